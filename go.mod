@@ -1,0 +1,3 @@
+module example.com/sz
+
+go 1.26.0
