@@ -1,0 +1,39 @@
+// Szplugin serves the translator as a plugin. The commands start it for a SPEC that begins with "sz".
+package main
+
+import (
+	"context"
+
+	"example.com/sz/internal/szflags"
+	"example.com/sz/plugin"
+	"example.com/sz/translator"
+)
+
+func main() { plugin.Serve(backend{}) }
+
+type backend struct{}
+
+// Identity is empty because Serve covers this executable, which holds the whole translator.
+func (backend) Identity(_ context.Context, args []string) (string, error) {
+	_, err := szflags.ParseOptions(args)
+	return "", err
+}
+
+func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result, error) {
+	opts, err := szflags.ParseOptions(req.Args)
+	if err != nil {
+		return nil, err
+	}
+	if req.Sections {
+		opts.FunctionSections, opts.DataSections = true, true
+	}
+	translated, err := translator.Translate(ctx, req.Module, opts)
+	if err != nil {
+		return nil, err
+	}
+	result := &plugin.Result{Object: translated.Output}
+	for _, s := range translated.Skipped {
+		result.Skipped = append(result.Skipped, plugin.Skipped{Symbol: s.Symbol, Reason: s.Reason})
+	}
+	return result, nil
+}

@@ -1,0 +1,49 @@
+// Package plugin connects code generators to the commands and the Bazel rules.
+//
+// A code generator is a [Backend]. [LLC] makes one of an llc, [Start] makes one of a subprocess,
+// and [Serve] is that subprocess's side. The two talk by hashicorp/go-plugin over gRPC, so a plugin
+// can be written in any language from plugin/proto/backend.proto.
+package plugin
+
+import "context"
+
+// Backend turns LLVM modules into ELF objects. Its methods may be called concurrently.
+//
+// A backend keeps no settings: every call carries the SPEC's arguments, so that one process can
+// serve both sides of a build, or a whole Bazel invocation.
+type Backend interface {
+	// Identity returns a text for cache keys, which changes whenever the code generator that args
+	// select does, or anything that it wraps. It need not cover args themselves.
+	Identity(ctx context.Context, args []string) (string, error)
+
+	// Compile translates one module. An error holds the diagnostics that explain it, and leaves
+	// naming the module to the caller.
+	Compile(ctx context.Context, req *Request) (*Result, error)
+}
+
+// Request is one module to compile.
+type Request struct {
+	// Name is what messages call the module, usually its source file. It must not affect the object.
+	Name string
+	// Module is LLVM bitcode or text.
+	Module []byte
+	// Args are the words of the SPEC after the first.
+	Args []string
+	// Sections asks for a section for each function and each datum, which mixing needs.
+	Sections bool
+}
+
+// Result is a compiled module.
+type Result struct {
+	// Object is a relocatable ELF file, position-independent unless the arguments say otherwise.
+	Object []byte
+	// Diagnostics are warnings and the like, ready to print.
+	Diagnostics string
+	// Skipped lists the functions that the module defines and Object does not.
+	Skipped []Skipped
+}
+
+// Skipped is a function that a backend left out because its arguments allowed that.
+type Skipped struct {
+	Symbol, Reason string
+}

@@ -1,0 +1,87 @@
+package plugin
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// LLC returns the backend that runs the llc at path, or of that name on PATH, once a module.
+func LLC(path string) Backend { return llc(path) }
+
+type llc string
+
+func (l llc) Identity(ctx context.Context, _ []string) (string, error) {
+	program, err := fingerprint(string(l))
+	if err != nil {
+		return "", err
+	}
+	// The version is all that shows through a wrapper script.
+	version, _, err := l.run(ctx, nil, "--version")
+	if err != nil {
+		return "", err
+	}
+	return program + "\n" + string(version), nil
+}
+
+func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
+	args := []string{"-filetype=obj", "-o", "-"}
+	// Old versions of llc refuse an option that is given twice.
+	addDefault := func(name, value string) {
+		if !hasOption(req.Args, name) {
+			args = append(args, "-"+name+value)
+		}
+	}
+	addDefault("relocation-model", "=pic")
+	if req.Sections {
+		addDefault("function-sections", "")
+		addDefault("data-sections", "")
+	}
+	object, diagnostics, err := l.run(ctx, req.Module, append(args, req.Args...)...)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Object: object, Diagnostics: diagnostics}, nil
+}
+
+func hasOption(args []string, name string) bool {
+	for _, arg := range args {
+		if option, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "="); option == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (l llc) run(ctx context.Context, stdin []byte, args ...string) (stdout []byte, stderr string, err error) {
+	var out, diagnostics bytes.Buffer
+	cmd := exec.CommandContext(ctx, string(l), args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &out, &diagnostics
+	cmd.WaitDelay = time.Second // a wrapper script's children may hold the pipes open
+
+	// The kernel sends Pdeathsig when the thread that forked ends, so that thread must stay.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+
+	if err := cmd.Run(); err != nil {
+		if ctx.Err() != nil {
+			return nil, "", context.Cause(ctx)
+		}
+		return nil, "", fmt.Errorf("%s: %w%s", l, err, indented(diagnostics.String()))
+	}
+	return out.Bytes(), diagnostics.String(), nil
+}
+
+// indented sets a program's output under the message that it explains.
+func indented(output string) string {
+	if output = strings.TrimSpace(output); output == "" {
+		return ""
+	}
+	return strings.ReplaceAll("\n"+output, "\n", "\n\t")
+}
