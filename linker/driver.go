@@ -1,0 +1,116 @@
+package linker
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/sz/linker/internal/object"
+)
+
+// Driver says how to call the system's linker.
+type Driver struct {
+	// C and CXX are compiler drivers. CXX is used where the objects need the C++ library.
+	C, CXX string
+	// Flags follow the objects.
+	Flags []string
+}
+
+// Link links one side's objects as they are.
+func (d Driver) Link(ctx context.Context, objects [][]byte, output string) error {
+	files := make([]*object.File, len(objects))
+	for i, data := range objects {
+		var err error
+		if files[i], _, err = readObject(data); err != nil {
+			return fmt.Errorf("object %d of %d: %w", i+1, len(objects), err)
+		}
+	}
+	return d.run(ctx, needsOf(files), objects, output)
+}
+
+func (d Driver) link(ctx context.Context, files []*object.File, output string) error {
+	objects := make([][]byte, len(files))
+	for i, f := range files {
+		objects[i] = f.Bytes()
+	}
+	return d.run(ctx, needsOf(files), objects, output)
+}
+
+// needs is what objects ask of a link.
+type needs struct{ cxx, atomics, fixedAddress bool }
+
+func needsOf(files []*object.File) needs {
+	var n needs
+	for _, f := range files {
+		for i := range f.Symbols {
+			if s := &f.Symbols[i]; s.Section == object.Undefined {
+				n.cxx = n.cxx || isCXXRuntime(s.Name)
+				n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
+			}
+		}
+		isFixed := func(r object.Reloc) bool { return arches[f.Machine].forms[r.Type] == fixed }
+		for i := range f.Sections {
+			s := &f.Sections[i]
+			n.fixedAddress = n.fixedAddress || s.Has(elf.SHF_ALLOC) && slices.ContainsFunc(s.Relocs, isFixed)
+		}
+	}
+	return n
+}
+
+func isCXXRuntime(symbol string) bool {
+	return slices.ContainsFunc([]string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"},
+		func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+}
+
+// run links beside the output and renames, so that a failure leaves an older output alone.
+func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output string) error {
+	dir, err := os.MkdirTemp(filepath.Dir(output), ".sz-link-")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	linked := filepath.Join(dir, "output")
+	args := []string{"-o", linked}
+	for i, data := range objects {
+		path := filepath.Join(dir, fmt.Sprint(i, ".o"))
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			return err
+		}
+		args = append(args, path)
+	}
+	if n.fixedAddress {
+		args = append(args, "-no-pie")
+	}
+	args = append(append(args, d.Flags...), "-lm")
+	if n.atomics {
+		args = append(args, "-latomic")
+	}
+	program := d.C
+	if n.cxx {
+		program = d.CXX
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
+	// The linker is the driver's child, and must stop with it.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 5 * time.Second
+	if messages, err := cmd.CombinedOutput(); err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return fmt.Errorf("linking with %s: %w\n%s", program, err, bytes.TrimSpace(messages))
+	}
+	return os.Rename(linked, output)
+}

@@ -1,0 +1,176 @@
+package object
+
+import (
+	"debug/elf"
+	"encoding/binary"
+)
+
+// Bytes encodes the object. Sections and symbols get new numbers on the way.
+func (f *File) Bytes() []byte {
+	w := writer{File: f, out: make([]byte, headerSize), names: []byte{0}, headers: make([]elf.Section64, 1)}
+	w.number()
+	for _, g := range f.Groups {
+		w.writeGroup(g)
+	}
+	for i := range f.Sections {
+		w.writeSection(i)
+	}
+	w.writeSymbols()
+	return w.finish()
+}
+
+type writer struct {
+	*File
+	out     []byte
+	names   []byte // one table serves sections and symbols
+	headers []elf.Section64
+
+	sectionNumber []uint32 // a section's relocations take the number after it
+	grouped       []bool
+	symbolNumber  []uint32
+	symbolOrder   []int
+	locals        uint32
+	symtab        uint32 // followed by the string table
+}
+
+// number fixes the output order: groups come before their members, and locals before globals.
+func (w *writer) number() {
+	next := uint32(1 + len(w.Groups))
+	w.sectionNumber, w.grouped = make([]uint32, len(w.Sections)), make([]bool, len(w.Sections))
+	for i := range w.Sections {
+		if s := &w.Sections[i]; s.Type != elf.SHT_NULL {
+			w.sectionNumber[i] = next
+			next += 1 + uint32(min(len(s.Relocs), 1))
+		}
+	}
+	w.symtab = next
+	w.symbolNumber = make([]uint32, len(w.Symbols))
+	for _, local := range []bool{true, false} {
+		w.locals = uint32(len(w.symbolOrder))
+		for i := range w.Symbols {
+			if s := &w.Symbols[i]; s.Local() == local && (s.Section <= 0 || w.sectionNumber[s.Section] != 0) {
+				w.symbolNumber[i] = uint32(len(w.symbolOrder))
+				w.symbolOrder = append(w.symbolOrder, i)
+			}
+		}
+	}
+}
+
+func (w *writer) name(s string) uint32 {
+	if s == "" {
+		return 0
+	}
+	at := len(w.names)
+	w.names = append(append(w.names, s...), 0)
+	return uint32(at)
+}
+
+func (w *writer) align() uint64 {
+	w.out = append(w.out, make([]byte, -len(w.out)&7)...)
+	return uint64(len(w.out))
+}
+
+func (w *writer) add(h elf.Section64, data []byte) {
+	h.Off = w.align()
+	if elf.SectionType(h.Type) != elf.SHT_NOBITS {
+		h.Size = uint64(len(data))
+	}
+	w.out = append(w.out, data...)
+	w.headers = append(w.headers, h)
+}
+
+func (w *writer) writeGroup(g Group) {
+	data := make([]byte, 4)
+	if g.Comdat {
+		order.PutUint32(data, comdatFlag)
+	}
+	for _, member := range g.Members {
+		w.grouped[member] = true
+		data = order.AppendUint32(data, w.sectionNumber[member])
+		if len(w.Sections[member].Relocs) > 0 {
+			data = order.AppendUint32(data, w.sectionNumber[member]+1)
+		}
+	}
+	w.add(elf.Section64{
+		Name: w.name(".group"), Type: uint32(elf.SHT_GROUP),
+		Link: w.symtab, Info: w.symbolNumber[g.Signature], Addralign: 4, Entsize: 4,
+	}, data)
+}
+
+func (w *writer) writeSection(i int) {
+	s := &w.Sections[i]
+	if s.Type == elf.SHT_NULL {
+		return
+	}
+	var group elf.SectionFlag
+	if w.grouped[i] {
+		group = elf.SHF_GROUP
+	}
+	const prefix = ".rela"
+	name := w.name(prefix + s.Name)
+	w.add(elf.Section64{
+		Name: name + uint32(len(prefix)), Type: uint32(s.Type), Flags: uint64(s.Flags | group),
+		Size: s.Size, Link: w.sectionNumber[s.Link], Addralign: s.Align, Entsize: s.EntrySize,
+	}, s.Data)
+	if len(s.Relocs) == 0 {
+		return
+	}
+	data := make([]byte, 0, len(s.Relocs)*relaSize)
+	for _, r := range s.Relocs {
+		data = order.AppendUint64(data, r.Offset)
+		data = order.AppendUint64(data, elf.R_INFO(w.symbolNumber[r.Symbol], r.Type))
+		data = order.AppendUint64(data, uint64(r.Addend))
+	}
+	w.add(elf.Section64{
+		Name: name, Type: uint32(elf.SHT_RELA), Flags: uint64(elf.SHF_INFO_LINK | group),
+		Link: w.symtab, Info: w.sectionNumber[i], Addralign: 8, Entsize: relaSize,
+	}, data)
+}
+
+func (w *writer) writeSymbols() {
+	table := make([]byte, 0, len(w.symbolOrder)*elf.Sym64Size)
+	extended := make([]byte, 4*len(w.symbolOrder))
+	for n, i := range w.symbolOrder {
+		s := &w.Symbols[i]
+		section := uint32(-s.Section)
+		if s.Section > 0 {
+			if section = w.sectionNumber[s.Section]; section >= uint32(elf.SHN_LORESERVE) {
+				order.PutUint32(extended[4*n:], section)
+				section = uint32(elf.SHN_XINDEX)
+			}
+		}
+		table = append(order.AppendUint32(table, w.name(s.Name)), elf.ST_INFO(s.Bind, s.Type), s.Other)
+		table = order.AppendUint16(table, uint16(section))
+		table = order.AppendUint64(order.AppendUint64(table, s.Value), s.Size)
+	}
+	symtab, strtab, shndx := w.name(".symtab"), w.name(".strtab"), w.name(".symtab_shndx")
+	w.add(elf.Section64{
+		Name: symtab, Type: uint32(elf.SHT_SYMTAB), Link: w.symtab + 1, Info: w.locals,
+		Addralign: 8, Entsize: elf.Sym64Size,
+	}, table)
+	w.add(elf.Section64{Name: strtab, Type: uint32(elf.SHT_STRTAB), Addralign: 1}, w.names)
+	if len(w.headers) >= int(elf.SHN_LORESERVE) {
+		w.add(elf.Section64{Name: shndx, Type: uint32(elf.SHT_SYMTAB_SHNDX), Link: w.symtab, Addralign: 4, Entsize: 4}, extended)
+	}
+}
+
+func (w *writer) finish() []byte {
+	header := elf.Header64{
+		Type: uint16(elf.ET_REL), Machine: uint16(w.Machine), Version: uint32(elf.EV_CURRENT), Flags: w.Flags,
+		Shoff: w.align(), Ehsize: headerSize, Shentsize: sectionHeaderSize,
+		Shnum: uint16(len(w.headers)), Shstrndx: uint16(w.symtab + 1),
+	}
+	copy(header.Ident[:], append([]byte(elf.ELFMAG),
+		byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT), byte(w.OSABI)))
+	// Counts that overflow the header go in the null section.
+	if len(w.headers) >= int(elf.SHN_LORESERVE) {
+		header.Shnum, w.headers[0].Size = 0, uint64(len(w.headers))
+	}
+	if w.symtab+1 >= uint32(elf.SHN_LORESERVE) {
+		header.Shstrndx, w.headers[0].Link = uint16(elf.SHN_XINDEX), w.symtab+1
+	}
+	// Neither call can fail: both types have a fixed size, and there is room for the header.
+	_, _ = binary.Encode(w.out, order, &header)
+	out, _ := binary.Append(w.out, order, w.headers)
+	return out
+}

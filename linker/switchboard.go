@@ -1,0 +1,164 @@
+package linker
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+
+	"example.com/sz/linker/internal/object"
+)
+
+// boardSection has a name that linkers keep, so that it can be found in a stripped executable.
+const boardSection = "sz_switchboard"
+
+// ErrNoSwitchboard means that jumps cannot select among this program's hybrids, and that each
+// must be linked by [Program.Link].
+var ErrNoSwitchboard = errors.New("the program cannot be switched by patching")
+
+// Switchboard is an executable that holds both bodies of every function.
+//
+// Each function's address is a slot of two jumps. The first leads to the good body and is the one
+// that runs. The second is never reached: it has the linker keep the bad body and work out its
+// address. Selecting the bad body copies the second jump over the first.
+type Switchboard struct {
+	program *Program
+	path    string
+	offset  int64  // of the slots in the file
+	linked  []byte // the slots as the linker left them
+	slots   []int  // by item
+}
+
+// LinkSwitchboard writes a switchboard executable, at first with every function good.
+func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output string) (*Switchboard, error) {
+	if err := p.checkSwitchable(); err != nil {
+		return nil, err
+	}
+	board, slots := p.boardObject()
+	s := &selection{Program: p, switchboard: true}
+	if err := driver.link(ctx, append(s.objects(), board), output); err != nil {
+		return nil, err
+	}
+	exe, err := elf.Open(output)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = exe.Close() }()
+	section := exe.Section(boardSection)
+	if section == nil || section.Size != board.Sections[1].Size {
+		return nil, fmt.Errorf("%w: the link did not keep the section %s as it was", ErrNoSwitchboard, boardSection)
+	}
+	linked, err := section.Data()
+	if err != nil {
+		return nil, err
+	}
+	return &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, slots: slots}, nil
+}
+
+// checkSwitchable looks for global names that must follow a function, but are not its entry.
+func (p *Program) checkSwitchable() error {
+	for a := range p.atoms {
+		for _, l := range a.labels() {
+			rival := p.globals[a.in.side.other()][l.name].atom()
+			if !l.global || rival == nil {
+				continue
+			}
+			if a.entity.bound || rival.entity != a.entity || a.kind == code && l.offset != 0 {
+				return fmt.Errorf("%w: %s moves with a function, and other files may refer to it", ErrNoSwitchboard, l.name)
+			}
+		}
+	}
+	return nil
+}
+
+// boardObject returns the object that defines every function as a slot, and the slots' offsets.
+func (p *Program) boardObject() (*object.File, []int) {
+	f := p.inputs[good][0].New()
+	board := object.Section{Name: boardSection, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Align: 1}
+	index := f.AddSection(board)
+	f.AddSection(object.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})
+	var slots []int
+	defined := map[string]bool{}
+	for i, c := range p.choices {
+		if p.items[i].Data {
+			break
+		}
+		e := c.entity
+		// Code may count on a function's alignment. An odd member pointer means virtual.
+		align := max(2, e.atoms[good].alignment(), e.atoms[bad].alignment())
+		board.Align = max(board.Align, align)
+		board.Data = append(board.Data, bytes.Repeat([]byte{p.arch.trap}, -len(board.Data)&int(align-1))...)
+		slot := len(board.Data)
+		slots = append(slots, slot)
+		alias := e.alias()
+		alias.Type = elf.STT_FUNC
+		names := []object.Symbol{alias}
+		for _, a := range e.atoms {
+			jump := p.arch.jumpReloc
+			jump.Offset += uint64(len(board.Data))
+			jump.Symbol = f.AddSymbol(e.body(a.in.side))
+			board.Data, board.Relocs = append(board.Data, p.arch.jump...), append(board.Relocs, jump)
+			for _, symbol := range a.symbols {
+				names = append(names, a.in.Symbols[symbol])
+			}
+		}
+		for _, s := range names {
+			if !s.Local() && !defined[s.Name] {
+				defined[s.Name] = true
+				s.Section, s.Value, s.Size = index, uint64(slot), uint64(len(p.arch.jump))
+				f.AddSymbol(s)
+			}
+		}
+	}
+	board.Size = uint64(len(board.Data))
+	f.Sections[index] = board
+	return f, slots
+}
+
+// Select patches the executable in place, so that the given functions and the rest of their groups
+// run their bad bodies, and all others their good ones.
+func (b *Switchboard) Select(badItems []int) error {
+	items, arch := b.program.items, b.program.arch
+	badGroups := make([]bool, len(items))
+	for _, i := range badItems {
+		if i < 0 || i >= len(b.slots) {
+			return fmt.Errorf("item %d is not one of the %d functions", i, len(b.slots))
+		}
+		badGroups[items[i].Group] = true
+	}
+	patched, size := slices.Clone(b.linked), len(arch.jump)
+	for i, slot := range b.slots {
+		if badGroups[items[i].Group] {
+			jump := patched[slot : slot+size]
+			copy(jump, patched[slot+size:])
+			arch.moveJump(jump, size)
+		}
+	}
+	f, err := os.OpenFile(b.path, os.O_WRONLY, 0)
+	if errors.Is(err, syscall.ETXTBSY) {
+		f, err = replaceWithCopy(b.path) // a process of the last run has not gone yet
+	}
+	if err != nil {
+		return err
+	}
+	_, err = f.WriteAt(patched, b.offset)
+	return errors.Join(err, f.Close())
+}
+
+func replaceWithCopy(path string) (*os.File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(path); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(path, data, 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_WRONLY, 0)
+}
