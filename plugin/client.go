@@ -87,6 +87,10 @@ func (c *Client) connect() error {
 	if err != nil {
 		return err
 	}
+	// gRPC dials lazily. Any answer will do, since a plugin need not have the health service.
+	if err := protocol.Ping(); status.Code(err) == codes.Unavailable {
+		return fmt.Errorf("it does not answer at the address that it gave: %w", err)
+	}
 	remote, err := protocol.Dispense(serviceName)
 	if err != nil {
 		return err

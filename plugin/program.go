@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +16,10 @@ import (
 // is looked for beside the running executable and then on PATH.
 func Find(name string) (string, error) {
 	if strings.Contains(name, "/") {
-		return exec.LookPath(name)
+		if _, err := exec.LookPath(name); err != nil {
+			return "", fmt.Errorf("plugin %s: %w", name, errors.Unwrap(err))
+		}
+		return name, nil
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -1,0 +1,149 @@
+package plugin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func compile(t *testing.T, backend Backend, args ...string) (*Result, error) {
+	return backend.Compile(t.Context(), &Request{Args: args})
+}
+
+func TestEveryFieldSurvivesAtAnySize(t *testing.T) {
+	s := newScene(t)
+	client := s.start(Options{})
+	for _, size := range []int{1, partSize, partSize + 1, 20<<20 + 3} {
+		module := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(module)
+		req := &Request{Name: "caf\xe9.c", Module: module, Args: []string{"echo", "", "a b", "\xff"}, Sections: true}
+		result, err := client.Compile(t.Context(), req)
+		s.must(err)
+		if !bytes.Equal(result.Object, module) {
+			t.Errorf("a module of %d bytes came back changed", size)
+		}
+		if want := "caf\xe9.c [echo  a b \xff] true\n"; result.Diagnostics != want {
+			t.Errorf("got diagnostics %q, want %q", result.Diagnostics, want)
+		}
+		if want := []Skipped{{"f\xff", "inline asm"}, {"g", "too wide"}}; !slices.Equal(result.Skipped, want) {
+			t.Errorf("got skipped %q, want %q", result.Skipped, want)
+		}
+		req.Args = []string{"refuse"}
+		if _, err := client.Compile(t.Context(), req); err == nil || err.Error() != string(module) {
+			t.Errorf("an error of %d bytes came back changed", size)
+		}
+	}
+}
+
+func TestAnEmptyAnswerIsAnError(t *testing.T) {
+	_, err := compile(t, newScene(t).start(Options{}), "nothing")
+	wantError(t, err, "neither an object nor an error")
+}
+
+func TestOneProcessServesConcurrentCalls(t *testing.T) {
+	client := newScene(t).start(Options{})
+	var calls sync.WaitGroup
+	for range 16 {
+		calls.Go(func() {
+			if result, err := compile(t, client, "meet"); err != nil {
+				t.Error(err)
+			} else if pid := string(result.Object); pid != client.process.ID() {
+				t.Errorf("served by process %s, want %s", pid, client.process.ID())
+			}
+		})
+	}
+	calls.Wait()
+}
+
+func TestACancelledCallLeavesThePluginRunning(t *testing.T) {
+	s := newScene(t)
+	client := s.start(Options{})
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := client.Compile(ctx, &Request{Args: []string{"wait"}}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v, want the context's error", err)
+	}
+	_, err := compile(t, client, "pid")
+	s.must(err)
+}
+
+func TestIdentityFollowsThePluginAndWhatItWraps(t *testing.T) {
+	s := newScene(t)
+	identity := func(script, wrapped string) string {
+		client, err := Start(t.Context(), s.script("fake", script), Options{})
+		s.must(err)
+		defer client.Close()
+		id, err := client.Identity(t.Context(), []string{s.script("wrapped", wrapped)})
+		s.must(err)
+		return id
+	}
+	first := identity(serve, "1")
+	if identity(serve, "1") != first {
+		t.Error("a second start has another identity")
+	}
+	if identity(serve+" # rebuilt", "1") == first {
+		t.Error("the identity ignores the plugin's file")
+	}
+	if identity(serve, "2") == first {
+		t.Error("the identity ignores what the plugin wraps")
+	}
+	_, err := s.start(Options{}).Identity(t.Context(), []string{"absent"})
+	wantError(t, err, "fake", "absent")
+}
+
+func TestOutputIsForwarded(t *testing.T) {
+	s := newScene(t)
+	var output lockedBuffer
+	client, err := Start(t.Context(), s.script("chatty", "echo hello >&2; "+serve), Options{Output: &output})
+	s.must(err)
+	client.Close()
+	if output.String() != "hello\n" {
+		t.Errorf("got output %q", output.String())
+	}
+}
+
+func TestAwkwardTMPDIR(t *testing.T) {
+	for name, dir := range map[string]string{"long": strings.Repeat("x", 150), "bar": "a|b", "longest that fits": ""} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			if dir == "" {
+				dir = strings.Repeat("x", 60-len(s.tmp)-1)
+			}
+			s.tmp = filepath.Join(s.tmp, dir)
+			s.must(os.Mkdir(s.tmp, 0o700))
+			t.Setenv("TMPDIR", s.tmp)
+			client := s.start(Options{})
+			_, err := compile(t, client, "pid")
+			s.must(err)
+			client.Close()
+			if _, err := os.Stat(client.process.dir); !errors.Is(err, os.ErrNotExist) {
+				t.Errorf("%s is left: %v", client.process.dir, err)
+			}
+		})
+	}
+}
+
+func TestFind(t *testing.T) {
+	s := newScene(t)
+	self := os.Getenv("SELF")
+	onPath := s.script("mine", "")
+	s.script(filepath.Base(self), "")
+	t.Setenv("PATH", s.dir)
+	for name, want := range map[string]string{filepath.Base(self): self, "mine": onPath, onPath: onPath} {
+		if got, err := Find(name); got != want {
+			t.Errorf("Find(%q) = %q, %v; want %q", name, got, err, want)
+		}
+	}
+	_, err := Find("absent")
+	wantError(t, err, "absent", filepath.Dir(self), "PATH")
+	_, err = Find("./absent")
+	wantError(t, err, "plugin ./absent", "no such file")
+}
