@@ -1,0 +1,127 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sz/internal/cache"
+	"example.com/sz/internal/llvm"
+)
+
+// disputes is what a module holds on which LLVM versions disagree: how wide integers and half
+// are passed.
+type disputes struct {
+	// Producer is the version of the clang that wrote the module, or 0.
+	Producer int
+	// Ties tags each function with the disputed functions that it is or calls.
+	Ties map[string][]string
+}
+
+// ties returns the functions of a module that must move together because the sides' ABIs differ.
+func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error) {
+	if b.Good.version == b.Bad.version {
+		return nil, nil
+	}
+	path, sum, err := b.tool("llvm-dis")
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := b.cache.Do(cache.Key("disputes", sum, m.path, m.sum), func() ([]byte, error) {
+		text, _, err := run(ctx, m.bitcode, path, "-o", "-")
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", m.path, err)
+		}
+		return json.Marshal(findDisputes(m.path, string(text)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	var d disputes
+	if err := json.Unmarshal(encoded, &d); err != nil {
+		return nil, err
+	}
+	// With no word from the module, the version in use is the best guess at who wrote it.
+	inUse, _ := strconv.Atoi(b.LLVM.Name())
+	if cmp.Or(b.Good.version, d.Producer, inUse) == cmp.Or(b.Bad.version, d.Producer, inUse) {
+		return nil, nil
+	}
+	return d.Ties, nil
+}
+
+var (
+	// signature splits a definition or a call into result, callee and the rest.
+	signature = regexp.MustCompile(`^(?:define|\s+(?:\S+ = )?(?:\w*tail )?(?:call|invoke)) (.*?) ?([@%])("[^"]*"|[-\w$.]+)\((.*)`)
+	typeName  = regexp.MustCompile(`(?:^|[ ({<\[])(i\d+|half|bfloat|ptr|[\w.%]+\*)(?:$|[ ,)}>\]])`)
+)
+
+// findDisputes reads a module's text.
+func findDisputes(file, text string) disputes {
+	d := disputes{Ties: map[string][]string{}}
+	type use struct{ user, callee string }
+	var uses []use
+	var current string
+	statics := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "!") {
+			d.Producer = cmp.Or(d.Producer, llvm.VersionIn(line))
+		}
+		isDefinition := strings.HasPrefix(line, "define ")
+		if !isDefinition && !strings.Contains(line, "call ") && !strings.Contains(line, "invoke ") {
+			continue
+		}
+		match := signature.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		name := strings.Trim(match[3], `"`)
+		if isDefinition {
+			current = name
+			statics[name] = strings.HasPrefix(match[1], "internal") || strings.HasPrefix(match[1], "private")
+		}
+		if match[2] == "%" {
+			name = ""
+		}
+		if !strings.HasPrefix(name, "llvm.") && disputed(match[1], match[4]) {
+			uses = append(uses, use{current, name})
+		}
+	}
+	const throughPointer = "*"
+	for _, u := range uses {
+		tags := []string{cmp.Or(u.callee, throughPointer)}
+		if statics[u.callee] {
+			tags[0] = file + ":" + u.callee
+		}
+		if u.user == u.callee && addressTaken(text, u.callee) {
+			tags = append(tags, throughPointer)
+		}
+		d.Ties[u.user] = slices.Compact(append(d.Ties[u.user], tags...))
+	}
+	return d
+}
+
+func addressTaken(text, function string) bool {
+	return regexp.MustCompile(`@"?` + regexp.QuoteMeta(function) + `"?[ ,)\]}\n]`).MatchString(text)
+}
+
+// disputed reports whether versions may pass a function's result or arguments differently.
+// They agree on an i128 as long as it fits in registers.
+func disputed(result, parameters string) bool {
+	const argumentRegisters = 6
+	for _, list := range []string{result, parameters} {
+		registers := 0
+		for _, match := range typeName.FindAllStringSubmatch(list, -1) {
+			bits, _ := strconv.Atoi(match[1][1:])
+			registers += 1 + bits/128
+			if match[1] == "half" || match[1] == "bfloat" || bits > 64 && (bits != 128 || registers > argumentRegisters) {
+				return true
+			}
+		}
+	}
+	return false
+}

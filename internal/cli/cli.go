@@ -1,0 +1,112 @@
+// Package cli is what the commands' main functions share.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/google/shlex"
+
+	"example.com/sz/internal/config"
+)
+
+// ExitUsage is the status for a wrong call.
+const ExitUsage = 2
+
+// Program describes a command.
+type Program struct {
+	Name    string
+	Command config.Command
+	// Help follows the usage line.
+	Help string
+	// Run returns the exit status, and an error to print.
+	Run func(context.Context, *config.Settings) (int, error)
+}
+
+// Main runs the command and exits. A signal cancels the context, so that Run can clean up.
+func (p Program) Main() {
+	log.SetFlags(0)
+	log.SetPrefix(p.Name + ": ")
+	settings, err := config.Load(p.Command, os.Args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Printf("usage: %s [FLAGS] INPUT...\n\n%s\n\n", p.Name, strings.TrimSpace(p.Help))
+		config.Usage(p.Command, os.Stdout)
+		return
+	}
+	if err != nil {
+		log.Printf("%v\nRun '%s -help' for usage.", err, p.Name)
+		os.Exit(ExitUsage)
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	signals, caught := make(chan os.Signal, 1), make(chan syscall.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		caught <- (<-signals).(syscall.Signal)
+		cancel()
+	}()
+	status, err := p.Run(ctx, settings)
+	if ctx.Err() != nil {
+		status, err = 128+int(<-caught), errors.New("interrupted")
+	}
+	if err != nil {
+		log.Print(err)
+	}
+	os.Exit(status)
+}
+
+// Split splits the value of a flag into words as a shell would, but expands nothing.
+func Split(flagName, line string) ([]string, error) {
+	words, err := shlex.Split(line)
+	if err != nil {
+		return nil, fmt.Errorf("-%s %s: %w", flagName, line, err)
+	}
+	return words, nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Join writes words as a command that a shell would split into the same words.
+func Join(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// CheckOutput refuses, before any work is done, a path that cannot or must not be written.
+func CheckOutput(path string, inputs []string) error {
+	if path == "" {
+		return errors.New("the output's name is empty")
+	}
+	dir := path[:strings.LastIndex(path, "/")+1] + "."
+	if _, err := os.Stat(dir); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	if output, err := os.Stat(path); err == nil {
+		if output.IsDir() {
+			return fmt.Errorf("cannot write %s: it is a directory", path)
+		}
+		for _, name := range inputs {
+			if input, err := os.Stat(name); err == nil && os.SameFile(input, output) {
+				return fmt.Errorf("will not write %s: it is an input", path)
+			}
+		}
+	}
+	return nil
+}

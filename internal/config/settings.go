@@ -1,0 +1,65 @@
+// Package config gives the commands their settings: flag over SZ_* variable over sz.yaml.
+package config
+
+import "time"
+
+// Command is a set of commands.
+type Command uint8
+
+// The commands that take settings.
+const (
+	Build Command = 1 << iota
+	Bisect
+	both = Build | Bisect
+)
+
+// Settings holds what the user asked for. Command lines in it are still unsplit.
+type Settings struct {
+	Inputs                        []string
+	Good, Bad                     string
+	CFlags, LDFlags               string
+	LLVM, Plugin, Cache           string
+	Include, Exclude, IncludeData []string
+
+	List   bool
+	Output string
+
+	Test, Args, Stdin string
+	Timeout           time.Duration
+	JSON              string
+}
+
+// setting is a flag, a variable and a key of the file, all named after key.
+type setting struct {
+	key, short string
+	commands   Command
+	target     any // a pointer into Settings
+	usage      string
+}
+
+func defaults() *Settings { return &Settings{Good: "llc -O2", Bad: "sz -O2", Output: "a.out"} }
+
+func (s *Settings) table() []setting {
+	return []setting{
+		{"good", "", both, &s.Good, "the `SPEC` of the side that works (default 'llc -O2')"},
+		{"bad", "", both, &s.Bad, "the `SPEC` of the side that fails (default 'sz -O2')"},
+		{"cflags", "", both, &s.CFlags, "`FLAGS` for clang, when it turns sources into IR"},
+		{"ldflags", "", both, &s.LDFlags, "`FLAGS` for the link, after the objects"},
+		{"llvm", "", both, &s.LLVM, "the `VERSION` of LLVM, or a directory of its tools"},
+		{"szplugin", "", both, &s.Plugin, "the `PATH` of szplugin (default: beside this command, or on PATH)"},
+		{"cache", "", both, &s.Cache, "the cache's `DIR`, or 'off' (default: sz in the user's cache directory)"},
+		{"include", "i", both, &s.Include, "select the functions that match `PAT`; may be repeated"},
+		{"exclude", "e", both, &s.Exclude, "keep the functions that match `PAT` good; may be repeated"},
+		{"include-data", "", Build, &s.IncludeData, "take the data that match `PAT` from the bad side; may be repeated"},
+		{"list", "", Build, &s.List, "list the functions and their sides, and link nothing"},
+		{"output", "o", Build, &s.Output, "write the executable to `EXE` (default a.out)"},
+		{"test", "", Bisect, &s.Test, "a shell `COMMAND` that exits 0 if the hybrid {} works, or 125 if it cannot tell"},
+		{"args", "", Bisect, &s.Args, "without -test: run the hybrid with `ARGS`, and compare it with the good build"},
+		{"stdin", "", Bisect, &s.Stdin, "give each run `FILE` as its standard input"},
+		{"timeout", "", Bisect, &s.Timeout, "fail a run after this `DURATION` (default: from the builds' own times)"},
+		{"json", "", Bisect, &s.JSON, "write the report to `FILE`"},
+		{inputsKey, "", 0, &s.Inputs, ""},
+	}
+}
+
+const inputsKey = "inputs"
