@@ -1,0 +1,58 @@
+package bisect
+
+// ReportVersion is the version of the report's format. Later ones only add to it.
+const ReportVersion = 1
+
+// Report is the result of a search, as szbisect -json writes it.
+type Report struct {
+	Version int     `json:"version"`
+	Outcome Outcome `json:"outcome"`
+	// Functions counts the program's functions, and Runs every run of the test.
+	Functions int       `json:"functions"`
+	Runs      int       `json:"runs"`
+	Culprits  []Culprit `json:"culprits"`
+	// Reason says in words why there is no culprit.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Outcome says how a search ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Found        Outcome = "found"
+	NoFailure    Outcome = "no-failure"
+	GoodFails    Outcome = "good-fails"
+	Inconclusive Outcome = "inconclusive"
+)
+
+// Culprit is a minimal set of functions that fails with all else good.
+type Culprit struct {
+	Kind Kind `json:"kind"`
+	// Confirmed means that it also failed in an ordinary link.
+	Confirmed bool `json:"confirmed"`
+	// Hang means that it timed out, and again with a longer limit.
+	Hang      bool       `json:"hang,omitempty"`
+	Functions []Function `json:"functions"`
+	// Reproduce is a shell command that builds the failing hybrid.
+	Reproduce string `json:"reproduce,omitempty"`
+}
+
+// Kind says how a culprit's members are related.
+type Kind string
+
+// The kinds of culprit.
+const (
+	KindFunction Kind = "function"
+	KindSet      Kind = "set"   // they fail only together
+	KindGroup    Kind = "group" // they cannot be separated
+	KindData     Kind = "data"  // the members are data
+)
+
+// Function is a member of a culprit.
+type Function struct {
+	Symbol string `json:"symbol"`
+	// Name is the demangled symbol.
+	Name string `json:"name"`
+	File string `json:"file"`
+}

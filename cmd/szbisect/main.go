@@ -1,0 +1,94 @@
+// Szbisect names the function that one code generator compiles wrongly and another does not.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/google/renameio/v2"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/hunt"
+)
+
+const help = `
+Finds the function that makes the bad build of a program fail, by testing
+hybrids of it and the good build. Inputs are .c, .cpp, .ll and .bc files. SPEC
+and PAT are as for szbuild; the selected functions are the suspects.
+
+It exits 0 with a culprit, 1 if the bad build passes, 2 for a wrong call, a
+build error or a good build that fails, and 3 if it cannot conclude.`
+
+var exitStatus = map[bisect.Outcome]int{bisect.Found: 0, bisect.NoFailure: 1, bisect.GoodFails: 2, bisect.Inconclusive: 3}
+
+func main() { cli.Program{Name: "szbisect", Command: config.Bisect, Help: help, Run: run}.Main() }
+
+func run(ctx context.Context, s *config.Settings) (int, error) {
+	if s.JSON != "" {
+		if err := cli.CheckOutput(s.JSON, s.Inputs); err != nil {
+			return cli.ExitUsage, err
+		}
+	}
+	report, err := hunt.Run(ctx, s)
+	if err != nil {
+		return cli.ExitUsage, err
+	}
+	for _, culprit := range report.Culprits {
+		printCulprit(culprit, report.Runs)
+	}
+	if s.JSON != "" {
+		if err := writeReport(s.JSON, report); err != nil {
+			return cli.ExitUsage, err
+		}
+	}
+	switch report.Outcome {
+	case bisect.Found:
+	case bisect.Inconclusive:
+		err = errors.New("inconclusive: " + report.Reason)
+	default:
+		err = errors.New(report.Reason)
+	}
+	return exitStatus[report.Outcome], err
+}
+
+// printCulprit leaves the names for last, where the eye and tail -1 find them.
+func printCulprit(c bisect.Culprit, runs int) {
+	fmt.Printf("Found in %d runs. To build the failing hybrid:\n  %s\n", runs, c.Reproduce)
+	if c.Hang {
+		fmt.Println("The failure is a hang: it timed out again with a longer limit.")
+	}
+	switch c.Kind {
+	case bisect.KindSet:
+		fmt.Println("These fail only together.")
+	case bisect.KindGroup:
+		fmt.Println("These cannot be separated.")
+	case bisect.KindData:
+		fmt.Println("The fault is in data, not in code.")
+	case bisect.KindFunction:
+	}
+	for _, f := range c.Functions {
+		symbol := ""
+		if f.Name != f.Symbol {
+			symbol = " [" + f.Symbol + "]"
+		}
+		fmt.Printf("culprit: %s%s in %s\n", f.Name, symbol, f.File)
+	}
+}
+
+func writeReport(path string, report *bisect.Report) error {
+	data, err := json.MarshalIndent(report, "", "  ")
+	if err != nil {
+		return err
+	}
+	write := func(path string, data []byte, mode os.FileMode) error { return renameio.WriteFile(path, data, mode) }
+	// Renaming would replace /dev/stdout, a pipe or a link, rather than write to it.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		write = os.WriteFile
+	}
+	return write(path, append(data, '\n'), 0o666)
+}

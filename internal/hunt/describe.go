@@ -1,0 +1,61 @@
+package hunt
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/selection"
+)
+
+// describe names the members of a culprit. Tables that only follow a function are left out.
+func (h *hunt) describe(groups []int) bisect.Culprit {
+	c := bisect.Culprit{Reproduce: h.reproduction(groups)}
+	allData := true
+	for _, item := range h.items {
+		if slices.Contains(groups, item.Group) && item.Data == h.items[item.Group].Data {
+			c.Functions = append(c.Functions, bisect.Function{Symbol: item.Symbol, Name: selection.Name(item), File: item.File})
+			allData = allData && item.Data
+		}
+	}
+	switch {
+	case allData:
+		c.Kind = bisect.KindData
+	case len(groups) > 1:
+		c.Kind = bisect.KindSet
+	case len(c.Functions) > 1:
+		c.Kind = bisect.KindGroup
+	default:
+		c.Kind = bisect.KindFunction
+	}
+	return c
+}
+
+// reproduction spells out every setting that shapes the hybrid, wherever it came from.
+func (h *hunt) reproduction(groups []int) string {
+	s := h.settings
+	words := []string{"szbuild", "-good", s.Good, "-bad", s.Bad}
+	for _, flag := range [][2]string{
+		{"-llvm", h.build.LLVM.Name()}, {"-szplugin", s.Plugin}, {"-cflags", s.CFlags}, {"-ldflags", s.LDFlags},
+	} {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	if !slices.ContainsFunc(groups, func(i int) bool { return !h.items[i].Data }) {
+		words = append(words, "-include", "0:0") // no function at all
+	}
+	for _, i := range groups {
+		flag := "-include"
+		if h.items[i].Data {
+			flag = "-include-data"
+		}
+		words = append(words, flag, selection.Pattern(h.items, i))
+	}
+	words = append(words, "-o", "hybrid")
+	if slices.ContainsFunc(s.Inputs, func(path string) bool { return strings.HasPrefix(path, "-") }) {
+		words = append(words, "--")
+	}
+	return cli.Join(append(words, s.Inputs...)...)
+}

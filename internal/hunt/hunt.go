@@ -1,0 +1,184 @@
+// Package hunt is szbisect's course of action: check both builds, search, and confirm.
+package hunt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/selection"
+	"example.com/sz/linker"
+)
+
+// hunt is one search of one program.
+type hunt struct {
+	*tester
+	settings *config.Settings
+	build    *build.Build
+	program  *linker.Program
+	items    []linker.Item
+	dir      string
+	// suspects and others are the groups of functions that differ, in and out of the selection.
+	// data are the data that differ and move with no function. Each is known by its first item.
+	suspects, others, data []int
+}
+
+// verdictError ends a hunt with an outcome other than a culprit.
+type verdictError struct {
+	outcome bisect.Outcome
+	reason  string
+}
+
+func (e *verdictError) Error() string { return e.reason }
+
+func inconclusive(format string, args ...any) error {
+	return &verdictError{bisect.Inconclusive, fmt.Sprintf(format, args...)}
+}
+
+// Run searches a program, and logs its progress. An error means a wrong call or a failed build;
+// every other end is an outcome of the report.
+func Run(ctx context.Context, s *config.Settings) (*bisect.Report, error) {
+	dir, err := os.MkdirTemp("", "szbisect-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	h := &hunt{settings: s, dir: dir}
+	if h.tester, err = newTester(s, dir); err != nil {
+		return nil, err
+	}
+	if err := h.prepare(ctx); err != nil {
+		return nil, err
+	}
+
+	culprit, err := h.find(ctx)
+	// Time-outs have misled the search. The limit is longer now, so this ends.
+	for errors.Is(err, errOnlySlow) {
+		culprit, err = h.find(ctx)
+	}
+	functions, _ := selection.Split(h.items)
+	report := &bisect.Report{Version: bisect.ReportVersion, Functions: len(functions), Runs: h.runs, Culprits: []bisect.Culprit{}}
+	switch verdict, ok := errors.AsType[*verdictError](err); {
+	case ok:
+		report.Outcome, report.Reason = verdict.outcome, verdict.reason
+	case err != nil:
+		return nil, err
+	default:
+		report.Outcome, report.Culprits = bisect.Found, []bisect.Culprit{culprit}
+	}
+	return report, nil
+}
+
+// prepare compiles both sides, picks the suspects and links the unmixed builds.
+func (h *hunt) prepare(ctx context.Context) (err error) {
+	if h.build, err = build.New(ctx, h.settings); err != nil {
+		return err
+	}
+	defer h.build.Close()
+	log.Printf("compiling with %s (good) and %s (bad)", h.settings.Good, h.settings.Bad)
+	if h.program, err = h.build.Pair(ctx); err != nil {
+		return err
+	}
+	h.items = h.program.Items()
+	functions, _ := selection.Split(h.items)
+	selected, err := selection.Functions(functions, h.settings.Include, h.settings.Exclude)
+	if err != nil {
+		return err
+	}
+	differs := make([]bool, len(h.items))
+	for _, item := range h.items {
+		differs[item.Group] = differs[item.Group] || !item.Same
+	}
+	for i, item := range h.items {
+		switch _, isSelected := slices.BinarySearch(selected, i); {
+		case !differs[i]:
+		case item.Data:
+			h.data = append(h.data, i)
+		case isSelected:
+			h.suspects = append(h.suspects, i)
+		default:
+			h.others = append(h.others, i)
+		}
+	}
+	h.orderByLastMember(h.suspects)
+	log.Printf("%s, of which %d selected; %s", count(len(functions), "function"), len(selected), count(len(h.suspects), "suspect")+" whose code differs")
+	if err := h.build.Link(ctx, h.build.Good, h.path("good")); err != nil {
+		return err
+	}
+	return h.build.Link(ctx, h.build.Bad, h.path("bad"))
+}
+
+// orderByLastMember makes the first culprit the one whose last function is listed earliest.
+func (h *hunt) orderByLastMember(groups []int) {
+	last := make([]int, len(h.items))
+	for i, item := range h.items {
+		if !item.Data {
+			last[item.Group] = i
+		}
+	}
+	slices.SortFunc(groups, func(a, b int) int { return last[a] - last[b] })
+}
+
+func (h *hunt) path(name string) string { return filepath.Join(h.dir, name) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// find tries the cheapest way first, and falls back when one disagrees with the unmixed builds.
+func (h *hunt) find(ctx context.Context) (bisect.Culprit, error) {
+	if err := h.checkBuilds(ctx); err != nil {
+		return bisect.Culprit{}, err
+	}
+	if len(h.suspects) > 0 {
+		culprit, err := h.searchByPatching(ctx)
+		if !errors.Is(err, errRelink) {
+			return culprit, err
+		}
+		log.Print(err)
+	}
+	return h.searchByLinking(ctx)
+}
+
+func (h *hunt) checkBuilds(ctx context.Context) error {
+	if h.good == nil {
+		result, err := h.runGood(ctx, h.path("good"))
+		if err != nil {
+			return err
+		}
+		if result.verdict == bisect.Skip {
+			return inconclusive("the test cannot tell whether the good build works%s", result.output())
+		}
+		if result.verdict == bisect.Fail {
+			return &verdictError{bisect.GoodFails, fmt.Sprintf("the good build fails (%s)%s", result.reason, result.output())}
+		}
+	}
+	result, err := h.runBad(ctx, h.path("bad"))
+	switch {
+	case err != nil:
+		return err
+	case result.verdict == bisect.Skip:
+		return inconclusive("the test cannot tell whether the bad build works%s", result.output())
+	case result.verdict == bisect.Pass:
+		return &verdictError{bisect.NoFailure, "the bad build passes, so there is nothing to search for"}
+	}
+	return nil
+}
+
+func (r result) output() string {
+	if output := strings.TrimSpace(r.Output); output != "" {
+		return "; its output ends:\n" + output
+	}
+	return ""
+}
