@@ -53,7 +53,7 @@ need_llvm() {
   local llc suffix
   for llc in $(compgen -c llc | grep -Ex 'llc(-(1[4-9]|2[0-2]))?'); do
     suffix=${llc#llc}
-    if have "clang$suffix" && have "llvm-as$suffix" && have "ld.lld$suffix"; then return; fi
+    if hash {clang,clang++,llvm-as,llvm-dis}"$suffix" 2>/dev/null; then return; fi
   done
   need_packages clang-19 llvm-19 lld-19
 }
