@@ -17,6 +17,8 @@ make_stand_ins() (
   add_skylib
   add_platforms "$2"
   add_forwarders "$2"
+  # Bazel refuses to override a module that nothing needs, and every workspace needs zlib.
+  printf 'bazel_dep(name = "%s")\n' gazelle rules_go >>zlib/MODULE.bazel
   print_bazelrc "$1" >"$1/bazelrc"
 )
 
@@ -133,7 +135,6 @@ print_bazelrc() {
   echo "common --repository_disable_download --lockfile_mode=off '--registry=file://${1// /%20}/empty-registry'"
   echo "common --repo_env=GOSUMDB=off --repo_env=GO_REPOSITORY_USE_HOST_CACHE=1"
   echo "common '--repo_env=GOPROXY=file://$(go env GOMODCACHE)/cache/download'"
-  echo "common:workspace --noenable_bzlmod"
   for module in *; do
     case $module in
       rules_go) repository=io_bazel_rules_go ;;
@@ -142,6 +143,6 @@ print_bazelrc() {
       *) repository=$module ;;
     esac
     echo "common '--override_module=$module=$PWD/$module'"
-    echo "common:workspace '--override_repository=$repository=$PWD/$module'"
+    echo "common '--override_repository=$repository=$PWD/$module'"
   done
 }
