@@ -150,10 +150,12 @@ narrowing:
 				continue narrowing
 			}
 		}
-		// No prefix in between can be judged, perhaps because of its first member. Leave that out.
+		// No prefix in between can be judged, so try its members one by one.
 		for suspect := passes; suspect < fails; suspect++ {
-			if verdict, err := p.ask(ctx, append(prefixWith(passes, []int{suspect}), kept...)); err != nil || verdict == Fail {
-				return suspect, passes, err
+			for _, n := range []int{0, passes} {
+				if verdict, err := p.ask(ctx, append(prefixWith(n, []int{suspect}), kept...)); err != nil || verdict == Fail {
+					return suspect, n, err
+				}
 			}
 		}
 		return 0, 0, errSkips

@@ -73,7 +73,11 @@ func isCXXRuntime(symbol string) bool {
 
 // run links beside the output and renames, so that a failure leaves an older output alone.
 func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output string) error {
-	dir, err := os.MkdirTemp(filepath.Dir(output), ".sz-link-")
+	parent, deliver := filepath.Dir(output), os.Rename
+	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
+		parent, deliver = "", copyFile // such as /dev/null, which must not be replaced
+	}
+	dir, err := os.MkdirTemp(parent, ".sz-link-")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
 	}
@@ -112,5 +116,13 @@ func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output strin
 		}
 		return fmt.Errorf("linking with %s: %w\n%s", program, err, bytes.TrimSpace(messages))
 	}
-	return os.Rename(linked, output)
+	return deliver(linked, output)
+}
+
+func copyFile(from, to string) error {
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, 0o777)
 }

@@ -85,10 +85,13 @@ func writeReport(path string, report *bisect.Report) error {
 	if err != nil {
 		return err
 	}
-	write := func(path string, data []byte, mode os.FileMode) error { return renameio.WriteFile(path, data, mode) }
-	// Renaming would replace /dev/stdout, a pipe or a link, rather than write to it.
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		write = os.WriteFile
+	data = append(data, '\n')
+	switch info, err := os.Lstat(path); {
+	case path == "/dev/stdout": // opening it again would truncate what has been printed
+		_, err := os.Stdout.Write(data)
+		return err
+	case err == nil && !info.Mode().IsRegular(): // renaming would replace a device, a pipe or a link
+		return os.WriteFile(path, data, 0o666)
 	}
-	return write(path, append(data, '\n'), 0o666)
+	return renameio.WriteFile(path, data, 0o666)
 }

@@ -25,7 +25,12 @@ type disputes struct {
 
 // ties returns the functions of a module that must move together because the sides' ABIs differ.
 func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error) {
-	if b.Good.version == b.Bad.version {
+	// With no word from the module, the version in use is the best guess at who wrote it.
+	inUse, _ := strconv.Atoi(b.LLVM.Name())
+	agree := func(producer int) bool {
+		return cmp.Or(b.Good.version, producer, inUse) == cmp.Or(b.Bad.version, producer, inUse)
+	}
+	if b.Good.version == b.Bad.version || m.isSource() && agree(inUse) {
 		return nil, nil
 	}
 	path, sum, err := b.tool("llvm-dis")
@@ -46,9 +51,7 @@ func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error
 	if err := json.Unmarshal(encoded, &d); err != nil {
 		return nil, err
 	}
-	// With no word from the module, the version in use is the best guess at who wrote it.
-	inUse, _ := strconv.Atoi(b.LLVM.Name())
-	if cmp.Or(b.Good.version, d.Producer, inUse) == cmp.Or(b.Bad.version, d.Producer, inUse) {
+	if agree(d.Producer) {
 		return nil, nil
 	}
 	return d.Ties, nil

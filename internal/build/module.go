@@ -32,6 +32,8 @@ var readers = map[string]string{
 	".ll": "llvm-as", ".bc": "",
 }
 
+func (m *module) isSource() bool { return strings.HasPrefix(readers[filepath.Ext(m.path)], "clang") }
+
 func checkInputs(paths []string) ([]*module, error) {
 	var modules []*module
 	seen := map[string]bool{}

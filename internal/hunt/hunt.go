@@ -109,7 +109,7 @@ func (h *hunt) prepare(ctx context.Context) (err error) {
 		}
 	}
 	h.orderByLastMember(h.suspects)
-	log.Printf("%s, of which %d selected; %s", count(len(functions), "function"), len(selected), count(len(h.suspects), "suspect")+" whose code differs")
+	log.Printf("%s, %d selected, %s whose code differs", count(len(functions), "function"), len(selected), count(len(h.suspects), "suspect"))
 	if err := h.build.Link(ctx, h.build.Good, h.path("good")); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (h *hunt) find(ctx context.Context) (bisect.Culprit, error) {
 
 func (h *hunt) checkBuilds(ctx context.Context) error {
 	if h.good == nil {
-		result, err := h.runGood(ctx, h.path("good"))
+		result, err := h.run(ctx, "the good build", h.path("good"), h.limit())
 		if err != nil {
 			return err
 		}
@@ -164,7 +164,7 @@ func (h *hunt) checkBuilds(ctx context.Context) error {
 			return &verdictError{bisect.GoodFails, fmt.Sprintf("the good build fails (%s)%s", result.reason, result.output())}
 		}
 	}
-	result, err := h.runBad(ctx, h.path("bad"))
+	result, err := h.run(ctx, "the bad build", h.path("bad"), h.limit())
 	switch {
 	case err != nil:
 		return err

@@ -148,7 +148,7 @@ func (h *hunt) search(ctx context.Context, build maker, suspects []int, allBad r
 
 // confirm tries a culprit alone in an ordinary link, with more time if it has timed out.
 func (h *hunt) confirm(ctx context.Context, groups []int, timedOut bool) (bisect.Culprit, error) {
-	limit := h.limit()
+	limit, usual := h.limit(), h.limit()
 	if timedOut {
 		limit = h.longerLimit()
 	}
@@ -160,10 +160,9 @@ func (h *hunt) confirm(ctx context.Context, groups []int, timedOut bool) (bisect
 		return h.confirm(ctx, groups, true)
 	}
 	switch slow := timedOut && r.verdict == bisect.Pass; {
-	case slow && h.timeout != 0 && r.Duration > h.timeout:
+	case slow && h.timeout != 0 && r.Duration > usual:
 		log.Printf("the culprit is slow rather than wrong: it fails only by -timeout %v", h.timeout)
-	case slow && h.timeout == 0 && r.Duration > h.slowest:
-		h.slowest = r.Duration
+	case slow && h.timeout == 0 && r.Duration > usual/2:
 		log.Printf("that hybrid was only slow; starting again with a time-out of %v", h.limit().Round(time.Second))
 		return bisect.Culprit{}, errOnlySlow
 	case r.verdict != bisect.Fail:

@@ -15,13 +15,14 @@ import (
 	"example.com/sz/internal/config"
 )
 
-// The default time-out is short enough for a search among hangs. A culprit that reaches it gets a
-// second chance, long enough for code that is only slow: -O0 can cost a factor of 50.
+// The default time-out starts long enough for code that is only slow: -O0 can cost a factor of 50.
+// Once a run has hung, half the probes may, so it gets shorter. A culprit that reaches the short
+// limit has a second chance.
 const (
-	minimumLimit       = 3 * time.Second
-	limitFactor        = 10
-	secondChanceFactor = 100
-	secondChanceLimits = 3
+	minimumLimit  = 3 * time.Second
+	goodFactor    = 100 // of the good build's time, until a run has hung
+	slowestFactor = 10  // of the slowest run that finished
+	secondChance  = 3   // times the limit
 )
 
 // errOnlySlow means that a hybrid that had timed out has passed, and that the limit has been raised.
@@ -34,6 +35,7 @@ type tester struct {
 	exe     string
 	timeout time.Duration // the user's, or 0
 	slowest time.Duration
+	hung    bool
 	good    *bisect.Run
 	runs    int
 }
@@ -69,31 +71,20 @@ func newTester(s *config.Settings, dir string) (*tester, error) {
 }
 
 func (t *tester) limit() time.Duration {
-	if t.timeout != 0 {
+	switch {
+	case t.timeout != 0 || t.good == nil: // the good build has nothing to be measured against
 		return t.timeout
+	case t.hung:
+		return max(minimumLimit, slowestFactor*t.slowest)
 	}
-	return max(minimumLimit, limitFactor*t.slowest)
+	return max(minimumLimit, slowestFactor*t.slowest, goodFactor*t.good.Duration)
 }
 
 func (t *tester) longerLimit() time.Duration {
-	return max(secondChanceLimits*t.limit(), secondChanceFactor*t.good.Duration)
-}
-
-// runGood has no limit but the user's, since there is nothing yet to derive one from.
-func (t *tester) runGood(ctx context.Context, exe string) (result, error) {
-	r, err := t.run(ctx, "the good build", exe, t.timeout)
-	if err == nil {
-		t.good, t.slowest = r.Run, r.Duration
+	if t.timeout != 0 {
+		return secondChance * t.timeout
 	}
-	return r, err
-}
-
-func (t *tester) runBad(ctx context.Context, exe string) (result, error) {
-	r, err := t.run(ctx, "the bad build", exe, t.limit())
-	if err == nil && !r.TimedOut {
-		t.slowest = max(t.slowest, r.Duration)
-	}
-	return r, err
+	return max(secondChance*t.limit(), goodFactor*t.good.Duration)
 }
 
 func (t *tester) run(ctx context.Context, what, exe string, limit time.Duration) (result, error) {
@@ -108,12 +99,16 @@ func (t *tester) run(ctx context.Context, what, exe string, limit time.Duration)
 	if err != nil {
 		return result{}, err
 	}
-	reference := t.good
-	if reference == nil {
-		reference = run
+	if t.good == nil {
+		t.good = run // the first run is the good build's
+	}
+	if run.TimedOut {
+		t.hung = true
+	} else {
+		t.slowest = max(t.slowest, run.Duration)
 	}
 	r := result{Run: run}
-	r.verdict, r.reason = t.test.Judge(run, reference)
+	r.verdict, r.reason = t.test.Judge(run, t.good)
 	line := fmt.Sprintf("run %d: %s: %v in %v", t.runs, what, r.verdict, run.Duration.Round(time.Millisecond))
 	if r.reason != "" {
 		line += " (" + r.reason + ")"

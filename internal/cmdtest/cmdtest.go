@@ -1,0 +1,67 @@
+// Package cmdtest lets tests run the commands as users do.
+package cmdtest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// Install builds the commands and the faulty plugin, and returns the directory that holds them.
+func Install(t *testing.T) string {
+	t.Helper()
+	// go test reuses a result until a file that the test looked at changes.
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	module, bin := string(root[:len(root)-1]), t.TempDir()
+	for _, dir := range []string{"bisect", "cmd", "examples/faulty", "internal", "linker", "plugin", "translator"} {
+		if err := filepath.WalkDir(filepath.Join(module, dir), func(string, os.DirEntry, error) error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./examples/faulty")
+	cmd.Dir = module
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return bin
+}
+
+// RunScripts runs the scripts in testdata. They have the commands on PATH, a cache of their own,
+// LLVM 19, and one more command: "exits STATUS PROGRAM ARGS..." is exec for an exact status.
+func RunScripts(t *testing.T) {
+	bin := Install(t)
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("BIN", bin)
+			env.Setenv("SZ_CACHE", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("SZ_LLVM", "19")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS PROGRAM ARGS...")
+	}
+	status, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
