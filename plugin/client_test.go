@@ -66,9 +66,9 @@ func TestOneProcessServesConcurrentCalls(t *testing.T) {
 func TestACancelledCallLeavesThePluginRunning(t *testing.T) {
 	s := newScene(t)
 	client := s.start(Options{})
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	if _, err := client.Compile(ctx, &Request{Args: []string{"wait"}}); !errors.Is(err, context.DeadlineExceeded) {
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(20*time.Millisecond, cancel)
+	if _, err := client.Compile(ctx, &Request{Args: []string{"wait"}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 	_, err := compile(t, client, "pid")
@@ -146,4 +146,18 @@ func TestFind(t *testing.T) {
 	wantError(t, err, "absent", filepath.Dir(self), "PATH")
 	_, err = Find("./absent")
 	wantError(t, err, "plugin ./absent", "no such file")
+}
+
+func TestAPluginNeedsNoneOfGoPluginsServices(t *testing.T) {
+	s := newScene(t)
+	client, err := Start(t.Context(), s.script("bare", stubbornChild+`PLUGIN_TEST_ROLE='bare plugin' exec "$SELF"`), Options{})
+	s.must(err)
+	module := make([]byte, 5<<20)
+	if result, err := client.Compile(t.Context(), &Request{Module: module, Args: []string{"echo"}}); err != nil {
+		t.Error(err)
+	} else if len(result.Object) != len(module) {
+		t.Errorf("got %d bytes, want %d", len(result.Object), len(module))
+	}
+	client.Close()
+	s.checkNothingLeft()
 }

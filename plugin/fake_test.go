@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,10 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc"
+
+	"example.com/sz/plugin/internal/wire"
 )
 
 // The test binary plays the plugin, and for the tests that kill one, the host too.
@@ -25,11 +30,26 @@ func TestMain(m *testing.M) {
 	case "future plugin":
 		handshake.ProtocolVersion++
 		Serve(&fake{})
+	case "bare plugin":
+		fmt.Fprintln(os.Stderr, serveBare())
 	case "host":
 		fmt.Println(playHost(os.Args[1], os.Args[2:]))
 	default:
 		os.Exit(m.Run())
 	}
+}
+
+// serveBare does only what docs/plugins.md asks of a plugin in another language.
+func serveBare() error {
+	socket := filepath.Join(os.Getenv("PLUGIN_UNIX_SOCKET_DIR"), "socket")
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return err
+	}
+	rpc := grpc.NewServer()
+	wire.RegisterBackendServer(rpc, &server{backend: &fake{}})
+	fmt.Printf("1|1|unix|%s|grpc\n", socket)
+	return rpc.Serve(listener)
 }
 
 func playHost(path string, args []string) error {
