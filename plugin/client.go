@@ -68,7 +68,7 @@ func Start(ctx context.Context, name string, opts Options) (*Client, error) {
 		Logger:           hclog.NewNullLogger(),
 	})
 
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("hung: no handshake within %v", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("hung: no handshake within %v (if it is only slow, raise -plugin-timeout)", limit))
 	defer cancel()
 	keep := context.AfterFunc(ctx, func() { c.process.kill(context.Cause(ctx)) })
 	err = c.connect()
@@ -160,7 +160,7 @@ func (c *Client) Compile(ctx context.Context, req *Request) (*Result, error) {
 // call runs one exchange under the time limit, and turns gRPC's account of a failure into its cause.
 func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context.Context) error) error {
 	limit := cmp.Or(c.timeout, time.Minute*time.Duration(1+moduleSize>>20))
-	timer := time.AfterFunc(limit, func() { c.process.kill(fmt.Errorf("hung: no answer within %v", limit)) })
+	timer := time.AfterFunc(limit, func() { c.process.kill(fmt.Errorf("hung: no answer within %v (if it is only slow, raise -plugin-timeout)", limit)) })
 	defer timer.Stop()
 
 	callCtx, cancel := context.WithCancel(ctx)

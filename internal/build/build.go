@@ -25,11 +25,12 @@ type Build struct {
 	Driver    linker.Driver
 	LLVM      *llvm.Tools
 
-	cache    *cache.Cache
-	cflags   []string
-	szplugin string
-	modules  []*module
-	plugins  map[string]*plugin.Client
+	cache         *cache.Cache
+	cflags        []string
+	szplugin      string
+	pluginOptions plugin.Options
+	modules       []*module
+	plugins       map[string]*plugin.Client
 	// toolSums remembers the hashes of executables, by path.
 	toolSums sync.Map
 }
@@ -37,6 +38,7 @@ type Build struct {
 // New checks the settings, and runs no side. The caller must call Close.
 func New(ctx context.Context, s *config.Settings) (*Build, error) {
 	b := &Build{szplugin: s.Plugin, plugins: map[string]*plugin.Client{}}
+	b.pluginOptions.Timeout = s.PluginTimeout
 	var err error
 	if b.Good, err = parseSide("good", s.Good); err != nil {
 		return nil, err

@@ -75,7 +75,7 @@ func (b *Build) plugin(ctx context.Context, name string) (plugin.Backend, error)
 		return nil, errors.New("the plugin's path must follow the colon")
 	}
 	if b.plugins[name] == nil {
-		client, err := plugin.Start(ctx, name, plugin.Options{})
+		client, err := plugin.Start(ctx, name, b.pluginOptions)
 		if err != nil {
 			return nil, err
 		}

@@ -19,6 +19,7 @@ type Settings struct {
 	Good, Bad                     string
 	CFlags, LDFlags               string
 	LLVM, Plugin, Cache           string
+	PluginTimeout                 time.Duration
 	Include, Exclude, IncludeData []string
 
 	List   bool
@@ -47,6 +48,7 @@ func (s *Settings) table() []setting {
 		{"ldflags", "", both, &s.LDFlags, "`FLAGS` for the link, after the objects"},
 		{"llvm", "", both, &s.LLVM, "the `VERSION` of LLVM, or a directory of its tools"},
 		{"szplugin", "", both, &s.Plugin, "the `PATH` of szplugin (default: beside this command, or on PATH)"},
+		{"plugin-timeout", "", both, &s.PluginTimeout, "kill a plugin that is silent for this `DURATION` (default: from the module's size)"},
 		{"cache", "", both, &s.Cache, "the cache's `DIR`, or 'off' (default: sz in the user's cache directory)"},
 		{"include", "i", both, &s.Include, "select the functions that match `PAT`; may be repeated"},
 		{"exclude", "e", both, &s.Exclude, "keep the functions that match `PAT` good; may be repeated"},
