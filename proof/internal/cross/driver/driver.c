@@ -1,0 +1,140 @@
+// Calls llc's and szc's version of each case on the rows given on standard input.
+//
+// Input, for each case: a struct request, then its rows.
+// Output, one line for each event:
+//   INDEX PAIRING ROW differs THEIRS OURS      (hexadecimal, with the guards)
+//   INDEX PAIRING ROW died REASON
+//   INDEX 0 0 done
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { GUARD = 32, ROOM = 1 << 20, PAGE = 4096 };
+
+typedef void function(void);
+
+#define X(n)                                                                                       \
+  __attribute__((weak)) function t##n, sz_t##n, peer##n __asm__("t" #n ".peer"),                   \
+      sz_peer##n __asm__("sz_t" #n ".peer");
+#include "cases.h"
+#undef X
+
+// Index 0 is llc's version, and 1 is szc's.
+static const struct {
+  function *entry[2], *peer[2];
+} cases[] = {
+#define X(n) {{t##n, sz_t##n}, {peer##n, sz_peer##n}},
+#include "cases.h"
+};
+
+struct request {
+  uint32_t index, in_size, out_size, rows;
+};
+
+// A pairing's low bit picks the entry, and its high bit the peer.
+static volatile struct { uint32_t pairing, row; } *progress;
+
+// Peers have no parameters to spare for these.
+unsigned char *proof_in, *proof_out;
+
+// Calls entry(out, in, peer), and returns nonzero if it changed a register that it must preserve.
+int checked_call(void *out, void *in, function *peer, function *entry);
+#ifdef __x86_64__
+__asm__(".text; checked_call:\n"
+        ".irp r,rbx,rbp,r12,r13,r14,r15; push %\\r; movabs $0x5a5a5a5a5a5a5a5a, %\\r; .endr\n"
+        "push %rax; call *%rcx; pop %rax; movabs $0x5a5a5a5a5a5a5a5a, %rcx; xor %eax, %eax\n"
+        ".irp r,r15,r14,r13,r12,rbp,rbx; cmp %rcx, %\\r; setne %dl; or %dl, %al; pop %\\r; .endr\n"
+        "ret");
+#else
+__asm__(".text; checked_call:\n"
+        ".irp r,ebx,ebp,esi,edi; push %\\r; mov $0x5a5a5a5a, %\\r; .endr\n"
+        ".rept 3; push 28(%esp); .endr; call *44(%esp); add $12, %esp; xor %eax, %eax\n"
+        ".irp r,edi,esi,ebp,ebx; cmp $0x5a5a5a5a, %\\r; setne %dl; or %dl, %al; pop %\\r; .endr\n"
+        "ret");
+#endif
+
+static void die(const struct request *r, const char *reason) {
+  printf("%u %u %u died %s\n", r->index, progress->pairing, progress->row, reason);
+  fflush(stdout);
+}
+
+static void call(const struct request *r, int pairing, unsigned char *result) {
+  static _Alignas(64) unsigned char out[ROOM];
+  size_t size = r->out_size + 2 * GUARD;
+  progress->pairing = pairing;
+  memset(out, 0xa5, size);
+  proof_out = out + GUARD;
+  int clobbered = checked_call(proof_out, proof_in, cases[r->index].peer[pairing >> 1],
+                               cases[r->index].entry[pairing & 1]);
+  uint16_t x87;
+  __asm__ volatile("fnstsw %0" : "=m"(x87));
+  if (clobbered || x87 & 0x3840) {
+    die(r, clobbered ? "a callee-saved register was changed" : "the x87 stack is out of balance");
+    _exit(0);
+  }
+  memcpy(result, out, size);
+}
+
+static void print_hex(const unsigned char *bytes, size_t size) {
+  putchar_unlocked(' ');
+  for (size_t i = 0; i < size; i++) {
+    putchar_unlocked("0123456789abcdef"[bytes[i] >> 4]);
+    putchar_unlocked("0123456789abcdef"[bytes[i] & 15]);
+  }
+}
+
+static void compare(const struct request *r, const unsigned char *rows) {
+  static unsigned char theirs[ROOM], ours[ROOM];
+  size_t size = r->out_size + 2 * GUARD;
+  int pairings = cases[r->index].peer[0] ? 4 : 2;
+  for (uint32_t row = 0; row < r->rows; row++) {
+    progress->row = row;
+    for (int pairing = 0; pairing < pairings; pairing++) {
+      memcpy(proof_in, rows + row * r->in_size, r->in_size);
+      call(r, pairing, pairing ? ours : theirs);
+      if (pairing && memcmp(theirs, ours, size)) {
+        printf("%u %d %u differs", r->index, pairing, row);
+        print_hex(theirs, size);
+        print_hex(ours, size);
+        putchar('\n');
+        fflush(stdout);
+      }
+    }
+  }
+  printf("%u 0 0 done\n", r->index);
+  fflush(stdout);
+}
+
+int main(void) {
+  progress = mmap(0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  // The input ends at a page that faults, which catches a load that reads too much.
+  unsigned char *in = mmap(0, ROOM + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (progress == MAP_FAILED || in == MAP_FAILED || mprotect(in + ROOM, PAGE, PROT_NONE))
+    return perror("mmap"), 1;
+  struct request r;
+  while (fread(&r, sizeof r, 1, stdin) == 1) {
+    size_t size = (size_t)r.in_size * r.rows;
+    unsigned char *rows = malloc(size + 1);
+    if (!rows || fread(rows, 1, size, stdin) != size)
+      return perror("rows"), 1;
+    proof_in = in + ROOM - r.in_size;
+    // A process for each case, so that a crash or a hang spoils no other.
+    pid_t child = fork();
+    if (child == 0) {
+      setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 5}, 0);
+      compare(&r, rows);
+      _exit(0);
+    }
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+      return perror("fork"), 1;
+    if (status)
+      die(&r, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited");
+    free(rows);
+  }
+}

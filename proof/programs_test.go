@@ -1,0 +1,183 @@
+package proof
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/sz/proof/internal/program"
+	"example.com/sz/proof/internal/rig"
+)
+
+// build is one way to build a program of ours.
+type build struct {
+	program.Program
+	filetype string
+}
+
+func buildName(b build) string { return b.Name }
+
+func proveBuilds(t *testing.T, proof string, builds []build) {
+	prepare := func(b build) error { return prepareProgram(b.Program) }
+	prove(t, proof, builds, prepare, func(szc rig.Szc, b build) []rig.Result {
+		result := b.Check(szc, b.filetype)
+		if result.Verdict == rig.NoVerdict {
+			// These programs are written to work, so none may drop out unseen.
+			result.Verdict, result.Detail = rig.Failed, "with LLVM alone: "+result.Detail
+		}
+		return []rig.Result{result}
+	})
+}
+
+func throughFiletypes(p program.Program) []build {
+	var builds []build
+	for _, filetype := range []string{"obj", "asm", "iasm"} {
+		b := build{p, filetype}
+		b.Name += "/" + filetype
+		builds = append(builds, b)
+	}
+	return builds
+}
+
+// TestPrograms builds each directory of testdata/programs in every way.
+func TestPrograms(t *testing.T) {
+	root, err := filepath.Abs("testdata/programs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	entries, err := os.ReadDir(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var chosen []build
+	for _, entry := range entries {
+		var builds []build
+		for _, v := range versions {
+			for _, flags := range [][]string{{"-O0"}, {"-O0", "-g"}, {"-O2"}, {"-O2", "-g"}} {
+				builds = append(builds, throughFiletypes(wholeProgram(t, filepath.Join(root, entry.Name()), v, flags))...)
+			}
+		}
+		chosen = append(chosen, choose(builds, 3, buildName)...)
+	}
+	proveBuilds(t, "programs", chosen)
+}
+
+// programFlags are for the programs that need more than the level.
+var programFlags = map[string][]string{
+	"exceptions": {"-fexceptions"},
+	"probes":     {"-fstack-clash-protection"},
+	"protector":  {"-fstack-protector-strong"},
+}
+
+func wholeProgram(t *testing.T, dir string, v rig.LLVM, flags []string) program.Program {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := filepath.Base(dir)
+	p := program.Program{
+		Name: fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
+		LLC:  rig.LLC{LLVM: v, Level: flags[0]}, LinkFlags: []string{"--driver-mode=g++", "-pthread"}, Seconds: 5,
+	}
+	flags = slices.Concat(flags, programFlags[name], []string{"-w"})
+	p.Key = []any{flags}
+	var c, cpp []string
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		p.Key = append(p.Key, entry.Name(), readFile(t, path))
+		switch filepath.Ext(path) {
+		case ".c":
+			c = append(c, path)
+		case ".cpp":
+			cpp = append(cpp, path)
+		}
+	}
+	p.Emit = func(dir string) error {
+		if err := program.Clang(dir, target, v, flags, c...); err != nil {
+			return err
+		}
+		// The last standard with exception specifications, which are what makes filters.
+		return program.Clang(dir, target, v, append(slices.Clone(flags), "-std=c++14"), cpp...)
+	}
+	if name == "backtrace" {
+		p.Observe = backtraces
+	}
+	return p
+}
+
+func readFile(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+var gdbFrame = regexp.MustCompile(`(?m)^#(\d+) +(?:0x\w+ in )?(\S+) \(`)
+
+// backtraces lists the call stacks that gdb sees while it steps through every instruction from
+// one call to its return: a profiler can stop in a prologue or an epilogue too.
+func backtraces(dir string) (string, error) {
+	const script = `break *variable_frame
+run
+set $top = $sp
+while $sp <= $top
+bt
+stepi
+end
+`
+	if err := rig.Write(dir, "script", script); err != nil {
+		return "", err
+	}
+	// With debug information, llc's build would show inlined frames too.
+	if err := rig.Run(dir, rig.LLVM(19).Tool("llvm-objcopy"), "--strip-debug", "program"); err != nil {
+		return "", err
+	}
+	output, _, err := rig.Command{Dir: dir, Args: []string{"gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", "script", "./program"}}.Run()
+	var stacks []string
+	for _, frame := range gdbFrame.FindAllStringSubmatch(output, -1) {
+		if frame[1] == "0" {
+			stacks = append(stacks, "")
+		}
+		stacks[len(stacks)-1] += frame[2] + " "
+	}
+	stacks = slices.Compact(stacks)
+	if len(stacks) == 0 || !strings.HasSuffix(stacks[0], "recursive main ") {
+		return "", fmt.Errorf("gdb does not see main: %q, %w", stacks, err)
+	}
+	return strings.Join(stacks, "\n"), err
+}
+
+// TestRust translates a program with all that it uses of Rust's standard library.
+func TestRust(t *testing.T) {
+	if target.Name != "x8664" {
+		t.Skip("rustc's standard library is installed for the host only")
+	}
+	source, err := filepath.Abs("testdata/rust/main.rs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	version, _, err := rig.Command{Args: []string{"rustc", "-vV"}}.Run()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var builds []build
+	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
+		builds = append(builds, throughFiletypes(program.Program{
+			Name: "rust/" + strings.Join(flags, "")[2:], Key: []any{version, flags, readFile(t, source)},
+			LLC: rig.LLC{LLVM: 22, Level: "-O0"}, LinkFlags: []string{"-pthread", "-lgcc_s"}, Seconds: 5,
+			Emit: func(dir string) error {
+				defer rig.Remove(filepath.Join(dir, "main"))
+				return rig.Run(dir, slices.Concat([]string{"rustc", "--edition=2021", "-Clto=fat", "--emit=llvm-bc,link", source}, flags)...)
+			},
+		})...)
+	}
+	if !*long && only == nil {
+		builds = builds[:1]
+	}
+	proveBuilds(t, "rust", choose(builds, 1, buildName))
+}

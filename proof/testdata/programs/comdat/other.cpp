@@ -1,0 +1,3 @@
+#include "shared.h"
+
+View other_view() { return view(); }

@@ -1,0 +1,3 @@
+#include "shared.h"
+
+View peer_view() { return view(); }
