@@ -5,6 +5,7 @@
 TEST_PACKAGES=(
   clang-19 llvm-19 lld-19
   g++ dpkg-dev tclsh gdb
+  clang-14 llvm-14 clang-22 llvm-22 csmith libcsmith-dev xz-utils
 )
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
@@ -43,9 +44,17 @@ need_packages() {
 need_test_packages() {
   if have apt-get; then
     need_packages "${TEST_PACKAGES[@]}"
+    # The proofs download this one themselves, which needs the package lists.
+    apt-cache show gcc-12-source >/dev/null 2>&1 || as_root apt-get -qq update >&2
   else
     say "this is not Debian; the tests need your system's equivalents of: ${TEST_PACKAGES[*]}"
   fi
+  need_rustc
+}
+
+# need_rustc: leaves a rustc whose bitcode the translator reads, and else installs one.
+need_rustc() {
+  rustc -vV 2>/dev/null | grep -Ex 'LLVM version: (1[4-9]|2[0-2])\..*' >/dev/null || need_conda rust 1.95.0
 }
 
 # need_llvm: leaves any complete LLVM as it is, and else installs version 19.
