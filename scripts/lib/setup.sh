@@ -3,7 +3,7 @@
 
 # The Debian packages that the tests need. Add to this list, and no test has to skip.
 TEST_PACKAGES=(
-  clang-19 llvm-19 lld-19
+  clang-19 llvm-19 lld-19 clang-14 llvm-14 mold
   g++ dpkg-dev tclsh gdb
   clang-14 llvm-14 clang-22 llvm-22 csmith libcsmith-dev xz-utils
 )

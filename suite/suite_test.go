@@ -1,0 +1,169 @@
+// Package suite checks the whole path on real programs: translate, mix and bisect.
+package suite
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"hash/crc32"
+	"math/bits"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/cmdtest"
+)
+
+var (
+	programs = flag.String("programs", "bzip2 lua duktape", "the programs to build and mix, or 'all'")
+	cflags   = flag.String("cflags", "-fno-vectorize -fno-slp-vectorize", "clang's flags for the programs")
+	good     = flag.String("good", "llc-19 -O2", "the good side's SPEC")
+	bad      = flag.String("bad", "llc-19 -O0", "the SPEC under test")
+	hybrids  = flag.Int("hybrids", 4, "how many random hybrids of each program to run")
+	faults   = flag.Int("faults", 6, "in how many of lua's executed functions to plant a fault; 0 for every one")
+	seed     = flag.Uint64("seed", 1, "the seed for choosing hybrids and faults")
+)
+
+var arguments = map[string][]string{"lua": {"drivers/work.lua"}}
+
+// workspace has the commands, and a cache of its own.
+type workspace struct{ bin, cache string }
+
+func TestSuite(t *testing.T) {
+	w := workspace{bin: cmdtest.Install(t), cache: t.TempDir()}
+	names := strings.Fields(*programs)
+	if *programs == "all" {
+		names, _ = filepath.Glob("expected/*.txt")
+	}
+	for _, name := range names {
+		name = strings.TrimSuffix(filepath.Base(name), ".txt")
+		t.Run("hybrids/"+name, func(t *testing.T) {
+			t.Parallel()
+			w.testHybrids(t, name)
+		})
+	}
+	t.Run("faults", w.testFaults)
+}
+
+// module builds a program's bitcode, which is kept between runs.
+func module(t *testing.T, name string) string {
+	t.Helper()
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = t.TempDir()
+	}
+	dir = filepath.Join(dir, "sz-suite")
+	out := filepath.Join(dir, fmt.Sprintf("modules-%08x", crc32.ChecksumIEEE([]byte(*cflags))))
+	run(t, "env", "LLVM=19", "CFLAGS="+*cflags, "SOURCES="+filepath.Join(dir, "sources"), "./build", out, name)
+	return filepath.Join(out, name+".bc")
+}
+
+func try(t *testing.T, command ...string) (stdout []byte, err error) {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stderr = &stderr
+	if stdout, err = cmd.Output(); err != nil {
+		err = fmt.Errorf("%s: %w\n%s", cli.Join(command...), err, &stderr)
+	}
+	return stdout, err
+}
+
+func run(t *testing.T, command ...string) []byte {
+	t.Helper()
+	stdout, err := try(t, command...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return stdout
+}
+
+func (w workspace) command(name, badSpec string, args ...string) []string {
+	return append([]string{filepath.Join(w.bin, name), "-llvm", "19", "-cache", w.cache, "-good", *good, "-bad", badSpec}, args...)
+}
+
+// testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
+func (w workspace) testHybrids(t *testing.T, name string) {
+	bitcode, exe := module(t, name), filepath.Join(t.TempDir(), name)
+	want, err := os.ReadFile(filepath.Join("expected", name+".txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := func(what string, selection ...string) {
+		run(t, w.command("szbuild", *bad, append(selection, "-o", exe, bitcode)...)...)
+		if got, err := try(t, append([]string{exe}, arguments[name]...)...); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("%s: %v\ngot:\n%swant:\n%sselection: %s", what, err, got, want, cli.Join(selection...))
+		}
+	}
+	check("the plain build")
+
+	functions := bytes.Count(run(t, w.command("szbuild", *bad, "-list", bitcode)...), []byte("\n"))
+	random := rand.New(rand.NewPCG(*seed, uint64(functions)))
+	for i := range *hybrids {
+		var selection []string
+		for _, index := range random.Perm(functions)[:functions*(1+random.IntN(9))/10] {
+			selection = append(selection, fmt.Sprint("-i=", index))
+		}
+		check(fmt.Sprint("hybrid ", i), selection...)
+	}
+}
+
+// testFaults plants a fault in functions of lua, static and global by turns. Whether a function
+// is executed shows in the unmixed bad build, which owes nothing to the mixing or the search.
+func (w workspace) testFaults(t *testing.T) {
+	bitcode := module(t, "lua")
+	byKind := map[string][]string{}
+	for line := range strings.Lines(string(run(t, "llvm-nm-19", "--defined-only", "--format=posix", bitcode))) {
+		fields := strings.Fields(line)
+		byKind[fields[1]] = append(byKind[fields[1]], fields[0])
+	}
+	for kind, letter := range map[string]string{"static": "t", "global": "T"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			symbols, wanted, executed := byKind[letter], (*faults+1)/2, 0
+			for _, i := range rand.New(rand.NewPCG(*seed, 0)).Perm(len(symbols)) {
+				if w.findFault(t, bitcode, symbols[i]) {
+					if executed++; executed == wanted {
+						break
+					}
+				}
+			}
+			if executed < max(wanted, 1) {
+				t.Errorf("only %d functions are executed", executed)
+			}
+			t.Logf("planted faults in %d executed functions of %d", executed, len(symbols))
+		})
+	}
+}
+
+// findFault reports whether the function is executed, and if so checks that szbisect names it.
+func (w workspace) findFault(t *testing.T, bitcode, symbol string) bool {
+	path := filepath.Join(t.TempDir(), "report.json")
+	faulty := cli.Join("plugin:"+filepath.Join(w.bin, "faulty"), "-in", symbol) + " " + *bad
+	_, runErr := try(t, w.command("szbisect", faulty, "-args", "drivers/brief.lua", "-json", path, bitcode)...)
+	var report bisect.Report
+	data, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(data, &report) != nil {
+		t.Fatal(errors.Join(runErr, err))
+	}
+	if report.Outcome == bisect.NoFailure && report.Runs == 2 {
+		return false
+	}
+	if c := report.Culprits; runErr != nil || len(c) != 1 || c[0].Kind != bisect.KindFunction || !c[0].Confirmed || c[0].Functions[0].Symbol != symbol {
+		t.Errorf("with a fault in %s: %v\n%s", symbol, runErr, data)
+	}
+	if limit := bits.Len(uint(report.Functions-1)) + 7; report.Runs > limit {
+		t.Errorf("%s took %d runs, want at most %d", symbol, report.Runs, limit)
+	}
+	return true
+}
