@@ -18,7 +18,13 @@ func TestCross(t *testing.T) {
 		Reference: rig.LLC{LLVM: 19, Level: "-O0"},
 		Appeals:   []rig.LLC{{LLVM: 22, Level: "-O2"}, {LLVM: 22, Level: "-O0"}},
 	}
-	prove(t, "cross", all.Split(), cross.Batch.Prepare, runBatch)
+	if target.Name == "x8632" {
+		// llc 19 passes fp128 to libgcc wrongly there.
+		all.Reference.LLVM = 22
+	}
+	recent := all
+	recent.Cases, recent.Reference.LLVM = choose(cross.Recent(target), 60, caseName), 22
+	prove(t, "cross", append(all.Split(), recent.Split()...), cross.Batch.Prepare, runBatch)
 }
 
 // TestSSE does the same for the intrinsics of the SSE and SSE2 headers.

@@ -12,7 +12,7 @@ import (
 
 // All returns every case, in a fixed order.
 func All(target rig.Target) []Case {
-	s := &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}}
+	s := newSuite(target)
 	for _, family := range []func(){
 		s.integerArithmetic, s.integerIntrinsics, s.fixedPoint, s.floatArithmetic, s.floatIntrinsics,
 		s.compares, s.selects, s.phis, s.switches, s.casts, s.bitcasts, s.pointerCasts,
@@ -27,6 +27,10 @@ func All(target rig.Target) []Case {
 type suite struct {
 	pointer Type
 	cases   []Case
+}
+
+func newSuite(target rig.Target) *suite {
+	return &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}}
 }
 
 // operation is a few lines of IR that compute %r from the operands %a, %b, %c...

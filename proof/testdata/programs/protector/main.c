@@ -1,8 +1,9 @@
 // Under -fstack-protector-strong, an overrun must be caught when the function returns.
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-void __stack_chk_fail(void) {
+static void on_abort(int number) {
   puts("caught");
   exit(0);
 }
@@ -20,6 +21,7 @@ __attribute__((noinline)) static int victim(int n) {
 
 int main(void) {
   volatile int fitting = 16, excessive = 48;
+  signal(SIGABRT, on_abort);
   printf("%d\n", victim(fitting));
   victim(excessive);
   return 1;
