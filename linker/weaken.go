@@ -134,6 +134,8 @@ func (e *editor) yields(own, rival definition) bool {
 		return true
 	case rival.in == nil || own.in == nil:
 		return false
+	case own.entry().Section == object.Common && rival.entry().Section == object.Common:
+		return false // the system linker merges them, at the larger alignment
 	case a == nil || rival.atom() == nil: // common or absolute
 		return e.in.side == bad
 	default:
