@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -41,6 +42,7 @@ type Client struct {
 	remote      wire.BackendClient
 	timeout     time.Duration
 	fingerprint func() (string, error)
+	closed      atomic.Bool
 }
 
 // Start starts the plugin that [Find] finds under name. The context covers only the start: the
@@ -101,12 +103,12 @@ func (c *Client) connect() error {
 
 // Close ends the plugin with all that it started, and removes its temporary files.
 func (c *Client) Close() {
-	closed := errors.New("has been closed")
+	c.closed.Store(true)
 	// go-plugin would wait for ever on a plugin that does not answer the request to shut down.
-	timer := time.AfterFunc(exitGrace, func() { c.process.kill(closed) })
+	timer := time.AfterFunc(exitGrace, func() { c.process.kill(errClosed) })
 	defer timer.Stop()
 	c.host.Kill()
-	c.process.kill(closed)
+	c.process.kill(errClosed)
 }
 
 // Identity implements [Backend]. It covers the plugin's file as well as the plugin's own answer.
@@ -160,7 +162,9 @@ func (c *Client) Compile(ctx context.Context, req *Request) (*Result, error) {
 // call runs one exchange under the time limit, and turns gRPC's account of a failure into its cause.
 func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context.Context) error) error {
 	limit := cmp.Or(c.timeout, time.Minute*time.Duration(1+moduleSize>>20))
-	timer := time.AfterFunc(limit, func() { c.process.kill(fmt.Errorf("hung: no answer within %v (if it is only slow, raise -plugin-timeout)", limit)) })
+	timer := time.AfterFunc(limit, func() {
+		c.process.kill(fmt.Errorf("hung: no answer within %v (if it is only slow, raise -plugin-timeout)", limit))
+	})
 	defer timer.Stop()
 
 	callCtx, cancel := context.WithCancel(ctx)
@@ -172,6 +176,9 @@ func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if c.closed.Load() {
+		return fmt.Errorf("plugin %s %w", c.process.path, errClosed)
 	}
 	if code := status.Code(err); code == codes.Unavailable || code == codes.Canceled {
 		select {

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -169,14 +168,22 @@ func (s *scene) checkNothingLeft() {
 	s.must(err)
 	for pid := range strings.FieldsSeq(string(pids)) {
 		s.await("process "+pid+" to end", func() bool {
-			stat, err := os.ReadFile("/proc/" + pid + "/stat")
-			return err != nil || bytes.Contains(stat, []byte(") Z "))
+			state := processState(pid)
+			return state == "" || state == "Z"
 		})
 	}
 	s.await("TMPDIR to be empty", func() bool {
 		entries, err := os.ReadDir(s.tmp)
 		return err == nil && len(entries) == 0
 	})
+}
+
+// processState returns the letter that ps shows, or nothing if there is no such process.
+func processState(pid string) string {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	_, rest, _ := strings.Cut(string(stat), ") ")
+	state, _, _ := strings.Cut(rest, " ")
+	return state
 }
 
 func (s *scene) await(what string, done func() bool) {

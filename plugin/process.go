@@ -109,6 +109,8 @@ func (p *process) Start(context.Context) error {
 	return <-started
 }
 
+var errClosed = errors.New("has been closed")
+
 // exitError says that a plugin ended by itself.
 type exitError struct{ state *os.ProcessState }
 
@@ -135,7 +137,7 @@ func (p *process) Wait(context.Context) error {
 }
 
 func (p *process) Kill(context.Context) error {
-	p.kill(errors.New("has been closed"))
+	p.kill(errClosed)
 	return nil
 }
 

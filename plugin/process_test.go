@@ -82,6 +82,7 @@ func TestClosingAFrozenPlugin(t *testing.T) {
 	s := newScene(t)
 	client := s.start(Options{})
 	s.must(client.process.cmd.Process.Signal(syscall.SIGSTOP))
+	s.await("the plugin to stop", func() bool { return processState(client.process.ID()) == "T" })
 	client.Close()
 	_, err := compile(t, client, "pid")
 	wantError(t, err, "has been closed")

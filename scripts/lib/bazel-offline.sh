@@ -135,6 +135,8 @@ print_bazelrc() {
   echo "common --repository_disable_download --lockfile_mode=off '--registry=file://${1// /%20}/empty-registry'"
   echo "common --repo_env=GOSUMDB=off --repo_env=GO_REPOSITORY_USE_HOST_CACHE=1"
   echo "common '--repo_env=GOPROXY=file://$(go env GOMODCACHE)/cache/download'"
+  # A private /tmp would hide a repository that is checked out there from the sandbox.
+  echo "build --noincompatible_sandbox_hermetic_tmp"
   for module in *; do
     case $module in
       rules_go) repository=io_bazel_rules_go ;;
