@@ -44,6 +44,7 @@ type arch struct {
 var arches = map[elf.Machine]*arch{
 	elf.EM_X86_64: {
 		forms: map[uint32]relocForm{
+			uint32(elf.R_X86_64_64):            direct,
 			uint32(elf.R_X86_64_32):            fixed,
 			uint32(elf.R_X86_64_32S):           fixed,
 			uint32(elf.R_X86_64_PC32):          relative,

@@ -1,7 +1,6 @@
 package linker
 
 import (
-	"bytes"
 	"context"
 	"debug/elf"
 	"errors"
@@ -25,22 +24,28 @@ type Driver struct {
 	Flags []string
 }
 
+// Object is the contents of an object file, and what messages call it.
+type Object struct {
+	Name string
+	Data []byte
+}
+
 // Link links one side's objects as they are.
-func (d Driver) Link(ctx context.Context, objects [][]byte, output string) error {
+func (d Driver) Link(ctx context.Context, objects []Object, output string) error {
 	files := make([]*object.File, len(objects))
-	for i, data := range objects {
+	for i, o := range objects {
 		var err error
-		if files[i], _, err = readObject(data); err != nil {
-			return fmt.Errorf("object %d of %d: %w", i+1, len(objects), err)
+		if files[i], _, err = readObject(o.Data); err != nil {
+			return fmt.Errorf("%s: %w", o.Name, err)
 		}
 	}
 	return d.run(ctx, needsOf(files), objects, output)
 }
 
 func (d Driver) link(ctx context.Context, files []*object.File, output string) error {
-	objects := make([][]byte, len(files))
+	objects := make([]Object, len(files))
 	for i, f := range files {
-		objects[i] = f.Bytes()
+		objects[i] = Object{f.Name, f.Bytes()}
 	}
 	return d.run(ctx, needsOf(files), objects, output)
 }
@@ -72,7 +77,7 @@ func isCXXRuntime(symbol string) bool {
 }
 
 // run links beside the output and renames, so that a failure leaves an older output alone.
-func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output string) error {
+func (d Driver) run(ctx context.Context, n needs, objects []Object, output string) error {
 	parent, deliver := filepath.Dir(output), os.Rename
 	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
 		parent, deliver = "", copyFile // such as /dev/null, which must not be replaced
@@ -87,12 +92,13 @@ func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output strin
 	}
 	linked := filepath.Join(dir, "output")
 	args := []string{"-o", linked}
-	for i, data := range objects {
+	var names []string // each object's path, then its name
+	for i, o := range objects {
 		path := filepath.Join(dir, fmt.Sprint(i, ".o"))
-		if err := os.WriteFile(path, data, 0o666); err != nil {
+		if err := os.WriteFile(path, o.Data, 0o666); err != nil {
 			return err
 		}
-		args = append(args, path)
+		args, names = append(args, path), append(names, path, o.Name)
 	}
 	if n.fixedAddress {
 		args = append(args, "-no-pie")
@@ -114,7 +120,7 @@ func (d Driver) run(ctx context.Context, n needs, objects [][]byte, output strin
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return fmt.Errorf("linking with %s: %w\n%s", program, err, bytes.TrimSpace(messages))
+		return fmt.Errorf("linking with %s: %w\n%s", program, err, strings.NewReplacer(names...).Replace(strings.TrimSpace(string(messages))))
 	}
 	return deliver(linked, output)
 }

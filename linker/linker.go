@@ -112,6 +112,7 @@ func (p *Program) load(units []Unit) error {
 			if err != nil {
 				return fmt.Errorf("%s: the %v side's object: %w", unit.Name, side(s), err)
 			}
+			f.Name = fmt.Sprintf("%s (%v)", unit.Name, side(s))
 			in := &input{File: f, unit: i, side: side(s)}
 			in.split()
 			in.exposeAddresses(arch)

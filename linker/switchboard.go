@@ -78,6 +78,7 @@ func (p *Program) checkSwitchable() error {
 // boardObject returns the object that defines every function as a slot, and the slots' offsets.
 func (p *Program) boardObject() (*object.File, []int) {
 	f := p.inputs[good][0].New()
+	f.Name = "the switchboard"
 	board := object.Section{Name: boardSection, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Align: 1}
 	index := f.AddSection(board)
 	f.AddSection(object.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})

@@ -82,7 +82,11 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	if err := b.compile(ctx, side); err != nil {
 		return err
 	}
-	if err := b.Driver.Link(ctx, side.objects, output); err != nil {
+	objects := make([]linker.Object, len(b.modules))
+	for i, m := range b.modules {
+		objects[i] = linker.Object{Name: m.path, Data: side.objects[i]}
+	}
+	if err := b.Driver.Link(ctx, objects, output); err != nil {
 		return fmt.Errorf("the %s build: %w", side.name, err)
 	}
 	return nil

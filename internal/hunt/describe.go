@@ -1,12 +1,14 @@
 package hunt
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/selection"
+	"example.com/sz/plugin"
 )
 
 // describe names the members of a culprit. Tables that only follow a function are left out.
@@ -32,10 +34,21 @@ func (h *hunt) describe(groups []int) bisect.Culprit {
 	return c
 }
 
+// szbuild returns a name that runs it: its path, if it is beside this command and not on PATH.
+func szbuild() string {
+	const name = "szbuild"
+	if _, err := exec.LookPath(name); err != nil {
+		if path, err := plugin.Find(name); err == nil {
+			return path
+		}
+	}
+	return name
+}
+
 // reproduction spells out every setting that shapes the hybrid, wherever it came from.
 func (h *hunt) reproduction(groups []int) string {
 	s := h.settings
-	words := []string{"szbuild", "-good", s.Good, "-bad", s.Bad}
+	words := []string{szbuild(), "-good", s.Good, "-bad", s.Bad}
 	for _, flag := range [][2]string{
 		{"-llvm", h.build.LLVM.Name()}, {"-szplugin", s.Plugin}, {"-cflags", s.CFlags}, {"-ldflags", s.LDFlags},
 	} {

@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"example.com/sz/bisect"
-	"example.com/sz/linker"
 )
 
 // errRelink means that the switchboard cannot be trusted with this program.
@@ -32,11 +32,9 @@ func (h *hunt) try(ctx context.Context, what string, build maker, bad []int, lim
 
 func (h *hunt) searchByPatching(ctx context.Context) (bisect.Culprit, error) {
 	board, err := h.program.LinkSwitchboard(ctx, h.build.Driver, h.path("switchboard"))
-	if errors.Is(err, linker.ErrNoSwitchboard) {
-		err = fmt.Errorf("%w; %w", err, errRelink)
-	}
 	if err != nil {
-		return bisect.Culprit{}, err
+		// The unmixed builds have linked, so whatever is wrong may be the switchboard's alone.
+		return bisect.Culprit{}, cmp.Or(ctx.Err(), fmt.Errorf("%w; %w", err, errRelink))
 	}
 	patch := func(_ context.Context, bad []int) (string, error) { return h.path("switchboard"), board.Select(bad) }
 

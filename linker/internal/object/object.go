@@ -12,6 +12,7 @@ import (
 
 // File is a relocatable object. Index 0 of Sections and of Symbols is the null entry.
 type File struct {
+	Name     string // for messages only
 	Machine  elf.Machine
 	OSABI    elf.OSABI
 	Flags    uint32
