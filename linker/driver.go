@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,43 +33,44 @@ type Object struct {
 
 // Link links one side's objects as they are.
 func (d Driver) Link(ctx context.Context, objects []Object, output string) error {
-	files := make([]*object.File, len(objects))
-	for i, o := range objects {
-		var err error
-		if files[i], _, err = readObject(o.Data); err != nil {
+	var n needs
+	for _, o := range objects {
+		f, _, err := readObject(o.Data)
+		if err != nil {
 			return fmt.Errorf("%s: %w", o.Name, err)
 		}
+		n.add(f)
 	}
-	return d.run(ctx, needsOf(files), objects, output)
+	return d.run(ctx, &n, slices.Values(objects), output)
 }
 
-func (d Driver) link(ctx context.Context, files []*object.File, output string) error {
-	objects := make([]Object, len(files))
-	for i, f := range files {
-		objects[i] = Object{f.Name, f.Bytes()}
-	}
-	return d.run(ctx, needsOf(files), objects, output)
+func (d Driver) link(ctx context.Context, files iter.Seq[*object.File], output string) error {
+	var n needs
+	return d.run(ctx, &n, func(yield func(Object) bool) {
+		for f := range files {
+			n.add(f)
+			if !yield(Object{f.Name, f.Bytes()}) {
+				return
+			}
+		}
+	}, output)
 }
 
 // needs is what objects ask of a link.
 type needs struct{ cxx, atomics, fixedAddress bool }
 
-func needsOf(files []*object.File) needs {
-	var n needs
-	for _, f := range files {
-		for i := range f.Symbols {
-			if s := &f.Symbols[i]; s.Section == object.Undefined {
-				n.cxx = n.cxx || isCXXRuntime(s.Name)
-				n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
-			}
-		}
-		isFixed := func(r object.Reloc) bool { return arches[f.Machine].forms[r.Type] == fixed }
-		for i := range f.Sections {
-			s := &f.Sections[i]
-			n.fixedAddress = n.fixedAddress || s.Has(elf.SHF_ALLOC) && slices.ContainsFunc(s.Relocs, isFixed)
+func (n *needs) add(f *object.File) {
+	for i := range f.Symbols {
+		if s := &f.Symbols[i]; s.Section == object.Undefined {
+			n.cxx = n.cxx || isCXXRuntime(s.Name)
+			n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
 		}
 	}
-	return n
+	isFixed := func(r object.Reloc) bool { return arches[f.Machine].forms[r.Type] == fixed }
+	for i := range f.Sections {
+		s := &f.Sections[i]
+		n.fixedAddress = n.fixedAddress || s.Has(elf.SHF_ALLOC) && slices.ContainsFunc(s.Relocs, isFixed)
+	}
 }
 
 func isCXXRuntime(symbol string) bool {
@@ -77,7 +79,8 @@ func isCXXRuntime(symbol string) bool {
 }
 
 // run links beside the output and renames, so that a failure leaves an older output alone.
-func (d Driver) run(ctx context.Context, n needs, objects []Object, output string) error {
+// It reads n only after the objects.
+func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], output string) error {
 	parent, deliver := filepath.Dir(output), os.Rename
 	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
 		parent, deliver = "", copyFile // such as /dev/null, which must not be replaced
@@ -93,8 +96,8 @@ func (d Driver) run(ctx context.Context, n needs, objects []Object, output strin
 	linked := filepath.Join(dir, "output")
 	args := []string{"-o", linked}
 	var names []string // each object's path, then its name
-	for i, o := range objects {
-		path := filepath.Join(dir, fmt.Sprint(i, ".o"))
+	for o := range objects {
+		path := filepath.Join(dir, fmt.Sprint(len(names)/2, ".o"))
 		if err := os.WriteFile(path, o.Data, 0o666); err != nil {
 			return err
 		}

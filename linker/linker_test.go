@@ -43,12 +43,17 @@ func pair(t *testing.T, units ...linker.Unit) *linker.Program {
 // model is a way to compile and link the programs in testdata.
 type model struct {
 	name, clang, llc, ld string
+	// badEdits are pairs of old and new texts for the bad side's IR.
+	badEdits []string
 }
 
 var models = []model{
-	{"pie-bfd", "-fPIE", "-relocation-model=pic", "-fuse-ld=bfd"},
-	{"pic-debug-lld", "-fPIC -fno-semantic-interposition -g", "-relocation-model=pic", "-fuse-ld=lld -Wl,--gc-sections,-z,nostart-stop-gc -s"},
-	{"fixed-mold", "-fno-pic", "-relocation-model=static", "-fuse-ld=mold"},
+	{"pie-bfd", "-fPIE", "-relocation-model=pic", "-fuse-ld=bfd", nil},
+	{"pic-debug-lld", "-fPIC -fno-semantic-interposition -g", "-relocation-model=pic", "-fuse-ld=lld -Wl,--gc-sections,-z,nostart-stop-gc -s", nil},
+	{"fixed-mold", "-fno-pic", "-relocation-model=static", "-fuse-ld=mold", nil},
+	// Another code generator may name and place its literals in its own way.
+	{"other-literals-lld", "-fPIE", "-relocation-model=pic", "-fuse-ld=lld",
+		[]string{"private unnamed_addr constant", "internal constant", "@.str", "@anonymous", "@0", "@zero", "@1", "@one"}},
 }
 
 func (m model) compile(t *testing.T, path, side, level string) []byte {
@@ -61,8 +66,11 @@ func (m model) compile(t *testing.T, path, side, level string) []byte {
 		}
 		module = bytes.ReplaceAll(text, []byte("SIDE"), fmt.Appendf(nil, "%-4s", side))
 	} else {
-		module = output(t, nil, append([]string{"clang-19", "-O2", `-DSIDE="` + side + `"`, "-emit-llvm", "-c", path, "-o", "-"},
+		module = output(t, nil, append([]string{"clang-19", "-O2", `-DSIDE="` + side + `"`, "-emit-llvm", "-S", path, "-o", "-"},
 			strings.Fields(m.clang)...)...)
+	}
+	if side == "bad" {
+		module = []byte(strings.NewReplacer(m.badEdits...).Replace(string(module)))
 	}
 	return output(t, module, "llc-19", level, m.llc, "-function-sections", "-data-sections", "-filetype=obj")
 }

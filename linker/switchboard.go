@@ -39,8 +39,8 @@ func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output str
 		return nil, err
 	}
 	board, slots := p.boardObject()
-	s := &selection{Program: p, switchboard: true}
-	if err := driver.link(ctx, append(s.objects(), board), output); err != nil {
+	s := &selection{Program: p, board: board}
+	if err := driver.link(ctx, s.objects, output); err != nil {
 		return nil, err
 	}
 	exe, err := elf.Open(output)
@@ -82,6 +82,7 @@ func (p *Program) boardObject() (*object.File, []int) {
 	board := object.Section{Name: boardSection, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Align: 1}
 	index := f.AddSection(board)
 	f.AddSection(object.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})
+	f.Symbols = slices.Grow(f.Symbols, 4*len(p.items))
 	var slots []int
 	defined := map[string]bool{}
 	for i, c := range p.choices {
@@ -139,6 +140,9 @@ func (b *Switchboard) Select(badItems []int) error {
 			arch.moveJump(jump, size)
 		}
 	}
+	// A child forked while the file is open would hold it open, and the next run could not start.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	f, err := os.OpenFile(b.path, os.O_WRONLY, 0)
 	if errors.Is(err, syscall.ETXTBSY) {
 		f, err = replaceWithCopy(b.path) // a process of the last run has not gone yet

@@ -16,7 +16,7 @@ func (p *Program) Link(ctx context.Context, driver Driver, badItems []int, outpu
 	if err != nil {
 		return err
 	}
-	return driver.link(ctx, s.objects(), output)
+	return driver.link(ctx, s.objects, output)
 }
 
 // selection says where each part of a hybrid comes from.
@@ -24,8 +24,8 @@ type selection struct {
 	*Program
 	badGroups       map[*entity]bool // by root
 	badConstructors map[int]bool     // by unit
-	// switchboard means that neither side provides the functions.
-	switchboard bool
+	// board, if there is one, provides the functions in place of either side.
+	board *object.File
 }
 
 func (p *Program) selection(badItems []int) (*selection, error) {
@@ -57,7 +57,7 @@ func (s *selection) winner(e *entity) side {
 }
 
 func (s *selection) wins(a *atom) bool {
-	return s.winner(a.entity) == a.in.side && (!s.switchboard || !a.entity.isFunction())
+	return s.winner(a.entity) == a.in.side && (s.board == nil || !a.entity.isFunction())
 }
 
 func (a *atom) alignment() uint64 {
@@ -67,10 +67,9 @@ func (a *atom) alignment() uint64 {
 	return min(a.header().Align, a.start&-a.start)
 }
 
-// objects returns both sides' objects, edited. They keep the order of the inputs, and so do the
-// constructors.
-func (s *selection) objects() []*object.File {
-	var files []*object.File
+// objects yields both sides' objects, edited, one at a time. They keep the order of the inputs,
+// and so do the constructors.
+func (s *selection) objects(yield func(*object.File) bool) {
 	for unit := range s.inputs[good] {
 		for _, inputs := range s.inputs {
 			e := editor{selection: s, in: inputs[unit], out: inputs[unit].Clone(), aliases: map[*entity]int{}, starts: map[int]int{}}
@@ -81,10 +80,14 @@ func (s *selection) objects() []*object.File {
 				e.redirect(a)
 			}
 			e.dropLosingData()
-			files = append(files, e.out)
+			if !yield(e.out) {
+				return
+			}
 		}
 	}
-	return files
+	if s.board != nil {
+		yield(s.board)
+	}
 }
 
 // editor rewrites one object for a selection.
@@ -130,7 +133,7 @@ func (e *editor) weaken() {
 
 func (e *editor) yields(own, rival definition) bool {
 	switch a := own.atom(); {
-	case a != nil && e.switchboard && a.entity.isFunction():
+	case a != nil && e.board != nil && a.entity.isFunction():
 		return true
 	case rival.in == nil || own.in == nil:
 		return false
@@ -189,7 +192,7 @@ func (e *editor) aliasOf(target *entity) int {
 
 // provide gives an atom the names and the alignment that the other objects count on.
 func (e *editor) provide(a *atom) {
-	if e.switchboard && a.entity.isFunction() {
+	if e.board != nil && a.entity.isFunction() {
 		body := a.entity.body(e.in.side)
 		a.define(&body)
 		e.out.AddSymbol(body)

@@ -82,7 +82,8 @@ func (f *File) New() *File {
 // Clone returns a copy that shares only the sections' bytes with f.
 func (f *File) Clone() *File {
 	c := *f
-	c.Sections, c.Symbols, c.Groups = slices.Clone(f.Sections), slices.Clone(f.Symbols), slices.Clone(f.Groups)
+	c.Sections, c.Groups = slices.Clone(f.Sections), slices.Clone(f.Groups)
+	c.Symbols = append(make([]Symbol, 0, 2*len(f.Symbols)), f.Symbols...) // editing adds many
 	for i := range c.Sections {
 		c.Sections[i].Relocs = slices.Clone(c.Sections[i].Relocs)
 	}

@@ -7,8 +7,9 @@ import (
 
 // Bytes encodes the object. Sections and symbols get new numbers on the way.
 func (f *File) Bytes() []byte {
-	w := writer{File: f, out: make([]byte, headerSize), names: []byte{0}, headers: make([]elf.Section64, 1)}
+	w := writer{File: f}
 	w.number()
+	w.allocate()
 	for _, g := range f.Groups {
 		w.writeGroup(g)
 	}
@@ -44,7 +45,7 @@ func (w *writer) number() {
 		}
 	}
 	w.symtab = next
-	w.symbolNumber = make([]uint32, len(w.Symbols))
+	w.symbolNumber, w.symbolOrder = make([]uint32, len(w.Symbols)), make([]int, 0, len(w.Symbols))
 	for _, local := range []bool{true, false} {
 		w.locals = uint32(len(w.symbolOrder))
 		for i := range w.Symbols {
@@ -54,6 +55,23 @@ func (w *writer) number() {
 			}
 		}
 	}
+}
+
+// allocate makes room enough, since growing would triple the memory that a large object takes.
+func (w *writer) allocate() {
+	const padding, slack = 8, 1 << 10
+	headers, names, size := int(w.symtab)+3, slack, slack+len(w.Symbols)*(elf.Sym64Size+4)
+	for i := range w.Sections {
+		if s := &w.Sections[i]; s.Type != elf.SHT_NULL {
+			names += len(s.Name) + padding
+			size += len(s.Data) + len(s.Relocs)*relaSize + 2*padding
+		}
+	}
+	for i := range w.Symbols {
+		names += len(w.Symbols[i].Name) + 1
+	}
+	w.headers, w.names = make([]elf.Section64, 1, headers), make([]byte, 1, names)
+	w.out = make([]byte, headerSize, size+names+headers*sectionHeaderSize)
 }
 
 func (w *writer) name(s string) uint32 {
