@@ -3,9 +3,9 @@
 
 # The Debian packages that the tests need. Add to this list, and no test has to skip.
 TEST_PACKAGES=(
-  clang-19 llvm-19 lld-19 clang-14 llvm-14 mold
+  clang-14 llvm-14 clang-19 llvm-19 clang-22 llvm-22 lld-19 mold
   g++ dpkg-dev tclsh gdb
-  clang-14 llvm-14 clang-22 llvm-22 csmith libcsmith-dev xz-utils
+  csmith libcsmith-dev xz-utils
 )
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
