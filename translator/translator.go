@@ -1,28 +1,22 @@
-// Package translator turns an LLVM module into machine code.
+// Package translator turns an LLVM module into x86-64 machine code, very quickly.
+//
+// It makes all code itself. It starts llvm-as only for a module given as text, and llvm-mc only
+// for the text of inline and module asm.
 package translator
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
+
+	"example.com/sz/translator/internal/bitcode"
+	"example.com/sz/translator/internal/compile"
+	"example.com/sz/translator/internal/llvmtool"
 )
 
-// Level picks the recipe of passes.
-type Level int
-
-// The recipes.
-const (
-	O2 Level = iota
-	Om1
-)
-
-// Options says how to translate. The zero value is -O2 on all cores.
-type Options struct {
-	Level Level
-	// Threads is the number of workers: 0 means one for each core.
-	Threads int
-	// FunctionSections and DataSections give each definition a section of its own.
-	FunctionSections, DataSections bool
-}
+// MaxInputSize is the size in bytes of the largest module that Translate takes.
+const MaxInputSize = 2<<30 - 1
 
 // Skipped is a function that was left out, with the reason.
 type Skipped struct {
@@ -35,7 +29,50 @@ type Result struct {
 	Skipped []Skipped
 }
 
-// Translate compiles a module, given as bitcode or text.
-func Translate(_ context.Context, _ []byte, _ Options) (*Result, error) {
-	return nil, errors.New("the translator has no code generator yet")
+// Translate compiles a module, given as bitcode or as text. Its errors name the function and the
+// construct at fault. The output does not depend on the number of threads.
+func Translate(ctx context.Context, module []byte, options Options) (*Result, error) {
+	resolved, err := options.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if module, err = asBitcode(ctx, module); err != nil {
+		return nil, err
+	}
+	resolved.Assemble = func(text []byte, triple string, llvmVersion int) ([]byte, error) {
+		return llvmtool.AssembleMachineCode(ctx, text, triple, llvmVersion)
+	}
+	output, skipped, err := compile.Run(ctx, module, resolved)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{Output: output}
+	for _, s := range skipped {
+		result.Skipped = append(result.Skipped, Skipped(s))
+	}
+	return result, nil
+}
+
+// asBitcode tells the kinds of input apart by their content.
+func asBitcode(ctx context.Context, input []byte) ([]byte, error) {
+	text := bytes.TrimPrefix(input, []byte("\ufeff"))
+	switch {
+	case len(input) > MaxInputSize:
+		return nil, fmt.Errorf("the input is larger than the limit of %d bytes", MaxInputSize)
+	case bitcode.IsBitcode(input):
+		return input, nil
+	case len(bytes.TrimSpace(text)) == 0:
+		return nil, errors.New("the input is empty")
+	case bytes.HasPrefix(input, []byte("\x7fELF")):
+		return nil, errors.New("the input is an ELF file, not LLVM bitcode; compile with -emit-llvm")
+	case bytes.HasPrefix(input, []byte("!<arch>\n")):
+		return nil, errors.New("the input is an archive, not LLVM bitcode; extract or llvm-link its members")
+	case bytes.HasPrefix(input, []byte("PEXE")):
+		return nil, errors.New("the input is a PNaCl pexe, which the translator does not read")
+	case bytes.HasPrefix([]byte("BC\xc0\xde"), input):
+		return nil, errors.New("the input is bitcode that is truncated within its magic number")
+	case bytes.IndexByte(input, 0) >= 0:
+		return nil, errors.New("the input is neither LLVM bitcode nor LLVM text")
+	}
+	return llvmtool.AssembleIR(ctx, text)
 }

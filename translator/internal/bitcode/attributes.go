@@ -1,0 +1,235 @@
+package bitcode
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
+)
+
+// How an attribute is stored.
+const (
+	formFlag = iota
+	formInteger
+	_
+	formKey
+	formKeyValue
+	formNoType
+	formType
+	formRange
+	formRangeList
+)
+
+// The attributes that change code generation.
+const (
+	attrAlign          = 1
+	attrByVal          = 3
+	attrInReg          = 5
+	attrNaked          = 7
+	attrNest           = 8
+	attrReturnsTwice   = 23
+	attrSExt           = 24
+	attrStackAlign     = 25
+	attrProtect        = 26
+	attrProtectAlways  = 27
+	attrProtectStrong  = 28
+	attrSRet           = 29
+	attrZExt           = 34
+	attrInAlloca       = 38
+	attrSwiftSelf      = 46
+	attrSwiftError     = 47
+	attrPreallocated   = 65
+	attrSwiftAsync     = 75
+	functionAttributes = 0xffffffff
+)
+
+// An attributeGroup is the attributes of a function, its result (0) or one parameter (from 1).
+type attributeGroup struct {
+	position uint64
+	attr     ir.Attr
+	traits   ir.Traits
+}
+
+type attributeList struct {
+	traits ir.Traits
+	result ir.Attr
+	// parameters holds only those that have an Attr.
+	parameters []attributeGroup
+}
+
+// applyTo adds the attributes of the parameters to attrs, which has one for each.
+func (l *attributeList) applyTo(attrs []ir.Attr) {
+	for _, p := range l.parameters {
+		if p.position <= uint64(len(attrs)) {
+			attr := &attrs[p.position-1]
+			if *attr>>ir.ByValShift == 0 {
+				*attr |= p.attr
+			}
+		}
+	}
+}
+
+func (f *File) attributesAt(id uint64) *attributeList {
+	if id >= uint64(len(f.attributes)) {
+		ir.Reject("attribute list %d is not defined", id)
+	}
+	return &f.attributes[id]
+}
+
+func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
+	groups := map[uint64]attributeGroup{}
+	for _, body := range groupBlocks {
+		for r := f.reader(body, blockAttributeGroup); r.NextRecord(); {
+			need(r.Operands, 2)
+			groups[r.Operands[0]] = f.attributeGroup(r.Operands[1], r.Operands[2:])
+		}
+	}
+	f.attributes = []attributeList{{}}
+	for _, body := range listBlocks {
+		for r := f.reader(body, blockAttributeLists); r.NextRecord(); {
+			var list attributeList
+			for _, id := range r.Operands {
+				switch g := groups[id]; {
+				case g.position == functionAttributes:
+					list.traits |= g.traits
+				case g.position == 0:
+					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
+				case g.attr != 0:
+					list.parameters = append(list.parameters, g)
+				}
+			}
+			f.attributes = append(f.attributes, list)
+		}
+	}
+}
+
+func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
+	g := attributeGroup{position: position}
+	var byVal ir.Type
+	var align uint64
+	for len(ops) > 0 {
+		need(ops, 2)
+		form, key := ops[0], ops[1]
+		switch form {
+		case formFlag, formNoType:
+			g.addFlag(key)
+			ops = ops[2:]
+		case formInteger, formType:
+			need(ops, 3)
+			switch g.addFlag(key); {
+			case key == attrAlign:
+				align = ops[2]
+			case key == attrByVal && form == formType:
+				byVal = f.typeAt(ops[2])
+			}
+			ops = ops[3:]
+		case formKey, formKeyValue:
+			var name, value []uint64
+			if name, ops = cutString(ops[1:]); form == formKeyValue {
+				value, ops = cutString(ops)
+			}
+			g.addString(text(name), value)
+		case formRange:
+			need(ops, 3)
+			ops = skipRange(ops[2], ops[3:])
+		case formRangeList:
+			need(ops, 4)
+			count, width := ops[2], ops[3]
+			for ops = ops[4:]; count > 0; count-- {
+				ops = skipRange(width, ops)
+			}
+		default:
+			ir.Reject("an attribute of the unknown form %d", form)
+		}
+	}
+	if byVal != ir.Void {
+		g.attr |= f.byValAttr(byVal, align)
+	}
+	return g
+}
+
+func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
+	m := f.Module
+	if !m.IsSized(t) || align != 0 && !ir.IsPow2(align) || align > 1<<32 {
+		return ir.AttrUnsupported
+	}
+	if align == 0 {
+		align = m.AlignOf(t)
+	}
+	m.ByVals = append(m.ByVals, ir.ByVal{Size: m.SizeOf(t), Align: align})
+	return ir.Attr(len(m.ByVals)) << ir.ByValShift
+}
+
+func (g *attributeGroup) addFlag(key uint64) {
+	switch key {
+	case attrZExt:
+		g.attr |= ir.AttrZExt
+	case attrSExt:
+		g.attr |= ir.AttrSExt
+	case attrInReg:
+		g.attr |= ir.AttrInReg
+	case attrNest:
+		g.attr |= ir.AttrNest
+	case attrSRet:
+		g.attr |= ir.AttrSRet
+	case attrInAlloca, attrPreallocated, attrSwiftSelf, attrSwiftError, attrSwiftAsync:
+		g.attr |= ir.AttrUnsupported
+	case attrNaked:
+		g.traits |= ir.Naked
+	case attrReturnsTwice:
+		g.traits |= ir.CallReturnsTwice
+	case attrStackAlign:
+		g.traits |= ir.RealignStack
+	case attrProtect, attrProtectAlways, attrProtectStrong:
+		g.traits |= ir.ProtectStack
+	}
+}
+
+func (g *attributeGroup) addString(name string, value []uint64) {
+	switch name {
+	case "stackrealign":
+		g.traits |= ir.RealignStack
+	case "use-soft-float":
+		if text(value) == "true" {
+			g.traits |= ir.SoftFloat
+		}
+	case "target-features":
+		for feature := range strings.SplitSeq(text(value), ",") {
+			g.traits |= featureTraits(feature)
+		}
+	}
+}
+
+// featureTraits tells how a processor feature changes the way that LLVM passes values.
+func featureTraits(feature string) ir.Traits {
+	switch {
+	case strings.HasPrefix(feature, "+avx512"), strings.HasPrefix(feature, "+avx10"):
+		return ir.WideVectors | ir.MaskRegisters
+	case strings.HasPrefix(feature, "+avx"), feature == "+fma", feature == "+f16c":
+		return ir.WideVectors
+	case feature == "-sse2", feature == "-sse", feature == "+soft-float":
+		return ir.SoftFloat
+	}
+	return 0
+}
+
+func cutString(ops []uint64) (s, rest []uint64) {
+	end := slices.Index(ops, 0)
+	if end < 0 {
+		tooShort()
+	}
+	return ops[:end], ops[end+1:]
+}
+
+// skipRange steps over the two bounds of a range of integers of a width.
+func skipRange(width uint64, ops []uint64) []uint64 {
+	n := uint64(2)
+	if need(ops, 1); width > 64 {
+		n = 1 + ops[0]&0xffffffff + ops[0]>>32
+	}
+	if n > uint64(len(ops)) {
+		tooShort()
+	}
+	return ops[n:]
+}

@@ -1,0 +1,198 @@
+// Package bitcode reads LLVM 14 to 22 bitcode into the translator's IR.
+//
+// Open reads the module's tables and steps over the function bodies, which state their length.
+// Each worker then has a Decoder of its own for the bodies and initializers that it takes.
+// Whatever would break a later pass is rejected here: ids out of range, operands of the wrong
+// type, blocks without an end.
+package bitcode
+
+import (
+	"bytes"
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
+)
+
+// The versions of LLVM whose bitcode we read.
+const (
+	OldestVersion = 14
+	NewestVersion = 22
+)
+
+// MaxNesting bounds the depth of types and of constants.
+const MaxNesting = 10_000
+
+// Block ids.
+const (
+	blockInfo           = 0
+	blockModule         = 8
+	blockAttributeLists = 9
+	blockAttributeGroup = 10
+	blockConstants      = 11
+	blockFunction       = 12
+	blockIdentification = 13
+	blockMetadata       = 15
+	blockTypes          = 17
+	blockStrings        = 23
+)
+
+const (
+	magic        = "BC\xc0\xde"
+	wrapperMagic = "\xde\xc0\x17\x0b"
+)
+
+// A File is an opened module. It does not change, so decoders share it.
+type File struct {
+	Module *ir.Module
+
+	info       bitstream.Info
+	names      string
+	types      []typeEntry
+	pairs      map[ir.Type]ir.Type // T to {T, i1}
+	attributes []attributeList
+	constants  constantTable
+	globals    []globalEntry
+	metadata   moduleMetadata
+}
+
+// IsBitcode reports whether data starts as a bitcode file does.
+func IsBitcode(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(magic)) || bytes.HasPrefix(data, []byte(wrapperMagic))
+}
+
+// Open reads the tables of the module in data, which IsBitcode. layoutOf gives the data layout
+// for a target triple, or refuses it. Like the passes, Open raises an *ir.Error.
+func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
+	f := &File{Module: &ir.Module{}}
+	var r bitstream.Reader
+	r.Enter(bitstream.NewCursor(unwrap(data), len(magic)), 0, &f.info)
+	var module bitstream.Cursor
+	modules, hasNames := 0, false
+	// A block's header alone takes 64 bits; less than that, or zeros, is padding.
+	for r.BitsLeft() >= 64 && r.Next() == bitstream.SubBlock {
+		switch r.Code {
+		case blockIdentification:
+			f.readIdentification(r.Body)
+		case blockModule:
+			module = r.Body
+			modules++
+		case blockStrings:
+			f.readNames(r.Body)
+			hasNames = true
+		}
+	}
+	switch {
+	case modules > 1:
+		ir.Refuse("the file holds %d modules; split it with llvm-modextract", modules)
+	case modules == 0:
+		ir.Reject("the file holds no module; it is truncated or damaged")
+	case f.Module.LLVMVersion == 0:
+		ir.Reject("the file does not say which LLVM wrote it")
+	case !hasNames:
+		ir.Reject("the file has no string table; it is truncated or damaged")
+	}
+	(&moduleReader{File: f, layoutOf: layoutOf}).read(module)
+	return f
+}
+
+// unwrap takes off the header that some platforms put before the stream.
+func unwrap(data []byte) []byte {
+	if !bytes.HasPrefix(data, []byte(wrapperMagic)) {
+		return data
+	}
+	if len(data) >= 16 {
+		offset, size := uint64(binary.LittleEndian.Uint32(data[8:])), uint64(binary.LittleEndian.Uint32(data[12:]))
+		if offset+size <= uint64(len(data)) && bytes.HasPrefix(data[offset:offset+size], []byte(magic)) {
+			return data[offset : offset+size]
+		}
+	}
+	ir.Reject("the wrapper header points at no bitcode; the file is truncated or damaged")
+	return nil
+}
+
+func (f *File) reader(body bitstream.Cursor, id uint64) *bitstream.Reader {
+	r := &bitstream.Reader{}
+	r.Enter(body, id, &f.info)
+	return r
+}
+
+func (f *File) readIdentification(body bitstream.Cursor) {
+	const codeProducer, codeEpoch = 1, 2
+	for r := f.reader(body, blockIdentification); r.NextRecord(); {
+		switch r.Code {
+		case codeProducer:
+			f.Module.LLVMVersion = producerVersion(text(r.Operands))
+		case codeEpoch:
+			if need(r.Operands, 1); r.Operands[0] != 0 {
+				ir.Refuse("bitcode of epoch %d, which is newer than LLVM %d's", r.Operands[0], NewestVersion)
+			}
+		}
+	}
+}
+
+func producerVersion(producer string) int {
+	major, _, _ := strings.Cut(strings.TrimPrefix(producer, "LLVM"), ".")
+	version, err := strconv.Atoi(major)
+	switch {
+	case err != nil:
+		ir.Refuse("bitcode from %q; the translator reads that of LLVM %d to %d", producer, OldestVersion, NewestVersion)
+	case version > NewestVersion:
+		ir.Refuse("bitcode from LLVM %d is newer than the versions that the translator reads, %d to %d", version, OldestVersion, NewestVersion)
+	case version < OldestVersion:
+		ir.Refuse("bitcode from LLVM %d is older than the versions that the translator reads, %d to %d; a newer opt upgrades it", version, OldestVersion, NewestVersion)
+	}
+	return version
+}
+
+func (f *File) readNames(body bitstream.Cursor) {
+	for r := f.reader(body, blockStrings); r.NextRecord(); {
+		f.names = string(r.Blob)
+	}
+}
+
+// text is a string that a record spells with an operand for each byte.
+func text(operands []uint64) string {
+	s := make([]byte, len(operands))
+	for i, c := range operands {
+		s[i] = byte(c)
+	}
+	return string(s)
+}
+
+func need(operands []uint64, n int) {
+	if len(operands) < n {
+		tooShort()
+	}
+}
+
+func tooShort() { ir.Reject("a record has too few operands") }
+
+// optional is an operand that older writers leave out.
+func optional(operands []uint64, i int) uint64 {
+	if i < len(operands) {
+		return operands[i]
+	}
+	return 0
+}
+
+// alignment decodes one more than a logarithm; zero means unspecified.
+func alignment(encoded uint64) uint64 {
+	if encoded > 33 {
+		ir.Reject("an alignment of 2^%d", encoded-1)
+	}
+	return 1 << encoded >> 1
+}
+
+// signed decodes a number whose sign is in its lowest bit.
+func signed(encoded uint64) uint64 {
+	switch {
+	case encoded&1 == 0:
+		return encoded >> 1
+	case encoded == 1:
+		return 1 << 63
+	}
+	return -(encoded >> 1)
+}

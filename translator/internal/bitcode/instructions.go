@@ -1,0 +1,360 @@
+package bitcode
+
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// Records of a function block.
+const (
+	instDeclareBlocks  = 1
+	instBinary         = 2
+	instCast           = 3
+	instExtractLane    = 6
+	instInsertLane     = 7
+	instShuffle        = 8
+	instReturn         = 10
+	instBranch         = 11
+	instSwitch         = 12
+	instInvoke         = 13
+	instUnreachable    = 15
+	instPhi            = 16
+	instAlloca         = 19
+	instLoad           = 20
+	instVAArg          = 23
+	instExtractMember  = 26
+	instInsertMember   = 27
+	instCompare        = 28
+	instSelect         = 29
+	instIndirectBranch = 31
+	instDebugLocAgain  = 33
+	instCall           = 34
+	instDebugLoc       = 35
+	instFence          = 36
+	instResume         = 39
+	instAtomicLoad     = 41
+	instGEP            = 43
+	instStore          = 44
+	instAtomicStore    = 45
+	instCompareSwap    = 46
+	instLandingPad     = 47
+	instCleanupReturn  = 48
+	instCatchSwitch    = 52
+	instOperandBundle  = 55
+	instUnary          = 56
+	instCallBranch     = 57
+	instFreeze         = 58
+	instAtomicRMW      = 59
+	instBlockAddrUsers = 60
+	instLastDebug      = 66
+)
+
+const sequentiallyConsistent = 6
+
+func (d *Decoder) instruction(code uint64) {
+	switch code {
+	case instDeclareBlocks:
+		d.declareBlocks()
+	case instBinary:
+		a := d.nextValue()
+		b := d.nextValueOf(d.f.TypeOf(a))
+		d.define(d.binary(d.next(), a, b))
+	case instUnary:
+		d.define(d.negate(d.nextValue()))
+	case instCast:
+		a, to := d.nextValue(), d.nextType()
+		d.defineAlias(d.cast(d.next(), a, to))
+	case instFreeze:
+		// Our values are never poison: each has definite bits.
+		d.defineAlias(d.nextValue())
+	case instCompare:
+		a := d.nextValue()
+		b := d.nextValueOf(d.f.TypeOf(a))
+		d.define(d.compare(d.next(), a, b))
+	case instSelect:
+		a := d.nextValue()
+		b := d.nextValueOf(d.f.TypeOf(a))
+		d.define(d.choose(d.nextValue(), a, b))
+	case instGEP:
+		d.next() // the no-wrap flags
+		g := d.startGEP(d.typeAt(d.next()), d.nextValue())
+		for len(d.operands) > 0 {
+			g.step(d.nextValue())
+		}
+		d.defineAlias(g.finish())
+	case instPhi:
+		d.phi()
+	case instAlloca:
+		d.alloca()
+	case instLoad, instAtomicLoad:
+		address, t := d.nextAddress(), d.nextType()
+		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: d.accessFlags(t, code == instAtomicLoad) &^ ir.Sequential}))
+	case instStore, instAtomicStore:
+		address, v := d.nextAddress(), d.nextValue()
+		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: d.accessFlags(d.f.TypeOf(v), code == instAtomicStore)})
+	case instCall:
+		d.plainCall()
+	case instReturn, instBranch, instSwitch, instIndirectBranch, instUnreachable, instResume, instInvoke, instCallBranch:
+		d.endBlock(d.terminator(code))
+	case instDebugLoc, instDebugLocAgain:
+	default:
+		d.rareInstruction(code)
+	}
+}
+
+func (d *Decoder) rareInstruction(code uint64) {
+	switch {
+	case code == instExtractLane:
+		d.define(d.extractLane(d.nextValue(), d.nextValue()))
+	case code == instInsertLane:
+		vector := d.nextValue()
+		d.define(d.insertLane(vector, d.nextValueOf(d.f.TypeOf(vector).Element()), d.nextValue()))
+	case code == instShuffle:
+		a := d.nextValue()
+		d.define(d.shuffle(a, d.nextValueOf(d.f.TypeOf(a)), uint64(d.nextID())))
+	case code == instExtractMember:
+		aggregate := d.nextValue()
+		need(d.operands, 1)
+		d.define(d.extractMember(aggregate, d.operands))
+	case code == instInsertMember:
+		aggregate, v := d.nextValue(), d.nextValue()
+		d.define(d.insertMember(aggregate, v, d.operands))
+	case code == instVAArg:
+		d.next() // the list's type
+		list := d.nextValueOf(d.word)
+		d.define(d.f.Emit(ir.Inst{Op: ir.VAArg, Type: d.nextType(), A: list}))
+	case code == instFence:
+		const singleThread = 0
+		if d.next() == sequentiallyConsistent && d.next() != singleThread {
+			d.f.Emit(ir.Inst{Op: ir.Fence})
+		}
+	case code == instCompareSwap:
+		d.compareSwap()
+	case code == instAtomicRMW:
+		d.atomicRMW()
+	case code == instLandingPad:
+		d.landingPad()
+	case code >= instCleanupReturn && code <= instCatchSwitch:
+		ir.Refuse("Windows-style exception handling")
+	case code == instOperandBundle, code >= instBlockAddrUsers && code <= instLastDebug:
+	default:
+		ir.Reject("the unknown instruction record %d", code)
+	}
+}
+
+func (d *Decoder) declareBlocks() {
+	// Each block needs a terminator, which takes bits.
+	n := d.next()
+	if len(d.f.Blocks) != 0 || n > d.reader.BitsLeft()/2 {
+		ir.Reject("the body cannot hold the %d blocks that it declares", n)
+	}
+	d.f.Blocks = ir.Zeroed(d.f.Blocks, int(n))
+}
+
+func (d *Decoder) nextAddress() ir.Value { return d.expect(d.nextValue(), d.word) }
+
+func (d *Decoder) accessFlags(t ir.Type, atomic bool) (flags ir.Flags) {
+	align := d.next()
+	if d.next() != 0 {
+		flags = ir.Volatile
+	}
+	if atomic {
+		if flags |= ir.Atomic; d.next() == sequentiallyConsistent {
+			flags |= ir.Sequential
+		}
+		checkAtomic(t)
+		flags |= alignmentFlag(t, align)
+	}
+	return flags
+}
+
+func alignmentFlag(t ir.Type, encoded uint64) ir.Flags {
+	if encoded != 0 && alignment(encoded) < uint64(t.Bytes()) {
+		return ir.Underaligned
+	}
+	return 0
+}
+
+func checkAtomic(t ir.Type) {
+	if !t.IsNumeric() || t.TotalBits() < 8 || t.TotalBits() > 128 || !ir.IsPow2(t.TotalBits()) {
+		ir.Refuse("an atomic access of type %v", t)
+	}
+}
+
+func (d *Decoder) compareSwap() {
+	address, expected := d.nextAddress(), d.nextValue()
+	t := d.f.TypeOf(expected)
+	pair, known := d.pairs[t]
+	if checkAtomic(t); !known || !t.IsInt() || t.IsVector() {
+		badOperands("cmpxchg")
+	}
+	old := d.f.Emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: address, B: expected, C: d.nextValueOf(t)})
+	d.f.Insts[old].Flags = alignmentFlag(t, optional(d.operands, 5))
+	swapped := d.compare(uint64(ir.EQ), old, expected)
+	result := d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: d.f.NewZero(pair), B: old})
+	d.define(d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: result, B: swapped, C: 1}))
+}
+
+func (d *Decoder) atomicRMW() {
+	address, v, code := d.nextAddress(), d.nextValue(), d.next()
+	t, op := d.f.TypeOf(v), ir.RMW(code)
+	onFloats := op >= ir.RMWFAdd && op <= ir.RMWFMin || op >= ir.RMWFMaximum
+	if checkAtomic(t); code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
+		badOperands("atomicrmw")
+	}
+	d.define(d.f.Emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Flags: alignmentFlag(t, optional(d.operands, 3)), Type: t, A: address, B: v}))
+}
+
+// atBlockStart insists that only phis came before, in a block that has predecessors.
+func (d *Decoder) atBlockStart(instruction string) {
+	f := d.f
+	if d.block == 0 || int(d.block) >= len(f.Blocks) ||
+		len(f.Code) > int(f.Blocks[d.block].Start) && f.Insts[f.Code[len(f.Code)-1]].Op != ir.Phi {
+		ir.Reject("a %s is not at the start of a block with predecessors", instruction)
+	}
+}
+
+func (d *Decoder) phi() {
+	d.atBlockStart("phi")
+	f, t := d.f, d.nextType()
+	n, start := len(d.operands)/2, len(f.Pool)
+	f.Pool = append(f.Pool, make([]ir.Value, 2*n)...)
+	for i := range n {
+		id := uint32(len(d.values)) - uint32(signed(d.next()))
+		if uint(id) < uint(len(d.values)) {
+			v := d.expect(d.valueAt(id), t)
+			f.Pool[start+i] = v
+		} else {
+			d.phiUses = append(d.phiUses, phiUse{uint32(start + i), id, t})
+		}
+		f.Pool[start+n+i] = d.nextBlock()
+	}
+	d.define(f.Emit(ir.Inst{Op: ir.Phi, Type: t, B: ir.Value(start), C: ir.Value(n)}))
+}
+
+func (d *Decoder) alloca() {
+	f, t := d.f, d.nextType()
+	countType, countID, flags := d.nextType(), d.next(), d.next()
+	if !countType.IsInt() || countType.IsVector() {
+		badOperands("alloca")
+	}
+	// Unlike other operands, the count has an absolute id.
+	d.operands = append(d.reader.Operands[:0], uint64(uint32(len(d.values))-uint32(countID)))
+	count := d.nextValueOf(countType)
+	size, align := d.Module.SizeOf(t), alignment(flags&31|flags>>8&7<<5)
+	if align == 0 {
+		align = d.Module.AlignOf(t)
+	}
+	if in := &f.Insts[count]; d.block == 0 && in.Op == ir.Const {
+		d.define(f.NewSlot(boundedProduct(size, in.Bits()), align))
+		return
+	}
+	bytes := f.Emit(ir.Inst{Op: ir.Mul, Type: d.word, A: d.cast(castIntToPtr, count, d.word), B: f.NewConst(d.word, size)})
+	d.define(f.Emit(ir.Inst{Op: ir.Alloca, Aux: uint8(bits.TrailingZeros64(align)), Type: d.word, A: bytes}))
+}
+
+func (d *Decoder) needPersonality() {
+	if d.f.Global().Personality == ir.NoGlobal {
+		ir.Reject("a function that handles exceptions has no personality")
+	}
+}
+
+func (d *Decoder) landingPad() {
+	d.atBlockStart("landingpad")
+	d.needPersonality()
+	in := ir.Inst{Op: ir.LandingPad, Type: d.exceptionType(d.nextType())}
+	if d.next() != 0 {
+		in.Flags = ir.Cleanup
+	}
+	n := d.next()
+	if n > uint64(len(d.operands)) {
+		tooShort()
+	}
+	d.scratch = ir.Zeroed(d.scratch, 2*int(n))
+	for i := range n {
+		d.scratch[n+i] = ir.Value(min(d.next(), 1))
+		d.scratch[i] = d.constant(uint64(d.nextID()))
+	}
+	in.B, in.C = d.f.NewList(d.scratch...), ir.Value(n)
+	d.f.Blocks[d.block].IsLandingPad = true
+	d.define(d.f.Emit(in))
+}
+
+// exceptionType insists on the pair of an exception and its selector.
+func (d *Decoder) exceptionType(t ir.Type) ir.Type {
+	if t.IsAggregate() {
+		if fields := d.Module.Aggregate(t).Fields; len(fields) == 2 && fields[0] == d.word && fields[1] == ir.I32 {
+			return t
+		}
+	}
+	ir.Refuse("an exception that is not a { ptr, i32 }")
+	return t
+}
+
+func (d *Decoder) terminator(code uint64) ir.Inst {
+	f := d.f
+	switch code {
+	case instReturn:
+		if t := f.Global().Type; t != ir.Void {
+			return ir.Inst{Op: ir.Return, B: f.NewList(d.expect(d.nextValue(), t)), C: 1}
+		}
+		return ir.Inst{Op: ir.Return}
+	case instBranch:
+		taken := d.nextBlock()
+		if len(d.operands) == 0 {
+			return ir.Inst{Op: ir.Jump, B: taken}
+		}
+		other := d.nextBlock()
+		return ir.Inst{Op: ir.Branch, A: d.nextValueOf(ir.I1), B: taken, C: other}
+	case instSwitch:
+		return d.switchOn()
+	case instIndirectBranch:
+		d.next() // the address's type
+		in := ir.Inst{Op: ir.IndirectJump, A: d.nextValueOf(d.word)}
+		in.B, in.C = ir.Value(len(f.Pool)), ir.Value(len(d.operands))
+		for len(d.operands) > 0 {
+			f.Pool = append(f.Pool, d.nextBlock())
+		}
+		return in
+	case instResume:
+		exception := d.nextValue()
+		d.exceptionType(f.TypeOf(exception))
+		return ir.Inst{Op: ir.Resume, A: exception}
+	case instInvoke:
+		return d.invoke()
+	case instCallBranch:
+		return d.callBranch()
+	}
+	return ir.Inst{Op: ir.Unreachable}
+}
+
+func (d *Decoder) switchOn() ir.Inst {
+	f, t := d.f, d.nextType()
+	on, otherwise := d.nextValueOf(t), d.nextBlock()
+	n := len(d.operands) / 2
+	d.scratch = ir.Zeroed(d.scratch, 2*n+1)
+	for i := range n {
+		d.scratch[i], d.scratch[n+i] = d.expect(d.constant(d.next()), t), d.nextBlock()
+		if op := f.Insts[d.scratch[i]].Op; op != ir.Const && op != ir.Data && op != ir.Zero {
+			badOperands("switch")
+		}
+	}
+	if !t.IsInt() || t.IsVector() {
+		badOperands("switch")
+	}
+	d.scratch[2*n] = otherwise
+	return ir.Inst{Op: ir.Switch, A: on, B: f.NewList(d.scratch...), C: ir.Value(n)}
+}
+
+func (d *Decoder) endBlock(terminator ir.Inst) {
+	f := d.f
+	if int(d.block) >= len(f.Blocks) {
+		ir.Reject("the body has more blocks than it declares")
+	}
+	f.Emit(terminator)
+	f.Blocks[d.block].End = uint32(len(f.Code))
+	if d.block++; int(d.block) < len(f.Blocks) {
+		f.Blocks[d.block].Start = uint32(len(f.Code))
+	}
+}

@@ -1,0 +1,76 @@
+package bitcode
+
+import (
+	"sync"
+
+	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
+)
+
+// Records of a metadata block that give no node an id.
+const (
+	metadataName        = 4
+	metadataKind        = 6
+	metadataNamedNode   = 10
+	metadataStrings     = 35
+	metadataAttachment  = 36
+	metadataIndexOffset = 38
+	metadataIndex       = 39
+)
+
+// moduleMetadata stays unread unless a constrained comparison asks for its predicate, the only
+// metadata that changes what code means.
+type moduleMetadata struct {
+	blocks []bitstream.Cursor
+	once   sync.Once
+	// strings has an entry for each id; it is empty for nodes that are not strings.
+	strings []string
+}
+
+func (d *Decoder) metadataString(id uint64) string {
+	module := &d.metadata
+	module.once.Do(func() {
+		for _, body := range module.blocks {
+			module.strings = d.appendMetadata(module.strings, body)
+		}
+	})
+	if id < uint64(len(module.strings)) {
+		return module.strings[id]
+	}
+	if len(d.localStrings) == 0 && d.localMetadata.BitsLeft() > 0 {
+		d.localStrings = d.appendMetadata(d.localStrings, d.localMetadata)
+	}
+	if id -= uint64(len(module.strings)); id >= uint64(len(d.localStrings)) {
+		ir.Reject("a call names metadata that is not defined")
+	}
+	return d.localStrings[id]
+}
+
+func (f *File) appendMetadata(strings []string, body bitstream.Cursor) []string {
+	for r := f.reader(body, blockMetadata); r.NextRecord(); {
+		switch r.Code {
+		case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
+		case metadataStrings:
+			strings = appendStrings(strings, r.Operands, r.Blob)
+		default:
+			strings = append(strings, "")
+		}
+	}
+	return strings
+}
+
+// appendStrings splits a blob that holds the strings' lengths and then their bytes.
+func appendStrings(strings []string, ops []uint64, blob []byte) []string {
+	if need(ops, 2); ops[1] > uint64(len(blob)) || ops[0] > 2*ops[1] {
+		tooShort()
+	}
+	lengths, rest := bitstream.NewCursor(blob[:ops[1]], 0), string(blob[ops[1]:])
+	for range ops[0] {
+		n := lengths.Variable(6)
+		if n > uint64(len(rest)) {
+			tooShort()
+		}
+		strings, rest = append(strings, rest[:n]), rest[n:]
+	}
+	return strings
+}

@@ -1,0 +1,165 @@
+package bitcode
+
+import "example.com/sz/translator/internal/ir"
+
+// This file checks and makes the operations that can be instructions or constant expressions.
+
+// emit adds an instruction to the current block, or leaves it among the constants if one is being made.
+func (d *Decoder) emit(in ir.Inst) ir.Value {
+	if d.nesting > 0 {
+		in.Flags, d.f.HasConstExprs = ir.ConstExpr, true
+		return d.f.New(in)
+	}
+	return d.f.Emit(in)
+}
+
+func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
+	if d.f.Insts[v].Type != t {
+		d.wrongType(v, t)
+	}
+	return v
+}
+
+func (d *Decoder) wrongType(v ir.Value, t ir.Type) {
+	d.sized(t)
+	ir.Reject("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
+}
+
+func badOperands(instruction string) {
+	ir.Reject("the operands of %s do not fit it", instruction)
+}
+
+var (
+	intOps   = [...]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor}
+	floatOps = [len(intOps)]ir.Op{0: ir.FAdd, 1: ir.FSub, 2: ir.FMul, 4: ir.FDiv, 6: ir.FRem}
+)
+
+func (d *Decoder) binary(code uint64, a, b ir.Value) ir.Value {
+	t, op := d.f.TypeOf(a), ir.Nop
+	switch {
+	case code >= uint64(len(intOps)):
+	case t.IsInt():
+		op = intOps[code]
+	case t.IsFloat():
+		op = floatOps[code]
+	}
+	if op == ir.Nop {
+		badOperands("a binary operator")
+	}
+	return d.emit(ir.Inst{Op: op, Type: t, A: a, B: d.expect(b, t)})
+}
+
+func (d *Decoder) negate(a ir.Value) ir.Value {
+	t := d.f.TypeOf(a)
+	if !t.IsFloat() {
+		badOperands("fneg")
+	}
+	return d.emit(ir.Inst{Op: ir.FNeg, Type: t, A: a})
+}
+
+// Codes of casts. Those up to castFPExt are in the order of ir's conversions.
+const (
+	castFPExt     = 8
+	castPtrToInt  = 9
+	castIntToPtr  = 10
+	castBitcast   = 11
+	castPtrToAddr = 13
+)
+
+func (d *Decoder) cast(code uint64, a ir.Value, to ir.Type) ir.Value {
+	from := d.f.TypeOf(a)
+	op := ir.Bitcast
+	switch {
+	case code <= castFPExt:
+		op = ir.Trunc + ir.Op(code)
+	case code == castPtrToInt || code == castIntToPtr || code == castPtrToAddr:
+		if to.Bits() < from.Bits() {
+			op = ir.Trunc
+		} else if to.Bits() > from.Bits() {
+			op = ir.ZExt
+		}
+	}
+	if !ir.IsValidConversion(op, from, to) || code > castPtrToAddr {
+		badOperands("a cast")
+	}
+	if op == ir.Bitcast && from == to {
+		return a
+	}
+	if in := &d.f.Insts[a]; in.Op == ir.Const && (op == ir.Trunc || op == ir.ZExt) && to.Bits() <= 64 {
+		return d.f.NewConst(to, in.Bits())
+	}
+	return d.emit(ir.Inst{Op: op, Type: to, A: a})
+}
+
+func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
+	t, op := d.f.TypeOf(a), ir.ICmp
+	switch {
+	case t.IsFloat() && predicate <= uint64(ir.FTrue):
+		op = ir.FCmp
+	case !t.IsInt() || predicate < uint64(ir.EQ) || predicate > uint64(ir.SLE):
+		badOperands("a comparison")
+	}
+	return d.emit(ir.Inst{Op: op, Aux: uint8(predicate), Type: t.With(ir.I1), A: a, B: d.expect(b, t)})
+}
+
+func (d *Decoder) choose(condition, a, b ir.Value) ir.Value {
+	t := d.f.TypeOf(a)
+	if d.f.TypeOf(condition) != ir.I1 {
+		d.expect(condition, t.With(ir.I1))
+	}
+	return d.emit(ir.Inst{Op: ir.Select, Type: t, A: condition, B: a, C: d.expect(b, t)})
+}
+
+// laneType checks the operands that extractelement and insertelement share.
+func (d *Decoder) laneType(vector, index ir.Value) ir.Type {
+	t, indexType := d.f.TypeOf(vector), d.f.TypeOf(index)
+	if !t.IsVector() || !indexType.IsInt() || indexType.IsVector() {
+		badOperands("extractelement or insertelement")
+	}
+	return t.Element()
+}
+
+func (d *Decoder) extractLane(vector, index ir.Value) ir.Value {
+	return d.emit(ir.Inst{Op: ir.ExtractLane, Type: d.laneType(vector, index), A: vector, B: index})
+}
+
+func (d *Decoder) insertLane(vector, lane, index ir.Value) ir.Value {
+	d.expect(lane, d.laneType(vector, index))
+	return d.emit(ir.Inst{Op: ir.InsertLane, Type: d.f.TypeOf(vector), A: vector, B: lane, C: index})
+}
+
+func (d *Decoder) shuffle(a, b ir.Value, maskID uint64) ir.Value {
+	t := d.f.TypeOf(a)
+	if !t.IsVector() {
+		badOperands("shufflevector")
+	}
+	mask := ir.Value(len(d.f.Pool))
+	lanes := d.shuffleMask(maskID, 2*t.Lanes())
+	return d.emit(ir.Inst{Op: ir.Shuffle, Type: ir.Vector(lanes, t.Element()), A: a, B: d.expect(b, t), C: mask})
+}
+
+// member checks an index into an aggregate, and gives the member's type.
+func (d *Decoder) member(t ir.Type, index uint64) ir.Type {
+	if !t.IsAggregate() || index >= min(d.Module.Aggregate(t).Length, 1<<32) {
+		badOperands("extractvalue or insertvalue")
+	}
+	member, _ := d.Module.Member(t, index)
+	return member
+}
+
+func (d *Decoder) extractMember(aggregate ir.Value, path []uint64) ir.Value {
+	for _, index := range path {
+		t := d.member(d.f.TypeOf(aggregate), index)
+		aggregate = d.emit(ir.Inst{Op: ir.ExtractMember, Type: t, A: aggregate, B: ir.Value(index)})
+	}
+	return aggregate
+}
+
+func (d *Decoder) insertMember(aggregate, v ir.Value, path []uint64) ir.Value {
+	if need(path, 1); len(path) > 1 {
+		v = d.insertMember(d.extractMember(aggregate, path[:1]), v, path[1:])
+	}
+	t := d.f.TypeOf(aggregate)
+	d.expect(v, d.member(t, path[0]))
+	return d.emit(ir.Inst{Op: ir.InsertMember, Type: t, A: aggregate, B: v, C: ir.Value(path[0])})
+}

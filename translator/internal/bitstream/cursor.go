@@ -1,0 +1,96 @@
+// Package bitstream reads LLVM's container format: nested blocks of records, packed in bits.
+// It knows nothing of what the records mean.
+package bitstream
+
+import (
+	"encoding/binary"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// A Cursor is a position in a stream, within one block. Copy one to come back to it later.
+type Cursor struct {
+	data []byte
+	// position and end count bits.
+	position, end uint64
+	idWidth       uint64
+}
+
+// NewCursor starts at the outermost level, at a byte offset.
+func NewCursor(data []byte, offset int) Cursor {
+	return Cursor{data: data, position: uint64(offset) * 8, end: uint64(len(data)) * 8, idWidth: 2}
+}
+
+// BitsLeft is the length of the rest of the block, which bounds any count within it.
+func (c *Cursor) BitsLeft() uint64 { return c.end - min(c.position, c.end) }
+
+// window is at least 57 bits from a position on. Past the data they are zero; the callers check
+// the position once for a whole record.
+func window(data []byte, position uint64) uint64 {
+	at := position >> 3
+	if at+8 <= uint64(len(data)) {
+		return binary.LittleEndian.Uint64(data[at:]) >> (position & 7)
+	}
+	return tailWindow(data, position)
+}
+
+//go:noinline
+func tailWindow(data []byte, position uint64) uint64 {
+	var padded [8]byte
+	copy(padded[:], data[min(position>>3, uint64(len(data))):])
+	return binary.LittleEndian.Uint64(padded[:]) >> (position & 7)
+}
+
+// fixed reads a field of up to 32 bits.
+func (c *Cursor) fixed(width uint64) uint64 {
+	value := window(c.data, c.position) & (1<<(width&63) - 1)
+	c.position += width
+	return value
+}
+
+// Variable reads a number in chunks of a width, whose top bit says that another follows.
+func (c *Cursor) Variable(width uint64) uint64 {
+	more := uint64(1) << ((width - 1) & 63)
+	var value uint64
+	for shift := uint64(0); shift < 64; shift += width - 1 {
+		chunk := c.fixed(width)
+		value |= chunk & (more - 1) << shift
+		if chunk&more == 0 {
+			return value
+		}
+	}
+	ir.Reject("a number at byte %d is longer than 64 bits", c.position/8)
+	return 0
+}
+
+func (c *Cursor) alignToWord() { c.position = (c.position + 31) &^ 31 }
+
+// count reads the length of something whose items take at least itemBits each.
+func (c *Cursor) count(itemBits uint64) int {
+	n := c.Variable(6)
+	if left := c.BitsLeft(); n > left || n*itemBits > left {
+		c.overrun()
+	}
+	return int(n)
+}
+
+func (c *Cursor) overrun() {
+	ir.Reject("the record at byte %d runs past the end of its block; the file is cut or damaged", min(c.position, c.end)/8)
+}
+
+// subBlock reads a block's header, steps over its body, and gives a cursor for that body.
+func (c *Cursor) subBlock() (id uint64, body Cursor) {
+	id = c.Variable(8)
+	idWidth := c.Variable(4)
+	c.alignToWord()
+	length := c.fixed(32) * 32
+	if c.position > c.end || length > c.BitsLeft() {
+		ir.Reject("the block at byte %d is longer than what holds it; the file is truncated or damaged", min(c.position, c.end)/8)
+	}
+	if idWidth < 2 || idWidth > 32 {
+		ir.Reject("the block at byte %d has abbreviation ids of %d bits", c.position/8, idWidth)
+	}
+	body = Cursor{data: c.data, position: c.position, end: c.position + length, idWidth: idWidth}
+	c.position += length
+	return id, body
+}

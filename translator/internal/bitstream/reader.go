@@ -1,0 +1,196 @@
+package bitstream
+
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// The abbreviation ids that every block has.
+const (
+	endBlock = iota
+	enterSubBlock
+	defineAbbreviation
+	unabbreviated
+	firstDefined
+)
+
+// Entry is what Next found.
+type Entry uint8
+
+// The entries.
+const (
+	End Entry = iota
+	Record
+	SubBlock
+)
+
+// A Reader walks the entries of one block at a time, and reuses its buffers.
+type Reader struct {
+	Cursor
+	// Code is the record's code or the sub-block's id.
+	Code     uint64
+	Operands []uint64
+	Blob     []byte
+	// Body is the sub-block, which Next has stepped over unread.
+	Body Cursor
+
+	abbreviations []abbreviation
+	fields        []field
+}
+
+// Enter starts on the body of a block.
+func (r *Reader) Enter(body Cursor, id uint64, info *Info) {
+	r.Cursor = body
+	r.abbreviations = append(r.abbreviations[:0], info.byBlock[id]...)
+	r.fields = r.fields[:0]
+}
+
+// Next reads up to the next record, sub-block or end of the block.
+func (r *Reader) Next() Entry {
+	for {
+		switch id := r.abbreviationID(); id {
+		case endBlock:
+			return End
+		case enterSubBlock:
+			r.Code, r.Body = r.subBlock()
+			return SubBlock
+		case defineAbbreviation:
+			start := len(r.fields)
+			r.fields = r.readAbbreviation(r.fields)
+			r.abbreviations = append(r.abbreviations, r.fields[start:])
+		default:
+			r.readRecord(id)
+			return Record
+		}
+	}
+}
+
+// NextRecord reads the next record, passing over sub-blocks. It is false at the block's end.
+func (r *Reader) NextRecord() bool {
+	for {
+		if entry := r.Next(); entry != SubBlock {
+			return entry == Record
+		}
+	}
+}
+
+func (r *Reader) abbreviationID() uint64 {
+	id := r.fixed(r.idWidth)
+	if r.position > r.end {
+		r.overrun()
+	}
+	return id
+}
+
+func (r *Reader) readRecord(id uint64) {
+	r.Operands = r.Operands[:0]
+	if id == unabbreviated {
+		r.Code = r.Variable(6)
+		r.readVariables(r.count(6), 6)
+	} else if id -= firstDefined; id < uint64(len(r.abbreviations)) {
+		r.readAbbreviated(r.abbreviations[id])
+	} else {
+		ir.Reject("the record at byte %d uses an abbreviation that is not defined", r.position/8)
+	}
+	if r.position > r.end {
+		r.overrun()
+	}
+}
+
+func (r *Reader) readAbbreviated(a abbreviation) {
+	if r.Code = a[0].value; a[0].encoding != literal {
+		r.Code = r.scalar(a[0])
+	}
+	for i := 1; i < len(a); i++ {
+		f := a[i]
+		value := f.value
+		switch f.encoding {
+		case literal:
+		case fixed:
+			value = r.fixed(f.value)
+		case variable:
+			// Most numbers fit one chunk.
+			if value = window(r.data, r.position) & (1<<(f.value&63) - 1); value>>((f.value-1)&63) == 0 {
+				r.position += f.value
+			} else {
+				value = r.Variable(f.value)
+			}
+		case char6:
+			value = r.scalar(f)
+		case array:
+			r.readArray(a[i+1])
+			return
+		case blob:
+			r.readBlob()
+			return
+		}
+		r.Operands = append(r.Operands, value)
+	}
+}
+
+func (r *Reader) scalar(f field) uint64 {
+	switch f.encoding {
+	case variable:
+		return r.Variable(f.value)
+	case char6:
+		return uint64(char6Alphabet[r.fixed(6)])
+	}
+	return r.fixed(f.value)
+}
+
+// extend adds n operands for the caller to fill.
+func (r *Reader) extend(n int) []uint64 {
+	start := len(r.Operands)
+	r.Operands = slices.Grow(r.Operands, n)[:start+n]
+	return r.Operands[start:]
+}
+
+func (r *Reader) readArray(element field) {
+	n := r.count(element.value)
+	if element.encoding == variable {
+		r.readVariables(n, element.value)
+		return
+	}
+	items := r.extend(n)
+	for i := range items {
+		items[i] = r.scalar(element)
+	}
+}
+
+// readVariables is the reader's hottest loop: it takes several numbers from one load.
+func (r *Reader) readVariables(n int, width uint64) {
+	items := r.extend(n)
+	width &= 63
+	more := uint64(1) << ((width - 1) & 63)
+	position, bits, available := r.position, uint64(0), uint64(0)
+	for i := range items {
+		var value uint64
+		for shift := uint64(0); ; shift += width - 1 {
+			if available < width {
+				bits, available = window(r.data, position), 57
+			}
+			chunk := bits
+			bits >>= width
+			available -= width
+			position += width
+			value |= chunk & (more - 1) << shift
+			if chunk&more == 0 {
+				break
+			}
+		}
+		items[i] = value
+	}
+	r.position = position
+}
+
+func (r *Reader) readBlob() {
+	n := uint64(r.count(8))
+	r.alignToWord()
+	if n*8 > r.BitsLeft() || r.position > r.end {
+		r.overrun()
+	}
+	r.Blob = r.data[r.position/8:][:n]
+	r.position += n * 8
+	r.alignToWord()
+}

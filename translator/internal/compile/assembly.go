@@ -1,0 +1,194 @@
+package compile
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/target"
+)
+
+// A position is a place in our object.
+type position struct {
+	section object.SectionID
+	offset  uint64
+}
+
+// An importer moves what the assembler made into our object.
+type importer struct {
+	*merger
+	*assembly
+	// places gives where each of the assembler's sections went.
+	places  []position
+	symbols []elf.Symbol
+	// imported gives our symbol and an offset from it for each of symbols.
+	imported []object.Reloc
+}
+
+func (m *merger) addAssembly(a *assembly) {
+	symbols, err := a.File.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		ir.Refuse("asm whose symbols cannot be read back: %v", err)
+	}
+	if len(a.File.Sections) >= int(elf.SHN_LORESERVE) {
+		ir.Refuse("more than 30,000 statements of inline asm in a module")
+	}
+	im := importer{merger: m, assembly: a, places: make([]position, len(a.File.Sections)), symbols: symbols}
+	groups := im.importGroups()
+	for i, section := range a.File.Sections {
+		im.places[i] = im.importSection(section, groups[uint32(i)])
+	}
+	for _, symbol := range symbols {
+		im.imported = append(im.imported, im.importSymbol(symbol))
+	}
+	for _, section := range a.File.Sections {
+		switch section.Type {
+		case elf.SHT_RELA:
+			im.importRelocs(section)
+		case elf.SHT_GROUP:
+			if members := groupWords(section); len(members) > 1 {
+				signature := im.imported[section.Info-1].Symbol
+				m.Groups[groups[members[1]]-1].Signature, m.Symbols[signature].Used = signature, true
+			}
+		}
+	}
+}
+
+func groupWords(section *elf.Section) []uint32 {
+	words := make([]uint32, section.Size/4)
+	if _, err := binary.Decode(contentsOf(section), binary.LittleEndian, words); err != nil {
+		ir.Refuse("asm whose groups cannot be read back: %v", err)
+	}
+	return words
+}
+
+// importGroups gives our group for each of the assembler's sections that is in one.
+func (im *importer) importGroups() map[uint32]uint32 {
+	groups := map[uint32]uint32{}
+	for _, section := range im.File.Sections {
+		if section.Type != elf.SHT_GROUP || section.Size < 8 {
+			continue
+		}
+		words := groupWords(section)
+		im.Groups = append(im.Groups, object.Group{KeepAll: words[0] == 0})
+		for _, member := range words[1:] {
+			groups[member] = uint32(len(im.Groups))
+		}
+	}
+	return groups
+}
+
+func (im *importer) importSection(s *elf.Section, group uint32) position {
+	if owner, isSnippet := im.owners[s.Name]; isSnippet {
+		function := &im.Object.Symbols[owner.function.id]
+		return position{function.Section, function.Value + uint64(owner.function.asm.offsets[owner.index])}
+	}
+	switch s.Type {
+	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_GROUP:
+		return position{}
+	}
+	if s.Flags&elf.SHF_LINK_ORDER != 0 {
+		ir.Refuse("asm that puts %s in the order of another section", s.Name)
+	}
+	fresh := object.Section{Name: s.Name, Type: s.Type, Flags: s.Flags &^ elf.SHF_GROUP, EntrySize: s.Entsize, Group: group}
+	var id object.SectionID
+	if s.Name == ".eh_frame" || s.Name == ".note.GNU-stack" {
+		id = im.section(sectionKey{name: s.Name}, fresh.Type, fresh.Flags)
+	} else {
+		id = im.AddSection(fresh)
+	}
+	if s.Type == elf.SHT_NOBITS {
+		return position{id, im.Object.Section(id).Reserve(s.Size, max(s.Addralign, 1))}
+	}
+	return position{id, im.Object.Section(id).Append(contentsOf(s), max(s.Addralign, 1))}
+}
+
+// importSymbol gives what a relocation against the assembler's symbol is against in our object.
+func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
+	kind, binding := elf.ST_TYPE(s.Info), elf.ST_BIND(s.Info)
+	ours := object.Symbol{Name: s.Name, Value: s.Value, Size: s.Size, Binding: uint8(binding), Type: uint8(kind), Visibility: uint8(elf.ST_VISIBILITY(s.Other))}
+	switch s.Section {
+	case elf.SHN_UNDEF:
+		return im.reference(ours)
+	case elf.SHN_ABS:
+		ours.Section = object.Absolute
+	case elf.SHN_COMMON:
+		ours.Section = object.Common
+	default:
+		place := im.places[s.Section]
+		if ours.Section, ours.Value = place.section, place.offset+s.Value; kind == elf.STT_SECTION {
+			return object.Reloc{Symbol: im.Object.Section(place.section).Symbol, Addend: int64(place.offset)}
+		}
+	}
+	if kind == elf.STT_FILE {
+		return object.Reloc{}
+	}
+	// The module's code may have declared it.
+	id := im.symbolNamed(s.Name)
+	if im.Object.Symbols[id].Section != object.Undefined {
+		ir.Refuse("asm that defines %s, as the module does too", s.Name)
+	}
+	ours.Used, ours.Visibility = im.Object.Symbols[id].Used, max(ours.Visibility, im.Object.Symbols[id].Visibility)
+	im.Object.Symbols[id] = ours
+	return object.Reloc{Symbol: id}
+}
+
+// reference resolves a name that the asm uses but does not define.
+func (im *importer) reference(s object.Symbol) object.Reloc {
+	if number, ok := strings.CutPrefix(s.Name, target.GlobalPlaceholder); ok {
+		if id, err := strconv.ParseUint(number, 10, 32); err == nil && id < uint64(len(im.module.Globals)) {
+			return object.Reloc{Symbol: object.SymbolID(id)}
+		}
+	}
+	if numbers, ok := strings.CutPrefix(s.Name, target.LabelPlaceholder); ok {
+		labelText, functionText, _ := strings.Cut(numbers, "_")
+		label, _ := strconv.ParseUint(labelText, 10, 32)
+		id, _ := strconv.ParseUint(functionText, 10, 32)
+		if id < uint64(len(im.functionOf)) && im.functionOf[id] != nil && im.functionOf[id].asm != nil && label < uint64(len(im.functionOf[id].asm.labels)) {
+			function := &im.Object.Symbols[id]
+			return object.Reloc{Symbol: im.Object.Section(function.Section).Symbol, Addend: int64(function.Value) + int64(im.functionOf[id].asm.labels[label])}
+		}
+	}
+	if strings.Contains(s.Name, "@") {
+		ir.Refuse("asm that gives a version to a symbol (%s)", s.Name)
+	}
+	id, isDefined := im.definitionNamed(im.options.Prefix + s.Name)
+	if !isDefined {
+		id = im.symbolNamed(s.Name)
+	}
+	// Directives such as .weak and .hidden hold for the module's own uses too.
+	ours := &im.Object.Symbols[id]
+	if ours.Visibility = max(ours.Visibility, s.Visibility); s.Binding == uint8(elf.STB_WEAK) {
+		ours.Binding = s.Binding
+	}
+	if s.Type == uint8(elf.STT_TLS) {
+		ours.Type = s.Type
+	}
+	return object.Reloc{Symbol: id}
+}
+
+func (m *merger) definitionNamed(name string) (object.SymbolID, bool) {
+	id := m.symbolNamed(name)
+	return id, m.Symbols[id].Section != object.Undefined
+}
+
+func (im *importer) importRelocs(table *elf.Section) {
+	place := im.places[table.Info]
+	relocs := make([]elf.Rela64, table.Size/table.Entsize)
+	if err := binary.Read(bytes.NewReader(contentsOf(table)), binary.LittleEndian, relocs); err != nil {
+		ir.Refuse("asm whose relocations cannot be read back: %v", err)
+	}
+	for _, r := range relocs {
+		if elf.R_SYM64(r.Info) == 0 {
+			ir.Refuse("asm with a relocation that names no symbol")
+		}
+		ours := im.imported[elf.R_SYM64(r.Info)-1]
+		ours.Offset, ours.Type, ours.Addend = place.offset+r.Off, elf.R_TYPE64(r.Info), ours.Addend+r.Addend
+		im.Relocate(place.section, ours)
+	}
+}

@@ -1,0 +1,73 @@
+package compile
+
+import (
+	"fmt"
+	"time"
+)
+
+// A clock times the phases of a translation.
+type clock struct {
+	began, last time.Time
+	laps        []lap
+}
+
+type lap struct {
+	name string
+	took time.Duration
+}
+
+func (c *clock) start() {
+	c.began = time.Now()
+	c.last = c.began
+}
+
+func (c *clock) lap(name string) {
+	now := time.Now()
+	c.laps, c.last = append(c.laps, lap{name, now.Sub(c.last)}), now
+}
+
+var statNames = [...]string{
+	"functions", "blocks", "IR instructions", "machine instructions", "spills", "fills", "frame bytes", "code bytes",
+}
+
+type stats [len(statNames)]int
+
+func (s *stats) count(w *worker) {
+	code := w.code
+	for i, n := range (stats{1, len(w.ir.Order), len(w.ir.Code), code.Instructions, code.Spills, code.Reloads, code.FrameBytes, int(code.Size)}) {
+		s[i] += n
+	}
+}
+
+// report logs what -timing and -szstats ask for.
+func (j *job) report() {
+	var text []byte
+	line := func(name string, took time.Duration) {
+		text = fmt.Appendf(text, "%-22s %9.3f ms\n", name, took.Seconds()*1000)
+	}
+	if j.options.Timing {
+		text = append(text, "Time of each pass, summed over the workers:\n"...)
+		for i, p := range j.recipe {
+			var sum time.Duration
+			for _, w := range j.workers {
+				sum += w.times[i]
+			}
+			line("  "+p.name, sum)
+		}
+		text = append(text, "Time of each phase:\n"...)
+		for _, lap := range j.clock.laps {
+			line("  "+lap.name, lap.took)
+		}
+		line("total", j.clock.last.Sub(j.clock.began))
+	}
+	if j.options.Stats {
+		for i, name := range statNames {
+			sum := 0
+			for _, w := range j.workers {
+				sum += w.stats[i]
+			}
+			text = fmt.Appendf(text, "%-22s %9d\n", name, sum)
+		}
+	}
+	j.log(text)
+}

@@ -1,0 +1,100 @@
+package compile
+
+import (
+	"debug/elf"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/object"
+)
+
+const (
+	codeFlags     = elf.SHF_ALLOC | elf.SHF_EXECINSTR
+	writableFlags = elf.SHF_ALLOC | elf.SHF_WRITE
+)
+
+type sectionKey struct {
+	name  string
+	group uint32
+}
+
+// section finds or adds a section that definitions share. It gets the flags of all of them.
+func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.SectionFlag) object.SectionID {
+	id, known := m.shared[key]
+	if !known {
+		id = m.AddSection(object.Section{Name: key.name, Type: kind, Group: key.group})
+		m.shared[key] = id
+	}
+	m.Section(id).Flags |= flags
+	return id
+}
+
+// sectionFor is where a definition goes: the section that it names, one of its own, or the usual one.
+func (m *merger) sectionFor(id ir.GlobalID, usual string, kind elf.SectionType, flags elf.SectionFlag, own bool) object.SectionID {
+	g := &m.module.Globals[id]
+	group := m.groupOf(g)
+	if m.retained[id] {
+		flags |= object.FlagRetain
+	}
+	switch {
+	case g.Section != "":
+		kind, flags = namedSection(g.Section, flags)
+		return m.section(sectionKey{g.Section, group}, kind, flags)
+	case own || group != 0 || flags&object.FlagRetain != 0:
+		return m.AddSection(object.Section{Name: usual + "." + g.Name, Type: kind, Flags: flags, Group: group})
+	}
+	return m.section(sectionKey{name: usual}, kind, flags)
+}
+
+// namedSection gives the type and flags that linkers expect of a section's name.
+func namedSection(name string, flags elf.SectionFlag) (elf.SectionType, elf.SectionFlag) {
+	for _, known := range [...]struct {
+		name  string
+		kind  elf.SectionType
+		flags elf.SectionFlag
+	}{
+		{".text", elf.SHT_PROGBITS, codeFlags}, {".data", elf.SHT_PROGBITS, writableFlags},
+		{".bss", elf.SHT_NOBITS, writableFlags}, {".tbss", elf.SHT_NOBITS, writableFlags | elf.SHF_TLS},
+		{".tdata", elf.SHT_PROGBITS, writableFlags | elf.SHF_TLS}, {".note", elf.SHT_NOTE, 0},
+		{".init_array", elf.SHT_INIT_ARRAY, writableFlags}, {".fini_array", elf.SHT_FINI_ARRAY, writableFlags},
+		{".preinit_array", elf.SHT_PREINIT_ARRAY, writableFlags},
+	} {
+		if rest, ok := strings.CutPrefix(name, known.name); ok && (rest == "" || rest[0] == '.') {
+			return known.kind, flags | known.flags
+		}
+	}
+	return elf.SHT_PROGBITS, flags
+}
+
+func (m *merger) groupOf(g *ir.Global) uint32 {
+	if g.Comdat == 0 {
+		return 0
+	}
+	group := &m.groups[g.Comdat-1]
+	if *group == 0 {
+		m.Groups = append(m.Groups, object.Group{KeepAll: m.module.Comdats[g.Comdat-1].KeepAll})
+		*group = uint32(len(m.Groups))
+	}
+	return *group
+}
+
+// signGroups names each group by the symbol that has its comdat's name, or by a new local one.
+func (m *merger) signGroups() {
+	if len(m.module.Comdats) == 0 {
+		return
+	}
+	member := make([]object.SectionID, len(m.Groups)+1)
+	for i := range m.Sections {
+		member[m.Sections[i].Group] = object.SectionID(i + 1)
+	}
+	for i, group := range m.groups {
+		if group == 0 {
+			continue
+		}
+		id := m.symbolNamed(m.options.Prefix + m.module.Comdats[i].Name)
+		if s := &m.Symbols[id]; s.Section == object.Undefined && !s.Used && int(id) >= len(m.module.Globals) {
+			s.Section, s.Binding = member[group], uint8(elf.STB_LOCAL)
+		}
+		m.Groups[group-1].Signature, m.Symbols[id].Used = id, true
+	}
+}

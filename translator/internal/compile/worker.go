@@ -1,0 +1,147 @@
+package compile
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/bitcode"
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/legalize"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/regalloc"
+	"example.com/sz/translator/internal/target"
+)
+
+// A worker takes functions through the recipe, one at a time. All that it needs on the way is in
+// buffers that it reuses, and it keeps only the results.
+type worker struct {
+	*job
+	decoder   *bitcode.Decoder
+	orderer   ir.Orderer
+	expander  legalize.Expander
+	legalizer legalize.Legalizer
+	backend   target.Backend
+	allocator regalloc.OnePass
+
+	id      ir.GlobalID
+	current *function
+	ir      ir.Func
+	mir     mir.Func
+	code    *target.Code
+	table   []byte
+
+	bytes   arena.Of[byte]
+	relocs  arena.Of[object.Reloc]
+	offsets arena.Of[uint32]
+	globals arena.Of[ir.GlobalID]
+	times   []time.Duration
+	stats   stats
+}
+
+// A function is what is kept of one that was compiled.
+type function struct {
+	id      ir.GlobalID
+	failure *ir.Error
+	log     []byte
+
+	bytes       []byte
+	size, align uint32
+	// relocs name globals by id; those past the module's are among the externs of owner.
+	relocs  []object.Reloc
+	owner   *worker
+	frame   []byte
+	listing []object.Line
+
+	// table is the exception table. It has an entry for each of types, backwards from typesEnd.
+	table    []byte
+	types    []ir.GlobalID
+	typesEnd int
+
+	// blockOffsets is what each block's address means, if an initializer may ask.
+	blockOffsets []uint32
+	asm          *functionAsm
+}
+
+// functionAsm is the inline asm of a function. One that needs the assembler is compiled twice:
+// first for its snippets, and again once those are bytes.
+type functionAsm struct {
+	texts     []string
+	assembled []target.Snippet
+	// offsets is where the snippets went, and labels where they can jump to.
+	offsets, labels []uint32
+}
+
+func (j *job) newWorker() *worker {
+	return &worker{job: j, decoder: j.file.NewDecoder(), backend: j.target.NewBackend(), times: make([]time.Duration, len(j.recipe))}
+}
+
+func (w *worker) compile(f *function) {
+	w.id, w.current, w.code = f.id, f, nil
+	f.failure = ir.Catch(w.runPasses)
+}
+
+func (w *worker) runPasses() {
+	o := w.options
+	var log *bytes.Buffer
+	if o.Verbose != 0 && (o.VerboseFocus == "" || o.VerboseFocus == w.sourceName(w.id)) {
+		log = new(bytes.Buffer)
+		defer func() { w.current.log = log.Bytes() }()
+	}
+	var started time.Time
+	for i := range w.recipe {
+		p := &w.recipe[i]
+		if o.Timing {
+			started = time.Now()
+		}
+		if p.run(w); o.Timing {
+			w.times[i] += time.Since(started)
+		}
+		if o.Verify {
+			w.verify(p.leaves)
+		}
+		if log != nil {
+			w.dump(log, p)
+		}
+	}
+}
+
+func (w *worker) encode() {
+	f := w.current
+	if texts := w.backend.Snippets(); len(texts) > 0 && f.asm == nil {
+		if f.asm = (&functionAsm{texts: slices.Clone(texts)}); slices.ContainsFunc(texts, hasStatements) {
+			return
+		}
+		f.asm.assembled = slices.Repeat([]target.Snippet{{Align: 1}}, len(texts))
+	}
+	var snippets []target.Snippet
+	if f.asm != nil {
+		snippets = f.asm.assembled
+	}
+	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, w.options.Listing || w.options.Verbose&ShowAssembly != 0)
+	w.keep(f, w.code)
+	w.stats.count(w)
+}
+
+func (w *worker) keep(f *function, code *target.Code) {
+	f.bytes, f.size, f.align = w.bytes.Keep(code.Bytes), code.Size, code.Align
+	f.relocs, f.owner, f.frame = w.relocs.Keep(code.Relocs), w, w.bytes.Keep(code.Frame)
+	if w.options.Listing {
+		f.listing = code.Listing
+	}
+	if e := code.Exceptions; e != nil {
+		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)
+		f.table, f.types = w.bytes.Keep(w.table), w.globals.Keep(e.Types)
+	}
+	if f.asm != nil {
+		f.asm.offsets, f.asm.labels = w.offsets.Keep(code.SnippetOffsets), w.offsets.Keep(code.Labels)
+	}
+	if w.file.HasBlockAddresses(f.id) {
+		f.blockOffsets = w.offsets.Make(len(code.AddressLabels))
+		for block, label := range code.AddressLabels {
+			f.blockOffsets[block] = code.Labels[label]
+		}
+	}
+}

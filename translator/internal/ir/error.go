@@ -1,0 +1,52 @@
+package ir
+
+import (
+	"fmt"
+	"runtime/debug"
+)
+
+// ErrorKind tells whose fault a failure is.
+type ErrorKind uint8
+
+// The kinds of failure.
+const (
+	Malformed   ErrorKind = iota // the input breaks the format's rules
+	Unsupported                  // the input is sound, but beyond the translator or its limits
+	Bug                          // the translator broke its own rules
+)
+
+// An Error ends the translation of a function or a module. Passes raise it with panic, which
+// spares their inner loops an error path, and Catch turns it back into a value.
+type Error struct {
+	Kind    ErrorKind
+	Message string
+}
+
+func (e *Error) Error() string {
+	return [...]string{"malformed bitcode: ", "unsupported: ", "internal error: "}[e.Kind] + e.Message
+}
+
+// Reject gives up on malformed input.
+func Reject(format string, args ...any) { panic(&Error{Malformed, fmt.Sprintf(format, args...)}) }
+
+// Refuse gives up on a construct that cannot be translated.
+func Refuse(format string, args ...any) { panic(&Error{Unsupported, fmt.Sprintf(format, args...)}) }
+
+// Broken gives up since an invariant of the translator does not hold.
+func Broken(format string, args ...any) { panic(&Error{Bug, fmt.Sprintf(format, args...)}) }
+
+// Catch runs work and returns the Error that it raises. Any other panic becomes a Bug, so that
+// one module cannot bring down a plugin that serves many.
+func Catch(work func()) (failure *Error) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case *Error:
+			failure = p
+		default:
+			failure = &Error{Bug, fmt.Sprintf("%v\n%s", p, debug.Stack())}
+		}
+	}()
+	work()
+	return nil
+}

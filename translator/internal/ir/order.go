@@ -1,0 +1,93 @@
+package ir
+
+import "slices"
+
+// An Orderer fills Func.Order. It keeps its buffers between functions.
+type Orderer struct {
+	reached []bool
+	stack   []visit
+	defined []bool
+}
+
+type visit struct {
+	block Block
+	next  uint32
+}
+
+// Run lists the reachable blocks, each after its dominators. The source's order is the better
+// layout, so it stays if it will do; otherwise the order is reverse postorder.
+func (o *Orderer) Run(f *Func) {
+	kept := o.sourceOrder(f)
+	if !kept {
+		o.reversePostorder(f)
+	}
+	if !kept || len(f.Order) < len(f.Blocks) || f.HasForwardUses {
+		o.checkDefinitions(f)
+	}
+}
+
+// checkDefinitions holds the input to what the passes rely on: going through Order, they meet
+// a value before its uses, phis aside.
+func (o *Orderer) checkDefinitions(f *Func) {
+	o.defined = Zeroed(o.defined, len(f.Insts))
+	check := func(v Value) Value {
+		if in := &f.Insts[v]; !o.defined[v] && !in.Op.IsConstant() && in.Flags&ConstExpr == 0 {
+			Reject("a value is used where its definition does not reach")
+		}
+		return v
+	}
+	for _, b := range f.Order {
+		for _, v := range f.BlockCode(b) {
+			if f.Insts[v].Op != Phi {
+				f.MapOperands(v, check)
+			}
+			o.defined[v] = true
+		}
+	}
+}
+
+// sourceOrder succeeds if every reachable block follows one of its predecessors, for then it
+// follows a whole path from the entry.
+func (o *Orderer) sourceOrder(f *Func) bool {
+	o.reached = Zeroed(o.reached, len(f.Blocks))
+	o.reached[0] = true
+	f.Order = f.Order[:0]
+	var buffer [2]Block
+	for b := range Block(len(f.Blocks)) {
+		if !o.reached[b] {
+			continue
+		}
+		f.Order = append(f.Order, b)
+		for _, s := range f.Successors(f.Terminator(b), &buffer) {
+			if s < b && !o.reached[s] {
+				return false
+			}
+			o.reached[s] = true
+		}
+	}
+	return true
+}
+
+func (o *Orderer) reversePostorder(f *Func) {
+	clear(o.reached)
+	o.reached[0] = true
+	f.Order = f.Order[:0]
+	o.stack = append(o.stack[:0], visit{})
+	var buffer [2]Block
+	for len(o.stack) > 0 {
+		top := &o.stack[len(o.stack)-1]
+		successors := f.Successors(f.Terminator(top.block), &buffer)
+		if int(top.next) == len(successors) {
+			f.Order = append(f.Order, top.block)
+			o.stack = o.stack[:len(o.stack)-1]
+			continue
+		}
+		// What is visited last comes first, so the first successor can be fallen into.
+		top.next++
+		if s := successors[len(successors)-int(top.next)]; !o.reached[s] {
+			o.reached[s] = true
+			o.stack = append(o.stack, visit{block: s})
+		}
+	}
+	slices.Reverse(f.Order)
+}

@@ -1,0 +1,258 @@
+package legalize
+
+import "example.com/sz/translator/internal/ir"
+
+// lanewise builds a vector one lane at a time.
+func (l *Legalizer) lanewise(t ir.Type, lane func(i int) ir.Value) ir.Value {
+	return l.fromLanes(t, l.each(t.Lanes(), lane))
+}
+
+func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
+	switch l.formOf(t) {
+	case asLanes:
+		return l.join(t, lanes...)
+	case asMask:
+		carrier := maskCarrier(t)
+		return l.join(t, l.lanewise(carrier, func(i int) ir.Value { return l.resize(lanes[i], carrier.Element(), true) }))
+	}
+	return l.build(t, func(chunk int, register ir.Type) ir.Value {
+		own := lanes[chunk*register.Lanes():]
+		own = own[:min(len(own), register.Lanes())]
+		// The constant lanes come from memory, and the others go in after.
+		whole, hasConstants := ir.Value(0), false
+		constantBits := func(i int) uint64 {
+			if i < len(own) && l.f.Insts[own[i]].Op == ir.Const {
+				return l.f.Insts[own[i]].Bits()
+			}
+			return 0
+		}
+		for i := range own {
+			hasConstants = hasConstants || constantBits(i) != 0
+		}
+		if whole = l.zero(register); hasConstants {
+			whole = l.constantVector(register, constantBits)
+		}
+		for i, lane := range own {
+			if l.f.Insts[lane].Op != ir.Const {
+				whole = l.withLane(whole, i, lane)
+			}
+		}
+		return whole
+	})
+}
+
+func (l *Legalizer) lane(vector ir.Value, i int) ir.Value {
+	t := l.typeOf(vector)
+	switch l.formOf(t) {
+	case asLanes:
+		return l.parts(vector)[i]
+	case asMask:
+		return l.resize(l.lane(l.nativeMask(vector), i), ir.I1, false)
+	case asChunks:
+		n := chunkType(t).Lanes()
+		return l.lane(l.parts(vector)[i/n], i%n)
+	}
+	switch in := &l.f.Insts[vector]; in.Op {
+	case ir.Zero:
+		return l.zero(t.Element())
+	case ir.Data:
+		return l.integer(t.Element(), field(l.f.Image(in), i, t.Element().Bytes()))
+	}
+	return l.emit(ir.Inst{Op: ir.ExtractLane, Type: t.Element(), A: vector, B: l.integer(ir.I32, uint64(i))})
+}
+
+func (l *Legalizer) withLane(vector ir.Value, i int, lane ir.Value) ir.Value {
+	t := l.typeOf(vector)
+	switch l.formOf(t) {
+	case asLanes:
+		return l.withPart(vector, i, lane)
+	case asMask:
+		return l.join(t, l.withLane(l.parts(vector)[0], i, l.resize(lane, maskCarrier(t).Element(), true)))
+	case asChunks:
+		n := chunkType(t).Lanes()
+		return l.withPart(vector, i/n, l.withLane(l.parts(vector)[i/n], i%n, lane))
+	}
+	return l.emit(ir.Inst{Op: ir.InsertLane, Type: t, A: vector, B: lane, C: l.integer(ir.I32, uint64(i))})
+}
+
+// extractLane takes any index. One that is out of range gives poison, so any lane will do.
+func (l *Legalizer) extractLane(vector, index ir.Value) ir.Value {
+	t := l.typeOf(vector)
+	if i, ok := l.known(index); ok {
+		return l.lane(vector, int(i%uint64(t.Lanes())))
+	}
+	if l.isChunked(t) {
+		_, address := l.spillLanes(vector, index)
+		return l.load(t.Element(), address, 0, 0)
+	}
+	index, result := l.resize(index, l.word, false), l.lane(vector, 0)
+	for i := 1; i < t.Lanes(); i++ {
+		result = l.choose(l.isIndex(index, i), l.lane(vector, i), result)
+	}
+	return result
+}
+
+func (l *Legalizer) insertLane(vector, lane, index ir.Value) ir.Value {
+	t := l.typeOf(vector)
+	if i, ok := l.known(index); ok {
+		return l.withLane(vector, int(i%uint64(t.Lanes())), lane)
+	}
+	if l.isChunked(t) {
+		slot, address := l.spillLanes(vector, index)
+		l.store(lane, address, 0, 0)
+		return l.load(t, slot, 0, 0)
+	}
+	index = l.resize(index, l.word, false)
+	return l.lanewise(t, func(i int) ir.Value { return l.choose(l.isIndex(index, i), lane, l.lane(vector, i)) })
+}
+
+func (l *Legalizer) isIndex(index ir.Value, i int) ir.Value {
+	return l.compare(ir.EQ, index, l.integer(l.word, uint64(i)))
+}
+
+// spillLanes puts a vector on the stack, and gives its address and that of a lane within it.
+func (l *Legalizer) spillLanes(vector, index ir.Value) (slot, lane ir.Value) {
+	t := l.typeOf(vector)
+	slot = l.scratchSlot(uint64(t.Bytes()))
+	l.store(vector, slot, 0, 0)
+	index = l.with(ir.UMin, l.resize(index, l.word, false), t.Lanes()-1)
+	return slot, l.binary(ir.Add, slot, l.with(ir.Mul, index, t.Element().Bytes()))
+}
+
+func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
+	t := l.typeOf(a)
+	if t.Element() == ir.I1 {
+		if logic := maskLogic(op); logic != ir.Nop {
+			x := l.nativeMask(a)
+			return l.newMask(l.binary(logic, x, l.maskAs(b, l.typeOf(x))))
+		}
+	} else if l.isChunked(t) {
+		switch register := chunkType(t); {
+		case l.target.allows(op, register, register):
+			return l.pairwise(a, b, func(a, b ir.Value) ir.Value { return l.binary(op, a, b) })
+		case op >= ir.Shl && op <= ir.AShr:
+			if shifted := l.shiftAll(ir.ShlAll+op-ir.Shl, a, b); shifted != 0 {
+				return shifted
+			}
+		case op >= ir.SMin && op <= ir.SSubSat && l.target.allows(ir.ICmp, register, register):
+			return l.expandBinary(op, a, b)
+		}
+	}
+	return l.lanewise(t, func(i int) ir.Value { return l.binary(op, l.lane(a, i), l.lane(b, i)) })
+}
+
+// shiftAll shifts whole registers if all lanes move alike, and otherwise gives zero.
+func (l *Legalizer) shiftAll(op ir.Op, a, amounts ir.Value) ir.Value {
+	register := chunkType(l.typeOf(a))
+	if !l.target.allows(op, register, register) {
+		return 0
+	}
+	var count ir.Value
+	if n, ok := l.known(amounts); ok {
+		count = l.integer(ir.I32, n)
+	} else if l.isSplat(amounts) {
+		count = l.resize(l.lane(amounts, 0), ir.I32, false)
+	} else {
+		return 0
+	}
+	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.emit(ir.Inst{Op: op, Type: register, A: a, B: count}) })
+}
+
+// isSplat reports whether every register of a vector is a shuffle that repeats the same lane.
+func (l *Legalizer) isSplat(vector ir.Value) bool {
+	chunks := l.parts(vector)
+	first := &l.f.Insts[chunks[0]]
+	for _, chunk := range chunks {
+		in := &l.f.Insts[chunk]
+		if in.Op != ir.Shuffle || in.A != first.A || l.f.Mask(in)[0] != 0 {
+			return false
+		}
+		for _, pick := range l.f.Mask(in) {
+			if pick != 0 && pick != ir.UndefinedLane {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
+	t, op := l.typeOf(a), compareOp(p)
+	if !l.isChunked(t) || !l.target.allows(op, chunkType(t).AsInt(), chunkType(t)) {
+		return l.lanewise(t.With(ir.I1), func(i int) ir.Value { return l.compare(p, l.lane(a, i), l.lane(b, i)) })
+	}
+	as, bs := l.parts(a), l.parts(b)
+	return l.newMask(l.build(t.AsInt(), func(i int, register ir.Type) ir.Value {
+		return l.emit(ir.Inst{Op: op, Aux: uint8(p), Type: register, A: as[i], B: bs[i]})
+	}))
+}
+
+func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
+	switch from := l.typeOf(a); {
+	case from.Element() == ir.I1 && l.isChunked(to):
+		if signed {
+			return l.maskAs(a, to)
+		}
+		return l.with(ir.And, l.maskAs(a, to), 1)
+	case to.Element() == ir.I1 && l.isChunked(from):
+		return l.newMask(l.negate(l.with(ir.And, a, 1)))
+	case !l.isChunked(from) || !l.isChunked(to):
+		return l.lanewise(to, func(i int) ir.Value { return l.resize(l.lane(a, i), to.Element(), signed) })
+	case to.Bits() < from.Bits():
+		return l.resize(l.halveLanes(a), to, signed)
+	case signed:
+		return l.resize(l.doubleLanes(a, l.nativeMask(l.isNegative(a))), to, signed)
+	default:
+		return l.resize(l.doubleLanes(a, l.zero(from)), to, signed)
+	}
+}
+
+func (l *Legalizer) vectorConvert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
+	from := l.typeOf(a)
+	switch {
+	case !l.isChunked(from) || !l.isChunked(to):
+	case from.IsInt() && from.Bits() < 32:
+		return l.convert(ir.SIToFP, l.resize(a, from.With(ir.I32), op == ir.SIToFP), to)
+	case to.IsInt() && to.Bits() < 32:
+		return l.resize(l.convert(ir.FPToSI, a, to.With(ir.I32)), to, false)
+	case l.target.allows(op, chunkType(to), chunkType(from)):
+		return l.convertChunks(op, a, to)
+	}
+	return l.lanewise(to, func(i int) ir.Value { return l.convert(op, l.lane(a, i), to.Element()) })
+}
+
+// convertChunks uses the target's conversions, which work on the low half of the register with
+// more lanes when the widths differ.
+func (l *Legalizer) convertChunks(op ir.Op, a ir.Value, to ir.Type) ir.Value {
+	from, chunks := l.typeOf(a), l.parts(a)
+	return l.build(to, func(i int, register ir.Type) ir.Value {
+		converted := func(chunk ir.Value) ir.Value { return l.emit(ir.Inst{Op: op, Type: register, A: chunk}) }
+		n := register.Lanes()
+		switch {
+		case to.Bits() == from.Bits():
+			return converted(chunks[i])
+		case to.Bits() > from.Bits():
+			return converted(l.permute(chunks[i/2], chunks[i/2], func(lane int) int { return (lane + i%2*n) % (2 * n) }))
+		case 2*i+1 == len(chunks):
+			return converted(chunks[2*i])
+		}
+		return l.permute(converted(chunks[2*i]), converted(chunks[2*i+1]), func(lane int) int { return lane/(n/2)*n + lane%(n/2) })
+	})
+}
+
+// reduce combines the lanes of a vector. Unless their order matters it halves the vector, so
+// that whole registers do the work.
+func (l *Legalizer) reduce(vector ir.Value, combine func(a, b ir.Value) ir.Value) ir.Value {
+	for t := l.typeOf(vector); l.isChunked(t) && t.Lanes()%2 == 0 && t.Lanes() > 2; t = l.typeOf(vector) {
+		half := t.Lanes() / 2
+		vector = combine(l.slice(vector, 0, half), l.slice(vector, half, half))
+	}
+	return l.reduceInOrder(l.lane(vector, 0), vector, 1, combine)
+}
+
+func (l *Legalizer) reduceInOrder(total, vector ir.Value, first int, combine func(a, b ir.Value) ir.Value) ir.Value {
+	for i := first; i < l.typeOf(vector).Lanes(); i++ {
+		total = combine(total, l.lane(vector, i))
+	}
+	return total
+}

@@ -1,0 +1,193 @@
+// Package mir is machine code before and after register allocation, for any target.
+//
+// A function is one flat list of instructions, in the order of the final code. Each virtual
+// register has one definition, earlier in the list than its uses, except for those of phis, which
+// the moves of Edge instructions set. An instruction that needs particular registers has a
+// Constraint, and copies bring values into and out of those registers just around it.
+package mir
+
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// A Reg is none (zero), a physical register, or from FirstVirtual on a virtual one.
+type Reg uint32
+
+// FirstVirtual is above every physical register.
+const FirstVirtual Reg = 64
+
+// IsVirtual reports whether r awaits allocation.
+func (r Reg) IsVirtual() bool { return r >= FirstVirtual }
+
+// A RegSet is a set of physical registers.
+type RegSet uint64
+
+// SetOf makes a set.
+func SetOf(regs ...Reg) (s RegSet) {
+	for _, r := range regs {
+		s |= r.Bit()
+	}
+	return s
+}
+
+// Bit is the set of just this physical register.
+func (r Reg) Bit() RegSet { return 1 << (r & 63) }
+
+// Has reports whether r is in s.
+func (s RegSet) Has(r Reg) bool { return s&r.Bit() != 0 }
+
+// First is the lowest register of a set that is not empty.
+func (s RegSet) First() Reg { return Reg(bits.TrailingZeros64(uint64(s))) }
+
+// Len is the number of registers in s.
+func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
+
+// All yields the registers from the lowest up.
+func (s RegSet) All(yield func(Reg) bool) {
+	for ; s != 0 && yield(s.First()); s &= s - 1 {
+	}
+}
+
+// Kind is the registers that a virtual register may get, and the size of its stack slot.
+type Kind uint8
+
+// The kinds.
+const (
+	Integer Kind = iota
+	Float        // up to eight bytes of a vector register
+	Vector
+	NumKinds
+)
+
+// Op is an operation: one of those below, or from FirstTargetOp on one of the target's.
+type Op uint16
+
+// The operations that all targets share.
+const (
+	Nop  Op = iota
+	Copy    // Def = Use[0]
+	// Label starts the code that Ref names, which is entered by jumps.
+	Label
+	// Edge jumps to label Ref, after the parallel moves Func.Moves[Disp:Disp+Imm].
+	Edge
+	// Rejoin is a label within a trace: at most the branch that skips the Edge before it comes here.
+	Rejoin
+	// Enter defines the registers of constraint Imm, which hold values on the way in.
+	Enter
+
+	// The allocator makes these, and no others use virtual registers after it.
+	Jump           // to label Ref
+	Spill          // slot Ref = Use[0], of Size bytes
+	Reload         // Def = slot Ref
+	SpillImmediate // slot Ref = Imm
+
+	FirstTargetOp
+)
+
+// Mode is where an instruction's memory operand is, if it has one. Use[2], scaled by 1<<Scale,
+// and Disp are added to it.
+type Mode uint8
+
+// The modes.
+const (
+	NoMemory   Mode = iota
+	AtRegister      // Use[1]
+	AtSlot          // Func.Slots[Ref]
+	AtIncoming      // the arguments on the stack
+	AtOutgoing      // the place for a callee's
+	AtGlobal        // global Ref
+	AtLabel         // label Ref
+	AtConstant      // Func.Constants
+	FirstTargetMode
+)
+
+// An Inst is one machine instruction.
+type Inst struct {
+	Op Op
+	// Size is the width of the operation, in bytes.
+	Size  uint8
+	Cond  uint8
+	Mode  Mode
+	Scale uint8
+	// Keep saves an instruction whose result is unused from removal.
+	Keep bool
+	Def  Reg
+	// Use[1] is the operand that may be in memory instead.
+	Use  [3]Reg
+	Disp int32
+	Ref  uint32
+	Imm  int32
+}
+
+// A Move sets a phi's register from another, or from Imm if From is zero.
+type Move struct {
+	To, From Reg
+	Imm      int32
+}
+
+// A Constraint is the physical registers that an instruction reads, sets, and otherwise destroys.
+// One copy takes each result out of Defs.
+type Constraint struct{ Uses, Defs, Clobbers RegSet }
+
+// A Slot is a part of the frame.
+type Slot struct {
+	Size, Align uint32
+	// Offset is from the frame pointer, once the frame is laid out.
+	Offset int32
+}
+
+// A JumpTable lists the labels Func.TableLabels[Start:End].
+type JumpTable struct{ Label, Start, End uint32 }
+
+// A Func is the machine code of one function.
+type Func struct {
+	Insts []Inst
+	// Kinds is indexed by register, physical ones included.
+	Kinds       []Kind
+	Moves       []Move
+	Constraints []Constraint
+	Slots       []Slot
+	// Labels counts the labels. The first ones are the IR's blocks.
+	Labels      uint32
+	Constants   []byte
+	Tables      []JumpTable
+	TableLabels []uint32
+	// ReturnsTwice is set if the function calls setjmp or its like.
+	ReturnsTwice bool
+	// Written is the physical registers that the code changes, once they are allocated.
+	Written RegSet
+}
+
+// Reset empties f for another function, and keeps its memory.
+func (f *Func) Reset() {
+	*f = Func{
+		Insts: f.Insts[:0], Kinds: ir.Zeroed(f.Kinds, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
+		Slots: f.Slots[:0], Constants: f.Constants[:0], Tables: f.Tables[:0], TableLabels: f.TableLabels[:0],
+	}
+}
+
+// NewReg makes a virtual register.
+func (f *Func) NewReg(kind Kind) Reg {
+	f.Kinds = append(f.Kinds, kind)
+	return Reg(len(f.Kinds) - 1)
+}
+
+// NewLabel makes a label.
+func (f *Func) NewLabel() uint32 {
+	f.Labels++
+	return f.Labels - 1
+}
+
+// NewSlot makes a stack slot.
+func (f *Func) NewSlot(size, align uint32) uint32 {
+	f.Slots = append(f.Slots, Slot{Size: size, Align: align})
+	return uint32(len(f.Slots) - 1)
+}
+
+// Constrain records a constraint, and gives what its instruction has in Imm.
+func (f *Func) Constrain(c Constraint) int32 {
+	f.Constraints = append(f.Constraints, c)
+	return int32(len(f.Constraints) - 1)
+}

@@ -1,0 +1,328 @@
+// Package regalloc gives virtual registers physical ones.
+//
+// OnePass, for -Om1, does so in a single walk from the first instruction to the last. Its unit is
+// the trace: the code from one label to the next, which control enters only at the top but may
+// leave anywhere. Within a trace, registers are a cache of values. A value that another trace
+// uses is global: it has a stack slot of its own, written where it is defined, so every trace
+// starts with empty registers and no edge needs repair. Any other value touches the stack only
+// if it is evicted.
+package regalloc
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// OnePass is the allocator of -Om1. It keeps its buffers between functions.
+type OnePass struct {
+	machine *mir.Machine
+	f       *mir.Func
+	values  []value
+	out     []mir.Inst
+	// position is one more than the index of the instruction at hand.
+	position uint32
+
+	holder   [mir.FirstVirtual]mir.Reg
+	lastUsed [mir.FirstVirtual]uint32
+	// occupied registers have a holder, and dirty ones its only copy. Locked ones are on their way
+	// into or out of a constrained instruction.
+	occupied, dirty, locked mir.RegSet
+
+	freeSlots [mir.NumKinds][]uint32
+	edges     edgeMover
+}
+
+// Run rewrites f to use physical registers and stack slots.
+func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
+	a.f, a.machine, a.out = f, machine, a.out[:0]
+	a.occupied, a.dirty, a.locked = 0, 0, 0
+	for kind := range a.freeSlots {
+		a.freeSlots[kind] = a.freeSlots[kind][:0]
+	}
+	a.scan()
+	a.edges.reset(len(a.values))
+	for i := range f.Insts {
+		a.position = uint32(i + 1)
+		switch in := &f.Insts[i]; in.Op {
+		case mir.Nop:
+		case mir.Label:
+			for r := range a.occupied.All {
+				a.release(r)
+			}
+			a.out = append(a.out, *in)
+		case mir.Edge:
+			a.edge(in)
+		case mir.Copy:
+			a.copy(in)
+		default:
+			a.instruction(in)
+		}
+	}
+	f.Insts, a.out = a.out, f.Insts
+}
+
+func (a *OnePass) instruction(in *mir.Inst) {
+	traits := a.machine.Traits[in.Op]
+	tied := traits&mir.Tied != 0
+	if traits&mir.Commutes != 0 && in.Mode == mir.NoMemory && !a.canTakeOver(in.Use[0]) && a.canTakeOver(in.Use[1]) {
+		in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
+	}
+	uses := in.Use
+	var pinned mir.RegSet
+	for _, v := range uses {
+		if v.IsVirtual() {
+			pinned |= mir.Reg(a.values[v].reg).Bit()
+		}
+	}
+	for i, v := range uses {
+		switch {
+		case !v.IsVirtual() || i == 0 && tied:
+		case i == 1 && traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory && a.values[v].reg == 0:
+			in.Mode, in.Ref, in.Use[1] = mir.AtSlot, a.slotOf(v), 0
+		default:
+			in.Use[i] = a.load(v, pinned)
+			pinned |= in.Use[i].Bit()
+		}
+	}
+	var target mir.Reg
+	if tied {
+		target = a.tie(in.Def, uses[0], pinned)
+		in.Use[0] = target
+	}
+	// An operand read from its slot keeps it until the evictions below are done.
+	folded := in.Mode == mir.AtSlot && in.Use[1] != uses[1]
+	for i, v := range uses {
+		if v.IsVirtual() && (i != 1 || !folded) {
+			a.retire(v)
+		}
+	}
+	if traits&mir.Constrained != 0 {
+		constraint := &a.f.Constraints[in.Imm]
+		a.vacate(constraint.Defs|constraint.Clobbers, pinned)
+		a.locked = a.locked&^constraint.Uses | constraint.Defs
+	}
+	def := in.Def
+	switch {
+	case tied:
+		in.Def = target
+	case def.IsVirtual():
+		in.Def = a.pick(def, 0)
+	case def != 0:
+		a.claim(def, pinned)
+	}
+	if a.out = append(a.out, *in); def.IsVirtual() {
+		a.define(def, in.Def)
+	}
+	if folded {
+		a.retire(uses[1])
+	}
+}
+
+// canTakeOver reports whether an instruction may overwrite the register that v is in.
+func (a *OnePass) canTakeOver(v mir.Reg) bool {
+	value := &a.values[v]
+	return value.reg != 0 && value.last <= a.position && !a.locked.Has(mir.Reg(value.reg))
+}
+
+// tie gives a register that holds v, for def to overwrite.
+func (a *OnePass) tie(def, v mir.Reg, pinned mir.RegSet) mir.Reg {
+	if a.canTakeOver(v) {
+		return mir.Reg(a.values[v].reg)
+	}
+	r := a.pick(def, pinned|mir.Reg(a.values[v].reg).Bit())
+	a.fetch(r, v)
+	return r
+}
+
+func (a *OnePass) copy(in *mir.Inst) {
+	to, from := in.Def, in.Use[0]
+	switch {
+	case !to.IsVirtual():
+		if mir.Reg(a.values[from].reg) != to {
+			a.claim(to, 0)
+			a.fetch(to, from)
+		}
+		a.lock(to)
+		a.retire(from)
+	case from.IsVirtual():
+		r := a.tie(to, from, 0)
+		a.retire(from)
+		a.define(to, r)
+	default:
+		r := from
+		if value := &a.values[to]; value.last != 0 && (!a.machine.Allocatable[a.f.Kinds[to]].Has(from) || a.wantsCalleeSaved(value)) {
+			r = a.pick(to, 0)
+			a.emitCopy(r, from)
+		}
+		a.locked &^= from.Bit()
+		a.define(to, r)
+	}
+}
+
+func (a *OnePass) wantsCalleeSaved(v *value) bool {
+	return v.crossesCall && !v.global && a.machine.CalleeSaved&^(a.occupied|a.locked) != 0
+}
+
+// claim empties a physical register that an instruction sets by name, and keeps it for its reader.
+func (a *OnePass) claim(r mir.Reg, pinned mir.RegSet) {
+	a.vacate(r.Bit(), pinned)
+	a.lock(r)
+}
+
+func (a *OnePass) lock(r mir.Reg) { a.locked |= r.Bit() }
+
+// vacate saves what lives on from registers that are about to be overwritten. They stay readable.
+func (a *OnePass) vacate(regs, pinned mir.RegSet) {
+	a.f.Written |= regs
+	for r := range (regs & a.occupied).All {
+		v := a.holder[r]
+		free := a.machine.Allocatable[a.f.Kinds[v]] &^ (a.occupied | a.locked | pinned | regs)
+		if a.values[v].crossesCall {
+			free &= a.machine.CalleeSaved
+		}
+		if !a.dirty.Has(r) || free == 0 {
+			a.evict(r)
+			continue
+		}
+		a.release(r)
+		a.emitCopy(free.First(), r)
+		a.assign(v, free.First())
+		a.dirty |= free.First().Bit()
+	}
+}
+
+// pick finds a register for v, evicting another value if it must.
+func (a *OnePass) pick(v mir.Reg, avoid mir.RegSet) mir.Reg {
+	value := &a.values[v]
+	usable := a.machine.Allocatable[a.f.Kinds[v]] &^ (a.locked | avoid)
+	free := usable &^ a.occupied
+	preferred := free &^ a.machine.CalleeSaved
+	switch {
+	case value.crossesCall && !value.global && free&a.machine.CalleeSaved != 0:
+		preferred = free & a.machine.CalleeSaved
+	case free.Has(mir.Reg(value.hint)):
+		return mir.Reg(value.hint)
+	case preferred == 0:
+		// One that the prologue saves already costs nothing more.
+		preferred = free & a.f.Written
+	}
+	if preferred != 0 {
+		return preferred.First()
+	}
+	victims := usable & a.occupied &^ a.dirty
+	if victims == 0 {
+		if free != 0 {
+			return free.First()
+		}
+		victims = usable
+	}
+	if victims == 0 {
+		ir.Refuse("inline asm that leaves no register free")
+	}
+	oldest := victims.First()
+	for r := range victims.All {
+		if a.lastUsed[r] < a.lastUsed[oldest] {
+			oldest = r
+		}
+	}
+	a.evict(oldest)
+	return oldest
+}
+
+// load gives a register that holds v.
+func (a *OnePass) load(v mir.Reg, pinned mir.RegSet) mir.Reg {
+	r := mir.Reg(a.values[v].reg)
+	if r == 0 {
+		r = a.pick(v, pinned)
+		a.fetch(r, v)
+		a.assign(v, r)
+	}
+	a.lastUsed[r] = a.position
+	return r
+}
+
+// fetch emits a copy of v, from wherever it is, to r.
+func (a *OnePass) fetch(r, v mir.Reg) {
+	if from := mir.Reg(a.values[v].reg); from != 0 {
+		a.emitCopy(r, from)
+	} else {
+		a.emitReload(r, a.slotOf(v), a.f.Kinds[v])
+	}
+}
+
+func (a *OnePass) define(v, r mir.Reg) {
+	value := &a.values[v]
+	if a.f.Written |= r.Bit(); value.last == 0 {
+		return
+	}
+	if a.assign(v, r); value.global {
+		a.emitSpill(a.slotOf(v), r, a.f.Kinds[v])
+	} else {
+		a.dirty |= r.Bit()
+	}
+}
+
+func (a *OnePass) assign(v, r mir.Reg) {
+	a.holder[r], a.values[v].reg, a.lastUsed[r] = v, uint8(r), a.position
+	a.occupied |= r.Bit()
+	a.f.Written |= r.Bit()
+}
+
+func (a *OnePass) release(r mir.Reg) {
+	a.values[a.holder[r]].reg = 0
+	a.occupied &^= r.Bit()
+	a.dirty &^= r.Bit()
+}
+
+func (a *OnePass) evict(r mir.Reg) {
+	if v := a.holder[r]; a.dirty.Has(r) {
+		a.emitSpill(a.slotOf(v), r, a.f.Kinds[v])
+	}
+	a.release(r)
+}
+
+// retire frees what v takes, if this was its last use.
+func (a *OnePass) retire(v mir.Reg) {
+	value := &a.values[v]
+	if !v.IsVirtual() || value.last > a.position {
+		return
+	}
+	if value.reg != 0 {
+		a.release(mir.Reg(value.reg))
+	}
+	// After a longjmp, code runs again that counts on its slots being as it left them.
+	if value.slot != 0 && !value.global && !a.f.ReturnsTwice {
+		kind := a.f.Kinds[v]
+		a.freeSlots[kind] = append(a.freeSlots[kind], value.slot)
+		value.slot = 0
+	}
+}
+
+func (a *OnePass) slotOf(v mir.Reg) uint32 {
+	value, kind := &a.values[v], a.f.Kinds[v]
+	if value.slot == 0 {
+		if free := a.freeSlots[kind]; len(free) > 0 && !value.global {
+			value.slot, a.freeSlots[kind] = free[len(free)-1], free[:len(free)-1]
+		} else {
+			value.slot = a.newSlot(kind) + 1
+		}
+	}
+	return value.slot - 1
+}
+
+func (a *OnePass) newSlot(kind mir.Kind) uint32 {
+	size := uint32(a.machine.SlotSize[kind])
+	return a.f.NewSlot(size, size)
+}
+
+func (a *OnePass) emitCopy(to, from mir.Reg) {
+	a.out = append(a.out, mir.Inst{Op: mir.Copy, Def: to, Use: [3]mir.Reg{from}})
+}
+
+func (a *OnePass) emitSpill(slot uint32, from mir.Reg, kind mir.Kind) {
+	a.out = append(a.out, mir.Inst{Op: mir.Spill, Size: a.machine.SlotSize[kind], Mode: mir.AtSlot, Ref: slot, Use: [3]mir.Reg{from}})
+}
+
+func (a *OnePass) emitReload(to mir.Reg, slot uint32, kind mir.Kind) {
+	a.out = append(a.out, mir.Inst{Op: mir.Reload, Size: a.machine.SlotSize[kind], Mode: mir.AtSlot, Ref: slot, Def: to})
+}

@@ -1,0 +1,144 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file places arguments and results that are already in legal types. It is the System V
+// ABI, with what LLVM adds for the signatures that C cannot express.
+
+var (
+	argumentRegs = [...]mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
+	resultRegs   = [...]mir.Reg{rax, rdx, rcx}
+)
+
+const (
+	sseArguments = 8
+	chainReg     = r10
+	// onX87 is the location of a result on the x87 stack.
+	onX87 = mir.FirstVirtual - 1
+)
+
+// A location is a register, or if that is zero an offset among the arguments on the stack.
+type location struct {
+	reg    mir.Reg
+	offset int32
+}
+
+// An assigner hands out the locations of arguments in order.
+type assigner struct {
+	m                      *ir.Module
+	general, sse           int
+	stackBytes, stackAlign uint64
+	// pairOnStack is set between the halves of an i128 that did not fit the registers.
+	pairOnStack bool
+}
+
+// The versions of LLVM that changed where the parts of a value go.
+const (
+	// keepsSplitsWhole: if only r9 is left for a value in several parts, it all goes on the
+	// stack, aligned to 16, and r9 stays unused.
+	keepsSplitsWhole = 18
+	// keepsOnlyPairsWhole: that holds for i128 alone, and a later argument may have r9.
+	keepsOnlyPairsWhole = 21
+)
+
+func (a *assigner) next(t ir.Type, attr ir.Attr) location {
+	if byVal := a.m.ByValOf(attr); byVal != nil {
+		return a.onStack(max(byVal.Size, 8), max(byVal.Align, 8))
+	}
+	switch kind := kindOf(t); {
+	case attr&ir.AttrNest != 0:
+		return location{reg: chainReg}
+	case kind == mir.Integer:
+		return a.nextInteger(attr)
+	case t != ir.F80 && a.sse < sseArguments:
+		a.sse++
+		return location{reg: xmm0 + mir.Reg(a.sse-1)}
+	case kind == mir.Vector:
+		return a.onStack(16, 16)
+	}
+	return a.onStack(8, 8)
+}
+
+func (a *assigner) nextInteger(attr ir.Attr) location {
+	lacksPair := a.general >= len(argumentRegs)-1
+	switch version := a.m.LLVMVersion; {
+	case a.pairOnStack:
+		a.pairOnStack = false
+	case lacksPair && attr&ir.AttrPair != 0 && version >= keepsOnlyPairsWhole:
+		a.pairOnStack = true
+		return a.onStack(8, 16)
+	case lacksPair && attr&ir.AttrSplit != 0 && version >= keepsSplitsWhole && version < keepsOnlyPairsWhole:
+		a.general = len(argumentRegs)
+		return a.onStack(8, 16)
+	case a.general < len(argumentRegs):
+		a.general++
+		return location{reg: argumentRegs[a.general-1]}
+	}
+	return a.onStack(8, 8)
+}
+
+func (a *assigner) onStack(size, align uint64) location {
+	offset := ir.AlignUp(a.stackBytes, align)
+	a.stackBytes, a.stackAlign = offset+ir.AlignUp(size, 8), max(a.stackAlign, align)
+	checkFrameSize(a.stackBytes + a.stackAlign)
+	return location{offset: int32(offset)}
+}
+
+// A resultAssigner hands out the registers of results in order.
+type resultAssigner struct{ general, sse, x87 int }
+
+// next gives zero once the registers for a type have run out.
+func (a *resultAssigner) next(t ir.Type) mir.Reg {
+	sseLimit := 2
+	switch {
+	case kindOf(t) == mir.Integer:
+		if a.general++; a.general > len(resultRegs) {
+			return 0
+		}
+		return resultRegs[a.general-1]
+	case t.IsVector() || t.Bits() == 16:
+		sseLimit = 4
+	case t == ir.F80:
+		sseLimit = 0
+	}
+	if a.sse < sseLimit {
+		a.sse++
+		return xmm0 + mir.Reg(a.sse-1)
+	}
+	if a.x87++; a.x87 > 2 || t != ir.F32 && t != ir.F64 && t != ir.F80 {
+		return 0
+	}
+	return onX87
+}
+
+func canReturn(types []ir.Type) bool {
+	var a resultAssigner
+	for _, t := range types {
+		if a.next(t) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// preservedBy is the registers that a convention's functions must leave unchanged, results aside.
+// All the conventions that we know place their arguments alike, and preserve at least what C does.
+func preservedBy(conv ir.CallConv) mir.RegSet {
+	switch conv {
+	case ir.CConv, ir.FastConv, ir.SysVConv:
+		return calleeSaved
+	case ir.PreserveMost:
+		return calleeSaved | callerSaved&allGeneral&^r11.Bit()
+	case ir.PreserveAll:
+		return calleeSaved | callerSaved&^r11.Bit()
+	case ir.ColdConv:
+		return calleeSaved | callerSaved&^rax.Bit()
+	case ir.Win64Conv:
+		ir.Refuse("the calling convention win64cc (ms_abi)")
+	}
+	ir.Refuse("calling convention %d", conv)
+	return 0
+}

@@ -1,0 +1,172 @@
+package x86
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// inlineAsm picks the registers of a statement's operands here rather than in the allocator, so
+// its text is known early, and to the allocator it is one more constrained instruction.
+func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
+	asm := &s.f.Asms[s.f.Insts[in.A].A]
+	st := parseConstraints(asm.Constraints)
+	var single [1]ir.Value
+	s.bindOperands(&st, s.f.List(in), s.resultsOf(v, &single))
+	st.assignRegisters()
+	x87Inputs := st.orderX87()
+	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
+
+	for _, o := range slices.Backward(x87Inputs) {
+		s.pushX87(s.asmInput(o), o.typ)
+	}
+	s.locations, s.operands = s.locations[:0], s.operands[:0]
+	var defs mir.RegSet
+	for i := range st.operands {
+		switch o := &st.operands[i]; {
+		case o.place > inMemory || o.reg == rsp:
+		case o.isOutput && o.place == inReg:
+			defs |= o.reg.Bit()
+		case o.tie == nil || o.place == inReg:
+			r := s.asmInput(o)
+			s.locations, s.operands = append(s.locations, location{reg: o.reg}), append(s.operands, r)
+		default:
+			s.storeValue(o.value, s.address(o.tie.value))
+		}
+	}
+	s.constrained(mir.Inst{Op: opAsm, Ref: uint32(len(s.snippets) - 1)}, s.fillRegisters(), defs, st.clobbers)
+	if in.Flags&ir.Unwinds != 0 {
+		s.callSite()
+	}
+	s.asmOutputs(&st, x87Inputs)
+}
+
+// bindOperands matches the constraints with the call's arguments, results and labels.
+func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
+	var labels []ir.Block
+	if end := s.f.Terminator(s.block); end.Op == ir.AsmJump && !slices.ContainsFunc(s.rest, s.isAsmCall) {
+		if labels = s.f.List(end)[1:]; len(results) > 0 {
+			ir.Refuse("asm goto with outputs")
+		}
+		s.findEdgeInputs()
+	}
+	take := func(from *[]ir.Value) (v ir.Value) {
+		if len(*from) == 0 {
+			ir.Reject("inline asm has more constraints than operands")
+		}
+		v, *from = (*from)[0], (*from)[1:]
+		return v
+	}
+	for i := range st.operands {
+		switch o := &st.operands[i]; {
+		case o.codes == "!i":
+			o.place, o.number = atBlock, int(s.edgeLabel(take(&labels), plainStub))
+			continue
+		case o.isOutput && !o.isIndirect:
+			o.result = take(&results)
+			o.typ = s.f.TypeOf(o.result)
+		default:
+			o.value = take(&args)
+			o.typ = s.f.TypeOf(o.value)
+		}
+		o := &st.operands[i]
+		if s.choosePlace(st, o); o.place != inText {
+			continue
+		}
+		// LLVM 14 names the targets of asm goto by their addresses.
+		if in := &s.f.Insts[o.value]; in.Op == ir.BlockAddr {
+			if o.place, o.number = atBlock, int(s.addressLabel(in)); slices.Contains(labels, in.B) {
+				o.number = int(s.edgeLabel(in.B, plainStub))
+			}
+		}
+	}
+	if len(args)+len(results) > 0 {
+		ir.Reject("inline asm has more operands than constraints")
+	}
+}
+
+// orderX87 gives the inputs on the x87 stack from the top down. Those that name no depth go last.
+func (st *asmStatement) orderX87() (inputs []*asmOperand) {
+	for i := range st.operands {
+		if o := &st.operands[i]; o.place == inX87 && !o.isOutput {
+			inputs = append(inputs, o)
+		}
+	}
+	slices.SortStableFunc(inputs, func(a, b *asmOperand) int { return cmp.Compare(uint(a.number), uint(b.number)) })
+	for depth, o := range inputs {
+		if o.number >= 0 && o.number != depth {
+			ir.Refuse("inline asm whose inputs leave a gap in the x87 stack")
+		}
+		o.number = depth
+	}
+	return inputs
+}
+
+// asmInput gives a virtual register of the class that an input's register is in.
+func (s *selector) asmInput(o *asmOperand) mir.Reg {
+	r := s.reg(o.value)
+	switch isInteger := kindOf(o.typ) == mir.Integer; {
+	case o.place == inMemory && !o.isIndirect && o.codes != "p":
+		slot := atSlot(s.out.NewSlot(16, 16))
+		s.storeReg(o.typ, r, slot)
+		return s.lea(slot)
+	case o.place == inReg && o.isIndirect:
+		ir.Refuse("the inline asm constraint \"*%s\"", o.codes)
+	case o.place == inReg && isInteger && isSSE(o.reg):
+		return s.toSSE(r, ir.I64, mir.Vector)
+	case o.place == inReg && !isInteger && !isSSE(o.reg):
+		return s.fromSSE(r, ir.I64)
+	}
+	return r
+}
+
+func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
+	var outputs, onStack []*asmOperand
+	for i := range st.operands {
+		if o := &st.operands[i]; o.isOutput && o.place != inMemory {
+			if outputs = append(outputs, o); o.isIndirect || o.place == inX87 && o.number < 0 {
+				ir.Refuse("the inline asm constraint \"=%s\" here", o.codes)
+			}
+		}
+	}
+	// The registers are taken over, and the flags read, before anything else needs either.
+	for _, o := range outputs {
+		if o.place == inReg {
+			s.regs[o.result] = s.copyFrom(o.reg, physicalKind(o.reg))
+		}
+	}
+	for _, o := range outputs {
+		if o.place == inFlags {
+			s.regs[o.result] = s.apply(opMovzx8, 4, 0, s.setIf(condition(o.number)))
+		}
+	}
+	for _, o := range outputs {
+		switch r, isInteger := &s.regs[o.result], kindOf(o.typ) == mir.Integer; {
+		case o.place == inX87:
+			onStack = append(onStack, o)
+		case o.place == inReg && isInteger && isSSE(o.reg):
+			*r = s.fromSSE(*r, ir.I64)
+		case o.place == inReg && !isInteger && !isSSE(o.reg):
+			*r = s.toSSE(*r, ir.I64, mir.Float)
+		default:
+			*r = s.received(*r, o.typ, false)
+		}
+	}
+	slices.SortFunc(onStack, func(a, b *asmOperand) int { return cmp.Compare(a.number, b.number) })
+	for _, o := range onStack {
+		s.regs[o.result] = s.popX87(o.typ)
+	}
+	// The asm has popped the inputs that it clobbers or replaces by outputs.
+	for _, o := range x87Inputs {
+		if o.tie == nil && st.x87Clobbers>>o.number&1 == 0 {
+			s.emit(mir.Inst{Op: opFpop})
+		}
+	}
+}
+
+func (s *selector) isAsmCall(v ir.Value) bool {
+	in := &s.f.Insts[v]
+	return in.Op == ir.Call && s.f.Insts[in.A].Op == ir.Asm
+}

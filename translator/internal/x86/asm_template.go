@@ -1,0 +1,149 @@
+package x86
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/target"
+)
+
+// expandTemplate fills the operands into the text of inline asm.
+func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
+	var out strings.Builder
+	// Within "$( a $| b $)", only the variant for the dialect is kept.
+	variant, wanted := -1, 0
+	if asm.Intel {
+		wanted = 1
+	}
+	for rest := asm.Text; rest != ""; {
+		text, escape, found := strings.Cut(rest, "$")
+		if rest = ""; found {
+			escape, rest = cutEscape(escape)
+		}
+		isKept := variant < 0 || variant == wanted
+		switch escape {
+		case "":
+		case "(":
+			variant = 0
+		case "|":
+			variant++
+		case ")":
+			variant = -1
+		default:
+			text += s.expandEscape(escape, st, asm.Intel)
+		}
+		if isKept {
+			out.WriteString(text)
+		}
+	}
+	if asm.Intel && strings.TrimSpace(out.String()) != "" {
+		return ".intel_syntax noprefix\n" + out.String() + "\n.att_syntax"
+	}
+	return out.String()
+}
+
+// cutEscape splits what follows a dollar sign: a number, something in braces, or one character.
+func cutEscape(text string) (escape, rest string) {
+	if inner, isBraced := strings.CutPrefix(text, "{"); isBraced {
+		escape, rest, _ = strings.Cut(inner, "}")
+		return escape, rest
+	}
+	n := max(len(text)-len(strings.TrimLeft(text, "0123456789")), min(len(text), 1))
+	return text[:n], text[n:]
+}
+
+func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) string {
+	switch escape {
+	case "$":
+		return "$"
+	case ":uid":
+		return fmt.Sprintf("%d%06d", s.f.ID+1, len(s.snippets))
+	case ":comment":
+		return "#"
+	case ":private":
+		return ".L"
+	}
+	position, modifier, _ := strings.Cut(escape, ":")
+	n, err := strconv.Atoi(position)
+	if err != nil || n < 0 || n >= len(st.operands) {
+		ir.Refuse("inline asm that names the operand %q, which it does not have", "$"+escape)
+	}
+	percent := "%"
+	if intel || modifier == "V" {
+		percent = ""
+	}
+	switch o := &st.operands[n]; {
+	case o.place == atBlock:
+		return target.LabelPlaceholder + strconv.Itoa(o.number) + "_" + strconv.Itoa(int(s.f.ID))
+	case o.place == inX87:
+		return fmt.Sprintf("%sst(%d)", percent, o.number)
+	case o.place == inText:
+		return s.constantText(&s.f.Insts[o.value], modifier, intel)
+	case o.place == inMemory || modifier == "a":
+		return memoryText(regName(o.reg, 8), modifier, intel)
+	case o.place == inReg:
+		return registerText(o, percent, modifier)
+	}
+	ir.Refuse("inline asm that names a flag output in its text")
+	return ""
+}
+
+func memoryText(base, modifier string, intel bool) string {
+	offset := ""
+	if modifier == "H" {
+		offset = "+8"
+	}
+	if intel {
+		return "[" + base + offset + "]"
+	}
+	return offset + "(%" + base + ")"
+}
+
+func registerText(o *asmOperand, percent, modifier string) string {
+	size := min(sizeOf(o.typ), 8)
+	switch modifier {
+	case "b", "w", "k", "q":
+		size = 1 << strings.Index("bwkq", modifier)
+	case "h":
+		if o.reg > rbx {
+			ir.Refuse("inline asm that wants the second byte of %s", regName(o.reg, 8))
+		}
+		return percent + highByteName(o.reg)
+	case "t", "g":
+		if isSSE(o.reg) {
+			return percent + map[string]string{"t": "y", "g": "z"}[modifier] + regName(o.reg, size)[1:]
+		}
+	case "A":
+		return "*" + percent + regName(o.reg, size)
+	}
+	return percent + regName(o.reg, size)
+}
+
+func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string {
+	var text, marker string
+	if !intel {
+		marker = "$"
+	}
+	switch {
+	case in.Op == ir.Address:
+		if text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.A)), in.AddressOffset()); intel {
+			marker = "offset "
+		}
+		if modifier == "a" {
+			return text + "(%rip)"
+		}
+	case modifier == "n":
+		text = strconv.FormatInt(-in.Signed(), 10)
+	case in.Type == ir.I1:
+		text = strconv.Itoa(int(in.A))
+	default:
+		text = strconv.FormatInt(in.Signed(), 10)
+	}
+	if modifier != "" && strings.Contains("acnlPp", modifier) {
+		return text
+	}
+	return marker + text
+}

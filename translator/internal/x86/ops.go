@@ -1,0 +1,280 @@
+package x86
+
+import "example.com/sz/translator/internal/mir"
+
+// The operations. Def is the destination; Use[0] is the source in the instruction's reg field, or
+// the old value of a tied Def; Use[1] is the r/m operand, or the base of an address.
+const (
+	// Integers.
+	opAdd mir.Op = mir.FirstTargetOp + iota
+	opAddImm
+	opOr
+	opOrImm
+	opAnd
+	opAndImm
+	opSub
+	opSubImm
+	opXor
+	opXorImm
+	opCmp
+	opCmpImm
+	opRol
+	opRolImm
+	opRor
+	opRorImm
+	opShl
+	opShlImm
+	opShr
+	opShrImm
+	opSar
+	opSarImm
+	opTest
+	opImul
+	opImulImm
+	opNeg
+	opMul
+	opDiv
+	opIdiv
+	opCdq
+	opCqo
+	opBsf
+	opBsr
+	opBswap
+	opSet
+	opCmov
+
+	// Moves of integers.
+	opLoad
+	opStore
+	opStoreImm // to memory, or sign-extended to a 64-bit register
+	opMovImm
+	opMovAbs // Disp is the high half
+	opMovzx8
+	opMovzx16
+	opMovsx8
+	opMovsx16
+	opMovsx32
+	opLea
+	opPush
+	opRepMovs
+
+	// Atomics.
+	opXchg
+	opXadd
+	opCmpxchg
+	opCmpxchg16
+
+	// Control.
+	opJump
+	opBranch
+	opJumpTo
+	opCall
+	opCallTo
+	opRet
+	opLeave
+	opUd2
+	opInt3
+
+	// The machine's state.
+	opLfence
+	opMfence
+	opSfence
+	opPause
+	opRdtsc
+	opXgetbv
+	opPrefetchnta
+	opPrefetcht0
+	opPrefetcht1
+	opPrefetcht2
+	opClflush
+	opLdmxcsr
+	opStmxcsr
+
+	// x87, on memory and then on the top of its stack.
+	opFlds
+	opFldl
+	opFldt
+	opFildl
+	opFildll
+	opFstps
+	opFstpl
+	opFstpt
+	opFistpl
+	opFistpll
+	opFldcw
+	opFnstcw
+	opFadd
+	opFsub
+	opFmul
+	opFdiv
+	opFsqrt
+	opFpop
+	opFucomi
+
+	// Moves of floats and vectors.
+	opMovaps
+	opLoadss
+	opStoress
+	opLoadsd
+	opStoresd
+	opLoadups
+	opStoreups
+	opMergess
+	opMergesd
+	opMovdIn
+	opMovqIn
+	opMovdOut
+	opMovqOut
+	opPinsrw
+	opPextrw
+	opMovmskps
+	opMovmskpd
+	opPmovmskb
+	opMaskmov
+
+	// Arithmetic on floats. Each comes for ss, sd, ps and pd, in that order.
+	opAddss
+	opAddsd
+	opAddps
+	opAddpd
+	opSubss
+	opSubsd
+	opSubps
+	opSubpd
+	opMulss
+	opMulsd
+	opMulps
+	opMulpd
+	opDivss
+	opDivsd
+	opDivps
+	opDivpd
+	opMinss
+	opMinsd
+	opMinps
+	opMinpd
+	opMaxss
+	opMaxsd
+	opMaxps
+	opMaxpd
+	opSqrtss
+	opSqrtsd
+	opSqrtps
+	opSqrtpd
+	opCmpss
+	opCmpsd
+	opCmpps
+	opCmppd
+
+	// More on floats.
+	opRcpss
+	opRcpps
+	opRsqrtss
+	opRsqrtps
+	opUcomiss
+	opUcomisd
+	opComiss
+	opComisd
+	opCvtss2sd
+	opCvtsd2ss
+	opCvtps2pd
+	opCvtpd2ps
+	opCvtdq2ps
+	opCvtps2dq
+	opCvttps2dq
+	opCvtdq2pd
+	opCvtpd2dq
+	opCvttpd2dq
+	opCvtsi2ss
+	opCvtsi2sd
+	opCvttss2si
+	opCvttsd2si
+	opCvtss2si
+	opCvtsd2si
+
+	// Vectors of integers. Those with several widths come from the narrowest up.
+	opAndps
+	opAndnps
+	opOrps
+	opXorps
+	opPaddb
+	opPaddw
+	opPaddd
+	opPaddq
+	opPsubb
+	opPsubw
+	opPsubd
+	opPsubq
+	opPaddusb
+	opPaddusw
+	opPaddsb
+	opPaddsw
+	opPsubusb
+	opPsubusw
+	opPsubsb
+	opPsubsw
+	opPcmpeqb
+	opPcmpeqw
+	opPcmpeqd
+	opPcmpgtb
+	opPcmpgtw
+	opPcmpgtd
+	opPavgb
+	opPavgw
+	opPminub
+	opPmaxub
+	opPminsw
+	opPmaxsw
+	opPmullw
+	opPmulhw
+	opPmulhuw
+	opPmuludq
+	opPmaddwd
+	opPsadbw
+	opPsllw
+	opPslld
+	opPsllq
+	opPsrlw
+	opPsrld
+	opPsrlq
+	opPsraw
+	opPsrad
+	opPunpcklbw
+	opPunpcklwd
+	opPunpckldq
+	opPunpcklqdq
+	opPunpckhbw
+	opPunpckhwd
+	opPunpckhdq
+	opPunpckhqdq
+	opPacksswb
+	opPackssdw
+	opPackuswb
+	opPsllwImm
+	opPslldImm
+	opPsllqImm
+	opPsrlwImm
+	opPsrldImm
+	opPsrlqImm
+	opPsrawImm
+	opPsradImm
+	opPslldqImm
+	opPsrldqImm
+	opPshufd
+	opPshuflw
+	opPshufhw
+	opShufps
+
+	// What the emitter expands.
+	opClear // Def, an SSE register, becomes zero
+	opReturn
+	opTailJump   // to the scratch register
+	opCallSite   // the call before unwinds to label Ref, with action Imm
+	opGrowStack  // so that it holds the address Use[0]
+	opTLSAddress // of global Ref, in rax
+	opSetjmp     // with the buffer in rdi and the result in rax
+	opAsm        // snippet Ref
+
+	numOps
+	firstExpanded = opClear
+)

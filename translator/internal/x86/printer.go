@@ -1,0 +1,107 @@
+package x86
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/object"
+)
+
+// A printer spells instructions in AT&T syntax.
+type printer struct {
+	// function tells this function's labels from those of others.
+	function   ir.GlobalID
+	globalName func(id uint32) string
+}
+
+func (p *printer) label(label uint32) string { return fmt.Sprintf(".LBB%d_%d", p.function, label) }
+
+func (p *printer) global(in *mir.Inst, modifier string) string {
+	return object.WithOffset(object.QuoteName(p.globalName(in.Ref))+modifier, int64(in.Disp))
+}
+
+// instruction spells one that was assembled to a length.
+func (p *printer) instruction(in *mir.Inst, length uint32) string {
+	e := &encodings[in.Op]
+	name := e.name
+	if e.quirk == conditional {
+		name += conditionNames[in.Cond]
+	}
+	if e.sizing >= by64 {
+		name += [...]string{1: "b", 2: "w", 4: "l", 8: "q"}[in.Size]
+	}
+	if e.layout == branch && in.Op != opCall && length > 2 {
+		// Or the assembler would shorten it, and the offsets in our tables would be wrong.
+		name = "{disp32} " + name
+	}
+	if operands := p.operands(in, e); len(operands) > 0 {
+		return "\t" + name + "\t" + strings.Join(operands, ", ")
+	}
+	return "\t" + name
+}
+
+func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
+	switch {
+	case e.layout == bare:
+		return nil
+	case e.layout == branch && in.Mode == mir.AtGlobal:
+		return []string{p.global(in, "@PLT")}
+	case e.layout == branch:
+		return []string{p.label(in.Ref)}
+	}
+	reg, rm := e.operands(in)
+	if in.Mode == mir.NoMemory {
+		operands = []string{"%" + regName(rm, e.rm.size(in))}
+	} else {
+		operands = []string{p.address(in)}
+	}
+	if e.quirk == indirect {
+		operands[0] = "*" + operands[0]
+	}
+	if e.layout == toReg || e.layout == toRM {
+		if operands = append(operands, "%"+regName(reg, e.reg.size(in))); e.layout == toRM {
+			slices.Reverse(operands)
+		}
+	}
+	switch {
+	case e.quirk == shiftByCL:
+		return append([]string{"%cl"}, operands...)
+	case e.immediate == quadword:
+		return append([]string{"$" + strconv.FormatInt(int64(in.Disp)<<32|int64(uint32(in.Imm)), 10)}, operands...)
+	case e.immediate != noImmediate:
+		return append([]string{"$" + strconv.Itoa(int(in.Imm))}, operands...)
+	}
+	return operands
+}
+
+func (p *printer) address(in *mir.Inst) string {
+	displacement := ""
+	switch in.Mode {
+	case mir.AtLabel:
+		return object.WithOffset(p.label(in.Ref), int64(in.Disp)) + "(%rip)"
+	case mir.AtGlobal:
+		return p.global(in, "") + "(%rip)"
+	case atGOT:
+		return p.global(in, "@GOTPCREL") + "(%rip)"
+	case atThreadGOT:
+		return p.global(in, "@GOTTPOFF") + "(%rip)"
+	case atTLSIndex:
+		return p.global(in, "@TLSGD") + "(%rip)"
+	case atThreadBlock:
+		return "%fs:" + strconv.Itoa(int(in.Disp))
+	case atThreadOffset:
+		displacement = p.global(in, "@TPOFF")
+	default:
+		if in.Disp != 0 {
+			displacement = strconv.Itoa(int(in.Disp))
+		}
+	}
+	if in.Use[2] == 0 {
+		return fmt.Sprintf("%s(%%%s)", displacement, regName(in.Use[1], 8))
+	}
+	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, regName(in.Use[1], 8), regName(in.Use[2], 8), 1<<in.Scale)
+}

@@ -1,0 +1,105 @@
+package x86
+
+import (
+	"strconv"
+
+	"example.com/sz/translator/internal/mir"
+)
+
+// The registers, in the order of their numbers in an instruction.
+const (
+	rax mir.Reg = iota + 1
+	rcx
+	rdx
+	rbx
+	rsp
+	rbp
+	rsi
+	rdi
+	r8
+	r9
+	r10
+	r11
+	r12
+	r13
+	r14
+	r15
+	xmm0
+
+	// No value is allocated to these, so expansions and the moves of edges can use them.
+	scratch    = r11
+	sseScratch = xmm0 + 15
+)
+
+const (
+	allGeneral  mir.RegSet = 0xffff << rax
+	allSSE      mir.RegSet = 0xffff << xmm0
+	calleeSaved mir.RegSet = 1<<rbx | 1<<r12 | 1<<r13 | 1<<r14 | 1<<r15
+	callerSaved            = (allGeneral | allSSE) &^ (calleeSaved | 1<<rsp | 1<<rbp)
+)
+
+// number is the register's four bits in an instruction.
+func number(r mir.Reg) byte { return byte(r-1) & 15 }
+
+func isSSE(r mir.Reg) bool { return r >= xmm0 }
+
+func dwarfNumber(r mir.Reg) byte {
+	if r < r8 {
+		return [...]byte{0, 2, 1, 3, 7, 6, 4, 5}[number(r)]
+	}
+	return number(r)
+}
+
+// regName spells so many bytes of a register, without a percent sign.
+func regName(r mir.Reg, size uint8) string {
+	n := int(number(r))
+	if isSSE(r) {
+		return "xmm" + strconv.Itoa(n)
+	}
+	if r >= r8 {
+		return "r" + strconv.Itoa(n) + [...]string{1: "b", 2: "w", 4: "d", 8: ""}[size]
+	}
+	stem := "axcxdxbxspbpsidi"[2*n : 2*n+2]
+	switch {
+	case size == 1 && r <= rbx:
+		return stem[:1] + "l"
+	case size == 1:
+		return stem + "l"
+	}
+	return [...]string{2: "", 4: "e", 8: "r"}[size] + stem
+}
+
+// A condition is a test of the flags, numbered as in an instruction.
+type condition = uint8
+
+const (
+	ifOverflow condition = iota
+	ifNoOverflow
+	ifBelow
+	ifAboveOrEqual
+	ifEqual
+	ifNotEqual
+	ifBelowOrEqual
+	ifAbove
+	ifSign
+	ifNoSign
+	ifParity
+	ifNoParity
+	ifLess
+	ifGreaterOrEqual
+	ifLessOrEqual
+	ifGreater
+)
+
+var conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
+
+func inverse(c condition) condition { return c ^ 1 }
+
+// The ways of addressing that need a relocation or a segment.
+const (
+	atGOT          = mir.FirstTargetMode + iota // global Ref's entry in the global offset table
+	atThreadGOT                                 // likewise, holding its offset from the thread pointer
+	atThreadOffset                              // Use[1] plus global Ref's offset from the thread pointer
+	atThreadBlock                               // Disp in the thread's control block
+	atTLSIndex                                  // global Ref's argument for __tls_get_addr
+)

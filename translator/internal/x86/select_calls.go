@@ -1,0 +1,169 @@
+package x86
+
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// passed gives the register of an argument or result, extended as its attributes ask.
+func (s *selector) passed(v ir.Value, attr ir.Attr) mir.Reg {
+	if attr&(ir.AttrZExt|ir.AttrSExt) != 0 && kindOf(s.f.TypeOf(v)) == mir.Integer {
+		return s.extended(v, attr&ir.AttrSExt != 0, 4)
+	}
+	return s.reg(v)
+}
+
+func (s *selector) call(v ir.Value, in *ir.Inst) {
+	callee := &s.f.Insts[in.A]
+	if callee.Op == ir.Asm {
+		s.inlineAsm(v, in)
+		return
+	}
+	preservedBy(ir.CallConv(in.Aux))
+	if in.Flags&ir.MustTail != 0 {
+		s.tailCall(in)
+		return
+	}
+	s.out.ReturnsTwice = s.out.ReturnsTwice || in.Flags&ir.ReturnsTwice != 0
+	call := mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(callee.A)}
+	if callee.Op != ir.Address || callee.AddressOffset() != 0 || !s.isCallable(ir.GlobalID(callee.A)) {
+		call = mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(in.A)}}
+	}
+	a := s.placeArguments(in, address{mode: mir.AtOutgoing})
+	s.outgoingBytes, s.outgoingAlign = max(s.outgoingBytes, a.stackBytes), max(s.outgoingAlign, a.stackAlign)
+	uses := s.fillRegisters()
+	if in.Flags&ir.Variadic != 0 {
+		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: int32(a.sse)})
+		uses |= rax.Bit()
+	}
+	var single [1]ir.Value
+	results := s.resultsOf(v, &single)
+	var defs mir.RegSet
+	var assigner resultAssigner
+	s.operands = s.operands[:0]
+	for _, result := range results {
+		r := assigner.next(s.f.TypeOf(result))
+		s.operands, defs = append(s.operands, r), defs|r.Bit()
+	}
+	s.constrained(call, uses, defs&^onX87.Bit(), callerSaved)
+	if in.Flags&ir.Unwinds != 0 {
+		s.callSite()
+	}
+	s.takeResults(results, s.operands)
+	for _, result := range results {
+		s.regs[result] = s.received(s.regs[result], s.f.TypeOf(result), result == v && in.Flags&ir.ResultZExt != 0)
+	}
+}
+
+func (s *selector) isCallable(id ir.GlobalID) bool {
+	g := s.f.GlobalAt(id)
+	return g.TLS == ir.NotThreadLocal && g.Intrinsic == ir.NotIntrinsic
+}
+
+// resultsOf is the call itself if it has a type, and otherwise the Results that follow it.
+func (s *selector) resultsOf(call ir.Value, single *[1]ir.Value) []ir.Value {
+	if s.f.TypeOf(call) != ir.Void {
+		single[0] = call
+		return single[:]
+	}
+	n := 0
+	for s.f.Insts[s.rest[n]].Op == ir.Result {
+		n++
+	}
+	return s.rest[:n]
+}
+
+// takeResults copies from the registers first, so that popping the x87 stack finds some free.
+func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
+	for i, v := range results {
+		if regs[i] != onX87 {
+			s.regs[v] = s.copyFrom(regs[i], kindOf(s.f.TypeOf(v)))
+		}
+	}
+	for i, v := range results {
+		if regs[i] == onX87 {
+			s.regs[v] = s.popX87(s.f.TypeOf(v))
+		}
+	}
+}
+
+// placeArguments stores those that go on the stack. For the rest it leaves s.locations, and their
+// values in s.operands.
+func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
+	f, a := s.f, assigner{m: s.f.Module}
+	s.locations, s.operands = s.locations[:0], s.operands[:0]
+	for i, v := range f.List(in) {
+		t, attr := f.TypeOf(v), f.Extras(in)[i]
+		switch at, byVal := a.next(t, attr), f.Module.ByValOf(attr); {
+		case at.reg != 0:
+			s.locations, s.operands = append(s.locations, at), append(s.operands, s.passed(v, attr))
+		case byVal != nil:
+			s.copyMemory(stack.plus(at.offset), s.address(v), byVal.Size)
+		case kindOf(t) == mir.Integer:
+			s.storeReg(ir.I64, s.passed(v, attr), stack.plus(at.offset))
+		default:
+			s.storeValue(v, stack.plus(at.offset))
+		}
+	}
+	return a
+}
+
+func (s *selector) fillRegisters() (filled mir.RegSet) {
+	for i, at := range s.locations {
+		s.copyTo(at.reg, s.operands[i])
+		filled |= at.reg.Bit()
+	}
+	return filled
+}
+
+// tailCall reuses the frame's own arguments, which are of the same types. The new ones are put
+// together elsewhere first, since one may be a copy of an old one.
+func (s *selector) tailCall(in *ir.Inst) {
+	if s.preserved != calleeSaved {
+		ir.Refuse("musttail in a convention that preserves the argument registers")
+	}
+	callee, size := s.reg(in.A), s.entry.arguments.stackBytes
+	staging := atSlot(s.out.NewSlot(uint32(size), 16))
+	if a := s.placeArguments(in, staging); a.stackBytes != size {
+		ir.Reject("a musttail call's arguments differ from its function's")
+	}
+	s.copyMemory(address{mode: mir.AtIncoming}, staging, size)
+	s.checkCanary()
+	// A variadic thunk passes on whatever else it was given.
+	for r := range s.unnamedRegs().All {
+		s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.entry.unnamed[r])
+	}
+	uses := s.fillRegisters()
+	s.copyTo(scratch, callee)
+	s.constrained(mir.Inst{Op: opTailJump}, uses|scratch.Bit(), 0, 0)
+	if s.f.Insts[s.rest[len(s.rest)-1]].Op != ir.Return {
+		ir.Reject("a musttail call is not followed by a return")
+	}
+	s.rest = nil
+}
+
+func (s *selector) returnValues(values []ir.Value) {
+	s.checkCanary()
+	s.locations, s.operands = s.locations[:0], s.operands[:0]
+	var assigner resultAssigner
+	var x87Buffer [2]ir.Value
+	x87 := x87Buffer[:0]
+	for _, v := range values {
+		if r := assigner.next(s.f.TypeOf(v)); r == onX87 {
+			x87 = append(x87, v)
+		} else {
+			s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.passed(v, s.f.Global().ResultAttr))
+		}
+	}
+	for _, v := range slices.Backward(x87) {
+		s.pushX87(s.reg(v), s.f.TypeOf(v))
+	}
+	if s.entry.resultAddress != 0 && len(values) == 0 {
+		s.locations, s.operands = append(s.locations, location{reg: rax}), append(s.operands, s.entry.resultAddress)
+	}
+	uses := s.fillRegisters()
+	s.preserved &^= uses
+	s.constrained(mir.Inst{Op: opReturn}, uses, 0, 0)
+}

@@ -1,0 +1,116 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// conditions gives the test for a predicate. ucomis sets the flags as an unsigned comparison
+// does, and all of zero, parity and carry for unordered operands.
+var conditions = [...]condition{
+	ir.FOGT: ifAbove, ir.FOGE: ifAboveOrEqual, ir.FONE: ifNotEqual, ir.FORD: ifNoParity,
+	ir.FUNO: ifParity, ir.FUEQ: ifEqual, ir.FULT: ifBelow, ir.FULE: ifBelowOrEqual,
+	ir.EQ: ifEqual, ir.NE: ifNotEqual, ir.UGT: ifAbove, ir.UGE: ifAboveOrEqual, ir.ULT: ifBelow, ir.ULE: ifBelowOrEqual,
+	ir.SGT: ifGreater, ir.SGE: ifGreaterOrEqual, ir.SLT: ifLess, ir.SLE: ifLessOrEqual,
+}
+
+// hasCondition reports whether one test of the flags decides a predicate.
+func hasCondition(p ir.Pred) bool {
+	return p != ir.FFalse && p != ir.FTrue && p != ir.FOEQ && p != ir.FUNE
+}
+
+func (s *selector) comparison(in *ir.Inst) mir.Reg {
+	switch p := ir.Pred(in.Aux); {
+	case in.Type.IsVector():
+		return s.vectorComparison(in)
+	case hasCondition(p):
+		return s.setIf(s.compare(in))
+	case p == ir.FFalse || p == ir.FTrue:
+		return s.integer(int64(p & 1))
+	default:
+		s.compareFloats(in.A, in.B)
+		return s.floatEquality(p == ir.FOEQ)
+	}
+}
+
+// floatEquality reads the flags of a comparison for "ordered and equal", or for its opposite.
+func (s *selector) floatEquality(equal bool) mir.Reg {
+	if equal {
+		return s.apply(opAnd, 4, s.setIf(ifEqual), s.setIf(ifNoParity))
+	}
+	return s.apply(opOr, 4, s.setIf(ifNotEqual), s.setIf(ifParity))
+}
+
+func (s *selector) setIf(c condition) mir.Reg {
+	return s.define(mir.Integer, mir.Inst{Op: opSet, Cond: c})
+}
+
+func (s *selector) moveIf(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg {
+	return s.define(mir.Integer, mir.Inst{Op: opCmov, Size: workSize(t), Cond: c, Use: [3]mir.Reg{otherwise, then}})
+}
+
+// compare sets the flags for a comparison of scalars, and gives the condition under which it holds.
+func (s *selector) compare(in *ir.Inst) condition {
+	p, a, b := ir.Pred(in.Aux), in.A, in.B
+	if in.Op == ir.FCmp {
+		if conditions[p] == 0 {
+			p, a, b = p.Swapped(), b, a
+		}
+		s.compareFloats(a, b)
+		return conditions[p]
+	}
+	t := s.f.TypeOf(a)
+	if t == ir.I1 && p.IsSigned() {
+		p = p.Unsigned().Swapped() // true is -1
+	}
+	if s.f.Insts[a].Op == ir.Const {
+		p, a, b = p.Swapped(), b, a
+	}
+	if imm, ok := s.immediate(b); ok {
+		s.compareImmediate(sizeOf(t), s.reg(a), imm)
+	} else {
+		s.emit(mir.Inst{Op: opCmp, Size: sizeOf(t), Use: [3]mir.Reg{s.reg(a), s.reg(b)}})
+	}
+	return conditions[p]
+}
+
+func (s *selector) compareImmediate(size uint8, r mir.Reg, imm int32) {
+	if imm == 0 {
+		s.emit(mir.Inst{Op: opTest, Size: size, Use: [3]mir.Reg{r, r}})
+	} else {
+		s.emit(mir.Inst{Op: opCmpImm, Size: size, Use: [3]mir.Reg{1: r}, Imm: imm})
+	}
+}
+
+func (s *selector) compareFloats(a, b ir.Value) {
+	t, x, y := s.f.TypeOf(a), s.reg(a), s.reg(b)
+	if t != ir.F80 {
+		s.emit(mir.Inst{Op: opUcomiss + floatVariant(t), Use: [3]mir.Reg{x, y}})
+		return
+	}
+	s.pushX87(y, t)
+	s.pushX87(x, t)
+	s.emit(mir.Inst{Op: opFucomi})
+	s.emit(mir.Inst{Op: opFpop})
+}
+
+// test sets the flags for an i1, and gives the condition under which it is true.
+func (s *selector) test(v ir.Value) condition {
+	in := &s.f.Insts[v]
+	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.isRecent(v) {
+		return s.compare(in)
+	}
+	s.compareImmediate(1, s.reg(v), 0)
+	return ifNotEqual
+}
+
+func (s *selector) choose(in *ir.Inst) mir.Reg {
+	then, otherwise := s.reg(in.B), s.reg(in.C)
+	kind := kindOf(in.Type)
+	if kind == mir.Integer {
+		return s.moveIf(s.test(in.A), in.Type, then, otherwise)
+	}
+	mask := s.sseImm(opPshufd, 0, s.toSSE(s.extended(in.A, true, 4), ir.I32, mir.Vector), 0)
+	difference := s.sse(opAndps, mask, s.sse(opXorps, then, otherwise))
+	return s.define(kind, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
+}

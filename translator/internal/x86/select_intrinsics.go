@@ -1,0 +1,98 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
+	args := s.f.List(in)
+	switch ir.IntrinsicID(in.Aux) {
+	case ir.VAStart:
+		s.vaStart(s.address(args[0]))
+	case ir.VACopy:
+		s.copyMemory(s.address(args[0]), s.address(args[1]), vaListBytes)
+	case ir.StackSave:
+		return s.copyFrom(rsp, mir.Integer)
+	case ir.StackRestore:
+		s.setStackRegister(rsp, s.reg(args[0]))
+	case ir.FrameAddress:
+		return s.frameAddress(args[0])
+	case ir.ReturnAddress:
+		return s.load(ir.I64, atRegister(s.frameAddress(args[0])).plus(8), false)
+	case ir.AddressOfReturnAddress:
+		return s.lea(address{mode: mir.AtIncoming, disp: -8})
+	case ir.CallFrameAddress:
+		return s.apply(opAdd, 8, s.lea(address{mode: mir.AtIncoming}), s.extended(args[0], true, 8))
+	case ir.ThreadPointer:
+		return s.threadPointer()
+	case ir.Trap:
+		s.emit(mir.Inst{Op: opUd2})
+	case ir.DebugTrap:
+		s.emit(mir.Inst{Op: opInt3})
+	case ir.Prefetch:
+		locality := s.constantArgument(args[2], 3)
+		s.emit(s.address(args[0]).into(opPrefetchnta+mir.Op(-locality&3), 0))
+	case ir.CycleCounter:
+		return s.readCounter(opRdtsc, 0)
+	case ir.RoundingMode:
+		return s.roundingMode()
+	case ir.SaveAllRegisters:
+		s.alwaysSaved = calleeSaved
+	case ir.BuiltinSetjmp:
+		s.copyTo(rdi, s.reg(args[0]))
+		s.constrained(mir.Inst{Op: opSetjmp}, rdi.Bit(), rax.Bit(), callerSaved|calleeSaved)
+		s.out.ReturnsTwice = true
+		return s.copyFrom(rax, mir.Integer)
+	case ir.BuiltinLongjmp:
+		s.longjmp(s.reg(args[0]))
+	case ir.TypeID:
+		return s.integer(int64(s.exceptions.TypeID(s.f, args[0])))
+	case ir.CompareSwapPair:
+		s.compareSwapPair(args)
+	default:
+		return s.targetIntrinsic(in)
+	}
+	return 0
+}
+
+// constantArgument is an operand that must be a constant from zero to a limit.
+func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
+	n, ok := s.immediate(v)
+	if !ok || n < 0 || n > limit {
+		ir.Refuse("an intrinsic's operand that is not a constant from 0 to %d", limit)
+	}
+	return n
+}
+
+func (s *selector) setStackRegister(r, to mir.Reg) {
+	s.emit(mir.Inst{Op: opLoad, Size: 8, Def: r, Use: [3]mir.Reg{1: to}})
+}
+
+func (s *selector) frameAddress(depth ir.Value) mir.Reg {
+	const maxDepth = 1 << 16
+	frame := s.copyFrom(rbp, mir.Integer)
+	for range s.constantArgument(depth, maxDepth) {
+		frame = s.load(ir.I64, atRegister(frame), false)
+	}
+	return frame
+}
+
+// readCounter runs an instruction that gives 64 bits in edx and eax.
+func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
+	s.constrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
+	low, high := s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
+	return s.apply(opOr, 8, low, s.applyImm(opShlImm, 8, high, 32))
+}
+
+// longjmp names its registers, since nothing can be reloaded once rbp has changed.
+func (s *selector) longjmp(buffer mir.Reg) {
+	s.copyTo(scratch, buffer)
+	for i, r := range [...]mir.Reg{rbp, 0, rsp} {
+		if load := atRegister(scratch).plus(8*int32(i)).into(opLoad, 8); r != 0 {
+			load.Def = r
+			s.emit(load)
+		}
+	}
+	s.emit(atRegister(scratch).plus(8).into(opJumpTo, 0))
+}

@@ -1,0 +1,200 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// An address is a memory operand.
+type address struct {
+	mode        mir.Mode
+	scale       uint8
+	base, index mir.Reg
+	disp        int32
+	ref         uint32
+}
+
+func atRegister(r mir.Reg) address { return address{mode: mir.AtRegister, base: r} }
+func atSlot(slot uint32) address   { return address{mode: mir.AtSlot, ref: slot} }
+
+func (a address) plus(offset int32) address {
+	a.disp += offset
+	return a
+}
+
+// into is an instruction with this operand.
+func (a address) into(op mir.Op, size uint8) mir.Inst { return a.with(op, size, 0) }
+
+// with is an instruction with this operand, and a register to read.
+func (a address) with(op mir.Op, size uint8, source mir.Reg) mir.Inst {
+	return mir.Inst{Op: op, Size: size, Mode: a.mode, Scale: a.scale, Use: [3]mir.Reg{source, a.base, a.index}, Disp: a.disp, Ref: a.ref}
+}
+
+// address is the memory that v points to, with as much of its computation folded in as will fit.
+func (s *selector) address(v ir.Value) address {
+	if in := &s.f.Insts[v]; in.Op == ir.Offset && (in.B == 0 || s.isRecent(v)) && isSmallOffset(in) {
+		return s.offsetAddress(in)
+	}
+	return s.baseAddress(v)
+}
+
+// isSmallOffset leaves room to add a slot's or a symbol's offset, and that of a part of the value.
+func isSmallOffset(in *ir.Inst) bool {
+	return int32(in.C) > -maxSymbolOffset && int32(in.C) < maxSymbolOffset
+}
+
+func (s *selector) baseAddress(v ir.Value) address {
+	switch in := &s.f.Insts[v]; {
+	case s.regs[v] != 0:
+	case in.Op == ir.Slot:
+		return atSlot(s.slotBase + uint32(in.A))
+	case in.Op == ir.Address && s.isNear(in):
+		return address{mode: mir.AtGlobal, ref: uint32(in.A), disp: int32(in.AddressOffset())}
+	}
+	return atRegister(s.reg(v))
+}
+
+func (s *selector) offsetAddress(in *ir.Inst) address {
+	var a address
+	switch base := &s.f.Insts[in.A]; {
+	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address:
+		a = atRegister(s.reg(in.A))
+	case base.Op == ir.Offset && base.B == 0 && isSmallOffset(base) && s.f.Insts[base.A].Op != ir.Address:
+		a = s.baseAddress(base.A).plus(int32(base.C))
+	default:
+		a = s.baseAddress(in.A)
+	}
+	if in.B != 0 {
+		a.index, a.scale = s.reg(in.B), in.Aux
+	}
+	return a.plus(int32(in.C))
+}
+
+func (s *selector) lea(a address) mir.Reg { return s.define(mir.Integer, a.into(opLea, 8)) }
+
+// load reads a value of a type that has a register. An access that is volatile or atomic is kept.
+func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
+	in := from.into(opLoadups, 4)
+	switch in.Keep = keep; t {
+	case ir.I64:
+		in.Op, in.Size = opLoad, 8
+	case ir.I32:
+		in.Op = opLoad
+	case ir.I16:
+		in.Op = opMovzx16
+	case ir.I8, ir.I1:
+		in.Op = opMovzx8
+	case ir.F32, ir.F16, ir.BF16:
+		in.Op = opLoadss
+	case ir.F64:
+		in.Op = opLoadsd
+	case ir.F80:
+		exponent := from.plus(8).with(opPinsrw, 0, s.load(ir.F64, from, keep))
+		exponent.Imm, exponent.Keep = 4, keep
+		return s.define(mir.Vector, exponent)
+	}
+	return s.define(kindOf(t), in)
+}
+
+func (s *selector) store(in *ir.Inst) {
+	if in.Flags&ir.Sequential != 0 {
+		s.exchange(opXchg, s.f.TypeOf(in.A), s.reg(in.A), s.address(in.B))
+	} else {
+		s.storeValue(in.A, s.address(in.B))
+	}
+}
+
+func (s *selector) storeValue(v ir.Value, to address) {
+	t := s.f.TypeOf(v)
+	if imm, ok := s.immediate(v); ok {
+		s.storeImmediate(sizeOf(t), imm, to)
+	} else {
+		s.storeReg(t, s.reg(v), to)
+	}
+}
+
+func (s *selector) storeImmediate(size uint8, imm int32, to address) {
+	in := to.into(opStoreImm, size)
+	in.Imm, in.Keep = imm, true
+	s.emit(in)
+}
+
+func (s *selector) storeReg(t ir.Type, r mir.Reg, to address) {
+	op := opStoreups
+	switch t {
+	case ir.I1, ir.I8, ir.I16, ir.I32, ir.I64:
+		s.emit(to.with(opStore, sizeOf(t), r))
+		return
+	case ir.F32, ir.F16, ir.BF16:
+		op = opStoress
+	case ir.F64:
+		op = opStoresd
+	case ir.F80:
+		s.storeReg(ir.I16, s.extractWord(r, 4), to.plus(8))
+		op = opStoresd
+	}
+	s.emit(to.with(op, 0, r))
+}
+
+func (s *selector) exchange(op mir.Op, t ir.Type, r mir.Reg, at address) mir.Reg {
+	return s.define(mir.Integer, at.with(op, sizeOf(t), r))
+}
+
+func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
+	op, operand := opXadd, s.reg(in.B)
+	switch ir.RMW(in.Aux) {
+	case ir.RMWExchange:
+		op = opXchg
+	case ir.RMWSub:
+		operand = s.apply(opNeg, workSize(in.Type), operand, 0)
+	}
+	return s.exchange(op, in.Type, operand, s.address(in.A))
+}
+
+func (s *selector) compareSwap(in *ir.Inst) mir.Reg {
+	at, expected, replacement := s.address(in.A), s.reg(in.B), s.reg(in.C)
+	s.copyTo(rax, expected)
+	s.constrained(at.with(opCmpxchg, sizeOf(in.Type), replacement), rax.Bit(), rax.Bit(), 0)
+	return s.copyFrom(rax, mir.Integer)
+}
+
+func (s *selector) compareSwapPair(args []ir.Value) {
+	at, physical := s.address(args[0]), [...]mir.Reg{rax, rdx, rbx, rcx}
+	var words [len(physical)]mir.Reg
+	for i := range words {
+		words[i] = s.reg(args[1+i])
+	}
+	for i, r := range physical {
+		s.copyTo(r, words[i])
+	}
+	s.constrained(at.into(opCmpxchg16, 0), mir.SetOf(physical[:]...), mir.SetOf(rax, rdx), 0)
+	s.regs[s.rest[0]], s.regs[s.rest[1]] = s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
+}
+
+// copyMemory copies a fixed number of bytes between places that don't overlap.
+func (s *selector) copyMemory(to, from address, size uint64) {
+	const maxUnrolled = 256
+	if size > maxUnrolled {
+		destination, source, count := s.lea(to), s.lea(from), s.integer(int64(size))
+		s.copyTo(rdi, destination)
+		s.copyTo(rsi, source)
+		s.copyTo(rcx, count)
+		s.constrained(mir.Inst{Op: opRepMovs}, mir.SetOf(rdi, rsi, rcx), 0, mir.SetOf(rdi, rsi, rcx))
+		return
+	}
+	done := int32(0)
+	for _, piece := range [...]ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8} {
+		for step := int32(piece.Bytes()); done+step <= int32(size); done += step {
+			s.storeReg(piece, s.load(piece, from.plus(done), false), to.plus(done))
+		}
+	}
+}
+
+func (s *selector) alloca(in *ir.Inst) mir.Reg {
+	size := s.reg(in.A)
+	object := s.apply(opSub, 8, s.copyFrom(rsp, mir.Integer), size)
+	object = s.apply(opAnd, 8, object, s.integer(-max(int64(1)<<in.Aux, stackAlign)))
+	s.emit(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}})
+	s.out.Written |= scratch.Bit()
+	return object
+}

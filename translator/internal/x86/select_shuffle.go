@@ -1,0 +1,183 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// A laneMask picks n lanes from two registers: below n the first's, then the second's. A negative
+// pick is undefined.
+type laneMask struct {
+	picks [16]int8
+	n     int
+}
+
+// picks is the immediate of pshufd and its like.
+func picks(a, b, c, d int32) int32 { return a&3 | b&3<<2 | c&3<<4 | d&3<<6 }
+
+func (m *laneMask) four(first int) int32 {
+	p := m.picks[first:]
+	return picks(int32(p[0]), int32(p[1]), int32(p[2]), int32(p[3]))
+}
+
+// matches reports whether each defined lane is what a pattern has. With one source the pattern's
+// two registers are the same.
+func (m *laneMask) matches(oneSource bool, pattern func(lane int) int) bool {
+	for i, pick := range m.picks[:m.n] {
+		if want := pattern(i); pick >= 0 && int(pick) != want && (!oneSource || int(pick) != want-m.n) {
+			return false
+		}
+	}
+	return true
+}
+
+// widened is the same shuffle of lanes twice as wide, if it moves them in aligned pairs.
+func (m *laneMask) widened() (wide laneMask, ok bool) {
+	wide.n = m.n / 2
+	for i := range wide.n {
+		low, high := m.picks[2*i], m.picks[2*i+1]
+		if low >= 0 && low%2 != 0 || high >= 0 && high%2 != 1 || low >= 0 && high >= 0 && high != low+1 {
+			return wide, false
+		}
+		wide.picks[i] = max(low, high) >> 1
+	}
+	return wide, true
+}
+
+func (s *selector) shuffle(in *ir.Inst) mir.Reg {
+	m, a, b := laneMask{n: in.Type.Lanes()}, in.A, in.B
+	var used [2]bool
+	for i, pick := range s.f.Mask(in) {
+		if m.picks[i] = int8(pick); pick != ir.UndefinedLane {
+			used[int(pick)/m.n] = true
+		}
+	}
+	if !used[0] {
+		a = b
+	}
+	if a == b || !used[1] {
+		for i := range m.n {
+			if m.picks[i] >= 0 {
+				m.picks[i] %= int8(m.n)
+			}
+		}
+		r := s.reg(a)
+		return s.shuffleLanes(r, r, m)
+	}
+	return s.shuffleLanes(s.reg(a), s.reg(b), m)
+}
+
+func (s *selector) shuffleLanes(a, b mir.Reg, m laneMask) mir.Reg {
+	n, oneSource := m.n, a == b
+	if m.matches(false, func(i int) int { return i }) {
+		return a
+	}
+	variant := laneVariant(ir.Int(128 / n))
+	for half, op := range [...]mir.Op{opPunpcklbw, opPunpckhbw} {
+		if (n > 4 || !oneSource) && m.matches(oneSource, func(i int) int { return half*n/2 + i/2 + i%2*n }) {
+			return s.sse(op+variant, a, b)
+		}
+	}
+	switch wide, canWiden := m.widened(); {
+	case n == 2:
+		p := m.picks
+		return s.shuffleLongs(a, b, laneMask{n: 4, picks: [16]int8{2 * p[0], 2*p[0] + 1, 2 * p[1], 2*p[1] + 1}})
+	case canWiden:
+		return s.shuffleLanes(a, b, wide)
+	case n == 4:
+		return s.shuffleLongs(a, b, m)
+	case m.matches(oneSource, func(i int) int { return 2 * i }):
+		return s.packEvenLanes(a, b, n)
+	case oneSource:
+		if r := s.shuffleOneSource(a, m); r != 0 {
+			return r
+		}
+	}
+	return s.shuffleThroughMemory(a, b, m)
+}
+
+// shuffleLongs does any shuffle of four lanes. shufps takes its low half from one register and its
+// high half from another, so a half that draws on both is gathered first.
+func (s *selector) shuffleLongs(a, b mir.Reg, m laneMask) mir.Reg {
+	if a == b {
+		return s.sseImm(opPshufd, 0, a, m.four(0))
+	}
+	sources := [...]mir.Reg{a, b}
+	var halves [2]mir.Reg
+	for h := range halves {
+		p := m.picks[2*h : 2*h+2]
+		if p[0] < 0 || p[1] < 0 || p[0]/4 == p[1]/4 {
+			halves[h] = sources[max(p[0], p[1], 0)/4]
+			continue
+		}
+		halves[h] = s.sseImm(opShufps, sources[p[0]/4], sources[p[1]/4], picks(int32(p[0]), 0, int32(p[1]), 0))
+		p[0], p[1] = 0, 2
+	}
+	return s.sseImm(opShufps, halves[0], halves[1], m.four(0))
+}
+
+// packEvenLanes makes each pair of lanes a number that the saturating pack leaves as it is.
+func (s *selector) packEvenLanes(a, b mir.Reg, n int) mir.Reg {
+	left, right, pack := opPslldImm, opPsradImm, opPackssdw
+	if n == 16 {
+		left, right, pack = opPsllwImm, opPsrawImm, opPacksswb
+	}
+	width := int32(128 / n)
+	extend := func(r mir.Reg) mir.Reg { return s.sseImm(right, s.sseImm(left, r, 0, width), 0, width) }
+	first := extend(a)
+	if a == b {
+		return s.sse(pack, first, first)
+	}
+	return s.sse(pack, first, extend(b))
+}
+
+// shuffleOneSource knows splats, shifts and shuffles within halves, of bytes or words. For others it gives zero.
+func (s *selector) shuffleOneSource(a mir.Reg, m laneMask) mir.Reg {
+	first := 0
+	for m.picks[first] < 0 {
+		first++
+	}
+	pick := int(m.picks[first])
+	switch distance := pick - first; {
+	case m.matches(false, func(int) int { return pick }):
+		// Doubling each lane makes it a splat of wider ones.
+		doubled := s.sse([...]mir.Op{opPunpcklbw, opPunpckhbw}[pick/(m.n/2)]+laneVariant(ir.Int(128/m.n)), a, a)
+		wide := laneMask{n: m.n / 2}
+		for i := range wide.n {
+			wide.picks[i] = int8(pick % wide.n)
+		}
+		return s.shuffleLanes(doubled, doubled, wide)
+	case m.matches(false, func(i int) int { return i + distance }):
+		if distance < 0 {
+			return s.sseImm(opPslldqImm, a, 0, int32(-distance*16/m.n))
+		}
+		return s.sseImm(opPsrldqImm, a, 0, int32(distance*16/m.n))
+	case m.n == 8 && m.matches(false, func(i int) int { return i&4 | int(m.picks[i])&3 }):
+		return s.sseImm(opPshufhw, 0, s.sseImm(opPshuflw, 0, a, m.four(0)), m.four(4))
+	}
+	return 0
+}
+
+// shuffleThroughMemory stores both registers, and gathers the result a word at a time.
+func (s *selector) shuffleThroughMemory(a, b mir.Reg, m laneMask) mir.Reg {
+	memory := s.scratchMemory()
+	if s.storeReg(ir.V2I64, a, memory); a != b {
+		s.storeReg(ir.V2I64, b, memory.plus(16))
+	}
+	result := a
+	for word := range int32(8) {
+		var insert mir.Inst
+		if m.n == 8 {
+			if pick := int32(m.picks[word]); pick >= 0 && pick != word {
+				insert = memory.plus(2*pick).with(opPinsrw, 0, result)
+			}
+		} else if low, high := int32(m.picks[2*word]), int32(m.picks[2*word+1]); max(low, high) >= 0 {
+			upper := s.applyImm(opShlImm, 4, s.load(ir.I8, memory.plus(max(high, 0)), false), 8)
+			insert = mir.Inst{Op: opPinsrw, Use: [3]mir.Reg{result, s.apply(opOr, 4, upper, s.load(ir.I8, memory.plus(max(low, 0)), false))}}
+		}
+		if insert.Imm = word; insert.Op != mir.Nop {
+			result = s.define(mir.Vector, insert)
+		}
+	}
+	return result
+}

@@ -1,0 +1,167 @@
+package x86
+
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// laneVariant is the distance from an operation's form for bytes to the one for a vector's lanes.
+func laneVariant(t ir.Type) mir.Op { return mir.Op(bits.TrailingZeros(uint(t.Bits() / 8))) }
+
+func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
+	variant := laneVariant(in.Type)
+	var op mir.Op
+	switch in.Op {
+	case ir.InsertLane:
+		return s.insertLane(in)
+	case ir.Shuffle:
+		return s.shuffle(in)
+	case ir.Mul:
+		return s.vectorProduct(in.Type, s.reg(in.A), s.reg(in.B))
+	case ir.ShlAll, ir.LShrAll, ir.AShrAll:
+		return s.shiftLanes(3*mir.Op(in.Op-ir.ShlAll)+variant-1, in.A, in.B)
+	case ir.Add, ir.Sub:
+		op = [...]mir.Op{opPaddb, opPsubb}[in.Op-ir.Add] + variant
+	case ir.And, ir.Or, ir.Xor:
+		op = [...]mir.Op{opAndps, opOrps, opXorps}[in.Op-ir.And]
+	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
+		op = [...]mir.Op{opPminsw, opPmaxsw, opPminub, opPmaxub}[in.Op-ir.SMin]
+	case ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat:
+		op = opPaddusb + 2*mir.Op(in.Op-ir.UAddSat) + variant
+	default:
+		ir.Broken("no instruction for %v of %v", in.Op, in.Type)
+	}
+	return s.sse(op, s.reg(in.A), s.reg(in.B))
+}
+
+// shiftLanes applies the shift at a distance from psllw. Counts past the width shift all out.
+func (s *selector) shiftLanes(variant mir.Op, vector, count ir.Value) mir.Reg {
+	if n, ok := s.immediate(count); ok {
+		return s.sseImm(opPsllwImm+variant, s.reg(vector), 0, int32(min(uint32(n), 255)))
+	}
+	return s.sse(opPsllw+variant, s.reg(vector), s.toSSE(s.reg(count), ir.I32, mir.Vector))
+}
+
+// vectorProduct builds wide lanes' products from pmuludq, which multiplies their low halves.
+func (s *selector) vectorProduct(t ir.Type, a, b mir.Reg) mir.Reg {
+	if t == ir.V8I16 {
+		return s.sse(opPmullw, a, b)
+	}
+	low, aHigh, bHigh := s.sse(opPmuludq, a, b), s.sseImm(opPsrlqImm, a, 0, 32), s.sseImm(opPsrlqImm, b, 0, 32)
+	if t == ir.V2I64 {
+		cross := s.sse(opPaddq, s.sse(opPmuludq, aHigh, b), s.sse(opPmuludq, bHigh, a))
+		return s.sse(opPaddq, low, s.sseImm(opPsllqImm, cross, 0, 32))
+	}
+	evenAndOdd := s.sseImm(opShufps, low, s.sse(opPmuludq, aHigh, bHigh), picks(0, 2, 0, 2))
+	return s.sseImm(opPshufd, 0, evenAndOdd, picks(0, 2, 1, 3))
+}
+
+func (s *selector) complement(r mir.Reg) mir.Reg { return s.sse(opXorps, r, s.splat(1, 0xff)) }
+
+func (s *selector) vectorComparison(in *ir.Inst) mir.Reg {
+	t, p, a, b := s.f.TypeOf(in.A), ir.Pred(in.Aux), s.reg(in.A), s.reg(in.B)
+	if t.IsFloat() {
+		return s.compareFloatLanes(opCmpss+floatVariant(t), p, a, b)
+	}
+	// There is only "equal" and signed "greater".
+	inverted := p == ir.NE || p.Unsigned() == ir.UGE || p.Unsigned() == ir.ULE
+	if inverted {
+		p = p.Inverse()
+	}
+	if p.Unsigned() == ir.ULT {
+		a, b = b, a
+	}
+	op := opPcmpgtb
+	if p == ir.EQ {
+		op = opPcmpeqb
+	} else if !p.IsSigned() {
+		signs := s.splat(t.Bits()/8, 1<<(t.Bits()-1))
+		a, b = s.sse(opXorps, a, signs), s.sse(opXorps, b, signs)
+	}
+	result := s.sse(op+laneVariant(t), a, b)
+	if inverted {
+		return s.complement(result)
+	}
+	return result
+}
+
+// ssePredicates is what the immediates of cmpps mean.
+var ssePredicates = [...]ir.Pred{ir.FOEQ, ir.FOLT, ir.FOLE, ir.FUNO, ir.FUNE, ir.FUGE, ir.FUGT, ir.FORD}
+
+func (s *selector) compareFloatLanes(op mir.Op, p ir.Pred, a, b mir.Reg) mir.Reg {
+	for imm, direct := range ssePredicates {
+		switch p {
+		case direct:
+			return s.sseImm(op, a, b, int32(imm))
+		case direct.Swapped():
+			return s.sseImm(op, b, a, int32(imm))
+		}
+	}
+	switch p {
+	case ir.FFalse:
+		return s.sse(opClear, 0, 0)
+	case ir.FUEQ:
+		return s.sse(opOrps, s.compareFloatLanes(op, ir.FOEQ, a, b), s.compareFloatLanes(op, ir.FUNO, a, b))
+	}
+	return s.complement(s.compareFloatLanes(op, p.Inverse(), a, b))
+}
+
+func (s *selector) signBits(vector ir.Value) mir.Reg {
+	op := [...]mir.Op{0: opPmovmskb, 2: opMovmskps, 3: opMovmskpd}[laneVariant(s.f.TypeOf(vector))]
+	return s.apply(op, 0, 0, s.reg(vector))
+}
+
+func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
+	return s.define(mir.Integer, mir.Inst{Op: opPextrw, Use: [3]mir.Reg{1: vector}, Imm: lane})
+}
+
+func (s *selector) extractLane(in *ir.Inst) mir.Reg {
+	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].A)
+	switch in.Type {
+	case ir.I8:
+		word := s.extractWord(vector, lane/2)
+		if lane%2 == 0 {
+			return word
+		}
+		return s.applyImm(opShrImm, 4, word, 8)
+	case ir.I16:
+		return s.extractWord(vector, lane)
+	}
+	if first := lane * int32(in.Type.Bytes()/4); first != 0 {
+		vector = s.sseImm(opPshufd, 0, vector, picks(first, first|1, 0, 0))
+	}
+	if in.Type.IsInt() {
+		return s.fromSSE(vector, in.Type)
+	}
+	return vector
+}
+
+func (s *selector) insertLane(in *ir.Inst) mir.Reg {
+	t, lane, value := in.Type.Element(), int32(s.f.Insts[in.C].A), s.reg(in.B)
+	if t == ir.I32 || t == ir.I64 {
+		if value = s.toSSE(value, t, mir.Vector); lane == 0 && s.f.Insts[in.A].Op == ir.Zero {
+			return value
+		}
+	}
+	vector := s.reg(in.A)
+	switch {
+	case t == ir.I8:
+		shift := 8 * (lane % 2)
+		other := s.applyImm(opAndImm, 4, s.extractWord(vector, lane/2), 0xff00>>shift)
+		if value = s.apply(opMovzx8, 4, 0, value); shift != 0 {
+			value = s.applyImm(opShlImm, 4, value, shift)
+		}
+		return s.sseImm(opPinsrw, vector, s.apply(opOr, 4, other, value), lane/2)
+	case t == ir.I16:
+		return s.sseImm(opPinsrw, vector, value, lane)
+	case lane == 0:
+		return s.sse(opMergess+mir.Op(t.Bytes()/8), vector, value)
+	case t.Bytes() == 8:
+		return s.sse(opPunpcklqdq, vector, value)
+	}
+	m := laneMask{n: 4, picks: [16]int8{0, 1, 2, 3}}
+	m.picks[lane] = 4
+	return s.shuffleLongs(vector, value, m)
+}

@@ -1,0 +1,136 @@
+package translator
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"example.com/sz/translator/internal/compile"
+	"example.com/sz/translator/internal/target"
+	"example.com/sz/translator/internal/x86"
+)
+
+// Level picks the recipe of passes.
+type Level int
+
+// The levels. O2 has no recipe of its own yet, and runs that of Om1.
+const (
+	O2 Level = iota
+	Om1
+)
+
+// FileType is the form of the output.
+type FileType int
+
+// The forms. Both kinds of text assemble, with llvm-mc, to the code that Object holds.
+const (
+	Object       FileType = iota // relocatable ELF
+	Assembly                     // text, with instructions
+	ByteAssembly                 // text, with the encoder's bytes
+)
+
+// Options says how to translate. The zero value makes an object at -O2, on all cores.
+type Options struct {
+	Level    Level
+	FileType FileType
+	// Target is "x8664", or empty for the module's own.
+	Target string
+	// Threads is the number of workers: 0 means one for each core.
+	Threads int
+	// FunctionSections and DataSections give each definition a section of its own.
+	FunctionSections, DataSections bool
+	// Prefix goes before the name of each symbol that the module defines.
+	Prefix string
+	// Externalize gives external linkage to what has internal or private linkage.
+	Externalize bool
+	// SkipUnimplemented leaves undefined the functions that cannot be translated, and lists them
+	// in the Result.
+	SkipUnimplemented bool
+	// Verify checks the IR between passes.
+	Verify bool
+	// NoTranslate only reads the module. The Result has no output.
+	NoTranslate bool
+
+	// Log receives what the fields below ask for.
+	Log io.Writer
+	// Verbose lists, separated by commas, what to print after each pass: "inst", "pred",
+	// "regalloc", "asm", "most" (all but the last), "all" or "none".
+	Verbose string
+	// VerboseFocus limits Verbose to the function with this name.
+	VerboseFocus string
+	// Timing and Stats print the time that each pass took, and counts of what it made.
+	Timing, Stats bool
+}
+
+// Validate reports what is wrong with the options, as Translate would.
+func (o *Options) Validate() error {
+	_, err := o.resolve()
+	return err
+}
+
+func (o *Options) resolve() (*compile.Options, error) {
+	resolved := &compile.Options{
+		Threads: o.Threads, Text: o.FileType != Object, Listing: o.FileType == Assembly,
+		Prefix: o.Prefix, Externalize: o.Externalize, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
+		SkipUnimplemented: o.SkipUnimplemented, Verify: o.Verify, ReadOnly: o.NoTranslate,
+		Log: o.Log, VerboseFocus: o.VerboseFocus, Timing: o.Timing, Stats: o.Stats,
+	}
+	switch {
+	case o.Level != O2 && o.Level != Om1:
+		return nil, fmt.Errorf("unknown level %d", o.Level)
+	case o.FileType < Object || o.FileType > ByteAssembly:
+		return nil, fmt.Errorf("unknown file type %d", o.FileType)
+	case o.Threads < 0:
+		return nil, fmt.Errorf("%d threads is too few", o.Threads)
+	case o.Threads == 0:
+		resolved.Threads = runtime.GOMAXPROCS(0)
+	}
+	if o.Log == nil {
+		resolved.Log = io.Discard
+	}
+	var err error
+	if resolved.Targets, err = targetsNamed(o.Target); err != nil {
+		return nil, err
+	}
+	resolved.Verbose, err = parseVerbosity(o.Verbose)
+	return resolved, err
+}
+
+func targetsNamed(name string) ([]*target.Target, error) {
+	all := []*target.Target{x86.Target64()}
+	var names []string
+	for i, t := range all {
+		if names = append(names, t.Name); t.Name == name {
+			return all[i : i+1], nil
+		}
+	}
+	if name != "" {
+		return nil, fmt.Errorf("unsupported target %q; the translator has %s", name, strings.Join(names, ", "))
+	}
+	return all, nil
+}
+
+func parseVerbosity(list string) (v compile.Verbosity, err error) {
+	const most = compile.ShowInstructions | compile.ShowPredecessors | compile.ShowAllocation
+	for word := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
+		switch word {
+		case "inst":
+			v |= compile.ShowInstructions
+		case "pred":
+			v |= compile.ShowPredecessors
+		case "regalloc":
+			v |= compile.ShowAllocation
+		case "asm":
+			v |= compile.ShowAssembly
+		case "most":
+			v |= most
+		case "all":
+			v |= most | compile.ShowAssembly
+		case "none":
+		default:
+			return 0, fmt.Errorf("unknown verbosity %q; choose among inst, pred, regalloc, asm, most, all and none", word)
+		}
+	}
+	return v, nil
+}
