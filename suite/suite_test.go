@@ -27,7 +27,7 @@ var (
 	programs = flag.String("programs", "bzip2 lua duktape", "the programs to build and mix, or 'all'")
 	cflags   = flag.String("cflags", "-fno-vectorize -fno-slp-vectorize", "clang's flags for the programs")
 	good     = flag.String("good", "llc-19 -O2", "the good side's SPEC")
-	bad      = flag.String("bad", "llc-19 -O0", "the SPEC under test")
+	bad      = flag.String("bad", "sz -Om1", "the SPEC under test")
 	hybrids  = flag.Int("hybrids", 4, "how many random hybrids of each program to run")
 	faults   = flag.Int("faults", 6, "in how many of lua's executed functions to plant a fault; 0 for every one")
 	seed     = flag.Uint64("seed", 1, "the seed for choosing hybrids and faults")

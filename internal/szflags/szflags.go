@@ -2,27 +2,86 @@
 package szflags
 
 import (
+	"errors"
+	"flag"
 	"fmt"
+	"io"
+	"slices"
+	"strconv"
 
 	"example.com/sz/translator"
 )
 
+// NewSet gives the flags that fill in options. It prints nothing.
+func NewSet(o *translator.Options) *flag.FlagSet {
+	set := flag.NewFlagSet("szc", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	level := func(name string, l translator.Level, usage string) {
+		set.BoolFunc(name, usage, func(string) error {
+			o.Level = l
+			return nil
+		})
+	}
+	level("O2", translator.O2, "optimise (the default; for now the same code as -Om1)")
+	level("Om1", translator.Om1, "translate as fast as possible")
+	for _, name := range [...]string{"O-1", "O0", "O1"} {
+		level(name, translator.Om1, "the same as -Om1")
+	}
+	set.Func("filetype", "`KIND` of output: obj (the default), asm (readable text) or iasm (our bytes as text)", func(kind string) error {
+		index := slices.Index([]string{"obj", "asm", "iasm"}, kind)
+		if o.FileType = translator.FileType(index); index < 0 {
+			return errors.New("choose obj, asm or iasm")
+		}
+		return nil
+	})
+	set.Func("threads", "translate with `N` workers; 0 and 1 are sequential (default: one for each core)", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if o.Threads = max(n, 1); err != nil || n < 0 {
+			return errors.New("not a number of threads")
+		}
+		return nil
+	})
+	set.StringVar(&o.Target, "target", "", "`MACHINE` to make code for: x8664 (default: the module's own)")
+	set.BoolVar(&o.FunctionSections, "ffunction-sections", false, "give each function a section of its own")
+	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
+	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
+	set.BoolVar(&o.Externalize, "externalize", false, "give every definition external linkage")
+	set.BoolVar(&o.SkipUnimplemented, "skip-unimplemented", false, "leave out, and list, the functions that cannot be translated")
+	set.BoolVar(&o.Verify, "verify", false, "check the IR between passes")
+	set.StringVar(&o.Verbose, "verbose", "", "log after each pass a `LIST` of inst, pred, regalloc and asm; or most, all, none")
+	set.StringVar(&o.VerboseFocus, "verbose-focus", "", "limit -verbose to the function `NAME`")
+	set.BoolVar(&o.Timing, "timing", false, "log the time that each pass takes")
+	set.BoolVar(&o.Stats, "szstats", false, "log counts of instructions, spills and bytes")
+	return set
+}
+
+// Parse takes flags from anywhere among args, up to a "--", and gives the rest.
+func Parse(set *flag.FlagSet, args []string) (inputs []string, err error) {
+	var afterFlags []string
+	if end := slices.Index(args, "--"); end >= 0 {
+		args, afterFlags = args[:end], args[end+1:]
+	}
+	for {
+		if err := set.Parse(args); err != nil {
+			return nil, err
+		}
+		if set.NArg() == 0 {
+			return append(inputs, afterFlags...), nil
+		}
+		inputs, args = append(inputs, set.Arg(0)), set.Args()[1:]
+	}
+}
+
 // ParseOptions parses the words that follow "sz" in a SPEC.
 func ParseOptions(args []string) (translator.Options, error) {
 	var o translator.Options
-	for _, arg := range args {
-		switch arg {
-		case "-Om1":
-			o.Level = translator.Om1
-		case "-O2":
-			o.Level = translator.O2
-		case "-ffunction-sections":
-			o.FunctionSections = true
-		case "-fdata-sections":
-			o.DataSections = true
-		default:
-			return o, fmt.Errorf("unknown flag %s", arg)
-		}
+	switch inputs, err := Parse(NewSet(&o), args); {
+	case err != nil:
+		return o, err
+	case len(inputs) > 0:
+		return o, fmt.Errorf("%q is not a flag of the translator", inputs[0])
+	case o.FileType != translator.Object:
+		return o, errors.New("a side must be objects; -filetype is for szc")
 	}
-	return o, nil
+	return o, o.Validate()
 }

@@ -36,7 +36,9 @@ func hasStatements(text string) bool {
 	return false
 }
 
-func awaitsAssembler(f *function) bool { return f.failure == nil && f.asm != nil && f.asm.assembled == nil }
+func awaitsAssembler(f *function) bool {
+	return f.failure == nil && f.asm != nil && f.asm.assembled == nil
+}
 
 // assembleSnippets runs the assembler, if the module needs it, and finishes the functions that
 // were waiting for it.

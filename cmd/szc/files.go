@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/term"
+
+	"example.com/sz/translator"
+)
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func readInput(path string) ([]byte, error) {
+	if path == "-" {
+		return io.ReadAll(io.LimitReader(os.Stdin, translator.MaxInputSize+1))
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > translator.MaxInputSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, translator.MaxInputSize)
+	}
+	return os.ReadFile(path)
+}
+
+// writeOutput replaces a file whole or not at all. It does not wait for the disk, which would take
+// longer than the translation.
+func writeOutput(path string, contents []byte) error {
+	if path == "-" {
+		_, err := os.Stdout.Write(contents)
+		return err
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		// A device, a pipe or a link must stay what it is.
+		return os.WriteFile(path, contents, 0o666)
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".szc-"+strconv.Itoa(os.Getpid())+"-"+filepath.Base(path))
+	err := os.WriteFile(temporary, contents, 0o666)
+	if err == nil {
+		err = os.Rename(temporary, path)
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		pathError.Path = path
+	}
+	if err != nil {
+		_ = os.Remove(temporary) // it may never have been made
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+// Szc translates one LLVM module to an object file or to assembly. docs/szc.md is its manual.
+//
+// It imports neither gRPC nor viper, whose start-up would take longer than most translations.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"example.com/sz/internal/szflags"
+	"example.com/sz/translator"
+)
+
+const usage = `Usage: szc [FLAGS] INPUT
+
+Translates a module of LLVM 14 to 22, as bitcode or text, to x86-64 code. "-" is standard input.
+
+`
+
+func main() {
+	// A translation keeps most of what it allocates, so collecting often would gain little.
+	debug.SetGCPercent(1000)
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "szc:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) (err error) {
+	options := translator.Options{Log: os.Stderr}
+	set := szflags.NewSet(&options)
+	output := set.String("o", "-", "write the output to `FILE`; - is standard output")
+	logPath := set.String("log", "", "write what is logged to `FILE`; - is standard output (default: standard error)")
+	showVersion := set.Bool("version", false, "print the version")
+	set.BoolVar(&options.NoTranslate, "notranslate", false, "read and check the module, and write no output")
+	inputs, err := szflags.Parse(set, args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		set.SetOutput(os.Stdout)
+		set.PrintDefaults()
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w; see szc -help", err)
+	case *showVersion:
+		fmt.Println("szc", version(), "for x86-64; reads LLVM 14 to 22")
+		return nil
+	case len(inputs) != 1:
+		return fmt.Errorf("give one input, not %d; see szc -help", len(inputs))
+	}
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	if *logPath == "-" {
+		options.Log = os.Stdout
+	} else if *logPath != "" {
+		log, createErr := os.Create(*logPath)
+		if createErr != nil {
+			return createErr
+		}
+		defer func() { err = errors.Join(err, log.Close()) }()
+		options.Log = log
+	}
+	return translate(inputs[0], *output, options)
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func translate(input, output string, options translator.Options) error {
+	module, err := readInput(input)
+	if err != nil {
+		return err
+	}
+	result, err := translator.Translate(context.Background(), module, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", input, err)
+	}
+	for _, s := range result.Skipped {
+		fmt.Fprintf(os.Stderr, "szc: skipped %s: %s\n", s.Symbol, s.Reason)
+	}
+	if options.NoTranslate {
+		return nil
+	}
+	if output == "-" && options.FileType == translator.Object && isTerminal(os.Stdout) {
+		return errors.New("an object file is no use on a terminal; give -o FILE or -filetype=asm")
+	}
+	return writeOutput(output, result.Output)
+}
