@@ -62,7 +62,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 		}
 		declared = &d.attributes[d.globals[in.A].attributes]
 	}
-	d.arguments(sig)
+	d.arguments(sig.passable())
 	n := len(d.scratch)
 	start := f.NewList(d.scratch...)
 	f.Pool = append(f.Pool, make([]ir.Attr, n)...)

@@ -117,7 +117,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 }
 
 func (d *Decoder) parameters(entry *globalEntry) {
-	types := entry.signature.types
+	types := entry.signature.passable().types
 	if types[0] != ir.Void {
 		d.sized(types[0])
 	}

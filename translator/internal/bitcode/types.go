@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"example.com/sz/translator/internal/bitstream"
 	"example.com/sz/translator/internal/ir"
@@ -47,6 +48,7 @@ const maxObjectSize = 1 << 62
 type typeEntry struct {
 	ir.Type
 	depth     uint32
+	isMMX     bool
 	signature *signature
 }
 
@@ -54,6 +56,7 @@ type signature struct {
 	// types is the result, then the parameters.
 	types    []ir.Type
 	variadic bool
+	hasMMX   bool
 }
 
 func (f *File) typeAt(id uint64) ir.Type {
@@ -96,6 +99,7 @@ func (t *typeReader) entry(code uint64, ops []uint64) typeEntry {
 	case typeFunction:
 		need(ops, 2)
 		s := &signature{variadic: ops[0] != 0, types: t.list(ops[1:])}
+		s.hasMMX = slices.ContainsFunc(ops[1:], func(id uint64) bool { return t.types[id].isMMX })
 		return typeEntry{Type: ir.Indexed(ir.KindOpaque, 1), signature: s}
 	case typeArray:
 		need(ops, 2)
@@ -104,7 +108,7 @@ func (t *typeReader) entry(code uint64, ops []uint64) typeEntry {
 		need(ops, 1)
 		return typeEntry{Type: t.structure(ops[0] != 0, t.list(ops[1:])), depth: t.depthAbove(ops[1:])}
 	}
-	return typeEntry{Type: t.simple(code, ops)}
+	return typeEntry{Type: t.simple(code, ops), isMMX: code == typeMMX}
 }
 
 func (t *typeReader) list(ids []uint64) []ir.Type {
@@ -127,10 +131,11 @@ func (t *typeReader) depthAbove(members []uint64) (depth uint32) {
 
 var plainTypes = [...]ir.Type{
 	typeFloat: ir.F32, typeDouble: ir.F64, typeHalf: ir.F16, typeBFloat: ir.BF16, typeFP80: ir.F80, typeFP128: ir.F128,
+	typeMMX: ir.F64, // it lives in an SSE register, whose instructions can do all that MMX does
 }
 
 var opaqueNames = [...]string{
-	typeLabel: "label", typeOpaque: "an opaque struct", typePPCFP128: "ppc_fp128", typeMMX: "x86_mmx",
+	typeLabel: "label", typeOpaque: "an opaque struct", typePPCFP128: "ppc_fp128",
 	typeToken: "token", typeAMX: "x86_amx", typeTarget: "a target extension type",
 }
 
@@ -140,9 +145,9 @@ func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
 		return ir.Void
 	case typeMetadata:
 		return metadataType
-	case typeFloat, typeDouble, typeHalf, typeBFloat, typeFP80, typeFP128:
+	case typeFloat, typeDouble, typeHalf, typeBFloat, typeFP80, typeFP128, typeMMX:
 		return plainTypes[code]
-	case typeLabel, typeOpaque, typePPCFP128, typeMMX, typeToken, typeAMX, typeTarget:
+	case typeLabel, typeOpaque, typePPCFP128, typeToken, typeAMX, typeTarget:
 		return t.opaque(opaqueNames[code])
 	case typeInteger:
 		if need(ops, 1); ops[0] == 0 || ops[0] > ir.MaxIntBits {
@@ -274,4 +279,12 @@ func (f *File) checkSized(t ir.Type) {
 			ir.Refuse("a type of 2^62 bytes or more")
 		}
 	}
+}
+
+// passable insists that a call can pass and return all that a signature has.
+func (s *signature) passable() *signature {
+	if s.hasMMX {
+		ir.Refuse("passing x86_mmx")
+	}
+	return s
 }

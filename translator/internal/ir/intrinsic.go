@@ -77,6 +77,10 @@ const (
 	ExpandLoad
 	CompressStore
 	VectorReverse
+	SpliceLeft
+	SpliceRight
+	Interleave
+	Deinterleave
 	VectorExtract
 	VectorInsert
 	StepVector
@@ -207,6 +211,8 @@ var intrinsicNames = [...][]string{
 	MaskedGather: {"masked.gather"}, MaskedScatter: {"masked.scatter"},
 	ExpandLoad: {"masked.expandload"}, CompressStore: {"masked.compressstore"},
 	VectorReverse: {"vector.reverse", "experimental.vector.reverse"},
+	SpliceLeft:    {"vector.splice", "experimental.vector.splice"}, SpliceRight: {"vector.splice.right"},
+	Interleave: {"vector.interleave2"}, Deinterleave: {"vector.deinterleave2"},
 	VectorExtract: {"vector.extract", "experimental.vector.extract"},
 	VectorInsert:  {"vector.insert", "experimental.vector.insert"},
 	StepVector:    {"stepvector", "experimental.stepvector"}, ActiveLaneMask: {"get.active.lane.mask"},

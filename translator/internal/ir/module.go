@@ -152,7 +152,7 @@ const (
 	AttrSRet
 	// AttrSplit marks the first of the parts of a value.
 	AttrSplit
-	// AttrPair marks the first of exactly two parts of an integer.
+	// AttrPair marks the first half of an argument that is an integer of two words.
 	AttrPair
 	// AttrUnsupported marks a way of passing that no target implements.
 	AttrUnsupported

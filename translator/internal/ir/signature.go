@@ -27,6 +27,7 @@ var signatures = [...]string{
 	ReduceFMin: "eF", ReduceFMax: "eF", ReduceFMinimum: "eF", ReduceFMaximum: "eF",
 	MaskedLoad: "VpibV VpbV", MaskedStore: "vVpib vVpb", MaskedGather: "VqibV VqbV", MaskedScatter: "vVqib vVqb",
 	ExpandLoad: "VpbV", CompressStore: "vVpb",
+	SpliceLeft: "VVVi", SpliceRight: "VVVi", Interleave: "wVV", Deinterleave: "?V",
 	VectorReverse: "VV", VectorExtract: "Vwi", VectorInsert: "VVwi", StepVector: "I", ActiveLaneMask: "Iii",
 	VAStart: "vp", VACopy: "vpp", StackSave: "p", StackRestore: "vp", FrameAddress: "pi", ReturnAddress: "pi",
 	AddressOfReturnAddress: "p", CallFrameAddress: "pi", ThreadPointer: "p", Trap: "v*", DebugTrap: "v",

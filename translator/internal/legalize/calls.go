@@ -4,8 +4,8 @@ import "example.com/sz/translator/internal/ir"
 
 // returnsInMemory reports whether a result needs more registers than there are. The caller then
 // passes a place for it, before all other arguments.
-func (l *Legalizer) returnsInMemory(t ir.Type) bool {
-	return t != ir.Void && !l.direct.Has(t) && !l.target.CanReturn(l.passedTypes(t))
+func (l *Legalizer) returnsInMemory(conv ir.CallConv, t ir.Type) bool {
+	return t != ir.Void && !l.direct.Has(t) && !l.target.CanReturn(conv, l.passedTypes(t))
 }
 
 // parameters replaces the Params that open the entry block, and gives the rest of it.
@@ -16,7 +16,7 @@ func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
 		position++
 		return l.emit(ir.Inst{Op: ir.Param, Type: t, A: position - 1, B: attr})
 	}
-	if l.returnsInMemory(f.Global().Type) {
+	if l.returnsInMemory(f.Global().CallConv, f.Global().Type) {
 		l.resultAddress = param(l.word, ir.AttrSRet)
 	}
 	for ; f.Insts[code[0]].Op == ir.Param; code = code[1:] {
@@ -50,7 +50,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 		return l.inlineAsm(in, args)
 	}
 	var place ir.Value
-	if l.returnsInMemory(t) {
+	if l.returnsInMemory(ir.CallConv(in.Aux), t) {
 		if place = l.resultAddress; in.Flags&ir.MustTail == 0 || place == 0 {
 			place = f.NewSlot(l.m.SizeOf(t), min(l.m.AlignOf(t), 1<<12))
 		}

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -118,17 +119,38 @@ func (l *Legalizer) vectorIntrinsic(id ir.IntrinsicID, op ir.Op, t ir.Type, args
 		l.maskedStore(id, args[0], args[1], args[last])
 		return 0
 	case ir.VectorReverse:
-		return l.shuffle(args[0], args[0], l.each(t.Lanes(), func(i int) ir.Value { return ir.Value(t.Lanes() - 1 - i) }))
+		return l.pick(args[0], args[0], t.Lanes(), func(i int) int { return t.Lanes() - 1 - i })
+	case ir.SpliceLeft, ir.SpliceRight:
+		// A negative offset counts back from the end of the first vector.
+		n, first := t.Lanes(), int(int32(l.immediate(args[2])))
+		if id == ir.SpliceRight {
+			first = n - first
+		} else if first < 0 {
+			first += n
+		}
+		return l.pick(args[0], args[1], n, func(i int) int { return min(max(first, 0), n) + i })
+	case ir.Interleave:
+		n := l.typeOf(args[0]).Lanes()
+		return l.pick(args[0], args[1], t.Lanes(), func(i int) int { return i/2%n + i%2*n })
+	case ir.Deinterleave:
+		whole := l.typeOf(args[0])
+		half := ir.Vector(whole.Lanes()/2, whole.Element())
+		if !t.IsAggregate() || !slices.Equal(l.m.Aggregate(t).Fields, []ir.Type{half, half}) {
+			ir.Reject("deinterleave2 does not give two halves of its operand")
+		}
+		return l.build(t, func(odd int, _ ir.Type) ir.Value {
+			return l.pick(args[0], args[0], half.Lanes(), func(i int) int { return 2*i + odd })
+		})
 	case ir.VectorExtract:
 		return l.slice(args[0], l.firstLane(args[1]), t.Lanes())
 	case ir.VectorInsert:
 		first, n := l.firstLane(args[2]), l.typeOf(args[1]).Lanes()
-		return l.shuffle(args[0], l.slice(args[1], -first, t.Lanes()), l.each(t.Lanes(), func(i int) ir.Value {
+		return l.pick(args[0], l.slice(args[1], -first, t.Lanes()), t.Lanes(), func(i int) int {
 			if i >= first && i < first+n {
 				i += t.Lanes()
 			}
-			return ir.Value(i)
-		}))
+			return i
+		})
 	}
 	if !t.IsVector() {
 		ir.Reject("an intrinsic of vectors gives a scalar")

@@ -222,10 +222,13 @@ func (l *Legalizer) maskedStore(id ir.IntrinsicID, vector, addresses, mask ir.Va
 	}
 }
 
-// vaArg reads what fits one register. Front ends write out the rest themselves.
+// vaArg reads an integer a word at a time, as llc does. Front ends write out the rest themselves.
 func (l *Legalizer) vaArg(t ir.Type, list ir.Value) ir.Value {
-	if !t.IsInt() || t.IsVector() || t.Bits() >= l.wordBits {
+	if !t.IsInt() || t.IsVector() {
 		ir.Refuse("va_arg of type %v", t)
 	}
-	return l.resize(l.emit(ir.Inst{Op: ir.VAArg, Type: l.word, A: list}), t, false)
+	words := l.build(ir.Int(ir.AlignUp(t.Bits(), l.wordBits)), func(int, ir.Type) ir.Value {
+		return l.emit(ir.Inst{Op: ir.VAArg, Type: l.word, A: list})
+	})
+	return l.resize(words, t, false)
 }

@@ -55,10 +55,17 @@ func (l *Legalizer) passedLane(t ir.Type) ir.Type {
 
 // pass appends the registers of a value to l.passed.
 func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
+	first := len(l.passed.values)
+	if l.passMember(v, attr); l.typeOf(v) == doubled(l.word) {
+		l.passed.attrs[first] |= ir.AttrPair
+	}
+}
+
+func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 	t := l.typeOf(v)
 	if t.IsAggregate() {
 		for _, member := range l.parts(v) {
-			l.pass(member, attr)
+			l.passMember(member, attr)
 		}
 		return
 	}
@@ -67,10 +74,8 @@ func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	}
 	first := len(l.passed.values)
 	l.passRegisters(v, attr)
-	if n := len(l.passed.values) - first; n > 1 {
-		if l.passed.attrs[first] |= ir.AttrSplit; t == doubled(l.word) {
-			l.passed.attrs[first] |= ir.AttrPair
-		}
+	if len(l.passed.values) > first+1 {
+		l.passed.attrs[first] |= ir.AttrSplit
 	}
 }
 

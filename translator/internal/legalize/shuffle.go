@@ -81,12 +81,17 @@ func (l *Legalizer) permute(a, b ir.Value, pick func(lane int) int) ir.Value {
 
 // slice is n lanes of a vector, from one on. Those past its end are undefined.
 func (l *Legalizer) slice(vector ir.Value, first, n int) ir.Value {
-	return l.shuffle(vector, vector, l.each(n, func(i int) ir.Value {
-		if first+i < 0 || first+i >= l.typeOf(vector).Lanes() {
-			return ir.UndefinedLane
+	return l.pick(vector, vector, n, func(i int) int {
+		if first+i >= l.typeOf(vector).Lanes() {
+			return -1
 		}
-		return ir.Value(first + i)
-	}))
+		return first + i
+	})
+}
+
+// pick is a shuffle of n lanes whose mask a function gives. A negative pick leaves the lane undefined.
+func (l *Legalizer) pick(a, b ir.Value, n int, lane func(i int) int) ir.Value {
+	return l.shuffle(a, b, l.each(n, func(i int) ir.Value { return ir.Value(max(lane(i), -1)) }))
 }
 
 // doubleLanes widens integer lanes by interleaving them with their upper halves.

@@ -59,7 +59,7 @@ type Target struct {
 	// Registers is the types that a value can have.
 	Registers TypeSet
 	// CanReturn reports whether values of these types go back in registers.
-	CanReturn func(types []ir.Type) bool
+	CanReturn func(conv ir.CallConv, types []ir.Type) bool
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
 	legal [ir.NumOps][otherType + 1]TypeSet
 }

@@ -37,7 +37,7 @@ type assigner struct {
 
 // The versions of LLVM that changed where the parts of a value go.
 const (
-	// keepsSplitsWhole: if only r9 is left for a value in several parts, it all goes on the
+	// keepsSplitsWhole: if only r9 is left for a value in several words, it all goes on the
 	// stack, aligned to 16, and r9 stays unused.
 	keepsSplitsWhole = 18
 	// keepsOnlyPairsWhole: that holds for i128 alone, and a later argument may have r9.
@@ -52,7 +52,7 @@ func (a *assigner) next(t ir.Type, attr ir.Attr) location {
 	case attr&ir.AttrNest != 0:
 		return location{reg: chainReg}
 	case kind == mir.Integer:
-		return a.nextInteger(attr)
+		return a.nextInteger(t, attr)
 	case t != ir.F80 && a.sse < sseArguments:
 		a.sse++
 		return location{reg: xmm0 + mir.Reg(a.sse-1)}
@@ -62,8 +62,8 @@ func (a *assigner) next(t ir.Type, attr ir.Attr) location {
 	return a.onStack(8, 8)
 }
 
-func (a *assigner) nextInteger(attr ir.Attr) location {
-	lacksPair := a.general >= len(argumentRegs)-1
+func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
+	lacksPair := t == ir.I64 && a.general >= len(argumentRegs)-1
 	switch version := a.m.LLVMVersion; {
 	case a.pairOnStack:
 		a.pairOnStack = false
@@ -88,7 +88,10 @@ func (a *assigner) onStack(size, align uint64) location {
 }
 
 // A resultAssigner hands out the registers of results in order.
-type resultAssigner struct{ general, sse, x87 int }
+type resultAssigner struct {
+	conv              ir.CallConv
+	general, sse, x87 int
+}
 
 // next gives zero once the registers for a type have run out.
 func (a *resultAssigner) next(t ir.Type) mir.Reg {
@@ -99,8 +102,10 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 			return 0
 		}
 		return resultRegs[a.general-1]
-	case t.IsVector() || t.Bits() == 16:
+	case t.IsVector():
 		sseLimit = 4
+	case t.Bits() == 16 || a.conv == ir.FastConv && t.Bits() <= 64:
+		sseLimit = 3
 	case t == ir.F80:
 		sseLimit = 0
 	}
@@ -114,8 +119,8 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	return onX87
 }
 
-func canReturn(types []ir.Type) bool {
-	var a resultAssigner
+func canReturn(conv ir.CallConv, types []ir.Type) bool {
+	a := resultAssigner{conv: conv}
 	for _, t := range types {
 		if a.next(t) == 0 {
 			return false

@@ -47,6 +47,7 @@ type asmStatement struct {
 	clobbers mir.RegSet
 	// x87Clobbers has a bit for each depth of the stack that the asm pops.
 	x87Clobbers uint
+	exits       []asmExit
 }
 
 const usableGeneral = allGeneral &^ (1<<rsp | 1<<rbp)

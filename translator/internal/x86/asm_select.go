@@ -14,7 +14,8 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	asm := &s.f.Asms[s.f.Insts[in.A].A]
 	st := parseConstraints(asm.Constraints)
 	var single [1]ir.Value
-	s.bindOperands(&st, s.f.List(in), s.resultsOf(v, &single))
+	results := s.resultsOf(v, &single)
+	s.bindOperands(&st, s.f.List(in), results)
 	st.assignRegisters()
 	x87Inputs := st.orderX87()
 	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
@@ -40,17 +41,59 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	}
-	s.asmOutputs(&st, x87Inputs)
+	if s.asmOutputs(&st, x87Inputs); len(st.exits) > 0 {
+		s.asmExits(&st, results, defs, x87Inputs)
+	}
+}
+
+// An asmExit is a jump of an asm goto that has outputs. It goes to a label where those are taken
+// from their registers, and from there on to the edge.
+type asmExit struct{ label, edge uint32 }
+
+// asmExits makes the outputs like phis: every way out of the asm moves them to the same registers.
+func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSet, x87Inputs []*asmOperand) {
+	if slices.ContainsFunc(s.rest[:len(s.rest)-1], func(v ir.Value) bool { return s.f.Insts[v].Op != ir.Result }) {
+		ir.Refuse("an output of asm goto that does not fill a register")
+	}
+	out, first := s.out, mir.Reg(len(s.out.Kinds))
+	for _, v := range results {
+		out.NewReg(kindOf(s.f.TypeOf(v)))
+	}
+	leave := func(label uint32) {
+		s.emit(mir.Inst{Op: mir.Edge, Ref: label, Disp: int32(len(out.Moves)), Imm: int32(len(results))})
+		for i, v := range results {
+			out.Moves = append(out.Moves, mir.Move{To: first + mir.Reg(i), From: s.regs[v]})
+		}
+	}
+	fallThrough := out.NewLabel()
+	leave(fallThrough)
+	for _, exit := range st.exits {
+		s.label(exit.label)
+		s.constrained(mir.Inst{Op: mir.Enter}, 0, defs, 0)
+		s.asmOutputs(st, x87Inputs)
+		leave(exit.edge)
+	}
+	s.label(fallThrough)
+	for i, v := range results {
+		s.regs[v] = first + mir.Reg(i)
+	}
 }
 
 // bindOperands matches the constraints with the call's arguments, results and labels.
 func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
 	var labels []ir.Block
 	if end := s.f.Terminator(s.block); end.Op == ir.AsmJump && !slices.ContainsFunc(s.rest, s.isAsmCall) {
-		if labels = s.f.List(end)[1:]; len(results) > 0 {
-			ir.Refuse("asm goto with outputs")
-		}
+		labels = s.f.List(end)[1:]
 		s.findEdgeInputs()
+	}
+	hasOutputs := len(results) > 0
+	exitTo := func(b ir.Block) int {
+		label := s.edgeLabel(b, plainStub)
+		if hasOutputs {
+			st.exits = append(st.exits, asmExit{s.out.NewLabel(), label})
+			label = st.exits[len(st.exits)-1].label
+		}
+		return int(label)
 	}
 	take := func(from *[]ir.Value) (v ir.Value) {
 		if len(*from) == 0 {
@@ -62,7 +105,7 @@ func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
 	for i := range st.operands {
 		switch o := &st.operands[i]; {
 		case o.codes == "!i":
-			o.place, o.number = atBlock, int(s.edgeLabel(take(&labels), plainStub))
+			o.place, o.number = atBlock, exitTo(take(&labels))
 			continue
 		case o.isOutput && !o.isIndirect:
 			o.result = take(&results)
@@ -78,7 +121,7 @@ func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
 		// LLVM 14 names the targets of asm goto by their addresses.
 		if in := &s.f.Insts[o.value]; in.Op == ir.BlockAddr {
 			if o.place, o.number = atBlock, int(s.addressLabel(in)); slices.Contains(labels, in.B) {
-				o.number = int(s.edgeLabel(in.B, plainStub))
+				o.number = exitTo(in.B)
 			}
 		}
 	}

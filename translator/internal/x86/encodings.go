@@ -74,6 +74,7 @@ var encodings = [numOps]encoding{
 	opMfence:      {name: "mfence", layout: bare, opcode: 0x0faef0},
 	opSfence:      {name: "sfence", layout: bare, opcode: 0x0faef8},
 	opPause:       {name: "pause", layout: bare, opcode: 0x90, prefix: 0xf3},
+	opEmms:        {name: "emms", layout: bare, opcode: 0x0f77},
 	opRdtsc:       {name: "rdtsc", layout: bare, opcode: 0x0f31, traits: mir.Constrained},
 	opXgetbv:      {name: "xgetbv", layout: bare, opcode: 0x0f01d0, traits: mir.Constrained},
 	opPrefetchnta: onMemory("prefetchnta", 0x0f18, 0),

@@ -80,6 +80,7 @@ const (
 	opMfence
 	opSfence
 	opPause
+	opEmms
 	opRdtsc
 	opXgetbv
 	opPrefetchnta

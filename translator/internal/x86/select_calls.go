@@ -41,7 +41,7 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
 	var defs mir.RegSet
-	var assigner resultAssigner
+	assigner := resultAssigner{conv: ir.CallConv(in.Aux)}
 	s.operands = s.operands[:0]
 	for _, result := range results {
 		r := assigner.next(s.f.TypeOf(result))
@@ -147,7 +147,7 @@ func (s *selector) tailCall(in *ir.Inst) {
 func (s *selector) returnValues(values []ir.Value) {
 	s.checkCanary()
 	s.locations, s.operands = s.locations[:0], s.operands[:0]
-	var assigner resultAssigner
+	assigner := resultAssigner{conv: s.f.Global().CallConv}
 	var x87Buffer [2]ir.Value
 	x87 := x87Buffer[:0]
 	for _, v := range values {
@@ -160,7 +160,7 @@ func (s *selector) returnValues(values []ir.Value) {
 	for _, v := range slices.Backward(x87) {
 		s.pushX87(s.reg(v), s.f.TypeOf(v))
 	}
-	if s.entry.resultAddress != 0 && len(values) == 0 {
+	if s.entry.resultAddress != 0 && len(values) == 0 && !s.preserved.Has(rax) {
 		s.locations, s.operands = append(s.locations, location{reg: rax}), append(s.operands, s.entry.resultAddress)
 	}
 	uses := s.fillRegisters()

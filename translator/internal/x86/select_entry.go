@@ -178,16 +178,20 @@ func (s *selector) vaStart(list address) {
 func (s *selector) vaArg(in *ir.Inst) mir.Reg {
 	list := s.address(in.A)
 	counter, end, step := list.plus(vaGeneralOffset), savedGeneralBytes, int32(8)
-	if in.Type.IsFloat() {
+	if kindOf(in.Type) != mir.Integer {
 		counter, end, step = list.plus(vaSSEOffset), saveAreaBytes, 16
 	}
 	offset, onStack := s.load(ir.I32, counter, false), s.load(ir.I64, list.plus(vaStack), false)
 	inArea := s.apply(opAdd, 8, s.load(ir.I64, list.plus(vaSaveArea), false), offset)
-	nextOffset, nextOnStack := s.lea(atRegister(offset).plus(step)), s.lea(atRegister(onStack).plus(8))
+	aligned, size := onStack, int32(8)
+	if kindOf(in.Type) == mir.Vector {
+		aligned, size = s.applyImm(opAndImm, 8, s.lea(atRegister(onStack).plus(15)), -16), 16
+	}
+	nextOffset, nextOnStack := s.lea(atRegister(offset).plus(step)), s.lea(atRegister(aligned).plus(size))
 	s.compareImmediate(4, offset, end)
 	s.storeReg(ir.I32, s.moveIf(ifBelow, ir.I32, nextOffset, offset), counter)
 	s.storeReg(ir.I64, s.moveIf(ifBelow, ir.I64, onStack, nextOnStack), list.plus(vaStack))
-	return s.load(in.Type, atRegister(s.moveIf(ifBelow, ir.I64, inArea, onStack)), false)
+	return s.load(in.Type, atRegister(s.moveIf(ifBelow, ir.I64, inArea, aligned)), false)
 }
 
 // checkCanary ends the program if the frame was overwritten.

@@ -8,7 +8,7 @@ import (
 )
 
 // An sseShape is how an intrinsic's operands and result map to its instruction. Its value is the
-// kinds of its result and arguments: x for a vector, r for an integer, - for nothing.
+// kinds of its result and arguments: x for a vector, m for x86_mmx, r for an integer, - for nothing.
 type sseShape string
 
 const (
@@ -25,13 +25,15 @@ const (
 	ofCounter     sseShape = "r"
 )
 
-// sseIntrinsics are those behind xmmintrin.h and emmintrin.h that clang does not spell as plain
-// IR, and a few that any x86 program may use. Names follow "llvm.x86.".
-var sseIntrinsics = [...]struct {
+type x86Intrinsic struct {
 	name  string
 	op    mir.Op
 	shape sseShape
-}{
+}
+
+// sseIntrinsics are those behind xmmintrin.h and emmintrin.h that clang does not spell as plain
+// IR, and a few that any x86 program may use. Names follow "llvm.x86.".
+var sseIntrinsics = [...]x86Intrinsic{
 	{"sse.min.ss", opMinss, twoVectors}, {"sse2.min.sd", opMinsd, twoVectors},
 	{"sse.min.ps", opMinps, twoVectors}, {"sse2.min.pd", opMinpd, twoVectors},
 	{"sse.max.ss", opMaxss, twoVectors}, {"sse2.max.sd", opMaxsd, twoVectors},
@@ -66,7 +68,7 @@ var sseIntrinsics = [...]struct {
 	{"sse.ldmxcsr", opLdmxcsr, ofAddress}, {"sse.stmxcsr", opStmxcsr, ofAddress}, {"sse2.clflush", opClflush, ofAddress},
 	{"sse.sfence", opSfence, ofNothing}, {"sse2.lfence", opLfence, ofNothing}, {"sse2.mfence", opMfence, ofNothing},
 	{"sse2.pause", opPause, ofNothing}, {"sse2.maskmov.dqu", opMaskmov, maskedStore},
-	{"rdtsc", opRdtsc, ofCounter}, {"xgetbv", opXgetbv, ofControlReg},
+	{"mmx.emms", opEmms, ofNothing}, {"rdtsc", opRdtsc, ofCounter}, {"xgetbv", opXgetbv, ofControlReg},
 }
 
 func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
@@ -78,6 +80,8 @@ func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
 			return 'x'
 		case t.IsInt():
 			return 'r'
+		case t == ir.F64:
+			return 'm'
 		}
 		return '?'
 	}
@@ -97,6 +101,11 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 		rest, matches := strings.CutPrefix(strings.TrimPrefix(name, "llvm.x86."), known.name)
 		if matches && string(shape) == string(known.shape) && (rest == "" || rest == "64" || known.shape == toTruth) {
 			return s.sseIntrinsic(known.op, known.shape, rest, in)
+		}
+	}
+	for _, known := range &mmxIntrinsics {
+		if strings.TrimPrefix(name, "llvm.x86.") == known.name && string(shape) == string(known.shape) {
+			return s.mmxIntrinsic(known.op, known.shape, s.f.List(in))
 		}
 	}
 	ir.Refuse("the intrinsic %s", name)

@@ -126,7 +126,7 @@ func legalOperations() *legalize.Target {
 	t.Allow(inMemory, word, ir.Load)
 	t.Allow(void, inMemory, ir.Store)
 	t.Allow(ints, word, ir.AtomicRMW, ir.CompareSwap)
-	t.Allow(wide|set(ir.F64), word, ir.VAArg)
+	t.Allow(wide|vectors|set(ir.F32, ir.F64, ir.F128), word, ir.VAArg)
 	t.Allow(void, ints|boolean, ir.Switch)
 
 	t.AllowEach(set(ir.V8I16, ir.V4I32, ir.V2I64), ir.Mul, ir.ShlAll, ir.LShrAll)
