@@ -11,8 +11,20 @@ type Report struct {
 	Functions int       `json:"functions"`
 	Runs      int       `json:"runs"`
 	Culprits  []Culprit `json:"culprits"`
+	// Resumed counts the runs, among Runs, that an earlier call had made and journalled.
+	Resumed int `json:"resumed,omitempty"`
+	// Rest is set by a search for all culprits.
+	Rest *Rest `json:"rest,omitempty"`
 	// Reason says in words why there is no culprit.
 	Reason string `json:"reason,omitempty"`
+}
+
+// Rest describes the suspects that are in no culprit.
+type Rest struct {
+	// Pass means that they pass when all of them are bad together.
+	Pass bool `json:"pass"`
+	// Complete means that no culprit that overlaps those reported has been missed, either.
+	Complete bool `json:"complete"`
 }
 
 // Outcome says how a search ended.
@@ -34,6 +46,8 @@ type Culprit struct {
 	// Hang means that it timed out, and again with a longer limit.
 	Hang      bool       `json:"hang,omitempty"`
 	Functions []Function `json:"functions"`
+	// Confidence is set by a flaky search, as in [Set].
+	Confidence float64 `json:"confidence,omitempty"`
 	// Reproduce is a shell command that builds the failing hybrid.
 	Reproduce string `json:"reproduce,omitempty"`
 }
@@ -46,6 +60,7 @@ const (
 	KindFunction Kind = "function"
 	KindSet      Kind = "set"   // they fail only together
 	KindGroup    Kind = "group" // they cannot be separated
+	KindFile     Kind = "file"  // the members' file cannot be split
 	KindData     Kind = "data"  // the members are data
 )
 
@@ -54,5 +69,12 @@ type Function struct {
 	Symbol string `json:"symbol"`
 	// Name is the demangled symbol.
 	Name string `json:"name"`
+	// File is the input that holds it.
 	File string `json:"file"`
+	// Source and Line say where it is defined, if that is known. Source may be a header.
+	Source string `json:"source,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	// GoodSize and BadSize are in bytes.
+	GoodSize uint64 `json:"good_size"`
+	BadSize  uint64 `json:"bad_size"`
 }

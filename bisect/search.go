@@ -1,12 +1,14 @@
 // Package bisect finds which of a program's functions make it fail.
 //
-// A [Search] knows the suspects only by number, and asks an [Oracle] about sets of them. It first
-// looks for the shortest prefix of the suspects that fails, so the last member of that prefix is
-// needed. If that member fails alone, it is the culprit. If not, it stays in every later probe
-// while the search repeats on the suspects before it, until what has been kept fails by itself.
-// One guilty suspect among N takes ⌈log2 N⌉ + 1 probes at most, and a set of k about k times that.
+// A [Search] knows the suspects only by number, and asks an [Oracle] about sets of them, a round of
+// probes at a time. It first looks for the shortest prefix of the suspects that fails, so the last
+// member of that prefix is needed. If that member fails alone, it is the culprit. If not, it stays
+// in every later probe while the search repeats on the suspects before it, until what has been kept
+// fails by itself. With W probes a round, one guilty suspect among N takes ⌈log N / log(W+1)⌉ + 1
+// rounds at most, and a set of k about k times that.
 //
-// [Test] runs a program for an oracle, and [Report] is the form in which a result is stored.
+// The probes depend on nothing but the verdicts so far, so an oracle that replays stored verdicts
+// resumes a search. [Report] is the form in which a result is stored.
 package bisect
 
 import (
@@ -37,160 +39,144 @@ func (v Verdict) String() string {
 	return "cannot tell"
 }
 
-// Oracle tests the hybrid in which the given suspects, listed in order, are bad and all else is good.
-type Oracle func(ctx context.Context, bad []int) (Verdict, error)
+// Oracle runs a round of probes, in any order or all at once, and returns a verdict for each.
+// A probe lists, in order, the suspects that are bad; all else is good. One that has been asked
+// before, or stands twice in a round, is meant to be run again.
+type Oracle func(ctx context.Context, round [][]int) ([]Verdict, error)
 
-// ErrInconclusive means that the verdicts do not single out a culprit.
-var ErrInconclusive = errors.New("inconclusive")
+var (
+	// ErrInconclusive means that the verdicts do not single out a culprit.
+	ErrInconclusive = errors.New("inconclusive")
+	// ErrContradiction is the ErrInconclusive of a hybrid that both passed and failed. In a flaky
+	// search, that is only the hybrid with no suspect bad.
+	ErrContradiction = fmt.Errorf("%w: the same hybrid both passed and failed", ErrInconclusive)
+	// ErrTooRare is the ErrInconclusive of a flaky search whose failure has stopped showing.
+	ErrTooRare = fmt.Errorf("%w: the failure shows too rarely", ErrInconclusive)
+
+	errSkips = fmt.Errorf("%w: the test cannot tell for too many hybrids", ErrInconclusive)
+)
 
 // Search is a search among suspects numbered from 0. The caller must have seen the program pass
-// with none of them bad, and fail with all of them bad: those two probes are not repeated.
+// with none of them bad, and fail with all of them bad.
 type Search struct {
 	Suspects int
 	Oracle   Oracle
+	// Width is the most probes in a round. Zero means one.
+	Width int
+	// Flaky says that a faulty hybrid may pass. A sound one must still never fail.
+	Flaky bool
 }
 
-// First returns a set of suspects, in order, that fails with all else good and from which no
-// member can be dropped. Among such sets it is the one whose last member comes earliest, provided
-// that making more suspects bad never cures a failure.
-func (s Search) First(ctx context.Context) ([]int, error) {
-	if s.Suspects <= 0 {
-		return nil, fmt.Errorf("%w: there are no suspects", ErrInconclusive)
+// Set is a set of suspects that fails with all else good, and from which no member can be dropped.
+type Set struct {
+	// Members are in order.
+	Members []int
+	// Confidence is set by a flaky search. It is one less the chance that, with a member left out,
+	// the set would have passed as often as it did although it fails as readily as the whole.
+	Confidence float64
+}
+
+// First returns the set whose last member comes earliest, provided that every probe can be judged
+// and that making more suspects bad never cures a failure. Otherwise it returns some other set.
+func (s Search) First(ctx context.Context) (Set, error) {
+	p, everyone, err := s.start()
+	if err != nil {
+		return Set{}, err
 	}
-	p := prober{oracle: s.Oracle, known: map[string]Verdict{}}
-	p.known[key(nil)], p.known[key(prefixWith(s.Suspects, nil))] = Pass, Fail
-	// The first `limit` suspects fail together with those that are kept.
+	return p.isolate(ctx, everyone)
+}
+
+func (s Search) start() (*prober, []int, error) {
+	if s.Suspects <= 0 {
+		return nil, nil, fmt.Errorf("%w: there are no suspects", ErrInconclusive)
+	}
+	everyone := make([]int, s.Suspects)
+	for i := range everyone {
+		everyone[i] = i
+	}
+	s.Width = max(s.Width, 1)
+	p := &prober{Search: s, tallies: map[string]*tally{}}
+	p.tally(nil).passes, p.tally(everyone).fails = 1, 1
+	return p, everyone, nil
+}
+
+// isolate finds a minimal set among candidates that fail together.
+func (p *prober) isolate(ctx context.Context, candidates []int) (Set, error) {
+	if p.Flaky {
+		if err := p.measure(ctx, candidates, failuresToSearch); err != nil {
+			return Set{}, err
+		}
+	}
+	// The candidates fail together with those that are kept.
 	var kept []int
-	for limit := s.Suspects; ; {
-		needed, before, err := p.next(ctx, limit, kept)
+	for {
+		needed, before, err := p.narrow(ctx, candidates, kept)
 		if err != nil {
-			return nil, err
+			return Set{}, err
 		}
-		kept, limit = slices.Insert(kept, 0, needed), before
-		verdict, err := p.ask(ctx, kept)
+		kept, candidates = union(kept, []int{needed}), before
+		verdicts, err := p.settle(ctx, [][]int{kept}, p.repeats(searchDoubt))
 		if err != nil {
-			return nil, err
+			return Set{}, err
 		}
-		if verdict == Fail {
+		if verdicts[0] == Fail {
 			return p.minimise(ctx, kept)
 		}
 	}
 }
 
-// maxSkips is how many probes in a row may say nothing before the search gives up.
-const maxSkips = 32
-
-var errSkips = fmt.Errorf("%w: the test cannot tell for too many hybrids", ErrInconclusive)
-
-// prober asks the oracle about each set once.
-type prober struct {
-	oracle Oracle
-	known  map[string]Verdict
-	skips  int
-}
-
-func (p *prober) ask(ctx context.Context, bad []int) (Verdict, error) {
-	k := key(bad)
-	if verdict, ok := p.known[k]; ok {
-		return verdict, nil
-	}
-	if err := ctx.Err(); err != nil {
-		return Skip, err
-	}
-	verdict, err := p.oracle(ctx, bad)
-	if err != nil {
-		return Skip, err
-	}
-	p.known[k] = verdict
-	if verdict != Skip {
-		p.skips = 0
-	} else if p.skips++; p.skips >= maxSkips {
-		return Skip, errSkips
-	}
-	return verdict, nil
-}
-
-// key names a set by the ends of its runs, since probes are long prefixes with a few extras.
-func key(set []int) string {
-	var k []byte
-	for i, n := range set {
-		if i == 0 || set[i-1] != n-1 {
-			k = fmt.Append(k, " ", n)
-		}
-		if i == len(set)-1 || set[i+1] != n+1 {
-			k = fmt.Append(k, "-", n)
-		}
-	}
-	return string(k)
-}
-
-func prefixWith(n int, kept []int) []int {
-	set := make([]int, n, n+len(kept))
-	for i := range set {
-		set[i] = i
-	}
-	return append(set, kept...)
-}
-
-// next returns one more suspect that the failure needs, and the length of a prefix that fails
-// with it and those kept.
-func (p *prober) next(ctx context.Context, limit int, kept []int) (needed, before int, err error) {
-	passes, fails := 0, limit
-narrowing:
-	for fails-passes > 1 {
-		for _, n := range splitPoints(passes, fails) {
-			switch verdict, err := p.ask(ctx, prefixWith(n, kept)); {
-			case err != nil:
-				return 0, 0, err
-			case verdict == Pass:
-				passes = n
-				continue narrowing
-			case verdict == Fail:
-				fails = n
-				continue narrowing
-			}
-		}
-		// No prefix in between can be judged, so try its members one by one.
-		for suspect := passes; suspect < fails; suspect++ {
-			for _, n := range []int{0, passes} {
-				if verdict, err := p.ask(ctx, append(prefixWith(n, []int{suspect}), kept...)); err != nil || verdict == Fail {
-					return suspect, n, err
-				}
-			}
-		}
-		return 0, 0, errSkips
-	}
-	return fails - 1, fails - 1, nil
-}
-
-// splitPoints returns numbers strictly between two others: the middle, and for when that cannot
-// be judged, others further and further from it, and last the two nearest the ends.
-func splitPoints(low, high int) []int {
-	middle := (low + high) / 2
-	points := []int{middle}
-	for gap := (high - low + 3) / 4; gap > 1; gap = (gap + 1) / 2 {
-		points = append(points, low+gap, high-gap)
-	}
-	return append(points, low+1, high-1)
-}
-
 // minimise drops the members that a failing set does not need. There are some only if one bad
-// function can hide another's fault, or if probes were skipped.
-func (p *prober) minimise(ctx context.Context, set []int) ([]int, error) {
-	doubtful := false
-	for i := range set {
-		smaller := slices.Delete(slices.Clone(set), i, i+1)
-		switch verdict, err := p.ask(ctx, smaller); {
-		case err != nil:
-			return nil, err
-		case verdict == Fail:
-			return p.minimise(ctx, smaller)
-		case verdict == Skip:
-			doubtful = true
+// function can hide another's fault, if probes were skipped, or if a pass was luck.
+func (p *prober) minimise(ctx context.Context, set []int) (Set, error) {
+	if p.Flaky {
+		if err := p.measure(ctx, set, failuresToReport); err != nil {
+			return Set{}, err
 		}
 	}
-	if doubtful {
-		return nil, errSkips
+	smaller := make([][]int, len(set))
+	for i := range set {
+		smaller[i] = slices.Delete(slices.Clone(set), i, i+1)
 	}
-	return set, nil
+	verdicts, err := p.settle(ctx, smaller, p.repeatsToReport(len(set)))
+	if err != nil {
+		return Set{}, err
+	}
+	if i := slices.Index(verdicts, Fail); i >= 0 {
+		return p.minimise(ctx, smaller[i])
+	}
+	if slices.Contains(verdicts, Skip) {
+		return Set{}, errSkips
+	}
+	if !p.Flaky {
+		return Set{Members: set}, p.recheck(ctx, set, smaller)
+	}
+	found := Set{Members: set, Confidence: 1}
+	for _, s := range smaller {
+		found.Confidence -= p.rate.chanceOfPassing(p.tally(s).passes)
+	}
+	return found, nil
+}
+
+// recheck repeats the probes behind an answer that a flaky test would also give: one of several
+// members, or one that was bad in a hybrid that passed.
+func (p *prober) recheck(ctx context.Context, set []int, smaller [][]int) error {
+	const times = 3
+	var doubtful [][]int
+	if len(set) > 1 {
+		doubtful = smaller
+	}
+	if i := slices.IndexFunc(p.passed, func(s spans) bool { return s.containsAll(set) }); i >= 0 {
+		doubtful = append(doubtful, p.passed[i].members())
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	_, err := p.ask(ctx, slices.Repeat(append(doubtful, set), times))
+	return err
+}
+
+func union(a, b []int) []int {
+	set := slices.Concat(a, b)
+	slices.Sort(set)
+	return set
 }

@@ -59,6 +59,15 @@ func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output str
 	return &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, slots: slots}, nil
 }
 
+// Copy writes another switchboard executable, which is patched apart from this one.
+func (b *Switchboard) Copy(output string) (*Switchboard, error) {
+	syscall.ForkLock.RLock() // as in Select
+	defer syscall.ForkLock.RUnlock()
+	c := *b
+	c.path = output
+	return &c, copyFile(b.path, output)
+}
+
 // checkSwitchable looks for global names that must follow a function, but are not its entry.
 func (p *Program) checkSwitchable() error {
 	for a := range p.atoms {

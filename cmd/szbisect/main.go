@@ -29,6 +29,11 @@ var exitStatus = map[bisect.Outcome]int{bisect.Found: 0, bisect.NoFailure: 1, bi
 func main() { cli.Program{Name: "szbisect", Command: config.Bisect, Help: help, Run: run}.Main() }
 
 func run(ctx context.Context, s *config.Settings) (int, error) {
+	if s.Out != "" { // the report may go there
+		if err := os.MkdirAll(s.Out, 0o777); err != nil {
+			return cli.ExitUsage, fmt.Errorf("-out: %w", err)
+		}
+	}
 	if s.JSON != "" {
 		if err := cli.CheckOutput(s.JSON, s.Inputs); err != nil {
 			return cli.ExitUsage, err
@@ -38,9 +43,7 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 	if err != nil {
 		return cli.ExitUsage, err
 	}
-	for _, culprit := range report.Culprits {
-		printCulprit(culprit, report.Runs)
-	}
+	printSummary(report, s)
 	if s.JSON != "" {
 		if err := writeReport(s.JSON, report); err != nil {
 			return cli.ExitUsage, err
@@ -54,30 +57,6 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 		err = errors.New(report.Reason)
 	}
 	return exitStatus[report.Outcome], err
-}
-
-// printCulprit leaves the names for last, where the eye and tail -1 find them.
-func printCulprit(c bisect.Culprit, runs int) {
-	fmt.Printf("Found in %d runs. To build the failing hybrid:\n  %s\n", runs, c.Reproduce)
-	if c.Hang {
-		fmt.Println("The failure is a hang: it timed out again with a longer limit.")
-	}
-	switch c.Kind {
-	case bisect.KindSet:
-		fmt.Println("These fail only together.")
-	case bisect.KindGroup:
-		fmt.Println("These cannot be separated.")
-	case bisect.KindData:
-		fmt.Println("The fault is in data, not in code.")
-	case bisect.KindFunction:
-	}
-	for _, f := range c.Functions {
-		symbol := ""
-		if f.Name != f.Symbol {
-			symbol = " [" + f.Symbol + "]"
-		}
-		fmt.Printf("culprit: %s%s in %s\n", f.Name, symbol, f.File)
-	}
 }
 
 func writeReport(path string, report *bisect.Report) error {

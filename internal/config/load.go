@@ -19,6 +19,7 @@ import (
 const (
 	defaultFile   = "sz.yaml"
 	formatVersion = "1"
+	maxCount      = 1024
 )
 
 // Load merges a command's arguments with the environment and the configuration file.
@@ -188,6 +189,10 @@ func assign(target, value any) error {
 	case *bool:
 		if *target, err = strconv.ParseBool(text); err != nil {
 			return fmt.Errorf("%q is neither true nor false", text)
+		}
+	case *int:
+		if *target, err = strconv.Atoi(text); err != nil || *target < 1 || *target > maxCount {
+			return fmt.Errorf("%q is not a whole number from 1 to %d", text, maxCount)
 		}
 	case *time.Duration:
 		if _, err := strconv.ParseFloat(text, 64); err == nil {

@@ -25,9 +25,11 @@ type Settings struct {
 	List   bool
 	Output string
 
-	Test, Args, Stdin string
-	Timeout           time.Duration
-	JSON              string
+	Test, Args, Stdin   string
+	Timeout             time.Duration
+	All, Flaky, Explain bool
+	Jobs                int
+	Install, JSON, Out  string
 }
 
 // setting is a flag, a variable and a key of the file, all named after key.
@@ -38,7 +40,7 @@ type setting struct {
 	usage      string
 }
 
-func defaults() *Settings { return &Settings{Good: "llc -O2", Bad: "sz -O2", Output: "a.out"} }
+func defaults() *Settings { return &Settings{Good: "llc -O2", Bad: "sz -O2", Output: "a.out", Jobs: 1} }
 
 func (s *Settings) table() []setting {
 	return []setting{
@@ -59,6 +61,11 @@ func (s *Settings) table() []setting {
 		{"args", "", Bisect, &s.Args, "without -test: run the hybrid with `ARGS`, and compare it with the good build"},
 		{"stdin", "", Bisect, &s.Stdin, "give each run `FILE` as its standard input"},
 		{"timeout", "", Bisect, &s.Timeout, "fail a run after this `DURATION` (default: from the builds' own times)"},
+		{"install", "", Bisect, &s.Install, "put each hybrid at `PATH` while it is tested, and then restore what was there"},
+		{"all", "", Bisect, &s.All, "find every culprit, not just the first"},
+		{"flaky", "", Bisect, &s.Flaky, "the failure shows only in some runs: repeat them as the evidence requires"},
+		{"jobs", "j", Bisect, &s.Jobs, "run `N` probes at once (default 1)"},
+		{"out", "", Bisect, &s.Out, "keep the journal, the executables and the HTML report in `DIR`"},
 		{"json", "", Bisect, &s.JSON, "write the report to `FILE`"},
 		{inputsKey, "", 0, &s.Inputs, ""},
 	}

@@ -11,15 +11,28 @@ import (
 	"example.com/sz/plugin"
 )
 
-// describe names the members of a culprit. Tables that only follow a function are left out.
-func (h *hunt) describe(groups []int) bisect.Culprit {
-	c := bisect.Culprit{Reproduce: h.reproduction(groups)}
-	allData := true
-	for _, item := range h.items {
+// members lists the items of groups. Tables that only follow a function are left out.
+func (h *hunt) members(groups []int) []int {
+	var members []int
+	for i, item := range h.items {
 		if slices.Contains(groups, item.Group) && item.Data == h.items[item.Group].Data {
-			c.Functions = append(c.Functions, bisect.Function{Symbol: item.Symbol, Name: selection.Name(item), File: item.File})
-			allData = allData && item.Data
+			members = append(members, i)
 		}
+	}
+	return members
+}
+
+func (h *hunt) describe(found culprit) bisect.Culprit {
+	groups := found.groups
+	c := bisect.Culprit{Confirmed: true, Hang: found.run.TimedOut, Confidence: found.confidence, Reproduce: h.reproduction(groups)}
+	allData := true
+	for _, i := range h.members(groups) {
+		item := h.items[i]
+		good, bad := h.program.Definitions(i)
+		c.Functions = append(c.Functions, bisect.Function{
+			Symbol: item.Symbol, Name: selection.Name(item), File: item.File, GoodSize: good.Size, BadSize: bad.Size,
+		})
+		allData = allData && item.Data
 	}
 	switch {
 	case allData:

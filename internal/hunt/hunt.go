@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
@@ -21,9 +19,9 @@ import (
 // hunt is one search of one program.
 type hunt struct {
 	*tester
+	maker
 	settings *config.Settings
 	build    *build.Build
-	program  *linker.Program
 	items    []linker.Item
 	dir      string
 	// suspects and others are the groups of functions that differ, in and out of the selection.
@@ -43,38 +41,43 @@ func inconclusive(format string, args ...any) error {
 	return &verdictError{bisect.Inconclusive, fmt.Sprintf(format, args...)}
 }
 
-// Run searches a program, and logs its progress. An error means a wrong call or a failed build;
-// every other end is an outcome of the report.
+// Run searches a program, and logs its progress. The directory s.Out must exist, if it is set.
+// An error means a wrong call or a failed build; every other end is an outcome of the report.
 func Run(ctx context.Context, s *config.Settings) (*bisect.Report, error) {
-	dir, err := os.MkdirTemp("", "szbisect-")
+	h, err := open(s)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	h := &hunt{settings: s, dir: dir}
-	if h.tester, err = newTester(s, dir); err != nil {
-		return nil, err
+	defer h.close()
+	report, err := h.conduct(ctx)
+	if err != nil && h.journal != nil && len(h.history) > 0 {
+		log.Printf("the runs so far are in %s: the same command carries on from there", filepath.Join(s.Out, journalName))
 	}
+	return report, err
+}
+
+func (h *hunt) conduct(ctx context.Context) (*bisect.Report, error) {
 	if err := h.prepare(ctx); err != nil {
 		return nil, err
 	}
-
-	culprit, err := h.find(ctx)
+	if err := h.resume(); err != nil {
+		return nil, err
+	}
+	found, err := h.find(ctx)
 	// Time-outs have misled the search. The limit is longer now, so this ends.
 	for errors.Is(err, errOnlySlow) {
-		culprit, err = h.find(ctx)
+		found, err = h.find(ctx)
 	}
 	functions, _ := selection.Split(h.items)
-	report := &bisect.Report{Version: bisect.ReportVersion, Functions: len(functions), Runs: h.runs, Culprits: []bisect.Culprit{}}
-	switch verdict, ok := errors.AsType[*verdictError](err); {
-	case ok:
-		report.Outcome, report.Reason = verdict.outcome, verdict.reason
-	case err != nil:
-		return nil, err
-	default:
-		report.Outcome, report.Culprits = bisect.Found, []bisect.Culprit{culprit}
+	report := &bisect.Report{Version: bisect.ReportVersion, Outcome: bisect.Found, Functions: len(functions), Culprits: []bisect.Culprit{}}
+	if verdict, ok := errors.AsType[*verdictError](err); ok {
+		// The user will now mend something, perhaps out of our sight, and must not get this again.
+		report.Outcome, report.Reason, err = verdict.outcome, verdict.reason, h.journal.Retire()
 	}
-	return report, nil
+	if err != nil {
+		return nil, err
+	}
+	return report, h.conclude(ctx, found, report)
 }
 
 // prepare compiles both sides, picks the suspects and links the unmixed builds.
@@ -87,7 +90,7 @@ func (h *hunt) prepare(ctx context.Context) (err error) {
 	if h.program, err = h.build.Pair(ctx); err != nil {
 		return err
 	}
-	h.items = h.program.Items()
+	h.items, h.driver = h.program.Items(), h.build.Driver
 	functions, _ := selection.Split(h.items)
 	selected, err := selection.Functions(functions, h.settings.Include, h.settings.Exclude)
 	if err != nil {
@@ -127,8 +130,6 @@ func (h *hunt) orderByLastMember(groups []int) {
 	slices.SortFunc(groups, func(a, b int) int { return last[a] - last[b] })
 }
 
-func (h *hunt) path(name string) string { return filepath.Join(h.dir, name) }
-
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -137,23 +138,28 @@ func count(n int, noun string) string {
 }
 
 // find tries the cheapest way first, and falls back when one disagrees with the unmixed builds.
-func (h *hunt) find(ctx context.Context) (bisect.Culprit, error) {
+func (h *hunt) find(ctx context.Context) (answer, error) {
 	if err := h.checkBuilds(ctx); err != nil {
-		return bisect.Culprit{}, err
+		return answer{}, err
 	}
 	if len(h.suspects) > 0 {
-		culprit, err := h.searchByPatching(ctx)
+		found, err := h.searchByPatching(ctx)
 		if !errors.Is(err, errRelink) {
-			return culprit, err
+			return found, err
 		}
 		log.Print(err)
 	}
 	return h.searchByLinking(ctx)
 }
 
+// unmixed is the probe of the good or the bad build.
+func (h *hunt) unmixed(side string) probe {
+	return probe{what: "the " + side + " build", method: prebuilt, path: h.path(side)}
+}
+
 func (h *hunt) checkBuilds(ctx context.Context) error {
 	if h.good == nil {
-		result, err := h.run(ctx, "the good build", h.path("good"), h.limit())
+		result, err := h.once(ctx, h.unmixed("good"), h.limit())
 		if err != nil {
 			return err
 		}
@@ -164,21 +170,14 @@ func (h *hunt) checkBuilds(ctx context.Context) error {
 			return &verdictError{bisect.GoodFails, fmt.Sprintf("the good build fails (%s)%s", result.reason, result.output())}
 		}
 	}
-	result, err := h.run(ctx, "the bad build", h.path("bad"), h.limit())
+	result, err := h.provoke(ctx, h.unmixed("bad"), h.limit())
 	switch {
 	case err != nil:
 		return err
 	case result.verdict == bisect.Skip:
 		return inconclusive("the test cannot tell whether the bad build works%s", result.output())
 	case result.verdict == bisect.Pass:
-		return &verdictError{bisect.NoFailure, "the bad build passes, so there is nothing to search for"}
+		return &verdictError{bisect.NoFailure, "the bad build passes, so there is nothing to search for" + h.flakyHint()}
 	}
 	return nil
-}
-
-func (r result) output() string {
-	if output := strings.TrimSpace(r.Output); output != "" {
-		return "; its output ends:\n" + output
-	}
-	return ""
 }

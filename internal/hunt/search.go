@@ -15,73 +15,97 @@ import (
 // errRelink means that the switchboard cannot be trusted with this program.
 var errRelink = errors.New("linking each hybrid instead")
 
-// maker returns the path of an executable in which the given items are bad.
-type maker func(ctx context.Context, bad []int) (string, error)
-
-func (h *hunt) link(ctx context.Context, bad []int) (string, error) {
-	return h.path("hybrid"), h.program.Link(ctx, h.build.Driver, bad, h.path("hybrid"))
+// answer is what a search found.
+type answer struct {
+	culprits []culprit
+	rest     *bisect.Rest
 }
 
-func (h *hunt) try(ctx context.Context, what string, build maker, bad []int, limit time.Duration) (result, error) {
-	exe, err := build(ctx, bad)
-	if err != nil {
-		return result{}, err
-	}
-	return h.run(ctx, what, exe, limit)
+// culprit is a confirmed set of groups.
+type culprit struct {
+	groups     []int
+	confidence float64
+	// run is its failure in an ordinary link.
+	run result
 }
 
-func (h *hunt) searchByPatching(ctx context.Context) (bisect.Culprit, error) {
-	board, err := h.program.LinkSwitchboard(ctx, h.build.Driver, h.path("switchboard"))
-	if err != nil {
+func (h *hunt) searchByPatching(ctx context.Context) (answer, error) {
+	var err error
+	if h.board, err = h.program.LinkSwitchboard(ctx, h.driver, h.path("switchboard")); err != nil {
 		// The unmixed builds have linked, so whatever is wrong may be the switchboard's alone.
-		return bisect.Culprit{}, cmp.Or(ctx.Err(), fmt.Errorf("%w; %w", err, errRelink))
+		return answer{}, cmp.Or(ctx.Err(), fmt.Errorf("%w; %w", err, errRelink))
 	}
-	patch := func(_ context.Context, bad []int) (string, error) { return h.path("switchboard"), board.Select(bad) }
-
-	allGood, err := h.try(ctx, "no suspect bad", patch, nil, h.limit())
+	allGood, err := h.control(ctx, patched)
 	if err != nil {
-		return bisect.Culprit{}, err
+		return answer{}, err
 	}
 	if allGood.verdict != bisect.Pass {
-		return bisect.Culprit{}, fmt.Errorf("the switchboard disagrees with the good build; %w", errRelink)
+		return answer{}, fmt.Errorf("the switchboard disagrees with the good build; %w", errRelink)
 	}
-	allBad, err := h.try(ctx, "all suspects bad", patch, h.suspects, h.limit())
+	everyone := probe{what: "all suspects bad", method: patched, bad: h.suspects}
+	allBad, err := h.provoke(ctx, everyone, h.limit())
 	if err != nil {
-		return bisect.Culprit{}, err
+		return answer{}, err
 	}
 	if allBad.verdict != bisect.Fail {
-		return bisect.Culprit{}, fmt.Errorf("the switchboard does not show the failure; %w", errRelink)
+		return answer{}, cmp.Or(h.doubt(ctx, everyone, h.unmixed("bad")), fmt.Errorf("the switchboard does not show the failure; %w", errRelink))
 	}
-	culprit, err := h.search(ctx, patch, h.suspects, allBad)
+	found, err := h.search(ctx, patched, h.suspects)
 	if errors.Is(err, errUnconfirmed) {
 		err = fmt.Errorf("%w; %w", err, errRelink)
 	}
-	return culprit, err
+	return found, err
+}
+
+// control tests the hybrid of good functions only. With several jobs it runs twice at once, which
+// shows up a test whose runs disturb each other.
+func (h *hunt) control(ctx context.Context, how method) (result, error) {
+	p := probe{what: "no suspect bad", method: how}
+	results, err := h.round(ctx, slices.Repeat([]probe{p}, min(2, h.width)), h.limit())
+	if err != nil {
+		return result{}, err
+	}
+	i := slices.IndexFunc(results, func(r result) bool { return r.verdict != bisect.Pass })
+	if i < 0 {
+		return results[0], nil
+	}
+	again, err := h.once(ctx, p, h.limit())
+	if err == nil && again.verdict == bisect.Pass && results[i].verdict == bisect.Fail {
+		err = h.contradiction("the hybrid with " + p.what)
+	}
+	if err != nil || again.verdict == bisect.Pass {
+		return again, err
+	}
+	good, err := h.once(ctx, h.unmixed("good"), h.limit())
+	if err == nil && good.verdict == bisect.Fail {
+		err = h.contradiction(good.what)
+	}
+	return again, err
 }
 
 // searchByLinking also reaches what no jump can switch: the data.
-func (h *hunt) searchByLinking(ctx context.Context) (bisect.Culprit, error) {
-	allGood, err := h.try(ctx, "no suspect bad", h.link, nil, h.limit())
+func (h *hunt) searchByLinking(ctx context.Context) (answer, error) {
+	allGood, err := h.control(ctx, linked)
 	if err != nil {
-		return bisect.Culprit{}, err
+		return answer{}, err
 	}
 	if allGood.verdict != bisect.Pass {
-		return bisect.Culprit{}, inconclusive("the good build passes, but not a hybrid of good functions only (%s). "+
-			"The test may be flaky, or depend on addresses or the time%s", allGood.reason, allGood.output())
+		return answer{}, inconclusive("the good build passes, but not a hybrid of good functions only (%s). "+
+			"The test may depend on addresses, or on the executable's bytes%s", allGood.reason, allGood.output())
 	}
-	suspects, allBad, err := h.failingSuspects(ctx)
+	suspects, err := h.failingSuspects(ctx)
 	if err != nil {
-		return bisect.Culprit{}, err
+		return answer{}, err
 	}
-	culprit, err := h.search(ctx, h.link, suspects, allBad)
+	found, err := h.search(ctx, linked, suspects)
 	if errors.Is(err, errUnconfirmed) {
-		err = inconclusive("the same hybrid failed once and then did not: the test is flaky")
+		err = h.contradiction("the culprit")
 	}
-	return culprit, err
+	return found, err
 }
 
 // failingSuspects returns what to search: the selected functions if they fail, or else the data too.
-func (h *hunt) failingSuspects(ctx context.Context) ([]int, result, error) {
+func (h *hunt) failingSuspects(ctx context.Context) ([]int, error) {
 	steps := []struct {
 		what    string
 		added   []int
@@ -99,74 +123,110 @@ func (h *hunt) failingSuspects(ctx context.Context) ([]int, result, error) {
 		if len(step.added) == 0 {
 			continue
 		}
-		switch r, err := h.try(ctx, step.what, h.link, step.bad, h.limit()); {
+		switch r, err := h.provoke(ctx, probe{what: step.what, method: linked, bad: step.bad}, h.limit()); {
 		case err != nil:
-			return nil, r, err
+			return nil, err
 		case r.verdict == bisect.Skip:
-			return nil, r, inconclusive("the test cannot tell with %s%s", step.what, r.output())
+			return nil, inconclusive("the test cannot tell with %s%s", step.what, r.output())
 		case r.verdict == bisect.Fail && step.outside:
-			return nil, r, inconclusive("the selected functions pass: the fault needs one that -include or -exclude leaves out")
+			return nil, inconclusive("the selected functions pass: the fault needs one that -include or -exclude leaves out%s", h.flakyHint())
 		case r.verdict == bisect.Fail:
-			return step.bad, r, nil
+			return step.bad, nil
 		}
 	}
-	return nil, result{}, inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. " +
-		"The test may be flaky, or the fault may depend on where things lie in memory")
+	return nil, inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. "+
+		"The fault may depend on where things lie in memory%s", h.flakyHint())
+}
+
+func (h *hunt) flakyHint() string {
+	if h.flaky {
+		return ""
+	}
+	return ". If the failure shows only in some runs, use -flaky"
 }
 
 var errUnconfirmed = errors.New("the culprit does not fail in an ordinary link")
 
-// search bisects suspects that fail together, as allBad has shown, and confirms what it finds.
-func (h *hunt) search(ctx context.Context, build maker, suspects []int, allBad result) (bisect.Culprit, error) {
-	itemsOf := func(set []int) []int {
+// search bisects suspects that fail together, and confirms what it finds.
+func (h *hunt) search(ctx context.Context, how method, suspects []int) (answer, error) {
+	probeOf := func(set []int) probe {
 		items := make([]int, len(set))
 		for i, n := range set {
 			items[i] = suspects[n]
 		}
-		return items
+		return probe{what: fmt.Sprintf("%d of %d bad", len(set), len(suspects)), method: how, bad: items}
 	}
-	// The search ends on a set that it has seen fail, and no smaller one has.
-	smallest, size := allBad, len(suspects)
-	oracle := func(ctx context.Context, set []int) (bisect.Verdict, error) {
-		r, err := h.try(ctx, fmt.Sprintf("%d of %d bad", len(set), len(suspects)), build, itemsOf(set), h.limit())
-		if r.verdict == bisect.Fail && len(set) <= size {
-			smallest, size = r, len(set)
+	oracle := func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
+		probes, verdicts := make([]probe, len(round)), make([]bisect.Verdict, len(round))
+		for i, set := range round {
+			probes[i] = probeOf(set)
 		}
-		return r.verdict, err
+		results, err := h.round(ctx, probes, h.limit())
+		for i, r := range results {
+			verdicts[i] = r.verdict
+		}
+		return verdicts, err
 	}
-	set, err := bisect.Search{Suspects: len(suspects), Oracle: oracle}.First(ctx)
-	if errors.Is(err, bisect.ErrInconclusive) {
-		err = inconclusive("the test cannot tell (exit status 125) for too many hybrids")
+	search := bisect.Search{Suspects: len(suspects), Oracle: oracle, Width: h.width, Flaky: h.flaky}
+	var found answer
+	var sets bisect.Sets
+	var err error
+	if h.settings.All {
+		sets, err = search.All(ctx)
+		found.rest = &bisect.Rest{Pass: sets.Rest == bisect.Pass, Complete: sets.Complete}
+	} else {
+		sets.Sets = make([]bisect.Set, 1)
+		sets.Sets[0], err = search.First(ctx)
 	}
-	if err != nil {
-		return bisect.Culprit{}, err
+	switch {
+	case errors.Is(err, bisect.ErrContradiction) && h.flaky:
+		return answer{}, h.contradiction("the hybrid with no suspect bad")
+	case errors.Is(err, bisect.ErrContradiction):
+		return answer{}, h.contradiction("a hybrid")
+	case errors.Is(err, bisect.ErrTooRare):
+		return answer{}, inconclusive("a hybrid that had failed then passed %d times: the failure is too rare even for -flaky", patience)
+	case errors.Is(err, bisect.ErrInconclusive):
+		return answer{}, inconclusive("the test cannot tell (exit status 125) for too many hybrids")
+	case err != nil:
+		return answer{}, err
 	}
-	return h.confirm(ctx, itemsOf(set), smallest.TimedOut)
+	for _, set := range sets.Sets {
+		p := probeOf(set.Members)
+		run, err := h.confirm(ctx, p)
+		if err != nil {
+			return answer{}, err
+		}
+		found.culprits = append(found.culprits, culprit{p.bad, set.Confidence, run})
+	}
+	return found, nil
 }
 
 // confirm tries a culprit alone in an ordinary link, with more time if it has timed out.
-func (h *hunt) confirm(ctx context.Context, groups []int, timedOut bool) (bisect.Culprit, error) {
-	limit, usual := h.limit(), h.limit()
+func (h *hunt) confirm(ctx context.Context, found probe) (result, error) {
+	p := probe{what: "the culprit alone, linked", method: linked, bad: found.bad, verbose: true}
+	usual, longer := h.limit(), h.longerLimit()
+	var r result
+	var err error
+	timedOut := h.latest[found.id()].Run != nil && h.latest[found.id()].TimedOut
+	if !timedOut {
+		r, err = h.provoke(ctx, p, usual)
+		timedOut = err == nil && r.TimedOut
+	}
 	if timedOut {
-		limit = h.longerLimit()
-	}
-	r, err := h.try(ctx, "the culprit alone, linked", h.link, groups, limit)
-	if err != nil {
-		return bisect.Culprit{}, err
-	}
-	if r.TimedOut && !timedOut {
-		return h.confirm(ctx, groups, true)
+		r, err = h.provoke(ctx, p, longer)
 	}
 	switch slow := timedOut && r.verdict == bisect.Pass; {
+	case err != nil:
+		return r, err
 	case slow && h.timeout != 0 && r.Duration > usual:
 		log.Printf("the culprit is slow rather than wrong: it fails only by -timeout %v", h.timeout)
 	case slow && h.timeout == 0 && r.Duration > usual/2:
 		log.Printf("that hybrid was only slow; starting again with a time-out of %v", h.limit().Round(time.Second))
-		return bisect.Culprit{}, errOnlySlow
-	case r.verdict != bisect.Fail:
-		return bisect.Culprit{}, errUnconfirmed
+		return r, errOnlySlow
+	case r.verdict == bisect.Skip:
+		return r, inconclusive("the test cannot tell for the culprit in an ordinary link%s", r.output())
+	case r.verdict == bisect.Pass:
+		return r, cmp.Or(h.doubt(ctx, found, p), errUnconfirmed)
 	}
-	culprit := h.describe(groups)
-	culprit.Confirmed, culprit.Hang = true, r.TimedOut
-	return culprit, nil
+	return r, nil
 }

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/journal"
+	"example.com/sz/internal/trial"
 )
 
 // The default time-out starts long enough for code that is only slow: -O0 can cost a factor of 50.
@@ -25,49 +25,39 @@ const (
 	secondChance  = 3   // times the limit
 )
 
+// patience is how often a flaky failure is waited for: one in twenty runs then shows 99 times in 100.
+const patience = 100
+
 // errOnlySlow means that a hybrid that had timed out has passed, and that the limit has been raised.
 var errOnlySlow = errors.New("a hybrid was only slow")
 
-// tester runs the test, counts the runs and keeps the time limit.
+// tester gets verdicts, from the journal or else from the executor, and keeps the time limit.
 type tester struct {
-	test bisect.Test
-	// exe is where every build stands while it runs, since a program can see its own path.
-	exe     string
-	timeout time.Duration // the user's, or 0
+	test     trial.Test
+	executor executor
+	journal  *journal.Journal
+	width    int
+	flaky    bool
+	timeout  time.Duration // the user's, or 0
+
+	mu      sync.Mutex
 	slowest time.Duration
 	hung    bool
-	good    *bisect.Run
-	runs    int
+	good    *trial.Run
+	history []result
+	// latest holds each probe's last run that passed or failed, by id.
+	latest map[string]result
 }
 
 // result is a run with its verdict.
 type result struct {
-	*bisect.Run
+	*trial.Run
+	what    string
 	verdict bisect.Verdict
 	reason  string
-}
-
-func newTester(s *config.Settings, dir string) (*tester, error) {
-	args, err := cli.Split("args", s.Args)
-	if err != nil {
-		return nil, err
-	}
-	if s.Stdin != "" {
-		info, err := os.Stat(s.Stdin)
-		if err != nil {
-			return nil, fmt.Errorf("-stdin %s: %w", s.Stdin, errors.Unwrap(err))
-		}
-		if info.IsDir() || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 {
-			return nil, fmt.Errorf("-stdin %s: every run reads it afresh, so it must be a file", s.Stdin)
-		}
-	}
-	if s.Test != "" && !strings.Contains(s.Test, "{}") {
-		log.Print("warning: the test has no {}, so it is not told where the hybrid is")
-	}
-	return &tester{
-		test: bisect.Test{Command: s.Test, Args: args, Stdin: s.Stdin, Scratch: dir},
-		exe:  filepath.Join(dir, "program"), timeout: s.Timeout,
-	}, nil
+	resumed bool
+	// items are the ends of the probe's runs of bad items, where it is a hybrid.
+	items [][2]int
 }
 
 func (t *tester) limit() time.Duration {
@@ -87,18 +77,56 @@ func (t *tester) longerLimit() time.Duration {
 	return max(secondChance*t.limit(), goodFactor*t.good.Duration)
 }
 
-func (t *tester) run(ctx context.Context, what, exe string, limit time.Duration) (result, error) {
-	if err := os.Remove(t.exe); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return result{}, err
+// round tests up to t.width probes at once.
+func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration) ([]result, error) {
+	results, ids := make([]result, len(probes)), make([]string, len(probes))
+	var fresh []probe
+	var places []int
+	for i, p := range probes {
+		ids[i] = p.id()
+		if run := t.journal.Replay(ids[i]); run != nil {
+			results[i] = t.judge(p, run, true)
+		} else {
+			fresh, places = append(fresh, p), append(places, i)
+		}
 	}
-	if err := os.Link(exe, t.exe); err != nil {
-		return result{}, err
-	}
-	t.runs++
-	run, err := t.test.Run(ctx, t.exe, limit)
+	err := t.executor.execute(ctx, fresh, limit, func(i int, run *trial.Run) error {
+		if err := t.journal.Record(ids[places[i]], run); err != nil {
+			return err
+		}
+		results[places[i]] = t.judge(fresh[i], run, false)
+		return nil
+	})
 	if err != nil {
-		return result{}, err
+		return nil, err
 	}
+	for i, r := range results {
+		if r.verdict == bisect.Skip {
+			continue
+		}
+		// A time-out may only mean that the limit was too short.
+		if before, ok := t.latest[ids[i]]; ok && !t.flaky && before.verdict != r.verdict && !before.TimedOut && !r.TimedOut {
+			return nil, t.contradiction(r.what)
+		}
+		t.latest[ids[i]] = r
+	}
+	return results, nil
+}
+
+func (t *tester) contradiction(what string) error {
+	advice := "If the failure shows only in some runs, use -flaky"
+	if t.flaky {
+		advice = "-flaky allows for a failure that hides, but the test must never fail on good code"
+	}
+	if t.width > 1 {
+		advice += ". Under -j, runs must share no file, and not print the hybrid's path or TMPDIR"
+	}
+	return inconclusive("the verdicts contradict each other: %s both passed and failed. %s", what, advice)
+}
+
+func (t *tester) judge(p probe, run *trial.Run, resumed bool) result {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.good == nil {
 		t.good = run // the first run is the good build's
 	}
@@ -107,12 +135,78 @@ func (t *tester) run(ctx context.Context, what, exe string, limit time.Duration)
 	} else {
 		t.slowest = max(t.slowest, run.Duration)
 	}
-	r := result{Run: run}
+	r := result{Run: run, what: p.what, resumed: resumed}
 	r.verdict, r.reason = t.test.Judge(run, t.good)
-	line := fmt.Sprintf("run %d: %s: %v in %v", t.runs, what, r.verdict, run.Duration.Round(time.Millisecond))
+	for _, item := range p.bad {
+		if last := len(r.items) - 1; last >= 0 && r.items[last][1] == item-1 {
+			r.items[last][1] = item
+		} else {
+			r.items = append(r.items, [2]int{item, item})
+		}
+	}
+	t.history = append(t.history, r)
+	line := fmt.Sprintf("run %d: %s: %v in %v", len(t.history), p.what, r.verdict, run.Duration.Round(time.Millisecond))
 	if r.reason != "" {
 		line += " (" + r.reason + ")"
 	}
+	if resumed {
+		line += " [from the journal]"
+	}
 	log.Print(line)
-	return r, nil
+	return r
+}
+
+// once tests a probe once, or a few times if the test cannot tell.
+func (t *tester) once(ctx context.Context, p probe, limit time.Duration) (result, error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		results, err := t.round(ctx, []probe{p}, limit)
+		if err != nil {
+			return result{}, err
+		}
+		if results[0].verdict != bisect.Skip || try == tries || t.good == results[0].Run {
+			return results[0], nil
+		}
+	}
+}
+
+// provoke tests a probe that is expected to fail. A flaky failure is given many chances.
+func (t *tester) provoke(ctx context.Context, p probe, limit time.Duration) (result, error) {
+	return t.repeat(ctx, p, limit, patience)
+}
+
+// repeat tests a probe until it fails, up to so many times if the failure is flaky, and else once.
+func (t *tester) repeat(ctx context.Context, p probe, limit time.Duration, times int) (result, error) {
+	r, err := t.once(ctx, p, limit)
+	for runs := 1; t.flaky && err == nil && r.verdict == bisect.Pass && runs < times; runs += t.width {
+		var results []result
+		results, err = t.round(ctx, slices.Repeat([]probe{p}, t.width), limit)
+		if i := slices.IndexFunc(results, func(r result) bool { return r.verdict == bisect.Fail }); i >= 0 {
+			r = results[i]
+		}
+	}
+	return r, err
+}
+
+// doubt runs probes again whose verdicts ought to have agreed. If one changes, the fault is the
+// test's, and that ends the hunt.
+func (t *tester) doubt(ctx context.Context, probes ...probe) error {
+	if t.flaky {
+		return nil // they have been repeated
+	}
+	for round := range slices.Chunk(probes, t.width) {
+		if _, err := t.round(ctx, round, t.limit()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r result) output() string {
+	const keep = 2 << 10
+	end := func(text []byte) string { return string(text[max(0, len(text)-keep):]) }
+	if output := strings.TrimSpace(end(r.Stdout) + end(r.Stderr)); output != "" {
+		return "; its output ends:\n" + output
+	}
+	return ""
 }

@@ -1,0 +1,171 @@
+package hunt
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/cache"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/journal"
+	"example.com/sz/internal/trial"
+)
+
+// The names in -out.
+const (
+	journalName = "journal.jsonl"
+	// The working directory has a fixed name there, so that a resumed search's hybrids have the
+	// paths that they had before, and so that what a killed search left behind is removed.
+	workName = ".szbisect"
+)
+
+// open checks the test's settings, and makes the working directory. The caller must call close.
+func open(s *config.Settings) (h *hunt, err error) {
+	test, err := newTest(s)
+	if err != nil {
+		return nil, err
+	}
+	h = &hunt{settings: s, tester: &tester{test: test, width: s.Jobs, flaky: s.Flaky, timeout: s.Timeout, latest: map[string]result{}}}
+	if s.Install != "" && s.Jobs > 1 {
+		log.Print("-install has one path for all hybrids, so they run one at a time")
+		h.width = 1
+	}
+	if s.Out == "" {
+		h.dir, err = os.MkdirTemp("", "szbisect-")
+	} else {
+		err = h.openOut()
+	}
+	if err == nil {
+		h.dir, err = filepath.Abs(h.dir)
+	}
+	if err == nil {
+		err = trial.Restore(test.Install) // after a search that was killed along with its keeper
+	}
+	h.executor = &local{maker: &h.maker, test: test, dir: h.dir}
+	if err != nil {
+		h.journal.Close()
+		return nil, err
+	}
+	return h, nil
+}
+
+func (h *hunt) openOut() (err error) {
+	if h.journal, err = journal.Open(filepath.Join(h.settings.Out, journalName)); err != nil {
+		return err
+	}
+	h.dir = filepath.Join(h.settings.Out, workName)
+	trial.RemoveTree(h.dir)
+	return os.Mkdir(h.dir, 0o700)
+}
+
+func (h *hunt) close() {
+	h.executor.close()
+	trial.RemoveTree(h.dir)
+	h.journal.Close()
+}
+
+func (h *hunt) path(name string) string { return filepath.Join(h.dir, name) }
+
+func newTest(s *config.Settings) (test trial.Test, err error) {
+	test = trial.Test{Command: s.Test, Stdin: s.Stdin}
+	if test.Args, err = cli.Split("args", s.Args); err != nil {
+		return test, err
+	}
+	if s.Stdin != "" {
+		info, err := os.Stat(s.Stdin)
+		if err != nil {
+			return test, fmt.Errorf("-stdin %s: %w", s.Stdin, errors.Unwrap(err))
+		}
+		if info.IsDir() || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 || s.Stdin == "/dev/stdin" {
+			return test, fmt.Errorf("-stdin %s: every run reads it afresh, so it must be a file", s.Stdin)
+		}
+	}
+	if s.Install != "" {
+		test.Install, err = installPath(s)
+	} else if s.Test != "" && !strings.Contains(s.Test, "{}") {
+		log.Print("warning: the test has no {} and there is no -install, so it is not told where the hybrid is")
+	}
+	return test, err
+}
+
+// installPath follows links, so that a library's other names lead to the hybrid too.
+func installPath(s *config.Settings) (string, error) {
+	if err := cli.CheckOutput(s.Install, s.Inputs); err != nil {
+		return "", fmt.Errorf("-install: %w", err)
+	}
+	if info, err := os.Stat(s.Install); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("-install %s: it is not an ordinary file", s.Install)
+	}
+	path, err := filepath.EvalSymlinks(s.Install)
+	if errors.Is(err, fs.ErrNotExist) {
+		path = s.Install
+	} else if err != nil {
+		return "", fmt.Errorf("-install: %w", err)
+	}
+	return filepath.Abs(path)
+}
+
+// resume lets the journal's runs stand if they are of this very search. The two executables stand
+// for all that went into them: headers, compilers and libraries.
+func (h *hunt) resume() error {
+	if h.journal == nil {
+		return nil
+	}
+	s := *h.settings
+	s.JSON, s.Out, s.Cache = "", "", ""
+	var settings map[string]json.RawMessage
+	text, err := json.Marshal(s)
+	if err == nil {
+		err = json.Unmarshal(text, &settings)
+	}
+	dir, dirErr := os.Getwd()
+	if err := errors.Join(err, dirErr); err != nil {
+		return err
+	}
+	search := map[string]string{"directory": dir, "good build": journal.Sum(h.path("good")), "bad build": journal.Sum(h.path("bad"))}
+	for name, value := range settings {
+		// A setting that a later release adds then changes nothing until it is used.
+		if !slices.Contains([]string{`""`, "0", "false", "null", "[]"}, string(value)) {
+			search[strings.ToLower(name)] = string(value)
+		}
+	}
+	var sums []string
+	for _, input := range s.Inputs {
+		sums = append(sums, journal.Sum(input))
+	}
+	search["input files"] = cache.Key(sums...)
+
+	kept, changed, err := h.journal.Begin(search, h.testFiles())
+	switch {
+	case kept > 0:
+		log.Printf("resuming: the journal holds %s", count(kept, "run"))
+	case len(changed) > 0:
+		log.Printf("starting afresh, since these differ from the journal's: %s", strings.Join(changed, ", "))
+	}
+	return err
+}
+
+// testFiles guesses at the files that the test reads: any of its words may be one, or a command on PATH.
+func (h *hunt) testFiles() []string {
+	quoted, _ := cli.Split("test", h.test.Command) // the shell may accept what this does not
+	words := slices.Concat(quoted, h.test.Args, []string{h.test.Stdin},
+		strings.FieldsFunc(h.test.Command+" "+h.settings.Args, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=", r) }))
+	if len(quoted) > 0 {
+		if path, err := exec.LookPath(quoted[0]); err == nil {
+			words = append(words, path)
+		}
+	}
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool {
+		path, _ := filepath.Abs(word)
+		return path == h.test.Install
+	})
+}
