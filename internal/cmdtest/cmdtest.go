@@ -26,7 +26,7 @@ func Install(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./examples/faulty")
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./cmd/szc", "./examples/faulty")
 	cmd.Dir = module
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)

@@ -41,6 +41,7 @@ const (
 	attrSwiftError     = 47
 	attrPreallocated   = 65
 	attrSwiftAsync     = 75
+	attrElementType    = 77
 	functionAttributes = 0xffffffff
 )
 
@@ -121,6 +122,9 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 			case key == attrAlign:
 				align = ops[2]
 			case key == attrByVal && form == formType:
+				byVal = f.typeAt(ops[2])
+			case key == attrElementType && form == formType && f.Module.IsSized(f.typeAt(ops[2])):
+				// Only inline asm and intrinsics have it, and neither copies its arguments.
 				byVal = f.typeAt(ops[2])
 			}
 			ops = ops[3:]

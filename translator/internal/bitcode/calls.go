@@ -101,7 +101,7 @@ func (d *Decoder) arguments(sig *signature) {
 			d.scratch = append(d.scratch, d.nextValueOf(t))
 		}
 	}
-	for sig.variadic && len(d.operands) > 0 {
+	for sig.variadic && len(d.rest()) > 0 {
 		d.scratch = append(d.scratch, d.nextValue())
 	}
 }
@@ -117,7 +117,7 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 	if g.Intrinsic == ir.TargetIntrinsic && t != ir.Void && !d.Module.IsSized(t) {
 		ir.Refuse("the intrinsic %s", g.Name)
 	}
-	record := d.operands
+	record := d.rest()
 	d.arguments(sig)
 	args := d.scratch
 	switch g.Intrinsic {

@@ -27,12 +27,12 @@ type Decoder struct {
 	budget  int
 
 	reader, nested bitstream.Reader
-	// operands is what is left of the current record.
-	operands []uint64
-	block    ir.Block
-	forward  []forwardUse
-	phiUses  []phiUse
-	scratch  []ir.Value
+	// taken counts the operands of the current record that were used.
+	taken   int
+	block   ir.Block
+	forward []forwardUse
+	phiUses []phiUse
+	scratch []ir.Value
 }
 
 // A forwardUse is a copy that stands in for a value not read yet.
@@ -50,14 +50,20 @@ type phiUse struct {
 // expansionBudget bounds what short records, such as splats, unpack into for one function.
 const expansionBudget = 1 << 26
 
-// NewDecoder makes a decoder for one worker.
-func (f *File) NewDecoder() *Decoder {
-	n := len(f.globals) + len(f.constants.entries)
-	return &Decoder{File: f, word: f.Module.Layout.Word, moduleValues: n, values: make([]ir.Value, n, n+1024)}
+// LargestBody is a generous guess at the number of values in the module's largest function.
+func (f *File) LargestBody() (values int) {
+	const fewBitsForAValue = 24
+	for i := range f.globals {
+		values = max(values, int(f.globals[i].body.BitsLeft()/fewBitsForAValue))
+	}
+	return values
 }
 
-// HasBlockAddresses reports whether an initializer may hold the address of a block of a function.
-func (f *File) HasBlockAddresses(id ir.GlobalID) bool { return f.globals[id].hasBlockAddresses }
+// NewDecoder makes a decoder for one worker, with room for functions of so many values.
+func (f *File) NewDecoder(room int) *Decoder {
+	n := len(f.globals) + len(f.constants.entries)
+	return &Decoder{File: f, word: f.Module.Layout.Word, moduleValues: n, values: make([]ir.Value, n, n+room)}
+}
 
 func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	f.Reset(d.Module, id)
@@ -101,7 +107,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	for kind := r.Next(); kind != bitstream.End; kind = r.Next() {
 		switch {
 		case kind == bitstream.Record:
-			d.operands = r.Operands
+			d.taken = 0
 			d.instruction(r.Code)
 		case r.Code == blockConstants:
 			d.readLocalConstants(r.Body)
@@ -162,13 +168,16 @@ func (d *Decoder) defineAlias(v ir.Value) {
 
 // next takes an operand of the current record.
 func (d *Decoder) next() uint64 {
-	if len(d.operands) == 0 {
-		tooShort()
+	i := d.taken
+	if uint(i) >= uint(len(d.reader.Operands)) {
+		panic(errTooShort)
 	}
-	operand := d.operands[0]
-	d.operands = d.operands[1:]
-	return operand
+	d.taken++
+	return d.reader.Operands[i]
 }
+
+// rest is the operands not taken yet.
+func (d *Decoder) rest() []uint64 { return d.reader.Operands[d.taken:] }
 
 // nextID takes a value's id, which the record gives as a distance back from the next id.
 func (d *Decoder) nextID() uint32 { return uint32(len(d.values)) - uint32(d.next()) }
@@ -196,8 +205,9 @@ func (d *Decoder) nextValue() ir.Value {
 }
 
 // nextValueOf takes a value whose type is known.
-func (d *Decoder) nextValueOf(t ir.Type) ir.Value {
-	id := d.nextID()
+func (d *Decoder) nextValueOf(t ir.Type) ir.Value { return d.valueOf(d.nextID(), t) }
+
+func (d *Decoder) valueOf(id uint32, t ir.Type) ir.Value {
 	if uint(id) >= uint(len(d.values)) {
 		return d.standIn(id, d.sized(t))
 	}

@@ -168,7 +168,9 @@ func need(operands []uint64, n int) {
 	}
 }
 
-func tooShort() { ir.Reject("a record has too few operands") }
+var errTooShort = &ir.Error{Kind: ir.Malformed, Message: "a record has too few operands"}
+
+func tooShort() { panic(errTooShort) }
 
 // optional is an operand that older writers leave out.
 func optional(operands []uint64, i int) uint64 {

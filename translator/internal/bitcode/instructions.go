@@ -79,7 +79,7 @@ func (d *Decoder) instruction(code uint64) {
 	case instGEP:
 		d.next() // the no-wrap flags
 		g := d.startGEP(d.typeAt(d.next()), d.nextValue())
-		for len(d.operands) > 0 {
+		for len(d.rest()) > 0 {
 			g.step(d.nextValue())
 		}
 		d.defineAlias(g.finish())
@@ -115,11 +115,11 @@ func (d *Decoder) rareInstruction(code uint64) {
 		d.define(d.shuffle(a, d.nextValueOf(d.f.TypeOf(a)), uint64(d.nextID())))
 	case code == instExtractMember:
 		aggregate := d.nextValue()
-		need(d.operands, 1)
-		d.define(d.extractMember(aggregate, d.operands))
+		need(d.rest(), 1)
+		d.define(d.extractMember(aggregate, d.rest()))
 	case code == instInsertMember:
 		aggregate, v := d.nextValue(), d.nextValue()
-		d.define(d.insertMember(aggregate, v, d.operands))
+		d.define(d.insertMember(aggregate, v, d.rest()))
 	case code == instVAArg:
 		d.next() // the list's type
 		list := d.nextValueOf(d.word)
@@ -190,7 +190,7 @@ func (d *Decoder) compareSwap() {
 		badOperands("cmpxchg")
 	}
 	old := d.f.Emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: address, B: expected, C: d.nextValueOf(t)})
-	d.f.Insts[old].Flags = alignmentFlag(t, optional(d.operands, 5))
+	d.f.Insts[old].Flags = alignmentFlag(t, optional(d.rest(), 5))
 	swapped := d.compare(uint64(ir.EQ), old, expected)
 	result := d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: d.f.NewZero(pair), B: old})
 	d.define(d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: result, B: swapped, C: 1}))
@@ -203,7 +203,7 @@ func (d *Decoder) atomicRMW() {
 	if checkAtomic(t); code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
 		badOperands("atomicrmw")
 	}
-	d.define(d.f.Emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Flags: alignmentFlag(t, optional(d.operands, 3)), Type: t, A: address, B: v}))
+	d.define(d.f.Emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Flags: alignmentFlag(t, optional(d.rest(), 3)), Type: t, A: address, B: v}))
 }
 
 // atBlockStart insists that only phis came before, in a block that has predecessors.
@@ -218,7 +218,7 @@ func (d *Decoder) atBlockStart(instruction string) {
 func (d *Decoder) phi() {
 	d.atBlockStart("phi")
 	f, t := d.f, d.nextType()
-	n, start := len(d.operands)/2, len(f.Pool)
+	n, start := len(d.rest())/2, len(f.Pool)
 	f.Pool = append(f.Pool, make([]ir.Value, 2*n)...)
 	for i := range n {
 		id := uint32(len(d.values)) - uint32(signed(d.next()))
@@ -240,8 +240,7 @@ func (d *Decoder) alloca() {
 		badOperands("alloca")
 	}
 	// Unlike other operands, the count has an absolute id.
-	d.operands = append(d.reader.Operands[:0], uint64(uint32(len(d.values))-uint32(countID)))
-	count := d.nextValueOf(countType)
+	count := d.valueOf(uint32(countID), countType)
 	size, align := d.Module.SizeOf(t), alignment(flags&31|flags>>8&7<<5)
 	if align == 0 {
 		align = d.Module.AlignOf(t)
@@ -268,7 +267,7 @@ func (d *Decoder) landingPad() {
 		in.Flags = ir.Cleanup
 	}
 	n := d.next()
-	if n > uint64(len(d.operands)) {
+	if n > uint64(len(d.rest())) {
 		tooShort()
 	}
 	d.scratch = ir.Zeroed(d.scratch, 2*int(n))
@@ -302,7 +301,7 @@ func (d *Decoder) terminator(code uint64) ir.Inst {
 		return ir.Inst{Op: ir.Return}
 	case instBranch:
 		taken := d.nextBlock()
-		if len(d.operands) == 0 {
+		if len(d.rest()) == 0 {
 			return ir.Inst{Op: ir.Jump, B: taken}
 		}
 		other := d.nextBlock()
@@ -312,8 +311,8 @@ func (d *Decoder) terminator(code uint64) ir.Inst {
 	case instIndirectBranch:
 		d.next() // the address's type
 		in := ir.Inst{Op: ir.IndirectJump, A: d.nextValueOf(d.word)}
-		in.B, in.C = ir.Value(len(f.Pool)), ir.Value(len(d.operands))
-		for len(d.operands) > 0 {
+		in.B, in.C = ir.Value(len(f.Pool)), ir.Value(len(d.rest()))
+		for len(d.rest()) > 0 {
 			f.Pool = append(f.Pool, d.nextBlock())
 		}
 		return in
@@ -332,7 +331,7 @@ func (d *Decoder) terminator(code uint64) ir.Inst {
 func (d *Decoder) switchOn() ir.Inst {
 	f, t := d.f, d.nextType()
 	on, otherwise := d.nextValueOf(t), d.nextBlock()
-	n := len(d.operands) / 2
+	n := len(d.rest()) / 2
 	d.scratch = ir.Zeroed(d.scratch, 2*n+1)
 	for i := range n {
 		d.scratch[i], d.scratch[n+i] = d.expect(d.constant(d.next()), t), d.nextBlock()

@@ -34,8 +34,6 @@ type globalEntry struct {
 	personality uint64
 	// refusal is what keeps a definition from being translated.
 	refusal string
-	// hasBlockAddresses is set if a constant of the module names one of the function's blocks.
-	hasBlockAddresses bool
 }
 
 type moduleReader struct {
@@ -262,13 +260,6 @@ func (m *moduleReader) indirect(code uint64, ops []uint64) {
 
 // finishGlobals resolves what the records of functions refer to ahead of themselves.
 func (m *moduleReader) finishGlobals() {
-	for i := range m.constants.entries {
-		if c := &m.constants.entries[i]; c.code == constantBlockAddress {
-			if id := optional(m.constants.operandsOf(c), 1); id < uint64(len(m.globals)) {
-				m.globals[id].hasBlockAddresses = true
-			}
-		}
-	}
 	for id := range m.globals {
 		g, entry := &m.Module.Globals[id], &m.globals[id]
 		if g.Kind != ir.Function {

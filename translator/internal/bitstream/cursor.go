@@ -18,7 +18,11 @@ type Cursor struct {
 
 // NewCursor starts at the outermost level, at a byte offset.
 func NewCursor(data []byte, offset int) Cursor {
-	return Cursor{data: data, position: uint64(offset) * 8, end: uint64(len(data)) * 8, idWidth: 2}
+	end := uint64(len(data)) * 8
+	if len(data) < 8 {
+		data = append(data[:len(data):len(data)], make([]byte, 8)...)
+	}
+	return Cursor{data: data, position: uint64(offset) * 8, end: end, idWidth: 2}
 }
 
 // BitsLeft is the length of the rest of the block, which bounds any count within it.
@@ -27,18 +31,8 @@ func (c *Cursor) BitsLeft() uint64 { return c.end - min(c.position, c.end) }
 // window is at least 57 bits from a position on. Past the data they are zero; the callers check
 // the position once for a whole record.
 func window(data []byte, position uint64) uint64 {
-	at := position >> 3
-	if at+8 <= uint64(len(data)) {
-		return binary.LittleEndian.Uint64(data[at:]) >> (position & 7)
-	}
-	return tailWindow(data, position)
-}
-
-//go:noinline
-func tailWindow(data []byte, position uint64) uint64 {
-	var padded [8]byte
-	copy(padded[:], data[min(position>>3, uint64(len(data))):])
-	return binary.LittleEndian.Uint64(padded[:]) >> (position & 7)
+	at := min(position>>3, uint64(len(data)-8))
+	return binary.LittleEndian.Uint64(data[at:]) >> (position - at<<3)
 }
 
 // fixed reads a field of up to 32 bits.

@@ -55,6 +55,9 @@ func (j *job) merge(assembly *assembly) (*object.Object, error) {
 	if assembly != nil {
 		m.addAssembly(assembly)
 	}
+	if err := m.eachGlobal(ir.Function, m.resolveBlockUses); err != nil {
+		return nil, err
+	}
 	for i := range m.fixups {
 		if err := m.attempt(m.fixups[i].owner, func(ir.GlobalID) { m.resolve(&m.fixups[i]) }); err != nil {
 			return nil, err
@@ -174,6 +177,15 @@ func (m *merger) placeFunction(f *function) {
 		m.Relocate(id, r)
 	}
 	m.frames.add(m, f, id, offset)
+}
+
+func (m *merger) resolveBlockUses(id ir.GlobalID) {
+	if f := m.functionOf[id]; f != nil {
+		for _, use := range f.blockUses {
+			symbol, offset := m.locate(data.Place{Global: ir.GlobalID(use.Symbol), Block: use.Block, IsSet: true, IsBlock: true})
+			m.Relocate(m.Symbols[id].Section, object.Reloc{Offset: m.Symbols[id].Value + use.Offset, Type: use.Type, Symbol: symbol, Addend: use.Addend + offset})
+		}
+	}
 }
 
 // placeAlias gives an alias or an ifunc the place that its constant comes to.

@@ -60,8 +60,9 @@ type function struct {
 	types    []ir.GlobalID
 	typesEnd int
 
-	// blockOffsets is what each block's address means, if an initializer may ask.
+	// blockOffsets is what each block's address means.
 	blockOffsets []uint32
+	blockUses    []target.BlockUse
 	asm          *functionAsm
 }
 
@@ -74,8 +75,17 @@ type functionAsm struct {
 	offsets, labels []uint32
 }
 
+// newWorker gives the buffers room for the largest function from the start. Pages that are never
+// touched cost nothing, whereas growing step by step would touch several times what is needed, and
+// on a small module page faults are most of the time.
 func (j *job) newWorker() *worker {
-	return &worker{job: j, decoder: j.file.NewDecoder(), backend: j.target.NewBackend(), times: make([]time.Duration, len(j.recipe))}
+	const maxRoom = 1 << 17
+	room := min(j.file.LargestBody(), maxRoom)
+	w := &worker{job: j, decoder: j.file.NewDecoder(room), backend: j.target.NewBackend(room), times: make([]time.Duration, len(j.recipe))}
+	w.ir.Reserve(room)
+	w.mir.Reserve(room)
+	w.allocator.Reserve(room)
+	return w
 }
 
 func (w *worker) compile(f *function) {
@@ -138,10 +148,8 @@ func (w *worker) keep(f *function, code *target.Code) {
 	if f.asm != nil {
 		f.asm.offsets, f.asm.labels = w.offsets.Keep(code.SnippetOffsets), w.offsets.Keep(code.Labels)
 	}
-	if w.file.HasBlockAddresses(f.id) {
-		f.blockOffsets = w.offsets.Make(len(code.AddressLabels))
-		for block, label := range code.AddressLabels {
-			f.blockOffsets[block] = code.Labels[label]
-		}
+	f.blockUses, f.blockOffsets = code.BlockUses, w.offsets.Make(len(code.AddressLabels))
+	for block, label := range code.AddressLabels {
+		f.blockOffsets[block] = code.Labels[label]
 	}
 }

@@ -95,6 +95,11 @@ type Func struct {
 	HasForwardUses bool
 }
 
+// Reserve makes room in an empty f for so many values.
+func (f *Func) Reserve(values int) {
+	f.Insts, f.Code, f.Pool = make([]Inst, 0, values), make([]Value, 0, values), make([]Value, 0, values)
+}
+
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset(m *Module, id GlobalID) {
 	f.Module, f.ID, f.HasConstExprs, f.HasForwardUses = m, id, false, false
@@ -111,7 +116,10 @@ func (f *Func) TypeOf(v Value) Type { return f.Insts[v].Type }
 
 // New adds an instruction that stands in no block.
 func (f *Func) New(in Inst) Value {
-	f.Insts = append(f.Insts, in)
+	// Field by field, since in comes in registers, and copying it whole would stall on the way through the stack.
+	f.Insts = append(f.Insts, Inst{})
+	to := &f.Insts[len(f.Insts)-1]
+	to.Op, to.Aux, to.Flags, to.Type, to.A, to.B, to.C = in.Op, in.Aux, in.Flags, in.Type, in.A, in.B, in.C
 	return Value(len(f.Insts) - 1)
 }
 

@@ -160,7 +160,8 @@ const (
 	ByValShift = iota
 )
 
-// ByVal is the memory behind an argument that is passed as a copy on the stack.
+// ByVal is the memory behind an argument that is passed as a copy on the stack, or behind an
+// indirect operand of inline asm.
 type ByVal struct{ Size, Align uint64 }
 
 // ByValOf is what an argument copies, or nil.

@@ -47,7 +47,7 @@ func (l *Legalizer) returnValue(v ir.Value) {
 func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
 	f, t, first := l.f, in.Type, len(l.passed.values)
 	if f.Insts[in.A].Op == ir.Asm {
-		return l.inlineAsm(in, args)
+		return l.inlineAsm(in, args, attrs)
 	}
 	var place ir.Value
 	if l.returnsInMemory(ir.CallConv(in.Aux), t) {
@@ -104,7 +104,7 @@ func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
 }
 
 // inlineAsm gives each operand one register, and each of several outputs a Result.
-func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value) ir.Value {
+func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
 	t := in.Type
 	registers := l.each(len(args), func(i int) ir.Value {
 		if register := l.asmRegister(l.typeOf(args[i])); register.IsVector() && !l.typeOf(args[i]).IsVector() {
@@ -113,7 +113,7 @@ func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value) ir.Value {
 		return l.parts(args[i])[0]
 	})
 	in.Type, in.B = ir.Void, l.f.NewList(registers...)
-	l.f.NewList(l.temp(len(args))...)
+	l.f.NewList(attrs...)
 	if l.emit(in); t == ir.Void {
 		return 0
 	}

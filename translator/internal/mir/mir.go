@@ -160,12 +160,26 @@ type Func struct {
 	Written RegSet
 }
 
+// Reserve makes room in an empty f for the code of so many values.
+func (f *Func) Reserve(values int) {
+	f.Insts, f.Moves = make([]Inst, 0, 2*values), make([]Move, 0, values/2)
+	f.Kinds, f.Slots = make([]Kind, 0, 2*values), make([]Slot, 0, values/2)
+}
+
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset() {
 	*f = Func{
 		Insts: f.Insts[:0], Kinds: ir.Zeroed(f.Kinds, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
 		Slots: f.Slots[:0], Constants: f.Constants[:0], Tables: f.Tables[:0], TableLabels: f.TableLabels[:0],
 	}
+}
+
+// Add appends an instruction, for the caller to finish before it adds another.
+func (f *Func) Add(op Op, size uint8) *Inst {
+	f.Insts = append(f.Insts, Inst{})
+	in := &f.Insts[len(f.Insts)-1]
+	in.Op, in.Size = op, size
+	return in
 }
 
 // NewReg makes a virtual register.

@@ -18,7 +18,8 @@ type OnePass struct {
 	machine *mir.Machine
 	f       *mir.Func
 	values  []value
-	out     []mir.Inst
+	// input is the instructions before allocation, while f gets those after.
+	input []mir.Inst
 	// position is one more than the index of the instruction at hand.
 	position uint32
 
@@ -28,28 +29,38 @@ type OnePass struct {
 	// into or out of a constrained instruction.
 	occupied, dirty, locked mir.RegSet
 
+	phis      []phiState
 	freeSlots [mir.NumKinds][]uint32
-	edges     edgeMover
+	// parking is one more than the slot that breaks cycles among the moves of an edge.
+	parking uint32
+}
+
+// Reserve makes room for the code of so many values of the IR.
+func (a *OnePass) Reserve(values int) {
+	a.input, a.values = make([]mir.Inst, 0, 2*values), make([]value, 0, 2*values)
 }
 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
-	a.f, a.machine, a.out = f, machine, a.out[:0]
-	a.occupied, a.dirty, a.locked = 0, 0, 0
+	a.f, a.machine = f, machine
+	a.occupied, a.dirty, a.locked, a.parking = 0, 0, 0, 0
 	for kind := range a.freeSlots {
 		a.freeSlots[kind] = a.freeSlots[kind][:0]
 	}
 	a.scan()
-	a.edges.reset(len(a.values))
-	for i := range f.Insts {
+	a.phis = ir.Zeroed(a.phis, a.phiLimit())
+	a.input, f.Insts = f.Insts, a.input[:0]
+	for i := range a.input {
 		a.position = uint32(i + 1)
-		switch in := &f.Insts[i]; in.Op {
+		switch in := &a.input[i]; in.Op {
 		case mir.Nop:
 		case mir.Label:
 			for r := range a.occupied.All {
 				a.release(r)
 			}
-			a.out = append(a.out, *in)
+			fallthrough
+		case mir.Rejoin:
+			f.Insts = append(f.Insts, *in)
 		case mir.Edge:
 			a.edge(in)
 		case mir.Copy:
@@ -58,63 +69,60 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 			a.instruction(in)
 		}
 	}
-	f.Insts, a.out = a.out, f.Insts
 }
 
 func (a *OnePass) instruction(in *mir.Inst) {
-	traits := a.machine.Traits[in.Op]
-	tied := traits&mir.Tied != 0
-	if traits&mir.Commutes != 0 && in.Mode == mir.NoMemory && !a.canTakeOver(in.Use[0]) && a.canTakeOver(in.Use[1]) {
-		in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
+	traits, values := a.machine.Traits[in.Op], a.values
+	v0, v1, v2 := in.Use[0], in.Use[1], in.Use[2]
+	if traits&mir.Commutes != 0 && in.Mode == mir.NoMemory && !a.canTakeOver(v0) && a.canTakeOver(v1) {
+		v0, v1 = v1, v0
 	}
-	uses := in.Use
-	var pinned mir.RegSet
-	for _, v := range uses {
-		if v.IsVirtual() {
-			pinned |= mir.Reg(a.values[v].reg).Bit()
+	// Physical registers and the absence of one have entries too, which never get a register.
+	pinned := mir.Reg(values[v0].reg).Bit() | mir.Reg(values[v1].reg).Bit() | mir.Reg(values[v2].reg).Bit()
+	r0, r1, r2, def := v0, v1, v2, in.Def
+	var slot uint32
+	if v1.IsVirtual() {
+		if traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory && values[v1].reg == 0 {
+			r1, slot = 0, a.slotOf(v1)+1
+		} else {
+			r1 = a.load(v1, &pinned)
 		}
 	}
-	for i, v := range uses {
-		switch {
-		case !v.IsVirtual() || i == 0 && tied:
-		case i == 1 && traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory && a.values[v].reg == 0:
-			in.Mode, in.Ref, in.Use[1] = mir.AtSlot, a.slotOf(v), 0
-		default:
-			in.Use[i] = a.load(v, pinned)
-			pinned |= in.Use[i].Bit()
-		}
+	if v2.IsVirtual() {
+		r2 = a.load(v2, &pinned)
 	}
-	var target mir.Reg
-	if tied {
-		target = a.tie(in.Def, uses[0], pinned)
-		in.Use[0] = target
+	if traits&mir.Tied != 0 {
+		r0 = a.tie(def, v0, pinned)
+	} else if v0.IsVirtual() {
+		r0 = a.load(v0, &pinned)
 	}
 	// An operand read from its slot keeps it until the evictions below are done.
-	folded := in.Mode == mir.AtSlot && in.Use[1] != uses[1]
-	for i, v := range uses {
-		if v.IsVirtual() && (i != 1 || !folded) {
-			a.retire(v)
-		}
+	if a.retire(v0); slot == 0 {
+		a.retire(v1)
 	}
+	a.retire(v2)
 	if traits&mir.Constrained != 0 {
 		constraint := &a.f.Constraints[in.Imm]
 		a.vacate(constraint.Defs|constraint.Clobbers, pinned)
 		a.locked = a.locked&^constraint.Uses | constraint.Defs
 	}
-	def := in.Def
+	result := def
 	switch {
-	case tied:
-		in.Def = target
+	case traits&mir.Tied != 0:
+		result = r0
 	case def.IsVirtual():
-		in.Def = a.pick(def, 0)
+		result = a.pick(def, 0)
 	case def != 0:
 		a.claim(def, pinned)
 	}
-	if a.out = append(a.out, *in); def.IsVirtual() {
-		a.define(def, in.Def)
+	a.f.Insts = append(a.f.Insts, *in)
+	out := &a.f.Insts[len(a.f.Insts)-1]
+	if out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2; slot != 0 {
+		out.Mode, out.Ref = mir.AtSlot, slot-1
+		a.retire(v1)
 	}
-	if folded {
-		a.retire(uses[1])
+	if def.IsVirtual() {
+		a.define(def, result)
 	}
 }
 
@@ -229,11 +237,12 @@ func (a *OnePass) pick(v mir.Reg, avoid mir.RegSet) mir.Reg {
 	return oldest
 }
 
-// load gives a register that holds v.
-func (a *OnePass) load(v mir.Reg, pinned mir.RegSet) mir.Reg {
+// load gives a register that holds v, and pins it.
+func (a *OnePass) load(v mir.Reg, pinned *mir.RegSet) mir.Reg {
 	r := mir.Reg(a.values[v].reg)
 	if r == 0 {
-		r = a.pick(v, pinned)
+		r = a.pick(v, *pinned)
+		*pinned |= r.Bit()
 		a.fetch(r, v)
 		a.assign(v, r)
 	}
@@ -283,10 +292,13 @@ func (a *OnePass) evict(r mir.Reg) {
 
 // retire frees what v takes, if this was its last use.
 func (a *OnePass) retire(v mir.Reg) {
-	value := &a.values[v]
-	if !v.IsVirtual() || value.last > a.position {
-		return
+	if v.IsVirtual() && a.values[v].last <= a.position {
+		a.free(v)
 	}
+}
+
+func (a *OnePass) free(v mir.Reg) {
+	value := &a.values[v]
 	if value.reg != 0 {
 		a.release(mir.Reg(value.reg))
 	}
@@ -316,13 +328,20 @@ func (a *OnePass) newSlot(kind mir.Kind) uint32 {
 }
 
 func (a *OnePass) emitCopy(to, from mir.Reg) {
-	a.out = append(a.out, mir.Inst{Op: mir.Copy, Def: to, Use: [3]mir.Reg{from}})
+	in := a.f.Add(mir.Copy, 0)
+	in.Def, in.Use[0] = to, from
 }
 
 func (a *OnePass) emitSpill(slot uint32, from mir.Reg, kind mir.Kind) {
-	a.out = append(a.out, mir.Inst{Op: mir.Spill, Size: a.machine.SlotSize[kind], Mode: mir.AtSlot, Ref: slot, Use: [3]mir.Reg{from}})
+	a.accessSlot(mir.Spill, slot, kind).Use[0] = from
 }
 
 func (a *OnePass) emitReload(to mir.Reg, slot uint32, kind mir.Kind) {
-	a.out = append(a.out, mir.Inst{Op: mir.Reload, Size: a.machine.SlotSize[kind], Mode: mir.AtSlot, Ref: slot, Def: to})
+	a.accessSlot(mir.Reload, slot, kind).Def = to
+}
+
+func (a *OnePass) accessSlot(op mir.Op, slot uint32, kind mir.Kind) *mir.Inst {
+	in := a.f.Add(op, a.machine.SlotSize[kind])
+	in.Mode, in.Ref = mir.AtSlot, slot
+	return in
 }

@@ -35,16 +35,14 @@ func (a *OnePass) scan() {
 		in, after := &f.Insts[i], uint32(i+1)
 		traits := traitsOf[in.Op]
 		def := &values[in.Def]
-		if traits&mir.Pure != 0 && def.last == 0 && a.isRemovable(in) && !(flagsLive && traits&mir.SetsFlags != 0) {
+		if traits&mir.Pure != 0 && (in.Def == 0 || def.last == 0) && a.isRemovable(in) && !(flagsLive && traits&mir.SetsFlags != 0) {
 			in.Op = mir.Nop
 			continue
 		}
 		def.global, def.crossesCall = def.last > traceEnd, def.last > nextCall
 		flagsLive = flagsLive && traits&mir.SetsFlags == 0 || traits&mir.ReadsFlags != 0
-		for _, r := range in.Use {
-			if r.IsVirtual() && values[r].last == 0 {
-				values[r].last = after
-			}
+		for _, r := range &in.Use {
+			values[r].last = max(values[r].last, after)
 		}
 		switch {
 		case traits&mir.Calls != 0:
@@ -55,9 +53,7 @@ func (a *OnePass) scan() {
 			values[in.Use[0]].hint = uint8(in.Def)
 		case in.Op == mir.Edge:
 			for _, move := range f.Moves[in.Disp : in.Disp+in.Imm] {
-				if from := &values[move.From]; move.From != 0 && from.last == 0 {
-					from.last = after
-				}
+				values[move.From].last = max(values[move.From].last, after)
 			}
 		}
 	}

@@ -14,14 +14,15 @@ type Target struct {
 	// Name is the value of -target.
 	Name string
 	// Triple is for the assembler of inline asm, when the module names none.
-	Triple     string
-	Accepts    func(triple string) bool
-	Layout     ir.Layout
-	Legal      *legalize.Target
-	Machine    *mir.Machine
-	Object     *object.Machine
-	Frames     unwind.Convention
-	NewBackend func() Backend
+	Triple  string
+	Accepts func(triple string) bool
+	Layout  ir.Layout
+	Legal   *legalize.Target
+	Machine *mir.Machine
+	Object  *object.Machine
+	Frames  unwind.Convention
+	// NewBackend makes one with room for functions of so many values.
+	NewBackend func(room int) Backend
 }
 
 // A Backend makes the code of one function at a time, and keeps its buffers between them.
@@ -54,7 +55,8 @@ type Code struct {
 	Size  uint32
 	Align uint32
 	// Relocs has global ids for symbols, and offsets from the function's start.
-	Relocs []object.Reloc
+	Relocs    []object.Reloc
+	BlockUses []BlockUse
 	// Frame is the call frame program.
 	Frame []byte
 	// Exceptions is nil without landing pads.
@@ -68,6 +70,12 @@ type Code struct {
 	Listing        []object.Line
 
 	FrameBytes, Instructions, Spills, Reloads int
+}
+
+// A BlockUse is a relocation whose symbol is another function, and that means a block of it.
+type BlockUse struct {
+	object.Reloc
+	Block ir.Block
 }
 
 // NoOffset is the offset of a label that stands nowhere.

@@ -29,12 +29,16 @@ type asmOperand struct {
 	// value is the argument: an input, or the address of an indirect operand. result is the value
 	// that a direct output defines.
 	value, result ir.Value
-	typ           ir.Type
+	// typ is that of the value or the result; for an indirect operand, that of a register that
+	// holds what it points to, or Void.
+	typ ir.Type
 
 	place asmPlace
 	// reg holds the operand or its address. choices is the registers that would do.
 	reg     mir.Reg
 	choices mir.RegSet
+	// output is the virtual register that takes over what the asm wrote.
+	output mir.Reg
 	// number is a condition, a depth in the x87 stack, or a label.
 	number int
 	// tie is the output that an input shares its place with.
@@ -131,7 +135,7 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 		s.chooseNamedPlace(o, codes)
 		return
 	}
-	takesMemory := strings.ContainsAny(codes, "moV<>gX")
+	takesMemory := strings.ContainsAny(o.codes, "moV<>gX")
 	switch {
 	case o.isIndirect && takesMemory || codes == "p":
 		o.place, o.choices = inMemory, usableGeneral
@@ -140,7 +144,7 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 	case strings.Contains(codes, "f") && o.typ.IsFloat():
 		o.place, o.number = inX87, -1
 	default:
-		if o.choices = choicesFor(codes, kindOf(o.typ)); o.choices == 0 {
+		if o.choices = choicesFor(codes, kindOf(o.typ)); o.choices == 0 || o.typ == ir.Void {
 			if o.place, o.choices = inMemory, usableGeneral; !takesMemory || o.isOutput {
 				ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 			}
@@ -159,7 +163,7 @@ func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
 		o.place, o.number = inX87, depth
 		return
 	}
-	if o.reg = regNamed(name); o.reg == 0 || o.reg == rbp || !isSSE(o.reg) && kindOf(o.typ) == mir.Vector {
+	if o.reg = regNamed(name); o.reg == 0 || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && kindOf(o.typ) == mir.Vector {
 		ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 	}
 }

@@ -15,7 +15,7 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	st := parseConstraints(asm.Constraints)
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
-	s.bindOperands(&st, s.f.List(in), results)
+	s.bindOperands(&st, s.f.List(in), s.f.Extras(in), results)
 	st.assignRegisters()
 	x87Inputs := st.orderX87()
 	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
@@ -34,7 +34,12 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 			r := s.asmInput(o)
 			s.locations, s.operands = append(s.locations, location{reg: o.reg}), append(s.operands, r)
 		default:
-			s.storeValue(o.value, s.address(o.tie.value))
+			// The output may be narrower than the input that is tied to it.
+			t := o.typ
+			if kindOf(t) == mir.Integer && kindOf(o.tie.typ) == mir.Integer {
+				t = o.tie.typ
+			}
+			s.storeReg(t, s.reg(o.value), s.address(o.tie.value))
 		}
 	}
 	s.constrained(mir.Inst{Op: opAsm, Ref: uint32(len(s.snippets) - 1)}, s.fillRegisters(), defs, st.clobbers)
@@ -60,7 +65,7 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 		out.NewReg(kindOf(s.f.TypeOf(v)))
 	}
 	leave := func(label uint32) {
-		s.emit(mir.Inst{Op: mir.Edge, Ref: label, Disp: int32(len(out.Moves)), Imm: int32(len(results))})
+		s.take(edge{label, int32(len(out.Moves)), int32(len(results))})
 		for i, v := range results {
 			out.Moves = append(out.Moves, mir.Move{To: first + mir.Reg(i), From: s.regs[v]})
 		}
@@ -80,13 +85,13 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 }
 
 // bindOperands matches the constraints with the call's arguments, results and labels.
-func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
+func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.Attr, results []ir.Value) {
 	var labels []ir.Block
 	if end := s.f.Terminator(s.block); end.Op == ir.AsmJump && !slices.ContainsFunc(s.rest, s.isAsmCall) {
 		labels = s.f.List(end)[1:]
 		s.findEdgeInputs()
 	}
-	hasOutputs := len(results) > 0
+	hasOutputs := slices.ContainsFunc(st.operands, func(o asmOperand) bool { return o.isOutput })
 	exitTo := func(b ir.Block) int {
 		label := s.edgeLabel(b, plainStub)
 		if hasOutputs {
@@ -112,7 +117,13 @@ func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
 			o.typ = s.f.TypeOf(o.result)
 		default:
 			o.value = take(&args)
-			o.typ = s.f.TypeOf(o.value)
+			if o.typ = s.f.TypeOf(o.value); o.isIndirect {
+				if o.typ != ir.I64 {
+					ir.Reject("an indirect operand of inline asm is no pointer")
+				}
+				o.typ = pointeeType(s.f.Module.ByValOf(attrs[0]))
+			}
+			attrs = attrs[1:]
 		}
 		o := &st.operands[i]
 		if s.choosePlace(st, o); o.place != inText {
@@ -128,6 +139,16 @@ func (s *selector) bindOperands(st *asmStatement, args, results []ir.Value) {
 	if len(args)+len(results) > 0 {
 		ir.Reject("inline asm has more operands than constraints")
 	}
+}
+
+func pointeeType(memory *ir.ByVal) ir.Type {
+	switch {
+	case memory == nil || !ir.IsPow2(memory.Size) || memory.Size > 16:
+		return ir.Void
+	case memory.Size == 16:
+		return ir.V2I64
+	}
+	return ir.Int(8 * int(memory.Size))
 }
 
 // orderX87 gives the inputs on the x87 stack from the top down. Those that name no depth go last.
@@ -149,14 +170,17 @@ func (st *asmStatement) orderX87() (inputs []*asmOperand) {
 
 // asmInput gives a virtual register of the class that an input's register is in.
 func (s *selector) asmInput(o *asmOperand) mir.Reg {
-	r := s.reg(o.value)
+	var r mir.Reg
+	if o.isIndirect && o.place != inMemory {
+		r = s.load(o.typ, s.address(o.value), false)
+	} else {
+		r = s.reg(o.value)
+	}
 	switch isInteger := kindOf(o.typ) == mir.Integer; {
 	case o.place == inMemory && !o.isIndirect && o.codes != "p":
 		slot := atSlot(s.out.NewSlot(16, 16))
 		s.storeReg(o.typ, r, slot)
 		return s.lea(slot)
-	case o.place == inReg && o.isIndirect:
-		ir.Refuse("the inline asm constraint \"*%s\"", o.codes)
 	case o.place == inReg && isInteger && isSSE(o.reg):
 		return s.toSSE(r, ir.I64, mir.Vector)
 	case o.place == inReg && !isInteger && !isSSE(o.reg):
@@ -169,7 +193,7 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	var outputs, onStack []*asmOperand
 	for i := range st.operands {
 		if o := &st.operands[i]; o.isOutput && o.place != inMemory {
-			if outputs = append(outputs, o); o.isIndirect || o.place == inX87 && o.number < 0 {
+			if outputs = append(outputs, o); o.place == inX87 && (o.isIndirect || o.number < 0) {
 				ir.Refuse("the inline asm constraint \"=%s\" here", o.codes)
 			}
 		}
@@ -177,16 +201,16 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	// The registers are taken over, and the flags read, before anything else needs either.
 	for _, o := range outputs {
 		if o.place == inReg {
-			s.regs[o.result] = s.copyFrom(o.reg, physicalKind(o.reg))
+			o.output = s.copyFrom(o.reg, physicalKind(o.reg))
 		}
 	}
 	for _, o := range outputs {
 		if o.place == inFlags {
-			s.regs[o.result] = s.apply(opMovzx8, 4, 0, s.setIf(condition(o.number)))
+			o.output = s.apply(opMovzx8, 4, 0, s.setIf(condition(o.number)))
 		}
 	}
 	for _, o := range outputs {
-		switch r, isInteger := &s.regs[o.result], kindOf(o.typ) == mir.Integer; {
+		switch r, isInteger := &o.output, kindOf(o.typ) == mir.Integer; {
 		case o.place == inX87:
 			onStack = append(onStack, o)
 		case o.place == inReg && isInteger && isSSE(o.reg):
@@ -199,7 +223,14 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	}
 	slices.SortFunc(onStack, func(a, b *asmOperand) int { return cmp.Compare(a.number, b.number) })
 	for _, o := range onStack {
-		s.regs[o.result] = s.popX87(o.typ)
+		o.output = s.popX87(o.typ)
+	}
+	for _, o := range outputs {
+		if o.isIndirect {
+			s.storeReg(o.typ, o.output, s.address(o.value))
+		} else {
+			s.regs[o.result] = o.output
+		}
 	}
 	// The asm has popped the inputs that it clobbers or replaces by outputs.
 	for _, o := range x87Inputs {

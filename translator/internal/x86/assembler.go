@@ -68,13 +68,15 @@ func fitsByte(n int32) bool { return n == int32(int8(n)) }
 // put assembles one instruction.
 func (a *assembler) put(in *mir.Inst) {
 	start, e := a.here(), &encodings[in.Op]
-	a.Bytes = slices.Grow(a.Bytes, longestInstruction)
+	if cap(a.Bytes)-len(a.Bytes) < longestInstruction {
+		a.Bytes = slices.Grow(a.Bytes, longestInstruction)
+	}
 	if a.Instructions++; e.layout == branch {
 		a.putBranch(in, e)
 	} else {
 		a.putOperation(in, e)
 	}
-	if a.printer != nil {
+	if a.printer != nil && in.Mode != atForeignBlock {
 		a.list(start, a.printer.instruction(in, a.here()-start))
 	}
 }
@@ -87,8 +89,8 @@ type form struct {
 	immediateBytes int
 }
 
-func (e *encoding) form(in *mir.Inst) form {
-	f := form{opcode: e.opcode, layout: e.layout}
+func (f *form) choose(e *encoding, in *mir.Inst) {
+	f.opcode, f.layout = e.opcode, e.layout
 	f.reg, f.rm = e.operands(in)
 	isByte := e.sizing == withByte && in.Size == 1
 	switch e.immediate {
@@ -115,7 +117,6 @@ func (e *encoding) form(in *mir.Inst) form {
 	if isByte {
 		f.opcode--
 	}
-	return f
 }
 
 // The bits of a REX prefix.
@@ -140,7 +141,8 @@ func rexFor(r mir.Reg, size uint8, bit byte) byte {
 }
 
 func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
-	f := e.form(in)
+	var f form
+	f.choose(e, in)
 	base := len(a.Bytes)
 	out := (*[longestInstruction]byte)(a.Bytes[base : base+longestInstruction])
 	n := 0
@@ -246,6 +248,9 @@ func (a *assembler) putBaseless(out []byte, at uint32, in *mir.Inst, modRM byte,
 		a.fixups, value = append(a.fixups, fixup{field, in.Ref}), uint32(addend)-field
 	case mir.AtGlobal:
 		a.relocate(field, elf.R_X86_64_PC32, in.Ref, addend)
+	case atForeignBlock:
+		r := object.Reloc{Offset: uint64(field), Type: uint32(elf.R_X86_64_PC32), Symbol: object.SymbolID(in.Ref), Addend: addend - int64(in.Disp)}
+		a.BlockUses = append(a.BlockUses, target.BlockUse{Reloc: r, Block: ir.Block(in.Disp)})
 	case atGOT:
 		a.relocate(field, elf.R_X86_64_REX_GOTPCRELX, in.Ref, addend)
 	case atThreadGOT:

@@ -102,4 +102,5 @@ const (
 	atThreadOffset                              // Use[1] plus global Ref's offset from the thread pointer
 	atThreadBlock                               // Disp in the thread's control block
 	atTLSIndex                                  // global Ref's argument for __tls_get_addr
+	atForeignBlock                              // block Disp of the function Ref
 )

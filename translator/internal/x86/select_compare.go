@@ -42,7 +42,15 @@ func (s *selector) floatEquality(equal bool) mir.Reg {
 }
 
 func (s *selector) setIf(c condition) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: opSet, Cond: c})
+	in := s.result(mir.Integer, opSet, 0)
+	in.Cond = c
+	return in.Def
+}
+
+func (s *selector) setFlags(op mir.Op, size uint8, a, b mir.Reg) *mir.Inst {
+	in := s.out.Add(op, size)
+	in.Use[0], in.Use[1] = a, b
+	return in
 }
 
 func (s *selector) moveIf(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg {
@@ -69,23 +77,23 @@ func (s *selector) compare(in *ir.Inst) condition {
 	if imm, ok := s.immediate(b); ok {
 		s.compareImmediate(sizeOf(t), s.reg(a), imm)
 	} else {
-		s.emit(mir.Inst{Op: opCmp, Size: sizeOf(t), Use: [3]mir.Reg{s.reg(a), s.reg(b)}})
+		s.setFlags(opCmp, sizeOf(t), s.reg(a), s.reg(b))
 	}
 	return conditions[p]
 }
 
 func (s *selector) compareImmediate(size uint8, r mir.Reg, imm int32) {
 	if imm == 0 {
-		s.emit(mir.Inst{Op: opTest, Size: size, Use: [3]mir.Reg{r, r}})
+		s.setFlags(opTest, size, r, r)
 	} else {
-		s.emit(mir.Inst{Op: opCmpImm, Size: size, Use: [3]mir.Reg{1: r}, Imm: imm})
+		s.setFlags(opCmpImm, size, 0, r).Imm = imm
 	}
 }
 
 func (s *selector) compareFloats(a, b ir.Value) {
 	t, x, y := s.f.TypeOf(a), s.reg(a), s.reg(b)
 	if t != ir.F80 {
-		s.emit(mir.Inst{Op: opUcomiss + floatVariant(t), Use: [3]mir.Reg{x, y}})
+		s.setFlags(opUcomiss+floatVariant(t), 0, x, y)
 		return
 	}
 	s.pushX87(y, t)

@@ -41,6 +41,9 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 	case ir.Slot:
 		return s.lea(s.address(v))
 	case ir.BlockAddr:
+		if ir.GlobalID(in.A) != s.f.ID {
+			return s.lea(address{mode: atForeignBlock, ref: uint32(in.A), disp: int32(in.B)})
+		}
 		return s.lea(address{mode: mir.AtLabel, ref: s.addressLabel(in)})
 	}
 	ir.Reject("a value is used where its definition does not reach")
@@ -48,14 +51,14 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 }
 
 func (s *selector) integer(n int64) mir.Reg {
-	in := mir.Inst{Op: opMovAbs, Size: 8, Imm: int32(n), Disp: int32(n >> 32)}
-	switch n {
+	in := s.result(mir.Integer, opMovAbs, 8)
+	switch in.Imm, in.Disp = int32(n), int32(n>>32); n {
 	case int64(uint32(n)):
 		in.Op, in.Size, in.Disp = opMovImm, 4, 0
 	case int64(int32(n)):
 		in.Op, in.Disp = opStoreImm, 0
 	}
-	return s.define(mir.Integer, in)
+	return in.Def
 }
 
 // immediate is v as an instruction's operand, if it is a constant that fits.
@@ -120,7 +123,7 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 	case g.TLS == ir.NotThreadLocal:
 		r = s.load(ir.I64, address{mode: atGOT, ref: id}, false)
 	case g.TLS == ir.LocalExec:
-		r = s.lea(address{mode: atThreadOffset, base: s.threadPointer(), ref: id})
+		r = s.lea(address{mode: atThreadOffset, ref: id, addressRegs: addressRegs{base: s.threadPointer()}})
 	case g.TLS == ir.InitialExec:
 		r = s.apply(opAdd, 8, s.load(ir.I64, address{mode: atThreadGOT, ref: id}, false), s.threadPointer())
 	default:

@@ -37,24 +37,26 @@ func (s *selector) branch(in *ir.Inst) {
 	taken, other := s.edge(in.B), s.edge(in.C)
 	c := s.test(in.A)
 	// The last edge is the one that can be fallen into; failing that, the one with moves.
-	if in.B == s.edges.next || in.C != s.edges.next && taken.Imm > 0 {
+	if in.B == s.edges.next || in.C != s.edges.next && taken.moves > 0 {
 		taken, other, c = other, taken, inverse(c)
 	}
-	if taken.Imm == 0 {
-		s.branchIf(c, taken.Ref)
+	if taken.moves == 0 {
+		s.branchIf(c, taken.to)
 	} else {
 		skip := s.out.NewLabel()
 		s.branchIf(inverse(c), skip)
-		s.emit(taken)
-		s.emit(mir.Inst{Op: mir.Rejoin, Ref: skip})
+		s.take(taken)
+		s.out.Add(mir.Rejoin, 0).Ref = skip
 	}
 	s.follow(other)
 }
 
 func (s *selector) branchIf(c condition, label uint32) {
-	s.emit(mir.Inst{Op: opBranch, Cond: c, Ref: label})
+	in := s.out.Add(opBranch, 0)
+	in.Cond, in.Ref = c, label
 }
-func (s *selector) jump(label uint32) { s.emit(mir.Inst{Op: mir.Edge, Ref: label}) }
+
+func (s *selector) jump(label uint32) { s.take(edge{to: label}) }
 
 // indirectJump leaves the moves of its edges to the stubs at the targets' addresses. If several
 // jumps share those, each sets the shadows of its targets' phis for the stubs to move on.
@@ -70,9 +72,9 @@ func (s *selector) indirectJump(in *ir.Inst) {
 			continue
 		}
 		edge := s.moves(info.input, to, 1)
-		edge.Ref = s.out.NewLabel()
-		s.emit(edge)
-		s.label(edge.Ref)
+		edge.to = s.out.NewLabel()
+		s.take(edge)
+		s.label(edge.to)
 	}
 	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.reg(in.A)}})
 }
@@ -123,7 +125,7 @@ func (s *selector) compareConstant(size uint8, r mir.Reg, n int64) {
 	if n == int64(int32(n)) {
 		s.compareImmediate(size, r, int32(n))
 	} else {
-		s.emit(mir.Inst{Op: opCmp, Size: size, Use: [3]mir.Reg{r, s.integer(n)}})
+		s.setFlags(opCmp, size, r, s.integer(n))
 	}
 }
 
@@ -149,6 +151,6 @@ func (s *selector) jumpThroughTable(on mir.Reg, size uint8, cases []switchCase, 
 	s.compareConstant(size, index, int64(span))
 	s.branchIf(ifAbove, otherwise)
 	base := s.lea(address{mode: mir.AtLabel, ref: table.Label})
-	entry := s.define(mir.Integer, address{mode: mir.AtRegister, base: base, index: index, scale: 2}.into(opMovsx32, 8))
+	entry := s.define(mir.Integer, atIndexed(base, index, 2).into(opMovsx32, 8))
 	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, 8, entry, base)}})
 }

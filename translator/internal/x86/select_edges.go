@@ -38,6 +38,12 @@ type phiInput struct {
 	next       uint32
 }
 
+// An edge is a label, and the moves to make on the way to it.
+type edge struct {
+	to               uint32
+	firstMove, moves int32
+}
+
 type stubKind uint8
 
 const (
@@ -120,7 +126,7 @@ func (s *selector) findInputs(b ir.Block) {
 
 func (s *selector) addressLabel(blockAddress *ir.Inst) uint32 {
 	if ir.GlobalID(blockAddress.A) != s.f.ID {
-		ir.Refuse("the address of a block of another function")
+		ir.Refuse("inline asm that names a block of another function")
 	}
 	if int(blockAddress.B) >= len(s.addressLabels) {
 		ir.Reject("a blockaddress names a block that does not exist")
@@ -129,14 +135,14 @@ func (s *selector) addressLabel(blockAddress *ir.Inst) uint32 {
 }
 
 func (s *selector) label(label uint32) {
-	s.emit(mir.Inst{Op: mir.Label, Ref: label})
+	s.out.Add(mir.Label, 0).Ref = label
 	s.traceStart = mir.Reg(len(s.out.Kinds))
 }
 
 func (s *selector) beginBlock(b ir.Block) {
 	if s.block = b; b == 0 || s.edges.blocks[b].fallenInto {
 		// No jump comes here, but the block's address may be taken.
-		s.emit(mir.Inst{Op: mir.Rejoin, Ref: uint32(b)})
+		s.out.Add(mir.Rejoin, 0).Ref = uint32(b)
 	} else {
 		s.label(uint32(b))
 	}
@@ -162,7 +168,7 @@ func (s *selector) inputsTo(to ir.Block) uint32 {
 
 // moves lists the moves for the inputs of one edge, and makes the constants that they need.
 // shadow is 1 to set the shadows, or else 0.
-func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) mir.Inst {
+func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) edge {
 	out, inputs := s.out, s.edges.inputs
 	start := len(out.Moves)
 	for i := first; i != 0 && inputs[i].to == to; i = inputs[i].next {
@@ -173,18 +179,23 @@ func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) mir.Inst {
 		}
 		out.Moves = append(out.Moves, move)
 	}
-	return mir.Inst{Op: mir.Edge, Ref: uint32(to), Disp: int32(start), Imm: int32(len(out.Moves) - start)}
+	return edge{uint32(to), int32(start), int32(len(out.Moves) - start)}
 }
 
-// edge is the Edge instruction from the current block to another.
-func (s *selector) edge(to ir.Block) mir.Inst { return s.moves(s.inputsTo(to), to, 0) }
+// edge is the one from the current block to another.
+func (s *selector) edge(to ir.Block) edge { return s.moves(s.inputsTo(to), to, 0) }
+
+func (s *selector) take(e edge) {
+	in := s.out.Add(mir.Edge, 0)
+	in.Ref, in.Disp, in.Imm = e.to, e.firstMove, e.moves
+}
 
 // follow emits an edge as the last thing in a block. The trace goes on if nothing else leads there.
-func (s *selector) follow(edge mir.Inst) {
-	if to := &s.edges.blocks[edge.Ref]; ir.Block(edge.Ref) == s.edges.next && to.predecessors == 1 && !to.hasPhis {
+func (s *selector) follow(edge edge) {
+	if to := &s.edges.blocks[edge.to]; ir.Block(edge.to) == s.edges.next && to.predecessors == 1 && !to.hasPhis {
 		to.fallenInto = true
 	} else {
-		s.emit(edge)
+		s.take(edge)
 	}
 }
 
@@ -204,7 +215,7 @@ func (s *selector) edgeLabel(to ir.Block, kind stubKind) uint32 {
 func (s *selector) outOfLineEdges() {
 	for _, stub := range s.edges.stubs {
 		s.label(stub.label)
-		s.emit(s.stubEdge(stub))
+		s.take(s.stubEdge(stub))
 	}
 	// A block that cannot be reached has no code, yet its address may be taken.
 	if len(s.f.Order) < len(s.f.Blocks) {
@@ -217,21 +228,21 @@ func (s *selector) outOfLineEdges() {
 	}
 }
 
-func (s *selector) stubEdge(stub stub) mir.Inst {
+func (s *selector) stubEdge(stub stub) edge {
 	out := s.out
 	switch stub.kind {
 	case landingStub:
 		exception, selector := s.enterPad()
 		pad, edge := s.padRegisters(stub.to), s.moves(stub.input, stub.to, 0)
 		out.Moves = append(out.Moves, mir.Move{To: pad.exception, From: exception}, mir.Move{To: pad.selector, From: selector})
-		edge.Imm += 2
+		edge.moves += 2
 		return edge
 	case shadowedStub:
 		edge := s.moves(0, stub.to, 0)
 		for _, v := range s.f.BlockCode(stub.to) {
 			if s.f.Insts[v].Op == ir.Phi {
 				out.Moves = append(out.Moves, mir.Move{To: s.regs[v], From: s.regs[v] + 1})
-				edge.Imm++
+				edge.moves++
 			}
 		}
 		return edge

@@ -23,7 +23,7 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 		return s.divide(in)
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
 		a, b := s.reg(in.A), s.reg(in.B)
-		s.emit(mir.Inst{Op: opCmp, Size: sizeOf(in.Type), Use: [3]mir.Reg{a, b}})
+		s.setFlags(opCmp, sizeOf(in.Type), a, b)
 		return s.moveIf([...]condition{ifGreater, ifLess, ifAbove, ifBelow}[in.Op-ir.SMin], in.Type, b, a)
 	case ir.UMulHigh:
 		a, b := s.reg(in.A), s.reg(in.B)
@@ -51,7 +51,7 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 		return s.define(mir.Integer, mir.Inst{Op: opImulImm, Size: size, Use: [3]mir.Reg{1: s.reg(a)}, Imm: imm})
 	case in.Op == ir.Add:
 		// lea leaves its operand alone, which spares a copy.
-		return s.define(mir.Integer, atRegister(s.reg(a)).plus(imm).into(opLea, size))
+		return atRegister(s.reg(a)).plus(imm).set(s.result(mir.Integer, opLea, size)).Def
 	default:
 		return s.applyImm(op+1, size, s.reg(a), imm)
 	}

@@ -5,16 +5,24 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// An address is a memory operand.
+// An address is a memory operand. With no more than four fields, Go keeps it in registers.
 type address struct {
-	mode        mir.Mode
-	scale       uint8
-	base, index mir.Reg
-	disp        int32
-	ref         uint32
+	mode mir.Mode
+	disp int32
+	ref  uint32
+	addressRegs
 }
 
-func atRegister(r mir.Reg) address { return address{mode: mir.AtRegister, base: r} }
+type addressRegs struct {
+	base, index mir.Reg
+	scale       uint8
+}
+
+func atIndexed(base, index mir.Reg, scale uint8) address {
+	return address{mode: mir.AtRegister, addressRegs: addressRegs{base, index, scale}}
+}
+
+func atRegister(r mir.Reg) address { return atIndexed(r, 0, 0) }
 func atSlot(slot uint32) address   { return address{mode: mir.AtSlot, ref: slot} }
 
 func (a address) plus(offset int32) address {
@@ -27,7 +35,14 @@ func (a address) into(op mir.Op, size uint8) mir.Inst { return a.with(op, size, 
 
 // with is an instruction with this operand, and a register to read.
 func (a address) with(op mir.Op, size uint8, source mir.Reg) mir.Inst {
-	return mir.Inst{Op: op, Size: size, Mode: a.mode, Scale: a.scale, Use: [3]mir.Reg{source, a.base, a.index}, Disp: a.disp, Ref: a.ref}
+	in := mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{source}}
+	return *a.set(&in)
+}
+
+// set makes this the operand of an instruction.
+func (a address) set(in *mir.Inst) *mir.Inst {
+	in.Mode, in.Scale, in.Use[1], in.Use[2], in.Disp, in.Ref = a.mode, a.scale, a.base, a.index, a.disp, a.ref
+	return in
 }
 
 // address is the memory that v points to, with as much of its computation folded in as will fit.
@@ -70,11 +85,17 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 	return a.plus(int32(in.C))
 }
 
-func (s *selector) lea(a address) mir.Reg { return s.define(mir.Integer, a.into(opLea, 8)) }
+func (s *selector) lea(a address) mir.Reg { return a.set(s.result(mir.Integer, opLea, 8)).Def }
 
 // load reads a value of a type that has a register. An access that is volatile or atomic is kept.
 func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
-	in := from.into(opLoadups, 4)
+	if t == ir.F80 {
+		significand := s.load(ir.F64, from, keep)
+		in := from.plus(8).set(s.result(mir.Vector, opPinsrw, 0))
+		in.Use[0], in.Imm, in.Keep = significand, 4, keep
+		return in.Def
+	}
+	in := from.set(s.result(kindOf(t), opLoadups, 4))
 	switch in.Keep = keep; t {
 	case ir.I64:
 		in.Op, in.Size = opLoad, 8
@@ -88,12 +109,8 @@ func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
 		in.Op = opLoadss
 	case ir.F64:
 		in.Op = opLoadsd
-	case ir.F80:
-		exponent := from.plus(8).with(opPinsrw, 0, s.load(ir.F64, from, keep))
-		exponent.Imm, exponent.Keep = 4, keep
-		return s.define(mir.Vector, exponent)
 	}
-	return s.define(kindOf(t), in)
+	return in.Def
 }
 
 func (s *selector) store(in *ir.Inst) {
@@ -114,16 +131,15 @@ func (s *selector) storeValue(v ir.Value, to address) {
 }
 
 func (s *selector) storeImmediate(size uint8, imm int32, to address) {
-	in := to.into(opStoreImm, size)
+	in := to.set(s.out.Add(opStoreImm, size))
 	in.Imm, in.Keep = imm, true
-	s.emit(in)
 }
 
 func (s *selector) storeReg(t ir.Type, r mir.Reg, to address) {
 	op := opStoreups
 	switch t {
 	case ir.I1, ir.I8, ir.I16, ir.I32, ir.I64:
-		s.emit(to.with(opStore, sizeOf(t), r))
+		to.set(s.out.Add(opStore, sizeOf(t))).Use[0] = r
 		return
 	case ir.F32, ir.F16, ir.BF16:
 		op = opStoress

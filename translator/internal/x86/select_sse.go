@@ -154,7 +154,7 @@ func (s *selector) compareLowLanes(op mir.Op, suffix string, a, b mir.Reg) mir.R
 	if strings.HasPrefix(relation, "l") {
 		a, b = b, a
 	}
-	s.emit(mir.Inst{Op: op, Use: [3]mir.Reg{a, b}})
+	s.setFlags(op, 0, a, b)
 	switch relation {
 	case "lt", "gt":
 		return s.setIf(ifAbove)

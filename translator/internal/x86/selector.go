@@ -153,6 +153,14 @@ func workSize(t ir.Type) uint8 {
 
 func (s *selector) emit(in mir.Inst) { s.out.Insts = append(s.out.Insts, in) }
 
+// result adds an instruction with a new register for its result, for the caller to finish. The
+// commonest instructions are made so: copying one just after its fields were set stalls the processor.
+func (s *selector) result(kind mir.Kind, op mir.Op, size uint8) *mir.Inst {
+	in := s.out.Add(op, size)
+	in.Def = s.out.NewReg(kind)
+	return in
+}
+
 // define emits an instruction with a new register for its result.
 func (s *selector) define(kind mir.Kind, in mir.Inst) mir.Reg {
 	in.Def = s.out.NewReg(kind)
@@ -162,11 +170,15 @@ func (s *selector) define(kind mir.Kind, in mir.Inst) mir.Reg {
 
 // apply emits an operation on integers. a is tied to the result, and b is the r/m operand.
 func (s *selector) apply(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{a, b}})
+	in := s.result(mir.Integer, op, size)
+	in.Use[0], in.Use[1] = a, b
+	return in.Def
 }
 
 func (s *selector) applyImm(op mir.Op, size uint8, a mir.Reg, imm int32) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{a}, Imm: imm})
+	in := s.result(mir.Integer, op, size)
+	in.Use[0], in.Imm = a, imm
+	return in.Def
 }
 
 // sse emits an operation on whole SSE registers.
@@ -177,11 +189,14 @@ func (s *selector) sseImm(op mir.Op, a, b mir.Reg, imm int32) mir.Reg {
 }
 
 func (s *selector) copyTo(physical, from mir.Reg) {
-	s.emit(mir.Inst{Op: mir.Copy, Def: physical, Use: [3]mir.Reg{from}})
+	in := s.out.Add(mir.Copy, 0)
+	in.Def, in.Use[0] = physical, from
 }
 
 func (s *selector) copyFrom(physical mir.Reg, kind mir.Kind) mir.Reg {
-	return s.define(kind, mir.Inst{Op: mir.Copy, Use: [3]mir.Reg{physical}})
+	in := s.result(kind, mir.Copy, 0)
+	in.Use[0] = physical
+	return in.Def
 }
 
 // constrained emits an instruction that needs particular registers.

@@ -39,7 +39,7 @@ func Target64() *target.Target {
 			RelocName: func(t uint32) string { return elf.R_X86_64(t).String() },
 		},
 		Frames:     unwind.Convention{WordBytes: 8, StackPointer: dwarfNumber(rsp), ReturnAddress: 16},
-		NewBackend: func() target.Backend { return &backend{} },
+		NewBackend: newBackend,
 	}
 }
 
@@ -57,6 +57,14 @@ func isELF64(triple string) bool {
 type backend struct {
 	selector
 	emitter emitter
+}
+
+func newBackend(room int) target.Backend {
+	const bytesForAValue = 8
+	b := &backend{}
+	b.regs, b.edges.inputs = make([]mir.Reg, 0, room), make([]phiInput, 0, room/2)
+	b.emitter.Bytes, b.emitter.fixups = make([]byte, 0, bytesForAValue*room), make([]fixup, 0, room/2)
+	return b
 }
 
 func (b *backend) Snippets() []string { return b.snippets }

@@ -108,7 +108,19 @@ several:
   return n + 200;
 }
 
+// Operands that clang passes by address: the tied input is wider than its output, whose
+// neighbour must survive, and a struct goes through a register.
+NOINLINE static void indirect(int n) {
+  int pair[2] = {0, 7};
+  struct { short low, high; } halves = {n, 2};
+  __asm__("" : "=g"(pair[0]) : "0"(0x100000005LL * n));
+  __asm__ volatile("" : "+r,m"(pair[1]) : : "memory");
+  __asm__("roll $16, %0" : "+r"(halves));
+  printf("%d %d %d %d\n", pair[0], pair[1], halves.low, halves.high);
+}
+
 int main(void) {
+  indirect(one);
   registers(one), memory(one), immediates(one), floating(one);
   printf("%d %d\n", triangle(4 * one), triangle(10 * one));
   printf("%d\n", (int)(__stop_marks - __start_marks));

@@ -1,0 +1,179 @@
+package x86
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/sz/translator/internal/mir"
+)
+
+// Operations that exist with only one kind of r/m operand.
+var (
+	registersOnly = []mir.Op{
+		opBswap, opMovImm, opMovAbs, opPush, opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
+	}
+	memoryOnly = []mir.Op{
+		opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchg16, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
+	}
+)
+
+func operandForms(op mir.Op) (inRegister, inMemory bool) {
+	e := &encodings[op]
+	switch {
+	case e.layout == bare || slices.Contains(registersOnly, op) || e.layout == extended && e.rm == sseReg:
+		return true, false
+	case slices.Contains(memoryOnly, op) || op >= opPrefetchnta && op <= opFnstcw:
+		return false, true
+	}
+	// llvm-mc has other opcodes for these with memory, and the selector does not use them so.
+	return true, op != opMovqIn && op != opMovqOut
+}
+
+func registersFor(kind operandKind) []mir.Reg {
+	if kind == sseReg {
+		return []mir.Reg{xmm0, xmm0 + 5, xmm0 + 8, xmm0 + 15}
+	}
+	return []mir.Reg{rax, rbx, rsp, rbp, rsi, r8, r12, r13}
+}
+
+func addresses() (all []address) {
+	for base := range allGeneral.All {
+		for _, disp := range []int32{0, -128, 128} {
+			all = append(all, atRegister(base).plus(disp))
+		}
+	}
+	for i, index := range []mir.Reg{rax, rbp, r9, r12, r13} {
+		for _, base := range []mir.Reg{rax, rsp, rbp, r12, r13} {
+			all = append(all, atIndexed(base, index, uint8(i%4)).plus(int32(i*i*i*i)))
+		}
+	}
+	return append(all, address{mode: mir.AtGlobal, disp: 12}, address{mode: mir.AtLabel, disp: 4}, canary)
+}
+
+// forms lists instructions that between them take every path of the encoder for an operation.
+func forms(op mir.Op) (insts []mir.Inst) {
+	e := &encodings[op]
+	sizes := [][]uint8{unsized: {4}, always64: {8}, by64: {4, 8}, byWidth: {2, 4, 8}, withByte: {1, 2, 4, 8}}[e.sizing]
+	if op == opMovsx32 || op == opMovAbs {
+		sizes = []uint8{8}
+	}
+	inRegister, inMemory := operandForms(op)
+	for _, size := range sizes {
+		for i, reg := range registersFor(e.reg) {
+			in := mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{reg}}
+			// Only the 64-bit move of an immediate to a register uses this opcode.
+			for _, rm := range registersFor(e.rm) {
+				if in.Use[1] = rm; inRegister && (op != opStoreImm || size == 8) {
+					insts = append(insts, in)
+				}
+			}
+			for j, a := range addresses() {
+				if inMemory && (i+j)%4 == 0 {
+					insts = append(insts, a.with(op, size, reg))
+				}
+			}
+		}
+	}
+	for i := range insts {
+		in := &insts[i]
+		in.Cond = uint8(i % len(conditionNames))
+		immediates := []int32{0, 1, 127, -128, 128, -30000}
+		if e.immediate == oneByte || in.Size == 1 {
+			immediates = []int32{0, 1, 2, 7, 127}
+		}
+		if in.Imm = immediates[i/3%len(immediates)]; e.immediate == quadword {
+			in.Disp = 0x12345678
+		}
+	}
+	return insts
+}
+
+// specialForms are the instructions with relocations, and the branches at each distance.
+func specialForms(a *assembler) {
+	for _, mode := range []mir.Mode{atGOT, atThreadGOT} {
+		a.put(&mir.Inst{Op: opLoad, Size: 8, Def: r9, Mode: mode})
+	}
+	a.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: 1})
+	a.put(&mir.Inst{Op: opLea, Size: 8, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: r12}, Ref: 1})
+	a.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal})
+	behind, ahead := a.newLabel(), a.newLabel()
+	a.bind(behind)
+	for i := range 40 {
+		for _, label := range []uint32{behind, ahead} {
+			a.put(&mir.Inst{Op: opJump, Ref: label})
+			a.put(&mir.Inst{Op: opBranch, Cond: uint8(i % len(conditionNames)), Ref: label})
+		}
+	}
+	a.bind(ahead)
+}
+
+func TestEncoderAgreesWithLLVM(t *testing.T) {
+	a := assembler{printer: &printer{globalName: func(id uint32) string { return fmt.Sprint("global", id) }}}
+	a.reset(1)
+	a.bind(0)
+	for op := mir.FirstTargetOp; op < firstExpanded; op++ {
+		if encodings[op].layout == branch {
+			continue
+		}
+		insts := forms(op)
+		if len(insts) == 0 || encodings[op].name == "" {
+			t.Errorf("operation %d (%s) has no forms", op, encodings[op].name)
+		}
+		for i := range insts {
+			a.put(&insts[i])
+		}
+	}
+	specialForms(&a)
+	a.resolveLabels()
+
+	var text strings.Builder
+	for _, line := range a.Listing {
+		text.WriteString(line.Text + "\n")
+	}
+	code, relocs := assembleWithLLVM(t, text.String())
+	for _, line := range a.Listing {
+		ours := a.Bytes[line.Offset:][:line.Length]
+		if theirs := code[min(int(line.Offset), len(code)):]; !bytes.HasPrefix(theirs, ours) {
+			t.Fatalf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs[:min(len(theirs), len(ours)+2)])
+		}
+	}
+	if len(relocs) != len(a.Relocs) {
+		t.Fatalf("we give %d relocations, and llvm-mc %d", len(a.Relocs), len(relocs))
+	}
+	for i, r := range a.Relocs {
+		if theirs := relocs[i]; theirs.Off != r.Offset || elf.R_TYPE64(theirs.Info) != r.Type || theirs.Addend != r.Addend {
+			t.Fatalf("we give the relocation %+v, and llvm-mc %+v", r, theirs)
+		}
+	}
+	t.Logf("%d forms of %d operations", a.Instructions, firstExpanded-mir.FirstTargetOp)
+}
+
+func assembleWithLLVM(t *testing.T, text string) ([]byte, []elf.Rela64) {
+	var messages bytes.Buffer
+	cmd := exec.Command("llvm-mc-19", "-triple=x86_64-linux-gnu", "-filetype=obj", "-o", "-")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(text), &messages
+	object, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
+	}
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := file.Section(".text").Data()
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := file.Section(".rela.text")
+	relocs := make([]elf.Rela64, table.Size/table.Entsize)
+	if err := binary.Read(table.Open(), file.ByteOrder, relocs); err != nil {
+		t.Fatal(err)
+	}
+	return code, relocs
+}
