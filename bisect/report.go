@@ -50,6 +50,23 @@ type Culprit struct {
 	Confidence float64 `json:"confidence,omitempty"`
 	// Reproduce is a shell command that builds the failing hybrid.
 	Reproduce string `json:"reproduce,omitempty"`
+	// Explanation is set if one was asked for.
+	Explanation *Explanation `json:"explanation,omitempty"`
+}
+
+// Explanation says what in the compiler, or in the program, is behind a culprit.
+type Explanation struct {
+	// Summary says it in a sentence, and Notes give the evidence and what could not be tried.
+	Summary string   `json:"summary"`
+	Notes   []string `json:"notes,omitempty"`
+	// Stage is "optimiser", "back end" or "front end", if that is known.
+	Stage string `json:"stage,omitempty"`
+	// Pass is the first pass after which the failure shows, if there is one.
+	Pass string `json:"pass,omitempty"`
+	// Warnings are what sanitizers say of the good build. The fault may then be the program's own.
+	Warnings []string `json:"warnings,omitempty"`
+	// Reproducer is a directory of files for the compiler's tracker.
+	Reproducer string `json:"reproducer,omitempty"`
 }
 
 // Kind says how a culprit's members are related.

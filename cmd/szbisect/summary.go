@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
-	"math"
+	"path/filepath"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/hunt"
+	"example.com/sz/internal/page"
 )
 
 // printSummary leaves the names for last, where the eye and tail find them.
@@ -18,6 +20,9 @@ func printSummary(report *bisect.Report, s *config.Settings) {
 		several = fmt.Sprint(" ", len(report.Culprits), " culprits")
 	}
 	fmt.Printf("Found%s in %d runs.\n", several, report.Runs)
+	if s.Out != "" {
+		fmt.Println("The executables and their outputs are beside", filepath.Join(s.Out, hunt.PageName))
+	}
 	switch rest := report.Rest; {
 	case rest == nil:
 	case rest.Complete:
@@ -47,7 +52,7 @@ func printCulprit(c bisect.Culprit, sizes bool) {
 		fmt.Printf("To build the failing hybrid:\n  %s\n", c.Reproduce)
 	}
 	if c.Confidence != 0 {
-		fmt.Printf("The failure is flaky; confidence in this culprit is %.2f%%.\n", math.Floor(c.Confidence*1e4)/100)
+		fmt.Printf("The failure is flaky; confidence in this culprit is %s.\n", page.Percent(c.Confidence))
 	}
 	if c.Hang {
 		fmt.Println("The failure is a hang: it timed out again with a longer limit.")

@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"context"
 	"os/exec"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (h *hunt) members(groups []int) []int {
 	return members
 }
 
-func (h *hunt) describe(found culprit) bisect.Culprit {
+func (h *hunt) describe(_ context.Context, found culprit) bisect.Culprit {
 	groups := found.groups
 	c := bisect.Culprit{Confirmed: true, Hang: found.run.TimedOut, Confidence: found.confidence, Reproduce: h.reproduction(groups)}
 	allData := true

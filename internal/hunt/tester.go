@@ -12,6 +12,7 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/journal"
+	"example.com/sz/internal/page"
 	"example.com/sz/internal/trial"
 )
 
@@ -39,6 +40,8 @@ type tester struct {
 	width    int
 	flaky    bool
 	timeout  time.Duration // the user's, or 0
+	// picture says where a probe's bad items lie in the program.
+	picture func(probe) []page.Stretch
 
 	mu      sync.Mutex
 	slowest time.Duration
@@ -56,8 +59,8 @@ type result struct {
 	verdict bisect.Verdict
 	reason  string
 	resumed bool
-	// items are the ends of the probe's runs of bad items, where it is a hybrid.
-	items [][2]int
+	// stretches picture the part of the program that was bad.
+	stretches []page.Stretch
 }
 
 func (t *tester) limit() time.Duration {
@@ -137,13 +140,7 @@ func (t *tester) judge(p probe, run *trial.Run, resumed bool) result {
 	}
 	r := result{Run: run, what: p.what, resumed: resumed}
 	r.verdict, r.reason = t.test.Judge(run, t.good)
-	for _, item := range p.bad {
-		if last := len(r.items) - 1; last >= 0 && r.items[last][1] == item-1 {
-			r.items[last][1] = item
-		} else {
-			r.items = append(r.items, [2]int{item, item})
-		}
-	}
+	r.stretches = t.picture(p)
 	t.history = append(t.history, r)
 	line := fmt.Sprintf("run %d: %s: %v in %v", len(t.history), p.what, r.verdict, run.Duration.Round(time.Millisecond))
 	if r.reason != "" {

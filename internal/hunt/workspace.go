@@ -34,6 +34,7 @@ func open(s *config.Settings) (h *hunt, err error) {
 		return nil, err
 	}
 	h = &hunt{settings: s, tester: &tester{test: test, width: s.Jobs, flaky: s.Flaky, timeout: s.Timeout, latest: map[string]result{}}}
+	h.picture = h.stretches
 	if s.Install != "" && s.Jobs > 1 {
 		log.Print("-install has one path for all hybrids, so they run one at a time")
 		h.width = 1
@@ -143,6 +144,9 @@ func (h *hunt) resume() error {
 	}
 	search["input files"] = cache.Key(sums...)
 
+	if err := h.removeResults(); err != nil {
+		return err
+	}
 	kept, changed, err := h.journal.Begin(search, h.testFiles())
 	switch {
 	case kept > 0:

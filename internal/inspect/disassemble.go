@@ -1,0 +1,76 @@
+// Package inspect reads, from an object file, what people want to know of a function.
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Instruction is a line of a disassembly.
+type Instruction struct {
+	// Offset is in hexadecimal. It is empty where Text is the name of the function that follows.
+	Offset string
+	Text   string
+	// Shape is Text without what changes whenever other code does: offsets and labels' numbers.
+	Shape string
+}
+
+var (
+	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>)?$`)
+	relocationLine  = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t(?:\.text\.)?(.*?)(?:\$local|\.localalias)?([+-]0x[0-9a-f]+)?$`)
+	branchTarget    = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
+	localLabel      = regexp.MustCompile(`\.L[\w.]+`)
+)
+
+// Disassemble lists the functions of an object file, by GNU objdump.
+func Disassemble(ctx context.Context, object string, symbols []string) ([]Instruction, error) {
+	var code []Instruction
+	for i, symbol := range symbols {
+		cmd := exec.CommandContext(ctx, "objdump", "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", object)
+		cmd.Env = append(os.Environ(), "LC_ALL=C")
+		listing, err := cmd.Output()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			return nil, fmt.Errorf("objdump: %w: %s", err, exit.Stderr)
+		} else if err != nil {
+			return nil, fmt.Errorf("%w; install binutils", err)
+		}
+		if i > 0 {
+			code = append(code, Instruction{Text: demangle.Filter(symbol) + ":", Shape: symbol})
+		}
+		code = append(code, parseListing(string(listing))...)
+	}
+	return code, nil
+}
+
+// parseListing shows each relocation's target in place of the address that it has yet to fill in.
+func parseListing(listing string) (code []Instruction) {
+	var raw string
+	for line := range strings.SplitSeq(listing, "\n") {
+		if m := instructionLine.FindStringSubmatch(line); m != nil {
+			raw = strings.TrimSpace(m[2])
+			code = append(code, Instruction{m[1], branchTarget.ReplaceAllString(raw, "$1"), branchTarget.ReplaceAllString(raw, "")})
+		} else if m := relocationLine.FindStringSubmatch(line); m != nil && len(code) > 0 {
+			last, target := &code[len(code)-1], demangle.Filter(m[1])
+			if m[2] != "-0x4" { // what a reference to the symbol itself has, at the end of an instruction
+				target += m[2]
+			}
+			switch {
+			case branchTarget.MatchString(raw):
+				last.Text = branchTarget.ReplaceAllLiteralString(raw, target)
+			case strings.Contains(raw, "0x0(%rip)"):
+				last.Text = strings.Replace(raw, "0x0(%rip)", target+"(%rip)", 1)
+			default:
+				last.Text = raw + "  # " + target
+			}
+			last.Shape = localLabel.ReplaceAllString(last.Text, "")
+		}
+	}
+	return code
+}
