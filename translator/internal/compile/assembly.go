@@ -31,22 +31,22 @@ type importer struct {
 }
 
 func (m *merger) addAssembly(a *assembly) {
-	symbols, err := a.File.Symbols()
+	symbols, err := a.elf.Symbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		ir.Refuse("asm whose symbols cannot be read back: %v", err)
 	}
-	if len(a.File.Sections) >= int(elf.SHN_LORESERVE) {
+	if len(a.elf.Sections) >= int(elf.SHN_LORESERVE) {
 		ir.Refuse("more than 30,000 statements of inline asm in a module")
 	}
-	im := importer{merger: m, assembly: a, places: make([]position, len(a.File.Sections)), symbols: symbols}
+	im := importer{merger: m, assembly: a, places: make([]position, len(a.elf.Sections)), symbols: symbols}
 	groups := im.importGroups()
-	for i, section := range a.File.Sections {
+	for i, section := range a.elf.Sections {
 		im.places[i] = im.importSection(section, groups[uint32(i)])
 	}
 	for _, symbol := range symbols {
 		im.imported = append(im.imported, im.importSymbol(symbol))
 	}
-	for _, section := range a.File.Sections {
+	for _, section := range a.elf.Sections {
 		switch section.Type {
 		case elf.SHT_RELA:
 			im.importRelocs(section)
@@ -70,7 +70,7 @@ func groupWords(section *elf.Section) []uint32 {
 // importGroups gives our group for each of the assembler's sections that is in one.
 func (im *importer) importGroups() map[uint32]uint32 {
 	groups := map[uint32]uint32{}
-	for _, section := range im.File.Sections {
+	for _, section := range im.elf.Sections {
 		if section.Type != elf.SHT_GROUP || section.Size < 8 {
 			continue
 		}
@@ -85,7 +85,7 @@ func (im *importer) importGroups() map[uint32]uint32 {
 
 func (im *importer) importSection(s *elf.Section, group uint32) position {
 	if owner, isSnippet := im.owners[s.Name]; isSnippet {
-		function := &im.Object.Symbols[owner.function.id]
+		function := &im.Symbols[owner.function.id]
 		return position{function.Section, function.Value + uint64(owner.function.asm.offsets[owner.index])}
 	}
 	switch s.Type {
@@ -103,9 +103,9 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 		id = im.AddSection(fresh)
 	}
 	if s.Type == elf.SHT_NOBITS {
-		return position{id, im.Object.Section(id).Reserve(s.Size, max(s.Addralign, 1))}
+		return position{id, im.Section(id).Reserve(s.Size, max(s.Addralign, 1))}
 	}
-	return position{id, im.Object.Section(id).Append(contentsOf(s), max(s.Addralign, 1))}
+	return position{id, im.Section(id).Append(contentsOf(s), max(s.Addralign, 1))}
 }
 
 // importSymbol gives what a relocation against the assembler's symbol is against in our object.
@@ -122,7 +122,7 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 	default:
 		place := im.places[s.Section]
 		if ours.Section, ours.Value = place.section, place.offset+s.Value; kind == elf.STT_SECTION {
-			return object.Reloc{Symbol: im.Object.Section(place.section).Symbol, Addend: int64(place.offset)}
+			return object.Reloc{Symbol: im.Section(place.section).Symbol, Addend: int64(place.offset)}
 		}
 	}
 	if kind == elf.STT_FILE {
@@ -130,11 +130,11 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 	}
 	// The module's code may have declared it.
 	id := im.symbolNamed(s.Name)
-	if im.Object.Symbols[id].Section != object.Undefined {
+	if im.Symbols[id].Section != object.Undefined {
 		ir.Refuse("asm that defines %s, as the module does too", s.Name)
 	}
-	ours.Used, ours.Visibility = im.Object.Symbols[id].Used, max(ours.Visibility, im.Object.Symbols[id].Visibility)
-	im.Object.Symbols[id] = ours
+	ours.Used, ours.Visibility = im.Symbols[id].Used, max(ours.Visibility, im.Symbols[id].Visibility)
+	im.Symbols[id] = ours
 	return object.Reloc{Symbol: id}
 }
 
@@ -150,8 +150,8 @@ func (im *importer) reference(s object.Symbol) object.Reloc {
 		label, _ := strconv.ParseUint(labelText, 10, 32)
 		id, _ := strconv.ParseUint(functionText, 10, 32)
 		if id < uint64(len(im.functionOf)) && im.functionOf[id] != nil && im.functionOf[id].asm != nil && label < uint64(len(im.functionOf[id].asm.labels)) {
-			function := &im.Object.Symbols[id]
-			return object.Reloc{Symbol: im.Object.Section(function.Section).Symbol, Addend: int64(function.Value) + int64(im.functionOf[id].asm.labels[label])}
+			function := &im.Symbols[id]
+			return object.Reloc{Symbol: im.Section(function.Section).Symbol, Addend: int64(function.Value) + int64(im.functionOf[id].asm.labels[label])}
 		}
 	}
 	if strings.Contains(s.Name, "@") {
@@ -162,7 +162,7 @@ func (im *importer) reference(s object.Symbol) object.Reloc {
 		id = im.symbolNamed(s.Name)
 	}
 	// Directives such as .weak and .hidden hold for the module's own uses too.
-	ours := &im.Object.Symbols[id]
+	ours := &im.Symbols[id]
 	if ours.Visibility = max(ours.Visibility, s.Visibility); s.Binding == uint8(elf.STB_WEAK) {
 		ours.Binding = s.Binding
 	}

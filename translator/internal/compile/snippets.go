@@ -16,7 +16,7 @@ const snippetSection = ".sz.snippet."
 
 // An assembly is a module's inline and module asm, assembled as one file.
 type assembly struct {
-	*elf.File
+	elf *elf.File
 	// owners gives the function and the index of the snippet in each section that holds one.
 	owners map[string]snippetOwner
 }

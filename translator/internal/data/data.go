@@ -218,7 +218,7 @@ func (e Expression) add(other Expression) (sum Expression, ok bool) {
 	if e.Minus == other.Plus {
 		e.Minus, other.Plus = Place{}, Place{}
 	}
-	ok = !(e.Plus.IsSet && other.Plus.IsSet || e.Minus.IsSet && other.Minus.IsSet)
+	hasTwoAlike := e.Plus.IsSet && other.Plus.IsSet || e.Minus.IsSet && other.Minus.IsSet
 	if other.Plus.IsSet {
 		e.Plus = other.Plus
 	}
@@ -226,5 +226,5 @@ func (e Expression) add(other Expression) (sum Expression, ok bool) {
 		e.Minus = other.Minus
 	}
 	e.Addend += other.Addend
-	return e, ok
+	return e, !hasTwoAlike
 }

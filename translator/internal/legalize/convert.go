@@ -71,10 +71,10 @@ func (l *Legalizer) resizeRegister(a ir.Value, to ir.Type, signed bool) ir.Value
 func (l *Legalizer) pad(a ir.Value, signed bool) ir.Value {
 	from := l.typeOf(a)
 	to := l.padded(from)
-	switch {
-	case from == to:
+	switch from {
+	case to:
 		return a
-	case from == ir.I1:
+	case ir.I1:
 		return l.resizeRegister(a, to, signed)
 	}
 	words := l.list(l.parts(a)...)

@@ -133,7 +133,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	case ir.Call, ir.Return:
 		return l.passesDirectly(in)
 	case ir.Load, ir.Store:
-		if in.Flags&ir.Atomic != 0 && !(atomicTypes.Has(in.Type) && atomicTypes.Has(f.TypeOf(in.A))) {
+		if in.Flags&ir.Atomic != 0 && Types(in.Type, f.TypeOf(in.A))&^atomicTypes != 0 {
 			return false
 		}
 	case ir.AtomicRMW:

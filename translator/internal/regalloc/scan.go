@@ -35,7 +35,8 @@ func (a *OnePass) scan() {
 		in, after := &f.Insts[i], uint32(i+1)
 		traits := traitsOf[in.Op]
 		def := &values[in.Def]
-		if traits&mir.Pure != 0 && (in.Def == 0 || def.last == 0) && a.isRemovable(in) && !(flagsLive && traits&mir.SetsFlags != 0) {
+		isUsed := in.Def != 0 && def.last != 0 || flagsLive && traits&mir.SetsFlags != 0
+		if !isUsed && traits&mir.Pure != 0 && isRemovable(in) {
 			in.Op = mir.Nop
 			continue
 		}
@@ -60,6 +61,6 @@ func (a *OnePass) scan() {
 }
 
 // isRemovable keeps what sets a physical register, and the copy that frees one.
-func (a *OnePass) isRemovable(in *mir.Inst) bool {
+func isRemovable(in *mir.Inst) bool {
 	return !in.Keep && (in.Def == 0 || in.Def.IsVirtual()) && (in.Op != mir.Copy || in.Use[0].IsVirtual())
 }
