@@ -58,8 +58,12 @@ type input struct {
 	*object.File
 	unit int
 	side side
+	cut  Cut
 	// atoms is indexed by section, and ordered by address.
 	atoms [][]*atom
+	// firstList is what constructors has found, once it has searched.
+	firstList *atom
+	searched  bool
 }
 
 // all yields the atoms that reach the executable.
@@ -71,6 +75,20 @@ func (in *input) all(yield func(*atom) bool) {
 			}
 		}
 	}
+}
+
+// constructors returns the first of the file's lists of constructors and destructors, or nil.
+func (in *input) constructors() *atom {
+	if !in.searched {
+		in.searched = true
+		for a := range in.all {
+			if a.kind == constructors {
+				in.firstList = a
+				break
+			}
+		}
+	}
+	return in.firstList
 }
 
 // atomAt returns the atom that holds an offset, or the nearest one, or nil for no section.

@@ -1,6 +1,7 @@
 package linker
 
 import (
+	"cmp"
 	"context"
 	"debug/elf"
 	"errors"
@@ -23,6 +24,8 @@ type Driver struct {
 	C, CXX string
 	// Flags follow the objects.
 	Flags []string
+	// Command, if set, is run by sh in place of all the above, with {objects} and {output} replaced.
+	Command string
 }
 
 // Object is the contents of an object file, and what messages call it.
@@ -94,27 +97,27 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 		return err
 	}
 	linked := filepath.Join(dir, "output")
-	args := []string{"-o", linked}
+	var paths []string
 	var names []string // each object's path, then its name
 	for o := range objects {
 		path := filepath.Join(dir, fmt.Sprint(len(names)/2, ".o"))
 		if err := os.WriteFile(path, o.Data, 0o666); err != nil {
 			return err
 		}
-		args, names = append(args, path), append(names, path, o.Name)
+		paths, names = append(paths, path), append(names, path, o.Name)
 	}
-	if n.fixedAddress {
-		args = append(args, "-no-pie")
+	words := d.words(n, paths, linked)
+	if d.Command != "" {
+		// A file holds the command, since one argument could not hold thousands of paths.
+		words = []string{"sh", filepath.Join(dir, "link")}
+		script := strings.NewReplacer("{objects}", quote(paths...), "{output}", quote(linked)).Replace(d.Command)
+		if err := os.WriteFile(words[1], []byte(script), 0o666); err != nil {
+			return err
+		}
+		names = append(names, words[1], "sh")
 	}
-	args = append(append(args, d.Flags...), "-lm")
-	if n.atomics {
-		args = append(args, "-latomic")
-	}
-	program := d.C
-	if n.cxx {
-		program = d.CXX
-	}
-	cmd := exec.CommandContext(ctx, program, args...)
+	program := cmp.Or(d.Command, words[0])
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	// The linker is the driver's child, and must stop with it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -125,7 +128,33 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 		}
 		return fmt.Errorf("linking with %s: %w\n%s", program, err, strings.NewReplacer(names...).Replace(strings.TrimSpace(string(messages))))
 	}
+	if _, err := os.Stat(linked); err != nil {
+		return fmt.Errorf("linking with %s: it wrote nothing to {output}", program)
+	}
 	return deliver(linked, output)
+}
+
+func (d Driver) words(n *needs, objects []string, output string) []string {
+	words := append([]string{d.C, "-o", output}, objects...)
+	if n.cxx {
+		words[0] = d.CXX
+	}
+	if n.fixedAddress {
+		words = append(words, "-no-pie")
+	}
+	words = append(append(words, d.Flags...), "-lm")
+	if n.atomics {
+		words = append(words, "-latomic")
+	}
+	return words
+}
+
+func quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(quoted, " ")
 }
 
 func copyFile(from, to string) error {

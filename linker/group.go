@@ -1,5 +1,7 @@
 package linker
 
+import "strings"
+
 // root returns the entity that stands for e's group.
 func (e *entity) root() *entity {
 	for e.parent != nil {
@@ -30,15 +32,23 @@ func (p *Program) atoms(yield func(*atom) bool) {
 	}
 }
 
-// grouping spreads boundness from data to the data that point at them.
+// grouping spreads boundness from data to the data that point at them, and through the functions
+// that only one side has to their callers.
 type grouping struct {
 	// users holds those who refer to an entity by a route that no selection can redirect.
 	users   map[*entity][]*entity
 	pending []*entity
+	// variables holds the C++ variables that may have a guard, by file and name.
+	variables map[variable]*entity
+}
+
+type variable struct {
+	unit int
+	name string
 }
 
 func (g *grouping) bind(e *entity) {
-	if k := e.first().kind; !e.bound && (k == constant || k == state) {
+	if k := e.first().kind; !e.bound && (k == constant || k == state || k == code && !e.paired()) {
 		e.bound = true
 		g.pending = append(g.pending, e)
 	}
@@ -46,11 +56,17 @@ func (g *grouping) bind(e *entity) {
 
 // group joins what must come from one side, or mixing itself would break the program.
 func (p *Program) group() {
-	g := grouping{users: map[*entity][]*entity{}}
+	g := grouping{users: map[*entity][]*entity{}, variables: map[variable]*entity{}}
+	for _, e := range p.entities {
+		if a := e.first(); e.paired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
+			g.variables[variable{a.in.unit, e.name}] = e
+		}
+	}
 	for a := range p.atoms {
-		if a.kind == metadata || a.kind == constructors {
+		if a.kind == metadata {
 			continue
 		}
+		p.joinConstructors(a)
 		if a.kind == code {
 			// The assembler has resolved the calls within a section.
 			join(a.in.atoms[a.section][0].entity, a.entity)
@@ -68,14 +84,49 @@ func (p *Program) group() {
 	}
 }
 
+// constructors returns the entity that stands for a file's constructors, or nil if it has none.
+func (p *Program) constructors(unit int) *entity {
+	for _, inputs := range p.inputs {
+		if a := inputs[unit].constructors(); a != nil {
+			return a.entity
+		}
+	}
+	return nil
+}
+
+// joinConstructors takes all of a file's constructors from one side. Its variables go with them,
+// if a compiler may have folded a constructor into its data.
+func (p *Program) joinConstructors(a *atom) {
+	if a.kind == constructors || a.kind == state && a.in.cut != SameIR && a.entity.paired() {
+		if e := p.constructors(a.in.unit); e != nil {
+			join(e, a.entity)
+		}
+	}
+}
+
 func (g *grouping) follow(from *atom, r ref) {
+	if r.target == nil {
+		return
+	}
+	target := r.target.entity
+	if from.in.cut == ByCalls && from.kind == code && r.target.kind == code && r.target.in == from.in {
+		join(target, from.entity)
+	}
+	if name, ok := strings.CutPrefix(target.name, "_ZGV"); ok && !target.paired() {
+		// One side has worked out the variable's first value, and the other does so on first use.
+		if guarded := g.variables[variable{r.target.in.unit, "_Z" + name}]; guarded != nil {
+			join(guarded, from.entity)
+			g.bind(from.entity)
+		}
+	}
 	switch {
 	case r.route == intoBody:
 		// A jump table or a table of label addresses fits one body only.
-		join(r.target.entity, from.entity)
-		g.bind(from.entity)
-	case r.route == local && r.target.kind != code:
-		target := r.target.entity
+		join(target, from.entity)
+		if from.kind != code {
+			g.bind(from.entity)
+		}
+	case r.route == local && r.target.kind != code, r.target.kind == code && !target.paired():
 		if users := g.users[target]; len(users) == 0 || users[len(users)-1] != from.entity {
 			g.users[target] = append(users, from.entity)
 		}

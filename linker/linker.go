@@ -8,7 +8,7 @@
 package linker
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,7 +36,26 @@ type Unit struct {
 	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any
 	// file, move together. It is for what objects don't show, such as a disputed calling convention.
 	Ties map[string][]string
+	// Cut says how far the objects can be taken apart.
+	Cut Cut
+	// Missing lists the functions that the bad side left out. They always come from the good.
+	Missing []string
 }
+
+// Cut says what a file's two objects agree on, which the objects themselves don't show.
+type Cut uint8
+
+const (
+	// SameIR objects come from one module, so a name means the same in both.
+	SameIR Cut = iota
+	// ByFunction objects come from two runs of a compiler. The names that it made up mean nothing.
+	ByFunction
+	// ByCalls is for such objects if a function may count on the code of another. Those that call
+	// each other or share a static variable move together.
+	ByCalls
+	// ByFile objects are linked as they are, one or the other.
+	ByFile
+)
 
 // Item is something that a hybrid takes from one side or the other.
 type Item struct {
@@ -50,27 +69,28 @@ type Item struct {
 	Group int
 	// Same is set if the two sides agree in bytes, references and all that the item owns.
 	Same bool
+	// WholeFile is set if the item's group is all of its file.
+	WholeFile bool
+	// Missing is set if only the good side has the item, or another of its group.
+	Missing bool
+	// Callees are the functions of its file that a compiler may have looked at to compile it.
+	Callees []int
 }
 
 // Program is a paired program. Its methods may be called concurrently.
 type Program struct {
 	arch     *arch
-	inputs   [2][]*input // by side, then by unit
+	inputs   [2][]*input        // by side, then by unit
+	wholes   map[int]*wholeFile // by unit; their inputs are empty
 	globals  [2]map[string]definition
 	entities []*entity
 	items    []Item
-	choices  []choice // parallel to items
-}
-
-// choice is what an item stands for: an entity, or else the constructors of a unit.
-type choice struct {
-	entity *entity
-	unit   int
+	choices  []*entity // what each item stands for
 }
 
 // Pair matches the functions and data of the two sides.
 func Pair(units []Unit) (*Program, error) {
-	p := &Program{}
+	p := &Program{wholes: map[int]*wholeFile{}}
 	if err := p.load(units); err != nil {
 		return nil, err
 	}
@@ -81,6 +101,7 @@ func Pair(units []Unit) (*Program, error) {
 	}
 	p.group()
 	p.tie(units)
+	p.markMissing(units)
 	for unit := range units {
 		p.pairByContent(unit)
 	}
@@ -104,6 +125,7 @@ func (p *Program) load(units []Unit) error {
 		return errors.New("there are no objects to pair")
 	}
 	for i, unit := range units {
+		var files [2]*object.File
 		for s, data := range [][]byte{good: unit.Good, bad: unit.Bad} {
 			f, arch, err := readObject(data)
 			if err == nil && p.arch != nil && arch != p.arch {
@@ -113,10 +135,18 @@ func (p *Program) load(units []Unit) error {
 				return fmt.Errorf("%s: the %v side's object: %w", unit.Name, side(s), err)
 			}
 			f.Name = fmt.Sprintf("%s (%v)", unit.Name, side(s))
-			in := &input{File: f, unit: i, side: side(s)}
+			p.arch, files[s] = arch, f
+		}
+		p.standIn(files, unit.Missing)
+		if unit.Cut == ByFile || unit.Cut != SameIR && (lacksFunctionSections(files[good]) || lacksFunctionSections(files[bad])) {
+			p.wholes[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
+			files = [2]*object.File{files[good].New(), files[bad].New()}
+		}
+		for s, f := range files {
+			in := &input{File: f, unit: i, side: side(s), cut: unit.Cut}
 			in.split()
-			in.exposeAddresses(arch)
-			p.arch, p.inputs[s] = arch, append(p.inputs[s], in)
+			in.exposeAddresses(p.arch)
+			p.inputs[s] = append(p.inputs[s], in)
 		}
 	}
 	for s, inputs := range p.inputs {
@@ -130,6 +160,9 @@ func (p *Program) load(units []Unit) error {
 
 func readObject(data []byte) (*object.File, *arch, error) {
 	f, err := object.Read(data)
+	if isLTO(data, f) {
+		return nil, nil, errLTO
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,51 +172,11 @@ func readObject(data []byte) (*object.File, *arch, error) {
 	return f, arches[f.Machine], nil
 }
 
-// list makes the items.
-func (p *Program) list(units []Unit) {
-	var functions, data []choice
-	for _, e := range p.entities {
-		switch c := (choice{e, e.first().in.unit}); {
-		case e.isFunction():
-			functions = append(functions, c)
-		case e.paired() && !e.literal && e.name != "":
-			data = append(data, c)
-		}
-	}
-	for unit := range units {
-		if p.inputs[good][unit].constructorDigest()+p.inputs[bad][unit].constructorDigest() != "" {
-			data = append(data, choice{unit: unit})
-		}
-	}
-	for _, choices := range [][]choice{functions, data} {
-		slices.SortStableFunc(choices, func(a, b choice) int {
-			return cmp.Or(a.unit-b.unit, cmp.Compare(a.symbol(), b.symbol()))
-		})
-		p.choices = append(p.choices, choices...)
-	}
-	groups := map[*entity]int{}
-	for i, c := range p.choices {
-		item := Item{Symbol: c.symbol(), File: units[c.unit].Name, Data: i >= len(functions), Group: i}
-		if e := c.entity; e == nil {
-			item.Same = p.inputs[good][c.unit].constructorDigest() == p.inputs[bad][c.unit].constructorDigest()
-		} else {
-			if _, ok := groups[e.root()]; !ok {
-				groups[e.root()] = i
-			}
-			item.Group, item.Same = groups[e.root()], e.same()
-			for _, l := range e.first().labels() {
-				if l.name != e.name {
-					item.Aliases = append(item.Aliases, l.name)
-				}
-			}
-		}
-		p.items = append(p.items, item)
-	}
-}
+var errLTO = errors.New("it was compiled for link-time optimisation and holds no machine code: " +
+	"build it again without -flto, or with -ffat-lto-objects")
 
-func (c choice) symbol() string {
-	if c.entity == nil {
-		return ".init_array"
-	}
-	return c.entity.name
+// isLTO recognises LLVM's bitcode, and an object of gcc's that holds nothing else than its IR.
+func isLTO(data []byte, f *object.File) bool {
+	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) ||
+		f != nil && slices.ContainsFunc(f.Symbols, func(s object.Symbol) bool { return s.Name == "__gnu_lto_slim" })
 }

@@ -20,6 +20,8 @@ type entity struct {
 	literal bool
 	// aliased is set if some reference needs a global name that the compiler did not give.
 	aliased bool
+	// missing marks the root of a group that the bad side cannot provide.
+	missing bool
 }
 
 func (e *entity) paired() bool { return e.atoms[good] != nil && e.atoms[bad] != nil }
@@ -81,7 +83,34 @@ func isLocalAlias(name string) bool {
 
 // identifies reports whether the label means the same thing on both sides.
 func (l label) identifies(a *atom) bool {
+	if a.in.cut != SameIR && !l.global && (isMadeUp(l.name) || l.private || a.kind == state && a.in.cut == ByCalls) {
+		return false
+	}
 	return !strings.HasPrefix(l.name, "__unnamed_") && (!l.private || a.kind != constant)
+}
+
+// initialisers are the functions that a compiler writes to set up a file's variables. They belong
+// with the data, since another compiler may have done some of their work in advance.
+var initialisers = []string{"_GLOBAL__sub_", "__cxx_global_", "_Z41__static_initialization_and_destruction_", "__tcf_"}
+
+// isMadeUp reports whether another run of a compiler may give a static's name to something else:
+// a clone such as f.isra.0, a part such as f.cold, or a function's own variable such as n.2.
+func isMadeUp(name string) bool {
+	return unnumbered(name) != name || strings.HasSuffix(name, ".cold") ||
+		slices.ContainsFunc(initialisers, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
+func unnumbered(name string) string {
+	if rest, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "."); ok {
+		return rest
+	}
+	return name
+}
+
+// sourceName is what the program calls a variable: n, for gcc's n.2 and clang's f.n.
+func sourceName(name string) string {
+	name = unnumbered(name)
+	return name[strings.LastIndex(name, ".")+1:]
 }
 
 func (p *Program) newEntity(goodAtom, badAtom *atom) *entity {
@@ -131,7 +160,18 @@ func interchangeable(a, b *atom) bool {
 		a.header().Has(elf.SHF_TLS) != b.header().Has(elf.SHF_TLS) {
 		return false
 	}
+	if a.kind != code && a.in.cut != SameIR && !a.exported() {
+		// A compiler may shrink a static variable, or find that nothing needs to write to it.
+		if a.size() != b.size() || a.kind != b.kind && a.in.constructors() == nil && b.in.constructors() == nil {
+			return false
+		}
+	}
 	return a.kind == code || slices.Equal(a.layout(), b.layout())
+}
+
+// exported reports whether other files can refer to the atom.
+func (a *atom) exported() bool {
+	return slices.ContainsFunc(a.symbols, func(i int) bool { return !a.in.Symbols[i].Local() })
 }
 
 // layout describes an atom that holds several data. It is empty for a single datum.
@@ -199,14 +239,22 @@ func (p *Program) usage(unit int) func(*atom) string {
 	}
 }
 
-// pairByUse matches variables that have no name in common by their size and their users.
+// pairByUse matches variables that have no name in common by their size and their users, and
+// between two runs of a compiler by what is left of the name too.
 func (p *Program) pairByUse(unit int) {
 	usage := p.usage(unit)
 	p.pairBy(unit, func(a *atom) string {
 		if a.kind != state || len(a.in.atoms[a.section]) > 1 && len(a.symbols) == 0 {
 			return ""
 		}
-		return usage(a)
+		switch users, labels := usage(a), a.labels(); {
+		case a.in.cut == SameIR:
+			return users
+		case a.in.cut == ByCalls || users == "" || len(labels) != 1:
+			return ""
+		default:
+			return users + sourceName(labels[0].name)
+		}
 	})
 }
 
@@ -217,7 +265,7 @@ func (p *Program) pairByContent(unit int) {
 	nothing := func(*atom) string { return "" }
 	for _, detail := range []func(*atom) string{name, p.usage(unit), nothing} {
 		p.pairBy(unit, func(a *atom) string {
-			if a.kind != constant || isExceptionTable(a.header()) || slices.ContainsFunc(a.labels(), func(l label) bool { return l.global }) {
+			if a.kind != constant || isExceptionTable(a.header()) || a.exported() {
 				return ""
 			}
 			return string(digest(a)[:]) + detail(a)

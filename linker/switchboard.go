@@ -30,7 +30,7 @@ type Switchboard struct {
 	path    string
 	offset  int64  // of the slots in the file
 	linked  []byte // the slots as the linker left them
-	slots   []int  // by item
+	slots   []int  // by item; -1 for one in a whole file
 }
 
 // LinkSwitchboard writes a switchboard executable, at first with every function good.
@@ -68,8 +68,16 @@ func (b *Switchboard) Copy(output string) (*Switchboard, error) {
 	return &c, copyFile(b.path, output)
 }
 
-// checkSwitchable looks for global names that must follow a function, but are not its entry.
+// checkSwitchable looks for what must follow a function, but is not reached through its entry.
 func (p *Program) checkSwitchable() error {
+	for i, item := range p.items {
+		switch {
+		case item.WholeFile && !item.Same:
+			return fmt.Errorf("%w: %s is taken whole", ErrNoSwitchboard, item.File)
+		case item.Data && !item.Same && !p.items[item.Group].Data && !p.choices[i].bound:
+			return fmt.Errorf("%w: the data %s of %s move with a function", ErrNoSwitchboard, item.Symbol, item.File)
+		}
+	}
 	for a := range p.atoms {
 		for _, l := range a.labels() {
 			rival := p.globals[a.in.side.other()][l.name].atom()
@@ -94,11 +102,14 @@ func (p *Program) boardObject() (*object.File, []int) {
 	f.Symbols = slices.Grow(f.Symbols, 4*len(p.items))
 	var slots []int
 	defined := map[string]bool{}
-	for i, c := range p.choices {
+	for i, e := range p.choices {
 		if p.items[i].Data {
 			break
 		}
-		e := c.entity
+		if p.items[i].WholeFile {
+			slots = append(slots, -1)
+			continue
+		}
 		// Code may count on a function's alignment. An odd member pointer means virtual.
 		align := max(2, e.atoms[good].alignment(), e.atoms[bad].alignment())
 		board.Align = max(board.Align, align)
@@ -139,11 +150,11 @@ func (b *Switchboard) Select(badItems []int) error {
 		if i < 0 || i >= len(b.slots) {
 			return fmt.Errorf("item %d is not one of the %d functions", i, len(b.slots))
 		}
-		badGroups[items[i].Group] = true
+		badGroups[items[i].Group] = !items[i].Missing
 	}
 	patched, size := slices.Clone(b.linked), len(arch.jump)
 	for i, slot := range b.slots {
-		if badGroups[items[i].Group] {
+		if badGroups[items[i].Group] && slot >= 0 {
 			jump := patched[slot : slot+size]
 			copy(jump, patched[slot+size:])
 			arch.moveJump(jump, size)

@@ -22,23 +22,18 @@ func (p *Program) Link(ctx context.Context, driver Driver, badItems []int, outpu
 // selection says where each part of a hybrid comes from.
 type selection struct {
 	*Program
-	badGroups       map[*entity]bool // by root
-	badConstructors map[int]bool     // by unit
+	badGroups map[*entity]bool // by root
 	// board, if there is one, provides the functions in place of either side.
 	board *object.File
 }
 
 func (p *Program) selection(badItems []int) (*selection, error) {
-	s := &selection{Program: p, badGroups: map[*entity]bool{}, badConstructors: map[int]bool{}}
+	s := &selection{Program: p, badGroups: map[*entity]bool{}}
 	for _, i := range badItems {
 		if i < 0 || i >= len(p.choices) {
 			return nil, fmt.Errorf("there is no item %d among %d", i, len(p.choices))
 		}
-		if c := p.choices[i]; c.entity != nil {
-			s.badGroups[c.entity.root()] = true
-		} else {
-			s.badConstructors[c.unit] = true
-		}
+		s.badGroups[p.choices[i].root()] = !p.items[i].Missing
 	}
 	return s, nil
 }
@@ -71,6 +66,12 @@ func (a *atom) alignment() uint64 {
 // and so do the constructors.
 func (s *selection) objects(yield func(*object.File) bool) {
 	for unit := range s.inputs[good] {
+		if whole := s.wholes[unit]; whole != nil {
+			if !yield(s.deferring(whole.files[s.winner(&whole.group)])) {
+				return
+			}
+			continue
+		}
 		for _, inputs := range s.inputs {
 			e := editor{selection: s, in: inputs[unit], out: inputs[unit].Clone(), aliases: map[*entity]int{}, starts: map[int]int{}}
 			e.separateGroups()
@@ -102,9 +103,15 @@ type editor struct {
 // separateGroups renames the bad side's COMDAT groups, so that the system linker keeps one copy
 // from each side, and symbols alone decide between them.
 func (e *editor) separateGroups() {
-	for i, g := range e.in.Groups {
-		if e.in.side == bad && g.Comdat && len(g.Members) > 0 {
-			e.out.Groups[i].Signature = e.out.AddSymbol(object.Symbol{Name: ".Lsz.bad." + e.in.SignatureOf(g), Section: g.Members[0]})
+	if e.in.side == bad {
+		renameGroups(e.out, ".Lsz.bad.")
+	}
+}
+
+func renameGroups(f *object.File, prefix string) {
+	for i, g := range f.Groups {
+		if g.Comdat && len(g.Members) > 0 {
+			f.Groups[i].Signature = f.AddSymbol(object.Symbol{Name: prefix + f.SignatureOf(g), Section: g.Members[0]})
 		}
 	}
 }
@@ -127,14 +134,14 @@ func (e *editor) weaken() {
 			continue
 		}
 		// A weak definition could beat a winner that is weak too, and losing data are dropped.
-		*symbol = object.Symbol{Name: symbol.Name, Bind: elf.STB_GLOBAL, Type: referenceType(symbol.Type), Other: symbol.Other}
+		undefine(symbol)
 	}
 }
 
 func (e *editor) yields(own, rival definition) bool {
 	switch a := own.atom(); {
-	case a != nil && e.board != nil && a.entity.isFunction():
-		return true
+	case a != nil && a.entity.isFunction() && (e.board != nil || rival.in == nil && a.isEntry(own.entry())):
+		return !e.wins(a)
 	case rival.in == nil || own.in == nil:
 		return false
 	case own.entry().Section == object.Common && rival.entry().Section == object.Common:
@@ -146,11 +153,12 @@ func (e *editor) yields(own, rival definition) bool {
 	}
 }
 
-func referenceType(t elf.SymType) elf.SymType {
-	if t == elf.STT_TLS {
-		return t
+// undefine turns a definition into a reference.
+func undefine(s *object.Symbol) {
+	if s.Type != elf.STT_TLS {
+		s.Type = elf.STT_NOTYPE
 	}
-	return elf.STT_NOTYPE
+	s.Bind, s.Section, s.Value, s.Size = elf.STB_GLOBAL, object.Undefined, 0, 0
 }
 
 // alias is a reference to the unique global name by which statics, local aliases and literals are
@@ -200,12 +208,29 @@ func (e *editor) provide(a *atom) {
 	if !a.entity.shared() || !e.wins(a) {
 		return
 	}
+	if a.kind == code {
+		e.adoptNames(a)
+	}
 	if a.entity.aliased {
 		alias := e.aliasOf(a.entity)
 		a.define(&e.out.Symbols[alias])
 	}
 	if section := &e.out.Sections[a.section]; !section.Has(elf.SHF_MERGE) {
 		section.Align = max(section.Align, a.entity.atoms[e.in.side.other()].alignment())
+	}
+}
+
+func (a *atom) isEntry(s *object.Symbol) bool { return s.Value == a.start }
+
+// adoptNames gives a function the global names that only its loser has. One compiler may give a
+// C++ constructor a name that another does not.
+func (e *editor) adoptNames(a *atom) {
+	loser := a.entity.atoms[e.in.side.other()]
+	for _, i := range loser.symbols {
+		if s := loser.in.Symbols[i]; !s.Local() && loser.isEntry(&s) && e.globals[e.in.side][s.Name].in == nil {
+			a.define(&s)
+			e.out.AddSymbol(s)
+		}
 	}
 }
 
@@ -237,7 +262,7 @@ func (e *editor) dropLosingData() {
 		case a.discarded || a.kind == code || a.kind == metadata || a.header().Has(elf.SHF_MERGE):
 			return true
 		case a.kind == constructors:
-			return e.badConstructors[e.in.unit] != (e.in.side == good)
+			return e.wins(a)
 		}
 		return !a.entity.shared() || e.wins(a)
 	}

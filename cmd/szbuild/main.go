@@ -19,9 +19,10 @@ Builds an executable from .c, .cpp, .ll and .bc files. The selected functions
 come from the bad side and the rest from the good; with no selection, it is the
 plain bad build.
 
-A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS' or an llc with its flags. A PAT is an
-index from -list, a range A:B of them, or a name or regular expression that
-matches a whole symbol, demangled name or FILE:symbol.`
+A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS', or an llc or a C or C++ compiler with
+its flags. A PAT is an index from -list, a range A:B of them, or a name or
+regular expression that matches a whole symbol, demangled name or FILE:symbol.
+With -compdb or two build trees, inputs are optional and pick among their files.`
 
 const exitFailed = 1
 

@@ -30,19 +30,23 @@ func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error
 	agree := func(producer int) bool {
 		return cmp.Or(b.Good.version, producer, inUse) == cmp.Or(b.Bad.version, producer, inUse)
 	}
-	if b.Good.version == b.Bad.version || m.isSource() && agree(inUse) {
+	if b.Good.version == b.Bad.version || m.language <= cxx && agree(inUse) {
 		return nil, nil
 	}
-	path, sum, err := b.tool("llvm-dis")
+	ir, err := b.bitcode(ctx, m, asGiven)
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := b.cache.Do(cache.Key("disputes", sum, m.path, m.sum), func() ([]byte, error) {
-		text, _, err := run(ctx, m.bitcode, path, "-o", "-")
+	dis, err := b.compiler(ctx, []string{"llvm-dis"}, bitcode)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := b.cache.Do(cache.Key("disputes", dis.key, m.name, cache.Sum(ir.data)), func() ([]byte, error) {
+		text, _, err := dis.run(ctx, "", ir.data, "-o", "-")
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", m.path, err)
+			return nil, fmt.Errorf("%s: %w", m.name, err)
 		}
-		return json.Marshal(findDisputes(m.path, string(text)))
+		return json.Marshal(findDisputes(m.name, string(text)))
 	})
 	if err != nil {
 		return nil, err

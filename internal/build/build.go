@@ -1,11 +1,14 @@
-// Package build compiles a program's inputs with both sides, through the cache.
+// Package build gets a program's objects from both sides: it compiles sources and modules through
+// the cache, or reads two finished build trees.
 package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,57 +22,71 @@ import (
 	"example.com/sz/plugin"
 )
 
-// Build is a program and its two sides. It compiles only what it is asked for, and each thing once.
+// Build is a program and its two sides. It compiles only what it is asked for.
 type Build struct {
 	Good, Bad *Side
-	Driver    linker.Driver
-	LLVM      *llvm.Tools
+	// Driver links the hybrids.
+	Driver linker.Driver
+	LLVM   *llvm.Tools
 
-	cache         *cache.Cache
-	cflags        []string
-	szplugin      string
-	pluginOptions plugin.Options
-	modules       []*module
-	plugins       map[string]*plugin.Client
-	// toolSums remembers the hashes of executables, by path.
-	toolSums sync.Map
+	settings *config.Settings
+	cache    *cache.Cache
+	cflags   []string
+	modules  []*module
+	// splits are the ways of mixing that remain, the current one first.
+	splits  []Split
+	plugins map[string]*plugin.Client
+	// compilers remembers what has been learnt about each, by its command.
+	compilers sync.Map
+	// said holds the notes that have been logged.
+	said sync.Map
 }
 
 // New checks the settings, and runs no side. The caller must call Close.
 func New(ctx context.Context, s *config.Settings) (*Build, error) {
-	b := &Build{szplugin: s.Plugin, plugins: map[string]*plugin.Client{}}
-	b.pluginOptions.Timeout = s.PluginTimeout
+	b := &Build{settings: s, plugins: map[string]*plugin.Client{}}
 	var err error
-	if b.Good, err = parseSide("good", s.Good); err != nil {
+	if b.Good, err = parseSide("good", s.Good, s.GoodObjects); err != nil {
 		return nil, err
 	}
-	if b.Bad, err = parseSide("bad", s.Bad); err != nil {
+	if b.Bad, err = parseSide("bad", s.Bad, s.BadObjects); err != nil {
 		return nil, err
 	}
 	if b.cflags, err = cli.Split("cflags", s.CFlags); err != nil {
 		return nil, err
 	}
-	if b.Driver.Flags, err = cli.Split("ldflags", s.LDFlags); err != nil {
+	if b.splits, err = b.chooseSplits(s.Split); err != nil {
 		return nil, err
 	}
-	if b.modules, err = checkInputs(s.Inputs); err != nil {
+	if b.modules, err = b.findModules(); err != nil {
 		return nil, err
 	}
-	if b.LLVM, err = llvm.Choose(ctx, s.LLVM, append(b.Good.words(), b.Bad.words()...)); err != nil {
+	if b.LLVM, err = llvm.Choose(ctx, s.LLVM, append(b.Good.Words(), b.Bad.Words()...)); err != nil {
 		return nil, err
 	}
-	// The clang that compiles knows its own run-time libraries. Bitcode needs no clang at all.
-	if b.Driver.C, err = b.LLVM.Find("clang"); err != nil {
-		b.Driver.C = "cc"
-	}
-	if b.Driver.CXX, err = b.LLVM.Find("clang++"); err != nil {
-		b.Driver.CXX = "c++"
+	if b.Driver, err = b.driver(b.Bad); err != nil {
+		return nil, err
 	}
 	b.cache, err = cache.Open(s.Cache)
 	return b, err
 }
 
-// Close stops the plugins. What has been compiled stays usable.
+func (b *Build) findModules() ([]*module, error) {
+	switch s := b.settings; {
+	case (s.GoodObjects == "") != (s.BadObjects == ""):
+		return nil, errors.New("-good-objects and -bad-objects go together: give both")
+	case s.GoodObjects != "" && s.CompDB != "":
+		return nil, errors.New("-compdb and -good-objects exclude each other")
+	case s.GoodObjects != "":
+		return b.readTrees()
+	case s.CompDB != "":
+		return b.readDatabase()
+	default:
+		return checkInputs(s.Inputs)
+	}
+}
+
+// Close stops the plugins. What has been compiled stays usable, and they start again if needed.
 func (b *Build) Close() {
 	for _, client := range b.plugins {
 		client.Close()
@@ -77,79 +94,190 @@ func (b *Build) Close() {
 	clear(b.plugins)
 }
 
-// Link writes one side's unmixed executable.
+// Settings returns the flags, but for the inputs, with which szbuild makes the same objects.
+func (b *Build) Settings() []string {
+	s := b.settings
+	flags := [][2]string{{"-good", s.Good}, {"-bad", s.Bad}, {"-llvm", b.LLVM.Name()}}
+	if b.Bad.kind == tree {
+		flags = [][2]string{{"-good-objects", s.GoodObjects}, {"-bad-objects", s.BadObjects}}
+	}
+	flags = append(flags, [][2]string{
+		{"-szplugin", s.Plugin}, {"-compdb", s.CompDB}, {"-main", s.Main}, {"-cflags", s.CFlags}, {"-ldflags", s.LDFlags}, {"-link", s.Link},
+	}...)
+	var words []string
+	for _, flag := range flags {
+		if flag[1] != "" {
+			words = append(words, flag[:]...)
+		}
+	}
+	if b.Split() != Functions {
+		words = append(words, "-split", string(b.Split()))
+	}
+	if s.FillSkipped {
+		words = append(words, "-fill-skipped")
+	}
+	return words
+}
+
+// Link writes one side's unmixed executable, from objects compiled as the user asked.
 func (b *Build) Link(ctx context.Context, side *Side, output string) error {
-	if err := b.compile(ctx, side); err != nil {
+	modules, compiled, err := b.compile(ctx, asGiven, side)
+	if err != nil {
 		return err
 	}
-	objects := make([]linker.Object, len(b.modules))
-	for i, m := range b.modules {
-		objects[i] = linker.Object{Name: m.path, Data: side.objects[i]}
+	objects, skips := make([]linker.Object, len(modules)), false
+	for i, m := range modules {
+		objects[i] = linker.Object{Name: m.name, Data: compiled[0][i].data}
+		skips = skips || len(compiled[0][i].skipped) > 0
 	}
-	if err := b.Driver.Link(ctx, objects, output); err != nil {
+	if skips && side == b.Bad && b.settings.FillSkipped {
+		return b.linkFilled(ctx, output)
+	}
+	driver, err := b.driver(side)
+	if err != nil {
+		return err
+	}
+	if err := driver.Link(ctx, objects, output); err != nil {
+		if skips && side == b.Bad {
+			err = fmt.Errorf("%w\n%w", err, errSkipped)
+		}
 		return fmt.Errorf("the %s build: %w", side.name, err)
 	}
 	return nil
 }
 
-// Pair compiles both sides and matches their functions.
+var errSkipped = errors.New("the bad side left functions out; -fill-skipped takes them from the good side")
+
+// linkFilled links all that the bad side has.
+func (b *Build) linkFilled(ctx context.Context, output string) error {
+	program, err := b.Pair(ctx)
+	if err != nil {
+		return err
+	}
+	all := make([]int, len(program.Items()))
+	for i := range all {
+		all[i] = i
+	}
+	return program.Link(ctx, b.Driver, all, output)
+}
+
+// Pair compiles both sides for the current [Split], and matches their functions.
 func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
-	if err := b.compile(ctx, b.Good, b.Bad); err != nil {
+	modules, compiled, err := b.compile(ctx, b.isolation(), b.Good, b.Bad)
+	if err != nil {
 		return nil, err
 	}
-	units := make([]linker.Unit, len(b.modules))
-	err := each(ctx, len(units), func(ctx context.Context, i int) (err error) {
-		units[i] = linker.Unit{Name: b.modules[i].path, Good: b.Good.objects[i], Bad: b.Bad.objects[i]}
-		units[i].Ties, err = b.ties(ctx, b.modules[i])
+	units := make([]linker.Unit, len(modules))
+	err = each(ctx, len(units), func(ctx context.Context, i int) (err error) {
+		m, good, bad := modules[i], compiled[0][i], compiled[1][i]
+		units[i] = linker.Unit{Name: m.name, Good: good.data, Bad: bad.data, Cut: b.cut(m)}
+		for _, skipped := range bad.skipped {
+			if !b.settings.FillSkipped {
+				return errSkipped
+			}
+			units[i].Missing = append(units[i].Missing, skipped.Symbol)
+		}
+		if units[i].Cut == linker.SameIR {
+			units[i].Ties, err = b.ties(ctx, m)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return linker.Pair(units)
+	program, err := linker.Pair(units)
+	if err == nil {
+		b.noteWholeFiles(program)
+	}
+	return program, err
 }
 
-// compile gives the sides their objects, unless they have them.
-func (b *Build) compile(ctx context.Context, sides ...*Side) error {
-	var todo []*Side
-	for _, side := range sides {
-		if side.objects != nil {
-			continue
-		}
+// object is one side's code for a module.
+type object struct {
+	data    []byte
+	skipped []plugin.Skipped
+}
+
+// compile returns the modules that make up the program, and by side their objects.
+func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*module, [][]object, error) {
+	objects := make([][]object, len(sides))
+	for i, side := range sides {
 		if err := b.open(ctx, side); err != nil {
-			return fmt.Errorf("-%s %s: %w", side.name, cli.Join(side.spec), err)
+			return nil, nil, fmt.Errorf("-%s %s: %w", side.name, cli.Join(side.spec), err)
 		}
-		side.objects, todo = make([][]byte, len(b.modules)), append(todo, side)
+		objects[i] = make([]object, len(b.modules))
 	}
-	err := each(ctx, len(b.modules), func(ctx context.Context, i int) error { return b.load(ctx, b.modules[i]) })
+	err := each(ctx, len(sides)*len(b.modules), func(ctx context.Context, job int) (err error) {
+		s, i := job%len(sides), job/len(sides)
+		objects[s][i], err = b.object(ctx, sides[s], b.modules[i], how)
+		return err
+	})
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	return each(ctx, len(todo)*len(b.modules), func(ctx context.Context, job int) (err error) {
-		side, i := todo[job%len(todo)], job/len(todo)
-		side.objects[i], err = b.translate(ctx, side, b.modules[i])
-		return err
-	})
+	wanted, err := b.chooseProgram(objects)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := range objects {
+		objects[i] = only(objects[i], wanted)
+	}
+	return only(b.modules, wanted), objects, nil
 }
 
-func (b *Build) translate(ctx context.Context, side *Side, m *module) ([]byte, error) {
-	return b.cache.Do(cache.Key("object", side.key, m.sum), func() ([]byte, error) {
-		result, err := side.backend.Compile(ctx, &plugin.Request{Name: m.path, Module: m.bitcode, Args: side.args, Sections: true})
-		if err != nil {
-			return nil, fmt.Errorf("%s: the %s side (%s): %w", m.path, side.name, side.spec, err)
+func only[T any](all []T, wanted []bool) []T {
+	var kept []T
+	for i, x := range all {
+		if wanted[i] {
+			kept = append(kept, x)
 		}
-		warn(m.path, result.Diagnostics)
-		for _, skipped := range result.Skipped {
-			log.Printf("%s: the %s side left out %s: %s", m.path, side.name, skipped.Symbol, skipped.Reason)
-		}
-		return result.Object, nil
-	})
+	}
+	return kept
 }
 
-func warn(file, diagnostics string) {
+func (b *Build) object(ctx context.Context, side *Side, m *module, how isolation) (object, error) {
+	if side.kind == tree {
+		return object{data: m.finished[side.name]}, nil
+	}
+	if side == b.Good {
+		how = min(how, sealed) // so that each call reaches the bad side's function
+	}
+	job := job{side, m, how}
+	o, err := b.compileModule(ctx, job)
+	if err != nil {
+		return o, fmt.Errorf("%s: the %s side (%s): %w", m.name, side.name, side.spec, err)
+	}
+	for _, skipped := range o.skipped {
+		cure := ""
+		if side == b.Bad && b.settings.FillSkipped {
+			cure = ", so it comes from the good side"
+		}
+		b.note("%s: the %s side left out %s%s: %s", m.name, side.name, skipped.Symbol, cure, skipped.Reason)
+	}
+	return o, nil
+}
+
+// note logs a message once.
+func (b *Build) note(format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if _, said := b.said.LoadOrStore(message, true); !said {
+		log.Print(message)
+	}
+}
+
+func (b *Build) warn(file, diagnostics string) {
 	if diagnostics = strings.TrimSpace(diagnostics); diagnostics != "" {
-		log.Printf("%s:\n%s", file, diagnostics)
+		b.note("%s:\n%s", file, diagnostics)
 	}
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const most = 8
+	if len(names) > most {
+		names = append(slices.Clone(names[:most]), fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(names, ", ")
 }
 
 // each runs n jobs on all cores, and stops at the first error.

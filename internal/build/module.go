@@ -3,42 +3,64 @@ package build
 import (
 	"bytes"
 	"context"
+	"debug/elf"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
-	"syscall"
-	"time"
 
 	"example.com/sz/internal/cache"
+	"example.com/sz/linker"
+	"example.com/sz/plugin"
 )
 
-// module is an input, and its IR once it is loaded.
+// module is one file of the program.
 type module struct {
-	path    string
-	bitcode []byte
-	sum     string
+	// name is what messages call it, and path is where it is, from dir.
+	name, path string
+	language   language
+	// dir and flags come from a compile database. An empty dir is the working directory.
+	dir   string
+	flags []string
+	// output is the object that the user's own build makes of it.
+	output string
+	// finished holds the objects of two build trees, by the side's name.
+	finished map[string][]byte
+	// optional modules are linked only if they are needed, as the members of an archive are.
+	optional bool
+
+	// ir holds the bitcode for each isolation, which serves both sides.
+	ir [inlining + 1]struct {
+		once sync.Once
+		isolatedIR
+		err error
+	}
 }
 
-// readers names the tool that turns each kind of input into bitcode.
-var readers = map[string]string{
-	".c": "clang", ".i": "clang",
-	".cpp": "clang++", ".cc": "clang++", ".cxx": "clang++", ".c++": "clang++", ".C": "clang++", ".ii": "clang++",
-	".ll": "llvm-as", ".bc": "",
-}
+type language uint8
 
-func (m *module) isSource() bool { return strings.HasPrefix(readers[filepath.Ext(m.path)], "clang") }
+const (
+	c language = iota
+	cxx
+	assembly
+	textIR
+	bitcode
+)
+
+var languages = map[string]language{
+	".c": c, ".i": c, ".cpp": cxx, ".cc": cxx, ".cxx": cxx, ".c++": cxx, ".cp": cxx, ".CPP": cxx, ".C": cxx, ".ii": cxx,
+	".s": assembly, ".S": assembly, ".sx": assembly, ".ll": textIR, ".bc": bitcode,
+}
 
 func checkInputs(paths []string) ([]*module, error) {
 	var modules []*module
 	seen := map[string]bool{}
 	for _, path := range paths {
-		if _, ok := readers[filepath.Ext(path)]; !ok {
+		language, ok := languages[filepath.Ext(path)]
+		if !ok {
 			return nil, fmt.Errorf("%s: an input must be a .c, .cpp, .ll or .bc file; objects and libraries go in -ldflags", path)
 		}
 		if _, err := os.Stat(path); err != nil {
@@ -48,138 +70,121 @@ func checkInputs(paths []string) ([]*module, error) {
 			return nil, fmt.Errorf("%s is given twice", path)
 		}
 		seen[filepath.Clean(path)] = true
-		modules = append(modules, &module{path: path})
+		modules = append(modules, &module{name: path, path: path, language: language})
 	}
 	return modules, nil
 }
 
-// load gives a module its bitcode, which serves both sides.
-func (b *Build) load(ctx context.Context, m *module) error {
-	if m.sum != "" {
-		return nil
-	}
-	data, err := os.ReadFile(m.path)
-	if err != nil {
-		return err
-	}
-	switch tool := readers[filepath.Ext(m.path)]; tool {
-	case "":
-	case "llvm-as":
-		data, err = b.assemble(ctx, data)
-	default:
-		data, err = b.frontEnd(ctx, tool, m.path, data)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", m.path, err)
-	}
-	m.bitcode, m.sum = data, cache.Sum(data)
-	return nil
+// job is one object to make.
+type job struct {
+	side *Side
+	*module
+	how isolation
 }
 
-// tool returns the path of an LLVM tool, and a hash of it.
-func (b *Build) tool(name string) (path, sum string, err error) {
-	if path, err = b.LLVM.Find(name); err != nil {
-		return "", "", err
+func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
+	if j.side.kind == backend && j.language != assembly {
+		return b.translate(ctx, j)
 	}
-	once, _ := b.toolSums.LoadOrStore(path, sync.OnceValues(func() (string, error) {
-		data, err := os.ReadFile(path)
-		return cache.Sum(data), err
-	}))
-	sum, err = once.(func() (string, error))()
-	return path, sum, err
+	command, args := j.side.command, j.side.args
+	if j.side.kind == backend {
+		command, args = []string{"clang"}, nil
+	}
+	cc, err := b.compiler(ctx, command, j.language)
+	if err != nil {
+		return object{}, err
+	}
+	if j.language >= textIR && cc.family != clang {
+		return object{}, errors.New("only clang, an llc or a plugin can compile IR")
+	}
+	run := compilation{cc, j.module, b.flags(j.module, nil, args), nil}
+	var o object
+	switch {
+	case j.how == asGiven || j.language == assembly || cc.family == other:
+		o.data, err = b.compileSource(ctx, run, "-c")
+	case cc.family == gcc:
+		run.added = slices.Concat(sectionFlags, gccIsolation[j.how])
+		o.data, err = b.compileSource(ctx, run, "-w", "-c")
+	default:
+		var ir isolatedIR
+		if ir, err = b.compileIsolated(ctx, run, j.how, append(slices.Clone(sectionFlags), "-c")...); err == nil {
+			o.data, err = linker.Rebind(ir.data, ir.bindings)
+		}
+	}
+	return o, err
+}
+
+// translate has a backend compile a module's IR.
+func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
+	ir, err := b.bitcode(ctx, j.module, j.how)
+	if err != nil {
+		return o, err
+	}
+	// An entry is a line that lists what was skipped, and the object.
+	entry, err := b.cache.Do(cache.Key("translation", j.side.key, cache.Sum(ir.data)), func() ([]byte, error) {
+		result, err := j.side.backend.Compile(ctx, &plugin.Request{Name: j.name, Module: ir.data, Args: j.side.args, Sections: true})
+		if err != nil {
+			return nil, err
+		}
+		b.warn(j.name, result.Diagnostics)
+		skipped, err := json.Marshal(result.Skipped)
+		return slices.Concat(skipped, []byte("\n"), result.Object), err
+	})
+	if err != nil {
+		return o, err
+	}
+	skipped, data, _ := bytes.Cut(entry, []byte("\n"))
+	if err := json.Unmarshal(skipped, &o.skipped); err != nil {
+		return o, err
+	}
+	if o.data = data; len(ir.bindings) > 0 {
+		o.data, err = linker.Rebind(data, ir.bindings)
+	}
+	return o, err
+}
+
+// isolatedIR is a module, or its object, with the bindings that isolation took from its symbols.
+type isolatedIR struct {
+	data     []byte
+	bindings map[string]elf.SymBind
+}
+
+// bitcode returns the IR that backends get.
+func (b *Build) bitcode(ctx context.Context, m *module, how isolation) (isolatedIR, error) {
+	ir := &m.ir[how]
+	ir.once.Do(func() { ir.isolatedIR, ir.err = b.makeBitcode(ctx, m, how) })
+	return ir.isolatedIR, ir.err
+}
+
+func (b *Build) makeBitcode(ctx context.Context, m *module, how isolation) (ir isolatedIR, err error) {
+	if m.language >= textIR && how == asGiven {
+		if ir.data, err = os.ReadFile(m.path); err == nil && m.language == textIR {
+			ir.data, err = b.assemble(ctx, ir.data)
+		}
+		return ir, err
+	}
+	cc, err := b.compiler(ctx, []string{"clang"}, m.language)
+	if err != nil {
+		return ir, err
+	}
+	run := compilation{cc, m, b.flags(m, []string{"-O2"}, nil), nil}
+	switch {
+	case how == asGiven:
+		ir.data, err = b.compileSource(ctx, run, "-emit-llvm", "-c")
+		return ir, err
+	case m.language >= textIR:
+		run.flags = append(run.flags, noPasses...) // a backend gets the user's IR unoptimised
+	}
+	return b.compileIsolated(ctx, run, how, "-emit-llvm", "-c")
 }
 
 func (b *Build) assemble(ctx context.Context, text []byte) ([]byte, error) {
-	path, sum, err := b.tool("llvm-as")
+	as, err := b.compiler(ctx, []string{"llvm-as"}, textIR)
 	if err != nil {
 		return nil, err
 	}
-	return b.cache.Do(cache.Key("assemble", sum, cache.Sum(text)), func() ([]byte, error) {
-		bitcode, _, err := run(ctx, bytes.TrimPrefix(text, []byte("\ufeff")), path, "-o", "-")
+	return b.cache.Do(cache.Key("assemble", as.key, cache.Sum(text)), func() ([]byte, error) {
+		bitcode, _, err := as.run(ctx, "", bytes.TrimPrefix(text, []byte("\ufeff")), "-o", "-")
 		return bitcode, err
 	})
-}
-
-// frontEnd compiles a source file to bitcode. One entry of the cache lists the headers that the
-// last compilation read, and the bitcode is filed under their contents.
-func (b *Build) frontEnd(ctx context.Context, tool, source string, text []byte) ([]byte, error) {
-	clang, sum, err := b.tool(tool)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	key := cache.Key("source", tool, sum, dir, source, cache.Sum(text), flagsKey(b.cflags),
-		os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH"))
-	if rule, ok := b.cache.Get(key); ok {
-		if full, ok := withHeaders(key, rule, time.Now()); ok {
-			if bitcode, ok := b.cache.Get(full); ok {
-				return bitcode, nil
-			}
-		}
-	}
-
-	scratch, err := os.MkdirTemp("", "sz-clang-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	if strings.HasPrefix(source, "-") {
-		source = "./" + source
-	}
-	rulePath, start := filepath.Join(scratch, "headers"), time.Now()
-	args := slices.Concat([]string{"-O2", "-fPIE"}, b.cflags,
-		[]string{"-MD", "-MF", rulePath, "-emit-llvm", "-c", source, "-o", "-"})
-	bitcode, diagnostics, err := run(ctx, nil, clang, args...)
-	if err != nil {
-		return nil, err
-	}
-	warn(source, diagnostics)
-	// There is no rule for a preprocessed file, and then nothing is cached.
-	if rule, err := os.ReadFile(rulePath); err == nil {
-		if full, ok := withHeaders(key, rule, start); ok {
-			b.cache.Put(full, bitcode)
-			b.cache.Put(key, rule)
-		}
-	}
-	return bitcode, nil
-}
-
-var (
-	makeWord    = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
-	makeEscapes = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
-)
-
-// withHeaders extends a key with the files in a rule for make. It fails if one is gone, or has
-// changed since the compiler started.
-func withHeaders(key string, rule []byte, start time.Time) (string, bool) {
-	parts := []string{key}
-	for _, word := range makeWord.FindAllString(string(rule), -1) {
-		if strings.HasSuffix(word, ":") {
-			continue
-		}
-		path := makeEscapes.Replace(word)
-		data, err := os.ReadFile(path)
-		info, statErr := os.Stat(path)
-		if err != nil || statErr != nil || info.ModTime().After(start) && info.ModTime().Before(time.Now()) {
-			return "", false
-		}
-		parts = append(parts, path, cache.Sum(data))
-	}
-	return cache.Key(parts...), true
-}
-
-// run returns what a tool printed. If the tool fails, the error holds its diagnostics.
-func run(ctx context.Context, stdin []byte, path string, args ...string) (stdout []byte, stderr string, err error) {
-	var diagnostics strings.Builder
-	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &diagnostics
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // clang then removes its files
-	cmd.WaitDelay = 5 * time.Second
-	if stdout, err = cmd.Output(); err != nil {
-		return nil, "", fmt.Errorf("%s: %w\n%s", filepath.Base(path), err, strings.TrimSpace(diagnostics.String()))
-	}
-	return stdout, diagnostics.String(), nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -20,18 +19,31 @@ import (
 // Side is one way of compiling the program.
 type Side struct {
 	name, spec string
-	program    string
-	args       []string
+	kind       sideKind
+	// command is what stands before the flags: a program, or a launcher such as ccache and a program.
+	command, args []string
 
-	backend plugin.Backend
-	// key covers all that an object depends on, but for the module.
+	// These are set once the side is opened.
+	compiler *compiler
+	backend  plugin.Backend
+	// key covers all that a backend's object depends on, but for the module.
 	key string
-	// version is the LLVM whose ABI the side follows, or 0 for the one that wrote the module.
+	// version is the LLVM whose ABI a backend follows, or 0 for the one that wrote the module.
 	version int
-	objects [][]byte
 }
 
-func parseSide(name, spec string) (*Side, error) {
+type sideKind uint8
+
+const (
+	backend      sideKind = iota // takes IR
+	compilerSide                 // takes source
+	tree                         // has finished objects
+)
+
+func parseSide(name, spec, objects string) (*Side, error) {
+	if objects != "" {
+		return &Side{name: name, spec: objects, kind: tree}, nil
+	}
 	words, err := cli.Split(name, spec)
 	if err != nil {
 		return nil, err
@@ -39,23 +51,44 @@ func parseSide(name, spec string) (*Side, error) {
 	if len(words) == 0 {
 		return nil, fmt.Errorf("-%s is empty: give a SPEC such as 'llc -O2'", name)
 	}
-	return &Side{name: name, spec: spec, program: words[0], args: words[1:]}, nil
+	s, n := &Side{name: name, spec: spec}, 1
+	if first := words[0]; first != "sz" && !strings.HasPrefix(first, "plugin:") && !strings.Contains(filepath.Base(first), "llc") {
+		s.kind, n = compilerSide, commandLength(words)
+	}
+	s.command, s.args = words[:n:n], words[n:]
+	return s, nil
 }
 
-func (s *Side) words() []string { return append([]string{s.program}, s.args...) }
+// commandLength counts the words before the first flag.
+func commandLength(words []string) int {
+	n := 1
+	for n < len(words) && !strings.HasPrefix(words[n], "-") && !strings.HasPrefix(words[n], "@") {
+		n++
+	}
+	return n
+}
 
-// open finds or starts a side's backend.
+// Words returns the side's SPEC, split. A tree of finished objects has none.
+func (s *Side) Words() []string { return slices.Concat(s.command, s.args) }
+
+// open finds a side's compiler, or finds or starts its backend.
 func (b *Build) open(ctx context.Context, s *Side) (err error) {
-	path, isPlugin := strings.CutPrefix(s.program, "plugin:")
+	if s.kind == tree {
+		return nil
+	}
+	path, isPlugin := strings.CutPrefix(s.command[0], "plugin:")
 	switch {
-	case s.program == "sz":
-		s.backend, err = b.plugin(ctx, cmp.Or(b.szplugin, "szplugin"))
+	case s.kind == compilerSide:
+		if s.compiler, err = b.compiler(ctx, s.command, c); err == nil && s.compiler.family == other {
+			b.note("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
+		}
+		return err
+	case s.command[0] == "sz":
+		s.backend, err = b.plugin(ctx, cmp.Or(b.settings.Plugin, "szplugin"))
 	case isPlugin:
 		s.backend, err = b.plugin(ctx, path)
-	case strings.Contains(filepath.Base(s.program), "llc"):
-		s.backend, err = b.llc(s)
 	default:
-		err = errors.New("a C or C++ compiler cannot be a side in this release: use sz, plugin:PATH or an llc")
+		s.backend, err = b.llc(s)
 	}
 	if err != nil {
 		return err
@@ -65,7 +98,7 @@ func (b *Build) open(ctx context.Context, s *Side) (err error) {
 		return err
 	}
 	s.version = llvm.VersionIn(identity)
-	s.key = cache.Key(identity, flagsKey(s.args))
+	s.key = cache.Key(identity, flagsKey("", s.args))
 	return nil
 }
 
@@ -75,7 +108,7 @@ func (b *Build) plugin(ctx context.Context, name string) (plugin.Backend, error)
 		return nil, errors.New("the plugin's path must follow the colon")
 	}
 	if b.plugins[name] == nil {
-		client, err := plugin.Start(ctx, name, b.pluginOptions)
+		client, err := plugin.Start(ctx, name, plugin.Options{Timeout: b.settings.PluginTimeout})
 		if err != nil {
 			return nil, err
 		}
@@ -86,42 +119,16 @@ func (b *Build) plugin(ctx context.Context, name string) (plugin.Backend, error)
 
 func (b *Build) llc(s *Side) (plugin.Backend, error) {
 	find := exec.LookPath
-	if s.program == "llc" {
+	if s.command[0] == "llc" {
 		find = b.LLVM.Find
 	}
-	path, err := find(s.program)
+	path, err := find(s.command[0])
 	if err != nil {
 		return nil, err
 	}
 	chosen := slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, "-relocation-model") })
-	if !chosen && wantsFixedAddress(b.cflags) {
+	if !chosen && wantsFixedAddress(slices.Concat(b.modules[0].flags, b.cflags)) {
 		s.args = append([]string{"-relocation-model=static"}, s.args...)
 	}
 	return plugin.LLC(path), nil
-}
-
-// wantsFixedAddress reports whether clang's flags turn position independence off.
-func wantsFixedAddress(cflags []string) (fixed bool) {
-	for _, flag := range cflags {
-		switch strings.ToLower(flag) {
-		case "-fno-pic", "-fno-pie":
-			fixed = true
-		case "-fpic", "-fpie":
-			fixed = false
-		}
-	}
-	return fixed
-}
-
-// flagsKey covers flags and the files that they name: FILE, @FILE or -flag=FILE.
-func flagsKey(flags []string) string {
-	parts := slices.Clone(flags)
-	for _, flag := range flags {
-		path := flag[strings.IndexAny(flag, "=@")+1:]
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			data, _ := os.ReadFile(path) // then the compiler cannot read it either
-			parts = append(parts, cache.Sum(data))
-		}
-	}
-	return cache.Key(parts...)
 }

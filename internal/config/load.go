@@ -61,8 +61,8 @@ func Load(command Command, args []string) (*Settings, error) {
 			return nil, fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
-	if len(s.Inputs) == 0 {
-		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll or .bc files")
+	if len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
+		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll or .bc files, or give -compdb")
 	}
 	return s, s.chooseTest(origins["test"], origins["args"])
 }

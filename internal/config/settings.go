@@ -22,6 +22,10 @@ type Settings struct {
 	PluginTimeout                 time.Duration
 	Include, Exclude, IncludeData []string
 
+	CompDB, GoodObjects, BadObjects string
+	Main, Link, Split               string
+	FillSkipped                     bool
+
 	List   bool
 	Output string
 
@@ -46,8 +50,15 @@ func (s *Settings) table() []setting {
 	return []setting{
 		{"good", "", both, &s.Good, "the `SPEC` of the side that works (default 'llc -O2')"},
 		{"bad", "", both, &s.Bad, "the `SPEC` of the side that fails (default 'sz -O2')"},
-		{"cflags", "", both, &s.CFlags, "`FLAGS` for clang, when it turns sources into IR"},
+		{"cflags", "", both, &s.CFlags, "`FLAGS` for the compilers of both sides"},
 		{"ldflags", "", both, &s.LDFlags, "`FLAGS` for the link, after the objects"},
+		{"link", "", both, &s.Link, "link with this shell `COMMAND`, in which {objects} and {output} are replaced"},
+		{"compdb", "", both, &s.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"},
+		{"good-objects", "", both, &s.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"},
+		{"bad-objects", "", both, &s.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"},
+		{"main", "", both, &s.Main, "of several programs, build the one whose main is in `FILE`"},
+		{"split", "", both, &s.Split, "how finely to mix compilers' objects: `HOW` is functions (default), inlined, calls or files"},
+		{"fill-skipped", "", both, &s.FillSkipped, "take the functions that the bad side leaves out from the good side"},
 		{"llvm", "", both, &s.LLVM, "the `VERSION` of LLVM, or a directory of its tools"},
 		{"szplugin", "", both, &s.Plugin, "the `PATH` of szplugin (default: beside this command, or on PATH)"},
 		{"plugin-timeout", "", both, &s.PluginTimeout, "kill a plugin that is silent for this `DURATION` (default: from the module's size)"},

@@ -62,14 +62,7 @@ func szbuild() string {
 // reproduction spells out every setting that shapes the hybrid, wherever it came from.
 func (h *hunt) reproduction(groups []int) string {
 	s := h.settings
-	words := []string{szbuild(), "-good", s.Good, "-bad", s.Bad}
-	for _, flag := range [][2]string{
-		{"-llvm", h.build.LLVM.Name()}, {"-szplugin", s.Plugin}, {"-cflags", s.CFlags}, {"-ldflags", s.LDFlags},
-	} {
-		if flag[1] != "" {
-			words = append(words, flag[:]...)
-		}
-	}
+	words := append([]string{szbuild()}, h.build.Settings()...)
 	if !slices.ContainsFunc(groups, func(i int) bool { return !h.items[i].Data }) {
 		words = append(words, "-include", "0:0") // no function at all
 	}

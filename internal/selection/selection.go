@@ -49,6 +49,9 @@ func Functions(functions []linker.Item, include, exclude []string) ([]int, error
 	var selected []int
 	for _, members := range groups {
 		moves := slices.ContainsFunc(members, wanted) && !slices.ContainsFunc(members, func(i int) bool { return excluded[i] })
+		if len(members) > 0 && functions[members[0]].Missing {
+			continue
+		}
 		if moves {
 			selected = append(selected, members...)
 		}
@@ -56,6 +59,9 @@ func Functions(functions []linker.Item, include, exclude []string) ([]int, error
 			var names []string
 			for _, i := range members {
 				names = append(names, functions[i].Symbol)
+			}
+			if functions[members[0]].WholeFile {
+				names = []string{"the functions of " + functions[members[0]].File}
 			}
 			log.Printf("%s cannot be separated, so the whole group is %s", strings.Join(names, ", "),
 				map[bool]string{true: "included", false: "excluded"}[moves])
