@@ -22,7 +22,7 @@ func (d Definition) Object() []byte {
 
 // Definitions returns both sides' definitions of an item. A list of constructors has none.
 func (p *Program) Definitions(item int) (fromGood, fromBad Definition) {
-	e := p.choices[item].entity
+	e := p.choices[item]
 	if e == nil {
 		return
 	}
