@@ -20,10 +20,11 @@ func (d Definition) Object() []byte {
 	return d.in.Bytes()
 }
 
-// Definitions returns both sides' definitions of an item. A list of constructors has none.
+// Definitions returns both sides' definitions of an item. A list of constructors has none,
+// and neither has a function of a whole file.
 func (p *Program) Definitions(item int) (fromGood, fromBad Definition) {
 	e := p.choices[item]
-	if e == nil {
+	if !e.paired() {
 		return
 	}
 	return e.atoms[good].definition(), e.atoms[bad].definition()

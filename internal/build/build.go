@@ -119,6 +119,17 @@ func (b *Build) Settings() []string {
 	return words
 }
 
+// LinkBoth writes the two unmixed executables.
+func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
+	if _, _, err := b.compile(ctx, asGiven, b.Good, b.Bad); err != nil { // side by side
+		return err
+	}
+	if err := b.Link(ctx, b.Good, good); err != nil {
+		return err
+	}
+	return b.Link(ctx, b.Bad, bad)
+}
+
 // Link writes one side's unmixed executable, from objects compiled as the user asked.
 func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	modules, compiled, err := b.compile(ctx, asGiven, side)
@@ -201,7 +212,12 @@ type object struct {
 // compile returns the modules that make up the program, and by side their objects.
 func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*module, [][]object, error) {
 	objects := make([][]object, len(sides))
+	reuse := func(side *Side) bool { return how == asGiven && side.given != nil }
 	for i, side := range sides {
+		if reuse(side) {
+			objects[i] = side.given
+			continue
+		}
 		if err := b.open(ctx, side); err != nil {
 			return nil, nil, fmt.Errorf("-%s %s: %w", side.name, cli.Join(side.spec), err)
 		}
@@ -209,7 +225,9 @@ func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*
 	}
 	err := each(ctx, len(sides)*len(b.modules), func(ctx context.Context, job int) (err error) {
 		s, i := job%len(sides), job/len(sides)
-		objects[s][i], err = b.object(ctx, sides[s], b.modules[i], how)
+		if !reuse(sides[s]) {
+			objects[s][i], err = b.object(ctx, sides[s], b.modules[i], how)
+		}
 		return err
 	})
 	if err != nil {
@@ -219,7 +237,10 @@ func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*
 	if err != nil {
 		return nil, nil, err
 	}
-	for i := range objects {
+	for i, side := range sides {
+		if how == asGiven {
+			side.given = objects[i]
+		}
 		objects[i] = only(objects[i], wanted)
 	}
 	return only(b.modules, wanted), objects, nil

@@ -30,6 +30,8 @@ type Side struct {
 	key string
 	// version is the LLVM whose ABI a backend follows, or 0 for the one that wrote the module.
 	version int
+	// given holds the objects as the user asked for them, once they are compiled.
+	given []object
 }
 
 type sideKind uint8
@@ -67,6 +69,9 @@ func commandLength(words []string) int {
 	}
 	return n
 }
+
+// String is the SPEC, or the build tree.
+func (s *Side) String() string { return s.spec }
 
 // Words returns the side's SPEC, split. A tree of finished objects has none.
 func (s *Side) Words() []string { return slices.Concat(s.command, s.args) }

@@ -65,6 +65,9 @@ func (b *Build) Safe() bool {
 	return b.Split() != Inlined || b.Bad.kind == backend || b.Bad.compiler.family == clang
 }
 
+// Inherits reports whether a function may have taken on the fault of one that it calls.
+func (b *Build) Inherits() bool { return b.Bad.kind == tree || b.Split() == Inlined }
+
 // Describe says in words what a hybrid is made of.
 func (s Split) Describe() string {
 	return map[Split]string{

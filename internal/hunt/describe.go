@@ -40,6 +40,8 @@ func (h *hunt) describe(_ context.Context, found culprit) bisect.Culprit {
 		c.Kind = bisect.KindData
 	case len(groups) > 1:
 		c.Kind = bisect.KindSet
+	case h.items[groups[0]].WholeFile:
+		c.Kind = bisect.KindFile
 	case len(c.Functions) > 1:
 		c.Kind = bisect.KindGroup
 	default:

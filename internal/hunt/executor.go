@@ -123,7 +123,9 @@ func (j *job) stage(ctx context.Context, m *maker, p probe) (exe string, err err
 	switch p.method {
 	case linked:
 		p.path = filepath.Join(j.dir, "hybrid")
-		err = m.program.Link(ctx, m.driver, p.bad, p.path)
+		if err = m.program.Link(ctx, m.driver, p.bad, p.path); err != nil && ctx.Err() == nil {
+			err = splitError{"a hybrid does not link", err}
+		}
 	case patched:
 		p.path = filepath.Join(j.dir, "switchboard")
 		if j.original != m.board {

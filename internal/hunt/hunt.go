@@ -27,6 +27,8 @@ type hunt struct {
 	// suspects and others are the groups of functions that differ, in and out of the selection.
 	// data are the data that differ and move with no function. Each is known by its first item.
 	suspects, others, data []int
+	// selected are the functions that -include and -exclude pick.
+	selected []int
 }
 
 // verdictError ends a hunt with an outcome other than a culprit.
@@ -86,16 +88,17 @@ func (h *hunt) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	defer h.build.Close()
-	log.Printf("compiling with %s (good) and %s (bad)", h.settings.Good, h.settings.Bad)
-	if h.program, err = h.build.Pair(ctx); err != nil {
+	log.Printf("compiling with %s (good) and %s (bad)", h.build.Good, h.build.Bad)
+	if err := h.build.LinkBoth(ctx, h.path("good"), h.path("bad")); err != nil {
 		return err
 	}
-	h.items, h.driver = h.program.Items(), h.build.Driver
+	return h.pair(ctx)
+}
+
+// pickSuspects sorts the groups whose code differs, given the selected functions.
+func (h *hunt) pickSuspects(selected []int) {
 	functions, _ := selection.Split(h.items)
-	selected, err := selection.Functions(functions, h.settings.Include, h.settings.Exclude)
-	if err != nil {
-		return err
-	}
+	h.suspects, h.others, h.data = nil, nil, nil
 	differs := make([]bool, len(h.items))
 	for _, item := range h.items {
 		differs[item.Group] = differs[item.Group] || !item.Same
@@ -112,11 +115,10 @@ func (h *hunt) prepare(ctx context.Context) (err error) {
 		}
 	}
 	h.orderByLastMember(h.suspects)
-	log.Printf("%s, %d selected, %s whose code differs", count(len(functions), "function"), len(selected), count(len(h.suspects), "suspect"))
-	if err := h.build.Link(ctx, h.build.Good, h.path("good")); err != nil {
-		return err
+	if h.build.Inherits() {
+		h.suspects = calleesFirst(h.items, h.suspects)
 	}
-	return h.build.Link(ctx, h.build.Bad, h.path("bad"))
+	log.Printf("%s, %d selected, %s whose code differs", count(len(functions), "function"), len(selected), count(len(h.suspects), "suspect"))
 }
 
 // orderByLastMember makes the first culprit the one whose last function is listed earliest.
@@ -142,7 +144,11 @@ func (h *hunt) find(ctx context.Context) (answer, error) {
 	if err := h.checkBuilds(ctx); err != nil {
 		return answer{}, err
 	}
-	if len(h.suspects) > 0 {
+	return h.searchEachSplit(ctx)
+}
+
+func (h *hunt) searchThisSplit(ctx context.Context) (answer, error) {
+	if len(h.suspects) > 0 && !slices.ContainsFunc(h.suspects, func(i int) bool { return h.items[i].WholeFile }) {
 		found, err := h.searchByPatching(ctx)
 		if !errors.Is(err, errRelink) {
 			return found, err

@@ -90,8 +90,8 @@ func (h *hunt) searchByLinking(ctx context.Context) (answer, error) {
 		return answer{}, err
 	}
 	if allGood.verdict != bisect.Pass {
-		return answer{}, inconclusive("the good build passes, but not a hybrid of good functions only (%s). "+
-			"The test may depend on addresses, or on the executable's bytes%s", allGood.reason, allGood.output())
+		return answer{}, splitError{"the good side fails", inconclusive("the good build passes, but not a hybrid of good functions only (%s). "+
+			"The test may depend on addresses, or on the executable's bytes%s", allGood.reason, allGood.output())}
 	}
 	suspects, err := h.failingSuspects(ctx)
 	if err != nil {
@@ -134,8 +134,8 @@ func (h *hunt) failingSuspects(ctx context.Context) ([]int, error) {
 			return step.bad, nil
 		}
 	}
-	return nil, inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. "+
-		"The fault may depend on where things lie in memory%s", h.flakyHint())
+	return nil, splitError{"the failure vanishes", inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. "+
+		"The fault may depend on where things lie in memory%s", h.flakyHint())}
 }
 
 func (h *hunt) flakyHint() string {

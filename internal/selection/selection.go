@@ -71,6 +71,26 @@ func Functions(functions []linker.Item, include, exclude []string) ([]int, error
 	return selected, nil
 }
 
+// CarryOver returns the functions that stand for a selection from another listing of the program,
+// with the rest of their groups. In a whole file, the function itself may be gone.
+func CarryOver(before []linker.Item, selected []int, functions []linker.Item) []int {
+	wanted, files := map[[2]string]bool{}, map[string]bool{}
+	for _, i := range selected {
+		wanted[[2]string{before[i].File, before[i].Symbol}], files[before[i].File] = true, true
+	}
+	groups := make([]bool, len(functions))
+	for _, f := range functions {
+		groups[f.Group] = groups[f.Group] || wanted[[2]string{f.File, f.Symbol}] || f.WholeFile && files[f.File]
+	}
+	var carried []int
+	for i, f := range functions {
+		if groups[f.Group] {
+			carried = append(carried, i)
+		}
+	}
+	return carried
+}
+
 // Data returns the indices, among all the items, of the data that the patterns match.
 func Data(items []linker.Item, patterns []string) ([]int, error) {
 	functions, data := Split(items)
