@@ -69,11 +69,7 @@ func (h *hunt) searchEachSplit(ctx context.Context) (answer, error) {
 		if end, ok := errors.AsType[splitError](err); !ok || !h.coarsen(end.symptom) {
 			return found, err
 		}
-		// The items are about to get other numbers.
-		clear(h.latest)
-		for i := range h.history {
-			h.history[i].items = nil
-		}
+		clear(h.latest) // the items are about to get other numbers
 		if err := h.pair(ctx); err != nil {
 			return answer{}, err
 		}
