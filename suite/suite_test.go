@@ -40,12 +40,7 @@ type workspace struct{ bin, cache string }
 
 func TestSuite(t *testing.T) {
 	w := workspace{bin: cmdtest.Install(t), cache: t.TempDir()}
-	names := strings.Fields(*programs)
-	if *programs == "all" {
-		names, _ = filepath.Glob("expected/*.txt")
-	}
-	for _, name := range names {
-		name = strings.TrimSuffix(filepath.Base(name), ".txt")
+	for _, name := range programNames() {
 		t.Run("hybrids/"+name, func(t *testing.T) {
 			t.Parallel()
 			w.testHybrids(t, name)
@@ -54,8 +49,19 @@ func TestSuite(t *testing.T) {
 	t.Run("faults", w.testFaults)
 }
 
+func programNames() []string {
+	if *programs != "all" {
+		return strings.Fields(*programs)
+	}
+	names, _ := filepath.Glob("expected/*.txt")
+	for i, path := range names {
+		names[i] = strings.TrimSuffix(filepath.Base(path), ".txt")
+	}
+	return names
+}
+
 // module builds a program's bitcode, which is kept between runs.
-func module(t *testing.T, name string) string {
+func module(t testing.TB, name string) string {
 	t.Helper()
 	dir, err := os.UserCacheDir()
 	if err != nil {
@@ -67,7 +73,7 @@ func module(t *testing.T, name string) string {
 	return filepath.Join(out, name+".bc")
 }
 
-func try(t *testing.T, command ...string) (stdout []byte, err error) {
+func try(t testing.TB, command ...string) (stdout []byte, err error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
 	var stderr bytes.Buffer
@@ -79,7 +85,7 @@ func try(t *testing.T, command ...string) (stdout []byte, err error) {
 	return stdout, err
 }
 
-func run(t *testing.T, command ...string) []byte {
+func run(t testing.TB, command ...string) []byte {
 	t.Helper()
 	stdout, err := try(t, command...)
 	if err != nil {

@@ -19,7 +19,7 @@ func seedModules(t testing.TB) (modules [][]byte) {
 		t.Fatal(err)
 	}
 	for _, path := range paths {
-		modules = append(modules, assemble(t, 19, readText(t, path)))
+		modules = append(modules, assemble(t, 22, readText(t, path)))
 	}
 	everyday := readText(t, "testdata/everyday.ll")
 	const c = `struct s { int a; long double b; }; int g(struct s, ...); static const char *names[] = {"a", "bc"};
@@ -99,6 +99,7 @@ func TestRefusals(t *testing.T) {
 		"f: unsupported: the calling convention win64cc":  "define win64cc void @f() { ret void }",
 		"f: unsupported: passing <8 x f32> in a function": `define void @f(<8 x float> %x) "target-features"="+avx2" { ret void }`,
 		"f: unsupported: the intrinsic llvm.x86.sse42":    "define i32 @f() { %x = call i32 @llvm.x86.sse42.crc32.32.32(i32 1, i32 2)\n ret i32 %x }",
+		"f: unsupported: instrumentation":                 `define void @f() "instrument-function-entry-inlined"="mcount" { ret void }`,
 		"function f:1:1: error: invalid instruction":      `define void @f() { call void asm "nonsense", ""()` + "\n ret void }",
 		"global g: unsupported: an initializer that no":   "@g = global i64 xor (i64 ptrtoint (ptr @g to i64), i64 1)",
 	} {

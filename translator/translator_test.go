@@ -67,8 +67,12 @@ func TestPrograms(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			for _, version := range []int{19, 22} {
-				module := assemble(t, version, readText(t, path))
+			source, versions := readText(t, path), []int{22, 19}
+			if strings.Contains(source, "Needs LLVM 22") {
+				versions = versions[:1]
+			}
+			for _, version := range versions {
+				module := assemble(t, version, source)
 				linkAndRun(t, translate(t, module, Options{FunctionSections: true, DataSections: true}))
 				text := translate(t, module, Options{FileType: Assembly})
 				linkAndRun(t, command(t, text, "llvm-mc-19", "-filetype=obj", "-o", "-"))

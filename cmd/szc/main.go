@@ -21,9 +21,9 @@ Translates a module of LLVM 14 to 22, as bitcode or text, to x86-64 code. "-" is
 
 `
 
+const smallModule = 2 << 20
+
 func main() {
-	// A translation keeps most of what it allocates, so collecting often would gain little.
-	debug.SetGCPercent(1000)
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "szc:", err)
 		os.Exit(1)
@@ -79,6 +79,10 @@ func translate(input, output string, options translator.Options) error {
 	module, err := readInput(input)
 	if err != nil {
 		return err
+	}
+	// A small module is done before its garbage matters.
+	if len(module) < smallModule {
+		debug.SetGCPercent(1000)
 	}
 	result, err := translator.Translate(context.Background(), module, options)
 	if err != nil {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"example.com/sz/internal/szflags"
 	"example.com/sz/plugin"
@@ -27,11 +28,13 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 	if req.Sections {
 		opts.FunctionSections, opts.DataSections = true, true
 	}
+	var log strings.Builder
+	opts.Log = &log
 	translated, err := translator.Translate(ctx, req.Module, opts)
 	if err != nil {
 		return nil, err
 	}
-	result := &plugin.Result{Object: translated.Output}
+	result := &plugin.Result{Object: translated.Output, Diagnostics: log.String()}
 	for _, s := range translated.Skipped {
 		result.Skipped = append(result.Skipped, plugin.Skipped{Symbol: s.Symbol, Reason: s.Reason})
 	}

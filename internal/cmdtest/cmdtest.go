@@ -13,7 +13,7 @@ import (
 )
 
 // Install builds the commands and the faulty plugin, and returns the directory that holds them.
-func Install(t *testing.T) string {
+func Install(t testing.TB) string {
 	t.Helper()
 	// go test reuses a result until a file that the test looked at changes.
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()

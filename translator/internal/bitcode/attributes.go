@@ -194,6 +194,11 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 	switch name {
 	case "stackrealign":
 		g.traits |= ir.RealignStack
+	case "no_caller_saved_registers":
+		g.traits |= ir.SaveEverything
+	case "instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined",
+		"instrument-function-exit-inlined", "fentry-call", "split-stack":
+		g.traits |= ir.Instrumented
 	case "use-soft-float":
 		if text(value) == "true" {
 			g.traits |= ir.SoftFloat

@@ -267,6 +267,9 @@ func (m *moduleReader) finishGlobals() {
 		}
 		list := m.attributesAt(entry.attributes)
 		g.Traits, g.ResultAttr = list.traits, list.result
+		if g.Traits&ir.Instrumented != 0 {
+			entry.refusal = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"
+		}
 		if entry.personality != 0 {
 			g.Personality = m.globalBehindCasts(entry.personality - 1)
 		}

@@ -79,7 +79,7 @@ type functionAsm struct {
 // touched cost nothing, whereas growing step by step would touch several times what is needed, and
 // on a small module page faults are most of the time.
 func (j *job) newWorker() *worker {
-	const maxRoom = 1 << 17
+	const maxRoom = 1 << 20
 	room := min(j.file.LargestBody(), maxRoom)
 	w := &worker{job: j, decoder: j.file.NewDecoder(room), backend: j.target.NewBackend(room), times: make([]time.Duration, len(j.recipe))}
 	w.ir.Reserve(room)

@@ -85,6 +85,9 @@ const (
 	VectorInsert
 	StepVector
 	ActiveLaneMask
+	FirstActiveLane
+	LastActiveValue
+	VectorCompress
 
 	// The target selects the rest.
 	VAStart
@@ -216,6 +219,8 @@ var intrinsicNames = [...][]string{
 	VectorExtract: {"vector.extract", "experimental.vector.extract"},
 	VectorInsert:  {"vector.insert", "experimental.vector.insert"},
 	StepVector:    {"stepvector", "experimental.stepvector"}, ActiveLaneMask: {"get.active.lane.mask"},
+	FirstActiveLane: {"experimental.cttz.elts"}, LastActiveValue: {"experimental.vector.extract.last.active"},
+	VectorCompress: {"experimental.vector.compress"},
 
 	VAStart: {"va_start"}, VACopy: {"va_copy"}, StackSave: {"stacksave"}, StackRestore: {"stackrestore"},
 	FrameAddress: {"frameaddress"}, ReturnAddress: {"returnaddress"},

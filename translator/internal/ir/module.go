@@ -137,6 +137,10 @@ const (
 	// SoftFloat means that LLVM keeps floating-point values out of vector registers.
 	SoftFloat
 	ProtectStack
+	// SaveEverything means that the function preserves all registers, whatever its convention.
+	SaveEverything
+	// Instrumented asks the code generator to add calls of its own, as for -pg or -fsplit-stack.
+	Instrumented
 )
 
 // An Attr says how an argument or result is passed: flags below, and above them one more than an

@@ -29,6 +29,7 @@ var signatures = [...]string{
 	ExpandLoad: "VpbV", CompressStore: "vVpb",
 	SpliceLeft: "VVVi", SpliceRight: "VVVi", Interleave: "wVV", Deinterleave: "?V",
 	VectorReverse: "VV", VectorExtract: "Vwi", VectorInsert: "VVwi", StepVector: "I", ActiveLaneMask: "Iii",
+	FirstActiveLane: "iIi", LastActiveValue: "eVbe", VectorCompress: "VVbV",
 	VAStart: "vp", VACopy: "vpp", StackSave: "p", StackRestore: "vp", FrameAddress: "pi", ReturnAddress: "pi",
 	AddressOfReturnAddress: "p", CallFrameAddress: "pi", ThreadPointer: "p", Trap: "v*", DebugTrap: "v",
 	Prefetch: "vpiii", CycleCounter: "i", RoundingMode: "i", SaveAllRegisters: "v",

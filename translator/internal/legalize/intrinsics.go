@@ -1,7 +1,6 @@
 package legalize
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -97,72 +96,3 @@ func (l *Legalizer) scalarIntrinsic(id ir.IntrinsicID, name string, t ir.Type, a
 	}
 	return l.fixedPoint(id, args[0], args[1], int(min(l.immediate(args[2]), uint64(t.Bits()))))
 }
-
-func (l *Legalizer) vectorIntrinsic(id ir.IntrinsicID, op ir.Op, t ir.Type, args []ir.Value) ir.Value {
-	// The masked accesses lost their alignment operand in LLVM 22, so some count from the end.
-	last := len(args) - 1
-	switch id {
-	case ir.Reduce:
-		combine := func(a, b ir.Value) ir.Value { return l.binary(op, a, b) }
-		if op.IsFloat() {
-			return l.reduceInOrder(args[0], args[1], 0, combine)
-		}
-		if t == ir.I1 && maskLogic(op) != ir.Nop {
-			return l.reduceMask(maskLogic(op), args[0])
-		}
-		return l.reduce(args[0], combine)
-	case ir.ReduceFMin, ir.ReduceFMax, ir.ReduceFMinimum, ir.ReduceFMaximum:
-		return l.reduce(args[0], func(a, b ir.Value) ir.Value { return l.extremum(id-ir.ReduceFMin+ir.MinNum, a, b) })
-	case ir.MaskedLoad, ir.MaskedGather, ir.ExpandLoad:
-		return l.maskedLoad(id, args[0], args[last-1], args[last])
-	case ir.MaskedStore, ir.MaskedScatter, ir.CompressStore:
-		l.maskedStore(id, args[0], args[1], args[last])
-		return 0
-	case ir.VectorReverse:
-		return l.pick(args[0], args[0], t.Lanes(), func(i int) int { return t.Lanes() - 1 - i })
-	case ir.SpliceLeft, ir.SpliceRight:
-		// A negative offset counts back from the end of the first vector.
-		n, first := t.Lanes(), int(int32(l.immediate(args[2])))
-		if id == ir.SpliceRight {
-			first = n - first
-		} else if first < 0 {
-			first += n
-		}
-		return l.pick(args[0], args[1], n, func(i int) int { return min(max(first, 0), n) + i })
-	case ir.Interleave:
-		n := l.typeOf(args[0]).Lanes()
-		return l.pick(args[0], args[1], t.Lanes(), func(i int) int { return i/2%n + i%2*n })
-	case ir.Deinterleave:
-		whole := l.typeOf(args[0])
-		half := ir.Vector(whole.Lanes()/2, whole.Element())
-		if !t.IsAggregate() || !slices.Equal(l.m.Aggregate(t).Fields, []ir.Type{half, half}) {
-			ir.Reject("deinterleave2 does not give two halves of its operand")
-		}
-		return l.build(t, func(odd int, _ ir.Type) ir.Value {
-			return l.pick(args[0], args[0], half.Lanes(), func(i int) int { return 2*i + odd })
-		})
-	case ir.VectorExtract:
-		return l.slice(args[0], l.firstLane(args[1]), t.Lanes())
-	case ir.VectorInsert:
-		first, n := l.firstLane(args[2]), l.typeOf(args[1]).Lanes()
-		return l.pick(args[0], l.slice(args[1], -first, t.Lanes()), t.Lanes(), func(i int) int {
-			if i >= first && i < first+n {
-				i += t.Lanes()
-			}
-			return i
-		})
-	}
-	if !t.IsVector() {
-		ir.Reject("an intrinsic of vectors gives a scalar")
-	}
-	if id == ir.StepVector {
-		return l.lanewise(t, func(i int) ir.Value { return l.integer(t.Element(), uint64(i)) })
-	}
-	count := l.resize(args[1], l.typeOf(args[0]), false)
-	active := l.resize(l.binary(ir.USubSat, count, args[0]), max(l.typeOf(count), ir.I32), false)
-	return l.lanewise(t, func(i int) ir.Value {
-		return l.resize(l.compare(ir.UGT, active, l.integer(l.typeOf(active), uint64(i))), t.Element(), false)
-	})
-}
-
-func (l *Legalizer) firstLane(index ir.Value) int { return int(min(l.immediate(index), ir.MaxLanes)) }

@@ -4,7 +4,6 @@ package unwind
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
@@ -25,6 +24,7 @@ type Exceptions struct {
 	// Types lists what the function catches; ir.NoGlobal catches all. An id is an index plus one.
 	Types   []ir.GlobalID
 	Sites   []CallSite
+	typeIDs map[ir.GlobalID]int
 	actions []byte
 	filters []byte
 	encoded []byte
@@ -35,6 +35,9 @@ type CallSite struct{ Start, End, Pad, Action uint32 }
 
 // Reset empties e for another function.
 func (e *Exceptions) Reset() {
+	for _, id := range e.Types {
+		delete(e.typeIDs, id)
+	}
 	e.Types, e.Sites, e.actions, e.filters = e.Types[:0], e.Sites[:0], e.actions[:0], e.filters[:0]
 }
 
@@ -47,10 +50,14 @@ func (e *Exceptions) TypeID(f *ir.Func, typeInfo ir.Value) int {
 	case in.Op != ir.Const || in.Bits() != 0:
 		ir.Refuse("an exception type that is neither a global nor null")
 	}
-	if !slices.Contains(e.Types, id) {
-		e.Types = append(e.Types, id)
+	if e.typeIDs == nil {
+		e.typeIDs = map[ir.GlobalID]int{}
 	}
-	return slices.Index(e.Types, id) + 1
+	if e.typeIDs[id] == 0 {
+		e.Types = append(e.Types, id)
+		e.typeIDs[id] = len(e.Types)
+	}
+	return e.typeIDs[id]
 }
 
 // AddPad records the clauses of a landing pad, and gives the action for its call sites.

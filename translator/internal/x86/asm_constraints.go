@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -84,15 +85,21 @@ func regNamed(braced string) mir.Reg {
 	if len(name) > 3 && name[1:3] == "mm" {
 		name = "x" + name[1:]
 	}
+	return regsByName()[name]
+}
+
+var regsByName = sync.OnceValue(func() map[string]mir.Reg {
+	byName := map[string]mir.Reg{}
 	for r := range (allGeneral | allSSE).All {
 		for _, size := range [...]uint8{1, 2, 4, 8} {
-			if name == regName(r, size) || r <= rbx && name == highByteName(r) {
-				return r
-			}
+			byName[regName(r, size)] = r
+		}
+		if r <= rbx {
+			byName[highByteName(r)] = r
 		}
 	}
-	return 0
-}
+	return byName
+})
 
 func highByteName(r mir.Reg) string { return regName(r, 2)[:1] + "h" }
 

@@ -34,7 +34,9 @@ const canarySlot = 0
 // enter takes the parameters from their registers, and sets up the stack slots.
 func (s *selector) enter() {
 	f, g := s.f, s.f.Global()
-	s.preserved = preservedBy(g.CallConv)
+	if s.preserved = preservedBy(g.CallConv); g.Traits&ir.SaveEverything != 0 {
+		s.preserved |= callerSaved
+	}
 	s.entry = entryState{arguments: assigner{m: f.Module}, hasCanary: g.Traits&ir.ProtectStack != 0 && s.hasAllocas()}
 	if s.entry.hasCanary {
 		s.out.NewSlot(8, 8)
