@@ -126,12 +126,22 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return fmt.Errorf("linking with %s: %w\n%s", program, err, strings.NewReplacer(names...).Replace(strings.TrimSpace(string(messages))))
+		return fmt.Errorf("linking with %s: %w\n%s", program, err, abridge(strings.NewReplacer(names...).Replace(string(messages))))
 	}
 	if _, err := os.Stat(linked); err != nil {
 		return fmt.Errorf("linking with %s: it wrote nothing to {output}", program)
 	}
 	return deliver(linked, output)
+}
+
+// abridge keeps the first messages. One missing library can cause thousands.
+func abridge(messages string) string {
+	const most = 30
+	lines := strings.Split(strings.TrimSpace(messages), "\n")
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more lines", len(lines)-most))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (d Driver) words(n *needs, objects []string, output string) []string {

@@ -60,14 +60,19 @@ func programNames() []string {
 	return names
 }
 
-// module builds a program's bitcode, which is kept between runs.
-func module(t testing.TB, name string) string {
-	t.Helper()
+// keptDir is for what is kept between runs.
+func keptDir(t testing.TB) string {
 	dir, err := os.UserCacheDir()
 	if err != nil {
 		dir = t.TempDir()
 	}
-	dir = filepath.Join(dir, "sz-suite")
+	return filepath.Join(dir, "sz-suite")
+}
+
+// module builds a program's bitcode, which is kept between runs.
+func module(t testing.TB, name string) string {
+	t.Helper()
+	dir := keptDir(t)
 	out := filepath.Join(dir, fmt.Sprintf("modules-%08x", crc32.ChecksumIEEE([]byte(*cflags))))
 	run(t, "env", "LLVM=19", "CFLAGS="+*cflags, "SOURCES="+filepath.Join(dir, "sources"), "./build", out, name)
 	return filepath.Join(out, name+".bc")

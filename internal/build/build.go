@@ -33,6 +33,8 @@ type Build struct {
 	cache    *cache.Cache
 	cflags   []string
 	modules  []*module
+	// chosen is set once the modules of other programs are excluded.
+	chosen bool
 	// splits are the ways of mixing that remain, the current one first.
 	splits  []Split
 	plugins map[string]*plugin.Client
@@ -211,6 +213,12 @@ type object struct {
 
 // compile returns the modules that make up the program, and by side their objects.
 func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*module, [][]object, error) {
+	if len(sides) > 1 && b.mayExclude() {
+		// One side is enough to tell what need not be compiled again.
+		if _, _, err := b.compile(ctx, how, b.Bad); err != nil {
+			return nil, nil, err
+		}
+	}
 	objects := make([][]object, len(sides))
 	reuse := func(side *Side) bool { return how == asGiven && side.given != nil }
 	for i, side := range sides {
@@ -225,7 +233,7 @@ func (b *Build) compile(ctx context.Context, how isolation, sides ...*Side) ([]*
 	}
 	err := each(ctx, len(sides)*len(b.modules), func(ctx context.Context, job int) (err error) {
 		s, i := job%len(sides), job/len(sides)
-		if !reuse(sides[s]) {
+		if !reuse(sides[s]) && !b.modules[i].excluded {
 			objects[s][i], err = b.object(ctx, sides[s], b.modules[i], how)
 		}
 		return err

@@ -31,6 +31,8 @@ type module struct {
 	finished map[string][]byte
 	// optional modules are linked only if they are needed, as the members of an archive are.
 	optional bool
+	// excluded ones have been found to belong to another program.
+	excluded bool
 
 	// ir holds the bitcode for each isolation, which serves both sides.
 	ir [inlining + 1]struct {

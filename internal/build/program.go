@@ -84,7 +84,7 @@ func (b *Build) chooseProgram(objects [][]object) ([]bool, error) {
 			return nil, fmt.Errorf("-main %s: it is not one of the files", s.Main)
 		}
 		for i := range roots {
-			if roots[i] && r.clash(i) == "" {
+			if roots[i] && !b.modules[i].excluded && r.clash(i) == "" {
 				r.add(i)
 			}
 		}
@@ -92,7 +92,20 @@ func (b *Build) chooseProgram(objects [][]object) ([]bool, error) {
 		return nil, err
 	}
 	r.addNeeded()
+	for i, m := range b.modules {
+		m.excluded = m.excluded || !wanted[i] && r.clash(i) != ""
+	}
+	b.chosen = true
 	return wanted, nil
+}
+
+// mayExclude reports whether there are sources that will probably not be linked.
+func (b *Build) mayExclude() bool {
+	names := map[string]bool{}
+	for _, m := range b.modules {
+		names[m.name] = true
+	}
+	return !b.chosen && b.Bad.kind != tree && (b.settings.Main != "" || len(names) < len(b.modules))
 }
 
 // readGlobals merges what the sides' objects define and need.
@@ -100,6 +113,9 @@ func (b *Build) readGlobals(objects [][]object) ([]linker.Globals, error) {
 	globals := make([]linker.Globals, len(b.modules))
 	for i, m := range b.modules {
 		globals[i].Defined = map[string]bool{}
+		if m.excluded {
+			continue
+		}
 		for _, side := range objects {
 			g, err := linker.ReadGlobals(side[i].data)
 			if err != nil {
@@ -129,7 +145,7 @@ func (b *Build) addRequired(r *resolver) error {
 	// Without a program, the archives are a library, and all of it is wanted.
 	isLibrary := !slices.ContainsFunc(r.globals, func(g linker.Globals) bool { return g.Defined["main"] })
 	for i, m := range b.modules {
-		if m.optional && !isLibrary {
+		if m.excluded || m.optional && !isLibrary {
 			continue
 		}
 		symbol := r.clash(i)

@@ -88,7 +88,7 @@ func (h *hunt) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	defer h.build.Close()
-	log.Printf("compiling with %s (good) and %s (bad)", h.build.Good, h.build.Bad)
+	log.Printf("building with %s (good) and %s (bad)", h.build.Good, h.build.Bad)
 	if err := h.build.LinkBoth(ctx, h.path("good"), h.path("bad")); err != nil {
 		return err
 	}

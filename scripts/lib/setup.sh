@@ -4,7 +4,7 @@
 # The Debian packages that the tests need. Add to this list, and no test has to skip.
 TEST_PACKAGES=(
   clang-14 llvm-14 clang-19 llvm-19 clang-22 llvm-22 lld-19 mold
-  g++ dpkg-dev tcl gdb
+  g++ cmake make meson dpkg-dev tcl gdb
   csmith libcsmith-dev xz-utils
 )
 

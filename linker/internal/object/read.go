@@ -173,6 +173,16 @@ func (r *reader) readGroup(s *elf.Section, data []byte) error {
 			group.Members = append(group.Members, member)
 		}
 	}
+	// gcc names a constructor's group by a symbol in the group's own section, which is not kept.
+	if s := &r.Symbols[group.Signature]; s.Section > 0 && r.Sections[s.Section].Type == elf.SHT_NULL {
+		if s.Type == elf.STT_SECTION {
+			s.Name = r.elf.Sections[s.Section].Name
+		}
+		if len(group.Members) == 0 {
+			return nil
+		}
+		*s = Symbol{Name: s.Name, Section: group.Members[0]}
+	}
 	r.Groups = append(r.Groups, group)
 	return nil
 }
