@@ -29,6 +29,9 @@ var exitStatus = map[bisect.Outcome]int{bisect.Found: 0, bisect.NoFailure: 1, bi
 func main() { cli.Program{Name: "szbisect", Command: config.Bisect, Help: help, Run: run}.Main() }
 
 func run(ctx context.Context, s *config.Settings) (int, error) {
+	if s.Explain && s.Out == "" {
+		s.Out = "szbisect-out"
+	}
 	if s.Out != "" { // the report may go there
 		if err := os.MkdirAll(s.Out, 0o777); err != nil {
 			return cli.ExitUsage, fmt.Errorf("-out: %w", err)

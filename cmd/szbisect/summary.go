@@ -57,6 +57,18 @@ func printCulprit(c bisect.Culprit, sizes bool) {
 	if c.Hang {
 		fmt.Println("The failure is a hang: it timed out again with a longer limit.")
 	}
+	if e := c.Explanation; e != nil {
+		fmt.Println(e.Summary)
+		for _, note := range e.Notes {
+			fmt.Println(" ", note)
+		}
+		for _, warning := range e.Warnings {
+			fmt.Println("Warning:", warning)
+		}
+		if e.Reproducer != "" {
+			fmt.Println("The reproducer is in", e.Reproducer)
+		}
+	}
 	if note := kindNotes[c.Kind]; note != "" {
 		fmt.Println(note)
 	}

@@ -38,6 +38,9 @@ type Build struct {
 	// splits are the ways of mixing that remain, the current one first.
 	splits  []Split
 	plugins map[string]*plugin.Client
+	// paired and units are what Pair last matched.
+	paired []*module
+	units  []linker.Unit
 	// compilers remembers what has been learnt about each, by its command.
 	compilers sync.Map
 	// said holds the notes that have been logged.
@@ -198,6 +201,7 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.paired, b.units = modules, units
 	program, err := linker.Pair(units)
 	if err == nil {
 		b.noteWholeFiles(program)

@@ -76,7 +76,8 @@ func (s *Settings) table() []setting {
 		{"all", "", Bisect, &s.All, "find every culprit, not just the first"},
 		{"flaky", "", Bisect, &s.Flaky, "the failure shows only in some runs: repeat them as the evidence requires"},
 		{"jobs", "j", Bisect, &s.Jobs, "run `N` probes at once (default 1)"},
-		{"out", "", Bisect, &s.Out, "keep the journal, the executables and the HTML report in `DIR`"},
+		{"explain", "", Bisect, &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"},
+		{"out", "", Bisect, &s.Out, "keep the journal, the executables and the HTML report in `DIR` (default with -explain: szbisect-out)"},
 		{"json", "", Bisect, &s.JSON, "write the report to `FILE`"},
 		{inputsKey, "", 0, &s.Inputs, ""},
 	}

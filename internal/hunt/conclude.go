@@ -52,12 +52,19 @@ func numbered(name string, culprit int) string {
 // conclude fills in the report, and with -out leaves the evidence there.
 func (h *hunt) conclude(ctx context.Context, found answer, report *bisect.Report) error {
 	for _, c := range found.culprits {
-		report.Culprits = append(report.Culprits, h.describe(ctx, c))
+		report.Culprits = append(report.Culprits, h.describe(c))
 	}
+	h.locate(ctx, report.Culprits)
 	p := &page.Page{Report: report, Good: h.settings.Good, Bad: h.settings.Bad, Test: h.settings.Test}
-	var err error
 	if h.settings.Out != "" && len(found.culprits) > 0 {
-		if p.Evidence, err = h.gatherEvidence(ctx, found.culprits); err != nil {
+		good, err := h.saveGood(ctx)
+		if err == nil {
+			p.Evidence, err = h.gatherEvidence(ctx, found.culprits, good)
+		}
+		if err == nil && h.settings.Explain {
+			err = h.explain(ctx, found.culprits, good, report)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -85,20 +92,23 @@ func (h *hunt) save(name string, data []byte) error {
 	return renameio.WriteFile(h.out(name), data, 0o666, renameio.WithTempDir(h.dir))
 }
 
-// gatherEvidence links the executables that differ in a culprit alone, and compares them.
-func (h *hunt) gatherEvidence(ctx context.Context, culprits []culprit) ([]page.Evidence, error) {
-	const goodFile = "hybrid-good"
-	good, err := h.once(ctx, probe{what: "no suspect bad, linked", method: linked, verbose: true}, h.limit())
+const goodFile = "hybrid-good"
+
+// saveGood leaves the hybrid with no suspect bad, and returns its run.
+func (h *hunt) saveGood(ctx context.Context) (result, error) {
+	good, err := h.once(ctx, probe{what: "no suspect bad, linked", method: linked, options: verbose}, h.limit())
 	if _, ok := errors.AsType[*verdictError](err); err != nil && !ok {
-		return nil, err
+		return good, err
 	}
 	if err != nil || good.verdict != bisect.Pass {
 		log.Printf("warning: %s did not pass, although the good build did", h.out(goodFile))
 		good = h.history[len(h.history)-1]
 	}
-	if err := h.saveHybrid(ctx, goodFile, nil, good); err != nil {
-		return nil, err
-	}
+	return good, h.saveHybrid(ctx, goodFile, nil, good)
+}
+
+// gatherEvidence leaves each culprit's hybrid, and compares it with the good one.
+func (h *hunt) gatherEvidence(ctx context.Context, culprits []culprit, good result) ([]page.Evidence, error) {
 	var all []page.Evidence
 	for i, c := range culprits {
 		e := page.Evidence{
@@ -131,11 +141,8 @@ func (h *hunt) compareCode(ctx context.Context, item int) page.Code {
 	good, bad := h.program.Definitions(item)
 	var listings [2][]inspect.Instruction
 	for side, definition := range []linker.Definition{good, bad} {
-		err := os.WriteFile(h.path("listed.o"), definition.Object(), 0o666)
-		if err == nil {
-			listings[side], err = inspect.Disassemble(ctx, h.path("listed.o"), definition.Symbols)
-		}
-		if err != nil {
+		var err error
+		if listings[side], err = inspect.Disassemble(ctx, definition.Object(), definition.Symbols); err != nil {
 			code.Problem = "There is no disassembly: " + err.Error()
 			return code
 		}

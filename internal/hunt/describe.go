@@ -1,7 +1,6 @@
 package hunt
 
 import (
-	"context"
 	"os/exec"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ func (h *hunt) members(groups []int) []int {
 	return members
 }
 
-func (h *hunt) describe(_ context.Context, found culprit) bisect.Culprit {
+func (h *hunt) describe(found culprit) bisect.Culprit {
 	groups := found.groups
 	c := bisect.Culprit{Confirmed: true, Hang: found.run.TimedOut, Confidence: found.confidence, Reproduce: h.reproduction(groups)}
 	allData := true

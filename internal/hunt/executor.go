@@ -32,10 +32,12 @@ type probe struct {
 	method method
 	bad    []int  // the items that are bad, if it is patched or linked
 	path   string // if it is prebuilt
-	// verbose keeps the output for the report, and env is added to the environment.
-	verbose bool
-	env     []string
+	// options are the run's, but for its limit.
+	options trial.Options
 }
+
+// verbose keeps a run's output for the report.
+var verbose = trial.Options{Verbose: true}
 
 // id is the same for probes that test the same executable, in this call or a later one.
 func (p probe) id() string {
@@ -102,7 +104,8 @@ func (l *local) execute(ctx context.Context, round []probe, limit time.Duration,
 			if err != nil {
 				return err
 			}
-			run, err := l.jobs[i].runner.Run(ctx, exe, trial.Options{Limit: limit, Verbose: p.verbose, Env: p.env})
+			p.options.Limit = limit
+			run, err := l.jobs[i].runner.Run(ctx, exe, p.options)
 			if err != nil {
 				return err
 			}

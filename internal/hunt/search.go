@@ -203,7 +203,7 @@ func (h *hunt) search(ctx context.Context, how method, suspects []int) (answer, 
 
 // confirm tries a culprit alone in an ordinary link, with more time if it has timed out.
 func (h *hunt) confirm(ctx context.Context, found probe) (result, error) {
-	p := probe{what: "the culprit alone, linked", method: linked, bad: found.bad, verbose: true}
+	p := probe{what: "the culprit alone, linked", method: linked, bad: found.bad, options: verbose}
 	usual, longer := h.limit(), h.longerLimit()
 	var r result
 	var err error

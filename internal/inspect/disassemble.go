@@ -30,10 +30,19 @@ var (
 )
 
 // Disassemble lists the functions of an object file, by GNU objdump.
-func Disassemble(ctx context.Context, object string, symbols []string) ([]Instruction, error) {
+func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instruction, error) {
+	file, err := os.CreateTemp("", "sz-*.o")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.Remove(file.Name()) }()
+	_, err = file.Write(object)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
 	var code []Instruction
 	for i, symbol := range symbols {
-		cmd := exec.CommandContext(ctx, "objdump", "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", object)
+		cmd := exec.CommandContext(ctx, "objdump", "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", file.Name())
 		cmd.Env = append(os.Environ(), "LC_ALL=C")
 		listing, err := cmd.Output()
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {

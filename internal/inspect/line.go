@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/dwarf"
 	"debug/elf"
+	"fmt"
 	"path/filepath"
 	"strings"
 )
@@ -26,6 +27,14 @@ func Places(object []byte) map[string]Place {
 	if err != nil {
 		return places
 	}
+	// By address, where an object's sections all start at 0.
+	functions := map[uint64][]string{}
+	symbols, _ := file.Symbols()
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && strings.HasPrefix(s.Name, "_Z") {
+			functions[s.Value] = append(functions[s.Value], s.Name)
+		}
+	}
 	var unit unit
 	for entries := data.Reader(); ; {
 		entry, err := entries.Next()
@@ -39,6 +48,15 @@ func Places(object []byte) map[string]Place {
 		case entry.Tag == dwarf.TagSubprogram && entry.Val(dwarf.AttrDeclaration) == nil, isStatic:
 			if symbol, place := unit.define(entry); place.Line != 0 {
 				places[symbol] = place
+				// gcc gives a static C++ function only its plain name, and a constructor one of its two.
+				address, ok := entry.Val(dwarf.AttrLowpc).(uint64)
+				name, _ := unit.value(entry, dwarf.AttrName).(string)
+				name, _, _ = strings.Cut(strings.TrimPrefix(name, "~"), "<")
+				for _, other := range functions[address] {
+					if _, known := places[other]; ok && !known && strings.Contains(other, fmt.Sprint(len(name), name)) {
+						places[other] = place
+					}
+				}
 			}
 		case entry.Tag == 0:
 			unit.depth--

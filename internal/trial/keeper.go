@@ -82,6 +82,12 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 		return nil, err
 	}
 	defer RemoveTree(r.Tmp)
+	if r.Logs != "" {
+		if err := os.Mkdir(r.Logs, 0o700); err != nil {
+			return nil, err
+		}
+		defer RemoveTree(r.Logs)
+	}
 	if r.Install != "" {
 		defer func() { err = errors.Join(err, Restore(r.Install)) }()
 		if err := install(r.Executable, r.Install); err != nil {
@@ -127,6 +133,13 @@ func (r request) capture(ctx context.Context, started func(group int)) (*Run, er
 	stderr.finish()
 	if err != nil {
 		return nil, err
+	}
+	logs, _ := os.ReadDir(r.Logs)
+	for _, entry := range logs {
+		if log, err := os.Open(filepath.Join(r.Logs, entry.Name())); err == nil {
+			_, _ = io.Copy(stderrText, log)
+			_ = log.Close()
+		}
 	}
 	run.Sum, run.Stdout, run.Stderr = hex.EncodeToString(hash.Sum(nil)), stdoutText.bytes(), stderrText.bytes()
 	return run, nil

@@ -32,6 +32,8 @@ type Options struct {
 	Verbose bool
 	// Env is added to the environment.
 	Env []string
+	// Logs names a directory to make. The files that the run leaves there count as standard error.
+	Logs string
 }
 
 type request struct {

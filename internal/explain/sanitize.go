@@ -1,0 +1,60 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/trial"
+)
+
+// Findings is what the sanitizers say of the good build.
+type Findings struct{ Warnings, Notes []string }
+
+// Each sanitizer has a run of its own, since ASan stops at its first finding.
+var sanitizers = []struct {
+	name, flag, variable string
+	finding              *regexp.Regexp
+}{
+	{"UBSan", "undefined", "UBSAN_OPTIONS", regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)},
+	{"ASan", "address", "ASAN_OPTIONS", regexp.MustCompile(`(?m)^SUMMARY: AddressSanitizer: (.*)`)},
+}
+
+const maxFindings = 5
+
+// Sanitize runs the test on the good build under UBSan and ASan.
+func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
+	defer l.Build.Close()
+	for _, s := range sanitizers {
+		executable := filepath.Join(l.Scratch, "good-"+s.flag)
+		if err := l.Build.LinkSanitized(ctx, s.flag, executable); err != nil {
+			f.Notes = append(f.Notes, fmt.Sprintf("%s was not run: %s.", s.name, brief(err)))
+			continue
+		}
+		// A test may hide the program's standard error, so the reports go to files.
+		logs := executable + "-logs"
+		quote := `"`
+		if strings.Contains(logs, quote) {
+			quote = "'"
+		}
+		setting := fmt.Sprintf("%s=detect_leaks=0:color=never:log_path=%s%s/log%[2]s", s.variable, quote, logs)
+		run, err := l.Observe(ctx, "the good build under "+s.name, executable, trial.Options{Verbose: true, Env: []string{setting}, Logs: logs})
+		if err != nil {
+			return f, err
+		}
+		var found []string
+		for _, match := range s.finding.FindAllSubmatch(run.Stderr, -1) {
+			if text := string(match[1]); len(found) < maxFindings && !slices.Contains(found, text) {
+				found = append(found, text)
+				f.Warnings = append(f.Warnings, fmt.Sprintf("The fault may be the program's own. %s reports: %s", s.name, text))
+			}
+		}
+		if len(found) == 0 {
+			f.Notes = append(f.Notes, fmt.Sprintf("%s reports nothing in the good build (%s).", s.name, run.Ending()))
+		}
+	}
+	return f, ctx.Err()
+}
