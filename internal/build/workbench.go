@@ -206,15 +206,22 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 	return program.Link(ctx, w.b.Driver, bad, output)
 }
 
+// IsGCC reports whether a side that has compiled is a gcc.
+func (s *Side) IsGCC() bool { return s.compiler != nil && s.compiler.family == gcc }
+
 // lenient flags give a meaning to what the language leaves undefined, and so blind a sanitizer.
 var lenient = []string{"-fwrapv", "-fwrapv-pointer", "-fno-strict-overflow", "-fno-delete-null-pointer-checks"}
 
 // LinkSanitized writes the good build with a sanitizer. UBSan gets the bad side's rules of the language.
-func (b *Build) LinkSanitized(ctx context.Context, sanitizer, output string) error {
+// With byClang, that stands in for the good side's compiler.
+func (b *Build) LinkSanitized(ctx context.Context, sanitizer string, byClang bool, output string) error {
 	if !slices.ContainsFunc(b.paired, (*module).hasSource) {
 		return errors.New("it needs the program's C or C++ source")
 	}
 	flag, side := "-fsanitize="+sanitizer, *b.Good
+	if byClang {
+		side.command = []string{"clang"}
+	}
 	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
 		return sanitizer == "undefined" && slices.Contains(lenient, arg) && !slices.Contains(b.Bad.args, arg)
 	})
@@ -236,7 +243,7 @@ func (b *Build) LinkSanitized(ctx context.Context, sanitizer, output string) err
 	if err != nil {
 		return err
 	}
-	driver, err := b.driver(b.Good)
+	driver, err := b.driver(&side)
 	if err != nil {
 		return err
 	}

@@ -174,9 +174,8 @@ func (r *reproducer) addCodeGeneration(ctx context.Context) error {
 		return err
 	}
 	r.files["function.ll"] = function
-	if r.compiler.Path == "" {
-		r.command([]string{"szbuild", "-bad", r.Build.Bad.String(), "-ldflags", "-shared", "-o", "function.so", "function.ll"})
-		return nil
+	if spec := r.Build.Bad.Words(); spec[0] == "sz" {
+		r.command([]string{"szc"}, spec[1:], []string{"function.ll", "-o", "function.o"})
 	}
 	if r.result.Stage != backEnd {
 		return nil

@@ -55,7 +55,9 @@ func (q *inquiry) writeReproducer(ctx context.Context) error {
 	if source != "" {
 		r.command([]string{q.compilerName()}, withoutPreprocessing(q.compiler.Flags), []string{"-S", source, "-o", "source.s"})
 	}
-	r.files["run.sh"] = []byte("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n" + strings.Join(r.Commands, "\n") + "\n")
+	if len(r.Commands) > 0 {
+		r.files["run.sh"] = []byte("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n" + strings.Join(r.Commands, "\n") + "\n")
+	}
 	if r.files["README.md"], err = r.report(ctx); err != nil {
 		return err
 	}

@@ -14,13 +14,21 @@ import (
 // Findings is what the sanitizers say of the good build.
 type Findings struct{ Warnings, Notes []string }
 
+var (
+	undefinedFinding = regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)
+	addressFinding   = regexp.MustCompile(`(?m)^SUMMARY: AddressSanitizer: (.*)`)
+)
+
 // Each sanitizer has a run of its own, since ASan stops at its first finding.
 var sanitizers = []struct {
 	name, flag, variable string
 	finding              *regexp.Regexp
+	byClang              bool
 }{
-	{"UBSan", "undefined", "UBSAN_OPTIONS", regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)},
-	{"ASan", "address", "ASAN_OPTIONS", regexp.MustCompile(`(?m)^SUMMARY: AddressSanitizer: (.*)`)},
+	{"UBSan", "undefined", "UBSAN_OPTIONS", undefinedFinding, false},
+	// gcc folds the likes of x + 1 > x before its sanitizer sees them.
+	{"UBSan (clang's)", "undefined", "UBSAN_OPTIONS", undefinedFinding, true},
+	{"ASan", "address", "ASAN_OPTIONS", addressFinding, false},
 }
 
 const maxFindings = 5
@@ -28,9 +36,12 @@ const maxFindings = 5
 // Sanitize runs the test on the good build under UBSan and ASan.
 func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
 	defer l.Build.Close()
-	for _, s := range sanitizers {
-		executable := filepath.Join(l.Scratch, "good-"+s.flag)
-		if err := l.Build.LinkSanitized(ctx, s.flag, executable); err != nil {
+	for i, s := range sanitizers {
+		if s.byClang && (len(f.Warnings) > 0 || !l.Build.Good.IsGCC()) {
+			continue
+		}
+		executable := filepath.Join(l.Scratch, fmt.Sprint("sanitized-", i))
+		if err := l.Build.LinkSanitized(ctx, s.flag, s.byClang, executable); err != nil {
 			f.Notes = append(f.Notes, fmt.Sprintf("%s was not run: %s.", s.name, brief(err)))
 			continue
 		}

@@ -74,7 +74,8 @@ func (h *hunt) conclude(ctx context.Context, found answer, report *bisect.Report
 			report.Resumed++
 		}
 		p.Steps = append(p.Steps, page.Step{
-			What: r.what, Verdict: r.verdict, Reason: r.reason, Duration: r.Duration, Resumed: r.resumed, Bad: r.stretches,
+			What: r.what, Verdict: r.verdict, Reason: r.reason, Duration: r.Duration, Resumed: r.resumed,
+			Bad: r.stretches, Pictured: r.stretches != nil,
 		})
 	}
 	if h.settings.Out == "" {
@@ -151,11 +152,15 @@ func (h *hunt) compareCode(ctx context.Context, item int) page.Code {
 	return code
 }
 
-// stretches places a probe's bad items among the suspects.
+// stretches places a probe's bad items among the suspects. It returns nil if that means nothing.
 func (h *hunt) stretches(p probe) (stretches []page.Stretch) {
-	if p.method == prebuilt && p.path == h.path("bad") {
+	switch {
+	case p.path == h.path("bad"):
 		return []page.Stretch{{From: 0, To: 1}}
+	case p.method == prebuilt && p.path != h.path("good"):
+		return nil
 	}
+	stretches = []page.Stretch{}
 	const resolution = 300
 	var bad [resolution + 1]bool
 	isBad := make([]bool, len(h.items))

@@ -46,6 +46,8 @@ type Step struct {
 	Resumed  bool
 	// Bad holds the stretches of the suspects that were bad.
 	Bad []Stretch
+	// Pictured is unset for an executable that is not a choice among the suspects.
+	Pictured bool
 }
 
 // Stretch is a part of the list of suspects, from 0 to 1.

@@ -5,6 +5,7 @@
 TEST_PACKAGES=(
   clang-14 llvm-14 clang-19 llvm-19 clang-22 llvm-22 lld-19 mold
   g++ cmake make meson dpkg-dev tcl gdb
+  binutils libclang-rt-19-dev libclang-rt-22-dev
   csmith libcsmith-dev xz-utils
 )
 
