@@ -50,11 +50,20 @@ type attributeGroup struct {
 	position uint64
 	attr     ir.Attr
 	traits   ir.Traits
+	sections *sectionAttributes
+}
+
+// sectionAttributes come from "#pragma clang section".
+type sectionAttributes struct {
+	ir.SectionsByKind
+	code string
 }
 
 type attributeList struct {
-	traits ir.Traits
-	result ir.Attr
+	// sections is nil unless the attributes name one.
+	sections *sectionAttributes
+	traits   ir.Traits
+	result   ir.Attr
 	// parameters holds only those that have an Attr.
 	parameters []attributeGroup
 }
@@ -93,7 +102,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 			for _, id := range r.Operands {
 				switch g := groups[id]; {
 				case g.position == functionAttributes:
-					list.traits |= g.traits
+					list.traits, list.sections = list.traits|g.traits, g.sections
 				case g.position == 0:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
 				case g.attr != 0:
@@ -192,6 +201,16 @@ func (g *attributeGroup) addFlag(key uint64) {
 
 func (g *attributeGroup) addString(name string, value []uint64) {
 	switch name {
+	case "bss-section":
+		g.namedSections().Zeros = text(value)
+	case "data-section":
+		g.namedSections().Data = text(value)
+	case "rodata-section":
+		g.namedSections().ReadOnly = text(value)
+	case "relro-section":
+		g.namedSections().Relocated = text(value)
+	case "implicit-section-name":
+		g.namedSections().code = text(value)
 	case "stackrealign":
 		g.traits |= ir.RealignStack
 	case "no_caller_saved_registers":
@@ -208,6 +227,13 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 			g.traits |= featureTraits(feature)
 		}
 	}
+}
+
+func (g *attributeGroup) namedSections() *sectionAttributes {
+	if g.sections == nil {
+		g.sections = new(sectionAttributes)
+	}
+	return g.sections
 }
 
 // featureTraits tells how a processor feature changes the way that LLVM passes values.

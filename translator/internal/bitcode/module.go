@@ -214,7 +214,7 @@ func (m *moduleReader) variable(ops []uint64) {
 	g.Type, g.Constant, g.TLS = m.typeAt(ops[2]), ops[3]&1 != 0, tlsModel(optional(ops, 9))
 	g.Defined = g.Defined && ops[4] != 0
 	m.place(&g, ops[6], ops[7], optional(ops, 13))
-	m.add(g, globalEntry{value: ops[4] - 1})
+	m.add(g, globalEntry{value: ops[4] - 1, attributes: optional(ops, 14)})
 }
 
 func (m *moduleReader) function(ops []uint64) {
@@ -258,14 +258,17 @@ func (m *moduleReader) indirect(code uint64, ops []uint64) {
 	m.add(g, globalEntry{value: ops[4]})
 }
 
-// finishGlobals resolves what the records of functions refer to ahead of themselves.
+// finishGlobals resolves what the records of globals refer to ahead of themselves.
 func (m *moduleReader) finishGlobals() {
 	for id := range m.globals {
 		g, entry := &m.Module.Globals[id], &m.globals[id]
+		list := m.attributesAt(entry.attributes)
+		if list.sections != nil && g.Section == "" {
+			g.Section, g.Sections = list.sections.code, &list.sections.SectionsByKind
+		}
 		if g.Kind != ir.Function {
 			continue
 		}
-		list := m.attributesAt(entry.attributes)
 		g.Traits, g.ResultAttr = list.traits, list.result
 		if g.Traits&ir.Instrumented != 0 {
 			entry.refusal = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"

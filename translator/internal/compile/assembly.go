@@ -2,9 +2,12 @@ package compile
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,12 +54,32 @@ func (m *merger) addAssembly(a *assembly) {
 		case elf.SHT_RELA:
 			im.importRelocs(section)
 		case elf.SHT_GROUP:
-			if members := groupWords(section); len(members) > 1 {
+			if members := groupWords(section); len(members) > 1 && im.comdatOf(section) == nil {
 				signature := im.imported[section.Info-1].Symbol
 				m.Groups[groups[members[1]]-1].Signature, m.Symbols[signature].Used = signature, true
 			}
 		}
 	}
+	im.applyVersions()
+}
+
+// applyVersions makes the module's uses of what it does not define ask for a version.
+func (im *importer) applyVersions() {
+	for _, name := range slices.Sorted(maps.Keys(im.versioned)) {
+		if id, isDefined := im.definitionNamed(name); !isDefined && im.Symbols[id].Used {
+			im.Versions = append(im.Versions, object.Version{Symbol: id, Name: im.versioned[name]})
+		}
+	}
+}
+
+// comdatOf gives a member of the comdat that one of the assembler's groups stands for, or nil.
+func (im *importer) comdatOf(group *elf.Section) *ir.Global {
+	for _, member := range groupWords(group)[1:] {
+		if owner, isSnippet := im.owners[im.elf.Sections[member].Name]; isSnippet {
+			return &im.module.Globals[owner.function.id]
+		}
+	}
+	return nil
 }
 
 func groupWords(section *elf.Section) []uint32 {
@@ -75,9 +98,15 @@ func (im *importer) importGroups() map[uint32]uint32 {
 			continue
 		}
 		words := groupWords(section)
-		im.Groups = append(im.Groups, object.Group{KeepAll: words[0] == 0})
+		var group uint32
+		if g := im.comdatOf(section); g != nil {
+			group = im.groupOf(g)
+		} else {
+			im.Groups = append(im.Groups, object.Group{KeepAll: words[0] == 0})
+			group = uint32(len(im.Groups))
+		}
 		for _, member := range words[1:] {
-			groups[member] = uint32(len(im.Groups))
+			groups[member] = group
 		}
 	}
 	return groups
@@ -87,6 +116,9 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 	if owner, isSnippet := im.owners[s.Name]; isSnippet {
 		function := &im.Symbols[owner.function.id]
 		return position{function.Section, function.Value + uint64(owner.function.asm.offsets[owner.index])}
+	}
+	if id, isStandIn := im.standIns[s.Name]; isStandIn {
+		return position{im.Symbols[id].Section, im.Symbols[id].Value}
 	}
 	switch s.Type {
 	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_GROUP:
@@ -120,7 +152,25 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 	case elf.SHN_COMMON:
 		ours.Section = object.Common
 	default:
+		if strings.HasPrefix(s.Name, standInGroup) {
+			return object.Reloc{}
+		}
 		place := im.places[s.Section]
+		if id, isStandIn := im.standIns[im.elf.Sections[s.Section].Name]; isStandIn {
+			global := &im.Symbols[id]
+			if kind == elf.STT_SECTION || s.Name == im.sourceName(id) {
+				applyDirectives(global, ours)
+				return object.Reloc{Symbol: object.SymbolID(id)}
+			}
+			// It is an alias, or a version.
+			if !global.IsInSection() {
+				ir.Refuse("asm that gives another name to %s, which is in no section", global.Name)
+			}
+			if kind == elf.STT_NOTYPE {
+				ours.Type = global.Type
+			}
+			ours.Size = cmp.Or(ours.Size, global.Size)
+		}
 		if ours.Section, ours.Value = place.section, place.offset+s.Value; kind == elf.STT_SECTION {
 			return object.Reloc{Symbol: im.Section(place.section).Symbol, Addend: int64(place.offset)}
 		}
@@ -154,22 +204,23 @@ func (im *importer) reference(s object.Symbol) object.Reloc {
 			return object.Reloc{Symbol: im.Section(function.Section).Symbol, Addend: int64(function.Value) + int64(im.functionOf[id].asm.labels[label])}
 		}
 	}
-	if strings.Contains(s.Name, "@") {
-		ir.Refuse("asm that gives a version to a symbol (%s)", s.Name)
-	}
 	id, isDefined := im.definitionNamed(im.options.Prefix + s.Name)
 	if !isDefined {
 		id = im.symbolNamed(s.Name)
 	}
-	// Directives such as .weak and .hidden hold for the module's own uses too.
-	ours := &im.Symbols[id]
-	if ours.Visibility = max(ours.Visibility, s.Visibility); s.Binding == uint8(elf.STB_WEAK) {
-		ours.Binding = s.Binding
+	if s.Binding == uint8(elf.STB_GLOBAL) {
+		s.Binding = uint8(elf.STB_LOCAL) // any undefined symbol is global, so that says nothing
 	}
-	if s.Type == uint8(elf.STT_TLS) {
-		ours.Type = s.Type
-	}
+	applyDirectives(&im.Symbols[id], s)
 	return object.Reloc{Symbol: id}
+}
+
+// applyDirectives makes what .weak, .hidden and their like said hold for the module's own symbol.
+func applyDirectives(ours *object.Symbol, said object.Symbol) {
+	ours.Visibility, ours.Binding = max(ours.Visibility, said.Visibility), max(ours.Binding, said.Binding)
+	if said.Type == uint8(elf.STT_TLS) || said.Type == uint8(elf.STT_GNU_IFUNC) {
+		ours.Type = said.Type
+	}
 }
 
 func (m *merger) definitionNamed(name string) (object.SymbolID, bool) {

@@ -22,6 +22,8 @@ type merger struct {
 	functionOf []*function
 	retained   map[ir.GlobalID]bool
 	frames     frames
+	// skippedIFuncs went with their resolvers.
+	skippedIFuncs map[ir.GlobalID]bool
 
 	flattener data.Flattener
 	constants ir.Func
@@ -33,6 +35,7 @@ func (j *job) merge(assembly *assembly) (*object.Object, error) {
 		job: j, Object: &object.Object{Machine: j.target.Object, SourceFile: j.module.SourceFile},
 		shared: map[sectionKey]object.SectionID{}, groups: make([]uint32, len(j.module.Comdats)),
 		functionOf: make([]*function, len(j.module.Globals)), retained: map[ir.GlobalID]bool{},
+		skippedIFuncs: map[ir.GlobalID]bool{},
 	}
 	m.declareSymbols()
 	if err := m.eachGlobal(ir.Variable, m.noteRetained); err != nil {
@@ -47,7 +50,8 @@ func (j *job) merge(assembly *assembly) (*object.Object, error) {
 	if j.options.ReadOnly {
 		return nil, nil
 	}
-	for _, kind := range [...]ir.GlobalKind{ir.Alias, ir.IFunc} {
+	// An alias may name an ifunc.
+	for _, kind := range [...]ir.GlobalKind{ir.IFunc, ir.Alias} {
 		if err := m.eachGlobal(kind, m.placeAlias); err != nil {
 			return nil, err
 		}
@@ -199,16 +203,16 @@ func (m *merger) placeAlias(id ir.GlobalID) {
 		target, offset = e.Plus.Global, offset+e.Addend
 	}
 	kind, to := elf.STT_OBJECT, m.Symbols[target]
-	if f := m.functionOf[target]; f != nil && m.isSkipped(f) {
+	if f := m.functionOf[target]; f != nil && m.isSkipped(f) || m.skippedIFuncs[target] {
 		m.skippedAliases = append(m.skippedAliases, Skipped{g.Name, "an alias of " + to.Name})
-		m.Symbols[id].Binding = uint8(elf.STB_GLOBAL)
+		m.Symbols[id].Binding, m.skippedIFuncs[id] = uint8(elf.STB_GLOBAL), g.Kind == ir.IFunc
 		return
 	}
 	if !to.IsInSection() || uint64(offset) > m.Section(to.Section).Size {
 		ir.Refuse("an alias of %s, or of a place outside it, that this module does not define", to.Name)
 	}
 	switch size := to.Size; {
-	case g.Kind == ir.IFunc:
+	case g.Kind == ir.IFunc, m.module.Globals[target].Kind == ir.IFunc:
 		kind = elf.STT_GNU_IFUNC
 	case g.IsCode || m.module.Globals[target].Kind == ir.Function:
 		kind = elf.STT_FUNC

@@ -25,7 +25,10 @@ func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.Section
 		id = m.AddSection(object.Section{Name: key.name, Type: kind, Group: key.group})
 		m.shared[key] = id
 	}
-	m.Section(id).Flags |= flags
+	section := m.Section(id)
+	if section.Flags |= flags; section.Type == elf.SHT_NOBITS {
+		section.Type = kind
+	}
 	return id
 }
 
@@ -33,10 +36,7 @@ func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.Section
 func (m *merger) sectionFor(id ir.GlobalID, usual string, kind elf.SectionType, flags elf.SectionFlag, own bool) object.SectionID {
 	g := &m.module.Globals[id]
 	group := m.groupOf(g)
-	if m.retained[id] {
-		flags |= object.FlagRetain
-	}
-	switch {
+	switch flags |= m.retention(id); {
 	case g.Section != "":
 		kind, flags = namedSection(g.Section, flags)
 		return m.section(sectionKey{g.Section, group}, kind, flags)
@@ -44,6 +44,13 @@ func (m *merger) sectionFor(id ir.GlobalID, usual string, kind elf.SectionType, 
 		return m.AddSection(object.Section{Name: usual + "." + g.Name, Type: kind, Flags: flags, Group: group})
 	}
 	return m.section(sectionKey{name: usual}, kind, flags)
+}
+
+func (m *merger) retention(id ir.GlobalID) elf.SectionFlag {
+	if m.retained[id] {
+		return object.FlagRetain
+	}
+	return 0
 }
 
 // namedSection gives the type and flags that linkers expect of a section's name.

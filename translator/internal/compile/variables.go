@@ -51,7 +51,12 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 		return
 	}
 	name, kind, flags := usualSection(g, &image)
-	sectionID := m.sectionFor(id, name, kind, flags, m.options.DataSections)
+	var sectionID object.SectionID
+	if chosen := chosenSection(g.Sections, name); chosen != "" {
+		sectionID = m.section(sectionKey{chosen, m.groupOf(g)}, kind, flags|m.retention(id))
+	} else {
+		sectionID = m.sectionFor(id, name, kind, flags, m.options.DataSections)
+	}
 	section, room := m.Section(sectionID), size
 	if g.Section == "" {
 		room = max(size, 1) // so that no two have one address
@@ -92,6 +97,14 @@ func usualSection(g *ir.Global, image *data.Image) (string, elf.SectionType, elf
 		return ".bss", elf.SHT_NOBITS, writableFlags
 	}
 	return ".data", elf.SHT_PROGBITS, writableFlags
+}
+
+// chosenSection is the section that a pragma puts in place of a usual one, or "".
+func chosenSection(chosen *ir.SectionsByKind, usual string) string {
+	if chosen == nil {
+		return ""
+	}
+	return map[string]string{".bss": chosen.Zeros, ".data": chosen.Data, ".rodata": chosen.ReadOnly, ".data.rel.ro": chosen.Relocated}[usual]
 }
 
 // members is those of an aggregate in an initializer; none if it is all zeros.

@@ -182,8 +182,8 @@ var intrinsicNames = [...][]string{
 		"expect", "annotation", "ptr.annotation", "launder.invariant.group", "strip.invariant.group",
 		"ssa.copy", "threadlocal.address", "arithmetic.fence",
 	},
-	AlwaysFalse: {"is.constant"},
-	AlwaysTrue:  {"allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition"},
+	AlwaysFalse: {"is.constant", "get.dynamic.area.offset"},
+	AlwaysTrue:  {"allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition", "type.test", "public.type.test"},
 	ObjectSize:  {"objectsize"},
 	LibM: {
 		"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "pow", "exp", "exp2",

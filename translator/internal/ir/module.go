@@ -74,6 +74,8 @@ const (
 type Global struct {
 	Name    string
 	Section string
+	// Sections is where a variable that names no section goes, or nil for the usual places.
+	Sections *SectionsByKind
 	// Type is a variable's, or a function's result.
 	Type  Type
 	Align uint64
@@ -99,6 +101,9 @@ type Global struct {
 	// IntrinsicOp is the instruction that a call stands for, or that a reduction repeats.
 	IntrinsicOp Op
 }
+
+// SectionsByKind is what "#pragma clang section" chose. Any may be empty.
+type SectionsByKind struct{ Zeros, Data, ReadOnly, Relocated string }
 
 // A Comdat is a set of sections that the linker keeps or drops together.
 type Comdat struct {

@@ -17,12 +17,31 @@ type visit struct {
 // Run lists the reachable blocks, each after its dominators. The source's order is the better
 // layout, so it stays if it will do; otherwise the order is reverse postorder.
 func (o *Orderer) Run(f *Func) {
+	foldBranches(f)
 	kept := o.sourceOrder(f)
 	if !kept {
 		o.reversePostorder(f)
 	}
 	if !kept || len(f.Order) < len(f.Blocks) || f.HasForwardUses {
 		o.checkDefinitions(f)
+	}
+}
+
+// foldBranches cuts off what __builtin_constant_p guards, which need not compile or link.
+func foldBranches(f *Func) {
+	for b := range Block(len(f.Blocks)) {
+		end := f.Terminator(b)
+		if end.Op != Branch || f.Insts[end.A].Op != Const {
+			continue
+		}
+		taken, other := end.B, end.C
+		if f.Insts[end.A].Bits() == 0 {
+			taken, other = other, taken
+		}
+		// A phi would go on naming the edge.
+		if f.Insts[f.BlockCode(other)[0]].Op != Phi {
+			*end = Inst{Op: Jump, B: taken}
+		}
 	}
 }
 

@@ -38,6 +38,9 @@ type elfWriter struct {
 // ELF is the object as a file.
 func (o *Object) ELF() []byte {
 	w := elfWriter{Object: o}
+	for _, v := range o.Versions {
+		o.Symbols[v.Symbol].Name = v.Name
+	}
 	w.orderSymbols()
 	w.numberSections()
 	symbolTable := w.planHeaders()

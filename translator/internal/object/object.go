@@ -33,6 +33,13 @@ type Object struct {
 	Sections   []Section
 	Symbols    []Symbol
 	Groups     []Group
+	Versions   []Version
+}
+
+// A Version is the name, such as "memcpy@GLIBC_2.2.5", that an undefined symbol has in the file.
+type Version struct {
+	Symbol SymbolID
+	Name   string
 }
 
 // A Machine is what the container needs to know of a target.

@@ -29,6 +29,9 @@ func (o *Object) Text() []byte {
 	if isSpellable(o.SourceFile) {
 		w.printf("\t.file\t\"%s\"\n", o.SourceFile)
 	}
+	for _, v := range o.Versions {
+		w.printf("\t.symver\t%s,%s\n", w.name(v.Symbol), spell(v.Name))
+	}
 	bySection := make([][]SymbolID, len(o.Sections))
 	for i := range o.Symbols {
 		switch s := &o.Symbols[i]; {
@@ -60,7 +63,7 @@ func (w *textWriter) name(id SymbolID) string {
 	if s := &w.Symbols[id]; s.Type != uint8(elf.STT_SECTION) {
 		return spell(s.Name)
 	}
-	return ".Lsection" + strconv.Itoa(int(w.Symbols[id].Section))
+	return ".L__sz_section_" + strconv.Itoa(int(w.Symbols[id].Section))
 }
 
 func (w *textWriter) attributes(id SymbolID) {
@@ -104,9 +107,12 @@ func (w *textWriter) sectionDirective(id SectionID) {
 	if s.Flags&elf.SHF_MERGE != 0 {
 		extra = fmt.Sprint(",", s.EntrySize)
 	}
+	unique := fmt.Sprint(",unique,", id)
 	if s.Group != 0 {
 		group := w.Groups[s.Group-1]
-		if flags, extra = flags+"G", extra+","+w.name(group.Signature); !group.KeepAll {
+		if flags, extra = flags+"G", extra+","+w.name(group.Signature); group.KeepAll {
+			unique = "" // llvm-mc takes nothing but "comdat" after a group's name
+		} else {
 			extra += ",comdat"
 		}
 	}
@@ -117,7 +123,7 @@ func (w *textWriter) sectionDirective(id SectionID) {
 	if !known {
 		kind = fmt.Sprintf("%#x", uint32(s.Type))
 	}
-	w.printf("\n\t.section\t%s,\"%s\",@%s%s,unique,%d\n\t.balign\t%d\n", spell(s.Name), flags, kind, extra, id, s.Align)
+	w.printf("\n\t.section\t%s,\"%s\",@%s%s%s\n\t.balign\t%d\n", spell(s.Name), flags, kind, extra, unique, s.Align)
 }
 
 func (w *textWriter) section(id SectionID) {

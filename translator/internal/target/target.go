@@ -29,7 +29,8 @@ type Target struct {
 type Backend interface {
 	// Select turns legal IR into machine instructions on virtual registers.
 	Select(f *ir.Func, out *mir.Func)
-	// Snippets is the inline asm that Select met, with its operands filled in.
+	// Snippets is the inline asm that Select met, with its operands filled in. It may need the
+	// frame, so it comes after allocation.
 	Snippets() []string
 	// Encode lays out the frame and assembles the allocated instructions. assembled has an entry
 	// for each snippet. The Code is valid until the next call.

@@ -33,13 +33,22 @@ type asmOperand struct {
 	// typ is that of the value or the result; for an indirect operand, that of a register that
 	// holds what it points to, or Void.
 	typ ir.Type
+	// size is that of what an indirect operand points to.
+	size uint64
 
 	place asmPlace
 	// reg holds the operand or its address. choices is the registers that would do.
 	reg     mir.Reg
 	choices mir.RegSet
-	// output is the virtual register that takes over what the asm wrote.
-	output mir.Reg
+	// high holds the upper word of a pair, an integer of 128 bits in general registers.
+	high   mir.Reg
+	isPair bool
+	// An operand that canBeFixed goes without a register if they run out. It is then in memory at
+	// fixed, which is a slot or a global.
+	canBeFixed bool
+	fixed      address
+	// output and highOutput are the virtual registers that take over what the asm wrote.
+	output, highOutput mir.Reg
 	// number is a condition, a depth in the x87 stack, or a label.
 	number int
 	// tie is the output that an input shares its place with.
@@ -145,12 +154,18 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 	takesMemory := strings.ContainsAny(o.codes, "moV<>gX")
 	switch {
 	case o.isIndirect && takesMemory || codes == "p":
-		o.place, o.choices = inMemory, usableGeneral
+		o.place, o.choices, o.fixed = inMemory, usableGeneral, s.address(o.value)
+		o.canBeFixed = o.isIndirect && (o.fixed.mode == mir.AtGlobal || o.fixed.mode == mir.AtSlot && o.fixed.index == 0)
 	case !o.isOutput && !o.isIndirect && s.fitsText(codes, o.value):
 		o.place = inText
 	case strings.Contains(codes, "f") && o.typ.IsFloat():
 		o.place, o.number = inX87, -1
+	case o.typ == ir.V2I64 && codes == "A":
+		o.isPair, o.reg, o.high = true, rax, rdx
+	case o.typ == ir.V2I64 && !takesMemory && choicesFor(codes, mir.Vector) == 0 && choicesFor(codes, mir.Integer).Len() > 1:
+		o.isPair, o.choices = true, choicesFor(codes, mir.Integer)
 	default:
+		o.canBeFixed = takesMemory && !o.isOutput
 		if o.choices = choicesFor(codes, kindOf(o.typ)); o.choices == 0 || o.typ == ir.Void {
 			if o.place, o.choices = inMemory, usableGeneral; !takesMemory || o.isOutput {
 				ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
@@ -183,6 +198,8 @@ func choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
 			general = usableGeneral
 		case 'R':
 			general |= usableGeneral & (r8.Bit() - 1)
+		case 'A':
+			general |= rax.Bit()
 		case 'Q':
 			general |= mir.SetOf(rax, rbx, rcx, rdx)
 		case 'a', 'b', 'c', 'd', 'S', 'D':
@@ -226,10 +243,10 @@ func (s *selector) fitsText(codes string, v ir.Value) bool {
 // may share with an input, unless it is written early.
 func (st *asmStatement) assignRegisters() {
 	inputs, outputs := st.clobbers, st.clobbers
-	take := func(o *asmOperand) {
+	take := func(o *asmOperand, reg *mir.Reg) {
 		isRead := !o.isOutput || o.place == inMemory || o.isEarlyClobber || o.isTied
 		isWritten := o.isOutput || o.place == inMemory
-		if o.reg == 0 {
+		if *reg == 0 {
 			free := o.choices &^ (inputs | outputs)
 			if free == 0 && !isRead {
 				free = o.choices &^ outputs
@@ -240,28 +257,46 @@ func (st *asmStatement) assignRegisters() {
 			if cheap := free &^ (calleeSaved | scratch.Bit() | sseScratch.Bit()); cheap != 0 {
 				free = cheap
 			}
-			if free == 0 {
+			if free == 0 && o.canBeFixed {
+				o.place = inMemory
+				return
+			} else if free == 0 {
 				ir.Refuse("inline asm that needs more registers than there are")
 			}
-			o.reg = free.First()
+			*reg = free.First()
 		}
 		if isRead {
-			inputs |= o.reg.Bit()
+			inputs |= reg.Bit()
 		}
 		if isWritten {
-			outputs |= o.reg.Bit()
+			outputs |= reg.Bit()
 		}
 	}
-	for _, mostChoices := range [...]int{0, 1, 4, 8, 16} {
-		for i := range st.operands {
-			if o := &st.operands[i]; o.tie == nil && o.place <= inMemory && o.choices.Len() <= mostChoices && (o.reg == 0) == (mostChoices > 0) {
-				take(o)
-			}
+	for _, o := range st.byUrgency() {
+		if take(o, &o.reg); o.isPair {
+			take(o, &o.high)
 		}
 	}
 	for i := range st.operands {
 		if o := &st.operands[i]; o.tie != nil {
-			o.place, o.reg, o.number = o.tie.place, o.tie.reg, o.tie.number
+			o.place, o.reg, o.high, o.number, o.fixed = o.tie.place, o.tie.reg, o.tie.high, o.tie.number, o.tie.fixed
 		}
 	}
+}
+
+// byUrgency lists the operands that want a register, starting with those that have the fewest choices.
+func (st *asmStatement) byUrgency() (wanting []*asmOperand) {
+	for i := range st.operands {
+		if o := &st.operands[i]; o.tie == nil && o.place <= inMemory {
+			wanting = append(wanting, o)
+		}
+	}
+	freedom := func(o *asmOperand) int {
+		if o.canBeFixed {
+			return int(mir.FirstVirtual)
+		}
+		return o.choices.Len()
+	}
+	slices.SortStableFunc(wanting, func(a, b *asmOperand) int { return freedom(a) - freedom(b) })
+	return wanting
 }

@@ -17,6 +17,7 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	results := s.resultsOf(v, &single)
 	s.bindOperands(&st, s.f.List(in), s.f.Extras(in), results)
 	st.assignRegisters()
+	s.fixValues(&st)
 	x87Inputs := st.orderX87()
 	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
 
@@ -30,9 +31,21 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 		case o.place > inMemory || o.reg == rsp:
 		case o.isOutput && o.place == inReg:
 			defs |= o.reg.Bit()
+			if o.isPair {
+				defs |= o.high.Bit()
+			}
+		case o.tie == nil && o.reg == 0:
+		case o.high != 0 && o.typ == ir.V2I64:
+			both := s.asmValue(o)
+			s.locations = append(s.locations, location{reg: o.reg}, location{reg: o.high})
+			s.operands = append(s.operands, s.fromSSE(both, ir.I64), s.fromSSE(s.sse(opPunpckhqdq, both, both), ir.I64))
 		case o.tie == nil || o.place == inReg:
 			r := s.asmInput(o)
 			s.locations, s.operands = append(s.locations, location{reg: o.reg}), append(s.operands, r)
+		case o.isIndirect:
+			if o.value != o.tie.value {
+				s.copyMemory(s.address(o.tie.value), s.address(o.value), min(o.size, o.tie.size))
+			}
 		default:
 			// The output may be narrower than the input that is tied to it.
 			t := o.typ
@@ -48,6 +61,16 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	}
 	if s.asmOutputs(&st, x87Inputs); len(st.exits) > 0 {
 		s.asmExits(&st, results, defs, x87Inputs)
+	}
+}
+
+// fixValues gives a slot to each input value that got no register.
+func (s *selector) fixValues(st *asmStatement) {
+	for i := range st.operands {
+		if o := &st.operands[i]; o.canBeFixed && o.reg == 0 && !o.isIndirect {
+			o.fixed = atSlot(s.out.NewSlot(16, 16))
+			s.storeValue(o.value, o.fixed)
+		}
 	}
 }
 
@@ -121,7 +144,10 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 				if o.typ != ir.I64 {
 					ir.Reject("an indirect operand of inline asm is no pointer")
 				}
-				o.typ = pointeeType(s.f.Module.ByValOf(attrs[0]))
+				if pointee := s.f.Module.ByValOf(attrs[0]); pointee != nil {
+					o.size = pointee.Size
+				}
+				o.typ = typeOfSize(o.size)
 			}
 			attrs = attrs[1:]
 		}
@@ -141,14 +167,14 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 	}
 }
 
-func pointeeType(memory *ir.ByVal) ir.Type {
+func typeOfSize(size uint64) ir.Type {
 	switch {
-	case memory == nil || !ir.IsPow2(memory.Size) || memory.Size > 16:
+	case size == 0 || !ir.IsPow2(size) || size > 16:
 		return ir.Void
-	case memory.Size == 16:
+	case size == 16:
 		return ir.V2I64
 	}
-	return ir.Int(8 * int(memory.Size))
+	return ir.Int(8 * int(size))
 }
 
 // orderX87 gives the inputs on the x87 stack from the top down. Those that name no depth go last.
@@ -168,14 +194,16 @@ func (st *asmStatement) orderX87() (inputs []*asmOperand) {
 	return inputs
 }
 
+func (s *selector) asmValue(o *asmOperand) mir.Reg {
+	if o.isIndirect && o.place != inMemory {
+		return s.load(o.typ, s.address(o.value), false)
+	}
+	return s.reg(o.value)
+}
+
 // asmInput gives a virtual register of the class that an input's register is in.
 func (s *selector) asmInput(o *asmOperand) mir.Reg {
-	var r mir.Reg
-	if o.isIndirect && o.place != inMemory {
-		r = s.load(o.typ, s.address(o.value), false)
-	} else {
-		r = s.reg(o.value)
-	}
+	r := s.asmValue(o)
 	switch isInteger := kindOf(o.typ) == mir.Integer; {
 	case o.place == inMemory && !o.isIndirect && o.codes != "p":
 		slot := atSlot(s.out.NewSlot(16, 16))
@@ -201,7 +229,9 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	// The registers are taken over, and the flags read, before anything else needs either.
 	for _, o := range outputs {
 		if o.place == inReg {
-			o.output = s.copyFrom(o.reg, physicalKind(o.reg))
+			if o.output = s.copyFrom(o.reg, physicalKind(o.reg)); o.isPair {
+				o.highOutput = s.copyFrom(o.high, mir.Integer)
+			}
 		}
 	}
 	for _, o := range outputs {
@@ -213,6 +243,8 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 		switch r, isInteger := &o.output, kindOf(o.typ) == mir.Integer; {
 		case o.place == inX87:
 			onStack = append(onStack, o)
+		case o.isPair:
+			*r = s.sse(opPunpcklqdq, s.toSSE(*r, ir.I64, mir.Vector), s.toSSE(o.highOutput, ir.I64, mir.Vector))
 		case o.place == inReg && isInteger && isSSE(o.reg):
 			*r = s.fromSSE(*r, ir.I64)
 		case o.place == inReg && !isInteger && !isSSE(o.reg):

@@ -2,10 +2,12 @@ package x86
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
 )
@@ -33,7 +35,11 @@ func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
 		case ")":
 			variant = -1
 		default:
-			text += s.expandEscape(escape, st, asm.Intel)
+			operand := s.expandEscape(escape, st, asm.Intel)
+			if strings.HasPrefix(operand, "(") && strings.HasSuffix(strings.TrimSpace(text), "+") {
+				text += "0" // "4+%0" counts on a displacement
+			}
+			text += operand
 		}
 		if isKept {
 			out.WriteString(text)
@@ -82,8 +88,10 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 		return fmt.Sprintf("%sst(%d)", percent, o.number)
 	case o.place == inText:
 		return s.constantText(&s.f.Insts[o.value], modifier, intel)
+	case o.place == inMemory && o.reg == 0:
+		return s.fixedText(o.fixed, modifier, intel)
 	case o.place == inMemory || modifier == "a":
-		return memoryText(regName(o.reg, 8), modifier, intel)
+		return memoryText(regName(o.reg, 8), "", modifier, intel)
 	case o.place == inReg:
 		return registerText(o, percent, modifier)
 	}
@@ -91,10 +99,37 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 	return ""
 }
 
-func memoryText(base, modifier string, intel bool) string {
-	offset := ""
+// slotSymbol, with a number, stands for the offset of a slot until the frame is laid out.
+const slotSymbol = ".L__sz_slot_"
+
+type slotUse struct{ snippet, slot uint32 }
+
+func (s *selector) fixedText(at address, modifier string, intel bool) string {
+	base, symbol := "rip", target.GlobalPlaceholder
+	if at.mode == mir.AtSlot {
+		base, symbol = "rbp", slotSymbol
+		s.slotUses = append(s.slotUses, slotUse{uint32(len(s.snippets)), at.ref})
+	}
+	return memoryText(base, "+"+object.WithOffset(symbol+strconv.Itoa(int(at.ref)), int64(at.disp)), modifier, intel)
+}
+
+// Snippets implements target.Backend.
+func (b *backend) Snippets() []string {
+	if len(b.slotUses) == 0 {
+		return b.snippets
+	}
+	b.emitter.code, b.emitter.selection = b.out, &b.selection
+	b.emitter.layOutFrame()
+	texts := slices.Clone(b.snippets)
+	for _, use := range b.slotUses {
+		texts[use.snippet] = fmt.Sprintf(".set %s%d,%d;%s", slotSymbol, use.slot, b.out.Slots[use.slot].Offset, texts[use.snippet])
+	}
+	return texts
+}
+
+func memoryText(base, offset, modifier string, intel bool) string {
 	if modifier == "H" {
-		offset = "+8"
+		offset += "+8"
 	}
 	if intel {
 		return "[" + base + offset + "]"

@@ -18,7 +18,7 @@ import (
 // All that is fixed is addressed from rbp, so rsp can be moved and aligned freely.
 type frame struct {
 	pushed, savedSSE mir.RegSet
-	sseSlot          uint32
+	sseSlot          mir.Slot
 	// size is the distance from the saved registers down to rsp.
 	size int32
 }
@@ -42,9 +42,6 @@ func checkFrameSize(size uint64) {
 func (e *emitter) layOutFrame() {
 	code, saved := e.code, e.preserved&(e.code.Written|e.alwaysSaved)
 	e.frame = frame{pushed: saved & allGeneral, savedSSE: saved & allSSE}
-	if saved&allSSE != 0 {
-		e.frame.sseSlot = code.NewSlot(16*uint32(e.frame.savedSSE.Len()), 16)
-	}
 	pushedBytes := uint64(8 * e.frame.pushed.Len())
 	depth := pushedBytes
 	place := func(slot *mir.Slot) {
@@ -58,6 +55,10 @@ func (e *emitter) layOutFrame() {
 				place(slot)
 			}
 		}
+	}
+	if saved&allSSE != 0 {
+		e.frame.sseSlot = mir.Slot{Size: 16 * uint32(e.frame.savedSSE.Len()), Align: 16}
+		place(&e.frame.sseSlot)
 	}
 	depth = ir.AlignUp(depth+e.outgoingBytes, stackAlign)
 	checkFrameSize(depth)
@@ -99,7 +100,7 @@ func (e *emitter) prologue() {
 func (e *emitter) moveSavedSSE(op mir.Op) {
 	offset := int32(0)
 	for r := range e.frame.savedSSE.All {
-		e.at(op, 0, r, rbp, e.code.Slots[e.frame.sseSlot].Offset+offset)
+		e.at(op, 0, r, rbp, e.frame.sseSlot.Offset+offset)
 		offset += 16
 	}
 }

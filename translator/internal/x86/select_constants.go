@@ -108,7 +108,10 @@ func (s *selector) splat(laneBytes int, bits uint64) mir.Reg {
 func (s *selector) isNear(in *ir.Inst) bool {
 	g, offset := s.f.GlobalAt(ir.GlobalID(in.A)), in.AddressOffset()
 	// What another module defines may be null, or in a shared library, unless it is hidden.
-	isHere := g.Defined && g.DSOLocal && g.Kind != ir.IFunc || g.Visibility == ir.Hidden && g.Linkage == ir.External && !g.Defined
+	// With -fno-semantic-interposition a library's exported functions are DSOLocal, yet the linker
+	// takes no direct reference to them.
+	isExported := g.IsCode && g.Visibility == ir.DefaultVisibility && !g.Linkage.IsLocal()
+	isHere := g.Defined && g.DSOLocal && g.Kind != ir.IFunc && !isExported || g.Visibility == ir.Hidden && g.Linkage == ir.External && !g.Defined
 	return isHere && g.TLS == ir.NotThreadLocal && offset > -maxSymbolOffset && offset < maxSymbolOffset
 }
 

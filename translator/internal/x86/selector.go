@@ -34,6 +34,8 @@ type selector struct {
 	slotBase uint32
 	// scratchSlot is one more than the slot behind scratchMemory.
 	scratchSlot uint32
+	// slotUses is the slots that inline asm names in its text.
+	slotUses []slotUse
 
 	block ir.Block
 	// rest is what follows the instruction at hand in its block.
@@ -51,6 +53,7 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	out.Labels = uint32(len(f.Blocks))
 	s.f, s.out, s.regs, s.scratchSlot, s.traceStart = f, out, ir.Zeroed(s.regs, len(f.Insts)), 0, 0
 	s.outgoingBytes, s.outgoingAlign, s.alwaysSaved, s.snippets = 0, stackAlign, 0, s.snippets[:0]
+	s.slotUses = s.slotUses[:0]
 	s.exceptions.Reset()
 	s.findEdges()
 	s.enter()

@@ -67,8 +67,6 @@ func newBackend(room int) target.Backend {
 	return b
 }
 
-func (b *backend) Snippets() []string { return b.snippets }
-
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
 	return b.emitter.function(f, code, &b.selection, assembled, listing)
 }
