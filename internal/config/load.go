@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
 )
 
 const (
@@ -147,28 +149,53 @@ func parseInterspersed(flags *flag.FlagSet, args []string) ([]string, error) {
 // readFile reads the named file, or else sz.yaml if there is one, and returns its name.
 func readFile(v *viper.Viper, named string) (string, error) {
 	path := cmp.Or(named, defaultFile)
-	v.SetConfigFile(path)
-	v.SetConfigType("yaml")
-	if err := v.ReadInConfig(); err != nil {
-		if named == "" && errors.Is(err, fs.ErrNotExist) {
-			return path, nil
-		}
+	text, err := os.ReadFile(path)
+	if named == "" && errors.Is(err, fs.ErrNotExist) {
+		return path, nil
+	} else if err != nil {
+		return "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	var nodes map[string]yaml.Node
+	if err := yaml.Unmarshal(text, &nodes); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	if version := v.Get("version"); version != nil && fmt.Sprint(version) != formatVersion {
-		return "", fmt.Errorf("%s: its format is version %v, and this release reads version %s", path, version, formatVersion)
+	if version := nodes["version"].Value; version != "" && version != formatVersion {
+		return "", fmt.Errorf("%s: its format is version %s, and this release reads version %s", path, version, formatVersion)
 	}
 	// One file serves all the commands.
 	known := []string{"version"}
 	for _, s := range defaults().table() {
 		known = append(known, s.key)
 	}
-	for _, key := range slices.Sorted(slices.Values(v.AllKeys())) {
-		if !slices.Contains(known, key) {
+	values := map[string]any{}
+	for _, key := range slices.Sorted(maps.Keys(nodes)) {
+		if !slices.Contains(known, strings.ToLower(key)) {
 			return "", fmt.Errorf("%s: unknown key %q; the keys are %s", path, key, strings.Join(known, ", "))
 		}
+		node := nodes[key]
+		values[key] = asWritten(&node, true)
 	}
-	return path, nil
+	return path, v.MergeConfigMap(values)
+}
+
+// asWritten keeps each value as text. YAML itself would read "args: 010" as 8, and 1.10 as 1.1.
+func asWritten(node *yaml.Node, mayBeList bool) any {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	switch {
+	case node.Tag == "!!null":
+		return nil
+	case node.Kind == yaml.ScalarNode:
+		return node.Value
+	case node.Kind == yaml.SequenceNode && mayBeList:
+		list := []any{}
+		for _, item := range node.Content {
+			list = append(list, asWritten(item, false))
+		}
+		return list
+	}
+	return node
 }
 
 // assign stores a value from any source. Unlike viper's getters, it reports one that doesn't fit.
@@ -225,9 +252,8 @@ func assignList(list *[]string, value any) error {
 }
 
 func scalar(value any) (string, error) {
-	switch value.(type) {
-	case string, bool, int, int64, uint64, float64:
-		return fmt.Sprint(value), nil
+	if text, ok := value.(string); ok {
+		return text, nil
 	}
-	return "", fmt.Errorf("need a single value, not %v; write it as one quoted string", value)
+	return "", errors.New("need a single value; write it as one quoted string")
 }

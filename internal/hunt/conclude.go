@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -57,7 +56,8 @@ func (h *hunt) conclude(ctx context.Context, found answer, report *bisect.Report
 	h.locate(ctx, report.Culprits)
 	p := &page.Page{Report: report, Good: h.settings.Good, Bad: h.settings.Bad, Test: h.settings.Test}
 	if h.settings.Out != "" && len(found.culprits) > 0 {
-		good, err := h.saveGood(ctx)
+		good := found.good
+		err := h.saveHybrid(ctx, goodFile, nil, good)
 		if err == nil {
 			p.Evidence, err = h.gatherEvidence(ctx, found.culprits, good)
 		}
@@ -94,19 +94,6 @@ func (h *hunt) save(name string, data []byte) error {
 }
 
 const goodFile = "hybrid-good"
-
-// saveGood leaves the hybrid with no suspect bad, and returns its run.
-func (h *hunt) saveGood(ctx context.Context) (result, error) {
-	good, err := h.once(ctx, probe{what: "no suspect bad, linked", method: linked, options: verbose}, h.limit())
-	if _, ok := errors.AsType[*verdictError](err); err != nil && !ok {
-		return good, err
-	}
-	if err != nil || good.verdict != bisect.Pass {
-		log.Printf("warning: %s did not pass, although the good build did", h.out(goodFile))
-		good = h.history[len(h.history)-1]
-	}
-	return good, h.saveHybrid(ctx, goodFile, nil, good)
-}
 
 // gatherEvidence leaves each culprit's hybrid, and compares it with the good one.
 func (h *hunt) gatherEvidence(ctx context.Context, culprits []culprit, good result) ([]page.Evidence, error) {

@@ -19,6 +19,8 @@ var errRelink = errors.New("linking each hybrid instead")
 type answer struct {
 	culprits []culprit
 	rest     *bisect.Rest
+	// good is the last run, of the hybrid with no suspect bad.
+	good result
 }
 
 // culprit is a confirmed set of groups.
@@ -71,7 +73,7 @@ func (h *hunt) control(ctx context.Context, how method) (result, error) {
 	}
 	again, err := h.once(ctx, p, h.limit())
 	if err == nil && again.verdict == bisect.Pass && results[i].verdict == bisect.Fail {
-		err = h.contradiction("the hybrid with " + p.what)
+		err = h.contradiction(p.what)
 	}
 	if err != nil || again.verdict == bisect.Pass {
 		return again, err
@@ -180,9 +182,9 @@ func (h *hunt) search(ctx context.Context, how method, suspects []int) (answer, 
 	}
 	switch {
 	case errors.Is(err, bisect.ErrContradiction) && h.flaky:
-		return answer{}, h.contradiction("the hybrid with no suspect bad")
+		return answer{}, h.contradiction("no suspect bad")
 	case errors.Is(err, bisect.ErrContradiction):
-		return answer{}, h.contradiction("a hybrid")
+		return answer{}, h.contradiction("one hybrid")
 	case errors.Is(err, bisect.ErrTooRare):
 		return answer{}, inconclusive("a hybrid that had failed then passed %d times: the failure is too rare even for -flaky", patience)
 	case errors.Is(err, bisect.ErrInconclusive):
@@ -198,7 +200,20 @@ func (h *hunt) search(ctx context.Context, how method, suspects []int) (answer, 
 		}
 		found.culprits = append(found.culprits, culprit{p.bad, set.Confidence, run})
 	}
-	return found, nil
+	found.good, err = h.lastControl(ctx, how)
+	return found, err
+}
+
+// lastControl guards against a test that has broken along the way, and then failed every probe.
+func (h *hunt) lastControl(ctx context.Context, how method) (result, error) {
+	if h.settings.Out != "" {
+		how = linked // like the executable that is left there
+	}
+	r, err := h.once(ctx, probe{what: "no suspect bad", method: how, options: verbose}, h.limit())
+	if err == nil && r.verdict == bisect.Fail {
+		err = h.contradiction(r.what)
+	}
+	return r, err
 }
 
 // confirm tries a culprit alone in an ordinary link, with more time if it has timed out.

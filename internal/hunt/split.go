@@ -88,7 +88,7 @@ func (h *hunt) prove(ctx context.Context, found answer) (answer, error) {
 		h.settings = settings
 		if err == nil {
 			proven, err = h.explainsFiles(ctx, found.culprits)
-			found = answer{culprits: found.culprits[:1]}
+			found.culprits, found.rest = found.culprits[:1], nil
 		}
 	}
 	if err == nil && !proven {

@@ -124,7 +124,7 @@ func (t *tester) contradiction(what string) error {
 	if t.width > 1 {
 		advice += ". Under -j, runs must share no file, and not print the hybrid's path or TMPDIR"
 	}
-	return inconclusive("the verdicts contradict each other: %s both passed and failed. %s", what, advice)
+	return inconclusive("the verdicts contradict each other (%s: both passed and failed). %s", what, advice)
 }
 
 func (t *tester) judge(p probe, run *trial.Run, resumed bool) result {

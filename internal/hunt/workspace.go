@@ -59,7 +59,16 @@ func open(s *config.Settings) (h *hunt, err error) {
 }
 
 func (h *hunt) openOut() (err error) {
-	if h.journal, err = journal.Open(filepath.Join(h.settings.Out, journalName)); err != nil {
+	// Results are replaced, so those names must be ours.
+	if _, err := os.Lstat(h.out(journalName)); err != nil {
+		entries, _ := os.ReadDir(h.settings.Out)
+		for _, entry := range entries {
+			if name := entry.Name(); resultNames.MatchString(name) && name != "report.json" {
+				return fmt.Errorf("-out: %s is in the way, and no journal shows that a search made it; choose another directory", h.out(name))
+			}
+		}
+	}
+	if h.journal, err = journal.Open(h.out(journalName)); err != nil {
 		return err
 	}
 	h.dir = filepath.Join(h.settings.Out, workName)

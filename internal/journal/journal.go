@@ -142,7 +142,7 @@ func (j *Journal) Begin(search map[string]string, files []string) (kept int, cha
 	return 0, changed, j.append(now)
 }
 
-// differences ignores a file that was not there at first: the test has made it.
+// differences ignores a file that has come or gone, which the interrupted run may have seen to.
 func (h header) differences(now header) []string {
 	var names []string
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(h.Search)), slices.Collect(maps.Keys(now.Search))) {
@@ -151,7 +151,7 @@ func (h header) differences(now header) []string {
 		}
 	}
 	for path, sum := range h.Files {
-		if now.Files[path] != sum {
+		if now.Files[path] != sum && now.Files[path] != "" {
 			names = append(names, path)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"syscall"
 )
 
 // While a hybrid is installed, these stand beside it: what was there, and a second link to the
@@ -33,7 +35,25 @@ func installed(path string) bool {
 
 // Restore undoes an installation at path, if there is one. A file that has been built there since stays.
 func Restore(path string) error {
-	if _, err := os.Lstat(path + markerSuffix); path == "" || errors.Is(err, fs.ErrNotExist) {
+	if path == "" {
+		return nil
+	}
+	defer lock(path)()
+	return restore(path)
+}
+
+// lock waits for any other keeper that has a hybrid in the directory, such as a killed search's.
+// Where the file system has no locks, it does nothing.
+func lock(path string) (unlock func()) {
+	dir, err := os.Open(filepath.Dir(path))
+	if err == nil {
+		_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX)
+	}
+	return func() { _ = dir.Close() }
+}
+
+func restore(path string) error {
+	if _, err := os.Lstat(path + markerSuffix); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	var err error

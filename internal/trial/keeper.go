@@ -89,7 +89,8 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 		defer RemoveTree(r.Logs)
 	}
 	if r.Install != "" {
-		defer func() { err = errors.Join(err, Restore(r.Install)) }()
+		defer lock(r.Install)()
+		defer func() { err = errors.Join(err, restore(r.Install)) }()
 		if err := install(r.Executable, r.Install); err != nil {
 			return nil, fmt.Errorf("-install: %w", err)
 		}
@@ -99,8 +100,8 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 	case err != nil:
 		return nil, err
 	case r.Install != "" && !installed(r.Install):
-		return nil, errors.Join(fmt.Errorf("-install %s: the test replaced the hybrid, so it must not rebuild the program", r.Install),
-			os.Remove(r.Install))
+		_ = os.Rename(r.Install+savedSuffix, r.Install) // there may have been nothing
+		return nil, fmt.Errorf("-install %s: the test replaced the hybrid, so it must not rebuild the program", r.Install)
 	}
 	// A test that had no room says nothing about the hybrid.
 	for _, dir := range []string{r.Tmp, "."} {
