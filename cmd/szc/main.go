@@ -57,6 +57,8 @@ func run(args []string) (err error) {
 	}
 	if *logPath == "-" {
 		options.Log = os.Stdout
+	} else if isSameFile(*logPath, inputs[0]) {
+		return fmt.Errorf("-log would overwrite the input %s", inputs[0])
 	} else if *logPath != "" {
 		log, createErr := os.Create(*logPath)
 		if createErr != nil {

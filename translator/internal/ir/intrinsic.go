@@ -45,7 +45,8 @@ const (
 	SDivFixSat
 	CarrylessMul
 	PointerMask
-
+	AddCarry
+	SubBorrow
 	MulAdd
 	CopySign
 	MinNum
@@ -176,13 +177,13 @@ var intrinsicNames = [...][]string{
 	Ignored: {
 		"lifetime.start", "lifetime.end", "dbg", "assume", "donothing", "sideeffect", "invariant.start",
 		"invariant.end", "experimental.noalias.scope.decl", "var.annotation", "codeview.annotation",
-		"pseudoprobe", "fake.use", "va_end", "clear_cache",
+		"pseudoprobe", "fake.use", "va_end", "clear_cache", "pcmarker",
 	},
 	FirstArgument: {
 		"expect", "annotation", "ptr.annotation", "launder.invariant.group", "strip.invariant.group",
 		"ssa.copy", "threadlocal.address", "arithmetic.fence",
 	},
-	AlwaysFalse: {"is.constant", "get.dynamic.area.offset"},
+	AlwaysFalse: {"is.constant", "get.dynamic.area.offset", "readsteadycounter"},
 	AlwaysTrue:  {"allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition", "type.test", "public.type.test"},
 	ObjectSize:  {"objectsize"},
 	LibM: {
@@ -199,6 +200,7 @@ var intrinsicNames = [...][]string{
 	UMulFix: {"umul.fix"}, SMulFix: {"smul.fix"}, UMulFixSat: {"umul.fix.sat"}, SMulFixSat: {"smul.fix.sat"},
 	UDivFix: {"udiv.fix"}, SDivFix: {"sdiv.fix"}, UDivFixSat: {"udiv.fix.sat"}, SDivFixSat: {"sdiv.fix.sat"},
 	CarrylessMul: {"clmul"}, PointerMask: {"ptrmask"},
+	AddCarry: {"x86.addcarry"}, SubBorrow: {"x86.subborrow"},
 
 	MulAdd: {"fmuladd"}, CopySign: {"copysign"}, MinNum: {"minnum"}, MaxNum: {"maxnum"},
 	Minimum: {"minimum"}, Maximum: {"maximum"}, MinimumNum: {"minimumnum"}, MaximumNum: {"maximumnum"},
@@ -222,7 +224,7 @@ var intrinsicNames = [...][]string{
 	FirstActiveLane: {"experimental.cttz.elts"}, LastActiveValue: {"experimental.vector.extract.last.active"},
 	VectorCompress: {"experimental.vector.compress"},
 
-	VAStart: {"va_start"}, VACopy: {"va_copy"}, StackSave: {"stacksave"}, StackRestore: {"stackrestore"},
+	VAStart: {"va_start"}, VACopy: {"va_copy"}, StackSave: {"stacksave", "stackaddress"}, StackRestore: {"stackrestore"},
 	FrameAddress: {"frameaddress"}, ReturnAddress: {"returnaddress"},
 	AddressOfReturnAddress: {"addressofreturnaddress"}, CallFrameAddress: {"eh.dwarf.cfa"},
 	ThreadPointer: {"thread.pointer"}, Trap: {"trap", "ubsantrap"}, DebugTrap: {"debugtrap"},

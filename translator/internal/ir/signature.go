@@ -1,6 +1,9 @@
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // signatures gives the forms that an intrinsic may have, so that later passes can trust its
 // operands. A form is the result, then the parameters, a letter each:
@@ -9,6 +12,7 @@ import "strings"
 //	j, f, b  integers, floats or i1 in that type's shape; q for pointers, e for its element
 //	i, p, v  a scalar integer, a pointer, void
 //	O, X, D  a struct of that type and then b, j or itself
+//	C        a struct of an i8 and then that type
 //	w        a vector with that type's elements
 //	?, *     any one type, any further parameters
 var signatures = [...]string{
@@ -20,7 +24,7 @@ var signatures = [...]string{
 	UMulOverflow: "OII", SMulOverflow: "OII", UShlSat: "III", SShlSat: "III", UCompare: "jII", SCompare: "jII",
 	UMulFix: "IIIi", SMulFix: "IIIi", UMulFixSat: "IIIi", SMulFixSat: "IIIi",
 	UDivFix: "IIIi", SDivFix: "IIIi", UDivFixSat: "IIIi", SDivFixSat: "IIIi",
-	CarrylessMul: "III", PointerMask: "III",
+	CarrylessMul: "III", PointerMask: "III", AddCarry: "CiII", SubBorrow: "CiII",
 	MulAdd: "FFFF", CopySign: "FFF", MinNum: "FFF", MaxNum: "FFF", Minimum: "FFF", Maximum: "FFF",
 	MinimumNum: "FFF", MaximumNum: "FFF", PowI: "FFi", Frexp: "XF", Modf: "DF", SinCos: "DF",
 	IsFPClass: "bFi", Canonicalize: "FF", FPToUISat: "jF", FPToSISat: "jF", ToHalfBits: "jF", FromHalfBits: "Fj",
@@ -107,6 +111,8 @@ func (m *Module) fitsLetter(letter byte, t, main Type) bool {
 		return t == m.Layout.Word
 	case 'v':
 		return t == Void
+	case 'C':
+		return t.IsAggregate() && slices.Equal(m.Aggregate(t).Fields, []Type{I8, main}) && !main.IsVector()
 	case 'O', 'X', 'D':
 		if !t.IsAggregate() {
 			return false

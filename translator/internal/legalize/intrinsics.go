@@ -26,6 +26,14 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 	case ir.UAddOverflow, ir.SAddOverflow, ir.USubOverflow, ir.SSubOverflow, ir.UMulOverflow, ir.SMulOverflow:
 		result, overflow := l.checked(id, args[0], args[1])
 		return l.join(t, result, overflow)
+	case ir.AddCarry, ir.SubBorrow:
+		step := ir.UAddOverflow
+		if id == ir.SubBorrow {
+			step = ir.USubOverflow
+		}
+		partial, first := l.checked(step, args[1], args[2])
+		result, second := l.checked(step, partial, l.resize(l.isNonZero(args[0]), l.typeOf(partial), false))
+		return l.join(t, l.resize(l.binary(ir.Or, first, second), ir.I8, false), result)
 	case ir.Frexp, ir.Modf, ir.SinCos:
 		first, second := l.splitFloat(id, args[0], l.partType(t, 1))
 		return l.join(t, first, second)
