@@ -92,10 +92,10 @@ func (r *reproducer) save() error {
 // withoutPreprocessing drops the flags that a preprocessed file has no use for, and that name paths.
 func withoutPreprocessing(flags []string) (kept []string) {
 	for i := 0; i < len(flags); i++ {
-		option := preprocessorFlag.FindString(flags[i])
-		if option == "" {
+		switch preprocessorFlag.FindString(flags[i]) {
+		case "":
 			kept = append(kept, flags[i])
-		} else if option == flags[i] {
+		case flags[i]: // its value is the next word
 			i++
 		}
 	}
