@@ -42,13 +42,22 @@ func TestCsmith(t *testing.T) {
 	provePrograms(t, "csmith", programs[:taken])
 }
 
+// lastFullSizeSeed ends the programs of csmith's default size. Later ones have at most three
+// functions where those have ten, which makes them several times as quick to prepare.
+const lastFullSizeSeed = 1000
+
 func csmithProgram(seed int) program.Program {
+	generate := []string{"csmith", "--seed", strconv.Itoa(seed), "--output", "random.c"}
+	key := []any{"csmith", seed}
+	if seed > lastFullSizeSeed {
+		generate, key = append(generate, "--max-funcs", "3"), append(key, "small")
+	}
 	v, level := versions[seed%len(versions)], []string{"-O0", "-O1", "-O2", "-O3"}[seed%4]
 	return program.Program{
-		Name: fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]), Key: []any{"csmith", seed, level, rig.Stamp("/usr/bin/csmith")},
+		Name: fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]), Key: append(key, level, rig.Stamp("/usr/bin/csmith")),
 		LLC: rig.LLC{LLVM: v, Level: "-O0"}, Seconds: 1,
 		Emit: func(dir string) error {
-			if err := rig.Run(dir, "csmith", "--seed", strconv.Itoa(seed), "--output", "random.c"); err != nil {
+			if err := rig.Run(dir, generate...); err != nil {
 				return err
 			}
 			return program.Clang(dir, target, v, []string{"-w", "-I/usr/include/csmith", level}, "random.c")
