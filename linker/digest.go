@@ -23,7 +23,7 @@ func digest(a *atom) *[sha256.Size]byte {
 		content = content[8:] // the length and the distance to the CIE depend on the neighbours
 	}
 	content = bytes.TrimRight(content, "\x00") // zeros may be stored or implied
-	sum := numbers(nil, a.size(), uint64(len(content)), uint64(len(a.refs)))
+	sum := numbers(make([]byte, 0, 256), a.size(), uint64(len(content)), uint64(len(a.refs)))
 	sum = append(sum, content...)
 	for _, r := range a.refs {
 		reloc := a.header().Relocs[r.reloc]

@@ -354,7 +354,7 @@ func TestManyFunctions(t *testing.T) {
 func TestDamagedObjectsGiveErrors(t *testing.T) {
 	u := unit(t, "c++", `void f(); inline int g() { try { f(); } catch (int i) { return i; } return 0; } auto p = g; auto s = "s";`)
 	if _, err := linker.Pair([]linker.Unit{{Name: "a.c", Good: u.Good, Bad: []byte("BC\xc0\xde")}}); err == nil ||
-		!strings.Contains(err.Error(), "a.c: the bad side's object: not an ELF object") {
+		!strings.Contains(err.Error(), "a.c: the bad side's object: it was compiled for link-time optimisation") {
 		t.Errorf("got %v", err)
 	}
 	// Pair may accept a damaged object, but must not panic.

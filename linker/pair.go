@@ -225,7 +225,10 @@ func (p *Program) usage(unit int) func(*atom) string {
 	for s := range p.inputs {
 		for a := range p.inputs[s][unit].all {
 			for _, r := range a.refs {
-				if r.route == local && a.entity != nil && a.entity.paired() {
+				if r.route != local || a.entity == nil || !a.entity.paired() {
+					continue
+				}
+				if target := r.target.entity; target == nil || !target.paired() {
 					users[r.target] = append(users[r.target], a.entity.id)
 				}
 			}

@@ -66,7 +66,7 @@ func BenchmarkProbe(b *testing.B) {
 // BenchmarkLargeProgram bisects 100,000 functions, all of which differ between the sides. It reports
 // the processor time and the peak memory of szbisect itself, without compilers, linker and test.
 func BenchmarkLargeProgram(b *testing.B) {
-	const functions, culprit = 100_000, "f77777"
+	const functions, culprit = 100_000, "f7777"
 	bin := cmdtest.Install(b)
 	for _, files := range []int{1, 100} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {

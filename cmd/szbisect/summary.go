@@ -43,7 +43,7 @@ func printSummary(report *bisect.Report, s *config.Settings) {
 var kindNotes = map[bisect.Kind]string{
 	bisect.KindSet:   "These fail only together.",
 	bisect.KindGroup: "These cannot be separated.",
-	bisect.KindFile:  "Their file cannot be split.",
+	bisect.KindFile:  "The file cannot be split.",
 	bisect.KindData:  "The fault is in data, not in code.",
 }
 
@@ -71,6 +71,10 @@ func printCulprit(c bisect.Culprit, sizes bool) {
 	}
 	if note := kindNotes[c.Kind]; note != "" {
 		fmt.Println(note)
+	}
+	if c.Kind == bisect.KindFile {
+		fmt.Println("culprit: the whole of", c.Functions[0].File)
+		return
 	}
 	for _, f := range c.Functions {
 		line := "culprit: " + f.Name

@@ -61,6 +61,36 @@ func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error
 	return d.Ties, nil
 }
 
+// compilerTies is ties for a clang against another compiler, or against another version.
+func (b *Build) compilerTies(ctx context.Context, m *module) (map[string][]string, error) {
+	versions := map[int]bool{}
+	var witness *Side
+	for _, side := range []*Side{b.Good, b.Bad} {
+		switch side.kind {
+		case compilerSide:
+			if versions[side.compiler.version] = true; side.compiler.family == clang {
+				witness = side
+			}
+		case backend:
+			inUse, _ := strconv.Atoi(b.LLVM.Name())
+			versions[cmp.Or(side.version, inUse)] = true
+		case tree:
+		}
+	}
+	if witness == nil || len(versions) == 1 {
+		return nil, nil
+	}
+	run, err := b.sourceCompilation(ctx, witness, m)
+	if err != nil {
+		return nil, err
+	}
+	text, err := b.unoptimisedIR(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	return findDisputes(m.name, string(text)).Ties, nil
+}
+
 var (
 	// signature splits a definition or a call into result, callee and the rest.
 	signature = regexp.MustCompile(`^(?:define|\s+(?:\S+ = )?(?:\w*tail )?(?:call|invoke)) (.*?) ?([@%])("[^"]*"|[-\w$.]+)\((.*)`)

@@ -195,6 +195,8 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 		}
 		if units[i].Cut == linker.SameIR {
 			units[i].Ties, err = b.ties(ctx, m)
+		} else if units[i].Cut == linker.ByFunction {
+			units[i].Ties, err = b.compilerTies(ctx, m)
 		}
 		return err
 	})
@@ -213,6 +215,7 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 type object struct {
 	data    []byte
 	skipped []plugin.Skipped
+	globals linker.Globals // read only if there is a program to choose
 }
 
 // compile returns the modules that make up the program, and by side their objects.

@@ -17,6 +17,7 @@ import (
 
 	"example.com/sz/internal/cache"
 	"example.com/sz/internal/cli"
+	"example.com/sz/internal/llvm"
 	"example.com/sz/linker"
 )
 
@@ -24,6 +25,8 @@ import (
 type compiler struct {
 	command []string
 	family  family
+	// version is clang's major one.
+	version int
 	// key changes whenever the program does.
 	key string
 	// refused holds the flags, of ours or of a compile database, that it does not know.
@@ -89,7 +92,7 @@ func (b *Build) compiler(ctx context.Context, command []string, l language) (*co
 		banner, _, _ := cc.run(ctx, "", nil, "--version")
 		switch {
 		case bytes.Contains(banner, []byte("clang version")):
-			cc.family = clang
+			cc.family, cc.version = clang, llvm.VersionIn(string(banner))
 		case bytes.Contains(banner, []byte("Free Software Foundation")):
 			cc.family = gcc
 		}

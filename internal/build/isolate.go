@@ -41,10 +41,14 @@ var (
 	}
 )
 
+func (b *Build) unoptimisedIR(ctx context.Context, run compilation) ([]byte, error) {
+	return b.compileSource(ctx, run, append([]string{"-w", "-S", "-emit-llvm"}, noPasses...)...)
+}
+
 // compileIsolated has clang, which has no such flags, write a module's IR before any pass has run,
 // and then compile that with its definitions weakened.
 func (b *Build) compileIsolated(ctx context.Context, run compilation, how isolation, action ...string) (isolatedIR, error) {
-	text, err := b.compileSource(ctx, run, append([]string{"-w", "-S", "-emit-llvm"}, noPasses...)...)
+	text, err := b.unoptimisedIR(ctx, run)
 	if err != nil {
 		return isolatedIR{}, err
 	}
@@ -97,9 +101,12 @@ func weakenDefinitions(text []byte, how isolation) ([]byte, map[string]elf.SymBi
 		var at int
 		if match := irFunction.FindSubmatch(line); match != nil {
 			name, old, at = string(match[2]), string(match[1]), len("define ")
-			attributes := irAttributes.FindSubmatch(line)
-			mustInline := old != "" && attributes != nil && alwaysInline[string(attributes[1])]
-			if !mustInline && !bytes.Contains(line, []byte(` section ".text.startup"`)) {
+			switch attributes := irAttributes.FindSubmatchIndex(line); {
+			case old != "" && attributes != nil && alwaysInline[string(line[attributes[2]:attributes[3]])]:
+			case bytes.Contains(line, []byte(` section ".text.startup"`)): // initialisers stay with their data
+			case old == "available_externally" && how == sealed && attributes != nil: // another file has the definition
+				line = slices.Concat(line[:attributes[2]], []byte("noinline "), line[attributes[2]:])
+			default:
 				weak = weakLinkage[how][old]
 			}
 		} else if match := irVariable.FindSubmatch(line); match != nil && string(match[3]) == "global" {

@@ -2,6 +2,7 @@ package build
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -117,9 +118,12 @@ func (b *Build) readGlobals(objects [][]object) ([]linker.Globals, error) {
 			continue
 		}
 		for _, side := range objects {
-			g, err := linker.ReadGlobals(side[i].data)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", m.name, err)
+			g := &side[i].globals
+			if g.Defined == nil {
+				var err error
+				if *g, err = linker.ReadGlobals(side[i].data); err != nil {
+					return nil, fmt.Errorf("%s: %w", m.name, err)
+				}
 			}
 			for name, strong := range g.Defined {
 				globals[i].Defined[name] = globals[i].Defined[name] || strong
@@ -144,14 +148,17 @@ func (b *Build) addRequired(r *resolver) error {
 	}
 	// Without a program, the archives are a library, and all of it is wanted.
 	isLibrary := !slices.ContainsFunc(r.globals, func(g linker.Globals) bool { return g.Defined["main"] })
+	linked := map[string]bool{}
 	for i, m := range b.modules {
 		if m.excluded || m.optional && !isLibrary {
 			continue
 		}
 		symbol := r.clash(i)
 		switch first := b.modules[r.provider[symbol]]; {
+		case symbol == "" && linked[m.name] && !r.definesAny(i): // its constructors must not run twice
 		case symbol == "":
 			r.add(i)
+			linked[m.name] = true
 		case filepath.Base(first.name) == filepath.Base(m.name) && (first.name == m.name || m.finished != nil), m.optional:
 			b.note("where a file is built more than once, the first build is used; an input that names an object's directory picks another")
 		default:
@@ -178,6 +185,11 @@ func (r *resolver) clash(module int) (first string) {
 		}
 	}
 	return first
+}
+
+// definesAny reports whether a module has a strong definition.
+func (r *resolver) definesAny(module int) bool {
+	return slices.Contains(slices.Collect(maps.Values(r.globals[module].Defined)), true)
 }
 
 func (r *resolver) add(module int) {

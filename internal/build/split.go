@@ -80,7 +80,7 @@ func (s Split) Describe() string {
 
 func (b *Build) isolation() isolation {
 	switch {
-	case b.sameIR() || b.Split() == Files:
+	case b.sameIR() || b.Bad.kind == tree || b.Split() == Files:
 		return asGiven
 	case b.Split() == Inlined:
 		return inlining

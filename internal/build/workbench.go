@@ -135,7 +135,7 @@ func (w *Workbench) Input(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := w.b.compileSource(ctx, run, append([]string{"-w", "-S", "-emit-llvm"}, noPasses...)...)
+	text, err := w.b.unoptimisedIR(ctx, run)
 	if err == nil && how != asGiven {
 		text, w.bindings = weakenDefinitions(text, how)
 	}

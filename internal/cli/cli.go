@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -20,6 +21,9 @@ import (
 
 // ExitUsage is the status for a wrong call.
 const ExitUsage = 2
+
+// gcPercent is low because a paired program is large, and stays for the whole of a search.
+const gcPercent = 40
 
 // Program describes a command.
 type Program struct {
@@ -35,6 +39,9 @@ type Program struct {
 func (p Program) Main() {
 	log.SetFlags(0)
 	log.SetPrefix(p.Name + ": ")
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	settings, err := config.Load(p.Command, os.Args[1:])
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Printf("usage: %s [FLAGS] INPUT...\n\n%s\n\n", p.Name, strings.TrimSpace(p.Help))
