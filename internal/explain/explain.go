@@ -23,7 +23,7 @@ type Lab struct {
 	// Judge tests an executable, whose name is not used for any other.
 	Judge func(ctx context.Context, what, executable string) (bisect.Verdict, error)
 	// Observe runs the test on one once, with time to spare.
-	Observe func(ctx context.Context, what, executable string, options trial.Options) (*trial.Run, error)
+	Observe func(ctx context.Context, what, executable string, options trial.Options) (*trial.Run, bisect.Verdict, error)
 
 	trials int
 }

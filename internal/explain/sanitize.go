@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/bisect"
 	"example.com/sz/internal/trial"
 )
 
@@ -52,7 +53,7 @@ func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
 			quote = "'"
 		}
 		setting := fmt.Sprintf("%s=detect_leaks=0:color=never:log_path=%s%s/log%[2]s", s.variable, quote, logs)
-		run, err := l.Observe(ctx, "the good build under "+s.name, executable, trial.Options{Verbose: true, Env: []string{setting}, Logs: logs})
+		run, verdict, err := l.Observe(ctx, "the good build under "+s.name, executable, trial.Options{Verbose: true, Env: []string{setting}, Logs: logs})
 		if err != nil {
 			return f, err
 		}
@@ -63,9 +64,21 @@ func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
 				f.Warnings = append(f.Warnings, fmt.Sprintf("The fault may be the program's own. %s reports: %s", s.name, text))
 			}
 		}
-		if len(found) == 0 {
-			f.Notes = append(f.Notes, fmt.Sprintf("%s reports nothing in the good build (%s).", s.name, run.Ending()))
+		if len(found) == 0 && verdict == bisect.Pass {
+			f.Notes = append(f.Notes, s.name+" reports nothing in the good build.")
+		} else if len(found) == 0 {
+			f.Notes = append(f.Notes, fmt.Sprintf("%s may not have run: the test does not pass under it (%s), yet it reports nothing.%s",
+				s.name, run.Ending(), lastLine(run.Stderr)))
 		}
 	}
 	return f, ctx.Err()
+}
+
+func lastLine(stderr []byte) string {
+	const maxLength = 300
+	text := strings.TrimSpace(string(stderr))
+	if text = text[strings.LastIndexByte(text, '\n')+1:]; text == "" {
+		return ""
+	}
+	return " It ends: " + strings.ToValidUTF8(text[:min(len(text), maxLength)], "")
 }

@@ -18,9 +18,9 @@ func (h *hunt) explain(ctx context.Context, culprits []culprit, good result, rep
 			r, err := h.repeat(ctx, probe{what: what, method: prebuilt, path: executable}, h.limit(), chances)
 			return r.verdict, err
 		},
-		Observe: func(ctx context.Context, what, executable string, options trial.Options) (*trial.Run, error) {
+		Observe: func(ctx context.Context, what, executable string, options trial.Options) (*trial.Run, bisect.Verdict, error) {
 			r, err := h.once(ctx, probe{what: what, method: prebuilt, path: executable, options: options}, h.longerLimit())
-			return r.Run, err
+			return r.Run, r.verdict, err
 		},
 	}
 	log.Printf("explaining %s", report.Culprits[0].Functions[0].Name)

@@ -228,7 +228,10 @@ func (h *hunt) confirm(ctx context.Context, found probe) (result, error) {
 		timedOut = err == nil && r.TimedOut
 	}
 	if timedOut {
-		r, err = h.provoke(ctx, p, longer)
+		r, err = h.once(ctx, p, longer)
+	}
+	if timedOut && h.flaky && err == nil && r.verdict == bisect.Pass && r.Duration <= usual/2 {
+		r, err = h.provoke(ctx, p, longer) // it was not slow, so it was lucky
 	}
 	switch slow := timedOut && r.verdict == bisect.Pass; {
 	case err != nil:
