@@ -1,6 +1,10 @@
 package linker
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/sz/linker/internal/object"
+)
 
 // Definition is what one side's object holds for an item.
 type Definition struct {
@@ -9,32 +13,46 @@ type Definition struct {
 	// Size counts the bytes of them all.
 	Size uint64
 
-	in *input
+	file *object.File
 }
 
 // Object returns the object file that holds the definition, or nil if there is none.
 func (d Definition) Object() []byte {
-	if d.in == nil {
+	if d.file == nil {
 		return nil
 	}
-	return d.in.Bytes()
+	return d.file.Bytes()
 }
 
-// Definitions returns both sides' definitions of an item. A list of constructors has none,
-// and neither has a function of a whole file.
+// Definitions returns both sides' definitions of an item. A list of constructors has none.
 func (p *Program) Definitions(item int) (fromGood, fromBad Definition) {
 	e := p.choices[item]
+	for _, w := range p.wholes {
+		if e == &w.group {
+			return definitionIn(w.files[good], p.items[item].Symbol), definitionIn(w.files[bad], p.items[item].Symbol)
+		}
+	}
 	if !e.paired() {
 		return
 	}
 	return e.atoms[good].definition(), e.atoms[bad].definition()
 }
 
+// definitionIn finds a function in a whole file. One side may have inlined it away.
+func definitionIn(f *object.File, name string) Definition {
+	for _, s := range f.Symbols {
+		if s.Name == name && s.Section > 0 {
+			return Definition{[]string{name}, s.Size, f}
+		}
+	}
+	return Definition{}
+}
+
 func (a *atom) definition() (d Definition) {
 	if a == nil {
 		return d
 	}
-	d.in = a.in
+	d.file = a.in.File
 	for parts, i := []*atom{a}, 0; i < len(parts); i++ {
 		d.Size += parts[i].size()
 		if labels := parts[i].labels(); len(labels) > 0 {
