@@ -43,7 +43,7 @@ func (w *wholeFile) contents(inlines map[string]bool) []string {
 	var names []string
 	for _, f := range w.files {
 		for _, s := range f.Symbols {
-			if s.Type == elf.STT_FUNC && s.Section > 0 && !inlines[s.Name] && !isLocalAlias(s.Name) && !(s.Local() && isMadeUp(s.Name)) {
+			if s.Type == elf.STT_FUNC && s.Section > 0 && !inlines[s.Name] && !isLocalAlias(s.Name) && (!s.Local() || !isMadeUp(s.Name)) {
 				names, inlines[s.Name] = append(names, s.Name), s.Bind == elf.STB_WEAK
 			}
 		}

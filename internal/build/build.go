@@ -193,10 +193,12 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 			}
 			units[i].Missing = append(units[i].Missing, skipped.Symbol)
 		}
-		if units[i].Cut == linker.SameIR {
+		switch units[i].Cut {
+		case linker.SameIR:
 			units[i].Ties, err = b.ties(ctx, m)
-		} else if units[i].Cut == linker.ByFunction {
+		case linker.ByFunction:
 			units[i].Ties, err = b.compilerTies(ctx, m)
+		case linker.ByCalls, linker.ByFile:
 		}
 		return err
 	})
@@ -274,6 +276,9 @@ func only[T any](all []T, wanted []bool) []T {
 func (b *Build) object(ctx context.Context, side *Side, m *module, how isolation) (object, error) {
 	if side.kind == tree {
 		return object{data: m.finished[side.name]}, nil
+	}
+	if m.language == assembly && how != asGiven {
+		side = b.Good // two assemblers' objects always differ, and no switchboard can switch a file
 	}
 	if side == b.Good {
 		how = min(how, sealed) // so that each call reaches the bad side's function
