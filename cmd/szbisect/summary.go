@@ -52,7 +52,7 @@ func printCulprit(c bisect.Culprit, sizes bool) {
 		fmt.Printf("To build the failing hybrid:\n  %s\n", c.Reproduce)
 	}
 	if c.Confidence != 0 {
-		fmt.Printf("The failure is flaky; confidence in this culprit is %s.\n", page.Percent(c.Confidence))
+		fmt.Printf("Allowing for a flaky failure, confidence in this culprit is %s.\n", page.Percent(c.Confidence))
 	}
 	if c.Hang {
 		fmt.Println("The failure is a hang: it timed out again with a longer limit.")
