@@ -103,13 +103,13 @@ func findDisputes(file, text string) disputes {
 	type use struct{ user, callee string }
 	var uses []use
 	var current string
-	statics := map[string]bool{}
+	statics, possible := map[string]bool{}, mayHaveDisputes(text)
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "!") {
 			d.Producer = cmp.Or(d.Producer, llvm.VersionIn(line))
 		}
 		isDefinition := strings.HasPrefix(line, "define ")
-		if !isDefinition && !strings.Contains(line, "call ") && !strings.Contains(line, "invoke ") {
+		if !possible || !isDefinition && !strings.Contains(line, "call ") && !strings.Contains(line, "invoke ") {
 			continue
 		}
 		match := signature.FindStringSubmatch(line)
@@ -140,6 +140,22 @@ func findDisputes(file, text string) disputes {
 		d.Ties[u.user] = slices.Compact(append(d.Ties[u.user], tags...))
 	}
 	return d
+}
+
+// mayHaveDisputes is much quicker than matching every call, and most modules fail it.
+func mayHaveDisputes(text string) bool {
+	isSeparator := func(r rune) bool { return r <= ' ' || strings.ContainsRune("(){}<>[],", r) }
+	for word := range strings.FieldsFuncSeq(text, isSeparator) {
+		if word == "half" || word == "bfloat" {
+			return true
+		}
+		if digits, ok := strings.CutPrefix(word, "i"); ok && digits != "" && digits[0] <= '9' {
+			if bits, _ := strconv.Atoi(digits); bits > 64 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func addressTaken(text, function string) bool {
