@@ -71,7 +71,7 @@ func BenchmarkLargeProgram(b *testing.B) {
 	for _, files := range []int{1, 100} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
 			faulty := cli.Join("plugin:"+filepath.Join(bin, "faulty"), "-in", culprit, "llc-19", "-O0")
-			args := append([]string{"-llvm", "19", "-cache", b.TempDir(), "-good", "sz -Om1", "-bad", faulty}, generate(b, functions, files)...)
+			args := append([]string{"-llvm", "19", "-ldflags", "-fuse-ld=lld", "-cache", b.TempDir(), "-good", "sz -Om1", "-bad", faulty}, generate(b, functions, files)...)
 			for b.Loop() {
 				var output bytes.Buffer
 				cmd := exec.Command(filepath.Join(bin, "szbisect"), args...)

@@ -23,7 +23,7 @@ import (
 const ExitUsage = 2
 
 // gcPercent is low because a paired program is large, and stays for the whole of a search.
-const gcPercent = 40
+const gcPercent = 60
 
 // Program describes a command.
 type Program struct {
