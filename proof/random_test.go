@@ -16,7 +16,7 @@ var versions = []rig.LLVM{14, 19, 22}
 
 // TestCsmith compares the checksums that random C programs print.
 func TestCsmith(t *testing.T) {
-	const wanted = 2000
+	const wanted = 2002 // two are listed as exceptions
 	// About one program in eight does not finish, so there are seeds to spare.
 	programs := make([]program.Program, wanted*3/2)
 	for i := range programs {
