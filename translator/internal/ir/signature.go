@@ -9,7 +9,7 @@ import (
 // operands. A form is the result, then the parameters, a letter each:
 //
 //	I, F, V  one and the same type: integers, floats, or a vector
-//	j, f, b  integers, floats or i1 in that type's shape; q for pointers, e for its element
+//	j, b     integers or i1 in that type's shape; q for pointers, e for its element
 //	i, p, v  a scalar integer, a pointer, void
 //	O, X, D  a struct of that type and then b, j or itself
 //	C        a struct of an i8 and then that type
@@ -95,8 +95,6 @@ func (m *Module) fitsLetter(letter byte, t, main Type) bool {
 		return t == main && t.IsVector()
 	case 'j':
 		return t.IsInt() && t.SameShape(main)
-	case 'f':
-		return t.IsFloat() && t.SameShape(main)
 	case 'b':
 		return t == main.With(I1)
 	case 'q':
