@@ -56,6 +56,7 @@ func (a *atom) bytes() []byte {
 // input is one side's object for one file.
 type input struct {
 	*object.File
+	arch *arch
 	unit int
 	side side
 	cut  Cut
@@ -109,16 +110,18 @@ func (in *input) atomOf(symbol int) *atom {
 // split cuts the sections into atoms.
 func (in *input) split() {
 	defined := make([][]*object.Symbol, len(in.Sections))
+	isHelper := make([]bool, len(in.Sections))
 	for i := range in.Symbols {
-		if s := &in.Symbols[i]; s.Section > 0 && s.Type != elf.STT_SECTION {
+		if s := &in.Symbols[i]; s.Section > 0 && !in.arch.isMarker(s) {
 			defined[s.Section] = append(defined[s.Section], s)
+			isHelper[s.Section] = len(defined[s.Section]) == 1 && in.arch.isHelper(s.Name)
 		}
 	}
 	byOffset := in.addressedByOffset()
 	in.atoms = make([][]*atom, len(in.Sections))
 	for i := range in.Sections {
 		s := &in.Sections[i]
-		if s.Type == elf.SHT_NULL || s.Size == 0 && len(defined[i]) == 0 {
+		if s.Type == elf.SHT_NULL || s.Size == 0 && len(defined[i]) == 0 || isHelper[i] {
 			continue
 		}
 		k, starts := kindOf(s), []uint64{0}
@@ -152,7 +155,7 @@ func (in *input) addressedByOffset() []bool {
 			continue
 		}
 		for _, r := range in.Sections[i].Relocs {
-			if s := &in.Symbols[r.Symbol]; s.Type == elf.STT_SECTION && s.Section > 0 {
+			if s := &in.Symbols[r.Symbol]; s.Section > 0 && in.arch.isMarker(s) {
 				found[s.Section] = true
 			}
 		}

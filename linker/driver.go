@@ -69,16 +69,19 @@ func (n *needs) add(f *object.File) {
 			n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
 		}
 	}
-	isFixed := func(r object.Reloc) bool { return arches[f.Machine].forms[r.Type] == fixed }
+	forms := arches[f.Machine].forms
 	for i := range f.Sections {
 		s := &f.Sections[i]
+		isFixed := func(r object.Reloc) bool {
+			form := forms[r.Type]
+			return form == fixed || form == pointer && !s.Has(elf.SHF_WRITE)
+		}
 		n.fixedAddress = n.fixedAddress || s.Has(elf.SHF_ALLOC) && slices.ContainsFunc(s.Relocs, isFixed)
 	}
 }
 
 func isCXXRuntime(symbol string) bool {
-	return slices.ContainsFunc([]string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"},
-		func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+	return startsWithAny(symbol, []string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"})
 }
 
 // run links beside the output and renames, so that a failure leaves an older output alone.

@@ -30,7 +30,7 @@ func (p *Program) list(units []Unit) {
 			data = append(data, &listed{Item{Symbol: ".init_array", Data: true, Same: same}, e, unit})
 		}
 		if whole := p.wholes[unit]; whole != nil {
-			for _, symbol := range whole.contents(inlines) {
+			for _, symbol := range whole.contents(p.arch, inlines) {
 				functions = append(functions, &listed{Item{Symbol: symbol, Same: whole.same, WholeFile: true}, &whole.group, unit})
 			}
 		}

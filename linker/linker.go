@@ -9,6 +9,7 @@ package linker
 
 import (
 	"bytes"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"slices"
@@ -138,14 +139,14 @@ func (p *Program) load(units []Unit) error {
 			p.arch, files[s] = arch, f
 		}
 		p.standIn(files, unit.Missing)
-		if unit.Cut == ByFile || unit.Cut != SameIR && (lacksFunctionSections(files[good]) || lacksFunctionSections(files[bad])) {
+		if unit.Cut == ByFile || unit.Cut != SameIR && slices.ContainsFunc(files[:], p.lacksFunctionSections) {
 			p.wholes[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
 			files = [2]*object.File{files[good].New(), files[bad].New()}
 		}
 		for s, f := range files {
-			in := &input{File: f, unit: i, side: side(s), cut: unit.Cut}
+			in := &input{File: f, arch: p.arch, unit: i, side: side(s), cut: unit.Cut}
 			in.split()
-			in.exposeAddresses(p.arch)
+			in.exposeAddresses()
 			p.inputs[s] = append(p.inputs[s], in)
 		}
 	}
@@ -159,15 +160,17 @@ func (p *Program) load(units []Unit) error {
 }
 
 func readObject(data []byte) (*object.File, *arch, error) {
-	f, err := object.Read(data)
+	f, err := object.Read(data, func(machine elf.Machine) (object.Format, bool) {
+		if arch := arches[machine]; arch != nil {
+			return arch.format, true
+		}
+		return object.Format{}, false
+	})
 	if isLTO(data, f) {
 		return nil, nil, errLTO
 	}
 	if err != nil {
 		return nil, nil, err
-	}
-	if arches[f.Machine] == nil {
-		return nil, nil, fmt.Errorf("the architecture %v is not supported", f.Machine)
 	}
 	return f, arches[f.Machine], nil
 }

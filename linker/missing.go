@@ -13,7 +13,7 @@ func (p *Program) standIn(files [2]*object.File, missing []string) {
 	if len(missing) == 0 {
 		return
 	}
-	f := files[bad]
+	f, size := files[bad], uint64(len(p.arch.trap))
 	wanted, index := map[string]bool{}, map[string]int{}
 	for _, name := range missing {
 		wanted[name] = true
@@ -26,7 +26,7 @@ func (p *Program) standIn(files [2]*object.File, missing []string) {
 		if wanted[s.Name] && s.Section > 0 {
 			bodies[s.Section] = f.AddSection(object.Section{
 				Name: ".text." + s.Name, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
-				Size: 1, Align: 1, Data: []byte{p.arch.trap},
+				Size: size, Align: size, Data: p.arch.trap,
 			})
 		}
 	}
@@ -36,7 +36,7 @@ func (p *Program) standIn(files [2]*object.File, missing []string) {
 		if body == 0 || s.Type != elf.STT_FUNC || f.Symbols[i].Section != object.Undefined {
 			continue
 		}
-		if s.Section, s.Value, s.Size = body, 0, 1; i != 0 {
+		if s.Section, s.Value, s.Size = body, 0, size; i != 0 {
 			f.Symbols[i] = s
 		} else {
 			f.AddSymbol(s)

@@ -96,8 +96,7 @@ var initialisers = []string{"_GLOBAL__sub_", "__cxx_global_", "_Z41__static_init
 // isMadeUp reports whether another run of a compiler may give a static's name to something else:
 // a clone such as f.isra.0, a part such as f.cold, or a function's own variable such as n.2.
 func isMadeUp(name string) bool {
-	return unnumbered(name) != name || strings.HasSuffix(name, ".cold") ||
-		slices.ContainsFunc(initialisers, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return unnumbered(name) != name || strings.HasSuffix(name, ".cold") || startsWithAny(name, initialisers)
 }
 
 func unnumbered(name string) string {

@@ -51,7 +51,8 @@ func (p *Program) resolveSymbols(s side) {
 		in.discardCopies(signatures)
 		for i := range in.Symbols {
 			symbol := &in.Symbols[i]
-			if a := in.atomOf(i); symbol.Local() || symbol.Section == object.Undefined || a != nil && a.discarded {
+			a := in.atomOf(i)
+			if symbol.Local() || symbol.Section == object.Undefined || a != nil && a.discarded || a == nil && p.arch.isHelper(symbol.Name) {
 				continue
 			}
 			if old, ok := globals[symbol.Name]; !ok || strength(symbol) > strength(old.entry()) {
@@ -62,7 +63,7 @@ func (p *Program) resolveSymbols(s side) {
 	for _, in := range p.inputs[s] {
 		for i := range in.Symbols {
 			symbol, a := &in.Symbols[i], in.atomOf(i)
-			if a != nil && symbol.Type != elf.STT_SECTION && (symbol.Local() || globals[symbol.Name] == definition{in, i}) {
+			if a != nil && !p.arch.isMarker(symbol) && (symbol.Local() || globals[symbol.Name] == definition{in, i}) {
 				a.symbols = append(a.symbols, i)
 			}
 		}
@@ -97,9 +98,10 @@ func (in *input) discardCopies(seen map[string]bool) {
 
 // exposeAddresses adds the relocation that an assembler omits where a static function takes its
 // own address. Without one, that pointer would differ from the one that other functions get.
-func (in *input) exposeAddresses(arch *arch) {
+func (in *input) exposeAddresses() {
+	arch := in.arch
 	for i, atoms := range in.atoms {
-		if len(atoms) == 0 || atoms[0].kind != code {
+		if len(atoms) == 0 || atoms[0].kind != code || arch.addressAt == nil {
 			continue
 		}
 		s, symbol := &in.Sections[i], 0

@@ -22,15 +22,15 @@ var ErrNoSwitchboard = errors.New("the program cannot be switched by patching")
 
 // Switchboard is an executable that holds both bodies of every function.
 //
-// Each function's address is a slot of two jumps. The first leads to the good body and is the one
-// that runs. The second is never reached: it has the linker keep the bad body and work out its
-// address. Selecting the bad body copies the second jump over the first.
+// Each function's address is a slot of two jumps, the first to the good body and the second to the
+// bad. Selecting the bad body turns the first into a nop. No jump is ever edited, so the system
+// linker alone has to know how far one reaches.
 type Switchboard struct {
 	program *Program
 	path    string
 	offset  int64  // of the slots in the file
 	linked  []byte // the slots as the linker left them
-	slots   []int  // by item; -1 for one in a whole file
+	slots   []int  // where each item's first jump is; -1 for one in a whole file
 }
 
 // LinkSwitchboard writes a switchboard executable, at first with every function good.
@@ -99,6 +99,12 @@ func (p *Program) boardObject() (*object.File, []int) {
 	board := object.Section{Name: boardSection, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Align: 1}
 	index := f.AddSection(board)
 	f.AddSection(object.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})
+	// A link checks branches only if every object has a note that it is fit for that.
+	for _, note := range p.inputs[good][0].Sections {
+		if note.Name == ".note.gnu.property" && p.arch.landing != nil {
+			f.AddSection(note)
+		}
+	}
 	f.Symbols = slices.Grow(f.Symbols, 4*len(p.items))
 	var slots []int
 	defined := map[string]bool{}
@@ -111,11 +117,13 @@ func (p *Program) boardObject() (*object.File, []int) {
 			continue
 		}
 		// Code may count on a function's alignment. An odd member pointer means virtual.
-		align := max(2, e.atoms[good].alignment(), e.atoms[bad].alignment())
+		trap := p.arch.trap
+		align := max(2, uint64(len(trap)), e.atoms[good].alignment(), e.atoms[bad].alignment())
 		board.Align = max(board.Align, align)
-		board.Data = append(board.Data, bytes.Repeat([]byte{p.arch.trap}, -len(board.Data)&int(align-1))...)
+		board.Data = append(board.Data, bytes.Repeat(trap, -len(board.Data)&int(align-1)/len(trap))...)
 		slot := len(board.Data)
-		slots = append(slots, slot)
+		board.Data = append(board.Data, p.arch.landing...)
+		slots = append(slots, len(board.Data))
 		alias := e.alias()
 		alias.Type = elf.STT_FUNC
 		names := []object.Symbol{alias}
@@ -131,7 +139,7 @@ func (p *Program) boardObject() (*object.File, []int) {
 		for _, s := range names {
 			if !s.Local() && !defined[s.Name] {
 				defined[s.Name] = true
-				s.Section, s.Value, s.Size = index, uint64(slot), uint64(len(p.arch.jump))
+				s.Section, s.Value, s.Size = index, uint64(slot), uint64(len(board.Data)-slot)
 				f.AddSymbol(s)
 			}
 		}
@@ -152,12 +160,10 @@ func (b *Switchboard) Select(badItems []int) error {
 		}
 		badGroups[items[i].Group] = !items[i].Missing
 	}
-	patched, size := slices.Clone(b.linked), len(arch.jump)
+	patched := slices.Clone(b.linked)
 	for i, slot := range b.slots {
 		if badGroups[items[i].Group] && slot >= 0 {
-			jump := patched[slot : slot+size]
-			copy(jump, patched[slot+size:])
-			arch.moveJump(jump, size)
+			copy(patched[slot:], arch.nop)
 		}
 	}
 	// A child forked while the file is open would hold it open, and the next run could not start.

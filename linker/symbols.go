@@ -34,14 +34,14 @@ type Globals struct {
 
 // ReadGlobals also checks that an object is one that can be mixed.
 func ReadGlobals(data []byte) (Globals, error) {
-	f, _, err := readObject(data)
+	f, arch, err := readObject(data)
 	if err != nil {
 		return Globals{}, err
 	}
 	g := Globals{Defined: map[string]bool{}}
 	for i := range f.Symbols {
 		switch s := &f.Symbols[i]; {
-		case s.Local():
+		case s.Local(), arch.isHelper(s.Name):
 		case s.Section != object.Undefined:
 			g.Defined[s.Name] = s.Bind == elf.STB_GLOBAL && s.Section != object.Common
 		case s.Bind != elf.STB_WEAK:

@@ -104,13 +104,13 @@ type editor struct {
 // from each side, and symbols alone decide between them.
 func (e *editor) separateGroups() {
 	if e.in.side == bad {
-		renameGroups(e.out, ".Lsz.bad.")
+		e.renameGroups(e.out, ".Lsz.bad.")
 	}
 }
 
-func renameGroups(f *object.File, prefix string) {
+func (p *Program) renameGroups(f *object.File, prefix string) {
 	for i, g := range f.Groups {
-		if g.Comdat && len(g.Members) > 0 {
+		if g.Comdat && len(g.Members) > 0 && !p.arch.isHelper(f.SignatureOf(g)) {
 			f.Groups[i].Signature = f.AddSymbol(object.Symbol{Name: prefix + f.SignatureOf(g), Section: g.Members[0]})
 		}
 	}

@@ -16,7 +16,7 @@ type wholeFile struct {
 }
 
 // lacksFunctionSections tells an object in which assembly shares .text from one in which all code does.
-func lacksFunctionSections(f *object.File) bool {
+func (p *Program) lacksFunctionSections(f *object.File) bool {
 	grouped := make([]bool, len(f.Sections))
 	for _, g := range f.Groups {
 		for _, member := range g.Members {
@@ -25,7 +25,7 @@ func lacksFunctionSections(f *object.File) bool {
 	}
 	inText := false
 	for _, s := range f.Symbols {
-		if s.Section <= 0 || s.Type == elf.STT_SECTION || grouped[s.Section] {
+		if s.Section <= 0 || p.arch.isMarker(&s) || grouped[s.Section] {
 			continue
 		}
 		name := f.Sections[s.Section].Name
@@ -39,11 +39,12 @@ func lacksFunctionSections(f *object.File) bool {
 
 // contents lists the file's functions, less the inline ones that an earlier file has. A file
 // without any still needs an item, which is named after a section.
-func (w *wholeFile) contents(inlines map[string]bool) []string {
+func (w *wholeFile) contents(arch *arch, inlines map[string]bool) []string {
 	var names []string
 	for _, f := range w.files {
 		for _, s := range f.Symbols {
-			if s.Type == elf.STT_FUNC && s.Section > 0 && !inlines[s.Name] && !isLocalAlias(s.Name) && (!s.Local() || !isMadeUp(s.Name)) {
+			if s.Type == elf.STT_FUNC && s.Section > 0 && !inlines[s.Name] && !isLocalAlias(s.Name) && !arch.isHelper(s.Name) &&
+				(!s.Local() || !isMadeUp(s.Name)) {
 				names, inlines[s.Name] = append(names, s.Name), s.Bind == elf.STB_WEAK
 			}
 		}
@@ -62,7 +63,7 @@ func (p *Program) deferring(f *object.File) *object.File {
 		return f
 	}
 	f = f.Clone()
-	renameGroups(f, ".Lsz.whole.")
+	p.renameGroups(f, ".Lsz.whole.")
 	for i := range f.Symbols {
 		s := &f.Symbols[i]
 		if s.Section > 0 && !s.Local() && s.Bind != elf.STB_GLOBAL && (p.globals[good][s.Name].in != nil || p.globals[bad][s.Name].in != nil) {

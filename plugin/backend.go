@@ -31,6 +31,8 @@ type Request struct {
 	Args []string
 	// Sections asks for a section for each function and each datum, which mixing needs.
 	Sections bool
+	// Triple is set if Module names no target triple, and the code is not for the host.
+	Triple string
 }
 
 // Result is a compiled module.

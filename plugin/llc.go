@@ -38,6 +38,9 @@ func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
 		}
 	}
 	addDefault("relocation-model", "=pic")
+	if req.Triple != "" {
+		addDefault("mtriple", "="+req.Triple)
+	}
 	if req.Sections {
 		addDefault("function-sections", "")
 		addDefault("data-sections", "")

@@ -40,7 +40,7 @@ func (service) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.
 }
 
 func requestParts(req *Request) []*wire.CompileRequest {
-	parts := []*wire.CompileRequest{{Name: []byte(req.Name), Args: encodeArgs(req.Args), Sections: req.Sections}}
+	parts := []*wire.CompileRequest{{Name: []byte(req.Name), Args: encodeArgs(req.Args), Sections: req.Sections, Triple: []byte(req.Triple)}}
 	for module := range slices.Chunk(req.Module, partSize) {
 		parts = append(parts, &wire.CompileRequest{Module: module})
 	}
@@ -51,6 +51,7 @@ func joinRequest(parts []*wire.CompileRequest) *Request {
 	var req Request
 	for _, part := range parts {
 		req.Name += string(part.Name)
+		req.Triple += string(part.Triple)
 		req.Module = append(req.Module, part.Module...)
 		req.Args = append(req.Args, decodeArgs(part.Args)...)
 		req.Sections = req.Sections || part.Sections

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/szflags"
+	"example.com/sz/internal/target"
 	"example.com/sz/plugin"
 	"example.com/sz/translator"
 )
@@ -27,6 +28,12 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 	}
 	if req.Sections {
 		opts.FunctionSections, opts.DataSections = true, true
+	}
+	if req.Triple != "" {
+		opts.Target = req.Triple // which the translator refuses by name, unless it is known here
+		if t := target.OfTriple(req.Triple); t != nil {
+			opts.Target = t.Name
+		}
 	}
 	var log strings.Builder
 	opts.Log = &log

@@ -18,6 +18,7 @@ import (
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/llvm"
+	"example.com/sz/internal/target"
 	"example.com/sz/linker"
 	"example.com/sz/plugin"
 )
@@ -28,6 +29,7 @@ type Build struct {
 	// Driver links the hybrids.
 	Driver linker.Driver
 	LLVM   *llvm.Tools
+	Target *target.Target
 
 	settings *config.Settings
 	cache    *cache.Cache
@@ -64,6 +66,9 @@ func New(ctx context.Context, s *config.Settings) (*Build, error) {
 		return nil, err
 	}
 	if b.modules, err = b.findModules(); err != nil {
+		return nil, err
+	}
+	if b.Target, err = b.chooseTarget(); err != nil {
 		return nil, err
 	}
 	if b.LLVM, err = llvm.Choose(ctx, s.LLVM, append(b.Good.Words(), b.Bad.Words()...)); err != nil {
@@ -107,7 +112,8 @@ func (b *Build) Settings() []string {
 		flags = [][2]string{{"-good-objects", s.GoodObjects}, {"-bad-objects", s.BadObjects}}
 	}
 	flags = append(flags, [][2]string{
-		{"-szplugin", s.Plugin}, {"-compdb", s.CompDB}, {"-main", s.Main}, {"-cflags", s.CFlags}, {"-ldflags", s.LDFlags}, {"-link", s.Link},
+		{"-target", s.Target}, {"-szplugin", s.Plugin}, {"-compdb", s.CompDB}, {"-main", s.Main},
+		{"-cflags", s.CFlags}, {"-ldflags", s.LDFlags}, {"-link", s.Link},
 	}...)
 	var words []string
 	for _, flag := range flags {
@@ -157,7 +163,7 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 		if skips && side == b.Bad {
 			err = fmt.Errorf("%w\n%w", err, errSkipped)
 		}
-		return fmt.Errorf("the %s build: %w", side.name, err)
+		return fmt.Errorf("the %s build: %w", side.name, b.crossCure(err))
 	}
 	return nil
 }
@@ -285,8 +291,11 @@ func (b *Build) object(ctx context.Context, side *Side, m *module, how isolation
 	}
 	job := job{side, m, how}
 	o, err := b.compileModule(ctx, job)
+	if err == nil {
+		err = b.checkMachine(o.data)
+	}
 	if err != nil {
-		return o, fmt.Errorf("%s: the %s side (%s): %w", m.name, side.name, side.spec, err)
+		return o, fmt.Errorf("%s: the %s side (%s): %w", m.name, side.name, side.spec, b.crossCure(err))
 	}
 	for _, skipped := range o.skipped {
 		cure := ""

@@ -47,7 +47,8 @@ var driverNames = [][2]string{{"clang", "clang++"}, {"gcc", "g++"}, {"cc", "c++"
 var driverName = regexp.MustCompile(`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|cc|c\+\+)((?:-[\d.]+)?)$`)
 
 // findDriver returns the path of a program or, if it is a compiler with a sibling for the
-// language, of that. Bare names of LLVM's tools resolve to the version in use.
+// language, of that. Bare names of LLVM's tools resolve to the version in use, and gcc's to the
+// cross compiler for the target.
 func (b *Build) findDriver(name string, l language) (string, error) {
 	find := func(name string) (string, error) {
 		if name == "clang" || name == "clang++" || name == "llvm-as" || name == "llvm-dis" {
@@ -64,6 +65,12 @@ func (b *Build) findDriver(name string, l language) (string, error) {
 		sibling := names[c]
 		if l == cxx {
 			sibling = names[cxx]
+		}
+		if parts[1] == "" && names[c] != "clang" && b.Target.Cross() {
+			gnu := map[bool]string{false: "-gcc", true: "-g++"}[l == cxx]
+			if path, err := find(b.Target.Triple + gnu + parts[3]); err == nil {
+				return path, nil
+			}
 		}
 		if path, err := find(parts[1] + sibling + parts[3]); err == nil {
 			return path, nil
@@ -121,7 +128,7 @@ func (cc *compiler) run(ctx context.Context, dir string, stdin []byte, args ...s
 
 // driver returns the way to link a side's objects: with its own compiler, which knows its run-time
 // libraries, or else with the clang that made the IR, or else with the system's.
-func (b *Build) driver(side *Side) (linker.Driver, error) {
+func (b *Build) driver(side *Side, extraFlags ...string) (linker.Driver, error) {
 	d := linker.Driver{C: "cc", CXX: "c++", Command: b.settings.Link}
 	ldflags, err := cli.Split("ldflags", b.settings.LDFlags)
 	if err != nil {
@@ -135,14 +142,23 @@ func (b *Build) driver(side *Side) (linker.Driver, error) {
 			return d, errors.New("-link and -ldflags exclude each other: put the flags in the command")
 		}
 	}
-	d.Flags = append(b.runtimeFlags(), ldflags...)
+	d.Flags = slices.Concat(b.runtimeFlags(), ldflags, extraFlags)
 	name := "clang"
 	if side.kind == compilerSide {
 		name = side.command[len(side.command)-1]
 	}
 	if side.kind == tree || !driverName.MatchString(name) {
-		return d, nil
+		if !b.Target.Cross() {
+			return d, nil
+		}
+		name = "clang"
 	}
+	linksWith := clang
+	if !strings.Contains(filepath.Base(name), "clang") {
+		linksWith = gcc
+		d.Flags = slices.DeleteFunc(d.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--target=") })
+	}
+	d.Flags = append(b.crossLinkFlags(linksWith, d.Flags), d.Flags...)
 	if path, err := b.findDriver(name, c); err == nil {
 		d.C = path
 	}

@@ -10,7 +10,12 @@ func hasAnyPrefix(word string, prefixes ...string) bool {
 }
 
 // flags returns all the flags for a module. The later ones override the earlier.
-func (b *Build) flags(m *module, defaults, spec []string) []string {
+func (b *Build) flags(cc *compiler, m *module, defaults, spec []string) []string {
+	if m.triple == "" { // clang would put ours in place of the module's own
+		defaults = append(b.targetFlags(cc.family), defaults...)
+	} else if b.Target.Cross() {
+		defaults = append([]string{"--target=" + m.triple}, defaults...)
+	}
 	model := "-fPIE"
 	if slices.Contains(strings.Fields(b.settings.Link+" "+b.settings.LDFlags), "-shared") {
 		model = "-fPIC"
@@ -38,7 +43,7 @@ func (b *Build) runtimeFlags() []string {
 	}
 	var flags []string
 	for _, flag := range slices.Concat(lists...) {
-		if hasAnyPrefix(flag, "-pthread", "-fopenmp", "-fsanitize=", "-stdlib=", "--coverage", "--sysroot=", "-no-pie", "-fuse-ld=") &&
+		if hasAnyPrefix(flag, "-pthread", "-fopenmp", "-fsanitize=", "-stdlib=", "--coverage", "--sysroot=", "--target=", "-no-pie", "-fuse-ld=") &&
 			!slices.Contains(flags, flag) {
 			flags = append(flags, flag)
 		}

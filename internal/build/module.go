@@ -22,6 +22,8 @@ type module struct {
 	// name is what messages call it, and path is where it is, from dir.
 	name, path string
 	language   language
+	// triple is the one that an input of IR names.
+	triple string
 	// dir and flags come from a compile database. An empty dir is the working directory.
 	dir   string
 	flags []string
@@ -99,7 +101,7 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 	if j.language >= textIR && cc.family != clang {
 		return object{}, errors.New("only clang, an llc or a plugin can compile IR")
 	}
-	run := compilation{cc, j.module, b.flags(j.module, nil, args), nil}
+	run := compilation{cc, j.module, b.flags(cc, j.module, nil, args), nil}
 	var o object
 	switch {
 	case j.how == asGiven || j.language == assembly || cc.family == other:
@@ -123,8 +125,9 @@ func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
 		return o, err
 	}
 	// An entry is a line that lists what was skipped, and the object.
-	entry, err := b.cache.Do(cache.Key("translation", j.side.key, cache.Sum(ir.data)), func() ([]byte, error) {
-		result, err := j.side.backend.Compile(ctx, &plugin.Request{Name: j.name, Module: ir.data, Args: j.side.args, Sections: true})
+	request := b.request(j.module, ir.data, j.side.args)
+	entry, err := b.cache.Do(cache.Key("translation", j.side.key, request.Triple, cache.Sum(ir.data)), func() ([]byte, error) {
+		result, err := j.side.backend.Compile(ctx, request)
 		if err != nil {
 			return nil, err
 		}
@@ -143,6 +146,10 @@ func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
 		o.data, err = linker.Rebind(data, ir.bindings)
 	}
 	return o, err
+}
+
+func (b *Build) request(m *module, ir []byte, args []string) *plugin.Request {
+	return &plugin.Request{Name: m.name, Module: ir, Args: args, Sections: true, Triple: b.defaultTriple(m)}
 }
 
 // isolatedIR is a module, or its object, with the bindings that isolation took from its symbols.
@@ -169,7 +176,7 @@ func (b *Build) makeBitcode(ctx context.Context, m *module, how isolation) (ir i
 	if err != nil {
 		return ir, err
 	}
-	run := compilation{cc, m, b.flags(m, []string{"-O2"}, nil), nil}
+	run := compilation{cc, m, b.flags(cc, m, []string{"-O2"}, nil), nil}
 	switch {
 	case how == asGiven:
 		ir.data, err = b.compileSource(ctx, run, "-emit-llvm", "-c")

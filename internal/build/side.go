@@ -122,12 +122,15 @@ func (b *Build) plugin(ctx context.Context, name string) (plugin.Backend, error)
 	return b.plugins[name], nil
 }
 
-func (b *Build) llc(s *Side) (plugin.Backend, error) {
-	find := exec.LookPath
+func (b *Build) findLLC(s *Side) (string, error) {
 	if s.command[0] == "llc" {
-		find = b.LLVM.Find
+		return b.LLVM.Find("llc")
 	}
-	path, err := find(s.command[0])
+	return exec.LookPath(s.command[0])
+}
+
+func (b *Build) llc(s *Side) (plugin.Backend, error) {
+	path, err := b.findLLC(s)
 	if err != nil {
 		return nil, err
 	}

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/sz/internal/cli"
 	"example.com/sz/linker"
-	"example.com/sz/plugin"
 )
 
 // Workbench compiles one file of the paired program in other ways, to learn about a culprit in it.
@@ -44,7 +42,10 @@ func (b *Build) sourceCompilation(ctx context.Context, side *Side, m *module) (c
 		command, defaults, args = []string{"clang"}, []string{"-O2"}, nil
 	}
 	cc, err := b.compiler(ctx, command, m.language)
-	return compilation{cc: cc, module: m, flags: b.flags(m, defaults, args)}, err
+	if err != nil {
+		return compilation{}, err
+	}
+	return compilation{cc: cc, module: m, flags: b.flags(cc, m, defaults, args)}, nil
 }
 
 // DebugObjects yields objects of the file that may have debug information, the cheapest first.
@@ -88,12 +89,13 @@ func (w *Workbench) Compiler(ctx context.Context) (Compiler, error) {
 		return Compiler{Clang: run.cc.family == clang, Path: run.cc.command[len(run.cc.command)-1], Flags: run.accepted()}, nil
 	case side.command[0] == "sz" || strings.HasPrefix(side.command[0], "plugin:"):
 		return Compiler{}, nil
-	case side.command[0] == "llc":
-		path, err := w.b.LLVM.Find("llc")
-		return Compiler{LLC: true, Path: path, Flags: side.args}, err
 	default:
-		path, err := exec.LookPath(side.command[0])
-		return Compiler{LLC: true, Path: path, Flags: side.args}, err
+		path, err := w.b.findLLC(side)
+		flags := side.args
+		if triple := w.b.defaultTriple(w.m); triple != "" && len(side.claims()) == 0 {
+			flags = append([]string{"-mtriple=" + triple}, flags...)
+		}
+		return Compiler{LLC: true, Path: path, Flags: flags}, err
 	}
 }
 
@@ -170,7 +172,7 @@ func (w *Workbench) Generate(ctx context.Context, spec []string, bitcode []byte,
 	case err != nil:
 		return nil, "", err
 	case side.kind == backend:
-		result, err := side.backend.Compile(ctx, &plugin.Request{Name: w.m.name, Module: bitcode, Args: slices.Concat(side.args, llvmOptions), Sections: true})
+		result, err := side.backend.Compile(ctx, w.b.request(w.m, bitcode, slices.Concat(side.args, llvmOptions)))
 		if err != nil {
 			return nil, "", err
 		}
@@ -243,11 +245,10 @@ func (b *Build) LinkSanitized(ctx context.Context, sanitizer string, byClang boo
 	if err != nil {
 		return err
 	}
-	driver, err := b.driver(&side)
+	driver, err := b.driver(&side, flag)
 	if err != nil {
 		return err
 	}
-	driver.Flags = append(driver.Flags, flag)
 	driver.Command = strings.Replace(driver.Command, "{objects}", "{objects} "+flag, 1)
 	return driver.Link(ctx, objects, output)
 }

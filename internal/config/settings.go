@@ -18,6 +18,7 @@ type Settings struct {
 	Inputs                        []string
 	Good, Bad                     string
 	CFlags, LDFlags               string
+	Target, Runner                string
 	LLVM, Plugin, Cache           string
 	PluginTimeout                 time.Duration
 	Include, Exclude, IncludeData []string
@@ -50,6 +51,8 @@ func (s *Settings) table() []setting {
 	return []setting{
 		{"good", "", both, &s.Good, "the `SPEC` of the side that works (default 'llc -O2')"},
 		{"bad", "", both, &s.Bad, "the `SPEC` of the side that fails (default 'sz -O2')"},
+		{"target", "", both, &s.Target, "build for `MACHINE`: x8664, x8632 or aarch64 (default: that of the inputs, else the host's)"},
+		{"runner", "", both, &s.Runner, "the `COMMAND` that runs the target's executables, such as qemu-aarch64; only szbisect runs any"},
 		{"cflags", "", both, &s.CFlags, "`FLAGS` for the compilers of both sides"},
 		{"ldflags", "", both, &s.LDFlags, "`FLAGS` for the link, after the objects"},
 		{"link", "", both, &s.Link, "link with this shell `COMMAND`, in which {objects} and {output} are replaced"},

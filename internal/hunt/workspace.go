@@ -89,6 +89,18 @@ func newTest(s *config.Settings) (test trial.Test, err error) {
 	if test.Args, err = cli.Split("args", s.Args); err != nil {
 		return test, err
 	}
+	if test.Runner, err = cli.Split("runner", s.Runner); err != nil {
+		return test, err
+	}
+	if len(test.Runner) > 0 {
+		// A test may change its directory.
+		if test.Runner[0], err = exec.LookPath(test.Runner[0]); err == nil {
+			test.Runner[0], err = filepath.Abs(test.Runner[0])
+		}
+		if err != nil {
+			return test, fmt.Errorf("-runner: %w", err)
+		}
+	}
 	if s.Stdin != "" {
 		info, err := os.Stat(s.Stdin)
 		if err != nil {
@@ -169,7 +181,7 @@ func (h *hunt) resume() error {
 // testFiles guesses at the files that the test reads: any of its words may be one, or a command on PATH.
 func (h *hunt) testFiles() []string {
 	quoted, _ := cli.Split("test", h.test.Command) // the shell may accept what this does not
-	words := slices.Concat(quoted, h.test.Args, []string{h.test.Stdin},
+	words := slices.Concat(quoted, h.test.Runner, h.test.Args, []string{h.test.Stdin},
 		strings.FieldsFunc(h.test.Command+" "+h.settings.Args, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=", r) }))
 	if len(quoted) > 0 {
 		if path, err := exec.LookPath(quoted[0]); err == nil {

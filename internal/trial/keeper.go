@@ -147,14 +147,20 @@ func (r request) capture(ctx context.Context, started func(group int)) (*Run, er
 }
 
 func (r request) supervise(ctx context.Context, files []*os.File, started func(group int)) (*Run, error) {
-	path, args := r.command(r.Executable)
+	subject, err := r.subject(r.Executable, filepath.Dir(r.Tmp))
+	if err != nil {
+		return nil, err
+	}
+	path, args := r.command(subject)
 	cmd := exec.Cmd{
 		Path: path, Args: args, Stdin: files[0], Stdout: files[1], Stderr: files[2],
-		Env:         append(append(os.Environ(), r.Env...), "TMPDIR="+r.Tmp, pathVariable+"="+cmp.Or(r.Install, r.Executable)),
+		Env:         append(append(os.Environ(), r.Env...), "TMPDIR="+r.Tmp, pathVariable+"="+subject),
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
 	}
 	start := time.Now()
-	if err := cmd.Start(); err != nil {
+	if err := cmd.Start(); errors.Is(err, syscall.ENOEXEC) {
+		return nil, errors.New("this machine cannot run the program: give an emulator, as in -runner qemu-aarch64")
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot run the test: %w", err)
 	}
 	defer func() { _ = cmd.Process.Release() }()

@@ -8,11 +8,15 @@ package trial
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/cli"
 )
 
 // Test says how to run a build of the program and judge it.
@@ -21,6 +25,8 @@ type Test struct {
 	// it cannot tell. If it is empty, the executable is run with Args, and compared with the good build.
 	Command string
 	Args    []string
+	// Runner is the command that runs executables, such as an emulator, if they need one.
+	Runner []string
 	// Stdin names the file for standard input, if any.
 	Stdin string
 	// Install is the absolute path at which the executable must stand during a run, if any.
@@ -69,11 +75,26 @@ func (t Test) Judge(run, good *Run) (bisect.Verdict, string) {
 	return bisect.Fail, run.Ending()
 }
 
+// programName is every run's argv[0].
+const programName = "program"
+
+// subject returns the path that a test runs. With a runner that is a script, which it writes in dir.
+// So a test can run {} or hand it on, as it would a native program.
+func (t Test) subject(executable, dir string) (string, error) {
+	executable = cmp.Or(t.Install, executable)
+	if len(t.Runner) == 0 {
+		return executable, nil
+	}
+	// qemu takes argv[0] from this variable. With another runner it is the path.
+	script := fmt.Sprintf("#!/bin/sh\nQEMU_ARGV0=%s exec %s \"$@\"\n", programName, cli.Join(append(slices.Clone(t.Runner), executable)...))
+	path := filepath.Join(dir, "runner")
+	return path, os.WriteFile(path, []byte(script), 0o777)
+}
+
 // command returns the program that tests an executable, and its arguments from the name on.
 func (t Test) command(executable string) (string, []string) {
-	executable = cmp.Or(t.Install, executable)
 	if t.Command == "" {
-		return executable, append([]string{"program"}, t.Args...)
+		return executable, append([]string{programName}, t.Args...)
 	}
 	return "/bin/sh", []string{"sh", "-c", substitute(t.Command, executable)}
 }

@@ -7,6 +7,7 @@ TEST_PACKAGES=(
   g++ cmake make meson dpkg-dev tcl gdb
   binutils libclang-rt-19-dev libclang-rt-22-dev
   csmith libcsmith-dev xz-utils
+  {libc6-dev,libgcc-12-dev,libstdc++-12-dev}-{i386,arm64}-cross g++-12-{i686,aarch64}-linux-gnu qemu-user
 )
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")

@@ -1,7 +1,8 @@
 // Package object reads and writes relocatable ELF files in a form that is easy to edit.
 //
 // The form hides what the format needs only for its own bookkeeping: string tables, relocation
-// sections, the order of symbols and extended section numbers. Sections and symbols are named by
+// sections, the order of symbols, extended section numbers, the width of its fields and where
+// addends are kept. Sections and symbols are named by
 // their index, and both may be appended to.
 package object
 
@@ -12,6 +13,7 @@ import (
 
 // File is a relocatable object. Index 0 of Sections and of Symbols is the null entry.
 type File struct {
+	Format
 	Name     string // for messages only
 	Machine  elf.Machine
 	OSABI    elf.OSABI
@@ -35,7 +37,7 @@ type Section struct {
 // Has reports whether the section has any of the flags.
 func (s *Section) Has(flags elf.SectionFlag) bool { return s.Flags&flags != 0 }
 
-// Reloc is a relocation with an explicit addend.
+// Reloc is a relocation. If the file keeps the addend in the section's data, those hold zeros.
 type Reloc struct {
 	Offset uint64
 	Type   uint32
@@ -74,7 +76,7 @@ type Group struct {
 // New returns an empty object for the same target as f.
 func (f *File) New() *File {
 	return &File{
-		Machine: f.Machine, OSABI: f.OSABI, Flags: f.Flags,
+		Format: f.Format, Machine: f.Machine, OSABI: f.OSABI, Flags: f.Flags,
 		Sections: make([]Section, 1), Symbols: make([]Symbol, 1),
 	}
 }

@@ -11,40 +11,51 @@ import (
 	"strings"
 )
 
-var order = binary.LittleEndian
-
 const (
-	headerSize        = 64
-	sectionHeaderSize = 64
-	relaSize          = 24
-	comdatFlag        = 1
+	comdatFlag = 1
 
 	// These hints to the linker hold symbol indices, which writing changes. They are left out.
 	addrsigSection   elf.SectionType = 0x6fff4c03
 	callGraphSection elf.SectionType = 0x6fff4c09
 )
 
-// Read parses an object. The result refers to data.
+// Read parses an object, if formatOf knows its machine. The result refers to data.
 //
 // It reads the tables in place. An object may have hundreds of thousands of sections, for which
 // elf.NewFile would take more memory than all the rest of a search.
-func Read(data []byte) (*File, error) {
+func Read(data []byte, formatOf func(elf.Machine) (Format, bool)) (*File, error) {
 	if !bytes.HasPrefix(data, []byte(elf.ELFMAG)) {
 		return nil, errors.New("not an ELF object")
 	}
-	var h elf.Header64
-	if _, err := binary.Decode(data, order, &h); err != nil {
+	h, err := readHeader(data)
+	if err != nil {
 		return nil, fmt.Errorf("damaged ELF object: %w", err)
 	}
 	class, encoding, kind := elf.Class(h.Ident[elf.EI_CLASS]), elf.Data(h.Ident[elf.EI_DATA]), elf.Type(h.Type)
-	if kind != elf.ET_REL || class != elf.ELFCLASS64 || encoding != elf.ELFDATA2LSB {
-		return nil, fmt.Errorf("need a 64-bit little-endian relocatable object, not %v %v %v", class, encoding, kind)
+	if kind != elf.ET_REL || encoding != elf.ELFDATA2LSB {
+		return nil, fmt.Errorf("need a little-endian relocatable object, not %v %v", encoding, kind)
 	}
-	r := reader{data: data, File: &File{Machine: elf.Machine(h.Machine), OSABI: elf.OSABI(h.Ident[elf.EI_OSABI]), Flags: h.Flags}}
+	machine := elf.Machine(h.Machine)
+	format, ok := formatOf(machine)
+	if !ok || format.Class != class {
+		return nil, fmt.Errorf("the architecture %v (%v) is not supported", machine, class)
+	}
+	r := reader{data: data, File: &File{Format: format, Machine: machine, OSABI: elf.OSABI(h.Ident[elf.EI_OSABI]), Flags: h.Flags}}
 	if err := r.read(&h); err != nil {
 		return nil, fmt.Errorf("damaged ELF object: %w", err)
 	}
 	return r.File, nil
+}
+
+// readHeader widens a 32-bit file's.
+func readHeader(data []byte) (h elf.Header64, err error) {
+	if _, err = binary.Decode(data, order, &h); err != nil || elf.Class(h.Ident[elf.EI_CLASS]) != elf.ELFCLASS32 {
+		return h, err
+	}
+	var narrow elf.Header32
+	_, err = binary.Decode(data, order, &narrow)
+	h.Flags, h.Shoff, h.Shentsize, h.Shnum, h.Shstrndx = narrow.Flags, uint64(narrow.Shoff), narrow.Shentsize, narrow.Shnum, narrow.Shstrndx
+	return h, err
 }
 
 type reader struct {
@@ -54,6 +65,8 @@ type reader struct {
 	// index gives each of the file's sections its place in Sections. Those that only do the
 	// format's bookkeeping share the place hidden.
 	index []int
+	// parsed is the file as debug/elf reads it, once a section must be decompressed.
+	parsed *elf.File
 }
 
 const hidden = 1
@@ -85,11 +98,11 @@ func (r *reader) read(h *elf.Header64) error {
 }
 
 func (r *reader) header(i int) elf.Section64 {
-	h := r.headers[i*sectionHeaderSize:]
+	h := r.headers[i*r.sectionHeaderSize():]
+	rest := h[8+4*r.wordSize():]
 	return elf.Section64{
-		Name: order.Uint32(h), Type: order.Uint32(h[4:]), Flags: order.Uint64(h[8:]), Off: order.Uint64(h[24:]),
-		Size: order.Uint64(h[32:]), Link: order.Uint32(h[40:]), Info: order.Uint32(h[44:]),
-		Addralign: order.Uint64(h[48:]), Entsize: order.Uint64(h[56:]),
+		Name: order.Uint32(h), Type: order.Uint32(h[4:]), Flags: r.word(h[8:], 0), Off: r.word(h[8:], 2), Size: r.word(h[8:], 3),
+		Link: order.Uint32(rest), Info: order.Uint32(rest[4:]), Addralign: r.word(rest[8:], 0), Entsize: r.word(rest[8:], 1),
 	}
 }
 
@@ -107,8 +120,8 @@ func stringAt(table string, offset uint32) string {
 }
 
 func (r *reader) findHeaders(h *elf.Header64) error {
-	size := uint64(len(r.data))
-	if h.Shentsize != sectionHeaderSize || h.Shoff > size-sectionHeaderSize {
+	size, entrySize := uint64(len(r.data)), uint64(r.sectionHeaderSize())
+	if uint64(h.Shentsize) != entrySize || h.Shoff > size-entrySize {
 		return errors.New("the section headers lie outside the file")
 	}
 	r.headers = r.data[h.Shoff:]
@@ -117,7 +130,7 @@ func (r *reader) findHeaders(h *elf.Header64) error {
 	if names == uint32(elf.SHN_XINDEX) {
 		names = r.header(0).Link
 	}
-	if count > uint64(len(r.headers)/sectionHeaderSize) || uint64(names) >= count {
+	if count > uint64(len(r.headers))/entrySize || uint64(names) >= count {
 		return errors.New("the section headers lie outside the file")
 	}
 	r.index = make([]int, count)
@@ -168,10 +181,14 @@ func (r *reader) readSymbols() error {
 			extended = r.contents(s)
 		}
 	}
-	r.Symbols = make([]Symbol, max(1, len(table)/elf.Sym64Size))
+	r.Symbols = make([]Symbol, max(1, len(table)/r.symbolSize()))
 	for i := 1; i < len(r.Symbols); i++ {
-		entry := table[i*elf.Sym64Size:]
-		name, section := stringAt(names, order.Uint32(entry)), int(order.Uint16(entry[6:]))
+		entry := table[i*r.symbolSize():]
+		attributes, extent := entry[4:], entry[8:]
+		if !r.wide() {
+			attributes, extent = entry[12:], entry[4:]
+		}
+		name, section := stringAt(names, order.Uint32(entry)), int(order.Uint16(attributes[2:]))
 		if section == int(elf.SHN_XINDEX) && 4*i+4 <= len(extended) {
 			section = int(order.Uint32(extended[4*i:]))
 		} else if section >= int(elf.SHN_LORESERVE) {
@@ -187,8 +204,8 @@ func (r *reader) readSymbols() error {
 			section = r.index[section]
 		}
 		r.Symbols[i] = Symbol{
-			Name: name, Bind: elf.ST_BIND(entry[4]), Type: elf.ST_TYPE(entry[4]), Other: entry[5],
-			Section: section, Value: order.Uint64(entry[8:]), Size: order.Uint64(entry[16:]),
+			Name: name, Bind: elf.ST_BIND(attributes[0]), Type: elf.ST_TYPE(attributes[0]), Other: attributes[1],
+			Section: section, Value: r.word(extent, 0), Size: r.word(extent, 1),
 		}
 	}
 	return nil
@@ -202,22 +219,52 @@ func (r *reader) readRelocs(s elf.Section64) error {
 	if target.Type == elf.SHT_NULL {
 		return nil
 	}
-	if elf.SectionType(s.Type) == elf.SHT_REL {
-		return errors.New("relocations without addends are not supported")
+	tableType, _, size := r.relocTables()
+	if elf.SectionType(s.Type) != tableType {
+		return fmt.Errorf("the relocations of %v must be %v", r.Machine, tableType)
 	}
-	target.Relocs = slices.Grow(target.Relocs, len(data)/relaSize)
-	for ; len(data) >= relaSize; data = data[relaSize:] {
-		info := order.Uint64(data[8:])
-		if int(elf.R_SYM64(info)) >= len(r.Symbols) {
+	if tableType == elf.SHT_REL {
+		if err := r.ownData(target, int(s.Info)); err != nil {
+			return err
+		}
+	}
+	target.Relocs = slices.Grow(target.Relocs, len(data)/size)
+	for ; len(data) >= size; data = data[size:] {
+		info := r.word(data, 1)
+		reloc := Reloc{Offset: r.word(data, 0), Type: uint32(info & (1<<r.typeBits() - 1)), Symbol: int(info >> r.typeBits())}
+		if reloc.Symbol >= len(r.Symbols) {
 			return errors.New("a relocation names no symbol")
 		}
-		target.Relocs = append(target.Relocs, Reloc{
-			Offset: order.Uint64(data), Type: elf.R_TYPE64(info),
-			Symbol: int(elf.R_SYM64(info)), Addend: int64(order.Uint64(data[16:])),
-		})
+		if tableType == elf.SHT_RELA {
+			reloc.Addend = signedAt(data[2*r.wordSize() : size])
+		} else if end := reloc.Offset + r.AddendSize(reloc.Type); end <= uint64(len(target.Data)) {
+			reloc.Addend = signedAt(target.Data[reloc.Offset:end])
+			clear(target.Data[reloc.Offset:end])
+		} else {
+			return errors.New("a relocation lies outside its section")
+		}
+		target.Relocs = append(target.Relocs, reloc)
 	}
 	target.SortRelocs()
 	return nil
+}
+
+// ownData gives a section a copy of its data that addends can be taken out of. Debug information
+// may be compressed, and its addends with it.
+func (r *reader) ownData(s *Section, number int) (err error) {
+	if !s.Has(elf.SHF_COMPRESSED) {
+		s.Data = slices.Clone(s.Data)
+		return nil
+	}
+	if r.parsed == nil {
+		if r.parsed, err = elf.NewFile(bytes.NewReader(r.data)); err != nil {
+			return err
+		}
+	}
+	plain := r.parsed.Sections[number]
+	s.Data, err = plain.Data()
+	s.Flags, s.Size, s.Align = s.Flags&^elf.SHF_COMPRESSED, uint64(len(s.Data)), max(plain.Addralign, 1)
+	return err
 }
 
 // SortRelocs orders the relocations by offset, as Read leaves them.

@@ -2,7 +2,6 @@ package object
 
 import (
 	"debug/elf"
-	"encoding/binary"
 )
 
 // Bytes encodes the object. Sections and symbols get new numbers on the way.
@@ -60,18 +59,19 @@ func (w *writer) number() {
 // allocate makes room enough, since growing would triple the memory that a large object takes.
 func (w *writer) allocate() {
 	const padding, slack = 8, 1 << 10
-	headers, names, size := int(w.symtab)+3, slack, slack+len(w.Symbols)*(elf.Sym64Size+4)
+	_, _, relocSize := w.relocTables()
+	headers, names, size := int(w.symtab)+3, slack, slack+len(w.Symbols)*(w.symbolSize()+4)
 	for i := range w.Sections {
 		if s := &w.Sections[i]; s.Type != elf.SHT_NULL {
 			names += len(s.Name) + padding
-			size += len(s.Data) + len(s.Relocs)*relaSize + 2*padding
+			size += len(s.Data) + len(s.Relocs)*relocSize + 2*padding
 		}
 	}
 	for i := range w.Symbols {
 		names += len(w.Symbols[i].Name) + 1
 	}
 	w.headers, w.names = make([]elf.Section64, 1, headers), make([]byte, 1, names)
-	w.out = make([]byte, headerSize, size+names+headers*sectionHeaderSize)
+	w.out = make([]byte, w.headerSize(), size+names+headers*w.sectionHeaderSize())
 }
 
 func (w *writer) name(s string) uint32 {
@@ -124,7 +124,7 @@ func (w *writer) writeSection(i int) {
 	if w.grouped[i] {
 		group = elf.SHF_GROUP
 	}
-	const prefix = ".rela"
+	tableType, prefix, relocSize := w.relocTables()
 	name := w.name(prefix + s.Name)
 	w.add(elf.Section64{
 		Name: name + uint32(len(prefix)), Type: uint32(s.Type), Flags: uint64(s.Flags | group),
@@ -133,20 +133,23 @@ func (w *writer) writeSection(i int) {
 	if len(s.Relocs) == 0 {
 		return
 	}
-	data := make([]byte, 0, len(s.Relocs)*relaSize)
+	written, data := w.out[len(w.out)-len(s.Data):], make([]byte, 0, len(s.Relocs)*relocSize)
 	for _, r := range s.Relocs {
-		data = order.AppendUint64(data, r.Offset)
-		data = order.AppendUint64(data, elf.R_INFO(w.symbolNumber[r.Symbol], r.Type))
-		data = order.AppendUint64(data, uint64(r.Addend))
+		data = w.appendWords(data, r.Offset, uint64(w.symbolNumber[r.Symbol])<<w.typeBits()|uint64(r.Type))
+		if tableType == elf.SHT_RELA {
+			data = w.appendWords(data, uint64(r.Addend))
+		} else {
+			putSigned(written[r.Offset:][:w.AddendSize(r.Type)], r.Addend)
+		}
 	}
 	w.add(elf.Section64{
-		Name: name, Type: uint32(elf.SHT_RELA), Flags: uint64(elf.SHF_INFO_LINK | group),
-		Link: w.symtab, Info: w.sectionNumber[i], Addralign: 8, Entsize: relaSize,
+		Name: name, Type: uint32(tableType), Flags: uint64(elf.SHF_INFO_LINK | group),
+		Link: w.symtab, Info: w.sectionNumber[i], Addralign: uint64(w.wordSize()), Entsize: uint64(relocSize),
 	}, data)
 }
 
 func (w *writer) writeSymbols() {
-	table := make([]byte, 0, len(w.symbolOrder)*elf.Sym64Size)
+	table := make([]byte, 0, len(w.symbolOrder)*w.symbolSize())
 	extended := make([]byte, 4*len(w.symbolOrder))
 	for n, i := range w.symbolOrder {
 		s := &w.Symbols[i]
@@ -157,14 +160,17 @@ func (w *writer) writeSymbols() {
 				section = uint32(elf.SHN_XINDEX)
 			}
 		}
-		table = append(order.AppendUint32(table, w.name(s.Name)), elf.ST_INFO(s.Bind, s.Type), s.Other)
-		table = order.AppendUint16(table, uint16(section))
-		table = order.AppendUint64(order.AppendUint64(table, s.Value), s.Size)
+		if table = order.AppendUint32(table, w.name(s.Name)); !w.wide() {
+			table = w.appendWords(table, s.Value, s.Size)
+		}
+		if table = order.AppendUint16(append(table, elf.ST_INFO(s.Bind, s.Type), s.Other), uint16(section)); w.wide() {
+			table = w.appendWords(table, s.Value, s.Size)
+		}
 	}
 	symtab, strtab, shndx := w.name(".symtab"), w.name(".strtab"), w.name(".symtab_shndx")
 	w.add(elf.Section64{
 		Name: symtab, Type: uint32(elf.SHT_SYMTAB), Link: w.symtab + 1, Info: w.locals,
-		Addralign: 8, Entsize: elf.Sym64Size,
+		Addralign: uint64(w.wordSize()), Entsize: uint64(w.symbolSize()),
 	}, table)
 	w.add(elf.Section64{Name: strtab, Type: uint32(elf.SHT_STRTAB), Addralign: 1}, w.names)
 	if len(w.headers) >= int(elf.SHN_LORESERVE) {
@@ -173,22 +179,26 @@ func (w *writer) writeSymbols() {
 }
 
 func (w *writer) finish() []byte {
-	header := elf.Header64{
-		Type: uint16(elf.ET_REL), Machine: uint16(w.Machine), Version: uint32(elf.EV_CURRENT), Flags: w.Flags,
-		Shoff: w.align(), Ehsize: headerSize, Shentsize: sectionHeaderSize,
-		Shnum: uint16(len(w.headers)), Shstrndx: uint16(w.symtab + 1),
-	}
-	copy(header.Ident[:], append([]byte(elf.ELFMAG),
-		byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT), byte(w.OSABI)))
+	count, names := uint16(len(w.headers)), uint16(w.symtab+1)
 	// Counts that overflow the header go in the null section.
 	if len(w.headers) >= int(elf.SHN_LORESERVE) {
-		header.Shnum, w.headers[0].Size = 0, uint64(len(w.headers))
+		count, w.headers[0].Size = 0, uint64(len(w.headers))
 	}
 	if w.symtab+1 >= uint32(elf.SHN_LORESERVE) {
-		header.Shstrndx, w.headers[0].Link = uint16(elf.SHN_XINDEX), w.symtab+1
+		names, w.headers[0].Link = uint16(elf.SHN_XINDEX), w.symtab+1
 	}
-	// Neither call can fail: both types have a fixed size, and there is room for the header.
-	_, _ = binary.Encode(w.out, order, &header)
-	out, _ := binary.Append(w.out, order, w.headers)
+	table := w.align()
+	header := append(append(w.out[:0], elf.ELFMAG...), byte(w.Class), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT), byte(w.OSABI))
+	header = order.AppendUint16(order.AppendUint16(header[:elf.EI_NIDENT], uint16(elf.ET_REL)), uint16(w.Machine))
+	header = w.appendWords(order.AppendUint32(header, uint32(elf.EV_CURRENT)), 0, 0, table)
+	header = order.AppendUint32(header, w.Flags)
+	for _, field := range []uint16{uint16(w.headerSize()), 0, 0, uint16(w.sectionHeaderSize()), count, names} {
+		header = order.AppendUint16(header, field)
+	}
+	out := w.out
+	for _, h := range w.headers {
+		out = w.appendWords(order.AppendUint32(order.AppendUint32(out, h.Name), h.Type), h.Flags, 0, h.Off, h.Size)
+		out = w.appendWords(order.AppendUint32(order.AppendUint32(out, h.Link), h.Info), h.Addralign, h.Entsize)
+	}
 	return out
 }

@@ -135,7 +135,9 @@ type CompileRequest struct {
 	// The words of the SPEC after the first.
 	Args [][]byte `protobuf:"bytes,3,rep,name=args,proto3" json:"args,omitempty"`
 	// Put each function and each datum in a section of its own.
-	Sections      bool `protobuf:"varint,4,opt,name=sections,proto3" json:"sections,omitempty"`
+	Sections bool `protobuf:"varint,4,opt,name=sections,proto3" json:"sections,omitempty"`
+	// The target triple, if the module names none and the code is not for the host.
+	Triple        []byte `protobuf:"bytes,5,opt,name=triple,proto3" json:"triple,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -196,6 +198,13 @@ func (x *CompileRequest) GetSections() bool {
 		return x.Sections
 	}
 	return false
+}
+
+func (x *CompileRequest) GetTriple() []byte {
+	if x != nil {
+		return x.Triple
+	}
+	return nil
 }
 
 type CompileResponse struct {
@@ -332,12 +341,13 @@ const file_plugin_proto_backend_proto_rawDesc = "" +
 	"\x04args\x18\x01 \x03(\fR\x04args\"D\n" +
 	"\x10IdentifyResponse\x12\x1a\n" +
 	"\bidentity\x18\x01 \x01(\fR\bidentity\x12\x14\n" +
-	"\x05error\x18\x02 \x01(\fR\x05error\"l\n" +
+	"\x05error\x18\x02 \x01(\fR\x05error\"\x84\x01\n" +
 	"\x0eCompileRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\fR\x04name\x12\x16\n" +
 	"\x06module\x18\x02 \x01(\fR\x06module\x12\x12\n" +
 	"\x04args\x18\x03 \x03(\fR\x04args\x12\x1a\n" +
-	"\bsections\x18\x04 \x01(\bR\bsections\"\x92\x01\n" +
+	"\bsections\x18\x04 \x01(\bR\bsections\x12\x16\n" +
+	"\x06triple\x18\x05 \x01(\fR\x06triple\"\x92\x01\n" +
 	"\x0fCompileResponse\x12\x16\n" +
 	"\x06object\x18\x01 \x01(\fR\x06object\x12 \n" +
 	"\vdiagnostics\x18\x02 \x01(\fR\vdiagnostics\x12/\n" +
