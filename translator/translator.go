@@ -13,6 +13,7 @@ import (
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/llvmtool"
+	"example.com/sz/translator/internal/pexe"
 )
 
 // MaxInputSize is the size in bytes of the largest module that Translate takes.
@@ -29,8 +30,8 @@ type Result struct {
 	Skipped []Skipped
 }
 
-// Translate compiles a module, given as bitcode or as text. Its errors name the function and the
-// construct at fault. The output does not depend on the number of threads.
+// Translate compiles a module, given as bitcode, as text or as a PNaCl pexe. Its errors name the
+// function and the construct at fault. The output does not depend on the number of threads.
 func Translate(ctx context.Context, module []byte, options Options) (*Result, error) {
 	resolved, err := options.resolve()
 	if err != nil {
@@ -59,7 +60,7 @@ func asBitcode(ctx context.Context, input []byte) ([]byte, error) {
 	switch {
 	case len(input) > MaxInputSize:
 		return nil, fmt.Errorf("the input is larger than the limit of %d bytes", MaxInputSize)
-	case bitcode.IsBitcode(input):
+	case bitcode.IsBitcode(input), pexe.IsPexe(input):
 		return input, nil
 	case len(bytes.TrimSpace(text)) == 0:
 		return nil, errors.New("the input is empty")
@@ -67,8 +68,6 @@ func asBitcode(ctx context.Context, input []byte) ([]byte, error) {
 		return nil, errors.New("the input is an ELF file, not LLVM bitcode; compile with -emit-llvm")
 	case bytes.HasPrefix(input, []byte("!<arch>\n")):
 		return nil, errors.New("the input is an archive, not LLVM bitcode; extract or llvm-link its members")
-	case bytes.HasPrefix(input, []byte("PEXE")):
-		return nil, errors.New("the input is a PNaCl pexe, which the translator does not read")
 	case bytes.HasPrefix([]byte("BC\xc0\xde"), input):
 		return nil, errors.New("the input is bitcode that is truncated within its magic number")
 	case bytes.IndexByte(input, 0) >= 0:

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/pexe"
 )
 
 var tripleLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*target\s+triple\s*=\s*"([^"]*)"`)
@@ -14,6 +15,8 @@ var tripleLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*target\s+triple\s*=\s*"
 func Triple(module []byte) (triple string) {
 	if bitcode.IsBitcode(module) {
 		_ = ir.Catch(func() { triple = bitcode.Triple(module) })
+	} else if pexe.IsPexe(module) {
+		triple = pexe.Triple
 	} else if match := tripleLine.FindSubmatch(module); match != nil {
 		triple = string(match[1])
 	}

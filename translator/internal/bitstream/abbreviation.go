@@ -20,7 +20,8 @@ type field struct {
 	encoding encoding
 }
 
-// An abbreviation is the layout of a record: its code, then its operands.
+// An abbreviation is the layout of a record: its code, then its operands. PNaCl also lets an array
+// hold both, and lets its elements be literals.
 type abbreviation []field
 
 // maxFields keeps a short record from unpacking into any number of literals.
@@ -36,9 +37,9 @@ func (c *Cursor) readAbbreviation(storage []field) []field {
 	}
 	for i := range n {
 		f := c.readField()
-		misplaced := f.encoding == array && (i == 0 || i != n-2) || f.encoding == blob && (i == 0 || i != n-1)
+		misplaced := f.encoding == array && i != n-2 || f.encoding == blob && (i == 0 || i != n-1)
 		isElement := i > 0 && storage[len(storage)-1].encoding == array
-		if misplaced || isElement && (f.encoding == literal || f.encoding == blob) {
+		if misplaced || isElement && f.encoding == blob {
 			ir.Reject("an abbreviation at byte %d has a misplaced array or blob", c.position/8)
 		}
 		storage = append(storage, f)

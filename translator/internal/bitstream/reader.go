@@ -100,6 +100,10 @@ func (r *Reader) readRecord(id uint64) {
 
 func (r *Reader) readAbbreviated(a abbreviation) {
 	if r.Code = a[0].value; a[0].encoding != literal {
+		if a[0].encoding == array {
+			r.readWholeRecord(a[1])
+			return
+		}
 		r.Code = r.scalar(a[0])
 	}
 	for i := 1; i < len(a); i++ {
@@ -147,6 +151,10 @@ func (r *Reader) extend(n int) []uint64 {
 }
 
 func (r *Reader) readArray(element field) {
+	if element.encoding == literal {
+		r.readLiterals(element.value)
+		return
+	}
 	n := r.count(element.value)
 	if element.encoding == variable {
 		r.readVariables(n, element.value)
@@ -155,6 +163,26 @@ func (r *Reader) readArray(element field) {
 	items := r.extend(n)
 	for i := range items {
 		items[i] = r.scalar(element)
+	}
+}
+
+// readWholeRecord reads an array that starts with the code.
+func (r *Reader) readWholeRecord(element field) {
+	if r.readArray(element); len(r.Operands) == 0 {
+		ir.Reject("the record at byte %d has no code", r.position/8)
+	}
+	r.Code, r.Operands = r.Operands[0], slices.Delete(r.Operands, 0, 1)
+}
+
+// readLiterals reads an array whose elements take no bits, so that only a limit can bound it.
+func (r *Reader) readLiterals(value uint64) {
+	const maxLiterals = 1 << 12
+	n := r.Variable(6)
+	if n > maxLiterals {
+		ir.Refuse("an array of more than %d literals, at byte %d", maxLiterals, r.position/8)
+	}
+	for range n {
+		r.Operands = append(r.Operands, value)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
@@ -56,7 +55,7 @@ type Skipped struct{ Symbol, Reason string }
 type job struct {
 	ctx       context.Context
 	options   *Options
-	file      *bitcode.File
+	file      source
 	module    *ir.Module
 	target    *target.Target
 	recipe    []pass
@@ -67,7 +66,7 @@ type job struct {
 	skippedAliases []Skipped
 }
 
-// Run translates a module of bitcode.
+// Run translates a module of LLVM or PNaCl bitcode.
 func Run(ctx context.Context, input []byte, options *Options) (output []byte, skipped []Skipped, err error) {
 	j := &job{ctx: ctx, options: options, recipe: om1}
 	j.clock.start()
@@ -105,7 +104,7 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 }
 
 func (j *job) open(input []byte) {
-	j.file = bitcode.Open(input, j.chooseTarget)
+	j.file = j.openSource(input)
 	j.module = j.file.Module
 	if j.options.ReadOnly {
 		j.recipe = j.recipe[:2]

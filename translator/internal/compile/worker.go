@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"example.com/sz/translator/internal/arena"
-	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/mir"
@@ -19,7 +18,7 @@ import (
 // buffers that it reuses, and it keeps only the results.
 type worker struct {
 	*job
-	decoder   *bitcode.Decoder
+	decoder   decoder
 	orderer   ir.Orderer
 	expander  legalize.Expander
 	legalizer legalize.Legalizer

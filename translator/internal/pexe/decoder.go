@@ -1,0 +1,224 @@
+package pexe
+
+import (
+	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
+)
+
+// A Decoder turns bodies and initializers into IR, one at a time.
+//
+// A pexe numbers its values: the globals, then within a function its parameters, its constants and
+// its instructions. values maps those ids to the IR. It has zero for a global that the function has
+// not used yet, and from nextID on it has stand-ins for the values that were declared ahead.
+type Decoder struct {
+	*File
+	f *ir.Func
+
+	values []ir.Value
+	nextID uint32
+	// imported lists the globals that this function used, to forget them for the next.
+	imported []uint32
+
+	reader, nested bitstream.Reader
+	// operands is what is left of the current record.
+	operands []uint64
+	block    ir.Block
+	phiUses  []phiUse
+	scratch  []ir.Value
+	cases    []uint64
+}
+
+// A phiUse is a place in the pool that waits for a value not read yet.
+type phiUse struct {
+	place, id uint32
+	typ       ir.Type
+}
+
+// LargestBody is a generous guess at the number of values in the largest function.
+func (f *File) LargestBody() (values int) {
+	const fewBitsForAValue = 16
+	for i := range f.functions {
+		values = max(values, int(f.functions[i].body.BitsLeft()/fewBitsForAValue))
+	}
+	return values
+}
+
+// NewDecoder makes a decoder for one worker, with room for functions of so many values.
+func (f *File) NewDecoder(room int) *Decoder {
+	return &Decoder{File: f, values: make([]ir.Value, f.globalCount(), f.globalCount()+room)}
+}
+
+func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
+	f.Reset(d.Module, id)
+	for _, i := range d.imported {
+		d.values[i] = 0
+	}
+	d.f, d.values, d.imported = f, d.values[:d.globalCount()], d.imported[:0]
+	d.nextID, d.block, d.phiUses = uint32(len(d.values)), 0, d.phiUses[:0]
+}
+
+// Function decodes the body of a function into f.
+func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
+	d.start(id, f)
+	sig := d.functions[id].signature
+	checkPassed(sig[0])
+	for i, t := range sig[1:] {
+		checkPassed(t)
+		d.emit(ir.Inst{Op: ir.Param, Type: t, A: ir.Value(i)})
+	}
+	r := &d.reader
+	r.Enter(d.functions[id].body, blockFunction, &d.info)
+	for kind := r.Next(); kind != bitstream.End; kind = r.Next() {
+		switch {
+		case kind == bitstream.Record:
+			d.operands = r.Operands
+			d.instruction(r.Code)
+		case r.Code == blockConstants:
+			d.constants(r.Body)
+		case r.Code != blockNames:
+			ir.Reject("the body has the unknown block %d", r.Code)
+		}
+	}
+	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) || int(f.Blocks[d.block-1].End) != len(f.Code) {
+		ir.Reject("the body ends within a block")
+	}
+	d.resolveForwardUses()
+}
+
+func (d *Decoder) constants(body bitstream.Cursor) {
+	const codeSetType, codeUndefined, codeInteger, codeFloat = 1, 3, 4, 6
+	f, r, t := d.f, &d.nested, ir.Void
+	for r.Enter(body, blockConstants, &d.info); r.NextRecord(); {
+		switch d.operands = r.Operands; {
+		case r.Code == codeSetType:
+			t = d.nextType()
+		case r.Code == codeUndefined && t != ir.Void:
+			d.define(f.NewZero(t))
+		case r.Code == codeInteger && t.IsInt() && !t.IsVector():
+			d.define(f.NewConst(t, signed(d.next())))
+		case r.Code == codeFloat && t.IsFloat() && !t.IsVector():
+			d.define(f.NewConst(t, d.next()))
+		default:
+			ir.Reject("constant record %d does not make a value of type %v", r.Code, t)
+		}
+	}
+}
+
+// emit adds an instruction, and gives its result the next id.
+func (d *Decoder) emit(in ir.Inst) {
+	if v := d.f.Emit(in); in.Type != ir.Void {
+		d.define(v)
+	}
+}
+
+// define gives v, which is no stand-in, the next id.
+func (d *Decoder) define(v ir.Value) {
+	id := d.nextID
+	if d.nextID++; int(id) == len(d.values) {
+		d.values = append(d.values, v)
+		return
+	}
+	if standIn := d.values[id]; standIn != 0 {
+		d.f.Replace(standIn, d.expect(v, d.f.TypeOf(standIn)))
+	}
+	d.values[id] = v
+}
+
+// declareAhead makes a stand-in for a value that is used before its record.
+func (d *Decoder) declareAhead() {
+	id, t := d.next(), d.nextType()
+	// Each value on the way there takes bits.
+	if id < uint64(d.nextID) || id-uint64(d.nextID) > d.reader.BitsLeft()/2 {
+		ir.Reject("value %d cannot be declared ahead here", id)
+	}
+	for uint64(len(d.values)) <= id {
+		d.values = append(d.values, 0)
+	}
+	if d.values[id] == 0 {
+		d.values[id] = d.f.New(ir.Inst{Op: ir.Copy, Type: t})
+	}
+	d.expect(d.values[id], t)
+}
+
+func (d *Decoder) resolveForwardUses() {
+	if len(d.values) > int(d.nextID) {
+		ir.Reject("value %d is declared but never defined", len(d.values)-1)
+	}
+	for _, use := range d.phiUses {
+		d.f.Pool[use.place] = d.expect(d.valueAt(use.id), use.typ)
+	}
+	if d.f.HasForwardUses {
+		d.f.ResolveCopies()
+	}
+}
+
+// next takes an operand of the current record.
+func (d *Decoder) next() uint64 {
+	if len(d.operands) == 0 {
+		panic(errTooShort)
+	}
+	operand := d.operands[0]
+	d.operands = d.operands[1:]
+	return operand
+}
+
+func (d *Decoder) nextType() ir.Type { return d.valueType(d.next()) }
+
+func (d *Decoder) nextBlock() ir.Block {
+	b := d.next()
+	if b >= uint64(len(d.f.Blocks)) {
+		ir.Reject("block %d does not exist", b)
+	}
+	return ir.Block(b)
+}
+
+// nextTarget takes a block that an edge leads to.
+func (d *Decoder) nextTarget() ir.Block {
+	b := d.nextBlock()
+	if b == 0 {
+		ir.Reject("block %d cannot lead to the entry", d.block)
+	}
+	return b
+}
+
+// nextValueID takes an id, which the record gives as a distance back from the next one.
+func (d *Decoder) nextValueID() uint32 { return d.nextID - uint32(d.next()) }
+
+func (d *Decoder) nextValue() ir.Value { return d.valueAt(d.nextValueID()) }
+
+func (d *Decoder) nextValueOf(t ir.Type) ir.Value { return d.expect(d.nextValue(), t) }
+
+func (d *Decoder) valueAt(id uint32) ir.Value {
+	if id < d.nextID {
+		if v := d.values[id]; v != 0 {
+			return v
+		}
+		d.checkAddressable(ir.GlobalID(id))
+		return d.addressOf(id)
+	}
+	if uint(id) >= uint(len(d.values)) || d.values[id] == 0 {
+		ir.Reject("value %d is used but neither defined nor declared", id)
+	}
+	d.f.HasForwardUses = true
+	return d.values[id]
+}
+
+func (d *Decoder) addressOf(global uint32) ir.Value {
+	d.values[global], d.imported = d.f.NewAddress(ir.GlobalID(global), 0), append(d.imported, global)
+	return d.values[global]
+}
+
+func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
+	if d.f.Insts[v].Type != t {
+		d.wrongType(v, t)
+	}
+	return v
+}
+
+func (d *Decoder) wrongType(v ir.Value, t ir.Type) {
+	ir.Reject("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
+}
+
+func badOperands(instruction string) {
+	ir.Reject("the operands of %s do not fit it", instruction)
+}

@@ -1,0 +1,311 @@
+// Package pexe reads finalized PNaCl bitcode into the translator's IR, and prints it as LLVM text.
+//
+// A pexe is a whole program in a frozen subset of LLVM 3.3. It has no pointers, aggregates,
+// attributes or variadic functions: an address is an i32, and a variable is bytes and relocations.
+// The records are those of the PNaCl Bitcode Reference Manual.
+//
+// As in package bitcode, Open reads the tables and steps over the bodies, each worker has a Decoder
+// of its own, and whatever would break a later pass is rejected here.
+package pexe
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
+)
+
+// Triple is the target that a pexe becomes a module for.
+const Triple = "i686-unknown-linux-gnu"
+
+// Block ids.
+const (
+	blockInfo      = 0
+	blockModule    = 8
+	blockConstants = 11
+	blockFunction  = 12
+	blockNames     = 14
+	blockTypes     = 17
+	blockVariables = 19
+)
+
+const (
+	magic = "PEXE"
+	// header announces one field, of four bytes: the version, which follows it.
+	header     = magic + "\x01\x00\x08\x00\x11\x00\x04\x00"
+	headerSize = len(header) + 4
+	version    = 2
+)
+
+// word is the type of an address.
+const word = ir.I32
+
+// maxParameters keeps the work in step with the file, in which many functions can share a signature.
+const maxParameters = 1 << 12
+
+// A File is an opened pexe. It does not change, so decoders share it.
+//
+// The ids of Module.Globals are those of the pexe's values: the functions, then the variables. One
+// more global, the trap, follows them.
+type File struct {
+	Module *ir.Module
+
+	info      bitstream.Info
+	types     []typeEntry
+	functions []function
+	variables []variable
+	elements  []element
+	data      []byte
+}
+
+// A typeEntry is a type of values, or else a signature.
+type typeEntry struct {
+	ir.Type
+	signature signature
+}
+
+// A signature is a result and then the parameters.
+type signature []ir.Type
+
+type function struct {
+	signature signature
+	body      bitstream.Cursor
+	// intrinsic is nil for an ordinary function.
+	intrinsic *intrinsic
+}
+
+// IsPexe reports whether data starts as a pexe does.
+func IsPexe(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+
+// Open reads the tables of the program in data. Like the passes, it raises an *ir.Error.
+func Open(data []byte) *File {
+	checkHeader(data)
+	f := &File{Module: &ir.Module{
+		SourceFile: "pexe", Triple: Triple,
+		// Versions of LLVM agree on how each type that a pexe can have is passed.
+		LLVMVersion: 14,
+		// PNaCl aligns an i64 to 8 where Linux does to 4, but a pexe's structs are laid out already.
+		Layout: ir.Layout{Word: word, I64Align: 4, WideIntAlign: 4, F80Align: 4},
+	}}
+	r := f.reader(bitstream.NewCursor(data, headerSize), 0)
+	if r.BitsLeft() < 64 || r.Next() != bitstream.SubBlock || r.Code != blockModule {
+		ir.Reject("the pexe holds no module; it is truncated or damaged")
+	}
+	f.readModule(r.Body)
+	return f
+}
+
+func checkHeader(data []byte) {
+	switch {
+	case len(data) < headerSize:
+		ir.Reject("the pexe is truncated within its header")
+	case !bytes.HasPrefix(data, []byte(header)):
+		ir.Reject("the pexe's header is not that of a finalized program; run pnacl-finalize")
+	}
+	if v := binary.LittleEndian.Uint32(data[len(header):]); v != version {
+		ir.Refuse("a pexe of version %d; the stable format is version %d", v, version)
+	}
+}
+
+func (f *File) reader(body bitstream.Cursor, id uint64) *bitstream.Reader {
+	r := &bitstream.Reader{}
+	r.Enter(body, id, &f.info)
+	return r
+}
+
+func (f *File) readModule(body bitstream.Cursor) {
+	var bodies []bitstream.Cursor
+	hasVariables := false
+	r := f.reader(body, blockModule)
+	for entry := r.Next(); entry != bitstream.End; entry = r.Next() {
+		switch {
+		case hasVariables && (entry == bitstream.Record || r.Code == blockVariables):
+			ir.Reject("a declaration follows the block of variables")
+		case entry == bitstream.Record:
+			f.moduleRecord(r.Code, r.Operands)
+		case r.Code == blockInfo:
+			f.info.Read(r.Body)
+		case r.Code == blockTypes:
+			f.readTypes(r.Body)
+		case r.Code == blockVariables:
+			f.readVariables(r.Body)
+			hasVariables = true
+		case r.Code == blockNames:
+			f.readNames(r.Body)
+		case r.Code == blockFunction:
+			bodies = append(bodies, r.Body)
+		default:
+			ir.Reject("the module has the unknown block %d", r.Code)
+		}
+	}
+	f.assignBodies(bodies)
+	f.assignSymbols()
+	f.checkRelocations()
+	f.Module.Globals = append(f.Module.Globals, ir.Global{
+		Name: "llvm.trap", Kind: ir.Function, IsCode: true, Intrinsic: ir.Trap, Personality: ir.NoGlobal,
+	})
+}
+
+// globalCount leaves out the trap.
+func (f *File) globalCount() int { return len(f.functions) + len(f.variables) }
+
+func (f *File) moduleRecord(code uint64, ops []uint64) {
+	const codeVersion, codeFunction = 1, 8
+	switch code {
+	case codeVersion:
+		if need(ops, 1); ops[0] != 1 {
+			ir.Refuse("version %d of a pexe's module block", ops[0])
+		}
+	case codeFunction:
+		f.declareFunction(ops)
+	default:
+		ir.Reject("the module has the unknown record %d", code)
+	}
+}
+
+func (f *File) declareFunction(ops []uint64) {
+	const external, internal = 0, 3
+	need(ops, 4)
+	sig, convention, defined, linkage := f.entryAt(ops[0]).signature, ops[1], ops[2] == 0, ops[3]
+	if sig == nil || convention != uint64(ir.CConv) || linkage != external && (linkage != internal || !defined) {
+		ir.Reject("function %d has a type, convention or linkage that a pexe cannot have", len(f.functions))
+	}
+	g := ir.Global{Kind: ir.Function, Type: sig[0], Defined: defined, DSOLocal: defined, IsCode: true, Personality: ir.NoGlobal}
+	if linkage == internal {
+		g.Linkage = ir.Internal
+	}
+	f.Module.Globals, f.functions = append(f.Module.Globals, g), append(f.functions, function{signature: sig})
+}
+
+func (f *File) assignBodies(bodies []bitstream.Cursor) {
+	defined := 0
+	for id := range f.functions {
+		if !f.Module.Globals[id].Defined {
+			continue
+		}
+		if defined < len(bodies) {
+			f.functions[id].body = bodies[defined]
+		}
+		defined++
+	}
+	if defined != len(bodies) {
+		ir.Reject("the module defines %d functions but holds %d bodies", defined, len(bodies))
+	}
+}
+
+var valueTypes = [...]ir.Type{
+	ir.I1, ir.I8, ir.I16, ir.I32, ir.I64, ir.F32, ir.F64, ir.V16I8, ir.V8I16, ir.V4I32, ir.V4F32,
+	ir.Vector(4, ir.I1), ir.Vector(8, ir.I1), ir.Vector(16, ir.I1),
+}
+
+func (f *File) readTypes(body bitstream.Cursor) {
+	const codeCount, codeVoid, codeFloat, codeDouble, codeInt, codeVector, codeFunction = 1, 2, 3, 4, 7, 12, 21
+	const tooMany = 256 // bits or lanes
+	for r := f.reader(body, blockTypes); r.NextRecord(); {
+		var entry typeEntry
+		switch ops := r.Operands; r.Code {
+		case codeCount:
+			continue
+		case codeVoid:
+		case codeFloat:
+			entry.Type = ir.F32
+		case codeDouble:
+			entry.Type = ir.F64
+		case codeInt:
+			need(ops, 1)
+			entry.Type = ir.Int(int(min(ops[0], tooMany)))
+		case codeVector:
+			if need(ops, 2); f.valueType(ops[1]).IsVector() {
+				ir.Reject("a vector of vectors")
+			}
+			entry.Type = ir.Vector(int(min(ops[0], tooMany)), f.valueType(ops[1]))
+		case codeFunction:
+			entry.signature = f.readSignature(ops)
+		default:
+			ir.Reject("the unknown type record %d", r.Code)
+		}
+		if entry.Type != ir.Void && !slices.Contains(valueTypes[:], entry.Type) {
+			ir.Reject("a pexe cannot have the type %v", entry.Type)
+		}
+		f.types = append(f.types, entry)
+	}
+}
+
+func (f *File) readSignature(ops []uint64) signature {
+	if need(ops, 2); ops[0] != 0 {
+		ir.Reject("a pexe cannot have a variadic function")
+	}
+	if len(ops)-2 > maxParameters {
+		ir.Refuse("a function of more than %d parameters", maxParameters)
+	}
+	sig := append(make(signature, 0, len(ops)-1), f.resultType(ops[1]))
+	for _, id := range ops[2:] {
+		sig = append(sig, f.valueType(id))
+	}
+	return sig
+}
+
+func (f *File) entryAt(id uint64) *typeEntry {
+	if id >= uint64(len(f.types)) {
+		ir.Reject("type %d does not exist", id)
+	}
+	return &f.types[id]
+}
+
+// resultType is a type of values, or void.
+func (f *File) resultType(id uint64) ir.Type {
+	entry := f.entryAt(id)
+	if entry.signature != nil {
+		ir.Reject("a value has the type of a function")
+	}
+	return entry.Type
+}
+
+func (f *File) valueType(id uint64) ir.Type {
+	t := f.resultType(id)
+	if t == ir.Void {
+		ir.Reject("a value has the type void")
+	}
+	return t
+}
+
+// checkPassed rejects the integers that cannot cross a call, since nothing says how to extend them.
+func checkPassed(t ir.Type) {
+	if t == ir.I1 || t == ir.I8 || t == ir.I16 {
+		ir.Reject("a function of a pexe cannot take or give an %v", t)
+	}
+}
+
+var errTooShort = &ir.Error{Kind: ir.Malformed, Message: "a record has too few operands"}
+
+func need(operands []uint64, n int) {
+	if len(operands) < n {
+		panic(errTooShort)
+	}
+}
+
+// alignment decodes one more than a logarithm. Zero leaves the choice to us, and no type of a pexe
+// asks for more than 8.
+func alignment(encoded uint64) uint64 {
+	const largest = 29
+	switch {
+	case encoded == 0:
+		return 8
+	case encoded-1 > largest:
+		ir.Reject("an alignment of 2^%d", encoded-1)
+	}
+	return 1 << (encoded - 1)
+}
+
+// signed decodes a number whose sign is in its lowest bit.
+func signed(encoded uint64) uint64 {
+	switch {
+	case encoded&1 == 0:
+		return encoded >> 1
+	case encoded == 1:
+		return 1 << 63
+	}
+	return -(encoded >> 1)
+}

@@ -1,0 +1,227 @@
+package pexe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// function prints p.f, which is ordered and verified.
+func (p *printer) function() {
+	f, g := &p.f, p.f.Global()
+	p.edges, p.temporaries = make([][]ir.Block, len(f.Blocks)), 0
+	var buffer [2]ir.Block
+	for _, b := range f.Order {
+		for _, to := range f.Successors(f.Terminator(b), &buffer) {
+			p.edges[to] = append(p.edges[to], b)
+		}
+	}
+	parameters := f.BlockCode(0)[:len(p.functions[f.ID].signature)-1]
+	p.printf("\ndefine %s%s %s(%s) #0 {\n", linkageOf(g), typeName(g.Type), p.symbol(f.ID), list(parameters, p.typed))
+	for _, b := range f.Order {
+		if p.printf("b%d:\n", b); b == 0 {
+			p.slots()
+		}
+		for _, v := range f.BlockCode(b) {
+			switch in := &f.Insts[v]; {
+			case in.Op == ir.Param:
+			case in.Type == ir.Void:
+				p.printf("  %s\n", p.operation(in, b))
+			default:
+				p.printf("  %%v%d = %s\n", v, p.operation(in, b))
+			}
+		}
+	}
+	p.printf("}\n")
+}
+
+func (p *printer) slots() {
+	for _, slot := range p.f.Slots {
+		p.printf("  %%v%d = %s\n", slot.Address, p.alloca(fmt.Sprint("i32 ", slot.Size), slot.Align))
+	}
+}
+
+func (p *printer) value(v ir.Value) string {
+	switch in := &p.f.Insts[v]; {
+	case in.Op == ir.Zero:
+		return "zeroinitializer"
+	case in.Op == ir.Address:
+		return p.addressOf(ir.GlobalID(in.A), 0)
+	case in.Op != ir.Const:
+		return "%v" + strconv.Itoa(int(v))
+	case in.Type == ir.F32:
+		// A literal would be a double, and the way there and back can change a NaN.
+		return fmt.Sprintf("bitcast (i32 %d to float)", int32(in.A))
+	case in.Type == ir.F64:
+		return fmt.Sprintf("0x%016X", in.Bits())
+	case in.Type == ir.I1:
+		return strconv.FormatBool(in.Bits() != 0)
+	default:
+		return strconv.FormatInt(in.Signed(), 10)
+	}
+}
+
+func (p *printer) typed(v ir.Value) string { return typeName(p.f.TypeOf(v)) + " " + p.value(v) }
+
+func (p *printer) operands(values ...ir.Value) string { return list(values, p.typed) }
+
+// temporary prints an instruction that the next one needs, and gives its name.
+func (p *printer) temporary(format string, args ...any) string {
+	p.temporaries++
+	p.printf("  %%p%d = %s\n", p.temporaries, fmt.Sprintf(format, args...))
+	return "%p" + strconv.Itoa(p.temporaries)
+}
+
+// pointer turns an address into a pointer to a type.
+func (p *printer) pointer(address ir.Value, to string) string {
+	if in := &p.f.Insts[address]; in.Op == ir.Address {
+		return fmt.Sprintf("bitcast (%s to %s*)", p.pointerTo(ir.GlobalID(in.A)), to)
+	}
+	return p.temporary("inttoptr %s to %s*", p.typed(address), to)
+}
+
+func (p *printer) typedPointer(address ir.Value, to ir.Type) string {
+	return typeName(to) + "* " + p.pointer(address, typeName(to))
+}
+
+func (p *printer) alloca(size string, align uint64) string {
+	return "ptrtoint i8* " + p.temporary("alloca i8, %s, align %d", size, align) + " to i32"
+}
+
+// operation spells an instruction of block b, after printing the conversions that it needs.
+func (p *printer) operation(in *ir.Inst, b ir.Block) string {
+	f := &p.f
+	switch op := in.Op; {
+	case op.IsBinary():
+		return fmt.Sprintf("%v %s, %s", op, p.typed(in.A), p.value(in.B))
+	case op == ir.LeadingZeros || op == ir.TrailingZeros:
+		return p.callIntrinsic(typeName(in.Type), op.String()+typeSuffix(in.Type), typeName(in.Type)+", i1",
+			fmt.Sprint(p.typed(in.A), ", i1 ", in.Flags&ir.ZeroIsPoison != 0))
+	case op.IsUnary():
+		return p.callIntrinsic(typeName(in.Type), op.String()+typeSuffix(in.Type), typeName(in.Type), p.typed(in.A))
+	case op.IsConversion():
+		return fmt.Sprintf("%v %s to %s", op, p.typed(in.A), typeName(in.Type))
+	}
+	switch in.Op {
+	case ir.ICmp, ir.FCmp:
+		return fmt.Sprintf("%v %v %s, %s", in.Op, ir.Pred(in.Aux), p.typed(in.A), p.value(in.B))
+	case ir.Select, ir.InsertLane:
+		return in.Op.String() + " " + p.operands(in.A, in.B, in.C)
+	case ir.ExtractLane:
+		return "extractelement " + p.operands(in.A, in.B)
+	case ir.Phi:
+		return p.phi(in, b)
+	case ir.Alloca:
+		return p.alloca(p.typed(in.A), 1<<in.Aux)
+	case ir.Call:
+		return p.call(in)
+	case ir.Intrinsic:
+		return p.intrinsic(in)
+	case ir.Jump:
+		return fmt.Sprintf("br label %%b%d", in.B)
+	case ir.Branch:
+		return fmt.Sprintf("br %s, label %%b%d, label %%b%d", p.typed(in.A), in.B, in.C)
+	case ir.Switch:
+		return p.switchOn(in)
+	case ir.Return:
+		if in.C == 0 {
+			return "ret void"
+		}
+		return "ret " + p.typed(f.List(in)[0])
+	case ir.Unreachable:
+		return "unreachable"
+	}
+	return p.memoryAccess(in)
+}
+
+var rmwNames = [...]string{ir.RMWExchange: "xchg", ir.RMWAdd: "add", ir.RMWSub: "sub", ir.RMWAnd: "and", ir.RMWOr: "or", ir.RMWXor: "xor"}
+
+// memoryAccess promises no alignment but that of atomics, as the IR does.
+func (p *printer) memoryAccess(in *ir.Inst) string {
+	t, atomic := in.Type, in.Flags&ir.Atomic != 0
+	switch in.Op {
+	case ir.Load:
+		if atomic {
+			return fmt.Sprintf("load atomic volatile %v, %s seq_cst, align %d", t, p.typedPointer(in.A, t), t.Bytes())
+		}
+		return fmt.Sprintf("load %s, %s, align 1", typeName(t), p.typedPointer(in.A, t))
+	case ir.Store:
+		t = p.f.TypeOf(in.A)
+		operands := p.typed(in.A) + ", " + p.typedPointer(in.B, t)
+		if !atomic {
+			return "store " + operands + ", align 1"
+		}
+		order := "release"
+		if in.Flags&ir.Sequential != 0 {
+			order = "seq_cst"
+		}
+		return fmt.Sprintf("store atomic volatile %s %s, align %d", operands, order, t.Bytes())
+	case ir.AtomicRMW:
+		return fmt.Sprintf("atomicrmw %s %s, %s seq_cst, align %d", rmwNames[in.Aux], p.typedPointer(in.A, t), p.typed(in.B), t.Bytes())
+	case ir.CompareSwap:
+		pair := p.temporary("cmpxchg %s, %s seq_cst seq_cst, align %d", p.typedPointer(in.A, t), p.operands(in.B, in.C), t.Bytes())
+		return fmt.Sprintf("extractvalue { %v, i1 } %s, 0", t, pair)
+	case ir.Fence:
+		return "fence seq_cst"
+	}
+	ir.Broken("no text for %v", in.Op)
+	return ""
+}
+
+// phi has an entry for each edge that is left, and no other, as LLVM demands.
+func (p *printer) phi(in *ir.Inst, b ir.Block) string {
+	incoming := make(map[ir.Block]ir.Value, in.C)
+	for i, from := range slices.Backward(p.f.Extras(in)) {
+		incoming[from] = p.f.List(in)[i]
+	}
+	return "phi " + typeName(in.Type) + " " + list(p.edges[b], func(from ir.Block) string {
+		return fmt.Sprintf("[ %s, %%b%d ]", p.value(incoming[from]), from)
+	})
+}
+
+func (p *printer) switchOn(in *ir.Inst) string {
+	var cases strings.Builder
+	targets := p.f.Successors(in, nil)
+	for i, value := range p.f.List(in) {
+		fmt.Fprintf(&cases, "    %s, label %%b%d\n", p.typed(value), targets[i])
+	}
+	return fmt.Sprintf("switch %s, label %%b%d [\n%s  ]", p.typed(in.A), targets[in.C], cases.String())
+}
+
+func (p *printer) call(in *ir.Inst) string {
+	f, sig := &p.f, signature{in.Type}
+	for _, v := range f.List(in) {
+		sig = append(sig, f.TypeOf(v))
+	}
+	var callee string
+	if to := &f.Insts[in.A]; to.Op == ir.Address && int(to.A) < len(p.functions) && slices.Equal(p.functions[to.A].signature, sig) {
+		callee = p.symbol(ir.GlobalID(to.A))
+	} else {
+		callee = p.pointer(in.A, sig.String())
+	}
+	return fmt.Sprintf("call %s %s(%s)", typeName(in.Type), callee, p.operands(f.List(in)...))
+}
+
+func (p *printer) callIntrinsic(result, name, parameters, arguments string) string {
+	p.declarations[fmt.Sprintf("%s @llvm.%s(%s)", result, name, parameters)] = true
+	return fmt.Sprintf("call %s @llvm.%s(%s)", result, name, arguments)
+}
+
+func (p *printer) intrinsic(in *ir.Inst) string {
+	name, args := strings.TrimPrefix(p.Module.Globals[p.f.Insts[in.A].A].Name, "llvm."), p.f.List(in)
+	switch ir.IntrinsicID(in.Aux) {
+	case ir.MemCopy, ir.MemMove:
+		return p.callIntrinsic("void", name, "i8*, i8*, i32, i1",
+			p.typedPointer(args[0], ir.I8)+", "+p.typedPointer(args[1], ir.I8)+", "+p.operands(args[2:]...))
+	case ir.MemSet:
+		return p.callIntrinsic("void", name, "i8*, i8, i32, i1", p.typedPointer(args[0], ir.I8)+", "+p.operands(args[1:]...))
+	case ir.StackSave:
+		return "ptrtoint i8* " + p.temporary("%s", p.callIntrinsic("i8*", name, "", "")) + " to i32"
+	case ir.StackRestore:
+		return p.callIntrinsic("void", name, "i8*", p.typedPointer(args[0], ir.I8))
+	}
+	return p.callIntrinsic("void", name, "", "")
+}
