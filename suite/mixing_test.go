@@ -35,11 +35,11 @@ var (
 	compilers = [][2]string{{"gcc-12 -O1", "clang-19 -O2"}}
 )
 
-// debianPackage unpacks a package, which is kept between runs.
-func debianPackage(t testing.TB, kind, name string) string {
-	dir := filepath.Join(keptDir(t), "sources")
-	run(t, "./debian", dir, kind, name)
-	return filepath.Join(dir, name)
+// sources returns the settings that build a program of the manifest from its sources.
+func sources(t *testing.T, name, cflags string) config.Settings {
+	s, err := builtin(t, name)[0].Settings(t.Context(), config.Settings{CFlags: cflags})
+	check(t, err)
+	return *s
 }
 
 func openProject(t *testing.T, name string) (p project) {
@@ -49,22 +49,21 @@ func openProject(t *testing.T, name string) (p project) {
 		p.Inputs, _ = filepath.Glob("testdata/tangle/*.c*")
 		p.pairs = slices.Concat(levels, [][2]string{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}})
 	case "json":
-		p.Inputs, p.script = []string{"drivers/json.cpp"}, `"$0" 2`
-		p.CFlags = cli.Join("-std=c++17", "-DNDEBUG", "-I"+debianPackage(t, "binary", "nlohmann-json3-dev")+"/usr/include")
+		p.Settings, p.script = sources(t, name, ""), `"$0" 2`
 	case "sqlite":
-		dir := debianPackage(t, "source", "sqlite3")
-		p.Inputs = []string{"drivers/sqlite.c", dir + "/sqlite3.c"}
-		p.CFlags = cli.Join("-I"+dir, `-DROWS="3000"`, "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION", "-DSQLITE_TEMP_STORE=3")
+		p.Settings = sources(t, name, `'-DROWS="3000"'`)
 	case "zstd":
 		dir := t.TempDir()
-		run(t, "cp", "-r", debianPackage(t, "source", "libzstd")+"/.", dir)
+		tree, err := builtin(t, name)[0].Package(t.Context())
+		check(t, err)
+		run(t, "cp", "-r", tree+"/.", dir)
 		run(t, "cmake", "-S", dir+"/build/cmake", "-B", dir+"/out", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DZSTD_LEGACY_SUPPORT=ON", "-DZSTD_BUILD_TESTS=ON")
 		p.CompDB, p.Main, p.LDFlags, p.pairs = dir+"/out/compile_commands.json", "zstdcli.c", "-pthread", compilers
 		p.script = `for level in 1 3 5 7 10 13 16; do "$0" -$level <` + cli.Join(dir+"/CHANGELOG") + ` | "$0" -d | cksum || exit; done`
 	default:
 		t.Fatalf("there is no project named %s", name)
 	}
-	p.Cache, p.Split = filepath.Join(keptDir(t), "cache"), *split
+	p.Split = *split
 	if name == "tangle" {
 		p.Cache = t.TempDir()
 	}

@@ -1,4 +1,3 @@
-// Package suite checks the whole path on real programs: translate, mix and bisect.
 package suite
 
 import (
@@ -8,7 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"math/bits"
 	"math/rand/v2"
 	"os"
@@ -21,6 +19,8 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/manifest"
 )
 
 var (
@@ -33,14 +33,12 @@ var (
 	seed     = flag.Uint64("seed", 1, "the seed for choosing hybrids and faults")
 )
 
-var arguments = map[string][]string{"lua": {"drivers/work.lua"}}
-
 // workspace has the commands, and a cache of its own.
 type workspace struct{ bin, cache string }
 
 func TestSuite(t *testing.T) {
 	w := workspace{bin: cmdtest.Install(t), cache: t.TempDir()}
-	for _, name := range programNames() {
+	for _, name := range programNames(t) {
 		t.Run("hybrids/"+name, func(t *testing.T) {
 			t.Parallel()
 			w.testHybrids(t, name)
@@ -49,33 +47,33 @@ func TestSuite(t *testing.T) {
 	t.Run("faults", w.testFaults)
 }
 
-func programNames() []string {
+func programNames(t testing.TB) []string {
 	if *programs != "all" {
 		return strings.Fields(*programs)
 	}
-	names, _ := filepath.Glob("expected/*.txt")
-	for i, path := range names {
-		names[i] = strings.TrimSuffix(filepath.Base(path), ".txt")
+	var names []string
+	for _, p := range builtin(t) {
+		names = append(names, p.Name)
 	}
 	return names
 }
 
-// keptDir is for what is kept between runs.
-func keptDir(t testing.TB) string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		dir = t.TempDir()
-	}
-	return filepath.Join(dir, "sz-suite")
+func builtin(t testing.TB, names ...string) []*manifest.Program {
+	store, err := manifest.OpenStore("")
+	check(t, err)
+	all, err := manifest.Builtin(Files, store)
+	check(t, err)
+	selected, err := manifest.Select(all, names)
+	check(t, err)
+	return selected
 }
 
-// module builds a program's bitcode, which is kept between runs.
+// module builds a program's bitcode, which the user's cache keeps between runs.
 func module(t testing.TB, name string) string {
 	t.Helper()
-	dir := keptDir(t)
-	out := filepath.Join(dir, fmt.Sprintf("modules-%08x", crc32.ChecksumIEEE([]byte(*cflags))))
-	run(t, "env", "LLVM=19", "CFLAGS="+*cflags, "SOURCES="+filepath.Join(dir, "sources"), "./build", out, name)
-	return filepath.Join(out, name+".bc")
+	s, err := builtin(t, name)[0].Module(t.Context(), config.Settings{Good: *good, Bad: *bad, LLVM: "19", CFlags: *cflags})
+	check(t, err)
+	return s.Inputs[0]
 }
 
 func try(t testing.TB, command ...string) (stdout []byte, err error) {
@@ -106,17 +104,16 @@ func (w workspace) command(name, badSpec string, args ...string) []string {
 // testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
 func (w workspace) testHybrids(t *testing.T, name string) {
 	bitcode, exe := module(t, name), filepath.Join(t.TempDir(), name)
-	want, err := os.ReadFile(filepath.Join("expected", name+".txt"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	check := func(what string, selection ...string) {
+	test, err := builtin(t, name)[0].Check(t.Context(), "")
+	check(t, err)
+	test = strings.ReplaceAll(test, "{}", cli.Join(exe))
+	verify := func(what string, selection ...string) {
 		run(t, w.command("szbuild", *bad, append(selection, "-o", exe, bitcode)...)...)
-		if got, err := try(t, append([]string{exe}, arguments[name]...)...); err != nil || !bytes.Equal(got, want) {
-			t.Fatalf("%s: %v\ngot:\n%swant:\n%sselection: %s", what, err, got, want, cli.Join(selection...))
+		if difference, err := try(t, "env", "TMPDIR="+t.TempDir(), "sh", "-c", test); err != nil {
+			t.Fatalf("%s: %v%s\nselection: %s", what, err, difference, cli.Join(selection...))
 		}
 	}
-	check("the plain build")
+	verify("the plain build")
 
 	functions := bytes.Count(run(t, w.command("szbuild", *bad, "-list", bitcode)...), []byte("\n"))
 	random := rand.New(rand.NewPCG(*seed, uint64(functions)))
@@ -125,7 +122,7 @@ func (w workspace) testHybrids(t *testing.T, name string) {
 		for _, index := range random.Perm(functions)[:functions*(1+random.IntN(9))/10] {
 			selection = append(selection, fmt.Sprint("-i=", index))
 		}
-		check(fmt.Sprint("hybrid ", i), selection...)
+		verify(fmt.Sprint("hybrid ", i), selection...)
 	}
 }
 

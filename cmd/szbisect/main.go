@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/google/renameio/v2"
-
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
@@ -67,13 +65,5 @@ func writeReport(path string, report *bisect.Report) error {
 	if err != nil {
 		return err
 	}
-	data = append(data, '\n')
-	switch info, err := os.Lstat(path); {
-	case path == "/dev/stdout": // opening it again would truncate what has been printed
-		_, err := os.Stdout.Write(data)
-		return err
-	case err == nil && !info.Mode().IsRegular(): // renaming would replace a device, a pipe or a link
-		return os.WriteFile(path, data, 0o666)
-	}
-	return renameio.WriteFile(path, data, 0o666)
+	return cli.WriteOutput(path, append(data, '\n'))
 }

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/google/renameio/v2"
 	"github.com/google/shlex"
 
 	"example.com/sz/internal/config"
@@ -29,6 +31,8 @@ const gcPercent = 60
 type Program struct {
 	Name    string
 	Command config.Command
+	// Operands ends the usage line, if not as "INPUT...".
+	Operands string
 	// Help follows the usage line.
 	Help string
 	// Run returns the exit status, and an error to print.
@@ -44,7 +48,7 @@ func (p Program) Main() {
 	}
 	settings, err := config.Load(p.Command, os.Args[1:])
 	if errors.Is(err, flag.ErrHelp) {
-		fmt.Printf("usage: %s [FLAGS] INPUT...\n\n%s\n\n", p.Name, strings.TrimSpace(p.Help))
+		fmt.Printf("usage: %s [FLAGS] %s\n\n%s\n\n", p.Name, cmp.Or(p.Operands, "INPUT..."), strings.TrimSpace(p.Help))
 		config.Usage(p.Command, os.Stdout)
 		return
 	}
@@ -116,4 +120,16 @@ func CheckOutput(path string, inputs []string) error {
 		}
 	}
 	return nil
+}
+
+// WriteOutput replaces a file whole or not at all.
+func WriteOutput(path string, data []byte) error {
+	switch info, err := os.Lstat(path); {
+	case path == "/dev/stdout": // opening it again would truncate what has been printed
+		_, err := os.Stdout.Write(data)
+		return err
+	case err == nil && !info.Mode().IsRegular(): // renaming would replace a device, a pipe or a link
+		return os.WriteFile(path, data, 0o666)
+	}
+	return renameio.WriteFile(path, data, 0o666)
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// Install builds the commands and the faulty plugin, and returns the directory that holds them.
-func Install(t testing.TB) string {
+// Install builds the commands that most tests need, the faulty plugin and any more packages, and
+// returns the directory that holds them.
+func Install(t testing.TB, more ...string) string {
 	t.Helper()
 	// go test reuses a result until a file that the test looked at changes.
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
@@ -27,6 +28,7 @@ func Install(t testing.TB) string {
 		}
 	}
 	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./cmd/szc", "./examples/faulty")
+	cmd.Args = append(cmd.Args, more...)
 	cmd.Dir = module
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
@@ -36,8 +38,8 @@ func Install(t testing.TB) string {
 
 // RunScripts runs the scripts in testdata. They have the commands on PATH, a cache of their own,
 // LLVM 19, and one more command: "exits STATUS PROGRAM ARGS..." is exec for an exact status.
-func RunScripts(t *testing.T) {
-	bin := Install(t)
+func RunScripts(t *testing.T, more ...string) {
+	bin := Install(t, more...)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
@@ -45,6 +47,7 @@ func RunScripts(t *testing.T) {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("BIN", bin)
 			env.Setenv("SZ_CACHE", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("SZ_STORE", filepath.Join(env.WorkDir, ".store"))
 			env.Setenv("SZ_LLVM", "19")
 			return nil
 		},

@@ -34,7 +34,7 @@ func Load(command Command, args []string) (*Settings, error) {
 		return nil, err
 	}
 	if len(inputs) > 0 {
-		given[inputsKey] = inputs
+		given[command.operandsKey()] = inputs
 	}
 	v := viper.New()
 	named, _ := given["config"].(string)
@@ -44,7 +44,7 @@ func Load(command Command, args []string) (*Settings, error) {
 	}
 	origins := map[string]origin{}
 	for _, setting := range s.table() {
-		if setting.commands&command == 0 && setting.key != inputsKey {
+		if setting.commands&command == 0 && setting.key != command.operandsKey() {
 			continue
 		}
 		from := origin{0, file + ": " + setting.key}
@@ -54,7 +54,7 @@ func Load(command Command, args []string) (*Settings, error) {
 			v.Set(setting.key, value)
 		} else if text := os.Getenv(variable(setting.key)); text != "" {
 			from = origin{1, variable(setting.key)}
-			if _, isList := setting.target.(*[]string); isList {
+			if _, isList := setting.target.(*[]string); isList && setting.key != "peer" { // a SPEC has spaces
 				v.Set(setting.key, strings.Fields(text))
 			}
 		}
@@ -63,7 +63,7 @@ func Load(command Command, args []string) (*Settings, error) {
 			return nil, fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
-	if len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
+	if command != Spec && len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
 		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll or .bc files, or give -compdb")
 	}
 	return s, s.chooseTest(origins["test"], origins["args"])
@@ -103,7 +103,7 @@ func Usage(command Command, w io.Writer) {
 func flagSet(command Command, given map[string]any) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	config := setting{key: "config", commands: both, usage: "read settings from `FILE` (default sz.yaml, if there is one)"}
+	config := setting{key: "config", commands: all, usage: "read settings from `FILE` (default sz.yaml, if there is one)"}
 	for _, s := range append(defaults().table(), config) {
 		if s.commands&command == 0 {
 			continue
@@ -165,7 +165,9 @@ func readFile(v *viper.Viper, named string) (string, error) {
 	// One file serves all the commands.
 	known := []string{"version"}
 	for _, s := range defaults().table() {
-		known = append(known, s.key)
+		if !slices.Contains(known, s.key) {
+			known = append(known, s.key)
+		}
 	}
 	values := map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {

@@ -89,17 +89,8 @@ func newTest(s *config.Settings) (test trial.Test, err error) {
 	if test.Args, err = cli.Split("args", s.Args); err != nil {
 		return test, err
 	}
-	if test.Runner, err = cli.Split("runner", s.Runner); err != nil {
+	if test.Runner, err = trial.FindRunner(s.Runner); err != nil {
 		return test, err
-	}
-	if len(test.Runner) > 0 {
-		// A test may change its directory.
-		if test.Runner[0], err = exec.LookPath(test.Runner[0]); err == nil {
-			test.Runner[0], err = filepath.Abs(test.Runner[0])
-		}
-		if err != nil {
-			return test, fmt.Errorf("-runner: %w", err)
-		}
 	}
 	if s.Stdin != "" {
 		info, err := os.Stat(s.Stdin)

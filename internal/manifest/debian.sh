@@ -1,12 +1,13 @@
 #!/bin/bash
-# debian DIR source|binary PACKAGE: unpacks a Debian package into DIR/PACKAGE, once.
+# debian.sh DIR source|binary PACKAGE TREE PREPARE: unpacks a Debian package, runs the shell command
+# PREPARE in it, and moves it to DIR/TREE, unless that is there.
 # The system's apt configuration is read, never changed.
 set -euo pipefail
-dir=$(realpath -m "$1") kind=$2 package=$3
+dir=$(realpath -m "$1") kind=$2 package=$3 tree=$4 prepare=$5
 mkdir -p "$dir"/.apt/{lists/partial,cache/archives/partial,empty}
 exec 9>"$dir/.apt/lock"
 flock 9
-[ -d "$dir/$package" ] && exit
+[ -d "$dir/$tree" ] && exit
 work=$(mktemp -d -p "$dir")
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -15,7 +16,7 @@ cd "$work"
 quietly() {
   "$@" >log 2>&1 && return
   cat log >&2
-  echo "debian: cannot get $package; the suite needs Debian's apt with current lists, dpkg-dev, make and tclsh" >&2
+  echo "$* failed" >&2
   exit 1
 }
 
@@ -32,7 +33,5 @@ else
   quietly "${apt[@]}" source --download-only "$package"
   quietly dpkg-source -x ./*.dsc tree
 fi
-if [ "$package" = sqlite3 ]; then
-  quietly sh -c 'cd tree && ./configure --disable-tcl && make sqlite3.c'
-fi
-mv tree "$dir/$package"
+quietly env -C tree sh -c "$prepare"
+mv tree "$dir/$tree"

@@ -1,0 +1,164 @@
+// Szspec builds benchmark programs with a code generator, checks them, and compares it with its peers.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"example.com/sz/internal/bench"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/manifest"
+	"example.com/sz/suite"
+)
+
+const help = `
+Builds the named programs (all by default) with the bad side and with its peers,
+and compares translation time, peak memory and code size. With -run it also runs
+them, checks their output and compares their run time. For a wrong output, it
+prints the szbisect command that finds the function at fault.
+
+The programs are those of -manifest, or else nine that it takes from Debian on
+first use. SPEC and PAT are as for szbuild.
+
+It exits 0 if all is well, 1 if a program cannot be built or runs wrongly, and
+2 for a wrong call.`
+
+const exitFailed = 1
+
+func main() {
+	cli.Program{Name: "szspec", Command: config.Spec, Operands: "[NAME...]", Help: help, Run: run}.Main()
+}
+
+func run(ctx context.Context, s *config.Settings) (int, error) {
+	store, err := manifest.OpenStore(s.Store)
+	if err != nil {
+		return cli.ExitUsage, err
+	}
+	programs, err := choosePrograms(s, store)
+	if err != nil {
+		return cli.ExitUsage, err
+	}
+	if s.List {
+		for _, p := range programs {
+			fmt.Println(p.Name)
+		}
+		return 0, nil
+	}
+	if err := checkCall(s, len(programs)); err != nil {
+		return cli.ExitUsage, err
+	}
+	session, err := bench.Start(ctx, *s, store)
+	if err != nil {
+		return cli.ExitUsage, err
+	}
+	defer session.Close()
+	switch {
+	case s.Check != "":
+		return status(programs[0].Name, session.Check(ctx, programs[0], s.Check))
+	case s.Modules != "":
+		return writeModules(ctx, session, programs, s.Modules)
+	case s.Scaling && !s.Figures && len(s.Programs) == 0:
+		programs = nil
+	}
+	report := session.Run(ctx, programs)
+	if ctx.Err() != nil {
+		return exitFailed, nil
+	}
+	fmt.Print(report.Text())
+	if err := writeFiles(report, s); err != nil {
+		return cli.ExitUsage, err
+	}
+	if report.Failed() {
+		return exitFailed, nil
+	}
+	return 0, nil
+}
+
+func choosePrograms(s *config.Settings, store manifest.Store) (all []*manifest.Program, err error) {
+	paths := s.Manifests
+	if len(paths) == 0 {
+		paths = []string{"builtin"}
+	}
+	for _, path := range paths {
+		var programs []*manifest.Program
+		if path == "builtin" {
+			programs, err = manifest.Builtin(suite.Files, store)
+		} else {
+			programs, err = manifest.Load(path, store)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, programs...)
+	}
+	return manifest.Select(all, s.Programs)
+}
+
+// checkCall refuses what would otherwise fail after minutes of work.
+func checkCall(s *config.Settings, programs int) error {
+	if s.Check != "" {
+		if programs != 1 || s.Modules != "" {
+			return errors.New("-check takes the name of one program, and excludes -modules")
+		}
+		if _, err := os.Stat(s.Check); err != nil {
+			return fmt.Errorf("-check %s: %w", s.Check, errors.Unwrap(err))
+		}
+	}
+	for _, dir := range []string{s.Out, s.Modules} {
+		if dir != "" {
+			if err := os.MkdirAll(dir, 0o777); err != nil {
+				return err
+			}
+		}
+	}
+	for _, path := range []string{s.JSON, s.Chart} {
+		if path != "" {
+			if err := cli.CheckOutput(path, s.Manifests); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func status(program string, err error) (int, error) {
+	if err != nil {
+		return exitFailed, fmt.Errorf("%s: %w", program, err)
+	}
+	return 0, nil
+}
+
+func writeModules(ctx context.Context, session *bench.Session, programs []*manifest.Program, dir string) (int, error) {
+	for _, p := range programs {
+		path, err := session.Module(ctx, p)
+		if err == nil {
+			err = bench.CopyFile(path, filepath.Join(dir, p.Name+".bc"), 0o666)
+		}
+		if err != nil {
+			return status(p.Name, err)
+		}
+	}
+	return 0, nil
+}
+
+func writeFiles(report *bench.Report, s *config.Settings) error {
+	write := func(path string, render func() ([]byte, error)) error {
+		if path == "" {
+			return nil
+		}
+		data, err := render()
+		if err != nil {
+			return err
+		}
+		return cli.WriteOutput(path, data)
+	}
+	return errors.Join(write(s.Chart, report.Chart), write(s.JSON, func() ([]byte, error) {
+		data, err := json.MarshalIndent(report, "", "  ")
+		return append(data, '\n'), err
+	}))
+}

@@ -1,0 +1,190 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/manifest"
+	"example.com/sz/internal/trial"
+)
+
+// The default time-out is generous, since code from -O0 can be 50 times slower.
+const (
+	minimumLimit  = 10 * time.Second
+	slowestFactor = 50
+)
+
+// judge runs a program's executables, and says whether they are right.
+type judge struct {
+	*Session
+	program *manifest.Program
+	// module holds the settings that build the program's module.
+	module config.Settings
+	dir    string
+
+	test    string
+	slowest time.Duration // of the runs that passed
+	// goodRan is set once goodErr holds the verdict on the good side.
+	goodRan bool
+	goodErr error
+}
+
+// Check runs an executable that was built elsewhere, and returns an error unless it is right.
+func (n *Session) Check(ctx context.Context, p *manifest.Program, executable string) error {
+	if !p.HasVerdict() {
+		return errors.New("the manifest must give expected or test, since there is no good side to compare with")
+	}
+	executable, err := filepath.Abs(executable)
+	if err != nil {
+		return err
+	}
+	j := &judge{Session: n, program: p, dir: n.scratch}
+	if j.test, err = p.Check(ctx, ""); err == nil {
+		_, err = j.run(ctx, j.test, executable)
+	}
+	return err
+}
+
+// timeRuns has the contenders take turns. Every run is checked.
+func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err error) {
+	var reference string
+	if !j.program.HasVerdict() {
+		if reference, err = j.recordGood(ctx); err != nil {
+			return fmt.Errorf("the good side (%s): %w", j.module.Good, err)
+		}
+	}
+	if j.test, err = j.program.Check(ctx, reference); err != nil {
+		return err
+	}
+	for c := range turns(j.module.Repeat, contenders) {
+		if c.isOut() {
+			continue
+		}
+		seconds, err := j.run(ctx, j.test, c.executable)
+		c.Outcome, c.RunSeconds = Passed, append(c.RunSeconds, seconds)
+		c.fail(Wrong, err)
+	}
+	for _, c := range contenders {
+		if c.Outcome != Wrong {
+			continue
+		}
+		if err := j.checkGood(ctx, contenders[:len(j.peers)]); err != nil {
+			c.Reason += fmt.Sprintf("\nThere is nothing to bisect, since the good side (%s) fails too.", j.module.Good)
+			if !slices.ContainsFunc(contenders, func(c *contender) bool { return c.Side == j.module.Good }) {
+				c.Reason += "\n" + err.Error()
+			}
+		} else {
+			c.Bisect = j.bisectCommand(c)
+		}
+	}
+	return nil
+}
+
+// run returns how long a test took, or why it failed.
+func (j *judge) run(ctx context.Context, command, executable string) (seconds float64, err error) {
+	test := trial.Test{Command: command, Runner: j.runner}
+	runner, err := trial.Start(test, j.dir)
+	if err != nil {
+		return 0, err
+	}
+	defer runner.Close()
+	limit := j.settings.Timeout
+	if limit == 0 && j.slowest != 0 {
+		limit = max(minimumLimit, slowestFactor*j.slowest)
+	}
+	run, err := runner.Run(ctx, executable, trial.Options{Limit: limit})
+	if err != nil {
+		return 0, err
+	}
+	if verdict, ending := test.Judge(run, run); verdict != bisect.Pass {
+		if command == j.test && j.program.Test == "" && !run.TimedOut {
+			ending = "it does not print what is expected and exit 0" // the status is cmp's
+		}
+		return 0, errors.New(string(bytes.TrimSpace(slices.Concat([]byte(ending+"\n"), run.Stdout, run.Stderr))))
+	}
+	j.slowest = max(j.slowest, run.Duration)
+	return run.Duration.Seconds(), nil
+}
+
+func (j *judge) runGood(ctx context.Context, command string) error {
+	b, err := build.New(ctx, &j.module)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	executable := filepath.Join(j.dir, "good")
+	if err = b.Link(ctx, b.Good, executable); err == nil {
+		_, err = j.run(ctx, command, executable)
+	}
+	return err
+}
+
+// recordGood returns a lasting file that holds what the good side's build prints.
+func (j *judge) recordGood(ctx context.Context) (string, error) {
+	path := filepath.Join(j.dir, "printed")
+	command, err := j.program.Record(ctx, path)
+	if err == nil {
+		err = j.runGood(ctx, command)
+	}
+	if err != nil {
+		return "", err
+	}
+	printed, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return j.store.Keep(j.program.Name+".txt", printed)
+}
+
+// checkGood returns why the good side fails, if it does. A peer may have shown that it passes.
+func (j *judge) checkGood(ctx context.Context, peers []*contender) error {
+	if !j.goodRan && !slices.ContainsFunc(peers, func(c *contender) bool { return c.Side == j.module.Good && c.Outcome == Passed }) {
+		j.goodRan, j.goodErr = true, j.runGood(ctx, j.test)
+	}
+	return j.goodErr
+}
+
+// bisectCommand repeats the settings, and keeps sz.yaml from adding any that only szbisect reads.
+func (j *judge) bisectCommand(c *contender) string {
+	s := &c.settings
+	words := append([]string{szbisect(), "-config", os.DevNull}, c.build.Settings()...)
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, value)
+			}
+		}
+	}
+	add("-cache", s.Cache)
+	add("-runner", s.Runner)
+	add("-include", s.Include...)
+	add("-exclude", s.Exclude...)
+	if s.Timeout != 0 {
+		add("-timeout", s.Timeout.String())
+	}
+	add("-test", j.test)
+	return cli.Join(append(words, s.Inputs...)...)
+}
+
+// szbisect names that command as the user's shell will find it.
+func szbisect() string {
+	self, _ := os.Executable()
+	beside := filepath.Join(filepath.Dir(self), "szbisect")
+	if onPath, _ := exec.LookPath("szbisect"); onPath != beside {
+		if _, err := os.Stat(beside); err == nil {
+			return beside
+		}
+	}
+	return "szbisect"
+}

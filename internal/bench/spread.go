@@ -1,0 +1,59 @@
+package bench
+
+import (
+	"iter"
+	"math"
+	"slices"
+)
+
+// Spread sums up a value that was measured once a round.
+type Spread struct {
+	Median float64 `json:"median"`
+	Min    float64 `json:"min"`
+	Max    float64 `json:"max"`
+}
+
+func summarize(values []float64) Spread {
+	sorted, n := slices.Sorted(slices.Values(values)), len(values)
+	return Spread{(sorted[(n-1)/2] + sorted[n/2]) / 2, sorted[0], sorted[n-1]}
+}
+
+// divide pairs the values of each round, so that a slow spell of the machine cancels out.
+// It returns nothing if either lacks values.
+func divide(a, b []float64) []float64 {
+	if len(a) != len(b) || slices.Contains(a, 0) || slices.Contains(b, 0) {
+		return nil
+	}
+	var ratios []float64
+	for i := range a {
+		ratios = append(ratios, a[i]/b[i])
+	}
+	return ratios
+}
+
+// geometricMeans returns each round's, given the rounds of each program.
+func geometricMeans(programs [][]float64) []float64 {
+	means := slices.Repeat([]float64{1}, len(programs[0]))
+	for _, rounds := range programs {
+		for i, ratio := range rounds {
+			means[i] *= math.Pow(ratio, 1/float64(len(programs)))
+		}
+	}
+	return means
+}
+
+// turns yields the contenders once a round, and backwards in every other, so that a drift in the
+// machine's speed favours none.
+func turns[T any](rounds int, contenders []T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		order := slices.Clone(contenders)
+		for range rounds {
+			for _, contender := range order {
+				if !yield(contender) {
+					return
+				}
+			}
+			slices.Reverse(order)
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// number has three significant digits, or all those before the point.
+func number(x float64) string {
+	return strconv.FormatFloat(x, 'f', min(3, max(0, 2-int(math.Floor(math.Log10(x*1.0005))))), 64)
+}
+
+func (s Spread) String() string {
+	if low, high := number(s.Min), number(s.Max); low != high {
+		return fmt.Sprintf("%s (%s-%s)", number(s.Median), low, high)
+	}
+	return number(s.Median)
+}
+
+// method says in a line where the values come from.
+func (r *Report) method() string {
+	text := fmt.Sprintf("Medians (and ranges) of %d rounds; LLVM %s; %s, %d cores.", r.Rounds, r.LLVM, cmp.Or(r.CPU, "an unknown processor"), r.Cores)
+	if r.Hybrid != nil {
+		text += fmt.Sprintf(" The run time of %s is that of its hybrid with %s.", r.Sides[len(r.Sides)-1], r.Hybrid.Good)
+	}
+	return text
+}
+
+// Text returns the tables, and then all that went wrong.
+func (r *Report) Text() string {
+	var out strings.Builder
+	for _, m := range metrics {
+		r.writeMetric(&out, m)
+	}
+	if len(r.Figures) > 0 {
+		rows := [][]string{{"Figure", "Side", "On", "Value", ""}}
+		for _, f := range r.Figures {
+			row := []string{strings.ReplaceAll(f.Name, "_", " "), f.Side, f.On, "failed", ""}
+			if f.Value != nil {
+				row[3], row[4] = f.Value.String(), f.Unit
+			}
+			rows = append(rows, row)
+		}
+		writeTable(&out, rows)
+	}
+	if out.Len() > 0 {
+		fmt.Fprintln(&out, r.method())
+	}
+	r.writeOutcomes(&out)
+	return out.String()
+}
+
+func (r *Report) writeMetric(out *strings.Builder, m *metric) {
+	comparisons := r.comparisons(m)
+	header := append([]string{m.title + ", " + m.unit}, r.Sides...)
+	mean := append([]string{"geometric mean"}, make([]string, len(r.Sides))...)
+	for _, c := range comparisons {
+		title := c.Side + " / " + c.Peer
+		if m.isSpeed {
+			title = c.Peer + " / " + c.Side
+		}
+		header, mean = append(header, title), append(mean, c.Mean.String())
+	}
+	rows, measured := [][]string{header}, false
+	for _, p := range r.Programs {
+		row := append([]string{p.Name}, slices.Repeat([]string{"-"}, len(header)-1)...)
+		for side := range r.Sides {
+			if values := m.of(p, side); values != nil {
+				row[1+side], measured = number(summarize(values).Median*m.scale), true
+			}
+		}
+		for i, c := range comparisons {
+			if ratio, ok := c.Ratios[p.Name]; ok {
+				row[1+len(r.Sides)+i] = ratio.String()
+			}
+		}
+		rows = append(rows, row)
+	}
+	if len(comparisons) > 0 && len(r.Programs) > 1 {
+		rows = append(rows, mean)
+	}
+	if measured {
+		writeTable(out, rows)
+	}
+}
+
+func writeTable(out *strings.Builder, rows [][]string) {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
+	}
+	_ = table.Flush() // a Builder takes everything
+	out.WriteString("\n")
+}
+
+func (r *Report) writeOutcomes(out *strings.Builder) {
+	complain := func(what, reason string) {
+		fmt.Fprintf(out, "\n%s: %s\n", what, strings.ReplaceAll(strings.TrimSpace(reason), "\n", "\n    "))
+	}
+	counts := map[Outcome]int{}
+	for _, p := range r.Programs {
+		if p.Reason != "" {
+			complain(p.Name, p.Reason)
+		}
+		for _, result := range p.Results {
+			if counts[result.Outcome]++; result.Reason != "" {
+				complain(fmt.Sprintf("%s, %s: %s", p.Name, result.Side, result.Outcome), result.Reason)
+			}
+			if result.Bisect != "" {
+				fmt.Fprintf(out, "To find the function at fault:\n%s\n", result.Bisect)
+			}
+		}
+	}
+	for _, f := range r.Figures {
+		if f.Reason != "" {
+			complain(fmt.Sprintf("%s, %s, %s", f.Name, f.On, f.Side), f.Reason)
+		}
+	}
+	switch {
+	case r.Failed():
+	case counts[Passed] > 0:
+		out.WriteString("Every run was right.\n")
+	case counts[Built] > 0:
+		out.WriteString("All was built; -run also runs and checks it.\n")
+	}
+}

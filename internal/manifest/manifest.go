@@ -1,0 +1,160 @@
+// Package manifest reads descriptions of benchmark programs, and makes each program's module and test.
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const formatVersion = "1"
+
+// Program is an entry of a manifest. docs/szspec.md gives the meaning of each key.
+type Program struct {
+	Name   string
+	Debian *Debian
+
+	Sources, Omit, Headers list
+	CFlags, LDFlags        string
+
+	Data                        list
+	Args, Stdin, Expected, Test string
+
+	// dir is where the manifest stands.
+	dir   string
+	store Store
+}
+
+// Debian names the package that holds a program's source.
+type Debian struct{ Source, Binary, Prepare string }
+
+// list may be written as a single value.
+type list []string
+
+func (l *list) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*l = list{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(l))
+}
+
+// Load reads the manifest at path.
+func Load(path string, store Store) ([]*Program, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	programs, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	for _, p := range programs {
+		p.dir, p.store = dir, store
+	}
+	return programs, err
+}
+
+// Builtin reads the manifest that is compiled into a command. Compilers need its files on disk.
+func Builtin(files fs.FS, store Store) ([]*Program, error) {
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(files, name)
+		if err == nil {
+			_, err = store.write(filepath.Join("builtin", name), data)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return Load(filepath.Join(string(store), "builtin", "programs.yaml"), store)
+}
+
+var unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
+
+func parse(text []byte) ([]*Program, error) {
+	// The version comes first, since a later format may have keys that this one lacks.
+	var header struct{ Version string }
+	if yaml.Unmarshal(text, &header) == nil && header.Version != "" && header.Version != formatVersion {
+		return nil, fmt.Errorf("its format is version %s, and this release reads version %s", header.Version, formatVersion)
+	}
+	type manifest struct {
+		Version  string
+		Programs []*Program
+	}
+	var m manifest
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&m); err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`))
+	}
+	if len(m.Programs) == 0 {
+		return nil, errors.New("it lists no programs")
+	}
+	for i, p := range m.Programs {
+		if p == nil || !plainName.MatchString(p.Name) {
+			return nil, fmt.Errorf("program %d needs a name of letters, digits and . _ + -", i+1)
+		}
+		if err := p.validate(); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
+		}
+	}
+	return m.Programs, nil
+}
+
+var (
+	plainName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+-]*$`)
+	packageName = regexp.MustCompile(`^[a-z0-9][a-z0-9.+-]+$`)
+)
+
+func (p *Program) validate() error {
+	switch d := p.Debian; {
+	case len(p.Sources) == 0:
+		return errors.New("it has no sources")
+	case p.Test != "" && p.Args+p.Stdin+p.Expected != "":
+		return errors.New("test excludes args, stdin and expected: put them in its command")
+	case p.Test != "" && !strings.Contains(p.Test, "{}"):
+		return errors.New("test must run the program, which it calls {}")
+	case d != nil && ((d.Source == "") == (d.Binary == "") || !packageName.MatchString(d.Source+d.Binary)):
+		return errors.New("debian needs the name of one package, under source or binary")
+	}
+	return nil
+}
+
+// Select returns the named programs, or all if there are no names.
+func Select(programs []*Program, names []string) ([]*Program, error) {
+	var known []string
+	for _, p := range programs {
+		if slices.Contains(known, p.Name) {
+			return nil, fmt.Errorf("two programs are named %s", p.Name)
+		}
+		known = append(known, p.Name)
+	}
+	if len(names) == 0 {
+		return programs, nil
+	}
+	var selected []*Program
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no program named %s; there are %s", name, strings.Join(known, ", "))
+		}
+		if !slices.Contains(selected, programs[i]) {
+			selected = append(selected, programs[i])
+		}
+	}
+	return selected, nil
+}

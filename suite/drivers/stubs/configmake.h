@@ -1,0 +1,2 @@
+// Stands for the header that make would write.
+#define PKGDATADIR "."
