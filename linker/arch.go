@@ -86,7 +86,7 @@ var arches = map[elf.Machine]*arch{
 		helpers: []string{"__x86.get_pc_thunk."},
 	},
 	// An ADRP and the instruction that adds the low 12 bits each name the whole target, so they
-	// are redirected alike. So do branches, and the pair that loads from the GOT.
+	// are redirected alike. So does the pair that loads from the GOT, whose addends must be zero.
 	elf.EM_AARCH64: {
 		format: object.Format{Class: elf.ELFCLASS64},
 		forms: forms(map[relocForm][]elf.R_AARCH64{

@@ -60,6 +60,8 @@ type input struct {
 	unit int
 	side side
 	cut  Cut
+	// private is Unit.Private, sorted.
+	private []string
 	// atoms is indexed by section, and ordered by address.
 	atoms [][]*atom
 	// firstList is what constructors has found, once it has searched.

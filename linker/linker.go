@@ -37,6 +37,9 @@ type Unit struct {
 	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any
 	// file, move together. It is for what objects don't show, such as a disputed calling convention.
 	Ties map[string][]string
+	// Private lists the static functions that a side calls in a way of its own. Each side keeps its
+	// copy, as a part of the functions that reach it.
+	Private []string
 	// Cut says how far the objects can be taken apart.
 	Cut Cut
 	// Missing lists the functions that the bad side left out. They always come from the good.
@@ -143,8 +146,9 @@ func (p *Program) load(units []Unit) error {
 			p.wholes[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
 			files = [2]*object.File{files[good].New(), files[bad].New()}
 		}
+		private := slices.Sorted(slices.Values(unit.Private))
 		for s, f := range files {
-			in := &input{File: f, arch: p.arch, unit: i, side: side(s), cut: unit.Cut}
+			in := &input{File: f, arch: p.arch, unit: i, side: side(s), cut: unit.Cut, private: private}
 			in.split()
 			in.exposeAddresses()
 			p.inputs[s] = append(p.inputs[s], in)

@@ -2,6 +2,7 @@ package linker_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -47,6 +48,23 @@ type model struct {
 	badEdits []string
 }
 
+// run has an emulator run what this machine cannot.
+func run(t *testing.T, exe string) []byte {
+	t.Helper()
+	f, err := elf.Open(exe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = f.Close() }()
+	if f.Machine == elf.EM_AARCH64 {
+		return output(t, nil, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", exe)
+	}
+	if f.Machine == elf.EM_386 && f.Section(".interp") != nil {
+		return output(t, nil, "/usr/i686-linux-gnu/lib/ld-linux.so.2", "--library-path", "/usr/i686-linux-gnu/lib", exe)
+	}
+	return output(t, nil, exe)
+}
+
 var models = []model{
 	{"pie-bfd", "-fPIE", "-relocation-model=pic", "-fuse-ld=bfd", nil},
 	{"pic-debug-lld", "-fPIC -fno-semantic-interposition -g", "-relocation-model=pic", "-fuse-ld=lld -Wl,--gc-sections,-z,nostart-stop-gc -s", nil},
@@ -54,7 +72,13 @@ var models = []model{
 	// Another code generator may name and place its literals in its own way.
 	{"other-literals-lld", "-fPIE", "-relocation-model=pic", "-fuse-ld=lld",
 		[]string{"private unnamed_addr constant", "internal constant", "@.str", "@anonymous", "@0", "@zero", "@1", "@one"}},
+	{"x8632-pic-lld", x8632 + " -fPIC -fno-semantic-interposition -g", "-relocation-model=pic -mtriple=i686-linux-gnu", x8632 + " -fuse-ld=lld", nil},
+	{"x8632-fixed-bfd", x8632 + " -fno-pic", "-relocation-model=static -mtriple=i686-linux-gnu", x8632, nil},
+	{"aarch64-pic-lld", aarch64 + " -fPIC -g", "-relocation-model=pic -mtriple=aarch64-linux-gnu", aarch64 + " -fuse-ld=lld -static", nil},
+	{"aarch64-tiny-bfd", aarch64 + " -fPIE", "-relocation-model=pic -mtriple=aarch64-linux-gnu -code-model=tiny", aarch64, nil},
 }
+
+const x8632, aarch64 = "--target=i686-linux-gnu", "--target=aarch64-linux-gnu"
 
 func (m model) compile(t *testing.T, path, side, level string) []byte {
 	t.Helper()
@@ -72,7 +96,7 @@ func (m model) compile(t *testing.T, path, side, level string) []byte {
 	if side == "bad" {
 		module = []byte(strings.NewReplacer(m.badEdits...).Replace(string(module)))
 	}
-	return output(t, module, "llc-19", level, m.llc, "-function-sections", "-data-sections", "-filetype=obj")
+	return output(t, module, append([]string{"llc-19", level, "-function-sections", "-data-sections", "-filetype=obj"}, strings.Fields(m.llc)...)...)
 }
 
 // TestHybrids runs hybrids of each program in testdata, linked and patched. See testdata/check.h.
@@ -93,13 +117,14 @@ func TestHybrids(t *testing.T) {
 				if got := groupsOf(p); program != "cxx" && !slices.Equal(got, wantGroups) {
 					t.Errorf("groups are %q, want %q", got, wantGroups)
 				}
-				testSelections(t, p, driver(strings.Fields(m.ld)...))
+				testSelections(t, p, driver(strings.Fields(m.ld)...), !strings.HasPrefix(m.ld, "--target="))
 			})
 		}
 	}
 }
 
-func testSelections(t *testing.T, p *linker.Program, d linker.Driver) {
+// testSelections tries fewer if it is not thorough, since static links and an emulator are slow.
+func testSelections(t *testing.T, p *linker.Program, d linker.Driver, thorough bool) {
 	patched, linked := filepath.Join(t.TempDir(), "patched"), filepath.Join(t.TempDir(), "linked")
 	board, err := p.LinkSwitchboard(t.Context(), d, patched)
 	if err != nil {
@@ -117,14 +142,19 @@ func testSelections(t *testing.T, p *linker.Program, d linker.Driver) {
 		order := random.Perm(len(all))
 		selections = append(selections, order[:len(all)/2], order[len(all)/2:])
 	}
-	for _, bad := range selections {
+	for i, bad := range selections {
+		if !thorough && i != 2 && i != 3 {
+			continue
+		}
 		if err := p.Link(t.Context(), d, bad, linked); err != nil {
 			t.Fatal(err)
 		}
 		checkSides(t, p, bad, linked)
 	}
 	for i := range all {
-		selections = append(selections, []int{i}, slices.Delete(slices.Clone(all), i, i+1))
+		if thorough {
+			selections = append(selections, []int{i}, slices.Delete(slices.Clone(all), i, i+1))
+		}
 	}
 	for _, bad := range selections {
 		if err := board.Select(bad); err != nil {
@@ -137,7 +167,7 @@ func testSelections(t *testing.T, p *linker.Program, d linker.Driver) {
 func checkSides(t *testing.T, p *linker.Program, bad []int, exe string) {
 	t.Helper()
 	items := p.Items()
-	lines := strings.Split(strings.TrimSpace(string(output(t, nil, exe))), "\n")
+	lines := strings.Split(strings.TrimSpace(string(run(t, exe))), "\n")
 	for _, line := range lines {
 		report := strings.Fields(line)
 		i := slices.IndexFunc(items, func(item linker.Item) bool {

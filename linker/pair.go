@@ -159,6 +159,9 @@ func interchangeable(a, b *atom) bool {
 		a.header().Has(elf.SHF_TLS) != b.header().Has(elf.SHF_TLS) {
 		return false
 	}
+	if a.isPrivate() || b.isPrivate() {
+		return false
+	}
 	if a.kind != code && a.in.cut != SameIR && !a.exported() {
 		// A compiler may shrink a static variable, or find that nothing needs to write to it.
 		if a.size() != b.size() || a.kind != b.kind && a.in.constructors() == nil && b.in.constructors() == nil {
@@ -166,6 +169,13 @@ func interchangeable(a, b *atom) bool {
 		}
 	}
 	return a.kind == code || slices.Equal(a.layout(), b.layout())
+}
+
+func (a *atom) isPrivate() bool {
+	return len(a.in.private) > 0 && !a.exported() && slices.ContainsFunc(a.symbols, func(i int) bool {
+		_, found := slices.BinarySearch(a.in.private, a.in.Symbols[i].Name)
+		return found
+	})
 }
 
 // exported reports whether other files can refer to the atom.

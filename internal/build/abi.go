@@ -41,12 +41,12 @@ func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := b.cache.Do(cache.Key("disputes", dis.key, m.name, cache.Sum(ir.data)), func() ([]byte, error) {
+	encoded, err := b.cache.Do(cache.Key("disputes", dis.key, b.Target.Name, m.name, cache.Sum(ir.data)), func() ([]byte, error) {
 		text, _, err := dis.run(ctx, "", ir.data, "-o", "-")
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.name, err)
 		}
-		return json.Marshal(findDisputes(m.name, string(text)))
+		return json.Marshal(findDisputes(m.name, string(text), b.Target.ArgumentRegisters))
 	})
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (b *Build) compilerTies(ctx context.Context, m *module) (map[string][]strin
 	if err != nil {
 		return nil, err
 	}
-	return findDisputes(m.name, string(text)).Ties, nil
+	return findDisputes(m.name, string(text), b.Target.ArgumentRegisters).Ties, nil
 }
 
 var (
@@ -98,7 +98,7 @@ var (
 )
 
 // findDisputes reads a module's text.
-func findDisputes(file, text string) disputes {
+func findDisputes(file, text string, argumentRegisters int) disputes {
 	d := disputes{Ties: map[string][]string{}}
 	type use struct{ user, callee string }
 	var uses []use
@@ -124,7 +124,7 @@ func findDisputes(file, text string) disputes {
 		if match[2] == "%" {
 			name = ""
 		}
-		if !strings.HasPrefix(name, "llvm.") && disputed(match[1], match[4]) {
+		if !strings.HasPrefix(name, "llvm.") && disputed(match[1], match[4], argumentRegisters) {
 			uses = append(uses, use{current, name})
 		}
 	}
@@ -164,8 +164,7 @@ func addressTaken(text, function string) bool {
 
 // disputed reports whether versions may pass a function's result or arguments differently.
 // They agree on an i128 as long as it fits in registers.
-func disputed(result, parameters string) bool {
-	const argumentRegisters = 6
+func disputed(result, parameters string, argumentRegisters int) bool {
 	for _, list := range []string{result, parameters} {
 		registers := 0
 		for _, match := range typeName.FindAllStringSubmatch(list, -1) {

@@ -25,7 +25,7 @@ define void @innocent() {
   %r = call i128 @fits(i128 1, i128 2, ptr null)
 }
 !0 = !{!"Debian clang version 19.1.7"}
-`)
+`, 6)
 	want := disputes{Producer: 19, Ties: map[string][]string{
 		"wide": {"a.ll:wide"}, "fits": {"a.ll:wide"}, "spills": {"spills"},
 		"taken half": {"taken half", "*"}, "indirect": {"*"},

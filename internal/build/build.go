@@ -192,7 +192,7 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 	units := make([]linker.Unit, len(modules))
 	err = each(ctx, len(units), func(ctx context.Context, i int) (err error) {
 		m, good, bad := modules[i], compiled[0][i], compiled[1][i]
-		units[i] = linker.Unit{Name: m.name, Good: good.data, Bad: bad.data, Cut: b.cut(m)}
+		units[i] = linker.Unit{Name: m.name, Good: good.data, Bad: bad.data, Cut: b.cut(m), Private: slices.Concat(good.private, bad.private)}
 		for _, skipped := range bad.skipped {
 			if !b.settings.FillSkipped {
 				return errSkipped
@@ -223,6 +223,7 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 type object struct {
 	data    []byte
 	skipped []plugin.Skipped
+	private []string       // functions with a calling convention of their own
 	globals linker.Globals // read only if there is a program to choose
 }
 

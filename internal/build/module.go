@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/sz/internal/cache"
+	"example.com/sz/internal/target"
 	"example.com/sz/linker"
 	"example.com/sz/plugin"
 )
@@ -106,6 +108,14 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 	switch {
 	case j.how == asGiven || j.language == assembly || cc.family == other:
 		o.data, err = b.compileSource(ctx, run, "-c")
+	case cc.family == gcc && b.Target == target.X8632:
+		if run.added = slices.Concat(sectionFlags, gccIsolation[j.how]); j.how == sealed {
+			run.added = append(run.added, keepStatics)
+		}
+		var result []byte
+		result, err = b.compileSource(ctx, run, dumpSymbols, "-w", "-c")
+		locals, data, _ := bytes.Cut(result, []byte("\n"))
+		o.data, o.private = data, strings.Fields(string(locals))
 	case cc.family == gcc:
 		run.added = slices.Concat(sectionFlags, gccIsolation[j.how])
 		o.data, err = b.compileSource(ctx, run, "-w", "-c")

@@ -58,7 +58,8 @@ func (b *Build) compileSource(ctx context.Context, run compilation, action ...st
 }
 
 // invoke runs a compiler, again if it does not know a flag that it can do without. It returns the
-// output, and a rule for make that lists the headers.
+// output, and a rule for make that lists the headers. If the action has dumpSymbols, the output
+// follows a line from localFunctions.
 func (b *Build) invoke(ctx context.Context, run compilation, stdin []byte, action ...string) (result, rule []byte, err error) {
 	scratch, err := os.MkdirTemp("", "sz-compile-")
 	if err != nil {
@@ -72,6 +73,10 @@ func (b *Build) invoke(ctx context.Context, run compilation, stdin []byte, actio
 	if run.language <= cxx && stdin == nil || filepath.Ext(run.path) == ".S" {
 		action = append([]string{"-MD", "-MF", rulePath}, action...)
 	}
+	dumpPath := filepath.Join(scratch, "symbols")
+	if i := slices.Index(action, dumpSymbols); i >= 0 {
+		action = slices.Replace(slices.Clone(action), i, i+1, dumpSymbols+dumpPath)
+	}
 	for {
 		flags := slices.DeleteFunc(slices.Concat(run.flags, run.added), func(flag string) bool {
 			_, refused := run.cc.refused.Load(flag)
@@ -82,6 +87,10 @@ func (b *Build) invoke(ctx context.Context, run compilation, stdin []byte, actio
 			b.warn(run.name, diagnostics)
 			rule, _ = os.ReadFile(rulePath)
 			result, err = os.ReadFile(output)
+			if slices.Contains(action, dumpSymbols+dumpPath) {
+				dump, _ := os.ReadFile(dumpPath) // a file that defines nothing may have none
+				result = append(localFunctions(dump), result...)
+			}
 			return result, rule, err
 		}
 		if !b.dropRefused(run, flags, diagnostics) {

@@ -1,10 +1,7 @@
 package build
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
@@ -59,7 +56,7 @@ func (b *Build) chooseTarget() (*target.Target, error) {
 // claims also notes a module's triple. What cannot be read says nothing, and fails when it is compiled.
 func (m *module) claims() (claims []claim) {
 	for _, side := range []string{"good", "bad"} {
-		if machine, ok := machineOf(m.finished[side]); ok {
+		if machine, ok := target.MachineOf(m.finished[side]); ok {
 			claims = append(claims, claim{fmt.Sprintf("%s of the %s tree", m.name, side), target.OfMachine(machine), machine.String()})
 		}
 	}
@@ -109,17 +106,9 @@ func claimOfTarget(who, value string) claim {
 	return claimOfTriple(who, value)
 }
 
-func machineOf(object []byte) (elf.Machine, bool) {
-	const offset = elf.EI_NIDENT + 2
-	if len(object) < offset+2 || !bytes.HasPrefix(object, []byte(elf.ELFMAG)) {
-		return 0, false
-	}
-	return elf.Machine(binary.LittleEndian.Uint16(object[offset:])), true
-}
-
 // checkMachine catches a side that has ignored the target, as a gcc for the host does.
 func (b *Build) checkMachine(object []byte) error {
-	machine, ok := machineOf(object)
+	machine, ok := target.MachineOf(object)
 	if !ok || target.OfMachine(machine) == b.Target {
 		return nil
 	}
@@ -160,7 +149,8 @@ func (b *Build) crossLinkFlags(f family, users []string) []string {
 	has := func(prefixes ...string) bool {
 		return slices.ContainsFunc(users, func(flag string) bool { return hasAnyPrefix(flag, prefixes...) })
 	}
-	if !has("-shared", "-pie", "-static-pie", "-fsanitize=address") {
+	needsLoader := has("-fsanitize=address") || f == clang && has("-fsanitize=")
+	if !needsLoader && !has("-shared", "-pie", "-static-pie") {
 		flags = append(flags, "-static")
 	}
 	if f == clang && !has("-fuse-ld=", "--ld-path=") {

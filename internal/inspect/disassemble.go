@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"example.com/sz/internal/target"
 )
 
 // Instruction is a line of a disassembly.
@@ -23,11 +25,21 @@ type Instruction struct {
 }
 
 var (
-	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>)?$`)
+	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>|\s+// .*)?$`)
 	relocationLine  = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t(?:\.text\.)?(.*?)(?:\$local|\.localalias)?([+-]0x[0-9a-f]+)?$`)
 	branchTarget    = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
 	localLabel      = regexp.MustCompile(`\.L[\w.]+`)
 )
+
+// objdumpFor returns the GNU objdump that knows an object's machine. The one for x86-64 knows x86-32 too.
+func objdumpFor(object []byte) (program, debianPackage string) {
+	machine, _ := target.MachineOf(object)
+	t := target.OfMachine(machine)
+	if t == nil || !t.Cross() || t == target.X8632 && target.Host() == target.X8664 {
+		return "objdump", "binutils"
+	}
+	return t.Triple + "-objdump", "binutils-" + t.Triple
+}
 
 // Disassemble lists the functions of an object file, by GNU objdump.
 func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instruction, error) {
@@ -41,14 +53,15 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 		return nil, err
 	}
 	var code []Instruction
+	objdump, debianPackage := objdumpFor(object)
 	for i, symbol := range symbols {
-		cmd := exec.CommandContext(ctx, "objdump", "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", file.Name())
+		cmd := exec.CommandContext(ctx, objdump, "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", file.Name())
 		cmd.Env = append(os.Environ(), "LC_ALL=C")
 		listing, err := cmd.Output()
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			return nil, fmt.Errorf("objdump: %w: %s", err, exit.Stderr)
 		} else if err != nil {
-			return nil, fmt.Errorf("%w; install binutils", err)
+			return nil, fmt.Errorf("%w; install %s", err, debianPackage)
 		}
 		if i > 0 {
 			code = append(code, Instruction{Text: demangle.Filter(symbol) + ":", Shape: symbol})
@@ -63,20 +76,21 @@ func parseListing(listing string) (code []Instruction) {
 	var raw string
 	for line := range strings.SplitSeq(listing, "\n") {
 		if m := instructionLine.FindStringSubmatch(line); m != nil {
-			raw = strings.TrimSpace(m[2])
+			raw = strings.ReplaceAll(strings.TrimSpace(m[2]), "\t", " ")
 			code = append(code, Instruction{m[1], branchTarget.ReplaceAllString(raw, "$1"), branchTarget.ReplaceAllString(raw, "")})
 		} else if m := relocationLine.FindStringSubmatch(line); m != nil && len(code) > 0 {
-			last, target := &code[len(code)-1], demangle.Filter(m[1])
-			if m[2] != "-0x4" { // what a reference to the symbol itself has, at the end of an instruction
-				target += m[2]
+			last, referent := &code[len(code)-1], demangle.Filter(m[1])
+			// That is what a reference to the symbol itself has, at the end of an x86-64 instruction.
+			if m[2] != "-0x4" || !strings.Contains(line, "R_X86_64_") {
+				referent += m[2]
 			}
 			switch {
 			case branchTarget.MatchString(raw):
-				last.Text = branchTarget.ReplaceAllLiteralString(raw, target)
+				last.Text = branchTarget.ReplaceAllLiteralString(raw, referent)
 			case strings.Contains(raw, "0x0(%rip)"):
-				last.Text = strings.Replace(raw, "0x0(%rip)", target+"(%rip)", 1)
+				last.Text = strings.Replace(raw, "0x0(%rip)", referent+"(%rip)", 1)
 			default:
-				last.Text = raw + "  # " + target
+				last.Text = raw + "  # " + referent
 			}
 			last.Shape = localLabel.ReplaceAllString(last.Text, "")
 		}

@@ -21,3 +21,19 @@ func TestListingShowsTargetsAndComparesWithoutAddresses(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestListingOfOtherTargets(t *testing.T) {
+	got := parseListing("  14:\tb.lt\t24 <f+0x24>  // b.tstop\n" +
+		"  18:\tadrp\tx0, 0 <f>\n\t\t\t18: R_AARCH64_ADR_PREL_PG_HI21\ttable-0x4\n" +
+		"  1c:\tadd\tx0, x0, #0x0\n\t\t\t1c: R_AARCH64_ADD_ABS_LO12_NC\ttable-0x4\n" +
+		"  21:\tcall   22 <f+0x22>\n\t\t\t22: R_386_PLT32\tputs\n")
+	want := []Instruction{
+		{"14", "b.lt 24", "b.lt "},
+		{"18", "adrp x0, table-0x4", "adrp x0, table-0x4"},
+		{"1c", "add x0, x0, #0x0  # table-0x4", "add x0, x0, #0x0  # table-0x4"},
+		{"21", "call   puts", "call   puts"},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

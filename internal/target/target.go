@@ -2,7 +2,9 @@
 package target
 
 import (
+	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
 	"runtime"
 	"slices"
@@ -17,6 +19,8 @@ type Target struct {
 	Triple string
 	// Debian is the architecture in the names of the cross libraries' packages.
 	Debian string
+	// ArgumentRegisters is how many 64-bit integers a call passes in registers.
+	ArgumentRegisters int
 
 	machine elf.Machine
 	goarch  string
@@ -26,9 +30,9 @@ type Target struct {
 
 // The targets.
 var (
-	X8664   = &Target{"x8664", "x86_64-linux-gnu", "amd64", elf.EM_X86_64, "amd64", []string{"x86_64", "amd64"}}
-	X8632   = &Target{"x8632", "i686-linux-gnu", "i386", elf.EM_386, "386", []string{"i386", "i486", "i586", "i686"}}
-	AArch64 = &Target{"aarch64", "aarch64-linux-gnu", "arm64", elf.EM_AARCH64, "arm64", []string{"aarch64", "arm64"}}
+	X8664   = &Target{"x8664", "x86_64-linux-gnu", "amd64", 6, elf.EM_X86_64, "amd64", []string{"x86_64", "amd64"}}
+	X8632   = &Target{"x8632", "i686-linux-gnu", "i386", 0, elf.EM_386, "386", []string{"i386", "i486", "i586", "i686"}}
+	AArch64 = &Target{"aarch64", "aarch64-linux-gnu", "arm64", 8, elf.EM_AARCH64, "arm64", []string{"aarch64", "arm64"}}
 
 	all = []*Target{X8664, X8632, AArch64}
 )
@@ -58,6 +62,15 @@ func Host() *Target { return find(func(t *Target) bool { return t.goarch == runt
 func OfTriple(triple string) *Target {
 	arch, _, _ := strings.Cut(triple, "-")
 	return find(func(t *Target) bool { return slices.Contains(t.arches, arch) })
+}
+
+// MachineOf returns the machine in an ELF file's header, and false for any other file.
+func MachineOf(file []byte) (elf.Machine, bool) {
+	const offset = elf.EI_NIDENT + 2
+	if len(file) < offset+2 || !bytes.HasPrefix(file, []byte(elf.ELFMAG)) {
+		return 0, false
+	}
+	return elf.Machine(binary.LittleEndian.Uint16(file[offset:])), true
 }
 
 // OfMachine returns the target of an ELF file, or nil.
