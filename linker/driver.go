@@ -26,6 +26,8 @@ type Driver struct {
 	Flags []string
 	// Command, if set, is run by sh in place of all the above, with {objects} and {output} replaced.
 	Command string
+	// Objects belong to neither side, and are linked as they are after the others.
+	Objects []Object
 }
 
 // Object is the contents of an object file, and what messages call it.
@@ -102,7 +104,7 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 	linked := filepath.Join(dir, "output")
 	var paths []string
 	var names []string // each object's path, then its name
-	for o := range objects {
+	for o := range followedBy(objects, d.Objects) {
 		path := filepath.Join(dir, fmt.Sprint(len(names)/2, ".o"))
 		if err := os.WriteFile(path, o.Data, 0o666); err != nil {
 			return err
@@ -135,6 +137,18 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 		return fmt.Errorf("linking with %s: it wrote nothing to {output}", program)
 	}
 	return deliver(linked, output)
+}
+
+func followedBy(first iter.Seq[Object], rest []Object) iter.Seq[Object] {
+	return func(yield func(Object) bool) {
+		for _, objects := range [...]iter.Seq[Object]{first, slices.Values(rest)} {
+			for o := range objects {
+				if !yield(o) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // abridge keeps the first messages. One missing library can cause thousands.

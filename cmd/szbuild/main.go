@@ -15,9 +15,9 @@ import (
 )
 
 const help = `
-Builds an executable from .c, .cpp, .ll and .bc files. The selected functions
-come from the bad side and the rest from the good; with no selection, it is the
-plain bad build.
+Builds an executable from .c, .cpp, .ll, .bc and .pexe files. The selected
+functions come from the bad side and the rest from the good; with no selection,
+it is the plain bad build.
 
 A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS', or an llc or a C or C++ compiler with
 its flags. A PAT is an index from -list, a range A:B of them, or a name or

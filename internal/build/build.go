@@ -77,8 +77,10 @@ func New(ctx context.Context, s *config.Settings) (*Build, error) {
 	if b.Driver, err = b.driver(b.Bad); err != nil {
 		return nil, err
 	}
-	b.cache, err = cache.Open(s.Cache)
-	return b, err
+	if b.cache, err = cache.Open(s.Cache); err != nil {
+		return nil, err
+	}
+	return b, b.addPexeRuntime(ctx)
 }
 
 func (b *Build) findModules() ([]*module, error) {

@@ -129,7 +129,7 @@ func (cc *compiler) run(ctx context.Context, dir string, stdin []byte, args ...s
 // driver returns the way to link a side's objects: with its own compiler, which knows its run-time
 // libraries, or else with the clang that made the IR, or else with the system's.
 func (b *Build) driver(side *Side, extraFlags ...string) (linker.Driver, error) {
-	d := linker.Driver{C: "cc", CXX: "c++", Command: b.settings.Link}
+	d := linker.Driver{C: "cc", CXX: "c++", Command: b.settings.Link, Objects: b.Driver.Objects}
 	ldflags, err := cli.Split("ldflags", b.settings.LDFlags)
 	if err != nil {
 		return d, err

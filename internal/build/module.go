@@ -54,11 +54,12 @@ const (
 	assembly
 	textIR
 	bitcode
+	pexe
 )
 
 var languages = map[string]language{
 	".c": c, ".i": c, ".cpp": cxx, ".cc": cxx, ".cxx": cxx, ".c++": cxx, ".cp": cxx, ".CPP": cxx, ".C": cxx, ".ii": cxx,
-	".s": assembly, ".S": assembly, ".sx": assembly, ".ll": textIR, ".bc": bitcode,
+	".s": assembly, ".S": assembly, ".sx": assembly, ".ll": textIR, ".bc": bitcode, ".pexe": pexe,
 }
 
 func checkInputs(paths []string) ([]*module, error) {
@@ -67,7 +68,7 @@ func checkInputs(paths []string) ([]*module, error) {
 	for _, path := range paths {
 		language, ok := languages[filepath.Ext(path)]
 		if !ok {
-			return nil, fmt.Errorf("%s: an input must be a .c, .cpp, .ll or .bc file; objects and libraries go in -ldflags", path)
+			return nil, fmt.Errorf("%s: an input must be a .c, .cpp, .ll, .bc or .pexe file; objects and libraries go in -ldflags", path)
 		}
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
@@ -130,7 +131,7 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 
 // translate has a backend compile a module's IR.
 func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
-	ir, err := b.bitcode(ctx, j.module, j.how)
+	ir, err := b.backendInput(ctx, j)
 	if err != nil {
 		return o, err
 	}
@@ -176,6 +177,9 @@ func (b *Build) bitcode(ctx context.Context, m *module, how isolation) (isolated
 }
 
 func (b *Build) makeBitcode(ctx context.Context, m *module, how isolation) (ir isolatedIR, err error) {
+	if m.language == pexe && how == asGiven {
+		return b.pexeBitcode(ctx, m)
+	}
 	if m.language >= textIR && how == asGiven {
 		if ir.data, err = os.ReadFile(m.path); err == nil && m.language == textIR {
 			ir.data, err = b.assemble(ctx, ir.data)

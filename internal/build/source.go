@@ -24,6 +24,9 @@ type compilation struct {
 // compileSource returns the file that a compiler writes. One entry of the cache lists the headers
 // that the last compilation read, and the result is filed under their contents.
 func (b *Build) compileSource(ctx context.Context, run compilation, action ...string) ([]byte, error) {
+	if run.language == pexe {
+		return b.compilePexe(ctx, run, action)
+	}
 	dir, err := filepath.Abs(run.dir)
 	if err != nil {
 		return nil, err

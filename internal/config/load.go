@@ -64,7 +64,7 @@ func Load(command Command, args []string) (*Settings, error) {
 		}
 	}
 	if command != Spec && len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
-		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll or .bc files, or give -compdb")
+		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -compdb")
 	}
 	return s, s.chooseTest(origins["test"], origins["args"])
 }
