@@ -22,8 +22,8 @@ and compares translation time, peak memory and code size. With -run it also runs
 them, checks their output and compares their run time. For a wrong output, it
 prints the szbisect command that finds the function at fault.
 
-The programs are those of -manifest, or else nine that it takes from Debian on
-first use. SPEC and PAT are as for szbuild.
+The programs are those of the manifest that -suite names, or else nine that it
+takes from Debian on first use. SPEC and PAT are as for szbuild.
 
 It exits 0 if all is well, 1 if a program cannot be built or runs wrongly, and
 2 for a wrong call.`

@@ -91,7 +91,7 @@ func (s *Settings) table() []setting {
 		{"explain", "", Bisect, &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"},
 		{"out", "", Bisect, &s.Out, "keep the journal, the executables and the HTML report in `DIR` (default with -explain: szbisect-out)"},
 		{"json", "", Bisect, &s.JSON, "write the report to `FILE`"},
-		{"manifest", "", Spec, &s.Manifests, "take the programs from `FILE`, or from 'builtin' (the default); may be repeated"},
+		{"suite", "", Spec, &s.Manifests, "take the programs from the manifest `FILE`, or from 'builtin' (the default); may be repeated"},
 		{"list", "", Spec, &s.List, "list the programs, and build nothing"},
 		{"run", "", Spec, &s.Run, "also run the programs, check their output and time them"},
 		{"peer", "", Spec, &s.Peers, "compare with this `SPEC`, or with 'none'; may be repeated (default 'llc -O0' and 'llc -O2')"},

@@ -1,0 +1,69 @@
+package bench
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/sz/internal/config"
+	"example.com/sz/internal/manifest"
+)
+
+// TestFigures checks that every row is there. Its programs and shapes are too small for the values to mean anything.
+func TestFigures(t *testing.T) {
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	defer func(real []shape) { shapes = real }(shapes)
+	shapes = []shape{{"loops", 2, loops}}
+	dir := t.TempDir()
+	check(exec.Command("go", "build", "-o", dir, "example.com/sz/cmd/szc").Run())
+	for name, text := range map[string]string{
+		"m.yaml":  "programs: [{name: small, sources: small.c}, {name: large, sources: '*.c'}]",
+		"small.c": "int main(void) { return 0; }",
+		"more.c":  "int more(int x) { return x / 7; }",
+	} {
+		check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+	}
+	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), manifest.Store(dir))
+	check(err)
+	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc", Bad: "sz", LLVM: "19", Cache: "off", Plugin: dir + "/szplugin"}
+	session, err := Start(t.Context(), settings, manifest.Store(dir))
+	check(err)
+	defer session.Close()
+
+	report := session.Run(t.Context(), programs)
+	var got []string
+	for _, f := range report.Figures {
+		if f.Value == nil || !(f.Value.Median > 0) {
+			t.Fatalf("%+v has no value", f)
+		}
+		if f.Name == "worst_run_time" {
+			f.On = "either"
+		}
+		got = append(got, strings.Join([]string{f.Name, f.Side, f.On, f.Unit}, ", "))
+	}
+	want := []string{
+		"translation_speed, sz -Om1, geometric mean of 2, times as fast as llc -O0",
+		"translation_speed, sz -O2, geometric mean of 2, times as fast as llc -O2",
+		"run_time, sz -Om1, geometric mean of 2, times that of llc -O0",
+		"worst_run_time, sz -Om1, either, times that of llc -O0",
+		"run_time, sz -O2, geometric mean of 2, times that of llc -O2",
+		"worst_run_time, sz -O2, either, times that of llc -O2",
+		"two_threads, sz -Om1, large, times as fast as one",
+		"two_threads, sz -O2, large, times as fast as one",
+		"peak_memory, sz -Om1, large, MB",
+		"peak_memory, sz -O2, large, MB",
+		"scaling, sz -Om1, loops, times the time for 10 times the size",
+		"scaling, sz -O2, loops, times the time for 10 times the size",
+	}
+	if !slices.Equal(got, want) || report.Failed() {
+		t.Errorf("got:\n%s", report.Text())
+	}
+}
