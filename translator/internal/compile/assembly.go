@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"bytes"
 	"cmp"
 	"debug/elf"
 	"encoding/binary"
@@ -51,7 +50,7 @@ func (m *merger) addAssembly(a *assembly) {
 	}
 	for _, section := range a.elf.Sections {
 		switch section.Type {
-		case elf.SHT_RELA:
+		case elf.SHT_RELA, elf.SHT_REL:
 			im.importRelocs(section)
 		case elf.SHT_GROUP:
 			if members := groupWords(section); len(members) > 1 && im.comdatOf(section) == nil {
@@ -121,7 +120,7 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 		return position{im.Symbols[id].Section, im.Symbols[id].Value}
 	}
 	switch s.Type {
-	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_GROUP:
+	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_REL, elf.SHT_GROUP:
 		return position{}
 	}
 	if s.Flags&elf.SHF_LINK_ORDER != 0 {
@@ -230,16 +229,12 @@ func (m *merger) definitionNamed(name string) (object.SymbolID, bool) {
 
 func (im *importer) importRelocs(table *elf.Section) {
 	place := im.places[table.Info]
-	relocs := make([]elf.Rela64, table.Size/table.Entsize)
-	if err := binary.Read(bytes.NewReader(contentsOf(table)), binary.LittleEndian, relocs); err != nil {
-		ir.Refuse("asm whose relocations cannot be read back: %v", err)
-	}
-	for _, r := range relocs {
-		if elf.R_SYM64(r.Info) == 0 {
+	for _, r := range im.Machine.ReadRelocs(table.Type, contentsOf(table), contentsOf(im.elf.Sections[table.Info])) {
+		if r.Symbol == 0 {
 			ir.Refuse("asm with a relocation that names no symbol")
 		}
-		ours := im.imported[elf.R_SYM64(r.Info)-1]
-		ours.Offset, ours.Type, ours.Addend = place.offset+r.Off, elf.R_TYPE64(r.Info), ours.Addend+r.Addend
+		ours := im.imported[r.Symbol-1]
+		ours.Offset, ours.Type, ours.Addend = place.offset+r.Offset, r.Type, ours.Addend+r.Addend
 		im.Relocate(place.section, ours)
 	}
 }

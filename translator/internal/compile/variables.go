@@ -37,6 +37,9 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 	}
 	image := m.flattener.Flatten(&m.constants, m.initializer(id))
 	size, align := m.module.SizeOf(g.Type), g.Align
+	if bits := m.module.Layout.Word.Bits(); size > ir.LowBits(bits) || align > ir.LowBits(bits) {
+		ir.Refuse("a variable whose size or alignment does not fit in %d bits", bits)
+	}
 	if size > maxVariableSize {
 		ir.Refuse("a variable of more than %d TiB", maxVariableSize>>40)
 	}
@@ -44,6 +47,8 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 		// Code from llc may count on the alignment that it would have chosen.
 		if align = m.module.AlignOf(g.Type); size > 16 && g.Section == "" {
 			align = max(align, 16)
+		} else if size >= 8 && g.Section == "" {
+			align = max(align, 8) // as it prefers for a double, even where the ABI asks less
 		}
 	}
 	if g.Linkage == ir.Common && g.TLS == ir.NotThreadLocal {
@@ -198,7 +203,9 @@ func (m *merger) resolve(fixup *placedFixup) {
 		}
 		kinds, r.Addend = &m.Machine.Relative, r.Addend+int64(fixup.Offset)-from
 	}
-	r.Type = kinds[bits.TrailingZeros(uint(size))]
+	if r.Type = kinds[bits.TrailingZeros(uint(size))]; r.Type == 0 {
+		ir.Refuse("an address in a field of %d bytes, for which %s has no relocation", size, m.target.Name)
+	}
 	if g := &m.module.Globals[fixup.Plus.Global]; fixup.Minus.IsSet && size == 4 && g.IsCode && !fixup.Plus.IsBlock && !g.Linkage.IsLocal() {
 		r.Type = m.Machine.Call
 	}

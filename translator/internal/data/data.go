@@ -169,6 +169,10 @@ func (fl *Flattener) expression(v ir.Value) Expression {
 	f, in := fl.f, &fl.f.Insts[v]
 	if fl.step(1); in.Type.IsNumeric() && in.Type.TotalBits() <= 64 && !in.Type.IsVector() {
 		if e, ok := fl.evaluate(in); ok {
+			// Arithmetic on addresses wraps at the word, so a large addend is a small negative one.
+			if spare := 64 - in.Type.Bits(); in.Type == f.Module.Layout.Word && (e.Plus.IsSet || e.Minus.IsSet) {
+				e.Addend = e.Addend << spare >> spare
+			}
 			return e
 		}
 	}

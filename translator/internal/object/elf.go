@@ -7,14 +7,6 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Sizes of ELF64's records.
-const (
-	headerSize  = 64
-	sectionSize = 64
-	symbolSize  = 24
-	relocSize   = 24
-)
-
 // maxFileAlign is enough for any reader: the linker aligns by the header, not by the offset.
 const maxFileAlign = 64
 
@@ -44,7 +36,7 @@ func (o *Object) ELF() []byte {
 	w.orderSymbols()
 	w.numberSections()
 	symbolTable := w.planHeaders()
-	w.out = make([]byte, ir.AlignUp(w.size, 8)+uint64(len(w.headers))*sectionSize)
+	w.out = make([]byte, ir.AlignUp(w.size, 8)+uint64(len(w.headers))*w.Machine.sectionSize())
 	for i, members := range w.members {
 		at := w.contents(1 + i)[:0]
 		for _, word := range members {
@@ -128,6 +120,9 @@ func (w *elfWriter) addName(prefix, name string) uint32 {
 }
 
 func (w *elfWriter) addHeader(h elf.Section64) {
+	if w.Machine.Is32Bit && max(h.Size, h.Addralign) >= 1<<32 {
+		ir.Refuse("a section whose size or alignment does not fit in 32 bits")
+	}
 	if w.size = ir.AlignUp(w.size, min(h.Addralign, maxFileAlign)); h.Type != uint32(elf.SHT_NOBITS) {
 		if h.Size > MaxFileSize || w.size+h.Size > MaxFileSize {
 			ir.Refuse("an object file of more than %d GiB", MaxFileSize>>30)
@@ -141,8 +136,8 @@ func (w *elfWriter) addHeader(h elf.Section64) {
 
 // planHeaders fills in the section table, and gives the index of the symbol table.
 func (w *elfWriter) planHeaders() int {
-	const relocPrefix = ".rela"
-	w.size, w.names = headerSize, []byte{0}
+	relocType, relocPrefix, relocSize := w.Machine.relocTable()
+	w.size, w.names = w.Machine.headerSize(), []byte{0}
 	symbolTable := uint32(cap(w.headers) - 3)
 	groupName := w.addName("", ".group")
 	for i, g := range w.Groups {
@@ -167,9 +162,10 @@ func (w *elfWriter) planHeaders() int {
 		if index := w.headerOf(SectionID(i + 1)); w.relocHeader[i] != 0 {
 			own := w.headers[index]
 			w.addHeader(elf.Section64{
-				Name: own.Name - uint32(len(relocPrefix)), Type: uint32(elf.SHT_RELA),
+				Name: own.Name - uint32(len(relocPrefix)), Type: uint32(relocType),
 				Flags: uint64(elf.SHF_INFO_LINK) | own.Flags&uint64(elf.SHF_GROUP),
-				Size:  relocSize * uint64(len(w.Sections[i].Relocs)), Link: symbolTable, Info: index, Addralign: 8, Entsize: relocSize,
+				Size:  relocSize * uint64(len(w.Sections[i].Relocs)), Link: symbolTable, Info: index,
+				Addralign: w.Machine.wordSize(), Entsize: relocSize,
 			})
 		}
 	}
@@ -178,10 +174,10 @@ func (w *elfWriter) planHeaders() int {
 }
 
 func (w *elfWriter) planTables(symbolTable uint32) {
-	count := uint64(len(w.symbolOrder) + 2)
+	count, symbolSize := uint64(len(w.symbolOrder)+2), w.Machine.symbolSize()
 	w.addHeader(elf.Section64{
 		Name: w.addName("", ".symtab"), Type: uint32(elf.SHT_SYMTAB), Size: count * symbolSize,
-		Link: symbolTable + 1, Info: uint32(w.firstGlobal), Addralign: 8, Entsize: symbolSize,
+		Link: symbolTable + 1, Info: uint32(w.firstGlobal), Addralign: w.Machine.wordSize(), Entsize: symbolSize,
 	})
 	// Section numbers that don't fit a symbol's sixteen bits go in a table beside it.
 	var extended elf.Section64
@@ -217,21 +213,28 @@ func (w *elfWriter) writeSection(id SectionID) {
 	if len(s.Relocs) == 0 {
 		return
 	}
-	table := w.contents(int(w.relocHeader[id-1]))
+	m, table := w.Machine, w.contents(int(w.relocHeader[id-1]))[:0]
 	for i := range s.Relocs {
-		r, entry := &s.Relocs[i], table[i*relocSize:][:relocSize]
+		r := &s.Relocs[i]
 		symbol, addend := w.target(r)
-		binary.LittleEndian.PutUint64(entry, r.Offset)
-		binary.LittleEndian.PutUint64(entry[8:], elf.R_INFO(w.symbolIndex[symbol], r.Type))
-		binary.LittleEndian.PutUint64(entry[16:], uint64(addend))
+		table = m.appendWord(m.appendWord(table, r.Offset), uint64(w.symbolIndex[symbol])<<m.typeBits()|uint64(r.Type))
+		if m.Field == nil {
+			table = m.appendWord(table, uint64(addend))
+		} else {
+			putSigned(contents[r.Offset:][:m.Field(r.Type).Bytes], addend)
+		}
 	}
 }
 
 func (w *elfWriter) writeSymbols(symbolTable int) {
-	table := w.contents(symbolTable)
+	m, table := w.Machine, w.contents(symbolTable)
 	w.names = append(w.contents(symbolTable + 1)[:0], w.names...)
 	write := func(index uint32, s *Symbol) {
-		entry := table[index*symbolSize:][:symbolSize]
+		entry := table[uint64(index)*m.symbolSize():]
+		attributes, extent := entry[4:], entry[8:8]
+		if m.Is32Bit {
+			attributes, extent = entry[12:], entry[4:4]
+		}
 		section := uint32(elf.SHN_UNDEF)
 		switch {
 		case s.Section == Absolute:
@@ -247,10 +250,9 @@ func (w *elfWriter) writeSymbols(symbolTable int) {
 		if name := w.addName("", s.Name); s.Name != "" {
 			binary.LittleEndian.PutUint32(entry, name)
 		}
-		entry[4], entry[5] = s.Binding<<4|s.Type, s.Visibility
-		binary.LittleEndian.PutUint16(entry[6:], uint16(section))
-		binary.LittleEndian.PutUint64(entry[8:], s.Value)
-		binary.LittleEndian.PutUint64(entry[16:], s.Size)
+		attributes[0], attributes[1] = s.Binding<<4|s.Type, s.Visibility
+		binary.LittleEndian.PutUint16(attributes[2:], uint16(section))
+		m.appendWord(m.appendWord(extent, s.Value), s.Size)
 	}
 	write(1, &Symbol{Name: w.SourceFile, Section: Absolute, Type: uint8(elf.STT_FILE)})
 	for _, id := range w.symbolOrder {
@@ -259,7 +261,11 @@ func (w *elfWriter) writeSymbols(symbolTable int) {
 }
 
 func (w *elfWriter) writeHeaders() {
-	le, tableOffset := binary.LittleEndian, ir.AlignUp(w.size, 8)
+	m, le, tableOffset := w.Machine, binary.LittleEndian, ir.AlignUp(w.size, 8)
+	class := elf.ELFCLASS64
+	if m.Is32Bit {
+		class = elf.ELFCLASS32
+	}
 	count, names := uint64(len(w.headers)), uint32(cap(w.headers)-2)
 	if count >= uint64(elf.SHN_LORESERVE) {
 		w.headers[0].Size, count = count, 0
@@ -268,18 +274,18 @@ func (w *elfWriter) writeHeaders() {
 		w.headers[0].Link, names = names, uint32(elf.SHN_XINDEX)
 	}
 	h := append(w.out[:0], elf.ELFMAG...)
-	h = append(h, byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT), byte(w.osABI()))[:elf.EI_NIDENT]
+	h = append(h, byte(class), byte(elf.ELFDATA2LSB), byte(elf.EV_CURRENT), byte(w.osABI()))[:elf.EI_NIDENT]
 	h = le.AppendUint32(le.AppendUint16(le.AppendUint16(h, uint16(elf.ET_REL)), uint16(w.Machine.ELF)), uint32(elf.EV_CURRENT))
-	h = le.AppendUint32(le.AppendUint64(le.AppendUint64(le.AppendUint64(h, 0), 0), tableOffset), 0)
-	for _, field := range [...]uint16{headerSize, 0, 0, sectionSize, uint16(count), uint16(names)} {
+	h = le.AppendUint32(m.appendWord(m.appendWord(m.appendWord(h, 0), 0), tableOffset), 0)
+	for _, field := range [...]uint16{uint16(m.headerSize()), 0, 0, uint16(m.sectionSize()), uint16(count), uint16(names)} {
 		h = le.AppendUint16(h, field)
 	}
 	table := w.out[tableOffset:tableOffset]
 	for i := range w.headers {
 		s := &w.headers[i]
-		table = le.AppendUint64(le.AppendUint32(le.AppendUint32(table, s.Name), s.Type), s.Flags)
-		table = le.AppendUint64(le.AppendUint64(le.AppendUint64(table, 0), s.Off), s.Size)
-		table = le.AppendUint64(le.AppendUint64(le.AppendUint32(le.AppendUint32(table, s.Link), s.Info), s.Addralign), s.Entsize)
+		table = m.appendWord(le.AppendUint32(le.AppendUint32(table, s.Name), s.Type), s.Flags)
+		table = m.appendWord(m.appendWord(m.appendWord(table, 0), s.Off), s.Size)
+		table = m.appendWord(m.appendWord(le.AppendUint32(le.AppendUint32(table, s.Link), s.Info), s.Addralign), s.Entsize)
 	}
 }
 

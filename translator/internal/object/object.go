@@ -42,20 +42,6 @@ type Version struct {
 	Name   string
 }
 
-// A Machine is what the container needs to know of a target.
-type Machine struct {
-	ELF elf.Machine
-	// UnwindType is the type of .eh_frame.
-	UnwindType elf.SectionType
-	// Absolute and Relative give the relocation for a field of 1<<i bytes, or zero.
-	Absolute, Relative [4]uint32
-	// Call is the relative relocation of four bytes that may go through the procedure linkage table.
-	Call uint32
-	// Padding fills gaps between functions.
-	Padding   byte
-	RelocName func(uint32) string
-}
-
 // A Section is pieces at offsets, with zeros or padding between them.
 type Section struct {
 	Name        string

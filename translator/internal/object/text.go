@@ -18,6 +18,7 @@ type textWriter struct {
 	*Object
 	out []byte
 	// What the current section has left to print, by offset.
+	current SectionID
 	offset  uint64
 	symbols []SymbolID
 	relocs  []Reloc
@@ -117,10 +118,12 @@ func (w *textWriter) sectionDirective(id SectionID) {
 		}
 	}
 	kind, known := map[elf.SectionType]string{
-		elf.SHT_PROGBITS: "progbits", elf.SHT_NOBITS: "nobits", elf.SHT_NOTE: "note", w.Machine.UnwindType: "unwind",
+		elf.SHT_PROGBITS: "progbits", elf.SHT_NOBITS: "nobits", elf.SHT_NOTE: "note",
 		elf.SHT_INIT_ARRAY: "init_array", elf.SHT_FINI_ARRAY: "fini_array", elf.SHT_PREINIT_ARRAY: "preinit_array",
 	}[s.Type]
-	if !known {
+	if !known && s.Type == w.Machine.UnwindType {
+		kind = "unwind"
+	} else if !known {
 		kind = fmt.Sprintf("%#x", uint32(s.Type))
 	}
 	w.printf("\n\t.section\t%s,\"%s\",@%s%s%s\n\t.balign\t%d\n", spell(s.Name), flags, kind, extra, unique, s.Align)
@@ -128,6 +131,7 @@ func (w *textWriter) sectionDirective(id SectionID) {
 
 func (w *textWriter) section(id SectionID) {
 	s := w.Section(id)
+	w.current = id
 	w.sectionDirective(id)
 	slices.SortStableFunc(w.symbols, func(a, b SymbolID) int { return cmp.Compare(w.Symbols[a].Value, w.Symbols[b].Value) })
 	w.offset, w.relocs = 0, slices.SortedStableFunc(slices.Values(s.Relocs), func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
@@ -197,6 +201,12 @@ func (w *textWriter) relocate(room uint64) uint64 {
 	for len(w.relocs) > 0 && w.relocs[0].Offset <= w.offset {
 		r := w.relocs[0]
 		w.relocs = w.relocs[1:]
+		if w.Machine.Field != nil {
+			if n := w.relocateInPlace(r, room); n > 0 {
+				return n
+			}
+			continue
+		}
 		target := WithOffset(w.name(r.Symbol), r.Addend)
 		if r.Type == w.Machine.Absolute[3] && r.Offset == w.offset && room >= 8 {
 			w.printf("\t.quad\t%s\n", target)
@@ -206,6 +216,28 @@ func (w *textWriter) relocate(room uint64) uint64 {
 		w.printf("\t.reloc\t%s,%s,%s\n", WithOffset(".", int64(r.Offset-w.offset)), w.Machine.RelocName(r.Type), target)
 	}
 	return 0
+}
+
+// relocateInPlace prints a field that holds its addend, and gives its size. It prefers an expression,
+// since for such a field .reloc drops any addend, and before llvm-mc 22 a local symbol's offset too.
+func (w *textWriter) relocateInPlace(r Reloc, room uint64) uint64 {
+	field, symbol := w.Machine.Field(r.Type), &w.Symbols[r.Symbol]
+	if r.Offset != w.offset || field.Bytes > room {
+		ir.Refuse("relocations that overlap, in assembly text; use -filetype=obj")
+	}
+	// The assembler would work that distance out, though another definition can take the symbol over.
+	isFolded := symbol.Section == w.current && symbol.Binding != uint8(elf.STB_LOCAL) && slices.Contains(w.Machine.Relative[:], r.Type)
+	value := strconv.FormatInt(r.Addend, 10)
+	if field.Spelling != "" && !isFolded {
+		value = WithOffset(fmt.Sprintf(field.Spelling, w.name(r.Symbol)), r.Addend)
+	} else {
+		w.printf("\t.reloc\t.,%s,%s\n", w.Machine.RelocName(r.Type), w.name(r.Symbol))
+	}
+	if field.Bytes > 0 {
+		w.printf("\t.%s\t%s\n", [...]string{1: "byte", 2: "short", 4: "long", 8: "quad"}[field.Bytes], value)
+	}
+	w.offset += field.Bytes
+	return field.Bytes
 }
 
 func (w *textWriter) bytes(bytes []byte) {

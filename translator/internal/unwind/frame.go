@@ -31,7 +31,7 @@ func (p *Program) At(offset int) {
 
 // FrameAt says that the caller's stack pointer is a register, by its DWARF number, plus an offset.
 func (p *Program) FrameAt(register, offset byte) {
-	p.Bytes = append(p.Bytes, opDefineFrame, register, offset)
+	p.Bytes = binary.AppendUvarint(append(p.Bytes, opDefineFrame, register), uint64(offset))
 }
 
 // Saved says that a register is so many words below the caller's stack pointer.
@@ -42,6 +42,9 @@ type Convention struct {
 	WordBytes                   byte
 	StackPointer, ReturnAddress byte
 }
+
+// I386 is the convention of x86-32. Its DWARF numbers are those of the encoding, with 8 for %eip.
+var I386 = Convention{WordBytes: 4, StackPointer: 4, ReturnAddress: 8}
 
 // Offsets of the relative pointers that need relocations, within their records.
 const (
