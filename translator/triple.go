@@ -1,14 +1,12 @@
 package translator
 
 import (
-	"regexp"
+	"bytes"
 
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/pexe"
 )
-
-var tripleLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*target\s+triple\s*=\s*"([^"]*)"`)
 
 // Triple returns the target triple that a module names, in bitcode or in text, whether or not
 // Translate has that target. It is empty if the module names none, or cannot be read that far.
@@ -17,8 +15,21 @@ func Triple(module []byte) (triple string) {
 		_ = ir.Catch(func() { triple = bitcode.Triple(module) })
 	} else if pexe.IsPexe(module) {
 		triple = pexe.Triple
-	} else if match := tripleLine.FindSubmatch(module); match != nil {
-		triple = string(match[1])
+	} else {
+		triple = tripleInText(module)
 	}
 	return triple
+}
+
+// tripleInText reads the line: target triple = "TRIPLE".
+func tripleInText(text []byte) string {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+		key, value, _ := bytes.Cut(line, []byte("="))
+		if rest, ok := bytes.CutPrefix(bytes.TrimSpace(key), []byte("target")); ok && string(bytes.TrimSpace(rest)) == "triple" {
+			_, value, _ = bytes.Cut(value, []byte(`"`))
+			value, _, _ = bytes.Cut(value, []byte(`"`))
+			return string(value)
+		}
+	}
+	return ""
 }
