@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"example.com/sz/internal/pexetest"
 )
 
 // Install builds the commands that most tests need, the faulty plugin and any more packages, and
@@ -37,7 +39,8 @@ func Install(t testing.TB, more ...string) string {
 }
 
 // RunScripts runs the scripts in testdata. They have the commands on PATH, a cache of their own,
-// LLVM 19, and one more command: "exits STATUS PROGRAM ARGS..." is exec for an exact status.
+// LLVM 19, and two more commands: pexe, and "exits STATUS PROGRAM ARGS...", which is exec for an
+// exact status.
 func RunScripts(t *testing.T, more ...string) {
 	bin := Install(t, more...)
 	testscript.Run(t, testscript.Params{
@@ -51,7 +54,7 @@ func RunScripts(t *testing.T, more ...string) {
 			env.Setenv("SZ_LLVM", "19")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "pexe": pexe},
 	})
 }
 
@@ -67,4 +70,16 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}
+}
+
+// pexe is the command "pexe TEXT... OUTPUT", which assembles the notation of package pexetest.
+func pexe(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: pexe TEXT... OUTPUT")
+	}
+	text := ""
+	for _, name := range args[:len(args)-1] {
+		text += ts.ReadFile(name)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), pexetest.Assemble(text), 0o666))
 }

@@ -171,7 +171,8 @@ func (r *Reader) readWholeRecord(element field) {
 	if r.readArray(element); len(r.Operands) == 0 {
 		ir.Reject("the record at byte %d has no code", r.position/8)
 	}
-	r.Code, r.Operands = r.Operands[0], slices.Delete(r.Operands, 0, 1)
+	r.Code = r.Operands[0]
+	r.Operands = slices.Delete(r.Operands, 0, 1)
 }
 
 // readLiterals reads an array whose elements take no bits, so that only a limit can bound it.
