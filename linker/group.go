@@ -66,6 +66,9 @@ func (p *Program) group() {
 		if a.kind == metadata {
 			continue
 		}
+		if a.entity.walked && !a.entity.paired() {
+			g.bind(a.entity)
+		}
 		p.joinConstructors(a)
 		if a.kind == code {
 			// The assembler has resolved the calls within a section.

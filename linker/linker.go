@@ -105,10 +105,11 @@ func Pair(units []Unit) (*Program, error) {
 	}
 	p.group()
 	p.tie(units)
-	p.markMissing(units)
 	for unit := range units {
 		p.pairByContent(unit)
 	}
+	p.groupWalked()
+	p.markMissing(units)
 	for a := range p.atoms {
 		for _, r := range a.refs {
 			if r.redirected() {

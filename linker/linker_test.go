@@ -310,6 +310,35 @@ func TestUsersOfDataThatCannotBePairedMoveTogether(t *testing.T) {
 	}
 }
 
+func TestAWalkMeetsEachEntryOnceThoughTheyCannotBePaired(t *testing.T) {
+	u := unit(t, "c", `
+		#include <stdio.h>
+		#define ENTRY __attribute__((used, section("entries"))) static volatile int
+		#if X == 1
+		ENTRY a = 1, b = 2;
+		#else
+		ENTRY b = 2, a = 1;
+		#endif
+		extern int __start_entries[], __stop_entries[];
+		__attribute__((noinline)) void bump(void) { a += 10 * X; }
+		int main(void) {
+			int sum = 0;
+			bump();
+			for (int *entry = __start_entries; entry < __stop_entries; entry++) sum += *entry;
+			printf("%d", sum);
+		}`)
+	u.Cut = linker.ByFunction
+	p := pair(t, u)
+	for symbol, want := range map[string]string{"main": "13", "bump": "23"} {
+		if got := printed(t, p, symbol); got != want {
+			t.Errorf("with %s bad, got %q, want %q", symbol, got, want)
+		}
+	}
+	if _, err := p.LinkSwitchboard(t.Context(), driver(), filepath.Join(t.TempDir(), "exe")); !errors.Is(err, linker.ErrNoSwitchboard) {
+		t.Errorf("got %v, want ErrNoSwitchboard", err)
+	}
+}
+
 func TestGlobalLabelTableFollowsItsFunction(t *testing.T) {
 	p := pair(t, unit(t, "assembler-with-cpp", `
 		.section .text.main,"ax"

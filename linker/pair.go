@@ -20,6 +20,8 @@ type entity struct {
 	literal bool
 	// aliased is set if some reference needs a global name that the compiler did not give.
 	aliased bool
+	// walked data are linked from one side only, even if they have no partner.
+	walked bool
 	// missing marks the root of a group that the bad side cannot provide.
 	missing bool
 }

@@ -70,7 +70,11 @@ func (b *Switchboard) Copy(output string) (*Switchboard, error) {
 
 // checkSwitchable looks for what must follow a function, but is not reached through its entry.
 func (p *Program) checkSwitchable() error {
+	hasFunction := map[*entity]bool{} // by root
 	for i, item := range p.items {
+		if !item.Data {
+			hasFunction[p.choices[i].root()] = true
+		}
 		switch {
 		case item.WholeFile && !item.Same:
 			return fmt.Errorf("%w: %s is taken whole", ErrNoSwitchboard, item.File)
@@ -79,6 +83,9 @@ func (p *Program) checkSwitchable() error {
 		}
 	}
 	for a := range p.atoms {
+		if a.entity.walked && hasFunction[a.entity.root()] {
+			return fmt.Errorf("%w: the section %s of %s moves with a function", ErrNoSwitchboard, a.header().Name, a.in.Name)
+		}
 		for _, l := range a.labels() {
 			rival := p.globals[a.in.side.other()][l.name].atom()
 			if !l.global || rival == nil {

@@ -261,7 +261,7 @@ func (e *editor) dropLosingData() {
 		switch {
 		case a.discarded || a.kind == code || a.kind == metadata || a.header().Has(elf.SHF_MERGE):
 			return true
-		case a.kind == constructors:
+		case a.kind == constructors || a.entity.walked:
 			return e.wins(a)
 		}
 		return !a.entity.shared() || e.wins(a)
