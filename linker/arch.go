@@ -70,10 +70,10 @@ var arches = map[elf.Machine]*arch{
 		nop: []byte{0x0f, 0x1f, 0x44, 0, 0}, trap: x86Trap,
 		addressAt: x8664AddressAt,
 	},
-	// GOTOFF is direct: its base is the GOT, which the code adds back.
 	elf.EM_386: {
 		format: object.Format{Class: elf.ELFCLASS32, AddendSize: x8632AddendSize},
 		forms: forms(map[relocForm][]elf.R_386{
+			direct:   {elf.R_386_GOTOFF}, // its base is the GOT, which the code adds back
 			fixed:    {elf.R_386_TLS_IE},
 			pointer:  {elf.R_386_32},
 			relative: {elf.R_386_PC32, elf.R_386_PLT32},

@@ -94,7 +94,7 @@ func (b *Build) compilerTies(ctx context.Context, m *module) (map[string][]strin
 var (
 	// signature splits a definition or a call into result, callee and the rest.
 	signature = regexp.MustCompile(`^(?:define|\s+(?:\S+ = )?(?:\w*tail )?(?:call|invoke)) (.*?) ?([@%])("[^"]*"|[-\w$.]+)\((.*)`)
-	typeName  = regexp.MustCompile(`(?:^|[ ({<\[])(i\d+|half|bfloat|ptr|[\w.%]+\*)(?:$|[ ,)}>\]])`)
+	typeName  = regexp.MustCompile(`(?:^|[ ({<\[])(i\d+|half|bfloat|fp128|ptr|[\w.%]+\*)(?:$|[ ,)}>\]])`)
 )
 
 // findDisputes reads a module's text.
@@ -146,7 +146,7 @@ func findDisputes(file, text string, argumentRegisters int) disputes {
 func mayHaveDisputes(text string) bool {
 	isSeparator := func(r rune) bool { return r <= ' ' || strings.ContainsRune("(){}<>[],", r) }
 	for word := range strings.FieldsFuncSeq(text, isSeparator) {
-		if word == "half" || word == "bfloat" {
+		if word == "half" || word == "bfloat" || word == "fp128" {
 			return true
 		}
 		if digits, ok := strings.CutPrefix(word, "i"); ok && digits != "" && digits[0] <= '9' {
@@ -163,11 +163,17 @@ func addressTaken(text, function string) bool {
 }
 
 // disputed reports whether versions may pass a function's result or arguments differently.
-// They agree on an i128 as long as it fits in registers.
+// They agree on an i128 as long as it fits in registers, and on an fp128 if the target has any.
 func disputed(result, parameters string, argumentRegisters int) bool {
 	for _, list := range []string{result, parameters} {
 		registers := 0
 		for _, match := range typeName.FindAllStringSubmatch(list, -1) {
+			if match[1] == "fp128" {
+				if argumentRegisters == 0 {
+					return true
+				}
+				continue
+			}
 			bits, _ := strconv.Atoi(match[1][1:])
 			registers += 1 + bits/128
 			if match[1] == "half" || match[1] == "bfloat" || bits > 64 && (bits != 128 || registers > argumentRegisters) {

@@ -34,3 +34,14 @@ define void @innocent() {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestWideValuesAreDisputedWhereAllGoOnTheStack(t *testing.T) {
+	const module = "define void @integer(i128 %x) {\n}\ndefine void @quad(float %f, fp128 %x) {\n}\ndefine void @plain(i64 %x) {\n}\n"
+	if got := findDisputes("a.ll", module, 6).Ties; len(got) != 0 {
+		t.Errorf("with registers: got %v", got)
+	}
+	want := map[string][]string{"integer": {"integer"}, "quad": {"quad"}}
+	if got := findDisputes("a.ll", module, 0).Ties; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
