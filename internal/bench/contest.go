@@ -87,21 +87,25 @@ func (n *Session) contest(ctx context.Context, p *manifest.Program, entry *Progr
 		}
 	}
 
+	peers, subject := contenders[:len(n.peers)], contenders[len(contenders)-1]
+	if s.Figures { // each level goes next to its peer, so that both meet the same machine
+		contenders = []*contender{peers[0], contenders[2], peers[1], subject}
+	}
 	timeTranslations(ctx, s.Repeat, 0, contenders)
 	for _, c := range contenders {
 		if !c.isOut() {
 			c.fail(Unbuilt, c.link(ctx))
 		}
 	}
-	if last := contenders[len(contenders)-1]; s.Out != "" && !last.isOut() {
-		if err := CopyFile(last.executable, filepath.Join(s.Out, p.Name), 0o777); err != nil {
+	if s.Out != "" && !subject.isOut() {
+		if err := CopyFile(subject.executable, filepath.Join(s.Out, p.Name), 0o777); err != nil {
 			return err
 		}
 	}
 	if !s.Run || !slices.ContainsFunc(contenders, func(c *contender) bool { return !c.isOut() }) {
 		return nil
 	}
-	return (&judge{Session: n, program: p, module: plain, dir: dir}).timeRuns(ctx, contenders)
+	return (&judge{Session: n, program: p, module: plain, dir: dir, rivals: peers}).timeRuns(ctx, contenders)
 }
 
 // CopyFile replaces a file whole or not at all.

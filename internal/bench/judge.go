@@ -32,6 +32,8 @@ type judge struct {
 	// module holds the settings that build the program's module.
 	module config.Settings
 	dir    string
+	// rivals are the peers' contenders.
+	rivals []*contender
 
 	test    string
 	slowest time.Duration // of the runs that passed
@@ -79,7 +81,7 @@ func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err erro
 		if c.Outcome != Wrong {
 			continue
 		}
-		if err := j.checkGood(ctx, contenders[:len(j.peers)]); err != nil {
+		if err := j.checkGood(ctx); err != nil {
 			c.Reason += fmt.Sprintf("\nThere is nothing to bisect, since the good side (%s) fails too.", j.module.Good)
 			if !slices.ContainsFunc(contenders, func(c *contender) bool { return c.Side == j.module.Good }) {
 				c.Reason += "\n" + err.Error()
@@ -148,8 +150,8 @@ func (j *judge) recordGood(ctx context.Context) (string, error) {
 }
 
 // checkGood returns why the good side fails, if it does. A peer may have shown that it passes.
-func (j *judge) checkGood(ctx context.Context, peers []*contender) error {
-	if !j.goodRan && !slices.ContainsFunc(peers, func(c *contender) bool { return c.Side == j.module.Good && c.Outcome == Passed }) {
+func (j *judge) checkGood(ctx context.Context) error {
+	if !j.goodRan && !slices.ContainsFunc(j.rivals, func(c *contender) bool { return c.Side == j.module.Good && c.Outcome == Passed }) {
 		j.goodRan, j.goodErr = true, j.runGood(ctx, j.test)
 	}
 	return j.goodErr

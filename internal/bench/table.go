@@ -24,7 +24,7 @@ func (s Spread) String() string {
 
 // method says in a line where the values come from.
 func (r *Report) method() string {
-	text := fmt.Sprintf("Medians (and ranges) of %d rounds; LLVM %s; %s, %d cores.", r.Rounds, r.LLVM, cmp.Or(r.CPU, "an unknown processor"), r.Cores)
+	text := fmt.Sprintf("Values are medians, with ranges. Rounds: %d. LLVM %s on %s, %d cores.", r.Rounds, r.LLVM, cmp.Or(r.CPU, "an unknown processor"), r.Cores)
 	if r.Hybrid != nil {
 		text += fmt.Sprintf(" The run time of %s is that of its hybrid with %s.", r.Sides[len(r.Sides)-1], r.Hybrid.Good)
 	}

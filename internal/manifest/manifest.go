@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"example.com/sz/internal/target"
 )
 
 const formatVersion = "1"
@@ -25,6 +27,7 @@ type Program struct {
 
 	Sources, Omit, Headers list
 	CFlags, LDFlags        string
+	TargetCFlags           map[string]string `yaml:"target-cflags"`
 
 	Data                        list
 	Args, Stdin, Expected, Test string
@@ -121,6 +124,11 @@ var (
 )
 
 func (p *Program) validate() error {
+	for name := range p.TargetCFlags {
+		if _, err := target.Named(name); err != nil {
+			return fmt.Errorf("target-cflags has %s, and the targets are %s", name, target.Names)
+		}
+	}
 	switch d := p.Debian; {
 	case len(p.Sources) == 0:
 		return errors.New("it has no sources")

@@ -14,6 +14,7 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/target"
 )
 
 // Package returns the tree of the program's Debian package.
@@ -36,7 +37,9 @@ func (p *Program) Settings(ctx context.Context, base config.Settings) (*config.S
 			flags = append(flags, "-I"+dir)
 		}
 	}
-	base.CFlags = strings.TrimSpace(cli.Join(append(flags, e.words("cflags", p.CFlags)...)...) + " " + base.CFlags)
+	machine := cmp.Or(base.Target, cmp.Or(target.Host(), target.X8664).Name)
+	flags = slices.Concat(flags, e.words("cflags", p.CFlags), e.words("target-cflags", p.TargetCFlags[machine]))
+	base.CFlags = strings.TrimSpace(cli.Join(flags...) + " " + base.CFlags)
 	base.LDFlags = strings.TrimSpace(cli.Join(e.words("ldflags", p.LDFlags)...) + " " + base.LDFlags)
 	if e.err == nil && len(base.Inputs) == 0 {
 		return nil, errors.New("omit leaves no sources")
