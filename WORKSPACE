@@ -15,6 +15,7 @@ http_archive(
 load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies")
 load("@io_bazel_rules_go//go:deps.bzl", "go_register_toolchains", "go_rules_dependencies")
 load("//:deps.bzl", "sz_dependencies")
+load("//:toolchains.bzl", "sz_register_toolchains")
 
 # gazelle:repository_macro deps.bzl%sz_dependencies
 sz_dependencies()
@@ -24,3 +25,5 @@ go_rules_dependencies()
 go_register_toolchains(version = "host")
 
 gazelle_dependencies()
+
+sz_register_toolchains()

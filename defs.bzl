@@ -1,5 +1,8 @@
-"""The public rules. See docs/bazel.md."""
+"""The public rules. See docs/bazel-rules.md."""
 
-load("//plugin/rules:binary.bzl", _sz_binary = "sz_binary")
+load("//plugin/rules:binary.bzl", _sz_binary = "sz_binary", _sz_test = "sz_test")
+load("//plugin/rules:search.bzl", _sz_bisect = "sz_bisect")
 
 sz_binary = _sz_binary
+sz_test = _sz_test
+sz_bisect = _sz_bisect

@@ -111,6 +111,9 @@ func (c *Client) Close() {
 	c.process.kill(errClosed)
 }
 
+// Ended reports whether the plugin has crashed, hung or been closed.
+func (c *Client) Ended() bool { return c.process.killed.Err() != nil }
+
 // Identity implements [Backend]. It covers the plugin's file as well as the plugin's own answer.
 func (c *Client) Identity(ctx context.Context, args []string) (string, error) {
 	var response *wire.IdentifyResponse

@@ -18,6 +18,7 @@ const help = `
 Finds the function that makes the bad build of a program fail, by testing
 hybrids of it and the good build. Inputs are .c, .cpp, .ll, .bc and .pexe files.
 SPEC and PAT are as for szbuild; the selected functions are the suspects.
+With -bazel the program is an sz_test, and flags for Bazel follow --.
 
 It exits 0 with a culprit, 1 if the bad build passes, 2 for a wrong call, a
 build error or a good build that fails, and 3 if it cannot conclude.`

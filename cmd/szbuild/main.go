@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
@@ -26,7 +27,21 @@ With -compdb or two build trees, inputs are optional and pick among their files.
 
 const exitFailed = 1
 
-func main() { cli.Program{Name: "szbuild", Command: config.Build, Help: help, Run: run}.Main() }
+func main() {
+	bazel.Intercept()
+	cli.Program{Name: "szbuild", Command: config.Build, Help: help, Run: run}.Main()
+}
+
+func open(ctx context.Context, s *config.Settings) (*build.Build, error) {
+	if s.Manifest == "" {
+		return build.New(ctx, s)
+	}
+	manifest, err := bazel.ReadManifest(s.Manifest, s)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Build(ctx, s)
+}
 
 func run(ctx context.Context, s *config.Settings) (int, error) {
 	if !s.List {
@@ -34,7 +49,7 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 			return cli.ExitUsage, err
 		}
 	}
-	b, err := build.New(ctx, s)
+	b, err := open(ctx, s)
 	if err != nil {
 		return cli.ExitUsage, err
 	}

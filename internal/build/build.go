@@ -43,6 +43,8 @@ type Build struct {
 	// paired and units are what Pair last matched.
 	paired []*module
 	units  []linker.Unit
+	// planned holds the units that another build system has made.
+	planned map[Split][]linker.Unit
 	// compilers remembers what has been learnt about each, by its command.
 	compilers sync.Map
 	// said holds the notes that have been logged.
@@ -51,6 +53,10 @@ type Build struct {
 
 // New checks the settings, and runs no side. The caller must call Close.
 func New(ctx context.Context, s *config.Settings) (*Build, error) {
+	return newBuild(ctx, s, (*Build).findModules)
+}
+
+func newBuild(ctx context.Context, s *config.Settings, findModules func(*Build) ([]*module, error)) (*Build, error) {
 	b := &Build{settings: s, plugins: map[string]*plugin.Client{}}
 	var err error
 	if b.Good, err = parseSide("good", s.Good, s.GoodObjects); err != nil {
@@ -65,7 +71,7 @@ func New(ctx context.Context, s *config.Settings) (*Build, error) {
 	if b.splits, err = b.chooseSplits(s.Split); err != nil {
 		return nil, err
 	}
-	if b.modules, err = b.findModules(); err != nil {
+	if b.modules, err = findModules(b); err != nil {
 		return nil, err
 	}
 	if b.Target, err = b.chooseTarget(); err != nil {
@@ -187,6 +193,10 @@ func (b *Build) linkFilled(ctx context.Context, output string) error {
 
 // Pair compiles both sides for the current [Split], and matches their functions.
 func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
+	if units := b.planned[b.Split()]; units != nil {
+		b.paired, b.units = b.modules, units
+		return linker.Pair(units)
+	}
 	modules, compiled, err := b.compile(ctx, b.isolation(), b.Good, b.Bad)
 	if err != nil {
 		return nil, err
@@ -201,13 +211,7 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 			}
 			units[i].Missing = append(units[i].Missing, skipped.Symbol)
 		}
-		switch units[i].Cut {
-		case linker.SameIR:
-			units[i].Ties, err = b.ties(ctx, m)
-		case linker.ByFunction:
-			units[i].Ties, err = b.compilerTies(ctx, m)
-		case linker.ByCalls, linker.ByFile:
-		}
+		units[i].Ties, err = b.tiesFor(ctx, m, units[i].Cut)
 		return err
 	})
 	if err != nil {
@@ -219,6 +223,17 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 		b.noteWholeFiles(program)
 	}
 	return program, err
+}
+
+func (b *Build) tiesFor(ctx context.Context, m *module, cut linker.Cut) (map[string][]string, error) {
+	switch cut {
+	case linker.SameIR:
+		return b.ties(ctx, m)
+	case linker.ByFunction:
+		return b.compilerTies(ctx, m)
+	default:
+		return nil, nil
+	}
 }
 
 // object is one side's code for a module.

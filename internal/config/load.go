@@ -63,6 +63,10 @@ func Load(command Command, args []string) (*Settings, error) {
 			return nil, fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
+	if s.Bazel+s.Manifest != "" {
+		s.Good, s.Bad = v.GetString("good"), v.GetString("bad") // the target has the defaults
+		return s, nil
+	}
 	if command != Spec && len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
 		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -compdb")
 	}

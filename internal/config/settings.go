@@ -29,6 +29,10 @@ type Settings struct {
 	Main, Link, Split               string
 	FillSkipped                     bool
 
+	// With a Bazel target, Good and Bad are empty unless they were given.
+	Manifest, Bazel, BazelCommand string
+	BazelFlags                    []string
+
 	List   bool
 	Output string
 
@@ -68,6 +72,9 @@ func (s *Settings) table() []setting {
 		{"compdb", "", both, &s.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"},
 		{"good-objects", "", both, &s.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"},
 		{"bad-objects", "", both, &s.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"},
+		{"manifest", "", both, &s.Manifest, "take the program from this `FILE` of the Bazel rules"},
+		{"bazel", "", Bisect, &s.Bazel, "search the sz_test `LABEL`, and run the probes as Bazel tests; flags for Bazel follow --"},
+		{"bazel-command", "", Bisect, &s.BazelCommand, "the `COMMAND` that starts Bazel, with any startup options (default bazel)"},
 		{"main", "", both, &s.Main, "of several programs, build the one whose main is in `FILE`"},
 		{"split", "", both, &s.Split, "how finely to mix compilers' objects: `HOW` is functions (default), inlined, calls or files"},
 		{"fill-skipped", "", all, &s.FillSkipped, "take the functions that the bad side leaves out from the good side"},

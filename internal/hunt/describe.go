@@ -1,11 +1,13 @@
 package hunt
 
 import (
+	"cmp"
 	"os/exec"
 	"slices"
 	"strings"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/selection"
 	"example.com/sz/plugin"
@@ -63,7 +65,7 @@ func szbuild() string {
 // reproduction spells out every setting that shapes the hybrid, wherever it came from.
 func (h *hunt) reproduction(groups []int) string {
 	s := h.settings
-	words := append([]string{szbuild()}, h.build.Settings()...)
+	var words []string
 	if !slices.ContainsFunc(groups, func(i int) bool { return !h.items[i].Data }) {
 		words = append(words, "-include", "0:0") // no function at all
 	}
@@ -74,7 +76,13 @@ func (h *hunt) reproduction(groups []int) string {
 		}
 		words = append(words, flag, selection.Pattern(h.items, i))
 	}
-	words = append(words, "-o", "hybrid")
+	if h.target != nil {
+		if split := string(h.build.Split()); split != cmp.Or(s.Split, string(build.Functions)) {
+			words = append(words, "-split", split)
+		}
+		return h.target.Reproduction(words)
+	}
+	words = slices.Concat([]string{szbuild()}, h.build.Settings(), words, []string{"-o", "hybrid"})
 	if slices.ContainsFunc(s.Inputs, func(path string) bool { return strings.HasPrefix(path, "-") }) {
 		words = append(words, "--")
 	}

@@ -68,6 +68,14 @@ type maker struct {
 	board   *linker.Switchboard
 }
 
+func (m *maker) link(ctx context.Context, bad []int, path string) error {
+	err := m.program.Link(ctx, m.driver, bad, path)
+	if err != nil && ctx.Err() == nil {
+		err = splitError{"a hybrid does not link", err}
+	}
+	return err
+}
+
 // local is the executor that uses this machine.
 type local struct {
 	maker *maker
@@ -126,9 +134,7 @@ func (j *job) stage(ctx context.Context, m *maker, p probe) (exe string, err err
 	switch p.method {
 	case linked:
 		p.path = filepath.Join(j.dir, "hybrid")
-		if err = m.program.Link(ctx, m.driver, p.bad, p.path); err != nil && ctx.Err() == nil {
-			err = splitError{"a hybrid does not link", err}
-		}
+		err = m.link(ctx, p.bad, p.path)
 	case patched:
 		p.path = filepath.Join(j.dir, "switchboard")
 		if j.original != m.board {

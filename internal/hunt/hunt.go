@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/selection"
@@ -22,6 +23,7 @@ type hunt struct {
 	maker
 	settings *config.Settings
 	build    *build.Build
+	target   *bazel.Target // if the program is an sz_test
 	items    []linker.Item
 	dir      string
 	// suspects and others are the groups of functions that differ, in and out of the selection.
@@ -84,7 +86,12 @@ func (h *hunt) conduct(ctx context.Context) (*bisect.Report, error) {
 
 // prepare compiles both sides, picks the suspects and links the unmixed builds.
 func (h *hunt) prepare(ctx context.Context) (err error) {
-	if h.build, err = build.New(ctx, h.settings); err != nil {
+	if h.settings.Bazel+h.settings.Manifest == "" {
+		h.build, err = build.New(ctx, h.settings)
+	} else if err = h.useTarget(ctx); err == nil {
+		h.build, err = h.target.Build(ctx, h.settings)
+	}
+	if err != nil {
 		return err
 	}
 	defer h.build.Close()

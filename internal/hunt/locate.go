@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/inspect"
@@ -39,6 +40,7 @@ func (h *hunt) locate(ctx context.Context, culprits []bisect.Culprit) {
 
 // shorten names a source as the user named the input, or else from the working directory.
 func shorten(source, input string) string {
+	source = strings.TrimPrefix(source, "/proc/self/cwd/") // as Bazel has compilers record it
 	if absolute, err := filepath.Abs(input); err == nil && absolute == source {
 		return input
 	}

@@ -40,6 +40,8 @@ type tester struct {
 	width    int
 	flaky    bool
 	timeout  time.Duration // the user's, or 0
+	// firstLimit is the good build's, or 0.
+	firstLimit time.Duration
 	// picture says where a probe's bad items lie in the program.
 	picture func(probe) []page.Stretch
 
@@ -65,8 +67,10 @@ type result struct {
 
 func (t *tester) limit() time.Duration {
 	switch {
-	case t.timeout != 0 || t.good == nil: // the good build has nothing to be measured against
+	case t.timeout != 0:
 		return t.timeout
+	case t.good == nil: // the good build has nothing to be measured against
+		return t.firstLimit
 	case t.hung:
 		return max(minimumLimit, slowestFactor*t.slowest)
 	}

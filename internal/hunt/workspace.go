@@ -89,8 +89,10 @@ func newTest(s *config.Settings) (test trial.Test, err error) {
 	if test.Args, err = cli.Split("args", s.Args); err != nil {
 		return test, err
 	}
-	if test.Runner, err = trial.FindRunner(s.Runner); err != nil {
-		return test, err
+	if s.Bazel == "" { // or else the runner is on the executors
+		if test.Runner, err = trial.FindRunner(s.Runner); err != nil {
+			return test, err
+		}
 	}
 	if s.Stdin != "" {
 		info, err := os.Stat(s.Stdin)
@@ -150,6 +152,9 @@ func (h *hunt) resume() error {
 			search[strings.ToLower(name)] = string(value)
 		}
 	}
+	if h.target != nil {
+		search["test"] = cache.Key(h.test.Command, fmt.Sprint(h.target.Test))
+	}
 	var sums []string
 	for _, input := range s.Inputs {
 		sums = append(sums, journal.Sum(input))
@@ -171,6 +176,9 @@ func (h *hunt) resume() error {
 
 // testFiles guesses at the files that the test reads: any of its words may be one, or a command on PATH.
 func (h *hunt) testFiles() []string {
+	if h.target != nil {
+		return h.target.Test.Data
+	}
 	quoted, _ := cli.Split("test", h.test.Command) // the shell may accept what this does not
 	words := slices.Concat(quoted, h.test.Runner, h.test.Args, []string{h.test.Stdin},
 		strings.FieldsFunc(h.test.Command+" "+h.settings.Args, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=", r) }))

@@ -1,54 +1,97 @@
-"""The actions behind the rules: all that knows szbuild's command line."""
+"""The actions: all that knows szbuild's command line."""
+
+load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("private")
 
-SOURCE_EXTENSIONS = [".c", ".cc", ".cpp", ".cxx", ".ll", ".bc"]
-HEADER_EXTENSIONS = [".h", ".hh", ".hpp", ".hxx", ".inc"]
+_WORKER = {
+    "requires-worker-protocol": "json",
+    "supports-multiplex-sandboxing": "1",
+    "supports-multiplex-workers": "1",
+    "supports-worker-cancellation": "1",
+    "supports-workers": "1",
+}
 
-# Bazel builds szplugin in a directory of its own, so szbuild and other plugins find it on PATH.
-_RUN_SZBUILD = 'PATH="$PWD/$1:$PATH"; shift; exec "$@"'
+_COMMON = dict(
+    # Compilers then record this as their directory, in place of the checkout's.
+    env = {"PWD": "/proc/self/cwd"},
+    use_default_shell_env = True,
+    toolchain = TOOLCHAIN_TYPE,
+)
 
-def _shell_words(words):
-    return " ".join(["'%s'" % word.replace("'", "'\\''") for word in words])
+def base_tools(toolchain):
+    """Returns what every action needs."""
+    return [toolchain.szbuild, toolchain.clang, toolchain.llc, toolchain.llvm_files]
 
-def build_hybrid(actions, *, output, sources, inputs, good, bad, include, exclude, copts, linkopts, szbuild, szplugin, tools):
-    """Compiles both sides and links their hybrid.
+def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, sides = [], flags = {}, worker = False):
+    """Has szbuild do one step for one source.
 
     Args:
-      actions: the rule's ctx.actions.
-      output: the executable File to write.
-      sources: the Files to compile.
-      inputs: those and every File that they include.
-      good: the good side's SPEC.
-      bad: the bad side's SPEC.
-      include: patterns of the functions to take from the bad side.
-      exclude: patterns of the functions to take from the good side.
-      copts: flags for clang, one word each.
-      linkopts: flags for the link, one word each.
-      szbuild: that command's File.
-      szplugin: that command's File.
-      tools: what the SPECs run, as FilesToRunProviders.
+      ctx: the rule's or the aspect's.
+      mnemonic: the action's.
+      message: what the action does, for people.
+      step: bitcode, good, bad or ties.
+      output: the File to write.
+      unit: the source, as `declare_units` describes it.
+      source: the File to read: the unit's own, or its bitcode.
+      inputs: a depset of the Files that it includes.
+      sides: those that the step runs, as `parse_side` describes them.
+      flags: the step's other flags.
+      worker: whether a persistent worker can do it.
     """
-    args = actions.args()
-    args.add(szplugin.dirname)
-    args.add(szbuild)
-    args.add("-cache=off")  # Bazel has its own
-    args.add("-config=/dev/null")  # outside a sandbox, the workspace's sz.yaml is in sight
-    args.add(good, format = "-good=%s")
-    args.add(bad, format = "-bad=%s")
-    args.add_all(include, format_each = "-include=%s")
-    args.add_all(exclude, format_each = "-exclude=%s")
-    args.add(_shell_words(copts), format = "-cflags=%s")
-    args.add(_shell_words(linkopts), format = "-ldflags=%s")
-    args.add(output, format = "-o=%s")
-    args.add_all("--", sources)
-    actions.run_shell(
-        command = _RUN_SZBUILD,
-        arguments = [args],
-        inputs = inputs,
-        tools = [szbuild, szplugin] + tools,
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    tools = [tool for side in sides for tool in side.tools]
+
+    # Bazel keeps a worker for each of these lists, and restarts it if its tools differ.
+    startup = ["-bazel-action", "-llvm=" + toolchain.clang.executable.dirname]
+    if any([side.plugin for side in sides]):
+        startup.append("-szplugin=" + toolchain.plugin.executable.path)
+    startup += ["-tool=" + path for side in sides for path in side.tool_paths]
+
+    args = ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline")
+    given = dict(flags, step = step, name = unit.name, source = source, flags = unit.flags, output = output, target = ctx.attr.target)
+    for flag, value in given.items() + [(side.name, side.spec) for side in sides]:
+        args.add(value, format = "-" + flag + "=%s")
+    ctx.actions.run(
+        executable = toolchain.szbuild,
+        arguments = startup + [args],
+        inputs = depset([source, unit.flags], transitive = [inputs]),
+        tools = base_tools(toolchain) + tools,
         outputs = [output],
-        mnemonic = "SzBuild",
-        progress_message = "Building hybrid %{output}",
-        use_default_shell_env = True,  # LLVM and the linker are the system's
+        mnemonic = mnemonic,
+        progress_message = "%s %s" % (message, unit.name),
+        execution_requirements = _WORKER if worker else {},
+        **_COMMON
+    )
+
+def _szbuild_args(manifest):
+    # Outside a sandbox, the workspace's sz.yaml is in sight.
+    return ["-config=/dev/null", "-cache=off", "-manifest=" + manifest.path]
+
+def link(ctx, *, output, manifest, inputs, tools):
+    """Weakens the losing definitions, and links."""
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    ctx.actions.run(
+        executable = toolchain.szbuild,
+        arguments = _szbuild_args(manifest) + ["-o=" + output.path],
+        inputs = inputs,
+        tools = base_tools(toolchain) + tools,
+        outputs = [output],
+        mnemonic = "SzLink",
+        progress_message = "Linking %{output}",
+        **_COMMON
+    )
+
+def list_functions(ctx, *, output, manifest, inputs):
+    """Writes what szbuild -list prints."""
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    ctx.actions.run_shell(
+        command = '"${@:2}" >"$1"',
+        arguments = [output.path, toolchain.szbuild.executable.path, "-list"] + _szbuild_args(manifest),
+        inputs = inputs,
+        tools = base_tools(toolchain),
+        outputs = [output],
+        mnemonic = "SzList",
+        progress_message = "Listing the functions of %{label}",
+        **_COMMON
     )

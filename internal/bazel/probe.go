@@ -1,0 +1,151 @@
+package bazel
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/trial"
+	"example.com/sz/linker"
+)
+
+// order is the one input that a probe's test has to itself. Its paths are in the runfiles.
+type order struct {
+	Version int
+	// Token marks the report. It is new each time, so nothing cached or left over can stand for a run.
+	Token      string
+	Executable string
+	// Patches, if set, names the switchboard's table: by suspect, what makes it bad.
+	// Bad lists half-open ranges of the suspects.
+	Patches string
+	Bad     [][2]int
+
+	Label   string
+	Test    Test
+	Args    []string
+	Runner  string
+	Options trial.Options
+}
+
+// runProbe is the test that an executor runs. It passes if it gets a result, whichever that is, and
+// prints it. So Bazel's own verdicts, which also tell of trouble with the executor, mean nothing.
+func runProbe(ctx context.Context, args []string) error {
+	var o order
+	if len(args) == 0 {
+		return errors.New("a probe needs its order")
+	}
+	if err := readJSON(args[0], &o); err != nil {
+		return err
+	}
+	if o.Version != formatVersion {
+		return errors.New("szbisect and the toolchain's szbuild are of different releases")
+	}
+	dir, err := os.MkdirTemp(os.Getenv("TEST_TMPDIR"), "probe-")
+	if err != nil {
+		return err
+	}
+	defer trial.RemoveTree(dir)
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	run, err := o.run(ctx, dir, args[1:])
+	if err != nil {
+		return err
+	}
+	report, err := json.Marshal(run)
+	if err == nil {
+		_, err = fmt.Printf("\n%s %s\n", o.Token, report)
+	}
+	return err
+}
+
+func (o *order) run(ctx context.Context, dir string, testArgs []string) (*trial.Run, error) {
+	executable := filepath.Join(dir, "program")
+	if err := o.stage(executable); err != nil {
+		return nil, err
+	}
+	if theirs := o.Options.Logs; theirs != "" {
+		o.Options.Logs = filepath.Join(dir, "logs")
+		for i, variable := range o.Options.Env {
+			o.Options.Env[i] = strings.ReplaceAll(variable, theirs, o.Options.Logs)
+		}
+	}
+	// A missing emulator is trouble with the executor, and must not look like a failing test.
+	emulator, err := trial.FindRunner(o.Runner)
+	if err != nil {
+		return nil, err
+	}
+	runner, err := trial.Start(trial.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer runner.Close()
+	return runner.Run(ctx, executable, o.Options)
+}
+
+// stage writes the hybrid. The inputs are shared with other probes, and read-only.
+func (o *order) stage(path string) error {
+	image, err := os.ReadFile(o.Executable)
+	if err != nil {
+		return err
+	}
+	var patches [][]linker.Patch
+	if o.Patches != "" {
+		if err := readJSON(o.Patches, &patches); err != nil {
+			return err
+		}
+	}
+	for _, span := range o.Bad {
+		for _, patch := range slices.Concat(patches[span[0]:span[1]]...) {
+			copy(image[patch.Offset:], patch.Bytes)
+		}
+	}
+	return os.WriteFile(path, image, 0o777)
+}
+
+// reportIn returns the run that a probe's log reports, or nil.
+func reportIn(log []byte, token string) *trial.Run {
+	_, rest, found := bytes.Cut(log, []byte("\n"+token+" "))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	var run trial.Run
+	if !found || json.Unmarshal(line, &run) != nil {
+		return nil
+	}
+	return &run
+}
+
+// spansOf returns a set of numbers as ranges. Most probes are a prefix of the suspects.
+func spansOf(set []int) (spans [][2]int) {
+	for _, n := range slices.Sorted(slices.Values(set)) {
+		if len(spans) == 0 || spans[len(spans)-1][1] != n {
+			spans = append(spans, [2]int{n, n})
+		}
+		spans[len(spans)-1][1]++
+	}
+	return spans
+}
+
+func readJSON(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, value); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, text, 0o666)
+}

@@ -1,0 +1,116 @@
+package bazel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/cli"
+	"example.com/sz/internal/config"
+)
+
+// Target is an sz_test that is being searched.
+type Target struct {
+	*Manifest
+	// client is nil under sz_bisect, whose probes run here, among its runfiles.
+	client           *client
+	runfiles, runner string
+	args             []string
+}
+
+// OpenTarget builds the test that -bazel names, or takes that of sz_bisect's -manifest. It makes the
+// settings the target's, and the working directory Bazel's execution root.
+func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) {
+	t = &Target{runner: s.Runner, runfiles: os.Getenv("RUNFILES_DIR")}
+	if t.args, err = cli.Split("args", s.Args); err != nil {
+		return nil, err
+	}
+	for _, path := range []*string{&s.Out, &s.JSON, &s.Cache} {
+		if *path != "" && (path != &s.Cache || *path != "off") {
+			if *path, err = filepath.Abs(*path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	path := s.Manifest
+	switch {
+	case s.Bazel != "" && path != "":
+		return nil, errors.New("-bazel does not apply to sz_bisect, which has its test")
+	case s.Bazel != "":
+		if t.client, err = newClient(s); err == nil {
+			path, err = t.client.build(ctx, s.Bazel)
+		}
+	}
+	if err == nil {
+		t.Manifest, err = ReadManifest(path, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if t.Test == nil || t.client == nil && t.runfiles == "" {
+		return nil, fmt.Errorf("-manifest %s: to search a Bazel target, run an sz_bisect or use -bazel", path)
+	}
+	return t, t.enterRoot(path)
+}
+
+// newClient takes the inputs for Bazel's flags, and hands the sides on to their build settings.
+func newClient(s *config.Settings) (c *client, err error) {
+	if len(s.Inputs) > 0 && !strings.HasPrefix(s.Inputs[0], "-") {
+		return nil, fmt.Errorf("%s: with -bazel there are no inputs, only flags for Bazel after --", s.Inputs[0])
+	}
+	s.BazelFlags, s.Inputs = s.Inputs, nil
+	for _, setting := range []struct {
+		name  string
+		value *string
+	}{{"good", &s.Good}, {"bad", &s.Bad}, {"split", &s.Split}} {
+		if *setting.value != "" {
+			s.BazelFlags, *setting.value = append(s.BazelFlags, settingFlag(setting.name, *setting.value)), ""
+		}
+	}
+	if err := refuseOverridden(s); err != nil {
+		return nil, err
+	}
+	c = &client{flags: s.BazelFlags, env: os.Environ()}
+	if c.command, err = cli.Split("bazel-command", cmp.Or(strings.TrimSpace(s.BazelCommand), "bazel")); err != nil {
+		return nil, err
+	}
+	c.dir, err = os.Getwd()
+	return c, err
+}
+
+func settingFlag(name, value string) string {
+	return "--@sz//:" + strings.ReplaceAll(name, "-", "_") + "=" + value
+}
+
+// Distributed reports whether Bazel runs the probes.
+func (t *Target) Distributed() bool { return t.client != nil }
+
+// Command is the test as a shell command, for a probe that runs here.
+func (t *Target) Command() string { return t.Test.command(t.Label, t.runfiles, t.args) }
+
+// Reproduction returns the command that tests a hybrid, given the flags, each with its value,
+// that would have szbuild make it.
+func (t *Target) Reproduction(szbuildFlags []string) string {
+	// Under sz_bisect, Bazel's flags are out of sight. Of those, the sides matter most.
+	words := []string{"bazel", "test", t.Label}
+	if t.client != nil {
+		words = append(words, slices.DeleteFunc(slices.Clone(t.client.flags), selectionSetting.MatchString)...)
+	} else {
+		words = append(words, t.Overrides...)
+	}
+	for pair := range slices.Chunk(szbuildFlags, 2) {
+		words = append(words, settingFlag(strings.TrimPrefix(pair[0], "-"), pair[1]))
+	}
+	for _, arg := range t.args {
+		words = append(words, "--test_arg="+arg)
+	}
+	return cli.Join(words...)
+}
+
+var selectionSetting = regexp.MustCompile(`^--[^=]*//:(include|exclude|include_data)=`)
