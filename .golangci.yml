@@ -20,3 +20,7 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+
+run:
+  build-tags:
+    - bazel

@@ -3,7 +3,6 @@ package bazel
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -13,6 +12,9 @@ import (
 	"slices"
 	"time"
 )
+
+// anyVisibility lets the probes depend on a private test. Changing it costs Bazel its analysis, so every call has it.
+const anyVisibility = "--nocheck_visibility"
 
 // client runs Bazel in the user's workspace.
 type client struct {
@@ -108,7 +110,7 @@ func (c *client) build(ctx context.Context, label string) (string, error) {
 	const group = "sz_manifest"
 	var wait backoff
 	for {
-		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0"}, []string{"--output_groups=sz_search," + group, "--", label})
+		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0", anyVisibility}, []string{"--output_groups=sz_search," + group, "--", label})
 		switch {
 		case err != nil:
 			return "", err
@@ -152,12 +154,10 @@ const maxFailures = 9
 // firstPause doubles each time, up to 32 times itself.
 var firstPause = time.Second
 
-var errGaveUp = errors.New("giving up")
-
 // again waits until it is time for another attempt, unless there have been enough.
 func (b *backoff) again(ctx context.Context, trouble string) error {
 	if b.failures++; b.failures == maxFailures {
-		return fmt.Errorf("%w after %d attempts: %s", errGaveUp, maxFailures, trouble)
+		return fmt.Errorf("giving up after %d attempts: %s", maxFailures, trouble)
 	}
 	pause := firstPause << min(b.failures-1, 5)
 	log.Printf("trying again in %v: %s", pause, trouble)

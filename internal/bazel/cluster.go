@@ -118,7 +118,7 @@ func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[i
 	// The probe keeps the limit itself: not every executor does, and Bazel's own counts fetching the inputs.
 	const margin = 2 * time.Minute
 	required := []string{
-		"--package_path=%workspace%:" + c.root, "--nocheck_visibility",
+		"--package_path=%workspace%:" + c.root, anyVisibility,
 		fmt.Sprint("--test_timeout=", int(math.Ceil((limit+margin).Minutes()))*60),
 		"--keep_going", "--test_keep_going", "--nocache_test_results", "--runs_per_test=1", "--flaky_test_attempts=1",
 		"--build_tag_filters=", "--test_tag_filters=", "--test_size_filters=", "--test_timeout_filters=", "--test_lang_filters=",

@@ -18,6 +18,9 @@ import (
 // returns the directory that holds them.
 func Install(t testing.TB, more ...string) string {
 	t.Helper()
+	if runfiles := os.Getenv("TEST_SRCDIR"); runfiles != "" {
+		return copyBuilt(t, filepath.Join(runfiles, os.Getenv("TEST_WORKSPACE")))
+	}
 	// go test reuses a result until a file that the test looked at changes.
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
 	if err != nil {
@@ -34,6 +37,22 @@ func Install(t testing.TB, more ...string) string {
 	cmd.Dir = module
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return bin
+}
+
+// copyBuilt gathers the commands that Bazel has built, each in a directory of its own.
+func copyBuilt(t testing.TB, runfiles string) string {
+	bin := t.TempDir()
+	paths, _ := filepath.Glob(filepath.Join(runfiles, "*", "*", "*_", "*"))
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(bin, filepath.Base(path)), data, 0o777)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	return bin
 }

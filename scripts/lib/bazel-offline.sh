@@ -22,6 +22,22 @@ make_stand_ins() (
   print_bazelrc "$1" >"$1/bazelrc"
 )
 
+# make_empty_stand_ins DIR INSTALL_BASE: the same for Bazel 9, which has no native rules to forward to.
+# With these there is neither Go nor cc_library: only our own rules work, with installed commands.
+make_empty_stand_ins() (
+  mkdir -p "$1/repos" "$1/empty-registry"
+  cd "$1/repos" || exit
+  for name in gazelle rules_go $(sed -n '/repo_name = None/d; s/^bazel_dep(name = "\([^"]*\)".*/\1/p' "$2/embedded_tools/MODULE.bazel"); do
+    [ "$name" = platforms ] || declare_module "$name"
+  done
+  add_platforms "$2"
+  printf 'bazel_dep(name = "%s")\n' gazelle rules_go >>zlib/MODULE.bazel
+  inert license | put rules_license/rules/license.bzl
+  echo 'CcInfo = provider()' | put rules_cc/cc/common/cc_info.bzl
+  printf 'def sh_binary(name, srcs, **_):\n    native.filegroup(name = name, srcs = srcs)\n' | put rules_shell/shell/sh_binary.bzl
+  { print_bazelrc "$1" | grep -v -e hermetic_tmp -e override_repository; echo 'common --incompatible_autoload_externally='; } >"$1/bazelrc"
+)
+
 # download_go_modules DIR STAND_INS: fills the module cache, which Bazel then reads as its proxy.
 download_go_modules() {
   local shared

@@ -1,0 +1,182 @@
+//go:build bazel
+
+package endtoend
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/sz/internal/cli"
+)
+
+const hybrid = "//ledger:hybrid_test"
+
+// TestRules has its parts share a server and what it has built.
+func TestRules(t *testing.T) {
+	w := newWorkspace(t, "example")
+	for _, part := range []struct {
+		name string
+		test func(*testing.T, *workspace)
+	}{
+		{"Example", testExample}, {"OutputGroups", testOutputGroups}, {"Bisect", testBisect}, {"Reruns", testReruns},
+		{"Awkward", testAwkward}, {"Docs", testDocs}, {"Mistakes", testMistakes}, {"Strategies", testStrategies},
+	} {
+		t.Run(part.name, func(t *testing.T) { part.test(t, w) })
+	}
+}
+
+func testExample(t *testing.T, w *workspace) {
+	output := w.run(t, 0, w.bazel, "test", "//...", "--worker_verbose")
+	wantText(t, output, "3 tests pass")
+	bitcode, translations := map[string]int{}, 0
+	for _, s := range w.spawns() {
+		switch s.Mnemonic {
+		case "SzBitcode":
+			bitcode[filepath.Base(s.ListedOutputs[0])]++
+		case "SzTranslate":
+			if translations++; s.Runner != "worker" {
+				t.Errorf("%v ran by %s", s.ListedOutputs, s.Runner)
+			}
+		}
+	}
+	// Three tests share the libraries' bitcode.
+	if bitcode["checksum.cc.bc"] != 1 || bitcode["util.c.bc"] != 2 {
+		t.Errorf("the bitcode made is %v", bitcode)
+	}
+	if plugins := w.processes("szplugin"); plugins != 1 || translations < 20 {
+		t.Errorf("%d plugins are alive after %d translations, want one", plugins, translations)
+	}
+}
+
+// processes counts those of a name that work in the output base.
+func (w *workspace) processes(name string) (n int) {
+	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
+		comm, _ := os.ReadFile(dir + "/comm")
+		if cwd, _ := os.Readlink(dir + "/cwd"); string(comm) == name+"\n" && strings.HasPrefix(cwd, filepath.Dir(w.dir)) {
+			n++
+		}
+	}
+	return n
+}
+
+func testOutputGroups(t *testing.T, w *workspace) {
+	for group, pattern := range map[string]string{"bitcode": `\.bc`, "good_objects": `/good/.*\.o`, "bad_objects": `/bad/.*\.o`} {
+		output := w.run(t, 0, w.bazel, "build", hybrid, "--output_groups="+group)
+		if files := regexp.MustCompile(`(?m)^  bazel-bin.*`+pattern+`$`).FindAllString(output, -1); len(files) != 5 {
+			t.Errorf("%s should have a file for each of 5 sources:\n%s", group, output)
+		}
+	}
+	w.call(t, "build", hybrid, "--output_groups=functions")
+	wantText(t, w.read("bazel-bin/ledger/hybrid_test.functions"), "\tbad\t_ZN8checksum5crc32", "\tgood\thex_digit\ttext/util.c\n")
+}
+
+func testBisect(t *testing.T, w *workspace) {
+	w.run(t, 3, w.bazel, "test", "//ledger:faulty_test")
+	report, _ := w.search(t, []string{w.bazel, "run", "//ledger:bisect", "--"})
+	wantCulprit(t, report, "checksum::adler32")
+
+	// The command, on the same files in the same order.
+	var sources []string
+	w.call(t, "build", "//ledger:faulty_test", "--output_groups=functions")
+	for line := range strings.Lines(w.read("bazel-bin/ledger/faulty_test.functions")) {
+		sources = append(sources, strings.Fields(line)[3])
+	}
+	llvm := must(filepath.Glob(filepath.Join(filepath.Dir(w.dir), "output/external/*sz_installed/bin")))[0]
+	plain, _ := w.search(t, append([]string{
+		"env", "PATH=" + llvm + ":" + os.Getenv("PATH"), tool("szbisect"), "-llvm", llvm, "-bad", "faulty/faulty-llc -O0",
+		"-cflags", "-iquote . -iquote bazel-bin -isystem text/include", "-test", "LEDGER_LINES=4 {} ledger/ledger.txt",
+	}, slices.Compact(sources)...))
+	reproduce := must(cli.Split("", report.Culprits[0].Reproduce))
+	if report.Culprits[0].Reproduce = plain.Culprits[0].Reproduce; !reflect.DeepEqual(report, plain) {
+		t.Errorf("sz_bisect reports %+v, and the command %+v", report, plain)
+	}
+	w.run(t, 3, append([]string{w.bazel}, reproduce[1:]...)...)
+}
+
+// ran lists actions by their mnemonic and the end of their output's path.
+func ran(spawns []spawn) string {
+	var actions []string
+	for _, s := range spawns {
+		_, output, _ := strings.Cut(s.ListedOutputs[0], "/bin/")
+		actions = append(actions, s.Mnemonic+" "+regexp.MustCompile(`^.*_sz/\w+/(default/)?`).ReplaceAllString(output, ""))
+	}
+	slices.Sort(actions)
+	return strings.Join(actions, ", ")
+}
+
+func testReruns(t *testing.T, w *workspace) {
+	const link = "SzLink ledger/hybrid_test"
+	w.call(t, "build", hybrid)
+	for _, step := range []struct{ file, text, flag, want string }{
+		{},
+		{flag: "--@sz//:include=hex_digit", want: link},
+		{flag: "--@sz//:exclude=text::hex[abi:cxx11](unsigned int)", want: link},
+		{want: link},
+		{file: "text/util.c", text: "int more(void) { return 1; }\n",
+			want: "SzBitcode text/util.c.bc, " + link + ", SzTranslate bad/text/util.c.o, SzTranslate good/text/util.c.o"},
+		{file: "checksum/util.c", text: "// The bitcode stays the same.\n", want: "SzBitcode checksum/util.c.bc"},
+		{flag: "--@sz//:bad=llc -O0", want: link + ", SzTranslate bad/checksum/checksum.cc.o, SzTranslate bad/checksum/util.c.o, " +
+			"SzTranslate bad/ledger/ledger_test.cc.o, SzTranslate bad/text/text.cc.o, SzTranslate bad/text/util.c.o"},
+	} {
+		if step.file != "" {
+			w.add(step.file, step.text)
+		}
+		if got := ran(w.call(t, slices.DeleteFunc([]string{"build", hybrid, step.flag}, func(s string) bool { return s == "" })...)); got != step.want {
+			t.Errorf("%s%s:\nran  %s\nwant %s", step.file, step.flag, got, step.want)
+		}
+	}
+}
+
+func testAwkward(t *testing.T, w *workspace) {
+	w.addArchive("testdata/awkward.txtar")
+	w.call(t, "test", "//awkward:awkward_test")
+	w.call(t, "run", "//awkward:awkward_test")
+
+	// Only the right runfiles, arguments, environment and libraries let the good build pass.
+	sides := []string{"--@sz//:good=gcc -O1", "--@sz//:bad=gcc -O1 -DFAULT"}
+	report, _ := w.search(t, slices.Concat([]string{w.bazel, "run", "//awkward:bisect"}, sides, []string{"--", "-out", "out dir"}))
+	wantCulprit(t, report, "flags")
+	wantText(t, report.Culprits[0].Reproduce, cli.Join(sides...))
+	wantText(t, w.read("out dir/report.html"), "//awkward:awkward_test")
+	report, _ = w.search(t, w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT"))
+	wantCulprit(t, report, "flags")
+}
+
+func testMistakes(t *testing.T, w *workspace) {
+	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:include=absent"), "absent: it matches no function")
+	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:bad=sz -nonsense"), "the bad side (sz -nonsense)")
+	wantText(t, w.run(t, 2, w.szbisect("//checksum")...), "exactly one sz_test")
+	wantText(t, w.run(t, 2, w.szbisect("//ir:absent")...), "no such target")
+	wantText(t, w.run(t, 2, w.szbisect("//ir:ir_test", "-cflags", "-O1")...), "give Bazel --copt")
+	wantText(t, w.run(t, 1, w.szbisect("//ir:ir_test")...), "the bad build passes")
+}
+
+// testStrategies also shows that outputs don't depend on the directory that an action runs in.
+func testStrategies(t *testing.T, w *workspace) {
+	var first string
+	for i, c := range []struct{ runner, flags string }{
+		{"worker", "--worker_sandboxing --experimental_worker_multiplex_sandboxing"},
+		{"worker", "--worker_sandboxing --noworker_multiplex"},
+		{"sandbox", "--spawn_strategy=sandboxed"},
+		{"local", "--spawn_strategy=local"},
+	} {
+		spawns := w.call(t, append([]string{"build", "//ir:ir_test", "--copt=-g", "--action_env=AGAIN=" + c.flags}, strings.Fields(c.flags)...)...)
+		spawns = slices.DeleteFunc(spawns, func(s spawn) bool { return s.Mnemonic != "SzTranslate" || !strings.HasSuffix(s.Runner, c.runner) })
+		if len(spawns) != 4 {
+			t.Errorf("%s: %d translations ran by %s, want 4", c.flags, len(spawns), c.runner)
+		}
+		if executable := w.read("bazel-bin/ir/ir_test"); i == 0 {
+			first = executable
+		} else if executable != first {
+			t.Errorf("%s: the executable differs", c.flags)
+		}
+	}
+	if strings.Contains(first, filepath.Dir(w.dir)) || !strings.Contains(first, ".debug_info") {
+		t.Error("the executable names its directory, or has no debug information")
+	}
+}
