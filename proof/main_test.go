@@ -20,7 +20,7 @@ import (
 var (
 	long    = flag.Bool("long", false, "run every case, not a sample")
 	seed    = flag.Uint64("seed", 1, "picks the sample")
-	levels  = flag.String("levels", "Om1", "szc's levels to prove, separated by commas")
+	levels  = flag.String("levels", "Om1,O2", "szc's levels to prove, separated by commas")
 	szcPath = flag.String("szc", "", "an absolute `path` to use in place of building cmd/szc")
 	warm    = flag.Bool("warm", false, "only fill the cache with what does not depend on szc")
 

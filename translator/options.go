@@ -14,7 +14,7 @@ import (
 // Level picks the recipe of passes.
 type Level int
 
-// The levels. O2 has no recipe of its own yet, and runs that of Om1.
+// The levels: O2 makes fast code, and Om1 makes code fast.
 const (
 	O2 Level = iota
 	Om1
@@ -47,7 +47,7 @@ type Options struct {
 	// SkipUnimplemented leaves undefined the functions that cannot be translated, and lists them
 	// in the Result.
 	SkipUnimplemented bool
-	// Verify checks the IR between passes.
+	// Verify checks the IR between passes, and proves each register allocation.
 	Verify bool
 	// NoTranslate only reads the module. The Result has no output.
 	NoTranslate bool
@@ -71,7 +71,7 @@ func (o *Options) Validate() error {
 
 func (o *Options) resolve() (*compile.Options, error) {
 	resolved := &compile.Options{
-		Threads: o.Threads, Text: o.FileType != Object, Listing: o.FileType == Assembly,
+		Optimize: o.Level == O2, Threads: o.Threads, Text: o.FileType != Object, Listing: o.FileType == Assembly,
 		Prefix: o.Prefix, Externalize: o.Externalize, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
 		SkipUnimplemented: o.SkipUnimplemented, Verify: o.Verify, ReadOnly: o.NoTranslate,
 		Log: o.Log, VerboseFocus: o.VerboseFocus, Timing: o.Timing, Stats: o.Stats,

@@ -22,7 +22,7 @@ func NewSet(o *translator.Options) *flag.FlagSet {
 			return nil
 		})
 	}
-	level("O2", translator.O2, "optimise (the default; for now the same code as -Om1)")
+	level("O2", translator.O2, "make fast code (the default)")
 	level("Om1", translator.Om1, "translate as fast as possible")
 	for _, name := range [...]string{"O-1", "O0", "O1"} {
 		level(name, translator.Om1, "the same as -Om1")

@@ -211,6 +211,14 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		g.namedSections().Relocated = text(value)
 	case "implicit-section-name":
 		g.namedSections().code = text(value)
+	case "frame-pointer":
+		if text(value) != "none" {
+			g.traits |= ir.KeepFramePointer
+		}
+	case "disable-tail-calls":
+		if text(value) == "true" {
+			g.traits |= ir.NoTailCalls
+		}
 	case "stackrealign":
 		g.traits |= ir.RealignStack
 	case "no_caller_saved_registers":

@@ -8,6 +8,7 @@ import (
 
 // Bits of the operand that also holds a call's convention.
 const (
+	callTail        = 1
 	callMustTail    = 1 << 14
 	callHasFastMath = 1 << 17
 	conventionMask  = 0x3ff
@@ -21,6 +22,8 @@ func (d *Decoder) plainCall() {
 	var flags ir.Flags
 	if marks&callMustTail != 0 {
 		flags = ir.MustTail
+	} else if marks&callTail != 0 {
+		flags = ir.Tail
 	}
 	d.call(attributes, marks>>1, flags)
 }

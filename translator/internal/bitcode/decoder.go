@@ -22,6 +22,11 @@ type Decoder struct {
 	firstLocalConstant uint64
 	localMetadata      bitstream.Cursor
 	localStrings       []string
+	localNodes         []weightNode
+	attachments        bitstream.Cursor
+	// instructions counts the records that are one in LLVM, and branches lists the conditional ones.
+	instructions uint32
+	branches     []numberedBranch
 	// nesting is the depth of the constant being made, and zero among instructions.
 	nesting int
 	budget  int
@@ -73,6 +78,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.f, d.values, d.imported = f, d.values[:d.moduleValues], d.imported[:0]
 	d.localConstants.reset()
 	d.localMetadata, d.localStrings = bitstream.Cursor{}, d.localStrings[:0]
+	d.attachments, d.instructions, d.branches = bitstream.Cursor{}, 0, d.branches[:0]
 	d.nesting, d.block, d.budget = 0, 0, expansionBudget
 	d.forward, d.phiUses = d.forward[:0], d.phiUses[:0]
 }
@@ -109,10 +115,13 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 		case kind == bitstream.Record:
 			d.taken = 0
 			d.instruction(r.Code)
+			d.instructions++
 		case r.Code == blockConstants:
 			d.readLocalConstants(r.Body)
 		case r.Code == blockMetadata:
 			d.localMetadata = r.Body
+		case r.Code == blockAttachments:
+			d.attachments = r.Body
 		}
 	}
 	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) {

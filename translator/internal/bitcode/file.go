@@ -56,6 +56,7 @@ type File struct {
 	constants  constantTable
 	globals    []globalEntry
 	metadata   moduleMetadata
+	weights    moduleWeights
 }
 
 // IsBitcode reports whether data starts as a bitcode file does.

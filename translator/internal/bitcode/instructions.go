@@ -50,16 +50,21 @@ const (
 	instLastDebug      = 66
 )
 
-const sequentiallyConsistent = 6
+// As records spell them.
+const sequentiallyConsistent, alignmentOf16 = 6, 5
 
 func (d *Decoder) instruction(code uint64) {
 	switch code {
 	case instDeclareBlocks:
 		d.declareBlocks()
+		d.instructions--
 	case instBinary:
 		a := d.nextValue()
 		b := d.nextValueOf(d.f.TypeOf(a))
 		d.define(d.binary(d.next(), a, b))
+		if flags := d.rest(); len(flags) > 0 && flags[0]&1 != 0 {
+			promise(&d.f.Insts[len(d.f.Insts)-1])
+		}
 	case instUnary:
 		d.define(d.negate(d.nextValue()))
 	case instCast:
@@ -92,14 +97,26 @@ func (d *Decoder) instruction(code uint64) {
 		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: d.accessFlags(t, code == instAtomicLoad) &^ ir.Sequential}))
 	case instStore, instAtomicStore:
 		address, v := d.nextAddress(), d.nextValue()
-		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: d.accessFlags(d.f.TypeOf(v), code == instAtomicStore)})
+		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: d.accessFlags(d.f.TypeOf(v), code == instAtomicStore) &^ ir.Aligned})
 	case instCall:
 		d.plainCall()
 	case instReturn, instBranch, instSwitch, instIndirectBranch, instUnreachable, instResume, instInvoke, instCallBranch:
 		d.endBlock(d.terminator(code))
 	case instDebugLoc, instDebugLocAgain:
+		d.instructions--
 	default:
 		d.rareInstruction(code)
+	}
+}
+
+// promise applies the first flag of a binary operator: "exact" or "disjoint".
+func promise(in *ir.Inst) {
+	switch {
+	case in.Op == ir.UDiv || in.Op == ir.SDiv:
+		in.Flags = ir.Exact
+	case in.Op == ir.Or && in.Type >= ir.I32 && in.Type <= ir.I64:
+		// A sum can be part of an address.
+		in.Op = ir.Add
 	}
 }
 
@@ -138,6 +155,7 @@ func (d *Decoder) rareInstruction(code uint64) {
 	case code >= instCleanupReturn && code <= instCatchSwitch:
 		ir.Refuse("Windows-style exception handling")
 	case code == instOperandBundle, code >= instBlockAddrUsers && code <= instLastDebug:
+		d.instructions--
 	default:
 		ir.Reject("the unknown instruction record %d", code)
 	}
@@ -165,6 +183,8 @@ func (d *Decoder) accessFlags(t ir.Type, atomic bool) (flags ir.Flags) {
 		}
 		checkAtomic(t)
 		flags |= alignmentFlag(t, align)
+	} else if t.IsVector() && t.TotalBits()%128 == 0 && align >= alignmentOf16 {
+		flags |= ir.Aligned
 	}
 	return flags
 }
@@ -351,7 +371,9 @@ func (d *Decoder) endBlock(terminator ir.Inst) {
 	if int(d.block) >= len(f.Blocks) {
 		ir.Reject("the body has more blocks than it declares")
 	}
-	f.Emit(terminator)
+	if v := f.Emit(terminator); terminator.Op == ir.Branch {
+		d.branches = append(d.branches, numberedBranch{d.instructions, v})
+	}
 	f.Blocks[d.block].End = uint32(len(f.Code))
 	if d.block++; int(d.block) < len(f.Blocks) {
 		f.Blocks[d.block].Start = uint32(len(f.Code))

@@ -48,24 +48,35 @@ func (d *Decoder) metadataString(id uint64) string {
 
 func (f *File) appendMetadata(strings []string, body bitstream.Cursor) []string {
 	for r := f.reader(body, blockMetadata); r.NextRecord(); {
-		switch r.Code {
-		case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
-		case metadataStrings:
+		if r.Code == metadataStrings {
 			strings = appendStrings(strings, r.Operands, r.Blob)
-		default:
+		} else if definesNode(r.Code) {
 			strings = append(strings, "")
 		}
 	}
 	return strings
 }
 
-// appendStrings splits a blob that holds the strings' lengths and then their bytes.
-func appendStrings(strings []string, ops []uint64, blob []byte) []string {
+func definesNode(code uint64) bool {
+	switch code {
+	case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
+		return false
+	}
+	return true
+}
+
+func stringCount(ops []uint64, blob []byte) uint64 {
 	if need(ops, 2); ops[1] > uint64(len(blob)) || ops[0] > 2*ops[1] {
 		tooShort()
 	}
+	return ops[0]
+}
+
+// appendStrings splits a blob that holds the strings' lengths and then their bytes.
+func appendStrings(strings []string, ops []uint64, blob []byte) []string {
+	count := stringCount(ops, blob)
 	lengths, rest := bitstream.NewCursor(blob[:ops[1]], 0), string(blob[ops[1]:])
-	for range ops[0] {
+	for range count {
 		n := lengths.Variable(6)
 		if n > uint64(len(rest)) {
 			tooShort()

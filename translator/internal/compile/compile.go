@@ -32,6 +32,8 @@ type Options struct {
 	// Targets is those that the module may be for. The first serves if it names none.
 	Targets []*target.Target
 	Threads int
+	// Optimize picks the recipe of -O2.
+	Optimize bool
 	// Text asks for assembly, and Listing for instructions in it rather than bytes.
 	Text, Listing                  bool
 	Prefix                         string
@@ -68,7 +70,7 @@ type job struct {
 
 // Run translates a module of LLVM or PNaCl bitcode.
 func Run(ctx context.Context, input []byte, options *Options) (output []byte, skipped []Skipped, err error) {
-	j := &job{ctx: ctx, options: options, recipe: om1}
+	j := &job{ctx: ctx, options: options}
 	j.clock.start()
 	if failure := ir.Catch(func() { output, skipped, err = j.run(input) }); failure != nil {
 		return nil, nil, failure
@@ -106,8 +108,11 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 func (j *job) open(input []byte) {
 	j.file = j.openSource(input)
 	j.module = j.file.Module
-	if j.options.ReadOnly {
-		j.recipe = j.recipe[:2]
+	switch j.recipe = om1; {
+	case j.options.ReadOnly:
+		j.recipe = []pass{decode, orderBlocks}
+	case j.options.Optimize:
+		j.recipe = o2
 	}
 	count := 0
 	for id := range j.module.Globals {

@@ -15,6 +15,8 @@ const (
 	ssaIR
 	legalIR
 	machineCode
+	allocatedOnce
+	allocatedGlobally
 	encoded
 )
 
@@ -24,15 +26,43 @@ type pass struct {
 	leaves form
 }
 
+// The passes of both recipes.
+var (
+	decode             = pass{"decode", func(w *worker) { w.decoder.Function(w.id, &w.ir) }, rawIR}
+	orderBlocks        = pass{"order blocks", func(w *worker) { w.orderer.Run(&w.ir) }, sourceIR}
+	expandConstants    = pass{"expand constants", func(w *worker) { w.expander.Run(&w.ir) }, ssaIR}
+	legalizeOperations = pass{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.target.Legal) }, legalIR}
+	selectInstructions = pass{"select", (*worker).selectInstructions, machineCode}
+	encode             = pass{"encode", (*worker).encode, encoded}
+)
+
 // om1 is the recipe of -Om1: each pass is one walk over the function.
 var om1 = []pass{
-	{"decode", func(w *worker) { w.decoder.Function(w.id, &w.ir) }, rawIR},
-	{"order blocks", func(w *worker) { w.orderer.Run(&w.ir) }, sourceIR},
-	{"expand constants", func(w *worker) { w.expander.Run(&w.ir) }, ssaIR},
-	{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.target.Legal) }, legalIR},
-	{"select", func(w *worker) { w.backend.Select(&w.ir, &w.mir) }, machineCode},
-	{"allocate", func(w *worker) { w.allocator.Run(&w.mir, w.target.Machine) }, machineCode},
-	{"encode", (*worker).encode, encoded},
+	decode,
+	orderBlocks,
+	expandConstants,
+	legalizeOperations,
+	selectInstructions,
+	{"allocate", func(w *worker) { w.onePass.Run(&w.mir, w.target.Machine) }, allocatedOnce},
+	encode,
+}
+
+// o2 is the recipe of -O2.
+var o2 = []pass{
+	decode,
+	orderBlocks,
+	{"read branch weights", (*worker).readWeights, sourceIR},
+	expandConstants,
+	legalizeOperations,
+	{"simplify", func(w *worker) { w.simplifier.Run(&w.ir) }, legalIR},
+	selectInstructions,
+	{"prune", func(w *worker) { w.uses = w.target.Machine.Prune(&w.mir, w.uses) }, machineCode},
+	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},
+	{"find loops", func(w *worker) { w.graph.Run(&w.mir, w.target.Machine) }, machineCode},
+	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobally},
+	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.target.Machine) }, machineCode},
+	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
+	encode,
 }
 
 func (w *worker) verify(f form) {
@@ -44,6 +74,10 @@ func (w *worker) verify(f form) {
 	case legalIR:
 		w.ir.Verify(ir.Broken)
 		w.legalizer.Verify(&w.ir, w.target.Legal)
+	case allocatedOnce:
+		w.onePass.Check()
+	case allocatedGlobally:
+		w.global.Check()
 	}
 }
 
@@ -56,7 +90,7 @@ func (w *worker) dump(out io.Writer, p *pass) {
 	case p.leaves >= sourceIR && p.leaves <= legalIR && verbose&(ShowInstructions|ShowPredecessors) != 0:
 		heading()
 		w.ir.Print(out, verbose&ShowInstructions != 0, verbose&ShowPredecessors != 0)
-	case p.leaves == machineCode && verbose&(ShowInstructions|ShowAllocation) != 0:
+	case p.leaves >= machineCode && p.leaves < encoded && verbose&(ShowInstructions|ShowAllocation) != 0:
 		heading()
 		w.target.Machine.Print(out, &w.mir)
 	case p.leaves == encoded && verbose&ShowAssembly != 0 && w.code != nil:

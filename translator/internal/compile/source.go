@@ -23,6 +23,13 @@ type decoder interface {
 	Initializer(id ir.GlobalID, f *ir.Func) ir.Value
 }
 
+// readWeights does nothing for a format that has none.
+func (w *worker) readWeights() {
+	if d, ok := w.decoder.(*bitcode.Decoder); ok {
+		d.ReadWeights()
+	}
+}
+
 // openSource reads the tables of a module, and chooses its target.
 func (j *job) openSource(input []byte) source {
 	if !pexe.IsPexe(input) {

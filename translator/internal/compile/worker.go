@@ -6,11 +6,14 @@ import (
 	"time"
 
 	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/layout"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/regalloc"
+	"example.com/sz/translator/internal/simplify"
 	"example.com/sz/translator/internal/target"
 )
 
@@ -23,7 +26,13 @@ type worker struct {
 	expander  legalize.Expander
 	legalizer legalize.Legalizer
 	backend   target.Backend
-	allocator regalloc.OnePass
+	onePass   regalloc.OnePass
+
+	simplifier simplify.Simplifier
+	uses       []uint32
+	graph      flow.Graph
+	global     regalloc.Global
+	layout     layout.Layout
 
 	id      ir.GlobalID
 	current *function
@@ -80,11 +89,21 @@ type functionAsm struct {
 func (j *job) newWorker() *worker {
 	const maxRoom = 1 << 20
 	room := min(j.file.LargestBody(), maxRoom)
-	w := &worker{job: j, decoder: j.file.NewDecoder(room), backend: j.target.NewBackend(room), times: make([]time.Duration, len(j.recipe))}
+	w := &worker{job: j, decoder: j.file.NewDecoder(room), backend: j.target.NewBackend(room, j.options.Optimize), times: make([]time.Duration, len(j.recipe))}
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
-	w.allocator.Reserve(room)
+	if j.options.Optimize {
+		w.global.Reserve(room)
+		w.layout.Reserve(room)
+	} else {
+		w.onePass.Reserve(room)
+	}
 	return w
+}
+
+func (w *worker) selectInstructions() {
+	w.backend.Select(&w.ir, &w.mir)
+	w.mir.Traced = w.options.Verify
 }
 
 func (w *worker) compile(f *function) {

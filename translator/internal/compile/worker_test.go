@@ -23,12 +23,17 @@ func TestInstructionSizes(t *testing.T) {
 }
 
 func TestWarmWorkerAllocatesNothing(t *testing.T) {
+	t.Run("Om1", func(t *testing.T) { checkAllocations(t, false) })
+	t.Run("O2", func(t *testing.T) { checkAllocations(t, true) })
+}
+
+func checkAllocations(t *testing.T, optimize bool) {
 	for _, name := range []string{"everyday.ll", "run/indirectbr.ll"} {
 		module, err := exec.Command("llvm-as-19", filepath.Join("../../testdata", name), "-o", "-").Output()
 		if err != nil {
 			t.Fatal(err)
 		}
-		j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{x86.Target64()}}, recipe: om1}
+		j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{x86.Target64()}, Optimize: optimize}}
 		j.open(module)
 		w := j.newWorker()
 		for i := range j.functions {

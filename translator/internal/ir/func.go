@@ -43,7 +43,14 @@ const (
 	ResultZExt                     // a call whose callee extends its result with zeros
 	Cleanup                        // a landing pad
 	ZeroIsPoison                   // a count of zeros
+	Exact                          // a division that leaves no remainder
+	Tail                           // a call that does not use its caller's frame
+	Aligned                        // a load from a multiple of 16
+	FeedsPhi                       // an Add or Offset that is an operand of a phi, once simplified
 )
+
+// MaxOdds is the Aux of a Branch that is all but always taken. 1 means all but never, and 0 unknown.
+const MaxOdds = 255
 
 // Bits is the value of a Const.
 func (in *Inst) Bits() uint64 { return uint64(in.A) | uint64(in.B)<<32 }

@@ -146,6 +146,8 @@ const (
 	SaveEverything
 	// Instrumented asks the code generator to add calls of its own, as for -pg or -fsplit-stack.
 	Instrumented
+	KeepFramePointer
+	NoTailCalls
 )
 
 // An Attr says how an argument or result is passed: flags below, and above them one more than an

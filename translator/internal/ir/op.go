@@ -40,6 +40,7 @@ const (
 	USubSat
 	SSubSat
 	UMulHigh
+	SMulHigh
 	RotateLeft
 	RotateRight
 	FAdd
@@ -101,7 +102,7 @@ const (
 	Intrinsic    // Aux: IntrinsicID; A: its declaration's Address; list: the arguments
 	LandingPad   // list: the clauses, then for each 1 if it is a filter
 	Jump         // to block B
-	Branch       // to block B if A, else C
+	Branch       // to block B if A, else C; Aux: the odds
 	Switch       // on A; list: the cases, then their blocks, then the default
 	IndirectJump // to the address A, which is one of the blocks Func.Pool[B:B+C]
 	Invoked      // follows a call that Unwinds: to block B, or on an exception C
@@ -159,7 +160,8 @@ var ops = [NumOps]struct {
 	SMin: {"smin", hasAB}, SMax: {"smax", hasAB}, UMin: {"umin", hasAB}, UMax: {"umax", hasAB},
 	UAddSat: {"uadd.sat", hasAB}, SAddSat: {"sadd.sat", hasAB},
 	USubSat: {"usub.sat", hasAB}, SSubSat: {"ssub.sat", hasAB},
-	UMulHigh: {"umulhigh", hasAB}, RotateLeft: {"rotl", hasAB}, RotateRight: {"rotr", hasAB},
+	UMulHigh: {"umulhigh", hasAB}, SMulHigh: {"smulhigh", hasAB},
+	RotateLeft: {"rotl", hasAB}, RotateRight: {"rotr", hasAB},
 	FAdd: {"fadd", hasAB}, FSub: {"fsub", hasAB}, FMul: {"fmul", hasAB}, FDiv: {"fdiv", hasAB}, FRem: {"frem", hasAB},
 
 	Abs: {"abs", hasA}, PopCount: {"ctpop", hasA}, LeadingZeros: {"ctlz", hasA}, TrailingZeros: {"cttz", hasA},

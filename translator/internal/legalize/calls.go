@@ -55,6 +55,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 			place = f.NewSlot(l.m.SizeOf(t), min(l.m.AlignOf(t), 1<<12))
 		}
 		l.passed.add(place, ir.AttrSRet)
+		in.Flags &^= ir.Tail
 	}
 	for i, arg := range args {
 		l.pass(arg, attrs[i])

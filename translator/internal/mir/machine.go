@@ -7,7 +7,7 @@ import (
 )
 
 // Traits tell an allocator how an operation treats its operands.
-type Traits uint8
+type Traits uint16
 
 // The traits.
 const (
@@ -19,6 +19,11 @@ const (
 	ReadsFlags
 	Constrained // Imm indexes Func.Constraints
 	Calls       // what lives across it is best kept in the registers that callees save
+	Branches    // it may go to label Ref; Imm is its Odds, and flipping the low bit of Cond inverts it
+	Unwinds     // the instruction before it may go to label Ref
+	Ends        // control does not reach the next instruction
+	Traps       // it Ends, and is not expected to run
+	TakesVector // Use[1] can be read from 16 aligned bytes
 )
 
 // A Machine describes a target to the allocators.
@@ -30,17 +35,26 @@ type Machine struct {
 	Scratch     [NumKinds]Reg
 	SlotSize    [NumKinds]uint8
 	CalleeSaved RegSet
-	OpName      func(Op) string
-	RegName     func(Reg) string
+	// FramePointer is one more register that callees save, in functions that can spare it.
+	FramePointer Reg
+	// Preferred lists sets of registers, to be taken from the first to the last.
+	Preferred []RegSet
+	OpName    func(Op) string
+	RegName   func(Reg) string
 }
 
-var sharedNames = [FirstTargetOp]string{"nop", "copy", "label", "edge", "rejoin", "enter", "jump", "spill", "reload", "spill.imm"}
+// SetSharedTraits fills in the Traits of the operations that all targets have.
+func (m *Machine) SetSharedTraits() {
+	m.Traits[Copy], m.Traits[Enter], m.Traits[Edge], m.Traits[Jump] = Pure, Constrained, Ends, Ends
+}
+
+var sharedNames = [FirstTargetOp]string{"nop", "copy", "label", "edge", "rejoin", "enter", "fork", "jump", "spill", "reload", "spill.imm", "load.imm"}
 
 // Print writes f, an instruction to a line.
 func (m *Machine) Print(w io.Writer, f *Func) {
 	for i := range f.Insts {
 		if in := &f.Insts[i]; in.Op != Nop {
-			_, _ = fmt.Fprintln(w, m.format(f, in)) // the writer is a buffer
+			_, _ = fmt.Fprintln(w, m.Format(f, in)) // the writer is a buffer
 		}
 	}
 }
@@ -52,7 +66,8 @@ func (m *Machine) regName(r Reg) string {
 	return m.RegName(r)
 }
 
-func (m *Machine) format(f *Func, in *Inst) string {
+// Format spells an instruction.
+func (m *Machine) Format(f *Func, in *Inst) string {
 	if in.Op == Label || in.Op == Rejoin {
 		return fmt.Sprintf("L%d:", in.Ref)
 	}
@@ -71,7 +86,7 @@ func (m *Machine) format(f *Func, in *Inst) string {
 		}
 	}
 	if in.Op == Edge {
-		for _, move := range f.Moves[in.Disp : in.Disp+in.Imm] {
+		for _, move := range f.MovesOf(in) {
 			from := fmt.Sprint(move.Imm)
 			if move.From != 0 {
 				from = m.regName(move.From)

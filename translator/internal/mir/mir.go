@@ -76,12 +76,16 @@ const (
 	Rejoin
 	// Enter defines the registers of constraint Imm, which hold values on the way in.
 	Enter
+	// Fork says that the instruction before it may go to the labels Func.TableLabels[Disp:Disp+Imm].
+	// If Cond is Redirectable it finds them there, so that an allocator may change them.
+	Fork
 
 	// The allocator makes these, and no others use virtual registers after it.
 	Jump           // to label Ref
 	Spill          // slot Ref = Use[0], of Size bytes
 	Reload         // Def = slot Ref
 	SpillImmediate // slot Ref = Imm
+	LoadImmediate  // Def = Imm
 
 	FirstTargetOp
 )
@@ -113,13 +117,42 @@ type Inst struct {
 	Scale uint8
 	// Keep saves an instruction whose result is unused from removal.
 	Keep bool
-	Def  Reg
+	// Constant is set if the result depends on nothing, so that it can be made again anywhere.
+	Constant bool
+	Def      Reg
 	// Use[1] is the operand that may be in memory instead.
 	Use  [3]Reg
 	Disp int32
 	Ref  uint32
 	Imm  int32
 }
+
+// Redirectable is the Cond of a Fork that stands for a jump table.
+const Redirectable = 1
+
+// Odds is the chance that a branch is taken, as a number from 1 to Certain-1, or zero if nothing is
+// known. With Stated set it comes from the source, and no guess overrides it.
+type Odds int32
+
+// The parts of Odds.
+const (
+	Certain Odds = 1 << 16
+	Stated  Odds = 1 << 17
+)
+
+// OddsOf rounds a probability.
+func OddsOf(chance float32) Odds { return min(max(Odds(chance*float32(Certain)), 1), Certain-1) }
+
+// Chance is the probability.
+func (o Odds) Chance() float32 {
+	if o == 0 {
+		return 0.5
+	}
+	return float32(o&^Stated) / float32(Certain)
+}
+
+// Inverse is the odds of the opposite branch.
+func (o Odds) Inverse() Odds { return -o&(Certain-1) | o&Stated }
 
 // A Move sets a phi's register from another, or from Imm if From is zero.
 type Move struct {
@@ -156,6 +189,12 @@ type Func struct {
 	TableLabels []uint32
 	// ReturnsTwice is set if the function calls setjmp or its like.
 	ReturnsTwice bool
+	// SparesFramePointer is set if the allocator may use that register.
+	SparesFramePointer bool
+	// AlignsVectors is set if slots get the alignment that they ask for.
+	AlignsVectors bool
+	// Traced asks the allocator to leave what regalloc.Checker needs.
+	Traced bool
 	// Written is the physical registers that the code changes, once they are allocated.
 	Written RegSet
 }
@@ -181,6 +220,12 @@ func (f *Func) Add(op Op, size uint8) *Inst {
 	in.Op, in.Size = op, size
 	return in
 }
+
+// MovesOf is the moves of an Edge.
+func (f *Func) MovesOf(edge *Inst) []Move { return f.Moves[edge.Disp : edge.Disp+edge.Imm] }
+
+// TargetsOf is the labels of a Fork.
+func (f *Func) TargetsOf(fork *Inst) []uint32 { return f.TableLabels[fork.Disp : fork.Disp+fork.Imm] }
 
 // NewReg makes a virtual register.
 func (f *Func) NewReg(kind Kind) Reg {

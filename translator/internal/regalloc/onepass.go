@@ -1,11 +1,3 @@
-// Package regalloc gives virtual registers physical ones.
-//
-// OnePass, for -Om1, does so in a single walk from the first instruction to the last. Its unit is
-// the trace: the code from one label to the next, which control enters only at the top but may
-// leave anywhere. Within a trace, registers are a cache of values. A value that another trace
-// uses is global: it has a stack slot of its own, written where it is defined, so every trace
-// starts with empty registers and no edge needs repair. Any other value touches the stack only
-// if it is evicted.
 package regalloc
 
 import (
@@ -13,13 +5,15 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// OnePass is the allocator of -Om1. It keeps its buffers between functions.
+// OnePass, the allocator of -Om1, makes a single walk from the first instruction to the last. Its
+// unit is the trace: the code from one label to the next, which control enters only at the top but
+// may leave anywhere. Within a trace, registers are a cache of values. A value that another trace
+// uses is global: it has a stack slot of its own, written where it is defined, so every trace
+// starts with empty registers and no edge needs repair. Any other value touches the stack only
+// if it is evicted.
 type OnePass struct {
-	machine *mir.Machine
-	f       *mir.Func
-	values  []value
-	// input is the instructions before allocation, while f gets those after.
-	input []mir.Inst
+	rewriter
+	values []value
 	// position is one more than the index of the instruction at hand.
 	position uint32
 
@@ -65,6 +59,7 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 			a.edge(in)
 		case mir.Copy:
 			a.copy(in)
+			a.trace(uint32(i))
 		default:
 			a.instruction(in)
 		}
@@ -115,6 +110,7 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	case def != 0:
 		a.claim(def, pinned)
 	}
+	a.trace(a.position - 1)
 	a.f.Insts = append(a.f.Insts, *in)
 	out := &a.f.Insts[len(a.f.Insts)-1]
 	if out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2; slot != 0 {
@@ -320,28 +316,4 @@ func (a *OnePass) slotOf(v mir.Reg) uint32 {
 		}
 	}
 	return value.slot - 1
-}
-
-func (a *OnePass) newSlot(kind mir.Kind) uint32 {
-	size := uint32(a.machine.SlotSize[kind])
-	return a.f.NewSlot(size, size)
-}
-
-func (a *OnePass) emitCopy(to, from mir.Reg) {
-	in := a.f.Add(mir.Copy, 0)
-	in.Def, in.Use[0] = to, from
-}
-
-func (a *OnePass) emitSpill(slot uint32, from mir.Reg, kind mir.Kind) {
-	a.accessSlot(mir.Spill, slot, kind).Use[0] = from
-}
-
-func (a *OnePass) emitReload(to mir.Reg, slot uint32, kind mir.Kind) {
-	a.accessSlot(mir.Reload, slot, kind).Def = to
-}
-
-func (a *OnePass) accessSlot(op mir.Op, slot uint32, kind mir.Kind) *mir.Inst {
-	in := a.f.Add(op, a.machine.SlotSize[kind])
-	in.Mode, in.Ref = mir.AtSlot, slot
-	return in
 }

@@ -1,66 +1,189 @@
 package regalloc
 
 import (
+	"math"
+
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
-// A value is what the allocator knows of a virtual register.
-type value struct {
-	// last is one more than the position of the last use, or zero if there is none.
-	last uint32
-	// slot is one more than the index of the stack slot, or zero before it needs one.
-	slot uint32
-	reg  uint8
-	// hint is the register that a copy will want it in.
-	hint uint8
-	// global is set if it lives from one trace into another.
-	global bool
-	// crossesCall is set if a call lies between its definition and its last use.
-	crossesCall bool
-}
-
-// scan goes backwards to find where each value ends, and removes the instructions whose results
-// nothing uses. Selectors count on that: they compute a value even if its users fold it in.
-func (a *OnePass) scan() {
-	f := a.f
-	a.values = ir.Zeroed(a.values, len(f.Kinds))
-	values, traitsOf := a.values, a.machine.Traits
-	traceEnd, nextCall := uint32(len(f.Insts)), ^uint32(0)
-	flagsLive := false
-	for _, move := range f.Moves {
-		values[move.To].global = true
+// scan writes the allocated code.
+func (a *Global) scan() {
+	g := a.graph
+	a.labels = ir.Zeroed(a.labels, len(g.Blocks))
+	for b := range uint32(len(g.Blocks)) {
+		// The label that cannot be changed goes to the moves of the one edge that uses it.
+		if first := &a.input[g.Blocks[b].Start]; isLabel(first) && (!g.Blocks[b].Pinned || a.isBarred(b)) {
+			a.labels[b] = first.Ref
+		} else {
+			a.labels[b] = a.f.NewLabel()
+		}
 	}
-	for i := len(f.Insts) - 1; i >= 0; i-- {
-		in, after := &f.Insts[i], uint32(i+1)
-		traits := traitsOf[in.Op]
-		def := &values[in.Def]
-		isUsed := in.Def != 0 && def.last != 0 || flagsLive && traits&mir.SetsFlags != 0
-		if !isUsed && traits&mir.Pure != 0 && isRemovable(in) {
-			in.Op = mir.Nop
-			continue
+	a.held, a.dirty, a.planned, a.lazy, a.spare, a.borrowed = 0, 0, 0, 0, [len(a.spare)]uint32{}, a.borrowed[:0]
+	for b := range uint32(len(g.Blocks)) {
+		block := &g.Blocks[b]
+		a.emitLabel(a.labels[b], block.Frequency)
+		a.enterBlock(b)
+		// last is the instruction that may leave the block. What must be stored is stored before it.
+		last := block.Exit
+		if last < block.End && (a.input[last].Op == mir.Fork || a.machine.Traits[a.input[last].Op]&mir.Unwinds != 0) {
+			last--
 		}
-		def.global, def.crossesCall = def.last > traceEnd, def.last > nextCall
-		flagsLive = flagsLive && traits&mir.SetsFlags == 0 || traits&mir.ReadsFlags != 0
-		for _, r := range &in.Use {
-			values[r].last = max(values[r].last, after)
-		}
-		switch {
-		case traits&mir.Calls != 0:
-			nextCall = after
-		case in.Op == mir.Label:
-			traceEnd = after
-		case in.Op == mir.Copy && !in.Def.IsVirtual():
-			values[in.Use[0]].hint = uint8(in.Def)
-		case in.Op == mir.Edge:
-			for _, move := range f.Moves[in.Disp : in.Disp+in.Imm] {
-				values[move.From].last = max(values[move.From].last, after)
+		for i := block.Start; i < block.Exit; i++ {
+			if i == last {
+				a.storeBeforeLeaving(b)
 			}
+			a.instruction(i)
 		}
+		a.leaveBlock(b)
 	}
 }
 
-// isRemovable keeps what sets a physical register, and the copy that frees one.
-func isRemovable(in *mir.Inst) bool {
-	return !in.Keep && (in.Def == 0 || in.Def.IsVirtual()) && (in.Op != mir.Copy || in.Use[0].IsVirtual())
+func isLabel(in *mir.Inst) bool { return in.Op == mir.Label || in.Op == mir.Rejoin }
+
+func (a *Global) emitLabel(label uint32, frequency float32) {
+	in := a.f.Add(mir.Label, 0)
+	in.Ref, in.Imm = label, int32(math.Float32bits(frequency))
+}
+
+func (a *Global) instruction(i uint32) {
+	in := &a.input[i]
+	if a.position = 2 * i; a.planned != 0 && a.nextExpiry <= a.position+1 {
+		a.expirePlans()
+	}
+	homes := a.homes
+	def, r0, r1, r2 := homes[in.Def], homes[in.Use[0]], homes[in.Use[1]], homes[in.Use[2]]
+	if (def|r0|r1|r2)&isSplit != 0 {
+		a.withSplit(in)
+		return
+	}
+	if a.held != 0 {
+		a.evictOverwritten(0, 0)
+		a.finish(0, 0)
+	}
+	switch traits := a.machine.Traits[in.Op]; {
+	case isLabel(in):
+		return
+	case in.Op == mir.Copy:
+		a.move(mir.Reg(def), mir.Reg(r0))
+		a.trace(i)
+		return
+	case traits&mir.Tied == 0 || def == r0:
+	case def == r1:
+		r0, r1 = r1, r0
+	default:
+		a.emitCopy(mir.Reg(def), mir.Reg(r0))
+		r0 = def
+	}
+	a.emit(in, mir.Reg(def), mir.Reg(r0), mir.Reg(r1), mir.Reg(r2))
+}
+
+func (a *Global) emit(in *mir.Inst, def, r0, r1, r2 mir.Reg) *mir.Inst {
+	a.trace(a.position / 2)
+	a.f.Insts = append(a.f.Insts, *in)
+	out := &a.f.Insts[len(a.f.Insts)-1]
+	out.Def, out.Use[0], out.Use[1], out.Use[2] = def, r0, r1, r2
+	return out
+}
+
+func (a *Global) move(to, from mir.Reg) {
+	if to != from {
+		a.emitCopy(to, from)
+	}
+}
+
+// withSplit writes an instruction that has a split bundle among its operands.
+func (a *Global) withSplit(in *mir.Inst) {
+	traits, v := a.machine.Traits[in.Op], in.Use
+	for _, use := range &v {
+		if a.homes[use] == isSplit {
+			a.startPlan(a.root(use))
+		}
+	}
+	def, defBundle := mir.Reg(a.homes[in.Def]), mir.Reg(0)
+	if def == isSplit {
+		defBundle = a.root(in.Def)
+		if def = a.plannedFor(defBundle); def == 0 && in.Constant && a.bundles[defBundle].constant != 0 ||
+			a.bundles[defBundle].flags&isHoisted != 0 {
+			return
+		}
+	}
+	if in.Op == mir.Copy {
+		a.copySplit(in, def, defBundle)
+		return
+	}
+	tied := traits&mir.Tied != 0
+	if traits&mir.Commutes != 0 && in.Mode == mir.NoMemory && a.prefersSwap(def, defBundle, v[0], v[1]) {
+		v[0], v[1] = v[1], v[0]
+	}
+	if tied && a.held.Has(def) && a.whereIs(v[0]) != def && !a.planned.Has(def) {
+		a.evict(def, a.position)
+	}
+	a.pinned = a.whereIs(v[0]).Bit() | a.whereIs(v[1]).Bit() | a.whereIs(v[2]).Bit()
+	if a.named = def.Bit(); tied {
+		a.pinned |= def.Bit()
+	}
+	if traits&mir.Constrained != 0 {
+		constraint := &a.f.Constraints[in.Imm]
+		a.named |= constraint.Uses | constraint.Defs | constraint.Clobbers
+	}
+	var r [3]mir.Reg
+	var inSlot *bundle
+	if in.Mode == mir.NoMemory && a.whereIs(v[1]) == 0 && v[1] != 0 && v[1] != v[0] && a.canReadSlot(v[1], traits) {
+		inSlot = &a.bundles[a.root(v[1])]
+	} else {
+		r[1] = a.load(v[1])
+	}
+	if r[2] = a.load(v[2]); !tied {
+		r[0] = a.load(v[0])
+	}
+	if defBundle != 0 && def == 0 {
+		def = a.registerForResult(defBundle, v[0], tied)
+	}
+	a.evictOverwritten(defBundle, def)
+	if tied {
+		a.fetch(def, v[0])
+		r[0] = def
+	}
+	if out := a.emit(in, def, r[0], r[1], r[2]); inSlot != nil {
+		out.Mode, out.Ref = mir.AtSlot, a.slotOf(inSlot)
+	}
+	a.finish(defBundle, def)
+}
+
+// prefersSwap reports whether the second operand is the better one to overwrite.
+func (a *Global) prefersSwap(def, defBundle, first, second mir.Reg) bool {
+	if def != 0 {
+		return a.whereIs(second) == def
+	}
+	return a.root(second) == defBundle
+}
+
+func (a *Global) canReadSlot(v mir.Reg, traits mir.Traits) bool {
+	b := &a.bundles[a.root(v)]
+	return b.constant == 0 && (traits&mir.TakesMemory != 0 || traits&mir.TakesVector != 0 && b.kind == mir.Vector && a.f.AlignsVectors)
+}
+
+func (a *Global) copySplit(in *mir.Inst, def, defBundle mir.Reg) {
+	source := in.Use[0]
+	a.pinned, a.named = a.whereIs(source).Bit(), 0
+	switch from := a.whereIs(source); {
+	case defBundle != 0 && source.IsVirtual() && a.root(source) == defBundle:
+		defBundle = 0
+		a.evictOverwritten(0, 0)
+	case def == 0 && from != 0 && (a.busy.at(a.position+1).Has(from) || !a.usable(a.bundles[defBundle].kind).Has(from) || a.held.Has(from)):
+		b := &a.bundles[defBundle]
+		a.evictOverwritten(defBundle, 0)
+		a.forget(b)
+		a.emitSpill(a.slotOf(b), from, b.kind)
+		defBundle = 0
+	default:
+		if def == 0 {
+			def = a.registerForResult(defBundle, source, true)
+		}
+		a.evictOverwritten(defBundle, def)
+		a.fetch(def, source)
+	}
+	a.trace(a.position / 2)
+	a.finish(defBundle, def)
 }

@@ -21,14 +21,19 @@ type Target struct {
 	Machine *mir.Machine
 	Object  *object.Machine
 	Frames  unwind.Convention
-	// NewBackend makes one with room for functions of so many values.
-	NewBackend func(room int) Backend
+	// NewBackend makes one with room for functions of so many values. One that optimizes makes code
+	// that only regalloc.Global takes.
+	NewBackend func(room int, optimizes bool) Backend
 }
 
 // A Backend makes the code of one function at a time, and keeps its buffers between them.
 type Backend interface {
 	// Select turns legal IR into machine instructions on virtual registers.
 	Select(f *ir.Func, out *mir.Func)
+	// Combine merges instructions whose results have one use into their users. uses counts those.
+	Combine(code *mir.Func, uses []uint32)
+	// Tidy makes allocated instructions shorter, now that their registers are known.
+	Tidy(code *mir.Func)
 	// Snippets is the inline asm that Select met, with its operands filled in. It may need the
 	// frame, so it comes after allocation.
 	Snippets() []string

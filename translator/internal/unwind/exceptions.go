@@ -31,7 +31,21 @@ type Exceptions struct {
 }
 
 // A CallSite is a call that has a landing pad, by offsets in its function.
-type CallSite struct{ Start, End, Pad, Action uint32 }
+type CallSite struct {
+	Start, End, Pad, Action uint32
+	// Adjoins is set if no other call comes between it and the site before.
+	Adjoins bool
+}
+
+// AddSite takes the sites in the order of the code. The personality reads the table from its start
+// for each frame, so neighbours that go to one pad share an entry.
+func (e *Exceptions) AddSite(site CallSite) {
+	if n := len(e.Sites) - 1; n >= 0 && site.Adjoins && e.Sites[n].Pad == site.Pad && e.Sites[n].Action == site.Action {
+		e.Sites[n].End = site.End
+	} else {
+		e.Sites = append(e.Sites, site)
+	}
+}
 
 // Reset empties e for another function.
 func (e *Exceptions) Reset() {
@@ -103,7 +117,7 @@ func (e *Exceptions) addFilter(f *ir.Func, array ir.Value) int64 {
 // AppendTable appends the language-specific data of a function with so many bytes of code. The
 // entry for the type with id n is left zero, at n entries before typesEnd.
 func (e *Exceptions) AppendTable(out []byte, codeSize uint32) (table []byte, typesEnd int) {
-	// The personality terminates on a call that no entry covers, so entries fill the gaps too.
+	// The personality terminates on a call that no entry covers, so entries fill the gaps that have one.
 	sites, covered := e.encoded[:0], uint32(0)
 	entry := func(end, pad, action uint32) {
 		if end > covered {
@@ -114,6 +128,9 @@ func (e *Exceptions) AppendTable(out []byte, codeSize uint32) (table []byte, typ
 		}
 	}
 	for _, site := range e.Sites {
+		if site.Adjoins {
+			covered = site.Start
+		}
 		entry(site.Start, 0, 0)
 		entry(site.End, site.Pad, site.Action)
 	}

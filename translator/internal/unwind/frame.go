@@ -30,7 +30,7 @@ func (p *Program) At(offset int) {
 }
 
 // FrameAt says that the caller's stack pointer is a register, by its DWARF number, plus an offset.
-func (p *Program) FrameAt(register, offset byte) {
+func (p *Program) FrameAt(register byte, offset int32) {
 	p.Bytes = binary.AppendUvarint(append(p.Bytes, opDefineFrame, register), uint64(offset))
 }
 
@@ -65,7 +65,7 @@ func (c Convention) AppendCommon(out []byte, hasPersonality bool) []byte {
 	out = AppendSLEB(append(append(out, augmentation...), codeAlignment), -int64(c.WordBytes))
 	out = append(append(out, c.ReturnAddress, byte(len(data))), data...)
 	entry := Program{Bytes: out}
-	entry.FrameAt(c.StackPointer, c.WordBytes)
+	entry.FrameAt(c.StackPointer, int32(c.WordBytes))
 	entry.Saved(c.ReturnAddress, 1)
 	return finishRecord(entry.Bytes, start)
 }

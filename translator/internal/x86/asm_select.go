@@ -15,6 +15,7 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	st := parseConstraints(asm.Constraints)
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
+	firstLabel := len(s.out.TableLabels)
 	s.bindOperands(&st, s.f.List(in), s.f.Extras(in), results)
 	st.assignRegisters()
 	s.fixValues(&st)
@@ -58,6 +59,8 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	s.constrained(mir.Inst{Op: opAsm, Ref: uint32(len(s.snippets) - 1)}, s.fillRegisters(), defs, st.clobbers)
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
+	} else if len(s.out.TableLabels) > firstLabel {
+		s.fork(firstLabel)
 	}
 	if s.asmOutputs(&st, x87Inputs); len(st.exits) > 0 {
 		s.asmExits(&st, results, defs, x87Inputs)
@@ -121,6 +124,7 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 			st.exits = append(st.exits, asmExit{s.out.NewLabel(), label})
 			label = st.exits[len(st.exits)-1].label
 		}
+		s.out.TableLabels = append(s.out.TableLabels, label)
 		return int(label)
 	}
 	take := func(from *[]ir.Value) (v ir.Value) {

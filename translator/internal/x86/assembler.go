@@ -16,6 +16,7 @@ type assembler struct {
 	target.Code
 	// fixups are the displacements to labels, which wait until all have an offset.
 	fixups []fixup
+	relaxer
 	// printer is nil unless a listing is wanted.
 	printer *printer
 }
@@ -30,6 +31,7 @@ func (a *assembler) reset(labels uint32) {
 	a.Code = target.Code{
 		Bytes: a.Bytes[:0], Relocs: a.Relocs[:0], Labels: a.Labels[:0], SnippetOffsets: a.SnippetOffsets[:0], Align: 16,
 	}
+	a.stretches, a.before = a.stretches[:0], a.before[:0]
 	for a.fixups = a.fixups[:0]; labels > 0; labels-- {
 		a.newLabel()
 	}
@@ -38,12 +40,12 @@ func (a *assembler) reset(labels uint32) {
 func (a *assembler) here() uint32 { return uint32(len(a.Bytes)) }
 
 func (a *assembler) newLabel() uint32 {
-	a.Labels = append(a.Labels, target.NoOffset)
+	a.Labels, a.before = append(a.Labels, target.NoOffset), append(a.before, 0)
 	return uint32(len(a.Labels) - 1)
 }
 
 func (a *assembler) bind(label uint32) {
-	if a.Labels[label] = a.here(); a.printer != nil {
+	if a.Labels[label], a.before[label] = a.here(), uint32(len(a.stretches)); a.printer != nil {
 		a.list(a.here(), a.printer.label(label)+":")
 	}
 }
@@ -111,6 +113,8 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 		f.opcode, f.reg, f.rm = f.opcode-2, f.rm, f.reg
 	case e.quirk == accumulator && inRegister && f.rm == rax && f.opcode == e.opcode:
 		f.opcode, f.layout = uint32(e.extension)<<3|5, bare
+	case e.quirk == testsAccumulator && inRegister && f.rm == rax:
+		f.opcode, f.layout = 0xa9, bare
 	case e.quirk == shiftByCount && in.Imm == 1:
 		f.opcode, f.immediateBytes = 0xd1, 0
 	}
@@ -267,9 +271,12 @@ func (a *assembler) relocate(at uint32, kind elf.R_X86_64, global uint32, addend
 	a.Relocs = append(a.Relocs, object.Reloc{Offset: uint64(at), Type: uint32(kind), Symbol: object.SymbolID(global), Addend: addend})
 }
 
-// putBranch uses the short form where the target is behind and near.
+// putBranch uses the short form where the target is behind and near, unless relax is to choose.
 func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
-	const shortBranch, shortJump = 0x70, 0xeb
+	if in.Mode != mir.AtGlobal && a.relaxes {
+		a.stretchBranch(in)
+		return
+	}
 	if in.Mode != mir.AtGlobal && a.Labels[in.Ref] != target.NoOffset {
 		if distance := int32(a.Labels[in.Ref] - a.here() - 2); fitsByte(distance) {
 			opcode := byte(shortJump)

@@ -16,10 +16,10 @@ import (
 // Operations that exist with only one kind of r/m operand.
 var (
 	registersOnly = []mir.Op{
-		opBswap, opMovImm, opMovAbs, opPush, opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
+		opBswap, opMovImm, opMovAbs, opPush, opPop, opBt, opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
 	}
 	memoryOnly = []mir.Op{
-		opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchg16, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
+		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo, opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchg16, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
 	}
 )
 

@@ -17,9 +17,11 @@ type emitter struct {
 	code *mir.Func
 
 	frame         frame
+	rules         []frameRule
 	program       unwind.Program
 	constantsBase uint32
-	callStart     uint32
+	// callStart is where the latest call starts, and callCount counts those since the last that has a pad.
+	callStart, callCount uint32
 }
 
 func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snippets []target.Snippet, listing bool) *target.Code {
@@ -28,8 +30,8 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 		e.printer = &printer{f.ID, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
 	}
 	e.reset(code.Labels)
-	e.program.Reset()
-	e.constantsBase = e.newLabel()
+	e.rules, e.SnippetOffsets = e.rules[:0], ir.Zeroed(e.SnippetOffsets, len(snippets))
+	e.constantsBase, e.callCount = e.newLabel(), 0
 	e.layOutFrame()
 	e.prologue()
 	for i := range code.Insts {
@@ -37,32 +39,43 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 		switch e.resolveAddress(in); {
 		case in.Op < mir.FirstTargetOp:
 			e.shared(in, code.Insts[i+1:])
+		case in.Op == opBranch && in.Cond >= ifOrderedEqual:
+			e.branchOnEquality(in)
 		case in.Op >= firstExpanded:
 			e.expand(in, snippets)
 		default:
-			e.callStart = e.here()
+			if in.Op == opCall || in.Op == opCallTo {
+				e.startCall()
+			}
 			e.put(in)
 		}
 	}
+	e.relax()
 	e.Size = e.here()
 	e.constants()
 	e.resolveLabels()
-	e.Frame, e.AddressLabels = e.program.Bytes, e.addressLabels
+	e.Frame, e.AddressLabels = e.describeFrame(), e.addressLabels
+	for i, offset := range e.SnippetOffsets {
+		e.SnippetOffsets[i] = e.relaxed(offset)
+	}
 	if sites := e.exceptions.Sites; len(sites) > 0 {
 		for i := range sites {
-			sites[i].Pad = e.Labels[sites[i].Pad]
+			site := &sites[i]
+			site.Start, site.End, site.Pad = e.relaxed(site.Start), e.relaxed(site.End), e.Labels[site.Pad]
 		}
 		e.Exceptions = &e.exceptions
 	}
 	return &e.Code
 }
 
+func (e *emitter) startCall() { e.callStart, e.callCount = e.here(), e.callCount+1 }
+
 func (e *emitter) resolveAddress(in *mir.Inst) {
 	switch in.Mode {
 	case mir.AtSlot:
-		in.Mode, in.Use[1], in.Disp = mir.AtRegister, rbp, in.Disp+e.code.Slots[in.Ref].Offset
+		in.Mode, in.Use[1], in.Disp = mir.AtRegister, e.frame.base, in.Disp+e.code.Slots[in.Ref].Offset
 	case mir.AtIncoming:
-		in.Mode, in.Use[1], in.Disp = mir.AtRegister, rbp, in.Disp+frameHeader
+		in.Mode, in.Use[1], in.Disp = mir.AtRegister, e.frame.base, in.Disp+e.frame.incoming
 	case mir.AtOutgoing:
 		in.Mode, in.Use[1] = mir.AtRegister, rsp
 	case mir.AtConstant:
@@ -73,6 +86,7 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 func (e *emitter) shared(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
 	case mir.Label, mir.Rejoin:
+		e.alignCode(uint32(in.Size))
 		e.bind(in.Ref)
 	case mir.Jump:
 		if len(following) == 0 || following[0].Op != mir.Label || following[0].Ref != in.Ref {
@@ -114,6 +128,20 @@ func (e *emitter) move(to, from mir.Reg) {
 
 func (e *emitter) jump(label uint32) { e.put(&mir.Inst{Op: opJump, Ref: label}) }
 
+// branchOnEquality tests two flags, since unordered floats set the one for "equal" too.
+func (e *emitter) branchOnEquality(in *mir.Inst) {
+	branch := func(c condition, label uint32) { e.put(&mir.Inst{Op: opBranch, Cond: c, Ref: label}) }
+	if in.Cond == ifUnorderedOrUnequal {
+		branch(ifNotEqual, in.Ref)
+		branch(ifParity, in.Ref)
+		return
+	}
+	unequal := e.newLabel()
+	branch(ifNotEqual, unequal)
+	branch(ifNoParity, in.Ref)
+	e.bind(unequal)
+}
+
 // at assembles an instruction whose memory operand is a register plus an offset.
 func (e *emitter) at(op mir.Op, def, source, base mir.Reg, offset int32) {
 	e.put(&mir.Inst{Op: op, Size: 8, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}, Disp: offset})
@@ -130,9 +158,14 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	case opReturn:
 		e.leave(&mir.Inst{Op: opRet})
 	case opTailJump:
-		e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: scratch}})
+		if in.Mode == mir.AtGlobal {
+			e.leave(&mir.Inst{Op: opJump, Mode: in.Mode, Ref: in.Ref})
+		} else {
+			e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: scratch}})
+		}
 	case opCallSite:
-		e.exceptions.Sites = append(e.exceptions.Sites, unwind.CallSite{Start: e.callStart, End: e.here(), Pad: in.Ref, Action: uint32(in.Imm)})
+		e.exceptions.AddSite(unwind.CallSite{Start: e.callStart, End: e.here(), Pad: in.Ref, Action: uint32(in.Imm), Adjoins: e.callCount == 1})
+		e.callCount = 0
 	case opGrowStack:
 		e.growStack(in.Use[0], int32(e.outgoingBytes))
 	case opTLSAddress:
@@ -144,7 +177,7 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	case opSetjmp:
 		e.setjmp()
 	case opAsm:
-		e.snippet(snippets[in.Ref], e.snippets[in.Ref])
+		e.snippet(in.Ref, snippets[in.Ref])
 	}
 }
 
@@ -160,12 +193,11 @@ func (e *emitter) setjmp() {
 	e.bind(done)
 }
 
-func (e *emitter) snippet(assembled target.Snippet, text string) {
-	const nop = 0x90
-	e.align(uint32(assembled.Align), nop)
-	e.callStart = e.here()
-	if e.SnippetOffsets = append(e.SnippetOffsets, e.here()); e.printer != nil {
-		for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
+func (e *emitter) snippet(index uint32, assembled target.Snippet) {
+	e.alignCode(uint32(assembled.Align))
+	e.startCall()
+	if e.SnippetOffsets[index] = e.here(); e.printer != nil {
+		for line := range strings.FieldsFuncSeq(e.snippets[index], func(c rune) bool { return c == '\n' || c == '\r' }) {
 			e.list(e.here(), "\t# asm: "+line)
 		}
 	}

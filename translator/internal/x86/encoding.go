@@ -67,13 +67,14 @@ const (
 type quirk uint8
 
 const (
-	noQuirk      quirk = iota
-	conditional        // Cond is part of the opcode and the mnemonic
-	reversible         // between registers, the toRM opcode two before this one is used
-	accumulator        // there is a shorter form for rax and a full immediate
-	shiftByCL          // the count is implied
-	shiftByCount       // there is a shorter form for a count of one
-	indirect           // the operand is printed after a star
+	noQuirk          quirk = iota
+	conditional            // Cond is part of the opcode and the mnemonic
+	reversible             // between registers, the toRM opcode two before this one is used
+	accumulator            // there is a shorter form for rax and a full immediate
+	testsAccumulator       // likewise, for test
+	shiftByCL              // the count is implied
+	shiftByCount           // there is a shorter form for a count of one
+	indirect               // the operand is printed after a star
 )
 
 const (
@@ -81,6 +82,7 @@ const (
 	reading   = mir.Pure | mir.TakesMemory
 	updating  = tied | mir.TakesMemory
 	commuting = updating | mir.Commutes
+	packed    = tied | mir.TakesVector
 	comparing = reading | mir.SetsFlags
 	calling   = mir.Constrained | mir.Calls
 )
@@ -91,6 +93,10 @@ func arithmetic(name string, row uint32, traits mir.Traits) encoding {
 
 func arithmeticImm(name string, row byte, traits mir.Traits) encoding {
 	return encoding{name: name, layout: extended, opcode: 0x81, extension: row, sizing: withByte, immediate: shortenable, quirk: accumulator, traits: traits}
+}
+
+func inPlace(name string, row uint32) encoding {
+	return encoding{name: name, layout: toRM, opcode: row<<3 | 1, sizing: withByte}
 }
 
 func shift(name string, row byte) encoding {

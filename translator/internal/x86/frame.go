@@ -9,27 +9,41 @@ import (
 //
 //	arguments on the stack
 //	return address
-//	saved rbp            <- rbp
+//	saved rbp            <- rbp, if it is the frame pointer
 //	saved registers
-//	the stack protector's canary, spills, then allocas
+//	the stack protector's canary, spills and allocas
 //	dynamic allocas, each with a new place for arguments below it
 //	arguments for callees <- rsp
 //
-// All that is fixed is addressed from rbp, so rsp can be moved and aligned freely.
+// With a frame pointer, all that is fixed is addressed from it, so rsp can be moved and aligned freely.
 type frame struct {
+	// base is the register that slots are addressed from, and incoming the offset of the arguments.
+	base             mir.Reg
+	incoming         int32
 	pushed, savedSSE mir.RegSet
 	sseSlot          mir.Slot
 	// size is the distance from the saved registers down to rsp.
 	size int32
 }
 
+// A frameRule holds from an offset in the code on. It says that the caller's stack pointer is a
+// register plus a distance, or that a register is saved at that distance below it.
+type frameRule struct {
+	at       uint32
+	distance int32
+	reg      mir.Reg
+	isSaved  bool
+}
+
 const (
-	frameHeader = 16
-	stackAlign  = 16
-	pageSize    = 4096
+	wordBytes  = 8
+	stackAlign = 16
+	pageSize   = 4096
+	// maxUnrolledPages is the most that allocas may take in a frame without a frame pointer.
+	maxUnrolledPages = 4
 	// maxFrameBytes keeps every offset within a displacement.
 	maxFrameBytes = 1<<31 - 1<<26
-	// smallSlot is the largest that goes near rbp, where addresses are short.
+	// smallSlot is the largest that goes near the base, where addresses are short.
 	smallSlot = 16
 )
 
@@ -41,58 +55,104 @@ func checkFrameSize(size uint64) {
 
 func (e *emitter) layOutFrame() {
 	code, saved := e.code, e.preserved&(e.code.Written|e.alwaysSaved)
-	e.frame = frame{pushed: saved & allGeneral, savedSSE: saved & allSSE}
-	pushedBytes := uint64(8 * e.frame.pushed.Len())
-	depth := pushedBytes
-	place := func(slot *mir.Slot) {
-		depth = ir.AlignUp(depth+uint64(slot.Size), uint64(slot.Align))
-		slot.Offset = -int32(depth)
+	e.frame = frame{base: rbp, incoming: 2 * wordBytes, pushed: saved & allGeneral, savedSSE: saved & allSSE}
+	e.frame.sseSlot = mir.Slot{Size: 16 * uint32(e.frame.savedSSE.Len()), Align: 1}
+	if code.SparesFramePointer {
+		e.layOutFromStackPointer()
+		return
 	}
-	// The canary is the first slot, and must lie above any that can overflow.
+	header := uint64(e.frame.incoming)
+	pushedBytes := header + uint64(wordBytes*e.frame.pushed.Len())
+	depth := pushedBytes
+	e.placeSlots(func(slot *mir.Slot) {
+		depth = ir.AlignUp(depth+uint64(slot.Size), uint64(slot.Align))
+		slot.Offset = int32(header - depth)
+	})
+	depth = ir.AlignUp(depth+e.outgoingBytes, stackAlign)
+	checkFrameSize(depth)
+	e.frame.size, e.FrameBytes = int32(depth-pushedBytes), int(depth-header)
+}
+
+func (e *emitter) layOutFromStackPointer() {
+	e.frame.pushed |= e.code.Written & rbp.Bit()
+	pushedBytes, height := uint64(wordBytes*(1+e.frame.pushed.Len())), e.outgoingBytes
+	e.placeSlots(func(slot *mir.Slot) {
+		height = ir.AlignUp(height, uint64(slot.Align))
+		slot.Offset, height = int32(height), height+uint64(slot.Size)
+	})
+	depth := pushedBytes + height
+	if e.calls || height > 0 {
+		depth = ir.AlignUp(depth, stackAlign)
+	}
+	checkFrameSize(depth)
+	e.frame.base, e.frame.incoming, e.frame.size, e.FrameBytes = rsp, int32(depth), int32(depth-pushedBytes), int(depth-wordBytes)
+}
+
+// placeSlots goes outwards from the base. The canary is the first slot, and so lies above any that can overflow.
+func (e *emitter) placeSlots(place func(*mir.Slot)) {
 	for _, small := range [...]bool{true, false} {
-		for i := range code.Slots {
-			if slot := &code.Slots[i]; slot.Size <= smallSlot == small {
+		for i := range e.code.Slots {
+			if slot := &e.code.Slots[i]; slot.Size <= smallSlot == small {
 				place(slot)
 			}
 		}
 	}
-	if saved&allSSE != 0 {
-		e.frame.sseSlot = mir.Slot{Size: 16 * uint32(e.frame.savedSSE.Len()), Align: 16}
-		place(&e.frame.sseSlot)
-	}
-	depth = ir.AlignUp(depth+e.outgoingBytes, stackAlign)
-	checkFrameSize(depth)
-	e.frame.size, e.FrameBytes = int32(depth-pushedBytes), int(depth)
+	place(&e.frame.sseSlot)
 }
 
 func (e *emitter) isNaked() bool { return e.f.Global().Traits&ir.Naked != 0 }
+
+func (e *emitter) frameAt(r mir.Reg, distance int32) {
+	e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: distance})
+}
+
+// describeFrame gives the call frame program.
+func (e *emitter) describeFrame() []byte {
+	e.program.Reset()
+	for _, rule := range e.rules {
+		if e.program.At(int(e.relaxed(rule.at))); rule.isSaved {
+			e.program.Saved(dwarfNumber(rule.reg), byte(rule.distance/wordBytes))
+		} else {
+			e.program.FrameAt(dwarfNumber(rule.reg), rule.distance)
+		}
+	}
+	return e.program.Bytes
+}
 
 func (e *emitter) prologue() {
 	if e.isNaked() {
 		return
 	}
-	p := &e.program
-	e.put(&mir.Inst{Op: opPush, Def: rbp})
-	p.At(len(e.Bytes))
-	p.FrameAt(dwarfNumber(rsp), frameHeader)
-	p.Saved(dwarfNumber(rbp), 2)
-	e.move(rbp, rsp)
-	p.At(len(e.Bytes))
-	p.FrameAt(dwarfNumber(rbp), frameHeader)
-	for r := range e.frame.pushed.All {
+	depth, fromRSP := int32(wordBytes), true
+	push := func(r mir.Reg) {
 		e.put(&mir.Inst{Op: opPush, Def: r})
+		if depth += wordBytes; fromRSP {
+			e.frameAt(rsp, depth)
+		}
+		e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: depth, isSaved: true})
 	}
-	words := byte(2)
+	if e.frame.base == rbp {
+		push(rbp)
+		e.move(rbp, rsp)
+		e.frameAt(rbp, depth)
+		fromRSP = false
+	}
 	for r := range e.frame.pushed.All {
-		words++
-		p.At(len(e.Bytes))
-		p.Saved(dwarfNumber(r), words)
+		push(r)
 	}
-	switch size := e.frame.size; {
-	case size > pageSize-stackAlign || e.outgoingAlign > stackAlign:
+	const safeStep = pageSize - stackAlign
+	if size := e.frame.size; !fromRSP && (size > safeStep || e.outgoingAlign > stackAlign) {
 		e.growStack(rsp, size)
-	case size > 0:
-		e.withImmediate(opSubImm, rsp, size)
+	} else {
+		for ; size > 0; size -= safeStep {
+			e.withImmediate(opSubImm, rsp, min(size, safeStep))
+			if depth += min(size, safeStep); fromRSP {
+				e.frameAt(rsp, depth)
+			}
+			if size > safeStep {
+				e.touchStack()
+			}
+		}
 	}
 	e.moveSavedSSE(opStoreups)
 }
@@ -100,43 +160,60 @@ func (e *emitter) prologue() {
 func (e *emitter) moveSavedSSE(op mir.Op) {
 	offset := int32(0)
 	for r := range e.frame.savedSSE.All {
-		e.at(op, 0, r, rbp, e.frame.sseSlot.Offset+offset)
+		e.at(op, 0, r, e.frame.base, e.frame.sseSlot.Offset+offset)
 		offset += 16
 	}
 }
 
+func (e *emitter) touchStack() { e.at(opCmpImm, 0, 0, rsp, 0) }
+
 // growStack moves rsp to so many bytes below an address. It touches every page on the way, so
 // that a guard page cannot be stepped over.
 func (e *emitter) growStack(address mir.Reg, below int32) {
-	touch := func() { e.at(opCmpImm, 0, 0, rsp, 0) }
 	e.at(opLea, scratch, 0, address, -below)
 	e.withImmediate(opAndImm, scratch, -int32(e.outgoingAlign))
 	again := e.newLabel()
 	e.bind(again)
-	touch()
+	e.touchStack()
 	e.withImmediate(opSubImm, rsp, pageSize)
-	e.put(&mir.Inst{Op: opCmp, Size: 8, Use: [3]mir.Reg{rsp, scratch}})
+	e.put(&mir.Inst{Op: opCmp, Size: wordBytes, Use: [3]mir.Reg{rsp, scratch}})
 	e.put(&mir.Inst{Op: opBranch, Cond: ifAbove, Ref: again})
 	e.move(rsp, scratch)
-	touch()
+	e.touchStack()
 }
 
 // leave takes down the frame and ends with an instruction that leaves the function.
 func (e *emitter) leave(exit *mir.Inst) {
-	if e.isNaked() {
+	if e.isNaked() || e.frame.incoming == wordBytes {
 		e.put(exit)
 		return
 	}
-	e.moveSavedSSE(opLoadups)
-	offset := int32(0)
-	for r := range e.frame.pushed.All {
-		offset -= 8
-		e.at(opLoad, r, 0, rbp, offset)
+	if e.moveSavedSSE(opLoadups); e.frame.base == rsp {
+		e.popFrame()
+	} else {
+		offset := int32(0)
+		for r := range e.frame.pushed.All {
+			offset -= wordBytes
+			e.at(opLoad, r, 0, rbp, offset)
+		}
+		e.put(&mir.Inst{Op: opLeave})
+		e.frameAt(rsp, wordBytes)
 	}
-	e.put(&mir.Inst{Op: opLeave})
-	e.program.At(len(e.Bytes))
-	e.program.FrameAt(dwarfNumber(rsp), 8)
 	e.put(exit)
-	e.program.At(len(e.Bytes))
-	e.program.FrameAt(dwarfNumber(rbp), frameHeader)
+	e.frameAt(e.frame.base, e.frame.incoming)
+}
+
+func (e *emitter) popFrame() {
+	depth := e.frame.incoming - e.frame.size
+	if e.frame.size > 0 {
+		e.withImmediate(opAddImm, rsp, e.frame.size)
+		e.frameAt(rsp, depth)
+	}
+	for r := r15; r >= rax; r-- {
+		if e.frame.pushed.Has(r) {
+			e.put(&mir.Inst{Op: opPop, Def: r})
+			depth -= wordBytes
+			e.frameAt(rsp, depth)
+		}
+	}
 }

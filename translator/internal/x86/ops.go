@@ -29,19 +29,37 @@ const (
 	opSar
 	opSarImm
 	opTest
+	opTestImm
+	opBt
 	opImul
 	opImulImm
 	opNeg
+	opNot
 	opMul
+	opImulWide
 	opDiv
 	opIdiv
 	opCdq
 	opCqo
 	opBsf
+	opTzcnt // bsf on older processors, which is the same unless the operand is zero
 	opBsr
 	opBswap
 	opSet
 	opCmov
+
+	// Integers in memory, as the first operand. They are in the order of those from opAdd on.
+	opAddTo
+	opAddImmTo
+	opOrTo
+	opOrImmTo
+	opAndTo
+	opAndImmTo
+	opSubTo
+	opSubImmTo
+	opXorTo
+	opXorImmTo
+	opCmpTo
 
 	// Moves of integers.
 	opLoad
@@ -56,6 +74,7 @@ const (
 	opMovsx32
 	opLea
 	opPush
+	opPop
 	opRepMovs
 
 	// Atomics.
@@ -269,7 +288,7 @@ const (
 	// What the emitter expands.
 	opClear // Def, an SSE register, becomes zero
 	opReturn
-	opTailJump   // to the scratch register
+	opTailJump   // to a global, or else to the scratch register
 	opCallSite   // the call before unwinds to label Ref, with action Imm
 	opGrowStack  // so that it holds the address Use[0]
 	opTLSAddress // of global Ref, in rax

@@ -11,6 +11,8 @@ import (
 	"example.com/sz/translator/internal/object"
 )
 
+const longBranch = "{disp32} "
+
 // A printer spells instructions in AT&T syntax.
 type printer struct {
 	// function tells this function's labels from those of others.
@@ -36,7 +38,7 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	}
 	if e.layout == branch && in.Op != opCall && length > 2 {
 		// Or the assembler would shorten it, and the offsets in our tables would be wrong.
-		name = "{disp32} " + name
+		name = longBranch + name
 	}
 	if operands := p.operands(in, e); len(operands) > 0 {
 		return "\t" + name + "\t" + strings.Join(operands, ", ")

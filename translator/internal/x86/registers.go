@@ -89,6 +89,9 @@ const (
 	ifGreaterOrEqual
 	ifLessOrEqual
 	ifGreater
+	// Only a branch takes these two, which the emitter makes of several.
+	ifOrderedEqual
+	ifUnorderedOrUnequal
 )
 
 var conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}

@@ -32,11 +32,16 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 		call = mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(in.A)}}
 	}
 	a := s.placeArguments(in, address{mode: mir.AtOutgoing})
+	isSibling := s.optimizes && a.stackBytes == 0 && s.isSiblingCall(v, in)
 	s.outgoingBytes, s.outgoingAlign = max(s.outgoingBytes, a.stackBytes), max(s.outgoingAlign, a.stackAlign)
 	uses := s.fillRegisters()
 	if in.Flags&ir.Variadic != 0 {
 		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: int32(a.sse)})
 		uses |= rax.Bit()
+	}
+	if isSibling {
+		s.siblingCall(call, uses)
+		return
 	}
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
@@ -116,6 +121,45 @@ func (s *selector) fillRegisters() (filled mir.RegSet) {
 		filled |= at.reg.Bit()
 	}
 	return filled
+}
+
+// isSiblingCall reports whether all that follows a call is the return of its result.
+func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
+	f, g := s.f, s.f.Global()
+	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(s.rest) != 1 || g.Traits&ir.NoTailCalls != 0 || s.out.ReturnsTwice ||
+		s.entry.hasCanary || s.entry.resultAddress != 0 || s.preserved != calleeSaved {
+		return false
+	}
+	end := &f.Insts[s.rest[0]]
+	if end.Op == ir.Jump {
+		code := f.BlockCode(end.B)
+		if phi := &f.Insts[code[0]]; len(code) == 2 && phi.Op == ir.Phi {
+			s.findEdgeInputs()
+			if s.edges.inputs[s.inputsTo(end.B)].value == v {
+				v = code[0]
+			}
+			code = code[1:]
+		}
+		end = &f.Insts[code[0]]
+	}
+	if end.Op != ir.Return || end.C > 1 {
+		return false
+	}
+	if end.C == 0 {
+		return call.Type != ir.F80
+	}
+	isExtended := g.ResultAttr&ir.AttrSExt == 0 && (g.ResultAttr&ir.AttrZExt == 0 || call.Flags&ir.ResultZExt != 0)
+	return f.List(end)[0] == v && isExtended
+}
+
+// siblingCall jumps to the callee, once its arguments are in their registers.
+func (s *selector) siblingCall(call mir.Inst, uses mir.RegSet) {
+	if call.Op == opCallTo {
+		s.copyTo(scratch, call.Use[1])
+		uses |= scratch.Bit()
+	}
+	s.constrained(mir.Inst{Op: opTailJump, Mode: call.Mode, Ref: call.Ref}, uses, 0, 0)
+	s.rest = nil
 }
 
 // tailCall reuses the frame's own arguments, which are of the same types. The new ones are put

@@ -102,10 +102,16 @@ func (s *selector) compareFloats(a, b ir.Value) {
 	s.emit(mir.Inst{Op: opFpop})
 }
 
+// canRepeat reports whether to compare again rather than keep the result. That takes no more
+// registers if one operand is a constant.
+func (s *selector) canRepeat(comparison ir.Value) bool {
+	return s.isRecent(comparison) || s.optimizes && s.f.Insts[s.f.Insts[comparison].B].Op == ir.Const
+}
+
 // test sets the flags for an i1, and gives the condition under which it is true.
 func (s *selector) test(v ir.Value) condition {
 	in := &s.f.Insts[v]
-	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.isRecent(v) {
+	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.canRepeat(v) {
 		return s.compare(in)
 	}
 	s.compareImmediate(1, s.reg(v), 0)
@@ -113,8 +119,11 @@ func (s *selector) test(v ir.Value) condition {
 }
 
 func (s *selector) choose(in *ir.Inst) mir.Reg {
-	then, otherwise := s.reg(in.B), s.reg(in.C)
 	kind := kindOf(in.Type)
+	if s.optimizes && kind != mir.Integer {
+		return s.chooseFloat(in)
+	}
+	then, otherwise := s.reg(in.B), s.reg(in.C)
 	if kind == mir.Integer {
 		return s.moveIf(s.test(in.A), in.Type, then, otherwise)
 	}

@@ -27,13 +27,17 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 			return s.integer(int64(in.Bits()))
 		}
 		if in.Bits() == 0 {
-			return s.define(mir.Float, mir.Inst{Op: opClear})
+			return s.zero(mir.Float)
 		}
 		var image [8]byte
 		binary.LittleEndian.PutUint64(image[:], in.Bits())
-		return s.define(mir.Float, s.constant(image[:]).into(opLoadsd, 0))
+		return s.markConstant(s.define(mir.Float, s.constant(image[:]).into(opLoadsd, 0)))
 	case ir.Zero:
-		return s.sse(opClear, 0, 0)
+		return s.zero(mir.Vector)
+	case ir.Offset:
+		if s.isMadeAtEachUse(in) {
+			return s.lea(s.offsetAddress(in))
+		}
 	case ir.Data:
 		return s.vectorConstant(s.f.Image(in))
 	case ir.Address:
@@ -50,9 +54,13 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 	return 0
 }
 
+func (s *selector) zero(kind mir.Kind) mir.Reg {
+	return s.define(kind, mir.Inst{Op: opClear, Constant: true})
+}
+
 func (s *selector) integer(n int64) mir.Reg {
 	in := s.result(mir.Integer, opMovAbs, 8)
-	switch in.Imm, in.Disp = int32(n), int32(n>>32); n {
+	switch in.Imm, in.Disp, in.Constant = int32(n), int32(n>>32), true; n {
 	case int64(uint32(n)):
 		in.Op, in.Size, in.Disp = opMovImm, 4, 0
 	case int64(int32(n)):
@@ -92,7 +100,7 @@ func (s *selector) constant(image []byte) address {
 func (s *selector) vectorConstant(image []byte) mir.Reg {
 	var padded [16]byte
 	copy(padded[:], image)
-	return s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0))
+	return s.markConstant(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))
 }
 
 // splat is a vector that repeats the low bits of a number, in lanes of so many bytes.
@@ -124,7 +132,7 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 	case s.isNear(in):
 		return s.lea(address{mode: mir.AtGlobal, ref: id, disp: int32(offset)})
 	case g.TLS == ir.NotThreadLocal:
-		r = s.load(ir.I64, address{mode: atGOT, ref: id}, false)
+		r = s.markConstant(s.load(ir.I64, address{mode: atGOT, ref: id}, false))
 	case g.TLS == ir.LocalExec:
 		r = s.lea(address{mode: atThreadOffset, ref: id, addressRegs: addressRegs{base: s.threadPointer()}})
 	case g.TLS == ir.InitialExec:

@@ -1,9 +1,6 @@
 package x86
 
 import (
-	"cmp"
-	"slices"
-
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
@@ -27,11 +24,18 @@ func (s *selector) terminator(in *ir.Inst) {
 		// This also keeps a last call's return address within the function.
 		s.emit(mir.Inst{Op: opUd2})
 	}
+	if s.optimizes {
+		s.outOfLineEdges()
+	}
 }
 
 func (s *selector) branch(in *ir.Inst) {
 	if in.B == in.C {
 		s.follow(s.edge(in.B))
+		return
+	}
+	if s.optimizes {
+		s.weighedBranch(in)
 		return
 	}
 	taken, other := s.edge(in.B), s.edge(in.C)
@@ -51,9 +55,17 @@ func (s *selector) branch(in *ir.Inst) {
 	s.follow(other)
 }
 
-func (s *selector) branchIf(c condition, label uint32) {
+func (s *selector) branchIf(c condition, label uint32) *mir.Inst {
 	in := s.out.Add(opBranch, 0)
 	in.Cond, in.Ref = c, label
+	return in
+}
+
+// fork says that the instruction just added may go to the labels listed since start.
+func (s *selector) fork(start int) *mir.Inst {
+	in := s.out.Add(mir.Fork, 0)
+	in.Disp, in.Imm = int32(start), int32(len(s.out.TableLabels)-start)
+	return in
 }
 
 func (s *selector) jump(label uint32) { s.take(edge{to: label}) }
@@ -77,80 +89,9 @@ func (s *selector) indirectJump(in *ir.Inst) {
 		s.label(edge.to)
 	}
 	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.reg(in.A)}})
-}
-
-type switchCase struct {
-	value int64
-	label uint32
-}
-
-// A jump table serves at least minTableCases, and has at most maxTableSparseness entries for each.
-const minTableCases, maxTableSparseness = 4, 10
-
-func (s *selector) switchOn(in *ir.Inst) {
-	f := s.f
-	targets := f.Successors(in, nil)
-	s.cases = s.cases[:0]
-	for i, v := range f.List(in) {
-		s.cases = append(s.cases, switchCase{f.Insts[v].Signed(), s.edgeLabel(targets[i], plainStub)})
+	start := len(s.out.TableLabels)
+	for _, to := range s.f.List(in) {
+		s.out.TableLabels = append(s.out.TableLabels, s.addressLabels[to])
 	}
-	slices.SortFunc(s.cases, func(a, b switchCase) int { return cmp.Compare(a.value, b.value) })
-	size := workSize(f.TypeOf(in.A))
-	s.search(s.extended(in.A, true, size), size, s.cases, s.edgeLabel(targets[len(targets)-1], plainStub))
-}
-
-// search finds a case among sorted ones: by a table where they are dense, else by halving.
-func (s *selector) search(on mir.Reg, size uint8, cases []switchCase, otherwise uint32) {
-	if len(cases) < minTableCases {
-		for _, c := range cases {
-			s.compareConstant(size, on, c.value)
-			s.branchIf(ifEqual, c.label)
-		}
-		s.jump(otherwise)
-		return
-	}
-	if span := uint64(cases[len(cases)-1].value - cases[0].value); span < maxTableSparseness*uint64(len(cases)) {
-		s.jumpThroughTable(on, size, cases, span, otherwise)
-		return
-	}
-	middle, upper := len(cases)/2, s.out.NewLabel()
-	s.compareConstant(size, on, cases[middle].value)
-	s.branchIf(ifGreaterOrEqual, upper)
-	s.search(on, size, cases[:middle], otherwise)
-	s.label(upper)
-	s.search(on, size, cases[middle:], otherwise)
-}
-
-func (s *selector) compareConstant(size uint8, r mir.Reg, n int64) {
-	if n == int64(int32(n)) {
-		s.compareImmediate(size, r, int32(n))
-	} else {
-		s.setFlags(opCmp, size, r, s.integer(n))
-	}
-}
-
-func (s *selector) jumpThroughTable(on mir.Reg, size uint8, cases []switchCase, span uint64, otherwise uint32) {
-	out, lowest := s.out, cases[0].value
-	table := mir.JumpTable{Label: out.NewLabel(), Start: uint32(len(out.TableLabels))}
-	for range span + 1 {
-		out.TableLabels = append(out.TableLabels, otherwise)
-	}
-	for _, c := range cases {
-		out.TableLabels[table.Start+uint32(c.value-lowest)] = c.label
-	}
-	table.End = uint32(len(out.TableLabels))
-	out.Tables = append(out.Tables, table)
-
-	// The subtraction also clears the upper half of a 32-bit index.
-	var index mir.Reg
-	if lowest == int64(int32(lowest)) {
-		index = s.applyImm(opSubImm, size, on, int32(lowest))
-	} else {
-		index = s.apply(opSub, size, on, s.integer(lowest))
-	}
-	s.compareConstant(size, index, int64(span))
-	s.branchIf(ifAbove, otherwise)
-	base := s.lea(address{mode: mir.AtLabel, ref: table.Label})
-	entry := s.define(mir.Integer, atIndexed(base, index, 2).into(opMovsx32, 8))
-	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, 8, entry, base)}})
+	s.fork(start)
 }

@@ -10,7 +10,7 @@ type edges struct {
 	blocks []blockInfo
 	// inputs chains, for each block, what it gives to the phis of its successors.
 	inputs []phiInput
-	// stubs are the edges whose code comes after all the blocks.
+	// stubs are the edges whose code comes after all the blocks, or when optimizing after their own.
 	stubs []stub
 	// next is the block that follows the current one in the code, or zero.
 	next          ir.Block
@@ -140,10 +140,11 @@ func (s *selector) label(label uint32) {
 }
 
 func (s *selector) beginBlock(b ir.Block) {
-	if s.block = b; b == 0 || s.edges.blocks[b].fallenInto {
-		// No jump comes here, but the block's address may be taken.
+	switch s.block = b; {
+	case b == 0:
+	case s.edges.blocks[b].fallenInto:
 		s.out.Add(mir.Rejoin, 0).Ref = uint32(b)
-	} else {
+	default:
 		s.label(uint32(b))
 	}
 }
@@ -192,7 +193,8 @@ func (s *selector) take(e edge) {
 
 // follow emits an edge as the last thing in a block. The trace goes on if nothing else leads there.
 func (s *selector) follow(edge edge) {
-	if to := &s.edges.blocks[edge.to]; ir.Block(edge.to) == s.edges.next && to.predecessors == 1 && !to.hasPhis {
+	to := &s.edges.blocks[edge.to]
+	if ir.Block(edge.to) == s.edges.next && to.predecessors == 1 && !to.hasPhis && (!s.optimizes || len(s.edges.stubs) == 0) {
 		to.fallenInto = true
 	} else {
 		s.take(edge)
@@ -217,7 +219,11 @@ func (s *selector) outOfLineEdges() {
 		s.label(stub.label)
 		s.take(s.stubEdge(stub))
 	}
-	// A block that cannot be reached has no code, yet its address may be taken.
+	s.edges.stubs = s.edges.stubs[:0]
+}
+
+// unreachableBlocks have no code, yet their addresses may be taken.
+func (s *selector) unreachableBlocks() {
 	if len(s.f.Order) < len(s.f.Blocks) {
 		for b := range s.edges.blocks[1:] {
 			if s.edges.blocks[b+1].predecessors == 0 {

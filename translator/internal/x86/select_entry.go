@@ -41,6 +41,9 @@ func (s *selector) enter() {
 	if s.entry.hasCanary {
 		s.out.NewSlot(8, 8)
 	}
+	if s.entry.hasCanary || g.Traits&(ir.KeepFramePointer|ir.Naked) != 0 {
+		s.keepFramePointer()
+	}
 	s.locations = s.locations[:0]
 	var incoming mir.RegSet
 	for _, v := range f.BlockCode(0) {
@@ -140,8 +143,13 @@ func (s *selector) slots() {
 	if s.f.Global().Traits&ir.RealignStack != 0 {
 		frameAlign, s.outgoingAlign = 8, 2*stackAlign
 	}
-	s.slotBase = uint32(len(s.out.Slots))
+	s.slotBase, s.out.AlignsVectors = uint32(len(s.out.Slots)), frameAlign == stackAlign
+	total := uint64(0)
 	for _, slot := range s.f.Slots {
+		// Only with a frame pointer can a loop touch the pages.
+		if total += slot.Size + slot.Align; total > maxUnrolledPages*pageSize {
+			s.keepFramePointer()
+		}
 		spare := slot.Align - min(slot.Align, frameAlign)
 		checkFrameSize(slot.Size + spare)
 		index := s.out.NewSlot(uint32(max(slot.Size, 1)+spare), uint32(min(slot.Align, frameAlign)))
@@ -206,5 +214,6 @@ func (s *selector) checkCanary() {
 	s.branchIf(ifEqual, intact)
 	// The call does not return, so it need not tell the allocator what it destroys.
 	s.constrained(mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(s.f.Extern("", "__stack_chk_fail", ""))}, 0, 0, 0)
+	s.emit(mir.Inst{Op: opUd2})
 	s.emit(mir.Inst{Op: mir.Rejoin, Ref: intact})
 }

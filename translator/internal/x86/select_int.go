@@ -25,10 +25,15 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 		a, b := s.reg(in.A), s.reg(in.B)
 		s.setFlags(opCmp, sizeOf(in.Type), a, b)
 		return s.moveIf([...]condition{ifGreater, ifLess, ifAbove, ifBelow}[in.Op-ir.SMin], in.Type, b, a)
-	case ir.UMulHigh:
-		a, b := s.reg(in.A), s.reg(in.B)
+	case ir.Abs:
+		a, size := s.reg(in.A), sizeOf(in.Type)
+		negated := s.apply(opNeg, size, a, 0)
+		s.compareImmediate(size, a, 0)
+		return s.moveIf(ifSign, in.Type, negated, a)
+	case ir.UMulHigh, ir.SMulHigh:
+		a, b := s.reg(in.B), s.reg(in.A)
 		s.copyTo(rax, a)
-		s.constrained(mir.Inst{Op: opMul, Size: sizeOf(in.Type), Use: [3]mir.Reg{1: b}}, rax.Bit(), rdx.Bit(), rax.Bit())
+		s.constrained(mir.Inst{Op: opMul + mir.Op(in.Op-ir.UMulHigh), Size: sizeOf(in.Type), Use: [3]mir.Reg{1: b}}, rax.Bit(), rdx.Bit(), rax.Bit())
 		return s.copyFrom(rdx, mir.Integer)
 	case ir.LeadingZeros, ir.TrailingZeros:
 		return s.countZeros(in)
@@ -45,16 +50,63 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 		a, b = b, a
 	}
 	switch imm, ok := s.immediate(b); {
+	case in.Op == ir.Sub && s.isConstant(a, 0):
+		return s.apply(opNeg, size, s.reg(b), 0)
+	case !ok && in.Op == ir.And && s.f.Insts[b].Op == ir.Const && s.f.Insts[b].Bits()>>32 == 0:
+		// An operation on 32 bits clears the rest.
+		if s.isConstant(b, 1<<32-1) {
+			return s.apply(opLoad, 4, 0, s.reg(a))
+		}
+		return s.applyImm(opAndImm, 4, s.reg(a), int32(s.f.Insts[b].A))
 	case !ok:
 		return s.apply(op, size, s.reg(a), s.reg(b))
 	case in.Op == ir.Mul:
-		return s.define(mir.Integer, mir.Inst{Op: opImulImm, Size: size, Use: [3]mir.Reg{1: s.reg(a)}, Imm: imm})
+		return s.multiply(size, s.reg(a), imm)
+	case in.Op == ir.Xor && imm == -1:
+		return s.apply(opNot, size, s.reg(a), 0)
+	case in.Op == ir.And && (imm == 0xff || imm == 0xffff):
+		return s.apply(opMovzx8+mir.Op(imm>>15), 4, 0, s.reg(a))
+	case in.Op == ir.And && imm >= 0:
+		return s.applyImm(opAndImm, 4, s.reg(a), imm)
 	case in.Op == ir.Add:
 		// lea leaves its operand alone, which spares a copy.
 		return atRegister(s.reg(a)).plus(imm).set(s.result(mir.Integer, opLea, size)).Def
 	default:
 		return s.applyImm(op+1, size, s.reg(a), imm)
 	}
+}
+
+func (s *selector) isConstant(v ir.Value, bits uint64) bool {
+	return s.f.Insts[v].Op == ir.Const && s.f.Insts[v].Bits() == bits
+}
+
+// multiply uses up to two instructions of one cycle each, or else imul, which takes three.
+func (s *selector) multiply(size uint8, a mir.Reg, by int32) mir.Reg {
+	twos := bits.TrailingZeros32(uint32(by))
+	switch odd := by >> twos; odd {
+	case 3, 5, 9:
+		a = atIndexed(a, a, uint8(bits.TrailingZeros32(uint32(odd-1)))).set(s.result(mir.Integer, opLea, size)).Def
+	case 1:
+	default:
+		return s.define(mir.Integer, mir.Inst{Op: opImulImm, Size: size, Use: [3]mir.Reg{1: a}, Imm: by})
+	}
+	if twos == 0 {
+		return a
+	}
+	return s.applyImm(opShlImm, size, a, int32(twos))
+}
+
+// shiftCount leaves out what does not change the bits that a shift of 32 or 64 looks at.
+func (s *selector) shiftCount(v ir.Value, width int) mir.Reg {
+	for s.optimizes && width >= 32 && s.isRecent(v) {
+		in := &s.f.Insts[v]
+		keepsCount := in.Op == ir.And && s.f.Insts[in.B].Op == ir.Const && int(^s.f.Insts[in.B].A)&(width-1) == 0
+		if in.Op != ir.ZExt && !keepsCount {
+			break
+		}
+		v = in.A
+	}
+	return s.reg(v)
 }
 
 func (s *selector) shift(in *ir.Inst) mir.Reg {
@@ -65,7 +117,7 @@ func (s *selector) shift(in *ir.Inst) mir.Reg {
 	if count := &s.f.Insts[in.B]; count.Op == ir.Const {
 		return s.applyImm(op+1, size, a, int32(count.A)&int32(in.Type.Bits()-1))
 	}
-	return s.shiftBy(op, size, a, s.reg(in.B))
+	return s.shiftBy(op, size, a, s.shiftCount(in.B, in.Type.Bits()))
 }
 
 func (s *selector) shiftBy(op mir.Op, size uint8, a, count mir.Reg) mir.Reg {
@@ -106,6 +158,9 @@ func (s *selector) countZeros(in *ir.Inst) mir.Reg {
 	op, forZero := opBsf, width
 	if in.Op == ir.LeadingZeros {
 		op, forZero = opBsr, 2*width-1
+	}
+	if op == opBsf && in.Flags&ir.ZeroIsPoison != 0 {
+		op = opTzcnt
 	}
 	position := s.apply(op, size, 0, a)
 	if in.Flags&ir.ZeroIsPoison == 0 {

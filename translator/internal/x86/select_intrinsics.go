@@ -13,6 +13,7 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	case ir.VACopy:
 		s.copyMemory(s.address(args[0]), s.address(args[1]), vaListBytes)
 	case ir.StackSave:
+		s.keepFramePointer()
 		return s.copyFrom(rsp, mir.Integer)
 	case ir.StackRestore:
 		s.setStackRegister(rsp, s.reg(args[0]))
@@ -38,8 +39,10 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	case ir.RoundingMode:
 		return s.roundingMode()
 	case ir.SaveAllRegisters:
+		s.keepFramePointer()
 		s.alwaysSaved = calleeSaved
 	case ir.BuiltinSetjmp:
+		s.keepFramePointer()
 		s.copyTo(rdi, s.reg(args[0]))
 		s.constrained(mir.Inst{Op: opSetjmp}, rdi.Bit(), rax.Bit(), callerSaved|calleeSaved)
 		s.out.ReturnsTwice = true
@@ -66,11 +69,13 @@ func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
 }
 
 func (s *selector) setStackRegister(r, to mir.Reg) {
+	s.keepFramePointer()
 	s.emit(mir.Inst{Op: opLoad, Size: 8, Def: r, Use: [3]mir.Reg{1: to}})
 }
 
 func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 	const maxDepth = 1 << 16
+	s.keepFramePointer()
 	frame := s.copyFrom(rbp, mir.Integer)
 	for range s.constantArgument(depth, maxDepth) {
 		frame = s.load(ir.I64, atRegister(frame), false)

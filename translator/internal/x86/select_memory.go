@@ -47,10 +47,15 @@ func (a address) set(in *mir.Inst) *mir.Inst {
 
 // address is the memory that v points to, with as much of its computation folded in as will fit.
 func (s *selector) address(v ir.Value) address {
-	if in := &s.f.Insts[v]; in.Op == ir.Offset && (in.B == 0 || s.isRecent(v)) && isSmallOffset(in) {
+	if in := &s.f.Insts[v]; in.Op == ir.Offset && (in.B == 0 || s.isRecent(v)) && isSmallOffset(in) && in.Flags&ir.FeedsPhi == 0 {
 		return s.offsetAddress(in)
 	}
 	return s.baseAddress(v)
+}
+
+// isMadeAtEachUse is true of a small offset from a base that is likely to be in a register anyway.
+func (s *selector) isMadeAtEachUse(in *ir.Inst) bool {
+	return s.optimizes && in.B == 0 && in.Flags&ir.FeedsPhi == 0 && isSmallOffset(in) && s.f.Insts[in.A].Op != ir.Offset
 }
 
 // isSmallOffset leaves room to add a slot's or a symbol's offset, and that of a part of the value.
@@ -74,7 +79,7 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 	switch base := &s.f.Insts[in.A]; {
 	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address:
 		a = atRegister(s.reg(in.A))
-	case base.Op == ir.Offset && base.B == 0 && isSmallOffset(base) && s.f.Insts[base.A].Op != ir.Address:
+	case base.Op == ir.Offset && base.B == 0 && isSmallOffset(base) && !s.optimizes && s.f.Insts[base.A].Op != ir.Address:
 		a = s.baseAddress(base.A).plus(int32(base.C))
 	default:
 		a = s.baseAddress(in.A)
@@ -85,7 +90,25 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 	return a.plus(int32(in.C))
 }
 
-func (s *selector) lea(a address) mir.Reg { return a.set(s.result(mir.Integer, opLea, 8)).Def }
+func (s *selector) lea(a address) mir.Reg {
+	in := a.set(s.result(mir.Integer, opLea, 8))
+	in.Constant = a.base|a.index == 0
+	return in.Def
+}
+
+// markConstant says that the instruction just added, whose result is r, could stand anywhere.
+func (s *selector) markConstant(r mir.Reg) mir.Reg {
+	s.out.Insts[len(s.out.Insts)-1].Constant = true
+	return r
+}
+
+func (s *selector) loadValue(in *ir.Inst) mir.Reg {
+	r := s.load(in.Type, s.address(in.A), in.Flags&(ir.Volatile|ir.Atomic) != 0)
+	if s.optimizes && in.Flags&ir.Aligned != 0 && in.Type.IsVector() {
+		s.out.Insts[len(s.out.Insts)-1].Op = opMovaps
+	}
+	return r
+}
 
 // load reads a value of a type that has a register. An access that is volatile or atomic is kept.
 func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
@@ -207,10 +230,10 @@ func (s *selector) copyMemory(to, from address, size uint64) {
 }
 
 func (s *selector) alloca(in *ir.Inst) mir.Reg {
+	s.keepFramePointer()
 	size := s.reg(in.A)
 	object := s.apply(opSub, 8, s.copyFrom(rsp, mir.Integer), size)
 	object = s.apply(opAnd, 8, object, s.integer(-max(int64(1)<<in.Aux, stackAlign)))
-	s.emit(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}})
-	s.out.Written |= scratch.Bit()
+	s.constrained(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}}, 0, 0, scratch.Bit())
 	return object
 }

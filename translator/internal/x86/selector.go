@@ -11,9 +11,11 @@ type selection struct {
 	outgoingBytes, outgoingAlign uint64
 	// preserved is the registers that the caller expects unchanged.
 	preserved, alwaysSaved mir.RegSet
-	exceptions             unwind.Exceptions
-	addressLabels          []uint32
-	snippets               []string
+	// calls is set if the stack pointer must be aligned.
+	calls         bool
+	exceptions    unwind.Exceptions
+	addressLabels []uint32
+	snippets      []string
 }
 
 // A selector turns legal IR into machine instructions, in one walk.
@@ -23,8 +25,9 @@ type selection struct {
 // computed where it stands; the allocator drops that code if nothing else wants it.
 type selector struct {
 	selection
-	f   *ir.Func
-	out *mir.Func
+	optimizes bool
+	f         *ir.Func
+	out       *mir.Func
 	// regs gives each value's virtual register.
 	regs []mir.Reg
 	// traceStart is the first register made since the last label. Folding an older value in would
@@ -54,8 +57,11 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	s.f, s.out, s.regs, s.scratchSlot, s.traceStart = f, out, ir.Zeroed(s.regs, len(f.Insts)), 0, 0
 	s.outgoingBytes, s.outgoingAlign, s.alwaysSaved, s.snippets = 0, stackAlign, 0, s.snippets[:0]
 	s.slotUses = s.slotUses[:0]
+	s.calls, out.SparesFramePointer = false, s.optimizes
 	s.exceptions.Reset()
 	s.findEdges()
+	// No jump comes here, but the block's address may be taken.
+	out.Add(mir.Rejoin, 0)
 	s.enter()
 	for i, b := range f.Order {
 		s.edges.next = 0
@@ -72,6 +78,10 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 		}
 	}
 	s.outOfLineEdges()
+	s.unreachableBlocks()
+	if s.outgoingAlign > stackAlign || len(s.slotUses) > 0 {
+		s.keepFramePointer()
+	}
 }
 
 // instruction gives the register of the result, or zero if there is none or it has one already.
@@ -79,11 +89,13 @@ func (s *selector) instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	switch in.Op {
 	case ir.Phi, ir.Param, ir.Result:
 	case ir.Load:
-		return s.load(in.Type, s.address(in.A), in.Flags != 0)
+		return s.loadValue(in)
 	case ir.Store:
 		s.store(in)
 	case ir.Offset:
-		return s.lea(s.offsetAddress(in))
+		if !s.isMadeAtEachUse(in) {
+			return s.lea(s.offsetAddress(in))
+		}
 	case ir.ICmp, ir.FCmp:
 		return s.comparison(in)
 	case ir.Select:
@@ -204,9 +216,12 @@ func (s *selector) copyFrom(physical mir.Reg, kind mir.Kind) mir.Reg {
 
 // constrained emits an instruction that needs particular registers.
 func (s *selector) constrained(in mir.Inst, uses, defs, clobbers mir.RegSet) {
+	s.calls = s.calls || encodings[in.Op].traits&mir.Calls != 0 || in.Op == opAsm
 	in.Imm = s.out.Constrain(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
 	s.emit(in)
 }
+
+func (s *selector) keepFramePointer() { s.out.SparesFramePointer = false }
 
 // isRecent reports whether v was computed in the current trace.
 func (s *selector) isRecent(v ir.Value) bool { return s.regs[v] >= s.traceStart }

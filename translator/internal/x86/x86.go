@@ -8,7 +8,7 @@
 //     only within one operation, so the allocators need not know of that stack.
 //
 // Code is position-independent: data is addressed from rip, through the global offset table if
-// another shared object may define it. Every function keeps rbp as its frame pointer.
+// another shared object may define it.
 package x86
 
 import (
@@ -56,12 +56,14 @@ func isELF64(triple string) bool {
 
 type backend struct {
 	selector
-	emitter emitter
+	combiner combiner
+	emitter  emitter
 }
 
-func newBackend(room int) target.Backend {
+func newBackend(room int, optimizes bool) target.Backend {
 	const bytesForAValue = 8
 	b := &backend{}
+	b.optimizes, b.emitter.relaxes = optimizes, optimizes
 	b.regs, b.edges.inputs = make([]mir.Reg, 0, room), make([]phiInput, 0, room/2)
 	b.emitter.Bytes, b.emitter.fixups = make([]byte, 0, bytesForAValue*room), make([]fixup, 0, room/2)
 	return b
@@ -80,13 +82,16 @@ func machine() *mir.Machine {
 		Scratch:     [...]mir.Reg{scratch, sseScratch, sseScratch},
 		SlotSize:    [...]uint8{8, 8, 16},
 		CalleeSaved: calleeSaved,
-		OpName:      func(op mir.Op) string { return encodings[op].name },
-		RegName:     func(r mir.Reg) string { return regName(r, 8) },
+		// Those that pass the first arguments come last, so that hints find them free.
+		Preferred:    []mir.RegSet{mir.SetOf(rax, rcx) | sse, mir.SetOf(rdx, r8, r9, r10), mir.SetOf(rsi, rdi)},
+		FramePointer: rbp,
+		OpName:       func(op mir.Op) string { return encodings[op].name },
+		RegName:      func(r mir.Reg) string { return regName(r, 8) },
 	}
 	for op := range m.Traits {
 		m.Traits[op] = encodings[op].traits
 	}
-	m.Traits[mir.Copy], m.Traits[mir.Enter] = mir.Pure, mir.Constrained
+	m.SetSharedTraits()
 	return m
 }
 
@@ -110,7 +115,7 @@ func legalOperations() *legalize.Target {
 	t.AllowEach(ints, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
 	t.AllowEach(ints|intVectors, ir.Add, ir.Sub)
 	t.AllowEach(ints|intVectors|boolean, ir.And, ir.Or, ir.Xor)
-	t.AllowEach(wide, ir.UMulHigh, ir.LeadingZeros, ir.TrailingZeros, ir.ByteSwap)
+	t.AllowEach(wide, ir.UMulHigh, ir.SMulHigh, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.ByteSwap)
 	t.AllowEach(floats|floatVectors, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.Sqrt)
 	t.AllowEach(floats|floatVectors|set(ir.F128), ir.FNeg, ir.FAbs)
 	t.Allow(boolean, ints|boolean, ir.ICmp)

@@ -20,7 +20,7 @@ func (a *OnePass) phiLimit() (limit int) {
 // edge sets the slots of the target's phis and jumps. It changes no register but the scratch
 // ones, so the trace can go on after it.
 func (a *OnePass) edge(in *mir.Inst) {
-	moves := a.f.Moves[in.Disp : in.Disp+in.Imm]
+	moves := a.f.MovesOf(in)
 	for i, move := range moves {
 		if move.To != move.From && a.values[move.To].last != 0 {
 			if a.phis[move.To].writer = uint32(i + 1); a.readsSlot(move) && int(move.From) < len(a.phis) {
@@ -45,6 +45,7 @@ func (a *OnePass) edge(in *mir.Inst) {
 	for _, move := range moves {
 		a.retire(move.From)
 	}
+	a.trace(a.position - 1)
 	a.f.Add(mir.Jump, 0).Ref = in.Ref
 }
 

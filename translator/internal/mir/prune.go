@@ -1,0 +1,32 @@
+package mir
+
+import "example.com/sz/translator/internal/ir"
+
+// IsOptional reports whether a Pure instruction may go when its result is unused.
+func (in *Inst) IsOptional() bool { return !in.Keep && (in.Def == 0 || in.Def.IsVirtual()) }
+
+// Prune turns the instructions whose results nothing uses into Nops, and counts in uses, which it
+// returns, how often each register is read.
+func (m *Machine) Prune(f *Func, uses []uint32) []uint32 {
+	uses = ir.Zeroed(uses, len(f.Kinds))
+	flagsLive := false
+	for i := len(f.Insts) - 1; i >= 0; i-- {
+		in := &f.Insts[i]
+		traits := m.Traits[in.Op]
+		isUsed := in.Def != 0 && uses[in.Def] != 0 || flagsLive && traits&SetsFlags != 0
+		if !isUsed && traits&Pure != 0 && in.IsOptional() {
+			*in = Inst{}
+			continue
+		}
+		flagsLive = flagsLive && traits&SetsFlags == 0 || traits&ReadsFlags != 0
+		uses[in.Use[0]]++
+		uses[in.Use[1]]++
+		uses[in.Use[2]]++
+		if in.Op == Edge {
+			for _, move := range f.MovesOf(in) {
+				uses[move.From]++
+			}
+		}
+	}
+	return uses
+}

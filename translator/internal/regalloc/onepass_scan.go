@@ -1,0 +1,66 @@
+package regalloc
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// A value is what the allocator knows of a virtual register.
+type value struct {
+	// last is one more than the position of the last use, or zero if there is none.
+	last uint32
+	// slot is one more than the index of the stack slot, or zero before it needs one.
+	slot uint32
+	reg  uint8
+	// hint is the register that a copy will want it in.
+	hint uint8
+	// global is set if it lives from one trace into another.
+	global bool
+	// crossesCall is set if a call lies between its definition and its last use.
+	crossesCall bool
+}
+
+// scan goes backwards to find where each value ends, and removes the instructions whose results
+// nothing uses. Selectors count on that: they compute a value even if its users fold it in.
+func (a *OnePass) scan() {
+	f := a.f
+	a.values = ir.Zeroed(a.values, len(f.Kinds))
+	values, traitsOf := a.values, a.machine.Traits
+	traceEnd, nextCall := uint32(len(f.Insts)), ^uint32(0)
+	flagsLive := false
+	for _, move := range f.Moves {
+		values[move.To].global = true
+	}
+	for i := len(f.Insts) - 1; i >= 0; i-- {
+		in, after := &f.Insts[i], uint32(i+1)
+		traits := traitsOf[in.Op]
+		def := &values[in.Def]
+		isUsed := in.Def != 0 && def.last != 0 || flagsLive && traits&mir.SetsFlags != 0
+		if !isUsed && traits&mir.Pure != 0 && isRemovable(in) {
+			in.Op = mir.Nop
+			continue
+		}
+		def.global, def.crossesCall = def.last > traceEnd, def.last > nextCall
+		flagsLive = flagsLive && traits&mir.SetsFlags == 0 || traits&mir.ReadsFlags != 0
+		for _, r := range &in.Use {
+			values[r].last = max(values[r].last, after)
+		}
+		switch {
+		case traits&mir.Calls != 0:
+			nextCall = after
+		case in.Op == mir.Label:
+			traceEnd = after
+		case in.Op == mir.Copy && !in.Def.IsVirtual():
+			values[in.Use[0]].hint = uint8(in.Def)
+		case in.Op == mir.Edge:
+			for _, move := range f.MovesOf(in) {
+				values[move.From].last = max(values[move.From].last, after)
+			}
+		}
+	}
+}
+
+// isRemovable keeps what sets a physical register, and the copy that frees one.
+func isRemovable(in *mir.Inst) bool {
+	return in.IsOptional() && (in.Op != mir.Copy || in.Use[0].IsVirtual())
+}

@@ -1,0 +1,44 @@
+// Package regalloc gives virtual registers physical ones. OnePass does so quickly, Global does so
+// well, and Check proves either right.
+package regalloc
+
+import "example.com/sz/translator/internal/mir"
+
+// A rewriter is what both allocators need to write their result.
+type rewriter struct {
+	machine *mir.Machine
+	f       *mir.Func
+	// input is the instructions before allocation, while f gets those after.
+	input []mir.Inst
+}
+
+// trace leaves a Nop that tells Check where an instruction of the input takes effect: just after it.
+func (r *rewriter) trace(index uint32) {
+	if r.f.Traced {
+		r.f.Add(mir.Nop, 0).Ref = index
+	}
+}
+
+func (r *rewriter) newSlot(kind mir.Kind) uint32 {
+	size := uint32(r.machine.SlotSize[kind])
+	return r.f.NewSlot(size, size)
+}
+
+func (r *rewriter) emitCopy(to, from mir.Reg) {
+	in := r.f.Add(mir.Copy, 0)
+	in.Def, in.Use[0] = to, from
+}
+
+func (r *rewriter) emitSpill(slot uint32, from mir.Reg, kind mir.Kind) {
+	r.accessSlot(mir.Spill, slot, kind).Use[0] = from
+}
+
+func (r *rewriter) emitReload(to mir.Reg, slot uint32, kind mir.Kind) {
+	r.accessSlot(mir.Reload, slot, kind).Def = to
+}
+
+func (r *rewriter) accessSlot(op mir.Op, slot uint32, kind mir.Kind) *mir.Inst {
+	in := r.f.Add(op, r.machine.SlotSize[kind])
+	in.Mode, in.Ref = mir.AtSlot, slot
+	return in
+}

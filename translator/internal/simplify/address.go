@@ -1,0 +1,59 @@
+package simplify
+
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+const (
+	maxScale = 3
+	// maxDisplacement leaves selectors room to add to it.
+	maxDisplacement = 1 << 22
+)
+
+// inferAddress folds into an Offset the constants and shifts of its operands. It leaves alone
+// what feeds a phi, whose operand would otherwise have to outlive it.
+func (s *Simplifier) inferAddress(v ir.Value) {
+	f := s.f
+	in := f.Insts[v]
+	displacement := int64(int32(in.C))
+	displace := func(by int64, scale uint8) bool {
+		fits := max(by, -by, displacement, -displacement) < maxDisplacement && by != -1<<63
+		if fits {
+			displacement += by << scale
+		}
+		return fits
+	}
+	if base := &f.Insts[in.A]; base.Op == ir.Offset && base.Flags&ir.FeedsPhi == 0 {
+		switch {
+		case base.B == 0 && displace(int64(int32(base.C)), 0):
+			in.A = base.A
+		case base.B != 0 && in.B == 0 && s.isLocal(in.A) && displace(int64(int32(base.C)), 0):
+			in.A, in.B, in.Aux = base.A, base.B, base.Aux
+		}
+	}
+	for range 2 {
+		index := &f.Insts[in.B]
+		if !index.Op.IsBinary() || f.Insts[index.B].Op != ir.Const || index.Flags&ir.FeedsPhi != 0 {
+			break
+		}
+		switch n := f.Insts[index.B].Signed(); {
+		case index.Op == ir.Add && displace(n, in.Aux):
+			in.B = index.A
+		case index.Op == ir.Shl && n >= 0 && n <= int64(maxScale-in.Aux):
+			in.B, in.Aux = index.A, in.Aux+uint8(n)
+		case index.Op == ir.Mul && in.Aux == 0 && s.isLocal(in.B):
+			// What is left may be a multiplication that one addition does.
+			if scale := min(bits.TrailingZeros64(uint64(n)), maxScale); scale > 0 && n>>scale > 1 && n>>scale <= 9 {
+				in.B, in.Aux = s.with(ir.Mul, index.A, uint64(n>>scale)), uint8(scale)
+			}
+		}
+	}
+	in.C = ir.Value(displacement)
+	f.Insts[v] = in
+}
+
+func (s *Simplifier) isLocal(v ir.Value) bool {
+	return int(v) >= len(s.definedIn) || s.definedIn[v] == s.stamp
+}

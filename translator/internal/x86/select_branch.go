@@ -1,0 +1,136 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file has the branches of -O2, which leave the order of blocks to a later pass and tell it the odds.
+
+// maxSplitDepth bounds how many branches one condition may become.
+const maxSplitDepth = 3
+
+func (s *selector) weighedBranch(in *ir.Inst) {
+	var odds mir.Odds
+	if in.Aux != 0 {
+		odds = mir.OddsOf((float32(in.Aux)-0.9)/(ir.MaxOdds-0.8)) | mir.Stated
+	}
+	taken, other, when := in.B, in.C, true
+	if taken == s.edges.next {
+		taken, other, when, odds = other, taken, false, odds.Inverse()
+	}
+	s.branchWhen(in.A, when, s.edgeLabel(taken, plainStub), odds, maxSplitDepth)
+	s.follow(s.edge(other))
+}
+
+// branchWhen goes to a label if an i1 has a value. "And" and "or" become a branch for each operand.
+func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds, depth int) {
+	in := &s.f.Insts[v]
+	op, a, b := s.logic(in)
+	switch p := ir.Pred(in.Aux); {
+	case depth > 0 && op == ir.Xor && s.isConstant(b, 1):
+		s.branchWhen(a, !when, label, odds, depth-1)
+	case depth > 0 && (op == ir.And || op == ir.Or) && s.isRecent(v):
+		if (op == ir.Or) == when {
+			first, second := splitOdds(odds)
+			s.branchWhen(a, when, label, first, depth-1)
+			s.branchWhen(b, when, label, second, depth-1)
+			return
+		}
+		first, second := splitOdds(odds.Inverse())
+		skip := s.out.NewLabel()
+		s.branchWhen(a, !when, skip, first, depth-1)
+		s.branchWhen(b, when, label, second.Inverse(), depth-1)
+		s.out.Add(mir.Rejoin, 0).Ref = skip
+	default:
+		var c condition
+		if in.Op == ir.FCmp && (p == ir.FOEQ || p == ir.FUNE) && s.f.TypeOf(in.A) != ir.F80 && s.canRepeat(v) {
+			s.compareFloats(in.A, in.B)
+			if c = ifOrderedEqual; p == ir.FUNE {
+				c = inverse(c)
+			}
+		} else {
+			c = s.test(v)
+		}
+		guess := s.guessOdds(in)
+		if !when {
+			c, guess = inverse(c), guess.Inverse()
+		}
+		if odds == 0 {
+			odds = guess
+		}
+		s.branchIf(c, label).Imm = int32(odds)
+	}
+}
+
+// logic sees through the selects that stand for "and" and "or".
+func (s *selector) logic(in *ir.Inst) (op ir.Op, a, b ir.Value) {
+	switch {
+	case in.Op == ir.Select && s.isConstant(in.C, 0):
+		return ir.And, in.A, in.B
+	case in.Op == ir.Select && s.isConstant(in.B, 1):
+		return ir.Or, in.A, in.C
+	}
+	return in.Op, in.A, in.B
+}
+
+// splitOdds shares the odds of leaving equally between two branches in a row.
+func splitOdds(odds mir.Odds) (first, second mir.Odds) {
+	if odds == 0 {
+		return 0, 0
+	}
+	half := odds.Chance() / 2
+	return mir.OddsOf(half) | mir.Stated, mir.OddsOf(half/(1-half)) | mir.Stated
+}
+
+// guessOdds holds that things are seldom equal, negative or not a number.
+func (s *selector) guessOdds(in *ir.Inst) mir.Odds {
+	const unlikely, rare = 3 * mir.Certain / 8, mir.Certain / 256
+	if in.Op != ir.ICmp && in.Op != ir.FCmp || s.f.Insts[in.A].Op == ir.And {
+		return 0
+	}
+	other := &s.f.Insts[in.B]
+	isEdgeCase := other.Op == ir.Const && other.Signed() >= -1 && other.Signed() <= 1
+	switch p := ir.Pred(in.Aux); {
+	case p == ir.FOEQ, p == ir.EQ, p == ir.SLT && isEdgeCase:
+		return unlikely
+	case p == ir.FUNE, p == ir.NE, p == ir.SGT && isEdgeCase:
+		return unlikely.Inverse()
+	case p == ir.FUNO:
+		return rare
+	case p == ir.FORD:
+		return rare.Inverse()
+	}
+	return 0
+}
+
+// chooseFloat selects in SSE registers: by a mask if the condition compares such floats, and
+// otherwise by a branch.
+func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
+	kind, then, otherwise := kindOf(in.Type), s.reg(in.B), s.reg(in.C)
+	if test := &s.f.Insts[in.A]; test.Op == ir.FCmp && s.f.TypeOf(test.A) == in.Type && kind == mir.Float && s.isRecent(in.A) {
+		p, variant := ir.Pred(test.Aux), floatVariant(in.Type)
+		if test.A == in.C && test.B == in.B {
+			p = p.Swapped()
+		} else if test.A != in.B || test.B != in.C {
+			p = ir.FFalse
+		}
+		switch p {
+		case ir.FOLT:
+			return s.define(kind, mir.Inst{Op: opMinss + variant, Use: [3]mir.Reg{then, otherwise}})
+		case ir.FOGT:
+			return s.define(kind, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
+		}
+		mask := s.compareFloatLanes(opCmpss+variant, ir.Pred(test.Aux), s.reg(test.A), s.reg(test.B))
+		return s.define(kind, mir.Inst{Op: opOrps, Use: [3]mir.Reg{s.sse(opAndps, then, mask), s.sse(opAndnps, mask, otherwise)}})
+	}
+	out := s.out
+	result, chosen, joined := out.NewReg(kind), out.NewLabel(), out.NewLabel()
+	s.branchWhen(in.A, true, chosen, 0, 1)
+	for i, source := range [...]mir.Reg{otherwise, then} {
+		out.Moves = append(out.Moves, mir.Move{To: result, From: source})
+		s.take(edge{joined, int32(len(out.Moves) - 1), 1})
+		out.Add(mir.Rejoin, 0).Ref = [...]uint32{chosen, joined}[i]
+	}
+	return result
+}
