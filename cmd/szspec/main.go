@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"example.com/sz/internal/bench"
 	"example.com/sz/internal/cli"
@@ -135,11 +134,7 @@ func status(program string, err error) (int, error) {
 
 func writeModules(ctx context.Context, session *bench.Session, programs []*manifest.Program, dir string) (int, error) {
 	for _, p := range programs {
-		path, err := session.Module(ctx, p)
-		if err == nil {
-			err = bench.CopyFile(path, filepath.Join(dir, p.Name+".bc"), 0o666)
-		}
-		if err != nil {
+		if err := session.WriteModule(ctx, p, dir); err != nil {
 			return status(p.Name, err)
 		}
 	}

@@ -86,13 +86,14 @@ func (n *Session) Close() { trial.RemoveTree(n.scratch) }
 
 func (n *Session) isHybrid() bool { return len(n.settings.Include)+len(n.settings.Exclude) > 0 }
 
-// Module builds a program's module, and returns its path.
-func (n *Session) Module(ctx context.Context, p *manifest.Program) (string, error) {
+// WriteModule writes a program's bitcode to dir, and beside it a response file of the flags for its link.
+func (n *Session) WriteModule(ctx context.Context, p *manifest.Program, dir string) error {
 	s, err := p.Module(ctx, n.settings)
 	if err != nil {
-		return "", err
+		return err
 	}
-	return s.Inputs[0], nil
+	path := filepath.Join(dir, p.Name)
+	return errors.Join(copyFile(s.Inputs[0], path+".bc", 0o666), cli.WriteOutput(path+".ldflags", fmt.Appendln(nil, s.CFlags, s.LDFlags)))
 }
 
 // Run measures the programs. A program that fails is in the report, and the others go on.

@@ -98,7 +98,7 @@ func (n *Session) contest(ctx context.Context, p *manifest.Program, entry *Progr
 		}
 	}
 	if s.Out != "" && !subject.isOut() {
-		if err := CopyFile(subject.executable, filepath.Join(s.Out, p.Name), 0o777); err != nil {
+		if err := copyFile(subject.executable, filepath.Join(s.Out, p.Name), 0o777); err != nil {
 			return err
 		}
 	}
@@ -108,8 +108,8 @@ func (n *Session) contest(ctx context.Context, p *manifest.Program, entry *Progr
 	return (&judge{Session: n, program: p, module: plain, dir: dir, rivals: peers}).timeRuns(ctx, contenders)
 }
 
-// CopyFile replaces a file whole or not at all.
-func CopyFile(from, to string, mode os.FileMode) error {
+// copyFile replaces a file whole or not at all.
+func copyFile(from, to string, mode os.FileMode) error {
 	data, err := os.ReadFile(from)
 	if err != nil {
 		return err

@@ -2,12 +2,12 @@ package bench
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"example.com/sz/internal/cmdtest"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/manifest"
 )
@@ -23,7 +23,6 @@ func TestFigures(t *testing.T) {
 	defer func(real []shape) { shapes = real }(shapes)
 	shapes = []shape{{"loops", 2, loops}}
 	dir := t.TempDir()
-	check(exec.Command("go", "build", "-o", dir, "example.com/sz/cmd/szc").Run())
 	for name, text := range map[string]string{
 		"m.yaml":  "programs: [{name: small, sources: small.c}, {name: large, sources: '*.c'}]",
 		"small.c": "int main(void) { return 0; }",
@@ -33,7 +32,7 @@ func TestFigures(t *testing.T) {
 	}
 	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), manifest.Store(dir))
 	check(err)
-	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc", Bad: "sz", LLVM: "19", Cache: "off", Plugin: dir + "/szplugin"}
+	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc", Bad: "sz", LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
 	session, err := Start(t.Context(), settings, manifest.Store(dir))
 	check(err)
 	defer session.Close()

@@ -51,10 +51,11 @@ var driverName = regexp.MustCompile(`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|cc
 // cross compiler for the target.
 func (b *Build) findDriver(name string, l language) (string, error) {
 	find := func(name string) (string, error) {
-		if name == "clang" || name == "clang++" || name == "llvm-as" || name == "llvm-dis" {
-			return b.LLVM.Find(name)
+		lookUp := exec.LookPath
+		if slices.Contains([]string{"clang", "clang++", "llvm-as", "llvm-dis", "llvm-link"}, name) {
+			lookUp = b.LLVM.Find
 		}
-		path, err := exec.LookPath(name)
+		path, err := lookUp(name)
 		if err != nil {
 			return "", err
 		}

@@ -31,11 +31,7 @@ func (b *Build) Merge(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil || len(parts) == 1 {
 		return parts[0], err
 	}
-	path, err := b.LLVM.Find("llvm-link")
-	if err != nil {
-		return nil, err
-	}
-	link, err := b.compiler(ctx, []string{path}, bitcode)
+	link, err := b.compiler(ctx, []string{"llvm-link"}, bitcode)
 	if err != nil {
 		return nil, err
 	}

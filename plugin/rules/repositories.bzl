@@ -2,7 +2,7 @@
 
 visibility("//")
 
-_LLVM_TOOLS = ["clang", "clang++", "llc", "llvm-as", "llvm-dis"]
+_LLVM_TOOLS = ["clang", "clang++", "llc", "llvm-as", "llvm-dis", "llvm-link"]
 
 # Newest first. These are the versions whose bitcode the translator reads.
 _LLVM_VERSIONS = [str(version) for version in range(22, 13, -1)]
