@@ -79,3 +79,12 @@ func TestASelectionIsSmall(t *testing.T) {
 		t.Errorf("got %.100s", got)
 	}
 }
+
+func TestReproductionHoldsNoKey(t *testing.T) {
+	flags := strings.Fields("--remote_header=key=1 -c opt --bes_header key=2 --@sz//:exclude=f --@sz//:bad=llc")
+	target := &Target{Manifest: &Manifest{Label: "//a:b"}, client: &client{flags: flags}, args: []string{"x y"}}
+	const want = "bazel test //a:b -c opt --@sz//:bad=llc --@sz//:include_data=g '--test_arg=x y'"
+	if got := target.Reproduction([]string{"-include-data", "g"}); got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/cache"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 )
@@ -64,19 +65,19 @@ func newClient(s *config.Settings) (c *client, err error) {
 	if len(s.Inputs) > 0 && !strings.HasPrefix(s.Inputs[0], "-") {
 		return nil, fmt.Errorf("%s: with -bazel there are no inputs, only flags for Bazel after --", s.Inputs[0])
 	}
-	s.BazelFlags, s.Inputs = s.Inputs, nil
+	c = &client{flags: s.Inputs, env: os.Environ()}
+	s.Inputs = nil
 	for _, setting := range []struct {
 		name  string
 		value *string
 	}{{"good", &s.Good}, {"bad", &s.Bad}, {"split", &s.Split}} {
 		if *setting.value != "" {
-			s.BazelFlags, *setting.value = append(s.BazelFlags, settingFlag(setting.name, *setting.value)), ""
+			c.flags, *setting.value = append(c.flags, settingFlag(setting.name, *setting.value)), ""
 		}
 	}
 	if err := refuseOverridden(s); err != nil {
 		return nil, err
 	}
-	c = &client{flags: s.BazelFlags, env: os.Environ()}
 	if c.command, err = cli.Split("bazel-command", cmp.Or(strings.TrimSpace(s.BazelCommand), "bazel")); err != nil {
 		return nil, err
 	}
@@ -100,7 +101,7 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	// Under sz_bisect, Bazel's flags are out of sight. Of those, the sides matter most.
 	words := []string{"bazel", "test", t.Label}
 	if t.client != nil {
-		words = append(words, slices.DeleteFunc(slices.Clone(t.client.flags), selectionSetting.MatchString)...)
+		words = append(words, t.client.ownFlags()...)
 	} else {
 		words = append(words, t.Overrides...)
 	}
@@ -113,4 +114,28 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	return cli.Join(words...)
 }
 
-var selectionSetting = regexp.MustCompile(`^--[^=]*//:(include|exclude|include_data)=`)
+// Identity changes whenever a run could give another result for the same executable and runfiles.
+func (t *Target) Identity() string {
+	parts := []string{t.Command(), fmt.Sprint(t.Test)}
+	if t.client != nil {
+		parts = append(parts, t.client.ownFlags()...)
+	}
+	return cache.Key(parts...)
+}
+
+// foreignFlag matches the selection, and the flags for remote services, which may hold keys.
+var foreignFlag = regexp.MustCompile(`^--([^=]*//:(include|exclude|include_data)(=|$)|(remote|bes|tls|google|credential)_)`)
+
+// ownFlags returns the user's flags that shape the program and its test.
+func (c *client) ownFlags() (flags []string) {
+	keep := true
+	for _, word := range c.flags {
+		if strings.HasPrefix(word, "-") { // or else it is the last flag's value
+			keep = !foreignFlag.MatchString(word)
+		}
+		if keep {
+			flags = append(flags, word)
+		}
+	}
+	return flags
+}

@@ -48,7 +48,20 @@ type Prebuilt struct {
 
 // Planned is [New] for a plan, whose files stand for the inputs.
 func Planned(ctx context.Context, s *config.Settings, plan Plan) (*Build, error) {
-	return newBuild(ctx, s, func(b *Build) ([]*module, error) { return b.readPlan(plan) })
+	b, err := newBuild(ctx, s, func(b *Build) ([]*module, error) { return b.readPlan(plan) })
+	if err != nil || b.Good.given == nil {
+		return b, err
+	}
+	// With both plain builds it is a search, which asks what kind of compiler each side is.
+	for _, side := range []*Side{b.Good, b.Bad} {
+		if side.kind != compilerSide {
+			continue
+		}
+		if err := b.open(ctx, side); err != nil {
+			return nil, fmt.Errorf("the %s side (%s): %w", side.name, side.spec, err)
+		}
+	}
+	return b, nil
 }
 
 func (b *Build) readPlan(plan Plan) ([]*module, error) {

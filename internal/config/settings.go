@@ -31,7 +31,6 @@ type Settings struct {
 
 	// With a Bazel target, Good and Bad are empty unless they were given.
 	Manifest, Bazel, BazelCommand string
-	BazelFlags                    []string
 
 	List   bool
 	Output string

@@ -153,7 +153,7 @@ func (h *hunt) resume() error {
 		}
 	}
 	if h.target != nil {
-		search["test"] = cache.Key(h.test.Command, fmt.Sprint(h.target.Test))
+		search["test"] = h.target.Identity()
 	}
 	var sums []string
 	for _, input := range s.Inputs {

@@ -10,6 +10,7 @@ _WORKER = {
     "supports-multiplex-workers": "1",
     "supports-worker-cancellation": "1",
     "supports-workers": "1",
+    "worker-key-mnemonic": "SzTranslate",
 }
 
 _COMMON = dict(

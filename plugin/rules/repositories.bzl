@@ -86,7 +86,12 @@ def _sz_installed_toolchain_impl(rctx):
         path = rctx.workspace_root.get_child(directory, command) if directory else rctx.which(command)
         if not path or not path.exists:
             fail("%s is not in %s: install the commands, and give their directory with --repo_env=SZ_BIN=DIR" % (command, directory or "PATH"))
-        rctx.symlink(path, command)
+
+        # A link would lead nowhere in a sandbox that hides the directory, as it does /tmp.
+        rctx.watch(path)
+        copy = rctx.execute(["cp", path, command])
+        if copy.return_code:
+            fail(copy.stderr)
     rctx.file("BUILD.bazel", 'load("%s", "sz_toolchain")\n' % Label("//:toolchains.bzl") + _LLVM_BUILD + _TOOLCHAIN_BUILD)
 
 sz_installed_toolchain = repository_rule(

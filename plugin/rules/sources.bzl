@@ -124,7 +124,7 @@ def _sources_aspect_impl(target, ctx):
     deps = hidden + (attrs.deps if type(getattr(attrs, "deps", None)) == "list" else [])
 
     # What a directory holds is not known until it is built.
-    if ctx.rule.kind != "cc_library" or "no-sz" in attrs.tags or any([src.is_directory for src in ctx.rule.files.srcs]):
+    if ctx.rule.kind != "cc_library" or "no-sz" in attrs.tags or any([src.is_directory or src.extension == "asm" for src in ctx.rule.files.srcs]):
         return [merge_sources(deps)]
     srcs = ctx.rule.files.srcs
     contexts = [t[CcInfo].compilation_context for t in [target] + hidden]

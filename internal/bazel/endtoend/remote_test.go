@@ -71,6 +71,7 @@ func wantRunner(t *testing.T, spawns []spawn, runner string, atLeast int) {
 }
 
 func TestRemote(t *testing.T) {
+	t.Parallel()
 	const faulty = "//ledger:faulty_test"
 	r, w := startRemote(t), newWorkspace(t, "first")
 	built := w.call(t, r.flags("test", "//...")...)
@@ -94,8 +95,8 @@ func TestRemote(t *testing.T) {
 		for _, s := range w.spawns() {
 			own, board := 0, false
 			for _, input := range s.Inputs {
-				switch name, ours := strings.CutPrefix(input.Path, "szbisect_probes/"); {
-				case !ours:
+				switch dir, name := filepath.Split(input.Path); {
+				case !strings.HasSuffix(dir, "szbisect_probes/"):
 				case name == "switchboard":
 					boards[input.Digest.Hash], board = true, true
 				case name != "switchboard.json":
@@ -136,13 +137,15 @@ func TestRemote(t *testing.T) {
 		wantText(t, nine.run(t, 0, nine.bazel, "test", "//ir:ir_test"), "worker", "1 test passes")
 		report, _ := nine.search(t, []string{nine.bazel, "run", "//nine:bisect", "--"})
 		wantCulprit(t, report, "adler32")
+		report, _ = nine.search(t, nine.szbisect("//nine:faulty_test", "-j", "2"))
+		wantCulprit(t, report, "adler32")
 		report, _ = nine.search(t, nine.szbisect("//nine:faulty_test", "-j", "2"), r.flags("--")...)
 		wantCulprit(t, report, "adler32")
 		wantRunner(t, nine.spawns(), "remote", report.Runs)
 	})
 
 	t.Run("LostWorker", func(t *testing.T) {
-		// The sixth run, which is in the search's first round and would pass, waits to be killed.
+		// From the sixth run on, which is the search proper, the first that has passed waits to be killed.
 		dir := t.TempDir()
 		runner, waiting := filepath.Join(dir, "runner"), filepath.Join(dir, "waiting")
 		script := fmt.Sprintf("#!/bin/sh\necho >>%s\n[ $(wc -l <%[1]s) -ge 6 ] && \"$@\" && mkdir %s && sleep 600\nexec \"$@\"\n", cli.Join(runner+".runs"), cli.Join(waiting))
@@ -163,6 +166,5 @@ func TestRemote(t *testing.T) {
 		if wantText(t, output, "probes brought no result"); !t.Failed() {
 			check(<-restarted)
 		}
-		t.Log(output)
 	})
 }

@@ -18,6 +18,7 @@ const hybrid = "//ledger:hybrid_test"
 
 // TestRules has its parts share a server and what it has built.
 func TestRules(t *testing.T) {
+	t.Parallel()
 	w := newWorkspace(t, "example")
 	for _, part := range []struct {
 		name string
@@ -143,8 +144,11 @@ func testAwkward(t *testing.T, w *workspace) {
 	wantCulprit(t, report, "flags")
 	wantText(t, report.Culprits[0].Reproduce, cli.Join(sides...))
 	wantText(t, w.read("out dir/report.html"), "//awkward:awkward_test")
-	report, _ = w.search(t, w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT"))
+	report, _ = w.search(t, w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT", "-j", "2"),
+		"--", "--incompatible_sandbox_hermetic_tmp") // the default, which scripts/bazel turns off
 	wantCulprit(t, report, "flags")
+
+	w.call(t, "test", "//cross:cross_test", "--run_under=qemu-aarch64")
 }
 
 func testMistakes(t *testing.T, w *workspace) {
