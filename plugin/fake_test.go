@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -34,6 +35,10 @@ func TestMain(m *testing.M) {
 	case "host":
 		fmt.Println(playHost(os.Args[1], os.Args[2:]))
 	default:
+		// Bazel starts tests with SIGINT ignored. A handler is not inherited, so hosts can be interrupted again.
+		if signal.Ignored(os.Interrupt) {
+			signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+		}
 		os.Exit(m.Run())
 	}
 }
