@@ -34,7 +34,7 @@ const (
 type Options struct {
 	Level    Level
 	FileType FileType
-	// Target is "x8664", or empty for the module's own.
+	// Target is "x8664", "x8632", or empty for the module's own.
 	Target string
 	// Threads is the number of workers: 0 means one for each core.
 	Threads int
@@ -98,7 +98,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 }
 
 func targetsNamed(name string) ([]*target.Target, error) {
-	all := []*target.Target{x86.Target64()}
+	all := []*target.Target{x86.Target64(), x86.Target32()}
 	var names []string
 	for i, t := range all {
 		if names = append(names, t.Name); t.Name == name {

@@ -86,6 +86,9 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if (attributes.result|declared.result)&ir.AttrZExt != 0 {
 		flags |= ir.ResultZExt
 	}
+	if (attributes.result|declared.result)&ir.AttrInReg != 0 {
+		flags |= ir.ResultInReg
+	}
 	conv := callConv(convention & conventionMask)
 	v := f.Emit(ir.Inst{Op: ir.Call, Aux: uint8(conv), Flags: flags, Type: result, A: callee, B: start, C: ir.Value(n)})
 	if result != ir.Void {

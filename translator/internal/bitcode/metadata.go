@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"bytes"
 	"sync"
 
 	"example.com/sz/translator/internal/bitstream"
@@ -25,6 +26,16 @@ type moduleMetadata struct {
 	once   sync.Once
 	// strings has an entry for each id; it is empty for nodes that are not strings.
 	strings []string
+}
+
+// mayBeShared looks for the names of two module flags, which are among the strings that open a block.
+func (f *File) mayBeShared() bool {
+	for _, body := range f.metadata.blocks {
+		if r := f.reader(body, blockMetadata); r.NextRecord() && r.Code == metadataStrings {
+			return bytes.Contains(r.Blob, []byte("PIC Level")) && !bytes.Contains(r.Blob, []byte("PIE Level"))
+		}
+	}
+	return false
 }
 
 func (d *Decoder) metadataString(id uint64) string {

@@ -47,6 +47,8 @@ const (
 	Tail                           // a call that does not use its caller's frame
 	Aligned                        // a load from a multiple of 16
 	FeedsPhi                       // an Add or Offset that is an operand of a phi, once simplified
+
+	ResultInReg = Cleanup // a call whose result has the attribute inreg
 )
 
 // MaxOdds is the Aux of a Branch that is all but always taken. 1 means all but never, and 0 unknown.

@@ -13,6 +13,8 @@ type Module struct {
 	// LLVMVersion is the major version that wrote the module, whose ABI we follow.
 	LLVMVersion int
 	Layout      Layout
+	// MayBeShared is set if the module was compiled for a shared library.
+	MayBeShared bool
 	Asm         string
 	Globals     []Global
 	Comdats     []Comdat
@@ -122,6 +124,9 @@ const (
 	ColdConv     CallConv = 9
 	PreserveMost CallConv = 14
 	PreserveAll  CallConv = 15
+	StdCallConv  CallConv = 64
+	FastCallConv CallConv = 65
+	ThisCallConv CallConv = 70
 	SysVConv     CallConv = 78
 	Win64Conv    CallConv = 79
 )
@@ -163,8 +168,10 @@ const (
 	AttrSRet
 	// AttrSplit marks the first of the parts of a value.
 	AttrSplit
-	// AttrPair marks the first half of an argument that is an integer of two words.
-	AttrPair
+	// AttrQuad marks the first word of an argument that is a scalar of 128 bits.
+	AttrQuad
+	// AttrLibrary marks an argument of a routine of libc or libgcc.
+	AttrLibrary
 	// AttrUnsupported marks a way of passing that no target implements.
 	AttrUnsupported
 

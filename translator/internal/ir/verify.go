@@ -157,9 +157,9 @@ func (f *Func) typesAgree(in *Inst) bool {
 	case op.IsUnary():
 		return is(in.A, t) && t.IsFloat() == op.IsFloat()
 	case op.IsConversion():
-		// Between vector registers a conversion may use half the lanes, and an f80 has spare bits.
+		// Between vector registers a conversion may use half the lanes, and a float has spare bits.
 		from := f.TypeOf(in.A)
-		inVectorRegisters := min(from.TotalBits(), t.TotalBits()) >= 80 && (from.IsVector() || t.IsVector())
+		inVectorRegisters := min(from.TotalBits(), t.TotalBits()) >= 64 && (from.IsVector() || t.IsVector())
 		return IsValidConversion(op, from, t) || inVectorRegisters
 	}
 	switch in.Op {

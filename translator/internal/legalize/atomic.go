@@ -7,6 +7,9 @@ var atomicTypes = Types(ir.Void, ir.I8, ir.I16, ir.I32, ir.I64)
 
 func (l *Legalizer) atomicLoad(t ir.Type, address ir.Value, flags ir.Flags) ir.Value {
 	bits := ir.Int(t.TotalBits())
+	if pair := l.target.AtomicPair; pair.Bits() == bits.Bits() && flags&ir.Underaligned == 0 {
+		return l.bitcast(l.load(pair, address, 0, ir.Volatile), t)
+	}
 	if bits.Bits() > l.wordBits {
 		return l.bitcast(l.compareSwap(address, l.zero(bits), l.zero(bits), flags), t)
 	}

@@ -85,7 +85,7 @@ func (l *Legalizer) library(result ir.Type, prefix, stem, suffix string, args ..
 	direct := l.direct
 	l.direct |= Types(ir.F16, ir.BF16)
 	callee := l.f.NewAddress(l.f.Extern(prefix, stem, suffix), 0)
-	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, l.temp(len(args)))
+	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, l.each(len(args), func(int) ir.Attr { return ir.AttrLibrary }))
 	l.direct = direct
 	return v
 }
@@ -97,8 +97,10 @@ func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
 		return t
 	case (form == asWords || form == asChunks) && l.partCount(t) == 1:
 		return l.partType(t, 0)
-	case t == ir.Int(vectorBits):
+	case t == ir.I128 && l.word == ir.I64:
 		return l.wordVector()
+	case t == ir.I64:
+		return ir.F64
 	}
 	ir.Refuse("an operand of inline asm of type %v", t)
 	return t
@@ -108,7 +110,7 @@ func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
 func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
 	t := in.Type
 	registers := l.each(len(args), func(i int) ir.Value {
-		if register := l.asmRegister(l.typeOf(args[i])); register.IsVector() && !l.typeOf(args[i]).IsVector() {
+		if register := l.asmRegister(l.typeOf(args[i])); l.partCount(l.typeOf(args[i])) > 1 {
 			return l.bitcast(args[i], register)
 		}
 		return l.parts(args[i])[0]
@@ -127,7 +129,7 @@ func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.V
 		switch want := output(i); {
 		case want.IsVector():
 			outputs[i] = l.join(want, v)
-		case l.typeOf(v).IsVector():
+		case l.partCount(want) > 1:
 			outputs[i] = l.bitcast(v, want)
 		default:
 			outputs[i] = l.resize(v, want, false)

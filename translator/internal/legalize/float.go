@@ -223,6 +223,8 @@ func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 		return l.asFloat(l.intToFloat(a, ir.F32, signed), to)
 	case carrier != ir.Void:
 		return l.convert(ir.SIToFP, l.resize(a, carrier, signed), to)
+	case from.Bits() <= 2*l.wordBits && l.word == ir.I32 && to != ir.F128:
+		return l.pairToFloat(a, to, signed)
 	case from == ir.I64 && to == ir.F80:
 		wrapped := l.convert(ir.SIToFP, a, to)
 		return l.choose(l.isNegative(a), l.binary(ir.FAdd, wrapped, l.twoToThe(to, 64)), wrapped)
@@ -245,6 +247,21 @@ func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 	return l.library(to, name, modeOf(width), modeOf(to), l.resize(a, width, signed))
 }
 
+// pairToFloat adds up two words of 32 bits, each of which an f64 holds exactly. So the result is
+// rounded once, by the sum or after one that is exact.
+func (l *Legalizer) pairToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
+	if l.typeOf(a) == l.word {
+		biased := l.convert(ir.SIToFP, l.binary(ir.Xor, a, l.signBit(l.word)), ir.F64)
+		return l.asFloat(l.unary(ir.FAbs, l.binary(ir.FAdd, biased, l.twoToThe(ir.F64, 31))), to)
+	}
+	words, sum := l.parts(l.pad(a, signed)), ir.F80
+	if to == ir.F64 {
+		sum = to
+	}
+	high := l.binary(ir.FMul, l.intToFloat(words[1], sum, signed), l.twoToThe(sum, 32))
+	return l.asFloat(l.binary(ir.FAdd, high, l.intToFloat(words[0], sum, false)), to)
+}
+
 // hugeToFloat converts the leading two words, whose last bit records whether any below were set,
 // and scales the result.
 func (l *Legalizer) hugeToFloat(a ir.Value, to ir.Type) ir.Value {
@@ -264,8 +281,8 @@ func (l *Legalizer) floatToInt(a ir.Value, to ir.Type, signed bool) ir.Value {
 	switch carrier := l.signedCarrier(from, to, signed); {
 	case carrier != ir.Void:
 		return l.resize(l.convert(ir.FPToSI, a, carrier), to, false)
-	case to == ir.I64 && l.target.allows(ir.FPToSI, to, from):
-		half := l.twoToThe(from, 63)
+	case to == l.word && l.target.allows(ir.FPToSI, to, from):
+		half := l.twoToThe(from, l.wordBits-1)
 		large := l.compare(ir.FOGE, a, half)
 		low := l.convert(ir.FPToSI, l.binary(ir.FSub, a, l.choose(large, half, l.zero(from))), to)
 		return l.binary(ir.Xor, low, l.choose(large, l.signBit(to), l.zero(to)))

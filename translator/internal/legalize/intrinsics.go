@@ -39,6 +39,10 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 		return l.join(t, first, second)
 	}
 	switch {
+	case id.IsSelected() && t == doubled(l.word) && l.passesDirectly(&ir.Inst{B: in.B, C: in.C}):
+		in.Type = ir.Void
+		l.emit(in)
+		return l.build(t, l.result)
 	case id.IsSelected():
 		ir.Refuse("the intrinsic %s", declared.Name)
 	case id == ir.Reduce || id >= ir.ReduceFMin:

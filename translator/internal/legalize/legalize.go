@@ -80,9 +80,9 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.target, l.f, l.m = target, f, f.Module
 	l.word, l.wordBits = l.m.Layout.Word, l.m.Layout.Word.Bits()
-	l.direct = target.Registers &^ Types(ir.F16, ir.BF16)
+	l.direct = target.Registers &^ (Types(ir.F16, ir.BF16) | target.PassedAsWords)
 	if f.Global().Traits&ir.SoftFloat != 0 {
-		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, ir.I64)
+		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)
 	}
 	l.limit = GrowthAllowance + GrowthFactor*(len(f.Insts)+len(f.Pool))
 	l.oldPhis, l.scratch, l.resultAddress = l.oldPhis[:0], 0, 0

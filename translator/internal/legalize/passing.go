@@ -45,6 +45,10 @@ func (l *Legalizer) passedVector(t ir.Type) ir.Type {
 // halfInVectorRegister tells the convention since LLVM 15 from the one before, which used integers.
 func (l *Legalizer) halfInVectorRegister() bool { return l.m.LLVMVersion >= 15 || l.direct.Has(ir.F16) }
 
+func (l *Legalizer) isPassedAsInteger(t ir.Type) bool {
+	return isHalf(t) && !l.halfInVectorRegister() || l.target.PassedAsWords.Has(t)
+}
+
 // passedLane is the type that a lane of a vector is widened to, when it goes alone.
 func (l *Legalizer) passedLane(t ir.Type) ir.Type {
 	if t.IsInt() && t.Bits() > l.wordBits {
@@ -56,8 +60,8 @@ func (l *Legalizer) passedLane(t ir.Type) ir.Type {
 // pass appends the registers of a value to l.passed.
 func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	first := len(l.passed.values)
-	if l.passMember(v, attr); l.typeOf(v) == doubled(l.word) {
-		l.passed.attrs[first] |= ir.AttrPair
+	if l.passMember(v, attr); l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
+		l.passed.attrs[first] |= ir.AttrQuad
 	}
 }
 
@@ -105,7 +109,7 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 		} else {
 			v = l.bitcast(v, carrier)
 		}
-	case isHalf(t) && !l.halfInVectorRegister():
+	case l.isPassedAsInteger(t):
 		v = l.bitsOf(v)
 	case l.formOf(t) == asWords:
 		v = l.pad(v, signed)
@@ -131,8 +135,8 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			return l.resize(l.take(carrier, registers), t, false)
 		}
 		return l.bitcast(l.take(carrier, registers), t)
-	case isHalf(t) && !l.halfInVectorRegister():
-		return l.bitcast(l.take(ir.I16, registers), t)
+	case l.isPassedAsInteger(t):
+		return l.bitcast(l.take(t.AsInt(), registers), t)
 	case l.formOf(t) == asWords:
 		return l.resize(l.take(l.padded(t), registers), t, false)
 	}

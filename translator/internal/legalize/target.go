@@ -58,6 +58,10 @@ func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 type Target struct {
 	// Registers is the types that a value can have.
 	Registers TypeSet
+	// PassedAsWords is the floats among them that cross a call as integers.
+	PassedAsWords TypeSet
+	// AtomicPair is a type whose aligned load reads two words at once, or Void.
+	AtomicPair ir.Type
 	// CanReturn reports whether values of these types go back in registers.
 	CanReturn func(conv ir.CallConv, types []ir.Type) bool
 	// legal gives, for an operation and its result's type, the types that its operand A may have.

@@ -58,6 +58,10 @@ func (l *Legalizer) lane(vector ir.Value, i int) ir.Value {
 	case ir.Data:
 		return l.integer(t.Element(), field(l.f.Image(in), i, t.Element().Bytes()))
 	}
+	if element := t.Element(); l.formOf(element) == asWords {
+		words, n := l.bitcast(vector, l.wordVector()), l.partCount(element)
+		return l.build(element, func(word int, _ ir.Type) ir.Value { return l.lane(words, i*n+word) })
+	}
 	return l.emit(ir.Inst{Op: ir.ExtractLane, Type: t.Element(), A: vector, B: l.integer(ir.I32, uint64(i))})
 }
 
@@ -71,6 +75,13 @@ func (l *Legalizer) withLane(vector ir.Value, i int, lane ir.Value) ir.Value {
 	case asChunks:
 		n := chunkType(t).Lanes()
 		return l.withPart(vector, i/n, l.withLane(l.parts(vector)[i/n], i%n, lane))
+	}
+	if l.formOf(t.Element()) == asWords {
+		words, parts := l.bitcast(vector, l.wordVector()), l.parts(lane)
+		for word, part := range parts {
+			words = l.withLane(words, i*len(parts)+word, part)
+		}
+		return l.bitcast(words, t)
 	}
 	return l.emit(ir.Inst{Op: ir.InsertLane, Type: t, A: vector, B: lane, C: l.integer(ir.I32, uint64(i))})
 }

@@ -162,7 +162,11 @@ type Move struct {
 
 // A Constraint is the physical registers that an instruction reads, sets, and otherwise destroys.
 // One copy takes each result out of Defs.
-type Constraint struct{ Uses, Defs, Clobbers RegSet }
+type Constraint struct {
+	Uses, Defs, Clobbers RegSet
+	// Popped is the bytes of arguments that a call's callee, or a return, removes from the stack.
+	Popped int32
+}
 
 // A Slot is a part of the frame.
 type Slot struct {

@@ -6,7 +6,7 @@ import (
 )
 
 // This file places arguments and results that are already in legal types. It is the System V
-// ABI, with what LLVM adds for the signatures that C cannot express.
+// ABI, with what LLVM adds for the signatures that C cannot express. abi32.go has x86-32's part.
 
 var (
 	argumentRegs = [...]mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
@@ -28,11 +28,21 @@ type location struct {
 
 // An assigner hands out the locations of arguments in order.
 type assigner struct {
-	m                      *ir.Module
-	general, sse           int
+	m              *ir.Module
+	conv           ir.CallConv
+	is32, variadic bool
+	general, sse   int
+	// taken is x86-32's general registers that have an argument.
+	taken                  mir.RegSet
 	stackBytes, stackAlign uint64
 	// pairOnStack is set between the halves of an i128 that did not fit the registers.
 	pairOnStack bool
+	// resultFirst is set if the stack starts with the address of the result.
+	resultFirst bool
+}
+
+func (s *selector) newAssigner(conv ir.CallConv, variadic bool) assigner {
+	return assigner{m: s.f.Module, conv: conv, is32: s.is32, variadic: variadic}
 }
 
 // The versions of LLVM that changed where the parts of a value go.
@@ -45,6 +55,9 @@ const (
 )
 
 func (a *assigner) next(t ir.Type, attr ir.Attr) location {
+	if a.is32 {
+		return a.next32(t, attr)
+	}
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 8), max(byVal.Align, 8))
 	}
@@ -67,7 +80,7 @@ func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
 	switch version := a.m.LLVMVersion; {
 	case a.pairOnStack:
 		a.pairOnStack = false
-	case lacksPair && attr&ir.AttrPair != 0 && version >= keepsOnlyPairsWhole:
+	case lacksPair && attr&ir.AttrQuad != 0 && version >= keepsOnlyPairsWhole:
 		a.pairOnStack = true
 		return a.onStack(8, 16)
 	case lacksPair && attr&ir.AttrSplit != 0 && version >= keepsSplitsWhole && version < keepsOnlyPairsWhole:
@@ -82,7 +95,7 @@ func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
 
 func (a *assigner) onStack(size, align uint64) location {
 	offset := ir.AlignUp(a.stackBytes, align)
-	a.stackBytes, a.stackAlign = offset+ir.AlignUp(size, 8), max(a.stackAlign, align)
+	a.stackBytes, a.stackAlign = offset+ir.AlignUp(size, uint64(a.m.Layout.Word.Bytes())), max(a.stackAlign, align)
 	checkFrameSize(a.stackBytes + a.stackAlign)
 	return location{offset: int32(offset)}
 }
@@ -90,6 +103,7 @@ func (a *assigner) onStack(size, align uint64) location {
 // A resultAssigner hands out the registers of results in order.
 type resultAssigner struct {
 	conv              ir.CallConv
+	is32, inReg       bool
 	general, sse, x87 int
 }
 
@@ -102,6 +116,8 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 			return 0
 		}
 		return resultRegs[a.general-1]
+	case a.is32:
+		sseLimit = a.sseLimit32(t)
 	case t.IsVector():
 		sseLimit = 4
 	case t.Bits() == 16 || a.conv == ir.FastConv && t.Bits() <= 64:
@@ -119,10 +135,10 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	return onX87
 }
 
-func canReturn(conv ir.CallConv, types []ir.Type) bool {
-	a := resultAssigner{conv: conv}
+func (a *arch) canReturn(conv ir.CallConv, types []ir.Type) bool {
+	results := resultAssigner{conv: conv, is32: a.is32}
 	for _, t := range types {
-		if a.next(t) == 0 {
+		if results.next(t) == 0 {
 			return false
 		}
 	}
@@ -130,8 +146,13 @@ func canReturn(conv ir.CallConv, types []ir.Type) bool {
 }
 
 // preservedBy is the registers that a convention's functions must leave unchanged, results aside.
-// All the conventions that we know place their arguments alike, and preserve at least what C does.
-func preservedBy(conv ir.CallConv) mir.RegSet {
+// All the conventions that we know preserve at least what C does, and on x86-64 place their arguments alike.
+func (a *arch) preservedBy(conv ir.CallConv) mir.RegSet {
+	calleeSaved, callerSaved := a.calleeSaved, a.callerSaved
+	if a.is32 {
+		checkConvention32(conv)
+		return calleeSaved
+	}
 	switch conv {
 	case ir.CConv, ir.FastConv, ir.SysVConv:
 		return calleeSaved

@@ -64,15 +64,15 @@ type asmStatement struct {
 	exits       []asmExit
 }
 
-const usableGeneral = allGeneral &^ (1<<rsp | 1<<rbp)
+func (a *arch) usableGeneral() mir.RegSet { return a.general &^ framing }
 
-func parseConstraints(constraints string) (st asmStatement) {
+func (a *arch) parseConstraints(constraints string) (st asmStatement) {
 	for code := range strings.FieldsFuncSeq(constraints, func(c rune) bool { return c == ',' }) {
 		if name, isClobber := strings.CutPrefix(code, "~"); isClobber {
 			if depth, ok := x87Named(name); ok {
 				st.x87Clobbers |= 1 << depth
 			}
-			st.clobbers |= regNamed(name).Bit() & (usableGeneral | allSSE)
+			st.clobbers |= regNamed(name).Bit() & (a.usableGeneral() | a.vectors)
 			if regNamed(name) == rbp {
 				ir.Refuse("inline asm that changes the frame pointer")
 			}
@@ -154,20 +154,20 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 	takesMemory := strings.ContainsAny(o.codes, "moV<>gX")
 	switch {
 	case o.isIndirect && takesMemory || codes == "p":
-		o.place, o.choices, o.fixed = inMemory, usableGeneral, s.address(o.value)
-		o.canBeFixed = o.isIndirect && (o.fixed.mode == mir.AtGlobal || o.fixed.mode == mir.AtSlot && o.fixed.index == 0)
+		o.place, o.choices, o.fixed = inMemory, s.usableGeneral(), s.address(o.value)
+		o.canBeFixed = o.isIndirect && (o.fixed.mode == mir.AtGlobal && !s.is32 || o.fixed.mode == mir.AtSlot && o.fixed.index == 0)
 	case !o.isOutput && !o.isIndirect && s.fitsText(codes, o.value):
 		o.place = inText
 	case strings.Contains(codes, "f") && o.typ.IsFloat():
 		o.place, o.number = inX87, -1
-	case o.typ == ir.V2I64 && codes == "A":
+	case o.typ == s.pairType() && codes == "A":
 		o.isPair, o.reg, o.high = true, rax, rdx
-	case o.typ == ir.V2I64 && !takesMemory && choicesFor(codes, mir.Vector) == 0 && choicesFor(codes, mir.Integer).Len() > 1:
-		o.isPair, o.choices = true, choicesFor(codes, mir.Integer)
+	case o.typ == s.pairType() && !takesMemory && s.choicesFor(codes, mir.Vector) == 0 && s.choicesFor(codes, mir.Integer).Len() > 1:
+		o.isPair, o.choices = true, s.choicesFor(codes, mir.Integer)
 	default:
 		o.canBeFixed = takesMemory && !o.isOutput
-		if o.choices = choicesFor(codes, kindOf(o.typ)); o.choices == 0 || o.typ == ir.Void {
-			if o.place, o.choices = inMemory, usableGeneral; !takesMemory || o.isOutput {
+		if o.choices = s.choicesFor(codes, s.asmKind(o.typ)); o.choices == 0 || o.typ == ir.Void {
+			if o.place, o.choices = inMemory, s.usableGeneral(); !takesMemory || o.isOutput {
 				ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 			}
 		}
@@ -185,17 +185,30 @@ func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
 		o.place, o.number = inX87, depth
 		return
 	}
-	if o.reg = regNamed(name); o.reg == 0 || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && kindOf(o.typ) == mir.Vector {
+	if o.reg = regNamed(name); !(s.general | s.vectors).Has(o.reg) || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && s.asmKind(o.typ) == mir.Vector {
 		ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 	}
 }
 
-func choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
+// asmKind counts as a vector all that is too wide for a general register.
+func (a *arch) asmKind(t ir.Type) mir.Kind {
+	if t == a.pairType() {
+		return mir.Vector
+	}
+	return kindOf(t)
+}
+
+func (a *arch) choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
 	var general, vector mir.RegSet
+	usableGeneral := a.usableGeneral()
 	for _, code := range codes {
 		switch code {
-		case 'r', 'q', 'l', 'g':
+		case 'r', 'l', 'g':
 			general = usableGeneral
+		case 'q':
+			if general |= withLowByte; !a.is32 {
+				general = usableGeneral
+			}
 		case 'R':
 			general |= usableGeneral & (r8.Bit() - 1)
 		case 'A':
@@ -205,9 +218,9 @@ func choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
 		case 'a', 'b', 'c', 'd', 'S', 'D':
 			general |= [...]mir.Reg{rax, rbx, rcx, rdx, rsi, rdi}[strings.IndexRune("abcdSD", code)].Bit()
 		case 'x', 'v', 'Y':
-			vector = allSSE
+			vector = a.vectors
 		case 'X':
-			general, vector = usableGeneral, allSSE
+			general, vector = usableGeneral, a.vectors
 		}
 	}
 	if kind == mir.Vector || general == 0 || kind == mir.Float && vector != 0 {
@@ -241,11 +254,14 @@ func (s *selector) fitsText(codes string, v ir.Value) bool {
 
 // assignRegisters gives each operand a register of its own while they last. After that an output
 // may share with an input, unless it is written early.
-func (st *asmStatement) assignRegisters() {
+func (st *asmStatement) assignRegisters(a *arch) {
 	inputs, outputs := st.clobbers, st.clobbers
 	take := func(o *asmOperand, reg *mir.Reg) {
 		isRead := !o.isOutput || o.place == inMemory || o.isEarlyClobber || o.isTied
 		isWritten := o.isOutput || o.place == inMemory
+		if a.is32 && o.place == inReg && o.typ.Bytes() == 1 && o.choices&withLowByte != 0 {
+			o.choices &= withLowByte
+		}
 		if *reg == 0 {
 			free := o.choices &^ (inputs | outputs)
 			if free == 0 && !isRead {
@@ -254,7 +270,7 @@ func (st *asmStatement) assignRegisters() {
 				free = o.choices &^ inputs
 			}
 			// The registers that cost nothing come first.
-			if cheap := free &^ (calleeSaved | scratch.Bit() | sseScratch.Bit()); cheap != 0 {
+			if cheap := free &^ (a.calleeSaved | a.scratch.Bit() | a.sseScratch.Bit()); cheap != 0 {
 				free = cheap
 			}
 			if free == 0 && o.canBeFixed {

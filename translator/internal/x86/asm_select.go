@@ -3,6 +3,7 @@ package x86
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -12,15 +13,19 @@ import (
 // its text is known early, and to the allocator it is one more constrained instruction.
 func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	asm := &s.f.Asms[s.f.Insts[in.A].A]
-	st := parseConstraints(asm.Constraints)
+	st := s.parseConstraints(asm.Constraints)
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
 	firstLabel := len(s.out.TableLabels)
 	s.bindOperands(&st, s.f.List(in), s.f.Extras(in), results)
-	st.assignRegisters()
+	st.assignRegisters(s.arch)
 	s.fixValues(&st)
 	x87Inputs := st.orderX87()
 	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
+	// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
+	if slices.ContainsFunc([]string{"sp", "bp", "push", "call"}, func(word string) bool { return strings.Contains(asm.Text, word) }) {
+		s.keepFramePointer()
+	}
 
 	for _, o := range slices.Backward(x87Inputs) {
 		s.pushX87(s.asmInput(o), o.typ)
@@ -36,10 +41,10 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 				defs |= o.high.Bit()
 			}
 		case o.tie == nil && o.reg == 0:
-		case o.high != 0 && o.typ == ir.V2I64:
+		case o.high != 0 && o.typ == s.pairType():
 			both := s.asmValue(o)
 			s.locations = append(s.locations, location{reg: o.reg}, location{reg: o.high})
-			s.operands = append(s.operands, s.fromSSE(both, ir.I64), s.fromSSE(s.sse(opPunpckhqdq, both, both), ir.I64))
+			s.operands = append(s.operands, s.fromSSE(both, s.word), s.fromSSE(s.sseImm(opPsrldqImm, both, 0, s.words(1)), s.word))
 		case o.tie == nil || o.place == inReg:
 			r := s.asmInput(o)
 			s.locations, s.operands = append(s.locations, location{reg: o.reg}), append(s.operands, r)
@@ -145,13 +150,13 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 		default:
 			o.value = take(&args)
 			if o.typ = s.f.TypeOf(o.value); o.isIndirect {
-				if o.typ != ir.I64 {
+				if o.typ != s.word {
 					ir.Reject("an indirect operand of inline asm is no pointer")
 				}
 				if pointee := s.f.Module.ByValOf(attrs[0]); pointee != nil {
 					o.size = pointee.Size
 				}
-				o.typ = typeOfSize(o.size)
+				o.typ = s.typeOfSize(o.size)
 			}
 			attrs = attrs[1:]
 		}
@@ -171,10 +176,12 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 	}
 }
 
-func typeOfSize(size uint64) ir.Type {
+func (a *arch) typeOfSize(size uint64) ir.Type {
 	switch {
 	case size == 0 || !ir.IsPow2(size) || size > 16:
 		return ir.Void
+	case size == uint64(a.words(2)):
+		return a.pairType()
 	case size == 16:
 		return ir.V2I64
 	}
@@ -214,9 +221,9 @@ func (s *selector) asmInput(o *asmOperand) mir.Reg {
 		s.storeReg(o.typ, r, slot)
 		return s.lea(slot)
 	case o.place == inReg && isInteger && isSSE(o.reg):
-		return s.toSSE(r, ir.I64, mir.Vector)
+		return s.toSSE(r, s.word, mir.Vector)
 	case o.place == inReg && !isInteger && !isSSE(o.reg):
-		return s.fromSSE(r, ir.I64)
+		return s.fromSSE(r, s.word)
 	}
 	return r
 }
@@ -248,11 +255,11 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 		case o.place == inX87:
 			onStack = append(onStack, o)
 		case o.isPair:
-			*r = s.sse(opPunpcklqdq, s.toSSE(*r, ir.I64, mir.Vector), s.toSSE(o.highOutput, ir.I64, mir.Vector))
+			*r = s.sse(opPunpcklbw+laneVariant(s.word), s.toSSE(*r, s.word, mir.Vector), s.toSSE(o.highOutput, s.word, mir.Vector))
 		case o.place == inReg && isInteger && isSSE(o.reg):
-			*r = s.fromSSE(*r, ir.I64)
+			*r = s.fromSSE(*r, s.word)
 		case o.place == inReg && !isInteger && !isSSE(o.reg):
-			*r = s.toSSE(*r, ir.I64, mir.Float)
+			*r = s.toSSE(*r, s.word, mir.Float)
 		default:
 			*r = s.received(*r, o.typ, false)
 		}

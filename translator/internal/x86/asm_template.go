@@ -91,9 +91,9 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 	case o.place == inMemory && o.reg == 0:
 		return s.fixedText(o.fixed, modifier, intel)
 	case o.place == inMemory || modifier == "a":
-		return memoryText(regName(o.reg, 8), "", modifier, intel)
+		return memoryText(regName(o.reg, s.wordBytes), "", modifier, intel)
 	case o.place == inReg:
-		return registerText(o, percent, modifier)
+		return s.registerText(o, percent, modifier)
 	}
 	ir.Refuse("inline asm that names a flag output in its text")
 	return ""
@@ -107,7 +107,7 @@ type slotUse struct{ snippet, slot uint32 }
 func (s *selector) fixedText(at address, modifier string, intel bool) string {
 	base, symbol := "rip", target.GlobalPlaceholder
 	if at.mode == mir.AtSlot {
-		base, symbol = "rbp", slotSymbol
+		base, symbol = regName(rbp, s.wordBytes), slotSymbol
 		s.slotUses = append(s.slotUses, slotUse{uint32(len(s.snippets)), at.ref})
 	}
 	return memoryText(base, "+"+object.WithOffset(symbol+strconv.Itoa(int(at.ref)), int64(at.disp)), modifier, intel)
@@ -137,11 +137,11 @@ func memoryText(base, offset, modifier string, intel bool) string {
 	return offset + "(%" + base + ")"
 }
 
-func registerText(o *asmOperand, percent, modifier string) string {
-	size := min(sizeOf(o.typ), 8)
+func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
+	size := min(sizeOf(o.typ), a.wordBytes)
 	switch modifier {
 	case "b", "w", "k", "q":
-		size = 1 << strings.Index("bwkq", modifier)
+		size = min(1<<strings.Index("bwkq", modifier), a.wordBytes)
 	case "h":
 		if o.reg > rbx {
 			ir.Refuse("inline asm that wants the second byte of %s", regName(o.reg, 8))
@@ -167,7 +167,7 @@ func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string
 		if text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.A)), in.AddressOffset()); intel {
 			marker = "offset "
 		}
-		if modifier == "a" {
+		if modifier == "a" && !s.is32 {
 			return text + "(%rip)"
 		}
 	case modifier == "n":

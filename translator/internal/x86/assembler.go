@@ -1,7 +1,6 @@
 package x86
 
 import (
-	"debug/elf"
 	"encoding/binary"
 	"slices"
 
@@ -13,9 +12,12 @@ import (
 
 // An assembler turns real instructions into bytes. Addresses of stack slots are already resolved.
 type assembler struct {
+	*arch
 	target.Code
 	// fixups are the displacements to labels, which wait until all have an offset.
-	fixups []fixup
+	// Those of x86-32's operands are anchored: they count from the label anchor.
+	fixups, anchored []fixup
+	anchor           uint32
 	relaxer
 	// printer is nil unless a listing is wanted.
 	printer *printer
@@ -31,7 +33,7 @@ func (a *assembler) reset(labels uint32) {
 	a.Code = target.Code{
 		Bytes: a.Bytes[:0], Relocs: a.Relocs[:0], Labels: a.Labels[:0], SnippetOffsets: a.SnippetOffsets[:0], Align: 16,
 	}
-	a.stretches, a.before = a.stretches[:0], a.before[:0]
+	a.stretches, a.before, a.anchored = a.stretches[:0], a.before[:0], a.anchored[:0]
 	for a.fixups = a.fixups[:0]; labels > 0; labels-- {
 		a.newLabel()
 	}
@@ -57,12 +59,22 @@ func (a *assembler) list(start uint32, text string) {
 
 func (a *assembler) resolveLabels() {
 	for _, f := range a.fixups {
-		if a.Labels[f.label] == target.NoOffset {
-			ir.Broken("label %d is used but stands nowhere", f.label)
-		}
-		field := a.Bytes[f.at:]
-		binary.LittleEndian.PutUint32(field, binary.LittleEndian.Uint32(field)+a.Labels[f.label])
+		a.addToField(f.at, a.offsetOf(f.label))
 	}
+	for _, f := range a.anchored {
+		a.addToField(f.at, a.offsetOf(f.label)-a.offsetOf(a.anchor))
+	}
+}
+
+func (a *assembler) offsetOf(label uint32) uint32 {
+	if a.Labels[label] == target.NoOffset {
+		ir.Broken("label %d is used but stands nowhere", label)
+	}
+	return a.Labels[label]
+}
+
+func (a *assembler) addToField(at, n uint32) {
+	binary.LittleEndian.PutUint32(a.Bytes[at:], binary.LittleEndian.Uint32(a.Bytes[at:])+n)
 }
 
 func fitsByte(n int32) bool { return n == int32(int8(n)) }
@@ -78,7 +90,8 @@ func (a *assembler) put(in *mir.Inst) {
 	} else {
 		a.putOperation(in, e)
 	}
-	if a.printer != nil && in.Mode != atForeignBlock {
+	// The listing has bytes for what assemblers cannot spell, or would encode otherwise.
+	if a.printer != nil && in.Mode < atForeignBlock && (!a.is32 || in.Mode != atThreadBlock) {
 		a.list(start, a.printer.instruction(in, a.here()-start))
 	}
 }
@@ -96,8 +109,8 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 	f.reg, f.rm = e.operands(in)
 	isByte := e.sizing == withByte && in.Size == 1
 	switch e.immediate {
-	case oneByte:
-		f.immediateBytes = 1
+	case oneByte, twoBytes:
+		f.immediateBytes = int(e.immediate)
 	case fullSize, shortenable:
 		if f.immediateBytes = int(min(in.Size, 4)); e.immediate == shortenable && !isByte && fitsByte(in.Imm) {
 			f.opcode, f.immediateBytes = f.opcode+2, 1
@@ -155,7 +168,7 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 		n++
 	}
 	if in.Mode == atThreadBlock {
-		add(0x64)
+		add(a.threadSegment().prefix)
 	}
 	if in.Size == 2 && e.sizing >= byWidth {
 		add(0x66)
@@ -205,72 +218,6 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	a.Bytes = a.Bytes[:base+n+f.immediateBytes]
 }
 
-// Fields of the ModRM and SIB bytes.
-const (
-	modDisp8, modDisp32 = 0x40, 0x80
-	rmSIB, rmNoBase     = 4, 5
-	sibNoIndex          = 4 << 3
-)
-
-// putAddress writes the ModRM byte and what follows it into out, which is at an offset in the
-// function, and gives their length.
-func (a *assembler) putAddress(out []byte, at uint32, in *mir.Inst, modRM byte, immediateBytes int) int {
-	if in.Mode != mir.AtRegister && in.Mode != atThreadOffset {
-		return a.putBaseless(out, at, in, modRM, immediateBytes)
-	}
-	base, n := number(in.Use[1])&7, 1
-	if out[0] = modRM | base; in.Use[2] != 0 {
-		out[0], out[1], n = modRM|rmSIB, in.Scale<<6|number(in.Use[2])&7<<3|base, 2
-	} else if base == rmSIB {
-		out[1], n = sibNoIndex|base, 2
-	}
-	binary.LittleEndian.PutUint32(out[n:], uint32(in.Disp))
-	switch {
-	case in.Mode == atThreadOffset:
-		clear(out[n : n+4])
-		a.relocate(at+uint32(n), elf.R_X86_64_TPOFF32, in.Ref, int64(in.Disp))
-	case in.Disp == 0 && base != rmNoBase:
-		return n
-	case fitsByte(in.Disp):
-		out[0] |= modDisp8
-		return n + 1
-	}
-	out[0] |= modDisp32
-	return n + 4
-}
-
-func (a *assembler) putBaseless(out []byte, at uint32, in *mir.Inst, modRM byte, immediateBytes int) int {
-	if in.Mode == atThreadBlock {
-		out[0], out[1] = modRM|rmSIB, sibNoIndex|rmNoBase
-		binary.LittleEndian.PutUint32(out[2:], uint32(in.Disp))
-		return 6
-	}
-	// The displacement counts from the instruction's end.
-	field, addend, value := at+1, int64(in.Disp)-4-int64(immediateBytes), uint32(0)
-	switch in.Mode {
-	case mir.AtLabel:
-		a.fixups, value = append(a.fixups, fixup{field, in.Ref}), uint32(addend)-field
-	case mir.AtGlobal:
-		a.relocate(field, elf.R_X86_64_PC32, in.Ref, addend)
-	case atForeignBlock:
-		r := object.Reloc{Offset: uint64(field), Type: uint32(elf.R_X86_64_PC32), Symbol: object.SymbolID(in.Ref), Addend: addend - int64(in.Disp)}
-		a.BlockUses = append(a.BlockUses, target.BlockUse{Reloc: r, Block: ir.Block(in.Disp)})
-	case atGOT:
-		a.relocate(field, elf.R_X86_64_REX_GOTPCRELX, in.Ref, addend)
-	case atThreadGOT:
-		a.relocate(field, elf.R_X86_64_GOTTPOFF, in.Ref, addend)
-	case atTLSIndex:
-		a.relocate(field, elf.R_X86_64_TLSGD, in.Ref, addend)
-	}
-	out[0] = modRM | rmNoBase
-	binary.LittleEndian.PutUint32(out[1:], value)
-	return 5
-}
-
-func (a *assembler) relocate(at uint32, kind elf.R_X86_64, global uint32, addend int64) {
-	a.Relocs = append(a.Relocs, object.Reloc{Offset: uint64(at), Type: uint32(kind), Symbol: object.SymbolID(global), Addend: addend})
-}
-
 // putBranch uses the short form where the target is behind and near, unless relax is to choose.
 func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 	if in.Mode != mir.AtGlobal && a.relaxes {
@@ -293,7 +240,7 @@ func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 		a.Bytes = append(a.Bytes, byte(e.opcode))
 	}
 	if in.Mode == mir.AtGlobal {
-		a.relocate(a.here(), elf.R_X86_64_PLT32, in.Ref, -4)
+		a.relocate(a.here(), a.callRelocation(), in.Ref, -4)
 		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
 	} else {
 		a.putLabelOffset(in.Ref, a.here()+4)

@@ -19,7 +19,7 @@ var (
 		opBswap, opMovImm, opMovAbs, opPush, opPop, opBt, opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
 	}
 	memoryOnly = []mir.Op{
-		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo, opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchg16, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
+		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo, opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchgPair, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
 	}
 )
 
@@ -35,47 +35,61 @@ func operandForms(op mir.Op) (inRegister, inMemory bool) {
 	return true, op != opMovqIn && op != opMovqOut
 }
 
-func registersFor(kind operandKind) []mir.Reg {
-	if kind == sseReg {
-		return []mir.Reg{xmm0, xmm0 + 5, xmm0 + 8, xmm0 + 15}
-	}
-	return []mir.Reg{rax, rbx, rsp, rbp, rsi, r8, r12, r13}
+func (a *arch) having(regs ...mir.Reg) []mir.Reg {
+	return slices.DeleteFunc(regs, func(r mir.Reg) bool { return !(a.general | a.vectors).Has(r) })
 }
 
-func addresses() (all []address) {
-	for base := range allGeneral.All {
+func (a *arch) registersFor(kind operandKind, size uint8) []mir.Reg {
+	switch {
+	case kind == sseReg:
+		return a.having(xmm0, xmm0+5, xmm0+8, xmm0+15)
+	case a.is32 && kind.size(&mir.Inst{Size: size}) == 1:
+		return []mir.Reg{rax, rcx, rbx}
+	}
+	return a.having(rax, rbx, rsp, rbp, rsi, r8, r12, r13)
+}
+
+func (a *arch) addresses() (all []address) {
+	for base := range a.general.All {
 		for _, disp := range []int32{0, -128, 128} {
 			all = append(all, atRegister(base).plus(disp))
 		}
 	}
-	for i, index := range []mir.Reg{rax, rbp, r9, r12, r13} {
-		for _, base := range []mir.Reg{rax, rsp, rbp, r12, r13} {
+	for i, index := range a.having(rax, rbp, r9, r12, r13) {
+		for _, base := range a.having(rax, rsp, rbp, r12, r13) {
 			all = append(all, atIndexed(base, index, uint8(i%4)).plus(int32(i*i*i*i)))
 		}
 	}
-	return append(all, address{mode: mir.AtGlobal, disp: 12}, address{mode: mir.AtLabel, disp: 4}, canary)
+	if a.is32 {
+		// With no displacement, the field is zero whichever of us holds the addend.
+		return append(all, address{mode: mir.AtGlobal, addressRegs: addressRegs{rbx, rsi, 2}}, address{mode: mir.AtLabel, disp: 400, addressRegs: addressRegs{base: rdi}})
+	}
+	return append(all, address{mode: mir.AtGlobal, disp: 12}, address{mode: mir.AtLabel, disp: 4}, address{mode: atThreadBlock, disp: a.canary})
 }
 
 // forms lists instructions that between them take every path of the encoder for an operation.
-func forms(op mir.Op) (insts []mir.Inst) {
+func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 	e := &encodings[op]
 	sizes := [][]uint8{unsized: {4}, always64: {8}, by64: {4, 8}, byWidth: {2, 4, 8}, withByte: {1, 2, 4, 8}}[e.sizing]
 	if op == opMovsx32 || op == opMovAbs {
 		sizes = []uint8{8}
 	}
+	if a.is32 {
+		sizes = slices.DeleteFunc(sizes, func(size uint8) bool { return size == 8 })
+	}
 	inRegister, inMemory := operandForms(op)
 	for _, size := range sizes {
-		for i, reg := range registersFor(e.reg) {
+		for i, reg := range a.registersFor(e.reg, size) {
 			in := mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{reg}}
 			// Only the 64-bit move of an immediate to a register uses this opcode.
-			for _, rm := range registersFor(e.rm) {
+			for _, rm := range a.registersFor(e.rm, size) {
 				if in.Use[1] = rm; inRegister && (op != opStoreImm || size == 8) {
 					insts = append(insts, in)
 				}
 			}
-			for j, a := range addresses() {
+			for j, at := range a.addresses() {
 				if inMemory && (i+j)%4 == 0 {
-					insts = append(insts, a.with(op, size, reg))
+					insts = append(insts, at.with(op, size, reg))
 				}
 			}
 		}
@@ -84,7 +98,7 @@ func forms(op mir.Op) (insts []mir.Inst) {
 		in := &insts[i]
 		in.Cond = uint8(i % len(conditionNames))
 		immediates := []int32{0, 1, 127, -128, 128, -30000}
-		if e.immediate == oneByte || in.Size == 1 {
+		if e.immediate == oneByte || e.immediate == twoBytes || in.Size == 1 {
 			immediates = []int32{0, 1, 2, 7, 127}
 		}
 		if in.Imm = immediates[i/3%len(immediates)]; e.immediate == quadword {
@@ -96,12 +110,16 @@ func forms(op mir.Op) (insts []mir.Inst) {
 
 // specialForms are the instructions with relocations, and the branches at each distance.
 func specialForms(a *assembler) {
-	for _, mode := range []mir.Mode{atGOT, atThreadGOT} {
-		a.put(&mir.Inst{Op: opLoad, Size: 8, Def: r9, Mode: mode})
+	var table [3]mir.Reg
+	if a.is32 {
+		table[1] = rbx
+	} else {
+		a.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: 1})
+		a.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal})
 	}
-	a.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: 1})
-	a.put(&mir.Inst{Op: opLea, Size: 8, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: r12}, Ref: 1})
-	a.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal})
+	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOT, Use: table})
+	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atThreadGOT, Use: table, Ref: 1})
+	a.put(&mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: rdx}, Ref: 1})
 	behind, ahead := a.newLabel(), a.newLabel()
 	a.bind(behind)
 	for i := range 40 {
@@ -114,14 +132,20 @@ func specialForms(a *assembler) {
 }
 
 func TestEncoderAgreesWithLLVM(t *testing.T) {
-	a := assembler{printer: &printer{globalName: func(id uint32) string { return fmt.Sprint("global", id) }}}
+	t.Run("x8664", func(t *testing.T) { compareWithLLVM(t, &arch64, Target64().Triple, false) })
+	t.Run("x8664, relaxed", func(t *testing.T) { compareWithLLVM(t, &arch64, Target64().Triple, true) })
+	t.Run("x8632", func(t *testing.T) { compareWithLLVM(t, &arch32, Target32().Triple, true) })
+}
+
+func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
+	a := assembler{arch: machine, relaxer: relaxer{relaxes: relaxes}, printer: &printer{arch: machine, globalName: func(id uint32) string { return fmt.Sprint("global", id) }}}
 	a.reset(1)
 	a.bind(0)
 	for op := mir.FirstTargetOp; op < firstExpanded; op++ {
-		if encodings[op].layout == branch {
+		if encodings[op].layout == branch || a.is32 && slices.Contains([]mir.Op{opCqo, opMovAbs, opMovsx32, opMovqIn, opMovqOut}, op) {
 			continue
 		}
-		insts := forms(op)
+		insts := a.forms(op)
 		if len(insts) == 0 || encodings[op].name == "" {
 			t.Errorf("operation %d (%s) has no forms", op, encodings[op].name)
 		}
@@ -130,13 +154,14 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 		}
 	}
 	specialForms(&a)
+	a.relax()
 	a.resolveLabels()
 
 	var text strings.Builder
 	for _, line := range a.Listing {
 		text.WriteString(line.Text + "\n")
 	}
-	code, relocs := assembleWithLLVM(t, text.String())
+	code, relocs := assembleWithLLVM(t, triple, text.String())
 	for _, line := range a.Listing {
 		ours := a.Bytes[line.Offset:][:line.Length]
 		if theirs := code[min(int(line.Offset), len(code)):]; !bytes.HasPrefix(theirs, ours) {
@@ -154,9 +179,9 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 	t.Logf("%d forms of %d operations", a.Instructions, firstExpanded-mir.FirstTargetOp)
 }
 
-func assembleWithLLVM(t *testing.T, text string) ([]byte, []elf.Rela64) {
+func assembleWithLLVM(t *testing.T, triple, text string) ([]byte, []elf.Rela64) {
 	var messages bytes.Buffer
-	cmd := exec.Command("llvm-mc-19", "-triple=x86_64-linux-gnu", "-filetype=obj", "-o", "-")
+	cmd := exec.Command("llvm-mc-19", "-triple="+triple, "-filetype=obj", "-o", "-")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(text), &messages
 	object, err := cmd.Output()
 	if err != nil {
@@ -169,6 +194,17 @@ func assembleWithLLVM(t *testing.T, text string) ([]byte, []elf.Rela64) {
 	code, err := file.Section(".text").Data()
 	if err != nil {
 		t.Fatal(err)
+	}
+	if table := file.Section(".rel.text"); table != nil {
+		narrow := make([]elf.Rel32, table.Size/table.Entsize)
+		if err := binary.Read(table.Open(), file.ByteOrder, narrow); err != nil {
+			t.Fatal(err)
+		}
+		var relocs []elf.Rela64
+		for _, r := range narrow {
+			relocs = append(relocs, elf.Rela64{Off: uint64(r.Off), Info: uint64(elf.R_TYPE32(r.Info))})
+		}
+		return code, relocs
 	}
 	table := file.Section(".rela.text")
 	relocs := make([]elf.Rela64, table.Size/table.Entsize)

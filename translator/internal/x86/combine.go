@@ -11,6 +11,7 @@ import (
 // does both: operands in memory, updates of memory, tests of bits, and sums by lea. It also drops
 // extensions of what is extended already.
 type combiner struct {
+	*arch
 	insts []mir.Inst
 	uses  []uint32
 	// definedAt is by register: one more than the index of its instruction.
@@ -123,12 +124,12 @@ func (c *combiner) dropExtension(in *mir.Inst) bool {
 	if !source.IsVirtual() || !in.Def.IsVirtual() {
 		return false
 	}
-	kept, significant := 8*int(encodings[in.Op].rm.size(in)), 64
+	kept, significant := 8*int(encodings[in.Op].rm.size(in)), c.wordBits()
 	if in.Op >= opMovsx8 {
 		kept--
 	}
 	if at := c.definedAt[source]; at != 0 {
-		significant = significantBits(&c.insts[at-1])
+		significant = min(significant, significantBits(&c.insts[at-1]))
 	}
 	if significant > kept {
 		return false
@@ -210,12 +211,14 @@ func loadedBytes(in *mir.Inst) uint8 {
 }
 
 // readBytes is how much an instruction would read from memory in place of its second operand.
-func readBytes(in *mir.Inst) uint8 {
+func (c *combiner) readBytes(in *mir.Inst) uint8 {
 	switch e := &encodings[in.Op]; {
 	case e.traits&mir.TakesVector != 0:
 		return 16
 	case e.traits&mir.TakesMemory == 0 || e.traits&mir.Ends != 0:
 		return 0
+	case e.onWords:
+		return c.wordBytes
 	case e.rm != sseReg:
 		return e.rm.size(in)
 	case e.prefix == 0xf3 || e.prefix == 0:
@@ -238,11 +241,13 @@ func (c *combiner) foldable(r mir.Reg, size uint8) *mir.Inst {
 }
 
 func (c *combiner) readMemory(in *mir.Inst) {
-	size := readBytes(in)
+	size := c.readBytes(in)
 	if size == 0 {
 		return
 	}
-	if load := c.foldable(in.Use[1], size); load != nil {
+	if load := c.only(in.Use[1], 1, c.blockStart); c.is32 && in.Op == opCallTo && load != nil && load.Mode == atGOT {
+		takeAddress(in, load)
+	} else if load := c.foldable(in.Use[1], size); load != nil {
 		takeAddress(in, load)
 	} else if load := c.foldable(in.Use[0], size); load != nil && (in.Op == opCmp || encodings[in.Op].traits&mir.Commutes != 0) {
 		if in.Use[0] = in.Use[1]; in.Op == opCmp {

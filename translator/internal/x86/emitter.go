@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"debug/elf"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -26,10 +27,10 @@ type emitter struct {
 
 func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snippets []target.Snippet, listing bool) *target.Code {
 	e.f, e.code, e.selection, e.printer = f, code, selected, nil
-	if listing {
-		e.printer = &printer{f.ID, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
-	}
 	e.reset(code.Labels)
+	if e.anchor = e.newLabel(); listing {
+		e.printer = &printer{e.arch, f.ID, e.anchor, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
+	}
 	e.rules, e.SnippetOffsets = e.rules[:0], ir.Zeroed(e.SnippetOffsets, len(snippets))
 	e.constantsBase, e.callCount = e.newLabel(), 0
 	e.layOutFrame()
@@ -43,10 +44,11 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 			e.branchOnEquality(in)
 		case in.Op >= firstExpanded:
 			e.expand(in, snippets)
+		case in.Op == opCall || in.Op == opCallTo:
+			e.call(in)
+		case e.is32:
+			e.putWithLowBytes(in)
 		default:
-			if in.Op == opCall || in.Op == opCallTo {
-				e.startCall()
-			}
 			e.put(in)
 		}
 	}
@@ -69,6 +71,17 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 }
 
 func (e *emitter) startCall() { e.callStart, e.callCount = e.here(), e.callCount+1 }
+
+// call puts back what the callee removes from the stack, since the frame has a fixed place for arguments.
+func (e *emitter) call(in *mir.Inst) {
+	e.startCall()
+	e.put(in)
+	if popped := e.code.Constraints[in.Imm].Popped; popped != 0 {
+		e.stackMoved(-popped)
+		e.withImmediate(opSubImm, rsp, popped)
+		e.stackMoved(0)
+	}
+}
 
 func (e *emitter) resolveAddress(in *mir.Inst) {
 	switch in.Mode {
@@ -123,7 +136,7 @@ func (e *emitter) move(to, from mir.Reg) {
 	if isSSE(to) {
 		op = opMovaps
 	}
-	e.put(&mir.Inst{Op: op, Size: 8, Def: to, Use: [3]mir.Reg{1: from}})
+	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: to, Use: [3]mir.Reg{1: from}})
 }
 
 func (e *emitter) jump(label uint32) { e.put(&mir.Inst{Op: opJump, Ref: label}) }
@@ -144,11 +157,11 @@ func (e *emitter) branchOnEquality(in *mir.Inst) {
 
 // at assembles an instruction whose memory operand is a register plus an offset.
 func (e *emitter) at(op mir.Op, def, source, base mir.Reg, offset int32) {
-	e.put(&mir.Inst{Op: op, Size: 8, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}, Disp: offset})
+	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}, Disp: offset})
 }
 
 func (e *emitter) withImmediate(op mir.Op, r mir.Reg, imm int32) {
-	e.put(&mir.Inst{Op: op, Size: 8, Def: r, Imm: imm})
+	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: r, Imm: imm})
 }
 
 func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
@@ -156,24 +169,26 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	case opClear:
 		e.put(&mir.Inst{Op: opXorps, Def: in.Def, Use: [3]mir.Reg{1: in.Def}})
 	case opReturn:
-		e.leave(&mir.Inst{Op: opRet})
+		if popped := e.code.Constraints[in.Imm].Popped; popped != 0 {
+			e.leave(&mir.Inst{Op: opRetPopping, Imm: popped})
+		} else {
+			e.leave(&mir.Inst{Op: opRet})
+		}
+	case opAnchor:
+		e.findAnchor(in.Def)
 	case opTailJump:
 		if in.Mode == mir.AtGlobal {
 			e.leave(&mir.Inst{Op: opJump, Mode: in.Mode, Ref: in.Ref})
 		} else {
-			e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: scratch}})
+			e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: mir.Reg(in.Cond)}})
 		}
 	case opCallSite:
 		e.exceptions.AddSite(unwind.CallSite{Start: e.callStart, End: e.here(), Pad: in.Ref, Action: uint32(in.Imm), Adjoins: e.callCount == 1})
 		e.callCount = 0
 	case opGrowStack:
-		e.growStack(in.Use[0], int32(e.outgoingBytes))
+		e.growStack(in.Use[0], int32(e.outgoingBytes), e.scratch)
 	case opTLSAddress:
-		// The linker rewrites exactly this sequence, padding prefixes included.
-		e.putBytes(0x66)
-		e.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: in.Ref})
-		e.putBytes(0x66, 0x66, 0x48)
-		e.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(e.f.Extern("", "__tls_get_addr", ""))})
+		e.findThreadLocal(in.Ref)
 	case opSetjmp:
 		e.setjmp()
 	case opAsm:
@@ -181,11 +196,41 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	}
 }
 
+// findThreadLocal calls the dynamic linker. The static one rewrites exactly these sequences,
+// padding prefixes included.
+func (e *emitter) findThreadLocal(global uint32) {
+	if e.is32 {
+		e.putBytes(0x8d, 0x04, 0x1d, 0, 0, 0, 0) // lea global(,%ebx), %eax
+		e.relocate(e.here()-4, e.reference(atTLSIndex).kind, global, 0)
+		e.putBytes(0xe8, 0, 0, 0, 0)
+		e.relocate(e.here()-4, uint32(elf.R_386_PLT32), uint32(e.f.Extern("", "___tls_get_addr", "")), -4)
+		return
+	}
+	e.putBytes(0x66)
+	e.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: global})
+	e.putBytes(0x66, 0x66, 0x48)
+	e.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(e.f.Extern("", "__tls_get_addr", ""))})
+}
+
+// findAnchor calls the next instruction and pops its address. Processors know not to expect a return.
+func (e *emitter) findAnchor(r mir.Reg) {
+	e.putBytes(0xe8, 0, 0, 0, 0)
+	e.bind(e.anchor)
+	e.stackMoved(4)
+	e.put(&mir.Inst{Op: opPop, Def: r})
+	e.stackMoved(0)
+}
+
 // setjmp stores where to resume. The front end has stored rbp before that, and rsp after.
+// On x86-32 the anchor is in eax.
 func (e *emitter) setjmp() {
 	resumed, done := e.newLabel(), e.newLabel()
-	e.put(&mir.Inst{Op: opLea, Size: 8, Def: rax, Mode: mir.AtLabel, Ref: resumed})
-	e.at(opStore, 0, rax, rdi, 8)
+	lea := mir.Inst{Op: opLea, Size: e.wordBytes, Def: rax, Mode: mir.AtLabel, Ref: resumed}
+	if e.is32 {
+		lea.Use[1] = rax
+	}
+	e.put(&lea)
+	e.at(opStore, 0, rax, rdi, e.words(1))
 	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax})
 	e.jump(done)
 	e.bind(resumed)

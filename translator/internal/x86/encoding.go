@@ -15,6 +15,8 @@ type encoding struct {
 	immediate immediate
 	quirk     quirk
 	traits    mir.Traits
+	// onWords is set if the operand is as wide as an address, whatever Size says.
+	onWords bool
 }
 
 // A layout says where the operands go.
@@ -57,6 +59,7 @@ type immediate uint8
 const (
 	noImmediate immediate = iota
 	oneByte
+	twoBytes
 	fullSize    // as wide as the operation, up to four bytes
 	shortenable // fullSize, or one byte by the opcode two after this one
 	quadword

@@ -36,9 +36,10 @@ type frameRule struct {
 }
 
 const (
-	wordBytes  = 8
 	stackAlign = 16
 	pageSize   = 4096
+	// safeStep is how far rsp may move before the stack is touched again.
+	safeStep = pageSize - stackAlign
 	// maxUnrolledPages is the most that allocas may take in a frame without a frame pointer.
 	maxUnrolledPages = 4
 	// maxFrameBytes keeps every offset within a displacement.
@@ -55,14 +56,21 @@ func checkFrameSize(size uint64) {
 
 func (e *emitter) layOutFrame() {
 	code, saved := e.code, e.preserved&(e.code.Written|e.alwaysSaved)
-	e.frame = frame{base: rbp, incoming: 2 * wordBytes, pushed: saved & allGeneral, savedSSE: saved & allSSE}
+	e.frame = frame{base: rbp, incoming: e.words(2), pushed: saved & allGeneral, savedSSE: saved & allSSE}
 	e.frame.sseSlot = mir.Slot{Size: 16 * uint32(e.frame.savedSSE.Len()), Align: 1}
 	if code.SparesFramePointer {
 		e.layOutFromStackPointer()
 		return
 	}
+	if e.layOutFromFramePointer(); e.probesInLoop() && e.preserved.Has(e.prologueScratch()) {
+		e.frame.pushed |= e.prologueScratch().Bit()
+		e.layOutFromFramePointer()
+	}
+}
+
+func (e *emitter) layOutFromFramePointer() {
 	header := uint64(e.frame.incoming)
-	pushedBytes := header + uint64(wordBytes*e.frame.pushed.Len())
+	pushedBytes := header + uint64(e.words(e.frame.pushed.Len()))
 	depth := pushedBytes
 	e.placeSlots(func(slot *mir.Slot) {
 		depth = ir.AlignUp(depth+uint64(slot.Size), uint64(slot.Align))
@@ -75,7 +83,7 @@ func (e *emitter) layOutFrame() {
 
 func (e *emitter) layOutFromStackPointer() {
 	e.frame.pushed |= e.code.Written & rbp.Bit()
-	pushedBytes, height := uint64(wordBytes*(1+e.frame.pushed.Len())), e.outgoingBytes
+	pushedBytes, height := uint64(e.words(1+e.frame.pushed.Len())), e.outgoingBytes
 	e.placeSlots(func(slot *mir.Slot) {
 		height = ir.AlignUp(height, uint64(slot.Align))
 		slot.Offset, height = int32(height), height+uint64(slot.Size)
@@ -85,7 +93,7 @@ func (e *emitter) layOutFromStackPointer() {
 		depth = ir.AlignUp(depth, stackAlign)
 	}
 	checkFrameSize(depth)
-	e.frame.base, e.frame.incoming, e.frame.size, e.FrameBytes = rsp, int32(depth), int32(depth-pushedBytes), int(depth-wordBytes)
+	e.frame.base, e.frame.incoming, e.frame.size, e.FrameBytes = rsp, int32(depth), int32(depth-pushedBytes), int(depth)-int(e.wordBytes)
 }
 
 // placeSlots goes outwards from the base. The canary is the first slot, and so lies above any that can overflow.
@@ -111,22 +119,39 @@ func (e *emitter) describeFrame() []byte {
 	e.program.Reset()
 	for _, rule := range e.rules {
 		if e.program.At(int(e.relaxed(rule.at))); rule.isSaved {
-			e.program.Saved(dwarfNumber(rule.reg), byte(rule.distance/wordBytes))
+			e.program.Saved(e.dwarfNumber(rule.reg), byte(rule.distance/e.words(1)))
 		} else {
-			e.program.FrameAt(dwarfNumber(rule.reg), rule.distance)
+			e.program.FrameAt(e.dwarfNumber(rule.reg), rule.distance)
 		}
 	}
 	return e.program.Bytes
+}
+
+// stackMoved says that rsp is for now so far below its place.
+func (e *emitter) stackMoved(by int32) {
+	if e.frame.base == rsp {
+		e.frameAt(rsp, e.frame.incoming+by)
+	}
+}
+
+func (e *emitter) probesInLoop() bool { return e.frame.size > safeStep || e.outgoingAlign > stackAlign }
+
+// prologueScratch is a register that holds no argument.
+func (e *emitter) prologueScratch() mir.Reg {
+	if e.is32 {
+		return rsi
+	}
+	return e.scratch
 }
 
 func (e *emitter) prologue() {
 	if e.isNaked() {
 		return
 	}
-	depth, fromRSP := int32(wordBytes), true
+	depth, fromRSP := e.words(1), true
 	push := func(r mir.Reg) {
 		e.put(&mir.Inst{Op: opPush, Def: r})
-		if depth += wordBytes; fromRSP {
+		if depth += e.words(1); fromRSP {
 			e.frameAt(rsp, depth)
 		}
 		e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: depth, isSaved: true})
@@ -140,9 +165,8 @@ func (e *emitter) prologue() {
 	for r := range e.frame.pushed.All {
 		push(r)
 	}
-	const safeStep = pageSize - stackAlign
-	if size := e.frame.size; !fromRSP && (size > safeStep || e.outgoingAlign > stackAlign) {
-		e.growStack(rsp, size)
+	if size := e.frame.size; !fromRSP && e.probesInLoop() {
+		e.growStack(rsp, size, e.prologueScratch())
 	} else {
 		for ; size > 0; size -= safeStep {
 			e.withImmediate(opSubImm, rsp, min(size, safeStep))
@@ -169,14 +193,14 @@ func (e *emitter) touchStack() { e.at(opCmpImm, 0, 0, rsp, 0) }
 
 // growStack moves rsp to so many bytes below an address. It touches every page on the way, so
 // that a guard page cannot be stepped over.
-func (e *emitter) growStack(address mir.Reg, below int32) {
+func (e *emitter) growStack(address mir.Reg, below int32, scratch mir.Reg) {
 	e.at(opLea, scratch, 0, address, -below)
 	e.withImmediate(opAndImm, scratch, -int32(e.outgoingAlign))
 	again := e.newLabel()
 	e.bind(again)
 	e.touchStack()
 	e.withImmediate(opSubImm, rsp, pageSize)
-	e.put(&mir.Inst{Op: opCmp, Size: wordBytes, Use: [3]mir.Reg{rsp, scratch}})
+	e.put(&mir.Inst{Op: opCmp, Size: e.wordBytes, Use: [3]mir.Reg{rsp, scratch}})
 	e.put(&mir.Inst{Op: opBranch, Cond: ifAbove, Ref: again})
 	e.move(rsp, scratch)
 	e.touchStack()
@@ -184,7 +208,7 @@ func (e *emitter) growStack(address mir.Reg, below int32) {
 
 // leave takes down the frame and ends with an instruction that leaves the function.
 func (e *emitter) leave(exit *mir.Inst) {
-	if e.isNaked() || e.frame.incoming == wordBytes {
+	if e.isNaked() || e.frame.incoming == e.words(1) {
 		e.put(exit)
 		return
 	}
@@ -193,11 +217,11 @@ func (e *emitter) leave(exit *mir.Inst) {
 	} else {
 		offset := int32(0)
 		for r := range e.frame.pushed.All {
-			offset -= wordBytes
+			offset -= e.words(1)
 			e.at(opLoad, r, 0, rbp, offset)
 		}
 		e.put(&mir.Inst{Op: opLeave})
-		e.frameAt(rsp, wordBytes)
+		e.frameAt(rsp, e.words(1))
 	}
 	e.put(exit)
 	e.frameAt(e.frame.base, e.frame.incoming)
@@ -212,7 +236,7 @@ func (e *emitter) popFrame() {
 	for r := r15; r >= rax; r-- {
 		if e.frame.pushed.Has(r) {
 			e.put(&mir.Inst{Op: opPop, Def: r})
-			depth -= wordBytes
+			depth -= e.words(1)
 			e.frameAt(rsp, depth)
 		}
 	}

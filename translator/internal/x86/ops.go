@@ -31,6 +31,8 @@ const (
 	opTest
 	opTestImm
 	opBt
+	opAdc
+	opSbb
 	opImul
 	opImulImm
 	opNeg
@@ -81,7 +83,7 @@ const (
 	opXchg
 	opXadd
 	opCmpxchg
-	opCmpxchg16
+	opCmpxchgPair
 
 	// Control.
 	opJump
@@ -90,6 +92,7 @@ const (
 	opCall
 	opCallTo
 	opRet
+	opRetPopping
 	opLeave
 	opUd2
 	opInt3
@@ -286,9 +289,10 @@ const (
 	opShufps
 
 	// What the emitter expands.
-	opClear // Def, an SSE register, becomes zero
+	opClear  // Def, an SSE register, becomes zero
+	opAnchor // Def = the address of the label that x86-32 addresses others from
 	opReturn
-	opTailJump   // to a global, or else to the scratch register
+	opTailJump   // to a global, or else to the register Cond
 	opCallSite   // the call before unwinds to label Ref, with action Imm
 	opGrowStack  // so that it holds the address Use[0]
 	opTLSAddress // of global Ref, in rax

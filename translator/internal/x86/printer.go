@@ -15,8 +15,10 @@ const longBranch = "{disp32} "
 
 // A printer spells instructions in AT&T syntax.
 type printer struct {
+	*arch
 	// function tells this function's labels from those of others.
 	function   ir.GlobalID
+	anchor     uint32
 	globalName func(id uint32) string
 }
 
@@ -33,8 +35,13 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	if e.quirk == conditional {
 		name += conditionNames[in.Cond]
 	}
-	if e.sizing >= by64 {
-		name += [...]string{1: "b", 2: "w", 4: "l", 8: "q"}[in.Size]
+	switch suffixes := [...]string{1: "b", 2: "w", 4: "l", 8: "q"}; {
+	case in.Op == opCmpxchgPair:
+		name += strconv.Itoa(2*int(in.Size)) + "b"
+	case e.onWords:
+		name += suffixes[p.wordBytes]
+	case e.sizing >= by64:
+		name += suffixes[in.Size]
 	}
 	if e.layout == branch && in.Op != opCall && length > 2 {
 		// Or the assembler would shorten it, and the offsets in our tables would be wrong.
@@ -48,18 +55,25 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 
 func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
+	case e.immediate == twoBytes:
+		return []string{"$" + strconv.Itoa(int(in.Imm))}
 	case e.layout == bare:
 		return nil
+	case e.layout == branch && in.Mode == mir.AtGlobal && p.is32:
+		return []string{p.global(in, "")}
 	case e.layout == branch && in.Mode == mir.AtGlobal:
 		return []string{p.global(in, "@PLT")}
 	case e.layout == branch:
 		return []string{p.label(in.Ref)}
 	}
 	reg, rm := e.operands(in)
-	if in.Mode == mir.NoMemory {
-		operands = []string{"%" + regName(rm, e.rm.size(in))}
-	} else {
+	switch {
+	case in.Mode != mir.NoMemory:
 		operands = []string{p.address(in)}
+	case e.onWords:
+		operands = []string{"%" + regName(rm, p.wordBytes)}
+	default:
+		operands = []string{"%" + regName(rm, e.rm.size(in))}
 	}
 	if e.quirk == indirect {
 		operands[0] = "*" + operands[0]
@@ -83,27 +97,25 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 func (p *printer) address(in *mir.Inst) string {
 	displacement := ""
 	switch in.Mode {
-	case mir.AtLabel:
-		return object.WithOffset(p.label(in.Ref), int64(in.Disp)) + "(%rip)"
-	case mir.AtGlobal:
-		return p.global(in, "") + "(%rip)"
-	case atGOT:
-		return p.global(in, "@GOTPCREL") + "(%rip)"
-	case atThreadGOT:
-		return p.global(in, "@GOTTPOFF") + "(%rip)"
-	case atTLSIndex:
-		return p.global(in, "@TLSGD") + "(%rip)"
-	case atThreadBlock:
-		return "%fs:" + strconv.Itoa(int(in.Disp))
-	case atThreadOffset:
-		displacement = p.global(in, "@TPOFF")
-	default:
+	case mir.AtRegister:
 		if in.Disp != 0 {
 			displacement = strconv.Itoa(int(in.Disp))
 		}
+	case mir.AtLabel:
+		if displacement = p.label(in.Ref); p.is32 {
+			displacement += "-" + p.label(p.anchor)
+		}
+		displacement = object.WithOffset(displacement, int64(in.Disp))
+	case atThreadBlock:
+		return p.threadSegment().name + strconv.Itoa(int(in.Disp))
+	default:
+		displacement = p.global(in, p.reference(in.Mode).modifier)
 	}
-	if in.Use[2] == 0 {
-		return fmt.Sprintf("%s(%%%s)", displacement, regName(in.Use[1], 8))
+	switch {
+	case in.Use[1] == 0:
+		return displacement + "(%rip)"
+	case in.Use[2] == 0:
+		return fmt.Sprintf("%s(%%%s)", displacement, regName(in.Use[1], p.wordBytes))
 	}
-	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, regName(in.Use[1], 8), regName(in.Use[2], 8), 1<<in.Scale)
+	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, regName(in.Use[1], p.wordBytes), regName(in.Use[2], p.wordBytes), 1<<in.Scale)
 }

@@ -25,30 +25,17 @@ const (
 	r14
 	r15
 	xmm0
-
-	// No value is allocated to these, so expansions and the moves of edges can use them.
-	scratch    = r11
-	sseScratch = xmm0 + 15
 )
 
 const (
-	allGeneral  mir.RegSet = 0xffff << rax
-	allSSE      mir.RegSet = 0xffff << xmm0
-	calleeSaved mir.RegSet = 1<<rbx | 1<<r12 | 1<<r13 | 1<<r14 | 1<<r15
-	callerSaved            = (allGeneral | allSSE) &^ (calleeSaved | 1<<rsp | 1<<rbp)
+	allGeneral mir.RegSet = 0xffff << rax
+	allSSE     mir.RegSet = 0xffff << xmm0
 )
 
 // number is the register's four bits in an instruction.
 func number(r mir.Reg) byte { return byte(r-1) & 15 }
 
 func isSSE(r mir.Reg) bool { return r >= xmm0 }
-
-func dwarfNumber(r mir.Reg) byte {
-	if r < r8 {
-		return [...]byte{0, 2, 1, 3, 7, 6, 4, 5}[number(r)]
-	}
-	return number(r)
-}
 
 // regName spells so many bytes of a register, without a percent sign.
 func regName(r mir.Reg, size uint8) string {
@@ -106,4 +93,5 @@ const (
 	atThreadBlock                               // Disp in the thread's control block
 	atTLSIndex                                  // global Ref's argument for __tls_get_addr
 	atForeignBlock                              // block Disp of the function Ref
+	atOffsetTable                               // the global offset table, which is global Ref, from the anchor in Use[1]
 )

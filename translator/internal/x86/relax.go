@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
@@ -102,7 +101,10 @@ func (a *assembler) relax() {
 	for i, f := range a.fixups {
 		// The field holds the negative of its own offset.
 		a.fixups[i].at = a.relaxed(f.at)
-		binary.LittleEndian.PutUint32(a.Bytes[f.at:], binary.LittleEndian.Uint32(a.Bytes[f.at:])+f.at-a.fixups[i].at)
+		a.addToField(f.at, f.at-a.fixups[i].at)
+	}
+	for i, f := range a.anchored {
+		a.anchored[i].at = a.relaxed(f.at)
 	}
 	for i := range a.Relocs {
 		a.Relocs[i].Offset = uint64(a.relaxed(uint32(a.Relocs[i].Offset)))
@@ -143,10 +145,7 @@ func (a *assembler) grow(all bool) (grew bool) {
 		if s.kind == padding || s.length != shortLength {
 			continue
 		}
-		if a.Labels[s.label] == target.NoOffset {
-			ir.Broken("label %d is used but stands nowhere", s.label)
-		}
-		if to, end := a.Labels[s.label]-a.savedBefore(a.before[s.label]), s.at+s.room-s.saved; all || !fitsByte(int32(to-end)) {
+		if to, end := a.offsetOf(s.label)-a.savedBefore(a.before[s.label]), s.at+s.room-s.saved; all || !fitsByte(int32(to-end)) {
 			s.length, grew = s.room, true
 		}
 	}

@@ -21,38 +21,34 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 		s.inlineAsm(v, in)
 		return
 	}
-	preservedBy(ir.CallConv(in.Aux))
+	s.preservedBy(ir.CallConv(in.Aux))
 	if in.Flags&ir.MustTail != 0 {
 		s.tailCall(in)
 		return
 	}
 	s.out.ReturnsTwice = s.out.ReturnsTwice || in.Flags&ir.ReturnsTwice != 0
-	call := mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(callee.A)}
-	if callee.Op != ir.Address || callee.AddressOffset() != 0 || !s.isCallable(ir.GlobalID(callee.A)) {
-		call = mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(in.A)}}
-	}
 	a := s.placeArguments(in, address{mode: mir.AtOutgoing})
-	isSibling := s.optimizes && a.stackBytes == 0 && s.isSiblingCall(v, in)
+	call := s.callTo(in.A)
 	s.outgoingBytes, s.outgoingAlign = max(s.outgoingBytes, a.stackBytes), max(s.outgoingAlign, a.stackAlign)
 	uses := s.fillRegisters()
-	if in.Flags&ir.Variadic != 0 {
+	if in.Flags&ir.Variadic != 0 && !s.is32 {
 		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: int32(a.sse)})
 		uses |= rax.Bit()
 	}
-	if isSibling {
-		s.siblingCall(call, uses)
+	if s.optimizes && a.stackBytes == 0 && s.forTailJump(uses) != 0 && s.isSiblingCall(v, in) {
+		s.tailJump(call, uses)
 		return
 	}
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
 	var defs mir.RegSet
-	assigner := resultAssigner{conv: ir.CallConv(in.Aux)}
+	assigner := s.resultAssignerFor(in)
 	s.operands = s.operands[:0]
 	for _, result := range results {
 		r := assigner.next(s.f.TypeOf(result))
 		s.operands, defs = append(s.operands, r), defs|r.Bit()
 	}
-	s.constrained(call, uses, defs&^onX87.Bit(), callerSaved)
+	s.constrained(call, uses, defs&^onX87.Bit(), s.callerSaved).Popped = a.popped()
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	}
@@ -62,9 +58,20 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 	}
 }
 
-func (s *selector) isCallable(id ir.GlobalID) bool {
-	g := s.f.GlobalAt(id)
-	return g.TLS == ir.NotThreadLocal && g.Intrinsic == ir.NotIntrinsic
+func (s *selector) callTo(callee ir.Value) mir.Inst {
+	if in := &s.f.Insts[callee]; s.isDirect(in) {
+		return mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(in.A)}
+	}
+	return mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(callee)}}
+}
+
+func (s *selector) resultAssignerFor(call *ir.Inst) resultAssigner {
+	return resultAssigner{conv: ir.CallConv(call.Aux), is32: s.is32, inReg: call.Flags&ir.ResultInReg != 0}
+}
+
+func (s *selector) ownResultAssigner() resultAssigner {
+	g := s.f.Global()
+	return resultAssigner{conv: g.CallConv, is32: s.is32, inReg: g.ResultAttr&ir.AttrInReg != 0}
 }
 
 // resultsOf is the call itself if it has a type, and otherwise the Results that follow it.
@@ -97,7 +104,7 @@ func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
 // placeArguments stores those that go on the stack. For the rest it leaves s.locations, and their
 // values in s.operands.
 func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
-	f, a := s.f, assigner{m: s.f.Module}
+	f, a := s.f, s.newAssigner(ir.CallConv(in.Aux), in.Flags&ir.Variadic != 0)
 	s.locations, s.operands = s.locations[:0], s.operands[:0]
 	for i, v := range f.List(in) {
 		t, attr := f.TypeOf(v), f.Extras(in)[i]
@@ -106,8 +113,8 @@ func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
 			s.locations, s.operands = append(s.locations, at), append(s.operands, s.passed(v, attr))
 		case byVal != nil:
 			s.copyMemory(stack.plus(at.offset), s.address(v), byVal.Size)
-		case kindOf(t) == mir.Integer:
-			s.storeReg(ir.I64, s.passed(v, attr), stack.plus(at.offset))
+		case kindOf(t) == mir.Integer && t != s.word:
+			s.storeReg(s.word, s.passed(v, attr), stack.plus(at.offset))
 		default:
 			s.storeValue(v, stack.plus(at.offset))
 		}
@@ -127,7 +134,7 @@ func (s *selector) fillRegisters() (filled mir.RegSet) {
 func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 	f, g := s.f, s.f.Global()
 	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(s.rest) != 1 || g.Traits&ir.NoTailCalls != 0 || s.out.ReturnsTwice ||
-		s.entry.hasCanary || s.entry.resultAddress != 0 || s.preserved != calleeSaved {
+		s.entry.hasCanary || s.entry.resultAddress != 0 || s.preserved != s.calleeSaved || s.entry.arguments.popped() != 0 {
 		return false
 	}
 	end := &f.Insts[s.rest[0]]
@@ -145,30 +152,40 @@ func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 	if end.Op != ir.Return || end.C > 1 {
 		return false
 	}
+	theirs, ours := s.resultAssignerFor(call), s.ownResultAssigner()
 	if end.C == 0 {
-		return call.Type != ir.F80
+		return call.Type == ir.Void || theirs.next(call.Type) != onX87
 	}
 	isExtended := g.ResultAttr&ir.AttrSExt == 0 && (g.ResultAttr&ir.AttrZExt == 0 || call.Flags&ir.ResultZExt != 0)
-	return f.List(end)[0] == v && isExtended
+	return f.List(end)[0] == v && isExtended && theirs.next(call.Type) == ours.next(call.Type)
 }
 
-// siblingCall jumps to the callee, once its arguments are in their registers.
-func (s *selector) siblingCall(call mir.Inst, uses mir.RegSet) {
-	if call.Op == opCallTo {
-		s.copyTo(scratch, call.Use[1])
-		uses |= scratch.Bit()
+// forTailJump is the registers that can hold a callee's address while the frame is taken down.
+func (s *selector) forTailJump(arguments mir.RegSet) mir.RegSet {
+	return s.callerSaved & s.general &^ arguments
+}
+
+// tailJump goes to the callee, once its arguments are in their registers.
+func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
+	jump := mir.Inst{Op: opTailJump, Mode: call.Mode, Ref: call.Ref}
+	if free := s.forTailJump(uses); call.Op == opCallTo {
+		if free == 0 {
+			ir.Refuse("an indirect musttail call whose arguments leave no register free")
+		}
+		s.copyTo(free.First(), call.Use[1])
+		jump.Cond, uses = uint8(free.First()), uses|free.First().Bit()
 	}
-	s.constrained(mir.Inst{Op: opTailJump, Mode: call.Mode, Ref: call.Ref}, uses, 0, 0)
+	s.constrained(jump, uses, 0, 0)
 	s.rest = nil
 }
 
 // tailCall reuses the frame's own arguments, which are of the same types. The new ones are put
 // together elsewhere first, since one may be a copy of an old one.
 func (s *selector) tailCall(in *ir.Inst) {
-	if s.preserved != calleeSaved {
+	if s.preserved != s.calleeSaved {
 		ir.Refuse("musttail in a convention that preserves the argument registers")
 	}
-	callee, size := s.reg(in.A), s.entry.arguments.stackBytes
+	call, size := s.callTo(in.A), s.entry.arguments.stackBytes
 	staging := atSlot(s.out.NewSlot(uint32(size), 16))
 	if a := s.placeArguments(in, staging); a.stackBytes != size {
 		ir.Reject("a musttail call's arguments differ from its function's")
@@ -179,19 +196,16 @@ func (s *selector) tailCall(in *ir.Inst) {
 	for r := range s.unnamedRegs().All {
 		s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.entry.unnamed[r])
 	}
-	uses := s.fillRegisters()
-	s.copyTo(scratch, callee)
-	s.constrained(mir.Inst{Op: opTailJump}, uses|scratch.Bit(), 0, 0)
 	if s.f.Insts[s.rest[len(s.rest)-1]].Op != ir.Return {
 		ir.Reject("a musttail call is not followed by a return")
 	}
-	s.rest = nil
+	s.tailJump(call, s.fillRegisters())
 }
 
 func (s *selector) returnValues(values []ir.Value) {
 	s.checkCanary()
 	s.locations, s.operands = s.locations[:0], s.operands[:0]
-	assigner := resultAssigner{conv: s.f.Global().CallConv}
+	assigner := s.ownResultAssigner()
 	var x87Buffer [2]ir.Value
 	x87 := x87Buffer[:0]
 	for _, v := range values {
@@ -209,5 +223,5 @@ func (s *selector) returnValues(values []ir.Value) {
 	}
 	uses := s.fillRegisters()
 	s.preserved &^= uses
-	s.constrained(mir.Inst{Op: opReturn}, uses, 0, 0)
+	s.constrained(mir.Inst{Op: opReturn}, uses, 0, 0).Popped = s.entry.arguments.popped()
 }

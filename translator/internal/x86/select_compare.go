@@ -114,8 +114,33 @@ func (s *selector) test(v ir.Value) condition {
 	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.canRepeat(v) {
 		return s.compare(in)
 	}
+	if s.optimizes && s.isRecent(v) && s.isPairComparison(in) {
+		return s.comparePairs(&s.f.Insts[in.B], &s.f.Insts[in.C])
+	}
 	s.compareImmediate(1, s.reg(v), 0)
 	return ifNotEqual
+}
+
+// isPairComparison knows how the legalizer orders integers of two words: by the low ones if the
+// high ones are equal.
+func (s *selector) isPairComparison(in *ir.Inst) bool {
+	if in.Op != ir.Select {
+		return false
+	}
+	equal, low, high := &s.f.Insts[in.A], &s.f.Insts[in.B], &s.f.Insts[in.C]
+	return equal.Op == ir.ICmp && low.Op == ir.ICmp && high.Op == ir.ICmp && ir.Pred(equal.Aux) == ir.EQ && equal.A == high.A && equal.B == high.B &&
+		ir.Pred(high.Aux) > ir.NE && ir.Pred(low.Aux) == ir.Pred(high.Aux).Unsigned() && s.f.TypeOf(low.A) == s.word && s.f.TypeOf(high.A) == s.word
+}
+
+// comparePairs subtracts with a borrow, which tells "less" from "greater or equal" but no more.
+func (s *selector) comparePairs(low, high *ir.Inst) condition {
+	p, lowA, lowB, highA, highB := ir.Pred(high.Aux), s.reg(low.A), s.reg(low.B), s.reg(high.A), s.reg(high.B)
+	if u := p.Unsigned(); u == ir.UGT || u == ir.ULE {
+		p, lowA, lowB, highA, highB = p.Swapped(), lowB, lowA, highB, highA
+	}
+	s.setFlags(opCmp, s.wordBytes, lowA, lowB)
+	s.define(mir.Integer, mir.Inst{Op: opSbb, Size: s.wordBytes, Cond: ifBelow, Use: [3]mir.Reg{highA, highB}})
+	return conditions[p]
 }
 
 func (s *selector) choose(in *ir.Inst) mir.Reg {

@@ -7,9 +7,6 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// maxSymbolOffset is how far from a symbol a relocation may point and still be sure to reach.
-const maxSymbolOffset = 1 << 24
-
 // reg gives a register that holds v. Making a constant may change the flags or call a function,
 // so callers get their registers before they compare, or fill registers by name.
 func (s *selector) reg(v ir.Value) mir.Reg {
@@ -46,9 +43,9 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 		return s.lea(s.address(v))
 	case ir.BlockAddr:
 		if ir.GlobalID(in.A) != s.f.ID {
-			return s.lea(address{mode: atForeignBlock, ref: uint32(in.A), disp: int32(in.B)})
+			return s.lea(s.ofGlobal(atForeignBlock, in.A, int32(in.B)))
 		}
-		return s.lea(address{mode: mir.AtLabel, ref: s.addressLabel(in)})
+		return s.lea(s.inCode(mir.AtLabel, s.addressLabel(in), 0))
 	}
 	ir.Reject("a value is used where its definition does not reach")
 	return 0
@@ -59,6 +56,9 @@ func (s *selector) zero(kind mir.Kind) mir.Reg {
 }
 
 func (s *selector) integer(n int64) mir.Reg {
+	if s.is32 {
+		n = int64(uint32(n))
+	}
 	in := s.result(mir.Integer, opMovAbs, 8)
 	switch in.Imm, in.Disp, in.Constant = int32(n), int32(n>>32), true; n {
 	case int64(uint32(n)):
@@ -90,11 +90,11 @@ func (s *selector) constant(image []byte) address {
 	at := ir.AlignUp(len(pool), size)
 	for old := at - size; old >= max(0, at-searched); old -= size {
 		if old+size <= len(pool) && string(pool[old:old+size]) == string(image) {
-			return address{mode: mir.AtConstant, disp: int32(old)}
+			return s.inCode(mir.AtConstant, 0, int32(old))
 		}
 	}
 	s.out.Constants = append(append(pool, make([]byte, at-len(pool))...), image...)
-	return address{mode: mir.AtConstant, disp: int32(at)}
+	return s.inCode(mir.AtConstant, 0, int32(at))
 }
 
 func (s *selector) vectorConstant(image []byte) mir.Reg {
@@ -110,44 +110,4 @@ func (s *selector) splat(laneBytes int, bits uint64) mir.Reg {
 		image[i] = byte(bits >> (8 * (i % laneBytes)))
 	}
 	return s.vectorConstant(image[:])
-}
-
-// isNear reports whether an Address is at a fixed distance from the code.
-func (s *selector) isNear(in *ir.Inst) bool {
-	g, offset := s.f.GlobalAt(ir.GlobalID(in.A)), in.AddressOffset()
-	// What another module defines may be null, or in a shared library, unless it is hidden.
-	// With -fno-semantic-interposition a library's exported functions are DSOLocal, yet the linker
-	// takes no direct reference to them.
-	isExported := g.IsCode && g.Visibility == ir.DefaultVisibility && !g.Linkage.IsLocal()
-	isHere := g.Defined && g.DSOLocal && g.Kind != ir.IFunc && !isExported || g.Visibility == ir.Hidden && g.Linkage == ir.External && !g.Defined
-	return isHere && g.TLS == ir.NotThreadLocal && offset > -maxSymbolOffset && offset < maxSymbolOffset
-}
-
-func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
-	id, offset := uint32(in.A), in.AddressOffset()
-	var r mir.Reg
-	switch g := s.f.GlobalAt(ir.GlobalID(id)); {
-	case g.Intrinsic != ir.NotIntrinsic:
-		ir.Reject("the address of the intrinsic %s is taken", g.Name)
-	case s.isNear(in):
-		return s.lea(address{mode: mir.AtGlobal, ref: id, disp: int32(offset)})
-	case g.TLS == ir.NotThreadLocal:
-		r = s.markConstant(s.load(ir.I64, address{mode: atGOT, ref: id}, false))
-	case g.TLS == ir.LocalExec:
-		r = s.lea(address{mode: atThreadOffset, ref: id, addressRegs: addressRegs{base: s.threadPointer()}})
-	case g.TLS == ir.InitialExec:
-		r = s.apply(opAdd, 8, s.load(ir.I64, address{mode: atThreadGOT, ref: id}, false), s.threadPointer())
-	default:
-		// The linker makes this one of the faster forms when it links an executable.
-		s.constrained(mir.Inst{Op: opTLSAddress, Ref: id}, 0, rax.Bit(), callerSaved)
-		r = s.copyFrom(rax, mir.Integer)
-	}
-	if offset == 0 {
-		return r
-	}
-	return s.apply(opAdd, 8, r, s.integer(offset))
-}
-
-func (s *selector) threadPointer() mir.Reg {
-	return s.load(ir.I64, address{mode: atThreadBlock}, false)
 }

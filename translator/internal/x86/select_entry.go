@@ -16,30 +16,21 @@ type entryState struct {
 	// saveArea is the slot where va_arg finds those.
 	saveArea  uint32
 	hasCanary bool
+	// keepsArguments is set if those on the stack can be read again at any time.
+	keepsArguments bool
 }
-
-// The layout of a va_list, and of the area where it finds the registers.
-const (
-	vaGeneralOffset, vaSSEOffset, vaStack, vaSaveArea, vaListBytes = 0, 4, 8, 16, 24
-
-	savedGeneralBytes = 8 * int32(len(argumentRegs))
-	saveAreaBytes     = savedGeneralBytes + 16*sseArguments
-)
-
-// canary is where the C library keeps the stack protector's secret.
-var canary = address{mode: atThreadBlock, disp: 0x28}
 
 const canarySlot = 0
 
 // enter takes the parameters from their registers, and sets up the stack slots.
 func (s *selector) enter() {
 	f, g := s.f, s.f.Global()
-	if s.preserved = preservedBy(g.CallConv); g.Traits&ir.SaveEverything != 0 {
-		s.preserved |= callerSaved
+	if s.preserved = s.preservedBy(g.CallConv); g.Traits&ir.SaveEverything != 0 {
+		s.preserved |= s.callerSaved
 	}
-	s.entry = entryState{arguments: assigner{m: f.Module}, hasCanary: g.Traits&ir.ProtectStack != 0 && s.hasAllocas()}
+	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: g.Traits&ir.ProtectStack != 0 && (len(f.Slots) > 0 || s.contains(ir.Alloca, 0))}
 	if s.entry.hasCanary {
-		s.out.NewSlot(8, 8)
+		s.out.NewSlot(uint32(s.wordBytes), uint32(s.wordBytes))
 	}
 	if s.entry.hasCanary || g.Traits&(ir.KeepFramePointer|ir.Naked) != 0 {
 		s.keepFramePointer()
@@ -52,6 +43,7 @@ func (s *selector) enter() {
 			s.locations, incoming = append(s.locations, at), incoming|at.reg.Bit()
 		}
 	}
+	s.entry.keepsArguments = s.optimizes && s.entry.arguments.stackBytes > 0 && !s.contains(ir.Call, ir.MustTail)
 	unnamed := s.unnamedRegs()
 	s.constrained(mir.Inst{Op: mir.Enter}, 0, incoming&^mir.Reg(0).Bit()|unnamed, 0)
 	for r := range unnamed.All {
@@ -59,16 +51,15 @@ func (s *selector) enter() {
 	}
 	// All registers are taken over before any instruction needs one.
 	s.parameters(true)
+	s.findAnchor()
 	s.parameters(false)
-	if g.Variadic && g.Traits&ir.Naked == 0 {
+	if g.Variadic && g.Traits&ir.Naked == 0 && !s.is32 {
 		s.saveUnnamed()
 	}
 	s.slots()
 	if s.entry.hasCanary {
-		s.storeReg(ir.I64, s.load(ir.I64, canary, false), atSlot(canarySlot))
+		s.storeReg(s.word, s.loadCanary(), atSlot(canarySlot))
 	}
-	// The prologue of a large frame uses it.
-	s.out.Written |= scratch.Bit()
 }
 
 func physicalKind(r mir.Reg) mir.Kind {
@@ -78,25 +69,13 @@ func physicalKind(r mir.Reg) mir.Kind {
 	return mir.Integer
 }
 
-func (s *selector) hasAllocas() bool {
+func (s *selector) contains(op ir.Op, flags ir.Flags) bool {
 	for _, v := range s.f.Code {
-		if s.f.Insts[v].Op == ir.Alloca {
+		if in := &s.f.Insts[v]; in.Op == op && in.Flags&flags == flags {
 			return true
 		}
 	}
-	return len(s.f.Slots) > 0
-}
-
-func (s *selector) unnamedRegs() mir.RegSet {
-	if !s.f.Global().Variadic {
-		return 0
-	}
-	named := &s.entry.arguments
-	regs := mir.SetOf(argumentRegs[named.general:]...) | rax.Bit()
-	for i := named.sse; i < sseArguments; i++ {
-		regs |= (xmm0 + mir.Reg(i)).Bit()
-	}
-	return regs
+	return false
 }
 
 // parameters gives registers to those that came in one, or to the rest and finishes all.
@@ -120,7 +99,9 @@ func (s *selector) parameters(inRegisters bool) {
 		case s.f.Module.ByValOf(in.B) != nil:
 			s.regs[v] = s.lea(onStack)
 		case at.reg == 0:
-			s.regs[v] = s.load(in.Type, onStack, false)
+			if s.regs[v] = s.load(in.Type, onStack, false); s.entry.keepsArguments && in.Type != ir.F80 {
+				s.markConstant(s.regs[v])
+			}
 		}
 		if s.regs[v] = s.received(s.regs[v], in.Type, in.B&ir.AttrZExt != 0); in.B&ir.AttrSRet != 0 {
 			s.entry.resultAddress = s.regs[v]
@@ -154,54 +135,13 @@ func (s *selector) slots() {
 		checkFrameSize(slot.Size + spare)
 		index := s.out.NewSlot(uint32(max(slot.Size, 1)+spare), uint32(min(slot.Align, frameAlign)))
 		if spare > 0 {
-			s.regs[slot.Address] = s.applyImm(opAndImm, 8, s.lea(atSlot(index).plus(int32(spare))), -int32(slot.Align))
+			s.regs[slot.Address] = s.applyImm(opAndImm, s.wordBytes, s.lea(atSlot(index).plus(int32(spare))), -int32(slot.Align))
 		}
 	}
 }
 
-func (s *selector) saveUnnamed() {
-	s.entry.saveArea = s.out.NewSlot(uint32(saveAreaBytes), 16)
-	area := atSlot(s.entry.saveArea)
-	for i, r := range argumentRegs {
-		if held := s.entry.unnamed[r]; held != 0 {
-			s.storeReg(ir.I64, held, area.plus(8*int32(i)))
-		}
-	}
-	for i := range int32(sseArguments) {
-		if held := s.entry.unnamed[xmm0+mir.Reg(i)]; held != 0 {
-			s.storeReg(ir.V2I64, held, area.plus(savedGeneralBytes+16*i))
-		}
-	}
-}
-
-func (s *selector) vaStart(list address) {
-	if !s.f.Global().Variadic {
-		ir.Reject("va_start in a function that is not variadic")
-	}
-	named := &s.entry.arguments
-	s.storeImmediate(4, 8*int32(named.general), list.plus(vaGeneralOffset))
-	s.storeImmediate(4, savedGeneralBytes+16*int32(named.sse), list.plus(vaSSEOffset))
-	s.storeReg(ir.I64, s.lea(address{mode: mir.AtIncoming, disp: int32(named.stackBytes)}), list.plus(vaStack))
-	s.storeReg(ir.I64, s.lea(atSlot(s.entry.saveArea)), list.plus(vaSaveArea))
-}
-
-func (s *selector) vaArg(in *ir.Inst) mir.Reg {
-	list := s.address(in.A)
-	counter, end, step := list.plus(vaGeneralOffset), savedGeneralBytes, int32(8)
-	if kindOf(in.Type) != mir.Integer {
-		counter, end, step = list.plus(vaSSEOffset), saveAreaBytes, 16
-	}
-	offset, onStack := s.load(ir.I32, counter, false), s.load(ir.I64, list.plus(vaStack), false)
-	inArea := s.apply(opAdd, 8, s.load(ir.I64, list.plus(vaSaveArea), false), offset)
-	aligned, size := onStack, int32(8)
-	if kindOf(in.Type) == mir.Vector {
-		aligned, size = s.applyImm(opAndImm, 8, s.lea(atRegister(onStack).plus(15)), -16), 16
-	}
-	nextOffset, nextOnStack := s.lea(atRegister(offset).plus(step)), s.lea(atRegister(aligned).plus(size))
-	s.compareImmediate(4, offset, end)
-	s.storeReg(ir.I32, s.moveIf(ifBelow, ir.I32, nextOffset, offset), counter)
-	s.storeReg(ir.I64, s.moveIf(ifBelow, ir.I64, onStack, nextOnStack), list.plus(vaStack))
-	return s.load(in.Type, atRegister(s.moveIf(ifBelow, ir.I64, inArea, aligned)), false)
+func (s *selector) loadCanary() mir.Reg {
+	return s.load(s.word, address{mode: atThreadBlock, disp: s.canary}, false)
 }
 
 // checkCanary ends the program if the frame was overwritten.
@@ -209,11 +149,14 @@ func (s *selector) checkCanary() {
 	if !s.entry.hasCanary {
 		return
 	}
-	intact := s.out.NewLabel()
-	s.emit(atSlot(canarySlot).with(opCmp, 8, s.load(ir.I64, canary, false)))
+	intact, suffix := s.out.NewLabel(), ""
+	if s.is32 {
+		suffix = "_local" // linked into each object, so it needs no table
+	}
+	s.emit(atSlot(canarySlot).with(opCmp, s.wordBytes, s.loadCanary()))
 	s.branchIf(ifEqual, intact)
 	// The call does not return, so it need not tell the allocator what it destroys.
-	s.constrained(mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(s.f.Extern("", "__stack_chk_fail", ""))}, 0, 0, 0)
+	s.constrained(mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(s.f.Extern("", "__stack_chk_fail", suffix))}, 0, 0, 0)
 	s.emit(mir.Inst{Op: opUd2})
 	s.emit(mir.Inst{Op: mir.Rejoin, Ref: intact})
 }

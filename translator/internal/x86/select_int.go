@@ -50,6 +50,10 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 		a, b = b, a
 	}
 	switch imm, ok := s.immediate(b); {
+	case s.optimizes && (in.Op == ir.Add || in.Op == ir.Sub) && s.isCarry(b):
+		x, zero := s.reg(a), s.integer(0)
+		s.compare(&s.f.Insts[s.f.Insts[b].A])
+		return s.define(mir.Integer, mir.Inst{Op: opAdc + mir.Op(in.Op-ir.Add), Size: size, Cond: ifBelow, Use: [3]mir.Reg{x, zero}})
 	case in.Op == ir.Sub && s.isConstant(a, 0):
 		return s.apply(opNeg, size, s.reg(b), 0)
 	case !ok && in.Op == ir.And && s.f.Insts[b].Op == ir.Const && s.f.Insts[b].Bits()>>32 == 0:
@@ -74,6 +78,16 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	default:
 		return s.applyImm(op+1, size, s.reg(a), imm)
 	}
+}
+
+// isCarry reports whether v is 1 exactly if a comparison sets the carry flag, as between the words of a wide sum.
+func (s *selector) isCarry(v ir.Value) bool {
+	in := &s.f.Insts[v]
+	if in.Op != ir.ZExt || !s.isRecent(v) {
+		return false
+	}
+	test := &s.f.Insts[in.A]
+	return test.Op == ir.ICmp && ir.Pred(test.Aux) == ir.ULT && s.f.Insts[test.A].Op != ir.Const
 }
 
 func (s *selector) isConstant(v ir.Value, bits uint64) bool {

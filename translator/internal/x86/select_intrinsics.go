@@ -11,7 +11,7 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	case ir.VAStart:
 		s.vaStart(s.address(args[0]))
 	case ir.VACopy:
-		s.copyMemory(s.address(args[0]), s.address(args[1]), vaListBytes)
+		s.vaCopy(s.address(args[0]), s.address(args[1]))
 	case ir.StackSave:
 		s.keepFramePointer()
 		return s.copyFrom(rsp, mir.Integer)
@@ -20,11 +20,11 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	case ir.FrameAddress:
 		return s.frameAddress(args[0])
 	case ir.ReturnAddress:
-		return s.load(ir.I64, atRegister(s.frameAddress(args[0])).plus(8), false)
+		return s.load(s.word, atRegister(s.frameAddress(args[0])).plus(s.words(1)), false)
 	case ir.AddressOfReturnAddress:
-		return s.lea(address{mode: mir.AtIncoming, disp: -8})
+		return s.lea(address{mode: mir.AtIncoming, disp: -s.words(1)})
 	case ir.CallFrameAddress:
-		return s.apply(opAdd, 8, s.lea(address{mode: mir.AtIncoming}), s.extended(args[0], true, 8))
+		return s.apply(opAdd, s.wordBytes, s.lea(address{mode: mir.AtIncoming}), s.extended(args[0], true, s.wordBytes))
 	case ir.ThreadPointer:
 		return s.threadPointer()
 	case ir.Trap:
@@ -40,11 +40,16 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		return s.roundingMode()
 	case ir.SaveAllRegisters:
 		s.keepFramePointer()
-		s.alwaysSaved = calleeSaved
+		s.alwaysSaved = s.calleeSaved
 	case ir.BuiltinSetjmp:
 		s.keepFramePointer()
 		s.copyTo(rdi, s.reg(args[0]))
-		s.constrained(mir.Inst{Op: opSetjmp}, rdi.Bit(), rax.Bit(), callerSaved|calleeSaved)
+		uses := rdi.Bit()
+		if s.is32 {
+			s.copyTo(rax, s.anchor)
+			uses |= rax.Bit()
+		}
+		s.constrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
 		s.out.ReturnsTwice = true
 		return s.copyFrom(rax, mir.Integer)
 	case ir.BuiltinLongjmp:
@@ -70,7 +75,7 @@ func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
 
 func (s *selector) setStackRegister(r, to mir.Reg) {
 	s.keepFramePointer()
-	s.emit(mir.Inst{Op: opLoad, Size: 8, Def: r, Use: [3]mir.Reg{1: to}})
+	s.emit(mir.Inst{Op: opLoad, Size: s.wordBytes, Def: r, Use: [3]mir.Reg{1: to}})
 }
 
 func (s *selector) frameAddress(depth ir.Value) mir.Reg {
@@ -78,7 +83,7 @@ func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 	s.keepFramePointer()
 	frame := s.copyFrom(rbp, mir.Integer)
 	for range s.constantArgument(depth, maxDepth) {
-		frame = s.load(ir.I64, atRegister(frame), false)
+		frame = s.load(s.word, atRegister(frame), false)
 	}
 	return frame
 }
@@ -87,17 +92,21 @@ func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
 	s.constrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
 	low, high := s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
+	if s.is32 {
+		s.regs[s.rest[0]], s.regs[s.rest[1]] = low, high
+		return 0
+	}
 	return s.apply(opOr, 8, low, s.applyImm(opShlImm, 8, high, 32))
 }
 
 // longjmp names its registers, since nothing can be reloaded once rbp has changed.
 func (s *selector) longjmp(buffer mir.Reg) {
-	s.copyTo(scratch, buffer)
+	s.copyTo(s.scratch, buffer)
 	for i, r := range [...]mir.Reg{rbp, 0, rsp} {
-		if load := atRegister(scratch).plus(8*int32(i)).into(opLoad, 8); r != 0 {
+		if load := atRegister(s.scratch).plus(s.words(i)).into(opLoad, s.wordBytes); r != 0 {
 			load.Def = r
 			s.emit(load)
 		}
 	}
-	s.emit(atRegister(scratch).plus(8).into(opJumpTo, 0))
+	s.emit(atRegister(s.scratch).plus(s.words(1)).into(opJumpTo, 0))
 }

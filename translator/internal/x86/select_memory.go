@@ -69,7 +69,7 @@ func (s *selector) baseAddress(v ir.Value) address {
 	case in.Op == ir.Slot:
 		return atSlot(s.slotBase + uint32(in.A))
 	case in.Op == ir.Address && s.isNear(in):
-		return address{mode: mir.AtGlobal, ref: uint32(in.A), disp: int32(in.AddressOffset())}
+		return s.ofGlobal(mir.AtGlobal, in.A, int32(in.AddressOffset()))
 	}
 	return atRegister(s.reg(v))
 }
@@ -77,7 +77,7 @@ func (s *selector) baseAddress(v ir.Value) address {
 func (s *selector) offsetAddress(in *ir.Inst) address {
 	var a address
 	switch base := &s.f.Insts[in.A]; {
-	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address:
+	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address && !s.is32:
 		a = atRegister(s.reg(in.A))
 	case base.Op == ir.Offset && base.B == 0 && isSmallOffset(base) && !s.optimizes && s.f.Insts[base.A].Op != ir.Address:
 		a = s.baseAddress(base.A).plus(int32(base.C))
@@ -91,14 +91,15 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 }
 
 func (s *selector) lea(a address) mir.Reg {
-	in := a.set(s.result(mir.Integer, opLea, 8))
+	in := a.set(s.result(mir.Integer, opLea, s.wordBytes))
 	in.Constant = a.base|a.index == 0
 	return in.Def
 }
 
-// markConstant says that the instruction just added, whose result is r, could stand anywhere.
+// markConstant says that the instruction just added, whose result is r, reads nothing that changes.
 func (s *selector) markConstant(r mir.Reg) mir.Reg {
-	s.out.Insts[len(s.out.Insts)-1].Constant = true
+	in := &s.out.Insts[len(s.out.Insts)-1]
+	in.Constant = in.Use[1] == 0
 	return r
 }
 
@@ -206,7 +207,7 @@ func (s *selector) compareSwapPair(args []ir.Value) {
 	for i, r := range physical {
 		s.copyTo(r, words[i])
 	}
-	s.constrained(at.into(opCmpxchg16, 0), mir.SetOf(physical[:]...), mir.SetOf(rax, rdx), 0)
+	s.constrained(at.into(opCmpxchgPair, s.wordBytes), mir.SetOf(physical[:]...), mir.SetOf(rax, rdx), 0)
 	s.regs[s.rest[0]], s.regs[s.rest[1]] = s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
 }
 
@@ -222,7 +223,7 @@ func (s *selector) copyMemory(to, from address, size uint64) {
 		return
 	}
 	done := int32(0)
-	for _, piece := range [...]ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8} {
+	for _, piece := range [...]ir.Type{ir.V2I64, s.word, ir.I32, ir.I16, ir.I8} {
 		for step := int32(piece.Bytes()); done+step <= int32(size); done += step {
 			s.storeReg(piece, s.load(piece, from.plus(done), false), to.plus(done))
 		}
@@ -232,8 +233,8 @@ func (s *selector) copyMemory(to, from address, size uint64) {
 func (s *selector) alloca(in *ir.Inst) mir.Reg {
 	s.keepFramePointer()
 	size := s.reg(in.A)
-	object := s.apply(opSub, 8, s.copyFrom(rsp, mir.Integer), size)
-	object = s.apply(opAnd, 8, object, s.integer(-max(int64(1)<<in.Aux, stackAlign)))
-	s.constrained(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}}, 0, 0, scratch.Bit())
+	object := s.apply(opSub, s.wordBytes, s.copyFrom(rsp, mir.Integer), size)
+	object = s.apply(opAnd, s.wordBytes, object, s.integer(-max(int64(1)<<in.Aux, stackAlign)))
+	s.constrained(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}}, 0, 0, s.scratch.Bit())
 	return object
 }

@@ -76,7 +76,7 @@ func (s *selector) mmxIntrinsic(op mir.Op, shape sseShape, args []ir.Value) mir.
 	case mmxStore:
 		s.storeValue(args[1], s.address(args[0]))
 	case mmxMaskStore:
-		s.storeMaskedBytes(s.fromSSE(s.reg(args[0]), ir.I64), s.fromSSE(s.reg(args[1]), ir.I64), s.reg(args[2]))
+		s.storeMaskedBytes(s.reg(args[0]), s.reg(args[1]), s.reg(args[2]))
 	default:
 		return s.sse(op, 0, s.reg(args[0]))
 	}
@@ -98,8 +98,8 @@ func (s *selector) mmxBinary(op mir.Op, a, b mir.Reg) mir.Reg {
 func (s *selector) storeMaskedBytes(bytes, mask, to mir.Reg) {
 	dummy := s.lea(s.scratchMemory())
 	for i := range int32(8) {
-		place, value := s.lea(atRegister(to).plus(i)), s.applyImm(opShrImm, 8, bytes, 8*i)
-		s.compareImmediate(1, s.applyImm(opShrImm, 8, mask, 8*i), 0)
-		s.storeReg(ir.I8, value, atRegister(s.moveIf(ifSign, ir.I64, place, dummy)))
+		place, value := s.lea(atRegister(to).plus(i)), s.extractByte(bytes, i)
+		s.compareImmediate(1, s.extractByte(mask, i), 0)
+		s.storeReg(ir.I8, value, atRegister(s.moveIf(ifSign, s.word, place, dummy)))
 	}
 }

@@ -85,7 +85,9 @@ func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
 		}
 		return '?'
 	}
-	buffer = append(buffer, letter(in.Type))
+	if buffer = append(buffer, letter(in.Type)); s.f.Insts[s.rest[0]].Op == ir.Result {
+		buffer[0] = 'r' // in two words
+	}
 	for _, v := range s.f.List(in) {
 		buffer = append(buffer, letter(s.f.TypeOf(v)))
 	}
@@ -99,7 +101,7 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 	for _, known := range &sseIntrinsics {
 		// What is left of the name is a predicate or a width.
 		rest, matches := strings.CutPrefix(strings.TrimPrefix(name, "llvm.x86."), known.name)
-		if matches && string(shape) == string(known.shape) && (rest == "" || rest == "64" || known.shape == toTruth) {
+		if matches && string(shape) == string(known.shape) && (rest == "" || rest == "64" && !s.is32 || known.shape == toTruth) {
 			return s.sseIntrinsic(known.op, known.shape, rest, in)
 		}
 	}

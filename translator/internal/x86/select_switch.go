@@ -53,7 +53,7 @@ func (s *selector) search(d *dispatch, cases []switchCase) {
 		span = uint64(cases[len(cases)-1].value - cases[0].value)
 	}
 	switch {
-	case s.optimizes && len(cases) > 2 && span < uint64(8*wordBytes) && s.testBits(d, cases):
+	case s.optimizes && len(cases) > 2 && span < uint64(s.wordBits()) && s.testBits(d, cases):
 	case len(cases) < minTableCases:
 		for i, c := range cases {
 			s.compareConstant(d.size, d.on, c.value)
@@ -73,7 +73,7 @@ func (s *selector) search(d *dispatch, cases []switchCase) {
 }
 
 func (s *selector) compareConstant(size uint8, r mir.Reg, n int64) {
-	if n == int64(int32(n)) {
+	if n == int64(int32(n)) || size == 4 {
 		s.compareImmediate(size, r, int32(n))
 	} else {
 		s.setFlags(opCmp, size, r, s.integer(n))
@@ -86,7 +86,7 @@ func (s *selector) checkRange(d *dispatch, lowest int64, cases []switchCase) (in
 	switch {
 	case lowest == 0:
 		index = s.apply(opLoad, d.size, 0, d.on)
-	case -lowest == int64(int32(-lowest)):
+	case -lowest == int64(int32(-lowest)) || d.size == 4:
 		index = atRegister(d.on).plus(int32(-lowest)).set(s.result(mir.Integer, opLea, d.size)).Def
 	default:
 		index = s.apply(opSub, d.size, d.on, s.integer(lowest))
@@ -101,7 +101,7 @@ func (s *selector) checkRange(d *dispatch, lowest int64, cases []switchCase) (in
 // testBits looks the value up in a mask for each target, if they are few.
 func (s *selector) testBits(d *dispatch, cases []switchCase) bool {
 	lowest := cases[0].value
-	if lowest > 0 && cases[len(cases)-1].value < int64(8*wordBytes) {
+	if lowest > 0 && cases[len(cases)-1].value < int64(s.wordBits()) {
 		lowest = 0
 	}
 	var buffer [maxBitTests]switchCase
@@ -121,7 +121,7 @@ func (s *selector) testBits(d *dispatch, cases []switchCase) bool {
 	}
 	index := s.checkRange(d, lowest, cases)
 	for _, mask := range masks {
-		s.setFlags(opBt, wordBytes, index, s.integer(mask.value))
+		s.setFlags(opBt, s.wordBytes, index, s.integer(mask.value))
 		s.branchIf(ifBelow, mask.label)
 	}
 	s.jump(d.otherwise)
@@ -144,8 +144,12 @@ func (s *selector) jumpThroughTable(d *dispatch, cases []switchCase) {
 	out.Tables = append(out.Tables, table)
 
 	index := s.checkRange(d, lowest, cases)
-	base := s.lea(address{mode: mir.AtLabel, ref: table.Label})
-	entry := s.define(mir.Integer, atIndexed(base, index, 2).into(opMovsx32, 8))
-	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, 8, entry, base)}})
+	base := s.lea(s.inCode(mir.AtLabel, table.Label, 0))
+	load := atIndexed(base, index, 2).into(opMovsx32, s.wordBytes)
+	if s.is32 {
+		load.Op = opLoad
+	}
+	entry := s.define(mir.Integer, load)
+	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, s.wordBytes, entry, base)}})
 	s.fork(int(table.Start)).Cond = mir.Redirectable
 }

@@ -117,15 +117,19 @@ func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
 	return s.define(mir.Integer, mir.Inst{Op: opPextrw, Use: [3]mir.Reg{1: vector}, Imm: lane})
 }
 
+func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
+	word := s.extractWord(vector, lane/2)
+	if lane%2 == 0 {
+		return word
+	}
+	return s.applyImm(opShrImm, 4, word, 8)
+}
+
 func (s *selector) extractLane(in *ir.Inst) mir.Reg {
 	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].A)
 	switch in.Type {
 	case ir.I8:
-		word := s.extractWord(vector, lane/2)
-		if lane%2 == 0 {
-			return word
-		}
-		return s.applyImm(opShrImm, 4, word, 8)
+		return s.extractByte(vector, lane)
 	case ir.I16:
 		return s.extractWord(vector, lane)
 	}

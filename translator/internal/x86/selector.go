@@ -24,6 +24,7 @@ type selection struct {
 // immediate. An instruction that a user folds in, such as an address or a comparison, is still
 // computed where it stands; the allocator drops that code if nothing else wants it.
 type selector struct {
+	*arch
 	selection
 	optimizes bool
 	f         *ir.Func
@@ -33,6 +34,8 @@ type selector struct {
 	// traceStart is the first register made since the last label. Folding an older value in would
 	// keep its operands alive across traces.
 	traceStart mir.Reg
+	// anchor and table are what x86-32 addresses labels and globals from.
+	anchor, table mir.Reg
 	// slotBase is the machine slot of the IR's first.
 	slotBase uint32
 	// scratchSlot is one more than the slot behind scratchMemory.
@@ -215,10 +218,11 @@ func (s *selector) copyFrom(physical mir.Reg, kind mir.Kind) mir.Reg {
 }
 
 // constrained emits an instruction that needs particular registers.
-func (s *selector) constrained(in mir.Inst, uses, defs, clobbers mir.RegSet) {
+func (s *selector) constrained(in mir.Inst, uses, defs, clobbers mir.RegSet) *mir.Constraint {
 	s.calls = s.calls || encodings[in.Op].traits&mir.Calls != 0 || in.Op == opAsm
 	in.Imm = s.out.Constrain(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
 	s.emit(in)
+	return &s.out.Constraints[in.Imm]
 }
 
 func (s *selector) keepFramePointer() { s.out.SparesFramePointer = false }

@@ -3,7 +3,7 @@ package x86
 import "example.com/sz/translator/internal/mir"
 
 // Tidy implements target.Backend. It goes backwards, to know where nothing reads the flags.
-func (*backend) Tidy(code *mir.Func) {
+func (b *backend) Tidy(code *mir.Func) {
 	insts := code.Insts
 	// readers has a bit for each condition that is still to be read.
 	var readers uint32
@@ -11,7 +11,7 @@ func (*backend) Tidy(code *mir.Func) {
 		in, previous := &insts[i], &insts[i-1]
 		switch in.Op {
 		case mir.LoadImmediate, opMovImm:
-			tidyImmediate(in, readers != 0)
+			b.tidyImmediate(in, readers != 0)
 		case opLea:
 			if in.Mode == mir.AtRegister && in.Use[1] == in.Def && in.Use[2] == 0 && readers == 0 {
 				*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}, Imm: in.Disp}
@@ -39,14 +39,14 @@ func (*backend) Tidy(code *mir.Func) {
 	}
 }
 
-func tidyImmediate(in *mir.Inst, keepsFlags bool) {
+func (a *arch) tidyImmediate(in *mir.Inst, keepsFlags bool) {
 	switch {
 	case in.Imm == 0 && !keepsFlags:
 		*in = mir.Inst{Op: opXor, Size: 4, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}}
-	case in.Imm >= 0 || in.Op == opMovImm:
+	case in.Imm >= 0 || in.Op == opMovImm || a.is32:
 		in.Op, in.Size = opMovImm, 4
 	default:
-		in.Op, in.Size = opStoreImm, wordBytes
+		in.Op, in.Size = opStoreImm, 8
 	}
 }
 

@@ -1,0 +1,101 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file places the arguments of x86-32. C passes them on the stack. LLVM's fastcc, which it
+// gives to functions that no other module calls, and the conventions that attributes ask for put
+// the first few in registers.
+
+// sseArguments32 is how many vectors go in registers, or floats where the convention allows that.
+const sseArguments32 = 3
+
+var (
+	regparmRegs = [...]mir.Reg{rax, rdx, rcx}
+	fastRegs    = [...]mir.Reg{rcx, rdx}
+)
+
+func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
+	isFast, inReg := a.conv == ir.FastConv, attr&ir.AttrInReg != 0 && !a.variadic
+	if byVal := a.m.ByValOf(attr); byVal != nil {
+		return a.onStack(max(byVal.Size, 4), max(byVal.Align, 4))
+	}
+	takesSSE := t.IsVector() || inReg && t != ir.F80 || isFast && (t == ir.F32 || t == ir.F64)
+	switch {
+	case kindOf(t) == mir.Integer:
+		return a.nextInteger32(attr, inReg)
+	case takesSSE && !a.variadic && a.sse < sseArguments32:
+		a.sse++
+		return location{reg: xmm0 + mir.Reg(a.sse-1)}
+	case t.IsVector():
+		return a.onStack(16, 16)
+	case isFast && t == ir.F64:
+		return a.onStack(8, 8)
+	}
+	return a.onStack(uint64(t.Bytes()), 4)
+}
+
+func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
+	var regs []mir.Reg
+	switch isC := a.conv != ir.FastConv && a.conv != ir.FastCallConv && a.conv != ir.ThisCallConv; {
+	case attr&ir.AttrNest != 0 && isC:
+		regs = fastRegs[:1]
+	case attr&ir.AttrNest != 0:
+		regs = regparmRegs[:1]
+	case a.conv == ir.FastConv, a.conv == ir.FastCallConv && attr&ir.AttrInReg != 0:
+		regs = fastRegs[:]
+	case a.conv == ir.ThisCallConv && attr&ir.AttrSRet == 0:
+		regs = fastRegs[:1]
+	case isC && inReg:
+		regs = regparmRegs[:]
+	case isC && attr&ir.AttrQuad != 0 && (a.m.LLVMVersion >= keepsOnlyPairsWhole || attr&ir.AttrLibrary != 0):
+		// libgcc always had these aligned, and LLVM has since the same version.
+		return a.onStack(4, 16)
+	}
+	for _, r := range regs {
+		if !a.taken.Has(r) {
+			a.taken |= r.Bit()
+			return location{reg: r}
+		}
+	}
+	if attr&ir.AttrSRet != 0 && a.stackBytes == 0 {
+		a.resultFirst = true
+	}
+	return a.onStack(4, 4)
+}
+
+// popped is how many bytes of the arguments the callee removes from the stack.
+func (a *assigner) popped() int32 {
+	const maxPopped = 1<<16 - 1
+	switch {
+	case !a.is32 || a.conv == ir.FastConv:
+	case a.conv >= ir.StdCallConv && a.conv <= ir.ThisCallConv && !a.variadic:
+		if a.stackBytes > maxPopped {
+			ir.Refuse("more than %d bytes of arguments for the callee to remove", maxPopped)
+		}
+		return int32(a.stackBytes)
+	case a.resultFirst:
+		return 4
+	}
+	return 0
+}
+
+func (a *resultAssigner) sseLimit32(t ir.Type) int {
+	switch {
+	case t.IsVector():
+		return 4
+	case t.Bits() == 16 || t != ir.F80 && (a.conv == ir.FastConv || a.inReg):
+		return 3
+	}
+	return 0
+}
+
+func checkConvention32(conv ir.CallConv) {
+	switch conv {
+	case ir.CConv, ir.FastConv, ir.ColdConv, ir.StdCallConv, ir.FastCallConv, ir.ThisCallConv:
+	default:
+		ir.Refuse("calling convention %d on x86-32", conv)
+	}
+}

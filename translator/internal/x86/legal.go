@@ -1,0 +1,79 @@
+package x86
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/legalize"
+)
+
+// legalOperations is the language that the selector takes.
+func (a *arch) legalOperations() *legalize.Target {
+	set := legalize.Types
+	var (
+		void, boolean, word = set(ir.Void), set(ir.I1), set(a.word)
+		narrow, wide        = set(ir.I8, ir.I16), set(ir.I32, a.word)
+		ints                = narrow | wide
+		floats              = set(ir.F32, ir.F64, ir.F80)
+		halves              = set(ir.F16, ir.BF16)
+		intVectors          = set(ir.V16I8, ir.V8I16, ir.V4I32, ir.V2I64)
+		floatVectors        = set(ir.V4F32, ir.V2F64)
+		vectors             = intVectors | floatVectors
+		inMemory            = ints | floats | vectors | set(ir.F128)
+		all                 = inMemory | boolean | halves
+	)
+	t := &legalize.Target{Registers: all, CanReturn: a.canReturn}
+	wordVector := ir.Vector(128/a.wordBits(), a.word)
+	// The legalizer takes a float apart by way of a vector of words, unless one word holds it.
+	doubles, inserted := set(ir.I64, ir.F64), vectors
+	if a.is32 {
+		doubles, inserted = set(wordVector, ir.F64), vectors&^set(ir.V2I64)
+		t.PassedAsWords, t.AtomicPair = set(ir.F128), ir.F64
+	}
+	t.AllowEach(ints, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft, ir.RotateRight)
+	t.AllowEach(ints, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
+	t.AllowEach(ints|intVectors, ir.Add, ir.Sub)
+	t.AllowEach(ints|intVectors|boolean, ir.And, ir.Or, ir.Xor)
+	t.AllowEach(wide, ir.UMulHigh, ir.SMulHigh, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.ByteSwap)
+	t.AllowEach(floats|floatVectors, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.Sqrt)
+	t.AllowEach(floats|floatVectors|set(ir.F128), ir.FNeg, ir.FAbs)
+	t.Allow(boolean, ints|boolean, ir.ICmp)
+	t.Allow(boolean, floats, ir.FCmp)
+	t.Allow(all, boolean, ir.Select)
+	t.Allow(word, word, ir.Offset)
+
+	t.Allow(ints|boolean, ints|boolean, ir.Trunc, ir.ZExt, ir.SExt)
+	t.Allow(floats, floats, ir.FPTrunc, ir.FPExt)
+	t.Allow(floats, wide, ir.SIToFP)
+	t.Allow(wide, floats, ir.FPToSI)
+	t.AllowEach(all, ir.Bitcast)
+	for _, sameBits := range [...]legalize.TypeSet{
+		halves | set(ir.I16), set(ir.I32, ir.F32), doubles, vectors | set(ir.F128), set(wordVector, ir.F80),
+	} {
+		t.Allow(sameBits, sameBits, ir.Bitcast)
+	}
+
+	t.Allow(inMemory, word, ir.Load)
+	t.Allow(void, inMemory, ir.Store)
+	t.Allow(ints, word, ir.AtomicRMW, ir.CompareSwap)
+	t.Allow(wide|vectors|set(ir.F32, ir.F64, ir.F128), word, ir.VAArg)
+	if a.is32 {
+		t.Allow(set(ir.F80), word, ir.VAArg)
+	}
+	t.Allow(void, ints|boolean, ir.Switch)
+
+	t.AllowEach(set(ir.V8I16, ir.V4I32, ir.V2I64), ir.Mul, ir.ShlAll, ir.LShrAll)
+	t.AllowEach(set(ir.V8I16, ir.V4I32), ir.AShrAll)
+	t.AllowEach(set(ir.V16I8, ir.V8I16), ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat)
+	t.AllowEach(set(ir.V16I8), ir.UMin, ir.UMax)
+	t.AllowEach(set(ir.V8I16), ir.SMin, ir.SMax)
+	t.AllowEach(set(ir.V16I8, ir.V8I16, ir.V4I32), ir.ICmp)
+	t.Allow(set(ir.V4I32), set(ir.V4F32), ir.FCmp)
+	t.Allow(set(ir.V2I64), set(ir.V2F64), ir.FCmp)
+	t.Allow(floatVectors, set(ir.V4I32), ir.SIToFP)
+	t.Allow(set(ir.V4I32), floatVectors, ir.FPToSI)
+	t.Allow(floatVectors, floatVectors, ir.FPTrunc, ir.FPExt)
+	t.Allow(set(ir.I32), set(ir.V16I8, ir.V4I32, ir.V2I64), ir.SignBits)
+	t.Allow(ints|floats, vectors, ir.ExtractLane)
+	t.AllowEach(inserted, ir.InsertLane)
+	t.AllowEach(vectors, ir.Shuffle)
+	return t
+}
