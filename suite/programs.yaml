@@ -33,8 +33,6 @@ programs:
       - ${PACKAGE}/usr/share/duktape/duktape.c
     headers: ${PACKAGE}/usr/share/duktape
     cflags: -w
-    # On 32-bit machines it keeps values in signalling NaNs, which a copy through the x87 changes.
-    target-cflags: {x8632: -msse2}
     expected: expected/duktape.txt
 
   - name: glpk

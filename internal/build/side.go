@@ -70,6 +70,8 @@ func commandLength(words []string) int {
 	return n
 }
 
+func (s *Side) isTranslator() bool { return s.kind == backend && s.command[0] == "sz" }
+
 // String is the SPEC, or the build tree.
 func (s *Side) String() string { return s.spec }
 
@@ -88,7 +90,7 @@ func (b *Build) open(ctx context.Context, s *Side) (err error) {
 			b.note("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
 		}
 		return err
-	case s.command[0] == "sz":
+	case s.isTranslator():
 		s.backend, err = b.plugin(ctx, cmp.Or(b.settings.Plugin, "szplugin"))
 	case isPlugin:
 		s.backend, err = b.plugin(ctx, path)
@@ -137,6 +139,9 @@ func (b *Build) llc(s *Side) (plugin.Backend, error) {
 	chosen := slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, "-relocation-model") })
 	if !chosen && wantsFixedAddress(slices.Concat(b.modules[0].flags, b.cflags)) {
 		s.args = append([]string{"-relocation-model=static"}, s.args...)
+	}
+	if b.addsSSE2() {
+		s.args = append([]string{"-mattr=+sse2"}, s.args...)
 	}
 	return plugin.LLC(path), nil
 }

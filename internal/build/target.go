@@ -128,15 +128,24 @@ func (b *Build) defaultTriple(m *module) string {
 }
 
 // targetFlags make a compiler of a family, or its link, work for the target.
-func (b *Build) targetFlags(f family) []string {
+func (b *Build) targetFlags(f family) (flags []string) {
 	switch {
 	case !b.Target.Cross():
 	case f == clang:
-		return []string{"--target=" + b.Target.Triple}
+		flags = []string{"--target=" + b.Target.Triple}
 	case f == gcc && b.Target == target.X8632: // the host's gcc can do that one
-		return []string{"-m32"}
+		flags = []string{"-m32"}
 	}
-	return nil
+	if f != other && b.addsSSE2() {
+		flags = append(flags, "-msse2", "-mfpmath=sse")
+	}
+	return flags
+}
+
+// addsSSE2 reports whether x86-32 is to mean what it does to the translator. Without SSE2, llc
+// passes floats and vectors in other places. A project's own -m32 is left as it is.
+func (b *Build) addsSSE2() bool {
+	return b.Target == target.X8632 && (b.settings.Target != "" || b.Good.isTranslator() || b.Bad.isTranslator())
 }
 
 // crossLinkFlags go before the user's own flags. A static program needs none of the target's
