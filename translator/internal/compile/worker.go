@@ -3,6 +3,7 @@ package compile
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/sz/translator/internal/arena"
@@ -139,10 +140,9 @@ func (w *worker) runPasses() {
 func (w *worker) encode() {
 	f := w.current
 	if texts := w.backend.Snippets(); len(texts) > 0 && f.asm == nil {
-		if f.asm = (&functionAsm{texts: slices.Clone(texts)}); slices.ContainsFunc(texts, hasStatements) {
+		if f.asm = (&functionAsm{texts: slices.Clone(texts), assembled: w.assembleSimple(texts)}); f.asm.assembled == nil {
 			return
 		}
-		f.asm.assembled = slices.Repeat([]target.Snippet{{Align: 1}}, len(texts))
 	}
 	var snippets []target.Snippet
 	if f.asm != nil {
@@ -151,6 +151,19 @@ func (w *worker) encode() {
 	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, w.options.Listing || w.options.Verbose&ShowAssembly != 0)
 	w.keep(f, w.code)
 	w.stats.count(w)
+}
+
+// assembleSimple gives nil if any snippet needs the assembler.
+func (w *worker) assembleSimple(texts []string) []target.Snippet {
+	snippets := make([]target.Snippet, len(texts))
+	for i, text := range texts {
+		var ok bool
+		// Module asm may define macros that change what a word means.
+		if snippets[i], ok = w.backend.Assemble(text); !ok || hasStatements(text) && strings.Contains(w.module.Asm, ".macro") {
+			return nil
+		}
+	}
+	return snippets
 }
 
 func (w *worker) keep(f *function, code *target.Code) {

@@ -37,6 +37,8 @@ type Backend interface {
 	// Snippets is the inline asm that Select met, with its operands filled in. It may need the
 	// frame, so it comes after allocation.
 	Snippets() []string
+	// Assemble gives the bytes of a snippet, if it is so simple that it needs no assembler.
+	Assemble(text string) (snippet Snippet, ok bool)
 	// Encode lays out the frame and assembles the allocated instructions. assembled has an entry
 	// for each snippet. The Code is valid until the next call.
 	Encode(f *ir.Func, code *mir.Func, assembled []Snippet, listing bool) *Code

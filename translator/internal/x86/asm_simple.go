@@ -1,0 +1,82 @@
+package x86
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/target"
+)
+
+// Starting llvm-mc takes longer than translating most modules, and most inline asm is a comment,
+// an alignment or an instruction or two on registers. Those are assembled here.
+
+// bareInstructions are the usual ones that the selector has no use for itself.
+var bareInstructions = map[string]string{
+	"nop": "\x90", "cpuid": "\x0f\xa2", "rdtscp": "\x0f\x01\xf9", "syscall": "\x0f\x05", "cld": "\xfc", "hlt": "\xf4",
+}
+
+// simpleOps maps a mnemonic to an operation that has no operands, or two SSE registers.
+var simpleOps = sync.OnceValue(func() map[string]mir.Op {
+	byName := map[string]mir.Op{}
+	for op := opUd2; op < firstExpanded; op++ {
+		e := &encodings[op]
+		if e.layout == bare && op <= opXgetbv || op >= opAddss && e.layout == toReg && e.reg == sseReg && e.rm == sseReg && e.immediate == noImmediate {
+			byName[e.name] = op
+		}
+	}
+	return byName
+})
+
+// Assemble implements target.Backend.
+func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
+	a := assembler{arch: b.arch}
+	snippet.Align = 1
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		for statement := range strings.SplitSeq(line, ";") {
+			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
+			if len(words) == 2 && words[0] == ".p2align" && len(a.Bytes) == 0 {
+				const maxPower = 12
+				power, err := strconv.ParseUint(words[1], 0, 8)
+				if snippet.Align = max(snippet.Align, 1<<power); err != nil || power > maxPower {
+					return snippet, false
+				}
+			} else if len(words) > 0 && !a.putSimple(words) {
+				return snippet, false
+			}
+		}
+	}
+	snippet.Bytes = a.Bytes
+	return snippet, true
+}
+
+func (a *assembler) putSimple(words []string) bool {
+	if code, ok := bareInstructions[words[0]]; ok && len(words) == 1 {
+		a.Bytes = append(a.Bytes, code...)
+		return true
+	}
+	in := mir.Inst{Op: simpleOps()[words[0]]}
+	switch layout := encodings[in.Op].layout; {
+	case in.Op == mir.Nop:
+		return false
+	case layout == toReg && len(words) == 4 && words[2] == ",":
+		if in.Use[1], in.Def = a.vectorNamed(words[1]), a.vectorNamed(words[3]); in.Use[1] == 0 || in.Def == 0 {
+			return false
+		}
+	case layout != bare || len(words) != 1:
+		return false
+	}
+	a.put(&in)
+	return true
+}
+
+func (a *arch) vectorNamed(word string) mir.Reg {
+	for r := range a.vectors.All {
+		if word == "%"+regName(r, 16) {
+			return r
+		}
+	}
+	return 0
+}
