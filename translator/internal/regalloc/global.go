@@ -68,6 +68,7 @@ type bundleFlags uint8
 const (
 	spansBlocks bundleFlags = 1 << iota
 	isCopied                // to another register, for which a constant is no better off in one
+	isMerged                // by a phi, so that it has several definitions
 	isUnbounded             // it counts as live everywhere
 	isHoisted               // a constant that lives through a loop, and is made on the way in
 	isRedefined             // by the edge at hand

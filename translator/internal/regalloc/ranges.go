@@ -52,7 +52,7 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 	case in.Op == mir.Edge:
 		for _, move := range a.f.MovesOf(in) {
 			a.noteMove(move.To, move.From, i, block)
-			a.bundles[move.To].flags |= spansBlocks
+			a.bundles[move.To].flags |= spansBlocks | isMerged
 		}
 		return live, live, live
 	case in.Op == mir.Copy && def.IsVirtual() && in.Use[0].IsVirtual():

@@ -55,8 +55,12 @@ type choice struct {
 	enters bool
 }
 
-// maxRounds is the number of registers that one bundle may have in different places.
-const maxRounds = 3
+const (
+	// maxRounds is the number of registers that one bundle may have in different places.
+	maxRounds = 3
+	// minReuse is how many occurrences for each definition make plans worth their time.
+	minReuse = 2.5
+)
 
 func (p *part) isClear() bool { return p.headLimit == p.to }
 
@@ -67,13 +71,16 @@ func (p *part) leaves() bool { return p.tailEnd != 0 || p.enters && p.isClear() 
 
 func (a *Global) splitBundle(v mir.Reg) {
 	b := &a.bundles[v]
-	if a.split = append(a.split, v); b.flags&isUnbounded != 0 || a.budget <= 0 {
+	a.split = append(a.split, v)
+	// A value is stored once, which the scan does well enough. Plans are for one that is loaded often.
+	once := a.graph.Blocks[a.blockOf[a.occurrences[b.firstOccurrence].position/2]].Frequency
+	if b.flags&(isMerged|isHoisted) == 0 && b.weight < minReuse*once || b.flags&isUnbounded != 0 || a.budget <= 0 {
 		return
 	}
 	a.findParts(v)
-	for range maxRounds {
+	for round := range maxRounds {
 		a.budget -= len(a.parts)
-		r := a.bestRegister(b)
+		r := a.bestRegister(b, float32(round)*minReuse*once)
 		if r == 0 {
 			break
 		}
@@ -116,8 +123,8 @@ func (a *Global) eachOccurrence(v mir.Reg, visit func(*part, *occurrence)) {
 }
 
 // bestRegister is the one that is free in most of the blocks that use the bundle, and then in
-// most of the others.
-func (a *Global) bestRegister(b *bundle) mir.Reg {
+// most of the others. It is zero unless the blocks without a plan run often enough.
+func (a *Global) bestRegister(b *bundle, enough float32) mir.Reg {
 	var gain, hottest float32
 	for i := range a.parts {
 		if p := &a.parts[i]; p.uses > 0 && !p.planned {
@@ -128,7 +135,7 @@ func (a *Global) bestRegister(b *bundle) mir.Reg {
 	if gain < 2*saveCost {
 		candidates &^= a.calleeSaved &^ a.f.Written
 	}
-	if gain <= b.weight/64 {
+	if gain <= max(enough, b.weight/64) {
 		return 0
 	}
 	var loss [mir.FirstVirtual]float32
