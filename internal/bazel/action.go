@@ -93,6 +93,7 @@ func (a *actor) run(ctx context.Context, dir string, args []string) (notes strin
 	var file build.File
 	flags := flag.NewFlagSet("action", flag.ContinueOnError)
 	step, output, mixing := flags.String("step", "", ""), flags.String("output", "", ""), flags.String("mixing", "", "")
+	privateOutput := flags.String("private", "", "")
 	flags.StringVar(&s.Good, "good", "sz", "")
 	flags.StringVar(&s.Bad, "bad", "sz", "")
 	flags.StringVar(&s.Target, "target", "", "")
@@ -108,14 +109,14 @@ func (a *actor) run(ctx context.Context, dir string, args []string) (notes strin
 	if err != nil {
 		return "", err
 	}
-	var result []byte
+	var result, private []byte
 	switch *step {
 	case "bitcode":
 		result, err = b.Bitcode(ctx)
 	case "good":
-		result, err = b.Object(ctx, b.Good, build.Split(*mixing), &a.plugins)
+		result, private, err = b.Object(ctx, b.Good, build.Split(*mixing), &a.plugins)
 	case "bad":
-		result, err = b.Object(ctx, b.Bad, build.Split(*mixing), &a.plugins)
+		result, private, err = b.Object(ctx, b.Bad, build.Split(*mixing), &a.plugins)
 	case "ties":
 		result, err = b.Ties(ctx, &a.plugins)
 	default:
@@ -123,6 +124,9 @@ func (a *actor) run(ctx context.Context, dir string, args []string) (notes strin
 	}
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, *output), result, 0o666)
+	}
+	if err == nil && *privateOutput != "" {
+		err = os.WriteFile(filepath.Join(dir, *privateOutput), private, 0o666)
 	}
 	for _, note := range b.Notes() {
 		notes += note + "\n"

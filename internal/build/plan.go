@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"example.com/sz/internal/config"
 	"example.com/sz/linker"
@@ -37,7 +38,11 @@ type File struct {
 }
 
 // Products names a side's objects of a file: as the user asked for it, and prepared for mixing.
-type Products struct{ Plain, Mixable string }
+type Products struct {
+	Plain, Mixable string
+	// Private names the list of the mixable object's functions that have a convention of their own.
+	Private string
+}
 
 // Prebuilt is an object, an archive or a shared library.
 type Prebuilt struct {
@@ -76,6 +81,7 @@ func (b *Build) readPlan(plan Plan) ([]*module, error) {
 			}
 		}
 		units[i] = linker.Unit{Name: f.Name, Good: r.read(f.Good.Mixable), Bad: r.read(f.Bad.Mixable), Cut: linker.SameIR}
+		units[i].Private = strings.Fields(string(r.read(f.Good.Private)) + " " + string(r.read(f.Bad.Private)))
 		if f.Ties != "" && r.err == nil {
 			var t storedTies
 			r.err = json.Unmarshal(r.read(f.Ties), &t)

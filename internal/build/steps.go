@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/sz/linker"
@@ -24,17 +25,18 @@ func (b *Build) Bitcode(ctx context.Context) ([]byte, error) {
 	return ir.data, nil
 }
 
-// Object returns a side's object. With a split, it is prepared for mixing with a compiler's.
-func (b *Build) Object(ctx context.Context, side *Side, split Split, plugins *Plugins) (data []byte, err error) {
+// Object returns a side's object. With a split, it is prepared for mixing with a compiler's, and
+// private is the text for [Products.Private].
+func (b *Build) Object(ctx context.Context, side *Side, split Split, plugins *Plugins) (data, private []byte, err error) {
 	how := map[Split]isolation{Functions: sealed, Inlined: inlining}[split]
 	err = plugins.with(ctx, b, []*Side{side}, func() error {
 		o, err := b.object(ctx, side, b.modules[0], how)
-		if data = o.data; err == nil && len(o.skipped) > 0 {
+		if data, private = o.data, []byte(strings.Join(o.private, "\n")); err == nil && len(o.skipped) > 0 {
 			err = fmt.Errorf("%s: the %s side left out %s, and here it must compile every function", b.modules[0].name, side.name, o.skipped[0].Symbol)
 		}
 		return err
 	})
-	return data, err
+	return data, private, err
 }
 
 // storedTies is what a [linker.Unit] holds beside its objects.

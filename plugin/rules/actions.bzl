@@ -37,7 +37,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
       source: the File to read: the unit's own, or its bitcode.
       inputs: a depset of the Files that it includes.
       sides: those that the step runs, as `parse_side` describes them.
-      flags: the step's other flags.
+      flags: the step's other flags. The Files among them are outputs.
       worker: whether a persistent worker can do it.
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
@@ -58,7 +58,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
         arguments = startup + [args],
         inputs = depset([source, unit.flags], transitive = [inputs]),
         tools = base_tools(toolchain) + tools,
-        outputs = [output],
+        outputs = [output] + [value for value in flags.values() if type(value) == "File"],
         mnemonic = mnemonic,
         progress_message = "%s %s" % (message, unit.name),
         execution_requirements = _WORKER if worker else {},

@@ -27,8 +27,11 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
         file = {"bad": {}, "flags": unit.flags.path, "good": {}, "name": unit.name, "optional": unit.optional, "source": unit.source.path}
         inputs.append(unit.flags)
         for side, kind in kinds:
-            inputs.append(getattr(getattr(product, side), kind))
-            file[side][kind] = inputs[-1].path
+            for field in [kind] + (["private"] if kind == "mixable" else []):
+                made = getattr(getattr(product, side), field)
+                if made:
+                    inputs.append(made)
+                    file[side][field] = made.path
         if product.ties and ("bad", "mixable") in kinds:
             inputs.append(product.ties)
             file["ties"] = product.ties.path

@@ -43,6 +43,7 @@ def parse_side(ctx, name, text):
 
 def _object(ctx, unit, side, mixing = ""):
     output = ctx.actions.declare_file("_sz/%s/%s/%s.o" % (ctx.label.name, side.name + ("-mixable" if mixing else ""), unit.name))
+    private = ctx.actions.declare_file(output.basename + ".private", sibling = output) if mixing else None
     translates = side.takes_ir and unit.bitcode != None and not mixing
     run_step(
         ctx,
@@ -54,10 +55,10 @@ def _object(ctx, unit, side, mixing = ""):
         source = unit.bitcode if translates else unit.source,
         inputs = depset() if translates else unit.inputs,
         sides = [side],
-        flags = {"mixing": mixing},
+        flags = {"mixing": mixing, "private": private} if mixing else {},
         worker = translates,
     )
-    return output
+    return output, private
 
 def _ties(ctx, unit, good, bad, split):
     """Returns the File that says which functions the sides disagree on, or None if there can be none."""
@@ -101,7 +102,7 @@ def declare_objects(ctx, units, good, bad, split):
       split: how finely to mix.
 
     Returns:
-      A list of structs, with unit, ties, and good and bad, each of which has plain and mixable.
+      A list of structs, with unit, ties, and good and bad, each of which has plain, mixable and private.
     """
     same_ir = good.takes_ir and bad.takes_ir
     if split not in ["", "functions", "files"] + ([] if same_ir else ["inlined"]):
@@ -111,10 +112,10 @@ def declare_objects(ctx, units, good, bad, split):
     for unit in _distinct(units):
         objects = {}
         for side in [good, bad]:
-            plain = _object(ctx, unit, side)
-            mixable = _object(ctx, unit, side, mixing) if mixing and unit.language != "assembly" else plain
-            objects[side.name] = struct(plain = plain, mixable = mixable)
+            plain, _ = _object(ctx, unit, side)
+            mixable, private = _object(ctx, unit, side, mixing) if mixing and unit.language != "assembly" else (plain, None)
+            objects[side.name] = struct(plain = plain, mixable = mixable, private = private)
         if mixing and unit.language == "assembly":  # two assemblers' objects always differ
-            objects["bad"] = struct(plain = objects["bad"].plain, mixable = objects["good"].plain)
+            objects["bad"] = struct(plain = objects["bad"].plain, mixable = objects["good"].plain, private = None)
         products.append(struct(unit = unit, ties = _ties(ctx, unit, good, bad, split), **objects))
     return products

@@ -148,6 +148,15 @@ func testAwkward(t *testing.T, w *workspace) {
 		"--", "--incompatible_sandbox_hermetic_tmp") // the default, which scripts/bazel turns off
 	wantCulprit(t, report, "flags")
 
+	report, _ = w.search(t, []string{w.bazel, "run", "//compilers:bisect", "--"})
+	wantCulprit(t, report, "main")
+	wantText(t, report.Culprits[0].Reproduce, "--@sz//:split=inlined")
+
+	w.call(t, "build", "//compilers:registers", "--output_groups=functions")
+	list := w.run(t, 0, tool("szbuild"), "-cache=off", "-list", "-good=gcc -O0", "-bad=gcc -O2", "-target=x8632", "compilers/registers.c")
+	if got := w.read("bazel-bin/compilers/registers.functions"); got != list || strings.Contains(got, "less") {
+		t.Errorf("the rule lists\n%sand the command\n%s", got, list)
+	}
 	w.call(t, "test", "//cross:cross_test", "--run_under=qemu-aarch64")
 }
 
