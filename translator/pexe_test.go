@@ -46,9 +46,7 @@ func pexeObjects(t *testing.T, program []byte) map[string][]byte {
 	for _, llc := range []string{"llc-14 -O0", "llc-19 -O2", "llc-22 -O2"} {
 		objects[llc] = command(t, pexeText(t, program), strings.Fields(llc+" -filetype=obj -relocation-model=pic")...)
 	}
-	if (&Options{Target: "x8632"}).Validate() == nil {
-		objects["sz -Om1"], objects["sz -O2"] = translate(t, program, Options{Level: Om1}), translate(t, program, Options{Level: O2})
-	}
+	objects["sz -Om1"], objects["sz -O2"] = translate(t, program, Options{Level: Om1}), translate(t, program, Options{Level: O2})
 	return objects
 }
 

@@ -17,7 +17,8 @@ import (
 
 const usage = `Usage: szc [FLAGS] INPUT
 
-Translates a module of LLVM 14 to 22, as bitcode or text, to x86-64 code. "-" is standard input.
+Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x86-64 or x86-32 code.
+"-" is standard input.
 
 `
 
@@ -47,7 +48,7 @@ func run(args []string) (err error) {
 	case err != nil:
 		return fmt.Errorf("%w; see szc -help", err)
 	case *showVersion:
-		fmt.Println("szc", version(), "for x86-64; reads LLVM 14 to 22")
+		fmt.Println("szc", version(), "for x86-64 and x86-32; reads LLVM 14 to 22 and PNaCl")
 		return nil
 	case len(inputs) != 1:
 		return fmt.Errorf("give one input, not %d; see szc -help", len(inputs))

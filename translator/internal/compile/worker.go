@@ -94,6 +94,7 @@ func (j *job) newWorker() *worker {
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
 	if j.options.Optimize {
+		w.graph.Reserve(room)
 		w.global.Reserve(room)
 		w.layout.Reserve(room)
 	} else {

@@ -56,6 +56,14 @@ func (g *Graph) Entries(b uint32) []uint32 {
 	return g.entries[block.firstEntry : block.firstEntry+block.entries]
 }
 
+// Reserve makes room for the code of so many values of the IR.
+func (g *Graph) Reserve(values int) {
+	g.Blocks, g.Edges, g.nodes = make([]Block, 0, values/2), make([]Edge, 0, values), make([]node, 0, values/2)
+	for _, list := range []*[]uint32{&g.BlockAt, &g.entries, &g.preorder, &g.postorder, &g.stack, &g.ranked} {
+		*list = make([]uint32, 0, values/2)
+	}
+}
+
 // Run analyses f, and closes up the gaps that Nops leave in it.
 func (g *Graph) Run(f *mir.Func, machine *mir.Machine) {
 	g.findBlocks(f, machine.Traits)

@@ -51,14 +51,12 @@ const (
 )
 
 // Reserve makes room for the code of so many values of the IR.
-func (l *Layout) Reserve(values int) {
-	l.input, l.blocks = make([]mir.Inst, 0, 2*values), make([]block, 0, values/2)
-}
+func (l *Layout) Reserve(values int) { l.blocks = make([]block, 0, values/2) }
 
 // Run takes what regalloc.Global leaves. In the result a Label's Size is the alignment that it wants.
 func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {
 	l.f, l.traits = f, machine.Traits
-	l.input, f.Insts = f.Insts, l.input[:0]
+	l.input = f.Rewrite()
 	l.findBlocks()
 	l.skipEmptyBlocks()
 	l.chain()

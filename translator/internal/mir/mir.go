@@ -181,6 +181,7 @@ type JumpTable struct{ Label, Start, End uint32 }
 // A Func is the machine code of one function.
 type Func struct {
 	Insts []Inst
+	spare []Inst
 	// Kinds is indexed by register, physical ones included.
 	Kinds       []Kind
 	Moves       []Move
@@ -205,16 +206,22 @@ type Func struct {
 
 // Reserve makes room in an empty f for the code of so many values.
 func (f *Func) Reserve(values int) {
-	f.Insts, f.Moves = make([]Inst, 0, 2*values), make([]Move, 0, values/2)
+	f.Insts, f.spare, f.Moves = make([]Inst, 0, 2*values), make([]Inst, 0, 2*values), make([]Move, 0, values/2)
 	f.Kinds, f.Slots = make([]Kind, 0, 2*values), make([]Slot, 0, values/2)
 }
 
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset() {
 	*f = Func{
-		Insts: f.Insts[:0], Kinds: ir.Zeroed(f.Kinds, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
+		Insts: f.Insts[:0], spare: f.spare, Kinds: ir.Zeroed(f.Kinds, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
 		Slots: f.Slots[:0], Constants: f.Constants[:0], Tables: f.Tables[:0], TableLabels: f.TableLabels[:0],
 	}
+}
+
+// Rewrite takes the instructions out of f, for a pass to add others. They last until the next call.
+func (f *Func) Rewrite() []Inst {
+	f.Insts, f.spare = f.spare[:0], f.Insts
+	return f.spare
 }
 
 // Add appends an instruction, for the caller to finish before it adds another.

@@ -94,7 +94,7 @@ func (o *occurrence) start() uint32 {
 
 // Reserve makes room for the code of so many values of the IR.
 func (a *Global) Reserve(values int) {
-	a.input, a.bundles = make([]mir.Inst, 0, 2*values), make([]bundle, 0, 2*values)
+	a.bundles = make([]bundle, 0, 2*values)
 	a.segments, a.occurrences = make([]segment, 0, 2*values), make([]occurrence, 0, 4*values)
 	a.blockOf, a.elapsed = make([]uint32, 0, 2*values), make([]float64, 0, 2*values)
 	a.busy.levels[0], a.affinities = make([]mir.RegSet, 0, 4*values), make([]affinity, 0, values)
@@ -109,7 +109,7 @@ func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 		a.allocatable[mir.Integer] |= machine.FramePointer.Bit()
 		a.calleeSaved |= machine.FramePointer.Bit()
 	}
-	a.input, f.Insts = f.Insts, a.input[:0]
+	a.input = f.Rewrite()
 	a.firstPlan, a.plans = ir.Zeroed(a.firstPlan, len(graph.Blocks)), append(a.plans[:0], plan{})
 	a.findRanges()
 	a.coalesce()

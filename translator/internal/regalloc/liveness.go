@@ -30,8 +30,8 @@ type visit struct {
 
 const (
 	// The walks may take so many steps for each instruction, and any one at least minSteps. That is
-	// far more than ordinary code needs. A register whose walk runs out counts as live everywhere.
-	stepsPerInstruction, minSteps = 48, 32
+	// twice what large functions need. A register whose walk runs out counts as live everywhere.
+	stepsPerInstruction, minSteps = 32, 32
 	// Constants are hoisted from loops of up to so many blocks, and so many from each.
 	maxHoistingBlocks, maxHoisted = 48, 16
 )

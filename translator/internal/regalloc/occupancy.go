@@ -13,7 +13,7 @@ type occupancy struct {
 	depth  int
 }
 
-const fanOut = 16
+const fanOutBits, fanOut = 4, 1 << 4
 
 // summarize builds the upper levels from the first.
 func (o *occupancy) summarize() {
@@ -37,6 +37,31 @@ func (o *occupancy) within(from, to uint32) (all mir.RegSet) {
 		from, to = up, down
 	}
 	return all | union(o.levels[level][from:to])
+}
+
+// nextTaken is the first position from one on where r is in use. There must be one.
+func (o *occupancy) nextTaken(position uint32, r mir.Reg) uint32 {
+	for !o.at(position).Has(r) {
+		position = (position | o.freeAround(position, r)) + 1
+	}
+	return position
+}
+
+// previousTaken is like nextTaken, backwards.
+func (o *occupancy) previousTaken(position uint32, r mir.Reg) uint32 {
+	for !o.at(position).Has(r) {
+		position = position&^o.freeAround(position, r) - 1
+	}
+	return position
+}
+
+// freeAround is one less than the length of the largest summarized run around a position where r is free.
+func (o *occupancy) freeAround(position uint32, r mir.Reg) uint32 {
+	level := 1
+	for level < o.depth && !o.levels[level][position>>(level*fanOutBits)].Has(r) {
+		level++
+	}
+	return 1<<((level-1)*fanOutBits) - 1
 }
 
 func union(sets []mir.RegSet) (all mir.RegSet) {

@@ -30,9 +30,7 @@ type OnePass struct {
 }
 
 // Reserve makes room for the code of so many values of the IR.
-func (a *OnePass) Reserve(values int) {
-	a.input, a.values = make([]mir.Inst, 0, 2*values), make([]value, 0, 2*values)
-}
+func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, 2*values) }
 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
@@ -43,7 +41,7 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	}
 	a.scan()
 	a.phis = ir.Zeroed(a.phis, a.phiLimit())
-	a.input, f.Insts = f.Insts, a.input[:0]
+	a.input = f.Rewrite()
 	for i := range a.input {
 		a.position = uint32(i + 1)
 		switch in := &a.input[i]; in.Op {

@@ -179,12 +179,7 @@ func (a *Global) fit(v, r mir.Reg) {
 		case p.planned || p.busy.Has(r) && p.uses == 0:
 			p.headLimit, p.tailLimit = p.from, p.to
 		case p.busy.Has(r):
-			for p.headLimit = p.from; !a.busy.at(p.headLimit).Has(r); {
-				p.headLimit++
-			}
-			for p.tailLimit = p.to; !a.busy.at(p.tailLimit - 1).Has(r); {
-				p.tailLimit--
-			}
+			p.headLimit, p.tailLimit = a.busy.nextTaken(p.from, r), a.busy.previousTaken(p.to-1, r)+1
 		}
 	}
 	a.eachOccurrence(v, func(p *part, o *occurrence) {

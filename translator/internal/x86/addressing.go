@@ -50,11 +50,14 @@ func (a *arch) reference(mode mir.Mode) *reference {
 	return &references64[mode]
 }
 
-func (a *arch) callRelocation() uint32 {
-	if a.is32 {
-		return uint32(elf.R_386_PC32)
+func (a *arch) callReference(call *mir.Inst) reference {
+	switch {
+	case !a.is32:
+		return reference{uint32(elf.R_X86_64_PLT32), "@PLT"}
+	case call.Cond == throughTable:
+		return reference{uint32(elf.R_386_PLT32), "@PLT"}
 	}
-	return uint32(elf.R_X86_64_PLT32)
+	return reference{kind: uint32(elf.R_386_PC32)}
 }
 
 // A segment holds the thread's control block.

@@ -240,7 +240,7 @@ func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 		a.Bytes = append(a.Bytes, byte(e.opcode))
 	}
 	if in.Mode == mir.AtGlobal {
-		a.relocate(a.here(), a.callRelocation(), in.Ref, -4)
+		a.relocate(a.here(), a.callReference(in).kind, in.Ref, -4)
 		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
 	} else {
 		a.putLabelOffset(in.Ref, a.here()+4)

@@ -245,9 +245,7 @@ func (c *combiner) readMemory(in *mir.Inst) {
 	if size == 0 {
 		return
 	}
-	if load := c.only(in.Use[1], 1, c.blockStart); c.is32 && in.Op == opCallTo && load != nil && load.Mode == atGOT {
-		takeAddress(in, load)
-	} else if load := c.foldable(in.Use[1], size); load != nil {
+	if load := c.foldable(in.Use[1], size); load != nil {
 		takeAddress(in, load)
 	} else if load := c.foldable(in.Use[0], size); load != nil && (in.Op == opCmp || encodings[in.Op].traits&mir.Commutes != 0) {
 		if in.Use[0] = in.Use[1]; in.Op == opCmp {

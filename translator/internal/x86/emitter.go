@@ -1,7 +1,6 @@
 package x86
 
 import (
-	"debug/elf"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -202,8 +201,7 @@ func (e *emitter) findThreadLocal(global uint32) {
 	if e.is32 {
 		e.putBytes(0x8d, 0x04, 0x1d, 0, 0, 0, 0) // lea global(,%ebx), %eax
 		e.relocate(e.here()-4, e.reference(atTLSIndex).kind, global, 0)
-		e.putBytes(0xe8, 0, 0, 0, 0)
-		e.relocate(e.here()-4, uint32(elf.R_386_PLT32), uint32(e.f.Extern("", "___tls_get_addr", "")), -4)
+		e.put(&mir.Inst{Op: opCall, Cond: throughTable, Mode: mir.AtGlobal, Ref: uint32(e.f.Extern("", "___tls_get_addr", ""))})
 		return
 	}
 	e.putBytes(0x66)

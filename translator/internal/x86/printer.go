@@ -59,10 +59,8 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 		return []string{"$" + strconv.Itoa(int(in.Imm))}
 	case e.layout == bare:
 		return nil
-	case e.layout == branch && in.Mode == mir.AtGlobal && p.is32:
-		return []string{p.global(in, "")}
 	case e.layout == branch && in.Mode == mir.AtGlobal:
-		return []string{p.global(in, "@PLT")}
+		return []string{p.global(in, p.callReference(in).modifier)}
 	case e.layout == branch:
 		return []string{p.label(in.Ref)}
 	}

@@ -35,7 +35,10 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: int32(a.sse)})
 		uses |= rax.Bit()
 	}
-	if s.optimizes && a.stackBytes == 0 && s.forTailJump(uses) != 0 && s.isSiblingCall(v, in) {
+	if call.Cond == throughTable {
+		s.copyTo(rbx, s.table)
+		uses |= rbx.Bit()
+	} else if s.optimizes && a.stackBytes == 0 && s.forTailJump(uses) != 0 && s.isSiblingCall(v, in) {
 		s.tailJump(call, uses)
 		return
 	}
@@ -59,9 +62,18 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 }
 
 func (s *selector) callTo(callee ir.Value) mir.Inst {
-	if in := &s.f.Insts[callee]; s.isDirect(in) {
-		return mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(in.A)}
+	in := &s.f.Insts[callee]
+	if !s.isDirect(in) {
+		return s.callThroughRegister(callee)
 	}
+	call := mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(in.A)}
+	if s.is32 && !s.isNear(in) {
+		call.Cond = throughTable
+	}
+	return call
+}
+
+func (s *selector) callThroughRegister(callee ir.Value) mir.Inst {
 	return mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(callee)}}
 }
 
@@ -186,6 +198,9 @@ func (s *selector) tailCall(in *ir.Inst) {
 		ir.Refuse("musttail in a convention that preserves the argument registers")
 	}
 	call, size := s.callTo(in.A), s.entry.arguments.stackBytes
+	if call.Cond == throughTable {
+		call = s.callThroughRegister(in.A) // ebx will be the caller's again
+	}
 	staging := atSlot(s.out.NewSlot(uint32(size), 16))
 	if a := s.placeArguments(in, staging); a.stackBytes != size {
 		ir.Reject("a musttail call's arguments differ from its function's")

@@ -122,7 +122,7 @@ func (s *selector) received(r mir.Reg, t ir.Type, isExtended bool) mir.Reg {
 func (s *selector) slots() {
 	frameAlign := uint64(stackAlign)
 	if s.f.Global().Traits&ir.RealignStack != 0 {
-		frameAlign, s.outgoingAlign = 8, 2*stackAlign
+		frameAlign, s.outgoingAlign = uint64(s.wordBytes), 2*stackAlign
 	}
 	s.slotBase, s.out.AlignsVectors = uint32(len(s.out.Slots)), frameAlign == stackAlign
 	total := uint64(0)

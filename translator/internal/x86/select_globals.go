@@ -41,14 +41,17 @@ func (s *selector) isNear(in *ir.Inst) bool {
 	return isHere && g.TLS == ir.NotThreadLocal && offset > -maxSymbolOffset && offset < maxSymbolOffset
 }
 
-// isDirect reports whether a call can name its callee. On x86-32 the procedure linkage table would
-// tie up ebx, so what may be elsewhere is called through the global offset table.
+// throughTable is the Cond of a call that on x86-32 may lead to the procedure linkage table, which
+// expects the global offset table in ebx.
+const throughTable = 1
+
+// isDirect reports whether a call can name its callee.
 func (s *selector) isDirect(callee *ir.Inst) bool {
 	if callee.Op != ir.Address || callee.AddressOffset() != 0 {
 		return false
 	}
 	g := s.f.GlobalAt(ir.GlobalID(callee.A))
-	return g.TLS == ir.NotThreadLocal && g.Intrinsic == ir.NotIntrinsic && (!s.is32 || s.isNear(callee))
+	return g.TLS == ir.NotThreadLocal && g.Intrinsic == ir.NotIntrinsic
 }
 
 func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
