@@ -23,10 +23,12 @@ func seedModules(t testing.TB) (modules [][]byte) {
 	}
 	everyday := readText(t, "testdata/everyday.ll")
 	const c = `struct s { int a; long double b; }; int g(struct s, ...); static const char *names[] = {"a", "bc"};
-int f(int n) { struct s v = {n, 2}; int t[n]; while (n--) t[n] = g(v, names[n & 1], n * 1.5); return t[0]; }`
+int f(int n) { struct s v = {n, 2}; int t[n]; while (n--) if (__builtin_expect(n != 9, 1)) t[n] = g(v, names[n & 1], n * 1.5); return t[0]; }`
 	return append(modules,
 		assemble(t, 19, everyday), assemble(t, 22, everyday),
-		command(t, []byte(c), "clang-14", "-xc", "-g", "-O1", "-c", "-emit-llvm", "-o", "-", "-"))
+		assemble(t, 19, expecting(1, 2000)),
+		command(t, []byte(c), "clang-14", "-xc", "-g", "-O1", "-c", "-emit-llvm", "-o", "-", "-"),
+		command(t, []byte(c), "clang-19", "--target="+triples["x8632"], "-xc", "-O1", "-c", "-emit-llvm", "-o", "-", "-"))
 }
 
 // survive translates any bytes that start like bitcode. They may be refused, but only for a stated cause.
@@ -48,10 +50,14 @@ func survive(t *testing.T, input []byte, options Options) error {
 
 func FuzzBitcode(f *testing.F) {
 	for i, module := range seedModules(f) {
-		f.Add(module, i%2 == 0)
+		for _, options := range waysToTranslate(module) {
+			f.Add(module, i%2 == 0, uint8(slices.Index(levelsAndTargets, options)))
+		}
 	}
-	f.Fuzz(func(t *testing.T, input []byte, verify bool) {
-		_ = survive(t, input, Options{Threads: 1, Verify: verify, SkipUnimplemented: true}) // any refusal will do
+	f.Fuzz(func(t *testing.T, input []byte, verify bool, way uint8) {
+		options := levelsAndTargets[int(way)%len(levelsAndTargets)]
+		options.Threads, options.Verify, options.SkipUnimplemented = 1, verify, true
+		_ = survive(t, input, options) // any refusal will do
 	})
 }
 
@@ -68,13 +74,15 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 func TestDamageIsNeverAnInternalError(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, module := range seedModules(t) {
-		refused := 0
+		refused, ways := 0, waysToTranslate(module)
 		for i := range 2000 {
 			damaged := slices.Clone(module)
 			for range 1 + i%3 {
 				damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
 			}
-			if survive(t, damaged, Options{Threads: 1, Verify: i%2 == 0, FileType: FileType(i % 7 / 6)}) != nil {
+			options := ways[random.IntN(len(ways))]
+			options.Threads, options.Verify, options.FileType = 1, i%2 == 0, FileType(i%7/6)
+			if survive(t, damaged, options) != nil {
 				refused++
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -47,18 +48,32 @@ func translate(t *testing.T, module []byte, options Options) []byte {
 	return result.Output
 }
 
-// linkAndRun expects the program to exit with 0.
-func linkAndRun(t *testing.T, object []byte, linkFlags ...string) {
+// levelsAndTargets is every way to make code. The plainest comes first.
+var levelsAndTargets = []Options{
+	{Target: "x8664", Level: Om1}, {Target: "x8664", Level: O2}, {Target: "x8632", Level: Om1}, {Target: "x8632", Level: O2},
+}
+
+var triples = map[string]string{"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu"}
+
+func nameOf(options Options) string {
+	return options.Target + map[Level]string{Om1: "-Om1", O2: "-O2"}[options.Level]
+}
+
+// linkAndRun expects the program to exit with 0, and gives what it prints.
+func linkAndRun(t *testing.T, target string, object []byte, linkFlags ...string) []byte {
 	t.Helper()
 	exe := filepath.Join(t.TempDir(), "program")
 	if err := os.WriteFile(exe+".o", object, 0o666); err != nil {
 		t.Fatal(err)
 	}
+	if target == "x8632" {
+		linkFlags = append(linkFlags, "--target="+triples[target], "-static", "-fuse-ld=lld")
+	}
 	command(t, nil, append([]string{"clang-19", exe + ".o", "-o", exe, "-lm"}, linkFlags...)...)
-	command(t, nil, exe)
+	return command(t, nil, exe)
 }
 
-// Each file in testdata/run is a program that checks itself.
+// Each file in testdata/run is a program that checks itself. One that names no target is for all.
 func TestPrograms(t *testing.T) {
 	paths, err := filepath.Glob("testdata/run/*.ll")
 	if err != nil || len(paths) == 0 {
@@ -67,18 +82,31 @@ func TestPrograms(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			source, versions := readText(t, path), []int{22, 19}
-			if strings.Contains(source, "Needs LLVM 22") {
-				versions = versions[:1]
+			source := readText(t, path)
+			modules := [][]byte{assemble(t, 22, source)}
+			if !strings.Contains(source, "Needs LLVM 22") {
+				modules = append(modules, assemble(t, 19, source))
 			}
-			for _, version := range versions {
-				module := assemble(t, version, source)
-				linkAndRun(t, translate(t, module, Options{FunctionSections: true, DataSections: true}))
-				text := translate(t, module, Options{FileType: Assembly})
-				linkAndRun(t, command(t, text, "llvm-mc-19", "-filetype=obj", "-o", "-"))
+			for _, options := range waysToTranslate(modules[0]) {
+				t.Run(nameOf(options), func(t *testing.T) { checkProgram(t, modules, options) })
 			}
 		})
 	}
+}
+
+// waysToTranslate is both levels, for the target that a module names or else for both.
+func waysToTranslate(module []byte) []Options {
+	named, _, _ := strings.Cut(Triple(module), "-")
+	return slices.DeleteFunc(slices.Clone(levelsAndTargets), func(o Options) bool { return !strings.HasPrefix(triples[o.Target], named) })
+}
+
+// checkProgram runs the first module as an object, and the last through assembly text.
+func checkProgram(t *testing.T, modules [][]byte, options Options) {
+	asObject, asText := options, options
+	asObject.FunctionSections, asObject.DataSections, asText.FileType = true, true, Assembly
+	linkAndRun(t, options.Target, translate(t, modules[0], asObject))
+	text := translate(t, modules[len(modules)-1], asText)
+	linkAndRun(t, options.Target, command(t, text, "llvm-mc-19", "-triple="+triples[options.Target], "-filetype=obj", "-o", "-"))
 }
 
 func TestConstantExpressionsAreExpandedInPlace(t *testing.T) {
@@ -145,5 +173,5 @@ func TestMoreSectionsThanSixteenBitsCount(t *testing.T) {
 	if err != nil || len(file.Sections) < 140_000 {
 		t.Fatalf("reading the object back: %v", err)
 	}
-	linkAndRun(t, object, "-fuse-ld=lld")
+	linkAndRun(t, "x8664", object, "-fuse-ld=lld")
 }

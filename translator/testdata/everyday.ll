@@ -1,5 +1,4 @@
 ; A little of most things. It is translated, not run: it seeds the fuzzer and the checks of damaged input.
-target triple = "x86_64-pc-linux-gnu"
 
 $inline = comdat any
 %pair = type { i32, [3 x double] }

@@ -8,16 +8,13 @@ import (
 	"example.com/sz/internal/pexetest"
 	"example.com/sz/translator/internal/data"
 	"example.com/sz/translator/internal/ir"
-	"example.com/sz/translator/internal/pexe"
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/x86"
 )
 
-// readPexe opens a job that only reads, for which a target needs no more than a layout.
+// readPexe opens a job that only reads.
 func readPexe(t *testing.T, source string) *job {
-	reader := x86.Target64()
-	reader.Accepts, reader.Layout.Word = func(triple string) bool { return triple == pexe.Triple }, ir.I32
-	j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{reader}, ReadOnly: true}, recipe: om1}
+	j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{x86.Target32()}, ReadOnly: true}, recipe: om1}
 	if _, _, err := j.run(pexetest.Assemble(source)); err != nil {
 		t.Fatal(err)
 	}

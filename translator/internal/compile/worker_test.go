@@ -22,18 +22,22 @@ func TestInstructionSizes(t *testing.T) {
 	}
 }
 
-func TestWarmWorkerAllocatesNothing(t *testing.T) {
-	t.Run("Om1", func(t *testing.T) { checkAllocations(t, false) })
-	t.Run("O2", func(t *testing.T) { checkAllocations(t, true) })
+func forLevelsAndTargets(t *testing.T, test func(t *testing.T, machine *target.Target, optimize bool)) {
+	for _, machine := range []*target.Target{x86.Target64(), x86.Target32()} {
+		t.Run(machine.Name+"-Om1", func(t *testing.T) { test(t, machine, false) })
+		t.Run(machine.Name+"-O2", func(t *testing.T) { test(t, machine, true) })
+	}
 }
 
-func checkAllocations(t *testing.T, optimize bool) {
+func TestWarmWorkerAllocatesNothing(t *testing.T) { forLevelsAndTargets(t, checkAllocations) }
+
+func checkAllocations(t *testing.T, machine *target.Target, optimize bool) {
 	for _, name := range []string{"everyday.ll", "run/indirectbr.ll"} {
 		module, err := exec.Command("llvm-as-19", filepath.Join("../../testdata", name), "-o", "-").Output()
 		if err != nil {
 			t.Fatal(err)
 		}
-		j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{x86.Target64()}, Optimize: optimize}}
+		j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{machine}, Optimize: optimize}}
 		j.open(module)
 		w := j.newWorker()
 		for i := range j.functions {

@@ -1,5 +1,4 @@
 ; What the vectoriser makes of loops that leave early or keep their last match. Needs LLVM 22.
-target triple = "x86_64-pc-linux-gnu"
 
 @input = global <4 x i32> <i32 1, i32 20, i32 3, i32 40>
 

@@ -1,5 +1,4 @@
 ; Blocks come before those that dominate them, and one cannot be reached.
-target triple = "x86_64-pc-linux-gnu"
 
 define i32 @main(i32 %argc) {
 entry:

@@ -1,5 +1,4 @@
 ; A function takes the address of another's block, as inlining can leave it.
-target triple = "x86_64-pc-linux-gnu"
 
 define i32 @jump(ptr %to) {
 entry:

@@ -1,5 +1,4 @@
 ; Two indirect jumps reach the same blocks, whose phis swap their values on the way.
-target triple = "x86_64-pc-linux-gnu"
 
 @targets = constant [2 x ptr] [ptr blockaddress(@run, %again), ptr blockaddress(@run, %done)]
 

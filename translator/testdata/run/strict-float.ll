@@ -1,5 +1,4 @@
 ; Constrained operations follow the rounding mode, and comparisons name their predicate in metadata.
-target triple = "x86_64-pc-linux-gnu"
 
 declare i32 @fesetround(i32)
 

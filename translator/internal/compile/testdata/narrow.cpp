@@ -3,7 +3,7 @@ int printf(const char *, ...), catcher();
 extern struct { char tag; int *inside; long long wide; int *before; int (*function)(); } mixed;
 extern int distance, wrapped, *asm_pointer;
 int outside = 20, started;
-__thread int theirs = 5000;
+__thread int theirs = 5000, theirsNearby = 60000;
 void start() { started++; }
 void thrower() { throw 1; }
 }

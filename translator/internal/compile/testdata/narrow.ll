@@ -1,4 +1,4 @@
-; Data, asm and a function for x86-32. The test supplies the function's code, and narrow.cpp checks it all.
+; Data, asm and a function for x86-32, which narrow.cpp checks.
 target triple = "i686-unknown-linux-gnu"
 
 module asm ".text"
@@ -18,9 +18,10 @@ module asm "asm_pointer: .long second+4"
 @first = private global i32 0
 @table = private global [2 x i32] [i32 0, i32 1]
 @inner = internal global [2 x i32] [i32 0, i32 4000000]
-@own = internal thread_local global i32 200
+@own = internal thread_local(localexec) global i32 200
 @outside = external global i32
 @theirs = external thread_local global i32
+@theirsNearby = external thread_local(initialexec) global i32
 @_ZTIi = external constant ptr
 
 %mixed = type { i8, ptr, i64, ptr, ptr }
@@ -33,15 +34,27 @@ module asm "asm_pointer: .long second+4"
 declare void @start()
 declare void @thrower()
 declare i32 @from_asm()
-declare ptr @___tls_get_addr()
 declare i32 @__gxx_personality_v0(...)
-@_GLOBAL_OFFSET_TABLE_ = external global i8
 
+; Adds up a value from each way of addressing, and then the selector of what it catches.
 define i32 @catcher() personality ptr @__gxx_personality_v0 {
+  %a = load i32, ptr getelementptr (i32, ptr @table, i32 1)
+  %b = load i32, ptr @outside
+  %c = load i32, ptr @own
+  %d = load i32, ptr @theirs
+  %e = load i32, ptr @theirsNearby
+  %f = call i32 @from_asm()
+  %ab = add i32 %a, %b
+  %cd = add i32 %c, %d
+  %ef = add i32 %e, %f
+  %abcd = add i32 %ab, %cd
+  %sum = add i32 %abcd, %ef
   invoke void @thrower() to label %done unwind label %pad
 pad:
   %caught = landingpad { ptr, i32 } catch ptr @_ZTIi
-  br label %done
+  %selector = extractvalue { ptr, i32 } %caught, 1
+  %total = add i32 %sum, %selector
+  ret i32 %total
 done:
   ret i32 0
 }

@@ -1,0 +1,104 @@
+package translator
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// expecting is a function whose branch has weights, as __builtin_expect leaves them.
+func expecting(first, second int) string {
+	return fmt.Sprintf(`define i32 @f(i32 %%x, ptr %%p) {
+  %%c = icmp ugt i32 %%x, 9
+  br i1 %%c, label %%first, label %%second, !prof !0
+first:
+  store i32 111, ptr %%p
+  br label %%done
+second:
+  store i32 222, ptr %%p
+  br label %%done
+done:
+  ret i32 %%x
+}
+!0 = !{!"branch_weights", !"expected", i32 %d, i32 %d}`, first, second)
+}
+
+// The patterns leave the choice of registers open.
+func TestO2Assembly(t *testing.T) {
+	for name, c := range map[string]struct{ source, want, unwanted string }{
+		"a load is folded": {
+			"define i32 @f(i32 %x, ptr %p) { %at = getelementptr i32, ptr %p, i32 25\n %y = load i32, ptr %at\n %r = sub i32 %x, %y\n ret i32 %r }",
+			`subl 100\(%\w+\), %`, `movl 100\(`,
+		},
+		"a volatile load is not": {
+			"define i32 @f(i32 %x, ptr %p) { %at = getelementptr i32, ptr %p, i32 25\n %y = load volatile i32, ptr %at\n %r = sub i32 %x, %y\n ret i32 %r }",
+			`movl 100\(%\w+\), %`, `subl 100\(`,
+		},
+		"memory is updated in place": {
+			"define void @f(ptr %p) { %x = load i16, ptr %p\n %r = add i16 %x, 5\n store i16 %r, ptr %p\n ret void }",
+			`addw \$5, \(%\w+\)`, `movz?w`,
+		},
+		"a constant divisor multiplies": {
+			"define i32 @f(i32 %x) { %r = sdiv i32 %x, 7\n ret i32 %r }", `mul`, `div`,
+		},
+		"a sibling call jumps": {
+			"declare hidden i32 @g()\n define i32 @f() { %r = tail call i32 @g()\n ret i32 %r }", `jmp "?g`, `call|ret`,
+		},
+		"the first path is cold":  {expecting(1, 2000), `\$222.* ret.*\$111`, `\$111.*\$222`},
+		"the second path is cold": {expecting(2000, 1), `\$111.* ret.*\$222`, `\$222.*\$111`},
+	} {
+		module := assemble(t, 19, c.source)
+		for target := range triples {
+			text := strings.Join(strings.Fields(string(translate(t, module, Options{Target: target, FileType: Assembly}))), " ")
+			if !regexp.MustCompile(c.want).MatchString(text) || regexp.MustCompile(c.unwanted).MatchString(text) {
+				t.Errorf("%s, on %s: want %s and no %s in\n%s", name, target, c.want, c.unwanted, text)
+			}
+		}
+	}
+}
+
+func codeOf(t *testing.T, object []byte) []byte {
+	t.Helper()
+	file, err := elf.NewFile(bytes.NewReader(object))
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := file.Sections[slices.IndexFunc(file.Sections, func(s *elf.Section) bool { return s.Name == ".text" && s.Size > 0 })].Data()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}
+
+// Each function branches over a run of one-byte instructions to a trap.
+func TestBranchesAreShortWhereTheyReach(t *testing.T) {
+	const int3, ret, shortBranch, longBranch = 0xcc, 0xc3, 0x70, 0x0f80
+	for _, distance := range []int{2, 127, 128} {
+		module := assemble(t, 19, "define void @f(i1 zeroext %c) { br i1 %c, label %far, label %near, !prof !0\nnear:\n"+
+			strings.Repeat("call void @llvm.debugtrap()\n", distance-1)+"ret void\nfar:\n unreachable }\n"+`!0 = !{!"branch_weights", i32 1, i32 2000}`)
+		for target := range triples {
+			code := codeOf(t, translate(t, module, Options{Target: target}))
+			before, _, found := bytes.Cut(code, append(bytes.Repeat([]byte{int3}, distance-1), ret))
+			if !found {
+				t.Fatalf("%s: the likely path is not in one piece: %x", target, code)
+			}
+			n := len(before)
+			isRight := before[n-2]&^15 == shortBranch && int(before[n-1]) == distance
+			if distance > 127 {
+				isRight = n >= 6 && binary.BigEndian.Uint16(before[n-6:])&^15 == longBranch && int(binary.LittleEndian.Uint32(before[n-4:])) == distance
+			}
+			if !isRight {
+				t.Errorf("%s: the branch over %d bytes ends %x", target, distance, before)
+			}
+			text := translate(t, module, Options{Target: target, FileType: Assembly})
+			if assembled := codeOf(t, command(t, text, "llvm-mc-19", "-triple="+triples[target], "-filetype=obj", "-o", "-")); !bytes.Equal(assembled, code) {
+				t.Errorf("%s: the text assembles to %x, want %x", target, assembled, code)
+			}
+		}
+	}
+}
