@@ -24,6 +24,9 @@ import (
 
 // The test binary plays the plugin, and for the tests that kill one, the host too.
 func TestMain(m *testing.M) {
+	if os.Getenv("PLUGIN_TEST_ROLE") != "" {
+		signal.Reset(syscall.SIGTERM) // which the main function of rules_go catches
+	}
 	switch os.Getenv("PLUGIN_TEST_ROLE") {
 	case "plugin":
 		Serve(&fake{met: make(chan struct{})})
@@ -35,10 +38,6 @@ func TestMain(m *testing.M) {
 	case "host":
 		fmt.Println(playHost(os.Args[1], os.Args[2:]))
 	default:
-		// Bazel starts tests with SIGINT ignored. A handler is not inherited, so hosts can be interrupted again.
-		if signal.Ignored(os.Interrupt) {
-			signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-		}
 		os.Exit(m.Run())
 	}
 }
