@@ -15,7 +15,9 @@ import (
 const maxShrunk = 12
 
 // TestABI calls from szc's code into llc's, and back, over generated signatures.
-func TestABI(t *testing.T) {
+func TestABI(t *testing.T) { onTargets(t, proveABI) }
+
+func proveABI(t *testing.T, target rig.Target) {
 	signatures := map[string]abi.Signature{}
 	var batches []cross.Batch
 	for _, v := range []rig.LLVM{19, 22} {
@@ -25,11 +27,11 @@ func TestABI(t *testing.T) {
 			signatures[s.Name] = s
 			cases = append(cases, s.Case(target))
 		}
-		all := cross.Batch{Cases: choose(cases, 200, caseName), Target: target, Reference: rig.LLC{LLVM: v, Level: "-O1"}}
+		all := cross.Batch{Cases: choose(target, cases, 120, caseName), Target: target, Reference: rig.LLC{LLVM: v, Level: "-O1"}}
 		batches = append(batches, all.Split()...)
 	}
 	var shrunk atomic.Int32
-	prove(t, "abi", batches, cross.Batch.Prepare, func(szc rig.Szc, b cross.Batch) []rig.Result {
+	prove(t, target, "abi", batches, cross.Batch.Prepare, func(szc rig.Szc, b cross.Batch) []rig.Result {
 		results := b.Run(szc)
 		for i, result := range results {
 			s := signatures[result.Name]
@@ -50,7 +52,7 @@ func shrink(szc rig.Szc, b cross.Batch, s abi.Signature, failure rig.Result) (ab
 		for candidates := range slices.Chunk(s.Simpler(), 16) {
 			b.Cases = nil
 			for _, candidate := range candidates {
-				b.Cases = append(b.Cases, candidate.Case(target))
+				b.Cases = append(b.Cases, candidate.Case(b.Target))
 			}
 			results := b.Run(szc)
 			if i := slices.IndexFunc(results, func(r rig.Result) bool { return r.Verdict == rig.Failed }); i >= 0 {

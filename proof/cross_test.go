@@ -12,9 +12,11 @@ func caseName(c cross.Case) string { return c.Name }
 func runBatch(szc rig.Szc, b cross.Batch) []rig.Result { return b.Run(szc) }
 
 // TestCross compares each operation at each type with llc's code for it.
-func TestCross(t *testing.T) {
+func TestCross(t *testing.T) { onTargets(t, proveCross) }
+
+func proveCross(t *testing.T, target rig.Target) {
 	all := cross.Batch{
-		Cases: choose(cross.All(target), 1200, caseName), Target: target,
+		Cases: choose(target, cross.All(target), 700, caseName), Target: target,
 		Reference: rig.LLC{LLVM: 19, Level: "-O0"},
 		Appeals:   []rig.LLC{{LLVM: 22, Level: "-O2"}, {LLVM: 22, Level: "-O0"}},
 	}
@@ -23,12 +25,14 @@ func TestCross(t *testing.T) {
 		all.Reference.LLVM = 22
 	}
 	recent := all
-	recent.Cases, recent.Reference.LLVM = choose(cross.Recent(target), 60, caseName), 22
-	prove(t, "cross", append(all.Split(), recent.Split()...), cross.Batch.Prepare, runBatch)
+	recent.Cases, recent.Reference.LLVM = choose(target, cross.Recent(target), 40, caseName), 22
+	prove(t, target, "cross", append(all.Split(), recent.Split()...), cross.Batch.Prepare, runBatch)
 }
 
 // TestSSE does the same for the intrinsics of the SSE and SSE2 headers.
-func TestSSE(t *testing.T) {
+func TestSSE(t *testing.T) { onTargets(t, proveSSE) }
+
+func proveSSE(t *testing.T, target rig.Target) {
 	var batches []cross.Batch
 	for _, v := range versions {
 		for _, level := range []string{"-O0", "-O2"} {
@@ -36,9 +40,9 @@ func TestSSE(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			all := cross.Batch{Cases: choose(cases, 40, caseName), Target: target, Reference: rig.LLC{LLVM: v, Level: "-O0"}}
+			all := cross.Batch{Cases: choose(target, cases, 24, caseName), Target: target, Reference: rig.LLC{LLVM: v, Level: "-O0"}}
 			batches = append(batches, all.Split()...)
 		}
 	}
-	prove(t, "sse", batches, cross.Batch.Prepare, runBatch)
+	prove(t, target, "sse", batches, cross.Batch.Prepare, runBatch)
 }

@@ -21,9 +21,9 @@ type build struct {
 
 func buildName(b build) string { return b.Name }
 
-func proveBuilds(t *testing.T, proof string, builds []build) {
+func proveBuilds(t *testing.T, target rig.Target, proof string, builds []build) {
 	prepare := func(b build) error { return prepareProgram(b.Program) }
-	prove(t, proof, builds, prepare, func(szc rig.Szc, b build) []rig.Result {
+	prove(t, target, proof, builds, prepare, func(szc rig.Szc, b build) []rig.Result {
 		result := b.Check(szc, b.filetype)
 		if result.Verdict == rig.NoVerdict {
 			// These programs are written to work, so none may drop out unseen.
@@ -44,7 +44,9 @@ func throughFiletypes(p program.Program) []build {
 }
 
 // TestPrograms builds each directory of testdata/programs in every way.
-func TestPrograms(t *testing.T) {
+func TestPrograms(t *testing.T) { onTargets(t, provePrograms) }
+
+func provePrograms(t *testing.T, target rig.Target) {
 	root, err := filepath.Abs("testdata/programs")
 	if err != nil {
 		t.Fatal(err)
@@ -57,13 +59,13 @@ func TestPrograms(t *testing.T) {
 	for _, entry := range entries {
 		var builds []build
 		for _, v := range versions {
-			for _, flags := range [][]string{{"-O0"}, {"-O0", "-g"}, {"-O2"}, {"-O2", "-g"}} {
-				builds = append(builds, throughFiletypes(wholeProgram(t, filepath.Join(root, entry.Name()), v, flags))...)
+			for _, flags := range [][]string{{"-O0"}, {"-O0", "-g"}, {"-O2"}, {"-O2", "-g"}, {"-O2", "-fno-pic"}} {
+				builds = append(builds, throughFiletypes(wholeProgram(t, target, filepath.Join(root, entry.Name()), v, flags))...)
 			}
 		}
-		chosen = append(chosen, choose(builds, 3, buildName)...)
+		chosen = append(chosen, choose(target, builds, 2, buildName)...)
 	}
-	proveBuilds(t, "programs", chosen)
+	proveBuilds(t, target, "programs", chosen)
 }
 
 // programFlags are for the programs that need more than the level.
@@ -73,15 +75,18 @@ var programFlags = map[string][]string{
 	"protector":  {"-fstack-protector-strong"},
 }
 
-func wholeProgram(t *testing.T, dir string, v rig.LLVM, flags []string) program.Program {
+func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags []string) program.Program {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	name := filepath.Base(dir)
 	p := program.Program{
-		Name: fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
-		LLC:  rig.LLC{LLVM: v, Level: flags[0]}, LinkFlags: []string{"--driver-mode=g++", "-pthread"}, Seconds: 5,
+		Name:   fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
+		Target: target.Dynamic(), LLC: rig.LLC{LLVM: v, Level: flags[0]}, LinkFlags: []string{"--driver-mode=g++", "-pthread"}, Seconds: 5,
+	}
+	if slices.Contains(flags, "-fno-pic") {
+		p.Target = target.Static()
 	}
 	flags = slices.Concat(flags, programFlags[name], []string{"-w"})
 	p.Key = []any{flags}
@@ -154,9 +159,15 @@ end
 
 // TestRust translates a program with all that it uses of Rust's standard library.
 func TestRust(t *testing.T) {
-	if target.Name != "x8664" {
-		t.Skip("rustc's standard library is installed for the host only")
-	}
+	onTargets(t, func(t *testing.T, target rig.Target) {
+		if target.Name != "x8664" {
+			t.Skip("rustc's standard library is installed for the host only")
+		}
+		proveRust(t, target)
+	})
+}
+
+func proveRust(t *testing.T, target rig.Target) {
 	source, err := filepath.Abs("testdata/rust/main.rs")
 	if err != nil {
 		t.Fatal(err)
@@ -169,7 +180,7 @@ func TestRust(t *testing.T) {
 	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
 		builds = append(builds, throughFiletypes(program.Program{
 			Name: "rust/" + strings.Join(flags, "")[2:], Key: []any{version, flags, readFile(t, source)},
-			LLC: rig.LLC{LLVM: 22, Level: "-O0"}, LinkFlags: []string{"-pthread", "-lgcc_s"}, Seconds: 5,
+			Target: target, LLC: rig.LLC{LLVM: 22, Level: "-O0"}, LinkFlags: []string{"-pthread", "-lgcc_s"}, Seconds: 5,
 			Emit: func(dir string) error {
 				defer rig.Remove(filepath.Join(dir, "main"))
 				return rig.Run(dir, slices.Concat([]string{"rustc", "--edition=2021", "-Clto=fat", "--emit=llvm-bc,link", source}, flags)...)
@@ -179,5 +190,5 @@ func TestRust(t *testing.T) {
 	if !*long && only == nil {
 		builds = builds[:1]
 	}
-	proveBuilds(t, "rust", choose(builds, 1, buildName))
+	proveBuilds(t, target, "rust", choose(target, builds, 1, buildName))
 }

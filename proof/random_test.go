@@ -15,14 +15,16 @@ import (
 var versions = []rig.LLVM{14, 19, 22}
 
 // TestCsmith compares the checksums that random C programs print.
-func TestCsmith(t *testing.T) {
+func TestCsmith(t *testing.T) { onTargets(t, proveCsmith) }
+
+func proveCsmith(t *testing.T, target rig.Target) {
 	const wanted = 2002 // two are listed as exceptions
 	// About one program in eight does not finish, so there are seeds to spare.
 	programs := make([]program.Program, wanted*3/2)
 	for i := range programs {
-		programs[i] = csmithProgram(i + 1)
+		programs[i] = csmithProgram(target, i+1)
 	}
-	programs = choose(programs, 14, programName)
+	programs = choose(target, programs, 8, programName)
 
 	// Each round takes just enough seeds to reach the count, so the set is always the same.
 	var finishing atomic.Int64
@@ -39,14 +41,14 @@ func TestCsmith(t *testing.T) {
 	if *long && only == nil && finishing.Load() < wanted {
 		t.Errorf("only %d programs finish with llc, of %d wanted", finishing.Load(), wanted)
 	}
-	provePrograms(t, "csmith", programs[:taken])
+	compareWithLLC(t, target, "csmith", programs[:taken])
 }
 
 // lastFullSizeSeed ends the programs of csmith's default size. Later ones have at most three
 // functions where those have ten, which makes them several times as quick to prepare.
 const lastFullSizeSeed = 1000
 
-func csmithProgram(seed int) program.Program {
+func csmithProgram(target rig.Target, seed int) program.Program {
 	generate := []string{"csmith", "--seed", strconv.Itoa(seed), "--output", "random.c"}
 	key := []any{"csmith", seed}
 	if seed > lastFullSizeSeed {
@@ -55,7 +57,7 @@ func csmithProgram(seed int) program.Program {
 	v, level := versions[seed%len(versions)], []string{"-O0", "-O1", "-O2", "-O3"}[seed%4]
 	return program.Program{
 		Name: fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]), Key: append(key, level, rig.Stamp("/usr/bin/csmith")),
-		LLC: rig.LLC{LLVM: v, Level: "-O0"}, Seconds: 1,
+		Target: target, LLC: rig.LLC{LLVM: v, Level: "-O0"}, Seconds: 1,
 		Emit: func(dir string) error {
 			if err := rig.Run(dir, generate...); err != nil {
 				return err
@@ -73,7 +75,7 @@ type stressModule struct {
 
 func (m stressModule) name() string { return fmt.Sprintf("%d/llvm%d", m.seed, m.llvm) }
 
-func (m stressModule) generate() (string, error) {
+func (m stressModule) generate(target rig.Target) (string, error) {
 	return rig.Cached("stress", []any{m, m.llvm.Stamp(), target}, func(dir string) error {
 		text, _, err := rig.Command{Args: []string{m.llvm.Tool("llvm-stress"), fmt.Sprint("-seed=", m.seed), fmt.Sprint("-size=", m.size)}}.Run()
 		if err != nil {
@@ -87,7 +89,7 @@ func (m stressModule) generate() (string, error) {
 }
 
 func (m stressModule) check(szc rig.Szc) rig.Result {
-	dir, err := m.generate()
+	dir, err := m.generate(szc.Target)
 	if rig.AsFailure(err) != nil {
 		return rig.Result{Name: m.name(), Verdict: rig.NoVerdict, Detail: err.Error()}
 	}
@@ -104,16 +106,18 @@ func (m stressModule) check(szc rig.Szc) rig.Result {
 }
 
 // TestStress demands that szc translates llvm-stress's modules, with its verifier content.
-func TestStress(t *testing.T) {
+func TestStress(t *testing.T) { onTargets(t, proveStress) }
+
+func proveStress(t *testing.T, target rig.Target) {
 	modules := make([]stressModule, 1000)
 	for i := range modules {
 		modules[i] = stressModule{llvm: versions[i%len(versions)], seed: i + 1, size: []int{20, 100, 300, 1000}[i%4]}
 	}
 	prepare := func(m stressModule) error {
-		_, err := m.generate()
+		_, err := m.generate(target)
 		return err
 	}
-	prove(t, "stress", choose(modules, 40, stressModule.name), prepare, func(szc rig.Szc, m stressModule) []rig.Result {
+	prove(t, target, "stress", choose(target, modules, 24, stressModule.name), prepare, func(szc rig.Szc, m stressModule) []rig.Result {
 		return []rig.Result{m.check(szc)}
 	})
 }

@@ -14,7 +14,9 @@ import (
 )
 
 // TestTorture runs gcc.c-torture/execute, whose programs abort when they are miscompiled.
-func TestTorture(t *testing.T) {
+func TestTorture(t *testing.T) { onTargets(t, proveTorture) }
+
+func proveTorture(t *testing.T, target rig.Target) {
 	root, err := tortureSources()
 	if err != nil {
 		t.Fatal(err)
@@ -27,23 +29,23 @@ func TestTorture(t *testing.T) {
 		}
 		for _, path := range paths {
 			if !strings.HasSuffix(path, "-lib.c") {
-				programs = append(programs, tortureProgram(root, path, "-O0"), tortureProgram(root, path, "-O2"))
+				programs = append(programs, tortureProgram(target, root, path, "-O0"), tortureProgram(target, root, path, "-O2"))
 			}
 		}
 	}
-	provePrograms(t, "torture", choose(programs, 80, programName))
+	compareWithLLC(t, target, "torture", choose(target, programs, 50, programName))
 }
 
 func programName(p program.Program) string { return p.Name }
 
-func provePrograms(t *testing.T, proof string, programs []program.Program) {
-	prove(t, proof, programs, prepareProgram, func(szc rig.Szc, p program.Program) []rig.Result {
+func compareWithLLC(t *testing.T, target rig.Target, proof string, programs []program.Program) {
+	prove(t, target, proof, programs, prepareProgram, func(szc rig.Szc, p program.Program) []rig.Result {
 		return []rig.Result{p.Check(szc, "obj")}
 	})
 }
 
 func prepareProgram(p program.Program) error {
-	_, err := p.Reference(target)
+	_, err := p.Reference()
 	return err
 }
 
@@ -75,7 +77,7 @@ var (
 	dialectFlag = regexp.MustCompile(`-std=\w+|-f(wrapv|no-strict-(aliasing|overflow)|gnu89-inline|no-builtin[\w-]*|(un)?signed-char|exceptions|(no-)?common)`)
 )
 
-func tortureProgram(root, path, level string) program.Program {
+func tortureProgram(target rig.Target, root, path, level string) program.Program {
 	name := strings.TrimSuffix(strings.TrimPrefix(path, root+"/"), ".c")
 	sources := []string{path}
 	if strings.HasPrefix(name, "builtins/") {
@@ -83,7 +85,7 @@ func tortureProgram(root, path, level string) program.Program {
 	}
 	return program.Program{
 		Name: name + "/" + level[1:], Key: []any{name, level, oldC, dialectFlag.String()},
-		LLC: rig.LLC{LLVM: 19, Level: level}, Seconds: 4,
+		Target: target, LLC: rig.LLC{LLVM: 19, Level: level}, Seconds: 4,
 		Emit: func(dir string) error {
 			text, err := os.ReadFile(path)
 			if err != nil {

@@ -21,7 +21,9 @@ type Program struct {
 	// Emit writes the modules into dir. Key holds all that they depend on.
 	Emit func(dir string) error
 	Key  []any
-	LLC  rig.LLC
+	// Target also says how the program is linked.
+	Target rig.Target
+	LLC    rig.LLC
 	// LinkFlags are for clang's driver.
 	LinkFlags []string
 	// Seconds limits the run of llc's build.
@@ -35,8 +37,8 @@ const slowdown = 5
 
 // Reference returns the cached directory with the modules and the output of llc's build.
 // A rig.Failure means that the program does not work with LLVM alone.
-func (p Program) Reference(target rig.Target) (string, error) {
-	key := []any{p.Key, p.LLC, p.LLC.LLVM.Stamp(), p.LinkFlags, p.Seconds, target}
+func (p Program) Reference() (string, error) {
+	key := []any{p.Key, p.LLC, p.LLC.LLVM.Stamp(), p.LinkFlags, p.Seconds, p.Target}
 	return rig.Cached("program", key, func(dir string) error {
 		if err := p.Emit(dir); err != nil {
 			return err
@@ -51,7 +53,7 @@ func (p Program) Reference(target rig.Target) (string, error) {
 				return err
 			}
 		}
-		output, err := p.buildAndRun(target, dir, scratch, p.Seconds, func(module, object string) error {
+		output, err := p.buildAndRun(dir, scratch, p.Seconds, func(module, object string) error {
 			return p.LLC.Compile(scratch, module, object)
 		})
 		if err != nil {
@@ -63,7 +65,7 @@ func (p Program) Reference(target rig.Target) (string, error) {
 
 // Check builds the program with szc, through a file type, and compares it with llc's build.
 func (p Program) Check(szc rig.Szc, filetype string) rig.Result {
-	dir, err := p.Reference(szc.Target)
+	dir, err := p.Reference()
 	if rig.AsFailure(err) != nil {
 		return rig.Result{Name: p.Name, Verdict: rig.NoVerdict, Detail: err.Error()}
 	}
@@ -86,7 +88,7 @@ func (p Program) compare(szc rig.Szc, filetype, dir string) error {
 		return err
 	}
 	defer rig.Remove(scratch)
-	got, err := p.buildAndRun(szc.Target, dir, scratch, p.Seconds*slowdown, func(module, object string) error {
+	got, err := p.buildAndRun(dir, scratch, p.Seconds*slowdown, func(module, object string) error {
 		if filetype == "obj" {
 			_, err := szc.Translate(scratch, module, object)
 			return err
@@ -105,7 +107,7 @@ func (p Program) compare(szc rig.Szc, filetype, dir string) error {
 	return err
 }
 
-func (p Program) buildAndRun(target rig.Target, dir, scratch string, seconds int, compile func(module, object string) error) (string, error) {
+func (p Program) buildAndRun(dir, scratch string, seconds int, compile func(module, object string) error) (string, error) {
 	var inputs []string
 	for _, module := range modules(dir, "*") {
 		name := strings.TrimSuffix(filepath.Base(module), ".bc")
@@ -116,16 +118,16 @@ func (p Program) buildAndRun(target rig.Target, dir, scratch string, seconds int
 			return "", err
 		}
 		// A target that links statically takes a library's object as it is.
-		if strings.HasPrefix(name, "lib") && !slices.Contains(target.LinkFlags, "-static") {
+		if strings.HasPrefix(name, "lib") && !slices.Contains(p.Target.LinkFlags, "-static") {
 			library := "./" + name + ".so"
-			if _, err := target.Link(scratch, library, slices.Concat(p.LinkFlags, []string{"-shared"}), input); err != nil {
+			if _, err := p.Target.Link(scratch, library, slices.Concat(p.LinkFlags, []string{"-shared"}), input); err != nil {
 				return "", err
 			}
 			input = library
 		}
 		inputs = append(inputs, input)
 	}
-	if _, err := target.Link(scratch, "program", p.LinkFlags, inputs...); err != nil {
+	if _, err := p.Target.Link(scratch, "program", p.LinkFlags, inputs...); err != nil {
 		return "", err
 	}
 	if p.Observe != nil {

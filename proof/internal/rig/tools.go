@@ -51,6 +51,23 @@ var Targets = map[string]Target{
 	},
 }
 
+// crossLibraries is where Debian puts the loader and the shared libraries of x86-32.
+const crossLibraries = "/usr/i686-linux-gnu/lib"
+
+// Dynamic is the target with position-independent executables, which may use shared libraries.
+func (t Target) Dynamic() Target {
+	if t.Name == "x8632" {
+		t.LinkFlags = []string{"-Wl,--dynamic-linker=" + crossLibraries + "/ld-linux.so.2,--disable-new-dtags,-rpath=" + crossLibraries}
+	}
+	return t
+}
+
+// Static is the target with executables that hold all their code, at a fixed address.
+func (t Target) Static() Target {
+	t.LinkFlags = []string{"-static"}
+	return t
+}
+
 // Header opens a module in text.
 func (t Target) Header() string {
 	return fmt.Sprintf("target datalayout = %q\ntarget triple = %q\n", t.DataLayout, t.Triple)

@@ -93,6 +93,16 @@ NOINLINE static long clobbers(long n) {
   long written;
   __asm__ volatile("syscall" : "=a"(written) : "a"(1L), "D"(1L), "S"("system call\n"), "d"(12L) : "rcx", "r11", "memory");
   a += written;
+#else
+  register long fixed __asm__("edi") = a;
+  __asm__ volatile("leal 1(%%edi), %0; xorl %%ecx, %%ecx" : "=r"(a) : "r"(fixed) : "ecx");
+  fflush(stdout);
+  // ebx is an operand here, and also where position-independent code wants its table.
+  long written;
+  __asm__ volatile("int $0x80" : "=a"(written) : "a"(4L), "b"(1L), "c"("system call\n"), "d"(12L) : "memory");
+  long long pair = 0x1ffffffffLL * n;
+  __asm__("addl $1, %%eax; adcl $0, %%edx" : "+A"(pair) : : "cc");
+  a += written + (pair >> 32) + (long)pair;
 #endif
   return a + b + c;
 }
@@ -109,11 +119,11 @@ several:
 }
 
 // Operands that clang passes by address: the tied input is wider than its output, whose
-// neighbour must survive, and a struct goes through a register.
+// neighbour must survive, and a struct goes through a register. (llc has no wider one on x86-32.)
 NOINLINE static void indirect(int n) {
   int pair[2] = {0, 7};
   struct { short low, high; } halves = {n, 2};
-  __asm__("" : "=g"(pair[0]) : "0"(0x100000005LL * n));
+  __asm__("" : "=g"(pair[0]) : "0"((long)(0x100000005LL * n)));
   __asm__ volatile("" : "+r,m"(pair[1]) : : "memory");
   __asm__("roll $16, %0" : "+r"(halves));
   printf("%d %d %d %d\n", pair[0], pair[1], halves.low, halves.high);

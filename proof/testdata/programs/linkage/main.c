@@ -55,7 +55,11 @@ struct {
 
 int main(void) {
   printf("%d %d %d %d %d\n", renamed(1), weakly_renamed(2), private_name(3), same_table[2], spelled());
-  printf("%d %d\n", dispatched(4), dispatched_pointer(5));
+  printf("%d\n", dispatched(4));
+#if !defined __i386__ || !defined __PIE__
+  // There the pointer is to a PLT entry, which needs an ebx that no indirect call promises.
+  printf("%d\n", dispatched_pointer(5));
+#endif
   printf("%d %d %d %d %d\n", overridden(), kept(), overridden_data, absent ? absent() : -1, maybe == 0);
   tentative[7] = 3;
   printf("%d\n", other_calls());

@@ -1,0 +1,3 @@
+#define OURS(name) peer_##name
+#define THEIRS(name) main_##name
+#include "calls.h"
