@@ -22,7 +22,7 @@ import (
 // BenchmarkProbe makes the same hybrids of sqlite by patching, and by weakening with objcopy and
 // linking again. Neither is run. The peer's statics are made global beforehand, free of charge.
 func BenchmarkProbe(b *testing.B) {
-	dir, bitcode := b.TempDir(), module(b, "sqlite")
+	dir, bitcode := b.TempDir(), module(b, "x8664", "sqlite")
 	path := func(name string) string { return filepath.Join(dir, name) }
 	objects := map[string][]byte{}
 	for side, level := range map[string]string{"good": "-O1", "bad": "-O0"} {

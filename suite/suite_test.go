@@ -7,6 +7,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"math/bits"
 	"math/rand/v2"
 	"os"
@@ -24,11 +25,12 @@ import (
 )
 
 var (
-	programs = flag.String("programs", "bzip2 lua duktape", "the programs to build and mix, or 'all'")
-	cflags   = flag.String("cflags", "-fno-vectorize -fno-slp-vectorize", "clang's flags for the programs")
+	programs = flag.String("programs", "", "the programs to build and mix, or 'all' (default: a sample for each target)")
+	targets  = flag.String("targets", "x8664,x8632", "the targets to build them for, separated by commas")
+	cflags   = flag.String("cflags", "", "more of clang's flags for the programs")
 	good     = flag.String("good", "llc-19 -O2", "the good side's SPEC")
-	bad      = flag.String("bad", "sz -Om1", "the SPEC under test")
-	hybrids  = flag.Int("hybrids", 4, "how many random hybrids of each program to run")
+	bad      = flag.String("bad", "", "the SPEC under test (default: the translator at each level)")
+	hybrids  = flag.Int("hybrids", 2, "how many random hybrids to run for each program, target and level")
 	faults   = flag.Int("faults", 6, "in how many of lua's executed functions to plant a fault; 0 for every one")
 	seed     = flag.Uint64("seed", 1, "the seed for choosing hybrids and faults")
 )
@@ -38,17 +40,34 @@ type workspace struct{ bin, cache string }
 
 func TestSuite(t *testing.T) {
 	w := workspace{bin: cmdtest.Install(t), cache: t.TempDir()}
-	for _, name := range programNames(t) {
-		t.Run("hybrids/"+name, func(t *testing.T) {
-			t.Parallel()
-			w.testHybrids(t, name)
-		})
+	for target := range strings.SplitSeq(*targets, ",") {
+		for _, name := range programNames(t, target) {
+			t.Run("hybrids/"+target+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				bitcode := module(t, target, name)
+				for _, spec := range badSpecs() {
+					t.Run(spec, func(t *testing.T) { w.testHybrids(t, name, bitcode, spec) })
+				}
+			})
+		}
 	}
 	t.Run("faults", w.testFaults)
 }
 
-func programNames(t testing.TB) []string {
-	if *programs != "all" {
+func badSpecs() []string {
+	if *bad != "" {
+		return []string{*bad}
+	}
+	return []string{"sz -Om1", "sz -O2"}
+}
+
+func programNames(t testing.TB, target string) []string {
+	switch {
+	case *programs == "" && target == "x8664":
+		return []string{"bzip2", "lua", "duktape"}
+	case *programs == "":
+		return []string{"bzip2", "lua"}
+	case *programs != "all":
 		return strings.Fields(*programs)
 	}
 	var names []string
@@ -69,9 +88,9 @@ func builtin(t testing.TB, names ...string) []*manifest.Program {
 }
 
 // module builds a program's bitcode, which the user's cache keeps between runs.
-func module(t testing.TB, name string) string {
+func module(t testing.TB, target, name string) string {
 	t.Helper()
-	s, err := builtin(t, name)[0].Module(t.Context(), config.Settings{Good: *good, Bad: *bad, LLVM: "19", CFlags: *cflags})
+	s, err := builtin(t, name)[0].Module(t.Context(), config.Settings{Good: *good, Bad: badSpecs()[0], Target: target, LLVM: "19", CFlags: *cflags})
 	check(t, err)
 	return s.Inputs[0]
 }
@@ -102,21 +121,21 @@ func (w workspace) command(name, badSpec string, args ...string) []string {
 }
 
 // testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
-func (w workspace) testHybrids(t *testing.T, name string) {
-	bitcode, exe := module(t, name), filepath.Join(t.TempDir(), name)
+func (w workspace) testHybrids(t *testing.T, name, bitcode, spec string) {
+	exe := filepath.Join(t.TempDir(), name)
 	test, err := builtin(t, name)[0].Check(t.Context(), "")
 	check(t, err)
 	test = strings.ReplaceAll(test, "{}", cli.Join(exe))
 	verify := func(what string, selection ...string) {
-		run(t, w.command("szbuild", *bad, append(selection, "-o", exe, bitcode)...)...)
+		run(t, w.command("szbuild", spec, append(selection, "-o", exe, bitcode)...)...)
 		if difference, err := try(t, "env", "TMPDIR="+t.TempDir(), "sh", "-c", test); err != nil {
 			t.Fatalf("%s: %v%s\nselection: %s", what, err, difference, cli.Join(selection...))
 		}
 	}
 	verify("the plain build")
 
-	functions := bytes.Count(run(t, w.command("szbuild", *bad, "-list", bitcode)...), []byte("\n"))
-	random := rand.New(rand.NewPCG(*seed, uint64(functions)))
+	functions := bytes.Count(run(t, w.command("szbuild", spec, "-list", bitcode)...), []byte("\n"))
+	random := rand.New(rand.NewPCG(*seed, uint64(functions)<<32|uint64(crc32.ChecksumIEEE([]byte(spec)))))
 	for i := range *hybrids {
 		var selection []string
 		for _, index := range random.Perm(functions)[:functions*(1+random.IntN(9))/10] {
@@ -129,7 +148,7 @@ func (w workspace) testHybrids(t *testing.T, name string) {
 // testFaults plants a fault in functions of lua, static and global by turns. Whether a function
 // is executed shows in the unmixed bad build, which owes nothing to the mixing or the search.
 func (w workspace) testFaults(t *testing.T) {
-	bitcode := module(t, "lua")
+	bitcode, specs := module(t, "x8664", "lua"), badSpecs()
 	byKind := map[string][]string{}
 	for line := range strings.Lines(string(run(t, "llvm-nm-19", "--defined-only", "--format=posix", bitcode))) {
 		fields := strings.Fields(line)
@@ -140,7 +159,7 @@ func (w workspace) testFaults(t *testing.T) {
 			t.Parallel()
 			symbols, wanted, executed := byKind[letter], (*faults+1)/2, 0
 			for _, i := range rand.New(rand.NewPCG(*seed, 0)).Perm(len(symbols)) {
-				if w.findFault(t, bitcode, symbols[i]) {
+				if w.findFault(t, bitcode, symbols[i], specs[executed%len(specs)]) {
 					if executed++; executed == wanted {
 						break
 					}
@@ -155,9 +174,9 @@ func (w workspace) testFaults(t *testing.T) {
 }
 
 // findFault reports whether the function is executed, and if so checks that szbisect names it.
-func (w workspace) findFault(t *testing.T, bitcode, symbol string) bool {
+func (w workspace) findFault(t *testing.T, bitcode, symbol, spec string) bool {
 	path := filepath.Join(t.TempDir(), "report.json")
-	faulty := cli.Join("plugin:"+filepath.Join(w.bin, "faulty"), "-in", symbol) + " " + *bad
+	faulty := cli.Join("plugin:"+filepath.Join(w.bin, "faulty"), "-in", symbol) + " " + spec
 	_, runErr := try(t, w.command("szbisect", faulty, "-args", "drivers/brief.lua", "-json", path, bitcode)...)
 	var report bisect.Report
 	data, err := os.ReadFile(path)
