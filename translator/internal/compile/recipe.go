@@ -59,6 +59,7 @@ var o2 = []pass{
 	{"prune", func(w *worker) { w.uses = w.target.Machine.Prune(&w.mir, w.uses) }, machineCode},
 	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},
 	{"find loops", func(w *worker) { w.graph.Run(&w.mir, w.target.Machine) }, machineCode},
+	{"hoist", func(w *worker) { w.hoister.Run(&w.mir, &w.graph, w.target.Machine) }, machineCode},
 	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobally},
 	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},

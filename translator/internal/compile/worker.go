@@ -32,6 +32,7 @@ type worker struct {
 	simplifier simplify.Simplifier
 	uses       []uint32
 	graph      flow.Graph
+	hoister    flow.Hoister
 	global     regalloc.Global
 	layout     layout.Layout
 

@@ -39,8 +39,11 @@ type Machine struct {
 	FramePointer Reg
 	// Preferred lists sets of registers, to be taken from the first to the last.
 	Preferred []RegSet
-	OpName    func(Op) string
-	RegName   func(Reg) string
+	// IsWorthHoisting is true of an instruction that reads no memory, raises no exception, and has
+	// no business with the flags of others.
+	IsWorthHoisting func(*Inst) bool
+	OpName          func(Op) string
+	RegName         func(Reg) string
 }
 
 // SetSharedTraits fills in the Traits of the operations that all targets have.

@@ -1,6 +1,6 @@
 // Package simplify rewrites legal IR into cheaper legal IR, in one walk. It expects input that an
 // optimiser has been over, and deals with what reading and legalizing leave: repeated address
-// arithmetic, addresses in pieces, and division by constants.
+// arithmetic, addresses in pieces, division by constants and short comparisons of memory.
 package simplify
 
 import "example.com/sz/translator/internal/ir"
@@ -74,6 +74,11 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 		s.emitStepsBefore(v)
 	}
 	in := &f.Insts[v]
+	if in.Op == ir.Call {
+		if result := s.compareMemory(*in); result != 0 {
+			return result
+		}
+	}
 	if !isComputation(in.Op) {
 		f.Code = append(f.Code, v)
 		return v

@@ -28,6 +28,8 @@ func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds
 	in := &s.f.Insts[v]
 	op, a, b := s.logic(in)
 	switch p := ir.Pred(in.Aux); {
+	case depth > 0 && in.Op == ir.ICmp && p <= ir.NE && s.isConstant(b, 0) && s.f.Insts[a].Op == ir.ZExt && s.f.TypeOf(s.f.Insts[a].A) == ir.I1:
+		s.branchWhen(s.f.Insts[a].A, when == (p == ir.NE), label, odds, 0)
 	case depth > 0 && op == ir.Xor && s.isConstant(b, 1):
 		s.branchWhen(a, !when, label, odds, depth-1)
 	case depth > 0 && (op == ir.And || op == ir.Or) && s.isRecent(v):

@@ -99,14 +99,25 @@ func (a *arch) machine() *mir.Machine {
 		SlotSize:    [...]uint8{a.wordBytes, 8, 16},
 		CalleeSaved: a.calleeSaved,
 		// Those that pass the first arguments come last, so that hints find them free.
-		Preferred:    []mir.RegSet{mir.SetOf(rax, rcx) | sse, mir.SetOf(rdx, r8, r9, r10), mir.SetOf(rsi, rdi) & a.callerSaved},
-		FramePointer: rbp,
-		OpName:       func(op mir.Op) string { return encodings[op].name },
-		RegName:      func(r mir.Reg) string { return regName(r, a.wordBytes) },
+		Preferred:       []mir.RegSet{mir.SetOf(rax, rcx) | sse, mir.SetOf(rdx, r8, r9, r10), mir.SetOf(rsi, rdi) & a.callerSaved},
+		FramePointer:    rbp,
+		IsWorthHoisting: isWorthHoisting,
+		OpName:          func(op mir.Op) string { return encodings[op].name },
+		RegName:         func(r mir.Reg) string { return regName(r, a.wordBytes) },
 	}
 	for op := range m.Traits {
 		m.Traits[op] = encodings[op].traits
 	}
 	m.SetSharedTraits()
 	return m
+}
+
+// isWorthHoisting takes arithmetic on integers and vectors of them, but not a base plus an offset.
+func isWorthHoisting(in *mir.Inst) bool {
+	if in.Op == opLea {
+		return in.Use[2] != 0
+	}
+	traits := encodings[in.Op].traits
+	return in.Mode == mir.NoMemory && traits&(mir.Pure|mir.SetsFlags|mir.ReadsFlags) == mir.Pure && !in.Constant && in.Def.IsVirtual() &&
+		(in.Op >= opAdd && in.Op < opLea || in.Op == opMovdIn || in.Op == opMovqIn || in.Op >= opAndps && in.Op < firstExpanded)
 }
