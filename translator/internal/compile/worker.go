@@ -95,6 +95,7 @@ func (j *job) newWorker() *worker {
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
 	if j.options.Optimize {
+		w.legalizer.Optimizes = true
 		w.graph.Reserve(room)
 		w.global.Reserve(room)
 		w.layout.Reserve(room)

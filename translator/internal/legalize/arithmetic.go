@@ -31,7 +31,8 @@ func (l *Legalizer) emitBinary(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
 		switch bits := y.Bits(); {
 		case bits == 0 && (op == ir.And || op == ir.Mul || op == ir.UMulHigh):
 			return b
-		case bits == 0 && (op == ir.Add || op == ir.Sub || op >= ir.Shl && op <= ir.Xor),
+		case bits == 0 && (op == ir.Add || op == ir.Sub || op >= ir.Shl && op <= ir.Xor || op == ir.RotateLeft || op == ir.RotateRight),
+			bits == 1 && op == ir.Mul,
 			bits == ir.LowBits(t.Bits()) && op == ir.And:
 			return a
 		case x.Op == ir.Const:
@@ -49,6 +50,8 @@ func fold(op ir.Op, a *ir.Inst, b uint64) (result uint64, ok bool) {
 		return a.Bits() + b, true
 	case ir.Sub:
 		return a.Bits() - b, true
+	case ir.Mul:
+		return a.Bits() * b, true
 	case ir.And:
 		return a.Bits() & b, true
 	case ir.Or:

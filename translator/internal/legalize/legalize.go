@@ -23,6 +23,9 @@ const (
 
 // A Legalizer keeps its buffers between functions.
 type Legalizer struct {
+	// Optimizes makes division by a constant illegal.
+	Optimizes bool
+
 	target   *Target
 	f        *ir.Func
 	m        *ir.Module
@@ -96,7 +99,9 @@ func (l *Legalizer) returnsDirectly() bool {
 // Verify checks that the target takes every instruction of f.
 func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	l.start(f, target)
-	l.direct = target.Registers
+	optimizes := l.Optimizes
+	defer func() { l.Optimizes = optimizes }()
+	l.direct, l.Optimizes = target.Registers, false
 	if v := l.firstIllegal(); v != 0 {
 		ir.Broken("%s is not legal", f.Format(v))
 	}
@@ -117,6 +122,11 @@ func (l *Legalizer) firstIllegal() ir.Value {
 func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	f := l.f
 	if in.Op <= ir.AShrAll {
+		if isDivision(in.Op) && f.Insts[in.B].Op == ir.Const {
+			if magnitude, _ := l.constantDivisor(in.Op, in.B); magnitude != 0 {
+				return false
+			}
+		}
 		return l.target.allows(in.Op, in.Type, f.Insts[in.A].Type)
 	}
 	switch in.Op {
@@ -194,6 +204,8 @@ func (l *Legalizer) instruction(v ir.Value) {
 // rebuild emits legal code for an instruction whose operands are in their legal form.
 func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	switch {
+	case isDivision(in.Op):
+		return l.divide(in.Op, in.A, in.B, in.Flags&ir.Exact != 0)
 	case in.Op.IsBinary():
 		return l.binary(in.Op, in.A, in.B)
 	case in.Op.IsUnary():

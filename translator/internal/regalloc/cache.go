@@ -42,12 +42,11 @@ func (a *Global) enterBlock(b uint32) {
 		a.release(r)
 	}
 	a.nextExpiry = ^uint32(0)
+	for i := a.firstTail[b]; i != 0; i = a.plans[i].next {
+		a.bundles[a.plans[i].bundle].tail = i
+	}
 	for i := a.firstPlan[b]; i != 0; i = a.plans[i].next {
 		p := &a.plans[i]
-		if !p.atEntry {
-			a.bundles[p.bundle].tail = i
-			continue
-		}
 		if a.hold(p.bundle, mir.Reg(p.reg)); p.to != 0 {
 			a.follow(p)
 		}

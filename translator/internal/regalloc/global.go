@@ -110,7 +110,8 @@ func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 		a.calleeSaved |= machine.FramePointer.Bit()
 	}
 	a.input = f.Rewrite()
-	a.firstPlan, a.plans = ir.Zeroed(a.firstPlan, len(graph.Blocks)), append(a.plans[:0], plan{})
+	a.firstPlan, a.firstTail = ir.Zeroed(a.firstPlan, len(graph.Blocks)), ir.Zeroed(a.firstTail, len(graph.Blocks))
+	a.plans = append(a.plans[:0], plan{})
 	a.findRanges()
 	a.coalesce()
 	a.assign()

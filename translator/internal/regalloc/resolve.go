@@ -121,7 +121,7 @@ func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
 	for i := a.firstPlan[edge.To]; i != 0; i = a.plans[i].next {
 		p := &a.plans[i]
 		b := &a.bundles[p.bundle]
-		if !p.atEntry || b.flags&isRedefined != 0 {
+		if b.flags&isRedefined != 0 {
 			continue
 		}
 		at := mir.Reg(b.at)
@@ -151,9 +151,8 @@ func (a *Global) reconcilePhis(to uint32, phis []mir.Move) {
 	// While the phis are placed, tail leads to a bundle's plan for the block's entry.
 	var planned mir.RegSet
 	for i := a.firstPlan[to]; i != 0 && len(phis) > 0; i = a.plans[i].next {
-		if p := &a.plans[i]; p.atEntry {
-			a.bundles[p.bundle].tail, planned = i, planned|mir.Reg(p.reg).Bit()
-		}
+		p := &a.plans[i]
+		a.bundles[p.bundle].tail, planned = i, planned|mir.Reg(p.reg).Bit()
 	}
 	start, _ := a.span(to)
 	for _, phi := range phis {

@@ -13,8 +13,9 @@ type splitter struct {
 	parts []part
 	// partOf is by block: one more than an index in parts, or zero.
 	partOf []uint32
-	// firstPlan is by block: the head of its list of plans. Index zero ends a list.
-	firstPlan []uint32
+	// firstPlan and firstTail are by block: the heads of its lists of plans, those that hold on entry
+	// and the others. Index zero ends a list.
+	firstPlan, firstTail []uint32
 	plans     []plan
 }
 
@@ -361,6 +362,10 @@ func (a *Global) addPlan(p *part, added plan) {
 }
 
 func (a *Global) linkPlan(block uint32, added plan) {
-	added.next, a.firstPlan[block] = a.firstPlan[block], uint32(len(a.plans))
+	first := &a.firstTail[block]
+	if added.atEntry {
+		first = &a.firstPlan[block]
+	}
+	added.next, *first = *first, uint32(len(a.plans))
 	a.plans = append(a.plans, added)
 }

@@ -46,7 +46,7 @@ func (s *Simplifier) inferAddress(v ir.Value) {
 		case index.Op == ir.Mul && in.Aux == 0 && s.isLocal(in.B):
 			// What is left may be a multiplication that one addition does.
 			if scale := min(bits.TrailingZeros64(uint64(n)), maxScale); scale > 0 && n>>scale > 1 && n>>scale <= 9 {
-				in.B, in.Aux = s.with(ir.Mul, index.A, uint64(n>>scale)), uint8(scale)
+				in.B, in.Aux = s.emit(ir.Mul, s.word, index.A, f.NewConst(s.word, uint64(n>>scale))), uint8(scale)
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 // Package simplify rewrites legal IR into cheaper legal IR, in one walk. It expects input that an
 // optimiser has been over, and deals with what reading and legalizing leave: repeated address
-// arithmetic, addresses in pieces, division by constants and short comparisons of memory.
+// arithmetic, addresses in pieces, and short comparisons of memory.
 package simplify
 
 import "example.com/sz/translator/internal/ir"
@@ -86,13 +86,8 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 	if in.A = f.Resolve(in.A); in.Op.IsBinary() || in.Op == ir.Offset {
 		in.B = f.Resolve(in.B)
 	}
-	switch {
-	case in.Op == ir.Offset:
+	if in.Op == ir.Offset {
 		s.inferAddress(v)
-	case in.Op >= ir.UDiv && in.Op <= ir.SRem && f.Insts[in.B].Op == ir.Const:
-		if result := s.divide(*in); result != 0 {
-			return result
-		}
 	}
 	return s.share(v)
 }
@@ -116,7 +111,7 @@ func (s *Simplifier) share(v ir.Value) ir.Value {
 	if entry.stamp == s.stamp {
 		old := &f.Insts[entry.value]
 		if old.Op == in.Op && old.Aux == in.Aux && old.Type == in.Type && old.A == in.A && old.C == in.C &&
-			old.Flags&ir.Exact == in.Flags&ir.Exact && (old.B == in.B || f.Insts[in.B].Op == ir.Const && f.Insts[old.B] == f.Insts[in.B]) {
+			(old.B == in.B || f.Insts[in.B].Op == ir.Const && f.Insts[old.B] == f.Insts[in.B]) {
 			return entry.value
 		}
 	}
@@ -155,13 +150,4 @@ func (s *Simplifier) emitStepsBefore(v ir.Value) {
 
 func (s *Simplifier) emit(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
 	return s.share(s.f.New(ir.Inst{Op: op, Type: t, A: a, B: b}))
-}
-
-// with applies an operation to a value and a constant.
-func (s *Simplifier) with(op ir.Op, a ir.Value, b uint64) ir.Value {
-	t := s.f.TypeOf(a)
-	if b == 0 && op >= ir.Shl && op <= ir.AShr || b == 1 && op == ir.Mul {
-		return a
-	}
-	return s.emit(op, t, a, s.f.NewConst(t, b))
 }

@@ -6,6 +6,9 @@ import "encoding/binary"
 const (
 	opAdvanceShort = 0x40
 	opOffset       = 0x80
+	opRestore      = 0xc0
+	opRemember     = 0x0a
+	opRecall       = 0x0b
 	opAdvance4     = 0x04
 	opDefineFrame  = 0x0c
 )
@@ -36,6 +39,15 @@ func (p *Program) FrameAt(register byte, offset int32) {
 
 // Saved says that a register is so many words below the caller's stack pointer.
 func (p *Program) Saved(register, words byte) { p.Bytes = append(p.Bytes, opOffset|register, words) }
+
+// Restored says that a register has the caller's value again.
+func (p *Program) Restored(register byte) { p.Bytes = append(p.Bytes, opRestore|register) }
+
+// Remember notes the rules, for Recall to bring back after an epilogue.
+func (p *Program) Remember() { p.Bytes = append(p.Bytes, opRemember) }
+
+// Recall undoes all since Remember.
+func (p *Program) Recall() { p.Bytes = append(p.Bytes, opRecall) }
 
 // A Convention is the state of a target's frame on entry to any function.
 type Convention struct {

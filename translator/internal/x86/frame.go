@@ -26,14 +26,23 @@ type frame struct {
 	size int32
 }
 
-// A frameRule holds from an offset in the code on. It says that the caller's stack pointer is a
-// register plus a distance, or that a register is saved at that distance below it.
+// A frameRule holds from an offset in the code on.
 type frameRule struct {
 	at       uint32
 	distance int32
 	reg      mir.Reg
-	isSaved  bool
+	kind     ruleKind
 }
+
+type ruleKind uint8
+
+const (
+	frameIsAt  ruleKind = iota // the caller's stack pointer is reg plus distance
+	isSavedAt                  // reg is distance below that
+	isRestored                 // reg is the caller's again
+	epilogueStarts
+	epilogueEnds
+)
 
 const (
 	stackAlign = 16
@@ -110,18 +119,36 @@ func (e *emitter) placeSlots(place func(*mir.Slot)) {
 
 func (e *emitter) isNaked() bool { return e.f.Global().Traits&ir.Naked != 0 }
 
-func (e *emitter) frameAt(r mir.Reg, distance int32) {
-	e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: distance})
+func (e *emitter) addRule(kind ruleKind, r mir.Reg, distance int32) {
+	e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: distance, kind: kind})
+}
+
+func (e *emitter) frameAt(r mir.Reg, distance int32) { e.addRule(frameIsAt, r, distance) }
+
+// restored matters only on x86-32, where a signal overwrites what is just below the stack pointer.
+func (e *emitter) restored(regs mir.RegSet) {
+	for r := range regs.All {
+		if e.is32 {
+			e.addRule(isRestored, r, 0)
+		}
+	}
 }
 
 // describeFrame gives the call frame program.
 func (e *emitter) describeFrame() []byte {
 	e.program.Reset()
 	for _, rule := range e.rules {
-		if e.program.At(int(e.relaxed(rule.at))); rule.isSaved {
-			e.program.Saved(e.dwarfNumber(rule.reg), byte(rule.distance/e.words(1)))
-		} else {
+		switch e.program.At(int(e.relaxed(rule.at))); rule.kind {
+		case frameIsAt:
 			e.program.FrameAt(e.dwarfNumber(rule.reg), rule.distance)
+		case isSavedAt:
+			e.program.Saved(e.dwarfNumber(rule.reg), byte(rule.distance/e.words(1)))
+		case isRestored:
+			e.program.Restored(e.dwarfNumber(rule.reg))
+		case epilogueStarts:
+			e.program.Remember()
+		case epilogueEnds:
+			e.program.Recall()
 		}
 	}
 	return e.program.Bytes
@@ -154,7 +181,7 @@ func (e *emitter) prologue() {
 		if depth += e.words(1); fromRSP {
 			e.frameAt(rsp, depth)
 		}
-		e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: depth, isSaved: true})
+		e.addRule(isSavedAt, r, depth)
 	}
 	if e.frame.base == rbp {
 		push(rbp)
@@ -212,6 +239,7 @@ func (e *emitter) leave(exit *mir.Inst) {
 		e.put(exit)
 		return
 	}
+	e.addRule(epilogueStarts, 0, 0)
 	if e.moveSavedSSE(opLoadups); e.frame.base == rsp {
 		e.popFrame()
 	} else {
@@ -222,9 +250,10 @@ func (e *emitter) leave(exit *mir.Inst) {
 		}
 		e.put(&mir.Inst{Op: opLeave})
 		e.frameAt(rsp, e.words(1))
+		e.restored(e.frame.pushed | rbp.Bit())
 	}
 	e.put(exit)
-	e.frameAt(e.frame.base, e.frame.incoming)
+	e.addRule(epilogueEnds, 0, 0)
 }
 
 func (e *emitter) popFrame() {
@@ -238,6 +267,7 @@ func (e *emitter) popFrame() {
 			e.put(&mir.Inst{Op: opPop, Def: r})
 			depth -= e.words(1)
 			e.frameAt(rsp, depth)
+			e.restored(r.Bit())
 		}
 	}
 }

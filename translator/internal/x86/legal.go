@@ -61,10 +61,10 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.Allow(void, ints|boolean, ir.Switch)
 
 	t.AllowEach(set(ir.V8I16, ir.V4I32, ir.V2I64), ir.Mul, ir.ShlAll, ir.LShrAll)
-	t.AllowEach(set(ir.V8I16, ir.V4I32), ir.AShrAll)
+	t.AllowEach(set(ir.V8I16, ir.V4I32), ir.AShrAll, ir.UMulHigh)
 	t.AllowEach(set(ir.V16I8, ir.V8I16), ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat)
 	t.AllowEach(set(ir.V16I8), ir.UMin, ir.UMax)
-	t.AllowEach(set(ir.V8I16), ir.SMin, ir.SMax)
+	t.AllowEach(set(ir.V8I16), ir.SMin, ir.SMax, ir.SMulHigh)
 	t.AllowEach(set(ir.V16I8, ir.V8I16, ir.V4I32), ir.ICmp)
 	t.Allow(set(ir.V4I32), set(ir.V4F32), ir.FCmp)
 	t.Allow(set(ir.V2I64), set(ir.V2F64), ir.FCmp)

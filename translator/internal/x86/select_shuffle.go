@@ -92,6 +92,10 @@ func (s *selector) shuffleLanes(a, b mir.Reg, m laneMask) mir.Reg {
 		if r := s.shuffleOneSource(a, m); r != 0 {
 			return r
 		}
+	default:
+		if r := s.shuffleAndBlend(a, b, m); r != 0 {
+			return r
+		}
 	}
 	return s.shuffleThroughMemory(a, b, m)
 }
@@ -131,8 +135,33 @@ func (s *selector) packEvenLanes(a, b mir.Reg, n int) mir.Reg {
 	return s.sse(pack, first, extend(b))
 }
 
-// shuffleOneSource knows splats, shifts and shuffles within halves, of bytes or words. For others it gives zero.
+// shuffleAndBlend moves the lanes of each source into place by itself. If it cannot, it gives zero.
+func (s *selector) shuffleAndBlend(a, b mir.Reg, m laneMask) mir.Reg {
+	var fromSecond [16]byte
+	masks := [2]laneMask{m, m}
+	for i, pick := range m.picks[:m.n] {
+		if int(pick) < m.n {
+			masks[1].picks[i] = -1
+			continue
+		}
+		masks[0].picks[i], masks[1].picks[i] = -1, pick-int8(m.n)
+		fromSecond[i*16/m.n], fromSecond[(i+1)*16/m.n-1] = 0xff, 0xff
+	}
+	if a = s.shuffleOneSource(a, masks[0]); a != 0 {
+		b = s.shuffleOneSource(b, masks[1])
+	}
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return s.sse(opXorps, s.sse(opAndps, s.sse(opXorps, b, a), s.vectorConstant(fromSecond[:])), a)
+}
+
+// shuffleOneSource knows splats, shifts and reversals of bytes or words, and shuffles of words in
+// which each half comes from one half. For others it gives zero.
 func (s *selector) shuffleOneSource(a mir.Reg, m laneMask) mir.Reg {
+	if m.matches(false, func(i int) int { return i }) {
+		return a
+	}
 	first := 0
 	for m.picks[first] < 0 {
 		first++
@@ -152,10 +181,33 @@ func (s *selector) shuffleOneSource(a mir.Reg, m laneMask) mir.Reg {
 			return s.sseImm(opPslldqImm, a, 0, int32(-distance*16/m.n))
 		}
 		return s.sseImm(opPsrldqImm, a, 0, int32(distance*16/m.n))
-	case m.n == 8 && m.matches(false, func(i int) int { return i&4 | int(m.picks[i])&3 }):
-		return s.sseImm(opPshufhw, 0, s.sseImm(opPshuflw, 0, a, m.four(0)), m.four(4))
+	case m.n == 8:
+		return s.shuffleHalves(a, m)
+	case m.matches(false, func(i int) int { return pick + first - i }) && (pick+first)%2 == 1:
+		words := laneMask{n: 8}
+		for i := range words.n {
+			words.picks[i] = max(m.picks[2*i], m.picks[2*i+1]) >> 1
+		}
+		swapped := s.sse(opOrps, s.sseImm(opPsllwImm, a, 0, 8), s.sseImm(opPsrlwImm, a, 0, 8))
+		return s.shuffleLanes(swapped, swapped, words)
 	}
 	return 0
+}
+
+func (s *selector) shuffleHalves(a mir.Reg, m laneMask) mir.Reg {
+	from := [2]int{0, 4}
+	for i, pick := range m.picks[:m.n] {
+		if pick >= 0 {
+			from[i/4] = int(pick) & 4
+		}
+	}
+	if !m.matches(false, func(i int) int { return from[i/4] | int(m.picks[i])&3 }) {
+		return 0
+	}
+	if low, high := int32(from[0]/2), int32(from[1]/2); from != [2]int{0, 4} {
+		a = s.sseImm(opPshufd, 0, a, picks(low, low+1, high, high+1))
+	}
+	return s.sseImm(opPshufhw, 0, s.sseImm(opPshuflw, 0, a, m.four(0)), m.four(4))
 }
 
 // shuffleThroughMemory stores both registers, and gathers the result a word at a time.

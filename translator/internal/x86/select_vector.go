@@ -20,6 +20,12 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 		return s.shuffle(in)
 	case ir.Mul:
 		return s.vectorProduct(in.Type, s.reg(in.A), s.reg(in.B))
+	case ir.UMulHigh:
+		if op = opPmulhuw; in.Type == ir.V4I32 {
+			return s.halvesOfProducts(s.reg(in.A), s.reg(in.B), 1)
+		}
+	case ir.SMulHigh:
+		op = opPmulhw
 	case ir.ShlAll, ir.LShrAll, ir.AShrAll:
 		return s.shiftLanes(3*mir.Op(in.Op-ir.ShlAll)+variant-1, in.A, in.B)
 	case ir.Add, ir.Sub:
@@ -49,12 +55,20 @@ func (s *selector) vectorProduct(t ir.Type, a, b mir.Reg) mir.Reg {
 	if t == ir.V8I16 {
 		return s.sse(opPmullw, a, b)
 	}
-	low, aHigh, bHigh := s.sse(opPmuludq, a, b), s.sseImm(opPsrlqImm, a, 0, 32), s.sseImm(opPsrlqImm, b, 0, 32)
-	if t == ir.V2I64 {
-		cross := s.sse(opPaddq, s.sse(opPmuludq, aHigh, b), s.sse(opPmuludq, bHigh, a))
-		return s.sse(opPaddq, low, s.sseImm(opPsllqImm, cross, 0, 32))
+	if t == ir.V4I32 {
+		return s.halvesOfProducts(a, b, 0)
 	}
-	evenAndOdd := s.sseImm(opShufps, low, s.sse(opPmuludq, aHigh, bHigh), picks(0, 2, 0, 2))
+	cross := s.sse(opPaddq, s.sse(opPmuludq, s.oddLanes(a), b), s.sse(opPmuludq, s.oddLanes(b), a))
+	return s.sse(opPaddq, s.sse(opPmuludq, a, b), s.sseImm(opPsllqImm, cross, 0, 32))
+}
+
+// oddLanes puts lanes 1 and 3, of four, where pmuludq reads.
+func (s *selector) oddLanes(r mir.Reg) mir.Reg { return s.sseImm(opPshufd, 0, r, picks(1, 1, 3, 3)) }
+
+// halvesOfProducts gives the low (0) or high (1) halves of the unsigned products of four lanes.
+func (s *selector) halvesOfProducts(a, b mir.Reg, half int32) mir.Reg {
+	odd := s.sse(opPmuludq, s.oddLanes(a), s.oddLanes(b))
+	evenAndOdd := s.sseImm(opShufps, s.sse(opPmuludq, a, b), odd, picks(half, 2+half, half, 2+half))
 	return s.sseImm(opPshufd, 0, evenAndOdd, picks(0, 2, 1, 3))
 }
 
@@ -70,21 +84,35 @@ func (s *selector) vectorComparison(in *ir.Inst) mir.Reg {
 	if inverted {
 		p = p.Inverse()
 	}
+	first, second := in.A, in.B
 	if p.Unsigned() == ir.ULT {
-		a, b = b, a
+		a, b, first, second = b, a, second, first
 	}
 	op := opPcmpgtb
 	if p == ir.EQ {
 		op = opPcmpeqb
 	} else if !p.IsSigned() {
-		signs := s.splat(t.Bits()/8, 1<<(t.Bits()-1))
-		a, b = s.sse(opXorps, a, signs), s.sse(opXorps, b, signs)
+		a, b = s.flipSigns(first, a), s.flipSigns(second, b)
 	}
 	result := s.sse(op+laneVariant(t), a, b)
 	if inverted {
 		return s.complement(result)
 	}
 	return result
+}
+
+// flipSigns makes lanes that compare as signed numbers the way that those of v, in r, do as unsigned.
+func (s *selector) flipSigns(v ir.Value, r mir.Reg) mir.Reg {
+	in := &s.f.Insts[v]
+	laneBytes := in.Type.Bits() / 8
+	if in.Op != ir.Data {
+		return s.sse(opXorps, r, s.splat(laneBytes, 1<<(8*laneBytes-1)))
+	}
+	image := [16]byte(s.f.Image(in))
+	for i := laneBytes - 1; i < len(image); i += laneBytes {
+		image[i] ^= 0x80
+	}
+	return s.vectorConstant(image[:])
 }
 
 // ssePredicates is what the immediates of cmpps mean.
