@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -304,7 +305,7 @@ func (w *flowWriter) returnDigest() {
 
 // randomFlow is a program that prints a line for each run of each of its functions.
 func randomFlow(seed uint64) string {
-	const functions, runs = 60, 6
+	const functions, runs = 40, 6
 	w := &flowWriter{Rand: rand.New(rand.NewPCG(seed, 1))}
 	w.WriteString(flowSupport)
 	for i := range functions {
@@ -319,14 +320,20 @@ func randomFlow(seed uint64) string {
 	return w.String()
 }
 
-// The programs mean the same on both targets, so all four translations must print the same.
+// The programs mean the same on both targets, so all translations must print the same. Text goes
+// through an assembler, which places branches and padding by itself.
 func TestRandomFlowGraphs(t *testing.T) {
+	ways := append(slices.Clone(levelsAndTargets), Options{Target: "x8664", FileType: Assembly}, Options{Target: "x8632", FileType: ByteAssembly})
 	for seed := range *flowSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			module := command(t, []byte(randomFlow(seed)), "opt-19", "-passes=mem2reg", "-o", "-")
 			var want []string
-			for _, options := range levelsAndTargets {
-				got := strings.Split(string(linkAndRun(t, options.Target, translate(t, module, options), "-lstdc++")), "\n")
+			for _, options := range ways {
+				object := translate(t, module, options)
+				if options.FileType != Object {
+					object = assembleText(t, options.Target, object)
+				}
+				got := strings.Split(string(linkAndRun(t, options.Target, object, "-lstdc++")), "\n")
 				if want == nil {
 					want = got
 				}
@@ -335,7 +342,7 @@ func TestRandomFlowGraphs(t *testing.T) {
 				}
 				for i := range got {
 					if got[i] != want[i] {
-						t.Fatalf("%s: function and result are %s, want %s", nameOf(options), got[i], want[i])
+						t.Fatalf("%s, file type %d: function and result are %s, want %s", nameOf(options), options.FileType, got[i], want[i])
 					}
 				}
 			}

@@ -96,7 +96,7 @@ func TestBranchesAreShortWhereTheyReach(t *testing.T) {
 				t.Errorf("%s: the branch over %d bytes ends %x", target, distance, before)
 			}
 			text := translate(t, module, Options{Target: target, FileType: Assembly})
-			if assembled := codeOf(t, command(t, text, "llvm-mc-19", "-triple="+triples[target], "-filetype=obj", "-o", "-")); !bytes.Equal(assembled, code) {
+			if assembled := codeOf(t, assembleText(t, target, text)); !bytes.Equal(assembled, code) {
 				t.Errorf("%s: the text assembles to %x, want %x", target, assembled, code)
 			}
 		}

@@ -29,6 +29,11 @@ func assemble(t testing.TB, version int, text string) []byte {
 	return command(t, []byte(text), fmt.Sprint("llvm-as-", version), "-o", "-")
 }
 
+func assembleText(t *testing.T, target string, text []byte) []byte {
+	t.Helper()
+	return command(t, text, "llvm-mc-19", "-triple="+triples[target], "-filetype=obj", "-o", "-")
+}
+
 func readText(t testing.TB, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
@@ -106,7 +111,7 @@ func checkProgram(t *testing.T, modules [][]byte, options Options) {
 	asObject.FunctionSections, asObject.DataSections, asText.FileType = true, true, Assembly
 	linkAndRun(t, options.Target, translate(t, modules[0], asObject))
 	text := translate(t, modules[len(modules)-1], asText)
-	linkAndRun(t, options.Target, command(t, text, "llvm-mc-19", "-triple="+triples[options.Target], "-filetype=obj", "-o", "-"))
+	linkAndRun(t, options.Target, assembleText(t, options.Target, text))
 }
 
 func TestConstantExpressionsAreExpandedInPlace(t *testing.T) {
