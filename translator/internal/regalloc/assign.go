@@ -24,7 +24,8 @@ func (a *Global) assign() {
 		}
 	}
 	a.split, a.flat = a.split[:0], a.flat[:0]
-	a.partOf, a.budget = ir.Zeroed(a.partOf, len(a.graph.Blocks)), stepsPerInstruction*len(a.input)
+	a.partOf = ir.Zeroed(a.partOf, len(a.graph.Blocks))
+	a.renewBudget()
 	for _, v := range a.sorter.Sorted() {
 		b := &a.bundles[v]
 		if b.flags&isHoisted == 0 {

@@ -4,7 +4,7 @@ import "example.com/sz/translator/internal/mir"
 
 // coalesce merges registers into bundles, for the most frequent moves first.
 func (a *Global) coalesce() {
-	a.budget = stepsPerInstruction * len(a.input)
+	a.renewBudget()
 	for _, i := range a.sorter.Sorted() {
 		affinity := &a.affinities[i]
 		x, y := a.root(affinity.to), a.root(affinity.from)

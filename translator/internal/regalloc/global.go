@@ -119,6 +119,13 @@ func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 	a.scan()
 }
 
+// renewBudget allows twice the steps that large functions need. Huge ones get fewer for each
+// instruction, since there every step misses the cache.
+func (a *Global) renewBudget() {
+	const large = 1 << 14
+	a.budget = 8*len(a.input) + 24*min(len(a.input), large)
+}
+
 func (a *Global) root(v mir.Reg) mir.Reg {
 	for bundles := a.bundles; bundles[v].parent != 0; v = bundles[v].parent {
 		if grandparent := bundles[bundles[v].parent].parent; grandparent != 0 {

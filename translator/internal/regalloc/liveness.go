@@ -29,9 +29,9 @@ type visit struct {
 }
 
 const (
-	// The walks may take so many steps for each instruction, and any one at least minSteps. That is
-	// twice what large functions need. A register whose walk runs out counts as live everywhere.
-	stepsPerInstruction, minSteps = 32, 32
+	// A walk may take so many steps even when the budget is spent. A register whose walk runs out
+	// counts as live everywhere.
+	minSteps = 32
 	// Constants are hoisted from loops of up to so many blocks, and so many from each.
 	maxHoistingBlocks, maxHoisted = 48, 16
 )
@@ -39,7 +39,7 @@ const (
 func (a *Global) findSegments() {
 	blocks := len(a.graph.Blocks)
 	a.visits, a.visited = ir.Zeroed(a.visits, blocks), ir.Zeroed(a.visited, blocks/64+1)
-	a.budget = stepsPerInstruction * len(a.input)
+	a.renewBudget()
 	a.hoistConstants()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
