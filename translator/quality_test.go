@@ -49,6 +49,19 @@ func TestO2Assembly(t *testing.T) {
 		"a sibling call jumps": {
 			"declare hidden i32 @g()\n define i32 @f() { %r = tail call i32 @g()\n ret i32 %r }", `jmp "?g`, `call|ret`,
 		},
+		"a row's address leaves the loop": {
+			`define void @f(ptr %p, i32 %row) { br label %loop
+loop:
+  %i = phi i32 [ 0, %0 ], [ %next, %loop ]
+  %at = getelementptr [77 x i8], ptr %p, i32 %row, i32 %i
+  store i8 5, ptr %at
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 77
+  br i1 %more, label %loop, label %done
+done:
+  ret void }`,
+			`imul. \$77.*: .*movb \$5`, `imul. \$77[^:]*movb \$5`,
+		},
 		"the first path is cold":  {expecting(1, 2000), `\$222.* ret.*\$111`, `\$111.*\$222`},
 		"the second path is cold": {expecting(2000, 1), `\$111.* ret.*\$222`, `\$222.*\$111`},
 	} {
@@ -57,6 +70,41 @@ func TestO2Assembly(t *testing.T) {
 			text := strings.Join(strings.Fields(string(translate(t, module, Options{Target: target, FileType: Assembly}))), " ")
 			if !regexp.MustCompile(c.want).MatchString(text) || regexp.MustCompile(c.unwanted).MatchString(text) {
 				t.Errorf("%s, on %s: want %s and no %s in\n%s", name, target, c.want, c.unwanted, text)
+			}
+		}
+	}
+}
+
+// For each length, the program changes one byte after another and prints whether bcmp saw that.
+func TestShortComparisonsOfMemory(t *testing.T) {
+	const longest = 34
+	for _, options := range levelsAndTargets {
+		var main, want strings.Builder
+		size := map[string]string{"x8664": "i64", "x8632": "i32"}[options.Target]
+		for length := range longest {
+			for at := range length + 1 {
+				fmt.Fprintf(&main, `store i8 -128, ptr getelementptr (i8, ptr @a, i32 %d)
+%%r%[2]d_%[1]d = call i32 @bcmp(ptr @a, ptr @b, %[3]s %[2]d)
+call void @show(i32 %%r%[2]d_%[1]d)
+store i8 0, ptr getelementptr (i8, ptr @a, i32 %[1]d)
+`, at, length, size)
+			}
+			want.WriteString(strings.Repeat("1", length) + "0")
+		}
+		declarations := fmt.Sprintf("@a = global [40 x i8] zeroinitializer\n@b = global [40 x i8] zeroinitializer\ndeclare i32 @bcmp(ptr, ptr, %s)\n", size)
+		module := assemble(t, 19, declarations+`declare i32 @putchar(i32)
+define void @show(i32 %r) { %same = icmp eq i32 %r, 0
+  %digit = select i1 %same, i32 48, i32 49
+  call i32 @putchar(i32 %digit)
+  ret void }
+define i32 @main() {`+main.String()+"ret i32 0 }")
+		if got := string(linkAndRun(t, options.Target, translate(t, module, options))); got != want.String() {
+			t.Errorf("%s: got %s, want %s", nameOf(options), got, &want)
+		}
+		for attribute, isCalled := range map[string]bool{"": options.Level == Om1, "nobuiltin": true} {
+			module = assemble(t, 19, fmt.Sprintf("%sdefine i32 @f() { %%r = call i32 @bcmp(ptr @a, ptr @b, %s 4) %s\nret i32 %%r }", declarations, size, attribute))
+			if options.FileType = Assembly; bytes.Contains(translate(t, module, options), []byte("bcmp@PLT")) != isCalled {
+				t.Errorf("%s: want a call of bcmp %s to stay: %v", nameOf(options), attribute, isCalled)
 			}
 		}
 	}

@@ -28,6 +28,7 @@ const (
 	attrInReg          = 5
 	attrNaked          = 7
 	attrNest           = 8
+	attrNoBuiltin      = 10
 	attrReturnsTwice   = 23
 	attrSExt           = 24
 	attrStackAlign     = 25
@@ -190,6 +191,8 @@ func (g *attributeGroup) addFlag(key uint64) {
 		g.attr |= ir.AttrUnsupported
 	case attrNaked:
 		g.traits |= ir.Naked
+	case attrNoBuiltin:
+		g.traits |= ir.CallIsNoBuiltin
 	case attrReturnsTwice:
 		g.traits |= ir.CallReturnsTwice
 	case attrStackAlign:

@@ -83,6 +83,9 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if (attributes.traits|declared.traits)&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
 	}
+	if (attributes.traits|declared.traits)&ir.CallIsNoBuiltin != 0 {
+		flags |= ir.NoBuiltin
+	}
 	if (attributes.result|declared.result)&ir.AttrZExt != 0 {
 		flags |= ir.ResultZExt
 	}

@@ -49,6 +49,7 @@ const (
 	FeedsPhi                       // an Add or Offset that is an operand of a phi, once simplified
 
 	ResultInReg = Cleanup // a call whose result has the attribute inreg
+	NoBuiltin   = Exact   // a call that stays one, whatever its callee is named
 )
 
 // MaxOdds is the Aux of a Branch that is all but always taken. 1 means all but never, and 0 unknown.

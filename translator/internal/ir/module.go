@@ -153,6 +153,7 @@ const (
 	Instrumented
 	KeepFramePointer
 	NoTailCalls
+	CallIsNoBuiltin
 )
 
 // An Attr says how an argument or result is passed: flags below, and above them one more than an

@@ -16,7 +16,7 @@ type splitter struct {
 	// firstPlan and firstTail are by block: the heads of its lists of plans, those that hold on entry
 	// and the others. Index zero ends a list.
 	firstPlan, firstTail []uint32
-	plans     []plan
+	plans                []plan
 }
 
 // A plan keeps a split bundle in a register, within one block.

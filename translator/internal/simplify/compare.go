@@ -14,7 +14,7 @@ const maxComparedWords = 4
 func (s *Simplifier) compareMemory(call ir.Inst) ir.Value {
 	f := s.f
 	callee := &f.Insts[call.A]
-	if call.C != 3 || call.Type != ir.I32 || callee.Op != ir.Address || call.Flags&(ir.Unwinds|ir.MustTail) != 0 {
+	if call.C != 3 || call.Type != ir.I32 || callee.Op != ir.Address || call.Flags&(ir.Unwinds|ir.MustTail|ir.NoBuiltin) != 0 {
 		return 0
 	}
 	args := [3]ir.Value(f.List(&call))

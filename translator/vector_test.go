@@ -1,0 +1,102 @@
+package translator
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// A vectorCase is instructions that compute %r from %a and %b, and the bytes that they must give
+// for vectorInput.
+type vectorCase struct {
+	typ, code string
+	want      []byte
+}
+
+var vectorInput = func() (input [32]byte) {
+	for i := range input {
+		input[i] = byte(i*73 + 200)
+	}
+	return input
+}()
+
+// shuffles has masks of the shapes that the selector knows, and near misses of them.
+func shuffles(random *rand.Rand) (cases []vectorCase) {
+	for range 300 {
+		n := 8 << random.IntN(2)
+		start, step, halves := random.IntN(2*n), random.IntN(3)-1, [2]int{random.IntN(4), random.IntN(4)}
+		shape, size := random.IntN(4), 16/n
+		var picks []string
+		var want []byte
+		for i := range n {
+			pick := [...]int{start + step*i, start + step*i%n, halves[2*i/n]*n/2 + random.IntN(n/2), i + n*random.IntN(2)}[shape]
+			if pick < 0 || pick >= 2*n {
+				picks, want = append(picks, "i32 undef"), append(want, make([]byte, size)...)
+			} else {
+				picks, want = append(picks, fmt.Sprint("i32 ", pick)), append(want, vectorInput[pick*size:][:size]...)
+			}
+		}
+		typ, defined := fmt.Sprintf("<%d x i%d>", n, 8*size), make([]string, n)
+		for i, pick := range picks {
+			if defined[i] = fmt.Sprintf("i%d -1", 8*size); pick == "i32 undef" {
+				defined[i] = fmt.Sprintf("i%d 0", 8*size)
+			}
+		}
+		cases = append(cases, vectorCase{typ, fmt.Sprintf("%%s = shufflevector %s %%a, %[1]s %%b, <%d x i32> <%s>\n%%f = freeze %[1]s %%s\n%%r = and %[1]s %%f, <%[4]s>",
+			typ, n, strings.Join(picks, ", "), strings.Join(defined, ", ")), want})
+	}
+	return cases
+}
+
+func vectorDivisions() (cases []vectorCase) {
+	for _, size := range []int{2, 4} {
+		for _, op := range []string{"udiv", "sdiv", "urem", "srem"} {
+			for _, divisor := range []int64{1, 2, 3, 7, 14, 64, 641, 32767, -1, -5, -8} {
+				d := division{op: op, width: 8 * size}
+				d.divisor = uint64(divisor) & d.mask()
+				var want []byte
+				for at := 0; at < 16; at += size {
+					var dividend uint64
+					for i := range size {
+						dividend |= uint64(vectorInput[at+i]) << (8 * i)
+					}
+					result, _ := d.result(dividend)
+					for i := range size {
+						want = append(want, byte(result>>(8*i)))
+					}
+				}
+				typ := fmt.Sprintf("<%d x i%d>", 16/size, d.width)
+				cases = append(cases, vectorCase{typ, fmt.Sprintf("%%r = %s %s %%a, splat (i%d %d)", op, typ, d.width, divisor), want})
+			}
+		}
+	}
+	return cases
+}
+
+func TestVectorOperations(t *testing.T) {
+	cases := append(shuffles(rand.New(rand.NewPCG(1, 2))), vectorDivisions()...)
+	var text strings.Builder
+	text.WriteString(`@input = global [32 x i8] c"`)
+	for _, b := range vectorInput {
+		fmt.Fprintf(&text, `\%02x`, b)
+	}
+	fmt.Fprintf(&text, "\"\n@output = global [%d x i8] zeroinitializer\ndeclare i32 @write(i32, ptr, ptr)\n", 16*len(cases))
+	var main strings.Builder
+	for i, c := range cases {
+		fmt.Fprintf(&text, "define void @f%d(ptr %%to) {\n%%a = load %s, ptr @input, align 1\n%%b = load %[2]s, ptr getelementptr (i8, ptr @input, i32 16), align 1\n"+
+			"%s\nstore %[2]s %%r, ptr %%to, align 1\nret void\n}\n", i, c.typ, c.code)
+		fmt.Fprintf(&main, "call void @f%d(ptr getelementptr (i8, ptr @output, i32 %d))\n", i, 16*i)
+	}
+	fmt.Fprintf(&text, "define i32 @main() {\n%scall i32 @write(i32 1, ptr @output, ptr inttoptr (i32 %d to ptr))\nret i32 0\n}\n", &main, 16*len(cases))
+	module := assemble(t, 19, text.String())
+	for _, options := range levelsAndTargets {
+		output := linkAndRun(t, options.Target, translate(t, module, options))
+		for i, c := range cases {
+			if got := output[16*i:][:16]; !bytes.Equal(got, c.want) {
+				t.Errorf("%s: got %x, want %x from\n%s", nameOf(options), got, c.want, c.code)
+			}
+		}
+	}
+}
