@@ -33,10 +33,10 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c.definedAt, c.renamed = ir.Zeroed(c.definedAt, len(uses)), ir.Zeroed(c.renamed, len(uses))
 	for i := range code.Insts {
 		in, after := &code.Insts[i], uint32(i+1)
-		switch {
-		case in.Op == mir.Nop:
+		switch in.Op {
+		case mir.Nop:
 			continue
-		case in.Op == mir.Edge:
+		case mir.Edge:
 			moves := code.MovesOf(in)
 			for i := range moves {
 				c.rename(&moves[i].From)
