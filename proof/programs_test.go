@@ -157,17 +157,10 @@ end
 	return strings.Join(stacks, "\n"), err
 }
 
-// TestRust translates a program with all that it uses of Rust's standard library.
+// TestRust translates a program with all that it uses of Rust's standard library. That comes
+// for the host only, so -targets has no say.
 func TestRust(t *testing.T) {
-	onTargets(t, func(t *testing.T, target rig.Target) {
-		if target.Name != "x8664" {
-			t.Skip("rustc's standard library is installed for the host only")
-		}
-		proveRust(t, target)
-	})
-}
-
-func proveRust(t *testing.T, target rig.Target) {
+	target := rig.Targets["x8664"]
 	source, err := filepath.Abs("testdata/rust/main.rs")
 	if err != nil {
 		t.Fatal(err)
