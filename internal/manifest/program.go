@@ -15,6 +15,7 @@ import (
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/target"
+	"example.com/sz/internal/trial"
 )
 
 // Package returns the tree of the program's Debian package.
@@ -83,17 +84,14 @@ func (p *Program) Check(ctx context.Context, reference string) (string, error) {
 		reference = e.file("expected", p.Expected)
 	}
 	// A pipe stops a wrong program that would print for ever. Its status has to go through the pipe too.
-	return fmt.Sprintf(`%s(%s || echo "exit status $?" | tee /dev/stderr) | cmp - %s`, e.enter(), e.run(), quote(reference)), e.err
+	return fmt.Sprintf(`%s(%s || echo "exit status $?" | tee /dev/stderr) | cmp - %s`, e.enter(), e.run(), trial.Quote(reference)), e.err
 }
 
 // Record returns a shell command that runs {}, and leaves what it prints in the file reference.
 func (p *Program) Record(ctx context.Context, reference string) (string, error) {
 	e := expander{ctx: ctx, Program: p}
-	return e.enter() + e.run() + " >" + quote(reference), e.err
+	return e.enter() + e.run() + " >" + trial.Quote(reference), e.err
 }
-
-// quote writes words for a test, where {} would stand for the program even inside quotes.
-func quote(words ...string) string { return strings.ReplaceAll(cli.Join(words...), "{}", "{''}") }
 
 // expander turns a program's values into paths and words. It keeps the first error.
 type expander struct {
@@ -106,15 +104,15 @@ type expander struct {
 func (e *expander) enter() string {
 	command := `cd "$TMPDIR" && `
 	if len(e.Data) > 0 {
-		command += "cp -RL " + quote(e.paths("data", e.Data)...) + " . && "
+		command += "cp -RL " + trial.Quote(e.paths("data", e.Data)...) + " . && "
 	}
 	return command
 }
 
 func (e *expander) run() string {
-	command := strings.TrimSpace("{} " + quote(e.words("args", e.Args)...))
+	command := strings.TrimSpace("{} " + trial.Quote(e.words("args", e.Args)...))
 	if e.Stdin != "" {
-		command += " <" + quote(e.file("stdin", e.Stdin))
+		command += " <" + trial.Quote(e.file("stdin", e.Stdin))
 	}
 	return command
 }

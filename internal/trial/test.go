@@ -99,6 +99,9 @@ func (t Test) command(executable string) (string, []string) {
 	return "/bin/sh", []string{"sh", "-c", substitute(t.Command, executable)}
 }
 
+// Quote writes words into a [Test.Command], where {} would stand for the executable even inside quotes.
+func Quote(words ...string) string { return strings.ReplaceAll(cli.Join(words...), "{}", "{''}") }
+
 // pathVariable holds the executable's path. A shell never reads a variable's value as syntax.
 const pathVariable = "SZBISECT_HYBRID"
 
