@@ -193,13 +193,7 @@ func (d *Decoder) nextID() uint32 { return uint32(len(d.values)) - uint32(d.next
 
 func (d *Decoder) nextType() ir.Type { return d.sized(d.typeAt(d.next())) }
 
-func (d *Decoder) nextBlock() ir.Block {
-	b := d.next()
-	if b >= uint64(len(d.f.Blocks)) {
-		ir.Reject("block %d does not exist", b)
-	}
-	return ir.Block(b)
-}
+func (d *Decoder) nextBlock() ir.Block { return d.f.BlockNumbered(d.next()) }
 
 // nextValue takes a value. One that is not read yet comes with its type.
 func (d *Decoder) nextValue() ir.Value {

@@ -56,7 +56,7 @@ const sequentiallyConsistent, alignmentOf16 = 6, 5
 func (d *Decoder) instruction(code uint64) {
 	switch code {
 	case instDeclareBlocks:
-		d.declareBlocks()
+		d.f.DeclareBlocks(d.next(), d.reader.BitsLeft())
 		d.instructions--
 	case instBinary:
 		a := d.nextValue()
@@ -159,15 +159,6 @@ func (d *Decoder) rareInstruction(code uint64) {
 	default:
 		ir.Reject("the unknown instruction record %d", code)
 	}
-}
-
-func (d *Decoder) declareBlocks() {
-	// Each block needs a terminator, which takes bits.
-	n := d.next()
-	if len(d.f.Blocks) != 0 || n > d.reader.BitsLeft()/2 {
-		ir.Reject("the body cannot hold the %d blocks that it declares", n)
-	}
-	d.f.Blocks = ir.Zeroed(d.f.Blocks, int(n))
 }
 
 func (d *Decoder) nextAddress() ir.Value { return d.expect(d.nextValue(), d.word) }
@@ -367,15 +358,8 @@ func (d *Decoder) switchOn() ir.Inst {
 }
 
 func (d *Decoder) endBlock(terminator ir.Inst) {
-	f := d.f
-	if int(d.block) >= len(f.Blocks) {
-		ir.Reject("the body has more blocks than it declares")
-	}
-	if v := f.Emit(terminator); terminator.Op == ir.Branch {
+	if v := d.f.EndBlock(d.block, terminator); terminator.Op == ir.Branch {
 		d.branches = append(d.branches, numberedBranch{d.instructions, v})
 	}
-	f.Blocks[d.block].End = uint32(len(f.Code))
-	if d.block++; int(d.block) < len(f.Blocks) {
-		f.Blocks[d.block].Start = uint32(len(f.Code))
-	}
+	d.block++
 }

@@ -164,13 +164,7 @@ func (d *Decoder) next() uint64 {
 
 func (d *Decoder) nextType() ir.Type { return d.valueType(d.next()) }
 
-func (d *Decoder) nextBlock() ir.Block {
-	b := d.next()
-	if b >= uint64(len(d.f.Blocks)) {
-		ir.Reject("block %d does not exist", b)
-	}
-	return ir.Block(b)
-}
+func (d *Decoder) nextBlock() ir.Block { return d.f.BlockNumbered(d.next()) }
 
 // nextTarget takes a block that an edge leads to.
 func (d *Decoder) nextTarget() ir.Block {

@@ -33,7 +33,7 @@ func (d *Decoder) instruction(code uint64) {
 	f := d.f
 	switch code {
 	case instDeclareBlocks:
-		d.declareBlocks()
+		d.f.DeclareBlocks(d.next(), d.reader.BitsLeft())
 	case instDeclareAhead:
 		d.declareAhead()
 	case instBinary:
@@ -84,15 +84,6 @@ func (d *Decoder) instruction(code uint64) {
 	default:
 		ir.Reject("the unknown instruction record %d", code)
 	}
-}
-
-func (d *Decoder) declareBlocks() {
-	// Each block needs a terminator, which takes bits.
-	n := d.next()
-	if len(d.f.Blocks) != 0 || n > d.reader.BitsLeft()/2 {
-		ir.Reject("the body cannot hold the %d blocks that it declares", n)
-	}
-	d.f.Blocks = ir.Zeroed(d.f.Blocks, int(n))
 }
 
 var (
@@ -266,13 +257,6 @@ func (d *Decoder) switchOn() ir.Inst {
 }
 
 func (d *Decoder) endBlock(terminator ir.Inst) {
-	f := d.f
-	if int(d.block) >= len(f.Blocks) {
-		ir.Reject("the body has more blocks than it declares")
-	}
-	f.Emit(terminator)
-	f.Blocks[d.block].End = uint32(len(f.Code))
-	if d.block++; int(d.block) < len(f.Blocks) {
-		f.Blocks[d.block].Start = uint32(len(f.Code))
-	}
+	d.f.EndBlock(d.block, terminator)
+	d.block++
 }

@@ -1,0 +1,32 @@
+package ir
+
+// This file has what any reader needs to fill a function's blocks, in order.
+
+// DeclareBlocks makes n empty blocks, for a body that has so many bits left.
+func (f *Func) DeclareBlocks(n, bitsLeft uint64) {
+	// Each block needs a terminator, which takes bits.
+	if len(f.Blocks) != 0 || n > bitsLeft/2 {
+		Reject("the body cannot hold the %d blocks that it declares", n)
+	}
+	f.Blocks = Zeroed(f.Blocks, int(n))
+}
+
+// BlockNumbered rejects a block that was not declared.
+func (f *Func) BlockNumbered(n uint64) Block {
+	if n >= uint64(len(f.Blocks)) {
+		Reject("block %d does not exist", n)
+	}
+	return Block(n)
+}
+
+// EndBlock emits the terminator of b, and starts the block after it.
+func (f *Func) EndBlock(b Block, terminator Inst) Value {
+	if int(b) >= len(f.Blocks) {
+		Reject("the body has more blocks than it declares")
+	}
+	v := f.Emit(terminator)
+	if f.Blocks[b].End = uint32(len(f.Code)); int(b)+1 < len(f.Blocks) {
+		f.Blocks[b+1].Start = uint32(len(f.Code))
+	}
+	return v
+}
