@@ -2,9 +2,14 @@
 // Its tests check the whole path on them: translate, mix and bisect.
 package suite
 
-import "embed"
+import (
+	"embed"
 
-// Files holds the manifest, programs.yaml, and the files that it names.
-//
+	"example.com/sz/internal/manifest"
+)
+
 //go:embed programs.yaml drivers expected
-var Files embed.FS
+var files embed.FS
+
+// An exported variable would be a promise, and only this directory can embed the files.
+func init() { manifest.BuiltinFiles = files }

@@ -80,7 +80,7 @@ func programNames(t testing.TB, target string) []string {
 func builtin(t testing.TB, names ...string) []*manifest.Program {
 	store, err := manifest.OpenStore("")
 	check(t, err)
-	all, err := manifest.Builtin(Files, store)
+	all, err := manifest.Builtin(store)
 	check(t, err)
 	selected, err := manifest.Select(all, names)
 	check(t, err)

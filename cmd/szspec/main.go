@@ -12,7 +12,7 @@ import (
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/manifest"
-	"example.com/sz/suite"
+	_ "example.com/sz/suite" // the built-in programs
 )
 
 const help = `
@@ -86,7 +86,7 @@ func choosePrograms(s *config.Settings, store manifest.Store) (all []*manifest.P
 	for _, path := range paths {
 		var programs []*manifest.Program
 		if path == "builtin" {
-			programs, err = manifest.Builtin(suite.Files, store)
+			programs, err = manifest.Builtin(store)
 		} else {
 			programs, err = manifest.Load(path, store)
 		}

@@ -39,8 +39,8 @@ var levels = []string{"sz -Om1", "sz -O2"}
 func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Session, error) {
 	n := &Session{settings: s, store: store, peers: s.Peers, subjects: []string{s.Bad}}
 	switch {
-	case s.Figures && (n.isHybrid() || len(s.Peers) > 0):
-		return nil, errors.New("-figures chooses its own sides, so it excludes -include, -exclude and -peer")
+	case s.Figures && (n.isHybrid() || len(s.Peers) > 0 || !slices.Contains(levels, s.Bad)):
+		return nil, errors.New("-figures chooses its own sides, so it excludes -bad, -peer, -include and -exclude")
 	case s.Figures:
 		n.peers, n.subjects, n.settings.Run = defaultPeers, levels, true
 	case len(s.Peers) == 0:

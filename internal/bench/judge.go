@@ -74,6 +74,12 @@ func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err erro
 			continue
 		}
 		seconds, err := j.run(ctx, j.test, c.executable)
+		if err != nil && !isWrong(err) {
+			for _, c := range contenders {
+				c.RunSeconds = nil // their rounds could not be paired
+			}
+			return fmt.Errorf("%s: %w", c.Side, err)
+		}
 		c.Outcome, c.RunSeconds = Passed, append(c.RunSeconds, seconds)
 		c.fail(Wrong, err)
 	}
@@ -93,6 +99,11 @@ func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err erro
 	return nil
 }
 
+// wrongRun is a failure of the program itself. Any other error is one in running its test.
+type wrongRun struct{ error }
+
+func isWrong(err error) bool { return errors.As(err, new(wrongRun)) }
+
 // run returns how long a test took, or why it failed.
 func (j *judge) run(ctx context.Context, command, executable string) (seconds float64, err error) {
 	test := trial.Test{Command: command, Runner: j.runner}
@@ -109,11 +120,16 @@ func (j *judge) run(ctx context.Context, command, executable string) (seconds fl
 	if err != nil {
 		return 0, err
 	}
-	if verdict, ending := test.Judge(run, run); verdict != bisect.Pass {
+	printed := bytes.TrimRight(slices.Concat([]byte("\n"), run.Stdout, run.Stderr), " \n")
+	switch verdict, ending := test.Judge(run, run); verdict {
+	case bisect.Pass:
+	case bisect.Skip:
+		return 0, fmt.Errorf("its test cannot tell: %s%s", ending, printed)
+	default:
 		if command == j.test && j.program.Test == "" && !run.TimedOut {
 			ending = "it does not print what is expected and exit 0" // the status is cmp's
 		}
-		return 0, errors.New(string(bytes.TrimSpace(slices.Concat([]byte(ending+"\n"), run.Stdout, run.Stderr))))
+		return 0, wrongRun{fmt.Errorf("%s%s", ending, printed)}
 	}
 	j.slowest = max(j.slowest, run.Duration)
 	return run.Duration.Seconds(), nil

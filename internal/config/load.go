@@ -6,23 +6,15 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/viper"
-	"go.yaml.in/yaml/v3"
 )
 
-const (
-	defaultFile   = "sz.yaml"
-	formatVersion = "1"
-	maxCount      = 1024
-)
+const maxCount = 1024
 
 // Load merges a command's arguments with the environment and the configuration file.
 // If they ask for help, it returns [flag.ErrHelp].
@@ -38,13 +30,13 @@ func Load(command Command, args []string) (*Settings, error) {
 	}
 	v := viper.New()
 	named, _ := given["config"].(string)
-	file, err := readFile(v, cmp.Or(named, os.Getenv(variable("config"))))
+	file, err := readFile(v, command, cmp.Or(named, os.Getenv(variable("config"))))
 	if err != nil {
 		return nil, err
 	}
 	origins := map[string]origin{}
 	for _, setting := range s.table() {
-		if setting.commands&command == 0 && setting.key != command.operandsKey() {
+		if !setting.serves(command) {
 			continue
 		}
 		from := origin{0, file + ": " + setting.key}
@@ -148,60 +140,6 @@ func parseInterspersed(flags *flag.FlagSet, args []string) ([]string, error) {
 		}
 		inputs, args = append(inputs, rest[0]), rest[1:]
 	}
-}
-
-// readFile reads the named file, or else sz.yaml if there is one, and returns its name.
-func readFile(v *viper.Viper, named string) (string, error) {
-	path := cmp.Or(named, defaultFile)
-	text, err := os.ReadFile(path)
-	if named == "" && errors.Is(err, fs.ErrNotExist) {
-		return path, nil
-	} else if err != nil {
-		return "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	}
-	var nodes map[string]yaml.Node
-	if err := yaml.Unmarshal(text, &nodes); err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	if version := nodes["version"].Value; version != "" && version != formatVersion {
-		return "", fmt.Errorf("%s: its format is version %s, and this release reads version %s", path, version, formatVersion)
-	}
-	// One file serves all the commands.
-	known := []string{"version"}
-	for _, s := range defaults().table() {
-		if !slices.Contains(known, s.key) {
-			known = append(known, s.key)
-		}
-	}
-	values := map[string]any{}
-	for _, key := range slices.Sorted(maps.Keys(nodes)) {
-		if !slices.Contains(known, strings.ToLower(key)) {
-			return "", fmt.Errorf("%s: unknown key %q; the keys are %s", path, key, strings.Join(known, ", "))
-		}
-		node := nodes[key]
-		values[key] = asWritten(&node, true)
-	}
-	return path, v.MergeConfigMap(values)
-}
-
-// asWritten keeps each value as text. YAML itself would read "args: 010" as 8, and 1.10 as 1.1.
-func asWritten(node *yaml.Node, mayBeList bool) any {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	switch {
-	case node.Tag == "!!null":
-		return nil
-	case node.Kind == yaml.ScalarNode:
-		return node.Value
-	case node.Kind == yaml.SequenceNode && mayBeList:
-		list := []any{}
-		for _, item := range node.Content {
-			list = append(list, asWritten(item, false))
-		}
-		return list
-	}
-	return node
 }
 
 // assign stores a value from any source. Unlike viper's getters, it reports one that doesn't fit.

@@ -116,6 +116,11 @@ func (s *Settings) table() []setting {
 	}
 }
 
+// serves reports whether any of the commands reads the setting, as a flag or as its operands.
+func (s setting) serves(commands Command) bool {
+	return s.commands&commands != 0 || commands&Spec != 0 && s.key == Spec.operandsKey() || commands&both != 0 && s.key == both.operandsKey()
+}
+
 // operandsKey is the setting for the arguments that are not flags.
 func (c Command) operandsKey() string {
 	if c == Spec {

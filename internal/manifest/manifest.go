@@ -68,13 +68,16 @@ func Load(path string, store Store) ([]*Program, error) {
 	return programs, err
 }
 
+// BuiltinFiles holds programs.yaml and the files that it names. Importing package suite sets it.
+var BuiltinFiles fs.FS
+
 // Builtin reads the manifest that is compiled into a command. Compilers need its files on disk.
-func Builtin(files fs.FS, store Store) ([]*Program, error) {
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+func Builtin(store Store) ([]*Program, error) {
+	err := fs.WalkDir(BuiltinFiles, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		data, err := fs.ReadFile(files, name)
+		data, err := fs.ReadFile(BuiltinFiles, name)
 		if err == nil {
 			_, err = store.write(filepath.Join("builtin", name), data)
 		}

@@ -101,12 +101,13 @@ type expander struct {
 }
 
 // enter starts a test in an empty directory, with copies of the data, which the program may change.
+// Failing at that says nothing about the program.
 func (e *expander) enter() string {
-	command := `cd "$TMPDIR" && `
+	command := `cd "$TMPDIR"`
 	if len(e.Data) > 0 {
-		command += "cp -RL " + trial.Quote(e.paths("data", e.Data)...) + " . && "
+		command += " && cp -RL " + trial.Quote(e.paths("data", e.Data)...) + " ."
 	}
-	return command
+	return command + " || exit 125; "
 }
 
 func (e *expander) run() string {
