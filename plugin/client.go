@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"example.com/sz/internal/locate"
 	"example.com/sz/plugin/internal/wire"
 )
 
@@ -45,10 +46,11 @@ type Client struct {
 	closed      atomic.Bool
 }
 
-// Start starts the plugin that [Find] finds under name. The context covers only the start: the
-// plugin runs until [Client.Close], or until this process ends in whatever way.
+// Start starts a plugin. A name with a slash is a path; any other, such as "szplugin", is looked for
+// beside the running executable and then on PATH. The context covers only the start: the plugin runs
+// until [Client.Close], or until this process ends in whatever way.
 func Start(ctx context.Context, name string, opts Options) (*Client, error) {
-	path, err := Find(name)
+	path, err := locate.Plugin(name)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +113,16 @@ func (c *Client) Close() {
 	c.process.kill(errClosed)
 }
 
-// Ended reports whether the plugin has crashed, hung or been closed.
-func (c *Client) Ended() bool { return c.process.killed.Err() != nil }
+// endedError is that of a call to a plugin that has crashed, hung or been closed.
+type endedError struct {
+	error
+	client *Client
+}
+
+func (e endedError) Unwrap() error { return e.error }
+
+// EndedClient tells Bazel's worker which of its plugins to replace.
+func (e endedError) EndedClient() *Client { return e.client }
 
 // Identity implements [Backend]. It covers the plugin's file as well as the plugin's own answer.
 func (c *Client) Identity(ctx context.Context, args []string) (string, error) {
@@ -162,7 +172,7 @@ func (c *Client) Compile(ctx context.Context, req *Request) (*Result, error) {
 	return result, err
 }
 
-// call runs one exchange under the time limit, and turns gRPC's account of a failure into its cause.
+// call runs one exchange under the time limit.
 func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context.Context) error) error {
 	limit := cmp.Or(c.timeout, time.Minute*time.Duration(1+moduleSize>>20))
 	timer := time.AfterFunc(limit, func() {
@@ -180,6 +190,14 @@ func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if err = c.explain(err); c.process.killed.Err() != nil {
+		return endedError{err, c}
+	}
+	return err
+}
+
+// explain turns gRPC's account of a failure into its cause.
+func (c *Client) explain(err error) error {
 	if c.closed.Load() {
 		return fmt.Errorf("plugin %s %w", c.process.path, errClosed)
 	}

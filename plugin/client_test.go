@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"example.com/sz/internal/locate"
 )
 
 func compile(t *testing.T, backend Backend, args ...string) (*Result, error) {
@@ -138,13 +140,13 @@ func TestFind(t *testing.T) {
 	s.script(filepath.Base(self), "")
 	t.Setenv("PATH", s.dir)
 	for name, want := range map[string]string{filepath.Base(self): self, "mine": onPath, onPath: onPath} {
-		if got, err := Find(name); got != want {
-			t.Errorf("Find(%q) = %q, %v; want %q", name, got, err, want)
+		if got, err := locate.Plugin(name); got != want {
+			t.Errorf("Plugin(%q) = %q, %v; want %q", name, got, err, want)
 		}
 	}
-	_, err := Find("absent")
+	_, err := locate.Plugin("absent")
 	wantError(t, err, "absent", filepath.Dir(self), "PATH")
-	_, err = Find("./absent")
+	_, err = locate.Plugin("./absent")
 	wantError(t, err, "plugin ./absent", "no such file")
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 // BenchmarkProbe makes the same hybrids of sqlite by patching, and by weakening with objcopy and

@@ -11,8 +11,8 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 const help = `

@@ -24,7 +24,7 @@ func Intercept() {
 	if len(os.Args) < 2 {
 		return
 	}
-	run := map[string]func(context.Context, []string) error{"-bazel-action": act, "-bazel-probe": runProbe}[os.Args[1]]
+	run := map[string]func(context.Context, []string) error{"-internal-action": act, "-internal-probe": runProbe}[os.Args[1]]
 	if run == nil {
 		return
 	}
@@ -44,7 +44,7 @@ type actor struct {
 // act takes the tools, and then either --persistent_worker or @FILE, which has an argument a line.
 func act(ctx context.Context, args []string) error {
 	var a actor
-	flags := flag.NewFlagSet("-bazel-action", flag.ContinueOnError)
+	flags := flag.NewFlagSet("-internal-action", flag.ContinueOnError)
 	flags.StringVar(&a.llvm, "llvm", "", "the directory of clang")
 	flags.StringVar(&a.plugin, "szplugin", "", "the plugin that sz stands for")
 	flags.String("tool", "", "unused, but it gives each set of tools a worker of its own")

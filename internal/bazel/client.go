@@ -107,10 +107,10 @@ func (c *client) run(ctx context.Context, output io.Writer, verb string, default
 
 // build builds all that a search of a test needs, and returns the path of its manifest.
 func (c *client) build(ctx context.Context, label string) (string, error) {
-	const group = "sz_manifest"
+	const group = "sz_internal_manifest"
 	var wait backoff
 	for {
-		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0", anyVisibility}, []string{"--output_groups=sz_search," + group, "--", label})
+		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0", anyVisibility}, []string{"--output_groups=sz_internal_search," + group, "--", label})
 		switch {
 		case err != nil:
 			return "", err

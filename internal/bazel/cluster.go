@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/trial"
-	"example.com/sz/linker"
 )
 
 // The probes are tests in a package of our own. It joins the user's workspace through
@@ -165,7 +165,7 @@ func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[i
 func (c *Cluster) declare(probes map[int]Probe) (map[int]string, error) {
 	t, tokens := c.target, map[int]string{}
 	var build strings.Builder
-	fmt.Fprintf(&build, "load(%s, \"probe_test\")\n", literal("@@"+t.Rules+"//plugin/rules:search.bzl"))
+	fmt.Fprintf(&build, "load(%s, \"internal_probe_test\")\n", literal("@@"+t.Rules+"//plugin/rules:internal_probe.bzl"))
 	var properties []string
 	for _, key := range slices.Sorted(maps.Keys(t.Test.ExecProperties)) {
 		properties = append(properties, literal(key)+": "+literal(t.Test.ExecProperties[key]))
@@ -188,7 +188,7 @@ func (c *Cluster) declare(probes map[int]Probe) (map[int]string, error) {
 		if err := writeJSON(c.path(name+".json"), o); err != nil {
 			return nil, err
 		}
-		fmt.Fprintf(&build, "probe_test(name = %q, order = %q, data = %s, test = %s, size = %s, tags = %s, exec_properties = {%s}, exec_compatible_with = %s)\n",
+		fmt.Fprintf(&build, "internal_probe_test(name = %q, order = %q, data = %s, test = %s, size = %s, tags = %s, exec_properties = {%s}, exec_compatible_with = %s)\n",
 			name, name+".json", literals(data), literal(t.Test.Label), literal(t.Test.Size), literals(t.Test.Tags),
 			strings.Join(properties, ", "), literals(t.Test.ExecCompatibleWith))
 	}

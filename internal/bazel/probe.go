@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/trial"
-	"example.com/sz/linker"
 )
 
 // order is the one input that a probe's test has to itself. Its paths are in the runfiles.

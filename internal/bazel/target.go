@@ -25,7 +25,7 @@ type Target struct {
 	args             []string
 }
 
-// OpenTarget builds the test that -bazel names, or takes that of sz_bisect's -manifest. It makes the
+// OpenTarget builds the test that -bazel names, or takes that of an sz_bisect. It makes the
 // settings the target's, and the working directory Bazel's execution root.
 func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) {
 	t = &Target{runner: s.Runner, runfiles: os.Getenv("RUNFILES_DIR")}
@@ -55,7 +55,7 @@ func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) 
 		return nil, err
 	}
 	if t.Test == nil || t.client == nil && t.runfiles == "" {
-		return nil, fmt.Errorf("-manifest %s: to search a Bazel target, run an sz_bisect or use -bazel", path)
+		return nil, fmt.Errorf("%s: to search a Bazel target, run an sz_bisect or use -bazel", path)
 	}
 	return t, t.enterRoot(path)
 }

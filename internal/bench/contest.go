@@ -15,9 +15,9 @@ import (
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/manifest"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 // contender is a side at work on one module. It is the bad side of a build of its own.

@@ -17,9 +17,9 @@ import (
 	"example.com/sz/internal/cache"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/llvm"
 	"example.com/sz/internal/target"
-	"example.com/sz/linker"
 	"example.com/sz/plugin"
 )
 

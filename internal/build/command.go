@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/plugin"
+	"example.com/sz/internal/locate"
 )
 
 // Command returns the words of one process that translates the only module as the bad side would, on
@@ -22,7 +22,7 @@ func (b *Build) Command(ctx context.Context, object string) ([]string, error) {
 	case strings.HasPrefix(first, "plugin:"):
 		return nil, nil
 	case first == "sz":
-		szc, err := plugin.Find(cmp.Or(b.besidePlugin("szc"), "szc"))
+		szc, err := locate.Plugin(cmp.Or(b.besidePlugin("szc"), "szc"))
 		if err != nil {
 			return nil, errors.New("szc must be beside szplugin, which is beside this command or on PATH")
 		}

@@ -17,8 +17,8 @@ import (
 
 	"example.com/sz/internal/cache"
 	"example.com/sz/internal/cli"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/llvm"
-	"example.com/sz/linker"
 )
 
 // compiler is a program that has been found and identified.

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"example.com/sz/internal/cache"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/target"
-	"example.com/sz/linker"
 	"example.com/sz/plugin"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"example.com/sz/internal/cache"
 	"example.com/sz/internal/irt"
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 	"example.com/sz/translator"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/config"
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 )
 
 // Plan is a program as another build system describes it. That system has run the steps of

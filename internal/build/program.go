@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 )
 
 // isAt reports whether a user's word stands for the module: as its source or its object, or as a

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 )
 
 // Split is a way of mixing two compilers' objects. A finer one changes more of how they compile,

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 	"example.com/sz/plugin"
 )
 
@@ -99,13 +99,12 @@ func (p *Plugins) with(ctx context.Context, b *Build, sides []*Side, step func()
 	}
 	b.plugins = p.running
 	err := open()
-	used := maps.Clone(p.running)
 	b.plugins = map[string]*plugin.Client{}
 	p.mu.Unlock()
 	if err == nil {
 		err = step()
 	}
-	if err == nil || ctx.Err() != nil || !p.dropEnded(used) {
+	if err == nil || ctx.Err() != nil || !p.dropEnded(err) {
 		return err
 	}
 	defer b.Close()
@@ -115,17 +114,19 @@ func (p *Plugins) with(ctx context.Context, b *Build, sides []*Side, step func()
 	return step()
 }
 
-// dropEnded forgets those of some plugins that have ended, and reports whether there are any.
-func (p *Plugins) dropEnded(used map[string]*plugin.Client) (dropped bool) {
+// dropEnded reports whether an error is that of a plugin that has ended, and if so forgets the plugin.
+func (p *Plugins) dropEnded(err error) bool {
+	var ended interface{ EndedClient() *plugin.Client }
+	if !errors.As(err, &ended) {
+		return false
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for name, client := range used {
-		if client.Ended() {
-			if dropped = true; p.running[name] == client {
-				client.Close()
-				delete(p.running, name)
-			}
+	for name, client := range p.running {
+		if client == ended.EndedClient() {
+			client.Close()
+			delete(p.running, name)
 		}
 	}
-	return dropped
+	return true
 }

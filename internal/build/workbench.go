@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 )
 
 // Workbench compiles one file of the paired program in other ways, to learn about a culprit in it.

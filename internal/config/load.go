@@ -55,7 +55,7 @@ func Load(command Command, args []string) (*Settings, error) {
 			return nil, fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
-	if s.Bazel+s.Manifest != "" {
+	if s.Manifest, _ = given[manifestFlag].(string); s.Bazel+s.Manifest != "" {
 		s.Good, s.Bad = v.GetString("good"), v.GetString("bad") // the target has the defaults
 		return s, nil
 	}
@@ -87,6 +87,9 @@ func (s *Settings) chooseTest(test, args origin) error {
 
 func variable(key string) string { return "SZ_" + strings.ToUpper(strings.ReplaceAll(key, "-", "_")) }
 
+// manifestFlag is how the Bazel rules hand over a target. It is neither a setting nor in the help.
+const manifestFlag = "internal-manifest"
+
 // Usage describes a command's flags.
 func Usage(command Command, w io.Writer) {
 	flags := flagSet(command, nil)
@@ -100,7 +103,11 @@ func flagSet(command Command, given map[string]any) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	config := setting{key: "config", commands: all, usage: "read settings from `FILE` (default sz.yaml, if there is one)"}
-	for _, s := range append(defaults().table(), config) {
+	settings := append(defaults().table(), config)
+	if given != nil {
+		settings = append(settings, setting{key: manifestFlag, commands: both})
+	}
+	for _, s := range settings {
 		if s.commands&command == 0 {
 			continue
 		}

@@ -71,7 +71,6 @@ func (s *Settings) table() []setting {
 		{"compdb", "", both, &s.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"},
 		{"good-objects", "", both, &s.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"},
 		{"bad-objects", "", both, &s.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"},
-		{"manifest", "", both, &s.Manifest, "take the program from this `FILE` of the Bazel rules"},
 		{"bazel", "", Bisect, &s.Bazel, "search the sz_test `LABEL`, and run the probes as Bazel tests; flags for Bazel follow --"},
 		{"bazel-command", "", Bisect, &s.BazelCommand, "the `COMMAND` that starts Bazel, with any startup options (default bazel)"},
 		{"main", "", both, &s.Main, "of several programs, build the one whose main is in `FILE`"},

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sz/internal/bazel"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/trial"
-	"example.com/sz/linker"
 )
 
 // useTarget has the hunt search an sz_test.

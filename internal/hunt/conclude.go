@@ -16,9 +16,9 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/inspect"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/page"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 // PageName is the HTML report's name in -out.

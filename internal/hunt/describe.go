@@ -9,8 +9,8 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
+	"example.com/sz/internal/locate"
 	"example.com/sz/internal/selection"
-	"example.com/sz/plugin"
 )
 
 // members lists the items of groups. Tables that only follow a function are left out.
@@ -55,7 +55,7 @@ func (h *hunt) describe(found culprit) bisect.Culprit {
 func szbuild() string {
 	const name = "szbuild"
 	if _, err := exec.LookPath(name); err != nil {
-		if path, err := plugin.Find(name); err == nil {
+		if path, err := locate.Plugin(name); err == nil {
 			return path
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/trial"
-	"example.com/sz/linker"
 )
 
 // method says how a probe's executable is made.

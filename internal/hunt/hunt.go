@@ -13,8 +13,8 @@ import (
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/config"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 // hunt is one search of one program.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/linker"
 	"example.com/sz/internal/selection"
-	"example.com/sz/linker"
 )
 
 // splitError is a dead end that a coarser way of mixing may get past.

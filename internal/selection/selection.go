@@ -14,7 +14,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"example.com/sz/linker"
+	"example.com/sz/internal/linker"
 )
 
 // Split separates a program's functions from its data.

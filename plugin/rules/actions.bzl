@@ -44,7 +44,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
     tools = [tool for side in sides for tool in side.tools]
 
     # Bazel keeps a worker for each of these lists, and restarts it if its tools differ.
-    startup = ["-bazel-action", "-llvm=" + toolchain.clang.executable.dirname]
+    startup = ["-internal-action", "-llvm=" + toolchain.clang.executable.dirname]
     if any([side.plugin for side in sides]):
         startup.append("-szplugin=" + toolchain.plugin.executable.path)
     startup += ["-tool=" + path for side in sides for path in side.tool_paths]
@@ -67,7 +67,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
 
 def _szbuild_args(manifest):
     # Outside a sandbox, the workspace's sz.yaml is in sight.
-    return ["-config=/dev/null", "-cache=off", "-manifest=" + manifest.path]
+    return ["-config=/dev/null", "-cache=off", "-internal-manifest=" + manifest.path]
 
 def link(ctx, *, output, manifest, inputs, tools):
     """Weakens the losing definitions, and links."""

@@ -101,7 +101,8 @@ def _sz_test_impl(ctx):
     return [
         built.default,
         environment,
-        OutputGroupInfo(sz_manifest = [manifest], sz_search = depset(transitive = [files, built.runfiles.files]), **built.groups),
+        # A leading underscore would hide these from Bazel's events too, where `szbisect -bazel` finds them.
+        OutputGroupInfo(sz_internal_manifest = [manifest], sz_internal_search = depset(transitive = [files, built.runfiles.files]), **built.groups),
         SearchInfo(
             environment = environment,
             files = files,

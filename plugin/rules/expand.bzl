@@ -14,7 +14,3 @@ def expand_words(ctx, name, texts, targets, variables = {}):
 def in_runfiles(text):
     """Gives $(location) the meaning that it has in args and env."""
     return text.replace("$(location ", "$(rootpath ").replace("$(locations ", "$(rootpaths ")
-
-def shell_word(word):
-    """Quotes a word for sh."""
-    return "'%s'" % word.replace("'", "'\\''")

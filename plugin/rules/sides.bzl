@@ -1,7 +1,8 @@
 """The two sides, and each one's objects."""
 
 load(":actions.bzl", "run_step")
-load(":expand.bzl", "expand", "shell_word")
+load(":expand.bzl", "expand")
+load(":script.bzl", "shell_word")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("private")

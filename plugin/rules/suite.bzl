@@ -1,7 +1,7 @@
 """The sz_suite macro, which leaves all that a manifest says to szspec."""
 
 load(":binary.bzl", "sz_binary")
-load(":expand.bzl", "shell_word")
+load(":script.bzl", "executable_script", "shell_word")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//")
@@ -59,10 +59,9 @@ def _check_test_impl(ctx):
         "-check=" + ctx.executable.binary.short_path,
         ctx.attr.program,
     ]
-    script = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.write(script, '#!/bin/sh\nexec ./%s -store="$TEST_TMPDIR"\n' % " ".join([shell_word(word) for word in words]), is_executable = True)
+    text = '#!/bin/sh\nexec ./%s -store="$TEST_TMPDIR"\n' % " ".join([shell_word(word) for word in words])
     runfiles = ctx.runfiles([ctx.executable.szspec] + ctx.files.manifest + ctx.files.srcs)
-    return [DefaultInfo(executable = script, runfiles = runfiles.merge(ctx.attr.binary[DefaultInfo].default_runfiles))]
+    return [executable_script(ctx, text, runfiles.merge(ctx.attr.binary[DefaultInfo].default_runfiles))]
 
 _check_test = rule(
     implementation = _check_test_impl,

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // A wholeFile is not taken apart: a hybrid has one side's object for it, data and all.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // boardSection has a name that linkers keep, so that it can be found in a stripped executable.

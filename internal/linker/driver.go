@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // Driver says how to call the system's linker.

@@ -9,7 +9,7 @@ import (
 	"sort"
 	"strings"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // kind says how an atom takes part in a hybrid.

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"sort"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // route says how a reference finds its target.

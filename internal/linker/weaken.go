@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // Link writes an executable in which the given items, and the rest of their groups, come from the

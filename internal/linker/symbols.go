@@ -3,7 +3,7 @@ package linker
 import (
 	"debug/elf"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // Rebind returns an object in which the named definitions have the given bindings. It undoes what

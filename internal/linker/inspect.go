@@ -3,7 +3,7 @@ package linker
 import (
 	"slices"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // Definition is what one side's object holds for an item.

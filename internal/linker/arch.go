@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // relocForm says what a relocation's addend means.

@@ -4,7 +4,7 @@ import (
 	"debug/elf"
 	"slices"
 
-	"example.com/sz/linker/internal/object"
+	"example.com/sz/internal/linker/object"
 )
 
 // standIn gives the bad object a trap for each function that it left out, bound as in the good

@@ -2,39 +2,12 @@ package plugin
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
-	"strings"
 )
-
-// Find returns the path of a plugin. A name with a slash is a path; any other, such as "szplugin",
-// is looked for beside the running executable and then on PATH.
-func Find(name string) (string, error) {
-	if strings.Contains(name, "/") {
-		if _, err := exec.LookPath(name); err != nil {
-			return "", fmt.Errorf("plugin %s: %w", name, errors.Unwrap(err))
-		}
-		return name, nil
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Dir(self)
-	if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-		return path, nil
-	}
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", fmt.Errorf("plugin %s is neither in %s nor on PATH: install it in one of them", name, dir)
-	}
-	return path, nil
-}
 
 var sharedLibrary = regexp.MustCompile(`(?m)=> (/.*) \(0x[0-9a-f]+\)$`)
 
