@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -88,19 +87,10 @@ func (o *order) run(ctx context.Context, dir string, testArgs []string) (*trial.
 	}
 	defer runner.Close()
 	run, err := runner.Run(ctx, executable, o.Options)
-	if err == nil && run.Status != 0 && lacksLibrary(executable, run.Stderr) {
-		return nil, fmt.Errorf("this executor cannot load the program: %s", bytes.TrimSpace(run.Stderr))
+	if err == nil && neverStarted(run) {
+		return nil, fmt.Errorf("this executor cannot start the program: %s", bytes.TrimSpace(run.Stderr))
 	}
 	return run, err
-}
-
-var missingLibrary = regexp.MustCompile(`^.*(: cannot open shared object file|: version \S+ not found)`)
-
-// lacksLibrary reports whether the loader found a library missing or too old. Where only some
-// executors lack it, their runs would otherwise pass for the failures of a few hybrids.
-func lacksLibrary(executable string, stderr []byte) bool {
-	complaint, isLoaders := bytes.CutPrefix(stderr, []byte(executable+": "))
-	return isLoaders && missingLibrary.Match(complaint)
 }
 
 // stage writes the hybrid. The inputs are shared with other probes, and read-only.

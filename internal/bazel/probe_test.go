@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// programWithLibrary fails with status 5 while its libneeded.so has the version NEW.
+// programWithLibrary makes a program that fails with status 5 while its libneeded.so has the version NEW.
 const programWithLibrary = `
 echo 'int needed(void) { return 5; }' >needed.c
 echo 'int needed(void); int main(void) { return needed(); }' >main.c
@@ -20,28 +20,42 @@ done
 cp NEW.so libneeded.so
 cc main.c -L. -lneeded -Wl,-rpath,"$PWD" -o main`
 
-func TestAMissingLibraryIsNoFailure(t *testing.T) {
+func TestOnlyAProgramThatStartsCanFail(t *testing.T) {
+	const lost = "cannot start the program"
 	dir := t.TempDir()
-	o := order{Executable: filepath.Join(dir, "main")}
+	expect := func(runner, want string) {
+		t.Helper()
+		o := order{Executable: filepath.Join(dir, "main"), Runner: runner}
+		run, err := o.run(t.Context(), t.TempDir(), nil)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprintf("%s: %s", run.Ending(), run.Stderr)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("with the runner %q: got %q, want %q", runner, got, want)
+		}
+	}
 	for _, step := range []struct{ script, want string }{
 		{programWithLibrary, "exit status 5"},
-		{"cp OLD.so libneeded.so", "cannot load the program"},
-		{"rm libneeded.so", "cannot load the program"},
+		{"cp OLD.so libneeded.so", lost},
+		{"rm libneeded.so", lost},
+		{"cc main.c needed.c -Wl,--dynamic-linker=/absent/ld.so -o main", lost},
+		// A test's own complaints are failures.
+		{`echo 'int main(void) { errx(1, "a.so: cannot open shared object file: No such file or directory"); }' | cc -include err.h -xc - -o main`, "exit status 1"},
+		{`echo 'int main(void) { puts("started"); return system("absent") >> 8; }' | cc -include stdio.h -include stdlib.h -xc - -o main`, "exit status 127"},
 	} {
 		cmd := exec.Command("sh", "-ec", step.script)
 		cmd.Dir = dir
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, output)
 		}
-		run, err := o.run(t.Context(), t.TempDir(), nil)
-		got := fmt.Sprint(err)
-		if err == nil {
-			got = run.Ending()
-		}
-		if !strings.Contains(got, step.want) {
-			t.Errorf("got %q, want %q", got, step.want)
-		}
+		expect("", step.want)
+		expect("qemu-x86_64", step.want)
 	}
+	expect("qemu-absent", "-runner")
+	expect("env qemu-absent", lost)
+	expect(`sh -c 'exec qemu-absent "$0"'`, lost)
+	expect(`bash -c 'qemu-absent "$0"'`, lost)
 }
 
 func TestAProbeKeepsTheTestsOwnHome(t *testing.T) {
