@@ -78,7 +78,7 @@ def _sz_test_impl(ctx):
     manifest, inputs = write_manifest(ctx, program, "search", _PLAIN + _MIXABLE, test = dict(
         label = str(ctx.label),
         args = expand_words(ctx, "args", [in_runfiles(arg) for arg in ctx.attr.args], ctx.attr.data),
-        env = built.env,
+        env = ctx.configuration.test_env | built.env,
         inherit = ctx.attr.env_inherit,
         workspace = ctx.workspace_name,
         binary = built.executable.short_path,
@@ -116,7 +116,7 @@ def _sz_test_impl(ctx):
 _ATTRS = dict(
     SETTING_ATTRS,
     srcs = attr.label_list(
-        doc = "C, C++, assembly and LLVM IR files, and the headers that they include.",
+        doc = "C, C++, assembly, LLVM IR and pexe files, and the headers that they include.",
         allow_files = ["." + extension for extension in LANGUAGES.keys() + _HEADERS],
     ),
     deps = attr.label_list(doc = "C and C++ libraries.", providers = [CcInfo], aspects = [sources_aspect]),

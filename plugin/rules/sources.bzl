@@ -18,6 +18,7 @@ LANGUAGES = {
     "cpp": "c++",
     "cxx": "c++",
     "ll": "ir",
+    "pexe": "ir",
     "s": "assembly",
 }
 
@@ -91,7 +92,7 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
         language = LANGUAGES[src.extension]
         if language not in flags:
             flags[language] = _write_flags(ctx, directory, language, contexts, own)
-        bitcode = src if src.extension == "bc" else None
+        bitcode = src if src.extension in ["bc", "pexe"] else None
         if not bitcode and language != "assembly":
             bitcode = ctx.actions.declare_file("%s/%s.bc" % (directory, _name(src)))
         unit = struct(
