@@ -8,11 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 )
 
@@ -87,9 +89,24 @@ func TestRemote(t *testing.T) {
 		})
 	})
 
+	// This comes first, while the worker has none of the search's executables.
+	var disturbed bisect.Report
+	t.Run("FailedUploads", func(t *testing.T) {
+		p := startProxy(t, r.address)
+		var output string
+		disturbed, output = w.search(t, w.szbisect(faulty, "-j", "3"), append(r.flags("--"), "--remote_executor=grpc://"+p.address, "--remote_retries=0")...)
+		wantCulprit(t, disturbed, "checksum::adler32")
+		if retries := strings.Count(output, "probes brought no result"); p.cuts.Load() < 2 || retries < 2 {
+			t.Errorf("%d uploads were cut, and %d rounds tried again:\n%s", p.cuts.Load(), retries, output)
+		}
+	})
+
 	t.Run("Search", func(t *testing.T) {
 		report, _ := w.search(t, w.szbisect(faulty, "-j", "3"), r.flags("--")...)
 		wantCulprit(t, report, "checksum::adler32")
+		if disturbed.Runs != 0 && disturbed.Runs != report.Runs {
+			t.Errorf("it takes %d runs, but %d when uploads fail", report.Runs, disturbed.Runs)
+		}
 		wantRunner(t, w.spawns(), "remote", report.Runs)
 		probes, patched, boards := 0, 0, map[string]bool{}
 		for _, s := range w.spawns() {
@@ -131,6 +148,18 @@ func TestRemote(t *testing.T) {
 		wantCulprit(t, report, "wait_for_nothing")
 	})
 
+	w.addArchive("testdata/options.txtar")
+	t.Run("AllResumed", func(t *testing.T) { testAllResumed(t, w, r.flags("--")) })
+	if *long {
+		t.Run("Explain", func(t *testing.T) { testExplain(t, w, r.flags("--")) })
+		t.Run("Flaky", func(t *testing.T) { testFlaky(t, w, r.flags("--")) })
+		t.Run("Suite", func(t *testing.T) {
+			w.pasteDocs(t)
+			wantRunner(t, w.call(t, r.flags("test", "//bench:mine")...), "remote", 5)
+		})
+		t.Run("DefaultToolchain", func(t *testing.T) { testDefaultToolchain(t, r) })
+	}
+
 	t.Run("Bazel9", func(t *testing.T) {
 		nine := newWorkspace(t, "nine", "USE_BAZEL_VERSION=9.0.0", "SZ_BAZEL_OFFLINE=1")
 		nine.addArchive("testdata/nine.txtar")
@@ -167,4 +196,19 @@ func TestRemote(t *testing.T) {
 			check(<-restarted)
 		}
 	})
+}
+
+// testDefaultToolchain has the worker build the commands too.
+func testDefaultToolchain(t *testing.T, r *remote) {
+	w := newWorkspace(t, "default")
+	rc := strings.Replace(w.read("user.bazelrc"), "common --config=installed\n", "", 1)
+	check(os.WriteFile(filepath.Join(w.dir, "user.bazelrc"), []byte(rc), 0o666))
+	built := w.call(t, r.flags("test", "//...")...)
+	wantRunner(t, built, "remote", 40)
+	if !slices.ContainsFunc(built, func(s spawn) bool { return s.Mnemonic == "GoLink" }) {
+		t.Error("rules_go linked no command")
+	}
+	report, _ := w.search(t, w.szbisect("//ledger:faulty_test", "-j", "3"), r.flags("--")...)
+	wantCulprit(t, report, "checksum::adler32")
+	wantRunner(t, w.spawns(), "remote", report.Runs)
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/sz/internal/cli"
+	"example.com/sz/internal/pexetest"
 )
 
 const hybrid = "//ledger:hybrid_test"
@@ -25,7 +26,7 @@ func TestRules(t *testing.T) {
 		test func(*testing.T, *workspace)
 	}{
 		{"Example", testExample}, {"OutputGroups", testOutputGroups}, {"Bisect", testBisect}, {"Reruns", testReruns},
-		{"Awkward", testAwkward}, {"Docs", testDocs}, {"Mistakes", testMistakes}, {"Strategies", testStrategies},
+		{"Awkward", testAwkward}, {"Pexe", testPexe}, {"Docs", testDocs}, {"Mistakes", testMistakes}, {"Strategies", testStrategies},
 	} {
 		t.Run(part.name, func(t *testing.T) { part.test(t, w) })
 	}
@@ -152,12 +153,26 @@ func testAwkward(t *testing.T, w *workspace) {
 	wantCulprit(t, report, "main")
 	wantText(t, report.Culprits[0].Reproduce, "--@sz//:split=inlined")
 
+	// The good build needs the one variable, and the test's own wins over the other.
+	given := []string{"--test_env=GIVEN=a b", "--test_env=OWN=lost"}
+	w.call(t, slices.Concat([]string{"test", "//given:given_test", "--@sz//:exclude=main"}, given)...)
+	report, _ = w.search(t, slices.Concat([]string{w.bazel, "run", "//given:bisect"}, given, []string{"--"}))
+	wantCulprit(t, report, "main")
+
 	w.call(t, "build", "//compilers:registers", "--output_groups=functions")
 	list := w.run(t, 0, tool("szbuild"), "-cache=off", "-list", "-good=gcc -O0", "-bad=gcc -O2", "-target=x8632", "compilers/registers.c")
 	if got := w.read("bazel-bin/compilers/registers.functions"); got != list || strings.Contains(got, "less") {
 		t.Errorf("the rule lists\n%sand the command\n%s", got, list)
 	}
 	w.call(t, "test", "//cross:cross_test", "--run_under=qemu-aarch64")
+}
+
+func testPexe(t *testing.T, w *workspace) {
+	w.addArchive("testdata/pexe.txtar")
+	w.add("pexe/prog.pexe", string(pexetest.Assemble(w.read("pexe/prog.pasm"))))
+	w.call(t, "test", "//pexe:pexe_test")
+	report, _ := w.search(t, []string{w.bazel, "run", "//pexe:bisect", "--"})
+	wantCulprit(t, report, "adler32")
 }
 
 func testMistakes(t *testing.T, w *workspace) {

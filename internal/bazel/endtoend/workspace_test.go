@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -24,7 +25,10 @@ import (
 	"example.com/sz/internal/trial"
 )
 
-var root = must(filepath.Abs("../../.."))
+var (
+	root = must(filepath.Abs("../../.."))
+	long = flag.Bool("long", false, "add what takes minutes")
+)
 
 func must[T any](value T, err error) T {
 	check(err)
@@ -114,12 +118,14 @@ type spawn struct {
 	Mnemonic, TargetLabel, Runner string
 	CacheHit                      bool
 	ListedOutputs                 []string
-	Inputs                        []struct {
-		Path   string
-		Digest struct {
-			Hash      string
-			SizeBytes json.Number
-		}
+	Inputs                        []input
+}
+
+type input struct {
+	Path   string
+	Digest struct {
+		Hash      string
+		SizeBytes json.Number
 	}
 }
 

@@ -1,0 +1,68 @@
+//go:build bazel
+
+package endtoend
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.com/sz/internal/cli"
+)
+
+// These search the targets of testdata/options.txtar, with Bazel's flags for a remote worker.
+
+// order matches the input that only a probe has.
+var order = regexp.MustCompile(`szbisect_probes/probe_\d+\.json$`)
+
+func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
+	// Its seventh call ends as if Bazel had been interrupted.
+	bazel := filepath.Join(t.TempDir(), "bazel")
+	script := fmt.Sprintf("#!/bin/sh\necho >>\"$0.calls\"\n[ $(wc -l <\"$0.calls\") != 7 ] || exit 8\nexec %s \"$@\"\n", cli.Join(w.bazel))
+	check(os.WriteFile(bazel, []byte(script), 0o777))
+	command := w.szbisect("//options:two_test", "-bazel-command", cli.Join(bazel), "-all", "-j", "4", "-out", "resumed")
+	wantText(t, w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...), "the same command carries on")
+
+	report, _ := w.search(t, command, bazelFlags...)
+	var names []string
+	for _, c := range report.Culprits {
+		for _, f := range c.Functions {
+			names = append(names, fmt.Sprint(c.Kind, " ", f.Name, " ", c.Confirmed))
+		}
+	}
+	if got := strings.Join(names, ", "); got != "function first true, function third true" || !report.Rest.Pass {
+		t.Errorf("the culprits are %s, and the rest %+v", got, report.Rest)
+	}
+	probes := slices.DeleteFunc(w.spawns(), func(s spawn) bool {
+		return !slices.ContainsFunc(s.Inputs, func(i input) bool { return order.MatchString(i.Path) })
+	})
+	if report.Resumed < 5 || len(probes) != report.Runs-report.Resumed {
+		t.Errorf("of %d runs, %d were resumed and %d were probes", report.Runs, report.Resumed, len(probes))
+	}
+}
+
+func testExplain(t *testing.T, w *workspace, bazelFlags []string) {
+	report, _ := w.search(t, w.szbisect("//options:overflow_test", "-explain", "-j", "2"), bazelFlags...)
+	wantCulprit(t, report, "grows")
+	e := report.Culprits[0].Explanation
+	if e.Stage != "optimiser" || e.Pass == "" {
+		t.Errorf("no pass is named in %+v", e)
+	}
+	// The sanitizer's log has come back from the executor.
+	wantText(t, strings.Join(e.Warnings, "\n"), "signed integer overflow")
+	wantText(t, w.read("szbisect-out/report.html"), e.Pass)
+	if files, err := os.ReadDir(filepath.Join(w.dir, "szbisect-out/reproducer")); len(files) == 0 {
+		t.Errorf("the reproducer is empty: %v", err)
+	}
+}
+
+func testFlaky(t *testing.T, w *workspace, bazelFlags []string) {
+	report, _ := w.search(t, w.szbisect("//options:flaky_test", "-flaky", "-j", "4"), bazelFlags...)
+	if wantCulprit(t, report, "second"); report.Culprits[0].Confidence < 0.9 {
+		t.Errorf("the confidence is %v", report.Culprits[0].Confidence)
+	}
+}
