@@ -82,8 +82,8 @@ func TestASelectionIsSmall(t *testing.T) {
 
 func TestReproductionHoldsNoKey(t *testing.T) {
 	flags := strings.Fields("--remote_header=key=1 -c opt --bes_header key=2 --@sz//:exclude=f --@sz//:bad=llc")
-	target := &Target{Manifest: &Manifest{Label: "//a:b"}, client: &client{flags: flags}, args: []string{"x y"}}
-	const want = "bazel test //a:b -c opt --@sz//:bad=llc --@sz//:include_data=g '--test_arg=x y'"
+	target := &Target{Manifest: &Manifest{Label: "//a:b"}, client: &client{flags: flags}, args: []string{"x y"}, runner: "qemu-i386"}
+	const want = "bazel test //a:b -c opt --@sz//:bad=llc --@sz//:include_data=g '--test_arg=x y' --run_under=qemu-i386"
 	if got := target.Reproduction([]string{"-include-data", "g"}); got != want {
 		t.Errorf("got %s", got)
 	}

@@ -111,6 +111,9 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	for _, arg := range t.args {
 		words = append(words, "--test_arg="+arg)
 	}
+	if t.runner != "" {
+		words = append(words, "--run_under="+t.runner)
+	}
 	return cli.Join(words...)
 }
 
