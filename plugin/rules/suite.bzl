@@ -83,7 +83,7 @@ def sz_suite(name, programs, manifest = None, srcs = [], copts = [], linkopts = 
       runner: the command that runs that machine's executables.
       size: of each test.
       tags: of every target.
-      visibility: of every target.
+      visibility: of the executables and tests.
       szspec: that command.
       **kwargs: the other attributes of each sz_binary, such as good, bad and include.
     """
@@ -91,8 +91,8 @@ def sz_suite(name, programs, manifest = None, srcs = [], copts = [], linkopts = 
     for program in programs:
         binary = "%s_%s" % (name, program)
         module, ldflags = ["%s.module/%s.%s" % (binary, program, extension) for extension in ["bc", "ldflags"]]
-        described = dict(common, program = program, manifest = manifest, srcs = srcs, szspec = szspec)
-        _module(name = binary + "_module", module = module, ldflags = ldflags, copts = copts, target = target, **described)
+        described = dict(tags = tags, program = program, manifest = manifest, srcs = srcs, szspec = szspec)
+        _module(name = binary + "_module", module = module, ldflags = ldflags, copts = copts, target = target, visibility = ["//visibility:private"], **described)
         sz_binary(
             name = binary,
             srcs = [module],
@@ -101,5 +101,5 @@ def sz_suite(name, programs, manifest = None, srcs = [], copts = [], linkopts = 
             target = target,
             **dict(common, **kwargs)
         )
-        _check_test(name = binary + "_test", binary = binary, runner = runner, size = size, **described)
+        _check_test(name = binary + "_test", binary = binary, runner = runner, size = size, visibility = visibility, **described)
     native.test_suite(name = name, tests = ["%s_%s_test" % (name, program) for program in programs], **common)
