@@ -19,11 +19,15 @@ import (
 // order matches the input that only a probe has.
 var order = regexp.MustCompile(`szbisect_probes/probe_\d+\.json$`)
 
+// wrapBazel returns a script that adds its arguments as a line to the file $0.calls, and runs a command before Bazel.
+func (w *workspace) wrapBazel(t *testing.T, command string) string {
+	path := filepath.Join(t.TempDir(), "bazel")
+	check(os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n%s\nexec %s \"$@\"\n", command, cli.Join(w.bazel)), 0o777))
+	return path
+}
+
 func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
-	// Its seventh call ends as if Bazel had been interrupted.
-	bazel := filepath.Join(t.TempDir(), "bazel")
-	script := fmt.Sprintf("#!/bin/sh\necho >>\"$0.calls\"\n[ $(wc -l <\"$0.calls\") != 7 ] || exit 8\nexec %s \"$@\"\n", cli.Join(w.bazel))
-	check(os.WriteFile(bazel, []byte(script), 0o777))
+	bazel := w.wrapBazel(t, `[ $(wc -l <"$0.calls") != 7 ] || exit 8`) // as if it had been interrupted
 	command := w.szbisect("//options:two_test", "-bazel-command", cli.Join(bazel), "-all", "-j", "4", "-out", "resumed")
 	wantText(t, w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...), "the same command carries on")
 
@@ -57,6 +61,27 @@ func testExplain(t *testing.T, w *workspace, bazelFlags []string) {
 	wantText(t, w.read("szbisect-out/report.html"), e.Pass)
 	if files, err := os.ReadDir(filepath.Join(w.dir, "szbisect-out/reproducer")); len(files) == 0 {
 		t.Errorf("the reproducer is empty: %v", err)
+	}
+}
+
+// testWide has two rounds of 63 probes narrow 64 × 64 functions to one.
+func testWide(t *testing.T, w *workspace, bazelFlags []string) {
+	var source strings.Builder
+	for n := range 64*64 - 2 {
+		fmt.Fprintf(&source, "int %c%d(int n) { return n %% %d; }\n", 'a'+n%2, n, n+3)
+	}
+	w.add("options/wide.c", source.String())
+	bazel := w.wrapBazel(t, "")
+	report, _ := w.search(t, w.szbisect("//options:wide_test", "-bazel-command", cli.Join(bazel), "-j", "63"), bazelFlags...)
+	wantCulprit(t, report, "adler32")
+	var rounds []int
+	for call := range strings.Lines(string(must(os.ReadFile(bazel + ".calls")))) {
+		if probes := strings.Count(call, "//szbisect_probes:"); probes > 2 {
+			rounds = append(rounds, probes)
+		}
+	}
+	if !slices.Equal(rounds, []int{63, 63}) {
+		t.Errorf("beside the controls, the rounds have %v probes", rounds)
 	}
 }
 

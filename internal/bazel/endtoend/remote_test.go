@@ -153,6 +153,7 @@ func TestRemote(t *testing.T) {
 	if *long {
 		t.Run("Explain", func(t *testing.T) { testExplain(t, w, r.flags("--")) })
 		t.Run("Flaky", func(t *testing.T) { testFlaky(t, w, r.flags("--")) })
+		t.Run("Wide", func(t *testing.T) { testWide(t, w, r.flags("--")) })
 		t.Run("Suite", func(t *testing.T) {
 			w.pasteDocs(t)
 			wantRunner(t, w.call(t, r.flags("test", "//bench:mine")...), "remote", 5)
@@ -200,14 +201,19 @@ func TestRemote(t *testing.T) {
 
 // testDefaultToolchain has the worker build the commands too.
 func testDefaultToolchain(t *testing.T, r *remote) {
-	w := newWorkspace(t, "default")
-	rc := strings.Replace(w.read("user.bazelrc"), "common --config=installed\n", "", 1)
-	check(os.WriteFile(filepath.Join(w.dir, "user.bazelrc"), []byte(rc), 0o666))
+	checkout := func(name string) *workspace {
+		w := newWorkspace(t, name)
+		rc := strings.Replace(w.read("user.bazelrc"), "common --config=installed\n", "", 1)
+		check(os.WriteFile(filepath.Join(w.dir, "user.bazelrc"), []byte(rc), 0o666))
+		return w
+	}
+	w := checkout("default")
 	built := w.call(t, r.flags("test", "//...")...)
 	wantRunner(t, built, "remote", 40)
 	if !slices.ContainsFunc(built, func(s spawn) bool { return s.Mnemonic == "GoLink" }) {
 		t.Error("rules_go linked no command")
 	}
+	wantRunner(t, checkout("again").call(t, r.flags("test", "//...")...), "remote cache hit", len(built))
 	report, _ := w.search(t, w.szbisect("//ledger:faulty_test", "-j", "3"), r.flags("--")...)
 	wantCulprit(t, report, "checksum::adler32")
 	wantRunner(t, w.spawns(), "remote", report.Runs)
