@@ -62,6 +62,39 @@ done:
   ret void }`,
 			`imul. \$77.*: .*movb \$5`, `imul. \$77[^:]*movb \$5`,
 		},
+		"one instruction gives both words of a product, and two add to it": {
+			`define i64 @f(i32 %a, i32 %b, i64 %c, ptr %p) { %x = sext i32 %a to i64
+  %y = sext i32 %b to i64
+  %product = mul i64 %x, %y
+  %r = add i64 %product, %c
+  ret i64 %r }`,
+			`imul`, `mul.*mul|set|cmp`,
+		},
+		"overflow is read from the flags": {
+			`define i32 @f(i32 %a, i32 %b) { %pair = call {i32, i1} @llvm.smul.with.overflow.i32(i32 %a, i32 %b)
+  %o = extractvalue {i32, i1} %pair, 1
+  %r = select i1 %o, i32 %a, i32 %b
+  ret i32 %r }`,
+			`cmovo`, `set|sar`,
+		},
+		"a negated product is subtracted": {
+			`define void @f(ptr %p, double %a, double %b) { %n = fneg double %a
+  %r = call double @llvm.fmuladd.f64(double %n, double %b, double %a)
+  store double %r, ptr %p
+  ret void }`,
+			`subsd`, `xorp`,
+		},
+		"bytes are multiplied and limited in narrow lanes": {
+			`define void @f(ptr %p) { %a = load <4 x i8>, ptr %p
+  %x = zext <4 x i8> %a to <4 x i32>
+  %m = mul <4 x i32> %x, splat (i32 -77)
+  %low = call <4 x i32> @llvm.smax.v4i32(<4 x i32> %m, <4 x i32> zeroinitializer)
+  %high = call <4 x i32> @llvm.umin.v4i32(<4 x i32> %low, <4 x i32> splat (i32 255))
+  %r = trunc <4 x i32> %high to <4 x i8>
+  store <4 x i8> %r, ptr %p
+  ret void }`,
+			`movss.*pmaddwd.*packssdw.*packuswb.*movss`, `pcmp|pmuludq|pm(in|ax)|mov[dq] %xmm`,
+		},
 		"the first path is cold":  {expecting(1, 2000), `\$222.* ret.*\$111`, `\$111.*\$222`},
 		"the second path is cold": {expecting(2000, 1), `\$111.* ret.*\$222`, `\$222.*\$111`},
 	} {

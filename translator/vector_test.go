@@ -1,7 +1,6 @@
 package translator
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -76,27 +75,11 @@ func vectorDivisions() (cases []vectorCase) {
 }
 
 func TestVectorOperations(t *testing.T) {
-	cases := append(shuffles(rand.New(rand.NewPCG(1, 2))), vectorDivisions()...)
-	var text strings.Builder
-	text.WriteString(`@input = global [32 x i8] c"`)
-	for _, b := range vectorInput {
-		fmt.Fprintf(&text, `\%02x`, b)
-	}
-	fmt.Fprintf(&text, "\"\n@output = global [%d x i8] zeroinitializer\ndeclare i32 @write(i32, ptr, ptr)\n", 16*len(cases))
-	var main strings.Builder
-	for i, c := range cases {
-		fmt.Fprintf(&text, "define void @f%d(ptr %%to) {\n%%a = load %s, ptr @input, align 1\n%%b = load %[2]s, ptr getelementptr (i8, ptr @input, i32 16), align 1\n"+
+	var functions []storingFunction
+	for i, c := range append(shuffles(rand.New(rand.NewPCG(1, 2))), vectorDivisions()...) {
+		text := fmt.Sprintf("define void @f%d(ptr %%to) {\n%%a = load %s, ptr @input, align 1\n%%b = load %[2]s, ptr getelementptr (i8, ptr @input, i32 16), align 1\n"+
 			"%s\nstore %[2]s %%r, ptr %%to, align 1\nret void\n}\n", i, c.typ, c.code)
-		fmt.Fprintf(&main, "call void @f%d(ptr getelementptr (i8, ptr @output, i32 %d))\n", i, 16*i)
+		functions = append(functions, storingFunction{text, c.want})
 	}
-	fmt.Fprintf(&text, "define i32 @main() {\n%scall i32 @write(i32 1, ptr @output, ptr inttoptr (i32 %d to ptr))\nret i32 0\n}\n", &main, 16*len(cases))
-	module := assemble(t, 19, text.String())
-	for _, options := range levelsAndTargets {
-		output := linkAndRun(t, options.Target, translate(t, module, options))
-		for i, c := range cases {
-			if got := output[16*i:][:16]; !bytes.Equal(got, c.want) {
-				t.Errorf("%s: got %x, want %x from\n%s", nameOf(options), got, c.want, c.code)
-			}
-		}
-	}
+	checkStores(t, vectorInput[:], functions)
 }

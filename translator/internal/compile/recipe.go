@@ -54,7 +54,7 @@ var o2 = []pass{
 	{"read branch weights", (*worker).readWeights, sourceIR},
 	expandConstants,
 	legalizeOperations,
-	{"simplify", func(w *worker) { w.simplifier.Run(&w.ir) }, legalIR},
+	{"simplify", func(w *worker) { w.simplifier.Run(&w.ir, w.target.Legal) }, legalIR},
 	selectInstructions,
 	{"prune", func(w *worker) { w.uses = w.target.Machine.Prune(&w.mir, w.uses) }, machineCode},
 	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},

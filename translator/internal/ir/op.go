@@ -43,6 +43,8 @@ const (
 	SMulHigh
 	RotateLeft
 	RotateRight
+	MulLowHalves // the low halves of each pair of lanes, as unsigned numbers
+	MulAddHalves // the low halves' product plus the high halves', as signed numbers
 	FAdd
 	FSub
 	FMul
@@ -72,6 +74,15 @@ const (
 	FPExt
 	Bitcast
 	SignBits // the top bit of each lane, gathered in an i32
+
+	// Whether the operation on A and B, as signed numbers, overflows.
+	AddOverflows
+	SubOverflows
+	MulOverflows
+
+	// The signed lanes of A and then B, each limited to the range of a lane half as wide.
+	NarrowToSigned
+	NarrowToUnsigned
 
 	ICmp    // Aux: Pred. Once legal, a vector's result has lanes as wide as A's, all ones or zero
 	FCmp    // likewise
@@ -162,6 +173,7 @@ var ops = [NumOps]struct {
 	USubSat: {"usub.sat", hasAB}, SSubSat: {"ssub.sat", hasAB},
 	UMulHigh: {"umulhigh", hasAB}, SMulHigh: {"smulhigh", hasAB},
 	RotateLeft: {"rotl", hasAB}, RotateRight: {"rotr", hasAB},
+	MulLowHalves: {"mul.lowhalves", hasAB}, MulAddHalves: {"muladd.halves", hasAB},
 	FAdd: {"fadd", hasAB}, FSub: {"fsub", hasAB}, FMul: {"fmul", hasAB}, FDiv: {"fdiv", hasAB}, FRem: {"frem", hasAB},
 
 	Abs: {"abs", hasA}, PopCount: {"ctpop", hasA}, LeadingZeros: {"ctlz", hasA}, TrailingZeros: {"cttz", hasA},
@@ -172,6 +184,8 @@ var ops = [NumOps]struct {
 	FPToUI: {"fptoui", hasA}, FPToSI: {"fptosi", hasA}, UIToFP: {"uitofp", hasA}, SIToFP: {"sitofp", hasA},
 	FPTrunc: {"fptrunc", hasA}, FPExt: {"fpext", hasA}, Bitcast: {"bitcast", hasA}, SignBits: {"signbits", hasA},
 
+	AddOverflows: {"add.overflows", hasAB}, SubOverflows: {"sub.overflows", hasAB}, MulOverflows: {"mul.overflows", hasAB},
+	NarrowToSigned: {"narrow.signed", hasAB}, NarrowToUnsigned: {"narrow.unsigned", hasAB},
 	ICmp: {"icmp", hasAB}, FCmp: {"fcmp", hasAB}, Select: {"select", hasABC}, Offset: {"offset", hasAB},
 	ShlAll: {"shl.all", hasAB}, LShrAll: {"lshr.all", hasAB}, AShrAll: {"ashr.all", hasAB},
 	ExtractMember: {"extractvalue", hasA}, InsertMember: {"insertvalue", hasAB},

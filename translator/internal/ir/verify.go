@@ -163,7 +163,9 @@ func (f *Func) typesAgree(in *Inst) bool {
 		return IsValidConversion(op, from, t) || inVectorRegisters
 	}
 	switch in.Op {
-	case ICmp, FCmp:
+	case NarrowToSigned, NarrowToUnsigned:
+		return is(in.B, f.TypeOf(in.A)) && f.TypeOf(in.A).Bits() == 2*t.Bits()
+	case ICmp, FCmp, AddOverflows, SubOverflows, MulOverflows:
 		return is(in.B, f.TypeOf(in.A)) && t.IsInt() && t.SameShape(f.TypeOf(in.A))
 	case Select:
 		return is(in.B, t) && is(in.C, t) && f.TypeOf(in.A).Element() == I1

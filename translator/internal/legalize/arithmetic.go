@@ -6,7 +6,7 @@ import "example.com/sz/translator/internal/ir"
 func (l *Legalizer) binary(op ir.Op, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	switch {
-	case l.target.allows(op, t, t):
+	case l.target.Allows(op, t, t):
 		return l.emitBinary(op, t, a, b)
 	case t.IsVector():
 		return l.vectorBinary(op, a, b)
@@ -24,6 +24,11 @@ func (l *Legalizer) binary(op ir.Op, a, b ir.Value) ir.Value {
 // emitBinary leaves out the operations with constants that splitting wide values is full of.
 func (l *Legalizer) emitBinary(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
 	x, y := &l.f.Insts[a], &l.f.Insts[b]
+	if op == ir.Xor && x.Op == ir.Zero {
+		return b
+	} else if op == ir.Xor && y.Op == ir.Zero {
+		return a
+	}
 	if x.Op == ir.Const && y.Op != ir.Const && (op == ir.Add || op == ir.Mul || op >= ir.And && op <= ir.Xor) {
 		a, b, x, y = b, a, y, x
 	}
@@ -91,7 +96,7 @@ func (l *Legalizer) negateWhere(a, sign ir.Value) ir.Value {
 func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 	t := l.typeOf(a)
 	switch {
-	case l.target.allows(op, t, t):
+	case l.target.Allows(op, t, t):
 		return l.emit(ir.Inst{Op: op, Type: t, A: a})
 	case op == ir.FNeg:
 		return l.bitcast(l.binary(ir.Xor, l.bitsOf(a), l.signBit(t.AsInt())), t)
@@ -99,7 +104,7 @@ func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 		return l.bitcast(l.binary(ir.And, l.bitsOf(a), l.signedMax(t.AsInt())), t)
 	case op == ir.Abs:
 		return l.negateWhere(a, l.resize(l.isNegative(a), t, true))
-	case l.isChunked(t) && l.target.allows(op, chunkType(t), chunkType(t)):
+	case l.isChunked(t) && l.target.Allows(op, chunkType(t), chunkType(t)):
 		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.unary(op, a) })
 	case t.IsVector():
 		return l.lanewise(t, func(i int) ir.Value { return l.unary(op, l.lane(a, i)) })
@@ -115,7 +120,7 @@ func (l *Legalizer) compare(p ir.Pred, a, b ir.Value) ir.Value {
 	switch op := compareOp(p); {
 	case t.IsVector():
 		return l.vectorCompare(p, a, b)
-	case l.target.allows(op, ir.I1, t):
+	case l.target.Allows(op, ir.I1, t):
 		return l.emit(ir.Inst{Op: op, Aux: uint8(p), Type: ir.I1, A: a, B: b})
 	case t.IsFloat():
 		return l.floatCompare(p, a, b)
@@ -137,6 +142,12 @@ func (l *Legalizer) expandBinary(op ir.Op, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	switch op {
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
+		if op >= ir.UMin && l.isChunked(t) && l.target.Allows(ir.USubSat, chunkType(t), chunkType(t)) {
+			if op == ir.UMin {
+				return l.binary(ir.Sub, a, l.binary(ir.USubSat, a, b))
+			}
+			return l.binary(ir.Add, b, l.binary(ir.USubSat, a, b))
+		}
 		picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[op-ir.SMin]
 		return l.choose(l.compare(picksFirst, a, b), a, b)
 	case ir.UAddSat:
@@ -183,6 +194,9 @@ func (l *Legalizer) highHalf(a ir.Value) ir.Value {
 // checked is an operation's wrapped result, and whether it overflowed.
 func (l *Legalizer) checked(id ir.IntrinsicID, a, b ir.Value) (result, overflow ir.Value) {
 	t := l.typeOf(a)
+	if op, test := signedCheck(id); l.target.Allows(test, ir.I1, t) {
+		return l.binary(op, a, b), l.emit(ir.Inst{Op: test, Type: ir.I1, A: a, B: b})
+	}
 	switch id {
 	case ir.UAddOverflow:
 		result = l.binary(ir.Add, a, b)
@@ -210,6 +224,19 @@ func (l *Legalizer) checked(id ir.IntrinsicID, a, b ir.Value) (result, overflow 
 	return result, l.compare(ir.NE, product, l.resize(result, l.typeOf(product), signed))
 }
 
+// signedCheck gives the two halves of a check for signed overflow, and Nop for any other.
+func signedCheck(id ir.IntrinsicID) (op, test ir.Op) {
+	switch id {
+	case ir.SAddOverflow:
+		return ir.Add, ir.AddOverflows
+	case ir.SSubOverflow:
+		return ir.Sub, ir.SubOverflows
+	case ir.SMulOverflow:
+		return ir.Mul, ir.MulOverflows
+	}
+	return ir.Nop, ir.Nop
+}
+
 // funnel shifts the concatenation of high and low, and keeps the half that it moves towards.
 func (l *Legalizer) funnel(left bool, high, low, amount ir.Value) ir.Value {
 	t := l.typeOf(high)
@@ -221,7 +248,7 @@ func (l *Legalizer) funnel(left bool, high, low, amount ir.Value) ir.Value {
 	if width == 1 {
 		return l.choose(l.truth(left), high, low)
 	}
-	if high == low && l.target.allows(rotate, t, t) {
+	if high == low && l.target.Allows(rotate, t, t) {
 		return l.binary(rotate, high, amount)
 	}
 	if n, ok := l.known(amount); ok {

@@ -49,7 +49,7 @@ func (l *Legalizer) compareSwap(address, expected, replacement ir.Value, flags i
 func (l *Legalizer) atomicRMW(op ir.RMW, address, operand ir.Value, flags ir.Flags) ir.Value {
 	t := l.typeOf(operand)
 	bits := ir.Int(t.TotalBits())
-	if op == ir.RMWExchange && l.target.allows(ir.AtomicRMW, bits, l.word) {
+	if op == ir.RMWExchange && l.target.Allows(ir.AtomicRMW, bits, l.word) {
 		return l.bitcast(l.emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Type: bits, A: address, B: l.flatten(operand)}), t)
 	}
 	state := l.list(l.load(bits, address, 0, ir.Volatile))

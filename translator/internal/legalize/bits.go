@@ -41,10 +41,10 @@ var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f
 // popCount adds up ever wider fields, and then all the bytes with one multiplication.
 func (l *Legalizer) popCount(x ir.Value) ir.Value {
 	t := l.typeOf(x)
-	for i, mask := range alternating {
-		low := l.integer(t, mask)
-		x = l.binary(ir.Add, l.binary(ir.And, x, low), l.binary(ir.And, l.with(ir.LShr, x, 1<<i), low))
-	}
+	low := func(x ir.Value, step int) ir.Value { return l.binary(ir.And, x, l.integer(t, alternating[step])) }
+	x = l.binary(ir.Sub, x, low(l.with(ir.LShr, x, 1), 0))
+	x = l.binary(ir.Add, low(x, 1), low(l.with(ir.LShr, x, 2), 1))
+	x = low(l.binary(ir.Add, x, l.with(ir.LShr, x, 4)), 2)
 	return l.with(ir.LShr, l.binary(ir.Mul, x, l.integer(t, 0x0101010101010101)), t.Bits()-8)
 }
 

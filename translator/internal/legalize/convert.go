@@ -11,7 +11,7 @@ func (l *Legalizer) convert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 		return l.resize(a, to, op == ir.SExt)
 	case from.IsVector():
 		return l.vectorConvert(op, a, to)
-	case l.target.allows(op, to, from):
+	case l.target.Allows(op, to, from):
 		return l.emit(ir.Inst{Op: op, Type: to, A: a})
 	case op == ir.FPToUI || op == ir.FPToSI:
 		return l.floatToInt(a, to, op == ir.FPToSI)
@@ -95,7 +95,7 @@ func (l *Legalizer) bitcast(a ir.Value, to ir.Type) ir.Value {
 		return a
 	case in.Op == ir.Const && !to.IsVector():
 		return l.integer(to, in.Bits())
-	case l.target.allows(ir.Bitcast, to, from):
+	case l.target.Allows(ir.Bitcast, to, from):
 		if in.Op == ir.Zero || in.Op == ir.Data && from.Bytes() == to.Bytes() {
 			in.Type = to
 			return l.f.New(in)
@@ -121,7 +121,7 @@ func (l *Legalizer) flatten(a ir.Value) ir.Value {
 	}
 	to := ir.Int(from.TotalBits())
 	switch form := l.formOf(from); {
-	case from == to || l.target.allows(ir.Bitcast, to, from):
+	case from == to || l.target.Allows(ir.Bitcast, to, from):
 		return l.bitcast(a, to)
 	case form == asMask:
 		return l.maskBits(a)
@@ -148,7 +148,7 @@ func (l *Legalizer) lowBits(registers []ir.Value, to ir.Type) ir.Value {
 func (l *Legalizer) unflatten(a ir.Value, to ir.Type) ir.Value {
 	from := l.typeOf(a)
 	switch form := l.formOf(to); {
-	case from == to || l.target.allows(ir.Bitcast, to, from):
+	case from == to || l.target.Allows(ir.Bitcast, to, from):
 		return l.bitcast(a, to)
 	case form == asMask || form == asLanes:
 		return l.lanewise(to, func(i int) ir.Value {

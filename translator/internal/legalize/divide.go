@@ -15,7 +15,7 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 	t := l.typeOf(divisor)
 	width := t.Bits()
 	if !l.Optimizes || width < 8 || width > 64 || !ir.IsPow2(width) ||
-		t.IsVector() && (!l.isChunked(t) || !l.target.allows(ir.UMulHigh, chunkType(t), chunkType(t))) {
+		t.IsVector() && (!l.isChunked(t) || !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t))) {
 		return 0, false
 	}
 	magnitude, known := l.known(divisor)
@@ -107,7 +107,7 @@ func (l *Legalizer) highProduct(a ir.Value, m uint64, shift int, signed bool) ir
 	switch {
 	case !signed:
 		product = l.binary(ir.UMulHigh, a, factor)
-	case l.partCount(t) > 1 && !t.IsVector() || !l.target.allows(ir.SMulHigh, register, register):
+	case l.partCount(t) > 1 && !t.IsVector() || !l.target.Allows(ir.SMulHigh, register, register):
 		// Taken as unsigned, a negative a is too large by just what adds m to the upper half.
 		product = l.binary(ir.Sub, l.binary(ir.UMulHigh, a, factor), l.binary(ir.And, l.signOf(a), factor))
 	case m>>(t.Bits()-1) != 0:

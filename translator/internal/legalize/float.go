@@ -200,3 +200,25 @@ func (l *Legalizer) powerOfTwo(t ir.Type, exponent ir.Value) ir.Value {
 func (l *Legalizer) twoToThe(t ir.Type, exponent int) ir.Value {
 	return l.powerOfTwo(t, l.integer(ir.I32, uint64(exponent)))
 }
+
+// multiplyAdd subtracts where clang has negated an operand, as it does for c - a*b and a*b - c.
+func (l *Legalizer) multiplyAdd(a, b, c ir.Value) ir.Value {
+	if positive := l.withoutNegation(a); positive != 0 {
+		return l.binary(ir.FSub, c, l.binary(ir.FMul, positive, b))
+	}
+	if positive := l.withoutNegation(c); positive != 0 {
+		return l.binary(ir.FSub, l.binary(ir.FMul, a, b), positive)
+	}
+	return l.binary(ir.FAdd, l.binary(ir.FMul, a, b), c)
+}
+
+// withoutNegation is the value that v negates, or zero.
+func (l *Legalizer) withoutNegation(v ir.Value) ir.Value {
+	parts := l.parts(v)
+	for _, part := range parts {
+		if l.f.Insts[part].Op != ir.FNeg {
+			return 0
+		}
+	}
+	return l.build(l.typeOf(v), func(i int, _ ir.Type) ir.Value { return l.f.Resolve(l.f.Insts[parts[i]].A) })
+}

@@ -9,7 +9,7 @@ import "example.com/sz/translator/internal/ir"
 func (l *Legalizer) signedCarrier(t, integer ir.Type, signed bool) ir.Type {
 	for _, carrier := range [...]ir.Type{ir.I32, ir.I64} {
 		holds := integer.Bits() < carrier.Bits() || signed && integer == carrier
-		if holds && l.target.allows(ir.SIToFP, t, carrier) {
+		if holds && l.target.Allows(ir.SIToFP, t, carrier) {
 			return carrier
 		}
 	}
@@ -31,7 +31,7 @@ func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 	case from == ir.I64 && to == ir.F80:
 		wrapped := l.convert(ir.SIToFP, a, to)
 		return l.choose(l.isNegative(a), l.binary(ir.FAdd, wrapped, l.twoToThe(to, 64)), wrapped)
-	case from == ir.I64 && l.target.allows(ir.SIToFP, to, from):
+	case from == ir.I64 && l.target.Allows(ir.SIToFP, to, from):
 		// Halve a large number, keeping its last bit for the rounding, and double the result.
 		large := l.isNegative(a)
 		halved := l.binary(ir.Or, l.with(ir.LShr, a, 1), l.with(ir.And, a, 1))
@@ -92,7 +92,7 @@ func (l *Legalizer) floatToInt(a ir.Value, to ir.Type, signed bool) ir.Value {
 	switch carrier := l.signedCarrier(from, to, signed); {
 	case carrier != ir.Void:
 		return l.resize(l.convert(ir.FPToSI, a, carrier), to, false)
-	case to == l.word && l.target.allows(ir.FPToSI, to, from):
+	case to == l.word && l.target.Allows(ir.FPToSI, to, from):
 		half := l.twoToThe(from, l.wordBits-1)
 		large := l.compare(ir.FOGE, a, half)
 		low := l.convert(ir.FPToSI, l.binary(ir.FSub, a, l.choose(large, half, l.zero(from))), to)

@@ -70,7 +70,7 @@ func (l *Legalizer) elementwise(id ir.IntrinsicID, name string, t ir.Type, args 
 	case ir.PointerMask:
 		return l.binary(ir.And, args[0], args[1])
 	case ir.MulAdd:
-		return l.binary(ir.FAdd, l.binary(ir.FMul, args[0], args[1]), args[2])
+		return l.multiplyAdd(args[0], args[1], args[2])
 	case ir.CopySign:
 		return l.copySign(args[0], args[1])
 	case ir.MinNum, ir.MaxNum, ir.Minimum, ir.Maximum, ir.MinimumNum, ir.MaximumNum:

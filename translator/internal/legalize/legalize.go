@@ -127,7 +127,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 				return false
 			}
 		}
-		return l.target.allows(in.Op, in.Type, f.Insts[in.A].Type)
+		return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
 	}
 	switch in.Op {
 	case ir.Jump, ir.Branch, ir.IndirectJump, ir.Invoked, ir.AsmJump, ir.Unreachable, ir.Fence, ir.Alloca, ir.Result:
@@ -163,7 +163,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 			return false
 		}
 	}
-	return l.target.allows(in.Op, in.Type, f.Insts[in.A].Type)
+	return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
 }
 
 func (l *Legalizer) isLaneIndex(index ir.Value, vector ir.Type) bool {

@@ -49,7 +49,7 @@ func maskLogic(op ir.Op) ir.Op {
 // maskBits is a mask as an integer with a bit for each lane.
 func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
 	lanes := l.nativeMask(mask)
-	if !l.target.allows(ir.SignBits, ir.I32, chunkType(l.typeOf(lanes))) {
+	if !l.target.Allows(ir.SignBits, ir.I32, chunkType(l.typeOf(lanes))) {
 		lanes = l.halveLanes(lanes)
 	}
 	t := ir.Int(l.typeOf(mask).Lanes())

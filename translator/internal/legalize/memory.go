@@ -59,7 +59,7 @@ func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags)
 	switch {
 	case flags&ir.Atomic != 0:
 		return l.atomicLoad(t, address, flags)
-	case l.target.allows(ir.Load, t, l.word):
+	case l.target.Allows(ir.Load, t, l.word):
 		return l.emit(ir.Inst{Op: ir.Load, Flags: flags, Type: t, A: l.offset(address, at)})
 	case t.IsInt() && !t.IsVector() && t.Bits()%8 != 0:
 		return l.resize(l.load(ir.Int(8*t.Bytes()), address, at, flags), t, false)
@@ -72,7 +72,9 @@ func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags)
 			return l.load(part, address, at, flags)
 		}
 		size := l.bytesLeft(t, i)
-		if part.IsVector() {
+		if float := floatOfSize(size); part.IsVector() && float != ir.Void {
+			return l.bitcast(l.withLane(l.zero(chunkType(float)), 0, l.load(float, address, at, flags)), part)
+		} else if part.IsVector() {
 			return l.bitcast(l.resize(l.load(ir.Int(8*size), address, at, flags), ir.Int(vectorBits), false), part)
 		}
 		word := l.zero(part)
@@ -84,6 +86,17 @@ func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags)
 	})
 }
 
+// floatOfSize is the type that moves so many bytes straight to or from a vector register, or Void.
+func floatOfSize(bytes int) ir.Type {
+	switch bytes {
+	case 4:
+		return ir.F32
+	case 8:
+		return ir.F64
+	}
+	return ir.Void
+}
+
 func floorPow2(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 
 // store writes any type, and no byte beyond it.
@@ -93,7 +106,7 @@ func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 	case flags&ir.Atomic != 0:
 		l.atomicStore(v, address, flags)
 		return
-	case l.target.allows(ir.Store, ir.Void, t):
+	case l.target.Allows(ir.Store, ir.Void, t):
 		l.emit(ir.Inst{Op: ir.Store, Flags: flags, A: v, B: l.offset(address, at)})
 		return
 	case t == ir.I1:
@@ -110,7 +123,10 @@ func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 			continue
 		}
 		size := l.bytesLeft(t, i)
-		if t.IsVector() {
+		if float := floatOfSize(size); t.IsVector() && float != ir.Void {
+			l.store(l.lane(l.bitcast(part, chunkType(float)), 0), address, at, flags)
+			continue
+		} else if t.IsVector() {
 			l.store(l.lowBits(l.list(part), ir.Int(8*size)), address, at, flags)
 			continue
 		}

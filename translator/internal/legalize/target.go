@@ -87,6 +87,7 @@ func (t *Target) AllowEach(types TypeSet, ops ...ir.Op) {
 	}
 }
 
-func (t *Target) allows(op ir.Op, result, operand ir.Type) bool {
+// Allows reports whether an operation is legal for a result and a first operand.
+func (t *Target) Allows(op ir.Op, result, operand ir.Type) bool {
 	return t.legal[op][bitOf(result)].Has(operand)
 }

@@ -139,13 +139,13 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 		}
 	} else if l.isChunked(t) {
 		switch register := chunkType(t); {
-		case l.target.allows(op, register, register):
+		case l.target.Allows(op, register, register):
 			return l.pairwise(a, b, func(a, b ir.Value) ir.Value { return l.binary(op, a, b) })
 		case op >= ir.Shl && op <= ir.AShr:
 			if shifted := l.shiftAll(ir.ShlAll+op-ir.Shl, a, b); shifted != 0 {
 				return shifted
 			}
-		case op >= ir.SMin && op <= ir.SSubSat && l.target.allows(ir.ICmp, register, register):
+		case op >= ir.SMin && op <= ir.SSubSat && l.target.Allows(ir.ICmp, register, register):
 			return l.expandBinary(op, a, b)
 		}
 	}
@@ -155,7 +155,7 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 // shiftAll shifts whole registers if all lanes move alike, and otherwise gives zero.
 func (l *Legalizer) shiftAll(op ir.Op, a, amounts ir.Value) ir.Value {
 	register := chunkType(l.typeOf(a))
-	if !l.target.allows(op, register, register) {
+	if !l.target.Allows(op, register, register) {
 		return 0
 	}
 	var count ir.Value
@@ -189,7 +189,7 @@ func (l *Legalizer) isSplat(vector ir.Value) bool {
 
 func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
 	t, op := l.typeOf(a), compareOp(p)
-	if !l.isChunked(t) || !l.target.allows(op, chunkType(t).AsInt(), chunkType(t)) {
+	if !l.isChunked(t) || !l.target.Allows(op, chunkType(t).AsInt(), chunkType(t)) {
 		return l.lanewise(t.With(ir.I1), func(i int) ir.Value { return l.compare(p, l.lane(a, i), l.lane(b, i)) })
 	}
 	as, bs := l.parts(a), l.parts(b)
@@ -226,7 +226,7 @@ func (l *Legalizer) vectorConvert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 		return l.convert(ir.SIToFP, l.resize(a, from.With(ir.I32), op == ir.SIToFP), to)
 	case to.IsInt() && to.Bits() < 32:
 		return l.resize(l.convert(ir.FPToSI, a, to.With(ir.I32)), to, false)
-	case l.target.allows(op, chunkType(to), chunkType(from)):
+	case l.target.Allows(op, chunkType(to), chunkType(from)):
 		return l.convertChunks(op, a, to)
 	}
 	return l.lanewise(to, func(i int) ir.Value { return l.convert(op, l.lane(a, i), to.Element()) })

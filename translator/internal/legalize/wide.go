@@ -65,6 +65,9 @@ func (l *Legalizer) timesWord(a []ir.Value, word ir.Value) []ir.Value {
 func (l *Legalizer) wideProduct(a, b ir.Value) ir.Value {
 	t, as, bs := l.typeOf(a), l.parts(a), l.parts(b)
 	n := len(as)
+	if n == 2 && l.isSignOf(as[1], as[0]) && l.isSignOf(bs[1], bs[0]) && l.target.Allows(ir.SMulHigh, l.word, l.word) {
+		return l.join(t, l.binary(ir.Mul, as[0], bs[0]), l.binary(ir.SMulHigh, as[0], bs[0]))
+	}
 	if n <= maxUnrolledWords {
 		sum := l.timesWord(as, bs[0])
 		for i := 1; i < n; i++ {
@@ -80,6 +83,19 @@ func (l *Legalizer) wideProduct(a, b ir.Value) ir.Value {
 		s[1] = l.with(ir.Shl, s[1], l.wordBits)
 	})
 	return state[0]
+}
+
+// isSignOf reports whether a word only extends the sign of another.
+func (l *Legalizer) isSignOf(high, low ir.Value) bool {
+	insts := l.f.Insts
+	sign, word := &insts[high], &insts[low]
+	if sign.Op == ir.Const {
+		return word.Op == ir.Const && sign.Signed() == word.Signed()>>63
+	}
+	if sign.Op != ir.AShr || insts[sign.B].Op != ir.Const || insts[sign.B].Bits() != uint64(l.wordBits-1) {
+		return false
+	}
+	return sign.A == low || word.Op == ir.SExt && insts[sign.A] == *word
 }
 
 // longDivision gives the quotient and the remainder, a bit at a time. The dividend's bits leave

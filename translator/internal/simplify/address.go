@@ -35,6 +35,10 @@ func (s *Simplifier) inferAddress(v ir.Value) {
 	}
 	for range 2 {
 		index := &f.Insts[in.B]
+		if index.Op == ir.Sub && f.Insts[index.A].Op == ir.Const && f.Insts[index.A].Bits() != 0 && s.isLocal(in.B) && displace(f.Insts[index.A].Signed(), in.Aux) {
+			in.B = s.negate(index.B)
+			break
+		}
 		if !index.Op.IsBinary() || f.Insts[index.B].Op != ir.Const || index.Flags&ir.FeedsPhi != 0 {
 			break
 		}
@@ -52,6 +56,13 @@ func (s *Simplifier) inferAddress(v ir.Value) {
 	}
 	in.C = ir.Value(displacement)
 	f.Insts[v] = in
+}
+
+func (s *Simplifier) negate(v ir.Value) ir.Value {
+	if s.zero == 0 {
+		s.zero = s.f.NewConst(s.word, 0)
+	}
+	return s.emit(ir.Sub, s.word, s.zero, v)
 }
 
 func (s *Simplifier) isLocal(v ir.Value) bool {

@@ -1,14 +1,21 @@
 // Package simplify rewrites legal IR into cheaper legal IR, in one walk. It expects input that an
 // optimiser has been over, and deals with what reading and legalizing leave: repeated address
-// arithmetic, addresses in pieces, and short comparisons of memory.
+// arithmetic, addresses in pieces, short comparisons of memory, and vectors with wider lanes than their values need.
 package simplify
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/legalize"
+)
 
 // A Simplifier keeps its buffers between functions.
 type Simplifier struct {
-	f    *ir.Func
-	word ir.Type
+	f      *ir.Func
+	target *legalize.Target
+	word   ir.Type
+
+	// zero is one constant for all negations, so that they can be shared.
+	zero ir.Value
 
 	oldCode []ir.Value
 	// stamp tells the block at hand from all earlier ones, and definedIn gives a value's.
@@ -26,8 +33,8 @@ type Simplifier struct {
 const knownBits, maxSteps = 8, 8
 
 // Run simplifies f.
-func (s *Simplifier) Run(f *ir.Func) {
-	s.f, s.word = f, f.Module.Layout.Word
+func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
+	s.f, s.target, s.word, s.zero = f, target, f.Module.Layout.Word, 0
 	s.definedIn = ir.Zeroed(s.definedIn, len(f.Insts))
 	s.markPhiInputs()
 	s.oldCode, f.Code = f.Code, s.oldCode[:0]
@@ -78,6 +85,12 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 		if result := s.compareMemory(*in); result != 0 {
 			return result
 		}
+	}
+	if in.Type.IsVector() {
+		if result := s.vectorOperation(*in); result != 0 {
+			return result
+		}
+		in = &f.Insts[v]
 	}
 	if !isComputation(in.Op) {
 		f.Code = append(f.Code, v)

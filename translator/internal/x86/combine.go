@@ -79,6 +79,7 @@ func (c *combiner) only(r mir.Reg, uses, after uint32) *mir.Inst {
 func (c *combiner) combine(in *mir.Inst) {
 	if in.Op == opStore {
 		c.updateInPlace(in)
+		c.storeFromSSE(in)
 	}
 	if in.Mode != mir.NoMemory && in.Op != opLea {
 		return
@@ -87,6 +88,16 @@ func (c *combiner) combine(in *mir.Inst) {
 	case opLoad, opMovzx8, opMovzx16, opMovsx8, opMovsx16, opMovsx32:
 		if c.dropExtension(in) {
 			return
+		}
+	case opMovqIn:
+		if load := c.foldable(in.Use[1], 8); load != nil {
+			in.Op = opLoadsd
+			takeAddress(in, load)
+		}
+	case opXorImm:
+		// The count of leading zeros ends in one, and the position of the top bit is another.
+		if def := c.only(in.Use[0], 1, c.blockStart); def != nil && def.Op == opXorImm && def.Size == in.Size {
+			in.Use[0], in.Imm, *def = def.Use[0], in.Imm^def.Imm, mir.Inst{}
 		}
 	case opTest:
 		c.test(in)
@@ -252,6 +263,16 @@ func (c *combiner) readMemory(in *mir.Inst) {
 			in.Op = opCmpTo
 		}
 		takeAddress(in, load)
+	}
+}
+
+// storeFromSSE spares the way through a general register.
+func (c *combiner) storeFromSSE(store *mir.Inst) {
+	if def := c.only(store.Use[0], 1, c.blockStart); def != nil && store.Op == opStore && store.Size >= 4 && (def.Op == opMovqOut || def.Op == opMovdOut && store.Size == 4) {
+		if store.Op = opStoress; store.Size == 8 {
+			store.Op = opStoresd
+		}
+		store.Size, store.Use[0], *def = 0, def.Use[0], mir.Inst{}
 	}
 }
 

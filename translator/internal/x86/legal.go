@@ -37,6 +37,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.AllowEach(floats|floatVectors|set(ir.F128), ir.FNeg, ir.FAbs)
 	t.Allow(boolean, ints|boolean, ir.ICmp)
 	t.Allow(boolean, floats, ir.FCmp)
+	t.Allow(boolean, wide|set(ir.I16), ir.AddOverflows, ir.SubOverflows, ir.MulOverflows)
 	t.Allow(all, boolean, ir.Select)
 	t.Allow(word, word, ir.Offset)
 
@@ -65,6 +66,10 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.AllowEach(set(ir.V16I8, ir.V8I16), ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat)
 	t.AllowEach(set(ir.V16I8), ir.UMin, ir.UMax)
 	t.AllowEach(set(ir.V8I16), ir.SMin, ir.SMax, ir.SMulHigh)
+	t.AllowEach(set(ir.V4I32), ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.MulAddHalves)
+	t.AllowEach(set(ir.V2I64), ir.MulLowHalves)
+	t.Allow(set(ir.V8I16), set(ir.V4I32), ir.NarrowToSigned)
+	t.Allow(set(ir.V16I8), set(ir.V8I16), ir.NarrowToSigned, ir.NarrowToUnsigned)
 	t.AllowEach(set(ir.V16I8, ir.V8I16, ir.V4I32), ir.ICmp)
 	t.Allow(set(ir.V4I32), set(ir.V4F32), ir.FCmp)
 	t.Allow(set(ir.V2I64), set(ir.V2F64), ir.FCmp)

@@ -32,7 +32,12 @@ const (
 	opTestImm
 	opBt
 	opAdc
+	opAdcImm
 	opSbb
+	opSbbImm
+	opAddFlags // like those without Flags, for a later instruction to read the flags
+	opSubFlags
+	opImulFlags
 	opImul
 	opImulImm
 	opNeg

@@ -114,6 +114,9 @@ func (s *selector) test(v ir.Value) condition {
 	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.canRepeat(v) {
 		return s.compare(in)
 	}
+	if in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.isRecent(v) {
+		return s.checkOverflow(in)
+	}
 	if s.optimizes && s.isRecent(v) && s.isPairComparison(in) {
 		return s.comparePairs(&s.f.Insts[in.B], &s.f.Insts[in.C])
 	}
@@ -147,6 +150,9 @@ func (s *selector) choose(in *ir.Inst) mir.Reg {
 	kind := kindOf(in.Type)
 	if s.optimizes && kind != mir.Integer {
 		return s.chooseFloat(in)
+	}
+	if in.Type == ir.I1 && s.isConstant(in.C, 0) {
+		return s.apply(opAnd, 4, s.reg(in.A), s.reg(in.B))
 	}
 	then, otherwise := s.reg(in.B), s.reg(in.C)
 	if kind == mir.Integer {

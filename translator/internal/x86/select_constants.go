@@ -99,7 +99,9 @@ func (s *selector) constant(image []byte) address {
 
 func (s *selector) vectorConstant(image []byte) mir.Reg {
 	var padded [16]byte
-	copy(padded[:], image)
+	if copy(padded[:], image); padded == [16]byte{} {
+		return s.zero(mir.Vector)
+	}
 	return s.markConstant(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))
 }
 

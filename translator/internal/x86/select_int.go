@@ -30,11 +30,6 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 		negated := s.apply(opNeg, size, a, 0)
 		s.compareImmediate(size, a, 0)
 		return s.moveIf(ifSign, in.Type, negated, a)
-	case ir.UMulHigh, ir.SMulHigh:
-		a, b := s.reg(in.B), s.reg(in.A)
-		s.copyTo(rax, a)
-		s.constrained(mir.Inst{Op: opMul + mir.Op(in.Op-ir.UMulHigh), Size: sizeOf(in.Type), Use: [3]mir.Reg{1: b}}, rax.Bit(), rdx.Bit(), rax.Bit())
-		return s.copyFrom(rdx, mir.Integer)
 	case ir.LeadingZeros, ir.TrailingZeros:
 		return s.countZeros(in)
 	case ir.ByteSwap:
@@ -51,9 +46,7 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	}
 	switch imm, ok := s.immediate(b); {
 	case s.optimizes && (in.Op == ir.Add || in.Op == ir.Sub) && s.isCarry(b):
-		x, zero := s.reg(a), s.integer(0)
-		s.compare(&s.f.Insts[s.f.Insts[b].A])
-		return s.define(mir.Integer, mir.Inst{Op: opAdc + mir.Op(in.Op-ir.Add), Size: size, Cond: ifBelow, Use: [3]mir.Reg{x, zero}})
+		return s.withCarry(in, a, b)
 	case in.Op == ir.Sub && s.isConstant(a, 0):
 		return s.apply(opNeg, size, s.reg(b), 0)
 	case !ok && in.Op == ir.And && s.f.Insts[b].Op == ir.Const && s.f.Insts[b].Bits()>>32 == 0:
@@ -78,16 +71,6 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	default:
 		return s.applyImm(op+1, size, s.reg(a), imm)
 	}
-}
-
-// isCarry reports whether v is 1 exactly if a comparison sets the carry flag, as between the words of a wide sum.
-func (s *selector) isCarry(v ir.Value) bool {
-	in := &s.f.Insts[v]
-	if in.Op != ir.ZExt || !s.isRecent(v) {
-		return false
-	}
-	test := &s.f.Insts[in.A]
-	return test.Op == ir.ICmp && ir.Pred(test.Aux) == ir.ULT && s.f.Insts[test.A].Op != ir.Const
 }
 
 func (s *selector) isConstant(v ir.Value, bits uint64) bool {

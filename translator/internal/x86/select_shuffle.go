@@ -62,6 +62,9 @@ func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 			}
 		}
 		r := s.reg(a)
+		if scalar, _ := s.insertedAt(a, 0); scalar != 0 && in.Type.IsFloat() && m.picks[1] == 0 && m.matches(false, func(int) int { return 0 }) {
+			r = s.reg(scalar) // a splat has no use for the other lanes
+		}
 		return s.shuffleLanes(r, r, m)
 	}
 	return s.shuffleLanes(s.reg(a), s.reg(b), m)
@@ -207,7 +210,12 @@ func (s *selector) shuffleHalves(a mir.Reg, m laneMask) mir.Reg {
 	if low, high := int32(from[0]/2), int32(from[1]/2); from != [2]int{0, 4} {
 		a = s.sseImm(opPshufd, 0, a, picks(low, low+1, high, high+1))
 	}
-	return s.sseImm(opPshufhw, 0, s.sseImm(opPshuflw, 0, a, m.four(0)), m.four(4))
+	for half, op := range [...]mir.Op{opPshuflw, opPshufhw} {
+		if order := m.four(4 * half); order != picks(0, 1, 2, 3) {
+			a = s.sseImm(op, 0, a, order)
+		}
+	}
+	return a
 }
 
 // shuffleThroughMemory stores both registers, and gathers the result a word at a time.

@@ -30,9 +30,20 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 		return s.shiftLanes(3*mir.Op(in.Op-ir.ShlAll)+variant-1, in.A, in.B)
 	case ir.Add, ir.Sub:
 		op = [...]mir.Op{opPaddb, opPsubb}[in.Op-ir.Add] + variant
+	case ir.MulLowHalves:
+		op = opPmuludq
+	case ir.MulAddHalves:
+		op = opPmaddwd
+	case ir.NarrowToSigned:
+		op = opPacksswb + variant
+	case ir.NarrowToUnsigned:
+		op = opPackuswb
 	case ir.And, ir.Or, ir.Xor:
 		op = [...]mir.Op{opAndps, opOrps, opXorps}[in.Op-ir.And]
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
+		if in.Type == ir.V4I32 {
+			return s.extremeLongs(in)
+		}
 		op = [...]mir.Op{opPminsw, opPmaxsw, opPminub, opPmaxub}[in.Op-ir.SMin]
 	case ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat:
 		op = opPaddusb + 2*mir.Op(in.Op-ir.UAddSat) + variant
@@ -40,6 +51,17 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 		ir.Broken("no instruction for %v of %v", in.Op, in.Type)
 	}
 	return s.sse(op, s.reg(in.A), s.reg(in.B))
+}
+
+// extremeLongs is a minimum or a maximum of four lanes, for which SSE2 has no instruction.
+func (s *selector) extremeLongs(in *ir.Inst) mir.Reg {
+	picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[in.Op-ir.SMin]
+	mask := s.vectorComparison(&ir.Inst{Op: ir.ICmp, Aux: uint8(picksFirst), A: in.A, B: in.B})
+	first := s.sse(opAndps, s.reg(in.A), mask)
+	if s.f.Insts[in.B].Op == ir.Zero {
+		return first
+	}
+	return s.sse(opOrps, s.sse(opAndnps, mask, s.reg(in.B)), first)
 }
 
 // shiftLanes applies the shift at a distance from psllw. Counts past the width shift all out.
@@ -139,61 +161,4 @@ func (s *selector) compareFloatLanes(op mir.Op, p ir.Pred, a, b mir.Reg) mir.Reg
 func (s *selector) signBits(vector ir.Value) mir.Reg {
 	op := [...]mir.Op{0: opPmovmskb, 2: opMovmskps, 3: opMovmskpd}[laneVariant(s.f.TypeOf(vector))]
 	return s.apply(op, 0, 0, s.reg(vector))
-}
-
-func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: opPextrw, Use: [3]mir.Reg{1: vector}, Imm: lane})
-}
-
-func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
-	word := s.extractWord(vector, lane/2)
-	if lane%2 == 0 {
-		return word
-	}
-	return s.applyImm(opShrImm, 4, word, 8)
-}
-
-func (s *selector) extractLane(in *ir.Inst) mir.Reg {
-	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].A)
-	switch in.Type {
-	case ir.I8:
-		return s.extractByte(vector, lane)
-	case ir.I16:
-		return s.extractWord(vector, lane)
-	}
-	if first := lane * int32(in.Type.Bytes()/4); first != 0 {
-		vector = s.sseImm(opPshufd, 0, vector, picks(first, first|1, 0, 0))
-	}
-	if in.Type.IsInt() {
-		return s.fromSSE(vector, in.Type)
-	}
-	return vector
-}
-
-func (s *selector) insertLane(in *ir.Inst) mir.Reg {
-	t, lane, value := in.Type.Element(), int32(s.f.Insts[in.C].A), s.reg(in.B)
-	if t == ir.I32 || t == ir.I64 {
-		if value = s.toSSE(value, t, mir.Vector); lane == 0 && s.f.Insts[in.A].Op == ir.Zero {
-			return value
-		}
-	}
-	vector := s.reg(in.A)
-	switch {
-	case t == ir.I8:
-		shift := 8 * (lane % 2)
-		other := s.applyImm(opAndImm, 4, s.extractWord(vector, lane/2), 0xff00>>shift)
-		if value = s.apply(opMovzx8, 4, 0, value); shift != 0 {
-			value = s.applyImm(opShlImm, 4, value, shift)
-		}
-		return s.sseImm(opPinsrw, vector, s.apply(opOr, 4, other, value), lane/2)
-	case t == ir.I16:
-		return s.sseImm(opPinsrw, vector, value, lane)
-	case lane == 0:
-		return s.sse(opMergess+mir.Op(t.Bytes()/8), vector, value)
-	case t.Bytes() == 8:
-		return s.sse(opPunpcklqdq, vector, value)
-	}
-	m := laneMask{n: 4, picks: [16]int8{0, 1, 2, 3}}
-	m.picks[lane] = 4
-	return s.shuffleLongs(vector, value, m)
 }

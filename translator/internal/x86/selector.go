@@ -34,6 +34,8 @@ type selector struct {
 	// traceStart is the first register made since the last label. Folding an older value in would
 	// keep its operands alive across traces.
 	traceStart mir.Reg
+	// blockStart is the first register made for the block at hand.
+	blockStart mir.Reg
 	// anchor and table are what x86-32 addresses labels and globals from.
 	anchor, table mir.Reg
 	// slotBase is the machine slot of the IR's first.
@@ -72,6 +74,7 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 			s.edges.next = f.Order[i+1]
 		}
 		s.beginBlock(b)
+		s.blockStart = mir.Reg(len(out.Kinds))
 		for s.rest = f.BlockCode(b); len(s.rest) > 0; {
 			v := s.rest[0]
 			s.rest = s.rest[1:]
@@ -101,6 +104,13 @@ func (s *selector) instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		}
 	case ir.ICmp, ir.FCmp:
 		return s.comparison(in)
+	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
+		return s.setIf(s.checkOverflow(in))
+	case ir.UMulHigh, ir.SMulHigh:
+		if !in.Type.IsVector() {
+			return s.multiplyHigh(v, in)
+		}
+		return s.vectorOperation(in)
 	case ir.Select:
 		return s.choose(in)
 	case ir.Call:

@@ -1,0 +1,213 @@
+package translator
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var expressionSeeds = flag.Int("expression-seeds", 1, "the number of modules of random expressions")
+
+// An expression is a value of a generated function, with what each of its lanes must be.
+type expression struct {
+	name  string
+	width int
+	lanes []*big.Int
+}
+
+// An expressionWriter makes the arithmetic that C does on narrow values: extend, compute, limit and
+// truncate. The code for that depends on several instructions at once, which the cross tests never show.
+type expressionWriter struct {
+	strings.Builder
+	random *rand.Rand
+	input  []byte
+	lanes  int
+	values int
+}
+
+func signedValue(n *big.Int, width int) *big.Int {
+	half := new(big.Int).Lsh(big.NewInt(1), uint(width-1))
+	return new(big.Int).Sub(unsignedValue(new(big.Int).Add(n, half), width), half)
+}
+
+func unsignedValue(n *big.Int, width int) *big.Int {
+	return new(big.Int).Mod(n, new(big.Int).Lsh(big.NewInt(1), uint(width)))
+}
+
+func (w *expressionWriter) typeOf(width int) string {
+	if w.lanes == 1 {
+		return fmt.Sprint("i", width)
+	}
+	return fmt.Sprintf("<%d x i%d>", w.lanes, width)
+}
+
+func (w *expressionWriter) operand(e expression) string { return w.typeOf(e.width) + " " + e.name }
+
+func (w *expressionWriter) define(width int, code string, lane func(i int) *big.Int) expression {
+	w.values++
+	e := expression{name: fmt.Sprintf("%%v%d", w.values), width: width}
+	for i := range w.lanes {
+		e.lanes = append(e.lanes, signedValue(lane(i), width))
+	}
+	fmt.Fprintf(w, "%s = %s\n", e.name, code)
+	return e
+}
+
+func (w *expressionWriter) constant(width int, n int64) expression {
+	value := signedValue(big.NewInt(n), width)
+	e := expression{value.String(), width, slices.Repeat([]*big.Int{value}, w.lanes)}
+	if w.lanes > 1 {
+		e.name = fmt.Sprintf("splat (i%d %s)", width, e.name)
+	}
+	return e
+}
+
+// boundary is at or beside a limit of some narrow type.
+func (w *expressionWriter) boundary(width int) expression {
+	n := [...]int64{0, 0, 127, -128, 255, 255, 32767, -32768, 65535, 1<<32 - 1, 100}[w.random.IntN(11)]
+	return w.constant(width, n+[...]int64{0, 0, 0, 1, -1}[w.random.IntN(5)])
+}
+
+func (w *expressionWriter) load(width int) expression {
+	size := width / 8
+	at := w.random.IntN(len(w.input) - size*w.lanes)
+	return w.define(width, fmt.Sprintf("load %s, ptr getelementptr (i8, ptr @input, i32 %d), align 1", w.typeOf(width), at), func(i int) *big.Int {
+		lane := slices.Clone(w.input[at+i*size:][:size])
+		slices.Reverse(lane)
+		return new(big.Int).SetBytes(lane)
+	})
+}
+
+func (w *expressionWriter) resize(e expression, width int) expression {
+	op := [...]string{"zext", "sext"}[w.random.IntN(2)]
+	if width == e.width {
+		return e
+	} else if width < e.width {
+		op = "trunc"
+	}
+	return w.define(width, fmt.Sprintf("%s %s to %s", op, w.operand(e), w.typeOf(width)), func(i int) *big.Int {
+		if op == "zext" {
+			return unsignedValue(e.lanes[i], e.width)
+		}
+		return e.lanes[i]
+	})
+}
+
+func (w *expressionWriter) binary(op string, a, b expression) expression {
+	code := fmt.Sprintf("%s %s, %s", op, w.operand(a), b.name)
+	if strings.Contains("smin smax umin umax", op) {
+		suffix := strings.NewReplacer("<", "v", " x ", "", ">", "").Replace(w.typeOf(a.width))
+		code = fmt.Sprintf("call %s @llvm.%s.%s(%s, %s)", w.typeOf(a.width), op, suffix, w.operand(a), w.operand(b))
+	}
+	return w.define(a.width, code, func(i int) *big.Int {
+		x, y, z := a.lanes[i], b.lanes[i], new(big.Int)
+		if op == "lshr" || op[0] == 'u' {
+			x, y = unsignedValue(x, a.width), unsignedValue(y, a.width)
+		}
+		switch op {
+		case "lshr", "ashr":
+			return z.Rsh(x, uint(y.Uint64()))
+		case "smin", "umin":
+			return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+		case "smax", "umax":
+			return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+		}
+		return map[string]func(x, y *big.Int) *big.Int{"add": z.Add, "sub": z.Sub, "mul": z.Mul, "and": z.And, "xor": z.Xor}[op](x, y)
+	})
+}
+
+func (w *expressionWriter) oneOf(words string) string {
+	all := strings.Fields(words)
+	return all[w.random.IntN(len(all))]
+}
+
+func (w *expressionWriter) narrower(width int) int { return max(8, width>>w.random.IntN(3)) }
+
+func (w *expressionWriter) tree(width, depth int) expression {
+	if depth == 0 {
+		return w.resize(w.load(w.narrower(width)), width)
+	}
+	a := w.tree(width, depth-1)
+	switch w.random.IntN(7) {
+	case 0:
+		return w.binary(w.oneOf("lshr ashr"), a, w.constant(width, int64(width/2+w.random.IntN(3)-1)))
+	case 1:
+		return w.binary(w.oneOf("add sub mul mul and and xor"), a, w.boundary(width))
+	case 2:
+		return w.binary(w.oneOf("smin umin"), w.binary("smax", a, w.boundary(width)), w.boundary(width))
+	case 3:
+		return w.binary(w.oneOf("smin smax umin umax"), a, w.boundary(width))
+	}
+	return w.binary(w.oneOf("add sub mul mul mul smin umax"), a, w.tree(width, w.random.IntN(depth)))
+}
+
+// function writes one that stores a random expression, and gives the bytes that it must store.
+func (w *expressionWriter) function(index int) (want []byte) {
+	width := 16 << w.random.IntN(3)
+	if w.lanes = 1 << w.random.IntN(4); w.lanes == 1 {
+		width = 64 << w.random.IntN(2)
+	}
+	fmt.Fprintf(w, "define void @f%d(ptr %%to) {\n", index)
+	result := w.resize(w.tree(width, 1+w.random.IntN(3)), w.narrower(width))
+	fmt.Fprintf(w, "store %s, ptr %%to, align 1\nret void\n}\n", w.operand(result))
+	for _, lane := range result.lanes {
+		image := unsignedValue(lane, result.width).FillBytes(make([]byte, result.width/8))
+		slices.Reverse(image)
+		want = append(want, image...)
+	}
+	return want
+}
+
+func TestRandomExpressions(t *testing.T) {
+	for seed := range uint64(*expressionSeeds) {
+		w := &expressionWriter{random: rand.New(rand.NewPCG(seed, 1)), input: make([]byte, 512)}
+		for i := range w.input {
+			w.input[i] = [...]byte{0, 0, 0x7f, 0x80, 0xff, 0xff, byte(w.random.Uint32()), byte(w.random.Uint32())}[w.random.IntN(8)]
+		}
+		var cases []storingFunction
+		for i := range 2000 {
+			w.Reset()
+			want := w.function(i)
+			cases = append(cases, storingFunction{w.String(), want})
+		}
+		checkStores(t, w.input, cases)
+	}
+}
+
+// A storingFunction is the text of @fN, which reads @input and must store some bytes at its argument.
+type storingFunction struct {
+	text string
+	want []byte
+}
+
+func checkStores(t *testing.T, input []byte, functions []storingFunction) {
+	t.Helper()
+	var text, main strings.Builder
+	fmt.Fprintf(&text, `@input = global [%d x i8] c"`, len(input))
+	for _, b := range input {
+		fmt.Fprintf(&text, `\%02x`, b)
+	}
+	text.WriteString("\"\ndeclare i32 @write(i32, ptr, ptr)\n")
+	size := 0
+	for i, f := range functions {
+		text.WriteString(f.text)
+		fmt.Fprintf(&main, "call void @f%d(ptr getelementptr (i8, ptr @output, i32 %d))\n", i, size)
+		size += len(f.want)
+	}
+	fmt.Fprintf(&text, "@output = global [%d x i8] zeroinitializer\ndefine i32 @main() {\n%s"+
+		"call i32 @write(i32 1, ptr @output, ptr inttoptr (i32 %[1]d to ptr))\nret i32 0\n}\n", size, &main)
+	module := assemble(t, 19, text.String())
+	for _, options := range levelsAndTargets {
+		output := bytes.NewBuffer(linkAndRun(t, options.Target, translate(t, module, options)))
+		for _, f := range functions {
+			if got := output.Next(len(f.want)); !bytes.Equal(got, f.want) {
+				t.Errorf("%s: got %x, want %x from\n%s", nameOf(options), got, f.want, f.text)
+			}
+		}
+	}
+}
