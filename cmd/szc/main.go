@@ -22,7 +22,7 @@ Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x8
 
 `
 
-const smallModule = 2 << 20
+const smallModule = 4 << 20
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {

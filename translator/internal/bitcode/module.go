@@ -48,6 +48,10 @@ type moduleReader struct {
 
 func (m *moduleReader) read(body bitstream.Cursor) {
 	var types, groups, lists, constants, bodies []bitstream.Cursor
+	// Growing these would touch several times their size, and room that stays unused costs nothing.
+	const shortName = 8
+	room := min(len(m.names)/shortName, 1<<13)
+	m.Module.Globals, m.globals = make([]ir.Global, 0, room), make([]globalEntry, 0, room)
 	// Records of globals need the types, whose layout needs the triple, which comes after them.
 	r := m.reader(body, blockModule)
 	hasTypes := false

@@ -21,12 +21,16 @@ func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
 	}
 	for ; f.Insts[code[0]].Op == ir.Param; code = code[1:] {
 		in := f.Insts[code[0]]
+		if l.direct.Has(in.Type) && in.A == position {
+			f.Code, position = append(f.Code, code[0]), position+1
+			continue
+		}
 		l.pass(l.zero(in.Type), in.B)
 		registers := l.each(len(l.passed.values), func(i int) ir.Value {
 			return param(l.typeOf(l.passed.values[i]), l.passed.attrs[i])
 		})
 		l.passed.truncate(0)
-		f.Replace(code[0], l.receive(in.Type, &registers))
+		l.replace(code[0], l.receive(in.Type, &registers))
 	}
 	return code
 }

@@ -32,8 +32,9 @@ type Legalizer struct {
 	word     ir.Type
 	wordBits int
 	// direct is the types that cross a call as they are.
-	direct TypeSet
-	limit  int
+	direct    TypeSet
+	limit     int
+	hasCopies bool
 
 	oldCode  []ir.Value
 	oldOrder []ir.Block
@@ -76,8 +77,9 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 		l.endBlock()
 		l.lastPiece[b] = l.block
 	}
-	l.finishPhis()
-	f.ResolveCopies()
+	if l.finishPhis(); l.hasCopies {
+		f.ResolveCopies()
+	}
 }
 
 func (l *Legalizer) start(f *ir.Func, target *Target) {
@@ -88,7 +90,7 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)
 	}
 	l.limit = GrowthAllowance + GrowthFactor*(len(f.Insts)+len(f.Pool))
-	l.oldPhis, l.scratch, l.resultAddress = l.oldPhis[:0], 0, 0
+	l.oldPhis, l.scratch, l.resultAddress, l.hasCopies = l.oldPhis[:0], 0, 0, false
 }
 
 func (l *Legalizer) returnsDirectly() bool {
@@ -197,8 +199,13 @@ func (l *Legalizer) instruction(v ir.Value) {
 		if f.TypeOf(result) != in.Type {
 			ir.Broken("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
 		}
-		f.Replace(v, result)
+		l.replace(v, result)
 	}
+}
+
+func (l *Legalizer) replace(old, v ir.Value) {
+	l.f.Replace(old, v)
+	l.hasCopies = true
 }
 
 // rebuild emits legal code for an instruction whose operands are in their legal form.

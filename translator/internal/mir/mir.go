@@ -41,6 +41,9 @@ func (s RegSet) Has(r Reg) bool { return s&r.Bit() != 0 }
 // First is the lowest register of a set that is not empty.
 func (s RegSet) First() Reg { return Reg(bits.TrailingZeros64(uint64(s))) }
 
+// Last is the highest register of a set that is not empty.
+func (s RegSet) Last() Reg { return Reg(bits.Len64(uint64(s)) - 1) }
+
 // Len is the number of registers in s.
 func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
 

@@ -137,7 +137,12 @@ func (w *elfWriter) addHeader(h elf.Section64) {
 // planHeaders fills in the section table, and gives the index of the symbol table.
 func (w *elfWriter) planHeaders() int {
 	relocType, relocPrefix, relocSize := w.Machine.relocTable()
-	w.size, w.names = w.Machine.headerSize(), []byte{0}
+	const otherNames = 64
+	room := otherNames
+	for i := range w.Sections {
+		room += len(relocPrefix) + len(w.Sections[i].Name) + 1
+	}
+	w.size, w.names = w.Machine.headerSize(), make([]byte, 1, room)
 	symbolTable := uint32(cap(w.headers) - 3)
 	groupName := w.addName("", ".group")
 	for i, g := range w.Groups {

@@ -9,9 +9,9 @@ import (
 type scanState struct {
 	// homes is by register: the one that it has for life, or isSplit.
 	homes []uint8
-	// labels is by block: where edges to it go.
-	labels   []uint32
-	position uint32
+	// labels is by block: where edges to it go. stubAt is where those from the Fork at hand do.
+	labels, stubAt []uint32
+	position       uint32
 
 	// held registers have a split bundle in them, and dirty ones its only copy. A planned one
 	// keeps it until a position; any other, until the register is needed.
@@ -43,7 +43,7 @@ func (a *Global) enterBlock(b uint32) {
 	}
 	a.nextExpiry = ^uint32(0)
 	for i := a.firstTail[b]; i != 0; i = a.plans[i].next {
-		a.bundles[a.plans[i].bundle].tail = i
+		a.bundles[a.plans[i].bundle].plan = i
 	}
 	for i := a.firstPlan[b]; i != 0; i = a.plans[i].next {
 		p := &a.plans[i]
@@ -82,7 +82,7 @@ func (a *Global) expirePlans() {
 
 // tailAt is the plan for the end of the block that a bundle has at a position, or nil.
 func (a *Global) tailAt(v mir.Reg, position uint32) *plan {
-	if p := &a.plans[a.bundles[v].tail]; p.from <= position && position < p.to {
+	if p := &a.plans[a.bundles[v].plan]; p.from <= position && position < p.to {
 		return p
 	}
 	return nil
@@ -137,11 +137,6 @@ func (a *Global) fetch(to, v mir.Reg) {
 	} else {
 		a.emitReload(to, a.slotOf(b), b.kind)
 	}
-}
-
-func (a *Global) remake(to mir.Reg, constant uint32) {
-	a.f.Insts = append(a.f.Insts, a.input[constant-1])
-	a.f.Insts[len(a.f.Insts)-1].Def = to
 }
 
 // load gives a register that holds v, and pins it.

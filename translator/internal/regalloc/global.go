@@ -54,8 +54,8 @@ type bundle struct {
 	weight float32
 	// constant is one more than the index of the instruction that can make it anywhere, or zero.
 	constant uint32
-	// color tells the stack slot of a split bundle, and tail its plan for the end of the block at hand.
-	color, tail uint32
+	// color tells the stack slot of a split bundle, and plan its plan at the boundary of blocks that the scan is nearing.
+	color, plan uint32
 	kind        mir.Kind
 	hint        uint8
 	// reg is its register for life. A split bundle has none, but may be at one for now.

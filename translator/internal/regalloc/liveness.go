@@ -18,8 +18,8 @@ type liveness struct {
 	pending         []uint32
 	// constants is those that are made within loops.
 	constants []mir.Reg
-	// hoisted is by loop header: the first of the loop's constants, which are chained by tail.
-	hoisted []mir.Reg
+	// hoisted is by loop header: one more than the index in constants of the loop's first. nextHoisted chains them.
+	hoisted, nextHoisted []uint32
 }
 
 type visit struct {
@@ -154,13 +154,13 @@ func (a *Global) hoistConstants() {
 	if len(a.constants) == 0 {
 		return
 	}
-	a.hoisted = ir.Zeroed(a.hoisted, len(a.graph.Blocks))
-	for _, v := range a.constants {
+	a.hoisted, a.nextHoisted = ir.Zeroed(a.hoisted, len(a.graph.Blocks)), ir.Zeroed(a.nextHoisted, len(a.constants))
+	for i, v := range a.constants {
 		b := &a.bundles[v]
 		loop := a.graph.Blocks[a.blockOf[b.constant-1]].Loop
 		same, count := a.hoisted[loop], 0
-		for ; same != 0 && constantOf(&a.input[a.bundles[same].constant-1]) != constantOf(&a.input[b.constant-1]); count++ {
-			same = mir.Reg(a.bundles[same].tail)
+		for ; same != 0 && constantOf(&a.input[a.bundles[a.constants[same-1]].constant-1]) != constantOf(&a.input[b.constant-1]); count++ {
+			same = a.nextHoisted[same-1]
 		}
 		if count >= maxHoisted || b.firstOccurrence == b.lastOccurrence {
 			continue
@@ -169,13 +169,10 @@ func (a *Global) hoistConstants() {
 		// Making a constant is cheaper than a reload.
 		b.firstOccurrence, b.weight = a.occurrences[b.firstOccurrence].next, b.weight/8
 		if same == 0 {
-			b.tail, a.hoisted[loop] = uint32(a.hoisted[loop]), v
+			a.nextHoisted[i], a.hoisted[loop] = a.hoisted[loop], uint32(i+1)
 		} else {
-			a.absorb(same, v)
+			a.absorb(a.constants[same-1], v)
 		}
-	}
-	for _, v := range a.constants {
-		a.bundles[v].tail = 0
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 // unit is the trace: the code from one label to the next, which control enters only at the top but
 // may leave anywhere. Within a trace, registers are a cache of values. A value that another trace
 // uses is global: it has a stack slot of its own, written where it is defined, so every trace
-// starts with empty registers and no edge needs repair. Any other value touches the stack only
-// if it is evicted.
+// starts with only its phis in registers, and no edge needs repair. Any other value touches the
+// stack only if it is evicted.
 type OnePass struct {
 	rewriter
 	values []value
@@ -23,10 +23,11 @@ type OnePass struct {
 	// into or out of a constrained instruction.
 	occupied, dirty, locked mir.RegSet
 
-	phis      []phiState
+	phiPlaces
+	sequencer
 	freeSlots [mir.NumKinds][]uint32
-	// parking is one more than the slot that breaks cycles among the moves of an edge.
-	parking uint32
+	// parking is the slot that breaks cycles among the moves of an edge, or zero.
+	parking location
 }
 
 // Reserve makes room for the code of so many values of the IR.
@@ -40,17 +41,14 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 		a.freeSlots[kind] = a.freeSlots[kind][:0]
 	}
 	a.scan()
-	a.phis = ir.Zeroed(a.phis, a.phiLimit())
 	a.input = f.Rewrite()
 	for i := range a.input {
 		a.position = uint32(i + 1)
 		switch in := &a.input[i]; in.Op {
 		case mir.Nop:
 		case mir.Label:
-			for r := range a.occupied.All {
-				a.release(r)
-			}
-			fallthrough
+			f.Insts = append(f.Insts, *in)
+			a.startTrace(in.Ref)
 		case mir.Rejoin:
 			f.Insts = append(f.Insts, *in)
 		case mir.Edge:

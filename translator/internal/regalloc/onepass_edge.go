@@ -1,83 +1,116 @@
 package regalloc
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+)
 
-// A phiState orders the moves of an edge, which must act as if all read before any writes.
-type phiState struct {
-	// readers counts the waiting moves that read the phi's slot, and writer is one more than the
-	// index of the waiting move that sets it.
-	readers, writer uint32
+// phiPlaces says where edges leave the values of phis. A block's first few arrive in registers, which keeps
+// the stack out of a loop's recurrences, and the rest in their slots.
+type phiPlaces struct {
+	// arrival is by phi: the register, inSlot, or zero before any edge has named it.
+	arrival []uint8
+	// traces is by label.
+	traces []trace
 }
 
-// phiLimit is above every register that a move sets. Selectors number those first, so it is small.
-func (a *OnePass) phiLimit() (limit int) {
-	for _, move := range a.f.Moves {
+type trace struct {
+	// firstPhi and phis give the moves of one of the edges into it.
+	firstPhi, phis int32
+	end, firstCall uint32
+}
+
+const inSlot = 0xff
+
+func (p *phiPlaces) reset(f *mir.Func) {
+	// Selectors number phis first, so this is small.
+	limit := 0
+	for _, move := range f.Moves {
 		limit = max(limit, int(move.To)+1)
 	}
-	return limit
+	p.arrival, p.traces = ir.Zeroed(p.arrival, limit), ir.Zeroed(p.traces, int(f.Labels))
 }
 
-// edge sets the slots of the target's phis and jumps. It changes no register but the scratch
-// ones, so the trace can go on after it.
+// scanEdge places the phis that an edge sets, and notes its uses.
+func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
+	a.traces[in.Ref].firstPhi, a.traces[in.Ref].phis = in.Disp, in.Imm
+	taken := a.machine.CalleeSaved
+	for _, move := range a.f.MovesOf(in) {
+		arrival, source := &a.arrival[move.To], &a.values[move.From]
+		if *arrival == 0 {
+			// Other values take the lowest registers.
+			if free := a.machine.Allocatable[a.f.Kinds[move.To]] &^ taken; free != 0 {
+				*arrival = uint8(free.Last())
+			} else {
+				*arrival, a.values[move.To].global = inSlot, true
+			}
+		}
+		if source.last = max(source.last, after); *arrival != inSlot {
+			taken, source.hint = taken|mir.Reg(*arrival).Bit(), *arrival
+		}
+	}
+}
+
+// startTrace empties the registers, but for the phis that arrive in them.
+func (a *OnePass) startTrace(label uint32) {
+	for r := range a.occupied.All {
+		a.release(r)
+	}
+	t := &a.traces[label]
+	for _, phi := range a.f.Moves[t.firstPhi:][:t.phis] {
+		if r, value := a.arrival[phi.To], &a.values[phi.To]; r != inSlot {
+			value.global, value.crossesCall = value.last > t.end, value.last > t.firstCall
+			a.define(phi.To, mir.Reg(r))
+		}
+	}
+}
+
+// edge sets the target's phis and jumps. The trace may go on after it, by a branch around it, and
+// finds the registers as they were.
 func (a *OnePass) edge(in *mir.Inst) {
-	moves := a.f.MovesOf(in)
-	for i, move := range moves {
-		if move.To != move.From && a.values[move.To].last != 0 {
-			if a.phis[move.To].writer = uint32(i + 1); a.readsSlot(move) && int(move.From) < len(a.phis) {
-				a.phis[move.From].readers++
-			}
+	phis := a.f.MovesOf(in)
+	a.moves = a.moves[:0]
+	for _, phi := range phis {
+		if r := a.arrival[phi.To]; a.values[phi.To].last == 0 {
+			continue
+		} else if r != inSlot {
+			a.addMove(location(r), phi)
+		} else if phi.To != phi.From {
+			a.addMove(slotLocation(a.slotOf(phi.To)), phi)
 		}
 	}
-	for _, move := range moves {
-		a.moveChain(moves, move.To, 0)
+	if len(a.moves) > 0 {
+		a.sequence(len(a.f.Slots)+1, a.emitMove, a.park)
 	}
-	// What still waits is cycles. Parking one slot's value makes a chain of each.
-	for _, move := range moves {
-		if a.phis[move.To].writer != 0 {
-			if a.parking == 0 {
-				a.parking = a.newSlot(mir.Vector) + 1
-			}
-			a.moveSlot(a.parking-1, a.slotOf(move.To), a.f.Kinds[move.To])
-			a.phis[move.To].readers = 0
-			a.moveChain(moves, move.To, move.To)
-		}
-	}
-	for _, move := range moves {
-		a.retire(move.From)
+	for _, phi := range phis {
+		a.retire(phi.From)
 	}
 	a.trace(a.position - 1)
 	a.f.Add(mir.Jump, 0).Ref = in.Ref
 }
 
-func (a *OnePass) readsSlot(move mir.Move) bool {
-	return move.From != 0 && a.values[move.From].reg == 0
-}
-
-// moveChain makes the move into a phi if nothing waits to read it, then the move that this frees,
-// and so on. The old value of parked is in the parking slot.
-func (a *OnePass) moveChain(moves []mir.Move, to, parked mir.Reg) {
-	for a.phis[to].writer != 0 && a.phis[to].readers == 0 {
-		move, slot, kind := moves[a.phis[to].writer-1], a.slotOf(to), a.f.Kinds[to]
-		a.phis[to].writer = 0
-		switch {
-		case move.From == 0:
-			a.accessSlot(mir.SpillImmediate, slot, kind).Imm = move.Imm
-		case !a.readsSlot(move):
-			a.emitSpill(slot, mir.Reg(a.values[move.From].reg), kind)
-		case move.From == parked:
-			a.moveSlot(slot, a.parking-1, kind)
-		default:
-			if a.moveSlot(slot, a.slotOf(move.From), kind); int(move.From) < len(a.phis) {
-				a.phis[move.From].readers--
-				to = move.From
-			}
-		}
+func (a *OnePass) addMove(to location, phi mir.Move) {
+	kind := a.f.Kinds[phi.To]
+	from, fromKind := location(a.values[phi.From].reg), kind
+	if from == 0 && phi.From != 0 {
+		from, fromKind = slotLocation(a.slotOf(phi.From)), a.f.Kinds[phi.From]
+	}
+	if from != to {
+		a.moves = append(a.moves, move{to: to, from: from, imm: phi.Imm, toKind: kind, fromKind: fromKind})
 	}
 }
 
-func (a *OnePass) moveSlot(to, from uint32, kind mir.Kind) {
-	scratch := a.machine.Scratch[kind]
-	a.f.Written |= scratch.Bit()
-	a.emitReload(scratch, from, kind)
-	a.emitSpill(to, scratch, kind)
+func (a *OnePass) emitMove(m *move) {
+	if !a.emitDirectly(m) {
+		a.emitThrough(a.machine.Scratch[m.toKind], m)
+	}
+}
+
+// park uses a slot, since the rest of the cycle may need the scratch register.
+func (a *OnePass) park(m *move) location {
+	if a.parking == 0 {
+		a.parking = slotLocation(a.newSlot(mir.Vector))
+	}
+	a.emitMove(&move{to: a.parking, from: m.from, toKind: m.fromKind, fromKind: m.fromKind})
+	return a.parking
 }

@@ -28,9 +28,7 @@ func (a *OnePass) scan() {
 	values, traitsOf := a.values, a.machine.Traits
 	traceEnd, nextCall := uint32(len(f.Insts)), ^uint32(0)
 	flagsLive := false
-	for _, move := range f.Moves {
-		values[move.To].global = true
-	}
+	a.reset(f)
 	for i := len(f.Insts) - 1; i >= 0; i-- {
 		in, after := &f.Insts[i], uint32(i+1)
 		traits := traitsOf[in.Op]
@@ -49,13 +47,11 @@ func (a *OnePass) scan() {
 		case traits&mir.Calls != 0:
 			nextCall = after
 		case in.Op == mir.Label:
-			traceEnd = after
+			a.traces[in.Ref].end, a.traces[in.Ref].firstCall, traceEnd = traceEnd, nextCall, after
 		case in.Op == mir.Copy && !in.Def.IsVirtual():
 			values[in.Use[0]].hint = uint8(in.Def)
 		case in.Op == mir.Edge:
-			for _, move := range f.MovesOf(in) {
-				values[move.From].last = max(values[move.From].last, after)
-			}
+			a.scanEdge(in, after)
 		}
 	}
 }

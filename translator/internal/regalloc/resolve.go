@@ -77,13 +77,15 @@ func (a *Global) leaveBlock(b uint32) {
 }
 
 func (a *Global) forkStubs(fork *mir.Inst, exits []flow.Edge) {
-	// No walk is under way, so its table is free to map blocks to their stubs.
+	if len(a.stubAt) < len(a.graph.Blocks) {
+		a.stubAt = ir.Zeroed(a.stubAt, len(a.graph.Blocks))
+	}
 	for i := range exits {
-		a.visits[exits[i].To].def = a.stub(&exits[i], fork.Cond != mir.Redirectable)
+		a.stubAt[exits[i].To] = a.stub(&exits[i], fork.Cond != mir.Redirectable)
 	}
 	if targets := a.f.TargetsOf(fork); fork.Cond == mir.Redirectable {
 		for i, label := range targets {
-			targets[i] = a.visits[a.graph.BlockAt[label]].def
+			targets[i] = a.stubAt[a.graph.BlockAt[label]]
 		}
 	}
 }
@@ -148,17 +150,16 @@ func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
 }
 
 func (a *Global) reconcilePhis(to uint32, phis []mir.Move) {
-	// While the phis are placed, tail leads to a bundle's plan for the block's entry.
 	var planned mir.RegSet
 	for i := a.firstPlan[to]; i != 0 && len(phis) > 0; i = a.plans[i].next {
 		p := &a.plans[i]
-		a.bundles[p.bundle].tail, planned = i, planned|mir.Reg(p.reg).Bit()
+		a.bundles[p.bundle].plan, planned = i, planned|mir.Reg(p.reg).Bit()
 	}
 	start, _ := a.span(to)
 	for _, phi := range phis {
 		v := a.root(phi.To)
 		b := &a.bundles[v]
-		switch p := &a.plans[b.tail]; {
+		switch p := &a.plans[b.plan]; {
 		case phi.From != 0 && a.root(phi.From) == v:
 		case planned.Has(mir.Reg(b.reg)):
 			// Nothing uses this phi, or its register would not be free.

@@ -39,8 +39,8 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 		switch e.resolveAddress(in); {
 		case in.Op < mir.FirstTargetOp:
 			e.shared(in, code.Insts[i+1:])
-		case in.Op == opBranch && in.Cond >= ifOrderedEqual:
-			e.branchOnEquality(in)
+		case in.Op == opBranch:
+			e.branch(in, code.Insts[i+1:])
 		case in.Op >= firstExpanded:
 			e.expand(in, snippets)
 		case in.Op == opCall || in.Op == opCallTo:
@@ -114,6 +114,9 @@ func (e *emitter) shared(in *mir.Inst, following []mir.Inst) {
 		e.Reloads++
 		in.Op = slotOp(in.Def, in.Size, opLoad, opLoadsd, opLoadups)
 		e.put(in)
+	case mir.LoadImmediate:
+		e.tidyImmediate(in, false)
+		e.put(in)
 	case mir.SpillImmediate:
 		in.Op = opStoreImm
 		e.put(in)
@@ -139,6 +142,18 @@ func (e *emitter) move(to, from mir.Reg) {
 }
 
 func (e *emitter) jump(label uint32) { e.put(&mir.Inst{Op: opJump, Ref: label}) }
+
+// branch takes the place of a jump that is all it skips, as where an edge turned out to need no moves.
+func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
+	if len(following) > 1 && following[0].Op == mir.Jump && following[1].Op == mir.Rejoin && following[1].Ref == in.Ref {
+		in.Cond, in.Ref, following[0].Op = inverse(in.Cond), following[0].Ref, mir.Nop
+	}
+	if in.Cond >= ifOrderedEqual {
+		e.branchOnEquality(in)
+	} else {
+		e.put(in)
+	}
+}
 
 // branchOnEquality tests two flags, since unordered floats set the one for "equal" too.
 func (e *emitter) branchOnEquality(in *mir.Inst) {
