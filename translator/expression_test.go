@@ -110,6 +110,8 @@ func (w *expressionWriter) binary(op string, a, b expression) expression {
 			x, y = unsignedValue(x, a.width), unsignedValue(y, a.width)
 		}
 		switch op {
+		case "shl":
+			return z.Lsh(x, uint(y.Uint64()))
 		case "lshr", "ashr":
 			return z.Rsh(x, uint(y.Uint64()))
 		case "smin", "umin":
@@ -119,6 +121,23 @@ func (w *expressionWriter) binary(op string, a, b expression) expression {
 		}
 		return map[string]func(x, y *big.Int) *big.Int{"add": z.Add, "sub": z.Sub, "mul": z.Mul, "and": z.And, "xor": z.Xor}[op](x, y)
 	})
+}
+
+// shiftAmounts may be constant or not, and the same in each lane or not.
+func (w *expressionWriter) shiftAmounts(width int) expression {
+	e := w.binary("and", w.load(width), w.constant(width, int64(width-1)))
+	switch choice := w.random.IntN(3); {
+	case w.lanes > 1 && choice == 0:
+		code := fmt.Sprintf("shufflevector %s, %[1]s, <%d x i32> zeroinitializer", w.operand(e), w.lanes)
+		return w.define(width, code, func(int) *big.Int { return e.lanes[0] })
+	case w.lanes > 1 && choice == 1:
+		var lanes []string
+		for _, lane := range e.lanes {
+			lanes = append(lanes, fmt.Sprintf("i%d %v", width, lane))
+		}
+		e.name = "<" + strings.Join(lanes, ", ") + ">"
+	}
+	return e
 }
 
 func (w *expressionWriter) oneOf(words string) string {
@@ -133,9 +152,11 @@ func (w *expressionWriter) tree(width, depth int) expression {
 		return w.resize(w.load(w.narrower(width)), width)
 	}
 	a := w.tree(width, depth-1)
-	switch w.random.IntN(7) {
+	switch w.random.IntN(8) {
 	case 0:
 		return w.binary(w.oneOf("lshr ashr"), a, w.constant(width, int64(width/2+w.random.IntN(3)-1)))
+	case 4:
+		return w.binary(w.oneOf("shl lshr ashr"), a, w.shiftAmounts(width))
 	case 1:
 		return w.binary(w.oneOf("add sub mul mul and and xor"), a, w.boundary(width))
 	case 2:
@@ -148,8 +169,8 @@ func (w *expressionWriter) tree(width, depth int) expression {
 
 // function writes one that stores a random expression, and gives the bytes that it must store.
 func (w *expressionWriter) function(index int) (want []byte) {
-	width := 16 << w.random.IntN(3)
-	if w.lanes = 1 << w.random.IntN(4); w.lanes == 1 {
+	width := 8 << w.random.IntN(4)
+	if w.lanes = 1 << w.random.IntN(5); w.lanes == 1 {
 		width = 64 << w.random.IntN(2)
 	}
 	fmt.Fprintf(w, "define void @f%d(ptr %%to) {\n", index)

@@ -95,6 +95,25 @@ done:
   ret void }`,
 			`movss.*pmaddwd.*packssdw.*packuswb.*movss`, `pcmp|pmuludq|pm(in|ax)|mov[dq] %xmm`,
 		},
+		"bytes are shifted and multiplied in whole registers": {
+			"define <16 x i8> @f(<16 x i8> %a, <16 x i8> %b) { %s = ashr <16 x i8> %a, splat (i8 3)\n %t = shl <16 x i8> %s, %b\n %r = mul <16 x i8> %t, %b\n ret <16 x i8> %r }",
+			`psrlw.*psllw.*pmullw`, `pextrw|pinsrw`,
+		},
+		"a choice of the lesser lanes is a minimum": {
+			"define <4 x float> @f(<4 x float> %a) { %r = call <4 x float> @llvm.minnum.v4f32(<4 x float> %a, <4 x float> splat (float 5.0))\n ret <4 x float> %r }",
+			`minps`, `cmp`,
+		},
+		"the library's square root is the rare way": {
+			"declare double @sqrt(double)\n define double @f(double %a) { %r = tail call double @sqrt(double %a)\n ret double %r }", `sqrtsd.*ret.*call`, `jmp "?sqrt`,
+		},
+		"an executable knows where its thread-local variables are": {
+			`@v = dso_local thread_local global i32 0
+define i32 @f() { %r = load i32, ptr @v
+  ret i32 %r }
+!llvm.module.flags = !{!0}
+!0 = !{i32 7, !"PIE Level", i32 2}`,
+			`TPOFF`, `tls_get_addr`,
+		},
 		"the first path is cold":  {expecting(1, 2000), `\$222.* ret.*\$111`, `\$111.*\$222`},
 		"the second path is cold": {expecting(2000, 1), `\$111.* ret.*\$222`, `\$222.*\$111`},
 	} {
@@ -108,27 +127,34 @@ done:
 	}
 }
 
-// For each length, the program changes one byte after another and prints whether bcmp saw that.
+// For each length, the program raises one byte after another, lowers the next, and prints what the comparison saw.
 func TestShortComparisonsOfMemory(t *testing.T) {
 	const longest = 34
 	for _, options := range levelsAndTargets {
-		var main, want strings.Builder
 		size := map[string]string{"x8664": "i64", "x8632": "i32"}[options.Target]
+		declarations := fmt.Sprintf("@a = global [40 x i8] zeroinitializer\n@b = global [40 x i8] zeroinitializer\n"+
+			"declare i32 @bcmp(ptr, ptr, %s)\ndeclare i32 @memcmp(ptr, ptr, %[1]s)\n", size)
+		var main, want strings.Builder
 		for length := range longest {
 			for at := range length + 1 {
 				fmt.Fprintf(&main, `store i8 -128, ptr getelementptr (i8, ptr @a, i32 %d)
+store i8 -1, ptr getelementptr (i8, ptr @b, i32 %[4]d)
 %%r%[2]d_%[1]d = call i32 @bcmp(ptr @a, ptr @b, %[3]s %[2]d)
-call void @show(i32 %%r%[2]d_%[1]d)
+%%s%[2]d_%[1]d = call i32 @memcmp(ptr @a, ptr @b, %[3]s %[2]d)
+%%t%[2]d_%[1]d = call i32 @memcmp(ptr @b, ptr @a, %[3]s %[2]d)
+call void @show(i32 %%r%[2]d_%[1]d, i32 %%s%[2]d_%[1]d, i32 %%t%[2]d_%[1]d)
 store i8 0, ptr getelementptr (i8, ptr @a, i32 %[1]d)
-`, at, length, size)
+store i8 0, ptr getelementptr (i8, ptr @b, i32 %[4]d)
+`, at, length, size, at+1)
 			}
-			want.WriteString(strings.Repeat("1", length) + "0")
+			want.WriteString(strings.Repeat("1 1 -1;", length) + "0 0 0;")
 		}
-		declarations := fmt.Sprintf("@a = global [40 x i8] zeroinitializer\n@b = global [40 x i8] zeroinitializer\ndeclare i32 @bcmp(ptr, ptr, %s)\n", size)
-		module := assemble(t, 19, declarations+`declare i32 @putchar(i32)
-define void @show(i32 %r) { %same = icmp eq i32 %r, 0
-  %digit = select i1 %same, i32 48, i32 49
-  call i32 @putchar(i32 %digit)
+		module := assemble(t, 19, declarations+`declare i32 @printf(ptr, ...)
+@format = constant [10 x i8] c"%d %d %d;\00"
+define void @show(i32 %r, i32 %s, i32 %t) { %differs = call i32 @llvm.ucmp.i32.i32(i32 %r, i32 0)
+  %forwards = call i32 @llvm.scmp.i32.i32(i32 %s, i32 0)
+  %backwards = call i32 @llvm.scmp.i32.i32(i32 %t, i32 0)
+  call i32 (ptr, ...) @printf(ptr @format, i32 %differs, i32 %forwards, i32 %backwards)
   ret void }
 define i32 @main() {`+main.String()+"ret i32 0 }")
 		if got := string(linkAndRun(t, options.Target, translate(t, module, options))); got != want.String() {

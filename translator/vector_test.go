@@ -27,6 +27,11 @@ func shuffles(random *rand.Rand) (cases []vectorCase) {
 		n := 8 << random.IntN(2)
 		start, step, halves := random.IntN(2*n), random.IntN(3)-1, [2]int{random.IntN(4), random.IntN(4)}
 		shape, size := random.IntN(4), 16/n
+		// The second source may be the first under another name.
+		second, bytes := "%b", len(vectorInput)
+		if random.IntN(4) == 0 {
+			second, bytes = "%alias", 16
+		}
 		var picks []string
 		var want []byte
 		for i := range n {
@@ -34,7 +39,7 @@ func shuffles(random *rand.Rand) (cases []vectorCase) {
 			if pick < 0 || pick >= 2*n {
 				picks, want = append(picks, "i32 undef"), append(want, make([]byte, size)...)
 			} else {
-				picks, want = append(picks, fmt.Sprint("i32 ", pick)), append(want, vectorInput[pick*size:][:size]...)
+				picks, want = append(picks, fmt.Sprint("i32 ", pick)), append(want, vectorInput[pick*size%bytes:][:size]...)
 			}
 		}
 		typ, defined := fmt.Sprintf("<%d x i%d>", n, 8*size), make([]string, n)
@@ -43,18 +48,22 @@ func shuffles(random *rand.Rand) (cases []vectorCase) {
 				defined[i] = fmt.Sprintf("i%d 0", 8*size)
 			}
 		}
-		cases = append(cases, vectorCase{typ, fmt.Sprintf("%%s = shufflevector %s %%a, %[1]s %%b, <%d x i32> <%s>\n%%f = freeze %[1]s %%s\n%%r = and %[1]s %%f, <%[4]s>",
-			typ, n, strings.Join(picks, ", "), strings.Join(defined, ", ")), want})
+		cases = append(cases, vectorCase{typ, fmt.Sprintf("%%q = bitcast %s %%a to <2 x i64>\n%%alias = bitcast <2 x i64> %%q to %[1]s\n"+
+			"%%s = shufflevector %[1]s %%a, %[1]s %[5]s, <%[2]d x i32> <%[3]s>\n%%f = freeze %[1]s %%s\n%%r = and %[1]s %%f, <%[4]s>",
+			typ, n, strings.Join(picks, ", "), strings.Join(defined, ", "), second), want})
 	}
 	return cases
 }
 
 func vectorDivisions() (cases []vectorCase) {
-	for _, size := range []int{2, 4} {
+	for _, size := range []int{1, 2, 4} {
 		for _, op := range []string{"udiv", "sdiv", "urem", "srem"} {
 			for _, divisor := range []int64{1, 2, 3, 7, 14, 64, 641, 32767, -1, -5, -8} {
 				d := division{op: op, width: 8 * size}
 				d.divisor = uint64(divisor) & d.mask()
+				if d.divisor == d.mask() && op[0] == 's' && size == 1 {
+					continue // one lane would overflow
+				}
 				var want []byte
 				for at := 0; at < 16; at += size {
 					var dividend uint64
@@ -67,7 +76,7 @@ func vectorDivisions() (cases []vectorCase) {
 					}
 				}
 				typ := fmt.Sprintf("<%d x i%d>", 16/size, d.width)
-				cases = append(cases, vectorCase{typ, fmt.Sprintf("%%r = %s %s %%a, splat (i%d %d)", op, typ, d.width, divisor), want})
+				cases = append(cases, vectorCase{typ, fmt.Sprintf("%%r = %s %s %%a, splat (i%d %d)", op, typ, d.width, d.divisor), want})
 			}
 		}
 	}

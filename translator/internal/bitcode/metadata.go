@@ -28,14 +28,15 @@ type moduleMetadata struct {
 	strings []string
 }
 
-// mayBeShared looks for the names of two module flags, which are among the strings that open a block.
-func (f *File) mayBeShared() bool {
+// readCodeModel looks for the names of two module flags, which are among the strings that open a block.
+func (f *File) readCodeModel() {
 	for _, body := range f.metadata.blocks {
 		if r := f.reader(body, blockMetadata); r.NextRecord() && r.Code == metadataStrings {
-			return bytes.Contains(r.Blob, []byte("PIC Level")) && !bytes.Contains(r.Blob, []byte("PIE Level"))
+			f.Module.IsExecutable = bytes.Contains(r.Blob, []byte("PIE Level"))
+			f.Module.MayBeShared = !f.Module.IsExecutable && bytes.Contains(r.Blob, []byte("PIC Level"))
+			return
 		}
 	}
-	return false
 }
 
 func (d *Decoder) metadataString(id uint64) string {

@@ -28,6 +28,9 @@ type movedInst struct {
 // maxHoistingBlocks keeps to the small loops, where registers are left for what is hoisted.
 const maxHoistingBlocks = 24
 
+// severalPlaces is the definedAt of a register that may be set both within a loop and on the way out of it.
+const severalPlaces = ^uint32(0)
+
 // Run brings the graph up to date if it moves anything.
 func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 	h.graph, h.insts, h.moved = g, f.Insts, h.moved[:0]
@@ -62,21 +65,21 @@ func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
 			continue
 		}
 		loop := &g.nodes[header]
-		entrance, obstacles, lowest := uint32(0), -1, header
+		entrance, entrances, calls, lowest := uint32(0), 0, 0, header
 		for _, b := range g.ranked[loop.rank : loop.rank+loop.size] {
 			for _, e := range g.Entries(b) {
 				if from := g.Edges[e].From; !g.Contains(header, from) {
-					entrance, obstacles = from, obstacles+1
+					entrance, entrances = from, entrances+1
 				}
 			}
 			for i := g.Blocks[b].Start; i < g.Blocks[b].End; i++ {
 				if traits[h.insts[i].Op]&mir.Calls != 0 {
-					obstacles++
+					calls++
 				}
 			}
 			lowest = min(lowest, b)
 		}
-		if block := &g.Blocks[entrance]; obstacles == 0 && entrance < lowest && len(g.Exits(entrance)) == 1 && block.GoesOn &&
+		if block := &g.Blocks[entrance]; entrances == 1 && calls == 0 && entrance < lowest && len(g.Exits(entrance)) == 1 && block.GoesOn &&
 			(block.Exit == block.End || h.insts[block.Exit].Op == mir.Edge) {
 			h.entrance[header], found = entrance+1, true
 		}
@@ -92,7 +95,9 @@ func (h *Hoister) findDefinitions(f *mir.Func) {
 			h.definedIn[in.Def], h.definedAt[in.Def] = uint32(b), i+1
 			if in.Op == mir.Edge {
 				for _, move := range f.MovesOf(in) {
-					h.definedIn[move.To] = h.graph.BlockAt[in.Ref]
+					if h.definedIn[move.To] = h.graph.BlockAt[in.Ref]; in.Cond == mir.CarriesResults {
+						h.definedAt[move.To] = severalPlaces
+					}
 				}
 			}
 		}
@@ -101,7 +106,8 @@ func (h *Hoister) findDefinitions(f *mir.Func) {
 
 func (h *Hoister) isInvariant(in *mir.Inst, loop uint32) bool {
 	for _, v := range &in.Use {
-		if v != 0 && (!v.IsVirtual() || h.graph.Contains(loop, h.definedIn[v]) && (h.definedAt[v] == 0 || !h.insts[h.definedAt[v]-1].Constant)) {
+		if v != 0 && (!v.IsVirtual() || h.definedAt[v] == severalPlaces ||
+			h.graph.Contains(loop, h.definedIn[v]) && (h.definedAt[v] == 0 || !h.insts[h.definedAt[v]-1].Constant)) {
 			return false
 		}
 	}

@@ -203,6 +203,16 @@ func (f *Func) BlockCode(b Block) []Value { return f.Code[f.Blocks[b].Start:f.Bl
 // Terminator is the last instruction of a block.
 func (f *Func) Terminator(b Block) *Inst { return &f.Insts[f.Code[f.Blocks[b].End-1]] }
 
+// LibraryCallee is the name of what a call calls, if that may be taken for the C library's function, and else empty.
+func (f *Func) LibraryCallee(call *Inst) string {
+	if callee := &f.Insts[call.A]; callee.Op == Address && callee.AddressOffset() == 0 && call.Flags&(Unwinds|MustTail|NoBuiltin) == 0 {
+		if g := f.GlobalAt(GlobalID(callee.A)); !g.Defined {
+			return g.Name
+		}
+	}
+	return ""
+}
+
 // Successors is the targets of a terminator, with repeats. It may use buffer.
 func (f *Func) Successors(in *Inst, buffer *[2]Block) []Block {
 	switch in.Op {

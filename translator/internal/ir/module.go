@@ -15,12 +15,14 @@ type Module struct {
 	Layout      Layout
 	// MayBeShared is set if the module was compiled for a shared library.
 	MayBeShared bool
-	Asm         string
-	Globals     []Global
-	Comdats     []Comdat
-	Aggregates  []Aggregate
-	OpaqueNames []string
-	ByVals      []ByVal
+	// IsExecutable is set if it was compiled with -fPIE, which fixes where thread-local variables are.
+	IsExecutable bool
+	Asm          string
+	Globals      []Global
+	Comdats      []Comdat
+	Aggregates   []Aggregate
+	OpaqueNames  []string
+	ByVals       []ByVal
 }
 
 // GlobalKind tells functions from data.

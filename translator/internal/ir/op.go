@@ -49,6 +49,8 @@ const (
 	FSub
 	FMul
 	FDiv
+	FLesser  // A if it is less than B, and else B
+	FGreater // likewise
 	FRem
 
 	// Unary operations: A has the result's type.
@@ -175,6 +177,7 @@ var ops = [NumOps]struct {
 	RotateLeft: {"rotl", hasAB}, RotateRight: {"rotr", hasAB},
 	MulLowHalves: {"mul.lowhalves", hasAB}, MulAddHalves: {"muladd.halves", hasAB},
 	FAdd: {"fadd", hasAB}, FSub: {"fsub", hasAB}, FMul: {"fmul", hasAB}, FDiv: {"fdiv", hasAB}, FRem: {"frem", hasAB},
+	FLesser: {"flesser", hasAB}, FGreater: {"fgreater", hasAB},
 
 	Abs: {"abs", hasA}, PopCount: {"ctpop", hasA}, LeadingZeros: {"ctlz", hasA}, TrailingZeros: {"cttz", hasA},
 	ByteSwap: {"bswap", hasA}, BitReverse: {"bitreverse", hasA},

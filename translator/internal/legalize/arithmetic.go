@@ -106,6 +106,10 @@ func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 		return l.negateWhere(a, l.resize(l.isNegative(a), t, true))
 	case l.isChunked(t) && l.target.Allows(op, chunkType(t), chunkType(t)):
 		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.unary(op, a) })
+	case l.isChunked(t) && op == ir.PopCount:
+		return l.popCount(a)
+	case l.isChunked(t) && op == ir.ByteSwap && t.Bits() > 8:
+		return l.swapLaneBytes(a)
 	case t.IsVector():
 		return l.lanewise(t, func(i int) ir.Value { return l.unary(op, l.lane(a, i)) })
 	case op == ir.Sqrt:

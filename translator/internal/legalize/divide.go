@@ -15,7 +15,7 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 	t := l.typeOf(divisor)
 	width := t.Bits()
 	if !l.Optimizes || width < 8 || width > 64 || !ir.IsPow2(width) ||
-		t.IsVector() && (!l.isChunked(t) || !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t))) {
+		t.IsVector() && (!l.isChunked(t) || width > 8 && !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t))) {
 		return 0, false
 	}
 	magnitude, known := l.known(divisor)
@@ -98,8 +98,12 @@ func reciprocal(divisor uint64, width, significant int) (m uint64, shift int, ov
 // highProduct is the upper half of a times the unsigned m, shifted right.
 func (l *Legalizer) highProduct(a ir.Value, m uint64, shift int, signed bool) ir.Value {
 	t := l.typeOf(a)
-	if !t.IsVector() && t.Bits() < l.wordBits {
-		product := l.times(l.resize(a, max(doubled(t), ir.I32), signed), m)
+	if !t.IsVector() && t.Bits() < l.wordBits || t.Bits() == 8 {
+		wide := t.With(ir.I16)
+		if !t.IsVector() {
+			wide = max(doubled(t), ir.I32)
+		}
+		product := l.times(l.resize(a, wide, signed), m)
 		return l.resize(l.with(rightShift(signed), product, t.Bits()+shift), t, false)
 	}
 	factor, register := l.integer(t, m), l.partType(t, 0)

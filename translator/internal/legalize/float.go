@@ -198,6 +198,9 @@ func (l *Legalizer) powerOfTwo(t ir.Type, exponent ir.Value) ir.Value {
 }
 
 func (l *Legalizer) twoToThe(t ir.Type, exponent int) ir.Value {
+	if format := formatOf(t); t.IsVector() {
+		return l.integer(t, uint64(format.bias()+exponent)<<format.exponentShift)
+	}
 	return l.powerOfTwo(t, l.integer(ir.I32, uint64(exponent)))
 }
 

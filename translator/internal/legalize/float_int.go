@@ -31,6 +31,8 @@ func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 	case from == ir.I64 && to == ir.F80:
 		wrapped := l.convert(ir.SIToFP, a, to)
 		return l.choose(l.isNegative(a), l.binary(ir.FAdd, wrapped, l.twoToThe(to, 64)), wrapped)
+	case from == ir.I64 && to == ir.F64:
+		return l.halvesToFloat(a, to)
 	case from == ir.I64 && l.target.Allows(ir.SIToFP, to, from):
 		// Halve a large number, keeping its last bit for the rounding, and double the result.
 		large := l.isNegative(a)
@@ -48,6 +50,14 @@ func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 		name = "__float"
 	}
 	return l.library(to, name, modeOf(width), modeOf(to), l.resize(a, width, signed))
+}
+
+// halvesToFloat converts an unsigned number whose halves the float holds exactly, so that only their sum rounds.
+func (l *Legalizer) halvesToFloat(a ir.Value, to ir.Type) ir.Value {
+	from := l.typeOf(a)
+	half := from.Bits() / 2
+	high, low := l.convert(ir.SIToFP, l.with(ir.LShr, a, half), to), l.convert(ir.SIToFP, l.binary(ir.And, a, l.bitRange(from, 0, half)), to)
+	return l.binary(ir.FAdd, l.binary(ir.FMul, high, l.twoToThe(to, half)), low)
 }
 
 // pairToFloat adds up two words of 32 bits, each of which an f64 holds exactly. So the result is
@@ -93,10 +103,7 @@ func (l *Legalizer) floatToInt(a ir.Value, to ir.Type, signed bool) ir.Value {
 	case carrier != ir.Void:
 		return l.resize(l.convert(ir.FPToSI, a, carrier), to, false)
 	case to == l.word && l.target.Allows(ir.FPToSI, to, from):
-		half := l.twoToThe(from, l.wordBits-1)
-		large := l.compare(ir.FOGE, a, half)
-		low := l.convert(ir.FPToSI, l.binary(ir.FSub, a, l.choose(large, half, l.zero(from))), to)
-		return l.binary(ir.Xor, low, l.choose(large, l.signBit(to), l.zero(to)))
+		return l.floatToUnsigned(a, to)
 	case to.Bits() > 2*l.wordBits:
 		return l.floatToHuge(a, to)
 	}
@@ -105,6 +112,15 @@ func (l *Legalizer) floatToInt(a ir.Value, to ir.Type, signed bool) ir.Value {
 		name = "__fix"
 	}
 	return l.resize(l.library(width, name, modeOf(from), modeOf(width), a), to, false)
+}
+
+// floatToUnsigned brings a large number into the signed range, and puts the top bit back afterwards.
+func (l *Legalizer) floatToUnsigned(a ir.Value, to ir.Type) ir.Value {
+	from := l.typeOf(a)
+	half := l.twoToThe(from, to.Bits()-1)
+	large := l.compare(ir.FOGE, a, half)
+	low := l.convert(ir.FPToSI, l.binary(ir.FSub, a, l.choose(large, half, l.zero(from))), to)
+	return l.binary(ir.Xor, low, l.choose(large, l.signBit(to), l.zero(to)))
 }
 
 // floatToHuge shifts the significand to where the exponent says.

@@ -66,13 +66,50 @@ func (l *Legalizer) chooseLanes(mask, a, b ir.Value) ir.Value {
 	blend := func(mask, a, b ir.Value) ir.Value {
 		return l.binary(ir.Xor, b, l.binary(ir.And, mask, l.binary(ir.Xor, a, b)))
 	}
-	switch {
+	switch op := l.extremumOf(mask, a, b); {
+	case op != ir.Nop:
+		return l.binary(op, a, b)
 	case t.Element() == ir.I1:
 		return blend(mask, a, b)
 	case l.isChunked(t):
 		return l.bitcast(blend(l.maskAs(mask, t.AsInt()), l.bitsOf(a), l.bitsOf(b)), t)
 	}
 	return l.lanewise(t, func(i int) ir.Value { return l.choose(l.lane(mask, i), l.lane(a, i), l.lane(b, i)) })
+}
+
+// extremumOf is the operation that a choice between a and b is, if the mask compares just those; or Nop.
+func (l *Legalizer) extremumOf(mask, a, b ir.Value) (op ir.Op) {
+	t, lanes := l.typeOf(a), l.nativeMask(mask)
+	if !l.isChunked(t) || !l.target.Allows(ir.FLesser, chunkType(t), chunkType(t)) || l.typeOf(lanes) != t.AsInt() {
+		return ir.Nop
+	}
+	for i, chunk := range l.parts(lanes) {
+		test, x, y := &l.f.Insts[chunk], l.parts(a)[i], l.parts(b)[i]
+		if test.Op != ir.FCmp {
+			return ir.Nop
+		}
+		p := ir.Pred(test.Aux)
+		if l.areSame(test.A, y) && l.areSame(test.B, x) {
+			p = p.Swapped()
+		} else if !l.areSame(test.A, x) || !l.areSame(test.B, y) {
+			return ir.Nop
+		}
+		switch {
+		case p == ir.FOLT && op != ir.FGreater:
+			op = ir.FLesser
+		case p == ir.FOGT && op != ir.FLesser:
+			op = ir.FGreater
+		default:
+			return ir.Nop
+		}
+	}
+	return op
+}
+
+// areSame compares registers of one type. A constant that was split is a new value at each use.
+func (l *Legalizer) areSame(a, b ir.Value) bool {
+	x, y := &l.f.Insts[a], &l.f.Insts[b]
+	return a == b || x.Op == y.Op && (x.Op == ir.Zero || x.Op == ir.Data && string(l.f.Image(x)) == string(l.f.Image(y)))
 }
 
 // reduceMask combines the lanes of a mask with And, Or or Xor.

@@ -64,6 +64,9 @@ func (l *Legalizer) extremum(id ir.IntrinsicID, a, b ir.Value) ir.Value {
 	if (id-ir.MinNum)%2 == 1 {
 		better, onTie = ir.FOGT, ir.And
 	}
+	if l.isKnownNumber(b) {
+		a, b = b, a
+	}
 	result := l.choose(l.compare(better, b, a), b, a)
 	if id >= ir.Minimum {
 		tie := l.bitcast(l.binary(onTie, l.bitsOf(a), l.bitsOf(b)), l.typeOf(a))
@@ -73,7 +76,21 @@ func (l *Legalizer) extremum(id ir.IntrinsicID, a, b ir.Value) ir.Value {
 	if id == ir.Minimum || id == ir.Maximum {
 		return l.choose(l.isNaN(b), b, result)
 	}
+	if l.isKnownNumber(a) {
+		return result
+	}
 	return l.choose(l.isNaN(a), b, result)
+}
+
+// isKnownNumber reports whether v is a constant, the same in each lane, that is no NaN.
+func (l *Legalizer) isKnownNumber(v ir.Value) bool {
+	t := l.typeOf(v).Element()
+	if t != ir.F32 && t != ir.F64 {
+		return false
+	}
+	bits, isKnown := l.known(v)
+	format := formatOf(t)
+	return isKnown && bits&ir.LowBits(t.Bits()-1) <= ir.LowBits(format.exponentBits)<<format.exponentShift
 }
 
 // isClass tests a scalar against llvm.is.fpclass's mask, by where the bits of its magnitude fall.

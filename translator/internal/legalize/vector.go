@@ -15,6 +15,9 @@ func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 		carrier := maskCarrier(t)
 		return l.join(t, l.lanewise(carrier, func(i int) ir.Value { return l.resize(lanes[i], carrier.Element(), true) }))
 	}
+	if t.Element() == ir.I8 && len(lanes) > 1 {
+		return l.fromBytes(t, lanes)
+	}
 	return l.build(t, func(chunk int, register ir.Type) ir.Value {
 		own := lanes[chunk*register.Lanes():]
 		own = own[:min(len(own), register.Lanes())]
@@ -39,6 +42,15 @@ func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 		}
 		return whole
 	})
+}
+
+// fromBytes puts them in two at a time, since one alone has to be merged with its neighbour.
+func (l *Legalizer) fromBytes(t ir.Type, bytes []ir.Value) ir.Value {
+	pairs := l.parts(l.lanewise(ir.Vector((len(bytes)+1)/2, ir.I16), func(i int) ir.Value {
+		low, high := l.resize(bytes[2*i], ir.I16, false), l.resize(bytes[min(2*i+1, len(bytes)-1)], ir.I16, false)
+		return l.binary(ir.Or, low, l.with(ir.Shl, high, 8))
+	}))
+	return l.build(t, func(i int, register ir.Type) ir.Value { return l.bitcast(pairs[i], register) })
 }
 
 func (l *Legalizer) lane(vector ir.Value, i int) ir.Value {
@@ -142,49 +154,17 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 		case l.target.Allows(op, register, register):
 			return l.pairwise(a, b, func(a, b ir.Value) ir.Value { return l.binary(op, a, b) })
 		case op >= ir.Shl && op <= ir.AShr:
-			if shifted := l.shiftAll(ir.ShlAll+op-ir.Shl, a, b); shifted != 0 {
+			if shifted := l.vectorShift(op, a, b); shifted != 0 {
 				return shifted
 			}
+		case op == ir.Mul && t.Bits() == 8:
+			wide := t.With(ir.I16)
+			return l.resize(l.with(ir.And, l.binary(op, l.resize(a, wide, false), l.resize(b, wide, false)), 0xff), t, false)
 		case op >= ir.SMin && op <= ir.SSubSat && l.target.Allows(ir.ICmp, register, register):
 			return l.expandBinary(op, a, b)
 		}
 	}
 	return l.lanewise(t, func(i int) ir.Value { return l.binary(op, l.lane(a, i), l.lane(b, i)) })
-}
-
-// shiftAll shifts whole registers if all lanes move alike, and otherwise gives zero.
-func (l *Legalizer) shiftAll(op ir.Op, a, amounts ir.Value) ir.Value {
-	register := chunkType(l.typeOf(a))
-	if !l.target.Allows(op, register, register) {
-		return 0
-	}
-	var count ir.Value
-	if n, ok := l.known(amounts); ok {
-		count = l.integer(ir.I32, n)
-	} else if l.isSplat(amounts) {
-		count = l.resize(l.lane(amounts, 0), ir.I32, false)
-	} else {
-		return 0
-	}
-	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.emit(ir.Inst{Op: op, Type: register, A: a, B: count}) })
-}
-
-// isSplat reports whether every register of a vector is a shuffle that repeats the same lane.
-func (l *Legalizer) isSplat(vector ir.Value) bool {
-	chunks := l.parts(vector)
-	first := &l.f.Insts[chunks[0]]
-	for _, chunk := range chunks {
-		in := &l.f.Insts[chunk]
-		if in.Op != ir.Shuffle || in.A != first.A || l.f.Mask(in)[0] != 0 {
-			return false
-		}
-		for _, pick := range l.f.Mask(in) {
-			if pick != 0 && pick != ir.UndefinedLane {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
@@ -196,59 +176,6 @@ func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
 	return l.newMask(l.build(t.AsInt(), func(i int, register ir.Type) ir.Value {
 		return l.emit(ir.Inst{Op: op, Aux: uint8(p), Type: register, A: as[i], B: bs[i]})
 	}))
-}
-
-func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
-	switch from := l.typeOf(a); {
-	case from.Element() == ir.I1 && l.isChunked(to):
-		if signed {
-			return l.maskAs(a, to)
-		}
-		return l.with(ir.And, l.maskAs(a, to), 1)
-	case to.Element() == ir.I1 && l.isChunked(from):
-		return l.newMask(l.negate(l.with(ir.And, a, 1)))
-	case !l.isChunked(from) || !l.isChunked(to):
-		return l.lanewise(to, func(i int) ir.Value { return l.resize(l.lane(a, i), to.Element(), signed) })
-	case to.Bits() < from.Bits():
-		return l.resize(l.halveLanes(a), to, signed)
-	case signed:
-		return l.resize(l.doubleLanes(a, l.nativeMask(l.isNegative(a))), to, signed)
-	default:
-		return l.resize(l.doubleLanes(a, l.zero(from)), to, signed)
-	}
-}
-
-func (l *Legalizer) vectorConvert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
-	from := l.typeOf(a)
-	switch {
-	case !l.isChunked(from) || !l.isChunked(to):
-	case from.IsInt() && from.Bits() < 32:
-		return l.convert(ir.SIToFP, l.resize(a, from.With(ir.I32), op == ir.SIToFP), to)
-	case to.IsInt() && to.Bits() < 32:
-		return l.resize(l.convert(ir.FPToSI, a, to.With(ir.I32)), to, false)
-	case l.target.Allows(op, chunkType(to), chunkType(from)):
-		return l.convertChunks(op, a, to)
-	}
-	return l.lanewise(to, func(i int) ir.Value { return l.convert(op, l.lane(a, i), to.Element()) })
-}
-
-// convertChunks uses the target's conversions, which work on the low half of the register with
-// more lanes when the widths differ.
-func (l *Legalizer) convertChunks(op ir.Op, a ir.Value, to ir.Type) ir.Value {
-	from, chunks := l.typeOf(a), l.parts(a)
-	return l.build(to, func(i int, register ir.Type) ir.Value {
-		converted := func(chunk ir.Value) ir.Value { return l.emit(ir.Inst{Op: op, Type: register, A: chunk}) }
-		n := register.Lanes()
-		switch {
-		case to.Bits() == from.Bits():
-			return converted(chunks[i])
-		case to.Bits() > from.Bits():
-			return converted(l.permute(chunks[i/2], chunks[i/2], func(lane int) int { return (lane + i%2*n) % (2 * n) }))
-		case 2*i+1 == len(chunks):
-			return converted(chunks[2*i])
-		}
-		return l.permute(converted(chunks[2*i]), converted(chunks[2*i+1]), func(lane int) int { return lane/(n/2)*n + lane%(n/2) })
-	})
 }
 
 // reduce combines the lanes of a vector. Unless their order matters it halves the vector, so

@@ -75,7 +75,8 @@ const (
 	Label
 	// Edge jumps to label Ref, after the parallel moves Func.Moves[Disp:Disp+Imm].
 	Edge
-	// Rejoin is a label within a trace: at most the branch that skips the Edge before it comes here.
+	// Rejoin is a label within a trace. Only jumps from that trace come here, around code that for OnePass
+	// must leave the registers as they were, or not go on.
 	Rejoin
 	// Enter defines the registers of constraint Imm, which hold values on the way in.
 	Enter
@@ -132,6 +133,10 @@ type Inst struct {
 
 // Redirectable is the Cond of a Fork that stands for a jump table.
 const Redirectable = 1
+
+// CarriesResults is the Cond of an Edge whose moves set no phis, but the results of an instruction
+// with several ways out. Each way sets the same registers, and its target may have other edges that don't.
+const CarriesResults = 1
 
 // Odds is the chance that a branch is taken, as a number from 1 to Certain-1, or zero if nothing is
 // known. With Stated set it comes from the source, and no guess overrides it.

@@ -11,19 +11,20 @@ type phiPlaces struct {
 	// arrival is by phi: the register, inSlot, or zero before any edge has named it.
 	arrival []uint8
 	// traces is by label.
-	traces []trace
+	traces []traceStart
 }
 
-type trace struct {
-	// firstPhi and phis give the moves of one of the edges into it.
+type traceStart struct {
+	// firstPhi and phis give the moves of any one edge into it. All set the same phis.
 	firstPhi, phis int32
-	end, firstCall uint32
+	// A value that is used after end leaves the trace, and one used after nextCall lives across a call.
+	end, nextCall uint32
 }
 
 const inSlot = 0xff
 
 func (p *phiPlaces) reset(f *mir.Func) {
-	// Selectors number phis first, so this is small.
+	// Selectors number phis first, so this is small as a rule.
 	limit := 0
 	for _, move := range f.Moves {
 		limit = max(limit, int(move.To)+1)
@@ -39,7 +40,7 @@ func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
 		arrival, source := &a.arrival[move.To], &a.values[move.From]
 		if *arrival == 0 {
 			// Other values take the lowest registers.
-			if free := a.machine.Allocatable[a.f.Kinds[move.To]] &^ taken; free != 0 {
+			if free := a.machine.Allocatable[a.f.Kinds[move.To]] &^ taken; free != 0 && in.Cond != mir.CarriesResults {
 				*arrival = uint8(free.Last())
 			} else {
 				*arrival, a.values[move.To].global = inSlot, true
@@ -59,7 +60,7 @@ func (a *OnePass) startTrace(label uint32) {
 	t := &a.traces[label]
 	for _, phi := range a.f.Moves[t.firstPhi:][:t.phis] {
 		if r, value := a.arrival[phi.To], &a.values[phi.To]; r != inSlot {
-			value.global, value.crossesCall = value.last > t.end, value.last > t.firstCall
+			value.global, value.crossesCall = value.last > t.end, value.last > t.nextCall
 			a.define(phi.To, mir.Reg(r))
 		}
 	}

@@ -47,7 +47,7 @@ func (a *OnePass) scan() {
 		case traits&mir.Calls != 0:
 			nextCall = after
 		case in.Op == mir.Label:
-			a.traces[in.Ref].end, a.traces[in.Ref].firstCall, traceEnd = traceEnd, nextCall, after
+			a.traces[in.Ref].end, a.traces[in.Ref].nextCall, traceEnd = traceEnd, nextCall, after
 		case in.Op == mir.Copy && !in.Def.IsVirtual():
 			values[in.Use[0]].hint = uint8(in.Def)
 		case in.Op == mir.Edge:

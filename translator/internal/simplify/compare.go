@@ -6,37 +6,72 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// maxComparedWords is the longest comparison of memory that is written out.
-const maxComparedWords = 4
+// The longest comparisons of memory that are written out.
+const maxEqualWords, maxOrderedWords = 4, 2
 
-// compareMemory writes out a short call of bcmp, which LLVM makes of a memcmp that is only
+// compareMemory writes out a short call of memcmp, or of bcmp, which LLVM makes of one that is only
 // compared with zero. For any other call it gives zero.
 func (s *Simplifier) compareMemory(call ir.Inst) ir.Value {
 	f := s.f
-	callee := &f.Insts[call.A]
-	if call.C != 3 || call.Type != ir.I32 || callee.Op != ir.Address || call.Flags&(ir.Unwinds|ir.MustTail|ir.NoBuiltin) != 0 {
+	if call.C != 3 || call.Type != ir.I32 {
 		return 0
 	}
-	args := [3]ir.Value(f.List(&call))
+	args, name := [3]ir.Value(f.List(&call)), f.LibraryCallee(&call)
 	length := &f.Insts[args[2]]
-	if g := f.GlobalAt(ir.GlobalID(callee.A)); length.Op != ir.Const || g.Defined || g.Name != "bcmp" ||
-		length.Bits()-1 >= maxComparedWords*uint64(s.word.Bytes()) || f.TypeOf(args[0]) != s.word || f.TypeOf(args[1]) != s.word {
+	if length.Op != ir.Const || length.Bits() == 0 || f.TypeOf(args[0]) != s.word || f.TypeOf(args[1]) != s.word {
 		return 0
 	}
-	size := int(length.Bits())
-	t := min(ir.Int(8<<(bits.Len(uint(size))-1)), s.word)
-	var differences ir.Value
+	switch size, word := length.Bits(), uint64(s.word.Bytes()); {
+	case name == "bcmp" && size <= maxEqualWords*word:
+		return s.differs(args[0], args[1], int(size))
+	case name == "memcmp" && size <= maxOrderedWords*word:
+		return s.order(args[0], args[1], int(size))
+	}
+	return 0
+}
+
+// eachPiece loads equal pieces of two blocks, in order. The last may overlap the one before.
+func (s *Simplifier) eachPiece(a, b ir.Value, size int, visit func(t ir.Type, x, y ir.Value)) {
+	f, t := s.f, min(ir.Int(8<<(bits.Len(uint(size))-1)), s.word)
 	for at := 0; at < size; at += t.Bytes() {
-		// The last piece may overlap the one before.
 		piece := func(base ir.Value) ir.Value {
-			address := f.Emit(ir.Inst{Op: ir.Offset, Type: s.word, A: f.Resolve(base), C: ir.Value(min(at, size-t.Bytes()))})
-			return f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address})
+			address := f.New(ir.Inst{Op: ir.Offset, Type: s.word, A: f.Resolve(base), C: ir.Value(min(at, size-t.Bytes()))})
+			s.inferAddress(address)
+			return f.Emit(ir.Inst{Op: ir.Load, Type: t, A: s.share(address)})
 		}
-		if difference := s.emit(ir.Xor, t, piece(args[0]), piece(args[1])); differences == 0 {
+		visit(t, piece(a), piece(b))
+	}
+}
+
+// holds is 1 or 0, as an i32.
+func (s *Simplifier) holds(p ir.Pred, a, b ir.Value) ir.Value {
+	return s.emit(ir.ZExt, ir.I32, s.f.Emit(ir.Inst{Op: ir.ICmp, Aux: uint8(p), Type: ir.I1, A: a, B: b}), 0)
+}
+
+func (s *Simplifier) differs(a, b ir.Value, size int) ir.Value {
+	var differences ir.Value
+	s.eachPiece(a, b, size, func(t ir.Type, x, y ir.Value) {
+		if difference := s.emit(ir.Xor, t, x, y); differences == 0 {
 			differences = difference
 		} else {
 			differences = s.emit(ir.Or, t, differences, difference)
 		}
-	}
-	return s.emit(ir.ZExt, ir.I32, f.Emit(ir.Inst{Op: ir.ICmp, Aux: uint8(ir.NE), Type: ir.I1, A: differences, B: f.NewConst(t, 0)}), 0)
+	})
+	return s.holds(ir.NE, differences, s.f.NewConst(s.f.TypeOf(differences), 0))
+}
+
+// order compares pieces as numbers with their first byte highest. An earlier piece counts double, so it decides the sign.
+func (s *Simplifier) order(a, b ir.Value, size int) (result ir.Value) {
+	s.eachPiece(a, b, size, func(t ir.Type, x, y ir.Value) {
+		if t < ir.I32 {
+			t, x, y = ir.I32, s.emit(ir.ZExt, ir.I32, x, 0), s.emit(ir.ZExt, ir.I32, y, 0)
+		}
+		x, y = s.emit(ir.ByteSwap, t, x, 0), s.emit(ir.ByteSwap, t, y, 0)
+		if sign := s.emit(ir.Sub, ir.I32, s.holds(ir.ULT, y, x), s.holds(ir.ULT, x, y)); result == 0 {
+			result = sign
+		} else {
+			result = s.emit(ir.Add, ir.I32, s.emit(ir.Add, ir.I32, result, result), sign)
+		}
+	})
+	return result
 }

@@ -6,7 +6,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// vectorOperation gives a cheaper form of an operation whose operands need only half their lanes, or zero.
+// vectorOperation gives a cheaper form of an operation whose operands need only half of each lane, or zero.
 // C computes in int, so vectorised loops over bytes and shorts are full of those.
 func (s *Simplifier) vectorOperation(in ir.Inst) ir.Value {
 	switch {

@@ -97,6 +97,7 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 	}
 	leave := func(label uint32) {
 		s.take(edge{label, int32(len(out.Moves)), int32(len(results))})
+		out.Insts[len(out.Insts)-1].Cond = mir.CarriesResults
 		for i, v := range results {
 			out.Moves = append(out.Moves, mir.Move{To: first + mir.Reg(i), From: s.regs[v]})
 		}

@@ -33,7 +33,7 @@ var simpleOps = sync.OnceValue(func() map[string]mir.Op {
 func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 	a := assembler{arch: b.arch}
 	snippet.Align = 1
-	for line := range strings.Lines(text) {
+	for line := range strings.FieldsFuncSeq(text, endsLine) {
 		line, _, _ = strings.Cut(line, "#")
 		for statement := range strings.SplitSeq(line, ";") {
 			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
@@ -51,6 +51,8 @@ func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 	snippet.Bytes = a.Bytes
 	return snippet, true
 }
+
+func endsLine(c rune) bool { return c == '\n' || c == '\r' }
 
 func (a *assembler) putSimple(words []string) bool {
 	if code, ok := bareInstructions[words[0]]; ok && len(words) == 1 {

@@ -16,7 +16,7 @@ func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 		}
 		lines = append(lines, name)
 	}
-	text := strings.Join(lines, " # a comment; not a statement\n\t") + "; nop\n"
+	text := strings.Join(lines, " # a comment; not a statement\n\t") + "; nop # a comment ends at either kind of line end\rcld\n"
 	for machine, triple := range map[*arch]string{&arch64: Target64().Triple, &arch32: Target32().Triple} {
 		ours, ok := machine.newBackend(0, false).Assemble(text)
 		// The helper expects a relocation.

@@ -95,7 +95,7 @@ func (c *combiner) combine(in *mir.Inst) {
 			takeAddress(in, load)
 		}
 	case opXorImm:
-		// The count of leading zeros ends in one, and the position of the top bit is another.
+		// Counting leading zeros ends with an xor, which the position of the top bit undoes with another.
 		if def := c.only(in.Use[0], 1, c.blockStart); def != nil && def.Op == opXorImm && def.Size == in.Size {
 			in.Use[0], in.Imm, *def = def.Use[0], in.Imm^def.Imm, mir.Inst{}
 		}

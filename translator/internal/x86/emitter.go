@@ -255,7 +255,7 @@ func (e *emitter) snippet(index uint32, assembled target.Snippet) {
 	e.alignCode(uint32(assembled.Align))
 	e.startCall()
 	if e.SnippetOffsets[index] = e.here(); e.printer != nil {
-		for line := range strings.FieldsFuncSeq(e.snippets[index], func(c rune) bool { return c == '\n' || c == '\r' }) {
+		for line := range strings.FieldsFuncSeq(e.snippets[index], endsLine) {
 			e.list(e.here(), "\t# asm: "+line)
 		}
 	}

@@ -126,13 +126,16 @@ func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 		mask := s.compareFloatLanes(opCmpss+variant, ir.Pred(test.Aux), s.reg(test.A), s.reg(test.B))
 		return s.define(kind, mir.Inst{Op: opOrps, Use: [3]mir.Reg{s.sse(opAndps, then, mask), s.sse(opAndnps, mask, otherwise)}})
 	}
-	out := s.out
-	result, chosen, joined := out.NewReg(kind), out.NewLabel(), out.NewLabel()
+	result, chosen, joined := s.out.NewReg(kind), s.out.NewLabel(), s.out.NewLabel()
 	s.branchWhen(in.A, true, chosen, 0, 1)
-	for i, source := range [...]mir.Reg{otherwise, then} {
-		out.Moves = append(out.Moves, mir.Move{To: result, From: source})
-		s.take(edge{joined, int32(len(out.Moves) - 1), 1})
-		out.Add(mir.Rejoin, 0).Ref = [...]uint32{chosen, joined}[i]
-	}
+	s.endArm(result, otherwise, joined, chosen)
+	s.endArm(result, then, joined, joined)
 	return result
+}
+
+// endArm ends one of two ways to a result within a block, and starts the label that comes next.
+func (s *selector) endArm(result, source mir.Reg, joined, next uint32) {
+	s.out.Moves = append(s.out.Moves, mir.Move{To: result, From: source})
+	s.take(edge{joined, int32(len(s.out.Moves) - 1), 1})
+	s.out.Add(mir.Rejoin, 0).Ref = next
 }

@@ -16,11 +16,17 @@ func (s *selector) passed(v ir.Value, attr ir.Attr) mir.Reg {
 }
 
 func (s *selector) call(v ir.Value, in *ir.Inst) {
-	callee := &s.f.Insts[in.A]
-	if callee.Op == ir.Asm {
+	switch {
+	case s.f.Insts[in.A].Op == ir.Asm:
 		s.inlineAsm(v, in)
-		return
+	case s.optimizes && s.isSquareRoot(in):
+		s.squareRoot(v, *in)
+	default:
+		s.plainCall(v, in)
 	}
+}
+
+func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	s.preservedBy(ir.CallConv(in.Aux))
 	if in.Flags&ir.MustTail != 0 {
 		s.tailCall(in)

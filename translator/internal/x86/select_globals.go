@@ -66,9 +66,9 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 		r = s.lea(s.ofGlobal(mir.AtGlobal, in.A, 0))
 	case g.TLS == ir.NotThreadLocal:
 		r = s.markConstant(s.load(s.word, s.ofGlobal(atGOT, in.A, 0), false))
-	case g.TLS == ir.LocalExec:
+	case g.TLS == ir.LocalExec || s.f.Module.IsExecutable && g.Defined && g.DSOLocal:
 		r = s.lea(address{mode: atThreadOffset, ref: uint32(in.A), addressRegs: addressRegs{base: s.threadPointer()}})
-	case g.TLS == ir.InitialExec:
+	case g.TLS == ir.InitialExec || s.f.Module.IsExecutable:
 		r = s.apply(opAdd, s.wordBytes, s.load(s.word, s.ofGlobal(atThreadGOT, in.A, 0), false), s.threadPointer())
 	default:
 		// The linker makes this one of the faster forms when it links an executable.

@@ -55,23 +55,23 @@ func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 	if !used[0] {
 		a = b
 	}
-	if a == b || !used[1] {
-		for i := range m.n {
-			if m.picks[i] >= 0 {
-				m.picks[i] %= int8(m.n)
-			}
-		}
-		r := s.reg(a)
-		if scalar, _ := s.insertedAt(a, 0); scalar != 0 && in.Type.IsFloat() && m.picks[1] == 0 && m.matches(false, func(int) int { return 0 }) {
-			r = s.reg(scalar) // a splat has no use for the other lanes
-		}
-		return s.shuffleLanes(r, r, m)
+	first := s.reg(a)
+	if a != b && used[1] {
+		return s.shuffleLanes(first, s.reg(b), m)
 	}
-	return s.shuffleLanes(s.reg(a), s.reg(b), m)
+	if scalar, _ := s.insertedAt(a, 0); scalar != 0 && in.Type.IsFloat() && m.matches(false, func(int) int { return 0 }) && m.picks[1] == 0 {
+		first = s.reg(scalar) // a splat has no use for the other lanes
+	}
+	return s.shuffleLanes(first, first, m)
 }
 
 func (s *selector) shuffleLanes(a, b mir.Reg, m laneMask) mir.Reg {
 	n, oneSource := m.n, a == b
+	for i, pick := range m.picks[:n] {
+		if oneSource && int(pick) >= n {
+			m.picks[i] -= int8(n)
+		}
+	}
 	if m.matches(false, func(i int) int { return i }) {
 		return a
 	}

@@ -110,17 +110,37 @@ func (s *selector) vectorComparison(in *ir.Inst) mir.Reg {
 	if p.Unsigned() == ir.ULT {
 		a, b, first, second = b, a, second, first
 	}
-	op := opPcmpgtb
-	if p == ir.EQ {
-		op = opPcmpeqb
-	} else if !p.IsSigned() {
-		a, b = s.flipSigns(first, a), s.flipSigns(second, b)
+	var result mir.Reg
+	switch {
+	case t == ir.V2I64:
+		result = s.compareByHalves(p, a, b)
+	case p == ir.EQ:
+		result = s.sse(opPcmpeqb+laneVariant(t), a, b)
+	case p.IsSigned():
+		result = s.sse(opPcmpgtb+laneVariant(t), a, b)
+	default:
+		result = s.sse(opPcmpgtb+laneVariant(t), s.flipSigns(first, a), s.flipSigns(second, b))
 	}
-	result := s.sse(op+laneVariant(t), a, b)
 	if inverted {
 		return s.complement(result)
 	}
 	return result
+}
+
+// compareByHalves tells where lanes of 64 bits are equal, or for any other predicate where a's are greater.
+func (s *selector) compareByHalves(p ir.Pred, a, b mir.Reg) mir.Reg {
+	if p == ir.EQ {
+		equal := s.sse(opPcmpeqd, a, b)
+		return s.sse(opAndps, s.sseImm(opPshufd, 0, equal, picks(1, 0, 3, 2)), equal)
+	}
+	unsignedHalves := uint64(1 << 31)
+	if !p.IsSigned() {
+		unsignedHalves |= 1 << 63
+	}
+	a, b = s.sse(opXorps, a, s.splat(8, unsignedHalves)), s.sse(opXorps, b, s.splat(8, unsignedHalves))
+	greater := s.sse(opPcmpgtd, a, b)
+	byLowHalf := s.sse(opAndps, s.oddLanes(s.sse(opPcmpeqd, a, b)), s.sseImm(opPshufd, 0, greater, picks(0, 0, 2, 2)))
+	return s.sse(opOrps, byLowHalf, s.oddLanes(greater))
 }
 
 // flipSigns makes lanes that compare as signed numbers the way that those of v, in r, do as unsigned.

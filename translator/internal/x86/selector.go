@@ -29,7 +29,7 @@ type selector struct {
 	optimizes bool
 	f         *ir.Func
 	out       *mir.Func
-	// regs gives each value's virtual register.
+	// regs gives each value's virtual register. An instruction with two results may replace an entry.
 	regs []mir.Reg
 	// traceStart is the first register made since the last label. Folding an older value in would
 	// keep its operands alive across traces.

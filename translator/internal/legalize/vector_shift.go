@@ -1,0 +1,97 @@
+package legalize
+
+import "example.com/sz/translator/internal/ir"
+
+// vectorShift shifts whole registers where that beats going lane by lane, and otherwise gives zero.
+func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
+	t := l.typeOf(a)
+	if !l.target.Allows(ir.ShlAll, ir.V8I16, ir.V8I16) {
+		return 0
+	}
+	if n, ok := l.known(amounts); ok {
+		return l.shiftAll(op, a, l.integer(ir.I32, n))
+	}
+	const manyLanes = 8
+	switch {
+	case l.isSplat(amounts):
+		return l.shiftAll(op, a, l.resize(l.lane(amounts, 0), ir.I32, false))
+	case op == ir.Shl && t.Bits() <= 32 && l.isData(amounts):
+		return l.binary(ir.Mul, a, l.constantVector(t, func(i int) uint64 {
+			n := chunkType(t).Lanes()
+			return 1 << field(l.f.Image(&l.f.Insts[l.parts(amounts)[i/n]]), i%n, t.Bits()/8)
+		}))
+	case min(t.Lanes(), chunkType(t).Lanes()) >= manyLanes:
+		for by := 1; by < t.Bits(); by *= 2 {
+			a = l.choose(l.compare(ir.EQ, l.with(ir.And, amounts, by), l.zero(t)), a, l.with(op, a, by))
+		}
+		return a
+	}
+	return 0
+}
+
+// shiftAll moves every lane by the same i32.
+func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
+	t, all := l.typeOf(a), ir.ShlAll+op-ir.Shl
+	register := chunkType(t)
+	n, isKnown := l.known(count)
+	switch {
+	case l.target.Allows(all, register, register):
+		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.emit(ir.Inst{Op: all, Type: register, A: a, B: count}) })
+	case op == ir.AShr:
+		// Flipping the sign bit, now that it has moved, and subtracting it extends the sign.
+		sign := l.integer(t, uint64(1)<<(t.Bits()-1)>>n)
+		if !isKnown {
+			sign = l.shiftAll(ir.LShr, l.signBit(t), count)
+		}
+		return l.binary(ir.Sub, l.binary(ir.Xor, l.shiftAll(ir.LShr, a, count), sign), sign)
+	case t.Bits() > 8:
+		ir.Broken("the target cannot shift %v", register)
+	case !isKnown:
+		return l.resize(l.shiftAll(op, l.resize(a, t.With(ir.I16), false), count), t, false)
+	}
+	// Bytes move in pairs, and then lose the bits that came from their neighbours.
+	kept := uint64(0xff) >> n
+	if op == ir.Shl {
+		kept = 0xff << n
+	}
+	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value {
+		return l.binary(ir.And, l.bitcast(l.shiftAll(op, l.bitcast(a, ir.V8I16), count), register), l.integer(register, kept))
+	})
+}
+
+func (l *Legalizer) isData(vector ir.Value) bool {
+	for _, chunk := range l.parts(vector) {
+		if l.f.Insts[chunk].Op != ir.Data {
+			return false
+		}
+	}
+	return true
+}
+
+// isSplat reports whether every register of a vector is a shuffle that repeats the same lane.
+func (l *Legalizer) isSplat(vector ir.Value) bool {
+	chunks := l.parts(vector)
+	first := &l.f.Insts[chunks[0]]
+	for _, chunk := range chunks {
+		in := &l.f.Insts[chunk]
+		if in.Op != ir.Shuffle || in.A != first.A || l.f.Mask(in)[0] != 0 {
+			return false
+		}
+		for _, pick := range l.f.Mask(in) {
+			if pick != 0 && pick != ir.UndefinedLane {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// swapLaneBytes reverses the pairs of bytes in each lane, and then the bytes of each pair.
+func (l *Legalizer) swapLaneBytes(a ir.Value) ir.Value {
+	pairs := l.typeOf(a).Bits() / 16
+	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value {
+		x := l.bitcast(a, ir.V8I16)
+		x = l.permute(x, x, func(lane int) int { return lane ^ (pairs - 1) })
+		return l.bitcast(l.binary(ir.Or, l.with(ir.Shl, x, 8), l.with(ir.LShr, x, 8)), l.typeOf(a))
+	})
+}
