@@ -106,10 +106,8 @@ func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 		return l.negateWhere(a, l.resize(l.isNegative(a), t, true))
 	case l.isChunked(t) && l.target.Allows(op, chunkType(t), chunkType(t)):
 		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.unary(op, a) })
-	case l.isChunked(t) && op == ir.PopCount:
-		return l.popCount(a)
-	case l.isChunked(t) && op == ir.ByteSwap && t.Bits() > 8:
-		return l.swapLaneBytes(a)
+	case l.isChunked(t) && t.IsInt() && (t.Bits() <= 32 || op != ir.LeadingZeros && op != ir.TrailingZeros):
+		return l.vectorBitOperation(op, a)
 	case t.IsVector():
 		return l.lanewise(t, func(i int) ir.Value { return l.unary(op, l.lane(a, i)) })
 	case op == ir.Sqrt:

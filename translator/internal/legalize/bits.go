@@ -24,12 +24,7 @@ func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
 	case op == ir.PopCount:
 		return l.popCount(a)
 	case op == ir.BitReverse:
-		x := l.unary(ir.ByteSwap, a)
-		for i, mask := range alternating {
-			low := l.integer(t, mask)
-			x = l.binary(ir.Or, l.with(ir.Shl, l.binary(ir.And, x, low), 1<<i), l.binary(ir.And, l.with(ir.LShr, x, 1<<i), low))
-		}
-		return x
+		return l.reverseBits(a)
 	}
 	ir.Broken("the target has no %v of %v", op, t)
 	return 0
@@ -37,6 +32,46 @@ func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
 
 // alternating is the masks of every other bit, pair of bits and nibble.
 var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f}
+
+// vectorBitOperation is bitOperation on whole registers.
+func (l *Legalizer) vectorBitOperation(op ir.Op, a ir.Value) ir.Value {
+	switch op {
+	case ir.ByteSwap:
+		return l.swapLaneBytes(a)
+	case ir.BitReverse:
+		return l.reverseBits(a)
+	case ir.TrailingZeros:
+		a = l.binary(ir.And, l.not(a), l.with(ir.Sub, a, 1))
+	case ir.LeadingZeros:
+		for by := 1; by < l.typeOf(a).Bits(); by *= 2 {
+			a = l.binary(ir.Or, a, l.with(ir.LShr, a, by))
+		}
+		a = l.not(a)
+	}
+	return l.popCount(a)
+}
+
+// swapLaneBytes reverses the pairs of bytes in each lane, and then the bytes of each pair.
+func (l *Legalizer) swapLaneBytes(a ir.Value) ir.Value {
+	pairs := l.typeOf(a).Bits() / 16
+	if pairs == 0 {
+		return a
+	}
+	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value {
+		x := l.bitcast(a, ir.V8I16)
+		x = l.permute(x, x, func(lane int) int { return lane ^ (pairs - 1) })
+		return l.bitcast(l.binary(ir.Or, l.with(ir.Shl, x, 8), l.with(ir.LShr, x, 8)), l.typeOf(a))
+	})
+}
+
+func (l *Legalizer) reverseBits(a ir.Value) ir.Value {
+	x := l.unary(ir.ByteSwap, a)
+	for i, mask := range alternating {
+		low := l.integer(l.typeOf(a), mask)
+		x = l.binary(ir.Or, l.with(ir.Shl, l.binary(ir.And, x, low), 1<<i), l.binary(ir.And, l.with(ir.LShr, x, 1<<i), low))
+	}
+	return x
+}
 
 // popCount adds up ever wider fields, and then all the bytes with one multiplication.
 func (l *Legalizer) popCount(x ir.Value) ir.Value {

@@ -14,8 +14,7 @@ import (
 func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint64, isNegative bool) {
 	t := l.typeOf(divisor)
 	width := t.Bits()
-	if !l.Optimizes || width < 8 || width > 64 || !ir.IsPow2(width) ||
-		t.IsVector() && (!l.isChunked(t) || width > 8 && !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t))) {
+	if !l.Optimizes || width < 8 || width > 64 || !ir.IsPow2(width) || t.IsVector() && !l.isChunked(t) {
 		return 0, false
 	}
 	magnitude, known := l.known(divisor)
@@ -23,6 +22,9 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 		magnitude = -magnitude & ir.LowBits(width)
 	}
 	if !known || magnitude>>(width-1) != 0 {
+		return 0, false
+	}
+	if t.IsVector() && width > 8 && !ir.IsPow2(magnitude) && !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t)) {
 		return 0, false
 	}
 	return magnitude, isNegative

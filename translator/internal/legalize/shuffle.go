@@ -22,6 +22,9 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 			return l.lane([...]ir.Value{a, b}[mask[i]/n], int(mask[i]%n))
 		})
 	}
+	if inSteps := l.shuffleByFours(a, b, mask); inSteps != 0 {
+		return inSteps
+	}
 	operands := [...][]ir.Value{l.parts(a), l.parts(b)}
 	return l.build(to, func(chunk int, register ir.Type) ir.Value {
 		width := ir.Value(register.Lanes())
@@ -40,6 +43,29 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 		})
 		return l.gather(register, sources, picks)
 	})
+}
+
+// shuffleByFours interleaves four streams, or takes one of four apart, in two steps that each deal with two.
+// Those are the shuffles of a loop over pixels. For any other it gives zero.
+func (l *Legalizer) shuffleByFours(a, b ir.Value, mask []ir.Value) ir.Value {
+	n, lanes := len(mask), l.typeOf(a).Lanes()
+	if n < 4 || l.typeOf(a).Bits() > 16 || slices.Contains(mask, ir.UndefinedLane) {
+		return 0
+	}
+	interleaves, strides := n >= 16 && n%4 == 0, mask[0] < 4 && 2*lanes >= 4*n
+	for i, pick := range mask {
+		interleaves = interleaves && int(pick) == i%4*(n/4)+i/4
+		strides = strides && pick == mask[0]+4*ir.Value(i)
+	}
+	switch first := int(mask[0]); {
+	case interleaves:
+		even, odd := l.pick(a, b, n/2, func(i int) int { return int(mask[2*i]) }), l.pick(a, b, n/2, func(i int) int { return int(mask[2*i+1]) })
+		return l.pick(even, odd, n, func(i int) int { return i/2 + i%2*n/2 })
+	case strides:
+		half := l.pick(a, b, 2*n, func(i int) int { return 2*i + first%2 })
+		return l.pick(half, half, n, func(i int) int { return 2*i + first/2 })
+	}
+	return 0
 }
 
 // gather merges the wanted lanes of each source in turn into the result so far.

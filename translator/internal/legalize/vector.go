@@ -164,7 +164,12 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 			return l.expandBinary(op, a, b)
 		}
 	}
-	return l.lanewise(t, func(i int) ir.Value { return l.binary(op, l.lane(a, i), l.lane(b, i)) })
+	return l.lanewise(t, func(i int) ir.Value {
+		if isDivision(op) {
+			return l.divide(op, l.lane(a, i), l.lane(b, i), false)
+		}
+		return l.binary(op, l.lane(a, i), l.lane(b, i))
+	})
 }
 
 func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {

@@ -85,13 +85,3 @@ func (l *Legalizer) isSplat(vector ir.Value) bool {
 	}
 	return true
 }
-
-// swapLaneBytes reverses the pairs of bytes in each lane, and then the bytes of each pair.
-func (l *Legalizer) swapLaneBytes(a ir.Value) ir.Value {
-	pairs := l.typeOf(a).Bits() / 16
-	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value {
-		x := l.bitcast(a, ir.V8I16)
-		x = l.permute(x, x, func(lane int) int { return lane ^ (pairs - 1) })
-		return l.bitcast(l.binary(ir.Or, l.with(ir.Shl, x, 8), l.with(ir.LShr, x, 8)), l.typeOf(a))
-	})
-}

@@ -90,7 +90,9 @@ func (s *selector) shuffleLanes(a, b mir.Reg, m laneMask) mir.Reg {
 	case n == 4:
 		return s.shuffleLongs(a, b, m)
 	case m.matches(oneSource, func(i int) int { return 2 * i }):
-		return s.packEvenLanes(a, b, n)
+		return s.packAlternateLanes(a, b, n, true)
+	case m.matches(oneSource, func(i int) int { return 2*i + 1 }):
+		return s.packAlternateLanes(a, b, n, false)
 	case oneSource:
 		if r := s.shuffleOneSource(a, m); r != 0 {
 			return r
@@ -123,14 +125,19 @@ func (s *selector) shuffleLongs(a, b mir.Reg, m laneMask) mir.Reg {
 	return s.sseImm(opShufps, halves[0], halves[1], m.four(0))
 }
 
-// packEvenLanes makes each pair of lanes a number that the saturating pack leaves as it is.
-func (s *selector) packEvenLanes(a, b mir.Reg, n int) mir.Reg {
+// packAlternateLanes makes each pair of lanes a number that the saturating pack leaves as it is.
+func (s *selector) packAlternateLanes(a, b mir.Reg, n int, even bool) mir.Reg {
 	left, right, pack := opPslldImm, opPsradImm, opPackssdw
 	if n == 16 {
 		left, right, pack = opPsllwImm, opPsrawImm, opPacksswb
 	}
 	width := int32(128 / n)
-	extend := func(r mir.Reg) mir.Reg { return s.sseImm(right, s.sseImm(left, r, 0, width), 0, width) }
+	extend := func(r mir.Reg) mir.Reg {
+		if even {
+			r = s.sseImm(left, r, 0, width)
+		}
+		return s.sseImm(right, r, 0, width)
+	}
 	first := extend(a)
 	if a == b {
 		return s.sse(pack, first, first)
@@ -159,8 +166,8 @@ func (s *selector) shuffleAndBlend(a, b mir.Reg, m laneMask) mir.Reg {
 	return s.sse(opXorps, s.sse(opAndps, s.sse(opXorps, b, a), s.vectorConstant(fromSecond[:])), a)
 }
 
-// shuffleOneSource knows splats, shifts and reversals of bytes or words, and shuffles of words in
-// which each half comes from one half. For others it gives zero.
+// shuffleOneSource knows splats, shifts, rotations, pairs of bytes that are swapped, and shuffles of
+// words in which each half comes from one half. For others it gives zero.
 func (s *selector) shuffleOneSource(a mir.Reg, m laneMask) mir.Reg {
 	if m.matches(false, func(i int) int { return i }) {
 		return a
@@ -184,13 +191,16 @@ func (s *selector) shuffleOneSource(a mir.Reg, m laneMask) mir.Reg {
 			return s.sseImm(opPslldqImm, a, 0, int32(-distance*16/m.n))
 		}
 		return s.sseImm(opPsrldqImm, a, 0, int32(distance*16/m.n))
+	case m.matches(false, func(i int) int { return (i + distance) & (m.n - 1) }):
+		bytes := int32(distance&(m.n-1)) * int32(16/m.n)
+		return s.sse(opOrps, s.sseImm(opPsrldqImm, a, 0, bytes), s.sseImm(opPslldqImm, a, 0, 16-bytes))
 	case m.n == 8:
 		return s.shuffleHalves(a, m)
-	case m.matches(false, func(i int) int { return pick + first - i }) && (pick+first)%2 == 1:
-		words := laneMask{n: 8}
-		for i := range words.n {
-			words.picks[i] = max(m.picks[2*i], m.picks[2*i+1]) >> 1
-		}
+	}
+	for i := range m.n {
+		m.picks[i] ^= 1 // an undefined pick stays negative
+	}
+	if words, ok := m.widened(); ok {
 		swapped := s.sse(opOrps, s.sseImm(opPsllwImm, a, 0, 8), s.sseImm(opPsrlwImm, a, 0, 8))
 		return s.shuffleLanes(swapped, swapped, words)
 	}
