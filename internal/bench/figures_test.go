@@ -32,7 +32,7 @@ func TestFigures(t *testing.T) {
 	}
 	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), manifest.Store(dir))
 	check(err)
-	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc", Bad: "sz", LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
+	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc -O2", Bad: "sz -O2", LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
 	session, err := Start(t.Context(), settings, manifest.Store(dir))
 	check(err)
 	defer session.Close()
