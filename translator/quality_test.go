@@ -114,6 +114,16 @@ define i32 @f() { %r = load i32, ptr @v
 !0 = !{i32 7, !"PIE Level", i32 2}`,
 			`TPOFF`, `tls_get_addr`,
 		},
+		"a library does not, whatever its other metadata says": {
+			`@v = internal thread_local global i32 0
+define i32 @f() { %r = load i32, ptr @v
+  ret i32 %r }
+!llvm.module.flags = !{!0}
+!notes = !{!1}
+!0 = !{i32 8, !"PIC Level", i32 2}
+!1 = !{!"no PIE Level here", !"PIE ", !"Level"}`,
+			`tls_get_addr`, `TPOFF`,
+		},
 		"the first path is cold":  {expecting(1, 2000), `\$222.* ret.*\$111`, `\$111.*\$222`},
 		"the second path is cold": {expecting(2000, 1), `\$111.* ret.*\$222`, `\$222.*\$111`},
 	} {

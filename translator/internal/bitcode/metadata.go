@@ -1,7 +1,7 @@
 package bitcode
 
 import (
-	"bytes"
+	"iter"
 	"sync"
 
 	"example.com/sz/translator/internal/bitstream"
@@ -28,12 +28,16 @@ type moduleMetadata struct {
 	strings []string
 }
 
-// readCodeModel looks for the names of two module flags, which are among the strings that open a block.
-func (f *File) readCodeModel() {
+// readModuleFlags looks for the names of two flags, which are among the strings that open a block.
+// Their nodes may come after all the debug information, so they stay unread.
+func (f *File) readModuleFlags() {
 	for _, body := range f.metadata.blocks {
 		if r := f.reader(body, blockMetadata); r.NextRecord() && r.Code == metadataStrings {
-			f.Module.IsExecutable = bytes.Contains(r.Blob, []byte("PIE Level"))
-			f.Module.MayBeShared = !f.Module.IsExecutable && bytes.Contains(r.Blob, []byte("PIC Level"))
+			var isPIC, isPIE bool
+			for name := range eachString(r.Operands, r.Blob) {
+				isPIC, isPIE = isPIC || string(name) == "PIC Level", isPIE || string(name) == "PIE Level"
+			}
+			f.Module.IsExecutable, f.Module.MayBeShared = isPIE, isPIC && !isPIE
 			return
 		}
 	}
@@ -61,7 +65,9 @@ func (d *Decoder) metadataString(id uint64) string {
 func (f *File) appendMetadata(strings []string, body bitstream.Cursor) []string {
 	for r := f.reader(body, blockMetadata); r.NextRecord(); {
 		if r.Code == metadataStrings {
-			strings = appendStrings(strings, r.Operands, r.Blob)
+			for s := range eachString(r.Operands, r.Blob) {
+				strings = append(strings, string(s))
+			}
 		} else if definesNode(r.Code) {
 			strings = append(strings, "")
 		}
@@ -84,16 +90,20 @@ func stringCount(ops []uint64, blob []byte) uint64 {
 	return ops[0]
 }
 
-// appendStrings splits a blob that holds the strings' lengths and then their bytes.
-func appendStrings(strings []string, ops []uint64, blob []byte) []string {
-	count := stringCount(ops, blob)
-	lengths, rest := bitstream.NewCursor(blob[:ops[1]], 0), string(blob[ops[1]:])
-	for range count {
-		n := lengths.Variable(6)
-		if n > uint64(len(rest)) {
-			tooShort()
+// eachString splits a blob that holds the strings' lengths and then their bytes.
+func eachString(ops []uint64, blob []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		count := stringCount(ops, blob)
+		lengths, rest := bitstream.NewCursor(blob[:ops[1]], 0), blob[ops[1]:]
+		for range count {
+			n := lengths.Variable(6)
+			if n > uint64(len(rest)) {
+				tooShort()
+			}
+			if !yield(rest[:n]) {
+				return
+			}
+			rest = rest[n:]
 		}
-		strings, rest = append(strings, rest[:n]), rest[n:]
 	}
-	return strings
 }

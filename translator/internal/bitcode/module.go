@@ -101,7 +101,7 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 	for i, id := range m.withBodies {
 		m.globals[id].body = bodies[i]
 	}
-	m.readCodeModel()
+	m.readModuleFlags()
 	m.finishGlobals()
 }
 
