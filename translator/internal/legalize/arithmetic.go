@@ -107,6 +107,7 @@ func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 	case l.isChunked(t) && l.target.Allows(op, chunkType(t), chunkType(t)):
 		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.unary(op, a) })
 	case l.isChunked(t) && t.IsInt() && (t.Bits() <= 32 || op != ir.LeadingZeros && op != ir.TrailingZeros):
+		// The zeros of wider lanes are left to the scalar instructions.
 		return l.vectorBitOperation(op, a)
 	case t.IsVector():
 		return l.lanewise(t, func(i int) ir.Value { return l.unary(op, l.lane(a, i)) })

@@ -100,6 +100,7 @@ func reciprocal(divisor uint64, width, significant int) (m uint64, shift int, ov
 // highProduct is the upper half of a times the unsigned m, shifted right.
 func (l *Legalizer) highProduct(a ir.Value, m uint64, shift int, signed bool) ir.Value {
 	t := l.typeOf(a)
+	// A narrow scalar or a vector of bytes has room for the whole product in a wider type.
 	if !t.IsVector() && t.Bits() < l.wordBits || t.Bits() == 8 {
 		wide := t.With(ir.I16)
 		if !t.IsVector() {

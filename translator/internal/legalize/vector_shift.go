@@ -16,11 +16,13 @@ func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 	case l.isSplat(amounts):
 		return l.shiftAll(op, a, l.resize(l.lane(amounts, 0), ir.I32, false))
 	case op == ir.Shl && t.Bits() <= 32 && l.isData(amounts):
+		// Each lane is multiplied by its own power of two.
 		return l.binary(ir.Mul, a, l.constantVector(t, func(i int) uint64 {
 			n := chunkType(t).Lanes()
 			return 1 << field(l.f.Image(&l.f.Insts[l.parts(amounts)[i/n]]), i%n, t.Bits()/8)
 		}))
 	case min(t.Lanes(), chunkType(t).Lanes()) >= manyLanes:
+		// Each bit of the amounts chooses between the lanes as they are and moved by that much.
 		for by := 1; by < t.Bits(); by *= 2 {
 			a = l.choose(l.compare(ir.EQ, l.with(ir.And, amounts, by), l.zero(t)), a, l.with(op, a, by))
 		}
