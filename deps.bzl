@@ -40,13 +40,6 @@ def sz_dependencies():
         version = "v2.0.2",
     )
     go_repository(
-        name = "com_github_google_shlex",
-        build_file_proto_mode = "disable_global",
-        importpath = "github.com/google/shlex",
-        sum = "h1:El6M4kTTCOh6aBiKaUGG7oYTSPP8MxqL4YI3kZKwcP4=",
-        version = "v0.0.0-20191202100458-e7afc7fbc510",
-    )
-    go_repository(
         name = "com_github_hashicorp_go_hclog",
         build_file_proto_mode = "disable_global",
         importpath = "github.com/hashicorp/go-hclog",

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/linker"
 )
@@ -126,7 +127,7 @@ func (r *planReader) read(path string) []byte {
 func (r *planReader) module(f File) *module {
 	language, known := languages[filepath.Ext(f.Source)]
 	m := &module{name: f.Name, path: f.Source, language: language}
-	words, err := splitCommand(string(r.read(f.Flags)), false)
+	words, err := cli.Generated.Split(string(r.read(f.Flags)))
 	switch {
 	case r.err != nil:
 	case !known:

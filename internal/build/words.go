@@ -5,48 +5,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
-)
 
-// splitCommand splits a command as sh would, or a response file as a compiler would: there, a
-// backslash escapes any character anywhere. The splitter for our own flags would not do, since it
-// takes # for a comment, and drops the backslash in -DEOL="\"\n\"".
-func splitCommand(text string, responseFile bool) ([]string, error) {
-	var words []string
-	var word strings.Builder
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch char := text[i]; {
-		case char == '\\' && i+1 < len(text) && (responseFile || quote == 0 || quote == '"' && strings.IndexByte("\"\\$`", text[i+1]) >= 0):
-			if i++; text[i] == '\n' {
-				continue
-			}
-			word.WriteByte(text[i])
-		case quote != 0 && char == quote:
-			quote = 0
-		case quote == 0 && (char == '"' || char == '\''):
-			quote = char
-		case quote == 0 && char < unicode.MaxASCII && unicode.IsSpace(rune(char)):
-			if inWord {
-				words = append(words, word.String())
-			}
-			word.Reset()
-			inWord = false
-			continue
-		default:
-			word.WriteByte(char)
-		}
-		inWord = true
-	}
-	if quote != 0 {
-		return nil, errors.New("a quote is not closed")
-	}
-	if inWord {
-		words = append(words, word.String())
-	}
-	return words, nil
-}
+	"example.com/sz/internal/cli"
+)
 
 // expandResponseFiles replaces each @FILE with the words in it.
 func expandResponseFiles(words []string, dir string, depth int) ([]string, error) {
@@ -66,7 +27,7 @@ func expandResponseFiles(words []string, dir string, depth int) ([]string, error
 		if depth == maxDepth {
 			return nil, fmt.Errorf("the response file %s includes itself", path)
 		}
-		inner, err := splitCommand(strings.TrimPrefix(string(data), "\ufeff"), true)
+		inner, err := cli.ResponseFile.Split(strings.TrimPrefix(string(data), "\ufeff"))
 		if err != nil {
 			return nil, fmt.Errorf("the response file %s: %w", path, err)
 		}

@@ -16,7 +16,6 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
-	"github.com/google/shlex"
 
 	"example.com/sz/internal/config"
 )
@@ -76,15 +75,6 @@ func (p Program) Main() {
 		log.Print(err)
 	}
 	os.Exit(status)
-}
-
-// Split splits the value of a flag into words as a shell would, but expands nothing.
-func Split(flagName, line string) ([]string, error) {
-	words, err := shlex.Split(line)
-	if err != nil {
-		return nil, fmt.Errorf("-%s %s: %w", flagName, line, err)
-	}
-	return words, nil
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
