@@ -87,7 +87,8 @@ func (o *order) run(ctx context.Context, dir string, testArgs []string) (*trial.
 	}
 	defer runner.Close()
 	run, err := runner.Run(ctx, executable, o.Options)
-	if err == nil && neverStarted(run) {
+	// Where only some executors lack something, their runs would otherwise pass for the failures of a few hybrids.
+	if err == nil && run.NeverStarted() {
 		return nil, fmt.Errorf("this executor cannot start the program: %s", bytes.TrimSpace(run.Stderr))
 	}
 	return run, err

@@ -126,6 +126,9 @@ func (j *judge) run(ctx context.Context, command, executable string) (seconds fl
 	case bisect.Skip:
 		return 0, fmt.Errorf("its test cannot tell: %s%s", ending, printed)
 	default:
+		if run.LacksEmulator() {
+			return 0, trial.ErrNoEmulator
+		}
 		if command == j.test && j.program.Test == "" && !run.TimedOut {
 			ending = "it does not print what is expected and exit 0" // the status is cmp's
 		}

@@ -15,6 +15,7 @@ import (
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/linker"
 	"example.com/sz/internal/selection"
+	"example.com/sz/internal/trial"
 )
 
 // hunt is one search of one program.
@@ -180,7 +181,11 @@ func (h *hunt) checkBuilds(ctx context.Context) error {
 			return inconclusive("the test cannot tell whether the good build works%s", result.output())
 		}
 		if result.verdict == bisect.Fail {
-			return &verdictError{bisect.GoodFails, fmt.Sprintf("the good build fails (%s)%s", result.reason, result.output())}
+			reason := fmt.Sprintf("the good build fails (%s)%s", result.reason, result.output())
+			if result.LacksEmulator() {
+				reason += "\n" + trial.ErrNoEmulator.Error()
+			}
+			return &verdictError{bisect.GoodFails, reason}
 		}
 	}
 	result, err := h.provoke(ctx, h.unmixed("bad"), h.limit())
@@ -189,6 +194,8 @@ func (h *hunt) checkBuilds(ctx context.Context) error {
 		return err
 	case result.verdict == bisect.Skip:
 		return inconclusive("the test cannot tell whether the bad build works%s", result.output())
+	case result.verdict == bisect.Pass && h.good.NeverStarted(): // without -test, it passes by failing as the good build does
+		return &verdictError{bisect.GoodFails, fmt.Sprintf("neither build starts (%s)%s", result.Ending(), result.output())}
 	case result.verdict == bisect.Pass:
 		return &verdictError{bisect.NoFailure, "the bad build passes, so there is nothing to search for" + h.flakyHint()}
 	}

@@ -159,7 +159,7 @@ func (r request) supervise(ctx context.Context, files []*os.File, started func(g
 	}
 	start := time.Now()
 	if err := cmd.Start(); errors.Is(err, syscall.ENOEXEC) {
-		return nil, errors.New("this machine cannot run the program: give an emulator, as in -runner qemu-aarch64")
+		return nil, ErrNoEmulator
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot run the test: %w", err)
 	}
