@@ -116,7 +116,11 @@ func (b *Build) checkMachine(object []byte) error {
 	if t := target.OfMachine(machine); t != nil {
 		made = t.Name
 	}
-	return fmt.Errorf("it made code for %s, and the target is %v: give -target, or a cross compiler such as %s-gcc", made, b.Target, b.Target.Triple)
+	cure := "give -target"
+	if b.Target.Cross() {
+		cure = fmt.Sprintf("use clang or a cross compiler such as %s-gcc, which Debian has in g++-%[1]s", b.Target.Triple)
+	}
+	return fmt.Errorf("it made code for %s, and the target is %v: %s", made, b.Target, cure)
 }
 
 // defaultTriple is the triple that a backend must be told, for IR that names none.
@@ -186,6 +190,9 @@ func (b *Build) findLLD() string {
 
 // crossCure is what to try when a program for another target does not compile or link.
 func (b *Build) crossCure(err error) error {
+	if b.Target == target.AArch64 && untranslatable.MatchString(err.Error()) {
+		return fmt.Errorf("%w\nFor %v, take an llc or a compiler in place of sz, such as 'llc -O0'", err, b.Target)
+	}
 	if !b.Target.Cross() || !missingLibrary.MatchString(err.Error()) {
 		return err
 	}
@@ -193,4 +200,7 @@ func (b *Build) crossCure(err error) error {
 		err, b.Target, b.Target.Debian)
 }
 
-var missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
+var (
+	untranslatable = regexp.MustCompile(`unsupported(: a module for the)? target "`)
+	missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
+)
