@@ -21,6 +21,9 @@ func (b *Build) Merge(ctx context.Context, dir string) ([]byte, error) {
 		if m.dir = dir; m.language == assembly {
 			return fmt.Errorf("%s: assembly cannot go into a module of bitcode", m.name)
 		}
+		if m.language == pexe {
+			return fmt.Errorf("%s: a pexe is a whole program, and cannot go into a module of bitcode; szbuild and szbisect take it", m.name)
+		}
 		ir, err := b.bitcode(ctx, m, asGiven)
 		if err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)

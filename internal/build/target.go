@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
@@ -53,7 +54,8 @@ func (b *Build) chooseTarget() (*target.Target, error) {
 	return claims[0].target, nil
 }
 
-// claims also notes a module's triple. What cannot be read says nothing, and fails when it is compiled.
+// claims also notes a module's triple, and a pexe that is named as bitcode. What cannot be read says
+// nothing, and fails when it is compiled.
 func (m *module) claims() (claims []claim) {
 	for _, side := range []string{"good", "bad"} {
 		if machine, ok := target.MachineOf(m.finished[side]); ok {
@@ -62,6 +64,9 @@ func (m *module) claims() (claims []claim) {
 	}
 	if m.language >= textIR {
 		ir, _ := os.ReadFile(within(m.dir, m.path))
+		if bytes.HasPrefix(ir, []byte("PEXE")) {
+			m.language = pexe
+		}
 		if m.triple = translator.Triple(ir); m.triple != "" {
 			claims = append(claims, claimOfTriple(m.name, m.triple))
 		}
