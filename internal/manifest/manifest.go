@@ -3,6 +3,7 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -89,7 +90,35 @@ func Builtin(store Store) ([]*Program, error) {
 	return Load(filepath.Join(string(store), "builtin", "programs.yaml"), store)
 }
 
-var unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
+var (
+	unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
+	wrongShape = regexp.MustCompile(`cannot unmarshal !!(\w+).* into (\S+)$`)
+
+	// These give the decoder's names, for YAML's nodes and for our types, in a manifest's own terms.
+	foundShapes  = map[string]string{"seq": "a list", "map": "keys and values"}
+	wantedShapes = map[string]string{
+		"string": "one string", "[]string": "a string or a list of them", "[]*manifest.Program": "a list of programs",
+	}
+)
+
+const quotingAdvice = "YAML needs quotes around a value that starts with *, { or [, and around ${NAME} inside [...]"
+
+// reword says what is wrong with a manifest without naming Go's types.
+func reword(err error) error {
+	mismatch, ok := errors.AsType[*yaml.TypeError](err)
+	if !ok {
+		return fmt.Errorf("%w\n%s", err, quotingAdvice)
+	}
+	var lines []string
+	for _, line := range mismatch.Errors {
+		if match := wrongShape.FindStringSubmatch(line); match != nil {
+			line = strings.TrimSuffix(line, match[0]) +
+				fmt.Sprintf("expected %s, and found %s", cmp.Or(wantedShapes[match[2]], "keys and values"), cmp.Or(foundShapes[match[1]], "a single value"))
+		}
+		lines = append(lines, unknownKey.ReplaceAllString(line, `unknown key "$1"`))
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
 
 func parse(text []byte) ([]*Program, error) {
 	// The version comes first, since a later format may have keys that this one lacks.
@@ -105,7 +134,11 @@ func parse(text []byte) ([]*Program, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&m); err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New(unknownKey.ReplaceAllString(err.Error(), `unknown key "$1"`))
+		return nil, reword(err)
+	}
+	var more any
+	if err := decoder.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New("it goes on after a line of ---: put all its programs in one list")
 	}
 	if len(m.Programs) == 0 {
 		return nil, errors.New("it lists no programs")
@@ -130,6 +163,11 @@ func (p *Program) validate() error {
 	for name := range p.TargetCFlags {
 		if _, err := target.Named(name); err != nil {
 			return fmt.Errorf("target-cflags has %s, and the targets are %s", name, target.Names)
+		}
+	}
+	for _, name := range p.Omit {
+		if strings.ContainsAny(name, "/*?") {
+			return fmt.Errorf("omit has %s, and takes only file names, without directories or patterns", name)
 		}
 	}
 	switch d := p.Debian; {

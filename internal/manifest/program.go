@@ -33,9 +33,15 @@ func (p *Program) Settings(ctx context.Context, base config.Settings) (*config.S
 		return slices.Contains(p.Omit, filepath.Base(path))
 	})
 	var flags []string
-	for _, dir := range e.paths("headers", p.Headers) {
-		if info, err := os.Stat(dir); err == nil && info.IsDir() {
-			flags = append(flags, "-I"+dir)
+	for _, pattern := range p.Headers {
+		dirs := slices.DeleteFunc(e.paths("headers", []string{pattern}), func(path string) bool { return !isDir(path) })
+		if len(dirs) == 0 {
+			e.fail("headers", fmt.Errorf("%s matches no directory: name those that hold the headers", pattern))
+		}
+		for _, dir := range dirs {
+			if !slices.Contains(flags, "-I"+dir) {
+				flags = append(flags, "-I"+dir)
+			}
 		}
 	}
 	machine := cmp.Or(base.Target, cmp.Or(target.Host(), target.X8664).Name)
@@ -186,6 +192,13 @@ func (e *expander) file(key, path string) string {
 	}
 	if _, err := os.Stat(path); err != nil {
 		e.fail(key, fmt.Errorf("%s: %w", path, errors.Unwrap(err)))
+	} else if isDir(path) {
+		e.fail(key, fmt.Errorf("%s is a directory", path))
 	}
 	return path
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
