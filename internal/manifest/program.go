@@ -84,7 +84,7 @@ func (p *Program) HasVerdict() bool { return p.Test+p.Expected != "" }
 func (p *Program) Check(ctx context.Context, reference string) (string, error) {
 	e := expander{ctx: ctx, Program: p}
 	if p.Test != "" {
-		return e.enter() + "{ " + strings.TrimSpace(p.Test) + "\n}", e.err
+		return e.exports() + e.enter() + "{ " + strings.TrimSpace(p.Test) + "\n}", e.err
 	}
 	if p.Expected != "" {
 		reference = e.file("expected", p.Expected)
@@ -114,6 +114,19 @@ func (e *expander) enter() string {
 		command += " && cp -RL " + trial.Quote(e.paths("data", e.Data)...) + " ."
 	}
 	return command + " || exit 125; "
+}
+
+var ownVariable = regexp.MustCompile(`\$\{?(HERE|PACKAGE)\b`)
+
+// exports gives the shell those of the manifest's own variables that a test uses.
+func (e *expander) exports() (command string) {
+	for _, match := range ownVariable.FindAllStringSubmatch(e.Test, -1) {
+		export := fmt.Sprintf("export %s=%s; ", match[1], trial.Quote(e.expand("test", "${"+match[1]+"}", verbatim)))
+		if !strings.Contains(command, export) {
+			command += export
+		}
+	}
+	return command
 }
 
 func (e *expander) run() string {
