@@ -47,6 +47,8 @@ func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Sessi
 		n.peers = defaultPeers
 	case slices.Equal(s.Peers, []string{"none"}):
 		n.peers = nil
+	case slices.Contains(s.Peers, "none"):
+		return nil, errors.New("-peer none excludes any other -peer")
 	}
 	var words []string
 	for key, specs := range map[string][]string{"good": {s.Good}, "bad": n.subjects, "peer": n.peers} {

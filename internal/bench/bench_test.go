@@ -90,3 +90,13 @@ func TestShapes(t *testing.T) {
 		})
 	}
 }
+
+func TestTheChartHasRoomForALongName(t *testing.T) {
+	for name, want := range map[string]string{"lua": `viewBox="0 0 780 `, "a_name_that_has_thirty_letters": `viewBox="-106 0 886 `} {
+		r := Report{Sides: []string{"peer", "side"}, Programs: []*Program{{Name: name, Results: []*Result{{CodeBytes: 1}, {CodeBytes: 2}}}}}
+		r.compare(1, 0)
+		if chart, err := r.Chart(); err != nil || !bytes.Contains(chart, []byte(want)) {
+			t.Errorf("no %s in %s: %v", want, chart, err)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"unicode/utf8"
 )
 
 //go:embed chart.svg.tmpl
@@ -18,6 +19,8 @@ const (
 	lineHeight          = 16.0
 	markHeight          = 13.0
 	rowGap              = 7.0
+	// letterWidth is generous, since the font is the viewer's.
+	letterWidth = 8.0
 )
 
 type panel struct {
@@ -52,12 +55,18 @@ func (r *Report) Chart() ([]byte, error) {
 			y = panels[len(panels)-1].Bottom + 3.5*lineHeight
 		}
 	}
+	left := 0.0 // long names widen the image
+	for _, p := range r.Programs {
+		left = min(left, plotLeft-16-letterWidth*float64(utf8.RuneCountInString(p.Name)))
+	}
 	chart, err := template.New("").Parse(chartText)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = chart.Execute(&out, map[string]any{"Panels": panels, "Method": r.method(), "MethodY": y, "Height": y + lineHeight})
+	err = chart.Execute(&out, map[string]any{
+		"Panels": panels, "Method": r.method(), "MethodY": y, "Height": y + lineHeight, "Left": left, "Width": plotRight + 60 - left,
+	})
 	return out.Bytes(), err
 }
 

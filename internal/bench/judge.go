@@ -88,8 +88,9 @@ func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err erro
 			continue
 		}
 		if err := j.checkGood(ctx); err != nil {
+			failsAlike := err.Error() == c.Reason
 			c.Reason += fmt.Sprintf("\nThere is nothing to bisect, since the good side (%s) fails too.", j.module.Good)
-			if !slices.ContainsFunc(contenders, func(c *contender) bool { return c.Side == j.module.Good }) {
+			if !failsAlike && !slices.ContainsFunc(contenders, func(c *contender) bool { return c.Side == j.module.Good }) {
 				c.Reason += "\n" + err.Error()
 			}
 		} else {
