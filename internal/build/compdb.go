@@ -121,7 +121,16 @@ func (e entry) module(base string) (*module, entryKind, error) {
 	default:
 		m.language = language
 	}
+	m.dropForeignStandard()
 	return m, sourceEntry, nil
+}
+
+// dropForeignStandard drops a -std for C++ from a C file's flags, and the reverse. A build can give
+// all its files the same flags, since gcc only warns of that, but clang stops.
+func (m *module) dropForeignStandard() {
+	m.flags = slices.DeleteFunc(m.flags, func(flag string) bool {
+		return hasAnyPrefix(flag, "-std=", "--std=") && strings.Contains(flag, "++") != (m.language == cxx)
+	})
 }
 
 // shortest returns an absolute path relative to the working directory, if it is inside.

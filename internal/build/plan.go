@@ -137,10 +137,14 @@ func (r *planReader) module(f File) *module {
 	}
 	if forced := m.takeFlags(words); forced != "" && language <= cxx {
 		m.flags = append(m.flags, "-x", forced)
-		if forced == "c++" {
+		switch forced {
+		case "c":
+			m.language = c
+		case "c++":
 			m.language = cxx
 		}
 	}
+	m.dropForeignStandard()
 	return m
 }
 
