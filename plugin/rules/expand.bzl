@@ -9,6 +9,8 @@ def expand(ctx, name, text, targets, variables = {}):
 
 def expand_words(ctx, name, texts, targets, variables = {}):
     """Expands a list such as copts, and splits each entry as a shell would."""
+    if name in ["copts", "conlyopts", "cxxopts"] and "no_copts_tokenization" in ctx.features:
+        return [expand(ctx, name, text, targets, variables) for text in texts]
     return [word for text in texts for word in ctx.tokenize(expand(ctx, name, text, targets, variables))]
 
 def in_runfiles(text):
