@@ -4,6 +4,9 @@ visibility("//")
 
 _LLVM_TOOLS = ["clang", "clang++", "llc", "llvm-as", "llvm-dis", "llvm-link"]
 
+# Only the reproducer of -explain needs these, so they may be missing.
+_OPTIONAL_TOOLS = ["llvm-extract", "opt"]
+
 # Newest first. These are the versions whose bitcode the translator reads.
 _LLVM_VERSIONS = [str(version) for version in range(22, 13, -1)]
 
@@ -20,20 +23,22 @@ def _version(rctx, tool):
 
 def _find_llvm(rctx, request):
     """Returns the path of each tool, given a major version, a directory, or nothing for the newest."""
+    tools = _LLVM_TOOLS + _OPTIONAL_TOOLS
     if "/" in request:
-        candidates = [[rctx.path(request).get_child(tool) for tool in _LLVM_TOOLS]]
+        candidates = [[rctx.path(request).get_child(tool) for tool in tools]]
     else:
         bare = rctx.which("llc")
         banner = _version(rctx, bare) if bare else ""
         candidates = []
         for version in [request] if request else _LLVM_VERSIONS:
-            candidates.append([rctx.path("/usr/lib/llvm-%s/bin/%s" % (version, tool)) for tool in _LLVM_TOOLS])
-            candidates.append([rctx.which("%s-%s" % (tool, version)) for tool in _LLVM_TOOLS])
+            candidates.append([rctx.path("/usr/lib/llvm-%s/bin/%s" % (version, tool)) for tool in tools])
+            candidates.append([rctx.which("%s-%s" % (tool, version)) for tool in tools])
             if " version %s." % version in banner:
-                candidates.append([rctx.which(tool) for tool in _LLVM_TOOLS])
+                candidates.append([rctx.which(tool) for tool in tools])
     for paths in candidates:
-        if all([path and path.exists for path in paths]):
-            return zip(_LLVM_TOOLS, paths)
+        found = {tool: path for tool, path in zip(tools, paths) if path and path.exists}
+        if all([tool in found for tool in _LLVM_TOOLS]):
+            return found.items()
     fail("found no LLVM %s with all of %s: install one (on Debian: apt install clang-19 llvm-19), or choose one with --repo_env=SZ_LLVM=VERSION" %
          (request or "14 to 22", ", ".join(_LLVM_TOOLS)))
 

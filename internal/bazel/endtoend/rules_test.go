@@ -98,6 +98,9 @@ func testBisect(t *testing.T, w *workspace) {
 		t.Errorf("sz_bisect reports %+v, and the command %+v", report, plain)
 	}
 	w.run(t, 3, append([]string{w.bazel}, reproduce[1:]...)...)
+
+	w.search(t, []string{w.bazel, "run", "//ledger:bisect", "--", "-explain", "-out", "explained"})
+	wantText(t, w.read("explained/reproducer/function.ll"), "adler32")
 }
 
 // ran lists actions by their mnemonic and the end of their output's path.
