@@ -14,6 +14,7 @@ import (
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/linker"
+	"example.com/sz/internal/target"
 )
 
 // Plan is a program as another build system describes it. That system has run the steps of
@@ -55,6 +56,9 @@ type Prebuilt struct {
 // Planned is [New] for a plan, whose files stand for the inputs.
 func Planned(ctx context.Context, s *config.Settings, plan Plan) (*Build, error) {
 	b, err := newBuild(ctx, s, func(b *Build) ([]*module, error) { return b.readPlan(plan) })
+	if err == nil {
+		err = b.checkPlannedMachines()
+	}
 	if err != nil || b.Good.given == nil {
 		return b, err
 	}
@@ -68,6 +72,23 @@ func Planned(ctx context.Context, s *config.Settings, plan Plan) (*Build, error)
 		}
 	}
 	return b, nil
+}
+
+// checkPlannedMachines catches a source that was compiled for the host, since its step did not see the
+// IR that names the program's target.
+func (b *Build) checkPlannedMachines() error {
+	for i, m := range b.modules {
+		var data []byte
+		if units := b.planned[b.Split()]; units != nil {
+			data = units[i].Bad
+		} else if b.Bad.given != nil {
+			data = b.Bad.given[i].data
+		}
+		if machine, ok := target.MachineOf(data); ok && target.OfMachine(machine) != b.Target {
+			return fmt.Errorf("%s was compiled for another machine than the rest of the program: give the rule target = %q", m.name, b.Target.Name)
+		}
+	}
+	return nil
 }
 
 func (b *Build) readPlan(plan Plan) ([]*module, error) {

@@ -15,6 +15,8 @@ exec "$here"/{szbisect} -config=/dev/null -internal-manifest="$here"/{manifest} 
 """
 
 def _sz_bisect_impl(ctx):
+    if SearchInfo not in ctx.attr.test:
+        fail("test must be an sz_test, and %s is not one" % ctx.attr.test.label)
     search = ctx.attr.test[SearchInfo]
     text = _BISECT.format(
         workspace = shell_word(ctx.workspace_name),
@@ -26,7 +28,7 @@ def _sz_bisect_impl(ctx):
 _sz_bisect = rule(
     implementation = _sz_bisect_impl,
     executable = True,
-    attrs = {"test": attr.label(doc = "The sz_test to search.", mandatory = True, providers = [SearchInfo])},
+    attrs = {"test": attr.label(doc = "The sz_test to search.", mandatory = True)},
 )
 
 def sz_bisect(name, test, **kwargs):

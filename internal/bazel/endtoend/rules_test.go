@@ -181,6 +181,11 @@ func testPexe(t *testing.T, w *workspace) {
 func testMistakes(t *testing.T, w *workspace) {
 	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:include=absent"), "absent: it matches no function")
 	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:bad=sz -nonsense"), "the bad side (sz -nonsense)")
+	w.addArchive("testdata/mistakes.txtar")
+	for _, flag := range []string{"--@sz//:include=main", "--@sz//:bad=sz -O2"} {
+		wantText(t, w.run(t, 1, w.bazel, "build", "//mistakes:two_machines", flag), `mistakes/host.c was compiled for another machine`, `target = "x8632"`)
+	}
+	wantText(t, w.run(t, 1, w.bazel, "build", "//mistakes:bisect"), "test must be an sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//checksum")...), "exactly one sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:absent")...), "no such target")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:ir_test", "-cflags", "-O1")...), "give Bazel --copt")
