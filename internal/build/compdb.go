@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cli"
+	"github.com/kballard/go-shellquote"
 )
 
 // entry is one command of a compile database.
@@ -86,7 +86,7 @@ func (e entry) module(base string) (*module, entryKind, error) {
 	m := &module{dir: within(base, e.Directory), path: e.File, output: e.Output}
 	words, err := e.Arguments, error(nil)
 	if len(words) == 0 {
-		words, err = cli.Generated.Split(e.Command)
+		words, err = shellquote.Split(e.Command)
 	}
 	if err == nil && (e.File == "" || len(words) == 0) {
 		err = errors.New(`it needs a "file", and a "command" or "arguments"`)

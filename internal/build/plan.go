@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cli"
+	"github.com/kballard/go-shellquote"
+
 	"example.com/sz/internal/config"
 	"example.com/sz/internal/linker"
 	"example.com/sz/internal/target"
@@ -148,7 +149,7 @@ func (r *planReader) read(path string) []byte {
 func (r *planReader) module(f File) *module {
 	language, known := languages[filepath.Ext(f.Source)]
 	m := &module{name: f.Name, path: f.Source, language: language}
-	words, err := cli.Generated.Split(string(r.read(f.Flags)))
+	words, err := shellquote.Split(string(r.read(f.Flags)))
 	switch {
 	case r.err != nil:
 	case !known:

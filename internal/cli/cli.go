@@ -10,7 +10,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"regexp"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -75,19 +74,6 @@ func (p Program) Main() {
 		log.Print(err)
 	}
 	os.Exit(status)
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// Join writes words as a command that a shell would split into the same words.
-func Join(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }
 
 // CheckOutput refuses, before any work is done, a path that cannot or must not be written.

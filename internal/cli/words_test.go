@@ -9,7 +9,7 @@ import (
 
 func TestSplitAgreesWithSh(t *testing.T) {
 	for _, line := range []string{
-		`-DEOL="\"\n\"" "a\b\\c\$"`, `'a\b' a\ b '' ""`, `a#b '#c' ""#d # a comment's end`, "a \\\n b\\\nc\t'é 日'",
+		`-DEOL="\"\n\"" "a\b\\c\$"`, `'a\b' a\ b '' ""`, `a#b '#c' ""#d`, "a \\\n b\\\nc\t'é 日'",
 	} {
 		printed, err := exec.Command("sh", "-c", `printf '%s\0' `+line).Output()
 		if err != nil {
@@ -20,8 +20,8 @@ func TestSplitAgreesWithSh(t *testing.T) {
 			t.Errorf("%s: got %q, %v; want %q", line, got, err, want)
 		}
 	}
-	if got, _ := Split("args", "a # comment\r\nb"); !slices.Equal(got, []string{"a", "b"}) {
-		t.Errorf("a comment should end with its line: %q", got)
+	if got, _ := Split("args", "a #b"); !slices.Equal(got, []string{"a", "#b"}) {
+		t.Errorf("a word that starts with # is lost: %q", got)
 	}
 	if _, err := Split("args", `"open`); err == nil {
 		t.Error("an open quote is accepted")

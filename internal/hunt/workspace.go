@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"example.com/sz/internal/cache"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/config"
@@ -179,7 +181,7 @@ func (h *hunt) testFiles() []string {
 	if h.target != nil {
 		return h.target.Test.Data
 	}
-	quoted, _ := cli.Split("test", h.test.Command) // the shell may accept what this does not
+	quoted, _ := shellquote.Split(h.test.Command) // the shell may accept more; this gives the words up to there
 	words := slices.Concat(quoted, h.test.Runner, h.test.Args, []string{h.test.Stdin},
 		strings.FieldsFunc(h.test.Command+" "+h.settings.Args, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=", r) }))
 	if len(quoted) > 0 {
