@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"example.com/sz/internal/bench"
 	"example.com/sz/internal/cli"
@@ -107,6 +109,12 @@ func checkCall(s *config.Settings, programs int) error {
 		if _, err := os.Stat(s.Check); err != nil {
 			return fmt.Errorf("-check %s: %w", s.Check, errors.Unwrap(err))
 		}
+	}
+	if s.Chart != "" && filepath.Clean(s.Chart) == filepath.Clean(s.JSON) {
+		return errors.New("-json and -chart name the same file")
+	}
+	if s.Chart != "" && slices.Equal(s.Peers, []string{"none"}) {
+		return errors.New("-chart shows ratios to a peer, and so excludes -peer none")
 	}
 	for _, dir := range []string{s.Out, s.Modules} {
 		if dir != "" {
