@@ -18,7 +18,7 @@ var versions = []rig.LLVM{14, 19, 22}
 func TestCsmith(t *testing.T) { onTargets(t, proveCsmith) }
 
 func proveCsmith(t *testing.T, target rig.Target) {
-	const wanted = 2002 // two are listed as exceptions
+	const wanted = 2002 // two of these are listed as exceptions
 	// About one program in eight does not finish, so there are seeds to spare.
 	programs := make([]program.Program, wanted*3/2)
 	for i := range programs {
