@@ -64,10 +64,10 @@ func testExplain(t *testing.T, w *workspace, bazelFlags []string) {
 	}
 }
 
-// testWide has two rounds of 63 probes narrow 64 × 64 functions to one.
+// testWide has three rounds of up to 63 probes narrow 100,000 functions to one.
 func testWide(t *testing.T, w *workspace, bazelFlags []string) {
 	var source strings.Builder
-	for n := range 64*64 - 2 {
+	for n := range 100_000 - 2 {
 		fmt.Fprintf(&source, "int %c%d(int n) { return n %% %d; }\n", 'a'+n%2, n, n+3)
 	}
 	w.add("options/wide.c", source.String())
@@ -80,7 +80,7 @@ func testWide(t *testing.T, w *workspace, bazelFlags []string) {
 			rounds = append(rounds, probes)
 		}
 	}
-	if !slices.Equal(rounds, []int{63, 63}) {
+	if len(rounds) != 3 || slices.Max(rounds) != 63 {
 		t.Errorf("beside the controls, the rounds have %v probes", rounds)
 	}
 }
