@@ -59,7 +59,8 @@ func (s Search) All(ctx context.Context) (Sets, error) {
 			if i == 0 {
 				found.Rest = verdicts[0]
 			}
-			if found.Complete = found.Complete && verdicts[0] != Skip; verdicts[0] == Fail {
+			found.Complete = found.Complete && verdicts[0] != Skip
+			if verdicts[0] == Fail {
 				failing = rest
 				break
 			}

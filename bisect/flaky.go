@@ -27,7 +27,8 @@ func (p *prober) measure(ctx context.Context, set []int, failures int) error {
 		if err != nil {
 			return err
 		}
-		if quiet += len(verdicts); slices.Contains(verdicts, Fail) {
+		quiet += len(verdicts)
+		if slices.Contains(verdicts, Fail) {
 			quiet = 0
 		} else if quiet >= patience {
 			return ErrTooRare

@@ -66,7 +66,8 @@ func (p *prober) record(set []int, verdict Verdict) error {
 	t := p.tally(set)
 	switch verdict {
 	case Pass:
-		if t.passes++; t.passes == 1 {
+		t.passes++
+		if t.passes == 1 {
 			p.passed = append(p.passed, spansOf(set))
 		}
 	case Fail:

@@ -190,7 +190,8 @@ func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err = c.explain(err); c.process.killed.Err() != nil {
+	err = c.explain(err)
+	if c.process.killed.Err() != nil {
 		return endedError{err, c}
 	}
 	return err

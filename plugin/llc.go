@@ -83,7 +83,8 @@ func (l llc) run(ctx context.Context, stdin []byte, args ...string) (stdout []by
 
 // indented sets a program's output under the message that it explains.
 func indented(output string) string {
-	if output = strings.TrimSpace(output); output == "" {
+	output = strings.TrimSpace(output)
+	if output == "" {
 		return ""
 	}
 	return strings.ReplaceAll("\n"+output, "\n", "\n\t")

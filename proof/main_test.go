@@ -36,7 +36,8 @@ func TestMain(m *testing.M) {
 	})
 	flag.Parse()
 	var err error
-	if scratch, err = os.MkdirTemp("", "proof"); err != nil {
+	scratch, err = os.MkdirTemp("", "proof")
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -101,7 +101,8 @@ func try(t testing.TB, command ...string) (stdout []byte, err error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stderr = &stderr
-	if stdout, err = cmd.Output(); err != nil {
+	stdout, err = cmd.Output()
+	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s", cli.Join(command...), err, &stderr)
 	}
 	return stdout, err
@@ -160,7 +161,8 @@ func (w workspace) testFaults(t *testing.T) {
 			symbols, wanted, executed := byKind[letter], (*faults+1)/2, 0
 			for _, i := range rand.New(rand.NewPCG(*seed, 0)).Perm(len(symbols)) {
 				if w.findFault(t, bitcode, symbols[i], specs[executed%len(specs)]) {
-					if executed++; executed == wanted {
+					executed++
+					if executed == wanted {
 						break
 					}
 				}

@@ -170,7 +170,8 @@ func (w *expressionWriter) tree(width, depth int) expression {
 // function writes one that stores a random expression, and gives the bytes that it must store.
 func (w *expressionWriter) function(index int) (want []byte) {
 	width := 8 << w.random.IntN(4)
-	if w.lanes = 1 << w.random.IntN(5); w.lanes == 1 {
+	w.lanes = 1 << w.random.IntN(5)
+	if w.lanes == 1 {
 		width = 64 << w.random.IntN(2)
 	}
 	fmt.Fprintf(w, "define void @f%d(ptr %%to) {\n", index)

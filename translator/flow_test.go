@@ -137,7 +137,8 @@ func (w *flowWriter) condition(depth int) string {
 }
 
 func (w *flowWriter) expression(t string, depth int) string {
-	switch depth--; {
+	depth--
+	switch {
 	case depth < 0 && flowBits[t] != 0 && w.IntN(4) == 0:
 		return w.value("load %s, ptr %s, align 1", t, w.address())
 	case depth < 0:

@@ -90,7 +90,8 @@ func (o *Options) resolve() (*compile.Options, error) {
 		resolved.Log = io.Discard
 	}
 	var err error
-	if resolved.Targets, err = targetsNamed(o.Target); err != nil {
+	resolved.Targets, err = targetsNamed(o.Target)
+	if err != nil {
 		return nil, err
 	}
 	resolved.Verbose, err = parseVerbosity(o.Verbose)
@@ -101,7 +102,8 @@ func targetsNamed(name string) ([]*target.Target, error) {
 	all := []*target.Target{x86.Target64(), x86.Target32()}
 	var names []string
 	for i, t := range all {
-		if names = append(names, t.Name); t.Name == name {
+		names = append(names, t.Name)
+		if t.Name == name {
 			return all[i : i+1], nil
 		}
 	}

@@ -252,7 +252,8 @@ func TestDamagedPexeIsRefusedOrSound(t *testing.T) {
 				damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
 			}
 			if text, err := survivePexe(t, damaged, Options{Threads: 1, Verify: i%2 == 0}); err == nil {
-				if accepted++; accepted <= assembled {
+				accepted++
+				if accepted <= assembled {
 					assemble(t, 19, string(text))
 				}
 			}

@@ -172,7 +172,8 @@ define i32 @main() {`+main.String()+"ret i32 0 }")
 		}
 		for attribute, isCalled := range map[string]bool{"": options.Level == Om1, "nobuiltin": true} {
 			module = assemble(t, 19, fmt.Sprintf("%sdefine i32 @f() { %%r = call i32 @bcmp(ptr @a, ptr @b, %s 4) %s\nret i32 %%r }", declarations, size, attribute))
-			if options.FileType = Assembly; bytes.Contains(translate(t, module, options), []byte("bcmp@PLT")) != isCalled {
+			options.FileType = Assembly
+			if bytes.Contains(translate(t, module, options), []byte("bcmp@PLT")) != isCalled {
 				t.Errorf("%s: want a call of bcmp %s to stay: %v", nameOf(options), attribute, isCalled)
 			}
 		}

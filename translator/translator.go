@@ -37,7 +37,8 @@ func Translate(ctx context.Context, module []byte, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	if module, err = asBitcode(ctx, module); err != nil {
+	module, err = asBitcode(ctx, module)
+	if err != nil {
 		return nil, err
 	}
 	resolved.Assemble = func(text []byte, triple string, llvmVersion int) ([]byte, error) {

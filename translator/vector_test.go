@@ -45,7 +45,8 @@ func shuffles(random *rand.Rand) (cases []vectorCase) {
 		}
 		typ, defined := fmt.Sprintf("<%d x i%d>", n, 8*size), make([]string, n)
 		for i, pick := range picks {
-			if defined[i] = fmt.Sprintf("i%d -1", 8*size); pick == "i32 undef" {
+			defined[i] = fmt.Sprintf("i%d -1", 8*size)
+			if pick == "i32 undef" {
 				defined[i] = fmt.Sprintf("i%d 0", 8*size)
 			}
 		}

@@ -156,7 +156,8 @@ var firstPause = time.Second
 
 // again waits until it is time for another attempt, unless there have been enough.
 func (b *backoff) again(ctx context.Context, trouble string) error {
-	if b.failures++; b.failures == maxFailures {
+	b.failures++
+	if b.failures == maxFailures {
 		return fmt.Errorf("giving up after %d attempts: %s", maxFailures, trouble)
 	}
 	pause := firstPause << min(b.failures-1, 5)

@@ -77,7 +77,8 @@ func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *tr
 			return err
 		}
 		for _, i := range slices.Sorted(maps.Keys(runs)) {
-			if wait = (backoff{}); wasKilled(runs[i]) && !killed[i] {
+			wait = (backoff{})
+			if wasKilled(runs[i]) && !killed[i] {
 				killed[i], trouble = true, "a test was killed, perhaps from outside\n"+trouble
 				continue
 			}

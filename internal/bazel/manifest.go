@@ -48,7 +48,8 @@ func ReadManifest(path string, s *config.Settings) (*Manifest, error) {
 	}
 	m := &Manifest{}
 	// The version counts even if the rest does not fit.
-	if err = json.Unmarshal(text, m); m.Version > formatVersion {
+	err = json.Unmarshal(text, m)
+	if m.Version > formatVersion {
 		err = fmt.Errorf("its format is version %d, and this release reads version %d", m.Version, formatVersion)
 	} else if err == nil && (m.Version == 0 || len(m.Files) == 0) {
 		err = errors.New("it is not a manifest that the Bazel rules wrote")

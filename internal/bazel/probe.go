@@ -51,7 +51,8 @@ func runProbe(ctx context.Context, args []string) error {
 		return err
 	}
 	defer trial.RemoveTree(dir)
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return err
 	}
 	run, err := o.run(ctx, dir, args[1:])

@@ -29,12 +29,14 @@ type Target struct {
 // settings the target's, and the working directory Bazel's execution root.
 func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) {
 	t = &Target{runner: s.Runner, runfiles: os.Getenv("RUNFILES_DIR")}
-	if t.args, err = cli.Split("args", s.Args); err != nil {
+	t.args, err = cli.Split("args", s.Args)
+	if err != nil {
 		return nil, err
 	}
 	for _, path := range []*string{&s.Out, &s.JSON, &s.Cache} {
 		if *path != "" && (path != &s.Cache || *path != "off") {
-			if *path, err = filepath.Abs(*path); err != nil {
+			*path, err = filepath.Abs(*path)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -44,7 +46,8 @@ func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) 
 	case s.Bazel != "" && path != "":
 		return nil, errors.New("-bazel does not apply to sz_bisect, which has its test")
 	case s.Bazel != "":
-		if t.client, err = newClient(s); err == nil {
+		t.client, err = newClient(s)
+		if err == nil {
 			path, err = t.client.build(ctx, s.Bazel)
 		}
 	}
@@ -78,7 +81,8 @@ func newClient(s *config.Settings) (c *client, err error) {
 	if err := refuseOverridden(s); err != nil {
 		return nil, err
 	}
-	if c.command, err = cli.Split("bazel-command", cmp.Or(strings.TrimSpace(s.BazelCommand), "bazel")); err != nil {
+	c.command, err = cli.Split("bazel-command", cmp.Or(strings.TrimSpace(s.BazelCommand), "bazel"))
+	if err != nil {
 		return nil, err
 	}
 	c.dir, err = os.Getwd()

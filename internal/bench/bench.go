@@ -64,10 +64,12 @@ func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Sessi
 		}
 	}
 	var err error
-	if n.llvm, err = llvm.Choose(ctx, s.LLVM, words); err != nil {
+	n.llvm, err = llvm.Choose(ctx, s.LLVM, words)
+	if err != nil {
 		return nil, err
 	}
-	if n.runner, err = trial.FindRunner(s.Runner); err != nil {
+	n.runner, err = trial.FindRunner(s.Runner)
+	if err != nil {
 		return nil, err
 	}
 	if s.Target != "" {
@@ -76,7 +78,8 @@ func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Sessi
 		}
 	}
 	n.settings.LLVM = n.llvm.Name() // one version for all the sides
-	if n.scratch, err = os.MkdirTemp("", "szspec-"); err != nil {
+	n.scratch, err = os.MkdirTemp("", "szspec-")
+	if err != nil {
 		return nil, err
 	}
 	n.scratch, err = filepath.Abs(n.scratch)
@@ -102,7 +105,8 @@ func (n *Session) WriteModule(ctx context.Context, p *manifest.Program, dir stri
 func (n *Session) Run(ctx context.Context, programs []*manifest.Program) *Report {
 	s := &n.settings
 	r := newReport(s.LLVM, s.Repeat)
-	if r.Sides = slices.Concat(n.peers, n.subjects); n.isHybrid() {
+	r.Sides = slices.Concat(n.peers, n.subjects)
+	if n.isHybrid() {
 		r.Hybrid = &Hybrid{s.Good, s.Include, s.Exclude}
 	}
 	for _, p := range programs {
@@ -111,7 +115,8 @@ func (n *Session) Run(ctx context.Context, programs []*manifest.Program) *Report
 		if err := n.contest(ctx, p, entry); err != nil {
 			entry.Reason = err.Error()
 		}
-		if r.Programs = append(r.Programs, entry); ctx.Err() != nil {
+		r.Programs = append(r.Programs, entry)
+		if ctx.Err() != nil {
 			return r
 		}
 	}

@@ -52,7 +52,8 @@ func (c *contender) fail(outcome Outcome, err error) {
 	if err == nil {
 		return
 	}
-	if c.Outcome, c.Reason, c.RunSeconds = outcome, err.Error(), nil; outcome == Unbuilt {
+	c.Outcome, c.Reason, c.RunSeconds = outcome, err.Error(), nil
+	if outcome == Unbuilt {
 		c.TranslationSeconds, c.PeakBytes = nil, nil
 	}
 }
@@ -124,7 +125,8 @@ func timeTranslations(ctx context.Context, rounds int, limit time.Duration, cont
 			continue
 		}
 		cost, err := takeTurn(func() (cost, error) { return c.translate(ctx, limit) })
-		if c.TranslationSeconds = append(c.TranslationSeconds, cost.seconds); cost.peakBytes != 0 {
+		c.TranslationSeconds = append(c.TranslationSeconds, cost.seconds)
+		if cost.peakBytes != 0 {
 			c.PeakBytes = append(c.PeakBytes, cost.peakBytes)
 		}
 		c.fail(Unbuilt, err)
@@ -156,7 +158,8 @@ func (c *contender) link(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.CodeBytes, err = codeBytes(object); err != nil {
+	c.CodeBytes, err = codeBytes(object)
+	if err != nil {
 		return err
 	}
 	s := &c.settings

@@ -73,7 +73,8 @@ func (n *Session) race(ctx context.Context, f Figure, specs, modules [2]string) 
 		pair = append(pair, enter(ctx, s, spec, n.scratch))
 	}
 	timeTranslations(ctx, n.settings.Repeat, cmp.Or(n.settings.Timeout, raceLimit), pair)
-	if f.Reason = cmp.Or(pair[0].Reason, pair[1].Reason); f.Reason == "" {
+	f.Reason = cmp.Or(pair[0].Reason, pair[1].Reason)
+	if f.Reason == "" {
 		f.Value = new(summarize(divide(pair[0].TranslationSeconds, pair[1].TranslationSeconds)))
 	}
 	return f

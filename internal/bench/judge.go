@@ -52,7 +52,8 @@ func (n *Session) Check(ctx context.Context, p *manifest.Program, executable str
 		return err
 	}
 	j := &judge{Session: n, program: p, dir: n.scratch}
-	if j.test, err = p.Check(ctx, ""); err == nil {
+	j.test, err = p.Check(ctx, "")
+	if err == nil {
 		_, err = j.run(ctx, j.test, executable)
 	}
 	return err
@@ -62,11 +63,13 @@ func (n *Session) Check(ctx context.Context, p *manifest.Program, executable str
 func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err error) {
 	var reference string
 	if !j.program.HasVerdict() {
-		if reference, err = j.recordGood(ctx); err != nil {
+		reference, err = j.recordGood(ctx)
+		if err != nil {
 			return fmt.Errorf("the good side (%s): %w", j.module.Good, err)
 		}
 	}
-	if j.test, err = j.program.Check(ctx, reference); err != nil {
+	j.test, err = j.program.Check(ctx, reference)
+	if err != nil {
 		return err
 	}
 	for c := range turns(j.module.Repeat, contenders) {
@@ -146,7 +149,8 @@ func (j *judge) runGood(ctx context.Context, command string) error {
 	}
 	defer b.Close()
 	executable := filepath.Join(j.dir, "good")
-	if err = b.Link(ctx, b.Good, executable); err == nil {
+	err = b.Link(ctx, b.Good, executable)
+	if err == nil {
 		_, err = j.run(ctx, command, executable)
 	}
 	return err

@@ -108,7 +108,8 @@ func (r *Report) writeOutcomes(out *strings.Builder) {
 			complain(p.Name, p.Reason)
 		}
 		for _, result := range p.Results {
-			if counts[result.Outcome]++; result.Reason != "" {
+			counts[result.Outcome]++
+			if result.Reason != "" {
 				complain(fmt.Sprintf("%s, %s: %s", p.Name, result.Side, result.Outcome), result.Reason)
 			}
 			if result.Bisect != "" {

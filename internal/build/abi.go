@@ -68,7 +68,8 @@ func (b *Build) compilerTies(ctx context.Context, m *module) (map[string][]strin
 	for _, side := range []*Side{b.Good, b.Bad} {
 		switch side.kind {
 		case compilerSide:
-			if versions[side.compiler.version] = true; side.compiler.family == clang {
+			versions[side.compiler.version] = true
+			if side.compiler.family == clang {
 				witness = side
 			}
 		case backend:

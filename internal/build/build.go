@@ -59,31 +59,40 @@ func New(ctx context.Context, s *config.Settings) (*Build, error) {
 func newBuild(ctx context.Context, s *config.Settings, findModules func(*Build) ([]*module, error)) (*Build, error) {
 	b := &Build{settings: s, plugins: map[string]*plugin.Client{}}
 	var err error
-	if b.Good, err = parseSide("good", s.Good, s.GoodObjects); err != nil {
+	b.Good, err = parseSide("good", s.Good, s.GoodObjects)
+	if err != nil {
 		return nil, err
 	}
-	if b.Bad, err = parseSide("bad", s.Bad, s.BadObjects); err != nil {
+	b.Bad, err = parseSide("bad", s.Bad, s.BadObjects)
+	if err != nil {
 		return nil, err
 	}
-	if b.cflags, err = cli.Split("cflags", s.CFlags); err != nil {
+	b.cflags, err = cli.Split("cflags", s.CFlags)
+	if err != nil {
 		return nil, err
 	}
-	if b.splits, err = b.chooseSplits(s.Split); err != nil {
+	b.splits, err = b.chooseSplits(s.Split)
+	if err != nil {
 		return nil, err
 	}
-	if b.modules, err = findModules(b); err != nil {
+	b.modules, err = findModules(b)
+	if err != nil {
 		return nil, err
 	}
-	if b.Target, err = b.chooseTarget(); err != nil {
+	b.Target, err = b.chooseTarget()
+	if err != nil {
 		return nil, err
 	}
-	if b.LLVM, err = llvm.Choose(ctx, s.LLVM, append(b.Good.Words(), b.Bad.Words()...)); err != nil {
+	b.LLVM, err = llvm.Choose(ctx, s.LLVM, append(b.Good.Words(), b.Bad.Words()...))
+	if err != nil {
 		return nil, err
 	}
-	if b.Driver, err = b.driver(b.Bad); err != nil {
+	b.Driver, err = b.driver(b.Bad)
+	if err != nil {
 		return nil, err
 	}
-	if b.cache, err = cache.Open(s.Cache); err != nil {
+	b.cache, err = cache.Open(s.Cache)
+	if err != nil {
 		return nil, err
 	}
 	return b, b.addPexeRuntime(ctx)
@@ -334,7 +343,8 @@ func (b *Build) note(format string, args ...any) {
 }
 
 func (b *Build) warn(file, diagnostics string) {
-	if diagnostics = strings.TrimSpace(diagnostics); diagnostics != "" {
+	diagnostics = strings.TrimSpace(diagnostics)
+	if diagnostics != "" {
 		b.note("%s:\n%s", file, diagnostics)
 	}
 }

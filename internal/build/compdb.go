@@ -60,7 +60,8 @@ func (b *Build) readDatabase() ([]*module, error) {
 	if len(foreign) > 0 && len(b.settings.Inputs) == 0 {
 		b.note("%s: leaving out what is neither C nor C++; give its objects in -ldflags: %s", path, some(foreign))
 	}
-	if modules, err = pick(modules, b.settings.Inputs, path); err != nil {
+	modules, err = pick(modules, b.settings.Inputs, path)
+	if err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}

@@ -121,7 +121,8 @@ func (cc *compiler) run(ctx context.Context, dir string, stdin []byte, args ...s
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
-	if stdout, err = cmd.Output(); err != nil {
+	stdout, err = cmd.Output()
+	if err != nil {
 		return nil, diagnostics.String(), fmt.Errorf("%s: %w\n%s", filepath.Base(cc.command[0]), err, strings.TrimSpace(diagnostics.String()))
 	}
 	return stdout, diagnostics.String(), nil

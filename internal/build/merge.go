@@ -18,7 +18,8 @@ func (b *Build) Merge(ctx context.Context, dir string) ([]byte, error) {
 	parts, sums := make([][]byte, len(b.modules)), make([]string, len(b.modules))
 	err := each(ctx, len(parts), func(ctx context.Context, i int) error {
 		m := b.modules[i]
-		if m.dir = dir; m.language == assembly {
+		m.dir = dir
+		if m.language == assembly {
 			return fmt.Errorf("%s: assembly cannot go into a module of bitcode", m.name)
 		}
 		if m.language == pexe {

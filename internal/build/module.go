@@ -110,7 +110,8 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 	case j.how == asGiven || j.language == assembly || cc.family == other:
 		o.data, err = b.compileSource(ctx, run, "-c")
 	case cc.family == gcc && b.Target == target.X8632:
-		if run.added = slices.Concat(sectionFlags, gccIsolation[j.how]); j.how == sealed {
+		run.added = slices.Concat(sectionFlags, gccIsolation[j.how])
+		if j.how == sealed {
 			run.added = append(run.added, keepStatics)
 		}
 		var result []byte
@@ -122,7 +123,8 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 		o.data, err = b.compileSource(ctx, run, "-w", "-c")
 	default:
 		var ir isolatedIR
-		if ir, err = b.compileIsolated(ctx, run, j.how, append(slices.Clone(sectionFlags), "-c")...); err == nil {
+		ir, err = b.compileIsolated(ctx, run, j.how, append(slices.Clone(sectionFlags), "-c")...)
+		if err == nil {
 			o.data, err = linker.Rebind(ir.data, ir.bindings)
 		}
 	}
@@ -153,7 +155,8 @@ func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
 	if err := json.Unmarshal(skipped, &o.skipped); err != nil {
 		return o, err
 	}
-	if o.data = data; len(ir.bindings) > 0 {
+	o.data = data
+	if len(ir.bindings) > 0 {
 		o.data, err = linker.Rebind(data, ir.bindings)
 	}
 	return o, err
@@ -181,7 +184,8 @@ func (b *Build) makeBitcode(ctx context.Context, m *module, how isolation) (ir i
 		return b.pexeBitcode(ctx, m)
 	}
 	if m.language >= textIR && how == asGiven {
-		if ir.data, err = os.ReadFile(m.path); err == nil && m.language == textIR {
+		ir.data, err = os.ReadFile(m.path)
+		if err == nil && m.language == textIR {
 			ir.data, err = b.assemble(ctx, ir.data)
 		}
 		return ir, err

@@ -226,7 +226,8 @@ func (b *Build) choosePlanned(plan Plan, files *planReader) ([]bool, error) {
 		}
 	}
 	for _, match := range linkerRequest.FindAllStringSubmatch(" "+b.settings.LDFlags, -1) {
-		if r.needed = append(r.needed, match[2]); match[1] != "" {
+		r.needed = append(r.needed, match[2])
+		if match[1] != "" {
 			r.needed = append(r.needed, "__wrap_"+match[2])
 		}
 	}

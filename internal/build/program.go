@@ -121,7 +121,8 @@ func (b *Build) readGlobals(objects [][]object) ([]linker.Globals, error) {
 			g := &side[i].globals
 			if g.Defined == nil {
 				var err error
-				if *g, err = linker.ReadGlobals(side[i].data); err != nil {
+				*g, err = linker.ReadGlobals(side[i].data)
+				if err != nil {
 					return nil, fmt.Errorf("%s: %w", m.name, err)
 				}
 			}

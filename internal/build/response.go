@@ -17,7 +17,8 @@ func splitResponseFile(text string) ([]string, error) {
 	for i := 0; i < len(text); i++ {
 		switch char := text[i]; {
 		case char == '\\' && i+1 < len(text):
-			if i++; text[i] == '\n' {
+			i++
+			if text[i] == '\n' {
 				continue
 			}
 			word.WriteByte(text[i])
@@ -68,7 +69,8 @@ func expandResponseFiles(words []string, dir string, depth int) ([]string, error
 		if err != nil {
 			return nil, fmt.Errorf("the response file %s: %w", path, err)
 		}
-		if inner, err = expandResponseFiles(inner, dir, depth+1); err != nil {
+		inner, err = expandResponseFiles(inner, dir, depth+1)
+		if err != nil {
 			return nil, err
 		}
 		expanded = append(expanded, inner...)

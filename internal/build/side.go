@@ -86,7 +86,8 @@ func (b *Build) open(ctx context.Context, s *Side) (err error) {
 	path, isPlugin := strings.CutPrefix(s.command[0], "plugin:")
 	switch {
 	case s.kind == compilerSide:
-		if s.compiler, err = b.compiler(ctx, s.command, c); err == nil && s.compiler.family == other {
+		s.compiler, err = b.compiler(ctx, s.command, c)
+		if err == nil && s.compiler.family == other {
 			b.note("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
 		}
 		return err

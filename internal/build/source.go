@@ -69,7 +69,8 @@ func (b *Build) invoke(ctx context.Context, run compilation, stdin []byte, actio
 		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	if scratch, err = filepath.Abs(scratch); err != nil {
+	scratch, err = filepath.Abs(scratch)
+	if err != nil {
 		return nil, nil, err
 	}
 	output, rulePath := filepath.Join(scratch, "output.o"), filepath.Join(scratch, "headers")

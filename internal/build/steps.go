@@ -31,7 +31,8 @@ func (b *Build) Object(ctx context.Context, side *Side, split Split, plugins *Pl
 	how := map[Split]isolation{Functions: sealed, Inlined: inlining}[split]
 	err = plugins.with(ctx, b, []*Side{side}, func() error {
 		o, err := b.object(ctx, side, b.modules[0], how)
-		if data, private = o.data, []byte(strings.Join(o.private, "\n")); err == nil && len(o.skipped) > 0 {
+		data, private = o.data, []byte(strings.Join(o.private, "\n"))
+		if err == nil && len(o.skipped) > 0 {
 			err = fmt.Errorf("%s: the %s side left out %s, and here it must compile every function", b.modules[0].name, side.name, o.skipped[0].Symbol)
 		}
 		return err

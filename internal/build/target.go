@@ -67,7 +67,8 @@ func (m *module) claims() (claims []claim) {
 		if bytes.HasPrefix(ir, []byte("PEXE")) {
 			m.language = pexe
 		}
-		if m.triple = translator.Triple(ir); m.triple != "" {
+		m.triple = translator.Triple(ir)
+		if m.triple != "" {
 			claims = append(claims, claimOfTriple(m.name, m.triple))
 		}
 	}

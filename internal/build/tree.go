@@ -89,7 +89,8 @@ func readTree(dir string) ([]finishedObject, error) {
 		}
 		count := map[string]int{}
 		for _, o := range found {
-			if count[o.name]++; count[o.name] > 1 {
+			count[o.name]++
+			if count[o.name] > 1 {
 				o.name = fmt.Sprint(o.name, "#", count[o.name])
 			}
 			members = append(members, finishedObject{name + "(" + o.name + ")", o.data, true})
@@ -118,14 +119,16 @@ func readArchive(data []byte, dir string) ([]finishedObject, error) {
 		name := strings.TrimSpace(string(rest[:16]))
 		size, err := strconv.Atoi(strings.TrimSpace(string(rest[48:58])))
 		isTable := name == "/" || name == "//" || name == "/SYM64/"
-		if rest = rest[headerSize:]; thin && !isTable {
+		rest = rest[headerSize:]
+		if thin && !isTable {
 			size = 0
 		}
 		if err != nil || size < 0 || size > len(rest) {
 			return nil, errArchive
 		}
 		content := rest[:size]
-		if rest = rest[min(size+size%2, len(rest)):]; name == "//" {
+		rest = rest[min(size+size%2, len(rest)):]
+		if name == "//" {
 			longNames = string(content)
 		}
 		if isTable {
@@ -134,8 +137,10 @@ func readArchive(data []byte, dir string) ([]finishedObject, error) {
 		if offset, err := strconv.Atoi(strings.TrimPrefix(name, "/")); err == nil && offset >= 0 && offset < len(longNames) {
 			name, _, _ = strings.Cut(longNames[offset:], "\n")
 		}
-		if name = strings.TrimSuffix(name, "/"); thin {
-			if content, err = os.ReadFile(within(dir, name)); err != nil {
+		name = strings.TrimSuffix(name, "/")
+		if thin {
+			content, err = os.ReadFile(within(dir, name))
+			if err != nil {
 				return nil, err
 			}
 		}

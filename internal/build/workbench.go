@@ -187,8 +187,10 @@ func (w *Workbench) Generate(ctx context.Context, spec []string, bitcode []byte,
 // Where the bad side inlines, they all do: without a pass, a function may call what it had absorbed.
 func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, output string) (err error) {
 	units := slices.Clone(w.b.units)
-	if units[w.unit].Bad = object; len(w.bindings) > 0 {
-		if units[w.unit].Bad, err = linker.Rebind(object, w.bindings); err != nil {
+	units[w.unit].Bad = object
+	if len(w.bindings) > 0 {
+		units[w.unit].Bad, err = linker.Rebind(object, w.bindings)
+		if err != nil {
 			return err
 		}
 	}

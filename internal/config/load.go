@@ -55,7 +55,8 @@ func Load(command Command, args []string) (*Settings, error) {
 			return nil, fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
-	if s.Manifest, _ = given[manifestFlag].(string); s.Bazel+s.Manifest != "" {
+	s.Manifest, _ = given[manifestFlag].(string)
+	if s.Bazel+s.Manifest != "" {
 		s.Good, s.Bad = v.GetString("good"), v.GetString("bad") // the target has the defaults
 		return s, nil
 	}
@@ -165,18 +166,21 @@ func assign(target, value any) error {
 	case *string:
 		*target = text
 	case *bool:
-		if *target, err = strconv.ParseBool(text); err != nil {
+		*target, err = strconv.ParseBool(text)
+		if err != nil {
 			return fmt.Errorf("%q is neither true nor false", text)
 		}
 	case *int:
-		if *target, err = strconv.Atoi(text); err != nil || *target < 1 || *target > maxCount {
+		*target, err = strconv.Atoi(text)
+		if err != nil || *target < 1 || *target > maxCount {
 			return fmt.Errorf("%q is not a whole number from 1 to %d", text, maxCount)
 		}
 	case *time.Duration:
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			text += "s"
 		}
-		if *target, err = time.ParseDuration(text); err != nil || *target < 0 {
+		*target, err = time.ParseDuration(text)
+		if err != nil || *target < 0 {
 			return fmt.Errorf("%q is not a duration such as 30s or 2m", text)
 		}
 	}

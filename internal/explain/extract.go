@@ -20,7 +20,8 @@ func (q *inquiry) tool(name string) (path, shown string, err error) {
 		path, _ = exec.LookPath(filepath.Join(filepath.Dir(real), name))
 	}
 	if path == "" {
-		if path, err = q.Build.LLVM.Find(name); err != nil {
+		path, err = q.Build.LLVM.Find(name)
+		if err != nil {
 			return "", "", err
 		}
 	}
@@ -48,7 +49,8 @@ func run(ctx context.Context, path string, stdin []byte, args ...string) (stdout
 	var diagnostics strings.Builder
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &diagnostics
-	if stdout, err = cmd.Output(); err != nil {
+	stdout, err = cmd.Output()
+	if err != nil {
 		err = fmt.Errorf("%s: %w\n%s", filepath.Base(path), err, diagnostics.String())
 	}
 	return stdout, diagnostics.String(), err
@@ -158,7 +160,8 @@ func spellings(ctx context.Context, opt, pass string) []string {
 		_, log, _ := run(ctx, opt, []byte(anyLoop), "-passes="+name, limitOption(-1), "-disable-output")
 		return !slices.Contains(passesIn(log), pass)
 	}
-	if likely = slices.DeleteFunc(slices.Compact(likely), isOther); len(likely) > 0 {
+	likely = slices.DeleteFunc(slices.Compact(likely), isOther)
+	if len(likely) > 0 {
 		return likely
 	}
 	return slices.DeleteFunc(others, isOther)

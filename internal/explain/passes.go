@@ -33,7 +33,8 @@ func (q *inquiry) findPass(ctx context.Context) error {
 	}
 	optimised, log := input, ""
 	if q.compiler.Clang {
-		if optimised, log, err = q.bench.Optimise(ctx, input, limitOption(-1)); err != nil {
+		optimised, log, err = q.bench.Optimise(ctx, input, limitOption(-1))
+		if err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,8 @@ func (q *inquiry) writeReproducer(ctx context.Context) error {
 		r.files[source] = text
 	}
 	if q.before == nil && source == "" {
-		if q.before, err = q.bench.Input(ctx); err != nil {
+		q.before, err = q.bench.Input(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -58,7 +59,8 @@ func (q *inquiry) writeReproducer(ctx context.Context) error {
 	if len(r.Commands) > 0 {
 		r.files["run.sh"] = []byte("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n" + strings.Join(r.Commands, "\n") + "\n")
 	}
-	if r.files["README.md"], err = r.report(ctx); err != nil {
+	r.files["README.md"], err = r.report(ctx)
+	if err != nil {
 		return err
 	}
 	return r.save()

@@ -77,7 +77,8 @@ func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
 func lastLine(stderr []byte) string {
 	const maxLength = 300
 	text := strings.TrimSpace(string(stderr))
-	if text = text[strings.LastIndexByte(text, '\n')+1:]; text == "" {
+	text = text[strings.LastIndexByte(text, '\n')+1:]
+	if text == "" {
 		return ""
 	}
 	return " It ends: " + strings.ToValidUTF8(text[:min(len(text), maxLength)], "")

@@ -15,7 +15,8 @@ import (
 
 // useTarget has the hunt search an sz_test.
 func (h *hunt) useTarget(ctx context.Context) (err error) {
-	if h.target, err = bazel.OpenTarget(ctx, h.settings); err != nil {
+	h.target, err = bazel.OpenTarget(ctx, h.settings)
+	if err != nil {
 		return err
 	}
 	h.test.Command, h.test.Args, h.firstLimit = h.target.Command(), nil, h.target.Test.Limit()

@@ -130,7 +130,8 @@ func (h *hunt) compareCode(ctx context.Context, item int) page.Code {
 	var listings [2][]inspect.Instruction
 	for side, definition := range []linker.Definition{good, bad} {
 		var err error
-		if listings[side], err = inspect.Disassemble(ctx, definition.Object(), definition.Symbols); err != nil {
+		listings[side], err = inspect.Disassemble(ctx, definition.Object(), definition.Symbols)
+		if err != nil {
 			code.Problem = "There is no disassembly: " + err.Error()
 			return code
 		}

@@ -33,7 +33,8 @@ type culprit struct {
 
 func (h *hunt) searchByPatching(ctx context.Context) (answer, error) {
 	var err error
-	if h.board, err = h.program.LinkSwitchboard(ctx, h.driver, h.path("switchboard")); err != nil {
+	h.board, err = h.program.LinkSwitchboard(ctx, h.driver, h.path("switchboard"))
+	if err != nil {
 		// The unmixed builds have linked, so whatever is wrong may be the switchboard's alone.
 		return answer{}, cmp.Or(ctx.Err(), fmt.Errorf("%w; %w", err, errRelink))
 	}

@@ -70,7 +70,8 @@ func (h *hunt) openOut() (err error) {
 			}
 		}
 	}
-	if h.journal, err = journal.Open(h.out(journalName)); err != nil {
+	h.journal, err = journal.Open(h.out(journalName))
+	if err != nil {
 		return err
 	}
 	h.dir = filepath.Join(h.settings.Out, workName)
@@ -88,11 +89,13 @@ func (h *hunt) path(name string) string { return filepath.Join(h.dir, name) }
 
 func newTest(s *config.Settings) (test trial.Test, err error) {
 	test = trial.Test{Command: s.Test, Stdin: s.Stdin}
-	if test.Args, err = cli.Split("args", s.Args); err != nil {
+	test.Args, err = cli.Split("args", s.Args)
+	if err != nil {
 		return test, err
 	}
 	if s.Bazel == "" { // or else the runner is on the executors
-		if test.Runner, err = trial.FindRunner(s.Runner); err != nil {
+		test.Runner, err = trial.FindRunner(s.Runner)
+		if err != nil {
 			return test, err
 		}
 	}

@@ -93,7 +93,8 @@ func newUnit(data *dwarf.Data, entry *dwarf.Entry) unit {
 }
 
 func (u unit) define(entry *dwarf.Entry) (symbol string, place Place) {
-	if symbol, _ = u.value(entry, dwarf.AttrLinkageName).(string); symbol == "" {
+	symbol, _ = u.value(entry, dwarf.AttrLinkageName).(string)
+	if symbol == "" {
 		symbol, _ = u.value(entry, dwarf.AttrName).(string)
 	}
 	line, _ := u.value(entry, dwarf.AttrDeclLine).(int64)
@@ -117,13 +118,15 @@ func (u unit) value(entry *dwarf.Entry, attribute dwarf.Attr) any {
 		}
 		origin, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 		if !ok {
-			if origin, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !ok {
+			origin, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
+			if !ok {
 				break
 			}
 		}
 		entries := u.data.Reader()
 		entries.Seek(origin)
-		if entry, _ = entries.Next(); entry == nil {
+		entry, _ = entries.Next()
+		if entry == nil {
 			break
 		}
 	}

@@ -58,7 +58,8 @@ func Open(path string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{file: file, runs: map[string][]*trial.Run{}, watched: map[string]os.FileInfo{}}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
 		err = errors.New("another search is using it")
 	} else {
 		err = j.read() // some file systems have no locks

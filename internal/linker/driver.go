@@ -98,7 +98,8 @@ func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], out
 		return fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return err
 	}
 	linked := filepath.Join(dir, "output")

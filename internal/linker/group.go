@@ -14,7 +14,8 @@ func (e *entity) root() *entity {
 }
 
 func join(a, b *entity) {
-	if a, b = a.root(), b.root(); a != b {
+	a, b = a.root(), b.root()
+	if a != b {
 		b.parent = a
 	}
 }

@@ -36,7 +36,8 @@ func (p *Program) standIn(files [2]*object.File, missing []string) {
 		if body == 0 || s.Type != elf.STT_FUNC || f.Symbols[i].Section != object.Undefined {
 			continue
 		}
-		if s.Section, s.Value, s.Size = body, 0, size; i != 0 {
+		s.Section, s.Value, s.Size = body, 0, size
+		if i != 0 {
 			f.Symbols[i] = s
 		} else {
 			f.AddSymbol(s)

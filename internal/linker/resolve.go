@@ -159,7 +159,8 @@ func (p *Program) resolveRef(from *atom, r object.Reloc) ref {
 	target, via := in.atomOf(r.Symbol), local
 	switch d := p.globals[in.side][symbol.Name]; {
 	case !symbol.Local() && d != definition{in, r.Symbol}:
-		if target = d.atom(); target == nil {
+		target = d.atom()
+		if target == nil {
 			return ref{addend: r.Addend}
 		}
 		return ref{target: target, addend: int64(d.entry().Value-target.start) + r.Addend}

@@ -16,7 +16,8 @@ func Rebind(data []byte, bindings map[string]elf.SymBind) ([]byte, error) {
 	for i := range f.Symbols {
 		s := &f.Symbols[i]
 		if bind, ok := bindings[s.Name]; ok && s.Section != object.Undefined && !s.Local() {
-			if s.Bind = bind; s.Local() {
+			s.Bind = bind
+			if s.Local() {
 				s.Other = uint8(elf.STV_DEFAULT)
 			}
 		}

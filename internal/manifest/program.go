@@ -156,7 +156,8 @@ func (e *expander) expand(key, text string, escape func(string) string) string {
 		case name == "PACKAGE":
 			value, err = e.Package(e.ctx)
 		default:
-			if value = os.Getenv(name); value == "" {
+			value = os.Getenv(name)
+			if value == "" {
 				err = fmt.Errorf("the variable %s is not set", name)
 			}
 		}
@@ -183,7 +184,8 @@ var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 func (e *expander) paths(key string, patterns []string) (paths []string) {
 	seen := map[string]bool{}
 	for _, pattern := range patterns {
-		if pattern = e.expand(key, pattern, escapeGlob); !filepath.IsAbs(pattern) {
+		pattern = e.expand(key, pattern, escapeGlob)
+		if !filepath.IsAbs(pattern) {
 			pattern = filepath.Join(escapeGlob(e.dir), pattern)
 		}
 		matches, err := filepath.Glob(pattern)
@@ -200,7 +202,8 @@ func (e *expander) paths(key string, patterns []string) (paths []string) {
 }
 
 func (e *expander) file(key, path string) string {
-	if path = e.expand(key, path, verbatim); !filepath.IsAbs(path) {
+	path = e.expand(key, path, verbatim)
+	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.dir, path)
 	}
 	if _, err := os.Stat(path); err != nil {

@@ -157,7 +157,8 @@ func (b *body) longInstruction(typ, op string, args []string) (record []uint64) 
 	block := func(name string) uint64 { return indexOf(b.blocks, name) }
 	switch op {
 	case "br":
-		if record = []uint64{11, block(args[0])}; len(args) > 1 {
+		record = []uint64{11, block(args[0])}
+		if len(args) > 1 {
 			record = b.operands(append(record, block(args[1])), args[2])
 		}
 	case "phi":

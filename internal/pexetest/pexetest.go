@@ -70,7 +70,8 @@ func Assemble(text string) []byte {
 	var declarations, names [][]uint64
 	var bodies []*body
 	for _, f := range functions {
-		if declarations = append(declarations, m.declaration(f)); f.words[0] == "func" {
+		declarations = append(declarations, m.declaration(f))
+		if f.words[0] == "func" {
 			bodies = append(bodies, m.body(f))
 		}
 	}
@@ -185,7 +186,8 @@ func (m *module) variables(variables []*global) [][]uint64 {
 	records := [][]uint64{{5, uint64(len(variables))}}
 	for _, v := range variables {
 		elements := v.words[3:]
-		if records = append(records, []uint64{0, alignment(v.words[2]), bit(v.words[0] == "const")}); len(elements) > 1 {
+		records = append(records, []uint64{0, alignment(v.words[2]), bit(v.words[0] == "const")})
+		if len(elements) > 1 {
 			records = append(records, []uint64{1, uint64(len(elements))})
 		}
 		for _, e := range elements {

@@ -29,14 +29,16 @@ func NewSet(o *translator.Options) *flag.FlagSet {
 	}
 	set.Func("filetype", "`KIND` of output: obj (the default), asm (readable text) or iasm (our bytes as text)", func(kind string) error {
 		index := slices.Index([]string{"obj", "asm", "iasm"}, kind)
-		if o.FileType = translator.FileType(index); index < 0 {
+		o.FileType = translator.FileType(index)
+		if index < 0 {
 			return errors.New("choose obj, asm or iasm")
 		}
 		return nil
 	})
 	set.Func("threads", "translate with `N` workers; 0 and 1 are sequential (default: one for each core)", func(text string) error {
 		n, err := strconv.Atoi(text)
-		if o.Threads = max(n, 1); err != nil || n < 0 {
+		o.Threads = max(n, 1)
+		if err != nil || n < 0 {
 			return errors.New("not a number of threads")
 		}
 		return nil

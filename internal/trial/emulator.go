@@ -15,7 +15,8 @@ func FindRunner(line string) ([]string, error) {
 	if len(words) == 0 {
 		return nil, err
 	}
-	if words[0], err = exec.LookPath(words[0]); err == nil {
+	words[0], err = exec.LookPath(words[0])
+	if err == nil {
 		words[0], err = filepath.Abs(words[0])
 	}
 	if err != nil {

@@ -180,7 +180,8 @@ func (r request) supervise(ctx context.Context, files []*os.File, started func(g
 	var status syscall.WaitStatus
 	for ended := 0; ended != test; { // orphans are reaped on the way
 		var err error
-		if ended, err = syscall.Wait4(-1, &status, 0, nil); err != nil && !errors.Is(err, syscall.EINTR) {
+		ended, err = syscall.Wait4(-1, &status, 0, nil)
+		if err != nil && !errors.Is(err, syscall.EINTR) {
 			return nil, err
 		}
 	}

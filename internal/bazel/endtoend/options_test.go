@@ -87,7 +87,8 @@ func testWide(t *testing.T, w *workspace, bazelFlags []string) {
 
 func testFlaky(t *testing.T, w *workspace, bazelFlags []string) {
 	report, _ := w.search(t, w.szbisect("//options:flaky_test", "-flaky", "-j", "4"), bazelFlags...)
-	if wantCulprit(t, report, "second"); report.Culprits[0].Confidence < 0.9 {
+	wantCulprit(t, report, "second")
+	if report.Culprits[0].Confidence < 0.9 {
 		t.Errorf("the confidence is %v", report.Culprits[0].Confidence)
 	}
 }

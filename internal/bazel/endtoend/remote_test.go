@@ -123,11 +123,13 @@ func TestRemote(t *testing.T) {
 			if own == 0 { // not a probe, or the action that writes its test.xml
 				continue
 			}
-			if probes++; s.Runner != "remote" || s.CacheHit || s.Mnemonic != "TestRunner" {
+			probes++
+			if s.Runner != "remote" || s.CacheHit || s.Mnemonic != "TestRunner" {
 				t.Errorf("%s of %s ran by %q", s.Mnemonic, s.TargetLabel, s.Runner)
 			}
 			if board {
-				if patched++; own > 1000 {
+				patched++
+				if own > 1000 {
 					t.Errorf("%s has %d bytes of its own", s.TargetLabel, own)
 				}
 			}
@@ -141,7 +143,8 @@ func TestRemote(t *testing.T) {
 	t.Run("HangAndEarlyExit", func(t *testing.T) {
 		w.addArchive("testdata/awkward.txtar")
 		report, _ := w.search(t, w.szbisect("//hang:hang_test", "-timeout", "1s"), r.flags("--")...)
-		if wantCulprit(t, report, "wait_for_nothing"); !report.Culprits[0].Hang {
+		wantCulprit(t, report, "wait_for_nothing")
+		if !report.Culprits[0].Hang {
 			t.Error("it is not called a hang")
 		}
 		report, _ = w.search(t, w.szbisect("//hang:early_test"), r.flags("--")...)
@@ -183,7 +186,8 @@ func TestRemote(t *testing.T) {
 		restarted := make(chan error, 1)
 		go func() {
 			for _, err := os.Stat(waiting); err != nil; _, err = os.Stat(waiting) {
-				if time.Sleep(50 * time.Millisecond); t.Context().Err() != nil {
+				time.Sleep(50 * time.Millisecond)
+				if t.Context().Err() != nil {
 					return
 				}
 			}
@@ -193,7 +197,8 @@ func TestRemote(t *testing.T) {
 		}()
 		report, output := w.search(t, w.szbisect(faulty, "-j", "3", "-timeout", "10m", "-runner", cli.Join(runner)), r.flags("--")...)
 		wantCulprit(t, report, "checksum::adler32")
-		if wantText(t, output, "probes brought no result"); !t.Failed() {
+		wantText(t, output, "probes brought no result")
+		if !t.Failed() {
 			check(<-restarted)
 		}
 	})

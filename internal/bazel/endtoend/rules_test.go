@@ -41,7 +41,8 @@ func testExample(t *testing.T, w *workspace) {
 		case "SzBitcode":
 			bitcode[filepath.Base(s.ListedOutputs[0])]++
 		case "SzTranslate":
-			if translations++; s.Runner != "worker" {
+			translations++
+			if s.Runner != "worker" {
 				t.Errorf("%v ran by %s", s.ListedOutputs, s.Runner)
 			}
 		}
@@ -94,7 +95,8 @@ func testBisect(t *testing.T, w *workspace) {
 		"-cflags", "-iquote . -iquote bazel-bin -isystem text/include", "-test", "LEDGER_LINES=4 {} ledger/ledger.txt",
 	}, slices.Compact(sources)...))
 	reproduce := must(cli.Split("", report.Culprits[0].Reproduce))
-	if report.Culprits[0].Reproduce = plain.Culprits[0].Reproduce; !reflect.DeepEqual(report, plain) {
+	report.Culprits[0].Reproduce = plain.Culprits[0].Reproduce
+	if !reflect.DeepEqual(report, plain) {
 		t.Errorf("sz_bisect reports %+v, and the command %+v", report, plain)
 	}
 	w.run(t, 3, append([]string{w.bazel}, reproduce[1:]...)...)

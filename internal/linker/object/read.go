@@ -49,7 +49,8 @@ func Read(data []byte, formatOf func(elf.Machine) (Format, bool)) (*File, error)
 
 // readHeader widens a 32-bit file's.
 func readHeader(data []byte) (h elf.Header64, err error) {
-	if _, err = binary.Decode(data, order, &h); err != nil || elf.Class(h.Ident[elf.EI_CLASS]) != elf.ELFCLASS32 {
+	_, err = binary.Decode(data, order, &h)
+	if err != nil || elf.Class(h.Ident[elf.EI_CLASS]) != elf.ELFCLASS32 {
 		return h, err
 	}
 	var narrow elf.Header32
@@ -257,7 +258,8 @@ func (r *reader) ownData(s *Section, number int) (err error) {
 		return nil
 	}
 	if r.parsed == nil {
-		if r.parsed, err = elf.NewFile(bytes.NewReader(r.data)); err != nil {
+		r.parsed, err = elf.NewFile(bytes.NewReader(r.data))
+		if err != nil {
 			return err
 		}
 	}

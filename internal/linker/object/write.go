@@ -155,15 +155,18 @@ func (w *writer) writeSymbols() {
 		s := &w.Symbols[i]
 		section := uint32(-s.Section)
 		if s.Section > 0 {
-			if section = w.sectionNumber[s.Section]; section >= uint32(elf.SHN_LORESERVE) {
+			section = w.sectionNumber[s.Section]
+			if section >= uint32(elf.SHN_LORESERVE) {
 				order.PutUint32(extended[4*n:], section)
 				section = uint32(elf.SHN_XINDEX)
 			}
 		}
-		if table = order.AppendUint32(table, w.name(s.Name)); !w.wide() {
+		table = order.AppendUint32(table, w.name(s.Name))
+		if !w.wide() {
 			table = w.appendWords(table, s.Value, s.Size)
 		}
-		if table = order.AppendUint16(append(table, elf.ST_INFO(s.Bind, s.Type), s.Other), uint16(section)); w.wide() {
+		table = order.AppendUint16(append(table, elf.ST_INFO(s.Bind, s.Type), s.Other), uint16(section))
+		if w.wide() {
 			table = w.appendWords(table, s.Value, s.Size)
 		}
 	}

@@ -52,10 +52,12 @@ const shownFailures = 40
 func NewTally(t *testing.T, proof string, szc Szc) *Tally {
 	y := &Tally{t: t, title: fmt.Sprintf("%s %s -%s", proof, szc.Target.Name, szc.Level), counts: map[Verdict]int{}}
 	var err error
-	if y.dir, err = filepath.Abs(filepath.Join("failures", fileName(y.title))); err != nil {
+	y.dir, err = filepath.Abs(filepath.Join("failures", fileName(y.title)))
+	if err != nil {
 		t.Fatal(err)
 	}
-	if y.exceptions, err = readExceptions(filepath.Join("testdata", "exceptions.txt")); err != nil {
+	y.exceptions, err = readExceptions(filepath.Join("testdata", "exceptions.txt"))
+	if err != nil {
 		t.Fatal(err)
 	}
 	Remove(y.dir)

@@ -128,7 +128,8 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 			ops = ops[2:]
 		case formInteger, formType:
 			need(ops, 3)
-			switch g.addFlag(key); {
+			g.addFlag(key)
+			switch {
 			case key == attrAlign:
 				align = ops[2]
 			case key == attrByVal && form == formType:
@@ -140,7 +141,8 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 			ops = ops[3:]
 		case formKey, formKeyValue:
 			var name, value []uint64
-			if name, ops = cutString(ops[1:]); form == formKeyValue {
+			name, ops = cutString(ops[1:])
+			if form == formKeyValue {
 				value, ops = cutString(ops)
 			}
 			g.addString(text(name), value)
@@ -271,7 +273,8 @@ func cutString(ops []uint64) (s, rest []uint64) {
 // skipRange steps over the two bounds of a range of integers of a width.
 func skipRange(width uint64, ops []uint64) []uint64 {
 	n := uint64(2)
-	if need(ops, 1); width > 64 {
+	need(ops, 1)
+	if width > 64 {
 		n = 1 + ops[0]&0xffffffff + ops[0]>>32
 	}
 	if n > uint64(len(ops)) {

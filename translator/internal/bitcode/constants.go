@@ -140,14 +140,16 @@ func (d *Decoder) constant(id uint64) ir.Value {
 	if c == nil {
 		v = d.f.NewAddress(ir.GlobalID(id), 0)
 	} else {
-		if d.nesting++; d.nesting > MaxNesting {
+		d.nesting++
+		if d.nesting > MaxNesting {
 			ir.Refuse("a constant that contains itself or is nested more than %d deep", MaxNesting)
 		}
 		v = d.makeConstant(table, c)
 		d.nesting--
 		d.expect(v, c.typ)
 	}
-	if d.values[id] = v; id < uint64(d.moduleValues) {
+	d.values[id] = v
+	if id < uint64(d.moduleValues) {
 		d.imported = append(d.imported, uint32(id))
 	}
 	return v
@@ -159,7 +161,8 @@ func (d *Decoder) makeConstant(table *constantTable, c *constant) ir.Value {
 	case constantNull, constantUndef, constantPoison:
 		return f.NewZero(t)
 	case constantInteger, constantWideInteger, constantFloat:
-		if need(ops, 1); t.IsInt() == (c.code == constantFloat) || !t.IsNumeric() {
+		need(ops, 1)
+		if t.IsInt() == (c.code == constantFloat) || !t.IsNumeric() {
 			ir.Reject("a number has the type %v", t)
 		}
 		return d.splatConstant(t, d.number(t.Element(), ops))
@@ -170,7 +173,8 @@ func (d *Decoder) makeConstant(table *constantTable, c *constant) ir.Value {
 	case constantAggregate:
 		return d.members(t, ops)
 	case constantBlockAddress:
-		if need(ops, 3); ops[1] >= uint64(len(d.globals)) || d.Module.Globals[ops[1]].Kind != ir.Function {
+		need(ops, 3)
+		if ops[1] >= uint64(len(d.globals)) || d.Module.Globals[ops[1]].Kind != ir.Function {
 			ir.Reject("a blockaddress names no function")
 		}
 		return f.New(ir.Inst{Op: ir.BlockAddr, Type: d.word, A: ir.Value(ops[1]), B: ir.Value(min(ops[2], 1<<31))})
@@ -273,7 +277,8 @@ func (d *Decoder) inlineAsm(ops []uint64) ir.Value {
 	asm := ir.InlineAsm{Intel: ops[1]&intelDialect != 0}
 	ops = ops[2:]
 	for _, field := range []*string{&asm.Text, &asm.Constraints} {
-		if need(ops, 1); ops[0] >= uint64(len(ops)) {
+		need(ops, 1)
+		if ops[0] >= uint64(len(ops)) {
 			tooShort()
 		}
 		*field, ops = text(ops[1:1+ops[0]]), ops[1+ops[0]:]
@@ -345,7 +350,8 @@ func (d *Decoder) shuffleMask(id uint64, choices int) int {
 	for i := range c.typ.Lanes() {
 		laneTable, lane := table, c
 		if c.code == constantAggregate {
-			if laneTable, lane = d.constantAt(optional(table.operandsOf(c), i)); lane == nil {
+			laneTable, lane = d.constantAt(optional(table.operandsOf(c), i))
+			if lane == nil {
 				lane = c
 			}
 		}

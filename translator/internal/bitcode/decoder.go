@@ -84,7 +84,8 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 }
 
 func (d *Decoder) spend(n int) {
-	if d.budget -= n; d.budget < 0 {
+	d.budget -= n
+	if d.budget < 0 {
 		ir.Refuse("constants that unpack to more than %d elements", expansionBudget)
 	}
 }
@@ -242,7 +243,8 @@ func (d *Decoder) resolveForwardUses() {
 	for _, use := range d.forward {
 		f.Replace(use.standIn, d.expect(d.valueAt(use.id), f.TypeOf(use.standIn)))
 	}
-	if f.HasForwardUses = len(d.forward) > 0; f.HasForwardUses {
+	f.HasForwardUses = len(d.forward) > 0
+	if f.HasForwardUses {
 		f.ResolveCopies()
 	}
 }

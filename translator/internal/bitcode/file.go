@@ -127,7 +127,8 @@ func (f *File) readIdentification(body bitstream.Cursor) {
 		case codeProducer:
 			f.Module.LLVMVersion = producerVersion(text(r.Operands))
 		case codeEpoch:
-			if need(r.Operands, 1); r.Operands[0] != 0 {
+			need(r.Operands, 1)
+			if r.Operands[0] != 0 {
 				ir.Refuse("bitcode of epoch %d, which is newer than LLVM %d's", r.Operands[0], NewestVersion)
 			}
 		}

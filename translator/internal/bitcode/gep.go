@@ -86,7 +86,8 @@ func (g *gep) scale(index ir.Value, size uint64) {
 	} else if t.Bits() > d.word.Bits() {
 		index = d.emit(ir.Inst{Op: ir.Trunc, Type: t.With(d.word), A: index})
 	}
-	if t = d.f.TypeOf(g.base); t.IsVector() {
+	t = d.f.TypeOf(g.base)
+	if t.IsVector() {
 		scaled := g.arithmetic(ir.Mul, g.spread(index, t.Lanes()), size)
 		g.base = d.emit(ir.Inst{Op: ir.Add, Type: t, A: g.base, B: scaled})
 		return

@@ -169,7 +169,8 @@ func (d *Decoder) accessFlags(t ir.Type, atomic bool) (flags ir.Flags) {
 		flags = ir.Volatile
 	}
 	if atomic {
-		if flags |= ir.Atomic; d.next() == sequentiallyConsistent {
+		flags |= ir.Atomic
+		if d.next() == sequentiallyConsistent {
 			flags |= ir.Sequential
 		}
 		checkAtomic(t)
@@ -197,7 +198,8 @@ func (d *Decoder) compareSwap() {
 	address, expected := d.nextAddress(), d.nextValue()
 	t := d.f.TypeOf(expected)
 	pair, known := d.pairs[t]
-	if checkAtomic(t); !known || !t.IsInt() || t.IsVector() {
+	checkAtomic(t)
+	if !known || !t.IsInt() || t.IsVector() {
 		badOperands("cmpxchg")
 	}
 	old := d.f.Emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: address, B: expected, C: d.nextValueOf(t)})
@@ -211,7 +213,8 @@ func (d *Decoder) atomicRMW() {
 	address, v, code := d.nextAddress(), d.nextValue(), d.next()
 	t, op := d.f.TypeOf(v), ir.RMW(code)
 	onFloats := op >= ir.RMWFAdd && op <= ir.RMWFMin || op >= ir.RMWFMaximum
-	if checkAtomic(t); code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
+	checkAtomic(t)
+	if code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
 		badOperands("atomicrmw")
 	}
 	d.define(d.f.Emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Flags: alignmentFlag(t, optional(d.rest(), 3)), Type: t, A: address, B: v}))

@@ -56,7 +56,8 @@ func (d *Decoder) metadataString(id uint64) string {
 	if len(d.localStrings) == 0 && d.localMetadata.BitsLeft() > 0 {
 		d.localStrings = d.appendMetadata(d.localStrings, d.localMetadata)
 	}
-	if id -= uint64(len(module.strings)); id >= uint64(len(d.localStrings)) {
+	id -= uint64(len(module.strings))
+	if id >= uint64(len(d.localStrings)) {
 		ir.Reject("a call names metadata that is not defined")
 	}
 	return d.localStrings[id]
@@ -84,7 +85,8 @@ func definesNode(code uint64) bool {
 }
 
 func stringCount(ops []uint64, blob []byte) uint64 {
-	if need(ops, 2); ops[1] > uint64(len(blob)) || ops[0] > 2*ops[1] {
+	need(ops, 2)
+	if ops[1] > uint64(len(blob)) || ops[0] > 2*ops[1] {
 		tooShort()
 	}
 	return ops[0]

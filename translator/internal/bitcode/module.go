@@ -120,7 +120,8 @@ func (m *moduleReader) setLayout() {
 func (m *moduleReader) record(code uint64, ops []uint64) {
 	switch code {
 	case moduleVersion:
-		if need(ops, 1); ops[0] != 2 {
+		need(ops, 1)
+		if ops[0] != 2 {
 			ir.Refuse("version %d of the module block", ops[0])
 		}
 	case moduleTriple:
@@ -196,7 +197,8 @@ func (m *moduleReader) place(g *ir.Global, align, section, comdat uint64) {
 	if section > uint64(len(m.sections)) || comdat > uint64(len(m.Module.Comdats)) {
 		ir.Reject("%s is in a section or comdat that the module does not list", g.Name)
 	}
-	if g.Align, g.Comdat = alignment(align), uint32(comdat); section > 0 {
+	g.Align, g.Comdat = alignment(align), uint32(comdat)
+	if section > 0 {
 		g.Section = m.sections[section-1]
 	}
 }
@@ -239,7 +241,8 @@ func (m *moduleReader) function(ops []uint64) {
 	case optional(ops, 12) != 0 || optional(ops, 15) != 0:
 		entry.refusal = "prefix or prologue data"
 	}
-	if g.Intrinsic, g.IntrinsicOp = ir.ClassifyIntrinsic(g.Name); g.Intrinsic != ir.NotIntrinsic &&
+	g.Intrinsic, g.IntrinsicOp = ir.ClassifyIntrinsic(g.Name)
+	if g.Intrinsic != ir.NotIntrinsic &&
 		!m.Module.FitsIntrinsic(g.Intrinsic, g.IntrinsicOp, entry.signature.types) {
 		g.Intrinsic = ir.TargetIntrinsic
 	}

@@ -156,7 +156,8 @@ func (d *Decoder) extractMember(aggregate ir.Value, path []uint64) ir.Value {
 }
 
 func (d *Decoder) insertMember(aggregate, v ir.Value, path []uint64) ir.Value {
-	if need(path, 1); len(path) > 1 {
+	need(path, 1)
+	if len(path) > 1 {
 		v = d.insertMember(d.extractMember(aggregate, path[:1]), v, path[1:])
 	}
 	t := d.f.TypeOf(aggregate)

@@ -69,7 +69,8 @@ func (f *File) typeAt(id uint64) ir.Type {
 func badType(id uint64) { ir.Reject("type %d is not defined", id) }
 
 func (f *File) signatureAt(id uint64) *signature {
-	if f.typeAt(id); f.types[id].signature == nil {
+	f.typeAt(id)
+	if f.types[id].signature == nil {
 		ir.Reject("type %d is not a function's", id)
 	}
 	return f.types[id].signature
@@ -150,7 +151,8 @@ func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
 	case typeLabel, typeOpaque, typePPCFP128, typeToken, typeAMX, typeTarget:
 		return t.opaque(opaqueNames[code])
 	case typeInteger:
-		if need(ops, 1); ops[0] == 0 || ops[0] > ir.MaxIntBits {
+		need(ops, 1)
+		if ops[0] == 0 || ops[0] > ir.MaxIntBits {
 			ir.Reject("an integer type of %d bits", ops[0])
 		}
 		return ir.Int(int(ops[0]))
@@ -218,7 +220,8 @@ func (t *typeReader) array(length uint64, element ir.Type) ir.Type {
 }
 
 func (t *typeReader) structure(packed bool, fields []ir.Type) ir.Type {
-	if t.key = append(t.key[:0], 's'); packed {
+	t.key = append(t.key[:0], 's')
+	if packed {
 		t.key[0] = 'p'
 	}
 	a := ir.Aggregate{Fields: fields, Offsets: make([]uint64, len(fields)), Length: uint64(len(fields)), Align: 1}
@@ -271,7 +274,8 @@ func (f *File) checkSized(t ir.Type) {
 		a := m.Aggregate(t)
 		t = a.Element
 		for _, field := range a.Fields {
-			if t = field; !m.IsSized(field) {
+			t = field
+			if !m.IsSized(field) {
 				break
 			}
 		}

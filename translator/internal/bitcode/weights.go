@@ -91,13 +91,15 @@ func (d *Decoder) node(id uint64) weightNode {
 			module.nodes = d.appendNodes(module.nodes, body)
 		}
 	})
-	if id--; id < uint64(len(module.nodes)) {
+	id--
+	if id < uint64(len(module.nodes)) {
 		return module.nodes[id]
 	}
 	if len(d.localNodes) == 0 && d.localMetadata.BitsLeft() > 0 {
 		d.localNodes = d.appendNodes(d.localNodes, d.localMetadata)
 	}
-	if id -= uint64(len(module.nodes)); id < uint64(len(d.localNodes)) {
+	id -= uint64(len(module.nodes))
+	if id < uint64(len(d.localNodes)) {
 		return d.localNodes[id]
 	}
 	return weightNode{}

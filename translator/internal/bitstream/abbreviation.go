@@ -89,7 +89,8 @@ func (info *Info) Read(body Cursor) {
 				info.byBlock[described] = append(info.byBlock[described], a)
 			}
 		default:
-			if r.readRecord(id); r.Code == setBlockID && len(r.Operands) > 0 {
+			r.readRecord(id)
+			if r.Code == setBlockID && len(r.Operands) > 0 {
 				described = r.Operands[0]
 			}
 		}

@@ -99,7 +99,8 @@ func (r *Reader) readRecord(id uint64) {
 }
 
 func (r *Reader) readAbbreviated(a abbreviation) {
-	if r.Code = a[0].value; a[0].encoding != literal {
+	r.Code = a[0].value
+	if a[0].encoding != literal {
 		if a[0].encoding == array {
 			r.readWholeRecord(a[1])
 			return
@@ -115,7 +116,8 @@ func (r *Reader) readAbbreviated(a abbreviation) {
 			value = r.fixed(f.value)
 		case variable:
 			// Most numbers fit one chunk.
-			if value = window(r.data, r.position) & (1<<(f.value&63) - 1); value>>((f.value-1)&63) == 0 {
+			value = window(r.data, r.position) & (1<<(f.value&63) - 1)
+			if value>>((f.value-1)&63) == 0 {
 				r.position += f.value
 			} else {
 				value = r.Variable(f.value)
@@ -168,7 +170,8 @@ func (r *Reader) readArray(element field) {
 
 // readWholeRecord reads an array that starts with the code.
 func (r *Reader) readWholeRecord(element field) {
-	if r.readArray(element); len(r.Operands) == 0 {
+	r.readArray(element)
+	if len(r.Operands) == 0 {
 		ir.Reject("the record at byte %d has no code", r.position/8)
 	}
 	r.Code = r.Operands[0]

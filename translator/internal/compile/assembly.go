@@ -170,7 +170,8 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 			}
 			ours.Size = cmp.Or(ours.Size, global.Size)
 		}
-		if ours.Section, ours.Value = place.section, place.offset+s.Value; kind == elf.STT_SECTION {
+		ours.Section, ours.Value = place.section, place.offset+s.Value
+		if kind == elf.STT_SECTION {
 			return object.Reloc{Symbol: im.Section(place.section).Symbol, Addend: int64(place.offset)}
 		}
 	}

@@ -85,7 +85,8 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	j.clock.lap("compile functions")
 	var assembly *assembly
 	if j.firstFailure() == nil && !j.options.ReadOnly {
-		if assembly, err = j.assembleSnippets(); err != nil {
+		assembly, err = j.assembleSnippets()
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -108,7 +109,8 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 func (j *job) open(input []byte) {
 	j.file = j.openSource(input)
 	j.module = j.file.Module
-	switch j.recipe = om1; {
+	j.recipe = om1
+	switch {
 	case j.options.ReadOnly:
 		j.recipe = []pass{decode, orderBlocks}
 	case j.options.Optimize:
@@ -126,7 +128,8 @@ func (j *job) open(input []byte) {
 		if j.options.Externalize && g.Linkage.IsLocal() {
 			g.Linkage = ir.External
 		}
-		if g.Name = j.options.Prefix + g.Name; g.Linkage == ir.Private {
+		g.Name = j.options.Prefix + g.Name
+		if g.Linkage == ir.Private {
 			g.Name = privatePrefix + g.Name
 		}
 	}
@@ -176,7 +179,8 @@ func (j *job) compileAll(wanted func(*function) bool) {
 	work := func(w *worker) {
 		for i := next.Add(1) - 1; i < int64(len(j.functions)) && j.ctx.Err() == nil; i = next.Add(1) - 1 {
 			if f := &j.functions[i]; wanted(f) {
-				if w.compile(f); f.failure != nil && !j.isSkipped(f) {
+				w.compile(f)
+				if f.failure != nil && !j.isSkipped(f) {
 					next.Store(int64(len(j.functions)))
 				}
 			}

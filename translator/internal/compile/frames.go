@@ -38,13 +38,15 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 	if !known {
 		common = len(fr.bytes)
 		fr.common[personality] = common
-		if fr.bytes = m.target.Frames.AppendCommon(fr.bytes, f.table != nil); f.table != nil {
+		fr.bytes = m.target.Frames.AppendCommon(fr.bytes, f.table != nil)
+		if f.table != nil {
 			fr.relocate(m, common+unwind.PersonalityOffset, fr.pointerTo(m, personality), 0)
 		}
 	}
 	start := len(fr.bytes)
 	fr.bytes = unwind.AppendFunction(fr.bytes, common, f.size, f.table != nil, f.frame)
-	if fr.relocate(m, start+unwind.CodeOffset, m.Section(section).Symbol, offset); f.table != nil {
+	fr.relocate(m, start+unwind.CodeOffset, m.Section(section).Symbol, offset)
+	if f.table != nil {
 		symbol, at := fr.placeTable(m, f, m.Section(section).Group)
 		fr.relocate(m, start+unwind.TableOffset, symbol, at)
 	}

@@ -111,7 +111,8 @@ func (m *merger) declareSymbols() {
 		m.functionOf[f.id] = f
 		// Another object must define what we skip, even if it was static or inline here.
 		if s := &m.Symbols[f.id]; m.isSkipped(f) {
-			if s.Binding = uint8(elf.STB_GLOBAL); globals[f.id].Linkage.IsLocal() {
+			s.Binding = uint8(elf.STB_GLOBAL)
+			if globals[f.id].Linkage.IsLocal() {
 				s.Visibility = uint8(elf.STV_HIDDEN)
 			}
 		}
@@ -121,7 +122,8 @@ func (m *merger) declareSymbols() {
 // define places the symbol of a global.
 func (m *merger) define(id ir.GlobalID, kind elf.SymType, section object.SectionID, offset, size uint64) {
 	g, s := &m.module.Globals[id], &m.Symbols[id]
-	if s.Section, s.Value, s.Size = section, offset, size; g.TLS == ir.NotThreadLocal {
+	s.Section, s.Value, s.Size = section, offset, size
+	if g.TLS == ir.NotThreadLocal {
 		s.Type = uint8(kind)
 	}
 	if g.Linkage.IsLocal() {
@@ -169,7 +171,8 @@ func (m *merger) placeFunction(f *function) {
 	id := m.sectionFor(f.id, ".text", elf.SHT_PROGBITS, codeFlags, m.options.FunctionSections)
 	section := m.Section(id)
 	offset := section.Append(f.bytes, max(uint64(f.align), g.Align))
-	if section.Pieces[len(section.Pieces)-1].Lines = f.listing; section.Relocs == nil {
+	section.Pieces[len(section.Pieces)-1].Lines = f.listing
+	if section.Relocs == nil {
 		section.Relocs = f.relocs[:0]
 	}
 	m.define(f.id, elf.STT_FUNC, id, offset, uint64(f.size))

@@ -26,7 +26,8 @@ func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.Section
 		m.shared[key] = id
 	}
 	section := m.Section(id)
-	if section.Flags |= flags; section.Type == elf.SHT_NOBITS {
+	section.Flags |= flags
+	if section.Type == elf.SHT_NOBITS {
 		section.Type = kind
 	}
 	return id
@@ -36,7 +37,8 @@ func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.Section
 func (m *merger) sectionFor(id ir.GlobalID, usual string, kind elf.SectionType, flags elf.SectionFlag, own bool) object.SectionID {
 	g := &m.module.Globals[id]
 	group := m.groupOf(g)
-	switch flags |= m.retention(id); {
+	flags |= m.retention(id)
+	switch {
 	case g.Section != "":
 		kind, flags = namedSection(g.Section, flags)
 		return m.section(sectionKey{g.Section, group}, kind, flags)

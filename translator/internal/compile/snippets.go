@@ -39,7 +39,8 @@ type snippetOwner struct {
 // hasStatements reports whether assembly text is more than blanks and comments.
 func hasStatements(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return true
 		}
 	}
@@ -67,7 +68,8 @@ func (j *job) assembleSnippets() (*assembly, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inline asm: %w", err)
 	}
-	if a.elf, err = elf.NewFile(bytes.NewReader(assembled)); err != nil {
+	a.elf, err = elf.NewFile(bytes.NewReader(assembled))
+	if err != nil {
 		return nil, fmt.Errorf("inline asm: reading the assembler's output: %w", err)
 	}
 	waiting := map[*function]bool{}

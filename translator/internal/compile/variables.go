@@ -45,7 +45,8 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 	}
 	if align == 0 {
 		// Code from llc may count on the alignment that it would have chosen.
-		if align = m.module.AlignOf(g.Type); size > 16 && g.Section == "" {
+		align = m.module.AlignOf(g.Type)
+		if size > 16 && g.Section == "" {
 			align = max(align, 16)
 		} else if size >= 8 && g.Section == "" {
 			align = max(align, 8) // as it prefers for a double, even where the ABI asks less
@@ -203,7 +204,8 @@ func (m *merger) resolve(fixup *placedFixup) {
 		}
 		kinds, r.Addend = &m.Machine.Relative, r.Addend+int64(fixup.Offset)-from
 	}
-	if r.Type = kinds[bits.TrailingZeros(uint(size))]; r.Type == 0 {
+	r.Type = kinds[bits.TrailingZeros(uint(size))]
+	if r.Type == 0 {
 		ir.Refuse("an address in a field of %d bytes, for which %s has no relocation", size, m.target.Name)
 	}
 	if g := &m.module.Globals[fixup.Plus.Global]; fixup.Minus.IsSet && size == 4 && g.IsCode && !fixup.Plus.IsBlock && !g.Linkage.IsLocal() {

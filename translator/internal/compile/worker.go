@@ -128,7 +128,8 @@ func (w *worker) runPasses() {
 		if o.Timing {
 			started = time.Now()
 		}
-		if p.run(w); o.Timing {
+		p.run(w)
+		if o.Timing {
 			w.times[i] += time.Since(started)
 		}
 		if o.Verify {
@@ -143,7 +144,8 @@ func (w *worker) runPasses() {
 func (w *worker) encode() {
 	f := w.current
 	if texts := w.backend.Snippets(); len(texts) > 0 && f.asm == nil {
-		if f.asm = (&functionAsm{texts: slices.Clone(texts), assembled: w.assembleSimple(texts)}); f.asm.assembled == nil {
+		f.asm = (&functionAsm{texts: slices.Clone(texts), assembled: w.assembleSimple(texts)})
+		if f.asm.assembled == nil {
 			return
 		}
 	}
@@ -162,7 +164,8 @@ func (w *worker) assembleSimple(texts []string) []target.Snippet {
 	for i, text := range texts {
 		var ok bool
 		// Module asm may define macros that change what a word means.
-		if snippets[i], ok = w.backend.Assemble(text); !ok || hasStatements(text) && strings.Contains(w.module.Asm, ".macro") {
+		snippets[i], ok = w.backend.Assemble(text)
+		if !ok || hasStatements(text) && strings.Contains(w.module.Asm, ".macro") {
 			return nil
 		}
 	}

@@ -89,7 +89,8 @@ func (fl *Flattener) Flatten(f *ir.Func, v ir.Value) Image {
 }
 
 func (fl *Flattener) step(n int) {
-	if fl.steps += n; fl.steps > maxSteps+len(fl.f.Pool)+len(fl.f.Bytes) {
+	fl.steps += n
+	if fl.steps > maxSteps+len(fl.f.Pool)+len(fl.f.Bytes) {
 		ir.Refuse("an initializer that unpacks to more than %d members", maxSteps)
 	}
 }
@@ -109,7 +110,8 @@ func (fl *Flattener) put(offset uint64, bytes []byte) {
 
 func (fl *Flattener) flatten(v ir.Value, offset uint64) {
 	f, in := fl.f, &fl.f.Insts[v]
-	switch fl.step(1); {
+	fl.step(1)
+	switch {
 	case in.Op == ir.Zero:
 	case in.Op == ir.Data:
 		fl.put(offset, f.Image(in))
@@ -167,7 +169,8 @@ func (fl *Flattener) Evaluate(f *ir.Func, v ir.Value) Expression {
 
 func (fl *Flattener) expression(v ir.Value) Expression {
 	f, in := fl.f, &fl.f.Insts[v]
-	if fl.step(1); in.Type.IsNumeric() && in.Type.TotalBits() <= 64 && !in.Type.IsVector() {
+	fl.step(1)
+	if in.Type.IsNumeric() && in.Type.TotalBits() <= 64 && !in.Type.IsVector() {
 		if e, ok := fl.evaluate(in); ok {
 			// Arithmetic on addresses wraps at the word, so a large addend is a small negative one.
 			if spare := 64 - in.Type.Bits(); in.Type == f.Module.Layout.Word && (e.Plus.IsSet || e.Minus.IsSet) {
@@ -193,13 +196,15 @@ func (fl *Flattener) evaluate(in *ir.Inst) (e Expression, ok bool) {
 	case ir.ZExt, ir.SExt:
 		e = fl.expression(in.A)
 		spare := 64 - fl.f.TypeOf(in.A).Bits()
-		if e.Addend = e.Addend << spare >> spare; in.Op == ir.ZExt {
+		e.Addend = e.Addend << spare >> spare
+		if in.Op == ir.ZExt {
 			e.Addend &= int64(ir.LowBits(64 - spare))
 		}
 		return e, e.Plus == Place{} && e.Minus == Place{} || in.Op == ir.SExt && e.Minus.IsSet
 	case ir.Offset:
 		e = fl.expression(in.A)
-		if e.Addend += int64(int32(in.C)); in.B == 0 {
+		e.Addend += int64(int32(in.C))
+		if in.B == 0 {
 			return e, true
 		}
 		index := fl.expression(in.B)

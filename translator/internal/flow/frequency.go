@@ -21,7 +21,8 @@ func (g *Graph) estimateFrequencies(f *mir.Func, traits []mir.Traits) {
 	}
 	for rank, b := range g.ranked {
 		block := &g.Blocks[b]
-		if block.Frequency = max(g.inflow(b, false), MinFrequency); b == 0 {
+		block.Frequency = max(g.inflow(b, false), MinFrequency)
+		if b == 0 {
 			block.Frequency = 1
 		}
 		for loop := block.Loop; loop != NoLoop && g.nodes[loop].rank+g.nodes[loop].size == uint32(rank+1); loop = g.nodes[loop].outer {

@@ -95,7 +95,8 @@ func (h *Hoister) findDefinitions(f *mir.Func) {
 			h.definedIn[in.Def], h.definedAt[in.Def] = uint32(b), i+1
 			if in.Op == mir.Edge {
 				for _, move := range f.MovesOf(in) {
-					if h.definedIn[move.To] = h.graph.BlockAt[in.Ref]; in.Cond == mir.CarriesResults {
+					h.definedIn[move.To] = h.graph.BlockAt[in.Ref]
+					if in.Cond == mir.CarriesResults {
 						h.definedAt[move.To] = severalPlaces
 					}
 				}

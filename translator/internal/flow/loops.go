@@ -44,12 +44,14 @@ func (g *Graph) findLoops() {
 	g.search()
 	for _, header := range slices.Backward(g.preorder) {
 		g.stack = g.stack[:0]
-		if g.pushEntries(header, header); len(g.stack) > 0 {
+		g.pushEntries(header, header)
+		if len(g.stack) > 0 {
 			g.Blocks[header].Loop = header
 		}
 		for len(g.stack) > 0 {
 			b := g.outermost(g.stack[len(g.stack)-1])
-			if g.stack = g.stack[:len(g.stack)-1]; b == header {
+			g.stack = g.stack[:len(g.stack)-1]
+			if b == header {
 				continue
 			}
 			g.nodes[b].outer, g.nodes[b].merged = header, header
@@ -101,7 +103,8 @@ func (g *Graph) search() {
 			continue
 		}
 		to := exits[n.nextExit].To
-		if n.nextExit++; g.nodes[to].number == 0 {
+		n.nextExit++
+		if g.nodes[to].number == 0 {
 			enter(to)
 		}
 	}

@@ -25,7 +25,8 @@ func (f *Func) EndBlock(b Block, terminator Inst) Value {
 		Reject("the body has more blocks than it declares")
 	}
 	v := f.Emit(terminator)
-	if f.Blocks[b].End = uint32(len(f.Code)); int(b)+1 < len(f.Blocks) {
+	f.Blocks[b].End = uint32(len(f.Code))
+	if int(b)+1 < len(f.Blocks) {
 		f.Blocks[b+1].Start = uint32(len(f.Code))
 	}
 	return v

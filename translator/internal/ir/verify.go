@@ -97,7 +97,8 @@ func (v *verifier) numberDominatorTree() {
 	}
 	v.first, v.size = make([]int, len(parent)), make([]int, len(parent))
 	for _, b := range slices.Backward(order) {
-		if v.size[b]++; b != 0 {
+		v.size[b]++
+		if b != 0 {
 			v.size[parent[b]] += v.size[b]
 		}
 	}
@@ -134,7 +135,8 @@ func (v *verifier) checkUses(user Value) {
 		incoming := map[Block]bool{}
 		preds := v.preds[at.block]
 		for i, from := range f.Extras(in) {
-			if incoming[from], at = true, (place{from, len(f.Code) + 1}); v.rank[from] != 0 {
+			incoming[from], at = true, (place{from, len(f.Code) + 1})
+			if v.rank[from] != 0 {
 				check(f.List(in)[i])
 			}
 		}

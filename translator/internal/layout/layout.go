@@ -116,7 +116,8 @@ func (l *Layout) skipEmptyBlocks() {
 			b.onward = l.standIn(b.onward)
 		}
 		if b.taken != none {
-			if b.taken = l.standIn(b.taken); b.taken == b.onward {
+			b.taken = l.standIn(b.taken)
+			if b.taken == b.onward {
 				b.taken = none
 			}
 		}
@@ -201,7 +202,8 @@ func (l *Layout) placeBlock(i uint32) {
 func (l *Layout) emit(previous, i, next uint32) {
 	f, b := l.f, &l.blocks[i]
 	label := f.Add(mir.Label, 0)
-	if label.Ref = l.input[b.start].Ref; l.startsLoop(previous, i) {
+	label.Ref = l.input[b.start].Ref
+	if l.startsLoop(previous, i) {
 		label.Size = loopAlignment
 	}
 	for alias := b.alias; alias != none; alias = l.blocks[alias].alias {

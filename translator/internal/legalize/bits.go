@@ -12,7 +12,8 @@ func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
 		if op == ir.TrailingZeros {
 			x = l.binary(ir.Or, x, l.bitRange(roomy, t.Bits(), t.Bits()+1))
 		}
-		switch x = l.unary(op, x); op {
+		x = l.unary(op, x)
+		switch op {
 		case ir.LeadingZeros:
 			x = l.with(ir.Sub, x, spare)
 		case ir.ByteSwap, ir.BitReverse:
@@ -79,7 +80,8 @@ func (l *Legalizer) popCount(x ir.Value) ir.Value {
 	low := func(x ir.Value, step int) ir.Value { return l.binary(ir.And, x, l.integer(t, alternating[step])) }
 	x = l.binary(ir.Sub, x, low(l.with(ir.LShr, x, 1), 0))
 	x = l.binary(ir.Add, low(x, 1), low(l.with(ir.LShr, x, 2), 1))
-	if x = low(l.binary(ir.Add, x, l.with(ir.LShr, x, 4)), 2); t.Bits() == 8 {
+	x = low(l.binary(ir.Add, x, l.with(ir.LShr, x, 4)), 2)
+	if t.Bits() == 8 {
 		return x
 	}
 	return l.with(ir.LShr, l.binary(ir.Mul, x, l.integer(t, 0x0101010101010101)), t.Bits()-8)

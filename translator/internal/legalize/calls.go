@@ -55,7 +55,8 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 	}
 	var place ir.Value
 	if l.returnsInMemory(ir.CallConv(in.Aux), t) {
-		if place = l.resultAddress; in.Flags&ir.MustTail == 0 || place == 0 {
+		place = l.resultAddress
+		if in.Flags&ir.MustTail == 0 || place == 0 {
 			place = f.NewSlot(l.m.SizeOf(t), min(l.m.AlignOf(t), 1<<12))
 		}
 		l.passed.add(place, ir.AttrSRet)
@@ -66,7 +67,8 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 	}
 	var results []ir.Type
 	if t != ir.Void && !l.direct.Has(t) {
-		if in.Type = ir.Void; place == 0 {
+		in.Type = ir.Void
+		if place == 0 {
 			results = l.passedTypes(t)
 		}
 	}
@@ -121,7 +123,8 @@ func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.V
 	})
 	in.Type, in.B = ir.Void, l.f.NewList(registers...)
 	l.f.NewList(attrs...)
-	if l.emit(in); t == ir.Void {
+	l.emit(in)
+	if t == ir.Void {
 		return 0
 	}
 	count, output := 1, func(int) ir.Type { return t }

@@ -80,7 +80,8 @@ func (l *Legalizer) finishPhis() {
 			if reached {
 				from = l.lastPiece[from]
 			}
-			switch l.arena = l.arena[:0]; {
+			l.arena = l.arena[:0]
+			switch {
 			case old.replacement == 0:
 				f.Extras(&old.Inst)[edge] = from
 			case reached:
@@ -106,7 +107,8 @@ func (l *Legalizer) result(position int, t ir.Type) ir.Value {
 // switchOn switches on an odd integer's register, or on which case a wide integer equals.
 func (l *Legalizer) switchOn(in ir.Inst) {
 	on, wide := in.A, len(l.parts(in.A)) > 1
-	if in.A = l.parts(on)[0]; wide {
+	in.A = l.parts(on)[0]
+	if wide {
 		in.A = l.ones(ir.I32)
 	}
 	for i, value := range l.f.List(&in) {

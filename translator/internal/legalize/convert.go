@@ -37,7 +37,8 @@ func (l *Legalizer) resize(a ir.Value, to ir.Type, signed bool) ir.Value {
 	var fill ir.Value
 	return l.build(to, func(i int, part ir.Type) ir.Value {
 		if i >= len(words) && fill == 0 {
-			if fill = l.zero(l.word); signed {
+			fill = l.zero(l.word)
+			if signed {
 				fill = l.signOf(l.resize(words[len(words)-1], l.word, true))
 			}
 		}

@@ -18,7 +18,8 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 		return 0, false
 	}
 	magnitude, known := l.known(divisor)
-	if isNegative = (op == ir.SDiv || op == ir.SRem) && magnitude>>(width-1) != 0; isNegative {
+	isNegative = (op == ir.SDiv || op == ir.SRem) && magnitude>>(width-1) != 0
+	if isNegative {
 		magnitude = -magnitude & ir.LowBits(width)
 	}
 	if !known || magnitude>>(width-1) != 0 {

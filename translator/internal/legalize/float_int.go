@@ -80,7 +80,8 @@ func (l *Legalizer) pairToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 func (l *Legalizer) hugeToFloat(a ir.Value, to ir.Type) ir.Value {
 	from, pair := l.typeOf(a), doubled(l.word)
 	if to.Bits() > pair.Bits() {
-		if pair = ir.I128; from.Bits() <= pair.Bits() {
+		pair = ir.I128
+		if from.Bits() <= pair.Bits() {
 			// Each half is exact, so only the sum rounds.
 			a = l.resize(a, pair, false)
 			high := l.binary(ir.FMul, l.intToFloat(l.highHalf(a), to, false), l.twoToThe(to, 64))

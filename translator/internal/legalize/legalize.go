@@ -77,7 +77,8 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 		l.endBlock()
 		l.lastPiece[b] = l.block
 	}
-	if l.finishPhis(); l.hasCopies {
+	l.finishPhis()
+	if l.hasCopies {
 		f.ResolveCopies()
 	}
 }
@@ -186,7 +187,8 @@ func (l *Legalizer) instruction(v ir.Value) {
 	f := l.f
 	in := f.Insts[v]
 	if l.isLegal(&in) {
-		if f.Code = append(f.Code, v); in.Op == ir.Phi {
+		f.Code = append(f.Code, v)
+		if in.Op == ir.Phi {
 			l.oldPhis = append(l.oldPhis, oldPhi{Inst: in})
 		}
 		return

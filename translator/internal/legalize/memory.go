@@ -190,12 +190,14 @@ func (l *Legalizer) fillMemory(to, value, length ir.Value, mustInline bool) {
 	var filler ir.Value
 	l.pieces(size, func(t ir.Type, at uint64) {
 		if b, known := l.known(value); filler == 0 && known {
-			if filler = l.zero(t); b != 0 {
+			filler = l.zero(t)
+			if b != 0 {
 				filler = l.integer(t, b&0xff*everyByte)
 			}
 		} else if filler == 0 {
 			word := l.binary(ir.Mul, l.resize(value, t.Element(), false), l.integer(t.Element(), everyByte))
-			if filler = word; t.IsVector() {
+			filler = word
+			if t.IsVector() {
 				filler = l.lanewise(t, func(int) ir.Value { return word })
 			}
 		}

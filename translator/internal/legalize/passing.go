@@ -60,7 +60,8 @@ func (l *Legalizer) passedLane(t ir.Type) ir.Type {
 // pass appends the registers of a value to l.passed.
 func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	first := len(l.passed.values)
-	if l.passMember(v, attr); l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
+	l.passMember(v, attr)
+	if l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
 		l.passed.attrs[first] |= ir.AttrQuad
 	}
 }

@@ -31,7 +31,8 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 		// sources lists the registers that this one draws on, and picks numbers their lanes in turn.
 		sources := l.temp(int(width))[:0]
 		picks := l.each(int(width), func(i int) ir.Value {
-			if i += chunk * int(width); i >= len(mask) || mask[i] == ir.UndefinedLane {
+			i += chunk * int(width)
+			if i >= len(mask) || mask[i] == ir.UndefinedLane {
 				return ir.UndefinedLane
 			}
 			lane := mask[i] % n

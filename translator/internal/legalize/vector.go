@@ -32,7 +32,8 @@ func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 		for i := range own {
 			hasConstants = hasConstants || constantBits(i) != 0
 		}
-		if whole = l.zero(register); hasConstants {
+		whole = l.zero(register)
+		if hasConstants {
 			whole = l.constantVector(register, constantBits)
 		}
 		for i, lane := range own {

@@ -125,7 +125,8 @@ func (l *Legalizer) wideShift(op ir.Op, a, by ir.Value) ir.Value {
 		direction = -1
 	}
 	source := func(i, distance int) ir.Value {
-		if i += direction * distance; i >= 0 && i < n {
+		i += direction * distance
+		if i >= 0 && i < n {
 			return words[i]
 		}
 		return fill

@@ -92,7 +92,8 @@ func (w *elfWriter) numberSections() {
 	const comdat = 1
 	w.members = make([][]uint32, len(w.Groups))
 	for i, g := range w.Groups {
-		if w.members[i] = append(make([]uint32, 0, 5), comdat); g.KeepAll {
+		w.members[i] = append(make([]uint32, 0, 5), comdat)
+		if g.KeepAll {
 			w.members[i][0] = 0
 		}
 	}
@@ -104,7 +105,8 @@ func (w *elfWriter) numberSections() {
 			w.members[s.Group-1] = append(w.members[s.Group-1], w.headerOf(SectionID(i+1)))
 		}
 		if len(s.Relocs) > 0 {
-			if w.relocHeader[i] = next; s.Group != 0 {
+			w.relocHeader[i] = next
+			if s.Group != 0 {
 				w.members[s.Group-1] = append(w.members[s.Group-1], next)
 			}
 			next++
@@ -123,7 +125,8 @@ func (w *elfWriter) addHeader(h elf.Section64) {
 	if w.Machine.Is32Bit && max(h.Size, h.Addralign) >= 1<<32 {
 		ir.Refuse("a section whose size or alignment does not fit in 32 bits")
 	}
-	if w.size = ir.AlignUp(w.size, min(h.Addralign, maxFileAlign)); h.Type != uint32(elf.SHT_NOBITS) {
+	w.size = ir.AlignUp(w.size, min(h.Addralign, maxFileAlign))
+	if h.Type != uint32(elf.SHT_NOBITS) {
 		if h.Size > MaxFileSize || w.size+h.Size > MaxFileSize {
 			ir.Refuse("an object file of more than %d GiB", MaxFileSize>>30)
 		}
@@ -197,7 +200,8 @@ func (w *elfWriter) planTables(symbolTable uint32) {
 	for _, id := range w.symbolOrder {
 		names.Size += uint64(len(w.Symbols[id].Name) + 1)
 	}
-	if w.addHeader(names); extended.Size != 0 {
+	w.addHeader(names)
+	if extended.Size != 0 {
 		w.addHeader(extended)
 	}
 }
@@ -247,7 +251,8 @@ func (w *elfWriter) writeSymbols(symbolTable int) {
 		case s.Section == Common:
 			section = uint32(elf.SHN_COMMON)
 		case s.Section != Undefined:
-			if section = w.headerOf(s.Section); section >= uint32(elf.SHN_LORESERVE) {
+			section = w.headerOf(s.Section)
+			if section >= uint32(elf.SHN_LORESERVE) {
 				binary.LittleEndian.PutUint32(w.contents(symbolTable + 2)[4*index:], section)
 				section = uint32(elf.SHN_XINDEX)
 			}

@@ -111,7 +111,8 @@ func (w *textWriter) sectionDirective(id SectionID) {
 	unique := fmt.Sprint(",unique,", id)
 	if s.Group != 0 {
 		group := w.Groups[s.Group-1]
-		if flags, extra = flags+"G", extra+","+w.name(group.Signature); group.KeepAll {
+		flags, extra = flags+"G", extra+","+w.name(group.Signature)
+		if group.KeepAll {
 			unique = "" // llvm-mc takes nothing but "comdat" after a group's name
 		} else {
 			extra += ",comdat"
@@ -163,7 +164,8 @@ func (w *textWriter) defineSymbols() {
 	for ; len(w.symbols) > 0 && w.Symbols[w.symbols[0]].Value <= w.offset; w.symbols = w.symbols[1:] {
 		id := w.symbols[0]
 		s := &w.Symbols[id]
-		if w.attributes(id); s.Size != 0 {
+		w.attributes(id)
+		if s.Size != 0 {
 			w.printf("\t.size\t%s,%d\n", w.name(id), s.Size)
 		}
 		if s.Value == w.offset {

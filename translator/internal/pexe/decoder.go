@@ -89,7 +89,8 @@ func (d *Decoder) constants(body bitstream.Cursor) {
 	const codeSetType, codeUndefined, codeInteger, codeFloat = 1, 3, 4, 6
 	f, r, t := d.f, &d.nested, ir.Void
 	for r.Enter(body, blockConstants, &d.info); r.NextRecord(); {
-		switch d.operands = r.Operands; {
+		d.operands = r.Operands
+		switch {
 		case r.Code == codeSetType:
 			t = d.nextType()
 		case r.Code == codeUndefined && t != ir.Void:
@@ -114,7 +115,8 @@ func (d *Decoder) emit(in ir.Inst) {
 // define gives v, which is no stand-in, the next id.
 func (d *Decoder) define(v ir.Value) {
 	id := d.nextID
-	if d.nextID++; int(id) == len(d.values) {
+	d.nextID++
+	if int(id) == len(d.values) {
 		d.values = append(d.values, v)
 		return
 	}

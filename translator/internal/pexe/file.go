@@ -155,7 +155,8 @@ func (f *File) moduleRecord(code uint64, ops []uint64) {
 	const codeVersion, codeFunction = 1, 8
 	switch code {
 	case codeVersion:
-		if need(ops, 1); ops[0] != 1 {
+		need(ops, 1)
+		if ops[0] != 1 {
 			ir.Refuse("version %d of a pexe's module block", ops[0])
 		}
 	case codeFunction:
@@ -217,7 +218,8 @@ func (f *File) readTypes(body bitstream.Cursor) {
 			need(ops, 1)
 			entry.Type = ir.Int(int(min(ops[0], tooMany)))
 		case codeVector:
-			if need(ops, 2); f.valueType(ops[1]).IsVector() {
+			need(ops, 2)
+			if f.valueType(ops[1]).IsVector() {
 				ir.Reject("a vector of vectors")
 			}
 			entry.Type = ir.Vector(int(min(ops[0], tooMany)), f.valueType(ops[1]))
@@ -234,7 +236,8 @@ func (f *File) readTypes(body bitstream.Cursor) {
 }
 
 func (f *File) readSignature(ops []uint64) signature {
-	if need(ops, 2); ops[0] != 0 {
+	need(ops, 2)
+	if ops[0] != 0 {
 		ir.Reject("a pexe cannot have a variadic function")
 	}
 	if len(ops)-2 > maxParameters {

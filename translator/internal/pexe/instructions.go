@@ -249,7 +249,8 @@ func (d *Decoder) switchOn() ir.Inst {
 		value := signed(d.next()) & ir.LowBits(t.Bits())
 		f.Pool[i], f.Pool[i+n], d.cases = f.NewConst(t, value), d.nextTarget(), append(d.cases, value)
 	}
-	if slices.Sort(d.cases); len(slices.Compact(d.cases)) != n {
+	slices.Sort(d.cases)
+	if len(slices.Compact(d.cases)) != n {
 		ir.Reject("a switch has a case twice")
 	}
 	f.Pool = append(f.Pool, otherwise)

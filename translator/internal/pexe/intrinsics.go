@@ -101,7 +101,8 @@ func (fn *function) declareIntrinsic(g *ir.Global) {
 	fits := slices.EqualFunc(family.signature, fn.signature, func(want, t ir.Type) bool {
 		return t == want || want == overloaded && t == overload
 	})
-	if fn.intrinsic = family; !fits && family.lowering != unknown {
+	fn.intrinsic = family
+	if !fits && family.lowering != unknown {
 		ir.Reject("the intrinsic %s has the wrong signature", g.Name)
 	}
 	switch family.lowering {

@@ -22,7 +22,8 @@ func (p *printer) function() {
 	parameters := f.BlockCode(0)[:len(p.functions[f.ID].signature)-1]
 	p.printf("\ndefine %s%s %s(%s) #0 {\n", linkageOf(g), typeName(g.Type), p.symbol(f.ID), list(parameters, p.typed))
 	for _, b := range f.Order {
-		if p.printf("b%d:\n", b); b == 0 {
+		p.printf("b%d:\n", b)
+		if b == 0 {
 			p.slots()
 		}
 		for _, v := range f.BlockCode(b) {

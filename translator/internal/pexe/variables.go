@@ -64,7 +64,8 @@ func (r variableReader) variable() {
 		Linkage: ir.Internal, Defined: true, DSOLocal: true, Personality: ir.NoGlobal,
 	}
 	first := len(r.elements)
-	if r.advance(); r.Code == codeCompound {
+	r.advance()
+	if r.Code == codeCompound {
 		g.Type = r.compound()
 	} else {
 		g.Type = r.element()
@@ -82,7 +83,8 @@ func (r variableReader) advance() {
 }
 
 func (r variableReader) compound() ir.Type {
-	if need(r.Operands, 1); r.Operands[0] < 2 {
+	need(r.Operands, 1)
+	if r.Operands[0] < 2 {
 		ir.Reject("a compound initializer of %d elements", r.Operands[0])
 	}
 	a := ir.Aggregate{Length: r.Operands[0], Align: 1}
@@ -109,13 +111,15 @@ func (r variableReader) element() ir.Type {
 		}
 	case codeRelocation:
 		need(ops, 1)
-		if e.target = ir.GlobalID(min(ops[0], math.MaxUint32)); len(ops) > 1 {
+		e.target = ir.GlobalID(min(ops[0], math.MaxUint32))
+		if len(ops) > 1 {
 			e.addend = int32(ops[1])
 		}
 	default:
 		ir.Reject("record %d stands where an initializer should", r.Code)
 	}
-	if r.elements = append(r.elements, e); e.code == codeRelocation {
+	r.elements = append(r.elements, e)
+	if e.code == codeRelocation {
 		return word
 	}
 	t, known := r.byteArrays[e.size]

@@ -47,7 +47,8 @@ func (a *Global) enterBlock(b uint32) {
 	}
 	for i := a.firstPlan[b]; i != 0; i = a.plans[i].next {
 		p := &a.plans[i]
-		if a.hold(p.bundle, mir.Reg(p.reg)); p.to != 0 {
+		a.hold(p.bundle, mir.Reg(p.reg))
+		if p.to != 0 {
 			a.follow(p)
 		}
 		if p.dirty {
@@ -98,7 +99,8 @@ func (a *Global) startPlan(v mir.Reg) {
 		if a.held.Has(r) {
 			a.evict(r, a.position)
 		}
-		if a.fetch(r, v); a.dirty.Has(old) {
+		a.fetch(r, v)
+		if a.dirty.Has(old) {
 			a.dirty |= r.Bit()
 		}
 		a.forget(b)
@@ -148,7 +150,8 @@ func (a *Global) load(v mir.Reg) mir.Reg {
 	}
 	v = a.root(v)
 	r, isBorrowed := a.temporary(a.bundles[v].kind, a.pinned|a.busy.at(a.position))
-	if a.fetch(r, v); !isBorrowed {
+	a.fetch(r, v)
+	if !isBorrowed {
 		a.hold(v, r)
 	}
 	a.pinned |= r.Bit()

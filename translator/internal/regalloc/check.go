@@ -118,7 +118,8 @@ func (c *checker) run(start int) {
 			c.original(&c.input[in.Ref], &insts[i])
 			in = &insts[i]
 		}
-		if c.branch(in); c.machine.Traits[in.Op]&mir.Ends != 0 || in.Op == mir.Fork && c.endsBefore(i) {
+		c.branch(in)
+		if c.machine.Traits[in.Op]&mir.Ends != 0 || in.Op == mir.Fork && c.endsBefore(i) {
 			if next := c.nextReal(i); next == nil || next.Op != mir.Fork {
 				return
 			}
@@ -171,7 +172,8 @@ func (c *checker) reach(label uint32) {
 }
 
 func (known facts) set(l location, symbols []symbol) {
-	if known[l] = symbols; len(symbols) == 0 {
+	known[l] = symbols
+	if len(symbols) == 0 {
 		delete(known, l)
 	}
 }
@@ -216,7 +218,8 @@ func (c *checker) fitting(symbols []symbol, size uint8) []symbol {
 }
 
 func (c *checker) write(r location, symbols []symbol) {
-	if c.known.set(r, symbols); c.final && (c.changeable &^ c.f.Written).Has(mir.Reg(r)) {
+	c.known.set(r, symbols)
+	if c.final && (c.changeable &^ c.f.Written).Has(mir.Reg(r)) {
 		ir.Broken("register allocation: %s is changed, but would not be saved", c.machine.RegName(mir.Reg(r)))
 	}
 }
@@ -249,7 +252,8 @@ func (c *checker) rename(moves []mir.Move) {
 		}
 		var renamed []symbol
 		for _, s := range symbols {
-			if renamed = append(renamed, names[s]...); !replaced[s] {
+			renamed = append(renamed, names[s]...)
+			if !replaced[s] {
 				renamed = append(renamed, s)
 			}
 		}

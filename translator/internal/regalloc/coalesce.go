@@ -79,8 +79,10 @@ func (a *Global) splice(p, q uint32) uint32 {
 		} else {
 			segments[p].next, p = q, q
 		}
-		if q = next; q == 0 || rest == 0 {
-			if segments[p].next = q | rest; q|rest != 0 {
+		q = next
+		if q == 0 || rest == 0 {
+			segments[p].next = q | rest
+			if q|rest != 0 {
 				return 0
 			}
 			break
@@ -94,7 +96,8 @@ func (a *Global) absorb(x, y mir.Reg) {
 	to, from := &a.bundles[x], &a.bundles[y]
 	a.occurrences[to.lastOccurrence].next, to.lastOccurrence = from.firstOccurrence, from.lastOccurrence
 	to.weight, to.kind, to.flags = to.weight+from.weight, max(to.kind, from.kind), to.flags|from.flags
-	if from.parent = x; to.hint == 0 {
+	from.parent = x
+	if to.hint == 0 {
 		to.hint = from.hint
 	}
 }

@@ -43,7 +43,8 @@ func (a *Global) findSegments() {
 	a.hoistConstants()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
-		switch b.kind = a.f.Kinds[v]; {
+		b.kind = a.f.Kinds[v]
+		switch {
 		case b.firstOccurrence == 0 || b.parent != 0:
 		case b.flags&spansBlocks == 0:
 			a.addSegment(b, a.occurrences[b.firstOccurrence].position, a.occurrences[b.lastOccurrence].position+1)
@@ -89,7 +90,8 @@ func (a *Global) walk(b *bundle) bool {
 			visit.def = o.position + 1
 			continue
 		}
-		if visit.useEnd = max(visit.useEnd, o.position+1); !visit.liveIn && (visit.def == 0 || visit.def > o.position) {
+		visit.useEnd = max(visit.useEnd, o.position+1)
+		if !visit.liveIn && (visit.def == 0 || visit.def > o.position) {
 			visit.liveIn, a.pending = true, append(a.pending, block)
 		}
 	}
@@ -100,11 +102,13 @@ func (a *Global) walk(b *bundle) bool {
 		a.pending = a.pending[:len(a.pending)-1]
 		for _, e := range a.graph.Entries(block) {
 			from := edges[e].From
-			if steps--; loop != flow.NoLoop && !a.graph.Contains(loop, from) {
+			steps--
+			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
 				continue
 			}
 			visit := a.visit(from)
-			if visit.liveOut = true; !visit.liveIn && visit.def == 0 {
+			visit.liveOut = true
+			if !visit.liveIn && visit.def == 0 {
 				visit.liveIn, a.pending = true, append(a.pending, from)
 			}
 		}

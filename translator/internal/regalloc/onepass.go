@@ -88,7 +88,8 @@ func (a *OnePass) instruction(in *mir.Inst) {
 		r0 = a.load(v0, &pinned)
 	}
 	// An operand read from its slot keeps it until the evictions below are done.
-	if a.retire(v0); slot == 0 {
+	a.retire(v0)
+	if slot == 0 {
 		a.retire(v1)
 	}
 	a.retire(v2)
@@ -109,7 +110,8 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	a.trace(a.position - 1)
 	a.f.Insts = append(a.f.Insts, *in)
 	out := &a.f.Insts[len(a.f.Insts)-1]
-	if out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2; slot != 0 {
+	out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2
+	if slot != 0 {
 		out.Mode, out.Ref = mir.AtSlot, slot-1
 		a.retire(v1)
 	}
@@ -253,10 +255,12 @@ func (a *OnePass) fetch(r, v mir.Reg) {
 
 func (a *OnePass) define(v, r mir.Reg) {
 	value := &a.values[v]
-	if a.f.Written |= r.Bit(); value.last == 0 {
+	a.f.Written |= r.Bit()
+	if value.last == 0 {
 		return
 	}
-	if a.assign(v, r); value.global {
+	a.assign(v, r)
+	if value.global {
 		a.emitSpill(a.slotOf(v), r, a.f.Kinds[v])
 	} else {
 		a.dirty |= r.Bit()

@@ -46,7 +46,8 @@ func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
 				*arrival, a.values[move.To].global = inSlot, true
 			}
 		}
-		if source.last = max(source.last, after); *arrival != inSlot {
+		source.last = max(source.last, after)
+		if *arrival != inSlot {
 			taken, source.hint = taken|mir.Reg(*arrival).Bit(), *arrival
 		}
 	}

@@ -46,7 +46,8 @@ func (a *Global) findRanges() {
 func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (reading, writing, before mir.RegSet) {
 	in := &a.input[i]
 	traits, def := a.machine.Traits[in.Op], in.Def
-	switch writing = live; {
+	writing = live
+	switch {
 	case in.Op == mir.Label || in.Op == mir.Rejoin:
 		return live, live, 0
 	case in.Op == mir.Edge:
@@ -70,12 +71,14 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 		if in.Op == mir.Enter {
 			return writing, writing, writing
 		}
-		if live = live&^constraint.Defs | constraint.Uses; def != 0 {
+		live = live&^constraint.Defs | constraint.Uses
+		if def != 0 {
 			writing |= constraint.Uses
 		}
 	}
 	if def.IsVirtual() {
-		if a.note(def, occurrence{position: 2*i + 1, isDef: true}, block); in.Constant {
+		a.note(def, occurrence{position: 2*i + 1, isDef: true}, block)
+		if in.Constant {
 			a.noteConstant(def, i, block)
 		}
 	} else if def != 0 {
@@ -84,7 +87,8 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 	// The copy that a two-address instruction may need comes before it reads its other operands.
 	late, commutes := uint32(0), traits&mir.Commutes != 0 && in.Mode == mir.NoMemory
 	if traits&mir.Tied != 0 {
-		if a.noteTie(def, in.Use[0], block.Frequency/2); commutes {
+		a.noteTie(def, in.Use[0], block.Frequency/2)
+		if commutes {
 			a.noteTie(def, in.Use[1], block.Frequency/2)
 		} else {
 			late = 1

@@ -21,7 +21,8 @@ func (a *Global) storeBeforeLeaving(b uint32) {
 		start, _ := a.span(exits[i].To)
 		regs := a.dirty
 		if !a.isBarred(exits[i].To) {
-			if regs &^= a.lazy & a.planned; len(exits) <= 2 && a.inherits(&exits[i]) {
+			regs &^= a.lazy & a.planned
+			if len(exits) <= 2 && a.inherits(&exits[i]) {
 				continue
 			}
 		}
@@ -60,7 +61,8 @@ func (a *Global) leaveBlock(b uint32) {
 			a.f.Add(mir.Jump, 0).Ref = label
 			a.emitLabel(label, onward.Frequency)
 		}
-		if a.emitMoves(onward); len(phis) > 0 {
+		a.emitMoves(onward)
+		if len(phis) > 0 {
 			a.trace(block.End - 1)
 		}
 		a.f.Add(mir.Jump, 0).Ref = a.labels[onward.To]
@@ -128,8 +130,10 @@ func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
 		}
 		at := mir.Reg(b.at)
 		a.addMove(location(p.reg), b.kind, mir.Move{From: p.bundle})
-		if settled |= at.Bit(); a.dirty.Has(at) && !p.dirty {
-			if p.dirty = inherits; !inherits {
+		settled |= at.Bit()
+		if a.dirty.Has(at) && !p.dirty {
+			p.dirty = inherits
+			if !inherits {
 				a.addMove(slotLocation(a.slotOf(b)), b.kind, mir.Move{From: p.bundle})
 			}
 		}
@@ -167,7 +171,8 @@ func (a *Global) reconcilePhis(to uint32, phis []mir.Move) {
 			a.addMove(location(b.reg), b.kind, phi)
 		case p.atEntry && p.from == start:
 			a.addMove(location(p.reg), b.kind, phi)
-			if b.flags |= isRedefined; p.dirty {
+			b.flags |= isRedefined
+			if p.dirty {
 				break
 			}
 			fallthrough

@@ -48,7 +48,8 @@ func (a *Global) emitLabel(label uint32, frequency float32) {
 
 func (a *Global) instruction(i uint32) {
 	in := &a.input[i]
-	if a.position = 2 * i; a.planned != 0 && a.nextExpiry <= a.position+1 {
+	a.position = 2 * i
+	if a.planned != 0 && a.nextExpiry <= a.position+1 {
 		a.expirePlans()
 	}
 	homes := a.homes
@@ -103,7 +104,8 @@ func (a *Global) withSplit(in *mir.Inst) {
 	def, defBundle := mir.Reg(a.homes[in.Def]), mir.Reg(0)
 	if def == isSplit {
 		defBundle = a.root(in.Def)
-		if def = a.plannedFor(defBundle); def == 0 && in.Constant && a.bundles[defBundle].constant != 0 ||
+		def = a.plannedFor(defBundle)
+		if def == 0 && in.Constant && a.bundles[defBundle].constant != 0 ||
 			a.bundles[defBundle].flags&isHoisted != 0 {
 			return
 		}
@@ -120,7 +122,8 @@ func (a *Global) withSplit(in *mir.Inst) {
 		a.evict(def, a.position)
 	}
 	a.pinned = a.whereIs(v[0]).Bit() | a.whereIs(v[1]).Bit() | a.whereIs(v[2]).Bit()
-	if a.named = def.Bit(); tied {
+	a.named = def.Bit()
+	if tied {
 		a.pinned |= def.Bit()
 	}
 	if traits&mir.Constrained != 0 {
@@ -134,7 +137,8 @@ func (a *Global) withSplit(in *mir.Inst) {
 	} else {
 		r[1] = a.load(v[1])
 	}
-	if r[2] = a.load(v[2]); !tied {
+	r[2] = a.load(v[2])
+	if !tied {
 		r[0] = a.load(v[0])
 	}
 	if defBundle != 0 && def == 0 {

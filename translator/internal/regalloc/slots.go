@@ -26,7 +26,8 @@ func (a *Global) colorSlots() {
 		for s := b.first; s != 0; s = a.segments[s].next {
 			a.flat = append(a.flat, a.segments[s])
 		}
-		if b.first, b.last = first, uint32(len(a.flat)); b.constant == 0 {
+		b.first, b.last = first, uint32(len(a.flat))
+		if b.constant == 0 {
 			a.ends = append(a.ends, uint64(a.flat[first].from)<<33|isStart|uint64(v), uint64(a.flat[b.last-1].to)<<33|uint64(v))
 		}
 	}

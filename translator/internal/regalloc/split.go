@@ -101,7 +101,8 @@ func (a *Global) findParts(v mir.Reg) {
 	for s := a.bundles[v].first; s != 0; s = a.segments[s].next {
 		segment := a.segments[s]
 		for block, from, to := a.blockOf[segment.from/2], uint32(0), uint32(0); to < segment.to; block++ {
-			if from, to = a.span(block); a.partOf[block] == 0 {
+			from, to = a.span(block)
+			if a.partOf[block] == 0 {
 				a.parts = append(a.parts, part{block: block, from: max(from, segment.from), frequency: a.graph.Blocks[block].Frequency})
 				a.partOf[block] = uint32(len(a.parts))
 			}
@@ -226,7 +227,8 @@ func (a *Global) dropUnprofitable() {
 		if !p.enters {
 			continue
 		}
-		if a.pending = append(a.pending, p.block); p.headEnd != 0 {
+		a.pending = append(a.pending, p.block)
+		if p.headEnd != 0 {
 			p.benefit = p.frequency
 		}
 		for _, e := range a.graph.Entries(p.block) {
@@ -239,7 +241,8 @@ func (a *Global) dropUnprofitable() {
 	}
 	for len(a.pending) > 0 {
 		p := a.partAt(a.pending[len(a.pending)-1])
-		if a.pending = a.pending[:len(a.pending)-1]; p.enters && p.benefit-p.cost <= p.frequency/64 {
+		a.pending = a.pending[:len(a.pending)-1]
+		if p.enters && p.benefit-p.cost <= p.frequency/64 {
 			a.drop(p)
 		}
 	}
@@ -321,7 +324,8 @@ func (a *Global) makePlans(v, r mir.Reg) bool {
 			}
 		}
 		if p.enters || handsOn {
-			if lazyStores += leaving; p.defs > 0 {
+			lazyStores += leaving
+			if p.defs > 0 {
 				eagerStores += p.frequency
 			}
 		}

@@ -58,7 +58,8 @@ func (s *Simplifier) findBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 		return bounds{limits.clamp(b.low), limits.clamp(b.high)}, true
 	case ir.LShrAll, ir.AShrAll:
 		if count := s.inst(in.B); count.Op == ir.Const && count.Bits()-1 < uint64(width-1) {
-			if b = s.boundsOf(in.A, depth); in.Op == ir.LShrAll && b.low < 0 {
+			b = s.boundsOf(in.A, depth)
+			if in.Op == ir.LShrAll && b.low < 0 {
 				return unsignedRange(width - int(count.Bits())), true
 			}
 			return bounds{b.low >> count.Bits(), b.high >> count.Bits()}, true
@@ -115,7 +116,8 @@ func (s *Simplifier) extendedBounds(narrow ir.Value, signed bool, depth int) bou
 func (s *Simplifier) shuffledBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 	isSplat := true
 	for _, pick := range s.f.Mask(in) {
-		if isSplat = isSplat && pick == 0; pick == ir.UndefinedLane {
+		isSplat = isSplat && pick == 0
+		if pick == ir.UndefinedLane {
 			return b, false
 		}
 	}

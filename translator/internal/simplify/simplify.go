@@ -96,7 +96,8 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 		f.Code = append(f.Code, v)
 		return v
 	}
-	if in.A = f.Resolve(in.A); in.Op.IsBinary() || in.Op == ir.Offset {
+	in.A = f.Resolve(in.A)
+	if in.Op.IsBinary() || in.Op == ir.Offset {
 		in.B = f.Resolve(in.B)
 	}
 	if in.Op == ir.Offset {
@@ -129,7 +130,8 @@ func (s *Simplifier) share(v ir.Value) ir.Value {
 		}
 	}
 	entry.value, entry.stamp = v, s.stamp
-	if f.Code = append(f.Code, v); int(v) < len(s.definedIn) {
+	f.Code = append(f.Code, v)
+	if int(v) < len(s.definedIn) {
 		s.definedIn[v] = s.stamp
 	}
 	return v

@@ -116,7 +116,8 @@ func (s *Simplifier) unlimited(v ir.Value) (ir.Value, bounds) {
 		if limit.low != limit.high || in.Op == ir.UMin && min(limit.low, s.boundsOf(in.A, boundsDepth).low) < 0 {
 			break
 		}
-		if v = s.f.Resolve(in.A); in.Op == ir.SMax {
+		v = s.f.Resolve(in.A)
+		if in.Op == ir.SMax {
 			limits.low = limits.clamp(limit.low)
 		} else {
 			limits.high = limits.clamp(limit.low)

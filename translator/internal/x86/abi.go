@@ -112,7 +112,8 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	sseLimit := 2
 	switch {
 	case kindOf(t) == mir.Integer:
-		if a.general++; a.general > len(resultRegs) {
+		a.general++
+		if a.general > len(resultRegs) {
 			return 0
 		}
 		return resultRegs[a.general-1]
@@ -129,7 +130,8 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 		a.sse++
 		return xmm0 + mir.Reg(a.sse-1)
 	}
-	if a.x87++; a.x87 > 2 || t != ir.F32 && t != ir.F64 && t != ir.F80 {
+	a.x87++
+	if a.x87 > 2 || t != ir.F32 && t != ir.F64 && t != ir.F80 {
 		return 0
 	}
 	return onX87

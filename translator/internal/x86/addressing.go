@@ -80,7 +80,8 @@ func (a *assembler) putAddress(out []byte, at uint32, in *mir.Inst, modRM byte, 
 		return a.putBaseless(out, at, in, modRM, immediateBytes)
 	}
 	base, n := number(in.Use[1])&7, 1
-	if out[0] = modRM | base; in.Use[2] != 0 {
+	out[0] = modRM | base
+	if in.Use[2] != 0 {
 		out[0], out[1], n = modRM|rmSIB, in.Scale<<6|number(in.Use[2])&7<<3|base, 2
 	} else if base == rmSIB {
 		out[1], n = sibNoIndex|base, 2
@@ -101,7 +102,8 @@ func (a *assembler) putAddress(out []byte, at uint32, in *mir.Inst, modRM byte, 
 
 func (a *assembler) putBaseless(out []byte, at uint32, in *mir.Inst, modRM byte, immediateBytes int) int {
 	n := 1
-	if out[0] = modRM | rmNoBase; in.Mode != atThreadBlock {
+	out[0] = modRM | rmNoBase
+	if in.Mode != atThreadBlock {
 		// The displacement counts from the instruction's end.
 		a.refer(out[1:], at+1, in, -4-int64(immediateBytes))
 		return 5

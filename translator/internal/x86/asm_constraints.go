@@ -166,8 +166,10 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 		o.isPair, o.choices = true, s.choicesFor(codes, mir.Integer)
 	default:
 		o.canBeFixed = takesMemory && !o.isOutput
-		if o.choices = s.choicesFor(codes, s.asmKind(o.typ)); o.choices == 0 || o.typ == ir.Void {
-			if o.place, o.choices = inMemory, s.usableGeneral(); !takesMemory || o.isOutput {
+		o.choices = s.choicesFor(codes, s.asmKind(o.typ))
+		if o.choices == 0 || o.typ == ir.Void {
+			o.place, o.choices = inMemory, s.usableGeneral()
+			if !takesMemory || o.isOutput {
 				ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 			}
 		}
@@ -185,7 +187,8 @@ func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
 		o.place, o.number = inX87, depth
 		return
 	}
-	if o.reg = regNamed(name); !(s.general | s.vectors).Has(o.reg) || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && s.asmKind(o.typ) == mir.Vector {
+	o.reg = regNamed(name)
+	if !(s.general | s.vectors).Has(o.reg) || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && s.asmKind(o.typ) == mir.Vector {
 		ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 	}
 }
@@ -206,7 +209,8 @@ func (a *arch) choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
 		case 'r', 'l', 'g':
 			general = usableGeneral
 		case 'q':
-			if general |= withLowByte; !a.is32 {
+			general |= withLowByte
+			if !a.is32 {
 				general = usableGeneral
 			}
 		case 'R':
@@ -289,7 +293,8 @@ func (st *asmStatement) assignRegisters(a *arch) {
 		}
 	}
 	for _, o := range st.byUrgency() {
-		if take(o, &o.reg); o.isPair {
+		take(o, &o.reg)
+		if o.isPair {
 			take(o, &o.high)
 		}
 	}

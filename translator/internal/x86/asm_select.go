@@ -67,7 +67,8 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	} else if len(s.out.TableLabels) > firstLabel {
 		s.fork(firstLabel)
 	}
-	if s.asmOutputs(&st, x87Inputs); len(st.exits) > 0 {
+	s.asmOutputs(&st, x87Inputs)
+	if len(st.exits) > 0 {
 		s.asmExits(&st, results, defs, x87Inputs)
 	}
 }
@@ -150,7 +151,8 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 			o.typ = s.f.TypeOf(o.result)
 		default:
 			o.value = take(&args)
-			if o.typ = s.f.TypeOf(o.value); o.isIndirect {
+			o.typ = s.f.TypeOf(o.value)
+			if o.isIndirect {
 				if o.typ != s.word {
 					ir.Reject("an indirect operand of inline asm is no pointer")
 				}
@@ -162,12 +164,14 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 			attrs = attrs[1:]
 		}
 		o := &st.operands[i]
-		if s.choosePlace(st, o); o.place != inText {
+		s.choosePlace(st, o)
+		if o.place != inText {
 			continue
 		}
 		// LLVM 14 names the targets of asm goto by their addresses.
 		if in := &s.f.Insts[o.value]; in.Op == ir.BlockAddr {
-			if o.place, o.number = atBlock, int(s.addressLabel(in)); slices.Contains(labels, in.B) {
+			o.place, o.number = atBlock, int(s.addressLabel(in))
+			if slices.Contains(labels, in.B) {
 				o.number = exitTo(in.B)
 			}
 		}
@@ -233,7 +237,8 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	var outputs, onStack []*asmOperand
 	for i := range st.operands {
 		if o := &st.operands[i]; o.isOutput && o.place != inMemory {
-			if outputs = append(outputs, o); o.place == inX87 && (o.isIndirect || o.number < 0) {
+			outputs = append(outputs, o)
+			if o.place == inX87 && (o.isIndirect || o.number < 0) {
 				ir.Refuse("the inline asm constraint \"=%s\" here", o.codes)
 			}
 		}
@@ -241,7 +246,8 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 	// The registers are taken over, and the flags read, before anything else needs either.
 	for _, o := range outputs {
 		if o.place == inReg {
-			if o.output = s.copyFrom(o.reg, physicalKind(o.reg)); o.isPair {
+			o.output = s.copyFrom(o.reg, physicalKind(o.reg))
+			if o.isPair {
 				o.highOutput = s.copyFrom(o.high, mir.Integer)
 			}
 		}

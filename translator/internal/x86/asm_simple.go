@@ -40,7 +40,8 @@ func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 			if len(words) == 2 && words[0] == ".p2align" && len(a.Bytes) == 0 {
 				const maxPower = 12
 				power, err := strconv.ParseUint(words[1], 0, 8)
-				if snippet.Align = max(snippet.Align, 1<<power); err != nil || power > maxPower {
+				snippet.Align = max(snippet.Align, 1<<power)
+				if err != nil || power > maxPower {
 					return snippet, false
 				}
 			} else if len(words) > 0 && !a.putSimple(words) {
@@ -64,7 +65,8 @@ func (a *assembler) putSimple(words []string) bool {
 	case in.Op == mir.Nop:
 		return false
 	case layout == toReg && len(words) == 4 && words[2] == ",":
-		if in.Use[1], in.Def = a.vectorNamed(words[1]), a.vectorNamed(words[3]); in.Use[1] == 0 || in.Def == 0 {
+		in.Use[1], in.Def = a.vectorNamed(words[1]), a.vectorNamed(words[3])
+		if in.Use[1] == 0 || in.Def == 0 {
 			return false
 		}
 	case layout != bare || len(words) != 1:

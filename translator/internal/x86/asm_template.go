@@ -22,7 +22,8 @@ func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
 	}
 	for rest := asm.Text; rest != ""; {
 		text, escape, found := strings.Cut(rest, "$")
-		if rest = ""; found {
+		rest = ""
+		if found {
 			escape, rest = cutEscape(escape)
 		}
 		isKept := variant < 0 || variant == wanted
@@ -164,7 +165,8 @@ func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string
 	}
 	switch {
 	case in.Op == ir.Address:
-		if text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.A)), in.AddressOffset()); intel {
+		text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.A)), in.AddressOffset())
+		if intel {
 			marker = "offset "
 		}
 		if modifier == "a" && !s.is32 {

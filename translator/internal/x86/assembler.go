@@ -47,7 +47,8 @@ func (a *assembler) newLabel() uint32 {
 }
 
 func (a *assembler) bind(label uint32) {
-	if a.Labels[label], a.before[label] = a.here(), uint32(len(a.stretches)); a.printer != nil {
+	a.Labels[label], a.before[label] = a.here(), uint32(len(a.stretches))
+	if a.printer != nil {
 		a.list(a.here(), a.printer.label(label)+":")
 	}
 }
@@ -85,7 +86,8 @@ func (a *assembler) put(in *mir.Inst) {
 	if cap(a.Bytes)-len(a.Bytes) < longestInstruction {
 		a.Bytes = slices.Grow(a.Bytes, longestInstruction)
 	}
-	if a.Instructions++; e.layout == branch {
+	a.Instructions++
+	if e.layout == branch {
 		a.putBranch(in, e)
 	} else {
 		a.putOperation(in, e)
@@ -112,7 +114,8 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 	case oneByte, twoBytes:
 		f.immediateBytes = int(e.immediate)
 	case fullSize, shortenable:
-		if f.immediateBytes = int(min(in.Size, 4)); e.immediate == shortenable && !isByte && fitsByte(in.Imm) {
+		f.immediateBytes = int(min(in.Size, 4))
+		if e.immediate == shortenable && !isByte && fitsByte(in.Imm) {
 			f.opcode, f.immediateBytes = f.opcode+2, 1
 		}
 	case quadword:

@@ -83,7 +83,8 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 			in := mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{reg}}
 			// Only the 64-bit move of an immediate to a register uses this opcode.
 			for _, rm := range a.registersFor(e.rm, size) {
-				if in.Use[1] = rm; inRegister && (op != opStoreImm || size == 8) {
+				in.Use[1] = rm
+				if inRegister && (op != opStoreImm || size == 8) {
 					insts = append(insts, in)
 				}
 			}
@@ -101,7 +102,8 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 		if e.immediate == oneByte || e.immediate == twoBytes || in.Size == 1 {
 			immediates = []int32{0, 1, 2, 7, 127}
 		}
-		if in.Imm = immediates[i/3%len(immediates)]; e.immediate == quadword {
+		in.Imm = immediates[i/3%len(immediates)]
+		if e.immediate == quadword {
 			in.Disp = 0x12345678
 		}
 	}

@@ -259,7 +259,8 @@ func (c *combiner) readMemory(in *mir.Inst) {
 	if load := c.foldable(in.Use[1], size); load != nil {
 		takeAddress(in, load)
 	} else if load := c.foldable(in.Use[0], size); load != nil && (in.Op == opCmp || encodings[in.Op].traits&mir.Commutes != 0) {
-		if in.Use[0] = in.Use[1]; in.Op == opCmp {
+		in.Use[0] = in.Use[1]
+		if in.Op == opCmp {
 			in.Op = opCmpTo
 		}
 		takeAddress(in, load)
@@ -269,7 +270,8 @@ func (c *combiner) readMemory(in *mir.Inst) {
 // storeFromSSE spares the way through a general register.
 func (c *combiner) storeFromSSE(store *mir.Inst) {
 	if def := c.only(store.Use[0], 1, c.blockStart); def != nil && store.Op == opStore && store.Size >= 4 && (def.Op == opMovqOut || def.Op == opMovdOut && store.Size == 4) {
-		if store.Op = opStoress; store.Size == 8 {
+		store.Op = opStoress
+		if store.Size == 8 {
 			store.Op = opStoresd
 		}
 		store.Size, store.Use[0], *def = 0, def.Use[0], mir.Inst{}

@@ -27,7 +27,8 @@ type emitter struct {
 func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snippets []target.Snippet, listing bool) *target.Code {
 	e.f, e.code, e.selection, e.printer = f, code, selected, nil
 	e.reset(code.Labels)
-	if e.anchor = e.newLabel(); listing {
+	e.anchor = e.newLabel()
+	if listing {
 		e.printer = &printer{e.arch, f.ID, e.anchor, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
 	}
 	e.rules, e.SnippetOffsets = e.rules[:0], ir.Zeroed(e.SnippetOffsets, len(snippets))
@@ -36,7 +37,8 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 	e.prologue()
 	for i := range code.Insts {
 		in := &code.Insts[i]
-		switch e.resolveAddress(in); {
+		e.resolveAddress(in)
+		switch {
 		case in.Op < mir.FirstTargetOp:
 			e.shared(in, code.Insts[i+1:])
 		case in.Op == opBranch:
@@ -254,7 +256,8 @@ func (e *emitter) setjmp() {
 func (e *emitter) snippet(index uint32, assembled target.Snippet) {
 	e.alignCode(uint32(assembled.Align))
 	e.startCall()
-	if e.SnippetOffsets[index] = e.here(); e.printer != nil {
+	e.SnippetOffsets[index] = e.here()
+	if e.printer != nil {
 		for line := range strings.FieldsFuncSeq(e.snippets[index], endsLine) {
 			e.list(e.here(), "\t# asm: "+line)
 		}
@@ -276,7 +279,8 @@ func (e *emitter) constants() {
 		e.bind(table.Label)
 		base := e.here()
 		for _, label := range e.code.TableLabels[table.Start:table.End] {
-			if e.putLabelOffset(label, base); e.printer != nil {
+			e.putLabelOffset(label, base)
+			if e.printer != nil {
 				e.list(e.here()-4, "\t.long\t"+e.printer.label(label)+"-"+e.printer.label(table.Label))
 			}
 		}

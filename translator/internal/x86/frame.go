@@ -71,7 +71,8 @@ func (e *emitter) layOutFrame() {
 		e.layOutFromStackPointer()
 		return
 	}
-	if e.layOutFromFramePointer(); e.probesInLoop() && e.preserved.Has(e.prologueScratch()) {
+	e.layOutFromFramePointer()
+	if e.probesInLoop() && e.preserved.Has(e.prologueScratch()) {
 		e.frame.pushed |= e.prologueScratch().Bit()
 		e.layOutFromFramePointer()
 	}
@@ -138,7 +139,8 @@ func (e *emitter) restored(regs mir.RegSet) {
 func (e *emitter) describeFrame() []byte {
 	e.program.Reset()
 	for _, rule := range e.rules {
-		switch e.program.At(int(e.relaxed(rule.at))); rule.kind {
+		e.program.At(int(e.relaxed(rule.at)))
+		switch rule.kind {
 		case frameIsAt:
 			e.program.FrameAt(e.dwarfNumber(rule.reg), rule.distance)
 		case isSavedAt:
@@ -178,7 +180,8 @@ func (e *emitter) prologue() {
 	depth, fromRSP := e.words(1), true
 	push := func(r mir.Reg) {
 		e.put(&mir.Inst{Op: opPush, Def: r})
-		if depth += e.words(1); fromRSP {
+		depth += e.words(1)
+		if fromRSP {
 			e.frameAt(rsp, depth)
 		}
 		e.addRule(isSavedAt, r, depth)
@@ -197,7 +200,8 @@ func (e *emitter) prologue() {
 	} else {
 		for ; size > 0; size -= safeStep {
 			e.withImmediate(opSubImm, rsp, min(size, safeStep))
-			if depth += min(size, safeStep); fromRSP {
+			depth += min(size, safeStep)
+			if fromRSP {
 				e.frameAt(rsp, depth)
 			}
 			if size > safeStep {
@@ -240,7 +244,8 @@ func (e *emitter) leave(exit *mir.Inst) {
 		return
 	}
 	e.addRule(epilogueStarts, 0, 0)
-	if e.moveSavedSSE(opLoadups); e.frame.base == rsp {
+	e.moveSavedSSE(opLoadups)
+	if e.frame.base == rsp {
 		e.popFrame()
 	} else {
 		offset := int32(0)

@@ -39,7 +39,8 @@ func (e *emitter) putWithLowBytes(in *mir.Inst) {
 }
 
 func (e *emitter) exchange(a, b mir.Reg) {
-	if e.Instructions++; b == rax {
+	e.Instructions++
+	if b == rax {
 		e.putBytes(0x90 + number(a))
 	} else {
 		e.putBytes(byte(encodings[opXchg].opcode), 0xc0|number(a)<<3|number(b))

@@ -77,7 +77,8 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 		operands[0] = "*" + operands[0]
 	}
 	if e.layout == toReg || e.layout == toRM {
-		if operands = append(operands, "%"+regName(reg, e.reg.size(in))); e.layout == toRM {
+		operands = append(operands, "%"+regName(reg, e.reg.size(in)))
+		if e.layout == toRM {
 			slices.Reverse(operands)
 		}
 	}
@@ -100,7 +101,8 @@ func (p *printer) address(in *mir.Inst) string {
 			displacement = strconv.Itoa(int(in.Disp))
 		}
 	case mir.AtLabel:
-		if displacement = p.label(in.Ref); p.is32 {
+		displacement = p.label(in.Ref)
+		if p.is32 {
 			displacement += "-" + p.label(p.anchor)
 		}
 		displacement = object.WithOffset(displacement, int64(in.Disp))

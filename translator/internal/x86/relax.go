@@ -75,7 +75,8 @@ func (a *assembler) stretchBranch(in *mir.Inst) {
 
 // alignCode pads with instructions that may be run.
 func (a *assembler) alignCode(to uint32) {
-	switch a.Align = max(a.Align, to); {
+	a.Align = max(a.Align, to)
+	switch {
 	case to <= 1:
 	case a.relaxes:
 		a.addStretch(padding, to-1)
@@ -87,7 +88,8 @@ func (a *assembler) alignCode(to uint32) {
 }
 
 func (a *assembler) relax() {
-	if a.cursor = 0; len(a.stretches) == 0 {
+	a.cursor = 0
+	if len(a.stretches) == 0 {
 		return
 	}
 	for round := 0; a.grow(round >= maxRounds); {
@@ -169,7 +171,8 @@ func (a *assembler) closeUp() {
 		s := &a.stretches[i]
 		to += uint32(copy(code[to:], code[from:s.at]))
 		out := code[to : to+s.length]
-		if from, to = s.at+s.room, to+s.length; s.kind == padding {
+		from, to = s.at+s.room, to+s.length
+		if s.kind == padding {
 			fillWithNops(out)
 			continue
 		}

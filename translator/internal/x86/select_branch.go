@@ -48,7 +48,8 @@ func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds
 		var c condition
 		if in.Op == ir.FCmp && (p == ir.FOEQ || p == ir.FUNE) && s.f.TypeOf(in.A) != ir.F80 && s.canRepeat(v) {
 			s.compareFloats(in.A, in.B)
-			if c = ifOrderedEqual; p == ir.FUNE {
+			c = ifOrderedEqual
+			if p == ir.FUNE {
 				c = inverse(c)
 			}
 		} else {

@@ -60,7 +60,8 @@ func (s *selector) integer(n int64) mir.Reg {
 		n = int64(uint32(n))
 	}
 	in := s.result(mir.Integer, opMovAbs, 8)
-	switch in.Imm, in.Disp, in.Constant = int32(n), int32(n>>32), true; n {
+	in.Imm, in.Disp, in.Constant = int32(n), int32(n>>32), true
+	switch n {
 	case int64(uint32(n)):
 		in.Op, in.Size, in.Disp = opMovImm, 4, 0
 	case int64(int32(n)):
@@ -99,7 +100,8 @@ func (s *selector) constant(image []byte) address {
 
 func (s *selector) vectorConstant(image []byte) mir.Reg {
 	var padded [16]byte
-	if copy(padded[:], image); padded == [16]byte{} {
+	copy(padded[:], image)
+	if padded == [16]byte{} {
 		return s.zero(mir.Vector)
 	}
 	return s.markConstant(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))

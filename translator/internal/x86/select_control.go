@@ -79,7 +79,8 @@ func (s *selector) indirectJump(in *ir.Inst) {
 		if s.inputsTo(to) == 0 || info.label != 0 {
 			continue
 		}
-		if info.label = s.addressLabels[to]; e.indirectJumps == 1 {
+		info.label = s.addressLabels[to]
+		if e.indirectJumps == 1 {
 			e.stubs = append(e.stubs, stub{plainStub, info.label, info.input, to})
 			continue
 		}

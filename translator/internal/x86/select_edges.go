@@ -95,7 +95,8 @@ func (s *selector) labelIndirectTargets() {
 		}
 		for _, to := range f.List(end) {
 			if e.blocks[to].hasPhis && s.addressLabels[to] == uint32(to) {
-				if s.addressLabels[to] = s.out.NewLabel(); e.indirectJumps > 1 {
+				s.addressLabels[to] = s.out.NewLabel()
+				if e.indirectJumps > 1 {
 					e.stubs = append(e.stubs, stub{kind: shadowedStub, label: s.addressLabels[to], to: to})
 				}
 			}
@@ -111,7 +112,8 @@ func (s *selector) findInputs(b ir.Block) {
 			return
 		}
 		e.blocks[b].hasPhis = true
-		if s.regs[v] = s.out.NewReg(kindOf(phi.Type)); e.indirectJumps > 1 {
+		s.regs[v] = s.out.NewReg(kindOf(phi.Type))
+		if e.indirectJumps > 1 {
 			s.out.NewReg(kindOf(phi.Type)) // its shadow
 		}
 		for i, value := range f.List(phi) {
@@ -140,7 +142,8 @@ func (s *selector) label(label uint32) {
 }
 
 func (s *selector) beginBlock(b ir.Block) {
-	switch s.block = b; {
+	s.block = b
+	switch {
 	case b == 0:
 	case s.edges.blocks[b].fallenInto:
 		s.out.Add(mir.Rejoin, 0).Ref = uint32(b)
@@ -175,7 +178,8 @@ func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) edge {
 	for i := first; i != 0 && inputs[i].to == to; i = inputs[i].next {
 		move := mir.Move{To: s.regs[inputs[i].phi] + shadow}
 		var isImmediate bool
-		if move.Imm, isImmediate = s.immediate(inputs[i].value); !isImmediate {
+		move.Imm, isImmediate = s.immediate(inputs[i].value)
+		if !isImmediate {
 			move.From = s.reg(inputs[i].value)
 		}
 		out.Moves = append(out.Moves, move)

@@ -25,7 +25,8 @@ const canarySlot = 0
 // enter takes the parameters from their registers, and sets up the stack slots.
 func (s *selector) enter() {
 	f, g := s.f, s.f.Global()
-	if s.preserved = s.preservedBy(g.CallConv); g.Traits&ir.SaveEverything != 0 {
+	s.preserved = s.preservedBy(g.CallConv)
+	if g.Traits&ir.SaveEverything != 0 {
 		s.preserved |= s.callerSaved
 	}
 	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: g.Traits&ir.ProtectStack != 0 && (len(f.Slots) > 0 || s.contains(ir.Alloca, 0))}
@@ -90,7 +91,8 @@ func (s *selector) parameters(inRegisters bool) {
 			continue
 		}
 		at, onStack := locations[0], address{mode: mir.AtIncoming, disp: locations[0].offset}
-		switch locations = locations[1:]; {
+		locations = locations[1:]
+		switch {
 		case inRegisters:
 			if at.reg != 0 {
 				s.regs[v] = s.copyFrom(at.reg, kindOf(in.Type))
@@ -99,11 +101,13 @@ func (s *selector) parameters(inRegisters bool) {
 		case s.f.Module.ByValOf(in.B) != nil:
 			s.regs[v] = s.lea(onStack)
 		case at.reg == 0:
-			if s.regs[v] = s.load(in.Type, onStack, false); s.entry.keepsArguments && in.Type != ir.F80 {
+			s.regs[v] = s.load(in.Type, onStack, false)
+			if s.entry.keepsArguments && in.Type != ir.F80 {
 				s.markConstant(s.regs[v])
 			}
 		}
-		if s.regs[v] = s.received(s.regs[v], in.Type, in.B&ir.AttrZExt != 0); in.B&ir.AttrSRet != 0 {
+		s.regs[v] = s.received(s.regs[v], in.Type, in.B&ir.AttrZExt != 0)
+		if in.B&ir.AttrSRet != 0 {
 			s.entry.resultAddress = s.regs[v]
 		}
 	}
@@ -128,7 +132,8 @@ func (s *selector) slots() {
 	total := uint64(0)
 	for _, slot := range s.f.Slots {
 		// Only with a frame pointer can a loop touch the pages.
-		if total += slot.Size + slot.Align; total > maxUnrolledPages*pageSize {
+		total += slot.Size + slot.Align
+		if total > maxUnrolledPages*pageSize {
 			s.keepFramePointer()
 		}
 		spare := slot.Align - min(slot.Align, frameAlign)

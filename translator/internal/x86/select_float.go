@@ -28,7 +28,8 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	case t == ir.F80:
 		return s.x87Operation(in, a)
 	case in.Op == ir.Sqrt:
-		if op = opSqrtss + floatVariant(t); t.IsVector() {
+		op = opSqrtss + floatVariant(t)
+		if t.IsVector() {
 			a = 0
 		}
 	default:
@@ -76,7 +77,8 @@ func (s *selector) signMask(in *ir.Inst) (mir.Op, mir.Reg) {
 
 func (s *selector) x87Operation(in *ir.Inst, a mir.Reg) mir.Reg {
 	op := opFsqrt
-	if s.pushX87(a, ir.F80); in.Op != ir.Sqrt {
+	s.pushX87(a, ir.F80)
+	if in.Op != ir.Sqrt {
 		s.pushX87(s.reg(in.B), ir.F80)
 		op = opFadd + mir.Op(in.Op-ir.FAdd)
 	}

@@ -13,7 +13,8 @@ import (
 const maxSymbolOffset = 1 << 24
 
 func (s *selector) findAnchor() {
-	if s.anchor, s.table = 0, 0; s.is32 {
+	s.anchor, s.table = 0, 0
+	if s.is32 {
 		s.anchor = s.apply(opAnchor, 4, 0, 0)
 		table := uint32(s.f.Extern("", "_GLOBAL_OFFSET_TABLE_", ""))
 		s.table = s.lea(address{mode: atOffsetTable, ref: table, addressRegs: addressRegs{base: s.anchor}})

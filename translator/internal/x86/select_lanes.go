@@ -64,7 +64,8 @@ func (s *selector) fromScalars(last *ir.Inst) mir.Reg {
 	}
 	scalars[n-1] = last.B
 	for i := n - 2; i >= 0; i-- {
-		if scalars[i], vector = s.insertedAt(vector, uint64(i)); scalars[i] == 0 {
+		scalars[i], vector = s.insertedAt(vector, uint64(i))
+		if scalars[i] == 0 {
 			return 0
 		}
 	}
@@ -96,7 +97,8 @@ func (s *selector) insertLane(in *ir.Inst) mir.Reg {
 	case t == ir.I8:
 		shift := 8 * (lane % 2)
 		other := s.applyImm(opAndImm, 4, s.extractWord(vector, lane/2), 0xff00>>shift)
-		if value = s.apply(opMovzx8, 4, 0, value); shift != 0 {
+		value = s.apply(opMovzx8, 4, 0, value)
+		if shift != 0 {
 			value = s.applyImm(opShlImm, 4, value, shift)
 		}
 		return s.sseImm(opPinsrw, vector, s.apply(opOr, 4, other, value), lane/2)

@@ -120,7 +120,8 @@ func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
 		return in.Def
 	}
 	in := from.set(s.result(kindOf(t), opLoadups, 4))
-	switch in.Keep = keep; t {
+	in.Keep = keep
+	switch t {
 	case ir.I64:
 		in.Op, in.Size = opLoad, 8
 	case ir.I32:

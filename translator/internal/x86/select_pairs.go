@@ -24,7 +24,8 @@ func (s *selector) twin(v ir.Value, op ir.Op, a, b ir.Value) ir.Value {
 func (s *selector) multiplyHigh(v ir.Value, in *ir.Inst) mir.Reg {
 	a, b, low := s.reg(in.B), s.reg(in.A), s.twin(v, ir.Mul, in.A, in.B)
 	multiply := mir.Inst{Op: opMul + mir.Op(in.Op-ir.UMulHigh), Size: sizeOf(in.Type), Use: [3]mir.Reg{1: b}}
-	if s.copyTo(rax, a); low == 0 {
+	s.copyTo(rax, a)
+	if low == 0 {
 		s.constrained(multiply, rax.Bit(), rdx.Bit(), rax.Bit())
 	} else {
 		s.constrained(multiply, rax.Bit(), mir.SetOf(rax, rdx), 0)
@@ -48,7 +49,8 @@ func (s *selector) withCarry(in *ir.Inst, x, carry ir.Value) mir.Reg {
 	upper := mir.Inst{Op: opAdcImm + 2*mir.Op(in.Op-ir.Add), Size: workSize(in.Type), Cond: ifBelow}
 	if both := &s.f.Insts[x]; both.Op == in.Op && s.regs[x] >= s.blockStart {
 		var isImmediate bool
-		if upper.Imm, isImmediate = s.immediate(both.B); !isImmediate {
+		upper.Imm, isImmediate = s.immediate(both.B)
+		if !isImmediate {
 			upper.Op, upper.Imm, upper.Use[1] = upper.Op-1, 0, s.reg(both.B)
 		}
 		x = both.A

@@ -48,7 +48,8 @@ func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 	m, a, b := laneMask{n: in.Type.Lanes()}, in.A, in.B
 	var used [2]bool
 	for i, pick := range s.f.Mask(in) {
-		if m.picks[i] = int8(pick); pick != ir.UndefinedLane {
+		m.picks[i] = int8(pick)
+		if pick != ir.UndefinedLane {
 			used[int(pick)/m.n] = true
 		}
 	}
@@ -157,7 +158,8 @@ func (s *selector) shuffleAndBlend(a, b mir.Reg, m laneMask) mir.Reg {
 		masks[0].picks[i], masks[1].picks[i] = -1, pick-int8(m.n)
 		fromSecond[i*16/m.n], fromSecond[(i+1)*16/m.n-1] = 0xff, 0xff
 	}
-	if a = s.shuffleOneSource(a, masks[0]); a != 0 {
+	a = s.shuffleOneSource(a, masks[0])
+	if a != 0 {
 		b = s.shuffleOneSource(b, masks[1])
 	}
 	if a == 0 || b == 0 {
@@ -231,7 +233,8 @@ func (s *selector) shuffleHalves(a mir.Reg, m laneMask) mir.Reg {
 // shuffleThroughMemory stores both registers, and gathers the result a word at a time.
 func (s *selector) shuffleThroughMemory(a, b mir.Reg, m laneMask) mir.Reg {
 	memory := s.scratchMemory()
-	if s.storeReg(ir.V2I64, a, memory); a != b {
+	s.storeReg(ir.V2I64, a, memory)
+	if a != b {
 		s.storeReg(ir.V2I64, b, memory.plus(16))
 	}
 	result := a
@@ -245,7 +248,8 @@ func (s *selector) shuffleThroughMemory(a, b mir.Reg, m laneMask) mir.Reg {
 			upper := s.applyImm(opShlImm, 4, s.load(ir.I8, memory.plus(max(high, 0)), false), 8)
 			insert = mir.Inst{Op: opPinsrw, Use: [3]mir.Reg{result, s.apply(opOr, 4, upper, s.load(ir.I8, memory.plus(max(low, 0)), false))}}
 		}
-		if insert.Imm = word; insert.Op != mir.Nop {
+		insert.Imm = word
+		if insert.Op != mir.Nop {
 			result = s.define(mir.Vector, insert)
 		}
 	}

@@ -85,7 +85,8 @@ func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
 		}
 		return '?'
 	}
-	if buffer = append(buffer, letter(in.Type)); s.f.Insts[s.rest[0]].Op == ir.Result {
+	buffer = append(buffer, letter(in.Type))
+	if s.f.Insts[s.rest[0]].Op == ir.Result {
 		buffer[0] = 'r' // in two words
 	}
 	for _, v := range s.f.List(in) {

@@ -109,7 +109,8 @@ func (s *selector) testBits(d *dispatch, cases []switchCase) bool {
 	for _, c := range cases {
 		i := slices.IndexFunc(masks, func(mask switchCase) bool { return mask.label == c.label })
 		if i < 0 {
-			if i = len(masks); i == maxBitTests {
+			i = len(masks)
+			if i == maxBitTests {
 				return false
 			}
 			masks = append(masks, switchCase{label: c.label})

@@ -21,7 +21,8 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	case ir.Mul:
 		return s.vectorProduct(in.Type, s.reg(in.A), s.reg(in.B))
 	case ir.UMulHigh:
-		if op = opPmulhuw; in.Type == ir.V4I32 {
+		op = opPmulhuw
+		if in.Type == ir.V4I32 {
 			return s.halvesOfProducts(s.reg(in.A), s.reg(in.B), 1)
 		}
 	case ir.SMulHigh:
