@@ -83,7 +83,7 @@ func (l *attributeList) applyTo(attrs []ir.Attr) {
 
 func (f *File) attributesAt(id uint64) *attributeList {
 	if id >= uint64(len(f.attributes)) {
-		ir.Reject("attribute list %d is not defined", id)
+		ir.FailMalformed("attribute list %d is not defined", id)
 	}
 	return &f.attributes[id]
 }
@@ -156,7 +156,7 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 				ops = skipRange(width, ops)
 			}
 		default:
-			ir.Reject("an attribute of the unknown form %d", form)
+			ir.FailMalformed("an attribute of the unknown form %d", form)
 		}
 	}
 	if byVal != ir.Void {

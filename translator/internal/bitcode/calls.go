@@ -124,7 +124,7 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 		return
 	}
 	if g.Intrinsic == ir.TargetIntrinsic && t != ir.Void && !d.Module.IsSized(t) {
-		ir.Refuse("the intrinsic %s", g.Name)
+		ir.FailUnsupported("the intrinsic %s", g.Name)
 	}
 	record := d.rest()
 	d.arguments(sig)
@@ -192,5 +192,5 @@ func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record [
 			}
 		}
 	}
-	ir.Refuse("the intrinsic %s", g.Name)
+	ir.FailUnsupported("the intrinsic %s", g.Name)
 }

@@ -100,7 +100,7 @@ func (f *File) elementBytes(t ir.Type, count int) int {
 	}
 	width := element.Bits()
 	if element == t || !element.IsNumeric() || element.IsVector() || length != uint64(count) || width < 8 || width > 64 || !ir.IsPow2(width) {
-		ir.Reject("a sequence of %d numbers does not fit its type", count)
+		ir.FailMalformed("a sequence of %d numbers does not fit its type", count)
 	}
 	return width / 8
 }
@@ -131,7 +131,7 @@ func (d *Decoder) constantAt(id uint64) (*constantTable, *constant) {
 func (d *Decoder) constant(id uint64) ir.Value {
 	table, c := d.constantAt(id)
 	if c == nil && id >= uint64(len(d.globals)) {
-		ir.Reject("value %d is not a constant", id)
+		ir.FailMalformed("value %d is not a constant", id)
 	}
 	if v := d.values[id]; v != 0 {
 		return v
@@ -142,7 +142,7 @@ func (d *Decoder) constant(id uint64) ir.Value {
 	} else {
 		d.nesting++
 		if d.nesting > MaxNesting {
-			ir.Refuse("a constant that contains itself or is nested more than %d deep", MaxNesting)
+			ir.FailUnsupported("a constant that contains itself or is nested more than %d deep", MaxNesting)
 		}
 		v = d.makeConstant(table, c)
 		d.nesting--
@@ -163,7 +163,7 @@ func (d *Decoder) makeConstant(table *constantTable, c *constant) ir.Value {
 	case constantInteger, constantWideInteger, constantFloat:
 		need(ops, 1)
 		if t.IsInt() == (c.code == constantFloat) || !t.IsNumeric() {
-			ir.Reject("a number has the type %v", t)
+			ir.FailMalformed("a number has the type %v", t)
 		}
 		return d.splatConstant(t, d.number(t.Element(), ops))
 	case constantData:
@@ -175,7 +175,7 @@ func (d *Decoder) makeConstant(table *constantTable, c *constant) ir.Value {
 	case constantBlockAddress:
 		need(ops, 3)
 		if ops[1] >= uint64(len(d.globals)) || d.Module.Globals[ops[1]].Kind != ir.Function {
-			ir.Reject("a blockaddress names no function")
+			ir.FailMalformed("a blockaddress names no function")
 		}
 		return f.New(ir.Inst{Op: ir.BlockAddr, Type: d.word, A: ir.Value(ops[1]), B: ir.Value(min(ops[2], 1<<31))})
 	case constantDSOLocal, constantNoCFI:
@@ -229,7 +229,7 @@ func (d *Decoder) members(t ir.Type, ids []uint64) ir.Value {
 		length = d.Module.Aggregate(t).Length
 	}
 	if !t.IsAggregate() && !t.IsVector() || length != uint64(len(ids)) {
-		ir.Reject("an aggregate of %d members does not fit its type", len(ids))
+		ir.FailMalformed("an aggregate of %d members does not fit its type", len(ids))
 	}
 	start := len(d.f.Pool)
 	d.f.Pool = append(d.f.Pool, make([]ir.Value, len(ids))...)
@@ -254,7 +254,7 @@ func (d *Decoder) flagMembers(in ir.Inst) ir.Value {
 	for _, v := range d.f.List(&in) {
 		member := &d.f.Insts[v]
 		if member.Op == ir.Asm {
-			ir.Reject("inline asm is used as a value")
+			ir.FailMalformed("inline asm is used as a value")
 		}
 		isPlain := member.Op == ir.Const || member.Op == ir.Zero || member.Op == ir.Data
 		if member.Flags&ir.ConstExpr != 0 || in.Type.IsVector() && !isPlain {
@@ -315,7 +315,7 @@ func (d *Decoder) constantExpression(code uint32, t ir.Type, ops []uint64) ir.Va
 	case constantOldGEP, constantInboundsGEP, constantIndexedGEP, constantRangedGEP, constantGEP:
 		return d.constantGEP(code, ops)
 	}
-	ir.Refuse("a constant of kind %d", code)
+	ir.FailUnsupported("a constant of kind %d", code)
 	return 0
 }
 
@@ -344,7 +344,7 @@ func (d *Decoder) constantGEP(code uint32, ops []uint64) ir.Value {
 func (d *Decoder) shuffleMask(id uint64, choices int) int {
 	table, c := d.constantAt(id)
 	if c == nil || !c.typ.IsVector() || c.typ.Element() != ir.I32 {
-		ir.Reject("the mask of a shufflevector is not a constant vector")
+		ir.FailMalformed("the mask of a shufflevector is not a constant vector")
 	}
 	d.spend(c.typ.Lanes())
 	for i := range c.typ.Lanes() {
@@ -368,7 +368,7 @@ func (d *Decoder) shuffleMask(id uint64, choices int) int {
 			pick = uint64(binary.LittleEndian.Uint32(table.bytes[int(c.start)+4*i:]))
 		}
 		if pick >= uint64(choices) {
-			ir.Reject("a shufflevector picks a lane that does not exist")
+			ir.FailMalformed("a shufflevector picks a lane that does not exist")
 		}
 		d.f.Pool = append(d.f.Pool, ir.Value(pick))
 	}

@@ -86,7 +86,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 func (d *Decoder) spend(n int) {
 	d.budget -= n
 	if d.budget < 0 {
-		ir.Refuse("constants that unpack to more than %d elements", expansionBudget)
+		ir.FailUnsupported("constants that unpack to more than %d elements", expansionBudget)
 	}
 }
 
@@ -106,7 +106,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	d.start(id, f)
 	entry := &d.globals[id]
 	if entry.refusal != "" {
-		ir.Refuse("%s", entry.refusal)
+		ir.FailUnsupported("%s", entry.refusal)
 	}
 	d.parameters(entry)
 	r := &d.reader
@@ -126,7 +126,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 		}
 	}
 	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) {
-		ir.Reject("the body ends within a block")
+		ir.FailMalformed("the body ends within a block")
 	}
 	d.resolveForwardUses()
 	d.checkBlocks()
@@ -146,17 +146,17 @@ func (d *Decoder) parameters(entry *globalEntry) {
 
 func (d *Decoder) checkAttr(attr ir.Attr, t ir.Type) ir.Attr {
 	if attr&ir.AttrUnsupported != 0 {
-		ir.Refuse("an inalloca, preallocated or Swift argument")
+		ir.FailUnsupported("an inalloca, preallocated or Swift argument")
 	}
 	if t != d.word && (attr>>ir.ByValShift != 0 || attr&(ir.AttrSRet|ir.AttrNest) != 0) {
-		ir.Reject("an argument of type %v has an attribute of pointers", t)
+		ir.FailMalformed("an argument of type %v has an attribute of pointers", t)
 	}
 	return attr
 }
 
 func (d *Decoder) readLocalConstants(body bitstream.Cursor) {
 	if len(d.localConstants.entries) > 0 {
-		ir.Reject("a function has two blocks of constants")
+		ir.FailMalformed("a function has two blocks of constants")
 	}
 	d.firstLocalConstant = uint64(len(d.values))
 	d.nested.Enter(body, blockConstants, &d.info)
@@ -220,7 +220,7 @@ func (d *Decoder) valueOf(id uint32, t ir.Type) ir.Value {
 
 func (d *Decoder) valueAt(id uint32) ir.Value {
 	if uint(id) >= uint(len(d.values)) {
-		ir.Reject("value %d is used but never defined", id)
+		ir.FailMalformed("value %d is used but never defined", id)
 	}
 	if v := d.values[id]; v != 0 {
 		return v
@@ -259,7 +259,7 @@ func (d *Decoder) checkBlocks() {
 		end := f.Terminator(b)
 		for i, s := range f.Successors(end, &buffer) {
 			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != (end.Op == ir.Invoked && i == 1) {
-				ir.Reject("block %d cannot lead to block %d", b, s)
+				ir.FailMalformed("block %d cannot lead to block %d", b, s)
 			}
 		}
 	}

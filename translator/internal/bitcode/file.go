@@ -87,13 +87,13 @@ func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
 	}
 	switch {
 	case modules > 1:
-		ir.Refuse("the file holds %d modules; split it with llvm-modextract", modules)
+		ir.FailUnsupported("the file holds %d modules; split it with llvm-modextract", modules)
 	case modules == 0:
-		ir.Reject("the file holds no module; it is truncated or damaged")
+		ir.FailMalformed("the file holds no module; it is truncated or damaged")
 	case f.Module.LLVMVersion == 0:
-		ir.Reject("the file does not say which LLVM wrote it")
+		ir.FailMalformed("the file does not say which LLVM wrote it")
 	case !hasNames:
-		ir.Reject("the file has no string table; it is truncated or damaged")
+		ir.FailMalformed("the file has no string table; it is truncated or damaged")
 	}
 	(&moduleReader{File: f, layoutOf: layoutOf}).read(module)
 	return f
@@ -110,7 +110,7 @@ func unwrap(data []byte) []byte {
 			return data[offset : offset+size]
 		}
 	}
-	ir.Reject("the wrapper header points at no bitcode; the file is truncated or damaged")
+	ir.FailMalformed("the wrapper header points at no bitcode; the file is truncated or damaged")
 	return nil
 }
 
@@ -129,7 +129,7 @@ func (f *File) readIdentification(body bitstream.Cursor) {
 		case codeEpoch:
 			need(r.Operands, 1)
 			if r.Operands[0] != 0 {
-				ir.Refuse("bitcode of epoch %d, which is newer than LLVM %d's", r.Operands[0], NewestVersion)
+				ir.FailUnsupported("bitcode of epoch %d, which is newer than LLVM %d's", r.Operands[0], NewestVersion)
 			}
 		}
 	}
@@ -140,11 +140,11 @@ func producerVersion(producer string) int {
 	version, err := strconv.Atoi(major)
 	switch {
 	case err != nil:
-		ir.Refuse("bitcode from %q; the translator reads that of LLVM %d to %d", producer, OldestVersion, NewestVersion)
+		ir.FailUnsupported("bitcode from %q; the translator reads that of LLVM %d to %d", producer, OldestVersion, NewestVersion)
 	case version > NewestVersion:
-		ir.Refuse("bitcode from LLVM %d is newer than the versions that the translator reads, %d to %d", version, OldestVersion, NewestVersion)
+		ir.FailUnsupported("bitcode from LLVM %d is newer than the versions that the translator reads, %d to %d", version, OldestVersion, NewestVersion)
 	case version < OldestVersion:
-		ir.Refuse("bitcode from LLVM %d is older than the versions that the translator reads, %d to %d; a newer opt upgrades it", version, OldestVersion, NewestVersion)
+		ir.FailUnsupported("bitcode from LLVM %d is older than the versions that the translator reads, %d to %d; a newer opt upgrades it", version, OldestVersion, NewestVersion)
 	}
 	return version
 }
@@ -185,7 +185,7 @@ func optional(operands []uint64, i int) uint64 {
 // alignment decodes one more than a logarithm; zero means unspecified.
 func alignment(encoded uint64) uint64 {
 	if encoded > 33 {
-		ir.Reject("an alignment of 2^%d", encoded-1)
+		ir.FailMalformed("an alignment of 2^%d", encoded-1)
 	}
 	return 1 << encoded >> 1
 }

@@ -153,11 +153,11 @@ func (d *Decoder) rareInstruction(code uint64) {
 	case code == instLandingPad:
 		d.landingPad()
 	case code >= instCleanupReturn && code <= instCatchSwitch:
-		ir.Refuse("Windows-style exception handling")
+		ir.FailUnsupported("Windows-style exception handling")
 	case code == instOperandBundle, code >= instBlockAddrUsers && code <= instLastDebug:
 		d.instructions--
 	default:
-		ir.Reject("the unknown instruction record %d", code)
+		ir.FailMalformed("the unknown instruction record %d", code)
 	}
 }
 
@@ -190,7 +190,7 @@ func alignmentFlag(t ir.Type, encoded uint64) ir.Flags {
 
 func checkAtomic(t ir.Type) {
 	if !t.IsNumeric() || t.TotalBits() < 8 || t.TotalBits() > 128 || !ir.IsPow2(t.TotalBits()) {
-		ir.Refuse("an atomic access of type %v", t)
+		ir.FailUnsupported("an atomic access of type %v", t)
 	}
 }
 
@@ -225,7 +225,7 @@ func (d *Decoder) atBlockStart(instruction string) {
 	f := d.f
 	if d.block == 0 || int(d.block) >= len(f.Blocks) ||
 		len(f.Code) > int(f.Blocks[d.block].Start) && f.Insts[f.Code[len(f.Code)-1]].Op != ir.Phi {
-		ir.Reject("a %s is not at the start of a block with predecessors", instruction)
+		ir.FailMalformed("a %s is not at the start of a block with predecessors", instruction)
 	}
 }
 
@@ -269,7 +269,7 @@ func (d *Decoder) alloca() {
 
 func (d *Decoder) needPersonality() {
 	if d.f.Global().Personality == ir.NoGlobal {
-		ir.Reject("a function that handles exceptions has no personality")
+		ir.FailMalformed("a function that handles exceptions has no personality")
 	}
 }
 
@@ -301,7 +301,7 @@ func (d *Decoder) exceptionType(t ir.Type) ir.Type {
 			return t
 		}
 	}
-	ir.Refuse("an exception that is not a { ptr, i32 }")
+	ir.FailUnsupported("an exception that is not a { ptr, i32 }")
 	return t
 }
 

@@ -58,7 +58,7 @@ func (d *Decoder) metadataString(id uint64) string {
 	}
 	id -= uint64(len(module.strings))
 	if id >= uint64(len(d.localStrings)) {
-		ir.Reject("a call names metadata that is not defined")
+		ir.FailMalformed("a call names metadata that is not defined")
 	}
 	return d.localStrings[id]
 }

@@ -96,7 +96,7 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 		m.constants.read(m.File, m.reader(c, blockConstants))
 	}
 	if len(bodies) != len(m.withBodies) {
-		ir.Reject("the module defines %d functions but holds %d bodies", len(m.withBodies), len(bodies))
+		ir.FailMalformed("the module defines %d functions but holds %d bodies", len(m.withBodies), len(bodies))
 	}
 	for i, id := range m.withBodies {
 		m.globals[id].body = bodies[i]
@@ -112,7 +112,7 @@ func (m *moduleReader) setLayout() {
 		layout.WideIntAlign = layout.I64Align
 	}
 	if strings.HasPrefix(m.dataLayout, "E") {
-		ir.Refuse("a big-endian data layout")
+		ir.FailUnsupported("a big-endian data layout")
 	}
 	m.Module.Layout = layout
 }
@@ -122,7 +122,7 @@ func (m *moduleReader) record(code uint64, ops []uint64) {
 	case moduleVersion:
 		need(ops, 1)
 		if ops[0] != 2 {
-			ir.Refuse("version %d of the module block", ops[0])
+			ir.FailUnsupported("version %d of the module block", ops[0])
 		}
 	case moduleTriple:
 		m.Module.Triple = text(ops)
@@ -151,12 +151,12 @@ func (m *moduleReader) record(code uint64, ops []uint64) {
 func (m *moduleReader) name(ops []uint64) string {
 	size := uint64(len(m.names))
 	if ops[0] > size || ops[1] > size-ops[0] {
-		ir.Reject("a name lies outside the string table")
+		ir.FailMalformed("a name lies outside the string table")
 	}
 	// A leading 1 only asks that no platform's prefix be added.
 	name := strings.TrimPrefix(m.names[ops[0]:][:ops[1]], "\x01")
 	if strings.IndexByte(name, 0) >= 0 {
-		ir.Reject("the name %q holds a zero byte", name)
+		ir.FailMalformed("the name %q holds a zero byte", name)
 	}
 	return name
 }
@@ -183,10 +183,10 @@ func (m *moduleReader) newGlobal(kind ir.GlobalKind, ops []uint64, linkage, visi
 	case 12: // available_externally
 		g.Defined = false
 	default:
-		ir.Reject("%s has the unknown linkage %d", g.Name, linkage)
+		ir.FailMalformed("%s has the unknown linkage %d", g.Name, linkage)
 	}
 	if visibility > uint64(ir.Protected) {
-		ir.Reject("%s has the unknown visibility %d", g.Name, visibility)
+		ir.FailMalformed("%s has the unknown visibility %d", g.Name, visibility)
 	}
 	g.Visibility = ir.Visibility(visibility)
 	g.DSOLocal = dsoLocal != 0 || g.Linkage.IsLocal() || g.Visibility != ir.DefaultVisibility
@@ -195,7 +195,7 @@ func (m *moduleReader) newGlobal(kind ir.GlobalKind, ops []uint64, linkage, visi
 
 func (m *moduleReader) place(g *ir.Global, align, section, comdat uint64) {
 	if section > uint64(len(m.sections)) || comdat > uint64(len(m.Module.Comdats)) {
-		ir.Reject("%s is in a section or comdat that the module does not list", g.Name)
+		ir.FailMalformed("%s is in a section or comdat that the module does not list", g.Name)
 	}
 	g.Align, g.Comdat = alignment(align), uint32(comdat)
 	if section > 0 {
@@ -303,6 +303,6 @@ func (m *moduleReader) globalBehindCasts(id uint64) ir.GlobalID {
 		}
 		id = ops[2]
 	}
-	ir.Refuse("a personality that is not a function")
+	ir.FailUnsupported("a personality that is not a function")
 	return ir.NoGlobal
 }

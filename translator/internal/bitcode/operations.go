@@ -22,11 +22,11 @@ func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
 
 func (d *Decoder) wrongType(v ir.Value, t ir.Type) {
 	d.sized(t)
-	ir.Reject("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
+	ir.FailMalformed("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
 }
 
 func badOperands(instruction string) {
-	ir.Reject("the operands of %s do not fit it", instruction)
+	ir.FailMalformed("the operands of %s do not fit it", instruction)
 }
 
 var (

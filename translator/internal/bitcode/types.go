@@ -66,12 +66,12 @@ func (f *File) typeAt(id uint64) ir.Type {
 	return f.types[id].Type
 }
 
-func badType(id uint64) { ir.Reject("type %d is not defined", id) }
+func badType(id uint64) { ir.FailMalformed("type %d is not defined", id) }
 
 func (f *File) signatureAt(id uint64) *signature {
 	f.typeAt(id)
 	if f.types[id].signature == nil {
-		ir.Reject("type %d is not a function's", id)
+		ir.FailMalformed("type %d is not a function's", id)
 	}
 	return f.types[id].signature
 }
@@ -125,7 +125,7 @@ func (t *typeReader) depthAbove(members []uint64) (depth uint32) {
 		depth = max(depth, t.types[id].depth)
 	}
 	if depth >= MaxNesting {
-		ir.Refuse("a type nested more than %d deep", MaxNesting)
+		ir.FailUnsupported("a type nested more than %d deep", MaxNesting)
 	}
 	return depth + 1
 }
@@ -153,7 +153,7 @@ func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
 	case typeInteger:
 		need(ops, 1)
 		if ops[0] == 0 || ops[0] > ir.MaxIntBits {
-			ir.Reject("an integer type of %d bits", ops[0])
+			ir.FailMalformed("an integer type of %d bits", ops[0])
 		}
 		return ir.Int(int(ops[0]))
 	case typePointer:
@@ -164,7 +164,7 @@ func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
 		need(ops, 2)
 		return t.vector(ops[0], t.typeAt(ops[1]), optional(ops, 2) != 0)
 	}
-	ir.Reject("the unknown type record %d", code)
+	ir.FailMalformed("the unknown type record %d", code)
 	return ir.Void
 }
 
@@ -183,7 +183,7 @@ func (t *typeReader) pointer(addressSpace uint64) ir.Type {
 
 func (t *typeReader) vector(lanes uint64, element ir.Type, scalable bool) ir.Type {
 	if lanes == 0 || element.IsVector() || element.IsAggregate() || element == ir.Void {
-		ir.Reject("a vector of %d times %v", lanes, element)
+		ir.FailMalformed("a vector of %d times %v", lanes, element)
 	}
 	if scalable {
 		return t.opaque("a scalable vector")
@@ -269,7 +269,7 @@ func (f *File) sized(t ir.Type) ir.Type {
 func (f *File) checkSized(t ir.Type) {
 	for m := f.Module; !m.IsSized(t); {
 		if !t.IsAggregate() {
-			ir.Refuse("a value of type %s", m.TypeName(t))
+			ir.FailUnsupported("a value of type %s", m.TypeName(t))
 		}
 		a := m.Aggregate(t)
 		t = a.Element
@@ -280,7 +280,7 @@ func (f *File) checkSized(t ir.Type) {
 			}
 		}
 		if m.IsSized(t) {
-			ir.Refuse("a type of 2^62 bytes or more")
+			ir.FailUnsupported("a type of 2^62 bytes or more")
 		}
 	}
 }
@@ -288,7 +288,7 @@ func (f *File) checkSized(t ir.Type) {
 // passable insists that a call can pass and return all that a signature has.
 func (s *signature) passable() *signature {
 	if s.hasMMX {
-		ir.Refuse("passing x86_mmx")
+		ir.FailUnsupported("passing x86_mmx")
 	}
 	return s
 }

@@ -33,14 +33,14 @@ const char6Alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234
 func (c *Cursor) readAbbreviation(storage []field) []field {
 	n := c.Variable(5)
 	if n == 0 || n > maxFields {
-		ir.Reject("an abbreviation at byte %d has %d fields", c.position/8, n)
+		ir.FailMalformed("an abbreviation at byte %d has %d fields", c.position/8, n)
 	}
 	for i := range n {
 		f := c.readField()
 		misplaced := f.encoding == array && i != n-2 || f.encoding == blob && (i == 0 || i != n-1)
 		isElement := i > 0 && storage[len(storage)-1].encoding == array
 		if misplaced || isElement && f.encoding == blob {
-			ir.Reject("an abbreviation at byte %d has a misplaced array or blob", c.position/8)
+			ir.FailMalformed("an abbreviation at byte %d has a misplaced array or blob", c.position/8)
 		}
 		storage = append(storage, f)
 	}
@@ -58,13 +58,13 @@ func (c *Cursor) readField() field {
 			return field{0, literal}
 		}
 		if width > 32 || e == variable && width == 1 {
-			ir.Reject("an abbreviation at byte %d has a field of %d bits", c.position/8, width)
+			ir.FailMalformed("an abbreviation at byte %d has a field of %d bits", c.position/8, width)
 		}
 		return field{width, e}
 	case array, char6, blob:
 		return field{6, e}
 	}
-	ir.Reject("an abbreviation at byte %d has an unknown encoding", c.position/8)
+	ir.FailMalformed("an abbreviation at byte %d has an unknown encoding", c.position/8)
 	return field{}
 }
 

@@ -53,7 +53,7 @@ func (c *Cursor) Variable(width uint64) uint64 {
 			return value
 		}
 	}
-	ir.Reject("a number at byte %d is longer than 64 bits", c.position/8)
+	ir.FailMalformed("a number at byte %d is longer than 64 bits", c.position/8)
 	return 0
 }
 
@@ -69,7 +69,7 @@ func (c *Cursor) count(itemBits uint64) int {
 }
 
 func (c *Cursor) overrun() {
-	ir.Reject("the record at byte %d runs past the end of its block; the file is cut or damaged", min(c.position, c.end)/8)
+	ir.FailMalformed("the record at byte %d runs past the end of its block; the file is cut or damaged", min(c.position, c.end)/8)
 }
 
 // subBlock reads a block's header, steps over its body, and gives a cursor for that body.
@@ -79,10 +79,10 @@ func (c *Cursor) subBlock() (id uint64, body Cursor) {
 	c.alignToWord()
 	length := c.fixed(32) * 32
 	if c.position > c.end || length > c.BitsLeft() {
-		ir.Reject("the block at byte %d is longer than what holds it; the file is truncated or damaged", min(c.position, c.end)/8)
+		ir.FailMalformed("the block at byte %d is longer than what holds it; the file is truncated or damaged", min(c.position, c.end)/8)
 	}
 	if idWidth < 2 || idWidth > 32 {
-		ir.Reject("the block at byte %d has abbreviation ids of %d bits", c.position/8, idWidth)
+		ir.FailMalformed("the block at byte %d has abbreviation ids of %d bits", c.position/8, idWidth)
 	}
 	body = Cursor{data: c.data, position: c.position, end: c.position + length, idWidth: idWidth}
 	c.position += length

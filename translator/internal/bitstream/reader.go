@@ -91,7 +91,7 @@ func (r *Reader) readRecord(id uint64) {
 	} else if id -= firstDefined; id < uint64(len(r.abbreviations)) {
 		r.readAbbreviated(r.abbreviations[id])
 	} else {
-		ir.Reject("the record at byte %d uses an abbreviation that is not defined", r.position/8)
+		ir.FailMalformed("the record at byte %d uses an abbreviation that is not defined", r.position/8)
 	}
 	if r.position > r.end {
 		r.overrun()
@@ -172,7 +172,7 @@ func (r *Reader) readArray(element field) {
 func (r *Reader) readWholeRecord(element field) {
 	r.readArray(element)
 	if len(r.Operands) == 0 {
-		ir.Reject("the record at byte %d has no code", r.position/8)
+		ir.FailMalformed("the record at byte %d has no code", r.position/8)
 	}
 	r.Code = r.Operands[0]
 	r.Operands = slices.Delete(r.Operands, 0, 1)
@@ -183,7 +183,7 @@ func (r *Reader) readLiterals(value uint64) {
 	const maxLiterals = 1 << 12
 	n := r.Variable(6)
 	if n > maxLiterals {
-		ir.Refuse("an array of more than %d literals, at byte %d", maxLiterals, r.position/8)
+		ir.FailUnsupported("an array of more than %d literals, at byte %d", maxLiterals, r.position/8)
 	}
 	for range n {
 		r.Operands = append(r.Operands, value)

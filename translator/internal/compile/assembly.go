@@ -35,10 +35,10 @@ type importer struct {
 func (m *merger) addAssembly(a *assembly) {
 	symbols, err := a.elf.Symbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		ir.Refuse("asm whose symbols cannot be read back: %v", err)
+		ir.FailUnsupported("asm whose symbols cannot be read back: %v", err)
 	}
 	if len(a.elf.Sections) >= int(elf.SHN_LORESERVE) {
-		ir.Refuse("more than 30,000 statements of inline asm in a module")
+		ir.FailUnsupported("more than 30,000 statements of inline asm in a module")
 	}
 	im := importer{merger: m, assembly: a, places: make([]position, len(a.elf.Sections)), symbols: symbols}
 	groups := im.importGroups()
@@ -84,7 +84,7 @@ func (im *importer) comdatOf(group *elf.Section) *ir.Global {
 func groupWords(section *elf.Section) []uint32 {
 	words := make([]uint32, section.Size/4)
 	if _, err := binary.Decode(contentsOf(section), binary.LittleEndian, words); err != nil {
-		ir.Refuse("asm whose groups cannot be read back: %v", err)
+		ir.FailUnsupported("asm whose groups cannot be read back: %v", err)
 	}
 	return words
 }
@@ -124,7 +124,7 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 		return position{}
 	}
 	if s.Flags&elf.SHF_LINK_ORDER != 0 {
-		ir.Refuse("asm that puts %s in the order of another section", s.Name)
+		ir.FailUnsupported("asm that puts %s in the order of another section", s.Name)
 	}
 	fresh := object.Section{Name: s.Name, Type: s.Type, Flags: s.Flags &^ elf.SHF_GROUP, EntrySize: s.Entsize, Group: group}
 	var id object.SectionID
@@ -163,7 +163,7 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 			}
 			// It is an alias, or a version.
 			if !global.IsInSection() {
-				ir.Refuse("asm that gives another name to %s, which is in no section", global.Name)
+				ir.FailUnsupported("asm that gives another name to %s, which is in no section", global.Name)
 			}
 			if kind == elf.STT_NOTYPE {
 				ours.Type = global.Type
@@ -181,7 +181,7 @@ func (im *importer) importSymbol(s elf.Symbol) object.Reloc {
 	// The module's code may have declared it.
 	id := im.symbolNamed(s.Name)
 	if im.Symbols[id].Section != object.Undefined {
-		ir.Refuse("asm that defines %s, as the module does too", s.Name)
+		ir.FailUnsupported("asm that defines %s, as the module does too", s.Name)
 	}
 	ours.Used, ours.Visibility = im.Symbols[id].Used, max(ours.Visibility, im.Symbols[id].Visibility)
 	im.Symbols[id] = ours
@@ -232,7 +232,7 @@ func (im *importer) importRelocs(table *elf.Section) {
 	place := im.places[table.Info]
 	for _, r := range im.Machine.ReadRelocs(table.Type, contentsOf(table), contentsOf(im.elf.Sections[table.Info])) {
 		if r.Symbol == 0 {
-			ir.Refuse("asm with a relocation that names no symbol")
+			ir.FailUnsupported("asm with a relocation that names no symbol")
 		}
 		ours := im.imported[r.Symbol-1]
 		ours.Offset, ours.Type, ours.Addend = place.offset+r.Offset, r.Type, ours.Addend+r.Addend

@@ -168,7 +168,7 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 		}
 		names = append(names, t.Triple)
 	}
-	ir.Refuse("a module for the target %q; the translator makes code for %s", triple, strings.Join(names, " and "))
+	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, strings.Join(names, " and "))
 	return ir.Layout{}
 }
 

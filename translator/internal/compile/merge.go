@@ -201,7 +201,7 @@ func (m *merger) placeAlias(id ir.GlobalID) {
 	for steps := 0; target == id || m.module.Globals[target].Kind == ir.Alias; steps++ {
 		e := m.flattener.Evaluate(&m.constants, m.initializer(target))
 		if !e.Plus.IsSet || e.Plus.IsBlock || e.Minus.IsSet || steps > len(m.module.Globals) {
-			ir.Refuse("an alias that leads to no global")
+			ir.FailUnsupported("an alias that leads to no global")
 		}
 		target, offset = e.Plus.Global, offset+e.Addend
 	}
@@ -212,7 +212,7 @@ func (m *merger) placeAlias(id ir.GlobalID) {
 		return
 	}
 	if !to.IsInSection() || uint64(offset) > m.Section(to.Section).Size {
-		ir.Refuse("an alias of %s, or of a place outside it, that this module does not define", to.Name)
+		ir.FailUnsupported("an alias of %s, or of a place outside it, that this module does not define", to.Name)
 	}
 	switch size := to.Size; {
 	case g.Kind == ir.IFunc, m.module.Globals[target].Kind == ir.IFunc:

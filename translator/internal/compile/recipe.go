@@ -69,11 +69,11 @@ var o2 = []pass{
 func (w *worker) verify(f form) {
 	switch f {
 	case sourceIR:
-		w.ir.Verify(ir.Reject)
+		w.ir.Verify(ir.FailMalformed)
 	case ssaIR:
-		w.ir.Verify(ir.Broken)
+		w.ir.Verify(ir.FailInternal)
 	case legalIR:
-		w.ir.Verify(ir.Broken)
+		w.ir.Verify(ir.FailInternal)
 		w.legalizer.Verify(&w.ir, w.target.Legal)
 	case allocatedOnce:
 		w.onePass.Check()

@@ -94,7 +94,7 @@ func (j *job) assembleSnippets() (*assembly, error) {
 func contentsOf(section *elf.Section) []byte {
 	contents, err := section.Data()
 	if err != nil {
-		ir.Refuse("asm whose section %s cannot be read back: %v", section.Name, err)
+		ir.FailUnsupported("asm whose section %s cannot be read back: %v", section.Name, err)
 	}
 	return contents
 }

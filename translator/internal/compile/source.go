@@ -38,7 +38,7 @@ func (j *job) openSource(input []byte) source {
 	}
 	file := pexe.Open(input)
 	if !slices.ContainsFunc(j.options.Targets, func(t *target.Target) bool { return t.Accepts(pexe.Triple) }) {
-		ir.Refuse("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", j.options.Targets[0].Name)
+		ir.FailUnsupported("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", j.options.Targets[0].Name)
 	}
 	file.Module.Layout = j.chooseTarget(pexe.Triple)
 	return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}

@@ -38,10 +38,10 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 	image := m.flattener.Flatten(&m.constants, m.initializer(id))
 	size, align := m.module.SizeOf(g.Type), g.Align
 	if bits := m.module.Layout.Word.Bits(); size > ir.LowBits(bits) || align > ir.LowBits(bits) {
-		ir.Refuse("a variable whose size or alignment does not fit in %d bits", bits)
+		ir.FailUnsupported("a variable whose size or alignment does not fit in %d bits", bits)
 	}
 	if size > maxVariableSize {
-		ir.Refuse("a variable of more than %d TiB", maxVariableSize>>40)
+		ir.FailUnsupported("a variable of more than %d TiB", maxVariableSize>>40)
 	}
 	if align == 0 {
 		// Code from llc may count on the alignment that it would have chosen.
@@ -69,7 +69,7 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 	}
 	offset := section.Reserve(room, align)
 	if section.Type == elf.SHT_NOBITS && len(image.Pieces) > 0 {
-		ir.Refuse("a value other than zero in the section %s", section.Name)
+		ir.FailUnsupported("a value other than zero in the section %s", section.Name)
 	}
 	m.define(id, elf.STT_OBJECT, sectionID, offset, size)
 	m.placeImage(id, image, sectionID, offset)
@@ -156,7 +156,7 @@ func (m *merger) placeStructors(id ir.GlobalID, name string, kind elf.SectionTyp
 		}
 		section, word := m.section(key, kind, writableFlags), uint64(m.module.Layout.Word.Bytes())
 		if f.TypeOf(fields[1]) != m.module.Layout.Word {
-			ir.Reject("a constructor is not a function")
+			ir.FailMalformed("a constructor is not a function")
 		}
 		m.placeImage(id, m.flattener.Flatten(f, fields[1]), section, m.Section(section).Reserve(word, word))
 	}
@@ -166,7 +166,7 @@ func (m *merger) placeStructors(id ir.GlobalID, name string, kind elf.SectionTyp
 func (m *merger) locate(p data.Place) (object.SymbolID, int64) {
 	if !p.IsBlock {
 		if g := &m.module.Globals[p.Global]; isSpecial(g) {
-			ir.Reject("the address of %s is taken", g.Name)
+			ir.FailMalformed("the address of %s is taken", g.Name)
 		}
 		return object.SymbolID(p.Global), 0
 	}
@@ -176,7 +176,7 @@ func (m *merger) locate(p data.Place) (object.SymbolID, int64) {
 		// Only the function that is missing could jump there.
 		return object.SymbolID(p.Global), 0
 	case f == nil || int(p.Block) >= len(f.blockOffsets) || f.blockOffsets[p.Block] == target.NoOffset:
-		ir.Reject("a blockaddress names a block that does not exist")
+		ir.FailMalformed("a blockaddress names a block that does not exist")
 	}
 	// Not by the function's own symbol, which another definition could take over.
 	return m.Section(symbol.Section).Symbol, int64(symbol.Value) + int64(f.blockOffsets[p.Block])
@@ -186,7 +186,7 @@ func (m *merger) locate(p data.Place) (object.SymbolID, int64) {
 func (m *merger) resolve(fixup *placedFixup) {
 	size := len(fixup.Field)
 	if !fixup.Plus.IsSet || !ir.IsPow2(size) {
-		ir.Refuse("an initializer that no relocation can express")
+		ir.FailUnsupported("an initializer that no relocation can express")
 	}
 	symbol, addend := m.locate(fixup.Plus)
 	r := object.Reloc{Offset: fixup.Offset, Symbol: symbol, Addend: addend + fixup.Addend}
@@ -200,13 +200,13 @@ func (m *merger) resolve(fixup *placedFixup) {
 			copy(fixup.Field, binary.LittleEndian.AppendUint64(nil, uint64(int64(plus.Value)+r.Addend-from)))
 			return
 		case base.Section != fixup.section:
-			ir.Refuse("the difference of two addresses in other sections")
+			ir.FailUnsupported("the difference of two addresses in other sections")
 		}
 		kinds, r.Addend = &m.Machine.Relative, r.Addend+int64(fixup.Offset)-from
 	}
 	r.Type = kinds[bits.TrailingZeros(uint(size))]
 	if r.Type == 0 {
-		ir.Refuse("an address in a field of %d bytes, for which %s has no relocation", size, m.target.Name)
+		ir.FailUnsupported("an address in a field of %d bytes, for which %s has no relocation", size, m.target.Name)
 	}
 	if g := &m.module.Globals[fixup.Plus.Global]; fixup.Minus.IsSet && size == 4 && g.IsCode && !fixup.Plus.IsBlock && !g.Linkage.IsLocal() {
 		r.Type = m.Machine.Call

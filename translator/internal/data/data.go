@@ -91,7 +91,7 @@ func (fl *Flattener) Flatten(f *ir.Func, v ir.Value) Image {
 func (fl *Flattener) step(n int) {
 	fl.steps += n
 	if fl.steps > maxSteps+len(fl.f.Pool)+len(fl.f.Bytes) {
-		ir.Refuse("an initializer that unpacks to more than %d members", maxSteps)
+		ir.FailUnsupported("an initializer that unpacks to more than %d members", maxSteps)
 	}
 }
 
@@ -151,7 +151,7 @@ func (fl *Flattener) packLanes(vector *ir.Inst, offset uint64) {
 		case ir.Data:
 			lane = fl.f.Image(in)
 		default:
-			ir.Refuse("an address within a vector of %v", vector.Type.Element())
+			ir.FailUnsupported("an address within a vector of %v", vector.Type.Element())
 		}
 		for bit := range min(width, 8*len(lane)) {
 			at := i*width + bit
@@ -179,7 +179,7 @@ func (fl *Flattener) expression(v ir.Value) Expression {
 			return e
 		}
 	}
-	ir.Refuse("an initializer that no relocation can express: %s", f.Format(v))
+	ir.FailUnsupported("an initializer that no relocation can express: %s", f.Format(v))
 	return Expression{}
 }
 

@@ -6,7 +6,7 @@ package ir
 func (f *Func) DeclareBlocks(n, bitsLeft uint64) {
 	// Each block needs a terminator, which takes bits.
 	if len(f.Blocks) != 0 || n > bitsLeft/2 {
-		Reject("the body cannot hold the %d blocks that it declares", n)
+		FailMalformed("the body cannot hold the %d blocks that it declares", n)
 	}
 	f.Blocks = Zeroed(f.Blocks, int(n))
 }
@@ -14,7 +14,7 @@ func (f *Func) DeclareBlocks(n, bitsLeft uint64) {
 // BlockNumbered rejects a block that was not declared.
 func (f *Func) BlockNumbered(n uint64) Block {
 	if n >= uint64(len(f.Blocks)) {
-		Reject("block %d does not exist", n)
+		FailMalformed("block %d does not exist", n)
 	}
 	return Block(n)
 }
@@ -22,7 +22,7 @@ func (f *Func) BlockNumbered(n uint64) Block {
 // EndBlock emits the terminator of b, and starts the block after it.
 func (f *Func) EndBlock(b Block, terminator Inst) Value {
 	if int(b) >= len(f.Blocks) {
-		Reject("the body has more blocks than it declares")
+		FailMalformed("the body has more blocks than it declares")
 	}
 	v := f.Emit(terminator)
 	f.Blocks[b].End = uint32(len(f.Code))

@@ -26,14 +26,14 @@ func (e *Error) Error() string {
 	return [...]string{"malformed bitcode: ", "unsupported: ", "internal error: "}[e.Kind] + e.Message
 }
 
-// Reject gives up on malformed input.
-func Reject(format string, args ...any) { panic(&Error{Malformed, fmt.Sprintf(format, args...)}) }
+// FailMalformed gives up on malformed input.
+func FailMalformed(format string, args ...any) { panic(&Error{Malformed, fmt.Sprintf(format, args...)}) }
 
-// Refuse gives up on a construct that cannot be translated.
-func Refuse(format string, args ...any) { panic(&Error{Unsupported, fmt.Sprintf(format, args...)}) }
+// FailUnsupported gives up on a construct that cannot be translated.
+func FailUnsupported(format string, args ...any) { panic(&Error{Unsupported, fmt.Sprintf(format, args...)}) }
 
-// Broken gives up since an invariant of the translator does not hold.
-func Broken(format string, args ...any) { panic(&Error{Bug, fmt.Sprintf(format, args...)}) }
+// FailInternal gives up since an invariant of the translator does not hold.
+func FailInternal(format string, args ...any) { panic(&Error{Bug, fmt.Sprintf(format, args...)}) }
 
 // Catch runs work and returns the Error that it raises. Any other panic becomes a Bug, so that
 // one module cannot bring down a plugin that serves many.

@@ -51,7 +51,7 @@ func (o *Orderer) checkDefinitions(f *Func) {
 	o.defined = Zeroed(o.defined, len(f.Insts))
 	check := func(v Value) Value {
 		if in := &f.Insts[v]; !o.defined[v] && !in.Op.IsConstant() && in.Flags&ConstExpr == 0 {
-			Reject("a value is used where its definition does not reach")
+			FailMalformed("a value is used where its definition does not reach")
 		}
 		return v
 	}

@@ -4,7 +4,7 @@ import "slices"
 
 // Verify checks the rules of the IR: blocks are well formed, types agree, each phi covers its
 // edges, and definitions dominate their uses. It reports the first breach through fail, which is
-// Reject for what the reader made and Broken after a pass. It is for -verify, and allocates freely.
+// FailMalformed for what the reader made and FailInternal after a pass. It is for -verify, and allocates freely.
 func (f *Func) Verify(fail func(format string, args ...any)) {
 	v := verifier{
 		f: f, fail: fail, preds: f.predecessors(),

@@ -179,7 +179,7 @@ func (l *Legalizer) signedLimit(a ir.Value) ir.Value {
 
 func doubled(t ir.Type) ir.Type {
 	if t.IsVector() {
-		ir.Broken("doubling the lanes of %v", t)
+		ir.FailInternal("doubling the lanes of %v", t)
 	}
 	return ir.Int(2 * t.Bits())
 }

@@ -27,7 +27,7 @@ func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
 	case op == ir.BitReverse:
 		return l.reverseBits(a)
 	}
-	ir.Broken("the target has no %v of %v", op, t)
+	ir.FailInternal("the target has no %v of %v", op, t)
 	return 0
 }
 

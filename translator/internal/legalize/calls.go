@@ -108,7 +108,7 @@ func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
 	case t == ir.I64:
 		return ir.F64
 	}
-	ir.Refuse("an operand of inline asm of type %v", t)
+	ir.FailUnsupported("an operand of inline asm of type %v", t)
 	return t
 }
 

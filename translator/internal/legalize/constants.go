@@ -145,7 +145,7 @@ func (l *Legalizer) known(v ir.Value) (value uint64, ok bool) {
 func (l *Legalizer) immediate(v ir.Value) uint64 {
 	value, ok := l.known(v)
 	if !ok {
-		ir.Reject("an intrinsic's operand is not the constant that it must be")
+		ir.FailMalformed("an intrinsic's operand is not the constant that it must be")
 	}
 	return value
 }

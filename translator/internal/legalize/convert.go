@@ -118,7 +118,7 @@ func (l *Legalizer) wordVector() ir.Type { return chunkType(l.word) }
 func (l *Legalizer) flatten(a ir.Value) ir.Value {
 	from := l.typeOf(a)
 	if from.TotalBits() > ir.MaxIntBits {
-		ir.Refuse("the bits of %v as one integer", from)
+		ir.FailUnsupported("the bits of %v as one integer", from)
 	}
 	to := ir.Int(from.TotalBits())
 	switch form := l.formOf(from); {

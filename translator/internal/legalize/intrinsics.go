@@ -44,7 +44,7 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 		l.emit(in)
 		return l.build(t, l.result)
 	case id.IsSelected():
-		ir.Refuse("the intrinsic %s", declared.Name)
+		ir.FailUnsupported("the intrinsic %s", declared.Name)
 	case id == ir.Reduce || id >= ir.ReduceFMin:
 		return l.vectorIntrinsic(id, declared.IntrinsicOp, t, args)
 	}

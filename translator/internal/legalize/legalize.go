@@ -106,7 +106,7 @@ func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	defer func() { l.Optimizes = optimizes }()
 	l.direct, l.Optimizes = target.Registers, false
 	if v := l.firstIllegal(); v != 0 {
-		ir.Broken("%s is not legal", f.Format(v))
+		ir.FailInternal("%s is not legal", f.Format(v))
 	}
 }
 
@@ -199,7 +199,7 @@ func (l *Legalizer) instruction(v ir.Value) {
 	}
 	if result := l.rebuild(f.Insts[v]); in.Type != ir.Void {
 		if f.TypeOf(result) != in.Type {
-			ir.Broken("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
+			ir.FailInternal("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
 		}
 		l.replace(v, result)
 	}
@@ -265,7 +265,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 		l.library(ir.Void, "_Unwind_Resume", "", "", l.parts(in.A)[0])
 		l.emit(ir.Inst{Op: ir.Unreachable})
 	default:
-		ir.Refuse("%v of type %v", in.Op, in.Type)
+		ir.FailUnsupported("%v of type %v", in.Op, in.Type)
 	}
 	return 0
 }
@@ -279,7 +279,7 @@ func (l *Legalizer) operand(v ir.Value) ir.Value {
 	case in.Op == ir.Parts || l.target.Registers.Has(in.Type):
 		return v
 	case !in.Op.IsConstant():
-		ir.Reject("a value is used where its definition does not reach")
+		ir.FailMalformed("a value is used where its definition does not reach")
 	}
 	return l.splitConstant(*in)
 }
@@ -292,7 +292,7 @@ func (l *Legalizer) emit(in ir.Inst) ir.Value {
 // reserve refuses a function that would grow past its limit with n more items.
 func (l *Legalizer) reserve(n uint64) {
 	if n+uint64(len(l.f.Insts)+len(l.f.Pool)) > uint64(l.limit) {
-		ir.Refuse("its wide values expand to more than %d instructions and operands", l.limit)
+		ir.FailUnsupported("its wide values expand to more than %d instructions and operands", l.limit)
 	}
 }
 

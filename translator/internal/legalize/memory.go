@@ -208,7 +208,7 @@ func (l *Legalizer) fillMemory(to, value, length ir.Value, mustInline bool) {
 // maskedAddress needs no branch: a lane that is switched off goes to a scratch slot.
 func (l *Legalizer) maskedAddress(id ir.IntrinsicID, t ir.Type, addresses, mask ir.Value) func(lane int) ir.Value {
 	if t.Bits()%8 != 0 {
-		ir.Refuse("a masked access to %v", t)
+		ir.FailUnsupported("a masked access to %v", t)
 	}
 	size := t.Element().Bytes()
 	dummy := l.scratchSlot(uint64(size))
@@ -243,7 +243,7 @@ func (l *Legalizer) maskedStore(id ir.IntrinsicID, vector, addresses, mask ir.Va
 // vaArg reads an integer a word at a time, as llc does. Front ends write out the rest themselves.
 func (l *Legalizer) vaArg(t ir.Type, list ir.Value) ir.Value {
 	if !t.IsInt() || t.IsVector() {
-		ir.Refuse("va_arg of type %v", t)
+		ir.FailUnsupported("va_arg of type %v", t)
 	}
 	words := l.build(ir.Int(ir.AlignUp(t.Bits(), l.wordBits)), func(int, ir.Type) ir.Value {
 		return l.emit(ir.Inst{Op: ir.VAArg, Type: l.word, A: list})

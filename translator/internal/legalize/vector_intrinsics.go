@@ -69,7 +69,7 @@ func (l *Legalizer) rearrange(id ir.IntrinsicID, t ir.Type, args []ir.Value) ir.
 		whole := l.typeOf(args[0])
 		half := ir.Vector(whole.Lanes()/2, whole.Element())
 		if !t.IsAggregate() || !slices.Equal(l.m.Aggregate(t).Fields, []ir.Type{half, half}) {
-			ir.Reject("deinterleave2 does not give two halves of its operand")
+			ir.FailMalformed("deinterleave2 does not give two halves of its operand")
 		}
 		return l.build(t, func(odd int, _ ir.Type) ir.Value {
 			return l.pick(args[0], args[0], half.Lanes(), func(i int) int { return 2*i + odd })
@@ -86,7 +86,7 @@ func (l *Legalizer) rearrange(id ir.IntrinsicID, t ir.Type, args []ir.Value) ir.
 		})
 	}
 	if !t.IsVector() {
-		ir.Reject("an intrinsic of vectors gives a scalar")
+		ir.FailMalformed("an intrinsic of vectors gives a scalar")
 	}
 	if id == ir.StepVector {
 		return l.lanewise(t, func(i int) ir.Value { return l.integer(t.Element(), uint64(i)) })

@@ -47,7 +47,7 @@ func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
 		}
 		return l.binary(ir.Sub, l.binary(ir.Xor, l.shiftAll(ir.LShr, a, count), sign), sign)
 	case t.Bits() > 8:
-		ir.Broken("the target cannot shift %v", register)
+		ir.FailInternal("the target cannot shift %v", register)
 	case !isKnown:
 		return l.resize(l.shiftAll(op, l.resize(a, t.With(ir.I16), false), count), t, false)
 	}

@@ -10,7 +10,7 @@ const maxUnrolledWords = 4
 func (l *Legalizer) wideBinary(op ir.Op, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	if t.Bits() <= l.wordBits {
-		ir.Broken("the target has no %v of %v", op, t)
+		ir.FailInternal("the target has no %v of %v", op, t)
 	}
 	switch op {
 	case ir.Add, ir.Sub:
@@ -152,7 +152,7 @@ func (l *Legalizer) wideCompare(p ir.Pred, a, b ir.Value) ir.Value {
 	as, bs := l.parts(a), l.parts(b)
 	last := len(as) - 1
 	if last == 0 {
-		ir.Broken("the target cannot compare %v", l.typeOf(a))
+		ir.FailInternal("the target cannot compare %v", l.typeOf(a))
 	}
 	if p == ir.EQ || p == ir.NE {
 		differences := l.zero(l.word)

@@ -123,12 +123,12 @@ func (w *elfWriter) addName(prefix, name string) uint32 {
 
 func (w *elfWriter) addHeader(h elf.Section64) {
 	if w.Machine.Is32Bit && max(h.Size, h.Addralign) >= 1<<32 {
-		ir.Refuse("a section whose size or alignment does not fit in 32 bits")
+		ir.FailUnsupported("a section whose size or alignment does not fit in 32 bits")
 	}
 	w.size = ir.AlignUp(w.size, min(h.Addralign, maxFileAlign))
 	if h.Type != uint32(elf.SHT_NOBITS) {
 		if h.Size > MaxFileSize || w.size+h.Size > MaxFileSize {
-			ir.Refuse("an object file of more than %d GiB", MaxFileSize>>30)
+			ir.FailUnsupported("an object file of more than %d GiB", MaxFileSize>>30)
 		}
 		h.Off, w.size = w.size, w.size+h.Size
 	} else {

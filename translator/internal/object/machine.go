@@ -85,7 +85,7 @@ func signed(field []byte) int64 {
 func (m *Machine) ReadRelocs(kind elf.SectionType, table, contents []byte) (relocs []Reloc) {
 	want, _, size := m.relocTable()
 	if kind != want {
-		ir.Refuse("relocations of the type %v, where %v has %v", kind, m.ELF, want)
+		ir.FailUnsupported("relocations of the type %v, where %v has %v", kind, m.ELF, want)
 	}
 	word := m.wordSize()
 	for mask := ir.LowBits(8 * int(word)); uint64(len(table)) >= size; table = table[size:] {
@@ -96,7 +96,7 @@ func (m *Machine) ReadRelocs(kind elf.SectionType, table, contents []byte) (relo
 		} else if end := r.Offset + m.Field(r.Type).Bytes; end <= uint64(len(contents)) {
 			r.Addend = signed(contents[r.Offset:end])
 		} else {
-			ir.Refuse("a relocation beyond the end of its section")
+			ir.FailUnsupported("a relocation beyond the end of its section")
 		}
 		relocs = append(relocs, r)
 	}

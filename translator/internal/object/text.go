@@ -55,7 +55,7 @@ func (w *textWriter) printf(format string, args ...any) { w.out = fmt.Appendf(w.
 
 func spell(name string) string {
 	if !isSpellable(name) {
-		ir.Refuse("the name %q in assembly text; use -filetype=obj", name)
+		ir.FailUnsupported("the name %q in assembly text; use -filetype=obj", name)
 	}
 	return QuoteName(name)
 }
@@ -225,7 +225,7 @@ func (w *textWriter) relocate(room uint64) uint64 {
 func (w *textWriter) relocateInPlace(r Reloc, room uint64) uint64 {
 	field, symbol := w.Machine.Field(r.Type), &w.Symbols[r.Symbol]
 	if r.Offset != w.offset || field.Bytes > room {
-		ir.Refuse("relocations that overlap, in assembly text; use -filetype=obj")
+		ir.FailUnsupported("relocations that overlap, in assembly text; use -filetype=obj")
 	}
 	// The assembler would work that distance out, though another definition can take the symbol over.
 	isFolded := symbol.Section == w.current && symbol.Binding != uint8(elf.STB_LOCAL) && slices.Contains(w.Machine.Relative[:], r.Type)

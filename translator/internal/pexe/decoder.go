@@ -76,11 +76,11 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 		case r.Code == blockConstants:
 			d.constants(r.Body)
 		case r.Code != blockNames:
-			ir.Reject("the body has the unknown block %d", r.Code)
+			ir.FailMalformed("the body has the unknown block %d", r.Code)
 		}
 	}
 	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) || int(f.Blocks[d.block-1].End) != len(f.Code) {
-		ir.Reject("the body ends within a block")
+		ir.FailMalformed("the body ends within a block")
 	}
 	d.resolveForwardUses()
 }
@@ -100,7 +100,7 @@ func (d *Decoder) constants(body bitstream.Cursor) {
 		case r.Code == codeFloat && t.IsFloat() && !t.IsVector():
 			d.define(f.NewConst(t, d.next()))
 		default:
-			ir.Reject("constant record %d does not make a value of type %v", r.Code, t)
+			ir.FailMalformed("constant record %d does not make a value of type %v", r.Code, t)
 		}
 	}
 }
@@ -131,7 +131,7 @@ func (d *Decoder) declareAhead() {
 	id, t := d.next(), d.nextType()
 	// Each value on the way there takes bits.
 	if id < uint64(d.nextID) || id-uint64(d.nextID) > d.reader.BitsLeft()/2 {
-		ir.Reject("value %d cannot be declared ahead here", id)
+		ir.FailMalformed("value %d cannot be declared ahead here", id)
 	}
 	for uint64(len(d.values)) <= id {
 		d.values = append(d.values, 0)
@@ -144,7 +144,7 @@ func (d *Decoder) declareAhead() {
 
 func (d *Decoder) resolveForwardUses() {
 	if len(d.values) > int(d.nextID) {
-		ir.Reject("value %d is declared but never defined", len(d.values)-1)
+		ir.FailMalformed("value %d is declared but never defined", len(d.values)-1)
 	}
 	for _, use := range d.phiUses {
 		d.f.Pool[use.place] = d.expect(d.valueAt(use.id), use.typ)
@@ -172,7 +172,7 @@ func (d *Decoder) nextBlock() ir.Block { return d.f.BlockNumbered(d.next()) }
 func (d *Decoder) nextTarget() ir.Block {
 	b := d.nextBlock()
 	if b == 0 {
-		ir.Reject("block %d cannot lead to the entry", d.block)
+		ir.FailMalformed("block %d cannot lead to the entry", d.block)
 	}
 	return b
 }
@@ -193,7 +193,7 @@ func (d *Decoder) valueAt(id uint32) ir.Value {
 		return d.addressOf(id)
 	}
 	if uint(id) >= uint(len(d.values)) || d.values[id] == 0 {
-		ir.Reject("value %d is used but neither defined nor declared", id)
+		ir.FailMalformed("value %d is used but neither defined nor declared", id)
 	}
 	d.f.HasForwardUses = true
 	return d.values[id]
@@ -212,9 +212,9 @@ func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
 }
 
 func (d *Decoder) wrongType(v ir.Value, t ir.Type) {
-	ir.Reject("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
+	ir.FailMalformed("a value of type %v stands where %v is needed", d.f.TypeOf(v), t)
 }
 
 func badOperands(instruction string) {
-	ir.Reject("the operands of %s do not fit it", instruction)
+	ir.FailMalformed("the operands of %s do not fit it", instruction)
 }

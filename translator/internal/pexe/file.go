@@ -91,7 +91,7 @@ func Open(data []byte) *File {
 	}}
 	r := f.reader(bitstream.NewCursor(data, headerSize), 0)
 	if r.BitsLeft() < 64 || r.Next() != bitstream.SubBlock || r.Code != blockModule {
-		ir.Reject("the pexe holds no module; it is truncated or damaged")
+		ir.FailMalformed("the pexe holds no module; it is truncated or damaged")
 	}
 	f.readModule(r.Body)
 	return f
@@ -100,12 +100,12 @@ func Open(data []byte) *File {
 func checkHeader(data []byte) {
 	switch {
 	case len(data) < headerSize:
-		ir.Reject("the pexe is truncated within its header")
+		ir.FailMalformed("the pexe is truncated within its header")
 	case !bytes.HasPrefix(data, []byte(header)):
-		ir.Reject("the pexe's header is not that of a finalized program; run pnacl-finalize")
+		ir.FailMalformed("the pexe's header is not that of a finalized program; run pnacl-finalize")
 	}
 	if v := binary.LittleEndian.Uint32(data[len(header):]); v != version {
-		ir.Refuse("a pexe of version %d; the stable format is version %d", v, version)
+		ir.FailUnsupported("a pexe of version %d; the stable format is version %d", v, version)
 	}
 }
 
@@ -122,7 +122,7 @@ func (f *File) readModule(body bitstream.Cursor) {
 	for entry := r.Next(); entry != bitstream.End; entry = r.Next() {
 		switch {
 		case hasVariables && (entry == bitstream.Record || r.Code == blockVariables):
-			ir.Reject("a declaration follows the block of variables")
+			ir.FailMalformed("a declaration follows the block of variables")
 		case entry == bitstream.Record:
 			f.moduleRecord(r.Code, r.Operands)
 		case r.Code == blockInfo:
@@ -137,7 +137,7 @@ func (f *File) readModule(body bitstream.Cursor) {
 		case r.Code == blockFunction:
 			bodies = append(bodies, r.Body)
 		default:
-			ir.Reject("the module has the unknown block %d", r.Code)
+			ir.FailMalformed("the module has the unknown block %d", r.Code)
 		}
 	}
 	f.assignBodies(bodies)
@@ -157,12 +157,12 @@ func (f *File) moduleRecord(code uint64, ops []uint64) {
 	case codeVersion:
 		need(ops, 1)
 		if ops[0] != 1 {
-			ir.Refuse("version %d of a pexe's module block", ops[0])
+			ir.FailUnsupported("version %d of a pexe's module block", ops[0])
 		}
 	case codeFunction:
 		f.declareFunction(ops)
 	default:
-		ir.Reject("the module has the unknown record %d", code)
+		ir.FailMalformed("the module has the unknown record %d", code)
 	}
 }
 
@@ -171,7 +171,7 @@ func (f *File) declareFunction(ops []uint64) {
 	need(ops, 4)
 	sig, convention, defined, linkage := f.entryAt(ops[0]).signature, ops[1], ops[2] == 0, ops[3]
 	if sig == nil || convention != uint64(ir.CConv) || linkage != external && (linkage != internal || !defined) {
-		ir.Reject("function %d has a type, convention or linkage that a pexe cannot have", len(f.functions))
+		ir.FailMalformed("function %d has a type, convention or linkage that a pexe cannot have", len(f.functions))
 	}
 	g := ir.Global{Kind: ir.Function, Type: sig[0], Defined: defined, DSOLocal: defined, IsCode: true, Personality: ir.NoGlobal}
 	if linkage == internal {
@@ -192,7 +192,7 @@ func (f *File) assignBodies(bodies []bitstream.Cursor) {
 		defined++
 	}
 	if defined != len(bodies) {
-		ir.Reject("the module defines %d functions but holds %d bodies", defined, len(bodies))
+		ir.FailMalformed("the module defines %d functions but holds %d bodies", defined, len(bodies))
 	}
 }
 
@@ -220,16 +220,16 @@ func (f *File) readTypes(body bitstream.Cursor) {
 		case codeVector:
 			need(ops, 2)
 			if f.valueType(ops[1]).IsVector() {
-				ir.Reject("a vector of vectors")
+				ir.FailMalformed("a vector of vectors")
 			}
 			entry.Type = ir.Vector(int(min(ops[0], tooMany)), f.valueType(ops[1]))
 		case codeFunction:
 			entry.signature = f.readSignature(ops)
 		default:
-			ir.Reject("the unknown type record %d", r.Code)
+			ir.FailMalformed("the unknown type record %d", r.Code)
 		}
 		if entry.Type != ir.Void && !slices.Contains(valueTypes[:], entry.Type) {
-			ir.Reject("a pexe cannot have the type %v", entry.Type)
+			ir.FailMalformed("a pexe cannot have the type %v", entry.Type)
 		}
 		f.types = append(f.types, entry)
 	}
@@ -238,10 +238,10 @@ func (f *File) readTypes(body bitstream.Cursor) {
 func (f *File) readSignature(ops []uint64) signature {
 	need(ops, 2)
 	if ops[0] != 0 {
-		ir.Reject("a pexe cannot have a variadic function")
+		ir.FailMalformed("a pexe cannot have a variadic function")
 	}
 	if len(ops)-2 > maxParameters {
-		ir.Refuse("a function of more than %d parameters", maxParameters)
+		ir.FailUnsupported("a function of more than %d parameters", maxParameters)
 	}
 	sig := append(make(signature, 0, len(ops)-1), f.resultType(ops[1]))
 	for _, id := range ops[2:] {
@@ -252,7 +252,7 @@ func (f *File) readSignature(ops []uint64) signature {
 
 func (f *File) entryAt(id uint64) *typeEntry {
 	if id >= uint64(len(f.types)) {
-		ir.Reject("type %d does not exist", id)
+		ir.FailMalformed("type %d does not exist", id)
 	}
 	return &f.types[id]
 }
@@ -261,7 +261,7 @@ func (f *File) entryAt(id uint64) *typeEntry {
 func (f *File) resultType(id uint64) ir.Type {
 	entry := f.entryAt(id)
 	if entry.signature != nil {
-		ir.Reject("a value has the type of a function")
+		ir.FailMalformed("a value has the type of a function")
 	}
 	return entry.Type
 }
@@ -269,7 +269,7 @@ func (f *File) resultType(id uint64) ir.Type {
 func (f *File) valueType(id uint64) ir.Type {
 	t := f.resultType(id)
 	if t == ir.Void {
-		ir.Reject("a value has the type void")
+		ir.FailMalformed("a value has the type void")
 	}
 	return t
 }
@@ -277,7 +277,7 @@ func (f *File) valueType(id uint64) ir.Type {
 // checkPassed rejects the integers that cannot cross a call, since nothing says how to extend them.
 func checkPassed(t ir.Type) {
 	if t == ir.I1 || t == ir.I8 || t == ir.I16 {
-		ir.Reject("a function of a pexe cannot take or give an %v", t)
+		ir.FailMalformed("a function of a pexe cannot take or give an %v", t)
 	}
 }
 
@@ -297,7 +297,7 @@ func alignment(encoded uint64) uint64 {
 	case encoded == 0:
 		return 8
 	case encoded-1 > largest:
-		ir.Reject("an alignment of 2^%d", encoded-1)
+		ir.FailMalformed("an alignment of 2^%d", encoded-1)
 	}
 	return 1 << (encoded - 1)
 }

@@ -82,7 +82,7 @@ func (d *Decoder) instruction(code uint64) {
 	case instUnreachable:
 		d.endBlock(ir.Inst{Op: ir.Unreachable})
 	default:
-		ir.Reject("the unknown instruction record %d", code)
+		ir.FailMalformed("the unknown instruction record %d", code)
 	}
 }
 
@@ -154,7 +154,7 @@ func (d *Decoder) phi() {
 	f := d.f
 	if d.block == 0 || int(d.block) >= len(f.Blocks) ||
 		len(f.Code) > int(f.Blocks[d.block].Start) && f.Insts[f.Code[len(f.Code)-1]].Op != ir.Phi {
-		ir.Reject("a phi is not at the start of a block with predecessors")
+		ir.FailMalformed("a phi is not at the start of a block with predecessors")
 	}
 	t := d.nextType()
 	n, start := len(d.operands)/2, len(f.Pool)
@@ -184,7 +184,7 @@ func (d *Decoder) alloca() {
 func (d *Decoder) call(direct bool) {
 	// The lowest bit allows a tail call, which we never make.
 	if d.next()>>1 != uint64(ir.CConv) {
-		ir.Reject("a call has a convention that a pexe cannot have")
+		ir.FailMalformed("a call has a convention that a pexe cannot have")
 	}
 	id := d.nextValueID()
 	d.scratch = d.scratch[:0]
@@ -251,7 +251,7 @@ func (d *Decoder) switchOn() ir.Inst {
 	}
 	slices.Sort(d.cases)
 	if len(slices.Compact(d.cases)) != n {
-		ir.Reject("a switch has a case twice")
+		ir.FailMalformed("a switch has a case twice")
 	}
 	f.Pool = append(f.Pool, otherwise)
 	return ir.Inst{Op: ir.Switch, A: on, B: ir.Value(start), C: ir.Value(n)}

@@ -103,7 +103,7 @@ func (fn *function) declareIntrinsic(g *ir.Global) {
 	})
 	fn.intrinsic = family
 	if !fits && family.lowering != unknown {
-		ir.Reject("the intrinsic %s has the wrong signature", g.Name)
+		ir.FailMalformed("the intrinsic %s has the wrong signature", g.Name)
 	}
 	switch family.lowering {
 	case operation, common:
@@ -139,7 +139,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 	order := func() uint64 { return constant(args[len(args)-1], relaxed, sequentiallyConsistent) }
 	switch d.functions[id].intrinsic.lowering {
 	case unknown:
-		ir.Refuse("the intrinsic %s, which is not one of PNaCl's", g.Name)
+		ir.FailUnsupported("the intrinsic %s, which is not one of PNaCl's", g.Name)
 	case operation:
 		in := ir.Inst{Op: g.IntrinsicOp, Type: t, A: args[0]}
 		if len(args) > 1 && constant(args[1], 0, 1) == 1 {

@@ -31,9 +31,9 @@ func (f *File) readNames(body bitstream.Cursor) {
 		}
 		switch {
 		case r.Code != codeEntry || id >= uint64(f.globalCount()):
-			ir.Reject("the name %q is not that of a function or variable", string(name))
+			ir.FailMalformed("the name %q is not that of a function or variable", string(name))
 		case slices.Contains(name, 0):
-			ir.Reject("the name %q holds a zero byte", string(name))
+			ir.FailMalformed("the name %q holds a zero byte", string(name))
 		}
 		f.Module.Globals[id].Name = string(name)
 	}
@@ -45,7 +45,7 @@ func (f *File) assignSymbols() {
 	for id := range f.Module.Globals {
 		g := &f.Module.Globals[id]
 		if taken[g.Name] {
-			ir.Reject("two globals have the name %q", g.Name)
+			ir.FailMalformed("two globals have the name %q", g.Name)
 		}
 		if g.Name != "" {
 			taken[g.Name] = true
@@ -54,7 +54,7 @@ func (f *File) assignSymbols() {
 		case !g.Defined && strings.HasPrefix(g.Name, "llvm."):
 			f.functions[id].declareIntrinsic(g)
 		case !g.Defined && (g.Name == "" || g.Name == "_start" || isReserved(g.Name)):
-			ir.Reject("function %d, named %q, has no body and is no intrinsic", id, g.Name)
+			ir.FailMalformed("function %d, named %q, has no body and is no intrinsic", id, g.Name)
 		case g.Name == "" && g.Kind == ir.Function:
 			g.Name = unnamedFunction + strconv.Itoa(id)
 		case g.Name == "":

@@ -57,7 +57,7 @@ func Text(data []byte) ([]byte, error) {
 		failure := ir.Catch(func() {
 			decoder.Function(id, &p.f)
 			orderer.Run(&p.f)
-			p.f.Verify(ir.Reject)
+			p.f.Verify(ir.FailMalformed)
 			p.function()
 		})
 		if failure != nil {

@@ -168,7 +168,7 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 	case ir.Fence:
 		return "fence seq_cst"
 	}
-	ir.Broken("no text for %v", in.Op)
+	ir.FailInternal("no text for %v", in.Op)
 	return ""
 }
 

@@ -49,11 +49,11 @@ func (f *File) readVariables(body bitstream.Cursor) {
 		case codeVariable:
 			r.variable()
 		default:
-			ir.Reject("record %d stands where a variable should start", r.Code)
+			ir.FailMalformed("record %d stands where a variable should start", r.Code)
 		}
 	}
 	if declared != uint64(len(f.variables)) {
-		ir.Reject("the module declares %d variables but holds %d", declared, len(f.variables))
+		ir.FailMalformed("the module declares %d variables but holds %d", declared, len(f.variables))
 	}
 }
 
@@ -71,21 +71,21 @@ func (r variableReader) variable() {
 		g.Type = r.element()
 	}
 	if r.Module.SizeOf(g.Type) > math.MaxInt32 {
-		ir.Refuse("a variable of 2 GiB or more")
+		ir.FailUnsupported("a variable of 2 GiB or more")
 	}
 	r.Module.Globals, r.variables = append(r.Module.Globals, g), append(r.variables, variable{first, len(r.elements)})
 }
 
 func (r variableReader) advance() {
 	if !r.NextRecord() {
-		ir.Reject("the last variable lacks an initializer")
+		ir.FailMalformed("the last variable lacks an initializer")
 	}
 }
 
 func (r variableReader) compound() ir.Type {
 	need(r.Operands, 1)
 	if r.Operands[0] < 2 {
-		ir.Reject("a compound initializer of %d elements", r.Operands[0])
+		ir.FailMalformed("a compound initializer of %d elements", r.Operands[0])
 	}
 	a := ir.Aggregate{Length: r.Operands[0], Align: 1}
 	for range a.Length {
@@ -116,7 +116,7 @@ func (r variableReader) element() ir.Type {
 			e.addend = int32(ops[1])
 		}
 	default:
-		ir.Reject("record %d stands where an initializer should", r.Code)
+		ir.FailMalformed("record %d stands where an initializer should", r.Code)
 	}
 	r.elements = append(r.elements, e)
 	if e.code == codeRelocation {
@@ -148,9 +148,9 @@ func (f *File) checkRelocations() {
 func (f *File) checkAddressable(id ir.GlobalID) {
 	switch {
 	case uint(id) >= uint(f.globalCount()):
-		ir.Reject("global %d does not exist", id)
+		ir.FailMalformed("global %d does not exist", id)
 	case uint(id) < uint(len(f.functions)) && f.functions[id].intrinsic != nil:
-		ir.Reject("the address of the intrinsic %s is taken", f.Module.Globals[id].Name)
+		ir.FailMalformed("the address of the intrinsic %s is taken", f.Module.Globals[id].Name)
 	}
 }
 

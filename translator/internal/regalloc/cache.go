@@ -213,7 +213,7 @@ func (a *Global) temporary(kind mir.Kind, taken mir.RegSet) (r mir.Reg, isBorrow
 func (a *Global) borrow(kind mir.Kind, avoid mir.RegSet) mir.Reg {
 	others := (a.allocatable[kind] | a.machine.Scratch[kind].Bit()) &^ avoid
 	if others == 0 {
-		ir.Refuse("inline asm that leaves no register free")
+		ir.FailUnsupported("inline asm that leaves no register free")
 	}
 	r := others.First()
 	if kind == mir.Float {

@@ -157,7 +157,7 @@ func (c *checker) reach(label uint32) {
 	at, ok := c.labelAt[label]
 	switch old := c.entries[at]; {
 	case !ok:
-		ir.Broken("label %d is used but stands nowhere", label)
+		ir.FailInternal("label %d is used but stands nowhere", label)
 	case old == nil:
 		c.entries[at], c.pending[at] = maps.Clone(c.known), true
 	case !c.final:
@@ -220,7 +220,7 @@ func (c *checker) fitting(symbols []symbol, size uint8) []symbol {
 func (c *checker) write(r location, symbols []symbol) {
 	c.known.set(r, symbols)
 	if c.final && (c.changeable &^ c.f.Written).Has(mir.Reg(r)) {
-		ir.Broken("register allocation: %s is changed, but would not be saved", c.machine.RegName(mir.Reg(r)))
+		ir.FailInternal("register allocation: %s is changed, but would not be saved", c.machine.RegName(mir.Reg(r)))
 	}
 }
 
@@ -331,6 +331,6 @@ func (c *checker) require(in *mir.Inst, l location, v mir.Reg) {
 
 func (c *checker) fail(in *mir.Inst, reason string) {
 	if c.final {
-		ir.Broken("register allocation of %q: %s", c.machine.Format(c.f, in), reason)
+		ir.FailInternal("register allocation of %q: %s", c.machine.Format(c.f, in), reason)
 	}
 }

@@ -219,7 +219,7 @@ func (a *OnePass) pick(v mir.Reg, avoid mir.RegSet) mir.Reg {
 		victims = usable
 	}
 	if victims == 0 {
-		ir.Refuse("inline asm that leaves no register free")
+		ir.FailUnsupported("inline asm that leaves no register free")
 	}
 	oldest := victims.First()
 	for r := range victims.All {

@@ -99,7 +99,7 @@ func (a *Global) stub(edge *flow.Edge, isPinned bool) uint32 {
 	case isPinned && !a.isBarred(edge.To):
 		label = a.input[a.graph.Blocks[edge.To].Start].Ref
 	case isPinned && hasMoves:
-		ir.Broken("an edge that cannot be split needs moves")
+		ir.FailInternal("an edge that cannot be split needs moves")
 	case hasMoves:
 		label = a.f.NewLabel()
 	default:

@@ -62,7 +62,7 @@ func (e *Exceptions) TypeID(f *ir.Func, typeInfo ir.Value) int {
 	case in.Op == ir.Address && in.AddressOffset() == 0:
 		id = ir.GlobalID(in.A)
 	case in.Op != ir.Const || in.Bits() != 0:
-		ir.Refuse("an exception type that is neither a global nor null")
+		ir.FailUnsupported("an exception type that is neither a global nor null")
 	}
 	if e.typeIDs == nil {
 		e.typeIDs = map[ir.GlobalID]int{}
@@ -106,7 +106,7 @@ func (e *Exceptions) addFilter(f *ir.Func, array ir.Value) int64 {
 			e.filters = binary.AppendUvarint(e.filters, uint64(e.TypeID(f, typeInfo)))
 		}
 	case in.Op != ir.Zero || !in.Type.IsAggregate():
-		ir.Reject("a filter is not an array of types")
+		ir.FailMalformed("a filter is not an array of types")
 	case f.Module.Aggregate(in.Type).Length > 0:
 		e.filters = binary.AppendUvarint(e.filters, uint64(e.TypeID(f, f.NewZero(f.Module.Layout.Word))))
 	}

@@ -165,8 +165,8 @@ func (a *arch) preservedBy(conv ir.CallConv) mir.RegSet {
 	case ir.ColdConv:
 		return calleeSaved | callerSaved&^rax.Bit()
 	case ir.Win64Conv:
-		ir.Refuse("the calling convention win64cc (ms_abi)")
+		ir.FailUnsupported("the calling convention win64cc (ms_abi)")
 	}
-	ir.Refuse("calling convention %d", conv)
+	ir.FailUnsupported("calling convention %d", conv)
 	return 0
 }

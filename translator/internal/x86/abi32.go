@@ -73,7 +73,7 @@ func (a *assigner) popped() int32 {
 	case !a.is32 || a.conv == ir.FastConv:
 	case a.conv >= ir.StdCallConv && a.conv <= ir.ThisCallConv && !a.variadic:
 		if a.stackBytes > maxPopped {
-			ir.Refuse("more than %d bytes of arguments for the callee to remove", maxPopped)
+			ir.FailUnsupported("more than %d bytes of arguments for the callee to remove", maxPopped)
 		}
 		return int32(a.stackBytes)
 	case a.resultFirst:
@@ -96,6 +96,6 @@ func checkConvention32(conv ir.CallConv) {
 	switch conv {
 	case ir.CConv, ir.FastConv, ir.ColdConv, ir.StdCallConv, ir.FastCallConv, ir.ThisCallConv:
 	default:
-		ir.Refuse("calling convention %d on x86-32", conv)
+		ir.FailUnsupported("calling convention %d on x86-32", conv)
 	}
 }

@@ -74,7 +74,7 @@ func (a *arch) parseConstraints(constraints string) (st asmStatement) {
 			}
 			st.clobbers |= regNamed(name).Bit() & (a.usableGeneral() | a.vectors)
 			if regNamed(name) == rbp {
-				ir.Refuse("inline asm that changes the frame pointer")
+				ir.FailUnsupported("inline asm that changes the frame pointer")
 			}
 			continue
 		}
@@ -142,7 +142,7 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 	codes, _, _ := strings.Cut(o.codes, "|")
 	if n, err := strconv.Atoi(codes); err == nil {
 		if o.isOutput || n < 0 || n >= len(st.operands) || !st.operands[n].isOutput || st.operands[n].place == inFlags {
-			ir.Reject("inline asm ties an input to what is no output")
+			ir.FailMalformed("inline asm ties an input to what is no output")
 		}
 		o.tie, st.operands[n].isTied = &st.operands[n], true
 		return
@@ -170,7 +170,7 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 		if o.choices == 0 || o.typ == ir.Void {
 			o.place, o.choices = inMemory, s.usableGeneral()
 			if !takesMemory || o.isOutput {
-				ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
+				ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 			}
 		}
 	}
@@ -189,7 +189,7 @@ func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
 	}
 	o.reg = regNamed(name)
 	if !(s.general | s.vectors).Has(o.reg) || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && s.asmKind(o.typ) == mir.Vector {
-		ir.Refuse("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
+		ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
 	}
 }
 
@@ -281,7 +281,7 @@ func (st *asmStatement) assignRegisters(a *arch) {
 				o.place = inMemory
 				return
 			} else if free == 0 {
-				ir.Refuse("inline asm that needs more registers than there are")
+				ir.FailUnsupported("inline asm that needs more registers than there are")
 			}
 			*reg = free.First()
 		}

@@ -90,7 +90,7 @@ type asmExit struct{ label, edge uint32 }
 // asmExits makes the outputs like phis: every way out of the asm moves them to the same registers.
 func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSet, x87Inputs []*asmOperand) {
 	if slices.ContainsFunc(s.rest[:len(s.rest)-1], func(v ir.Value) bool { return s.f.Insts[v].Op != ir.Result }) {
-		ir.Refuse("an output of asm goto that does not fill a register")
+		ir.FailUnsupported("an output of asm goto that does not fill a register")
 	}
 	out, first := s.out, mir.Reg(len(s.out.Kinds))
 	for _, v := range results {
@@ -136,7 +136,7 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 	}
 	take := func(from *[]ir.Value) (v ir.Value) {
 		if len(*from) == 0 {
-			ir.Reject("inline asm has more constraints than operands")
+			ir.FailMalformed("inline asm has more constraints than operands")
 		}
 		v, *from = (*from)[0], (*from)[1:]
 		return v
@@ -154,7 +154,7 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 			o.typ = s.f.TypeOf(o.value)
 			if o.isIndirect {
 				if o.typ != s.word {
-					ir.Reject("an indirect operand of inline asm is no pointer")
+					ir.FailMalformed("an indirect operand of inline asm is no pointer")
 				}
 				if pointee := s.f.Module.ByValOf(attrs[0]); pointee != nil {
 					o.size = pointee.Size
@@ -177,7 +177,7 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 		}
 	}
 	if len(args)+len(results) > 0 {
-		ir.Reject("inline asm has more operands than constraints")
+		ir.FailMalformed("inline asm has more operands than constraints")
 	}
 }
 
@@ -203,7 +203,7 @@ func (st *asmStatement) orderX87() (inputs []*asmOperand) {
 	slices.SortStableFunc(inputs, func(a, b *asmOperand) int { return cmp.Compare(uint(a.number), uint(b.number)) })
 	for depth, o := range inputs {
 		if o.number >= 0 && o.number != depth {
-			ir.Refuse("inline asm whose inputs leave a gap in the x87 stack")
+			ir.FailUnsupported("inline asm whose inputs leave a gap in the x87 stack")
 		}
 		o.number = depth
 	}
@@ -239,7 +239,7 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 		if o := &st.operands[i]; o.isOutput && o.place != inMemory {
 			outputs = append(outputs, o)
 			if o.place == inX87 && (o.isIndirect || o.number < 0) {
-				ir.Refuse("the inline asm constraint \"=%s\" here", o.codes)
+				ir.FailUnsupported("the inline asm constraint \"=%s\" here", o.codes)
 			}
 		}
 	}

@@ -76,7 +76,7 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 	position, modifier, _ := strings.Cut(escape, ":")
 	n, err := strconv.Atoi(position)
 	if err != nil || n < 0 || n >= len(st.operands) {
-		ir.Refuse("inline asm that names the operand %q, which it does not have", "$"+escape)
+		ir.FailUnsupported("inline asm that names the operand %q, which it does not have", "$"+escape)
 	}
 	percent := "%"
 	if intel || modifier == "V" {
@@ -96,7 +96,7 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 	case o.place == inReg:
 		return s.registerText(o, percent, modifier)
 	}
-	ir.Refuse("inline asm that names a flag output in its text")
+	ir.FailUnsupported("inline asm that names a flag output in its text")
 	return ""
 }
 
@@ -145,7 +145,7 @@ func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
 		size = min(1<<strings.Index("bwkq", modifier), a.wordBytes)
 	case "h":
 		if o.reg > rbx {
-			ir.Refuse("inline asm that wants the second byte of %s", regName(o.reg, 8))
+			ir.FailUnsupported("inline asm that wants the second byte of %s", regName(o.reg, 8))
 		}
 		return percent + highByteName(o.reg)
 	case "t", "g":

@@ -69,7 +69,7 @@ func (a *assembler) resolveLabels() {
 
 func (a *assembler) offsetOf(label uint32) uint32 {
 	if a.Labels[label] == target.NoOffset {
-		ir.Broken("label %d is used but stands nowhere", label)
+		ir.FailInternal("label %d is used but stands nowhere", label)
 	}
 	return a.Labels[label]
 }

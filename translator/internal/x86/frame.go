@@ -59,7 +59,7 @@ const (
 
 func checkFrameSize(size uint64) {
 	if size > maxFrameBytes {
-		ir.Refuse("a stack frame of more than %d bytes", maxFrameBytes)
+		ir.FailUnsupported("a stack frame of more than %d bytes", maxFrameBytes)
 	}
 }
 

@@ -188,7 +188,7 @@ func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
 	jump := mir.Inst{Op: opTailJump, Mode: call.Mode, Ref: call.Ref}
 	if free := s.forTailJump(uses); call.Op == opCallTo {
 		if free == 0 {
-			ir.Refuse("an indirect musttail call whose arguments leave no register free")
+			ir.FailUnsupported("an indirect musttail call whose arguments leave no register free")
 		}
 		s.copyTo(free.First(), call.Use[1])
 		jump.Cond, uses = uint8(free.First()), uses|free.First().Bit()
@@ -201,7 +201,7 @@ func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
 // together elsewhere first, since one may be a copy of an old one.
 func (s *selector) tailCall(in *ir.Inst) {
 	if s.preserved != s.calleeSaved {
-		ir.Refuse("musttail in a convention that preserves the argument registers")
+		ir.FailUnsupported("musttail in a convention that preserves the argument registers")
 	}
 	call, size := s.callTo(in.A), s.entry.arguments.stackBytes
 	if call.Cond == throughTable {
@@ -209,7 +209,7 @@ func (s *selector) tailCall(in *ir.Inst) {
 	}
 	staging := atSlot(s.out.NewSlot(uint32(size), 16))
 	if a := s.placeArguments(in, staging); a.stackBytes != size {
-		ir.Reject("a musttail call's arguments differ from its function's")
+		ir.FailMalformed("a musttail call's arguments differ from its function's")
 	}
 	s.copyMemory(address{mode: mir.AtIncoming}, staging, size)
 	s.checkCanary()
@@ -218,7 +218,7 @@ func (s *selector) tailCall(in *ir.Inst) {
 		s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.entry.unnamed[r])
 	}
 	if s.f.Insts[s.rest[len(s.rest)-1]].Op != ir.Return {
-		ir.Reject("a musttail call is not followed by a return")
+		ir.FailMalformed("a musttail call is not followed by a return")
 	}
 	s.tailJump(call, s.fillRegisters())
 }

@@ -47,7 +47,7 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 		}
 		return s.lea(s.inCode(mir.AtLabel, s.addressLabel(in), 0))
 	}
-	ir.Reject("a value is used where its definition does not reach")
+	ir.FailMalformed("a value is used where its definition does not reach")
 	return 0
 }
 

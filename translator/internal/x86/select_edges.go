@@ -128,10 +128,10 @@ func (s *selector) findInputs(b ir.Block) {
 
 func (s *selector) addressLabel(blockAddress *ir.Inst) uint32 {
 	if ir.GlobalID(blockAddress.A) != s.f.ID {
-		ir.Refuse("inline asm that names a block of another function")
+		ir.FailUnsupported("inline asm that names a block of another function")
 	}
 	if int(blockAddress.B) >= len(s.addressLabels) {
-		ir.Reject("a blockaddress names a block that does not exist")
+		ir.FailMalformed("a blockaddress names a block that does not exist")
 	}
 	return s.addressLabels[blockAddress.B]
 }
@@ -287,7 +287,7 @@ func (s *selector) callSite() {
 	f := s.f
 	end := f.Terminator(s.block)
 	if end.Op != ir.Invoked {
-		ir.Broken("a call that unwinds is apart from its landing pad")
+		ir.FailInternal("a call that unwinds is apart from its landing pad")
 	}
 	pad := &s.edges.blocks[end.C]
 	for i := 0; pad.action == 0; i++ {

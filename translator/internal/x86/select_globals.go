@@ -60,7 +60,7 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 	var r mir.Reg
 	switch g := s.f.GlobalAt(ir.GlobalID(in.A)); {
 	case g.Intrinsic != ir.NotIntrinsic:
-		ir.Reject("the address of the intrinsic %s is taken", g.Name)
+		ir.FailMalformed("the address of the intrinsic %s is taken", g.Name)
 	case s.isNear(in):
 		return s.lea(s.ofGlobal(mir.AtGlobal, in.A, int32(offset)))
 	case g.TLS == ir.NotThreadLocal && g.Linkage.IsLocal() && g.Kind != ir.IFunc:

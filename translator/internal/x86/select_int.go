@@ -35,7 +35,7 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	case ir.ByteSwap:
 		return s.apply(opBswap, sizeOf(in.Type), s.reg(in.A), 0)
 	}
-	ir.Broken("no instruction for %v of %v", in.Op, in.Type)
+	ir.FailInternal("no instruction for %v of %v", in.Op, in.Type)
 	return 0
 }
 

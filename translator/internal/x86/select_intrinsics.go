@@ -68,7 +68,7 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
 	n, ok := s.immediate(v)
 	if !ok || n < 0 || n > limit {
-		ir.Refuse("an intrinsic's operand that is not a constant from 0 to %d", limit)
+		ir.FailUnsupported("an intrinsic's operand that is not a constant from 0 to %d", limit)
 	}
 	return n
 }

@@ -53,7 +53,7 @@ func (s *selector) mmxIntrinsic(op mir.Op, shape sseShape, args []ir.Value) mir.
 	lowByte := func(v ir.Value) int32 {
 		n, ok := s.immediate(v)
 		if !ok {
-			ir.Reject("an intrinsic's operand is not the constant that it must be")
+			ir.FailMalformed("an intrinsic's operand is not the constant that it must be")
 		}
 		return n & 0xff
 	}

@@ -111,7 +111,7 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 			return s.mmxIntrinsic(known.op, known.shape, s.f.List(in))
 		}
 	}
-	ir.Refuse("the intrinsic %s", name)
+	ir.FailUnsupported("the intrinsic %s", name)
 	return 0
 }
 

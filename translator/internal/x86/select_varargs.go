@@ -43,7 +43,7 @@ func (s *selector) saveUnnamed() {
 
 func (s *selector) vaStart(list address) {
 	if !s.f.Global().Variadic {
-		ir.Reject("va_start in a function that is not variadic")
+		ir.FailMalformed("va_start in a function that is not variadic")
 	}
 	named := &s.entry.arguments
 	unnamed := s.lea(address{mode: mir.AtIncoming, disp: int32(named.stackBytes)})

@@ -49,7 +49,7 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	case ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat:
 		op = opPaddusb + 2*mir.Op(in.Op-ir.UAddSat) + variant
 	default:
-		ir.Broken("no instruction for %v of %v", in.Op, in.Type)
+		ir.FailInternal("no instruction for %v of %v", in.Op, in.Type)
 	}
 	return s.sse(op, s.reg(in.A), s.reg(in.B))
 }
