@@ -10,7 +10,7 @@ import (
 	"context"
 	"fmt"
 
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/hybrid"
 )
 
 // Unit is one module of the program, compiled by both sides. They must agree on calling conventions.
@@ -38,21 +38,21 @@ type Driver struct {
 	Flags []string
 }
 
-func (d Driver) internal() linker.Driver { return linker.Driver{C: d.C, CXX: d.CXX, Flags: d.Flags} }
+func (d Driver) internal() hybrid.Driver { return hybrid.Driver{C: d.C, CXX: d.CXX, Flags: d.Flags} }
 
 // Program is a paired program. Its methods may be called concurrently.
 type Program struct {
-	paired    *linker.Program
+	paired    *hybrid.Program
 	functions []Function
 }
 
 // Pair matches the functions and data of the two sides.
 func Pair(units []Unit) (*Program, error) {
-	all := make([]linker.Unit, len(units))
+	all := make([]hybrid.Unit, len(units))
 	for i, u := range units {
-		all[i] = linker.Unit{Name: u.Name, Good: u.Good, Bad: u.Bad, Cut: linker.SameIR}
+		all[i] = hybrid.Unit{Name: u.Name, Good: u.Good, Bad: u.Bad, Cut: hybrid.SameIR}
 	}
-	paired, err := linker.Pair(all)
+	paired, err := hybrid.Pair(all)
 	if err != nil {
 		return nil, err
 	}
@@ -81,10 +81,10 @@ func (p *Program) Link(ctx context.Context, driver Driver, bad []int, output str
 
 // ErrNoSwitchboard means that jumps cannot select among this program's hybrids, and that each
 // must be linked by [Program.Link].
-var ErrNoSwitchboard = linker.ErrNoSwitchboard
+var ErrNoSwitchboard = hybrid.ErrNoSwitchboard
 
 // Switchboard is an executable that holds both bodies of every function.
-type Switchboard struct{ board *linker.Switchboard }
+type Switchboard struct{ board *hybrid.Switchboard }
 
 // LinkSwitchboard writes a switchboard executable, at first with every function good.
 func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output string) (*Switchboard, error) {

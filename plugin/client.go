@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"example.com/sz/internal/locate"
+	"example.com/sz/internal/build/toolpath"
 	"example.com/sz/plugin/internal/wire"
 )
 
@@ -50,7 +50,7 @@ type Client struct {
 // beside the running executable and then on PATH. The context covers only the start: the plugin runs
 // until [Client.Close], or until this process ends in whatever way.
 func Start(ctx context.Context, name string, opts Options) (*Client, error) {
-	path, err := locate.Plugin(name)
+	path, err := toolpath.Plugin(name)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sz/internal/locate"
+	"example.com/sz/internal/build/toolpath"
 )
 
 func compile(t *testing.T, backend Backend, args ...string) (*Result, error) {
@@ -140,13 +140,13 @@ func TestFind(t *testing.T) {
 	s.script(filepath.Base(self), "")
 	t.Setenv("PATH", s.dir)
 	for name, want := range map[string]string{filepath.Base(self): self, "mine": onPath, onPath: onPath} {
-		if got, err := locate.Plugin(name); got != want {
+		if got, err := toolpath.Plugin(name); got != want {
 			t.Errorf("Plugin(%q) = %q, %v; want %q", name, got, err, want)
 		}
 	}
-	_, err := locate.Plugin("absent")
+	_, err := toolpath.Plugin("absent")
 	wantError(t, err, "absent", filepath.Dir(self), "PATH")
-	_, err = locate.Plugin("./absent")
+	_, err = toolpath.Plugin("./absent")
 	wantError(t, err, "plugin ./absent", "no such file")
 }
 

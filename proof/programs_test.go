@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/proof/internal/program"
 	"example.com/sz/proof/internal/rig"
+	"example.com/sz/proof/internal/testprog"
 )
 
 // build is one way to build a program of ours.
 type build struct {
-	program.Program
+	testprog.Program
 	filetype string
 }
 
@@ -33,7 +33,7 @@ func proveBuilds(t *testing.T, target rig.Target, proof string, builds []build) 
 	})
 }
 
-func throughFiletypes(p program.Program) []build {
+func throughFiletypes(p testprog.Program) []build {
 	var builds []build
 	for _, filetype := range []string{"obj", "asm", "iasm"} {
 		b := build{p, filetype}
@@ -75,13 +75,13 @@ var programFlags = map[string][]string{
 	"protector":  {"-fstack-protector-strong"},
 }
 
-func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags []string) program.Program {
+func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags []string) testprog.Program {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	name := filepath.Base(dir)
-	p := program.Program{
+	p := testprog.Program{
 		Name:   fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
 		Target: target.Dynamic(), LLC: rig.LLC{LLVM: v, Level: flags[0]}, LinkFlags: []string{"--driver-mode=g++", "-pthread"}, Seconds: 5,
 	}
@@ -102,11 +102,11 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		}
 	}
 	p.Emit = func(dir string) error {
-		if err := program.Clang(dir, target, v, flags, c...); err != nil {
+		if err := testprog.Clang(dir, target, v, flags, c...); err != nil {
 			return err
 		}
 		// The last standard with exception specifications, which are what makes filters.
-		return program.Clang(dir, target, v, append(slices.Clone(flags), "-std=c++14"), cpp...)
+		return testprog.Clang(dir, target, v, append(slices.Clone(flags), "-std=c++14"), cpp...)
 	}
 	if name == "backtrace" {
 		p.Observe = backtraces
@@ -171,7 +171,7 @@ func TestRust(t *testing.T) {
 	}
 	var builds []build
 	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
-		builds = append(builds, throughFiletypes(program.Program{
+		builds = append(builds, throughFiletypes(testprog.Program{
 			Name: "rust/" + strings.Join(flags, "")[2:], Key: []any{version, flags, readFile(t, source)},
 			Target: target, LLC: rig.LLC{LLVM: 22, Level: "-O0"}, LinkFlags: []string{"-pthread", "-lgcc_s"}, Seconds: 5,
 			Emit: func(dir string) error {

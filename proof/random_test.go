@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/sz/proof/internal/program"
 	"example.com/sz/proof/internal/rig"
+	"example.com/sz/proof/internal/testprog"
 )
 
 var versions = []rig.LLVM{14, 19, 22}
@@ -20,7 +20,7 @@ func TestCsmith(t *testing.T) { onTargets(t, proveCsmith) }
 func proveCsmith(t *testing.T, target rig.Target) {
 	const wanted = 2002 // two of these are listed as exceptions
 	// About one program in eight does not finish, so there are seeds to spare.
-	programs := make([]program.Program, wanted*3/2)
+	programs := make([]testprog.Program, wanted*3/2)
 	for i := range programs {
 		programs[i] = csmithProgram(target, i+1)
 	}
@@ -32,7 +32,7 @@ func proveCsmith(t *testing.T, target rig.Target) {
 	for finishing.Load() < wanted && taken < len(programs) {
 		round := programs[taken:min(taken+wanted-int(finishing.Load()), len(programs))]
 		taken += len(round)
-		rig.Each(round, func(p program.Program) {
+		rig.Each(round, func(p testprog.Program) {
 			if prepareProgram(p) == nil {
 				finishing.Add(1)
 			}
@@ -48,21 +48,21 @@ func proveCsmith(t *testing.T, target rig.Target) {
 // functions where those have ten, which makes them several times as quick to prepare.
 const lastFullSizeSeed = 1000
 
-func csmithProgram(target rig.Target, seed int) program.Program {
+func csmithProgram(target rig.Target, seed int) testprog.Program {
 	generate := []string{"csmith", "--seed", strconv.Itoa(seed), "--output", "random.c"}
 	key := []any{"csmith", seed}
 	if seed > lastFullSizeSeed {
 		generate, key = append(generate, "--max-funcs", "3"), append(key, "small")
 	}
 	v, level := versions[seed%len(versions)], []string{"-O0", "-O1", "-O2", "-O3"}[seed%4]
-	return program.Program{
+	return testprog.Program{
 		Name: fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]), Key: append(key, level, rig.Stamp("/usr/bin/csmith")),
 		Target: target, LLC: rig.LLC{LLVM: v, Level: "-O0"}, Seconds: 1,
 		Emit: func(dir string) error {
 			if err := rig.Run(dir, generate...); err != nil {
 				return err
 			}
-			return program.Clang(dir, target, v, []string{"-w", "-I/usr/include/csmith", level}, "random.c")
+			return testprog.Clang(dir, target, v, []string{"-w", "-I/usr/include/csmith", level}, "random.c")
 		},
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/proof/internal/program"
 	"example.com/sz/proof/internal/rig"
+	"example.com/sz/proof/internal/testprog"
 )
 
 // TestTorture runs gcc.c-torture/execute, whose programs abort when they are miscompiled.
@@ -21,7 +21,7 @@ func proveTorture(t *testing.T, target rig.Target) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var programs []program.Program
+	var programs []testprog.Program
 	for _, pattern := range []string{"*.c", "ieee/*.c", "builtins/*.c"} {
 		paths, err := filepath.Glob(filepath.Join(root, pattern))
 		if err != nil || len(paths) == 0 {
@@ -36,15 +36,15 @@ func proveTorture(t *testing.T, target rig.Target) {
 	compareWithLLC(t, target, "torture", choose(target, programs, 50, programName))
 }
 
-func programName(p program.Program) string { return p.Name }
+func programName(p testprog.Program) string { return p.Name }
 
-func compareWithLLC(t *testing.T, target rig.Target, proof string, programs []program.Program) {
-	prove(t, target, proof, programs, prepareProgram, func(szc rig.Szc, p program.Program) []rig.Result {
+func compareWithLLC(t *testing.T, target rig.Target, proof string, programs []testprog.Program) {
+	prove(t, target, proof, programs, prepareProgram, func(szc rig.Szc, p testprog.Program) []rig.Result {
 		return []rig.Result{p.Check(szc, "obj")}
 	})
 }
 
-func prepareProgram(p program.Program) error {
+func prepareProgram(p testprog.Program) error {
 	_, err := p.Reference()
 	return err
 }
@@ -77,13 +77,13 @@ var (
 	dialectFlag = regexp.MustCompile(`-std=\w+|-f(wrapv|no-strict-(aliasing|overflow)|gnu89-inline|no-builtin[\w-]*|(un)?signed-char|exceptions|(no-)?common)`)
 )
 
-func tortureProgram(target rig.Target, root, path, level string) program.Program {
+func tortureProgram(target rig.Target, root, path, level string) testprog.Program {
 	name := strings.TrimSuffix(strings.TrimPrefix(path, root+"/"), ".c")
 	sources := []string{path}
 	if strings.HasPrefix(name, "builtins/") {
 		sources = append(sources, filepath.Join(root, name+"-lib.c"), filepath.Join(root, "builtins/lib/main.c"))
 	}
-	return program.Program{
+	return testprog.Program{
 		Name: name + "/" + level[1:], Key: []any{name, level, oldC, dialectFlag.String()},
 		Target: target, LLC: rig.LLC{LLVM: 19, Level: level}, Seconds: 4,
 		Emit: func(dir string) error {
@@ -93,7 +93,7 @@ func tortureProgram(target rig.Target, root, path, level string) program.Program
 			}
 			directives := strings.Join(optionsDirective.FindAllString(string(text), -1), " ")
 			flags := slices.Concat(oldC, dialectFlag.FindAllString(directives, -1), []string{level})
-			return program.Clang(dir, target, 19, flags, sources...)
+			return testprog.Clang(dir, target, 19, flags, sources...)
 		},
 	}
 }

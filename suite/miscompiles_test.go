@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 // miscompile is a case.json. A case without a culprit is a trap: both builds are right.

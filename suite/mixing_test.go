@@ -12,9 +12,9 @@ import (
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cmdtest"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/selection"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 var (

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cmdtest"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/selection"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 // BenchmarkProbe makes the same hybrids of sqlite by patching, and by weakening with objcopy and
@@ -29,9 +29,9 @@ func BenchmarkProbe(b *testing.B) {
 		objects[side] = run(b, "llc-19", level, "-relocation-model=pic", "-function-sections", "-data-sections", "-filetype=obj", bitcode, "-o", "-")
 		check(b, os.WriteFile(path(side+".o"), objects[side], 0o666))
 	}
-	program, err := linker.Pair([]linker.Unit{{Name: "sqlite", Good: objects["good"], Bad: objects["bad"]}})
+	program, err := hybrid.Pair([]hybrid.Unit{{Name: "sqlite", Good: objects["good"], Bad: objects["bad"]}})
 	check(b, err)
-	board, err := program.LinkSwitchboard(b.Context(), linker.Driver{C: "clang-19"}, path("patched"))
+	board, err := program.LinkSwitchboard(b.Context(), hybrid.Driver{C: "clang-19"}, path("patched"))
 	check(b, err)
 	functions, _ := selection.Split(program.Items())
 	for side := range objects {

@@ -5,7 +5,7 @@ package suite
 import (
 	"embed"
 
-	"example.com/sz/internal/manifest"
+	"example.com/sz/internal/bench/manifest"
 )
 
 //go:embed programs.yaml drivers expected

@@ -18,10 +18,10 @@ import (
 	"time"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cmdtest"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/manifest"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 // BenchmarkTargets translates each program for x86-32 and for x86-64 by turns. It reports the

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/irt"
-	"example.com/sz/internal/pexetest"
+	"example.com/sz/internal/program/irt"
+	"example.com/sz/internal/testutil/pexetest"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/pexe"
 )

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 var searches = flag.Int("searches", 3, "how many times TestFlaky searches")

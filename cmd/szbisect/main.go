@@ -10,8 +10,8 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/hunt"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/search"
 )
 
 const help = `
@@ -41,7 +41,7 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 			return cli.ExitUsage, err
 		}
 	}
-	report, err := hunt.Run(ctx, s)
+	report, err := search.Run(ctx, s)
 	if err != nil {
 		return cli.ExitUsage, err
 	}

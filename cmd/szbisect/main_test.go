@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 func TestScripts(t *testing.T) { cmdtest.RunScripts(t) }

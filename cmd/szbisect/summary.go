@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/hunt"
-	"example.com/sz/internal/page"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/search"
+	"example.com/sz/internal/search/report"
 )
 
 // printSummary leaves the names for last, where the eye and tail find them.
@@ -21,7 +21,7 @@ func printSummary(report *bisect.Report, s *config.Settings) {
 	}
 	fmt.Printf("Found%s in %d runs.\n", several, report.Runs)
 	if s.Out != "" {
-		fmt.Println("The executables and their outputs are beside", filepath.Join(s.Out, hunt.PageName))
+		fmt.Println("The executables and their outputs are beside", filepath.Join(s.Out, search.PageName))
 	}
 	switch rest := report.Rest; {
 	case rest == nil:
@@ -52,7 +52,7 @@ func printCulprit(c bisect.Culprit, sizes bool) {
 		fmt.Printf("To build the failing hybrid:\n  %s\n", c.Reproduce)
 	}
 	if c.Confidence != 0 {
-		fmt.Printf("Allowing for a flaky failure, confidence in this culprit is %s.\n", page.Percent(c.Confidence))
+		fmt.Printf("Allowing for a flaky failure, confidence in this culprit is %s.\n", report.Percent(c.Confidence))
 	}
 	if c.Hang {
 		fmt.Println("The failure is a hang: it timed out again with a longer limit.")

@@ -10,9 +10,9 @@ import (
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/selection"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/selection"
 )
 
 const help = `
@@ -84,7 +84,7 @@ func status(err error) (int, error) {
 	return 0, nil
 }
 
-func list(functions []linker.Item, bad []int) error {
+func list(functions []hybrid.Item, bad []int) error {
 	out := bufio.NewWriter(os.Stdout)
 	for i, f := range functions {
 		side := "good"

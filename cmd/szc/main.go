@@ -11,7 +11,7 @@ import (
 	"os"
 	"runtime/debug"
 
-	"example.com/sz/internal/szflags"
+	"example.com/sz/internal/cli/szflags"
 	"example.com/sz/translator"
 )
 

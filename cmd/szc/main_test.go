@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cmdtest"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 func TestScripts(t *testing.T) { cmdtest.RunScripts(t) }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"example.com/sz/internal/szflags"
-	"example.com/sz/internal/target"
+	"example.com/sz/internal/cli/szflags"
+	"example.com/sz/internal/program/platform"
 	"example.com/sz/plugin"
 	"example.com/sz/translator"
 )
@@ -31,7 +31,7 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 	}
 	if req.Triple != "" {
 		opts.Target = req.Triple // which the translator refuses by name, unless it is known here
-		if t := target.OfTriple(req.Triple); t != nil {
+		if t := platform.OfTriple(req.Triple); t != nil {
 			opts.Target = t.Name
 		}
 	}

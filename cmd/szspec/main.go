@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"example.com/sz/internal/bench"
+	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/manifest"
+	"example.com/sz/internal/cli/config"
 	_ "example.com/sz/suite" // the built-in programs
 )
 

@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/bazel/worker"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/worker"
+	"example.com/sz/internal/cli/config"
 )
 
 // Intercept takes over the process, if the rules have started it as an action, a worker or a probe.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/cli/config"
 	"example.com/sz/plugin"
 )
 

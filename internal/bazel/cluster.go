@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/search/runner"
 )
 
 // The probes are tests in a package of our own. It joins the user's workspace through
@@ -38,7 +38,7 @@ type Probe struct {
 	// Executable is its path. If that is empty, it is the switchboard with the suspects in Bad made bad.
 	Executable string
 	Bad        []int
-	Options    trial.Options
+	Options    runner.Options
 }
 
 // NewCluster makes a directory, root, which the caller must remove.
@@ -62,12 +62,12 @@ func (c *Cluster) adopt(path, name string) error {
 
 // SetSwitchboard gives the executable and, by suspect, the patches that later probes share.
 // They never change, so they are uploaded once.
-func (c *Cluster) SetSwitchboard(path string, patches [][]linker.Patch) error {
+func (c *Cluster) SetSwitchboard(path string, patches [][]hybrid.Patch) error {
 	return errors.Join(c.adopt(path, boardFile), writeJSON(c.path(patchesFile), patches))
 }
 
 // Run tests a round of probes, and tries those that bring no result again.
-func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *trial.Run) error) error {
+func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *runner.Run) error) error {
 	pending, killed := map[int]Probe{}, map[int]bool{}
 	maps.Insert(pending, slices.All(round))
 	var wait backoff
@@ -98,7 +98,7 @@ func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *tr
 
 // wasKilled reports whether a run ended as it would on an executor that is shutting down or is
 // short of memory. That counts only if it happens again.
-func wasKilled(run *trial.Run) bool {
+func wasKilled(run *runner.Run) bool {
 	signal := run.Signal
 	if signal == 0 {
 		signal = syscall.Signal(run.Status - 128) // as a shell reports it
@@ -107,7 +107,7 @@ func wasKilled(run *trial.Run) bool {
 }
 
 // attempt runs Bazel once. It returns the runs that were reported, and what is known of the others.
-func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[int]*trial.Run, trouble string, err error) {
+func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[int]*runner.Run, trouble string, err error) {
 	tokens, err := c.declare(probes)
 	if err != nil {
 		return nil, "", err
@@ -134,7 +134,7 @@ func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[i
 	if err != nil {
 		return nil, "", err
 	}
-	runs = map[int]*trial.Run{}
+	runs = map[int]*runner.Run{}
 	for _, e := range result.events {
 		var i int
 		_, name, _ := strings.Cut(e.ID.TestResult.Label, ":")

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/search/runner"
 )
 
 // fakeBazel gives each probe the next of its answers: a run, "lost" for no event, or "stale" for
@@ -59,7 +59,7 @@ func TestOnlyReportsCount(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := map[int]int{}
-			err = cluster.Run(t.Context(), make([]Probe, len(c.answers)), func(i int, run *trial.Run) error {
+			err = cluster.Run(t.Context(), make([]Probe, len(c.answers)), func(i int, run *runner.Run) error {
 				got[i] = run.Status
 				return nil
 			})

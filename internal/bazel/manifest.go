@@ -11,7 +11,7 @@ import (
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/cli/config"
 )
 
 // formatVersion is that of manifests, and of all else that passes between the commands and the rules.

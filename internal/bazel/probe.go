@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/search/runner"
 )
 
 // order is the one input that a probe's test has to itself. Its paths are in the runfiles.
@@ -30,7 +30,7 @@ type order struct {
 	Test    Test
 	Args    []string
 	Runner  string
-	Options trial.Options
+	Options runner.Options
 }
 
 // runProbe is the test that an executor runs. It passes if it gets a result, whichever that is, and
@@ -50,7 +50,7 @@ func runProbe(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer trial.RemoveTree(dir)
+	defer runner.RemoveTree(dir)
 	dir, err = filepath.Abs(dir)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func runProbe(ctx context.Context, args []string) error {
 	return err
 }
 
-func (o *order) run(ctx context.Context, dir string, testArgs []string) (*trial.Run, error) {
+func (o *order) run(ctx context.Context, dir string, testArgs []string) (*runner.Run, error) {
 	executable := filepath.Join(dir, "program")
 	if err := o.stage(executable); err != nil {
 		return nil, err
@@ -78,11 +78,11 @@ func (o *order) run(ctx context.Context, dir string, testArgs []string) (*trial.
 		}
 	}
 	// A missing emulator is trouble with the executor, and must not look like a failing test.
-	emulator, err := trial.FindRunner(o.Runner)
+	emulator, err := runner.FindRunner(o.Runner)
 	if err != nil {
 		return nil, err
 	}
-	runner, err := trial.Start(trial.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
+	runner, err := runner.Start(runner.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (o *order) stage(path string) error {
 	if err != nil {
 		return err
 	}
-	var patches [][]linker.Patch
+	var patches [][]hybrid.Patch
 	if o.Patches != "" {
 		if err := readJSON(o.Patches, &patches); err != nil {
 			return err
@@ -116,10 +116,10 @@ func (o *order) stage(path string) error {
 }
 
 // reportIn returns the run that a probe's log reports, or nil.
-func reportIn(log []byte, token string) *trial.Run {
+func reportIn(log []byte, token string) *runner.Run {
 	_, rest, found := bytes.Cut(log, []byte("\n"+token+" "))
 	line, _, _ := bytes.Cut(rest, []byte("\n"))
-	var run trial.Run
+	var run runner.Run
 	if !found || json.Unmarshal(line, &run) != nil {
 		return nil
 	}

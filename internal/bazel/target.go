@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/cli/config"
 )
 
 // Target is an sz_test that is being searched.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/search/runner"
 )
 
 // Test is how an sz_test runs.
@@ -45,8 +45,8 @@ func (t *Test) command(label, runfiles string, args []string) string {
 	if runfiles == "" {
 		script.WriteString("env")
 	} else {
-		fmt.Fprintf(&script, "cd %s && env -i TZ=UTC ", trial.Quote(filepath.Join(runfiles, t.Workspace)))
-		script.WriteString(trial.Quote("TEST_SRCDIR="+runfiles, "RUNFILES_DIR="+runfiles, "TEST_WORKSPACE="+t.Workspace,
+		fmt.Fprintf(&script, "cd %s && env -i TZ=UTC ", runner.Quote(filepath.Join(runfiles, t.Workspace)))
+		script.WriteString(runner.Quote("TEST_SRCDIR="+runfiles, "RUNFILES_DIR="+runfiles, "TEST_WORKSPACE="+t.Workspace,
 			"TEST_SIZE="+t.Size, fmt.Sprint("TEST_TIMEOUT=", t.Limit().Seconds()), "BAZEL_TEST=1"))
 		script.WriteString(` "PATH=$PATH" "USER=$USER" ${ASAN_OPTIONS+"ASAN_OPTIONS=$ASAN_OPTIONS"} ${UBSAN_OPTIONS+"UBSAN_OPTIONS=$UBSAN_OPTIONS"}`)
 	}
@@ -56,10 +56,10 @@ func (t *Test) command(label, runfiles string, args []string) string {
 		}
 	}
 	const premature = `$TMPDIR/.exited-prematurely`
-	fmt.Fprintf(&script, ` "XML_OUTPUT_FILE=$TMPDIR/.test.xml" "TEST_PREMATURE_EXIT_FILE=%s" %s`, premature, trial.Quote("TEST_TARGET="+label, "TEST_BINARY="+t.Binary))
+	fmt.Fprintf(&script, ` "XML_OUTPUT_FILE=$TMPDIR/.test.xml" "TEST_PREMATURE_EXIT_FILE=%s" %s`, premature, runner.Quote("TEST_TARGET="+label, "TEST_BINARY="+t.Binary))
 	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
 		if runfiles != "" {
-			script.WriteString(" " + trial.Quote(name+"="+t.Env[name]))
+			script.WriteString(" " + runner.Quote(name+"="+t.Env[name]))
 		}
 	}
 	for _, name := range t.Inherit {
@@ -72,7 +72,7 @@ func (t *Test) command(label, runfiles string, args []string) string {
 	for _, dir := range slices.Backward(t.LibraryDirs) {
 		libraries += fmt.Sprintf(`export LD_LIBRARY_PATH="$PWD"/%s"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; `, cli.Join(dir))
 	}
-	fmt.Fprintf(&script, ` /bin/sh -c %s {} %s && test ! -e "%s"`, trial.Quote(libraries+`exec "$0" "$@"`), trial.Quote(slices.Concat(t.Args, args)...), premature)
+	fmt.Fprintf(&script, ` /bin/sh -c %s {} %s && test ! -e "%s"`, runner.Quote(libraries+`exec "$0" "$@"`), runner.Quote(slices.Concat(t.Args, args)...), premature)
 	return script.String()
 }
 

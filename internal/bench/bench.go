@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/sz/internal/bench/manifest"
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/llvm"
-	"example.com/sz/internal/manifest"
-	"example.com/sz/internal/target"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/search/runner"
 )
 
 // Session is one run of szspec.
@@ -68,12 +68,12 @@ func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Sessi
 	if err != nil {
 		return nil, err
 	}
-	n.runner, err = trial.FindRunner(s.Runner)
+	n.runner, err = runner.FindRunner(s.Runner)
 	if err != nil {
 		return nil, err
 	}
 	if s.Target != "" {
-		if _, err := target.Named(s.Target); err != nil {
+		if _, err := platform.Named(s.Target); err != nil {
 			return nil, err
 		}
 	}
@@ -87,7 +87,7 @@ func Start(ctx context.Context, s config.Settings, store manifest.Store) (*Sessi
 }
 
 // Close removes the objects and executables.
-func (n *Session) Close() { trial.RemoveTree(n.scratch) }
+func (n *Session) Close() { runner.RemoveTree(n.scratch) }
 
 func (n *Session) isHybrid() bool { return len(n.settings.Include)+len(n.settings.Exclude) > 0 }
 

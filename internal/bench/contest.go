@@ -13,11 +13,11 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/manifest"
-	"example.com/sz/internal/selection"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/selection"
 )
 
 // contender is a side at work on one module. It is the bad side of a build of its own.
@@ -168,7 +168,7 @@ func (c *contender) link(ctx context.Context) error {
 	case s.FillSkipped:
 		return c.build.Link(ctx, c.build.Bad, c.executable)
 	default:
-		return c.build.Driver.Link(ctx, []linker.Object{{Name: s.Inputs[0], Data: object}}, c.executable)
+		return c.build.Driver.Link(ctx, []hybrid.Object{{Name: s.Inputs[0], Data: object}}, c.executable)
 	}
 	program, err := c.build.Pair(ctx)
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cmdtest"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/manifest"
+	"example.com/sz/internal/bench/manifest"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 // TestFigures checks that every row is there. Its programs and shapes are too small for the values to mean anything.

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/manifest"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/search/runner"
 )
 
 // The default time-out is generous, since code from -O0 can be 50 times slower.
@@ -110,17 +110,17 @@ func isWrong(err error) bool { return errors.As(err, new(wrongRun)) }
 
 // run returns how long a test took, or why it failed.
 func (j *judge) run(ctx context.Context, command, executable string) (seconds float64, err error) {
-	test := trial.Test{Command: command, Runner: j.runner}
-	runner, err := trial.Start(test, j.dir)
+	test := runner.Test{Command: command, Runner: j.runner}
+	tests, err := runner.Start(test, j.dir)
 	if err != nil {
 		return 0, err
 	}
-	defer runner.Close()
+	defer tests.Close()
 	limit := j.settings.Timeout
 	if limit == 0 && j.slowest != 0 {
 		limit = max(minimumLimit, slowestFactor*j.slowest)
 	}
-	run, err := runner.Run(ctx, executable, trial.Options{Limit: limit})
+	run, err := tests.Run(ctx, executable, runner.Options{Limit: limit})
 	if err != nil {
 		return 0, err
 	}
@@ -131,7 +131,7 @@ func (j *judge) run(ctx context.Context, command, executable string) (seconds fl
 		return 0, fmt.Errorf("its test cannot tell: %s%s", ending, printed)
 	default:
 		if run.LacksEmulator() {
-			return 0, trial.ErrNoEmulator
+			return 0, runner.ErrNoEmulator
 		}
 		if command == j.test && j.program.Test == "" && !run.TimedOut {
 			ending = "it does not print what is expected and exit 0" // the status is cmp's

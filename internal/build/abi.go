@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/sz/internal/cache"
-	"example.com/sz/internal/llvm"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
 )
 
 // disputes is what a module holds on which LLVM versions disagree: how wide integers and half

@@ -14,12 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/llvm"
-	"example.com/sz/internal/target"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program/platform"
 	"example.com/sz/plugin"
 )
 
@@ -27,9 +27,9 @@ import (
 type Build struct {
 	Good, Bad *Side
 	// Driver links the hybrids.
-	Driver linker.Driver
+	Driver hybrid.Driver
 	LLVM   *llvm.Tools
-	Target *target.Target
+	Target *platform.Target
 
 	settings *config.Settings
 	cache    *cache.Cache
@@ -42,9 +42,9 @@ type Build struct {
 	plugins map[string]*plugin.Client
 	// paired and units are what Pair last matched.
 	paired []*module
-	units  []linker.Unit
+	units  []hybrid.Unit
 	// planned holds the units that another build system has made.
-	planned map[Split][]linker.Unit
+	planned map[Split][]hybrid.Unit
 	// compilers remembers what has been learnt about each, by its command.
 	compilers sync.Map
 	// said holds the notes that have been logged.
@@ -164,9 +164,9 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	if err != nil {
 		return err
 	}
-	objects, skips := make([]linker.Object, len(modules)), false
+	objects, skips := make([]hybrid.Object, len(modules)), false
 	for i, m := range modules {
-		objects[i] = linker.Object{Name: m.name, Data: compiled[0][i].data}
+		objects[i] = hybrid.Object{Name: m.name, Data: compiled[0][i].data}
 		skips = skips || len(compiled[0][i].skipped) > 0
 	}
 	if skips && side == b.Bad && b.settings.FillSkipped {
@@ -201,19 +201,19 @@ func (b *Build) linkFilled(ctx context.Context, output string) error {
 }
 
 // Pair compiles both sides for the current [Split], and matches their functions.
-func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
+func (b *Build) Pair(ctx context.Context) (*hybrid.Program, error) {
 	if units := b.planned[b.Split()]; units != nil {
 		b.paired, b.units = b.modules, units
-		return linker.Pair(units)
+		return hybrid.Pair(units)
 	}
 	modules, compiled, err := b.compile(ctx, b.isolation(), b.Good, b.Bad)
 	if err != nil {
 		return nil, err
 	}
-	units := make([]linker.Unit, len(modules))
+	units := make([]hybrid.Unit, len(modules))
 	err = each(ctx, len(units), func(ctx context.Context, i int) (err error) {
 		m, good, bad := modules[i], compiled[0][i], compiled[1][i]
-		units[i] = linker.Unit{Name: m.name, Good: good.data, Bad: bad.data, Cut: b.cut(m), Private: slices.Concat(good.private, bad.private)}
+		units[i] = hybrid.Unit{Name: m.name, Good: good.data, Bad: bad.data, Cut: b.cut(m), Private: slices.Concat(good.private, bad.private)}
 		for _, skipped := range bad.skipped {
 			if !b.settings.FillSkipped {
 				return errSkipped
@@ -227,18 +227,18 @@ func (b *Build) Pair(ctx context.Context) (*linker.Program, error) {
 		return nil, err
 	}
 	b.paired, b.units = modules, units
-	program, err := linker.Pair(units)
+	program, err := hybrid.Pair(units)
 	if err == nil {
 		b.noteWholeFiles(program)
 	}
 	return program, err
 }
 
-func (b *Build) tiesFor(ctx context.Context, m *module, cut linker.Cut) (map[string][]string, error) {
+func (b *Build) tiesFor(ctx context.Context, m *module, cut hybrid.Cut) (map[string][]string, error) {
 	switch cut {
-	case linker.SameIR:
+	case hybrid.SameIR:
 		return b.ties(ctx, m)
-	case linker.ByFunction:
+	case hybrid.ByFunction:
 		return b.compilerTies(ctx, m)
 	default:
 		return nil, nil
@@ -250,7 +250,7 @@ type object struct {
 	data    []byte
 	skipped []plugin.Skipped
 	private []string       // functions with a calling convention of their own
-	globals linker.Globals // read only if there is a program to choose
+	globals hybrid.Globals // read only if there is a program to choose
 }
 
 // compile returns the modules that make up the program, and by side their objects.

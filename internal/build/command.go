@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/build/toolpath"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/locate"
 )
 
 // Command returns the words of one process that translates the only module as the bad side would, on
@@ -22,7 +22,7 @@ func (b *Build) Command(ctx context.Context, object string) ([]string, error) {
 	case strings.HasPrefix(first, "plugin:"):
 		return nil, nil
 	case first == "sz":
-		szc, err := locate.Plugin(cmp.Or(b.besidePlugin("szc"), "szc"))
+		szc, err := toolpath.Plugin(cmp.Or(b.besidePlugin("szc"), "szc"))
 		if err != nil {
 			return nil, errors.New("szc must be beside szplugin, which is beside this command or on PATH")
 		}

@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"time"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/llvm"
+	"example.com/sz/internal/hybrid"
 )
 
 // compiler is a program that has been found and identified.
@@ -130,8 +130,8 @@ func (cc *compiler) run(ctx context.Context, dir string, stdin []byte, args ...s
 
 // driver returns the way to link a side's objects: with its own compiler, which knows its run-time
 // libraries, or else with the clang that made the IR, or else with the system's.
-func (b *Build) driver(side *Side, extraFlags ...string) (linker.Driver, error) {
-	d := linker.Driver{C: "cc", CXX: "c++", Command: b.settings.Link, Objects: b.Driver.Objects}
+func (b *Build) driver(side *Side, extraFlags ...string) (hybrid.Driver, error) {
+	d := hybrid.Driver{C: "cc", CXX: "c++", Command: b.settings.Link, Objects: b.Driver.Objects}
 	ldflags, err := cli.Split("ldflags", b.settings.LDFlags)
 	if err != nil {
 		return d, err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
 )
 
 // isolation says what a compiler may assume about the other definitions in a file. Whatever it

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/cli"
 )
 

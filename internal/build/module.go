@@ -13,9 +13,9 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/sz/internal/cache"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/target"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program/platform"
 	"example.com/sz/plugin"
 )
 
@@ -109,7 +109,7 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 	switch {
 	case j.how == asGiven || j.language == assembly || cc.family == other:
 		o.data, err = b.compileSource(ctx, run, "-c")
-	case cc.family == gcc && b.Target == target.X8632:
+	case cc.family == gcc && b.Target == platform.X8632:
 		run.added = slices.Concat(sectionFlags, gccIsolation[j.how])
 		if j.how == sealed {
 			run.added = append(run.added, keepStatics)
@@ -125,7 +125,7 @@ func (b *Build) compileModule(ctx context.Context, j job) (object, error) {
 		var ir isolatedIR
 		ir, err = b.compileIsolated(ctx, run, j.how, append(slices.Clone(sectionFlags), "-c")...)
 		if err == nil {
-			o.data, err = linker.Rebind(ir.data, ir.bindings)
+			o.data, err = hybrid.Rebind(ir.data, ir.bindings)
 		}
 	}
 	return o, err
@@ -157,7 +157,7 @@ func (b *Build) translate(ctx context.Context, j job) (o object, err error) {
 	}
 	o.data = data
 	if len(ir.bindings) > 0 {
-		o.data, err = linker.Rebind(data, ir.bindings)
+		o.data, err = hybrid.Rebind(data, ir.bindings)
 	}
 	return o, err
 }

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"example.com/sz/internal/cache"
-	"example.com/sz/internal/irt"
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program/irt"
 	"example.com/sz/translator"
 )
 
@@ -38,7 +38,7 @@ func (b *Build) addPexeRuntime(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.name, b.crossCure(err))
 	}
-	b.Driver.Objects = []linker.Object{{Name: m.name, Data: object}}
+	b.Driver.Objects = []hybrid.Object{{Name: m.name, Data: object}}
 	return nil
 }
 

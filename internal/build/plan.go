@@ -13,9 +13,9 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"example.com/sz/internal/config"
-	"example.com/sz/internal/linker"
-	"example.com/sz/internal/target"
+	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program/platform"
 )
 
 // Plan is a program as another build system describes it. That system has run the steps of
@@ -85,7 +85,7 @@ func (b *Build) checkPlannedMachines() error {
 		} else if b.Bad.given != nil {
 			data = b.Bad.given[i].data
 		}
-		if machine, ok := target.MachineOf(data); ok && target.OfMachine(machine) != b.Target {
+		if machine, ok := platform.MachineOf(data); ok && platform.OfMachine(machine) != b.Target {
 			return fmt.Errorf("%s was compiled for another machine than the rest of the program: give the rule target = %q", m.name, b.Target.Name)
 		}
 	}
@@ -93,7 +93,7 @@ func (b *Build) checkPlannedMachines() error {
 }
 
 func (b *Build) readPlan(plan Plan) ([]*module, error) {
-	modules, units := make([]*module, len(plan.Files)), make([]linker.Unit, len(plan.Files))
+	modules, units := make([]*module, len(plan.Files)), make([]hybrid.Unit, len(plan.Files))
 	plain := map[*Side][]object{}
 	var r planReader
 	for i, f := range plan.Files {
@@ -103,7 +103,7 @@ func (b *Build) readPlan(plan Plan) ([]*module, error) {
 				plain[side] = append(plain[side], object{data: r.read(path)})
 			}
 		}
-		units[i] = linker.Unit{Name: f.Name, Good: r.read(f.Good.Mixable), Bad: r.read(f.Bad.Mixable), Cut: linker.SameIR}
+		units[i] = hybrid.Unit{Name: f.Name, Good: r.read(f.Good.Mixable), Bad: r.read(f.Bad.Mixable), Cut: hybrid.SameIR}
 		units[i].Private = strings.Fields(string(r.read(f.Good.Private)) + " " + string(r.read(f.Bad.Private)))
 		if f.Ties != "" && r.err == nil {
 			var t storedTies
@@ -111,7 +111,7 @@ func (b *Build) readPlan(plan Plan) ([]*module, error) {
 			units[i].Ties, units[i].Cut = t.Ties, t.Cut
 		}
 		if b.Split() == Files || modules[i].language == assembly {
-			units[i].Cut = linker.ByFile
+			units[i].Cut = hybrid.ByFile
 		}
 	}
 	if r.err != nil {
@@ -125,7 +125,7 @@ func (b *Build) readPlan(plan Plan) ([]*module, error) {
 		side.given = only(objects, wanted)
 	}
 	if len(units) > 0 && units[0].Bad != nil {
-		b.planned = map[Split][]linker.Unit{b.Split(): only(units, wanted)}
+		b.planned = map[Split][]hybrid.Unit{b.Split(): only(units, wanted)}
 	}
 	return only(modules, wanted), nil
 }
@@ -182,9 +182,9 @@ func (b *Build) choosePlanned(plan Plan, files *planReader) ([]bool, error) {
 	r := resolver{provider: map[string]int{}}
 	var required []int
 	offer := func(name string, optional bool, objects ...[]byte) error {
-		merged := linker.Globals{Defined: map[string]bool{}}
+		merged := hybrid.Globals{Defined: map[string]bool{}}
 		for _, data := range objects {
-			g, err := linker.ReadGlobals(data)
+			g, err := hybrid.ReadGlobals(data)
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}

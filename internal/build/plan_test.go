@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"testing"
 
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/cli/config"
 )
 
 // A field that only [Build.Pair] fills would make Bazel's hybrids differ from the commands'.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/hybrid"
 )
 
 // isAt reports whether a user's word stands for the module: as its source or its object, or as a
@@ -110,8 +110,8 @@ func (b *Build) mayExclude() bool {
 }
 
 // readGlobals merges what the sides' objects define and need.
-func (b *Build) readGlobals(objects [][]object) ([]linker.Globals, error) {
-	globals := make([]linker.Globals, len(b.modules))
+func (b *Build) readGlobals(objects [][]object) ([]hybrid.Globals, error) {
+	globals := make([]hybrid.Globals, len(b.modules))
 	for i, m := range b.modules {
 		globals[i].Defined = map[string]bool{}
 		if m.excluded {
@@ -121,7 +121,7 @@ func (b *Build) readGlobals(objects [][]object) ([]linker.Globals, error) {
 			g := &side[i].globals
 			if g.Defined == nil {
 				var err error
-				*g, err = linker.ReadGlobals(side[i].data)
+				*g, err = hybrid.ReadGlobals(side[i].data)
 				if err != nil {
 					return nil, fmt.Errorf("%s: %w", m.name, err)
 				}
@@ -148,7 +148,7 @@ func (b *Build) addRequired(r *resolver) error {
 		return fmt.Errorf("there are several programs, since main is in %s: %s", some(mains), cure)
 	}
 	// Without a program, the archives are a library, and all of it is wanted.
-	isLibrary := !slices.ContainsFunc(r.globals, func(g linker.Globals) bool { return g.Defined["main"] })
+	isLibrary := !slices.ContainsFunc(r.globals, func(g hybrid.Globals) bool { return g.Defined["main"] })
 	linked := map[string]bool{}
 	for i, m := range b.modules {
 		if m.excluded || m.optional && !isLibrary {
@@ -171,7 +171,7 @@ func (b *Build) addRequired(r *resolver) error {
 
 // resolver does for modules what a linker does for the members of an archive.
 type resolver struct {
-	globals []linker.Globals
+	globals []hybrid.Globals
 	linked  []bool
 	// provider gives the linked module that defines each symbol, a strong definition for choice.
 	provider map[string]int

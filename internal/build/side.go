@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/llvm"
 	"example.com/sz/plugin"
 )
 

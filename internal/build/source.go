@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
 )
 
 // compilation is a run of a compiler on a module.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/hybrid"
 )
 
 // Split is a way of mixing two compilers' objects. A finer one changes more of how they compile,
@@ -88,21 +88,21 @@ func (b *Build) isolation() isolation {
 	return sealed
 }
 
-func (b *Build) cut(m *module) linker.Cut {
+func (b *Build) cut(m *module) hybrid.Cut {
 	unknown := func(s *Side) bool { return s.kind == compilerSide && s.compiler.family == other }
 	switch {
 	case b.Split() == Files || m.language == assembly || unknown(b.Good) || unknown(b.Bad):
-		return linker.ByFile
+		return hybrid.ByFile
 	case b.sameIR():
-		return linker.SameIR
+		return hybrid.SameIR
 	case b.Split() == Calls:
-		return linker.ByCalls
+		return hybrid.ByCalls
 	}
-	return linker.ByFunction
+	return hybrid.ByFunction
 }
 
 // noteWholeFiles says how to get further with finished objects that could not be taken apart.
-func (b *Build) noteWholeFiles(program *linker.Program) {
+func (b *Build) noteWholeFiles(program *hybrid.Program) {
 	var files []string
 	for i, item := range program.Items() {
 		if item.WholeFile && !item.Same && item.Group == i {

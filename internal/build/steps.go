@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/plugin"
 )
 
@@ -40,9 +40,9 @@ func (b *Build) Object(ctx context.Context, side *Side, split Split, plugins *Pl
 	return data, private, err
 }
 
-// storedTies is what a [linker.Unit] holds beside its objects.
+// storedTies is what a [hybrid.Unit] holds beside its objects.
 type storedTies struct {
-	Cut  linker.Cut
+	Cut  hybrid.Cut
 	Ties map[string][]string
 }
 

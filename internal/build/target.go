@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/target"
+	"example.com/sz/internal/program/platform"
 	"example.com/sz/translator"
 )
 
@@ -19,17 +19,17 @@ import (
 type claim struct {
 	who string
 	// target is nil if we have none such. Then foreign says what it is.
-	target  *target.Target
+	target  *platform.Target
 	foreign string
 }
 
-func claimOfTriple(who, triple string) claim { return claim{who, target.OfTriple(triple), triple} }
+func claimOfTriple(who, triple string) claim { return claim{who, platform.OfTriple(triple), triple} }
 
 // chooseTarget returns the one target that the settings and the inputs name, or else the host.
-func (b *Build) chooseTarget() (*target.Target, error) {
+func (b *Build) chooseTarget() (*platform.Target, error) {
 	var claims []claim
 	if name := b.settings.Target; name != "" {
-		t, err := target.Named(name)
+		t, err := platform.Named(name)
 		if err != nil {
 			return nil, err
 		}
@@ -41,12 +41,12 @@ func (b *Build) chooseTarget() (*target.Target, error) {
 	claims = append(claims, claimsOfFlags("-cflags", b.cflags)...)
 	claims = slices.Concat(claims, b.Good.claims(), b.Bad.claims())
 	if len(claims) == 0 {
-		return cmp.Or(target.Host(), target.X8664), nil
+		return cmp.Or(platform.Host(), platform.X8664), nil
 	}
 	for _, c := range claims {
 		switch first := claims[0]; {
 		case c.target == nil:
-			return nil, fmt.Errorf("%s is for %s, and the targets are %s", c.who, c.foreign, target.Names)
+			return nil, fmt.Errorf("%s is for %s, and the targets are %s", c.who, c.foreign, platform.Names)
 		case c.target != first.target:
 			return nil, fmt.Errorf("%s is for %v, but %s is for %v: a program has one target", c.who, c.target, first.who, first.target)
 		}
@@ -58,8 +58,8 @@ func (b *Build) chooseTarget() (*target.Target, error) {
 // nothing, and fails when it is compiled.
 func (m *module) claims() (claims []claim) {
 	for _, side := range []string{"good", "bad"} {
-		if machine, ok := target.MachineOf(m.finished[side]); ok {
-			claims = append(claims, claim{fmt.Sprintf("%s of the %s tree", m.name, side), target.OfMachine(machine), machine.String()})
+		if machine, ok := platform.MachineOf(m.finished[side]); ok {
+			claims = append(claims, claim{fmt.Sprintf("%s of the %s tree", m.name, side), platform.OfMachine(machine), machine.String()})
 		}
 	}
 	if m.language >= textIR {
@@ -93,7 +93,7 @@ func claimsOfFlags(who string, flags []string) (last []claim) {
 	for i, flag := range flags {
 		switch name, value, hasValue := strings.Cut(strings.TrimLeft(flag, "-"), "="); {
 		case flag == "-m32":
-			last = []claim{{who: who, target: target.X8632}}
+			last = []claim{{who: who, target: platform.X8632}}
 		case !strings.HasPrefix(flag, "-") || name != "target" && name != "mtriple":
 		case hasValue:
 			last = []claim{claimOfTarget(who, value)}
@@ -106,7 +106,7 @@ func claimsOfFlags(who string, flags []string) (last []claim) {
 
 // claimOfTarget takes a triple, or the name that the translator's own -target takes.
 func claimOfTarget(who, value string) claim {
-	if t, err := target.Named(value); err == nil {
+	if t, err := platform.Named(value); err == nil {
 		return claim{who: who, target: t}
 	}
 	return claimOfTriple(who, value)
@@ -114,12 +114,12 @@ func claimOfTarget(who, value string) claim {
 
 // checkMachine catches a side that has ignored the target, as a gcc for the host does.
 func (b *Build) checkMachine(object []byte) error {
-	machine, ok := target.MachineOf(object)
-	if !ok || target.OfMachine(machine) == b.Target {
+	machine, ok := platform.MachineOf(object)
+	if !ok || platform.OfMachine(machine) == b.Target {
 		return nil
 	}
 	made := machine.String()
-	if t := target.OfMachine(machine); t != nil {
+	if t := platform.OfMachine(machine); t != nil {
 		made = t.Name
 	}
 	cure := "give -target"
@@ -143,7 +143,7 @@ func (b *Build) targetFlags(f family) (flags []string) {
 	case !b.Target.Cross():
 	case f == clang:
 		flags = []string{"--target=" + b.Target.Triple}
-	case f == gcc && b.Target == target.X8632: // the host's gcc can do that one
+	case f == gcc && b.Target == platform.X8632: // the host's gcc can do that one
 		flags = []string{"-m32"}
 	}
 	if f != other && b.addsSSE2() {
@@ -155,7 +155,7 @@ func (b *Build) targetFlags(f family) (flags []string) {
 // addsSSE2 reports whether x86-32 is to mean what it does to the translator. Without SSE2, llc
 // passes floats and vectors in other places. A project's own -m32 is left as it is.
 func (b *Build) addsSSE2() bool {
-	return b.Target == target.X8632 && (b.settings.Target != "" || b.Good.isTranslator() || b.Bad.isTranslator())
+	return b.Target == platform.X8632 && (b.settings.Target != "" || b.Good.isTranslator() || b.Bad.isTranslator())
 }
 
 // crossLinkFlags go before the user's own flags. A static program needs none of the target's
@@ -196,7 +196,7 @@ func (b *Build) findLLD() string {
 
 // crossCure is what to try when a program for another target does not compile or link.
 func (b *Build) crossCure(err error) error {
-	if b.Target == target.AArch64 && untranslatable.MatchString(err.Error()) {
+	if b.Target == platform.AArch64 && untranslatable.MatchString(err.Error()) {
 		return fmt.Errorf("%w\nFor %v, take an llc or a compiler in place of sz, such as 'llc -O0'", err, b.Target)
 	}
 	if !b.Target.Cross() || !missingLibrary.MatchString(err.Error()) {

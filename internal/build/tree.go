@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/sz/internal/cache"
+	"example.com/sz/internal/build/cache"
 )
 
 // finishedObject is an object of a build tree. Its name is its path in the tree, or ARCHIVE(MEMBER).

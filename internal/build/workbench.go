@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/linker"
+	"example.com/sz/internal/hybrid"
 )
 
 // Workbench compiles one file of the paired program in other ways, to learn about a culprit in it.
@@ -26,7 +26,7 @@ type Workbench struct {
 
 // Workbench returns the one for an item's file.
 func (b *Build) Workbench(file string) (*Workbench, error) {
-	unit := slices.IndexFunc(b.units, func(u linker.Unit) bool { return u.Name == file })
+	unit := slices.IndexFunc(b.units, func(u hybrid.Unit) bool { return u.Name == file })
 	if unit < 0 {
 		return nil, fmt.Errorf("%s is not one of the program's files", file)
 	}
@@ -189,12 +189,12 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 	units := slices.Clone(w.b.units)
 	units[w.unit].Bad = object
 	if len(w.bindings) > 0 {
-		units[w.unit].Bad, err = linker.Rebind(object, w.bindings)
+		units[w.unit].Bad, err = hybrid.Rebind(object, w.bindings)
 		if err != nil {
 			return err
 		}
 	}
-	program, err := linker.Pair(units)
+	program, err := hybrid.Pair(units)
 	if err != nil {
 		return err
 	}
@@ -229,12 +229,12 @@ func (b *Build) LinkSanitized(ctx context.Context, sanitizer string, byClang boo
 	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
 		return sanitizer == "undefined" && slices.Contains(lenient, arg) && !slices.Contains(b.Bad.args, arg)
 	})
-	objects := make([]linker.Object, len(b.paired))
+	objects := make([]hybrid.Object, len(b.paired))
 	err := each(ctx, len(objects), func(ctx context.Context, i int) error {
 		m := b.paired[i]
 		if !m.hasSource() {
 			o, err := b.object(ctx, b.Good, m, asGiven)
-			objects[i] = linker.Object{Name: m.name, Data: o.data}
+			objects[i] = hybrid.Object{Name: m.name, Data: o.data}
 			return err
 		}
 		run, err := b.sourceCompilation(ctx, &side, m)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"example.com/sz/internal/config"
+	"example.com/sz/internal/cli/config"
 )
 
 // ExitUsage is the status for a wrong call.

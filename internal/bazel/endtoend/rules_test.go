@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/pexetest"
+	"example.com/sz/internal/testutil/pexetest"
 )
 
 const hybrid = "//ledger:hybrid_test"

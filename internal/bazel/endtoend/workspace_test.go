@@ -22,7 +22,7 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
-	"example.com/sz/internal/trial"
+	"example.com/sz/internal/search/runner"
 )
 
 var (
@@ -70,7 +70,7 @@ func newWorkspace(t *testing.T, name string, env ...string) *workspace {
 	check(os.WriteFile(w.bazel, []byte(script), 0o777))
 	t.Cleanup(func() {
 		w.run(t, 0, w.bazel, "shutdown")
-		trial.RemoveTree(top)
+		runner.RemoveTree(top)
 	})
 	return w
 }

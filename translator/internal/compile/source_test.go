@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"example.com/sz/internal/pexetest"
+	"example.com/sz/internal/testutil/pexetest"
 	"example.com/sz/translator/internal/data"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/target"

@@ -27,10 +27,14 @@ func (e *Error) Error() string {
 }
 
 // FailMalformed gives up on malformed input.
-func FailMalformed(format string, args ...any) { panic(&Error{Malformed, fmt.Sprintf(format, args...)}) }
+func FailMalformed(format string, args ...any) {
+	panic(&Error{Malformed, fmt.Sprintf(format, args...)})
+}
 
 // FailUnsupported gives up on a construct that cannot be translated.
-func FailUnsupported(format string, args ...any) { panic(&Error{Unsupported, fmt.Sprintf(format, args...)}) }
+func FailUnsupported(format string, args ...any) {
+	panic(&Error{Unsupported, fmt.Sprintf(format, args...)})
+}
 
 // FailInternal gives up since an invariant of the translator does not hold.
 func FailInternal(format string, args ...any) { panic(&Error{Bug, fmt.Sprintf(format, args...)}) }

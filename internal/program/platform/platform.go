@@ -1,0 +1,84 @@
+// Package platform names the machines that the commands build programs for.
+package platform
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Target is Linux on one architecture.
+type Target struct {
+	// Name is the value of -target.
+	Name string
+	// Triple is what clang is told, and the prefix of Debian's cross compilers.
+	Triple string
+	// Debian is the architecture in the names of the cross libraries' packages.
+	Debian string
+	// ArgumentRegisters is how many 64-bit integers a call passes in registers.
+	ArgumentRegisters int
+
+	machine elf.Machine
+	goarch  string
+	// arches are the words that its triples start with.
+	arches []string
+}
+
+// The targets.
+var (
+	X8664   = &Target{"x8664", "x86_64-linux-gnu", "amd64", 6, elf.EM_X86_64, "amd64", []string{"x86_64", "amd64"}}
+	X8632   = &Target{"x8632", "i686-linux-gnu", "i386", 0, elf.EM_386, "386", []string{"i386", "i486", "i586", "i686"}}
+	AArch64 = &Target{"aarch64", "aarch64-linux-gnu", "arm64", 8, elf.EM_AARCH64, "arm64", []string{"aarch64", "arm64"}}
+
+	all = []*Target{X8664, X8632, AArch64}
+)
+
+// Names lists the targets for a message.
+const Names = "x8664, x8632 and aarch64"
+
+func find(matches func(*Target) bool) *Target {
+	if i := slices.IndexFunc(all, matches); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+// Named returns the target that a value of -target stands for.
+func Named(name string) (*Target, error) {
+	if t := find(func(t *Target) bool { return t.Name == name }); t != nil {
+		return t, nil
+	}
+	return nil, fmt.Errorf("-target %s: the targets are %s", name, Names)
+}
+
+// Host returns the target that this program runs on, or nil if that is none of them.
+func Host() *Target { return find(func(t *Target) bool { return t.goarch == runtime.GOARCH }) }
+
+// OfTriple returns the target that has a triple's architecture, or nil.
+func OfTriple(triple string) *Target {
+	arch, _, _ := strings.Cut(triple, "-")
+	return find(func(t *Target) bool { return slices.Contains(t.arches, arch) })
+}
+
+// MachineOf returns the machine in an ELF file's header, and false for any other file.
+func MachineOf(file []byte) (elf.Machine, bool) {
+	const offset = elf.EI_NIDENT + 2
+	if len(file) < offset+2 || !bytes.HasPrefix(file, []byte(elf.ELFMAG)) {
+		return 0, false
+	}
+	return elf.Machine(binary.LittleEndian.Uint16(file[offset:])), true
+}
+
+// OfMachine returns the target of an ELF file, or nil.
+func OfMachine(machine elf.Machine) *Target {
+	return find(func(t *Target) bool { return t.machine == machine })
+}
+
+// Cross reports whether the host's own compilers and libraries are for another target.
+func (t *Target) Cross() bool { return t != Host() }
+
+func (t *Target) String() string { return t.Name }

@@ -1,0 +1,75 @@
+// Package report writes a search's result as one HTML file that needs nothing else.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"time"
+
+	"example.com/sz/bisect"
+)
+
+// Page is all that the page shows.
+type Page struct {
+	*bisect.Report
+	Good, Bad, Test string
+	// Evidence is parallel to the report's culprits.
+	Evidence []Evidence
+	Steps    []Step
+}
+
+// Evidence is what sets a culprit's hybrid apart from the one without it.
+type Evidence struct {
+	// GoodFile and BadFile are the executables, and the endings say how their runs ended.
+	GoodFile, BadFile     string
+	GoodEnding, BadEnding string
+	Stdout, Stderr        Comparison
+	// Code is parallel to the first of the culprit's functions.
+	Code []Code
+}
+
+// Code is a function on both sides, or the reason why it cannot be shown.
+type Code struct {
+	Comparison
+	Name, Problem string
+}
+
+// Step is a run of the test.
+type Step struct {
+	What     string
+	Verdict  bisect.Verdict
+	Reason   string
+	Duration time.Duration
+	Resumed  bool
+	// Bad holds the stretches of the suspects that were bad.
+	Bad []Stretch
+	// Pictured is unset for an executable that is not a choice among the suspects.
+	Pictured bool
+}
+
+// Stretch is a part of the list of suspects, from 0 to 1.
+type Stretch struct{ From, To float64 }
+
+//go:embed page.html
+var source string
+
+// Write writes the page. All that it takes from the user or the program is escaped.
+func (p *Page) Write(w io.Writer) error {
+	page, err := template.New("").Funcs(template.FuncMap{
+		"number":  func(index int) int { return index + 1 },
+		"percent": Percent,
+		"round":   func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
+		"x":       func(s Stretch) string { return fmt.Sprintf("%.1f", min(s.From*300, 298)) },
+		"width":   func(s Stretch) string { return fmt.Sprintf("%.1f", max((s.To-s.From)*300, 2)) },
+	}).Parse(source)
+	if err != nil {
+		return err
+	}
+	return page.Execute(w, p)
+}
+
+// Percent shows a confidence, and never rounds it up.
+func Percent(fraction float64) string { return fmt.Sprintf("%.2f%%", math.Floor(fraction*1e4)/100) }

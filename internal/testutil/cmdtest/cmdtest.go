@@ -1,0 +1,104 @@
+// Package cmdtest lets tests run the commands as users do.
+package cmdtest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"example.com/sz/internal/testutil/pexetest"
+)
+
+// Install builds the commands that most tests need, the faulty plugin and any more packages, and
+// returns the directory that holds them.
+func Install(t testing.TB, more ...string) string {
+	t.Helper()
+	if runfiles := os.Getenv("TEST_SRCDIR"); runfiles != "" {
+		return copyBuilt(t, filepath.Join(runfiles, os.Getenv("TEST_WORKSPACE")))
+	}
+	// go test reuses a result until a file that the test looked at changes.
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	module, bin := string(root[:len(root)-1]), t.TempDir()
+	for _, dir := range []string{"bisect", "cmd", "examples/faulty", "internal", "linker", "plugin", "translator"} {
+		if err := filepath.WalkDir(filepath.Join(module, dir), func(string, os.DirEntry, error) error { return nil }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./cmd/szc", "./examples/faulty")
+	cmd.Args = append(cmd.Args, more...)
+	cmd.Dir = module
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, out)
+	}
+	return bin
+}
+
+// copyBuilt gathers the commands that Bazel has built, each in a directory of its own.
+func copyBuilt(t testing.TB, runfiles string) string {
+	bin := t.TempDir()
+	paths, _ := filepath.Glob(filepath.Join(runfiles, "*", "*", "*_", "*"))
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(bin, filepath.Base(path)), data, 0o777)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return bin
+}
+
+// RunScripts runs the scripts in testdata. They have the commands on PATH, a cache of their own,
+// LLVM 19, and two more commands: pexe, and "exits STATUS PROGRAM ARGS...", which is exec for an
+// exact status.
+func RunScripts(t *testing.T, more ...string) {
+	bin := Install(t, more...)
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("BIN", bin)
+			env.Setenv("SZ_CACHE", filepath.Join(env.WorkDir, ".cache"))
+			env.Setenv("SZ_STORE", filepath.Join(env.WorkDir, ".store"))
+			env.Setenv("SZ_LLVM", "19")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "pexe": pexe},
+	})
+}
+
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS PROGRAM ARGS...")
+	}
+	status, err := 0, ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// pexe is the command "pexe TEXT... OUTPUT", which assembles the notation of package pexetest.
+func pexe(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: pexe TEXT... OUTPUT")
+	}
+	text := ""
+	for _, name := range args[:len(args)-1] {
+		text += ts.ReadFile(name)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), pexetest.Assemble(text), 0o666))
+}
