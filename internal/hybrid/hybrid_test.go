@@ -32,7 +32,7 @@ func driver(flags ...string) hybrid.Driver {
 	return hybrid.Driver{C: "clang-19", CXX: "clang++-19", Flags: flags}
 }
 
-func pair(t *testing.T, units ...linker.Unit) *hybrid.Program {
+func pair(t *testing.T, units ...hybrid.Unit) *hybrid.Program {
 	t.Helper()
 	p, err := hybrid.Pair(units)
 	if err != nil {
