@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// maxCovers bounds the check for overlapping sets, which doubles with every pair that is found.
-const maxCovers = 256
+// maxHittingSets bounds the check for overlapping sets, whose cost doubles with every pair found.
+const maxHittingSets = 256
 
 // Sets is all that a search found.
 type Sets struct {
 	// Sets are ordered by their last members.
 	Sets []Set
-	// Rest is the verdict on all the suspects together that are in no set.
+	// Rest is the verdict on the hybrid in which every suspect that is in no set is bad.
 	Rest Verdict
 	// Complete means that there is no other set, unless one bad function can hide another's fault.
 	Complete bool
@@ -21,79 +21,109 @@ type Sets struct {
 
 // All returns every minimal set, overlapping ones too.
 //
-// It removes the members of each set that it finds, until the rest pass. A set that is still
-// unknown then shares members with the known ones, yet lacks one member of each. So it fails
-// without some cover, a choice of suspects that has a member in every known set, and all the
-// smallest covers are tried.
+// It removes the members of each set that it finds, and searches again until the rest pass. A set
+// that is still unknown then overlaps the known ones. Being minimal, it also lacks a member of each.
+// So it survives the removal of some hitting set, a choice of suspects with a member in every known
+// set, and All tries removing each minimal hitting set.
+//
+// For example, if {1, 2} is known, the hitting sets are {1} and {2}. Removing both suspects would
+// hide the set {2, 3}, but removing only {1} leaves a hybrid that fails.
 func (s Search) All(ctx context.Context) (Sets, error) {
-	p, everyone, err := s.start()
+	p, err := newProber(s)
 	if err != nil {
 		return Sets{}, err
 	}
-	var found Sets
-	var guilty []int
-	covers, repeats := [][]int{nil}, 1
-	for failing := everyone; failing != nil; {
+	e := enumeration{prober: p, hittingSets: [][]int{nil}, passes: 1}
+	failing := p.allSuspects
+	for failing != nil {
 		set, err := p.isolate(ctx, failing)
-		if len(found.Sets) > 0 && (errors.Is(err, errSkips) || errors.Is(err, ErrTooRare)) {
-			found.Complete = false
+		gaveUp := errors.Is(err, errTooManySkips) || errors.Is(err, ErrTooRare)
+		if gaveUp && len(e.found.Sets) > 0 {
+			e.found.Complete = false
 			break
 		}
 		if err != nil {
 			return Sets{}, err
 		}
-		found.Sets, guilty = append(found.Sets, set), union(guilty, set.Members)
-		covers, repeats = extend(covers, set.Members), max(repeats, p.repeatsToReport(1))
-
-		failing, found.Rest, found.Complete = nil, Skip, covers != nil
-		for i, removed := range append([][]int{guilty}, covers...) {
-			rest := without(everyone, removed)
-			verdicts, err := p.settle(ctx, [][]int{rest}, repeats)
-			if errors.Is(err, errSkips) {
-				found.Complete = false
-				break
-			}
-			if err != nil {
-				return Sets{}, err
-			}
-			if i == 0 {
-				found.Rest = verdicts[0]
-			}
-			found.Complete = found.Complete && verdicts[0] != Skip
-			if verdicts[0] == Fail {
-				failing = rest
-				break
-			}
+		e.add(set)
+		failing, err = e.nextFailing(ctx)
+		if err != nil {
+			return Sets{}, err
 		}
 	}
-	slices.SortStableFunc(found.Sets, func(a, b Set) int { return slices.Max(a.Members) - slices.Max(b.Members) })
-	return found, nil
+	slices.SortStableFunc(e.found.Sets, func(a, b Set) int {
+		return slices.Max(a.Members) - slices.Max(b.Members)
+	})
+	return e.found, nil
 }
 
-// extend returns the smallest covers of one more set, or nil if there are too many.
-func extend(covers [][]int, set []int) [][]int {
-	var enough, grown [][]int
-	for _, cover := range covers {
-		if len(without(set, cover)) < len(set) {
-			enough = append(enough, cover)
+// enumeration is the state of a search for all sets.
+type enumeration struct {
+	*prober
+	found Sets
+	// members holds the members of the sets found, in order. One that is in several sets repeats.
+	members []int
+	// hittingSets are the minimal hitting sets of the sets found, or nil if there are too many.
+	hittingSets [][]int
+	// passes is how many passes show that a hybrid is sound, going by the rarest fault found.
+	passes int
+}
+
+func (e *enumeration) add(set Set) {
+	e.found.Sets = append(e.found.Sets, set)
+	e.members = union(e.members, set.Members)
+	e.hittingSets = extendHittingSets(e.hittingSets, set.Members)
+	e.passes = max(e.passes, e.passesToReport(1))
+}
+
+// nextFailing returns a failing hybrid that holds none of the sets found, or nil if it finds none.
+// It also sets found.Rest and found.Complete.
+func (e *enumeration) nextFailing(ctx context.Context) ([]int, error) {
+	e.found.Rest = Skip
+	e.found.Complete = e.hittingSets != nil
+	removals := append([][]int{e.members}, e.hittingSets...)
+	for i, removed := range removals {
+		rest := without(e.allSuspects, removed)
+		verdict, err := e.decide(ctx, rest, e.passes)
+		if errors.Is(err, errTooManySkips) {
+			e.found.Complete = false
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if i == 0 {
+			e.found.Rest = verdict
+		}
+		switch verdict {
+		case Fail:
+			return rest, nil
+		case Skip:
+			e.found.Complete = false
+		}
+	}
+	return nil, nil
+}
+
+// extendHittingSets takes the minimal hitting sets of some sets, and returns those that also hit one
+// more set, or nil if there are too many. This is a step of Berge's algorithm.
+func extendHittingSets(hittingSets [][]int, set []int) [][]int {
+	var unchanged, grown [][]int
+	for _, hitting := range hittingSets {
+		if intersects(set, hitting) {
+			unchanged = append(unchanged, hitting)
 			continue
 		}
 		for _, member := range set {
-			grown = append(grown, union(cover, []int{member}))
+			grown = append(grown, union(hitting, []int{member}))
 		}
 	}
-	grown = slices.DeleteFunc(grown, func(cover []int) bool {
-		return slices.ContainsFunc(enough, spansOf(cover).containsAll)
+	// A superset of another hitting set is not minimal.
+	grown = slices.DeleteFunc(grown, func(hitting []int) bool {
+		return slices.ContainsFunc(unchanged, spansOf(hitting).containsAll)
 	})
-	if len(enough)+len(grown) > maxCovers {
+	if len(unchanged)+len(grown) > maxHittingSets {
 		return nil
 	}
-	return append(enough, grown...)
-}
-
-func without(set, removed []int) []int {
-	return slices.DeleteFunc(slices.Clone(set), func(n int) bool {
-		_, found := slices.BinarySearch(removed, n)
-		return found
-	})
+	return append(unchanged, grown...)
 }

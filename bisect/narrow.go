@@ -1,5 +1,27 @@
 package bisect
 
+// Narrowing finds the shortest prefix of the candidates that fails together with the kept suspects.
+// A prefix is known by its length. Plain bisection would do, except that a round may hold several
+// probes, and that a pass of a flaky test does not rule anything out.
+//
+// Probabilistic bisection handles both. Each length has a weight, the relative chance that it is the
+// answer. All start at 1.
+//
+//   - A failure rules out all longer lengths.
+//   - A pass multiplies the weights of that length and all shorter ones by the chance that a faulty
+//     hybrid passes. The chance is 0 unless the search is flaky, and then this is plain bisection.
+//   - A round of W probes is placed at the quantiles that divide the weight into W+1 equal parts.
+//
+// For example, with 8 candidates and a fault that shows in half of the runs:
+//
+//	length           1  2  3  4  5  6  7  8
+//	at the start     1  1  1  1  1  1  1  1
+//	after 4 passes   ½  ½  ½  ½  1  1  1  1
+//	after 5 fails    ½  ½  ½  ½  1  0  0  0
+//
+// The shortest failing length always has the weight 1. It is the answer once all the others together
+// weigh no more than searchRisk. See skips.go for prefixes that the test cannot judge.
+
 import (
 	"context"
 	"maps"
@@ -7,185 +29,175 @@ import (
 	"slices"
 )
 
-// narrowing is the search for the shortest prefix of some candidates that fails along with the
-// suspects that are kept. Prefixes are known by their length.
-//
-// Each length has a weight, the relative chance that it is the answer. A failure rules out all
-// longer ones. A pass scales it and all shorter ones by the chance that a faulty hybrid passes,
-// which is zero unless the search is flaky. A round cuts the total weight into equal parts.
+// narrowing is the state of one bisection.
 type narrowing struct {
 	*prober
-	order, kept []int
-	fails       int
-	passes      map[int]int // how often
-	skips       map[int]bool
-	postponed   map[int]bool // by suspect
+	// candidates are in the order in which prefixes are taken, which postpone may change.
+	candidates []int
+	// kept are the suspects that are bad in every probe.
+	kept []int
+	// shortestFailing is the length of the shortest prefix that is known to fail.
+	shortestFailing int
+	// passes counts the passes of each length below shortestFailing.
+	passes map[int]int
+	// skipped holds the lengths that were skipped and have never passed.
+	skipped map[int]bool
+	// postponed holds the suspects that postpone has moved.
+	postponed map[int]bool
 }
 
-// narrow returns one more suspect that the failure needs, and candidates that fail with it and
-// those kept.
-func (p *prober) narrow(ctx context.Context, candidates, kept []int) (needed int, before []int, err error) {
+// narrow returns one more suspect that the failure needs, and the remaining candidates. These fail
+// together with that suspect and the kept ones.
+func (p *prober) narrow(ctx context.Context, candidates, kept []int) (needed int, remaining []int, err error) {
 	n := narrowing{
-		prober: p, order: slices.Clone(candidates), kept: kept, fails: len(candidates),
-		passes: map[int]int{}, skips: map[int]bool{}, postponed: map[int]bool{},
+		prober:          p,
+		candidates:      slices.Clone(candidates),
+		kept:            kept,
+		shortestFailing: len(candidates),
+		passes:          map[int]int{},
+		skipped:         map[int]bool{},
+		postponed:       map[int]bool{},
 	}
 	for {
-		stretches, total := n.weigh()
-		if total <= 1+searchDoubt {
-			return n.order[n.fails-1], n.order[:n.fails-1], nil
+		intervals, totalWeight := n.weigh()
+		if totalWeight <= 1+searchRisk {
+			last := n.shortestFailing - 1
+			return n.candidates[last], n.candidates[:last], nil
 		}
-		passing := stretches[len(stretches)-1].from
+
+		longestPassing := intervals[len(intervals)-1].low
+		skipped := n.skippedAbove(longestPassing)
 		var lengths []int
-		switch skipped := n.skippedAbove(passing); {
+		switch {
 		case len(skipped) == 0:
-			lengths = n.cuts(stretches, total)
-		case skipped[0] > passing+1 || len(skipped) < min(detours, n.fails-passing-1):
-			lengths = n.detour(passing, skipped)
-		case n.postponed[n.order[passing]]:
-			return n.oneByOne(ctx, passing)
+			lengths = n.quantiles(intervals, totalWeight)
+		case !n.nextSuspectCausesSkips(longestPassing, skipped):
+			lengths = n.avoidSkips(longestPassing, skipped)
+		case n.postponed[n.candidates[longestPassing]]:
+			return n.searchLinearly(ctx, longestPassing)
 		default:
-			n.postpone(passing)
+			n.postpone(longestPassing)
+			continue
 		}
-		if err := n.probe(ctx, lengths); err != nil {
+		if err := n.probePrefixes(ctx, lengths); err != nil {
 			return 0, nil, err
 		}
 	}
 }
 
-// stretch is the lengths above from and up to to, which have the same weight.
-type stretch struct {
-	from, to int
-	weight   float64
+// interval is the lengths above low, up to and including high.
+type interval struct{ low, high int }
+
+func (v interval) size() int { return v.high - v.low }
+
+// weightedInterval is an interval in which every length has the same weight.
+type weightedInterval struct {
+	interval
+	weight float64
 }
 
-func (s stretch) total() float64 { return float64(s.to-s.from) * s.weight }
+func (v weightedInterval) totalWeight() float64 { return float64(v.size()) * v.weight }
 
-func (n *narrowing) weigh() (stretches []stretch, total float64) {
-	luck := 0.0
+// weigh returns the weights of the lengths up to shortestFailing, in ascending order of length, and
+// their sum. Each length that has passed ends an interval.
+func (n *narrowing) weigh() (intervals []weightedInterval, totalWeight float64) {
+	chanceOfFalsePass := 0.0
 	if n.Flaky {
-		luck = n.rate.chanceOfPassing(1)
+		chanceOfFalsePass = n.faultyRuns.chanceOfPassing(1)
 	}
-	s := stretch{to: n.fails, weight: 1}
-	for _, from := range slices.Backward(append([]int{0}, slices.Sorted(maps.Keys(n.passes))...)) {
-		s.from = from
-		stretches, total = append(stretches, s), total+s.total()
-		s.to, s.weight = from, s.weight*math.Pow(luck, float64(n.passes[from]))
+	passing := slices.Sorted(maps.Keys(n.passes))
+	lows := append([]int{0}, passing...)
+
+	high := n.shortestFailing
+	weight := 1.0
+	for _, low := range slices.Backward(lows) {
+		v := weightedInterval{interval{low, high}, weight}
+		intervals = append(intervals, v)
+		totalWeight += v.totalWeight()
+		high = low
+		weight *= math.Pow(chanceOfFalsePass, float64(n.passes[low]))
 	}
-	slices.Reverse(stretches)
-	return stretches, total
+	slices.Reverse(intervals)
+	return intervals, totalWeight
 }
 
-// cuts returns the lengths that divide the weight evenly.
-func (n *narrowing) cuts(stretches []stretch, total float64) []int {
+// quantiles returns the lengths for one round, which divide the weight into equal parts.
+func (n *narrowing) quantiles(intervals []weightedInterval, totalWeight float64) []int {
 	var lengths []int
 	for i := range n.Width {
-		left, rest := total*float64(i+1)/float64(n.Width+1), stretches
-		for ; len(rest) > 1 && rest[0].total() < left; rest = rest[1:] {
-			left -= rest[0].total()
-		}
-		length := min(rest[0].from+max(1, int(math.Round(left/rest[0].weight))), n.fails-1)
-		for n.skips[length] {
-			length++ // a longer one has passed
+		weightBelow := totalWeight * float64(i+1) / float64(n.Width+1)
+		length := min(lengthAt(intervals, weightBelow), n.shortestFailing-1)
+		// Every skipped length here is below one that has passed, so this stays in range.
+		for n.skipped[length] {
+			length++
 		}
 		lengths = append(lengths, length)
 	}
 	if n.Flaky {
-		return lengths
+		return lengths // a repeated probe is more evidence
 	}
 	return slices.Compact(lengths)
 }
 
-func (n *narrowing) probe(ctx context.Context, lengths []int) error {
-	var round [][]int
-	var asked []int
-	for _, length := range lengths {
-		set := union(n.order[:length], n.kept)
-		switch t := n.tally(set); {
-		case n.Flaky || t.fails+t.passes == 0:
-			round, asked = append(round, set), append(asked, length)
-		case t.fails > 0:
-			n.learn(length, Fail)
-		default:
-			n.learn(length, Pass)
-		}
+// lengthAt returns the length at which the cumulative weight is nearest to the given one.
+func lengthAt(intervals []weightedInterval, weight float64) int {
+	for len(intervals) > 1 && intervals[0].totalWeight() < weight {
+		weight -= intervals[0].totalWeight()
+		intervals = intervals[1:]
 	}
-	verdicts, err := n.ask(ctx, round)
-	for i, verdict := range verdicts {
-		n.learn(asked[i], verdict)
-	}
-	return err
+	v := intervals[0]
+	offset := int(math.Round(weight / v.weight))
+	return v.low + max(1, offset)
 }
 
-func (n *narrowing) learn(length int, verdict Verdict) {
+// probePrefixes gets a verdict on each length, and updates the state with it. It reuses a known
+// verdict, unless the search is flaky.
+func (n *narrowing) probePrefixes(ctx context.Context, lengths []int) error {
+	var probes [][]int
+	var probedLengths []int
+	for _, length := range lengths {
+		set := union(n.candidates[:length], n.kept)
+		t := n.tallyOf(set)
+		switch {
+		case n.Flaky || t.fails+t.passes == 0:
+			probes = append(probes, set)
+			probedLengths = append(probedLengths, length)
+		case t.fails > 0:
+			n.update(length, Fail)
+		default:
+			n.update(length, Pass)
+		}
+	}
+	verdicts, err := n.run(ctx, probes)
+	if err != nil {
+		return err
+	}
+	for i, verdict := range verdicts {
+		n.update(probedLengths[i], verdict)
+	}
+	return nil
+}
+
+// update takes in the verdict on one prefix.
+func (n *narrowing) update(length int, verdict Verdict) {
 	switch verdict {
 	case Pass:
 		n.passes[length]++
-		delete(n.skips, length)
+		delete(n.skipped, length)
 	case Fail:
-		n.fails = min(n.fails, length)
-		n.rate.fails++
+		n.shortestFailing = min(n.shortestFailing, length)
+		n.faultyRuns.fails++
 	default:
-		n.skips[length] = n.passes[length] == 0
-	}
-	for length, times := range n.passes {
-		if length >= n.fails {
-			n.rate.passes += times
-			delete(n.passes, length)
+		if n.passes[length] == 0 {
+			n.skipped[length] = true
 		}
 	}
-}
-
-// detours is how many prefixes must be skipped before one suspect is held to be the cause.
-const detours = 3
-
-func (n *narrowing) skippedAbove(passing int) []int {
-	var lengths []int
-	for length, skipped := range n.skips {
-		if skipped && passing < length && length < n.fails {
-			lengths = append(lengths, length)
+	// A prefix that is as long as a failing one holds the fault. Its passes were luck, and count
+	// towards the estimate of the failure rate.
+	for passing, times := range n.passes {
+		if passing >= n.shortestFailing {
+			n.faultyRuns.passes += times
+			delete(n.passes, passing)
 		}
 	}
-	slices.Sort(lengths)
-	return lengths
-}
-
-// detour returns lengths far from those that were skipped. If that has not helped, it closes in on
-// the suspect with which the skipping starts.
-func (n *narrowing) detour(passing int, skipped []int) []int {
-	gap := stretch{passing, skipped[0], 1}
-	if len(skipped) < detours {
-		ends := append(skipped, n.fails)
-		for i, from := range skipped {
-			if ends[i+1]-from >= gap.to-gap.from {
-				gap.from, gap.to = from, ends[i+1]
-			}
-		}
-	}
-	var lengths []int
-	for i := range n.Width {
-		lengths = append(lengths, gap.from+max(1, (gap.to-gap.from)*(i+1)/(n.Width+1)))
-	}
-	return slices.Compact(lengths)
-}
-
-// postpone moves the suspect that stops the test from telling to the end of the failing prefix.
-// That prefix is then the same hybrid as before, and all shorter ones are rid of the suspect.
-func (n *narrowing) postpone(index int) {
-	suspect := n.order[index]
-	copy(n.order[index:], n.order[index+1:n.fails])
-	n.order[n.fails-1], n.postponed[suspect] = suspect, true
-	maps.DeleteFunc(n.skips, func(length int, _ bool) bool { return length > index })
-}
-
-// oneByOne is the last resort, for when no prefix between a passing and a failing one can be judged.
-func (n *narrowing) oneByOne(ctx context.Context, passing int) (needed int, before []int, err error) {
-	for _, suspect := range n.order[passing:n.fails] {
-		for _, before := range [][]int{nil, n.order[:passing]} {
-			set := union(before, append([]int{suspect}, n.kept...))
-			if verdicts, err := n.settle(ctx, [][]int{set}, n.repeats(searchDoubt)); err != nil || verdicts[0] == Fail {
-				return suspect, before, err
-			}
-		}
-	}
-	return 0, nil, errSkips
 }

@@ -21,9 +21,9 @@ type Report struct {
 
 // Rest describes the suspects that are in no culprit.
 type Rest struct {
-	// Pass means that they pass when all of them are bad together.
+	// Pass means that the test passes with all of them bad.
 	Pass bool `json:"pass"`
-	// Complete means that no culprit that overlaps those reported has been missed, either.
+	// Complete means that there is also no other culprit that overlaps the reported ones.
 	Complete bool `json:"complete"`
 }
 
@@ -43,7 +43,7 @@ type Culprit struct {
 	Kind Kind `json:"kind"`
 	// Confirmed means that it also failed in an ordinary link.
 	Confirmed bool `json:"confirmed"`
-	// Hang means that it timed out, and again with a longer limit.
+	// Hang means that it timed out, and timed out again with a longer limit.
 	Hang      bool       `json:"hang,omitempty"`
 	Functions []Function `json:"functions"`
 	// Confidence is set by a flaky search, as in [Set].
