@@ -1,16 +1,19 @@
-// Package arena keeps many small results in few allocations.
+// Package arena saves allocations: it packs many small results into a few blocks, and reuses scratch slices.
 package arena
 
-// An Of hands out slices of larger blocks. Its zero value is ready.
+// An Of is a bump allocator for slices of T. Its zero value is ready to use.
 type Of[T any] struct {
 	free      []T
 	blockSize int
 }
 
-// Blocks start small, for small modules, and double.
-const minBlock, maxBlock = 256, 1 << 16
+// Blocks start small, for small modules, and double in size.
+const (
+	minBlock = 256
+	maxBlock = 1 << 16
+)
 
-// Make gives n zero elements.
+// Make returns n zero elements.
 func (a *Of[T]) Make(n int) []T {
 	if n > len(a.free) {
 		a.blockSize = min(max(2*a.blockSize, minBlock), maxBlock)
@@ -24,5 +27,5 @@ func (a *Of[T]) Make(n int) []T {
 	return s
 }
 
-// Keep gives a copy of s.
-func (a *Of[T]) Keep(s []T) []T { return append(a.Make(len(s))[:0], s...) }
+// Clone returns a copy of s in the arena.
+func (a *Of[T]) Clone(s []T) []T { return append(a.Make(len(s))[:0], s...) }

@@ -48,10 +48,10 @@ const (
 
 // An attributeGroup is the attributes of a function, its result (0) or one parameter (from 1).
 type attributeGroup struct {
-	position uint64
-	attr     ir.Attr
-	traits   ir.Traits
-	sections *sectionAttributes
+	position  uint64
+	attr      ir.Attr
+	funcAttrs ir.FuncAttrs
+	sections  *sectionAttributes
 }
 
 // sectionAttributes come from "#pragma clang section".
@@ -62,9 +62,9 @@ type sectionAttributes struct {
 
 type attributeList struct {
 	// sections is nil unless the attributes name one.
-	sections *sectionAttributes
-	traits   ir.Traits
-	result   ir.Attr
+	sections  *sectionAttributes
+	funcAttrs ir.FuncAttrs
+	result    ir.Attr
 	// parameters holds only those that have an Attr.
 	parameters []attributeGroup
 }
@@ -103,7 +103,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 			for _, id := range r.Operands {
 				switch g := groups[id]; {
 				case g.position == functionAttributes:
-					list.traits, list.sections = list.traits|g.traits, g.sections
+					list.funcAttrs, list.sections = list.funcAttrs|g.funcAttrs, g.sections
 				case g.position == 0:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
 				case g.attr != 0:
@@ -192,15 +192,15 @@ func (g *attributeGroup) addFlag(key uint64) {
 	case attrInAlloca, attrPreallocated, attrSwiftSelf, attrSwiftError, attrSwiftAsync:
 		g.attr |= ir.AttrUnsupported
 	case attrNaked:
-		g.traits |= ir.Naked
+		g.funcAttrs |= ir.Naked
 	case attrNoBuiltin:
-		g.traits |= ir.CallIsNoBuiltin
+		g.funcAttrs |= ir.CallIsNoBuiltin
 	case attrReturnsTwice:
-		g.traits |= ir.CallReturnsTwice
+		g.funcAttrs |= ir.CallReturnsTwice
 	case attrStackAlign:
-		g.traits |= ir.RealignStack
+		g.funcAttrs |= ir.RealignStack
 	case attrProtect, attrProtectAlways, attrProtectStrong:
-		g.traits |= ir.ProtectStack
+		g.funcAttrs |= ir.ProtectStack
 	}
 }
 
@@ -218,26 +218,26 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		g.namedSections().code = text(value)
 	case "frame-pointer":
 		if text(value) != "none" {
-			g.traits |= ir.KeepFramePointer
+			g.funcAttrs |= ir.KeepFramePointer
 		}
 	case "disable-tail-calls":
 		if text(value) == "true" {
-			g.traits |= ir.NoTailCalls
+			g.funcAttrs |= ir.NoTailCalls
 		}
 	case "stackrealign":
-		g.traits |= ir.RealignStack
+		g.funcAttrs |= ir.RealignStack
 	case "no_caller_saved_registers":
-		g.traits |= ir.SaveEverything
+		g.funcAttrs |= ir.SaveEverything
 	case "instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined",
 		"instrument-function-exit-inlined", "fentry-call", "split-stack":
-		g.traits |= ir.Instrumented
+		g.funcAttrs |= ir.Instrumented
 	case "use-soft-float":
 		if text(value) == "true" {
-			g.traits |= ir.SoftFloat
+			g.funcAttrs |= ir.SoftFloat
 		}
 	case "target-features":
 		for feature := range strings.SplitSeq(text(value), ",") {
-			g.traits |= featureTraits(feature)
+			g.funcAttrs |= featureTraits(feature)
 		}
 	}
 }
@@ -250,7 +250,7 @@ func (g *attributeGroup) namedSections() *sectionAttributes {
 }
 
 // featureTraits tells how a processor feature changes the way that LLVM passes values.
-func featureTraits(feature string) ir.Traits {
+func featureTraits(feature string) ir.FuncAttrs {
 	switch {
 	case strings.HasPrefix(feature, "+avx512"), strings.HasPrefix(feature, "+avx10"):
 		return ir.WideVectors | ir.MaskRegisters

@@ -33,7 +33,7 @@ func (d *Decoder) invoke() ir.Inst {
 	attributes, marks := d.attributesAt(d.next()), d.next()
 	normal, pad := d.nextBlock(), d.nextBlock()
 	d.call(attributes, marks, ir.Unwinds)
-	return ir.Inst{Op: ir.Invoked, B: normal, C: pad}
+	return ir.Inst{Op: ir.InvokeJump, B: normal, C: pad}
 }
 
 func (d *Decoder) callBranch() ir.Inst {
@@ -80,10 +80,10 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if sig.variadic {
 		flags |= ir.Variadic
 	}
-	if (attributes.traits|declared.traits)&ir.CallReturnsTwice != 0 {
+	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
 	}
-	if (attributes.traits|declared.traits)&ir.CallIsNoBuiltin != 0 {
+	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallIsNoBuiltin != 0 {
 		flags |= ir.NoBuiltin
 	}
 	if (attributes.result|declared.result)&ir.AttrZExt != 0 {

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/bitstream"
 	"example.com/sz/translator/internal/ir"
 )
@@ -137,7 +138,7 @@ func (d *Decoder) parameters(entry *globalEntry) {
 	if types[0] != ir.Void {
 		d.sized(types[0])
 	}
-	d.scratch = ir.Zeroed(d.scratch, len(types)-1)
+	d.scratch = arena.Remake(d.scratch, len(types)-1)
 	d.attributesAt(entry.attributes).applyTo(d.scratch)
 	for i, t := range types[1:] {
 		d.define(d.f.Emit(ir.Inst{Op: ir.Param, Type: d.sized(t), A: ir.Value(i), B: d.checkAttr(d.scratch[i], t)}))
@@ -194,7 +195,7 @@ func (d *Decoder) nextID() uint32 { return uint32(len(d.values)) - uint32(d.next
 
 func (d *Decoder) nextType() ir.Type { return d.sized(d.typeAt(d.next())) }
 
-func (d *Decoder) nextBlock() ir.Block { return d.f.BlockNumbered(d.next()) }
+func (d *Decoder) nextBlock() ir.Block { return d.f.CheckedBlock(d.next()) }
 
 // nextValue takes a value. One that is not read yet comes with its type.
 func (d *Decoder) nextValue() ir.Value {
@@ -258,7 +259,7 @@ func (d *Decoder) checkBlocks() {
 	for b := range ir.Block(len(f.Blocks)) {
 		end := f.Terminator(b)
 		for i, s := range f.Successors(end, &buffer) {
-			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != (end.Op == ir.Invoked && i == 1) {
+			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != (end.Op == ir.InvokeJump && i == 1) {
 				ir.FailMalformed("block %d cannot lead to block %d", b, s)
 			}
 		}

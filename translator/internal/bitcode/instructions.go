@@ -3,6 +3,7 @@ package bitcode
 import (
 	"math/bits"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -94,7 +95,7 @@ func (d *Decoder) instruction(code uint64) {
 		d.alloca()
 	case instLoad, instAtomicLoad:
 		address, t := d.nextAddress(), d.nextType()
-		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: d.accessFlags(t, code == instAtomicLoad) &^ ir.Sequential}))
+		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: d.accessFlags(t, code == instAtomicLoad) &^ ir.SeqCst}))
 	case instStore, instAtomicStore:
 		address, v := d.nextAddress(), d.nextValue()
 		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: d.accessFlags(d.f.TypeOf(v), code == instAtomicStore) &^ ir.Aligned})
@@ -171,7 +172,7 @@ func (d *Decoder) accessFlags(t ir.Type, atomic bool) (flags ir.Flags) {
 	if atomic {
 		flags |= ir.Atomic
 		if d.next() == sequentiallyConsistent {
-			flags |= ir.Sequential
+			flags |= ir.SeqCst
 		}
 		checkAtomic(t)
 		flags |= alignmentFlag(t, align)
@@ -284,7 +285,7 @@ func (d *Decoder) landingPad() {
 	if n > uint64(len(d.rest())) {
 		tooShort()
 	}
-	d.scratch = ir.Zeroed(d.scratch, 2*int(n))
+	d.scratch = arena.Remake(d.scratch, 2*int(n))
 	for i := range n {
 		d.scratch[n+i] = ir.Value(min(d.next(), 1))
 		d.scratch[i] = d.constant(uint64(d.nextID()))
@@ -346,7 +347,7 @@ func (d *Decoder) switchOn() ir.Inst {
 	f, t := d.f, d.nextType()
 	on, otherwise := d.nextValueOf(t), d.nextBlock()
 	n := len(d.rest()) / 2
-	d.scratch = ir.Zeroed(d.scratch, 2*n+1)
+	d.scratch = arena.Remake(d.scratch, 2*n+1)
 	for i := range n {
 		d.scratch[i], d.scratch[n+i] = d.expect(d.constant(d.next()), t), d.nextBlock()
 		if op := f.Insts[d.scratch[i]].Op; op != ir.Const && op != ir.Data && op != ir.Zero {

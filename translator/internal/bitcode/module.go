@@ -277,8 +277,8 @@ func (m *moduleReader) finishGlobals() {
 		if g.Kind != ir.Function {
 			continue
 		}
-		g.Traits, g.ResultAttr = list.traits, list.result
-		if g.Traits&ir.Instrumented != 0 {
+		g.FuncAttrs, g.ResultAttr = list.funcAttrs, list.result
+		if g.FuncAttrs&ir.Instrumented != 0 {
 			entry.refusal = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"
 		}
 		if entry.personality != 0 {

@@ -60,7 +60,7 @@ var damages = map[string]func(f *mir.Func, m *mir.Machine, i int) bool{
 		return in.Op >= mir.FirstTargetOp && min(in.Use[0], in.Use[1]) != 0 && in.Use[0] != in.Use[1] && m.Traits[in.Op]&mir.Commutes == 0
 	},
 	"a register that is not saved": func(f *mir.Func, m *mir.Machine, i int) bool {
-		f.Written &^= f.Insts[i].Def.Bit()
+		f.Clobbered &^= f.Insts[i].Def.Bit()
 		return m.CalleeSaved.Has(f.Insts[i].Def)
 	},
 	"a call that destroys more": func(f *mir.Func, m *mir.Machine, i int) bool {
@@ -89,7 +89,7 @@ func TestCheckerRejectsDamagedAllocations(t *testing.T) {
 		w.id = j.functions[0].id
 		allocate := func() {
 			for _, p := range j.recipe[:last+1] {
-				w.mir.Traced = true
+				w.mir.MarksOrigins = true
 				p.run(w)
 			}
 		}

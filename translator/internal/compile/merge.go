@@ -59,7 +59,7 @@ func (j *job) merge(assembly *assembly) (*object.Object, error) {
 	if assembly != nil {
 		m.addAssembly(assembly)
 	}
-	if err := m.eachGlobal(ir.Function, m.resolveBlockUses); err != nil {
+	if err := m.eachGlobal(ir.Function, m.resolveBlockRelocs); err != nil {
 		return nil, err
 	}
 	for i := range m.fixups {
@@ -186,9 +186,9 @@ func (m *merger) placeFunction(f *function) {
 	m.frames.add(m, f, id, offset)
 }
 
-func (m *merger) resolveBlockUses(id ir.GlobalID) {
+func (m *merger) resolveBlockRelocs(id ir.GlobalID) {
 	if f := m.functionOf[id]; f != nil {
-		for _, use := range f.blockUses {
+		for _, use := range f.blockRelocs {
 			symbol, offset := m.locate(data.Place{Global: ir.GlobalID(use.Symbol), Block: use.Block, IsSet: true, IsBlock: true})
 			m.Relocate(m.Symbols[id].Section, object.Reloc{Offset: m.Symbols[id].Value + use.Offset, Type: use.Type, Symbol: symbol, Addend: use.Addend + offset})
 		}

@@ -72,7 +72,7 @@ type function struct {
 
 	// blockOffsets is what each block's address means.
 	blockOffsets []uint32
-	blockUses    []target.BlockUse
+	blockRelocs  []target.BlockReloc
 	asm          *functionAsm
 }
 
@@ -107,7 +107,7 @@ func (j *job) newWorker() *worker {
 
 func (w *worker) selectInstructions() {
 	w.backend.Select(&w.ir, &w.mir)
-	w.mir.Traced = w.options.Verify
+	w.mir.MarksOrigins = w.options.Verify
 }
 
 func (w *worker) compile(f *function) {
@@ -173,19 +173,19 @@ func (w *worker) assembleSimple(texts []string) []target.Snippet {
 }
 
 func (w *worker) keep(f *function, code *target.Code) {
-	f.bytes, f.size, f.align = w.bytes.Keep(code.Bytes), code.Size, code.Align
-	f.relocs, f.owner, f.frame = w.relocs.Keep(code.Relocs), w, w.bytes.Keep(code.Frame)
+	f.bytes, f.size, f.align = w.bytes.Clone(code.Bytes), code.Size, code.Align
+	f.relocs, f.owner, f.frame = w.relocs.Clone(code.Relocs), w, w.bytes.Clone(code.Frame)
 	if w.options.Listing {
 		f.listing = code.Listing
 	}
 	if e := code.Exceptions; e != nil {
 		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)
-		f.table, f.types = w.bytes.Keep(w.table), w.globals.Keep(e.Types)
+		f.table, f.types = w.bytes.Clone(w.table), w.globals.Clone(e.Types)
 	}
 	if f.asm != nil {
-		f.asm.offsets, f.asm.labels = w.offsets.Keep(code.SnippetOffsets), w.offsets.Keep(code.Labels)
+		f.asm.offsets, f.asm.labels = w.offsets.Clone(code.SnippetOffsets), w.offsets.Clone(code.Labels)
 	}
-	f.blockUses, f.blockOffsets = code.BlockUses, w.offsets.Make(len(code.AddressLabels))
+	f.blockRelocs, f.blockOffsets = code.BlockRelocs, w.offsets.Make(len(code.AddressLabels))
 	for block, label := range code.AddressLabels {
 		f.blockOffsets[block] = code.Labels[label]
 	}

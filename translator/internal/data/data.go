@@ -76,7 +76,7 @@ func (fl *Flattener) Flatten(f *ir.Func, v ir.Value) Image {
 	if len(fl.fields) == 0 && !slices.ContainsFunc(fl.bytes, func(b byte) bool { return b != 0 }) {
 		return Image{}
 	}
-	bytes := fl.stored.Keep(fl.bytes)
+	bytes := fl.stored.Clone(fl.bytes)
 	image := Image{fl.pieces.Make(len(fl.runs)), fl.fixups.Make(len(fl.fields))}
 	for i, field := range fl.fields {
 		image.Fixups[i] = Fixup{field.Expression, field.offset, bytes[field.start:field.end]}

@@ -37,7 +37,7 @@ func (g *Graph) estimateFrequencies(f *mir.Func, traits []mir.Traits) {
 
 // inflow sums the edges into b that go forwards, or those that go back.
 func (g *Graph) inflow(b uint32, back bool) (sum float32) {
-	for _, e := range g.Entries(b) {
+	for _, e := range g.InEdges(b) {
 		if edge := &g.Edges[e]; g.nodes[edge.From].rank >= g.nodes[b].rank == back {
 			sum += edge.Frequency * g.Blocks[edge.From].Frequency
 		}
@@ -58,7 +58,7 @@ func (g *Graph) scale(header uint32) {
 
 // guessChances leaves in the Frequency of each edge out of b the chance that it is taken.
 func (g *Graph) guessChances(b uint32, f *mir.Func, traits []mir.Traits) {
-	block, exits := &g.Blocks[b], g.Exits(b)
+	block, exits := &g.Blocks[b], g.OutEdges(b)
 	switch len(exits) {
 	case 0:
 		g.nodes[b].doomed = traits[f.Insts[block.End-1].Op]&mir.Traps != 0
@@ -78,11 +78,11 @@ func (g *Graph) guessChances(b uint32, f *mir.Func, traits []mir.Traits) {
 		exits[i].Frequency, total = weight, total+weight
 	}
 	g.nodes[b].doomed = doomed
-	switch exit := &f.Insts[block.Exit]; {
+	switch exit := &f.Insts[block.Terminator]; {
 	case traits[exit.Op]&mir.Unwinds != 0:
 		exits[0].Frequency, exits[1].Frequency, g.nodes[b].doomed = rareChance, 1, g.nodes[exits[1].To].doomed
-	case traits[exit.Op]&mir.Branches != 0 && (mir.Odds(exit.Imm)&mir.Stated != 0 || exits[0].Frequency == exits[1].Frequency):
-		chance := mir.Odds(exit.Imm).Chance()
+	case traits[exit.Op]&mir.Branches != 0 && (mir.Odds(exit.Imm)&mir.Explicit != 0 || exits[0].Frequency == exits[1].Frequency):
+		chance := mir.Odds(exit.Imm).Probability()
 		exits[0].Frequency, exits[1].Frequency = chance, 1-chance
 	default:
 		for i := range exits {

@@ -2,7 +2,7 @@
 package flow
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -20,17 +20,17 @@ type Graph struct {
 // A Block is the instructions from Start to End.
 type Block struct {
 	Start, End uint32
-	// Exit is the instruction that names the successors: a branch, an Edge, a Fork or one that
+	// Terminator is the instruction that names the successors: a branch, an Edge, a BranchTargets or one that
 	// Unwinds. If there is none it is End. Only an Edge without moves can follow it.
-	Exit uint32
+	Terminator uint32
 	// Frequency is the expected number of runs for each call of the function.
 	Frequency float32
 	// Loop is the header of the innermost loop around the block, or NoLoop.
 	Loop uint32
-	// GoesOn is set if the last of its edges is taken by falling through or by an Edge.
-	GoesOn bool
-	// Pinned is set if an edge leads here whose label cannot be changed.
-	Pinned bool
+	// FallsThrough is set if the last of its edges is taken by falling through or by an Edge.
+	FallsThrough bool
+	// HasFixedLabel is set if an edge leads here whose label cannot be changed.
+	HasFixedLabel bool
 
 	firstExit, exits, firstEntry, entries uint32
 }
@@ -44,14 +44,14 @@ type Edge struct {
 // NoLoop is the loop of a block that is in none.
 const NoLoop = ^uint32(0)
 
-// Exits is the edges out of a block: those that its Exit names, then the one by which it goes on.
-func (g *Graph) Exits(b uint32) []Edge {
+// OutEdges is the edges out of a block: those that its Terminator names, then the one by which it goes on.
+func (g *Graph) OutEdges(b uint32) []Edge {
 	block := &g.Blocks[b]
 	return g.Edges[block.firstExit : block.firstExit+block.exits]
 }
 
-// Entries is the indices in Edges of those into a block.
-func (g *Graph) Entries(b uint32) []uint32 {
+// InEdges is the indices in Edges of those into a block.
+func (g *Graph) InEdges(b uint32) []uint32 {
 	block := &g.Blocks[b]
 	return g.entries[block.firstEntry : block.firstEntry+block.entries]
 }
@@ -73,11 +73,11 @@ func (g *Graph) Run(f *mir.Func, machine *mir.Machine) {
 }
 
 func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
-	g.Blocks, g.BlockAt = g.Blocks[:0], ir.Zeroed(g.BlockAt, int(f.Labels))
+	g.Blocks, g.BlockAt = g.Blocks[:0], arena.Remake(g.BlockAt, int(f.NumLabels))
 	const open = ^uint32(0)
 	insts, n, start, exit, ended := f.Insts, uint32(0), uint32(0), open, false
 	finish := func() {
-		g.Blocks = append(g.Blocks, Block{Start: start, End: n, Exit: min(exit, n), GoesOn: !ended, Loop: NoLoop})
+		g.Blocks = append(g.Blocks, Block{Start: start, End: n, Terminator: min(exit, n), FallsThrough: !ended, Loop: NoLoop})
 		start, exit, ended = n, open, false
 	}
 	for i := range insts {
@@ -85,17 +85,17 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 		if in.Op == mir.Nop {
 			continue
 		}
-		isLabel := in.Op == mir.Label || in.Op == mir.Rejoin
-		if isLabel && n > start || ended && in.Op != mir.Fork ||
+		isLabel := in.Op == mir.Label || in.Op == mir.LocalLabel
+		if isLabel && n > start || ended && in.Op != mir.BranchTargets ||
 			exit != open && (in.Op != mir.Edge || in.Imm != 0 || insts[n-1].Op == mir.Edge) {
 			finish()
 		}
 		switch t := traits[in.Op]; {
 		case isLabel:
 			g.BlockAt[in.Ref] = uint32(len(g.Blocks))
-		case t&(mir.Branches|mir.Unwinds) != 0 || in.Op == mir.Fork || in.Op == mir.Edge:
+		case t&(mir.Branches|mir.Unwinds) != 0 || in.Op == mir.BranchTargets || in.Op == mir.Edge:
 			exit = min(exit, n)
-		case t&mir.Ends != 0:
+		case t&mir.NoFallthrough != 0:
 			ended = true
 		}
 		if n != uint32(i) {
@@ -110,28 +110,28 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 func (g *Graph) findEdges(f *mir.Func, traits []mir.Traits) {
 	g.Edges = g.Edges[:0]
 	// lastSource keeps a table's repeated labels from making repeated edges.
-	lastSource := ir.Zeroed(g.stack, len(g.Blocks))
+	lastSource := arena.Remake(g.stack, len(g.Blocks))
 	g.stack = lastSource
 	for b := range uint32(len(g.Blocks)) {
 		block := &g.Blocks[b]
 		block.firstExit = uint32(len(g.Edges))
-		if block.Exit < block.End {
-			switch exit := &f.Insts[block.Exit]; {
+		if block.Terminator < block.End {
+			switch exit := &f.Insts[block.Terminator]; {
 			case traits[exit.Op]&(mir.Branches|mir.Unwinds) != 0:
 				g.addEdge(b, g.BlockAt[exit.Ref])
-			case exit.Op == mir.Fork:
+			case exit.Op == mir.BranchTargets:
 				for _, label := range f.TargetsOf(exit) {
 					if to := g.BlockAt[label]; lastSource[to] != b+1 {
 						lastSource[to] = b + 1
 						g.addEdge(b, to)
-						g.Blocks[to].Pinned = g.Blocks[to].Pinned || exit.Cond != mir.Redirectable
+						g.Blocks[to].HasFixedLabel = g.Blocks[to].HasFixedLabel || exit.Cond != mir.Redirectable
 					}
 				}
 			}
 		}
 		if last := &f.Insts[block.End-1]; last.Op == mir.Edge {
 			g.addEdge(b, g.BlockAt[last.Ref])
-		} else if block.GoesOn = block.GoesOn && int(b+1) < len(g.Blocks); block.GoesOn {
+		} else if block.FallsThrough = block.FallsThrough && int(b+1) < len(g.Blocks); block.FallsThrough {
 			g.addEdge(b, b+1)
 		}
 		block.exits = uint32(len(g.Edges)) - block.firstExit
@@ -141,7 +141,7 @@ func (g *Graph) findEdges(f *mir.Func, traits []mir.Traits) {
 		block := &g.Blocks[b]
 		block.firstEntry, total, block.entries = total, total+block.entries, 0
 	}
-	g.entries = ir.Zeroed(g.entries, len(g.Edges))
+	g.entries = arena.Remake(g.entries, len(g.Edges))
 	for e, edge := range g.Edges {
 		to := &g.Blocks[edge.To]
 		g.entries[to.firstEntry+to.entries] = uint32(e)

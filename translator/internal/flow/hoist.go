@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -38,13 +38,13 @@ func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 		return
 	}
 	h.findDefinitions(f)
-	h.first, h.last = ir.Zeroed(h.first, len(g.Blocks)), ir.Zeroed(h.last, len(g.Blocks))
+	h.first, h.last = arena.Remake(h.first, len(g.Blocks)), arena.Remake(h.last, len(g.Blocks))
 	for _, b := range g.ranked {
 		block := &g.Blocks[b]
 		if block.Loop == NoLoop || h.entrance[block.Loop] == 0 || block.Frequency < 2*g.Blocks[h.entrance[block.Loop]-1].Frequency {
 			continue
 		}
-		for i := block.Start; i < block.Exit; i++ {
+		for i := block.Start; i < block.Terminator; i++ {
 			if in := &h.insts[i]; machine.IsWorthHoisting(in) && h.isInvariant(in, block.Loop) {
 				h.hoist(in, block.Loop)
 			}
@@ -59,7 +59,7 @@ func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 // nowhere else and comes earlier in the code.
 func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
 	g := h.graph
-	h.entrance = ir.Zeroed(h.entrance, len(g.Blocks))
+	h.entrance = arena.Remake(h.entrance, len(g.Blocks))
 	for header := range uint32(len(g.Blocks)) {
 		if g.Blocks[header].Loop != header || g.LoopSize(header) > maxHoistingBlocks {
 			continue
@@ -67,7 +67,7 @@ func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
 		loop := &g.nodes[header]
 		entrance, entrances, calls, lowest := uint32(0), 0, 0, header
 		for _, b := range g.ranked[loop.rank : loop.rank+loop.size] {
-			for _, e := range g.Entries(b) {
+			for _, e := range g.InEdges(b) {
 				if from := g.Edges[e].From; !g.Contains(header, from) {
 					entrance, entrances = from, entrances+1
 				}
@@ -79,8 +79,8 @@ func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
 			}
 			lowest = min(lowest, b)
 		}
-		if block := &g.Blocks[entrance]; entrances == 1 && calls == 0 && entrance < lowest && len(g.Exits(entrance)) == 1 && block.GoesOn &&
-			(block.Exit == block.End || h.insts[block.Exit].Op == mir.Edge) {
+		if block := &g.Blocks[entrance]; entrances == 1 && calls == 0 && entrance < lowest && len(g.OutEdges(entrance)) == 1 && block.FallsThrough &&
+			(block.Terminator == block.End || h.insts[block.Terminator].Op == mir.Edge) {
 			h.entrance[header], found = entrance+1, true
 		}
 	}
@@ -88,7 +88,7 @@ func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
 }
 
 func (h *Hoister) findDefinitions(f *mir.Func) {
-	h.definedIn, h.definedAt = ir.Zeroed(h.definedIn, len(f.Kinds)), ir.Zeroed(h.definedAt, len(f.Kinds))
+	h.definedIn, h.definedAt = arena.Remake(h.definedIn, len(f.Classes)), arena.Remake(h.definedAt, len(f.Classes))
 	for b, block := range h.graph.Blocks {
 		for i := block.Start; i < block.End; i++ {
 			in := &h.insts[i]
@@ -108,7 +108,7 @@ func (h *Hoister) findDefinitions(f *mir.Func) {
 func (h *Hoister) isInvariant(in *mir.Inst, loop uint32) bool {
 	for _, v := range &in.Use {
 		if v != 0 && (!v.IsVirtual() || h.definedAt[v] == severalPlaces ||
-			h.graph.Contains(loop, h.definedIn[v]) && (h.definedAt[v] == 0 || !h.insts[h.definedAt[v]-1].Constant)) {
+			h.graph.Contains(loop, h.definedIn[v]) && (h.definedAt[v] == 0 || !h.insts[h.definedAt[v]-1].Rematerializable)) {
 			return false
 		}
 	}
@@ -136,7 +136,7 @@ func (h *Hoister) rewrite(f *mir.Func) {
 	f.Rewrite()
 	for b := range h.graph.Blocks {
 		block, start := &h.graph.Blocks[b], len(f.Insts)
-		for i := block.Start; i < block.Exit; i++ {
+		for i := block.Start; i < block.Terminator; i++ {
 			if h.insts[i].Op != mir.Nop {
 				f.Insts = append(f.Insts, h.insts[i])
 			}
@@ -145,11 +145,11 @@ func (h *Hoister) rewrite(f *mir.Func) {
 			f.Insts = append(f.Insts, h.moved[i-1].Inst)
 		}
 		// No block may be left without a position.
-		if len(f.Insts) == start && block.Exit == block.End {
-			f.Add(mir.Rejoin, 0).Ref = f.NewLabel()
+		if len(f.Insts) == start && block.Terminator == block.End {
+			f.Add(mir.LocalLabel, 0).Ref = f.NewLabel()
 		}
 		exit := len(f.Insts)
-		f.Insts = append(f.Insts, h.insts[block.Exit:block.End]...)
-		block.Start, block.Exit, block.End = uint32(start), uint32(exit), uint32(len(f.Insts))
+		f.Insts = append(f.Insts, h.insts[block.Terminator:block.End]...)
+		block.Start, block.Terminator, block.End = uint32(start), uint32(exit), uint32(len(f.Insts))
 	}
 }

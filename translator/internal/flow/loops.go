@@ -3,7 +3,7 @@ package flow
 import (
 	"slices"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 )
 
 type loopFinder struct {
@@ -68,7 +68,7 @@ func (g *Graph) findLoops() {
 // pushEntries pushes the predecessors of b that descend from header.
 func (g *Graph) pushEntries(b, header uint32) {
 	top := &g.nodes[header]
-	for _, e := range g.Entries(b) {
+	for _, e := range g.InEdges(b) {
 		if from := g.Edges[e].From; g.nodes[from].number >= top.number && g.nodes[from].number <= top.lastNumber {
 			g.stack = append(g.stack, from)
 		}
@@ -84,7 +84,7 @@ func (g *Graph) outermost(b uint32) uint32 {
 
 // search goes depth first from the entry.
 func (g *Graph) search() {
-	g.nodes = ir.Zeroed(g.nodes, len(g.Blocks))
+	g.nodes = arena.Remake(g.nodes, len(g.Blocks))
 	g.preorder, g.postorder, g.stack = g.preorder[:0], g.postorder[:0], g.stack[:0]
 	for b := range g.nodes {
 		g.nodes[b].rank = NoLoop
@@ -96,7 +96,7 @@ func (g *Graph) search() {
 	}
 	for enter(0); len(g.stack) > 0; {
 		b := g.stack[len(g.stack)-1]
-		n, exits := &g.nodes[b], g.Exits(b)
+		n, exits := &g.nodes[b], g.OutEdges(b)
 		if int(n.nextExit) == len(exits) {
 			n.lastNumber = uint32(len(g.preorder))
 			g.postorder, g.stack = append(g.postorder, b), g.stack[:len(g.stack)-1]
@@ -111,7 +111,7 @@ func (g *Graph) search() {
 }
 
 func (g *Graph) rank() {
-	g.ranked = ir.Zeroed(g.ranked, len(g.postorder))
+	g.ranked = arena.Remake(g.ranked, len(g.postorder))
 	var outside node
 	for _, b := range slices.Backward(g.postorder) {
 		n, outer := &g.nodes[b], &outside

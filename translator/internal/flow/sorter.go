@@ -3,7 +3,7 @@ package flow
 import (
 	"math"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 )
 
 // A Sorter orders items from the heaviest to the lightest, in linear time. Weights that agree
@@ -35,7 +35,7 @@ func (s *Sorter) Sorted() []uint32 {
 	for class := int(first); class <= int(last); class++ {
 		starts[class], total = total, total+starts[class]
 	}
-	s.sorted = ir.Zeroed(s.sorted, len(s.items))
+	s.sorted = arena.Remake(s.sorted, len(s.items))
 	for i, class := range s.classes {
 		s.sorted[starts[class]] = s.items[i]
 		starts[class]++

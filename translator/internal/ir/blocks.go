@@ -1,5 +1,7 @@
 package ir
 
+import "example.com/sz/translator/internal/arena"
+
 // This file has what any reader needs to fill a function's blocks, in order.
 
 // DeclareBlocks makes n empty blocks, for a body that has so many bits left.
@@ -8,11 +10,11 @@ func (f *Func) DeclareBlocks(n, bitsLeft uint64) {
 	if len(f.Blocks) != 0 || n > bitsLeft/2 {
 		FailMalformed("the body cannot hold the %d blocks that it declares", n)
 	}
-	f.Blocks = Zeroed(f.Blocks, int(n))
+	f.Blocks = arena.Remake(f.Blocks, int(n))
 }
 
 // BlockNumbered rejects a block that was not declared.
-func (f *Func) BlockNumbered(n uint64) Block {
+func (f *Func) CheckedBlock(n uint64) Block {
 	if n >= uint64(len(f.Blocks)) {
 		FailMalformed("block %d does not exist", n)
 	}

@@ -34,11 +34,11 @@ const (
 	ConstExpr    Flags = 1 << iota // a computation among the constants, in no block yet
 	Volatile                       // a memory access that stays, in order
 	Atomic                         // a memory access that cannot be split
-	Sequential                     // an atomic store that is also a fence
+	SeqCst                         // an atomic store that is also a fence
 	Underaligned                   // an atomic access whose address may not be a multiple of its size
 	Variadic                       // a call
 	MustTail                       // a call
-	Unwinds                        // a call that an Invoked follows
+	Unwinds                        // a call that an InvokeJump follows
 	ReturnsTwice                   // a call
 	ResultZExt                     // a call whose callee extends its result with zeros
 	Cleanup                        // a landing pad
@@ -219,7 +219,7 @@ func (f *Func) Successors(in *Inst, buffer *[2]Block) []Block {
 	case Jump:
 		buffer[0] = in.B
 		return buffer[:1]
-	case Branch, Invoked:
+	case Branch, InvokeJump:
 		buffer[0], buffer[1] = in.B, in.C
 		return buffer[:]
 	case Switch:
@@ -285,14 +285,4 @@ func (f *Func) ResolveCopies() {
 			}
 		}
 	}
-}
-
-// Zeroed is s with n zero elements, in s's memory if that is enough.
-func Zeroed[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, max(n, 2*cap(s)))
-	}
-	s = s[:n]
-	clear(s)
-	return s
 }

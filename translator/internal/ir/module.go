@@ -99,7 +99,7 @@ type Global struct {
 
 	CallConv   CallConv
 	Variadic   bool
-	Traits     Traits
+	FuncAttrs  FuncAttrs
 	ResultAttr Attr
 	Intrinsic  IntrinsicID
 	// IntrinsicOp is the instruction that a call stands for, or that a reduction repeats.
@@ -134,11 +134,11 @@ const (
 )
 
 // Traits are the attributes of a function that change its code.
-type Traits uint16
+type FuncAttrs uint16
 
 // The traits.
 const (
-	Naked Traits = 1 << iota
+	Naked FuncAttrs = 1 << iota
 	CallReturnsTwice
 	// RealignStack means that callers may leave the stack misaligned.
 	RealignStack

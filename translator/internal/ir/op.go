@@ -118,7 +118,7 @@ const (
 	Branch       // to block B if A, else C; Aux: the odds
 	Switch       // on A; list: the cases, then their blocks, then the default
 	IndirectJump // to the address A, which is one of the blocks Func.Pool[B:B+C]
-	Invoked      // follows a call that Unwinds: to block B, or on an exception C
+	InvokeJump   // follows a call that Unwinds: to block B, or on an exception C
 	AsmJump      // follows an asm goto: to the first of Func.Pool[B:B+C], or another from within it
 	Return       // list: the values
 	Resume       // unwinding, with A
@@ -200,7 +200,7 @@ var ops = [NumOps]struct {
 	Call: {"call", hasA | hasList}, Intrinsic: {"intrinsic", hasA | hasList}, LandingPad: {"landingpad", hasList},
 
 	Jump: {"br", 0}, Branch: {"br", hasA}, Switch: {"switch", hasA | hasList}, IndirectJump: {"indirectbr", hasA},
-	Invoked: {"invoked", 0}, AsmJump: {"callbr", 0}, Return: {"ret", hasList}, Resume: {"resume", hasA},
+	InvokeJump: {"invoked", 0}, AsmJump: {"callbr", 0}, Return: {"ret", hasList}, Resume: {"resume", hasA},
 	Unreachable: {"unreachable", 0},
 }
 

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/arena"
+)
 
 // An Orderer fills Func.Order. It keeps its buffers between functions.
 type Orderer struct {
@@ -48,7 +52,7 @@ func foldBranches(f *Func) {
 // checkDefinitions holds the input to what the passes rely on: going through Order, they meet
 // a value before its uses, phis aside.
 func (o *Orderer) checkDefinitions(f *Func) {
-	o.defined = Zeroed(o.defined, len(f.Insts))
+	o.defined = arena.Remake(o.defined, len(f.Insts))
 	check := func(v Value) Value {
 		if in := &f.Insts[v]; !o.defined[v] && !in.Op.IsConstant() && in.Flags&ConstExpr == 0 {
 			FailMalformed("a value is used where its definition does not reach")
@@ -68,7 +72,7 @@ func (o *Orderer) checkDefinitions(f *Func) {
 // sourceOrder succeeds if every reachable block follows one of its predecessors, for then it
 // follows a whole path from the entry.
 func (o *Orderer) sourceOrder(f *Func) bool {
-	o.reached = Zeroed(o.reached, len(f.Blocks))
+	o.reached = arena.Remake(o.reached, len(f.Blocks))
 	o.reached[0] = true
 	f.Order = f.Order[:0]
 	var buffer [2]Block

@@ -7,8 +7,8 @@ package layout
 import (
 	"math"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -74,7 +74,7 @@ func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {
 }
 
 func (l *Layout) findBlocks() {
-	l.blocks, l.blockAt = l.blocks[:0], ir.Zeroed(l.blockAt, int(l.f.Labels))
+	l.blocks, l.blockAt = l.blocks[:0], arena.Remake(l.blockAt, int(l.f.NumLabels))
 	for i := range l.input {
 		if in := &l.input[i]; in.Op == mir.Label {
 			b := uint32(len(l.blocks))
@@ -134,7 +134,7 @@ func (l *Layout) standIn(b uint32) uint32 {
 // frequencies gives those of a block's branch and jump.
 func (l *Layout) frequencies(b *block) (taken, onward float32) {
 	if b.taken != none {
-		taken = b.frequency * mir.Odds(l.input[b.end].Imm).Chance()
+		taken = b.frequency * mir.Odds(l.input[b.end].Imm).Probability()
 	}
 	return taken, b.frequency - taken
 }
@@ -218,7 +218,7 @@ func (l *Layout) emit(previous, i, next uint32) {
 	if b.taken != none {
 		f.Insts = append(f.Insts, l.input[b.end])
 		branch, taken := &f.Insts[len(f.Insts)-1], b.taken
-		if taken == next || onward != next && mir.Odds(branch.Imm).Chance() < 0.5 {
+		if taken == next || onward != next && mir.Odds(branch.Imm).Probability() < 0.5 {
 			taken, onward, branch.Cond = onward, taken, branch.Cond^1
 		}
 		branch.Ref, branch.Imm = l.input[l.blocks[taken].start].Ref, 0
@@ -236,7 +236,7 @@ func (l *Layout) startsLoop(previous, i uint32) bool {
 
 func (l *Layout) paysToCopy(b *block, frequency float32) bool {
 	body, limit := l.input[b.start+1:b.end], maxCopied
-	if n := len(body); n > 0 && body[n-1].Op == mir.Fork && b.onward == none {
+	if n := len(body); n > 0 && body[n-1].Op == mir.BranchTargets && b.onward == none {
 		limit, frequency = maxCopiedDispatch, 1
 	}
 	if len(body) > limit || frequency < minCopiedFrequency {
@@ -244,7 +244,7 @@ func (l *Layout) paysToCopy(b *block, frequency float32) bool {
 	}
 	for i := range body {
 		// Calls and inline asm have entries in tables, and so only one place.
-		if traits := l.traits[body[i].Op]; traits&(mir.Constrained|mir.Unwinds) != 0 && traits&mir.Ends == 0 {
+		if traits := l.traits[body[i].Op]; traits&(mir.Constrained|mir.Unwinds) != 0 && traits&mir.NoFallthrough == 0 {
 			return false
 		}
 	}

@@ -1,6 +1,9 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/ir"
+)
 
 // An Expander turns constant expressions into instructions. It keeps its buffers between functions.
 //
@@ -30,7 +33,7 @@ func (e *Expander) Run(f *ir.Func) {
 	if !f.HasConstExprs {
 		return
 	}
-	e.f, e.stamp, e.expanded = f, 0, ir.Zeroed(e.expanded, len(f.Insts))
+	e.f, e.stamp, e.expanded = f, 0, arena.Remake(e.expanded, len(f.Insts))
 	e.findPhiUses()
 	e.oldCode, f.Code = f.Code, e.oldCode[:0]
 	for _, b := range f.Order {
@@ -46,7 +49,7 @@ func (e *Expander) Run(f *ir.Func) {
 
 func (e *Expander) findPhiUses() {
 	f := e.f
-	e.firstUse, e.phiUses = ir.Zeroed(e.firstUse, len(f.Blocks)), append(e.phiUses[:0], phiUse{})
+	e.firstUse, e.phiUses = arena.Remake(e.firstUse, len(f.Blocks)), append(e.phiUses[:0], phiUse{})
 	for _, b := range f.Order {
 		for _, v := range f.BlockCode(b) {
 			phi := &f.Insts[v]
@@ -67,7 +70,7 @@ func (e *Expander) block(b ir.Block, code []ir.Value) {
 	f := e.f
 	// A call that ends a block by unwinding or jumping must find the edge's values ready.
 	end := len(code) - 1
-	if op := f.Insts[code[end]].Op; (op == ir.Invoked || op == ir.AsmJump) && end > 0 && f.Insts[code[end-1]].Op == ir.Call {
+	if op := f.Insts[code[end]].Op; (op == ir.InvokeJump || op == ir.AsmJump) && end > 0 && f.Insts[code[end-1]].Op == ir.Call {
 		end--
 	}
 	for i, v := range code {

@@ -13,7 +13,10 @@
 //	any other vector  its lanes
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/ir"
+)
 
 // A function may grow by this much: a fixed allowance, and so many times its own size.
 const (
@@ -62,7 +65,7 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	if l.firstIllegal() == 0 && l.returnsDirectly() {
 		return
 	}
-	l.lastPiece = ir.Zeroed(l.lastPiece, len(f.Blocks))
+	l.lastPiece = arena.Remake(l.lastPiece, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
 	for _, b := range l.oldOrder {
@@ -87,7 +90,7 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.target, l.f, l.m = target, f, f.Module
 	l.word, l.wordBits = l.m.Layout.Word, l.m.Layout.Word.Bits()
 	l.direct = target.Registers &^ (Types(ir.F16, ir.BF16) | target.PassedAsWords)
-	if f.Global().Traits&ir.SoftFloat != 0 {
+	if f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)
 	}
 	l.limit = GrowthAllowance + GrowthFactor*(len(f.Insts)+len(f.Pool))
@@ -133,7 +136,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 		return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
 	}
 	switch in.Op {
-	case ir.Jump, ir.Branch, ir.IndirectJump, ir.Invoked, ir.AsmJump, ir.Unreachable, ir.Fence, ir.Alloca, ir.Result:
+	case ir.Jump, ir.Branch, ir.IndirectJump, ir.InvokeJump, ir.AsmJump, ir.Unreachable, ir.Fence, ir.Alloca, ir.Result:
 		return true
 	case ir.Phi:
 		return l.target.Registers.Has(in.Type)

@@ -20,9 +20,9 @@ func (p *passedValues) truncate(n int) { p.values, p.attrs = p.values[:n], p.att
 
 // passedVector is the vector in whose registers t travels, or Void if each lane goes alone.
 func (l *Legalizer) passedVector(t ir.Type) ir.Type {
-	lanes, traits := t.Lanes(), l.f.Global().Traits
-	if traits&ir.WideVectors != 0 && lanes > 1 && (ir.CeilPow2(lanes)*max(t.Bits(), 8) > vectorBits || !ir.IsPow2(t.Bits())) ||
-		traits&ir.MaskRegisters != 0 && t.Element() == ir.I1 {
+	lanes, funcAttrs := t.Lanes(), l.f.Global().FuncAttrs
+	if funcAttrs&ir.WideVectors != 0 && lanes > 1 && (ir.CeilPow2(lanes)*max(t.Bits(), 8) > vectorBits || !ir.IsPow2(t.Bits())) ||
+		funcAttrs&ir.MaskRegisters != 0 && t.Element() == ir.I1 {
 		ir.FailUnsupported("passing %v in a function built for AVX, whose registers the translator does not use", t)
 	}
 	fillsRegister := ir.IsPow2(lanes) || ir.CeilPow2(lanes)*t.Bits() == vectorBits
@@ -85,7 +85,7 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 }
 
 func (l *Legalizer) refuseSoftFloat(t ir.Type) {
-	if l.f.Global().Traits&ir.SoftFloat != 0 {
+	if l.f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		ir.FailUnsupported("passing %v in a function built without SSE2", t)
 	}
 }

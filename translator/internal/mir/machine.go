@@ -17,13 +17,13 @@ const (
 	TakesMemory                    // Use[1] can be read from its stack slot
 	SetsFlags                      // a later instruction may read the flags that it sets
 	ReadsFlags
-	Constrained // Imm indexes Func.Constraints
-	Calls       // what lives across it is best kept in the registers that callees save
-	Branches    // it may go to label Ref; Imm is its Odds, and flipping the low bit of Cond inverts it
-	Unwinds     // the instruction before it may go to label Ref
-	Ends        // control does not reach the next instruction
-	Traps       // it Ends, and is not expected to run
-	TakesVector // Use[1] can be read from 16 aligned bytes
+	Constrained   // Imm indexes Func.Constraints
+	Calls         // what lives across it is best kept in the registers that callees save
+	Branches      // it may go to label Ref; Imm is its Odds, and flipping the low bit of Cond inverts it
+	Unwinds       // the instruction before it may go to label Ref
+	NoFallthrough // control does not reach the next instruction
+	Traps         // it Ends, and is not expected to run
+	TakesVector   // Use[1] can be read from 16 aligned bytes
 )
 
 // A Machine describes a target to the allocators.
@@ -31,9 +31,9 @@ type Machine struct {
 	// Traits is indexed by Op.
 	Traits []Traits
 	// Allocatable and Scratch are by Kind. Scratch registers serve the moves of an edge.
-	Allocatable [NumKinds]RegSet
-	Scratch     [NumKinds]Reg
-	SlotSize    [NumKinds]uint8
+	Allocatable [NumClasses]RegSet
+	Scratch     [NumClasses]Reg
+	SlotSize    [NumClasses]uint8
 	CalleeSaved RegSet
 	// FramePointer is one more register that callees save, in functions that can spare it.
 	FramePointer Reg
@@ -48,7 +48,7 @@ type Machine struct {
 
 // SetSharedTraits fills in the Traits of the operations that all targets have.
 func (m *Machine) SetSharedTraits() {
-	m.Traits[Copy], m.Traits[Enter], m.Traits[Edge], m.Traits[Jump] = Pure, Constrained, Ends, Ends
+	m.Traits[Copy], m.Traits[LiveIn], m.Traits[Edge], m.Traits[Jump] = Pure, Constrained, NoFallthrough, NoFallthrough
 }
 
 var sharedNames = [FirstTargetOp]string{"nop", "copy", "label", "edge", "rejoin", "enter", "fork", "jump", "spill", "reload", "spill.imm", "load.imm"}
@@ -71,7 +71,7 @@ func (m *Machine) regName(r Reg) string {
 
 // Format spells an instruction.
 func (m *Machine) Format(f *Func, in *Inst) string {
-	if in.Op == Label || in.Op == Rejoin {
+	if in.Op == Label || in.Op == LocalLabel {
 		return fmt.Sprintf("L%d:", in.Ref)
 	}
 	words := []string{" "}

@@ -9,7 +9,7 @@ package mir
 import (
 	"math/bits"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 )
 
 // A Reg is none (zero), a physical register, or from FirstVirtual on a virtual one.
@@ -54,14 +54,14 @@ func (s RegSet) All(yield func(Reg) bool) {
 }
 
 // Kind is the registers that a virtual register may get, and the size of its stack slot.
-type Kind uint8
+type RegClass uint8
 
 // The kinds.
 const (
-	Integer Kind = iota
-	Float        // up to eight bytes of a vector register
+	Integer RegClass = iota
+	Float            // up to eight bytes of a vector register
 	Vector
-	NumKinds
+	NumClasses
 )
 
 // Op is an operation: one of those below, or from FirstTargetOp on one of the target's.
@@ -75,14 +75,14 @@ const (
 	Label
 	// Edge jumps to label Ref, after the parallel moves Func.Moves[Disp:Disp+Imm].
 	Edge
-	// Rejoin is a label within a trace. Only jumps from that trace come here, around code that for OnePass
+	// LocalLabel is a label within an EBB. Only jumps from that EBB come here, around code that for OnePass
 	// must leave the registers as they were, or not go on.
-	Rejoin
+	LocalLabel
 	// Enter defines the registers of constraint Imm, which hold values on the way in.
-	Enter
-	// Fork says that the instruction before it may go to the labels Func.TableLabels[Disp:Disp+Imm].
+	LiveIn
+	// BranchTargets says that the instruction before it may go to the labels Func.TableLabels[Disp:Disp+Imm].
 	// If Cond is Redirectable it finds them there, so that an allocator may change them.
-	Fork
+	BranchTargets
 
 	// The allocator makes these, and no others use virtual registers after it.
 	Jump           // to label Ref
@@ -120,10 +120,10 @@ type Inst struct {
 	Mode  Mode
 	Scale uint8
 	// Keep saves an instruction whose result is unused from removal.
-	Keep bool
+	HasSideEffects bool
 	// Constant is set if the result depends on nothing, so that it can be made again anywhere.
-	Constant bool
-	Def      Reg
+	Rematerializable bool
+	Def              Reg
 	// Use[1] is the operand that may be in memory instead.
 	Use  [3]Reg
 	Disp int32
@@ -131,7 +131,7 @@ type Inst struct {
 	Imm  int32
 }
 
-// Redirectable is the Cond of a Fork that stands for a jump table.
+// Redirectable is the Cond of a BranchTargets that stands for a jump table.
 const Redirectable = 1
 
 // CarriesResults is the Cond of an Edge whose moves set no phis, but the results of an instruction
@@ -144,23 +144,23 @@ type Odds int32
 
 // The parts of Odds.
 const (
-	Certain Odds = 1 << 16
-	Stated  Odds = 1 << 17
+	Certain  Odds = 1 << 16
+	Explicit Odds = 1 << 17
 )
 
 // OddsOf rounds a probability.
 func OddsOf(chance float32) Odds { return min(max(Odds(chance*float32(Certain)), 1), Certain-1) }
 
 // Chance is the probability.
-func (o Odds) Chance() float32 {
+func (o Odds) Probability() float32 {
 	if o == 0 {
 		return 0.5
 	}
-	return float32(o&^Stated) / float32(Certain)
+	return float32(o&^Explicit) / float32(Certain)
 }
 
 // Inverse is the odds of the opposite branch.
-func (o Odds) Inverse() Odds { return -o&(Certain-1) | o&Stated }
+func (o Odds) Inverse() Odds { return -o&(Certain-1) | o&Explicit }
 
 // A Move sets a phi's register from another, or from Imm if From is zero.
 type Move struct {
@@ -191,37 +191,37 @@ type Func struct {
 	Insts []Inst
 	spare []Inst
 	// Kinds is indexed by register, physical ones included.
-	Kinds       []Kind
+	Classes     []RegClass
 	Moves       []Move
 	Constraints []Constraint
 	Slots       []Slot
 	// Labels counts the labels. The first ones are the IR's blocks.
-	Labels      uint32
+	NumLabels   uint32
 	Constants   []byte
 	Tables      []JumpTable
 	TableLabels []uint32
 	// ReturnsTwice is set if the function calls setjmp or its like.
 	ReturnsTwice bool
 	// SparesFramePointer is set if the allocator may use that register.
-	SparesFramePointer bool
+	OmitsFramePointer bool
 	// AlignsVectors is set if slots get the alignment that they ask for.
 	AlignsVectors bool
 	// Traced asks the allocator to leave what regalloc.Checker needs.
-	Traced bool
+	MarksOrigins bool
 	// Written is the physical registers that the code changes, once they are allocated.
-	Written RegSet
+	Clobbered RegSet
 }
 
 // Reserve makes room in an empty f for the code of so many values.
 func (f *Func) Reserve(values int) {
 	f.Insts, f.spare, f.Moves = make([]Inst, 0, 2*values), make([]Inst, 0, 2*values), make([]Move, 0, values/2)
-	f.Kinds, f.Slots = make([]Kind, 0, 2*values), make([]Slot, 0, values/2)
+	f.Classes, f.Slots = make([]RegClass, 0, 2*values), make([]Slot, 0, values/2)
 }
 
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset() {
 	*f = Func{
-		Insts: f.Insts[:0], spare: f.spare, Kinds: ir.Zeroed(f.Kinds, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
+		Insts: f.Insts[:0], spare: f.spare, Classes: arena.Remake(f.Classes, int(FirstVirtual)), Moves: f.Moves[:0], Constraints: f.Constraints[:0],
 		Slots: f.Slots[:0], Constants: f.Constants[:0], Tables: f.Tables[:0], TableLabels: f.TableLabels[:0],
 	}
 }
@@ -243,19 +243,19 @@ func (f *Func) Add(op Op, size uint8) *Inst {
 // MovesOf is the moves of an Edge.
 func (f *Func) MovesOf(edge *Inst) []Move { return f.Moves[edge.Disp : edge.Disp+edge.Imm] }
 
-// TargetsOf is the labels of a Fork.
+// TargetsOf is the labels of a BranchTargets.
 func (f *Func) TargetsOf(fork *Inst) []uint32 { return f.TableLabels[fork.Disp : fork.Disp+fork.Imm] }
 
 // NewReg makes a virtual register.
-func (f *Func) NewReg(kind Kind) Reg {
-	f.Kinds = append(f.Kinds, kind)
-	return Reg(len(f.Kinds) - 1)
+func (f *Func) NewReg(class RegClass) Reg {
+	f.Classes = append(f.Classes, class)
+	return Reg(len(f.Classes) - 1)
 }
 
 // NewLabel makes a label.
 func (f *Func) NewLabel() uint32 {
-	f.Labels++
-	return f.Labels - 1
+	f.NumLabels++
+	return f.NumLabels - 1
 }
 
 // NewSlot makes a stack slot.
@@ -265,7 +265,7 @@ func (f *Func) NewSlot(size, align uint32) uint32 {
 }
 
 // Constrain records a constraint, and gives what its instruction has in Imm.
-func (f *Func) Constrain(c Constraint) int32 {
+func (f *Func) NewConstraint(c Constraint) int32 {
 	f.Constraints = append(f.Constraints, c)
 	return int32(len(f.Constraints) - 1)
 }

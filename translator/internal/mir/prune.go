@@ -1,20 +1,22 @@
 package mir
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"example.com/sz/translator/internal/arena"
+)
 
 // IsOptional reports whether a Pure instruction may go when its result is unused.
-func (in *Inst) IsOptional() bool { return !in.Keep && (in.Def == 0 || in.Def.IsVirtual()) }
+func (in *Inst) IsRemovable() bool { return !in.HasSideEffects && (in.Def == 0 || in.Def.IsVirtual()) }
 
 // Prune turns the instructions whose results nothing uses into Nops, and counts in uses, which it
 // returns, how often each register is read.
 func (m *Machine) Prune(f *Func, uses []uint32) []uint32 {
-	uses = ir.Zeroed(uses, len(f.Kinds))
+	uses = arena.Remake(uses, len(f.Classes))
 	flagsLive := false
 	for i := len(f.Insts) - 1; i >= 0; i-- {
 		in := &f.Insts[i]
 		traits := m.Traits[in.Op]
 		isUsed := in.Def != 0 && uses[in.Def] != 0 || flagsLive && traits&SetsFlags != 0
-		if !isUsed && traits&Pure != 0 && in.IsOptional() {
+		if !isUsed && traits&Pure != 0 && in.IsRemovable() {
 			*in = Inst{}
 			continue
 		}

@@ -166,7 +166,7 @@ func (d *Decoder) next() uint64 {
 
 func (d *Decoder) nextType() ir.Type { return d.valueType(d.next()) }
 
-func (d *Decoder) nextBlock() ir.Block { return d.f.BlockNumbered(d.next()) }
+func (d *Decoder) nextBlock() ir.Block { return d.f.CheckedBlock(d.next()) }
 
 // nextTarget takes a block that an edge leads to.
 func (d *Decoder) nextTarget() ir.Block {

@@ -111,7 +111,7 @@ func (fn *function) declareIntrinsic(g *ir.Global) {
 	case runtimeCall:
 		g.Name, g.DSOLocal = runtimePrefix+strings.ReplaceAll(strings.TrimPrefix(family.name, "nacl."), ".", "_"), true
 		if family.name == "nacl.setjmp" {
-			g.Traits = ir.CallReturnsTwice
+			g.FuncAttrs = ir.CallReturnsTwice
 		}
 	}
 }
@@ -154,7 +154,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 		d.emit(ir.Inst{Op: ir.Intrinsic, Aux: uint8(g.Intrinsic), Type: t, A: f.NewAddress(id, 0), B: f.NewList(args...), C: ir.Value(len(args))})
 	case runtimeCall:
 		var flags ir.Flags
-		if g.Traits&ir.CallReturnsTwice != 0 {
+		if g.FuncAttrs&ir.CallReturnsTwice != 0 {
 			flags = ir.ReturnsTwice
 		}
 		d.emitCall(f.NewAddress(id, 0), t, flags)
@@ -165,7 +165,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 	case atomicStore:
 		in := ir.Inst{Op: ir.Store, Flags: ir.Atomic | ir.Volatile, A: args[0], B: args[1]}
 		if order() == sequentiallyConsistent {
-			in.Flags |= ir.Sequential
+			in.Flags |= ir.SeqCst
 		}
 		d.emit(in)
 	case atomicRMW:

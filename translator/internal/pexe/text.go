@@ -174,7 +174,7 @@ func (p *printer) declaration(id ir.GlobalID) {
 		return
 	}
 	attributes := ""
-	if g.Traits&ir.CallReturnsTwice != 0 {
+	if g.FuncAttrs&ir.CallReturnsTwice != 0 {
 		attributes = " returns_twice"
 	}
 	p.printf("\ndeclare %s%s %s(%s)%s\n", linkageOf(g), typeName(g.Type), p.symbol(id), list(fn.signature[1:], typeName), attributes)

@@ -156,7 +156,7 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 			return "store " + operands + ", align 1"
 		}
 		order := "release"
-		if in.Flags&ir.Sequential != 0 {
+		if in.Flags&ir.SeqCst != 0 {
 			order = "seq_cst"
 		}
 		return fmt.Sprintf("store atomic volatile %s %s, align %d", operands, order, t.Bytes())

@@ -1,7 +1,7 @@
 package regalloc
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -24,7 +24,7 @@ func (a *Global) assign() {
 		}
 	}
 	a.split, a.flat = a.split[:0], a.flat[:0]
-	a.partOf = ir.Zeroed(a.partOf, len(a.graph.Blocks))
+	a.partOf = arena.Remake(a.partOf, len(a.graph.Blocks))
 	a.renewBudget()
 	for _, v := range a.sorter.Sorted() {
 		b := &a.bundles[v]
@@ -35,12 +35,12 @@ func (a *Global) assign() {
 			a.splitBundle(mir.Reg(v))
 			continue
 		}
-		a.f.Written |= mir.Reg(b.reg).Bit()
+		a.f.Clobbered |= mir.Reg(b.reg).Bit()
 		for s := b.first; s != 0; s = a.segments[s].next {
 			a.busy.take(a.segments[s].from, a.segments[s].to, mir.Reg(b.reg))
 		}
 	}
-	a.homes = ir.Zeroed(a.homes, len(a.bundles))
+	a.homes = arena.Remake(a.homes, len(a.bundles))
 	for v := range mir.Reg(len(a.bundles)) {
 		if !v.IsVirtual() {
 			a.homes[v] = uint8(v)
@@ -67,7 +67,7 @@ func (a *Global) priority(b *bundle) float32 {
 }
 
 func (a *Global) freeFor(b *bundle) mir.RegSet {
-	free := a.allocatable[b.kind]
+	free := a.allocatable[b.class]
 	for s := b.first; s != 0 && free != 0; s = a.segments[s].next {
 		free &^= a.busy.within(a.segments[s].from, a.segments[s].to)
 	}
@@ -84,7 +84,7 @@ func (a *Global) choose(free mir.RegSet, b *bundle, gain float32) mir.Reg {
 			return (free & set).First()
 		}
 	}
-	if saved := free & a.f.Written; saved != 0 {
+	if saved := free & a.f.Clobbered; saved != 0 {
 		return saved.First()
 	}
 	if free != 0 && gain >= saveCost {

@@ -9,7 +9,7 @@ import (
 type scanState struct {
 	// homes is by register: the one that it has for life, or isSplit.
 	homes []uint8
-	// labels is by block: where edges to it go. stubAt is where those from the Fork at hand do.
+	// labels is by block: where edges to it go. stubAt is where those from the BranchTargets at hand do.
 	labels, stubAt []uint32
 	position       uint32
 
@@ -30,8 +30,8 @@ type scanState struct {
 }
 
 type borrowing struct {
-	reg  mir.Reg
-	kind mir.Kind
+	reg   mir.Reg
+	class mir.RegClass
 }
 
 // lookahead is how many positions are searched for the register that stays free longest.
@@ -137,7 +137,7 @@ func (a *Global) fetch(to, v mir.Reg) {
 	} else if b := &a.bundles[a.root(v)]; b.constant != 0 {
 		a.remake(to, b.constant)
 	} else {
-		a.emitReload(to, a.slotOf(b), b.kind)
+		a.emitReload(to, a.slotOf(b), b.class)
 	}
 }
 
@@ -149,7 +149,7 @@ func (a *Global) load(v mir.Reg) mir.Reg {
 		return r
 	}
 	v = a.root(v)
-	r, isBorrowed := a.temporary(a.bundles[v].kind, a.pinned|a.busy.at(a.position))
+	r, isBorrowed := a.temporary(a.bundles[v].class, a.pinned|a.busy.at(a.position))
 	a.fetch(r, v)
 	if !isBorrowed {
 		a.hold(v, r)
@@ -161,31 +161,31 @@ func (a *Global) load(v mir.Reg) mir.Reg {
 // registerForResult finds one for a bundle without a plan. If tied, it is set before the
 // instruction reads anything but first.
 func (a *Global) registerForResult(v, first mir.Reg, tied bool) mir.Reg {
-	kind, taken := a.bundles[v].kind, a.busy.at(a.position+1)
+	class, taken := a.bundles[v].class, a.busy.at(a.position+1)
 	if tied {
-		if r := a.whereIs(first); (a.usable(kind) &^ taken).Has(r) {
+		if r := a.whereIs(first); (a.usable(class) &^ taken).Has(r) {
 			return r
 		}
 		taken |= a.pinned | a.busy.at(a.position)
 	}
-	r, _ := a.temporary(kind, taken)
+	r, _ := a.temporary(class, taken)
 	return r
 }
 
 // usable is the registers that cost nothing more to use.
-func (a *Global) usable(kind mir.Kind) mir.RegSet {
-	return a.allocatable[kind]&^(a.calleeSaved&^a.f.Written) | a.machine.Scratch[kind].Bit()
+func (a *Global) usable(class mir.RegClass) mir.RegSet {
+	return a.allocatable[class]&^(a.calleeSaved&^a.f.Clobbered) | a.machine.Scratch[class].Bit()
 }
 
 // temporary empties a register that is not taken. If all are, it borrows one.
-func (a *Global) temporary(kind mir.Kind, taken mir.RegSet) (r mir.Reg, isBorrowed bool) {
-	free := a.usable(kind) &^ taken
+func (a *Global) temporary(class mir.RegClass, taken mir.RegSet) (r mir.Reg, isBorrowed bool) {
+	free := a.usable(class) &^ taken
 	if free == 0 {
-		free = a.allocatable[kind] &^ taken
+		free = a.allocatable[class] &^ taken
 	}
 	switch {
 	case free == 0:
-		return a.borrow(kind, a.pinned|a.named), true
+		return a.borrow(class, a.pinned|a.named), true
 	case free&^a.held != 0:
 		free &^= a.held
 		for _, busy := range a.busy.levels[0][a.position+1 : min(a.position+lookahead, 2*uint32(len(a.input)))] {
@@ -206,21 +206,21 @@ func (a *Global) temporary(kind mir.Kind, taken mir.RegSet) (r mir.Reg, isBorrow
 			a.evict(r, a.position)
 		}
 	}
-	a.f.Written |= r.Bit()
+	a.f.Clobbered |= r.Bit()
 	return r, false
 }
 
-func (a *Global) borrow(kind mir.Kind, avoid mir.RegSet) mir.Reg {
-	others := (a.allocatable[kind] | a.machine.Scratch[kind].Bit()) &^ avoid
+func (a *Global) borrow(class mir.RegClass, avoid mir.RegSet) mir.Reg {
+	others := (a.allocatable[class] | a.machine.Scratch[class].Bit()) &^ avoid
 	if others == 0 {
 		ir.FailUnsupported("inline asm that leaves no register free")
 	}
 	r := others.First()
-	if kind == mir.Float {
-		kind = mir.Vector
+	if class == mir.Float {
+		class = mir.Vector
 	}
-	a.emitSpill(a.spareSlot(len(a.borrowed)), r, kind)
-	a.borrowed = append(a.borrowed, borrowing{r, kind})
+	a.emitSpill(a.spareSlot(len(a.borrowed)), r, class)
+	a.borrowed = append(a.borrowed, borrowing{r, class})
 	return r
 }
 
@@ -233,7 +233,7 @@ func (a *Global) spareSlot(i int) uint32 {
 
 func (a *Global) giveBack() {
 	for i, b := range a.borrowed {
-		a.emitReload(b.reg, a.spareSlot(i), b.kind)
+		a.emitReload(b.reg, a.spareSlot(i), b.class)
 	}
 	a.borrowed = a.borrowed[:0]
 }
@@ -267,7 +267,7 @@ func (a *Global) finish(v, r mir.Reg) {
 	case v == 0:
 	case a.isBorrowed(r):
 		a.forget(b)
-		a.emitSpill(a.slotOf(b), r, b.kind)
+		a.emitSpill(a.slotOf(b), r, b.class)
 	default:
 		if mir.Reg(b.at) != r {
 			a.forget(b)
@@ -286,7 +286,7 @@ func (a *Global) finish(v, r mir.Reg) {
 // store brings the slot of what a register holds up to date, if that is live at a position.
 func (a *Global) store(r mir.Reg, position uint32) {
 	if b := &a.bundles[a.holder[r]]; a.dirty.Has(r) && a.isLive(b, position) {
-		a.emitSpill(a.slotOf(b), r, b.kind)
+		a.emitSpill(a.slotOf(b), r, b.class)
 		a.dirty &^= r.Bit()
 	}
 }

@@ -39,20 +39,20 @@ const lowHalf symbol = 1 << 31
 // facts lists the symbols that each location holds. The lists are shared, so they never change.
 type facts map[location][]symbol
 
-// Check proves the allocation that was just made of a Traced function, and removes the trace.
+// Check proves the allocation that was just made of a function that MarksOrigins, and removes the marks.
 func (r *rewriter) Check() {
 	c := checker{
 		machine: r.machine, f: r.f, input: r.input, constants: map[mir.Inst]symbol{}, constantIn: map[mir.Reg]symbol{},
 		labelAt: map[uint32]int{}, entries: map[int]facts{0: {}}, pending: make([]bool, len(r.f.Insts)),
 	}
-	for kind, set := range c.machine.Allocatable {
-		c.changeable |= set | c.machine.Scratch[kind].Bit()
+	for class, set := range c.machine.Allocatable {
+		c.changeable |= set | c.machine.Scratch[class].Bit()
 	}
-	if c.f.SparesFramePointer {
+	if c.f.OmitsFramePointer {
 		c.changeable |= c.machine.FramePointer.Bit()
 	}
 	for i := range c.input {
-		if in := &c.input[i]; in.Constant && in.Op != mir.Nop {
+		if in := &c.input[i]; in.Rematerializable && in.Op != mir.Nop {
 			c.constantIn[in.Def] = c.constant(in)
 		}
 	}
@@ -79,7 +79,7 @@ func (r *rewriter) Check() {
 func (c *checker) constant(in *mir.Inst) symbol {
 	identity := constantOf(in)
 	if c.constants[identity] == 0 {
-		c.constants[identity] = symbol(len(c.f.Kinds) + len(c.constants))
+		c.constants[identity] = symbol(len(c.f.Classes) + len(c.constants))
 	}
 	return c.constants[identity]
 }
@@ -119,8 +119,8 @@ func (c *checker) run(start int) {
 			in = &insts[i]
 		}
 		c.branch(in)
-		if c.machine.Traits[in.Op]&mir.Ends != 0 || in.Op == mir.Fork && c.endsBefore(i) {
-			if next := c.nextReal(i); next == nil || next.Op != mir.Fork {
+		if c.machine.Traits[in.Op]&mir.NoFallthrough != 0 || in.Op == mir.BranchTargets && c.endsBefore(i) {
+			if next := c.nextReal(i); next == nil || next.Op != mir.BranchTargets {
 				return
 			}
 		}
@@ -136,16 +136,16 @@ func (c *checker) nextReal(i int) *mir.Inst {
 	return nil
 }
 
-// endsBefore reports whether the instruction that a Fork speaks for cannot go on to the next.
-func (c *checker) endsBefore(fork int) bool {
-	return c.machine.Traits[c.f.Insts[fork-2].Op]&mir.Ends != 0
+// endsBefore reports whether the instruction that a BranchTargets speaks for cannot go on to the next.
+func (c *checker) endsBefore(list int) bool {
+	return c.machine.Traits[c.f.Insts[list-2].Op]&mir.NoFallthrough != 0
 }
 
 func (c *checker) branch(in *mir.Inst) {
 	switch {
 	case in.Op == mir.Jump || c.machine.Traits[in.Op]&(mir.Branches|mir.Unwinds) != 0:
 		c.reach(in.Ref)
-	case in.Op == mir.Fork:
+	case in.Op == mir.BranchTargets:
 		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.f.TargetsOf(in)))) {
 			c.reach(label)
 		}
@@ -191,7 +191,7 @@ func (c *checker) inserted(in *mir.Inst) {
 		c.known.set(slot, []symbol{c.immediate(in.Imm)})
 	case in.Op == mir.LoadImmediate:
 		c.write(def, []symbol{c.immediate(in.Imm)})
-	case in.Constant:
+	case in.Rematerializable:
 		c.write(def, []symbol{c.constant(in)})
 	case !isLabel(in) && in.Op != mir.Jump:
 		c.fail(in, "it is not in the input")
@@ -210,7 +210,7 @@ func (c *checker) read(r mir.Reg) []symbol {
 func (c *checker) fitting(symbols []symbol, size uint8) []symbol {
 	symbols = slices.Clone(symbols)
 	for i, s := range symbols {
-		if int(s) < len(c.f.Kinds) && c.machine.SlotSize[c.f.Kinds[s]] > size {
+		if int(s) < len(c.f.Classes) && c.machine.SlotSize[c.f.Classes[s]] > size {
 			symbols[i] |= lowHalf
 		}
 	}
@@ -219,7 +219,7 @@ func (c *checker) fitting(symbols []symbol, size uint8) []symbol {
 
 func (c *checker) write(r location, symbols []symbol) {
 	c.known.set(r, symbols)
-	if c.final && (c.changeable &^ c.f.Written).Has(mir.Reg(r)) {
+	if c.final && (c.changeable &^ c.f.Clobbered).Has(mir.Reg(r)) {
 		ir.FailInternal("register allocation: %s is changed, but would not be saved", c.machine.RegName(mir.Reg(r)))
 	}
 }
@@ -242,7 +242,7 @@ func (c *checker) rename(moves []mir.Move) {
 		}
 		to := symbol(move.To)
 		names[from], replaced[to], replaced[to|lowHalf] = append(names[from], to), true, true
-		if c.f.Kinds[to] == mir.Float {
+		if c.f.Classes[to] == mir.Float {
 			names[from|lowHalf] = append(names[from|lowHalf], to)
 		}
 	}

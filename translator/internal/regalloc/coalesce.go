@@ -95,7 +95,7 @@ func (a *Global) splice(p, q uint32) uint32 {
 func (a *Global) absorb(x, y mir.Reg) {
 	to, from := &a.bundles[x], &a.bundles[y]
 	a.occurrences[to.lastOccurrence].next, to.lastOccurrence = from.firstOccurrence, from.lastOccurrence
-	to.weight, to.kind, to.flags = to.weight+from.weight, max(to.kind, from.kind), to.flags|from.flags
+	to.weight, to.class, to.flags = to.weight+from.weight, max(to.class, from.class), to.flags|from.flags
 	from.parent = x
 	if to.hint == 0 {
 		to.hint = from.hint

@@ -1,8 +1,8 @@
 package regalloc
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -22,7 +22,7 @@ import (
 type Global struct {
 	rewriter
 	graph       *flow.Graph
-	allocatable [mir.NumKinds]mir.RegSet
+	allocatable [mir.NumClasses]mir.RegSet
 	calleeSaved mir.RegSet
 
 	// bundles is indexed by register. Once merged, only the entry of each set's root counts.
@@ -56,7 +56,7 @@ type bundle struct {
 	constant uint32
 	// color tells the stack slot of a split bundle, and plan its plan at the boundary of blocks that the scan is nearing.
 	color, plan uint32
-	kind        mir.Kind
+	class       mir.RegClass
 	hint        uint8
 	// reg is its register for life. A split bundle has none, but may be at one for now.
 	reg, at uint8
@@ -105,12 +105,12 @@ func (a *Global) Reserve(values int) {
 func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 	a.f, a.graph, a.machine = f, graph, machine
 	a.allocatable, a.calleeSaved = machine.Allocatable, machine.CalleeSaved
-	if f.SparesFramePointer {
+	if f.OmitsFramePointer {
 		a.allocatable[mir.Integer] |= machine.FramePointer.Bit()
 		a.calleeSaved |= machine.FramePointer.Bit()
 	}
 	a.input = f.Rewrite()
-	a.firstPlan, a.firstTail = ir.Zeroed(a.firstPlan, len(graph.Blocks)), ir.Zeroed(a.firstTail, len(graph.Blocks))
+	a.firstPlan, a.firstTail = arena.Remake(a.firstPlan, len(graph.Blocks)), arena.Remake(a.firstTail, len(graph.Blocks))
 	a.plans = append(a.plans[:0], plan{})
 	a.findRanges()
 	a.coalesce()

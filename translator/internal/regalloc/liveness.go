@@ -3,8 +3,8 @@ package regalloc
 import (
 	"math/bits"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -38,12 +38,12 @@ const (
 
 func (a *Global) findSegments() {
 	blocks := len(a.graph.Blocks)
-	a.visits, a.visited = ir.Zeroed(a.visits, blocks), ir.Zeroed(a.visited, blocks/64+1)
+	a.visits, a.visited = arena.Remake(a.visits, blocks), arena.Remake(a.visited, blocks/64+1)
 	a.renewBudget()
 	a.hoistConstants()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
-		b.kind = a.f.Kinds[v]
+		b.class = a.f.Classes[v]
 		switch {
 		case b.firstOccurrence == 0 || b.parent != 0:
 		case b.flags&spansBlocks == 0:
@@ -100,7 +100,7 @@ func (a *Global) walk(b *bundle) bool {
 	for len(a.pending) > 0 && steps > 0 {
 		block := a.pending[len(a.pending)-1]
 		a.pending = a.pending[:len(a.pending)-1]
-		for _, e := range a.graph.Entries(block) {
+		for _, e := range a.graph.InEdges(block) {
 			from := edges[e].From
 			steps--
 			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
@@ -158,7 +158,7 @@ func (a *Global) hoistConstants() {
 	if len(a.constants) == 0 {
 		return
 	}
-	a.hoisted, a.nextHoisted = ir.Zeroed(a.hoisted, len(a.graph.Blocks)), ir.Zeroed(a.nextHoisted, len(a.constants))
+	a.hoisted, a.nextHoisted = arena.Remake(a.hoisted, len(a.graph.Blocks)), arena.Remake(a.nextHoisted, len(a.constants))
 	for i, v := range a.constants {
 		b := &a.bundles[v]
 		loop := a.graph.Blocks[a.blockOf[b.constant-1]].Loop

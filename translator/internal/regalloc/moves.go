@@ -11,13 +11,13 @@ type mover struct {
 	taken mir.RegSet
 }
 
-func (a *Global) addMove(to location, kind mir.Kind, source mir.Move) {
-	m := move{to: to, from: location(a.whereIs(source.From)), imm: source.Imm, toKind: kind, fromKind: kind}
+func (a *Global) addMove(to location, class mir.RegClass, source mir.Move) {
+	m := move{to: to, from: location(a.whereIs(source.From)), imm: source.Imm, toClass: class, fromClass: class}
 	if source.From != 0 && m.from == 0 {
 		if b := &a.bundles[a.root(source.From)]; b.constant != 0 {
 			m.constant = b.constant
 		} else {
-			m.from, m.fromKind = slotLocation(a.slotOf(b)), b.kind
+			m.from, m.fromClass = slotLocation(a.slotOf(b)), b.class
 		}
 	}
 	if m.from != to {
@@ -38,10 +38,10 @@ func (a *Global) orderMoves(taken mir.RegSet) {
 	a.sequence(len(a.f.Slots)+len(a.spare), a.emitMove, func(m *move) location {
 		parking := slotLocation(a.spareSlot(len(a.spare) - 1))
 		a.taken = taken
-		if free := a.usable(m.toKind) &^ taken; free != 0 {
-			parking, a.taken, a.f.Written = location(free.First()), taken|free.First().Bit(), a.f.Written|free.First().Bit()
+		if free := a.usable(m.toClass) &^ taken; free != 0 {
+			parking, a.taken, a.f.Clobbered = location(free.First()), taken|free.First().Bit(), a.f.Clobbered|free.First().Bit()
 		}
-		a.emitMove(&move{to: parking, from: m.from, toKind: m.fromKind, fromKind: m.fromKind})
+		a.emitMove(&move{to: parking, from: m.from, toClass: m.fromClass, fromClass: m.fromClass})
 		return parking
 	})
 }
@@ -50,10 +50,10 @@ func (a *Global) emitMove(m *move) {
 	if a.emitDirectly(m) {
 		return
 	}
-	free := a.usable(m.toKind) &^ a.taken
+	free := a.usable(m.toClass) &^ a.taken
 	r := free.First()
 	if free == 0 {
-		r = a.borrow(m.toKind, 0)
+		r = a.borrow(m.toClass, 0)
 	}
 	a.emitThrough(r, m)
 	a.giveBack()

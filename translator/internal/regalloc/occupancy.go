@@ -1,7 +1,7 @@
 package regalloc
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -19,7 +19,7 @@ const fanOutBits, fanOut = 4, 1 << 4
 func (o *occupancy) summarize() {
 	for o.depth = 1; o.depth < len(o.levels) && len(o.levels[o.depth-1]) > 8*fanOut; o.depth++ {
 		below := o.levels[o.depth-1]
-		above := ir.Zeroed(o.levels[o.depth], len(below)/fanOut+1)
+		above := arena.Remake(o.levels[o.depth], len(below)/fanOut+1)
 		for i, set := range below {
 			above[i/fanOut] |= set
 		}

@@ -6,9 +6,9 @@ import (
 )
 
 // OnePass, the allocator of -Om1, makes a single walk from the first instruction to the last. Its
-// unit is the trace: the code from one label to the next, which control enters only at the top but
-// may leave anywhere. Within a trace, registers are a cache of values. A value that another trace
-// uses is global: it has a stack slot of its own, written where it is defined, so every trace
+// unit is the extended basic block (EBB): the code from one label to the next, which control enters only
+// at the top but may leave anywhere. Within an EBB, registers are a cache of values. A value that
+// another EBB uses is global: it has a stack slot of its own, written where it is defined, so every EBB
 // starts with only its phis in registers, and no edge needs repair. Any other value touches the
 // stack only if it is evicted.
 type OnePass struct {
@@ -25,7 +25,7 @@ type OnePass struct {
 
 	phiPlaces
 	sequencer
-	freeSlots [mir.NumKinds][]uint32
+	freeSlots [mir.NumClasses][]uint32
 	// parking is the slot that breaks cycles among the moves of an edge, or zero.
 	parking location
 }
@@ -37,8 +37,8 @@ func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, 2*values) }
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	a.f, a.machine = f, machine
 	a.occupied, a.dirty, a.locked, a.parking = 0, 0, 0, 0
-	for kind := range a.freeSlots {
-		a.freeSlots[kind] = a.freeSlots[kind][:0]
+	for class := range a.freeSlots {
+		a.freeSlots[class] = a.freeSlots[class][:0]
 	}
 	a.scan()
 	a.input = f.Rewrite()
@@ -48,14 +48,14 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 		case mir.Nop:
 		case mir.Label:
 			f.Insts = append(f.Insts, *in)
-			a.startTrace(in.Ref)
-		case mir.Rejoin:
+			a.startEBB(in.Ref)
+		case mir.LocalLabel:
 			f.Insts = append(f.Insts, *in)
 		case mir.Edge:
 			a.edge(in)
 		case mir.Copy:
 			a.copy(in)
-			a.trace(uint32(i))
+			a.markOrigin(uint32(i))
 		default:
 			a.instruction(in)
 		}
@@ -107,7 +107,7 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	case def != 0:
 		a.claim(def, pinned)
 	}
-	a.trace(a.position - 1)
+	a.markOrigin(a.position - 1)
 	a.f.Insts = append(a.f.Insts, *in)
 	out := &a.f.Insts[len(a.f.Insts)-1]
 	out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2
@@ -152,7 +152,7 @@ func (a *OnePass) copy(in *mir.Inst) {
 		a.define(to, r)
 	default:
 		r := from
-		if value := &a.values[to]; value.last != 0 && (!a.machine.Allocatable[a.f.Kinds[to]].Has(from) || a.wantsCalleeSaved(value)) {
+		if value := &a.values[to]; value.last != 0 && (!a.machine.Allocatable[a.f.Classes[to]].Has(from) || a.wantsCalleeSaved(value)) {
 			r = a.pick(to, 0)
 			a.emitCopy(r, from)
 		}
@@ -175,10 +175,10 @@ func (a *OnePass) lock(r mir.Reg) { a.locked |= r.Bit() }
 
 // vacate saves what lives on from registers that are about to be overwritten. They stay readable.
 func (a *OnePass) vacate(regs, pinned mir.RegSet) {
-	a.f.Written |= regs
+	a.f.Clobbered |= regs
 	for r := range (regs & a.occupied).All {
 		v := a.holder[r]
-		free := a.machine.Allocatable[a.f.Kinds[v]] &^ (a.occupied | a.locked | pinned | regs)
+		free := a.machine.Allocatable[a.f.Classes[v]] &^ (a.occupied | a.locked | pinned | regs)
 		if a.values[v].crossesCall {
 			free &= a.machine.CalleeSaved
 		}
@@ -196,7 +196,7 @@ func (a *OnePass) vacate(regs, pinned mir.RegSet) {
 // pick finds a register for v, evicting another value if it must.
 func (a *OnePass) pick(v mir.Reg, avoid mir.RegSet) mir.Reg {
 	value := &a.values[v]
-	usable := a.machine.Allocatable[a.f.Kinds[v]] &^ (a.locked | avoid)
+	usable := a.machine.Allocatable[a.f.Classes[v]] &^ (a.locked | avoid)
 	free := usable &^ a.occupied
 	preferred := free &^ a.machine.CalleeSaved
 	switch {
@@ -206,7 +206,7 @@ func (a *OnePass) pick(v mir.Reg, avoid mir.RegSet) mir.Reg {
 		return mir.Reg(value.hint)
 	case preferred == 0:
 		// One that the prologue saves already costs nothing more.
-		preferred = free & a.f.Written
+		preferred = free & a.f.Clobbered
 	}
 	if preferred != 0 {
 		return preferred.First()
@@ -249,19 +249,19 @@ func (a *OnePass) fetch(r, v mir.Reg) {
 	if from := mir.Reg(a.values[v].reg); from != 0 {
 		a.emitCopy(r, from)
 	} else {
-		a.emitReload(r, a.slotOf(v), a.f.Kinds[v])
+		a.emitReload(r, a.slotOf(v), a.f.Classes[v])
 	}
 }
 
 func (a *OnePass) define(v, r mir.Reg) {
 	value := &a.values[v]
-	a.f.Written |= r.Bit()
+	a.f.Clobbered |= r.Bit()
 	if value.last == 0 {
 		return
 	}
 	a.assign(v, r)
 	if value.global {
-		a.emitSpill(a.slotOf(v), r, a.f.Kinds[v])
+		a.emitSpill(a.slotOf(v), r, a.f.Classes[v])
 	} else {
 		a.dirty |= r.Bit()
 	}
@@ -270,7 +270,7 @@ func (a *OnePass) define(v, r mir.Reg) {
 func (a *OnePass) assign(v, r mir.Reg) {
 	a.holder[r], a.values[v].reg, a.lastUsed[r] = v, uint8(r), a.position
 	a.occupied |= r.Bit()
-	a.f.Written |= r.Bit()
+	a.f.Clobbered |= r.Bit()
 }
 
 func (a *OnePass) release(r mir.Reg) {
@@ -281,7 +281,7 @@ func (a *OnePass) release(r mir.Reg) {
 
 func (a *OnePass) evict(r mir.Reg) {
 	if v := a.holder[r]; a.dirty.Has(r) {
-		a.emitSpill(a.slotOf(v), r, a.f.Kinds[v])
+		a.emitSpill(a.slotOf(v), r, a.f.Classes[v])
 	}
 	a.release(r)
 }
@@ -300,19 +300,19 @@ func (a *OnePass) free(v mir.Reg) {
 	}
 	// After a longjmp, code runs again that counts on its slots being as it left them.
 	if value.slot != 0 && !value.global && !a.f.ReturnsTwice {
-		kind := a.f.Kinds[v]
-		a.freeSlots[kind] = append(a.freeSlots[kind], value.slot)
+		class := a.f.Classes[v]
+		a.freeSlots[class] = append(a.freeSlots[class], value.slot)
 		value.slot = 0
 	}
 }
 
 func (a *OnePass) slotOf(v mir.Reg) uint32 {
-	value, kind := &a.values[v], a.f.Kinds[v]
+	value, class := &a.values[v], a.f.Classes[v]
 	if value.slot == 0 {
-		if free := a.freeSlots[kind]; len(free) > 0 && !value.global {
-			value.slot, a.freeSlots[kind] = free[len(free)-1], free[:len(free)-1]
+		if free := a.freeSlots[class]; len(free) > 0 && !value.global {
+			value.slot, a.freeSlots[class] = free[len(free)-1], free[:len(free)-1]
 		} else {
-			value.slot = a.newSlot(kind) + 1
+			value.slot = a.newSlot(class) + 1
 		}
 	}
 	return value.slot - 1

@@ -1,7 +1,7 @@
 package regalloc
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -10,14 +10,14 @@ import (
 type phiPlaces struct {
 	// arrival is by phi: the register, inSlot, or zero before any edge has named it.
 	arrival []uint8
-	// traces is by label.
-	traces []traceStart
+	// ebbs is by label.
+	ebbs []ebbStart
 }
 
-type traceStart struct {
+type ebbStart struct {
 	// firstPhi and phis give the moves of any one edge into it. All set the same phis.
 	firstPhi, phis int32
-	// A value that is used after end leaves the trace, and one used after nextCall lives across a call.
+	// A value that is used after end leaves the EBB, and one used after nextCall lives across a call.
 	end, nextCall uint32
 }
 
@@ -29,18 +29,18 @@ func (p *phiPlaces) reset(f *mir.Func) {
 	for _, move := range f.Moves {
 		limit = max(limit, int(move.To)+1)
 	}
-	p.arrival, p.traces = ir.Zeroed(p.arrival, limit), ir.Zeroed(p.traces, int(f.Labels))
+	p.arrival, p.ebbs = arena.Remake(p.arrival, limit), arena.Remake(p.ebbs, int(f.NumLabels))
 }
 
 // scanEdge places the phis that an edge sets, and notes its uses.
 func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
-	a.traces[in.Ref].firstPhi, a.traces[in.Ref].phis = in.Disp, in.Imm
+	a.ebbs[in.Ref].firstPhi, a.ebbs[in.Ref].phis = in.Disp, in.Imm
 	taken := a.machine.CalleeSaved
 	for _, move := range a.f.MovesOf(in) {
 		arrival, source := &a.arrival[move.To], &a.values[move.From]
 		if *arrival == 0 {
 			// Other values take the lowest registers.
-			if free := a.machine.Allocatable[a.f.Kinds[move.To]] &^ taken; free != 0 && in.Cond != mir.CarriesResults {
+			if free := a.machine.Allocatable[a.f.Classes[move.To]] &^ taken; free != 0 && in.Cond != mir.CarriesResults {
 				*arrival = uint8(free.Last())
 			} else {
 				*arrival, a.values[move.To].global = inSlot, true
@@ -53,12 +53,12 @@ func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
 	}
 }
 
-// startTrace empties the registers, but for the phis that arrive in them.
-func (a *OnePass) startTrace(label uint32) {
+// startEBB empties the registers, but for the phis that arrive in them.
+func (a *OnePass) startEBB(label uint32) {
 	for r := range a.occupied.All {
 		a.release(r)
 	}
-	t := &a.traces[label]
+	t := &a.ebbs[label]
 	for _, phi := range a.f.Moves[t.firstPhi:][:t.phis] {
 		if r, value := a.arrival[phi.To], &a.values[phi.To]; r != inSlot {
 			value.global, value.crossesCall = value.last > t.end, value.last > t.nextCall
@@ -67,7 +67,7 @@ func (a *OnePass) startTrace(label uint32) {
 	}
 }
 
-// edge sets the target's phis and jumps. The trace may go on after it, by a branch around it, and
+// edge sets the target's phis and jumps. The EBB may go on after it, by a branch around it, and
 // finds the registers as they were.
 func (a *OnePass) edge(in *mir.Inst) {
 	phis := a.f.MovesOf(in)
@@ -87,24 +87,24 @@ func (a *OnePass) edge(in *mir.Inst) {
 	for _, phi := range phis {
 		a.retire(phi.From)
 	}
-	a.trace(a.position - 1)
+	a.markOrigin(a.position - 1)
 	a.f.Add(mir.Jump, 0).Ref = in.Ref
 }
 
 func (a *OnePass) addMove(to location, phi mir.Move) {
-	kind := a.f.Kinds[phi.To]
-	from, fromKind := location(a.values[phi.From].reg), kind
+	class := a.f.Classes[phi.To]
+	from, fromClass := location(a.values[phi.From].reg), class
 	if from == 0 && phi.From != 0 {
-		from, fromKind = slotLocation(a.slotOf(phi.From)), a.f.Kinds[phi.From]
+		from, fromClass = slotLocation(a.slotOf(phi.From)), a.f.Classes[phi.From]
 	}
 	if from != to {
-		a.moves = append(a.moves, move{to: to, from: from, imm: phi.Imm, toKind: kind, fromKind: fromKind})
+		a.moves = append(a.moves, move{to: to, from: from, imm: phi.Imm, toClass: class, fromClass: fromClass})
 	}
 }
 
 func (a *OnePass) emitMove(m *move) {
 	if !a.emitDirectly(m) {
-		a.emitThrough(a.machine.Scratch[m.toKind], m)
+		a.emitThrough(a.machine.Scratch[m.toClass], m)
 	}
 }
 
@@ -113,6 +113,6 @@ func (a *OnePass) park(m *move) location {
 	if a.parking == 0 {
 		a.parking = slotLocation(a.newSlot(mir.Vector))
 	}
-	a.emitMove(&move{to: a.parking, from: m.from, toKind: m.fromKind, fromKind: m.fromKind})
+	a.emitMove(&move{to: a.parking, from: m.from, toClass: m.fromClass, fromClass: m.fromClass})
 	return a.parking
 }

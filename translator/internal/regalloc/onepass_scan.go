@@ -1,7 +1,7 @@
 package regalloc
 
 import (
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -14,7 +14,7 @@ type value struct {
 	reg  uint8
 	// hint is the register that a copy will want it in.
 	hint uint8
-	// global is set if it lives from one trace into another.
+	// global is set if it lives from one EBB into another.
 	global bool
 	// crossesCall is set if a call lies between its definition and its last use.
 	crossesCall bool
@@ -24,9 +24,9 @@ type value struct {
 // nothing uses. Selectors count on that: they compute a value even if its users fold it in.
 func (a *OnePass) scan() {
 	f := a.f
-	a.values = ir.Zeroed(a.values, len(f.Kinds))
+	a.values = arena.Remake(a.values, len(f.Classes))
 	values, traitsOf := a.values, a.machine.Traits
-	traceEnd, nextCall := uint32(len(f.Insts)), ^uint32(0)
+	ebbEnd, nextCall := uint32(len(f.Insts)), ^uint32(0)
 	flagsLive := false
 	a.reset(f)
 	for i := len(f.Insts) - 1; i >= 0; i-- {
@@ -34,11 +34,11 @@ func (a *OnePass) scan() {
 		traits := traitsOf[in.Op]
 		def := &values[in.Def]
 		isUsed := in.Def != 0 && def.last != 0 || flagsLive && traits&mir.SetsFlags != 0
-		if !isUsed && traits&mir.Pure != 0 && isRemovable(in) {
+		if !isUsed && traits&mir.Pure != 0 && canRemove(in) {
 			in.Op = mir.Nop
 			continue
 		}
-		def.global, def.crossesCall = def.last > traceEnd, def.last > nextCall
+		def.global, def.crossesCall = def.last > ebbEnd, def.last > nextCall
 		flagsLive = flagsLive && traits&mir.SetsFlags == 0 || traits&mir.ReadsFlags != 0
 		for _, r := range &in.Use {
 			values[r].last = max(values[r].last, after)
@@ -47,7 +47,7 @@ func (a *OnePass) scan() {
 		case traits&mir.Calls != 0:
 			nextCall = after
 		case in.Op == mir.Label:
-			a.traces[in.Ref].end, a.traces[in.Ref].nextCall, traceEnd = traceEnd, nextCall, after
+			a.ebbs[in.Ref].end, a.ebbs[in.Ref].nextCall, ebbEnd = ebbEnd, nextCall, after
 		case in.Op == mir.Copy && !in.Def.IsVirtual():
 			values[in.Use[0]].hint = uint8(in.Def)
 		case in.Op == mir.Edge:
@@ -56,7 +56,7 @@ func (a *OnePass) scan() {
 	}
 }
 
-// isRemovable keeps what sets a physical register, and the copy that frees one.
-func isRemovable(in *mir.Inst) bool {
-	return in.IsOptional() && (in.Op != mir.Copy || in.Use[0].IsVirtual())
+// canRemove keeps what sets a physical register, and the copy that frees one.
+func canRemove(in *mir.Inst) bool {
+	return in.IsRemovable() && (in.Op != mir.Copy || in.Use[0].IsVirtual())
 }

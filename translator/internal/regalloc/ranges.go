@@ -1,8 +1,8 @@
 package regalloc
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -17,11 +17,11 @@ type affinity struct {
 // instructions take physical ones by name.
 func (a *Global) findRanges() {
 	n, blocks := len(a.input), a.graph.Blocks
-	a.bundles, a.blockOf = ir.Zeroed(a.bundles, len(a.f.Kinds)), ir.Zeroed(a.blockOf, n)
+	a.bundles, a.blockOf = arena.Remake(a.bundles, len(a.f.Classes)), arena.Remake(a.blockOf, n)
 	a.segments, a.occurrences = append(a.segments[:0], segment{}), append(a.occurrences[:0], occurrence{})
 	a.affinities, a.constants = a.affinities[:0], a.constants[:0]
 	a.sorter.Reset()
-	busy := ir.Zeroed(a.busy.levels[0], 2*n+1)
+	busy := arena.Remake(a.busy.levels[0], 2*n+1)
 	var named mir.RegSet
 	for b := len(blocks) - 1; b >= 0; b-- {
 		block := &blocks[b]
@@ -48,7 +48,7 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 	traits, def := a.machine.Traits[in.Op], in.Def
 	writing = live
 	switch {
-	case in.Op == mir.Label || in.Op == mir.Rejoin:
+	case in.Op == mir.Label || in.Op == mir.LocalLabel:
 		return live, live, 0
 	case in.Op == mir.Edge:
 		for _, move := range a.f.MovesOf(in) {
@@ -66,9 +66,9 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 		a.bundles[in.Use[0]].flags |= isCopied
 	case traits&mir.Constrained != 0:
 		constraint := &a.f.Constraints[in.Imm]
-		writing, a.f.Written = writing|constraint.Defs|constraint.Clobbers, a.f.Written|constraint.Defs|constraint.Clobbers
+		writing, a.f.Clobbered = writing|constraint.Defs|constraint.Clobbers, a.f.Clobbered|constraint.Defs|constraint.Clobbers
 		// What comes in must survive any moves on the way here.
-		if in.Op == mir.Enter {
+		if in.Op == mir.LiveIn {
 			return writing, writing, writing
 		}
 		live = live&^constraint.Defs | constraint.Uses
@@ -78,11 +78,11 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 	}
 	if def.IsVirtual() {
 		a.note(def, occurrence{position: 2*i + 1, isDef: true}, block)
-		if in.Constant {
+		if in.Rematerializable {
 			a.noteConstant(def, i, block)
 		}
 	} else if def != 0 {
-		writing, live, a.f.Written = writing|def.Bit(), live&^def.Bit(), a.f.Written|def.Bit()
+		writing, live, a.f.Clobbered = writing|def.Bit(), live&^def.Bit(), a.f.Clobbered|def.Bit()
 	}
 	// The copy that a two-address instruction may need comes before it reads its other operands.
 	late, commutes := uint32(0), traits&mir.Commutes != 0 && in.Mode == mir.NoMemory

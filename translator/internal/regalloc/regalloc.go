@@ -12,15 +12,15 @@ type rewriter struct {
 	input []mir.Inst
 }
 
-// trace leaves a Nop that tells Check where an instruction of the input takes effect: just after it.
-func (r *rewriter) trace(index uint32) {
-	if r.f.Traced {
+// markOrigin leaves a Nop that tells Check where an instruction of the input takes effect: just after it.
+func (r *rewriter) markOrigin(index uint32) {
+	if r.f.MarksOrigins {
 		r.f.Add(mir.Nop, 0).Ref = index
 	}
 }
 
-func (r *rewriter) newSlot(kind mir.Kind) uint32 {
-	size := uint32(r.machine.SlotSize[kind])
+func (r *rewriter) newSlot(class mir.RegClass) uint32 {
+	size := uint32(r.machine.SlotSize[class])
 	return r.f.NewSlot(size, size)
 }
 
@@ -29,16 +29,16 @@ func (r *rewriter) emitCopy(to, from mir.Reg) {
 	in.Def, in.Use[0] = to, from
 }
 
-func (r *rewriter) emitSpill(slot uint32, from mir.Reg, kind mir.Kind) {
-	r.accessSlot(mir.Spill, slot, kind).Use[0] = from
+func (r *rewriter) emitSpill(slot uint32, from mir.Reg, class mir.RegClass) {
+	r.accessSlot(mir.Spill, slot, class).Use[0] = from
 }
 
-func (r *rewriter) emitReload(to mir.Reg, slot uint32, kind mir.Kind) {
-	r.accessSlot(mir.Reload, slot, kind).Def = to
+func (r *rewriter) emitReload(to mir.Reg, slot uint32, class mir.RegClass) {
+	r.accessSlot(mir.Reload, slot, class).Def = to
 }
 
-func (r *rewriter) accessSlot(op mir.Op, slot uint32, kind mir.Kind) *mir.Inst {
-	in := r.f.Add(op, r.machine.SlotSize[kind])
+func (r *rewriter) accessSlot(op mir.Op, slot uint32, class mir.RegClass) *mir.Inst {
+	in := r.f.Add(op, r.machine.SlotSize[class])
 	in.Mode, in.Ref = mir.AtSlot, slot
 	return in
 }

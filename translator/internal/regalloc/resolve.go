@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -8,7 +9,7 @@ import (
 
 // inherits reports whether a block can start with whatever its predecessor has in registers.
 func (a *Global) inherits(edge *flow.Edge) bool {
-	return edge.To > edge.From && len(a.graph.Entries(edge.To)) == 1
+	return edge.To > edge.From && len(a.graph.InEdges(edge.To)) == 1
 }
 
 // storeBeforeLeaving makes once the stores that would otherwise be needed on edges.
@@ -16,7 +17,7 @@ func (a *Global) storeBeforeLeaving(b uint32) {
 	if a.dirty == 0 {
 		return
 	}
-	exits := a.graph.Exits(b)
+	exits := a.graph.OutEdges(b)
 	for i := range exits {
 		start, _ := a.span(exits[i].To)
 		regs := a.dirty
@@ -35,22 +36,22 @@ func (a *Global) storeBeforeLeaving(b uint32) {
 // leaveBlock writes a block's exit, the moves of the edge that goes on, and then a stub for each
 // other edge that needs moves.
 func (a *Global) leaveBlock(b uint32) {
-	block, exits := &a.graph.Blocks[b], a.graph.Exits(b)
+	block, exits := &a.graph.Blocks[b], a.graph.OutEdges(b)
 	exit, named := -1, exits
-	if block.GoesOn {
+	if block.FallsThrough {
 		named = exits[:len(exits)-1]
 	}
-	if block.Exit < block.End && a.input[block.Exit].Op != mir.Edge {
-		in := &a.input[block.Exit]
+	if block.Terminator < block.End && a.input[block.Terminator].Op != mir.Edge {
+		in := &a.input[block.Terminator]
 		if a.machine.Traits[in.Op]&mir.Branches != 0 {
 			a.storeBeforeLeaving(b)
 			in.Imm = int32(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
 		}
-		a.position = 2 * block.Exit
+		a.position = 2 * block.Terminator
 		a.emit(in, 0, 0, 0, 0)
 		exit = len(a.f.Insts) - 1
 	}
-	if block.GoesOn {
+	if block.FallsThrough {
 		onward, last := &exits[len(exits)-1], &a.input[block.End-1]
 		var phis []mir.Move
 		if last.Op == mir.Edge {
@@ -63,29 +64,29 @@ func (a *Global) leaveBlock(b uint32) {
 		}
 		a.emitMoves(onward)
 		if len(phis) > 0 {
-			a.trace(block.End - 1)
+			a.markOrigin(block.End - 1)
 		}
 		a.f.Add(mir.Jump, 0).Ref = a.labels[onward.To]
 	}
 	if len(named) == 0 {
 		return
 	}
-	if in := a.f.Insts[exit]; in.Op != mir.Fork {
+	if in := a.f.Insts[exit]; in.Op != mir.BranchTargets {
 		label := a.stub(&named[0], false)
 		a.f.Insts[exit].Ref = label
 	} else {
-		a.forkStubs(&in, named)
+		a.targetStubs(&in, named)
 	}
 }
 
-func (a *Global) forkStubs(fork *mir.Inst, exits []flow.Edge) {
+func (a *Global) targetStubs(list *mir.Inst, exits []flow.Edge) {
 	if len(a.stubAt) < len(a.graph.Blocks) {
-		a.stubAt = ir.Zeroed(a.stubAt, len(a.graph.Blocks))
+		a.stubAt = arena.Remake(a.stubAt, len(a.graph.Blocks))
 	}
 	for i := range exits {
-		a.stubAt[exits[i].To] = a.stub(&exits[i], fork.Cond != mir.Redirectable)
+		a.stubAt[exits[i].To] = a.stub(&exits[i], list.Cond != mir.Redirectable)
 	}
-	if targets := a.f.TargetsOf(fork); fork.Cond == mir.Redirectable {
+	if targets := a.f.TargetsOf(list); list.Cond == mir.Redirectable {
 		for i, label := range targets {
 			targets[i] = a.stubAt[a.graph.BlockAt[label]]
 		}
@@ -93,12 +94,12 @@ func (a *Global) forkStubs(fork *mir.Inst, exits []flow.Edge) {
 }
 
 // stub gives the label at which an edge starts.
-func (a *Global) stub(edge *flow.Edge, isPinned bool) uint32 {
+func (a *Global) stub(edge *flow.Edge, hasFixedLabel bool) uint32 {
 	var label uint32
 	switch hasMoves := a.reconcile(edge, nil); {
-	case isPinned && !a.isBarred(edge.To):
+	case hasFixedLabel && !a.isBarred(edge.To):
 		label = a.input[a.graph.Blocks[edge.To].Start].Ref
-	case isPinned && hasMoves:
+	case hasFixedLabel && hasMoves:
 		ir.FailInternal("an edge that cannot be split needs moves")
 	case hasMoves:
 		label = a.f.NewLabel()
@@ -129,12 +130,12 @@ func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
 			continue
 		}
 		at := mir.Reg(b.at)
-		a.addMove(location(p.reg), b.kind, mir.Move{From: p.bundle})
+		a.addMove(location(p.reg), b.class, mir.Move{From: p.bundle})
 		settled |= at.Bit()
 		if a.dirty.Has(at) && !p.dirty {
 			p.dirty = inherits
 			if !inherits {
-				a.addMove(slotLocation(a.slotOf(b)), b.kind, mir.Move{From: p.bundle})
+				a.addMove(slotLocation(a.slotOf(b)), b.class, mir.Move{From: p.bundle})
 			}
 		}
 	}
@@ -144,7 +145,7 @@ func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
 		case inherits && !a.busy.at(start).Has(r) && len(phis) == 0:
 			a.heirs |= r.Bit()
 		case a.dirty.Has(r):
-			a.addMove(slotLocation(a.slotOf(b)), b.kind, mir.Move{From: a.holder[r]})
+			a.addMove(slotLocation(a.slotOf(b)), b.class, mir.Move{From: a.holder[r]})
 		}
 	}
 	for _, phi := range phis {
@@ -168,16 +169,16 @@ func (a *Global) reconcilePhis(to uint32, phis []mir.Move) {
 		case planned.Has(mir.Reg(b.reg)):
 			// Nothing uses this phi, or its register would not be free.
 		case b.reg != 0:
-			a.addMove(location(b.reg), b.kind, phi)
+			a.addMove(location(b.reg), b.class, phi)
 		case p.atEntry && p.from == start:
-			a.addMove(location(p.reg), b.kind, phi)
+			a.addMove(location(p.reg), b.class, phi)
 			b.flags |= isRedefined
 			if p.dirty {
 				break
 			}
 			fallthrough
 		default:
-			a.addMove(slotLocation(a.slotOf(b)), b.kind, phi)
+			a.addMove(slotLocation(a.slotOf(b)), b.class, phi)
 			b.flags |= isRedefined
 		}
 	}

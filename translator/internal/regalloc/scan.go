@@ -3,17 +3,17 @@ package regalloc
 import (
 	"math"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
 // scan writes the allocated code.
 func (a *Global) scan() {
 	g := a.graph
-	a.labels = ir.Zeroed(a.labels, len(g.Blocks))
+	a.labels = arena.Remake(a.labels, len(g.Blocks))
 	for b := range uint32(len(g.Blocks)) {
 		// The label that cannot be changed goes to the moves of the one edge that uses it.
-		if first := &a.input[g.Blocks[b].Start]; isLabel(first) && (!g.Blocks[b].Pinned || a.isBarred(b)) {
+		if first := &a.input[g.Blocks[b].Start]; isLabel(first) && (!g.Blocks[b].HasFixedLabel || a.isBarred(b)) {
 			a.labels[b] = first.Ref
 		} else {
 			a.labels[b] = a.f.NewLabel()
@@ -25,11 +25,11 @@ func (a *Global) scan() {
 		a.emitLabel(a.labels[b], block.Frequency)
 		a.enterBlock(b)
 		// last is the instruction that may leave the block. What must be stored is stored before it.
-		last := block.Exit
-		if last < block.End && (a.input[last].Op == mir.Fork || a.machine.Traits[a.input[last].Op]&mir.Unwinds != 0) {
+		last := block.Terminator
+		if last < block.End && (a.input[last].Op == mir.BranchTargets || a.machine.Traits[a.input[last].Op]&mir.Unwinds != 0) {
 			last--
 		}
-		for i := block.Start; i < block.Exit; i++ {
+		for i := block.Start; i < block.Terminator; i++ {
 			if i == last {
 				a.storeBeforeLeaving(b)
 			}
@@ -39,7 +39,7 @@ func (a *Global) scan() {
 	}
 }
 
-func isLabel(in *mir.Inst) bool { return in.Op == mir.Label || in.Op == mir.Rejoin }
+func isLabel(in *mir.Inst) bool { return in.Op == mir.Label || in.Op == mir.LocalLabel }
 
 func (a *Global) emitLabel(label uint32, frequency float32) {
 	in := a.f.Add(mir.Label, 0)
@@ -67,7 +67,7 @@ func (a *Global) instruction(i uint32) {
 		return
 	case in.Op == mir.Copy:
 		a.move(mir.Reg(def), mir.Reg(r0))
-		a.trace(i)
+		a.markOrigin(i)
 		return
 	case traits&mir.Tied == 0 || def == r0:
 	case def == r1:
@@ -80,7 +80,7 @@ func (a *Global) instruction(i uint32) {
 }
 
 func (a *Global) emit(in *mir.Inst, def, r0, r1, r2 mir.Reg) *mir.Inst {
-	a.trace(a.position / 2)
+	a.markOrigin(a.position / 2)
 	a.f.Insts = append(a.f.Insts, *in)
 	out := &a.f.Insts[len(a.f.Insts)-1]
 	out.Def, out.Use[0], out.Use[1], out.Use[2] = def, r0, r1, r2
@@ -105,7 +105,7 @@ func (a *Global) withSplit(in *mir.Inst) {
 	if def == isSplit {
 		defBundle = a.root(in.Def)
 		def = a.plannedFor(defBundle)
-		if def == 0 && in.Constant && a.bundles[defBundle].constant != 0 ||
+		if def == 0 && in.Rematerializable && a.bundles[defBundle].constant != 0 ||
 			a.bundles[defBundle].flags&isHoisted != 0 {
 			return
 		}
@@ -165,7 +165,7 @@ func (a *Global) prefersSwap(def, defBundle, first, second mir.Reg) bool {
 
 func (a *Global) canReadSlot(v mir.Reg, traits mir.Traits) bool {
 	b := &a.bundles[a.root(v)]
-	return b.constant == 0 && (traits&mir.TakesMemory != 0 || traits&mir.TakesVector != 0 && b.kind == mir.Vector && a.f.AlignsVectors)
+	return b.constant == 0 && (traits&mir.TakesMemory != 0 || traits&mir.TakesVector != 0 && b.class == mir.Vector && a.f.AlignsVectors)
 }
 
 func (a *Global) copySplit(in *mir.Inst, def, defBundle mir.Reg) {
@@ -175,11 +175,11 @@ func (a *Global) copySplit(in *mir.Inst, def, defBundle mir.Reg) {
 	case defBundle != 0 && source.IsVirtual() && a.root(source) == defBundle:
 		defBundle = 0
 		a.evictOverwritten(0, 0)
-	case def == 0 && from != 0 && (a.busy.at(a.position+1).Has(from) || !a.usable(a.bundles[defBundle].kind).Has(from) || a.held.Has(from)):
+	case def == 0 && from != 0 && (a.busy.at(a.position+1).Has(from) || !a.usable(a.bundles[defBundle].class).Has(from) || a.held.Has(from)):
 		b := &a.bundles[defBundle]
 		a.evictOverwritten(defBundle, 0)
 		a.forget(b)
-		a.emitSpill(a.slotOf(b), from, b.kind)
+		a.emitSpill(a.slotOf(b), from, b.class)
 		defBundle = 0
 	default:
 		if def == 0 {
@@ -188,6 +188,6 @@ func (a *Global) copySplit(in *mir.Inst, def, defBundle mir.Reg) {
 		a.evictOverwritten(defBundle, def)
 		a.fetch(def, source)
 	}
-	a.trace(a.position / 2)
+	a.markOrigin(a.position / 2)
 	a.finish(defBundle, def)
 }

@@ -11,10 +11,10 @@ func slotLocation(slot uint32) location { return firstSlot + location(slot) }
 
 // A move sets a location from another. If from is zero it makes a constant, or else takes imm.
 type move struct {
-	to, from         location
-	constant         uint32
-	imm              int32
-	toKind, fromKind mir.Kind
+	to, from           location
+	constant           uint32
+	imm                int32
+	toClass, fromClass mir.RegClass
 }
 
 // A sequencer orders the moves of an edge, which must act as if all read before any writes.
@@ -72,9 +72,9 @@ func (r *rewriter) emitDirectly(m *move) bool {
 	case m.to < firstSlot:
 		r.moveToRegister(mir.Reg(m.to), m)
 	case isImmediate:
-		r.accessSlot(mir.SpillImmediate, uint32(m.to-firstSlot), m.toKind).Imm = m.imm
+		r.accessSlot(mir.SpillImmediate, uint32(m.to-firstSlot), m.toClass).Imm = m.imm
 	case m.from != 0 && m.from < firstSlot:
-		r.emitSpill(uint32(m.to-firstSlot), mir.Reg(m.from), m.toKind)
+		r.emitSpill(uint32(m.to-firstSlot), mir.Reg(m.from), m.toClass)
 	default:
 		return false
 	}
@@ -83,15 +83,15 @@ func (r *rewriter) emitDirectly(m *move) bool {
 
 // emitThrough writes a move to a slot by way of a free register.
 func (r *rewriter) emitThrough(free mir.Reg, m *move) {
-	r.f.Written |= free.Bit()
+	r.f.Clobbered |= free.Bit()
 	r.moveToRegister(free, m)
-	r.emitSpill(uint32(m.to-firstSlot), free, m.toKind)
+	r.emitSpill(uint32(m.to-firstSlot), free, m.toClass)
 }
 
 func (r *rewriter) moveToRegister(to mir.Reg, m *move) {
 	switch {
 	case m.from >= firstSlot:
-		r.emitReload(to, uint32(m.from-firstSlot), m.fromKind)
+		r.emitReload(to, uint32(m.from-firstSlot), m.fromClass)
 	case m.from != 0:
 		r.emitCopy(to, mir.Reg(m.from))
 	case m.constant != 0:

@@ -13,7 +13,7 @@ type slotter struct {
 	flat []segment
 	// colorSlot is one more than the slot of each color, or zero until it is needed.
 	colorSlot  []uint32
-	freeColors [mir.NumKinds][]uint32
+	freeColors [mir.NumClasses][]uint32
 	// ends has the starts and ends of the bundles, as a position above a register.
 	ends []uint64
 }
@@ -32,12 +32,12 @@ func (a *Global) colorSlots() {
 		}
 	}
 	slices.Sort(a.ends)
-	for kind := range a.freeColors {
-		a.freeColors[kind] = a.freeColors[kind][:0]
+	for class := range a.freeColors {
+		a.freeColors[class] = a.freeColors[class][:0]
 	}
 	for _, end := range a.ends {
 		b := &a.bundles[uint32(end)]
-		switch free := &a.freeColors[b.kind]; {
+		switch free := &a.freeColors[b.class]; {
 		case end&isStart == 0:
 			*free = append(*free, b.color)
 		case len(*free) > 0 && !a.f.ReturnsTwice:
@@ -51,7 +51,7 @@ func (a *Global) colorSlots() {
 func (a *Global) slotOf(b *bundle) uint32 {
 	slot := &a.colorSlot[b.color]
 	if *slot == 0 {
-		*slot = a.newSlot(b.kind) + 1
+		*slot = a.newSlot(b.class) + 1
 	}
 	return *slot - 1
 }

@@ -133,9 +133,9 @@ func (a *Global) bestRegister(b *bundle, enough float32) mir.Reg {
 			gain, hottest = gain+p.frequency, max(hottest, p.frequency)
 		}
 	}
-	candidates := a.allocatable[b.kind]
+	candidates := a.allocatable[b.class]
 	if gain < 2*saveCost {
-		candidates &^= a.calleeSaved &^ a.f.Written
+		candidates &^= a.calleeSaved &^ a.f.Clobbered
 	}
 	if gain <= max(enough, b.weight/64) {
 		return 0
@@ -208,7 +208,7 @@ func (a *Global) fit(v, r mir.Reg) {
 
 // isBarred reports whether edges into a block can carry no moves.
 func (a *Global) isBarred(block uint32) bool {
-	return a.graph.Blocks[block].Pinned && len(a.graph.Entries(block)) > 1
+	return a.graph.Blocks[block].HasFixedLabel && len(a.graph.InEdges(block)) > 1
 }
 
 // partAt is the part in a block, or nil.
@@ -231,7 +231,7 @@ func (a *Global) dropUnprofitable() {
 		if p.headEnd != 0 {
 			p.benefit = p.frequency
 		}
-		for _, e := range a.graph.Entries(p.block) {
+		for _, e := range a.graph.InEdges(p.block) {
 			if from := a.partAt(edges[e].From); from == nil || !from.leaves() {
 				p.cost += edges[e].Frequency
 			} else if from.passesThrough() {
@@ -251,7 +251,7 @@ func (a *Global) dropUnprofitable() {
 
 func (a *Global) drop(p *part) {
 	p.enters = false
-	for _, e := range a.graph.Entries(p.block) {
+	for _, e := range a.graph.InEdges(p.block) {
 		if edge := &a.graph.Edges[e]; a.partOf[edge.From] != 0 {
 			if from := a.partAt(edge.From); from.enters && from.passesThrough() {
 				from.benefit, a.pending = from.benefit-edge.Frequency, append(a.pending, edge.From)
@@ -259,7 +259,7 @@ func (a *Global) drop(p *part) {
 		}
 	}
 	if p.passesThrough() {
-		for _, edge := range a.graph.Exits(p.block) {
+		for _, edge := range a.graph.OutEdges(p.block) {
 			if to := a.partAt(edge.To); to != nil && to.enters {
 				to.cost, a.pending = to.cost+edge.Frequency, append(a.pending, edge.To)
 			}
@@ -271,7 +271,7 @@ func (a *Global) drop(p *part) {
 func (a *Global) dropLosingGroups() {
 	for i := range a.parts {
 		if p := &a.parts[i]; p.enters && p.passesThrough() {
-			for _, edge := range a.graph.Exits(p.block) {
+			for _, edge := range a.graph.OutEdges(p.block) {
 				if to := a.partAt(edge.To); to != nil && to.enters {
 					a.groupOf(p).group = a.groupOf(to).group
 				}
@@ -345,7 +345,7 @@ func (a *Global) handOver(p *part) (handsOn bool, leaving float32) {
 	if _, end := a.span(p.block); p.to != end || !p.leaves() {
 		return false, 0
 	}
-	for _, edge := range a.graph.Exits(p.block) {
+	for _, edge := range a.graph.OutEdges(p.block) {
 		if to := a.partAt(edge.To); to != nil && to.enters {
 			handsOn = true
 		} else if to != nil && to.from == 2*a.graph.Blocks[edge.To].Start {
@@ -361,7 +361,7 @@ func (a *Global) addPlan(p *part, added plan) {
 	}
 	p.planned = true
 	a.busy.take(added.from, added.to, mir.Reg(added.reg))
-	a.f.Written |= mir.Reg(added.reg).Bit()
+	a.f.Clobbered |= mir.Reg(added.reg).Bit()
 	a.linkPlan(p.block, added)
 }
 

@@ -4,6 +4,7 @@
 package simplify
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 )
@@ -35,7 +36,7 @@ const knownBits, maxSteps = 8, 8
 // Run simplifies f.
 func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
 	s.f, s.target, s.word, s.zero = f, target, f.Module.Layout.Word, 0
-	s.definedIn = ir.Zeroed(s.definedIn, len(f.Insts))
+	s.definedIn = arena.Remake(s.definedIn, len(f.Insts))
 	s.markPhiInputs()
 	s.oldCode, f.Code = f.Code, s.oldCode[:0]
 	replaced := false

@@ -63,8 +63,8 @@ type Code struct {
 	Size  uint32
 	Align uint32
 	// Relocs has global ids for symbols, and offsets from the function's start.
-	Relocs    []object.Reloc
-	BlockUses []BlockUse
+	Relocs      []object.Reloc
+	BlockRelocs []BlockReloc
 	// Frame is the call frame program.
 	Frame []byte
 	// Exceptions is nil without landing pads.
@@ -81,7 +81,7 @@ type Code struct {
 }
 
 // A BlockUse is a relocation whose symbol is another function, and that means a block of it.
-type BlockUse struct {
+type BlockReloc struct {
 	object.Reloc
 	Block ir.Block
 }

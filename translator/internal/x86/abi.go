@@ -61,15 +61,15 @@ func (a *assigner) next(t ir.Type, attr ir.Attr) location {
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 8), max(byVal.Align, 8))
 	}
-	switch kind := kindOf(t); {
+	switch class := classOf(t); {
 	case attr&ir.AttrNest != 0:
 		return location{reg: chainReg}
-	case kind == mir.Integer:
+	case class == mir.Integer:
 		return a.nextInteger(t, attr)
 	case t != ir.F80 && a.sse < sseArguments:
 		a.sse++
 		return location{reg: xmm0 + mir.Reg(a.sse-1)}
-	case kind == mir.Vector:
+	case class == mir.Vector:
 		return a.onStack(16, 16)
 	}
 	return a.onStack(8, 8)
@@ -111,7 +111,7 @@ type resultAssigner struct {
 func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	sseLimit := 2
 	switch {
-	case kindOf(t) == mir.Integer:
+	case classOf(t) == mir.Integer:
 		a.general++
 		if a.general > len(resultRegs) {
 			return 0

@@ -24,7 +24,7 @@ func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
 	}
 	takesSSE := t.IsVector() || inReg && t != ir.F80 || isFast && (t == ir.F32 || t == ir.F64)
 	switch {
-	case kindOf(t) == mir.Integer:
+	case classOf(t) == mir.Integer:
 		return a.nextInteger32(attr, inReg)
 	case takesSSE && !a.variadic && a.sse < sseArguments32:
 		a.sse++

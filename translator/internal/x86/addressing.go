@@ -125,7 +125,7 @@ func (a *assembler) refer(field []byte, at uint32, in *mir.Inst, addend int64) {
 		a.fixups, value = append(a.fixups, fixup{at, in.Ref}), uint32(addend)+uint32(in.Disp)-at
 	case in.Mode == atForeignBlock:
 		r := object.Reloc{Offset: uint64(at), Type: kind, Symbol: object.SymbolID(in.Ref), Addend: addend}
-		a.BlockUses = append(a.BlockUses, target.BlockUse{Reloc: r, Block: ir.Block(in.Disp)})
+		a.BlockRelocs = append(a.BlockRelocs, target.BlockReloc{Reloc: r, Block: ir.Block(in.Disp)})
 	case in.Mode == atOffsetTable:
 		a.relocate(at, kind, in.Ref, int64(at-a.Labels[a.anchor]))
 	default:

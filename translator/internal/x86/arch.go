@@ -10,7 +10,7 @@ type arch struct {
 	is32      bool
 	word      ir.Type
 	wordBytes uint8
-	// general and vectors are all the registers of their kinds.
+	// general and vectors are all the registers of their classes.
 	general, vectors         mir.RegSet
 	calleeSaved, callerSaved mir.RegSet
 	// No value is allocated to these for long, so expansions and the moves of edges can use them.

@@ -177,7 +177,7 @@ func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
 }
 
 func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
-	if suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc"); isFlag && o.isOutput && kindOf(o.typ) == mir.Integer {
+	if suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc"); isFlag && o.isOutput && classOf(o.typ) == mir.Integer {
 		if c, ok := conditionNamed(suffix); ok {
 			o.place, o.number = inFlags, int(c)
 			return
@@ -194,14 +194,14 @@ func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
 }
 
 // asmKind counts as a vector all that is too wide for a general register.
-func (a *arch) asmKind(t ir.Type) mir.Kind {
+func (a *arch) asmKind(t ir.Type) mir.RegClass {
 	if t == a.pairType() {
 		return mir.Vector
 	}
-	return kindOf(t)
+	return classOf(t)
 }
 
-func (a *arch) choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
+func (a *arch) choicesFor(codes string, class mir.RegClass) (choices mir.RegSet) {
 	var general, vector mir.RegSet
 	usableGeneral := a.usableGeneral()
 	for _, code := range codes {
@@ -227,7 +227,7 @@ func (a *arch) choicesFor(codes string, kind mir.Kind) (choices mir.RegSet) {
 			general, vector = usableGeneral, a.vectors
 		}
 	}
-	if kind == mir.Vector || general == 0 || kind == mir.Float && vector != 0 {
+	if class == mir.Vector || general == 0 || class == mir.Float && vector != 0 {
 		return vector
 	}
 	return general

@@ -55,7 +55,7 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 		default:
 			// The output may be narrower than the input that is tied to it.
 			t := o.typ
-			if kindOf(t) == mir.Integer && kindOf(o.tie.typ) == mir.Integer {
+			if classOf(t) == mir.Integer && classOf(o.tie.typ) == mir.Integer {
 				t = o.tie.typ
 			}
 			s.storeReg(t, s.reg(o.value), s.address(o.tie.value))
@@ -65,7 +65,7 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	} else if len(s.out.TableLabels) > firstLabel {
-		s.fork(firstLabel)
+		s.branchTargets(firstLabel)
 	}
 	s.asmOutputs(&st, x87Inputs)
 	if len(st.exits) > 0 {
@@ -92,9 +92,9 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 	if slices.ContainsFunc(s.rest[:len(s.rest)-1], func(v ir.Value) bool { return s.f.Insts[v].Op != ir.Result }) {
 		ir.FailUnsupported("an output of asm goto that does not fill a register")
 	}
-	out, first := s.out, mir.Reg(len(s.out.Kinds))
+	out, first := s.out, mir.Reg(len(s.out.Classes))
 	for _, v := range results {
-		out.NewReg(kindOf(s.f.TypeOf(v)))
+		out.NewReg(classOf(s.f.TypeOf(v)))
 	}
 	leave := func(label uint32) {
 		s.take(edge{label, int32(len(out.Moves)), int32(len(results))})
@@ -107,7 +107,7 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 	leave(fallThrough)
 	for _, exit := range st.exits {
 		s.label(exit.label)
-		s.constrained(mir.Inst{Op: mir.Enter}, 0, defs, 0)
+		s.constrained(mir.Inst{Op: mir.LiveIn}, 0, defs, 0)
 		s.asmOutputs(st, x87Inputs)
 		leave(exit.edge)
 	}
@@ -220,7 +220,7 @@ func (s *selector) asmValue(o *asmOperand) mir.Reg {
 // asmInput gives a virtual register of the class that an input's register is in.
 func (s *selector) asmInput(o *asmOperand) mir.Reg {
 	r := s.asmValue(o)
-	switch isInteger := kindOf(o.typ) == mir.Integer; {
+	switch isInteger := classOf(o.typ) == mir.Integer; {
 	case o.place == inMemory && !o.isIndirect && o.codes != "p":
 		slot := atSlot(s.out.NewSlot(16, 16))
 		s.storeReg(o.typ, r, slot)
@@ -258,7 +258,7 @@ func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
 		}
 	}
 	for _, o := range outputs {
-		switch r, isInteger := &o.output, kindOf(o.typ) == mir.Integer; {
+		switch r, isInteger := &o.output, classOf(o.typ) == mir.Integer; {
 		case o.place == inX87:
 			onStack = append(onStack, o)
 		case o.isPair:

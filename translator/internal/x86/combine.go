@@ -3,7 +3,7 @@ package x86
 import (
 	"math/bits"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -30,7 +30,7 @@ const reach = 16
 func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
 	c.insts, c.uses, c.blockStart, c.barrier = code.Insts, uses, 0, 0
-	c.definedAt, c.renamed = ir.Zeroed(c.definedAt, len(uses)), ir.Zeroed(c.renamed, len(uses))
+	c.definedAt, c.renamed = arena.Remake(c.definedAt, len(uses)), arena.Remake(c.renamed, len(uses))
 	for i := range code.Insts {
 		in, after := &code.Insts[i], uint32(i+1)
 		switch in.Op {
@@ -48,10 +48,10 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 			c.blockStart, c.barrier = max(c.blockStart, after-min(after, reach)), max(c.barrier, c.blockStart)
 			c.combine(in)
 		}
-		if in.Op == mir.Label || in.Op == mir.Rejoin {
+		if in.Op == mir.Label || in.Op == mir.LocalLabel {
 			c.blockStart = after
 		}
-		if in.Keep || encodings[in.Op].traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && !isShiftByCL(in.Op) {
+		if in.HasSideEffects || encodings[in.Op].traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && !isShiftByCL(in.Op) {
 			c.barrier = after
 		}
 		c.definedAt[in.Def] = after
@@ -69,7 +69,7 @@ func (c *combiner) rename(r *mir.Reg) {
 // only gives the instruction that defines r, if that comes after a place and r has so many uses.
 func (c *combiner) only(r mir.Reg, uses, after uint32) *mir.Inst {
 	if r.IsVirtual() && c.uses[r] == uses && c.definedAt[r] > after {
-		if def := &c.insts[c.definedAt[r]-1]; !def.Keep {
+		if def := &c.insts[c.definedAt[r]-1]; !def.HasSideEffects {
 			return def
 		}
 	}
@@ -226,7 +226,7 @@ func (c *combiner) readBytes(in *mir.Inst) uint8 {
 	switch e := &encodings[in.Op]; {
 	case e.traits&mir.TakesVector != 0:
 		return 16
-	case e.traits&mir.TakesMemory == 0 || e.traits&mir.Ends != 0:
+	case e.traits&mir.TakesMemory == 0 || e.traits&mir.NoFallthrough != 0:
 		return 0
 	case e.onWords:
 		return c.wordBytes

@@ -3,6 +3,7 @@ package x86
 import (
 	"strings"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
@@ -26,12 +27,12 @@ type emitter struct {
 
 func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snippets []target.Snippet, listing bool) *target.Code {
 	e.f, e.code, e.selection, e.printer = f, code, selected, nil
-	e.reset(code.Labels)
+	e.reset(code.NumLabels)
 	e.anchor = e.newLabel()
 	if listing {
 		e.printer = &printer{e.arch, f.ID, e.anchor, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
 	}
-	e.rules, e.SnippetOffsets = e.rules[:0], ir.Zeroed(e.SnippetOffsets, len(snippets))
+	e.rules, e.SnippetOffsets = e.rules[:0], arena.Remake(e.SnippetOffsets, len(snippets))
 	e.constantsBase, e.callCount = e.newLabel(), 0
 	e.layOutFrame()
 	e.prologue()
@@ -99,7 +100,7 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 
 func (e *emitter) shared(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
-	case mir.Label, mir.Rejoin:
+	case mir.Label, mir.LocalLabel:
 		e.alignCode(uint32(in.Size))
 		e.bind(in.Ref)
 	case mir.Jump:
@@ -147,7 +148,7 @@ func (e *emitter) jump(label uint32) { e.put(&mir.Inst{Op: opJump, Ref: label}) 
 
 // branch takes the place of a jump that is all it skips, as where an edge turned out to need no moves.
 func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
-	if len(following) > 1 && following[0].Op == mir.Jump && following[1].Op == mir.Rejoin && following[1].Ref == in.Ref {
+	if len(following) > 1 && following[0].Op == mir.Jump && following[1].Op == mir.LocalLabel && following[1].Ref == in.Ref {
 		in.Cond, in.Ref, following[0].Op = inverse(in.Cond), following[0].Ref, mir.Nop
 	}
 	if in.Cond >= ifOrderedEqual {

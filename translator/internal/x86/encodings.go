@@ -87,13 +87,13 @@ var encodings = [numOps]encoding{
 
 	opJump:       {name: "jmp", layout: branch, opcode: 0xe9},
 	opBranch:     {name: "j", layout: branch, opcode: 0x0f80, quirk: conditional, traits: mir.ReadsFlags | mir.Branches},
-	opJumpTo:     {name: "jmp", layout: extended, opcode: 0xff, extension: 4, onWords: true, quirk: indirect, traits: mir.TakesMemory | mir.Ends},
+	opJumpTo:     {name: "jmp", layout: extended, opcode: 0xff, extension: 4, onWords: true, quirk: indirect, traits: mir.TakesMemory | mir.NoFallthrough},
 	opCall:       {name: "call", layout: branch, opcode: 0xe8, onWords: true, traits: calling},
 	opCallTo:     {name: "call", layout: extended, opcode: 0xff, extension: 2, onWords: true, quirk: indirect, traits: calling | mir.TakesMemory},
 	opRet:        {name: "ret", layout: bare, opcode: 0xc3, onWords: true},
 	opRetPopping: {name: "ret", layout: bare, opcode: 0xc2, immediate: twoBytes, onWords: true},
 	opLeave:      {name: "leave", layout: bare, opcode: 0xc9},
-	opUd2:        {name: "ud2", layout: bare, opcode: 0x0f0b, traits: mir.Ends | mir.Traps},
+	opUd2:        {name: "ud2", layout: bare, opcode: 0x0f0b, traits: mir.NoFallthrough | mir.Traps},
 	opInt3:       {name: "int3", layout: bare, opcode: 0xcc},
 
 	opLfence:      {name: "lfence", layout: bare, opcode: 0x0faee8},
@@ -283,8 +283,8 @@ var encodings = [numOps]encoding{
 
 	opClear:      {name: "clear", traits: mir.Pure},
 	opAnchor:     {name: "anchor", traits: mir.Pure},
-	opReturn:     {name: "return", traits: mir.Constrained | mir.Ends},
-	opTailJump:   {name: "tailjump", traits: mir.Constrained | mir.Ends},
+	opReturn:     {name: "return", traits: mir.Constrained | mir.NoFallthrough},
+	opTailJump:   {name: "tailjump", traits: mir.Constrained | mir.NoFallthrough},
 	opCallSite:   {name: "callsite", traits: mir.Unwinds},
 	opGrowStack:  {name: "growstack", traits: mir.Constrained},
 	opTLSAddress: {name: "tlsaddress", traits: calling},

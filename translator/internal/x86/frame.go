@@ -64,10 +64,10 @@ func checkFrameSize(size uint64) {
 }
 
 func (e *emitter) layOutFrame() {
-	code, saved := e.code, e.preserved&(e.code.Written|e.alwaysSaved)
+	code, saved := e.code, e.preserved&(e.code.Clobbered|e.alwaysSaved)
 	e.frame = frame{base: rbp, incoming: e.words(2), pushed: saved & allGeneral, savedSSE: saved & allSSE}
 	e.frame.sseSlot = mir.Slot{Size: 16 * uint32(e.frame.savedSSE.Len()), Align: 1}
-	if code.SparesFramePointer {
+	if code.OmitsFramePointer {
 		e.layOutFromStackPointer()
 		return
 	}
@@ -92,7 +92,7 @@ func (e *emitter) layOutFromFramePointer() {
 }
 
 func (e *emitter) layOutFromStackPointer() {
-	e.frame.pushed |= e.code.Written & rbp.Bit()
+	e.frame.pushed |= e.code.Clobbered & rbp.Bit()
 	pushedBytes, height := uint64(e.words(1+e.frame.pushed.Len())), e.outgoingBytes
 	e.placeSlots(func(slot *mir.Slot) {
 		height = ir.AlignUp(height, uint64(slot.Align))
@@ -118,7 +118,7 @@ func (e *emitter) placeSlots(place func(*mir.Slot)) {
 	place(&e.frame.sseSlot)
 }
 
-func (e *emitter) isNaked() bool { return e.f.Global().Traits&ir.Naked != 0 }
+func (e *emitter) isNaked() bool { return e.f.Global().FuncAttrs&ir.Naked != 0 }
 
 func (e *emitter) addRule(kind ruleKind, r mir.Reg, distance int32) {
 	e.rules = append(e.rules, frameRule{at: e.here(), reg: r, distance: distance, kind: kind})

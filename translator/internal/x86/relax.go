@@ -111,8 +111,8 @@ func (a *assembler) relax() {
 	for i := range a.Relocs {
 		a.Relocs[i].Offset = uint64(a.relaxed(uint32(a.Relocs[i].Offset)))
 	}
-	for i := range a.BlockUses {
-		a.BlockUses[i].Offset = uint64(a.relaxed(uint32(a.BlockUses[i].Offset)))
+	for i := range a.BlockRelocs {
+		a.BlockRelocs[i].Offset = uint64(a.relaxed(uint32(a.BlockRelocs[i].Offset)))
 	}
 	for i := range a.Listing {
 		line := &a.Listing[i]

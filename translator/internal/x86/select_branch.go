@@ -13,7 +13,7 @@ const maxSplitDepth = 3
 func (s *selector) weighedBranch(in *ir.Inst) {
 	var odds mir.Odds
 	if in.Aux != 0 {
-		odds = mir.OddsOf((float32(in.Aux)-0.9)/(ir.MaxOdds-0.8)) | mir.Stated
+		odds = mir.OddsOf((float32(in.Aux)-0.9)/(ir.MaxOdds-0.8)) | mir.Explicit
 	}
 	taken, other, when := in.B, in.C, true
 	if taken == s.edges.next {
@@ -43,7 +43,7 @@ func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds
 		skip := s.out.NewLabel()
 		s.branchWhen(a, !when, skip, first, depth-1)
 		s.branchWhen(b, when, label, second.Inverse(), depth-1)
-		s.out.Add(mir.Rejoin, 0).Ref = skip
+		s.out.Add(mir.LocalLabel, 0).Ref = skip
 	default:
 		var c condition
 		if in.Op == ir.FCmp && (p == ir.FOEQ || p == ir.FUNE) && s.f.TypeOf(in.A) != ir.F80 && s.canRepeat(v) {
@@ -82,8 +82,8 @@ func splitOdds(odds mir.Odds) (first, second mir.Odds) {
 	if odds == 0 {
 		return 0, 0
 	}
-	half := odds.Chance() / 2
-	return mir.OddsOf(half) | mir.Stated, mir.OddsOf(half/(1-half)) | mir.Stated
+	half := odds.Probability() / 2
+	return mir.OddsOf(half) | mir.Explicit, mir.OddsOf(half/(1-half)) | mir.Explicit
 }
 
 // guessOdds holds that things are seldom equal, negative or not a number.
@@ -110,8 +110,8 @@ func (s *selector) guessOdds(in *ir.Inst) mir.Odds {
 // chooseFloat selects in SSE registers: by a mask if the condition compares such floats, and
 // otherwise by a branch.
 func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
-	kind, then, otherwise := kindOf(in.Type), s.reg(in.B), s.reg(in.C)
-	if test := &s.f.Insts[in.A]; test.Op == ir.FCmp && s.f.TypeOf(test.A) == in.Type && kind == mir.Float && s.isRecent(in.A) {
+	class, then, otherwise := classOf(in.Type), s.reg(in.B), s.reg(in.C)
+	if test := &s.f.Insts[in.A]; test.Op == ir.FCmp && s.f.TypeOf(test.A) == in.Type && class == mir.Float && s.isRecent(in.A) {
 		p, variant := ir.Pred(test.Aux), floatVariant(in.Type)
 		if test.A == in.C && test.B == in.B {
 			p = p.Swapped()
@@ -120,14 +120,14 @@ func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 		}
 		switch p {
 		case ir.FOLT:
-			return s.define(kind, mir.Inst{Op: opMinss + variant, Use: [3]mir.Reg{then, otherwise}})
+			return s.define(class, mir.Inst{Op: opMinss + variant, Use: [3]mir.Reg{then, otherwise}})
 		case ir.FOGT:
-			return s.define(kind, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
+			return s.define(class, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
 		}
 		mask := s.compareFloatLanes(opCmpss+variant, ir.Pred(test.Aux), s.reg(test.A), s.reg(test.B))
-		return s.define(kind, mir.Inst{Op: opOrps, Use: [3]mir.Reg{s.sse(opAndps, then, mask), s.sse(opAndnps, mask, otherwise)}})
+		return s.define(class, mir.Inst{Op: opOrps, Use: [3]mir.Reg{s.sse(opAndps, then, mask), s.sse(opAndnps, mask, otherwise)}})
 	}
-	result, chosen, joined := s.out.NewReg(kind), s.out.NewLabel(), s.out.NewLabel()
+	result, chosen, joined := s.out.NewReg(class), s.out.NewLabel(), s.out.NewLabel()
 	s.branchWhen(in.A, true, chosen, 0, 1)
 	s.endArm(result, otherwise, joined, chosen)
 	s.endArm(result, then, joined, joined)
@@ -138,5 +138,5 @@ func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 func (s *selector) endArm(result, source mir.Reg, joined, next uint32) {
 	s.out.Moves = append(s.out.Moves, mir.Move{To: result, From: source})
 	s.take(edge{joined, int32(len(s.out.Moves) - 1), 1})
-	s.out.Add(mir.Rejoin, 0).Ref = next
+	s.out.Add(mir.LocalLabel, 0).Ref = next
 }

@@ -9,7 +9,7 @@ import (
 
 // passed gives the register of an argument or result, extended as its attributes ask.
 func (s *selector) passed(v ir.Value, attr ir.Attr) mir.Reg {
-	if attr&(ir.AttrZExt|ir.AttrSExt) != 0 && kindOf(s.f.TypeOf(v)) == mir.Integer {
+	if attr&(ir.AttrZExt|ir.AttrSExt) != 0 && classOf(s.f.TypeOf(v)) == mir.Integer {
 		return s.extended(v, attr&ir.AttrSExt != 0, 4)
 	}
 	return s.reg(v)
@@ -109,7 +109,7 @@ func (s *selector) resultsOf(call ir.Value, single *[1]ir.Value) []ir.Value {
 func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
 	for i, v := range results {
 		if regs[i] != onX87 {
-			s.regs[v] = s.copyFrom(regs[i], kindOf(s.f.TypeOf(v)))
+			s.regs[v] = s.copyFrom(regs[i], classOf(s.f.TypeOf(v)))
 		}
 	}
 	for i, v := range results {
@@ -131,7 +131,7 @@ func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
 			s.locations, s.operands = append(s.locations, at), append(s.operands, s.passed(v, attr))
 		case byVal != nil:
 			s.copyMemory(stack.plus(at.offset), s.address(v), byVal.Size)
-		case kindOf(t) == mir.Integer && t != s.word:
+		case classOf(t) == mir.Integer && t != s.word:
 			s.storeReg(s.word, s.passed(v, attr), stack.plus(at.offset))
 		default:
 			s.storeValue(v, stack.plus(at.offset))
@@ -151,7 +151,7 @@ func (s *selector) fillRegisters() (filled mir.RegSet) {
 // isSiblingCall reports whether all that follows a call is the return of its result.
 func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 	f, g := s.f, s.f.Global()
-	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(s.rest) != 1 || g.Traits&ir.NoTailCalls != 0 || s.out.ReturnsTwice ||
+	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(s.rest) != 1 || g.FuncAttrs&ir.NoTailCalls != 0 || s.out.ReturnsTwice ||
 		s.entry.hasCanary || s.entry.resultAddress != 0 || s.preserved != s.calleeSaved || s.entry.arguments.popped() != 0 {
 		return false
 	}

@@ -147,18 +147,18 @@ func (s *selector) comparePairs(low, high *ir.Inst) condition {
 }
 
 func (s *selector) choose(in *ir.Inst) mir.Reg {
-	kind := kindOf(in.Type)
-	if s.optimizes && kind != mir.Integer {
+	class := classOf(in.Type)
+	if s.optimizes && class != mir.Integer {
 		return s.chooseFloat(in)
 	}
 	if in.Type == ir.I1 && s.isConstant(in.C, 0) {
 		return s.apply(opAnd, 4, s.reg(in.A), s.reg(in.B))
 	}
 	then, otherwise := s.reg(in.B), s.reg(in.C)
-	if kind == mir.Integer {
+	if class == mir.Integer {
 		return s.moveIf(s.test(in.A), in.Type, then, otherwise)
 	}
 	mask := s.sseImm(opPshufd, 0, s.toSSE(s.extended(in.A, true, 4), ir.I32, mir.Vector), 0)
 	difference := s.sse(opAndps, mask, s.sse(opXorps, then, otherwise))
-	return s.define(kind, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
+	return s.define(class, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
 }

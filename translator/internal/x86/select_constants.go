@@ -28,7 +28,7 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 		}
 		var image [8]byte
 		binary.LittleEndian.PutUint64(image[:], in.Bits())
-		return s.markConstant(s.define(mir.Float, s.constant(image[:]).into(opLoadsd, 0)))
+		return s.markRematerializable(s.define(mir.Float, s.constant(image[:]).into(opLoadsd, 0)))
 	case ir.Zero:
 		return s.zero(mir.Vector)
 	case ir.Offset:
@@ -51,8 +51,8 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 	return 0
 }
 
-func (s *selector) zero(kind mir.Kind) mir.Reg {
-	return s.define(kind, mir.Inst{Op: opClear, Constant: true})
+func (s *selector) zero(class mir.RegClass) mir.Reg {
+	return s.define(class, mir.Inst{Op: opClear, Rematerializable: true})
 }
 
 func (s *selector) integer(n int64) mir.Reg {
@@ -60,7 +60,7 @@ func (s *selector) integer(n int64) mir.Reg {
 		n = int64(uint32(n))
 	}
 	in := s.result(mir.Integer, opMovAbs, 8)
-	in.Imm, in.Disp, in.Constant = int32(n), int32(n>>32), true
+	in.Imm, in.Disp, in.Rematerializable = int32(n), int32(n>>32), true
 	switch n {
 	case int64(uint32(n)):
 		in.Op, in.Size, in.Disp = opMovImm, 4, 0
@@ -104,7 +104,7 @@ func (s *selector) vectorConstant(image []byte) mir.Reg {
 	if padded == [16]byte{} {
 		return s.zero(mir.Vector)
 	}
-	return s.markConstant(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))
+	return s.markRematerializable(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))
 }
 
 // splat is a vector that repeats the low bits of a number, in lanes of so many bytes.

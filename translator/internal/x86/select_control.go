@@ -8,7 +8,7 @@ import (
 func (s *selector) terminator(in *ir.Inst) {
 	s.findEdgeInputs()
 	switch in.Op {
-	case ir.Jump, ir.Invoked:
+	case ir.Jump, ir.InvokeJump:
 		s.follow(s.edge(in.B))
 	case ir.AsmJump:
 		s.follow(s.edge(s.f.List(in)[0]))
@@ -50,7 +50,7 @@ func (s *selector) branch(in *ir.Inst) {
 		skip := s.out.NewLabel()
 		s.branchIf(inverse(c), skip)
 		s.take(taken)
-		s.out.Add(mir.Rejoin, 0).Ref = skip
+		s.out.Add(mir.LocalLabel, 0).Ref = skip
 	}
 	s.follow(other)
 }
@@ -61,9 +61,9 @@ func (s *selector) branchIf(c condition, label uint32) *mir.Inst {
 	return in
 }
 
-// fork says that the instruction just added may go to the labels listed since start.
-func (s *selector) fork(start int) *mir.Inst {
-	in := s.out.Add(mir.Fork, 0)
+// branchTargets says that the instruction just added may go to the labels listed since start.
+func (s *selector) branchTargets(start int) *mir.Inst {
+	in := s.out.Add(mir.BranchTargets, 0)
 	in.Disp, in.Imm = int32(start), int32(len(s.out.TableLabels)-start)
 	return in
 }
@@ -94,5 +94,5 @@ func (s *selector) indirectJump(in *ir.Inst) {
 	for _, to := range s.f.List(in) {
 		s.out.TableLabels = append(s.out.TableLabels, s.addressLabels[to])
 	}
-	s.fork(start)
+	s.branchTargets(start)
 }

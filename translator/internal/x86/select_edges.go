@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
@@ -60,7 +61,7 @@ type stub struct {
 
 func (s *selector) findEdges() {
 	f, e := s.f, &s.edges
-	e.blocks, e.inputs, e.stubs = ir.Zeroed(e.blocks, len(f.Blocks)), append(e.inputs[:0], phiInput{}), e.stubs[:0]
+	e.blocks, e.inputs, e.stubs = arena.Remake(e.blocks, len(f.Blocks)), append(e.inputs[:0], phiInput{}), e.stubs[:0]
 	e.indirectJumps = 0
 	s.addressLabels = s.addressLabels[:0]
 	for b := range f.Blocks {
@@ -112,9 +113,9 @@ func (s *selector) findInputs(b ir.Block) {
 			return
 		}
 		e.blocks[b].hasPhis = true
-		s.regs[v] = s.out.NewReg(kindOf(phi.Type))
+		s.regs[v] = s.out.NewReg(classOf(phi.Type))
 		if e.indirectJumps > 1 {
-			s.out.NewReg(kindOf(phi.Type)) // its shadow
+			s.out.NewReg(classOf(phi.Type)) // its shadow
 		}
 		for i, value := range f.List(phi) {
 			// A switch lists a block once for each of its edges.
@@ -138,7 +139,7 @@ func (s *selector) addressLabel(blockAddress *ir.Inst) uint32 {
 
 func (s *selector) label(label uint32) {
 	s.out.Add(mir.Label, 0).Ref = label
-	s.traceStart = mir.Reg(len(s.out.Kinds))
+	s.ebbStart = mir.Reg(len(s.out.Classes))
 }
 
 func (s *selector) beginBlock(b ir.Block) {
@@ -146,7 +147,7 @@ func (s *selector) beginBlock(b ir.Block) {
 	switch {
 	case b == 0:
 	case s.edges.blocks[b].fallenInto:
-		s.out.Add(mir.Rejoin, 0).Ref = uint32(b)
+		s.out.Add(mir.LocalLabel, 0).Ref = uint32(b)
 	default:
 		s.label(uint32(b))
 	}
@@ -195,7 +196,7 @@ func (s *selector) take(e edge) {
 	in.Ref, in.Disp, in.Imm = e.to, e.firstMove, e.moves
 }
 
-// follow emits an edge as the last thing in a block. The trace goes on if nothing else leads there.
+// follow emits an edge as the last thing in a block. The EBB goes on if nothing else leads there.
 func (s *selector) follow(edge edge) {
 	to := &s.edges.blocks[edge.to]
 	if ir.Block(edge.to) == s.edges.next && to.predecessors == 1 && !to.hasPhis && (!s.optimizes || len(s.edges.stubs) == 0) {
@@ -261,7 +262,7 @@ func (s *selector) stubEdge(stub stub) edge {
 }
 
 func (s *selector) enterPad() (exception, selector mir.Reg) {
-	s.constrained(mir.Inst{Op: mir.Enter}, 0, mir.SetOf(rax, rdx), 0)
+	s.constrained(mir.Inst{Op: mir.LiveIn}, 0, mir.SetOf(rax, rdx), 0)
 	return s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
 }
 
@@ -286,7 +287,7 @@ func (s *selector) landingPad() {
 func (s *selector) callSite() {
 	f := s.f
 	end := f.Terminator(s.block)
-	if end.Op != ir.Invoked {
+	if end.Op != ir.InvokeJump {
 		ir.FailInternal("a call that unwinds is apart from its landing pad")
 	}
 	pad := &s.edges.blocks[end.C]

@@ -26,14 +26,14 @@ const canarySlot = 0
 func (s *selector) enter() {
 	f, g := s.f, s.f.Global()
 	s.preserved = s.preservedBy(g.CallConv)
-	if g.Traits&ir.SaveEverything != 0 {
+	if g.FuncAttrs&ir.SaveEverything != 0 {
 		s.preserved |= s.callerSaved
 	}
-	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: g.Traits&ir.ProtectStack != 0 && (len(f.Slots) > 0 || s.contains(ir.Alloca, 0))}
+	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: g.FuncAttrs&ir.ProtectStack != 0 && (len(f.Slots) > 0 || s.contains(ir.Alloca, 0))}
 	if s.entry.hasCanary {
 		s.out.NewSlot(uint32(s.wordBytes), uint32(s.wordBytes))
 	}
-	if s.entry.hasCanary || g.Traits&(ir.KeepFramePointer|ir.Naked) != 0 {
+	if s.entry.hasCanary || g.FuncAttrs&(ir.KeepFramePointer|ir.Naked) != 0 {
 		s.keepFramePointer()
 	}
 	s.locations = s.locations[:0]
@@ -46,7 +46,7 @@ func (s *selector) enter() {
 	}
 	s.entry.keepsArguments = s.optimizes && s.entry.arguments.stackBytes > 0 && !s.contains(ir.Call, ir.MustTail)
 	unnamed := s.unnamedRegs()
-	s.constrained(mir.Inst{Op: mir.Enter}, 0, incoming&^mir.Reg(0).Bit()|unnamed, 0)
+	s.constrained(mir.Inst{Op: mir.LiveIn}, 0, incoming&^mir.Reg(0).Bit()|unnamed, 0)
 	for r := range unnamed.All {
 		s.entry.unnamed[r] = s.copyFrom(r, physicalKind(r))
 	}
@@ -54,7 +54,7 @@ func (s *selector) enter() {
 	s.parameters(true)
 	s.findAnchor()
 	s.parameters(false)
-	if g.Variadic && g.Traits&ir.Naked == 0 && !s.is32 {
+	if g.Variadic && g.FuncAttrs&ir.Naked == 0 && !s.is32 {
 		s.saveUnnamed()
 	}
 	s.slots()
@@ -63,7 +63,7 @@ func (s *selector) enter() {
 	}
 }
 
-func physicalKind(r mir.Reg) mir.Kind {
+func physicalKind(r mir.Reg) mir.RegClass {
 	if isSSE(r) {
 		return mir.Vector
 	}
@@ -95,7 +95,7 @@ func (s *selector) parameters(inRegisters bool) {
 		switch {
 		case inRegisters:
 			if at.reg != 0 {
-				s.regs[v] = s.copyFrom(at.reg, kindOf(in.Type))
+				s.regs[v] = s.copyFrom(at.reg, classOf(in.Type))
 			}
 			continue
 		case s.f.Module.ByValOf(in.B) != nil:
@@ -103,7 +103,7 @@ func (s *selector) parameters(inRegisters bool) {
 		case at.reg == 0:
 			s.regs[v] = s.load(in.Type, onStack, false)
 			if s.entry.keepsArguments && in.Type != ir.F80 {
-				s.markConstant(s.regs[v])
+				s.markRematerializable(s.regs[v])
 			}
 		}
 		s.regs[v] = s.received(s.regs[v], in.Type, in.B&ir.AttrZExt != 0)
@@ -125,7 +125,7 @@ func (s *selector) received(r mir.Reg, t ir.Type, isExtended bool) mir.Reg {
 // its address is rounded up at run time.
 func (s *selector) slots() {
 	frameAlign := uint64(stackAlign)
-	if s.f.Global().Traits&ir.RealignStack != 0 {
+	if s.f.Global().FuncAttrs&ir.RealignStack != 0 {
 		frameAlign, s.outgoingAlign = uint64(s.wordBytes), 2*stackAlign
 	}
 	s.slotBase, s.out.AlignsVectors = uint32(len(s.out.Slots)), frameAlign == stackAlign
@@ -163,5 +163,5 @@ func (s *selector) checkCanary() {
 	// The call does not return, so it need not tell the allocator what it destroys.
 	s.constrained(mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(s.f.Extern("", "__stack_chk_fail", suffix))}, 0, 0, 0)
 	s.emit(mir.Inst{Op: opUd2})
-	s.emit(mir.Inst{Op: mir.Rejoin, Ref: intact})
+	s.emit(mir.Inst{Op: mir.LocalLabel, Ref: intact})
 }

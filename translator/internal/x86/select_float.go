@@ -35,7 +35,7 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	default:
 		op, b = [...]mir.Op{opAddss, opSubss, opMulss, opDivss, opMinss, opMaxss}[in.Op-ir.FAdd]+floatVariant(t), s.reg(in.B)
 	}
-	return s.define(kindOf(t), mir.Inst{Op: op, Use: [3]mir.Reg{a, b}})
+	return s.define(classOf(t), mir.Inst{Op: op, Use: [3]mir.Reg{a, b}})
 }
 
 // isSquareRoot knows the C library's function, which stays a call in the IR because it may set errno.
@@ -51,7 +51,7 @@ func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
 	x, variant := s.reg(s.f.List(&call)[0]), floatVariant(call.Type)
 	result, unusual, joined := s.out.NewReg(mir.Float), s.out.NewLabel(), s.out.NewLabel()
 	s.setFlags(opUcomiss+variant, 0, x, s.zero(mir.Float))
-	s.branchIf(ifBelow, unusual).Imm = int32(1 | mir.Stated)
+	s.branchIf(ifBelow, unusual).Imm = int32(1 | mir.Explicit)
 	s.endArm(result, s.define(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}}), joined, unusual)
 	call.Flags &^= ir.Tail
 	s.plainCall(v, &call)

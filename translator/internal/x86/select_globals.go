@@ -66,7 +66,7 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 	case g.TLS == ir.NotThreadLocal && g.Linkage.IsLocal() && g.Kind != ir.IFunc:
 		r = s.lea(s.ofGlobal(mir.AtGlobal, in.A, 0))
 	case g.TLS == ir.NotThreadLocal:
-		r = s.markConstant(s.load(s.word, s.ofGlobal(atGOT, in.A, 0), false))
+		r = s.markRematerializable(s.load(s.word, s.ofGlobal(atGOT, in.A, 0), false))
 	case g.TLS == ir.LocalExec || s.f.Module.IsExecutable && g.Defined && g.DSOLocal:
 		r = s.lea(address{mode: atThreadOffset, ref: uint32(in.A), addressRegs: addressRegs{base: s.threadPointer()}})
 	case g.TLS == ir.InitialExec || s.f.Module.IsExecutable:

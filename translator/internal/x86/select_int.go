@@ -200,7 +200,7 @@ func (s *selector) resize(in *ir.Inst) mir.Reg {
 
 func (s *selector) bitcast(in *ir.Inst) mir.Reg {
 	from, a := s.f.TypeOf(in.A), s.reg(in.A)
-	switch fromInt, toInt := kindOf(from) == mir.Integer, kindOf(in.Type) == mir.Integer; {
+	switch fromInt, toInt := classOf(from) == mir.Integer, classOf(in.Type) == mir.Integer; {
 	case fromInt && !toInt:
 		return s.toSSE(a, from, mir.Float)
 	case toInt && !fromInt:
@@ -210,12 +210,12 @@ func (s *selector) bitcast(in *ir.Inst) mir.Reg {
 }
 
 // toSSE moves 4 or 8 bytes into an SSE register, and clears the rest of it.
-func (s *selector) toSSE(r mir.Reg, t ir.Type, kind mir.Kind) mir.Reg {
+func (s *selector) toSSE(r mir.Reg, t ir.Type, class mir.RegClass) mir.Reg {
 	op := opMovdIn
 	if t == ir.I64 {
 		op = opMovqIn
 	}
-	return s.define(kind, mir.Inst{Op: op, Use: [3]mir.Reg{1: r}})
+	return s.define(class, mir.Inst{Op: op, Use: [3]mir.Reg{1: r}})
 }
 
 func (s *selector) fromSSE(r mir.Reg, t ir.Type) mir.Reg {

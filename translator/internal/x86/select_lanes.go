@@ -41,7 +41,7 @@ func (s *selector) inLowLane(v ir.Value) (r mir.Reg, isAlone bool) {
 	case in.Type.IsInt():
 		return s.toSSE(r, in.Type, mir.Vector), true
 	case in.Op == ir.Load:
-		s.out.Kinds[r] = mir.Vector // so that a spill keeps the zeros
+		s.out.Classes[r] = mir.Vector // so that a spill keeps the zeros
 		return r, true
 	}
 	return r, false

@@ -92,14 +92,14 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 
 func (s *selector) lea(a address) mir.Reg {
 	in := a.set(s.result(mir.Integer, opLea, s.wordBytes))
-	in.Constant = a.base|a.index == 0
+	in.Rematerializable = a.base|a.index == 0
 	return in.Def
 }
 
-// markConstant says that the instruction just added, whose result is r, reads nothing that changes.
-func (s *selector) markConstant(r mir.Reg) mir.Reg {
+// markRematerializable says that the instruction just added, whose result is r, reads nothing that changes.
+func (s *selector) markRematerializable(r mir.Reg) mir.Reg {
 	in := &s.out.Insts[len(s.out.Insts)-1]
-	in.Constant = in.Use[1] == 0
+	in.Rematerializable = in.Use[1] == 0
 	return r
 }
 
@@ -116,11 +116,11 @@ func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
 	if t == ir.F80 {
 		significand := s.load(ir.F64, from, keep)
 		in := from.plus(8).set(s.result(mir.Vector, opPinsrw, 0))
-		in.Use[0], in.Imm, in.Keep = significand, 4, keep
+		in.Use[0], in.Imm, in.HasSideEffects = significand, 4, keep
 		return in.Def
 	}
-	in := from.set(s.result(kindOf(t), opLoadups, 4))
-	in.Keep = keep
+	in := from.set(s.result(classOf(t), opLoadups, 4))
+	in.HasSideEffects = keep
 	switch t {
 	case ir.I64:
 		in.Op, in.Size = opLoad, 8
@@ -139,7 +139,7 @@ func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
 }
 
 func (s *selector) store(in *ir.Inst) {
-	if in.Flags&ir.Sequential != 0 {
+	if in.Flags&ir.SeqCst != 0 {
 		s.exchange(opXchg, s.f.TypeOf(in.A), s.reg(in.A), s.address(in.B))
 	} else {
 		s.storeValue(in.A, s.address(in.B))
@@ -157,7 +157,7 @@ func (s *selector) storeValue(v ir.Value, to address) {
 
 func (s *selector) storeImmediate(size uint8, imm int32, to address) {
 	in := to.set(s.out.Add(opStoreImm, size))
-	in.Imm, in.Keep = imm, true
+	in.Imm, in.HasSideEffects = imm, true
 }
 
 func (s *selector) storeReg(t ir.Type, r mir.Reg, to address) {

@@ -152,5 +152,5 @@ func (s *selector) jumpThroughTable(d *dispatch, cases []switchCase) {
 	}
 	entry := s.define(mir.Integer, load)
 	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, s.wordBytes, entry, base)}})
-	s.fork(int(table.Start)).Cond = mir.Redirectable
+	s.branchTargets(int(table.Start)).Cond = mir.Redirectable
 }

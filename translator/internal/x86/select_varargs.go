@@ -80,13 +80,13 @@ func (s *selector) vaArg(in *ir.Inst) mir.Reg {
 		return s.vaArg32(in.Type, list)
 	}
 	counter, end, step := list.plus(vaGeneralOffset), savedGeneralBytes, int32(8)
-	if kindOf(in.Type) != mir.Integer {
+	if classOf(in.Type) != mir.Integer {
 		counter, end, step = list.plus(vaSSEOffset), saveAreaBytes, 16
 	}
 	offset, onStack := s.load(ir.I32, counter, false), s.load(ir.I64, list.plus(vaStack), false)
 	inArea := s.apply(opAdd, 8, s.load(ir.I64, list.plus(vaSaveArea), false), offset)
 	aligned, size := onStack, int32(8)
-	if kindOf(in.Type) == mir.Vector {
+	if classOf(in.Type) == mir.Vector {
 		aligned, size = s.applyImm(opAndImm, 8, s.lea(atRegister(onStack).plus(15)), -16), 16
 	}
 	nextOffset, nextOnStack := s.lea(atRegister(offset).plus(step)), s.lea(atRegister(aligned).plus(size))

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/unwind"
@@ -31,9 +32,9 @@ type selector struct {
 	out       *mir.Func
 	// regs gives each value's virtual register. An instruction with two results may replace an entry.
 	regs []mir.Reg
-	// traceStart is the first register made since the last label. Folding an older value in would
-	// keep its operands alive across traces.
-	traceStart mir.Reg
+	// ebbStart is the first register made since the last label. Folding an older value in would
+	// keep its operands alive across EBBs.
+	ebbStart mir.Reg
 	// blockStart is the first register made for the block at hand.
 	blockStart mir.Reg
 	// anchor and table are what x86-32 addresses labels and globals from.
@@ -58,15 +59,15 @@ type selector struct {
 // Select implements target.Backend.
 func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	out.Reset()
-	out.Labels = uint32(len(f.Blocks))
-	s.f, s.out, s.regs, s.scratchSlot, s.traceStart = f, out, ir.Zeroed(s.regs, len(f.Insts)), 0, 0
+	out.NumLabels = uint32(len(f.Blocks))
+	s.f, s.out, s.regs, s.scratchSlot, s.ebbStart = f, out, arena.Remake(s.regs, len(f.Insts)), 0, 0
 	s.outgoingBytes, s.outgoingAlign, s.alwaysSaved, s.snippets = 0, stackAlign, 0, s.snippets[:0]
 	s.slotUses = s.slotUses[:0]
-	s.calls, out.SparesFramePointer = false, s.optimizes
+	s.calls, out.OmitsFramePointer = false, s.optimizes
 	s.exceptions.Reset()
 	s.findEdges()
 	// No jump comes here, but the block's address may be taken.
-	out.Add(mir.Rejoin, 0)
+	out.Add(mir.LocalLabel, 0)
 	s.enter()
 	for i, b := range f.Order {
 		s.edges.next = 0
@@ -74,7 +75,7 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 			s.edges.next = f.Order[i+1]
 		}
 		s.beginBlock(b)
-		s.blockStart = mir.Reg(len(out.Kinds))
+		s.blockStart = mir.Reg(len(out.Classes))
 		for s.rest = f.BlockCode(b); len(s.rest) > 0; {
 			v := s.rest[0]
 			s.rest = s.rest[1:]
@@ -158,7 +159,7 @@ func (s *selector) byType(in *ir.Inst) mir.Reg {
 	return s.intOperation(in)
 }
 
-func kindOf(t ir.Type) mir.Kind {
+func classOf(t ir.Type) mir.RegClass {
 	switch {
 	case t.IsVector() || t.Bits() > 64:
 		return mir.Vector
@@ -183,15 +184,15 @@ func (s *selector) emit(in mir.Inst) { s.out.Insts = append(s.out.Insts, in) }
 
 // result adds an instruction with a new register for its result, for the caller to finish. The
 // commonest instructions are made so: copying one just after its fields were set stalls the processor.
-func (s *selector) result(kind mir.Kind, op mir.Op, size uint8) *mir.Inst {
+func (s *selector) result(class mir.RegClass, op mir.Op, size uint8) *mir.Inst {
 	in := s.out.Add(op, size)
-	in.Def = s.out.NewReg(kind)
+	in.Def = s.out.NewReg(class)
 	return in
 }
 
 // define emits an instruction with a new register for its result.
-func (s *selector) define(kind mir.Kind, in mir.Inst) mir.Reg {
-	in.Def = s.out.NewReg(kind)
+func (s *selector) define(class mir.RegClass, in mir.Inst) mir.Reg {
+	in.Def = s.out.NewReg(class)
 	s.emit(in)
 	return in.Def
 }
@@ -221,8 +222,8 @@ func (s *selector) copyTo(physical, from mir.Reg) {
 	in.Def, in.Use[0] = physical, from
 }
 
-func (s *selector) copyFrom(physical mir.Reg, kind mir.Kind) mir.Reg {
-	in := s.result(kind, mir.Copy, 0)
+func (s *selector) copyFrom(physical mir.Reg, class mir.RegClass) mir.Reg {
+	in := s.result(class, mir.Copy, 0)
 	in.Use[0] = physical
 	return in.Def
 }
@@ -230,12 +231,12 @@ func (s *selector) copyFrom(physical mir.Reg, kind mir.Kind) mir.Reg {
 // constrained emits an instruction that needs particular registers.
 func (s *selector) constrained(in mir.Inst, uses, defs, clobbers mir.RegSet) *mir.Constraint {
 	s.calls = s.calls || encodings[in.Op].traits&mir.Calls != 0 || in.Op == opAsm
-	in.Imm = s.out.Constrain(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
+	in.Imm = s.out.NewConstraint(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
 	s.emit(in)
 	return &s.out.Constraints[in.Imm]
 }
 
-func (s *selector) keepFramePointer() { s.out.SparesFramePointer = false }
+func (s *selector) keepFramePointer() { s.out.OmitsFramePointer = false }
 
-// isRecent reports whether v was computed in the current trace.
-func (s *selector) isRecent(v ir.Value) bool { return s.regs[v] >= s.traceStart }
+// isRecent reports whether v was computed in the current EBB.
+func (s *selector) isRecent(v ir.Value) bool { return s.regs[v] >= s.ebbStart }

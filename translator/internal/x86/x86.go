@@ -118,6 +118,6 @@ func isWorthHoisting(in *mir.Inst) bool {
 		return in.Use[2] != 0
 	}
 	traits := encodings[in.Op].traits
-	return in.Mode == mir.NoMemory && traits&(mir.Pure|mir.SetsFlags|mir.ReadsFlags) == mir.Pure && !in.Constant && in.Def.IsVirtual() &&
+	return in.Mode == mir.NoMemory && traits&(mir.Pure|mir.SetsFlags|mir.ReadsFlags) == mir.Pure && !in.Rematerializable && in.Def.IsVirtual() &&
 		(in.Op >= opAdd && in.Op < opLea || in.Op == opMovdIn || in.Op == opMovqIn || in.Op >= opAndps && in.Op < firstExpanded)
 }
