@@ -33,17 +33,17 @@ func (d *Decoder) invoke() ir.Inst {
 	attributes, marks := d.attributesAt(d.next()), d.next()
 	normal, pad := d.nextBlock(), d.nextBlock()
 	d.call(attributes, marks, ir.Unwinds)
-	return ir.Inst{Op: ir.InvokeJump, B: normal, C: pad}
+	return ir.MakeInvokeJump(normal, pad)
 }
 
 func (d *Decoder) callBranch() ir.Inst {
 	f := d.f
 	attributes, marks := d.attributesAt(d.next()), d.next()
-	in := ir.Inst{Op: ir.AsmJump, B: f.NewList(d.nextBlock()), C: 1}
+	targets := f.NewList(d.nextBlock())
 	for range d.next() {
 		f.Pool = append(f.Pool, d.nextBlock())
-		in.C++
 	}
+	in := ir.MakeWithList(ir.AsmJump, ir.Void, targets, len(f.Pool)-int(targets))
 	d.call(attributes, marks>>1, 0)
 	if n := len(f.Code); n == 0 || f.Insts[f.Code[n-1]].Op != ir.Call || f.Insts[f.Insts[f.Code[n-1]].A].Op != ir.Asm {
 		badOperands("callbr")
@@ -57,13 +57,13 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	callee, result := d.nextAddress(), sig.types[0]
 	// What a direct callee declares holds for the call too.
 	declared := &d.attributes[0]
-	if in := &f.Insts[callee]; in.Op == ir.Address && d.globals[in.A].signature == sig {
-		g := &d.Module.Globals[in.A]
+	if in := &f.Insts[callee]; in.Op == ir.Address && d.globals[in.Global()].signature == sig {
+		g := &d.Module.Globals[in.Global()]
 		if g.Intrinsic != ir.NotIntrinsic {
 			d.intrinsic(g, callee, sig)
 			return
 		}
-		declared = &d.attributes[d.globals[in.A].attributes]
+		declared = &d.attributes[d.globals[in.Global()].attributes]
 	}
 	d.arguments(sig.passable())
 	n := len(d.scratch)
@@ -83,17 +83,17 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
 	}
-	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallIsNoBuiltin != 0 {
-		flags |= ir.NoBuiltin
-	}
 	if (attributes.result|declared.result)&ir.AttrZExt != 0 {
 		flags |= ir.ResultZExt
 	}
-	if (attributes.result|declared.result)&ir.AttrInReg != 0 {
-		flags |= ir.ResultInReg
-	}
 	conv := callConv(convention & conventionMask)
-	v := f.Emit(ir.Inst{Op: ir.Call, Aux: uint8(conv), Flags: flags, Type: result, A: callee, B: start, C: ir.Value(n)})
+	v := f.Emit(ir.MakeCall(conv, flags, result, callee, start, n))
+	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallIsNoBuiltin != 0 {
+		f.Insts[v].MarkNoBuiltin()
+	}
+	if (attributes.result|declared.result)&ir.AttrInReg != 0 {
+		f.Insts[v].MarkResultInReg()
+	}
 	if result != ir.Void {
 		d.sized(result)
 		d.define(v)
@@ -140,7 +140,7 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 		in := ir.Inst{Op: g.IntrinsicOp, Type: t, A: args[0]}
 		if in.Op.IsBinary() {
 			in.B = args[1]
-		} else if len(args) > 1 && f.Insts[args[1]].Op == ir.Const && f.Insts[args[1]].A != 0 {
+		} else if len(args) > 1 && f.Insts[args[1]].Op == ir.Const && f.Insts[args[1]].Bits32() != 0 {
 			in.Flags = ir.ZeroIsPoison
 		}
 		d.define(f.Emit(in))
@@ -153,7 +153,7 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 
 func (d *Decoder) emitIntrinsic(id ir.IntrinsicID, callee ir.Value, t ir.Type) {
 	f := d.f
-	v := f.Emit(ir.Inst{Op: ir.Intrinsic, Aux: uint8(id), Type: t, A: callee, B: f.NewList(d.scratch...), C: ir.Value(len(d.scratch))})
+	v := f.Emit(ir.MakeIntrinsic(id, t, callee, f.NewList(d.scratch...), len(d.scratch)))
 	if t != ir.Void {
 		d.sized(t)
 		d.define(v)

@@ -177,7 +177,7 @@ func (d *Decoder) makeConstant(table *constantTable, c *constant) ir.Value {
 		if ops[1] >= uint64(len(d.globals)) || d.Module.Globals[ops[1]].Kind != ir.Function {
 			ir.FailMalformed("a blockaddress names no function")
 		}
-		return f.New(ir.Inst{Op: ir.BlockAddr, Type: d.word, A: ir.Value(ops[1]), B: ir.Value(min(ops[2], 1<<31))})
+		return f.New(ir.MakeBlockAddr(d.word, ir.GlobalID(ops[1]), ir.Block(min(ops[2], 1<<31))))
 	case constantDSOLocal, constantNoCFI:
 		need(ops, 2)
 		return d.constant(ops[1])
@@ -241,11 +241,11 @@ func (d *Decoder) members(t ir.Type, ids []uint64) ir.Value {
 		member := d.expect(d.constant(id), want)
 		d.f.Pool[start+i] = member
 	}
-	return d.flagMembers(ir.Inst{Op: ir.Members, Type: t, B: ir.Value(start), C: ir.Value(len(ids))})
+	return d.flagMembers(ir.MakeWithList(ir.Members, t, ir.PoolIndex(start), len(ids)))
 }
 
 func (d *Decoder) newMembers(t ir.Type, start int) ir.Value {
-	return d.flagMembers(ir.Inst{Op: ir.Members, Type: t, B: ir.Value(start), C: ir.Value(len(d.f.Pool) - start)})
+	return d.flagMembers(ir.MakeWithList(ir.Members, t, ir.PoolIndex(start), len(d.f.Pool)-start))
 }
 
 // flagMembers adds an aggregate, as an expression if code has to put it together.
@@ -284,7 +284,7 @@ func (d *Decoder) inlineAsm(ops []uint64) ir.Value {
 		*field, ops = text(ops[1:1+ops[0]]), ops[1+ops[0]:]
 	}
 	d.f.Asms = append(d.f.Asms, asm)
-	return d.f.New(ir.Inst{Op: ir.Asm, Type: d.word, A: ir.Value(len(d.f.Asms) - 1)})
+	return d.f.New(ir.MakeAsm(d.word, len(d.f.Asms)-1))
 }
 
 // constantExpression makes the instructions of an expression, outside any block.

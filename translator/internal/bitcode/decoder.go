@@ -141,7 +141,7 @@ func (d *Decoder) parameters(entry *globalEntry) {
 	d.scratch = arena.Remake(d.scratch, len(types)-1)
 	d.attributesAt(entry.attributes).applyTo(d.scratch)
 	for i, t := range types[1:] {
-		d.define(d.f.Emit(ir.Inst{Op: ir.Param, Type: d.sized(t), A: ir.Value(i), B: d.checkAttr(d.scratch[i], t)}))
+		d.define(d.f.Emit(ir.MakeParam(d.sized(t), i, d.checkAttr(d.scratch[i], t))))
 	}
 }
 

@@ -111,7 +111,7 @@ func (g *gep) arithmetic(op ir.Op, a ir.Value, b uint64) ir.Value {
 // flush adds the pending index, and a displacement, to the base.
 func (g *gep) flush(displacement int32) {
 	if g.index != 0 || displacement != 0 {
-		g.base = g.d.emit(ir.Inst{Op: ir.Offset, Type: g.d.word, Aux: g.shift, A: g.base, B: g.index, C: ir.Value(displacement)})
+		g.base = g.d.emit(ir.MakeOffset(g.d.word, g.base, g.index, g.shift, int32(displacement)))
 		g.index, g.shift = 0, 0
 	}
 }
@@ -131,7 +131,7 @@ func (g *gep) spread(v ir.Value, lanes int) ir.Value {
 	first := d.emit(ir.Inst{Op: ir.InsertLane, Type: t, A: zero, B: v, C: d.f.NewConst(ir.I32, 0)})
 	mask := len(d.f.Pool)
 	d.f.Pool = append(d.f.Pool, make([]ir.Value, lanes)...)
-	return d.emit(ir.Inst{Op: ir.Shuffle, Type: t, A: first, B: zero, C: ir.Value(mask)})
+	return d.emit(ir.MakeShuffle(t, first, zero, ir.PoolIndex(mask)))
 }
 
 func (g *gep) finish() ir.Value {
@@ -140,7 +140,7 @@ func (g *gep) finish() ir.Value {
 	switch {
 	case g.offset == 0:
 	case base.Op == ir.Address:
-		g.base, g.offset = f.NewAddress(ir.GlobalID(base.A), base.AddressOffset()+int64(g.offset)), 0
+		g.base, g.offset = f.NewAddress(base.Global(), base.AddressOffset()+int64(g.offset)), 0
 	case base.Op == ir.Const:
 		g.base, g.offset = f.NewConst(base.Type, base.Bits()+g.offset), 0
 	case base.Type.IsVector() || int64(g.offset) != int64(int32(g.offset)):

@@ -1,8 +1,6 @@
 package bitcode
 
 import (
-	"math/bits"
-
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
@@ -114,7 +112,7 @@ func (d *Decoder) instruction(code uint64) {
 func promise(in *ir.Inst) {
 	switch {
 	case in.Op == ir.UDiv || in.Op == ir.SDiv:
-		in.Flags = ir.Exact
+		in.MarkExact()
 	case in.Op == ir.Or && in.Type >= ir.I32 && in.Type <= ir.I64:
 		// A sum can be part of an address.
 		in.Op = ir.Add
@@ -206,8 +204,8 @@ func (d *Decoder) compareSwap() {
 	old := d.f.Emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: address, B: expected, C: d.nextValueOf(t)})
 	d.f.Insts[old].Flags = alignmentFlag(t, optional(d.rest(), 5))
 	swapped := d.compare(uint64(ir.EQ), old, expected)
-	result := d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: d.f.NewZero(pair), B: old})
-	d.define(d.f.Emit(ir.Inst{Op: ir.InsertMember, Type: pair, A: result, B: swapped, C: 1}))
+	result := d.f.Emit(ir.MakeInsertMember(pair, d.f.NewZero(pair), old, 0))
+	d.define(d.f.Emit(ir.MakeInsertMember(pair, result, swapped, 1)))
 }
 
 func (d *Decoder) atomicRMW() {
@@ -218,7 +216,7 @@ func (d *Decoder) atomicRMW() {
 	if code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
 		badOperands("atomicrmw")
 	}
-	d.define(d.f.Emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Flags: alignmentFlag(t, optional(d.rest(), 3)), Type: t, A: address, B: v}))
+	d.define(d.f.Emit(ir.MakeAtomicRMW(op, alignmentFlag(t, optional(d.rest(), 3)), t, address, v)))
 }
 
 // atBlockStart insists that only phis came before, in a block that has predecessors.
@@ -245,7 +243,7 @@ func (d *Decoder) phi() {
 		}
 		f.Pool[start+n+i] = d.nextBlock()
 	}
-	d.define(f.Emit(ir.Inst{Op: ir.Phi, Type: t, B: ir.Value(start), C: ir.Value(n)}))
+	d.define(f.Emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n)))
 }
 
 func (d *Decoder) alloca() {
@@ -265,7 +263,7 @@ func (d *Decoder) alloca() {
 		return
 	}
 	bytes := f.Emit(ir.Inst{Op: ir.Mul, Type: d.word, A: d.cast(castIntToPtr, count, d.word), B: f.NewConst(d.word, size)})
-	d.define(f.Emit(ir.Inst{Op: ir.Alloca, Aux: uint8(bits.TrailingZeros64(align)), Type: d.word, A: bytes}))
+	d.define(f.Emit(ir.MakeAlloca(d.word, bytes, align)))
 }
 
 func (d *Decoder) needPersonality() {
@@ -279,7 +277,7 @@ func (d *Decoder) landingPad() {
 	d.needPersonality()
 	in := ir.Inst{Op: ir.LandingPad, Type: d.exceptionType(d.nextType())}
 	if d.next() != 0 {
-		in.Flags = ir.Cleanup
+		in.MarkCleanup()
 	}
 	n := d.next()
 	if n > uint64(len(d.rest())) {
@@ -290,7 +288,7 @@ func (d *Decoder) landingPad() {
 		d.scratch[n+i] = ir.Value(min(d.next(), 1))
 		d.scratch[i] = d.constant(uint64(d.nextID()))
 	}
-	in.B, in.C = d.f.NewList(d.scratch...), ir.Value(n)
+	in.SetList(d.f.NewList(d.scratch...), int(n))
 	d.f.Blocks[d.block].IsLandingPad = true
 	d.define(d.f.Emit(in))
 }
@@ -311,22 +309,22 @@ func (d *Decoder) terminator(code uint64) ir.Inst {
 	switch code {
 	case instReturn:
 		if t := f.Global().Type; t != ir.Void {
-			return ir.Inst{Op: ir.Return, B: f.NewList(d.expect(d.nextValue(), t)), C: 1}
+			return ir.MakeWithList(ir.Return, ir.Void, f.NewList(d.expect(d.nextValue(), t)), 1)
 		}
 		return ir.Inst{Op: ir.Return}
 	case instBranch:
 		taken := d.nextBlock()
 		if len(d.rest()) == 0 {
-			return ir.Inst{Op: ir.Jump, B: taken}
+			return ir.MakeJump(taken)
 		}
 		other := d.nextBlock()
-		return ir.Inst{Op: ir.Branch, A: d.nextValueOf(ir.I1), B: taken, C: other}
+		return ir.MakeBranch(d.nextValueOf(ir.I1), taken, other)
 	case instSwitch:
 		return d.switchOn()
 	case instIndirectBranch:
 		d.next() // the address's type
 		in := ir.Inst{Op: ir.IndirectJump, A: d.nextValueOf(d.word)}
-		in.B, in.C = ir.Value(len(f.Pool)), ir.Value(len(d.rest()))
+		in.SetList(ir.PoolIndex(len(f.Pool)), len(d.rest()))
 		for len(d.rest()) > 0 {
 			f.Pool = append(f.Pool, d.nextBlock())
 		}
@@ -358,7 +356,7 @@ func (d *Decoder) switchOn() ir.Inst {
 		badOperands("switch")
 	}
 	d.scratch[2*n] = otherwise
-	return ir.Inst{Op: ir.Switch, A: on, B: f.NewList(d.scratch...), C: ir.Value(n)}
+	return ir.MakeSwitch(on, f.NewList(d.scratch...), n)
 }
 
 func (d *Decoder) endBlock(terminator ir.Inst) {

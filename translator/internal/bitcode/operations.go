@@ -99,7 +99,7 @@ func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
 	case !t.IsInt() || predicate < uint64(ir.EQ) || predicate > uint64(ir.SLE):
 		badOperands("a comparison")
 	}
-	return d.emit(ir.Inst{Op: op, Aux: uint8(predicate), Type: t.With(ir.I1), A: a, B: d.expect(b, t)})
+	return d.emit(ir.MakeCompare(op, ir.Pred(predicate), t.With(ir.I1), a, d.expect(b, t)))
 }
 
 func (d *Decoder) choose(condition, a, b ir.Value) ir.Value {
@@ -133,9 +133,9 @@ func (d *Decoder) shuffle(a, b ir.Value, maskID uint64) ir.Value {
 	if !t.IsVector() {
 		badOperands("shufflevector")
 	}
-	mask := ir.Value(len(d.f.Pool))
+	mask := ir.PoolIndex(len(d.f.Pool))
 	lanes := d.shuffleMask(maskID, 2*t.Lanes())
-	return d.emit(ir.Inst{Op: ir.Shuffle, Type: ir.Vector(lanes, t.Element()), A: a, B: d.expect(b, t), C: mask})
+	return d.emit(ir.MakeShuffle(ir.Vector(lanes, t.Element()), a, d.expect(b, t), mask))
 }
 
 // member checks an index into an aggregate, and gives the member's type.
@@ -150,7 +150,7 @@ func (d *Decoder) member(t ir.Type, index uint64) ir.Type {
 func (d *Decoder) extractMember(aggregate ir.Value, path []uint64) ir.Value {
 	for _, index := range path {
 		t := d.member(d.f.TypeOf(aggregate), index)
-		aggregate = d.emit(ir.Inst{Op: ir.ExtractMember, Type: t, A: aggregate, B: ir.Value(index)})
+		aggregate = d.emit(ir.MakeExtractMember(t, aggregate, int(index)))
 	}
 	return aggregate
 }
@@ -162,5 +162,5 @@ func (d *Decoder) insertMember(aggregate, v ir.Value, path []uint64) ir.Value {
 	}
 	t := d.f.TypeOf(aggregate)
 	d.expect(v, d.member(t, path[0]))
-	return d.emit(ir.Inst{Op: ir.InsertMember, Type: t, A: aggregate, B: v, C: ir.Value(path[0])})
+	return d.emit(ir.MakeInsertMember(t, aggregate, v, int(path[0])))
 }

@@ -60,7 +60,7 @@ func (d *Decoder) ReadWeights() {
 func (d *Decoder) weigh(branch *ir.Inst, weights weightNode) {
 	taken, other := d.weight(weights.taken), d.weight(weights.other)
 	if taken+other > 0 {
-		branch.Aux = uint8(1 + (ir.MaxOdds-1)*taken/(taken+other) + 0.5)
+		branch.SetOdds(ir.Odds(1 + (ir.MaxOdds-1)*taken/(taken+other) + 0.5))
 	}
 }
 

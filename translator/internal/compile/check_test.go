@@ -46,7 +46,7 @@ var damages = map[string]func(f *mir.Func, m *mir.Machine, i int) bool{
 	"a lost reload": func(f *mir.Func, _ *mir.Machine, i int) bool { return removeIf(f, i, mir.Reload) },
 	"a lost copy":   func(f *mir.Func, _ *mir.Machine, i int) bool { return removeIf(f, i, mir.Copy) },
 	"a reload from another slot": func(f *mir.Func, _ *mir.Machine, i int) bool {
-		f.Insts[i].Ref = f.NewSlot(16, 16)
+		f.Insts[i].SetSlot(f.NewSlot(16, 16))
 		return f.Insts[i].Op == mir.Reload
 	},
 	"half a vector spilled": func(f *mir.Func, _ *mir.Machine, i int) bool {
@@ -68,7 +68,7 @@ var damages = map[string]func(f *mir.Func, m *mir.Machine, i int) bool{
 		if m.Traits[in.Op]&mir.Calls == 0 {
 			return false
 		}
-		f.Constraints[in.Imm].Clobbers |= m.CalleeSaved
+		f.ConstraintOf(in).Clobbers |= m.CalleeSaved
 		return true
 	},
 }

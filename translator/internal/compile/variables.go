@@ -128,7 +128,7 @@ func (m *merger) noteRetained(id ir.GlobalID) {
 	}
 	for _, v := range m.members(m.initializer(id)) {
 		if in := &m.constants.Insts[v]; in.Op == ir.Address {
-			m.retained[ir.GlobalID(in.A)] = true
+			m.retained[in.Global()] = true
 		}
 	}
 }
@@ -148,7 +148,7 @@ func (m *merger) placeStructors(id ir.GlobalID, name string, kind elf.SectionTyp
 			key.name = fmt.Sprintf("%s.%05d", name, priority)
 		}
 		if last := &f.Insts[fields[len(fields)-1]]; len(fields) == 3 && last.Op == ir.Address {
-			variable := &m.module.Globals[last.A]
+			variable := &m.module.Globals[last.Global()]
 			if !variable.Defined {
 				continue
 			}

@@ -188,9 +188,9 @@ func (fl *Flattener) evaluate(in *ir.Inst) (e Expression, ok bool) {
 	case ir.Const:
 		return Expression{Addend: int64(in.Bits())}, true
 	case ir.Address:
-		return Expression{Plus: Place{Global: ir.GlobalID(in.A), IsSet: true}, Addend: in.AddressOffset()}, true
+		return Expression{Plus: Place{Global: in.Global(), IsSet: true}, Addend: in.AddressOffset()}, true
 	case ir.BlockAddr:
-		return Expression{Plus: Place{Global: ir.GlobalID(in.A), Block: in.B, IsSet: true, IsBlock: true}}, true
+		return Expression{Plus: Place{Global: in.Global(), Block: in.AddressedBlock(), IsSet: true, IsBlock: true}}, true
 	case ir.Trunc, ir.Bitcast:
 		return fl.expression(in.A), true
 	case ir.ZExt, ir.SExt:
@@ -203,14 +203,14 @@ func (fl *Flattener) evaluate(in *ir.Inst) (e Expression, ok bool) {
 		return e, e.Plus == Place{} && e.Minus == Place{} || in.Op == ir.SExt && e.Minus.IsSet
 	case ir.Offset:
 		e = fl.expression(in.A)
-		e.Addend += int64(int32(in.C))
+		e.Addend += int64(in.Disp())
 		if in.B == 0 {
 			return e, true
 		}
 		index := fl.expression(in.B)
-		index.Addend <<= in.Aux
+		index.Addend <<= in.Scale()
 		e, ok = e.add(index)
-		return e, ok && (in.Aux == 0 || !index.Plus.IsSet && !index.Minus.IsSet)
+		return e, ok && (in.Scale() == 0 || !index.Plus.IsSet && !index.Minus.IsSet)
 	case ir.Add:
 		return fl.expression(in.A).add(fl.expression(in.B))
 	case ir.Sub:

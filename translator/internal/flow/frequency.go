@@ -81,8 +81,8 @@ func (g *Graph) guessChances(b uint32, f *mir.Func, traits []mir.Traits) {
 	switch exit := &f.Insts[block.Terminator]; {
 	case traits[exit.Op]&mir.Unwinds != 0:
 		exits[0].Frequency, exits[1].Frequency, g.nodes[b].doomed = rareChance, 1, g.nodes[exits[1].To].doomed
-	case traits[exit.Op]&mir.Branches != 0 && (mir.Odds(exit.Imm)&mir.Explicit != 0 || exits[0].Frequency == exits[1].Frequency):
-		chance := mir.Odds(exit.Imm).Probability()
+	case traits[exit.Op]&mir.Branches != 0 && (exit.Odds()&mir.Explicit != 0 || exits[0].Frequency == exits[1].Frequency):
+		chance := exit.Odds().Probability()
 		exits[0].Frequency, exits[1].Frequency = chance, 1-chance
 	default:
 		for i := range exits {

@@ -85,14 +85,14 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 		if in.Op == mir.Nop {
 			continue
 		}
-		isLabel := in.Op == mir.Label || in.Op == mir.LocalLabel
+		isLabel := in.IsLabel()
 		if isLabel && n > start || ended && in.Op != mir.BranchTargets ||
-			exit != open && (in.Op != mir.Edge || in.Imm != 0 || insts[n-1].Op == mir.Edge) {
+			exit != open && (in.Op != mir.Edge || in.ListLen() != 0 || insts[n-1].Op == mir.Edge) {
 			finish()
 		}
 		switch t := traits[in.Op]; {
 		case isLabel:
-			g.BlockAt[in.Ref] = uint32(len(g.Blocks))
+			g.BlockAt[in.Label()] = uint32(len(g.Blocks))
 		case t&(mir.Branches|mir.Unwinds) != 0 || in.Op == mir.BranchTargets || in.Op == mir.Edge:
 			exit = min(exit, n)
 		case t&mir.NoFallthrough != 0:
@@ -118,19 +118,19 @@ func (g *Graph) findEdges(f *mir.Func, traits []mir.Traits) {
 		if block.Terminator < block.End {
 			switch exit := &f.Insts[block.Terminator]; {
 			case traits[exit.Op]&(mir.Branches|mir.Unwinds) != 0:
-				g.addEdge(b, g.BlockAt[exit.Ref])
+				g.addEdge(b, g.BlockAt[exit.Label()])
 			case exit.Op == mir.BranchTargets:
 				for _, label := range f.TargetsOf(exit) {
 					if to := g.BlockAt[label]; lastSource[to] != b+1 {
 						lastSource[to] = b + 1
 						g.addEdge(b, to)
-						g.Blocks[to].HasFixedLabel = g.Blocks[to].HasFixedLabel || exit.Cond != mir.Redirectable
+						g.Blocks[to].HasFixedLabel = g.Blocks[to].HasFixedLabel || !exit.IsJumpTable()
 					}
 				}
 			}
 		}
 		if last := &f.Insts[block.End-1]; last.Op == mir.Edge {
-			g.addEdge(b, g.BlockAt[last.Ref])
+			g.addEdge(b, g.BlockAt[last.Label()])
 		} else if block.FallsThrough = block.FallsThrough && int(b+1) < len(g.Blocks); block.FallsThrough {
 			g.addEdge(b, b+1)
 		}

@@ -95,8 +95,8 @@ func (h *Hoister) findDefinitions(f *mir.Func) {
 			h.definedIn[in.Def], h.definedAt[in.Def] = uint32(b), i+1
 			if in.Op == mir.Edge {
 				for _, move := range f.MovesOf(in) {
-					h.definedIn[move.To] = h.graph.BlockAt[in.Ref]
-					if in.Cond == mir.CarriesResults {
+					h.definedIn[move.To] = h.graph.BlockAt[in.Label()]
+					if in.CarriesResults() {
 						h.definedAt[move.To] = severalPlaces
 					}
 				}
@@ -146,7 +146,7 @@ func (h *Hoister) rewrite(f *mir.Func) {
 		}
 		// No block may be left without a position.
 		if len(f.Insts) == start && block.Terminator == block.End {
-			f.Add(mir.LocalLabel, 0).Ref = f.NewLabel()
+			f.Add(mir.LocalLabel, 0).SetLabel(f.NewLabel())
 		}
 		exit := len(f.Insts)
 		f.Insts = append(f.Insts, h.insts[block.Terminator:block.End]...)

@@ -2,18 +2,18 @@ package ir
 
 import "example.com/sz/translator/internal/arena"
 
-// This file has what any reader needs to fill a function's blocks, in order.
+// The readers of all input formats use these methods to fill a function's blocks, in order.
 
-// DeclareBlocks makes n empty blocks, for a body that has so many bits left.
+// DeclareBlocks makes n empty blocks, for a body that has bitsLeft bits of input left.
 func (f *Func) DeclareBlocks(n, bitsLeft uint64) {
-	// Each block needs a terminator, which takes bits.
+	// Each block needs a terminator, which takes at least two bits.
 	if len(f.Blocks) != 0 || n > bitsLeft/2 {
 		FailMalformed("the body cannot hold the %d blocks that it declares", n)
 	}
 	f.Blocks = arena.Remake(f.Blocks, int(n))
 }
 
-// BlockNumbered rejects a block that was not declared.
+// CheckedBlock returns block n, and rejects the input if it was not declared.
 func (f *Func) CheckedBlock(n uint64) Block {
 	if n >= uint64(len(f.Blocks)) {
 		FailMalformed("block %d does not exist", n)

@@ -11,8 +11,8 @@ type ErrorKind uint8
 // The kinds of failure.
 const (
 	Malformed   ErrorKind = iota // the input breaks the format's rules
-	Unsupported                  // the input is sound, but beyond the translator or its limits
-	Bug                          // the translator broke its own rules
+	Unsupported                  // the input is valid, but beyond the translator or its limits
+	Bug                          // the translator broke one of its invariants
 )
 
 // An Error ends the translation of a function or a module. Passes raise it with panic, which
@@ -23,7 +23,8 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	return [...]string{"malformed bitcode: ", "unsupported: ", "internal error: "}[e.Kind] + e.Message
+	prefixes := [...]string{Malformed: "malformed bitcode: ", Unsupported: "unsupported: ", Bug: "internal error: "}
+	return prefixes[e.Kind] + e.Message
 }
 
 // FailMalformed gives up on malformed input.

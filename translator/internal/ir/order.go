@@ -13,13 +13,14 @@ type Orderer struct {
 	defined []bool
 }
 
+// A visit is a block on the depth-first stack. next counts the successors already visited.
 type visit struct {
 	block Block
 	next  uint32
 }
 
 // Run lists the reachable blocks, each after its dominators. The source's order is the better
-// layout, so it stays if it will do; otherwise the order is reverse postorder.
+// layout, so it is kept if it has that property; otherwise the order is reverse postorder.
 func (o *Orderer) Run(f *Func) {
 	foldBranches(f)
 	kept := o.sourceOrder(f)
@@ -31,26 +32,27 @@ func (o *Orderer) Run(f *Func) {
 	}
 }
 
-// foldBranches cuts off what __builtin_constant_p guards, which need not compile or link.
+// foldBranches turns branches on constants into jumps. That makes unreachable the code that
+// __builtin_constant_p guards, which need not compile or link.
 func foldBranches(f *Func) {
 	for b := range Block(len(f.Blocks)) {
 		end := f.Terminator(b)
 		if end.Op != Branch || f.Insts[end.A].Op != Const {
 			continue
 		}
-		taken, other := end.B, end.C
+		taken, other := end.Then(), end.Else()
 		if f.Insts[end.A].Bits() == 0 {
 			taken, other = other, taken
 		}
-		// A phi would go on naming the edge.
+		// Keep the edge if a phi refers to it.
 		if f.Insts[f.BlockCode(other)[0]].Op != Phi {
-			*end = Inst{Op: Jump, B: taken}
+			*end = MakeJump(taken)
 		}
 	}
 }
 
-// checkDefinitions holds the input to what the passes rely on: going through Order, they meet
-// a value before its uses, phis aside.
+// checkDefinitions rejects input that breaks an invariant of the passes: in Order, each value is
+// defined before its uses, except for those in phis.
 func (o *Orderer) checkDefinitions(f *Func) {
 	o.defined = arena.Remake(o.defined, len(f.Insts))
 	check := func(v Value) Value {
@@ -69,8 +71,8 @@ func (o *Orderer) checkDefinitions(f *Func) {
 	}
 }
 
-// sourceOrder succeeds if every reachable block follows one of its predecessors, for then it
-// follows a whole path from the entry.
+// sourceOrder lists the reachable blocks in the order of the source. It succeeds if each comes after
+// one of its predecessors. Then a whole path from the entry precedes it, and so do its dominators.
 func (o *Orderer) sourceOrder(f *Func) bool {
 	o.reached = arena.Remake(o.reached, len(f.Blocks))
 	o.reached[0] = true
@@ -105,7 +107,7 @@ func (o *Orderer) reversePostorder(f *Func) {
 			o.stack = o.stack[:len(o.stack)-1]
 			continue
 		}
-		// What is visited last comes first, so the first successor can be fallen into.
+		// Visit the successors backwards. That puts the first one next in the order, where it is the fallthrough.
 		top.next++
 		if s := successors[len(successors)-int(top.next)]; !o.reached[s] {
 			o.reached[s] = true

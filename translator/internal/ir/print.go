@@ -44,7 +44,7 @@ func blockList(blocks []Block) string {
 	return strings.Join(names, ", ")
 }
 
-// Format spells an instruction.
+// Format returns an instruction as text.
 func (f *Func) Format(v Value) string {
 	if f.Insts[v].Type == Void {
 		return f.formatOperation(v, maxPrintedDepth)
@@ -52,14 +52,14 @@ func (f *Func) Format(v Value) string {
 	return fmt.Sprintf("%%%d = %s", v, f.formatOperation(v, maxPrintedDepth))
 }
 
-// maxPrintedDepth keeps constants that share their members from printing without end.
+// maxPrintedDepth limits the nesting of constants, whose text would blow up where they share members.
 const maxPrintedDepth = 3
 
 func (f *Func) formatOperation(v Value, depth int) string {
 	in := &f.Insts[v]
 	text := in.Op.String()
 	if in.Op == ICmp || in.Op == FCmp {
-		text += " " + Pred(in.Aux).String()
+		text += " " + in.Pred().String()
 	}
 	if in.Type != Void {
 		text += " " + in.Type.String()
@@ -78,13 +78,13 @@ func (f *Func) formatOperation(v Value, depth int) string {
 			operands[i] = fmt.Sprintf("[%s, b%d]", operands[i], from)
 		}
 	case in.Op == Offset:
-		operands = append(operands, fmt.Sprintf("scale %d", 1<<in.Aux), fmt.Sprint(int32(in.C)))
+		operands = append(operands, fmt.Sprintf("scale %d", 1<<in.Scale()), fmt.Sprint(in.Disp()))
 	case in.Op == Param || in.Op == Result:
-		operands = append(operands, fmt.Sprint(in.A))
+		operands = append(operands, fmt.Sprint(in.Position()))
 	case in.Op == ExtractMember:
-		operands = append(operands, fmt.Sprint(in.B))
+		operands = append(operands, fmt.Sprint(in.ExtractedMember()))
 	case in.Op == InsertMember:
-		operands = append(operands, fmt.Sprint(in.C))
+		operands = append(operands, fmt.Sprint(in.InsertedMember()))
 	case in.Op == Shuffle:
 		operands = append(operands, strings.ReplaceAll(fmt.Sprint(f.Mask(in)), fmt.Sprint(UndefinedLane), "_"))
 	case len(f.Successors(in, &buffer)) > 0:
@@ -104,15 +104,16 @@ func (f *Func) formatValue(v Value, depth int) string {
 	case in.Op == Data:
 		return fmt.Sprintf("bytes(%x)", f.Image(in))
 	case in.Op == Address && in.AddressOffset() != 0:
-		return fmt.Sprintf("@%s%+d", f.GlobalAt(GlobalID(in.A)).Name, in.AddressOffset())
+		return fmt.Sprintf("@%s%+d", f.GlobalAt(in.Global()).Name, in.AddressOffset())
 	case in.Op == Address:
-		return "@" + f.GlobalAt(GlobalID(in.A)).Name
+		return "@" + f.GlobalAt(in.Global()).Name
 	case in.Op == BlockAddr:
-		return fmt.Sprintf("blockaddress(@%s, b%d)", f.GlobalAt(GlobalID(in.A)).Name, in.B)
+		return fmt.Sprintf("blockaddress(@%s, b%d)", f.GlobalAt(in.Global()).Name, in.AddressedBlock())
 	case in.Op == Slot:
-		return fmt.Sprint("slot", in.A)
+		return fmt.Sprint("slot", in.SlotIndex())
 	case in.Op == Asm:
-		return fmt.Sprintf("asm(%q, %q)", f.Asms[in.A].Text, f.Asms[in.A].Constraints)
+		asm := &f.Asms[in.AsmIndex()]
+		return fmt.Sprintf("asm(%q, %q)", asm.Text, asm.Constraints)
 	case (in.Op == Members || in.Flags&ConstExpr != 0) && depth > 0:
 		return "(" + f.formatOperation(v, depth-1) + ")"
 	}

@@ -2,10 +2,9 @@ package ir
 
 import (
 	"fmt"
-	"math/bits"
 )
 
-// A Type describes itself, so that workers derive types without a shared table.
+// A Type is encoded whole in its 32 bits, so that workers derive types without a shared table.
 // Pointers are integers of the target's word size.
 //
 //	scalar:    0 | width:27 | kind:4
@@ -113,10 +112,10 @@ func (t Type) Bits() int { return int(t.Element() >> kindBits) }
 // TotalBits is the width of a scalar or of all lanes.
 func (t Type) TotalBits() int { return t.Bits() * t.Lanes() }
 
-// Bytes is how much a store of a numeric type writes.
+// Bytes is the number of bytes that a store of a numeric type writes.
 func (t Type) Bytes() int { return (t.TotalBits() + 7) / 8 }
 
-// With is the type of t's shape with other elements.
+// With is t with another element type: a vector keeps its number of lanes.
 func (t Type) With(element Type) Type {
 	if t.IsVector() {
 		return Vector(t.Lanes(), element)
@@ -139,91 +138,21 @@ func (t Type) String() string {
 	if t == Void {
 		return "void"
 	}
-	prefix := [...]string{KindInt: "i", KindFloat: "f", KindBrainFloat: "bf", KindAggregate: "agg", KindOpaque: "opaque"}
-	return fmt.Sprint(prefix[t.Kind()], t.Bits())
+	return fmt.Sprint(kindPrefixes[t.Kind()], t.Bits())
 }
 
-// An Aggregate is a struct (Fields) or an array (Element and Length), with its layout.
-type Aggregate struct {
-	Fields  []Type
-	Offsets []uint64
-	Element Type
-	Length  uint64
-	Size    uint64
-	Align   uint64
-	// Nodes counts the members at every depth, saturating: the cost of taking a value apart.
-	Nodes uint64
-	// Unsized is set when a member is opaque or the size overflows.
-	Unsized bool
+var kindPrefixes = [...]string{
+	KindInt:        "i",
+	KindFloat:      "f",
+	KindBrainFloat: "bf",
+	KindAggregate:  "agg",
+	KindOpaque:     "opaque",
 }
 
-// Aggregate is the description of a struct or array type.
-func (m *Module) Aggregate(t Type) *Aggregate { return &m.Aggregates[t.index()] }
-
-// Member is the type and byte offset of member i of an aggregate.
-func (m *Module) Member(t Type, i uint64) (Type, uint64) {
-	a := m.Aggregate(t)
-	if a.Fields != nil {
-		return a.Fields[i], a.Offsets[i]
-	}
-	return a.Element, i * m.SizeOf(a.Element)
-}
-
-// IsSized reports whether values of t can be in memory.
-func (m *Module) IsSized(t Type) bool {
-	return t.IsNumeric() || t.IsAggregate() && !m.Aggregate(t).Unsized
-}
-
-// SizeOf is the distance between elements of an array of t.
-func (m *Module) SizeOf(t Type) uint64 {
-	if t.IsAggregate() {
-		return m.Aggregate(t).Size
-	}
-	return AlignUp(uint64(t.Bytes()), m.AlignOf(t))
-}
-
-// AlignOf is the ABI alignment of t.
-func (m *Module) AlignOf(t Type) uint64 {
-	switch {
-	case t.IsAggregate():
-		return m.Aggregate(t).Align
-	case t.IsVector() || t == F128:
-		return CeilPow2(uint64(t.Bytes()))
-	case t == F80:
-		return m.Layout.F80Align
-	case t.IsInt() && t.Bits() > 64:
-		return m.Layout.WideIntAlign
-	}
-	return min(CeilPow2(uint64(t.Bytes())), m.Layout.I64Align)
-}
-
-// TypeName spells a type for an error message.
+// TypeName is the name of a type, for an error message.
 func (m *Module) TypeName(t Type) string {
 	if t.Kind() == KindOpaque {
 		return m.OpaqueNames[t.index()]
 	}
 	return t.String()
 }
-
-// Layout is what differs between the data layouts that we take.
-type Layout struct {
-	Word                             Type
-	I64Align, WideIntAlign, F80Align uint64
-}
-
-// AlignUp rounds n up to a multiple of a power of two.
-func AlignUp[N ~int | ~int64 | ~uint64](n, align N) N { return (n + align - 1) &^ (align - 1) }
-
-// CeilPow2 is the least power of two that is not below n.
-func CeilPow2[N ~int | ~uint64](n N) N {
-	if n <= 1 {
-		return 1
-	}
-	return 1 << bits.Len64(uint64(n-1))
-}
-
-// IsPow2 reports whether n is a power of two.
-func IsPow2[N ~int | ~uint64](n N) bool { return n != 0 && n&(n-1) == 0 }
-
-// LowBits is the mask of the n lowest bits, for n up to 64 and beyond.
-func LowBits(n int) uint64 { return 1<<uint(n) - 1 }

@@ -3,15 +3,21 @@ package ir
 import "slices"
 
 // Verify checks the rules of the IR: blocks are well formed, types agree, each phi covers its
-// edges, and definitions dominate their uses. It reports the first breach through fail, which is
-// FailMalformed for what the reader made and FailInternal after a pass. It is for -verify, and allocates freely.
+// edges, and definitions dominate their uses. It reports the first violation through fail, which is
+// FailMalformed for the reader's output and FailInternal after a pass. It runs only under -verify, so
+// it allocates freely.
 func (f *Func) Verify(fail func(format string, args ...any)) {
 	v := verifier{
-		f: f, fail: fail, preds: f.predecessors(),
-		rank: make([]int, len(f.Blocks)), place: make([]place, len(f.Insts)),
+		f:     f,
+		fail:  fail,
+		preds: f.predecessors(),
+		rank:  make([]int, len(f.Blocks)),
+		place: make([]place, len(f.Insts)),
 	}
 	for i, b := range f.Order {
-		if v.rank[b] != 0 || i == 0 != (b == 0) {
+		isRepeated := v.rank[b] != 0
+		isFirst, isEntry := i == 0, b == 0
+		if isRepeated || isFirst != isEntry {
 			fail("block b%d is out of place in the order", b)
 		}
 		v.rank[b] = i + 1
@@ -32,42 +38,46 @@ type verifier struct {
 	f     *Func
 	fail  func(format string, args ...any)
 	preds [][]Block
-	// rank is one more than a block's position in Order.
+	// rank is one more than a block's position in Order, or zero if it is unreachable.
 	rank  []int
 	place []place
-	// A block dominates those whose first lies in its [first, first+size).
+	// first is a block's preorder number in the dominator tree, and size is that of its subtree. So it
+	// dominates the blocks whose numbers lie in [first, first+size).
 	first, size []int
 }
 
-// A place is where a value is defined. index counts from one.
+// A place is the position of an instruction. index counts from one within the block.
 type place struct {
 	block Block
 	index int
 }
 
+// placeCode records the place of each instruction of a block, and checks that it may be there.
 func (v *verifier) placeCode(b Block) {
-	f, code := v.f, v.f.BlockCode(b)
+	f := v.f
+	code := f.BlockCode(b)
 	for i, value := range code {
 		in := &f.Insts[value]
 		previous := Phi
 		if i > 0 {
 			previous = f.Insts[code[i-1]].Op
 		}
+		canHaveResults := previous == Call || previous == Intrinsic || previous == LandingPad
 		switch {
 		case v.place[value].index != 0 || in.Op <= Copy || in.Flags&ConstExpr != 0,
 			in.Op.IsTerminator() != (i == len(code)-1),
 			in.Op == Phi && previous != Phi,
 			in.Op == Param && b != 0,
-			in.Op == Result && previous != Result && previous != Call && previous != Intrinsic && previous != LandingPad:
+			in.Op == Result && previous != Result && !canHaveResults:
 			v.fail("%s is out of place in b%d", f.Format(value), b)
 		}
 		v.place[value] = place{b, i + 1}
 	}
 }
 
-// numberDominatorTree finds immediate dominators by the iterative method of Cooper, Harvey and
-// Kennedy, which needs only that Order lists a block after its dominators.
-func (v *verifier) numberDominatorTree() {
+// immediateDominators finds each block's parent in the dominator tree by the iterative method
+// of Cooper, Harvey and Kennedy, which needs only that Order lists a block after its dominators.
+func (v *verifier) immediateDominators() []Block {
 	const none = ^Block(0)
 	order := v.f.Order
 	parent := slices.Repeat([]Block{none}, len(v.f.Blocks))
@@ -95,7 +105,15 @@ func (v *verifier) numberDominatorTree() {
 			parent[b] = common
 		}
 	}
-	v.first, v.size = make([]int, len(parent)), make([]int, len(parent))
+	return parent
+}
+
+// numberDominatorTree fills first and size.
+func (v *verifier) numberDominatorTree() {
+	order := v.f.Order
+	parent := v.immediateDominators()
+	v.first = make([]int, len(parent))
+	v.size = make([]int, len(parent))
 	for _, b := range slices.Backward(order) {
 		v.size[b]++
 		if b != 0 {
@@ -109,7 +127,8 @@ func (v *verifier) numberDominatorTree() {
 	}
 }
 
-func (v *verifier) reaches(value Value, use place) bool {
+// dominates reports whether a value is available at a use.
+func (v *verifier) dominates(value Value, use place) bool {
 	if in := &v.f.Insts[value]; in.Op.IsConstant() || in.Flags&ConstExpr != 0 {
 		return in.Flags&ConstExpr == 0 || v.f.HasConstExprs
 	}
@@ -122,9 +141,10 @@ func (v *verifier) reaches(value Value, use place) bool {
 }
 
 func (v *verifier) checkUses(user Value) {
-	f, at := v.f, v.place[user]
+	f := v.f
+	at := v.place[user]
 	check := func(operand Value) Value {
-		if !v.reaches(operand, at) {
+		if !v.dominates(operand, at) {
 			v.fail("%%%d does not dominate its use in %s", operand, f.Format(user))
 		}
 		return operand
@@ -135,7 +155,9 @@ func (v *verifier) checkUses(user Value) {
 		incoming := map[Block]bool{}
 		preds := v.preds[at.block]
 		for i, from := range f.Extras(in) {
-			incoming[from], at = true, (place{from, len(f.Code) + 1})
+			incoming[from] = true
+			// A phi uses its operand at the end of the predecessor.
+			at = place{from, len(f.Code) + 1}
 			if v.rank[from] != 0 {
 				check(f.List(in)[i])
 			}
@@ -151,7 +173,8 @@ func (v *verifier) checkUses(user Value) {
 }
 
 func (f *Func) typesAgree(in *Inst) bool {
-	t, word := in.Type, f.Module.Layout.Word
+	t := in.Type
+	word := f.Module.Layout.Word
 	is := func(v Value, t Type) bool { return f.TypeOf(v) == t }
 	switch op := in.Op; {
 	case op.IsBinary():
@@ -159,7 +182,7 @@ func (f *Func) typesAgree(in *Inst) bool {
 	case op.IsUnary():
 		return is(in.A, t) && t.IsFloat() == op.IsFloat()
 	case op.IsConversion():
-		// Between vector registers a conversion may use half the lanes, and a float has spare bits.
+		// Between vector registers a conversion may use half the lanes, and a scalar float leaves bits unused.
 		from := f.TypeOf(in.A)
 		inVectorRegisters := min(from.TotalBits(), t.TotalBits()) >= 64 && (from.IsVector() || t.IsVector())
 		return IsValidConversion(op, from, t) || inVectorRegisters

@@ -5,8 +5,6 @@
 package layout
 
 import (
-	"math"
-
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
@@ -78,10 +76,10 @@ func (l *Layout) findBlocks() {
 	for i := range l.input {
 		if in := &l.input[i]; in.Op == mir.Label {
 			b := uint32(len(l.blocks))
-			l.blockAt[in.Ref] = b
+			l.blockAt[in.Label()] = b
 			l.blocks = append(l.blocks, block{})
 			added := &l.blocks[b]
-			added.start, added.frequency = uint32(i), math.Float32frombits(uint32(in.Imm))
+			added.start, added.frequency = uint32(i), in.Frequency()
 			added.taken, added.onward, added.alias, added.next, added.previous = none, none, none, none, none
 			added.same, added.otherEnd = b, b
 		}
@@ -90,9 +88,9 @@ func (l *Layout) findBlocks() {
 	for i := len(l.blocks) - 1; i >= 0; i-- {
 		b := &l.blocks[i]
 		if last := &l.input[end-1]; last.Op == mir.Jump {
-			b.onward, end = l.blockAt[last.Ref], end-1
+			b.onward, end = l.blockAt[last.Label()], end-1
 			if branch := &l.input[end-1]; l.traits[branch.Op]&mir.Branches != 0 {
-				b.taken, end = l.blockAt[branch.Ref], end-1
+				b.taken, end = l.blockAt[branch.Label()], end-1
 			}
 		}
 		b.end, end = end, b.start
@@ -134,7 +132,7 @@ func (l *Layout) standIn(b uint32) uint32 {
 // frequencies gives those of a block's branch and jump.
 func (l *Layout) frequencies(b *block) (taken, onward float32) {
 	if b.taken != none {
-		taken = b.frequency * mir.Odds(l.input[b.end].Imm).Probability()
+		taken = b.frequency * l.input[b.end].Odds().Probability()
 	}
 	return taken, b.frequency - taken
 }
@@ -202,12 +200,12 @@ func (l *Layout) placeBlock(i uint32) {
 func (l *Layout) emit(previous, i, next uint32) {
 	f, b := l.f, &l.blocks[i]
 	label := f.Add(mir.Label, 0)
-	label.Ref = l.input[b.start].Ref
+	label.SetLabel(l.input[b.start].Label())
 	if l.startsLoop(previous, i) {
 		label.Size = loopAlignment
 	}
 	for alias := b.alias; alias != none; alias = l.blocks[alias].alias {
-		f.Add(mir.Label, 0).Ref = l.input[l.blocks[alias].start].Ref
+		f.Add(mir.Label, 0).SetLabel(l.input[l.blocks[alias].start].Label())
 	}
 	f.Insts = append(f.Insts, l.input[b.start+1:b.end]...)
 	if b.taken == none && b.onward != none && b.onward != next && l.paysToCopy(&l.blocks[b.onward], b.frequency) {
@@ -218,13 +216,15 @@ func (l *Layout) emit(previous, i, next uint32) {
 	if b.taken != none {
 		f.Insts = append(f.Insts, l.input[b.end])
 		branch, taken := &f.Insts[len(f.Insts)-1], b.taken
-		if taken == next || onward != next && mir.Odds(branch.Imm).Probability() < 0.5 {
-			taken, onward, branch.Cond = onward, taken, branch.Cond^1
+		if taken == next || onward != next && branch.Odds().Probability() < 0.5 {
+			taken, onward = onward, taken
+			branch.SetCond(branch.Cond().Inverse())
 		}
-		branch.Ref, branch.Imm = l.input[l.blocks[taken].start].Ref, 0
+		branch.SetLabel(l.input[l.blocks[taken].start].Label())
+		branch.SetOdds(0)
 	}
 	if onward != none && onward != next {
-		f.Add(mir.Jump, 0).Ref = l.input[l.blocks[onward].start].Ref
+		f.Add(mir.Jump, 0).SetLabel(l.input[l.blocks[onward].start].Label())
 	}
 }
 

@@ -124,7 +124,7 @@ func (l *Legalizer) compare(p ir.Pred, a, b ir.Value) ir.Value {
 	case t.IsVector():
 		return l.vectorCompare(p, a, b)
 	case l.target.Allows(op, ir.I1, t):
-		return l.emit(ir.Inst{Op: op, Aux: uint8(p), Type: ir.I1, A: a, B: b})
+		return l.emit(ir.MakeCompare(op, p, ir.I1, a, b))
 	case t.IsFloat():
 		return l.floatCompare(p, a, b)
 	case l.padded(t) == t:

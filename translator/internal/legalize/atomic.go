@@ -41,7 +41,8 @@ func (l *Legalizer) compareSwap(address, expected, replacement ir.Value, flags i
 		return l.load(t, both, 0, 0)
 	}
 	old, fresh := l.parts(expected), l.parts(replacement)
-	l.emit(ir.Inst{Op: ir.Intrinsic, Aux: uint8(ir.CompareSwapPair), B: l.f.NewList(address, old[0], old[1], fresh[0], fresh[1]), C: 5})
+	args := l.f.NewList(address, old[0], old[1], fresh[0], fresh[1])
+	l.emit(ir.MakeIntrinsic(ir.CompareSwapPair, ir.Void, 0, args, 5))
 	return l.build(t, l.result)
 }
 
@@ -50,7 +51,7 @@ func (l *Legalizer) atomicRMW(op ir.RMW, address, operand ir.Value, flags ir.Fla
 	t := l.typeOf(operand)
 	bits := ir.Int(t.TotalBits())
 	if op == ir.RMWExchange && l.target.Allows(ir.AtomicRMW, bits, l.word) {
-		return l.bitcast(l.emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Type: bits, A: address, B: l.flatten(operand)}), t)
+		return l.bitcast(l.emit(ir.MakeAtomicRMW(op, 0, bits, address, l.flatten(operand))), t)
 	}
 	state := l.list(l.load(bits, address, 0, ir.Volatile))
 	l.loop(state, func() ir.Value {

@@ -10,22 +10,22 @@ func (l *Legalizer) returnsInMemory(conv ir.CallConv, t ir.Type) bool {
 
 // parameters replaces the Params that open the entry block, and gives the rest of it.
 func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
-	f, position := l.f, ir.Value(0)
+	f, position := l.f, 0
 	l.passed.truncate(0)
 	param := func(t ir.Type, attr ir.Attr) ir.Value {
 		position++
-		return l.emit(ir.Inst{Op: ir.Param, Type: t, A: position - 1, B: attr})
+		return l.emit(ir.MakeParam(t, position-1, attr))
 	}
 	if l.returnsInMemory(f.Global().CallConv, f.Global().Type) {
 		l.resultAddress = param(l.word, ir.AttrSRet)
 	}
 	for ; f.Insts[code[0]].Op == ir.Param; code = code[1:] {
 		in := f.Insts[code[0]]
-		if l.direct.Has(in.Type) && in.A == position {
+		if l.direct.Has(in.Type) && in.Position() == position {
 			f.Code, position = append(f.Code, code[0]), position+1
 			continue
 		}
-		l.pass(l.zero(in.Type), in.B)
+		l.pass(l.zero(in.Type), in.ParamAttr())
 		registers := l.each(len(l.passed.values), func(i int) ir.Value {
 			return param(l.typeOf(l.passed.values[i]), l.passed.attrs[i])
 		})
@@ -43,7 +43,7 @@ func (l *Legalizer) returnValue(v ir.Value) {
 		l.pass(v, l.f.Global().ResultAttr)
 	}
 	values := l.passed.values[first:]
-	l.emit(ir.Inst{Op: ir.Return, B: l.f.NewList(values...), C: ir.Value(len(values))})
+	l.emit(ir.MakeWithList(ir.Return, ir.Void, l.f.NewList(values...), len(values)))
 	l.passed.truncate(first)
 }
 
@@ -54,7 +54,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 		return l.inlineAsm(in, args, attrs)
 	}
 	var place ir.Value
-	if l.returnsInMemory(ir.CallConv(in.Aux), t) {
+	if l.returnsInMemory(in.CallConv(), t) {
 		place = l.resultAddress
 		if in.Flags&ir.MustTail == 0 || place == 0 {
 			place = f.NewSlot(l.m.SizeOf(t), min(l.m.AlignOf(t), 1<<12))
@@ -72,7 +72,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 			results = l.passedTypes(t)
 		}
 	}
-	in.B, in.C = f.NewList(l.passed.values[first:]...), ir.Value(len(l.passed.values)-first)
+	in.SetList(f.NewList(l.passed.values[first:]...), len(l.passed.values)-first)
 	f.NewList(l.passed.attrs[first:]...)
 	l.passed.truncate(first)
 	switch call := l.emit(in); {
@@ -121,7 +121,8 @@ func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.V
 		}
 		return l.parts(args[i])[0]
 	})
-	in.Type, in.B = ir.Void, l.f.NewList(registers...)
+	in.Type = ir.Void
+	in.SetList(l.f.NewList(registers...), len(registers))
 	l.f.NewList(attrs...)
 	l.emit(in)
 	if t == ir.Void {

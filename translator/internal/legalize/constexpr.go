@@ -58,7 +58,7 @@ func (e *Expander) findPhiUses() {
 			}
 			for i, incoming := range f.List(phi) {
 				if from := f.Extras(phi)[i]; f.Insts[incoming].Flags&ir.ConstExpr != 0 {
-					e.phiUses = append(e.phiUses, phiUse{uint32(phi.B) + uint32(i), e.firstUse[from]})
+					e.phiUses = append(e.phiUses, phiUse{uint32(phi.ListStart()) + uint32(i), e.firstUse[from]})
 					e.firstUse[from] = uint32(len(e.phiUses) - 1)
 				}
 			}
@@ -114,7 +114,7 @@ func (e *Expander) assemble(in *ir.Inst) ir.Value {
 	f := e.f
 	whole := f.NewZero(in.Type)
 	for i, member := range f.List(in) {
-		insert := ir.Inst{Op: ir.InsertMember, Type: in.Type, A: whole, B: e.expand(member), C: ir.Value(i)}
+		insert := ir.MakeInsertMember(in.Type, whole, e.expand(member), i)
 		if in.Type.IsVector() {
 			insert.Op, insert.C = ir.InsertLane, f.NewConst(ir.I32, uint64(i))
 		}

@@ -19,7 +19,7 @@ func (l *Legalizer) newBlock() ir.Block {
 // the last state stays there.
 func (l *Legalizer) loop(state []ir.Value, body func() (again ir.Value)) {
 	before, head, after := l.block, l.newBlock(), l.newBlock()
-	l.emit(ir.Inst{Op: ir.Jump, B: head})
+	l.emit(ir.MakeJump(head))
 	l.endBlock()
 	l.beginBlock(head)
 	phis := l.each(len(state), func(i int) ir.Value {
@@ -32,7 +32,7 @@ func (l *Legalizer) loop(state []ir.Value, body func() (again ir.Value)) {
 	for i, phi := range phis {
 		l.setIncoming(phi, 1, state[i], l.block)
 	}
-	l.emit(ir.Inst{Op: ir.Branch, A: again, B: head, C: after})
+	l.emit(ir.MakeBranch(again, head, after))
 	l.endBlock()
 	l.beginBlock(after)
 }
@@ -55,7 +55,7 @@ func (l *Legalizer) newPhi(t ir.Type, n int) ir.Value {
 	if !l.target.Registers.Has(t) {
 		return l.build(t, func(_ int, part ir.Type) ir.Value { return l.newPhi(part, n) })
 	}
-	return l.emit(ir.Inst{Op: ir.Phi, Type: t, B: l.f.NewList(l.temp(2 * n)...), C: ir.Value(n)})
+	return l.emit(ir.MakeWithList(ir.Phi, t, l.f.NewList(l.temp(2*n)...), n))
 }
 
 func (l *Legalizer) setIncoming(phi ir.Value, edge int, v ir.Value, from ir.Block) {
@@ -74,7 +74,7 @@ func (l *Legalizer) finishPhis() {
 	f := l.f
 	for i := range l.oldPhis {
 		old := &l.oldPhis[i]
-		for edge := range int(old.C) {
+		for edge := range old.ListLen() {
 			from := f.Extras(&old.Inst)[edge]
 			reached := from == 0 || l.lastPiece[from] != 0
 			if reached {
@@ -101,7 +101,7 @@ func (l *Legalizer) landingPad(in ir.Inst) ir.Value {
 }
 
 func (l *Legalizer) result(position int, t ir.Type) ir.Value {
-	return l.emit(ir.Inst{Op: ir.Result, Type: t, A: ir.Value(position)})
+	return l.emit(ir.MakeResult(t, position))
 }
 
 // switchOn switches on an odd integer's register, or on which case a wide integer equals.

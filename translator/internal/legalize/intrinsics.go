@@ -8,8 +8,8 @@ import (
 
 // intrinsic expands a target-neutral intrinsic. The reader has checked its signature.
 func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
-	id, t, args := ir.IntrinsicID(in.Aux), in.Type, l.list(l.f.List(&in)...)
-	declared := l.f.GlobalAt(ir.GlobalID(l.f.Insts[in.A].A))
+	id, t, args := in.IntrinsicID(), in.Type, l.list(l.f.List(&in)...)
+	declared := l.f.GlobalAt(l.f.Insts[in.A].Global())
 	switch id {
 	case ir.MemCopy, ir.MemMove:
 		l.copyMemory(ir.IntrinsicStem(declared.Name), args[0], args[1], args[2], strings.Contains(declared.Name, ".inline."))
@@ -39,7 +39,7 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 		return l.join(t, first, second)
 	}
 	switch {
-	case id.IsSelected() && t == doubled(l.word) && l.passesDirectly(&ir.Inst{B: in.B, C: in.C}):
+	case id.IsSelected() && t == doubled(l.word) && l.areDirect(l.f.List(&in)):
 		in.Type = ir.Void
 		l.emit(in)
 		return l.build(t, l.result)

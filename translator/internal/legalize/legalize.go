@@ -145,7 +145,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	case ir.LandingPad:
 		return in.Type == ir.Void
 	case ir.Intrinsic:
-		return ir.IntrinsicID(in.Aux).IsSelected() && l.passesDirectly(in)
+		return in.IntrinsicID().IsSelected() && l.passesDirectly(in)
 	case ir.Call, ir.Return:
 		return l.passesDirectly(in)
 	case ir.Load, ir.Store:
@@ -153,7 +153,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 			return false
 		}
 	case ir.AtomicRMW:
-		if ir.RMW(in.Aux) > ir.RMWSub {
+		if in.RMW() > ir.RMWSub {
 			return false
 		}
 	case ir.ExtractLane:
@@ -178,12 +178,16 @@ func (l *Legalizer) isLaneIndex(index ir.Value, vector ir.Type) bool {
 }
 
 func (l *Legalizer) passesDirectly(in *ir.Inst) bool {
-	for _, v := range l.f.List(in) {
+	return l.areDirect(l.f.List(in)) && (in.Type == ir.Void || l.direct.Has(in.Type))
+}
+
+func (l *Legalizer) areDirect(values []ir.Value) bool {
+	for _, v := range values {
 		if !l.direct.Has(l.f.TypeOf(v)) {
 			return false
 		}
 	}
-	return in.Type == ir.Void || l.direct.Has(in.Type)
+	return true
 }
 
 func (l *Legalizer) instruction(v ir.Value) {
@@ -217,7 +221,7 @@ func (l *Legalizer) replace(old, v ir.Value) {
 func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	switch {
 	case isDivision(in.Op):
-		return l.divide(in.Op, in.A, in.B, in.Flags&ir.Exact != 0)
+		return l.divide(in.Op, in.A, in.B, in.IsExact())
 	case in.Op.IsBinary():
 		return l.binary(in.Op, in.A, in.B)
 	case in.Op.IsUnary():
@@ -227,13 +231,13 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	}
 	switch in.Op {
 	case ir.ICmp, ir.FCmp:
-		return l.compare(ir.Pred(in.Aux), in.A, in.B)
+		return l.compare(in.Pred(), in.A, in.B)
 	case ir.Select:
 		return l.choose(in.A, in.B, in.C)
 	case ir.ExtractMember:
-		return l.parts(in.A)[in.B]
+		return l.parts(in.A)[in.ExtractedMember()]
 	case ir.InsertMember:
-		return l.withPart(in.A, int(in.C), in.B)
+		return l.withPart(in.A, in.InsertedMember(), in.B)
 	case ir.ExtractLane:
 		return l.extractLane(in.A, in.B)
 	case ir.InsertLane:
@@ -241,7 +245,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	case ir.Shuffle:
 		return l.shuffle(in.A, in.B, l.f.Mask(&in))
 	case ir.Phi:
-		phi := l.newPhi(in.Type, int(in.C))
+		phi := l.newPhi(in.Type, in.ListLen())
 		l.oldPhis = append(l.oldPhis, oldPhi{in, phi})
 		return phi
 	case ir.Load:
@@ -249,7 +253,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	case ir.Store:
 		l.store(in.A, in.B, 0, in.Flags)
 	case ir.AtomicRMW:
-		return l.atomicRMW(ir.RMW(in.Aux), in.A, in.B, in.Flags)
+		return l.atomicRMW(in.RMW(), in.A, in.B, in.Flags)
 	case ir.CompareSwap:
 		return l.compareSwap(in.A, in.B, in.C, in.Flags)
 	case ir.VAArg:

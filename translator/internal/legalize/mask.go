@@ -3,17 +3,17 @@ package legalize
 import "example.com/sz/translator/internal/ir"
 
 // newMask is the vector of i1 for one whose lanes are all ones or zero. It remembers those lanes
-// in A, since they are usually wanted at that width again; the carrier's code is then dead.
+// as its WideMask, since they are usually wanted at that width again; the carrier's code is then dead.
 func (l *Legalizer) newMask(lanes ir.Value) ir.Value {
 	t := l.typeOf(lanes).With(ir.I1)
 	mask := l.join(t, l.resizeMask(lanes, maskCarrier(t)))
-	l.f.Insts[mask].A = lanes
+	l.f.Insts[mask].SetWideMask(lanes)
 	return mask
 }
 
 // nativeMask is the lanes of a mask, at the width that they were computed in.
 func (l *Legalizer) nativeMask(mask ir.Value) ir.Value {
-	if lanes := l.f.Insts[mask].A; lanes != 0 {
+	if lanes := l.f.Insts[mask].WideMask(); lanes != 0 {
 		return lanes
 	}
 	return l.parts(mask)[0]
@@ -88,7 +88,7 @@ func (l *Legalizer) extremumOf(mask, a, b ir.Value) (op ir.Op) {
 		if test.Op != ir.FCmp {
 			return ir.Nop
 		}
-		p := ir.Pred(test.Aux)
+		p := test.Pred()
 		if l.areSame(test.A, y) && l.areSame(test.B, x) {
 			p = p.Swapped()
 		} else if !l.areSame(test.A, x) || !l.areSame(test.B, y) {

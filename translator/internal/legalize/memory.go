@@ -14,7 +14,7 @@ func (l *Legalizer) scratchSlot(size uint64) ir.Value {
 	if l.scratch == 0 {
 		l.scratch = l.f.NewSlot(0, 16)
 	}
-	slot := &l.f.Slots[l.f.Insts[l.scratch].A]
+	slot := &l.f.Slots[l.f.Insts[l.scratch].SlotIndex()]
 	slot.Size = max(slot.Size, size)
 	return l.scratch
 }
@@ -23,7 +23,7 @@ func (l *Legalizer) offset(address ir.Value, by uint64) ir.Value {
 	if by == 0 || by >= 1<<31 {
 		return l.binary(ir.Add, address, l.integer(l.word, by))
 	}
-	return l.emit(ir.Inst{Op: ir.Offset, Type: l.word, A: address, C: ir.Value(by)})
+	return l.emit(ir.MakeOffset(l.word, address, 0, 0, int32(by)))
 }
 
 // partOffset is where a part of a value lies in memory.

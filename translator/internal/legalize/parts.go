@@ -105,7 +105,7 @@ func (l *Legalizer) join(t ir.Type, parts ...ir.Value) ir.Value {
 		return parts[0]
 	}
 	l.reserve(uint64(len(parts)))
-	return l.f.New(ir.Inst{Op: ir.Parts, Type: t, B: l.f.NewList(parts...), C: ir.Value(len(parts))})
+	return l.f.New(ir.MakeWithList(ir.Parts, t, l.f.NewList(parts...), len(parts)))
 }
 
 // build makes a value part by part.

@@ -103,7 +103,7 @@ func (l *Legalizer) permute(a, b ir.Value, pick func(lane int) int) ir.Value {
 	if isIdentity {
 		return a
 	}
-	return l.emit(ir.Inst{Op: ir.Shuffle, Type: t, A: a, B: b, C: l.f.NewList(mask...)})
+	return l.emit(ir.MakeShuffle(t, a, b, l.f.NewList(mask...)))
 }
 
 // slice is n lanes of a vector, from one on. Those past its end are undefined.

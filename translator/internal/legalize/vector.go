@@ -180,7 +180,7 @@ func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
 	}
 	as, bs := l.parts(a), l.parts(b)
 	return l.newMask(l.build(t.AsInt(), func(i int, register ir.Type) ir.Value {
-		return l.emit(ir.Inst{Op: op, Aux: uint8(p), Type: register, A: as[i], B: bs[i]})
+		return l.emit(ir.MakeCompare(op, p, register, as[i], bs[i]))
 	}))
 }
 

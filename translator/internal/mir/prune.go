@@ -4,11 +4,11 @@ import (
 	"example.com/sz/translator/internal/arena"
 )
 
-// IsOptional reports whether a Pure instruction may go when its result is unused.
+// IsRemovable reports whether a Pure instruction is dead when its result is unused.
 func (in *Inst) IsRemovable() bool { return !in.HasSideEffects && (in.Def == 0 || in.Def.IsVirtual()) }
 
-// Prune turns the instructions whose results nothing uses into Nops, and counts in uses, which it
-// returns, how often each register is read.
+// Prune is dead code elimination: it turns the instructions whose results are unused into Nops. It
+// returns the number of uses of each register, reusing the memory of its argument.
 func (m *Machine) Prune(f *Func, uses []uint32) []uint32 {
 	uses = arena.Remake(uses, len(f.Classes))
 	flagsLive := false

@@ -64,7 +64,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	checkPassed(sig[0])
 	for i, t := range sig[1:] {
 		checkPassed(t)
-		d.emit(ir.Inst{Op: ir.Param, Type: t, A: ir.Value(i)})
+		d.emit(ir.MakeParam(t, i, 0))
 	}
 	r := &d.reader
 	r.Enter(d.functions[id].body, blockFunction, &d.info)

@@ -1,7 +1,6 @@
 package pexe
 
 import (
-	"math/bits"
 	"slices"
 
 	"example.com/sz/translator/internal/ir"
@@ -72,9 +71,11 @@ func (d *Decoder) instruction(code uint64) {
 	case instReturn:
 		d.endBlock(d.returnValue())
 	case instBranch:
-		in := ir.Inst{Op: ir.Jump, B: d.nextTarget()}
+		taken := d.nextTarget()
+		in := ir.MakeJump(taken)
 		if len(d.operands) > 0 {
-			in.Op, in.C, in.A = ir.Branch, d.nextTarget(), d.nextValueOf(ir.I1)
+			other := d.nextTarget()
+			in = ir.MakeBranch(d.nextValueOf(ir.I1), taken, other)
 		}
 		d.endBlock(in)
 	case instSwitch:
@@ -108,7 +109,7 @@ func (d *Decoder) binary() {
 	// PNaCl promises that a division by zero traps. The processor sees to that, unless the
 	// division is folded away.
 	if by := &f.Insts[b]; op >= ir.UDiv && op <= ir.SRem && (by.Op == ir.Zero || by.Op == ir.Const && by.Bits() == 0) {
-		f.Emit(ir.Inst{Op: ir.Intrinsic, Aux: uint8(ir.Trap), A: f.NewAddress(ir.GlobalID(d.globalCount()), 0)})
+		f.Emit(ir.MakeIntrinsic(ir.Trap, ir.Void, f.NewAddress(ir.GlobalID(d.globalCount()), 0), 0, 0))
 		d.define(f.NewZero(t))
 		return
 	}
@@ -139,7 +140,7 @@ func (d *Decoder) compare() {
 	case !t.IsInt() || predicate < uint64(ir.EQ) || predicate > uint64(ir.SLE):
 		badOperands("a comparison")
 	}
-	d.emit(ir.Inst{Op: op, Aux: uint8(predicate), Type: t.With(ir.I1), A: a, B: b})
+	d.emit(ir.MakeCompare(op, ir.Pred(predicate), t.With(ir.I1), a, b))
 }
 
 func (d *Decoder) nextVector() (ir.Value, ir.Type) {
@@ -167,7 +168,7 @@ func (d *Decoder) phi() {
 		}
 		f.Pool[i+n] = d.nextBlock()
 	}
-	d.emit(ir.Inst{Op: ir.Phi, Type: t, B: ir.Value(start), C: ir.Value(n)})
+	d.emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n))
 }
 
 func (d *Decoder) alloca() {
@@ -176,7 +177,7 @@ func (d *Decoder) alloca() {
 		d.define(d.f.NewSlot(in.Bits(), align))
 		return
 	}
-	d.emit(ir.Inst{Op: ir.Alloca, Aux: uint8(bits.TrailingZeros64(align)), Type: word, A: size})
+	d.emit(ir.MakeAlloca(word, size, align))
 }
 
 // call reads a direct call, whose types are the callee's, or an indirect one, which states its
@@ -219,12 +220,12 @@ func (d *Decoder) emitCall(callee ir.Value, result ir.Type, flags ir.Flags) {
 		f.Pool = append(f.Pool, 0) // no attributes
 	}
 	checkPassed(result)
-	d.emit(ir.Inst{Op: ir.Call, Aux: uint8(ir.CConv), Flags: flags, Type: result, A: callee, B: start, C: ir.Value(len(d.scratch))})
+	d.emit(ir.MakeCall(ir.CConv, flags, result, callee, start, len(d.scratch)))
 }
 
 func (d *Decoder) returnValue() ir.Inst {
 	if t := d.f.Global().Type; t != ir.Void {
-		return ir.Inst{Op: ir.Return, B: d.f.NewList(d.nextValueOf(t)), C: 1}
+		return ir.MakeWithList(ir.Return, ir.Void, d.f.NewList(d.nextValueOf(t)), 1)
 	}
 	if len(d.operands) > 0 {
 		badOperands("ret")
@@ -254,7 +255,7 @@ func (d *Decoder) switchOn() ir.Inst {
 		ir.FailMalformed("a switch has a case twice")
 	}
 	f.Pool = append(f.Pool, otherwise)
-	return ir.Inst{Op: ir.Switch, A: on, B: ir.Value(start), C: ir.Value(n)}
+	return ir.MakeSwitch(on, ir.PoolIndex(start), n)
 }
 
 func (d *Decoder) endBlock(terminator ir.Inst) {

@@ -151,7 +151,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 			// Today's memcpy and its like take no alignment, and a pexe has no volatile accesses.
 			args = append(args[:3], f.NewConst(ir.I1, 0))
 		}
-		d.emit(ir.Inst{Op: ir.Intrinsic, Aux: uint8(g.Intrinsic), Type: t, A: f.NewAddress(id, 0), B: f.NewList(args...), C: ir.Value(len(args))})
+		d.emit(ir.MakeIntrinsic(g.Intrinsic, t, f.NewAddress(id, 0), f.NewList(args...), len(args)))
 	case runtimeCall:
 		var flags ir.Flags
 		if g.FuncAttrs&ir.CallReturnsTwice != 0 {
@@ -171,7 +171,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 	case atomicRMW:
 		order()
 		op := rmwOps[constant(args[0], 1, uint64(len(rmwOps)))-1]
-		d.emit(ir.Inst{Op: ir.AtomicRMW, Aux: uint8(op), Type: t, A: args[1], B: args[2]})
+		d.emit(ir.MakeAtomicRMW(op, 0, t, args[1], args[2]))
 	case compareSwap:
 		order()
 		d.emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: args[0], B: args[1], C: args[2]})

@@ -50,12 +50,12 @@ func (p *printer) value(v ir.Value) string {
 	case in.Op == ir.Zero:
 		return "zeroinitializer"
 	case in.Op == ir.Address:
-		return p.addressOf(ir.GlobalID(in.A), 0)
+		return p.addressOf(in.Global(), 0)
 	case in.Op != ir.Const:
 		return "%v" + strconv.Itoa(int(v))
 	case in.Type == ir.F32:
 		// A literal would be a double, and the way there and back can change a NaN.
-		return fmt.Sprintf("bitcast (i32 %d to float)", int32(in.A))
+		return fmt.Sprintf("bitcast (i32 %d to float)", int32(in.Bits32()))
 	case in.Type == ir.F64:
 		return fmt.Sprintf("0x%016X", in.Bits())
 	case in.Type == ir.I1:
@@ -79,7 +79,7 @@ func (p *printer) temporary(format string, args ...any) string {
 // pointer turns an address into a pointer to a type.
 func (p *printer) pointer(address ir.Value, to string) string {
 	if in := &p.f.Insts[address]; in.Op == ir.Address {
-		return fmt.Sprintf("bitcast (%s to %s*)", p.pointerTo(ir.GlobalID(in.A)), to)
+		return fmt.Sprintf("bitcast (%s to %s*)", p.pointerTo(in.Global()), to)
 	}
 	return p.temporary("inttoptr %s to %s*", p.typed(address), to)
 }
@@ -108,7 +108,7 @@ func (p *printer) operation(in *ir.Inst, b ir.Block) string {
 	}
 	switch in.Op {
 	case ir.ICmp, ir.FCmp:
-		return fmt.Sprintf("%v %v %s, %s", in.Op, ir.Pred(in.Aux), p.typed(in.A), p.value(in.B))
+		return fmt.Sprintf("%v %v %s, %s", in.Op, in.Pred(), p.typed(in.A), p.value(in.B))
 	case ir.Select, ir.InsertLane:
 		return in.Op.String() + " " + p.operands(in.A, in.B, in.C)
 	case ir.ExtractLane:
@@ -116,19 +116,19 @@ func (p *printer) operation(in *ir.Inst, b ir.Block) string {
 	case ir.Phi:
 		return p.phi(in, b)
 	case ir.Alloca:
-		return p.alloca(p.typed(in.A), 1<<in.Aux)
+		return p.alloca(p.typed(in.A), in.Align())
 	case ir.Call:
 		return p.call(in)
 	case ir.Intrinsic:
 		return p.intrinsic(in)
 	case ir.Jump:
-		return fmt.Sprintf("br label %%b%d", in.B)
+		return fmt.Sprintf("br label %%b%d", in.Target())
 	case ir.Branch:
-		return fmt.Sprintf("br %s, label %%b%d, label %%b%d", p.typed(in.A), in.B, in.C)
+		return fmt.Sprintf("br %s, label %%b%d, label %%b%d", p.typed(in.A), in.Then(), in.Else())
 	case ir.Switch:
 		return p.switchOn(in)
 	case ir.Return:
-		if in.C == 0 {
+		if in.ListLen() == 0 {
 			return "ret void"
 		}
 		return "ret " + p.typed(f.List(in)[0])
@@ -161,7 +161,7 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 		}
 		return fmt.Sprintf("store atomic volatile %s %s, align %d", operands, order, t.Bytes())
 	case ir.AtomicRMW:
-		return fmt.Sprintf("atomicrmw %s %s, %s seq_cst, align %d", rmwNames[in.Aux], p.typedPointer(in.A, t), p.typed(in.B), t.Bytes())
+		return fmt.Sprintf("atomicrmw %s %s, %s seq_cst, align %d", rmwNames[in.RMW()], p.typedPointer(in.A, t), p.typed(in.B), t.Bytes())
 	case ir.CompareSwap:
 		pair := p.temporary("cmpxchg %s, %s seq_cst seq_cst, align %d", p.typedPointer(in.A, t), p.operands(in.B, in.C), t.Bytes())
 		return fmt.Sprintf("extractvalue { %v, i1 } %s, 0", t, pair)
@@ -174,7 +174,7 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 
 // phi has an entry for each edge that is left, and no other, as LLVM demands.
 func (p *printer) phi(in *ir.Inst, b ir.Block) string {
-	incoming := make(map[ir.Block]ir.Value, in.C)
+	incoming := make(map[ir.Block]ir.Value, in.ListLen())
 	for i, from := range slices.Backward(p.f.Extras(in)) {
 		incoming[from] = p.f.List(in)[i]
 	}
@@ -189,7 +189,7 @@ func (p *printer) switchOn(in *ir.Inst) string {
 	for i, value := range p.f.List(in) {
 		fmt.Fprintf(&cases, "    %s, label %%b%d\n", p.typed(value), targets[i])
 	}
-	return fmt.Sprintf("switch %s, label %%b%d [\n%s  ]", p.typed(in.A), targets[in.C], cases.String())
+	return fmt.Sprintf("switch %s, label %%b%d [\n%s  ]", p.typed(in.A), targets[in.ListLen()], cases.String())
 }
 
 func (p *printer) call(in *ir.Inst) string {
@@ -198,8 +198,8 @@ func (p *printer) call(in *ir.Inst) string {
 		sig = append(sig, f.TypeOf(v))
 	}
 	var callee string
-	if to := &f.Insts[in.A]; to.Op == ir.Address && int(to.A) < len(p.functions) && slices.Equal(p.functions[to.A].signature, sig) {
-		callee = p.symbol(ir.GlobalID(to.A))
+	if to := &f.Insts[in.A]; to.Op == ir.Address && int(to.Global()) < len(p.functions) && slices.Equal(p.functions[to.Global()].signature, sig) {
+		callee = p.symbol(to.Global())
 	} else {
 		callee = p.pointer(in.A, sig.String())
 	}
@@ -212,8 +212,8 @@ func (p *printer) callIntrinsic(result, name, parameters, arguments string) stri
 }
 
 func (p *printer) intrinsic(in *ir.Inst) string {
-	name, args := strings.TrimPrefix(p.Module.Globals[p.f.Insts[in.A].A].Name, "llvm."), p.f.List(in)
-	switch ir.IntrinsicID(in.Aux) {
+	name, args := strings.TrimPrefix(p.Module.Globals[p.f.Insts[in.A].Global()].Name, "llvm."), p.f.List(in)
+	switch in.IntrinsicID() {
 	case ir.MemCopy, ir.MemMove:
 		return p.callIntrinsic("void", name, "i8*, i8*, i32, i1",
 			p.typedPointer(args[0], ir.I8)+", "+p.typedPointer(args[1], ir.I8)+", "+p.operands(args[2:]...))

@@ -171,7 +171,7 @@ func (d *Decoder) Initializer(id ir.GlobalID, f *ir.Func) ir.Value {
 	for i, member := range d.Module.Aggregate(t).Fields {
 		f.Pool = append(f.Pool, d.element(&elements[i], member))
 	}
-	return f.New(ir.Inst{Op: ir.Members, Type: t, C: ir.Value(len(elements))})
+	return f.New(ir.MakeWithList(ir.Members, t, 0, len(elements)))
 }
 
 func (d *Decoder) element(e *element, t ir.Type) ir.Value {

@@ -10,7 +10,7 @@ type scanState struct {
 	// homes is by register: the one that it has for life, or isSplit.
 	homes []uint8
 	// labels is by block: where edges to it go. stubAt is where those from the BranchTargets at hand do.
-	labels, stubAt []uint32
+	labels, stubAt []mir.LabelID
 	position       uint32
 
 	// held registers have a split bundle in them, and dirty ones its only copy. A planned one
@@ -26,7 +26,7 @@ type scanState struct {
 	pinned, named mir.RegSet
 	// borrowed registers are in the spare slots for the length of one instruction.
 	borrowed []borrowing
-	spare    [5]uint32
+	spare    [5]mir.SlotID
 }
 
 type borrowing struct {
@@ -224,7 +224,7 @@ func (a *Global) borrow(class mir.RegClass, avoid mir.RegSet) mir.Reg {
 	return r
 }
 
-func (a *Global) spareSlot(i int) uint32 {
+func (a *Global) spareSlot(i int) mir.SlotID {
 	if a.spare[i] == 0 {
 		a.spare[i] = a.newSlot(mir.Vector) + 1
 	}

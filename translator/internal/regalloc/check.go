@@ -19,7 +19,7 @@ type checker struct {
 	// constants numbers the constants, and constantIn gives the symbol of a register that is one.
 	constants  map[mir.Inst]symbol
 	constantIn map[mir.Reg]symbol
-	labelAt    map[uint32]int
+	labelAt    map[mir.LabelID]int
 	// entries is what is known at each label that was reached, and pending is where that changed.
 	entries map[int]facts
 	pending []bool
@@ -43,7 +43,7 @@ type facts map[location][]symbol
 func (r *rewriter) Check() {
 	c := checker{
 		machine: r.machine, f: r.f, input: r.input, constants: map[mir.Inst]symbol{}, constantIn: map[mir.Reg]symbol{},
-		labelAt: map[uint32]int{}, entries: map[int]facts{0: {}}, pending: make([]bool, len(r.f.Insts)),
+		labelAt: map[mir.LabelID]int{}, entries: map[int]facts{0: {}}, pending: make([]bool, len(r.f.Insts)),
 	}
 	for class, set := range c.machine.Allocatable {
 		c.changeable |= set | c.machine.Scratch[class].Bit()
@@ -57,8 +57,8 @@ func (r *rewriter) Check() {
 		}
 	}
 	for i := range c.f.Insts {
-		if in := &c.f.Insts[i]; isLabel(in) {
-			c.labelAt[in.Ref] = i
+		if in := &c.f.Insts[i]; in.IsLabel() {
+			c.labelAt[in.Label()] = i
 		}
 	}
 	for c.pending[0] = true; slices.Contains(c.pending, true); {
@@ -85,7 +85,9 @@ func (c *checker) constant(in *mir.Inst) symbol {
 }
 
 func (c *checker) immediate(n int32) symbol {
-	return c.constant(&mir.Inst{Op: mir.LoadImmediate, Imm: n})
+	load := mir.Inst{Op: mir.LoadImmediate}
+	load.SetImm(n)
+	return c.constant(&load)
 }
 
 func (c *checker) symbolOf(v mir.Reg) symbol {
@@ -102,20 +104,20 @@ func (c *checker) run(start int) {
 	for i := start; i < len(insts); i++ {
 		in := &insts[i]
 		switch {
-		case isLabel(in) && i != start:
-			c.reach(in.Ref)
+		case in.IsLabel() && i != start:
+			c.reach(in.Label())
 			return
 		case in.Op != mir.Nop:
 			c.inserted(in)
-		case c.input[in.Ref].Op == mir.Copy:
-			c.copied(&c.input[in.Ref])
+		case c.input[in.Origin()].Op == mir.Copy:
+			c.copied(&c.input[in.Origin()])
 			continue
-		case c.input[in.Ref].Op == mir.Edge:
-			c.rename(c.f.MovesOf(&c.input[in.Ref]))
+		case c.input[in.Origin()].Op == mir.Edge:
+			c.rename(c.f.MovesOf(&c.input[in.Origin()]))
 			continue
 		default:
 			i++
-			c.original(&c.input[in.Ref], &insts[i])
+			c.original(&c.input[in.Origin()], &insts[i])
 			in = &insts[i]
 		}
 		c.branch(in)
@@ -144,7 +146,7 @@ func (c *checker) endsBefore(list int) bool {
 func (c *checker) branch(in *mir.Inst) {
 	switch {
 	case in.Op == mir.Jump || c.machine.Traits[in.Op]&(mir.Branches|mir.Unwinds) != 0:
-		c.reach(in.Ref)
+		c.reach(in.Label())
 	case in.Op == mir.BranchTargets:
 		for _, label := range slices.Compact(slices.Sorted(slices.Values(c.f.TargetsOf(in)))) {
 			c.reach(label)
@@ -153,7 +155,7 @@ func (c *checker) branch(in *mir.Inst) {
 }
 
 // reach keeps at a label only what holds on this way to it too.
-func (c *checker) reach(label uint32) {
+func (c *checker) reach(label mir.LabelID) {
 	at, ok := c.labelAt[label]
 	switch old := c.entries[at]; {
 	case !ok:
@@ -180,20 +182,20 @@ func (known facts) set(l location, symbols []symbol) {
 
 // inserted runs an instruction that the allocator added.
 func (c *checker) inserted(in *mir.Inst) {
-	switch def, slot := location(in.Def), slotLocation(in.Ref); {
+	switch def, slot := location(in.Def), slotLocation(in.Slot()); {
 	case in.Op == mir.Copy:
 		c.write(def, c.read(in.Use[0]))
 	case in.Op == mir.Reload:
 		c.write(def, c.fitting(c.known[slot], in.Size))
 	case in.Op == mir.Spill:
-		c.known.set(slot, c.fitting(c.read(in.Use[0]), min(in.Size, uint8(c.f.Slots[in.Ref].Size))))
+		c.known.set(slot, c.fitting(c.read(in.Use[0]), min(in.Size, uint8(c.f.Slots[in.Slot()].Size))))
 	case in.Op == mir.SpillImmediate:
-		c.known.set(slot, []symbol{c.immediate(in.Imm)})
+		c.known.set(slot, []symbol{c.immediate(in.Imm())})
 	case in.Op == mir.LoadImmediate:
-		c.write(def, []symbol{c.immediate(in.Imm)})
+		c.write(def, []symbol{c.immediate(in.Imm())})
 	case in.Rematerializable:
 		c.write(def, []symbol{c.constant(in)})
-	case !isLabel(in) && in.Op != mir.Jump:
+	case !in.IsLabel() && in.Op != mir.Jump:
 		c.fail(in, "it is not in the input")
 	}
 }
@@ -266,7 +268,7 @@ func (c *checker) original(in, out *mir.Inst) {
 	traits := c.machine.Traits[in.Op]
 	operands := [...]location{location(out.Use[0]), location(out.Use[1]), location(out.Use[2])}
 	if in.Mode == mir.NoMemory && out.Mode == mir.AtSlot {
-		operands[1] = slotLocation(out.Ref)
+		operands[1] = slotLocation(out.Slot())
 	}
 	uses := in.Use
 	if traits&mir.Commutes != 0 && in.Mode == mir.NoMemory && (!c.holds(operands[0], uses[0]) || !c.holds(operands[1], uses[1])) {
@@ -281,7 +283,7 @@ func (c *checker) original(in, out *mir.Inst) {
 		c.fail(in, "it became "+c.machine.Format(c.f, out))
 	}
 	if traits&mir.Constrained != 0 {
-		constraint := &c.f.Constraints[in.Imm]
+		constraint := c.f.ConstraintOf(in)
 		for r := range constraint.Uses.All {
 			c.require(in, location(r), r)
 		}

@@ -101,7 +101,7 @@ func (a *Global) Reserve(values int) {
 }
 
 // Run rewrites f to use physical registers and stack slots. Each block of the result starts with
-// a Label, whose Imm is the bits of its frequency, and none falls through to the next.
+// a Label, which has its Frequency, and none falls through to the next.
 func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 	a.f, a.graph, a.machine = f, graph, machine
 	a.allocatable, a.calleeSaved = machine.Allocatable, machine.CalleeSaved

@@ -25,7 +25,7 @@ type OnePass struct {
 
 	phiPlaces
 	sequencer
-	freeSlots [mir.NumClasses][]uint32
+	freeSlots [mir.NumClasses][]mir.SlotID
 	// parking is the slot that breaks cycles among the moves of an edge, or zero.
 	parking location
 }
@@ -48,7 +48,7 @@ func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 		case mir.Nop:
 		case mir.Label:
 			f.Insts = append(f.Insts, *in)
-			a.startEBB(in.Ref)
+			a.startEBB(in.Label())
 		case mir.LocalLabel:
 			f.Insts = append(f.Insts, *in)
 		case mir.Edge:
@@ -71,7 +71,7 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	// Physical registers and the absence of one have entries too, which never get a register.
 	pinned := mir.Reg(values[v0].reg).Bit() | mir.Reg(values[v1].reg).Bit() | mir.Reg(values[v2].reg).Bit()
 	r0, r1, r2, def := v0, v1, v2, in.Def
-	var slot uint32
+	var slot mir.SlotID
 	if v1.IsVirtual() {
 		if traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory && values[v1].reg == 0 {
 			r1, slot = 0, a.slotOf(v1)+1
@@ -94,7 +94,7 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	}
 	a.retire(v2)
 	if traits&mir.Constrained != 0 {
-		constraint := &a.f.Constraints[in.Imm]
+		constraint := a.f.ConstraintOf(in)
 		a.vacate(constraint.Defs|constraint.Clobbers, pinned)
 		a.locked = a.locked&^constraint.Uses | constraint.Defs
 	}
@@ -112,7 +112,8 @@ func (a *OnePass) instruction(in *mir.Inst) {
 	out := &a.f.Insts[len(a.f.Insts)-1]
 	out.Def, out.Use[0], out.Use[1], out.Use[2] = result, r0, r1, r2
 	if slot != 0 {
-		out.Mode, out.Ref = mir.AtSlot, slot-1
+		out.Mode = mir.AtSlot
+		out.SetSlot(slot - 1)
 		a.retire(v1)
 	}
 	if def.IsVirtual() {
@@ -306,7 +307,7 @@ func (a *OnePass) free(v mir.Reg) {
 	}
 }
 
-func (a *OnePass) slotOf(v mir.Reg) uint32 {
+func (a *OnePass) slotOf(v mir.Reg) mir.SlotID {
 	value, class := &a.values[v], a.f.Classes[v]
 	if value.slot == 0 {
 		if free := a.freeSlots[class]; len(free) > 0 && !value.global {

@@ -34,13 +34,13 @@ func (p *phiPlaces) reset(f *mir.Func) {
 
 // scanEdge places the phis that an edge sets, and notes its uses.
 func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
-	a.ebbs[in.Ref].firstPhi, a.ebbs[in.Ref].phis = in.Disp, in.Imm
+	a.ebbs[in.Label()].firstPhi, a.ebbs[in.Label()].phis = in.ListStart(), in.ListLen()
 	taken := a.machine.CalleeSaved
 	for _, move := range a.f.MovesOf(in) {
 		arrival, source := &a.arrival[move.To], &a.values[move.From]
 		if *arrival == 0 {
 			// Other values take the lowest registers.
-			if free := a.machine.Allocatable[a.f.Classes[move.To]] &^ taken; free != 0 && in.Cond != mir.CarriesResults {
+			if free := a.machine.Allocatable[a.f.Classes[move.To]] &^ taken; free != 0 && !in.CarriesResults() {
 				*arrival = uint8(free.Last())
 			} else {
 				*arrival, a.values[move.To].global = inSlot, true
@@ -54,7 +54,7 @@ func (a *OnePass) scanEdge(in *mir.Inst, after uint32) {
 }
 
 // startEBB empties the registers, but for the phis that arrive in them.
-func (a *OnePass) startEBB(label uint32) {
+func (a *OnePass) startEBB(label mir.LabelID) {
 	for r := range a.occupied.All {
 		a.release(r)
 	}
@@ -88,7 +88,7 @@ func (a *OnePass) edge(in *mir.Inst) {
 		a.retire(phi.From)
 	}
 	a.markOrigin(a.position - 1)
-	a.f.Add(mir.Jump, 0).Ref = in.Ref
+	a.f.Add(mir.Jump, 0).SetLabel(in.Label())
 }
 
 func (a *OnePass) addMove(to location, phi mir.Move) {

@@ -10,7 +10,7 @@ type value struct {
 	// last is one more than the position of the last use, or zero if there is none.
 	last uint32
 	// slot is one more than the index of the stack slot, or zero before it needs one.
-	slot uint32
+	slot mir.SlotID
 	reg  uint8
 	// hint is the register that a copy will want it in.
 	hint uint8
@@ -47,7 +47,7 @@ func (a *OnePass) scan() {
 		case traits&mir.Calls != 0:
 			nextCall = after
 		case in.Op == mir.Label:
-			a.ebbs[in.Ref].end, a.ebbs[in.Ref].nextCall, ebbEnd = ebbEnd, nextCall, after
+			a.ebbs[in.Label()].end, a.ebbs[in.Label()].nextCall, ebbEnd = ebbEnd, nextCall, after
 		case in.Op == mir.Copy && !in.Def.IsVirtual():
 			values[in.Use[0]].hint = uint8(in.Def)
 		case in.Op == mir.Edge:

@@ -48,7 +48,7 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 	traits, def := a.machine.Traits[in.Op], in.Def
 	writing = live
 	switch {
-	case in.Op == mir.Label || in.Op == mir.LocalLabel:
+	case in.IsLabel():
 		return live, live, 0
 	case in.Op == mir.Edge:
 		for _, move := range a.f.MovesOf(in) {
@@ -65,7 +65,7 @@ func (a *Global) noteInstruction(i uint32, block *flow.Block, live mir.RegSet) (
 		a.bundles[in.Use[0]].hint = uint8(def)
 		a.bundles[in.Use[0]].flags |= isCopied
 	case traits&mir.Constrained != 0:
-		constraint := &a.f.Constraints[in.Imm]
+		constraint := a.f.ConstraintOf(in)
 		writing, a.f.Clobbered = writing|constraint.Defs|constraint.Clobbers, a.f.Clobbered|constraint.Defs|constraint.Clobbers
 		// What comes in must survive any moves on the way here.
 		if in.Op == mir.LiveIn {

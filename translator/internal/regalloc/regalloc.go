@@ -15,11 +15,11 @@ type rewriter struct {
 // markOrigin leaves a Nop that tells Check where an instruction of the input takes effect: just after it.
 func (r *rewriter) markOrigin(index uint32) {
 	if r.f.MarksOrigins {
-		r.f.Add(mir.Nop, 0).Ref = index
+		r.f.Add(mir.Nop, 0).SetOrigin(index)
 	}
 }
 
-func (r *rewriter) newSlot(class mir.RegClass) uint32 {
+func (r *rewriter) newSlot(class mir.RegClass) mir.SlotID {
 	size := uint32(r.machine.SlotSize[class])
 	return r.f.NewSlot(size, size)
 }
@@ -29,16 +29,17 @@ func (r *rewriter) emitCopy(to, from mir.Reg) {
 	in.Def, in.Use[0] = to, from
 }
 
-func (r *rewriter) emitSpill(slot uint32, from mir.Reg, class mir.RegClass) {
+func (r *rewriter) emitSpill(slot mir.SlotID, from mir.Reg, class mir.RegClass) {
 	r.accessSlot(mir.Spill, slot, class).Use[0] = from
 }
 
-func (r *rewriter) emitReload(to mir.Reg, slot uint32, class mir.RegClass) {
+func (r *rewriter) emitReload(to mir.Reg, slot mir.SlotID, class mir.RegClass) {
 	r.accessSlot(mir.Reload, slot, class).Def = to
 }
 
-func (r *rewriter) accessSlot(op mir.Op, slot uint32, class mir.RegClass) *mir.Inst {
+func (r *rewriter) accessSlot(op mir.Op, slot mir.SlotID, class mir.RegClass) *mir.Inst {
 	in := r.f.Add(op, r.machine.SlotSize[class])
-	in.Mode, in.Ref = mir.AtSlot, slot
+	in.Mode = mir.AtSlot
+	in.SetSlot(slot)
 	return in
 }

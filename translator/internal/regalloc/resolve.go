@@ -45,7 +45,7 @@ func (a *Global) leaveBlock(b uint32) {
 		in := &a.input[block.Terminator]
 		if a.machine.Traits[in.Op]&mir.Branches != 0 {
 			a.storeBeforeLeaving(b)
-			in.Imm = int32(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
+			in.SetOdds(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
 		}
 		a.position = 2 * block.Terminator
 		a.emit(in, 0, 0, 0, 0)
@@ -59,21 +59,21 @@ func (a *Global) leaveBlock(b uint32) {
 		}
 		if a.reconcile(onward, phis) && exit >= 0 {
 			label := a.f.NewLabel()
-			a.f.Add(mir.Jump, 0).Ref = label
+			a.f.Add(mir.Jump, 0).SetLabel(label)
 			a.emitLabel(label, onward.Frequency)
 		}
 		a.emitMoves(onward)
 		if len(phis) > 0 {
 			a.markOrigin(block.End - 1)
 		}
-		a.f.Add(mir.Jump, 0).Ref = a.labels[onward.To]
+		a.f.Add(mir.Jump, 0).SetLabel(a.labels[onward.To])
 	}
 	if len(named) == 0 {
 		return
 	}
 	if in := a.f.Insts[exit]; in.Op != mir.BranchTargets {
 		label := a.stub(&named[0], false)
-		a.f.Insts[exit].Ref = label
+		a.f.Insts[exit].SetLabel(label)
 	} else {
 		a.targetStubs(&in, named)
 	}
@@ -84,9 +84,9 @@ func (a *Global) targetStubs(list *mir.Inst, exits []flow.Edge) {
 		a.stubAt = arena.Remake(a.stubAt, len(a.graph.Blocks))
 	}
 	for i := range exits {
-		a.stubAt[exits[i].To] = a.stub(&exits[i], list.Cond != mir.Redirectable)
+		a.stubAt[exits[i].To] = a.stub(&exits[i], !list.IsJumpTable())
 	}
-	if targets := a.f.TargetsOf(list); list.Cond == mir.Redirectable {
+	if targets := a.f.TargetsOf(list); list.IsJumpTable() {
 		for i, label := range targets {
 			targets[i] = a.stubAt[a.graph.BlockAt[label]]
 		}
@@ -94,11 +94,11 @@ func (a *Global) targetStubs(list *mir.Inst, exits []flow.Edge) {
 }
 
 // stub gives the label at which an edge starts.
-func (a *Global) stub(edge *flow.Edge, hasFixedLabel bool) uint32 {
-	var label uint32
+func (a *Global) stub(edge *flow.Edge, hasFixedLabel bool) mir.LabelID {
+	var label mir.LabelID
 	switch hasMoves := a.reconcile(edge, nil); {
 	case hasFixedLabel && !a.isBarred(edge.To):
-		label = a.input[a.graph.Blocks[edge.To].Start].Ref
+		label = a.input[a.graph.Blocks[edge.To].Start].Label()
 	case hasFixedLabel && hasMoves:
 		ir.FailInternal("an edge that cannot be split needs moves")
 	case hasMoves:
@@ -109,7 +109,7 @@ func (a *Global) stub(edge *flow.Edge, hasFixedLabel bool) uint32 {
 	}
 	a.emitLabel(label, edge.Frequency)
 	a.emitMoves(edge)
-	a.f.Add(mir.Jump, 0).Ref = a.labels[edge.To]
+	a.f.Add(mir.Jump, 0).SetLabel(a.labels[edge.To])
 	return label
 }
 

@@ -1,8 +1,6 @@
 package regalloc
 
 import (
-	"math"
-
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
@@ -13,13 +11,13 @@ func (a *Global) scan() {
 	a.labels = arena.Remake(a.labels, len(g.Blocks))
 	for b := range uint32(len(g.Blocks)) {
 		// The label that cannot be changed goes to the moves of the one edge that uses it.
-		if first := &a.input[g.Blocks[b].Start]; isLabel(first) && (!g.Blocks[b].HasFixedLabel || a.isBarred(b)) {
-			a.labels[b] = first.Ref
+		if first := &a.input[g.Blocks[b].Start]; first.IsLabel() && (!g.Blocks[b].HasFixedLabel || a.isBarred(b)) {
+			a.labels[b] = first.Label()
 		} else {
 			a.labels[b] = a.f.NewLabel()
 		}
 	}
-	a.held, a.dirty, a.planned, a.lazy, a.spare, a.borrowed = 0, 0, 0, 0, [len(a.spare)]uint32{}, a.borrowed[:0]
+	a.held, a.dirty, a.planned, a.lazy, a.spare, a.borrowed = 0, 0, 0, 0, [len(a.spare)]mir.SlotID{}, a.borrowed[:0]
 	for b := range uint32(len(g.Blocks)) {
 		block := &g.Blocks[b]
 		a.emitLabel(a.labels[b], block.Frequency)
@@ -39,11 +37,10 @@ func (a *Global) scan() {
 	}
 }
 
-func isLabel(in *mir.Inst) bool { return in.Op == mir.Label || in.Op == mir.LocalLabel }
-
-func (a *Global) emitLabel(label uint32, frequency float32) {
+func (a *Global) emitLabel(label mir.LabelID, frequency float32) {
 	in := a.f.Add(mir.Label, 0)
-	in.Ref, in.Imm = label, int32(math.Float32bits(frequency))
+	in.SetLabel(label)
+	in.SetFrequency(frequency)
 }
 
 func (a *Global) instruction(i uint32) {
@@ -63,7 +60,7 @@ func (a *Global) instruction(i uint32) {
 		a.finish(0, 0)
 	}
 	switch traits := a.machine.Traits[in.Op]; {
-	case isLabel(in):
+	case in.IsLabel():
 		return
 	case in.Op == mir.Copy:
 		a.move(mir.Reg(def), mir.Reg(r0))
@@ -127,7 +124,7 @@ func (a *Global) withSplit(in *mir.Inst) {
 		a.pinned |= def.Bit()
 	}
 	if traits&mir.Constrained != 0 {
-		constraint := &a.f.Constraints[in.Imm]
+		constraint := a.f.ConstraintOf(in)
 		a.named |= constraint.Uses | constraint.Defs | constraint.Clobbers
 	}
 	var r [3]mir.Reg
@@ -150,7 +147,8 @@ func (a *Global) withSplit(in *mir.Inst) {
 		r[0] = def
 	}
 	if out := a.emit(in, def, r[0], r[1], r[2]); inSlot != nil {
-		out.Mode, out.Ref = mir.AtSlot, a.slotOf(inSlot)
+		out.Mode = mir.AtSlot
+		out.SetSlot(a.slotOf(inSlot))
 	}
 	a.finish(defBundle, def)
 }

@@ -7,7 +7,7 @@ type location uint32
 
 const firstSlot = location(mir.FirstVirtual)
 
-func slotLocation(slot uint32) location { return firstSlot + location(slot) }
+func slotLocation(slot mir.SlotID) location { return firstSlot + location(slot) }
 
 // A move sets a location from another. If from is zero it makes a constant, or else takes imm.
 type move struct {
@@ -72,9 +72,9 @@ func (r *rewriter) emitDirectly(m *move) bool {
 	case m.to < firstSlot:
 		r.moveToRegister(mir.Reg(m.to), m)
 	case isImmediate:
-		r.accessSlot(mir.SpillImmediate, uint32(m.to-firstSlot), m.toClass).Imm = m.imm
+		r.accessSlot(mir.SpillImmediate, mir.SlotID(m.to-firstSlot), m.toClass).SetImm(m.imm)
 	case m.from != 0 && m.from < firstSlot:
-		r.emitSpill(uint32(m.to-firstSlot), mir.Reg(m.from), m.toClass)
+		r.emitSpill(mir.SlotID(m.to-firstSlot), mir.Reg(m.from), m.toClass)
 	default:
 		return false
 	}
@@ -85,20 +85,21 @@ func (r *rewriter) emitDirectly(m *move) bool {
 func (r *rewriter) emitThrough(free mir.Reg, m *move) {
 	r.f.Clobbered |= free.Bit()
 	r.moveToRegister(free, m)
-	r.emitSpill(uint32(m.to-firstSlot), free, m.toClass)
+	r.emitSpill(mir.SlotID(m.to-firstSlot), free, m.toClass)
 }
 
 func (r *rewriter) moveToRegister(to mir.Reg, m *move) {
 	switch {
 	case m.from >= firstSlot:
-		r.emitReload(to, uint32(m.from-firstSlot), m.fromClass)
+		r.emitReload(to, mir.SlotID(m.from-firstSlot), m.fromClass)
 	case m.from != 0:
 		r.emitCopy(to, mir.Reg(m.from))
 	case m.constant != 0:
 		r.remake(to, m.constant)
 	default:
 		in := r.f.Add(mir.LoadImmediate, 0)
-		in.Def, in.Imm = to, m.imm
+		in.Def = to
+		in.SetImm(m.imm)
 	}
 }
 

@@ -12,7 +12,7 @@ type slotter struct {
 	// its bounds there, for a binary search.
 	flat []segment
 	// colorSlot is one more than the slot of each color, or zero until it is needed.
-	colorSlot  []uint32
+	colorSlot  []mir.SlotID
 	freeColors [mir.NumClasses][]uint32
 	// ends has the starts and ends of the bundles, as a position above a register.
 	ends []uint64
@@ -48,7 +48,7 @@ func (a *Global) colorSlots() {
 	}
 }
 
-func (a *Global) slotOf(b *bundle) uint32 {
+func (a *Global) slotOf(b *bundle) mir.SlotID {
 	slot := &a.colorSlot[b.color]
 	if *slot == 0 {
 		*slot = a.newSlot(b.class) + 1

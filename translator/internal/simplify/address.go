@@ -17,7 +17,7 @@ const (
 func (s *Simplifier) inferAddress(v ir.Value) {
 	f := s.f
 	in := f.Insts[v]
-	displacement := int64(int32(in.C))
+	displacement := int64(in.Disp())
 	displace := func(by int64, scale uint8) bool {
 		fits := max(by, -by, displacement, -displacement) < maxDisplacement && by != -1<<63
 		if fits {
@@ -27,15 +27,16 @@ func (s *Simplifier) inferAddress(v ir.Value) {
 	}
 	if base := &f.Insts[in.A]; base.Op == ir.Offset && base.Flags&ir.FeedsPhi == 0 {
 		switch {
-		case base.B == 0 && displace(int64(int32(base.C)), 0):
+		case base.B == 0 && displace(int64(base.Disp()), 0):
 			in.A = base.A
-		case base.B != 0 && in.B == 0 && s.isLocal(in.A) && displace(int64(int32(base.C)), 0):
-			in.A, in.B, in.Aux = base.A, base.B, base.Aux
+		case base.B != 0 && in.B == 0 && s.isLocal(in.A) && displace(int64(base.Disp()), 0):
+			in.A, in.B = base.A, base.B
+			in.SetScale(base.Scale())
 		}
 	}
 	for range 2 {
 		index := &f.Insts[in.B]
-		if index.Op == ir.Sub && f.Insts[index.A].Op == ir.Const && f.Insts[index.A].Bits() != 0 && s.isLocal(in.B) && displace(f.Insts[index.A].Signed(), in.Aux) {
+		if index.Op == ir.Sub && f.Insts[index.A].Op == ir.Const && f.Insts[index.A].Bits() != 0 && s.isLocal(in.B) && displace(f.Insts[index.A].Signed(), in.Scale()) {
 			in.B = s.negate(index.B)
 			break
 		}
@@ -43,18 +44,20 @@ func (s *Simplifier) inferAddress(v ir.Value) {
 			break
 		}
 		switch n := f.Insts[index.B].Signed(); {
-		case index.Op == ir.Add && displace(n, in.Aux):
+		case index.Op == ir.Add && displace(n, in.Scale()):
 			in.B = index.A
-		case index.Op == ir.Shl && n >= 0 && n <= int64(maxScale-in.Aux):
-			in.B, in.Aux = index.A, in.Aux+uint8(n)
-		case index.Op == ir.Mul && in.Aux == 0 && s.isLocal(in.B):
+		case index.Op == ir.Shl && n >= 0 && n <= int64(maxScale-in.Scale()):
+			in.B = index.A
+			in.SetScale(in.Scale() + uint8(n))
+		case index.Op == ir.Mul && in.Scale() == 0 && s.isLocal(in.B):
 			// What is left may be a multiplication that one addition does.
 			if scale := min(bits.TrailingZeros64(uint64(n)), maxScale); scale > 0 && n>>scale > 1 && n>>scale <= 9 {
-				in.B, in.Aux = s.emit(ir.Mul, s.word, index.A, f.NewConst(s.word, uint64(n>>scale))), uint8(scale)
+				in.B = s.emit(ir.Mul, s.word, index.A, f.NewConst(s.word, uint64(n>>scale)))
+				in.SetScale(uint8(scale))
 			}
 		}
 	}
-	in.C = ir.Value(displacement)
+	in.SetDisp(int32(displacement))
 	f.Insts[v] = in
 }
 

@@ -143,7 +143,7 @@ func (s *Simplifier) widening(wide *ir.Inst) (shuffle *ir.Inst, signed bool) {
 			return nil, false
 		}
 	}
-	signed = upper.Op == ir.ICmp && ir.Pred(upper.Aux) == ir.SLT && s.inst(upper.A) == s.inst(shuffle.A) && s.inst(upper.B).Op == ir.Zero
+	signed = upper.Op == ir.ICmp && upper.Pred() == ir.SLT && s.inst(upper.A) == s.inst(shuffle.A) && s.inst(upper.B).Op == ir.Zero
 	if !signed && upper.Op != ir.Zero {
 		return nil, false
 	}

@@ -13,7 +13,7 @@ const maxEqualWords, maxOrderedWords = 4, 2
 // compared with zero. For any other call it gives zero.
 func (s *Simplifier) compareMemory(call ir.Inst) ir.Value {
 	f := s.f
-	if call.C != 3 || call.Type != ir.I32 {
+	if call.ListLen() != 3 || call.Type != ir.I32 {
 		return 0
 	}
 	args, name := [3]ir.Value(f.List(&call)), f.LibraryCallee(&call)
@@ -35,7 +35,7 @@ func (s *Simplifier) eachPiece(a, b ir.Value, size int, visit func(t ir.Type, x,
 	f, t := s.f, min(ir.Int(8<<(bits.Len(uint(size))-1)), s.word)
 	for at := 0; at < size; at += t.Bytes() {
 		piece := func(base ir.Value) ir.Value {
-			address := f.New(ir.Inst{Op: ir.Offset, Type: s.word, A: f.Resolve(base), C: ir.Value(min(at, size-t.Bytes()))})
+			address := f.New(ir.MakeOffset(s.word, f.Resolve(base), 0, 0, int32(min(at, size-t.Bytes()))))
 			s.inferAddress(address)
 			return f.Emit(ir.Inst{Op: ir.Load, Type: t, A: s.share(address)})
 		}
@@ -45,7 +45,7 @@ func (s *Simplifier) eachPiece(a, b ir.Value, size int, visit func(t ir.Type, x,
 
 // holds is 1 or 0, as an i32.
 func (s *Simplifier) holds(p ir.Pred, a, b ir.Value) ir.Value {
-	return s.emit(ir.ZExt, ir.I32, s.f.Emit(ir.Inst{Op: ir.ICmp, Aux: uint8(p), Type: ir.I1, A: a, B: b}), 0)
+	return s.emit(ir.ZExt, ir.I32, s.f.Emit(ir.MakeCompare(ir.ICmp, p, ir.I1, a, b)), 0)
 }
 
 func (s *Simplifier) differs(a, b ir.Value, size int) ir.Value {

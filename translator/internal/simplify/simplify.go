@@ -122,10 +122,10 @@ func (s *Simplifier) share(v ir.Value) ir.Value {
 		return v
 	}
 	const goldenRatio = 0x9e3779b1
-	entry := &s.known[(((uint32(in.A)*31+s.hashOf(in.B))*31+uint32(in.C))*31+uint32(in.Op))*goldenRatio>>(32-knownBits)]
+	entry := &s.known[(((uint32(in.A)*31+s.hashOf(in.B))*31+uint32(in.Disp()))*31+uint32(in.Op))*goldenRatio>>(32-knownBits)]
 	if entry.stamp == s.stamp {
 		old := &f.Insts[entry.value]
-		if old.Op == in.Op && old.Aux == in.Aux && old.Type == in.Type && old.A == in.A && old.C == in.C &&
+		if old.Op == in.Op && old.HasSameAux(in) && old.Type == in.Type && old.A == in.A && old.Disp() == in.Disp() &&
 			(old.B == in.B || f.Insts[in.B].Op == ir.Const && f.Insts[old.B] == f.Insts[in.B]) {
 			return entry.value
 		}
@@ -140,7 +140,7 @@ func (s *Simplifier) share(v ir.Value) ir.Value {
 
 func (s *Simplifier) hashOf(v ir.Value) uint32 {
 	if in := &s.f.Insts[v]; in.Op == ir.Const {
-		return uint32(in.A)
+		return in.Bits32()
 	}
 	return uint32(v)
 }

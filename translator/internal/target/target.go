@@ -1,4 +1,4 @@
-// Package target is what the shared passes ask of a machine.
+// Package target is the interface between the shared passes and the back end for one machine.
 package target
 
 import (
@@ -14,15 +14,16 @@ type Target struct {
 	// Name is the value of -target.
 	Name string
 	// Triple is for the assembler of inline asm, when the module names none.
-	Triple  string
+	Triple string
+	// Accepts reports whether the target can compile a module with this triple.
 	Accepts func(triple string) bool
 	Layout  ir.Layout
 	Legal   *legalize.Target
 	Machine *mir.Machine
 	Object  *object.Machine
 	Frames  unwind.Convention
-	// NewBackend makes one with room for functions of so many values. One that optimizes makes code
-	// that only regalloc.Global takes.
+	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
+	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend
 }
 
@@ -30,14 +31,15 @@ type Target struct {
 type Backend interface {
 	// Select turns legal IR into machine instructions on virtual registers.
 	Select(f *ir.Func, out *mir.Func)
-	// Combine merges instructions whose results have one use into their users. uses counts those.
+	// Combine folds instructions whose results have one use into their users. uses has the number of
+	// uses of each register.
 	Combine(code *mir.Func, uses []uint32)
-	// Tidy makes allocated instructions shorter, now that their registers are known.
+	// Tidy is the peephole pass after allocation. It picks shorter forms for the registers that were assigned.
 	Tidy(code *mir.Func)
-	// Snippets is the inline asm that Select met, with its operands filled in. It may need the
-	// frame, so it comes after allocation.
+	// Snippets is the inline asm that Select found, with its operands filled in. The text may need
+	// the frame's layout, so call it after allocation.
 	Snippets() []string
-	// Assemble gives the bytes of a snippet, if it is so simple that it needs no assembler.
+	// Assemble encodes a snippet, if it is so simple that it needs no external assembler.
 	Assemble(text string) (snippet Snippet, ok bool)
 	// Encode lays out the frame and assembles the allocated instructions. assembled has an entry
 	// for each snippet. The Code is valid until the next call.
@@ -50,7 +52,8 @@ type Snippet struct {
 	Align uint64
 }
 
-// Names by which a snippet refers to what its assembler cannot see. A number follows.
+// Prefixes of the symbols that stand in a snippet for globals and labels, which the external assembler
+// cannot see. A number follows.
 const (
 	GlobalPlaceholder = "__sz_global_"
 	LabelPlaceholder  = "__sz_label_"
@@ -69,22 +72,23 @@ type Code struct {
 	Frame []byte
 	// Exceptions is nil without landing pads.
 	Exceptions *unwind.Exceptions
-	// Labels is the offset of each label, or NoOffset. AddressLabels maps each block to the label
-	// that its address means.
-	Labels        []uint32
-	AddressLabels []uint32
-	// SnippetOffsets is where each snippet went.
+	// Labels is the offset of each label, or NoOffset.
+	Labels []uint32
+	// AddressLabels maps each IR block to the label that a blockaddress of it refers to.
+	AddressLabels []mir.LabelID
+	// SnippetOffsets is the offset of each snippet.
 	SnippetOffsets []uint32
 	Listing        []object.Line
 
+	// Statistics.
 	FrameBytes, Instructions, Spills, Reloads int
 }
 
-// A BlockUse is a relocation whose symbol is another function, and that means a block of it.
+// A BlockReloc is a relocation for the address of a block in another function, which is its symbol.
 type BlockReloc struct {
 	object.Reloc
 	Block ir.Block
 }
 
-// NoOffset is the offset of a label that stands nowhere.
+// NoOffset is the offset of a label that is not bound.
 const NoOffset = ^uint32(0)

@@ -60,7 +60,7 @@ func (e *Exceptions) TypeID(f *ir.Func, typeInfo ir.Value) int {
 	id := ir.NoGlobal
 	switch in := &f.Insts[typeInfo]; {
 	case in.Op == ir.Address && in.AddressOffset() == 0:
-		id = ir.GlobalID(in.A)
+		id = in.Global()
 	case in.Op != ir.Const || in.Bits() != 0:
 		ir.FailUnsupported("an exception type that is neither a global nor null")
 	}
@@ -76,7 +76,7 @@ func (e *Exceptions) TypeID(f *ir.Func, typeInfo ir.Value) int {
 
 // AddPad records the clauses of a landing pad, and gives the action for its call sites.
 func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
-	if pad.C == 0 {
+	if pad.ListLen() == 0 {
 		return 0
 	}
 	// Each record is a selector and the distance to the next record, which here always follows.
@@ -90,7 +90,7 @@ func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
 		}
 		e.actions = append(e.actions, follows)
 	}
-	if pad.Flags&ir.Cleanup != 0 {
+	if pad.IsCleanup() {
 		e.actions = append(e.actions, 0, follows)
 	}
 	e.actions[len(e.actions)-1] = last

@@ -54,7 +54,7 @@ func (a *arch) callReference(call *mir.Inst) reference {
 	switch {
 	case !a.is32:
 		return reference{uint32(elf.R_X86_64_PLT32), "@PLT"}
-	case call.Cond == throughTable:
+	case call.ViaPLT():
 		return reference{uint32(elf.R_386_PLT32), "@PLT"}
 	}
 	return reference{kind: uint32(elf.R_386_PC32)}
@@ -86,13 +86,13 @@ func (a *assembler) putAddress(out []byte, at uint32, in *mir.Inst, modRM byte, 
 	} else if base == rmSIB {
 		out[1], n = sibNoIndex|base, 2
 	}
-	binary.LittleEndian.PutUint32(out[n:], uint32(in.Disp))
+	binary.LittleEndian.PutUint32(out[n:], uint32(in.Disp()))
 	switch {
 	case in.Mode != mir.AtRegister:
 		a.refer(out[n:], at+uint32(n), in, 0)
-	case in.Disp == 0 && base != rmNoBase:
+	case in.Disp() == 0 && base != rmNoBase:
 		return n
-	case fitsByte(in.Disp):
+	case fitsByte(in.Disp()):
 		out[0] |= modDisp8
 		return n + 1
 	}
@@ -111,7 +111,7 @@ func (a *assembler) putBaseless(out []byte, at uint32, in *mir.Inst, modRM byte,
 	if !a.is32 {
 		out[0], out[1], n = modRM|rmSIB, sibNoIndex|rmNoBase, 2
 	}
-	binary.LittleEndian.PutUint32(out[n:], uint32(in.Disp))
+	binary.LittleEndian.PutUint32(out[n:], uint32(in.Disp()))
 	return n + 4
 }
 
@@ -120,20 +120,20 @@ func (a *assembler) refer(field []byte, at uint32, in *mir.Inst, addend int64) {
 	value := uint32(0)
 	switch kind := a.reference(in.Mode).kind; {
 	case in.Mode == mir.AtLabel && a.is32:
-		a.anchored, value = append(a.anchored, fixup{at, in.Ref}), uint32(in.Disp)
+		a.anchored, value = append(a.anchored, fixup{at, in.Label()}), uint32(in.Disp())
 	case in.Mode == mir.AtLabel:
-		a.fixups, value = append(a.fixups, fixup{at, in.Ref}), uint32(addend)+uint32(in.Disp)-at
+		a.fixups, value = append(a.fixups, fixup{at, in.Label()}), uint32(addend)+uint32(in.Disp())-at
 	case in.Mode == atForeignBlock:
-		r := object.Reloc{Offset: uint64(at), Type: kind, Symbol: object.SymbolID(in.Ref), Addend: addend}
-		a.BlockRelocs = append(a.BlockRelocs, target.BlockReloc{Reloc: r, Block: ir.Block(in.Disp)})
+		r := object.Reloc{Offset: uint64(at), Type: kind, Symbol: object.SymbolID(in.Global()), Addend: addend}
+		a.BlockRelocs = append(a.BlockRelocs, target.BlockReloc{Reloc: r, Block: in.ForeignBlock()})
 	case in.Mode == atOffsetTable:
-		a.relocate(at, kind, in.Ref, int64(at-a.Labels[a.anchor]))
+		a.relocate(at, kind, in.Global(), int64(at-a.Labels[a.anchor]))
 	default:
-		a.relocate(at, kind, in.Ref, addend+int64(in.Disp))
+		a.relocate(at, kind, in.Global(), addend+int64(in.Disp()))
 	}
 	binary.LittleEndian.PutUint32(field, value)
 }
 
-func (a *assembler) relocate(at, kind, global uint32, addend int64) {
+func (a *assembler) relocate(at, kind uint32, global ir.GlobalID, addend int64) {
 	a.Relocs = append(a.Relocs, object.Reloc{Offset: uint64(at), Type: kind, Symbol: object.SymbolID(global), Addend: addend})
 }

@@ -132,7 +132,7 @@ func conditionNamed(name string) (condition, bool) {
 	}
 	if positive, isNegated := strings.CutPrefix(name, "n"); isNegated {
 		c, ok := conditionNamed(positive)
-		return inverse(c), ok
+		return c.Inverse(), ok
 	}
 	return 0, false
 }

@@ -12,7 +12,7 @@ import (
 // inlineAsm picks the registers of a statement's operands here rather than in the allocator, so
 // its text is known early, and to the allocator it is one more constrained instruction.
 func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
-	asm := &s.f.Asms[s.f.Insts[in.A].A]
+	asm := &s.f.Asms[s.f.Insts[in.A].AsmIndex()]
 	st := s.parseConstraints(asm.Constraints)
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
@@ -61,7 +61,9 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 			s.storeReg(t, s.reg(o.value), s.address(o.tie.value))
 		}
 	}
-	s.constrained(mir.Inst{Op: opAsm, Ref: uint32(len(s.snippets) - 1)}, s.fillRegisters(), defs, st.clobbers)
+	asmInst := mir.Inst{Op: opAsm}
+	asmInst.SetSnippet(len(s.snippets) - 1)
+	s.constrained(asmInst, s.fillRegisters(), defs, st.clobbers)
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	} else if len(s.out.TableLabels) > firstLabel {
@@ -85,7 +87,7 @@ func (s *selector) fixValues(st *asmStatement) {
 
 // An asmExit is a jump of an asm goto that has outputs. It goes to a label where those are taken
 // from their registers, and from there on to the edge.
-type asmExit struct{ label, edge uint32 }
+type asmExit struct{ label, edge mir.LabelID }
 
 // asmExits makes the outputs like phis: every way out of the asm moves them to the same registers.
 func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSet, x87Inputs []*asmOperand) {
@@ -96,9 +98,9 @@ func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSe
 	for _, v := range results {
 		out.NewReg(classOf(s.f.TypeOf(v)))
 	}
-	leave := func(label uint32) {
+	leave := func(label mir.LabelID) {
 		s.take(edge{label, int32(len(out.Moves)), int32(len(results))})
-		out.Insts[len(out.Insts)-1].Cond = mir.CarriesResults
+		out.Insts[len(out.Insts)-1].MarkCarriesResults()
 		for i, v := range results {
 			out.Moves = append(out.Moves, mir.Move{To: first + mir.Reg(i), From: s.regs[v]})
 		}
@@ -171,8 +173,8 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 		// LLVM 14 names the targets of asm goto by their addresses.
 		if in := &s.f.Insts[o.value]; in.Op == ir.BlockAddr {
 			o.place, o.number = atBlock, int(s.addressLabel(in))
-			if slices.Contains(labels, in.B) {
-				o.number = exitTo(in.B)
+			if slices.Contains(labels, in.AddressedBlock()) {
+				o.number = exitTo(in.AddressedBlock())
 			}
 		}
 	}

@@ -103,13 +103,16 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 // slotSymbol, with a number, stands for the offset of a slot until the frame is laid out.
 const slotSymbol = ".L__sz_slot_"
 
-type slotUse struct{ snippet, slot uint32 }
+type slotUse struct {
+	snippet uint32
+	slot    mir.SlotID
+}
 
 func (s *selector) fixedText(at address, modifier string, intel bool) string {
 	base, symbol := "rip", target.GlobalPlaceholder
 	if at.mode == mir.AtSlot {
 		base, symbol = regName(rbp, s.wordBytes), slotSymbol
-		s.slotUses = append(s.slotUses, slotUse{uint32(len(s.snippets)), at.ref})
+		s.slotUses = append(s.slotUses, slotUse{uint32(len(s.snippets)), mir.SlotID(at.ref)})
 	}
 	return memoryText(base, "+"+object.WithOffset(symbol+strconv.Itoa(int(at.ref)), int64(at.disp)), modifier, intel)
 }
@@ -165,7 +168,7 @@ func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string
 	}
 	switch {
 	case in.Op == ir.Address:
-		text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.A)), in.AddressOffset())
+		text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.Global())), in.AddressOffset())
 		if intel {
 			marker = "offset "
 		}
@@ -175,7 +178,7 @@ func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string
 	case modifier == "n":
 		text = strconv.FormatInt(-in.Signed(), 10)
 	case in.Type == ir.I1:
-		text = strconv.Itoa(int(in.A))
+		text = strconv.Itoa(int(in.Bits32()))
 	default:
 		text = strconv.FormatInt(in.Signed(), 10)
 	}

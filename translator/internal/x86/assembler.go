@@ -17,14 +17,17 @@ type assembler struct {
 	// fixups are the displacements to labels, which wait until all have an offset.
 	// Those of x86-32's operands are anchored: they count from the label anchor.
 	fixups, anchored []fixup
-	anchor           uint32
+	anchor           mir.LabelID
 	relaxer
 	// printer is nil unless a listing is wanted.
 	printer *printer
 }
 
 // A fixup is a 32-bit field that holds a label's offset, once that is added to it.
-type fixup struct{ at, label uint32 }
+type fixup struct {
+	at    uint32
+	label mir.LabelID
+}
 
 // longestInstruction is the room that put needs, stores that overshoot included.
 const longestInstruction = 24
@@ -41,12 +44,12 @@ func (a *assembler) reset(labels uint32) {
 
 func (a *assembler) here() uint32 { return uint32(len(a.Bytes)) }
 
-func (a *assembler) newLabel() uint32 {
+func (a *assembler) newLabel() mir.LabelID {
 	a.Labels, a.before = append(a.Labels, target.NoOffset), append(a.before, 0)
-	return uint32(len(a.Labels) - 1)
+	return mir.LabelID(len(a.Labels) - 1)
 }
 
-func (a *assembler) bind(label uint32) {
+func (a *assembler) bind(label mir.LabelID) {
 	a.Labels[label], a.before[label] = a.here(), uint32(len(a.stretches))
 	if a.printer != nil {
 		a.list(a.here(), a.printer.label(label)+":")
@@ -67,7 +70,7 @@ func (a *assembler) resolveLabels() {
 	}
 }
 
-func (a *assembler) offsetOf(label uint32) uint32 {
+func (a *assembler) offsetOf(label mir.LabelID) uint32 {
 	if a.Labels[label] == target.NoOffset {
 		ir.FailInternal("label %d is used but stands nowhere", label)
 	}
@@ -115,7 +118,7 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 		f.immediateBytes = int(e.immediate)
 	case fullSize, shortenable:
 		f.immediateBytes = int(min(in.Size, 4))
-		if e.immediate == shortenable && !isByte && fitsByte(in.Imm) {
+		if e.immediate == shortenable && !isByte && fitsByte(in.Imm()) {
 			f.opcode, f.immediateBytes = f.opcode+2, 1
 		}
 	case quadword:
@@ -124,14 +127,14 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 	switch inRegister := in.Mode == mir.NoMemory; {
 	case e.quirk == noQuirk:
 	case e.quirk == conditional:
-		f.opcode += uint32(in.Cond)
+		f.opcode += uint32(in.Cond())
 	case e.quirk == reversible && inRegister:
 		f.opcode, f.reg, f.rm = f.opcode-2, f.rm, f.reg
 	case e.quirk == accumulator && inRegister && f.rm == rax && f.opcode == e.opcode:
 		f.opcode, f.layout = uint32(e.extension)<<3|5, bare
 	case e.quirk == testsAccumulator && inRegister && f.rm == rax:
 		f.opcode, f.layout = 0xa9, bare
-	case e.quirk == shiftByCount && in.Imm == 1:
+	case e.quirk == shiftByCount && in.Imm() == 1:
 		f.opcode, f.immediateBytes = 0xd1, 0
 	}
 	if isByte {
@@ -217,8 +220,21 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	default:
 		n += a.putAddress(out[n:], uint32(base+n), in, regField<<3, f.immediateBytes)
 	}
-	binary.LittleEndian.PutUint64(out[n:], uint64(uint32(in.Imm))|uint64(in.Disp)<<32)
+	binary.LittleEndian.PutUint64(out[n:], uint64(in.Imm64()))
 	a.Bytes = a.Bytes[:base+n+f.immediateBytes]
+}
+
+func (a *assembler) jump(label mir.LabelID) {
+	in := mir.Inst{Op: opJump}
+	in.SetLabel(label)
+	a.put(&in)
+}
+
+func (a *assembler) jumpIf(c condition, label mir.LabelID) {
+	in := mir.Inst{Op: opBranch}
+	in.SetCond(c)
+	in.SetLabel(label)
+	a.put(&in)
 }
 
 // putBranch uses the short form where the target is behind and near, unless relax is to choose.
@@ -227,31 +243,31 @@ func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 		a.stretchBranch(in)
 		return
 	}
-	if in.Mode != mir.AtGlobal && a.Labels[in.Ref] != target.NoOffset {
-		if distance := int32(a.Labels[in.Ref] - a.here() - 2); fitsByte(distance) {
+	if in.Mode != mir.AtGlobal && a.Labels[in.Label()] != target.NoOffset {
+		if distance := int32(a.Labels[in.Label()] - a.here() - 2); fitsByte(distance) {
 			opcode := byte(shortJump)
 			if in.Op == opBranch {
-				opcode = shortBranch + in.Cond
+				opcode = shortBranch + byte(in.Cond())
 			}
 			a.Bytes = append(a.Bytes, opcode, byte(distance))
 			return
 		}
 	}
 	if in.Op == opBranch {
-		a.Bytes = append(a.Bytes, byte(e.opcode>>8), byte(e.opcode)+in.Cond)
+		a.Bytes = append(a.Bytes, byte(e.opcode>>8), byte(e.opcode)+byte(in.Cond()))
 	} else {
 		a.Bytes = append(a.Bytes, byte(e.opcode))
 	}
 	if in.Mode == mir.AtGlobal {
-		a.relocate(a.here(), a.callReference(in).kind, in.Ref, -4)
+		a.relocate(a.here(), a.callReference(in).kind, in.Global(), -4)
 		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
 	} else {
-		a.putLabelOffset(in.Ref, a.here()+4)
+		a.putLabelOffset(in.Label(), a.here()+4)
 	}
 }
 
 // putLabelOffset appends the distance from an offset to a label.
-func (a *assembler) putLabelOffset(label, from uint32) {
+func (a *assembler) putLabelOffset(label mir.LabelID, from uint32) {
 	a.fixups = append(a.fixups, fixup{a.here(), label})
 	a.Bytes = binary.LittleEndian.AppendUint32(a.Bytes, -from)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -97,14 +98,14 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 	}
 	for i := range insts {
 		in := &insts[i]
-		in.Cond = uint8(i % len(conditionNames))
+		in.SetCond(condition(i % len(conditionNames)))
 		immediates := []int32{0, 1, 127, -128, 128, -30000}
 		if e.immediate == oneByte || e.immediate == twoBytes || in.Size == 1 {
 			immediates = []int32{0, 1, 2, 7, 127}
 		}
-		in.Imm = immediates[i/3%len(immediates)]
+		in.SetImm(immediates[i/3%len(immediates)])
 		if e.immediate == quadword {
-			in.Disp = 0x12345678
+			in.SetImm64(0x12345678<<32 | int64(uint32(in.Imm())))
 		}
 	}
 	return insts
@@ -112,22 +113,26 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 
 // specialForms are the instructions with relocations, and the branches at each distance.
 func specialForms(a *assembler) {
+	putWithGlobal := func(in mir.Inst) {
+		in.SetGlobal(1)
+		a.put(&in)
+	}
 	var table [3]mir.Reg
 	if a.is32 {
 		table[1] = rbx
 	} else {
-		a.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: 1})
+		putWithGlobal(mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex})
 		a.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal})
 	}
 	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOT, Use: table})
-	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atThreadGOT, Use: table, Ref: 1})
-	a.put(&mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: rdx}, Ref: 1})
+	putWithGlobal(mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atThreadGOT, Use: table})
+	putWithGlobal(mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: rdx}})
 	behind, ahead := a.newLabel(), a.newLabel()
 	a.bind(behind)
 	for i := range 40 {
-		for _, label := range []uint32{behind, ahead} {
-			a.put(&mir.Inst{Op: opJump, Ref: label})
-			a.put(&mir.Inst{Op: opBranch, Cond: uint8(i % len(conditionNames)), Ref: label})
+		for _, label := range []mir.LabelID{behind, ahead} {
+			a.jump(label)
+			a.jumpIf(condition(i%len(conditionNames)), label)
 		}
 	}
 	a.bind(ahead)
@@ -140,7 +145,7 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 }
 
 func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
-	a := assembler{arch: machine, relaxer: relaxer{relaxes: relaxes}, printer: &printer{arch: machine, globalName: func(id uint32) string { return fmt.Sprint("global", id) }}}
+	a := assembler{arch: machine, relaxer: relaxer{relaxes: relaxes}, printer: &printer{arch: machine, globalName: func(id ir.GlobalID) string { return fmt.Sprint("global", id) }}}
 	a.reset(1)
 	a.bind(0)
 	for op := mir.FirstTargetOp; op < firstExpanded; op++ {

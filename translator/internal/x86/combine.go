@@ -48,7 +48,7 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 			c.blockStart, c.barrier = max(c.blockStart, after-min(after, reach)), max(c.barrier, c.blockStart)
 			c.combine(in)
 		}
-		if in.Op == mir.Label || in.Op == mir.LocalLabel {
+		if in.IsLabel() {
 			c.blockStart = after
 		}
 		if in.HasSideEffects || encodings[in.Op].traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && !isShiftByCL(in.Op) {
@@ -97,7 +97,9 @@ func (c *combiner) combine(in *mir.Inst) {
 	case opXorImm:
 		// Counting leading zeros ends with an xor, which the position of the top bit undoes with another.
 		if def := c.only(in.Use[0], 1, c.blockStart); def != nil && def.Op == opXorImm && def.Size == in.Size {
-			in.Use[0], in.Imm, *def = def.Use[0], in.Imm^def.Imm, mir.Inst{}
+			in.Use[0] = def.Use[0]
+			in.SetImm(in.Imm() ^ def.Imm())
+			*def = mir.Inst{}
 		}
 	case opTest:
 		c.test(in)
@@ -120,9 +122,9 @@ func significantBits(in *mir.Inst) int {
 		return 16
 	case in.Size != 4:
 	case in.Op == opAndImm || in.Op == opMovImm:
-		return bits.Len32(uint32(in.Imm))
+		return bits.Len32(uint32(in.Imm()))
 	case in.Op == opShrImm:
-		return 32 - int(in.Imm)
+		return 32 - int(in.Imm())
 	case in.Op >= opAdd && in.Op <= opXorImm, in.Op >= opRol && in.Op <= opSarImm, in.Op >= opImul && in.Op <= opNot,
 		in.Op == opCmov, in.Op == opLea, in.Op == opLoad, in.Op == opMovsx8, in.Op == opMovsx16, in.Op == opTzcnt, in.Op == opBswap:
 		return 32
@@ -159,12 +161,14 @@ func (c *combiner) test(in *mir.Inst) {
 	case def.Op == opAndImm:
 		// A mask with a clear top bit sets the same flags at any width that holds it.
 		size := min(in.Size, def.Size)
-		if def.Imm >= 0 && def.Imm < 0x80 {
+		if def.Imm() >= 0 && def.Imm() < 0x80 {
 			size = 1
-		} else if size != in.Size && def.Imm < 0 {
+		} else if size != in.Size && def.Imm() < 0 {
 			return
 		}
-		*in, *def = mir.Inst{Op: opTestImm, Size: size, Use: [3]mir.Reg{1: def.Use[0]}, Imm: truncated(def.Imm, size)}, mir.Inst{}
+		*in = mir.Inst{Op: opTestImm, Size: size, Use: [3]mir.Reg{1: def.Use[0]}}
+		in.SetImm(truncated(def.Imm(), size))
+		*def = mir.Inst{}
 	case def.Op == opAnd && def.Mode == mir.NoMemory && def.Size >= in.Size:
 		in.Use, *def = def.Use, mir.Inst{}
 	case c.only(in.Use[0], 2, c.barrier) != nil && loadedBytes(def) >= in.Size:
@@ -181,8 +185,8 @@ func truncated(n int32, size uint8) int32 {
 // scaledSum makes a + (b << k) one lea.
 func (c *combiner) scaledSum(in *mir.Inst) {
 	for i := range 2 {
-		if def := c.only(in.Use[i], 1, c.blockStart); def != nil && def.Op == opShlImm && def.Imm <= 3 && def.Size >= in.Size {
-			sum := atIndexed(in.Use[1-i], def.Use[0], uint8(def.Imm))
+		if def := c.only(in.Use[i], 1, c.blockStart); def != nil && def.Op == opShlImm && def.Imm() <= 3 && def.Size >= in.Size {
+			sum := atIndexed(in.Use[1-i], def.Use[0], uint8(def.Imm()))
 			in.Op, in.Use[0], *def = opLea, 0, mir.Inst{}
 			sum.set(in)
 			return
@@ -239,7 +243,7 @@ func (c *combiner) readBytes(in *mir.Inst) uint8 {
 }
 
 func takeAddress(in, load *mir.Inst) {
-	in.Mode, in.Scale, in.Use[1], in.Use[2], in.Disp, in.Ref = load.Mode, load.Scale, load.Use[1], load.Use[2], load.Disp, load.Ref
+	in.CopyAddress(load)
 	*load = mir.Inst{}
 }
 
@@ -278,28 +282,24 @@ func (c *combiner) storeFromSSE(store *mir.Inst) {
 	}
 }
 
-func haveSameAddress(a, b *mir.Inst) bool {
-	return a.Mode == b.Mode && a.Use[1] == b.Use[1] && a.Use[2] == b.Use[2] && a.Scale == b.Scale && a.Disp == b.Disp && a.Ref == b.Ref
-}
-
 // updateInPlace makes one instruction of a load, an operation, and a store to the same place.
 func (c *combiner) updateInPlace(store *mir.Inst) {
 	def := c.only(store.Use[0], 1, c.barrier)
 	if def == nil || def.Size < store.Size {
 		return
 	}
-	op, old, operand, imm := def.Op, def.Use[0], def.Use[1], def.Imm
+	op, old, operand, imm := def.Op, def.Use[0], def.Use[1], def.Imm()
 	isOld := func(r mir.Reg) bool {
 		load := c.foldable(r, store.Size)
-		return load != nil && haveSameAddress(load, store)
+		return load != nil && load.HasSameAddress(store)
 	}
 	switch {
 	case op == opLea && def.Mode == mir.AtRegister && def.Use[2] == 0:
-		op, old, operand, imm = opAddImm, def.Use[1], 0, def.Disp
+		op, old, operand, imm = opAddImm, def.Use[1], 0, def.Disp()
 	case op < opAdd || op > opXorImm:
 		return
 	case def.Mode != mir.NoMemory:
-		if op == opSub || !haveSameAddress(def, store) {
+		if op == opSub || !def.HasSameAddress(store) {
 			return
 		}
 		old, operand = 0, old
@@ -312,5 +312,8 @@ func (c *combiner) updateInPlace(store *mir.Inst) {
 		}
 		c.insts[c.definedAt[old]-1] = mir.Inst{}
 	}
-	store.Op, store.Use[0], store.Imm, *def = opAddTo+op-opAdd, operand, truncated(imm, store.Size), mir.Inst{}
+	store.Op = opAddTo + op - opAdd
+	store.Use[0] = operand
+	store.SetImm(truncated(imm, store.Size))
+	*def = mir.Inst{}
 }

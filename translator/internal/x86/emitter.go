@@ -20,7 +20,7 @@ type emitter struct {
 	frame         frame
 	rules         []frameRule
 	program       unwind.Program
-	constantsBase uint32
+	constantsBase mir.LabelID
 	// callStart is where the latest call starts, and callCount counts those since the last that has a pad.
 	callStart, callCount uint32
 }
@@ -30,7 +30,7 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 	e.reset(code.NumLabels)
 	e.anchor = e.newLabel()
 	if listing {
-		e.printer = &printer{e.arch, f.ID, e.anchor, func(id uint32) string { return f.GlobalAt(ir.GlobalID(id)).Name }}
+		e.printer = &printer{e.arch, f.ID, e.anchor, func(id ir.GlobalID) string { return f.GlobalAt(id).Name }}
 	}
 	e.rules, e.SnippetOffsets = e.rules[:0], arena.Remake(e.SnippetOffsets, len(snippets))
 	e.constantsBase, e.callCount = e.newLabel(), 0
@@ -38,7 +38,9 @@ func (e *emitter) function(f *ir.Func, code *mir.Func, selected *selection, snip
 	e.prologue()
 	for i := range code.Insts {
 		in := &code.Insts[i]
-		e.resolveAddress(in)
+		if in.Mode > mir.AtRegister {
+			e.resolveAddress(in)
+		}
 		switch {
 		case in.Op < mir.FirstTargetOp:
 			e.shared(in, code.Insts[i+1:])
@@ -78,7 +80,7 @@ func (e *emitter) startCall() { e.callStart, e.callCount = e.here(), e.callCount
 func (e *emitter) call(in *mir.Inst) {
 	e.startCall()
 	e.put(in)
-	if popped := e.code.Constraints[in.Imm].Popped; popped != 0 {
+	if popped := e.code.ConstraintOf(in).Popped; popped != 0 {
 		e.stackMoved(-popped)
 		e.withImmediate(opSubImm, rsp, popped)
 		e.stackMoved(0)
@@ -88,13 +90,16 @@ func (e *emitter) call(in *mir.Inst) {
 func (e *emitter) resolveAddress(in *mir.Inst) {
 	switch in.Mode {
 	case mir.AtSlot:
-		in.Mode, in.Use[1], in.Disp = mir.AtRegister, e.frame.base, in.Disp+e.code.Slots[in.Ref].Offset
+		in.Mode, in.Use[1] = mir.AtRegister, e.frame.base
+		in.SetDisp(in.Disp() + e.code.Slots[in.Slot()].Offset)
 	case mir.AtIncoming:
-		in.Mode, in.Use[1], in.Disp = mir.AtRegister, e.frame.base, in.Disp+e.frame.incoming
+		in.Mode, in.Use[1] = mir.AtRegister, e.frame.base
+		in.SetDisp(in.Disp() + e.frame.incoming)
 	case mir.AtOutgoing:
 		in.Mode, in.Use[1] = mir.AtRegister, rsp
 	case mir.AtConstant:
-		in.Mode, in.Ref = mir.AtLabel, e.constantsBase
+		in.Mode = mir.AtLabel
+		in.SetLabel(e.constantsBase)
 	}
 }
 
@@ -102,10 +107,10 @@ func (e *emitter) shared(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
 	case mir.Label, mir.LocalLabel:
 		e.alignCode(uint32(in.Size))
-		e.bind(in.Ref)
+		e.bind(in.Label())
 	case mir.Jump:
-		if len(following) == 0 || following[0].Op != mir.Label || following[0].Ref != in.Ref {
-			e.jump(in.Ref)
+		if len(following) == 0 || following[0].Op != mir.Label || following[0].Label() != in.Label() {
+			e.jump(in.Label())
 		}
 	case mir.Copy:
 		e.move(in.Def, in.Use[0])
@@ -144,14 +149,14 @@ func (e *emitter) move(to, from mir.Reg) {
 	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: to, Use: [3]mir.Reg{1: from}})
 }
 
-func (e *emitter) jump(label uint32) { e.put(&mir.Inst{Op: opJump, Ref: label}) }
-
 // branch takes the place of a jump that is all it skips, as where an edge turned out to need no moves.
 func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
-	if len(following) > 1 && following[0].Op == mir.Jump && following[1].Op == mir.LocalLabel && following[1].Ref == in.Ref {
-		in.Cond, in.Ref, following[0].Op = inverse(in.Cond), following[0].Ref, mir.Nop
+	if len(following) > 1 && following[0].Op == mir.Jump && following[1].Op == mir.LocalLabel && following[1].Label() == in.Label() {
+		in.SetCond(in.Cond().Inverse())
+		in.SetLabel(following[0].Label())
+		following[0].Op = mir.Nop
 	}
-	if in.Cond >= ifOrderedEqual {
+	if in.Cond() >= ifOrderedEqual {
 		e.branchOnEquality(in)
 	} else {
 		e.put(in)
@@ -160,25 +165,28 @@ func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
 
 // branchOnEquality tests two flags, since unordered floats set the one for "equal" too.
 func (e *emitter) branchOnEquality(in *mir.Inst) {
-	branch := func(c condition, label uint32) { e.put(&mir.Inst{Op: opBranch, Cond: c, Ref: label}) }
-	if in.Cond == ifUnorderedOrUnequal {
-		branch(ifNotEqual, in.Ref)
-		branch(ifParity, in.Ref)
+	if in.Cond() == ifUnorderedOrUnequal {
+		e.jumpIf(ifNotEqual, in.Label())
+		e.jumpIf(ifParity, in.Label())
 		return
 	}
 	unequal := e.newLabel()
-	branch(ifNotEqual, unequal)
-	branch(ifNoParity, in.Ref)
+	e.jumpIf(ifNotEqual, unequal)
+	e.jumpIf(ifNoParity, in.Label())
 	e.bind(unequal)
 }
 
 // at assembles an instruction whose memory operand is a register plus an offset.
 func (e *emitter) at(op mir.Op, def, source, base mir.Reg, offset int32) {
-	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}, Disp: offset})
+	in := mir.Inst{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}}
+	in.SetDisp(offset)
+	e.put(&in)
 }
 
 func (e *emitter) withImmediate(op mir.Op, r mir.Reg, imm int32) {
-	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: r, Imm: imm})
+	in := mir.Inst{Op: op, Size: e.wordBytes, Def: r}
+	in.SetImm(imm)
+	e.put(&in)
 }
 
 func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
@@ -186,8 +194,10 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	case opClear:
 		e.put(&mir.Inst{Op: opXorps, Def: in.Def, Use: [3]mir.Reg{1: in.Def}})
 	case opReturn:
-		if popped := e.code.Constraints[in.Imm].Popped; popped != 0 {
-			e.leave(&mir.Inst{Op: opRetPopping, Imm: popped})
+		if popped := e.code.ConstraintOf(in).Popped; popped != 0 {
+			ret := mir.Inst{Op: opRetPopping}
+			ret.SetImm(popped)
+			e.leave(&ret)
 		} else {
 			e.leave(&mir.Inst{Op: opRet})
 		}
@@ -195,37 +205,45 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 		e.findAnchor(in.Def)
 	case opTailJump:
 		if in.Mode == mir.AtGlobal {
-			e.leave(&mir.Inst{Op: opJump, Mode: in.Mode, Ref: in.Ref})
+			jump := toGlobal(opJump, in.Global())
+			e.leave(&jump)
 		} else {
-			e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: mir.Reg(in.Cond)}})
+			e.leave(&mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: in.CalleeReg()}})
 		}
 	case opCallSite:
-		e.exceptions.AddSite(unwind.CallSite{Start: e.callStart, End: e.here(), Pad: in.Ref, Action: uint32(in.Imm), Adjoins: e.callCount == 1})
+		e.exceptions.AddSite(unwind.CallSite{
+			Start: e.callStart, End: e.here(), Pad: uint32(in.Label()), Action: in.Action(), Adjoins: e.callCount == 1,
+		})
 		e.callCount = 0
 	case opGrowStack:
 		e.growStack(in.Use[0], int32(e.outgoingBytes), e.scratch)
 	case opTLSAddress:
-		e.findThreadLocal(in.Ref)
+		e.findThreadLocal(in.Global())
 	case opSetjmp:
 		e.setjmp()
 	case opAsm:
-		e.snippet(in.Ref, snippets[in.Ref])
+		e.snippet(in.Snippet(), snippets[in.Snippet()])
 	}
 }
 
 // findThreadLocal calls the dynamic linker. The static one rewrites exactly these sequences,
 // padding prefixes included.
-func (e *emitter) findThreadLocal(global uint32) {
+func (e *emitter) findThreadLocal(global ir.GlobalID) {
 	if e.is32 {
 		e.putBytes(0x8d, 0x04, 0x1d, 0, 0, 0, 0) // lea global(,%ebx), %eax
 		e.relocate(e.here()-4, e.reference(atTLSIndex).kind, global, 0)
-		e.put(&mir.Inst{Op: opCall, Cond: throughTable, Mode: mir.AtGlobal, Ref: uint32(e.f.Extern("", "___tls_get_addr", ""))})
+		call := toGlobal(opCall, e.f.Extern("", "___tls_get_addr", ""))
+		call.MarkViaPLT()
+		e.put(&call)
 		return
 	}
 	e.putBytes(0x66)
-	e.put(&mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex, Ref: global})
+	lea := mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex}
+	lea.SetGlobal(global)
+	e.put(&lea)
 	e.putBytes(0x66, 0x66, 0x48)
-	e.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(e.f.Extern("", "__tls_get_addr", ""))})
+	call := toGlobal(opCall, e.f.Extern("", "__tls_get_addr", ""))
+	e.put(&call)
 }
 
 // findAnchor calls the next instruction and pops its address. Processors know not to expect a return.
@@ -241,7 +259,8 @@ func (e *emitter) findAnchor(r mir.Reg) {
 // On x86-32 the anchor is in eax.
 func (e *emitter) setjmp() {
 	resumed, done := e.newLabel(), e.newLabel()
-	lea := mir.Inst{Op: opLea, Size: e.wordBytes, Def: rax, Mode: mir.AtLabel, Ref: resumed}
+	lea := mir.Inst{Op: opLea, Size: e.wordBytes, Def: rax, Mode: mir.AtLabel}
+	lea.SetLabel(resumed)
 	if e.is32 {
 		lea.Use[1] = rax
 	}
@@ -250,11 +269,13 @@ func (e *emitter) setjmp() {
 	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax})
 	e.jump(done)
 	e.bind(resumed)
-	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: 1})
+	one := mir.Inst{Op: opMovImm, Size: 4, Def: rax}
+	one.SetImm(1)
+	e.put(&one)
 	e.bind(done)
 }
 
-func (e *emitter) snippet(index uint32, assembled target.Snippet) {
+func (e *emitter) snippet(index int, assembled target.Snippet) {
 	e.alignCode(uint32(assembled.Align))
 	e.startCall()
 	e.SnippetOffsets[index] = e.here()

@@ -232,7 +232,7 @@ func (e *emitter) growStack(address mir.Reg, below int32, scratch mir.Reg) {
 	e.touchStack()
 	e.withImmediate(opSubImm, rsp, pageSize)
 	e.put(&mir.Inst{Op: opCmp, Size: e.wordBytes, Use: [3]mir.Reg{rsp, scratch}})
-	e.put(&mir.Inst{Op: opBranch, Cond: ifAbove, Ref: again})
+	e.jumpIf(ifAbove, again)
 	e.move(rsp, scratch)
 	e.touchStack()
 }

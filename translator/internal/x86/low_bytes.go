@@ -16,7 +16,7 @@ func (e *emitter) putWithLowBytes(in *mir.Inst) {
 		bytes |= rm.Bit()
 	}
 	lacking := bytes &^ withLowByte
-	if lacking != 0 && in.Op == opTestImm && in.Imm >= 0 {
+	if lacking != 0 && in.Op == opTestImm && in.Imm() >= 0 {
 		in.Size, lacking = 4, 0
 	}
 	if lacking == 0 {
@@ -25,7 +25,7 @@ func (e *emitter) putWithLowBytes(in *mir.Inst) {
 	}
 	free := withLowByte &^ bytes
 	if enc.traits&mir.Constrained != 0 {
-		free &^= e.code.Constraints[in.Imm].Uses
+		free &^= e.code.ConstraintOf(in).Uses
 	}
 	r, other := lacking.First(), free.First()
 	for _, field := range [...]*mir.Reg{&in.Def, &in.Use[0], &in.Use[1], &in.Use[2]} {

@@ -73,7 +73,7 @@ const (
 	opStore
 	opStoreImm // to memory, or sign-extended to a 64-bit register
 	opMovImm
-	opMovAbs // Disp is the high half
+	opMovAbs // takes an Imm64
 	opMovzx8
 	opMovzx16
 	opMovsx8
@@ -297,12 +297,12 @@ const (
 	opClear  // Def, an SSE register, becomes zero
 	opAnchor // Def = the address of the label that x86-32 addresses others from
 	opReturn
-	opTailJump   // to a global, or else to the register Cond
-	opCallSite   // the call before unwinds to label Ref, with action Imm
+	opTailJump   // to a global, or else to its CalleeReg
+	opCallSite   // the call before unwinds to its Label, with its Action
 	opGrowStack  // so that it holds the address Use[0]
-	opTLSAddress // of global Ref, in rax
+	opTLSAddress // of its Global, in rax
 	opSetjmp     // with the buffer in rdi and the result in rax
-	opAsm        // snippet Ref
+	opAsm        // its Snippet
 
 	numOps
 	firstExpanded = opClear

@@ -18,14 +18,14 @@ type printer struct {
 	*arch
 	// function tells this function's labels from those of others.
 	function   ir.GlobalID
-	anchor     uint32
-	globalName func(id uint32) string
+	anchor     mir.LabelID
+	globalName func(id ir.GlobalID) string
 }
 
-func (p *printer) label(label uint32) string { return fmt.Sprintf(".LBB%d_%d", p.function, label) }
+func (p *printer) label(label mir.LabelID) string { return fmt.Sprintf(".LBB%d_%d", p.function, label) }
 
 func (p *printer) global(in *mir.Inst, modifier string) string {
-	return object.WithOffset(object.QuoteName(p.globalName(in.Ref))+modifier, int64(in.Disp))
+	return object.WithOffset(object.QuoteName(p.globalName(in.Global()))+modifier, int64(in.Disp()))
 }
 
 // instruction spells one that was assembled to a length.
@@ -33,7 +33,7 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	e := &encodings[in.Op]
 	name := e.name
 	if e.quirk == conditional {
-		name += conditionNames[in.Cond]
+		name += conditionNames[in.Cond()]
 	}
 	switch suffixes := [...]string{1: "b", 2: "w", 4: "l", 8: "q"}; {
 	case in.Op == opCmpxchgPair:
@@ -56,13 +56,13 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
 	case e.immediate == twoBytes:
-		return []string{"$" + strconv.Itoa(int(in.Imm))}
+		return []string{"$" + strconv.Itoa(int(in.Imm()))}
 	case e.layout == bare:
 		return nil
 	case e.layout == branch && in.Mode == mir.AtGlobal:
 		return []string{p.global(in, p.callReference(in).modifier)}
 	case e.layout == branch:
-		return []string{p.label(in.Ref)}
+		return []string{p.label(in.Label())}
 	}
 	reg, rm := e.operands(in)
 	switch {
@@ -86,9 +86,9 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	case e.quirk == shiftByCL:
 		return append([]string{"%cl"}, operands...)
 	case e.immediate == quadword:
-		return append([]string{"$" + strconv.FormatInt(int64(in.Disp)<<32|int64(uint32(in.Imm)), 10)}, operands...)
+		return append([]string{"$" + strconv.FormatInt(in.Imm64(), 10)}, operands...)
 	case e.immediate != noImmediate:
-		return append([]string{"$" + strconv.Itoa(int(in.Imm))}, operands...)
+		return append([]string{"$" + strconv.Itoa(int(in.Imm()))}, operands...)
 	}
 	return operands
 }
@@ -97,17 +97,17 @@ func (p *printer) address(in *mir.Inst) string {
 	displacement := ""
 	switch in.Mode {
 	case mir.AtRegister:
-		if in.Disp != 0 {
-			displacement = strconv.Itoa(int(in.Disp))
+		if in.Disp() != 0 {
+			displacement = strconv.Itoa(int(in.Disp()))
 		}
 	case mir.AtLabel:
-		displacement = p.label(in.Ref)
+		displacement = p.label(in.Label())
 		if p.is32 {
 			displacement += "-" + p.label(p.anchor)
 		}
-		displacement = object.WithOffset(displacement, int64(in.Disp))
+		displacement = object.WithOffset(displacement, int64(in.Disp()))
 	case atThreadBlock:
-		return p.threadSegment().name + strconv.Itoa(int(in.Disp))
+		return p.threadSegment().name + strconv.Itoa(int(in.Disp()))
 	default:
 		displacement = p.global(in, p.reference(in.Mode).modifier)
 	}

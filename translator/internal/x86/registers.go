@@ -57,7 +57,7 @@ func regName(r mir.Reg, size uint8) string {
 }
 
 // A condition is a test of the flags, numbered as in an instruction.
-type condition = uint8
+type condition = mir.Cond
 
 const (
 	ifOverflow condition = iota
@@ -83,15 +83,13 @@ const (
 
 var conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
 
-func inverse(c condition) condition { return c ^ 1 }
-
 // The ways of addressing that need a relocation or a segment.
 const (
-	atGOT          = mir.FirstTargetMode + iota // global Ref's entry in the global offset table
+	atGOT          = mir.FirstTargetMode + iota // the Global's entry in the global offset table
 	atThreadGOT                                 // likewise, holding its offset from the thread pointer
-	atThreadOffset                              // Use[1] plus global Ref's offset from the thread pointer
+	atThreadOffset                              // Use[1] plus the Global's offset from the thread pointer
 	atThreadBlock                               // Disp in the thread's control block
-	atTLSIndex                                  // global Ref's argument for __tls_get_addr
-	atForeignBlock                              // block Disp of the function Ref
-	atOffsetTable                               // the global offset table, which is global Ref, from the anchor in Use[1]
+	atTLSIndex                                  // the Global's argument for __tls_get_addr
+	atForeignBlock                              // the ForeignBlock of the function Global
+	atOffsetTable                               // the global offset table, which is the Global, from the anchor in Use[1]
 )

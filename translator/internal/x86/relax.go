@@ -21,7 +21,8 @@ type relaxer struct {
 
 // A stretch is a branch to a label, or padding up to a multiple of room+1.
 type stretch struct {
-	at, label    uint32
+	at           uint32
+	label        mir.LabelID
 	room, length uint32
 	// saved is by how much it and those before it are shorter than their room.
 	saved uint32
@@ -70,7 +71,7 @@ func (a *assembler) stretchBranch(in *mir.Inst) {
 		kind, room = branching, 6
 	}
 	s := a.addStretch(kind, room)
-	s.label, s.cond, s.length = in.Ref, in.Cond, shortLength
+	s.label, s.cond, s.length = in.Label(), in.Cond(), shortLength
 }
 
 // alignCode pads with instructions that may be run.
@@ -180,7 +181,7 @@ func (a *assembler) closeUp() {
 		case s.length == shortLength && s.kind == jumping:
 			out[0], out[1] = shortJump, byte(distance)
 		case s.length == shortLength:
-			out[0], out[1] = shortBranch+s.cond, byte(distance)
+			out[0], out[1] = shortBranch+byte(s.cond), byte(distance)
 		case s.kind == jumping:
 			out[0] = byte(encodings[opJump].opcode)
 			binary.LittleEndian.PutUint32(out[1:], distance)

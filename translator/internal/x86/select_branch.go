@@ -12,10 +12,10 @@ const maxSplitDepth = 3
 
 func (s *selector) weighedBranch(in *ir.Inst) {
 	var odds mir.Odds
-	if in.Aux != 0 {
-		odds = mir.OddsOf((float32(in.Aux)-0.9)/(ir.MaxOdds-0.8)) | mir.Explicit
+	if in.Odds() != 0 {
+		odds = mir.OddsOf((float32(in.Odds())-0.9)/(ir.MaxOdds-0.8)) | mir.Explicit
 	}
-	taken, other, when := in.B, in.C, true
+	taken, other, when := in.Then(), in.Else(), true
 	if taken == s.edges.next {
 		taken, other, when, odds = other, taken, false, odds.Inverse()
 	}
@@ -24,10 +24,10 @@ func (s *selector) weighedBranch(in *ir.Inst) {
 }
 
 // branchWhen goes to a label if an i1 has a value. "And" and "or" become a branch for each operand.
-func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds, depth int) {
+func (s *selector) branchWhen(v ir.Value, when bool, label mir.LabelID, odds mir.Odds, depth int) {
 	in := &s.f.Insts[v]
 	op, a, b := s.logic(in)
-	switch p := ir.Pred(in.Aux); {
+	switch p := in.Pred(); {
 	case depth > 0 && in.Op == ir.ICmp && p <= ir.NE && s.isConstant(b, 0) && s.f.Insts[a].Op == ir.ZExt && s.f.TypeOf(s.f.Insts[a].A) == ir.I1:
 		s.branchWhen(s.f.Insts[a].A, when == (p == ir.NE), label, odds, 0)
 	case depth > 0 && op == ir.Xor && s.isConstant(b, 1):
@@ -43,26 +43,26 @@ func (s *selector) branchWhen(v ir.Value, when bool, label uint32, odds mir.Odds
 		skip := s.out.NewLabel()
 		s.branchWhen(a, !when, skip, first, depth-1)
 		s.branchWhen(b, when, label, second.Inverse(), depth-1)
-		s.out.Add(mir.LocalLabel, 0).Ref = skip
+		s.out.Add(mir.LocalLabel, 0).SetLabel(skip)
 	default:
 		var c condition
 		if in.Op == ir.FCmp && (p == ir.FOEQ || p == ir.FUNE) && s.f.TypeOf(in.A) != ir.F80 && s.canRepeat(v) {
 			s.compareFloats(in.A, in.B)
 			c = ifOrderedEqual
 			if p == ir.FUNE {
-				c = inverse(c)
+				c = c.Inverse()
 			}
 		} else {
 			c = s.test(v)
 		}
 		guess := s.guessOdds(in)
 		if !when {
-			c, guess = inverse(c), guess.Inverse()
+			c, guess = c.Inverse(), guess.Inverse()
 		}
 		if odds == 0 {
 			odds = guess
 		}
-		s.branchIf(c, label).Imm = int32(odds)
+		s.branchIf(c, label).SetOdds(odds)
 	}
 }
 
@@ -94,7 +94,7 @@ func (s *selector) guessOdds(in *ir.Inst) mir.Odds {
 	}
 	other := &s.f.Insts[in.B]
 	isEdgeCase := other.Op == ir.Const && other.Signed() >= -1 && other.Signed() <= 1
-	switch p := ir.Pred(in.Aux); {
+	switch p := in.Pred(); {
 	case p == ir.FOEQ, p == ir.EQ, p == ir.SLT && isEdgeCase:
 		return unlikely
 	case p == ir.FUNE, p == ir.NE, p == ir.SGT && isEdgeCase:
@@ -112,7 +112,7 @@ func (s *selector) guessOdds(in *ir.Inst) mir.Odds {
 func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 	class, then, otherwise := classOf(in.Type), s.reg(in.B), s.reg(in.C)
 	if test := &s.f.Insts[in.A]; test.Op == ir.FCmp && s.f.TypeOf(test.A) == in.Type && class == mir.Float && s.isRecent(in.A) {
-		p, variant := ir.Pred(test.Aux), floatVariant(in.Type)
+		p, variant := test.Pred(), floatVariant(in.Type)
 		if test.A == in.C && test.B == in.B {
 			p = p.Swapped()
 		} else if test.A != in.B || test.B != in.C {
@@ -124,7 +124,7 @@ func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 		case ir.FOGT:
 			return s.define(class, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
 		}
-		mask := s.compareFloatLanes(opCmpss+variant, ir.Pred(test.Aux), s.reg(test.A), s.reg(test.B))
+		mask := s.compareFloatLanes(opCmpss+variant, test.Pred(), s.reg(test.A), s.reg(test.B))
 		return s.define(class, mir.Inst{Op: opOrps, Use: [3]mir.Reg{s.sse(opAndps, then, mask), s.sse(opAndnps, mask, otherwise)}})
 	}
 	result, chosen, joined := s.out.NewReg(class), s.out.NewLabel(), s.out.NewLabel()
@@ -135,8 +135,8 @@ func (s *selector) chooseFloat(in *ir.Inst) mir.Reg {
 }
 
 // endArm ends one of two ways to a result within a block, and starts the label that comes next.
-func (s *selector) endArm(result, source mir.Reg, joined, next uint32) {
+func (s *selector) endArm(result, source mir.Reg, joined, next mir.LabelID) {
 	s.out.Moves = append(s.out.Moves, mir.Move{To: result, From: source})
 	s.take(edge{joined, int32(len(s.out.Moves) - 1), 1})
-	s.out.Add(mir.LocalLabel, 0).Ref = next
+	s.out.Add(mir.LocalLabel, 0).SetLabel(next)
 }

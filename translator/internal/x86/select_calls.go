@@ -27,7 +27,7 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 }
 
 func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
-	s.preservedBy(ir.CallConv(in.Aux))
+	s.preservedBy(in.CallConv())
 	if in.Flags&ir.MustTail != 0 {
 		s.tailCall(in)
 		return
@@ -38,10 +38,12 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	s.outgoingBytes, s.outgoingAlign = max(s.outgoingBytes, a.stackBytes), max(s.outgoingAlign, a.stackAlign)
 	uses := s.fillRegisters()
 	if in.Flags&ir.Variadic != 0 && !s.is32 {
-		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rax, Imm: int32(a.sse)})
+		count := s.out.Add(opMovImm, 4)
+		count.Def = rax
+		count.SetImm(int32(a.sse))
 		uses |= rax.Bit()
 	}
-	if call.Cond == throughTable {
+	if call.ViaPLT() {
 		s.copyTo(rbx, s.table)
 		uses |= rbx.Bit()
 	} else if s.optimizes && a.stackBytes == 0 && s.forTailJump(uses) != 0 && s.isSiblingCall(v, in) {
@@ -72,11 +74,18 @@ func (s *selector) callTo(callee ir.Value) mir.Inst {
 	if !s.isDirect(in) {
 		return s.callThroughRegister(callee)
 	}
-	call := mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(in.A)}
+	call := toGlobal(opCall, in.Global())
 	if s.is32 && !s.isNear(in) {
-		call.Cond = throughTable
+		call.MarkViaPLT()
 	}
 	return call
+}
+
+// toGlobal is a direct call or jump.
+func toGlobal(op mir.Op, id ir.GlobalID) mir.Inst {
+	in := mir.Inst{Op: op, Mode: mir.AtGlobal}
+	in.SetGlobal(id)
+	return in
 }
 
 func (s *selector) callThroughRegister(callee ir.Value) mir.Inst {
@@ -84,7 +93,7 @@ func (s *selector) callThroughRegister(callee ir.Value) mir.Inst {
 }
 
 func (s *selector) resultAssignerFor(call *ir.Inst) resultAssigner {
-	return resultAssigner{conv: ir.CallConv(call.Aux), is32: s.is32, inReg: call.Flags&ir.ResultInReg != 0}
+	return resultAssigner{conv: call.CallConv(), is32: s.is32, inReg: call.HasResultInReg()}
 }
 
 func (s *selector) ownResultAssigner() resultAssigner {
@@ -122,7 +131,7 @@ func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
 // placeArguments stores those that go on the stack. For the rest it leaves s.locations, and their
 // values in s.operands.
 func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
-	f, a := s.f, s.newAssigner(ir.CallConv(in.Aux), in.Flags&ir.Variadic != 0)
+	f, a := s.f, s.newAssigner(in.CallConv(), in.Flags&ir.Variadic != 0)
 	s.locations, s.operands = s.locations[:0], s.operands[:0]
 	for i, v := range f.List(in) {
 		t, attr := f.TypeOf(v), f.Extras(in)[i]
@@ -157,21 +166,21 @@ func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 	}
 	end := &f.Insts[s.rest[0]]
 	if end.Op == ir.Jump {
-		code := f.BlockCode(end.B)
+		code := f.BlockCode(end.Target())
 		if phi := &f.Insts[code[0]]; len(code) == 2 && phi.Op == ir.Phi {
 			s.findEdgeInputs()
-			if s.edges.inputs[s.inputsTo(end.B)].value == v {
+			if s.edges.inputs[s.inputsTo(end.Target())].value == v {
 				v = code[0]
 			}
 			code = code[1:]
 		}
 		end = &f.Insts[code[0]]
 	}
-	if end.Op != ir.Return || end.C > 1 {
+	if end.Op != ir.Return || end.ListLen() > 1 {
 		return false
 	}
 	theirs, ours := s.resultAssignerFor(call), s.ownResultAssigner()
-	if end.C == 0 {
+	if end.ListLen() == 0 {
 		return call.Type == ir.Void || theirs.next(call.Type) != onX87
 	}
 	isExtended := g.ResultAttr&ir.AttrSExt == 0 && (g.ResultAttr&ir.AttrZExt == 0 || call.Flags&ir.ResultZExt != 0)
@@ -185,13 +194,15 @@ func (s *selector) forTailJump(arguments mir.RegSet) mir.RegSet {
 
 // tailJump goes to the callee, once its arguments are in their registers.
 func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
-	jump := mir.Inst{Op: opTailJump, Mode: call.Mode, Ref: call.Ref}
+	jump := mir.Inst{Op: opTailJump, Mode: call.Mode}
+	jump.SetGlobal(call.Global())
 	if free := s.forTailJump(uses); call.Op == opCallTo {
 		if free == 0 {
 			ir.FailUnsupported("an indirect musttail call whose arguments leave no register free")
 		}
 		s.copyTo(free.First(), call.Use[1])
-		jump.Cond, uses = uint8(free.First()), uses|free.First().Bit()
+		jump.SetCalleeReg(free.First())
+		uses |= free.First().Bit()
 	}
 	s.constrained(jump, uses, 0, 0)
 	s.rest = nil
@@ -204,7 +215,7 @@ func (s *selector) tailCall(in *ir.Inst) {
 		ir.FailUnsupported("musttail in a convention that preserves the argument registers")
 	}
 	call, size := s.callTo(in.A), s.entry.arguments.stackBytes
-	if call.Cond == throughTable {
+	if call.ViaPLT() {
 		call = s.callThroughRegister(in.A) // ebx will be the caller's again
 	}
 	staging := atSlot(s.out.NewSlot(uint32(size), 16))

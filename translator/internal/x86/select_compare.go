@@ -20,7 +20,7 @@ func hasCondition(p ir.Pred) bool {
 }
 
 func (s *selector) comparison(in *ir.Inst) mir.Reg {
-	switch p := ir.Pred(in.Aux); {
+	switch p := in.Pred(); {
 	case in.Type.IsVector():
 		return s.vectorComparison(in)
 	case hasCondition(p):
@@ -43,7 +43,7 @@ func (s *selector) floatEquality(equal bool) mir.Reg {
 
 func (s *selector) setIf(c condition) mir.Reg {
 	in := s.result(mir.Integer, opSet, 0)
-	in.Cond = c
+	in.SetCond(c)
 	return in.Def
 }
 
@@ -54,12 +54,15 @@ func (s *selector) setFlags(op mir.Op, size uint8, a, b mir.Reg) *mir.Inst {
 }
 
 func (s *selector) moveIf(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: opCmov, Size: workSize(t), Cond: c, Use: [3]mir.Reg{otherwise, then}})
+	in := s.result(mir.Integer, opCmov, workSize(t))
+	in.Use[0], in.Use[1] = otherwise, then
+	in.SetCond(c)
+	return in.Def
 }
 
 // compare sets the flags for a comparison of scalars, and gives the condition under which it holds.
 func (s *selector) compare(in *ir.Inst) condition {
-	p, a, b := ir.Pred(in.Aux), in.A, in.B
+	p, a, b := in.Pred(), in.A, in.B
 	if in.Op == ir.FCmp {
 		if conditions[p] == 0 {
 			p, a, b = p.Swapped(), b, a
@@ -86,7 +89,7 @@ func (s *selector) compareImmediate(size uint8, r mir.Reg, imm int32) {
 	if imm == 0 {
 		s.setFlags(opTest, size, r, r)
 	} else {
-		s.setFlags(opCmpImm, size, 0, r).Imm = imm
+		s.setFlags(opCmpImm, size, 0, r).SetImm(imm)
 	}
 }
 
@@ -111,7 +114,7 @@ func (s *selector) canRepeat(comparison ir.Value) bool {
 // test sets the flags for an i1, and gives the condition under which it is true.
 func (s *selector) test(v ir.Value) condition {
 	in := &s.f.Insts[v]
-	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(ir.Pred(in.Aux)) && s.canRepeat(v) {
+	if (in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80) && hasCondition(in.Pred()) && s.canRepeat(v) {
 		return s.compare(in)
 	}
 	if in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.isRecent(v) {
@@ -131,18 +134,20 @@ func (s *selector) isPairComparison(in *ir.Inst) bool {
 		return false
 	}
 	equal, low, high := &s.f.Insts[in.A], &s.f.Insts[in.B], &s.f.Insts[in.C]
-	return equal.Op == ir.ICmp && low.Op == ir.ICmp && high.Op == ir.ICmp && ir.Pred(equal.Aux) == ir.EQ && equal.A == high.A && equal.B == high.B &&
-		ir.Pred(high.Aux) > ir.NE && ir.Pred(low.Aux) == ir.Pred(high.Aux).Unsigned() && s.f.TypeOf(low.A) == s.word && s.f.TypeOf(high.A) == s.word
+	return equal.Op == ir.ICmp && low.Op == ir.ICmp && high.Op == ir.ICmp && equal.Pred() == ir.EQ && equal.A == high.A && equal.B == high.B &&
+		high.Pred() > ir.NE && low.Pred() == high.Pred().Unsigned() && s.f.TypeOf(low.A) == s.word && s.f.TypeOf(high.A) == s.word
 }
 
 // comparePairs subtracts with a borrow, which tells "less" from "greater or equal" but no more.
 func (s *selector) comparePairs(low, high *ir.Inst) condition {
-	p, lowA, lowB, highA, highB := ir.Pred(high.Aux), s.reg(low.A), s.reg(low.B), s.reg(high.A), s.reg(high.B)
+	p, lowA, lowB, highA, highB := high.Pred(), s.reg(low.A), s.reg(low.B), s.reg(high.A), s.reg(high.B)
 	if u := p.Unsigned(); u == ir.UGT || u == ir.ULE {
 		p, lowA, lowB, highA, highB = p.Swapped(), lowB, lowA, highB, highA
 	}
 	s.setFlags(opCmp, s.wordBytes, lowA, lowB)
-	s.define(mir.Integer, mir.Inst{Op: opSbb, Size: s.wordBytes, Cond: ifBelow, Use: [3]mir.Reg{highA, highB}})
+	sbb := s.result(mir.Integer, opSbb, s.wordBytes)
+	sbb.Use[0], sbb.Use[1] = highA, highB
+	sbb.SetCond(ifBelow)
 	return conditions[p]
 }
 

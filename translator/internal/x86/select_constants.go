@@ -42,8 +42,8 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 	case ir.Slot:
 		return s.lea(s.address(v))
 	case ir.BlockAddr:
-		if ir.GlobalID(in.A) != s.f.ID {
-			return s.lea(s.ofGlobal(atForeignBlock, in.A, int32(in.B)))
+		if in.Global() != s.f.ID {
+			return s.lea(s.ofGlobal(atForeignBlock, in.Global(), int32(in.AddressedBlock())))
 		}
 		return s.lea(s.inCode(mir.AtLabel, s.addressLabel(in), 0))
 	}
@@ -60,12 +60,16 @@ func (s *selector) integer(n int64) mir.Reg {
 		n = int64(uint32(n))
 	}
 	in := s.result(mir.Integer, opMovAbs, 8)
-	in.Imm, in.Disp, in.Rematerializable = int32(n), int32(n>>32), true
+	in.Rematerializable = true
 	switch n {
 	case int64(uint32(n)):
-		in.Op, in.Size, in.Disp = opMovImm, 4, 0
+		in.Op, in.Size = opMovImm, 4
+		in.SetImm(int32(n))
 	case int64(int32(n)):
-		in.Op, in.Disp = opStoreImm, 0
+		in.Op = opStoreImm
+		in.SetImm(int32(n))
+	default:
+		in.SetImm64(n)
 	}
 	return in.Def
 }
@@ -77,7 +81,7 @@ func (s *selector) immediate(v ir.Value) (imm int32, ok bool) {
 		return 0, false
 	}
 	if in.Type == ir.I1 {
-		return int32(in.A), true
+		return int32(in.Bits32()), true
 	}
 	n := in.Signed()
 	return int32(n), n == int64(int32(n))

@@ -9,7 +9,7 @@ func (s *selector) terminator(in *ir.Inst) {
 	s.findEdgeInputs()
 	switch in.Op {
 	case ir.Jump, ir.InvokeJump:
-		s.follow(s.edge(in.B))
+		s.follow(s.edge(in.Target()))
 	case ir.AsmJump:
 		s.follow(s.edge(s.f.List(in)[0]))
 	case ir.Branch:
@@ -30,45 +30,46 @@ func (s *selector) terminator(in *ir.Inst) {
 }
 
 func (s *selector) branch(in *ir.Inst) {
-	if in.B == in.C {
-		s.follow(s.edge(in.B))
+	if in.Then() == in.Else() {
+		s.follow(s.edge(in.Then()))
 		return
 	}
 	if s.optimizes {
 		s.weighedBranch(in)
 		return
 	}
-	taken, other := s.edge(in.B), s.edge(in.C)
+	taken, other := s.edge(in.Then()), s.edge(in.Else())
 	c := s.test(in.A)
 	// The last edge is the one that can be fallen into; failing that, the one with moves.
-	if in.B == s.edges.next || in.C != s.edges.next && taken.moves > 0 {
-		taken, other, c = other, taken, inverse(c)
+	if in.Then() == s.edges.next || in.Else() != s.edges.next && taken.moves > 0 {
+		taken, other, c = other, taken, c.Inverse()
 	}
 	if taken.moves == 0 {
 		s.branchIf(c, taken.to)
 	} else {
 		skip := s.out.NewLabel()
-		s.branchIf(inverse(c), skip)
+		s.branchIf(c.Inverse(), skip)
 		s.take(taken)
-		s.out.Add(mir.LocalLabel, 0).Ref = skip
+		s.out.Add(mir.LocalLabel, 0).SetLabel(skip)
 	}
 	s.follow(other)
 }
 
-func (s *selector) branchIf(c condition, label uint32) *mir.Inst {
+func (s *selector) branchIf(c condition, label mir.LabelID) *mir.Inst {
 	in := s.out.Add(opBranch, 0)
-	in.Cond, in.Ref = c, label
+	in.SetCond(c)
+	in.SetLabel(label)
 	return in
 }
 
 // branchTargets says that the instruction just added may go to the labels listed since start.
 func (s *selector) branchTargets(start int) *mir.Inst {
 	in := s.out.Add(mir.BranchTargets, 0)
-	in.Disp, in.Imm = int32(start), int32(len(s.out.TableLabels)-start)
+	in.SetList(int32(start), int32(len(s.out.TableLabels)-start))
 	return in
 }
 
-func (s *selector) jump(label uint32) { s.take(edge{to: label}) }
+func (s *selector) jump(label mir.LabelID) { s.take(edge{to: label}) }
 
 // indirectJump leaves the moves of its edges to the stubs at the targets' addresses. If several
 // jumps share those, each sets the shadows of its targets' phis for the stubs to move on.

@@ -23,7 +23,8 @@ type blockInfo struct {
 	firstInput   uint32
 	// While a terminator is selected: the first of its inputs to this block, and the label of its
 	// edge. They hold if source is one more than the terminator's block.
-	source, input, label uint32
+	source, input uint32
+	label         mir.LabelID
 	// action is one more than that of a landing pad, once it is known.
 	action  uint32
 	hasPhis bool
@@ -41,7 +42,7 @@ type phiInput struct {
 
 // An edge is a label, and the moves to make on the way to it.
 type edge struct {
-	to               uint32
+	to               mir.LabelID
 	firstMove, moves int32
 }
 
@@ -54,9 +55,10 @@ const (
 )
 
 type stub struct {
-	kind         stubKind
-	label, input uint32
-	to           ir.Block
+	kind  stubKind
+	label mir.LabelID
+	input uint32
+	to    ir.Block
 }
 
 func (s *selector) findEdges() {
@@ -65,7 +67,7 @@ func (s *selector) findEdges() {
 	e.indirectJumps = 0
 	s.addressLabels = s.addressLabels[:0]
 	for b := range f.Blocks {
-		s.addressLabels = append(s.addressLabels, uint32(b))
+		s.addressLabels = append(s.addressLabels, mir.LabelID(b))
 	}
 	var buffer [2]ir.Block
 	for _, b := range f.Order {
@@ -95,7 +97,7 @@ func (s *selector) labelIndirectTargets() {
 			continue
 		}
 		for _, to := range f.List(end) {
-			if e.blocks[to].hasPhis && s.addressLabels[to] == uint32(to) {
+			if e.blocks[to].hasPhis && s.addressLabels[to] == mir.LabelID(to) {
 				s.addressLabels[to] = s.out.NewLabel()
 				if e.indirectJumps > 1 {
 					e.stubs = append(e.stubs, stub{kind: shadowedStub, label: s.addressLabels[to], to: to})
@@ -127,18 +129,18 @@ func (s *selector) findInputs(b ir.Block) {
 	}
 }
 
-func (s *selector) addressLabel(blockAddress *ir.Inst) uint32 {
-	if ir.GlobalID(blockAddress.A) != s.f.ID {
+func (s *selector) addressLabel(blockAddress *ir.Inst) mir.LabelID {
+	if blockAddress.Global() != s.f.ID {
 		ir.FailUnsupported("inline asm that names a block of another function")
 	}
-	if int(blockAddress.B) >= len(s.addressLabels) {
+	if int(blockAddress.AddressedBlock()) >= len(s.addressLabels) {
 		ir.FailMalformed("a blockaddress names a block that does not exist")
 	}
-	return s.addressLabels[blockAddress.B]
+	return s.addressLabels[blockAddress.AddressedBlock()]
 }
 
-func (s *selector) label(label uint32) {
-	s.out.Add(mir.Label, 0).Ref = label
+func (s *selector) label(label mir.LabelID) {
+	s.out.Add(mir.Label, 0).SetLabel(label)
 	s.ebbStart = mir.Reg(len(s.out.Classes))
 }
 
@@ -147,9 +149,9 @@ func (s *selector) beginBlock(b ir.Block) {
 	switch {
 	case b == 0:
 	case s.edges.blocks[b].fallenInto:
-		s.out.Add(mir.LocalLabel, 0).Ref = uint32(b)
+		s.out.Add(mir.LocalLabel, 0).SetLabel(mir.LabelID(b))
 	default:
-		s.label(uint32(b))
+		s.label(mir.LabelID(b))
 	}
 }
 
@@ -185,7 +187,7 @@ func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) edge {
 		}
 		out.Moves = append(out.Moves, move)
 	}
-	return edge{uint32(to), int32(start), int32(len(out.Moves) - start)}
+	return edge{mir.LabelID(to), int32(start), int32(len(out.Moves) - start)}
 }
 
 // edge is the one from the current block to another.
@@ -193,7 +195,8 @@ func (s *selector) edge(to ir.Block) edge { return s.moves(s.inputsTo(to), to, 0
 
 func (s *selector) take(e edge) {
 	in := s.out.Add(mir.Edge, 0)
-	in.Ref, in.Disp, in.Imm = e.to, e.firstMove, e.moves
+	in.SetLabel(e.to)
+	in.SetList(e.firstMove, e.moves)
 }
 
 // follow emits an edge as the last thing in a block. The EBB goes on if nothing else leads there.
@@ -207,10 +210,10 @@ func (s *selector) follow(edge edge) {
 }
 
 // edgeLabel is where to jump to take the edge to a block, from code that cannot hold its moves.
-func (s *selector) edgeLabel(to ir.Block, kind stubKind) uint32 {
+func (s *selector) edgeLabel(to ir.Block, kind stubKind) mir.LabelID {
 	info := &s.edges.blocks[to]
 	if s.inputsTo(to) == 0 {
-		return uint32(to)
+		return mir.LabelID(to)
 	}
 	if info.label == 0 {
 		info.label = s.out.NewLabel()
@@ -232,7 +235,7 @@ func (s *selector) unreachableBlocks() {
 	if len(s.f.Order) < len(s.f.Blocks) {
 		for b := range s.edges.blocks[1:] {
 			if s.edges.blocks[b+1].predecessors == 0 {
-				s.label(uint32(b + 1))
+				s.label(mir.LabelID(b + 1))
 			}
 		}
 		s.emit(mir.Inst{Op: opUd2})
@@ -290,12 +293,15 @@ func (s *selector) callSite() {
 	if end.Op != ir.InvokeJump {
 		ir.FailInternal("a call that unwinds is apart from its landing pad")
 	}
-	pad := &s.edges.blocks[end.C]
+	pad := &s.edges.blocks[end.UnwindTarget()]
 	for i := 0; pad.action == 0; i++ {
-		if in := &f.Insts[f.BlockCode(end.C)[i]]; in.Op == ir.LandingPad {
+		if in := &f.Insts[f.BlockCode(end.UnwindTarget())[i]]; in.Op == ir.LandingPad {
 			pad.action = s.exceptions.AddPad(f, in) + 1
 		}
 	}
 	s.findEdgeInputs()
-	s.emit(mir.Inst{Op: opCallSite, Ref: s.edgeLabel(end.C, landingStub), Imm: int32(pad.action - 1)})
+	label := s.edgeLabel(end.UnwindTarget(), landingStub)
+	site := s.out.Add(opCallSite, 0)
+	site.SetLabel(label)
+	site.SetAction(pad.action - 1)
 }

@@ -14,7 +14,7 @@ type entryState struct {
 	// unnamed holds the registers that a variadic function's other arguments may be in, and rax.
 	unnamed [mir.FirstVirtual]mir.Reg
 	// saveArea is the slot where va_arg finds those.
-	saveArea  uint32
+	saveArea  mir.SlotID
 	hasCanary bool
 	// keepsArguments is set if those on the stack can be read again at any time.
 	keepsArguments bool
@@ -40,7 +40,7 @@ func (s *selector) enter() {
 	var incoming mir.RegSet
 	for _, v := range f.BlockCode(0) {
 		if in := &f.Insts[v]; in.Op == ir.Param {
-			at := s.entry.arguments.next(in.Type, in.B)
+			at := s.entry.arguments.next(in.Type, in.ParamAttr())
 			s.locations, incoming = append(s.locations, at), incoming|at.reg.Bit()
 		}
 	}
@@ -98,7 +98,7 @@ func (s *selector) parameters(inRegisters bool) {
 				s.regs[v] = s.copyFrom(at.reg, classOf(in.Type))
 			}
 			continue
-		case s.f.Module.ByValOf(in.B) != nil:
+		case s.f.Module.ByValOf(in.ParamAttr()) != nil:
 			s.regs[v] = s.lea(onStack)
 		case at.reg == 0:
 			s.regs[v] = s.load(in.Type, onStack, false)
@@ -106,8 +106,8 @@ func (s *selector) parameters(inRegisters bool) {
 				s.markRematerializable(s.regs[v])
 			}
 		}
-		s.regs[v] = s.received(s.regs[v], in.Type, in.B&ir.AttrZExt != 0)
-		if in.B&ir.AttrSRet != 0 {
+		s.regs[v] = s.received(s.regs[v], in.Type, in.ParamAttr()&ir.AttrZExt != 0)
+		if in.ParamAttr()&ir.AttrSRet != 0 {
 			s.entry.resultAddress = s.regs[v]
 		}
 	}
@@ -128,7 +128,7 @@ func (s *selector) slots() {
 	if s.f.Global().FuncAttrs&ir.RealignStack != 0 {
 		frameAlign, s.outgoingAlign = uint64(s.wordBytes), 2*stackAlign
 	}
-	s.slotBase, s.out.AlignsVectors = uint32(len(s.out.Slots)), frameAlign == stackAlign
+	s.slotBase, s.out.AlignsVectors = mir.SlotID(len(s.out.Slots)), frameAlign == stackAlign
 	total := uint64(0)
 	for _, slot := range s.f.Slots {
 		// Only with a frame pointer can a loop touch the pages.
@@ -161,7 +161,7 @@ func (s *selector) checkCanary() {
 	s.emit(atSlot(canarySlot).with(opCmp, s.wordBytes, s.loadCanary()))
 	s.branchIf(ifEqual, intact)
 	// The call does not return, so it need not tell the allocator what it destroys.
-	s.constrained(mir.Inst{Op: opCall, Mode: mir.AtGlobal, Ref: uint32(s.f.Extern("", "__stack_chk_fail", suffix))}, 0, 0, 0)
+	s.constrained(toGlobal(opCall, s.f.Extern("", "__stack_chk_fail", suffix)), 0, 0, 0)
 	s.emit(mir.Inst{Op: opUd2})
-	s.emit(mir.Inst{Op: mir.LocalLabel, Ref: intact})
+	s.out.Add(mir.LocalLabel, 0).SetLabel(intact)
 }

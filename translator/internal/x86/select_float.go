@@ -40,7 +40,7 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 
 // isSquareRoot knows the C library's function, which stays a call in the IR because it may set errno.
 func (s *selector) isSquareRoot(call *ir.Inst) bool {
-	if call.Type != ir.F32 && call.Type != ir.F64 || call.C != 1 || s.f.TypeOf(s.f.List(call)[0]) != call.Type {
+	if call.Type != ir.F32 && call.Type != ir.F64 || call.ListLen() != 1 || s.f.TypeOf(s.f.List(call)[0]) != call.Type {
 		return false
 	}
 	return s.f.LibraryCallee(call) == [...]string{"sqrtf", "sqrt"}[floatVariant(call.Type)]
@@ -51,7 +51,7 @@ func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
 	x, variant := s.reg(s.f.List(&call)[0]), floatVariant(call.Type)
 	result, unusual, joined := s.out.NewReg(mir.Float), s.out.NewLabel(), s.out.NewLabel()
 	s.setFlags(opUcomiss+variant, 0, x, s.zero(mir.Float))
-	s.branchIf(ifBelow, unusual).Imm = int32(1 | mir.Explicit)
+	s.branchIf(ifBelow, unusual).SetOdds(1 | mir.Explicit)
 	s.endArm(result, s.define(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}}), joined, unusual)
 	call.Flags &^= ir.Tail
 	s.plainCall(v, &call)

@@ -54,7 +54,7 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 		if s.isConstant(b, 1<<32-1) {
 			return s.apply(opLoad, 4, 0, s.reg(a))
 		}
-		return s.applyImm(opAndImm, 4, s.reg(a), int32(s.f.Insts[b].A))
+		return s.applyImm(opAndImm, 4, s.reg(a), int32(s.f.Insts[b].Bits32()))
 	case !ok:
 		return s.apply(op, size, s.reg(a), s.reg(b))
 	case in.Op == ir.Mul:
@@ -85,7 +85,10 @@ func (s *selector) multiply(size uint8, a mir.Reg, by int32) mir.Reg {
 		a = atIndexed(a, a, uint8(bits.TrailingZeros32(uint32(odd-1)))).set(s.result(mir.Integer, opLea, size)).Def
 	case 1:
 	default:
-		return s.define(mir.Integer, mir.Inst{Op: opImulImm, Size: size, Use: [3]mir.Reg{1: a}, Imm: by})
+		product := s.result(mir.Integer, opImulImm, size)
+		product.Use[1] = a
+		product.SetImm(by)
+		return product.Def
 	}
 	if twos == 0 {
 		return a
@@ -97,7 +100,7 @@ func (s *selector) multiply(size uint8, a mir.Reg, by int32) mir.Reg {
 func (s *selector) shiftCount(v ir.Value, width int) mir.Reg {
 	for s.optimizes && width >= 32 && s.isRecent(v) {
 		in := &s.f.Insts[v]
-		keepsCount := in.Op == ir.And && s.f.Insts[in.B].Op == ir.Const && int(^s.f.Insts[in.B].A)&(width-1) == 0
+		keepsCount := in.Op == ir.And && s.f.Insts[in.B].Op == ir.Const && int(^s.f.Insts[in.B].Bits32())&(width-1) == 0
 		if in.Op != ir.ZExt && !keepsCount {
 			break
 		}
@@ -112,7 +115,7 @@ func (s *selector) shift(in *ir.Inst) mir.Reg {
 		size = workSize(in.Type)
 	}
 	if count := &s.f.Insts[in.B]; count.Op == ir.Const {
-		return s.applyImm(op+1, size, a, int32(count.A)&int32(in.Type.Bits()-1))
+		return s.applyImm(op+1, size, a, int32(count.Bits32())&int32(in.Type.Bits()-1))
 	}
 	return s.shiftBy(op, size, a, s.shiftCount(in.B, in.Type.Bits()))
 }

@@ -7,7 +7,7 @@ import (
 
 func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	args := s.f.List(in)
-	switch ir.IntrinsicID(in.Aux) {
+	switch in.IntrinsicID() {
 	case ir.VAStart:
 		s.vaStart(s.address(args[0]))
 	case ir.VACopy:

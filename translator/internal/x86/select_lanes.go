@@ -6,7 +6,10 @@ import (
 )
 
 func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
-	return s.define(mir.Integer, mir.Inst{Op: opPextrw, Use: [3]mir.Reg{1: vector}, Imm: lane})
+	in := s.result(mir.Integer, opPextrw, 0)
+	in.Use[1] = vector
+	in.SetImm(lane)
+	return in.Def
 }
 
 func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
@@ -18,7 +21,7 @@ func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
 }
 
 func (s *selector) extractLane(in *ir.Inst) mir.Reg {
-	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].A)
+	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].Bits32())
 	switch in.Type {
 	case ir.I8:
 		return s.extractByte(vector, lane)
@@ -84,7 +87,7 @@ func (s *selector) insertLane(in *ir.Inst) mir.Reg {
 	if whole := s.fromScalars(in); whole != 0 {
 		return whole
 	}
-	t, lane := in.Type.Element(), int32(s.f.Insts[in.C].A)
+	t, lane := in.Type.Element(), int32(s.f.Insts[in.C].Bits32())
 	var value mir.Reg
 	isAlone := false
 	if t.Bytes() < 4 {

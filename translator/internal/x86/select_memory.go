@@ -9,7 +9,7 @@ import (
 type address struct {
 	mode mir.Mode
 	disp int32
-	ref  uint32
+	ref  mir.Ref
 	addressRegs
 }
 
@@ -22,8 +22,8 @@ func atIndexed(base, index mir.Reg, scale uint8) address {
 	return address{mode: mir.AtRegister, addressRegs: addressRegs{base, index, scale}}
 }
 
-func atRegister(r mir.Reg) address { return atIndexed(r, 0, 0) }
-func atSlot(slot uint32) address   { return address{mode: mir.AtSlot, ref: slot} }
+func atRegister(r mir.Reg) address   { return atIndexed(r, 0, 0) }
+func atSlot(slot mir.SlotID) address { return address{mode: mir.AtSlot, ref: mir.Ref(slot)} }
 
 func (a address) plus(offset int32) address {
 	a.disp += offset
@@ -41,7 +41,11 @@ func (a address) with(op mir.Op, size uint8, source mir.Reg) mir.Inst {
 
 // set makes this the operand of an instruction.
 func (a address) set(in *mir.Inst) *mir.Inst {
-	in.Mode, in.Scale, in.Use[1], in.Use[2], in.Disp, in.Ref = a.mode, a.scale, a.base, a.index, a.disp, a.ref
+	in.Mode = a.mode
+	in.Scale = a.scale
+	in.Use[1], in.Use[2] = a.base, a.index
+	in.SetDisp(a.disp)
+	in.SetRef(a.ref)
 	return in
 }
 
@@ -60,16 +64,16 @@ func (s *selector) isMadeAtEachUse(in *ir.Inst) bool {
 
 // isSmallOffset leaves room to add a slot's or a symbol's offset, and that of a part of the value.
 func isSmallOffset(in *ir.Inst) bool {
-	return int32(in.C) > -maxSymbolOffset && int32(in.C) < maxSymbolOffset
+	return in.Disp() > -maxSymbolOffset && in.Disp() < maxSymbolOffset
 }
 
 func (s *selector) baseAddress(v ir.Value) address {
 	switch in := &s.f.Insts[v]; {
 	case s.regs[v] != 0:
 	case in.Op == ir.Slot:
-		return atSlot(s.slotBase + uint32(in.A))
+		return atSlot(s.slotBase + mir.SlotID(in.SlotIndex()))
 	case in.Op == ir.Address && s.isNear(in):
-		return s.ofGlobal(mir.AtGlobal, in.A, int32(in.AddressOffset()))
+		return s.ofGlobal(mir.AtGlobal, in.Global(), int32(in.AddressOffset()))
 	}
 	return atRegister(s.reg(v))
 }
@@ -80,14 +84,14 @@ func (s *selector) offsetAddress(in *ir.Inst) address {
 	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address && !s.is32:
 		a = atRegister(s.reg(in.A))
 	case base.Op == ir.Offset && base.B == 0 && isSmallOffset(base) && !s.optimizes && s.f.Insts[base.A].Op != ir.Address:
-		a = s.baseAddress(base.A).plus(int32(base.C))
+		a = s.baseAddress(base.A).plus(base.Disp())
 	default:
 		a = s.baseAddress(in.A)
 	}
 	if in.B != 0 {
-		a.index, a.scale = s.reg(in.B), in.Aux
+		a.index, a.scale = s.reg(in.B), in.Scale()
 	}
-	return a.plus(int32(in.C))
+	return a.plus(in.Disp())
 }
 
 func (s *selector) lea(a address) mir.Reg {
@@ -116,7 +120,9 @@ func (s *selector) load(t ir.Type, from address, keep bool) mir.Reg {
 	if t == ir.F80 {
 		significand := s.load(ir.F64, from, keep)
 		in := from.plus(8).set(s.result(mir.Vector, opPinsrw, 0))
-		in.Use[0], in.Imm, in.HasSideEffects = significand, 4, keep
+		in.Use[0] = significand
+		in.SetImm(4)
+		in.HasSideEffects = keep
 		return in.Def
 	}
 	in := from.set(s.result(classOf(t), opLoadups, 4))
@@ -157,7 +163,8 @@ func (s *selector) storeValue(v ir.Value, to address) {
 
 func (s *selector) storeImmediate(size uint8, imm int32, to address) {
 	in := to.set(s.out.Add(opStoreImm, size))
-	in.Imm, in.HasSideEffects = imm, true
+	in.SetImm(imm)
+	in.HasSideEffects = true
 }
 
 func (s *selector) storeReg(t ir.Type, r mir.Reg, to address) {
@@ -183,7 +190,7 @@ func (s *selector) exchange(op mir.Op, t ir.Type, r mir.Reg, at address) mir.Reg
 
 func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
 	op, operand := opXadd, s.reg(in.B)
-	switch ir.RMW(in.Aux) {
+	switch in.RMW() {
 	case ir.RMWExchange:
 		op = opXchg
 	case ir.RMWSub:
@@ -235,7 +242,7 @@ func (s *selector) alloca(in *ir.Inst) mir.Reg {
 	s.keepFramePointer()
 	size := s.reg(in.A)
 	object := s.apply(opSub, s.wordBytes, s.copyFrom(rsp, mir.Integer), size)
-	object = s.apply(opAnd, s.wordBytes, object, s.integer(-max(int64(1)<<in.Aux, stackAlign)))
+	object = s.apply(opAnd, s.wordBytes, object, s.integer(-max(int64(in.Align()), stackAlign)))
 	s.constrained(mir.Inst{Op: opGrowStack, Use: [3]mir.Reg{object}}, 0, 0, s.scratch.Bit())
 	return object
 }

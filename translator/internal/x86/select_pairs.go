@@ -41,17 +41,19 @@ func (s *selector) isCarry(v ir.Value) bool {
 		return false
 	}
 	test := &s.f.Insts[in.A]
-	return test.Op == ir.ICmp && ir.Pred(test.Aux) == ir.ULT && s.f.Insts[test.A].Op != ir.Const
+	return test.Op == ir.ICmp && test.Pred() == ir.ULT && s.f.Insts[test.A].Op != ir.Const
 }
 
 // withCarry adds a carry to x, or subtracts it. If x is itself such a sum or difference, one instruction does both.
 func (s *selector) withCarry(in *ir.Inst, x, carry ir.Value) mir.Reg {
-	upper := mir.Inst{Op: opAdcImm + 2*mir.Op(in.Op-ir.Add), Size: workSize(in.Type), Cond: ifBelow}
+	upper := mir.Inst{Op: opAdcImm + 2*mir.Op(in.Op-ir.Add), Size: workSize(in.Type)}
+	upper.SetCond(ifBelow)
 	if both := &s.f.Insts[x]; both.Op == in.Op && s.regs[x] >= s.blockStart {
-		var isImmediate bool
-		upper.Imm, isImmediate = s.immediate(both.B)
-		if !isImmediate {
-			upper.Op, upper.Imm, upper.Use[1] = upper.Op-1, 0, s.reg(both.B)
+		if imm, isImmediate := s.immediate(both.B); isImmediate {
+			upper.SetImm(imm)
+		} else {
+			upper.Op--
+			upper.Use[1] = s.reg(both.B)
 		}
 		x = both.A
 	}

@@ -248,7 +248,7 @@ func (s *selector) shuffleThroughMemory(a, b mir.Reg, m laneMask) mir.Reg {
 			upper := s.applyImm(opShlImm, 4, s.load(ir.I8, memory.plus(max(high, 0)), false), 8)
 			insert = mir.Inst{Op: opPinsrw, Use: [3]mir.Reg{result, s.apply(opOr, 4, upper, s.load(ir.I8, memory.plus(max(low, 0)), false))}}
 		}
-		insert.Imm = word
+		insert.SetImm(word)
 		if insert.Op != mir.Nop {
 			result = s.define(mir.Vector, insert)
 		}

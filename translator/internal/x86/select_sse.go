@@ -96,7 +96,7 @@ func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
 }
 
 func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
-	name := s.f.GlobalAt(ir.GlobalID(s.f.Insts[in.A].A)).Name
+	name := s.f.GlobalAt(s.f.Insts[in.A].Global()).Name
 	var buffer [8]byte
 	shape := s.shapeOf(in, buffer[:0])
 	for _, known := range &sseIntrinsics {

@@ -10,14 +10,14 @@ import (
 
 type switchCase struct {
 	value int64
-	label uint32
+	label mir.LabelID
 }
 
 // A dispatch is what all the tests of one switch share.
 type dispatch struct {
 	on        mir.Reg
 	size      uint8
-	otherwise uint32
+	otherwise mir.LabelID
 	// isComplete is set if no other value can occur.
 	isComplete bool
 }
@@ -57,7 +57,7 @@ func (s *selector) search(d *dispatch, cases []switchCase) {
 	case len(cases) < minTableCases:
 		for i, c := range cases {
 			s.compareConstant(d.size, d.on, c.value)
-			s.branchIf(ifEqual, c.label).Imm = int32(mir.Certain) / int32(len(cases)-i+1)
+			s.branchIf(ifEqual, c.label).SetOdds(mir.Certain / mir.Odds(len(cases)-i+1))
 		}
 		s.jump(d.otherwise)
 	case span < maxTableSparseness*uint64(len(cases)):
@@ -93,7 +93,7 @@ func (s *selector) checkRange(d *dispatch, lowest int64, cases []switchCase) (in
 	}
 	if !d.isComplete {
 		s.compareConstant(d.size, index, cases[len(cases)-1].value-lowest)
-		s.branchIf(ifAbove, d.otherwise).Imm = int32(mir.OddsOf(1 / float32(len(cases)+1)))
+		s.branchIf(ifAbove, d.otherwise).SetOdds(mir.OddsOf(1 / float32(len(cases)+1)))
 	}
 	return index
 }
@@ -152,5 +152,5 @@ func (s *selector) jumpThroughTable(d *dispatch, cases []switchCase) {
 	}
 	entry := s.define(mir.Integer, load)
 	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.apply(opAdd, s.wordBytes, entry, base)}})
-	s.branchTargets(int(table.Start)).Cond = mir.Redirectable
+	s.branchTargets(int(table.Start)).MarkJumpTable()
 }

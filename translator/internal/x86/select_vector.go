@@ -57,7 +57,8 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 // extremeLongs is a minimum or a maximum of four lanes, for which SSE2 has no instruction.
 func (s *selector) extremeLongs(in *ir.Inst) mir.Reg {
 	picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[in.Op-ir.SMin]
-	mask := s.vectorComparison(&ir.Inst{Op: ir.ICmp, Aux: uint8(picksFirst), A: in.A, B: in.B})
+	comparison := ir.MakeCompare(ir.ICmp, picksFirst, in.Type, in.A, in.B)
+	mask := s.vectorComparison(&comparison)
 	first := s.sse(opAndps, s.reg(in.A), mask)
 	if s.f.Insts[in.B].Op == ir.Zero {
 		return first
@@ -98,7 +99,7 @@ func (s *selector) halvesOfProducts(a, b mir.Reg, half int32) mir.Reg {
 func (s *selector) complement(r mir.Reg) mir.Reg { return s.sse(opXorps, r, s.splat(1, 0xff)) }
 
 func (s *selector) vectorComparison(in *ir.Inst) mir.Reg {
-	t, p, a, b := s.f.TypeOf(in.A), ir.Pred(in.Aux), s.reg(in.A), s.reg(in.B)
+	t, p, a, b := s.f.TypeOf(in.A), in.Pred(), s.reg(in.A), s.reg(in.B)
 	if t.IsFloat() {
 		return s.compareFloatLanes(opCmpss+floatVariant(t), p, a, b)
 	}

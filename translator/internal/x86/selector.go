@@ -15,7 +15,7 @@ type selection struct {
 	// calls is set if the stack pointer must be aligned.
 	calls         bool
 	exceptions    unwind.Exceptions
-	addressLabels []uint32
+	addressLabels []mir.LabelID
 	snippets      []string
 }
 
@@ -40,9 +40,9 @@ type selector struct {
 	// anchor and table are what x86-32 addresses labels and globals from.
 	anchor, table mir.Reg
 	// slotBase is the machine slot of the IR's first.
-	slotBase uint32
+	slotBase mir.SlotID
 	// scratchSlot is one more than the slot behind scratchMemory.
-	scratchSlot uint32
+	scratchSlot mir.SlotID
 	// slotUses is the slots that inline asm names in its text.
 	slotUses []slotUse
 
@@ -206,7 +206,8 @@ func (s *selector) apply(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
 
 func (s *selector) applyImm(op mir.Op, size uint8, a mir.Reg, imm int32) mir.Reg {
 	in := s.result(mir.Integer, op, size)
-	in.Use[0], in.Imm = a, imm
+	in.Use[0] = a
+	in.SetImm(imm)
 	return in.Def
 }
 
@@ -214,7 +215,10 @@ func (s *selector) applyImm(op mir.Op, size uint8, a mir.Reg, imm int32) mir.Reg
 func (s *selector) sse(op mir.Op, a, b mir.Reg) mir.Reg { return s.sseImm(op, a, b, 0) }
 
 func (s *selector) sseImm(op mir.Op, a, b mir.Reg, imm int32) mir.Reg {
-	return s.define(mir.Vector, mir.Inst{Op: op, Use: [3]mir.Reg{a, b}, Imm: imm})
+	in := s.result(mir.Vector, op, 0)
+	in.Use[0], in.Use[1] = a, b
+	in.SetImm(imm)
+	return in.Def
 }
 
 func (s *selector) copyTo(physical, from mir.Reg) {
@@ -231,9 +235,10 @@ func (s *selector) copyFrom(physical mir.Reg, class mir.RegClass) mir.Reg {
 // constrained emits an instruction that needs particular registers.
 func (s *selector) constrained(in mir.Inst, uses, defs, clobbers mir.RegSet) *mir.Constraint {
 	s.calls = s.calls || encodings[in.Op].traits&mir.Calls != 0 || in.Op == opAsm
-	in.Imm = s.out.NewConstraint(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
+	id := s.out.NewConstraint(mir.Constraint{Uses: uses, Defs: defs, Clobbers: clobbers})
+	in.SetConstraint(id)
 	s.emit(in)
-	return &s.out.Constraints[in.Imm]
+	return &s.out.Constraints[id]
 }
 
 func (s *selector) keepFramePointer() { s.out.OmitsFramePointer = false }

@@ -14,7 +14,9 @@ func (b *backend) Tidy(code *mir.Func) {
 			b.tidyImmediate(in, readers != 0)
 		case opLea:
 			if in.Mode == mir.AtRegister && in.Use[1] == in.Def && in.Use[2] == 0 && readers == 0 {
-				*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}, Imm: in.Disp}
+				addend := in.Disp()
+				*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}}
+				in.SetImm(addend)
 			}
 		case opAdd:
 			if previous.Op == mir.Copy && previous.Def == in.Def && in.Mode == mir.NoMemory && in.Use[1] != in.Def && previous.Use[0] != rsp && readers == 0 {
@@ -34,16 +36,16 @@ func (b *backend) Tidy(code *mir.Func) {
 			readers = 0
 		}
 		if traits&mir.ReadsFlags != 0 {
-			readers |= 1 << in.Cond
+			readers |= 1 << in.Cond()
 		}
 	}
 }
 
 func (a *arch) tidyImmediate(in *mir.Inst, keepsFlags bool) {
 	switch {
-	case in.Imm == 0 && !keepsFlags:
+	case in.Imm() == 0 && !keepsFlags:
 		*in = mir.Inst{Op: opXor, Size: 4, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}}
-	case in.Imm >= 0 || in.Op == opMovImm || a.is32:
+	case in.Imm() >= 0 || in.Op == opMovImm || a.is32:
 		in.Op, in.Size = opMovImm, 4
 	default:
 		in.Op, in.Size = opStoreImm, 8

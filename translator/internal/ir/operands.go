@@ -1,0 +1,59 @@
+package ir
+
+// MapOperands replaces each value that an instruction uses by what change returns for it.
+// change may add instructions.
+func (f *Func) MapOperands(v Value, change func(Value) Value) {
+	in := f.Insts[v]
+	shape := ops[in.Op].shape
+	if shape&hasA != 0 {
+		in.A = change(in.A)
+	}
+	if shape&hasB != 0 {
+		in.B = change(in.B)
+	}
+	if shape&hasC != 0 {
+		in.C = change(in.C)
+	}
+	if shape&hasList != 0 {
+		for i := in.B; i < in.B+in.C; i++ {
+			// change may reallocate the pool, so index it only afterwards.
+			changed := change(f.Pool[i])
+			f.Pool[i] = changed
+		}
+	}
+	f.Insts[v] = in
+}
+
+// Replace turns old into a Copy of v, so that ResolveCopies replaces all its uses.
+func (f *Func) Replace(old, v Value) { f.Insts[old] = Inst{Op: Copy, Type: f.Insts[old].Type, A: v} }
+
+// Resolve follows copies to the value itself.
+func (f *Func) Resolve(v Value) Value {
+	for f.Insts[v].Op == Copy {
+		v = f.Insts[v].A
+	}
+	return v
+}
+
+// ResolveCopies propagates copies: it replaces each use of one by its source.
+func (f *Func) ResolveCopies() {
+	for _, v := range f.Code {
+		in := &f.Insts[v]
+		shape := ops[in.Op].shape
+		if shape&hasA != 0 {
+			in.A = f.Resolve(in.A)
+		}
+		if shape&hasB != 0 {
+			in.B = f.Resolve(in.B)
+		}
+		if shape&hasC != 0 {
+			in.C = f.Resolve(in.C)
+		}
+		if shape&hasList != 0 {
+			list := f.List(in)
+			for i, operand := range list {
+				list[i] = f.Resolve(operand)
+			}
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package mir
+
+import "example.com/sz/translator/internal/arena"
+
+// A Func is the machine code of one function.
+type Func struct {
+	Insts []Inst
+	// spare is the other of the two buffers that Rewrite swaps.
+	spare []Inst
+	// Classes is indexed by register, physical ones included.
+	Classes     []RegClass
+	Moves       []Move
+	Constraints []Constraint
+	Slots       []Slot
+	NumLabels   uint32
+	Constants   []byte
+	Tables      []JumpTable
+	TableLabels []LabelID
+	// ReturnsTwice is set if the function calls setjmp or its like.
+	ReturnsTwice bool
+	// OmitsFramePointer is set if the allocator may use the frame pointer's register.
+	OmitsFramePointer bool
+	// AlignsVectors is set if slots get the alignment that they ask for.
+	AlignsVectors bool
+	// MarksOrigins asks the allocator to mark, with a Nop, where each instruction of its input takes
+	// effect. The allocation checker needs those marks.
+	MarksOrigins bool
+	// Clobbered is the physical registers that the allocated code writes.
+	Clobbered RegSet
+}
+
+// A LabelID names a position in the code. The first ones have the numbers of the IR's blocks.
+type LabelID uint32
+
+// A SlotID is an index in Func.Slots.
+type SlotID uint32
+
+// A ConstraintID is an index in Func.Constraints.
+type ConstraintID int32
+
+// A Move sets a phi's register from another, or from Imm if From is zero.
+type Move struct {
+	To, From Reg
+	Imm      int32
+}
+
+// A Constraint is the physical registers that an instruction uses, defines and clobbers.
+// Exactly one copy takes each result out of Defs.
+type Constraint struct {
+	Uses, Defs, Clobbers RegSet
+	// Popped is the bytes of arguments that a call's callee, or a return, pops off the stack.
+	Popped int32
+}
+
+// A Slot is a part of the stack frame.
+type Slot struct {
+	Size, Align uint32
+	// Offset is from the frame pointer, once the frame is laid out.
+	Offset int32
+}
+
+// A JumpTable stands at Label, and its entries are Func.TableLabels[Start:End].
+type JumpTable struct {
+	Label      LabelID
+	Start, End uint32
+}
+
+// Reserve makes room in an empty f for the code of so many IR values.
+func (f *Func) Reserve(values int) {
+	f.Insts = make([]Inst, 0, 2*values)
+	f.spare = make([]Inst, 0, 2*values)
+	f.Moves = make([]Move, 0, values/2)
+	f.Classes = make([]RegClass, 0, 2*values)
+	f.Slots = make([]Slot, 0, values/2)
+}
+
+// Reset empties f for another function, and keeps its memory.
+func (f *Func) Reset() {
+	*f = Func{
+		Insts:       f.Insts[:0],
+		spare:       f.spare,
+		Classes:     arena.Remake(f.Classes, int(FirstVirtual)),
+		Moves:       f.Moves[:0],
+		Constraints: f.Constraints[:0],
+		Slots:       f.Slots[:0],
+		Constants:   f.Constants[:0],
+		Tables:      f.Tables[:0],
+		TableLabels: f.TableLabels[:0],
+	}
+}
+
+// Rewrite empties f.Insts for a pass to fill again, and returns the old instructions. Those are valid
+// until the next call.
+func (f *Func) Rewrite() []Inst {
+	f.Insts, f.spare = f.spare[:0], f.Insts
+	return f.spare
+}
+
+// Add appends an instruction for the caller to fill in. The pointer is valid until another is added.
+func (f *Func) Add(op Op, size uint8) *Inst {
+	f.Insts = append(f.Insts, Inst{})
+	in := &f.Insts[len(f.Insts)-1]
+	in.Op, in.Size = op, size
+	return in
+}
+
+// MovesOf is the parallel moves of an Edge.
+func (f *Func) MovesOf(edge *Inst) []Move {
+	return f.Moves[edge.ListStart() : edge.ListStart()+edge.ListLen()]
+}
+
+// TargetsOf is the labels of a BranchTargets.
+func (f *Func) TargetsOf(in *Inst) []LabelID {
+	return f.TableLabels[in.ListStart() : in.ListStart()+in.ListLen()]
+}
+
+// ConstraintOf is the constraint of a Constrained instruction.
+func (f *Func) ConstraintOf(in *Inst) *Constraint { return &f.Constraints[in.Constraint()] }
+
+// NewReg makes a virtual register.
+func (f *Func) NewReg(class RegClass) Reg {
+	f.Classes = append(f.Classes, class)
+	return Reg(len(f.Classes) - 1)
+}
+
+// NewLabel makes a label.
+func (f *Func) NewLabel() LabelID {
+	f.NumLabels++
+	return LabelID(f.NumLabels - 1)
+}
+
+// NewSlot makes a stack slot.
+func (f *Func) NewSlot(size, align uint32) SlotID {
+	f.Slots = append(f.Slots, Slot{Size: size, Align: align})
+	return SlotID(len(f.Slots) - 1)
+}
+
+// NewConstraint records a constraint, for Inst.SetConstraint.
+func (f *Func) NewConstraint(c Constraint) ConstraintID {
+	f.Constraints = append(f.Constraints, c)
+	return ConstraintID(len(f.Constraints) - 1)
+}
