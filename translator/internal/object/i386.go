@@ -1,6 +1,10 @@
 package object
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"example.com/sz/internal/elfformat"
+)
 
 // I386 describes the objects of x86-32.
 //
@@ -17,38 +21,42 @@ import "debug/elf"
 //	R_386_TLS_LE      local exec
 func I386() *Machine {
 	return &Machine{
-		ELF: elf.EM_386, Is32Bit: true, UnwindType: elf.SHT_PROGBITS, Padding: 0xcc, Call: uint32(elf.R_386_PLT32),
-		Absolute:  [4]uint32{uint32(elf.R_386_8), uint32(elf.R_386_16), uint32(elf.R_386_32)},
-		Relative:  [4]uint32{uint32(elf.R_386_PC8), uint32(elf.R_386_PC16), uint32(elf.R_386_PC32)},
-		RelocName: func(t uint32) string { return elf.R_386(t).String() },
-		Field: func(t uint32) Field {
-			if int(t) < len(i386Fields) && i386Fields[t].Spelling != "" {
-				return i386Fields[t]
-			}
-			if t == uint32(elf.R_386_NONE) || t == uint32(elf.R_386_TLS_DESC_CALL) {
-				return Field{}
-			}
-			return Field{Bytes: 4}
-		},
+		ELF:        elf.EM_386,
+		Is32Bit:    true,
+		UnwindType: elf.SHT_PROGBITS,
+		Padding:    0xcc, // int3
+		Call:       uint32(elf.R_386_PLT32),
+		Absolute:   [4]uint32{uint32(elf.R_386_8), uint32(elf.R_386_16), uint32(elf.R_386_32)},
+		Relative:   [4]uint32{uint32(elf.R_386_PC8), uint32(elf.R_386_PC16), uint32(elf.R_386_PC32)},
+		RelocName:  func(t uint32) string { return elf.R_386(t).String() },
+		Field:      i386Field,
 	}
 }
 
-var i386Fields = [...]Field{
-	elf.R_386_8:           {1, "%s"},
-	elf.R_386_16:          {2, "%s"},
-	elf.R_386_32:          {4, "%s"},
-	elf.R_386_PC8:         {1, "%s-."},
-	elf.R_386_PC16:        {2, "%s-."},
-	elf.R_386_PC32:        {4, "%s-."},
-	elf.R_386_PLT32:       {4, "%s@PLT-."},
-	elf.R_386_GOTOFF:      {4, "%s@GOTOFF"},
-	elf.R_386_GOT32:       {4, "%s@GOT"},
-	elf.R_386_GOT32X:      {4, "%s@GOT"}, // which gives GOT32, the same but for the linker's leave to relax it
-	elf.R_386_TLS_GD:      {4, "%s@TLSGD"},
-	elf.R_386_TLS_LDM:     {4, "%s@TLSLDM"},
-	elf.R_386_TLS_LDO_32:  {4, "%s@DTPOFF"},
-	elf.R_386_TLS_IE:      {4, "%s@INDNTPOFF"},
-	elf.R_386_TLS_GOTIE:   {4, "%s@GOTNTPOFF"},
-	elf.R_386_TLS_LE:      {4, "%s@NTPOFF"},
-	elf.R_386_TLS_GOTDESC: {4, "%s@TLSDESC"},
+func i386Field(relocType uint32) Field {
+	field := Field{Bytes: elfformat.I386AddendField(relocType).Size}
+	if int(relocType) < len(i386Spellings) {
+		field.Spelling = i386Spellings[relocType]
+	}
+	return field
+}
+
+var i386Spellings = [...]string{
+	elf.R_386_8:           "%s",
+	elf.R_386_16:          "%s",
+	elf.R_386_32:          "%s",
+	elf.R_386_PC8:         "%s-.",
+	elf.R_386_PC16:        "%s-.",
+	elf.R_386_PC32:        "%s-.",
+	elf.R_386_PLT32:       "%s@PLT-.",
+	elf.R_386_GOTOFF:      "%s@GOTOFF",
+	elf.R_386_GOT32:       "%s@GOT",
+	elf.R_386_GOT32X:      "%s@GOT", // assembles to GOT32, which differs only in that the linker may not relax it
+	elf.R_386_TLS_GD:      "%s@TLSGD",
+	elf.R_386_TLS_LDM:     "%s@TLSLDM",
+	elf.R_386_TLS_LDO_32:  "%s@DTPOFF",
+	elf.R_386_TLS_IE:      "%s@INDNTPOFF",
+	elf.R_386_TLS_GOTIE:   "%s@GOTNTPOFF",
+	elf.R_386_TLS_LE:      "%s@NTPOFF",
+	elf.R_386_TLS_GOTDESC: "%s@TLSDESC",
 }

@@ -1,11 +1,7 @@
 // Package object is a relocatable object file in memory, and writes it as ELF or as assembly text.
 package object
 
-import (
-	"debug/elf"
-	"strconv"
-	"strings"
-)
+import "debug/elf"
 
 // MaxFileSize bounds an object file, since a few bits of a module can ask for any number of zeros.
 const MaxFileSize = 2 << 30
@@ -13,14 +9,14 @@ const MaxFileSize = 2 << 30
 // SectionID is one more than an index in Object.Sections, or one of the values below.
 type SectionID uint32
 
-// The places of symbols that are in no section.
+// The values of Symbol.Section for symbols that are in no section.
 const (
 	Undefined SectionID = 0
 	Absolute            = ^SectionID(0)
 	Common              = Absolute - 1
 )
 
-// FlagRetain keeps a section from the linker's garbage collection.
+// FlagRetain is SHF_GNU_RETAIN. It keeps a section from the linker's garbage collection.
 const FlagRetain elf.SectionFlag = 0x200000
 
 // SymbolID is an index in Object.Symbols.
@@ -57,7 +53,7 @@ type Section struct {
 	Relocs []Reloc
 }
 
-// A Piece is bytes at an offset. Lines, if any, spell some of them.
+// A Piece is bytes at an offset. Lines, if any, are the assembly text for some of them.
 type Piece struct {
 	Offset uint64
 	Bytes  []byte
@@ -78,7 +74,7 @@ type Reloc struct {
 	Type   uint32
 }
 
-// A Symbol is a name for a place.
+// A Symbol is an entry of the symbol table. The Value of a common one is its alignment.
 type Symbol struct {
 	Name        string
 	Value, Size uint64
@@ -88,14 +84,14 @@ type Symbol struct {
 	Visibility  uint8 // an elf.SymVis
 	// Temporary symbols stay out of the file; relocations use their section instead.
 	Temporary bool
-	// Used is set for an undefined symbol that the file must name.
+	// Used is set if the file must have the symbol, even an undefined one or a section symbol.
 	Used bool
 }
 
 // A Group is sections that the linker keeps or drops together.
 type Group struct {
 	Signature SymbolID
-	// KeepAll is set unless another group with the signature can replace this one.
+	// KeepAll is set for a group that is not COMDAT: no other with its signature can replace it.
 	KeepAll bool
 }
 
@@ -119,8 +115,7 @@ func (o *Object) AddSymbol(s Symbol) SymbolID {
 
 // Relocate adds a relocation to a section.
 func (o *Object) Relocate(id SectionID, r Reloc) {
-	target := &o.Symbols[r.Symbol]
-	target.Used = true
+	o.Symbols[r.Symbol].Used = true
 	s := o.Section(id)
 	s.Relocs = append(s.Relocs, r)
 }
@@ -128,7 +123,8 @@ func (o *Object) Relocate(id SectionID, r Reloc) {
 // Reserve makes room at the end of s, and gives its offset.
 func (s *Section) Reserve(size, align uint64) uint64 {
 	offset := (s.Size + align - 1) &^ (align - 1)
-	s.Size, s.Align = offset+size, max(s.Align, align)
+	s.Size = offset + size
+	s.Align = max(s.Align, align)
 	return offset
 }
 
@@ -139,30 +135,16 @@ func (s *Section) Append(bytes []byte, align uint64) uint64 {
 	return offset
 }
 
+// isPadding reports whether a gap between two pieces is filled with Machine.Padding, and not with
+// zeros. It is in code, for the short gaps that align a function.
+func (s *Section) isPadding(gap uint64) bool { return s.Flags&elf.SHF_EXECINSTR != 0 && gap < 16 }
+
 // IsInSection reports whether the symbol is defined at a place in a section.
 func (s *Symbol) IsInSection() bool { return s.Section != Undefined && s.Section < Common }
 
-// QuoteName spells a symbol's or a section's name for an assembler.
-func QuoteName(name string) string {
-	for i, c := range []byte(name) {
-		isLetter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' || c == '.'
-		if !isLetter && (i == 0 || c != '$' && (c < '0' || c > '9')) {
-			return `"` + name + `"`
-		}
-	}
-	return name
-}
+func (s *Symbol) isLocal() bool { return s.Binding == uint8(elf.STB_LOCAL) }
 
-// isSpellable reports whether assemblers read a quoted name back as it is.
-func isSpellable(name string) bool { return !strings.ContainsAny(name, "\"\\\n\r") }
+func (s *Symbol) isSectionSymbol() bool { return s.Type == uint8(elf.STT_SECTION) }
 
-// WithOffset spells a name plus a number.
-func WithOffset(name string, offset int64) string {
-	switch {
-	case offset > 0:
-		return name + "+" + strconv.FormatInt(offset, 10)
-	case offset < 0:
-		return name + strconv.FormatInt(offset, 10)
-	}
-	return name
-}
+// isNeeded is false for an undefined symbol or a section symbol that nothing refers to.
+func (s *Symbol) isNeeded() bool { return s.Used || s.Section != Undefined && !s.isSectionSymbol() }

@@ -12,14 +12,18 @@ import (
 
 const bytesPerLine = 16
 
-// A textWriter spells an object so that an assembler makes the same one again. Each instruction
+// A textWriter prints an object so that an assembler makes the same one again. Each instruction
 // assembles to the length that our encoder gave it, so tables that hold offsets stay plain bytes.
+//
+// It goes through each section by offset, and merges its contents, its symbols and its relocations.
 type textWriter struct {
 	*Object
 	out []byte
-	// What the current section has left to print, by offset.
+
+	// current is being printed, and has been up to offset.
 	current SectionID
 	offset  uint64
+	// symbols and relocs are those of current that are left to print, by offset.
 	symbols []SymbolID
 	relocs  []Reloc
 }
@@ -27,144 +31,194 @@ type textWriter struct {
 // Text is the object as assembly. Pieces without lines are printed as bytes.
 func (o *Object) Text() []byte {
 	w := textWriter{Object: o}
-	if isSpellable(o.SourceFile) {
+	if isQuotable(o.SourceFile) {
 		w.printf("\t.file\t\"%s\"\n", o.SourceFile)
 	}
 	for _, v := range o.Versions {
-		w.printf("\t.symver\t%s,%s\n", w.name(v.Symbol), spell(v.Name))
+		w.printf("\t.symver\t%s,%s\n", w.name(v.Symbol), mustQuote(v.Name))
 	}
 	bySection := make([][]SymbolID, len(o.Sections))
 	for i := range o.Symbols {
-		switch s := &o.Symbols[i]; {
-		case s.IsInSection():
-			if s.Used || s.Type != uint8(elf.STT_SECTION) {
-				bySection[s.Section-1] = append(bySection[s.Section-1], SymbolID(i))
-			}
-		case s.Used || s.Section != Undefined:
-			w.unplacedSymbol(SymbolID(i))
+		s := &o.Symbols[i]
+		if !s.isNeeded() {
+			continue
+		}
+		if s.IsInSection() {
+			bySection[s.Section-1] = append(bySection[s.Section-1], SymbolID(i))
+		} else {
+			w.printSectionlessSymbol(SymbolID(i))
 		}
 	}
-	for i := range o.Sections {
-		w.symbols = bySection[i]
-		w.section(SectionID(i + 1))
+	for i, symbols := range bySection {
+		w.printSection(SectionID(i+1), symbols)
 	}
 	return w.out
 }
 
 func (w *textWriter) printf(format string, args ...any) { w.out = fmt.Appendf(w.out, format, args...) }
 
-func spell(name string) string {
-	if !isSpellable(name) {
-		ir.FailUnsupported("the name %q in assembly text; use -filetype=obj", name)
-	}
-	return QuoteName(name)
-}
-
+// name is what the text calls a symbol. A label stands in for a section symbol.
 func (w *textWriter) name(id SymbolID) string {
-	if s := &w.Symbols[id]; s.Type != uint8(elf.STT_SECTION) {
-		return spell(s.Name)
+	s := &w.Symbols[id]
+	if s.isSectionSymbol() {
+		return ".L__sz_section_" + strconv.Itoa(int(s.Section))
 	}
-	return ".L__sz_section_" + strconv.Itoa(int(w.Symbols[id].Section))
+	return mustQuote(s.Name)
 }
 
-func (w *textWriter) attributes(id SymbolID) {
-	s, name := &w.Symbols[id], w.name(id)
-	for _, directive := range [...]struct {
-		applies bool
-		format  string
-	}{
-		{s.Binding == uint8(elf.STB_GLOBAL), "\t.globl\t%s\n"},
-		{s.Binding == uint8(elf.STB_WEAK), "\t.weak\t%s\n"},
-		{s.Visibility == uint8(elf.STV_HIDDEN), "\t.hidden\t%s\n"},
-		{s.Visibility == uint8(elf.STV_PROTECTED), "\t.protected\t%s\n"},
-		{s.Type == uint8(elf.STT_FUNC), "\t.type\t%s,@function\n"},
-		{s.Type == uint8(elf.STT_OBJECT), "\t.type\t%s,@object\n"},
-		{s.Type == uint8(elf.STT_TLS), "\t.type\t%s,@tls_object\n"},
-		{s.Type == uint8(elf.STT_GNU_IFUNC), "\t.type\t%s,@gnu_indirect_function\n"},
-	} {
-		if directive.applies {
-			w.printf(directive.format, name)
-		}
+// printAttributes prints a symbol's binding, visibility and type.
+func (w *textWriter) printAttributes(id SymbolID) {
+	s := &w.Symbols[id]
+	name := w.name(id)
+	switch elf.SymBind(s.Binding) {
+	case elf.STB_GLOBAL:
+		w.printf("\t.globl\t%s\n", name)
+	case elf.STB_WEAK:
+		w.printf("\t.weak\t%s\n", name)
+	}
+	switch elf.SymVis(s.Visibility) {
+	case elf.STV_HIDDEN:
+		w.printf("\t.hidden\t%s\n", name)
+	case elf.STV_PROTECTED:
+		w.printf("\t.protected\t%s\n", name)
+	}
+	switch elf.SymType(s.Type) {
+	case elf.STT_FUNC:
+		w.printf("\t.type\t%s,@function\n", name)
+	case elf.STT_OBJECT:
+		w.printf("\t.type\t%s,@object\n", name)
+	case elf.STT_TLS:
+		w.printf("\t.type\t%s,@tls_object\n", name)
+	case elf.STT_GNU_IFUNC:
+		w.printf("\t.type\t%s,@gnu_indirect_function\n", name)
 	}
 }
 
-func (w *textWriter) unplacedSymbol(id SymbolID) {
+// printSectionlessSymbol prints an undefined, common or absolute symbol.
+func (w *textWriter) printSectionlessSymbol(id SymbolID) {
 	switch s := &w.Symbols[id]; s.Section {
 	case Common:
 		w.printf("\t.comm\t%s,%d,%d\n", w.name(id), s.Size, s.Value)
 	case Absolute:
 		w.printf("\t.set\t%s,%d\n", w.name(id), int64(s.Value))
 	}
-	w.attributes(id)
+	w.printAttributes(id)
 }
 
-func (w *textWriter) sectionDirective(id SectionID) {
-	s, flags, extra := w.Section(id), "", ""
-	for i, flag := range [...]elf.SectionFlag{elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, elf.SHF_MERGE, elf.SHF_STRINGS, FlagRetain} {
-		if s.Flags&flag != 0 {
-			flags += "awxTMSR"[i : i+1]
+// sectionFlagLetters are the flags of the .section directive.
+var sectionFlagLetters = [...]struct {
+	flag   elf.SectionFlag
+	letter string
+}{
+	{elf.SHF_ALLOC, "a"},
+	{elf.SHF_WRITE, "w"},
+	{elf.SHF_EXECINSTR, "x"},
+	{elf.SHF_TLS, "T"},
+	{elf.SHF_MERGE, "M"},
+	{elf.SHF_STRINGS, "S"},
+	{FlagRetain, "R"},
+}
+
+// sectionTypeName is what the .section directive calls a type.
+func (w *textWriter) sectionTypeName(t elf.SectionType) string {
+	switch t {
+	case elf.SHT_PROGBITS:
+		return "progbits"
+	case elf.SHT_NOBITS:
+		return "nobits"
+	case elf.SHT_NOTE:
+		return "note"
+	case elf.SHT_INIT_ARRAY:
+		return "init_array"
+	case elf.SHT_FINI_ARRAY:
+		return "fini_array"
+	case elf.SHT_PREINIT_ARRAY:
+		return "preinit_array"
+	case w.Machine.UnwindType:
+		return "unwind"
+	}
+	return fmt.Sprintf("%#x", uint32(t))
+}
+
+func (w *textWriter) printSectionDirective(id SectionID) {
+	s := w.Section(id)
+	var flags, arguments string
+	for _, f := range sectionFlagLetters {
+		if s.Flags&f.flag != 0 {
+			flags += f.letter
 		}
 	}
 	if s.Flags&elf.SHF_MERGE != 0 {
-		extra = fmt.Sprint(",", s.EntrySize)
+		arguments = fmt.Sprint(",", s.EntrySize)
 	}
 	unique := fmt.Sprint(",unique,", id)
 	if s.Group != 0 {
 		group := w.Groups[s.Group-1]
-		flags, extra = flags+"G", extra+","+w.name(group.Signature)
+		flags += "G"
+		arguments += "," + w.name(group.Signature)
 		if group.KeepAll {
 			unique = "" // llvm-mc takes nothing but "comdat" after a group's name
 		} else {
-			extra += ",comdat"
+			arguments += ",comdat"
 		}
 	}
-	kind, known := map[elf.SectionType]string{
-		elf.SHT_PROGBITS: "progbits", elf.SHT_NOBITS: "nobits", elf.SHT_NOTE: "note",
-		elf.SHT_INIT_ARRAY: "init_array", elf.SHT_FINI_ARRAY: "fini_array", elf.SHT_PREINIT_ARRAY: "preinit_array",
-	}[s.Type]
-	if !known && s.Type == w.Machine.UnwindType {
-		kind = "unwind"
-	} else if !known {
-		kind = fmt.Sprintf("%#x", uint32(s.Type))
-	}
-	w.printf("\n\t.section\t%s,\"%s\",@%s%s%s\n\t.balign\t%d\n", spell(s.Name), flags, kind, extra, unique, s.Align)
+	typeName := w.sectionTypeName(s.Type)
+	w.printf("\n\t.section\t%s,\"%s\",@%s%s%s\n", mustQuote(s.Name), flags, typeName, arguments, unique)
+	w.printf("\t.balign\t%d\n", s.Align)
 }
 
-func (w *textWriter) section(id SectionID) {
+func (w *textWriter) printSection(id SectionID, symbols []SymbolID) {
 	s := w.Section(id)
+	byValue := func(a, b SymbolID) int { return cmp.Compare(w.Symbols[a].Value, w.Symbols[b].Value) }
+	byOffset := func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) }
 	w.current = id
-	w.sectionDirective(id)
-	slices.SortStableFunc(w.symbols, func(a, b SymbolID) int { return cmp.Compare(w.Symbols[a].Value, w.Symbols[b].Value) })
-	w.offset, w.relocs = 0, slices.SortedStableFunc(slices.Values(s.Relocs), func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
+	w.offset = 0
+	w.symbols = symbols
+	slices.SortStableFunc(w.symbols, byValue)
+	w.relocs = slices.Clone(s.Relocs)
+	slices.SortStableFunc(w.relocs, byOffset)
+
+	w.printSectionDirective(id)
 	for _, piece := range s.Pieces {
-		if s.Flags&elf.SHF_EXECINSTR != 0 && piece.Offset-w.offset < 16 {
-			w.skipTo(piece.Offset, w.Machine.Padding)
+		var fill byte
+		if s.isPadding(piece.Offset - w.offset) {
+			fill = w.Machine.Padding
 		}
-		w.skipTo(piece.Offset, 0)
-		for _, line := range piece.Lines {
-			w.bytes(piece.Bytes[w.offset-piece.Offset : line.Offset])
-			w.defineSymbols()
-			w.printf("%s\n", line.Text)
-			for w.offset += uint64(line.Length); len(w.relocs) > 0 && w.relocs[0].Offset < w.offset; {
-				w.relocs = w.relocs[1:]
-			}
-		}
-		w.bytes(piece.Bytes[w.offset-piece.Offset:])
+		w.skipTo(piece.Offset, fill)
+		w.printPiece(piece)
 	}
 	w.skipTo(s.Size, 0)
-	for w.defineSymbols(); len(w.symbols) > 0; w.symbols = w.symbols[1:] {
-		// An alias may point past the end.
-		w.attributes(w.symbols[0])
-		w.printf("\t.set\t%s,%s\n", w.name(w.symbols[0]), WithOffset(".", int64(w.Symbols[w.symbols[0]].Value-w.offset)))
+	w.defineSymbols()
+
+	// What is left are aliases that point past the end.
+	for _, alias := range w.symbols {
+		w.printAttributes(alias)
+		distance := int64(w.Symbols[alias].Value - w.offset)
+		w.printf("\t.set\t%s,%s\n", w.name(alias), WithOffset(".", distance))
 	}
+}
+
+func (w *textWriter) printPiece(piece Piece) {
+	for _, line := range piece.Lines {
+		w.printBytes(piece.Bytes[w.offset-piece.Offset : line.Offset])
+		w.defineSymbols()
+		w.printf("%s\n", line.Text)
+		w.offset += uint64(line.Length)
+		// The line's operands imply its relocations.
+		for len(w.relocs) > 0 && w.relocs[0].Offset < w.offset {
+			w.relocs = w.relocs[1:]
+		}
+	}
+	w.printBytes(piece.Bytes[w.offset-piece.Offset:])
 }
 
 // defineSymbols prints the symbols up to the current offset. One may lie within the last line.
 func (w *textWriter) defineSymbols() {
-	for ; len(w.symbols) > 0 && w.Symbols[w.symbols[0]].Value <= w.offset; w.symbols = w.symbols[1:] {
+	for len(w.symbols) > 0 && w.Symbols[w.symbols[0]].Value <= w.offset {
 		id := w.symbols[0]
+		w.symbols = w.symbols[1:]
 		s := &w.Symbols[id]
-		w.attributes(id)
+		w.printAttributes(id)
 		if s.Size != 0 {
 			w.printf("\t.size\t%s,%d\n", w.name(id), s.Size)
 		}
@@ -176,8 +230,8 @@ func (w *textWriter) defineSymbols() {
 	}
 }
 
-// quietRun is how many of the next n bytes have no symbol or relocation among them.
-func (w *textWriter) quietRun(n uint64) uint64 {
+// plainBytes is how many of the next n bytes come before any symbol or relocation.
+func (w *textWriter) plainBytes(n uint64) uint64 {
 	if len(w.symbols) > 0 {
 		n = min(n, w.Symbols[w.symbols[0]].Value-w.offset)
 	}
@@ -190,71 +244,91 @@ func (w *textWriter) quietRun(n uint64) uint64 {
 func (w *textWriter) skipTo(offset uint64, fill byte) {
 	for w.offset < offset {
 		w.defineSymbols()
-		if w.relocate(offset-w.offset) == 0 {
-			n := w.quietRun(offset - w.offset)
+		covered := w.printRelocs(offset - w.offset)
+		if covered == 0 {
+			n := w.plainBytes(offset - w.offset)
 			w.printf("\t.skip\t%d,%#x\n", n, fill)
 			w.offset += n
 		}
 	}
 }
 
-// relocate prints the relocations at the current offset, and gives how many bytes that covered.
-func (w *textWriter) relocate(room uint64) uint64 {
-	for len(w.relocs) > 0 && w.relocs[0].Offset <= w.offset {
+func (w *textWriter) printBytes(data []byte) {
+	for len(data) > 0 {
+		w.defineSymbols()
+		covered := w.printRelocs(uint64(len(data)))
+		if covered == 0 {
+			covered = w.plainBytes(min(uint64(len(data)), bytesPerLine))
+			w.printByteLine(data[:covered])
+		}
+		data = data[covered:]
+	}
+}
+
+func (w *textWriter) printByteLine(data []byte) {
+	const digits = "0123456789abcdef"
+	out := w.out
+	separator := "\t.byte\t0x"
+	for _, b := range data {
+		out = append(out, separator...)
+		out = append(out, digits[b>>4], digits[b&15])
+		separator = ",0x"
+	}
+	w.out = append(out, '\n')
+	w.offset += uint64(len(data))
+}
+
+// printRelocs prints the relocations at the current offset. If it prints a relocated field too, which
+// may take up to room bytes, it stops there and gives the field's size.
+func (w *textWriter) printRelocs(room uint64) (covered uint64) {
+	for covered == 0 && len(w.relocs) > 0 && w.relocs[0].Offset <= w.offset {
 		r := w.relocs[0]
 		w.relocs = w.relocs[1:]
 		if w.Machine.Field != nil {
-			if n := w.relocateInPlace(r, room); n > 0 {
-				return n
-			}
-			continue
+			covered = w.printREL(r, room)
+		} else {
+			covered = w.printRELA(r, room)
 		}
-		target := WithOffset(w.name(r.Symbol), r.Addend)
-		if r.Type == w.Machine.Absolute[3] && r.Offset == w.offset && room >= 8 {
-			w.printf("\t.quad\t%s\n", target)
-			w.offset += 8
-			return 8
-		}
-		w.printf("\t.reloc\t%s,%s,%s\n", WithOffset(".", int64(r.Offset-w.offset)), w.Machine.RelocName(r.Type), target)
 	}
+	w.offset += covered
+	return covered
+}
+
+// printRELA prints a pointer as a field. Any other relocation is a directive, which covers no bytes.
+func (w *textWriter) printRELA(r Reloc, room uint64) (covered uint64) {
+	target := WithOffset(w.name(r.Symbol), r.Addend)
+	if r.Type == w.Machine.Absolute[3] && r.Offset == w.offset && room >= 8 {
+		w.printf("\t.quad\t%s\n", target)
+		return 8
+	}
+	place := WithOffset(".", int64(r.Offset-w.offset))
+	w.printf("\t.reloc\t%s,%s,%s\n", place, w.Machine.RelocName(r.Type), target)
 	return 0
 }
 
-// relocateInPlace prints a field that holds its addend, and gives its size. It prefers an expression,
-// since for such a field .reloc drops any addend, and before llvm-mc 22 a local symbol's offset too.
-func (w *textWriter) relocateInPlace(r Reloc, room uint64) uint64 {
-	field, symbol := w.Machine.Field(r.Type), &w.Symbols[r.Symbol]
+// dataDirectives are by size in bytes.
+var dataDirectives = [...]string{1: "byte", 2: "short", 4: "long", 8: "quad"}
+
+// printREL prints a field that holds its addend. It prefers an expression, since for such a field
+// .reloc drops any addend, and before llvm-mc 22 a local symbol's offset too.
+func (w *textWriter) printREL(r Reloc, room uint64) (covered uint64) {
+	field := w.Machine.Field(r.Type)
 	if r.Offset != w.offset || field.Bytes > room {
 		ir.FailUnsupported("relocations that overlap, in assembly text; use -filetype=obj")
 	}
-	// The assembler would work that distance out, though another definition can take the symbol over.
-	isFolded := symbol.Section == w.current && symbol.Binding != uint8(elf.STB_LOCAL) && slices.Contains(w.Machine.Relative[:], r.Type)
-	value := strconv.FormatInt(r.Addend, 10)
-	if field.Spelling != "" && !isFolded {
+	// The assembler would fold a distance within the section, though a global symbol can be preempted.
+	symbol := &w.Symbols[r.Symbol]
+	isRelative := slices.Contains(w.Machine.Relative[:], r.Type)
+	wouldFold := isRelative && symbol.Section == w.current && !symbol.isLocal()
+	var value string
+	if field.Spelling != "" && !wouldFold {
 		value = WithOffset(fmt.Sprintf(field.Spelling, w.name(r.Symbol)), r.Addend)
 	} else {
 		w.printf("\t.reloc\t.,%s,%s\n", w.Machine.RelocName(r.Type), w.name(r.Symbol))
+		value = strconv.FormatInt(r.Addend, 10)
 	}
 	if field.Bytes > 0 {
-		w.printf("\t.%s\t%s\n", [...]string{1: "byte", 2: "short", 4: "long", 8: "quad"}[field.Bytes], value)
+		w.printf("\t.%s\t%s\n", dataDirectives[field.Bytes], value)
 	}
-	w.offset += field.Bytes
 	return field.Bytes
-}
-
-func (w *textWriter) bytes(bytes []byte) {
-	for len(bytes) > 0 {
-		w.defineSymbols()
-		n := w.relocate(uint64(len(bytes)))
-		if n == 0 {
-			n = w.quietRun(min(uint64(len(bytes)), bytesPerLine))
-			separator := "\t.byte\t0x"
-			for _, b := range bytes[:n] {
-				const digits = "0123456789abcdef"
-				w.out, separator = append(append(w.out, separator...), digits[b>>4], digits[b&15]), ",0x"
-			}
-			w.out, w.offset = append(w.out, '\n'), w.offset+n
-		}
-		bytes = bytes[n:]
-	}
 }
