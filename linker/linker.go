@@ -59,7 +59,8 @@ func Pair(units []Unit) (*Program, error) {
 	p := &Program{paired: paired}
 	for _, item := range paired.Items() {
 		if !item.Data {
-			p.functions = append(p.functions, Function{Symbol: item.Symbol, File: item.File, Group: item.Group, Same: item.Same})
+			function := Function{Symbol: item.Symbol, File: item.File, Group: item.Group, Same: item.Same}
+			p.functions = append(p.functions, function)
 		}
 	}
 	return p, nil

@@ -1,7 +1,7 @@
 package linker_test
 
 import (
-	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -11,14 +11,6 @@ import (
 	"example.com/sz/linker"
 )
 
-const module = `
-@state = global i32 0
-define i32 @answer() { ret i32 %d }
-define i32 @main() {
-  %%n = call i32 @answer()
-  ret i32 %%n
-}`
-
 func TestHybridsByLinkingAndByPatching(t *testing.T) {
 	check := func(err error) {
 		t.Helper()
@@ -26,20 +18,24 @@ func TestHybridsByLinkingAndByPatching(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	compile := func(answer int) []byte {
+	module, err := os.ReadFile("testdata/answer.ll")
+	check(err)
+	compile := func(answer string) []byte {
 		llc := exec.Command("llc-19", "-relocation-model=pic", "-function-sections", "-data-sections", "-filetype=obj")
-		llc.Stdin = strings.NewReader(fmt.Sprintf(module, answer))
+		llc.Stdin = strings.NewReader(strings.ReplaceAll(string(module), "ANSWER", answer))
 		object, err := llc.Output()
 		check(err)
 		return object
 	}
-	program, err := linker.Pair([]linker.Unit{{Name: "m", Good: compile(0), Bad: compile(7)}})
+	program, err := linker.Pair([]linker.Unit{{Name: "m", Good: compile("0"), Bad: compile("7")}})
 	check(err)
 	want := []linker.Function{{Symbol: "answer", File: "m"}, {Symbol: "main", File: "m", Group: 1, Same: true}}
 	if got := program.Functions(); !slices.Equal(got, want) {
 		t.Fatalf("the functions are %+v", got)
 	}
-	driver, linked, patched := linker.Driver{C: "clang-19"}, filepath.Join(t.TempDir(), "linked"), filepath.Join(t.TempDir(), "patched")
+	driver := linker.Driver{C: "clang-19"}
+	linked := filepath.Join(t.TempDir(), "linked")
+	patched := filepath.Join(t.TempDir(), "patched")
 	board, err := program.LinkSwitchboard(t.Context(), driver, patched)
 	check(err)
 	for bad, status := range []int{7, 0} {
@@ -47,7 +43,8 @@ func TestHybridsByLinkingAndByPatching(t *testing.T) {
 		check(board.Select([]int{bad}))
 		for _, path := range []string{linked, patched} {
 			hybrid := exec.Command(path)
-			if err := hybrid.Run(); hybrid.ProcessState.ExitCode() != status {
+			err := hybrid.Run()
+			if hybrid.ProcessState.ExitCode() != status {
 				t.Errorf("%s with %s bad: %v, want status %d", filepath.Base(path), want[bad].Symbol, err, status)
 			}
 		}

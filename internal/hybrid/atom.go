@@ -1,5 +1,20 @@
 package hybrid
 
+// A hybrid takes each definition from one side, but ELF's unit is the section, and one section may
+// hold many definitions: the strings of a file, the unwind records of all its functions, or
+// functions that the compiler put together.
+//
+// So each section is divided into atoms, at the boundaries that the object shows:
+//
+//	.text.f          f                     one atom, as most sections are
+//	.text.startup    init1 | init2         at function symbols
+//	.data            a | b                 at symbols that have a size
+//	.rodata.str1.1   "%d\n" | "done"       at strings, or at entries of a fixed size
+//	.eh_frame        CIE | FDE | FDE       at records
+//
+// Lists of constructors and other metadata stay whole. So do data that are addressed from the start
+// of their section, since such an offset does not say which datum it means.
+
 import (
 	"bytes"
 	"crypto/sha256"
@@ -18,13 +33,16 @@ type kind uint8
 const (
 	code         kind = iota
 	constant          // exists once where both sides have it, since its address may be compared
-	state             // writable or thread-local: must exist once
+	variable          // writable or thread-local: must exist once
 	constructors      // .init_array and its like: must run once
 	metadata          // describes the bodies of its own object: unwind records, debug information
 )
 
-// An atom is the least part of a section that can be told from its neighbours: a function, a
-// datum, a string, an unwind record. With a section per definition, most sections are one atom.
+// isData reports whether the kind is one of the program's own data.
+func (k kind) isData() bool { return k == constant || k == variable }
+
+// An atom is the smallest piece of an object that moves whole: a function, a datum, a string, an
+// unwind record.
 type atom struct {
 	in         *input
 	section    int
@@ -38,7 +56,8 @@ type atom struct {
 	// unwind holds a function's FDEs, each followed by its CIE.
 	unwind []*atom
 	entity *entity
-	digest *[sha256.Size]byte
+	// cachedDigest is nil until digest is called.
+	cachedDigest *[sha256.Size]byte
 }
 
 func (a *atom) header() *elfedit.Section { return &a.in.Sections[a.section] }
@@ -53,24 +72,27 @@ func (a *atom) bytes() []byte {
 	return nil
 }
 
-// input is one side's object for one file.
-type input struct {
-	*elfedit.File
-	arch *arch
-	unit int
-	side side
-	cut  Cut
-	// private is Unit.Private, sorted.
-	private []string
-	// atoms is indexed by section, and ordered by address.
-	atoms [][]*atom
-	// firstList is what constructors has found, once it has searched.
-	firstList *atom
-	searched  bool
+// alignment is the most that code can count on for the atom's address.
+func (a *atom) alignment() uint64 {
+	if a.start == 0 || a.header().Has(elf.SHF_MERGE) {
+		return a.header().Align
+	}
+	lowestBit := a.start & -a.start
+	return min(a.header().Align, lowestBit)
 }
 
-// all yields the atoms that reach the executable.
-func (in *input) all(yield func(*atom) bool) {
+func (a *atom) fillsSection() bool { return len(a.in.atoms[a.section]) == 1 }
+
+// startsAt reports whether one of the atom's symbols names its first byte.
+func (a *atom) startsAt(s *elfedit.Symbol) bool { return s.Value == a.start }
+
+// isGlobal reports whether other files can refer to the atom.
+func (a *atom) isGlobal() bool {
+	return slices.ContainsFunc(a.symbols, func(i int) bool { return !a.in.Symbols[i].Local() })
+}
+
+// keptAtoms yields the atoms that reach the executable.
+func (in *input) keptAtoms(yield func(*atom) bool) {
 	for _, atoms := range in.atoms {
 		for _, a := range atoms {
 			if !a.discarded && !yield(a) {
@@ -78,20 +100,6 @@ func (in *input) all(yield func(*atom) bool) {
 			}
 		}
 	}
-}
-
-// constructors returns the first of the file's lists of constructors and destructors, or nil.
-func (in *input) constructors() *atom {
-	if !in.searched {
-		in.searched = true
-		for a := range in.all {
-			if a.kind == constructors {
-				in.firstList = a
-				break
-			}
-		}
-	}
-	return in.firstList
 }
 
 // atomAt returns the atom that holds an offset, or the nearest one, or nil for no section.
@@ -109,55 +117,62 @@ func (in *input) atomOf(symbol int) *atom {
 	return in.atomAt(s.Section, int64(s.Value))
 }
 
-// split cuts the sections into atoms.
-func (in *input) split() {
-	defined := make([][]*elfedit.Symbol, len(in.Sections))
-	isHelper := make([]bool, len(in.Sections))
-	for i := range in.Symbols {
-		if s := &in.Symbols[i]; s.Section > 0 && !in.arch.isMarker(s) {
-			defined[s.Section] = append(defined[s.Section], s)
-			isHelper[s.Section] = len(defined[s.Section]) == 1 && in.arch.isHelper(s.Name)
-		}
-	}
-	byOffset := in.addressedByOffset()
+// findAtoms divides the sections into atoms. Empty sections and those of thunks get none.
+func (in *input) findAtoms() {
+	definitions := in.definitionsBySection()
+	addressedByOffset := in.sectionsAddressedByOffset()
 	in.atoms = make([][]*atom, len(in.Sections))
 	for i := range in.Sections {
 		s := &in.Sections[i]
-		if s.Type == elf.SHT_NULL || s.Size == 0 && len(defined[i]) == 0 || isHelper[i] {
+		symbols := definitions[i]
+		isEmpty := s.Size == 0 && len(symbols) == 0
+		isThunk := len(symbols) == 1 && in.arch.isThunk(symbols[0].Name)
+		if s.Type == elf.SHT_NULL || isEmpty || isThunk {
 			continue
 		}
-		k, starts := kindOf(s), []uint64{0}
+		k := kindOf(s)
+		starts := []uint64{0}
 		switch {
 		case isUnwind(s):
-			starts = append(starts, unwindRecords(s.Data)...)
-		case k == metadata || k == constructors:
+			starts = append(starts, unwindRecordStarts(s.Data)...)
+		case k == metadata || k == constructors: // these stay whole
 		case s.Has(elf.SHF_MERGE) && s.EntrySize > 0:
-			starts = append(starts, mergeablePieces(s)...)
-		case k == code || !byOffset[i]:
-			for _, symbol := range defined[i] {
-				if symbol.Value < s.Size && (symbol.Type == elf.STT_FUNC || k != code && symbol.Size > 0) {
-					starts = append(starts, symbol.Value)
-				}
-			}
+			starts = append(starts, mergeablePieceStarts(s)...)
+		case k == code || !addressedByOffset[i]:
+			starts = append(starts, definitionStarts(s, k, symbols)...)
 		}
 		slices.Sort(starts)
-		starts = append(slices.Compact(starts), s.Size)
-		for j, start := range starts[:len(starts)-1] {
-			in.atoms[i] = append(in.atoms[i], &atom{in: in, section: i, start: start, end: starts[j+1], kind: k})
+		starts = slices.Compact(starts)
+		for j, start := range starts {
+			end := s.Size
+			if j+1 < len(starts) {
+				end = starts[j+1]
+			}
+			in.atoms[i] = append(in.atoms[i], &atom{in: in, section: i, start: start, end: end, kind: k})
 		}
 	}
 }
 
-// addressedByOffset finds the sections that the program refers to by an offset from their start.
-// Their data cannot be told apart: an offset just before one array is also inside another.
-func (in *input) addressedByOffset() []bool {
+func (in *input) definitionsBySection() [][]*elfedit.Symbol {
+	definitions := make([][]*elfedit.Symbol, len(in.Sections))
+	for i := range in.Symbols {
+		if s := &in.Symbols[i]; s.InSection() && !in.arch.isMarker(s) {
+			definitions[s.Section] = append(definitions[s.Section], s)
+		}
+	}
+	return definitions
+}
+
+// sectionsAddressedByOffset finds the sections that the program refers to through a section symbol
+// or an anchor. Their data cannot be told apart: an offset just before one array is also inside another.
+func (in *input) sectionsAddressedByOffset() []bool {
 	found := make([]bool, len(in.Sections))
 	for i := range in.Sections {
 		if !in.Sections[i].Has(elf.SHF_ALLOC) {
 			continue
 		}
 		for _, r := range in.Sections[i].Relocs {
-			if s := &in.Symbols[r.Symbol]; s.Section > 0 && in.arch.isMarker(s) {
+			if s := &in.Symbols[r.Symbol]; s.InSection() && in.arch.isMarker(s) {
 				found[s.Section] = true
 			}
 		}
@@ -167,10 +182,16 @@ func (in *input) addressedByOffset() []bool {
 
 func isUnwind(s *elfedit.Section) bool { return s.Name == ".eh_frame" }
 
-func isExceptionTable(s *elfedit.Section) bool { return named(s, ".gcc_except_table") }
+func isExceptionTable(s *elfedit.Section) bool { return isNamed(s, ".gcc_except_table") }
 
-// named reports whether a section is called base, or base and a suffix after a dot.
-func named(s *elfedit.Section, base string) bool {
+var constructorSections = []string{".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"}
+
+func isConstructorList(s *elfedit.Section) bool {
+	return slices.ContainsFunc(constructorSections, func(base string) bool { return isNamed(s, base) })
+}
+
+// isNamed reports whether a section is called base, or base and a suffix after a dot.
+func isNamed(s *elfedit.Section, base string) bool {
 	rest, ok := strings.CutPrefix(s.Name, base)
 	return ok && (rest == "" || rest[0] == '.')
 }
@@ -181,30 +202,56 @@ func kindOf(s *elfedit.Section) kind {
 		return metadata
 	case s.Has(elf.SHF_EXECINSTR):
 		return code
-	case named(s, ".init_array"), named(s, ".fini_array"), named(s, ".preinit_array"), named(s, ".ctors"), named(s, ".dtors"):
+	case isConstructorList(s):
 		return constructors
-	case s.Has(elf.SHF_WRITE|elf.SHF_TLS) && !named(s, ".data.rel.ro") && !isExceptionTable(s):
-		return state
+	case isNamed(s, ".data.rel.ro"), isExceptionTable(s): // only the loader writes to these
+		return constant
+	case s.Has(elf.SHF_WRITE | elf.SHF_TLS):
+		return variable
 	}
 	return constant
 }
 
-// unwindRecords returns where the records of .eh_frame start. Each opens with its length.
-func unwindRecords(data []byte) []uint64 {
+// definitionStarts returns where the functions or the data of a section start.
+func definitionStarts(s *elfedit.Section, k kind, symbols []*elfedit.Symbol) []uint64 {
 	var starts []uint64
-	for at := uint64(0); at+4 <= uint64(len(data)); at += 4 + uint64(binary.LittleEndian.Uint32(data[at:])) {
-		starts = append(starts, at)
+	for _, symbol := range symbols {
+		isDatum := k != code && symbol.Size > 0
+		if symbol.Value < s.Size && (symbol.Type == elf.STT_FUNC || isDatum) {
+			starts = append(starts, symbol.Value)
+		}
 	}
 	return starts
 }
 
-// mergeablePieces returns where the strings or fixed-size constants of a section start.
-func mergeablePieces(s *elfedit.Section) []uint64 {
+// A record of .eh_frame opens with two 32-bit fields: the length of the rest, and the distance back
+// from the second field to the record's CIE. That is zero in a CIE.
+const (
+	unwindLengthSize = 4
+	unwindHeaderSize = 8
+)
+
+// unwindRecordStarts returns where the CIEs and FDEs of .eh_frame start.
+func unwindRecordStarts(data []byte) []uint64 {
+	var starts []uint64
+	var at uint64
+	for at+unwindLengthSize <= uint64(len(data)) {
+		starts = append(starts, at)
+		at += unwindLengthSize + uint64(binary.LittleEndian.Uint32(data[at:]))
+	}
+	return starts
+}
+
+// mergeablePieceStarts returns where the strings or fixed-size constants of a section start.
+func mergeablePieceStarts(s *elfedit.Section) []uint64 {
 	var starts []uint64
 	for at := s.EntrySize; at < uint64(len(s.Data)); at += s.EntrySize {
-		if !s.Has(elf.SHF_STRINGS) || len(bytes.TrimLeft(s.Data[at-s.EntrySize:at], "\x00")) == 0 {
+		previous := s.Data[at-s.EntrySize : at]
+		if !s.Has(elf.SHF_STRINGS) || isZero(previous) {
 			starts = append(starts, at)
 		}
 	}
 	return starts
 }
+
+func isZero(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }

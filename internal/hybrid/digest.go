@@ -6,63 +6,83 @@ import (
 	"encoding/binary"
 )
 
-// digest sums up an atom: its bytes, what they refer to, and all that it owns. Atoms with equal
-// digests behave alike. Functions and variables must be paired and grouped by now.
-func digest(a *atom) *[sha256.Size]byte {
-	if a.digest != nil {
-		return a.digest
+// In a digest, one of these tags comes before what stands for a reference's target.
+const (
+	tagExternal = 'x' // then its name
+	tagSelf     = 's'
+	tagEntity   = 'e' // then its id
+	tagOwned    = 'o' // then its digest
+)
+
+// digest hashes an atom: its bytes, what they refer to, and all that it owns, such as literals, jump
+// tables and unwind records. Atoms with equal digests behave alike. Functions and variables must be
+// paired and grouped by now.
+func (a *atom) digest() *[sha256.Size]byte {
+	if a.cachedDigest != nil {
+		return a.cachedDigest
 	}
-	// Until it is done, an atom that is reached again stands for itself alone. Its sum then
-	// matches nothing on the other side, which errs towards searching a function.
-	a.digest = new([sha256.Size]byte)
-	binary.LittleEndian.PutUint64(a.digest[:], uint64(a.entity.id))
-	a.digest[8] = byte(a.in.side)
+	// A cycle that comes back to this atom finds a placeholder, which is unique to the entity and the
+	// side. Its digest then matches nothing on the other side, which errs towards searching a function.
+	a.cachedDigest = new([sha256.Size]byte)
+	binary.LittleEndian.PutUint64(a.cachedDigest[:], uint64(a.entity.id))
+	a.cachedDigest[8] = byte(a.in.side)
 
 	content := a.bytes()
-	if isUnwind(a.header()) && len(content) >= 8 {
-		content = content[8:] // the length and the distance to the CIE depend on the neighbours
+	if isUnwind(a.header()) && len(content) >= unwindHeaderSize {
+		content = content[unwindHeaderSize:] // the length and the distance to the CIE depend on the neighbours
 	}
 	content = bytes.TrimRight(content, "\x00") // zeros may be stored or implied
-	sum := numbers(make([]byte, 0, 256), a.size(), uint64(len(content)), uint64(len(a.refs)))
-	sum = append(sum, content...)
+
+	message := make([]byte, 0, 256)
+	message = appendUvarints(message, a.size(), uint64(len(content)), uint64(len(a.refs)))
+	message = append(message, content...)
 	for _, r := range a.refs {
 		reloc := a.header().Relocs[r.reloc]
-		sum = numbers(sum, reloc.Offset-a.start, uint64(reloc.Type), uint64(r.addend))
-		switch t := r.target; {
-		case t == nil:
-			sum = append(append(append(sum, 'x'), a.in.Symbols[reloc.Symbol].Name...), 0)
-		case t == a:
-			sum = append(sum, 's')
-		case t.entity.isFunction() || t.entity.shared() && !t.entity.literal:
-			sum = numbers(append(sum, 'e'), uint64(t.entity.id))
+		message = appendUvarints(message, reloc.Offset-a.start, uint64(reloc.Type), uint64(r.addend))
+		switch target := r.target; {
+		case target == nil:
+			message = append(message, tagExternal)
+			message = append(message, a.in.Symbols[reloc.Symbol].Name...)
+			message = append(message, 0)
+		case target == a:
+			message = append(message, tagSelf)
+		case target.entity.hasIdentity():
+			message = append(message, tagEntity)
+			message = appendUvarints(message, uint64(target.entity.id))
 		default:
-			sum = append(append(sum, 'o'), digest(t)[:]...)
+			message = append(message, tagOwned)
+			message = append(message, target.digest()[:]...)
 		}
 	}
 	for _, record := range a.unwind {
-		sum = append(sum, digest(record)[:]...)
+		message = append(message, record.digest()[:]...)
 	}
-	*a.digest = sha256.Sum256(sum)
-	return a.digest
+	*a.cachedDigest = sha256.Sum256(message)
+	return a.cachedDigest
 }
 
-func numbers(to []byte, values ...uint64) []byte {
+func appendUvarints(to []byte, values ...uint64) []byte {
 	for _, v := range values {
 		to = binary.AppendUvarint(to, v)
 	}
 	return to
 }
 
-// same reports whether it makes no difference which side provides a paired entity.
-func (e *entity) same() bool { return *digest(e.atoms[good]) == *digest(e.atoms[bad]) }
+// hasIdentity reports whether a reference to the entity means the same on both sides, whatever the
+// entity holds. If not, its contents count as part of those who refer to it.
+func (e *entity) hasIdentity() bool { return e.isFunction() || e.isShared() && !e.literal }
 
-// constructorDigest sums up what a file runs at start-up and exit.
+// isSame reports whether it makes no difference which side provides a paired entity.
+func (e *entity) isSame() bool { return *e.atoms[good].digest() == *e.atoms[bad].digest() }
+
+// constructorDigest identifies what a file runs at start-up and exit.
 func (in *input) constructorDigest() string {
-	var sum []byte
-	for a := range in.all {
+	var digests []byte
+	for a := range in.keptAtoms {
 		if a.kind == constructors {
-			sum = append(append(sum, a.header().Name...), digest(a)[:]...)
+			digests = append(digests, a.header().Name...)
+			digests = append(digests, a.digest()[:]...)
 		}
 	}
-	return string(sum)
+	return string(digests)
 }

@@ -3,14 +3,12 @@ package hybrid
 import (
 	"cmp"
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -46,110 +44,147 @@ func (d Driver) Link(ctx context.Context, objects []Object, output string) error
 		}
 		n.add(f)
 	}
-	return d.run(ctx, &n, slices.Values(objects), output)
-}
-
-func (d Driver) link(ctx context.Context, files iter.Seq[*elfedit.File], output string) error {
-	var n needs
-	return d.run(ctx, &n, func(yield func(Object) bool) {
-		for f := range files {
-			n.add(f)
-			if !yield(Object{f.Name, f.Bytes()}) {
-				return
-			}
-		}
-	}, output)
-}
-
-// needs is what objects ask of a link.
-type needs struct{ cxx, atomics, fixedAddress bool }
-
-func (n *needs) add(f *elfedit.File) {
-	for i := range f.Symbols {
-		if s := &f.Symbols[i]; s.Section == elfedit.Undefined {
-			n.cxx = n.cxx || isCXXRuntime(s.Name)
-			n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
-		}
-	}
-	forms := arches[f.Machine].forms
-	for i := range f.Sections {
-		s := &f.Sections[i]
-		isFixed := func(r elfedit.Reloc) bool {
-			form := forms[r.Type]
-			return form == fixed || form == pointer && !s.Has(elf.SHF_WRITE)
-		}
-		n.fixedAddress = n.fixedAddress || s.Has(elf.SHF_ALLOC) && slices.ContainsFunc(s.Relocs, isFixed)
-	}
-}
-
-func isCXXRuntime(symbol string) bool {
-	return startsWithAny(symbol, []string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"})
-}
-
-// run links beside the output and renames, so that a failure leaves an older output alone.
-// It reads n only after the objects.
-func (d Driver) run(ctx context.Context, n *needs, objects iter.Seq[Object], output string) error {
-	parent, deliver := filepath.Dir(output), os.Rename
-	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
-		parent, deliver = "", copyFile // such as /dev/null, which must not be replaced
-	}
-	dir, err := os.MkdirTemp(parent, ".sz-link-")
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	dir, err = filepath.Abs(dir)
+	job, err := newLinkJob(output)
 	if err != nil {
 		return err
 	}
-	linked := filepath.Join(dir, "output")
-	var paths []string
-	var names []string // each object's path, then its name
-	for o := range followedBy(objects, d.Objects) {
-		path := filepath.Join(dir, fmt.Sprint(len(names)/2, ".o"))
-		if err := os.WriteFile(path, o.Data, 0o666); err != nil {
+	defer job.cleanUp()
+	if err := job.addObjects(objects...); err != nil {
+		return err
+	}
+	return d.run(ctx, job, n)
+}
+
+// linkFiles links edited objects. It holds only one in memory at a time.
+func (d Driver) linkFiles(ctx context.Context, files iter.Seq[*elfedit.File], output string) error {
+	job, err := newLinkJob(output)
+	if err != nil {
+		return err
+	}
+	defer job.cleanUp()
+	var n needs
+	for f := range files {
+		n.add(f)
+		if err := job.addObjects(Object{Name: f.Name, Data: f.Bytes()}); err != nil {
 			return err
 		}
-		paths, names = append(paths, path), append(names, path, o.Name)
 	}
-	words := d.words(n, paths, linked)
-	if d.Command != "" {
-		// A file holds the command, since one argument could not hold thousands of paths.
-		words = []string{"sh", filepath.Join(dir, "link")}
-		script := strings.NewReplacer("{objects}", quote(paths...), "{output}", quote(linked)).Replace(d.Command)
-		if err := os.WriteFile(words[1], []byte(script), 0o666); err != nil {
+	return d.run(ctx, job, n)
+}
+
+// A linkJob is the temporary directory of one link. The linker writes there, beside the output, and
+// the result is renamed, so that a failure leaves an older output alone.
+type linkJob struct {
+	dir    string
+	output string
+	// isSpecial is set for an output such as /dev/null, which must not be replaced.
+	isSpecial bool
+	objects   []string
+	// displayNames holds pairs: the path of a file in dir, then what messages call it.
+	displayNames []string
+}
+
+func newLinkJob(output string) (*linkJob, error) {
+	job := &linkJob{output: output}
+	parent := filepath.Dir(output)
+	if info, err := os.Stat(output); err == nil && !info.Mode().IsRegular() {
+		job.isSpecial = true
+		parent = os.TempDir()
+	}
+	dir, err := os.MkdirTemp(parent, ".sz-link-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", output, errors.Unwrap(err))
+	}
+	job.dir, err = filepath.Abs(dir)
+	if err != nil {
+		_ = os.RemoveAll(dir)
+		return nil, err
+	}
+	return job, nil
+}
+
+func (j *linkJob) cleanUp() { _ = os.RemoveAll(j.dir) }
+
+// linked is the file that the linker writes.
+func (j *linkJob) linked() string { return filepath.Join(j.dir, "output") }
+
+// write makes a file in the job's directory, and returns its path.
+func (j *linkJob) write(name, displayName string, data []byte) (string, error) {
+	path := filepath.Join(j.dir, name)
+	j.displayNames = append(j.displayNames, path, displayName)
+	return path, os.WriteFile(path, data, 0o666)
+}
+
+func (j *linkJob) addObjects(objects ...Object) error {
+	for _, o := range objects {
+		path, err := j.write(fmt.Sprintf("%d.o", len(j.objects)), o.Name, o.Data)
+		if err != nil {
 			return err
 		}
-		names = append(names, words[1], "sh")
+		j.objects = append(j.objects, path)
 	}
-	program := cmp.Or(d.Command, words[0])
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	// The linker is the driver's child, and must stop with it.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 5 * time.Second
-	if messages, err := cmd.CombinedOutput(); err != nil {
+	return nil
+}
+
+// run links the job's objects and the driver's own, and delivers the result.
+func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
+	if err := job.addObjects(d.Objects...); err != nil {
+		return err
+	}
+	args, err := d.commandLine(job, n)
+	if err != nil {
+		return err
+	}
+	program := cmp.Or(d.Command, args[0])
+	messages, err := runProcessGroup(ctx, args)
+	if err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return fmt.Errorf("linking with %s: %w\n%s", program, err, abridge(strings.NewReplacer(names...).Replace(string(messages))))
+		readable := strings.NewReplacer(job.displayNames...).Replace(string(messages))
+		return fmt.Errorf("linking with %s: %w\n%s", program, err, abridge(readable))
 	}
-	if _, err := os.Stat(linked); err != nil {
+	if _, err := os.Stat(job.linked()); err != nil {
 		return fmt.Errorf("linking with %s: it wrote nothing to {output}", program)
 	}
-	return deliver(linked, output)
+	if job.isSpecial {
+		return copyFile(job.linked(), job.output)
+	}
+	return os.Rename(job.linked(), job.output)
 }
 
-func followedBy(first iter.Seq[Object], rest []Object) iter.Seq[Object] {
-	return func(yield func(Object) bool) {
-		for _, objects := range [...]iter.Seq[Object]{first, slices.Values(rest)} {
-			for o := range objects {
-				if !yield(o) {
-					return
-				}
-			}
-		}
+func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
+	if d.Command != "" {
+		// A file holds the command, since one argument could not hold thousands of paths.
+		replacer := strings.NewReplacer("{objects}", shellQuote(job.objects...), "{output}", shellQuote(job.linked()))
+		script, err := job.write("link", "sh", []byte(replacer.Replace(d.Command)))
+		return []string{"sh", script}, err
 	}
+	compiler := d.C
+	if n.cxx {
+		compiler = d.CXX
+	}
+	args := []string{compiler, "-o", job.linked()}
+	args = append(args, job.objects...)
+	if n.fixedAddress {
+		args = append(args, "-no-pie")
+	}
+	args = append(args, d.Flags...)
+	args = append(args, "-lm")
+	if n.atomics {
+		args = append(args, "-latomic")
+	}
+	return args, nil
+}
+
+// runProcessGroup runs a command and returns all that it prints. Cancelling kills its whole process
+// group, since the linker is a child of the compiler driver.
+func runProcessGroup(ctx context.Context, args []string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 5 * time.Second
+	return cmd.CombinedOutput()
 }
 
 // abridge keeps the first messages. One missing library can cause thousands.
@@ -162,22 +197,8 @@ func abridge(messages string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (d Driver) words(n *needs, objects []string, output string) []string {
-	words := append([]string{d.C, "-o", output}, objects...)
-	if n.cxx {
-		words[0] = d.CXX
-	}
-	if n.fixedAddress {
-		words = append(words, "-no-pie")
-	}
-	words = append(append(words, d.Flags...), "-lm")
-	if n.atomics {
-		words = append(words, "-latomic")
-	}
-	return words
-}
-
-func quote(words ...string) string {
+// shellQuote joins words so that sh reads them back as they are.
+func shellQuote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -1,97 +1,93 @@
 package hybrid
 
+// Some entities cannot come from different sides, or mixing itself would break the program. A jump
+// table fits one body only. And if a static variable has no partner, each side keeps its copy:
+//
+//	static int n;
+//	static int *p = &n;
+//	void set(void) { n = 1; }
+//	int get(void) { return *p; }
+//
+// With a good set and a bad get, one would write to the good n and the other read the bad.
+//
+// So such entities are joined into groups, by union-find. One pass over the atoms joins what belongs
+// together, marks the data that each side must keep (n) as perSide, and records the users of all that
+// might be. A worklist then joins each perSide entity with its users (set and p). A user that is
+// itself data (p), or code without a partner such as a clone, becomes perSide in turn, so its users
+// (get) join too. A paired function ends the spread, since its callers can reach either body.
+
 import "strings"
 
-// root returns the entity that stands for e's group.
-func (e *entity) root() *entity {
-	for e.parent != nil {
-		if e.parent.parent != nil {
-			e.parent = e.parent.parent
-		}
-		e = e.parent
-	}
-	return e
-}
-
-func join(a, b *entity) {
-	a, b = a.root(), b.root()
-	if a != b {
-		b.parent = a
-	}
-}
-
-// atoms yields every atom of both sides that reaches the executable.
-func (p *Program) atoms(yield func(*atom) bool) {
-	for _, inputs := range p.inputs {
-		for _, in := range inputs {
-			for a := range in.all {
-				if !yield(a) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// grouping spreads boundness from data to the data that point at them, and through the functions
-// that only one side has to their callers.
+// grouping is the state of one run of group.
 type grouping struct {
+	*Program
 	// users holds those who refer to an entity by a route that no selection can redirect.
-	users   map[*entity][]*entity
-	pending []*entity
-	// variables holds the C++ variables that may have a guard, by file and name.
-	variables map[variable]*entity
+	users map[*entity][]*entity
+	// worklist holds the perSide entities whose users have yet to be joined.
+	worklist []*entity
+	// cxxVariables holds the C++ variables that may have a guard.
+	cxxVariables map[nameInUnit]*entity
 }
 
-type variable struct {
+type nameInUnit struct {
 	unit int
 	name string
 }
 
-func (g *grouping) bind(e *entity) {
-	if k := e.first().kind; !e.bound && (k == constant || k == state || k == code && !e.paired()) {
-		e.bound = true
-		g.pending = append(g.pending, e)
-	}
-}
-
-// group joins what must come from one side, or mixing itself would break the program.
+// group joins the entities that must come from the same side.
 func (p *Program) group() {
-	g := grouping{users: map[*entity][]*entity{}, variables: map[variable]*entity{}}
+	g := grouping{Program: p, users: map[*entity][]*entity{}, cxxVariables: map[nameInUnit]*entity{}}
 	for _, e := range p.entities {
-		if a := e.first(); e.paired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
-			g.variables[variable{a.in.unit, e.name}] = e
+		if a := e.first(); e.isPaired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
+			g.cxxVariables[nameInUnit{a.in.unit, e.name}] = e
 		}
 	}
 	for a := range p.atoms {
-		if a.kind == metadata {
-			continue
-		}
-		if a.entity.walked && !a.entity.paired() {
-			g.bind(a.entity)
-		}
-		p.joinConstructors(a)
-		if a.kind == code {
-			// The assembler has resolved the calls within a section.
-			join(a.in.atoms[a.section][0].entity, a.entity)
-		}
-		p.joinNamesakes(a, &g)
-		for _, r := range a.refs {
-			g.follow(a, r)
+		if a.kind != metadata {
+			g.visitAtom(a)
 		}
 	}
-	for i := 0; i < len(g.pending); i++ {
-		for _, user := range g.users[g.pending[i]] {
-			join(g.pending[i], user)
-			g.bind(user)
+	for len(g.worklist) > 0 {
+		e := g.worklist[0]
+		g.worklist = g.worklist[1:]
+		for _, user := range g.users[e] {
+			join(e, user)
+			g.markPerSide(user)
 		}
 	}
 }
 
-// constructors returns the entity that stands for a file's constructors, or nil if it has none.
-func (p *Program) constructors(unit int) *entity {
+// markPerSide has each side keep its copy of e, if e is data, or code without a partner.
+func (g *grouping) markPerSide(e *entity) {
+	k := e.first().kind
+	isUnpairedCode := k == code && !e.isPaired()
+	if !e.perSide && (k.isData() || isUnpairedCode) {
+		e.perSide = true
+		g.worklist = append(g.worklist, e)
+	}
+}
+
+func (g *grouping) visitAtom(a *atom) {
+	if a.entity.inUnpairedSet && !a.entity.isPaired() {
+		g.markPerSide(a.entity)
+	}
+	g.joinConstructors(a)
+	if a.kind == code {
+		// The assembler has resolved the calls within a section.
+		join(a.in.atoms[a.section][0].entity, a.entity)
+	}
+	g.joinUnpairedGlobals(a)
+	for _, r := range a.refs {
+		if r.target != nil {
+			g.visitRef(a, r)
+		}
+	}
+}
+
+// constructorsOf returns the entity that stands for a file's constructors, or nil if it has none.
+func (p *Program) constructorsOf(unit int) *entity {
 	for _, inputs := range p.inputs {
-		if a := inputs[unit].constructors(); a != nil {
+		if a := inputs[unit].firstConstructors; a != nil {
 			return a.entity
 		}
 	}
@@ -100,75 +96,95 @@ func (p *Program) constructors(unit int) *entity {
 
 // joinConstructors takes all of a file's constructors from one side. Its variables go with them,
 // if a compiler may have folded a constructor into its data.
-func (p *Program) joinConstructors(a *atom) {
-	if a.kind == constructors || a.kind == state && a.in.cut != SameIR && a.entity.paired() {
-		if e := p.constructors(a.in.unit); e != nil {
-			join(e, a.entity)
+func (g *grouping) joinConstructors(a *atom) {
+	mayBeFolded := a.kind == variable && a.in.cut != SameIR && a.entity.isPaired()
+	if a.kind != constructors && !mayBeFolded {
+		return
+	}
+	if e := g.constructorsOf(a.in.unit); e != nil {
+		join(e, a.entity)
+	}
+}
+
+// joinUnpairedGlobals joins an atom with those that define its global symbols on the other side,
+// where they could not be paired: one side must provide them all.
+func (g *grouping) joinUnpairedGlobals(a *atom) {
+	for _, i := range a.symbols {
+		s := &a.in.Symbols[i]
+		if s.Local() {
+			continue
+		}
+		other := g.globals[a.in.side.other()][s.Name].atom()
+		if other != nil && other.entity != a.entity {
+			join(a.entity, other.entity)
+			g.markPerSide(a.entity)
 		}
 	}
 }
 
-func (g *grouping) follow(from *atom, r ref) {
-	if r.target == nil {
-		return
-	}
+func (g *grouping) visitRef(from *atom, r ref) {
 	target := r.target.entity
-	if from.in.cut == ByCalls && from.kind == code && r.target.kind == code && r.target.in == from.in {
+	isCallInFile := from.kind == code && r.target.kind == code && r.target.in == from.in
+	if isCallInFile && from.in.cut == ByCalls {
 		join(target, from.entity)
 	}
-	if name, ok := strings.CutPrefix(target.name, "_ZGV"); ok && !target.paired() {
-		// One side has worked out the variable's first value, and the other does so on first use.
-		if guarded := g.variables[variable{r.target.in.unit, "_Z" + name}]; guarded != nil {
-			join(guarded, from.entity)
-			g.bind(from.entity)
-		}
-	}
+	g.joinGuardedVariable(from, r.target)
+
+	isLocalData := r.route == viaLocal && r.target.kind != code
+	isUnpairedCode := r.target.kind == code && !target.isPaired()
 	switch {
 	case r.route == intoBody:
 		// A jump table or a table of label addresses fits one body only.
 		join(target, from.entity)
 		if from.kind != code {
-			g.bind(from.entity)
+			g.markPerSide(from.entity)
 		}
-	case r.route == local && r.target.kind != code, r.target.kind == code && !target.paired():
-		if users := g.users[target]; len(users) == 0 || users[len(users)-1] != from.entity {
-			g.users[target] = append(users, from.entity)
-		}
+	case isLocalData, isUnpairedCode:
+		g.addUser(target, from.entity)
 		// Two copies of a variable are safe while all its users see the same one. What an
 		// exception table points to is writable only for the loader.
-		if !target.paired() && r.target.kind == state && !isExceptionTable(from.header()) {
-			g.bind(target)
+		if !target.isPaired() && r.target.kind == variable && !isExceptionTable(from.header()) {
+			g.markPerSide(target)
 		}
 	}
 }
 
-// joinNamesakes joins an atom with those that define its global symbols on the other side, where
-// they could not be paired: one side must provide them all.
-func (p *Program) joinNamesakes(a *atom, g *grouping) {
-	for _, i := range a.symbols {
-		if s := &a.in.Symbols[i]; !s.Local() {
-			if other := p.globals[a.in.side.other()][s.Name].atom(); other != nil && other.entity != a.entity {
-				join(a.entity, other.entity)
-				g.bind(a.entity)
-			}
-		}
+// joinGuardedVariable handles a reference to a C++ guard variable (_ZGV) that only one side has. That
+// side initialises the guarded variable on first use, and the other has done so at compile time. So
+// the variable must come from the same side as the code.
+func (g *grouping) joinGuardedVariable(from, guard *atom) {
+	name, isGuard := strings.CutPrefix(guard.entity.name, "_ZGV")
+	if !isGuard || guard.entity.isPaired() {
+		return
+	}
+	if guarded := g.cxxVariables[nameInUnit{guard.in.unit, "_Z" + name}]; guarded != nil {
+		join(guarded, from.entity)
+		g.markPerSide(from.entity)
 	}
 }
 
-// tie joins the functions that the caller knows to be inseparable.
-func (p *Program) tie(units []Unit) {
-	first := map[string]*entity{}
+// addUser skips a repeat of the last user, since an atom's references are visited together.
+func (g *grouping) addUser(e, user *entity) {
+	users := g.users[e]
+	if len(users) == 0 || users[len(users)-1] != user {
+		g.users[e] = append(users, user)
+	}
+}
+
+// groupTies joins the functions that share a tag of [Unit.Ties].
+func (p *Program) groupTies(units []Unit) {
+	firstWithTag := map[string]*entity{}
 	for i, unit := range units {
 		if len(unit.Ties) == 0 {
 			continue
 		}
-		for a := range p.inputs[good][i].all {
+		for a := range p.inputs[good][i].keptAtoms {
 			for _, l := range a.labels() {
-				for _, tie := range unit.Ties[l.name] {
-					if first[tie] == nil {
-						first[tie] = a.entity
+				for _, tag := range unit.Ties[l.name] {
+					if firstWithTag[tag] == nil {
+						firstWithTag[tag] = a.entity
 					}
-					join(first[tie], a.entity)
+					join(firstWithTag[tag], a.entity)
 				}
 			}
 		}

@@ -5,18 +5,21 @@
 // objects with the losing definitions weakened, and with one copy of all data.
 // [Program.LinkSwitchboard] links once for a whole search: every function is reached through a
 // jump, and a hybrid is that executable with some of the jumps patched.
+//
+// Mixing must never cause a failure, so what cannot be mixed safely moves as a group. The stages are:
+//
+//	load.go         reads the objects
+//	atom.go         divides their sections into atoms
+//	resolve.go      finds the atom that each symbol and relocation stands for
+//	pair.go         matches the two sides' atoms, which gives entities
+//	group.go        joins the entities that must come from the same side
+//	items.go        lists the entities that the caller can choose a side for
+//	weaken.go       edits the objects for one such choice
+//	switchboard.go  defers the choice to a patch
+//	driver.go       runs the system's linker
 package hybrid
 
-import (
-	"bytes"
-	"debug/elf"
-	"errors"
-	"fmt"
-	"slices"
-
-	"example.com/sz/internal/hybrid/elfedit"
-)
-
+// side is one way of building the program.
 type side uint8
 
 const (
@@ -34,11 +37,12 @@ type Unit struct {
 	Name string
 	// Good and Bad are the contents of the two objects.
 	Good, Bad []byte
-	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any
-	// file, move together. It is for what objects don't show, such as a disputed calling convention.
+	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any file,
+	// move together. It is for what objects don't show, such as a calling convention that the sides
+	// disagree on.
 	Ties map[string][]string
-	// Private lists the static functions that a side calls in a way of its own. Each side keeps its
-	// copy, as a part of the functions that reach it.
+	// Private lists the static functions for which a side has a calling convention of its own. Each
+	// side keeps its copy, as a part of the functions that reach it.
 	Private []string
 	// Cut says how far the objects can be taken apart.
 	Cut Cut
@@ -52,7 +56,7 @@ type Cut uint8
 const (
 	// SameIR objects come from one module, so a name means the same in both.
 	SameIR Cut = iota
-	// ByFunction objects come from two runs of a compiler. The names that it made up mean nothing.
+	// ByFunction objects come from two runs of a compiler. The names that it generated mean nothing.
 	ByFunction
 	// ByCalls is for such objects if a function may count on the code of another. Those that call
 	// each other or share a static variable move together.
@@ -83,41 +87,32 @@ type Item struct {
 
 // Program is a paired program. Its methods may be called concurrently.
 type Program struct {
-	arch     *arch
-	inputs   [2][]*input        // by side, then by unit
-	wholes   map[int]*wholeFile // by unit; their inputs are empty
-	globals  [2]map[string]definition
-	entities []*entity
-	items    []Item
-	choices  []*entity // what each item stands for
+	arch         *arch
+	inputs       [2][]*input        // by side, then by unit
+	wholeFiles   map[int]*wholeFile // by unit; their inputs are empty
+	globals      [2]map[string]definition
+	entities     []*entity
+	items        []Item
+	itemEntities []*entity // what each item stands for
 }
 
 // Pair matches the functions and data of the two sides.
 func Pair(units []Unit) (*Program, error) {
-	p := &Program{wholes: map[int]*wholeFile{}}
+	p := &Program{wholeFiles: map[int]*wholeFile{}}
 	if err := p.load(units); err != nil {
 		return nil, err
 	}
-	for _, pass := range []func(unit int){p.pairByName, p.pairByUse, p.adoptUnpaired} {
-		for unit := range units {
-			pass(unit)
-		}
-	}
+	p.resolve()
+	p.forEachUnit(p.pairByName)
+	p.forEachUnit(p.pairByUse)
+	p.forEachUnit(p.addUnpaired)
 	p.group()
-	p.tie(units)
-	for unit := range units {
-		p.pairByContent(unit)
-	}
-	p.groupWalked()
+	p.groupTies(units)
+	p.forEachUnit(p.pairByContent)
+	p.groupLinkerSets()
 	p.markMissing(units)
-	for a := range p.atoms {
-		for _, r := range a.refs {
-			if r.redirected() {
-				r.target.entity.aliased = true
-			}
-		}
-	}
-	p.list(units)
+	p.markPromoted()
+	p.listItems(units)
 	return p, nil
 }
 
@@ -125,66 +120,21 @@ func Pair(units []Unit) (*Program, error) {
 // same order. The caller must not change it.
 func (p *Program) Items() []Item { return p.items }
 
-func (p *Program) load(units []Unit) error {
-	if len(units) == 0 {
-		return errors.New("there are no objects to pair")
+func (p *Program) forEachUnit(pass func(unit int)) {
+	for unit := range p.inputs[good] {
+		pass(unit)
 	}
-	for i, unit := range units {
-		var files [2]*elfedit.File
-		for s, data := range [][]byte{good: unit.Good, bad: unit.Bad} {
-			f, arch, err := readObject(data)
-			if err == nil && p.arch != nil && arch != p.arch {
-				err = fmt.Errorf("it is for %v, unlike the others", f.Machine)
-			}
-			if err != nil {
-				return fmt.Errorf("%s: the %v side's object: %w", unit.Name, side(s), err)
-			}
-			f.Name = fmt.Sprintf("%s (%v)", unit.Name, side(s))
-			p.arch, files[s] = arch, f
-		}
-		p.standIn(files, unit.Missing)
-		if unit.Cut == ByFile || unit.Cut != SameIR && slices.ContainsFunc(files[:], p.lacksFunctionSections) {
-			p.wholes[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
-			files = [2]*elfedit.File{files[good].New(), files[bad].New()}
-		}
-		private := slices.Sorted(slices.Values(unit.Private))
-		for s, f := range files {
-			in := &input{File: f, arch: p.arch, unit: i, side: side(s), cut: unit.Cut, private: private}
-			in.split()
-			in.exposeAddresses()
-			p.inputs[s] = append(p.inputs[s], in)
-		}
-	}
-	for s, inputs := range p.inputs {
-		p.resolveSymbols(side(s))
+}
+
+// atoms yields every atom of both sides that reaches the executable.
+func (p *Program) atoms(yield func(*atom) bool) {
+	for _, inputs := range p.inputs {
 		for _, in := range inputs {
-			p.resolveRefs(in)
+			for a := range in.keptAtoms {
+				if !yield(a) {
+					return
+				}
+			}
 		}
 	}
-	return nil
-}
-
-func readObject(data []byte) (*elfedit.File, *arch, error) {
-	f, err := elfedit.Read(data, func(machine elf.Machine) (elfedit.Format, bool) {
-		if arch := arches[machine]; arch != nil {
-			return arch.format, true
-		}
-		return elfedit.Format{}, false
-	})
-	if isLTO(data, f) {
-		return nil, nil, errLTO
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	return f, arches[f.Machine], nil
-}
-
-var errLTO = errors.New("it was compiled for link-time optimisation and holds no machine code: " +
-	"build it again without -flto, or with -ffat-lto-objects")
-
-// isLTO recognises LLVM's bitcode, and an object of gcc's that holds nothing else than its IR.
-func isLTO(data []byte, f *elfedit.File) bool {
-	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) ||
-		f != nil && slices.ContainsFunc(f.Symbols, func(s elfedit.Symbol) bool { return s.Name == "__gnu_lto_slim" })
 }

@@ -5,78 +5,92 @@ import (
 	"slices"
 )
 
-// listed is an item before it has an index.
-type listed struct {
+// pendingItem is an item before it has an index.
+type pendingItem struct {
 	Item
 	entity *entity
 	unit   int
 }
 
-// list makes the items.
-func (p *Program) list(units []Unit) {
-	var functions, data []*listed
+// listItems makes the items: the functions, and then the data.
+func (p *Program) listItems(units []Unit) {
+	functions, data := p.collectItems()
+	sortItems(functions)
+	sortItems(data)
+	p.items = make([]Item, 0, len(functions)+len(data))
+	groupOf := map[*entity]int{} // by root
+	for i, item := range slices.Concat(functions, data) {
+		root := item.entity.root()
+		if _, ok := groupOf[root]; !ok {
+			groupOf[root] = i
+		}
+		item.File = units[item.unit].Name
+		item.Group = groupOf[root]
+		item.Missing = root.missing
+		item.Same = item.Same || item.Missing
+		p.items = append(p.items, item.Item)
+		p.itemEntities = append(p.itemEntities, item.entity)
+	}
+	for i, e := range p.itemEntities {
+		if e.isFunction() && e.first().in.cut != SameIR {
+			p.items[i].Callees = e.callees(groupOf)
+		}
+	}
+}
+
+func (p *Program) collectItems() (functions, data []*pendingItem) {
 	for _, e := range p.entities {
 		switch {
 		case e.isFunction():
-			functions = append(functions, e.listing())
-		case e.paired() && !e.literal && e.name != "":
-			data = append(data, e.listing())
+			functions = append(functions, e.item())
+		case e.isPaired() && !e.literal && e.name != "":
+			data = append(data, e.item())
 		}
 	}
-	inlines := map[string]bool{}
-	for unit := range units {
-		if e := p.constructors(unit); e != nil {
+	listedWeak := map[string]bool{}
+	for unit := range p.inputs[good] {
+		if e := p.constructorsOf(unit); e != nil {
 			same := p.inputs[good][unit].constructorDigest() == p.inputs[bad][unit].constructorDigest()
-			data = append(data, &listed{Item{Symbol: ".init_array", Data: true, Same: same}, e, unit})
+			item := Item{Symbol: ".init_array", Data: true, Same: same}
+			data = append(data, &pendingItem{item, e, unit})
 		}
-		if whole := p.wholes[unit]; whole != nil {
-			for _, symbol := range whole.contents(p.arch, inlines) {
-				functions = append(functions, &listed{Item{Symbol: symbol, Same: whole.same, WholeFile: true}, &whole.group, unit})
+		if whole := p.wholeFiles[unit]; whole != nil {
+			for _, symbol := range whole.functionNames(p.arch, listedWeak) {
+				item := Item{Symbol: symbol, Same: whole.same, WholeFile: true}
+				functions = append(functions, &pendingItem{item, &whole.group, unit})
 			}
 		}
 	}
-	p.items = make([]Item, 0, len(functions)+len(data))
-	groups := map[*entity]int{}
-	for _, all := range [][]*listed{functions, data} {
-		slices.SortStableFunc(all, func(a, b *listed) int { return cmp.Or(a.unit-b.unit, cmp.Compare(a.Symbol, b.Symbol)) })
-		for _, l := range all {
-			root := l.entity.root()
-			if _, ok := groups[root]; !ok {
-				groups[root] = len(p.items)
-			}
-			l.File, l.Group, l.Missing = units[l.unit].Name, groups[root], root.missing
-			l.Same = l.Same || l.Missing
-			p.items, p.choices = append(p.items, l.Item), append(p.choices, l.entity)
-		}
-	}
-	p.listCallees(groups)
+	return functions, data
 }
 
-func (e *entity) listing() *listed {
-	l := &listed{Item{Symbol: e.name, Data: !e.isFunction(), Same: e.same()}, e, e.first().in.unit}
-	for _, label := range e.first().labels() {
-		if label.name != e.name {
-			l.Aliases = append(l.Aliases, label.name)
-		}
-	}
-	return l
+func sortItems(items []*pendingItem) {
+	slices.SortStableFunc(items, func(a, b *pendingItem) int {
+		return cmp.Or(cmp.Compare(a.unit, b.unit), cmp.Compare(a.Symbol, b.Symbol))
+	})
 }
 
-// listCallees takes the calls from both sides, since one may have inlined what the other calls.
-func (p *Program) listCallees(groups map[*entity]int) {
-	for i, e := range p.choices {
-		if !e.isFunction() || e.first().in.cut == SameIR {
-			continue
+func (e *entity) item() *pendingItem {
+	item := Item{Symbol: e.name, Data: !e.isFunction(), Same: e.isSame()}
+	for _, l := range e.first().labels() {
+		if l.name != e.name {
+			item.Aliases = append(item.Aliases, l.name)
 		}
-		item := &p.items[i]
-		for _, a := range e.atoms {
-			for _, r := range a.refs {
-				if r.target != nil && r.target.in == a.in && r.target.entity.isFunction() {
-					item.Callees = append(item.Callees, groups[r.target.entity.root()])
-				}
+	}
+	return &pendingItem{item, e, e.first().in.unit}
+}
+
+// callees returns the groups of the functions that a function refers to within its file. It takes
+// them from both sides, since one may have inlined what the other calls.
+func (e *entity) callees(groupOf map[*entity]int) []int {
+	var callees []int
+	for _, a := range e.atoms {
+		for _, r := range a.refs {
+			if r.target != nil && r.target.in == a.in && r.target.entity.isFunction() {
+				callees = append(callees, groupOf[r.target.entity.root()])
 			}
 		}
-		slices.Sort(item.Callees)
-		item.Callees = slices.Compact(item.Callees)
 	}
+	slices.Sort(callees)
+	return slices.Compact(callees)
 }

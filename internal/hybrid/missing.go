@@ -7,36 +7,46 @@ import (
 	"example.com/sz/internal/hybrid/elfedit"
 )
 
-// standIn gives the bad object a trap for each function that it left out, bound as in the good
-// object. The function then pairs like any other, and references to a static one find it.
-func (p *Program) standIn(files [2]*elfedit.File, missing []string) {
+// addStubs gives the bad object a trap for each function that it left out, with the binding that the
+// good object has. The function then pairs like any other, and references to a static one find it.
+func (p *Program) addStubs(files [2]*elfedit.File, missing []string) {
 	if len(missing) == 0 {
 		return
 	}
-	f, size := files[bad], uint64(len(p.arch.trap))
-	wanted, index := map[string]bool{}, map[string]int{}
+	isMissing := map[string]bool{}
 	for _, name := range missing {
-		wanted[name] = true
+		isMissing[name] = true
 	}
-	for i, s := range f.Symbols {
-		index[s.Name] = i
-	}
-	bodies := map[int]int{} // the trap for each of the good side's sections
+	f := files[bad]
+	size := uint64(len(p.arch.trap))
+	stubs := map[int]int{} // from the good side's section to the stub's
 	for _, s := range files[good].Symbols {
-		if wanted[s.Name] && s.Section > 0 {
-			bodies[s.Section] = f.AddSection(elfedit.Section{
-				Name: ".text." + s.Name, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
-				Size: size, Align: size, Data: p.arch.trap,
+		if isMissing[s.Name] && s.InSection() {
+			stubs[s.Section] = f.AddSection(elfedit.Section{
+				Name:  ".text." + s.Name,
+				Type:  elf.SHT_PROGBITS,
+				Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
+				Size:  size,
+				Align: size,
+				Data:  p.arch.trap,
 			})
 		}
 	}
-	// An alias is left out with its target.
+
+	indexOf := map[string]int{} // zero, the null symbol, for a name that the bad object lacks
+	for i, s := range f.Symbols {
+		indexOf[s.Name] = i
+	}
+	// A stub gets every function symbol of its section, since an alias is left out with its target.
 	for _, s := range files[good].Symbols {
-		body, i := bodies[s.Section], index[s.Name]
-		if body == 0 || s.Type != elf.STT_FUNC || f.Symbols[i].Section != elfedit.Undefined {
+		stub, hasStub := stubs[s.Section]
+		i := indexOf[s.Name]
+		if !hasStub || s.Type != elf.STT_FUNC || f.Symbols[i].Defined() {
 			continue
 		}
-		s.Section, s.Value, s.Size = body, 0, size
+		s.Section = stub
+		s.Value = 0
+		s.Size = size
 		if i != 0 {
 			f.Symbols[i] = s
 		} else {
@@ -45,16 +55,17 @@ func (p *Program) standIn(files [2]*elfedit.File, missing []string) {
 	}
 }
 
+// markMissing marks the groups that hold a stub, so that they always come from the good side.
 func (p *Program) markMissing(units []Unit) {
 	for i, unit := range units {
 		if len(unit.Missing) == 0 {
 			continue
 		}
-		if whole := p.wholes[i]; whole != nil {
+		if whole := p.wholeFiles[i]; whole != nil {
 			whole.group.missing = true
 		}
 		missing := slices.Sorted(slices.Values(unit.Missing))
-		for a := range p.inputs[bad][i].all {
+		for a := range p.inputs[bad][i].keptAtoms {
 			for _, l := range a.labels() {
 				if _, ok := slices.BinarySearch(missing, l.name); ok {
 					a.entity.root().missing = true

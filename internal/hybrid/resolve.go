@@ -1,5 +1,16 @@
 package hybrid
 
+// Pairing and grouping need to know which atom refers to which, but a relocation has only a symbol
+// and an addend. The symbol may be defined in several files, or be no more than a section's start.
+//
+// So symbols are first resolved for each side alone, as the system linker would: the first copy of a
+// COMDAT group is kept, and the strongest definition of a global prevails. Each relocation then becomes
+// a ref, with its target atom and its route. The route says what a hybrid must do with it:
+//
+//	call g                   viaGlobal   nothing: the system linker finds the winning g
+//	lea .rodata.str+9, %rdi  viaLocal    point it at the winner, or it stays with this side's copy
+//	.long .text.f+40         intoBody    keep it with this side's f, since it fits no other
+
 import (
 	"debug/elf"
 	"encoding/binary"
@@ -12,10 +23,10 @@ import (
 type route uint8
 
 const (
-	// byName goes through a global symbol, so the system linker picks the definition.
-	byName route = iota
-	// local goes to a static, a section or a local alias, and would bypass the selection.
-	local
+	// viaGlobal goes through a global symbol, so the system linker picks the definition.
+	viaGlobal route = iota
+	// viaLocal goes through a static, a section symbol or a local alias, and would bypass the selection.
+	viaLocal
 	// intoBody goes to a place in one side's code, and makes sense for that side only.
 	intoBody
 )
@@ -28,60 +39,44 @@ type ref struct {
 	route  route
 }
 
-// definition is a global symbol in the file that provides it.
+// definition is a global symbol in the file that provides it. The zero value is for one that no file does.
 type definition struct {
 	in     *input
 	symbol int
 }
 
+func (d definition) exists() bool { return d.in != nil }
+
 func (d definition) entry() *elfedit.Symbol { return &d.in.Symbols[d.symbol] }
 
+// atom returns nil for a symbol that is undefined, common or absolute.
 func (d definition) atom() *atom {
-	if d.in == nil {
+	if !d.exists() {
 		return nil
 	}
 	return d.in.atomOf(d.symbol)
 }
 
-// resolveSymbols decides, as the system linker would for one side alone, which COMDAT groups are
-// kept and which definition of each global symbol prevails.
-func (p *Program) resolveSymbols(s side) {
-	globals, signatures := map[string]definition{}, map[string]bool{}
-	for _, in := range p.inputs[s] {
-		in.discardCopies(signatures)
-		for i := range in.Symbols {
-			symbol := &in.Symbols[i]
-			a := in.atomOf(i)
-			if symbol.Local() || symbol.Section == elfedit.Undefined || a != nil && a.discarded || a == nil && p.arch.isHelper(symbol.Name) {
-				continue
-			}
-			if old, ok := globals[symbol.Name]; !ok || strength(symbol) > strength(old.entry()) {
-				globals[symbol.Name] = definition{in, i}
-			}
+// resolve gives the atoms of each side their symbols and references.
+func (p *Program) resolve() {
+	for s, inputs := range p.inputs {
+		globals := map[string]definition{}
+		signatures := map[string]bool{}
+		for _, in := range inputs {
+			in.discardDuplicateGroups(signatures)
+			in.defineGlobals(globals)
+		}
+		p.globals[s] = globals
+		for _, in := range inputs {
+			in.attachSymbols(globals)
+			in.findConstructors()
+			p.resolveRefs(in)
 		}
 	}
-	for _, in := range p.inputs[s] {
-		for i := range in.Symbols {
-			symbol, a := &in.Symbols[i], in.atomOf(i)
-			if a != nil && !p.arch.isMarker(symbol) && (symbol.Local() || globals[symbol.Name] == definition{in, i}) {
-				a.symbols = append(a.symbols, i)
-			}
-		}
-	}
-	p.globals[s] = globals
 }
 
-func strength(s *elfedit.Symbol) int {
-	switch {
-	case s.Bind != elf.STB_GLOBAL:
-		return 0
-	case s.Section == elfedit.Common:
-		return 1
-	}
-	return 2
-}
-
-func (in *input) discardCopies(seen map[string]bool) {
+// discardDuplicateGroups discards the COMDAT groups whose signatures have been seen, and adds the others'.
+func (in *input) discardDuplicateGroups(seen map[string]bool) {
 	for _, g := range in.Groups {
 		if !g.Comdat {
 			continue
@@ -96,50 +91,120 @@ func (in *input) discardCopies(seen map[string]bool) {
 	}
 }
 
-// exposeAddresses adds the relocation that an assembler omits where a static function takes its
-// own address. Without one, that pointer would differ from the one that other functions get.
-func (in *input) exposeAddresses() {
-	arch := in.arch
-	for i, atoms := range in.atoms {
-		if len(atoms) == 0 || atoms[0].kind != code || arch.addressAt == nil {
+// defineGlobals adds the file's definitions, where they are the first or override a weaker one.
+func (in *input) defineGlobals(globals map[string]definition) {
+	for i := range in.Symbols {
+		symbol := &in.Symbols[i]
+		if symbol.Local() || !symbol.Defined() {
 			continue
 		}
-		s, symbol := &in.Sections[i], 0
-		original := s.Relocs
-		for at := range s.Data {
-			r, ok := arch.addressAt(s.Data, at)
-			if target := r.Addend + arch.codeBias; !ok || int64(in.atomAt(i, target).start) != target {
-				continue
-			}
-			if j := firstReloc(original, r.Offset); j < len(original) && original[j].Offset == r.Offset {
-				continue
-			}
-			if symbol == 0 {
-				symbol = in.AddSymbol(elfedit.Symbol{Type: elf.STT_SECTION, Section: i})
-			}
-			r.Symbol = symbol
-			s.Relocs = append(s.Relocs, r)
+		a := in.atomOf(i)
+		isDiscarded := a != nil && a.discarded
+		isThunk := a == nil && in.arch.isThunk(symbol.Name)
+		if isDiscarded || isThunk {
+			continue
 		}
-		if symbol != 0 {
-			s.SortRelocs()
+		if old := globals[symbol.Name]; !old.exists() || strength(symbol) > strength(old.entry()) {
+			globals[symbol.Name] = definition{in, i}
 		}
 	}
 }
 
-func firstReloc(relocs []elfedit.Reloc, offset uint64) int {
+// strength orders definitions: a common one overrides a weak one, and a strong one overrides both.
+func strength(s *elfedit.Symbol) int {
+	switch {
+	case s.Bind != elf.STB_GLOBAL:
+		return 0
+	case s.Section == elfedit.Common:
+		return 1
+	}
+	return 2
+}
+
+// attachSymbols gives each atom its local symbols, and those of its globals that prevail.
+func (in *input) attachSymbols(globals map[string]definition) {
+	for i := range in.Symbols {
+		symbol := &in.Symbols[i]
+		a := in.atomOf(i)
+		if a == nil || in.arch.isMarker(symbol) {
+			continue
+		}
+		if symbol.Local() || globals[symbol.Name] == (definition{in, i}) {
+			a.symbols = append(a.symbols, i)
+		}
+	}
+}
+
+func (in *input) findConstructors() {
+	for a := range in.keptAtoms {
+		if a.kind == constructors {
+			in.firstConstructors = a
+			return
+		}
+	}
+}
+
+// addOmittedRelocs adds the relocation that an assembler omits where a static function takes its
+// own address. Without one, that pointer would differ from the one that other functions get.
+func (in *input) addOmittedRelocs() {
+	if in.arch.omittedReloc == nil {
+		return
+	}
+	for section, atoms := range in.atoms {
+		if len(atoms) == 0 || atoms[0].kind != code {
+			continue
+		}
+		omitted := in.findOmittedRelocs(section)
+		if len(omitted) == 0 {
+			continue
+		}
+		s := &in.Sections[section]
+		sectionSymbol := in.AddSymbol(elfedit.Symbol{Type: elf.STT_SECTION, Section: section})
+		for _, r := range omitted {
+			r.Symbol = sectionSymbol
+			s.Relocs = append(s.Relocs, r)
+		}
+		s.SortRelocs()
+	}
+}
+
+// findOmittedRelocs looks at every offset of a section for an instruction that has no relocation,
+// and takes the address of one of the section's functions.
+func (in *input) findOmittedRelocs(section int) []elfedit.Reloc {
+	var omitted []elfedit.Reloc
+	s := &in.Sections[section]
+	for at := range s.Data {
+		r, ok := in.arch.omittedReloc(s.Data, at)
+		if !ok {
+			continue
+		}
+		target := r.Addend + in.arch.codeBias
+		isEntryPoint := int64(in.atomAt(section, target).start) == target
+		next := firstRelocFrom(s.Relocs, r.Offset)
+		isRelocated := next < len(s.Relocs) && s.Relocs[next].Offset == r.Offset
+		if isEntryPoint && !isRelocated {
+			omitted = append(omitted, r)
+		}
+	}
+	return omitted
+}
+
+// firstRelocFrom returns the index of the first relocation at or after an offset.
+func firstRelocFrom(relocs []elfedit.Reloc, offset uint64) int {
 	return sort.Search(len(relocs), func(i int) bool { return relocs[i].Offset >= offset })
 }
 
 // resolveRefs gives each atom its references, and each function its unwind records.
 func (p *Program) resolveRefs(in *input) {
-	for a := range in.all {
+	for a := range in.keptAtoms {
 		relocs := a.header().Relocs
-		first, end := firstReloc(relocs, a.start), firstReloc(relocs, a.end)
+		first, end := firstRelocFrom(relocs, a.start), firstRelocFrom(relocs, a.end)
 		for i := first; i < end; i++ {
 			r := p.resolveRef(a, relocs[i])
 			r.reloc = i
-			// Debug information mostly refers to more of itself, which needs no care.
-			if a.header().Has(elf.SHF_ALLOC) || r.target != nil && r.target.kind != metadata {
+			// Debug information mostly refers to more of itself, which needs no editing.
+			reachesProgram := r.target != nil && r.target.kind != metadata
+			if a.header().Has(elf.SHF_ALLOC) || reachesProgram {
 				a.refs = append(a.refs, r)
 			}
 		}
@@ -150,46 +215,70 @@ func (p *Program) resolveRefs(in *input) {
 }
 
 func (p *Program) resolveRef(from *atom, r elfedit.Reloc) ref {
-	in, symbol := from.in, &from.in.Symbols[r.Symbol]
-	form, bias := p.arch.forms[r.Type], int64(0)
-	if form == relative && from.kind == code {
-		bias = p.arch.codeBias
+	symbol := &from.in.Symbols[r.Symbol]
+	if symbol.Local() {
+		return from.resolveInFile(r)
 	}
-	address := int64(symbol.Value) + r.Addend
-	target, via := in.atomOf(r.Symbol), local
-	switch d := p.globals[in.side][symbol.Name]; {
-	case !symbol.Local() && d != definition{in, r.Symbol}:
-		target = d.atom()
-		if target == nil {
-			return ref{addend: r.Addend}
-		}
-		return ref{target: target, addend: int64(d.entry().Value-target.start) + r.Addend}
-	case target == nil || target.discarded:
+	prevailing := p.globals[from.in.side][symbol.Name]
+	if prevailing == (definition{from.in, r.Symbol}) {
+		return from.resolveInFile(r)
+	}
+	target := prevailing.atom()
+	if target == nil {
 		return ref{addend: r.Addend}
+	}
+	offset := int64(prevailing.entry().Value - target.start)
+	return ref{target: target, addend: offset + r.Addend, route: viaGlobal}
+}
+
+// resolveInFile resolves one of the atom's relocations, whose symbol its own file provides.
+func (a *atom) resolveInFile(r elfedit.Reloc) ref {
+	in := a.in
+	target := in.atomOf(r.Symbol)
+	if target == nil || target.discarded {
+		return ref{addend: r.Addend}
+	}
+	form := in.arch.forms[r.Type]
+	var bias int64
+	if form == relative && a.kind == code {
+		bias = in.arch.codeBias
+	}
+	symbol := &in.Symbols[r.Symbol]
+	address := int64(symbol.Value) + r.Addend
+	via := viaLocal
+	switch {
 	case !symbol.Local() || symbol.Type == elf.STT_GNU_IFUNC:
-		via = byName
+		via = viaGlobal
 	case symbol.Type == elf.STT_SECTION && target.kind == code:
 		target = in.atomAt(symbol.Section, address+bias)
 	case symbol.Type == elf.STT_SECTION:
 		target = in.atomAt(symbol.Section, address) // as linkers pick a mergeable piece
 	}
 	addend := address - int64(target.start)
-	// An entry of a jump table is relative to a base that the object does not record.
-	unknownBase := form == relative && from.kind != code && r.Addend != 0
-	if target.kind == code && (from.kind == metadata || form != indirect && (addend+bias > 0 || unknownBase)) {
-		via = intoBody
+
+	if target.kind == code {
+		isPastEntry := addend+bias > 0
+		// An entry of a jump table is relative to a base that the object does not record.
+		hasUnknownBase := form == relative && a.kind != code && r.Addend != 0
+		mayBeInside := form != viaGOT && (isPastEntry || hasUnknownBase)
+		if a.kind == metadata || mayBeInside {
+			via = intoBody
+		}
 	}
 	return ref{target: target, addend: addend, route: via}
 }
 
-// attachUnwind hands an FDE and its CIE to the function that they describe. After its length, an
-// FDE holds the distance back to its CIE (a CIE holds 0), and then the function's address.
+// attachUnwind hands an FDE and its CIE to the function that they describe, which is the target of
+// the FDE's first relocation. It does nothing for a CIE.
 func (a *atom) attachUnwind() {
-	if len(a.bytes()) < 8 || len(a.refs) == 0 || a.refs[0].route != intoBody {
+	if len(a.bytes()) < unwindHeaderSize || len(a.refs) == 0 || a.refs[0].route != intoBody {
 		return
 	}
-	if back := binary.LittleEndian.Uint32(a.bytes()[4:]); back != 0 {
-		function := a.refs[0].target
-		function.unwind = append(function.unwind, a, a.in.atomAt(a.section, int64(a.start)+4-int64(back)))
+	distanceToCIE := binary.LittleEndian.Uint32(a.bytes()[unwindLengthSize:])
+	if distanceToCIE == 0 {
+		return
 	}
+	cie := a.in.atomAt(a.section, int64(a.start)+unwindLengthSize-int64(distanceToCIE))
+	function := a.refs[0].target
+	function.unwind = append(function.unwind, a, cie)
 }

@@ -1,36 +1,52 @@
 package hybrid
 
+// A search runs many hybrids, and a link can take far longer than the test. Each link also moves
+// addresses, which can change how a fault shows.
+//
+// So the program is linked once, with both bodies of every function. Both sides' definitions lose to
+// one more object, the board, which defines each function as a slot of two jumps:
+//
+//	f:  jmp f.good.3    # a nop where f is bad
+//	    jmp f.bad.3
+//
+// A probe writes nops over the first jumps of its bad functions, in the executable itself: see
+// patches.go. No jump is ever edited, so the system linker alone has to know how far one reaches.
+// Every pointer to a function is the address of its slot.
+//
+// A jump cannot switch data or a whole file. If those must follow a function, there is no switchboard.
+
 import (
-	"bytes"
 	"context"
 	"debug/elf"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"syscall"
 
 	"example.com/sz/internal/hybrid/elfedit"
 )
 
-// boardSection has a name that linkers keep, so that it can be found in a stripped executable.
-const boardSection = "sz_switchboard"
+// The section of the slots has a name that linkers keep, so that it can be found in a stripped
+// executable. It is the first of the board.
+const (
+	slotSectionName  = "sz_switchboard"
+	slotSectionIndex = 1
+)
+
+// noJump is in Switchboard.jumps for a function of a whole file, which has no slot.
+const noJump = -1
 
 // ErrNoSwitchboard means that jumps cannot select among this program's hybrids, and that each
 // must be linked by [Program.Link].
 var ErrNoSwitchboard = errors.New("the program cannot be switched by patching")
 
-// Switchboard is an executable that holds both bodies of every function.
-//
-// Each function's address is a slot of two jumps, the first to the good body and the second to the
-// bad. Selecting the bad body turns the first into a nop. No jump is ever edited, so the system
-// linker alone has to know how far one reaches.
+// Switchboard is an executable that holds both bodies of every function, and is patched to choose
+// between them.
 type Switchboard struct {
 	program *Program
 	path    string
 	offset  int64  // of the slots in the file
 	linked  []byte // the slots as the linker left them
-	slots   []int  // where each item's first jump is; -1 for one in a whole file
+	jumps   []int  // by function item: the offset of its first jump in linked, or noJump
 }
 
 // LinkSwitchboard writes a switchboard executable, at first with every function good.
@@ -38,9 +54,9 @@ func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output str
 	if err := p.checkSwitchable(); err != nil {
 		return nil, err
 	}
-	board, slots := p.boardObject()
+	board, jumps := p.buildBoard()
 	s := &selection{Program: p, board: board}
-	if err := driver.link(ctx, s.objects, output); err != nil {
+	if err := driver.linkFiles(ctx, s.objects, output); err != nil {
 		return nil, err
 	}
 	exe, err := elf.Open(output)
@@ -48,155 +64,162 @@ func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output str
 		return nil, err
 	}
 	defer func() { _ = exe.Close() }()
-	section := exe.Section(boardSection)
-	if section == nil || section.Size != board.Sections[1].Size {
-		return nil, fmt.Errorf("%w: the link did not keep the section %s as it was", ErrNoSwitchboard, boardSection)
+	section := exe.Section(slotSectionName)
+	if section == nil || section.Size != board.Sections[slotSectionIndex].Size {
+		return nil, fmt.Errorf("%w: the link did not keep the section %s as it was", ErrNoSwitchboard, slotSectionName)
 	}
 	linked, err := section.Data()
 	if err != nil {
 		return nil, err
 	}
-	return &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, slots: slots}, nil
+	return &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, jumps: jumps}, nil
 }
 
-// Copy writes another switchboard executable, which is patched apart from this one.
-func (b *Switchboard) Copy(output string) (*Switchboard, error) {
-	syscall.ForkLock.RLock() // as in Select
-	defer syscall.ForkLock.RUnlock()
-	c := *b
-	c.path = output
-	return &c, copyFile(b.path, output)
-}
-
-// checkSwitchable looks for what must follow a function, but is not reached through its entry.
+// checkSwitchable looks for what must follow a function, but is not reached through its entry point.
 func (p *Program) checkSwitchable() error {
 	hasFunction := map[*entity]bool{} // by root
 	for i, item := range p.items {
+		e := p.itemEntities[i]
 		if !item.Data {
-			hasFunction[p.choices[i].root()] = true
+			hasFunction[e.root()] = true
 		}
-		switch {
-		case item.WholeFile && !item.Same:
+		if item.Same {
+			continue
+		}
+		if item.WholeFile {
 			return fmt.Errorf("%w: %s is taken whole", ErrNoSwitchboard, item.File)
-		case item.Data && !item.Same && !p.items[item.Group].Data && !p.choices[i].bound:
+		}
+		movesWithFunction := !p.items[item.Group].Data // functions are listed first
+		if item.Data && movesWithFunction && !e.perSide {
 			return fmt.Errorf("%w: the data %s of %s move with a function", ErrNoSwitchboard, item.Symbol, item.File)
 		}
 	}
 	for a := range p.atoms {
-		if a.entity.walked && hasFunction[a.entity.root()] {
-			return fmt.Errorf("%w: the section %s of %s moves with a function", ErrNoSwitchboard, a.header().Name, a.in.Name)
+		if a.entity.inUnpairedSet && hasFunction[a.entity.root()] {
+			section := a.header().Name
+			return fmt.Errorf("%w: the section %s of %s moves with a function", ErrNoSwitchboard, section, a.in.Name)
 		}
-		for _, l := range a.labels() {
-			rival := p.globals[a.in.side.other()][l.name].atom()
-			if !l.global || rival == nil {
-				continue
-			}
-			if a.entity.bound || rival.entity != a.entity || a.kind == code && l.offset != 0 {
-				return fmt.Errorf("%w: %s moves with a function, and other files may refer to it", ErrNoSwitchboard, l.name)
-			}
+		if err := p.checkGlobalsSwitchable(a); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// boardObject returns the object that defines every function as a slot, and the slots' offsets.
-func (p *Program) boardObject() (*elfedit.File, []int) {
-	f := p.inputs[good][0].New()
-	f.Name = "the switchboard"
-	board := elfedit.Section{Name: boardSection, Type: elf.SHT_PROGBITS, Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR, Align: 1}
-	index := f.AddSection(board)
-	f.AddSection(elfedit.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})
-	// A link checks branches only if every object has a note that it is fit for that.
-	for _, note := range p.inputs[good][0].Sections {
-		if note.Name == ".note.gnu.property" && p.arch.landing != nil {
-			f.AddSection(note)
-		}
-	}
-	f.Symbols = slices.Grow(f.Symbols, 4*len(p.items))
-	var slots []int
-	defined := map[string]bool{}
-	for i, e := range p.choices {
-		if p.items[i].Data {
-			break
-		}
-		if p.items[i].WholeFile {
-			slots = append(slots, -1)
+// checkGlobalsSwitchable looks for a global name of an atom that both sides define, and that one link
+// cannot resolve for all hybrids.
+func (p *Program) checkGlobalsSwitchable(a *atom) error {
+	for _, l := range a.labels() {
+		if !l.global {
 			continue
 		}
-		// Code may count on a function's alignment. An odd member pointer means virtual.
-		trap := p.arch.trap
-		align := max(2, uint64(len(trap)), e.atoms[good].alignment(), e.atoms[bad].alignment())
-		board.Align = max(board.Align, align)
-		board.Data = append(board.Data, bytes.Repeat(trap, -len(board.Data)&int(align-1)/len(trap))...)
-		slot := len(board.Data)
-		board.Data = append(board.Data, p.arch.landing...)
-		slots = append(slots, len(board.Data))
-		alias := e.alias()
-		alias.Type = elf.STT_FUNC
-		names := []elfedit.Symbol{alias}
-		for _, a := range e.atoms {
-			jump := p.arch.jumpReloc
-			jump.Offset += uint64(len(board.Data))
-			jump.Symbol = f.AddSymbol(e.body(a.in.side))
-			board.Data, board.Relocs = append(board.Data, p.arch.jump...), append(board.Relocs, jump)
-			for _, symbol := range a.symbols {
-				names = append(names, a.in.Symbols[symbol])
-			}
+		other := p.globals[a.in.side.other()][l.name].atom()
+		if other == nil {
+			continue
 		}
-		for _, s := range names {
-			if !s.Local() && !defined[s.Name] {
-				defined[s.Name] = true
-				s.Section, s.Value, s.Size = index, uint64(slot), uint64(len(board.Data)-slot)
-				f.AddSymbol(s)
-			}
+		isInsideBody := a.kind == code && l.offset != 0
+		if a.entity.perSide || other.entity != a.entity || isInsideBody {
+			return fmt.Errorf("%w: %s moves with a function, and other files may refer to it", ErrNoSwitchboard, l.name)
 		}
 	}
-	board.Size = uint64(len(board.Data))
-	f.Sections[index] = board
-	return f, slots
+	return nil
 }
 
-// Select patches the executable in place, so that the given functions and the rest of their groups
-// run their bad bodies, and all others their good ones.
-func (b *Switchboard) Select(badItems []int) error {
-	items, arch := b.program.items, b.program.arch
-	badGroups := make([]bool, len(items))
-	for _, i := range badItems {
-		if i < 0 || i >= len(b.slots) {
-			return fmt.Errorf("item %d is not one of the %d functions", i, len(b.slots))
+// buildBoard returns the object that defines every function as a slot, and Switchboard.jumps.
+func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
+	first := p.inputs[good][0]
+	board = first.New()
+	board.Name = "the switchboard"
+	board.AddSection(elfedit.Section{
+		Name:  slotSectionName,
+		Type:  elf.SHT_PROGBITS,
+		Flags: elf.SHF_ALLOC | elf.SHF_EXECINSTR,
+		Align: 1,
+	})
+	board.AddSection(elfedit.Section{Name: ".note.GNU-stack", Type: elf.SHT_PROGBITS, Align: 1})
+	// A link turns branch protection on only if every object has a note that it supports it.
+	for _, note := range first.Sections {
+		if note.Name == ".note.gnu.property" && p.arch.landingPad != nil {
+			board.AddSection(note)
 		}
-		badGroups[items[i].Group] = !items[i].Missing
 	}
-	patched := slices.Clone(b.linked)
-	for i, slot := range b.slots {
-		if badGroups[items[i].Group] && slot >= 0 {
-			copy(patched[slot:], arch.nop)
+	const symbolsPerSlot = 4 // the two bodies, the promoted name and usually one global
+	board.Symbols = slices.Grow(board.Symbols, symbolsPerSlot*len(p.items))
+
+	b := boardBuilder{arch: p.arch, file: board, slots: &board.Sections[slotSectionIndex], defined: map[string]bool{}}
+	for i, item := range p.items {
+		if item.Data {
+			break
 		}
+		jump := noJump
+		if !item.WholeFile {
+			jump = b.addSlot(p.itemEntities[i])
+		}
+		jumps = append(jumps, jump)
 	}
-	// A child forked while the file is open would hold it open, and the next run could not start.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	f, err := os.OpenFile(b.path, os.O_WRONLY, 0)
-	if errors.Is(err, syscall.ETXTBSY) {
-		f, err = replaceWithCopy(b.path) // a process of the last run has not gone yet
-	}
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteAt(patched, b.offset)
-	return errors.Join(err, f.Close())
+	b.slots.Size = b.end()
+	return board, jumps
 }
 
-func replaceWithCopy(path string) (*os.File, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+type boardBuilder struct {
+	arch    *arch
+	file    *elfedit.File
+	slots   *elfedit.Section
+	defined map[string]bool // the names given to slots so far
+}
+
+func (b *boardBuilder) end() uint64 { return uint64(len(b.slots.Data)) }
+
+func (b *boardBuilder) emit(instruction []byte) { b.slots.Data = append(b.slots.Data, instruction...) }
+
+// addSlot adds a function's slot, and returns the offset of its first jump.
+func (b *boardBuilder) addSlot(function *entity) int {
+	// Code may count on a function's alignment. In C++, an odd member pointer means a virtual function.
+	const minAlign = 2
+	b.align(max(minAlign, function.atoms[good].alignment(), function.atoms[bad].alignment()))
+	start := b.end()
+	b.emit(b.arch.landingPad)
+	firstJump := b.end()
+	b.emitJump(function.bodySymbol(good))
+	b.emitJump(function.bodySymbol(bad))
+
+	promoted := function.promotedSymbol()
+	promoted.Type = elf.STT_FUNC
+	b.nameSlot(promoted, start)
+	for _, a := range function.atoms {
+		for _, i := range a.symbols {
+			b.nameSlot(a.in.Symbols[i], start)
+		}
 	}
-	if err := os.Remove(path); err != nil {
-		return nil, err
+	return int(firstJump)
+}
+
+// align pads with traps to a multiple of alignment, and of the size of an instruction.
+func (b *boardBuilder) align(alignment uint64) {
+	alignment = max(alignment, uint64(len(b.arch.trap)))
+	b.slots.Align = max(b.slots.Align, alignment)
+	padding := -b.end() & (alignment - 1)
+	for range padding / uint64(len(b.arch.trap)) {
+		b.emit(b.arch.trap)
 	}
-	if err := os.WriteFile(path, data, 0o777); err != nil {
-		return nil, err
+}
+
+func (b *boardBuilder) emitJump(target elfedit.Symbol) {
+	reloc := b.arch.jumpReloc
+	reloc.Offset += b.end()
+	reloc.Symbol = b.file.AddSymbol(target)
+	b.slots.Relocs = append(b.slots.Relocs, reloc)
+	b.emit(b.arch.jump)
+}
+
+// nameSlot defines a symbol as the last slot, unless it is local or already defined.
+func (b *boardBuilder) nameSlot(s elfedit.Symbol, start uint64) {
+	if s.Local() || b.defined[s.Name] {
+		return
 	}
-	return os.OpenFile(path, os.O_WRONLY, 0)
+	b.defined[s.Name] = true
+	s.Section = slotSectionIndex
+	s.Value = start
+	s.Size = b.end() - start
+	b.file.AddSymbol(s)
 }

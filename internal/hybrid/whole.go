@@ -15,37 +15,47 @@ type wholeFile struct {
 	group entity // has no atoms
 }
 
-// lacksFunctionSections tells an object in which assembly shares .text from one in which all code does.
-func (p *Program) lacksFunctionSections(f *elfedit.File) bool {
-	grouped := make([]bool, len(f.Sections))
-	for _, g := range f.Groups {
-		for _, member := range g.Members {
-			grouped[member] = true
-		}
+func (p *Program) mustStayWhole(cut Cut, files [2]*elfedit.File) bool {
+	switch cut {
+	case SameIR:
+		return false
+	case ByFile:
+		return true
 	}
-	inText := false
-	for _, s := range f.Symbols {
-		if s.Section <= 0 || p.arch.isMarker(&s) || grouped[s.Section] {
-			continue
-		}
-		name := f.Sections[s.Section].Name
-		if s.Type == elf.STT_FUNC && strings.HasSuffix(name, "."+s.Name) {
-			return false
-		}
-		inText = inText || name == ".text"
-	}
-	return inText
+	return p.lacksFunctionSections(files[good]) || p.lacksFunctionSections(files[bad])
 }
 
-// contents lists the file's functions, less the inline ones that an earlier file has. A file
-// without any still needs an item, which is named after a section.
-func (w *wholeFile) contents(arch *arch, inlines map[string]bool) []string {
+// lacksFunctionSections reports whether an object was compiled without -ffunction-sections: it has
+// symbols in .text, and no function in a section of its own. The first alone could be inline assembly.
+// Members of groups don't count, since they have their own sections either way.
+func (p *Program) lacksFunctionSections(f *elfedit.File) bool {
+	grouped := f.GroupedSections()
+	usesText := false
+	for i := range f.Symbols {
+		s := &f.Symbols[i]
+		if !s.InSection() || p.arch.isMarker(s) || grouped[s.Section] {
+			continue
+		}
+		section := f.Sections[s.Section].Name
+		if s.Type == elf.STT_FUNC && strings.HasSuffix(section, "."+s.Name) {
+			return false
+		}
+		if section == ".text" {
+			usesText = true
+		}
+	}
+	return usesText
+}
+
+// functionNames lists the file's functions, less the weak (inline) ones that are in listedWeak. It
+// adds its own to those. A file without any still needs an item, which is named after a section.
+func (w *wholeFile) functionNames(arch *arch, listedWeak map[string]bool) []string {
 	var names []string
 	for _, f := range w.files {
-		for _, s := range f.Symbols {
-			if s.Type == elf.STT_FUNC && s.Section > 0 && !inlines[s.Name] && !isLocalAlias(s.Name) && !arch.isHelper(s.Name) &&
-				(!s.Local() || !isMadeUp(s.Name)) {
-				names, inlines[s.Name] = append(names, s.Name), s.Bind == elf.STB_WEAK
+		for i := range f.Symbols {
+			if s := &f.Symbols[i]; isSourceFunction(arch, s) && !listedWeak[s.Name] {
+				names = append(names, s.Name)
+				listedWeak[s.Name] = s.Bind == elf.STB_WEAK
 			}
 		}
 	}
@@ -56,17 +66,29 @@ func (w *wholeFile) contents(arch *arch, inlines map[string]bool) []string {
 	return slices.Compact(names)
 }
 
-// deferring returns a whole file's object, less the inline functions and their like that a file
-// which was taken apart provides. The selection decides about those.
-func (p *Program) deferring(f *elfedit.File) *elfedit.File {
-	if len(p.globals[good])+len(p.globals[bad]) == 0 {
+// isSourceFunction reports whether a symbol defines a function, and not one that the compiler added.
+func isSourceFunction(arch *arch, s *elfedit.Symbol) bool {
+	if s.Type != elf.STT_FUNC || !s.InSection() {
+		return false
+	}
+	isGeneratedStatic := s.Local() && isGenerated(s.Name)
+	return !isGeneratedStatic && !isLocalAlias(s.Name) && !arch.isThunk(s.Name)
+}
+
+// withoutWeakDuplicates returns a whole file's object, less the weak definitions (inline functions
+// and their like) that a file which was taken apart provides too. The selection decides about those.
+func (p *Program) withoutWeakDuplicates(f *elfedit.File) *elfedit.File {
+	if len(p.globals[good]) == 0 && len(p.globals[bad]) == 0 {
 		return f
 	}
 	f = f.Clone()
-	p.renameGroups(f, ".Lsz.whole.")
+	p.renameComdatGroups(f, ".Lsz.whole.")
 	for i := range f.Symbols {
 		s := &f.Symbols[i]
-		if s.Section > 0 && !s.Local() && s.Bind != elf.STB_GLOBAL && (p.globals[good][s.Name].in != nil || p.globals[bad][s.Name].in != nil) {
+		if !s.InSection() || s.Local() || s.Bind == elf.STB_GLOBAL {
+			continue
+		}
+		if p.globals[good][s.Name].exists() || p.globals[bad][s.Name].exists() {
 			undefine(s)
 		}
 	}

@@ -2,18 +2,20 @@
 //
 // The form hides what the format needs only for its own bookkeeping: string tables, relocation
 // sections, the order of symbols, extended section numbers, the width of its fields and where
-// addends are kept. Sections and symbols are named by
-// their index, and both may be appended to.
+// addends are kept. Sections and symbols are named by their index, and both may be appended to.
 package elfedit
 
 import (
+	"cmp"
 	"debug/elf"
 	"slices"
+
+	"example.com/sz/internal/elfformat"
 )
 
 // File is a relocatable object. Index 0 of Sections and of Symbols is the null entry.
 type File struct {
-	Format
+	Format   elfformat.Format
 	Name     string // for messages only
 	Machine  elf.Machine
 	OSABI    elf.OSABI
@@ -37,7 +39,12 @@ type Section struct {
 // Has reports whether the section has any of the flags.
 func (s *Section) Has(flags elf.SectionFlag) bool { return s.Flags&flags != 0 }
 
-// Reloc is a relocation. If the file keeps the addend in the section's data, those hold zeros.
+// SortRelocs orders the relocations by offset, as Read leaves them.
+func (s *Section) SortRelocs() {
+	slices.SortStableFunc(s.Relocs, func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
+}
+
+// Reloc is a relocation. A REL addend is here too, and is zero in the section's data.
 type Reloc struct {
 	Offset uint64
 	Type   uint32
@@ -66,6 +73,12 @@ type Symbol struct {
 // Local reports whether other objects cannot refer to the symbol.
 func (s *Symbol) Local() bool { return s.Bind == elf.STB_LOCAL }
 
+// Defined reports whether the symbol is a definition: in a section, absolute or common.
+func (s *Symbol) Defined() bool { return s.Section != Undefined }
+
+// InSection reports whether Section is an index in File.Sections.
+func (s *Symbol) InSection() bool { return s.Section > 0 }
+
 // Group is a set of sections that a linker keeps or drops together.
 type Group struct {
 	Signature int // a symbol
@@ -76,16 +89,22 @@ type Group struct {
 // New returns an empty object for the same target as f.
 func (f *File) New() *File {
 	return &File{
-		Format: f.Format, Machine: f.Machine, OSABI: f.OSABI, Flags: f.Flags,
-		Sections: make([]Section, 1), Symbols: make([]Symbol, 1),
+		Format:   f.Format,
+		Machine:  f.Machine,
+		OSABI:    f.OSABI,
+		Flags:    f.Flags,
+		Sections: make([]Section, 1),
+		Symbols:  make([]Symbol, 1),
 	}
 }
 
 // Clone returns a copy that shares only the sections' bytes with f.
 func (f *File) Clone() *File {
 	c := *f
-	c.Sections, c.Groups = slices.Clone(f.Sections), slices.Clone(f.Groups)
-	c.Symbols = append(make([]Symbol, 0, 2*len(f.Symbols)), f.Symbols...) // editing adds many
+	c.Sections = slices.Clone(f.Sections)
+	c.Groups = slices.Clone(f.Groups)
+	c.Symbols = make([]Symbol, len(f.Symbols), 2*len(f.Symbols)) // editing adds many
+	copy(c.Symbols, f.Symbols)
 	for i := range c.Sections {
 		c.Sections[i].Relocs = slices.Clone(c.Sections[i].Relocs)
 	}
@@ -107,8 +126,19 @@ func (f *File) AddSection(s Section) int {
 // SignatureOf returns the name by which linkers recognise copies of a group.
 func (f *File) SignatureOf(g Group) string {
 	s := &f.Symbols[g.Signature]
-	if s.Type == elf.STT_SECTION && s.Section > 0 {
+	if s.Type == elf.STT_SECTION && s.InSection() {
 		return f.Sections[s.Section].Name
 	}
 	return s.Name
+}
+
+// GroupedSections reports, for each section, whether it is a member of a group.
+func (f *File) GroupedSections() []bool {
+	grouped := make([]bool, len(f.Sections))
+	for _, g := range f.Groups {
+		for _, member := range g.Members {
+			grouped[member] = true
+		}
+	}
+	return grouped
 }

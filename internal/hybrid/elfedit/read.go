@@ -9,21 +9,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/sz/internal/elfformat"
 )
 
+// These hints to the linker hold symbol indexes, which writing changes. They are left out.
 const (
-	comdatFlag = 1
-
-	// These hints to the linker hold symbol indices, which writing changes. They are left out.
 	addrsigSection   elf.SectionType = 0x6fff4c03
 	callGraphSection elf.SectionType = 0x6fff4c09
 )
+
+// omitted is the index in File.Sections of a null entry. It stands for all the sections that the
+// form hides, such as string tables and relocations.
+const omitted = 1
+
+var errSectionTable = errors.New("the section headers lie outside the file")
 
 // Read parses an object, if formatOf knows its machine. The result refers to data.
 //
 // It reads the tables in place. An object may have hundreds of thousands of sections, for which
 // elf.NewFile would take more memory than all the rest of a search.
-func Read(data []byte, formatOf func(elf.Machine) (Format, bool)) (*File, error) {
+func Read(data []byte, formatOf func(elf.Machine) (elfformat.Format, bool)) (*File, error) {
 	if !bytes.HasPrefix(data, []byte(elf.ELFMAG)) {
 		return nil, errors.New("not an ELF object")
 	}
@@ -31,49 +37,54 @@ func Read(data []byte, formatOf func(elf.Machine) (Format, bool)) (*File, error)
 	if err != nil {
 		return nil, fmt.Errorf("damaged ELF object: %w", err)
 	}
-	class, encoding, kind := elf.Class(h.Ident[elf.EI_CLASS]), elf.Data(h.Ident[elf.EI_DATA]), elf.Type(h.Type)
-	if kind != elf.ET_REL || encoding != elf.ELFDATA2LSB {
+	encoding := elf.Data(h.Ident[elf.EI_DATA])
+	if kind := elf.Type(h.Type); kind != elf.ET_REL || encoding != elf.ELFDATA2LSB {
 		return nil, fmt.Errorf("need a little-endian relocatable object, not %v %v", encoding, kind)
 	}
 	machine := elf.Machine(h.Machine)
+	class := elf.Class(h.Ident[elf.EI_CLASS])
 	format, ok := formatOf(machine)
 	if !ok || format.Class != class {
 		return nil, fmt.Errorf("the architecture %v (%v) is not supported", machine, class)
 	}
-	r := reader{data: data, File: &File{Format: format, Machine: machine, OSABI: elf.OSABI(h.Ident[elf.EI_OSABI]), Flags: h.Flags}}
+	f := &File{Format: format, Machine: machine, OSABI: elf.OSABI(h.Ident[elf.EI_OSABI]), Flags: h.Flags}
+	r := reader{File: f, data: data}
 	if err := r.read(&h); err != nil {
 		return nil, fmt.Errorf("damaged ELF object: %w", err)
 	}
-	return r.File, nil
+	return f, nil
 }
 
-// readHeader widens a 32-bit file's.
-func readHeader(data []byte) (h elf.Header64, err error) {
-	_, err = binary.Decode(data, order, &h)
+// readHeader decodes the file header. Of a 32-bit one, it widens the fields that an object uses.
+func readHeader(data []byte) (elf.Header64, error) {
+	var h elf.Header64
+	_, err := binary.Decode(data, binary.LittleEndian, &h)
 	if err != nil || elf.Class(h.Ident[elf.EI_CLASS]) != elf.ELFCLASS32 {
 		return h, err
 	}
 	var narrow elf.Header32
-	_, err = binary.Decode(data, order, &narrow)
-	h.Flags, h.Shoff, h.Shentsize, h.Shnum, h.Shstrndx = narrow.Flags, uint64(narrow.Shoff), narrow.Shentsize, narrow.Shnum, narrow.Shstrndx
+	_, err = binary.Decode(data, binary.LittleEndian, &narrow)
+	h.Flags = narrow.Flags
+	h.Shoff = uint64(narrow.Shoff)
+	h.Shentsize = narrow.Shentsize
+	h.Shnum = narrow.Shnum
+	h.Shstrndx = narrow.Shstrndx
 	return h, err
 }
 
 type reader struct {
 	*File
-	data, headers []byte
-	sectionNames  string
-	// index gives each of the file's sections its place in Sections. Those that only do the
-	// format's bookkeeping share the place hidden.
+	data         []byte
+	sectionTable []byte
+	sectionNames string
+	// index maps a section's number in the file to its index in Sections.
 	index []int
 	// parsed is the file as debug/elf reads it, once a section must be decompressed.
 	parsed *elf.File
 }
 
-const hidden = 1
-
 func (r *reader) read(h *elf.Header64) error {
-	if err := r.findHeaders(h); err != nil {
+	if err := r.readSectionTable(h); err != nil {
 		return err
 	}
 	if err := r.readSections(); err != nil {
@@ -82,9 +93,9 @@ func (r *reader) read(h *elf.Header64) error {
 	if err := r.readSymbols(); err != nil {
 		return err
 	}
-	for i := range r.index {
+	for number := range r.index {
 		var err error
-		s := r.header(i)
+		s := r.header(number)
 		switch elf.SectionType(s.Type) {
 		case elf.SHT_RELA, elf.SHT_REL:
 			err = r.readRelocs(s)
@@ -98,18 +109,17 @@ func (r *reader) read(h *elf.Header64) error {
 	return nil
 }
 
-func (r *reader) header(i int) elf.Section64 {
-	h := r.headers[i*r.sectionHeaderSize():]
-	rest := h[8+4*r.wordSize():]
-	return elf.Section64{
-		Name: order.Uint32(h), Type: order.Uint32(h[4:]), Flags: r.word(h[8:], 0), Off: r.word(h[8:], 2), Size: r.word(h[8:], 3),
-		Link: order.Uint32(rest), Info: order.Uint32(rest[4:]), Addralign: r.word(rest[8:], 0), Entsize: r.word(rest[8:], 1),
-	}
+func (r *reader) header(number int) elf.Section64 {
+	return r.Format.SectionHeader(r.sectionTable, number)
 }
 
-// contents is for a header that findHeaders has checked.
+func hasContents(s elf.Section64) bool {
+	return elf.SectionType(s.Type) != elf.SHT_NOBITS && elf.SectionType(s.Type) != elf.SHT_NULL
+}
+
+// contents returns the bytes of a section, whose bounds readSectionTable has checked.
 func (r *reader) contents(s elf.Section64) []byte {
-	if t := elf.SectionType(s.Type); t == elf.SHT_NOBITS || t == elf.SHT_NULL {
+	if !hasContents(s) {
 		return nil
 	}
 	return r.data[s.Off : s.Off+s.Size]
@@ -120,181 +130,204 @@ func stringAt(table string, offset uint32) string {
 	return s
 }
 
-func (r *reader) findHeaders(h *elf.Header64) error {
-	size, entrySize := uint64(len(r.data)), uint64(r.sectionHeaderSize())
-	if uint64(h.Shentsize) != entrySize || h.Shoff > size-entrySize {
-		return errors.New("the section headers lie outside the file")
+func isOmitted(t elf.SectionType) bool {
+	switch t {
+	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_SYMTAB_SHNDX, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_REL,
+		elf.SHT_GROUP, addrsigSection, callGraphSection:
+		return true
 	}
-	r.headers = r.data[h.Shoff:]
-	// Numbers that overflow the file's header are in the null section's.
-	count, names := cmp.Or(uint64(h.Shnum), r.header(0).Size), uint32(h.Shstrndx)
+	return false
+}
+
+// readSectionTable checks the section headers, and gives each section its index in Sections.
+func (r *reader) readSectionTable(h *elf.Header64) error {
+	fileSize := uint64(len(r.data))
+	entrySize := uint64(r.Format.SectionHeaderSize())
+	if uint64(h.Shentsize) != entrySize || h.Shoff > fileSize-entrySize {
+		return errSectionTable
+	}
+	r.sectionTable = r.data[h.Shoff:]
+
+	// Numbers that overflow the file header are in the null section's.
+	null := r.header(0)
+	count := cmp.Or(uint64(h.Shnum), null.Size)
+	names := uint32(h.Shstrndx)
 	if names == uint32(elf.SHN_XINDEX) {
-		names = r.header(0).Link
+		names = null.Link
 	}
-	if count > uint64(len(r.headers))/entrySize || uint64(names) >= count {
-		return errors.New("the section headers lie outside the file")
+	if count > uint64(len(r.sectionTable))/entrySize || uint64(names) >= count {
+		return errSectionTable
 	}
+
 	r.index = make([]int, count)
-	kept := hidden + 1
-	for i := range r.index {
-		s := r.header(i)
-		t := elf.SectionType(s.Type)
-		if t != elf.SHT_NOBITS && t != elf.SHT_NULL && (s.Off > size || s.Size > size-s.Off) || uint64(s.Link) >= count {
-			return fmt.Errorf("section %d lies outside the file, or links to no section", i)
+	next := omitted + 1
+	for number := range r.index {
+		s := r.header(number)
+		isOutside := hasContents(s) && (s.Off > fileSize || s.Size > fileSize-s.Off)
+		if isOutside || uint64(s.Link) >= count {
+			return fmt.Errorf("section %d lies outside the file, or links to no section", number)
 		}
-		switch t {
-		case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_SYMTAB_SHNDX, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_REL,
-			elf.SHT_GROUP, addrsigSection, callGraphSection:
-			r.index[i] = min(i, hidden)
-		default:
-			r.index[i], kept = kept, kept+1
+		switch {
+		case !isOmitted(elf.SectionType(s.Type)):
+			r.index[number] = next
+			next++
+		case number != 0:
+			r.index[number] = omitted
 		}
 	}
-	r.Sections, r.sectionNames = make([]Section, kept), string(r.contents(r.header(int(names))))
+	r.Sections = make([]Section, next)
+	r.sectionNames = string(r.contents(r.header(int(names))))
 	return nil
 }
 
 func (r *reader) readSections() error {
-	for i, place := range r.index {
-		if place <= hidden {
+	for number, index := range r.index {
+		if index <= omitted {
 			continue
 		}
-		s := r.header(i)
-		r.Sections[place] = Section{
-			Name: stringAt(r.sectionNames, s.Name), Type: elf.SectionType(s.Type), Flags: elf.SectionFlag(s.Flags) &^ elf.SHF_GROUP,
-			Link: r.index[s.Link], Size: s.Size, Align: max(s.Addralign, 1), EntrySize: s.Entsize, Data: r.contents(s),
-		}
+		s := r.header(number)
+		name := stringAt(r.sectionNames, s.Name)
 		if s.Addralign&(s.Addralign-1) != 0 {
-			return fmt.Errorf("section %s is aligned to %d bytes", r.Sections[place].Name, s.Addralign)
+			return fmt.Errorf("section %s is aligned to %d bytes", name, s.Addralign)
+		}
+		r.Sections[index] = Section{
+			Name:      name,
+			Type:      elf.SectionType(s.Type),
+			Flags:     elf.SectionFlag(s.Flags) &^ elf.SHF_GROUP,
+			Link:      r.index[s.Link],
+			Size:      s.Size,
+			Align:     max(s.Addralign, 1),
+			EntrySize: s.Entsize,
+			Data:      r.contents(s),
 		}
 	}
 	return nil
 }
 
 func (r *reader) readSymbols() error {
-	var table, extended []byte
+	var table []byte
 	var names string
-	for i := range r.index {
-		switch s := r.header(i); elf.SectionType(s.Type) {
+	var extended elfformat.ExtendedIndexes
+	for number := range r.index {
+		switch s := r.header(number); elf.SectionType(s.Type) {
 		case elf.SHT_SYMTAB:
-			table, names = r.contents(s), string(r.contents(r.header(int(s.Link))))
+			table = r.contents(s)
+			names = string(r.contents(r.header(int(s.Link))))
 		case elf.SHT_SYMTAB_SHNDX:
 			extended = r.contents(s)
 		}
 	}
-	r.Symbols = make([]Symbol, max(1, len(table)/r.symbolSize()))
+	r.Symbols = make([]Symbol, max(1, len(table)/r.Format.SymbolSize()))
 	for i := 1; i < len(r.Symbols); i++ {
-		entry := table[i*r.symbolSize():]
-		attributes, extent := entry[4:], entry[8:]
-		if !r.wide() {
-			attributes, extent = entry[12:], entry[4:]
+		entry := r.Format.Symbol(table, i)
+		s := Symbol{
+			Name:  stringAt(names, entry.Name),
+			Bind:  elf.ST_BIND(entry.Info),
+			Type:  elf.ST_TYPE(entry.Info),
+			Other: entry.Other,
+			Value: entry.Value,
+			Size:  entry.Size,
 		}
-		name, section := stringAt(names, order.Uint32(entry)), int(order.Uint16(attributes[2:]))
-		if section == int(elf.SHN_XINDEX) && 4*i+4 <= len(extended) {
-			section = int(order.Uint32(extended[4*i:]))
-		} else if section >= int(elf.SHN_LORESERVE) {
-			section = -section
-		}
-		if section >= len(r.index) {
-			return fmt.Errorf("symbol %s is in no section", name)
-		}
-		if section > 0 {
-			if r.index[section] == hidden && name == "" {
-				name = stringAt(r.sectionNames, r.header(section).Name) // it may be a group's signature
+		switch number, isSection := extended.Decode(i, entry.Shndx); {
+		case !isSection:
+			s.Section = -int(entry.Shndx)
+		case int(number) >= len(r.index):
+			return fmt.Errorf("symbol %s is in no section", s.Name)
+		case number != 0:
+			s.Section = r.index[number]
+			if s.Section == omitted && s.Name == "" {
+				s.Name = stringAt(r.sectionNames, r.header(int(number)).Name) // it may be a group's signature
 			}
-			section = r.index[section]
 		}
-		r.Symbols[i] = Symbol{
-			Name: name, Bind: elf.ST_BIND(attributes[0]), Type: elf.ST_TYPE(attributes[0]), Other: attributes[1],
-			Section: section, Value: r.word(extent, 0), Size: r.word(extent, 1),
-		}
+		r.Symbols[i] = s
 	}
 	return nil
 }
 
 func (r *reader) readRelocs(s elf.Section64) error {
-	if int(s.Info) >= len(r.index) {
+	targetNumber := int(s.Info)
+	if targetNumber >= len(r.index) {
 		return errors.New("it applies to no section")
 	}
-	target, data := &r.Sections[r.index[s.Info]], r.contents(s)
+	target := &r.Sections[r.index[targetNumber]]
 	if target.Type == elf.SHT_NULL {
 		return nil
 	}
-	tableType, _, size := r.relocTables()
-	if elf.SectionType(s.Type) != tableType {
-		return fmt.Errorf("the relocations of %v must be %v", r.Machine, tableType)
+	if want := r.Format.RelocTableType(); elf.SectionType(s.Type) != want {
+		return fmt.Errorf("the relocations of %v must be %v", r.Machine, want)
 	}
-	if tableType == elf.SHT_REL {
-		if err := r.ownData(target, int(s.Info)); err != nil {
+	if r.Format.IsREL() {
+		if err := r.copyData(target, targetNumber); err != nil {
 			return err
 		}
 	}
-	target.Relocs = slices.Grow(target.Relocs, len(data)/size)
-	for ; len(data) >= size; data = data[size:] {
-		info := r.word(data, 1)
-		reloc := Reloc{Offset: r.word(data, 0), Type: uint32(info & (1<<r.typeBits() - 1)), Symbol: int(info >> r.typeBits())}
-		if reloc.Symbol >= len(r.Symbols) {
+	table := r.contents(s)
+	count := len(table) / r.Format.RelocSize()
+	target.Relocs = slices.Grow(target.Relocs, count)
+	for i := range count {
+		entry, isInside := r.Format.Reloc(table, target.Data, i)
+		if int(entry.Symbol) >= len(r.Symbols) {
 			return errors.New("a relocation names no symbol")
 		}
-		if tableType == elf.SHT_RELA {
-			reloc.Addend = signedAt(data[2*r.wordSize() : size])
-		} else if end := reloc.Offset + r.AddendSize(reloc.Type); end <= uint64(len(target.Data)) {
-			reloc.Addend = signedAt(target.Data[reloc.Offset:end])
-			clear(target.Data[reloc.Offset:end])
-		} else {
+		if !isInside {
 			return errors.New("a relocation lies outside its section")
 		}
+		if r.Format.IsREL() {
+			r.Format.ClearAddend(target.Data, entry)
+		}
+		reloc := Reloc{Offset: entry.Offset, Type: entry.Type, Symbol: int(entry.Symbol), Addend: entry.Addend}
 		target.Relocs = append(target.Relocs, reloc)
 	}
 	target.SortRelocs()
 	return nil
 }
 
-// ownData gives a section a copy of its data that addends can be taken out of. Debug information
-// may be compressed, and its addends with it.
-func (r *reader) ownData(s *Section, number int) (err error) {
+// copyData gives a section a copy of its data, in which REL addends can be cleared. Debug
+// information may be compressed, and its addends with it, so the copy is decompressed.
+func (r *reader) copyData(s *Section, number int) error {
 	if !s.Has(elf.SHF_COMPRESSED) {
 		s.Data = slices.Clone(s.Data)
 		return nil
 	}
 	if r.parsed == nil {
-		r.parsed, err = elf.NewFile(bytes.NewReader(r.data))
+		parsed, err := elf.NewFile(bytes.NewReader(r.data))
 		if err != nil {
 			return err
 		}
+		r.parsed = parsed
 	}
 	plain := r.parsed.Sections[number]
-	s.Data, err = plain.Data()
-	s.Flags, s.Size, s.Align = s.Flags&^elf.SHF_COMPRESSED, uint64(len(s.Data)), max(plain.Addralign, 1)
-	return err
-}
-
-// SortRelocs orders the relocations by offset, as Read leaves them.
-func (s *Section) SortRelocs() {
-	slices.SortStableFunc(s.Relocs, func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
+	data, err := plain.Data()
+	if err != nil {
+		return err
+	}
+	s.Data = data
+	s.Size = uint64(len(data))
+	s.Align = max(plain.Addralign, 1)
+	s.Flags &^= elf.SHF_COMPRESSED
+	return nil
 }
 
 func (r *reader) readGroup(s elf.Section64) error {
-	data := r.contents(s)
-	if len(data) < 4 || int(s.Info) >= len(r.Symbols) {
+	contents := elfformat.Group(r.contents(s))
+	if !contents.HasFlags() || int(s.Info) >= len(r.Symbols) {
 		return errors.New("the group has no signature")
 	}
-	group := Group{Signature: int(s.Info), Comdat: order.Uint32(data)&comdatFlag != 0}
-	for data = data[4:]; len(data) >= 4; data = data[4:] {
-		member := int(order.Uint32(data))
-		if member >= len(r.index) {
+	group := Group{Signature: int(s.Info), Comdat: contents.IsComdat()}
+	for member := range contents.Members {
+		if int(member) >= len(r.index) {
 			return errors.New("a member of the group is no section")
 		}
-		if r.index[member] > hidden {
+		if r.index[member] > omitted {
 			group.Members = append(group.Members, r.index[member])
 		}
 	}
 	if len(group.Members) == 0 {
 		return nil
 	}
-	// gcc names a constructor's group by a symbol in the group's own section.
-	if s := &r.Symbols[group.Signature]; s.Section == hidden {
-		*s = Symbol{Name: s.Name, Section: group.Members[0]}
+	// gcc defines the signature of a constructor's group in the group section itself, which is omitted.
+	if signature := &r.Symbols[group.Signature]; signature.Section == omitted {
+		*signature = Symbol{Name: signature.Name, Section: group.Members[0]}
 	}
 	r.Groups = append(r.Groups, group)
 	return nil

@@ -1,4 +1,4 @@
-// Package inspect reads, from an object file, what people want to know of a function.
+// Package inspect reads a function's disassembly and source position from an object file.
 package inspect
 
 import (
@@ -25,17 +25,22 @@ type Instruction struct {
 }
 
 var (
+	// instructionLine captures the offset and the text, less objdump's comment.
 	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>|\s+// .*)?$`)
-	relocationLine  = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t(?:\.text\.)?(.*?)(?:\$local|\.localalias)?([+-]0x[0-9a-f]+)?$`)
-	branchTarget    = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
-	localLabel      = regexp.MustCompile(`\.L[\w.]+`)
+	// relocationLine captures the symbol and the addend. A function's section or local alias gives its name.
+	relocationLine = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t` +
+		`(?:\.text\.)?(.*?)(?:\$local|\.localalias)?` +
+		`([+-]0x[0-9a-f]+)?$`)
+	branchTarget = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
+	localLabel   = regexp.MustCompile(`\.L[\w.]+`)
 )
 
 // objdumpFor returns the GNU objdump that knows an object's machine. The one for x86-64 knows x86-32 too.
 func objdumpFor(object []byte) (program, debianPackage string) {
 	machine, _ := platform.MachineOf(object)
 	t := platform.OfMachine(machine)
-	if t == nil || !t.Cross() || t == platform.X8632 && platform.Host() == platform.X8664 {
+	isX8632OnX8664 := t == platform.X8632 && platform.Host() == platform.X8664
+	if t == nil || !t.Cross() || isX8632OnX8664 {
 		return "objdump", "binutils"
 	}
 	return t.Triple + "-objdump", "binutils-" + t.Triple
@@ -55,12 +60,14 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 	var code []Instruction
 	objdump, debianPackage := objdumpFor(object)
 	for i, symbol := range symbols {
-		cmd := exec.CommandContext(ctx, objdump, "--reloc", "--no-show-raw-insn", "--disassemble="+symbol, "--", file.Name())
+		args := []string{"--reloc", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file.Name()}
+		cmd := exec.CommandContext(ctx, objdump, args...)
 		cmd.Env = append(os.Environ(), "LC_ALL=C")
 		listing, err := cmd.Output()
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 			return nil, fmt.Errorf("objdump: %w: %s", err, exit.Stderr)
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%w; install %s", err, debianPackage)
 		}
 		if i > 0 {
@@ -72,28 +79,47 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 }
 
 // parseListing shows each relocation's target in place of the address that it has yet to fill in.
-func parseListing(listing string) (code []Instruction) {
-	var raw string
+func parseListing(listing string) []Instruction {
+	var code []Instruction
+	var raw string // the last instruction, as objdump has it
 	for line := range strings.SplitSeq(listing, "\n") {
 		if m := instructionLine.FindStringSubmatch(line); m != nil {
-			raw = strings.ReplaceAll(strings.TrimSpace(m[2]), "\t", " ")
-			code = append(code, Instruction{m[1], branchTarget.ReplaceAllString(raw, "$1"), branchTarget.ReplaceAllString(raw, "")})
-		} else if m := relocationLine.FindStringSubmatch(line); m != nil && len(code) > 0 {
-			last, referent := &code[len(code)-1], demangle.Filter(m[1])
-			// That is what a reference to the symbol itself has, at the end of an x86-64 instruction.
-			if m[2] != "-0x4" || !strings.Contains(line, "R_X86_64_") {
-				referent += m[2]
-			}
-			switch {
-			case branchTarget.MatchString(raw):
-				last.Text = branchTarget.ReplaceAllLiteralString(raw, referent)
-			case strings.Contains(raw, "0x0(%rip)"):
-				last.Text = strings.Replace(raw, "0x0(%rip)", referent+"(%rip)", 1)
-			default:
-				last.Text = raw + "  # " + referent
-			}
+			offset, text := m[1], m[2]
+			raw = strings.ReplaceAll(strings.TrimSpace(text), "\t", " ")
+			code = append(code, Instruction{
+				Offset: offset,
+				Text:   branchTarget.ReplaceAllString(raw, "$1"),
+				Shape:  branchTarget.ReplaceAllString(raw, ""),
+			})
+		} else if target, ok := relocationTarget(line); ok && len(code) > 0 {
+			last := &code[len(code)-1]
+			last.Text = withTarget(raw, target)
 			last.Shape = localLabel.ReplaceAllString(last.Text, "")
 		}
 	}
 	return code
+}
+
+// relocationTarget returns the demangled symbol and the addend, if the line is a relocation.
+func relocationTarget(line string) (target string, ok bool) {
+	m := relocationLine.FindStringSubmatch(line)
+	if m == nil {
+		return "", false
+	}
+	symbol, addend := m[1], m[2]
+	if addend == "-0x4" && strings.Contains(line, "R_X86_64_") {
+		addend = "" // it only makes up for the field's distance from the end of the instruction
+	}
+	return demangle.Filter(symbol) + addend, true
+}
+
+// withTarget puts a relocation's target in an instruction's operand, or else in a comment.
+func withTarget(instruction, target string) string {
+	switch {
+	case branchTarget.MatchString(instruction):
+		return branchTarget.ReplaceAllLiteralString(instruction, target)
+	case strings.Contains(instruction, "0x0(%rip)"):
+		return strings.Replace(instruction, "0x0(%rip)", target+"(%rip)", 1)
+	}
+	return instruction + "  # " + target
 }

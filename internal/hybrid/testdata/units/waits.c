@@ -1,0 +1,2 @@
+#include <stdio.h>
+int main(void) { getchar(); printf("%d", X); }
