@@ -180,6 +180,13 @@ def sz_dependencies():
         version = "v1.3.0",
     )
     go_repository(
+        name = "net_starlark_go",
+        build_file_proto_mode = "disable_global",
+        importpath = "go.starlark.net",
+        sum = "h1:zOg9DxxrorEmgGUr5UPdCEwKqiqG0MlZciuCuA3XiDE=",
+        version = "v0.0.0-20250417143717-f57e51f710eb",
+    )
+    go_repository(
         name = "org_golang_google_genproto_googleapis_rpc",
         build_file_proto_mode = "disable_global",
         importpath = "google.golang.org/genproto/googleapis/rpc",
@@ -199,6 +206,13 @@ def sz_dependencies():
         importpath = "google.golang.org/protobuf",
         sum = "h1:AYd7cD/uASjIL6Q9LiTjz8JLcrh/88q5UObnmY3aOOE=",
         version = "v1.36.10",
+    )
+    go_repository(
+        name = "org_golang_x_exp",
+        build_file_proto_mode = "disable_global",
+        importpath = "golang.org/x/exp",
+        sum = "h1:mgKeJMpvi0yx/sU5GsxQ7p6s2wtOnGAHZWCHUM4KGzY=",
+        version = "v0.0.0-20251023183803-a4bb9ffd2546",
     )
     go_repository(
         name = "org_golang_x_net",
