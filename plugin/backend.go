@@ -1,8 +1,9 @@
 // Package plugin connects code generators to the commands and the Bazel rules.
 //
-// A code generator is a [Backend]. [LLC] makes one of an llc, [Start] makes one of a subprocess,
-// and [Serve] is that subprocess's side. The two talk by hashicorp/go-plugin over gRPC, so a plugin
-// can be written in any language from plugin/proto/backend.proto.
+// A code generator is a [Backend]. [LLC] wraps an llc as one. A plugin is a program that passes its
+// backend to [Serve], and a host runs it as a subprocess with [Start]. Host and plugin talk by
+// hashicorp/go-plugin over gRPC, so a plugin can be written in any language from
+// plugin/proto/backend.proto.
 package plugin
 
 import "context"

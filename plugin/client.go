@@ -21,7 +21,7 @@ import (
 
 const (
 	startTimeout = 15 * time.Second
-	// exitGrace is how long a plugin may take to end once it has been asked to, or has hung up.
+	// exitGrace is how long a plugin may take to end once it has been asked to, or has disconnected.
 	exitGrace = time.Second
 )
 
@@ -31,17 +31,19 @@ type Options struct {
 	// hung and is killed. Zero means 15 seconds to start, and for a call a minute and another for
 	// each MiB of the module.
 	Timeout time.Duration
-	// Output receives what the plugin prints. If it is nil, the end of that goes into the error
-	// when the plugin fails.
+	// Output receives what the plugin prints. If it is nil, the last of the output goes into the
+	// error when the plugin fails.
 	Output io.Writer
 }
 
 // Client is a running plugin, as a [Backend]. Once the plugin has crashed or hung, all calls fail.
 type Client struct {
-	process     *process
-	host        *goplugin.Client
-	remote      wire.BackendClient
-	timeout     time.Duration
+	process *process
+	host    *goplugin.Client
+	remote  wire.BackendClient
+	// timeout is that of the Options, so zero means the default.
+	timeout time.Duration
+	// fingerprint identifies the plugin's file, which it reads only once.
 	fingerprint func() (string, error)
 	closed      atomic.Bool
 }
@@ -66,32 +68,46 @@ func Start(ctx context.Context, name string, opts Options) (*Client, error) {
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		RunnerFunc:       c.process.prepare,
 		UnixSocketConfig: &goplugin.UnixSocketConfig{TempDir: socketRoot()},
-		StartTimeout:     limit + time.Minute, // ours comes first, and also covers connecting
+		StartTimeout:     limit + time.Minute, // connectWithin times out first, and also covers connecting
 		SyncStdout:       c.process.output,
 		SyncStderr:       c.process.output,
 		Logger:           hclog.NewNullLogger(),
 	})
 
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("hung: no handshake within %v (if it is only slow, raise -plugin-timeout)", limit))
-	defer cancel()
-	keep := context.AfterFunc(ctx, func() { c.process.kill(context.Cause(ctx)) })
-	err = c.connect()
-	if !keep() {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
+	if err := c.connectWithin(ctx, limit); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("plugin %s did not start: %w%s", path, c.process.startError(err), c.process.output.tail())
+		cause := c.process.explainStartError(err)
+		return nil, fmt.Errorf("plugin %s did not start: %w%s", path, cause, c.process.output.tail())
 	}
 	return c, nil
 }
 
+// connectWithin runs connect under a time limit. go-plugin takes no context, so the way to interrupt
+// it is to kill the plugin.
+func (c *Client) connectWithin(ctx context.Context, limit time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, hungError("handshake", limit))
+	defer cancel()
+	cancelKill := context.AfterFunc(ctx, func() { c.process.kill(context.Cause(ctx)) })
+	err := c.connect()
+	inTime := cancelKill()
+	if !inTime {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func hungError(awaited string, limit time.Duration) error {
+	return fmt.Errorf("hung: no %s within %v (if it is only slow, raise -plugin-timeout)", awaited, limit)
+}
+
+// connect starts the process, reads its handshake and dials it.
 func (c *Client) connect() error {
 	protocol, err := c.host.Client()
 	if err != nil {
 		return err
 	}
-	// gRPC dials lazily. Any answer will do, since a plugin need not have the health service.
+	// gRPC dials lazily, so ping the plugin. Any answer will do, even an error, since a plugin need
+	// not have the health service.
 	if err := protocol.Ping(); status.Code(err) == codes.Unavailable {
 		return fmt.Errorf("it does not answer at the address that it gave: %w", err)
 	}
@@ -113,7 +129,7 @@ func (c *Client) Close() {
 	c.process.kill(errClosed)
 }
 
-// endedError is that of a call to a plugin that has crashed, hung or been closed.
+// endedError is the error of a call to a plugin that has crashed, hung or been closed.
 type endedError struct {
 	error
 	client *Client
@@ -153,7 +169,8 @@ func (c *Client) Compile(ctx context.Context, req *Request) (*Result, error) {
 			return err
 		}
 		// EOF means that the plugin has ended the call, and Recv tells why.
-		if err := sendAll(stream.Send, requestParts(req)); err != nil && !errors.Is(err, io.EOF) {
+		err = sendAll(stream.Send, requestParts(req))
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if err := stream.CloseSend(); err != nil {
@@ -166,23 +183,27 @@ func (c *Client) Compile(ctx context.Context, req *Request) (*Result, error) {
 		return nil, err
 	}
 	result, err := joinResponse(parts)
-	if err == nil && len(result.Object) == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Object) == 0 {
 		return nil, fmt.Errorf("plugin %s answered with neither an object nor an error", c.process.path)
 	}
-	return result, err
+	return result, nil
 }
 
-// call runs one exchange under the time limit.
+// call runs one exchange with the plugin, and kills the plugin if that exceeds the time limit.
 func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context.Context) error) error {
-	limit := cmp.Or(c.timeout, time.Minute*time.Duration(1+moduleSize>>20))
-	timer := time.AfterFunc(limit, func() {
-		c.process.kill(fmt.Errorf("hung: no answer within %v (if it is only slow, raise -plugin-timeout)", limit))
-	})
+	mebibytes := moduleSize >> 20
+	limit := cmp.Or(c.timeout, time.Duration(1+mebibytes)*time.Minute)
+	timer := time.AfterFunc(limit, func() { c.process.kill(hungError("answer", limit)) })
 	defer timer.Stop()
 
 	callCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(c.process.ended, cancel)()
+	stopWatching := context.AfterFunc(c.process.ended, cancel)
+	defer stopWatching()
+
 	err := exchange(callCtx)
 	if err == nil {
 		return nil
@@ -190,24 +211,26 @@ func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	err = c.explain(err)
+	err = c.explainCallError(err)
 	if c.process.killed.Err() != nil {
-		return endedError{err, c}
+		return endedError{error: err, client: c}
 	}
 	return err
 }
 
-// explain turns gRPC's account of a failure into its cause.
-func (c *Client) explain(err error) error {
+// explainCallError replaces gRPC's error with its cause, such as a crash, if that is known.
+func (c *Client) explainCallError(err error) error {
+	p := c.process
 	if c.closed.Load() {
-		return fmt.Errorf("plugin %s %w", c.process.path, errClosed)
+		return fmt.Errorf("plugin %s %w", p.path, errClosed)
 	}
+	// A lost connection shows before the process has been reaped, so wait a little for the latter.
 	if code := status.Code(err); code == codes.Unavailable || code == codes.Canceled {
 		select {
-		case <-c.process.ended.Done():
-			return fmt.Errorf("plugin %s %w%s", c.process.path, context.Cause(c.process.ended), c.process.output.tail())
+		case <-p.ended.Done():
+			return fmt.Errorf("plugin %s %w%s", p.path, context.Cause(p.ended), p.output.tail())
 		case <-time.After(exitGrace):
 		}
 	}
-	return fmt.Errorf("plugin %s: %w%s", c.process.path, err, c.process.output.tail())
+	return fmt.Errorf("plugin %s: %w%s", p.path, err, p.output.tail())
 }

@@ -21,14 +21,14 @@ func compile(t *testing.T, backend Backend, args ...string) (*Result, error) {
 }
 
 func TestEveryFieldSurvivesAtAnySize(t *testing.T) {
-	s := newScene(t)
-	client := s.start(Options{})
+	f := newFixture(t)
+	client := f.start(Options{})
 	for _, size := range []int{1, partSize, partSize + 1, 20<<20 + 3} {
 		module := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(module)
 		req := &Request{Name: "caf\xe9.c", Module: module, Args: []string{"echo", "", "a b", "\xff"}, Sections: true}
 		result, err := client.Compile(t.Context(), req)
-		s.must(err)
+		f.must(err)
 		if !bytes.Equal(result.Object, module) {
 			t.Errorf("a module of %d bytes came back changed", size)
 		}
@@ -46,18 +46,24 @@ func TestEveryFieldSurvivesAtAnySize(t *testing.T) {
 }
 
 func TestAnEmptyAnswerIsAnError(t *testing.T) {
-	_, err := compile(t, newScene(t).start(Options{}), "nothing")
+	f := newFixture(t)
+	client := f.start(Options{})
+	_, err := compile(t, client, "nothing")
 	wantError(t, err, "neither an object nor an error")
 }
 
 func TestOneProcessServesConcurrentCalls(t *testing.T) {
-	client := newScene(t).start(Options{})
+	f := newFixture(t)
+	client := f.start(Options{})
 	var calls sync.WaitGroup
 	for range 16 {
 		calls.Go(func() {
-			if result, err := compile(t, client, "meet"); err != nil {
+			result, err := compile(t, client, "meet")
+			if err != nil {
 				t.Error(err)
-			} else if pid := string(result.Object); pid != client.process.ID() {
+				return
+			}
+			if pid := string(result.Object); pid != client.process.ID() {
 				t.Errorf("served by process %s, want %s", pid, client.process.ID())
 			}
 		})
@@ -66,25 +72,25 @@ func TestOneProcessServesConcurrentCalls(t *testing.T) {
 }
 
 func TestACancelledCallLeavesThePluginRunning(t *testing.T) {
-	s := newScene(t)
-	client := s.start(Options{})
+	f := newFixture(t)
+	client := f.start(Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, cancel)
 	if _, err := client.Compile(ctx, &Request{Args: []string{"wait"}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 	_, err := compile(t, client, "pid")
-	s.must(err)
+	f.must(err)
 }
 
 func TestIdentityFollowsThePluginAndWhatItWraps(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	identity := func(script, wrapped string) string {
-		client, err := Start(t.Context(), s.script("fake", script), Options{})
-		s.must(err)
+		client, err := Start(t.Context(), f.script("fake", script), Options{})
+		f.must(err)
 		defer client.Close()
-		id, err := client.Identity(t.Context(), []string{s.script("wrapped", wrapped)})
-		s.must(err)
+		id, err := client.Identity(t.Context(), []string{f.script("wrapped", wrapped)})
+		f.must(err)
 		return id
 	}
 	first := identity(serve, "1")
@@ -97,15 +103,15 @@ func TestIdentityFollowsThePluginAndWhatItWraps(t *testing.T) {
 	if identity(serve, "2") == first {
 		t.Error("the identity ignores what the plugin wraps")
 	}
-	_, err := s.start(Options{}).Identity(t.Context(), []string{"absent"})
+	_, err := f.start(Options{}).Identity(t.Context(), []string{"absent"})
 	wantError(t, err, "fake", "absent")
 }
 
 func TestOutputIsForwarded(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	var output lockedBuffer
-	client, err := Start(t.Context(), s.script("chatty", "echo hello >&2; "+serve), Options{Output: &output})
-	s.must(err)
+	client, err := Start(t.Context(), f.script("chatty", "echo hello >&2; "+serve), Options{Output: &output})
+	f.must(err)
 	client.Close()
 	if output.String() != "hello\n" {
 		t.Errorf("got output %q", output.String())
@@ -113,18 +119,23 @@ func TestOutputIsForwarded(t *testing.T) {
 }
 
 func TestAwkwardTMPDIR(t *testing.T) {
-	for name, dir := range map[string]string{"long": strings.Repeat("x", 150), "bar": "a|b", "longest that fits": ""} {
+	dirs := map[string]string{
+		"long":              strings.Repeat("x", 150),
+		"bar":               "a|b",
+		"longest that fits": "",
+	}
+	for name, dir := range dirs {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			f := newFixture(t)
 			if dir == "" {
-				dir = strings.Repeat("x", 60-len(s.tmp)-1)
+				dir = strings.Repeat("x", 60-len(f.tmp)-1)
 			}
-			s.tmp = filepath.Join(s.tmp, dir)
-			s.must(os.Mkdir(s.tmp, 0o700))
-			t.Setenv("TMPDIR", s.tmp)
-			client := s.start(Options{})
+			f.tmp = filepath.Join(f.tmp, dir)
+			f.must(os.Mkdir(f.tmp, 0o700))
+			t.Setenv("TMPDIR", f.tmp)
+			client := f.start(Options{})
 			_, err := compile(t, client, "pid")
-			s.must(err)
+			f.must(err)
 			client.Close()
 			if _, err := os.Stat(client.process.dir); !errors.Is(err, os.ErrNotExist) {
 				t.Errorf("%s is left: %v", client.process.dir, err)
@@ -134,12 +145,17 @@ func TestAwkwardTMPDIR(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	self := os.Getenv("SELF")
-	onPath := s.script("mine", "")
-	s.script(filepath.Base(self), "")
-	t.Setenv("PATH", s.dir)
-	for name, want := range map[string]string{filepath.Base(self): self, "mine": onPath, onPath: onPath} {
+	onPath := f.script("mine", "")
+	f.script(filepath.Base(self), "")
+	t.Setenv("PATH", f.dir)
+	paths := map[string]string{
+		filepath.Base(self): self,
+		"mine":              onPath,
+		onPath:              onPath,
+	}
+	for name, want := range paths {
 		if got, err := toolpath.Plugin(name); got != want {
 			t.Errorf("Plugin(%q) = %q, %v; want %q", name, got, err, want)
 		}
@@ -151,15 +167,17 @@ func TestFind(t *testing.T) {
 }
 
 func TestAPluginNeedsNoneOfGoPluginsServices(t *testing.T) {
-	s := newScene(t)
-	client, err := Start(t.Context(), s.script("bare", stubbornChild+`PLUGIN_TEST_ROLE='bare plugin' exec "$SELF"`), Options{})
-	s.must(err)
+	f := newFixture(t)
+	path := f.script("bare", stubbornChild+`PLUGIN_TEST_ROLE='bare plugin' exec "$SELF"`)
+	client, err := Start(t.Context(), path, Options{})
+	f.must(err)
 	module := make([]byte, 5<<20)
-	if result, err := client.Compile(t.Context(), &Request{Module: module, Args: []string{"echo"}}); err != nil {
+	result, err := client.Compile(t.Context(), &Request{Module: module, Args: []string{"echo"}})
+	if err != nil {
 		t.Error(err)
 	} else if len(result.Object) != len(module) {
 		t.Errorf("got %d bytes, want %d", len(result.Object), len(module))
 	}
 	client.Close()
-	s.checkNothingLeft()
+	f.checkNothingLeft()
 }

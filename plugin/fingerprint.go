@@ -9,10 +9,11 @@ import (
 	"regexp"
 )
 
+// sharedLibrary matches a line of ldd's output, and captures the path.
 var sharedLibrary = regexp.MustCompile(`(?m)=> (/.*) \(0x[0-9a-f]+\)$`)
 
-// fingerprint identifies a program by its content, and by the size and time of its shared
-// libraries: a rebuilt libLLVM leaves llc itself as it was, and is too large to hash on every run.
+// fingerprint identifies a program by its content, and by the size and modification time of its
+// shared libraries. Rebuilding libLLVM does not change llc, and it is too large to hash on every run.
 func fingerprint(program string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// LLC returns the backend that runs the llc at path, or of that name on PATH, once a module.
+// LLC returns the backend that runs the llc at path, or of that name on PATH, once for each module.
 func LLC(path string) Backend { return llc(path) }
 
 type llc string
@@ -21,7 +21,7 @@ func (l llc) Identity(ctx context.Context, _ []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// The version is all that shows through a wrapper script.
+	// If the program is a wrapper script, only the version identifies the llc behind it.
 	version, _, err := l.run(ctx, nil, "--version")
 	if err != nil {
 		return "", err
@@ -45,7 +45,8 @@ func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
 		addDefault("function-sections", "")
 		addDefault("data-sections", "")
 	}
-	object, diagnostics, err := l.run(ctx, req.Module, append(args, req.Args...)...)
+	args = append(args, req.Args...)
+	object, diagnostics, err := l.run(ctx, req.Module, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +55,8 @@ func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
 
 func hasOption(args []string, name string) bool {
 	for _, arg := range args {
-		if option, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "="); option == name {
+		option, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if option == name {
 			return true
 		}
 	}
@@ -64,10 +66,12 @@ func hasOption(args []string, name string) bool {
 func (l llc) run(ctx context.Context, stdin []byte, args ...string) (stdout []byte, stderr string, err error) {
 	var out, diagnostics bytes.Buffer
 	cmd := exec.CommandContext(ctx, string(l), args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &out, &diagnostics
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stdout = &out
+	cmd.Stderr = &diagnostics
 	cmd.WaitDelay = time.Second // a wrapper script's children may hold the pipes open
 
-	// The kernel sends Pdeathsig when the thread that forked ends, so that thread must stay.
+	// The kernel sends Pdeathsig when the thread that forked ends, so that thread must outlive llc.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -79,13 +83,4 @@ func (l llc) run(ctx context.Context, stdin []byte, args ...string) (stdout []by
 		return nil, "", fmt.Errorf("%s: %w%s", l, err, indented(diagnostics.String()))
 	}
 	return out.Bytes(), diagnostics.String(), nil
-}
-
-// indented sets a program's output under the message that it explains.
-func indented(output string) string {
-	output = strings.TrimSpace(output)
-	if output == "" {
-		return ""
-	}
-	return strings.ReplaceAll("\n"+output, "\n", "\n\t")
 }

@@ -3,6 +3,7 @@ package plugin
 import (
 	"bytes"
 	"debug/elf"
+	_ "embed" // for the module
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,23 +11,36 @@ import (
 	"testing"
 )
 
-const addressOfDatum = `
-target triple = "x86_64-pc-linux-gnu"
-@datum = internal global i32 1
-define ptr @address() { ret ptr @datum }
-`
+//go:embed testdata/address_of_datum.ll
+var addressOfDatum []byte
 
 func TestLLCAddsWhatMixingNeedsAndTheSpecOverridesIt(t *testing.T) {
-	for _, c := range []struct {
+	cases := []struct {
 		req        Request
 		text, data string
 		relocation elf.R_X86_64
 	}{
-		{Request{}, ".text", ".data", elf.R_X86_64_PC32},
-		{Request{Sections: true}, ".text.address", ".data.datum", elf.R_X86_64_PC32},
-		{Request{Sections: true, Args: []string{"--relocation-model=static", "-data-sections=0"}}, ".text.address", ".data", elf.R_X86_64_32},
-	} {
-		c.req.Module = []byte(addressOfDatum)
+		{
+			req:        Request{},
+			text:       ".text",
+			data:       ".data",
+			relocation: elf.R_X86_64_PC32,
+		},
+		{
+			req:        Request{Sections: true},
+			text:       ".text.address",
+			data:       ".data.datum",
+			relocation: elf.R_X86_64_PC32,
+		},
+		{
+			req:        Request{Sections: true, Args: []string{"--relocation-model=static", "-data-sections=0"}},
+			text:       ".text.address",
+			data:       ".data",
+			relocation: elf.R_X86_64_32,
+		},
+	}
+	for _, c := range cases {
+		c.req.Module = addressOfDatum
 		result, err := LLC("llc-19").Compile(t.Context(), &c.req)
 		if err != nil {
 			t.Fatal(err)
@@ -39,7 +53,8 @@ func TestLLCAddsWhatMixingNeedsAndTheSpecOverridesIt(t *testing.T) {
 		if table == nil || object.Section(c.data) == nil {
 			t.Fatalf("%q: no section %s or %s", c.req.Args, c.text, c.data)
 		}
-		if got := elf.R_X86_64(result.Object[table.Offset+8]); got != c.relocation {
+		const typeOffset = 8 // in a relocation entry
+		if got := elf.R_X86_64(result.Object[table.Offset+typeOffset]); got != c.relocation {
 			t.Errorf("%q: got %v, want %v", c.req.Args, got, c.relocation)
 		}
 	}
@@ -49,7 +64,8 @@ func TestLLCPassesOnItsMessages(t *testing.T) {
 	_, err := LLC("llc-19").Compile(t.Context(), &Request{Module: []byte("nonsense")})
 	wantError(t, err, "llc-19", "expected top-level entity")
 
-	result, err := LLC("llc-19").Compile(t.Context(), &Request{Module: []byte(addressOfDatum), Args: []string{"-mattr=+warp"}})
+	req := &Request{Module: addressOfDatum, Args: []string{"-mattr=+warp"}}
+	result, err := LLC("llc-19").Compile(t.Context(), req)
 	if err != nil || !strings.Contains(result.Diagnostics, "warp") {
 		t.Errorf("got %+v, %v; want a warning", result, err)
 	}
@@ -59,15 +75,17 @@ func TestLLCPassesOnItsMessages(t *testing.T) {
 }
 
 func TestLLCIdentityFollowsItsLibraries(t *testing.T) {
-	s := newScene(t)
+	f := newFixture(t)
 	build := func(source string, args ...string) {
 		cc := exec.Command("clang-19", append([]string{"-xc", "-"}, args...)...)
-		cc.Dir, cc.Stdin, cc.Stderr = s.dir, strings.NewReader(source), os.Stderr
-		s.must(cc.Run())
+		cc.Dir = f.dir
+		cc.Stdin = strings.NewReader(source)
+		cc.Stderr = os.Stderr
+		f.must(cc.Run())
 	}
 	identity := func() string {
-		id, err := LLC(filepath.Join(s.dir, "llc")).Identity(t.Context(), nil)
-		s.must(err)
+		id, err := LLC(filepath.Join(f.dir, "llc")).Identity(t.Context(), nil)
+		f.must(err)
 		return id
 	}
 	build("int run(void) { return 0; }", "-shared", "-fPIC", "-olibcodegen.so")

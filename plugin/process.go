@@ -1,5 +1,20 @@
 package plugin
 
+// Nothing of a plugin may outlive its host: not its process, not its children, such as an llc, and
+// not its temporary files. But a host that gets SIGKILL cannot clean up, a plugin cannot be trusted
+// to, and go-plugin's own runner kills only the direct child, and only when asked.
+//
+// So each plugin runs in a process group of its own, with a directory of its own, and has a janitor
+// (see janitor.go): a separate process that kills the group and removes the directory once its pipe
+// from the host closes. The kernel closes that pipe if the host dies. In all other cases the host
+// closes it, so every way of ending a plugin takes the same path:
+//
+//	Close, a time limit, or the plugin's exit
+//	  -> process.killed is done, with the reason as its cause
+//	  -> the janitor kills the group and removes the directory
+//	  -> the plugin is reaped
+//	  -> process.ended is done, and calls in progress fail with the cause
+
 import (
 	"context"
 	"errors"
@@ -10,7 +25,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -18,15 +32,7 @@ import (
 	"github.com/hashicorp/go-plugin/runner"
 )
 
-// A host that gets SIGKILL cannot clean up, and a plugin cannot be trusted to. So each plugin has
-// a janitor: a shell, in a process group of its own, that reads a pipe from the host. It is told
-// the plugin's process group. When the pipe closes, whether the host closed it or died, it kills
-// that group and removes the plugin's directory. Every way of ending a plugin goes through it.
-const janitorScript = `trap '' HUP INT TERM
-read -r group && { read -r _; kill -s KILL -- "-$group"; }
-command -p rm -rf -- "$1"`
-
-// process runs a plugin for go-plugin, whose own runner kills only the child and only when asked.
+// process is a plugin's process. It implements go-plugin's [runner.Runner].
 type process struct {
 	path   string
 	output *output
@@ -34,28 +40,34 @@ type process struct {
 	dir    string // holds the socket, and is the plugin's TMPDIR
 	stdout *io.PipeReader
 
-	// killed is done once the plugin is to end, and ended once it has been cleaned up after.
-	// The cause of either continues the words "plugin NAME".
+	// killed is done once the plugin is to end, and ended once the clean-up is over. Their cause
+	// reads as the rest of a sentence that starts "plugin NAME", such as "has been closed".
 	killed, ended context.Context
-	kill, end     context.CancelCauseFunc
+	// kill and markEnded cancel killed and ended. Only the first cause counts.
+	kill, markEnded context.CancelCauseFunc
 }
 
 func newProcess(path string, out io.Writer) *process {
 	p := &process{path: path, output: &output{forward: out}}
 	p.killed, p.kill = context.WithCancelCause(context.Background())
-	p.ended, p.end = context.WithCancelCause(context.Background())
+	p.ended, p.markEnded = context.WithCancelCause(context.Background())
 	return p
 }
 
-// socketRoot returns where to make a plugin's directory. A socket's path holds 107 bytes, of which
-// go-plugin's names take 38, and it must not hold the separator of the handshake line.
+// maxSocketRoot leaves room in a socket's path, which holds 107 bytes, for go-plugin's 38.
+const maxSocketRoot = 60
+
+// socketRoot returns where to make a plugin's directory: in TMPDIR if a socket there would work.
 func socketRoot() string {
-	if dir := os.TempDir(); filepath.IsAbs(dir) && len(dir) <= 60 && !strings.ContainsAny(dir, "|\n") {
-		return dir
+	dir := os.TempDir()
+	breaksHandshake := strings.ContainsAny(dir, "|\n") // the separators of the handshake line
+	if !filepath.IsAbs(dir) || len(dir) > maxSocketRoot || breaksHandshake {
+		return "/tmp"
 	}
-	return "/tmp"
+	return dir
 }
 
+// prepare is go-plugin's RunnerFunc. It gets the environment in spec, and a new directory.
 func (p *process) prepare(_ hclog.Logger, spec *exec.Cmd, dir string) (runner.Runner, error) {
 	p.dir = dir
 	p.cmd = exec.Command(p.path)
@@ -67,46 +79,43 @@ func (p *process) prepare(_ hclog.Logger, spec *exec.Cmd, dir string) (runner.Ru
 	return p, nil
 }
 
+// Start starts the janitor and then the plugin.
 func (p *process) Start(context.Context) error {
-	janitor := exec.Command("/bin/sh", "-c", janitorScript, "janitor", p.dir)
-	janitor.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	leash, err := janitor.StdinPipe()
-	if err == nil {
-		err = janitor.Start()
-	}
+	j, err := startJanitor(p.dir)
 	if err != nil {
 		return errors.Join(err, os.Remove(p.dir))
 	}
-	cleanUp := sync.OnceFunc(func() {
-		_ = leash.Close()
-		_ = janitor.Wait()
-	})
-
-	var stdout *io.PipeWriter
-	p.stdout, stdout = io.Pipe()
-	p.cmd.Stdout = stdout
 	started := make(chan error)
-	go func() {
-		runtime.LockOSThread() // Pdeathsig follows the thread that forked
-		defer runtime.UnlockOSThread()
-		if err := p.cmd.Start(); err != nil {
-			cleanUp()
-			started <- err
-			return
-		}
-		fmt.Fprintln(leash, p.cmd.Process.Pid)
-		started <- nil
-		context.AfterFunc(p.killed, func() {
-			cleanUp()
-			_ = p.cmd.Process.Kill() // in case it has left its group
-			_ = stdout.Close()
-		})
-		_ = p.cmd.Wait() // ProcessState says it all
-		p.kill(exitError{p.cmd.ProcessState})
-		cleanUp()
-		p.end(context.Cause(p.killed))
-	}()
+	go p.supervise(j, started)
 	return <-started
+}
+
+// supervise starts the plugin, sends the result of that to started, and waits for the plugin to end.
+func (p *process) supervise(j *janitor, started chan<- error) {
+	// The kernel sends Pdeathsig when the thread that forked ends, so that thread must outlive the plugin.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+
+	stdoutReader, stdoutWriter := io.Pipe()
+	p.stdout = stdoutReader
+	p.cmd.Stdout = stdoutWriter
+	if err := p.cmd.Start(); err != nil {
+		j.cleanUp()
+		started <- err
+		return
+	}
+	j.watch(p.cmd.Process.Pid)
+	started <- nil
+
+	context.AfterFunc(p.killed, func() {
+		j.cleanUp()
+		_ = p.cmd.Process.Kill() // in case it has left its group
+		_ = stdoutWriter.Close()
+	})
+	_ = p.cmd.Wait() // ProcessState has the exit status
+	p.kill(exitError{p.cmd.ProcessState})
+	j.cleanUp()
+	p.markEnded(context.Cause(p.killed))
 }
 
 var errClosed = errors.New("has been closed")
@@ -116,15 +125,15 @@ type exitError struct{ state *os.ProcessState }
 
 func (e exitError) Error() string { return fmt.Sprintf("crashed (%v)", e.state) }
 
-// startError explains why go-plugin could not connect to a plugin that has since been closed.
-func (p *process) startError(err error) error {
+// explainStartError says why go-plugin could not connect to the plugin, which must have been closed.
+// go-plugin's errors have no types, so it goes by their text.
+func (p *process) explainStartError(err error) error {
 	text := err.Error()
-	var exit exitError
 	switch {
 	case strings.Contains(text, "incompatible API version"):
 		return fmt.Errorf("it speaks another version of the protocol, so rebuild it against this release (%w)", err)
 	case strings.Contains(text, "Failed to read any lines"), strings.Contains(text, "exited before"):
-		if errors.As(context.Cause(p.killed), &exit) {
+		if exit, ok := errors.AsType[exitError](context.Cause(p.killed)); ok {
 			return fmt.Errorf("it ended before the handshake (%v)", exit.state)
 		}
 	}
@@ -151,7 +160,7 @@ func (p *process) ID() string {
 func (p *process) Name() string          { return p.path }
 func (p *process) Stdout() io.ReadCloser { return p.stdout }
 
-// Stderr is empty, since p.output takes the real one without go-plugin's parsing of log lines.
+// Stderr is empty. The real one goes to p.output, so that go-plugin does not parse it as log lines.
 func (*process) Stderr() io.ReadCloser { return io.NopCloser(strings.NewReader("")) }
 
 func (*process) Diagnose(context.Context) string {
@@ -164,29 +173,4 @@ func (*process) PluginToHost(network, address string) (string, string, error) {
 
 func (*process) HostToPlugin(network, address string) (string, string, error) {
 	return network, address, nil
-}
-
-// output takes what a plugin prints, and forwards it or else keeps its end.
-type output struct {
-	mu      sync.Mutex
-	forward io.Writer
-	kept    []byte
-}
-
-func (o *output) Write(text []byte) (int, error) {
-	const keep = 8 << 10
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.forward != nil {
-		return o.forward.Write(text)
-	}
-	o.kept = append(o.kept, text...)
-	o.kept = o.kept[max(0, len(o.kept)-keep):]
-	return len(text), nil
-}
-
-func (o *output) tail() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return indented(string(o.kept))
 }

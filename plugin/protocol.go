@@ -1,5 +1,8 @@
 package plugin
 
+// A module or an object can exceed gRPC's limit on a message. So a request and its response each
+// travel as a stream of parts, and the receiver joins the parts field by field.
+
 import (
 	"context"
 	"errors"
@@ -24,7 +27,7 @@ const (
 	partSize = 1 << 20
 )
 
-// service is the Backend service as go-plugin wants it described. The host leaves server nil.
+// service describes the Backend service to go-plugin. The host leaves server nil.
 type service struct {
 	goplugin.NetRPCUnsupportedPlugin
 	server wire.BackendServer
@@ -40,7 +43,13 @@ func (service) GRPCClient(_ context.Context, _ *goplugin.GRPCBroker, conn *grpc.
 }
 
 func requestParts(req *Request) []*wire.CompileRequest {
-	parts := []*wire.CompileRequest{{Name: []byte(req.Name), Args: encodeArgs(req.Args), Sections: req.Sections, Triple: []byte(req.Triple)}}
+	header := &wire.CompileRequest{
+		Name:     []byte(req.Name),
+		Args:     encodeArgs(req.Args),
+		Sections: req.Sections,
+		Triple:   []byte(req.Triple),
+	}
+	parts := []*wire.CompileRequest{header}
 	for module := range slices.Chunk(req.Module, partSize) {
 		parts = append(parts, &wire.CompileRequest{Module: module})
 	}
@@ -59,10 +68,11 @@ func joinRequest(parts []*wire.CompileRequest) *Request {
 	return &req
 }
 
-func responseParts(result *Result, refusal error) []*wire.CompileResponse {
+// responseParts encodes what a backend's Compile returned.
+func responseParts(result *Result, backendErr error) []*wire.CompileResponse {
 	var parts []*wire.CompileResponse
-	if refusal != nil {
-		for text := range slices.Chunk([]byte(refusal.Error()), partSize) {
+	if backendErr != nil {
+		for text := range slices.Chunk([]byte(backendErr.Error()), partSize) {
 			parts = append(parts, &wire.CompileResponse{Error: text})
 		}
 		return parts
@@ -80,19 +90,20 @@ func responseParts(result *Result, refusal error) []*wire.CompileResponse {
 	return parts
 }
 
+// joinResponse is the inverse of responseParts, so its error is the backend's.
 func joinResponse(parts []*wire.CompileResponse) (*Result, error) {
 	var result Result
-	var diagnostics, refusal []byte
+	var diagnostics, errorText []byte
 	for _, part := range parts {
 		result.Object = append(result.Object, part.Object...)
 		diagnostics = append(diagnostics, part.Diagnostics...)
-		refusal = append(refusal, part.Error...)
+		errorText = append(errorText, part.Error...)
 		for _, s := range part.Skipped {
 			result.Skipped = append(result.Skipped, Skipped{Symbol: string(s.Symbol), Reason: string(s.Reason)})
 		}
 	}
-	if len(refusal) > 0 {
-		return nil, errors.New(string(refusal))
+	if len(errorText) > 0 {
+		return nil, errors.New(string(errorText))
 	}
 	result.Diagnostics = string(diagnostics)
 	return &result, nil
@@ -121,6 +132,7 @@ func receiveAll[Part any](receive func() (Part, error)) ([]Part, error) {
 	}
 }
 
+// encodeArgs converts to bytes, because a protobuf string must be UTF-8 and an argument need not be.
 func encodeArgs(args []string) (encoded [][]byte) {
 	for _, arg := range args {
 		encoded = append(encoded, []byte(arg))

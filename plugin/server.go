@@ -18,37 +18,42 @@ import (
 // all in one program can return an empty one.
 func Serve(backend Backend) {
 	if os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
-		fmt.Fprintf(os.Stderr, "%s is a plugin: name it to szbuild or szbisect, as in -bad 'plugin:%[1]s'\n", os.Args[0])
+		const hint = "%s is a plugin: name it to szbuild or szbisect, as in -bad 'plugin:%[1]s'\n"
+		fmt.Fprintf(os.Stderr, hint, os.Args[0])
 		os.Exit(2)
 	}
-	self := sync.OnceValues(func() (string, error) {
+	ownFingerprint := sync.OnceValues(func() (string, error) {
 		// This name still reaches the running code after the file has been rebuilt.
 		return fingerprint(fmt.Sprintf("/proc/%d/exe", os.Getpid()))
 	})
+	s := &server{backend: backend, fingerprint: ownFingerprint}
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: handshake,
-		Plugins:         goplugin.PluginSet{serviceName: service{server: &server{backend: backend, self: self}}},
+		Plugins:         goplugin.PluginSet{serviceName: service{server: s}},
 		GRPCServer:      goplugin.DefaultGRPCServer,
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, DisableTime: true}),
 	})
 }
 
+// server offers a Backend over gRPC.
 type server struct {
 	wire.UnimplementedBackendServer
 	backend Backend
-	self    func() (string, error)
+	// fingerprint identifies the running executable.
+	fingerprint func() (string, error)
 }
 
 func (s *server) Identify(ctx context.Context, req *wire.IdentifyRequest) (*wire.IdentifyResponse, error) {
-	self, err := s.self()
+	program, err := s.fingerprint()
 	if err != nil {
 		return nil, err
 	}
-	identity, refusal := s.backend.Identity(ctx, decodeArgs(req.Args))
-	if refusal != nil {
-		return &wire.IdentifyResponse{Error: []byte(refusal.Error())}, nil //nolint:nilerr // a refusal is an answer
+	identity, err := s.backend.Identity(ctx, decodeArgs(req.Args))
+	if err != nil {
+		response := &wire.IdentifyResponse{Error: []byte(err.Error())}
+		return response, nil //nolint:nilerr // the backend's error is an answer, not a failure of the call
 	}
-	return &wire.IdentifyResponse{Identity: []byte(self + "\n" + identity)}, nil
+	return &wire.IdentifyResponse{Identity: []byte(program + "\n" + identity)}, nil
 }
 
 func (s *server) Compile(stream wire.Backend_CompileServer) error {
@@ -56,5 +61,6 @@ func (s *server) Compile(stream wire.Backend_CompileServer) error {
 	if err != nil {
 		return err
 	}
-	return sendAll(stream.Send, responseParts(s.backend.Compile(stream.Context(), joinRequest(parts))))
+	result, backendErr := s.backend.Compile(stream.Context(), joinRequest(parts))
+	return sendAll(stream.Send, responseParts(result, backendErr))
 }
