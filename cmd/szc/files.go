@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"golang.org/x/term"
 
@@ -24,6 +23,7 @@ func isSameFile(a, b string) bool {
 
 func readInput(path string) ([]byte, error) {
 	if path == "-" {
+		// One byte over the limit is enough for the translator to refuse it.
 		return io.ReadAll(io.LimitReader(os.Stdin, translator.MaxInputSize+1))
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > translator.MaxInputSize {
@@ -32,24 +32,25 @@ func readInput(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// writeOutput replaces a file whole or not at all. It does not wait for the disk, which would take
-// longer than the translation.
+// writeOutput replaces a file atomically. It does not call fsync, which would take longer than the
+// translation.
 func writeOutput(path string, contents []byte) error {
 	if path == "-" {
 		_, err := os.Stdout.Write(contents)
 		return err
 	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// A device, a pipe or a link must stay what it is.
+		// Renaming would replace a device, a pipe or a link with a regular file.
 		return os.WriteFile(path, contents, 0o666)
 	}
-	temporary := filepath.Join(filepath.Dir(path), ".szc-"+strconv.Itoa(os.Getpid())+"-"+filepath.Base(path))
+	temporaryName := fmt.Sprintf(".szc-%d-%s", os.Getpid(), filepath.Base(path))
+	temporary := filepath.Join(filepath.Dir(path), temporaryName)
 	err := os.WriteFile(temporary, contents, 0o666)
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		pathError.Path = path
+		pathError.Path = path // the user does not know the temporary name
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // it may never have been made

@@ -22,6 +22,7 @@ Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x8
 
 `
 
+// smallModule is the size in bytes below which a translation ends before its garbage matters.
 const smallModule = 4 << 20
 
 func main() {
@@ -56,11 +57,13 @@ func run(args []string) (err error) {
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	if *logPath == "-" {
+	input := inputs[0]
+	switch {
+	case *logPath == "-":
 		options.Log = os.Stdout
-	} else if isSameFile(*logPath, inputs[0]) {
-		return fmt.Errorf("-log would overwrite the input %s", inputs[0])
-	} else if *logPath != "" {
+	case isSameFile(*logPath, input):
+		return fmt.Errorf("-log would overwrite the input %s", input)
+	case *logPath != "":
 		log, createErr := os.Create(*logPath)
 		if createErr != nil {
 			return createErr
@@ -68,7 +71,7 @@ func run(args []string) (err error) {
 		defer func() { err = errors.Join(err, log.Close()) }()
 		options.Log = log
 	}
-	return translate(inputs[0], *output, options)
+	return translate(input, *output, options)
 }
 
 func version() string {
@@ -83,7 +86,6 @@ func translate(input, output string, options translator.Options) error {
 	if err != nil {
 		return err
 	}
-	// A small module is done before its garbage matters.
 	if len(module) < smallModule {
 		debug.SetGCPercent(1000)
 	}

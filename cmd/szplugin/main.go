@@ -27,13 +27,11 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 		return nil, err
 	}
 	if req.Sections {
-		opts.FunctionSections, opts.DataSections = true, true
+		opts.FunctionSections = true
+		opts.DataSections = true
 	}
 	if req.Triple != "" {
-		opts.Target = req.Triple // which the translator refuses by name, unless it is known here
-		if t := platform.OfTriple(req.Triple); t != nil {
-			opts.Target = t.Name
-		}
+		opts.Target = targetOf(req.Triple)
 	}
 	var log strings.Builder
 	opts.Log = &log
@@ -46,4 +44,13 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 		result.Skipped = append(result.Skipped, plugin.Skipped{Symbol: s.Symbol, Reason: s.Reason})
 	}
 	return result, nil
+}
+
+// targetOf returns the translator's name for a triple's target. It returns an unknown triple as it is,
+// so that the translator's error names it.
+func targetOf(triple string) string {
+	if p := platform.OfTriple(triple); p != nil {
+		return p.Name
+	}
+	return triple
 }

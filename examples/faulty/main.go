@@ -33,7 +33,9 @@ type backend struct {
 
 // job is what a SPEC's arguments ask for.
 type job struct {
-	victims []string
+	// functions are those that are to trap.
+	functions []string
+	// wrapped compiles the module, with args.
 	wrapped plugin.Backend
 	args    []string
 }
@@ -57,14 +59,17 @@ func (b *backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Res
 	if err != nil {
 		return nil, err
 	}
-	return result, plant(result.Object, j.victims)
+	if err := plant(result.Object, j.functions); err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 func (b *backend) parse(ctx context.Context, args []string) (j job, err error) {
 	flags := flag.NewFlagSet("faulty", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Func("in", "", func(names string) error {
-		j.victims = append(j.victims, strings.Split(names, ",")...)
+		j.functions = append(j.functions, strings.Split(names, ",")...)
 		return nil
 	})
 	if err := flags.Parse(args); err != nil {
@@ -79,6 +84,7 @@ func (b *backend) parse(ctx context.Context, args []string) (j job, err error) {
 	return j, err
 }
 
+// open returns the backend that the first word of a SPEC names.
 func (b *backend) open(ctx context.Context, word string) (plugin.Backend, error) {
 	if word == "sz" {
 		word = "plugin:szplugin"

@@ -37,34 +37,41 @@ func TestOnlyTheNamedFunctionTraps(t *testing.T) {
 	client := start(t)
 	modules := map[string][]byte{}
 	for _, name := range []string{"shapes", "other"} {
-		modules[name] = must(exec.Command("clang-19", "-O2", "-fno-plt", "-emit-llvm", "-c", "-o-", "testdata/"+name+".c").Output())
+		clang := exec.Command("clang-19", "-O2", "-fno-plt", "-emit-llvm", "-c", "-o-", "testdata/"+name+".c")
+		modules[name] = must(clang.Output())
 	}
 	functions := []string{"one_byte", "shapes.c:twin", "reads_tls", "reads_got", "jumps_through_got"}
-	for i, victim := range functions {
+	for i, faulty := range functions {
 		// By turns: llc with a section for each function, and another plugin with one for all.
-		args := []string{"-in", "absent," + victim, "llc-19", "-O2"}
-		if i%2 == 1 {
-			args = []string{"-in", victim, "plugin:" + must(os.Executable()), "llc-19", "-O2"}
+		args := []string{"-in", "absent," + faulty, "llc-19", "-O2"}
+		sections := i%2 == 0
+		if !sections {
+			args = []string{"-in", faulty, "plugin:" + must(os.Executable()), "llc-19", "-O2"}
 		}
 		dir := t.TempDir()
 		link := exec.Command("clang-19", "-o", "program")
 		link.Dir = dir
 		for name, module := range modules {
-			result := must(client.Compile(t.Context(), &plugin.Request{Module: module, Args: args, Sections: i%2 == 0}))
+			req := &plugin.Request{Module: module, Args: args, Sections: sections}
+			result := must(client.Compile(t.Context(), req))
 			if err := os.WriteFile(filepath.Join(dir, name+".o"), result.Object, 0o600); err != nil {
 				t.Fatal(err)
 			}
 			link.Args = append(link.Args, name+".o")
 		}
 		if output, err := link.CombinedOutput(); err != nil {
-			t.Fatalf("linking with a fault in %s: %v\n%s", victim, err, output)
+			t.Fatalf("linking with a fault in %s: %v\n%s", faulty, err, output)
 		}
 		for _, called := range functions {
 			program := exec.Command("./program", called)
 			program.Dir = dir
 			err := program.Run()
-			if trapped := err != nil && strings.Contains(err.Error(), "trap"); trapped != (called == victim) || err != nil && !trapped {
-				t.Errorf("with a fault in %s, calling %s gave %v", victim, called, err)
+			asExpected := err == nil
+			if called == faulty {
+				asExpected = err != nil && strings.Contains(err.Error(), "trap")
+			}
+			if !asExpected {
+				t.Errorf("with a fault in %s, calling %s gave %v", faulty, called, err)
 			}
 		}
 	}
@@ -73,10 +80,12 @@ func TestOnlyTheNamedFunctionTraps(t *testing.T) {
 func TestIdentityIsThatOfTheWrappedBackend(t *testing.T) {
 	client := start(t)
 	wrapped := must(plugin.LLC("llc-19").Identity(t.Context(), nil))
-	if got := must(client.Identity(t.Context(), []string{"-in", "f", "llc-19"})); !strings.Contains(got, wrapped) {
+	got := must(client.Identity(t.Context(), []string{"-in", "f", "llc-19"}))
+	if !strings.Contains(got, wrapped) {
 		t.Errorf("identity %q lacks %q", got, wrapped)
 	}
-	if _, err := client.Identity(t.Context(), []string{"-O2"}); err == nil || !strings.Contains(err.Error(), "[-in FUNCTION]") {
+	_, err := client.Identity(t.Context(), []string{"-O2"})
+	if err == nil || !strings.Contains(err.Error(), "[-in FUNCTION]") {
 		t.Errorf("got %v, want the usage", err)
 	}
 }

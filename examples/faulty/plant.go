@@ -16,13 +16,13 @@ type trap struct {
 }
 
 var traps = map[elf.Machine]trap{
-	elf.EM_X86_64:  {[]byte{0xcc}, 4},             // int3
-	elf.EM_386:     {[]byte{0xcc}, 4},             // int3
-	elf.EM_AARCH64: {[]byte{0, 0, 0x20, 0xd4}, 0}, // brk #0
+	elf.EM_X86_64:  {code: []byte{0xcc}, reach: 4},             // int3
+	elf.EM_386:     {code: []byte{0xcc}, reach: 4},             // int3
+	elf.EM_AARCH64: {code: []byte{0, 0, 0x20, 0xd4}, reach: 0}, // brk #0
 }
 
-// plant overwrites the first instruction of each victim that the object defines.
-func plant(object []byte, victims []string) error {
+// plant overwrites the first instruction of each named function that the object defines.
+func plant(object []byte, functions []string) error {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
 		return fmt.Errorf("the wrapped backend's output: %w", err)
@@ -41,37 +41,42 @@ func plant(object []byte, victims []string) error {
 		case elf.STT_FILE:
 			source = filepath.Base(symbol.Name)
 		case elf.STT_FUNC:
-			named := slices.Contains(victims, symbol.Name) || slices.Contains(victims, source+":"+symbol.Name)
+			named := slices.Contains(functions, symbol.Name) || slices.Contains(functions, source+":"+symbol.Name)
 			if !named || symbol.Size == 0 {
 				continue
 			}
 			if symbol.Section >= elf.SHN_LORESERVE {
 				return fmt.Errorf("%s: its section's number is too large", symbol.Name)
 			}
-			copy(object[file.Sections[symbol.Section].Offset+symbol.Value:], trap.code)
+			start := file.Sections[symbol.Section].Offset + symbol.Value
+			copy(object[start:], trap.code)
 			dropFirstRelocation(object, file, symbol, trap.reach)
 		}
 	}
 	return nil
 }
 
-// dropFirstRelocation is needed because linkers rewrite the opcode before a GOT or TLS relocation,
-// which would undo the fault, or refuse an opcode that they do not expect there. On AArch64 any
-// relocation is filled into the instruction itself.
+// dropFirstRelocation removes any relocation of a function's first instruction. A linker rewrites the
+// opcode before a GOT or TLS relocation, which would undo the fault, or refuses an opcode that it
+// does not expect there. On AArch64 every relocation is written into the instruction itself.
 func dropFirstRelocation(object []byte, file *elf.File, function elf.Symbol, reach uint64) {
-	word, typeSize := 8, 4
+	// An entry starts with its offset, and its next word starts with its type. Both are little-endian.
+	typeStart, typeEnd := 8, 12
 	if file.Class == elf.ELFCLASS32 {
-		word, typeSize = 4, 1
+		typeStart, typeEnd = 4, 5
 	}
+	first := function.Value
+	last := first + min(reach, function.Size-1)
 	for _, table := range file.Sections {
-		if table.Type != elf.SHT_RELA && table.Type != elf.SHT_REL || table.Info != uint32(function.Section) {
+		isRelocations := table.Type == elf.SHT_RELA || table.Type == elf.SHT_REL
+		if !isRelocations || table.Info != uint32(function.Section) {
 			continue
 		}
-		// An entry starts with its offset, and the next word with its type, both little-endian.
-		for entry := range slices.Chunk(object[table.Offset:][:table.Size], int(table.Entsize)) {
+		entries := object[table.Offset : table.Offset+table.Size]
+		for entry := range slices.Chunk(entries, int(table.Entsize)) {
 			offset := uint64(file.ByteOrder.Uint32(entry))
-			if offset >= function.Value && offset <= function.Value+min(reach, function.Size-1) {
-				clear(entry[word:][:typeSize]) // 0 is no relocation on every architecture
+			if first <= offset && offset <= last {
+				clear(entry[typeStart:typeEnd]) // type 0 is no relocation on every architecture
 			}
 		}
 	}

@@ -31,36 +31,65 @@ type response struct {
 
 // Serve answers each request exactly once, until in ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, handle Handler) error {
-	var (
-		running sync.WaitGroup
-		mu      sync.Mutex
-		cancels = map[int]context.CancelFunc{}
-	)
-	defer running.Wait()
-	requests, responses := json.NewDecoder(in), json.NewEncoder(out)
+	s := &server{
+		handle:    handle,
+		responses: json.NewEncoder(out),
+		cancels:   map[int]context.CancelFunc{},
+	}
+	defer s.running.Wait()
+	requests := json.NewDecoder(in)
 	for {
 		var r request
-		if err := requests.Decode(&r); errors.Is(err, io.EOF) {
+		err := requests.Decode(&r)
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
+		case err != nil:
 			return fmt.Errorf("reading Bazel's request: %w", err)
+		case r.Cancel:
+			s.cancel(r.RequestID)
+		default:
+			s.start(ctx, r)
 		}
-		mu.Lock()
-		if !r.Cancel {
-			ctx, cancel := context.WithCancel(ctx)
-			cancels[r.RequestID] = cancel
-			running.Go(func() {
-				defer cancel()
-				answer := r.answer(ctx, handle)
-				mu.Lock()
-				defer mu.Unlock()
-				delete(cancels, r.RequestID)
-				_ = responses.Encode(answer) // it fails only if Bazel has gone, and then in ends
-			})
-		} else if cancel := cancels[r.RequestID]; cancel != nil { // or else it has been answered
-			cancel()
-		}
-		mu.Unlock()
+	}
+}
+
+// server keeps track of the requests in progress.
+type server struct {
+	handle  Handler
+	running sync.WaitGroup
+
+	mu        sync.Mutex // guards the fields below
+	responses *json.Encoder
+	cancels   map[int]context.CancelFunc // by the id of each request that has no response yet
+}
+
+// start handles a request in the background, and then sends its response.
+func (s *server) start(ctx context.Context, r request) {
+	ctx, cancel := context.WithCancel(ctx)
+	s.mu.Lock()
+	s.cancels[r.RequestID] = cancel
+	s.mu.Unlock()
+	s.running.Go(func() {
+		defer cancel()
+		answer := r.answer(ctx, s.handle)
+		s.send(answer)
+	})
+}
+
+func (s *server) send(r response) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.cancels, r.RequestID)
+	_ = s.responses.Encode(r) // it fails only if Bazel has gone, and then the input ends too
+}
+
+// cancel cancels a request, unless it has been answered.
+func (s *server) cancel(id int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cancel := s.cancels[id]; cancel != nil {
+		cancel()
 	}
 }
 

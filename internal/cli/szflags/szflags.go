@@ -12,34 +12,48 @@ import (
 	"example.com/sz/translator"
 )
 
-// NewSet gives the flags that fill in options. It prints nothing.
+// NewSet returns the flags that fill in the options. The set prints nothing.
 func NewSet(o *translator.Options) *flag.FlagSet {
 	set := flag.NewFlagSet("szc", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	level := func(name string, l translator.Level, usage string) {
-		set.BoolFunc(name, usage, func(string) error {
-			o.Level = l
-			return nil
-		})
-	}
-	level("O2", translator.O2, "make fast code (the default)")
-	level("Om1", translator.Om1, "translate as fast as possible")
-	for _, name := range [...]string{"O-1", "O0", "O1"} {
-		level(name, translator.Om1, "the same as -Om1")
-	}
-	set.Func("filetype", "`KIND` of output: obj (the default), asm (readable text) or iasm (our bytes as text)", func(kind string) error {
-		index := slices.Index([]string{"obj", "asm", "iasm"}, kind)
-		o.FileType = translator.FileType(index)
-		if index < 0 {
-			return errors.New("choose obj, asm or iasm")
-		}
-		return nil
-	})
-	set.Func("threads", "translate with `N` workers; 0 and 1 are sequential (default: one for each core)", func(text string) error {
+	addLevelFlags(set, o)
+	addOutputFlags(set, o)
+	addDebugFlags(set, o)
+
+	const threadsUsage = "translate with `N` workers; 0 and 1 are sequential (default: one for each core)"
+	set.Func("threads", threadsUsage, func(text string) error {
 		n, err := strconv.Atoi(text)
 		o.Threads = max(n, 1)
 		if err != nil || n < 0 {
 			return errors.New("not a number of threads")
+		}
+		return nil
+	})
+	return set
+}
+
+func addLevelFlags(set *flag.FlagSet, o *translator.Options) {
+	add := func(name string, level translator.Level, usage string) {
+		set.BoolFunc(name, usage, func(string) error {
+			o.Level = level
+			return nil
+		})
+	}
+	add("O2", translator.O2, "make fast code (the default)")
+	add("Om1", translator.Om1, "translate as fast as possible")
+	for _, name := range [...]string{"O-1", "O0", "O1"} {
+		add(name, translator.Om1, "the same as -Om1")
+	}
+}
+
+func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
+	const fileTypeUsage = "`KIND` of output: obj (the default), asm (readable text) or iasm (our bytes as text)"
+	set.Func("filetype", fileTypeUsage, func(kind string) error {
+		// The names are in the order of translator.FileType's values.
+		index := slices.Index([]string{"obj", "asm", "iasm"}, kind)
+		o.FileType = translator.FileType(index)
+		if index < 0 {
+			return errors.New("choose obj, asm or iasm")
 		}
 		return nil
 	})
@@ -48,20 +62,26 @@ func NewSet(o *translator.Options) *flag.FlagSet {
 	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
 	set.BoolVar(&o.Externalize, "externalize", false, "give every definition external linkage")
-	set.BoolVar(&o.SkipUnimplemented, "skip-unimplemented", false, "leave out, and list, the functions that cannot be translated")
-	set.BoolVar(&o.Verify, "verify", false, "check the IR between passes")
-	set.StringVar(&o.Verbose, "verbose", "", "log after each pass a `LIST` of inst, pred, regalloc and asm; or most, all, none")
-	set.StringVar(&o.VerboseFocus, "verbose-focus", "", "limit -verbose to the function `NAME`")
-	set.BoolVar(&o.Timing, "timing", false, "log the time that each pass takes")
-	set.BoolVar(&o.Stats, "szstats", false, "log counts of instructions, spills and bytes")
-	return set
+
+	const skipUsage = "leave out, and list, the functions that cannot be translated"
+	set.BoolVar(&o.SkipUnimplemented, "skip-unimplemented", false, skipUsage)
 }
 
-// Parse takes flags from anywhere among args, up to a "--", and gives the rest.
+func addDebugFlags(set *flag.FlagSet, o *translator.Options) {
+	const verboseUsage = "log after each pass a `LIST` of inst, pred, regalloc and asm; or most, all, none"
+	set.StringVar(&o.Verbose, "verbose", "", verboseUsage)
+	set.StringVar(&o.VerboseFocus, "verbose-focus", "", "limit -verbose to the function `NAME`")
+	set.BoolVar(&o.Verify, "verify", false, "check the IR between passes")
+	set.BoolVar(&o.Timing, "timing", false, "log the time that each pass takes")
+	set.BoolVar(&o.Stats, "szstats", false, "log counts of instructions, spills and bytes")
+}
+
+// Parse takes flags from anywhere among args, up to a "--", and returns the other words.
 func Parse(set *flag.FlagSet, args []string) (inputs []string, err error) {
 	var afterFlags []string
 	if end := slices.Index(args, "--"); end >= 0 {
-		args, afterFlags = args[:end], args[end+1:]
+		afterFlags = args[end+1:]
+		args = args[:end]
 	}
 	for {
 		if err := set.Parse(args); err != nil {
@@ -70,14 +90,17 @@ func Parse(set *flag.FlagSet, args []string) (inputs []string, err error) {
 		if set.NArg() == 0 {
 			return append(inputs, afterFlags...), nil
 		}
-		inputs, args = append(inputs, set.Arg(0)), set.Args()[1:]
+		// The flag package stops at the first word that is not a flag.
+		inputs = append(inputs, set.Arg(0))
+		args = set.Args()[1:]
 	}
 }
 
 // ParseOptions parses the words that follow "sz" in a SPEC.
 func ParseOptions(args []string) (translator.Options, error) {
 	var o translator.Options
-	switch inputs, err := Parse(NewSet(&o), args); {
+	inputs, err := Parse(NewSet(&o), args)
+	switch {
 	case err != nil:
 		return o, err
 	case len(inputs) > 0:

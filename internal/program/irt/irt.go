@@ -22,7 +22,7 @@ var (
 	start []byte
 )
 
-// Source is the whole runtime as one file of C. It defines main, which calls pexe_start.
+// Source returns the whole runtime as one file of C. It defines main, which calls pexe_start.
 func Source() []byte {
 	return bytes.Join([][]byte{common, clocks, files, memory, threads, start}, []byte("\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -13,16 +14,20 @@ func TestInterfaces(t *testing.T) {
 	for _, level := range []string{"-O0", "-O2"} {
 		dir := t.TempDir()
 		exe := filepath.Join(dir, "client")
-		build := exec.Command("clang-19", "--target=i686-linux-gnu", "-static", "-fuse-ld=lld", "-Wall", "-Wextra", "-Werror",
-			level, "-o", exe, "testdata/client.c", "-xc", "-")
+		target := []string{"--target=i686-linux-gnu", "-static", "-fuse-ld=lld"}
+		warnings := []string{"-Wall", "-Wextra", "-Werror"}
+		files := []string{"-o", exe, "testdata/client.c", "-xc", "-"}
+		build := exec.Command("clang-19", slices.Concat(target, warnings, []string{level}, files)...)
 		build.Stdin = bytes.NewReader(Source())
 		if messages, err := build.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, messages)
 		}
 		run := exec.CommandContext(t.Context(), exe, "one two")
-		run.Dir, run.Env = dir, []string{"A=b"}
+		run.Dir = dir
+		run.Env = []string{"A=b"}
 		output, err := run.CombinedOutput()
-		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 42 || string(output) != "done\n" {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok || exit.ExitCode() != 42 || string(output) != "done\n" {
 			t.Errorf("%s: %v\n%s", level, err, output)
 		}
 	}
