@@ -10,46 +10,40 @@ import (
 // A body is a function's records.
 type body struct {
 	*module
-	// values and blocks are in the order of their ids. Values come after the globals.
-	values, blocks          []string
-	nextID                  uint64
-	declaredAhead           map[uint64]bool
+	// values are the parameters, the constants and the results, in the order of their ids. These
+	// follow the globals' ids.
+	values []string
+	// blocks are the labels, in the order of their ids.
+	blocks []string
+	// nextID is the id of the next instruction's result.
+	nextID uint64
+	// forwardDeclared holds the ids that have been used before their definitions.
+	forwardDeclared map[uint64]bool
+
 	constants, instructions [][]uint64
 }
-
-var (
-	binaryOps  = strings.Fields("add sub mul udiv sdiv urem srem shl lshr ashr and or xor")
-	floatOps   = strings.Fields("fadd fsub fmul - fdiv - frem")
-	casts      = strings.Fields("trunc zext sext fptoui fptosi uitofp sitofp fptrunc fpext - - bitcast")
-	floatTests = strings.Fields("ffalse foeq fogt foge folt fole fone ford funo fueq fugt fuge fult fule fune ftrue")
-	intTests   = strings.Fields("eq ne ugt uge ult ule sgt sge slt sle")
-)
 
 func isConstant(word string) bool {
 	return strings.ContainsRune("-0123456789", rune(word[0])) || strings.HasPrefix(word, "undef")
 }
 
-func (m *module) body(f *global) *body {
-	b := &body{module: m, values: slices.Clone(f.words[3:]), blocks: []string{"entry"}, declaredAhead: map[uint64]bool{}}
-	var results []string
-	for _, words := range f.body {
-		if label, isLabel := strings.CutSuffix(words[0], ":"); isLabel {
-			b.blocks = append(b.blocks, label)
-		} else if len(words) > 1 && words[1] == "=" {
-			results = append(results, words[0])
-		}
-		for _, word := range words {
-			if isConstant(word) && words[0] != "record" && !slices.Contains(b.values, word) {
-				b.addConstant(word)
-			}
-		}
+func isLabel(words []string) bool { return strings.HasSuffix(words[0], ":") }
+
+func hasResult(words []string) bool { return len(words) > 1 && words[1] == "=" }
+
+func (m *module) encodeBody(f *global) *body {
+	b := &body{
+		module:          m,
+		values:          slices.Clone(f.parameters()),
+		blocks:          []string{"entry"},
+		forwardDeclared: map[uint64]bool{},
 	}
-	b.nextID, b.values = uint64(len(m.globals)+len(b.values)), append(b.values, results...)
+	b.assignIDs(f.body)
 	for _, words := range f.body {
 		switch {
-		case strings.HasSuffix(words[0], ":"):
-		case len(words) > 1 && words[1] == "=":
-			_, typ := typed(words[0])
+		case isLabel(words):
+		case hasResult(words):
+			_, typ := splitType(words[0])
 			b.add(b.instruction(typ, words[2], words[3:]))
 			b.nextID++
 		default:
@@ -59,9 +53,33 @@ func (m *module) body(f *global) *body {
 	return b
 }
 
+// assignIDs numbers the blocks, constants and results, so that an instruction can refer to a later one.
+func (b *body) assignIDs(lines [][]string) {
+	var results []string
+	for _, words := range lines {
+		switch {
+		case isLabel(words):
+			b.blocks = append(b.blocks, strings.TrimSuffix(words[0], ":"))
+		case hasResult(words):
+			results = append(results, words[0])
+		}
+		if words[0] == "record" {
+			continue // its numbers are not values
+		}
+		for _, word := range words {
+			if isConstant(word) && !slices.Contains(b.values, word) {
+				b.addConstant(word)
+			}
+		}
+	}
+	b.nextID = uint64(len(b.globals) + len(b.values))
+	b.values = append(b.values, results...)
+}
+
 func (b *body) add(record []uint64) { b.instructions = append(b.instructions, record) }
 
-func signed(n uint64) uint64 {
+// encodeSigned returns the magnitude of n, with the sign as a new lowest bit.
+func encodeSigned(n uint64) uint64 {
 	if int64(n) < 0 {
 		return -n<<1 | 1
 	}
@@ -70,122 +88,171 @@ func signed(n uint64) uint64 {
 
 func (b *body) addConstant(word string) {
 	var record []uint64
-	text, typ := typed(word)
+	text, typ := splitType(word)
 	switch {
 	case text == "undef":
-		record = []uint64{3}
+		record = []uint64{constantUndef}
 	case typ == "f32":
-		record = []uint64{6, uint64(math.Float32bits(float32(must(strconv.ParseFloat(text, 32)))))}
+		value := float32(must(strconv.ParseFloat(text, 32)))
+		record = []uint64{constantFloat, uint64(math.Float32bits(value))}
 	case typ == "f64":
-		record = []uint64{6, math.Float64bits(must(strconv.ParseFloat(text, 64)))}
+		value := must(strconv.ParseFloat(text, 64))
+		record = []uint64{constantFloat, math.Float64bits(value)}
 	default:
-		record = []uint64{4, signed(number(text))}
+		record = []uint64{constantInteger, encodeSigned(number(text))}
 	}
-	b.values, b.constants = append(b.values, word), append(b.constants, []uint64{1, b.typeID(typ)}, record)
+	setType := []uint64{constantSetType, b.typeID(typ)}
+	b.constants = append(b.constants, setType, record)
+	b.values = append(b.values, word)
 }
 
-// find gives a value's id and type.
+// find returns a value's id and type.
 func (b *body) find(word string) (id uint64, typ string) {
 	if word[0] == '@' {
 		return b.globalID(word[1:]), "i32"
 	}
-	for i, v := range b.values {
-		if name, typ := typed(v); v == word || name == word && !isConstant(word) {
+	for i, value := range b.values {
+		name, typ := splitType(value)
+		// A constant must match with its type, since 1 and 1:i64 are different values.
+		matchesByName := name == word && !isConstant(word)
+		if value == word || matchesByName {
 			return uint64(len(b.globals) + i), typ
 		}
 	}
 	panic("pexetest: unknown value " + word)
 }
 
-// distance is how far back a value is. One that is ahead is declared first.
-func (b *body) distance(word string) uint64 {
+// relativeID returns how far back a value is defined. For the first forward reference to a value, it
+// also adds the record that declares the value's type.
+func (b *body) relativeID(word string) uint64 {
 	id, typ := b.find(word)
-	if id >= b.nextID && !b.declaredAhead[id] {
-		b.declaredAhead[id] = true
-		b.add([]uint64{43, id, b.typeID(typ)})
+	if id >= b.nextID && !b.forwardDeclared[id] {
+		b.forwardDeclared[id] = true
+		b.add([]uint64{instForwardType, id, b.typeID(typ)})
 	}
 	return b.nextID - id
 }
 
-func (b *body) operands(record []uint64, words ...string) []uint64 {
+func (b *body) blockID(label string) uint64 { return indexOf(b.blocks, label) }
+
+// appendValues appends the relative id of each value, as 32 bits.
+func (b *body) appendValues(record []uint64, words ...string) []uint64 {
 	for _, word := range words {
-		record = append(record, uint64(uint32(b.distance(word))))
+		id := uint32(b.relativeID(word))
+		record = append(record, uint64(id))
 	}
 	return record
 }
 
+// newRecord returns a record with a code and some values.
+func (b *body) newRecord(code uint64, words ...string) []uint64 {
+	return b.appendValues([]uint64{code}, words...)
+}
+
+// instruction returns the record of an instruction whose result has the type typ.
 func (b *body) instruction(typ, op string, args []string) []uint64 {
-	with := func(code uint64, words ...string) []uint64 { return b.operands([]uint64{code}, words...) }
 	switch {
-	case slices.Contains(binaryOps, op):
-		return append(with(2, args...), indexOf(binaryOps, op))
+	case slices.Contains(intOps, op):
+		record := b.newRecord(instBinary, args...)
+		return append(record, indexOf(intOps, op))
 	case slices.Contains(floatOps, op):
-		return append(with(2, args...), indexOf(floatOps, op))
+		record := b.newRecord(instBinary, args...)
+		return append(record, indexOf(floatOps, op))
 	case slices.Contains(casts, op):
-		return append(with(3, args...), b.typeID(typ), indexOf(casts, op))
-	case slices.Contains(floatTests, op):
-		return append(with(28, args...), indexOf(floatTests, op))
-	case slices.Contains(intTests, op):
-		return append(with(28, args...), 32+indexOf(intTests, op))
+		record := b.newRecord(instCast, args...)
+		return append(record, b.typeID(typ), indexOf(casts, op))
+	case slices.Contains(floatPredicates, op):
+		record := b.newRecord(instCompare, args...)
+		return append(record, indexOf(floatPredicates, op))
+	case slices.Contains(intPredicates, op):
+		record := b.newRecord(instCompare, args...)
+		return append(record, firstIntPredicate+indexOf(intPredicates, op))
 	}
 	switch op {
 	case "select":
-		return with(29, args[1], args[2], args[0])
+		return b.newRecord(instSelect, args[1], args[2], args[0])
 	case "extractelement":
-		return with(6, args...)
+		return b.newRecord(instExtractElement, args...)
 	case "insertelement":
-		return with(7, args...)
+		return b.newRecord(instInsertElement, args...)
 	case "alloca":
-		return append(with(19, args[0]), alignment(args[1]))
+		record := b.newRecord(instAlloca, args[0])
+		return append(record, encodeAlignment(args[1]))
 	case "load":
-		return append(with(20, args[0]), 1, b.typeID(typ))
+		record := b.newRecord(instLoad, args[0])
+		return append(record, alignedToByte, b.typeID(typ))
 	case "store":
-		return append(with(24, args[1], args[0]), 1)
+		record := b.newRecord(instStore, args[1], args[0])
+		return append(record, alignedToByte)
 	case "call":
-		return b.operands([]uint64{34, 0}, args...)
+		return b.appendValues([]uint64{instCall, callingConventionC}, args...)
 	case "icall":
-		return b.operands(append(b.operands([]uint64{44, 1}, args[0]), b.typeID(typ)), args[1:]...)
+		record := b.appendValues([]uint64{instCallIndirect, tailCall}, args[0])
+		record = append(record, b.typeID(typ))
+		return b.appendValues(record, args[1:]...)
 	case "ret":
-		return with(10, args...)
+		return b.newRecord(instReturn, args...)
 	case "unreachable":
-		return []uint64{15}
+		return []uint64{instUnreachable}
+	case "br":
+		return b.branchRecord(args)
+	case "phi":
+		return b.phiRecord(typ, args)
+	case "switch":
+		return b.switchRecord(args[0], args[1], args[2:])
+	case "record":
+		return rawRecord(args)
 	}
-	return b.longInstruction(typ, op, args)
+	panic("pexetest: unknown instruction " + op)
 }
 
-func (b *body) longInstruction(typ, op string, args []string) (record []uint64) {
-	block := func(name string) uint64 { return indexOf(b.blocks, name) }
-	switch op {
-	case "br":
-		record = []uint64{11, block(args[0])}
-		if len(args) > 1 {
-			record = b.operands(append(record, block(args[1])), args[2])
-		}
-	case "phi":
-		record = []uint64{16, b.typeID(typ)}
-		for pair := range slices.Chunk(args, 2) {
-			record = append(record, signed(b.distance(pair[0])), block(pair[1]))
-		}
-	case "switch":
-		_, typ = b.find(args[0])
-		record = append(b.operands([]uint64{12, b.typeID(typ)}, args[0]), block(args[1]), uint64(len(args)/2-1))
-		for pair := range slices.Chunk(args[2:], 2) {
-			record = append(record, 1, 1, signed(number(pair[0])), block(pair[1]))
-		}
-	case "record":
-		for _, word := range args {
-			record = append(record, number(word))
-		}
-	default:
-		panic("pexetest: unknown instruction " + op)
+// branchRecord takes one label, or two labels and a condition.
+func (b *body) branchRecord(args []string) []uint64 {
+	record := []uint64{instBranch, b.blockID(args[0])}
+	if len(args) == 1 {
+		return record
+	}
+	record = append(record, b.blockID(args[1]))
+	return b.appendValues(record, args[2])
+}
+
+// phiRecord takes pairs of a value and a label.
+func (b *body) phiRecord(typ string, incoming []string) []uint64 {
+	record := []uint64{instPhi, b.typeID(typ)}
+	for pair := range slices.Chunk(incoming, 2) {
+		value := encodeSigned(b.relativeID(pair[0]))
+		record = append(record, value, b.blockID(pair[1]))
+	}
+	return record
+}
+
+// switchRecord takes its cases as pairs of a number and a label.
+func (b *body) switchRecord(condition, defaultLabel string, cases []string) []uint64 {
+	_, typ := b.find(condition)
+	record := []uint64{instSwitch, b.typeID(typ)}
+	record = b.appendValues(record, condition)
+	record = append(record, b.blockID(defaultLabel), uint64(len(cases)/2))
+	for pair := range slices.Chunk(cases, 2) {
+		// The format allows a case several items, each a value or a range.
+		const items, isSingleValue = 1, 1
+		value := encodeSigned(number(pair[0]))
+		record = append(record, items, isSingleValue, value, b.blockID(pair[1]))
+	}
+	return record
+}
+
+func rawRecord(words []string) []uint64 {
+	var record []uint64
+	for _, word := range words {
+		record = append(record, number(word))
 	}
 	return record
 }
 
 func (b *body) write(s *stream) {
 	s.block(blockFunction, func() {
-		s.record(1, uint64(len(b.blocks)))
-		s.records(blockConstants, b.constants)
+		s.record(instDeclareBlocks, uint64(len(b.blocks)))
+		s.blockOf(blockConstants, b.constants)
 		for _, r := range b.instructions {
 			s.record(r...)
 		}

@@ -23,71 +23,60 @@ import (
 	"strings"
 )
 
-const (
-	blockModule    = 8
-	blockConstants = 11
-	blockFunction  = 12
-	blockNames     = 14
-	blockTypes     = 17
-	blockVariables = 19
-)
-
-// A global is the words of its first line, and for a function those of the lines of its body.
+// A global is a function or a variable, as the text gives it.
 type global struct {
-	name  string
+	// keyword is func, declare, var or const.
+	keyword string
+	name    string
+	// words are those of its first line.
 	words []string
-	body  [][]string
+	// body holds the words of each further line of a function.
+	body [][]string
 }
+
+// These apply to a function.
+func (g *global) resultType() string   { return g.words[1] }
+func (g *global) parameters() []string { return g.words[3:] }
+
+// These apply to a variable.
+func (g *global) alignment() string  { return g.words[2] }
+func (g *global) elements() []string { return g.words[3:] }
+
+func (g *global) isExternal() bool { return g.keyword == "declare" || g.name == "_start" }
 
 type module struct {
-	// globals has the functions first.
+	functions, variables []*global
+	// globals are the functions and then the variables, in the order of their ids.
 	globals []*global
-	types   [][]uint64
+	// types holds a record for each type that has been used, in the order of their ids.
+	types [][]uint64
+
+	strip, abbreviate bool
 }
 
-// Assemble gives the pexe for a text.
+// Assemble returns the pexe for a text.
 func Assemble(text string) []byte {
-	var functions, variables []*global
-	s, strip := &stream{bytes: []byte("PEXE\x01\x00\x08\x00\x11\x00\x04\x00\x02\x00\x00\x00"), bits: 128}, false
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, ";")
-		switch words := strings.Fields(line); {
-		case len(words) == 0:
-		case words[0] == "strip":
-			strip = true
-		case words[0] == "abbreviate":
-			s.abbreviate = true
-		case words[0] == "func" || words[0] == "declare":
-			functions = append(functions, &global{name: words[2], words: words})
-		case words[0] == "var" || words[0] == "const":
-			variables = append(variables, &global{name: words[1], words: words})
-		default:
-			last := functions[len(functions)-1]
-			last.body = append(last.body, words)
-		}
-	}
-	m := &module{globals: slices.Concat(functions, variables)}
-	var declarations, names [][]uint64
+	m := parse(text)
+
+	// The types come first in the file, but only encoding the functions collects them.
+	var declarations [][]uint64
 	var bodies []*body
-	for _, f := range functions {
+	for _, f := range m.functions {
 		declarations = append(declarations, m.declaration(f))
-		if f.words[0] == "func" {
-			bodies = append(bodies, m.body(f))
+		if f.keyword == "func" {
+			bodies = append(bodies, m.encodeBody(f))
 		}
 	}
-	for id, g := range m.globals {
-		if !strip || g.isExternal() {
-			names = append(names, appendText([]uint64{1, uint64(id)}, g.name))
-		}
-	}
+
+	s := &stream{bytes: []byte(header), bits: 8 * len(header), abbreviate: m.abbreviate}
 	s.block(blockModule, func() {
-		s.record(1, 1)
-		s.records(blockTypes, append([][]uint64{{1, uint64(len(m.types))}}, m.types...))
+		s.record(moduleVersion, 1)
+		s.blockOf(blockTypes, m.typeRecords())
 		for _, r := range declarations {
 			s.record(r...)
 		}
-		s.records(blockVariables, m.variables(variables))
-		s.records(blockNames, names)
+		s.blockOf(blockVariables, m.variableRecords())
+		s.blockOf(blockNames, m.nameRecords())
 		for _, b := range bodies {
 			b.write(s)
 		}
@@ -95,7 +84,31 @@ func Assemble(text string) []byte {
 	return s.bytes
 }
 
-func (g *global) isExternal() bool { return g.words[0] == "declare" || g.name == "_start" }
+func parse(text string) *module {
+	m := &module{}
+	for line := range strings.Lines(text) {
+		code, _, _ := strings.Cut(line, ";")
+		words := strings.Fields(code)
+		if len(words) == 0 {
+			continue
+		}
+		switch keyword := words[0]; keyword {
+		case "strip":
+			m.strip = true
+		case "abbreviate":
+			m.abbreviate = true
+		case "func", "declare":
+			m.functions = append(m.functions, &global{keyword: keyword, name: words[2], words: words})
+		case "var", "const":
+			m.variables = append(m.variables, &global{keyword: keyword, name: words[1], words: words})
+		default:
+			last := m.functions[len(m.functions)-1]
+			last.body = append(last.body, words)
+		}
+	}
+	m.globals = slices.Concat(m.functions, m.variables)
+	return m
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -113,7 +126,8 @@ func bit(b bool) uint64 {
 	return 0
 }
 
-func alignment(text string) (encoded uint64) {
+// encodeAlignment returns one more than the logarithm of an alignment, and 0 for 0.
+func encodeAlignment(text string) (encoded uint64) {
 	for n := number(text); n > 0; n >>= 1 {
 		encoded++
 	}
@@ -143,65 +157,102 @@ func (m *module) globalID(name string) uint64 {
 	return uint64(i)
 }
 
-// typed splits NAME:TYPE.
-func typed(word string) (name, typ string) {
+// splitType splits NAME:TYPE. The default type is i32.
+func splitType(word string) (name, typ string) {
 	if name, typ, found := strings.Cut(word, ":"); found {
 		return name, typ
 	}
 	return word, "i32"
 }
 
-func (m *module) intern(record ...uint64) uint64 {
+// internType returns the id of the type with this record, and adds the type if it is new.
+func (m *module) internType(record ...uint64) uint64 {
 	i := slices.IndexFunc(m.types, func(r []uint64) bool { return slices.Equal(r, record) })
 	if i < 0 {
-		i, m.types = len(m.types), append(m.types, record)
+		i = len(m.types)
+		m.types = append(m.types, record)
 	}
 	return uint64(i)
 }
 
 func (m *module) typeID(name string) uint64 {
-	if code, known := map[string]uint64{"void": 2, "f32": 3, "f64": 4}[name]; known {
-		return m.intern(code)
+	switch {
+	case name == "void":
+		return m.internType(typeVoid)
+	case name == "f32":
+		return m.internType(typeFloat)
+	case name == "f64":
+		return m.internType(typeDouble)
+	case name[0] == 'v': // such as v4i32
+		elementStart := strings.IndexAny(name, "if")
+		lanes := number(name[1:elementStart])
+		element := m.typeID(name[elementStart:])
+		return m.internType(typeVector, lanes, element)
 	}
-	if name[0] == 'v' {
-		element := strings.IndexAny(name, "if")
-		return m.intern(12, number(name[1:element]), m.typeID(name[element:]))
-	}
-	return m.intern(7, number(name[1:]))
+	return m.internType(typeInteger, number(name[1:]))
 }
 
-func (m *module) declaration(f *global) []uint64 {
-	isDeclared := f.words[0] == "declare"
-	signature := []uint64{21, 0, m.typeID(f.words[1])}
-	for _, typ := range f.words[3:] {
-		if !isDeclared {
-			_, typ = typed(typ)
-		}
-		signature = append(signature, m.typeID(typ))
-	}
-	return []uint64{8, m.intern(signature...), 0, bit(isDeclared), 3 * bit(!f.isExternal())}
+func (m *module) typeRecords() [][]uint64 {
+	records := [][]uint64{{typeCount, uint64(len(m.types))}}
+	return append(records, m.types...)
 }
 
-func (m *module) variables(variables []*global) [][]uint64 {
-	records := [][]uint64{{5, uint64(len(variables))}}
-	for _, v := range variables {
-		elements := v.words[3:]
-		records = append(records, []uint64{0, alignment(v.words[2]), bit(v.words[0] == "const")})
-		if len(elements) > 1 {
-			records = append(records, []uint64{1, uint64(len(elements))})
-		}
-		for _, e := range elements {
-			switch sign := strings.IndexAny(e, "+-"); {
-			case e[0] == '"':
-				records = append(records, appendText([]uint64{3}, must(strconv.Unquote(e))))
-			case e[0] != '@':
-				records = append(records, []uint64{2, number(e)})
-			case sign < 0:
-				records = append(records, []uint64{4, m.globalID(e[1:])})
-			default:
-				records = append(records, []uint64{4, m.globalID(e[1:sign]), uint64(uint32(number(e[sign:])))})
-			}
+func (m *module) nameRecords() [][]uint64 {
+	var records [][]uint64
+	for id, g := range m.globals {
+		if !m.strip || g.isExternal() {
+			records = append(records, appendText([]uint64{nameEntry, uint64(id)}, g.name))
 		}
 	}
 	return records
+}
+
+func (m *module) declaration(f *global) []uint64 {
+	const isVariadic = 0
+	isPrototype := f.keyword == "declare"
+	signature := []uint64{typeFunction, isVariadic, m.typeID(f.resultType())}
+	for _, parameter := range f.parameters() {
+		typ := parameter // a prototype has only the types
+		if !isPrototype {
+			_, typ = splitType(parameter)
+		}
+		signature = append(signature, m.typeID(typ))
+	}
+	linkage := uint64(linkageInternal)
+	if f.isExternal() {
+		linkage = linkageExternal
+	}
+	return []uint64{moduleFunction, m.internType(signature...), callingConventionC, bit(isPrototype), linkage}
+}
+
+func (m *module) variableRecords() [][]uint64 {
+	records := [][]uint64{{variableCount, uint64(len(m.variables))}}
+	for _, v := range m.variables {
+		records = append(records, []uint64{variableHeader, encodeAlignment(v.alignment()), bit(v.keyword == "const")})
+		elements := v.elements()
+		if len(elements) > 1 {
+			records = append(records, []uint64{variableCompound, uint64(len(elements))})
+		}
+		for _, element := range elements {
+			records = append(records, m.initializer(element))
+		}
+	}
+	return records
+}
+
+// initializer encodes one element of a variable: "BYTES", a number of zeros, @NAME or @NAME+ADDEND.
+func (m *module) initializer(element string) []uint64 {
+	switch element[0] {
+	case '"':
+		text := must(strconv.Unquote(element))
+		return appendText([]uint64{variableBytes}, text)
+	case '@':
+		sign := strings.IndexAny(element, "+-")
+		if sign < 0 {
+			return []uint64{variableAddress, m.globalID(element[1:])}
+		}
+		addend := uint32(number(element[sign:]))
+		return []uint64{variableAddress, m.globalID(element[1:sign]), uint64(addend)}
+	}
+	return []uint64{variableZeros, number(element)}
 }

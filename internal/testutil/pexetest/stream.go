@@ -21,8 +21,12 @@ const (
 	unabbreviated
 	wholeArray   // one array, of the code and the operands
 	literalArray // a code, and an array of ones
+)
 
-	idWidth = 3
+// The widths of an abbreviation id, outside all blocks and inside one.
+const (
+	topLevelIDWidth = 2
+	idWidth         = 3
 )
 
 func (s *stream) fixed(value uint64, width int) {
@@ -30,33 +34,37 @@ func (s *stream) fixed(value uint64, width int) {
 		if s.bits%8 == 0 {
 			s.bytes = append(s.bytes, 0)
 		}
-		s.bytes[s.bits/8] |= byte(value>>i&1) << (s.bits % 8)
+		next := byte(value>>i) & 1
+		s.bytes[s.bits/8] |= next << (s.bits % 8)
 		s.bits++
 	}
 }
 
-func (s *stream) variable(width int, values ...uint64) {
+// vbr writes each value in chunks of width bits, whose top bit says that another chunk follows.
+func (s *stream) vbr(width int, values ...uint64) {
 	more := uint64(1) << (width - 1)
 	for _, value := range values {
-		for ; value >= more; value >>= width - 1 {
+		for value >= more {
 			s.fixed(value|more, width)
+			value >>= width - 1
 		}
 		s.fixed(value, width)
 	}
 }
 
+// align pads to a multiple of 32 bits.
 func (s *stream) align() { s.fixed(0, -s.bits&31) }
 
 func (s *stream) block(id uint64, body func()) {
 	if id == blockModule {
-		s.fixed(enterBlock, 2)
+		s.fixed(enterBlock, topLevelIDWidth)
 	} else {
 		s.fixed(enterBlock, idWidth)
 	}
-	s.variable(8, id)
-	s.variable(4, idWidth)
+	s.vbr(8, id)
+	s.vbr(4, idWidth)
 	s.align()
-	s.fixed(0, 32)
+	s.fixed(0, 32) // the block's length in words, filled in below
 	start := len(s.bytes)
 	if s.abbreviate {
 		s.defineAbbreviations()
@@ -67,22 +75,32 @@ func (s *stream) block(id uint64, body func()) {
 	binary.LittleEndian.PutUint32(s.bytes[start-4:], uint32(len(s.bytes)-start)/4)
 }
 
+// defineAbbreviations defines wholeArray and literalArray.
 func (s *stream) defineAbbreviations() {
-	// A field starts with a bit for whether it is a literal, and else has three for its encoding.
-	const variable, array = 2 << 1, 3 << 1
-	s.fixed(defineAbbreviation, idWidth)
-	s.variable(5, 2)
-	s.fixed(array, 4)
-	s.fixed(variable, 4)
-	s.variable(5, 7)
+	// An operand starts with a bit that is set for a literal. Three bits for its encoding follow otherwise.
+	const encodingVBR, encodingArray = 2 << 1, 3 << 1
+	begin := func(operands uint64) {
+		s.fixed(defineAbbreviation, idWidth)
+		s.vbr(5, operands)
+	}
+	array := func() { s.fixed(encodingArray, 4) }
+	vbr := func(width uint64) {
+		s.fixed(encodingVBR, 4)
+		s.vbr(5, width)
+	}
+	literal := func(value uint64) {
+		s.fixed(1, 1)
+		s.vbr(8, value)
+	}
 
-	s.fixed(defineAbbreviation, idWidth)
-	s.variable(5, 3)
-	s.fixed(variable, 4)
-	s.variable(5, 6)
-	s.fixed(array, 4)
-	s.fixed(1, 1)
-	s.variable(8, 1)
+	begin(2)
+	array()
+	vbr(7)
+
+	begin(3)
+	vbr(6)
+	array()
+	literal(1)
 }
 
 // record takes the code and then the operands.
@@ -91,19 +109,20 @@ func (s *stream) record(values ...uint64) {
 	switch {
 	case !s.abbreviate:
 		s.fixed(unabbreviated, idWidth)
-		s.variable(6, code, uint64(len(operands)))
-		s.variable(6, operands...)
+		s.vbr(6, code, uint64(len(operands)))
+		s.vbr(6, operands...)
 	case slices.ContainsFunc(operands, func(n uint64) bool { return n != 1 }):
 		s.fixed(wholeArray, idWidth)
-		s.variable(6, uint64(len(values)))
-		s.variable(7, values...)
+		s.vbr(6, uint64(len(values)))
+		s.vbr(7, values...)
 	default:
 		s.fixed(literalArray, idWidth)
-		s.variable(6, code, uint64(len(operands)))
+		s.vbr(6, code, uint64(len(operands)))
 	}
 }
 
-func (s *stream) records(id uint64, records [][]uint64) {
+// blockOf writes a block that holds only records.
+func (s *stream) blockOf(id uint64, records [][]uint64) {
 	s.block(id, func() {
 		for _, r := range records {
 			s.record(r...)
