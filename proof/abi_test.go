@@ -27,37 +27,45 @@ func proveABI(t *testing.T, target rig.Target) {
 			signatures[s.Name] = s
 			cases = append(cases, s.Case(target))
 		}
-		all := cross.Batch{Cases: choose(target, cases, 120, caseName), Target: target, Reference: rig.LLC{LLVM: v, Level: "-O1"}}
+		all := cross.Batch{
+			Cases:     choose(target, cases, 120, caseName),
+			Target:    target,
+			Reference: rig.LLC{LLVM: v, Level: "-O1"},
+		}
 		batches = append(batches, all.Split()...)
 	}
-	var shrunk atomic.Int32
-	prove(t, target, "abi", batches, cross.Batch.Prepare, func(szc rig.Szc, b cross.Batch) []rig.Result {
+	var failures atomic.Int32
+	p := batchProof("abi")
+	p.check = func(b cross.Batch, szc rig.Szc) []rig.Result {
 		results := b.Run(szc)
 		for i, result := range results {
 			s := signatures[result.Name]
-			if result.Verdict == rig.Failed && shrunk.Add(1) <= maxShrunk {
-				s, result = shrink(szc, b, s, result)
+			if result.Verdict == rig.Failed {
+				failuresSoFar := failures.Add(1)
+				if failuresSoFar <= maxShrunk {
+					s, result = shrink(szc, b, s, result)
+				}
 			}
 			result.Detail = s.String() + "\n" + result.Detail
 			results[i] = result
 		}
 		return results
-	})
+	}
+	p.run(t, target, batches)
 }
 
-// shrink takes the first simpler signature that fails too, until there is none.
+// shrink replaces a failing signature with the first simpler one that fails too, until there is none.
+// It runs them with the batch's settings, and returns the last one with its failure.
 func shrink(szc rig.Szc, b cross.Batch, s abi.Signature, failure rig.Result) (abi.Signature, rig.Result) {
-	for progress := true; progress; {
-		progress = false
-		for candidates := range slices.Chunk(s.Simpler(), 16) {
-			b.Cases = nil
-			for _, candidate := range candidates {
-				b.Cases = append(b.Cases, candidate.Case(b.Target))
-			}
-			results := b.Run(szc)
-			if i := slices.IndexFunc(results, func(r rig.Result) bool { return r.Verdict == rig.Failed }); i >= 0 {
-				s, failure, progress = candidates[i], results[i], true
-				break
+	const candidatesPerBatch = 16
+	for candidates := range slices.Chunk(s.Simpler(), candidatesPerBatch) {
+		b.Cases = nil
+		for _, candidate := range candidates {
+			b.Cases = append(b.Cases, candidate.Case(b.Target))
+		}
+		for i, result := range b.Run(szc) {
+			if result.Verdict == rig.Failed {
+				return shrink(szc, b, candidates[i], result)
 			}
 		}
 	}

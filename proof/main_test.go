@@ -25,9 +25,14 @@ var (
 	szcPath = flag.String("szc", "", "an absolute `path` to use in place of building cmd/szc")
 	warm    = flag.Bool("warm", false, "only fill the cache with what does not depend on szc")
 
-	only    *regexp.Regexp
+	// only is the value of -case, or nil.
+	only *regexp.Regexp
+	// scratch is a directory that lasts for the run.
 	scratch string
 )
+
+// versions are those of LLVM whose output is proven.
+var versions = []rig.LLVM{14, 19, 22}
 
 func TestMain(m *testing.M) {
 	flag.Func("case", "run the cases of the long run whose name matches this `regexp`", func(s string) (err error) {
@@ -50,8 +55,9 @@ var buildSzc = sync.OnceValues(func() (string, error) {
 		return *szcPath, nil
 	}
 	// Listing the sources makes `go test` forget a cached pass when one changes.
+	visit := func(_ string, _ fs.DirEntry, err error) error { return err }
 	for _, dir := range []string{"../cmd", "../internal", "../translator"} {
-		if err := filepath.WalkDir(dir, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+		if err := filepath.WalkDir(dir, visit); err != nil {
 			return "", err
 		}
 	}
@@ -60,21 +66,29 @@ var buildSzc = sync.OnceValues(func() (string, error) {
 })
 
 // onTargets runs a proof for each target that the flags ask for.
-func onTargets(t *testing.T, proof func(*testing.T, rig.Target)) {
+func onTargets(t *testing.T, prove func(*testing.T, rig.Target)) {
 	for name := range strings.SplitSeq(*targets, ",") {
 		target, known := rig.Targets[name]
 		if !known {
 			t.Fatalf("-targets: unknown target %q", name)
 		}
-		t.Run(name, func(t *testing.T) { proof(t, target) })
+		t.Run(name, func(t *testing.T) { prove(t, target) })
 	}
 }
 
-// prove runs check on the items at each level. Under -warm it runs prepare in its place.
-func prove[T any](t *testing.T, target rig.Target, proof string, items []T, prepare func(T) error, check func(rig.Szc, T) []rig.Result) {
+// A proof checks szc on items of some type, such as batches or programs.
+type proof[T any] struct {
+	name string
+	// prepare fills the cache with what an item needs that does not depend on szc.
+	prepare func(T) error
+	check   func(T, rig.Szc) []rig.Result
+}
+
+// run checks the items at each level. Under -warm it only prepares them.
+func (p proof[T]) run(t *testing.T, target rig.Target, items []T) {
 	if *warm {
 		rig.Each(items, func(item T) {
-			if err := prepare(item); err != nil && rig.AsFailure(err) == nil {
+			if err := p.prepare(item); err != nil && rig.AsFailure(err) == nil {
 				t.Error(err)
 			}
 		})
@@ -86,9 +100,9 @@ func prove[T any](t *testing.T, target rig.Target, proof string, items []T, prep
 	}
 	for level := range strings.SplitSeq(*levels, ",") {
 		szc := rig.Szc{Path: path, Level: level, Target: target}
-		tally := rig.NewTally(t, proof, szc)
+		tally := rig.NewTally(t, p.name, szc)
 		rig.Each(items, func(item T) {
-			for _, result := range check(szc, item) {
+			for _, result := range p.check(item, szc) {
 				tally.Add(result)
 			}
 		})
@@ -96,17 +110,18 @@ func prove[T any](t *testing.T, target rig.Target, proof string, items []T, prep
 }
 
 // choose returns the items that the flags ask for: by default a seeded sample of the given size,
-// which is another for each target.
-func choose[T any](target rig.Target, items []T, quick int, name func(T) string) []T {
+// which differs between targets.
+func choose[T any](target rig.Target, items []T, sampleSize int, name func(T) string) []T {
 	if only != nil {
 		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !only.MatchString(name(item)) })
 	}
-	if *long || len(items) <= quick {
+	if *long || len(items) <= sampleSize {
 		return items
 	}
-	picks := cross.Seeded(fmt.Sprint(*seed, target.Name, name(items[0]))).Perm(len(items))[:quick]
+	rng := cross.Seeded(fmt.Sprint(*seed, target.Name, name(items[0])))
+	picks := rng.Perm(len(items))[:sampleSize]
 	slices.Sort(picks)
-	sample := make([]T, quick)
+	sample := make([]T, sampleSize)
 	for i, pick := range picks {
 		sample[i] = items[pick]
 	}

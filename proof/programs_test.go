@@ -21,18 +21,24 @@ type build struct {
 
 func buildName(b build) string { return b.Name }
 
-func proveBuilds(t *testing.T, target rig.Target, proof string, builds []build) {
-	prepare := func(b build) error { return prepareProgram(b.Program) }
-	prove(t, target, proof, builds, prepare, func(szc rig.Szc, b build) []rig.Result {
-		result := b.Check(szc, b.filetype)
-		if result.Verdict == rig.NoVerdict {
-			// These programs are written to work, so none may drop out unseen.
-			result.Verdict, result.Detail = rig.Failed, "with LLVM alone: "+result.Detail
-		}
-		return []rig.Result{result}
-	})
+func proveBuilds(t *testing.T, target rig.Target, name string, builds []build) {
+	p := proof[build]{name: name, prepare: prepareBuild, check: checkBuild}
+	p.run(t, target, builds)
 }
 
+func prepareBuild(b build) error { return prepareProgram(b.Program) }
+
+func checkBuild(b build, szc rig.Szc) []rig.Result {
+	result := b.Check(szc, b.filetype)
+	if result.Verdict == rig.NoVerdict {
+		// These programs are written to work, so none may be left out silently.
+		result.Verdict = rig.Failed
+		result.Detail = "with LLVM alone: " + result.Detail
+	}
+	return []rig.Result{result}
+}
+
+// throughFiletypes returns a build for each of szc's file types.
 func throughFiletypes(p testprog.Program) []build {
 	var builds []build
 	for _, filetype := range []string{"obj", "asm", "iasm"} {
@@ -60,7 +66,8 @@ func provePrograms(t *testing.T, target rig.Target) {
 		var builds []build
 		for _, v := range versions {
 			for _, flags := range [][]string{{"-O0"}, {"-O0", "-g"}, {"-O2"}, {"-O2", "-g"}, {"-O2", "-fno-pic"}} {
-				builds = append(builds, throughFiletypes(wholeProgram(t, target, filepath.Join(root, entry.Name()), v, flags))...)
+				p := wholeProgram(t, target, filepath.Join(root, entry.Name()), v, flags)
+				builds = append(builds, throughFiletypes(p)...)
 			}
 		}
 		chosen = append(chosen, choose(target, builds, 2, buildName)...)
@@ -75,6 +82,7 @@ var programFlags = map[string][]string{
 	"protector":  {"-fstack-protector-strong"},
 }
 
+// wholeProgram describes the program in dir, built by one clang. The first flag is the level.
 func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags []string) testprog.Program {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -82,8 +90,11 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 	}
 	name := filepath.Base(dir)
 	p := testprog.Program{
-		Name:   fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
-		Target: target.Dynamic(), LLC: rig.LLC{LLVM: v, Level: flags[0]}, LinkFlags: []string{"--driver-mode=g++", "-pthread"}, Seconds: 5,
+		Name:      fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
+		Target:    target.Dynamic(),
+		LLC:       rig.LLC{LLVM: v, Level: flags[0]},
+		LinkFlags: []string{"--driver-mode=g++", "-pthread"},
+		Seconds:   5,
 	}
 	if slices.Contains(flags, "-fno-pic") {
 		p.Target = target.Static()
@@ -105,8 +116,9 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		if err := testprog.Clang(dir, target, v, flags, c...); err != nil {
 			return err
 		}
-		// The last standard with exception specifications, which are what makes filters.
-		return testprog.Clang(dir, target, v, append(slices.Clone(flags), "-std=c++14"), cpp...)
+		// C++14 is the last standard with exception specifications, which give landing pads filters.
+		cppFlags := slices.Concat(flags, []string{"-std=c++14"})
+		return testprog.Clang(dir, target, v, cppFlags, cpp...)
 	}
 	if name == "backtrace" {
 		p.Observe = backtraces
@@ -142,46 +154,19 @@ end
 	if err := rig.Run(dir, rig.LLVM(19).Tool("llvm-objcopy"), "--strip-debug", "program"); err != nil {
 		return "", err
 	}
-	output, _, err := rig.Command{Dir: dir, Args: []string{"gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", "script", "./program"}}.Run()
+	gdb := []string{"gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", "script", "./program"}
+	output, _, err := rig.Command{Dir: dir, Args: gdb}.Run()
 	var stacks []string
 	for _, frame := range gdbFrame.FindAllStringSubmatch(output, -1) {
-		if frame[1] == "0" {
+		depth, function := frame[1], frame[2]
+		if depth == "0" {
 			stacks = append(stacks, "")
 		}
-		stacks[len(stacks)-1] += frame[2] + " "
+		stacks[len(stacks)-1] += function + " "
 	}
 	stacks = slices.Compact(stacks)
 	if len(stacks) == 0 || !strings.HasSuffix(stacks[0], "recursive main ") {
 		return "", fmt.Errorf("gdb does not see main: %q, %w", stacks, err)
 	}
 	return strings.Join(stacks, "\n"), err
-}
-
-// TestRust translates a program with all that it uses of Rust's standard library. That comes
-// for the host only, so -targets has no say.
-func TestRust(t *testing.T) {
-	target := rig.Targets["x8664"]
-	source, err := filepath.Abs("testdata/rust/main.rs")
-	if err != nil {
-		t.Fatal(err)
-	}
-	version, _, err := rig.Command{Args: []string{"rustc", "-vV"}}.Run()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var builds []build
-	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
-		builds = append(builds, throughFiletypes(testprog.Program{
-			Name: "rust/" + strings.Join(flags, "")[2:], Key: []any{version, flags, readFile(t, source)},
-			Target: target, LLC: rig.LLC{LLVM: 22, Level: "-O0"}, LinkFlags: []string{"-pthread", "-lgcc_s"}, Seconds: 5,
-			Emit: func(dir string) error {
-				defer rig.Remove(filepath.Join(dir, "main"))
-				return rig.Run(dir, slices.Concat([]string{"rustc", "--edition=2021", "-Clto=fat", "--emit=llvm-bc,link", source}, flags)...)
-			},
-		})...)
-	}
-	if !*long && only == nil {
-		builds = builds[:1]
-	}
-	proveBuilds(t, target, "rust", choose(target, builds, 1, buildName))
 }

@@ -28,8 +28,11 @@ func proveTorture(t *testing.T, target rig.Target) {
 			t.Fatalf("no %s in %s: %v", pattern, root, err)
 		}
 		for _, path := range paths {
-			if !strings.HasSuffix(path, "-lib.c") {
-				programs = append(programs, tortureProgram(target, root, path, "-O0"), tortureProgram(target, root, path, "-O2"))
+			if strings.HasSuffix(path, "-lib.c") {
+				continue // it is part of another test
+			}
+			for _, level := range []string{"-O0", "-O2"} {
+				programs = append(programs, tortureProgram(target, root, path, level))
 			}
 		}
 	}
@@ -38,10 +41,13 @@ func proveTorture(t *testing.T, target rig.Target) {
 
 func programName(p testprog.Program) string { return p.Name }
 
-func compareWithLLC(t *testing.T, target rig.Target, proof string, programs []testprog.Program) {
-	prove(t, target, proof, programs, prepareProgram, func(szc rig.Szc, p testprog.Program) []rig.Result {
-		return []rig.Result{p.Check(szc, "obj")}
-	})
+func compareWithLLC(t *testing.T, target rig.Target, name string, programs []testprog.Program) {
+	p := proof[testprog.Program]{name: name, prepare: prepareProgram, check: checkProgram}
+	p.run(t, target, programs)
+}
+
+func checkProgram(p testprog.Program, szc rig.Szc) []rig.Result {
+	return []rig.Result{p.Check(szc, "obj")}
 }
 
 func prepareProgram(p testprog.Program) error {
@@ -67,14 +73,18 @@ rm gcc-12-source_*.deb`
 }
 
 var (
-	// oldC admits what gcc 12 only warns of.
+	// oldC has clang accept the old C that gcc 12 only warns of.
 	oldC = []string{
 		"-w", "-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion",
 		"-Wno-incompatible-function-pointer-types", "-Wno-return-type",
 	}
 	optionsDirective = regexp.MustCompile(`dg-(additional-)?options.*`)
 	// dialectFlag matches the options of a test that change what it means.
-	dialectFlag = regexp.MustCompile(`-std=\w+|-f(wrapv|no-strict-(aliasing|overflow)|gnu89-inline|no-builtin[\w-]*|(un)?signed-char|exceptions|(no-)?common)`)
+	dialectFlag     = regexp.MustCompile(`-std=\w+|-f(` + strings.Join(dialectFeatures, "|") + `)`)
+	dialectFeatures = []string{
+		`wrapv`, `no-strict-(aliasing|overflow)`, `gnu89-inline`, `no-builtin[\w-]*`,
+		`(un)?signed-char`, `exceptions`, `(no-)?common`,
+	}
 )
 
 func tortureProgram(target rig.Target, root, path, level string) testprog.Program {
@@ -84,8 +94,11 @@ func tortureProgram(target rig.Target, root, path, level string) testprog.Progra
 		sources = append(sources, filepath.Join(root, name+"-lib.c"), filepath.Join(root, "builtins/lib/main.c"))
 	}
 	return testprog.Program{
-		Name: name + "/" + level[1:], Key: []any{name, level, oldC, dialectFlag.String()},
-		Target: target, LLC: rig.LLC{LLVM: 19, Level: level}, Seconds: 4,
+		Name:    name + "/" + level[1:],
+		Key:     []any{name, level, oldC, dialectFlag.String()},
+		Target:  target,
+		LLC:     rig.LLC{LLVM: 19, Level: level},
+		Seconds: 4,
 		Emit: func(dir string) error {
 			text, err := os.ReadFile(path)
 			if err != nil {

@@ -11,175 +11,230 @@ import (
 // Case makes a caller and a callee. Each value goes from the input buffer, through the call
 // in one direction or the other, to the output buffer.
 func (s Signature) Case(target rig.Target) cross.Case {
-	return cross.Case{Name: s.Name, Build: func() cross.Function {
-		f := (&writer{Signature: s, register: cross.Int(target.PointerBits)}).write()
-		if s.spy {
-			f.ReferenceText = (&writer{Signature: s, register: cross.Int(target.PointerBits), spying: true}).write().Text
+	register := cross.Int(target.PointerBits)
+	build := func() cross.Function {
+		szcSide := &writer{Signature: s, register: register}
+		f := szcSide.write()
+		if s.wholeRegisters {
+			llcSide := &writer{Signature: s, register: register, widens: true}
+			f.ReferenceText = llcSide.write().Text
 		}
 		return f
-	}}
+	}
+	return cross.Case{Name: s.Name, Build: build}
 }
 
 // writer writes one compiler's side. Both sides lay out the buffers alike.
 type writer struct {
 	Signature
 	register cross.Type
-	spying   bool
+	// widens says that this side declares small integers as whole registers.
+	widens bool
 
 	f              cross.Function
 	caller, callee cross.Code
+
+	// These have an entry for each parameter, as the call, the callee's definition and its type write it.
+	arguments, declarations, types []string
+	// afterCall holds the functions that write the caller's code after the call.
+	afterCall []func()
 }
+
+// A receiver writes the code that records a value in the output buffer, at the far end of the call.
+type receiver func(to *cross.Code, received string)
 
 func (w *writer) write() cross.Function {
 	w.f.Rows = 12
-	w.callee.Do("%%in = load ptr, ptr @proof_in")
-	w.callee.Do("%%out = load ptr, ptr @proof_out")
-	w.record(&w.callee, "the stack's alignment", w.lowBits(&w.callee, w.callee.Let("call ptr @llvm.addressofreturnaddress.p0()"), 16))
-	if w.variadic > 0 {
-		w.callee.Do("%%list = alloca [3 x i64], align 16")
-		w.callee.Do("call void @llvm.va_start.p0(ptr %%list)")
-	}
-	var arguments, declarations, types []string
-	var afterCall []func()
+	w.startCallee()
 	for i, p := range w.parameters {
-		name, received := fmt.Sprint("parameter ", i), fmt.Sprintf("%%p%d", i)
-		declared := w.declared(p)
-		if i < w.fixed() {
-			declarations = append(declarations, declared.declaration()+" "+received)
-			types = append(types, map[bool]string{true: "ptr", false: declared.String()}[p.inMemory()])
-		} else {
-			declared = p
-			received = w.callee.Let("va_arg ptr %%list, %s", p.value)
-		}
-		var sent string
-		switch {
-		case p.inMemory():
-			var finish func()
-			sent, finish = w.throughMemory(name, p, received)
-			afterCall = append(afterCall, finish)
-		case i < w.fixed() && w.isSmall(p):
-			var receive func(*cross.Code, string)
-			sent, receive = w.sendSmall(&w.caller, name, p, w.definedBits(p, false))
-			receive(&w.callee, received)
-		default:
-			var receive func(*cross.Code, string)
-			sent, receive = w.send(&w.caller, name, p.value)
-			receive(&w.callee, received)
-		}
-		arguments = append(arguments, declared.declaration()+" "+sent)
+		w.pass(i, p)
 	}
 	if w.variadic > 0 {
-		declarations, types = append(declarations, "..."), append(types, "...")
+		w.declarations = append(w.declarations, "...")
+		w.types = append(w.types, "...")
 		w.callee.Do("call void @llvm.va_end.p0(ptr %%list)")
 	}
-	result := w.returnAndCall(strings.Join(types, ", "), arguments)
-	for _, finish := range afterCall {
+	result := w.returnAndCall()
+	for _, finish := range w.afterCall {
 		finish()
 	}
-	head := fmt.Sprintf("define %s %s @FN.peer(%s) nounwind", w.convention, result, strings.Join(declarations, ", "))
-	if w.seesSret() {
+	head := fmt.Sprintf("define %s %s @FN.peer(%s) nounwind", w.convention, result, strings.Join(w.declarations, ", "))
+	if w.lowersSret() {
 		head = strings.Replace(head, w.parameters[0].declaration(), "ptr", 1)
 	}
 	w.f.Text = fmt.Sprintf("%s {\n%s}\n\n%s", head, &w.callee, w.caller.Entry(""))
 	return w.f
 }
 
+func (w *writer) startCallee() {
+	w.callee.Do("%%in = load ptr, ptr @proof_in")
+	w.callee.Do("%%out = load ptr, ptr @proof_out")
+	stack := w.callee.Let("call ptr @llvm.addressofreturnaddress.p0()")
+	w.recordAlignment("the stack's alignment", stack, 16)
+	if w.variadic > 0 {
+		w.callee.Do("%%list = alloca [3 x i64], align 16")
+		w.callee.Do("call void @llvm.va_start.p0(ptr %%list)")
+	}
+}
+
+// pass writes both ends' code for one parameter.
+func (w *writer) pass(index int, p parameter) {
+	name := fmt.Sprint("parameter ", index)
+	isFixed := index < w.fixed()
+	declared := p
+	var received string
+	if isFixed {
+		declared = w.declared(p)
+		received = fmt.Sprintf("%%p%d", index)
+		w.declarations = append(w.declarations, declared.declaration()+" "+received)
+		w.types = append(w.types, declared.passedType())
+	} else {
+		received = w.callee.Let("va_arg ptr %%list, %s", p.value)
+	}
+
+	var sent string
+	var receive receiver
+	switch {
+	case p.attribute == sret:
+		sent = w.passSret(p, received)
+	case p.attribute == byval:
+		sent = w.passByval(name, p, received)
+	case isFixed && w.isSmall(p):
+		sent, receive = w.sendSmall(&w.caller, name, p, parameterBits(p))
+		receive(&w.callee, received)
+	default:
+		sent, receive = w.send(&w.caller, name, p.value)
+		receive(&w.callee, received)
+	}
+	w.arguments = append(w.arguments, declared.declaration()+" "+sent)
+}
+
 func (w *writer) hasSret() bool { return len(w.parameters) > 0 && w.parameters[0].attribute == sret }
 
-// seesSret says that this side spells out what sret means on x86-64: a pointer passed and returned.
-func (w *writer) seesSret() bool { return w.spying && w.hasSret() && w.register.Bits == 64 }
+// lowersSret reports whether this side spells out what sret means on x86-64: the callee gets a plain
+// pointer, and returns it.
+func (w *writer) lowersSret() bool { return w.widens && w.hasSret() && w.register.Bits == 64 }
 
 // returnAndCall ends the callee, makes the call, and returns the result's declaration.
-func (w *writer) returnAndCall(types string, arguments []string) string {
+func (w *writer) returnAndCall() string {
 	declared := w.declared(w.result)
 	result := strings.TrimSpace(declared.attribute + " " + declared.String())
-	if w.seesSret() {
-		result, arguments[0] = "ptr", "ptr %result"
+	if w.lowersSret() {
+		result = "ptr"
+		w.arguments[0] = "ptr %result"
 	}
-	call := fmt.Sprintf("call %s %s (%s) %%peer(%s)", w.convention, result, types, strings.Join(arguments, ", "))
+	types := strings.Join(w.types, ", ")
+	arguments := strings.Join(w.arguments, ", ")
+	call := fmt.Sprintf("call %s %s (%s) %%peer(%s)", w.convention, result, types, arguments)
 	if w.result.isVoid() {
-		wrongPointer := "0"
-		if w.seesSret() {
-			w.callee.Do("ret ptr %%p0")
-			differs := w.caller.Let("icmp ne ptr %%result, %s", w.caller.Let("%s", call))
-			wrongPointer = w.caller.Let("zext i1 %s to i32", differs)
-		} else {
-			w.callee.Do("ret void")
-			w.caller.Do("%s", call)
-		}
-		w.record(&w.caller, "whether sret's pointer was lost", wrongPointer)
-		return result
-	}
-	var sent string
-	var receive func(*cross.Code, string)
-	if w.isSmall(w.result) {
-		sent, receive = w.sendSmall(&w.callee, "the result", w.result, w.definedBits(w.result, true))
+		w.returnVoid(call)
 	} else {
-		sent, receive = w.send(&w.callee, "the result", w.result.value)
+		w.returnValue(call)
 	}
-	w.callee.Do("ret %s %s", declared.value, sent)
-	receive(&w.caller, w.caller.Let("%s", call))
 	return result
 }
 
+func (w *writer) returnVoid(call string) {
+	wrongPointer := "0"
+	if w.lowersSret() {
+		w.callee.Do("ret ptr %%p0")
+		returned := w.caller.Let("%s", call)
+		differs := w.caller.Let("icmp ne ptr %%result, %s", returned)
+		wrongPointer = w.caller.Let("zext i1 %s to i32", differs)
+	} else {
+		w.callee.Do("ret void")
+		w.caller.Do("%s", call)
+	}
+	w.record(&w.caller, "whether sret's pointer was lost", wrongPointer)
+}
+
+func (w *writer) returnValue(call string) {
+	var sent string
+	var receive receiver
+	if w.isSmall(w.result) {
+		sent, receive = w.sendSmall(&w.callee, "the result", w.result, resultBits(w.result))
+	} else {
+		sent, receive = w.send(&w.callee, "the result", w.result.value)
+	}
+	w.callee.Do("ret %s %s", w.declared(w.result).value, sent)
+	returned := w.caller.Let("%s", call)
+	receive(&w.caller, returned)
+}
+
+// isSmall reports whether p is an integer that is narrower than a register.
 func (w *writer) isSmall(p parameter) bool {
 	return !p.inMemory() && p.isInteger() && p.leaf.Bits < w.register.Bits
 }
 
+// declared returns p as this side declares it.
 func (w *writer) declared(p parameter) parameter {
-	if w.spying && w.isSmall(p) {
+	if w.widens && w.isSmall(p) {
 		return parameter{value: leaf(w.register)}
 	}
 	return p
 }
 
-// definedBits is how far llc extends a small integer. It returns i8 and i16 as they are, and i1 as i8.
-func (w *writer) definedBits(p parameter, returned bool) int {
-	bits := p.leaf.Bits
-	switch {
-	case p.attribute == "":
-		return bits
-	case returned && (bits == 1 || bits == 8 || bits == 16):
-		return max(bits, 8)
+// parameterBits returns how many low bits of its register llc defines when it passes a small integer.
+func parameterBits(p parameter) int {
+	if p.attribute == "" {
+		return p.leaf.Bits
 	}
-	return max(32, cross.CeilPow2(bits))
+	return max(32, cross.CeilPow2(p.leaf.Bits))
 }
 
-// sendSmall reads an integer narrower than a register. The function that it returns writes
-// the code that records its defined bits at the other end.
-func (w *writer) sendSmall(from *cross.Code, name string, p parameter, definedBits int) (string, func(*cross.Code, string)) {
-	t, defined := p.leaf, cross.Int(definedBits)
-	extend := map[bool]string{true: "sext", false: "zext"}[p.attribute == signext]
-	in, out := w.f.Input(name, t, w.register.Bits), w.f.Output(name, defined, w.register.Bits)
+// resultBits is parameterBits for a result. llc returns i8 and i16 unextended, and extends i1 only to i8.
+func resultBits(p parameter) int {
+	bits := p.leaf.Bits
+	if p.attribute != "" && (bits == 1 || bits == 8 || bits == 16) {
+		return max(bits, 8)
+	}
+	return parameterBits(p)
+}
+
+// sendSmall loads a small integer at one end of the call. Its receiver records only the defined bits.
+func (w *writer) sendSmall(from *cross.Code, name string, p parameter, definedBits int) (string, receiver) {
+	defined := cross.Int(definedBits)
+	extend := "zext"
+	if p.attribute == signext {
+		extend = "sext"
+	}
+	in := w.f.Input(name, p.leaf, w.register.Bits)
+	out := w.f.Output(name, defined, w.register.Bits)
 	out.Echo = in
-	sent := from.Load(in, t)
-	if w.spying {
-		sent = from.Resize(from.Resize(sent, t, defined, extend), defined, w.register, "zext")
+
+	sent := from.Load(in, p.leaf)
+	if w.widens {
+		sent = from.Resize(sent, p.leaf, defined, extend)
+		sent = from.Resize(sent, defined, w.register, "zext")
 		if definedBits < w.register.Bits {
-			garbage := from.Let("and %s %s, %d", w.register, from.Load(in, w.register), int64(-1)<<definedBits)
+			wholeSlot := from.Load(in, w.register)
+			garbage := from.Let("and %s %s, %d", w.register, wholeSlot, int64(-1)<<definedBits)
 			sent = from.Let("or %s %s, %s", w.register, sent, garbage)
 		}
 	}
-	return sent, func(to *cross.Code, received string) {
-		to.Store(out, defined, to.Resize(received, w.declared(p).leaf, defined, extend), "zext")
+	receive := func(to *cross.Code, received string) {
+		resized := to.Resize(received, w.declared(p).leaf, defined, extend)
+		to.Store(out, defined, resized, "zext")
 	}
+	return sent, receive
 }
 
-// send reads any other value, leaf by leaf, and returns how to record it at the other end.
-func (w *writer) send(from *cross.Code, name string, v value) (string, func(*cross.Code, string)) {
+// send loads any other value at one end of the call, leaf by leaf.
+func (w *writer) send(from *cross.Code, name string, v value) (string, receiver) {
 	sent := "poison"
 	outputs := map[string]*cross.Slot{}
 	v.walk("", func(path string, t cross.Type) {
 		in := w.f.Input(name+path, t, 0)
 		outputs[path] = w.f.Output(name+path, t, 0)
 		outputs[path].Echo = in
-		if part := from.Load(in, t); path == "" {
+		part := from.Load(in, t)
+		if path == "" {
 			sent = part
 		} else {
 			sent = from.Let("insertvalue %s %s, %s %s%s", v, sent, t, part, path)
 		}
 	})
-	return sent, func(to *cross.Code, received string) {
+	receive := func(to *cross.Code, received string) {
 		v.walk("", func(path string, t cross.Type) {
 			part := received
 			if path != "" {
@@ -188,40 +243,55 @@ func (w *writer) send(from *cross.Code, name string, v value) (string, func(*cro
 			to.Store(outputs[path], t, part, "zext")
 		})
 	}
+	return sent, receive
 }
 
-// throughMemory passes a byval or sret parameter. It returns the caller's pointer, and what
-// the caller does after the call.
-func (w *writer) throughMemory(name string, p parameter, received string) (string, func()) {
-	access := func(code *cross.Code, pointer string) string {
-		return code.Let("load %s, ptr %s, align %d", p.value, pointer, p.align)
-	}
-	if p.attribute == sret {
-		w.caller.Do("%%result = alloca %s, align %d", p.value, p.align)
-		sent, receive := w.send(&w.callee, "sret", p.value)
-		w.callee.Do("store %s %s, ptr %s, align %d", p.value, sent, received, p.align)
-		return "%result", func() { receive(&w.caller, access(&w.caller, "%result")) }
-	}
+// passSret has the callee store a value through the pointer that it received, and the caller record
+// the value after the call. It returns the caller's pointer.
+func (w *writer) passSret(p parameter, received string) string {
+	w.caller.Do("%%result = alloca %s, align %d", p.value, p.align)
+	sent, receive := w.send(&w.callee, "sret", p.value)
+	w.callee.Do("store %s %s, ptr %s, align %d", p.value, sent, received, p.align)
+	w.afterCall = append(w.afterCall, func() {
+		result := w.caller.Let("load %s, ptr %%result, align %d", p.value, p.align)
+		receive(&w.caller, result)
+	})
+	return "%result"
+}
+
+// passByval has the caller store a value, and the callee record its copy and that copy's alignment.
+// It returns the caller's pointer.
+func (w *writer) passByval(name string, p parameter, received string) string {
 	original := w.caller.Let("alloca %s, align %d", p.value, p.align)
 	sent, receive := w.send(&w.caller, name, p.value)
 	w.caller.Do("store %s %s, ptr %s, align %d", p.value, sent, original, p.align)
-	receive(&w.callee, access(&w.callee, received))
-	w.record(&w.callee, "the alignment of "+name, w.lowBits(&w.callee, received, p.align))
-	// The callee's copy is its own, so this must not reach the original.
+	copied := w.callee.Let("load %s, ptr %s, align %d", p.value, received, p.align)
+	receive(&w.callee, copied)
+	w.recordAlignment("the alignment of "+name, received, p.align)
+
+	// The callee's copy is its own, so this store must not reach the original.
 	w.callee.Do("store volatile i8 0, ptr %s", received)
-	return original, func() {
-		first := w.caller.Let("trunc i8 %s to i1", w.caller.Let("load volatile i8, ptr %s", original))
-		w.record(&w.caller, "the caller's copy of "+name, w.caller.Let("zext i1 %s to i32", first))
-	}
+	w.afterCall = append(w.afterCall, func() {
+		firstByte := w.caller.Let("load volatile i8, ptr %s", original)
+		firstBit := w.caller.Let("trunc i8 %s to i1", firstByte)
+		word := w.caller.Let("zext i1 %s to i32", firstBit)
+		w.record(&w.caller, "the caller's copy of "+name, word)
+	})
+	return original
 }
 
-// lowBits hides the pointer in memory first, or the compiler would answer from what it was promised.
-func (w *writer) lowBits(code *cross.Code, pointer string, align int) string {
-	hidden := code.Let("alloca ptr")
-	code.Do("store volatile ptr %s, ptr %s", pointer, hidden)
-	return code.Let("and i32 %s, %d", code.Let("load volatile i32, ptr %s", hidden), align-1)
+// recordAlignment has the callee record a pointer's low bits. The pointer goes through volatile
+// memory first, or the compiler would fold those bits from the declared alignment.
+func (w *writer) recordAlignment(name, pointer string, align int) {
+	slot := w.callee.Let("alloca ptr")
+	w.callee.Do("store volatile ptr %s, ptr %s", pointer, slot)
+	address := w.callee.Let("load volatile i32, ptr %s", slot)
+	lowBits := w.callee.Let("and i32 %s, %d", address, align-1)
+	w.record(&w.callee, name, lowBits)
 }
 
+// record stores an i32 in a new slot of the output buffer.
 func (w *writer) record(code *cross.Code, name, word string) {
-	code.Store(w.f.Output(name, cross.Int(32), 0), cross.Int(32), word, "")
+	slot := w.f.Output(name, cross.Int(32), 0)
+	code.Store(slot, cross.Int(32), word, "")
 }

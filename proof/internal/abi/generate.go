@@ -16,7 +16,8 @@ var conventions = []string{"ccc", "fastcc"}
 // All returns every signature: each type in each position, then random mixtures.
 func All(target rig.Target) []Signature {
 	pointer := cross.Type{Kind: cross.Pointer, Bits: target.PointerBits}
-	types := slices.Concat(cross.Ints, cross.Floats, cross.IntVectors, cross.FloatVectors, []cross.Type{pointer, pointer.Times(2), pointer.Times(3)})
+	pointers := []cross.Type{pointer, pointer.Times(2), pointer.Times(3)}
+	types := slices.Concat(cross.Ints, cross.Floats, cross.IntVectors, cross.FloatVectors, pointers)
 	var all []Signature
 	for _, t := range types {
 		for _, convention := range conventions {
@@ -25,31 +26,47 @@ func All(target rig.Target) []Signature {
 	}
 	for i := range randomSignatures {
 		name := fmt.Sprint("random/", i)
-		all = append(all, generator{cross.Seeded(name), types, pointer}.signature(name))
+		g := generator{Rand: cross.Seeded(name), types: types, pointer: pointer}
+		all = append(all, g.signature(name))
 	}
 	return all
 }
 
+// systematic returns the signatures that put one type in each kind of position.
 func systematic(v value, convention string) []Signature {
 	var all []Signature
-	add := func(name string, result parameter, spy bool, parameters ...parameter) {
-		all = append(all, Signature{Name: convention + "/" + v.leaf.Short() + "/" + name, convention: convention, result: result, parameters: parameters, spy: spy})
+	add := func(name string, s Signature) {
+		s.Name = convention + "/" + v.leaf.Short() + "/" + name
+		s.convention = convention
+		all = append(all, s)
 	}
-	p, word, double := parameter{value: v}, parameter{value: leaf(cross.Int(32))}, parameter{value: leaf(cross.Float(64))}
-	add("alone", p, false, p)
-	add("last-register", parameter{}, false, slices.Concat(slices.Repeat([]parameter{word}, 5), slices.Repeat([]parameter{double}, 7), []parameter{p, word, double, p})...)
-	add("stack", parameter{}, false, slices.Concat(slices.Repeat([]parameter{word}, 7), slices.Repeat([]parameter{double}, 8), []parameter{p, word, p})...)
+	p := parameter{value: v}
+	word := parameter{value: leaf(cross.Int(32))}
+	double := parameter{value: leaf(cross.Float(64))}
+	// after puts parameters after some that use up registers. x86-64 has 6 for words and 8 for doubles.
+	after := func(words, doubles int, rest ...parameter) []parameter {
+		return slices.Concat(repeat(word, words), repeat(double, doubles), rest)
+	}
+
+	add("alone", Signature{result: p, parameters: []parameter{p}})
+	add("last-register", Signature{parameters: after(5, 7, p, word, double, p)})
+	add("stack", Signature{parameters: after(7, 8, p, word, p)})
 	for count := 2; count <= 5; count++ {
-		add(fmt.Sprint("returns", count), parameter{value: value{fields: slices.Repeat([]value{v}, count)}}, false, word)
+		result := parameter{value: value{fields: repeat(v, count)}}
+		add(fmt.Sprint("returns", count), Signature{result: result, parameters: []parameter{word}})
 	}
 	if v.isInteger() {
-		for _, p.attribute = range []string{"", zeroext, signext} {
-			add("extend"+p.attribute, p, true, slices.Repeat([]parameter{p}, 8)...)
+		for _, attribute := range []string{"", zeroext, signext} {
+			extended := parameter{value: v, attribute: attribute}
+			add("extend"+attribute, Signature{result: extended, parameters: repeat(extended, 8), wholeRegisters: true})
 		}
 	}
 	return all
 }
 
+func repeat[T any](item T, count int) []T { return slices.Repeat([]T{item}, count) }
+
+// generator draws random signatures.
 type generator struct {
 	*rand.Rand
 	types   []cross.Type
@@ -58,10 +75,14 @@ type generator struct {
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
+func (g generator) oneIn(n int) bool { return g.IntN(n) == 0 }
+
 func (g generator) signature(name string) Signature {
-	s := Signature{Name: name, convention: pick(g, conventions...), spy: g.IntN(2) == 0}
+	s := Signature{Name: name}
+	s.convention = pick(g, conventions...)
+	s.wholeRegisters = g.oneIn(2)
 	switch g.IntN(8) {
-	case 0:
+	case 0: // void
 	case 1:
 		s.parameters = []parameter{{value: g.aggregate(1), attribute: sret, align: 16}}
 	case 2, 3, 4:
@@ -69,14 +90,17 @@ func (g generator) signature(name string) Signature {
 	default:
 		s.result = g.extended(leaf(g.leaf()))
 	}
-	for range g.IntN(pick(g, 4, 10, 16, 30)) {
+	limit := pick(g, 4, 10, 16, 30)
+	for range g.IntN(limit) {
 		s.parameters = append(s.parameters, g.parameter())
 	}
-	if s.convention == "ccc" && g.IntN(3) == 0 {
+	if s.convention == "ccc" && g.oneIn(3) {
 		// These are the types that llc's va_arg can fetch. Clang's own code does the rest, in the C programs.
+		double := cross.Float(64)
+		types := []cross.Type{cross.Int(32), cross.Int(64), g.pointer, double, double, cross.Float(32).Times(4)}
 		s.variadic = 1 + g.IntN(20)
 		for range s.variadic {
-			t := pick(g, cross.Int(32), cross.Int(64), g.pointer, cross.Float(64), cross.Float(64), cross.Float(32).Times(4))
+			t := pick(g, types...)
 			s.parameters = append(s.parameters, parameter{value: leaf(t)})
 		}
 	}
@@ -93,6 +117,7 @@ func (g generator) parameter() parameter {
 	return g.extended(leaf(g.leaf()))
 }
 
+// extended gives an integer a random attribute for its extension.
 func (g generator) extended(v value) parameter {
 	if v.isInteger() {
 		return parameter{value: v, attribute: pick(g, "", zeroext, signext)}
@@ -105,24 +130,28 @@ func (g generator) leaf() cross.Type {
 	case 0:
 		return pick(g, g.types...)
 	case 1:
-		return pick(g, cross.Ints[:len(cross.Ints)-1]...)
+		return pick(g, cross.Ints[:len(cross.Ints)-1]...) // all but the widest
 	case 2:
 		return pick(g, cross.Floats...)
 	}
-	return pick(g, cross.Int(1), cross.Int(8), cross.Int(16), cross.Int(32), cross.Int(64), cross.Int(128), g.pointer,
-		cross.Float(32), cross.Float(64), cross.Float(32).Times(2), cross.Int(64).Times(2))
+	common := []cross.Type{
+		cross.Int(1), cross.Int(8), cross.Int(16), cross.Int(32), cross.Int(64), cross.Int(128), g.pointer,
+		cross.Float(32), cross.Float(64), cross.Float(32).Times(2), cross.Int(64).Times(2),
+	}
+	return pick(g, common...)
 }
 
 func (g generator) aggregate(depth int) value {
 	field := func() value {
-		if depth > 0 && g.IntN(6) == 0 {
+		if depth > 0 && g.oneIn(6) {
 			return g.aggregate(depth - 1)
 		}
 		return leaf(g.leaf())
 	}
-	count := 1 + g.IntN(pick(g, 3, 6))
-	if g.IntN(5) == 0 {
-		return value{fields: slices.Repeat([]value{field()}, count), array: true}
+	limit := pick(g, 3, 6)
+	count := 1 + g.IntN(limit)
+	if g.oneIn(5) {
+		return value{fields: repeat(field(), count), array: true}
 	}
 	var v value
 	for range count {

@@ -1,4 +1,3 @@
-// Package abi generates function signatures, and cases that call them across the two compilers.
 package abi
 
 import (
@@ -42,7 +41,7 @@ func (v value) String() string {
 	return "{" + strings.Join(parts, ", ") + "}"
 }
 
-// walk visits the leaves, each with its indices as extractvalue takes them.
+// walk visits the leaves, each with its indices as extractvalue takes them, such as ", 0, 2".
 func (v value) walk(path string, visit func(path string, t cross.Type)) {
 	if v.leaf.Bits > 0 {
 		visit(path, v.leaf)
@@ -57,14 +56,16 @@ func (v value) simpler() []value {
 	smaller := slices.Clone(v.fields)
 	for i, field := range v.fields {
 		if len(v.fields) > 1 {
-			smaller = append(smaller, value{fields: slices.Delete(slices.Clone(v.fields), i, i+1), array: v.array})
+			others := slices.Delete(slices.Clone(v.fields), i, i+1)
+			smaller = append(smaller, value{fields: others, array: v.array})
+		}
+		if v.array {
+			continue // its fields must stay the same
 		}
 		for _, part := range field.simpler() {
-			if !v.array {
-				fields := slices.Clone(v.fields)
-				fields[i] = part
-				smaller = append(smaller, value{fields: fields})
-			}
+			fields := slices.Clone(v.fields)
+			fields[i] = part
+			smaller = append(smaller, value{fields: fields})
 		}
 	}
 	return smaller
@@ -78,6 +79,7 @@ const (
 	sret    = "sret"
 )
 
+// parameter is a parameter or a result.
 type parameter struct {
 	value
 	attribute string
@@ -86,6 +88,14 @@ type parameter struct {
 }
 
 func (p parameter) inMemory() bool { return p.attribute == byval || p.attribute == sret }
+
+// passedType is the parameter's type in a function's type.
+func (p parameter) passedType() string {
+	if p.inMemory() {
+		return "ptr"
+	}
+	return p.String()
+}
 
 // declaration is the parameter as a call or a definition writes it.
 func (p parameter) declaration() string {
@@ -103,11 +113,12 @@ type Signature struct {
 	parameters []parameter
 	// variadic is how many of the last parameters are passed through "...".
 	variadic int
-	// spy has llc's side declare small integers as whole registers, so that it can put
+	// wholeRegisters has llc's side declare small integers as whole registers, so that it can put
 	// garbage in the bits that are unspecified and see those that must be extended.
-	spy bool
+	wholeRegisters bool
 }
 
+// fixed is the number of parameters before the "...".
 func (s Signature) fixed() int { return len(s.parameters) - s.variadic }
 
 func (s Signature) String() string {
@@ -119,7 +130,7 @@ func (s Signature) String() string {
 		parts = append(parts, p.declaration())
 	}
 	text := fmt.Sprintf("%s %s %s (%s)", s.convention, s.result.attribute, s.result.value, strings.Join(parts, ", "))
-	if s.spy {
+	if s.wholeRegisters {
 		text += ", which llc's side sees as whole registers"
 	}
 	return strings.Join(strings.Fields(text), " ")
@@ -134,11 +145,14 @@ func (s Signature) Simpler() []Signature {
 		change(&next)
 		smaller = append(smaller, next)
 	}
+	// As in delta debugging, drop all the parameters, then each half, each quarter and so on.
 	for length := len(s.parameters); length > 0; length /= 2 {
 		for start := 0; start+length <= len(s.parameters); start += length {
+			end := start + length
+			droppedVariadic := max(0, end-max(start, s.fixed()))
 			edit(func(n *Signature) {
-				n.variadic -= max(0, start+length-max(start, s.fixed()))
-				n.parameters = slices.Delete(n.parameters, start, start+length)
+				n.variadic -= droppedVariadic
+				n.parameters = slices.Delete(n.parameters, start, end)
 			})
 		}
 	}
@@ -151,8 +165,8 @@ func (s Signature) Simpler() []Signature {
 	if s.variadic > 0 {
 		edit(func(n *Signature) { n.variadic = 0 })
 	}
-	if s.spy {
-		edit(func(n *Signature) { n.spy = false })
+	if s.wholeRegisters {
+		edit(func(n *Signature) { n.wholeRegisters = false })
 	}
 	for _, v := range s.result.simpler() {
 		edit(func(n *Signature) { n.result.value = v })

@@ -7,8 +7,11 @@ import (
 
 func cast(name string, from operand, to Type) operation {
 	return operation{
-		name: name + "/" + from.Short() + "/" + to.Short(), operands: []operand{from}, result: to,
-		body: "%r = " + name + " $A %a to $R", slack: anyNaN,
+		name:     name + "/" + from.Short() + "/" + to.Short(),
+		operands: []operand{from},
+		result:   to,
+		body:     "%r = " + name + " $A %a to $R",
+		slack:    anyNaN,
 	}
 }
 
@@ -21,9 +24,9 @@ func (s *suite) casts() {
 			}
 		}
 	}
-	elements := []Type{Int(1), Int(7), Int(8), Int(16), Int(32), Int(33), Int(64), Int(128), Float(16), Float(32), Float(64)}
+	elements := append(ints(1, 7, 8, 16, 32, 33, 64, 128), Float(16), Float(32), Float(64))
 	for _, lanes := range []int{1, 2, 3, 4, 8, 16} {
-		if lanes == 2 {
+		if lanes == 2 { // these stay for all longer vectors
 			elements = append(elements, Float(80), Float(128))
 		}
 		for _, from := range elements {
@@ -39,41 +42,65 @@ func (s *suite) casts() {
 	}
 }
 
-func (o operation) with(m model) operation {
+func (o operation) withModel(m model) operation {
 	o.model = m
 	return o
 }
 
+// conversions returns every operation that converts a number from one type to another.
 func conversions(from, to Type) []operation {
-	source := operand{Type: from}
 	switch {
 	case from == to:
 		return nil
-	case from.Kind == Integer && to.Kind == Integer && from.Bits > to.Bits:
-		return []operation{cast("trunc", source, to)}
 	case from.Kind == Integer && to.Kind == Integer:
-		return []operation{cast("zext", source, to), cast("sext", source, to)}
+		return intToIntCasts(from, to)
 	case from.Kind == Integer:
-		source.pool = ties(from.Bits, floatFormats[to.Bits])
-		return []operation{cast("sitofp", source, to).with(intToFloat(from, to, true)), cast("uitofp", source, to).with(intToFloat(from, to, false))}
+		return intToFloatCasts(from, to)
+	case to.Kind == Floating:
+		return floatToFloatCasts(from, to)
 	}
+	return floatToIntCasts(from, to)
+}
+
+func intToIntCasts(from, to Type) []operation {
+	source := operand{Type: from}
+	if from.Bits > to.Bits {
+		return []operation{cast("trunc", source, to)}
+	}
+	return []operation{cast("zext", source, to), cast("sext", source, to)}
+}
+
+func intToFloatCasts(from, to Type) []operation {
+	source := operand{from, ties(from.Bits, floatFormats[to.Bits])}
+	return []operation{
+		cast("sitofp", source, to).withModel(intToFloat(from, to, true)),
+		cast("uitofp", source, to).withModel(intToFloat(from, to, false)),
+	}
+}
+
+func floatToFloatCasts(from, to Type) []operation {
+	name := "fpext"
+	if from.Bits > to.Bits {
+		name = "fptrunc"
+	}
+	source := operand{from, floatFormats[from.Bits].conversions()}
+	return []operation{cast(name, source, to).withModel(floatToFloat(from, to))}
+}
+
+func floatToIntCasts(from, to Type) []operation {
 	format := floatFormats[from.Bits]
-	source.pool = format.conversions()
-	if to.Kind == Floating && from.Bits > to.Bits {
-		return []operation{cast("fptrunc", source, to).with(floatToFloat(from, to))}
-	}
-	if to.Kind == Floating {
-		return []operation{cast("fpext", source, to).with(floatToFloat(from, to))}
-	}
+	source := operand{from, format.conversions()}
 	var operations []operation
 	for _, name := range []string{"fptosi", "fptoui"} {
+		// The plain cast gives poison for a value out of range.
 		inRange := source.pool.where(func(x *big.Int) bool {
 			n := format.truncated(x)
 			return n != nil && fits(n, to.Bits, name == "fptosi")
 		})
+		plain := cast(name, operand{from, inRange}, to).withModel(floatToInt(from, to))
 		saturating := intrinsic(name+".sat", to, []operand{source})
 		saturating.name += "/" + to.Short()
-		operations = append(operations, cast(name, operand{from, inRange}, to).with(floatToInt(from, to)), saturating)
+		operations = append(operations, plain, saturating)
 	}
 	return operations
 }
@@ -102,15 +129,18 @@ func (s *suite) bitcasts() {
 	for _, t := range allVectors {
 		if t.Kind == Integer {
 			s.add(operation{
-				name: "bitcast.mask/" + t.Short(), operands: of(t, t), result: Int(t.Lanes),
-				body: "%mask = icmp slt $A %a, %b\n%r = bitcast " + t.asInt(1).String() + " %mask to $R",
+				name:     "bitcast.mask/" + t.Short(),
+				operands: of(t, t),
+				result:   Int(t.Lanes),
+				body:     "%mask = icmp slt $A %a, %b\n%r = bitcast " + t.asInt(1).String() + " %mask to $R",
 			})
 		}
 	}
 }
 
 func (s *suite) pointerCasts() {
-	for _, t := range slices.Concat(Ints, shapes(Int(32), 2, 4), shapes(Int(64), 1, 2, 3), shapes(Int(8), 2)) {
+	vectors := slices.Concat(vectorsOf(Int(32), 2, 4), vectorsOf(Int(64), 1, 2, 3), vectorsOf(Int(8), 2))
+	for _, t := range slices.Concat(Ints, vectors) {
 		pointer := s.pointer.Times(t.Lanes)
 		s.addLive(cast("ptrtoint", operand{Type: pointer}, t))
 		s.addLive(cast("inttoptr", operand{Type: t}, pointer))

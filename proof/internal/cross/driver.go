@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/sz/proof/internal/rig"
@@ -13,6 +14,7 @@ import (
 //go:embed driver/driver.c
 var driverSource string
 
+// driverObject compiles the driver, with a table for the functions of a full batch.
 func driverObject(target rig.Target) (string, error) {
 	dir, err := rig.Cached("driver", []any{driverSource, batchSize, target}, func(dir string) error {
 		var cases strings.Builder
@@ -30,9 +32,9 @@ func driverObject(target rig.Target) (string, error) {
 	return filepath.Join(dir, "driver.o"), err
 }
 
-// execute links the objects with the driver, and gives each trial its verdict.
-func (b Batch) execute(scratch string, objects []string, trials []*trial) error {
-	if len(trials) == 0 {
+// execute links the objects with the driver, and gives each case its verdict.
+func (b Batch) execute(scratch string, objects []string, runs []*caseRun) error {
+	if len(runs) == 0 {
 		return nil
 	}
 	driver, err := driverObject(b.Target)
@@ -40,80 +42,118 @@ func (b Batch) execute(scratch string, objects []string, trials []*trial) error 
 		return err
 	}
 	// A case that calls a missing function then fails alone, when it runs.
-	warnings, err := b.Target.Link(scratch, "driver", []string{"-Wl,--warn-unresolved-symbols,--error-limit=0"}, append(objects, driver)...)
+	flags := []string{"-Wl,--warn-unresolved-symbols,--error-limit=0"}
+	inputs := slices.Concat(objects, []string{driver})
+	warnings, err := b.Target.Link(scratch, "driver", flags, inputs...)
 	if err != nil {
 		return err
 	}
+
 	var requests []byte
-	byIndex, rows := map[int]*trial{}, map[int][][]byte{}
-	for _, t := range trials {
-		byIndex[t.index], rows[t.index] = t, t.rows(t.Name)
-		if len(rows[t.index]) == 0 {
-			t.decide(rig.Failed, "the case has no valid operands")
+	byIndex := map[int]*caseRun{}
+	rowsByIndex := map[int][][]byte{}
+	for _, r := range runs {
+		rows := r.rows(r.Name)
+		if len(rows) == 0 {
+			r.decide(rig.Failed, "the case has no valid operands")
 		}
-		for _, n := range []int{t.index, roundUp16(t.In.Size), t.Out.Size, len(rows[t.index])} {
-			requests = binary.LittleEndian.AppendUint32(requests, uint32(n))
-		}
-		for _, row := range rows[t.index] {
-			requests = append(requests, row...)
-		}
+		byIndex[r.index] = r
+		rowsByIndex[r.index] = rows
+		requests = r.appendRequest(requests, rows)
 	}
-	events, _, err := rig.Command{Dir: scratch, Args: []string{"./driver"}, Stdin: requests}.Run()
+
+	events, _, runErr := rig.Command{Dir: scratch, Args: []string{"./driver"}, Stdin: requests}.Run()
 	for line := range strings.Lines(events) {
-		var index, pairing, row int
-		var event string
-		if _, err := fmt.Sscan(line, &index, &pairing, &row, &event); err != nil || byIndex[index] == nil {
+		e, err := parseEvent(line)
+		r := byIndex[e.index]
+		if err != nil || r == nil {
 			return fmt.Errorf("the driver printed %q", line)
 		}
-		t := byIndex[index]
-		if t.verdict != "" {
+		if r.verdict != "" {
 			continue
 		}
-		_, rest, _ := strings.Cut(line, event)
-		if err := t.observe(event, strings.TrimSpace(rest), pairing, rows[index][row]); err != nil {
+		if err := r.observe(e, rowsByIndex[e.index][e.row]); err != nil {
 			return err
 		}
-		if event == "died" {
-			t.detail += missingSymbols(warnings, index)
+		if e.kind == "died" {
+			r.detail += missingSymbols(warnings, e.index)
 		}
 	}
-	return err
+	return runErr
 }
 
-var pairings = []string{"llc alone", "szc's function, calling llc's", "llc's function, calling szc's", "szc's function, calling szc's"}
-
-func (t *trial) observe(event, rest string, pairing int, row []byte) error {
-	t.ran = true
-	context := ""
-	if strings.Contains(t.Text, "@FN.peer") {
-		context = pairings[pairing] + ": "
+// appendRequest appends a case's input to the driver: a struct request, and then the rows.
+func (r *caseRun) appendRequest(requests []byte, rows [][]byte) []byte {
+	for _, field := range []int{r.index, r.rowSize(), r.Out.Size, len(rows)} {
+		requests = binary.LittleEndian.AppendUint32(requests, uint32(field))
 	}
-	switch event {
+	for _, row := range rows {
+		requests = append(requests, row...)
+	}
+	return requests
+}
+
+// event is a line of the driver's output. driver.c gives the format.
+type event struct {
+	index, pairing, row int
+	// kind is done, died or differs, and detail is the rest of the line.
+	kind, detail string
+}
+
+func parseEvent(line string) (event, error) {
+	var e event
+	if _, err := fmt.Sscan(line, &e.index, &e.pairing, &e.row, &e.kind); err != nil {
+		return e, err
+	}
+	_, rest, _ := strings.Cut(line, e.kind)
+	e.detail = strings.TrimSpace(rest)
+	return e, nil
+}
+
+// A pairing says which compiler made the function that the driver calls, and which made its peer.
+var pairings = []string{
+	llcAlone: "llc alone",
+	"szc's function, calling llc's",
+	"llc's function, calling szc's",
+	"szc's function, calling szc's",
+}
+
+const llcAlone = 0
+
+// observe takes in an event of this case. The row is the input that the event names.
+func (r *caseRun) observe(e event, row []byte) error {
+	r.ran = true
+	prefix := ""
+	if strings.Contains(r.Text, "@FN.peer") {
+		prefix = pairings[e.pairing] + ": "
+	}
+	switch e.kind {
 	case "done":
-		if t.overruled != "" {
-			t.decide(rig.LLCWrong, "szc is exact where llc is not: "+t.overruled)
+		if r.llcError != "" {
+			r.decide(rig.LLCWrong, "szc is exact where llc is not: "+r.llcError)
+		} else {
+			r.decide(rig.Passed, "")
 		}
-		t.decide(rig.Passed, "")
 	case "died":
 		verdict := rig.Failed
-		if pairing == 0 {
+		if e.pairing == llcAlone {
 			verdict = rig.NoVerdict
 		}
-		t.decide(verdict, context+rest+"\n"+t.operands(row))
+		r.decide(verdict, prefix+e.detail+"\n"+r.operands(row))
 	default:
 		var theirs, ours []byte
-		if _, err := fmt.Sscanf(rest, "%x %x", &theirs, &ours); err != nil {
+		if _, err := fmt.Sscanf(e.detail, "%x %x", &theirs, &ours); err != nil {
 			return err
 		}
-		difference := t.difference(row, theirs, ours)
+		difference := r.difference(row, theirs, ours)
 		switch {
-		case difference == "":
-		case !t.echoes(row, theirs):
-			t.decide(rig.LLCWrong, "llc alone loses a value: "+difference)
-		case t.matchesModel(row, theirs, ours) && !t.matchesModel(row, theirs, theirs):
-			t.overruled = difference
+		case difference == "": // the bytes differ, but both are right
+		case !r.echoes(row, theirs):
+			r.decide(rig.LLCWrong, "llc alone loses a value: "+difference)
+		case r.matchesModel(row, theirs, ours) && !r.matchesModel(row, theirs, theirs):
+			r.llcError = difference // szc may yet be wrong on another row
 		default:
-			t.decide(rig.Failed, context+"wrong "+difference)
+			r.decide(rig.Failed, prefix+"wrong "+difference)
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 )
 
 func (s *suite) floatArithmetic() {
@@ -11,8 +12,8 @@ func (s *suite) floatArithmetic() {
 		for _, name := range []string{"fadd", "fsub", "fmul", "fdiv", "frem"} {
 			s.addAll(instruction(name, t))
 		}
-		s.addLive(operation{name: "fneg/" + t.Short(), operands: of(t), result: t, body: "%r = fneg $A %a"})
-		s.add(operation{name: "freeze/" + t.Short(), operands: of(t), result: t, body: "%r = freeze $A %a"})
+		s.addLive(unary("fneg", t))
+		s.add(unary("freeze", t))
 	}
 }
 
@@ -38,13 +39,21 @@ func (s *suite) floatIntrinsics() {
 		// Fusing is optional, so the products must be exact.
 		small := operand{t, format.exactly(1, -1, 0.5, 3, -2.5, 7, 12)}
 		s.addLive(intrinsic("fmuladd", t, []operand{small, small, {Type: t}}))
+		s.classTests(t)
+	}
+}
 
-		classes := operand{t, append(slices.Clone(boundaries(t)), format.pack(false, format.special(), big.NewInt(1)))}
-		for _, mask := range []int{0, 1, 2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 96, 144, 264, 504, 516, 519, 60, 960, 1020, 682, 1023} {
-			if t.Lanes == 0 || native(t) || mask == 519 || mask == 682 {
-				s.add(intrinsic("is.fpclass", t.asInt(1), []operand{classes}, fmt.Sprint("i32 ", mask)))
-			}
-		}
+// classTests adds llvm.is.fpclass, whose mask has a bit for each class of value.
+func (s *suite) classTests(t Type) {
+	masks := []int{0, 1, 2, 3, 4, 8, 16, 32, 64, 128, 256, 512, 96, 144, 264, 504, 516, 519, 60, 960, 1020, 682, 1023}
+	if t.Lanes > 0 && !native(t) {
+		masks = []int{519, 682} // not finite, and every other class
+	}
+	format := floatFormats[t.Bits]
+	signallingNaN := format.pack(false, format.special(), big.NewInt(1))
+	classes := operand{t, slices.Concat(boundaries(t), pool{signallingNaN})}
+	for _, mask := range masks {
+		s.add(intrinsic("is.fpclass", t.asInt(1), []operand{classes}, fmt.Sprint("i32 ", mask)))
 	}
 }
 
@@ -53,34 +62,52 @@ func (s *suite) libm(t Type) {
 	if t.Lanes > 4 {
 		return
 	}
-	for _, name := range []string{"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10"} {
+	const functions = "sin cos tan asin acos atan sinh cosh tanh exp exp2 exp10 log log2 log10"
+	for name := range strings.FieldsSeq(functions) {
 		s.add(intrinsic(name, t, of(t)))
 	}
 	s.addLive(intrinsic("pow", t, of(t, t)))
 	s.addLive(intrinsic("fma", t, of(t, t, t)))
-	s.add(intrinsic("powi", t, []operand{{Type: t}, {Int(32), numbers(32, 0, 1, 2, 3, -1, -2, 10)}}))
-	s.add(intrinsic("ldexp", t, []operand{{Type: t}, {t.asInt(32), numbers(32, 0, 1, -1, 10, -24, 200, -1074, 20000, -1<<31)}}))
+	powers := operand{Int(32), numbers(32, 0, 1, 2, 3, -1, -2, 10)}
+	s.add(intrinsic("powi", t, []operand{{Type: t}, powers}))
+	exponents := operand{t.asInt(32), numbers(32, 0, 1, -1, 10, -24, 200, -1074, 20000, -1<<31)}
+	s.add(intrinsic("ldexp", t, []operand{{Type: t}, exponents}))
+	s.frexp(t)
+	s.roundingsToInt(t)
+}
 
-	format := floatFormats[t.Bits]
-	finite := []operand{{t, boundaries(t).where(func(x *big.Int) bool { return format.truncated(x) != nil })}}
+func (s *suite) frexp(t Type) {
+	const body = `%pair = call $PAIR @llvm.frexp($A %a)
+		%r = extractvalue $PAIR %pair, $FIELD`
+	finite := operand{t, boundaries(t).where(floatFormats[t.Bits].isFinite)}
 	pair := fmt.Sprintf("{%s, %s}", t, t.asInt(32))
 	for field, result := range []Type{t, t.asInt(32)} {
 		s.add(operation{
-			name: fmt.Sprintf("frexp/%s/%d", t.Short(), field), operands: finite, result: result,
-			body: fmt.Sprintf("%%pair = call %[1]s @llvm.frexp($A %%a)\n%%r = extractvalue %[1]s %%pair, %d", pair, field),
+			name:     fmt.Sprintf("frexp/%s/%d", t.Short(), field),
+			operands: []operand{finite},
+			result:   result,
+			body:     fill(body, "$PAIR", pair, "$FIELD", field),
 		})
 	}
-	for _, name := range []string{"lrint", "llrint", "lround", "llround"} {
-		bits := 64
-		if name[1] != 'l' {
-			bits = s.pointer.Bits
+}
+
+// roundingsToInt adds the intrinsics that return a long or a long long.
+func (s *suite) roundingsToInt(t Type) {
+	names := []string{"lrint", "llrint"}
+	if t.Lanes == 0 {
+		names = append(names, "lround", "llround")
+	}
+	format := floatFormats[t.Bits]
+	for _, name := range names {
+		width := s.pointer.Bits
+		if strings.HasPrefix(name, "ll") {
+			width = 64
 		}
+		// The result must fit whichever way the value is rounded.
 		inRange := format.conversions().where(func(x *big.Int) bool {
 			n := format.truncated(x)
-			return n != nil && fits(plus(n, 1), bits, true) && fits(plus(n, -1), bits, true)
+			return n != nil && fits(plus(n, 1), width, true) && fits(plus(n, -1), width, true)
 		})
-		if t.Lanes == 0 || name == "lrint" || name == "llrint" {
-			s.add(intrinsic(name, t.asInt(bits), []operand{{t, inRange}}))
-		}
+		s.add(intrinsic(name, t.asInt(width), []operand{{t, inRange}}))
 	}
 }

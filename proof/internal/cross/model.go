@@ -39,48 +39,58 @@ func (f floatFormat) nearest(v *big.Float) *big.Int {
 		return nil
 	}
 	exponent := max(v.MantExp(nil)-1+f.bias(), 1)
+	// Scale so that the integer part is the significand.
 	scaled := new(big.Float).Abs(v)
 	scaled.SetMantExp(scaled, f.precision-1-(exponent-f.bias()))
 	significand, _ := scaled.Int(nil)
-	rest := scaled.Sub(scaled, new(big.Float).SetInt(significand)).Cmp(big.NewFloat(0.5))
-	if rest > 0 || rest == 0 && significand.Bit(0) == 1 {
+	remainder := scaled.Sub(scaled, new(big.Float).SetInt(significand))
+	versusHalf := remainder.Cmp(big.NewFloat(0.5))
+	isOdd := significand.Bit(0) == 1
+	if versusHalf > 0 || (versusHalf == 0 && isOdd) {
 		significand = plus(significand, 1)
 	}
 	switch {
 	case significand.BitLen() < f.precision:
-		exponent = 0
+		exponent = 0 // subnormal
 	case significand.BitLen() > f.precision:
-		exponent++
+		exponent++ // rounding carried into a new bit
 	}
 	if exponent >= f.special() {
-		return f.pack(v.Signbit(), f.special(), new(big.Int))
+		return f.pack(v.Signbit(), f.special(), new(big.Int)) // infinity
 	}
 	return f.pack(v.Signbit(), exponent, significand)
 }
 
 func intToFloat(from, to Type, signed bool) model {
 	return func(x []*big.Int) *big.Int {
-		return floatFormats[to.Bits].nearest(new(big.Float).SetInt(number(x[0], from.Bits, signed)))
+		exact := new(big.Float).SetInt(number(x[0], from.Bits, signed))
+		return floatFormats[to.Bits].nearest(exact)
 	}
 }
 
 func floatToFloat(from, to Type) model {
-	return func(x []*big.Int) *big.Int { return floatFormats[to.Bits].nearest(floatFormats[from.Bits].value(x[0])) }
+	return func(x []*big.Int) *big.Int {
+		exact := floatFormats[from.Bits].value(x[0])
+		return floatFormats[to.Bits].nearest(exact)
+	}
 }
 
 func floatToInt(from, to Type) model {
-	return func(x []*big.Int) *big.Int { return wrap(floatFormats[from.Bits].truncated(x[0]), to.Bits) }
+	return func(x []*big.Int) *big.Int {
+		exact := floatFormats[from.Bits].truncated(x[0])
+		return wrap(exact, to.Bits)
+	}
 }
 
-// matchesModel says whether szc's result is the exact one in every lane, given llc's for those
-// that the model leaves out.
-func (f *Function) matchesModel(row, theirs, ours []byte) bool {
+// matchesModel reports whether an output is exact in every lane. In a lane that the model leaves out,
+// it must match llc's output, theirs.
+func (f *Function) matchesModel(row, theirs, output []byte) bool {
 	if f.model == nil {
 		return false
 	}
 	result := f.Out.Slots[0]
 	llc := result.lanes(theirs[guard:])
-	for lane, got := range result.lanes(ours[guard:]) {
+	for lane, got := range result.lanes(output[guard:]) {
 		var operands []*big.Int
 		for _, s := range f.In.Slots {
 			lanes := s.lanes(row)

@@ -1,10 +1,14 @@
 package cross
 
+// An operation is a template for a few lines of IR. A form says how its operands arrive, since a code
+// generator takes different paths for each: from memory, as constants, or with garbage in their upper
+// bits and a later use. One operation in one form is a case, such as "add/i32/const-b0".
+
 import (
 	"fmt"
 	"math/big"
+	"math/rand/v2"
 	"regexp"
-	"slices"
 	"strings"
 
 	"example.com/sz/proof/internal/rig"
@@ -13,17 +17,31 @@ import (
 // All returns every case, in a fixed order.
 func All(target rig.Target) []Case {
 	s := newSuite(target)
-	for _, family := range []func(){
-		s.integerArithmetic, s.integerIntrinsics, s.fixedPoint, s.floatArithmetic, s.floatIntrinsics,
-		s.compares, s.selects, s.phis, s.switches, s.casts, s.bitcasts, s.pointerCasts,
-		s.elements, s.shuffles, s.reductions, s.masked,
-		s.loadsAndStores, s.addresses, s.aggregates, s.atomics, s.blocks,
-	} {
-		family()
-	}
+	s.integerArithmetic()
+	s.integerIntrinsics()
+	s.fixedPoint()
+	s.floatArithmetic()
+	s.floatIntrinsics()
+	s.compares()
+	s.selects()
+	s.phis()
+	s.switches()
+	s.casts()
+	s.bitcasts()
+	s.pointerCasts()
+	s.elements()
+	s.shuffles()
+	s.reductions()
+	s.masked()
+	s.loadsAndStores()
+	s.addresses()
+	s.aggregates()
+	s.atomics()
+	s.blocks()
 	return s.cases
 }
 
+// suite collects the cases for one target.
 type suite struct {
 	pointer Type
 	cases   []Case
@@ -44,9 +62,10 @@ type operation struct {
 	globals, attributes string
 	// memory is the number of bytes at %out that the body may use. They are compared too.
 	memory int
-	valid  func(lane []*big.Int) bool
-	slack  slack
-	model  model
+	// These are as in Function.
+	valid func(lane []*big.Int) bool
+	slack slack
+	model model
 }
 
 type operand struct {
@@ -55,6 +74,7 @@ type operand struct {
 	pool pool
 }
 
+// of returns an operand of each type, with the default pool.
 func of(types ...Type) []operand {
 	operands := make([]operand, len(types))
 	for i, t := range types {
@@ -63,13 +83,15 @@ func of(types ...Type) []operand {
 	return operands
 }
 
-// form is a way to feed an operation.
+// form is a way to supply an operation's operands. The zero value loads each from memory.
 type form struct {
 	suffix string
 	// live operands arrive with garbage above their width, and are used again afterwards.
 	live bool
-	// constant, if it returns lanes for an operand, replaces it.
-	constant func(operand int) []*big.Int
+	// constant, if set, returns the lanes of a constant that replaces the operand at constantIndex.
+	// It is a function so that only the cases that are run pay for it.
+	constant      func() []*big.Int
+	constantIndex int
 }
 
 // add adds the operation with all its operands in memory.
@@ -81,17 +103,17 @@ func (s *suite) addLive(o operation) {
 	s.addForm(o, form{suffix: "/live", live: true})
 }
 
-// addAll also adds forms with each operand constant: more of them for the last.
+// addAll also adds forms with each operand constant. The last of several operands gets more of them.
 func (s *suite) addAll(o operation) {
 	s.addLive(o)
-	last := len(o.operands) - 1
-	for i := range o.operands {
+	for i, operand := range o.operands {
+		isLastOfSeveral := i > 0 && i == len(o.operands)-1
 		variants := 1
-		if i == last && last > 0 {
+		switch {
+		case isLastOfSeveral && operand.Lanes > 0:
+			variants = 2
+		case isLastOfSeveral:
 			variants = 3
-			if o.operands[i].Lanes > 0 {
-				variants = 2
-			}
 		}
 		for variant := range variants {
 			s.addConstant(o, i, variant)
@@ -99,41 +121,46 @@ func (s *suite) addAll(o operation) {
 	}
 }
 
-// addConstant makes an operand a constant that has valid partners. Odd variants are splats.
-func (s *suite) addConstant(o operation, which, variant int) {
-	suffix := fmt.Sprintf("/const-%c%d", 'a'+which, variant)
-	s.addForm(o, form{suffix: suffix, constant: func(i int) []*big.Int {
-		if i != which {
-			return nil
-		}
+// addConstant adds a form in which an operand is a random constant, chosen so that some values of the
+// other operands are valid with it. Odd variants are splats.
+func (s *suite) addConstant(o operation, index, variant int) {
+	suffix := fmt.Sprintf("/const-%c%d", 'a'+index, variant)
+	constant := func() []*big.Int {
 		rng := Seeded(o.name + suffix)
-		lanes := make([]*big.Int, o.operands[i].count())
+		count := o.operands[index].count()
 		if variant%2 == 1 {
-			lanes = lanes[:1]
+			count = 1
 		}
-		tuple := make([]*big.Int, len(o.operands))
+		lanes := make([]*big.Int, count)
 		for lane := range lanes {
-			for found := false; !found; found = o.valid == nil || o.valid(tuple) {
-				for j, operand := range o.operands {
-					tuple[j] = operand.values().pick(rng)
-				}
-			}
-			lanes[lane] = tuple[i]
+			lanes[lane] = o.drawValid(rng)[index]
 		}
 		return lanes
-	}})
+	}
+	s.addForm(o, form{suffix: suffix, constant: constant, constantIndex: index})
 }
 
-// addSplat makes the last operand the given constant.
+// drawValid returns random operands that give a defined result.
+func (o operation) drawValid(rng *rand.Rand) []*big.Int {
+	tuple := make([]*big.Int, len(o.operands))
+	for {
+		for i, operand := range o.operands {
+			tuple[i] = operand.values().pick(rng)
+		}
+		if o.valid == nil || o.valid(tuple) {
+			return tuple
+		}
+	}
+}
+
+// addSplat adds a form in which every lane of the last operand is the given constant.
 func (s *suite) addSplat(o operation, value *big.Int) {
 	last := len(o.operands) - 1
-	suffix := "/by" + number(value, o.operands[last].Bits, true).String()
-	s.addForm(o, form{suffix: suffix, constant: func(i int) []*big.Int {
-		if i != last {
-			return nil
-		}
-		return []*big.Int{value}
-	}})
+	s.addForm(o, form{
+		suffix:        "/by" + number(value, o.operands[last].Bits, true).String(),
+		constant:      func() []*big.Int { return []*big.Int{value} },
+		constantIndex: last,
+	})
 }
 
 func (o operand) values() pool {
@@ -144,57 +171,84 @@ func (o operand) values() pool {
 }
 
 func (s *suite) addForm(o operation, how form) {
-	s.cases = append(s.cases, Case{Name: o.name + how.suffix, Build: func() Function { return o.build(how) }})
+	s.addCase(o.name+how.suffix, func() Function { return o.build(how) })
+}
+
+func (s *suite) addCase(name string, build func() Function) {
+	s.cases = append(s.cases, Case{Name: name, Build: build})
 }
 
 var operandName = regexp.MustCompile(`%[a-h]\b`)
 
+// build writes the function: it loads the operands, runs the body, and stores the result.
 func (o operation) build(how form) Function {
 	f := Function{valid: o.valid, slack: o.slack, model: o.model}
 	f.Out.Size = o.memory
 	var code Code
+
 	values := make([]string, len(o.operands))
-	types := []string{"$R", o.result.String()}
 	for i, operand := range o.operands {
 		name := string(rune('a' + i))
-		types = append(types, "$"+strings.ToUpper(name), operand.String())
-		if how.constant != nil {
-			if lanes := how.constant(i); lanes != nil {
-				f.In.Slots = append(f.In.Slots, &Slot{Name: name, Type: operand.Type, valueBits: operand.Bits, fixed: lanes})
-				values[i] = literal(operand.Type, lanes)
-				continue
-			}
+		if how.constant != nil && how.constantIndex == i {
+			lanes := how.constant()
+			slot := &Slot{Name: name, Type: operand.Type, valueBits: operand.Bits, fixed: lanes}
+			f.In.Slots = append(f.In.Slots, slot)
+			values[i] = literal(operand.Type, lanes)
+			continue
 		}
-		slot := f.Input(name, operand.Type, how.width(operand.Type))
+		slot := f.Input(name, operand.Type, how.minimumBits(operand.Type))
 		slot.pool = operand.values()
 		values[i] = code.Load(slot, operand.Type)
 	}
+
 	body := operandName.ReplaceAllStringFunc(o.body, func(name string) string { return values[name[1]-'a'] })
-	fill := strings.NewReplacer(types...)
-	for line := range strings.Lines(fill.Replace(body)) {
+	types := o.typeReplacer()
+	for line := range strings.Lines(types.Replace(body)) {
 		code.Do("%s", strings.TrimSpace(line))
 	}
-	extend := "zext"
-	if how.live {
-		extend = "sext"
-	}
+
 	if o.result.Bits > 0 {
-		code.Store(f.Output("result", o.result, how.width(o.result)), o.result, "%r", extend)
+		extend := "zext"
+		if how.live {
+			extend = "sext"
+		}
+		slot := f.Output("result", o.result, how.minimumBits(o.result))
+		code.Store(slot, o.result, "%r", extend)
 	}
 	if how.live {
 		for i, operand := range o.operands {
-			code.Store(f.Output(f.In.Slots[i].Name+" afterwards", operand.Type, 0), operand.Type, values[i], "zext")
+			slot := f.Output(f.In.Slots[i].Name+" afterwards", operand.Type, 0)
+			code.Store(slot, operand.Type, values[i], "zext")
 		}
 	}
-	f.Text = fill.Replace(o.globals) + code.Entry(o.attributes)
+	f.Text = types.Replace(o.globals) + code.Entry(o.attributes)
 	return f
 }
 
-func (how form) width(t Type) int {
+// typeReplacer fills in $R, $A, $B and so on.
+func (o operation) typeReplacer() *strings.Replacer {
+	pairs := []string{"$R", o.result.String()}
+	for i, operand := range o.operands {
+		pairs = append(pairs, fmt.Sprintf("$%c", 'A'+i), operand.String())
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// minimumBits is the least width of a slot for t. A live scalar's slot has room for garbage.
+func (how form) minimumBits(t Type) int {
 	if how.live && t.Lanes == 0 {
 		return 64
 	}
 	return 0
+}
+
+// fill returns a body with its own placeholders replaced. The arguments are pairs of one and its value.
+func fill(body string, pairs ...any) string {
+	texts := make([]string, len(pairs))
+	for i, item := range pairs {
+		texts[i] = fmt.Sprint(item)
+	}
+	return strings.NewReplacer(texts...).Replace(body)
 }
 
 // intrinsic calls llvm.NAME on the operands, then on any immediate arguments.
@@ -204,17 +258,38 @@ func intrinsic(name string, result Type, operands []operand, immediates ...strin
 	for i := range operands {
 		args = append(args, fmt.Sprintf("$%c %%%c", 'A'+i, 'a'+i))
 	}
+	args = append(args, immediates...)
 	o := operation{
-		name: name + "/" + operands[0].Short(), operands: operands, result: result, slack: anyNaN,
-		body: fmt.Sprintf("%%r = call $R @llvm.%s(%s)", name, strings.Join(slices.Concat(args, immediates), ", ")),
+		name:     name + "/" + operands[0].Short(),
+		operands: operands,
+		result:   result,
+		slack:    anyNaN,
+		body:     fmt.Sprintf("%%r = call $R @llvm.%s(%s)", name, strings.Join(args, ", ")),
 	}
 	for _, immediate := range immediates {
-		o.name += "/" + strings.Fields(immediate)[1]
+		_, value, _ := strings.Cut(immediate, " ")
+		o.name += "/" + value
 	}
 	return o
 }
 
 // instruction applies a two-operand instruction.
 func instruction(name string, t Type) operation {
-	return operation{name: name + "/" + t.Short(), operands: of(t, t), result: t, body: "%r = " + name + " $A %a, %b", slack: anyNaN}
+	return operation{
+		name:     name + "/" + t.Short(),
+		operands: of(t, t),
+		result:   t,
+		body:     "%r = " + name + " $A %a, %b",
+		slack:    anyNaN,
+	}
+}
+
+// unary applies a one-operand instruction, whose result must be exact.
+func unary(name string, t Type) operation {
+	return operation{
+		name:     name + "/" + t.Short(),
+		operands: of(t),
+		result:   t,
+		body:     "%r = " + name + " $A %a",
+	}
 }

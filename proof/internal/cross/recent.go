@@ -20,11 +20,16 @@ func Recent(target rig.Target) []Case {
 			continue
 		}
 		s.add(intrinsic("atan2", t, of(t, t)))
+		const pairBody = `%pair = call {$A, $A} @llvm.$NAME($A %a)
+			%r = extractvalue {$A, $A} %pair, $FIELD`
 		for name := range strings.FieldsSeq("sincos modf") {
 			for field := range 2 {
 				s.add(operation{
-					name: fmt.Sprintf("%s/%s/%d", name, t.Short(), field), operands: of(t), result: t, slack: anyNaN,
-					body: fmt.Sprintf("%%pair = call {$A, $A} @llvm.%s($A %%a)\n%%r = extractvalue {$A, $A} %%pair, %d", name, field),
+					name:     fmt.Sprintf("%s/%s/%d", name, t.Short(), field),
+					operands: of(t),
+					result:   t,
+					slack:    anyNaN,
+					body:     fill(pairBody, "$NAME", name, "$FIELD", field),
 				})
 			}
 		}
@@ -32,8 +37,11 @@ func Recent(target rig.Target) []Case {
 	for _, t := range []Type{Int(8), Int(16), Int(32), Int(64)} {
 		for name := range strings.FieldsSeq("usub_cond usub_sat") {
 			s.add(operation{
-				name: "atomicrmw." + name + "/" + t.Short(), operands: of(t, t), result: t, memory: t.size(),
-				body: "store $A %a, ptr %out\n%r = atomicrmw " + name + " ptr %out, $A %b seq_cst",
+				name:     "atomicrmw." + name + "/" + t.Short(),
+				operands: of(t, t),
+				result:   t,
+				memory:   t.size(),
+				body:     "store $A %a, ptr %out\n%r = atomicrmw " + name + " ptr %out, $A %b seq_cst",
 			})
 		}
 	}

@@ -1,69 +1,89 @@
 package cross
 
 import (
-	"bytes"
-	"fmt"
 	"math/big"
 	"math/rand/v2"
-	"slices"
-	"strings"
 )
 
 const (
-	maxProduct = 1600
-	// guard is the number of bytes compared on each side of the output; driver.c has it too.
-	guard = 32
+	// maxCombinations is the most combinations of scalar operands that are all tried.
+	maxCombinations = 1600
+	// A sample has about sampledLanes lanes in all, and at least minSampledRows rows.
+	sampledLanes   = 800
+	minSampledRows = 48
+	// maxDraws is how often a lane's operands are drawn in search of valid ones.
+	maxDraws = 400
 )
 
-// rows returns the input buffers: every combination where that is few, else a seeded sample.
+// rows returns the input buffers: every combination of operands if there are few, or else a sample
+// that is seeded by the case's name.
 func (f *Function) rows(name string) [][]byte {
 	rng := Seeded(name)
-	lanes, product := 1, 1
+	lanes := 1
+	combinations := 1
 	for _, s := range f.In.Slots {
 		lanes = max(lanes, s.Type.count())
 		if s.fixed == nil {
-			product = min(product*len(s.pool), maxProduct+1)
+			combinations = min(combinations*len(s.pool), maxCombinations+1)
 		}
 	}
+	if lanes == 1 && combinations <= maxCombinations && f.Rows == 0 {
+		return f.exhaustiveRows(rng, combinations)
+	}
+	return f.sampledRows(rng, lanes)
+}
+
+func (f *Function) exhaustiveRows(rng *rand.Rand, combinations int) [][]byte {
 	var rows [][]byte
-	if lanes == 1 && product <= maxProduct && f.Rows == 0 {
-		tuple := make([]*big.Int, len(f.In.Slots))
-		for n := range product {
-			for i, s := range f.In.Slots {
-				if s.fixed != nil {
-					tuple[i] = s.fixed[0]
-				} else {
-					tuple[i], n = s.pool[n%len(s.pool)], n/len(s.pool)
-				}
-			}
-			if f.valid == nil || f.valid(tuple) {
-				row := f.garbage(rng)
-				f.place(row, 0, tuple)
-				rows = append(rows, row)
-			}
-		}
-		return rows
-	}
-	count := f.Rows
-	if count == 0 {
-		count = max(48, 800/lanes)
-	}
-	for n := range count {
-		if row := f.randomRow(rng, lanes, n%3 == 2); row != nil {
+	for n := range combinations {
+		tuple := f.combination(n)
+		if f.accepts(tuple) {
+			row := f.garbage(rng)
+			f.place(row, 0, tuple)
 			rows = append(rows, row)
 		}
 	}
 	return rows
 }
 
-// randomRow returns nil if it finds no valid operands. In a uniform row most lanes repeat
-// the one before, or a reduction over many lanes would nearly always give the same result.
+// combination returns the nth tuple of operands. It reads n in mixed radix, with a digit for each pool.
+func (f *Function) combination(n int) []*big.Int {
+	tuple := make([]*big.Int, len(f.In.Slots))
+	for i, s := range f.In.Slots {
+		if s.fixed != nil {
+			tuple[i] = s.fixed[0]
+			continue
+		}
+		tuple[i] = s.pool[n%len(s.pool)]
+		n /= len(s.pool)
+	}
+	return tuple
+}
+
+func (f *Function) sampledRows(rng *rand.Rand, lanes int) [][]byte {
+	count := f.Rows
+	if count == 0 {
+		count = max(minSampledRows, sampledLanes/lanes)
+	}
+	var rows [][]byte
+	for n := range count {
+		uniform := n%3 == 2
+		if row := f.randomRow(rng, lanes, uniform); row != nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// randomRow returns nil if it finds no valid operands. In a uniform row most lanes repeat the one
+// before. Without such rows, a reduction over many lanes would nearly always give the same result.
 func (f *Function) randomRow(rng *rand.Rand, lanes int, uniform bool) []byte {
 	row := f.garbage(rng)
 	tuple := make([]*big.Int, len(f.In.Slots))
 	for lane := range lanes {
 		repeat := uniform && lane > 0 && rng.IntN(lanes) > 0
-		if !f.draw(rng, tuple, lane, repeat) {
+		found := f.draw(rng, tuple, lane, repeat)
+		if !found {
 			return nil
 		}
 		f.place(row, lane, tuple)
@@ -71,121 +91,58 @@ func (f *Function) randomRow(rng *rand.Rand, lanes int, uniform bool) []byte {
 	return row
 }
 
+// draw fills tuple with valid operands for a lane, and reports whether it found some. With repeat, it
+// first tries the operands that tuple already holds. An operand with fewer lanes keeps its last value.
 func (f *Function) draw(rng *rand.Rand, tuple []*big.Int, lane int, repeat bool) bool {
-	for try := range 400 {
+	for try := range maxDraws {
+		keep := repeat && try == 0
 		for i, s := range f.In.Slots {
 			if s.fixed != nil {
 				tuple[i] = s.fixed[lane%len(s.fixed)]
-			} else if lane < s.Type.count() && (try > 0 || !repeat) {
+			} else if lane < s.Type.count() && !keep {
 				tuple[i] = s.pool.pick(rng)
 			}
 		}
-		if f.valid == nil || f.valid(tuple) {
+		if f.accepts(tuple) {
 			return true
 		}
 	}
 	return false
 }
 
+// rowSize is the size of the input buffer, padded so that the driver keeps it aligned.
+func (f *Function) rowSize() int { return roundUp(f.In.Size, maxAlignment) }
+
+// garbage returns a row of random bytes.
 func (f *Function) garbage(rng *rand.Rand) []byte {
-	row := make([]byte, roundUp16(f.In.Size))
+	row := make([]byte, f.rowSize())
 	for i := range row {
 		row[i] = byte(rng.Uint32())
 	}
 	return row
 }
 
-func roundUp16(n int) int { return (n + 15) &^ 15 }
-
+// place writes one lane's operands into a row.
 func (f *Function) place(row []byte, lane int, tuple []*big.Int) {
 	for i, s := range f.In.Slots {
 		if s.fixed != nil || lane >= s.Type.count() {
 			continue
 		}
-		at := row[s.Offset+lane*s.Type.Bits/8:]
-		words := tuple[i].Bits()
-		for b := 0; b*8 < s.valueBits; b++ {
-			var value byte
-			if b/8 < len(words) {
-				value = byte(uint64(words[b/8]) >> (b % 8 * 8))
-			}
-			keep := byte(0xff << min(8, s.valueBits-b*8))
-			at[b] = at[b]&keep | value
+		offset := s.Offset + lane*s.Type.Bits/8
+		putLowBits(row[offset:], tuple[i], s.valueBits)
+	}
+}
+
+// putLowBits writes a value of some bits in little-endian order, and leaves the bits above it alone.
+func putLowBits(buffer []byte, x *big.Int, width int) {
+	words := x.Bits()
+	for i := 0; i*8 < width; i++ {
+		var value byte
+		if i/8 < len(words) {
+			value = byte(uint64(words[i/8]) >> (i % 8 * 8))
 		}
+		bitsInByte := min(8, width-i*8)
+		keep := byte(0xff << bitsInByte)
+		buffer[i] = buffer[i]&keep | value
 	}
-}
-
-// lanes reads a slot's value from its buffer.
-func (s *Slot) lanes(buffer []byte) []*big.Int {
-	if s.fixed != nil {
-		return s.fixed
-	}
-	digits := slices.Clone(buffer[s.Offset:][:s.Type.size()])
-	slices.Reverse(digits)
-	whole := new(big.Int).SetBytes(digits)
-	lanes := make([]*big.Int, s.Type.count())
-	for i := range lanes {
-		lanes[i] = wrap(new(big.Int).Rsh(whole, uint(i*s.Type.Bits)), s.Type.Bits)
-	}
-	return lanes
-}
-
-func (s *Slot) format(buffer []byte) string {
-	var parts []string
-	for _, lane := range s.lanes(buffer) {
-		parts = append(parts, fmt.Sprintf("%#x", lane))
-	}
-	return strings.Join(parts, " ")
-}
-
-// difference describes where two outputs (with their guards) differ, or is empty if both are right.
-func (f *Function) difference(row, theirs, ours []byte) string {
-	var report strings.Builder
-	rest := slices.Clone(ours)
-	for _, s := range f.Out.Slots {
-		same := func(a, b *big.Int) bool { return f.equivalent(s.Type, a, b) }
-		if !slices.EqualFunc(s.lanes(theirs[guard:]), s.lanes(ours[guard:]), same) {
-			fmt.Fprintf(&report, "%s (%s)\n   llc: %s\n   szc: %s\n", s.Name, s.Type, s.format(theirs[guard:]), s.format(ours[guard:]))
-		}
-		copy(rest[guard+s.Offset:][:s.Type.size()], theirs[guard+s.Offset:])
-	}
-	if !bytes.Equal(rest, theirs) {
-		fmt.Fprintf(&report, "the bytes around the results, from %d before the buffer\n   llc: %x\n   szc: %x\n", guard, theirs, ours)
-	}
-	if report.Len() == 0 {
-		return ""
-	}
-	return report.String() + f.operands(row)
-}
-
-func (f *Function) equivalent(t Type, a, b *big.Int) bool {
-	if a.Cmp(b) == 0 {
-		return true
-	}
-	format := floatFormats[t.Bits]
-	return t.Kind == Floating && (f.slack >= anyNaN && format.isNaN(a) && format.isNaN(b) ||
-		f.slack == anyNaNOrZero && format.isZero(a) && format.isZero(b))
-}
-
-// echoes says whether an output repeats the inputs that it must.
-func (f *Function) echoes(row, output []byte) bool {
-	for _, s := range f.Out.Slots {
-		same := func(a, b *big.Int) bool { return wrap(a, s.Echo.valueBits).Cmp(wrap(b, s.Echo.valueBits)) == 0 }
-		if s.Echo != nil && !slices.EqualFunc(s.lanes(output[guard:]), s.Echo.lanes(row), same) {
-			return false
-		}
-	}
-	return true
-}
-
-func (f *Function) operands(row []byte) string {
-	var text strings.Builder
-	for _, s := range f.In.Slots {
-		fmt.Fprintf(&text, "given %s = %s", s.Name, s.format(row))
-		if s.valueBits < s.Type.Bits {
-			fmt.Fprintf(&text, " (cut to i%d)", s.valueBits)
-		}
-		text.WriteByte('\n')
-	}
-	return text.String()
 }

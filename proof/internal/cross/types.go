@@ -23,19 +23,19 @@ type Type struct {
 }
 
 // Int is the integer type of a width.
-func Int(bits int) Type { return Type{Kind: Integer, Bits: bits} }
+func Int(width int) Type { return Type{Kind: Integer, Bits: width} }
 
 // Float is the floating-point type of a width.
-func Float(bits int) Type { return Type{Kind: Floating, Bits: bits} }
+func Float(width int) Type { return Type{Kind: Floating, Bits: width} }
 
 // Times is the vector of t's element; 0 lanes give the element.
-func (t Type) Times(lanes int) Type { return Type{t.Kind, t.Bits, lanes} }
+func (t Type) Times(lanes int) Type { return Type{Kind: t.Kind, Bits: t.Bits, Lanes: lanes} }
 
-func (t Type) elem() Type          { return t.Times(0) }
-func (t Type) count() int          { return max(t.Lanes, 1) }
-func (t Type) asInt(bits int) Type { return Int(bits).Times(t.Lanes) }
-func (t Type) totalBits() int      { return t.Bits * t.count() }
-func (t Type) size() int           { return (t.totalBits() + 7) / 8 }
+func (t Type) elem() Type           { return t.Times(0) }
+func (t Type) count() int           { return max(t.Lanes, 1) }
+func (t Type) asInt(width int) Type { return Int(width).Times(t.Lanes) }
+func (t Type) totalBits() int       { return t.Bits * t.count() }
+func (t Type) size() int            { return (t.totalBits() + 7) / 8 }
 
 // String is the type as LLVM writes it.
 func (t Type) String() string {
@@ -66,7 +66,7 @@ func (t Type) container() Type {
 	case t.Kind != Integer:
 		return t
 	case t.Bits > 64:
-		return t.asInt((t.Bits + 63) &^ 63)
+		return t.asInt(roundUp(t.Bits, 64))
 	}
 	return t.asInt(max(8, CeilPow2(t.Bits)))
 }
@@ -74,7 +74,8 @@ func (t Type) container() Type {
 // CeilPow2 rounds up to a power of two.
 func CeilPow2(n int) int { return 1 << bits.Len(uint(n-1)) }
 
-func shapes(elem Type, lanes ...int) []Type {
+// vectorsOf returns the vectors of an element with each number of lanes.
+func vectorsOf(elem Type, lanes ...int) []Type {
 	types := make([]Type, len(lanes))
 	for i, n := range lanes {
 		types[i] = elem.Times(n)
@@ -82,26 +83,32 @@ func shapes(elem Type, lanes ...int) []Type {
 	return types
 }
 
+// ints returns the integer type of each width.
+func ints(widths ...int) []Type {
+	types := make([]Type, len(widths))
+	for i, width := range widths {
+		types[i] = Int(width)
+	}
+	return types
+}
+
 // The types under proof.
 var (
-	Ints = []Type{
-		Int(1), Int(3), Int(7), Int(8), Int(16), Int(24), Int(32), Int(33), Int(63), Int(64),
-		Int(65), Int(96), Int(128), Int(129), Int(192), Int(256), Int(1000),
-	}
+	Ints       = ints(1, 3, 7, 8, 16, 24, 32, 33, 63, 64, 65, 96, 128, 129, 192, 256, 1000)
 	Floats     = []Type{Float(16), Float(32), Float(64), Float(80), Float(128)}
 	IntVectors = slices.Concat(
-		shapes(Int(1), 1, 2, 3, 4, 8, 16, 32, 64),
-		shapes(Int(8), 2, 3, 4, 8, 16, 17, 32),
-		shapes(Int(16), 2, 4, 5, 8, 16),
-		shapes(Int(32), 1, 2, 3, 4, 7, 8, 16),
-		shapes(Int(64), 1, 2, 3, 4, 8),
+		vectorsOf(Int(1), 1, 2, 3, 4, 8, 16, 32, 64),
+		vectorsOf(Int(8), 2, 3, 4, 8, 16, 17, 32),
+		vectorsOf(Int(16), 2, 4, 5, 8, 16),
+		vectorsOf(Int(32), 1, 2, 3, 4, 7, 8, 16),
+		vectorsOf(Int(64), 1, 2, 3, 4, 8),
 		[]Type{Int(3).Times(8), Int(7).Times(4), Int(24).Times(3), Int(33).Times(2), Int(65).Times(3)},
-		shapes(Int(128), 1, 2),
+		vectorsOf(Int(128), 1, 2),
 	)
 	FloatVectors = slices.Concat(
-		shapes(Float(16), 2, 3, 4, 8, 16),
-		shapes(Float(32), 1, 2, 3, 4, 5, 8, 16),
-		shapes(Float(64), 1, 2, 3, 4, 8),
+		vectorsOf(Float(16), 2, 3, 4, 8, 16),
+		vectorsOf(Float(32), 1, 2, 3, 4, 5, 8, 16),
+		vectorsOf(Float(64), 1, 2, 3, 4, 8),
 		[]Type{Float(80).Times(2), Float(128).Times(2)},
 	)
 

@@ -12,7 +12,7 @@ import (
 const failureFile = "failure.json"
 
 // Cached returns a directory that fill has filled, now or in an earlier run with the same key.
-// A Failure from fill is kept too, and returned each time. Nothing made by szc belongs here.
+// A Failure from fill is cached too, and returned each time. Nothing that szc makes may be cached.
 func Cached(kind string, key []any, fill func(dir string) error) (string, error) {
 	root, err := os.UserCacheDir()
 	if err != nil {
@@ -56,7 +56,7 @@ func fillAtomically(dir string, fill func(dir string) error) error {
 	if err != nil {
 		return err
 	}
-	// Losing the race to another run is as good as winning it.
+	// The rename fails if another run has filled dir in the meantime, and that is as good.
 	if err := os.Rename(draft, dir); err != nil && !exists(dir) {
 		return err
 	}
@@ -73,7 +73,7 @@ func Write(dir, name, text string) error {
 	return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666)
 }
 
-// Remove deletes scratch files. One that stays behind harms no verdict.
+// Remove deletes scratch files. It ignores errors, since a leftover affects no verdict.
 func Remove(path string) { _ = os.RemoveAll(path) }
 
 // Stamp identifies a version of an installed file, for a cache key.

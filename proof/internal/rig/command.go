@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	// toolSeconds is the default limit on processor time.
 	toolSeconds = 120
 	// wallLimit ends a process that is blocked, and so uses none of its processor time.
 	wallLimit = 10 * time.Minute
@@ -31,7 +32,8 @@ type Command struct {
 	Wall time.Duration
 }
 
-// Failure is a process's own verdict, worth caching. Any other error is the machine's.
+// Failure says that a process ran and failed. That will happen again, so it may be cached. Any other
+// error is a problem with the machine.
 type Failure struct {
 	Tool, Status, Stderr string
 }
@@ -59,25 +61,31 @@ func (c Command) Run() (stdout, stderr string, err error) {
 	limits := fmt.Sprintf(`ulimit -c 0; ulimit -t %d; ulimit -St %d; exec "$@"`, c.Seconds+1, c.Seconds)
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", limits, "sh"}, c.Args...)...)
 	var out, errOut bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Dir, bytes.NewReader(c.Stdin), &out, &errOut
+	cmd.Dir = c.Dir
+	cmd.Stdin = bytes.NewReader(c.Stdin)
+	cmd.Stdout = &out
+	cmd.Stderr = &errOut
 	cmd.WaitDelay = 10 * time.Second
-	// Naming the frames of a crash in llc takes far longer than the compilation.
+	// Symbolizing the stack of a crash in llc takes far longer than the compilation.
 	cmd.Env = append(cmd.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	err = cmd.Run()
-	if ctx.Err() != nil {
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
 		err = fmt.Errorf("%s: still running after %v", c.Args[0], c.Wall)
-	} else if exit, ok := errors.AsType[*exec.ExitError](err); ok && !interrupted(exit) {
+	case exited && isOwnFailure(exit):
 		err = &Failure{Tool: c.Args[0], Status: exit.String(), Stderr: errOut.String()}
-	} else if err != nil {
+	case err != nil:
 		err = fmt.Errorf("%s: %w\n%s", c.Args[0], err, errOut.Bytes())
 	}
 	return out.String(), errOut.String(), err
 }
 
-// interrupted tells a missing program or a user's signal from a verdict.
-func interrupted(exit *exec.ExitError) bool {
+// isOwnFailure reports whether a process failed by itself, rather than being missing or interrupted.
+func isOwnFailure(exit *exec.ExitError) bool {
+	const notFound = 127 // the shell's exit status
 	signal := exit.Sys().(syscall.WaitStatus).Signal()
-	return exit.ExitCode() == 127 || signal == syscall.SIGINT || signal == syscall.SIGTERM
+	return exit.ExitCode() != notFound && signal != syscall.SIGINT && signal != syscall.SIGTERM
 }
 
 // Run runs a tool in dir.

@@ -42,27 +42,29 @@ type Tally struct {
 
 	mu     sync.Mutex
 	counts map[Verdict]int
-	lines  []string
+	// lines are those of index.tsv: one for each case that did not simply pass.
+	lines []string
 }
 
-// shownFailures keeps a broken translator from burying the first messages.
+// shownFailures is how many failures are printed, so that a broken translator does not bury the first.
 const shownFailures = 40
 
 // NewTally empties the proof's directory under failures/, and prints the counts when the test ends.
 func NewTally(t *testing.T, proof string, szc Szc) *Tally {
-	y := &Tally{t: t, title: fmt.Sprintf("%s %s -%s", proof, szc.Target.Name, szc.Level), counts: map[Verdict]int{}}
+	title := fmt.Sprintf("%s %s -%s", proof, szc.Target.Name, szc.Level)
+	tally := &Tally{t: t, title: title, counts: map[Verdict]int{}}
 	var err error
-	y.dir, err = filepath.Abs(filepath.Join("failures", fileName(y.title)))
+	tally.dir, err = filepath.Abs(filepath.Join("failures", fileName(tally.title)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	y.exceptions, err = readExceptions(filepath.Join("testdata", "exceptions.txt"))
+	tally.exceptions, err = readExceptions(filepath.Join("testdata", "exceptions.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	Remove(y.dir)
-	t.Cleanup(y.finish)
-	return y
+	Remove(tally.dir)
+	t.Cleanup(tally.finish)
+	return tally
 }
 
 func readExceptions(path string) ([]*regexp.Regexp, error) {
@@ -89,56 +91,64 @@ func readExceptions(path string) ([]*regexp.Regexp, error) {
 }
 
 // Add counts a result. It may be called from any goroutine.
-func (y *Tally) Add(r Result) {
-	y.mu.Lock()
-	defer y.mu.Unlock()
-	fullName := strings.ReplaceAll(y.title, " ", "/") + "/" + r.Name
-	if r.Verdict == Failed && slices.ContainsFunc(y.exceptions, func(p *regexp.Regexp) bool { return p.MatchString(fullName) }) {
+func (tally *Tally) Add(r Result) {
+	tally.mu.Lock()
+	defer tally.mu.Unlock()
+	if r.Verdict == Failed && tally.isException(r.Name) {
 		r.Verdict = Excepted
 	}
-	y.counts[r.Verdict]++
+	tally.counts[r.Verdict]++
 	if r.Verdict == Passed {
 		return
 	}
-	y.lines = append(y.lines, fmt.Sprintf("%s\t%s\t%s\n", r.Verdict, r.Name, strings.Join(strings.Fields(Clip(r.Detail, 4)), " ")))
+	oneLine := strings.Join(strings.Fields(Clip(r.Detail, 4)), " ")
+	tally.lines = append(tally.lines, fmt.Sprintf("%s\t%s\t%s\n", r.Verdict, r.Name, oneLine))
 	if r.Verdict != Failed {
 		return
 	}
-	dir := filepath.Join(y.dir, fileName(r.Name))
-	y.save(dir, "failure.txt", r.Name+"\n"+r.Detail+"\n")
+	dir := filepath.Join(tally.dir, fileName(r.Name))
+	tally.save(dir, "failure.txt", r.Name+"\n"+r.Detail+"\n")
 	for name, text := range r.Files {
-		y.save(dir, name, text)
+		tally.save(dir, name, text)
 	}
-	if y.counts[Failed] <= shownFailures {
-		y.t.Errorf("%s: %s\nsee %s", r.Name, Clip(r.Detail, 16), dir)
+	if tally.counts[Failed] <= shownFailures {
+		tally.t.Errorf("%s: %s\nsee %s", r.Name, Clip(r.Detail, 16), dir)
 	}
 }
 
-func (y *Tally) save(dir, name, text string) {
+// isException reports whether exceptions.txt lists a case, by its name after the proof, target and level.
+func (tally *Tally) isException(name string) bool {
+	fullName := strings.ReplaceAll(tally.title, " ", "/") + "/" + name
+	return slices.ContainsFunc(tally.exceptions, func(p *regexp.Regexp) bool { return p.MatchString(fullName) })
+}
+
+func (tally *Tally) save(dir, name, text string) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		y.t.Error(err)
-	} else if err := Write(dir, name, text); err != nil {
-		y.t.Error(err)
+		tally.t.Error(err)
+		return
+	}
+	if err := Write(dir, name, text); err != nil {
+		tally.t.Error(err)
 	}
 }
 
-func (y *Tally) finish() {
-	summary := fmt.Sprintf("%s: %d passed", y.title, y.counts[Passed])
-	for _, verdict := range slices.Sorted(maps.Keys(y.counts)) {
+func (tally *Tally) finish() {
+	summary := fmt.Sprintf("%s: %d passed", tally.title, tally.counts[Passed])
+	for _, verdict := range slices.Sorted(maps.Keys(tally.counts)) {
 		if verdict != Passed {
-			summary += fmt.Sprintf(", %d %s", y.counts[verdict], verdict)
+			summary += fmt.Sprintf(", %d %s", tally.counts[verdict], verdict)
 		}
 	}
 	fmt.Println(summary)
-	if len(y.lines) > 0 {
-		slices.Sort(y.lines)
-		y.save(y.dir, "index.tsv", strings.Join(y.lines, ""))
+	if len(tally.lines) > 0 {
+		slices.Sort(tally.lines)
+		tally.save(tally.dir, "index.tsv", strings.Join(tally.lines, ""))
 	}
-	if y.counts[Failed] > shownFailures {
-		y.t.Errorf("all %d failures are listed in %s", y.counts[Failed], filepath.Join(y.dir, "index.tsv"))
+	if tally.counts[Failed] > shownFailures {
+		tally.t.Errorf("all %d failures are listed in %s", tally.counts[Failed], filepath.Join(tally.dir, "index.tsv"))
 	}
-	if y.counts[Passed] == 0 && y.counts[NoVerdict] > 0 {
-		y.t.Errorf("nothing was proven:\n%s", Clip(strings.Join(y.lines, ""), 5))
+	if tally.counts[Passed] == 0 && tally.counts[NoVerdict] > 0 {
+		tally.t.Errorf("nothing was proven:\n%s", Clip(strings.Join(tally.lines, ""), 5))
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // Program is a way to get bitcode modules that link into an executable.
 //
 // A module named lib*.bc becomes a shared library. One named peer*.bc is always compiled by llc,
-// so that the two generators' code meets.
+// so that szc's code and llc's call each other.
 type Program struct {
 	Name string
 	// Emit writes the modules into dir. Key holds all that they depend on.
@@ -63,7 +63,7 @@ func (p Program) Reference() (string, error) {
 	})
 }
 
-// Check builds the program with szc, through a file type, and compares it with llc's build.
+// Check builds the program with one of szc's file types, and compares it with llc's build.
 func (p Program) Check(szc rig.Szc, filetype string) rig.Result {
 	dir, err := p.Reference()
 	if rig.AsFailure(err) != nil {
@@ -89,41 +89,43 @@ func (p Program) compare(szc rig.Szc, filetype, dir string) error {
 	}
 	defer rig.Remove(scratch)
 	got, err := p.buildAndRun(dir, scratch, p.Seconds*slowdown, func(module, object string) error {
-		if filetype == "obj" {
-			_, err := szc.Translate(scratch, module, object)
-			return err
-		}
-		if _, err := szc.Translate(scratch, module, object+".s", "-filetype="+filetype); err != nil {
-			return err
-		}
-		return rig.Run(scratch, rig.LLVM(19).Tool("llvm-mc"), "-triple="+szc.Target.Triple, "-filetype=obj", "-o", object, object+".s")
+		return translate(szc, filetype, scratch, module, object)
 	})
-	if err != nil && got != "" {
+	switch {
+	case err != nil && got != "":
 		return fmt.Errorf("%w\n%s", err, difference(got, string(want)))
-	}
-	if err == nil && got != string(want) {
+	case err != nil:
+		return err
+	case got != string(want):
 		return fmt.Errorf("wrong output: %s", difference(got, string(want)))
 	}
-	return err
+	return nil
 }
 
-func (p Program) buildAndRun(dir, scratch string, seconds int, compile func(module, object string) error) (string, error) {
+// translate makes an object with szc. For a file type that is text, llvm-mc assembles szc's output.
+func translate(szc rig.Szc, filetype, dir, module, object string) error {
+	if filetype == "obj" {
+		_, err := szc.Translate(dir, module, object)
+		return err
+	}
+	assembly := object + ".s"
+	if _, err := szc.Translate(dir, module, assembly, "-filetype="+filetype); err != nil {
+		return err
+	}
+	assembler := rig.LLVM(19).Tool("llvm-mc")
+	return rig.Run(dir, assembler, "-triple="+szc.Target.Triple, "-filetype=obj", "-o", object, assembly)
+}
+
+// A compiler makes an object of a module.
+type compiler func(module, object string) error
+
+// buildAndRun builds the modules of dir into a program in scratch, and returns its output.
+func (p Program) buildAndRun(dir, scratch string, seconds int, compile compiler) (string, error) {
 	var inputs []string
 	for _, module := range modules(dir, "*") {
-		name := strings.TrimSuffix(filepath.Base(module), ".bc")
-		input := name + ".o"
-		if strings.HasPrefix(name, "peer") {
-			input = module + ".o"
-		} else if err := compile(module, input); err != nil {
+		input, err := p.linkInput(scratch, module, compile)
+		if err != nil {
 			return "", err
-		}
-		// A target that links statically takes a library's object as it is.
-		if strings.HasPrefix(name, "lib") && !slices.Contains(p.Target.LinkFlags, "-static") {
-			library := "./" + name + ".so"
-			if _, err := p.Target.Link(scratch, library, slices.Concat(p.LinkFlags, []string{"-shared"}), input); err != nil {
-				return "", err
-			}
-			input = library
 		}
 		inputs = append(inputs, input)
 	}
@@ -133,9 +135,29 @@ func (p Program) buildAndRun(dir, scratch string, seconds int, compile func(modu
 	if p.Observe != nil {
 		return p.Observe(scratch)
 	}
-	wall := time.Duration(seconds) * 10 * time.Second
-	output, _, err := rig.Command{Dir: scratch, Args: []string{"./program"}, Seconds: seconds, Wall: max(wall, 2*time.Minute)}.Run()
+	wall := max(time.Duration(10*seconds)*time.Second, 2*time.Minute)
+	output, _, err := rig.Command{Dir: scratch, Args: []string{"./program"}, Seconds: seconds, Wall: wall}.Run()
 	return output, err
+}
+
+// linkInput builds a module into an object or a shared library, and returns the path of that.
+func (p Program) linkInput(scratch, module string, compile compiler) (string, error) {
+	name := strings.TrimSuffix(filepath.Base(module), ".bc")
+	if strings.HasPrefix(name, "peer") {
+		return module + ".o", nil // Reference has compiled it
+	}
+	object := name + ".o"
+	if err := compile(module, object); err != nil {
+		return "", err
+	}
+	// A target that links statically takes a library's object as it is.
+	if !strings.HasPrefix(name, "lib") || slices.Contains(p.Target.LinkFlags, "-static") {
+		return object, nil
+	}
+	library := "./" + name + ".so"
+	flags := slices.Concat(p.LinkFlags, []string{"-shared"})
+	_, err := p.Target.Link(scratch, library, flags, object)
+	return library, err
 }
 
 func modules(dir, pattern string) []string {
@@ -143,7 +165,7 @@ func modules(dir, pattern string) []string {
 	return names
 }
 
-// contents gathers what can be read of a reference, as evidence.
+// contents returns the readable files of a reference's directory, as the evidence of a failure.
 func contents(dir string) map[string]string {
 	files := map[string]string{}
 	entries, _ := os.ReadDir(dir)
@@ -155,8 +177,10 @@ func contents(dir string) map[string]string {
 	return files
 }
 
+// difference describes the first line on which two outputs differ.
 func difference(got, want string) string {
-	ours, theirs := append(strings.Split(got, "\n"), "(the end)"), append(strings.Split(want, "\n"), "(the end)")
+	ours := strings.Split(got+"\n(the end)", "\n")
+	theirs := strings.Split(want+"\n(the end)", "\n")
 	for i := range min(len(ours), len(theirs)) {
 		if ours[i] != theirs[i] {
 			return fmt.Sprintf("line %d is %q, but with llc %q", i+1, ours[i], theirs[i])
