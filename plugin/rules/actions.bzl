@@ -1,4 +1,4 @@
-"""The actions: all that knows szbuild's command line."""
+"""The actions. Only this file knows the command line of szbuild in them."""
 
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
@@ -28,31 +28,44 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
     """Has szbuild do one step for one source.
 
     Args:
-      ctx: the rule's or the aspect's.
-      mnemonic: the action's.
+      ctx: the context of the rule or the aspect.
+      mnemonic: the action's mnemonic.
       message: what the action does, for people.
       step: bitcode, good, bad or ties.
       output: the File to write.
       unit: the source, as `declare_units` describes it.
       source: the File to read: the unit's own, or its bitcode.
       inputs: a depset of the Files that it includes.
-      sides: those that the step runs, as `parse_side` describes them.
+      sides: the sides that the step runs, as `parse_side` describes them.
       flags: the step's other flags. The Files among them are outputs.
       worker: whether a persistent worker can do it.
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     tools = [tool for side in sides for tool in side.tools]
 
-    # Bazel keeps a worker for each of these lists, and restarts it if its tools differ.
+    # Bazel keeps one worker for each list of start-up flags, and restarts it if its tools differ.
     startup = ["-internal-action", "-llvm=" + toolchain.clang.executable.dirname]
     if any([side.plugin for side in sides]):
         startup.append("-szplugin=" + toolchain.plugin.executable.path)
     startup += ["-tool=" + path for side in sides for path in side.tool_paths]
 
-    args = ctx.actions.args().use_param_file("@%s", use_always = True).set_param_file_format("multiline")
-    given = dict(flags, step = step, name = unit.name, source = source, flags = unit.flags, output = output, target = ctx.attr.target)
-    for flag, value in given.items() + [(side.name, side.spec) for side in sides]:
+    step_flags = dict(
+        flags,
+        step = step,
+        name = unit.name,
+        source = source,
+        flags = unit.flags,
+        output = output,
+        target = ctx.attr.target,
+    )
+    for side in sides:
+        step_flags[side.name] = side.spec
+    args = ctx.actions.args()
+    args.use_param_file("@%s", use_always = True)
+    args.set_param_file_format("multiline")
+    for flag, value in step_flags.items():
         args.add(value, format = "-" + flag + "=%s")
+
     ctx.actions.run(
         executable = toolchain.szbuild,
         arguments = startup + [args],
@@ -66,7 +79,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
     )
 
 def _szbuild_args(manifest):
-    # Outside a sandbox, the workspace's sz.yaml is in sight.
+    # Outside a sandbox, szbuild would otherwise read the workspace's sz.yaml.
     return ["-config=/dev/null", "-cache=off", "-internal-manifest=" + manifest.path]
 
 def link(ctx, *, output, manifest, inputs, tools):

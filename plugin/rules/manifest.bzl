@@ -6,11 +6,42 @@ visibility("private")
 
 _VERSION = 1
 
+def _describe_file(product, kinds):
+    """Returns a source's entry in the manifest, and the Files that its reader needs."""
+    unit = product.unit
+    entry = {
+        "bad": {},
+        "flags": unit.flags.path,
+        "good": {},
+        "name": unit.name,
+        "optional": unit.optional,
+        "source": unit.source.path,
+    }
+    inputs = [unit.flags]
+    for side, kind in kinds:
+        objects = getattr(product, side)
+        fields = ["mixable", "private"] if kind == "mixable" else ["plain"]
+        for field in fields:
+            file = getattr(objects, field)
+            if file:
+                inputs.append(file)
+                entry[side][field] = file.path
+    if product.ties and ("bad", "mixable") in kinds:
+        inputs.append(product.ties)
+        entry["ties"] = product.ties.path
+    if unit.language == "ir":  # the reader takes the target machine from it
+        inputs.append(unit.source)
+    return entry, inputs
+
+def _label_text(label):
+    """Returns a label as a user writes it: in the main repository, with no @ before it."""
+    return str(label) if label.workspace_name else str(label).lstrip("@")
+
 def write_manifest(ctx, program, purpose, kinds, test = None):
     """Writes a manifest that names no more than its reader needs, so that no more is built.
 
     Args:
-      ctx: the rule's.
+      ctx: the rule's context.
       program: a struct of its settings, good and bad sides, products, libraries and link_flags.
       purpose: a word for the file's name.
       kinds: the objects to name, as pairs of a side and plain or mixable.
@@ -21,27 +52,16 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     manifest = ctx.actions.declare_file("_sz/%s/%s.json" % (ctx.label.name, purpose))
-    inputs, files = [manifest], []
+    inputs = [manifest]
+    files = []
     for product in program.products:
-        unit = product.unit
-        file = {"bad": {}, "flags": unit.flags.path, "good": {}, "name": unit.name, "optional": unit.optional, "source": unit.source.path}
-        inputs.append(unit.flags)
-        for side, kind in kinds:
-            for field in [kind] + (["private"] if kind == "mixable" else []):
-                made = getattr(getattr(product, side), field)
-                if made:
-                    inputs.append(made)
-                    file[side][field] = made.path
-        if product.ties and ("bad", "mixable") in kinds:
-            inputs.append(product.ties)
-            file["ties"] = product.ties.path
-        if unit.language == "ir":  # it says which machine it is for
-            inputs.append(unit.source)
-        files.append(file)
-    ctx.actions.write(manifest, json.encode(dict(
+        entry, needed = _describe_file(product, kinds)
+        files.append(entry)
+        inputs += needed
+    content = dict(
         version = _VERSION,
         path = manifest.path,
-        label = str(ctx.label).lstrip("@") if not ctx.label.workspace_name else str(ctx.label),
+        label = _label_text(ctx.label),
         rules = Label("//:all").workspace_name,
         good = program.good.spec,
         bad = program.bad.spec,
@@ -57,5 +77,7 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
         prebuilt = program.libraries.prebuilt,
         overrides = program.settings.overrides if test else [],
         test = test,
-    )))
-    return manifest, depset(inputs, transitive = [program.libraries.inputs] + [depset(ctx.files.additional_linker_inputs)])
+    )
+    ctx.actions.write(manifest, json.encode(content))
+    link_inputs = [program.libraries.inputs, depset(ctx.files.additional_linker_inputs)]
+    return manifest, depset(inputs, transitive = link_inputs)

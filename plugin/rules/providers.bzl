@@ -1,4 +1,4 @@
-"""What the rules tell each other."""
+"""The providers that the rules share."""
 
 visibility("private")
 
@@ -17,9 +17,9 @@ SearchInfo = provider(
         "environment": "the test's RunEnvironmentInfo",
         "files": "depset of the manifest and every File that it names",
         "manifest": "the File for szbisect",
-        "runfiles": "the test's, without its executable",
-        "szbisect": "the toolchain's, as a FilesToRunProvider",
-        "szbuild": "the toolchain's, as a FilesToRunProvider",
+        "runfiles": "the test's runfiles, without its executable",
+        "szbisect": "the toolchain's szbisect, as a FilesToRunProvider",
+        "szbuild": "the toolchain's szbuild, as a FilesToRunProvider",
     },
 )
 

@@ -23,7 +23,8 @@ def _sz_bisect_impl(ctx):
         szbisect = shell_word(search.szbisect.executable.short_path),
         manifest = shell_word(search.manifest.short_path),
     )
-    return [executable_script(ctx, text, ctx.runfiles([search.szbisect.executable], transitive_files = search.files).merge(search.runfiles))]
+    runfiles = ctx.runfiles([search.szbisect.executable], transitive_files = search.files).merge(search.runfiles)
+    return [executable_script(ctx, text, runfiles)]
 
 _sz_bisect = rule(
     implementation = _sz_bisect_impl,
@@ -35,8 +36,9 @@ def sz_bisect(name, test, **kwargs):
     """Declares a target that searches a test when it is run.
 
     Args:
-      name: the target's.
+      name: the target's name.
       test: the sz_test to search.
-      **kwargs: what every rule takes. `args` are flags for szbisect.
+      **kwargs: the attributes common to all rules. `args` are flags for szbisect.
     """
-    _sz_bisect(name = name, test = test, **dict({"testonly": True}, **kwargs))
+    kwargs.setdefault("testonly", True)
+    _sz_bisect(name = name, test = test, **kwargs)

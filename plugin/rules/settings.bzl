@@ -12,7 +12,7 @@ def _setting_impl(ctx):
 
 _string_flag = rule(_setting_impl, build_setting = config.string(flag = True))
 
-# Repeated rather than split at commas, which f(int, int) has.
+# The flag is repeated rather than split at commas, since a pattern such as f(int, int) has them.
 _patterns_flag = rule(_setting_impl, build_setting = config.string_list(flag = True, repeatable = True))
 
 # buildifier: disable=unnamed-macro
@@ -29,17 +29,22 @@ def effective_settings(ctx):
     """Applies the settings.
 
     Args:
-      ctx: the rule's.
+      ctx: the rule's context.
 
     Returns:
-      A struct of the attributes that have settings, and as overrides the flags that were given for the sides.
+      A struct with the value of each attribute that has a setting. Its field `overrides` lists the flags
+      that were given for the sides and the split.
     """
     given = {name: getattr(ctx.attr, "_" + name)[SettingInfo].value for name in _STRINGS + _PATTERNS}
+    values = {}
+    overrides = []
+    for name in _STRINGS:
+        values[name] = given[name] or getattr(ctx.attr, name)
+        if given[name]:
+            overrides.append("--@sz//:%s=%s" % (name, given[name]))
 
     # A selection is replaced as a whole, or the target's exclude would win over the user's include.
-    selects = any([given[name] for name in _PATTERNS])
-    overrides = ["--@sz//:%s=%s" % (name, given[name]) for name in _STRINGS if given[name]]
-    return struct(overrides = overrides, **dict(
-        [(name, given[name] or getattr(ctx.attr, name)) for name in _STRINGS] +
-        [(name, given[name] if selects else getattr(ctx.attr, name)) for name in _PATTERNS],
-    ))
+    selection_given = any([given[name] for name in _PATTERNS])
+    for name in _PATTERNS:
+        values[name] = given[name] if selection_given else getattr(ctx.attr, name)
+    return struct(overrides = overrides, **values)

@@ -1,4 +1,8 @@
-"""The two sides, and each one's objects."""
+"""The two sides, and each one's objects.
+
+A side makes up to two objects of a source. The plain one is what an ordinary build makes. The mixable
+one is for hybrids, and is a separate object only if a side is a compiler rather than a back end.
+"""
 
 load(":actions.bzl", "run_step")
 load(":expand.bzl", "expand")
@@ -7,44 +11,59 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
 visibility("private")
 
+def _quote_if_needed(word):
+    is_safe = word and all([c.isalnum() or c in "-_=+:,./" for c in word.elems()])
+    return word if is_safe else shell_word(word)
+
 def parse_side(ctx, name, text):
     """Reads a SPEC.
 
     Args:
-      ctx: the rule's.
+      ctx: the rule's context.
       name: good or bad.
       text: the SPEC, before expansion.
 
     Returns:
-      A struct of name, spec, its first word as program, whether it takes_ir and is a plugin, and its
-      tools and their tool_paths.
+      A struct with the fields name, spec, program (the SPEC's first word), plugin (whether that is one),
+      takes_ir (whether it is a back end), tools and tool_paths.
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
-    words = ctx.tokenize(expand(ctx, name, text.replace("\n", " "), ctx.attr.tools))
+    expanded = expand(ctx, name, text.replace("\n", " "), ctx.attr.tools)
+    words = ctx.tokenize(expanded)
     if not words:
         fail("%s is empty: give a SPEC such as 'llc -O2'" % name)
     program = words[0]
     plugin = program == "sz" or program.startswith("plugin:")
-    if program == "llc" and toolchain.llc.executable.path != toolchain.clang.executable.dirname + "/llc":
+
+    # szbuild looks for llc beside clang, so one that is elsewhere needs its path.
+    llc_is_beside_clang = toolchain.llc.executable.path == toolchain.clang.executable.dirname + "/llc"
+    if program == "llc" and not llc_is_beside_clang:
         words[0] = toolchain.llc.executable.path
 
     # A side has only the tools that it may run, so that changing one leaves the other side alone.
-    named = ctx.attr.tools if "$(" in text else []
+    named = [tool[DefaultInfo] for tool in ctx.attr.tools] if "$(" in text else []
+    tools = [toolchain.plugin] if plugin else []
+    tools += [info.files for info in named]
+    tools += [info.files_to_run for info in named if info.files_to_run.executable]
     return struct(
         name = name,
-        spec = " ".join([word if all([c.isalnum() or c in "-_=+:,./" for c in word.elems()]) and word else shell_word(word) for word in words]),
+        spec = " ".join([_quote_if_needed(word) for word in words]),
         program = program,
         plugin = plugin,
         takes_ir = plugin or "llc" in program.split("/")[-1],
-        tools = ([toolchain.plugin] if plugin else []) +
-                [tool[DefaultInfo].files for tool in named] +
-                [tool[DefaultInfo].files_to_run for tool in named if tool[DefaultInfo].files_to_run.executable],
-        tool_paths = [file.path for tool in named for file in tool[DefaultInfo].files.to_list()],
+        tools = tools,
+        tool_paths = [file.path for info in named for file in info.files.to_list()],
     )
 
-def _object(ctx, unit, side, mixing = ""):
-    output = ctx.actions.declare_file("_sz/%s/%s/%s.o" % (ctx.label.name, side.name + ("-mixable" if mixing else ""), unit.name))
-    private = ctx.actions.declare_file(output.basename + ".private", sibling = output) if mixing else None
+def _declare_object(ctx, unit, side, mixing = ""):
+    """Returns a side's object and its .private file. Only a mixable one, for the split `mixing`, has the latter."""
+    directory = side.name + "-mixable" if mixing else side.name
+    output = ctx.actions.declare_file("_sz/%s/%s/%s.o" % (ctx.label.name, directory, unit.name))
+    private = None
+    flags = {}
+    if mixing:
+        private = ctx.actions.declare_file(output.basename + ".private", sibling = output)
+        flags = {"mixing": mixing, "private": private}
     translates = side.takes_ir and unit.bitcode != None and not mixing
     run_step(
         ctx,
@@ -56,17 +75,31 @@ def _object(ctx, unit, side, mixing = ""):
         source = unit.bitcode if translates else unit.source,
         inputs = depset() if translates else unit.inputs,
         sides = [side],
-        flags = {"mixing": mixing, "private": private} if mixing else {},
+        flags = flags,
         worker = translates,
     )
     return output, private
 
-def _ties(ctx, unit, good, bad, split):
-    """Returns the File that says which functions the sides disagree on, or None if there can be none."""
-    same_ir = good.takes_ir and bad.takes_ir
+def _declare_side_objects(ctx, unit, side, mixing):
+    plain, _ = _declare_object(ctx, unit, side)
+    if not mixing or unit.language == "assembly":
+        return struct(plain = plain, mixable = plain, private = None)
+    mixable, private = _declare_object(ctx, unit, side, mixing)
+    return struct(plain = plain, mixable = mixable, private = private)
+
+def _share_conventions(unit, good, bad):
+    """Returns whether the sides are sure to agree on how each function of a source is called."""
+    if not (good.takes_ir and bad.takes_ir):
+        return False
     one_llvm = good.program in ["sz", "llc"] and bad.program in ["sz", "llc"] and unit.language != "ir"
-    if split == "files" or unit.language == "assembly" or same_ir and (one_llvm or good.program == bad.program and not good.program.startswith("plugin:")):
+    one_program = good.program == bad.program and not good.program.startswith("plugin:")
+    return one_llvm or one_program
+
+def _declare_ties(ctx, unit, good, bad, split):
+    """Returns the File that says which functions the sides disagree on, or None if there can be none."""
+    if split == "files" or unit.language == "assembly" or _share_conventions(unit, good, bad):
         return None
+    same_ir = good.takes_ir and bad.takes_ir
     output = ctx.actions.declare_file("_sz/%s/ties/%s.json" % (ctx.label.name, unit.name))
     run_step(
         ctx,
@@ -83,40 +116,55 @@ def _ties(ctx, unit, good, bad, split):
     )
     return output
 
-def _distinct(units):
-    """Numbers the later builds of a source that several libraries have."""
-    seen, result = {}, []
+def _renamed(unit, name):
+    # In some versions of Bazel, dir() lists a struct's two methods too.
+    fields = {field: getattr(unit, field) for field in dir(unit) if field not in ["to_json", "to_proto"]}
+    fields["name"] = name
+    return struct(**fields)
+
+def _with_distinct_names(units):
+    """Renames the later builds of a source that several libraries have, to NAME#2 and so on."""
+    counts = {}
+    result = []
     for unit in units:
-        seen[unit.name] = seen.get(unit.name, 0) + 1
-        fields = {field: getattr(unit, field) for field in dir(unit) if field not in ["to_json", "to_proto"]}
-        result.append(unit if seen[unit.name] == 1 else struct(**dict(fields, name = "%s#%d" % (unit.name, seen[unit.name]))))
+        count = counts.get(unit.name, 0) + 1
+        counts[unit.name] = count
+        if count == 1:
+            result.append(unit)
+        else:
+            result.append(_renamed(unit, "%s#%d" % (unit.name, count)))
     return result
 
 def declare_objects(ctx, units, good, bad, split):
     """Declares all that the sides can make of each source. Bazel builds only what is asked for.
 
     Args:
-      ctx: the rule's.
+      ctx: the rule's context.
       units: the sources.
-      good: that side.
-      bad: that side.
+      good: the good side.
+      bad: the bad side.
       split: how finely to mix.
 
     Returns:
       A list of structs, with unit, ties, and good and bad, each of which has plain, mixable and private.
     """
     same_ir = good.takes_ir and bad.takes_ir
-    if split not in ["", "functions", "files"] + ([] if same_ir else ["inlined"]):
+    is_valid = split in ["", "functions", "files"] or (split == "inlined" and not same_ir)
+    if not is_valid:
         fail("split is %s, but it must be functions or files, or with a compiler as a side inlined" % split)
-    mixing = "" if same_ir or split == "files" else split or "functions"
+
+    # The split that the mixable objects are made for, or nothing if the plain ones will do.
+    mixing = ""
+    if not same_ir and split != "files":
+        mixing = split or "functions"
+
     products = []
-    for unit in _distinct(units):
-        objects = {}
-        for side in [good, bad]:
-            plain, _ = _object(ctx, unit, side)
-            mixable, private = _object(ctx, unit, side, mixing) if mixing and unit.language != "assembly" else (plain, None)
-            objects[side.name] = struct(plain = plain, mixable = mixable, private = private)
-        if mixing and unit.language == "assembly":  # two assemblers' objects always differ
-            objects["bad"] = struct(plain = objects["bad"].plain, mixable = objects["good"].plain, private = None)
-        products.append(struct(unit = unit, ties = _ties(ctx, unit, good, bad, split), **objects))
+    for unit in _with_distinct_names(units):
+        good_objects = _declare_side_objects(ctx, unit, good, mixing)
+        bad_objects = _declare_side_objects(ctx, unit, bad, mixing)
+        if mixing and unit.language == "assembly":
+            # Two assemblers' objects always differ, so hybrids get the good one from both sides.
+            bad_objects = struct(plain = bad_objects.plain, mixable = good_objects.plain, private = None)
+        ties = _declare_ties(ctx, unit, good, bad, split)
+        products.append(struct(unit = unit, ties = ties, good = good_objects, bad = bad_objects))
     return products

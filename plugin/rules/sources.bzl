@@ -3,6 +3,7 @@
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "run_step")
 load(":expand.bzl", "expand_words")
+load(":lists.bzl", "unique")
 load(":providers.bzl", "SourcesInfo")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 
@@ -27,40 +28,82 @@ TARGET_ATTR = attr.string(
     values = ["", "x8664", "x8632", "aarch64"],
 )
 
+_LANGUAGE_OPTIONS = {"c": ["conlyopts"], "c++": ["cxxopts"]}
 _MODE_FLAGS = {"dbg": ["-g"], "opt": ["-DNDEBUG"]}
 _NO_DATES = ["-Wno-builtin-macro-redefined"] + ['-D__%s__="redacted"' % name for name in ["DATE", "TIME", "TIMESTAMP"]]
 
-def _labels(attrs, *names):
+def _targets_in(attrs, *names):
+    """Returns the targets in some attributes, which the rule need not have."""
     return [target for name in names for target in getattr(attrs, name, [])]
 
-def _write_flags(ctx, directory, language, contexts, own):
-    """Writes the flags for a target's sources in one language, in the order that cc_library has them."""
-    toolchain, cpp = ctx.toolchains[TOOLCHAIN_TYPE], ctx.fragments.cpp
+def _add_include_flags(ctx, args, contexts):
+    roots = [ctx.label.workspace_root or ".", "%s/%s" % (ctx.bin_dir.path, ctx.label.workspace_root)]
+
+    # Each is a flag, a field of CompilationContext, and the directories that come before the field's.
+    search_paths = [
+        ("-iquote", "quote_includes", roots),
+        ("-I", "includes", []),
+        ("-isystem", "system_includes", []),
+        ("-isystem", "external_includes", []),
+    ]
+    for flag, field, first in search_paths:
+        inherited = [getattr(context, field, depset()) for context in contexts]
+        args.add_all(depset(first, order = "preorder", transitive = inherited), before_each = flag)
+
+def _add_compiler_flags(ctx, args, language, contexts, own_words):
+    """Adds the flags in the order that cc_library has them. own_words expands an attribute of the target."""
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    args.add_all(_NO_DATES)
+    args.add_all(_MODE_FLAGS.get(ctx.var["COMPILATION_MODE"], []))
+    args.add_all(toolchain.copts)
+    if language == "c++":
+        args.add_all(toolchain.cxxopts)
+
+    args.add(ctx.label.workspace_name, format = '-DBAZEL_CURRENT_REPOSITORY="%s"')
+    args.add_all(depset(transitive = [context.defines for context in contexts]), format_each = "-D%s")
+    args.add_all(own_words("defines") + own_words("local_defines"), format_each = "-D%s")
+    _add_include_flags(ctx, args, contexts)
+
+    # The command line's options come before the target's.
+    options = ["copts"] + _LANGUAGE_OPTIONS.get(language, [])
+    for name in options:
+        args.add_all(getattr(ctx.fragments.cpp, name))
+    for name in options:
+        args.add_all(own_words(name))
+
+def _write_flags(ctx, directory, language, contexts, own_words):
+    """Writes the flags for a target's sources in one language. IR has none."""
     args = ctx.actions.args()
     if language != "ir":
-        args.add_all(_NO_DATES + _MODE_FLAGS.get(ctx.var["COMPILATION_MODE"], []) + toolchain.copts)
-        args.add_all(toolchain.cxxopts if language == "c++" else [])
-        args.add(ctx.label.workspace_name, format = '-DBAZEL_CURRENT_REPOSITORY="%s"')
-        args.add_all(depset(transitive = [context.defines for context in contexts]), format_each = "-D%s")
-        args.add_all(own("defines") + own("local_defines"), format_each = "-D%s")
-        roots = [ctx.label.workspace_root or ".", "%s/%s" % (ctx.bin_dir.path, ctx.label.workspace_root)]
-        for flag, field, first in [("-iquote", "quote_includes", roots), ("-I", "includes", []), ("-isystem", "system_includes", []), ("-isystem", "external_includes", [])]:
-            args.add_all(depset(first, order = "preorder", transitive = [getattr(context, field, depset()) for context in contexts]), before_each = flag)
-        args.add_all(cpp.copts + {"c": cpp.conlyopts, "c++": cpp.cxxopts}.get(language, []))
-        args.add_all(own("copts") + own({"c": "conlyopts", "c++": "cxxopts"}.get(language, "none")))
+        _add_compiler_flags(ctx, args, language, contexts, own_words)
     flags = ctx.actions.declare_file("%s/%s.flags" % (directory, language))
     ctx.actions.write(flags, args)
     return flags
 
 def _name(src):
-    """Returns what reports and patterns call a source: its path, but for bazel-out/.../bin."""
+    """Returns what reports and patterns call a source: its path, without bazel-out/.../bin."""
     return src.path.removeprefix(src.root.path + "/") if src.root.path else src.path
+
+def _make_variables(attrs):
+    variables = {}
+    for target in getattr(attrs, "toolchains", []):
+        if platform_common.TemplateVariableInfo in target:
+            variables.update(target[platform_common.TemplateVariableInfo].variables)
+    return variables
+
+def _bitcode_file(ctx, directory, src):
+    """Returns the File of a source's bitcode: the source itself, a new one, or None for assembly."""
+    if src.extension in ["bc", "pexe"]:
+        return src
+    if LANGUAGES[src.extension] == "assembly":
+        return None
+    return ctx.actions.declare_file("%s/%s.bc" % (directory, _name(src)))
 
 def declare_units(ctx, attrs, srcs, contexts, optional):
     """Describes a target's sources, and declares their bitcode, which is built only if a side takes IR.
 
     Args:
-      ctx: the rule's or the aspect's.
+      ctx: the context of the rule or the aspect.
       attrs: the target's attributes.
       srcs: its srcs.
       contexts: the CompilationContexts that its sources see.
@@ -69,32 +112,29 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
     Returns:
       A list of structs, with name, owner, source, language, flags, inputs, bitcode and optional.
     """
-    variables = {}
-    for target in getattr(attrs, "toolchains", []):
-        if platform_common.TemplateVariableInfo in target:
-            variables.update(target[platform_common.TemplateVariableInfo].variables)
-    located = _labels(attrs, "srcs", "hdrs", "deps", "data", "additional_compiler_inputs")
+    variables = _make_variables(attrs)
+    located = _targets_in(attrs, "srcs", "hdrs", "deps", "data", "additional_compiler_inputs")
 
-    def own(name):
+    def own_words(name):
         # A library's defines are already in its context.
-        texts = [] if name == "defines" and hasattr(attrs, "local_defines") else getattr(attrs, name, [])
-        return expand_words(ctx, name, texts, located, variables)
+        is_library = hasattr(attrs, "local_defines")
+        if name == "defines" and is_library:
+            return []
+        return expand_words(ctx, name, getattr(attrs, name, []), located, variables)
 
     # Sources are left out, so that editing one recompiles no other.
-    inputs = depset(
-        [src for src in srcs if src.extension not in LANGUAGES],
-        transitive = [context.headers for context in contexts] +
-                     [target[DefaultInfo].files for target in _labels(attrs, "additional_compiler_inputs")],
-    )
+    headers = [context.headers for context in contexts]
+    extra_inputs = [target[DefaultInfo].files for target in _targets_in(attrs, "additional_compiler_inputs")]
+    inputs = depset([src for src in srcs if src.extension not in LANGUAGES], transitive = headers + extra_inputs)
+
     directory = "_sz/%s/%s" % (ctx.label.name, ctx.attr.target or "default")
-    flags, units = {}, []
-    for src in {src: None for src in srcs if src.extension in LANGUAGES}:
+    flags = {}
+    units = []
+    for src in unique([src for src in srcs if src.extension in LANGUAGES]):
         language = LANGUAGES[src.extension]
         if language not in flags:
-            flags[language] = _write_flags(ctx, directory, language, contexts, own)
-        bitcode = src if src.extension in ["bc", "pexe"] else None
-        if not bitcode and language != "assembly":
-            bitcode = ctx.actions.declare_file("%s/%s.bc" % (directory, _name(src)))
+            flags[language] = _write_flags(ctx, directory, language, contexts, own_words)
+        bitcode = _bitcode_file(ctx, directory, src)
         unit = struct(
             name = _name(src),
             owner = ctx.label,
@@ -106,7 +146,16 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
             optional = optional,
         )
         if bitcode and bitcode != src:
-            run_step(ctx, mnemonic = "SzBitcode", message = "Making bitcode of", step = "bitcode", output = bitcode, unit = unit, source = src, inputs = unit.inputs)
+            run_step(
+                ctx,
+                mnemonic = "SzBitcode",
+                message = "Making bitcode of",
+                step = "bitcode",
+                output = bitcode,
+                unit = unit,
+                source = src,
+                inputs = unit.inputs,
+            )
         units.append(unit)
     return units
 
@@ -119,16 +168,24 @@ def merge_sources(deps, compiled = [], objects = [], units = []):
         units = depset(units, order = "topological", transitive = [info.units for info in infos]),
     )
 
-def _sources_aspect_impl(target, ctx):
-    attrs = ctx.rule.attr
-    hidden = _labels(attrs, "implementation_deps")
-    deps = hidden + (attrs.deps if type(getattr(attrs, "deps", None)) == "list" else [])
+def _can_compile(rule):
+    """Returns whether the aspect compiles a target's sources, rather than linking what the target builds."""
+    if rule.kind != "cc_library" or "no-sz" in rule.attr.tags:
+        return False
 
     # What a directory holds is not known until it is built.
-    if ctx.rule.kind != "cc_library" or "no-sz" in attrs.tags or any([src.is_directory or src.extension == "asm" for src in ctx.rule.files.srcs]):
+    return not any([src.is_directory or src.extension == "asm" for src in rule.files.srcs])
+
+def _sources_aspect_impl(target, ctx):
+    attrs = ctx.rule.attr
+    implementation_deps = _targets_in(attrs, "implementation_deps")
+    deps = list(implementation_deps)
+    if type(getattr(attrs, "deps", None)) == "list":
+        deps += attrs.deps
+    if not _can_compile(ctx.rule):
         return [merge_sources(deps)]
     srcs = ctx.rule.files.srcs
-    contexts = [t[CcInfo].compilation_context for t in [target] + hidden]
+    contexts = [library[CcInfo].compilation_context for library in [target] + implementation_deps]
     return [merge_sources(
         deps,
         compiled = [target.label],

@@ -36,7 +36,11 @@ sz_toolchain = rule(
     implementation = _sz_toolchain_impl,
     doc = "The programs behind the rules. Each is by default that of the default toolchain.",
     attrs = {
-        "clang": _tool("The clang. clang++, llvm-as and llvm-dis must be beside it, for sz_suite llvm-link, and for -explain llvm-extract and opt.", "@sz_llvm//:bin/clang"),
+        "clang": _tool(
+            "The clang. clang++, llvm-as and llvm-dis must be beside it, " +
+            "for sz_suite llvm-link, and for -explain llvm-extract and opt.",
+            "@sz_llvm//:bin/clang",
+        ),
         "copts": attr.string_list(doc = "Flags for every C and C++ source, one word each."),
         "cxxopts": attr.string_list(doc = "Flags for every C++ source, one word each."),
         "linkopts": attr.string_list(doc = "Flags for every link, one word each."),
