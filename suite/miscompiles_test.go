@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
-// miscompile is a case.json. A case without a culprit is a trap: both builds are right.
+// miscompile is a case.json. A case without a culprit is a trap for the mixing: both builds are
+// right, so every hybrid must be right too.
 type miscompile struct{ Good, Bad, Culprit string }
 
 func TestMiscompiles(t *testing.T) {
@@ -29,9 +31,11 @@ func TestMiscompiles(t *testing.T) {
 			readJSON(t, filepath.Join(dir, "case.json"), &c)
 			flags := []string{"-cache", t.TempDir(), "-good", c.Good, "-bad", c.Bad, program}
 			if c.Culprit == "" {
-				testTrap(t, append([]string{filepath.Join(bin, "szbuild")}, flags...))
+				szbuild := append([]string{filepath.Join(bin, "szbuild")}, flags...)
+				testTrap(t, szbuild)
 			} else {
-				wantCulprit(t, c.Culprit, append([]string{filepath.Join(bin, "szbisect"), "-timeout", "1s"}, flags...)...)
+				szbisect := append([]string{filepath.Join(bin, "szbisect"), "-timeout", "1s"}, flags...)
+				wantCulprit(t, c.Culprit, szbisect...)
 			}
 		})
 	}
@@ -55,7 +59,7 @@ func wantCulprit(t *testing.T, symbol string, szbisect ...string) bisect.Report 
 	summary := run(t, append(szbisect, "-json", path)...)
 	var report bisect.Report
 	readJSON(t, path, &report)
-	if c := report.Culprits; len(c) != 1 || c[0].Kind != bisect.KindFunction || !c[0].Confirmed || c[0].Functions[0].Symbol != symbol {
+	if !blamesOnly(report, symbol) {
 		t.Errorf("want %s, got:\n%s", symbol, summary)
 	}
 	return report
@@ -65,18 +69,20 @@ func wantCulprit(t *testing.T, symbol string, szbisect ...string) bisect.Report 
 func testTrap(t *testing.T, szbuild []string) {
 	exe := filepath.Join(t.TempDir(), "program")
 	output := func(flags ...string) []byte {
-		run(t, append(append(szbuild, "-o", exe), flags...)...)
+		run(t, slices.Concat(szbuild, []string{"-o", exe}, flags)...)
 		return run(t, exe)
 	}
-	want, functions := output(), bytes.Count(run(t, append(szbuild, "-list")...), []byte("\n"))
+	want := output()
+	list := run(t, append(szbuild, "-list")...)
+	functions := bytes.Count(list, []byte("\n"))
 	if functions < 2 {
 		t.Fatalf("there are %d functions to mix", functions)
 	}
 	for _, split := range []string{"functions", "inlined"} {
-		for set := range 1 << functions {
+		for mask := range 1 << functions {
 			flags := []string{"-split", split, "-i=0:0"}
 			for i := range functions {
-				if set>>i&1 != 0 {
+				if mask&(1<<i) != 0 {
 					flags = append(flags, fmt.Sprint("-i=", i))
 				}
 			}

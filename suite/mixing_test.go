@@ -3,6 +3,7 @@ package suite
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -17,8 +18,10 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
+const projectsUsage = "the projects to mix between compilers: any of tangle, json, sqlite and zstd"
+
 var (
-	projects = flag.String("projects", "tangle", "the projects to mix between compilers: any of tangle, json, sqlite and zstd")
+	projects = flag.String("projects", "tangle", projectsUsage)
 	mixes    = flag.Int("mixes", 20, "how many random hybrids of each project to run, for each pair of compilers")
 	split    = flag.String("split", "functions", "how to mix them")
 )
@@ -27,12 +30,17 @@ var (
 type project struct {
 	config.Settings
 	script string
-	pairs  [][2]string
+	pairs  []sides
 }
 
+// sides is a pair of SPECs.
+type sides struct{ good, bad string }
+
 var (
-	levels    = [][2]string{{"gcc-12 -O0", "gcc-12 -O3"}, {"clang-19 -O0", "clang-19 -O3"}}
-	compilers = [][2]string{{"gcc-12 -O1", "clang-19 -O2"}}
+	levels    = []sides{{"gcc-12 -O0", "gcc-12 -O3"}, {"clang-19 -O0", "clang-19 -O3"}}
+	compilers = []sides{{"gcc-12 -O1", "clang-19 -O2"}}
+	// oddPairs are for the one project that is small enough to try them all.
+	oddPairs = []sides{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}}
 )
 
 // sources returns the settings that build a program of the manifest from its sources.
@@ -42,31 +50,42 @@ func sources(t *testing.T, name, cflags string) config.Settings {
 	return *s
 }
 
-func openProject(t *testing.T, name string) (p project) {
-	p.script, p.pairs = `"$0"`, levels
+func openProject(t *testing.T, name string) project {
+	p := project{script: `"$0"`, pairs: levels}
 	switch name {
 	case "tangle":
 		p.Inputs, _ = filepath.Glob("testdata/tangle/*.c*")
-		p.pairs = slices.Concat(levels, [][2]string{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}})
+		p.Cache = t.TempDir()
+		p.pairs = slices.Concat(levels, oddPairs)
 	case "json":
-		p.Settings, p.script = sources(t, name, ""), `"$0" 2`
+		p.Settings = sources(t, name, "")
+		p.script = `"$0" 2`
 	case "sqlite":
 		p.Settings = sources(t, name, `'-DROWS="3000"'`)
 	case "zstd":
-		dir := t.TempDir()
-		tree, err := builtin(t, name)[0].Package(t.Context())
-		check(t, err)
-		run(t, "cp", "-r", tree+"/.", dir)
-		run(t, "cmake", "-S", dir+"/build/cmake", "-B", dir+"/out", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DZSTD_LEGACY_SUPPORT=ON", "-DZSTD_BUILD_TESTS=ON")
-		p.CompDB, p.Main, p.LDFlags, p.pairs = dir+"/out/compile_commands.json", "zstdcli.c", "-pthread", compilers
-		p.script = `for level in 1 3 5 7 10 13 16; do "$0" -$level <` + cli.Join(dir+"/CHANGELOG") + ` | "$0" -d | cksum || exit; done`
+		p = openZstd(t)
 	default:
 		t.Fatalf("there is no project named %s", name)
 	}
 	p.Split = *split
-	if name == "tangle" {
-		p.Cache = t.TempDir()
-	}
+	return p
+}
+
+// openZstd configures a copy of zstd with CMake, for its compilation database.
+func openZstd(t *testing.T) project {
+	dir := t.TempDir()
+	tree, err := builtin(t, "zstd")[0].Package(t.Context())
+	check(t, err)
+	run(t, "cp", "-r", tree+"/.", dir)
+	cmake := []string{"cmake", "-S", dir + "/build/cmake", "-B", dir + "/out"}
+	options := []string{"-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DZSTD_LEGACY_SUPPORT=ON", "-DZSTD_BUILD_TESTS=ON"}
+	run(t, slices.Concat(cmake, options)...)
+
+	const script = `for level in 1 3 5 7 10 13 16; do "$0" -$level <%s | "$0" -d | cksum || exit; done`
+	p := project{script: fmt.Sprintf(script, cli.Join(dir+"/CHANGELOG")), pairs: compilers}
+	p.CompDB = dir + "/out/compile_commands.json"
+	p.Main = "zstdcli.c"
+	p.LDFlags = "-pthread"
 	return p
 }
 
@@ -76,7 +95,7 @@ func TestMixing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := openProject(t, name)
 			for _, pair := range p.pairs {
-				p.Good, p.Bad = pair[0], pair[1]
+				p.Good, p.Bad = pair.good, pair.bad
 				t.Run(p.Good+" against "+p.Bad, p.testHybrids)
 			}
 			if name == "zstd" {
@@ -88,7 +107,8 @@ func TestMixing(t *testing.T) {
 
 // testHybrids patches each hybrid into a switchboard, and gives every tenth an ordinary link too.
 func (p project) testHybrids(t *testing.T) {
-	ctx, dir := t.Context(), t.TempDir()
+	ctx := t.Context()
+	dir := t.TempDir()
 	linked, patched := filepath.Join(dir, "linked"), filepath.Join(dir, "patched")
 	b, err := build.New(ctx, &p.Settings)
 	check(t, err)
@@ -102,9 +122,11 @@ func (p project) testHybrids(t *testing.T) {
 		t.Logf("linking every hybrid: %v", err)
 	}
 	functions, _ := selection.Split(program.Items())
-	groups, files := map[int]bool{}, map[string]bool{}
+	groups := map[int]bool{}
+	files := map[string]bool{}
 	for _, f := range functions {
-		groups[f.Group], files[f.File] = true, true
+		groups[f.Group] = true
+		files[f.File] = true
 	}
 	t.Logf("%d functions of %d files, in %d groups", len(functions), len(files), len(groups))
 	if b.Split() == build.Functions && len(groups) < len(functions)*3/4 {
@@ -113,7 +135,7 @@ func (p project) testHybrids(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(*seed, uint64(len(functions))))
 	for i := range *mixes {
-		bad := random.Perm(len(functions))[:len(functions)*(1+random.IntN(9))/10]
+		bad := randomSubset(random, len(functions))
 		var exes []string
 		if board != nil {
 			check(t, board.Select(bad))
@@ -131,22 +153,26 @@ func (p project) testHybrids(t *testing.T) {
 	}
 }
 
-// testZstdFault has clang alone get a static function wrong.
+// testZstdFault plants a fault in a static function, which only clang compiles in.
 func (p project) testZstdFault(t *testing.T) {
-	const right, wrong = "MEM_writeLE32(dst, ZSTD_MAGICNUMBER);", "\n#ifdef __clang__\n((BYTE*)dst)[1]++;\n#endif\n"
+	const statement = "MEM_writeLE32(dst, ZSTD_MAGICNUMBER);"
+	const fault = "\n#ifdef __clang__\n((BYTE*)dst)[1]++;\n#endif\n"
 	path := filepath.Join(filepath.Dir(p.CompDB), "../lib/compress/zstd_compress.c")
 	text, err := os.ReadFile(path)
 	check(t, err)
-	check(t, os.WriteFile(path, bytes.Replace(text, []byte(right), []byte(right+wrong), 1), 0o666))
+	text = bytes.Replace(text, []byte(statement), []byte(statement+fault), 1)
+	check(t, os.WriteFile(path, text, 0o666))
 	test := cli.Join("sh", "-c", `"$0" <drivers/gen.h | "$0" -d | cmp - drivers/gen.h`) + " {}"
-	report := wantCulprit(t, "ZSTD_writeFrameHeader", filepath.Join(cmdtest.Install(t), "szbisect"), "-cache", p.Cache,
-		"-good", p.Good, "-bad", p.Bad, "-compdb", p.CompDB, "-main", p.Main, "-ldflags", p.LDFlags, "-test", test)
-	t.Logf("found among %d functions in %d runs", report.Functions, report.Runs)
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+	szbisect := []string{
+		filepath.Join(cmdtest.Install(t), "szbisect"),
+		"-cache", p.Cache,
+		"-good", p.Good,
+		"-bad", p.Bad,
+		"-compdb", p.CompDB,
+		"-main", p.Main,
+		"-ldflags", p.LDFlags,
+		"-test", test,
 	}
+	report := wantCulprit(t, "ZSTD_writeFrameHeader", szbisect...)
+	t.Logf("found among %d functions in %d runs", report.Functions, report.Runs)
 }

@@ -2,12 +2,14 @@ package suite
 
 import (
 	"bytes"
+	_ "embed" // for the template
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,13 +22,15 @@ import (
 )
 
 // BenchmarkProbe makes the same hybrids of sqlite by patching, and by weakening with objcopy and
-// linking again. Neither is run. The peer's statics are made global beforehand, free of charge.
+// linking again. Neither is run. Relinking needs the statics to be global, and that step is not timed.
 func BenchmarkProbe(b *testing.B) {
-	dir, bitcode := b.TempDir(), module(b, "x8664", "sqlite")
+	dir := b.TempDir()
+	bitcode := module(b, "x8664", "sqlite")
 	path := func(name string) string { return filepath.Join(dir, name) }
+	llcFlags := []string{"-relocation-model=pic", "-function-sections", "-data-sections", "-filetype=obj"}
 	objects := map[string][]byte{}
 	for side, level := range map[string]string{"good": "-O1", "bad": "-O0"} {
-		objects[side] = run(b, "llc-19", level, "-relocation-model=pic", "-function-sections", "-data-sections", "-filetype=obj", bitcode, "-o", "-")
+		objects[side] = run(b, slices.Concat([]string{"llc-19", level}, llcFlags, []string{bitcode, "-o", "-"})...)
 		check(b, os.WriteFile(path(side+".o"), objects[side], 0o666))
 	}
 	program, err := hybrid.Pair([]hybrid.Unit{{Name: "sqlite", Good: objects["good"], Bad: objects["bad"]}})
@@ -41,7 +45,8 @@ func BenchmarkProbe(b *testing.B) {
 	var patching, relinking time.Duration
 	random := rand.New(rand.NewPCG(*seed, 0))
 	for b.Loop() {
-		bad, losers := random.Perm(len(functions))[:len(functions)/2], ""
+		bad := random.Perm(len(functions))[:len(functions)/2]
+		losers := ""
 		for _, i := range bad {
 			losers += functions[i].Symbol + "\n"
 		}
@@ -66,19 +71,28 @@ func BenchmarkProbe(b *testing.B) {
 // BenchmarkLargeProgram bisects 100,000 functions, all of which differ between the sides. It reports
 // the processor time and the peak memory of szbisect itself, without compilers, linker and test.
 func BenchmarkLargeProgram(b *testing.B) {
-	const functions, culprit = 100_000, "f7777"
+	const functions = 100_000
+	const culprit = "f7777"
 	bin := cmdtest.Install(b)
 	for _, files := range []int{1, 100} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
 			faulty := cli.Join("plugin:"+filepath.Join(bin, "faulty"), "-in", culprit, "llc-19", "-O0")
-			args := append([]string{"-llvm", "19", "-ldflags", "-fuse-ld=lld", "-cache", b.TempDir(), "-good", "sz -Om1", "-bad", faulty}, generate(b, functions, files)...)
+			args := []string{
+				"-llvm", "19",
+				"-ldflags", "-fuse-ld=lld",
+				"-cache", b.TempDir(),
+				"-good", "sz -Om1",
+				"-bad", faulty,
+			}
+			args = append(args, generate(b, functions, files)...)
 			for b.Loop() {
 				var output bytes.Buffer
 				cmd := exec.Command(filepath.Join(bin, "szbisect"), args...)
 				cmd.Stdout, cmd.Stderr = &output, &output
 				check(b, cmd.Start())
 				seconds, megabytes := watch(b, cmd.Process.Pid)
-				if err := cmd.Wait(); err != nil || !strings.Contains(output.String(), "culprit: "+culprit+" ") {
+				err := cmd.Wait()
+				if err != nil || !strings.Contains(output.String(), "culprit: "+culprit+" ") {
 					b.Fatalf("%v\n%s", err, &output)
 				}
 				b.ReportMetric(0, "ns/op")
@@ -89,44 +103,68 @@ func BenchmarkLargeProgram(b *testing.B) {
 	}
 }
 
-// generate writes modules in which main calls every function, half of them static, through
-// a driver for each hundred.
-func generate(b *testing.B, functions, files int) (paths []string) {
+// generate writes the modules of a program, and returns their paths. Its main calls a driver for each
+// hundred functions, which calls those. Half of the functions are static.
+func generate(b *testing.B, functions, files int) []string {
 	const batch = 100
+	const header = "target triple = \"x86_64-pc-linux-gnu\"\n"
 	dir := b.TempDir()
-	var declarations, calls bytes.Buffer
+	var paths []string
+	write := func(name, text string) {
+		path := filepath.Join(dir, name)
+		check(b, os.WriteFile(path, []byte(header+text), 0o666))
+		paths = append(paths, path)
+	}
+
+	var declarations, calls strings.Builder
 	for file := range files {
-		var text bytes.Buffer
-		fmt.Fprintf(&text, "target triple = \"x86_64-pc-linux-gnu\"\n@sum = internal global i32 0\n")
-		for first := file * functions / files; first < (file+1)*functions/files; first += batch {
-			var body bytes.Buffer
-			for i := first; i < first+batch; i++ {
-				fmt.Fprintf(&text, "define %s void @f%d(i32 %%x) uwtable {\n %%a = load i32, ptr @sum\n %%b = mul i32 %%a, %[2]d\n"+
-					" %%c = add i32 %%b, %%x\n store i32 %%c, ptr @sum\n ret void\n}\n", []string{"internal", ""}[i%2], i)
-				fmt.Fprintf(&body, " call void @f%d(i32 %%x)\n", i)
-			}
-			fmt.Fprintf(&text, "define void @batch%d(i32 %%x) {\n%s ret void\n}\n", first, &body)
+		var text strings.Builder
+		text.WriteString("@sum = internal global i32 0\n")
+		start, end := file*functions/files, (file+1)*functions/files
+		for first := start; first < end; first += batch {
+			writeBatch(&text, first, batch)
 			fmt.Fprintf(&declarations, "declare void @batch%d(i32)\n", first)
 			fmt.Fprintf(&calls, " call void @batch%d(i32 1)\n", first)
 		}
-		paths = append(paths, filepath.Join(dir, fmt.Sprint(file, ".ll")))
-		check(b, os.WriteFile(paths[file], text.Bytes(), 0o666))
+		write(fmt.Sprint(file, ".ll"), text.String())
 	}
-	main := fmt.Appendf(nil, "target triple = \"x86_64-pc-linux-gnu\"\n%sdefine i32 @main() {\n%s ret i32 0\n}\n", &declarations, &calls)
-	check(b, os.WriteFile(filepath.Join(dir, "main.ll"), main, 0o666))
-	return append(paths, filepath.Join(dir, "main.ll"))
+	write("main.ll", declarations.String()+define("i32 @main()", calls.String()+" ret i32 0\n"))
+	return paths
 }
+
+// functionTemplate is a format that takes a function's linkage and its number.
+//
+//go:embed testdata/function.ll.tmpl
+var functionTemplate string
+
+// writeBatch writes some functions, and the driver that calls them.
+func writeBatch(text *strings.Builder, first, count int) {
+	var calls strings.Builder
+	for i := first; i < first+count; i++ {
+		linkage := ""
+		if i%2 == 0 {
+			linkage = "internal"
+		}
+		fmt.Fprintf(text, functionTemplate, linkage, i)
+		fmt.Fprintf(&calls, " call void @f%d(i32 %%x)\n", i)
+	}
+	signature := fmt.Sprintf("void @batch%d(i32 %%x)", first)
+	text.WriteString(define(signature, calls.String()+" ret void\n"))
+}
+
+func define(signature, body string) string { return "define " + signature + " {\n" + body + "}\n" }
 
 var peakMemory = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
-// watch reads /proc until a process ends. What wait reports would include its children.
+// watch polls /proc until a process ends, and returns its processor time and peak memory. The figures
+// from wait would include its children.
 func watch(b *testing.B, pid int) (seconds, megabytes float64) {
 	for {
 		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 		check(b, err)
 		match := peakMemory.FindSubmatch(status)
 		if match == nil {
-			break
+			break // it is a zombie
 		}
 		kilobytes, _ := strconv.Atoi(string(match[1]))
 		megabytes = float64(kilobytes) * 1024 / 1e6
@@ -134,7 +172,8 @@ func watch(b *testing.B, pid int) (seconds, megabytes float64) {
 	}
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	check(b, err)
-	const userTime, systemTime, ticksPerSecond = 13, 14, 100
+	const userTime, systemTime = 13, 14 // indices of fields
+	const ticksPerSecond = 100
 	fields := strings.Fields(string(stat))
 	user, _ := strconv.Atoi(fields[userTime])
 	system, _ := strconv.Atoi(fields[systemTime])

@@ -11,5 +11,6 @@ import (
 //go:embed programs.yaml drivers expected
 var files embed.FS
 
-// An exported variable would be a promise, and only this directory can embed the files.
+// Only this directory can embed the files, and exporting them would add to the public API. So they
+// are handed to the internal package that reads them.
 func init() { manifest.BuiltinFiles = files }

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,8 +25,10 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
+const programsUsage = "the programs to build and mix, or 'all' (default: a sample for each target)"
+
 var (
-	programs = flag.String("programs", "", "the programs to build and mix, or 'all' (default: a sample for each target)")
+	programs = flag.String("programs", "", programsUsage)
 	targets  = flag.String("targets", "x8664,x8632", "the targets to build them for, separated by commas")
 	cflags   = flag.String("cflags", "", "more of clang's flags for the programs")
 	good     = flag.String("good", "llc-19 -O2", "the good side's SPEC")
@@ -90,11 +93,13 @@ func builtin(t testing.TB, names ...string) []*manifest.Program {
 // module builds a program's bitcode, which the user's cache keeps between runs.
 func module(t testing.TB, target, name string) string {
 	t.Helper()
-	s, err := builtin(t, name)[0].Module(t.Context(), config.Settings{Good: *good, Bad: badSpecs()[0], Target: target, LLVM: "19", CFlags: *cflags})
+	settings := config.Settings{Good: *good, Bad: badSpecs()[0], Target: target, LLVM: "19", CFlags: *cflags}
+	s, err := builtin(t, name)[0].Module(t.Context(), settings)
 	check(t, err)
 	return s.Inputs[0]
 }
 
+// try runs a command, and returns its standard output. An error includes its standard error.
 func try(t testing.TB, command ...string) (stdout []byte, err error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
@@ -108,6 +113,7 @@ func try(t testing.TB, command ...string) (stdout []byte, err error) {
 	return stdout, err
 }
 
+// run is try for a command that must succeed.
 func run(t testing.TB, command ...string) []byte {
 	t.Helper()
 	stdout, err := try(t, command...)
@@ -117,8 +123,33 @@ func run(t testing.TB, command ...string) []byte {
 	return stdout
 }
 
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// randomSubset returns the indices of a tenth to nine tenths of some functions.
+func randomSubset(random *rand.Rand, functions int) []int {
+	order := random.Perm(functions)
+	tenths := 1 + random.IntN(9)
+	return order[:functions*tenths/10]
+}
+
+// blamesOnly reports whether the only culprit is this function, and is confirmed.
+func blamesOnly(report bisect.Report, symbol string) bool {
+	if len(report.Culprits) != 1 {
+		return false
+	}
+	c := report.Culprits[0]
+	return c.Kind == bisect.KindFunction && c.Confirmed && c.Functions[0].Symbol == symbol
+}
+
+// command returns the command line of szbuild or szbisect.
 func (w workspace) command(name, badSpec string, args ...string) []string {
-	return append([]string{filepath.Join(w.bin, name), "-llvm", "19", "-cache", w.cache, "-good", *good, "-bad", badSpec}, args...)
+	common := []string{filepath.Join(w.bin, name), "-llvm", "19", "-cache", w.cache, "-good", *good, "-bad", badSpec}
+	return append(common, args...)
 }
 
 // testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
@@ -128,51 +159,67 @@ func (w workspace) testHybrids(t *testing.T, name, bitcode, spec string) {
 	check(t, err)
 	test = strings.ReplaceAll(test, "{}", cli.Join(exe))
 	verify := func(what string, selection ...string) {
-		run(t, w.command("szbuild", spec, append(selection, "-o", exe, bitcode)...)...)
+		args := slices.Concat(selection, []string{"-o", exe, bitcode})
+		run(t, w.command("szbuild", spec, args...)...)
 		if difference, err := try(t, "env", "TMPDIR="+t.TempDir(), "sh", "-c", test); err != nil {
 			t.Fatalf("%s: %v%s\nselection: %s", what, err, difference, cli.Join(selection...))
 		}
 	}
 	verify("the plain build")
 
-	functions := bytes.Count(run(t, w.command("szbuild", spec, "-list", bitcode)...), []byte("\n"))
-	random := rand.New(rand.NewPCG(*seed, uint64(functions)<<32|uint64(crc32.ChecksumIEEE([]byte(spec)))))
+	list := run(t, w.command("szbuild", spec, "-list", bitcode)...)
+	functions := bytes.Count(list, []byte("\n"))
+	// Each program and SPEC gets other hybrids from the same seed.
+	stream := uint64(functions)<<32 | uint64(crc32.ChecksumIEEE([]byte(spec)))
+	random := rand.New(rand.NewPCG(*seed, stream))
 	for i := range *hybrids {
 		var selection []string
-		for _, index := range random.Perm(functions)[:functions*(1+random.IntN(9))/10] {
+		for _, index := range randomSubset(random, functions) {
 			selection = append(selection, fmt.Sprint("-i=", index))
 		}
 		verify(fmt.Sprint("hybrid ", i), selection...)
 	}
 }
 
-// testFaults plants a fault in functions of lua, static and global by turns. Whether a function
-// is executed shows in the unmixed bad build, which owes nothing to the mixing or the search.
+// testFaults plants faults in static and in global functions of lua. The plain bad build shows whether
+// a function is executed, so that does not depend on the mixing or the search under test.
 func (w workspace) testFaults(t *testing.T) {
-	bitcode, specs := module(t, "x8664", "lua"), badSpecs()
-	byKind := map[string][]string{}
-	for line := range strings.Lines(string(run(t, "llvm-nm-19", "--defined-only", "--format=posix", bitcode))) {
+	bitcode := module(t, "x8664", "lua")
+	table := run(t, "llvm-nm-19", "--defined-only", "--format=posix", bitcode)
+	byLetter := map[string][]string{}
+	for line := range strings.Lines(string(table)) {
 		fields := strings.Fields(line)
-		byKind[fields[1]] = append(byKind[fields[1]], fields[0])
+		symbol, letter := fields[0], fields[1]
+		byLetter[letter] = append(byLetter[letter], symbol)
 	}
 	for kind, letter := range map[string]string{"static": "t", "global": "T"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			symbols, wanted, executed := byKind[letter], (*faults+1)/2, 0
-			for _, i := range rand.New(rand.NewPCG(*seed, 0)).Perm(len(symbols)) {
-				if w.findFault(t, bitcode, symbols[i], specs[executed%len(specs)]) {
-					executed++
-					if executed == wanted {
-						break
-					}
-				}
-			}
-			if executed < max(wanted, 1) {
-				t.Errorf("only %d functions are executed", executed)
-			}
-			t.Logf("planted faults in %d executed functions of %d", executed, len(symbols))
+			w.testFaultsAmong(t, bitcode, byLetter[letter])
 		})
 	}
+}
+
+// testFaultsAmong tries the functions in random order, until half of -faults have been executed.
+func (w workspace) testFaultsAmong(t *testing.T, bitcode string, symbols []string) {
+	specs := badSpecs()
+	wanted := (*faults + 1) / 2
+	executed := 0
+	random := rand.New(rand.NewPCG(*seed, 0))
+	for _, i := range random.Perm(len(symbols)) {
+		isExecuted := w.findFault(t, bitcode, symbols[i], specs[executed%len(specs)])
+		if !isExecuted {
+			continue
+		}
+		executed++
+		if executed == wanted {
+			break
+		}
+	}
+	if executed < max(wanted, 1) {
+		t.Errorf("only %d functions are executed", executed)
+	}
+	t.Logf("planted faults in %d executed functions of %d", executed, len(symbols))
 }
 
 // findFault reports whether the function is executed, and if so checks that szbisect names it.
@@ -182,16 +229,20 @@ func (w workspace) findFault(t *testing.T, bitcode, symbol, spec string) bool {
 	_, runErr := try(t, w.command("szbisect", faulty, "-args", "drivers/brief.lua", "-json", path, bitcode)...)
 	var report bisect.Report
 	data, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(data, &report) != nil {
+	if err == nil {
+		err = json.Unmarshal(data, &report)
+	}
+	if err != nil {
 		t.Fatal(errors.Join(runErr, err))
 	}
 	if report.Outcome == bisect.NoFailure && report.Runs == 2 {
 		return false
 	}
-	if c := report.Culprits; runErr != nil || len(c) != 1 || c[0].Kind != bisect.KindFunction || !c[0].Confirmed || c[0].Functions[0].Symbol != symbol {
+	if runErr != nil || !blamesOnly(report, symbol) {
 		t.Errorf("with a fault in %s: %v\n%s", symbol, runErr, data)
 	}
-	if limit := bits.Len(uint(report.Functions-1)) + 7; report.Runs > limit {
+	bisections := bits.Len(uint(report.Functions - 1))
+	if limit := bisections + 7; report.Runs > limit {
 		t.Errorf("%s took %d runs, want at most %d", symbol, report.Runs, limit)
 	}
 	return true

@@ -13,11 +13,13 @@ import (
 // BenchmarkTargets translates each program for x86-32 and for x86-64 by turns. It reports the
 // geometric mean, and the highest, of the ratios of their processor times.
 func BenchmarkTargets(b *testing.B) {
-	szc, object := filepath.Join(cmdtest.Install(b), "szc"), filepath.Join(b.TempDir(), "out.o")
-	type contest struct{ narrow, wide string }
-	var contests []contest
+	szc := filepath.Join(cmdtest.Install(b), "szc")
+	object := filepath.Join(b.TempDir(), "out.o")
+	// modulePair is one program's bitcode for each target.
+	type modulePair struct{ x8632, x8664 string }
+	var pairs []modulePair
 	for _, p := range builtin(b) {
-		contests = append(contests, contest{module(b, "x8632", p.Name), module(b, "x8664", p.Name)})
+		pairs = append(pairs, modulePair{module(b, "x8632", p.Name), module(b, "x8664", p.Name)})
 	}
 	for _, level := range []string{"Om1", "O2"} {
 		b.Run(level, func(b *testing.B) {
@@ -30,18 +32,20 @@ func BenchmarkTargets(b *testing.B) {
 			}
 			spent := map[string]time.Duration{}
 			for b.Loop() {
-				for _, c := range contests {
-					spent[c.narrow] += translate(c.narrow)
-					spent[c.wide] += translate(c.wide)
+				for _, pair := range pairs {
+					spent[pair.x8632] += translate(pair.x8632)
+					spent[pair.x8664] += translate(pair.x8664)
 				}
 			}
-			product, worst := 1.0, 0.0
-			for _, c := range contests {
-				ratio := float64(spent[c.narrow]) / float64(spent[c.wide])
-				product, worst = product*ratio, max(worst, ratio)
+			product := 1.0
+			worst := 0.0
+			for _, pair := range pairs {
+				ratio := float64(spent[pair.x8632]) / float64(spent[pair.x8664])
+				product *= ratio
+				worst = max(worst, ratio)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(math.Pow(product, 1/float64(len(contests))), "x8632/x8664")
+			b.ReportMetric(math.Pow(product, 1/float64(len(pairs))), "x8632/x8664")
 			b.ReportMetric(worst, "worst")
 		})
 	}

@@ -16,20 +16,29 @@ import (
 
 // These search the targets of testdata/options.txtar, with Bazel's flags for a remote worker.
 
-// order matches the input that only a probe has.
-var order = regexp.MustCompile(`szbisect_probes/probe_\d+\.json$`)
+// probeFile matches the input that only a probe has.
+var probeFile = regexp.MustCompile(`szbisect_probes/probe_\d+\.json$`)
 
-// wrapBazel returns a script that adds its arguments as a line to the file $0.calls, and runs a command before Bazel.
+func isProbe(s spawn) bool {
+	return slices.ContainsFunc(s.Inputs, func(i input) bool { return probeFile.MatchString(i.Path) })
+}
+
+// wrapBazel returns a script that logs its arguments to the file $0.calls, runs a command, and then runs Bazel.
 func (w *workspace) wrapBazel(t *testing.T, command string) string {
 	path := filepath.Join(t.TempDir(), "bazel")
-	check(os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\necho \"$*\" >>\"$0.calls\"\n%s\nexec %s \"$@\"\n", command, cli.Join(w.bazel)), 0o777))
+	writeScript(path,
+		`echo "$*" >>"$0.calls"`,
+		command,
+		"exec "+cli.Join(w.bazel)+` "$@"`,
+	)
 	return path
 }
 
 func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
 	bazel := w.wrapBazel(t, `[ $(wc -l <"$0.calls") != 7 ] || exit 8`) // as if it had been interrupted
 	command := w.szbisect("//options:two_test", "-bazel-command", cli.Join(bazel), "-all", "-j", "4", "-out", "resumed")
-	wantText(t, w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...), "the same command carries on")
+	output := w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...)
+	wantText(t, output, "the same command carries on")
 
 	report, _ := w.search(t, command, bazelFlags...)
 	var names []string
@@ -41,9 +50,7 @@ func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
 	if got := strings.Join(names, ", "); got != "function first true, function third true" || !report.Rest.Pass {
 		t.Errorf("the culprits are %s, and the rest %+v", got, report.Rest)
 	}
-	probes := slices.DeleteFunc(w.spawns(), func(s spawn) bool {
-		return !slices.ContainsFunc(s.Inputs, func(i input) bool { return order.MatchString(i.Path) })
-	})
+	probes := slices.DeleteFunc(w.spawns(), func(s spawn) bool { return !isProbe(s) })
 	if report.Resumed < 5 || len(probes) != report.Runs-report.Resumed {
 		t.Errorf("of %d runs, %d were resumed and %d were probes", report.Runs, report.Resumed, len(probes))
 	}
@@ -72,10 +79,11 @@ func testWide(t *testing.T, w *workspace, bazelFlags []string) {
 	}
 	w.add("options/wide.c", source.String())
 	bazel := w.wrapBazel(t, "")
-	report, _ := w.search(t, w.szbisect("//options:wide_test", "-bazel-command", cli.Join(bazel), "-j", "63"), bazelFlags...)
+	command := w.szbisect("//options:wide_test", "-bazel-command", cli.Join(bazel), "-j", "63")
+	report, _ := w.search(t, command, bazelFlags...)
 	wantCulprit(t, report, "adler32")
 	var rounds []int
-	for call := range strings.Lines(string(must(os.ReadFile(bazel + ".calls")))) {
+	for call := range strings.Lines(readFile(bazel + ".calls")) {
 		if probes := strings.Count(call, "//szbisect_probes:"); probes > 2 {
 			rounds = append(rounds, probes)
 		}

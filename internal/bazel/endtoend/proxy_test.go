@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// proxy stands before a worker, and cuts the connection during every other upload of an executable.
+// proxy relays connections to a worker, and cuts the connection during every other upload of an executable.
 type proxy struct {
 	address       string
 	uploads, cuts atomic.Int32
@@ -21,8 +21,13 @@ func startProxy(t *testing.T, worker string) *proxy {
 	t.Cleanup(func() { _ = listener.Close() })
 	p := &proxy{address: listener.Addr().String()}
 	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go p.relay(client, must(net.Dial("tcp", worker)))
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			upstream := must(net.Dial("tcp", worker))
+			go p.relay(client, upstream)
 		}
 	}()
 	return p
@@ -32,14 +37,21 @@ func (p *proxy) relay(client, worker net.Conn) {
 	defer client.Close()
 	defer worker.Close()
 	go func() { _, _ = io.Copy(client, worker) }()
-	for buffer := make([]byte, 64<<10); ; {
-		n, err := client.Read(buffer)
-		start := bytes.Index(buffer[:n], []byte("\x7fELF"))
-		if start >= 0 && p.uploads.Add(1)%2 == 1 {
-			p.cuts.Add(1)
-			n, err = start+4, io.ErrUnexpectedEOF
+	const magic = "\x7fELF"
+	buffer := make([]byte, 64<<10)
+	for {
+		n, readErr := client.Read(buffer)
+		data := buffer[:n]
+		if start := bytes.Index(data, []byte(magic)); start >= 0 {
+			upload := p.uploads.Add(1)
+			if upload%2 == 1 {
+				p.cuts.Add(1)
+				_, _ = worker.Write(data[:start+len(magic)])
+				return
+			}
 		}
-		if _, lost := worker.Write(buffer[:n]); err != nil || lost != nil {
+		_, writeErr := worker.Write(data)
+		if readErr != nil || writeErr != nil {
 			return
 		}
 	}

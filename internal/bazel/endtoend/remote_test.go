@@ -3,6 +3,7 @@
 package endtoend
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 )
 
@@ -40,12 +40,15 @@ func (r *remote) start() error {
 	defer log.Close()
 	_, port, _ := net.SplitHostPort(r.address)
 	r.cmd = exec.Command(filepath.Join(root, "scripts/remote-worker"), port, dir)
-	r.cmd.Stderr, r.cmd.SysProcAttr = log, &syscall.SysProcAttr{Setpgid: true}
+	r.cmd.Stderr = log
+	r.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	check(r.cmd.Start())
-	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+	deadline := time.Now().Add(5 * time.Minute)
+	for time.Now().Before(deadline) {
 		if conn, err := net.Dial("tcp", r.address); err == nil {
 			return conn.Close()
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
 	return fmt.Errorf("the worker did not start:\n%s", must(os.ReadFile(log.Name())))
 }
@@ -56,6 +59,7 @@ func (r *remote) kill() {
 	_ = r.cmd.Wait()
 }
 
+// flags returns the given words, and then Bazel's flags for running everything on the worker.
 func (r *remote) flags(before ...string) []string {
 	return append(before, "--remote_executor=grpc://"+r.address, "--spawn_strategy=remote", "--remote_retries=1")
 }
@@ -72,84 +76,22 @@ func wantRunner(t *testing.T, spawns []spawn, runner string, atLeast int) {
 	}
 }
 
+const faultyTest = "//ledger:faulty_test"
+
+// TestRemote has its parts share a worker, a Bazel server and what they have built.
 func TestRemote(t *testing.T) {
 	t.Parallel()
-	const faulty = "//ledger:faulty_test"
-	r, w := startRemote(t), newWorkspace(t, "first")
+	r := startRemote(t)
+	w := newWorkspace(t, "first")
 	built := w.call(t, r.flags("test", "//...")...)
 	wantRunner(t, built, "remote", 40)
-
-	t.Run("SecondCheckout", func(t *testing.T) {
-		second := newWorkspace(t, "another checkout")
-		wantRunner(t, second.call(t, r.flags("test", "//...")...), "remote cache hit", len(built))
-		t.Run("WORKSPACE", func(t *testing.T) {
-			wantText(t, second.run(t, 0, second.bazel, "test", "//...", "--noenable_bzlmod"), "3 tests pass")
-			report, _ := second.search(t, second.szbisect(faulty, "-j", "9"), "--", "--noenable_bzlmod", "--jobs=2")
-			wantCulprit(t, report, "checksum::adler32")
-		})
-	})
+	t.Run("SecondCheckout", func(t *testing.T) { testSecondCheckout(t, r, len(built)) })
 
 	// This comes first, while the worker has none of the search's executables.
-	var disturbed bisect.Report
-	t.Run("FailedUploads", func(t *testing.T) {
-		p := startProxy(t, r.address)
-		var output string
-		disturbed, output = w.search(t, w.szbisect(faulty, "-j", "3"), append(r.flags("--"), "--remote_executor=grpc://"+p.address, "--remote_retries=0")...)
-		wantCulprit(t, disturbed, "checksum::adler32")
-		if retries := strings.Count(output, "probes brought no result"); p.cuts.Load() < 2 || retries < 2 {
-			t.Errorf("%d uploads were cut, and %d rounds tried again:\n%s", p.cuts.Load(), retries, output)
-		}
-	})
-
-	t.Run("Search", func(t *testing.T) {
-		report, _ := w.search(t, w.szbisect(faulty, "-j", "3"), r.flags("--")...)
-		wantCulprit(t, report, "checksum::adler32")
-		if disturbed.Runs != 0 && disturbed.Runs != report.Runs {
-			t.Errorf("it takes %d runs, but %d when uploads fail", report.Runs, disturbed.Runs)
-		}
-		wantRunner(t, w.spawns(), "remote", report.Runs)
-		probes, patched, boards := 0, 0, map[string]bool{}
-		for _, s := range w.spawns() {
-			own, board := 0, false
-			for _, input := range s.Inputs {
-				switch dir, name := filepath.Split(input.Path); {
-				case !strings.HasSuffix(dir, "szbisect_probes/"):
-				case name == "switchboard":
-					boards[input.Digest.Hash], board = true, true
-				case name != "switchboard.json":
-					own += int(must(input.Digest.SizeBytes.Int64()))
-				}
-			}
-			if own == 0 { // not a probe, or the action that writes its test.xml
-				continue
-			}
-			probes++
-			if s.Runner != "remote" || s.CacheHit || s.Mnemonic != "TestRunner" {
-				t.Errorf("%s of %s ran by %q", s.Mnemonic, s.TargetLabel, s.Runner)
-			}
-			if board {
-				patched++
-				if own > 1000 {
-					t.Errorf("%s has %d bytes of its own", s.TargetLabel, own)
-				}
-			}
-		}
-		t.Logf("%d runs, %d remote probes, %d of them patched", report.Runs, probes, patched)
-		if probes != report.Runs || patched < 6 || len(boards) != 1 {
-			t.Errorf("%d runs took %d probes, %d of which patched %d switchboards", report.Runs, probes, patched, len(boards))
-		}
-	})
-
-	t.Run("HangAndEarlyExit", func(t *testing.T) {
-		w.addArchive("testdata/awkward.txtar")
-		report, _ := w.search(t, w.szbisect("//hang:hang_test", "-timeout", "1s"), r.flags("--")...)
-		wantCulprit(t, report, "wait_for_nothing")
-		if !report.Culprits[0].Hang {
-			t.Error("it is not called a hang")
-		}
-		report, _ = w.search(t, w.szbisect("//hang:early_test"), r.flags("--")...)
-		wantCulprit(t, report, "wait_for_nothing")
-	})
+	var runsWithFailedUploads int
+	t.Run("FailedUploads", func(t *testing.T) { runsWithFailedUploads = testFailedUploads(t, w, r) })
+	t.Run("Search", func(t *testing.T) { testRemoteSearch(t, w, r, runsWithFailedUploads) })
+	t.Run("HangAndEarlyExit", func(t *testing.T) { testHangAndEarlyExit(t, w, r) })
 
 	w.addArchive("testdata/options.txtar")
 	t.Run("AllResumed", func(t *testing.T) { testAllResumed(t, w, r.flags("--")) })
@@ -159,49 +101,160 @@ func TestRemote(t *testing.T) {
 		t.Run("Wide", func(t *testing.T) { testWide(t, w, r.flags("--")) })
 		t.Run("Suite", func(t *testing.T) {
 			w.pasteDocs(t)
-			wantRunner(t, w.call(t, r.flags("test", "//bench:mine")...), "remote", 5)
+			spawns := w.call(t, r.flags("test", "//bench:mine")...)
+			wantRunner(t, spawns, "remote", 5)
 		})
 		t.Run("DefaultToolchain", func(t *testing.T) { testDefaultToolchain(t, r) })
 	}
+	t.Run("Bazel9", func(t *testing.T) { testBazel9(t, r) })
+	t.Run("LostWorker", func(t *testing.T) { testLostWorker(t, w, r) })
+}
 
-	t.Run("Bazel9", func(t *testing.T) {
-		nine := newWorkspace(t, "nine", "USE_BAZEL_VERSION=9.0.0", "SZ_BAZEL_OFFLINE=1")
-		nine.addArchive("testdata/nine.txtar")
-		wantText(t, nine.run(t, 0, nine.bazel, "test", "//ir:ir_test"), "worker", "1 test passes")
-		report, _ := nine.search(t, []string{nine.bazel, "run", "//nine:bisect", "--"})
-		wantCulprit(t, report, "adler32")
-		report, _ = nine.search(t, nine.szbisect("//nine:faulty_test", "-j", "2"))
-		wantCulprit(t, report, "adler32")
-		report, _ = nine.search(t, nine.szbisect("//nine:faulty_test", "-j", "2"), r.flags("--")...)
-		wantCulprit(t, report, "adler32")
-		wantRunner(t, nine.spawns(), "remote", report.Runs)
-	})
-
-	t.Run("LostWorker", func(t *testing.T) {
-		// From the sixth run on, which is the search proper, the first that has passed waits to be killed.
-		dir := t.TempDir()
-		runner, waiting := filepath.Join(dir, "runner"), filepath.Join(dir, "waiting")
-		script := fmt.Sprintf("#!/bin/sh\necho >>%s\n[ $(wc -l <%[1]s) -ge 6 ] && \"$@\" && mkdir %s && sleep 600\nexec \"$@\"\n", cli.Join(runner+".runs"), cli.Join(waiting))
-		check(os.WriteFile(runner, []byte(script), 0o777))
-		restarted := make(chan error, 1)
-		go func() {
-			for _, err := os.Stat(waiting); err != nil; _, err = os.Stat(waiting) {
-				time.Sleep(50 * time.Millisecond)
-				if t.Context().Err() != nil {
-					return
-				}
-			}
-			r.kill()
-			time.Sleep(2 * time.Second) // for Bazel's own retries to run out
-			restarted <- r.start()
-		}()
-		report, output := w.search(t, w.szbisect(faulty, "-j", "3", "-timeout", "10m", "-runner", cli.Join(runner)), r.flags("--")...)
+// testSecondCheckout checks that a checkout elsewhere finds all of the first one's actions in the cache.
+func testSecondCheckout(t *testing.T, r *remote, actions int) {
+	w := newWorkspace(t, "another checkout")
+	spawns := w.call(t, r.flags("test", "//...")...)
+	wantRunner(t, spawns, "remote cache hit", actions)
+	t.Run("WORKSPACE", func(t *testing.T) {
+		wantText(t, w.run(t, 0, w.bazel, "test", "//...", "--noenable_bzlmod"), "3 tests pass")
+		report, _ := w.search(t, w.szbisect(faultyTest, "-j", "9"), "--", "--noenable_bzlmod", "--jobs=2")
 		wantCulprit(t, report, "checksum::adler32")
-		wantText(t, output, "probes brought no result")
-		if !t.Failed() {
-			check(<-restarted)
-		}
 	})
+}
+
+// testFailedUploads searches through a proxy that cuts uploads, and returns how many runs that took.
+func testFailedUploads(t *testing.T, w *workspace, r *remote) int {
+	p := startProxy(t, r.address)
+	bazelFlags := append(r.flags("--"), "--remote_executor=grpc://"+p.address, "--remote_retries=0")
+	report, output := w.search(t, w.szbisect(faultyTest, "-j", "3"), bazelFlags...)
+	wantCulprit(t, report, "checksum::adler32")
+	retries := strings.Count(output, "probes brought no result")
+	if p.cuts.Load() < 2 || retries < 2 {
+		t.Errorf("%d uploads were cut, and %d rounds tried again:\n%s", p.cuts.Load(), retries, output)
+	}
+	return report.Runs
+}
+
+// probeInputs returns the hash of an action's switchboard, if it has one, and the size of the inputs
+// that it does not share with other probes.
+func probeInputs(s spawn) (switchboard string, ownBytes int64) {
+	for _, input := range s.Inputs {
+		dir, name := filepath.Split(input.Path)
+		if !strings.HasSuffix(dir, "szbisect_probes/") {
+			continue
+		}
+		switch name {
+		case "switchboard":
+			switchboard = input.Digest.Hash
+		case "switchboard.json": // shared too
+		default:
+			ownBytes += must(input.Digest.SizeBytes.Int64())
+		}
+	}
+	return switchboard, ownBytes
+}
+
+// testRemoteSearch checks that each run is one remote action, and that probes share one switchboard.
+// runsWithFailedUploads is 0 if that search was not made.
+func testRemoteSearch(t *testing.T, w *workspace, r *remote, runsWithFailedUploads int) {
+	report, _ := w.search(t, w.szbisect(faultyTest, "-j", "3"), r.flags("--")...)
+	wantCulprit(t, report, "checksum::adler32")
+	if runsWithFailedUploads != 0 && runsWithFailedUploads != report.Runs {
+		t.Errorf("it takes %d runs, but %d when uploads fail", report.Runs, runsWithFailedUploads)
+	}
+	wantRunner(t, w.spawns(), "remote", report.Runs)
+
+	var probes, patched int
+	boards := map[string]bool{}
+	for _, s := range w.spawns() {
+		board, ownBytes := probeInputs(s)
+		if board != "" {
+			boards[board] = true
+		}
+		if ownBytes == 0 { // not a probe, or the action that writes its test.xml
+			continue
+		}
+		probes++
+		if s.Runner != "remote" || s.CacheHit || s.Mnemonic != "TestRunner" {
+			t.Errorf("%s of %s ran by %q", s.Mnemonic, s.TargetLabel, s.Runner)
+		}
+		if board != "" {
+			patched++
+			if ownBytes > 1000 {
+				t.Errorf("%s has %d bytes of its own", s.TargetLabel, ownBytes)
+			}
+		}
+	}
+	t.Logf("%d runs, %d remote probes, %d of them patched", report.Runs, probes, patched)
+	if probes != report.Runs || patched < 6 || len(boards) != 1 {
+		const format = "%d runs took %d probes, %d of which patched %d switchboards"
+		t.Errorf(format, report.Runs, probes, patched, len(boards))
+	}
+}
+
+func testHangAndEarlyExit(t *testing.T, w *workspace, r *remote) {
+	w.addArchive("testdata/awkward.txtar")
+	report, _ := w.search(t, w.szbisect("//hang:hang_test", "-timeout", "1s"), r.flags("--")...)
+	wantCulprit(t, report, "wait_for_nothing")
+	if !report.Culprits[0].Hang {
+		t.Error("it is not called a hang")
+	}
+	report, _ = w.search(t, w.szbisect("//hang:early_test"), r.flags("--")...)
+	wantCulprit(t, report, "wait_for_nothing")
+}
+
+func testBazel9(t *testing.T, r *remote) {
+	w := newWorkspace(t, "nine", "USE_BAZEL_VERSION=9.0.0", "SZ_BAZEL_OFFLINE=1")
+	w.addArchive("testdata/nine.txtar")
+	wantText(t, w.run(t, 0, w.bazel, "test", "//ir:ir_test"), "worker", "1 test passes")
+	report, _ := w.search(t, w.bazelRun("//nine:bisect"))
+	wantCulprit(t, report, "adler32")
+	report, _ = w.search(t, w.szbisect("//nine:faulty_test", "-j", "2"))
+	wantCulprit(t, report, "adler32")
+	report, _ = w.search(t, w.szbisect("//nine:faulty_test", "-j", "2"), r.flags("--")...)
+	wantCulprit(t, report, "adler32")
+	wantRunner(t, w.spawns(), "remote", report.Runs)
+}
+
+// testLostWorker kills the worker in the middle of a probe, and starts a new one.
+func testLostWorker(t *testing.T, w *workspace, r *remote) {
+	// The search proper starts with the sixth run. From then on, the first run that passes makes the
+	// directory waiting, and sleeps until it is killed.
+	dir := t.TempDir()
+	wrapper := filepath.Join(dir, "runner")
+	waiting := filepath.Join(dir, "waiting")
+	runLog := cli.Join(wrapper + ".runs")
+	writeScript(wrapper,
+		"echo >>"+runLog,
+		fmt.Sprintf(`[ $(wc -l <%s) -ge 6 ] && "$@" && mkdir %s && sleep 600`, runLog, cli.Join(waiting)),
+		`exec "$@"`,
+	)
+	restarted := make(chan error, 1)
+	go func() {
+		if err := awaitFile(t.Context(), waiting); err != nil {
+			return // the test has ended
+		}
+		r.kill()
+		time.Sleep(2 * time.Second) // for Bazel's own retries to run out
+		restarted <- r.start()
+	}()
+	command := w.szbisect(faultyTest, "-j", "3", "-timeout", "10m", "-runner", cli.Join(wrapper))
+	report, output := w.search(t, command, r.flags("--")...)
+	wantCulprit(t, report, "checksum::adler32")
+	wantText(t, output, "probes brought no result")
+	if !t.Failed() {
+		check(<-restarted)
+	}
+}
+
+func awaitFile(ctx context.Context, path string) error {
+	for ctx.Err() == nil {
+		if _, err := os.Stat(path); err == nil {
+			return nil
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return ctx.Err()
 }
 
 // testDefaultToolchain has the worker build the commands too.
@@ -218,8 +271,9 @@ func testDefaultToolchain(t *testing.T, r *remote) {
 	if !slices.ContainsFunc(built, func(s spawn) bool { return s.Mnemonic == "GoLink" }) {
 		t.Error("rules_go linked no command")
 	}
-	wantRunner(t, checkout("again").call(t, r.flags("test", "//...")...), "remote cache hit", len(built))
-	report, _ := w.search(t, w.szbisect("//ledger:faulty_test", "-j", "3"), r.flags("--")...)
+	rebuilt := checkout("again").call(t, r.flags("test", "//...")...)
+	wantRunner(t, rebuilt, "remote cache hit", len(built))
+	report, _ := w.search(t, w.szbisect(faultyTest, "-j", "3"), r.flags("--")...)
 	wantCulprit(t, report, "checksum::adler32")
 	wantRunner(t, w.spawns(), "remote", report.Runs)
 }

@@ -15,19 +15,27 @@ import (
 	"example.com/sz/internal/testutil/pexetest"
 )
 
-const hybrid = "//ledger:hybrid_test"
+const hybridTest = "//ledger:hybrid_test"
 
 // TestRules has its parts share a server and what it has built.
 func TestRules(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "example")
-	for _, part := range []struct {
+	parts := []struct {
 		name string
 		test func(*testing.T, *workspace)
 	}{
-		{"Example", testExample}, {"OutputGroups", testOutputGroups}, {"Bisect", testBisect}, {"Reruns", testReruns},
-		{"Awkward", testAwkward}, {"Pexe", testPexe}, {"Docs", testDocs}, {"Mistakes", testMistakes}, {"Strategies", testStrategies},
-	} {
+		{"Example", testExample},
+		{"OutputGroups", testOutputGroups},
+		{"Bisect", testBisect},
+		{"Reruns", testReruns},
+		{"Awkward", testAwkward},
+		{"Pexe", testPexe},
+		{"Docs", testDocs},
+		{"Mistakes", testMistakes},
+		{"Strategies", testStrategies},
+	}
+	for _, part := range parts {
 		t.Run(part.name, func(t *testing.T) { part.test(t, w) })
 	}
 }
@@ -35,7 +43,8 @@ func TestRules(t *testing.T) {
 func testExample(t *testing.T, w *workspace) {
 	output := w.run(t, 0, w.bazel, "test", "//...", "--worker_verbose")
 	wantText(t, output, "3 tests pass")
-	bitcode, translations := map[string]int{}, 0
+	bitcode := map[string]int{}
+	translations := 0
 	for _, s := range w.spawns() {
 		switch s.Mnemonic {
 		case "SzBitcode":
@@ -56,11 +65,12 @@ func testExample(t *testing.T, w *workspace) {
 	}
 }
 
-// processes counts those of a name that work in the output base.
+// processes counts the processes of a name whose working directory is in the output base.
 func (w *workspace) processes(name string) (n int) {
 	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
 		comm, _ := os.ReadFile(dir + "/comm")
-		if cwd, _ := os.Readlink(dir + "/cwd"); string(comm) == name+"\n" && strings.HasPrefix(cwd, filepath.Dir(w.dir)) {
+		cwd, _ := os.Readlink(dir + "/cwd")
+		if string(comm) == name+"\n" && strings.HasPrefix(cwd, filepath.Dir(w.dir)) {
 			n++
 		}
 	}
@@ -68,32 +78,44 @@ func (w *workspace) processes(name string) (n int) {
 }
 
 func testOutputGroups(t *testing.T, w *workspace) {
-	for group, pattern := range map[string]string{"bitcode": `\.bc`, "good_objects": `/good/.*\.o`, "bad_objects": `/bad/.*\.o`} {
-		output := w.run(t, 0, w.bazel, "build", hybrid, "--output_groups="+group)
-		if files := regexp.MustCompile(`(?m)^  bazel-bin.*`+pattern+`$`).FindAllString(output, -1); len(files) != 5 {
+	patterns := map[string]string{
+		"bitcode":      `\.bc`,
+		"good_objects": `/good/.*\.o`,
+		"bad_objects":  `/bad/.*\.o`,
+	}
+	for group, pattern := range patterns {
+		output := w.run(t, 0, w.bazel, "build", hybridTest, "--output_groups="+group)
+		files := regexp.MustCompile(`(?m)^  bazel-bin.*`+pattern+`$`).FindAllString(output, -1)
+		if len(files) != 5 {
 			t.Errorf("%s should have a file for each of 5 sources:\n%s", group, output)
 		}
 	}
-	w.call(t, "build", hybrid, "--output_groups=functions")
-	wantText(t, w.read("bazel-bin/ledger/hybrid_test.functions"), "\tbad\t_ZN8checksum5crc32", "\tgood\thex_digit\ttext/util.c\n")
+	w.call(t, "build", hybridTest, "--output_groups=functions")
+	list := w.read("bazel-bin/ledger/hybrid_test.functions")
+	wantText(t, list, "\tbad\t_ZN8checksum5crc32", "\tgood\thex_digit\ttext/util.c\n")
 }
 
 func testBisect(t *testing.T, w *workspace) {
 	w.run(t, 3, w.bazel, "test", "//ledger:faulty_test")
-	report, _ := w.search(t, []string{w.bazel, "run", "//ledger:bisect", "--"})
+	report, _ := w.search(t, w.bazelRun("//ledger:bisect"))
 	wantCulprit(t, report, "checksum::adler32")
 
-	// The command, on the same files in the same order.
+	// szbisect without Bazel, on the same files in the same order, must give the same report.
 	var sources []string
 	w.call(t, "build", "//ledger:faulty_test", "--output_groups=functions")
 	for line := range strings.Lines(w.read("bazel-bin/ledger/faulty_test.functions")) {
 		sources = append(sources, strings.Fields(line)[3])
 	}
 	llvm := must(filepath.Glob(filepath.Join(filepath.Dir(w.dir), "output/external/*sz_installed/bin")))[0]
-	plain, _ := w.search(t, append([]string{
-		"env", "PATH=" + llvm + ":" + os.Getenv("PATH"), tool("szbisect"), "-llvm", llvm, "-bad", "faulty/faulty-llc -O0",
-		"-cflags", "-iquote . -iquote bazel-bin -isystem text/include", "-test", "LEDGER_LINES=4 {} ledger/ledger.txt",
-	}, slices.Compact(sources)...))
+	command := []string{
+		"env", "PATH=" + llvm + ":" + os.Getenv("PATH"), tool("szbisect"),
+		"-llvm", llvm,
+		"-bad", "faulty/faulty-llc -O0",
+		"-cflags", "-iquote . -iquote bazel-bin -isystem text/include",
+		"-test", "LEDGER_LINES=4 {} ledger/ledger.txt",
+	}
+	command = append(command, slices.Compact(sources)...)
+	plain, _ := w.search(t, command)
 	reproduce := must(cli.Split("", report.Culprits[0].Reproduce))
 	report.Culprits[0].Reproduce = plain.Culprits[0].Reproduce
 	if !reflect.DeepEqual(report, plain) {
@@ -105,36 +127,71 @@ func testBisect(t *testing.T, w *workspace) {
 	wantText(t, w.read("explained/reproducer/function.ll"), "adler32")
 }
 
-// ran lists actions by their mnemonic and the end of their output's path.
-func ran(spawns []spawn) string {
+// outputDir matches the directory in which the rules put a target's files.
+var outputDir = regexp.MustCompile(`^.*_sz/\w+/(default/)?`)
+
+// describeActions lists actions by their mnemonic and the end of their output's path.
+func describeActions(spawns []spawn) string {
 	var actions []string
 	for _, s := range spawns {
 		_, output, _ := strings.Cut(s.ListedOutputs[0], "/bin/")
-		actions = append(actions, s.Mnemonic+" "+regexp.MustCompile(`^.*_sz/\w+/(default/)?`).ReplaceAllString(output, ""))
+		actions = append(actions, s.Mnemonic+" "+outputDir.ReplaceAllString(output, ""))
 	}
 	slices.Sort(actions)
 	return strings.Join(actions, ", ")
 }
 
+// testReruns makes one change after another, and checks which actions each one runs again.
 func testReruns(t *testing.T, w *workspace) {
 	const link = "SzLink ledger/hybrid_test"
-	w.call(t, "build", hybrid)
-	for _, step := range []struct{ file, text, flag, want string }{
+	steps := []struct {
+		// text is appended to file, and flag is for this build only.
+		file, text, flag string
+		want             []string
+	}{
 		{},
-		{flag: "--@sz//:include=hex_digit", want: link},
-		{flag: "--@sz//:exclude=text::hex[abi:cxx11](unsigned int)", want: link},
-		{want: link},
-		{file: "text/util.c", text: "int more(void) { return 1; }\n",
-			want: "SzBitcode text/util.c.bc, " + link + ", SzTranslate bad/text/util.c.o, SzTranslate good/text/util.c.o"},
-		{file: "checksum/util.c", text: "// The bitcode stays the same.\n", want: "SzBitcode checksum/util.c.bc"},
-		{flag: "--@sz//:bad=llc -O0", want: link + ", SzTranslate bad/checksum/checksum.cc.o, SzTranslate bad/checksum/util.c.o, " +
-			"SzTranslate bad/ledger/ledger_test.cc.o, SzTranslate bad/text/text.cc.o, SzTranslate bad/text/util.c.o"},
-	} {
+		{flag: "--@sz//:include=hex_digit", want: []string{link}},
+		{flag: "--@sz//:exclude=text::hex[abi:cxx11](unsigned int)", want: []string{link}},
+		{want: []string{link}},
+		{
+			file: "text/util.c",
+			text: "int more(void) { return 1; }\n",
+			want: []string{
+				"SzBitcode text/util.c.bc",
+				link,
+				"SzTranslate bad/text/util.c.o",
+				"SzTranslate good/text/util.c.o",
+			},
+		},
+		{
+			file: "checksum/util.c",
+			text: "// The bitcode stays the same.\n",
+			want: []string{"SzBitcode checksum/util.c.bc"},
+		},
+		{
+			flag: "--@sz//:bad=llc -O0",
+			want: []string{
+				link,
+				"SzTranslate bad/checksum/checksum.cc.o",
+				"SzTranslate bad/checksum/util.c.o",
+				"SzTranslate bad/ledger/ledger_test.cc.o",
+				"SzTranslate bad/text/text.cc.o",
+				"SzTranslate bad/text/util.c.o",
+			},
+		},
+	}
+	w.call(t, "build", hybridTest)
+	for _, step := range steps {
 		if step.file != "" {
 			w.add(step.file, step.text)
 		}
-		if got := ran(w.call(t, slices.DeleteFunc([]string{"build", hybrid, step.flag}, func(s string) bool { return s == "" })...)); got != step.want {
-			t.Errorf("%s%s:\nran  %s\nwant %s", step.file, step.flag, got, step.want)
+		args := []string{"build", hybridTest}
+		if step.flag != "" {
+			args = append(args, step.flag)
+		}
+		got := describeActions(w.call(t, args...))
+		if want := strings.Join(step.want, ", "); got != want {
+			t.Errorf("%s%s:\nran  %s\nwant %s", step.file, step.flag, got, want)
 		}
 	}
 }
@@ -146,26 +203,29 @@ func testAwkward(t *testing.T, w *workspace) {
 
 	// Only the right runfiles, arguments, environment and libraries let the good build pass.
 	sides := []string{"--@sz//:good=gcc -O1", "--@sz//:bad=gcc -O1 -DFAULT"}
-	report, _ := w.search(t, slices.Concat([]string{w.bazel, "run", "//awkward:bisect"}, sides, []string{"--", "-out", "out dir"}))
+	command := append(w.bazelRun("//awkward:bisect", sides...), "-out", "out dir")
+	report, _ := w.search(t, command)
 	wantCulprit(t, report, "flags")
 	wantText(t, report.Culprits[0].Reproduce, cli.Join(sides...))
 	wantText(t, w.read("out dir/report.html"), "//awkward:awkward_test")
-	report, _ = w.search(t, w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT", "-j", "2"),
-		"--", "--incompatible_sandbox_hermetic_tmp") // the default, which scripts/bazel turns off
+	command = w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT", "-j", "2")
+	// This flag is Bazel's default, which scripts/bazel turns off.
+	report, _ = w.search(t, command, "--", "--incompatible_sandbox_hermetic_tmp")
 	wantCulprit(t, report, "flags")
 
-	report, _ = w.search(t, []string{w.bazel, "run", "//compilers:bisect", "--"})
+	report, _ = w.search(t, w.bazelRun("//compilers:bisect"))
 	wantCulprit(t, report, "main")
 	wantText(t, report.Culprits[0].Reproduce, "--@sz//:split=inlined")
 
-	// The good build needs the one variable, and the test's own wins over the other.
+	// The good build needs GIVEN from the command line, and OWN as the target's env sets it.
 	given := []string{"--test_env=GIVEN=a b", "--test_env=OWN=lost"}
 	w.call(t, slices.Concat([]string{"test", "//given:given_test", "--@sz//:exclude=main"}, given)...)
-	report, _ = w.search(t, slices.Concat([]string{w.bazel, "run", "//given:bisect"}, given, []string{"--"}))
+	report, _ = w.search(t, w.bazelRun("//given:bisect", given...))
 	wantCulprit(t, report, "main")
 
 	w.call(t, "build", "//compilers:registers", "--output_groups=functions")
-	list := w.run(t, 0, tool("szbuild"), "-cache=off", "-list", "-good=gcc -O0", "-bad=gcc -O2", "-target=x8632", "compilers/registers.c")
+	command = []string{tool("szbuild"), "-cache=off", "-list", "-good=gcc -O0", "-bad=gcc -O2", "-target=x8632"}
+	list := w.run(t, 0, append(command, "compilers/registers.c")...)
 	if got := w.read("bazel-bin/compilers/registers.functions"); got != list || strings.Contains(got, "less") {
 		t.Errorf("the rule lists\n%sand the command\n%s", got, list)
 	}
@@ -176,18 +236,23 @@ func testPexe(t *testing.T, w *workspace) {
 	w.addArchive("testdata/pexe.txtar")
 	w.add("pexe/prog.pexe", string(pexetest.Assemble(w.read("pexe/prog.pasm"))))
 	w.call(t, "test", "//pexe:pexe_test")
-	report, _ := w.search(t, []string{w.bazel, "run", "//pexe:bisect", "--"})
+	report, _ := w.search(t, w.bazelRun("//pexe:bisect"))
 	wantCulprit(t, report, "adler32")
 }
 
 func testMistakes(t *testing.T, w *workspace) {
-	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:include=absent"), "absent: it matches no function")
-	wantText(t, w.run(t, 1, w.bazel, "build", "//ir:ir_test", "--@sz//:bad=sz -nonsense"), "the bad side (sz -nonsense)")
+	failToBuild := func(args ...string) string {
+		t.Helper()
+		return w.run(t, 1, append([]string{w.bazel, "build"}, args...)...)
+	}
+	wantText(t, failToBuild("//ir:ir_test", "--@sz//:include=absent"), "absent: it matches no function")
+	wantText(t, failToBuild("//ir:ir_test", "--@sz//:bad=sz -nonsense"), "the bad side (sz -nonsense)")
 	w.addArchive("testdata/mistakes.txtar")
 	for _, flag := range []string{"--@sz//:include=main", "--@sz//:bad=sz -O2"} {
-		wantText(t, w.run(t, 1, w.bazel, "build", "//mistakes:two_machines", flag), `mistakes/host.c was compiled for another machine`, `target = "x8632"`)
+		output := failToBuild("//mistakes:two_machines", flag)
+		wantText(t, output, `mistakes/host.c was compiled for another machine`, `target = "x8632"`)
 	}
-	wantText(t, w.run(t, 1, w.bazel, "build", "//mistakes:bisect"), "test must be an sz_test")
+	wantText(t, failToBuild("//mistakes:bisect"), "test must be an sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//checksum")...), "exactly one sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:absent")...), "no such target")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:ir_test", "-cflags", "-O1")...), "give Bazel --copt")
@@ -197,18 +262,25 @@ func testMistakes(t *testing.T, w *workspace) {
 // testStrategies also shows that outputs don't depend on the directory that an action runs in.
 func testStrategies(t *testing.T, w *workspace) {
 	var first string
-	for i, c := range []struct{ runner, flags string }{
+	cases := []struct{ runner, flags string }{
 		{"worker", "--worker_sandboxing --experimental_worker_multiplex_sandboxing"},
 		{"worker", "--worker_sandboxing --noworker_multiplex"},
 		{"sandbox", "--spawn_strategy=sandboxed"},
 		{"local", "--spawn_strategy=local"},
-	} {
-		spawns := w.call(t, append([]string{"build", "//ir:ir_test", "--copt=-g", "--action_env=AGAIN=" + c.flags}, strings.Fields(c.flags)...)...)
-		spawns = slices.DeleteFunc(spawns, func(s spawn) bool { return s.Mnemonic != "SzTranslate" || !strings.HasSuffix(s.Runner, c.runner) })
+	}
+	for i, c := range cases {
+		// A new value of the variable makes every action run again.
+		args := []string{"build", "//ir:ir_test", "--copt=-g", "--action_env=AGAIN=" + c.flags}
+		args = append(args, strings.Fields(c.flags)...)
+		spawns := w.call(t, args...)
+		spawns = slices.DeleteFunc(spawns, func(s spawn) bool {
+			return s.Mnemonic != "SzTranslate" || !strings.HasSuffix(s.Runner, c.runner)
+		})
 		if len(spawns) != 4 {
 			t.Errorf("%s: %d translations ran by %s, want 4", c.flags, len(spawns), c.runner)
 		}
-		if executable := w.read("bazel-bin/ir/ir_test"); i == 0 {
+		executable := w.read("bazel-bin/ir/ir_test")
+		if i == 0 {
 			first = executable
 		} else if executable != first {
 			t.Errorf("%s: the executable differs", c.flags)

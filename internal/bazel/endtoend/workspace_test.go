@@ -5,16 +5,15 @@
 package endtoend
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -44,35 +43,69 @@ func check(err error) {
 // workspace is a checkout of the example, with a Bazel server of its own.
 type workspace struct {
 	dir string
-	// bazel is a script that runs it, and adds each call's execution log to the file log.
+	// bazel is a script that runs Bazel, and appends each call's execution log to the file log.
 	bazel, log string
 }
 
+// newWorkspace makes a checkout in a directory of the given name. env is for Bazel's client.
 func newWorkspace(t *testing.T, name string, env ...string) *workspace {
 	top := t.TempDir()
-	w := &workspace{dir: filepath.Join(top, name), bazel: filepath.Join(top, "bazel"), log: filepath.Join(top, "spawns")}
-	example := filepath.Join(root, "examples/bazel")
-	check(os.Mkdir(w.dir, 0o777))
-	for _, entry := range must(os.ReadDir(example)) {
-		if from := filepath.Join(example, entry.Name()); entry.IsDir() {
-			check(os.CopyFS(filepath.Join(w.dir, entry.Name()), os.DirFS(from)))
-		} else if entry.Type().IsRegular() && entry.Name() != "user.bazelrc" {
-			w.add(entry.Name(), strings.ReplaceAll(string(must(os.ReadFile(from))), `"../.."`, fmt.Sprintf("%q", root)))
-		}
+	w := &workspace{
+		dir:   filepath.Join(top, name),
+		bazel: filepath.Join(top, "bazel"),
+		log:   filepath.Join(top, "spawns"),
 	}
-	last := w.log + ".last"
-	w.add("user.bazelrc", "common --config=installed\nbuild --jobs=2 --noshow_progress --test_output=errors "+cli.Join("--execution_log_json_file="+last))
-	command := slices.Concat([]string{"env"}, env, []string{
-		filepath.Join(root, "scripts/bazel"), "--nohome_rc", "--output_base=" + filepath.Join(top, "output"),
-		"--host_jvm_args=-Xmx1g", "--host_jvm_args=-XX:TieredStopAtLevel=1", "--max_idle_secs=300",
-	})
-	script := fmt.Sprintf("#!/bin/sh\n: >%s\n%s \"$@\"\nstatus=$?\ncat %[1]s >>%[3]s\nexit $status\n", cli.Join(last), cli.Join(command...), cli.Join(w.log))
-	check(os.WriteFile(w.bazel, []byte(script), 0o777))
+	w.copyExample()
+
+	lastLog := w.log + ".last"
+	w.add("user.bazelrc", "common --config=installed\n")
+	w.add("user.bazelrc", "build --jobs=2 --noshow_progress --test_output=errors ")
+	w.add("user.bazelrc", cli.Join("--execution_log_json_file="+lastLog))
+
+	bazel := []string{
+		filepath.Join(root, "scripts/bazel"),
+		"--nohome_rc",
+		"--output_base=" + filepath.Join(top, "output"),
+		"--host_jvm_args=-Xmx1g",
+		"--host_jvm_args=-XX:TieredStopAtLevel=1",
+		"--max_idle_secs=300",
+	}
+	command := slices.Concat([]string{"env"}, env, bazel)
+	writeScript(w.bazel,
+		": >"+cli.Join(lastLog),
+		cli.Join(command...)+` "$@"`,
+		"status=$?",
+		"cat "+cli.Join(lastLog)+" >>"+cli.Join(w.log),
+		"exit $status",
+	)
 	t.Cleanup(func() {
 		w.run(t, 0, w.bazel, "shutdown")
 		runner.RemoveTree(top)
 	})
 	return w
+}
+
+// copyExample copies examples/bazel, and makes its references to this repository absolute.
+func (w *workspace) copyExample() {
+	example := filepath.Join(root, "examples/bazel")
+	check(os.Mkdir(w.dir, 0o777))
+	for _, entry := range must(os.ReadDir(example)) {
+		from := filepath.Join(example, entry.Name())
+		switch {
+		case entry.IsDir():
+			check(os.CopyFS(filepath.Join(w.dir, entry.Name()), os.DirFS(from)))
+		case entry.Type().IsRegular() && entry.Name() != "user.bazelrc":
+			text := strings.ReplaceAll(readFile(from), `"../.."`, strconv.Quote(root))
+			w.add(entry.Name(), text)
+		}
+	}
+}
+
+func readFile(path string) string { return string(must(os.ReadFile(path))) }
+
+func writeScript(path string, lines ...string) {
+	text := "#!/bin/sh\n" + strings.Join(lines, "\n") + "\n"
+	check(os.WriteFile(path, []byte(text), 0o777))
 }
 
 // add appends to a file, which need not exist.
@@ -90,10 +123,10 @@ func (w *workspace) addArchive(path string) {
 }
 
 func (w *workspace) read(name string) string {
-	return string(must(os.ReadFile(filepath.Join(w.dir, name))))
+	return readFile(filepath.Join(w.dir, name))
 }
 
-// run returns the output of a command, which must exit with a status.
+// run returns the output of a command, which must exit with the given status.
 func (w *workspace) run(t *testing.T, status int, command ...string) string {
 	t.Helper()
 	check(os.WriteFile(w.log, nil, 0o666))
@@ -106,7 +139,7 @@ func (w *workspace) run(t *testing.T, status int, command ...string) string {
 	return string(output)
 }
 
-// call runs Bazel, which must succeed, and returns what that executed.
+// call runs Bazel, which must succeed, and returns the actions that it executed.
 func (w *workspace) call(t *testing.T, args ...string) []spawn {
 	t.Helper()
 	w.run(t, 0, append([]string{w.bazel}, args...)...)
@@ -129,15 +162,17 @@ type input struct {
 	}
 }
 
-// spawns returns those of the last command.
-func (w *workspace) spawns() (all []spawn) {
-	for decoder := json.NewDecoder(bytes.NewReader(must(os.ReadFile(w.log)))); ; {
+// spawns returns the actions that the last command executed.
+func (w *workspace) spawns() []spawn {
+	var all []spawn
+	decoder := json.NewDecoder(strings.NewReader(readFile(w.log)))
+	for {
 		var s spawn
-		if err := decoder.Decode(&s); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&s)
+		if errors.Is(err, io.EOF) {
 			return all
-		} else {
-			check(err)
 		}
+		check(err)
 		all = append(all, s)
 	}
 }
@@ -154,14 +189,22 @@ func (w *workspace) search(t *testing.T, command []string, bazelFlags ...string)
 
 func tool(name string) string { return filepath.Join(os.Getenv("SZ_BIN"), name) }
 
+// bazelRun is the command that runs a target with no arguments yet. The flags are for Bazel.
+func (w *workspace) bazelRun(label string, flags ...string) []string {
+	return slices.Concat([]string{w.bazel, "run", label}, flags, []string{"--"})
+}
+
 // szbisect is the command that searches a target with -bazel.
 func (w *workspace) szbisect(label string, flags ...string) []string {
 	return append([]string{tool("szbisect"), "-bazel-command", cli.Join(w.bazel), "-bazel", label}, flags...)
 }
 
+// wantCulprit checks that the report has one confirmed culprit: a function whose name starts with name.
 func wantCulprit(t *testing.T, report bisect.Report, name string) {
 	t.Helper()
-	if c := report.Culprits; len(c) != 1 || !c[0].Confirmed || len(c[0].Functions) != 1 || !strings.HasPrefix(c[0].Functions[0].Name, name) {
+	c := report.Culprits
+	isOneFunction := len(c) == 1 && len(c[0].Functions) == 1
+	if !isOneFunction || !c[0].Confirmed || !strings.HasPrefix(c[0].Functions[0].Name, name) {
 		t.Fatalf("the culprits are %+v, want %s", c, name)
 	}
 }
