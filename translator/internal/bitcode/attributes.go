@@ -8,45 +8,50 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// How an attribute is stored.
+// The forms of an attribute in a group's record. The comments list the operands that follow the form.
 const (
-	formFlag = iota
-	formInteger
+	formFlag    = iota // key
+	formInteger        // key, value
 	_
-	formKey
-	formKeyValue
-	formNoType
-	formType
-	formRange
-	formRangeList
+	formKey       // a string that ends in zero
+	formKeyValue  // two such strings
+	formNoType    // key
+	formType      // key, type
+	formRange     // key, width, bounds
+	formRangeList // key, count, width, the bounds of each range
 )
 
 // The attributes that change code generation.
 const (
-	attrAlign          = 1
-	attrByVal          = 3
-	attrInReg          = 5
-	attrNaked          = 7
-	attrNest           = 8
-	attrNoBuiltin      = 10
-	attrReturnsTwice   = 23
-	attrSExt           = 24
-	attrStackAlign     = 25
-	attrProtect        = 26
-	attrProtectAlways  = 27
-	attrProtectStrong  = 28
-	attrSRet           = 29
-	attrZExt           = 34
-	attrInAlloca       = 38
-	attrSwiftSelf      = 46
-	attrSwiftError     = 47
-	attrPreallocated   = 65
-	attrSwiftAsync     = 75
-	attrElementType    = 77
-	functionAttributes = 0xffffffff
+	attrAlign         = 1
+	attrByVal         = 3
+	attrInReg         = 5
+	attrNaked         = 7
+	attrNest          = 8
+	attrNoBuiltin     = 10
+	attrReturnsTwice  = 23
+	attrSExt          = 24
+	attrStackAlign    = 25
+	attrProtect       = 26
+	attrProtectAlways = 27
+	attrProtectStrong = 28
+	attrSRet          = 29
+	attrZExt          = 34
+	attrInAlloca      = 38
+	attrSwiftSelf     = 46
+	attrSwiftError    = 47
+	attrPreallocated  = 65
+	attrSwiftAsync    = 75
+	attrElementType   = 77
 )
 
-// An attributeGroup is the attributes of a function, its result (0) or one parameter (from 1).
+// Positions of an attributeGroup. Parameters count from 1.
+const (
+	resultPosition   = 0
+	functionPosition = 0xffffffff
+)
+
+// An attributeGroup is the attributes of a function, of its result or of one parameter.
 type attributeGroup struct {
 	position  uint64
 	attr      ir.Attr
@@ -60,6 +65,7 @@ type sectionAttributes struct {
 	code string
 }
 
+// An attributeList is all the attributes of one function or call.
 type attributeList struct {
 	// sections is nil unless the attributes name one.
 	sections  *sectionAttributes
@@ -69,7 +75,7 @@ type attributeList struct {
 	parameters []attributeGroup
 }
 
-// applyTo adds the attributes of the parameters to attrs, which has one for each.
+// applyTo adds the parameters' attributes to attrs, which has an entry for each. A byval entry is final.
 func (l *attributeList) applyTo(attrs []ir.Attr) {
 	for _, p := range l.parameters {
 		if p.position <= uint64(len(attrs)) {
@@ -88,6 +94,7 @@ func (f *File) attributesAt(id uint64) *attributeList {
 	return &f.attributes[id]
 }
 
+// readAttributes reads the groups, [id, position, attributes...], and the lists, [group ids...].
 func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 	groups := map[uint64]attributeGroup{}
 	for _, body := range groupBlocks {
@@ -96,15 +103,17 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 			groups[r.Operands[0]] = f.attributeGroup(r.Operands[1], r.Operands[2:])
 		}
 	}
+	// List 0 is the empty one.
 	f.attributes = []attributeList{{}}
 	for _, body := range listBlocks {
 		for r := f.reader(body, blockAttributeLists); r.NextRecord(); {
 			var list attributeList
 			for _, id := range r.Operands {
 				switch g := groups[id]; {
-				case g.position == functionAttributes:
-					list.funcAttrs, list.sections = list.funcAttrs|g.funcAttrs, g.sections
-				case g.position == 0:
+				case g.position == functionPosition:
+					list.funcAttrs |= g.funcAttrs
+					list.sections = g.sections
+				case g.position == resultPosition:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
 				case g.attr != 0:
 					list.parameters = append(list.parameters, g)
@@ -129,14 +138,14 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 		case formInteger, formType:
 			need(ops, 3)
 			g.addFlag(key)
-			switch {
+			switch value := ops[2]; {
 			case key == attrAlign:
-				align = ops[2]
+				align = value
 			case key == attrByVal && form == formType:
-				byVal = f.typeAt(ops[2])
-			case key == attrElementType && form == formType && f.Module.IsSized(f.typeAt(ops[2])):
-				// Only inline asm and intrinsics have it, and neither copies its arguments.
-				byVal = f.typeAt(ops[2])
+				byVal = f.typeAt(value)
+			case key == attrElementType && form == formType && f.Module.IsSized(f.typeAt(value)):
+				// Only inline asm and intrinsics have elementtype. Neither copies its arguments, so it can share ByVal.
+				byVal = f.typeAt(value)
 			}
 			ops = ops[3:]
 		case formKey, formKeyValue:
@@ -152,7 +161,8 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 		case formRangeList:
 			need(ops, 4)
 			count, width := ops[2], ops[3]
-			for ops = ops[4:]; count > 0; count-- {
+			ops = ops[4:]
+			for range count {
 				ops = skipRange(width, ops)
 			}
 		default:
@@ -167,7 +177,8 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 
 func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
 	m := f.Module
-	if !m.IsSized(t) || align != 0 && !ir.IsPow2(align) || align > 1<<32 {
+	isValidAlign := align == 0 || ir.IsPow2(align) && align <= 1<<32
+	if !m.IsSized(t) || !isValidAlign {
 		return ir.AttrUnsupported
 	}
 	if align == 0 {
@@ -237,7 +248,7 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		}
 	case "target-features":
 		for feature := range strings.SplitSeq(text(value), ",") {
-			g.funcAttrs |= featureTraits(feature)
+			g.funcAttrs |= featureAttrs(feature)
 		}
 	}
 }
@@ -249,8 +260,8 @@ func (g *attributeGroup) namedSections() *sectionAttributes {
 	return g.sections
 }
 
-// featureTraits tells how a processor feature changes the way that LLVM passes values.
-func featureTraits(feature string) ir.FuncAttrs {
+// featureAttrs tells how a target feature changes the way that LLVM passes values.
+func featureAttrs(feature string) ir.FuncAttrs {
 	switch {
 	case strings.HasPrefix(feature, "+avx512"), strings.HasPrefix(feature, "+avx10"):
 		return ir.WideVectors | ir.MaskRegisters
@@ -262,6 +273,7 @@ func featureTraits(feature string) ir.FuncAttrs {
 	return 0
 }
 
+// cutString splits ops after a string that ends in zero.
 func cutString(ops []uint64) (s, rest []uint64) {
 	end := slices.Index(ops, 0)
 	if end < 0 {
@@ -270,11 +282,12 @@ func cutString(ops []uint64) (s, rest []uint64) {
 	return ops[:end], ops[end+1:]
 }
 
-// skipRange steps over the two bounds of a range of integers of a width.
+// skipRange skips the two bounds of a range of integers of a width.
 func skipRange(width uint64, ops []uint64) []uint64 {
 	n := uint64(2)
 	need(ops, 1)
 	if width > 64 {
+		// The first operand packs the number of words in each bound.
 		n = 1 + ops[0]&0xffffffff + ops[0]>>32
 	}
 	if n > uint64(len(ops)) {

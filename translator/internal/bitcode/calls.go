@@ -14,48 +14,64 @@ const (
 	conventionMask  = 0x3ff
 )
 
+// plainCall reads [attributes, convention and flags, fast-math flags if any, the operands of call].
 func (d *Decoder) plainCall() {
-	attributes, marks := d.attributesAt(d.next()), d.next()
-	if marks&callHasFastMath != 0 {
+	attributes := d.attributesAt(d.next())
+	callFlags := d.next()
+	if callFlags&callHasFastMath != 0 {
 		d.next()
 	}
 	var flags ir.Flags
-	if marks&callMustTail != 0 {
+	if callFlags&callMustTail != 0 {
 		flags = ir.MustTail
-	} else if marks&callTail != 0 {
+	} else if callFlags&callTail != 0 {
 		flags = ir.Tail
 	}
-	d.call(attributes, marks>>1, flags)
+	d.call(attributes, callFlags>>1, flags)
 }
 
+// invoke reads [attributes, convention, normal block, landing pad, the operands of call].
 func (d *Decoder) invoke() ir.Inst {
 	d.needPersonality()
-	attributes, marks := d.attributesAt(d.next()), d.next()
+	attributes := d.attributesAt(d.next())
+	convention := d.next()
 	normal, pad := d.nextBlock(), d.nextBlock()
-	d.call(attributes, marks, ir.Unwinds)
+	d.call(attributes, convention, ir.Unwinds)
 	return ir.MakeInvokeJump(normal, pad)
 }
 
+// callBranch reads a callbr: [attributes, convention and flags, default block, n, n blocks, the operands of call].
 func (d *Decoder) callBranch() ir.Inst {
 	f := d.f
-	attributes, marks := d.attributesAt(d.next()), d.next()
+	attributes := d.attributesAt(d.next())
+	callFlags := d.next()
 	targets := f.NewList(d.nextBlock())
 	for range d.next() {
 		f.Pool = append(f.Pool, d.nextBlock())
 	}
 	in := ir.MakeWithList(ir.AsmJump, ir.Void, targets, len(f.Pool)-int(targets))
-	d.call(attributes, marks>>1, 0)
-	if n := len(f.Code); n == 0 || f.Insts[f.Code[n-1]].Op != ir.Call || f.Insts[f.Insts[f.Code[n-1]].A].Op != ir.Asm {
+	d.call(attributes, callFlags>>1, 0)
+	if !endsWithAsmCall(f) {
 		badOperands("callbr")
 	}
 	return in
 }
 
-// call reads what all calls end with: the function's type, the callee and the arguments.
+func endsWithAsmCall(f *ir.Func) bool {
+	if len(f.Code) == 0 {
+		return false
+	}
+	last := &f.Insts[f.Code[len(f.Code)-1]]
+	return last.Op == ir.Call && f.Insts[last.A].Op == ir.Asm
+}
+
+// call reads the operands that all calls end with: [function type, callee, arguments...].
 func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Flags) {
-	f, sig := d.f, d.signatureAt(d.next())
-	callee, result := d.nextAddress(), sig.types[0]
-	// What a direct callee declares holds for the call too.
+	f := d.f
+	sig := d.signatureAt(d.next())
+	callee := d.nextAddress()
+	result := sig.result()
+	// The attributes of a direct callee apply to the call too.
 	declared := &d.attributes[0]
 	if in := &f.Insts[callee]; in.Op == ir.Address && d.globals[in.Global()].signature == sig {
 		g := &d.Module.Globals[in.Global()]
@@ -80,18 +96,20 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if sig.variadic {
 		flags |= ir.Variadic
 	}
-	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallReturnsTwice != 0 {
+	funcAttrs := attributes.funcAttrs | declared.funcAttrs
+	resultAttr := attributes.result | declared.result
+	if funcAttrs&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
 	}
-	if (attributes.result|declared.result)&ir.AttrZExt != 0 {
+	if resultAttr&ir.AttrZExt != 0 {
 		flags |= ir.ResultZExt
 	}
 	conv := callConv(convention & conventionMask)
 	v := f.Emit(ir.MakeCall(conv, flags, result, callee, start, n))
-	if (attributes.funcAttrs|declared.funcAttrs)&ir.CallIsNoBuiltin != 0 {
+	if funcAttrs&ir.CallIsNoBuiltin != 0 {
 		f.Insts[v].MarkNoBuiltin()
 	}
-	if (attributes.result|declared.result)&ir.AttrInReg != 0 {
+	if resultAttr&ir.AttrInReg != 0 {
 		f.Insts[v].MarkResultInReg()
 	}
 	if result != ir.Void {
@@ -103,7 +121,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 // arguments reads the rest of the record into scratch, leaving out metadata.
 func (d *Decoder) arguments(sig *signature) {
 	d.scratch = d.scratch[:0]
-	for _, t := range sig.types[1:] {
+	for _, t := range sig.parameters() {
 		if t == metadataType {
 			d.next()
 		} else {
@@ -115,8 +133,10 @@ func (d *Decoder) arguments(sig *signature) {
 	}
 }
 
+// intrinsic reads the arguments of an intrinsic. It folds the trivial ones, and those that are an ir.Op.
 func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
-	f, t := d.f, sig.types[0]
+	f := d.f
+	t := sig.result()
 	if g.Intrinsic == ir.Ignored {
 		if t != ir.Void {
 			d.define(f.NewZero(d.sized(t)))
@@ -151,6 +171,7 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 	}
 }
 
+// emitIntrinsic emits an Intrinsic whose arguments are in scratch.
 func (d *Decoder) emitIntrinsic(id ir.IntrinsicID, callee ir.Value, t ir.Type) {
 	f := d.f
 	v := f.Emit(ir.MakeIntrinsic(id, t, callee, f.NewList(d.scratch...), len(d.scratch)))
@@ -160,16 +181,19 @@ func (d *Decoder) emitIntrinsic(id ir.IntrinsicID, callee ir.Value, t ir.Type) {
 	}
 }
 
-// constrained reads a strict floating-point operation as the ordinary one. Our code neither
-// moves nor folds those, and it uses the rounding mode of the moment.
+// constrained reads a constrained floating-point intrinsic as the ordinary operation. That is sound since no
+// pass moves or folds those, and they use the dynamic rounding mode. record is the call's raw arguments.
 func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record []uint64) {
-	f, args := d.f, d.scratch
+	f := d.f
+	args := d.scratch
 	name := ir.IntrinsicStem(g.Name)
 	types := []ir.Type{t}
 	for _, v := range args {
 		types = append(types, f.TypeOf(v))
 	}
-	if id, op := ir.ClassifyIntrinsic("llvm." + name); id != ir.TargetIntrinsic && id != ir.Constrained && d.Module.FitsIntrinsic(id, op, types) && len(args) > 0 {
+	id, op := ir.ClassifyIntrinsic("llvm." + name)
+	isOrdinary := id != ir.TargetIntrinsic && id != ir.Constrained
+	if isOrdinary && d.Module.FitsIntrinsic(id, op, types) && len(args) > 0 {
 		if id == ir.Operation {
 			d.define(f.Emit(ir.Inst{Op: op, Type: t, A: args[0], B: args[len(args)-1]}))
 		} else {
@@ -184,9 +208,10 @@ func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record [
 		}
 	}
 	if strings.HasPrefix(name, "fcmp") && len(args) == 2 && len(record) > 2 {
-		spelled := d.metadataString(uint64(uint32(len(d.values)) - uint32(record[2])))
+		// The third argument is the predicate, as a metadata string with a relative id.
+		predicate := d.metadataString(uint64(uint32(len(d.values)) - uint32(record[2])))
 		for p := range ir.FTrue {
-			if p.String() == spelled {
+			if p.String() == predicate {
 				d.define(d.expect(d.compare(uint64(p), args[0], args[1]), t))
 				return
 			}

@@ -6,54 +6,67 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// A Decoder turns bodies and initializers into IR, one at a time.
+// This file decodes the body of a function, in one pass over its records.
 //
-// Bitcode numbers its values: the globals, the module's constants, then within a function its
-// parameters, its constants and its instructions. values maps those ids to the IR.
+// Bitcode numbers its values: the globals, the module's constants, then within a function its parameters, its
+// constants and the instructions that have a result. A record does not state its own id, and names an operand
+// by its distance back from that id. If the next id is 10, "%10 = add %9, %7" is [1, 3, add].
+//
+// Decoder.values maps ids to the IR. The entry of a global or constant is zero until its first use. An operand
+// may also be a forward reference, to a value whose record comes later. It gets a placeholder, an ir.Copy,
+// whose uses are replaced at the end of the body. In phis, where forward references are common, only the
+// operand's place in the pool is noted, and patched at the end.
+
+// A Decoder turns bodies and initializers into IR, one at a time.
 type Decoder struct {
 	*File
 	word ir.Type
 	f    *ir.Func
 
-	values       []ir.Value
+	values []ir.Value
+	// moduleValues is the number of globals and module-level constants.
 	moduleValues int
-	// imported lists the module's ids that this function used, to forget them for the next.
-	imported           []uint32
+	// materialized lists the module-level ids that this function has used. The next one clears their values.
+	materialized       []uint32
 	localConstants     constantTable
 	firstLocalConstant uint64
 	localMetadata      bitstream.Cursor
 	localStrings       []string
 	localNodes         []weightNode
 	attachments        bitstream.Cursor
-	// instructions counts the records that are one in LLVM, and branches lists the conditional ones.
+	// instructions counts LLVM's instructions so far, which is how metadata attachments number them.
 	instructions uint32
-	branches     []numberedBranch
-	// nesting is the depth of the constant being made, and zero among instructions.
+	// branches lists the conditional branches, for ReadWeights.
+	branches []numberedBranch
+	// nesting is the depth of the constant being materialized, and zero in an instruction.
 	nesting int
-	budget  int
+	// budget is what is left of expansionBudget.
+	budget int
 
+	// reader is in the function's block, and nested serves its sub-blocks.
 	reader, nested bitstream.Reader
-	// taken counts the operands of the current record that were used.
-	taken   int
-	block   ir.Block
-	forward []forwardUse
-	phiUses []phiUse
-	scratch []ir.Value
+	// consumed counts the operands of the current record that have been read.
+	consumed    int
+	block       ir.Block
+	forwardRefs []forwardRef
+	phiRefs     []phiRef
+	scratch     []ir.Value
 }
 
-// A forwardUse is a copy that stands in for a value not read yet.
-type forwardUse struct {
-	standIn ir.Value
+// A forwardRef is the placeholder for a value that is not defined yet.
+type forwardRef struct {
+	placeholder ir.Value
+	id          uint32
+}
+
+// A phiRef is a forward reference in a phi.
+type phiRef struct {
+	operand ir.PoolIndex
 	id      uint32
+	typ     ir.Type
 }
 
-// A phiUse is a place in the pool that waits for a value not read yet.
-type phiUse struct {
-	place, id uint32
-	typ       ir.Type
-}
-
-// expansionBudget bounds what short records, such as splats, unpack into for one function.
+// expansionBudget bounds the elements that short records, such as splats, expand to in one function.
 const expansionBudget = 1 << 26
 
 // LargestBody is a generous guess at the number of values in the module's largest function.
@@ -73,17 +86,26 @@ func (f *File) NewDecoder(room int) *Decoder {
 
 func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	f.Reset(d.Module, id)
-	for _, i := range d.imported {
+	for _, i := range d.materialized {
 		d.values[i] = 0
 	}
-	d.f, d.values, d.imported = f, d.values[:d.moduleValues], d.imported[:0]
+	d.f = f
+	d.values = d.values[:d.moduleValues]
+	d.materialized = d.materialized[:0]
 	d.localConstants.reset()
-	d.localMetadata, d.localStrings = bitstream.Cursor{}, d.localStrings[:0]
-	d.attachments, d.instructions, d.branches = bitstream.Cursor{}, 0, d.branches[:0]
-	d.nesting, d.block, d.budget = 0, 0, expansionBudget
-	d.forward, d.phiUses = d.forward[:0], d.phiUses[:0]
+	d.localMetadata = bitstream.Cursor{}
+	d.localStrings = d.localStrings[:0]
+	d.attachments = bitstream.Cursor{}
+	d.instructions = 0
+	d.branches = d.branches[:0]
+	d.nesting = 0
+	d.budget = expansionBudget
+	d.block = 0
+	d.forwardRefs = d.forwardRefs[:0]
+	d.phiRefs = d.phiRefs[:0]
 }
 
+// spend takes n elements from the budget.
 func (d *Decoder) spend(n int) {
 	d.budget -= n
 	if d.budget < 0 {
@@ -106,8 +128,8 @@ func (d *Decoder) Initializer(id ir.GlobalID, f *ir.Func) ir.Value {
 func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	d.start(id, f)
 	entry := &d.globals[id]
-	if entry.refusal != "" {
-		ir.FailUnsupported("%s", entry.refusal)
+	if entry.unsupported != "" {
+		ir.FailUnsupported("%s", entry.unsupported)
 	}
 	d.parameters(entry)
 	r := &d.reader
@@ -115,7 +137,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	for kind := r.Next(); kind != bitstream.End; kind = r.Next() {
 		switch {
 		case kind == bitstream.Record:
-			d.taken = 0
+			d.consumed = 0
 			d.instruction(r.Code)
 			d.instructions++
 		case r.Code == blockConstants:
@@ -129,30 +151,33 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) {
 		ir.FailMalformed("the body ends within a block")
 	}
-	d.resolveForwardUses()
-	d.checkBlocks()
+	d.resolveForwardRefs()
+	d.checkEdges()
 }
 
 func (d *Decoder) parameters(entry *globalEntry) {
-	types := entry.signature.passable().types
-	if types[0] != ir.Void {
-		d.sized(types[0])
+	sig := entry.signature.passable()
+	if sig.result() != ir.Void {
+		d.sized(sig.result())
 	}
-	d.scratch = arena.Remake(d.scratch, len(types)-1)
+	d.scratch = arena.Remake(d.scratch, len(sig.parameters()))
 	d.attributesAt(entry.attributes).applyTo(d.scratch)
-	for i, t := range types[1:] {
-		d.define(d.f.Emit(ir.MakeParam(d.sized(t), i, d.checkAttr(d.scratch[i], t))))
+	for i, t := range sig.parameters() {
+		d.sized(t)
+		attr := d.scratch[i]
+		d.checkAttr(attr, t)
+		d.define(d.f.Emit(ir.MakeParam(t, i, attr)))
 	}
 }
 
-func (d *Decoder) checkAttr(attr ir.Attr, t ir.Type) ir.Attr {
+func (d *Decoder) checkAttr(attr ir.Attr, t ir.Type) {
 	if attr&ir.AttrUnsupported != 0 {
 		ir.FailUnsupported("an inalloca, preallocated or Swift argument")
 	}
-	if t != d.word && (attr>>ir.ByValShift != 0 || attr&(ir.AttrSRet|ir.AttrNest) != 0) {
+	needsPointer := attr>>ir.ByValShift != 0 || attr&(ir.AttrSRet|ir.AttrNest) != 0
+	if needsPointer && t != d.word {
 		ir.FailMalformed("an argument of type %v has an attribute of pointers", t)
 	}
-	return attr
 }
 
 func (d *Decoder) readLocalConstants(body bitstream.Cursor) {
@@ -168,8 +193,8 @@ func (d *Decoder) readLocalConstants(body bitstream.Cursor) {
 // define gives v the next id.
 func (d *Decoder) define(v ir.Value) { d.values = append(d.values, v) }
 
-// defineAlias gives the next id to a value that may have one already. A stand-in gets a real
-// instruction, or it could come to stand in for itself.
+// defineAlias gives the next id to a value that may have one already, as a no-op cast does. A placeholder
+// goes through a real instruction, or it could resolve to itself.
 func (d *Decoder) defineAlias(v ir.Value) {
 	if in := &d.f.Insts[v]; in.Op == ir.Copy {
 		v = d.f.Emit(ir.Inst{Op: ir.Bitcast, Type: in.Type, A: v})
@@ -177,89 +202,39 @@ func (d *Decoder) defineAlias(v ir.Value) {
 	d.define(v)
 }
 
-// next takes an operand of the current record.
-func (d *Decoder) next() uint64 {
-	i := d.taken
-	if uint(i) >= uint(len(d.reader.Operands)) {
-		panic(errTooShort)
-	}
-	d.taken++
-	return d.reader.Operands[i]
-}
-
-// rest is the operands not taken yet.
-func (d *Decoder) rest() []uint64 { return d.reader.Operands[d.taken:] }
-
-// nextID takes a value's id, which the record gives as a distance back from the next id.
-func (d *Decoder) nextID() uint32 { return uint32(len(d.values)) - uint32(d.next()) }
-
-func (d *Decoder) nextType() ir.Type { return d.sized(d.typeAt(d.next())) }
-
-func (d *Decoder) nextBlock() ir.Block { return d.f.CheckedBlock(d.next()) }
-
-// nextValue takes a value. One that is not read yet comes with its type.
-func (d *Decoder) nextValue() ir.Value {
-	id := d.nextID()
-	if uint(id) >= uint(len(d.values)) {
-		return d.standIn(id, d.nextType())
-	}
-	if v := d.values[id]; v != 0 {
-		return v
-	}
-	return d.constant(uint64(id))
-}
-
-// nextValueOf takes a value whose type is known.
-func (d *Decoder) nextValueOf(t ir.Type) ir.Value { return d.valueOf(d.nextID(), t) }
-
-func (d *Decoder) valueOf(id uint32, t ir.Type) ir.Value {
-	if uint(id) >= uint(len(d.values)) {
-		return d.standIn(id, d.sized(t))
-	}
-	return d.expect(d.valueAt(id), t)
-}
-
-func (d *Decoder) valueAt(id uint32) ir.Value {
-	if uint(id) >= uint(len(d.values)) {
-		ir.FailMalformed("value %d is used but never defined", id)
-	}
-	if v := d.values[id]; v != 0 {
-		return v
-	}
-	return d.constant(uint64(id))
-}
-
-func (d *Decoder) standIn(id uint32, t ir.Type) ir.Value {
+func (d *Decoder) newPlaceholder(id uint32, t ir.Type) ir.Value {
 	v := d.f.New(ir.Inst{Op: ir.Copy, Type: t})
-	d.forward = append(d.forward, forwardUse{v, id})
+	d.forwardRefs = append(d.forwardRefs, forwardRef{v, id})
 	return v
 }
 
-func (d *Decoder) resolveForwardUses() {
+func (d *Decoder) resolveForwardRefs() {
 	f := d.f
-	for _, use := range d.phiUses {
-		v := d.expect(d.valueAt(use.id), use.typ)
-		f.Pool[use.place] = v
+	for _, ref := range d.phiRefs {
+		// Materializing a constant may reallocate the pool, so index it only afterwards.
+		v := d.expect(d.valueAt(ref.id), ref.typ)
+		f.Pool[ref.operand] = v
 	}
-	for _, use := range d.forward {
-		f.Replace(use.standIn, d.expect(d.valueAt(use.id), f.TypeOf(use.standIn)))
+	for _, ref := range d.forwardRefs {
+		v := d.expect(d.valueAt(ref.id), f.TypeOf(ref.placeholder))
+		f.Replace(ref.placeholder, v)
 	}
-	f.HasForwardUses = len(d.forward) > 0
+	f.HasForwardUses = len(d.forwardRefs) > 0
 	if f.HasForwardUses {
 		f.ResolveCopies()
 	}
 }
 
-// checkBlocks holds edges to their rules: none leads to the entry, and exceptions lead to landing
-// pads and nothing else does.
-func (d *Decoder) checkBlocks() {
+// checkEdges checks that no edge leads to the entry, and that the unwind edges are those that lead to landing pads.
+func (d *Decoder) checkEdges() {
 	f := d.f
 	hasPads := f.Global().Personality != ir.NoGlobal
 	var buffer [2]ir.Block
 	for b := range ir.Block(len(f.Blocks)) {
 		end := f.Terminator(b)
 		for i, s := range f.Successors(end, &buffer) {
-			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != (end.Op == ir.InvokeJump && i == 1) {
+			isUnwindEdge := end.Op == ir.InvokeJump && i == 1
+			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != isUnwindEdge {
 				ir.FailMalformed("block %d cannot lead to block %d", b, s)
 			}
 		}

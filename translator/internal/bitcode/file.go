@@ -1,9 +1,11 @@
 // Package bitcode reads LLVM 14 to 22 bitcode into the translator's IR.
 //
-// Open reads the module's tables and steps over the function bodies, which state their length.
+// Open reads the module's tables and skips the function bodies, which state their length.
 // Each worker then has a Decoder of its own for the bodies and initializers that it takes.
 // Whatever would break a later pass is rejected here: ids out of range, operands of the wrong
-// type, blocks without an end.
+// type, blocks without a terminator.
+//
+// A comment such as [type, value, flags] lists the operands of a record.
 package bitcode
 
 import (
@@ -35,6 +37,7 @@ const (
 	blockFunction       = 12
 	blockIdentification = 13
 	blockMetadata       = 15
+	blockAttachments    = 16
 	blockTypes          = 17
 	blockStrings        = 23
 )
@@ -48,15 +51,15 @@ const (
 type File struct {
 	Module *ir.Module
 
-	info       bitstream.Info
-	names      string
-	types      []typeEntry
-	pairs      map[ir.Type]ir.Type // T to {T, i1}
-	attributes []attributeList
-	constants  constantTable
-	globals    []globalEntry
-	metadata   moduleMetadata
-	weights    moduleWeights
+	info        bitstream.BlockInfo
+	stringTable string
+	types       []typeEntry
+	pairs       map[ir.Type]ir.Type // T to {T, i1}, the result of a cmpxchg
+	attributes  []attributeList
+	constants   constantTable
+	globals     []globalEntry
+	metadata    moduleMetadata
+	weights     moduleWeights
 }
 
 // IsBitcode reports whether data starts as a bitcode file does.
@@ -64,16 +67,16 @@ func IsBitcode(data []byte) bool {
 	return bytes.HasPrefix(data, []byte(magic)) || bytes.HasPrefix(data, []byte(wrapperMagic))
 }
 
-// Open reads the tables of the module in data, which IsBitcode. layoutOf gives the data layout
-// for a target triple, or refuses it. Like the passes, Open raises an *ir.Error.
+// Open reads the tables of the module in data, which IsBitcode. layoutOf returns the data layout
+// for a target triple, or fails. Like the passes, Open raises an *ir.Error.
 func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
 	f := &File{Module: &ir.Module{}}
 	var r bitstream.Reader
 	r.Enter(bitstream.NewCursor(unwrap(data), len(magic)), 0, &f.info)
 	var module bitstream.Cursor
-	modules, hasNames := 0, false
-	// A block's header alone takes 64 bits; less than that, or zeros, is padding.
-	for r.BitsLeft() >= 64 && r.Next() == bitstream.SubBlock {
+	modules := 0
+	hasStringTable := false
+	for nextTopLevelBlock(&r) {
 		switch r.Code {
 		case blockIdentification:
 			f.readIdentification(r.Body)
@@ -81,8 +84,8 @@ func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
 			module = r.Body
 			modules++
 		case blockStrings:
-			f.readNames(r.Body)
-			hasNames = true
+			f.readStringTable(r.Body)
+			hasStringTable = true
 		}
 	}
 	switch {
@@ -92,20 +95,31 @@ func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
 		ir.FailMalformed("the file holds no module; it is truncated or damaged")
 	case f.Module.LLVMVersion == 0:
 		ir.FailMalformed("the file does not say which LLVM wrote it")
-	case !hasNames:
+	case !hasStringTable:
 		ir.FailMalformed("the file has no string table; it is truncated or damaged")
 	}
-	(&moduleReader{File: f, layoutOf: layoutOf}).read(module)
+	m := moduleReader{File: f, layoutOf: layoutOf}
+	m.read(module)
 	return f
 }
 
-// unwrap takes off the header that some platforms put before the stream.
+// nextTopLevelBlock advances r to the next block of the file, if there is one.
+func nextTopLevelBlock(r *bitstream.Reader) bool {
+	// A block's header alone takes 64 bits; less than that, or zeros, is padding.
+	if r.BitsLeft() < 64 {
+		return false
+	}
+	return r.Next() == bitstream.SubBlock
+}
+
+// unwrap strips the header that some platforms put before the stream. Its words are magic, version, offset and size.
 func unwrap(data []byte) []byte {
 	if !bytes.HasPrefix(data, []byte(wrapperMagic)) {
 		return data
 	}
 	if len(data) >= 16 {
-		offset, size := uint64(binary.LittleEndian.Uint32(data[8:])), uint64(binary.LittleEndian.Uint32(data[12:]))
+		offset := uint64(binary.LittleEndian.Uint32(data[8:]))
+		size := uint64(binary.LittleEndian.Uint32(data[12:]))
 		if offset+size <= uint64(len(data)) && bytes.HasPrefix(data[offset:offset+size], []byte(magic)) {
 			return data[offset : offset+size]
 		}
@@ -128,8 +142,8 @@ func (f *File) readIdentification(body bitstream.Cursor) {
 			f.Module.LLVMVersion = producerVersion(text(r.Operands))
 		case codeEpoch:
 			need(r.Operands, 1)
-			if r.Operands[0] != 0 {
-				ir.FailUnsupported("bitcode of epoch %d, which is newer than LLVM %d's", r.Operands[0], NewestVersion)
+			if epoch := r.Operands[0]; epoch != 0 {
+				ir.FailUnsupported("bitcode of epoch %d, which is newer than LLVM %d's", epoch, NewestVersion)
 			}
 		}
 	}
@@ -138,65 +152,21 @@ func (f *File) readIdentification(body bitstream.Cursor) {
 func producerVersion(producer string) int {
 	major, _, _ := strings.Cut(strings.TrimPrefix(producer, "LLVM"), ".")
 	version, err := strconv.Atoi(major)
+	const outOfRange = "bitcode from LLVM %d is %s than the versions that the translator reads, %d to %d"
 	switch {
 	case err != nil:
-		ir.FailUnsupported("bitcode from %q; the translator reads that of LLVM %d to %d", producer, OldestVersion, NewestVersion)
+		const format = "bitcode from %q; the translator reads that of LLVM %d to %d"
+		ir.FailUnsupported(format, producer, OldestVersion, NewestVersion)
 	case version > NewestVersion:
-		ir.FailUnsupported("bitcode from LLVM %d is newer than the versions that the translator reads, %d to %d", version, OldestVersion, NewestVersion)
+		ir.FailUnsupported(outOfRange, version, "newer", OldestVersion, NewestVersion)
 	case version < OldestVersion:
-		ir.FailUnsupported("bitcode from LLVM %d is older than the versions that the translator reads, %d to %d; a newer opt upgrades it", version, OldestVersion, NewestVersion)
+		ir.FailUnsupported(outOfRange+"; a newer opt upgrades it", version, "older", OldestVersion, NewestVersion)
 	}
 	return version
 }
 
-func (f *File) readNames(body bitstream.Cursor) {
+func (f *File) readStringTable(body bitstream.Cursor) {
 	for r := f.reader(body, blockStrings); r.NextRecord(); {
-		f.names = string(r.Blob)
+		f.stringTable = string(r.Blob)
 	}
-}
-
-// text is a string that a record spells with an operand for each byte.
-func text(operands []uint64) string {
-	s := make([]byte, len(operands))
-	for i, c := range operands {
-		s[i] = byte(c)
-	}
-	return string(s)
-}
-
-func need(operands []uint64, n int) {
-	if len(operands) < n {
-		tooShort()
-	}
-}
-
-var errTooShort = &ir.Error{Kind: ir.Malformed, Message: "a record has too few operands"}
-
-func tooShort() { panic(errTooShort) }
-
-// optional is an operand that older writers leave out.
-func optional(operands []uint64, i int) uint64 {
-	if i < len(operands) {
-		return operands[i]
-	}
-	return 0
-}
-
-// alignment decodes one more than a logarithm; zero means unspecified.
-func alignment(encoded uint64) uint64 {
-	if encoded > 33 {
-		ir.FailMalformed("an alignment of 2^%d", encoded-1)
-	}
-	return 1 << encoded >> 1
-}
-
-// signed decodes a number whose sign is in its lowest bit.
-func signed(encoded uint64) uint64 {
-	switch {
-	case encoded&1 == 0:
-		return encoded >> 1
-	case encoded == 1:
-		return 1 << 63
-	}
-	return -(encoded >> 1)
 }

@@ -6,15 +6,24 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// A gep turns the indices of a getelementptr into arithmetic: base + index<<shift + offset.
+// A gep lowers a getelementptr to arithmetic, one index at a time.
+//
+// The address so far is base + index<<shift + offset. Constant indices add to offset. The last variable index
+// stays pending, so that most GEPs end as one ir.Offset: &p[i].y, for a struct of two i32, is p + i<<3 + 4.
+// A vector of addresses has no pending index.
 type gep struct {
-	d           *Decoder
-	current     ir.Type
+	d *Decoder
+	// current is the type that the address so far points to.
+	current ir.Type
+	// started is set after the first index, which steps over whole objects and not into one.
 	started     bool
 	base, index ir.Value
 	shift       uint8
 	offset      uint64
 }
+
+// maxShift is the largest scale of an ir.Offset.
+const maxShift = 3
 
 func (d *Decoder) startGEP(source ir.Type, base ir.Value) gep {
 	if d.f.TypeOf(base).Element() != d.word {
@@ -25,13 +34,14 @@ func (d *Decoder) startGEP(source ir.Type, base ir.Value) gep {
 
 // step applies the next index.
 func (g *gep) step(index ir.Value) {
-	d, m := g.d, g.d.Module
+	d := g.d
+	m := d.Module
 	in := &d.f.Insts[index]
 	if !in.Type.IsInt() {
 		badOperands("getelementptr")
 	}
 	if in.Type.IsVector() {
-		g.base = g.spread(g.base, in.Type.Lanes())
+		g.base = g.splat(g.base, in.Type.Lanes())
 		in = &d.f.Insts[index]
 	}
 	switch {
@@ -54,11 +64,11 @@ func (g *gep) step(index ir.Value) {
 	if size := m.SizeOf(g.current); in.Op == ir.Const {
 		g.offset += uint64(in.Signed()) * size
 	} else if size != 0 {
-		g.scale(index, size)
+		g.addScaled(index, size)
 	}
 }
 
-// fieldIndex is a constant, or any lane of a vector that repeats one.
+// fieldIndex is the value of an index into a struct: a constant, or a splat of one.
 func (d *Decoder) fieldIndex(in *ir.Inst) uint64 {
 	switch in.Op {
 	case ir.Const:
@@ -78,7 +88,8 @@ func (d *Decoder) fieldIndex(in *ir.Inst) uint64 {
 	return 0
 }
 
-func (g *gep) scale(index ir.Value, size uint64) {
+// addScaled adds index*size to the address.
+func (g *gep) addScaled(index ir.Value, size uint64) {
 	d := g.d
 	t := d.f.TypeOf(index)
 	if t.Bits() < d.word.Bits() {
@@ -88,37 +99,43 @@ func (g *gep) scale(index ir.Value, size uint64) {
 	}
 	t = d.f.TypeOf(g.base)
 	if t.IsVector() {
-		scaled := g.arithmetic(ir.Mul, g.spread(index, t.Lanes()), size)
+		scaled := g.binaryImm(ir.Mul, g.splat(index, t.Lanes()), size)
 		g.base = d.emit(ir.Inst{Op: ir.Add, Type: t, A: g.base, B: scaled})
 		return
 	}
 	g.flush(0)
 	switch shift := bits.TrailingZeros64(size); {
-	case size == 1<<shift && shift <= 3:
-		g.index, g.shift = index, uint8(shift)
+	case size == 1<<shift && shift <= maxShift:
+		g.index = index
+		g.shift = uint8(shift)
 	case size == 1<<shift:
-		g.index, g.shift = g.arithmetic(ir.Shl, index, uint64(shift)), 0
+		g.index = g.binaryImm(ir.Shl, index, uint64(shift))
 	default:
-		g.index, g.shift = g.arithmetic(ir.Mul, index, size), 0
+		g.index = g.binaryImm(ir.Mul, index, size)
 	}
 }
 
-func (g *gep) arithmetic(op ir.Op, a ir.Value, b uint64) ir.Value {
-	t := g.d.f.TypeOf(a)
-	return g.d.emit(ir.Inst{Op: op, Type: t, A: a, B: g.d.splatConstant(t, g.d.f.NewConst(g.d.word, b))})
+// binaryImm applies op to a, a word or a vector of words, and a constant.
+func (g *gep) binaryImm(op ir.Op, a ir.Value, imm uint64) ir.Value {
+	d := g.d
+	t := d.f.TypeOf(a)
+	b := d.splatConstant(t, d.f.NewConst(d.word, imm))
+	return d.emit(ir.Inst{Op: op, Type: t, A: a, B: b})
 }
 
 // flush adds the pending index, and a displacement, to the base.
 func (g *gep) flush(displacement int32) {
 	if g.index != 0 || displacement != 0 {
-		g.base = g.d.emit(ir.MakeOffset(g.d.word, g.base, g.index, g.shift, int32(displacement)))
-		g.index, g.shift = 0, 0
+		g.base = g.d.emit(ir.MakeOffset(g.d.word, g.base, g.index, g.shift, displacement))
+		g.index = 0
+		g.shift = 0
 	}
 }
 
-// spread makes a scalar a vector. For the base, it first settles what is pending.
-func (g *gep) spread(v ir.Value, lanes int) ir.Value {
-	d, t := g.d, ir.Vector(lanes, g.d.word)
+// splat turns a scalar into a vector, and leaves a vector alone. For the base, it first adds the pending index.
+func (g *gep) splat(v ir.Value, lanes int) ir.Value {
+	d := g.d
+	t := ir.Vector(lanes, d.word)
 	if d.f.TypeOf(v).IsVector() {
 		return d.expect(v, t)
 	}
@@ -134,18 +151,22 @@ func (g *gep) spread(v ir.Value, lanes int) ir.Value {
 	return d.emit(ir.MakeShuffle(t, first, zero, ir.PoolIndex(mask)))
 }
 
+// finish returns the address. The offset is folded into a constant base, or else is a displacement if it fits.
 func (g *gep) finish() ir.Value {
 	f := g.d.f
 	base := &f.Insts[g.base]
+	var displacement int32
 	switch {
 	case g.offset == 0:
 	case base.Op == ir.Address:
-		g.base, g.offset = f.NewAddress(base.Global(), base.AddressOffset()+int64(g.offset)), 0
+		g.base = f.NewAddress(base.Global(), base.AddressOffset()+int64(g.offset))
 	case base.Op == ir.Const:
-		g.base, g.offset = f.NewConst(base.Type, base.Bits()+g.offset), 0
+		g.base = f.NewConst(base.Type, base.Bits()+g.offset)
 	case base.Type.IsVector() || int64(g.offset) != int64(int32(g.offset)):
-		g.base, g.offset = g.arithmetic(ir.Add, g.base, g.offset), 0
+		g.base = g.binaryImm(ir.Add, g.base, g.offset)
+	default:
+		displacement = int32(g.offset)
 	}
-	g.flush(int32(g.offset))
+	g.flush(displacement)
 	return g.base
 }

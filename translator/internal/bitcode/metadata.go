@@ -8,7 +8,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Records of a metadata block that give no node an id.
+// Records of a metadata block that do not define exactly one node.
 const (
 	metadataName        = 4
 	metadataKind        = 6
@@ -19,8 +19,8 @@ const (
 	metadataIndex       = 39
 )
 
-// moduleMetadata stays unread unless a constrained comparison asks for its predicate, the only
-// metadata that changes what code means.
+// moduleMetadata is read lazily, when a constrained comparison needs its predicate. No other metadata
+// changes what code means.
 type moduleMetadata struct {
 	blocks []bitstream.Cursor
 	once   sync.Once
@@ -28,21 +28,31 @@ type moduleMetadata struct {
 	strings []string
 }
 
-// readModuleFlags looks for the names of two flags, which are among the strings that open a block.
-// Their nodes may come after all the debug information, so they stay unread.
+// readModuleFlags finds out whether the module is PIC or PIE. The flags' nodes may come after all the debug
+// information, so it only looks for their names among the strings that open a block.
 func (f *File) readModuleFlags() {
 	for _, body := range f.metadata.blocks {
-		if r := f.reader(body, blockMetadata); r.NextRecord() && r.Code == metadataStrings {
-			var isPIC, isPIE bool
-			for name := range eachString(r.Operands, r.Blob) {
-				isPIC, isPIE = isPIC || string(name) == "PIC Level", isPIE || string(name) == "PIE Level"
-			}
-			f.Module.IsExecutable, f.Module.MayBeShared = isPIE, isPIC && !isPIE
-			return
+		r := f.reader(body, blockMetadata)
+		hasRecord := r.NextRecord()
+		if !hasRecord || r.Code != metadataStrings {
+			continue
 		}
+		var isPIC, isPIE bool
+		for name := range eachString(r.Operands, r.Blob) {
+			switch string(name) {
+			case "PIC Level":
+				isPIC = true
+			case "PIE Level":
+				isPIE = true
+			}
+		}
+		f.Module.IsExecutable = isPIE
+		f.Module.MayBeShared = isPIC && !isPIE
+		return
 	}
 }
 
+// metadataString is the string with a metadata id. The module's ids come first, then the function's.
 func (d *Decoder) metadataString(id uint64) string {
 	module := &d.metadata
 	module.once.Do(func() {
@@ -84,21 +94,25 @@ func definesNode(code uint64) bool {
 	return true
 }
 
-func stringCount(ops []uint64, blob []byte) uint64 {
+// stringsHeader checks and returns the operands of a metadataStrings record. The blob holds the lengths of
+// count strings, and from offset on their bytes.
+func stringsHeader(ops []uint64, blob []byte) (count, offset uint64) {
 	need(ops, 2)
-	if ops[1] > uint64(len(blob)) || ops[0] > 2*ops[1] {
+	count, offset = ops[0], ops[1]
+	if offset > uint64(len(blob)) || count > 2*offset {
 		tooShort()
 	}
-	return ops[0]
+	return count, offset
 }
 
-// eachString splits a blob that holds the strings' lengths and then their bytes.
+// eachString iterates over the strings of a metadataStrings record.
 func eachString(ops []uint64, blob []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		count := stringCount(ops, blob)
-		lengths, rest := bitstream.NewCursor(blob[:ops[1]], 0), blob[ops[1]:]
+		count, offset := stringsHeader(ops, blob)
+		lengths := bitstream.NewCursor(blob[:offset], 0)
+		rest := blob[offset:]
 		for range count {
-			n := lengths.Variable(6)
+			n := lengths.VBR(6)
 			if n > uint64(len(rest)) {
 				tooShort()
 			}

@@ -4,15 +4,17 @@ import "example.com/sz/translator/internal/ir"
 
 // This file checks and makes the operations that can be instructions or constant expressions.
 
-// emit adds an instruction to the current block, or leaves it among the constants if one is being made.
+// emit adds an instruction to the current block. Within a constant, it adds a constant expression instead.
 func (d *Decoder) emit(in ir.Inst) ir.Value {
 	if d.nesting > 0 {
-		in.Flags, d.f.HasConstExprs = ir.ConstExpr, true
+		in.Flags = ir.ConstExpr
+		d.f.HasConstExprs = true
 		return d.f.New(in)
 	}
 	return d.f.Emit(in)
 }
 
+// expect checks that v has type t, and returns it.
 func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
 	if d.f.Insts[v].Type != t {
 		d.wrongType(v, t)
@@ -29,13 +31,18 @@ func badOperands(instruction string) {
 	ir.FailMalformed("the operands of %s do not fit it", instruction)
 }
 
+// The binary operators, by opcode.
 var (
-	intOps   = [...]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor}
+	intOps = [...]ir.Op{
+		ir.Add, ir.Sub, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem,
+		ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor,
+	}
 	floatOps = [len(intOps)]ir.Op{0: ir.FAdd, 1: ir.FSub, 2: ir.FMul, 4: ir.FDiv, 6: ir.FRem}
 )
 
 func (d *Decoder) binary(code uint64, a, b ir.Value) ir.Value {
-	t, op := d.f.TypeOf(a), ir.Nop
+	t := d.f.TypeOf(a)
+	op := ir.Nop
 	switch {
 	case code >= uint64(len(intOps)):
 	case t.IsInt():
@@ -66,6 +73,7 @@ const (
 	castPtrToAddr = 13
 )
 
+// cast converts a. Pointers are integers, so a cast of one is a change of width or returns a itself.
 func (d *Decoder) cast(code uint64, a ir.Value, to ir.Type) ir.Value {
 	from := d.f.TypeOf(a)
 	op := ir.Bitcast
@@ -92,7 +100,8 @@ func (d *Decoder) cast(code uint64, a ir.Value, to ir.Type) ir.Value {
 }
 
 func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
-	t, op := d.f.TypeOf(a), ir.ICmp
+	t := d.f.TypeOf(a)
+	op := ir.ICmp
 	switch {
 	case t.IsFloat() && predicate <= uint64(ir.FTrue):
 		op = ir.FCmp
@@ -102,7 +111,7 @@ func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
 	return d.emit(ir.MakeCompare(op, ir.Pred(predicate), t.With(ir.I1), a, d.expect(b, t)))
 }
 
-func (d *Decoder) choose(condition, a, b ir.Value) ir.Value {
+func (d *Decoder) selectValue(condition, a, b ir.Value) ir.Value {
 	t := d.f.TypeOf(a)
 	if d.f.TypeOf(condition) != ir.I1 {
 		d.expect(condition, t.With(ir.I1))
@@ -138,7 +147,7 @@ func (d *Decoder) shuffle(a, b ir.Value, maskID uint64) ir.Value {
 	return d.emit(ir.MakeShuffle(ir.Vector(lanes, t.Element()), a, d.expect(b, t), mask))
 }
 
-// member checks an index into an aggregate, and gives the member's type.
+// member checks an index into an aggregate, and returns the member's type.
 func (d *Decoder) member(t ir.Type, index uint64) ir.Type {
 	if !t.IsAggregate() || index >= min(d.Module.Aggregate(t).Length, 1<<32) {
 		badOperands("extractvalue or insertvalue")
@@ -147,6 +156,7 @@ func (d *Decoder) member(t ir.Type, index uint64) ir.Type {
 	return member
 }
 
+// extractMember lowers an extractvalue to one ExtractMember for each index.
 func (d *Decoder) extractMember(aggregate ir.Value, path []uint64) ir.Value {
 	for _, index := range path {
 		t := d.member(d.f.TypeOf(aggregate), index)
@@ -155,6 +165,7 @@ func (d *Decoder) extractMember(aggregate ir.Value, path []uint64) ir.Value {
 	return aggregate
 }
 
+// insertMember lowers an insertvalue. With several indices, it extracts the inner aggregate and inserts it again.
 func (d *Decoder) insertMember(aggregate, v ir.Value, path []uint64) ir.Value {
 	need(path, 1)
 	if len(path) > 1 {

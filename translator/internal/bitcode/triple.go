@@ -6,7 +6,8 @@ import "example.com/sz/translator/internal/bitstream"
 // in every version of LLVM. Like Open, it raises an *ir.Error.
 func Triple(data []byte) string {
 	var f File
-	for r := f.reader(bitstream.NewCursor(unwrap(data), len(magic)), 0); r.BitsLeft() >= 64 && r.Next() == bitstream.SubBlock; {
+	r := f.reader(bitstream.NewCursor(unwrap(data), len(magic)), 0)
+	for nextTopLevelBlock(r) {
 		if r.Code != blockModule {
 			continue
 		}

@@ -39,7 +39,7 @@ const (
 	typeTarget        = 26
 )
 
-// metadataType is the first of the opaque types, so that calls can tell it without a look-up.
+// metadataType is the first of the opaque types, so that calls can recognize it without a look-up.
 var metadataType = ir.Indexed(ir.KindOpaque, 0)
 
 // maxObjectSize keeps sums of offsets from overflowing.
@@ -47,6 +47,7 @@ const maxObjectSize = 1 << 62
 
 type typeEntry struct {
 	ir.Type
+	// depth is how deeply aggregates nest in the type.
 	depth     uint32
 	isMMX     bool
 	signature *signature
@@ -58,6 +59,10 @@ type signature struct {
 	variadic bool
 	hasMMX   bool
 }
+
+func (s *signature) result() ir.Type { return s.types[0] }
+
+func (s *signature) parameters() []ir.Type { return s.types[1:] }
 
 func (f *File) typeAt(id uint64) ir.Type {
 	if id >= uint64(len(f.types)) {
@@ -78,10 +83,11 @@ func (f *File) signatureAt(id uint64) *signature {
 
 type typeReader struct {
 	*File
-	// interned gives structs and arrays of one layout one id: with pointers read as integers,
-	// types that LLVM tells apart can meet.
+	// interned gives all structs or arrays with the same members one id. Pointers are read as integers,
+	// so one value may be used at types that LLVM tells apart.
 	interned map[string]ir.Type
-	key      []byte
+	// key identifies the aggregate being read, in interned.
+	key []byte
 }
 
 func (f *File) readTypes(body bitstream.Cursor) {
@@ -97,17 +103,19 @@ func (f *File) readTypes(body bitstream.Cursor) {
 
 func (t *typeReader) entry(code uint64, ops []uint64) typeEntry {
 	switch code {
-	case typeFunction:
+	case typeFunction: // [is variadic, result, parameters...]
 		need(ops, 2)
 		s := &signature{variadic: ops[0] != 0, types: t.list(ops[1:])}
 		s.hasMMX = slices.ContainsFunc(ops[1:], func(id uint64) bool { return t.types[id].isMMX })
 		return typeEntry{Type: ir.Indexed(ir.KindOpaque, 1), signature: s}
-	case typeArray:
+	case typeArray: // [length, element]
 		need(ops, 2)
-		return typeEntry{Type: t.array(ops[0], t.typeAt(ops[1])), depth: t.depthAbove(ops[1:2])}
-	case typeLiteralStruct, typeNamedStruct:
+		array := t.array(ops[0], t.typeAt(ops[1]))
+		return typeEntry{Type: array, depth: t.depthAbove(ops[1:2])}
+	case typeLiteralStruct, typeNamedStruct: // [is packed, fields...]
 		need(ops, 1)
-		return typeEntry{Type: t.structure(ops[0] != 0, t.list(ops[1:])), depth: t.depthAbove(ops[1:])}
+		structure := t.structure(ops[0] != 0, t.list(ops[1:]))
+		return typeEntry{Type: structure, depth: t.depthAbove(ops[1:])}
 	}
 	return typeEntry{Type: t.simple(code, ops), isMMX: code == typeMMX}
 }
@@ -120,6 +128,7 @@ func (t *typeReader) list(ids []uint64) []ir.Type {
 	return types
 }
 
+// depthAbove is the depth of an aggregate that has these members.
 func (t *typeReader) depthAbove(members []uint64) (depth uint32) {
 	for _, id := range members {
 		depth = max(depth, t.types[id].depth)
@@ -131,13 +140,22 @@ func (t *typeReader) depthAbove(members []uint64) (depth uint32) {
 }
 
 var plainTypes = [...]ir.Type{
-	typeFloat: ir.F32, typeDouble: ir.F64, typeHalf: ir.F16, typeBFloat: ir.BF16, typeFP80: ir.F80, typeFP128: ir.F128,
-	typeMMX: ir.F64, // it lives in an SSE register, whose instructions can do all that MMX does
+	typeFloat:  ir.F32,
+	typeDouble: ir.F64,
+	typeHalf:   ir.F16,
+	typeBFloat: ir.BF16,
+	typeFP80:   ir.F80,
+	typeFP128:  ir.F128,
+	typeMMX:    ir.F64, // it lives in an SSE register, whose instructions can do all that MMX does
 }
 
 var opaqueNames = [...]string{
-	typeLabel: "label", typeOpaque: "an opaque struct", typePPCFP128: "ppc_fp128",
-	typeToken: "token", typeAMX: "x86_amx", typeTarget: "a target extension type",
+	typeLabel:    "label",
+	typeOpaque:   "an opaque struct",
+	typePPCFP128: "ppc_fp128",
+	typeToken:    "token",
+	typeAMX:      "x86_amx",
+	typeTarget:   "a target extension type",
 }
 
 func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
@@ -152,15 +170,16 @@ func (t *typeReader) simple(code uint64, ops []uint64) ir.Type {
 		return t.opaque(opaqueNames[code])
 	case typeInteger:
 		need(ops, 1)
-		if ops[0] == 0 || ops[0] > ir.MaxIntBits {
-			ir.FailMalformed("an integer type of %d bits", ops[0])
+		width := ops[0]
+		if width == 0 || width > ir.MaxIntBits {
+			ir.FailMalformed("an integer type of %d bits", width)
 		}
-		return ir.Int(int(ops[0]))
-	case typePointer:
+		return ir.Int(int(width))
+	case typePointer: // [pointee, address space]
 		return t.pointer(optional(ops, 1))
-	case typeOpaquePointer:
+	case typeOpaquePointer: // [address space]
 		return t.pointer(optional(ops, 0))
-	case typeVector:
+	case typeVector: // [lanes, element, is scalable]
 		need(ops, 2)
 		return t.vector(ops[0], t.typeAt(ops[1]), optional(ops, 2) != 0)
 	}
@@ -201,8 +220,8 @@ func (t *typeReader) nodes(member ir.Type) uint64 {
 	return 0
 }
 
-// boundedProduct multiplies, and stops at maxObjectSize.
-func boundedProduct(a, b uint64) uint64 {
+// saturatingProduct multiplies, and saturates at maxObjectSize.
+func saturatingProduct(a, b uint64) uint64 {
 	if high, low := bits.Mul64(a, b); high == 0 {
 		return min(low, maxObjectSize)
 	}
@@ -210,11 +229,14 @@ func boundedProduct(a, b uint64) uint64 {
 }
 
 func (t *typeReader) array(length uint64, element ir.Type) ir.Type {
-	t.key = binary.AppendUvarint(binary.AppendUvarint(append(t.key[:0], 'a'), length), uint64(element))
+	t.key = append(t.key[:0], 'a')
+	t.key = binary.AppendUvarint(t.key, length)
+	t.key = binary.AppendUvarint(t.key, uint64(element))
 	a := ir.Aggregate{Element: element, Length: length, Align: 1, Unsized: !t.Module.IsSized(element)}
 	if !a.Unsized {
-		a.Size, a.Align = boundedProduct(length, t.Module.SizeOf(element)), t.Module.AlignOf(element)
-		a.Nodes = boundedProduct(length, t.nodes(element)+1)
+		a.Size = saturatingProduct(length, t.Module.SizeOf(element))
+		a.Align = t.Module.AlignOf(element)
+		a.Nodes = saturatingProduct(length, t.nodes(element)+1)
 	}
 	return t.intern(a)
 }
@@ -233,7 +255,8 @@ func (t *typeReader) structure(packed bool, fields []ir.Type) ir.Type {
 		}
 		if !packed {
 			align := t.Module.AlignOf(field)
-			a.Size, a.Align = ir.AlignUp(a.Size, align), max(a.Align, align)
+			a.Size = ir.AlignUp(a.Size, align)
+			a.Align = max(a.Align, align)
 		}
 		a.Offsets[i] = a.Size
 		a.Size = min(a.Size+t.Module.SizeOf(field), maxObjectSize)
@@ -258,7 +281,7 @@ func (t *typeReader) intern(a ir.Aggregate) ir.Type {
 	return known
 }
 
-// sized insists that values of t can exist.
+// sized checks that t has a size, so that values of it can exist, and returns it.
 func (f *File) sized(t ir.Type) ir.Type {
 	if !t.IsNumeric() {
 		f.checkSized(t)
@@ -266,8 +289,10 @@ func (f *File) sized(t ir.Type) ir.Type {
 	return t
 }
 
+// checkSized descends into an unsized type, to name the member at fault.
 func (f *File) checkSized(t ir.Type) {
-	for m := f.Module; !m.IsSized(t); {
+	m := f.Module
+	for !m.IsSized(t) {
 		if !t.IsAggregate() {
 			ir.FailUnsupported("a value of type %s", m.TypeName(t))
 		}
@@ -285,7 +310,7 @@ func (f *File) checkSized(t ir.Type) {
 	}
 }
 
-// passable insists that a call can pass and return all that a signature has.
+// passable checks that a call can pass and return all the types of s, and returns it.
 func (s *signature) passable() *signature {
 	if s.hasMMX {
 		ir.FailUnsupported("passing x86_mmx")

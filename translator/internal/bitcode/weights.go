@@ -7,25 +7,35 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Branch weights say what __builtin_expect or a profile knows. They are metadata, which is
-// otherwise skipped, so a decoder reads them only if asked, and only as far as a branch has one.
+// This file reads branch weights, which come from __builtin_expect or a profile. They are metadata, which is
+// otherwise skipped, so a decoder reads them only on request, and parses nodes only once a branch has one.
+//
+// A branch's !prof attachment names a node such as !{"branch_weights", i32 2000, i32 1}. Each weight in it
+// is a node again, which wraps a constant.
 
+// Records of a metadata block.
 const (
-	blockAttachments            = 16
-	metadataValue, metadataNode = 2, 3
-	profileKind                 = 2
+	metadataValue = 2 // [type, value]
+	metadataNode  = 3 // [one more than the id of each operand]
 )
 
-// A weightNode is what matters here of a node of metadata: the value that it wraps, or the last
-// two of its three or four operands. Each is one more than an id, or zero.
-type weightNode struct{ value, taken, other uint32 }
+// profileKind is the kind of a !prof attachment.
+const profileKind = 2
+
+// A weightNode is the part of a metadata node that matters here. Each field is one more than an id, or zero.
+type weightNode struct {
+	// value is the constant that a metadataValue wraps.
+	value uint32
+	// taken and other are the last two operands of a metadataNode that has three or four.
+	taken, other uint32
+}
 
 type moduleWeights struct {
 	once  sync.Once
 	nodes []weightNode
 }
 
-// A numberedBranch has the place among the function's instructions by which metadata names it.
+// A numberedBranch is a branch with its index among LLVM's instructions, by which an attachment names it.
 type numberedBranch struct {
 	number uint32
 	value  ir.Value
@@ -37,27 +47,30 @@ func (d *Decoder) ReadWeights() {
 		return
 	}
 	d.localNodes = d.localNodes[:0]
-	branches, r := d.branches, &d.reader
-	for r.Enter(d.attachments, blockAttachments, &d.info); len(branches) > 0 && r.NextRecord(); {
-		// A function's own attachments have no instruction first.
+	branches := d.branches
+	r := &d.reader
+	r.Enter(d.attachments, blockAttachments, &d.info)
+	for len(branches) > 0 && r.NextRecord() {
+		// A record is [instruction, (kind, node)...]. The function's own attachments lack the instruction.
 		if len(r.Operands)%2 == 0 {
 			continue
 		}
-		for len(branches) > 0 && uint64(branches[0].number) < r.Operands[0] {
+		instruction := r.Operands[0]
+		for len(branches) > 0 && uint64(branches[0].number) < instruction {
 			branches = branches[1:]
 		}
-		if len(branches) == 0 || uint64(branches[0].number) != r.Operands[0] {
+		if len(branches) == 0 || uint64(branches[0].number) != instruction {
 			continue
 		}
 		for pairs := r.Operands[1:]; len(pairs) > 0; pairs = pairs[2:] {
-			if pairs[0] == profileKind {
-				d.weigh(&d.f.Insts[branches[0].value], d.node(pairs[1]+1))
+			if kind, node := pairs[0], pairs[1]; kind == profileKind {
+				d.setOdds(&d.f.Insts[branches[0].value], d.node(node+1))
 			}
 		}
 	}
 }
 
-func (d *Decoder) weigh(branch *ir.Inst, weights weightNode) {
+func (d *Decoder) setOdds(branch *ir.Inst, weights weightNode) {
 	taken, other := d.weight(weights.taken), d.weight(weights.other)
 	if taken+other > 0 {
 		branch.SetOdds(ir.Odds(1 + (ir.MaxOdds-1)*taken/(taken+other) + 0.5))
@@ -71,11 +84,13 @@ func (d *Decoder) weight(id uint32) float64 {
 	return 0
 }
 
-// plainInteger is the number that a value is, or zero if it is anything else.
+// plainInteger is the value of the integer constant with an id, or zero if it is anything else.
 func (d *Decoder) plainInteger(id uint32) uint32 {
-	table, index := &d.constants, uint64(id)-uint64(len(d.globals))
+	table := &d.constants
+	index := uint64(id) - uint64(len(d.globals))
 	if int(id) >= d.moduleValues {
-		table, index = &d.localConstants, uint64(id)-d.firstLocalConstant
+		table = &d.localConstants
+		index = uint64(id) - d.firstLocalConstant
 	}
 	if index >= uint64(len(table.entries)) || table.entries[index].code != constantInteger {
 		return 0
@@ -83,7 +98,7 @@ func (d *Decoder) plainInteger(id uint32) uint32 {
 	return uint32(signed(optional(table.operandsOf(&table.entries[index]), 0)))
 }
 
-// node takes one more than an id.
+// node is the metadata node whose id is one less than the argument, or an empty one.
 func (d *Decoder) node(id uint64) weightNode {
 	module := &d.weights
 	module.once.Do(func() {
@@ -107,10 +122,12 @@ func (d *Decoder) node(id uint64) weightNode {
 
 func (d *Decoder) appendNodes(nodes []weightNode, body bitstream.Cursor) []weightNode {
 	r := &d.nested
-	for r.Enter(body, blockMetadata, &d.info); r.NextRecord(); {
+	r.Enter(body, blockMetadata, &d.info)
+	for r.NextRecord() {
 		switch ops := r.Operands; {
 		case r.Code == metadataStrings:
-			nodes = append(nodes, make([]weightNode, stringCount(ops, r.Blob))...)
+			count, _ := stringsHeader(ops, r.Blob)
+			nodes = append(nodes, make([]weightNode, count)...)
 		case !definesNode(r.Code):
 		case r.Code == metadataValue && len(ops) == 2:
 			nodes = append(nodes, weightNode{value: uint32(ops[1] + 1)})

@@ -8,38 +8,46 @@ type encoding uint8
 const (
 	literal encoding = iota
 	fixed
-	variable
+	vbr // variable bit rate: see Cursor.VBR
 	array
 	char6
 	blob
 )
 
-// A field is a literal's value, or an encoding with its width.
+// A field is one operand of an abbreviation.
 type field struct {
-	value    uint64
+	data     uint64
 	encoding encoding
 }
+
+// literalValue is the value of a literal field, which takes no bits in a record.
+func (f field) literalValue() uint64 { return f.data }
+
+// width is the number of bits of a fixed or char6 field, or of each chunk of a vbr field.
+func (f field) width() uint64 { return f.data }
 
 // An abbreviation is the layout of a record: its code, then its operands. PNaCl also lets an array
 // hold both, and lets its elements be literals.
 type abbreviation []field
 
-// maxFields keeps a short record from unpacking into any number of literals.
+// maxFields bounds the expansion of a short record, since literal fields take no bits.
 const maxFields = 256
 
 const char6Alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 
-// readAbbreviation appends the fields of a definition to storage.
+// readAbbreviation reads a DEFINE_ABBREV, and appends its fields to storage.
 func (c *Cursor) readAbbreviation(storage []field) []field {
-	n := c.Variable(5)
+	n := c.VBR(5)
 	if n == 0 || n > maxFields {
 		ir.FailMalformed("an abbreviation at byte %d has %d fields", c.position/8, n)
 	}
 	for i := range n {
 		f := c.readField()
-		misplaced := f.encoding == array && i != n-2 || f.encoding == blob && (i == 0 || i != n-1)
+		// An array is last but for the field that encodes its elements. A blob is last, and is not the code.
+		misplacedArray := f.encoding == array && i != n-2
+		misplacedBlob := f.encoding == blob && (i == 0 || i != n-1)
 		isElement := i > 0 && storage[len(storage)-1].encoding == array
-		if misplaced || isElement && f.encoding == blob {
+		if misplacedArray || misplacedBlob || isElement && f.encoding == blob {
 			ir.FailMalformed("an abbreviation at byte %d has a misplaced array or blob", c.position/8)
 		}
 		storage = append(storage, f)
@@ -48,16 +56,17 @@ func (c *Cursor) readAbbreviation(storage []field) []field {
 }
 
 func (c *Cursor) readField() field {
-	if c.fixed(1) == 1 {
-		return field{c.Variable(8), literal}
+	isLiteral := c.fixed(1) == 1
+	if isLiteral {
+		return field{c.VBR(8), literal}
 	}
 	switch e := encoding(c.fixed(3)); e {
-	case fixed, variable:
-		width := c.Variable(5)
+	case fixed, vbr:
+		width := c.VBR(5)
 		if width == 0 {
 			return field{0, literal}
 		}
-		if width > 32 || e == variable && width == 1 {
+		if width > 32 || e == vbr && width == 1 {
 			ir.FailMalformed("an abbreviation at byte %d has a field of %d bits", c.position/8, width)
 		}
 		return field{width, e}
@@ -68,16 +77,16 @@ func (c *Cursor) readField() field {
 	return field{}
 }
 
-// Info holds the abbreviations that every block with an id starts with.
-type Info struct {
+// BlockInfo holds, for each block id, the abbreviations that all such blocks start with.
+type BlockInfo struct {
 	byBlock [32][]abbreviation
 }
 
 // Read adds the definitions of a BLOCKINFO block.
-func (info *Info) Read(body Cursor) {
+func (info *BlockInfo) Read(body Cursor) {
 	const setBlockID = 1
 	r := Reader{Cursor: body}
-	described := ^uint64(0)
+	blockID := ^uint64(0) // the block that the next definitions are for
 	for {
 		switch id := r.abbreviationID(); id {
 		case endBlock:
@@ -85,13 +94,14 @@ func (info *Info) Read(body Cursor) {
 		case enterSubBlock:
 			r.subBlock()
 		case defineAbbreviation:
-			if a := r.readAbbreviation(nil); described < uint64(len(info.byBlock)) {
-				info.byBlock[described] = append(info.byBlock[described], a)
+			a := r.readAbbreviation(nil)
+			if blockID < uint64(len(info.byBlock)) {
+				info.byBlock[blockID] = append(info.byBlock[blockID], a)
 			}
 		default:
 			r.readRecord(id)
 			if r.Code == setBlockID && len(r.Operands) > 0 {
-				described = r.Operands[0]
+				blockID = r.Operands[0]
 			}
 		}
 	}

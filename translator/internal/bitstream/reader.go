@@ -32,15 +32,16 @@ type Reader struct {
 	Code     uint64
 	Operands []uint64
 	Blob     []byte
-	// Body is the sub-block, which Next has stepped over unread.
+	// Body is the sub-block, which Next has skipped.
 	Body Cursor
 
 	abbreviations []abbreviation
-	fields        []field
+	// fields is the storage of the abbreviations that this block defines.
+	fields []field
 }
 
 // Enter starts on the body of a block.
-func (r *Reader) Enter(body Cursor, id uint64, info *Info) {
+func (r *Reader) Enter(body Cursor, id uint64, info *BlockInfo) {
 	r.Cursor = body
 	r.abbreviations = append(r.abbreviations[:0], info.byBlock[id]...)
 	r.fields = r.fields[:0]
@@ -66,7 +67,7 @@ func (r *Reader) Next() Entry {
 	}
 }
 
-// NextRecord reads the next record, passing over sub-blocks. It is false at the block's end.
+// NextRecord reads the next record, skipping sub-blocks. It returns false at the end of the block.
 func (r *Reader) NextRecord() bool {
 	for {
 		if entry := r.Next(); entry != SubBlock {
@@ -85,12 +86,13 @@ func (r *Reader) abbreviationID() uint64 {
 
 func (r *Reader) readRecord(id uint64) {
 	r.Operands = r.Operands[:0]
-	if id == unabbreviated {
-		r.Code = r.Variable(6)
-		r.readVariables(r.count(6), 6)
-	} else if id -= firstDefined; id < uint64(len(r.abbreviations)) {
-		r.readAbbreviated(r.abbreviations[id])
-	} else {
+	switch {
+	case id == unabbreviated:
+		r.Code = r.VBR(6)
+		r.readVBRs(r.readLength(6), 6)
+	case id-firstDefined < uint64(len(r.abbreviations)):
+		r.readAbbreviated(r.abbreviations[id-firstDefined])
+	default:
 		ir.FailMalformed("the record at byte %d uses an abbreviation that is not defined", r.position/8)
 	}
 	if r.position > r.end {
@@ -99,7 +101,7 @@ func (r *Reader) readRecord(id uint64) {
 }
 
 func (r *Reader) readAbbreviated(a abbreviation) {
-	r.Code = a[0].value
+	r.Code = a[0].literalValue()
 	if a[0].encoding != literal {
 		if a[0].encoding == array {
 			r.readWholeRecord(a[1])
@@ -109,18 +111,20 @@ func (r *Reader) readAbbreviated(a abbreviation) {
 	}
 	for i := 1; i < len(a); i++ {
 		f := a[i]
-		value := f.value
+		var value uint64
 		switch f.encoding {
 		case literal:
+			value = f.literalValue()
 		case fixed:
-			value = r.fixed(f.value)
-		case variable:
+			value = r.fixed(f.width())
+		case vbr:
 			// Most numbers fit one chunk.
-			value = window(r.data, r.position) & (1<<(f.value&63) - 1)
-			if value>>((f.value-1)&63) == 0 {
-				r.position += f.value
+			width := f.width()
+			value = window(r.data, r.position) & (1<<(width&63) - 1)
+			if value>>((width-1)&63) == 0 {
+				r.position += width
 			} else {
-				value = r.Variable(f.value)
+				value = r.VBR(width)
 			}
 		case char6:
 			value = r.scalar(f)
@@ -135,14 +139,15 @@ func (r *Reader) readAbbreviated(a abbreviation) {
 	}
 }
 
+// scalar reads a fixed, vbr or char6 field.
 func (r *Reader) scalar(f field) uint64 {
 	switch f.encoding {
-	case variable:
-		return r.Variable(f.value)
+	case vbr:
+		return r.VBR(f.width())
 	case char6:
 		return uint64(char6Alphabet[r.fixed(6)])
 	}
-	return r.fixed(f.value)
+	return r.fixed(f.width())
 }
 
 // extend adds n operands for the caller to fill.
@@ -154,12 +159,12 @@ func (r *Reader) extend(n int) []uint64 {
 
 func (r *Reader) readArray(element field) {
 	if element.encoding == literal {
-		r.readLiterals(element.value)
+		r.readLiterals(element.literalValue())
 		return
 	}
-	n := r.count(element.value)
-	if element.encoding == variable {
-		r.readVariables(n, element.value)
+	n := r.readLength(element.width())
+	if element.encoding == vbr {
+		r.readVBRs(n, element.width())
 		return
 	}
 	items := r.extend(n)
@@ -168,7 +173,7 @@ func (r *Reader) readArray(element field) {
 	}
 }
 
-// readWholeRecord reads an array that starts with the code.
+// readWholeRecord reads a record that is a single array, whose first element is the code.
 func (r *Reader) readWholeRecord(element field) {
 	r.readArray(element)
 	if len(r.Operands) == 0 {
@@ -178,10 +183,10 @@ func (r *Reader) readWholeRecord(element field) {
 	r.Operands = slices.Delete(r.Operands, 0, 1)
 }
 
-// readLiterals reads an array whose elements take no bits, so that only a limit can bound it.
+// readLiterals reads an array of literals. They take no bits, so the block's size does not bound their number.
 func (r *Reader) readLiterals(value uint64) {
 	const maxLiterals = 1 << 12
-	n := r.Variable(6)
+	n := r.VBR(6)
 	if n > maxLiterals {
 		ir.FailUnsupported("an array of more than %d literals, at byte %d", maxLiterals, r.position/8)
 	}
@@ -190,17 +195,19 @@ func (r *Reader) readLiterals(value uint64) {
 	}
 }
 
-// readVariables is the reader's hottest loop: it takes several numbers from one load.
-func (r *Reader) readVariables(n int, width uint64) {
+// readVBRs reads n operands. It is the reader's hottest loop, so it decodes several chunks from each load.
+func (r *Reader) readVBRs(n int, width uint64) {
 	items := r.extend(n)
 	width &= 63
 	more := uint64(1) << ((width - 1) & 63)
-	position, bits, available := r.position, uint64(0), uint64(0)
+	position := r.position
+	var bits, available uint64
 	for i := range items {
 		var value uint64
 		for shift := uint64(0); ; shift += width - 1 {
 			if available < width {
-				bits, available = window(r.data, position), 57
+				bits = window(r.data, position)
+				available = windowBits
 			}
 			chunk := bits
 			bits >>= width
@@ -217,7 +224,7 @@ func (r *Reader) readVariables(n int, width uint64) {
 }
 
 func (r *Reader) readBlob() {
-	n := uint64(r.count(8))
+	n := uint64(r.readLength(8))
 	r.alignToWord()
 	if n*8 > r.BitsLeft() || r.position > r.end {
 		r.overrun()

@@ -14,8 +14,8 @@ import (
 	"example.com/sz/translator/internal/bitcode"
 )
 
-// installed lists the copies of a tool on PATH: one version's if it is there, the other versions
-// from the newest down, then the one without a number.
+// installed lists the copies of a tool on PATH: the preferred version, then the others from the newest
+// down, then the one without a version in its name.
 func installed(tool string, preferred int) (paths []string) {
 	names := []string{tool + "-" + strconv.Itoa(preferred)}
 	for version := bitcode.NewestVersion; version >= bitcode.OldestVersion; version-- {
@@ -35,13 +35,14 @@ func run(ctx context.Context, path string, input []byte, args ...string) ([]byte
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		return nil, errors.New(strings.TrimSpace(string(exit.Stderr)))
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return output, nil
 }
 
-// AssembleMachineCode gives the ELF object for assembly text.
+// AssembleMachineCode assembles text into an ELF object.
 func AssembleMachineCode(ctx context.Context, text []byte, triple string, llvmVersion int) ([]byte, error) {
 	paths := installed("llvm-mc", llvmVersion)
 	if len(paths) == 0 {
@@ -50,8 +51,8 @@ func AssembleMachineCode(ctx context.Context, text []byte, triple string, llvmVe
 	return run(ctx, paths[0], text, "-triple="+triple, "-filetype=obj", "-position-independent", "-o", "-")
 }
 
-// AssembleIR gives the bitcode for a module in text. The syntax changes between versions, so it
-// starts with the llvm-as of the clang that wrote the text, and goes on to the others.
+// AssembleIR turns LLVM text into bitcode. The syntax changes between versions, so it tries the llvm-as
+// of the clang that wrote the text first, and then the others.
 func AssembleIR(ctx context.Context, text []byte) ([]byte, error) {
 	var first error
 	for _, path := range installed("llvm-as", writerVersion(text)) {
@@ -69,7 +70,7 @@ func AssembleIR(ctx context.Context, text []byte) ([]byte, error) {
 	return nil, first
 }
 
-// writerVersion is the major version in clang's identification of a module, or zero.
+// writerVersion is the major version of clang in a module's llvm.ident, or zero.
 func writerVersion(text []byte) int {
 	const marker = "clang version "
 	at := bytes.LastIndex(text, []byte(marker))

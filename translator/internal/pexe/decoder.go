@@ -8,30 +8,32 @@ import (
 // A Decoder turns bodies and initializers into IR, one at a time.
 //
 // A pexe numbers its values: the globals, then within a function its parameters, its constants and
-// its instructions. values maps those ids to the IR. It has zero for a global that the function has
-// not used yet, and from nextID on it has stand-ins for the values that were declared ahead.
+// its instructions. values maps those ids to the IR. The entry of a global is zero until its first use.
+// A forward reference outside a phi is declared by a record of its own, which puts a placeholder at its id.
 type Decoder struct {
 	*File
 	f *ir.Func
 
 	values []ir.Value
 	nextID uint32
-	// imported lists the globals that this function used, to forget them for the next.
-	imported []uint32
+	// materialized lists the globals that this function has used. The next one clears their values.
+	materialized []uint32
 
 	reader, nested bitstream.Reader
 	// operands is what is left of the current record.
 	operands []uint64
 	block    ir.Block
-	phiUses  []phiUse
+	phiRefs  []phiRef
 	scratch  []ir.Value
-	cases    []uint64
+	// cases is the values of the current switch.
+	cases []uint64
 }
 
-// A phiUse is a place in the pool that waits for a value not read yet.
-type phiUse struct {
-	place, id uint32
-	typ       ir.Type
+// A phiRef is a forward reference in a phi.
+type phiRef struct {
+	operand ir.PoolIndex
+	id      uint32
+	typ     ir.Type
 }
 
 // LargestBody is a generous guess at the number of values in the largest function.
@@ -50,19 +52,23 @@ func (f *File) NewDecoder(room int) *Decoder {
 
 func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	f.Reset(d.Module, id)
-	for _, i := range d.imported {
+	for _, i := range d.materialized {
 		d.values[i] = 0
 	}
-	d.f, d.values, d.imported = f, d.values[:d.globalCount()], d.imported[:0]
-	d.nextID, d.block, d.phiUses = uint32(len(d.values)), 0, d.phiUses[:0]
+	d.f = f
+	d.values = d.values[:d.globalCount()]
+	d.materialized = d.materialized[:0]
+	d.nextID = uint32(len(d.values))
+	d.block = 0
+	d.phiRefs = d.phiRefs[:0]
 }
 
 // Function decodes the body of a function into f.
 func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	d.start(id, f)
 	sig := d.functions[id].signature
-	checkPassed(sig[0])
-	for i, t := range sig[1:] {
+	checkPassed(sig.result())
+	for i, t := range sig.parameters() {
 		checkPassed(t)
 		d.emit(ir.MakeParam(t, i, 0))
 	}
@@ -79,16 +85,25 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 			ir.FailMalformed("the body has the unknown block %d", r.Code)
 		}
 	}
-	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) || int(f.Blocks[d.block-1].End) != len(f.Code) {
+	hasAllBlocks := len(f.Blocks) > 0 && int(d.block) == len(f.Blocks)
+	if !hasAllBlocks || int(f.Blocks[d.block-1].End) != len(f.Code) {
 		ir.FailMalformed("the body ends within a block")
 	}
-	d.resolveForwardUses()
+	d.resolveForwardRefs()
 }
 
 func (d *Decoder) constants(body bitstream.Cursor) {
-	const codeSetType, codeUndefined, codeInteger, codeFloat = 1, 3, 4, 6
-	f, r, t := d.f, &d.nested, ir.Void
-	for r.Enter(body, blockConstants, &d.info); r.NextRecord(); {
+	const (
+		codeSetType   = 1
+		codeUndefined = 3
+		codeInteger   = 4
+		codeFloat     = 6
+	)
+	f := d.f
+	t := ir.Void
+	r := &d.nested
+	r.Enter(body, blockConstants, &d.info)
+	for r.NextRecord() {
 		d.operands = r.Operands
 		switch {
 		case r.Code == codeSetType:
@@ -107,12 +122,13 @@ func (d *Decoder) constants(body bitstream.Cursor) {
 
 // emit adds an instruction, and gives its result the next id.
 func (d *Decoder) emit(in ir.Inst) {
-	if v := d.f.Emit(in); in.Type != ir.Void {
+	v := d.f.Emit(in)
+	if in.Type != ir.Void {
 		d.define(v)
 	}
 }
 
-// define gives v, which is no stand-in, the next id.
+// define gives the next id to v, which is not a placeholder.
 func (d *Decoder) define(v ir.Value) {
 	id := d.nextID
 	d.nextID++
@@ -120,16 +136,17 @@ func (d *Decoder) define(v ir.Value) {
 		d.values = append(d.values, v)
 		return
 	}
-	if standIn := d.values[id]; standIn != 0 {
-		d.f.Replace(standIn, d.expect(v, d.f.TypeOf(standIn)))
+	if placeholder := d.values[id]; placeholder != 0 {
+		d.f.Replace(placeholder, d.expect(v, d.f.TypeOf(placeholder)))
 	}
 	d.values[id] = v
 }
 
-// declareAhead makes a stand-in for a value that is used before its record.
-func (d *Decoder) declareAhead() {
-	id, t := d.next(), d.nextType()
-	// Each value on the way there takes bits.
+// declareForwardRef reads [absolute id, type], and makes a placeholder for that value.
+func (d *Decoder) declareForwardRef() {
+	id := d.next()
+	t := d.nextType()
+	// Each value before it takes at least two bits.
 	if id < uint64(d.nextID) || id-uint64(d.nextID) > d.reader.BitsLeft()/2 {
 		ir.FailMalformed("value %d cannot be declared ahead here", id)
 	}
@@ -142,19 +159,19 @@ func (d *Decoder) declareAhead() {
 	d.expect(d.values[id], t)
 }
 
-func (d *Decoder) resolveForwardUses() {
+func (d *Decoder) resolveForwardRefs() {
 	if len(d.values) > int(d.nextID) {
 		ir.FailMalformed("value %d is declared but never defined", len(d.values)-1)
 	}
-	for _, use := range d.phiUses {
-		d.f.Pool[use.place] = d.expect(d.valueAt(use.id), use.typ)
+	for _, ref := range d.phiRefs {
+		d.f.Pool[ref.operand] = d.expect(d.valueAt(ref.id), ref.typ)
 	}
 	if d.f.HasForwardUses {
 		d.f.ResolveCopies()
 	}
 }
 
-// next takes an operand of the current record.
+// next consumes an operand of the current record.
 func (d *Decoder) next() uint64 {
 	if len(d.operands) == 0 {
 		panic(errTooShort)
@@ -168,7 +185,7 @@ func (d *Decoder) nextType() ir.Type { return d.valueType(d.next()) }
 
 func (d *Decoder) nextBlock() ir.Block { return d.f.CheckedBlock(d.next()) }
 
-// nextTarget takes a block that an edge leads to.
+// nextTarget consumes the successor of a terminator.
 func (d *Decoder) nextTarget() ir.Block {
 	b := d.nextBlock()
 	if b == 0 {
@@ -177,7 +194,7 @@ func (d *Decoder) nextTarget() ir.Block {
 	return b
 }
 
-// nextValueID takes an id, which the record gives as a distance back from the next one.
+// nextValueID consumes a relative value id, and returns the absolute one.
 func (d *Decoder) nextValueID() uint32 { return d.nextID - uint32(d.next()) }
 
 func (d *Decoder) nextValue() ir.Value { return d.valueAt(d.nextValueID()) }
@@ -200,10 +217,12 @@ func (d *Decoder) valueAt(id uint32) ir.Value {
 }
 
 func (d *Decoder) addressOf(global uint32) ir.Value {
-	d.values[global], d.imported = d.f.NewAddress(ir.GlobalID(global), 0), append(d.imported, global)
+	d.values[global] = d.f.NewAddress(ir.GlobalID(global), 0)
+	d.materialized = append(d.materialized, global)
 	return d.values[global]
 }
 
+// expect checks that v has type t, and returns it.
 func (d *Decoder) expect(v ir.Value, t ir.Type) ir.Value {
 	if d.f.Insts[v].Type != t {
 		d.wrongType(v, t)

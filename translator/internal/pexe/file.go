@@ -4,14 +4,14 @@
 // attributes or variadic functions: an address is an i32, and a variable is bytes and relocations.
 // The records are those of the PNaCl Bitcode Reference Manual.
 //
-// As in package bitcode, Open reads the tables and steps over the bodies, each worker has a Decoder
-// of its own, and whatever would break a later pass is rejected here.
+// As in package bitcode, Open reads the tables and skips the bodies, each worker has a Decoder
+// of its own, and whatever would break a later pass is rejected here. A comment such as [type, value]
+// lists the operands of a record.
 package pexe
 
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 
 	"example.com/sz/translator/internal/bitstream"
 	"example.com/sz/translator/internal/ir"
@@ -42,17 +42,17 @@ const (
 // word is the type of an address.
 const word = ir.I32
 
-// maxParameters keeps the work in step with the file, in which many functions can share a signature.
+// maxParameters keeps the work linear in the size of the file, where many functions can share a signature.
 const maxParameters = 1 << 12
 
 // A File is an opened pexe. It does not change, so decoders share it.
 //
 // The ids of Module.Globals are those of the pexe's values: the functions, then the variables. One
-// more global, the trap, follows them.
+// more global follows them: llvm.trap, which a division by zero calls.
 type File struct {
 	Module *ir.Module
 
-	info      bitstream.Info
+	info      bitstream.BlockInfo
 	types     []typeEntry
 	functions []function
 	variables []variable
@@ -69,6 +69,10 @@ type typeEntry struct {
 // A signature is a result and then the parameters.
 type signature []ir.Type
 
+func (s signature) result() ir.Type { return s[0] }
+
+func (s signature) parameters() []ir.Type { return s[1:] }
+
 type function struct {
 	signature signature
 	body      bitstream.Cursor
@@ -83,14 +87,16 @@ func IsPexe(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 func Open(data []byte) *File {
 	checkHeader(data)
 	f := &File{Module: &ir.Module{
-		SourceFile: "pexe", Triple: Triple,
+		SourceFile: "pexe",
+		Triple:     Triple,
 		// Versions of LLVM agree on how each type that a pexe can have is passed.
 		LLVMVersion: 14,
 		// PNaCl aligns an i64 to 8 where Linux does to 4, but a pexe's structs are laid out already.
 		Layout: ir.Layout{Word: word, I64Align: 4, WideIntAlign: 4, F80Align: 4},
 	}}
 	r := f.reader(bitstream.NewCursor(data, headerSize), 0)
-	if r.BitsLeft() < 64 || r.Next() != bitstream.SubBlock || r.Code != blockModule {
+	hasModule := r.BitsLeft() >= 64 && r.Next() == bitstream.SubBlock && r.Code == blockModule
+	if !hasModule {
 		ir.FailMalformed("the pexe holds no module; it is truncated or damaged")
 	}
 	f.readModule(r.Body)
@@ -148,7 +154,7 @@ func (f *File) readModule(body bitstream.Cursor) {
 	})
 }
 
-// globalCount leaves out the trap.
+// globalCount is the number of the pexe's own globals, without llvm.trap.
 func (f *File) globalCount() int { return len(f.functions) + len(f.variables) }
 
 func (f *File) moduleRecord(code uint64, ops []uint64) {
@@ -166,18 +172,27 @@ func (f *File) moduleRecord(code uint64, ops []uint64) {
 	}
 }
 
+// declareFunction reads [type, convention, is declaration, linkage].
 func (f *File) declareFunction(ops []uint64) {
 	const external, internal = 0, 3
 	need(ops, 4)
-	sig, convention, defined, linkage := f.entryAt(ops[0]).signature, ops[1], ops[2] == 0, ops[3]
-	if sig == nil || convention != uint64(ir.CConv) || linkage != external && (linkage != internal || !defined) {
+	sig := f.entryAt(ops[0]).signature
+	convention := ops[1]
+	defined := ops[2] == 0
+	linkage := ops[3]
+	isValidLinkage := linkage == external || linkage == internal && defined
+	if sig == nil || convention != uint64(ir.CConv) || !isValidLinkage {
 		ir.FailMalformed("function %d has a type, convention or linkage that a pexe cannot have", len(f.functions))
 	}
-	g := ir.Global{Kind: ir.Function, Type: sig[0], Defined: defined, DSOLocal: defined, IsCode: true, Personality: ir.NoGlobal}
+	g := ir.Global{
+		Kind: ir.Function, Type: sig.result(), IsCode: true,
+		Defined: defined, DSOLocal: defined, Personality: ir.NoGlobal,
+	}
 	if linkage == internal {
 		g.Linkage = ir.Internal
 	}
-	f.Module.Globals, f.functions = append(f.Module.Globals, g), append(f.functions, function{signature: sig})
+	f.Module.Globals = append(f.Module.Globals, g)
+	f.functions = append(f.functions, function{signature: sig})
 }
 
 func (f *File) assignBodies(bodies []bitstream.Cursor) {
@@ -196,101 +211,16 @@ func (f *File) assignBodies(bodies []bitstream.Cursor) {
 	}
 }
 
-var valueTypes = [...]ir.Type{
-	ir.I1, ir.I8, ir.I16, ir.I32, ir.I64, ir.F32, ir.F64, ir.V16I8, ir.V8I16, ir.V4I32, ir.V4F32,
-	ir.Vector(4, ir.I1), ir.Vector(8, ir.I1), ir.Vector(16, ir.I1),
-}
-
-func (f *File) readTypes(body bitstream.Cursor) {
-	const codeCount, codeVoid, codeFloat, codeDouble, codeInt, codeVector, codeFunction = 1, 2, 3, 4, 7, 12, 21
-	const tooMany = 256 // bits or lanes
-	for r := f.reader(body, blockTypes); r.NextRecord(); {
-		var entry typeEntry
-		switch ops := r.Operands; r.Code {
-		case codeCount:
-			continue
-		case codeVoid:
-		case codeFloat:
-			entry.Type = ir.F32
-		case codeDouble:
-			entry.Type = ir.F64
-		case codeInt:
-			need(ops, 1)
-			entry.Type = ir.Int(int(min(ops[0], tooMany)))
-		case codeVector:
-			need(ops, 2)
-			if f.valueType(ops[1]).IsVector() {
-				ir.FailMalformed("a vector of vectors")
-			}
-			entry.Type = ir.Vector(int(min(ops[0], tooMany)), f.valueType(ops[1]))
-		case codeFunction:
-			entry.signature = f.readSignature(ops)
-		default:
-			ir.FailMalformed("the unknown type record %d", r.Code)
-		}
-		if entry.Type != ir.Void && !slices.Contains(valueTypes[:], entry.Type) {
-			ir.FailMalformed("a pexe cannot have the type %v", entry.Type)
-		}
-		f.types = append(f.types, entry)
-	}
-}
-
-func (f *File) readSignature(ops []uint64) signature {
-	need(ops, 2)
-	if ops[0] != 0 {
-		ir.FailMalformed("a pexe cannot have a variadic function")
-	}
-	if len(ops)-2 > maxParameters {
-		ir.FailUnsupported("a function of more than %d parameters", maxParameters)
-	}
-	sig := append(make(signature, 0, len(ops)-1), f.resultType(ops[1]))
-	for _, id := range ops[2:] {
-		sig = append(sig, f.valueType(id))
-	}
-	return sig
-}
-
-func (f *File) entryAt(id uint64) *typeEntry {
-	if id >= uint64(len(f.types)) {
-		ir.FailMalformed("type %d does not exist", id)
-	}
-	return &f.types[id]
-}
-
-// resultType is a type of values, or void.
-func (f *File) resultType(id uint64) ir.Type {
-	entry := f.entryAt(id)
-	if entry.signature != nil {
-		ir.FailMalformed("a value has the type of a function")
-	}
-	return entry.Type
-}
-
-func (f *File) valueType(id uint64) ir.Type {
-	t := f.resultType(id)
-	if t == ir.Void {
-		ir.FailMalformed("a value has the type void")
-	}
-	return t
-}
-
-// checkPassed rejects the integers that cannot cross a call, since nothing says how to extend them.
-func checkPassed(t ir.Type) {
-	if t == ir.I1 || t == ir.I8 || t == ir.I16 {
-		ir.FailMalformed("a function of a pexe cannot take or give an %v", t)
-	}
-}
-
 var errTooShort = &ir.Error{Kind: ir.Malformed, Message: "a record has too few operands"}
 
+// need rejects a record that has fewer than n operands.
 func need(operands []uint64, n int) {
 	if len(operands) < n {
 		panic(errTooShort)
 	}
 }
 
-// alignment decodes one more than a logarithm. Zero leaves the choice to us, and no type of a pexe
-// asks for more than 8.
+// alignment decodes log2(bytes)+1. Zero means unspecified, and no type of a pexe needs more than 8.
 func alignment(encoded uint64) uint64 {
 	const largest = 29
 	switch {

@@ -24,7 +24,7 @@ const (
 	instCompare       = 28
 	instSelect        = 29
 	instCall          = 34
-	instDeclareAhead  = 43
+	instForwardRef    = 43
 	instIndirectCall  = 44
 )
 
@@ -33,44 +33,46 @@ func (d *Decoder) instruction(code uint64) {
 	switch code {
 	case instDeclareBlocks:
 		d.f.DeclareBlocks(d.next(), d.reader.BitsLeft())
-	case instDeclareAhead:
-		d.declareAhead()
+	case instForwardRef:
+		d.declareForwardRef()
 	case instBinary:
 		d.binary()
 	case instCast:
 		d.cast()
 	case instCompare:
 		d.compare()
-	case instSelect:
+	case instSelect: // [a, b, condition]
 		a := d.nextValue()
 		t := f.TypeOf(a)
-		b, condition := d.nextValueOf(t), d.nextValue()
+		b := d.nextValueOf(t)
+		condition := d.nextValue()
 		if f.TypeOf(condition) != ir.I1 {
 			d.expect(condition, t.With(ir.I1))
 		}
 		d.emit(ir.Inst{Op: ir.Select, Type: t, A: condition, B: a, C: b})
-	case instExtractLane:
+	case instExtractLane: // [vector, index]
 		vector, t := d.nextVector()
 		d.emit(ir.Inst{Op: ir.ExtractLane, Type: t.Element(), A: vector, B: d.nextValueOf(ir.I32)})
-	case instInsertLane:
+	case instInsertLane: // [vector, lane, index]
 		vector, t := d.nextVector()
-		d.emit(ir.Inst{Op: ir.InsertLane, Type: t, A: vector, B: d.nextValueOf(t.Element()), C: d.nextValueOf(ir.I32)})
+		lane := d.nextValueOf(t.Element())
+		d.emit(ir.Inst{Op: ir.InsertLane, Type: t, A: vector, B: lane, C: d.nextValueOf(ir.I32)})
 	case instPhi:
 		d.phi()
 	case instAlloca:
 		d.alloca()
-	case instLoad:
+	case instLoad: // [address, alignment, type]
 		address := d.nextValueOf(word)
-		d.next() // the alignment
+		d.next()
 		d.emit(ir.Inst{Op: ir.Load, Type: d.nextType(), A: address})
-	case instStore:
+	case instStore: // [address, value, alignment]
 		address := d.nextValueOf(word)
 		d.emit(ir.Inst{Op: ir.Store, A: d.nextValue(), B: address})
 	case instCall, instIndirectCall:
 		d.call(code == instCall)
 	case instReturn:
 		d.endBlock(d.returnValue())
-	case instBranch:
+	case instBranch: // [block], or [block, block, condition]
 		taken := d.nextTarget()
 		in := ir.MakeJump(taken)
 		if len(d.operands) > 0 {
@@ -87,15 +89,22 @@ func (d *Decoder) instruction(code uint64) {
 	}
 }
 
+// The binary operators, by opcode.
 var (
-	intOps   = [...]ir.Op{ir.Add, ir.Sub, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor}
+	intOps = [...]ir.Op{
+		ir.Add, ir.Sub, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem,
+		ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor,
+	}
 	floatOps = [len(intOps)]ir.Op{0: ir.FAdd, 1: ir.FSub, 2: ir.FMul, 4: ir.FDiv, 6: ir.FRem}
 )
 
+// binary reads [a, b, opcode].
 func (d *Decoder) binary() {
-	f, a := d.f, d.nextValue()
-	t, op := f.TypeOf(a), ir.Nop
+	f := d.f
+	a := d.nextValue()
+	t := f.TypeOf(a)
 	b := d.nextValueOf(t)
+	op := ir.Nop
 	switch code := d.next(); {
 	case code >= uint64(len(intOps)):
 	case t.IsInt():
@@ -106,20 +115,26 @@ func (d *Decoder) binary() {
 	if op == ir.Nop {
 		badOperands("a binary operator")
 	}
-	// PNaCl promises that a division by zero traps. The processor sees to that, unless the
-	// division is folded away.
-	if by := &f.Insts[b]; op >= ir.UDiv && op <= ir.SRem && (by.Op == ir.Zero || by.Op == ir.Const && by.Bits() == 0) {
-		f.Emit(ir.MakeIntrinsic(ir.Trap, ir.Void, f.NewAddress(ir.GlobalID(d.globalCount()), 0), 0, 0))
+	// PNaCl guarantees that a division by zero traps. The processor's does, but one by a constant
+	// could be folded away, so that becomes an explicit trap.
+	if op >= ir.UDiv && op <= ir.SRem && isZero(&f.Insts[b]) {
+		trap := f.NewAddress(ir.GlobalID(d.globalCount()), 0)
+		f.Emit(ir.MakeIntrinsic(ir.Trap, ir.Void, trap, 0, 0))
 		d.define(f.NewZero(t))
 		return
 	}
 	d.emit(ir.Inst{Op: op, Type: t, A: a, B: b})
 }
 
+func isZero(in *ir.Inst) bool { return in.Op == ir.Zero || in.Op == ir.Const && in.Bits() == 0 }
+
+// cast reads [a, type, opcode].
 func (d *Decoder) cast() {
 	// The codes up to castFPExt are in the order of ir's conversions.
 	const castFPExt, castBitcast = 8, 11
-	a, to, code := d.nextValue(), d.nextType(), d.next()
+	a := d.nextValue()
+	to := d.nextType()
+	code := d.next()
 	op := ir.Bitcast
 	if code <= castFPExt {
 		op = ir.Trunc + ir.Op(code)
@@ -130,10 +145,13 @@ func (d *Decoder) cast() {
 	d.emit(ir.Inst{Op: op, Type: to, A: a})
 }
 
+// compare reads [a, b, predicate].
 func (d *Decoder) compare() {
 	a := d.nextValue()
-	t, op := d.f.TypeOf(a), ir.ICmp
-	b, predicate := d.nextValueOf(t), d.next()
+	t := d.f.TypeOf(a)
+	b := d.nextValueOf(t)
+	predicate := d.next()
+	op := ir.ICmp
 	switch {
 	case t.IsFloat() && predicate <= uint64(ir.FTrue):
 		op = ir.FCmp
@@ -151,28 +169,42 @@ func (d *Decoder) nextVector() (ir.Value, ir.Type) {
 	return v, d.f.TypeOf(v)
 }
 
+// atBlockStart reports whether the current block is not the entry, and holds only phis so far.
+func (d *Decoder) atBlockStart() bool {
+	f := d.f
+	if d.block == 0 || int(d.block) >= len(f.Blocks) {
+		return false
+	}
+	isEmpty := len(f.Code) <= int(f.Blocks[d.block].Start)
+	return isEmpty || f.Insts[f.Code[len(f.Code)-1]].Op == ir.Phi
+}
+
+// phi reads [type, (value, block)...]. Its relative ids are signed.
 func (d *Decoder) phi() {
 	f := d.f
-	if d.block == 0 || int(d.block) >= len(f.Blocks) ||
-		len(f.Code) > int(f.Blocks[d.block].Start) && f.Insts[f.Code[len(f.Code)-1]].Op != ir.Phi {
+	if !d.atBlockStart() {
 		ir.FailMalformed("a phi is not at the start of a block with predecessors")
 	}
 	t := d.nextType()
-	n, start := len(d.operands)/2, len(f.Pool)
+	n := len(d.operands) / 2
+	start := len(f.Pool)
 	f.Pool = slices.Grow(f.Pool, 2*n)[:start+2*n]
 	for i := start; i < start+n; i++ {
-		if id := d.nextID - uint32(signed(d.next())); id < d.nextID {
+		id := d.nextID - uint32(signed(d.next()))
+		if id < d.nextID {
 			f.Pool[i] = d.expect(d.valueAt(id), t)
 		} else {
-			d.phiUses = append(d.phiUses, phiUse{uint32(i), id, t})
+			d.phiRefs = append(d.phiRefs, phiRef{ir.PoolIndex(i), id, t})
 		}
 		f.Pool[i+n] = d.nextBlock()
 	}
 	d.emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n))
 }
 
+// alloca reads [size, alignment]. In the entry block, one of constant size becomes a stack slot.
 func (d *Decoder) alloca() {
-	size, align := d.nextValueOf(word), alignment(d.next())
+	size := d.nextValueOf(word)
+	align := alignment(d.next())
 	if in := &d.f.Insts[size]; d.block == 0 && in.Op == ir.Const {
 		d.define(d.f.NewSlot(in.Bits(), align))
 		return
@@ -180,17 +212,18 @@ func (d *Decoder) alloca() {
 	d.emit(ir.MakeAlloca(word, size, align))
 }
 
-// call reads a direct call, whose types are the callee's, or an indirect one, which states its
-// result and passes whatever it has.
+// call reads a direct call, [convention, callee, arguments...], whose types are the callee's, or an
+// indirect one, [convention, callee, result's type, arguments...].
 func (d *Decoder) call(direct bool) {
 	// The lowest bit allows a tail call, which we never make.
-	if d.next()>>1 != uint64(ir.CConv) {
+	if convention := d.next() >> 1; convention != uint64(ir.CConv) {
 		ir.FailMalformed("a call has a convention that a pexe cannot have")
 	}
 	id := d.nextValueID()
 	d.scratch = d.scratch[:0]
 	if !direct {
-		callee, result := d.expect(d.valueAt(id), word), d.resultType(d.next())
+		callee := d.expect(d.valueAt(id), word)
+		result := d.resultType(d.next())
 		for len(d.operands) > 0 {
 			d.scratch = append(d.scratch, d.nextValue())
 		}
@@ -201,17 +234,17 @@ func (d *Decoder) call(direct bool) {
 		badOperands("a call")
 	}
 	callee := &d.functions[id]
-	for _, t := range callee.signature[1:] {
+	for _, t := range callee.signature.parameters() {
 		d.scratch = append(d.scratch, d.nextValueOf(t))
 	}
 	if callee.intrinsic != nil {
 		d.intrinsic(ir.GlobalID(id), d.scratch)
 		return
 	}
-	d.emitCall(d.valueAt(id), callee.signature[0], 0)
+	d.emitCall(d.valueAt(id), callee.signature.result(), 0)
 }
 
-// emitCall passes the arguments in scratch.
+// emitCall emits a call whose arguments are in scratch.
 func (d *Decoder) emitCall(callee ir.Value, result ir.Type, flags ir.Flags) {
 	f := d.f
 	start := f.NewList(d.scratch...)
@@ -233,22 +266,32 @@ func (d *Decoder) returnValue() ir.Inst {
 	return ir.Inst{Op: ir.Return}
 }
 
+// switchOn reads [type, value, default block, n, n times (1, 1, case, block)].
+// The format allows a case to be a list of ranges. The two ones say that it is a single value.
 func (d *Decoder) switchOn() ir.Inst {
-	// A case once was a list of ranges, and still starts by saying that it is one single value.
 	const operandsOfACase = 4
-	f, t := d.f, d.nextType()
-	on, otherwise, declared := d.nextValueOf(t), d.nextTarget(), d.next()
-	n, start := len(d.operands)/operandsOfACase, len(f.Pool)
+	f := d.f
+	t := d.nextType()
+	on := d.nextValueOf(t)
+	otherwise := d.nextTarget()
+	declared := d.next()
+	n := len(d.operands) / operandsOfACase
+	start := len(f.Pool)
 	if !t.IsInt() || t.IsVector() || declared != uint64(n) {
 		badOperands("switch")
 	}
-	f.Pool, d.cases = slices.Grow(f.Pool, 2*n+1)[:start+2*n], d.cases[:0]
+	f.Pool = slices.Grow(f.Pool, 2*n+1)[:start+2*n]
+	d.cases = d.cases[:0]
 	for i := start; i < start+n; i++ {
-		if ranges, isSingle := d.next(), d.next(); ranges != 1 || isSingle != 1 {
+		ranges := d.next()
+		isSingle := d.next()
+		if ranges != 1 || isSingle != 1 {
 			badOperands("switch")
 		}
 		value := signed(d.next()) & ir.LowBits(t.Bits())
-		f.Pool[i], f.Pool[i+n], d.cases = f.NewConst(t, value), d.nextTarget(), append(d.cases, value)
+		f.Pool[i] = f.NewConst(t, value)
+		f.Pool[i+n] = d.nextTarget()
+		d.cases = append(d.cases, value)
 	}
 	slices.Sort(d.cases)
 	if len(slices.Compact(d.cases)) != n {

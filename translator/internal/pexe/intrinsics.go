@@ -7,7 +7,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// runtimePrefix starts the symbols of the routines that the runtime has for intrinsics.
+// runtimePrefix starts the names of the runtime's routines that implement intrinsics.
 const runtimePrefix = "__pexe_"
 
 // A lowering is what a call of an intrinsic becomes.
@@ -16,7 +16,7 @@ type lowering uint8
 const (
 	unknown     lowering = iota
 	operation            // the instruction of the same name
-	common               // the IR's intrinsic of the same name
+	irIntrinsic          // the IR's intrinsic of the same name
 	runtimeCall          // a call of the runtime's routine
 	atomicLoad
 	atomicStore
@@ -35,7 +35,7 @@ type intrinsic struct {
 	overloads []ir.Type
 }
 
-// overloaded stands in a signature for the type that ends the name.
+// overloaded stands in a signature for the type that the name's suffix selects.
 const overloaded = ^ir.Type(0)
 
 var (
@@ -50,19 +50,22 @@ var intrinsics = [...]intrinsic{
 	{"ctpop", operation, signature{overloaded, overloaded}, wideInts},
 	{"fabs", operation, signature{overloaded, overloaded}, []ir.Type{ir.F32, ir.F64, ir.V4F32}},
 	{"sqrt", operation, signature{overloaded, overloaded}, []ir.Type{ir.F32, ir.F64}},
-	{"memcpy.p0i8.p0i8.i32", common, signature{ir.Void, word, word, ir.I32, ir.I32, ir.I1}, nil},
-	{"memmove.p0i8.p0i8.i32", common, signature{ir.Void, word, word, ir.I32, ir.I32, ir.I1}, nil},
-	{"memset.p0i8.i32", common, signature{ir.Void, word, ir.I8, ir.I32, ir.I32, ir.I1}, nil},
-	{"stacksave", common, signature{word}, nil},
-	{"stackrestore", common, signature{ir.Void, word}, nil},
-	{"trap", common, signature{ir.Void}, nil},
+	{"memcpy.p0i8.p0i8.i32", irIntrinsic, signature{ir.Void, word, word, ir.I32, ir.I32, ir.I1}, nil},
+	{"memmove.p0i8.p0i8.i32", irIntrinsic, signature{ir.Void, word, word, ir.I32, ir.I32, ir.I1}, nil},
+	{"memset.p0i8.i32", irIntrinsic, signature{ir.Void, word, ir.I8, ir.I32, ir.I32, ir.I1}, nil},
+	{"stacksave", irIntrinsic, signature{word}, nil},
+	{"stackrestore", irIntrinsic, signature{ir.Void, word}, nil},
+	{"trap", irIntrinsic, signature{ir.Void}, nil},
 	{"nacl.read.tp", runtimeCall, signature{word}, nil},
 	{"nacl.setjmp", runtimeCall, signature{ir.I32, word}, nil},
 	{"nacl.longjmp", runtimeCall, signature{ir.Void, word, ir.I32}, nil},
 	{"nacl.atomic.load", atomicLoad, signature{overloaded, word, ir.I32}, atomicInts},
 	{"nacl.atomic.store", atomicStore, signature{ir.Void, overloaded, word, ir.I32}, atomicInts},
 	{"nacl.atomic.rmw", atomicRMW, signature{overloaded, ir.I32, word, overloaded, ir.I32}, atomicInts},
-	{"nacl.atomic.cmpxchg", compareSwap, signature{overloaded, word, overloaded, overloaded, ir.I32, ir.I32}, atomicInts},
+	{
+		"nacl.atomic.cmpxchg", compareSwap,
+		signature{overloaded, word, overloaded, overloaded, ir.I32, ir.I32}, atomicInts,
+	},
 	{"nacl.atomic.fence", fence, signature{ir.Void, ir.I32}, nil},
 	{"nacl.atomic.fence.all", fence, signature{ir.Void}, nil},
 	{"nacl.atomic.is.lock.free", isLockFree, signature{ir.I1, ir.I32, word}, nil},
@@ -71,7 +74,7 @@ var intrinsics = [...]intrinsic{
 // unknownIntrinsic may be declared, as long as nothing calls it.
 var unknownIntrinsic intrinsic
 
-// findIntrinsic gives the family that a name belongs to, and the type that it ends in.
+// findIntrinsic returns the family that a name belongs to, and the type of its overload.
 func findIntrinsic(name string) (*intrinsic, ir.Type) {
 	for i := range intrinsics {
 		family := &intrinsics[i]
@@ -106,10 +109,12 @@ func (fn *function) declareIntrinsic(g *ir.Global) {
 		ir.FailMalformed("the intrinsic %s has the wrong signature", g.Name)
 	}
 	switch family.lowering {
-	case operation, common:
+	case operation, irIntrinsic:
 		g.Intrinsic, g.IntrinsicOp = ir.ClassifyIntrinsic(g.Name)
 	case runtimeCall:
-		g.Name, g.DSOLocal = runtimePrefix+strings.ReplaceAll(strings.TrimPrefix(family.name, "nacl."), ".", "_"), true
+		stem := strings.TrimPrefix(family.name, "nacl.")
+		g.Name = runtimePrefix + strings.ReplaceAll(stem, ".", "_")
+		g.DSOLocal = true
 		if family.name == "nacl.setjmp" {
 			g.FuncAttrs = ir.CallReturnsTwice
 		}
@@ -127,8 +132,10 @@ var rmwOps = [...]ir.RMW{ir.RMWAdd, ir.RMWSub, ir.RMWOr, ir.RMWAnd, ir.RMWXor, i
 
 // intrinsic lowers a call whose arguments have been checked against the signature.
 func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
-	f, g := d.f, &d.Module.Globals[id]
+	f := d.f
+	g := &d.Module.Globals[id]
 	t := g.Type
+	// constant and order check an immediate argument, and return it.
 	constant := func(v ir.Value, low, high uint64) uint64 {
 		in := &f.Insts[v]
 		if in.Op != ir.Const || in.Bits() < low || in.Bits() > high {
@@ -146,9 +153,10 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 			in.Flags = ir.ZeroIsPoison
 		}
 		d.emit(in)
-	case common:
+	case irIntrinsic:
 		if len(args) == 5 {
-			// Today's memcpy and its like take no alignment, and a pexe has no volatile accesses.
+			// Of (to, from or value, length, alignment, volatile), the IR's memcpy, memmove and memset take no
+			// alignment, and a pexe has no volatile accesses.
 			args = append(args[:3], f.NewConst(ir.I1, 0))
 		}
 		d.emit(ir.MakeIntrinsic(g.Intrinsic, t, f.NewAddress(id, 0), f.NewList(args...), len(args)))
@@ -158,21 +166,21 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 			flags = ir.ReturnsTwice
 		}
 		d.emitCall(f.NewAddress(id, 0), t, flags)
-	case atomicLoad:
+	case atomicLoad: // (address, order)
 		order()
 		// PNaCl made the source's volatile accesses atomic, so even an unused one must stay.
 		d.emit(ir.Inst{Op: ir.Load, Flags: ir.Atomic | ir.Volatile, Type: t, A: args[0]})
-	case atomicStore:
+	case atomicStore: // (value, address, order)
 		in := ir.Inst{Op: ir.Store, Flags: ir.Atomic | ir.Volatile, A: args[0], B: args[1]}
 		if order() == sequentiallyConsistent {
 			in.Flags |= ir.SeqCst
 		}
 		d.emit(in)
-	case atomicRMW:
+	case atomicRMW: // (operation, address, value, order)
 		order()
 		op := rmwOps[constant(args[0], 1, uint64(len(rmwOps)))-1]
 		d.emit(ir.MakeAtomicRMW(op, 0, t, args[1], args[2]))
-	case compareSwap:
+	case compareSwap: // (address, expected, replacement, order, failure order)
 		order()
 		d.emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: args[0], B: args[1], C: args[2]})
 	case fence:
@@ -180,7 +188,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 		if len(args) == 0 || order() != relaxed {
 			d.emit(ir.Inst{Op: ir.Fence})
 		}
-	case isLockFree:
+	case isLockFree: // (size, address)
 		var answer uint64
 		if size := constant(args[0], 0, 1<<32); size <= 8 && ir.IsPow2(size) {
 			answer = 1

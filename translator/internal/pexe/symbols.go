@@ -19,6 +19,7 @@ const (
 	renamed         = "pexe_"
 )
 
+// readNames reads the symbol table, whose records are [value id, name...].
 func (f *File) readNames(body bitstream.Cursor) {
 	const codeEntry = 1
 	var name []byte
@@ -39,7 +40,7 @@ func (f *File) readNames(body bitstream.Cursor) {
 	}
 }
 
-// assignSymbols turns names into symbols, and finds the intrinsics by theirs.
+// assignSymbols gives each global its name in the object file, and recognizes the intrinsics.
 func (f *File) assignSymbols() {
 	taken := map[string]bool{}
 	for id := range f.Module.Globals {
@@ -67,14 +68,17 @@ func (f *File) assignSymbols() {
 	}
 }
 
-// isReserved reports whether a name means something else in an object file. Above all, a code
-// generator's calls of memcpy must not reach the pexe's own, which is a call of llvm.memcpy.
+// reservedPrefixes start the names of our own symbols, LLVM's, the assembler's and libgcc's.
+var reservedPrefixes = [...]string{renamed, runtimePrefix, "llvm.", ".L", "\x01", "__atomic_", "__sync_", "__x86."}
+
+// isReserved reports whether a name means something else in an object file. Above all, a libcall
+// to memcpy must not reach the pexe's own memcpy, which is a call of llvm.memcpy.
 func isReserved(name string) bool {
 	switch name {
 	case "memcpy", "memmove", "memset", "fmod", "fmodf", "sqrt", "sqrtf", "_GLOBAL_OFFSET_TABLE_":
 		return true
 	}
-	for _, prefix := range [...]string{renamed, runtimePrefix, "llvm.", ".L", "\x01", "__atomic_", "__sync_", "__x86."} {
+	for _, prefix := range reservedPrefixes {
 		if strings.HasPrefix(name, prefix) {
 			return true
 		}

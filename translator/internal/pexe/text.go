@@ -17,13 +17,13 @@ import (
 type printer struct {
 	*File
 	out bytes.Buffer
-	// declarations holds those of the intrinsics that were used.
+	// declarations is the set of the intrinsics that were used.
 	declarations map[string]bool
 
 	f ir.Func
-	// edges lists, for each block, the source of each edge to it.
-	edges       [][]ir.Block
-	temporaries int
+	// predecessors lists, for each block, the source of each edge to it.
+	predecessors [][]ir.Block
+	temporaries  int
 }
 
 // Without SSE2, llc would compute in the x87's precision and pass vectors in other places. A pexe
@@ -36,10 +36,11 @@ attributes #0 = { nounwind uwtable "no-builtins" "target-cpu"="pentium4" }
 
 `
 
-// Text gives the program in data as a module of LLVM text, for LLVM 14 and later.
+// Text returns the program in data as a module of LLVM text, for LLVM 14 and later.
 func Text(data []byte) ([]byte, error) {
 	p := &printer{declarations: map[string]bool{}}
-	if failure := ir.Catch(func() { p.File = Open(data) }); failure != nil {
+	failure := ir.Catch(func() { p.File = Open(data) })
+	if failure != nil {
 		return nil, failure
 	}
 	p.printf(preamble, p.Module.SourceFile, p.Module.Triple)
@@ -88,7 +89,7 @@ func typeName(t ir.Type) string {
 	return t.String()
 }
 
-// list joins what spell gives for each item.
+// list formats each item with spell, and joins them with commas.
 func list[T any](items []T, spell func(T) string) string {
 	spelled := make([]string, len(items))
 	for i, item := range items {
@@ -97,7 +98,9 @@ func list[T any](items []T, spell func(T) string) string {
 	return strings.Join(spelled, ", ")
 }
 
-func (s signature) String() string { return typeName(s[0]) + " (" + list(s[1:], typeName) + ")" }
+func (s signature) String() string {
+	return typeName(s.result()) + " (" + list(s.parameters(), typeName) + ")"
+}
 
 func quoted(text []byte) string {
 	const digits = "0123456789ABCDEF"
@@ -116,7 +119,7 @@ func (p *printer) symbol(id ir.GlobalID) string {
 	return "@" + quoted([]byte(p.Module.Globals[id].Name))
 }
 
-// pointerTo is a global with its type. A variable's has a name, since it can be long.
+// pointerTo is a global as a typed operand. A variable's type is named, since it can be long.
 func (p *printer) pointerTo(id ir.GlobalID) string {
 	if int(id) < len(p.functions) {
 		return fmt.Sprintf("%v* %s", p.functions[id].signature, p.symbol(id))
@@ -144,7 +147,8 @@ func linkageOf(g *ir.Global) string {
 }
 
 func (p *printer) variable(id ir.GlobalID) {
-	g, elements := &p.Module.Globals[id], p.elementsOf(id)
+	g := &p.Module.Globals[id]
+	elements := p.elementsOf(id)
 	typeOf := func(e element) string {
 		if e.code == codeRelocation {
 			return "i32"
@@ -169,7 +173,8 @@ func (p *printer) variable(id ir.GlobalID) {
 }
 
 func (p *printer) declaration(id ir.GlobalID) {
-	g, fn := &p.Module.Globals[id], &p.functions[id]
+	g := &p.Module.Globals[id]
+	fn := &p.functions[id]
 	if fn.intrinsic != nil && fn.intrinsic.lowering != runtimeCall {
 		return
 	}
@@ -177,5 +182,6 @@ func (p *printer) declaration(id ir.GlobalID) {
 	if g.FuncAttrs&ir.CallReturnsTwice != 0 {
 		attributes = " returns_twice"
 	}
-	p.printf("\ndeclare %s%s %s(%s)%s\n", linkageOf(g), typeName(g.Type), p.symbol(id), list(fn.signature[1:], typeName), attributes)
+	parameters := list(fn.signature.parameters(), typeName)
+	p.printf("\ndeclare %s%s %s(%s)%s\n", linkageOf(g), typeName(g.Type), p.symbol(id), parameters, attributes)
 }

@@ -11,16 +11,19 @@ import (
 
 // function prints p.f, which is ordered and verified.
 func (p *printer) function() {
-	f, g := &p.f, p.f.Global()
-	p.edges, p.temporaries = make([][]ir.Block, len(f.Blocks)), 0
+	f := &p.f
+	g := f.Global()
+	p.predecessors = make([][]ir.Block, len(f.Blocks))
+	p.temporaries = 0
 	var buffer [2]ir.Block
 	for _, b := range f.Order {
 		for _, to := range f.Successors(f.Terminator(b), &buffer) {
-			p.edges[to] = append(p.edges[to], b)
+			p.predecessors[to] = append(p.predecessors[to], b)
 		}
 	}
-	parameters := f.BlockCode(0)[:len(p.functions[f.ID].signature)-1]
-	p.printf("\ndefine %s%s %s(%s) #0 {\n", linkageOf(g), typeName(g.Type), p.symbol(f.ID), list(parameters, p.typed))
+	count := len(p.functions[f.ID].signature.parameters())
+	parameters := list(f.BlockCode(0)[:count], p.typed)
+	p.printf("\ndefine %s%s %s(%s) #0 {\n", linkageOf(g), typeName(g.Type), p.symbol(f.ID), parameters)
 	for _, b := range f.Order {
 		p.printf("b%d:\n", b)
 		if b == 0 {
@@ -54,7 +57,7 @@ func (p *printer) value(v ir.Value) string {
 	case in.Op != ir.Const:
 		return "%v" + strconv.Itoa(int(v))
 	case in.Type == ir.F32:
-		// A literal would be a double, and the way there and back can change a NaN.
+		// A literal would be a double, and the round trip can change a NaN.
 		return fmt.Sprintf("bitcast (i32 %d to float)", int32(in.Bits32()))
 	case in.Type == ir.F64:
 		return fmt.Sprintf("0x%016X", in.Bits())
@@ -69,7 +72,7 @@ func (p *printer) typed(v ir.Value) string { return typeName(p.f.TypeOf(v)) + " 
 
 func (p *printer) operands(values ...ir.Value) string { return list(values, p.typed) }
 
-// temporary prints an instruction that the next one needs, and gives its name.
+// temporary prints an instruction that the next one needs, and returns its name.
 func (p *printer) temporary(format string, args ...any) string {
 	p.temporaries++
 	p.printf("  %%p%d = %s\n", p.temporaries, fmt.Sprintf(format, args...))
@@ -92,17 +95,14 @@ func (p *printer) alloca(size string, align uint64) string {
 	return "ptrtoint i8* " + p.temporary("alloca i8, %s, align %d", size, align) + " to i32"
 }
 
-// operation spells an instruction of block b, after printing the conversions that it needs.
+// operation formats an instruction of block b, after printing the conversions that it needs.
 func (p *printer) operation(in *ir.Inst, b ir.Block) string {
 	f := &p.f
 	switch op := in.Op; {
 	case op.IsBinary():
 		return fmt.Sprintf("%v %s, %s", op, p.typed(in.A), p.value(in.B))
-	case op == ir.LeadingZeros || op == ir.TrailingZeros:
-		return p.callIntrinsic(typeName(in.Type), op.String()+typeSuffix(in.Type), typeName(in.Type)+", i1",
-			fmt.Sprint(p.typed(in.A), ", i1 ", in.Flags&ir.ZeroIsPoison != 0))
 	case op.IsUnary():
-		return p.callIntrinsic(typeName(in.Type), op.String()+typeSuffix(in.Type), typeName(in.Type), p.typed(in.A))
+		return p.unary(in)
 	case op.IsConversion():
 		return fmt.Sprintf("%v %s to %s", op, p.typed(in.A), typeName(in.Type))
 	}
@@ -138,11 +138,30 @@ func (p *printer) operation(in *ir.Inst, b ir.Block) string {
 	return p.memoryAccess(in)
 }
 
-var rmwNames = [...]string{ir.RMWExchange: "xchg", ir.RMWAdd: "add", ir.RMWSub: "sub", ir.RMWAnd: "and", ir.RMWOr: "or", ir.RMWXor: "xor"}
+// unary formats the intrinsic call for a unary operation.
+func (p *printer) unary(in *ir.Inst) string {
+	parameters := typeName(in.Type)
+	arguments := p.typed(in.A)
+	if in.Op == ir.LeadingZeros || in.Op == ir.TrailingZeros {
+		parameters += ", i1"
+		arguments += ", i1 " + strconv.FormatBool(in.Flags&ir.ZeroIsPoison != 0)
+	}
+	return p.callIntrinsic(typeName(in.Type), in.Op.String()+typeSuffix(in.Type), parameters, arguments)
+}
 
-// memoryAccess promises no alignment but that of atomics, as the IR does.
+var rmwNames = [...]string{
+	ir.RMWExchange: "xchg",
+	ir.RMWAdd:      "add",
+	ir.RMWSub:      "sub",
+	ir.RMWAnd:      "and",
+	ir.RMWOr:       "or",
+	ir.RMWXor:      "xor",
+}
+
+// memoryAccess formats a memory operation. As in the IR, only an atomic one is known to be aligned.
 func (p *printer) memoryAccess(in *ir.Inst) string {
-	t, atomic := in.Type, in.Flags&ir.Atomic != 0
+	t := in.Type
+	atomic := in.Flags&ir.Atomic != 0
 	switch in.Op {
 	case ir.Load:
 		if atomic {
@@ -161,9 +180,12 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 		}
 		return fmt.Sprintf("store atomic volatile %s %s, align %d", operands, order, t.Bytes())
 	case ir.AtomicRMW:
-		return fmt.Sprintf("atomicrmw %s %s, %s seq_cst, align %d", rmwNames[in.RMW()], p.typedPointer(in.A, t), p.typed(in.B), t.Bytes())
+		pointer := p.typedPointer(in.A, t)
+		name := rmwNames[in.RMW()]
+		return fmt.Sprintf("atomicrmw %s %s, %s seq_cst, align %d", name, pointer, p.typed(in.B), t.Bytes())
 	case ir.CompareSwap:
-		pair := p.temporary("cmpxchg %s, %s seq_cst seq_cst, align %d", p.typedPointer(in.A, t), p.operands(in.B, in.C), t.Bytes())
+		pointer := p.typedPointer(in.A, t)
+		pair := p.temporary("cmpxchg %s, %s seq_cst seq_cst, align %d", pointer, p.operands(in.B, in.C), t.Bytes())
 		return fmt.Sprintf("extractvalue { %v, i1 } %s, 0", t, pair)
 	case ir.Fence:
 		return "fence seq_cst"
@@ -172,13 +194,13 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 	return ""
 }
 
-// phi has an entry for each edge that is left, and no other, as LLVM demands.
+// phi formats a phi with exactly one entry for each edge from a reachable block, as LLVM demands.
 func (p *printer) phi(in *ir.Inst, b ir.Block) string {
 	incoming := make(map[ir.Block]ir.Value, in.ListLen())
 	for i, from := range slices.Backward(p.f.Extras(in)) {
 		incoming[from] = p.f.List(in)[i]
 	}
-	return "phi " + typeName(in.Type) + " " + list(p.edges[b], func(from ir.Block) string {
+	return "phi " + typeName(in.Type) + " " + list(p.predecessors[b], func(from ir.Block) string {
 		return fmt.Sprintf("[ %s, %%b%d ]", p.value(incoming[from]), from)
 	})
 }
@@ -193,12 +215,15 @@ func (p *printer) switchOn(in *ir.Inst) string {
 }
 
 func (p *printer) call(in *ir.Inst) string {
-	f, sig := &p.f, signature{in.Type}
+	f := &p.f
+	sig := signature{in.Type}
 	for _, v := range f.List(in) {
 		sig = append(sig, f.TypeOf(v))
 	}
 	var callee string
-	if to := &f.Insts[in.A]; to.Op == ir.Address && int(to.Global()) < len(p.functions) && slices.Equal(p.functions[to.Global()].signature, sig) {
+	to := &f.Insts[in.A]
+	isFunction := to.Op == ir.Address && int(to.Global()) < len(p.functions)
+	if isFunction && slices.Equal(p.functions[to.Global()].signature, sig) {
 		callee = p.symbol(to.Global())
 	} else {
 		callee = p.pointer(in.A, sig.String())
@@ -212,13 +237,17 @@ func (p *printer) callIntrinsic(result, name, parameters, arguments string) stri
 }
 
 func (p *printer) intrinsic(in *ir.Inst) string {
-	name, args := strings.TrimPrefix(p.Module.Globals[p.f.Insts[in.A].Global()].Name, "llvm."), p.f.List(in)
+	declaration := &p.Module.Globals[p.f.Insts[in.A].Global()]
+	name := strings.TrimPrefix(declaration.Name, "llvm.")
+	args := p.f.List(in)
 	switch in.IntrinsicID() {
 	case ir.MemCopy, ir.MemMove:
-		return p.callIntrinsic("void", name, "i8*, i8*, i32, i1",
-			p.typedPointer(args[0], ir.I8)+", "+p.typedPointer(args[1], ir.I8)+", "+p.operands(args[2:]...))
+		to := p.typedPointer(args[0], ir.I8)
+		from := p.typedPointer(args[1], ir.I8)
+		return p.callIntrinsic("void", name, "i8*, i8*, i32, i1", to+", "+from+", "+p.operands(args[2:]...))
 	case ir.MemSet:
-		return p.callIntrinsic("void", name, "i8*, i8, i32, i1", p.typedPointer(args[0], ir.I8)+", "+p.operands(args[1:]...))
+		to := p.typedPointer(args[0], ir.I8)
+		return p.callIntrinsic("void", name, "i8*, i8, i32, i1", to+", "+p.operands(args[1:]...))
 	case ir.StackSave:
 		return "ptrtoint i8* " + p.temporary("%s", p.callIntrinsic("i8*", name, "", "")) + " to i32"
 	case ir.StackRestore:

@@ -9,15 +9,15 @@ import (
 
 // Records of the block of variables.
 const (
-	codeVariable = iota
-	codeCompound
-	codeZeros
-	codeData
-	codeRelocation
-	codeVariableCount
+	codeVariable      = iota // [alignment, is constant]; its initializer follows
+	codeCompound             // [n]; n elements follow
+	codeZeros                // [size]
+	codeData                 // [bytes...]
+	codeRelocation           // [global, addend if any]
+	codeVariableCount        // [count]
 )
 
-// A variable's initializer is File.elements[first:end], end to end.
+// A variable's initializer is the concatenation of File.elements[first:end].
 type variable struct{ first, end int }
 
 // An element is zeros, bytes or an address, by its record's code.
@@ -73,7 +73,8 @@ func (r variableReader) variable() {
 	if r.Module.SizeOf(g.Type) > math.MaxInt32 {
 		ir.FailUnsupported("a variable of 2 GiB or more")
 	}
-	r.Module.Globals, r.variables = append(r.Module.Globals, g), append(r.variables, variable{first, len(r.elements)})
+	r.Module.Globals = append(r.Module.Globals, g)
+	r.variables = append(r.variables, variable{first, len(r.elements)})
 }
 
 func (r variableReader) advance() {
@@ -92,20 +93,24 @@ func (r variableReader) compound() ir.Type {
 		r.advance()
 		t := r.element()
 		size := r.Module.SizeOf(t)
-		a.Fields, a.Offsets = append(a.Fields, t), append(a.Offsets, a.Size)
-		a.Size, a.Nodes = a.Size+size, a.Nodes+1+size
+		a.Fields = append(a.Fields, t)
+		a.Offsets = append(a.Offsets, a.Size)
+		a.Size += size
+		a.Nodes += 1 + size
 	}
 	return r.aggregate(a)
 }
 
 func (r variableReader) element() ir.Type {
-	e, ops := element{code: uint8(r.Code)}, r.Operands
+	e := element{code: uint8(r.Code)}
+	ops := r.Operands
 	switch r.Code {
 	case codeZeros:
 		need(ops, 1)
 		e.size = uint32(min(ops[0], math.MaxUint32))
 	case codeData:
-		e.size, e.start = uint32(min(uint64(len(ops)), math.MaxUint32)), len(r.data)
+		e.size = uint32(min(uint64(len(ops)), math.MaxUint32))
+		e.start = len(r.data)
 		for _, b := range ops {
 			r.data = append(r.data, byte(b))
 		}
@@ -136,7 +141,7 @@ func (r variableReader) aggregate(a ir.Aggregate) ir.Type {
 	return ir.Indexed(ir.KindAggregate, len(r.Module.Aggregates)-1)
 }
 
-// checkRelocations comes last, since an address may be that of a later variable.
+// checkRelocations runs last, since a relocation may be a forward reference.
 func (f *File) checkRelocations() {
 	for i := range f.elements {
 		if e := &f.elements[i]; e.code == codeRelocation {
@@ -164,7 +169,8 @@ func (f *File) bytesOf(e *element) []byte { return f.data[e.start:][:e.size] }
 // Initializer decodes into f the value of a variable.
 func (d *Decoder) Initializer(id ir.GlobalID, f *ir.Func) ir.Value {
 	d.start(id, f)
-	t, elements := f.Global().Type, d.elementsOf(id)
+	t := f.Global().Type
+	elements := d.elementsOf(id)
 	if len(elements) == 1 {
 		return d.element(&elements[0], t)
 	}
