@@ -2,14 +2,22 @@ package simplify
 
 import (
 	"encoding/binary"
+	"math"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
 
-// bounds holds every lane of an integer vector, or a scalar, as a signed number.
+// This file is a value range analysis, which tells vector.go whether lanes fit in half their width.
+//
+// It works on demand and keeps no results. boundsOf recurses through a few levels of operands and combines
+// their intervals: if a and b are bytes, zero-extended to i32, then a*b + 128 is within [128, 65153].
+// An unknown operation, or one that may wrap, has the whole range of its type.
+
+// bounds is a signed, closed interval that holds an integer, or every lane of an integer vector.
 type bounds struct{ low, high int64 }
 
-// boundsDepth is how many instructions deep the search for bounds goes.
+// boundsDepth limits the recursion of boundsOf.
 const boundsDepth = 6
 
 func signedRange(width int) bounds   { return bounds{-1 << (width - 1), 1<<(width-1) - 1} }
@@ -19,9 +27,15 @@ func (b bounds) within(outer bounds) bool { return b.low >= outer.low && b.high 
 func (b bounds) union(c bounds) bounds    { return bounds{min(b.low, c.low), max(b.high, c.high)} }
 func (b bounds) clamp(n int64) int64      { return min(max(n, b.low), b.high) }
 
+// inst is the instruction that defines v, through any copies.
 func (s *Simplifier) inst(v ir.Value) *ir.Inst { return &s.f.Insts[s.f.Resolve(v)] }
 
-// boundsOf gives the type's whole range where it knows no better.
+// jointBounds holds the lanes of both a and b.
+func (s *Simplifier) jointBounds(a, b ir.Value, depth int) bounds {
+	return s.boundsOf(a, depth).union(s.boundsOf(b, depth))
+}
+
+// boundsOf is an interval that holds v, found by looking at most depth instructions deep.
 func (s *Simplifier) boundsOf(v ir.Value, depth int) bounds {
 	in := s.inst(v)
 	whole := signedRange(in.Type.Bits())
@@ -33,7 +47,7 @@ func (s *Simplifier) boundsOf(v ir.Value, depth int) bounds {
 	return whole
 }
 
-// findBounds may give what is outside the type's range, where the operation wraps.
+// findBounds is the interval of an operation's exact result. If the operation may wrap, it exceeds the type's range.
 func (s *Simplifier) findBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 	width := in.Type.Bits()
 	switch in.Op {
@@ -48,22 +62,25 @@ func (s *Simplifier) findBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 	case ir.SExt, ir.ZExt:
 		return s.extendedBounds(in.A, in.Op == ir.SExt, depth), true
 	case ir.Bitcast:
-		if shuffle, signed := s.widening(in); shuffle != nil {
+		if shuffle, signed := s.matchExtension(in); shuffle != nil {
 			return s.extendedBounds(shuffle.A, signed, depth), true
 		}
 	case ir.Shuffle:
 		return s.shuffledBounds(in, depth)
 	case ir.NarrowToSigned:
-		b, limits := s.boundsOf(in.A, depth).union(s.boundsOf(in.B, depth)), signedRange(width)
+		b = s.jointBounds(in.A, in.B, depth)
+		limits := signedRange(width)
 		return bounds{limits.clamp(b.low), limits.clamp(b.high)}, true
 	case ir.LShrAll, ir.AShrAll:
-		if count := s.inst(in.B); count.Op == ir.Const && count.Bits()-1 < uint64(width-1) {
-			b = s.boundsOf(in.A, depth)
-			if in.Op == ir.LShrAll && b.low < 0 {
-				return unsignedRange(width - int(count.Bits())), true
-			}
-			return bounds{b.low >> count.Bits(), b.high >> count.Bits()}, true
+		count := s.inst(in.B)
+		if count.Op != ir.Const || count.Bits() == 0 || count.Bits() >= uint64(width) {
+			return b, false
 		}
+		b = s.boundsOf(in.A, depth)
+		if in.Op == ir.LShrAll && b.low < 0 {
+			return unsignedRange(width - int(count.Bits())), true
+		}
+		return bounds{b.low >> count.Bits(), b.high >> count.Bits()}, true
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.SMin, ir.SMax, ir.UMin:
 		return combineBounds(in.Op, s.boundsOf(in.A, depth), s.boundsOf(in.B, depth))
 	}
@@ -77,13 +94,13 @@ func combineBounds(op ir.Op, x, y bounds) (b bounds, ok bool) {
 	case ir.SMax:
 		return bounds{max(x.low, y.low), max(x.high, y.high)}, true
 	case ir.And, ir.UMin:
-		// Neither gives more than an operand that is not negative.
+		// The result is at most any operand that is not negative. Take the tighter one.
 		if x.low < 0 || y.low >= 0 && y.high < x.high {
 			x = y
 		}
 		return bounds{0, x.high}, x.low >= 0
 	}
-	// Nothing below can overflow 64 bits then.
+	// With operands of 32 bits, nothing below can overflow.
 	ok = x.union(y).within(signedRange(32))
 	switch op {
 	case ir.Add:
@@ -91,13 +108,14 @@ func combineBounds(op ir.Op, x, y bounds) (b bounds, ok bool) {
 	case ir.Sub:
 		return bounds{x.low - y.high, x.high - y.low}, ok
 	}
-	p, q, r, t := x.low*y.low, x.low*y.high, x.high*y.low, x.high*y.high
-	return bounds{min(p, q, r, t), max(p, q, r, t)}, ok
+	products := [...]int64{x.low * y.low, x.low * y.high, x.high * y.low, x.high * y.high}
+	return bounds{slices.Min(products[:]), slices.Max(products[:])}, ok
 }
 
 func (s *Simplifier) constantBounds(data *ir.Inst) bounds {
-	b, image, width := bounds{1<<63 - 1, -1 << 63}, s.f.Image(data), data.Type.Bits()
-	for ; len(image) > 0; image = image[width/8:] {
+	b := bounds{math.MaxInt64, math.MinInt64} // empty
+	width := data.Type.Bits()
+	for image := s.f.Image(data); len(image) > 0; image = image[width/8:] {
 		var bytes [8]byte
 		copy(bytes[:], image)
 		lane := int64(binary.LittleEndian.Uint64(bytes[:])) << (64 - width) >> (64 - width)
@@ -124,12 +142,12 @@ func (s *Simplifier) shuffledBounds(in *ir.Inst, depth int) (b bounds, ok bool) 
 	if insert := s.inst(in.A); isSplat && insert.Op == ir.InsertLane && s.inst(insert.C).Bits() == 0 {
 		return s.boundsOf(insert.B, depth), true
 	}
-	return s.boundsOf(in.A, depth).union(s.boundsOf(in.B, depth)), true
+	return s.jointBounds(in.A, in.B, depth), true
 }
 
-// widening finds the shuffle behind lanes that are those of its first operand, extended. It pairs each with a
-// lane of zeros, or if signed with its own sign. For any other value it gives nil.
-func (s *Simplifier) widening(wide *ir.Inst) (shuffle *ir.Inst, signed bool) {
+// matchExtension recognizes a vector zext or sext in its legal form: the bitcast of a shuffle that interleaves
+// the lanes of its first operand with zeros, or with their signs. It returns that shuffle, or nil.
+func (s *Simplifier) matchExtension(wide *ir.Inst) (shuffle *ir.Inst, signed bool) {
 	if wide.Op != ir.Bitcast {
 		return nil, false
 	}
@@ -137,13 +155,16 @@ func (s *Simplifier) widening(wide *ir.Inst) (shuffle *ir.Inst, signed bool) {
 	if shuffle.Op != ir.Shuffle || !shuffle.Type.IsInt() || 2*shuffle.Type.Bits() != wide.Type.Bits() {
 		return nil, false
 	}
-	mask, upper := s.f.Mask(shuffle), s.inst(shuffle.B)
+	mask := s.f.Mask(shuffle)
+	n := ir.Value(len(mask))
 	for i := 0; i < len(mask); i += 2 {
-		if n := ir.Value(len(mask)); mask[i] >= n || mask[i+1] != mask[i]+n {
+		if mask[i] >= n || mask[i+1] != mask[i]+n {
 			return nil, false
 		}
 	}
-	signed = upper.Op == ir.ICmp && upper.Pred() == ir.SLT && s.inst(upper.A) == s.inst(shuffle.A) && s.inst(upper.B).Op == ir.Zero
+	upper := s.inst(shuffle.B)
+	isSignTest := upper.Op == ir.ICmp && upper.Pred() == ir.SLT && s.inst(upper.B).Op == ir.Zero
+	signed = isSignTest && s.inst(upper.A) == s.inst(shuffle.A)
 	if !signed && upper.Op != ir.Zero {
 		return nil, false
 	}

@@ -1,9 +1,11 @@
-// Package simplify rewrites legal IR into cheaper legal IR, in one walk. It expects input that an
-// optimiser has been over, and deals with what reading and legalizing leave: repeated address
-// arithmetic, addresses in pieces, short comparisons of memory, and vectors with wider lanes than their values need.
+// Package simplify rewrites legal IR into cheaper legal IR, in one pass. It expects optimised input, and cleans
+// up only what reading and legalizing leave: common subexpressions within a block, addresses in pieces, short
+// calls of memcmp, and vectors with wider lanes than their values need. It also sinks the increments of loops.
 package simplify
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
@@ -15,27 +17,33 @@ type Simplifier struct {
 	target *legalize.Target
 	word   ir.Type
 
-	// zero is one constant for all negations, so that they can be shared.
+	// zero is the one constant of all negations, so that equal ones are common subexpressions.
 	zero ir.Value
 
 	oldCode []ir.Value
-	// stamp tells the block at hand from all earlier ones, and definedIn gives a value's.
+	// stamp numbers the current block, and is not reset between functions. definedIn has each computation's stamp.
 	stamp     uint32
 	definedIn []uint32
-	// known is a hash table of the block's computations. A collision loses the older one.
-	known [1 << knownBits]struct {
+	// available is a direct-mapped hash table of the block's computations. A collision evicts the older one.
+	available [1 << availableBits]struct {
 		value ir.Value
 		stamp uint32
 	}
-	// steps are the block's increments that wait for their first use.
-	steps []ir.Value
+	// increments are the block's loop increments that are being sunk, and so are not emitted yet.
+	increments []ir.Value
 }
 
-const knownBits, maxSteps = 8, 8
+const (
+	availableBits = 8
+	maxIncrements = 8
+)
 
 // Run simplifies f.
 func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
-	s.f, s.target, s.word, s.zero = f, target, f.Module.Layout.Word, 0
+	s.f = f
+	s.target = target
+	s.word = f.Module.Layout.Word
+	s.zero = 0
 	s.definedIn = arena.Remake(s.definedIn, len(f.Insts))
 	s.markPhiInputs()
 	s.oldCode, f.Code = f.Code, s.oldCode[:0]
@@ -46,7 +54,8 @@ func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
 		s.stamp++
 		span.Start = uint32(len(f.Code))
 		for _, v := range code {
-			if simpler := s.instruction(v); simpler != v {
+			simpler := s.instruction(v)
+			if simpler != v {
 				f.Insts[simpler].Flags |= f.Insts[v].Flags & ir.FeedsPhi
 				f.Replace(v, simpler)
 				replaced = true
@@ -59,6 +68,7 @@ func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
 	}
 }
 
+// markPhiInputs sets ir.FeedsPhi on the additions that may be the increments of loops.
 func (s *Simplifier) markPhiInputs() {
 	f := s.f
 	for _, b := range f.Order {
@@ -75,20 +85,22 @@ func (s *Simplifier) markPhiInputs() {
 	}
 }
 
-// instruction emits v, or gives the value that replaces it.
+// instruction emits v and returns it, or returns the value that replaces it.
 func (s *Simplifier) instruction(v ir.Value) ir.Value {
 	f := s.f
-	if len(s.steps) > 0 {
-		s.emitStepsBefore(v)
+	if len(s.increments) > 0 {
+		s.emitIncrementsBefore(v)
 	}
 	in := &f.Insts[v]
 	if in.Op == ir.Call {
-		if result := s.compareMemory(*in); result != 0 {
+		result := s.expandMemcmp(*in)
+		if result != 0 {
 			return result
 		}
 	}
 	if in.Type.IsVector() {
-		if result := s.vectorOperation(*in); result != 0 {
+		result := s.vectorOperation(*in)
+		if result != 0 {
 			return result
 		}
 		in = &f.Insts[v]
@@ -102,40 +114,50 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 		in.B = f.Resolve(in.B)
 	}
 	if in.Op == ir.Offset {
-		s.inferAddress(v)
+		s.foldAddress(v)
 	}
-	return s.share(v)
+	return s.cse(v)
 }
 
-// isComputation is true of integer operations on A and B. Those on floats depend on the rounding
-// mode of the moment, and comparisons are repeated where they are used.
+// isComputation reports whether op is a candidate for CSE: an integer operation on A and B. Those on floats
+// depend on the dynamic rounding mode, and the selector repeats comparisons at their uses anyway.
 func isComputation(op ir.Op) bool {
 	return op >= ir.Add && op < ir.FAdd || op == ir.ZExt || op == ir.SExt || op == ir.Offset
 }
 
-// share gives an earlier computation of the block that equals v, or else emits v.
-func (s *Simplifier) share(v ir.Value) ir.Value {
+// cse returns an earlier computation of the block that equals v, or else emits v and returns it.
+// A loop's increment by a constant is held back for emitIncrementsBefore.
+func (s *Simplifier) cse(v ir.Value) ir.Value {
 	f := s.f
 	in := &f.Insts[v]
-	if in.Flags&ir.FeedsPhi != 0 && len(s.steps) < maxSteps && (in.B == 0 || f.Insts[in.B].Op == ir.Const) {
-		s.steps = append(s.steps, v)
+	if in.Flags&ir.FeedsPhi != 0 && len(s.increments) < maxIncrements && (in.B == 0 || f.Insts[in.B].Op == ir.Const) {
+		s.increments = append(s.increments, v)
 		return v
 	}
 	const goldenRatio = 0x9e3779b1
-	entry := &s.known[(((uint32(in.A)*31+s.hashOf(in.B))*31+uint32(in.Disp()))*31+uint32(in.Op))*goldenRatio>>(32-knownBits)]
-	if entry.stamp == s.stamp {
-		old := &f.Insts[entry.value]
-		if old.Op == in.Op && old.HasSameAux(in) && old.Type == in.Type && old.A == in.A && old.Disp() == in.Disp() &&
-			(old.B == in.B || f.Insts[in.B].Op == ir.Const && f.Insts[old.B] == f.Insts[in.B]) {
-			return entry.value
-		}
+	hash := uint32(in.A)*31 + s.hashOf(in.B)
+	hash = hash*31 + uint32(in.Disp())
+	hash = hash*31 + uint32(in.Op)
+	entry := &s.available[hash*goldenRatio>>(32-availableBits)]
+	if entry.stamp == s.stamp && s.areEqual(&f.Insts[entry.value], in) {
+		return entry.value
 	}
-	entry.value, entry.stamp = v, s.stamp
+	entry.value = v
+	entry.stamp = s.stamp
 	f.Code = append(f.Code, v)
 	if int(v) < len(s.definedIn) {
 		s.definedIn[v] = s.stamp
 	}
 	return v
+}
+
+// areEqual reports whether two computations have the same result. Equal constants may be distinct values.
+func (s *Simplifier) areEqual(x, y *ir.Inst) bool {
+	if x.Op != y.Op || !x.HasSameAux(y) || x.Type != y.Type || x.A != y.A || x.Disp() != y.Disp() {
+		return false
+	}
+	insts := s.f.Insts
+	return x.B == y.B || insts[y.B].Op == ir.Const && insts[x.B] == insts[y.B]
 }
 
 func (s *Simplifier) hashOf(v ir.Value) uint32 {
@@ -145,25 +167,24 @@ func (s *Simplifier) hashOf(v ir.Value) uint32 {
 	return uint32(v)
 }
 
-// emitStepsBefore emits the increments that v needs. Left until then, an increment usually comes
-// after the last use of the old value, and the two can share a register.
-func (s *Simplifier) emitStepsBefore(v ir.Value) {
+// emitIncrementsBefore emits the held increments if v uses one, or is a call or a terminator. Sunk that far, an
+// increment usually follows the last use of the old value, and the two can share a register.
+func (s *Simplifier) emitIncrementsBefore(v ir.Value) {
 	f := s.f
-	op := f.Insts[v].Op
-	needed := op >= ir.Call
+	needed := f.Insts[v].Op >= ir.Call
 	if !needed {
 		f.MapOperands(v, func(operand ir.Value) ir.Value {
-			for _, step := range s.steps {
-				needed = needed || step == operand
-			}
+			needed = needed || slices.Contains(s.increments, operand)
 			return operand
 		})
 	}
 	if needed {
-		f.Code, s.steps = append(f.Code, s.steps...), s.steps[:0]
+		f.Code = append(f.Code, s.increments...)
+		s.increments = s.increments[:0]
 	}
 }
 
+// emit adds a computation, unless the block has an equal one.
 func (s *Simplifier) emit(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
-	return s.share(s.f.New(ir.Inst{Op: op, Type: t, A: a, B: b}))
+	return s.cse(s.f.New(ir.Inst{Op: op, Type: t, A: a, B: b}))
 }

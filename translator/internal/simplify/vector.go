@@ -6,7 +6,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// vectorOperation gives a cheaper form of an operation whose operands need only half of each lane, or zero.
+// vectorOperation returns a cheaper form of an operation whose operands need only half of each lane, or zero.
 // C computes in int, so vectorised loops over bytes and shorts are full of those.
 func (s *Simplifier) vectorOperation(in ir.Inst) ir.Value {
 	switch {
@@ -15,16 +15,18 @@ func (s *Simplifier) vectorOperation(in ir.Inst) ir.Value {
 	case in.Op == ir.Mul && s.target.Allows(ir.MulAddHalves, in.Type, in.Type):
 		return s.multiplySignedHalves(in)
 	case in.Op == ir.Shuffle && in.Type.IsInt():
-		return s.narrow(in)
+		return s.packLanes(in)
 	}
 	return 0
 }
 
+// multiplyUnsignedHalves turns a Mul into MulLowHalves (pmuludq).
 func (s *Simplifier) multiplyUnsignedHalves(in ir.Inst) ir.Value {
 	half := unsignedRange(in.Type.Bits() / 2)
-	if !s.boundsOf(in.A, boundsDepth).union(s.boundsOf(in.B, boundsDepth)).within(half) {
+	if !s.jointBounds(in.A, in.B, boundsDepth).within(half) {
 		return 0
 	}
+	// The instruction ignores the high halves, so an And that clears them is redundant.
 	unmasked := func(v ir.Value) ir.Value {
 		if and := s.inst(v); and.Op == ir.And && s.boundsOf(and.B, 1) == (bounds{half.high, half.high}) {
 			v = and.A
@@ -34,25 +36,27 @@ func (s *Simplifier) multiplyUnsignedHalves(in ir.Inst) ir.Value {
 	return s.emit(ir.MulLowHalves, in.Type, unmasked(in.A), unmasked(in.B))
 }
 
-// multiplySignedHalves clears the high halves of one operand, so that their product adds nothing.
+// multiplySignedHalves turns a Mul into MulAddHalves (pmaddwd). The high halves of one operand must be zero,
+// so that their product adds nothing.
 func (s *Simplifier) multiplySignedHalves(in ir.Inst) ir.Value {
 	width := in.Type.Bits() / 2
 	x, y := s.boundsOf(in.A, boundsDepth), s.boundsOf(in.B, boundsDepth)
 	if !x.union(y).within(signedRange(width)) {
 		return 0
 	}
-	a, aIsClear := s.withoutSigns(in.A)
-	b, bIsClear := s.withoutSigns(in.B)
+	a, aIsClear := s.sextToZext(in.A)
+	b, bIsClear := s.sextToZext(in.B)
 	if !aIsClear && !bIsClear && x.low < 0 && y.low < 0 {
 		b = s.emit(ir.And, in.Type, b, s.splat(in.Type, unsignedRange(width).high))
 	}
 	return s.emit(ir.MulAddHalves, in.Type, a, b)
 }
 
-// withoutSigns extends with zeros what was extended with its sign, which is less work.
-func (s *Simplifier) withoutSigns(v ir.Value) (result ir.Value, isChanged bool) {
-	f, wide := s.f, s.inst(v).Type
-	shuffle, signed := s.widening(s.inst(v))
+// sextToZext replaces a sign extension by a zero extension, which is cheaper. It returns any other value as it is.
+func (s *Simplifier) sextToZext(v ir.Value) (result ir.Value, isChanged bool) {
+	f := s.f
+	wide := s.inst(v).Type
+	shuffle, signed := s.matchExtension(s.inst(v))
 	if !signed {
 		return f.Resolve(v), false
 	}
@@ -61,14 +65,14 @@ func (s *Simplifier) withoutSigns(v ir.Value) (result ir.Value, isChanged bool) 
 	return f.Emit(ir.Inst{Op: ir.Bitcast, Type: wide, A: f.Emit(changed)}), true
 }
 
-// narrow turns the shuffle that truncates lanes into a saturating operation, if the values fit or were
-// limited so that they do.
-func (s *Simplifier) narrow(in ir.Inst) ir.Value {
-	first, second, mask := s.inst(in.A), s.inst(in.B), s.f.Mask(&in)
+// packLanes turns the shuffle that truncates lanes into a saturating pack (packss, packus). That is right if
+// the values fit the narrow lanes, and it also does the work of a clamp to their range.
+func (s *Simplifier) packLanes(in ir.Inst) ir.Value {
+	first, second := s.inst(in.A), s.inst(in.B)
 	if first.Op != ir.Bitcast || second.Op != ir.Bitcast {
 		return 0
 	}
-	for i, pick := range mask {
+	for i, pick := range s.f.Mask(&in) {
 		if pick != ir.Value(2*i) {
 			return 0
 		}
@@ -78,23 +82,29 @@ func (s *Simplifier) narrow(in ir.Inst) ir.Value {
 	if s.f.TypeOf(b) != wide || !s.target.Allows(ir.NarrowToSigned, t, wide) {
 		return 0
 	}
-	x, limits := s.unlimited(a)
-	if y, others := s.unlimited(b); others == limits {
-		if op := s.narrowingFor(limits, t, wide); op != ir.Nop && limits.high-limits.low == unsignedRange(t.Bits()).high {
+	x, limits := s.stripClamp(a)
+	y, otherLimits := s.stripClamp(b)
+	if limits == otherLimits {
+		op := s.packFor(limits, t, wide)
+		isSaturation := limits.high-limits.low == unsignedRange(t.Bits()).high
+		switch {
+		case op != ir.Nop && isSaturation:
 			return s.f.Emit(ir.Inst{Op: op, Type: t, A: x, B: y})
-		} else if op == ir.NarrowToSigned && s.target.Allows(ir.SMin, t, t) {
-			narrowed := s.f.Emit(ir.Inst{Op: op, Type: t, A: x, B: y})
-			return s.emit(ir.SMin, t, s.emit(ir.SMax, t, narrowed, s.splat(t, limits.low)), s.splat(t, limits.high))
+		case op == ir.NarrowToSigned && s.target.Allows(ir.SMin, t, t):
+			// A tighter clamp moves after the pack, where one register does for two.
+			packed := s.f.Emit(ir.Inst{Op: op, Type: t, A: x, B: y})
+			raised := s.emit(ir.SMax, t, packed, s.splat(t, limits.low))
+			return s.emit(ir.SMin, t, raised, s.splat(t, limits.high))
 		}
 	}
-	if op := s.narrowingFor(s.boundsOf(a, boundsDepth).union(s.boundsOf(b, boundsDepth)), t, wide); op != ir.Nop {
+	if op := s.packFor(s.jointBounds(a, b, boundsDepth), t, wide); op != ir.Nop {
 		return s.f.Emit(ir.Inst{Op: op, Type: t, A: a, B: b})
 	}
 	return 0
 }
 
-// narrowingFor is an operation that leaves values within bounds as they are, or Nop.
-func (s *Simplifier) narrowingFor(b bounds, t, wide ir.Type) ir.Op {
+// packFor is a pack from wide to t that does not saturate any value within b, or Nop.
+func (s *Simplifier) packFor(b bounds, t, wide ir.Type) ir.Op {
 	switch {
 	case b.within(signedRange(t.Bits())):
 		return ir.NarrowToSigned
@@ -104,8 +114,9 @@ func (s *Simplifier) narrowingFor(b bounds, t, wide ir.Type) ir.Op {
 	return ir.Nop
 }
 
-// unlimited takes off up to two minimums and maximums with constants, and gives the limits that they set.
-func (s *Simplifier) unlimited(v ir.Value) (ir.Value, bounds) {
+// stripClamp looks through up to two minimums or maximums with constants. It returns their operand, and
+// the interval that they clamp it to.
+func (s *Simplifier) stripClamp(v ir.Value) (ir.Value, bounds) {
 	limits := signedRange(s.f.TypeOf(v).Bits())
 	for range 2 {
 		in := s.inst(v)
@@ -113,7 +124,11 @@ func (s *Simplifier) unlimited(v ir.Value) (ir.Value, bounds) {
 			break
 		}
 		limit := s.boundsOf(in.B, 1)
-		if limit.low != limit.high || in.Op == ir.UMin && min(limit.low, s.boundsOf(in.A, boundsDepth).low) < 0 {
+		if limit.low != limit.high {
+			break
+		}
+		// UMin is SMin only if neither operand is negative.
+		if in.Op == ir.UMin && min(limit.low, s.boundsOf(in.A, boundsDepth).low) < 0 {
 			break
 		}
 		v = s.f.Resolve(in.A)
