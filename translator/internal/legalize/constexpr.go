@@ -13,10 +13,11 @@ import (
 type Expander struct {
 	f       *ir.Func
 	oldCode []ir.Value
-	// expanded maps an expression to its instruction in the block that is being listed.
+	// expanded maps an expression to its instruction. An entry is valid if it has the current block's stamp.
 	expanded []expansion
 	stamp    uint32
-	// phiUses chains, for each block, the places in phis that want an expression from it.
+	// firstUse has, for each block, the head of a linked list in phiUses: the operands of phis that need an
+	// expression from that block. Zero ends a list.
 	firstUse []uint32
 	phiUses  []phiUse
 }
@@ -26,14 +27,19 @@ type expansion struct {
 	stamp uint32
 }
 
-type phiUse struct{ place, next uint32 }
+type phiUse struct {
+	operand ir.PoolIndex
+	next    uint32
+}
 
 // Run expands the constant expressions of f.
 func (e *Expander) Run(f *ir.Func) {
 	if !f.HasConstExprs {
 		return
 	}
-	e.f, e.stamp, e.expanded = f, 0, arena.Remake(e.expanded, len(f.Insts))
+	e.f = f
+	e.stamp = 0
+	e.expanded = arena.Remake(e.expanded, len(f.Insts))
 	e.findPhiUses()
 	e.oldCode, f.Code = f.Code, e.oldCode[:0]
 	for _, b := range f.Order {
@@ -49,7 +55,8 @@ func (e *Expander) Run(f *ir.Func) {
 
 func (e *Expander) findPhiUses() {
 	f := e.f
-	e.firstUse, e.phiUses = arena.Remake(e.firstUse, len(f.Blocks)), append(e.phiUses[:0], phiUse{})
+	e.firstUse = arena.Remake(e.firstUse, len(f.Blocks))
+	e.phiUses = append(e.phiUses[:0], phiUse{})
 	for _, b := range f.Order {
 		for _, v := range f.BlockCode(b) {
 			phi := &f.Insts[v]
@@ -57,8 +64,9 @@ func (e *Expander) findPhiUses() {
 				break
 			}
 			for i, incoming := range f.List(phi) {
-				if from := f.Extras(phi)[i]; f.Insts[incoming].Flags&ir.ConstExpr != 0 {
-					e.phiUses = append(e.phiUses, phiUse{uint32(phi.ListStart()) + uint32(i), e.firstUse[from]})
+				if f.Insts[incoming].Flags&ir.ConstExpr != 0 {
+					from := f.Extras(phi)[i]
+					e.phiUses = append(e.phiUses, phiUse{phi.ListStart() + ir.PoolIndex(i), e.firstUse[from]})
 					e.firstUse[from] = uint32(len(e.phiUses) - 1)
 				}
 			}
@@ -68,16 +76,19 @@ func (e *Expander) findPhiUses() {
 
 func (e *Expander) block(b ir.Block, code []ir.Value) {
 	f := e.f
-	// A call that ends a block by unwinding or jumping must find the edge's values ready.
+	// The operands of phis go before the terminator, and also before the call of an invoke or an asm goto.
 	end := len(code) - 1
-	if op := f.Insts[code[end]].Op; (op == ir.InvokeJump || op == ir.AsmJump) && end > 0 && f.Insts[code[end-1]].Op == ir.Call {
+	terminator := f.Insts[code[end]].Op
+	followsCall := end > 0 && f.Insts[code[end-1]].Op == ir.Call
+	if followsCall && (terminator == ir.InvokeJump || terminator == ir.AsmJump) {
 		end--
 	}
 	for i, v := range code {
 		if i == end {
 			for u := e.firstUse[b]; u != 0; u = e.phiUses[u].next {
-				value := e.expand(f.Pool[e.phiUses[u].place])
-				f.Pool[e.phiUses[u].place] = value
+				operand := e.phiUses[u].operand
+				value := e.expand(f.Pool[operand])
+				f.Pool[operand] = value
 			}
 		}
 		if op := f.Insts[v].Op; op != ir.Phi && op != ir.LandingPad {
@@ -116,7 +127,8 @@ func (e *Expander) assemble(in *ir.Inst) ir.Value {
 	for i, member := range f.List(in) {
 		insert := ir.MakeInsertMember(in.Type, whole, e.expand(member), i)
 		if in.Type.IsVector() {
-			insert.Op, insert.C = ir.InsertLane, f.NewConst(ir.I32, uint64(i))
+			insert.Op = ir.InsertLane
+			insert.C = f.NewConst(ir.I32, uint64(i))
 		}
 		whole = f.Emit(insert)
 	}

@@ -15,14 +15,16 @@ func (l *Legalizer) newBlock() ir.Block {
 	return ir.Block(len(l.f.Blocks) - 1)
 }
 
-// loop runs body at least once, and again while it says so. The body changes state in place, and
-// the last state stays there.
+// loop splits the current block and emits a do-while loop. state holds the loop-carried values: on entry
+// their initial values, for body their phis, which it overwrites with the next values, and afterwards the last.
 func (l *Legalizer) loop(state []ir.Value, body func() (again ir.Value)) {
-	before, head, after := l.block, l.newBlock(), l.newBlock()
+	before := l.block
+	head := l.newBlock()
+	after := l.newBlock()
 	l.emit(ir.MakeJump(head))
 	l.endBlock()
 	l.beginBlock(head)
-	phis := l.each(len(state), func(i int) ir.Value {
+	phis := l.makeValues(len(state), func(i int) ir.Value {
 		phi := l.newPhi(l.typeOf(state[i]), 2)
 		l.setIncoming(phi, 0, state[i], before)
 		return phi
@@ -37,14 +39,14 @@ func (l *Legalizer) loop(state []ir.Value, body func() (again ir.Value)) {
 	l.beginBlock(after)
 }
 
-// countDown runs body n times.
-func (l *Legalizer) countDown(n int, state []ir.Value, body func(state []ir.Value)) {
-	all := l.temp(len(state) + 1)
+// repeat emits a loop that runs body n times, and at least once.
+func (l *Legalizer) repeat(n int, state []ir.Value, body func(state []ir.Value)) {
+	all := l.tempValues(len(state) + 1)
 	all[0] = l.integer(ir.I32, uint64(n))
 	copy(all[1:], state)
 	l.loop(all, func() ir.Value {
 		body(all[1:])
-		all[0] = l.with(ir.Sub, all[0], 1)
+		all[0] = l.binaryImm(ir.Sub, all[0], 1)
 		return l.isNonZero(all[0])
 	})
 	copy(state, all[1:])
@@ -53,15 +55,16 @@ func (l *Legalizer) countDown(n int, state []ir.Value, body func(state []ir.Valu
 // newPhi emits a phi for each register of a type, with room for n edges.
 func (l *Legalizer) newPhi(t ir.Type, n int) ir.Value {
 	if !l.target.Registers.Has(t) {
-		return l.build(t, func(_ int, part ir.Type) ir.Value { return l.newPhi(part, n) })
+		return l.buildParts(t, func(_ int, part ir.Type) ir.Value { return l.newPhi(part, n) })
 	}
-	return l.emit(ir.MakeWithList(ir.Phi, t, l.f.NewList(l.temp(2*n)...), n))
+	return l.emit(ir.MakeWithList(ir.Phi, t, l.f.NewList(l.tempValues(2*n)...), n))
 }
 
 func (l *Legalizer) setIncoming(phi ir.Value, edge int, v ir.Value, from ir.Block) {
 	in := &l.f.Insts[phi]
 	if in.Op == ir.Phi {
-		l.f.List(in)[edge], l.f.Extras(in)[edge] = v, from
+		l.f.List(in)[edge] = v
+		l.f.Extras(in)[edge] = from
 		return
 	}
 	for i, part := range l.parts(v) {
@@ -69,16 +72,16 @@ func (l *Legalizer) setIncoming(phi ir.Value, edge int, v ir.Value, from ir.Bloc
 	}
 }
 
-// finishPhis gives the source's phis their operands, now that all have a legal form.
+// finishPhis fills in the operands and predecessors of the input's phis, once all blocks are legal.
 func (l *Legalizer) finishPhis() {
 	f := l.f
 	for i := range l.oldPhis {
 		old := &l.oldPhis[i]
 		for edge := range old.ListLen() {
 			from := f.Extras(&old.Inst)[edge]
-			reached := from == 0 || l.lastPiece[from] != 0
+			reached := from == 0 || l.lastBlock[from] != 0
 			if reached {
-				from = l.lastPiece[from]
+				from = l.lastBlock[from]
 			}
 			l.arena = l.arena[:0]
 			switch {
@@ -93,20 +96,23 @@ func (l *Legalizer) finishPhis() {
 	}
 }
 
+// landingPad splits the exception and its selector into two Results.
 func (l *Legalizer) landingPad(in ir.Inst) ir.Value {
 	t := in.Type
 	in.Type = ir.Void
 	l.emit(in)
-	return l.build(t, l.result)
+	return l.buildParts(t, l.result)
 }
 
 func (l *Legalizer) result(position int, t ir.Type) ir.Value {
 	return l.emit(ir.MakeResult(t, position))
 }
 
-// switchOn switches on an odd integer's register, or on which case a wide integer equals.
+// switchOn lowers a switch. A promoted integer is switched on in its register. An expanded one is compared
+// with each case, and the switch is on the index of the one that it equals.
 func (l *Legalizer) switchOn(in ir.Inst) {
-	on, wide := in.A, len(l.parts(in.A)) > 1
+	on := in.A
+	wide := len(l.parts(on)) > 1
 	in.A = l.parts(on)[0]
 	if wide {
 		in.A = l.ones(ir.I32)
@@ -115,26 +121,28 @@ func (l *Legalizer) switchOn(in ir.Inst) {
 		label := l.parts(value)[0]
 		if wide {
 			label = l.integer(ir.I32, uint64(i))
-			in.A = l.choose(l.compare(ir.EQ, on, value), label, in.A)
+			in.A = l.selectValue(l.compare(ir.EQ, on, value), label, in.A)
 		}
 		l.f.List(&in)[i] = label
 	}
 	l.emit(in)
 }
 
-// choose is a select of any type.
-func (l *Legalizer) choose(condition, a, b ir.Value) ir.Value {
+// selectValue lowers a select of any type.
+func (l *Legalizer) selectValue(condition, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	if l.typeOf(condition).IsVector() {
-		return l.chooseLanes(condition, a, b)
+		return l.selectLanes(condition, a, b)
 	}
-	if value, ok := l.known(condition); a == b || ok && value != 0 {
+	value, isConstant := l.constantValue(condition)
+	if a == b || isConstant && value != 0 {
 		return a
-	} else if ok {
+	}
+	if isConstant {
 		return b
 	}
 	if l.target.Registers.Has(t) {
 		return l.emit(ir.Inst{Op: ir.Select, Type: t, A: condition, B: a, C: b})
 	}
-	return l.pairwise(a, b, func(a, b ir.Value) ir.Value { return l.choose(condition, a, b) })
+	return l.mapParts(a, b, func(a, b ir.Value) ir.Value { return l.selectValue(condition, a, b) })
 }

@@ -2,7 +2,7 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
-// convert is any conversion, between any types.
+// convert lowers any conversion, between any types.
 func (l *Legalizer) convert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 	switch from := l.typeOf(a); {
 	case op == ir.Bitcast:
@@ -18,10 +18,16 @@ func (l *Legalizer) convert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 	case op == ir.UIToFP || op == ir.SIToFP:
 		return l.intToFloat(a, to, op == ir.SIToFP)
 	}
-	return l.resizeFloat(a, to)
+	return l.lowerFloatConversion(a, to)
 }
 
-// resize truncates or extends integers.
+// zextOrTrunc is resize for unsigned integers.
+func (l *Legalizer) zextOrTrunc(a ir.Value, to ir.Type) ir.Value { return l.resize(a, to, false) }
+
+// sextOrTrunc is resize for signed integers.
+func (l *Legalizer) sextOrTrunc(a ir.Value, to ir.Type) ir.Value { return l.resize(a, to, true) }
+
+// resize truncates or extends an integer, or the lanes of a vector.
 func (l *Legalizer) resize(a ir.Value, to ir.Type, signed bool) ir.Value {
 	from := l.typeOf(a)
 	switch {
@@ -33,19 +39,20 @@ func (l *Legalizer) resize(a ir.Value, to ir.Type, signed bool) ir.Value {
 		return l.resizeRegister(a, to, signed)
 	}
 	signed = signed && to.Bits() > from.Bits()
-	words := l.parts(l.pad(a, signed))
-	var fill ir.Value
-	return l.build(to, func(i int, part ir.Type) ir.Value {
+	words := l.parts(l.promote(a, signed))
+	var fill ir.Value // the words above those of a
+	return l.buildParts(to, func(i int, part ir.Type) ir.Value {
 		if i >= len(words) && fill == 0 {
 			fill = l.zero(l.word)
 			if signed {
-				fill = l.signOf(l.resize(words[len(words)-1], l.word, true))
+				fill = l.signOf(l.sextOrTrunc(words[len(words)-1], l.word))
 			}
 		}
 		word := fill
 		if i < len(words) {
 			word = l.resize(words[i], part, signed)
 		}
+		// The bits above the width must be zero.
 		if kept := to.Bits() - i*l.wordBits; kept < part.Bits() && (signed || to.Bits() < from.Bits()) {
 			word = l.binary(ir.And, word, l.bitRange(part, 0, kept))
 		}
@@ -54,7 +61,8 @@ func (l *Legalizer) resize(a ir.Value, to ir.Type, signed bool) ir.Value {
 }
 
 func (l *Legalizer) resizeRegister(a ir.Value, to ir.Type, signed bool) ir.Value {
-	in, op := &l.f.Insts[a], ir.ZExt
+	in := &l.f.Insts[a]
+	op := ir.ZExt
 	switch {
 	case in.Op == ir.Const && signed:
 		return l.integer(to, uint64(in.Signed()))
@@ -68,27 +76,29 @@ func (l *Legalizer) resizeRegister(a ir.Value, to ir.Type, signed bool) ir.Value
 	return l.emit(ir.Inst{Op: op, Type: to, A: a})
 }
 
-// pad extends an integer to all the bits of its registers.
-func (l *Legalizer) pad(a ir.Value, signed bool) ir.Value {
+// promote extends an integer to its promoted type, which has all the bits of its registers.
+func (l *Legalizer) promote(a ir.Value, signed bool) ir.Value {
 	from := l.typeOf(a)
-	to := l.padded(from)
+	to := l.promotedType(from)
 	switch from {
 	case to:
 		return a
 	case ir.I1:
 		return l.resizeRegister(a, to, signed)
 	}
-	words := l.list(l.parts(a)...)
-	if top, spare := &words[len(words)-1], to.Bits()-from.Bits(); signed {
-		*top = l.with(ir.AShr, l.with(ir.Shl, *top, spare), spare)
+	words := l.tempList(l.parts(a)...)
+	if signed {
+		top := len(words) - 1
+		spare := to.Bits() - from.Bits()
+		words[top] = l.binaryImm(ir.AShr, l.binaryImm(ir.Shl, words[top], spare), spare)
 	}
-	return l.join(to, words...)
+	return l.fromParts(to, words...)
 }
 
-// bitsOf is a number or a vector as integers of the same shape.
+// bitsOf casts a number or a vector to integers of the same shape.
 func (l *Legalizer) bitsOf(a ir.Value) ir.Value { return l.bitcast(a, l.typeOf(a).AsInt()) }
 
-// bitcast goes through one long integer, unless the registers can stay as they are.
+// bitcast lowers any bitcast. Unless the parts of the two types correspond, it goes through one wide integer.
 func (l *Legalizer) bitcast(a ir.Value, to ir.Type) ir.Value {
 	in := l.f.Insts[a]
 	switch from := in.Type; {
@@ -104,18 +114,18 @@ func (l *Legalizer) bitcast(a ir.Value, to ir.Type) ir.Value {
 		return l.emit(ir.Inst{Op: ir.Bitcast, Type: to, A: a})
 	case l.isChunked(from) && l.isChunked(to):
 		chunks := l.parts(a)
-		return l.build(to, func(i int, chunk ir.Type) ir.Value { return l.bitcast(chunks[i], chunk) })
+		return l.buildParts(to, func(i int, chunk ir.Type) ir.Value { return l.bitcast(chunks[i], chunk) })
 	case from.IsVector() && from.SameShape(to):
-		return l.lanewise(to, func(i int) ir.Value { return l.bitcast(l.lane(a, i), to.Element()) })
+		return l.scalarize(to, func(i int) ir.Value { return l.bitcast(l.lane(a, i), to.Element()) })
 	}
-	return l.unflatten(l.flatten(a), to)
+	return l.fromInteger(l.toInteger(a), to)
 }
 
 // wordVector is the vector register whose lanes are words.
 func (l *Legalizer) wordVector() ir.Type { return chunkType(l.word) }
 
-// flatten is all the bits of a value as one integer, the first lane lowest.
-func (l *Legalizer) flatten(a ir.Value) ir.Value {
+// toInteger casts a value to one integer, with the first lane lowest.
+func (l *Legalizer) toInteger(a ir.Value) ir.Value {
 	from := l.typeOf(a)
 	if from.TotalBits() > ir.MaxIntBits {
 		ir.FailUnsupported("the bits of %v as one integer", from)
@@ -129,34 +139,36 @@ func (l *Legalizer) flatten(a ir.Value) ir.Value {
 	case form == asLanes:
 		whole := l.zero(to)
 		for i, lane := range l.parts(a) {
-			whole = l.binary(ir.Or, whole, l.with(ir.Shl, l.resize(l.flatten(lane), to, false), i*from.Bits()))
+			bits := l.zextOrTrunc(l.toInteger(lane), to)
+			whole = l.binary(ir.Or, whole, l.binaryImm(ir.Shl, bits, i*from.Bits()))
 		}
 		return whole
 	}
-	return l.lowBits(l.parts(a), to)
+	return l.registersToInteger(l.parts(a), to)
 }
 
-// lowBits is the start of what some vector registers hold, as an integer.
-func (l *Legalizer) lowBits(registers []ir.Value, to ir.Type) ir.Value {
+// registersToInteger is the low bits of a sequence of vector registers, as an integer.
+func (l *Legalizer) registersToInteger(registers []ir.Value, to ir.Type) ir.Value {
 	perRegister := l.wordVector().Lanes()
-	words := l.build(ir.Int(ir.AlignUp(to.Bits(), l.wordBits)), func(i int, _ ir.Type) ir.Value {
+	words := l.buildParts(ir.Int(ir.AlignUp(to.Bits(), l.wordBits)), func(i int, _ ir.Type) ir.Value {
 		return l.lane(l.bitcast(registers[i/perRegister], l.wordVector()), i%perRegister)
 	})
-	return l.resize(words, to, false)
+	return l.zextOrTrunc(words, to)
 }
 
-// unflatten is the value whose bits are those of an integer.
-func (l *Legalizer) unflatten(a ir.Value, to ir.Type) ir.Value {
+// fromInteger casts an integer to any type of its size.
+func (l *Legalizer) fromInteger(a ir.Value, to ir.Type) ir.Value {
 	from := l.typeOf(a)
 	switch form := l.formOf(to); {
 	case from == to || l.target.Allows(ir.Bitcast, to, from):
 		return l.bitcast(a, to)
 	case form == asMask || form == asLanes:
-		return l.lanewise(to, func(i int) ir.Value {
-			return l.bitcast(l.resize(l.with(ir.LShr, a, i*to.Bits()), ir.Int(to.Bits()), false), to.Element())
+		return l.scalarize(to, func(i int) ir.Value {
+			bits := l.zextOrTrunc(l.binaryImm(ir.LShr, a, i*to.Bits()), ir.Int(to.Bits()))
+			return l.bitcast(bits, to.Element())
 		})
 	}
-	words := l.parts(l.resize(a, ir.Int(ir.AlignUp(from.Bits(), l.wordBits)), false))
+	words := l.parts(l.zextOrTrunc(a, ir.Int(ir.AlignUp(from.Bits(), l.wordBits))))
 	registers := l.parts(l.fromLanes(ir.Vector(len(words), l.word), words))
-	return l.build(to, func(i int, register ir.Type) ir.Value { return l.bitcast(registers[i], register) })
+	return l.buildParts(to, func(i int, register ir.Type) ir.Value { return l.bitcast(registers[i], register) })
 }

@@ -6,18 +6,26 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// This file replaces division by a constant with multiplication by its reciprocal, after Granlund
-// and Montgomery.
+// This file strength-reduces division by a constant, after Granlund and Montgomery, "Division by Invariant
+// Integers using Multiplication".
+//
+// A division takes many times as long as a multiplication. So n/d becomes n*m >> (width+shift), where the magic
+// number m is 2^(width+shift)/d, rounded up, and shift is just large enough that the error never reaches the
+// quotient. For an unsigned i32, n/10 is n*0xcccccccd >> 35: the high half of the product, shifted by 3.
+//
+// A power of two needs only shifts, and an exact division only a shift and a plain multiplication.
+// A remainder is n - n/d*d.
 
-// constantDivisor gives the magnitude of a divisor, and whether it is negative. The magnitude is
-// zero if the division should stay one: the divisor is unknown, zero, or needs the top bit.
+// constantDivisor returns the magnitude of a divisor, and whether it is negative. The magnitude is zero if the
+// division should not be reduced, as when the divisor is not constant, is zero, or needs the top bit.
 func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint64, isNegative bool) {
 	t := l.typeOf(divisor)
 	width := t.Bits()
-	if !l.Optimizes || width < 8 || width > 64 || !ir.IsPow2(width) || t.IsVector() && !l.isChunked(t) {
+	isCommonWidth := width >= 8 && width <= 64 && ir.IsPow2(width)
+	if !l.Optimizes || !isCommonWidth || t.IsVector() && !l.isChunked(t) {
 		return 0, false
 	}
-	magnitude, known := l.known(divisor)
+	magnitude, known := l.constantValue(divisor)
 	isNegative = (op == ir.SDiv || op == ir.SRem) && magnitude>>(width-1) != 0
 	if isNegative {
 		magnitude = -magnitude & ir.LowBits(width)
@@ -25,7 +33,7 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 	if !known || magnitude>>(width-1) != 0 {
 		return 0, false
 	}
-	if t.IsVector() && width > 8 && !ir.IsPow2(magnitude) && !l.target.Allows(ir.UMulHigh, chunkType(t), chunkType(t)) {
+	if t.IsVector() && width > 8 && !ir.IsPow2(magnitude) && !l.allowsOnChunks(ir.UMulHigh, t) {
 		return 0, false
 	}
 	return magnitude, isNegative
@@ -33,7 +41,7 @@ func (l *Legalizer) constantDivisor(op ir.Op, divisor ir.Value) (magnitude uint6
 
 func isDivision(op ir.Op) bool { return op >= ir.UDiv && op <= ir.SRem }
 
-// divide is any division or remainder. An exact one leaves no remainder.
+// divide lowers any division or remainder. An exact one leaves no remainder.
 func (l *Legalizer) divide(op ir.Op, a, b ir.Value, isExact bool) ir.Value {
 	magnitude, isNegative := l.constantDivisor(op, b)
 	var quotient ir.Value
@@ -51,26 +59,27 @@ func (l *Legalizer) divide(op ir.Op, a, b ir.Value, isExact bool) ir.Value {
 	}
 	switch {
 	case op == ir.URem || op == ir.SRem:
-		return l.binary(ir.Sub, a, l.times(quotient, magnitude))
+		return l.binary(ir.Sub, a, l.mulImm(quotient, magnitude))
 	case isNegative:
 		return l.negate(quotient)
 	}
 	return quotient
 }
 
-func (l *Legalizer) times(a ir.Value, n uint64) ir.Value {
+func (l *Legalizer) mulImm(a ir.Value, n uint64) ir.Value {
 	return l.binary(ir.Mul, a, l.integer(l.typeOf(a), n))
 }
 
-// exactQuotient shifts out the twos, and multiplies by the inverse of the rest, modulo 2⁶⁴.
+// exactQuotient shifts out the divisor's factors of two, and multiplies by the inverse of the odd rest, modulo 2^64.
 func (l *Legalizer) exactQuotient(a ir.Value, divisor uint64, signed bool) ir.Value {
 	twos := bits.TrailingZeros64(divisor)
 	odd := divisor >> twos
+	// Each step of Newton's method doubles the number of correct bits.
 	inverse := odd
 	for inverse*odd != 1 {
 		inverse *= 2 - odd*inverse
 	}
-	return l.times(l.with(rightShift(signed), a, twos), inverse)
+	return l.mulImm(l.binaryImm(rightShift(signed), a, twos), inverse)
 }
 
 func rightShift(signed bool) ir.Op {
@@ -80,10 +89,11 @@ func rightShift(signed bool) ir.Op {
 	return ir.LShr
 }
 
-// reciprocal is the least m and shift such that n/divisor is n*m>>(width+shift), for each n of so
+// magicNumber finds the least m and shift such that n/divisor is n*m>>(width+shift), for each n of so
 // many significant bits. If m needs width+1 bits, overflows is set and the top one is left out.
-func reciprocal(divisor uint64, width, significant int) (m uint64, shift int, overflows bool) {
+func magicNumber(divisor uint64, width, significant int) (m uint64, shift int, overflows bool) {
 	for ; ; shift++ {
+		// high and low are the words of 2^(width+shift).
 		var high, low uint64
 		if power := width + shift; power >= 64 {
 			high = 1 << (power - 64)
@@ -98,8 +108,8 @@ func reciprocal(divisor uint64, width, significant int) (m uint64, shift int, ov
 	}
 }
 
-// highProduct is the upper half of a times the unsigned m, shifted right.
-func (l *Legalizer) highProduct(a ir.Value, m uint64, shift int, signed bool) ir.Value {
+// mulHigh is the high half of a times the unsigned m, shifted right.
+func (l *Legalizer) mulHigh(a ir.Value, m uint64, shift int, signed bool) ir.Value {
 	t := l.typeOf(a)
 	// A narrow scalar or a vector of bytes has room for the whole product in a wider type.
 	if !t.IsVector() && t.Bits() < l.wordBits || t.Bits() == 8 {
@@ -107,42 +117,48 @@ func (l *Legalizer) highProduct(a ir.Value, m uint64, shift int, signed bool) ir
 		if !t.IsVector() {
 			wide = max(doubled(t), ir.I32)
 		}
-		product := l.times(l.resize(a, wide, signed), m)
-		return l.resize(l.with(rightShift(signed), product, t.Bits()+shift), t, false)
+		product := l.mulImm(l.resize(a, wide, signed), m)
+		return l.zextOrTrunc(l.binaryImm(rightShift(signed), product, t.Bits()+shift), t)
 	}
-	factor, register := l.integer(t, m), l.partType(t, 0)
+	factor := l.integer(t, m)
+	register := l.partType(t, 0)
+	isExpanded := l.partCount(t) > 1 && !t.IsVector()
 	var product ir.Value
 	switch {
 	case !signed:
 		product = l.binary(ir.UMulHigh, a, factor)
-	case l.partCount(t) > 1 && !t.IsVector() || !l.target.Allows(ir.SMulHigh, register, register):
-		// Taken as unsigned, a negative a is too large by just what adds m to the upper half.
-		product = l.binary(ir.Sub, l.binary(ir.UMulHigh, a, factor), l.binary(ir.And, l.signOf(a), factor))
+	case isExpanded || !l.target.Allows(ir.SMulHigh, register, register):
+		// As an unsigned number, a negative a is 2^width too large, which adds m to the high half.
+		product = l.binary(ir.UMulHigh, a, factor)
+		product = l.binary(ir.Sub, product, l.binary(ir.And, l.signOf(a), factor))
 	case m>>(t.Bits()-1) != 0:
-		// The instruction takes m for negative.
+		// As a signed number, m is 2^width too small, which subtracts a from the high half.
 		product = l.binary(ir.Add, l.binary(ir.SMulHigh, a, factor), a)
 	default:
 		product = l.binary(ir.SMulHigh, a, factor)
 	}
-	return l.with(rightShift(signed), product, shift)
+	return l.binaryImm(rightShift(signed), product, shift)
 }
 
 func (l *Legalizer) unsignedQuotient(a ir.Value, divisor uint64) ir.Value {
-	width, twos := l.typeOf(a).Bits(), bits.TrailingZeros64(divisor)
+	width := l.typeOf(a).Bits()
+	twos := bits.TrailingZeros64(divisor)
 	if ir.IsPow2(divisor) {
-		return l.with(ir.LShr, a, twos)
+		return l.binaryImm(ir.LShr, a, twos)
 	}
-	m, shift, overflows := reciprocal(divisor, width, width)
+	m, shift, overflows := magicNumber(divisor, width, width)
 	if overflows && twos > 0 {
-		a = l.with(ir.LShr, a, twos)
-		m, shift, overflows = reciprocal(divisor>>twos, width, width-twos)
+		// With fewer significant bits in the dividend, a smaller m will do.
+		a = l.binaryImm(ir.LShr, a, twos)
+		m, shift, overflows = magicNumber(divisor>>twos, width, width-twos)
 	}
 	if !overflows {
-		return l.highProduct(a, m, shift, false)
+		return l.mulHigh(a, m, shift, false)
 	}
-	// The missing top bit adds a, and halving first keeps the sum from overflowing.
-	high := l.highProduct(a, m, 0, false)
-	return l.with(ir.LShr, l.binary(ir.Add, l.with(ir.LShr, l.binary(ir.Sub, a, high), 1), high), shift-1)
+	// The missing top bit of m adds a. (a-high)/2 + high is half of that sum, and cannot overflow.
+	high := l.mulHigh(a, m, 0, false)
+	halfDifference := l.binaryImm(ir.LShr, l.binary(ir.Sub, a, high), 1)
+	return l.binaryImm(ir.LShr, l.binary(ir.Add, halfDifference, high), shift-1)
 }
 
 func (l *Legalizer) signedQuotient(a ir.Value, divisor uint64) ir.Value {
@@ -152,8 +168,10 @@ func (l *Legalizer) signedQuotient(a ir.Value, divisor uint64) ir.Value {
 		return a
 	case ir.IsPow2(divisor):
 		// A negative number gets divisor-1 added, so that the shift rounds it towards zero.
-		return l.with(ir.AShr, l.binary(ir.Add, a, l.with(ir.LShr, l.with(ir.AShr, a, twos-1), width-twos)), twos)
+		bias := l.binaryImm(ir.LShr, l.binaryImm(ir.AShr, a, twos-1), width-twos)
+		return l.binaryImm(ir.AShr, l.binary(ir.Add, a, bias), twos)
 	}
-	m, shift, _ := reciprocal(divisor, width, width-1)
-	return l.binary(ir.Add, l.highProduct(a, m, shift, true), l.with(ir.LShr, a, width-1))
+	m, shift, _ := magicNumber(divisor, width, width-1)
+	// The product rounds down. Adding the sign bit rounds a negative quotient towards zero.
+	return l.binary(ir.Add, l.mulHigh(a, m, shift, true), l.binaryImm(ir.LShr, a, width-1))
 }

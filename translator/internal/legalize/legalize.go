@@ -1,16 +1,21 @@
 // Package legalize rewrites a function into the operations and types that a target declares legal.
 //
-// Legal instructions stay as they are. Each other one is rebuilt through methods such as binary
-// and convert, which take values of any type and call each other until all is legal. So an
-// expansion is written once, in terms of simpler operations, and holds for every width and shape.
+// The input may apply any operation to any type, such as i67 or <3 x half>, while a selector knows only a few
+// of each. Most functions are legal already, so Run first scans for an illegal instruction, and returns if
+// there is none.
 //
-// A value whose type has no register is a Parts, which generates no code:
+// Otherwise it walks the blocks once, definitions before uses. Legal instructions stay as they are. Each other
+// one is lowered through methods such as binary and convert, which take values of any type and call each other
+// until all is legal. So an expansion is written once, in terms of simpler operations, and holds for every width
+// and shape. There is no worklist, and no separate phase for types. With 64-bit words:
 //
-//	struct, array     its members
-//	integer           words, lowest first, or one smaller register; the bits above its width are zero
-//	vector of i1      one vector with wider lanes, each all ones or zero
-//	vector            whole registers if it has the elements of one, with any bits in the spare lanes
-//	any other vector  its lanes
+//	xor i67        binary promotes the operands to i128, and calls itself
+//	xor i128       binary expands them into words, and calls itself for each
+//	xor i64        binary emits it
+//
+// The old instruction becomes an ir.Copy of the new value, and the copies are propagated at the end. Phis get
+// their operands last, since those may come from later blocks. parts.go tells how a value of an illegal type
+// is held.
 package legalize
 
 import (
@@ -18,7 +23,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// A function may grow by this much: a fixed allowance, and so many times its own size.
+// A function may grow to a fixed allowance plus a multiple of its own size.
 const (
 	GrowthAllowance = 1 << 22
 	GrowthFactor    = 200
@@ -26,7 +31,7 @@ const (
 
 // A Legalizer keeps its buffers between functions.
 type Legalizer struct {
-	// Optimizes makes division by a constant illegal.
+	// Optimizes makes division by a constant illegal, so that it is strength-reduced.
 	Optimizes bool
 
 	target   *Target
@@ -34,28 +39,33 @@ type Legalizer struct {
 	m        *ir.Module
 	word     ir.Type
 	wordBits int
-	// direct is the types that cross a call as they are.
-	direct    TypeSet
+	// direct is the types that calls pass and return as they are.
+	direct TypeSet
+	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
 
 	oldCode  []ir.Value
 	oldOrder []ir.Block
 	block    ir.Block
-	// lastPiece maps a block to the one that now holds its terminator, if loops split it.
-	lastPiece []ir.Block
+	// lastBlock maps a block of the input to the one that holds its terminator, which differs if a loop splits it.
+	lastBlock []ir.Block
 	oldPhis   []oldPhi
-	arena     []ir.Value
-	scratch   ir.Value
+	// arena backs the slices that tempValues returns.
+	arena []ir.Value
+	// scratch is the address of the function's scratchSlot, or zero.
+	scratch ir.Value
 	// resultAddress is the hidden parameter of a function that returns through memory.
 	resultAddress ir.Value
 	passed        passedValues
-	types         []ir.Type
+	// types backs the result of passedTypes.
+	types []ir.Type
 }
 
-// An oldPhi is a phi of the source, whose operands are settled once all blocks are.
+// An oldPhi is a phi of the input, for finishPhis.
 type oldPhi struct {
 	ir.Inst
+	// replacement is the phis of its parts, or zero if it is legal.
 	replacement ir.Value
 }
 
@@ -65,7 +75,7 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	if l.firstIllegal() == 0 && l.returnsDirectly() {
 		return
 	}
-	l.lastPiece = arena.Remake(l.lastPiece, len(f.Blocks))
+	l.lastBlock = arena.Remake(l.lastBlock, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
 	for _, b := range l.oldOrder {
@@ -78,7 +88,7 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 			l.instruction(v)
 		}
 		l.endBlock()
-		l.lastPiece[b] = l.block
+		l.lastBlock[b] = l.block
 	}
 	l.finishPhis()
 	if l.hasCopies {
@@ -87,14 +97,20 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 }
 
 func (l *Legalizer) start(f *ir.Func, target *Target) {
-	l.target, l.f, l.m = target, f, f.Module
-	l.word, l.wordBits = l.m.Layout.Word, l.m.Layout.Word.Bits()
+	l.target = target
+	l.f = f
+	l.m = f.Module
+	l.word = l.m.Layout.Word
+	l.wordBits = l.word.Bits()
 	l.direct = target.Registers &^ (Types(ir.F16, ir.BF16) | target.PassedAsWords)
 	if f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)
 	}
 	l.limit = GrowthAllowance + GrowthFactor*(len(f.Insts)+len(f.Pool))
-	l.oldPhis, l.scratch, l.resultAddress, l.hasCopies = l.oldPhis[:0], 0, 0, false
+	l.oldPhis = l.oldPhis[:0]
+	l.scratch = 0
+	l.resultAddress = 0
+	l.hasCopies = false
 }
 
 func (l *Legalizer) returnsDirectly() bool {
@@ -107,89 +123,14 @@ func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	l.start(f, target)
 	optimizes := l.Optimizes
 	defer func() { l.Optimizes = optimizes }()
-	l.direct, l.Optimizes = target.Registers, false
+	l.direct = target.Registers
+	l.Optimizes = false
 	if v := l.firstIllegal(); v != 0 {
 		ir.FailInternal("%s is not legal", f.Format(v))
 	}
 }
 
-func (l *Legalizer) firstIllegal() ir.Value {
-	f := l.f
-	for _, b := range f.Order {
-		for _, v := range f.BlockCode(b) {
-			if !l.isLegal(&f.Insts[v]) {
-				return v
-			}
-		}
-	}
-	return 0
-}
-
-func (l *Legalizer) isLegal(in *ir.Inst) bool {
-	f := l.f
-	if in.Op <= ir.AShrAll {
-		if isDivision(in.Op) && f.Insts[in.B].Op == ir.Const {
-			if magnitude, _ := l.constantDivisor(in.Op, in.B); magnitude != 0 {
-				return false
-			}
-		}
-		return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
-	}
-	switch in.Op {
-	case ir.Jump, ir.Branch, ir.IndirectJump, ir.InvokeJump, ir.AsmJump, ir.Unreachable, ir.Fence, ir.Alloca, ir.Result:
-		return true
-	case ir.Phi:
-		return l.target.Registers.Has(in.Type)
-	case ir.Param:
-		return l.direct.Has(in.Type)
-	case ir.LandingPad:
-		return in.Type == ir.Void
-	case ir.Intrinsic:
-		return in.IntrinsicID().IsSelected() && l.passesDirectly(in)
-	case ir.Call, ir.Return:
-		return l.passesDirectly(in)
-	case ir.Load, ir.Store:
-		if in.Flags&ir.Atomic != 0 && Types(in.Type, f.TypeOf(in.A))&^atomicTypes != 0 {
-			return false
-		}
-	case ir.AtomicRMW:
-		if in.RMW() > ir.RMWSub {
-			return false
-		}
-	case ir.ExtractLane:
-		if !l.isLaneIndex(in.B, f.TypeOf(in.A)) {
-			return false
-		}
-	case ir.InsertLane:
-		if !l.isLaneIndex(in.C, in.Type) {
-			return false
-		}
-	case ir.Shuffle:
-		if in.Type != f.TypeOf(in.A) {
-			return false
-		}
-	}
-	return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
-}
-
-func (l *Legalizer) isLaneIndex(index ir.Value, vector ir.Type) bool {
-	in := &l.f.Insts[index]
-	return in.Op == ir.Const && in.Bits() < uint64(vector.Lanes())
-}
-
-func (l *Legalizer) passesDirectly(in *ir.Inst) bool {
-	return l.areDirect(l.f.List(in)) && (in.Type == ir.Void || l.direct.Has(in.Type))
-}
-
-func (l *Legalizer) areDirect(values []ir.Value) bool {
-	for _, v := range values {
-		if !l.direct.Has(l.f.TypeOf(v)) {
-			return false
-		}
-	}
-	return true
-}
-
+// instruction keeps v if it is legal, and otherwise replaces it.
 func (l *Legalizer) instruction(v ir.Value) {
 	f := l.f
 	in := f.Insts[v]
@@ -204,12 +145,14 @@ func (l *Legalizer) instruction(v ir.Value) {
 	if in.Op != ir.Phi && in.Op != ir.LandingPad {
 		f.MapOperands(v, l.operand)
 	}
-	if result := l.rebuild(f.Insts[v]); in.Type != ir.Void {
-		if f.TypeOf(result) != in.Type {
-			ir.FailInternal("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
-		}
-		l.replace(v, result)
+	result := l.lower(f.Insts[v])
+	if in.Type == ir.Void {
+		return
 	}
+	if f.TypeOf(result) != in.Type {
+		ir.FailInternal("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
+	}
+	l.replace(v, result)
 }
 
 func (l *Legalizer) replace(old, v ir.Value) {
@@ -217,8 +160,8 @@ func (l *Legalizer) replace(old, v ir.Value) {
 	l.hasCopies = true
 }
 
-// rebuild emits legal code for an instruction whose operands are in their legal form.
-func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
+// lower emits legal code for an instruction whose operands are in their legal form.
+func (l *Legalizer) lower(in ir.Inst) ir.Value {
 	switch {
 	case isDivision(in.Op):
 		return l.divide(in.Op, in.A, in.B, in.IsExact())
@@ -233,7 +176,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	case ir.ICmp, ir.FCmp:
 		return l.compare(in.Pred(), in.A, in.B)
 	case ir.Select:
-		return l.choose(in.A, in.B, in.C)
+		return l.selectValue(in.A, in.B, in.C)
 	case ir.ExtractMember:
 		return l.parts(in.A)[in.ExtractedMember()]
 	case ir.InsertMember:
@@ -269,7 +212,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	case ir.Return:
 		l.returnValue(l.f.List(&in)[0])
 	case ir.Resume:
-		l.library(ir.Void, "_Unwind_Resume", "", "", l.parts(in.A)[0])
+		l.libcall(ir.Void, "_Unwind_Resume", "", "", l.parts(in.A)[0])
 		l.emit(ir.Inst{Op: ir.Unreachable})
 	default:
 		ir.FailUnsupported("%v of type %v", in.Op, in.Type)
@@ -277,7 +220,7 @@ func (l *Legalizer) rebuild(in ir.Inst) ir.Value {
 	return 0
 }
 
-// operand is the legal form of a value of the source.
+// operand is the legal form of a value of the input.
 func (l *Legalizer) operand(v ir.Value) ir.Value {
 	f := l.f
 	v = f.Resolve(v)
@@ -292,20 +235,20 @@ func (l *Legalizer) operand(v ir.Value) ir.Value {
 }
 
 func (l *Legalizer) emit(in ir.Inst) ir.Value {
-	l.reserve(1)
+	l.checkGrowth(1)
 	return l.f.Emit(in)
 }
 
-// reserve refuses a function that would grow past its limit with n more items.
-func (l *Legalizer) reserve(n uint64) {
+// checkGrowth fails if n more instructions or operands would take the function past its limit.
+func (l *Legalizer) checkGrowth(n uint64) {
 	if n+uint64(len(l.f.Insts)+len(l.f.Pool)) > uint64(l.limit) {
 		ir.FailUnsupported("its wide values expand to more than %d instructions and operands", l.limit)
 	}
 }
 
-// temp is room for n values, until the next instruction of the source.
-func (l *Legalizer) temp(n int) []ir.Value {
-	l.reserve(uint64(n))
+// tempValues returns n zeroed values, which are valid until the next instruction of the input.
+func (l *Legalizer) tempValues(n int) []ir.Value {
+	l.checkGrowth(uint64(n))
 	if len(l.arena)+n > cap(l.arena) {
 		l.arena = make([]ir.Value, 0, max(min(2*cap(l.arena), 1<<16), n, 256))
 	}
@@ -315,9 +258,9 @@ func (l *Legalizer) temp(n int) []ir.Value {
 	return l.arena[start : start+n : start+n]
 }
 
-// each makes n values.
-func (l *Legalizer) each(n int, build func(i int) ir.Value) []ir.Value {
-	values := l.temp(n)
+// makeValues returns a temporary slice of the n values that build makes, in order.
+func (l *Legalizer) makeValues(n int, build func(i int) ir.Value) []ir.Value {
+	values := l.tempValues(n)
 	for i := range values {
 		values[i] = build(i)
 	}

@@ -1,39 +1,56 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"bytes"
 
-// newMask is the vector of i1 for one whose lanes are all ones or zero. It remembers those lanes
-// as its WideMask, since they are usually wanted at that width again; the carrier's code is then dead.
+	"example.com/sz/translator/internal/ir"
+)
+
+// This file lowers masks, which are vectors of i1.
+//
+// The target has no registers for them: its comparisons give lanes as wide as their operands, all ones or zero.
+// So a mask is promoted to such a vector. Its one part has a type that depends only on the number of lanes
+// (promotedMaskType), since both sides of a phi must agree.
+//
+// Most masks are used at the width that they were computed in, though, and converting there and back is a waste.
+// So a mask also remembers its original lanes, as its WideMask:
+//
+//	m = icmp slt <8 x i32> a, b     the part is <8 x i16>, and the WideMask is <8 x i32>
+//	select m, <8 x i32> x, y        uses the WideMask; the code for the part is dead
+
+// newMask makes a mask from a vector whose lanes are all ones or zero.
 func (l *Legalizer) newMask(lanes ir.Value) ir.Value {
 	t := l.typeOf(lanes).With(ir.I1)
-	mask := l.join(t, l.resizeMask(lanes, maskCarrier(t)))
+	mask := l.fromParts(t, l.resizeMask(lanes, promotedMaskType(t)))
 	l.f.Insts[mask].SetWideMask(lanes)
 	return mask
 }
 
-// nativeMask is the lanes of a mask, at the width that they were computed in.
-func (l *Legalizer) nativeMask(mask ir.Value) ir.Value {
+// wideMask is the lanes of a mask, at the width that they were computed in.
+func (l *Legalizer) wideMask(mask ir.Value) ir.Value {
 	if lanes := l.f.Insts[mask].WideMask(); lanes != 0 {
 		return lanes
 	}
 	return l.parts(mask)[0]
 }
 
+// maskAs is the lanes of a mask, as a vector of type t.
 func (l *Legalizer) maskAs(mask ir.Value, t ir.Type) ir.Value {
-	if carried := l.parts(mask)[0]; l.typeOf(carried) == t {
-		return carried
+	if promoted := l.parts(mask)[0]; l.typeOf(promoted) == t {
+		return promoted
 	}
-	return l.resizeMask(l.nativeMask(mask), t)
+	return l.resizeMask(l.wideMask(mask), t)
 }
 
+// resizeMask changes the width of lanes that are all ones or zero. Interleaving them with themselves extends them.
 func (l *Legalizer) resizeMask(lanes ir.Value, to ir.Type) ir.Value {
 	for l.typeOf(lanes).Bits() < to.Bits() {
 		lanes = l.doubleLanes(lanes, lanes)
 	}
-	return l.resize(lanes, to, false)
+	return l.zextOrTrunc(lanes, to)
 }
 
-// maskLogic is the bitwise operation that op is on i1, or Nop.
+// maskLogic is the bitwise operation that equals op on i1, or Nop.
 func maskLogic(op ir.Op) ir.Op {
 	switch op {
 	case ir.Add, ir.Sub, ir.Xor:
@@ -48,25 +65,26 @@ func maskLogic(op ir.Op) ir.Op {
 
 // maskBits is a mask as an integer with a bit for each lane.
 func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
-	lanes := l.nativeMask(mask)
+	lanes := l.wideMask(mask)
 	if !l.target.Allows(ir.SignBits, ir.I32, chunkType(l.typeOf(lanes))) {
 		lanes = l.halveLanes(lanes)
 	}
 	t := ir.Int(l.typeOf(mask).Lanes())
 	whole := l.zero(t)
 	for i, chunk := range l.parts(lanes) {
-		bits := l.resize(l.emit(ir.Inst{Op: ir.SignBits, Type: ir.I32, A: chunk}), t, false)
-		whole = l.binary(ir.Or, whole, l.with(ir.Shl, bits, i*l.typeOf(chunk).Lanes()))
+		bits := l.zextOrTrunc(l.emit(ir.Inst{Op: ir.SignBits, Type: ir.I32, A: chunk}), t)
+		whole = l.binary(ir.Or, whole, l.binaryImm(ir.Shl, bits, i*l.typeOf(chunk).Lanes()))
 	}
 	return whole
 }
 
-func (l *Legalizer) chooseLanes(mask, a, b ir.Value) ir.Value {
+// selectLanes lowers a select whose condition is a mask.
+func (l *Legalizer) selectLanes(mask, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	blend := func(mask, a, b ir.Value) ir.Value {
 		return l.binary(ir.Xor, b, l.binary(ir.And, mask, l.binary(ir.Xor, a, b)))
 	}
-	switch op := l.extremumOf(mask, a, b); {
+	switch op := l.matchMinMax(mask, a, b); {
 	case op != ir.Nop:
 		return l.binary(op, a, b)
 	case t.Element() == ir.I1:
@@ -74,17 +92,21 @@ func (l *Legalizer) chooseLanes(mask, a, b ir.Value) ir.Value {
 	case l.isChunked(t):
 		return l.bitcast(blend(l.maskAs(mask, t.AsInt()), l.bitsOf(a), l.bitsOf(b)), t)
 	}
-	return l.lanewise(t, func(i int) ir.Value { return l.choose(l.lane(mask, i), l.lane(a, i), l.lane(b, i)) })
+	return l.scalarize(t, func(i int) ir.Value {
+		return l.selectValue(l.lane(mask, i), l.lane(a, i), l.lane(b, i))
+	})
 }
 
-// extremumOf is the operation that a choice between a and b is, if the mask compares just those; or Nop.
-func (l *Legalizer) extremumOf(mask, a, b ir.Value) (op ir.Op) {
-	t, lanes := l.typeOf(a), l.nativeMask(mask)
-	if !l.isChunked(t) || !l.target.Allows(ir.FLesser, chunkType(t), chunkType(t)) || l.typeOf(lanes) != t.AsInt() {
+// matchMinMax recognizes a select between the floats a and b on a < b or a > b. It returns FLesser, FGreater or Nop.
+func (l *Legalizer) matchMinMax(mask, a, b ir.Value) (op ir.Op) {
+	t := l.typeOf(a)
+	lanes := l.wideMask(mask)
+	if !l.isChunked(t) || !l.allowsOnChunks(ir.FLesser, t) || l.typeOf(lanes) != t.AsInt() {
 		return ir.Nop
 	}
 	for i, chunk := range l.parts(lanes) {
-		test, x, y := &l.f.Insts[chunk], l.parts(a)[i], l.parts(b)[i]
+		test := &l.f.Insts[chunk]
+		x, y := l.parts(a)[i], l.parts(b)[i]
 		if test.Op != ir.FCmp {
 			return ir.Nop
 		}
@@ -106,10 +128,14 @@ func (l *Legalizer) extremumOf(mask, a, b ir.Value) (op ir.Op) {
 	return op
 }
 
-// areSame compares registers of one type. A constant that was split is a new value at each use.
+// areSame reports whether two registers of one type are known to be equal. Each use of a split constant
+// makes new values, so those are compared by their contents.
 func (l *Legalizer) areSame(a, b ir.Value) bool {
 	x, y := &l.f.Insts[a], &l.f.Insts[b]
-	return a == b || x.Op == y.Op && (x.Op == ir.Zero || x.Op == ir.Data && string(l.f.Image(x)) == string(l.f.Image(y)))
+	if x.Op == ir.Data && y.Op == ir.Data {
+		return bytes.Equal(l.f.Image(x), l.f.Image(y))
+	}
+	return a == b || x.Op == ir.Zero && y.Op == ir.Zero
 }
 
 // reduceMask combines the lanes of a mask with And, Or or Xor.
@@ -121,5 +147,5 @@ func (l *Legalizer) reduceMask(op ir.Op, mask ir.Value) ir.Value {
 	case ir.Or:
 		return l.isNonZero(bits)
 	}
-	return l.resize(l.unary(ir.PopCount, bits), ir.I1, false)
+	return l.zextOrTrunc(l.unary(ir.PopCount, bits), ir.I1)
 }

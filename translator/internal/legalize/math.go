@@ -9,32 +9,33 @@ import (
 // libM calls the C function that an intrinsic is named after, on scalars.
 func (l *Legalizer) libM(name string, t ir.Type, args []ir.Value) ir.Value {
 	switch last := len(args) - 1; {
-	case t.IsInt():
+	case t.IsInt(): // lround, llrint and the like
 		long := l.word
 		if strings.HasPrefix(name, "ll") {
 			long = ir.I64
 		}
-		return l.resize(l.mathCall(name, long, args...), t, true)
-	case l.typeOf(args[last]).IsInt():
-		args[last] = l.resize(args[last], ir.I32, true)
+		return l.sextOrTrunc(l.mathCall(name, long, args...), t)
+	case l.typeOf(args[last]).IsInt(): // ldexp
+		args[last] = l.sextOrTrunc(args[last], ir.I32)
 	}
 	return l.mathCall(name, t, args...)
 }
 
 func (l *Legalizer) powerInt(a, exponent ir.Value) ir.Value {
-	x := l.computable(a)
+	x := l.promoteHalf(a)
 	t := l.typeOf(x)
-	return l.asFloat(l.library(t, "__powi", modeOf(t), "2", x, l.resize(exponent, ir.I32, true)), l.typeOf(a))
+	power := l.libcall(t, "__powi", modeOf(t), "2", x, l.sextOrTrunc(exponent, ir.I32))
+	return l.convertFloat(power, l.typeOf(a))
 }
 
-// splitFloat gives the two results of frexp, modf or sincos, lane by lane.
-func (l *Legalizer) splitFloat(id ir.IntrinsicID, a ir.Value, secondType ir.Type) (first, second ir.Value) {
+// mathWithTwoResults returns the two results of frexp, modf or sincos. It scalarizes a vector.
+func (l *Legalizer) mathWithTwoResults(id ir.IntrinsicID, a ir.Value, secondType ir.Type) (first, second ir.Value) {
 	t := l.typeOf(a)
 	switch {
 	case t.IsVector():
-		seconds := l.temp(t.Lanes())
-		first = l.lanewise(t, func(i int) (lane ir.Value) {
-			lane, seconds[i] = l.splitFloat(id, l.lane(a, i), secondType.Element())
+		seconds := l.tempValues(t.Lanes())
+		first = l.scalarize(t, func(i int) (lane ir.Value) {
+			lane, seconds[i] = l.mathWithTwoResults(id, l.lane(a, i), secondType.Element())
 			return lane
 		})
 		return first, l.fromLanes(secondType, seconds)
@@ -44,11 +45,11 @@ func (l *Legalizer) splitFloat(id ir.IntrinsicID, a ir.Value, secondType ir.Type
 	out := l.scratchSlot(16)
 	if id == ir.Frexp {
 		first = l.mathCall("frexp", t, a, out)
-		return first, l.resize(l.load(ir.I32, out, 0, 0), secondType, true)
+		return first, l.sextOrTrunc(l.load(ir.I32, out, 0, 0), secondType)
 	}
-	a = l.computable(a)
+	a = l.promoteHalf(a)
 	first = l.mathCall("modf", l.typeOf(a), a, out)
-	return l.asFloat(first, t), l.asFloat(l.load(l.typeOf(a), out, 0, 0), t)
+	return l.convertFloat(first, t), l.convertFloat(l.load(l.typeOf(a), out, 0, 0), t)
 }
 
 func (l *Legalizer) copySign(magnitude, sign ir.Value) ir.Value {
@@ -57,72 +58,85 @@ func (l *Legalizer) copySign(magnitude, sign ir.Value) ir.Value {
 	return l.bitcast(l.binary(ir.Or, l.bitsOf(l.unary(ir.FAbs, magnitude)), signOnly), t)
 }
 
-// extremum is one of the three kinds of minimum or maximum. They differ in whether a NaN wins,
-// and in whether -0 is below +0.
-func (l *Legalizer) extremum(id ir.IntrinsicID, a, b ir.Value) ir.Value {
-	better, onTie := ir.FOLT, ir.Or
-	if (id-ir.MinNum)%2 == 1 {
-		better, onTie = ir.FOGT, ir.And
+// minMax expands minnum, minimum or minimumnum, or their maximums. The three kinds differ in whether
+// they propagate a NaN, and in whether -0 is below +0.
+func (l *Legalizer) minMax(id ir.IntrinsicID, a, b ir.Value) ir.Value {
+	better := ir.FOLT
+	onTie := ir.Or // of the bits of -0 and +0
+	if isMax := (id-ir.MinNum)%2 == 1; isMax {
+		better = ir.FOGT
+		onTie = ir.And
 	}
-	if l.isKnownNumber(b) {
+	if l.isKnownNotNaN(b) {
 		a, b = b, a
 	}
-	result := l.choose(l.compare(better, b, a), b, a)
+	result := l.selectValue(l.compare(better, b, a), b, a)
 	if id >= ir.Minimum {
 		tie := l.bitcast(l.binary(onTie, l.bitsOf(a), l.bitsOf(b)), l.typeOf(a))
-		result = l.choose(l.compare(ir.FOEQ, a, b), tie, result)
+		result = l.selectValue(l.compare(ir.FOEQ, a, b), tie, result)
 	}
-	// So far a NaN in either has given a.
+	// So far the result is a if either operand is a NaN.
 	if id == ir.Minimum || id == ir.Maximum {
-		return l.choose(l.isNaN(b), b, result)
+		return l.selectValue(l.isNaN(b), b, result)
 	}
-	if l.isKnownNumber(a) {
+	if l.isKnownNotNaN(a) {
 		return result
 	}
-	return l.choose(l.isNaN(a), b, result)
+	return l.selectValue(l.isNaN(a), b, result)
 }
 
-// isKnownNumber reports whether v is a constant, the same in each lane, that is no NaN.
-func (l *Legalizer) isKnownNumber(v ir.Value) bool {
+// isKnownNotNaN reports whether v is a constant, or a splat of one, that is not a NaN.
+func (l *Legalizer) isKnownNotNaN(v ir.Value) bool {
 	t := l.typeOf(v).Element()
 	if t != ir.F32 && t != ir.F64 {
 		return false
 	}
-	bits, isKnown := l.known(v)
+	bits, isKnown := l.constantValue(v)
 	format := formatOf(t)
-	return isKnown && bits&ir.LowBits(t.Bits()-1) <= ir.LowBits(format.exponentBits)<<format.exponentShift
+	infinity := ir.LowBits(format.exponentBits) << format.exponentShift
+	return isKnown && bits&ir.LowBits(t.Bits()-1) <= infinity
 }
 
-// isClass tests a scalar against llvm.is.fpclass's mask, by where the bits of its magnitude fall.
-func (l *Legalizer) isClass(a ir.Value, classes uint64) ir.Value {
-	format, bits := formatOf(l.typeOf(a)), l.bitsOf(a)
+// isFPClass expands llvm.is.fpclass of a scalar. It computes the number of a's class, and tests that bit of classes.
+func (l *Legalizer) isFPClass(a ir.Value, classes uint64) ir.Value {
+	// The classes are the two NaNs, then -infinity, -normal, -subnormal and -0, then their mirror images.
+	const (
+		signaling    = 0
+		quiet        = 1
+		positiveZero = 6
+	)
+	format := formatOf(l.typeOf(a))
+	bits := l.bitsOf(a)
 	t := l.typeOf(bits)
 	magnitude := l.binary(ir.And, bits, l.signedMax(t))
 	infinity := l.bitRange(t, format.quietBit()+1, t.Bits()-1)
-	// The mask's bits are the two NaNs, then the negative classes down to zero, and the positive ones up.
-	const signaling, quiet, positiveZero = 0, 1, 6
-	rank := l.integer(ir.I32, positiveZero)
-	for _, start := range l.list(l.integer(t, 1), l.bitRange(t, format.exponentShift, format.exponentShift+1), infinity) {
-		rank = l.binary(ir.Add, rank, l.resize(l.compare(ir.UGE, magnitude, start), ir.I32, false))
+	class := l.integer(ir.I32, positiveZero)
+	leastSubnormal := l.integer(t, 1)
+	leastNormal := l.bitRange(t, format.exponentShift, format.exponentShift+1)
+	for _, least := range l.tempList(leastSubnormal, leastNormal, infinity) {
+		class = l.binary(ir.Add, class, l.zextOrTrunc(l.compare(ir.UGE, magnitude, least), ir.I32))
 	}
-	rank = l.choose(l.isNegative(bits), l.binary(ir.Sub, l.integer(ir.I32, 2*positiveZero-1), rank), rank)
+	class = l.selectValue(l.isNegative(bits), l.binary(ir.Sub, l.integer(ir.I32, 2*positiveZero-1), class), class)
 	isQuiet := l.compare(ir.UGE, magnitude, l.bitRange(t, format.quietBit(), t.Bits()-1))
-	nan := l.choose(isQuiet, l.integer(ir.I32, quiet), l.integer(ir.I32, signaling))
-	rank = l.choose(l.compare(ir.UGT, magnitude, infinity), nan, rank)
-	return l.resize(l.binary(ir.LShr, l.integer(ir.I32, classes), rank), ir.I1, false)
+	nan := l.selectValue(isQuiet, l.integer(ir.I32, quiet), l.integer(ir.I32, signaling))
+	class = l.selectValue(l.compare(ir.UGT, magnitude, infinity), nan, class)
+	return l.zextOrTrunc(l.binary(ir.LShr, l.integer(ir.I32, classes), class), ir.I1)
 }
 
-// saturatingInt converts a scalar, giving the nearest limit for what is out of range and 0 for NaN.
-func (l *Legalizer) saturatingInt(a ir.Value, to ir.Type, signed bool) ir.Value {
-	a = l.computable(a)
+// floatToIntSat converts a scalar, giving the nearest limit for what is out of range and 0 for NaN.
+func (l *Legalizer) floatToIntSat(a ir.Value, to ir.Type, signed bool) ir.Value {
+	a = l.promoteHalf(a)
 	t := l.typeOf(a)
 	lowest, highest := l.limits(to, signed)
-	op, above, floor := ir.FPToUI, l.twoToThe(t, to.Bits()), l.zero(t)
+	op := ir.FPToUI
+	above := l.pow2Constant(t, to.Bits())
+	floor := l.zero(t)
 	if signed {
-		op, above = ir.FPToSI, l.twoToThe(t, to.Bits()-1)
+		op = ir.FPToSI
+		above = l.pow2Constant(t, to.Bits()-1)
 		floor = l.unary(ir.FNeg, above)
 	}
-	result := l.choose(l.compare(ir.FOGE, a, above), highest, l.convert(op, a, to))
-	result = l.choose(l.compare(ir.FOLE, a, floor), lowest, result)
-	return l.choose(l.isNaN(a), l.zero(to), result)
+	result := l.selectValue(l.compare(ir.FOGE, a, above), highest, l.convert(op, a, to))
+	result = l.selectValue(l.compare(ir.FOLE, a, floor), lowest, result)
+	return l.selectValue(l.isNaN(a), l.zero(to), result)
 }

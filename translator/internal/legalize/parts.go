@@ -2,19 +2,32 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
+// This file is the type legalizer's representation of values.
+//
+// A value whose type has no register is an ir.Parts: a list of smaller values, which generates no code. The type
+// alone decides its form, so every lowering, and both sides of a phi, agree on the parts. A part may be a Parts
+// again. With 64-bit words, and with LLVM's name for each action:
+//
+//	{i8, i128}   asMembers                      i8, i128
+//	i24          asWords     promote            i32
+//	i130         asWords     expand             i64, i64, i64
+//	<4 x i1>     asMask      promote            <4 x i32>
+//	<6 x i32>    asChunks    widen and split    <4 x i32>, <4 x i32>
+//	<2 x i24>    asLanes     scalarize          i24, i24
+
 // vectorBits is the width of a vector register.
 const vectorBits = 128
 
-// A form is how a type's values are held; the package comment describes them.
+// A form is how the values of a type are held.
 type form uint8
 
 const (
-	inRegister form = iota
-	asMembers
-	asWords
-	asMask
-	asChunks
-	asLanes
+	inRegister form = iota // a legal type
+	asMembers              // the members of a struct or array
+	asWords                // words, lowest first, or one smaller register; the bits above the width are zero
+	asMask                 // one vector with wider lanes, each all ones or zero: see mask.go
+	asChunks               // vector registers with the same elements, called chunks; spare lanes are undefined
+	asLanes                // the lanes of a vector whose elements no vector register has
 )
 
 func (l *Legalizer) formOf(t ir.Type) form {
@@ -38,27 +51,32 @@ func (l *Legalizer) isChunked(t ir.Type) bool {
 	return t.IsVector() && t.Bits() <= vectorBits && l.target.Registers.Has(chunkType(t))
 }
 
+// allowsOnChunks reports whether op is legal on the vector register with t's elements.
+func (l *Legalizer) allowsOnChunks(op ir.Op, t ir.Type) bool {
+	return l.target.Allows(op, chunkType(t), chunkType(t))
+}
+
 // chunkType is the vector register with t's elements.
 func chunkType(t ir.Type) ir.Type { return ir.Vector(vectorBits/t.Bits(), t.Element()) }
 
-// maskCarrier is the vector that holds a vector of i1. It fills a register if it can.
-func maskCarrier(t ir.Type) ir.Type {
+// promotedMaskType is the type that a vector of i1 is promoted to. It fills one register if it can.
+func promotedMaskType(t ir.Type) ir.Type {
 	return t.With(ir.Int(min(max(vectorBits/ir.CeilPow2(t.Lanes()), 8), 64)))
 }
 
-// padded is the integer type that has all the bits of t's registers.
-func (l *Legalizer) padded(t ir.Type) ir.Type {
+// promotedType is the type that an integer is promoted to, which has all the bits of its registers.
+func (l *Legalizer) promotedType(t ir.Type) ir.Type {
 	if t.Bits() <= l.wordBits {
 		return ir.Int(max(ir.CeilPow2(t.Bits()), 8))
 	}
 	return ir.Int(ir.AlignUp(t.Bits(), l.wordBits))
 }
 
-// partCount is how many parts a value has whose type has no register.
+// partCount is the number of parts of a value of type t.
 func (l *Legalizer) partCount(t ir.Type) int {
 	switch l.formOf(t) {
 	case asMembers:
-		l.reserve(l.m.Aggregate(t).Nodes)
+		l.checkGrowth(l.m.Aggregate(t).Nodes)
 		return int(l.m.Aggregate(t).Length)
 	case asWords:
 		return (t.Bits() + l.wordBits - 1) / l.wordBits
@@ -76,9 +94,9 @@ func (l *Legalizer) partType(t ir.Type, i int) ir.Type {
 		member, _ := l.m.Member(t, uint64(i))
 		return member
 	case asWords:
-		return min(l.padded(t), l.word)
+		return min(l.promotedType(t), l.word)
 	case asMask:
-		return maskCarrier(t)
+		return promotedMaskType(t)
 	case asChunks:
 		return chunkType(t)
 	case asLanes:
@@ -87,40 +105,42 @@ func (l *Legalizer) partType(t ir.Type, i int) ir.Type {
 	return t
 }
 
-// parts is the parts of a value. One in a register is its own.
+// parts is the parts of a value. A legal value is its own only part.
 func (l *Legalizer) parts(v ir.Value) []ir.Value {
 	if in := &l.f.Insts[v]; in.Op == ir.Parts {
 		return l.f.List(in)
 	}
-	return l.list(v)
+	return l.tempList(v)
 }
 
-func (l *Legalizer) list(values ...ir.Value) []ir.Value {
-	return append(l.temp(len(values))[:0], values...)
+// tempList copies values to a temporary slice.
+func (l *Legalizer) tempList(values ...ir.Value) []ir.Value {
+	return append(l.tempValues(len(values))[:0], values...)
 }
 
-// join is the value that has these parts.
-func (l *Legalizer) join(t ir.Type, parts ...ir.Value) ir.Value {
+// fromParts is the value that has these parts.
+func (l *Legalizer) fromParts(t ir.Type, parts ...ir.Value) ir.Value {
 	if l.target.Registers.Has(t) {
 		return parts[0]
 	}
-	l.reserve(uint64(len(parts)))
+	l.checkGrowth(uint64(len(parts)))
 	return l.f.New(ir.MakeWithList(ir.Parts, t, l.f.NewList(parts...), len(parts)))
 }
 
-// build makes a value part by part.
-func (l *Legalizer) build(t ir.Type, part func(i int, t ir.Type) ir.Value) ir.Value {
-	return l.join(t, l.each(l.partCount(t), func(i int) ir.Value { return part(i, l.partType(t, i)) })...)
+// buildParts makes a value part by part.
+func (l *Legalizer) buildParts(t ir.Type, part func(i int, t ir.Type) ir.Value) ir.Value {
+	return l.fromParts(t, l.makeValues(l.partCount(t), func(i int) ir.Value { return part(i, l.partType(t, i)) })...)
 }
 
+// withPart is whole with part i replaced.
 func (l *Legalizer) withPart(whole ir.Value, i int, part ir.Value) ir.Value {
-	parts := l.list(l.parts(whole)...)
+	parts := l.tempList(l.parts(whole)...)
 	parts[i] = part
-	return l.join(l.typeOf(whole), parts...)
+	return l.fromParts(l.typeOf(whole), parts...)
 }
 
-// pairwise applies an operation to each pair of parts.
-func (l *Legalizer) pairwise(a, b ir.Value, op func(a, b ir.Value) ir.Value) ir.Value {
+// mapParts applies op to the corresponding parts of a and b.
+func (l *Legalizer) mapParts(a, b ir.Value, op func(a, b ir.Value) ir.Value) ir.Value {
 	as, bs := l.parts(a), l.parts(b)
-	return l.build(l.typeOf(a), func(i int, _ ir.Type) ir.Value { return op(as[i], bs[i]) })
+	return l.buildParts(l.typeOf(a), func(i int, _ ir.Type) ir.Value { return op(as[i], bs[i]) })
 }

@@ -2,29 +2,51 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
-// This file splits values into the registers that LLVM's type legalizer would pass, since any of
-// our functions may call or be called by one of llc's. No ABI document covers most of it: the
-// rules are llc's, and the proofs compare them.
+// This file splits arguments and results into registers.
+//
+// Any of our functions may call or be called by one of llc's, so a value of an illegal type must travel just as
+// LLVM's type legalizer would pass it. No ABI document covers most of that: the rules are llc's, and the proofs
+// compare them. They often differ from our own parts:
+//
+//	i24          one i32, extended as its attribute says
+//	<2 x i8>     widened to one <16 x i8>
+//	<4 x i24>    promoted to one <4 x i32>, although we scalarize it
+//	<5 x i32>    five i32, although we hold it in two vectors
+//
+// pass converts a value into a list of legal values, and receive is its inverse. The target's ABI then assigns
+// those to registers or to the stack.
 
-// passedValues is the arguments or results of a call, in their legal types.
+// passedValues is a stack of arguments or results, in their legal types. A libcall may push its own above them.
 type passedValues struct {
 	values []ir.Value
 	attrs  []ir.Attr
 }
 
 func (p *passedValues) add(v ir.Value, attr ir.Attr) {
-	p.values, p.attrs = append(p.values, v), append(p.attrs, attr)
+	p.values = append(p.values, v)
+	p.attrs = append(p.attrs, attr)
 }
 
-func (p *passedValues) truncate(n int) { p.values, p.attrs = p.values[:n], p.attrs[:n] }
+func (p *passedValues) truncate(n int) {
+	p.values = p.values[:n]
+	p.attrs = p.attrs[:n]
+}
 
-// passedVector is the vector in whose registers t travels, or Void if each lane goes alone.
-func (l *Legalizer) passedVector(t ir.Type) ir.Type {
-	lanes, funcAttrs := t.Lanes(), l.f.Global().FuncAttrs
-	if funcAttrs&ir.WideVectors != 0 && lanes > 1 && (ir.CeilPow2(lanes)*max(t.Bits(), 8) > vectorBits || !ir.IsPow2(t.Bits())) ||
-		funcAttrs&ir.MaskRegisters != 0 && t.Element() == ir.I1 {
+// checkNotAVX fails if the function's target features change how llc passes the vector t.
+func (l *Legalizer) checkNotAVX(t ir.Type) {
+	funcAttrs := l.f.Global().FuncAttrs
+	mayExceedRegister := ir.CeilPow2(t.Lanes())*max(t.Bits(), 8) > vectorBits || !ir.IsPow2(t.Bits())
+	inWideRegister := funcAttrs&ir.WideVectors != 0 && t.Lanes() > 1 && mayExceedRegister
+	inMaskRegister := funcAttrs&ir.MaskRegisters != 0 && t.Element() == ir.I1
+	if inWideRegister || inMaskRegister {
 		ir.FailUnsupported("passing %v in a function built for AVX, whose registers the translator does not use", t)
 	}
+}
+
+// passedVector is the vector type that t is passed as, or Void if it is scalarized.
+func (l *Legalizer) passedVector(t ir.Type) ir.Type {
+	l.checkNotAVX(t)
+	lanes := t.Lanes()
 	fillsRegister := ir.IsPow2(lanes) || ir.CeilPow2(lanes)*t.Bits() == vectorBits
 	switch {
 	case isHalf(t):
@@ -42,14 +64,14 @@ func (l *Legalizer) passedVector(t ir.Type) ir.Type {
 	return ir.Void
 }
 
-// halfInVectorRegister tells the convention since LLVM 15 from the one before, which used integers.
+// halfInVectorRegister reports whether 16-bit floats are passed as since LLVM 15. Earlier versions use integers.
 func (l *Legalizer) halfInVectorRegister() bool { return l.m.LLVMVersion >= 15 || l.direct.Has(ir.F16) }
 
 func (l *Legalizer) isPassedAsInteger(t ir.Type) bool {
 	return isHalf(t) && !l.halfInVectorRegister() || l.target.PassedAsWords.Has(t)
 }
 
-// passedLane is the type that a lane of a vector is widened to, when it goes alone.
+// passedLane is the type that a lane of a scalarized vector is promoted to.
 func (l *Legalizer) passedLane(t ir.Type) ir.Type {
 	if t.IsInt() && t.Bits() > l.wordBits {
 		return ir.Int(ir.CeilPow2(t.Bits()))
@@ -75,7 +97,7 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 		return
 	}
 	if !t.IsInt() || t.IsVector() {
-		l.refuseSoftFloat(t)
+		l.checkNotSoftFloat(t)
 	}
 	first := len(l.passed.values)
 	l.passRegisters(v, attr)
@@ -84,7 +106,7 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 	}
 }
 
-func (l *Legalizer) refuseSoftFloat(t ir.Type) {
+func (l *Legalizer) checkNotSoftFloat(t ir.Type) {
 	if l.f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		ir.FailUnsupported("passing %v in a function built without SSE2", t)
 	}
@@ -94,8 +116,8 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 	t, signed := l.typeOf(v), attr&ir.AttrSExt != 0
 	switch {
 	case t.IsVector():
-		carrier := l.passedVector(t)
-		if carrier == ir.Void {
+		passed := l.passedVector(t)
+		if passed == ir.Void {
 			for i := range t.Lanes() {
 				lane := l.lane(v, i)
 				if t.IsInt() {
@@ -106,52 +128,55 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 			return
 		}
 		if t.IsInt() {
-			v = l.resize(v, carrier, true)
+			v = l.sextOrTrunc(v, passed)
 		} else {
-			v = l.bitcast(v, carrier)
+			v = l.bitcast(v, passed)
 		}
 	case l.isPassedAsInteger(t):
 		v = l.bitsOf(v)
 	case l.formOf(t) == asWords:
-		v = l.pad(v, signed)
+		v = l.promote(v, signed)
 	}
 	for _, register := range l.parts(v) {
 		l.passed.add(register, attr)
 	}
 }
 
-// receive puts a value together from the first of some registers, and drops those.
+// receive assembles a value of type t from the front of registers, and consumes those that it uses.
 func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 	switch {
 	case t.IsAggregate():
-		return l.build(t, func(_ int, member ir.Type) ir.Value { return l.receive(member, registers) })
+		return l.buildParts(t, func(_ int, member ir.Type) ir.Value { return l.receive(member, registers) })
 	case t.IsVector():
-		carrier := l.passedVector(t)
+		passed := l.passedVector(t)
 		switch {
-		case carrier == ir.Void && t.IsInt():
-			return l.lanewise(t, func(int) ir.Value { return l.resize(l.receive(l.passedLane(t), registers), t.Element(), false) })
-		case carrier == ir.Void:
-			return l.lanewise(t, func(int) ir.Value { return l.receive(t.Element(), registers) })
+		case passed == ir.Void && t.IsInt():
+			return l.scalarize(t, func(int) ir.Value {
+				return l.zextOrTrunc(l.receive(l.passedLane(t), registers), t.Element())
+			})
+		case passed == ir.Void:
+			return l.scalarize(t, func(int) ir.Value { return l.receive(t.Element(), registers) })
 		case t.IsInt():
-			return l.resize(l.take(carrier, registers), t, false)
+			return l.zextOrTrunc(l.takeParts(passed, registers), t)
 		}
-		return l.bitcast(l.take(carrier, registers), t)
+		return l.bitcast(l.takeParts(passed, registers), t)
 	case l.isPassedAsInteger(t):
-		return l.bitcast(l.take(t.AsInt(), registers), t)
+		return l.bitcast(l.takeParts(t.AsInt(), registers), t)
 	case l.formOf(t) == asWords:
-		return l.resize(l.take(l.padded(t), registers), t, false)
+		return l.zextOrTrunc(l.takeParts(l.promotedType(t), registers), t)
 	}
-	return l.take(t, registers)
+	return l.takeParts(t, registers)
 }
 
-func (l *Legalizer) take(t ir.Type, registers *[]ir.Value) ir.Value {
+// takeParts consumes the parts of a value of type t from the front of registers.
+func (l *Legalizer) takeParts(t ir.Type, registers *[]ir.Value) ir.Value {
 	n := l.partCount(t)
-	v := l.join(t, (*registers)[:n]...)
+	v := l.fromParts(t, (*registers)[:n]...)
 	*registers = (*registers)[n:]
 	return v
 }
 
-// passedTypes is the types of the registers that a value of t takes. It lasts until the next call.
+// passedTypes is the types of the registers that a value of t is passed in. The next call overwrites the result.
 func (l *Legalizer) passedTypes(t ir.Type) []ir.Type {
 	first := len(l.passed.values)
 	l.pass(l.zero(t), 0)

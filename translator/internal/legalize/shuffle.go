@@ -6,31 +6,56 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// shuffle picks lanes of a and then b, for any shapes.
+// This file lowers shuffles.
+//
+// A shufflevector may have any number of lanes, and its result another number. A legal shuffle takes two
+// registers and gives one of the same type. So each register of the result is made on its own: find the source
+// registers that it draws on, and merge them one at a time. For a and b of <8 x i32>, in two registers each:
+//
+//	lanes 0, 5, 9, 1    draw on a.low, a.high and b.low
+//	                    t = shuffle a.low, a.high, [0, 5, undefined, 1]
+//	                    shuffle t, b.low, [0, 1, 5, 3]
+//
+// The selector then finds instructions for each mask.
+
+// undefinedPick, like any negative number, leaves a lane undefined in the masks that functions compute.
+const undefinedPick = -1
+
+// maskLane is the entry of an ir.Shuffle's mask for a pick.
+func maskLane(pick int) ir.Value {
+	if pick < 0 {
+		return ir.UndefinedLane
+	}
+	return ir.Value(pick)
+}
+
+// shuffle lowers a shuffle of any shapes. The mask numbers the lanes of a, and then those of b.
 func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 	from := l.typeOf(a)
-	to, n := ir.Vector(len(mask), from.Element()), ir.Value(from.Lanes())
+	to := ir.Vector(len(mask), from.Element())
+	n := ir.Value(from.Lanes())
 	switch l.formOf(from) {
 	case asMask:
-		lanes := l.nativeMask(a)
+		lanes := l.wideMask(a)
 		return l.newMask(l.shuffle(lanes, l.maskAs(b, l.typeOf(lanes)), mask))
 	case asLanes:
-		return l.lanewise(to, func(i int) ir.Value {
+		return l.scalarize(to, func(i int) ir.Value {
 			if mask[i] == ir.UndefinedLane {
 				return l.lane(a, 0)
 			}
 			return l.lane([...]ir.Value{a, b}[mask[i]/n], int(mask[i]%n))
 		})
 	}
-	if inSteps := l.shuffleByFours(a, b, mask); inSteps != 0 {
+	inSteps := l.shuffleByFours(a, b, mask)
+	if inSteps != 0 {
 		return inSteps
 	}
 	operands := [...][]ir.Value{l.parts(a), l.parts(b)}
-	return l.build(to, func(chunk int, register ir.Type) ir.Value {
+	return l.buildParts(to, func(chunk int, register ir.Type) ir.Value {
 		width := ir.Value(register.Lanes())
-		// sources lists the registers that this one draws on, and picks numbers their lanes in turn.
-		sources := l.temp(int(width))[:0]
-		picks := l.each(int(width), func(i int) ir.Value {
+		// sources lists the registers that this one draws on, and picks indexes the concatenation of their lanes.
+		sources := l.tempValues(int(width))[:0]
+		picks := l.makeValues(int(width), func(i int) ir.Value {
 			i += chunk * int(width)
 			if i >= len(mask) || mask[i] == ir.UndefinedLane {
 				return ir.UndefinedLane
@@ -42,63 +67,67 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 			}
 			return ir.Value(slices.Index(sources, source))*width + lane%width
 		})
-		return l.gather(register, sources, picks)
+		return l.mergeSources(register, sources, picks)
 	})
 }
 
-// shuffleByFours interleaves four streams, or takes one of four apart, in two steps that each deal with two.
-// Those are the shuffles of a loop over pixels. For any other it gives zero.
+// shuffleByFours lowers an interleave or deinterleave of factor 4 as two of factor 2. Those are the shuffles
+// of a loop over pixels. For any other mask it returns zero.
 func (l *Legalizer) shuffleByFours(a, b ir.Value, mask []ir.Value) ir.Value {
-	n, lanes := len(mask), l.typeOf(a).Lanes()
+	n := len(mask)
 	if n < 4 || l.typeOf(a).Bits() > 16 || slices.Contains(mask, ir.UndefinedLane) {
 		return 0
 	}
-	interleaves, strides := n >= 16 && n%4 == 0, mask[0] < 4 && 2*lanes >= 4*n
+	interleaves := n >= 16 && n%4 == 0
+	deinterleaves := mask[0] < 4 && 2*l.typeOf(a).Lanes() >= 4*n
 	for i, pick := range mask {
 		interleaves = interleaves && int(pick) == i%4*(n/4)+i/4
-		strides = strides && pick == mask[0]+4*ir.Value(i)
+		deinterleaves = deinterleaves && pick == mask[0]+4*ir.Value(i)
 	}
 	switch first := int(mask[0]); {
 	case interleaves:
-		even, odd := l.pick(a, b, n/2, func(i int) int { return int(mask[2*i]) }), l.pick(a, b, n/2, func(i int) int { return int(mask[2*i+1]) })
-		return l.pick(even, odd, n, func(i int) int { return i/2 + i%2*n/2 })
-	case strides:
-		half := l.pick(a, b, 2*n, func(i int) int { return 2*i + first%2 })
-		return l.pick(half, half, n, func(i int) int { return 2*i + first/2 })
+		even := l.shuffleWith(a, b, n/2, func(i int) int { return int(mask[2*i]) })
+		odd := l.shuffleWith(a, b, n/2, func(i int) int { return int(mask[2*i+1]) })
+		return l.shuffleWith(even, odd, n, func(i int) int { return i/2 + i%2*n/2 })
+	case deinterleaves:
+		half := l.shuffleWith(a, b, 2*n, func(i int) int { return 2*i + first%2 })
+		return l.shuffleWith(half, half, n, func(i int) int { return 2*i + first/2 })
 	}
 	return 0
 }
 
-// gather merges the wanted lanes of each source in turn into the result so far.
-func (l *Legalizer) gather(register ir.Type, sources, picks []ir.Value) ir.Value {
+// mergeSources makes one register from several. The first shuffle merges two sources, and each later one adds another.
+func (l *Legalizer) mergeSources(register ir.Type, sources, picks []ir.Value) ir.Value {
 	if len(sources) == 0 {
 		return l.zero(register)
 	}
-	width, result := register.Lanes(), sources[0]
+	width := register.Lanes()
+	result := sources[0]
 	for s := min(1, len(sources)-1); s < len(sources); s++ {
-		result = l.permute(result, sources[s], func(i int) int {
-			switch source, lane := int(picks[i])/width, int(picks[i])%width; {
-			case source > s:
-				return -1
+		result = l.shuffleRegisters(result, sources[s], func(i int) int {
+			source, lane := int(picks[i])/width, int(picks[i])%width
+			switch {
+			case source > s: // a later source, or an undefined lane
+				return undefinedPick
 			case source == s && s > 0:
 				return width + lane
-			case s <= 1:
+			case s <= 1: // the first operand is still sources[0]
 				return lane
 			}
-			return i
+			return i // in place already
 		})
 	}
 	return result
 }
 
-// permute is a shuffle of two registers. A negative pick leaves the lane undefined.
-func (l *Legalizer) permute(a, b ir.Value, pick func(lane int) int) ir.Value {
+// shuffleRegisters emits a shuffle of two registers, unless it is the identity.
+func (l *Legalizer) shuffleRegisters(a, b ir.Value, pick func(lane int) int) ir.Value {
 	t := l.typeOf(a)
 	isIdentity := true
-	mask := l.each(t.Lanes(), func(i int) ir.Value {
+	mask := l.makeValues(t.Lanes(), func(i int) ir.Value {
 		p := pick(i)
 		isIdentity = isIdentity && (p == i || p < 0)
-		return ir.Value(max(p, -1))
+		return maskLane(p)
 	})
 	if isIdentity {
 		return a
@@ -106,35 +135,40 @@ func (l *Legalizer) permute(a, b ir.Value, pick func(lane int) int) ir.Value {
 	return l.emit(ir.MakeShuffle(t, a, b, l.f.NewList(mask...)))
 }
 
-// slice is n lanes of a vector, from one on. Those past its end are undefined.
-func (l *Legalizer) slice(vector ir.Value, first, n int) ir.Value {
-	return l.pick(vector, vector, n, func(i int) int {
+// subvector extracts n lanes of a vector, starting at first. Those outside it are undefined.
+func (l *Legalizer) subvector(vector ir.Value, first, n int) ir.Value {
+	return l.shuffleWith(vector, vector, n, func(i int) int {
 		if first+i >= l.typeOf(vector).Lanes() {
-			return -1
+			return undefinedPick
 		}
 		return first + i
 	})
 }
 
-// pick is a shuffle of n lanes whose mask a function gives. A negative pick leaves the lane undefined.
-func (l *Legalizer) pick(a, b ir.Value, n int, lane func(i int) int) ir.Value {
-	return l.shuffle(a, b, l.each(n, func(i int) ir.Value { return ir.Value(max(lane(i), -1)) }))
+// shuffleWith lowers a shuffle of n lanes whose mask a function computes.
+func (l *Legalizer) shuffleWith(a, b ir.Value, n int, lane func(i int) int) ir.Value {
+	return l.shuffle(a, b, l.makeValues(n, func(i int) ir.Value { return maskLane(lane(i)) }))
 }
 
-// doubleLanes widens integer lanes by interleaving them with their upper halves.
+// doubleLanes makes integer lanes of twice the width, by interleaving their low and high halves.
 func (l *Legalizer) doubleLanes(low, high ir.Value) ir.Value {
-	from, lows, highs := l.typeOf(low), l.parts(low), l.parts(high)
+	from := l.typeOf(low)
+	lows, highs := l.parts(low), l.parts(high)
 	n := chunkType(from).Lanes()
-	return l.build(from.With(ir.Int(2*from.Bits())), func(i int, register ir.Type) ir.Value {
-		return l.bitcast(l.permute(lows[i/2], highs[i/2], func(lane int) int { return i%2*n/2 + lane/2 + lane%2*n }), register)
+	return l.buildParts(from.With(ir.Int(2*from.Bits())), func(i int, register ir.Type) ir.Value {
+		first := i % 2 * n / 2
+		interleave := func(lane int) int { return first + lane/2 + lane%2*n }
+		return l.bitcast(l.shuffleRegisters(lows[i/2], highs[i/2], interleave), register)
 	})
 }
 
-// halveLanes truncates integer lanes by keeping every other half.
+// halveLanes truncates integer lanes to half their width, by keeping every other half.
 func (l *Legalizer) halveLanes(a ir.Value) ir.Value {
-	from, chunks := l.typeOf(a), l.parts(a)
-	return l.build(from.With(ir.Int(from.Bits()/2)), func(i int, register ir.Type) ir.Value {
-		first, second := chunks[2*i], chunks[min(2*i+1, len(chunks)-1)]
-		return l.permute(l.bitcast(first, register), l.bitcast(second, register), func(lane int) int { return 2 * lane })
+	from := l.typeOf(a)
+	chunks := l.parts(a)
+	return l.buildParts(from.With(ir.Int(from.Bits()/2)), func(i int, register ir.Type) ir.Value {
+		first := l.bitcast(chunks[2*i], register)
+		second := l.bitcast(chunks[min(2*i+1, len(chunks)-1)], register)
+		return l.shuffleRegisters(first, second, func(lane int) int { return 2 * lane })
 	})
 }

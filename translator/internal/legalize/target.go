@@ -14,7 +14,7 @@ var registerTypes = [...]ir.Type{
 // otherType is the bit of every other type. No set has it.
 const otherType = len(registerTypes)
 
-// scalarBits finds the bit of a scalar, as the scan of every instruction must do quickly.
+// scalarBits maps a scalar type to its bit. It is a table since the legality scan needs it for every instruction.
 var scalarBits = func() (table [ir.F128 + 1]uint8) {
 	for i := range table {
 		table[i] = uint8(otherType)
@@ -54,15 +54,15 @@ func Types(types ...ir.Type) (set TypeSet) {
 // Has reports whether t is in the set.
 func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 
-// A Target declares the language that its selector takes.
+// A Target declares the operations and types that its selector takes.
 type Target struct {
-	// Registers is the types that a value can have.
+	// Registers is the legal types.
 	Registers TypeSet
-	// PassedAsWords is the floats among them that cross a call as integers.
+	// PassedAsWords is the floats among them that calls pass as integers.
 	PassedAsWords TypeSet
 	// AtomicPair is a type whose aligned load reads two words at once, or Void.
 	AtomicPair ir.Type
-	// CanReturn reports whether values of these types go back in registers.
+	// CanReturn reports whether values of these types are returned in registers.
 	CanReturn func(conv ir.CallConv, types []ir.Type) bool
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
 	legal [ir.NumOps][otherType + 1]TypeSet

@@ -2,45 +2,50 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
-// vectorShift shifts whole registers where that beats going lane by lane, and otherwise gives zero.
+// vectorShift shifts whole registers where that beats scalarizing, and otherwise returns zero.
 func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 	t := l.typeOf(a)
 	if !l.target.Allows(ir.ShlAll, ir.V8I16, ir.V8I16) {
 		return 0
 	}
-	if n, ok := l.known(amounts); ok {
+	if n, ok := l.constantValue(amounts); ok {
 		return l.shiftAll(op, a, l.integer(ir.I32, n))
 	}
 	const manyLanes = 8
 	switch {
 	case l.isSplat(amounts):
-		return l.shiftAll(op, a, l.resize(l.lane(amounts, 0), ir.I32, false))
+		return l.shiftAll(op, a, l.zextOrTrunc(l.lane(amounts, 0), ir.I32))
 	case op == ir.Shl && t.Bits() <= 32 && l.isData(amounts):
 		// Each lane is multiplied by its own power of two.
 		return l.binary(ir.Mul, a, l.constantVector(t, func(i int) uint64 {
 			n := chunkType(t).Lanes()
-			return 1 << field(l.f.Image(&l.f.Insts[l.parts(amounts)[i/n]]), i%n, t.Bits()/8)
+			chunk := &l.f.Insts[l.parts(amounts)[i/n]]
+			return 1 << readElement(l.f.Image(chunk), i%n, t.Bits()/8)
 		}))
 	case min(t.Lanes(), chunkType(t).Lanes()) >= manyLanes:
-		// Each bit of the amounts chooses between the lanes as they are and moved by that much.
+		// A barrel shifter: each bit of the amounts selects whether to shift by that much.
 		for by := 1; by < t.Bits(); by *= 2 {
-			a = l.choose(l.compare(ir.EQ, l.with(ir.And, amounts, by), l.zero(t)), a, l.with(op, a, by))
+			isClear := l.compare(ir.EQ, l.binaryImm(ir.And, amounts, by), l.zero(t))
+			a = l.selectValue(isClear, a, l.binaryImm(op, a, by))
 		}
 		return a
 	}
 	return 0
 }
 
-// shiftAll moves every lane by the same i32.
+// shiftAll shifts every lane by the same i32.
 func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
-	t, all := l.typeOf(a), ir.ShlAll+op-ir.Shl
+	t := l.typeOf(a)
+	all := ir.ShlAll + op - ir.Shl
 	register := chunkType(t)
-	n, isKnown := l.known(count)
+	n, isKnown := l.constantValue(count)
 	switch {
 	case l.target.Allows(all, register, register):
-		return l.pairwise(a, a, func(a, _ ir.Value) ir.Value { return l.emit(ir.Inst{Op: all, Type: register, A: a, B: count}) })
+		return l.mapParts(a, a, func(a, _ ir.Value) ir.Value {
+			return l.emit(ir.Inst{Op: all, Type: register, A: a, B: count})
+		})
 	case op == ir.AShr:
-		// Flipping the sign bit, now that it has moved, and subtracting it extends the sign.
+		// Shift logically. With sign as the shifted sign bit, (x ^ sign) - sign then extends it.
 		sign := l.integer(t, uint64(1)<<(t.Bits()-1)>>n)
 		if !isKnown {
 			sign = l.shiftAll(ir.LShr, l.signBit(t), count)
@@ -49,18 +54,20 @@ func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
 	case t.Bits() > 8:
 		ir.FailInternal("the target cannot shift %v", register)
 	case !isKnown:
-		return l.resize(l.shiftAll(op, l.resize(a, t.With(ir.I16), false), count), t, false)
+		return l.zextOrTrunc(l.shiftAll(op, l.zextOrTrunc(a, t.With(ir.I16)), count), t)
 	}
-	// Bytes move in pairs, and then lose the bits that came from their neighbours.
+	// Shift bytes as i16, and mask off the bits that came from their neighbours.
 	kept := uint64(0xff) >> n
 	if op == ir.Shl {
 		kept = 0xff << n
 	}
-	return l.pairwise(a, a, func(a, _ ir.Value) ir.Value {
-		return l.binary(ir.And, l.bitcast(l.shiftAll(op, l.bitcast(a, ir.V8I16), count), register), l.integer(register, kept))
+	return l.mapParts(a, a, func(a, _ ir.Value) ir.Value {
+		shifted := l.bitcast(l.shiftAll(op, l.bitcast(a, ir.V8I16), count), register)
+		return l.binary(ir.And, shifted, l.integer(register, kept))
 	})
 }
 
+// isData reports whether every register of a vector is an ir.Data constant.
 func (l *Legalizer) isData(vector ir.Value) bool {
 	for _, chunk := range l.parts(vector) {
 		if l.f.Insts[chunk].Op != ir.Data {

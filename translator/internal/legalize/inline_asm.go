@@ -1,0 +1,60 @@
+package legalize
+
+import "example.com/sz/translator/internal/ir"
+
+// asmRegister is the type of the one register that holds an operand of inline asm.
+func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
+	switch form := l.formOf(t); {
+	case form == inRegister:
+		return t
+	case (form == asWords || form == asChunks) && l.partCount(t) == 1:
+		return l.partType(t, 0)
+	case t == ir.I128 && l.word == ir.I64:
+		return l.wordVector()
+	case t == ir.I64:
+		return ir.F64
+	}
+	ir.FailUnsupported("an operand of inline asm of type %v", t)
+	return t
+}
+
+// inlineAsm gives each operand one register, and each of several outputs a Result.
+func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
+	t := in.Type
+	registers := l.makeValues(len(args), func(i int) ir.Value {
+		operand := l.typeOf(args[i])
+		register := l.asmRegister(operand)
+		if l.partCount(operand) > 1 {
+			return l.bitcast(args[i], register)
+		}
+		return l.parts(args[i])[0]
+	})
+	in.Type = ir.Void
+	in.SetList(l.f.NewList(registers...), len(registers))
+	l.f.NewList(attrs...)
+	l.emit(in)
+	if t == ir.Void {
+		return 0
+	}
+	count := 1
+	outputType := func(int) ir.Type { return t }
+	if t.IsAggregate() {
+		count = l.partCount(t)
+		outputType = func(i int) ir.Type { return l.partType(t, i) }
+	}
+	outputs := l.makeValues(count, func(i int) ir.Value { return l.result(i, l.asmRegister(outputType(i))) })
+	for i, v := range outputs {
+		switch want := outputType(i); {
+		case want.IsVector():
+			outputs[i] = l.fromParts(want, v)
+		case l.partCount(want) > 1:
+			outputs[i] = l.bitcast(v, want)
+		default:
+			outputs[i] = l.zextOrTrunc(v, want)
+		}
+	}
+	if t.IsAggregate() {
+		return l.fromParts(t, outputs...)
+	}
+	return outputs[0]
+}

@@ -1,0 +1,121 @@
+package legalize
+
+import "example.com/sz/translator/internal/ir"
+
+// maxInlineBytes is the longest memcpy, memmove or memset that is expanded inline.
+const maxInlineBytes = 128
+
+// pieceType is the widest register of at most size bytes.
+func (l *Legalizer) pieceType(size uint64) ir.Type {
+	if size >= vectorBits/8 {
+		return l.wordVector()
+	}
+	return min(ir.Int(8*floorPow2(int(size))), l.word)
+}
+
+// eachPiece covers size bytes with pieces of one type. The last may overlap the one before.
+func (l *Legalizer) eachPiece(size uint64, visit func(t ir.Type, at uint64)) {
+	if size == 0 {
+		return
+	}
+	t := l.pieceType(size)
+	step := uint64(t.Bytes())
+	l.checkGrowth(size / step)
+	for at := uint64(0); at < size; at += step {
+		visit(t, min(at, size-step))
+	}
+}
+
+// inlineLength is the length of a memory intrinsic, and whether to expand it inline.
+func (l *Legalizer) inlineLength(length ir.Value, mustInline bool) (size uint64, inline bool) {
+	size, known := l.constantValue(length)
+	return size, known && (size <= maxInlineBytes || mustInline)
+}
+
+// copyMemory lowers memcpy or memmove, which name tells apart.
+func (l *Legalizer) copyMemory(name string, to, from, length ir.Value, mustInline bool) {
+	size, inline := l.inlineLength(length, mustInline)
+	if !inline {
+		l.libcall(ir.Void, "", name, "", to, from, l.zextOrTrunc(length, l.word))
+		return
+	}
+	// All loads come before any store, in case the source and the destination overlap.
+	l.checkGrowth(size)
+	loaded := l.tempValues(int(size))[:0]
+	l.eachPiece(size, func(t ir.Type, at uint64) { loaded = append(loaded, l.load(t, from, at, ir.Volatile)) })
+	l.eachPiece(size, func(_ ir.Type, at uint64) {
+		l.store(loaded[0], to, at, 0)
+		loaded = loaded[1:]
+	})
+}
+
+// fillMemory lowers memset.
+func (l *Legalizer) fillMemory(to, value, length ir.Value, mustInline bool) {
+	size, inline := l.inlineLength(length, mustInline)
+	if !inline {
+		l.libcall(ir.Void, "", "memset", "", to, l.zextOrTrunc(value, ir.I32), l.zextOrTrunc(length, l.word))
+		return
+	}
+	var filler ir.Value
+	l.eachPiece(size, func(t ir.Type, at uint64) {
+		if filler == 0 {
+			filler = l.splatByte(t, value)
+		}
+		l.store(filler, to, at, 0)
+	})
+}
+
+// splatByte repeats a byte throughout a register of type t.
+func (l *Legalizer) splatByte(t ir.Type, value ir.Value) ir.Value {
+	const everyByte = 0x0101010101010101
+	if b, ok := l.constantValue(value); ok {
+		splat := l.zero(t)
+		if b != 0 {
+			splat = l.integer(t, b&0xff*everyByte)
+		}
+		return splat
+	}
+	word := l.binary(ir.Mul, l.zextOrTrunc(value, t.Element()), l.integer(t.Element(), everyByte))
+	if t.IsVector() {
+		return l.scalarize(t, func(int) ir.Value { return word })
+	}
+	return word
+}
+
+// maskedAddress returns a function that computes the address of each lane of a masked access, in order.
+// A disabled lane gets a scratch slot, so the access needs no branch.
+func (l *Legalizer) maskedAddress(id ir.IntrinsicID, t ir.Type, addresses, mask ir.Value) func(lane int) ir.Value {
+	if t.Bits()%8 != 0 {
+		ir.FailUnsupported("a masked access to %v", t)
+	}
+	size := t.Element().Bytes()
+	dummy := l.scratchSlot(uint64(size))
+	return func(lane int) ir.Value {
+		enabled := l.lane(mask, lane)
+		address := addresses
+		switch id {
+		case ir.MaskedGather, ir.MaskedScatter:
+			address = l.lane(addresses, lane)
+		case ir.ExpandLoad, ir.CompressStore:
+			addresses = l.selectValue(enabled, l.offset(address, uint64(size)), address)
+		default:
+			address = l.offset(address, uint64(lane*size))
+		}
+		return l.selectValue(enabled, address, dummy)
+	}
+}
+
+func (l *Legalizer) maskedLoad(id ir.IntrinsicID, addresses, mask, otherwise ir.Value) ir.Value {
+	t := l.typeOf(otherwise)
+	address := l.maskedAddress(id, t, addresses, mask)
+	loaded := l.scalarize(t, func(i int) ir.Value { return l.load(t.Element(), address(i), 0, 0) })
+	return l.selectValue(mask, loaded, otherwise)
+}
+
+func (l *Legalizer) maskedStore(id ir.IntrinsicID, vector, addresses, mask ir.Value) {
+	t := l.typeOf(vector)
+	address := l.maskedAddress(id, t, addresses, mask)
+	for i := range t.Lanes() {
+		l.store(l.lane(vector, i), address(i), 0, 0)
+	}
+}

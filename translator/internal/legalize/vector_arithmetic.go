@@ -1,0 +1,66 @@
+package legalize
+
+import "example.com/sz/translator/internal/ir"
+
+// vectorBinary works on whole registers where it can, and otherwise scalarizes.
+func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
+	t := l.typeOf(a)
+	if t.Element() == ir.I1 {
+		if logic := maskLogic(op); logic != ir.Nop {
+			x := l.wideMask(a)
+			return l.newMask(l.binary(logic, x, l.maskAs(b, l.typeOf(x))))
+		}
+	} else if l.isChunked(t) {
+		switch register := chunkType(t); {
+		case l.target.Allows(op, register, register):
+			return l.mapParts(a, b, func(a, b ir.Value) ir.Value { return l.binary(op, a, b) })
+		case op >= ir.Shl && op <= ir.AShr:
+			shifted := l.vectorShift(op, a, b)
+			if shifted != 0 {
+				return shifted
+			}
+		case op == ir.Mul && t.Bits() == 8:
+			wide := t.With(ir.I16)
+			product := l.binary(op, l.zextOrTrunc(a, wide), l.zextOrTrunc(b, wide))
+			return l.zextOrTrunc(l.binaryImm(ir.And, product, 0xff), t)
+		case op >= ir.SMin && op <= ir.SSubSat && l.target.Allows(ir.ICmp, register, register):
+			return l.expandBinary(op, a, b)
+		}
+	}
+	return l.scalarize(t, func(i int) ir.Value {
+		if isDivision(op) {
+			return l.divide(op, l.lane(a, i), l.lane(b, i), false)
+		}
+		return l.binary(op, l.lane(a, i), l.lane(b, i))
+	})
+}
+
+func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
+	t := l.typeOf(a)
+	op := compareOp(p)
+	if !l.isChunked(t) || !l.target.Allows(op, chunkType(t).AsInt(), chunkType(t)) {
+		return l.scalarize(t.With(ir.I1), func(i int) ir.Value { return l.compare(p, l.lane(a, i), l.lane(b, i)) })
+	}
+	as, bs := l.parts(a), l.parts(b)
+	return l.newMask(l.buildParts(t.AsInt(), func(i int, register ir.Type) ir.Value {
+		return l.emit(ir.MakeCompare(op, p, register, as[i], bs[i]))
+	}))
+}
+
+// reduce combines the lanes of a vector in any order. It combines halves for as long as it can, so that
+// whole registers do the work.
+func (l *Legalizer) reduce(vector ir.Value, combine func(a, b ir.Value) ir.Value) ir.Value {
+	for t := l.typeOf(vector); l.isChunked(t) && t.Lanes()%2 == 0 && t.Lanes() > 2; t = l.typeOf(vector) {
+		half := t.Lanes() / 2
+		vector = combine(l.subvector(vector, 0, half), l.subvector(vector, half, half))
+	}
+	return l.reduceInOrder(l.lane(vector, 0), vector, 1, combine)
+}
+
+// reduceInOrder combines total with each lane in turn, starting at first.
+func (l *Legalizer) reduceInOrder(total, vector ir.Value, first int, combine func(a, b ir.Value) ir.Value) ir.Value {
+	for i := first; i < l.typeOf(vector).Lanes(); i++ {
+		total = combine(total, l.lane(vector, i))
+	}
+	return total
+}
