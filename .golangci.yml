@@ -4,7 +4,9 @@ version: "2"
 linters:
   default: standard
   enable:
+    - depguard
     - errorlint
+    - forbidigo
     - funlen
     - lll
     - nilerr
@@ -14,6 +16,33 @@ linters:
   disable:
     - govet # scripts/lint runs go vet itself
   settings:
+    depguard: # the layers of docs/internals/README.md, lowest first
+      rules:
+        support:
+          files: ["**/internal/support/**"]
+          allow: [$gostd, github.com, pgregory.net, example.com/sz/internal/support]
+        hybrid:
+          files: ["**/internal/hybrid/**"]
+          deny: [&program {pkg: example.com/sz/internal/program}, &build {pkg: example.com/sz/internal/build},
+            &search {pkg: example.com/sz/internal/search}, &bazel {pkg: example.com/sz/internal/bazel},
+            &bench {pkg: example.com/sz/internal/bench}, &cli {pkg: example.com/sz/internal/cli}]
+        program:
+          files: ["**/internal/program/**"]
+          deny: [*build, *search, *bazel, *bench, *cli]
+        build:
+          files: ["**/internal/build/**"]
+          deny: [*search, *bazel, *bench, *cli]
+        drivers:
+          files: ["**/internal/search/**", "**/internal/bazel/**", "**/internal/bench/**"]
+          deny: [*cli]
+        translator:
+          files: ["**/translator/**", "!$test"]
+          deny: [{pkg: example.com/sz/internal/hybrid}, *program, *build, *search, *bazel, *bench, *cli]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(log\.(Print|Fatal|Panic|Set).*|fmt\.Print.*)$
+          msg: send an event of package progress
     funlen:
       lines: -1
       statements: 70
@@ -34,6 +63,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - linters: [forbidigo]
+        path: ^(cmd|examples|proof|scripts|compat|internal/cli)/|_test\.go$
 
 issues:
   max-issues-per-linter: 0

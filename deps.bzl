@@ -85,8 +85,15 @@ def sz_dependencies():
         name = "com_github_mattn_go_isatty",
         build_file_proto_mode = "disable_global",
         importpath = "github.com/mattn/go-isatty",
-        sum = "h1:BTarxUcIeDqL27Mc+vyvdWYSL28zpIhv3RoTdsLMPng=",
-        version = "v0.0.17",
+        sum = "h1:j8l17JJ9i6VGPUFUYoTUKPSgKe/83EYU2zBC7YNKMw4=",
+        version = "v0.0.22",
+    )
+    go_repository(
+        name = "com_github_mitchellh_colorstring",
+        build_file_proto_mode = "disable_global",
+        importpath = "github.com/mitchellh/colorstring",
+        sum = "h1:62I3jR2EmQ4l5rM/4FEfDWcRD+abF5XlKShorW5LRoQ=",
+        version = "v0.0.0-20190213212951-d06e56a500db",
     )
     go_repository(
         name = "com_github_oklog_run",
@@ -110,6 +117,13 @@ def sz_dependencies():
         version = "v1.0.0",
     )
     go_repository(
+        name = "com_github_rivo_uniseg",
+        build_file_proto_mode = "disable_global",
+        importpath = "github.com/rivo/uniseg",
+        sum = "h1:WUdvkW8uEhrYfLC4ZzdpI2ztxP1I582+49Oc5Mq64VQ=",
+        version = "v0.4.7",
+    )
+    go_repository(
         name = "com_github_rogpeppe_go_internal",
         build_file_proto_mode = "disable_global",
         importpath = "github.com/rogpeppe/go-internal",
@@ -122,6 +136,13 @@ def sz_dependencies():
         importpath = "github.com/sagikazarmark/locafero",
         sum = "h1:1iurJgmM9G3PA/I+wWYIOw/5SyBtxapeHDcg+AAIFXc=",
         version = "v0.11.0",
+    )
+    go_repository(
+        name = "com_github_schollz_progressbar_v3",
+        build_file_proto_mode = "disable_global",
+        importpath = "github.com/schollz/progressbar/v3",
+        sum = "h1:iv8BgwOvdML/S3p84uBpy/IMigv4U9594vPZYa2EdrU=",
+        version = "v3.19.1",
     )
     go_repository(
         name = "com_github_sourcegraph_conc",

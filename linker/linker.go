@@ -50,7 +50,7 @@ type Program struct {
 func Pair(units []Unit) (*Program, error) {
 	all := make([]hybrid.Unit, len(units))
 	for i, u := range units {
-		all[i] = hybrid.Unit{Name: u.Name, Good: u.Good, Bad: u.Bad, Cut: hybrid.SameIR}
+		all[i] = hybrid.Unit{Name: u.Name, Good: u.Good, Bad: u.Bad, Split: hybrid.Functions, SameIR: true}
 	}
 	paired, err := hybrid.Pair(all)
 	if err != nil {

@@ -3,15 +3,18 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/search"
+	"example.com/sz/internal/search/report"
+	"example.com/sz/internal/support/outfile"
+	"example.com/sz/internal/support/progress"
 )
 
 const help = `
@@ -23,48 +26,46 @@ With -bazel the program is an sz_test, and flags for Bazel follow --.
 It exits 0 with a culprit, 1 if the bad build passes, 2 for a wrong call, a
 build error or a good build that fails, and 3 if it cannot conclude.`
 
-var exitStatus = map[bisect.Outcome]int{bisect.Found: 0, bisect.NoFailure: 1, bisect.GoodFails: 2, bisect.Inconclusive: 3}
+var exitStatus = map[bisect.Outcome]int{
+	bisect.Found:        0,
+	bisect.NoFailure:    1,
+	bisect.GoodFails:    2,
+	bisect.Inconclusive: 3,
+}
 
-func main() { cli.Program{Name: "szbisect", Command: config.Bisect, Help: help, Run: run}.Main() }
+func main() { cli.Command[*config.Bisect]{Defaults: config.NewBisect, Help: help, Run: run}.Main() }
 
-func run(ctx context.Context, s *config.Settings) (int, error) {
-	if s.Explain && s.Out == "" {
-		s.Out = "szbisect-out"
-	}
+func run(ctx context.Context, s *config.Bisect, events progress.Sink) (int, error) {
 	if s.Out != "" { // the report may go there
 		if err := os.MkdirAll(s.Out, 0o777); err != nil {
 			return cli.ExitUsage, fmt.Errorf("-out: %w", err)
 		}
 	}
 	if s.JSON != "" {
-		if err := cli.CheckOutput(s.JSON, s.Inputs); err != nil {
+		if err := outfile.Check(s.JSON, s.Build.Inputs.Files); err != nil {
 			return cli.ExitUsage, err
 		}
 	}
-	report, err := search.Run(ctx, s)
+	result, err := search.Run(ctx, s.Options, events)
 	if err != nil {
 		return cli.ExitUsage, err
 	}
-	printSummary(report, s)
+	summary := report.Summary{Report: result, ShowsSizes: s.Strategy.All}
+	if s.Out != "" {
+		summary.Page = filepath.Join(s.Out, search.PageName)
+	}
+	summary.Write(os.Stdout)
 	if s.JSON != "" {
-		if err := writeReport(s.JSON, report); err != nil {
+		if err := outfile.WriteJSON(s.JSON, result); err != nil {
 			return cli.ExitUsage, err
 		}
 	}
-	switch report.Outcome {
+	switch result.Outcome {
 	case bisect.Found:
 	case bisect.Inconclusive:
-		err = errors.New("inconclusive: " + report.Reason)
+		err = errors.New("inconclusive: " + result.Reason)
 	default:
-		err = errors.New(report.Reason)
+		err = errors.New(result.Reason)
 	}
-	return exitStatus[report.Outcome], err
-}
-
-func writeReport(path string, report *bisect.Report) error {
-	data, err := json.MarshalIndent(report, "", "  ")
-	if err != nil {
-		return err
-	}
-	return cli.WriteOutput(path, append(data, '\n'))
+	return exitStatus[result.Outcome], err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
@@ -13,6 +14,8 @@ import (
 	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/support/outfile"
+	"example.com/sz/internal/support/progress"
 )
 
 const help = `
@@ -28,53 +31,64 @@ With -compdb or two build trees, inputs are optional and pick among their files.
 const exitFailed = 1
 
 func main() {
-	bazel.Intercept()
-	cli.Program{Name: "szbuild", Command: config.Build, Help: help, Run: run}.Main()
+	if len(os.Args) > 1 {
+		if job := bazel.Internal(os.Args[1]); job != nil {
+			if err := job(context.Background(), os.Args[2:]); err != nil {
+				fmt.Fprintln(os.Stderr, err)
+				os.Exit(exitFailed)
+			}
+			return
+		}
+	}
+	cli.Command[*config.Build]{Defaults: config.NewBuild, Help: help, Run: run}.Main()
 }
 
-func open(ctx context.Context, s *config.Settings) (*build.Build, error) {
+// open returns the build and its selection: the user's own, or a Bazel target's.
+func open(ctx context.Context, s *config.Build, events progress.Sink) (*build.Build, selection.Patterns, error) {
 	if s.Manifest == "" {
-		return build.New(ctx, s)
+		b, err := build.New(ctx, s.Build, events)
+		return b, s.Patterns, err
 	}
-	manifest, err := bazel.ReadManifest(s.Manifest, s)
+	manifest, err := bazel.ReadManifest(s.Manifest, s.Build)
 	if err != nil {
-		return nil, err
+		return nil, s.Patterns, err
 	}
-	return manifest.Build(ctx, s)
+	b, err := manifest.Build(ctx, manifest.BuildOptions(s.Build), events)
+	return b, manifest.Patterns(s.Patterns), err
 }
 
-func run(ctx context.Context, s *config.Settings) (int, error) {
+func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error) {
 	if !s.List {
-		if err := cli.CheckOutput(s.Output, s.Inputs); err != nil {
+		if err := outfile.Check(s.Output, s.Build.Inputs.Files); err != nil {
 			return cli.ExitUsage, err
 		}
 	}
-	b, err := open(ctx, s)
+	b, patterns, err := open(ctx, s, events)
 	if err != nil {
 		return cli.ExitUsage, err
 	}
 	defer b.Close()
-	if !s.List && len(s.Include)+len(s.Exclude)+len(s.IncludeData) == 0 {
+	if !s.List && patterns.IsEmpty() {
 		return status(b.Link(ctx, b.Bad, s.Output))
 	}
-	program, err := b.Pair(ctx)
+	pairing, err := b.Pair(ctx, b.Splits[0])
 	if err != nil {
 		return exitFailed, err
 	}
 	b.Close()
-	functions, _ := selection.Split(program.Items())
-	bad, err := selection.Functions(functions, s.Include, s.Exclude)
+	bad, err := patterns.Functions(pairing.Items(), events)
 	if err != nil {
 		return cli.ExitUsage, err
 	}
-	badData, err := selection.Data(program.Items(), s.IncludeData)
+	badData, err := patterns.Data(pairing.Items())
 	if err != nil {
 		return cli.ExitUsage, err
 	}
 	if s.List {
+		functions, _ := selection.Partition(pairing.Items())
 		return status(list(functions, bad))
 	}
-	return status(program.Link(ctx, b.Driver, append(bad, badData...), s.Output))
+	return status(pairing.Link(ctx, append(bad, badData...), s.Output))
 }
 
 func status(err error) (int, error) {
@@ -88,8 +102,8 @@ func list(functions []hybrid.Item, bad []int) error {
 	out := bufio.NewWriter(os.Stdout)
 	for i, f := range functions {
 		side := "good"
-		if len(bad) > 0 && bad[0] == i {
-			side, bad = "bad", bad[1:]
+		if _, isBad := slices.BinarySearch(bad, i); isBad {
+			side = "bad"
 		}
 		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s\n", i, side, f.Symbol, f.File) // Flush reports errors
 	}

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +13,8 @@ import (
 	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/support/outfile"
+	"example.com/sz/internal/support/progress"
 	_ "example.com/sz/suite" // the built-in programs
 )
 
@@ -32,11 +33,11 @@ It exits 0 if all is well, 1 if a program cannot be built or runs wrongly, and
 const exitFailed = 1
 
 func main() {
-	cli.Program{Name: "szspec", Command: config.Spec, Operands: "[NAME...]", Help: help, Run: run}.Main()
+	cli.Command[*config.Spec]{Defaults: config.NewSpec, Operands: "[NAME...]", Help: help, Run: run}.Main()
 }
 
-func run(ctx context.Context, s *config.Settings) (int, error) {
-	store, err := manifest.OpenStore(s.Store)
+func run(ctx context.Context, s *config.Spec, events progress.Sink) (int, error) {
+	store, err := manifest.OpenStore(s.Store, events)
 	if err != nil {
 		return cli.ExitUsage, err
 	}
@@ -53,7 +54,7 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 	if err := checkCall(s, len(programs)); err != nil {
 		return cli.ExitUsage, err
 	}
-	session, err := bench.Start(ctx, *s, store)
+	session, err := bench.Start(ctx, s.Options, store, events)
 	if err != nil {
 		return cli.ExitUsage, err
 	}
@@ -80,7 +81,7 @@ func run(ctx context.Context, s *config.Settings) (int, error) {
 	return 0, nil
 }
 
-func choosePrograms(s *config.Settings, store manifest.Store) (all []*manifest.Program, err error) {
+func choosePrograms(s *config.Spec, store manifest.Store) (all []*manifest.Program, err error) {
 	paths := s.Manifests
 	if len(paths) == 0 {
 		paths = []string{"builtin"}
@@ -101,7 +102,7 @@ func choosePrograms(s *config.Settings, store manifest.Store) (all []*manifest.P
 }
 
 // checkCall refuses what would otherwise fail after minutes of work.
-func checkCall(s *config.Settings, programs int) error {
+func checkCall(s *config.Spec, programs int) error {
 	if s.Check != "" {
 		if programs != 1 || s.Modules != "" {
 			return errors.New("-check takes the name of one program, and excludes -modules")
@@ -125,7 +126,7 @@ func checkCall(s *config.Settings, programs int) error {
 	}
 	for _, path := range []string{s.JSON, s.Chart} {
 		if path != "" {
-			if err := cli.CheckOutput(path, s.Manifests); err != nil {
+			if err := outfile.Check(path, s.Manifests); err != nil {
 				return err
 			}
 		}
@@ -149,19 +150,21 @@ func writeModules(ctx context.Context, session *bench.Session, programs []*manif
 	return 0, nil
 }
 
-func writeFiles(report *bench.Report, s *config.Settings) error {
-	write := func(path string, render func() ([]byte, error)) error {
-		if path == "" {
-			return nil
-		}
-		data, err := render()
-		if err != nil {
-			return err
-		}
-		return cli.WriteOutput(path, data)
+func writeFiles(report *bench.Report, s *config.Spec) error {
+	var chartErr, jsonErr error
+	if s.Chart != "" {
+		chartErr = writeChart(report, s.Chart)
 	}
-	return errors.Join(write(s.Chart, report.Chart), write(s.JSON, func() ([]byte, error) {
-		data, err := json.MarshalIndent(report, "", "  ")
-		return append(data, '\n'), err
-	}))
+	if s.JSON != "" {
+		jsonErr = outfile.WriteJSON(s.JSON, report)
+	}
+	return errors.Join(chartErr, jsonErr)
+}
+
+func writeChart(report *bench.Report, path string) error {
+	svg, err := report.Chart()
+	if err != nil {
+		return err
+	}
+	return outfile.Write(path, svg)
 }

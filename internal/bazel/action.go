@@ -7,32 +7,26 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/sz/internal/bazel/worker"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/progress"
 )
 
-// Intercept takes over the process, if the rules have started it as an action, a worker or a probe.
-func Intercept() {
-	if len(os.Args) < 2 {
-		return
-	}
-	run := map[string]func(context.Context, []string) error{"-internal-action": act, "-internal-probe": runProbe}[os.Args[1]]
-	if run == nil {
-		return
-	}
-	log.SetFlags(0)
-	if err := run(context.Background(), os.Args[2:]); err != nil {
-		log.Fatal(err)
-	}
-	os.Exit(0)
+// Internal returns the job that a first argument stands for, if the rules have started this process as an
+// action, a worker or a probe. The job takes the other arguments.
+func Internal(argument string) func(context.Context, []string) error {
+	return map[string]func(context.Context, []string) error{
+		"-internal-action": act,
+		"-internal-probe":  runProbe,
+	}[argument]
 }
 
 // actor runs the actions that share a set of tools.
@@ -56,8 +50,6 @@ func act(ctx context.Context, args []string) error {
 		return err
 	}
 	defer a.plugins.Close()
-	log.SetOutput(io.Discard) // each action returns its own notes
-	defer log.SetOutput(os.Stderr)
 	if *persistent {
 		return worker.Serve(ctx, os.Stdin, os.Stdout, a.run)
 	}
@@ -86,50 +78,93 @@ func exposeTools(llvm, plugin string) error {
 	return os.Setenv("PATH", strings.Join(slices.Concat(dirs, filepath.SplitList(os.Getenv("PATH"))), ":"))
 }
 
-// run does one step for one file.
-func (a *actor) run(ctx context.Context, dir string, args []string) (notes string, err error) {
-	// A step is told only the sides that it runs, so that it is not repeated when another changes.
-	s := &config.Settings{LLVM: a.llvm + "/", Plugin: a.plugin, Cache: "off"}
-	var file build.File
+// An action is one step for one file, as actions.bzl asks for it. Its paths are from the working directory.
+type action struct {
+	step    string
+	options build.Options
+	file    program.PlannedFile
+	// mixing is the split that an object is to be prepared for, if any.
+	mixing                hybrid.Split
+	output, privateOutput string
+}
+
+// parse reads an action whose paths are from dir.
+func (a *actor) parse(dir string, args []string) (action, error) {
+	var r action
+	r.options.Tools = build.ToolOptions{LLVM: a.llvm + "/", Plugin: a.plugin, Cache: "off"}
 	flags := flag.NewFlagSet("action", flag.ContinueOnError)
-	step, output, mixing := flags.String("step", "", ""), flags.String("output", "", ""), flags.String("mixing", "", "")
-	privateOutput := flags.String("private", "", "")
-	flags.StringVar(&s.Good, "good", "sz", "")
-	flags.StringVar(&s.Bad, "bad", "sz", "")
-	flags.StringVar(&s.Target, "target", "", "")
-	flags.StringVar(&s.Split, "split", "", "")
-	flags.StringVar(&file.Name, "name", "", "")
-	flags.StringVar(&file.Source, "source", "", "")
-	flags.StringVar(&file.Flags, "flags", "", "")
-	if err := flags.Parse(args); err != nil {
-		return "", err
+	path := func(name string, target *string) {
+		flags.Func(name, "", func(value string) error {
+			*target = filepath.Join(dir, value)
+			return nil
+		})
 	}
-	file.Source, file.Flags = filepath.Join(dir, file.Source), filepath.Join(dir, file.Flags)
-	b, err := build.Planned(ctx, s, build.Plan{Files: []build.File{file}})
+	flags.StringVar(&r.step, "step", "", "")
+	flags.StringVar((*string)(&r.mixing), "mixing", "", "")
+	// A step is told only the sides that it runs, so that it is not repeated when another changes.
+	flags.StringVar(&r.options.Good, "good", "sz", "")
+	flags.StringVar(&r.options.Bad, "bad", "sz", "")
+	flags.StringVar(&r.options.Target, "target", "", "")
+	flags.StringVar((*string)(&r.options.Split), "split", "", "")
+	flags.StringVar(&r.file.Name, "name", "", "")
+	path("source", &r.file.Source)
+	path("flags", &r.file.Flags)
+	path("output", &r.output)
+	path("private", &r.privateOutput)
+	err := flags.Parse(args)
+	return r, err
+}
+
+// run does one action, and returns its notes, such as the compiler's warnings.
+func (a *actor) run(ctx context.Context, dir string, args []string) (string, error) {
+	r, err := a.parse(dir, args)
 	if err != nil {
 		return "", err
 	}
+	var mu sync.Mutex
+	var notes []string
+	events := func(event progress.Event) {
+		mu.Lock()
+		defer mu.Unlock()
+		if note, ok := event.(progress.Note); ok {
+			notes = append(notes, note.Text+"\n")
+		}
+	}
+	err = r.perform(ctx, &a.plugins, events)
+	// A plugin that dies takes all the actions under way with it. So each is tried again with a
+	// plugin of its own, and only the one that kills it fails.
+	if err != nil && ctx.Err() == nil && a.plugins.DropEnded(err) {
+		var own build.Plugins
+		defer own.Close()
+		err = r.perform(ctx, &own, events)
+	}
+	slices.Sort(notes)
+	return strings.Join(slices.Compact(notes), ""), err
+}
+
+func (r action) perform(ctx context.Context, plugins *build.Plugins, events progress.Sink) error {
+	step, err := build.NewStep(ctx, r.options, r.file, plugins, events)
+	if err != nil {
+		return err
+	}
 	var result, private []byte
-	switch *step {
+	switch r.step {
 	case "bitcode":
-		result, err = b.Bitcode(ctx)
+		result, err = step.Bitcode(ctx)
 	case "good":
-		result, private, err = b.Object(ctx, b.Good, build.Split(*mixing), &a.plugins)
+		result, private, err = step.Object(ctx, program.Good, r.mixing)
 	case "bad":
-		result, private, err = b.Object(ctx, b.Bad, build.Split(*mixing), &a.plugins)
+		result, private, err = step.Object(ctx, program.Bad, r.mixing)
 	case "ties":
-		result, err = b.Ties(ctx, &a.plugins)
+		result, err = step.Ties(ctx)
 	default:
-		err = errors.New("the rules and szbuild are of different releases: there is no step " + *step)
+		err = errors.New("the rules and szbuild are of different releases: there is no step " + r.step)
 	}
 	if err == nil {
-		err = os.WriteFile(filepath.Join(dir, *output), result, 0o666)
+		err = os.WriteFile(r.output, result, 0o666)
 	}
-	if err == nil && *privateOutput != "" {
-		err = os.WriteFile(filepath.Join(dir, *privateOutput), private, 0o666)
+	if err == nil && r.privateOutput != "" {
+		err = os.WriteFile(r.privateOutput, private, 0o666)
 	}
-	for _, note := range b.Notes() {
-		notes += note + "\n"
-	}
-	return notes, err
+	return err
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/build"
 	"example.com/sz/plugin"
 )
 
@@ -74,7 +74,7 @@ func TestWrongManifests(t *testing.T) {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := ReadManifest(path, &config.Settings{}); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := ReadManifest(path, build.Options{}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}

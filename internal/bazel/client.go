@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"log"
 	"net/url"
 	"os"
 	"os/exec"
 	"slices"
 	"time"
+
+	"example.com/sz/internal/support/progress"
 )
 
 // anyVisibility lets the probes depend on a private test. Changing it costs Bazel its analysis, so every call has it.
@@ -20,8 +21,9 @@ const anyVisibility = "--nocheck_visibility"
 type client struct {
 	command, flags []string
 	// dir and env are as they were when we started. Another PATH would have Bazel rebuild everything.
-	dir string
-	env []string
+	dir    string
+	env    []string
+	events progress.Sink
 }
 
 // event is the part of Bazel's build event protocol that we read.
@@ -108,7 +110,7 @@ func (c *client) run(ctx context.Context, output io.Writer, verb string, default
 // build builds all that a search of a test needs, and returns the path of its manifest.
 func (c *client) build(ctx context.Context, label string) (string, error) {
 	const group = "sz_internal_manifest"
-	var wait backoff
+	wait := backoff{events: c.events}
 	for {
 		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0", anyVisibility}, []string{"--output_groups=sz_internal_search," + group, "--", label})
 		switch {
@@ -147,7 +149,10 @@ func (i invocation) outputs(group string) (files []eventFile) {
 }
 
 // backoff spaces the attempts at something that keeps failing.
-type backoff struct{ failures int }
+type backoff struct {
+	events   progress.Sink
+	failures int
+}
 
 const maxFailures = 9
 
@@ -161,7 +166,7 @@ func (b *backoff) again(ctx context.Context, trouble string) error {
 		return fmt.Errorf("giving up after %d attempts: %s", maxFailures, trouble)
 	}
 	pause := firstPause << min(b.failures-1, 5)
-	log.Printf("trying again in %v: %s", pause, trouble)
+	b.events.Notef("trying again in %v: %s", pause, trouble)
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

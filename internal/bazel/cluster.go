@@ -70,14 +70,14 @@ func (c *Cluster) SetSwitchboard(path string, patches [][]hybrid.Patch) error {
 func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *runner.Run) error) error {
 	pending, killed := map[int]Probe{}, map[int]bool{}
 	maps.Insert(pending, slices.All(round))
-	var wait backoff
+	wait := backoff{events: c.target.client.events}
 	for len(pending) > 0 {
 		runs, trouble, err := c.attempt(ctx, pending)
 		if err != nil {
 			return err
 		}
 		for _, i := range slices.Sorted(maps.Keys(runs)) {
-			wait = (backoff{})
+			wait.failures = 0
 			if wasKilled(runs[i]) && !killed[i] {
 				killed[i], trouble = true, "a test was killed, perhaps from outside\n"+trouble
 				continue

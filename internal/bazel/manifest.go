@@ -10,8 +10,12 @@ import (
 	"strings"
 
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/progress"
+	"example.com/sz/internal/support/shell"
 )
 
 // formatVersion is that of manifests, and of all else that passes between the commands and the rules.
@@ -31,15 +35,15 @@ type Manifest struct {
 	Overrides    []string
 	LLVM, Plugin string
 	LinkFlags    []string
-	build.Plan
+	program.Plan
 
 	// Test is set in the manifest for a search.
 	Test *Test
 }
 
-// ReadManifest also makes the settings those of the target, but for a selection that they have.
-func ReadManifest(path string, s *config.Settings) (*Manifest, error) {
-	if err := refuseOverridden(s); err != nil {
+// ReadManifest reads the target that stands for the user's build options, which must not contradict it.
+func ReadManifest(path string, given build.Options) (*Manifest, error) {
+	if err := refuseOverridden(given, runner.Settings{}); err != nil {
 		return nil, err
 	}
 	text, err := os.ReadFile(path)
@@ -57,41 +61,73 @@ func ReadManifest(path string, s *config.Settings) (*Manifest, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	s.Good, s.Bad, s.Split, s.Target = m.Good, m.Bad, m.Split, m.Target
-	s.LLVM, s.Plugin, s.LDFlags = m.LLVM+"/", m.Plugin, cli.Join(m.LinkFlags...)
-	if len(s.Include)+len(s.Exclude)+len(s.IncludeData) == 0 {
-		s.Include, s.Exclude, s.IncludeData = m.Include, m.Exclude, m.IncludeData
-	}
 	return m, nil
 }
 
 // refuseOverridden stops a setting that would have no effect, since the target decides it.
-func refuseOverridden(s *config.Settings) error {
-	for _, setting := range [][3]string{
-		{"good", s.Good, "--@sz//:good"}, {"bad", s.Bad, "--@sz//:bad"}, {"split", s.Split, "--@sz//:split"},
-		{"cflags", s.CFlags, "--copt"}, {"ldflags", s.LDFlags, "--linkopt"}, {"link", s.Link, "--linkopt"},
-		{"target", s.Target}, {"test", s.Test}, {"stdin", s.Stdin}, {"install", s.Install}, {"main", s.Main},
-		{"compdb", s.CompDB}, {"good-objects", s.GoodObjects}, {"bad-objects", s.BadObjects},
+func refuseOverridden(o build.Options, test runner.Settings) error {
+	for _, setting := range []struct{ name, value, bazelFlag string }{
+		{"good", o.Good, "--@sz//:good"},
+		{"bad", o.Bad, "--@sz//:bad"},
+		{"split", string(o.Split), "--@sz//:split"},
+		{"cflags", o.CFlags, "--copt"},
+		{"ldflags", o.Link.Flags, "--linkopt"},
+		{"link", o.Link.Command, "--linkopt"},
+		{"target", o.Target, ""},
+		{"test", test.Command, ""},
+		{"stdin", test.Stdin, ""},
+		{"install", test.Install, ""},
+		{"main", o.Inputs.Main, ""},
+		{"compdb", o.Inputs.CompDB, ""},
+		{"good-objects", o.Inputs.GoodObjects, ""},
+		{"bad-objects", o.Inputs.BadObjects, ""},
 	} {
-		switch name, value, cure := setting[0], setting[1], setting[2]; {
-		case value != "" && cure != "":
-			return fmt.Errorf("-%s does not apply to a Bazel target: give Bazel %s instead", name, cure)
-		case value != "":
-			return fmt.Errorf("-%s does not apply to a Bazel target, which says how it is built and tested", name)
+		switch {
+		case setting.value == "":
+		case setting.bazelFlag != "":
+			return fmt.Errorf("-%s does not apply to a Bazel target: give Bazel %s instead",
+				setting.name, setting.bazelFlag)
+		default:
+			return fmt.Errorf("-%s does not apply to a Bazel target, which says how it is built and tested",
+				setting.name)
 		}
 	}
-	if len(s.Inputs) > 0 {
-		return fmt.Errorf("%s: a Bazel target names its own inputs", s.Inputs[0])
+	if len(o.Inputs.Files) > 0 {
+		return fmt.Errorf("%s: a Bazel target names its own inputs", o.Inputs.Files[0])
 	}
 	return nil
 }
 
-// Build returns the target's program. The working directory must be the execution root.
-func (m *Manifest) Build(ctx context.Context, s *config.Settings) (*build.Build, error) {
+// BuildOptions returns the target's, with those of the user's that it leaves open.
+func (m *Manifest) BuildOptions(given build.Options) build.Options {
+	o := build.Options{
+		Good:        m.Good,
+		Bad:         m.Bad,
+		Split:       hybrid.Split(m.Split),
+		Target:      m.Target,
+		Link:        build.LinkOptions{Flags: shell.Join(m.LinkFlags...)},
+		FillSkipped: given.FillSkipped,
+		Tools:       given.Tools,
+	}
+	o.Tools.LLVM = m.LLVM + "/"
+	o.Tools.Plugin = m.Plugin
+	return o
+}
+
+// Patterns returns the user's selection, or else the target's.
+func (m *Manifest) Patterns(given selection.Patterns) selection.Patterns {
+	if given.IsEmpty() {
+		return selection.Patterns{Include: m.Include, Exclude: m.Exclude, IncludeData: m.IncludeData}
+	}
+	return given
+}
+
+// Build returns the target's program, given its BuildOptions. The working directory must be the execution root.
+func (m *Manifest) Build(ctx context.Context, o build.Options, events progress.Sink) (*build.Build, error) {
 	if err := exposeTools(m.LLVM, m.Plugin); err != nil {
 		return nil, err
 	}
-	return build.Planned(ctx, s, m.Plan)
+	return build.Planned(ctx, o, m.Plan, events)
 }
 
 // enterRoot changes to the execution root, given where the manifest was found.

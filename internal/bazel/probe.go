@@ -78,16 +78,16 @@ func (o *order) run(ctx context.Context, dir string, testArgs []string) (*runner
 		}
 	}
 	// A missing emulator is trouble with the executor, and must not look like a failing test.
-	emulator, err := runner.FindRunner(o.Runner)
+	emulator, err := runner.FindEmulator(o.Runner)
 	if err != nil {
 		return nil, err
 	}
-	runner, err := runner.Start(runner.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
+	tests, err := runner.Start(runner.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
 	if err != nil {
 		return nil, err
 	}
-	defer runner.Close()
-	run, err := runner.Run(ctx, executable, o.Options)
+	defer tests.Close()
+	run, err := tests.Run(ctx, executable, o.Options)
 	// Where only some executors lack something, their runs would otherwise pass for the failures of a few hybrids.
 	if err == nil && run.NeverStarted() {
 		return nil, fmt.Errorf("this executor cannot start the program: %s", bytes.TrimSpace(run.Stderr))

@@ -6,54 +6,68 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/build/cache"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/progress"
+	"example.com/sz/internal/support/shell"
 )
+
+// Options name the sz_test to search.
+type Options struct {
+	// Label is the test that Bazel is to build, and Command how Bazel is started.
+	Label, Command string
+	// Manifest is the path of a test's manifest, if an sz_bisect has started the search.
+	Manifest string
+}
+
+// IsGiven reports whether there is a Bazel target.
+func (o Options) IsGiven() bool { return o.Label != "" || o.Manifest != "" }
 
 // Target is an sz_test that is being searched.
 type Target struct {
 	*Manifest
+	// Emulator runs the probes of an sz_bisect, if they need one.
+	Emulator []string
 	// client is nil under sz_bisect, whose probes run here, among its runfiles.
 	client           *client
 	runfiles, runner string
 	args             []string
 }
 
-// OpenTarget builds the test that -bazel names, or takes that of an sz_bisect. It makes the
-// settings the target's, and the working directory Bazel's execution root.
-func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) {
-	t = &Target{runner: s.Runner, runfiles: os.Getenv("RUNFILES_DIR")}
-	t.args, err = cli.Split("args", s.Args)
+// OpenTarget builds the test that -bazel names, or takes that of an sz_bisect. The user's options must not
+// contradict it. The working directory becomes Bazel's execution root.
+func OpenTarget(
+	ctx context.Context, o Options, given build.Options, test runner.Settings, events progress.Sink,
+) (t *Target, err error) {
+	t = &Target{runner: test.Runner, runfiles: os.Getenv("RUNFILES_DIR")}
+	t.args, err = shell.Split("args", test.Args)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range []*string{&s.Out, &s.JSON, &s.Cache} {
-		if *path != "" && (path != &s.Cache || *path != "off") {
-			*path, err = filepath.Abs(*path)
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	path := s.Manifest
 	switch {
-	case s.Bazel != "" && path != "":
-		return nil, errors.New("-bazel does not apply to sz_bisect, which has its test")
-	case s.Bazel != "":
-		t.client, err = newClient(s)
-		if err == nil {
-			path, err = t.client.build(ctx, s.Bazel)
+	case o.Label != "" && o.Manifest != "":
+		err = errors.New("-bazel does not apply to sz_bisect, which has its test")
+	case o.Label != "":
+		t.client, given, err = newClient(o.Command, given, events)
+	default: // the runner is here, and not on the executors
+		t.Emulator, err = runner.FindEmulator(test.Runner)
+	}
+	if err := cmp.Or(err, refuseOverridden(given, test)); err != nil {
+		return nil, err
+	}
+	path := o.Manifest
+	if t.client != nil {
+		path, err = t.client.build(ctx, o.Label)
+		if err != nil {
+			return nil, err
 		}
 	}
-	if err == nil {
-		t.Manifest, err = ReadManifest(path, s)
-	}
+	t.Manifest, err = ReadManifest(path, given)
 	if err != nil {
 		return nil, err
 	}
@@ -64,37 +78,37 @@ func OpenTarget(ctx context.Context, s *config.Settings) (t *Target, err error) 
 }
 
 // newClient takes the inputs for Bazel's flags, and hands the sides on to their build settings.
-func newClient(s *config.Settings) (c *client, err error) {
-	if len(s.Inputs) > 0 && !strings.HasPrefix(s.Inputs[0], "-") {
-		return nil, fmt.Errorf("%s: with -bazel there are no inputs, only flags for Bazel after --", s.Inputs[0])
+// It returns the options that are left.
+func newClient(command string, o build.Options, events progress.Sink) (c *client, rest build.Options, err error) {
+	flags := o.Inputs.Files
+	if len(flags) > 0 && !strings.HasPrefix(flags[0], "-") {
+		return nil, o, fmt.Errorf("%s: with -bazel there are no inputs, only flags for Bazel after --", flags[0])
 	}
-	c = &client{flags: s.Inputs, env: os.Environ()}
-	s.Inputs = nil
-	for _, setting := range []struct {
-		name  string
-		value *string
-	}{{"good", &s.Good}, {"bad", &s.Bad}, {"split", &s.Split}} {
-		if *setting.value != "" {
-			c.flags, *setting.value = append(c.flags, settingFlag(setting.name, *setting.value)), ""
+	c = &client{flags: slices.Clone(flags), env: os.Environ(), events: events}
+	o.Inputs.Files = nil
+	handOn := func(name string, value *string) {
+		if *value != "" {
+			c.flags = append(c.flags, settingFlag(name, *value))
+			*value = ""
 		}
 	}
-	if err := refuseOverridden(s); err != nil {
-		return nil, err
-	}
-	c.command, err = cli.Split("bazel-command", cmp.Or(strings.TrimSpace(s.BazelCommand), "bazel"))
+	handOn("good", &o.Good)
+	handOn("bad", &o.Bad)
+	handOn("split", (*string)(&o.Split))
+	c.command, err = shell.Split("bazel-command", cmp.Or(strings.TrimSpace(command), "bazel"))
 	if err != nil {
-		return nil, err
+		return nil, o, err
 	}
 	c.dir, err = os.Getwd()
-	return c, err
+	return c, o, err
 }
 
 func settingFlag(name, value string) string {
 	return "--@sz//:" + strings.ReplaceAll(name, "-", "_") + "=" + value
 }
 
-// Distributed reports whether Bazel runs the probes.
-func (t *Target) Distributed() bool { return t.client != nil }
+// IsDistributed reports whether Bazel runs the probes.
+func (t *Target) IsDistributed() bool { return t.client != nil }
 
 // Command is the test as a shell command, for a probe that runs here.
 func (t *Target) Command() string { return t.Test.command(t.Label, t.runfiles, t.args) }
@@ -118,7 +132,7 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	if t.runner != "" {
 		words = append(words, "--run_under="+t.runner)
 	}
-	return cli.Join(words...)
+	return shell.Join(words...)
 }
 
 // Identity changes whenever a run could give another result for the same executable and runfiles.

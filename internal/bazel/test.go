@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"example.com/sz/internal/cli"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/shell"
 )
 
 // Test is how an sz_test runs.
@@ -70,7 +70,7 @@ func (t *Test) command(label, runfiles string, args []string) string {
 	// A hybrid is not where the test's executable is, so its own search path for libraries leads nowhere.
 	libraries := ""
 	for _, dir := range slices.Backward(t.LibraryDirs) {
-		libraries += fmt.Sprintf(`export LD_LIBRARY_PATH="$PWD"/%s"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; `, cli.Join(dir))
+		libraries += fmt.Sprintf(`export LD_LIBRARY_PATH="$PWD"/%s"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; `, shell.Join(dir))
 	}
 	fmt.Fprintf(&script, ` /bin/sh -c %s {} %s && test ! -e "%s"`, runner.Quote(libraries+`exec "$0" "$@"`), runner.Quote(slices.Concat(t.Args, args)...), premature)
 	return script.String()

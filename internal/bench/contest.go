@@ -15,32 +15,32 @@ import (
 
 	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli/config"
-	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/support/progress"
 )
 
 // contender is a side at work on one module. It is the bad side of a build of its own.
 type contender struct {
 	*Result
-	settings config.Settings
-	build    *build.Build
-	// command translates the module to object. A plugin has none.
-	command            []string
+	options            build.Options
+	patterns           selection.Patterns
+	events             progress.Sink
+	build              *build.Build
+	translation        *build.Translation
 	object, executable string
 }
 
 // enter makes a contender for the module that s has as its input. Its files go in dir.
-func enter(ctx context.Context, s config.Settings, spec, dir string) *contender {
-	c := &contender{Result: &Result{Side: spec, Outcome: Built}, settings: s}
-	c.settings.Bad = spec
+func (n *Session) enter(ctx context.Context, s build.Options, spec, dir string) *contender {
+	c := &contender{Result: &Result{Side: spec, Outcome: Built}, options: s, events: n.events}
+	c.options.Bad = spec
 	dir, err := os.MkdirTemp(dir, "")
 	c.object, c.executable = filepath.Join(dir, "program.o"), filepath.Join(dir, "program")
 	if err == nil {
-		c.build, err = build.New(ctx, &c.settings)
+		c.build, err = build.New(ctx, c.options, n.events)
 	}
 	if err == nil {
-		c.command, err = c.build.Command(ctx, c.object)
+		c.translation, err = build.NewTranslation(ctx, c.build, c.object)
 	}
 	c.fail(Unbuilt, err)
 	return c
@@ -62,48 +62,50 @@ func (c *contender) isOut() bool { return c.Reason != "" }
 
 // contest has every side translate, link and run a program.
 func (n *Session) contest(ctx context.Context, p *manifest.Program, entry *Program) error {
-	s, err := p.Module(ctx, n.settings)
+	s, err := p.Module(ctx, n.settings.Build)
 	if err != nil {
 		return err
 	}
-	entry.Module = s.Inputs[0]
+	entry.Module = s.Inputs.Files[0]
 	dir, err := os.MkdirTemp(n.scratch, "")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	plain := *s
-	plain.Include, plain.Exclude, plain.FillSkipped = nil, nil, false
+	plain := s
+	plain.FillSkipped = false
 	var contenders []*contender
 	for _, spec := range n.peers {
-		contenders = append(contenders, enter(ctx, plain, spec, dir))
+		contenders = append(contenders, n.enter(ctx, plain, spec, dir))
 	}
 	for _, spec := range n.subjects {
-		contenders = append(contenders, enter(ctx, *s, spec, dir))
+		c := n.enter(ctx, s, spec, dir)
+		c.patterns = n.settings.Patterns
+		contenders = append(contenders, c)
 	}
 	for _, c := range contenders {
 		entry.Results = append(entry.Results, c.Result)
 		if c.build != nil {
-			entry.Target = c.build.Target.Name
+			entry.Target = c.build.Target().Name
 		}
 	}
 
 	peers, subject := contenders[:len(n.peers)], contenders[len(contenders)-1]
-	if s.Figures { // each level goes next to its peer, so that both meet the same machine
+	if n.settings.Figures { // each level goes next to its peer, so that both meet the same machine
 		contenders = []*contender{peers[0], contenders[2], peers[1], subject}
 	}
-	timeTranslations(ctx, s.Repeat, 0, contenders)
+	timeTranslations(ctx, n.settings.Repeat, 0, contenders)
 	for _, c := range contenders {
 		if !c.isOut() {
 			c.fail(Unbuilt, c.link(ctx))
 		}
 	}
-	if s.Out != "" && !subject.isOut() {
-		if err := copyFile(subject.executable, filepath.Join(s.Out, p.Name), 0o777); err != nil {
+	if n.settings.Out != "" && !subject.isOut() {
+		if err := copyFile(subject.executable, filepath.Join(n.settings.Out, p.Name), 0o777); err != nil {
 			return err
 		}
 	}
-	if !s.Run || !slices.ContainsFunc(contenders, func(c *contender) bool { return !c.isOut() }) {
+	if !n.settings.Run || !slices.ContainsFunc(contenders, func(c *contender) bool { return !c.isOut() }) {
 		return nil
 	}
 	return (&judge{Session: n, program: p, module: plain, dir: dir, rivals: peers}).timeRuns(ctx, contenders)
@@ -140,11 +142,11 @@ func (c *contender) translate(ctx context.Context, limit time.Duration) (cost, e
 		defer cancel()
 	}
 	_ = os.Remove(c.object) // some file systems flush a file that replaces another
-	if c.command != nil {
-		return measure(ctx, c.command)
+	if c.translation.Command != nil {
+		return measure(ctx, c.translation.Command)
 	}
 	start := time.Now()
-	object, err := c.build.Translate(ctx)
+	object, err := c.translation.ByPlugin(ctx)
 	if err == nil {
 		err = os.WriteFile(c.object, object, 0o666)
 	}
@@ -162,24 +164,25 @@ func (c *contender) link(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := &c.settings
 	switch {
-	case len(s.Include)+len(s.Exclude) > 0:
-	case s.FillSkipped:
+	case !c.patterns.IsEmpty():
+		return c.linkHybrid(ctx)
+	case c.options.FillSkipped:
 		return c.build.Link(ctx, c.build.Bad, c.executable)
-	default:
-		return c.build.Driver.Link(ctx, []hybrid.Object{{Name: s.Inputs[0], Data: object}}, c.executable)
 	}
-	program, err := c.build.Pair(ctx)
+	return c.translation.Link(ctx, object, c.executable)
+}
+
+func (c *contender) linkHybrid(ctx context.Context) error {
+	pairing, err := c.build.Pair(ctx, c.build.Splits[0])
 	if err != nil {
 		return err
 	}
-	functions, _ := selection.Split(program.Items())
-	bad, err := selection.Functions(functions, s.Include, s.Exclude)
+	bad, err := c.patterns.Functions(pairing.Items(), c.events)
 	if err != nil {
 		return err
 	}
-	return program.Link(ctx, c.build.Driver, bad, c.executable)
+	return pairing.Link(ctx, bad, c.executable)
 }
 
 func codeBytes(object []byte) (size float64, err error) {

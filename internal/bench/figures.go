@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,9 +67,9 @@ const raceLimit = 30 * time.Second
 func (n *Session) race(ctx context.Context, f Figure, specs, modules [2]string) Figure {
 	var pair []*contender
 	for i, spec := range specs {
-		s := n.settings
-		s.Inputs = []string{modules[i]}
-		pair = append(pair, enter(ctx, s, spec, n.scratch))
+		s := n.settings.Build
+		s.Inputs.Files = []string{modules[i]}
+		pair = append(pair, n.enter(ctx, s, spec, n.scratch))
 	}
 	timeTranslations(ctx, n.settings.Repeat, cmp.Or(n.settings.Timeout, raceLimit), pair)
 	f.Reason = cmp.Or(pair[0].Reason, pair[1].Reason)
@@ -82,7 +81,7 @@ func (n *Session) race(ctx context.Context, f Figure, specs, modules [2]string) 
 
 // addScaling times each shape against itself at a tenth of the size.
 func (n *Session) addScaling(ctx context.Context, r *Report) {
-	log.Print("scaling")
+	n.events.Notef("scaling")
 	for _, shape := range shapes {
 		large, err := n.generate(ctx, shape, 10*shape.count)
 		small, smallErr := n.generate(ctx, shape, shape.count)
@@ -100,18 +99,18 @@ func (n *Session) addScaling(ctx context.Context, r *Report) {
 
 // generate returns a shape's module. It stays in the store, for whoever wants to profile it.
 func (n *Session) generate(ctx context.Context, s shape, count int) (string, error) {
-	settings := n.settings
-	settings.Inputs = []string{filepath.Join(n.scratch, "shape.ll")}
-	if err := os.WriteFile(settings.Inputs[0], s.text(count), 0o666); err != nil {
+	settings := n.settings.Build
+	settings.Inputs.Files = []string{filepath.Join(n.scratch, "shape.ll")}
+	if err := os.WriteFile(settings.Inputs.Files[0], s.text(count), 0o666); err != nil {
 		return "", err
 	}
-	b, err := build.New(ctx, &settings)
+	b, err := build.New(ctx, settings, n.events)
 	if err != nil {
 		return "", err
 	}
-	bitcode, err := b.Merge(ctx, n.scratch)
+	merged, err := build.Merge(ctx, b, n.scratch)
 	if err != nil {
 		return "", err
 	}
-	return n.store.Keep(fmt.Sprint(s.name, "-", count, ".bc"), bitcode)
+	return n.store.Keep(fmt.Sprint(s.name, "-", count, ".bc"), merged.Bitcode)
 }

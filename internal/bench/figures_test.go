@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.com/sz/internal/bench/manifest"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
@@ -30,10 +30,13 @@ func TestFigures(t *testing.T) {
 	} {
 		check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
-	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), manifest.Store(dir))
+	store, err := manifest.OpenStore(dir, nil)
 	check(err)
-	settings := config.Settings{Figures: true, Repeat: 1, Good: "llc -O2", Bad: "sz -O2", LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
-	session, err := Start(t.Context(), settings, manifest.Store(dir))
+	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), store)
+	check(err)
+	tools := build.ToolOptions{LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
+	settings := Options{Figures: true, Repeat: 1, Build: build.Options{Good: "llc -O2", Bad: "sz -O2", Tools: tools}}
+	session, err := Start(t.Context(), settings, store, nil)
 	check(err)
 	defer session.Close()
 

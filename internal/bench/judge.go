@@ -14,9 +14,9 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/bench/manifest"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/shell"
 )
 
 // The default time-out is generous, since code from -O0 can be 50 times slower.
@@ -30,7 +30,7 @@ type judge struct {
 	*Session
 	program *manifest.Program
 	// module holds the settings that build the program's module.
-	module config.Settings
+	module build.Options
 	dir    string
 	// rivals are the peers' contenders.
 	rivals []*contender
@@ -72,7 +72,7 @@ func (j *judge) timeRuns(ctx context.Context, contenders []*contender) (err erro
 	if err != nil {
 		return err
 	}
-	for c := range turns(j.module.Repeat, contenders) {
+	for c := range turns(j.settings.Repeat, contenders) {
 		if c.isOut() {
 			continue
 		}
@@ -143,7 +143,7 @@ func (j *judge) run(ctx context.Context, command, executable string) (seconds fl
 }
 
 func (j *judge) runGood(ctx context.Context, command string) error {
-	b, err := build.New(ctx, &j.module)
+	b, err := build.New(ctx, j.module, j.events)
 	if err != nil {
 		return err
 	}
@@ -183,8 +183,8 @@ func (j *judge) checkGood(ctx context.Context) error {
 
 // bisectCommand repeats the settings, and keeps sz.yaml from adding any that only szbisect reads.
 func (j *judge) bisectCommand(c *contender) string {
-	s := &c.settings
-	words := append([]string{szbisect(), "-config", os.DevNull}, c.build.Settings()...)
+	s := &j.settings
+	words := append([]string{szbisect(), "-config", os.DevNull}, c.build.Flags(hybrid.Functions)...)
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {
@@ -192,15 +192,15 @@ func (j *judge) bisectCommand(c *contender) string {
 			}
 		}
 	}
-	add("-cache", s.Cache)
+	add("-cache", c.options.Tools.Cache)
 	add("-runner", s.Runner)
-	add("-include", s.Include...)
-	add("-exclude", s.Exclude...)
+	add("-include", c.patterns.Include...)
+	add("-exclude", c.patterns.Exclude...)
 	if s.Timeout != 0 {
 		add("-timeout", s.Timeout.String())
 	}
 	add("-test", j.test)
-	return cli.Join(append(words, s.Inputs...)...)
+	return shell.Join(append(words, c.options.Inputs.Files...)...)
 }
 
 // szbisect names that command as the user's shell will find it.

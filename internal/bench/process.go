@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 )
 
 // cost is what one run of a command took. Its peak is that of its largest process, or 0 if unknown.
@@ -44,10 +44,10 @@ func measure(ctx context.Context, words []string) (cost, error) {
 	defer gate.Close()
 	defer opener.Close()
 
-	shell := exec.Command("/bin/sh", append([]string{"-c", launcher, "sh"}, words...)...)
-	shell.Stderr, shell.ExtraFiles = messages, []*os.File{gate}
-	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	printed, err := shell.Output()
+	launcher := exec.Command("/bin/sh", append([]string{"-c", launcher, "sh"}, words...)...)
+	launcher.Stderr, launcher.ExtraFiles = messages, []*os.File{gate}
+	launcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	printed, err := launcher.Output()
 	if err != nil {
 		return cost{}, err
 	}
@@ -55,7 +55,7 @@ func measure(ctx context.Context, words []string) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) })()
+	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-launcher.Process.Pid, syscall.SIGKILL) })()
 	process, _ := os.FindProcess(pid) // it never fails on Unix
 	start := time.Now()
 	if _, err := opener.WriteString("\n"); err != nil {
@@ -70,7 +70,7 @@ func measure(ctx context.Context, words []string) (cost, error) {
 		return cost{}, err
 	case !state.Success():
 		text, _ := os.ReadFile(messages.Name())
-		return cost{}, fmt.Errorf("%s: %s\n%s", cli.Join(words...), state, bytes.TrimSpace(text))
+		return cost{}, fmt.Errorf("%s: %s\n%s", shell.Join(words...), state, bytes.TrimSpace(text))
 	}
 	return cost{elapsed.Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024}, nil
 }

@@ -1,5 +1,10 @@
 package build
 
+// LLVM's versions, and clang and gcc, disagree on how some types are passed: half, bfloat, and
+// integers wider than a register pair. A function that passes one must come from the same side as its
+// callers. Objects don't show signatures, so these functions are found in the module's IR, and each
+// gets a tag that it shares with its callers. Package hybrid keeps functions with one tag together.
+
 import (
 	"cmp"
 	"context"
@@ -12,10 +17,12 @@ import (
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/build/llvm"
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 )
 
-// disputes is what a module holds on which LLVM versions disagree: how wide integers and half
-// are passed.
+// disputes is what a module holds on which the sides may disagree.
 type disputes struct {
 	// Producer is the version of the clang that wrote the module, or 0.
 	Producer int
@@ -23,79 +30,91 @@ type disputes struct {
 	Ties map[string][]string
 }
 
-// ties returns the functions of a module that must move together because the sides' ABIs differ.
-func (b *Build) ties(ctx context.Context, m *module) (map[string][]string, error) {
-	// With no word from the module, the version in use is the best guess at who wrote it.
-	inUse, _ := strconv.Atoi(b.LLVM.Name())
+// versionInUse is the best guess at who wrote a module that does not say.
+func versionInUse(env *environment) int {
+	version, _ := strconv.Atoi(env.tools.LLVM.Name())
+	return version
+}
+
+// backendTies returns the tags of a module's functions, for two backends.
+func backendTies(
+	ctx context.Context, env *environment, m *program.Module, good, bad *Side,
+) (map[string][]string, error) {
+	if good.llvmVersion == bad.llvmVersion {
+		return nil, nil
+	}
+	inUse := versionInUse(env)
 	agree := func(producer int) bool {
-		return cmp.Or(b.Good.version, producer, inUse) == cmp.Or(b.Bad.version, producer, inUse)
+		return cmp.Or(good.llvmVersion, producer, inUse) == cmp.Or(bad.llvmVersion, producer, inUse)
 	}
-	if b.Good.version == b.Bad.version || m.language <= cxx && agree(inUse) {
+	if m.Is(program.Source) && agree(inUse) {
 		return nil, nil
 	}
-	ir, err := b.bitcode(ctx, m, asGiven)
-	if err != nil {
+	d, err := readDisputes(ctx, env, m)
+	if err != nil || agree(d.Producer) {
 		return nil, err
-	}
-	dis, err := b.compiler(ctx, []string{"llvm-dis"}, bitcode)
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := b.cache.Do(cache.Key("disputes", dis.key, b.Target.Name, m.name, cache.Sum(ir.data)), func() ([]byte, error) {
-		text, _, err := dis.run(ctx, "", ir.data, "-o", "-")
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", m.name, err)
-		}
-		return json.Marshal(findDisputes(m.name, string(text), b.Target.ArgumentRegisters))
-	})
-	if err != nil {
-		return nil, err
-	}
-	var d disputes
-	if err := json.Unmarshal(encoded, &d); err != nil {
-		return nil, err
-	}
-	if agree(d.Producer) {
-		return nil, nil
 	}
 	return d.Ties, nil
 }
 
-// compilerTies is ties for a clang against another compiler, or against another version.
-func (b *Build) compilerTies(ctx context.Context, m *module) (map[string][]string, error) {
-	versions := map[int]bool{}
-	var witness *Side
-	for _, side := range []*Side{b.Good, b.Bad} {
-		switch side.kind {
-		case compilerSide:
-			versions[side.compiler.version] = true
-			if side.compiler.family == clang {
-				witness = side
-			}
-		case backend:
-			inUse, _ := strconv.Atoi(b.LLVM.Name())
-			versions[cmp.Or(side.version, inUse)] = true
-		case tree:
-		}
+func readDisputes(ctx context.Context, env *environment, m *program.Module) (d disputes, err error) {
+	ir, err := env.frontEnd.bitcode(ctx, m, hybrid.Files)
+	if err != nil {
+		return d, err
 	}
-	if witness == nil || len(versions) == 1 {
+	dis, err := env.tools.Tool(ctx, "llvm-dis")
+	if err != nil {
+		return d, err
+	}
+	target := env.tools.Target
+	key := cache.Key("disputes", dis.Key, target.Name, m.Name, cache.Sum(ir.data))
+	encoded, err := env.tools.Cache.Do(key, func() ([]byte, error) {
+		text, _, err := dis.Run(ctx, "", ir.data, "-o", "-")
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", m.Name, err)
+		}
+		return json.Marshal(findDisputes(m.Name, string(text), target.ArgumentRegisters))
+	})
+	if err != nil {
+		return d, err
+	}
+	err = json.Unmarshal(encoded, &d)
+	return d, err
+}
+
+// compilerTies returns the tags of a module's functions, for a clang against another compiler or version.
+func compilerTies(
+	ctx context.Context, env *environment, m *program.Module, good, bad *Side,
+) (map[string][]string, error) {
+	version := func(side *Side) int {
+		if side.kind.takesIR && side.llvmVersion == 0 {
+			return versionInUse(env)
+		}
+		return side.llvmVersion
+	}
+	clang := bad
+	if bad.family != toolchain.Clang {
+		clang = good
+	}
+	if clang.family != toolchain.Clang || version(good) == version(bad) {
 		return nil, nil
 	}
-	run, err := b.sourceCompilation(ctx, witness, m)
+	c, err := env.frontEnd.compilation(ctx, clang.spec, m)
 	if err != nil {
 		return nil, err
 	}
-	text, err := b.unoptimisedIR(ctx, run)
+	text, err := unoptimisedIR(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	return findDisputes(m.name, string(text), b.Target.ArgumentRegisters).Ties, nil
+	return findDisputes(m.Name, string(text), env.tools.Target.ArgumentRegisters).Ties, nil
 }
 
 var (
 	// signature splits a definition or a call into result, callee and the rest.
-	signature = regexp.MustCompile(`^(?:define|\s+(?:\S+ = )?(?:\w*tail )?(?:call|invoke)) (.*?) ?([@%])("[^"]*"|[-\w$.]+)\((.*)`)
-	typeName  = regexp.MustCompile(`(?:^|[ ({<\[])(i\d+|half|bfloat|fp128|ptr|[\w.%]+\*)(?:$|[ ,)}>\]])`)
+	signature = regexp.MustCompile(
+		`^(?:define|\s+(?:\S+ = )?(?:\w*tail )?(?:call|invoke)) (.*?) ?([@%])("[^"]*"|[-\w$.]+)\((.*)`)
+	typeName = regexp.MustCompile(`(?:^|[ ({<\[])(i\d+|half|bfloat|fp128|ptr|[\w.%]+\*)(?:$|[ ,)}>\]])`)
 )
 
 // findDisputes reads a module's text.
@@ -104,7 +123,8 @@ func findDisputes(file, text string, argumentRegisters int) disputes {
 	type use struct{ user, callee string }
 	var uses []use
 	var current string
-	statics, possible := map[string]bool{}, mayHaveDisputes(text)
+	statics := map[string]bool{}
+	possible := mayHaveDisputes(text)
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "!") {
 			d.Producer = cmp.Or(d.Producer, llvm.VersionIn(line))
@@ -177,7 +197,8 @@ func disputed(result, parameters string, argumentRegisters int) bool {
 			}
 			bits, _ := strconv.Atoi(match[1][1:])
 			registers += 1 + bits/128
-			if match[1] == "half" || match[1] == "bfloat" || bits > 64 && (bits != 128 || registers > argumentRegisters) {
+			isWideInteger := bits > 64 && (bits != 128 || registers > argumentRegisters)
+			if isWideInteger || match[1] == "half" || match[1] == "bfloat" {
 				return true
 			}
 		}

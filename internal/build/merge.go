@@ -1,7 +1,6 @@
 package build
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,37 +8,66 @@ import (
 	"slices"
 
 	"example.com/sz/internal/build/cache"
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/shell"
 )
 
-// Merge returns the program as one module of bitcode. Clang runs in dir, and the inputs' paths must
-// be absolute.
-func (b *Build) Merge(ctx context.Context, dir string) ([]byte, error) {
-	parts, sums := make([][]byte, len(b.modules)), make([]string, len(b.modules))
-	err := each(ctx, len(parts), func(ctx context.Context, i int) error {
-		m := b.modules[i]
-		m.dir = dir
-		if m.language == assembly {
-			return fmt.Errorf("%s: assembly cannot go into a module of bitcode", m.name)
+// Merged is a whole program as one module.
+type Merged struct {
+	Bitcode []byte
+	// CFlags are those of the build's that still matter for the module.
+	CFlags string
+}
+
+// Merge links a build's modules into one of bitcode. Clang runs in dir, and the inputs' paths must be absolute.
+func Merge(ctx context.Context, b *Build, dir string) (Merged, error) {
+	modules := b.env.program.Modules
+	parts := make([][]byte, len(modules))
+	err := inParallel(ctx, len(parts), func(ctx context.Context, i int) error {
+		m := *modules[i]
+		m.Dir = dir
+		if m.Is(program.Assembly) {
+			return fmt.Errorf("%s: assembly cannot go into a module of bitcode", m.Name)
 		}
-		if m.language == pexe {
-			return fmt.Errorf("%s: a pexe is a whole program, and cannot go into a module of bitcode; szbuild and szbisect take it", m.name)
+		if format := m.Language.Foreign; format != nil {
+			return fmt.Errorf("%s: a %s is a whole program, and cannot go into a module of bitcode; "+
+				"szbuild and szbisect take it", m.Name, format.Name)
 		}
-		ir, err := b.bitcode(ctx, m, asGiven)
+		ir, err := b.env.frontEnd.bitcode(ctx, &m, hybrid.Files)
 		if err != nil {
-			return fmt.Errorf("%s: %w", m.name, err)
+			return fmt.Errorf("%s: %w", m.Name, err)
 		}
-		parts[i], sums[i] = ir.data, cache.Sum(ir.data)
+		parts[i] = ir.data
 		return nil
 	})
-	if err != nil || len(parts) == 1 {
-		return parts[0], err
+	if err != nil {
+		return Merged{}, err
 	}
-	link, err := b.compiler(ctx, []string{"llvm-link"}, bitcode)
+	flags := slices.Clone(b.linker.implied)
+	if wantsFixedAddress(b.env.frontEnd.cflags) {
+		flags = append(flags, "-fno-pie")
+	}
+	merged := Merged{Bitcode: parts[0], CFlags: shell.Join(flags...)}
+	if len(parts) > 1 {
+		merged.Bitcode, err = linkBitcode(ctx, b.env.tools, modules, parts)
+	}
+	return merged, err
+}
+
+func linkBitcode(
+	ctx context.Context, tools *toolchain.Toolchain, modules []*program.Module, parts [][]byte,
+) ([]byte, error) {
+	link, err := tools.Tool(ctx, "llvm-link")
 	if err != nil {
 		return nil, err
 	}
-	return b.cache.Do(cache.Key(append(sums, "merge", link.key)...), func() ([]byte, error) {
+	var sums []string
+	for _, part := range parts {
+		sums = append(sums, cache.Sum(part))
+	}
+	return tools.Cache.Do(cache.Key(append(sums, "merge", link.Key)...), func() ([]byte, error) {
 		scratch, err := os.MkdirTemp("", "sz-merge-")
 		if err != nil {
 			return nil, err
@@ -47,22 +75,13 @@ func (b *Build) Merge(ctx context.Context, dir string) ([]byte, error) {
 		defer func() { _ = os.RemoveAll(scratch) }()
 		args := []string{"-o", "-"}
 		for i, part := range parts {
-			args = append(args, fmt.Sprint(i, "-", filepath.Base(b.modules[i].name)))
-			err = cmp.Or(err, os.WriteFile(filepath.Join(scratch, args[len(args)-1]), part, 0o666))
+			name := fmt.Sprint(i, "-", filepath.Base(modules[i].Name))
+			if err := os.WriteFile(filepath.Join(scratch, name), part, 0o666); err != nil {
+				return nil, err
+			}
+			args = append(args, name)
 		}
-		if err != nil {
-			return nil, err
-		}
-		merged, _, err := link.run(ctx, scratch, nil, args...)
+		merged, _, err := link.Run(ctx, scratch, nil, args...)
 		return merged, err
 	})
-}
-
-// ModuleFlags returns the -cflags that still matter once the sources are a module.
-func (b *Build) ModuleFlags() string {
-	flags := slices.Clone(b.runtimeFlags())
-	if wantsFixedAddress(b.cflags) {
-		flags = append(flags, "-fno-pie")
-	}
-	return cli.Join(flags...)
 }

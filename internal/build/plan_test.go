@@ -5,26 +5,34 @@ import (
 	"reflect"
 	"testing"
 
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 )
 
-// A field that only [Build.Pair] fills would make Bazel's hybrids differ from the commands'.
+// A field that only compiling fills would make Bazel's hybrids differ from the commands'.
 func TestAPlanFillsEveryFieldOfAUnit(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"object": "code", "private": "f", "ties": `{"Cut": 1, "Ties": {"f": ["tag"]}}`} {
+	const ties = `{"Split": "inlined", "SameIR": true, "Ties": {"f": ["tag"]}}`
+	for name, text := range map[string]string{"object": "code", "private": "f", "ties": ties} {
 		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	made := Products{Mixable: "object", Private: "private"}
-	b := &Build{Good: &Side{}, Bad: &Side{}, settings: &config.Settings{}, splits: []Split{Functions}}
-	if _, err := b.readPlan(Plan{Files: []File{{Name: "a.c", Source: "a.c", Good: made, Bad: made, Ties: "ties"}}}); err != nil {
+	made := program.Products{Mixable: "object", Private: "private"}
+	file := program.PlannedFile{Name: "a.c", Source: "a.c", Good: made, Bad: made, Ties: "ties"}
+	options := Options{Good: "sz", Bad: "sz", Tools: ToolOptions{Cache: "off"}}
+	b, err := Planned(t.Context(), options, program.Plan{Files: []program.PlannedFile{file}}, nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	for field, value := range reflect.ValueOf(b.planned[Functions][0]).Fields() {
-		// Build.Object refuses a side that leaves functions out.
+	pairing := &Pairing{Split: hybrid.Functions, build: b}
+	if err := pairing.takePlannedUnits(); err != nil {
+		t.Fatal(err)
+	}
+	for field, value := range reflect.ValueOf(pairing.units[0]).Fields() {
+		// Step.Object refuses a side that leaves functions out.
 		if value.IsZero() && field.Name != "Missing" {
-			t.Errorf("linker.Unit.%s is lost under Bazel: have a step in steps.go write it, and readPlan read it", field.Name)
+			t.Errorf("hybrid.Unit.%s is lost under Bazel: have a Step write it, and plan.go read it", field.Name)
 		}
 	}
 }

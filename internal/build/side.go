@@ -1,148 +1,137 @@
 package build
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"example.com/sz/internal/build/cache"
-	"example.com/sz/internal/build/llvm"
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/shell"
 	"example.com/sz/plugin"
 )
 
-// Side is one way of compiling the program.
-type Side struct {
-	name, spec string
-	kind       sideKind
-	// command is what stands before the flags: a program, or a launcher such as ccache and a program.
-	command, args []string
-
-	// These are set once the side is opened.
-	compiler *compiler
-	backend  plugin.Backend
-	// key covers all that a backend's object depends on, but for the module.
-	key string
-	// version is the LLVM whose ABI a backend follows, or 0 for the one that wrote the module.
-	version int
-	// given holds the objects as the user asked for them, once they are compiled.
-	given []object
+// A sideKind is what is known of a kind of side before any of its programs has run.
+type sideKind struct {
+	// recognises reports whether a SPEC with that first word is of this kind.
+	recognises func(firstWord string) bool
+	// takesIR is set for a backend, which gets the IR that clang makes of a source.
+	takesIR bool
+	// takesSource is set for a compiler, which also links its own objects.
+	takesSource bool
+	// splits are the ways in which its objects can be mixed when it is the bad side, finest first.
+	splits []hybrid.Split
+	// newProducer makes the part that does the work. It starts nothing.
+	newProducer func(*environment, spec) producer
 }
 
-type sideKind uint8
+// sideKinds are asked in order. The last recognises any SPEC.
+var sideKinds = []*sideKind{translatorKind, pluginKind, llcKind, compilerKind}
 
-const (
-	backend      sideKind = iota // takes IR
-	compilerSide                 // takes source
-	tree                         // has finished objects
-)
+// A producer makes one side's objects.
+type producer interface {
+	// open finds or starts the side's programs. It is called before each batch of compilations.
+	open(context.Context) (traits, error)
+	// compile returns a module's object, prepared for a split. For [hybrid.Files] that means as the user asked.
+	compile(context.Context, *program.Module, hybrid.Split) (object, error)
+}
 
-func parseSide(name, spec, objects string) (*Side, error) {
-	if objects != "" {
-		return &Side{name: name, spec: objects, kind: tree}, nil
+// traits are what opening a side reveals.
+type traits struct {
+	// family is a compiler's.
+	family toolchain.Family
+	// llvmVersion is the LLVM whose ABI the side follows. It is 0 for a compiler that is not clang,
+	// and for a backend that follows whichever LLVM wrote the module.
+	llvmVersion int
+	// wholeFiles is set if its objects cannot be prepared for mixing.
+	wholeFiles bool
+	// unsafeSplit, if set, is the split at which mixing alone can make a hybrid fail.
+	unsafeSplit hybrid.Split
+}
+
+// An object is one side's code for a module.
+type object struct {
+	data    []byte
+	skipped []plugin.Skipped
+	// private lists the functions that have a calling convention of their own.
+	private []string
+	// globals are read only if there are modules to choose among.
+	globals *hybrid.Globals
+}
+
+// A spec is a SPEC, parsed.
+type spec struct {
+	role program.Role
+	text string
+	kind *sideKind
+	// command is what stands before the flags: a program, or a launcher such as ccache and a program.
+	command, args []string
+}
+
+func specOf(o Options, role program.Role) (spec, error) {
+	if tree := o.Inputs.Tree(role); tree != "" {
+		return spec{role: role, text: tree, kind: treeKind}, nil
 	}
-	words, err := cli.Split(name, spec)
+	return parseSpec(role, o.spec(role))
+}
+
+func parseSpec(role program.Role, text string) (spec, error) {
+	line, err := shell.Split(role.String(), text)
 	if err != nil {
-		return nil, err
+		return spec{}, err
 	}
-	if len(words) == 0 {
-		return nil, fmt.Errorf("-%s is empty: give a SPEC such as 'llc -O2'", name)
+	if len(line) == 0 {
+		return spec{}, fmt.Errorf("-%v is empty: give a SPEC such as 'llc -O2'", role)
 	}
-	s, n := &Side{name: name, spec: spec}, 1
-	if first := words[0]; first != "sz" && !strings.HasPrefix(first, "plugin:") && !strings.Contains(filepath.Base(first), "llc") {
-		s.kind, n = compilerSide, commandLength(words)
+	kind := sideKinds[slices.IndexFunc(sideKinds, func(kind *sideKind) bool { return kind.recognises(line[0]) })]
+	s := spec{role: role, text: text, kind: kind, command: line[:1:1], args: line[1:]}
+	if kind.takesSource {
+		s.command, s.args = program.SplitCommand(line)
 	}
-	s.command, s.args = words[:n:n], words[n:]
 	return s, nil
 }
 
-// commandLength counts the words before the first flag.
-func commandLength(words []string) int {
-	n := 1
-	for n < len(words) && !strings.HasPrefix(words[n], "-") && !strings.HasPrefix(words[n], "@") {
-		n++
+func (s spec) words() []string { return slices.Concat(s.command, s.args) }
+
+// program is the last word of the command, after any launcher.
+func (s spec) program() string { return s.command[len(s.command)-1] }
+
+// title names the side in a message.
+func (s spec) title() string { return fmt.Sprintf("the %v side (%s)", s.role, s.text) }
+
+// claims returns what the SPEC says of the target.
+func (s spec) claims() []platform.Claim {
+	claims := platform.ClaimsOfFlags(s.title(), s.args)
+	if len(claims) == 0 && s.kind.takesSource {
+		return platform.ClaimsOfCompiler(s.title(), s.program())
 	}
-	return n
+	return claims
 }
 
-func (s *Side) isTranslator() bool { return s.kind == backend && s.command[0] == "sz" }
+func (s spec) newSide(env *environment) *Side {
+	return &Side{spec: s, producer: s.kind.newProducer(env, s)}
+}
+
+// A Side is one way of compiling the program.
+type Side struct {
+	spec
+	producer producer
+	// traits are set once the side has been opened.
+	traits
+}
+
+func (s *Side) open(ctx context.Context) (err error) {
+	s.traits, err = s.producer.open(ctx)
+	return err
+}
 
 // String is the SPEC, or the build tree.
-func (s *Side) String() string { return s.spec }
+func (s *Side) String() string { return s.text }
 
 // Words returns the side's SPEC, split. A tree of finished objects has none.
-func (s *Side) Words() []string { return slices.Concat(s.command, s.args) }
+func (s *Side) Words() []string { return s.words() }
 
-// open finds a side's compiler, or finds or starts its backend.
-func (b *Build) open(ctx context.Context, s *Side) (err error) {
-	if s.kind == tree {
-		return nil
-	}
-	path, isPlugin := strings.CutPrefix(s.command[0], "plugin:")
-	switch {
-	case s.kind == compilerSide:
-		s.compiler, err = b.compiler(ctx, s.command, c)
-		if err == nil && s.compiler.family == other {
-			b.note("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
-		}
-		return err
-	case s.isTranslator():
-		s.backend, err = b.plugin(ctx, cmp.Or(b.settings.Plugin, "szplugin"))
-	case isPlugin:
-		s.backend, err = b.plugin(ctx, path)
-	default:
-		s.backend, err = b.llc(s)
-	}
-	if err != nil {
-		return err
-	}
-	identity, err := s.backend.Identity(ctx, s.args)
-	if err != nil {
-		return err
-	}
-	s.version = llvm.VersionIn(identity)
-	s.key = cache.Key(identity, flagsKey("", s.args))
-	return nil
-}
-
-// plugin starts a plugin once, even if both sides use it.
-func (b *Build) plugin(ctx context.Context, name string) (plugin.Backend, error) {
-	if name == "" {
-		return nil, errors.New("the plugin's path must follow the colon")
-	}
-	if b.plugins[name] == nil {
-		client, err := plugin.Start(ctx, name, plugin.Options{Timeout: b.settings.PluginTimeout})
-		if err != nil {
-			return nil, err
-		}
-		b.plugins[name] = client
-	}
-	return b.plugins[name], nil
-}
-
-func (b *Build) findLLC(s *Side) (string, error) {
-	if s.command[0] == "llc" {
-		return b.LLVM.Find("llc")
-	}
-	return exec.LookPath(s.command[0])
-}
-
-func (b *Build) llc(s *Side) (plugin.Backend, error) {
-	path, err := b.findLLC(s)
-	if err != nil {
-		return nil, err
-	}
-	chosen := slices.ContainsFunc(s.args, func(arg string) bool { return strings.Contains(arg, "-relocation-model") })
-	if !chosen && wantsFixedAddress(slices.Concat(b.modules[0].flags, b.cflags)) {
-		s.args = append([]string{"-relocation-model=static"}, s.args...)
-	}
-	if b.addsSSE2() {
-		s.args = append([]string{"-mattr=+sse2"}, s.args...)
-	}
-	return plugin.LLC(path), nil
-}
+// IsGCC reports whether a side that has compiled is a gcc.
+func (s *Side) IsGCC() bool { return s.family == toolchain.GCC }

@@ -1,4 +1,4 @@
-// Package cli is what the commands' main functions share.
+// Package cli is what the commands' main functions share: settings, signals, and the display of progress.
 package cli
 
 import (
@@ -7,16 +7,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
 
-	"github.com/google/renameio/v2"
-
 	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/support/progress"
 )
 
 // ExitUsage is the status for a wrong call.
@@ -25,87 +23,61 @@ const ExitUsage = 2
 // gcPercent is low because a paired program is large, and stays for the whole of a search.
 const gcPercent = 60
 
-// Program describes a command.
-type Program struct {
-	Name    string
-	Command config.Command
+// Command describes one of ours. S is its settings.
+type Command[S config.Settings] struct {
+	// Defaults returns the settings that the user's then override.
+	Defaults func() S
 	// Operands ends the usage line, if not as "INPUT...".
 	Operands string
 	// Help follows the usage line.
 	Help string
 	// Run returns the exit status, and an error to print.
-	Run func(context.Context, *config.Settings) (int, error)
+	Run func(context.Context, S, progress.Sink) (int, error)
 }
 
 // Main runs the command and exits. A signal cancels the context, so that Run can clean up.
-func (p Program) Main() {
-	log.SetFlags(0)
-	log.SetPrefix(p.Name + ": ")
+func (c Command[S]) Main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	settings, err := config.Load(p.Command, os.Args[1:])
+	settings := c.Defaults()
+	name := settings.Command()
+	events := newDisplay(name, os.Stderr)
+	err := config.Load(settings, os.Args[1:])
 	if errors.Is(err, flag.ErrHelp) {
-		fmt.Printf("usage: %s [FLAGS] %s\n\n%s\n\n", p.Name, cmp.Or(p.Operands, "INPUT..."), strings.TrimSpace(p.Help))
-		config.Usage(p.Command, os.Stdout)
+		fmt.Printf("usage: %s [FLAGS] %s\n\n%s\n\n", name, cmp.Or(c.Operands, "INPUT..."), strings.TrimSpace(c.Help))
+		config.Usage(settings, os.Stdout)
 		return
 	}
 	if err != nil {
-		log.Printf("%v\nRun '%s -help' for usage.", err, p.Name)
+		events.Notef("%v\nRun '%s -help' for usage.", err, name)
 		os.Exit(ExitUsage)
 	}
+	ctx, caught := cancelOnSignal()
+	status, err := c.Run(ctx, settings, events)
+	if ctx.Err() != nil {
+		status = 128 + int(<-caught)
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		events.Notef("%v", err)
+	}
+	os.Exit(status)
+}
 
+// cancelOnSignal returns a context that the first signal cancels, and a channel that then has the signal.
+func cancelOnSignal() (context.Context, <-chan syscall.Signal) {
 	ctx, cancel := context.WithCancel(context.Background())
-	signals, caught := make(chan os.Signal, 1), make(chan syscall.Signal, 1)
+	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) { // as under nohup
 			signal.Notify(signals, s)
 		}
 	}
+	caught := make(chan syscall.Signal, 1)
 	go func() {
 		caught <- (<-signals).(syscall.Signal)
 		cancel()
 	}()
-	status, err := p.Run(ctx, settings)
-	if ctx.Err() != nil {
-		status, err = 128+int(<-caught), errors.New("interrupted")
-	}
-	if err != nil {
-		log.Print(err)
-	}
-	os.Exit(status)
-}
-
-// CheckOutput refuses, before any work is done, a path that cannot or must not be written.
-func CheckOutput(path string, inputs []string) error {
-	if path == "" {
-		return errors.New("the output's name is empty")
-	}
-	dir := path[:strings.LastIndex(path, "/")+1] + "."
-	if _, err := os.Stat(dir); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	if output, err := os.Stat(path); err == nil {
-		if output.IsDir() {
-			return fmt.Errorf("cannot write %s: it is a directory", path)
-		}
-		for _, name := range inputs {
-			if input, err := os.Stat(name); err == nil && os.SameFile(input, output) {
-				return fmt.Errorf("will not write %s: it is an input", path)
-			}
-		}
-	}
-	return nil
-}
-
-// WriteOutput replaces a file whole or not at all.
-func WriteOutput(path string, data []byte) error {
-	switch info, err := os.Lstat(path); {
-	case path == "/dev/stdout": // opening it again would truncate what has been printed
-		_, err := os.Stdout.Write(data)
-		return err
-	case err == nil && !info.Mode().IsRegular(): // renaming would replace a device, a pipe or a link
-		return os.WriteFile(path, data, 0o666)
-	}
-	return renameio.WriteFile(path, data, 0o666)
+	return ctx, caught
 }

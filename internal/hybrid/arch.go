@@ -3,8 +3,8 @@ package hybrid
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // arches has an entry for each file arch_NAME.go.

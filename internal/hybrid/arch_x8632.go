@@ -8,8 +8,8 @@ package hybrid
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/elfformat"
 )
 
 var x8632 = arch{

@@ -8,8 +8,8 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"example.com/sz/internal/elfformat"
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/elfformat"
 )
 
 var (

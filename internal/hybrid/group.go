@@ -97,7 +97,7 @@ func (p *Program) constructorsOf(unit int) *entity {
 // joinConstructors takes all of a file's constructors from one side. Its variables go with them,
 // if a compiler may have folded a constructor into its data.
 func (g *grouping) joinConstructors(a *atom) {
-	mayBeFolded := a.kind == variable && a.in.cut != SameIR && a.entity.isPaired()
+	mayBeFolded := a.kind == variable && !a.in.sameIR && a.entity.isPaired()
 	if a.kind != constructors && !mayBeFolded {
 		return
 	}
@@ -125,7 +125,7 @@ func (g *grouping) joinUnpairedGlobals(a *atom) {
 func (g *grouping) visitRef(from *atom, r ref) {
 	target := r.target.entity
 	isCallInFile := from.kind == code && r.target.kind == code && r.target.in == from.in
-	if isCallInFile && from.in.cut == ByCalls {
+	if isCallInFile && from.in.split == Calls {
 		join(target, from.entity)
 	}
 	g.joinGuardedVariable(from, r.target)

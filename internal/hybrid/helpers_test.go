@@ -72,7 +72,7 @@ func compileUnit(t *testing.T, stdin []byte, args []string) hybrid.Unit {
 		command := []string{"clang-19", "-O1", "-DX=" + x, "-ffunction-sections", "-fdata-sections", "-c", "-o", "-"}
 		return output(t, stdin, append(command, args...)...)
 	}
-	return hybrid.Unit{Name: "a", Good: compile("1"), Bad: compile("2")}
+	return hybrid.Unit{Name: "a", Good: compile("1"), Bad: compile("2"), SameIR: true}
 }
 
 func indexOf(t *testing.T, p *hybrid.Program, symbol string) int {

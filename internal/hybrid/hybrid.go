@@ -44,26 +44,14 @@ type Unit struct {
 	// Private lists the static functions for which a side has a calling convention of its own. Each
 	// side keeps its copy, as a part of the functions that reach it.
 	Private []string
-	// Cut says how far the objects can be taken apart.
-	Cut Cut
+	// Split says how far the objects can be taken apart.
+	Split Split
+	// SameIR is set if both come from one module, so that a name means the same in both. Between two
+	// runs of a compiler, the names that it generated mean nothing.
+	SameIR bool
 	// Missing lists the functions that the bad side left out. They always come from the good.
 	Missing []string
 }
-
-// Cut says what a file's two objects agree on, which the objects themselves don't show.
-type Cut uint8
-
-const (
-	// SameIR objects come from one module, so a name means the same in both.
-	SameIR Cut = iota
-	// ByFunction objects come from two runs of a compiler. The names that it generated mean nothing.
-	ByFunction
-	// ByCalls is for such objects if a function may count on the code of another. Those that call
-	// each other or share a static variable move together.
-	ByCalls
-	// ByFile objects are linked as they are, one or the other.
-	ByFile
-)
 
 // Item is something that a hybrid takes from one side or the other.
 type Item struct {

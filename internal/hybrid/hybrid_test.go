@@ -53,7 +53,7 @@ func TestUsersOfDataThatCannotBePairedMoveTogether(t *testing.T) {
 
 func TestLinkerSetHasEachEntryOnceThoughTheyCannotBePaired(t *testing.T) {
 	u := unit(t, "linkerset.c")
-	u.Cut = hybrid.ByFunction
+	u.SameIR = false
 	p := pair(t, u)
 	for symbol, want := range map[string]string{"main": "13", "bump": "23"} {
 		if got := printed(t, p, symbol); got != want {
@@ -136,7 +136,7 @@ func TestDamagedObjectsGiveErrors(t *testing.T) {
 		for _, flip := range []byte{0x01, 0x88} {
 			damaged := slices.Clone(u.Bad)
 			damaged[at] ^= flip
-			_, _ = hybrid.Pair([]hybrid.Unit{{Name: "a.c", Good: u.Good, Bad: damaged}})
+			_, _ = hybrid.Pair([]hybrid.Unit{{Name: "a.c", Good: u.Good, Bad: damaged, SameIR: true}})
 		}
 	}
 }

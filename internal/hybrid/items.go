@@ -32,7 +32,7 @@ func (p *Program) listItems(units []Unit) {
 		p.itemEntities = append(p.itemEntities, item.entity)
 	}
 	for i, e := range p.itemEntities {
-		if e.isFunction() && e.first().in.cut != SameIR {
+		if e.isFunction() && !e.first().in.sameIR {
 			p.items[i].Callees = e.callees(groupOf)
 		}
 	}

@@ -64,8 +64,8 @@ func (a *atom) name() string {
 
 // isStable reports whether one of the atom's labels means the same thing on both sides.
 func (a *atom) isStable(l label) bool {
-	if a.in.cut != SameIR && !l.global {
-		isOptimisedVariable := a.kind == variable && a.in.cut == ByCalls
+	if !a.in.sameIR && !l.global {
+		isOptimisedVariable := a.kind == variable && a.in.split == Calls
 		if isGenerated(l.name) || l.temporary || isOptimisedVariable {
 			return false
 		}

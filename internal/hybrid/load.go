@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/sz/internal/elfformat"
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // input is one side's object for one file.
@@ -17,7 +17,9 @@ type input struct {
 	arch *arch
 	unit int
 	side side
-	cut  Cut
+	// split and sameIR are the unit's.
+	split  Split
+	sameIR bool
 	// private is Unit.Private, sorted.
 	private []string
 	// atoms is indexed by section, and ordered by address.
@@ -37,13 +39,15 @@ func (p *Program) load(units []Unit) error {
 			return err
 		}
 		p.addStubs(files, unit.Missing)
-		if p.mustStayWhole(unit.Cut, files) {
+		if p.mustStayWhole(unit, files) {
 			p.wholeFiles[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
 			files = [2]*elfedit.File{files[good].New(), files[bad].New()}
 		}
 		private := slices.Sorted(slices.Values(unit.Private))
 		for s, f := range files {
-			in := &input{File: f, arch: p.arch, unit: i, side: side(s), cut: unit.Cut, private: private}
+			in := &input{
+				File: f, arch: p.arch, unit: i, side: side(s), split: unit.Split, sameIR: unit.SameIR, private: private,
+			}
 			in.findAtoms()
 			in.addOmittedRelocs()
 			p.inputs[s] = append(p.inputs[s], in)

@@ -54,11 +54,11 @@ func (p *Program) pairByUse(unit int) {
 	usageKey := p.usageKeys(unit)
 	p.pairByKey(unit, func(a *atom) string {
 		isAnonymousPiece := len(a.symbols) == 0 && !a.fillsSection()
-		if a.kind != variable || isAnonymousPiece || a.in.cut == ByCalls {
+		if a.kind != variable || isAnonymousPiece || a.in.split == Calls {
 			return ""
 		}
 		usage := usageKey(a)
-		if usage == "" || a.in.cut == SameIR {
+		if usage == "" || a.in.sameIR {
 			return usage
 		}
 		labels := a.labels()
@@ -169,7 +169,7 @@ func interchangeable(a, b *atom) bool {
 	if !a.kind.isData() || !b.kind.isData() {
 		return a.kind == code && b.kind == code
 	}
-	if a.in.cut != SameIR && !a.isGlobal() {
+	if !a.in.sameIR && !a.isGlobal() {
 		// A compiler may shrink a static variable, or find that nothing needs to write to it.
 		hasConstructors := a.in.firstConstructors != nil || b.in.firstConstructors != nil
 		if a.size() != b.size() || a.kind != b.kind && !hasConstructors {

@@ -128,9 +128,10 @@ func TestHybrids(t *testing.T) {
 				var units []hybrid.Unit
 				for _, path := range paths {
 					units = append(units, hybrid.Unit{
-						Name: filepath.Base(path),
-						Good: m.compile(t, path, "good", "-O2"),
-						Bad:  m.compile(t, path, "bad", "-O0"),
+						SameIR: true,
+						Name:   filepath.Base(path),
+						Good:   m.compile(t, path, "good", "-O2"),
+						Bad:    m.compile(t, path, "bad", "-O0"),
 					})
 				}
 				p := pair(t, units...)

@@ -15,11 +15,11 @@ type wholeFile struct {
 	group entity // has no atoms
 }
 
-func (p *Program) mustStayWhole(cut Cut, files [2]*elfedit.File) bool {
-	switch cut {
-	case SameIR:
+func (p *Program) mustStayWhole(unit Unit, files [2]*elfedit.File) bool {
+	switch {
+	case unit.SameIR && unit.Split != Files:
 		return false
-	case ByFile:
+	case unit.Split == Files:
 		return true
 	}
 	return p.lacksFunctionSections(files[good]) || p.lacksFunctionSections(files[bad])

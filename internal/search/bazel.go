@@ -11,69 +11,95 @@ import (
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/progress"
 )
 
-// useTarget has the hunt search an sz_test.
-func (h *hunt) useTarget(ctx context.Context) (err error) {
-	h.target, err = bazel.OpenTarget(ctx, h.settings)
+// openBazelSubject is for an sz_test. The working directory becomes Bazel's execution root.
+func openBazelSubject(ctx context.Context, o Options, work *workspace, events progress.Sink) (*subject, error) {
+	target, err := bazel.OpenTarget(ctx, o.Bazel, o.Build, o.Test, events)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	h.test.Command, h.test.Args, h.firstLimit = h.target.Command(), nil, h.target.Test.Limit()
-	h.settings.Test = h.target.Label // for the page
-	if !h.target.Distributed() {
-		h.executor = &local{maker: &h.maker, test: h.test, dir: h.dir}
-		return nil
+	o.Build = target.BuildOptions(o.Build)
+	o.Patterns = target.Patterns(o.Patterns)
+	o.Test.Command = target.Label // for the page
+	s := &subject{
+		options:      o,
+		test:         runner.Test{Command: target.Command()},
+		width:        o.Strategy.Jobs,
+		firstLimit:   target.Test.Limit(),
+		testIdentity: target.Identity(),
+		testFiles:    target.Test.Data,
 	}
-	cluster, err := h.target.NewCluster(h.path("packages"))
-	if err == nil {
-		h.executor = &distributed{hunt: h, cluster: cluster}
+	s.reproduction = func(split hybrid.Split, selection []string) string {
+		if split != s.build.Splits[0] {
+			selection = append(selection, "-split", string(split))
+		}
+		return target.Reproduction(selection)
 	}
-	return err
+	if target.IsDistributed() {
+		cluster, err := target.NewCluster(work.path("packages"))
+		if err != nil {
+			return nil, err
+		}
+		s.executor = &distributed{cluster: cluster, work: work}
+	} else {
+		s.test.Runner = target.Emulator
+		s.executor = &local{test: s.test, dir: work.dir}
+	}
+	s.build, err = target.Build(ctx, o.Build, events)
+	return s, err
 }
 
 // distributed is the executor that has Bazel run the tests.
 type distributed struct {
-	*hunt
 	cluster *bazel.Cluster
-	// shared is the switchboard that the cluster has, and numbers gives each suspect's place in its table.
+	work    *workspace
+	// shared is the switchboard that the cluster has. numbers gives each suspect's place in its table of patches.
 	shared  *hybrid.Switchboard
 	numbers map[int]int
 }
 
-func (d *distributed) execute(ctx context.Context, round []probe, limit time.Duration, finished func(int, *runner.Run) error) error {
-	if d.shared != d.board {
-		d.shared, d.numbers = d.board, map[int]int{}
-		for n, group := range d.suspects {
-			d.numbers[group] = n
+func (d *distributed) execute(ctx context.Context, round []probe, limit time.Duration, finished finishFunc) error {
+	remote := make([]bazel.Probe, len(round))
+	for i, p := range round {
+		p.options.Limit = limit
+		remote[i] = bazel.Probe{Executable: p.path, Options: p.options}
+		if p.method != patched {
+			continue
 		}
-		if d.board != nil {
-			if err := d.cluster.SetSwitchboard(d.path("switchboard"), d.board.Patches(d.suspects)); err != nil {
-				return err
-			}
+		if err := d.share(p.stage); err != nil {
+			return err
+		}
+		for _, group := range p.bad {
+			remote[i].Bad = append(remote[i].Bad, d.numbers[group])
 		}
 	}
-	probes := make([]bazel.Probe, len(round))
 	links, linkCtx := errgroup.WithContext(ctx)
 	links.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range round {
-		p.options.Limit = limit
-		probes[i] = bazel.Probe{Executable: p.path, Options: p.options}
-		switch p.method {
-		case patched:
-			for _, group := range p.bad {
-				probes[i].Bad = append(probes[i].Bad, d.numbers[group])
-			}
-		case linked:
-			probes[i].Executable = d.path(fmt.Sprint("linked-", i))
-			links.Go(func() error { return d.link(linkCtx, p.bad, probes[i].Executable) })
-		case prebuilt:
+		if p.method == linked {
+			remote[i].Executable = d.work.path(fmt.Sprint("linked-", i))
+			links.Go(func() error { return p.stage.link(linkCtx, p.bad, remote[i].Executable) })
 		}
 	}
 	if err := links.Wait(); err != nil {
 		return err
 	}
-	return d.cluster.Run(ctx, probes, finished)
+	return d.cluster.Run(ctx, remote, finished)
+}
+
+// share gives the cluster a stage's switchboard, unless it has that one.
+func (d *distributed) share(s *stage) error {
+	if d.shared == s.board {
+		return nil
+	}
+	d.shared = s.board
+	d.numbers = map[int]int{}
+	for n, group := range s.suspects {
+		d.numbers[group] = n
+	}
+	return d.cluster.SetSwitchboard(d.work.path(switchboardName), s.board.Patches(s.suspects))
 }
 
 func (d *distributed) close() {}

@@ -1,90 +1,96 @@
 package search
 
 import (
-	"cmp"
-	"os/exec"
+	"context"
 	"slices"
-	"strings"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/build"
-	"example.com/sz/internal/build/toolpath"
-	"example.com/sz/internal/cli"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/search/report"
 )
 
-// members lists the items of groups. Tables that only follow a function are left out.
-func (h *hunt) members(groups []int) []int {
-	var members []int
-	for i, item := range h.items {
-		if slices.Contains(groups, item.Group) && item.Data == h.items[item.Group].Data {
-			members = append(members, i)
+// conclude fills in the report, and with -out leaves the evidence there.
+func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Report) (err error) {
+	for _, c := range found.culprits {
+		result.Culprits = append(result.Culprits, d.describe(c))
+	}
+	findSources(ctx, d.stage.pairing, result.Culprits)
+	var evidence []report.Evidence
+	if d.options.Out != "" && len(found.culprits) > 0 {
+		evidence, err = d.gatherEvidence(ctx, found)
+		if err == nil && d.options.Explain {
+			err = d.explain(ctx, found, result)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return members
+	result.Rest = found.rest
+	result.Runs = len(d.tester.history)
+	for _, r := range d.tester.history {
+		if r.resumed {
+			result.Resumed++
+		}
+	}
+	if d.options.Out == "" {
+		return nil
+	}
+	return d.saveReports(result, evidence)
 }
 
-func (h *hunt) describe(found culprit) bisect.Culprit {
-	groups := found.groups
-	c := bisect.Culprit{Confirmed: true, Hang: found.run.TimedOut, Confidence: found.confidence, Reproduce: h.reproduction(groups)}
-	allData := true
-	for _, i := range h.members(groups) {
-		item := h.items[i]
-		good, bad := h.program.Definitions(i)
-		c.Functions = append(c.Functions, bisect.Function{
-			Symbol: item.Symbol, Name: selection.Name(item), File: item.File, GoodSize: good.Size, BadSize: bad.Size,
-		})
-		allData = allData && item.Data
+// describe makes a culprit's entry in the report.
+func (d *driver) describe(found culprit) bisect.Culprit {
+	s := d.stage
+	c := bisect.Culprit{
+		Kind:       s.kindOf(found.groups),
+		Confirmed:  true,
+		Hang:       found.run.TimedOut,
+		Confidence: found.confidence,
+		Reproduce:  d.subject.reproduction(s.pairing.Split, s.selectionFlags(found.groups)),
 	}
-	switch {
-	case allData:
-		c.Kind = bisect.KindData
-	case len(groups) > 1:
-		c.Kind = bisect.KindSet
-	case h.items[groups[0]].WholeFile:
-		c.Kind = bisect.KindFile
-	case len(c.Functions) > 1:
-		c.Kind = bisect.KindGroup
-	default:
-		c.Kind = bisect.KindFunction
+	for _, i := range s.members(found.groups) {
+		item := s.items[i]
+		good, bad := s.pairing.Definitions(i)
+		c.Functions = append(c.Functions, bisect.Function{
+			Symbol:   item.Symbol,
+			Name:     selection.Name(item),
+			File:     item.File,
+			GoodSize: good.Size,
+			BadSize:  bad.Size,
+		})
 	}
 	return c
 }
 
-// szbuild returns a name that runs it: its path, if it is beside this command and not on PATH.
-func szbuild() string {
-	const name = "szbuild"
-	if _, err := exec.LookPath(name); err != nil {
-		if path, err := toolpath.Plugin(name); err == nil {
-			return path
-		}
-	}
-	return name
+func (s *stage) hasFunction(groups []int) bool {
+	return slices.ContainsFunc(groups, func(i int) bool { return !s.items[i].Data })
 }
 
-// reproduction spells out every setting that shapes the hybrid, wherever it came from.
-func (h *hunt) reproduction(groups []int) string {
-	s := h.settings
-	var words []string
-	if !slices.ContainsFunc(groups, func(i int) bool { return !h.items[i].Data }) {
-		words = append(words, "-include", "0:0") // no function at all
+func (s *stage) kindOf(groups []int) bisect.Kind {
+	switch {
+	case !s.hasFunction(groups):
+		return bisect.KindData
+	case len(groups) > 1:
+		return bisect.KindSet
+	case s.items[groups[0]].WholeFile:
+		return bisect.KindFile
+	case len(s.members(groups)) > 1:
+		return bisect.KindGroup
+	}
+	return bisect.KindFunction
+}
+
+// selectionFlags returns szbuild's flags for the hybrid in which just those groups are bad.
+func (s *stage) selectionFlags(groups []int) (flags []string) {
+	if !s.hasFunction(groups) {
+		flags = append(flags, "-include", "0:0") // an empty range, since no pattern would mean all functions
 	}
 	for _, i := range groups {
 		flag := "-include"
-		if h.items[i].Data {
+		if s.items[i].Data {
 			flag = "-include-data"
 		}
-		words = append(words, flag, selection.Pattern(h.items, i))
+		flags = append(flags, flag, selection.Pattern(s.items, i))
 	}
-	if h.target != nil {
-		if split := string(h.build.Split()); split != cmp.Or(s.Split, string(build.Functions)) {
-			words = append(words, "-split", split)
-		}
-		return h.target.Reproduction(words)
-	}
-	words = slices.Concat([]string{szbuild()}, h.build.Settings(), words, []string{"-o", "hybrid"})
-	if slices.ContainsFunc(s.Inputs, func(path string) bool { return strings.HasPrefix(path, "-") }) {
-		words = append(words, "--")
-	}
-	return cli.Join(append(words, s.Inputs...)...)
+	return flags
 }

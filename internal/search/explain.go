@@ -2,32 +2,51 @@ package search
 
 import (
 	"context"
-	"log"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/search/explain"
 	"example.com/sz/internal/search/runner"
 )
 
-// explain gives each culprit of the report its explanation. good is a run with none of them bad.
-func (h *hunt) explain(ctx context.Context, culprits []culprit, good result, report *bisect.Report) error {
+// explain gives each culprit of the report its explanation.
+func (d *driver) explain(ctx context.Context, found answer, result *bisect.Report) error {
+	explainer := &explain.Explainer{
+		Build:   d.subject.build,
+		Pairing: d.stage.pairing,
+		Tester:  prebuiltTester{d.tester},
+		Scratch: d.work.dir,
+	}
+	d.events.Notef("explaining %s", result.Culprits[0].Functions[0].Name)
+	findings, err := explainer.Sanitize(ctx)
+	if err != nil {
+		return err
+	}
+	for i, c := range found.culprits {
+		result.Culprits[i].Explanation, err = explainer.Explain(ctx, findings, explain.Case{
+			Culprit:    result.Culprits[i],
+			Good:       found.good.Run,
+			Bad:        c.run.Run,
+			Reproducer: d.work.outPath(numbered("reproducer", i)),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A prebuiltTester tests the executables that package explain links.
+type prebuiltTester struct{ *tester }
+
+func (t prebuiltTester) Judge(ctx context.Context, what, executable string) (bisect.Verdict, error) {
 	const chances = 20 // for a flaky failure to show
-	lab := &explain.Lab{
-		Build: h.build, Scratch: h.dir,
-		Judge: func(ctx context.Context, what, executable string) (bisect.Verdict, error) {
-			r, err := h.repeat(ctx, probe{what: what, method: prebuilt, path: executable}, h.limit(), chances)
-			return r.verdict, err
-		},
-		Observe: func(ctx context.Context, what, executable string, options runner.Options) (*runner.Run, bisect.Verdict, error) {
-			r, err := h.once(ctx, probe{what: what, method: prebuilt, path: executable, options: options}, h.longerLimit())
-			return r.Run, r.verdict, err
-		},
-	}
-	log.Printf("explaining %s", report.Culprits[0].Functions[0].Name)
-	findings, err := lab.Sanitize(ctx)
-	for i := 0; i < len(culprits) && err == nil; i++ {
-		c := explain.Case{Culprit: report.Culprits[i], Good: good.Run, Bad: culprits[i].run.Run, Reproducer: h.out(numbered("reproducer", i))}
-		report.Culprits[i].Explanation, err = lab.Explain(ctx, c, findings)
-	}
-	return err
+	r, err := t.repeat(ctx, probe{what: what, method: prebuilt, path: executable}, t.limit(), chances)
+	return r.verdict, err
+}
+
+func (t prebuiltTester) Observe(
+	ctx context.Context, what, executable string, options runner.Options,
+) (*runner.Run, bisect.Verdict, error) {
+	r, err := t.once(ctx, probe{what: what, method: prebuilt, path: executable, options: options}, t.longerLimit())
+	return r.Run, r.verdict, err
 }

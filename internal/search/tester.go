@@ -2,9 +2,7 @@ package search
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"log"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -14,87 +12,86 @@ import (
 	"example.com/sz/internal/search/journal"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/search/runner"
-)
-
-// The default time-out starts long enough for code that is only slow: -O0 can cost a factor of 50.
-// Once a run has hung, half the probes may, so it gets shorter. A culprit that reaches the short
-// limit has a second chance.
-const (
-	minimumLimit  = 3 * time.Second
-	goodFactor    = 100 // of the good build's time, until a run has hung
-	slowestFactor = 10  // of the slowest run that finished
-	secondChance  = 3   // times the limit
+	"example.com/sz/internal/support/progress"
 )
 
 // patience is how often a flaky failure is waited for: one in twenty runs then shows 99 times in 100.
 const patience = 100
 
-// errOnlySlow means that a hybrid that had timed out has passed, and that the limit has been raised.
-var errOnlySlow = errors.New("a hybrid was only slow")
-
-// tester gets verdicts, from the journal or else from the executor, and keeps the time limit.
+// A tester gets verdicts, from the journal or else from the executor, and notices when they contradict each other.
 type tester struct {
 	test     runner.Test
 	executor executor
 	journal  *journal.Journal
 	width    int
 	flaky    bool
-	timeout  time.Duration // the user's, or 0
-	// firstLimit is the good build's, or 0.
-	firstLimit time.Duration
-	// picture says where a probe's bad items lie in the program.
-	picture func(probe) []report.Stretch
+	events   progress.Sink
+	task     *progress.Task
+	// bisectionRuns is the estimate for one bisection of the current suspects.
+	bisectionRuns int
 
-	mu      sync.Mutex
-	slowest time.Duration
-	hung    bool
-	good    *runner.Run
+	mu sync.Mutex
+	limits
 	history []result
 	// latest holds each probe's last run that passed or failed, by id.
 	latest map[string]result
 }
 
-// result is a run with its verdict.
+// A result is a run with its verdict.
 type result struct {
 	*runner.Run
 	what    string
 	verdict bisect.Verdict
 	reason  string
 	resumed bool
-	// stretches picture the part of the program that was bad.
-	stretches []report.Stretch
+	// picture shows which part of the suspects was bad. It is nil if that means nothing for the probe.
+	picture []report.Interval
 }
 
-func (t *tester) limit() time.Duration {
-	switch {
-	case t.timeout != 0:
-		return t.timeout
-	case t.good == nil: // the good build has nothing to be measured against
-		return t.firstLimit
-	case t.hung:
-		return max(minimumLimit, slowestFactor*t.slowest)
+// newTester returns one that the caller must close.
+func newTester(s *subject, runs *journal.Journal, flaky bool, events progress.Sink) *tester {
+	return &tester{
+		test:     s.test,
+		executor: s.executor,
+		journal:  runs,
+		width:    s.width,
+		flaky:    flaky,
+		events:   events,
+		task:     events.Begin("searching", 1),
+		limits:   limits{timeout: s.options.Test.Timeout, firstLimit: s.firstLimit},
+		latest:   map[string]result{},
 	}
-	return max(minimumLimit, slowestFactor*t.slowest, goodFactor*t.good.Duration)
 }
 
-func (t *tester) longerLimit() time.Duration {
-	if t.timeout != 0 {
-		return secondChance * t.timeout
+func (t *tester) close() { t.task.End() }
+
+// expect estimates the runs that are left, as one bisection of the suspects and so many others.
+func (t *tester) expect(suspects, others int) {
+	const flakyFactor = 8 // as measured for a failure that shows in half of its runs
+	rounds := math.Ceil(math.Log(float64(max(suspects, 2))) / math.Log(float64(t.width+1)))
+	t.bisectionRuns = int(rounds) * t.width
+	if t.flaky {
+		t.bisectionRuns *= flakyFactor
 	}
-	return max(secondChance*t.limit(), goodFactor*t.good.Duration)
+	t.task.Expect(t.bisectionRuns + others)
 }
 
 // round tests up to t.width probes at once.
 func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration) ([]result, error) {
-	results, ids := make([]result, len(probes)), make([]string, len(probes))
+	if t.task.Left() < len(probes) { // a set, or a second culprit, takes about one more bisection
+		t.task.Expect(max(t.bisectionRuns, len(probes)))
+	}
+	results := make([]result, len(probes))
+	ids := make([]string, len(probes))
 	var fresh []probe
-	var places []int
+	var places []int // of the fresh probes, among all
 	for i, p := range probes {
 		ids[i] = p.id()
 		if run := t.journal.Replay(ids[i]); run != nil {
 			results[i] = t.judge(p, run, true)
 		} else {
-			fresh, places = append(fresh, p), append(places, i)
+			fresh = append(fresh, p)
+			places = append(places, i)
 		}
 	}
 	err := t.executor.execute(ctx, fresh, limit, func(i int, run *runner.Run) error {
@@ -108,16 +105,24 @@ func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration)
 		return nil, err
 	}
 	for i, r := range results {
-		if r.verdict == bisect.Skip {
-			continue
+		if err := t.remember(ids[i], r); err != nil {
+			return nil, err
 		}
-		// A time-out may only mean that the limit was too short.
-		if before, ok := t.latest[ids[i]]; ok && !t.flaky && before.verdict != r.verdict && !before.TimedOut && !r.TimedOut {
-			return nil, t.contradiction(r.what)
-		}
-		t.latest[ids[i]] = r
 	}
 	return results, nil
+}
+
+// remember fails if a result contradicts the probe's last one. A time-out may only mean that the limit was too short.
+func (t *tester) remember(id string, r result) error {
+	if r.verdict == bisect.Skip {
+		return nil
+	}
+	before, ok := t.latest[id]
+	if ok && !t.flaky && before.verdict != r.verdict && !before.TimedOut && !r.TimedOut {
+		return t.contradiction(r.what)
+	}
+	t.latest[id] = r
+	return nil
 }
 
 func (t *tester) contradiction(what string) error {
@@ -134,26 +139,19 @@ func (t *tester) contradiction(what string) error {
 func (t *tester) judge(p probe, run *runner.Run, resumed bool) result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.good == nil {
-		t.good = run // the first run is the good build's
-	}
-	if run.TimedOut {
-		t.hung = true
-	} else {
-		t.slowest = max(t.slowest, run.Duration)
-	}
-	r := result{Run: run, what: p.what, resumed: resumed}
+	t.observe(run)
+	r := result{Run: run, what: p.what, resumed: resumed, picture: pictureOf(p)}
 	r.verdict, r.reason = t.test.Judge(run, t.good)
-	r.stretches = t.picture(p)
 	t.history = append(t.history, r)
-	line := fmt.Sprintf("run %d: %s: %v in %v", len(t.history), p.what, r.verdict, run.Duration.Round(time.Millisecond))
-	if r.reason != "" {
-		line += " (" + r.reason + ")"
-	}
-	if resumed {
-		line += " [from the journal]"
-	}
-	log.Print(line)
+	t.events.Send(progress.Run{
+		Number:   len(t.history),
+		What:     p.what,
+		Verdict:  r.verdict.String(),
+		Reason:   r.reason,
+		Duration: run.Duration,
+		Resumed:  resumed,
+	})
+	t.task.Add(1)
 	return r
 }
 
@@ -165,18 +163,19 @@ func (t *tester) once(ctx context.Context, p probe, limit time.Duration) (result
 		if err != nil {
 			return result{}, err
 		}
-		if results[0].verdict != bisect.Skip || try == tries || t.good == results[0].Run {
+		isFirstRun := results[0].Run == t.good
+		if results[0].verdict != bisect.Skip || try == tries || isFirstRun {
 			return results[0], nil
 		}
 	}
 }
 
-// provoke tests a probe that is expected to fail. A flaky failure is given many chances.
-func (t *tester) provoke(ctx context.Context, p probe, limit time.Duration) (result, error) {
+// reproduce tests a probe that is expected to fail. A flaky failure is given many chances.
+func (t *tester) reproduce(ctx context.Context, p probe, limit time.Duration) (result, error) {
 	return t.repeat(ctx, p, limit, patience)
 }
 
-// repeat tests a probe until it fails, up to so many times if the failure is flaky, and else once.
+// repeat tests a probe until it fails: up to so many times if the failure is flaky, and else once.
 func (t *tester) repeat(ctx context.Context, p probe, limit time.Duration, times int) (result, error) {
 	r, err := t.once(ctx, p, limit)
 	for runs := 1; t.flaky && err == nil && r.verdict == bisect.Pass && runs < times; runs += t.width {
@@ -189,9 +188,9 @@ func (t *tester) repeat(ctx context.Context, p probe, limit time.Duration, times
 	return r, err
 }
 
-// doubt runs probes again whose verdicts ought to have agreed. If one changes, the fault is the
-// test's, and that ends the hunt.
-func (t *tester) doubt(ctx context.Context, probes ...probe) error {
+// recheck runs probes again whose verdicts ought to have agreed. If one changes, the test is flaky,
+// and that ends the search.
+func (t *tester) recheck(ctx context.Context, probes ...probe) error {
 	if t.flaky {
 		return nil // they have been repeated
 	}
@@ -203,6 +202,7 @@ func (t *tester) doubt(ctx context.Context, probes ...probe) error {
 	return nil
 }
 
+// output quotes the end of what the run printed, for a message.
 func (r result) output() string {
 	const keep = 2 << 10
 	end := func(text []byte) string { return string(text[max(0, len(text)-keep):]) }

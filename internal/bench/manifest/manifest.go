@@ -87,7 +87,7 @@ func Builtin(store Store) ([]*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Load(filepath.Join(string(store), "builtin", "programs.yaml"), store)
+	return Load(filepath.Join(store.dir, "builtin", "programs.yaml"), store)
 }
 
 var (

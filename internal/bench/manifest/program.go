@@ -12,10 +12,9 @@ import (
 	"strings"
 
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/program/platform"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/shell"
 )
 
 // Package returns the tree of the program's Debian package.
@@ -26,10 +25,10 @@ func (p *Program) Package(ctx context.Context) (string, error) {
 	return p.store.unpack(ctx, *p.Debian)
 }
 
-// Settings returns base, made into the settings with which szbuild builds the program's sources.
-func (p *Program) Settings(ctx context.Context, base config.Settings) (*config.Settings, error) {
+// Options returns base, made into the options with which szbuild builds the program's sources.
+func (p *Program) Options(ctx context.Context, base build.Options) (build.Options, error) {
 	e := expander{ctx: ctx, Program: p}
-	base.Inputs = slices.DeleteFunc(e.paths("sources", p.Sources), func(path string) bool {
+	base.Inputs.Files = slices.DeleteFunc(e.paths("sources", p.Sources), func(path string) bool {
 		return slices.Contains(p.Omit, filepath.Base(path))
 	})
 	var flags []string
@@ -46,34 +45,36 @@ func (p *Program) Settings(ctx context.Context, base config.Settings) (*config.S
 	}
 	machine := cmp.Or(base.Target, cmp.Or(platform.Host(), platform.X8664).Name)
 	flags = slices.Concat(flags, e.words("cflags", p.CFlags), e.words("target-cflags", p.TargetCFlags[machine]))
-	base.CFlags = strings.TrimSpace(cli.Join(flags...) + " " + base.CFlags)
-	base.LDFlags = strings.TrimSpace(cli.Join(e.words("ldflags", p.LDFlags)...) + " " + base.LDFlags)
-	if e.err == nil && len(base.Inputs) == 0 {
-		return nil, errors.New("omit leaves no sources")
+	base.CFlags = strings.TrimSpace(shell.Join(flags...) + " " + base.CFlags)
+	base.Link.Flags = strings.TrimSpace(shell.Join(e.words("ldflags", p.LDFlags)...) + " " + base.Link.Flags)
+	if e.err == nil && len(base.Inputs.Files) == 0 {
+		return base, errors.New("omit leaves no sources")
 	}
-	return &base, e.err
+	return base, e.err
 }
 
-// Module compiles the program to one module of bitcode. It returns base, made into the settings
+// Module compiles the program to one module of bitcode. It returns base, made into the options
 // with which szbuild builds that module: their only input.
-func (p *Program) Module(ctx context.Context, base config.Settings) (*config.Settings, error) {
-	s, err := p.Settings(ctx, base)
+func (p *Program) Module(ctx context.Context, base build.Options) (build.Options, error) {
+	sources, err := p.Options(ctx, base)
 	if err != nil {
-		return nil, err
+		return base, err
 	}
-	b, err := build.New(ctx, s)
+	b, err := build.New(ctx, sources, p.store.events)
 	if err != nil {
-		return nil, err
+		return base, err
 	}
 	defer b.Close()
-	bitcode, err := b.Merge(ctx, p.dir)
+	merged, err := build.Merge(ctx, b, p.dir)
 	if err != nil {
-		return nil, err
+		return base, err
 	}
-	path, err := p.store.Keep(p.Name+".bc", bitcode)
-	base.Inputs, base.LLVM = []string{path}, b.LLVM.Name()
-	base.CFlags, base.LDFlags = b.ModuleFlags(), s.LDFlags
-	return &base, err
+	path, err := p.store.Keep(p.Name+".bc", merged.Bitcode)
+	base.Inputs.Files = []string{path}
+	base.Tools.LLVM = b.LLVM().Name()
+	base.CFlags = merged.CFlags
+	base.Link.Flags = sources.Link.Flags
+	return base, err
 }
 
 // HasVerdict reports whether the manifest says how to tell a right run from a wrong one.
@@ -170,7 +171,7 @@ func verbatim(text string) string { return text }
 
 // words splits a line before it expands it, so that a value with spaces stays one word.
 func (e *expander) words(key, line string) []string {
-	words, err := cli.Split(key, line)
+	words, err := shell.Split(key, line)
 	e.fail(key, errors.Unwrap(err))
 	for i, word := range words {
 		words[i] = e.expand(key, word, verbatim)

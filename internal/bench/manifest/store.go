@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,18 +14,22 @@ import (
 	"github.com/google/renameio/v2"
 
 	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/support/progress"
 )
 
 // Store is the directory that keeps Debian's packages, the modules and the built-in programs' files.
 // Unlike the cache's entries they have lasting paths, since printed commands name them.
-type Store string
+type Store struct {
+	dir    string
+	events progress.Sink
+}
 
 // OpenStore opens the store in dir. The empty name means the user's own.
-func OpenStore(dir string) (Store, error) {
+func OpenStore(dir string, events progress.Sink) (Store, error) {
 	if dir == "" {
 		home, err := os.UserCacheDir()
 		if err != nil {
-			return "", fmt.Errorf("%w; give -store DIR", err)
+			return Store{}, fmt.Errorf("%w; give -store DIR", err)
 		}
 		dir = filepath.Join(home, "sz-suite")
 	}
@@ -35,14 +38,14 @@ func OpenStore(dir string) (Store, error) {
 		err = os.MkdirAll(dir, 0o777)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot use the store: %w; choose another with -store DIR", err)
+		return Store{}, fmt.Errorf("cannot use the store: %w; choose another with -store DIR", err)
 	}
-	return Store(dir), nil
+	return Store{dir, events}, nil
 }
 
 // write returns the path of a file that holds data. Other processes may be reading it.
 func (s Store) write(name string, data []byte) (string, error) {
-	path := filepath.Join(string(s), name)
+	path := filepath.Join(s.dir, name)
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
 		return path, nil
 	}
@@ -67,12 +70,12 @@ func (s Store) unpack(ctx context.Context, d Debian) (string, error) {
 		kind, name = "binary", d.Binary
 	}
 	// Programs that take one package in different ways must not share its tree.
-	dir, tree := filepath.Join(string(s), "sources"), name+"-"+cache.Key(kind, d.Prepare)[:8]
+	dir, tree := filepath.Join(s.dir, "sources"), name+"-"+cache.Key(kind, d.Prepare)[:8]
 	path := filepath.Join(dir, tree)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	log.Printf("taking %s from Debian", name)
+	s.events.Notef("taking %s from Debian", name)
 	cmd := exec.CommandContext(ctx, "bash", "-c", debianScript, "debian.sh", dir, kind, name, tree, d.Prepare)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }

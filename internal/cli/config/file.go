@@ -19,11 +19,9 @@ const (
 	formatVersion = "1"
 )
 
-// sections are the keys that hold settings for one command alone.
-var sections = map[string]Command{"szbuild": Build, "szbisect": Bisect, "szspec": Spec}
-
-// readFile reads a command's settings from the named file, or else sz.yaml if there is one, and returns its name.
-func readFile(v *viper.Viper, command Command, named string) (string, error) {
+// readFile reads a command's settings from the named file, or else from sz.yaml if there is one.
+// It returns the file's name.
+func readFile(v *viper.Viper, command, named string) (string, error) {
 	path := cmp.Or(named, defaultFile)
 	text, err := os.ReadFile(path)
 	if named == "" && errors.Is(err, fs.ErrNotExist) {
@@ -39,7 +37,7 @@ func readFile(v *viper.Viper, command Command, named string) (string, error) {
 }
 
 // parseFile checks all of a file, and returns the shared values with the command's own laid over them.
-func parseFile(text []byte, command Command) (map[string]any, error) {
+func parseFile(text []byte, command string) (map[string]any, error) {
 	var nodes map[string]yaml.Node
 	if err := yaml.Unmarshal(text, &nodes); err != nil {
 		return nil, err
@@ -47,47 +45,62 @@ func parseFile(text []byte, command Command) (map[string]any, error) {
 	if version := nodes["version"].Value; version != "" && version != formatVersion {
 		return nil, fmt.Errorf("its format is version %s, and this release reads version %s", version, formatVersion)
 	}
+	sections := map[string]Settings{}
+	for _, s := range allCommands() {
+		sections[s.Command()] = s
+	}
 	names := slices.Sorted(maps.Keys(sections))
-	values, err := valuesOf(nodes, slices.Concat([]string{"version"}, keysOf(all), names))
+	values, err := valuesOf(nodes, append([]string{"version"}, keysOf(allCommands()...)...), names)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		node := nodes[name]
-		var inner map[string]yaml.Node
-		if err := node.Decode(&inner); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		own, err := valuesOf(inner, keysOf(sections[name]))
+		own, err := sectionValues(nodes[name], sections[name])
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		if sections[name] == command {
-			if own["test"] != nil || own["args"] != nil { // either one overrides both
-				values["test"], values["args"] = nil, nil
-			}
-			maps.Copy(values, own)
+		if name != command {
+			continue
 		}
+		if own["test"] != nil || own["args"] != nil { // either one overrides both
+			values["test"] = nil
+			values["args"] = nil
+		}
+		maps.Copy(values, own)
 	}
 	return values, nil
 }
 
-func keysOf(commands Command) (keys []string) {
-	for _, s := range defaults().table() {
-		if s.serves(commands) && !slices.Contains(keys, s.key) {
-			keys = append(keys, s.key)
+// sectionValues reads the settings that are for one command alone.
+func sectionValues(section yaml.Node, command Settings) (map[string]any, error) {
+	var nodes map[string]yaml.Node
+	if err := section.Decode(&nodes); err != nil {
+		return nil, err
+	}
+	return valuesOf(nodes, keysOf(command), nil)
+}
+
+func keysOf(commands ...Settings) (keys []string) {
+	for _, command := range commands {
+		for _, s := range command.table() {
+			if s.role != internal && !slices.Contains(keys, s.key) {
+				keys = append(keys, s.key)
+			}
 		}
 	}
 	return keys
 }
 
-func valuesOf(nodes map[string]yaml.Node, known []string) (map[string]any, error) {
+// valuesOf takes keys in any case, and the names of sections only as they are spelt.
+func valuesOf(nodes map[string]yaml.Node, keys, sections []string) (map[string]any, error) {
 	values := map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(nodes)) {
-		node, lower := nodes[key], strings.ToLower(key)
-		if _, isSection := sections[lower]; !slices.Contains(known, lower) || isSection && key != lower {
-			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, strings.Join(known, ", "))
+		lower := strings.ToLower(key)
+		if !slices.Contains(keys, lower) && !slices.Contains(sections, key) {
+			known := strings.Join(slices.Concat(keys, sections), ", ")
+			return nil, fmt.Errorf("unknown key %q; the keys are %s", key, known)
 		}
+		node := nodes[key]
 		values[lower] = asWritten(&node, true)
 	}
 	return values, nil

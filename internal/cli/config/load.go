@@ -2,117 +2,105 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/viper"
 )
 
-const maxCount = 1024
+// A source is a place that gives values. A later one overrides an earlier.
+type source uint8
 
-// Load merges a command's arguments with the environment and the configuration file.
-// If they ask for help, it returns [flag.ErrHelp].
-func Load(command Command, args []string) (*Settings, error) {
-	s := defaults()
+const (
+	fromDefault source = iota
+	fromFile
+	fromVariable
+	fromFlag
+)
+
+// An origin is where a value came from, and what a message calls that.
+type origin struct {
+	source source
+	name   string
+}
+
+// Load merges a command's arguments with the environment and the configuration file, over the
+// defaults that s holds. If the arguments ask for help, it returns [flag.ErrHelp].
+func Load(s Settings, args []string) error {
 	given := map[string]any{}
-	inputs, err := parseInterspersed(flagSet(command, given), args)
+	rest, err := parseInterspersed(flagSet(s.table(), given), args)
 	if err != nil {
-		return nil, err
-	}
-	if len(inputs) > 0 {
-		given[command.operandsKey()] = inputs
+		return err
 	}
 	v := viper.New()
 	named, _ := given["config"].(string)
-	file, err := readFile(v, command, cmp.Or(named, os.Getenv(variable("config"))))
+	file, err := readFile(v, s.Command(), cmp.Or(named, os.Getenv(variable("config"))))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	origins := map[string]origin{}
 	for _, setting := range s.table() {
-		if !setting.serves(command) {
-			continue
+		if setting.role == operands && len(rest) > 0 {
+			given[setting.key] = rest
 		}
-		from := origin{0, file + ": " + setting.key}
-		v.MustBindEnv(setting.key, variable(setting.key))
-		if value, ok := given[setting.key]; ok {
-			from = origin{2, "-" + setting.key}
-			v.Set(setting.key, value)
-		} else if text := os.Getenv(variable(setting.key)); text != "" {
-			from = origin{1, variable(setting.key)}
-			if _, isList := setting.target.(*[]string); isList && setting.key != "peer" { // a SPEC has spaces
-				v.Set(setting.key, strings.Fields(text))
-			}
-		}
+		from := setting.layOver(v, given, file)
 		origins[setting.key] = from
 		if err := assign(setting.target, v.Get(setting.key)); err != nil {
-			return nil, fmt.Errorf("%s: %w", from.name, err)
+			return fmt.Errorf("%s: %w", from.name, err)
 		}
 	}
-	s.Manifest, _ = given[manifestFlag].(string)
-	if s.Bazel+s.Manifest != "" {
-		s.Good, s.Bad = v.GetString("good"), v.GetString("bad") // the target has the defaults
-		return s, nil
-	}
-	if command != Spec && len(s.Inputs) == 0 && s.CompDB+s.GoodObjects+s.BadObjects == "" {
-		return nil, errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -compdb")
-	}
-	return s, s.chooseTest(origins["test"], origins["args"])
+	return s.finish(origins)
 }
 
-// origin is where a value came from.
-type origin struct {
-	precedence int
-	name       string
-}
-
-// chooseTest lets either way of testing override the other, as a value overrides a weaker one.
-func (s *Settings) chooseTest(test, args origin) error {
-	switch {
-	case s.Test == "" || s.Args == "":
-	case test.precedence > args.precedence:
-		s.Args = ""
-	case test.precedence < args.precedence:
-		s.Test = ""
-	default:
-		return fmt.Errorf("%s and %s exclude each other: put the arguments in the test, after {}", test.name, args.name)
+// layOver puts the setting's flag or variable over the file's value, and says which of them counts.
+func (s setting) layOver(v *viper.Viper, given map[string]any, file string) origin {
+	if value, ok := given[s.key]; ok {
+		v.Set(s.key, value)
+		return origin{fromFlag, "-" + s.key}
 	}
-	return nil
+	if text := os.Getenv(variable(s.key)); text != "" && s.role != internal {
+		v.Set(s.key, text)
+		if _, isList := s.target.(*[]string); isList && s.key != "peer" { // a SPEC has spaces
+			v.Set(s.key, strings.Fields(text))
+		}
+		return origin{fromVariable, variable(s.key)}
+	}
+	if v.Get(s.key) != nil {
+		return origin{fromFile, file + ": " + s.key}
+	}
+	return origin{}
 }
 
 func variable(key string) string { return "SZ_" + strings.ToUpper(strings.ReplaceAll(key, "-", "_")) }
 
-// manifestFlag is how the Bazel rules hand over a target. It is neither a setting nor in the help.
-const manifestFlag = "internal-manifest"
-
 // Usage describes a command's flags.
-func Usage(command Command, w io.Writer) {
-	flags := flagSet(command, nil)
+func Usage(s Settings, w io.Writer) {
+	var public []setting
+	for _, setting := range s.table() {
+		if setting.role != internal {
+			public = append(public, setting)
+		}
+	}
+	flags := flagSet(public, nil)
 	flags.SetOutput(w)
 	flags.PrintDefaults()
 }
 
 // flagSet returns flags that store their values in given. They are the standard library's, which
 // takes one dash or two.
-func flagSet(command Command, given map[string]any) *flag.FlagSet {
+func flagSet(table []setting, given map[string]any) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	config := setting{key: "config", commands: all, usage: "read settings from `FILE` (default sz.yaml, if there is one)"}
-	settings := append(defaults().table(), config)
-	if given != nil {
-		settings = append(settings, setting{key: manifestFlag, commands: both})
-	}
-	for _, s := range settings {
-		if s.commands&command == 0 {
+	file := option("config", nil, "read settings from `FILE` (default sz.yaml, if there is one)")
+	for _, s := range append(table, file) {
+		if s.role == operands {
 			continue
 		}
-		define, set := flags.Func, func(value string) error {
+		define := flags.Func
+		set := func(value string) error {
 			given[s.key] = value
 			return nil
 		}
@@ -146,69 +134,8 @@ func parseInterspersed(flags *flag.FlagSet, args []string) ([]string, error) {
 		if used := len(args) - len(rest); len(rest) == 0 || used > 0 && args[used-1] == "--" {
 			return append(inputs, rest...), nil
 		}
-		inputs, args = append(inputs, rest[0]), rest[1:]
+		inputs = append(inputs, rest[0])
+args = rest[1:]
 	}
 }
 
-// assign stores a value from any source. Unlike viper's getters, it reports one that doesn't fit.
-func assign(target, value any) error {
-	if value == nil {
-		return nil
-	}
-	if list, ok := target.(*[]string); ok {
-		return assignList(list, value)
-	}
-	text, err := scalar(value)
-	if err != nil {
-		return err
-	}
-	switch target := target.(type) {
-	case *string:
-		*target = text
-	case *bool:
-		*target, err = strconv.ParseBool(text)
-		if err != nil {
-			return fmt.Errorf("%q is neither true nor false", text)
-		}
-	case *int:
-		*target, err = strconv.Atoi(text)
-		if err != nil || *target < 1 || *target > maxCount {
-			return fmt.Errorf("%q is not a whole number from 1 to %d", text, maxCount)
-		}
-	case *time.Duration:
-		if _, err := strconv.ParseFloat(text, 64); err == nil {
-			text += "s"
-		}
-		*target, err = time.ParseDuration(text)
-		if err != nil || *target < 0 {
-			return fmt.Errorf("%q is not a duration such as 30s or 2m", text)
-		}
-	}
-	return nil
-}
-
-func assignList(list *[]string, value any) error {
-	if words, ok := value.([]string); ok {
-		*list = words
-		return nil
-	}
-	values, ok := value.([]any)
-	if !ok {
-		values = []any{value}
-	}
-	for _, value := range values {
-		text, err := scalar(value)
-		if err != nil {
-			return err
-		}
-		*list = append(*list, text)
-	}
-	return nil
-}
-
-func scalar(value any) (string, error) {
-	if text, ok := value.(string); ok {
-		return text, nil
-	}
-	return "", errors.New("need a single value; write it as one quoted string")
-}

@@ -10,7 +10,7 @@ import (
 	"debug/elf"
 	"slices"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // File is a relocatable object. Index 0 of Sections and of Symbols is the null entry.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // These hints to the linker hold symbol indexes, which writing changes. They are left out.

@@ -3,7 +3,7 @@ package elfedit
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // fileAlign is the alignment of every section in the file. Linkers go by the header, not the offset.

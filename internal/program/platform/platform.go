@@ -30,9 +30,18 @@ type Target struct {
 
 // The targets.
 var (
-	X8664   = &Target{"x8664", "x86_64-linux-gnu", "amd64", 6, elf.EM_X86_64, "amd64", []string{"x86_64", "amd64"}}
-	X8632   = &Target{"x8632", "i686-linux-gnu", "i386", 0, elf.EM_386, "386", []string{"i386", "i486", "i586", "i686"}}
-	AArch64 = &Target{"aarch64", "aarch64-linux-gnu", "arm64", 8, elf.EM_AARCH64, "arm64", []string{"aarch64", "arm64"}}
+	X8664 = &Target{
+		Name: "x8664", Triple: "x86_64-linux-gnu", Debian: "amd64", ArgumentRegisters: 6,
+		machine: elf.EM_X86_64, goarch: "amd64", arches: []string{"x86_64", "amd64"},
+	}
+	X8632 = &Target{
+		Name: "x8632", Triple: "i686-linux-gnu", Debian: "i386", ArgumentRegisters: 0,
+		machine: elf.EM_386, goarch: "386", arches: []string{"i386", "i486", "i586", "i686"},
+	}
+	AArch64 = &Target{
+		Name: "aarch64", Triple: "aarch64-linux-gnu", Debian: "arm64", ArgumentRegisters: 8,
+		machine: elf.EM_AARCH64, goarch: "arm64", arches: []string{"aarch64", "arm64"},
+	}
 
 	all = []*Target{X8664, X8632, AArch64}
 )

@@ -15,17 +15,24 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// Lab is the program and its test.
-type Lab struct {
-	Build *build.Build
+// An Explainer has the program and its test.
+type Explainer struct {
+	Build   *build.Build
+	Pairing *build.Pairing
+	Tester
 	// Scratch is an absolute path of a directory for files.
 	Scratch string
-	// Judge tests an executable, whose name is not used for any other.
-	Judge func(ctx context.Context, what, executable string) (bisect.Verdict, error)
-	// Observe runs the test on one once, with time to spare.
-	Observe func(ctx context.Context, what, executable string, options runner.Options) (*runner.Run, bisect.Verdict, error)
 
-	trials int
+	// probes counts the executables so far, to give each a name of its own.
+	probes int
+}
+
+// A Tester runs the user's test.
+type Tester interface {
+	// Judge tests an executable, whose name is not used for any other.
+	Judge(ctx context.Context, what, executable string) (bisect.Verdict, error)
+	// Observe runs the test on one once, with time to spare.
+	Observe(ctx context.Context, what, executable string, options runner.Options) (*runner.Run, bisect.Verdict, error)
 }
 
 // Case is a culprit, with the runs of the two hybrids that differ in it alone.
@@ -43,7 +50,7 @@ func (f fatal) Unwrap() error { return f.error }
 
 // inquiry is the explanation of one culprit.
 type inquiry struct {
-	*Lab
+	*Explainer
 	Case
 	bench    *build.Workbench
 	compiler build.Compiler
@@ -56,9 +63,9 @@ type inquiry struct {
 }
 
 // Explain explains a culprit, given what the sanitizers found.
-func (l *Lab) Explain(ctx context.Context, c Case, findings Findings) (*bisect.Explanation, error) {
+func (l *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bisect.Explanation, error) {
 	defer l.Build.Close()
-	q := &inquiry{Lab: l, Case: c}
+	q := &inquiry{Explainer: l, Case: c}
 	for _, f := range c.Functions {
 		q.symbols = append(q.symbols, f.Symbol)
 	}
@@ -101,7 +108,7 @@ func (q *inquiry) open(ctx context.Context) error {
 	if slices.ContainsFunc(q.Functions, func(f bisect.Function) bool { return f.File != file }) {
 		return errors.New("the culprit spans several files")
 	}
-	bench, err := q.Build.Workbench(file)
+	bench, err := q.Pairing.Workbench(file)
 	if err == nil {
 		q.compiler, err = bench.Compiler(ctx)
 	}
@@ -117,12 +124,12 @@ func (q *inquiry) compilerName() string {
 
 // fails reports whether the culprit fails when a SPEC's code generator compiles this bitcode.
 func (q *inquiry) fails(ctx context.Context, what string, spec []string, bitcode []byte, llvmOptions ...string) (bool, error) {
-	q.trials++
-	executable := filepath.Join(q.Scratch, fmt.Sprint("explanation-", q.trials))
+	q.probes++
+	executable := filepath.Join(q.Scratch, fmt.Sprint("explanation-", q.probes))
 	defer runner.RemoveTree(executable)
-	object, _, err := q.bench.Generate(ctx, spec, bitcode, llvmOptions...)
+	object, err := q.bench.Generate(ctx, spec, bitcode, llvmOptions...)
 	if err == nil {
-		err = q.bench.Link(ctx, object, q.symbols, executable)
+		err = q.bench.Link(ctx, object.Data, q.symbols, executable)
 	}
 	if err != nil {
 		return false, err

@@ -20,7 +20,7 @@ func (q *inquiry) tool(name string) (path, shown string, err error) {
 		path, _ = exec.LookPath(filepath.Join(filepath.Dir(real), name))
 	}
 	if path == "" {
-		path, err = q.Build.LLVM.Find(name)
+		path, err = q.Build.LLVM().Find(name)
 		if err != nil {
 			return "", "", err
 		}
@@ -195,11 +195,11 @@ func (r *reproducer) addCodeGeneration(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	whole, _, err := r.bench.Generate(ctx, r.Build.Bad.Words(), r.before)
+	whole, err := r.bench.Generate(ctx, r.Build.Bad.Words(), r.before)
 	if err != nil {
 		return err
 	}
-	if operations := r.operations(ctx, alone); len(operations) > 0 && slices.Equal(operations, r.operations(ctx, whole)) {
+	if operations := r.operations(ctx, alone); len(operations) > 0 && slices.Equal(operations, r.operations(ctx, whole.Data)) {
 		r.Checked = "The first command gives the same instructions as the failing program has."
 	} else {
 		r.Checked = "On its own, the function does not get quite the instructions that it has in the failing program."

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/support/shell"
 )
 
 // The stages of a compiler.
@@ -31,13 +32,14 @@ func (q *inquiry) findPass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	optimised, log := input, ""
+	output := build.Output{Data: input}
 	if q.compiler.Clang {
-		optimised, log, err = q.bench.Optimise(ctx, input, limitOption(-1))
+		output, err = q.bench.Optimise(ctx, input, limitOption(-1))
 		if err != nil {
 			return err
 		}
 	}
+	optimised := output.Data
 	q.before = optimised
 	if fails, err := q.fails(ctx, "the bad back end on the optimised IR", q.Build.Bad.Words(), optimised); err != nil {
 		return err
@@ -54,7 +56,7 @@ func (q *inquiry) findPass(ctx context.Context) error {
 		return errors.New("no other back end compiles the same IR")
 	}
 	q.note("The optimised IR also fails when compiled by %s.", strings.Join(agreeing, ", and by "))
-	if len(agreeing) == 1 && agreeing[0] == cli.Join(q.unoptimised()...) {
+	if len(agreeing) == 1 && agreeing[0] == shell.Join(q.unoptimised()...) {
 		q.note("No other compiler could take this IR, so a fault that the back end has even at -O0 would look the same.")
 	}
 	if !q.compiler.Clang {
@@ -62,7 +64,7 @@ func (q *inquiry) findPass(ctx context.Context) error {
 		q.result.Summary = "The IR is already wrong when llc gets it. To name the pass, make clang the bad side."
 		return nil
 	}
-	return q.searchOptimiser(ctx, input, passesIn(log))
+	return q.searchOptimiser(ctx, input, passesIn(output.Log))
 }
 
 // unoptimised is the bad side with as little of its code generator as will do.
@@ -74,9 +76,9 @@ func (q *inquiry) unoptimised() []string {
 // askOtherBackEnds looks for one that compiles the IR correctly, and returns those that do not.
 // Our translator shares no code with LLVM, and reads every version's bitcode.
 func (q *inquiry) askOtherBackEnds(ctx context.Context, bitcode []byte) (agreeing []string, _ error) {
-	tried := []string{cli.Join(q.Build.Bad.Words()...)}
+	tried := []string{shell.Join(q.Build.Bad.Words()...)}
 	for _, spec := range [][]string{q.Build.Good.Words(), q.unoptimised(), {"sz", "-Om1"}} {
-		name := cli.Join(spec...)
+		name := shell.Join(spec...)
 		if slices.Contains(tried, name) {
 			continue
 		}
@@ -101,11 +103,11 @@ func (q *inquiry) searchBackEnd(ctx context.Context) error {
 	q.result.Stage = backEnd
 	q.result.Summary = fmt.Sprintf("The fault is in the back end of %s.", q.compilerName())
 	spec := q.Build.Bad.Words()
-	_, log, err := q.bench.Generate(ctx, spec, q.before, limitOption(-1))
+	output, err := q.bench.Generate(ctx, spec, q.before, limitOption(-1))
 	if err != nil {
 		return err
 	}
-	passes := passesIn(log)
+	passes := passesIn(output.Log)
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
 		return q.fails(ctx, fmt.Sprintf("%d of the back end's %d passes", limit, len(passes)), spec, q.before, limitOption(limit))
 	})
@@ -124,13 +126,13 @@ func (q *inquiry) searchBackEnd(ctx context.Context) error {
 // searchOptimiser compiles each stage of the IR in the plainest way, to keep the back end out of it.
 func (q *inquiry) searchOptimiser(ctx context.Context, input []byte, passes []string) error {
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
-		bitcode, _, err := q.bench.Optimise(ctx, input, limitOption(limit))
+		bitcode, err := q.bench.Optimise(ctx, input, limitOption(limit))
 		if err != nil {
 			return false, err
 		}
-		fails, err := q.fails(ctx, fmt.Sprintf("%d of the optimiser's %d passes", limit, len(passes)), q.unoptimised(), bitcode)
+		fails, err := q.fails(ctx, fmt.Sprintf("%d of the optimiser's %d passes", limit, len(passes)), q.unoptimised(), bitcode.Data)
 		if fails {
-			q.after = bitcode
+			q.after = bitcode.Data
 		}
 		return fails, err
 	})
@@ -148,7 +150,8 @@ func (q *inquiry) searchOptimiser(ctx context.Context, input []byte, passes []st
 	}
 	q.result.Stage = optimiser
 	q.blame(passes[limit-1])
-	q.before, _, err = q.bench.Optimise(ctx, input, limitOption(limit-1))
+	before, err := q.bench.Optimise(ctx, input, limitOption(limit-1))
+	q.before = before.Data
 	return err
 }
 

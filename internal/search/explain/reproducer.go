@@ -14,8 +14,8 @@ import (
 	"strings"
 	"text/template"
 
-	"example.com/sz/internal/cli"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/shell"
 )
 
 // reproducer is the files for a compiler's tracker, and what its report says of them.
@@ -67,7 +67,7 @@ func (q *inquiry) writeReproducer(ctx context.Context) error {
 }
 
 func (r *reproducer) command(parts ...[]string) {
-	r.Commands = append(r.Commands, cli.Join(slices.Concat(parts...)...))
+	r.Commands = append(r.Commands, shell.Join(slices.Concat(parts...)...))
 }
 
 // save leaves the whole directory or none.

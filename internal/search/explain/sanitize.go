@@ -35,14 +35,14 @@ var sanitizers = []struct {
 const maxFindings = 5
 
 // Sanitize runs the test on the good build under UBSan and ASan.
-func (l *Lab) Sanitize(ctx context.Context) (f Findings, _ error) {
+func (l *Explainer) Sanitize(ctx context.Context) (f Findings, _ error) {
 	defer l.Build.Close()
 	for i, s := range sanitizers {
 		if s.byClang && (len(f.Warnings) > 0 || !l.Build.Good.IsGCC()) {
 			continue
 		}
 		executable := filepath.Join(l.Scratch, fmt.Sprint("sanitized-", i))
-		if err := l.Build.LinkSanitized(ctx, s.flag, s.byClang, executable); err != nil {
+		if err := l.Pairing.LinkSanitized(ctx, s.flag, s.byClang, executable); err != nil {
 			f.Notes = append(f.Notes, fmt.Sprintf("%s was not run: %s.", s.name, brief(err)))
 			continue
 		}

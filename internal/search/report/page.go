@@ -1,4 +1,4 @@
-// Package report writes a search's result as one HTML file that needs nothing else.
+// Package report shows a search's result to people: as lines of text, and as one HTML file that needs nothing else.
 package report
 
 import (
@@ -44,14 +44,14 @@ type Step struct {
 	Reason   string
 	Duration time.Duration
 	Resumed  bool
-	// Bad holds the stretches of the suspects that were bad.
-	Bad []Stretch
+	// Bad holds the intervals of the suspects that were bad.
+	Bad []Interval
 	// Pictured is unset for an executable that is not a choice among the suspects.
 	Pictured bool
 }
 
-// Stretch is a part of the list of suspects, from 0 to 1.
-type Stretch struct{ From, To float64 }
+// An Interval is a part of the list of suspects, from 0 to 1.
+type Interval struct{ From, To float64 }
 
 //go:embed page.html
 var source string
@@ -60,10 +60,10 @@ var source string
 func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("").Funcs(template.FuncMap{
 		"number":  func(index int) int { return index + 1 },
-		"percent": Percent,
+		"percent": percent,
 		"round":   func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
-		"x":       func(s Stretch) string { return fmt.Sprintf("%.1f", min(s.From*300, 298)) },
-		"width":   func(s Stretch) string { return fmt.Sprintf("%.1f", max((s.To-s.From)*300, 2)) },
+		"x":       func(s Interval) string { return fmt.Sprintf("%.1f", min(s.From*300, 298)) },
+		"width":   func(s Interval) string { return fmt.Sprintf("%.1f", max((s.To-s.From)*300, 2)) },
 	}).Parse(source)
 	if err != nil {
 		return err
@@ -71,5 +71,5 @@ func (p *Page) Write(w io.Writer) error {
 	return page.Execute(w, p)
 }
 
-// Percent shows a confidence, and never rounds it up.
-func Percent(fraction float64) string { return fmt.Sprintf("%.2f%%", math.Floor(fraction*1e4)/100) }
+// percent shows a confidence, and never rounds it up.
+func percent(fraction float64) string { return fmt.Sprintf("%.2f%%", math.Floor(fraction*1e4)/100) }

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 )
 
 // Test says how to run a build of the program and judge it.
@@ -86,7 +86,7 @@ func (t Test) subject(executable, dir string) (string, error) {
 		return executable, nil
 	}
 	// qemu takes argv[0] from this variable. With another runner it is the path.
-	script := fmt.Sprintf("#!/bin/sh\nQEMU_ARGV0=%s exec %s \"$@\"\n", programName, cli.Join(append(slices.Clone(t.Runner), executable)...))
+	script := fmt.Sprintf("#!/bin/sh\nQEMU_ARGV0=%s exec %s \"$@\"\n", programName, shell.Join(append(slices.Clone(t.Runner), executable)...))
 	path := filepath.Join(dir, "runner")
 	return path, os.WriteFile(path, []byte(script), 0o777)
 }
@@ -100,7 +100,7 @@ func (t Test) command(executable string) (string, []string) {
 }
 
 // Quote writes words into a [Test.Command], where {} would stand for the executable even inside quotes.
-func Quote(words ...string) string { return strings.ReplaceAll(cli.Join(words...), "{}", "{''}") }
+func Quote(words ...string) string { return strings.ReplaceAll(shell.Join(words...), "{}", "{''}") }
 
 // pathVariable holds the executable's path. A shell never reads a variable's value as syntax.
 const pathVariable = "SZBISECT_HYBRID"

@@ -3,7 +3,7 @@ package object
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // I386 describes the objects of x86-32.

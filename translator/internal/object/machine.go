@@ -3,7 +3,7 @@ package object
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 	"example.com/sz/translator/internal/ir"
 )
 

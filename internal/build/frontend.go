@@ -1,0 +1,148 @@
+package build
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/words"
+)
+
+// A frontEnd works out the flags with which a module is read, and makes the IR that backends get.
+type frontEnd struct {
+	tools  *toolchain.Toolchain
+	cflags []string
+	// codeModel is -fPIE, or -fPIC for a shared library.
+	codeModel string
+	// made holds a func() (weakenedIR, error) for each irKey, so that both sides get one result.
+	made sync.Map
+}
+
+type irKey struct {
+	module *program.Module
+	split  hybrid.Split
+}
+
+func newFrontEnd(tools *toolchain.Toolchain, cflags []string, link LinkOptions) *frontEnd {
+	f := &frontEnd{tools: tools, cflags: cflags, codeModel: "-fPIE"}
+	if slices.Contains(strings.Fields(link.Command+" "+link.Flags), "-shared") {
+		f.codeModel = "-fPIC"
+	}
+	return f
+}
+
+// compilation returns how a side reads a module: by itself if it is a compiler, and else through clang.
+func (f *frontEnd) compilation(ctx context.Context, s spec, m *program.Module) (toolchain.Compilation, error) {
+	if !s.kind.takesSource {
+		return f.byClang(ctx, m, "-O2")
+	}
+	cc, err := f.tools.Find(ctx, m.Language, s.command...)
+	if err != nil {
+		return toolchain.Compilation{}, err
+	}
+	return f.withFlags(cc, m, nil, s.args), nil
+}
+
+func (f *frontEnd) byClang(ctx context.Context, m *program.Module, defaults ...string) (toolchain.Compilation, error) {
+	cc, err := f.tools.Find(ctx, m.Language, "clang")
+	if err != nil {
+		return toolchain.Compilation{}, err
+	}
+	return f.withFlags(cc, m, defaults, nil), nil
+}
+
+// withFlags puts a module's flags in order. The later ones override the earlier.
+func (f *frontEnd) withFlags(cc *toolchain.Compiler, m *program.Module, defaults, own []string) toolchain.Compilation {
+	var target []string
+	if m.Triple == "" {
+		target = f.tools.TargetFlags(cc.Family)
+	} else if f.tools.Target.Cross() {
+		target = []string{"--target=" + m.Triple} // clang would put ours in place of the module's own
+	}
+	flags := slices.Concat(target, defaults, []string{f.codeModel}, m.Flags, f.cflags, own)
+	if words.AnyHasPrefix(flags, "-flto") {
+		f.tools.Events.Notef("compiling without -flto, since only machine code can be mixed; " +
+			"a fault that needs it will not show")
+	}
+	flags = slices.DeleteFunc(flags, func(flag string) bool { return words.HasAnyPrefix(flag, unmixableFlags...) })
+	return toolchain.Compilation{Toolchain: f.tools, Compiler: cc, Module: m, Flags: flags}
+}
+
+// unmixableFlags would give objects that cannot be taken apart.
+var unmixableFlags = []string{
+	"-flto", "-ffat-lto-objects", "-fno-fat-lto-objects", "-fuse-linker-plugin", "-fwhole-program",
+	"-fvirtual-function-elimination", "-gsplit-dwarf", "-gz",
+}
+
+// assembleFile makes the object of a module of assembly, for a side that cannot.
+func (f *frontEnd) assembleFile(ctx context.Context, m *program.Module) ([]byte, error) {
+	c, err := f.byClang(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx, "-c")
+}
+
+// bitcode returns the IR that backends get, prepared for a split.
+func (f *frontEnd) bitcode(ctx context.Context, m *program.Module, split hybrid.Split) (weakenedIR, error) {
+	create := sync.OnceValues(func() (weakenedIR, error) {
+		if split != hybrid.Files {
+			return f.preparedBitcode(ctx, m, split)
+		}
+		data, err := f.plainBitcode(ctx, m)
+		return weakenedIR{data: data}, err
+	})
+	once, _ := f.made.LoadOrStore(irKey{m, split}, create)
+	return once.(func() (weakenedIR, error))()
+}
+
+func (f *frontEnd) plainBitcode(ctx context.Context, m *program.Module) ([]byte, error) {
+	switch {
+	case !m.Is(program.IR):
+		c, err := f.byClang(ctx, m, "-O2")
+		if err != nil {
+			return nil, err
+		}
+		return c.Run(ctx, "-emit-llvm", "-c")
+	case m.Language.Foreign != nil:
+		text, err := m.ForeignText()
+		if err != nil {
+			return nil, err
+		}
+		return f.tools.Assemble(ctx, text)
+	}
+	data, err := os.ReadFile(m.Path)
+	if err != nil || !m.Language.IsText {
+		return data, err
+	}
+	return f.tools.Assemble(ctx, data)
+}
+
+func (f *frontEnd) preparedBitcode(ctx context.Context, m *program.Module, split hybrid.Split) (weakenedIR, error) {
+	c, err := f.byClang(ctx, m, "-O2")
+	if err != nil {
+		return weakenedIR{}, err
+	}
+	if m.Is(program.IR) {
+		c.Flags = append(c.Flags, noPasses...) // a backend gets the user's IR unoptimised
+	}
+	return compileWeakened(ctx, c, split, "-emit-llvm", "-c")
+}
+
+// wantsFixedAddress reports whether a compiler's flags turn position independence off.
+func wantsFixedAddress(cflags []string) (fixed bool) {
+	for _, flag := range cflags {
+		switch strings.ToLower(flag) {
+		case "-fno-pic", "-fno-pie":
+			fixed = true
+		case "-fpic", "-fpie":
+			fixed = false
+		}
+	}
+	return fixed
+}

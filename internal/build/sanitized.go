@@ -1,0 +1,54 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+)
+
+// lenientFlags give a meaning to what the language leaves undefined, and so blind a sanitizer.
+var lenientFlags = []string{"-fwrapv", "-fwrapv-pointer", "-fno-strict-overflow", "-fno-delete-null-pointer-checks"}
+
+// LinkSanitized writes the good build with a sanitizer. UBSan gets the bad side's rules of the language.
+// With byClang, clang stands in for the good side's compiler.
+func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang bool, output string) error {
+	b := p.build
+	if !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Is(program.Source) }) {
+		return errors.New("it needs the program's C or C++ source")
+	}
+	flag := "-fsanitize=" + sanitizer
+	side := b.Good.spec
+	if byClang {
+		side.command = []string{"clang"}
+	}
+	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
+		return sanitizer == "undefined" && slices.Contains(lenientFlags, arg) && !slices.Contains(b.Bad.args, arg)
+	})
+	compile := func(ctx context.Context, m *program.Module) ([]byte, error) {
+		if !m.Is(program.Source) {
+			o, err := b.objects.object(ctx, b.Good, m, hybrid.Files)
+			return o.data, err
+		}
+		c, err := b.env.frontEnd.compilation(ctx, side, m)
+		if err != nil {
+			return nil, err
+		}
+		return c.Run(ctx, flag, "-g", "-w", "-c")
+	}
+	objects := make([]hybrid.Object, len(p.modules))
+	err := inParallel(ctx, len(objects), func(ctx context.Context, i int) error {
+		data, err := compile(ctx, p.modules[i])
+		objects[i] = hybrid.Object{Name: p.modules[i].Name, Data: data}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	driver := b.linker.driver(side, flag)
+	driver.Command = strings.Replace(driver.Command, "{objects}", "{objects} "+flag, 1)
+	return driver.Link(ctx, objects, output)
+}

@@ -1,0 +1,104 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/shell"
+)
+
+// compilerKind is gcc, clang, or any other program with their command line.
+var compilerKind = &sideKind{
+	recognises:  func(string) bool { return true },
+	takesSource: true,
+	splits:      preparedSplits,
+	newProducer: func(env *environment, s spec) producer { return &compilerSide{env, s} },
+}
+
+type compilerSide struct {
+	*environment
+	spec
+}
+
+func (s *compilerSide) open(ctx context.Context) (traits, error) {
+	cc, err := s.tools.Find(ctx, program.C, s.command...)
+	if err != nil {
+		return traits{}, err
+	}
+	t := traits{family: cc.Family, llvmVersion: cc.Version, wholeFiles: cc.Family == toolchain.Other}
+	if t.wholeFiles {
+		s.events.Notef("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
+	}
+	if cc.Family != toolchain.Clang {
+		t.unsafeSplit = hybrid.Inlined // gcc still draws on what a callee's optimised code reads and writes
+	}
+	return t, nil
+}
+
+const onlyLLVMTakesIR = "only clang, an llc or a plugin can compile IR"
+
+func (s *compilerSide) compile(ctx context.Context, m *program.Module, split hybrid.Split) (object, error) {
+	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	if err != nil {
+		return object{}, err
+	}
+	family := c.Compiler.Family
+	switch {
+	case m.Is(program.IR) && family != toolchain.Clang:
+		return object{}, errors.New(onlyLLVMTakesIR)
+	case split == hybrid.Files || m.Is(program.Assembly) || family == toolchain.Other:
+		data, err := c.Run(ctx, "-c")
+		return object{data: data}, err
+	case family == toolchain.GCC:
+		return compilePreparedByGCC(ctx, c, split)
+	}
+	return compilePreparedByClang(ctx, c, split)
+}
+
+func (s *compilerSide) describe(ctx context.Context, m *program.Module) (Compiler, error) {
+	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	if err != nil {
+		return Compiler{}, err
+	}
+	return Compiler{Clang: c.Compiler.Family == toolchain.Clang, Path: c.Compiler.Path(), Flags: c.Accepted()}, nil
+}
+
+func (s *compilerSide) generate(ctx context.Context, m *program.Module, ir []byte, options []string) (Output, error) {
+	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	if err != nil {
+		return Output{}, err
+	}
+	if c.Compiler.Family != toolchain.Clang {
+		return Output{}, errors.New("it cannot compile IR")
+	}
+	return runClangOnIR(ctx, c, ir, options, noPasses...)
+}
+
+// runClangOnIR bypasses the cache, since what clang prints matters too.
+func runClangOnIR(
+	ctx context.Context, c toolchain.Compilation, ir []byte, llvmOptions []string, extra ...string,
+) (Output, error) {
+	args := slices.Concat(c.Accepted(), sectionFlags, extra)
+	for _, option := range llvmOptions {
+		args = append(args, "-mllvm", option)
+	}
+	args = append(args, "-w", "-Qunused-arguments", "-c", "-x", "ir", "-", "-o", "-")
+	data, log, err := c.Compiler.Run(ctx, c.Module.Dir, ir, args...)
+	return Output{data, log}, err
+}
+
+func (s *compilerSide) commandLine(ctx context.Context, m *program.Module, output string) ([]string, error) {
+	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	if err != nil {
+		return nil, err
+	}
+	if c.Compiler.Family != toolchain.Clang {
+		return nil, fmt.Errorf("%s: %s", shell.Join(s.command...), onlyLLVMTakesIR)
+	}
+	return slices.Concat(c.Compiler.Command, c.Flags, []string{"-w", "-c", "-o", output, m.Path}), nil
+}

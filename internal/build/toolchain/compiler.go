@@ -1,0 +1,110 @@
+package toolchain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
+	"example.com/sz/internal/program"
+)
+
+// A Compiler is a program that has been found and identified.
+type Compiler struct {
+	// Command is its path, perhaps after a launcher such as ccache.
+	Command []string
+	Family  Family
+	// Version is clang's major one, and 0 for the other families.
+	Version int
+	// Key changes whenever the program does.
+	Key string
+	// refused holds the flags, ours or a compile database's, that it does not know.
+	refused sync.Map
+}
+
+// A Family is the compilers that take the same flags.
+type Family uint8
+
+// The families.
+const (
+	Other Family = iota
+	GCC
+	Clang
+)
+
+// Find returns the program that a command stands for in a language.
+func (t *Toolchain) Find(ctx context.Context, language *program.Language, command ...string) (*Compiler, error) {
+	identify := sync.OnceValues(func() (*Compiler, error) { return t.identify(ctx, language, command) })
+	once, _ := t.compilers.LoadOrStore(fmt.Sprint(language == program.CXX, command), identify)
+	return once.(func() (*Compiler, error))()
+}
+
+// Tool returns one of LLVM's tools.
+func (t *Toolchain) Tool(ctx context.Context, name string) (*Compiler, error) {
+	return t.Find(ctx, nil, name)
+}
+
+func (t *Toolchain) identify(ctx context.Context, language *program.Language, command []string) (*Compiler, error) {
+	cc := &Compiler{Command: slices.Clone(command)}
+	var parts []string
+	for i, word := range command {
+		path, err := t.Path(word, language)
+		if err != nil && i == 0 {
+			return nil, err
+		}
+		if err == nil {
+			cc.Command[i] = path
+		}
+		data, _ := os.ReadFile(cc.Command[i]) // a launcher's argument need not be a file
+		parts = append(parts, cc.Command[i], cache.Sum(data))
+	}
+	// The banner is all that shows through a wrapper script. A program without one is of no known family.
+	banner, _, _ := cc.Run(ctx, "", nil, "--version")
+	switch {
+	case bytes.Contains(banner, []byte("clang version")):
+		cc.Family = Clang
+		cc.Version = llvm.VersionIn(string(banner))
+	case bytes.Contains(banner, []byte("Free Software Foundation")):
+		cc.Family = GCC
+	}
+	cc.Key = cache.Key(append(parts, string(banner))...)
+	return cc, ctx.Err()
+}
+
+// Path is that of the compiler itself, without a launcher.
+func (cc *Compiler) Path() string { return cc.Command[len(cc.Command)-1] }
+
+// Run returns what the program printed on standard output and error. If it fails, the error holds the latter too.
+func (cc *Compiler) Run(ctx context.Context, dir string, stdin []byte, args ...string) ([]byte, string, error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, cc.Command[0], slices.Concat(cc.Command[1:], args)...)
+	cmd.Dir = dir
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stderr = &stderr
+	cmd.Env = append(cmd.Environ(), "LANGUAGE=C") // we read some of its messages
+	// gcc's driver would leave its children running. On SIGTERM, each removes its files.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second
+	stdout, err := cmd.Output()
+	diagnostics := stderr.String()
+	if err != nil {
+		name := filepath.Base(cc.Command[0])
+		return nil, diagnostics, fmt.Errorf("%s: %w\n%s", name, err, strings.TrimSpace(diagnostics))
+	}
+	return stdout, diagnostics, nil
+}
+
+func (cc *Compiler) refuses(flag string) bool {
+	_, refused := cc.refused.Load(flag)
+	return refused
+}

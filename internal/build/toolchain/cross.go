@@ -1,0 +1,106 @@
+package toolchain
+
+// This file has what it takes to build for a target other than the host.
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/words"
+)
+
+// CheckMachine catches a compiler that has ignored the target, as a gcc for the host does.
+func (t *Toolchain) CheckMachine(object []byte) error {
+	machine, ok := platform.MachineOf(object)
+	if !ok || platform.OfMachine(machine) == t.Target {
+		return nil
+	}
+	made := machine.String()
+	if known := platform.OfMachine(machine); known != nil {
+		made = known.Name
+	}
+	cure := "give -target"
+	if t.Target.Cross() {
+		cure = fmt.Sprintf("use clang or a cross compiler such as %s-gcc, which Debian has in g++-%[1]s",
+			t.Target.Triple)
+	}
+	return fmt.Errorf("it made code for %s, and the target is %v: %s", made, t.Target, cure)
+}
+
+// DefaultTriple is the triple that a backend must be told, for IR that names none.
+func (t *Toolchain) DefaultTriple(m *program.Module) string {
+	if !m.Is(program.IR) || m.Triple != "" || !t.Target.Cross() {
+		return ""
+	}
+	return t.Target.Triple
+}
+
+// TargetFlags make a compiler of a family, or its link, work for the target.
+func (t *Toolchain) TargetFlags(family Family) (flags []string) {
+	switch {
+	case !t.Target.Cross():
+	case family == Clang:
+		flags = []string{"--target=" + t.Target.Triple}
+	case family == GCC && t.Target == platform.X8632: // the host's gcc can do that one
+		flags = []string{"-m32"}
+	}
+	if family != Other && t.AddsSSE2 {
+		flags = append(flags, "-msse2", "-mfpmath=sse")
+	}
+	return flags
+}
+
+// CrossLinkFlags go before the user's own flags. A static program needs none of the target's
+// libraries where it runs, and lld links for every target.
+func (t *Toolchain) CrossLinkFlags(family Family, users []string) []string {
+	if !t.Target.Cross() {
+		return nil
+	}
+	flags := t.TargetFlags(family)
+	needsLoader := words.AnyHasPrefix(users, "-fsanitize=address") ||
+		family == Clang && words.AnyHasPrefix(users, "-fsanitize=")
+	if !needsLoader && !words.AnyHasPrefix(users, "-shared", "-pie", "-static-pie") {
+		flags = append(flags, "-static")
+	}
+	if family == Clang && !words.AnyHasPrefix(users, "-fuse-ld=", "--ld-path=") {
+		if lld := t.findLLD(); lld != "" { // or else clang looks for the target's GNU ld
+			flags = append(flags, "--ld-path="+lld)
+		}
+	}
+	return flags
+}
+
+// findLLD takes any version's, since lld is a package of its own that the version in use may lack.
+func (t *Toolchain) findLLD() string {
+	if path, err := t.LLVM.Find("ld.lld"); err == nil {
+		return path
+	}
+	if path, err := exec.LookPath("ld.lld"); err == nil {
+		return path
+	}
+	if paths, _ := filepath.Glob("/usr/lib/llvm-*/bin/ld.lld"); len(paths) > 0 {
+		return paths[len(paths)-1]
+	}
+	return ""
+}
+
+var (
+	untranslatable = regexp.MustCompile(`unsupported(: a module for the)? target "`)
+	missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
+)
+
+// WithCrossCure adds what to try to the error of a program for another target that does not compile or link.
+func (t *Toolchain) WithCrossCure(err error) error {
+	if t.Target == platform.AArch64 && untranslatable.MatchString(err.Error()) {
+		return fmt.Errorf("%w\nFor %v, take an llc or a compiler in place of sz, such as 'llc -O0'", err, t.Target)
+	}
+	if !t.Target.Cross() || !missingLibrary.MatchString(err.Error()) {
+		return err
+	}
+	return fmt.Errorf("%w\nAre the libraries for %v installed? On Debian: apt install "+
+		"libc6-dev-%[3]s-cross libgcc-12-dev-%[3]s-cross libstdc++-12-dev-%[3]s-cross", err, t.Target, t.Target.Debian)
+}

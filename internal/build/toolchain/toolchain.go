@@ -1,0 +1,86 @@
+// Package toolchain finds compilers and LLVM's tools for one target, and runs them through the cache.
+// It knows nothing of sides or of mixing.
+package toolchain
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/llvm"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/progress"
+)
+
+// A Toolchain is safe for concurrent use. Its fields must not change once it is in use.
+type Toolchain struct {
+	Target *platform.Target
+	LLVM   *llvm.Tools
+	Cache  *cache.Cache
+	Events progress.Sink
+	// AddsSSE2 makes x86-32 mean what it does to the translator. Without SSE2, llc passes floats
+	// and vectors in other places.
+	AddsSSE2 bool
+
+	// compilers holds a func() (*Compiler, error) for each command that has been looked up.
+	compilers sync.Map
+}
+
+// drivers is a C compiler's name, and that of its sibling for C++.
+type drivers struct{ c, cxx string }
+
+var driverPairs = []drivers{{"clang", "clang++"}, {"gcc", "g++"}, {"cc", "c++"}}
+
+func (d drivers) of(language *program.Language) string {
+	if language == program.CXX {
+		return d.cxx
+	}
+	return d.c
+}
+
+// Path finds a program or, if it is a compiler with a sibling for the language, that sibling. Bare
+// names of LLVM's tools resolve to the version in use, and gcc's to the cross compiler for the target.
+func (t *Toolchain) Path(name string, language *program.Language) (string, error) {
+	parts := program.DriverName.FindStringSubmatch(name)
+	if parts == nil {
+		return t.lookUp(name)
+	}
+	prefix := parts[1]
+	bare := parts[2]
+	version := parts[3]
+	pair := driverPairs[slices.IndexFunc(driverPairs, func(d drivers) bool { return d.c == bare || d.cxx == bare })]
+	if prefix == "" && pair.c != "clang" && t.Target.Cross() {
+		cross := t.Target.Triple + "-" + drivers{"gcc", "g++"}.of(language) + version
+		if path, err := t.lookUp(cross); err == nil {
+			return path, nil
+		}
+	}
+	if path, err := t.lookUp(prefix + pair.of(language) + version); err == nil {
+		return path, nil
+	}
+	return t.lookUp(name)
+}
+
+// lookUp returns an absolute path, since the program may run in another directory.
+func (t *Toolchain) lookUp(name string) (string, error) {
+	find := exec.LookPath
+	if slices.Contains([]string{"clang", "clang++", "llvm-as", "llvm-dis", "llvm-link"}, name) {
+		find = t.LLVM.Find
+	}
+	path, err := find(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+// Warn passes on what a tool has printed about a file, if anything.
+func (t *Toolchain) Warn(file, diagnostics string) {
+	if text := strings.TrimSpace(diagnostics); text != "" {
+		t.Events.Notef("%s:\n%s", file, text)
+	}
+}

@@ -1,0 +1,108 @@
+// Package config fills in a command's settings: flag over SZ_* variable over sz.yaml.
+//
+// Each command has a file here, with a struct that is made of the stages' own options, and a table
+// that binds keys to its fields.
+package config
+
+import (
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/program"
+)
+
+// Settings are those of one command. [Load] fills them in.
+type Settings interface {
+	// Command is its name, which is also its section of sz.yaml.
+	Command() string
+	table() []setting
+	// finish checks the values against each other, given where each key's came from.
+	finish(origins map[string]origin) error
+}
+
+// allCommands returns each command's default settings.
+func allCommands() []Settings { return []Settings{NewBuild(), NewBisect(), NewSpec()} }
+
+// A setting is a flag, a variable and a key of the file, all named after key.
+type setting struct {
+	key, short string
+	// target points to a string, a bool, an int, a duration or a list of strings.
+	target any
+	usage  string
+	role   role
+}
+
+type role uint8
+
+const (
+	ordinary role = iota
+	operands      // has no flag, and takes the arguments that are not flags
+	internal      // is only a flag, for the Bazel rules, and is not in the help
+)
+
+func option(key string, target any, usage string) setting {
+	return setting{key: key, target: target, usage: usage}
+}
+
+func (s setting) or(short string) setting {
+	s.short = short
+	return s
+}
+
+const defaultGood, defaultBad = "llc -O2", "sz -O2"
+
+// sideSettings are those that every command has for a build.
+func sideSettings(o *build.Options, runner *string) []setting {
+	return []setting{
+		option("good", &o.Good, "the `SPEC` of the side that works (default 'llc -O2')"),
+		option("bad", &o.Bad, "the `SPEC` of the side that fails (default 'sz -O2')"),
+		option("target", &o.Target,
+			"build for `MACHINE`: x8664, x8632 or aarch64 (default: that of the inputs, else the host's)"),
+		option("runner", runner,
+			"the `COMMAND` that runs the target's executables, such as qemu-aarch64; szbuild runs none"),
+		option("cflags", &o.CFlags, "`FLAGS` for the compilers of both sides"),
+		option("ldflags", &o.Link.Flags, "`FLAGS` for the link, after the objects"),
+		option("link", &o.Link.Command, "link with this shell `COMMAND`, in which {objects} and {output} are replaced"),
+		option("fill-skipped", &o.FillSkipped, "take the functions that the bad side leaves out from the good side"),
+		option("llvm", &o.Tools.LLVM, "the `VERSION` of LLVM, or a directory of its tools"),
+		option("szplugin", &o.Tools.Plugin, "the `PATH` of szplugin (default: beside this command, or on PATH)"),
+		option("plugin-timeout", &o.Tools.PluginTimeout,
+			"kill a plugin that is silent for this `DURATION` (default: from the module's size)"),
+		option("cache", &o.Tools.Cache, "the cache's `DIR`, or 'off' (default: sz in the user's cache directory)"),
+	}
+}
+
+// programSettings are for the commands that take the user's own program.
+func programSettings(o *build.Options, manifest *string) []setting {
+	return []setting{
+		option("compdb", &o.Inputs.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"),
+		option("good-objects", &o.Inputs.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"),
+		option("bad-objects", &o.Inputs.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"),
+		option("main", &o.Inputs.Main, "of several programs, build the one whose main is in `FILE`"),
+		option("split", (*string)(&o.Split),
+			"how finely to mix compilers' objects: `HOW` is functions (default), inlined, calls or files"),
+		{key: "inputs", target: &o.Inputs.Files, role: operands},
+		{key: "internal-manifest", target: manifest, role: internal},
+	}
+}
+
+func patternSettings(p *selection.Patterns) []setting {
+	return []setting{
+		option("include", &p.Include, "select the functions that match `PAT`; may be repeated").or("i"),
+		option("exclude", &p.Exclude, "keep the functions that match `PAT` good; may be repeated").or("e"),
+	}
+}
+
+// finishProgram checks that there is a program. A Bazel target is one, and has its own default sides.
+func finishProgram(o *build.Options, isBazel bool, origins map[string]origin) error {
+	if isBazel {
+		if origins["good"].source == fromDefault {
+			o.Good = ""
+		}
+		if origins["bad"].source == fromDefault {
+			o.Bad = ""
+		}
+	} else if o.Inputs.IsEmpty() {
+		return program.ErrNoInputs
+	}
+	return nil
+}

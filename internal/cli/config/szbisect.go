@@ -1,0 +1,99 @@
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/search"
+)
+
+// Bisect holds szbisect's settings.
+type Bisect struct {
+	search.Options
+	// JSON is the path of the report.
+	JSON string
+}
+
+// NewBisect returns the defaults.
+func NewBisect() *Bisect {
+	return &Bisect{Options: search.Options{
+		Build:    build.Options{Good: defaultGood, Bad: defaultBad},
+		Strategy: search.Strategy{Jobs: 1},
+	}}
+}
+
+// Command implements [Settings].
+func (*Bisect) Command() string { return "szbisect" }
+
+func (s *Bisect) table() []setting {
+	return slices.Concat(
+		sideSettings(&s.Build, &s.Test.Runner),
+		programSettings(&s.Build, &s.Bazel.Manifest),
+		patternSettings(&s.Patterns),
+		[]setting{
+			option("bazel", &s.Bazel.Label,
+				"search the sz_test `LABEL`, and run the probes as Bazel tests; flags for Bazel follow --"),
+			option("bazel-command", &s.Bazel.Command,
+				"the `COMMAND` that starts Bazel, with any startup options (default bazel)"),
+			option("test", &s.Test.Command,
+				"a shell `COMMAND` that exits 0 if the hybrid {} works, or 125 if it cannot tell"),
+			option("args", &s.Test.Args,
+				"without -test: run the hybrid with `ARGS`, and compare it with the good build"),
+			option("stdin", &s.Test.Stdin, "give each run `FILE` as its standard input"),
+			option("timeout", &s.Test.Timeout,
+				"fail a run after this `DURATION` (default: from the builds' own times)"),
+			option("install", &s.Test.Install,
+				"put each hybrid at `PATH` while it is tested, and then restore what was there"),
+			option("all", &s.Strategy.All, "find every culprit, not just the first"),
+			option("flaky", &s.Strategy.Flaky,
+				"the failure shows only in some runs: repeat them as the evidence requires"),
+			option("jobs", &s.Strategy.Jobs, "run `N` probes at once (default 1)").or("j"),
+			option("explain", &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"),
+			option("out", &s.Out,
+				"keep the journal, the executables and the HTML report in `DIR` (default with -explain: szbisect-out)"),
+			option("json", &s.JSON, "write the report to `FILE`"),
+		})
+}
+
+func (s *Bisect) finish(origins map[string]origin) error {
+	if s.Explain && s.Out == "" {
+		s.Out = "szbisect-out"
+	}
+	if err := finishProgram(&s.Build, s.Bazel.IsGiven(), origins); err != nil {
+		return err
+	}
+	if s.Bazel.IsGiven() {
+		return s.makePathsAbsolute()
+	}
+	return s.chooseTest(origins["test"], origins["args"])
+}
+
+// makePathsAbsolute keeps the outputs in place when the search moves to Bazel's execution root.
+func (s *Bisect) makePathsAbsolute() (err error) {
+	paths := []*string{&s.Out, &s.JSON}
+	if s.Build.Tools.Cache != "off" {
+		paths = append(paths, &s.Build.Tools.Cache)
+	}
+	for _, path := range paths {
+		if *path != "" && err == nil {
+			*path, err = filepath.Abs(*path)
+		}
+	}
+	return err
+}
+
+// chooseTest lets either way of testing override the other, as a value overrides a weaker one.
+func (s *Bisect) chooseTest(test, args origin) error {
+	switch {
+	case s.Test.Command == "" || s.Test.Args == "":
+	case test.source > args.source:
+		s.Test.Args = ""
+	case test.source < args.source:
+		s.Test.Command = ""
+	default:
+		return fmt.Errorf("%s and %s exclude each other: put the arguments in the test, after {}", test.name, args.name)
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package config
+
+import (
+	"slices"
+
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid/selection"
+)
+
+// Build holds szbuild's settings.
+type Build struct {
+	Build    build.Options
+	Patterns selection.Patterns
+	// Manifest describes the program, if the Bazel rules have started the command.
+	Manifest string
+	List     bool
+	Output   string
+}
+
+// NewBuild returns the defaults.
+func NewBuild() *Build {
+	return &Build{Build: build.Options{Good: defaultGood, Bad: defaultBad}, Output: "a.out"}
+}
+
+// Command implements [Settings].
+func (*Build) Command() string { return "szbuild" }
+
+func (s *Build) table() []setting {
+	unusedRunner := new(string)
+	return slices.Concat(
+		sideSettings(&s.Build, unusedRunner),
+		programSettings(&s.Build, &s.Manifest),
+		patternSettings(&s.Patterns),
+		[]setting{
+			option("include-data", &s.Patterns.IncludeData,
+				"take the data that match `PAT` from the bad side; may be repeated"),
+			option("list", &s.List, "list the functions and their sides, and link nothing"),
+			option("output", &s.Output, "write the executable to `EXE` (default a.out)").or("o"),
+		})
+}
+
+func (s *Build) finish(origins map[string]origin) error {
+	return finishProgram(&s.Build, s.Manifest != "", origins)
+}

@@ -1,0 +1,158 @@
+package program
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"example.com/sz/internal/support/progress"
+	"example.com/sz/internal/support/words"
+)
+
+// databaseInput is a compile_commands.json.
+var databaseInput = inputKind{
+	isGiven: func(o Options) bool { return o.CompDB != "" },
+	read:    readDatabase,
+}
+
+// An entry is one command of a compile database.
+type entry struct {
+	Directory, File, Command, Output string
+	Arguments                        []string
+}
+
+type entryKind uint8
+
+const (
+	sourceEntry   entryKind = iota
+	headerEntry             // precompiles a header
+	foreignEntry            // is in another language
+	internalEntry           // is a compiler's call of itself, which Bear may record
+)
+
+func readDatabase(o Options, events progress.Sink) (*Program, error) {
+	path := o.CompDB
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "compile_commands.json")
+	}
+	entries, err := readEntries(path)
+	if err != nil {
+		return nil, err
+	}
+	base, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return nil, err
+	}
+	var modules []*Module
+	var foreign []string
+	precompiled := map[string]string{} // the headers' paths, by base name
+	for i, e := range entries {
+		m, kind, err := e.module(base)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: entry %d: %w", path, i+1, err)
+		case kind == sourceEntry:
+			modules = append(modules, m)
+		case kind == headerEntry:
+			precompiled[filepath.Base(m.Path)] = m.Location()
+		case kind == foreignEntry:
+			foreign = append(foreign, m.Name)
+		}
+	}
+	if len(modules) == 0 {
+		return nil, fmt.Errorf("%s lists no C, C++ or assembly file", path)
+	}
+	if len(foreign) > 0 && len(o.Files) == 0 {
+		events.Notef("%s: leaving out what is neither C nor C++; give its objects in -ldflags: %s",
+			path, words.FirstFew(foreign))
+	}
+	modules, err = pick(modules, o.Files, path)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range modules {
+		m.Flags = includeHeaders(m.Flags, precompiled)
+	}
+	return &Program{Modules: withoutRepeats(modules), HasExtras: true}, nil
+}
+
+func readEntries(path string) ([]entry, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("-compdb %s: %w", path, errors.Unwrap(err))
+	}
+	var entries []entry
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &entries); err != nil {
+		return nil, fmt.Errorf("%s is not a compile database, which is a JSON list of commands: %w", path, err)
+	}
+	return entries, nil
+}
+
+// withoutRepeats drops each module that has the source and the flags of an earlier one.
+func withoutRepeats(modules []*Module) []*Module {
+	var kept []*Module
+	seen := map[string]bool{}
+	for _, m := range modules {
+		key := fmt.Sprintf("%q %q", m.Name, m.Flags)
+		if !seen[key] {
+			seen[key] = true
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+// commandLine returns the entry's words, with its response files expanded.
+func (e entry) commandLine(dir string) ([]string, error) {
+	line := e.Arguments
+	if len(line) == 0 {
+		var err error
+		line, err = shellquote.Split(e.Command)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if e.File == "" || len(line) == 0 {
+		return nil, errors.New(`it needs a "file", and a "command" or "arguments"`)
+	}
+	return expandResponseFiles(line, dir, 0)
+}
+
+var headerExtensions = []string{".h", ".hh", ".hpp", ".hxx"}
+
+// module reads an entry of the database in the directory base.
+func (e entry) module(base string) (*Module, entryKind, error) {
+	m := &Module{Dir: Within(base, e.Directory), Path: e.File, Output: e.Output, Language: languageOf(e.File)}
+	m.Name = Shorten(m.Location())
+	line, err := e.commandLine(m.Dir)
+	if err != nil {
+		return nil, 0, err
+	}
+	command, args := SplitCommand(line)
+	forced := m.takeFlags(args)
+	extension := filepath.Ext(e.File)
+	if forced == "" && extension == ".c" && slices.ContainsFunc(command, isCXXDriver) {
+		forced = "c++"
+	}
+	isHeader := strings.HasSuffix(forced, "-header") || forced == "" && slices.Contains(headerExtensions, extension)
+	switch {
+	case slices.Contains(line, "-cc1"):
+		return m, internalEntry, nil
+	case isHeader || slices.Contains(line, "-emit-pch"):
+		return m, headerEntry, nil
+	case forcedLanguage(forced) != nil:
+		m.Language = forcedLanguage(forced)
+		m.Flags = append(m.Flags, "-x", forced)
+	case m.Language == nil || m.Is(IR):
+		return m, foreignEntry, nil
+	}
+	m.dropForeignStandard()
+	return m, sourceEntry, nil
+}

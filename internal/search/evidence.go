@@ -1,0 +1,143 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/sz/bisect"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/inspect"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/search/report"
+)
+
+// numbered gives the files of each culprit but the first a suffix.
+func numbered(name string, culprit int) string {
+	if culprit == 0 {
+		return name
+	}
+	return fmt.Sprint(name, "-", culprit+1)
+}
+
+// gatherEvidence leaves each culprit's hybrid and the good one in -out, and compares them.
+func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evidence, error) {
+	const goodFile = "hybrid-good"
+	if err := d.saveHybrid(ctx, goodFile, nil, found.good); err != nil {
+		return nil, err
+	}
+	var all []report.Evidence
+	for i, c := range found.culprits {
+		e := report.Evidence{
+			GoodFile:   goodFile,
+			BadFile:    numbered("hybrid-bad", i),
+			GoodEnding: found.good.Ending(),
+			BadEnding:  cmp.Or(c.run.reason, c.run.Ending()),
+			Stdout:     report.CompareOutput(found.good.Stdout, c.run.Stdout),
+			Stderr:     report.CompareOutput(found.good.Stderr, c.run.Stderr),
+			Code:       d.stage.compareCode(ctx, c.groups),
+		}
+		if err := d.saveHybrid(ctx, e.BadFile, c.groups, c.run); err != nil {
+			return nil, err
+		}
+		all = append(all, e)
+	}
+	return all, ctx.Err()
+}
+
+func (d *driver) saveHybrid(ctx context.Context, name string, bad []int, run result) error {
+	if err := d.stage.pairing.Link(ctx, bad, d.work.path(name)); err != nil {
+		return err
+	}
+	return errors.Join(
+		os.Rename(d.work.path(name), d.work.outPath(name)),
+		d.work.save(name+".stdout", run.Stdout),
+		d.work.save(name+".stderr", run.Stderr))
+}
+
+// compareCode disassembles the first functions of groups that differ.
+func (s *stage) compareCode(ctx context.Context, groups []int) (listings []report.Code) {
+	const maxListings = 20 // a whole file can be a culprit
+	for _, i := range s.members(groups) {
+		if item := s.items[i]; !item.Data && !item.Same && len(listings) < maxListings {
+			listings = append(listings, s.compareFunction(ctx, i))
+		}
+	}
+	return listings
+}
+
+func (s *stage) compareFunction(ctx context.Context, item int) report.Code {
+	code := report.Code{Name: selection.Name(s.items[item])}
+	good, bad := s.pairing.Definitions(item)
+	var listings [2][]inspect.Instruction
+	for side, definition := range []hybrid.Definition{good, bad} {
+		var err error
+		listings[side], err = inspect.Disassemble(ctx, definition.Object(), definition.Symbols)
+		if err != nil {
+			code.Problem = "There is no disassembly: " + err.Error()
+			return code
+		}
+	}
+	code.Comparison = report.CompareCode(listings[0], listings[1])
+	return code
+}
+
+// saveReports writes the report to -out, as JSON and as a page.
+func (d *driver) saveReports(result *bisect.Report, evidence []report.Evidence) error {
+	o := d.subject.options
+	page := report.Page{Report: result, Good: o.Build.Good, Bad: o.Build.Bad, Test: o.Test.Command, Evidence: evidence}
+	for _, r := range d.tester.history {
+		page.Steps = append(page.Steps, report.Step{
+			What:     r.what,
+			Verdict:  r.verdict,
+			Reason:   r.reason,
+			Duration: r.Duration,
+			Resumed:  r.resumed,
+			Bad:      r.picture,
+			Pictured: r.picture != nil,
+		})
+	}
+	var html bytes.Buffer
+	if err := page.Write(&html); err != nil {
+		return err
+	}
+	text, err := json.MarshalIndent(result, "", "  ")
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.work.save(reportName, append(text, '\n')), d.work.save(PageName, html.Bytes()))
+}
+
+// pictureOf places a probe's bad groups among the suspects. It returns nil if that means nothing.
+func pictureOf(p probe) []report.Interval {
+	if p.method == prebuilt {
+		return map[string][]report.Interval{"good": {}, "bad": {{From: 0, To: 1}}}[filepath.Base(p.path)]
+	}
+	isBad := make([]bool, len(p.stage.items))
+	for _, group := range p.bad {
+		isBad[group] = true
+	}
+	const resolution = 300
+	var cells [resolution + 1]bool // the last stays clear, to end an interval
+	n := len(p.stage.suspects)
+	for i, group := range p.stage.suspects {
+		for cell := i * resolution / n; isBad[group] && cell*n < (i+1)*resolution; cell++ {
+			cells[cell] = true
+		}
+	}
+	picture := []report.Interval{}
+	for from := 0; from < resolution; from++ {
+		if length := slices.Index(cells[from:], false); length > 0 {
+			to := from + length
+			picture = append(picture, report.Interval{From: float64(from) / resolution, To: float64(to) / resolution})
+			from = to
+		}
+	}
+	return picture
+}

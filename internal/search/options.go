@@ -1,0 +1,31 @@
+package search
+
+import (
+	"example.com/sz/internal/bazel"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/search/runner"
+)
+
+// Options describe a search. Each stage gets only its own part, and none changes during the search.
+type Options struct {
+	Build build.Options
+	// Bazel, if it is given, names a target that stands for the program and its test.
+	Bazel bazel.Options
+	// Patterns pick the suspects.
+	Patterns selection.Patterns
+	Test     runner.Settings
+	Strategy Strategy
+	// Explain goes on from each culprit to its cause. It needs Out.
+	Explain bool
+	// Out is an existing directory for the journal and the evidence, or empty.
+	Out string
+}
+
+// Strategy says how to bisect.
+type Strategy struct {
+	// All finds every culprit, and Flaky allows for a failure that shows only in some runs.
+	All, Flaky bool
+	// Jobs is how many probes may run at once.
+	Jobs int
+}

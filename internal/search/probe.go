@@ -1,0 +1,53 @@
+package search
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"example.com/sz/internal/search/runner"
+)
+
+// A method says how a probe's executable is made. Journals store these names.
+type method string
+
+const (
+	prebuilt method = "file"
+	patched  method = "patched"
+	linked   method = "linked"
+)
+
+// A probe is an executable to test.
+type probe struct {
+	// what describes it to people.
+	what   string
+	method method
+	// A patched or linked probe is the hybrid of a stage in which some groups are bad.
+	stage *stage
+	bad   []int
+	// A prebuilt one has a path.
+	path string
+	// options are the run's, but for its limit.
+	options runner.Options
+}
+
+// keepingOutput returns the probe with its whole output kept for the report.
+func (p probe) keepingOutput() probe {
+	p.options.Verbose = true
+	return p
+}
+
+// id is the same for probes that test the same executable, in this call or a later one.
+func (p probe) id() string {
+	if p.method == prebuilt {
+		return string(prebuilt) + " " + filepath.Base(p.path)
+	}
+	items := make([]byte, 0, 4*len(p.bad))
+	for _, item := range slices.Sorted(slices.Values(p.bad)) {
+		items = binary.LittleEndian.AppendUint32(items, uint32(item))
+	}
+	sum := sha256.Sum256(items)
+	return fmt.Sprintf("%s %d %x", p.method, len(p.bad), sum[:12])
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"example.com/sz/bisect"
+)
+
+// Summary is the answer as szbisect prints it.
+type Summary struct {
+	*bisect.Report
+	// Page is the path of the HTML report, if there is one.
+	Page string
+	// ShowsSizes adds each function's size on both sides.
+	ShowsSizes bool
+}
+
+// Write leaves the names for last, where the eye and tail find them. Without a culprit it writes nothing.
+func (s Summary) Write(w io.Writer) {
+	if s.Outcome != bisect.Found {
+		return
+	}
+	several := ""
+	if len(s.Culprits) > 1 {
+		several = fmt.Sprint(" ", len(s.Culprits), " culprits")
+	}
+	fmt.Fprintf(w, "Found%s in %d runs.\n", several, s.Runs)
+	if s.Page != "" {
+		fmt.Fprintln(w, "The executables and their outputs are beside", s.Page)
+	}
+	switch {
+	case s.Rest == nil:
+	case s.Rest.Complete:
+		fmt.Fprintln(w, "All the other suspects together pass.")
+	case s.Rest.Pass:
+		fmt.Fprintln(w, "All the other suspects together pass, but not every set that overlaps these could be tried.")
+	default:
+		fmt.Fprintln(w, "The other suspects together do not pass, and the test could not single out more culprits.")
+	}
+	for _, c := range s.Culprits {
+		if several != "" {
+			fmt.Fprintln(w)
+		}
+		s.writeCulprit(w, c)
+	}
+}
+
+var kindNotes = map[bisect.Kind]string{
+	bisect.KindSet:   "These fail only together.",
+	bisect.KindGroup: "These cannot be separated.",
+	bisect.KindFile:  "The file cannot be split.",
+	bisect.KindData:  "The fault is in data, not in code.",
+}
+
+func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
+	if c.Reproduce != "" {
+		fmt.Fprintf(w, "To build the failing hybrid:\n  %s\n", c.Reproduce)
+	}
+	if c.Confidence != 0 {
+		fmt.Fprintf(w, "Allowing for a flaky failure, confidence in this culprit is %s.\n", percent(c.Confidence))
+	}
+	if c.Hang {
+		fmt.Fprintln(w, "The failure is a hang: it timed out again with a longer limit.")
+	}
+	if c.Explanation != nil {
+		writeExplanation(w, c.Explanation)
+	}
+	if note := kindNotes[c.Kind]; note != "" {
+		fmt.Fprintln(w, note)
+	}
+	if c.Kind == bisect.KindFile {
+		fmt.Fprintln(w, "culprit: the whole of", c.Functions[0].File)
+		return
+	}
+	for _, f := range c.Functions {
+		fmt.Fprintln(w, "culprit:", s.describe(f))
+	}
+}
+
+func writeExplanation(w io.Writer, e *bisect.Explanation) {
+	fmt.Fprintln(w, e.Summary)
+	for _, note := range e.Notes {
+		fmt.Fprintln(w, " ", note)
+	}
+	for _, warning := range e.Warnings {
+		fmt.Fprintln(w, "Warning:", warning)
+	}
+	if e.Reproducer != "" {
+		fmt.Fprintln(w, "The reproducer is in", e.Reproducer)
+	}
+}
+
+func (s Summary) describe(f bisect.Function) string {
+	line := f.Name
+	if f.Name != f.Symbol {
+		line += " [" + f.Symbol + "]"
+	}
+	line += " in " + f.File
+	switch {
+	case f.Line == 0:
+	case f.Source == f.File:
+		line += fmt.Sprint(":", f.Line)
+	default:
+		line += fmt.Sprintf(", from %s:%d", f.Source, f.Line)
+	}
+	if s.ShowsSizes {
+		line += fmt.Sprintf(" (%d bytes good, %d bad)", f.GoodSize, f.BadSize)
+	}
+	return line
+}
