@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/cli/szflags"
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/plugin"
 	"example.com/sz/translator"
 )

@@ -15,9 +15,9 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/hybrid/selection"
-	"example.com/sz/internal/program/platform"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/outfile"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
 )

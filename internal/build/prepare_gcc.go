@@ -9,7 +9,7 @@ import (
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 )
 
 var (

@@ -8,7 +8,7 @@ import (
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/shell"
 	"example.com/sz/plugin"
 )

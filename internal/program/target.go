@@ -3,7 +3,7 @@ package program
 import (
 	"fmt"
 
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 )
 
 // Claims returns all that the modules say of the target: by their objects, triples and flags.

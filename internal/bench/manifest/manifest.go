@@ -16,7 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 )
 
 const formatVersion = "1"

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/program/platform"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/shell"
 )
 

@@ -9,7 +9,7 @@ import (
 	"regexp"
 
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/words"
 )
 

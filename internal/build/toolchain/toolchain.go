@@ -12,7 +12,7 @@ import (
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/progress"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"example.com/sz/internal/program/platform"
+	"example.com/sz/internal/support/platform"
 )
 
 // Instruction is a line of a disassembly.
