@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
@@ -28,7 +28,7 @@ var (
 
 // project is a program's sources, and a shell command that runs it as $0.
 type project struct {
-	config.Settings
+	build.Options
 	script string
 	pairs  []sides
 }
@@ -44,30 +44,30 @@ var (
 )
 
 // sources returns the settings that build a program of the manifest from its sources.
-func sources(t *testing.T, name, cflags string) config.Settings {
-	s, err := builtin(t, name)[0].Settings(t.Context(), config.Settings{CFlags: cflags})
+func sources(t *testing.T, name, cflags string) build.Options {
+	s, err := builtin(t, name)[0].Options(t.Context(), build.Options{CFlags: cflags})
 	check(t, err)
-	return *s
+	return s
 }
 
 func openProject(t *testing.T, name string) project {
 	p := project{script: `"$0"`, pairs: levels}
 	switch name {
 	case "tangle":
-		p.Inputs, _ = filepath.Glob("testdata/tangle/*.c*")
-		p.Cache = t.TempDir()
+		p.Inputs.Files, _ = filepath.Glob("testdata/tangle/*.c*")
+		p.Tools.Cache = t.TempDir()
 		p.pairs = slices.Concat(levels, oddPairs)
 	case "json":
-		p.Settings = sources(t, name, "")
+		p.Options = sources(t, name, "")
 		p.script = `"$0" 2`
 	case "sqlite":
-		p.Settings = sources(t, name, `'-DROWS="3000"'`)
+		p.Options = sources(t, name, `'-DROWS="3000"'`)
 	case "zstd":
 		p = openZstd(t)
 	default:
 		t.Fatalf("there is no project named %s", name)
 	}
-	p.Split = *split
+	p.Split = hybrid.Split(*split)
 	return p
 }
 
@@ -82,10 +82,10 @@ func openZstd(t *testing.T) project {
 	run(t, slices.Concat(cmake, options)...)
 
 	const script = `for level in 1 3 5 7 10 13 16; do "$0" -$level <%s | "$0" -d | cksum || exit; done`
-	p := project{script: fmt.Sprintf(script, cli.Join(dir+"/CHANGELOG")), pairs: compilers}
-	p.CompDB = dir + "/out/compile_commands.json"
-	p.Main = "zstdcli.c"
-	p.LDFlags = "-pthread"
+	p := project{script: fmt.Sprintf(script, shell.Join(dir+"/CHANGELOG")), pairs: compilers}
+	p.Inputs.CompDB = dir + "/out/compile_commands.json"
+	p.Inputs.Main = "zstdcli.c"
+	p.Link.Flags = "-pthread"
 	return p
 }
 
@@ -110,18 +110,18 @@ func (p project) testHybrids(t *testing.T) {
 	ctx := t.Context()
 	dir := t.TempDir()
 	linked, patched := filepath.Join(dir, "linked"), filepath.Join(dir, "patched")
-	b, err := build.New(ctx, &p.Settings)
+	b, err := build.New(ctx, p.Options, nil)
 	check(t, err)
 	defer b.Close()
 	check(t, b.Link(ctx, b.Good, linked))
 	want := run(t, "sh", "-c", p.script, linked)
-	program, err := b.Pair(ctx)
+	program, err := b.Pair(ctx, p.Split)
 	check(t, err)
-	board, err := program.LinkSwitchboard(ctx, b.Driver, patched)
+	board, err := program.LinkSwitchboard(ctx, patched)
 	if err != nil {
 		t.Logf("linking every hybrid: %v", err)
 	}
-	functions, _ := selection.Split(program.Items())
+	functions, _ := selection.Partition(program.Items())
 	groups := map[int]bool{}
 	files := map[string]bool{}
 	for _, f := range functions {
@@ -129,7 +129,7 @@ func (p project) testHybrids(t *testing.T) {
 		files[f.File] = true
 	}
 	t.Logf("%d functions of %d files, in %d groups", len(functions), len(files), len(groups))
-	if b.Split() == build.Functions && len(groups) < len(functions)*3/4 {
+	if p.Split == hybrid.Functions && len(groups) < len(functions)*3/4 {
 		t.Error("too many functions cannot be separated")
 	}
 
@@ -142,7 +142,7 @@ func (p project) testHybrids(t *testing.T) {
 			exes = append(exes, patched)
 		}
 		if board == nil || i%10 == 0 {
-			check(t, program.Link(ctx, b.Driver, bad, linked))
+			check(t, program.Link(ctx, bad, linked))
 			exes = append(exes, linked)
 		}
 		for _, exe := range exes {
@@ -157,20 +157,20 @@ func (p project) testHybrids(t *testing.T) {
 func (p project) testZstdFault(t *testing.T) {
 	const statement = "MEM_writeLE32(dst, ZSTD_MAGICNUMBER);"
 	const fault = "\n#ifdef __clang__\n((BYTE*)dst)[1]++;\n#endif\n"
-	path := filepath.Join(filepath.Dir(p.CompDB), "../lib/compress/zstd_compress.c")
+	path := filepath.Join(filepath.Dir(p.Inputs.CompDB), "../lib/compress/zstd_compress.c")
 	text, err := os.ReadFile(path)
 	check(t, err)
 	text = bytes.Replace(text, []byte(statement), []byte(statement+fault), 1)
 	check(t, os.WriteFile(path, text, 0o666))
-	test := cli.Join("sh", "-c", `"$0" <drivers/gen.h | "$0" -d | cmp - drivers/gen.h`) + " {}"
+	test := shell.Join("sh", "-c", `"$0" <drivers/gen.h | "$0" -d | cmp - drivers/gen.h`) + " {}"
 	szbisect := []string{
 		filepath.Join(cmdtest.Install(t), "szbisect"),
-		"-cache", p.Cache,
+		"-cache", p.Tools.Cache,
 		"-good", p.Good,
 		"-bad", p.Bad,
-		"-compdb", p.CompDB,
-		"-main", p.Main,
-		"-ldflags", p.LDFlags,
+		"-compdb", p.Inputs.CompDB,
+		"-main", p.Inputs.Main,
+		"-ldflags", p.Link.Flags,
 		"-test", test,
 	}
 	report := wantCulprit(t, "ZSTD_writeFrameHeader", szbisect...)

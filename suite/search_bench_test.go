@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sz/internal/cli"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
@@ -37,7 +37,7 @@ func BenchmarkProbe(b *testing.B) {
 	check(b, err)
 	board, err := program.LinkSwitchboard(b.Context(), hybrid.Driver{C: "clang-19"}, path("patched"))
 	check(b, err)
-	functions, _ := selection.Split(program.Items())
+	functions, _ := selection.Partition(program.Items())
 	for side := range objects {
 		run(b, "objcopy", "--wildcard", "--globalize-symbol=[a-zA-Z_]*", path(side+".o"))
 	}
@@ -76,7 +76,7 @@ func BenchmarkLargeProgram(b *testing.B) {
 	bin := cmdtest.Install(b)
 	for _, files := range []int{1, 100} {
 		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
-			faulty := cli.Join("plugin:"+filepath.Join(bin, "faulty"), "-in", culprit, "llc-19", "-O0")
+			faulty := shell.Join("plugin:"+filepath.Join(bin, "faulty"), "-in", culprit, "llc-19", "-O0")
 			args := []string{
 				"-llvm", "19",
 				"-ldflags", "-fuse-ld=lld",

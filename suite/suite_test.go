@@ -20,8 +20,8 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/bench/manifest"
-	"example.com/sz/internal/cli"
-	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
@@ -81,7 +81,7 @@ func programNames(t testing.TB, target string) []string {
 }
 
 func builtin(t testing.TB, names ...string) []*manifest.Program {
-	store, err := manifest.OpenStore("")
+	store, err := manifest.OpenStore("", nil)
 	check(t, err)
 	all, err := manifest.Builtin(store)
 	check(t, err)
@@ -93,10 +93,11 @@ func builtin(t testing.TB, names ...string) []*manifest.Program {
 // module builds a program's bitcode, which the user's cache keeps between runs.
 func module(t testing.TB, target, name string) string {
 	t.Helper()
-	settings := config.Settings{Good: *good, Bad: badSpecs()[0], Target: target, LLVM: "19", CFlags: *cflags}
+	settings := build.Options{Good: *good, Bad: badSpecs()[0], Target: target, CFlags: *cflags}
+	settings.Tools.LLVM = "19"
 	s, err := builtin(t, name)[0].Module(t.Context(), settings)
 	check(t, err)
-	return s.Inputs[0]
+	return s.Inputs.Files[0]
 }
 
 // try runs a command, and returns its standard output. An error includes its standard error.
@@ -108,7 +109,7 @@ func try(t testing.TB, command ...string) (stdout []byte, err error) {
 	cmd.Stderr = &stderr
 	stdout, err = cmd.Output()
 	if err != nil {
-		err = fmt.Errorf("%s: %w\n%s", cli.Join(command...), err, &stderr)
+		err = fmt.Errorf("%s: %w\n%s", shell.Join(command...), err, &stderr)
 	}
 	return stdout, err
 }
@@ -157,12 +158,12 @@ func (w workspace) testHybrids(t *testing.T, name, bitcode, spec string) {
 	exe := filepath.Join(t.TempDir(), name)
 	test, err := builtin(t, name)[0].Check(t.Context(), "")
 	check(t, err)
-	test = strings.ReplaceAll(test, "{}", cli.Join(exe))
+	test = strings.ReplaceAll(test, "{}", shell.Join(exe))
 	verify := func(what string, selection ...string) {
 		args := slices.Concat(selection, []string{"-o", exe, bitcode})
 		run(t, w.command("szbuild", spec, args...)...)
 		if difference, err := try(t, "env", "TMPDIR="+t.TempDir(), "sh", "-c", test); err != nil {
-			t.Fatalf("%s: %v%s\nselection: %s", what, err, difference, cli.Join(selection...))
+			t.Fatalf("%s: %v%s\nselection: %s", what, err, difference, shell.Join(selection...))
 		}
 	}
 	verify("the plain build")
@@ -225,7 +226,7 @@ func (w workspace) testFaultsAmong(t *testing.T, bitcode string, symbols []strin
 // findFault reports whether the function is executed, and if so checks that szbisect names it.
 func (w workspace) findFault(t *testing.T, bitcode, symbol, spec string) bool {
 	path := filepath.Join(t.TempDir(), "report.json")
-	faulty := cli.Join("plugin:"+filepath.Join(w.bin, "faulty"), "-in", symbol) + " " + spec
+	faulty := shell.Join("plugin:"+filepath.Join(w.bin, "faulty"), "-in", symbol) + " " + spec
 	_, runErr := try(t, w.command("szbisect", faulty, "-args", "drivers/brief.lua", "-json", path, bitcode)...)
 	var report bisect.Report
 	data, err := os.ReadFile(path)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 )
 
 // reference returns the text of the pages that describe the rules.
@@ -104,7 +104,7 @@ func testDocs(t *testing.T, w *workspace) {
 	wantText(t, w.run(t, 0, w.bazel, "run", "//hello"), "Hello, world 42")
 	for _, line := range captures(`(?m)^bazel ((?:run|test) .*)$`, reference()) {
 		_, expected, _ := strings.Cut(line, "# ")
-		wantText(t, w.run(t, 0, "sh", "-c", cli.Join(w.bazel)+" "+line), expected)
+		wantText(t, w.run(t, 0, "sh", "-c", shell.Join(w.bazel)+" "+line), expected)
 	}
 	if *long {
 		wantText(t, w.run(t, 0, w.bazel, "test", "//bench:builtin"), "1 test passes")

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 )
 
 // These search the targets of testdata/options.txtar, with Bazel's flags for a remote worker.
@@ -29,14 +29,14 @@ func (w *workspace) wrapBazel(t *testing.T, command string) string {
 	writeScript(path,
 		`echo "$*" >>"$0.calls"`,
 		command,
-		"exec "+cli.Join(w.bazel)+` "$@"`,
+		"exec "+shell.Join(w.bazel)+` "$@"`,
 	)
 	return path
 }
 
 func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
 	bazel := w.wrapBazel(t, `[ $(wc -l <"$0.calls") != 7 ] || exit 8`) // as if it had been interrupted
-	command := w.szbisect("//options:two_test", "-bazel-command", cli.Join(bazel), "-all", "-j", "4", "-out", "resumed")
+	command := w.szbisect("//options:two_test", "-bazel-command", shell.Join(bazel), "-all", "-j", "4", "-out", "resumed")
 	output := w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...)
 	wantText(t, output, "the same command carries on")
 
@@ -79,7 +79,7 @@ func testWide(t *testing.T, w *workspace, bazelFlags []string) {
 	}
 	w.add("options/wide.c", source.String())
 	bazel := w.wrapBazel(t, "")
-	command := w.szbisect("//options:wide_test", "-bazel-command", cli.Join(bazel), "-j", "63")
+	command := w.szbisect("//options:wide_test", "-bazel-command", shell.Join(bazel), "-j", "63")
 	report, _ := w.search(t, command, bazelFlags...)
 	wantCulprit(t, report, "adler32")
 	var rounds []int

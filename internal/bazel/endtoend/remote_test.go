@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 )
 
 // remote is Bazel's reference worker.
@@ -223,10 +223,10 @@ func testLostWorker(t *testing.T, w *workspace, r *remote) {
 	dir := t.TempDir()
 	wrapper := filepath.Join(dir, "runner")
 	waiting := filepath.Join(dir, "waiting")
-	runLog := cli.Join(wrapper + ".runs")
+	runLog := shell.Join(wrapper + ".runs")
 	writeScript(wrapper,
 		"echo >>"+runLog,
-		fmt.Sprintf(`[ $(wc -l <%s) -ge 6 ] && "$@" && mkdir %s && sleep 600`, runLog, cli.Join(waiting)),
+		fmt.Sprintf(`[ $(wc -l <%s) -ge 6 ] && "$@" && mkdir %s && sleep 600`, runLog, shell.Join(waiting)),
 		`exec "$@"`,
 	)
 	restarted := make(chan error, 1)
@@ -238,7 +238,7 @@ func testLostWorker(t *testing.T, w *workspace, r *remote) {
 		time.Sleep(2 * time.Second) // for Bazel's own retries to run out
 		restarted <- r.start()
 	}()
-	command := w.szbisect(faultyTest, "-j", "3", "-timeout", "10m", "-runner", cli.Join(wrapper))
+	command := w.szbisect(faultyTest, "-j", "3", "-timeout", "10m", "-runner", shell.Join(wrapper))
 	report, output := w.search(t, command, r.flags("--")...)
 	wantCulprit(t, report, "checksum::adler32")
 	wantText(t, output, "probes brought no result")

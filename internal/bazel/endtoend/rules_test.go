@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/sz/internal/cli"
+	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/testutil/pexetest"
 )
 
@@ -116,7 +116,7 @@ func testBisect(t *testing.T, w *workspace) {
 	}
 	command = append(command, slices.Compact(sources)...)
 	plain, _ := w.search(t, command)
-	reproduce := must(cli.Split("", report.Culprits[0].Reproduce))
+	reproduce := must(shell.Split("", report.Culprits[0].Reproduce))
 	report.Culprits[0].Reproduce = plain.Culprits[0].Reproduce
 	if !reflect.DeepEqual(report, plain) {
 		t.Errorf("sz_bisect reports %+v, and the command %+v", report, plain)
@@ -206,7 +206,7 @@ func testAwkward(t *testing.T, w *workspace) {
 	command := append(w.bazelRun("//awkward:bisect", sides...), "-out", "out dir")
 	report, _ := w.search(t, command)
 	wantCulprit(t, report, "flags")
-	wantText(t, report.Culprits[0].Reproduce, cli.Join(sides...))
+	wantText(t, report.Culprits[0].Reproduce, shell.Join(sides...))
 	wantText(t, w.read("out dir/report.html"), "//awkward:awkward_test")
 	command = w.szbisect("//awkward:awkward_test", "-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT", "-j", "2")
 	// This flag is Bazel's default, which scripts/bazel turns off.

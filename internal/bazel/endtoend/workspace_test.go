@@ -20,8 +20,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/cli"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/shell"
 )
 
 var (
@@ -60,7 +60,7 @@ func newWorkspace(t *testing.T, name string, env ...string) *workspace {
 	lastLog := w.log + ".last"
 	w.add("user.bazelrc", "common --config=installed\n")
 	w.add("user.bazelrc", "build --jobs=2 --noshow_progress --test_output=errors ")
-	w.add("user.bazelrc", cli.Join("--execution_log_json_file="+lastLog))
+	w.add("user.bazelrc", shell.Join("--execution_log_json_file="+lastLog))
 
 	bazel := []string{
 		filepath.Join(root, "scripts/bazel"),
@@ -72,10 +72,10 @@ func newWorkspace(t *testing.T, name string, env ...string) *workspace {
 	}
 	command := slices.Concat([]string{"env"}, env, bazel)
 	writeScript(w.bazel,
-		": >"+cli.Join(lastLog),
-		cli.Join(command...)+` "$@"`,
+		": >"+shell.Join(lastLog),
+		shell.Join(command...)+` "$@"`,
 		"status=$?",
-		"cat "+cli.Join(lastLog)+" >>"+cli.Join(w.log),
+		"cat "+shell.Join(lastLog)+" >>"+shell.Join(w.log),
 		"exit $status",
 	)
 	t.Cleanup(func() {
@@ -134,7 +134,7 @@ func (w *workspace) run(t *testing.T, status int, command ...string) string {
 	cmd.Dir = w.dir
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != status {
-		t.Fatalf("%s: %v, want exit status %d\n%s", cli.Join(command...), err, status, output)
+		t.Fatalf("%s: %v, want exit status %d\n%s", shell.Join(command...), err, status, output)
 	}
 	return string(output)
 }
@@ -196,7 +196,7 @@ func (w *workspace) bazelRun(label string, flags ...string) []string {
 
 // szbisect is the command that searches a target with -bazel.
 func (w *workspace) szbisect(label string, flags ...string) []string {
-	return append([]string{tool("szbisect"), "-bazel-command", cli.Join(w.bazel), "-bazel", label}, flags...)
+	return append([]string{tool("szbisect"), "-bazel-command", shell.Join(w.bazel), "-bazel", label}, flags...)
 }
 
 // wantCulprit checks that the report has one confirmed culprit: a function whose name starts with name.
