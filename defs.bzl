@@ -1,4 +1,4 @@
-"""The public rules. See docs/bazel-rules.md."""
+"""The public rules. See docs/reference/bazel-rules.md."""
 
 load("//plugin/rules:binary.bzl", _sz_binary = "sz_binary", _sz_test = "sz_test")
 load("//plugin/rules:search.bzl", _sz_bisect = "sz_bisect")

@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// publicBzlFiles are those that docs/bazel.md lets users load.
+// publicBzlFiles are those that docs/guide/bazel.md lets users load.
 var publicBzlFiles = []string{"defs.bzl", "deps.bzl", "toolchains.bzl"}
 
 // A definition is a rule, macro, provider or public target. A rule may become a macro that wraps it.

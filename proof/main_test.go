@@ -1,4 +1,4 @@
-// Package proof holds the black-box proofs of the translator. See docs/proofs.md.
+// Package proof holds the black-box proofs of the translator. See docs/internals/proofs.md.
 package proof
 
 import (

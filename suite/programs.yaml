@@ -1,4 +1,4 @@
-# The programs that szspec builds by default. docs/szspec.md describes the format.
+# The programs that szspec builds by default. docs/reference/szspec.md describes the format.
 version: 1
 programs:
   - name: bzip2

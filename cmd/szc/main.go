@@ -1,4 +1,4 @@
-// Szc translates one LLVM module to an object file or to assembly. docs/szc.md is its manual.
+// Szc translates one LLVM module to an object file or to assembly. docs/reference/szc.md is its manual.
 //
 // It imports neither gRPC nor viper, whose start-up would take longer than most translations.
 package main

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Report is all that a run measured. Its JSON form is a promise: see docs/szspec.md.
+// Report is all that a run measured. Its JSON form is a promise: see docs/reference/szspec.md.
 type Report struct {
 	Version int    `json:"version"`
 	CPU     string `json:"cpu"`

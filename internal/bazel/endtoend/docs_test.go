@@ -16,7 +16,7 @@ import (
 // reference returns the text of the pages that describe the rules.
 func reference() (text string) {
 	for _, page := range []string{"bazel-rules.md", "bazel-toolchains.md", "bazel-suite.md"} {
-		text += readFile(filepath.Join(root, "docs", page))
+		text += readFile(filepath.Join(root, "docs/reference", page))
 	}
 	return text
 }

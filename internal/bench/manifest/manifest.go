@@ -21,7 +21,7 @@ import (
 
 const formatVersion = "1"
 
-// Program is an entry of a manifest. docs/szspec.md gives the meaning of each key.
+// Program is an entry of a manifest. docs/reference/szspec.md gives the meaning of each key.
 type Program struct {
 	Name   string
 	Debian *Debian
