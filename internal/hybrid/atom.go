@@ -117,6 +117,13 @@ func (in *input) atomOf(symbol int) *atom {
 	return in.atomAt(s.Section, int64(s.Value))
 }
 
+// takeApart makes an object's atoms. Its IR goes, or a linker would compile that and ignore the edits.
+func (in *input) takeApart() {
+	in.RemoveSections(holdsLTO)
+	in.findAtoms()
+	in.addOmittedRelocs()
+}
+
 // findAtoms divides the sections into atoms. Empty sections and those of thunks get none.
 func (in *input) findAtoms() {
 	definitions := in.definitionsBySection()

@@ -48,8 +48,7 @@ func (p *Program) load(units []Unit) error {
 			in := &input{
 				File: f, arch: p.arch, unit: i, side: side(s), split: unit.Split, sameIR: unit.SameIR, private: private,
 			}
-			in.findAtoms()
-			in.addOmittedRelocs()
+			in.takeApart()
 			p.inputs[s] = append(p.inputs[s], in)
 		}
 	}

@@ -123,6 +123,38 @@ func (f *File) AddSection(s Section) int {
 	return len(f.Sections) - 1
 }
 
+// RemoveSections removes the sections for which remove is true, with their symbols and any group
+// that they leave empty. All that remains keeps its index.
+func (f *File) RemoveSections(remove func(Section) bool) {
+	removed := make([]bool, len(f.Sections))
+	for i, s := range f.Sections {
+		removed[i] = remove(s)
+	}
+	isRemoved := func(section int) bool { return section > 0 && removed[section] }
+	var groups []Group
+	for _, g := range f.Groups {
+		g.Members = slices.DeleteFunc(slices.Clone(g.Members), isRemoved)
+		if len(g.Members) == 0 {
+			continue
+		}
+		if isRemoved(f.Symbols[g.Signature].Section) {
+			g.Signature = f.AddSymbol(Symbol{Name: f.SignatureOf(g), Section: g.Members[0]})
+		}
+		groups = append(groups, g)
+	}
+	f.Groups = groups
+	for i, s := range f.Symbols {
+		if isRemoved(s.Section) {
+			f.Symbols[i] = Symbol{Section: omitted}
+		}
+	}
+	for i := range f.Sections {
+		if removed[i] {
+			f.Sections[i] = Section{}
+		}
+	}
+}
+
 // SignatureOf returns the name by which linkers recognise copies of a group.
 func (f *File) SignatureOf(g Group) string {
 	s := &f.Symbols[g.Signature]
