@@ -1,5 +1,6 @@
 // Package explain goes on from a culprit to its cause: a stage and a pass of the compiler, or
-// undefined behaviour in the program. It only ever adds to an answer, so what it cannot do is a note.
+// undefined behaviour in the program. The culprit stands either way, so a step that fails becomes a
+// note, not an error.
 package explain
 
 import (
@@ -15,7 +16,7 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// An Explainer has the program and its test.
+// An Explainer explains the culprits of one program and its test.
 type Explainer struct {
 	Build   *build.Build
 	Pairing *build.Pairing
@@ -29,9 +30,9 @@ type Explainer struct {
 
 // A Tester runs the user's test.
 type Tester interface {
-	// Judge tests an executable, whose name is not used for any other.
+	// Judge tests an executable, whose path must be unique. what describes it for the user.
 	Judge(ctx context.Context, what, executable string) (bisect.Verdict, error)
-	// Observe runs the test on one once, with time to spare.
+	// Observe runs the test on an executable once, with a generous time limit.
 	Observe(ctx context.Context, what, executable string, options runner.Options) (*runner.Run, bisect.Verdict, error)
 }
 
@@ -43,100 +44,119 @@ type Case struct {
 	Reproducer string
 }
 
-// fatal marks an error of the test itself, which ends the search.
-type fatal struct{ error }
+// fatalError marks an error of the test itself, which ends the search.
+type fatalError struct{ error }
 
-func (f fatal) Unwrap() error { return f.error }
+func (f fatalError) Unwrap() error { return f.error }
 
-// inquiry is the explanation of one culprit.
-type inquiry struct {
+// diagnosis is the state of the work on one culprit.
+type diagnosis struct {
 	*Explainer
 	Case
-	bench    *build.Workbench
-	compiler build.Compiler
-	symbols  []string
-	result   bisect.Explanation
-	// before and after are the module's bitcode around the guilty pass. For a back end, before is its input.
+	workbench *build.Workbench
+	compiler  build.Compiler
+	symbols   []string
+	result    bisect.Explanation
+	// before and after are the module's bitcode around the faulty pass. For a back end, before is its input.
 	before, after []byte
 	// backEndAtFault means that another back end compiles the same IR correctly.
 	backEndAtFault bool
 }
 
 // Explain explains a culprit, given what the sanitizers found.
-func (l *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bisect.Explanation, error) {
-	defer l.Build.Close()
-	q := &inquiry{Explainer: l, Case: c}
+func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bisect.Explanation, error) {
+	defer e.Build.Close()
+	d := &diagnosis{Explainer: e, Case: c}
 	for _, f := range c.Functions {
-		q.symbols = append(q.symbols, f.Symbol)
+		d.symbols = append(d.symbols, f.Symbol)
 	}
-	q.result.Warnings, q.result.Notes = findings.Warnings, slices.Clone(findings.Notes)
-	for _, step := range []struct {
+	d.result.Warnings = findings.Warnings
+	d.result.Notes = slices.Clone(findings.Notes)
+	steps := []struct {
 		run     func(context.Context) error
 		failure string
-	}{{q.findPass, "No pass is named"}, {q.writeReproducer, "There is no reproducer"}} {
+	}{
+		{d.findPass, "No pass is named"},
+		{d.writeReproducer, "There is no reproducer"},
+	}
+	for _, step := range steps {
 		err := step.run(ctx)
-		if f, ok := errors.AsType[fatal](err); ok || ctx.Err() != nil {
+		if f, ok := errors.AsType[fatalError](err); ok || ctx.Err() != nil {
 			return nil, errors.Join(f.error, ctx.Err())
 		}
-		if err != nil && q.result.Summary == "" {
-			q.result.Summary = fmt.Sprintf("%s: %s.", step.failure, brief(err))
-		} else if err != nil {
-			q.note("%s: %s.", step.failure, brief(err))
+		if err != nil {
+			d.recordFailure(step.failure, err)
 		}
-		if q.bench == nil {
+		if d.workbench == nil {
 			break
 		}
 	}
-	return &q.result, nil
+	return &d.result, nil
 }
 
-func (q *inquiry) note(format string, args ...any) {
-	q.result.Notes = append(q.result.Notes, fmt.Sprintf(format, args...))
+// recordFailure says why a step failed: in the summary if there is none yet, or else in a note.
+func (d *diagnosis) recordFailure(failure string, err error) {
+	if d.result.Summary == "" {
+		d.result.Summary = fmt.Sprintf("%s: %s.", failure, brief(err))
+	} else {
+		d.note("%s: %s.", failure, brief(err))
+	}
 }
 
-// brief is the start of an error, on one line. A tool's diagnostics follow the first.
+func (d *diagnosis) note(format string, args ...any) {
+	d.result.Notes = append(d.result.Notes, fmt.Sprintf(format, args...))
+}
+
+// brief puts an error's first two lines on one. For a tool, the second is its first diagnostic.
 func brief(err error) string {
 	lines := strings.Split(err.Error(), "\n")
-	return strings.Join(strings.Fields(strings.Join(lines[:min(2, len(lines))], ": ")), " ")
+	start := strings.Join(lines[:min(2, len(lines))], ": ")
+	return strings.Join(strings.Fields(start), " ")
 }
 
-func (q *inquiry) open(ctx context.Context) error {
-	file := q.Functions[0].File
-	if q.Kind == bisect.KindData {
+// openWorkbench prepares to recompile the culprit's file.
+func (d *diagnosis) openWorkbench(ctx context.Context) error {
+	file := d.Functions[0].File
+	if d.Kind == bisect.KindData {
 		return errors.New("the culprit is data")
 	}
-	if slices.ContainsFunc(q.Functions, func(f bisect.Function) bool { return f.File != file }) {
+	if slices.ContainsFunc(d.Functions, func(f bisect.Function) bool { return f.File != file }) {
 		return errors.New("the culprit spans several files")
 	}
-	bench, err := q.Pairing.Workbench(file)
-	if err == nil {
-		q.compiler, err = bench.Compiler(ctx)
+	workbench, err := d.Pairing.Workbench(file)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		q.bench = bench
+	d.compiler, err = workbench.Compiler(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	d.workbench = workbench
+	return nil
 }
 
-func (q *inquiry) compilerName() string {
-	return commandFor(q.compiler.Path, filepath.Base(q.compiler.Path))
+func (d *diagnosis) compilerName() string {
+	return commandFor(d.compiler.Path, filepath.Base(d.compiler.Path))
 }
 
 // fails reports whether the culprit fails when a SPEC's code generator compiles this bitcode.
-func (q *inquiry) fails(ctx context.Context, what string, spec []string, bitcode []byte, llvmOptions ...string) (bool, error) {
-	q.probes++
-	executable := filepath.Join(q.Scratch, fmt.Sprint("explanation-", q.probes))
+func (d *diagnosis) fails(
+	ctx context.Context, what string, spec []string, bitcode []byte, llvmOptions ...string,
+) (bool, error) {
+	d.probes++
+	executable := filepath.Join(d.Scratch, fmt.Sprint("explanation-", d.probes))
 	defer runner.RemoveTree(executable)
-	object, err := q.bench.Generate(ctx, spec, bitcode, llvmOptions...)
+	object, err := d.workbench.Generate(ctx, spec, bitcode, llvmOptions...)
 	if err == nil {
-		err = q.bench.Link(ctx, object.Data, q.symbols, executable)
+		err = d.workbench.Link(ctx, object.Data, d.symbols, executable)
 	}
 	if err != nil {
 		return false, err
 	}
-	switch verdict, err := q.Judge(ctx, what, executable); {
+	verdict, err := d.Judge(ctx, what, executable)
+	switch {
 	case err != nil:
-		return false, fatal{err}
+		return false, fatalError{err}
 	case verdict == bisect.Skip:
 		return false, fmt.Errorf("the test cannot tell with %s", what)
 	default:

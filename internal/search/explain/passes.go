@@ -12,6 +12,14 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
+// Which pass miscompiles the culprit? LLVM's -opt-bisect-limit=N runs only the first N optional
+// passes, but it counts through the optimiser and the back end at once. So it blames whichever pass
+// first gives the IR a shape that a faulty back end gets wrong.
+//
+// The search therefore settles the stage first, by giving the optimised IR to other back ends. If one
+// of them compiles it correctly, the bad side's back end is at fault. Otherwise the IR is already
+// wrong. Then it bisects the passes of that stage alone.
+
 // The stages of a compiler.
 const (
 	frontEnd  = "front end"
@@ -19,164 +27,176 @@ const (
 	backEnd   = "back end"
 )
 
-// findPass settles the stage first. LLVM's own -opt-bisect-limit counts through both at once, and
-// so blames whichever pass first gives the IR a shape that a faulty back end trips on.
-func (q *inquiry) findPass(ctx context.Context) error {
-	if err := q.open(ctx); err != nil {
+// findPass finds the faulty stage, and then the faulty pass in it.
+func (d *diagnosis) findPass(ctx context.Context) error {
+	if err := d.openWorkbench(ctx); err != nil {
 		return err
 	}
-	if !q.compiler.Clang && !q.compiler.LLC {
+	if !d.compiler.Clang && !d.compiler.LLC {
 		return errors.New("that needs clang or llc as the bad side")
 	}
-	input, err := q.bench.Input(ctx)
+	input, err := d.workbench.Input(ctx)
 	if err != nil {
 		return err
 	}
 	output := build.Output{Data: input}
-	if q.compiler.Clang {
-		output, err = q.bench.Optimise(ctx, input, limitOption(-1))
+	if d.compiler.Clang {
+		output, err = d.workbench.Optimise(ctx, input, limitOption(-1))
 		if err != nil {
 			return err
 		}
 	}
 	optimised := output.Data
-	q.before = optimised
-	if fails, err := q.fails(ctx, "the bad back end on the optimised IR", q.Build.Bad.Words(), optimised); err != nil {
+	d.before = optimised
+	fails, err := d.fails(ctx, "the bad back end on the optimised IR", d.Build.Bad.Words(), optimised)
+	if err != nil {
 		return err
-	} else if !fails {
+	}
+	if !fails {
 		return errors.New("the failure goes when the optimiser and the back end are run apart")
 	}
-	agreeing, err := q.askOtherBackEnds(ctx, optimised)
+	alsoFailing, err := d.tryOtherBackEnds(ctx, optimised)
 	switch {
 	case err != nil:
 		return err
-	case q.backEndAtFault:
-		return q.searchBackEnd(ctx)
-	case len(agreeing) == 0:
+	case d.backEndAtFault:
+		return d.searchBackEnd(ctx)
+	case len(alsoFailing) == 0:
 		return errors.New("no other back end compiles the same IR")
 	}
-	q.note("The optimised IR also fails when compiled by %s.", strings.Join(agreeing, ", and by "))
-	if len(agreeing) == 1 && agreeing[0] == shell.Join(q.unoptimised()...) {
-		q.note("No other compiler could take this IR, so a fault that the back end has even at -O0 would look the same.")
+	d.note("The optimised IR also fails when compiled by %s.", strings.Join(alsoFailing, ", and by "))
+	if len(alsoFailing) == 1 && alsoFailing[0] == shell.Join(d.unoptimised()...) {
+		d.note("No other compiler could take this IR, " +
+			"so a fault that the back end has even at -O0 would look the same.")
 	}
-	if !q.compiler.Clang {
-		q.result.Stage = optimiser
-		q.result.Summary = "The IR is already wrong when llc gets it. To name the pass, make clang the bad side."
+	if !d.compiler.Clang {
+		d.result.Stage = optimiser
+		d.result.Summary = "The IR is already wrong when llc gets it. To name the pass, make clang the bad side."
 		return nil
 	}
-	return q.searchOptimiser(ctx, input, passesIn(output.Log))
+	return d.searchOptimiser(ctx, input, passesIn(output.Log))
 }
 
-// unoptimised is the bad side with as little of its code generator as will do.
-func (q *inquiry) unoptimised() []string {
-	words := slices.DeleteFunc(q.Build.Bad.Words(), func(word string) bool { return strings.HasPrefix(word, "-O") })
+// unoptimised is the bad side's SPEC at -O0, which runs the least of its back end.
+func (d *diagnosis) unoptimised() []string {
+	words := slices.DeleteFunc(d.Build.Bad.Words(), func(word string) bool { return strings.HasPrefix(word, "-O") })
 	return append(words, "-O0")
 }
 
-// askOtherBackEnds looks for one that compiles the IR correctly, and returns those that do not.
+// tryOtherBackEnds looks for one that compiles the IR correctly, and returns those that do not.
 // Our translator shares no code with LLVM, and reads every version's bitcode.
-func (q *inquiry) askOtherBackEnds(ctx context.Context, bitcode []byte) (agreeing []string, _ error) {
-	tried := []string{shell.Join(q.Build.Bad.Words()...)}
-	for _, spec := range [][]string{q.Build.Good.Words(), q.unoptimised(), {"sz", "-Om1"}} {
+func (d *diagnosis) tryOtherBackEnds(ctx context.Context, bitcode []byte) (alsoFailing []string, _ error) {
+	tried := []string{shell.Join(d.Build.Bad.Words()...)}
+	for _, spec := range [][]string{d.Build.Good.Words(), d.unoptimised(), {"sz", "-Om1"}} {
 		name := shell.Join(spec...)
 		if slices.Contains(tried, name) {
 			continue
 		}
 		tried = append(tried, name)
-		fails, err := q.fails(ctx, "the back end of "+name+" on the optimised IR", spec, bitcode)
-		switch _, isFatal := errors.AsType[fatal](err); {
+		fails, err := d.fails(ctx, "the back end of "+name+" on the optimised IR", spec, bitcode)
+		_, isFatal := errors.AsType[fatalError](err)
+		switch {
 		case isFatal:
 			return nil, err
-		case err != nil: // it need not know this IR
+		case err != nil: // this back end may not support the IR
 		case fails:
-			agreeing = append(agreeing, name)
+			alsoFailing = append(alsoFailing, name)
 		default:
-			q.backEndAtFault = true
-			q.note("The same IR passes when compiled by %s.", name)
-			return agreeing, nil
+			d.backEndAtFault = true
+			d.note("The same IR passes when compiled by %s.", name)
+			return alsoFailing, nil
 		}
 	}
-	return agreeing, nil
+	return alsoFailing, nil
 }
 
-func (q *inquiry) searchBackEnd(ctx context.Context) error {
-	q.result.Stage = backEnd
-	q.result.Summary = fmt.Sprintf("The fault is in the back end of %s.", q.compilerName())
-	spec := q.Build.Bad.Words()
-	output, err := q.bench.Generate(ctx, spec, q.before, limitOption(-1))
+// searchBackEnd bisects the back end's passes.
+func (d *diagnosis) searchBackEnd(ctx context.Context) error {
+	d.result.Stage = backEnd
+	d.result.Summary = fmt.Sprintf("The fault is in the back end of %s.", d.compilerName())
+	spec := d.Build.Bad.Words()
+	output, err := d.workbench.Generate(ctx, spec, d.before, limitOption(-1))
 	if err != nil {
 		return err
 	}
 	passes := passesIn(output.Log)
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
-		return q.fails(ctx, fmt.Sprintf("%d of the back end's %d passes", limit, len(passes)), spec, q.before, limitOption(limit))
+		what := fmt.Sprintf("%d of the back end's %d passes", limit, len(passes))
+		return d.fails(ctx, what, spec, d.before, limitOption(limit))
 	})
 	switch {
 	case err != nil:
 		return err
 	case limit == 0:
-		q.result.Summary = fmt.Sprintf("The fault is in the back end of %s, in a pass that cannot be turned off, "+
-			"such as instruction selection.", q.compilerName())
+		d.result.Summary = fmt.Sprintf("The fault is in the back end of %s, in a pass that cannot be turned off, "+
+			"such as instruction selection.", d.compilerName())
 	default:
-		q.blame(passes[limit-1])
+		d.blame(passes[limit-1])
 	}
 	return nil
 }
 
-// searchOptimiser compiles each stage of the IR in the plainest way, to keep the back end out of it.
-func (q *inquiry) searchOptimiser(ctx context.Context, input []byte, passes []string) error {
+// searchOptimiser bisects the optimiser's passes. It generates code at -O0, to keep the back end out of it.
+func (d *diagnosis) searchOptimiser(ctx context.Context, input []byte, passes []string) error {
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
-		bitcode, err := q.bench.Optimise(ctx, input, limitOption(limit))
+		bitcode, err := d.workbench.Optimise(ctx, input, limitOption(limit))
 		if err != nil {
 			return false, err
 		}
-		fails, err := q.fails(ctx, fmt.Sprintf("%d of the optimiser's %d passes", limit, len(passes)), q.unoptimised(), bitcode.Data)
+		what := fmt.Sprintf("%d of the optimiser's %d passes", limit, len(passes))
+		fails, err := d.fails(ctx, what, d.unoptimised(), bitcode.Data)
 		if fails {
-			q.after = bitcode.Data
+			d.after = bitcode.Data
 		}
 		return fails, err
 	})
 	if err != nil {
-		q.after = nil
+		d.after = nil
 		return err
 	}
 	if limit == 0 {
-		q.before, q.after, q.result.Stage = q.after, nil, frontEnd
-		q.result.Summary = fmt.Sprintf("It fails before %s runs any pass, so the fault is in the front end or in the program.", q.compilerName())
+		d.before = d.after
+		d.after = nil
+		d.result.Stage = frontEnd
+		d.result.Summary = fmt.Sprintf("It fails before %s runs any pass, "+
+			"so the fault is in the front end or in the program.", d.compilerName())
 		return nil
 	}
-	if q.after == nil {
-		q.after = q.before
+	if d.after == nil {
+		d.after = d.before
 	}
-	q.result.Stage = optimiser
-	q.blame(passes[limit-1])
-	before, err := q.bench.Optimise(ctx, input, limitOption(limit-1))
-	q.before = before.Data
+	d.result.Stage = optimiser
+	d.blame(passes[limit-1])
+	before, err := d.workbench.Optimise(ctx, input, limitOption(limit-1))
+	d.before = before.Data
 	return err
 }
 
-func (q *inquiry) blame(pass string) {
-	q.result.Pass = pass
-	q.result.Summary = fmt.Sprintf("The first pass that breaks it is %s, in the %s of %s.", pass, q.result.Stage, q.compilerName())
+func (d *diagnosis) blame(pass string) {
+	d.result.Pass = pass
+	d.result.Summary = fmt.Sprintf("The first pass that breaks it is %s, in the %s of %s.",
+		pass, d.result.Stage, d.compilerName())
 }
 
-// firstFailing returns a number of passes with which it fails, and with one less does not, or 0 if
-// it fails with none. It is known to fail with them all.
+// firstFailing bisects for a limit at which the test fails, while at one less it passes. It returns 0
+// if the test fails with no passes, which it tries first. The test is known to fail with them all.
 func firstFailing(passes int, fails func(limit int) (bool, error)) (int, error) {
-	low, high := -1, passes
-	for limit := 0; high-low > 1; limit = (low + high) / 2 {
-		switch failed, err := fails(limit); {
-		case err != nil:
+	passing, failing := -1, passes
+	for limit := 0; failing-passing > 1; limit = (passing + failing) / 2 {
+		failed, err := fails(limit)
+		if err != nil {
 			return 0, err
-		case failed:
-			high = limit
-		default:
-			low = limit
+		}
+		if failed {
+			failing = limit
+		} else {
+			passing = limit
 		}
 	}
-	return high, nil
+	return failing, nil
 }
 
+// limitOption makes LLVM run only so many optional passes, or all for -1, and log each.
 func limitOption(passes int) string { return fmt.Sprint("-opt-bisect-limit=", passes) }
 
 var passLine = regexp.MustCompile(`(?m)^BISECT: running pass \(\d+\) (.*?) on `)

@@ -1,76 +1,160 @@
 package explain
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"text/template"
 
-	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/hybrid/inspect"
 	"example.com/sz/internal/support/shell"
 )
 
-// reproducer is the files for a compiler's tracker, and what its report says of them.
+// reproducer is the files for a bug report to a compiler's maintainers, and what their README says of them.
 type reproducer struct {
-	*inquiry
+	*diagnosis
 	files map[string][]byte
 	// Commands are run in the reproducer's directory. Checked says what running them has shown.
 	Commands []string
 	Checked  string
 }
 
-func (q *inquiry) writeReproducer(ctx context.Context) error {
-	r := &reproducer{inquiry: q, files: map[string][]byte{}}
-	source, text, err := q.bench.Preprocessed(ctx)
+func (d *diagnosis) writeReproducer(ctx context.Context) error {
+	r := &reproducer{diagnosis: d, files: map[string][]byte{}}
+	source, text, err := d.workbench.Preprocessed(ctx)
 	if err != nil {
 		return err
 	}
 	if source != "" {
 		r.files[source] = text
 	}
-	if q.before == nil && source == "" {
-		q.before, err = q.bench.Input(ctx)
+	if d.before == nil && source == "" {
+		d.before, err = d.workbench.Input(ctx)
 		if err != nil {
 			return err
 		}
 	}
 	switch {
-	case q.after != nil:
+	case d.after != nil:
 		err = r.addPass(ctx)
-	case q.before != nil:
+	case d.before != nil:
 		err = r.addCodeGeneration(ctx)
 	}
 	if err != nil && source == "" {
 		return err
-	} else if err != nil {
-		q.note("The reproducer has no IR: %s.", brief(err))
+	}
+	if err != nil {
+		d.note("The reproducer has no IR: %s.", brief(err))
 	}
 	if source != "" {
-		r.command([]string{q.compilerName()}, withoutPreprocessing(q.compiler.Flags), []string{"-S", source, "-o", "source.s"})
+		flags := withoutPreprocessing(d.compiler.Flags)
+		r.addCommand([]string{d.compilerName()}, flags, []string{"-S", source, "-o", "source.s"})
 	}
 	if len(r.Commands) > 0 {
-		r.files["run.sh"] = []byte("#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n" + strings.Join(r.Commands, "\n") + "\n")
+		const header = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n"
+		r.files["run.sh"] = []byte(header + strings.Join(r.Commands, "\n") + "\n")
 	}
-	r.files["README.md"], err = r.report(ctx)
+	r.files["README.md"], err = r.readme(ctx)
 	if err != nil {
 		return err
 	}
 	return r.save()
 }
 
-func (r *reproducer) command(parts ...[]string) {
+func (r *reproducer) addCommand(parts ...[]string) {
 	r.Commands = append(r.Commands, shell.Join(slices.Concat(parts...)...))
 }
 
-// save leaves the whole directory or none.
+// addPass adds the function before and after the faulty pass, and the command that runs that alone.
+func (r *reproducer) addPass(ctx context.Context) error {
+	before, err := r.extract(ctx, r.before)
+	if err != nil {
+		return err
+	}
+	after, err := r.extract(ctx, r.after)
+	if err != nil {
+		return err
+	}
+	r.files["before.ll"], r.files["after.ll"] = before, after
+	opt, shown, err := r.tool("opt")
+	if err != nil {
+		return err
+	}
+	r.Checked = "The program passes with the function as it is in `before.ll`, and fails with it as in `after.ll`."
+	for _, pass := range spellings(ctx, opt, r.result.Pass) {
+		text, _, err := runTool(ctx, opt, before, "-passes="+pass, "-S")
+		if err == nil && sameFunctions(text, after) {
+			r.addCommand([]string{shown, "-passes=" + pass, "-S", "before.ll", "-o", "result.ll"})
+			r.Checked += " The first command turns the one into the other."
+			return nil
+		}
+	}
+	r.Checked += " The pass does not do the same to the function on its own."
+	return nil
+}
+
+// addCodeGeneration adds the function as the back end gets it, and the commands that compile it.
+func (r *reproducer) addCodeGeneration(ctx context.Context) error {
+	function, err := r.extract(ctx, r.before)
+	if err != nil {
+		return err
+	}
+	r.files["function.ll"] = function
+	if spec := r.Build.Bad.Words(); spec[0] == "sz" {
+		r.addCommand([]string{"szc"}, spec[1:], []string{"function.ll", "-o", "function.o"})
+	}
+	if r.result.Stage != backEnd {
+		return nil
+	}
+	flags, assembly, object := r.backEndFlags()
+	r.addCommand([]string{r.compilerName()}, flags, assembly, []string{"function.ll", "-o", "wrong.s"})
+	alone, _, err := runTool(ctx, r.compiler.Path, function, slices.Concat(flags, object, []string{"-", "-o", "-"})...)
+	if err != nil {
+		return err
+	}
+	whole, err := r.workbench.Generate(ctx, r.Build.Bad.Words(), r.before)
+	if err != nil {
+		return err
+	}
+	mnemonics := r.mnemonics(ctx, alone)
+	if len(mnemonics) > 0 && slices.Equal(mnemonics, r.mnemonics(ctx, whole.Data)) {
+		r.Checked = "The first command gives the same instructions as the failing program has."
+	} else {
+		r.Checked = "On its own, the function does not get quite the instructions that it has in the failing program."
+	}
+	return nil
+}
+
+// backEndFlags returns the flags that run only the bad side's back end on IR, and those to add for
+// assembly and for an object.
+func (r *reproducer) backEndFlags() (flags, assembly, object []string) {
+	flags = r.compiler.Flags
+	if r.compiler.Clang {
+		flags = append(withoutPreprocessing(flags), "-Xclang", "-disable-llvm-passes", "-x", "ir")
+		return flags, []string{"-S"}, []string{"-c"}
+	}
+	setsRelocation := func(flag string) bool { return strings.Contains(flag, "-relocation-model") }
+	if !slices.ContainsFunc(flags, setsRelocation) {
+		flags = append(slices.Clone(flags), "-relocation-model=pic")
+	}
+	return flags, nil, []string{"-filetype=obj"}
+}
+
+// mnemonics lists the culprit's mnemonics in an object.
+func (r *reproducer) mnemonics(ctx context.Context, object []byte) (mnemonics []string) {
+	code, _ := inspect.Disassemble(ctx, object, r.symbols) // no code counts as a mismatch
+	for _, instruction := range code {
+		mnemonic, _, _ := strings.Cut(instruction.Text, " ")
+		mnemonics = append(mnemonics, mnemonic)
+	}
+	return mnemonics
+}
+
+// save writes the directory atomically.
 func (r *reproducer) save() error {
 	dir := filepath.Join(r.Scratch, filepath.Base(r.Reproducer))
 	err := os.Mkdir(dir, 0o777)
@@ -85,7 +169,7 @@ func (r *reproducer) save() error {
 		err = os.Rename(dir, r.Reproducer)
 	}
 	if err != nil {
-		return fatal{err}
+		return fatalError{err}
 	}
 	r.result.Reproducer = r.Reproducer
 	return nil
@@ -105,78 +189,3 @@ func withoutPreprocessing(flags []string) (kept []string) {
 }
 
 var preprocessorFlag = regexp.MustCompile(`^-(I|D|U|include|imacros|isystem|iquote|idirafter)`)
-
-//go:embed README.md.tmpl
-var reportTemplate string
-
-func (r *reproducer) report(ctx context.Context) ([]byte, error) {
-	version := []byte(r.Build.Bad.String())
-	if r.compiler.Path != "" {
-		banner, _, _ := run(ctx, r.compiler.Path, nil, "--version") // the SPEC will do otherwise
-		if line := versionLine.Find(banner); line != nil {
-			version = bytes.TrimSpace(line)
-		}
-	}
-	good, bad := firstDifference(r.Good, r.Bad)
-	t, err := template.New("").Funcs(template.FuncMap{"code": code, "fence": fence}).Parse(reportTemplate)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	err = t.Execute(&out, map[string]any{
-		"Functions": r.Functions, "Result": r.result, "Compiler": r.Build.Bad.String(), "GoodSide": r.Build.Good.String(),
-		"Version": string(version), "Commands": strings.Join(r.Commands, "\n"), "Checked": r.Checked,
-		"Good": good, "Bad": bad, "Files": slices.Sorted(maps.Keys(r.files)), "Listings": r.listings(),
-	})
-	return out.Bytes(), err
-}
-
-var versionLine = regexp.MustCompile(`.*\d+\.\d+.*`)
-
-// listings are the IR files that are short enough to paste.
-func (r *reproducer) listings() (listings [][2]string) {
-	const maxLines = 200
-	for _, name := range []string{"function.ll", "before.ll", "after.ll"} {
-		if text := bytes.Join(definition.FindAll(r.files[name], -1), nil); len(text) > 0 && bytes.Count(text, []byte("\n")) <= maxLines {
-			listings = append(listings, [2]string{name, string(text)})
-		}
-	}
-	return listings
-}
-
-// firstDifference shows two runs from where their outputs part.
-func firstDifference(good, bad *runner.Run) (string, string) {
-	const maxLines, maxLength = 3, 200
-	a, b := slices.Collect(bytes.Lines(good.Stdout)), slices.Collect(bytes.Lines(bad.Stdout))
-	same := 0
-	for same < min(len(a), len(b)) && bytes.Equal(a[same], b[same]) {
-		same++
-	}
-	show := func(run *runner.Run, lines [][]byte) (text string) {
-		for _, line := range lines[same:min(len(lines), same+maxLines)] {
-			text += strings.TrimSuffix(string(line[:min(len(line), maxLength)]), "\n") + "\n"
-		}
-		return strings.ToValidUTF8(text, "\ufffd") + "(" + run.Ending() + ")"
-	}
-	return show(good, a), show(bad, b)
-}
-
-// delimiter is a run of backquotes that the text does not hold, so that it stays text in Markdown.
-func delimiter(text, shortest string) string {
-	for strings.Contains(text, shortest) {
-		shortest += "`"
-	}
-	return shortest
-}
-
-func code(text string) string {
-	quotes := delimiter(text, "`")
-	if len(quotes) > 1 {
-		text = " " + text + " "
-	}
-	return quotes + text + quotes
-}
-
-func fence(language, text string) string {
-	return fmt.Sprintf("%s%s\n%s\n%[1]s", delimiter(text, "```"), language, strings.TrimRight(text, "\n"))
-}

@@ -45,10 +45,10 @@ type entry struct {
 type Journal struct {
 	mu      sync.Mutex
 	file    *os.File
-	end     int64 // of the last whole line
-	old     header
+	end     int64 // the offset after the last whole line
+	stored  header
 	runs    map[string][]*runner.Run // by probe, in order
-	watched map[string]os.FileInfo
+	watched map[string]os.FileInfo   // the header's files, as they were when the search began
 }
 
 // Open reads or creates a journal, and holds a lock on it until Close.
@@ -78,38 +78,58 @@ func (j *Journal) Close() {
 	}
 }
 
+// read loads the header and the runs, up to the first line that is incomplete or damaged.
 func (j *Journal) read() error {
 	info, err := j.file.Stat()
 	if err != nil {
 		return err
 	}
-	for lines := bufio.NewReader(io.LimitReader(j.file, info.Size())); ; {
+	lines := bufio.NewReader(io.LimitReader(j.file, info.Size()))
+	for {
 		line, err := lines.ReadBytes('\n')
-		var e entry
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err != nil:
-			return err
-		case j.end == 0:
-			if json.Unmarshal(line, &j.old) != nil && j.old.Version <= version || j.old.Version == 0 {
-				return errors.New("it is not a journal")
-			}
-			if j.old.Version > version {
-				return fmt.Errorf("its format is version %d, and this release reads version %d", j.old.Version, version)
-			}
-		case json.Unmarshal(line, &e) != nil:
-			return nil //nolint:nilerr // what follows a damaged line is run again
-		case e.Retired:
-			clear(j.runs)
-		case e.Run != nil:
-			j.runs[e.Probe] = append(j.runs[e.Probe], e.Run)
 		}
-		for _, path := range e.Wrote {
-			delete(j.old.Files, path)
+		if err != nil {
+			return err
+		}
+		if j.end == 0 {
+			if err := j.readHeader(line); err != nil {
+				return err
+			}
+		} else if err := j.readEntry(line); err != nil {
+			return nil //nolint:nilerr // what follows a damaged line is run again
 		}
 		j.end += int64(len(line))
 	}
+}
+
+func (j *Journal) readHeader(line []byte) error {
+	err := json.Unmarshal(line, &j.stored)
+	switch {
+	case j.stored.Version > version: // its other fields need not parse
+		return fmt.Errorf("its format is version %d, and this release reads version %d", j.stored.Version, version)
+	case err != nil || j.stored.Version == 0:
+		return errors.New("it is not a journal")
+	}
+	return nil
+}
+
+func (j *Journal) readEntry(line []byte) error {
+	var e entry
+	if err := json.Unmarshal(line, &e); err != nil {
+		return err
+	}
+	switch {
+	case e.Retired:
+		clear(j.runs)
+	case e.Run != nil:
+		j.runs[e.Probe] = append(j.runs[e.Probe], e.Run)
+	}
+	for _, path := range e.Wrote {
+		delete(j.stored.Files, path)
+	}
+	return nil
 }
 
 // Begin keeps the stored runs if they are of this search, with these files unchanged, and returns
@@ -118,7 +138,7 @@ func (j *Journal) Begin(search map[string]string, files []string) (kept int, cha
 	if j == nil {
 		return 0, nil, nil
 	}
-	now := header{version, search, map[string]string{}}
+	now := header{Version: version, Search: search, Files: map[string]string{}}
 	for _, path := range files {
 		if sum := Sum(path); sum != "" {
 			now.Files[path] = sum
@@ -128,10 +148,10 @@ func (j *Journal) Begin(search map[string]string, files []string) (kept int, cha
 		kept += len(runs)
 	}
 	if kept > 0 {
-		changed = j.old.differences(now)
+		changed = j.stored.differences(now)
 	}
 	if kept > 0 && len(changed) == 0 {
-		j.watch(j.old.Files)
+		j.watch(j.stored.Files)
 		return kept, nil, j.file.Truncate(j.end)
 	}
 	clear(j.runs)
@@ -143,7 +163,8 @@ func (j *Journal) Begin(search map[string]string, files []string) (kept int, cha
 	return 0, changed, j.append(now)
 }
 
-// differences ignores a file that has come or gone, which the interrupted run may have seen to.
+// differences names the settings and files that have changed. It ignores a file that has appeared
+// or disappeared, since the interrupted run may have created or removed it.
 func (h header) differences(now header) []string {
 	var names []string
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(h.Search)), slices.Collect(maps.Keys(now.Search))) {
@@ -160,6 +181,7 @@ func (h header) differences(now header) []string {
 	return slices.Compact(names)
 }
 
+// watch notes the state of the files, so that [Journal.Record] can tell which ones the test writes.
 func (j *Journal) watch(files map[string]string) {
 	for path := range files {
 		if info, err := os.Stat(path); err == nil {
@@ -192,12 +214,17 @@ func (j *Journal) Record(probe string, run *runner.Run) error {
 	defer j.mu.Unlock()
 	e := entry{Probe: probe, Run: run}
 	for path, before := range j.watched {
-		if now, err := os.Stat(path); err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime()) {
+		if modified(path, before) {
 			e.Wrote = append(e.Wrote, path)
 			delete(j.watched, path)
 		}
 	}
 	return j.append(e)
+}
+
+func modified(path string, before os.FileInfo) bool {
+	now, err := os.Stat(path)
+	return err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())
 }
 
 // Retire keeps the runs for people to read, but makes the next search start afresh.

@@ -1,6 +1,7 @@
 package journal_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,17 +12,13 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// firstRelease is a journal in version 1 of the format, which every release must read whole.
-const firstRelease = `{"version":1,"search":{"good":"a"},"files":{"log":"00"}}
-{"probe":"p","run":{"nanoseconds":1,"status":3,"sum":"ab","stdout":"/wA=","stderr":"eA=="},"wrote":["log"]}
-{"probe":"p","run":{"nanoseconds":2,"timed_out":true,"signal":9,"sum":"cd"}}
-`
-
+// firstRuns are the runs in testdata/version1.jsonl, which every release must read whole.
 var firstRuns = []*runner.Run{
 	{Duration: 1, Status: 3, Sum: "ab", Stdout: []byte{0xff, 0}, Stderr: []byte("x")},
 	{Duration: 2, TimedOut: true, Signal: 9, Sum: "cd"},
 }
 
+// replay opens a journal, returns its stored runs, and records more.
 func replay(t *testing.T, path string, record ...*runner.Run) (runs []*runner.Run) {
 	t.Helper()
 	j, err := journal.Open(path)
@@ -44,12 +41,16 @@ func replay(t *testing.T, path string, record ...*runner.Run) (runs []*runner.Ru
 }
 
 func TestAJournalCutAnywhereKeepsItsWholeLinesAndCarriesOn(t *testing.T) {
+	data, err := os.ReadFile("testdata/version1.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
 	path := filepath.Join(t.TempDir(), "journal")
-	for length := range len(firstRelease) + 1 {
-		if err := os.WriteFile(path, []byte(firstRelease[:length]), 0o666); err != nil {
+	for length := range len(data) + 1 {
+		if err := os.WriteFile(path, data[:length], 0o666); err != nil {
 			t.Fatal(err)
 		}
-		whole := max(0, strings.Count(firstRelease[:length], "\n")-1)
+		whole := max(0, bytes.Count(data[:length], []byte("\n"))-1)
 		if kept := replay(t, path, firstRuns[whole:]...); len(kept) != whole {
 			t.Fatalf("cut at %d, it kept %d runs, want %d", length, len(kept), whole)
 		}

@@ -14,8 +14,8 @@ const (
 	maxInstructions = 20_000
 	maxOutputLines  = 2_000
 	maxLineLength   = 1_000
-	// context is how many equal lines of output stand around a difference.
-	context = 5
+	// outputContext is how many equal lines of output are shown before the first difference.
+	outputContext = 5
 )
 
 // Comparison is two texts side by side.
@@ -30,13 +30,18 @@ type row struct {
 	Note string
 }
 
-type cell struct{ Label, Text, shape string }
+// cell is one side of a row.
+type cell struct {
+	Label, Text string
+	// key is what is compared: a whole line, or the shape of an instruction.
+	key string
+}
 
 // CompareCode lines up two disassemblies.
 func CompareCode(good, bad []inspect.Instruction) Comparison {
 	cells := func(code []inspect.Instruction) (cells []cell) {
 		for _, i := range code {
-			cells = append(cells, cell{i.Offset, i.Text, i.Shape})
+			cells = append(cells, cell{Label: i.Offset, Text: i.Text, key: i.Shape})
 		}
 		return cells
 	}
@@ -51,29 +56,31 @@ func CompareOutput(good, bad []byte) Comparison {
 			if len(shown) > maxLineLength {
 				shown = shown[:maxLineLength] + "…"
 			}
-			cells = append(cells, cell{fmt.Sprint(len(cells) + 1), strings.ToValidUTF8(shown, "\ufffd"), line})
+			shown = strings.ToValidUTF8(shown, "\ufffd")
+			cells = append(cells, cell{Label: fmt.Sprint(len(cells) + 1), Text: shown, key: line})
 		}
 		return cells
 	}
-	return compare(cells(good), cells(bad), context, maxOutputLines)
+	return compare(cells(good), cells(bad), outputContext, maxOutputLines)
 }
 
+// compare diffs at most limit lines of each side, starting context lines before the first difference.
 func compare(good, bad []cell, context, limit int) (c Comparison) {
 	same := 0
-	for same < min(len(good), len(bad)) && good[same].shape == bad[same].shape {
+	for same < min(len(good), len(bad)) && good[same].key == bad[same].key {
 		same++
 	}
 	if skipped := same - context; skipped > 1 {
 		c.rows = append(c.rows, row{Note: fmt.Sprint(skipped, " equal lines")})
 		good, bad = good[skipped:], bad[skipped:]
 	}
-	shapes := func(cells []cell) (shapes []string) {
+	keys := func(cells []cell) (keys []string) {
 		for _, c := range cells[:min(len(cells), limit)] {
-			shapes = append(shapes, c.shape)
+			keys = append(keys, c.key)
 		}
-		return shapes
+		return keys
 	}
-	for _, op := range difflib.NewMatcher(shapes(good), shapes(bad)).GetOpCodes() {
+	for _, op := range difflib.NewMatcher(keys(good), keys(bad)).GetOpCodes() {
 		for i := range max(op.I2-op.I1, op.J2-op.J1) {
 			var r row
 			if op.I1+i < op.I2 {
@@ -82,7 +89,7 @@ func compare(good, bad []cell, context, limit int) (c Comparison) {
 			if op.J1+i < op.J2 {
 				r.Bad = bad[op.J1+i]
 			}
-			r.Differs = r.Good.shape != r.Bad.shape
+			r.Differs = r.Good.key != r.Bad.key
 			c.rows = append(c.rows, r)
 		}
 	}
@@ -92,5 +99,5 @@ func compare(good, bad []cell, context, limit int) (c Comparison) {
 	return c
 }
 
-// Rows is for the template.
+// Rows returns the rows for the page's template.
 func (c Comparison) Rows() []row { return c.rows }

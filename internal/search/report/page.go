@@ -37,7 +37,7 @@ type Code struct {
 	Name, Problem string
 }
 
-// Step is a run of the test.
+// Step is a probe: one run of the test.
 type Step struct {
 	What     string
 	Verdict  bisect.Verdict
@@ -46,7 +46,7 @@ type Step struct {
 	Resumed  bool
 	// Bad holds the intervals of the suspects that were bad.
 	Bad []Interval
-	// Pictured is unset for an executable that is not a choice among the suspects.
+	// Pictured means that Bad is drawn. It is unset for an executable that is not a hybrid of the suspects.
 	Pictured bool
 }
 
@@ -54,7 +54,21 @@ type Step struct {
 type Interval struct{ From, To float64 }
 
 //go:embed page.html
-var source string
+var pageTemplate string
+
+// The picture of a step's suspects is this wide, and each interval in it at least this wide, in pixels.
+const (
+	pictureWidth = 300
+	minBarWidth  = 2
+)
+
+func barX(i Interval) string {
+	return fmt.Sprintf("%.1f", min(i.From*pictureWidth, pictureWidth-minBarWidth))
+}
+
+func barWidth(i Interval) string {
+	return fmt.Sprintf("%.1f", max((i.To-i.From)*pictureWidth, minBarWidth))
+}
 
 // Write writes the page. All that it takes from the user or the program is escaped.
 func (p *Page) Write(w io.Writer) error {
@@ -62,9 +76,9 @@ func (p *Page) Write(w io.Writer) error {
 		"number":  func(index int) int { return index + 1 },
 		"percent": percent,
 		"round":   func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
-		"x":       func(s Interval) string { return fmt.Sprintf("%.1f", min(s.From*300, 298)) },
-		"width":   func(s Interval) string { return fmt.Sprintf("%.1f", max((s.To-s.From)*300, 2)) },
-	}).Parse(source)
+		"x":       barX,
+		"width":   barWidth,
+	}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type Summary struct {
 	ShowsSizes bool
 }
 
-// Write leaves the names for last, where the eye and tail find them. Without a culprit it writes nothing.
+// Write prints the culprits' names last, where they are easy to find. Without a culprit it writes nothing.
 func (s Summary) Write(w io.Writer) {
 	if s.Outcome != bisect.Found {
 		return

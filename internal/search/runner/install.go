@@ -10,23 +10,35 @@ import (
 	"syscall"
 )
 
-// While a hybrid is installed, these stand beside it: what was there, and a second link to the
-// hybrid. From them, a run that was cut short at any point can be undone.
+// Some tests load the program from a fixed path, so -install puts each hybrid there for one run.
+// The user's own file must come back even if the search is killed at any point.
+//
+// So the whole state is on disk. While a hybrid is installed at PATH, there are:
+//
+//	PATH.szbisect-hybrid  the marker: a copy of the hybrid, created first and removed last
+//	PATH.szbisect-saved   the file that was at PATH, if there was one
+//	PATH                  a hard link to the marker
+//
+// A marker means that there is something to undo. If PATH is a different file from the marker,
+// it is the user's, and stays.
+
 const (
 	savedSuffix  = ".szbisect-saved"
 	markerSuffix = ".szbisect-hybrid"
 )
 
+// install puts a copy of the executable at path, and saves the file that was there.
 func install(executable, path string) error {
 	if err := copyExecutable(executable, path+markerSuffix); err != nil {
 		return err
 	}
-	if err := os.Rename(path, path+savedSuffix); !done(err) {
+	if err := os.Rename(path, path+savedSuffix); !okOrMissing(err) {
 		return err
 	}
 	return os.Link(path+markerSuffix, path)
 }
 
+// installed reports whether the file at path is the hybrid.
 func installed(path string) bool {
 	marker, markerErr := os.Lstat(path + markerSuffix)
 	current, err := os.Lstat(path)
@@ -38,7 +50,8 @@ func Restore(path string) error {
 	if path == "" {
 		return nil
 	}
-	defer lock(path)()
+	unlock := lock(path)
+	defer unlock()
 	return restore(path)
 }
 
@@ -52,6 +65,7 @@ func lock(path string) (unlock func()) {
 	return func() { _ = dir.Close() }
 }
 
+// restore is [Restore] for a caller that holds the lock.
 func restore(path string) error {
 	if _, err := os.Lstat(path + markerSuffix); errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -64,19 +78,19 @@ func restore(path string) error {
 		err = os.Rename(path+savedSuffix, path)
 	}
 	for _, suffix := range []string{savedSuffix, markerSuffix} {
-		if done(err) {
+		if okOrMissing(err) {
 			err = os.Remove(path + suffix)
 		}
 	}
-	if !done(err) {
+	if !okOrMissing(err) {
 		return fmt.Errorf("cannot restore %s: %w", path, err)
 	}
 	return nil
 }
 
-func done(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) }
+func okOrMissing(err error) bool { return err == nil || errors.Is(err, fs.ErrNotExist) }
 
-// copyExecutable copies to a new file.
+// copyExecutable copies a file to a path that must not exist yet.
 func copyExecutable(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -11,29 +10,35 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
 
+// A miscompiled program may hang, fork without end or leave daemons, and the search itself may be
+// killed at any time. Neither may leave a process running or a hybrid installed.
+//
+// So tests run under a supervisor, the keeper, which is this program started again. It is a child
+// subreaper: whatever a test starts stays its descendant, even after setsid and a double fork. It
+// reads requests from its standard input, and kills all its descendants after each run. When that
+// pipe closes, as it does even if the search gets SIGKILL, it ends the run, cleans up and exits.
+
+// keeperName is the argv[0] that makes this program a keeper.
 const keeperName = "szbisect-keeper"
 
 // Any program that can start a keeper can be one, a test binary too.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == keeperName {
-		keep()
+		keeperMain()
 		os.Exit(0)
 	}
 }
 
-// keep serves requests until its standard input closes.
-func keep() {
+// keeperMain serves requests until standard input closes.
+func keeperMain() {
 	runtime.LockOSThread() // Pdeathsig follows the thread that forked
 	// Where a sandbox refuses this, the process group is still killed.
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
@@ -41,29 +46,35 @@ func keep() {
 	ctx, cancel := context.WithCancel(context.Background())
 	requests := make(chan request)
 	go func() {
-		defer close(requests)
-		defer cancel()
-		for decoder := gob.NewDecoder(os.Stdin); ; {
-			var r request
-			if decoder.Decode(&r) != nil {
-				return
-			}
-			requests <- r
-		}
+		readRequests(requests)
+		cancel()
+		close(requests)
 	}()
 	replies := gob.NewEncoder(os.Stdout)
+	started := func(group int) { _ = replies.Encode(reply{Group: group}) }
 	for r := range requests {
-		run, err := r.serve(ctx, func(group int) { _ = replies.Encode(reply{Group: group}) })
-		last := reply{Run: run}
+		run, err := r.serve(ctx, started)
+		result := reply{Run: run}
 		if err != nil {
-			last.Error = err.Error()
+			result.Error = err.Error()
 		}
-		_ = replies.Encode(last)
+		_ = replies.Encode(result)
 	}
 }
 
-// relaySignals leaves it to the parent to end a search. Neither these nor a broken pipe may stop
-// the keeper before it has cleaned up.
+func readRequests(requests chan<- request) {
+	decoder := gob.NewDecoder(os.Stdin)
+	for {
+		var r request
+		if err := decoder.Decode(&r); err != nil {
+			return
+		}
+		requests <- r
+	}
+}
+
+// relaySignals forwards termination signals to the parent, which ends the search. Neither they nor
+// a broken pipe may stop the keeper before it has cleaned up.
 func relaySignals() {
 	parent, _ := os.FindProcess(os.Getppid())
 	signals := make(chan os.Signal, 1)
@@ -77,6 +88,7 @@ func relaySignals() {
 	}()
 }
 
+// serve sets up a run, runs it and cleans up. It calls started with the test's process group.
 func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, err error) {
 	if err := os.Mkdir(r.Tmp, 0o700); err != nil {
 		return nil, err
@@ -89,37 +101,51 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 		defer RemoveTree(r.Logs)
 	}
 	if r.Install != "" {
-		defer lock(r.Install)()
+		unlock := lock(r.Install)
+		defer unlock()
 		defer func() { err = errors.Join(err, restore(r.Install)) }()
 		if err := install(r.Executable, r.Install); err != nil {
 			return nil, fmt.Errorf("-install: %w", err)
 		}
 	}
 	run, err := r.capture(ctx, started)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case r.Install != "" && !installed(r.Install):
-		_ = os.Rename(r.Install+savedSuffix, r.Install) // there may have been nothing
-		return nil, fmt.Errorf("-install %s: the test replaced the hybrid, so it must not rebuild the program", r.Install)
 	}
-	// A test that had no room says nothing about the hybrid.
+	if r.Install != "" && !installed(r.Install) {
+		_ = os.Rename(r.Install+savedSuffix, r.Install) // fails if nothing was saved
+		const problem = "the test replaced the hybrid, so it must not rebuild the program"
+		return nil, fmt.Errorf("-install %s: %s", r.Install, problem)
+	}
+	// A test that ran out of disk space says nothing about the hybrid.
 	for _, dir := range []string{r.Tmp, "."} {
-		if fs := (unix.Statfs_t{}); unix.Statfs(dir, &fs) == nil && fs.Blocks > 0 && fs.Flags&unix.ST_RDONLY == 0 &&
-			(fs.Bfree == 0 || fs.Bavail == 0 && os.Geteuid() != 0) {
+		if diskFull(dir) {
 			return nil, fmt.Errorf("%s: %w", dir, syscall.ENOSPC)
 		}
 	}
 	return run, nil
 }
 
+// diskFull reports whether dir is on a writable file system that has no blocks left for this user.
+func diskFull(dir string) bool {
+	var stat unix.Statfs_t
+	if err := unix.Statfs(dir, &stat); err != nil {
+		return false
+	}
+	writable := stat.Blocks > 0 && stat.Flags&unix.ST_RDONLY == 0
+	onlyRootHasSpace := stat.Bavail == 0 && os.Geteuid() != 0
+	return writable && (stat.Bfree == 0 || onlyRootHasSpace)
+}
+
+// capture runs the test and collects its output.
 func (r request) capture(ctx context.Context, started func(group int)) (*Run, error) {
 	stdin, err := os.Open(cmp.Or(r.Stdin, os.DevNull))
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = stdin.Close() }()
-	stdoutText, stderrText, hash := newExcerpt(r.Verbose), newExcerpt(r.Verbose), sha256.New()
+	stdoutText, stderrText := newExcerpt(r.Verbose), newExcerpt(r.Verbose)
+	hash := sha256.New()
 	stdout, err := newDrain(io.MultiWriter(hash, stdoutText))
 	if err != nil {
 		return nil, err
@@ -129,110 +155,30 @@ func (r request) capture(ctx context.Context, started func(group int)) (*Run, er
 		stdout.finish()
 		return nil, err
 	}
-	run, err := r.supervise(ctx, []*os.File{stdin, stdout.in, stderr.in}, started)
+	run, err := r.supervise(ctx, stdio{in: stdin, out: stdout.in, err: stderr.in}, started)
 	stdout.finish()
 	stderr.finish()
 	if err != nil {
 		return nil, err
 	}
-	logs, _ := os.ReadDir(r.Logs)
-	for _, entry := range logs {
-		if log, err := os.Open(filepath.Join(r.Logs, entry.Name())); err == nil {
-			_, _ = io.Copy(stderrText, log)
-			_ = log.Close()
-		}
-	}
-	run.Sum, run.Stdout, run.Stderr = hex.EncodeToString(hash.Sum(nil)), stdoutText.bytes(), stderrText.bytes()
+	copyLogs(stderrText, r.Logs)
+	run.Sum = hex.EncodeToString(hash.Sum(nil))
+	run.Stdout, run.Stderr = stdoutText.bytes(), stderrText.bytes()
 	return run, nil
 }
 
-func (r request) supervise(ctx context.Context, files []*os.File, started func(group int)) (*Run, error) {
-	subject, err := r.subject(r.Executable, filepath.Dir(r.Tmp))
-	if err != nil {
-		return nil, err
-	}
-	path, args := r.command(subject)
-	cmd := exec.Cmd{
-		Path: path, Args: args, Stdin: files[0], Stdout: files[1], Stderr: files[2],
-		Env:         append(append(os.Environ(), r.Env...), "TMPDIR="+r.Tmp, pathVariable+"="+subject),
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
-	}
-	start := time.Now()
-	if err := cmd.Start(); errors.Is(err, syscall.ENOEXEC) {
-		return nil, ErrNoEmulator
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot run the test: %w", err)
-	}
-	defer func() { _ = cmd.Process.Release() }()
-	test := cmd.Process.Pid
-	defer killDescendants(test)
-	started(test)
-	limited := ctx
-	if r.Limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, r.Limit)
-		defer cancel()
-	}
-	spare := context.AfterFunc(limited, func() {
-		_ = syscall.Kill(-test, syscall.SIGKILL)
-		_ = syscall.Kill(test, syscall.SIGKILL) // in case it has left its group
-	})
-	var status syscall.WaitStatus
-	for ended := 0; ended != test; { // orphans are reaped on the way
-		var err error
-		ended, err = syscall.Wait4(-1, &status, 0, nil)
-		if err != nil && !errors.Is(err, syscall.EINTR) {
-			return nil, err
-		}
-	}
-	run := &Run{Duration: time.Since(start), TimedOut: !spare()}
-	if status.Signaled() {
-		run.Signal = status.Signal()
-	} else {
-		run.Status = status.ExitStatus()
-	}
-	return run, ctx.Err()
-}
-
-// killDescendants kills children until there are none, since theirs become ours as they die.
-// It gives up on those that belong to another user.
-func killDescendants(group int) {
-	_ = syscall.Kill(-group, syscall.SIGKILL)
-	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); {
-		switch ended, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); {
-		case errors.Is(err, syscall.ECHILD):
-			return
-		case ended == 0:
-			for _, child := range children() {
-				if group, err := syscall.Getpgid(child); err == nil && group != syscall.Getpgrp() {
-					_ = syscall.Kill(-group, syscall.SIGKILL) // all at once, so that forking cannot keep ahead
-				}
-				_ = syscall.Kill(child, syscall.SIGKILL)
-			}
-			time.Sleep(time.Millisecond)
-		}
-	}
-}
-
-func children() []int {
-	var pids []int
-	self := strconv.Itoa(os.Getpid())
-	entries, _ := os.ReadDir("/proc")
+// copyLogs writes every readable file in dir to w.
+func copyLogs(w io.Writer, dir string) {
+	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// The state and the parent follow the name, which is in parentheses and may hold anything.
-		stat, _ := os.ReadFile(filepath.Join("/proc", entry.Name(), "stat"))
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 && string(fields[1]) == self {
-			pids = append(pids, pid)
+		if log, err := os.Open(filepath.Join(dir, entry.Name())); err == nil {
+			_, _ = io.Copy(w, log)
+			_ = log.Close()
 		}
 	}
-	return pids
 }
 
-// RemoveTree also removes what a test has made read-only.
+// RemoveTree is like [os.RemoveAll], but also removes what a test has made read-only.
 func RemoveTree(dir string) {
 	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {

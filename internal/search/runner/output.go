@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// drain copies from a pipe. Unlike the pipes of os/exec, it lets the test's stragglers be
-// killed between the test's end and the last read.
+// drain copies from a pipe in the background. Unlike the pipes of os/exec, it lets us kill the
+// test's leftover processes between the test's exit and the last read.
 type drain struct {
 	in, out *os.File
 	done    chan struct{}
@@ -27,6 +27,7 @@ func newDrain(w io.Writer) (*drain, error) {
 	return d, nil
 }
 
+// finish waits for the end of the output, and closes the pipe.
 func (d *drain) finish() {
 	_ = d.in.Close()
 	_ = d.out.SetReadDeadline(time.Now().Add(5 * time.Second)) // the pipe may have been passed to a server
@@ -36,23 +37,25 @@ func (d *drain) finish() {
 
 // excerpt keeps the start and the end of what is written to it.
 type excerpt struct {
-	head, tail         []byte
-	headRoom, tailRoom int
-	omitted            int64
+	head, tail           []byte
+	headLimit, tailLimit int
+	omitted              int64
 }
 
 func newExcerpt(verbose bool) *excerpt {
 	if verbose {
-		return &excerpt{headRoom: 1 << 20, tailRoom: 16 << 10}
+		return &excerpt{headLimit: 1 << 20, tailLimit: 16 << 10}
 	}
-	return &excerpt{tailRoom: 2 << 10}
+	return &excerpt{tailLimit: 2 << 10}
 }
 
 func (e *excerpt) Write(data []byte) (int, error) {
-	head := min(len(data), e.headRoom-len(e.head))
-	e.head, e.tail = append(e.head, data[:head]...), append(e.tail, data[head:]...)
-	extra := max(0, len(e.tail)-e.tailRoom)
-	e.tail, e.omitted = append(e.tail[:0], e.tail[extra:]...), e.omitted+int64(extra)
+	head := min(len(data), e.headLimit-len(e.head))
+	e.head = append(e.head, data[:head]...)
+	e.tail = append(e.tail, data[head:]...)
+	extra := max(0, len(e.tail)-e.tailLimit)
+	e.tail = append(e.tail[:0], e.tail[extra:]...)
+	e.omitted += int64(extra)
 	return len(data), nil
 }
 

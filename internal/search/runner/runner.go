@@ -19,7 +19,7 @@ type Runner struct {
 	test     Test
 	tmp      string
 	keeper   *exec.Cmd
-	leash    io.Closer
+	stdin    io.Closer // the keeper's, which exits when it is closed
 	requests *gob.Encoder
 	replies  *gob.Decoder
 }
@@ -36,13 +36,14 @@ type Options struct {
 	Logs string
 }
 
+// request asks the keeper for one run.
 type request struct {
 	Test
 	Options
 	Executable, Tmp string
 }
 
-// reply comes twice for a run that starts: first with its process group, then with the rest.
+// reply is the keeper's answer. A run that starts has two: first its process group, then its result.
 type reply struct {
 	Group int
 	Run   *Run
@@ -54,31 +55,39 @@ type reply struct {
 func Start(test Test, scratch string) (*Runner, error) {
 	keeper := &exec.Cmd{Path: "/proc/self/exe", Args: []string{keeperName}, Stderr: os.Stderr}
 	keeper.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C must not look like a failing test
-	leash, err := keeper.StdinPipe()
+	stdin, err := keeper.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	replies, err := keeper.StdoutPipe()
+	stdout, err := keeper.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
 	if err := keeper.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start the test's keeper: %w", err)
 	}
-	return &Runner{test, filepath.Join(scratch, "tmp"), keeper, leash, gob.NewEncoder(leash), gob.NewDecoder(replies)}, nil
+	return &Runner{
+		test:     test,
+		tmp:      filepath.Join(scratch, "tmp"),
+		keeper:   keeper,
+		stdin:    stdin,
+		requests: gob.NewEncoder(stdin),
+		replies:  gob.NewDecoder(stdout),
+	}, nil
 }
 
 // Close ends the keeper, and waits until it has cleaned up.
 func (r *Runner) Close() {
-	_ = r.leash.Close()
+	_ = r.stdin.Close()
 	_ = r.keeper.Wait()
 }
 
-// Run tests the executable at an absolute path. Once ctx is cancelled, the runner is of no more use.
+// Run tests the executable at an absolute path. Once ctx is cancelled, the runner cannot be used again.
 func (r *Runner) Run(ctx context.Context, executable string, options Options) (*Run, error) {
-	defer context.AfterFunc(ctx, func() { _ = r.leash.Close() })()
+	stop := context.AfterFunc(ctx, func() { _ = r.stdin.Close() })
+	defer stop()
 	var last reply
-	err := r.requests.Encode(request{r.test, options, executable, r.tmp})
+	err := r.requests.Encode(request{Test: r.test, Options: options, Executable: executable, Tmp: r.tmp})
 	for err == nil && last.Run == nil && last.Error == "" {
 		err = r.replies.Decode(&last)
 	}

@@ -27,11 +27,12 @@ func run(t *testing.T, test Test, executable string, options Options) *Run {
 func TestAllOutputIsComparedButLittleIsKept(t *testing.T) {
 	flood := func(middle string) *Run {
 		const zeros = "head -c 10000000 /dev/zero"
-		run := run(t, Test{Args: []string{"-c", zeros + "; echo " + middle + "; " + zeros}}, "/bin/sh", Options{Verbose: true})
-		if len(run.Stdout) > 2<<20 || !strings.Contains(string(run.Stdout), "bytes left out") {
-			t.Errorf("kept %d bytes", len(run.Stdout))
+		script := zeros + "; echo " + middle + "; " + zeros
+		r := run(t, Test{Args: []string{"-c", script}}, "/bin/sh", Options{Verbose: true})
+		if len(r.Stdout) > 2<<20 || !strings.Contains(string(r.Stdout), "bytes left out") {
+			t.Errorf("kept %d bytes", len(r.Stdout))
 		}
-		return run
+		return r
 	}
 	good := flood("a")
 	for middle, want := range map[string]bisect.Verdict{"a": bisect.Pass, "b": bisect.Fail} {
@@ -49,8 +50,12 @@ func TestAnEndlessFloodTimesOut(t *testing.T) {
 }
 
 func TestDaemonsEndWithTheRun(t *testing.T) {
-	const daemons = `for i in 1 2 3; do (env -i setsid sh -c 'setsid sleep 100 & echo $$ $!; exec sleep 100 >&-' &) | head -n 1; done`
-	pids := strings.Fields(string(run(t, Test{Command: daemons}, "", Options{}).Stdout))
+	script, err := os.ReadFile("testdata/daemons.sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := run(t, Test{Command: string(script)}, "", Options{})
+	pids := strings.Fields(string(r.Stdout))
 	if len(pids) != 6 {
 		t.Fatalf("the daemons are %v", pids)
 	}
@@ -64,8 +69,14 @@ func TestDaemonsEndWithTheRun(t *testing.T) {
 func TestThePathStaysOneWord(t *testing.T) {
 	const path = "/a b/'c\"/$(d)`e`\\/<f>*{}"
 	for _, command := range []string{
-		`printf %s {}`, `printf %s "{}"`, `printf %s '{}'`, `printf %s "$(printf %s {})"`, `printf %s "$(printf %s "{}")"`,
-		"printf %s \"`printf %s {}`\"", `: "it's" \"; (printf %s {})`, `case a in a) printf %s {};; esac`,
+		`printf %s {}`,
+		`printf %s "{}"`,
+		`printf %s '{}'`,
+		`printf %s "$(printf %s {})"`,
+		`printf %s "$(printf %s "{}")"`,
+		"printf %s \"`printf %s {}`\"",
+		`: "it's" \"; (printf %s {})`,
+		`case a in a) printf %s {};; esac`,
 	} {
 		if got := run(t, Test{Command: command}, path, Options{}); string(got.Stdout) != path {
 			t.Errorf("%s printed %s%s", command, got.Stdout, got.Stderr)
@@ -82,8 +93,14 @@ func TestRestoreAfterACrash(t *testing.T) {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "program")
 		put := func(text string) {
-			if text != "" && (!done(os.Remove(path)) || os.WriteFile(path, []byte(text), 0o777) != nil) {
-				t.Fatal("cannot write", path)
+			if text == "" {
+				return
+			}
+			if err := os.Remove(path); !okOrMissing(err) {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile(path, []byte(text), 0o777); err != nil {
+				t.Fatal(err)
 			}
 		}
 		put(c.before)
@@ -93,7 +110,9 @@ func TestRestoreAfterACrash(t *testing.T) {
 		put(c.since)
 		err := Restore(path)
 		got, _ := os.ReadFile(path)
-		if left, _ := os.ReadDir(dir); err != nil || string(got) != c.want || len(left) != min(1, len(c.want)) {
+		left, _ := os.ReadDir(dir)
+		wantFiles := min(1, len(c.want))
+		if err != nil || string(got) != c.want || len(left) != wantFiles {
 			t.Errorf("%s: %v; left %v, holding %.9q", name, err, left, got)
 		}
 	}

@@ -64,7 +64,8 @@ func checkStdin(path string) error {
 	if err != nil {
 		return errors.Unwrap(err)
 	}
-	if info.IsDir() || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 || path == "/dev/stdin" {
+	isStream := info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 || path == "/dev/stdin"
+	if info.IsDir() || isStream {
 		return errors.New("every run reads it afresh, so it must be a file")
 	}
 	return nil

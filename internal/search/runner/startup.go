@@ -6,7 +6,7 @@ import (
 	"regexp"
 )
 
-// startFailures gives, by exit status, the last words of what could not start a program.
+// startFailures matches, by exit status, the end of standard error when a program could not be started.
 var startFailures = map[int]*regexp.Regexp{
 	// The loader finds a library too old.
 	1: regexp.MustCompile(`: version \S+ not found \(required by .*\)$`),
@@ -15,17 +15,22 @@ var startFailures = map[int]*regexp.Regexp{
 	// The loader lacks a library, or a shell or env lacks the loader or the emulator.
 	127: regexp.MustCompile(`: error while loading shared libraries: .*$|not found$|: No such file or directory$`),
 	// qemu lacks the loader, or is that of another machine.
-	255: regexp.MustCompile(`qemu\S*: (Could not open '.*': No such file or directory|.*: Invalid ELF image for this architecture)$`),
+	255: regexp.MustCompile(`qemu\S*: (` + qemuLacksLoader + `|` + qemuWrongMachine + `)$`),
 }
+
+const (
+	qemuLacksLoader  = `Could not open '.*': No such file or directory`
+	qemuWrongMachine = `.*: Invalid ELF image for this architecture`
+)
 
 // NeverStarted reports whether the machine seems to lack something that the program needs to start.
 func (r *Run) NeverStarted() bool {
-	complaint := startFailures[r.Status]
-	return complaint != nil && len(r.Stdout) == 0 && complaint.Match(bytes.TrimSpace(r.Stderr))
+	message := startFailures[r.Status]
+	return message != nil && len(r.Stdout) == 0 && message.Match(bytes.TrimSpace(r.Stderr))
 }
 
 // ErrNoEmulator means that the program is for another machine.
 var ErrNoEmulator = errors.New("this machine cannot run the program: give an emulator, as in -runner qemu-aarch64")
 
-// LacksEmulator reports whether a test's shell has met with [ErrNoEmulator], whatever it did next.
+// LacksEmulator reports whether a test's shell hit the cause of [ErrNoEmulator], whatever its exit status.
 func (r *Run) LacksEmulator() bool { return bytes.Contains(r.Stderr, []byte(": Exec format error\n")) }

@@ -6,13 +6,18 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"example.com/sz/internal/testutil/pexetest"
 )
+
+// commands are the packages that [Install] always builds.
+var commands = []string{"./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./cmd/szc", "./examples/faulty"}
 
 // Install builds the commands that most tests need, the faulty plugin and any more packages, and
 // returns the directory that holds them.
@@ -21,24 +26,31 @@ func Install(t testing.TB, more ...string) string {
 	if runfiles := os.Getenv("TEST_SRCDIR"); runfiles != "" {
 		return copyBuilt(t, filepath.Join(runfiles, os.Getenv("TEST_WORKSPACE")))
 	}
-	// go test reuses a result until a file that the test looked at changes.
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output()
 	if err != nil {
 		t.Fatalf("go list: %v", err)
 	}
-	module, bin := string(root[:len(root)-1]), t.TempDir()
-	for _, dir := range []string{"bisect", "cmd", "examples/faulty", "internal", "linker", "plugin", "translator"} {
-		if err := filepath.WalkDir(filepath.Join(module, dir), func(string, os.DirEntry, error) error { return nil }); err != nil {
-			t.Fatal(err)
-		}
-	}
-	cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", bin+"/", "./cmd/szbuild", "./cmd/szbisect", "./cmd/szplugin", "./cmd/szc", "./examples/faulty")
-	cmd.Args = append(cmd.Args, more...)
+	module := strings.TrimSuffix(string(root), "\n")
+	dependOnSources(t, module)
+	bin := t.TempDir()
+	flags := []string{"build", "-ldflags=-s -w", "-o", bin + "/"}
+	cmd := exec.Command("go", slices.Concat(flags, commands, more)...)
 	cmd.Dir = module
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	return bin
+}
+
+// dependOnSources lists the commands' source directories, since go test reuses a cached result
+// until a file that the test looked at changes.
+func dependOnSources(t testing.TB, module string) {
+	ignore := func(string, os.DirEntry, error) error { return nil }
+	for _, dir := range []string{"bisect", "cmd", "examples/faulty", "internal", "linker", "plugin", "translator"} {
+		if err := filepath.WalkDir(filepath.Join(module, dir), ignore); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 // copyBuilt gathers the commands that Bazel has built, each in a directory of its own.
@@ -77,15 +89,18 @@ func RunScripts(t *testing.T, more ...string) {
 	})
 }
 
+// exits is the command "exits STATUS PROGRAM ARGS...".
 func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 {
 		ts.Fatalf("usage: exits STATUS PROGRAM ARGS...")
 	}
-	status, err := 0, ts.Exec(args[1], args[2:]...)
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		status, err = exit.ExitCode(), nil
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
 	}
-	ts.Check(err)
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
 	}

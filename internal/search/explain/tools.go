@@ -1,0 +1,57 @@
+package explain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// tool returns an LLVM tool of the bad side's own version: its path, and its name for a report.
+func (d *diagnosis) tool(name string) (path, shown string, err error) {
+	if compiler, err := filepath.EvalSymlinks(d.compiler.Path); err == nil && d.compiler.Path != "" {
+		path, _ = exec.LookPath(filepath.Join(filepath.Dir(compiler), name))
+	}
+	if path == "" {
+		path, err = d.Build.LLVM().Find(name)
+		if err != nil {
+			return "", "", err
+		}
+	}
+	versioned := name + versionSuffix.FindString(d.compiler.Path)
+	return path, commandFor(path, versioned, filepath.Base(path)), nil
+}
+
+// commandFor returns the first of the names that runs the program at path, or else its full path.
+func commandFor(path string, names ...string) string {
+	program, _ := os.Stat(path)
+	for _, name := range names {
+		found, _ := exec.LookPath(name)
+		if info, err := os.Stat(found); err == nil && os.SameFile(info, program) {
+			return name
+		}
+	}
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+var versionSuffix = regexp.MustCompile(`-\d+$`)
+
+// runTool runs a program. Its error includes the diagnostics.
+func runTool(ctx context.Context, path string, stdin []byte, args ...string) (stdout []byte, stderr string, err error) {
+	var diagnostics strings.Builder
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Stdin = bytes.NewReader(stdin)
+	cmd.Stderr = &diagnostics
+	stdout, err = cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", filepath.Base(path), err, diagnostics.String())
+	}
+	return stdout, diagnostics.String(), err
+}
