@@ -5,8 +5,16 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// This file places arguments and results that are already in legal types. It is the System V
-// ABI, with what LLVM adds for the signatures that C cannot express. abi32.go has x86-32's part.
+// Calling conventions. Caller and callee must agree on where each argument and result goes, also with
+// code that llc compiled. So both sides run the same assigner over the values, which already have legal
+// types. The rules are those of the System V ABI, with what LLVM adds for signatures that C cannot express.
+//
+// On x86-64 integers take rdi, rsi, rdx, rcx, r8 and r9, floats and vectors take xmm0 to xmm7, and
+// the rest go on the stack, as x86_fp80 and byval arguments always do:
+//
+//	f(i64, double, x86_fp80, i32)   rdi, xmm0, stack offset 0, esi
+//
+// abi32.go has the rules of x86-32.
 
 var (
 	argumentRegs = [...]mir.Reg{rdi, rsi, rdx, rcx, r8, r9}
@@ -14,8 +22,9 @@ var (
 )
 
 const (
-	sseArguments = 8
-	chainReg     = r10
+	sseArguments   = 8
+	staticChainReg = r10
+	x87Results     = 2
 	// onX87 is the location of a result on the x87 stack.
 	onX87 = mir.FirstVirtual - 1
 )
@@ -31,14 +40,14 @@ type assigner struct {
 	m              *ir.Module
 	conv           ir.CallConv
 	is32, variadic bool
-	general, sse   int
-	// taken is x86-32's general registers that have an argument.
+	// general and sse count the argument registers in use. x86-32 has the set taken in place of general.
+	general, sse           int
 	taken                  mir.RegSet
 	stackBytes, stackAlign uint64
 	// pairOnStack is set between the halves of an i128 that did not fit the registers.
 	pairOnStack bool
-	// resultFirst is set if the stack starts with the address of the result.
-	resultFirst bool
+	// sretOnStack is set if the first stack argument is the sret pointer.
+	sretOnStack bool
 }
 
 func (s *selector) newAssigner(conv ir.CallConv, variadic bool) assigner {
@@ -47,11 +56,11 @@ func (s *selector) newAssigner(conv ir.CallConv, variadic bool) assigner {
 
 // The versions of LLVM that changed where the parts of a value go.
 const (
-	// keepsSplitsWhole: if only r9 is left for a value in several words, it all goes on the
+	// From this version on, if only r9 is left for a value of several words, all of it goes on the
 	// stack, aligned to 16, and r9 stays unused.
-	keepsSplitsWhole = 18
-	// keepsOnlyPairsWhole: that holds for i128 alone, and a later argument may have r9.
-	keepsOnlyPairsWhole = 21
+	llvmSplitsOnStack = 18
+	// From this one on, that holds for i128 alone, and a later argument may have r9.
+	llvmOnlyI128OnStack = 21
 )
 
 func (a *assigner) next(t ir.Type, attr ir.Attr) location {
@@ -63,16 +72,21 @@ func (a *assigner) next(t ir.Type, attr ir.Attr) location {
 	}
 	switch class := classOf(t); {
 	case attr&ir.AttrNest != 0:
-		return location{reg: chainReg}
+		return location{reg: staticChainReg}
 	case class == mir.Integer:
 		return a.nextInteger(t, attr)
 	case t != ir.F80 && a.sse < sseArguments:
-		a.sse++
-		return location{reg: xmm0 + mir.Reg(a.sse-1)}
+		return a.nextSSE()
 	case class == mir.Vector:
 		return a.onStack(16, 16)
 	}
 	return a.onStack(8, 8)
+}
+
+func (a *assigner) nextSSE() location {
+	r := xmm0 + mir.Reg(a.sse)
+	a.sse++
+	return location{reg: r}
 }
 
 func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
@@ -80,10 +94,10 @@ func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
 	switch version := a.m.LLVMVersion; {
 	case a.pairOnStack:
 		a.pairOnStack = false
-	case lacksPair && attr&ir.AttrQuad != 0 && version >= keepsOnlyPairsWhole:
+	case lacksPair && attr&ir.AttrQuad != 0 && version >= llvmOnlyI128OnStack:
 		a.pairOnStack = true
 		return a.onStack(8, 16)
-	case lacksPair && attr&ir.AttrSplit != 0 && version >= keepsSplitsWhole && version < keepsOnlyPairsWhole:
+	case lacksPair && attr&ir.AttrSplit != 0 && version >= llvmSplitsOnStack && version < llvmOnlyI128OnStack:
 		a.general = len(argumentRegs)
 		return a.onStack(8, 16)
 	case a.general < len(argumentRegs):
@@ -95,7 +109,8 @@ func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
 
 func (a *assigner) onStack(size, align uint64) location {
 	offset := ir.AlignUp(a.stackBytes, align)
-	a.stackBytes, a.stackAlign = offset+ir.AlignUp(size, uint64(a.m.Layout.Word.Bytes())), max(a.stackAlign, align)
+	a.stackBytes = offset + ir.AlignUp(size, uint64(a.m.Layout.Word.Bytes()))
+	a.stackAlign = max(a.stackAlign, align)
 	checkFrameSize(a.stackBytes + a.stackAlign)
 	return location{offset: int32(offset)}
 }
@@ -107,7 +122,7 @@ type resultAssigner struct {
 	general, sse, x87 int
 }
 
-// next gives zero once the registers for a type have run out.
+// next returns a register or onX87, or zero once the registers for a type have run out.
 func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	sseLimit := 2
 	switch {
@@ -131,12 +146,13 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 		return xmm0 + mir.Reg(a.sse-1)
 	}
 	a.x87++
-	if a.x87 > 2 || t != ir.F32 && t != ir.F64 && t != ir.F80 {
+	if a.x87 > x87Results || !isX87Type(t) {
 		return 0
 	}
 	return onX87
 }
 
+// canReturn reports whether results of these types all fit in registers.
 func (a *arch) canReturn(conv ir.CallConv, types []ir.Type) bool {
 	results := resultAssigner{conv: conv, is32: a.is32}
 	for _, t := range types {
@@ -147,8 +163,9 @@ func (a *arch) canReturn(conv ir.CallConv, types []ir.Type) bool {
 	return true
 }
 
-// preservedBy is the registers that a convention's functions must leave unchanged, results aside.
-// All the conventions that we know preserve at least what C does, and on x86-64 place their arguments alike.
+// preservedBy is the registers that a convention's functions must leave unchanged, results aside. It
+// rejects unsupported conventions. The others preserve at least what C does, and on x86-64 they all
+// place their arguments alike.
 func (a *arch) preservedBy(conv ir.CallConv) mir.RegSet {
 	calleeSaved, callerSaved := a.calleeSaved, a.callerSaved
 	if a.is32 {

@@ -5,9 +5,15 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// This file places the arguments of x86-32. C passes them on the stack. LLVM's fastcc, which it
-// gives to functions that no other module calls, and the conventions that attributes ask for put
-// the first few in registers.
+// The calling conventions of x86-32. C passes arguments on the stack, except for the first few vectors.
+// These conventions put the first integers in registers too:
+//
+//	regparm, as the attribute inreg   eax, edx, ecx
+//	fastcall, and LLVM's fastcc       ecx, edx
+//	thiscall                          ecx
+//
+// LLVM gives fastcc to functions that no other module calls. With stdcall, fastcall and thiscall, the
+// callee pops its arguments.
 
 // sseArguments32 is how many vectors go in registers, or floats where the convention allows that.
 const sseArguments32 = 3
@@ -18,17 +24,17 @@ var (
 )
 
 func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
-	isFast, inReg := a.conv == ir.FastConv, attr&ir.AttrInReg != 0 && !a.variadic
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 4), max(byVal.Align, 4))
 	}
+	isFast := a.conv == ir.FastConv
+	inReg := attr&ir.AttrInReg != 0 && !a.variadic
 	takesSSE := t.IsVector() || inReg && t != ir.F80 || isFast && (t == ir.F32 || t == ir.F64)
 	switch {
 	case classOf(t) == mir.Integer:
 		return a.nextInteger32(attr, inReg)
 	case takesSSE && !a.variadic && a.sse < sseArguments32:
-		a.sse++
-		return location{reg: xmm0 + mir.Reg(a.sse-1)}
+		return a.nextSSE()
 	case t.IsVector():
 		return a.onStack(16, 16)
 	case isFast && t == ir.F64:
@@ -39,7 +45,8 @@ func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
 
 func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
 	var regs []mir.Reg
-	switch isC := a.conv != ir.FastConv && a.conv != ir.FastCallConv && a.conv != ir.ThisCallConv; {
+	isC := a.conv != ir.FastConv && a.conv != ir.FastCallConv && a.conv != ir.ThisCallConv
+	switch {
 	case attr&ir.AttrNest != 0 && isC:
 		regs = fastRegs[:1]
 	case attr&ir.AttrNest != 0:
@@ -50,8 +57,8 @@ func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
 		regs = fastRegs[:1]
 	case isC && inReg:
 		regs = regparmRegs[:]
-	case isC && attr&ir.AttrQuad != 0 && (a.m.LLVMVersion >= keepsOnlyPairsWhole || attr&ir.AttrLibrary != 0):
-		// libgcc always had these aligned, and LLVM has since the same version.
+	case isC && attr&ir.AttrQuad != 0 && (a.m.LLVMVersion >= llvmOnlyI128OnStack || attr&ir.AttrLibrary != 0):
+		// libgcc expects 128-bit scalars aligned, and so does the code of LLVM from that version on.
 		return a.onStack(4, 16)
 	}
 	for _, r := range regs {
@@ -61,12 +68,12 @@ func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
 		}
 	}
 	if attr&ir.AttrSRet != 0 && a.stackBytes == 0 {
-		a.resultFirst = true
+		a.sretOnStack = true
 	}
 	return a.onStack(4, 4)
 }
 
-// popped is how many bytes of the arguments the callee removes from the stack.
+// popped is how many bytes of arguments the callee pops.
 func (a *assigner) popped() int32 {
 	const maxPopped = 1<<16 - 1
 	switch {
@@ -76,12 +83,13 @@ func (a *assigner) popped() int32 {
 			ir.FailUnsupported("more than %d bytes of arguments for the callee to remove", maxPopped)
 		}
 		return int32(a.stackBytes)
-	case a.resultFirst:
+	case a.sretOnStack:
 		return 4
 	}
 	return 0
 }
 
+// sseLimit32 is how many SSE registers may hold results, when the next one has type t.
 func (a *resultAssigner) sseLimit32(t ir.Type) int {
 	switch {
 	case t.IsVector():

@@ -10,49 +10,64 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// asmPlace is where an operand of inline asm goes.
+// This file parses LLVM's constraint strings, such as "=r,0,im,~{rcx}", and decides where each operand
+// goes. Commas separate the constraints. "=" marks an output, "&" an early clobber, "*" an operand that is
+// passed by address, and "~" a clobber. A number ties an input to that output, braces name one register,
+// and the letters are GCC's.
+
+// An asmPlace is where an operand of inline asm goes.
 type asmPlace uint8
 
 const (
 	inReg asmPlace = iota
 	inMemory
-	inText  // a constant or a symbol
-	inFlags // an output
+	asImmediate // a constant or a symbol in the text
+	inFlags     // an output
 	inX87
-	atBlock // a target of asm goto
+	asLabel // a target of asm goto
 )
 
-// An asmOperand is one constraint, with what it came to mean.
+// usesRegister reports whether an operand in this place may need a register, for itself or its address.
+func (p asmPlace) usesRegister() bool { return p == inReg || p == inMemory }
+
+// anyX87Depth is the x87Depth of an operand whose constraint names none.
+const anyX87Depth = -1
+
+// An asmOperand is one constraint, with its value and the place that was chosen for it.
 type asmOperand struct {
-	codes                  string
-	isOutput, isIndirect   bool
-	isEarlyClobber, isTied bool
+	// codes is the constraint without its leading modifiers.
+	codes                string
+	isOutput, isIndirect bool
+	isEarlyClobber       bool
+	// tie is the output that an input shares its place with, and isTied is set on that output.
+	tie    *asmOperand
+	isTied bool
 	// value is the argument: an input, or the address of an indirect operand. result is the value
 	// that a direct output defines.
 	value, result ir.Value
 	// typ is that of the value or the result; for an indirect operand, that of a register that
-	// holds what it points to, or Void.
+	// holds its pointee, or Void.
 	typ ir.Type
-	// size is that of what an indirect operand points to.
+	// size is that of an indirect operand's pointee.
 	size uint64
 
 	place asmPlace
-	// reg holds the operand or its address. choices is the registers that would do.
+	// reg holds the operand or its address. choices is the registers that the constraint allows.
 	reg     mir.Reg
 	choices mir.RegSet
-	// high holds the upper word of a pair, an integer of 128 bits in general registers.
+	// high holds the upper word of a pair, which is an integer of two words in general registers.
 	high   mir.Reg
 	isPair bool
-	// An operand that canBeFixed goes without a register if they run out. It is then in memory at
-	// fixed, which is a slot or a global.
-	canBeFixed bool
-	fixed      address
-	// output and highOutput are the virtual registers that take over what the asm wrote.
+	// An operand that canUseMemory goes without a register if they run out. The text then addresses
+	// memory, which is a slot or a global.
+	canUseMemory bool
+	memory       address
+	// cond, x87Depth and label serve the places inFlags, inX87 and asLabel.
+	cond     condition
+	x87Depth int
+	label    mir.LabelID
+	// output and highOutput are the virtual registers that receive what the asm wrote.
 	output, highOutput mir.Reg
-	// number is a condition, a depth in the x87 stack, or a label.
-	number int
-	// tie is the output that an input shares its place with.
-	tie *asmOperand
 }
 
 // An asmStatement is the operands of one call of inline asm.
@@ -64,35 +79,41 @@ type asmStatement struct {
 	exits       []asmExit
 }
 
-func (a *arch) usableGeneral() mir.RegSet { return a.general &^ framing }
-
 func (a *arch) parseConstraints(constraints string) (st asmStatement) {
 	for code := range strings.FieldsFuncSeq(constraints, func(c rune) bool { return c == ',' }) {
 		if name, isClobber := strings.CutPrefix(code, "~"); isClobber {
-			if depth, ok := x87Named(name); ok {
-				st.x87Clobbers |= 1 << depth
-			}
-			st.clobbers |= regNamed(name).Bit() & (a.usableGeneral() | a.vectors)
-			if regNamed(name) == rbp {
-				ir.FailUnsupported("inline asm that changes the frame pointer")
-			}
+			a.addClobber(&st, name)
 			continue
 		}
 		codes := strings.TrimLeft(code, "=&*%")
-		marks := code[:len(code)-len(codes)]
+		modifiers := code[:len(code)-len(codes)]
 		st.operands = append(st.operands, asmOperand{
-			codes: codes, isOutput: strings.Contains(marks, "="),
-			isIndirect: strings.Contains(marks, "*"), isEarlyClobber: strings.Contains(marks, "&"),
+			codes:          codes,
+			isOutput:       strings.Contains(modifiers, "="),
+			isIndirect:     strings.Contains(modifiers, "*"),
+			isEarlyClobber: strings.Contains(modifiers, "&"),
 		})
 	}
 	return st
+}
+
+// addClobber ignores what the allocators do not track, such as "{memory}" and "{flags}".
+func (a *arch) addClobber(st *asmStatement, name string) {
+	if depth, ok := x87Named(name); ok {
+		st.x87Clobbers |= 1 << depth
+	}
+	r := regNamed(name)
+	if r == rbp {
+		ir.FailUnsupported("inline asm that changes the frame pointer")
+	}
+	st.clobbers |= r.Bit() & (a.usableGeneral() | a.vectors)
 }
 
 // regNamed is the register that "{name}" means at any width, or zero.
 func regNamed(braced string) mir.Reg {
 	name := strings.ToLower(strings.Trim(braced, "{}"))
 	if len(name) > 3 && name[1:3] == "mm" {
-		name = "x" + name[1:]
+		name = "x" + name[1:] // ymm and zmm
 	}
 	return regsByName()[name]
 }
@@ -112,6 +133,7 @@ var regsByName = sync.OnceValue(func() map[string]mir.Reg {
 
 func highByteName(r mir.Reg) string { return regName(r, 2)[:1] + "h" }
 
+// x87Named is the depth in the x87 stack that "{st}" or "{st(n)}" means.
 func x87Named(braced string) (depth int, ok bool) {
 	if braced == "{st}" {
 		return 0, true
@@ -122,10 +144,13 @@ func x87Named(braced string) (depth int, ok bool) {
 	return 0, false
 }
 
-// conditionNamed also knows the names that only assemblers have.
+// conditionNamed parses a condition code, or one of its aliases such as "z" or "nbe".
 func conditionNamed(name string) (condition, bool) {
-	if synonym, ok := map[string]string{"c": "b", "z": "e"}[name]; ok {
-		name = synonym
+	switch name {
+	case "c":
+		return ifBelow, true
+	case "z":
+		return ifEqual, true
 	}
 	if c := slices.Index(conditionNames[:], name); c >= 0 {
 		return condition(c), true
@@ -137,71 +162,105 @@ func conditionNamed(name string) (condition, bool) {
 	return 0, false
 }
 
-// choosePlace picks among an operand's codes: text for a constant, else a register, else memory.
+// choosePlace picks among an operand's codes: an immediate for a constant, else a register, else memory.
 func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
-	codes, _, _ := strings.Cut(o.codes, "|")
+	codes, _, _ := strings.Cut(o.codes, "|") // the first alternative
 	if n, err := strconv.Atoi(codes); err == nil {
-		if o.isOutput || n < 0 || n >= len(st.operands) || !st.operands[n].isOutput || st.operands[n].place == inFlags {
-			ir.FailMalformed("inline asm ties an input to what is no output")
-		}
-		o.tie, st.operands[n].isTied = &st.operands[n], true
+		st.tie(o, n)
 		return
 	}
 	if strings.HasPrefix(codes, "{") {
 		s.chooseNamedPlace(o, codes)
 		return
 	}
-	takesMemory := strings.ContainsAny(o.codes, "moV<>gX")
+	allowsMemory := strings.ContainsAny(o.codes, "moV<>gX")
 	switch {
-	case o.isIndirect && takesMemory || codes == "p":
-		o.place, o.choices, o.fixed = inMemory, s.usableGeneral(), s.address(o.value)
-		o.canBeFixed = o.isIndirect && (o.fixed.mode == mir.AtGlobal && !s.is32 || o.fixed.mode == mir.AtSlot && o.fixed.index == 0)
-	case !o.isOutput && !o.isIndirect && s.fitsText(codes, o.value):
-		o.place = inText
+	case o.isIndirect && allowsMemory || codes == "p":
+		o.place = inMemory
+		o.choices = s.usableGeneral()
+		o.memory = s.address(o.value)
+		o.canUseMemory = o.isIndirect && s.needsNoRegister(o.memory)
+	case !o.isOutput && !o.isIndirect && s.isAllowedImmediate(codes, o.value):
+		o.place = asImmediate
 	case strings.Contains(codes, "f") && o.typ.IsFloat():
-		o.place, o.number = inX87, -1
+		o.place = inX87
+		o.x87Depth = anyX87Depth
 	case o.typ == s.pairType() && codes == "A":
-		o.isPair, o.reg, o.high = true, rax, rdx
-	case o.typ == s.pairType() && !takesMemory && s.choicesFor(codes, mir.Vector) == 0 && s.choicesFor(codes, mir.Integer).Len() > 1:
-		o.isPair, o.choices = true, s.choicesFor(codes, mir.Integer)
+		o.isPair = true
+		o.reg, o.high = rax, rdx
+	case o.typ == s.pairType() && !allowsMemory && s.allowsOnlyPair(codes):
+		o.isPair = true
+		o.choices = s.regsForCodes(codes, mir.Integer)
 	default:
-		o.canBeFixed = takesMemory && !o.isOutput
-		o.choices = s.choicesFor(codes, s.asmKind(o.typ))
-		if o.choices == 0 || o.typ == ir.Void {
-			o.place, o.choices = inMemory, s.usableGeneral()
-			if !takesMemory || o.isOutput {
-				ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
-			}
+		o.canUseMemory = allowsMemory && !o.isOutput
+		o.choices = s.regsForCodes(codes, s.asmClass(o.typ))
+		if o.choices != 0 && o.typ != ir.Void {
+			return
 		}
+		if !o.canUseMemory {
+			o.failUnsupported()
+		}
+		o.place = inMemory
+		o.choices = s.usableGeneral()
 	}
 }
 
+// tie makes an input share the place of operand n.
+func (st *asmStatement) tie(o *asmOperand, n int) {
+	exists := n >= 0 && n < len(st.operands)
+	if o.isOutput || !exists || !st.operands[n].isOutput || st.operands[n].place == inFlags {
+		ir.FailMalformed("inline asm ties an input to what is no output")
+	}
+	o.tie = &st.operands[n]
+	o.tie.isTied = true
+}
+
+// needsNoRegister reports whether asm text can reach an address from rip or the frame pointer alone.
+func (a *arch) needsNoRegister(at address) bool {
+	return at.mode == mir.AtGlobal && !a.is32 || at.mode == mir.AtSlot && at.index == 0
+}
+
+// allowsOnlyPair reports whether codes allow two general registers, and no SSE register.
+func (a *arch) allowsOnlyPair(codes string) bool {
+	return a.regsForCodes(codes, mir.Vector) == 0 && a.regsForCodes(codes, mir.Integer).Len() > 1
+}
+
+func (o *asmOperand) failUnsupported() {
+	ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
+}
+
+// chooseNamedPlace handles a constraint in braces: a flag output, a place in the x87 stack, or a register.
 func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
-	if suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc"); isFlag && o.isOutput && classOf(o.typ) == mir.Integer {
+	suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc")
+	if isFlag && o.isOutput && classOf(o.typ) == mir.Integer {
 		if c, ok := conditionNamed(suffix); ok {
-			o.place, o.number = inFlags, int(c)
+			o.place = inFlags
+			o.cond = c
 			return
 		}
 	}
-	if depth, ok := x87Named(name); ok && (o.typ == ir.F32 || o.typ == ir.F64 || o.typ == ir.F80) {
-		o.place, o.number = inX87, depth
+	if depth, ok := x87Named(name); ok && isX87Type(o.typ) {
+		o.place = inX87
+		o.x87Depth = depth
 		return
 	}
 	o.reg = regNamed(name)
-	if !(s.general | s.vectors).Has(o.reg) || o.reg == rbp || o.typ == ir.Void || !isSSE(o.reg) && s.asmKind(o.typ) == mir.Vector {
-		ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
+	isUsable := (s.general | s.vectors).Has(o.reg) && o.reg != rbp
+	if !isUsable || o.typ == ir.Void || !isSSE(o.reg) && s.asmClass(o.typ) == mir.Vector {
+		o.failUnsupported()
 	}
 }
 
-// asmKind counts as a vector all that is too wide for a general register.
-func (a *arch) asmKind(t ir.Type) mir.RegClass {
+// asmClass is classOf, except that all that is too wide for a general register counts as a vector.
+func (a *arch) asmClass(t ir.Type) mir.RegClass {
 	if t == a.pairType() {
 		return mir.Vector
 	}
 	return classOf(t)
 }
 
-func (a *arch) choicesFor(codes string, class mir.RegClass) (choices mir.RegSet) {
+// regsForCodes is the registers that a constraint's letters allow for a value of a class.
+func (a *arch) regsForCodes(codes string, class mir.RegClass) (choices mir.RegSet) {
 	var general, vector mir.RegSet
 	usableGeneral := a.usableGeneral()
 	for _, code := range codes {
@@ -224,7 +283,8 @@ func (a *arch) choicesFor(codes string, class mir.RegClass) (choices mir.RegSet)
 		case 'x', 'v', 'Y':
 			vector = a.vectors
 		case 'X':
-			general, vector = usableGeneral, a.vectors
+			general = usableGeneral
+			vector = a.vectors
 		}
 	}
 	if class == mir.Vector || general == 0 || class == mir.Float && vector != 0 {
@@ -233,91 +293,48 @@ func (a *arch) choicesFor(codes string, class mir.RegClass) (choices mir.RegSet)
 	return general
 }
 
-// fitsText reports whether a value is a constant that one of the codes lets stand in the text.
-func (s *selector) fitsText(codes string, v ir.Value) bool {
-	switch in := &s.f.Insts[v]; {
-	case in.Op == ir.Address || in.Op == ir.BlockAddr:
+// isAllowedImmediate reports whether v is a constant that one of the codes allows as an immediate.
+func (s *selector) isAllowedImmediate(codes string, v ir.Value) bool {
+	in := &s.f.Insts[v]
+	allowsRegister := strings.ContainsAny(codes, "rg")
+	if in.Op == ir.Address || in.Op == ir.BlockAddr {
 		// Position-independent code has no address as an immediate, so a register wins.
-		return strings.ContainsAny(codes, "isX") && !strings.ContainsAny(codes, "rg") || codes == "^Ws"
-	case in.Op != ir.Const || !in.Type.IsInt():
-		return false
-	default:
-		n := in.Signed()
-		for _, code := range codes {
-			limit, isLimited := map[rune]uint64{'I': 31, 'J': 63, 'M': 3, 'N': 255, 'O': 127, 'L': 1<<32 - 1, 'Z': 1<<32 - 1}[code]
-			switch {
-			case isLimited && in.Bits() <= limit, code == 'K' && n == int64(int8(n)), code == 'e' && n == int64(int32(n)):
-				return true
-			case code == 'i' || code == 'n' || code == 'g' || code == 'X':
-				return n == int64(int32(n)) || !strings.ContainsAny(codes, "rg")
-			}
-		}
+		return strings.ContainsAny(codes, "isX") && !allowsRegister || codes == "^Ws"
+	}
+	if in.Op != ir.Const || !in.Type.IsInt() {
 		return false
 	}
+	for _, code := range codes {
+		if strings.ContainsRune("ingX", code) {
+			return isInRange('e', in) || !allowsRegister
+		}
+		if isInRange(code, in) {
+			return true
+		}
+	}
+	return false
 }
 
-// assignRegisters gives each operand a register of its own while they last. After that an output
-// may share with an input, unless it is written early.
-func (st *asmStatement) assignRegisters(a *arch) {
-	inputs, outputs := st.clobbers, st.clobbers
-	take := func(o *asmOperand, reg *mir.Reg) {
-		isRead := !o.isOutput || o.place == inMemory || o.isEarlyClobber || o.isTied
-		isWritten := o.isOutput || o.place == inMemory
-		if a.is32 && o.place == inReg && o.typ.Bytes() == 1 && o.choices&withLowByte != 0 {
-			o.choices &= withLowByte
-		}
-		if *reg == 0 {
-			free := o.choices &^ (inputs | outputs)
-			if free == 0 && !isRead {
-				free = o.choices &^ outputs
-			} else if free == 0 && !isWritten {
-				free = o.choices &^ inputs
-			}
-			// The registers that cost nothing come first.
-			if cheap := free &^ (a.calleeSaved | a.scratch.Bit() | a.sseScratch.Bit()); cheap != 0 {
-				free = cheap
-			}
-			if free == 0 && o.canBeFixed {
-				o.place = inMemory
-				return
-			} else if free == 0 {
-				ir.FailUnsupported("inline asm that needs more registers than there are")
-			}
-			*reg = free.First()
-		}
-		if isRead {
-			inputs |= reg.Bit()
-		}
-		if isWritten {
-			outputs |= reg.Bit()
-		}
+// isInRange reports whether a constraint letter names a range of integers that has a constant.
+func isInRange(code rune, constant *ir.Inst) bool {
+	signed, unsigned := constant.Signed(), constant.Bits()
+	switch code {
+	case 'I':
+		return unsigned <= 31
+	case 'J':
+		return unsigned <= 63
+	case 'M':
+		return unsigned <= 3
+	case 'N':
+		return unsigned <= 255
+	case 'O':
+		return unsigned <= 127
+	case 'L', 'Z':
+		return unsigned <= 1<<32-1
+	case 'K':
+		return signed == int64(int8(signed))
+	case 'e':
+		return signed == int64(int32(signed))
 	}
-	for _, o := range st.byUrgency() {
-		take(o, &o.reg)
-		if o.isPair {
-			take(o, &o.high)
-		}
-	}
-	for i := range st.operands {
-		if o := &st.operands[i]; o.tie != nil {
-			o.place, o.reg, o.high, o.number, o.fixed = o.tie.place, o.tie.reg, o.tie.high, o.tie.number, o.tie.fixed
-		}
-	}
-}
-
-// byUrgency lists the operands that want a register, starting with those that have the fewest choices.
-func (st *asmStatement) byUrgency() (wanting []*asmOperand) {
-	for i := range st.operands {
-		if o := &st.operands[i]; o.tie == nil && o.place <= inMemory {
-			wanting = append(wanting, o)
-		}
-	}
-	freedom := func(o *asmOperand) int {
-		if o.canBeFixed {
-			return int(mir.FirstVirtual)
-		}
-		return o.choices.Len()
-	}
-	slices.SortStableFunc(wanting, func(a, b *asmOperand) int { return freedom(a) - freedom(b) })
-	return wanting
+	return false
 }

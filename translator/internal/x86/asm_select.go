@@ -9,8 +9,19 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// inlineAsm picks the registers of a statement's operands here rather than in the allocator, so
-// its text is known early, and to the allocator it is one more constrained instruction.
+// Inline asm is text with holes for its operands, and most of it needs an external assembler. That runs
+// once for a module, and its input must name real registers. So the selector assigns the operands'
+// registers itself. To the allocators a statement is then one more instruction with fixed registers:
+//
+//	y = asm "add $2, $0", "=r,0,r"(a, b)   =>   rax = copy a; rcx = copy b
+//	                                            asm "add %rcx, %rax"
+//	                                            y = copy rax
+//
+// The steps are to parse the constraints (asm_constraints.go), bind them to the call's values (here), assign
+// registers (asm_registers.go), fill in the text (asm_template.go), pass the inputs (here), and copy the
+// outputs (asm_outputs.go). asm_simple.go assembles the statements that need no external assembler.
+
+// inlineAsm selects v, which is a call of inline asm.
 func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	asm := &s.f.Asms[s.f.Insts[in.A].AsmIndex()]
 	st := s.parseConstraints(asm.Constraints)
@@ -19,51 +30,23 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	firstLabel := len(s.out.TableLabels)
 	s.bindOperands(&st, s.f.List(in), s.f.Extras(in), results)
 	st.assignRegisters(s.arch)
-	s.fixValues(&st)
+	s.spillAsmInputs(&st)
 	x87Inputs := st.orderX87()
-	s.snippets = append(s.snippets, s.expandTemplate(asm, &st))
-	// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
-	if slices.ContainsFunc([]string{"sp", "bp", "push", "call"}, func(word string) bool { return strings.Contains(asm.Text, word) }) {
+	text := s.expandTemplate(asm, &st)
+	s.snippets = append(s.snippets, text)
+	if mayUseStack(asm.Text) {
+		// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
 		s.keepFramePointer()
 	}
 
 	for _, o := range slices.Backward(x87Inputs) {
 		s.pushX87(s.asmInput(o), o.typ)
 	}
-	s.locations, s.operands = s.locations[:0], s.operands[:0]
-	var defs mir.RegSet
-	for i := range st.operands {
-		switch o := &st.operands[i]; {
-		case o.place > inMemory || o.reg == rsp:
-		case o.isOutput && o.place == inReg:
-			defs |= o.reg.Bit()
-			if o.isPair {
-				defs |= o.high.Bit()
-			}
-		case o.tie == nil && o.reg == 0:
-		case o.high != 0 && o.typ == s.pairType():
-			both := s.asmValue(o)
-			s.locations = append(s.locations, location{reg: o.reg}, location{reg: o.high})
-			s.operands = append(s.operands, s.fromSSE(both, s.word), s.fromSSE(s.sseImm(opPsrldqImm, both, 0, s.words(1)), s.word))
-		case o.tie == nil || o.place == inReg:
-			r := s.asmInput(o)
-			s.locations, s.operands = append(s.locations, location{reg: o.reg}), append(s.operands, r)
-		case o.isIndirect:
-			if o.value != o.tie.value {
-				s.copyMemory(s.address(o.tie.value), s.address(o.value), min(o.size, o.tie.size))
-			}
-		default:
-			// The output may be narrower than the input that is tied to it.
-			t := o.typ
-			if classOf(t) == mir.Integer && classOf(o.tie.typ) == mir.Integer {
-				t = o.tie.typ
-			}
-			s.storeReg(t, s.reg(o.value), s.address(o.tie.value))
-		}
-	}
+	defs := s.passAsmOperands(&st)
+	uses := s.copyToLocations()
 	asmInst := mir.Inst{Op: opAsm}
 	asmInst.SetSnippet(len(s.snippets) - 1)
-	s.constrained(asmInst, s.fillRegisters(), defs, st.clobbers)
+	s.emitConstrained(asmInst, uses, defs, st.clobbers)
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	} else if len(s.out.TableLabels) > firstLabel {
@@ -75,106 +58,106 @@ func (s *selector) inlineAsm(v ir.Value, in *ir.Inst) {
 	}
 }
 
-// fixValues gives a slot to each input value that got no register.
-func (s *selector) fixValues(st *asmStatement) {
+func mayUseStack(text string) bool {
+	for _, word := range [...]string{"sp", "bp", "push", "call"} {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// passAsmOperands queues the copies of inputs and addresses to their registers, and returns the registers
+// of the outputs.
+func (s *selector) passAsmOperands(st *asmStatement) (defs mir.RegSet) {
+	s.clearLocations()
 	for i := range st.operands {
-		if o := &st.operands[i]; o.canBeFixed && o.reg == 0 && !o.isIndirect {
-			o.fixed = atSlot(s.out.NewSlot(16, 16))
-			s.storeValue(o.value, o.fixed)
+		switch o := &st.operands[i]; {
+		case !o.place.usesRegister() || o.reg == rsp:
+		case o.isOutput && o.place == inReg:
+			defs |= o.reg.Bit()
+			if o.isPair {
+				defs |= o.high.Bit()
+			}
+		case o.tie == nil && o.reg == 0:
+			// The text addresses its memory directly.
+		case o.high != 0 && o.typ == s.pairType():
+			pair := s.asmValue(o)
+			s.passIn(o.reg, s.fromSSE(pair, s.word))
+			upper := s.sseImm(opPsrldqImm, pair, 0, s.words(1))
+			s.passIn(o.high, s.fromSSE(upper, s.word))
+		case o.tie == nil || o.place == inReg:
+			s.passIn(o.reg, s.asmInput(o))
+		default:
+			s.storeTiedInput(o)
+		}
+	}
+	return defs
+}
+
+// storeTiedInput copies an input to the memory of the output that it is tied to.
+func (s *selector) storeTiedInput(o *asmOperand) {
+	if o.isIndirect {
+		if o.value != o.tie.value {
+			s.copyMemory(s.address(o.tie.value), s.address(o.value), min(o.size, o.tie.size))
+		}
+		return
+	}
+	// The output may be narrower than the input.
+	t := o.typ
+	if classOf(t) == mir.Integer && classOf(o.tie.typ) == mir.Integer {
+		t = o.tie.typ
+	}
+	s.storeReg(t, s.reg(o.value), s.address(o.tie.value))
+}
+
+// spillAsmInputs stores each input that got no register in a new slot.
+func (s *selector) spillAsmInputs(st *asmStatement) {
+	for i := range st.operands {
+		if o := &st.operands[i]; o.canUseMemory && o.reg == 0 && !o.isIndirect {
+			o.memory = atSlot(s.out.NewSlot(16, 16))
+			s.storeValue(o.value, o.memory)
 		}
 	}
 }
 
-// An asmExit is a jump of an asm goto that has outputs. It goes to a label where those are taken
-// from their registers, and from there on to the edge.
-type asmExit struct{ label, edge mir.LabelID }
-
-// asmExits makes the outputs like phis: every way out of the asm moves them to the same registers.
-func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSet, x87Inputs []*asmOperand) {
-	if slices.ContainsFunc(s.rest[:len(s.rest)-1], func(v ir.Value) bool { return s.f.Insts[v].Op != ir.Result }) {
-		ir.FailUnsupported("an output of asm goto that does not fill a register")
-	}
-	out, first := s.out, mir.Reg(len(s.out.Classes))
-	for _, v := range results {
-		out.NewReg(classOf(s.f.TypeOf(v)))
-	}
-	leave := func(label mir.LabelID) {
-		s.take(edge{label, int32(len(out.Moves)), int32(len(results))})
-		out.Insts[len(out.Insts)-1].MarkCarriesResults()
-		for i, v := range results {
-			out.Moves = append(out.Moves, mir.Move{To: first + mir.Reg(i), From: s.regs[v]})
-		}
-	}
-	fallThrough := out.NewLabel()
-	leave(fallThrough)
-	for _, exit := range st.exits {
-		s.label(exit.label)
-		s.constrained(mir.Inst{Op: mir.LiveIn}, 0, defs, 0)
-		s.asmOutputs(st, x87Inputs)
-		leave(exit.edge)
-	}
-	s.label(fallThrough)
-	for i, v := range results {
-		s.regs[v] = first + mir.Reg(i)
-	}
-}
-
-// bindOperands matches the constraints with the call's arguments, results and labels.
+// bindOperands matches the constraints with the call's arguments, results and labels, and chooses their places.
 func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.Attr, results []ir.Value) {
 	var labels []ir.Block
+	// Only the last asm of a block can be its asm goto.
 	if end := s.f.Terminator(s.block); end.Op == ir.AsmJump && !slices.ContainsFunc(s.rest, s.isAsmCall) {
 		labels = s.f.List(end)[1:]
 		s.findEdgeInputs()
 	}
-	hasOutputs := slices.ContainsFunc(st.operands, func(o asmOperand) bool { return o.isOutput })
-	exitTo := func(b ir.Block) int {
-		label := s.edgeLabel(b, plainStub)
-		if hasOutputs {
-			st.exits = append(st.exits, asmExit{s.out.NewLabel(), label})
-			label = st.exits[len(st.exits)-1].label
-		}
-		s.out.TableLabels = append(s.out.TableLabels, label)
-		return int(label)
-	}
-	take := func(from *[]ir.Value) (v ir.Value) {
-		if len(*from) == 0 {
-			ir.FailMalformed("inline asm has more constraints than operands")
-		}
-		v, *from = (*from)[0], (*from)[1:]
-		return v
-	}
 	for i := range st.operands {
-		switch o := &st.operands[i]; {
+		o := &st.operands[i]
+		switch {
 		case o.codes == "!i":
-			o.place, o.number = atBlock, exitTo(take(&labels))
+			block := popOperand(&labels)
+			o.place = asLabel
+			o.label = s.asmGotoLabel(st, block)
 			continue
 		case o.isOutput && !o.isIndirect:
-			o.result = take(&results)
+			o.result = popOperand(&results)
 			o.typ = s.f.TypeOf(o.result)
 		default:
-			o.value = take(&args)
+			o.value = popOperand(&args)
 			o.typ = s.f.TypeOf(o.value)
 			if o.isIndirect {
-				if o.typ != s.word {
-					ir.FailMalformed("an indirect operand of inline asm is no pointer")
-				}
-				if pointee := s.f.Module.ByValOf(attrs[0]); pointee != nil {
-					o.size = pointee.Size
-				}
-				o.typ = s.typeOfSize(o.size)
+				s.bindPointee(o, attrs[0])
 			}
 			attrs = attrs[1:]
 		}
-		o := &st.operands[i]
 		s.choosePlace(st, o)
-		if o.place != inText {
+		if o.place != asImmediate {
 			continue
 		}
 		// LLVM 14 names the targets of asm goto by their addresses.
 		if in := &s.f.Insts[o.value]; in.Op == ir.BlockAddr {
-			o.place, o.number = atBlock, int(s.addressLabel(in))
+			o.place = asLabel
+			o.label = s.addressLabel(in)
 			if slices.Contains(labels, in.AddressedBlock()) {
-				o.number = exitTo(in.AddressedBlock())
+				o.label = s.asmGotoLabel(st, in.AddressedBlock())
 			}
 		}
 	}
@@ -183,6 +166,41 @@ func (s *selector) bindOperands(st *asmStatement, args []ir.Value, attrs []ir.At
 	}
 }
 
+// popOperand removes the first element of a list, and returns it.
+func popOperand(list *[]ir.Value) ir.Value {
+	if len(*list) == 0 {
+		ir.FailMalformed("inline asm has more constraints than operands")
+	}
+	first := (*list)[0]
+	*list = (*list)[1:]
+	return first
+}
+
+// bindPointee gives an indirect operand the size and type of what it points to.
+func (s *selector) bindPointee(o *asmOperand, attr ir.Attr) {
+	if o.typ != s.word {
+		ir.FailMalformed("an indirect operand of inline asm is no pointer")
+	}
+	if pointee := s.f.Module.ByValOf(attr); pointee != nil {
+		o.size = pointee.Size
+	}
+	o.typ = s.typeOfSize(o.size)
+}
+
+// asmGotoLabel is the label that an asm goto jumps to for a block. It also lists it as a branch target.
+func (s *selector) asmGotoLabel(st *asmStatement, to ir.Block) mir.LabelID {
+	label := s.edgeLabel(to, plainStub)
+	hasOutputs := slices.ContainsFunc(st.operands, func(o asmOperand) bool { return o.isOutput })
+	if hasOutputs {
+		exit := asmExit{label: s.out.NewLabel(), edge: label}
+		st.exits = append(st.exits, exit)
+		label = exit.label
+	}
+	s.out.TableLabels = append(s.out.TableLabels, label)
+	return label
+}
+
+// typeOfSize is a type that holds so many bytes in registers, or Void.
 func (a *arch) typeOfSize(size uint64) ir.Type {
 	switch {
 	case size == 0 || !ir.IsPow2(size) || size > 16:
@@ -195,23 +213,26 @@ func (a *arch) typeOfSize(size uint64) ir.Type {
 	return ir.Int(8 * int(size))
 }
 
-// orderX87 gives the inputs on the x87 stack from the top down. Those that name no depth go last.
+// orderX87 lists the inputs on the x87 stack from the top down, and gives a depth to those that name none.
 func (st *asmStatement) orderX87() (inputs []*asmOperand) {
 	for i := range st.operands {
 		if o := &st.operands[i]; o.place == inX87 && !o.isOutput {
 			inputs = append(inputs, o)
 		}
 	}
-	slices.SortStableFunc(inputs, func(a, b *asmOperand) int { return cmp.Compare(uint(a.number), uint(b.number)) })
+	slices.SortStableFunc(inputs, func(a, b *asmOperand) int {
+		return cmp.Compare(uint(a.x87Depth), uint(b.x87Depth)) // as unsigned, anyX87Depth sorts last
+	})
 	for depth, o := range inputs {
-		if o.number >= 0 && o.number != depth {
+		if o.x87Depth != anyX87Depth && o.x87Depth != depth {
 			ir.FailUnsupported("inline asm whose inputs leave a gap in the x87 stack")
 		}
-		o.number = depth
+		o.x87Depth = depth
 	}
 	return inputs
 }
 
+// asmValue returns a virtual register with an input's value, or with its address if it stays in memory.
 func (s *selector) asmValue(o *asmOperand) mir.Reg {
 	if o.isIndirect && o.place != inMemory {
 		return s.load(o.typ, s.address(o.value), false)
@@ -219,7 +240,7 @@ func (s *selector) asmValue(o *asmOperand) mir.Reg {
 	return s.reg(o.value)
 }
 
-// asmInput gives a virtual register of the class that an input's register is in.
+// asmInput is asmValue, moved to the class of the input's physical register.
 func (s *selector) asmInput(o *asmOperand) mir.Reg {
 	r := s.asmValue(o)
 	switch isInteger := classOf(o.typ) == mir.Integer; {
@@ -233,63 +254,6 @@ func (s *selector) asmInput(o *asmOperand) mir.Reg {
 		return s.fromSSE(r, s.word)
 	}
 	return r
-}
-
-func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
-	var outputs, onStack []*asmOperand
-	for i := range st.operands {
-		if o := &st.operands[i]; o.isOutput && o.place != inMemory {
-			outputs = append(outputs, o)
-			if o.place == inX87 && (o.isIndirect || o.number < 0) {
-				ir.FailUnsupported("the inline asm constraint \"=%s\" here", o.codes)
-			}
-		}
-	}
-	// The registers are taken over, and the flags read, before anything else needs either.
-	for _, o := range outputs {
-		if o.place == inReg {
-			o.output = s.copyFrom(o.reg, physicalKind(o.reg))
-			if o.isPair {
-				o.highOutput = s.copyFrom(o.high, mir.Integer)
-			}
-		}
-	}
-	for _, o := range outputs {
-		if o.place == inFlags {
-			o.output = s.apply(opMovzx8, 4, 0, s.setIf(condition(o.number)))
-		}
-	}
-	for _, o := range outputs {
-		switch r, isInteger := &o.output, classOf(o.typ) == mir.Integer; {
-		case o.place == inX87:
-			onStack = append(onStack, o)
-		case o.isPair:
-			*r = s.sse(opPunpcklbw+laneVariant(s.word), s.toSSE(*r, s.word, mir.Vector), s.toSSE(o.highOutput, s.word, mir.Vector))
-		case o.place == inReg && isInteger && isSSE(o.reg):
-			*r = s.fromSSE(*r, s.word)
-		case o.place == inReg && !isInteger && !isSSE(o.reg):
-			*r = s.toSSE(*r, s.word, mir.Float)
-		default:
-			*r = s.received(*r, o.typ, false)
-		}
-	}
-	slices.SortFunc(onStack, func(a, b *asmOperand) int { return cmp.Compare(a.number, b.number) })
-	for _, o := range onStack {
-		o.output = s.popX87(o.typ)
-	}
-	for _, o := range outputs {
-		if o.isIndirect {
-			s.storeReg(o.typ, o.output, s.address(o.value))
-		} else {
-			s.regs[o.result] = o.output
-		}
-	}
-	// The asm has popped the inputs that it clobbers or replaces by outputs.
-	for _, o := range x87Inputs {
-		if o.tie == nil && st.x87Clobbers>>o.number&1 == 0 {
-			s.emit(mir.Inst{Op: opFpop})
-		}
-	}
 }
 
 func (s *selector) isAsmCall(v ir.Value) bool {

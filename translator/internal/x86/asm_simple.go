@@ -12,7 +12,7 @@ import (
 // Starting llvm-mc takes longer than translating most modules, and most inline asm is a comment,
 // an alignment or an instruction or two on registers. Those are assembled here.
 
-// bareInstructions are the usual ones that the selector has no use for itself.
+// bareInstructions are common instructions without operands that the encodings table lacks.
 var bareInstructions = map[string]string{
 	"nop": "\x90", "cpuid": "\x0f\xa2", "rdtscp": "\x0f\x01\xf9", "syscall": "\x0f\x05", "cld": "\xfc", "hlt": "\xf4",
 }
@@ -20,9 +20,11 @@ var bareInstructions = map[string]string{
 // simpleOps maps a mnemonic to an operation that has no operands, or two SSE registers.
 var simpleOps = sync.OnceValue(func() map[string]mir.Op {
 	byName := map[string]mir.Op{}
-	for op := opUd2; op < firstExpanded; op++ {
+	for op := opUd2; op < firstPseudo; op++ {
 		e := &encodings[op]
-		if e.layout == bare && op <= opXgetbv || op >= opAddss && e.layout == toReg && e.reg == sseReg && e.rm == sseReg && e.immediate == noImmediate {
+		hasNoOperands := e.layout == bare && op <= opXgetbv
+		hasTwoSSEOperands := e.layout == toReg && e.reg == sseReg && e.rm == sseReg && e.immediate == noImmediate
+		if hasNoOperands || hasTwoSSEOperands && op >= opAddss {
 			byName[e.name] = op
 		}
 	}
@@ -37,14 +39,18 @@ func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 		line, _, _ = strings.Cut(line, "#")
 		for statement := range strings.SplitSeq(line, ";") {
 			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
-			if len(words) == 2 && words[0] == ".p2align" && len(a.Bytes) == 0 {
+			switch {
+			case len(words) == 0:
+				continue
+			case len(words) == 2 && words[0] == ".p2align" && len(a.Bytes) == 0:
 				const maxPower = 12
 				power, err := strconv.ParseUint(words[1], 0, 8)
 				snippet.Align = max(snippet.Align, 1<<power)
-				if err != nil || power > maxPower {
-					return snippet, false
-				}
-			} else if len(words) > 0 && !a.putSimple(words) {
+				ok = err == nil && power <= maxPower
+			default:
+				ok = a.putSimple(words)
+			}
+			if !ok {
 				return snippet, false
 			}
 		}
@@ -55,6 +61,7 @@ func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 
 func endsLine(c rune) bool { return c == '\n' || c == '\r' }
 
+// putSimple assembles the words of one statement, and reports whether it could.
 func (a *assembler) putSimple(words []string) bool {
 	if code, ok := bareInstructions[words[0]]; ok && len(words) == 1 {
 		a.Bytes = append(a.Bytes, code...)

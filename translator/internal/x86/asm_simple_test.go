@@ -16,11 +16,13 @@ func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 		}
 		lines = append(lines, name)
 	}
-	text := strings.Join(lines, " # a comment; not a statement\n\t") + "; nop # a comment ends at either kind of line end\rcld\n"
+	text := strings.Join(lines, " # a comment; not a statement\n\t")
+	text += "; nop # a comment ends at either kind of line end\rcld\n"
 	for machine, triple := range map[*arch]string{&arch64: Target64().Triple, &arch32: Target32().Triple} {
 		ours, ok := machine.newBackend(0, false).Assemble(text)
-		// The helper expects a relocation.
-		if theirs, _ := assembleWithLLVM(t, triple, text+".long x\n"); !ok || !bytes.Equal(ours.Bytes, theirs[:len(theirs)-4]) {
+		// assembleWithLLVM expects a relocation.
+		theirs, _ := assembleWithLLVM(t, triple, text+".long x\n")
+		if !ok || !bytes.Equal(ours.Bytes, theirs[:len(theirs)-4]) {
 			t.Errorf("%s: we give %x (%v), and llvm-mc %x", triple, ours.Bytes, ok, theirs)
 		}
 	}
@@ -32,7 +34,10 @@ func TestOtherAsmIsLeftToTheAssembler(t *testing.T) {
 		t.Errorf("an alignment gives %+v, %v", snippet, ok)
 	}
 	for _, text := range []string{
-		"nop; .p2align 4", ".p2align 4,,10", ".p2align 70", "1: nop", "nop 4", "maxpd (%eax), %xmm0", "maxpd %xmm9, %xmm0", "maxpd %xmm0", "rep; nop", "movl %eax, %ebx",
+		"nop; .p2align 4", ".p2align 4,,10", ".p2align 70",
+		"1: nop", "nop 4",
+		"maxpd (%eax), %xmm0", "maxpd %xmm9, %xmm0", "maxpd %xmm0",
+		"rep; nop", "movl %eax, %ebx",
 	} {
 		if _, ok := backend.Assemble(text); ok {
 			t.Errorf("took %q", text)

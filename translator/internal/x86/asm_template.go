@@ -12,11 +12,13 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// expandTemplate fills the operands into the text of inline asm.
+// expandTemplate substitutes the operands for the escapes, such as $0 and ${1:k}, in the text of inline asm.
 func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
 	var out strings.Builder
 	// Within "$( a $| b $)", only the variant for the dialect is kept.
-	variant, wanted := -1, 0
+	const outside = -1
+	variant := outside
+	wanted := 0
 	if asm.Intel {
 		wanted = 1
 	}
@@ -26,7 +28,7 @@ func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
 		if found {
 			escape, rest = cutEscape(escape)
 		}
-		isKept := variant < 0 || variant == wanted
+		isKept := variant == outside || variant == wanted
 		switch escape {
 		case "":
 		case "(":
@@ -34,11 +36,11 @@ func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
 		case "|":
 			variant++
 		case ")":
-			variant = -1
+			variant = outside
 		default:
 			operand := s.expandEscape(escape, st, asm.Intel)
 			if strings.HasPrefix(operand, "(") && strings.HasSuffix(strings.TrimSpace(text), "+") {
-				text += "0" // "4+%0" counts on a displacement
+				text += "0" // "4+%0" needs a displacement to add to
 			}
 			text += operand
 		}
@@ -58,7 +60,8 @@ func cutEscape(text string) (escape, rest string) {
 		escape, rest, _ = strings.Cut(inner, "}")
 		return escape, rest
 	}
-	n := max(len(text)-len(strings.TrimLeft(text, "0123456789")), min(len(text), 1))
+	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+	n := min(max(digits, 1), len(text))
 	return text[:n], text[n:]
 }
 
@@ -83,14 +86,14 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 		percent = ""
 	}
 	switch o := &st.operands[n]; {
-	case o.place == atBlock:
-		return target.LabelPlaceholder + strconv.Itoa(o.number) + "_" + strconv.Itoa(int(s.f.ID))
+	case o.place == asLabel:
+		return target.LabelPlaceholder + strconv.Itoa(int(o.label)) + "_" + strconv.Itoa(int(s.f.ID))
 	case o.place == inX87:
-		return fmt.Sprintf("%sst(%d)", percent, o.number)
-	case o.place == inText:
+		return fmt.Sprintf("%sst(%d)", percent, o.x87Depth)
+	case o.place == asImmediate:
 		return s.constantText(&s.f.Insts[o.value], modifier, intel)
 	case o.place == inMemory && o.reg == 0:
-		return s.fixedText(o.fixed, modifier, intel)
+		return s.frameOrGlobalText(o.memory, modifier, intel)
 	case o.place == inMemory || modifier == "a":
 		return memoryText(regName(o.reg, s.wordBytes), "", modifier, intel)
 	case o.place == inReg:
@@ -103,30 +106,38 @@ func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) str
 // slotSymbol, with a number, stands for the offset of a slot until the frame is laid out.
 const slotSymbol = ".L__sz_slot_"
 
+// A slotUse is a slot that the text of a snippet names.
 type slotUse struct {
 	snippet uint32
 	slot    mir.SlotID
 }
 
-func (s *selector) fixedText(at address, modifier string, intel bool) string {
-	base, symbol := "rip", target.GlobalPlaceholder
+// frameOrGlobalText is the text of a memory operand that needs no register of its own.
+func (s *selector) frameOrGlobalText(at address, modifier string, intel bool) string {
+	base := "rip"
+	var symbol string
 	if at.mode == mir.AtSlot {
-		base, symbol = regName(rbp, s.wordBytes), slotSymbol
-		s.slotUses = append(s.slotUses, slotUse{uint32(len(s.snippets)), mir.SlotID(at.ref)})
+		base = regName(rbp, s.wordBytes)
+		symbol = slotSymbol + strconv.Itoa(int(at.slot()))
+		s.slotUses = append(s.slotUses, slotUse{snippet: uint32(len(s.snippets)), slot: at.slot()})
+	} else {
+		symbol = target.GlobalPlaceholder + strconv.Itoa(int(at.global()))
 	}
-	return memoryText(base, "+"+object.WithOffset(symbol+strconv.Itoa(int(at.ref)), int64(at.disp)), modifier, intel)
+	return memoryText(base, "+"+object.WithOffset(symbol, int64(at.disp)), modifier, intel)
 }
 
-// Snippets implements target.Backend.
+// Snippets implements target.Backend. It defines the symbol of each slot in front of the text that names it.
 func (b *backend) Snippets() []string {
 	if len(b.slotUses) == 0 {
 		return b.snippets
 	}
-	b.emitter.code, b.emitter.selection = b.out, &b.selection
+	b.emitter.code = b.out
+	b.emitter.selection = &b.selection
 	b.emitter.layOutFrame()
 	texts := slices.Clone(b.snippets)
 	for _, use := range b.slotUses {
-		texts[use.snippet] = fmt.Sprintf(".set %s%d,%d;%s", slotSymbol, use.slot, b.out.Slots[use.slot].Offset, texts[use.snippet])
+		definition := fmt.Sprintf(".set %s%d,%d;", slotSymbol, use.slot, b.out.Slots[use.slot].Offset)
+		texts[use.snippet] = definition + texts[use.snippet]
 	}
 	return texts
 }
@@ -141,6 +152,7 @@ func memoryText(base, offset, modifier string, intel bool) string {
 	return offset + "(%" + base + ")"
 }
 
+// registerText is the name of an operand's register, at the width that a GCC operand modifier asks for.
 func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
 	size := min(sizeOf(o.typ), a.wordBytes)
 	switch modifier {
@@ -151,9 +163,13 @@ func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
 			ir.FailUnsupported("inline asm that wants the second byte of %s", regName(o.reg, 8))
 		}
 		return percent + highByteName(o.reg)
-	case "t", "g":
+	case "t":
 		if isSSE(o.reg) {
-			return percent + map[string]string{"t": "y", "g": "z"}[modifier] + regName(o.reg, size)[1:]
+			return percent + "ymm" + strconv.Itoa(int(hwEncoding(o.reg)))
+		}
+	case "g":
+		if isSSE(o.reg) {
+			return percent + "zmm" + strconv.Itoa(int(hwEncoding(o.reg)))
 		}
 	case "A":
 		return "*" + percent + regName(o.reg, size)
@@ -161,6 +177,7 @@ func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
 	return percent + regName(o.reg, size)
 }
 
+// constantText is the text of an immediate operand. Some modifiers drop the marker before it.
 func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string {
 	var text, marker string
 	if !intel {

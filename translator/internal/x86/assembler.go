@@ -10,34 +10,42 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// An assembler turns real instructions into bytes. Addresses of stack slots are already resolved.
+// An assembler encodes real instructions, whose stack slots are already resolved to a register and a displacement.
 type assembler struct {
 	*arch
 	target.Code
-	// fixups are the displacements to labels, which wait until all have an offset.
-	// Those of x86-32's operands are anchored: they count from the label anchor.
-	fixups, anchored []fixup
-	anchor           mir.LabelID
+	// fixups are the references to labels, which are patched once all labels are bound. picFixups are
+	// those in the memory operands of x86-32, which are relative to the label picBase.
+	fixups, picFixups []fixup
+	picBase           mir.LabelID
 	relaxer
 	// printer is nil unless a listing is wanted.
 	printer *printer
 }
 
-// A fixup is a 32-bit field that holds a label's offset, once that is added to it.
+// A fixup is a 32-bit field to which a label's offset must be added.
 type fixup struct {
 	at    uint32
 	label mir.LabelID
 }
 
-// longestInstruction is the room that put needs, stores that overshoot included.
-const longestInstruction = 24
+// maxInstBytes is the capacity that put needs for one instruction, counting its wide stores past the end.
+const maxInstBytes = 24
 
+// reset empties a for a function that starts with so many labels.
 func (a *assembler) reset(labels uint32) {
 	a.Code = target.Code{
-		Bytes: a.Bytes[:0], Relocs: a.Relocs[:0], Labels: a.Labels[:0], SnippetOffsets: a.SnippetOffsets[:0], Align: 16,
+		Bytes:          a.Bytes[:0],
+		Relocs:         a.Relocs[:0],
+		Labels:         a.Labels[:0],
+		SnippetOffsets: a.SnippetOffsets[:0],
+		Align:          16,
 	}
-	a.stretches, a.before, a.anchored = a.stretches[:0], a.before[:0], a.anchored[:0]
-	for a.fixups = a.fixups[:0]; labels > 0; labels-- {
+	a.fixups = a.fixups[:0]
+	a.picFixups = a.picFixups[:0]
+	a.fragments = a.fragments[:0]
+	a.fragmentsBefore = a.fragmentsBefore[:0]
+	for range labels {
 		a.newLabel()
 	}
 }
@@ -45,18 +53,20 @@ func (a *assembler) reset(labels uint32) {
 func (a *assembler) here() uint32 { return uint32(len(a.Bytes)) }
 
 func (a *assembler) newLabel() mir.LabelID {
-	a.Labels, a.before = append(a.Labels, target.NoOffset), append(a.before, 0)
+	a.Labels = append(a.Labels, target.NoOffset)
+	a.fragmentsBefore = append(a.fragmentsBefore, 0)
 	return mir.LabelID(len(a.Labels) - 1)
 }
 
 func (a *assembler) bind(label mir.LabelID) {
-	a.Labels[label], a.before[label] = a.here(), uint32(len(a.stretches))
+	a.Labels[label] = a.here()
+	a.fragmentsBefore[label] = uint32(len(a.fragments))
 	if a.printer != nil {
 		a.list(a.here(), a.printer.label(label)+":")
 	}
 }
 
-// list adds the line for the bytes from start on.
+// list adds the listing's line for the bytes from start on.
 func (a *assembler) list(start uint32, text string) {
 	a.Listing = append(a.Listing, object.Line{Offset: start, Length: a.here() - start, Text: text})
 }
@@ -65,8 +75,8 @@ func (a *assembler) resolveLabels() {
 	for _, f := range a.fixups {
 		a.addToField(f.at, a.offsetOf(f.label))
 	}
-	for _, f := range a.anchored {
-		a.addToField(f.at, a.offsetOf(f.label)-a.offsetOf(a.anchor))
+	for _, f := range a.picFixups {
+		a.addToField(f.at, a.offsetOf(f.label)-a.offsetOf(a.picBase))
 	}
 }
 
@@ -85,9 +95,10 @@ func fitsByte(n int32) bool { return n == int32(int8(n)) }
 
 // put assembles one instruction.
 func (a *assembler) put(in *mir.Inst) {
-	start, e := a.here(), &encodings[in.Op]
-	if cap(a.Bytes)-len(a.Bytes) < longestInstruction {
-		a.Bytes = slices.Grow(a.Bytes, longestInstruction)
+	start := a.here()
+	e := &encodings[in.Op]
+	if cap(a.Bytes)-len(a.Bytes) < maxInstBytes {
+		a.Bytes = slices.Grow(a.Bytes, maxInstBytes)
 	}
 	a.Instructions++
 	if e.layout == branch {
@@ -95,13 +106,18 @@ func (a *assembler) put(in *mir.Inst) {
 	} else {
 		a.putOperation(in, e)
 	}
-	// The listing has bytes for what assemblers cannot spell, or would encode otherwise.
-	if a.printer != nil && in.Mode < atForeignBlock && (!a.is32 || in.Mode != atThreadBlock) {
+	if a.printer != nil && a.hasSyntax(in.Mode) {
 		a.list(start, a.printer.instruction(in, a.here()-start))
 	}
 }
 
-// form is the choices that an instruction's operands make among its encodings.
+// hasSyntax is false for the addressing modes that assembly text cannot express, or that assemblers would
+// encode differently. The listing has raw bytes for those.
+func (a *arch) hasSyntax(mode mir.Mode) bool {
+	return mode < atForeignBlock && (!a.is32 || mode != atTCB)
+}
+
+// A form is the variant of an encoding that one instruction's operands call for.
 type form struct {
 	opcode         uint32
 	layout         layout
@@ -110,18 +126,22 @@ type form struct {
 }
 
 func (f *form) choose(e *encoding, in *mir.Inst) {
-	f.opcode, f.layout = e.opcode, e.layout
+	f.opcode = e.opcode
+	f.layout = e.layout
 	f.reg, f.rm = e.operands(in)
 	isByte := e.sizing == withByte && in.Size == 1
 	switch e.immediate {
-	case oneByte, twoBytes:
-		f.immediateBytes = int(e.immediate)
-	case fullSize, shortenable:
+	case imm8:
+		f.immediateBytes = 1
+	case imm16:
+		f.immediateBytes = 2
+	case immFull, immFullOr8:
 		f.immediateBytes = int(min(in.Size, 4))
-		if e.immediate == shortenable && !isByte && fitsByte(in.Imm()) {
-			f.opcode, f.immediateBytes = f.opcode+2, 1
+		if e.immediate == immFullOr8 && !isByte && fitsByte(in.Imm()) {
+			f.opcode += 2
+			f.immediateBytes = 1
 		}
-	case quadword:
+	case imm64:
 		f.immediateBytes = 8
 	}
 	switch inRegister := in.Mode == mir.NoMemory; {
@@ -129,20 +149,26 @@ func (f *form) choose(e *encoding, in *mir.Inst) {
 	case e.quirk == conditional:
 		f.opcode += uint32(in.Cond())
 	case e.quirk == reversible && inRegister:
-		f.opcode, f.reg, f.rm = f.opcode-2, f.rm, f.reg
+		f.opcode -= 2
+		f.reg, f.rm = f.rm, f.reg
 	case e.quirk == accumulator && inRegister && f.rm == rax && f.opcode == e.opcode:
-		f.opcode, f.layout = uint32(e.extension)<<3|5, bare
+		f.opcode = uint32(e.extension)<<3 | 5
+		f.layout = bare
 	case e.quirk == testsAccumulator && inRegister && f.rm == rax:
-		f.opcode, f.layout = 0xa9, bare
+		f.opcode = 0xa9
+		f.layout = bare
 	case e.quirk == shiftByCount && in.Imm() == 1:
-		f.opcode, f.immediateBytes = 0xd1, 0
+		f.opcode = 0xd1
+		f.immediateBytes = 0
 	}
 	if isByte {
 		f.opcode--
 	}
 }
 
-// The bits of a REX prefix.
+const operandSizePrefix = 0x66
+
+// The REX prefix with each of its bits, and with none.
 const (
 	rexB = 0x40 | 1<<iota
 	rexX
@@ -151,10 +177,10 @@ const (
 	rex = 0x40
 )
 
-// rexFor is the prefix that a register needs in a field. Without one, the bytes of rsp to rdi
-// would mean ah to bh.
+// rexFor is the REX prefix that a register needs in a field, or zero. Without one, the encodings of
+// spl, bpl, sil and dil would mean ah, ch, dh and bh.
 func rexFor(r mir.Reg, size uint8, bit byte) byte {
-	switch n := number(r); {
+	switch n := hwEncoding(r); {
 	case n >= 8:
 		return bit
 	case n >= 4 && size == 1:
@@ -163,31 +189,38 @@ func rexFor(r mir.Reg, size uint8, bit byte) byte {
 	return 0
 }
 
+// putOperation encodes any instruction but a direct branch or call.
 func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	var f form
 	f.choose(e, in)
 	base := len(a.Bytes)
-	out := (*[longestInstruction]byte)(a.Bytes[base : base+longestInstruction])
+	out := (*[maxInstBytes]byte)(a.Bytes[base : base+maxInstBytes])
 	n := 0
 	add := func(b byte) {
 		out[n] = b
 		n++
 	}
-	if in.Mode == atThreadBlock {
+
+	// Legacy prefixes.
+	if in.Mode == atTCB {
 		add(a.threadSegment().prefix)
 	}
 	if in.Size == 2 && e.sizing >= byWidth {
-		add(0x66)
+		add(operandSizePrefix)
 	}
 	if e.prefix != 0 {
 		add(e.prefix)
 	}
-	prefix, regField := byte(0), e.extension
+
+	// REX.
+	var prefix byte
+	regField := e.extension
 	if e.sizing == always64 || e.sizing != unsized && in.Size == 8 {
 		prefix = rexW
 	}
 	if f.layout == toReg || f.layout == toRM {
-		prefix, regField = prefix|rexFor(f.reg, e.reg.size(in), rexR), number(f.reg)&7
+		prefix |= rexFor(f.reg, e.reg.size(in), rexR)
+		regField = hwEncoding(f.reg) & 7
 	}
 	switch {
 	case f.layout == bare:
@@ -204,6 +237,8 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	if prefix != 0 {
 		add(prefix)
 	}
+
+	// The opcode.
 	if f.opcode > 0xffff {
 		add(byte(f.opcode >> 16))
 	}
@@ -211,15 +246,19 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 		add(byte(f.opcode >> 8))
 	}
 	add(byte(f.opcode))
+
+	// ModRM, SIB and the displacement.
 	switch {
 	case f.layout == bare:
 	case f.layout == inOpcode:
-		out[n-1] += number(f.rm) & 7
+		out[n-1] += hwEncoding(f.rm) & 7
 	case in.Mode == mir.NoMemory:
-		add(0xc0 | regField<<3 | number(f.rm)&7)
+		add(modRegister | regField<<3 | hwEncoding(f.rm)&7)
 	default:
 		n += a.putAddress(out[n:], uint32(base+n), in, regField<<3, f.immediateBytes)
 	}
+
+	// The immediate: all eight bytes are stored, and the length keeps those that count.
 	binary.LittleEndian.PutUint64(out[n:], uint64(in.Imm64()))
 	a.Bytes = a.Bytes[:base+n+f.immediateBytes]
 }
@@ -237,14 +276,14 @@ func (a *assembler) jumpIf(c condition, label mir.LabelID) {
 	a.put(&in)
 }
 
-// putBranch uses the short form where the target is behind and near, unless relax is to choose.
+// putBranch encodes a direct branch or call. Without relaxation, only a backward branch can get the short form.
 func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 	if in.Mode != mir.AtGlobal && a.relaxes {
-		a.stretchBranch(in)
+		a.addBranchFragment(in)
 		return
 	}
 	if in.Mode != mir.AtGlobal && a.Labels[in.Label()] != target.NoOffset {
-		if distance := int32(a.Labels[in.Label()] - a.here() - 2); fitsByte(distance) {
+		if distance := int32(a.Labels[in.Label()] - a.here() - shortLength); fitsByte(distance) {
 			opcode := byte(shortJump)
 			if in.Op == opBranch {
 				opcode = shortBranch + byte(in.Cond())
@@ -259,24 +298,25 @@ func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 		a.Bytes = append(a.Bytes, byte(e.opcode))
 	}
 	if in.Mode == mir.AtGlobal {
-		a.relocate(a.here(), a.callReference(in).kind, in.Global(), -4)
+		a.relocate(a.here(), a.callRelocation(in).kind, in.Global(), -4)
 		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
 	} else {
 		a.putLabelOffset(in.Label(), a.here()+4)
 	}
 }
 
-// putLabelOffset appends the distance from an offset to a label.
+// putLabelOffset appends a 32-bit field for the distance from an offset to a label.
 func (a *assembler) putLabelOffset(label mir.LabelID, from uint32) {
 	a.fixups = append(a.fixups, fixup{a.here(), label})
 	a.Bytes = binary.LittleEndian.AppendUint32(a.Bytes, -from)
 }
 
-// putBytes appends bytes that have no instruction of their own. A listing prints them as bytes.
+// putBytes appends raw bytes, which a listing also prints as bytes.
 func (a *assembler) putBytes(bytes ...byte) { a.Bytes = append(a.Bytes, bytes...) }
 
 func (a *assembler) align(to uint32, fill byte) {
-	for a.Align = max(a.Align, to); a.here()%to != 0; {
+	a.Align = max(a.Align, to)
+	for a.here()%to != 0 {
 		a.putBytes(fill)
 	}
 }

@@ -17,12 +17,18 @@ import (
 // Operations that exist with only one kind of r/m operand.
 var (
 	registersOnly = []mir.Op{
-		opBswap, opMovImm, opMovAbs, opPush, opPop, opBt, opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
+		opBswap, opMovImm, opMovAbs, opPush, opPop, opBt,
+		opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
 	}
 	memoryOnly = []mir.Op{
-		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo, opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchgPair, opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
+		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo,
+		opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchgPair,
+		opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
 	}
 )
+
+// only64 is the operations that x86-32 lacks.
+var only64 = []mir.Op{opCqo, opMovAbs, opMovsx32, opMovqIn, opMovqOut}
 
 func operandForms(op mir.Op) (inRegister, inMemory bool) {
 	e := &encodings[op]
@@ -36,18 +42,18 @@ func operandForms(op mir.Op) (inRegister, inMemory bool) {
 	return true, op != opMovqIn && op != opMovqOut
 }
 
-func (a *arch) having(regs ...mir.Reg) []mir.Reg {
+func (a *arch) existingRegs(regs ...mir.Reg) []mir.Reg {
 	return slices.DeleteFunc(regs, func(r mir.Reg) bool { return !(a.general | a.vectors).Has(r) })
 }
 
 func (a *arch) registersFor(kind operandKind, size uint8) []mir.Reg {
 	switch {
 	case kind == sseReg:
-		return a.having(xmm0, xmm0+5, xmm0+8, xmm0+15)
+		return a.existingRegs(xmm0, xmm0+5, xmm0+8, xmm0+15)
 	case a.is32 && kind.size(&mir.Inst{Size: size}) == 1:
 		return []mir.Reg{rax, rcx, rbx}
 	}
-	return a.having(rax, rbx, rsp, rbp, rsi, r8, r12, r13)
+	return a.existingRegs(rax, rbx, rsp, rbp, rsi, r8, r12, r13)
 }
 
 func (a *arch) addresses() (all []address) {
@@ -56,16 +62,23 @@ func (a *arch) addresses() (all []address) {
 			all = append(all, atRegister(base).plus(disp))
 		}
 	}
-	for i, index := range a.having(rax, rbp, r9, r12, r13) {
-		for _, base := range a.having(rax, rsp, rbp, r12, r13) {
+	for i, index := range a.existingRegs(rax, rbp, r9, r12, r13) {
+		for _, base := range a.existingRegs(rax, rsp, rbp, r12, r13) {
 			all = append(all, atIndexed(base, index, uint8(i%4)).plus(int32(i*i*i*i)))
 		}
 	}
 	if a.is32 {
-		// With no displacement, the field is zero whichever of us holds the addend.
-		return append(all, address{mode: mir.AtGlobal, addressRegs: addressRegs{rbx, rsi, 2}}, address{mode: mir.AtLabel, disp: 400, addressRegs: addressRegs{base: rdi}})
+		// With no displacement, the field is zero whether it or the relocation holds the addend.
+		return append(all,
+			address{mode: mir.AtGlobal, addressRegs: addressRegs{base: rbx, index: rsi, scale: 2}},
+			address{mode: mir.AtLabel, disp: 400, addressRegs: addressRegs{base: rdi}},
+		)
 	}
-	return append(all, address{mode: mir.AtGlobal, disp: 12}, address{mode: mir.AtLabel, disp: 4}, address{mode: atThreadBlock, disp: a.canary})
+	return append(all,
+		address{mode: mir.AtGlobal, disp: 12},
+		address{mode: mir.AtLabel, disp: 4},
+		address{mode: atTCB, disp: a.canaryOffset},
+	)
 }
 
 // forms lists instructions that between them take every path of the encoder for an operation.
@@ -96,37 +109,42 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 			}
 		}
 	}
+	varyImmediates(e, insts)
+	return insts
+}
+
+// varyImmediates cycles instructions through the conditions, and through immediates at the limits of each width.
+func varyImmediates(e *encoding, insts []mir.Inst) {
 	for i := range insts {
 		in := &insts[i]
 		in.SetCond(condition(i % len(conditionNames)))
 		immediates := []int32{0, 1, 127, -128, 128, -30000}
-		if e.immediate == oneByte || e.immediate == twoBytes || in.Size == 1 {
+		if e.immediate == imm8 || e.immediate == imm16 || in.Size == 1 {
 			immediates = []int32{0, 1, 2, 7, 127}
 		}
 		in.SetImm(immediates[i/3%len(immediates)])
-		if e.immediate == quadword {
+		if e.immediate == imm64 {
 			in.SetImm64(0x12345678<<32 | int64(uint32(in.Imm())))
 		}
 	}
-	return insts
 }
 
-// specialForms are the instructions with relocations, and the branches at each distance.
+// specialForms assembles the instructions with relocations, and the branches at each distance.
 func specialForms(a *assembler) {
 	putWithGlobal := func(in mir.Inst) {
 		in.SetGlobal(1)
 		a.put(&in)
 	}
-	var table [3]mir.Reg
+	var got [3]mir.Reg
 	if a.is32 {
-		table[1] = rbx
+		got[1] = rbx
 	} else {
-		putWithGlobal(mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSIndex})
+		putWithGlobal(mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSGD})
 		a.put(&mir.Inst{Op: opCall, Mode: mir.AtGlobal})
 	}
-	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOT, Use: table})
-	putWithGlobal(mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atThreadGOT, Use: table})
-	putWithGlobal(mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atThreadOffset, Use: [3]mir.Reg{1: rdx}})
+	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOT, Use: got})
+	putWithGlobal(mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOTTPOff, Use: got})
+	putWithGlobal(mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atTPOff, Use: [3]mir.Reg{1: rdx}})
 	behind, ahead := a.newLabel(), a.newLabel()
 	a.bind(behind)
 	for i := range 40 {
@@ -145,11 +163,16 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 }
 
 func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
-	a := assembler{arch: machine, relaxer: relaxer{relaxes: relaxes}, printer: &printer{arch: machine, globalName: func(id ir.GlobalID) string { return fmt.Sprint("global", id) }}}
+	globalName := func(id ir.GlobalID) string { return fmt.Sprint("global", id) }
+	a := assembler{
+		arch:    machine,
+		relaxer: relaxer{relaxes: relaxes},
+		printer: &printer{arch: machine, globalName: globalName},
+	}
 	a.reset(1)
 	a.bind(0)
-	for op := mir.FirstTargetOp; op < firstExpanded; op++ {
-		if encodings[op].layout == branch || a.is32 && slices.Contains([]mir.Op{opCqo, opMovAbs, opMovsx32, opMovqIn, opMovqOut}, op) {
+	for op := mir.FirstTargetOp; op < firstPseudo; op++ {
+		if encodings[op].layout == branch || a.is32 && slices.Contains(only64, op) {
 			continue
 		}
 		insts := a.forms(op)
@@ -179,17 +202,19 @@ func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 		t.Fatalf("we give %d relocations, and llvm-mc %d", len(a.Relocs), len(relocs))
 	}
 	for i, r := range a.Relocs {
-		if theirs := relocs[i]; theirs.Off != r.Offset || elf.R_TYPE64(theirs.Info) != r.Type || theirs.Addend != r.Addend {
+		theirs := relocs[i]
+		if theirs.Off != r.Offset || elf.R_TYPE64(theirs.Info) != r.Type || theirs.Addend != r.Addend {
 			t.Fatalf("we give the relocation %+v, and llvm-mc %+v", r, theirs)
 		}
 	}
-	t.Logf("%d forms of %d operations", a.Instructions, firstExpanded-mir.FirstTargetOp)
+	t.Logf("%d forms of %d operations", a.Instructions, firstPseudo-mir.FirstTargetOp)
 }
 
 func assembleWithLLVM(t *testing.T, triple, text string) ([]byte, []elf.Rela64) {
 	var messages bytes.Buffer
 	cmd := exec.Command("llvm-mc-19", "-triple="+triple, "-filetype=obj", "-o", "-")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(text), &messages
+	cmd.Stdin = strings.NewReader(text)
+	cmd.Stderr = &messages
 	object, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
@@ -202,6 +227,11 @@ func assembleWithLLVM(t *testing.T, triple, text string) ([]byte, []elf.Rela64) 
 	if err != nil {
 		t.Fatal(err)
 	}
+	return code, readTextRelocs(t, file)
+}
+
+// readTextRelocs returns the relocations of .text, with those of x86-32 widened.
+func readTextRelocs(t *testing.T, file *elf.File) []elf.Rela64 {
 	if table := file.Section(".rel.text"); table != nil {
 		narrow := make([]elf.Rel32, table.Size/table.Entsize)
 		if err := binary.Read(table.Open(), file.ByteOrder, narrow); err != nil {
@@ -211,12 +241,12 @@ func assembleWithLLVM(t *testing.T, triple, text string) ([]byte, []elf.Rela64) 
 		for _, r := range narrow {
 			relocs = append(relocs, elf.Rela64{Off: uint64(r.Off), Info: uint64(elf.R_TYPE32(r.Info))})
 		}
-		return code, relocs
+		return relocs
 	}
 	table := file.Section(".rela.text")
 	relocs := make([]elf.Rela64, table.Size/table.Entsize)
 	if err := binary.Read(table.Open(), file.ByteOrder, relocs); err != nil {
 		t.Fatal(err)
 	}
-	return code, relocs
+	return relocs
 }

@@ -7,32 +7,45 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// A combiner folds an instruction into the one that uses its result, where x86 has a form that
-// does both: operands in memory, updates of memory, tests of bits, and sums by lea. It also drops
-// extensions of what is extended already.
+// The selector translates one IR instruction at a time, but x86 often has one instruction for several.
+// The combiner scans forwards, and folds into each instruction the definitions that only it uses:
+//
+//	x = load [p]; y = add a, x               =>  y = add a, [p]
+//	x = load [p]; y = add x, a; store y, [p] =>  add [p], a
+//	x = and a, 8; test x, x                  =>  test a, 8
+//	x = shl b, 2; y = add a, x               =>  y = lea [a + b*4]
+//
+// It also drops extensions of values that are already extended. A folded instruction becomes a Nop.
+// Nothing is folded across a label, nor a load across an instruction that may write memory.
+
+// A combiner is the state of that scan. A position in it is one more than an instruction's index.
 type combiner struct {
 	*arch
 	insts []mir.Inst
-	uses  []uint32
-	// definedAt is by register: one more than the index of its instruction.
+	// uses, definedAt and renamed are indexed by register. They hold its number of uses, the position of
+	// its definition, and the register that replaces it, or zero.
+	uses      []uint32
 	definedAt []uint32
-	// renamed is by register: the one that stands in for it, or zero.
-	renamed []mir.Reg
-	// What was defined after blockStart is in the block at hand, and after barrier has seen no
-	// change to memory since.
+	renamed   []mir.Reg
+	// Instructions after the position blockStart can be folded into the current one. For those after
+	// barrier, memory is unchanged too.
 	blockStart, barrier uint32
 }
 
-// reach is how far an instruction may move. Further would keep its operands alive for too long.
-const reach = 16
+// maxFoldDistance is how many instructions a fold may span. More would lengthen its operands' live ranges too much.
+const maxFoldDistance = 16
 
 // Combine implements target.Backend.
 func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
-	c.insts, c.uses, c.blockStart, c.barrier = code.Insts, uses, 0, 0
-	c.definedAt, c.renamed = arena.Remake(c.definedAt, len(uses)), arena.Remake(c.renamed, len(uses))
+	c.insts = code.Insts
+	c.uses = uses
+	c.definedAt = arena.Remake(c.definedAt, len(uses))
+	c.renamed = arena.Remake(c.renamed, len(uses))
+	c.blockStart, c.barrier = 0, 0
 	for i := range code.Insts {
-		in, after := &code.Insts[i], uint32(i+1)
+		in := &code.Insts[i]
+		position := uint32(i + 1)
 		switch in.Op {
 		case mir.Nop:
 			continue
@@ -45,20 +58,28 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 			c.rename(&in.Use[0])
 			c.rename(&in.Use[1])
 			c.rename(&in.Use[2])
-			c.blockStart, c.barrier = max(c.blockStart, after-min(after, reach)), max(c.barrier, c.blockStart)
+			c.barrier = max(c.barrier, c.blockStart)
+			c.blockStart = max(c.blockStart, position-min(position, maxFoldDistance))
 			c.combine(in)
 		}
 		if in.IsLabel() {
-			c.blockStart = after
+			c.blockStart = position
 		}
-		if in.HasSideEffects || encodings[in.Op].traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && !isShiftByCL(in.Op) {
-			c.barrier = after
+		if isLoadBarrier(in) {
+			c.barrier = position
 		}
-		c.definedAt[in.Def] = after
+		c.definedAt[in.Def] = position
 	}
 }
 
-func isShiftByCL(op mir.Op) bool { return encodings[op].quirk == shiftByCL }
+// isLoadBarrier reports whether a load must not move past an instruction.
+func isLoadBarrier(in *mir.Inst) bool {
+	if in.HasSideEffects {
+		return true
+	}
+	e := &encodings[in.Op]
+	return e.traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && e.quirk != shiftByCL
+}
 
 func (c *combiner) rename(r *mir.Reg) {
 	if other := c.renamed[*r]; other != 0 {
@@ -66,8 +87,8 @@ func (c *combiner) rename(r *mir.Reg) {
 	}
 }
 
-// only gives the instruction that defines r, if that comes after a place and r has so many uses.
-func (c *combiner) only(r mir.Reg, uses, after uint32) *mir.Inst {
+// defWithUses is the definition of r, if r has exactly so many uses and is defined after a position, or else nil.
+func (c *combiner) defWithUses(r mir.Reg, uses, after uint32) *mir.Inst {
 	if r.IsVirtual() && c.uses[r] == uses && c.definedAt[r] > after {
 		if def := &c.insts[c.definedAt[r]-1]; !def.HasSideEffects {
 			return def
@@ -78,7 +99,7 @@ func (c *combiner) only(r mir.Reg, uses, after uint32) *mir.Inst {
 
 func (c *combiner) combine(in *mir.Inst) {
 	if in.Op == opStore {
-		c.updateInPlace(in)
+		c.foldReadModifyWrite(in)
 		c.storeFromSSE(in)
 	}
 	if in.Mode != mir.NoMemory && in.Op != opLea {
@@ -86,31 +107,39 @@ func (c *combiner) combine(in *mir.Inst) {
 	}
 	switch in.Op {
 	case opLoad, opMovzx8, opMovzx16, opMovsx8, opMovsx16, opMovsx32:
-		if c.dropExtension(in) {
+		if c.isRedundantExtension(in) {
+			c.dropExtension(in)
 			return
 		}
 	case opMovqIn:
-		if load := c.foldable(in.Use[1], 8); load != nil {
+		if load := c.foldableLoad(in.Use[1], 8); load != nil {
 			in.Op = opLoadsd
-			takeAddress(in, load)
+			absorbLoad(in, load)
 		}
 	case opXorImm:
-		// Counting leading zeros ends with an xor, which the position of the top bit undoes with another.
-		if def := c.only(in.Use[0], 1, c.blockStart); def != nil && def.Op == opXorImm && def.Size == in.Size {
-			in.Use[0] = def.Use[0]
-			in.SetImm(in.Imm() ^ def.Imm())
-			*def = mir.Inst{}
-		}
+		c.foldXors(in)
 	case opTest:
-		c.test(in)
+		c.foldIntoTest(in)
 	case opAdd:
-		c.scaledSum(in)
+		c.foldShiftIntoLea(in)
 	case opLea:
-		c.longerSum(in)
+		c.foldAddIntoLea(in)
 	}
 	if in.Mode == mir.NoMemory {
-		c.readMemory(in)
+		c.foldLoad(in)
 	}
+}
+
+// foldXors merges two xors with constants. A count of leading zeros ends with one, and code that wants
+// the index of the top bit undoes it with another.
+func (c *combiner) foldXors(in *mir.Inst) {
+	def := c.defWithUses(in.Use[0], 1, c.blockStart)
+	if def == nil || def.Op != opXorImm || def.Size != in.Size {
+		return
+	}
+	in.Use[0] = def.Use[0]
+	in.SetImm(in.Imm() ^ def.Imm())
+	*def = mir.Inst{}
 }
 
 // significantBits is how many of the low bits of an instruction's result may be set.
@@ -125,37 +154,50 @@ func significantBits(in *mir.Inst) int {
 		return bits.Len32(uint32(in.Imm()))
 	case in.Op == opShrImm:
 		return 32 - int(in.Imm())
-	case in.Op >= opAdd && in.Op <= opXorImm, in.Op >= opRol && in.Op <= opSarImm, in.Op >= opImul && in.Op <= opNot,
-		in.Op == opCmov, in.Op == opLea, in.Op == opLoad, in.Op == opMovsx8, in.Op == opMovsx16, in.Op == opTzcnt, in.Op == opBswap:
+	case clearsUpperHalf(in.Op):
 		return 32
 	}
 	return 64
 }
 
-func (c *combiner) dropExtension(in *mir.Inst) bool {
+// clearsUpperHalf reports whether the 32-bit form of op is known to zero the upper half of its result.
+func clearsUpperHalf(op mir.Op) bool {
+	switch op {
+	case opCmov, opLea, opLoad, opMovsx8, opMovsx16, opTzcnt, opBswap:
+		return true
+	}
+	isShift := op >= opRol && op <= opSarImm
+	return isBasicALU(op) || isShift || op >= opImul && op <= opNot
+}
+
+// isRedundantExtension reports whether the source of an extension is already extended.
+func (c *combiner) isRedundantExtension(in *mir.Inst) bool {
 	source := in.Use[1]
 	if !source.IsVirtual() || !in.Def.IsVirtual() {
 		return false
 	}
-	kept, significant := 8*int(encodings[in.Op].rm.size(in)), c.wordBits()
+	kept := 8 * int(encodings[in.Op].rm.size(in))
 	if in.Op >= opMovsx8 {
-		kept--
+		kept-- // the sign bit must be clear too
 	}
+	significant := c.wordBits()
 	if at := c.definedAt[source]; at != 0 {
 		significant = min(significant, significantBits(&c.insts[at-1]))
 	}
-	if significant > kept {
-		return false
-	}
+	return significant <= kept
+}
+
+// dropExtension deletes an extension, and has its users read its source.
+func (c *combiner) dropExtension(in *mir.Inst) {
+	source := in.Use[1]
 	c.renamed[in.Def] = source
 	c.uses[source] += c.uses[in.Def] - 1
 	*in = mir.Inst{}
-	return true
 }
 
-// test takes in an "and" whose result is only compared with zero, or a load.
-func (c *combiner) test(in *mir.Inst) {
-	def := c.only(in.Use[0], 2, c.blockStart)
+// foldIntoTest folds an "and", or a load, whose result is only compared with zero.
+func (c *combiner) foldIntoTest(in *mir.Inst) {
+	def := c.defWithUses(in.Use[0], 2, c.blockStart)
 	switch {
 	case def == nil || in.Use[0] != in.Use[1]:
 	case def.Op == opAndImm:
@@ -170,37 +212,46 @@ func (c *combiner) test(in *mir.Inst) {
 		in.SetImm(truncated(def.Imm(), size))
 		*def = mir.Inst{}
 	case def.Op == opAnd && def.Mode == mir.NoMemory && def.Size >= in.Size:
-		in.Use, *def = def.Use, mir.Inst{}
-	case c.only(in.Use[0], 2, c.barrier) != nil && loadedBytes(def) >= in.Size:
-		in.Op, in.Use[0] = opCmpImm, 0
-		takeAddress(in, def)
+		in.Use = def.Use
+		*def = mir.Inst{}
+	case c.defWithUses(in.Use[0], 2, c.barrier) != nil && loadedBytes(def) >= in.Size:
+		in.Op = opCmpImm
+		in.Use[0] = 0
+		absorbLoad(in, def)
 	}
 }
 
+// truncated sign-extends n from so many bytes.
 func truncated(n int32, size uint8) int32 {
 	spare := 32 - 8*min(size, 4)
 	return n << spare >> spare
 }
 
-// scaledSum makes a + (b << k) one lea.
-func (c *combiner) scaledSum(in *mir.Inst) {
+// foldShiftIntoLea makes a + (b << k) one lea.
+func (c *combiner) foldShiftIntoLea(add *mir.Inst) {
+	const maxScale = 3
 	for i := range 2 {
-		if def := c.only(in.Use[i], 1, c.blockStart); def != nil && def.Op == opShlImm && def.Imm() <= 3 && def.Size >= in.Size {
-			sum := atIndexed(in.Use[1-i], def.Use[0], uint8(def.Imm()))
-			in.Op, in.Use[0], *def = opLea, 0, mir.Inst{}
-			sum.set(in)
+		def := c.defWithUses(add.Use[i], 1, c.blockStart)
+		if def != nil && def.Op == opShlImm && def.Imm() <= maxScale && def.Size >= add.Size {
+			turnIntoLea(add, atIndexed(add.Use[1-i], def.Use[0], uint8(def.Imm())))
+			*def = mir.Inst{}
 			return
 		}
 	}
 }
 
-// longerSum makes a + b + n one lea.
-func (c *combiner) longerSum(in *mir.Inst) {
-	def := c.only(in.Use[1], 1, c.blockStart)
-	if in.Mode == mir.AtRegister && in.Use[2] == 0 && def != nil && def.Op == opAdd && def.Mode == mir.NoMemory && def.Size >= in.Size {
-		in.Use[1], in.Use[2], in.Scale = def.Use[0], def.Use[1], 0
-		*def = mir.Inst{}
+// foldAddIntoLea makes a + b + n one lea.
+func (c *combiner) foldAddIntoLea(lea *mir.Inst) {
+	if lea.Mode != mir.AtRegister || lea.Use[2] != 0 {
+		return
 	}
+	def := c.defWithUses(lea.Use[1], 1, c.blockStart)
+	if def == nil || def.Op != opAdd || def.Mode != mir.NoMemory || def.Size < lea.Size {
+		return
+	}
+	lea.Use[1], lea.Use[2] = def.Use[0], def.Use[1]
+	lea.Scale = 0
+	*def = mir.Inst{}
 }
 
 // loadedBytes is the size of a plain load, and zero for any other instruction.
@@ -225,89 +276,109 @@ func loadedBytes(in *mir.Inst) uint8 {
 	return 0
 }
 
-// readBytes is how much an instruction would read from memory in place of its second operand.
-func (c *combiner) readBytes(in *mir.Inst) uint8 {
+// memoryOperandBytes is how much an instruction would read if its r/m operand were in memory, or zero if it cannot be.
+func (c *combiner) memoryOperandBytes(in *mir.Inst) uint8 {
 	switch e := &encodings[in.Op]; {
 	case e.traits&mir.TakesVector != 0:
 		return 16
 	case e.traits&mir.TakesMemory == 0 || e.traits&mir.NoFallthrough != 0:
 		return 0
-	case e.onWords:
+	case e.pointerSized:
 		return c.wordBytes
 	case e.rm != sseReg:
 		return e.rm.size(in)
-	case e.prefix == 0xf3 || e.prefix == 0:
+	case e.prefix == 0xf3 || e.prefix == 0: // a single-precision scalar
 		return 4
 	}
 	return 8
 }
 
-func takeAddress(in, load *mir.Inst) {
+// absorbLoad gives in the memory operand of a load, and deletes the load.
+func absorbLoad(in, load *mir.Inst) {
 	in.CopyAddress(load)
 	*load = mir.Inst{}
 }
 
-// foldable is the load behind r, if the user of so many bytes can do it instead.
-func (c *combiner) foldable(r mir.Reg, size uint8) *mir.Inst {
-	if load := c.only(r, 1, c.barrier); load != nil && loadedBytes(load) >= size {
+// foldableLoad is the load that defines r, if an instruction that reads so many bytes can absorb it, or else nil.
+func (c *combiner) foldableLoad(r mir.Reg, size uint8) *mir.Inst {
+	if load := c.defWithUses(r, 1, c.barrier); load != nil && loadedBytes(load) >= size {
 		return load
 	}
 	return nil
 }
 
-func (c *combiner) readMemory(in *mir.Inst) {
-	size := c.readBytes(in)
+// foldLoad makes a load the r/m operand of its user, and commutes the user if that is what it takes.
+func (c *combiner) foldLoad(in *mir.Inst) {
+	size := c.memoryOperandBytes(in)
 	if size == 0 {
 		return
 	}
-	if load := c.foldable(in.Use[1], size); load != nil {
-		takeAddress(in, load)
-	} else if load := c.foldable(in.Use[0], size); load != nil && (in.Op == opCmp || encodings[in.Op].traits&mir.Commutes != 0) {
+	if load := c.foldableLoad(in.Use[1], size); load != nil {
+		absorbLoad(in, load)
+		return
+	}
+	if in.Op != opCmp && encodings[in.Op].traits&mir.Commutes == 0 {
+		return
+	}
+	if load := c.foldableLoad(in.Use[0], size); load != nil {
 		in.Use[0] = in.Use[1]
 		if in.Op == opCmp {
 			in.Op = opCmpTo
 		}
-		takeAddress(in, load)
+		absorbLoad(in, load)
 	}
 }
 
-// storeFromSSE spares the way through a general register.
+// storeFromSSE stores straight from an SSE register what was moved to a general one only to be stored.
 func (c *combiner) storeFromSSE(store *mir.Inst) {
-	if def := c.only(store.Use[0], 1, c.blockStart); def != nil && store.Op == opStore && store.Size >= 4 && (def.Op == opMovqOut || def.Op == opMovdOut && store.Size == 4) {
-		store.Op = opStoress
-		if store.Size == 8 {
-			store.Op = opStoresd
-		}
-		store.Size, store.Use[0], *def = 0, def.Use[0], mir.Inst{}
+	def := c.defWithUses(store.Use[0], 1, c.blockStart)
+	if def == nil || store.Op != opStore {
+		return
 	}
+	switch {
+	case store.Size == 8 && def.Op == opMovqOut:
+		store.Op = opStoresd
+	case store.Size == 4 && (def.Op == opMovqOut || def.Op == opMovdOut):
+		store.Op = opStoress
+	default:
+		return
+	}
+	store.Size = 0
+	store.Use[0] = def.Use[0]
+	*def = mir.Inst{}
 }
 
-// updateInPlace makes one instruction of a load, an operation, and a store to the same place.
-func (c *combiner) updateInPlace(store *mir.Inst) {
-	def := c.only(store.Use[0], 1, c.barrier)
+// foldReadModifyWrite makes one instruction of a load, an operation, and a store to the same address.
+func (c *combiner) foldReadModifyWrite(store *mir.Inst) {
+	def := c.defWithUses(store.Use[0], 1, c.barrier)
 	if def == nil || def.Size < store.Size {
 		return
 	}
-	op, old, operand, imm := def.Op, def.Use[0], def.Use[1], def.Imm()
-	isOld := func(r mir.Reg) bool {
-		load := c.foldable(r, store.Size)
+	isLoaded := func(r mir.Reg) bool {
+		load := c.foldableLoad(r, store.Size)
 		return load != nil && load.HasSameAddress(store)
 	}
+	op := def.Op
+	imm := def.Imm()
+	// old is the operand that must come from the store's address, or zero if def itself reads it from there.
+	old, operand := def.Use[0], def.Use[1]
 	switch {
 	case op == opLea && def.Mode == mir.AtRegister && def.Use[2] == 0:
-		op, old, operand, imm = opAddImm, def.Use[1], 0, def.Disp()
-	case op < opAdd || op > opXorImm:
+		op = opAddImm
+		imm = def.Disp()
+		old, operand = def.Use[1], 0
+	case !isBasicALU(op):
 		return
 	case def.Mode != mir.NoMemory:
 		if op == opSub || !def.HasSameAddress(store) {
 			return
 		}
 		old, operand = 0, old
-	case op != opSub && isOld(operand):
+	case op != opSub && isLoaded(operand):
 		old, operand = operand, old
 	}
 	if old != 0 {
-		if !isOld(old) {
+		if !isLoaded(old) {
 			return
 		}
 		c.insts[c.definedAt[old]-1] = mir.Inst{}

@@ -5,30 +5,39 @@ import (
 	"example.com/sz/translator/internal/legalize"
 )
 
-// legalOperations is the language that the selector takes.
+// legalOperations declares the operations and types that the selector accepts. The legalizer rewrites all others.
 func (a *arch) legalOperations() *legalize.Target {
 	set := legalize.Types
 	var (
-		void, boolean, word = set(ir.Void), set(ir.I1), set(a.word)
-		narrow, wide        = set(ir.I8, ir.I16), set(ir.I32, a.word)
-		ints                = narrow | wide
-		floats              = set(ir.F32, ir.F64, ir.F80)
-		halves              = set(ir.F16, ir.BF16)
-		intVectors          = set(ir.V16I8, ir.V8I16, ir.V4I32, ir.V2I64)
-		floatVectors        = set(ir.V4F32, ir.V2F64)
-		vectors             = intVectors | floatVectors
-		inMemory            = ints | floats | vectors | set(ir.F128)
-		all                 = inMemory | boolean | halves
+		void         = set(ir.Void)
+		boolean      = set(ir.I1)
+		word         = set(a.word)
+		narrow       = set(ir.I8, ir.I16)
+		wide         = set(ir.I32, a.word)
+		ints         = narrow | wide
+		floats       = set(ir.F32, ir.F64, ir.F80)
+		halves       = set(ir.F16, ir.BF16)
+		intVectors   = set(ir.V16I8, ir.V8I16, ir.V4I32, ir.V2I64)
+		floatVectors = set(ir.V4F32, ir.V2F64)
+		vectors      = intVectors | floatVectors
+		inMemory     = ints | floats | vectors | set(ir.F128)
+		all          = inMemory | boolean | halves
 	)
 	t := &legalize.Target{Registers: all, CanReturn: a.canReturn}
 	wordVector := ir.Vector(128/a.wordBits(), a.word)
 	// The legalizer takes a float apart by way of a vector of words, unless one word holds it.
-	doubles, inserted := set(ir.I64, ir.F64), vectors
+	doubles := set(ir.I64, ir.F64)
+	insertable := vectors
 	if a.is32 {
-		doubles, inserted = set(wordVector, ir.F64), vectors&^set(ir.V2I64)
-		t.PassedAsWords, t.AtomicPair = set(ir.F128), ir.F64
+		doubles = set(wordVector, ir.F64)
+		insertable &^= set(ir.V2I64)
+		t.PassedAsWords = set(ir.F128)
+		t.AtomicPair = ir.F64
 	}
-	t.AllowEach(ints, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem, ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft, ir.RotateRight)
+
+	// Arithmetic.
+	t.AllowEach(ints, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem)
+	t.AllowEach(ints, ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft, ir.RotateRight)
 	t.AllowEach(ints, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
 	t.AllowEach(ints|intVectors, ir.Add, ir.Sub)
 	t.AllowEach(ints|intVectors|boolean, ir.And, ir.Or, ir.Xor)
@@ -41,6 +50,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.Allow(all, boolean, ir.Select)
 	t.Allow(word, word, ir.Offset)
 
+	// Conversions.
 	t.Allow(ints|boolean, ints|boolean, ir.Trunc, ir.ZExt, ir.SExt)
 	t.Allow(floats, floats, ir.FPTrunc, ir.FPExt)
 	t.Allow(floats, wide, ir.SIToFP)
@@ -52,6 +62,7 @@ func (a *arch) legalOperations() *legalize.Target {
 		t.Allow(sameBits, sameBits, ir.Bitcast)
 	}
 
+	// Memory and control.
 	t.Allow(inMemory, word, ir.Load)
 	t.Allow(void, inMemory, ir.Store)
 	t.Allow(ints, word, ir.AtomicRMW, ir.CompareSwap)
@@ -61,6 +72,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	}
 	t.Allow(void, ints|boolean, ir.Switch)
 
+	// Vectors.
 	t.AllowEach(set(ir.V8I16, ir.V4I32, ir.V2I64), ir.Mul, ir.ShlAll, ir.LShrAll)
 	t.AllowEach(set(ir.V8I16, ir.V4I32), ir.AShrAll, ir.UMulHigh)
 	t.AllowEach(set(ir.V16I8, ir.V8I16), ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat)
@@ -79,7 +91,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.Allow(floatVectors, floatVectors, ir.FPTrunc, ir.FPExt)
 	t.Allow(set(ir.I32), set(ir.V16I8, ir.V4I32, ir.V2I64), ir.SignBits)
 	t.Allow(ints|floats, vectors, ir.ExtractLane)
-	t.AllowEach(inserted, ir.InsertLane)
+	t.AllowEach(insertable, ir.InsertLane)
 	t.AllowEach(vectors, ir.Shuffle)
 	return t
 }

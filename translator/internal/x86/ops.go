@@ -4,8 +4,10 @@ import "example.com/sz/translator/internal/mir"
 
 // The operations. Def is the destination; Use[0] is the source in the instruction's reg field, or
 // the old value of a tied Def; Use[1] is the r/m operand, or the base of an address.
+//
+// The order matters: passes test for ranges of operations, and reach a variant by adding to its first form.
 const (
-	// Integers.
+	// Integers. A form with an immediate follows its form with a register.
 	opAdd mir.Op = mir.FirstTargetOp + iota
 	opAddImm
 	opOr
@@ -35,7 +37,7 @@ const (
 	opAdcImm
 	opSbb
 	opSbbImm
-	opAddFlags // like those without Flags, for a later instruction to read the flags
+	opAddFlags // add, sub and imul whose flags a later instruction reads
 	opSubFlags
 	opImulFlags
 	opImul
@@ -55,7 +57,7 @@ const (
 	opSet
 	opCmov
 
-	// Integers in memory, as the first operand. They are in the order of those from opAdd on.
+	// Integers, with the first operand in memory. They are in the order of those from opAdd on.
 	opAddTo
 	opAddImmTo
 	opOrTo
@@ -82,7 +84,7 @@ const (
 	opLea
 	opPush
 	opPop
-	opRepMovs
+	opRepMovsb
 
 	// Atomics.
 	opXchg
@@ -93,16 +95,16 @@ const (
 	// Control.
 	opJump
 	opBranch
-	opJumpTo
+	opJumpIndirect
 	opCall
-	opCallTo
+	opCallIndirect
 	opRet
-	opRetPopping
+	opRetImm
 	opLeave
 	opUd2
 	opInt3
 
-	// The machine's state.
+	// Fences, hints and control registers.
 	opLfence
 	opMfence
 	opSfence
@@ -293,17 +295,23 @@ const (
 	opPshufhw
 	opShufps
 
-	// What the emitter expands.
-	opClear  // Def, an SSE register, becomes zero
-	opAnchor // Def = the address of the label that x86-32 addresses others from
+	// Pseudo-instructions, which the emitter expands.
+	opClear   // zeroes Def, an SSE register
+	opPICBase // sets Def to the PIC base of x86-32
 	opReturn
 	opTailJump   // to a global, or else to its CalleeReg
 	opCallSite   // the call before unwinds to its Label, with its Action
-	opGrowStack  // so that it holds the address Use[0]
+	opGrowStack  // moves rsp below the address Use[0], with stack probes
 	opTLSAddress // of its Global, in rax
 	opSetjmp     // with the buffer in rdi and the result in rax
 	opAsm        // its Snippet
 
 	numOps
-	firstExpanded = opClear
+	firstPseudo = opClear
 )
+
+// isBasicALU reports whether op is add, or, and, sub or xor, with a register as its destination.
+func isBasicALU(op mir.Op) bool { return op >= opAdd && op <= opXorImm }
+
+// immediateForm is the variant of an integer operation that takes an immediate for its second operand.
+func immediateForm(op mir.Op) mir.Op { return op + 1 }

@@ -11,14 +11,15 @@ import (
 	"example.com/sz/translator/internal/object"
 )
 
-const longBranch = "{disp32} "
+// disp32Prefix keeps an assembler from shortening a branch, which would make the offsets in our tables wrong.
+const disp32Prefix = "{disp32} "
 
-// A printer spells instructions in AT&T syntax.
+// A printer writes instructions in AT&T syntax.
 type printer struct {
 	*arch
 	// function tells this function's labels from those of others.
 	function   ir.GlobalID
-	anchor     mir.LabelID
+	picBase    mir.LabelID
 	globalName func(id ir.GlobalID) string
 }
 
@@ -28,7 +29,7 @@ func (p *printer) global(in *mir.Inst, modifier string) string {
 	return object.WithOffset(object.QuoteName(p.globalName(in.Global()))+modifier, int64(in.Disp()))
 }
 
-// instruction spells one that was assembled to a length.
+// instruction is the text of an instruction that was assembled to so many bytes.
 func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	e := &encodings[in.Op]
 	name := e.name
@@ -38,14 +39,13 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	switch suffixes := [...]string{1: "b", 2: "w", 4: "l", 8: "q"}; {
 	case in.Op == opCmpxchgPair:
 		name += strconv.Itoa(2*int(in.Size)) + "b"
-	case e.onWords:
+	case e.pointerSized:
 		name += suffixes[p.wordBytes]
 	case e.sizing >= by64:
 		name += suffixes[in.Size]
 	}
-	if e.layout == branch && in.Op != opCall && length > 2 {
-		// Or the assembler would shorten it, and the offsets in our tables would be wrong.
-		name = longBranch + name
+	if e.layout == branch && in.Op != opCall && length > shortLength {
+		name = disp32Prefix + name
 	}
 	if operands := p.operands(in, e); len(operands) > 0 {
 		return "\t" + name + "\t" + strings.Join(operands, ", ")
@@ -53,14 +53,15 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	return "\t" + name
 }
 
+// operands lists an instruction's operands in AT&T's order, with the destination last.
 func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
-	case e.immediate == twoBytes:
+	case e.immediate == imm16:
 		return []string{"$" + strconv.Itoa(int(in.Imm()))}
 	case e.layout == bare:
 		return nil
 	case e.layout == branch && in.Mode == mir.AtGlobal:
-		return []string{p.global(in, p.callReference(in).modifier)}
+		return []string{p.global(in, p.callRelocation(in).modifier)}
 	case e.layout == branch:
 		return []string{p.label(in.Label())}
 	}
@@ -68,7 +69,7 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
 	case in.Mode != mir.NoMemory:
 		operands = []string{p.address(in)}
-	case e.onWords:
+	case e.pointerSized:
 		operands = []string{"%" + regName(rm, p.wordBytes)}
 	default:
 		operands = []string{"%" + regName(rm, e.rm.size(in))}
@@ -85,7 +86,7 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
 	case e.quirk == shiftByCL:
 		return append([]string{"%cl"}, operands...)
-	case e.immediate == quadword:
+	case e.immediate == imm64:
 		return append([]string{"$" + strconv.FormatInt(in.Imm64(), 10)}, operands...)
 	case e.immediate != noImmediate:
 		return append([]string{"$" + strconv.Itoa(int(in.Imm()))}, operands...)
@@ -103,19 +104,21 @@ func (p *printer) address(in *mir.Inst) string {
 	case mir.AtLabel:
 		displacement = p.label(in.Label())
 		if p.is32 {
-			displacement += "-" + p.label(p.anchor)
+			displacement += "-" + p.label(p.picBase)
 		}
 		displacement = object.WithOffset(displacement, int64(in.Disp()))
-	case atThreadBlock:
+	case atTCB:
 		return p.threadSegment().name + strconv.Itoa(int(in.Disp()))
 	default:
-		displacement = p.global(in, p.reference(in.Mode).modifier)
+		displacement = p.global(in, p.relocation(in.Mode).modifier)
 	}
-	switch {
-	case in.Use[1] == 0:
+	if in.Use[1] == 0 {
 		return displacement + "(%rip)"
-	case in.Use[2] == 0:
-		return fmt.Sprintf("%s(%%%s)", displacement, regName(in.Use[1], p.wordBytes))
 	}
-	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, regName(in.Use[1], p.wordBytes), regName(in.Use[2], p.wordBytes), 1<<in.Scale)
+	base := regName(in.Use[1], p.wordBytes)
+	if in.Use[2] == 0 {
+		return fmt.Sprintf("%s(%%%s)", displacement, base)
+	}
+	index := regName(in.Use[2], p.wordBytes)
+	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, base, index, 1<<in.Scale)
 }

@@ -6,7 +6,7 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// The registers, in the order of their numbers in an instruction.
+// The registers, in the order of their hardware encodings.
 const (
 	rax mir.Reg = iota + 1
 	rcx
@@ -32,14 +32,14 @@ const (
 	allSSE     mir.RegSet = 0xffff << xmm0
 )
 
-// number is the register's four bits in an instruction.
-func number(r mir.Reg) byte { return byte(r-1) & 15 }
+// hwEncoding is the four bits that name a register in an instruction.
+func hwEncoding(r mir.Reg) byte { return byte(r-1) & 15 }
 
 func isSSE(r mir.Reg) bool { return r >= xmm0 }
 
-// regName spells so many bytes of a register, without a percent sign.
+// regName is the name of a register at a width in bytes, without a percent sign.
 func regName(r mir.Reg, size uint8) string {
-	n := int(number(r))
+	n := int(hwEncoding(r))
 	if isSSE(r) {
 		return "xmm" + strconv.Itoa(n)
 	}
@@ -56,7 +56,7 @@ func regName(r mir.Reg, size uint8) string {
 	return [...]string{2: "", 4: "e", 8: "r"}[size] + stem
 }
 
-// A condition is a test of the flags, numbered as in an instruction.
+// A condition is a condition code, with the number that it has in jcc, setcc and cmovcc.
 type condition = mir.Cond
 
 const (
@@ -76,20 +76,22 @@ const (
 	ifGreaterOrEqual
 	ifLessOrEqual
 	ifGreater
-	// Only a branch takes these two, which the emitter makes of several.
+	// These two are pseudo-conditions for opBranch alone. The emitter expands each into two branches.
 	ifOrderedEqual
 	ifUnorderedOrUnequal
 )
 
-var conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
+var conditionNames = [...]string{
+	"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g",
+}
 
-// The ways of addressing that need a relocation or a segment.
+// The addressing modes that need a relocation or a segment override.
 const (
-	atGOT          = mir.FirstTargetMode + iota // the Global's entry in the global offset table
-	atThreadGOT                                 // likewise, holding its offset from the thread pointer
-	atThreadOffset                              // Use[1] plus the Global's offset from the thread pointer
-	atThreadBlock                               // Disp in the thread's control block
-	atTLSIndex                                  // the Global's argument for __tls_get_addr
+	atGOT          = mir.FirstTargetMode + iota // the Global's entry in the GOT
+	atGOTTPOff                                  // the entry that holds its offset from the thread pointer
+	atTPOff                                     // Use[1] plus the Global's offset from the thread pointer
+	atTCB                                       // Disp in the thread control block
+	atTLSGD                                     // the Global's argument for __tls_get_addr
 	atForeignBlock                              // the ForeignBlock of the function Global
-	atOffsetTable                               // the global offset table, which is the Global, from the anchor in Use[1]
+	atGOTBase                                   // the GOT, which is the Global, from the PIC base in Use[1]
 )

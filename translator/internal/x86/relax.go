@@ -8,44 +8,61 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// A relaxer gives each branch its shortest form. Branches and padding are first assembled as gaps
-// of their greatest length; once all labels are known the code closes up around their real ones.
+// Branch relaxation. A jump takes 2 bytes if its target is within 128, and otherwise 5, or 6 with a
+// condition. But each distance depends on the lengths of the branches and the padding in between.
+//
+// So the assembler leaves a gap of the greatest length for each branch and each alignment, and records
+// it as a fragment. Relaxation starts with every branch short, and lengthens those that do not reach
+// until none changes. Branches only grow, so that ends. Then it maps every recorded offset to its
+// final value, and compacts the code in place:
+//
+//	assembled:  cmp [6 bytes for jne L] add [15 bytes to align] L: ...
+//	compacted:  cmp jne add nops L: ...
+
+// A relaxer is the assembler's state for branch relaxation.
 type relaxer struct {
 	relaxes   bool
-	stretches []stretch
-	// before is by label: how many stretches come before it.
-	before []uint32
-	// cursor is where relaxed last looked.
+	fragments []fragment
+	// fragmentsBefore is indexed by label.
+	fragmentsBefore []uint32
+	// cursor is the index in fragments where relaxed last stopped.
 	cursor int
 }
 
-// A stretch is a branch to a label, or padding up to a multiple of room+1.
-type stretch struct {
-	at           uint32
-	label        mir.LabelID
-	room, length uint32
-	// saved is by how much it and those before it are shorter than their room.
+// A fragment is code of variable length: a branch to a label, or padding up to a multiple of maxLength+1.
+type fragment struct {
+	// at is its offset before relaxation.
+	at                uint32
+	label             mir.LabelID
+	maxLength, length uint32
+	// saved is the sum of maxLength-length over this fragment and those before it.
 	saved uint32
-	kind  stretchKind
+	kind  fragmentKind
 	cond  condition
 }
 
-type stretchKind uint8
+type fragmentKind uint8
 
 const (
-	padding stretchKind = iota
-	jumping
-	branching
+	alignFragment fragmentKind = iota
+	jumpFragment
+	branchFragment
 )
 
 const (
-	shortBranch, shortJump = 0x70, 0xeb
-	shortLength            = 2
-	// A round can leave one more branch to grow, so after so many all take the long form.
+	// The opcodes of jcc and jmp with an 8-bit displacement.
+	shortBranch = 0x70
+	shortJump   = 0xeb
+
+	shortLength      = 2
+	longJumpLength   = 5
+	longBranchLength = 6
+
+	// Each round may lengthen just one branch. To keep the time linear, all get the long form after maxRounds.
 	maxRounds = 12
 )
 
-// nops is the instructions that do nothing, by length.
+// nops is the multi-byte nops, indexed by length.
 var nops = [...]string{
 	"", "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
 	"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
@@ -53,34 +70,41 @@ var nops = [...]string{
 
 func fillWithNops(gap []byte) {
 	for len(gap) > 0 {
-		gap = gap[copy(gap, nops[min(len(gap), len(nops)-1)]):]
+		nop := nops[min(len(gap), len(nops)-1)]
+		copy(gap, nop)
+		gap = gap[len(nop):]
 	}
 }
 
-func (a *assembler) addStretch(kind stretchKind, room uint32) *stretch {
-	a.stretches = append(a.stretches, stretch{})
-	s := &a.stretches[len(a.stretches)-1]
-	s.at, s.kind, s.room = a.here(), kind, room
-	a.Bytes = append(a.Bytes, make([]byte, room)...)
-	return s
+// addFragment leaves a gap at the end of the code.
+func (a *assembler) addFragment(kind fragmentKind, maxLength uint32) *fragment {
+	a.fragments = append(a.fragments, fragment{})
+	f := &a.fragments[len(a.fragments)-1]
+	f.at = a.here()
+	f.kind = kind
+	f.maxLength = maxLength
+	a.Bytes = append(a.Bytes, make([]byte, maxLength)...)
+	return f
 }
 
-func (a *assembler) stretchBranch(in *mir.Inst) {
-	kind, room := jumping, uint32(5)
+func (a *assembler) addBranchFragment(in *mir.Inst) {
+	kind, maxLength := jumpFragment, uint32(longJumpLength)
 	if in.Op == opBranch {
-		kind, room = branching, 6
+		kind, maxLength = branchFragment, longBranchLength
 	}
-	s := a.addStretch(kind, room)
-	s.label, s.cond, s.length = in.Label(), in.Cond(), shortLength
+	f := a.addFragment(kind, maxLength)
+	f.label = in.Label()
+	f.cond = in.Cond()
+	f.length = shortLength
 }
 
-// alignCode pads with instructions that may be run.
+// alignCode pads with nops, since control may fall through the padding.
 func (a *assembler) alignCode(to uint32) {
 	a.Align = max(a.Align, to)
 	switch {
 	case to <= 1:
 	case a.relaxes:
-		a.addStretch(padding, to-1)
+		a.addFragment(alignFragment, to-1)
 	default:
 		start := len(a.Bytes)
 		a.Bytes = append(a.Bytes, make([]byte, -a.here()&(to-1))...)
@@ -88,17 +112,28 @@ func (a *assembler) alignCode(to uint32) {
 	}
 }
 
+// relax gives each fragment its final length and its bytes.
 func (a *assembler) relax() {
 	a.cursor = 0
-	if len(a.stretches) == 0 {
+	if len(a.fragments) == 0 {
 		return
 	}
-	for round := 0; a.grow(round >= maxRounds); {
-		round++
+	for round := 0; ; round++ {
+		a.layOutFragments()
+		grew := a.growBranches(round >= maxRounds)
+		if !grew {
+			break
+		}
 	}
+	a.updateOffsets()
+	a.compact()
+}
+
+// updateOffsets moves the labels, fixups, relocations and lines of the listing to their final offsets.
+func (a *assembler) updateOffsets() {
 	for label, offset := range a.Labels {
 		if offset != target.NoOffset {
-			a.Labels[label] = offset - a.savedBefore(a.before[label])
+			a.Labels[label] = offset - a.savedBefore(a.fragmentsBefore[label])
 		}
 	}
 	for i, f := range a.fixups {
@@ -106,8 +141,8 @@ func (a *assembler) relax() {
 		a.fixups[i].at = a.relaxed(f.at)
 		a.addToField(f.at, f.at-a.fixups[i].at)
 	}
-	for i, f := range a.anchored {
-		a.anchored[i].at = a.relaxed(f.at)
+	for i, f := range a.picFixups {
+		a.picFixups[i].at = a.relaxed(f.at)
 	}
 	for i := range a.Relocs {
 		a.Relocs[i].Offset = uint64(a.relaxed(uint32(a.Relocs[i].Offset)))
@@ -117,78 +152,91 @@ func (a *assembler) relax() {
 	}
 	for i := range a.Listing {
 		line := &a.Listing[i]
-		line.Offset, line.Length = a.relaxed(line.Offset), a.relaxed(line.Offset+line.Length)-a.relaxed(line.Offset)
+		end := line.Offset + line.Length
+		line.Offset = a.relaxed(line.Offset)
+		line.Length = a.relaxed(end) - line.Offset
 		if line.Length == shortLength {
-			line.Text = strings.Replace(line.Text, longBranch, "", 1)
+			line.Text = strings.Replace(line.Text, disp32Prefix, "", 1)
 		}
 	}
-	a.closeUp()
 }
 
-func (a *assembler) savedBefore(stretch uint32) uint32 {
-	if stretch == 0 {
+// savedBefore is the bytes that the first n fragments save.
+func (a *assembler) savedBefore(n uint32) uint32 {
+	if n == 0 {
 		return 0
 	}
-	return a.stretches[stretch-1].saved
+	return a.fragments[n-1].saved
 }
 
-// grow settles the padding, and lengthens the branches that fall short. It reports whether any did.
-func (a *assembler) grow(all bool) (grew bool) {
+// layOutFragments computes the padding and the savings, for the current lengths of the branches.
+func (a *assembler) layOutFragments() {
 	saved := uint32(0)
-	for i := range a.stretches {
-		s := &a.stretches[i]
-		if s.kind == padding {
-			s.length = -(s.at - saved) & s.room
+	for i := range a.fragments {
+		f := &a.fragments[i]
+		if f.kind == alignFragment {
+			f.length = -(f.at - saved) & f.maxLength
 		}
-		saved += s.room - s.length
-		s.saved = saved
+		saved += f.maxLength - f.length
+		f.saved = saved
 	}
-	for i := range a.stretches {
-		s := &a.stretches[i]
-		if s.kind == padding || s.length != shortLength {
+}
+
+// growBranches lengthens the short branches that are out of range, or all. It reports whether any grew.
+func (a *assembler) growBranches(all bool) (grew bool) {
+	for i := range a.fragments {
+		f := &a.fragments[i]
+		if f.kind == alignFragment || f.length != shortLength {
 			continue
 		}
-		if to, end := a.offsetOf(s.label)-a.savedBefore(a.before[s.label]), s.at+s.room-s.saved; all || !fitsByte(int32(to-end)) {
-			s.length, grew = s.room, true
+		to := a.offsetOf(f.label) - a.savedBefore(a.fragmentsBefore[f.label])
+		end := f.at + f.maxLength - f.saved
+		if all || !fitsByte(int32(to-end)) {
+			f.length = f.maxLength
+			grew = true
 		}
 	}
 	return grew
 }
 
-// relaxed is what has become of an offset. It is quickest for ascending ones.
+// relaxed maps an offset from before relaxation to its final value. It is fastest on ascending offsets.
 func (a *assembler) relaxed(offset uint32) uint32 {
-	for a.cursor > 0 && a.stretches[a.cursor-1].at >= offset {
+	for a.cursor > 0 && a.fragments[a.cursor-1].at >= offset {
 		a.cursor--
 	}
-	for a.cursor < len(a.stretches) && a.stretches[a.cursor].at < offset {
+	for a.cursor < len(a.fragments) && a.fragments[a.cursor].at < offset {
 		a.cursor++
 	}
 	return offset - a.savedBefore(uint32(a.cursor))
 }
 
-func (a *assembler) closeUp() {
-	code, from, to := a.Bytes, uint32(0), uint32(0)
-	for i := range a.stretches {
-		s := &a.stretches[i]
-		to += uint32(copy(code[to:], code[from:s.at]))
-		out := code[to : to+s.length]
-		from, to = s.at+s.room, to+s.length
-		if s.kind == padding {
+// compact moves the code down over the unused part of each gap, and encodes the fragments.
+func (a *assembler) compact() {
+	code := a.Bytes
+	var from, to uint32
+	for i := range a.fragments {
+		f := &a.fragments[i]
+		copy(code[to:], code[from:f.at])
+		to += f.at - from
+		out := code[to : to+f.length]
+		from = f.at + f.maxLength
+		to += f.length
+		if f.kind == alignFragment {
 			fillWithNops(out)
 			continue
 		}
-		switch distance := a.Labels[s.label] - to; {
-		case s.length == shortLength && s.kind == jumping:
+		switch distance := a.Labels[f.label] - to; {
+		case f.length == shortLength && f.kind == jumpFragment:
 			out[0], out[1] = shortJump, byte(distance)
-		case s.length == shortLength:
-			out[0], out[1] = shortBranch+byte(s.cond), byte(distance)
-		case s.kind == jumping:
+		case f.length == shortLength:
+			out[0], out[1] = shortBranch+byte(f.cond), byte(distance)
+		case f.kind == jumpFragment:
 			out[0] = byte(encodings[opJump].opcode)
 			binary.LittleEndian.PutUint32(out[1:], distance)
 		default:
-			binary.BigEndian.PutUint16(out, uint16(encodings[opBranch].opcode)+uint16(s.cond))
+			binary.BigEndian.PutUint16(out, uint16(encodings[opBranch].opcode)+uint16(f.cond))
 			binary.LittleEndian.PutUint32(out[2:], distance)
 		}
 	}
-	a.Bytes = code[:int(to)+copy(code[to:], code[from:])]
+	a.Bytes = append(code[:to], code[from:]...)
 }

@@ -7,8 +7,18 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// passed gives the register of an argument or result, extended as its attributes ask.
-func (s *selector) passed(v ir.Value, attr ir.Attr) mir.Reg {
+// Calls and returns need their values in fixed registers. But computing one argument may clobber the
+// register of another: the address of a thread-local variable is itself a call. So all arguments are
+// computed first, into virtual registers or the outgoing area, and the copies to and from physical
+// registers stand right around the call:
+//
+//	v1 = ...; store v2, outgoing+0; v3 = ...
+//	rdi = copy v1; rsi = copy v3
+//	call f          uses rdi and rsi, defines rax, clobbers the caller-saved registers
+//	v4 = copy rax
+
+// extendForABI returns the register of an argument or result, extended as its attributes ask.
+func (s *selector) extendForABI(v ir.Value, attr ir.Attr) mir.Reg {
 	if attr&(ir.AttrZExt|ir.AttrSExt) != 0 && classOf(s.f.TypeOf(v)) == mir.Integer {
 		return s.extended(v, attr&ir.AttrSExt != 0, 4)
 	}
@@ -27,29 +37,34 @@ func (s *selector) call(v ir.Value, in *ir.Inst) {
 }
 
 func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
-	s.preservedBy(in.CallConv())
+	s.preservedBy(in.CallConv()) // rejects an unsupported convention
 	if in.Flags&ir.MustTail != 0 {
-		s.tailCall(in)
+		s.mustTailCall(in)
 		return
 	}
-	s.out.ReturnsTwice = s.out.ReturnsTwice || in.Flags&ir.ReturnsTwice != 0
-	a := s.placeArguments(in, address{mode: mir.AtOutgoing})
+	if in.Flags&ir.ReturnsTwice != 0 {
+		s.out.ReturnsTwice = true
+	}
+	placed := s.placeArguments(in, address{mode: mir.AtOutgoing})
+	s.outgoingBytes = max(s.outgoingBytes, placed.stackBytes)
+	s.outgoingAlign = max(s.outgoingAlign, placed.stackAlign)
 	call := s.callTo(in.A)
-	s.outgoingBytes, s.outgoingAlign = max(s.outgoingBytes, a.stackBytes), max(s.outgoingAlign, a.stackAlign)
-	uses := s.fillRegisters()
+	uses := s.copyToLocations()
 	if in.Flags&ir.Variadic != 0 && !s.is32 {
+		// A variadic callee takes the number of SSE arguments in al.
 		count := s.out.Add(opMovImm, 4)
 		count.Def = rax
-		count.SetImm(int32(a.sse))
+		count.SetImm(int32(placed.sse))
 		uses |= rax.Bit()
 	}
 	if call.ViaPLT() {
-		s.copyTo(rbx, s.table)
+		s.copyTo(rbx, s.got)
 		uses |= rbx.Bit()
-	} else if s.optimizes && a.stackBytes == 0 && s.forTailJump(uses) != 0 && s.isSiblingCall(v, in) {
+	} else if s.optimizes && placed.stackBytes == 0 && s.tailJumpRegs(uses) != 0 && s.isSiblingCall(v, in) {
 		s.tailJump(call, uses)
 		return
 	}
+
 	var single [1]ir.Value
 	results := s.resultsOf(v, &single)
 	var defs mir.RegSet
@@ -57,25 +72,29 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	s.operands = s.operands[:0]
 	for _, result := range results {
 		r := assigner.next(s.f.TypeOf(result))
-		s.operands, defs = append(s.operands, r), defs|r.Bit()
+		s.operands = append(s.operands, r)
+		defs |= r.Bit()
 	}
-	s.constrained(call, uses, defs&^onX87.Bit(), s.callerSaved).Popped = a.popped()
+	constraint := s.emitConstrained(call, uses, defs&^onX87.Bit(), s.callerSaved)
+	constraint.Popped = placed.popped()
 	if in.Flags&ir.Unwinds != 0 {
 		s.callSite()
 	}
-	s.takeResults(results, s.operands)
+	s.copyResults(results, s.operands)
 	for _, result := range results {
-		s.regs[result] = s.received(s.regs[result], s.f.TypeOf(result), result == v && in.Flags&ir.ResultZExt != 0)
+		isExtended := result == v && in.Flags&ir.ResultZExt != 0
+		s.regs[result] = s.normalizeBool(s.regs[result], s.f.TypeOf(result), isExtended)
 	}
 }
 
+// callTo makes the instruction that calls a value, without emitting it.
 func (s *selector) callTo(callee ir.Value) mir.Inst {
 	in := &s.f.Insts[callee]
 	if !s.isDirect(in) {
 		return s.callThroughRegister(callee)
 	}
 	call := toGlobal(opCall, in.Global())
-	if s.is32 && !s.isNear(in) {
+	if s.is32 && !s.isAtFixedDistance(in) {
 		call.MarkViaPLT()
 	}
 	return call
@@ -89,7 +108,7 @@ func toGlobal(op mir.Op, id ir.GlobalID) mir.Inst {
 }
 
 func (s *selector) callThroughRegister(callee ir.Value) mir.Inst {
-	return mir.Inst{Op: opCallTo, Use: [3]mir.Reg{1: s.reg(callee)}}
+	return mir.Inst{Op: opCallIndirect, Use: [3]mir.Reg{1: s.reg(callee)}}
 }
 
 func (s *selector) resultAssignerFor(call *ir.Inst) resultAssigner {
@@ -101,7 +120,7 @@ func (s *selector) ownResultAssigner() resultAssigner {
 	return resultAssigner{conv: g.CallConv, is32: s.is32, inReg: g.ResultAttr&ir.AttrInReg != 0}
 }
 
-// resultsOf is the call itself if it has a type, and otherwise the Results that follow it.
+// resultsOf is the values that a call defines: itself if it has a type, and otherwise the Results that follow it.
 func (s *selector) resultsOf(call ir.Value, single *[1]ir.Value) []ir.Value {
 	if s.f.TypeOf(call) != ir.Void {
 		single[0] = call
@@ -114,8 +133,8 @@ func (s *selector) resultsOf(call ir.Value, single *[1]ir.Value) []ir.Value {
 	return s.rest[:n]
 }
 
-// takeResults copies from the registers first, so that popping the x87 stack finds some free.
-func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
+// copyResults copies the results out of regs. Those on the x87 stack come last, since popping needs free registers.
+func (s *selector) copyResults(results []ir.Value, regs []mir.Reg) {
 	for i, v := range results {
 		if regs[i] != onX87 {
 			s.regs[v] = s.copyFrom(regs[i], classOf(s.f.TypeOf(v)))
@@ -128,28 +147,46 @@ func (s *selector) takeResults(results []ir.Value, regs []mir.Reg) {
 	}
 }
 
-// placeArguments stores those that go on the stack. For the rest it leaves s.locations, and their
-// values in s.operands.
+// placeArguments stores a call's stack arguments in an area, and queues the rest for copyToLocations.
 func (s *selector) placeArguments(in *ir.Inst, stack address) assigner {
-	f, a := s.f, s.newAssigner(in.CallConv(), in.Flags&ir.Variadic != 0)
-	s.locations, s.operands = s.locations[:0], s.operands[:0]
+	f := s.f
+	a := s.newAssigner(in.CallConv(), in.Flags&ir.Variadic != 0)
+	s.clearLocations()
+	attrs := f.Extras(in)
 	for i, v := range f.List(in) {
-		t, attr := f.TypeOf(v), f.Extras(in)[i]
-		switch at, byVal := a.next(t, attr), f.Module.ByValOf(attr); {
-		case at.reg != 0:
-			s.locations, s.operands = append(s.locations, at), append(s.operands, s.passed(v, attr))
+		t, attr := f.TypeOf(v), attrs[i]
+		at := a.next(t, attr)
+		if at.reg != 0 {
+			s.passIn(at.reg, s.extendForABI(v, attr))
+			continue
+		}
+		to := stack.plus(at.offset)
+		switch byVal := f.Module.ByValOf(attr); {
 		case byVal != nil:
-			s.copyMemory(stack.plus(at.offset), s.address(v), byVal.Size)
+			s.copyMemory(to, s.address(v), byVal.Size)
 		case classOf(t) == mir.Integer && t != s.word:
-			s.storeReg(s.word, s.passed(v, attr), stack.plus(at.offset))
+			s.storeReg(s.word, s.extendForABI(v, attr), to)
 		default:
-			s.storeValue(v, stack.plus(at.offset))
+			s.storeValue(v, to)
 		}
 	}
 	return a
 }
 
-func (s *selector) fillRegisters() (filled mir.RegSet) {
+// clearLocations empties the queue of copies to physical registers.
+func (s *selector) clearLocations() {
+	s.locations = s.locations[:0]
+	s.operands = s.operands[:0]
+}
+
+// passIn queues a copy to a physical register.
+func (s *selector) passIn(physical, from mir.Reg) {
+	s.locations = append(s.locations, location{reg: physical})
+	s.operands = append(s.operands, from)
+}
+
+// copyToLocations emits the queued copies, and returns the registers that they fill.
+func (s *selector) copyToLocations() (filled mir.RegSet) {
 	for i, at := range s.locations {
 		s.copyTo(at.reg, s.operands[i])
 		filled |= at.reg.Bit()
@@ -157,103 +194,28 @@ func (s *selector) fillRegisters() (filled mir.RegSet) {
 	return filled
 }
 
-// isSiblingCall reports whether all that follows a call is the return of its result.
-func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
-	f, g := s.f, s.f.Global()
-	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(s.rest) != 1 || g.FuncAttrs&ir.NoTailCalls != 0 || s.out.ReturnsTwice ||
-		s.entry.hasCanary || s.entry.resultAddress != 0 || s.preserved != s.calleeSaved || s.entry.arguments.popped() != 0 {
-		return false
-	}
-	end := &f.Insts[s.rest[0]]
-	if end.Op == ir.Jump {
-		code := f.BlockCode(end.Target())
-		if phi := &f.Insts[code[0]]; len(code) == 2 && phi.Op == ir.Phi {
-			s.findEdgeInputs()
-			if s.edges.inputs[s.inputsTo(end.Target())].value == v {
-				v = code[0]
-			}
-			code = code[1:]
-		}
-		end = &f.Insts[code[0]]
-	}
-	if end.Op != ir.Return || end.ListLen() > 1 {
-		return false
-	}
-	theirs, ours := s.resultAssignerFor(call), s.ownResultAssigner()
-	if end.ListLen() == 0 {
-		return call.Type == ir.Void || theirs.next(call.Type) != onX87
-	}
-	isExtended := g.ResultAttr&ir.AttrSExt == 0 && (g.ResultAttr&ir.AttrZExt == 0 || call.Flags&ir.ResultZExt != 0)
-	return f.List(end)[0] == v && isExtended && theirs.next(call.Type) == ours.next(call.Type)
-}
-
-// forTailJump is the registers that can hold a callee's address while the frame is taken down.
-func (s *selector) forTailJump(arguments mir.RegSet) mir.RegSet {
-	return s.callerSaved & s.general &^ arguments
-}
-
-// tailJump goes to the callee, once its arguments are in their registers.
-func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
-	jump := mir.Inst{Op: opTailJump, Mode: call.Mode}
-	jump.SetGlobal(call.Global())
-	if free := s.forTailJump(uses); call.Op == opCallTo {
-		if free == 0 {
-			ir.FailUnsupported("an indirect musttail call whose arguments leave no register free")
-		}
-		s.copyTo(free.First(), call.Use[1])
-		jump.SetCalleeReg(free.First())
-		uses |= free.First().Bit()
-	}
-	s.constrained(jump, uses, 0, 0)
-	s.rest = nil
-}
-
-// tailCall reuses the frame's own arguments, which are of the same types. The new ones are put
-// together elsewhere first, since one may be a copy of an old one.
-func (s *selector) tailCall(in *ir.Inst) {
-	if s.preserved != s.calleeSaved {
-		ir.FailUnsupported("musttail in a convention that preserves the argument registers")
-	}
-	call, size := s.callTo(in.A), s.entry.arguments.stackBytes
-	if call.ViaPLT() {
-		call = s.callThroughRegister(in.A) // ebx will be the caller's again
-	}
-	staging := atSlot(s.out.NewSlot(uint32(size), 16))
-	if a := s.placeArguments(in, staging); a.stackBytes != size {
-		ir.FailMalformed("a musttail call's arguments differ from its function's")
-	}
-	s.copyMemory(address{mode: mir.AtIncoming}, staging, size)
-	s.checkCanary()
-	// A variadic thunk passes on whatever else it was given.
-	for r := range s.unnamedRegs().All {
-		s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.entry.unnamed[r])
-	}
-	if s.f.Insts[s.rest[len(s.rest)-1]].Op != ir.Return {
-		ir.FailMalformed("a musttail call is not followed by a return")
-	}
-	s.tailJump(call, s.fillRegisters())
-}
-
 func (s *selector) returnValues(values []ir.Value) {
 	s.checkCanary()
-	s.locations, s.operands = s.locations[:0], s.operands[:0]
+	s.clearLocations()
 	assigner := s.ownResultAssigner()
-	var x87Buffer [2]ir.Value
+	var x87Buffer [x87Results]ir.Value
 	x87 := x87Buffer[:0]
 	for _, v := range values {
-		if r := assigner.next(s.f.TypeOf(v)); r == onX87 {
+		r := assigner.next(s.f.TypeOf(v))
+		if r == onX87 {
 			x87 = append(x87, v)
 		} else {
-			s.locations, s.operands = append(s.locations, location{reg: r}), append(s.operands, s.passed(v, s.f.Global().ResultAttr))
+			s.passIn(r, s.extendForABI(v, s.f.Global().ResultAttr))
 		}
 	}
 	for _, v := range slices.Backward(x87) {
 		s.pushX87(s.reg(v), s.f.TypeOf(v))
 	}
-	if s.entry.resultAddress != 0 && len(values) == 0 && !s.preserved.Has(rax) {
-		s.locations, s.operands = append(s.locations, location{reg: rax}), append(s.operands, s.entry.resultAddress)
+	if s.entry.sret != 0 && len(values) == 0 && !s.preserved.Has(rax) {
+		s.passIn(rax, s.entry.sret)
 	}
-	uses := s.fillRegisters()
+	uses := s.copyToLocations()
 	s.preserved &^= uses
-	s.constrained(mir.Inst{Op: opReturn}, uses, 0, 0).Popped = s.entry.arguments.popped()
+	constraint := s.emitConstrained(mir.Inst{Op: opReturn}, uses, 0, 0)
+	constraint.Popped = s.entry.arguments.popped()
 }

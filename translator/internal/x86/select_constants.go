@@ -7,8 +7,8 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// reg gives a register that holds v. Making a constant may change the flags or call a function,
-// so callers get their registers before they compare, or fill registers by name.
+// reg returns a register that holds v. Materializing a constant may clobber the flags or call a function,
+// so get all operands before setting the flags or copying to physical registers.
 func (s *selector) reg(v ir.Value) mir.Reg {
 	if r := s.regs[v]; r != 0 {
 		return r
@@ -16,23 +16,24 @@ func (s *selector) reg(v ir.Value) mir.Reg {
 	return s.materialize(v)
 }
 
+// materialize computes a value that has no register of its own.
 func (s *selector) materialize(v ir.Value) mir.Reg {
 	in := &s.f.Insts[v]
 	switch in.Op {
 	case ir.Const:
 		if in.Type.IsInt() {
-			return s.integer(int64(in.Bits()))
+			return s.intConstant(int64(in.Bits()))
 		}
 		if in.Bits() == 0 {
 			return s.zero(mir.Float)
 		}
 		var image [8]byte
 		binary.LittleEndian.PutUint64(image[:], in.Bits())
-		return s.markRematerializable(s.define(mir.Float, s.constant(image[:]).into(opLoadsd, 0)))
+		return s.loadConstant(mir.Float, opLoadsd, image[:])
 	case ir.Zero:
 		return s.zero(mir.Vector)
 	case ir.Offset:
-		if s.isMadeAtEachUse(in) {
+		if s.isRematerialized(in) {
 			return s.lea(s.offsetAddress(in))
 		}
 	case ir.Data:
@@ -43,27 +44,30 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 		return s.lea(s.address(v))
 	case ir.BlockAddr:
 		if in.Global() != s.f.ID {
-			return s.lea(s.ofGlobal(atForeignBlock, in.Global(), int32(in.AddressedBlock())))
+			// The block takes the place of the displacement: see mir.Inst.ForeignBlock.
+			return s.lea(s.atSymbol(atForeignBlock, in.Global(), int32(in.AddressedBlock())))
 		}
-		return s.lea(s.inCode(mir.AtLabel, s.addressLabel(in), 0))
+		return s.lea(s.atCode(mir.AtLabel, s.addressLabel(in), 0))
 	}
 	ir.FailMalformed("a value is used where its definition does not reach")
 	return 0
 }
 
 func (s *selector) zero(class mir.RegClass) mir.Reg {
-	return s.define(class, mir.Inst{Op: opClear, Rematerializable: true})
+	return s.emitDef(class, mir.Inst{Op: opClear, Rematerializable: true})
 }
 
-func (s *selector) integer(n int64) mir.Reg {
+// intConstant uses the shortest move for n: of 32 bits zero-extended, of 32 bits sign-extended, or of 64 bits.
+func (s *selector) intConstant(n int64) mir.Reg {
 	if s.is32 {
 		n = int64(uint32(n))
 	}
-	in := s.result(mir.Integer, opMovAbs, 8)
+	in := s.addDef(mir.Integer, opMovAbs, 8)
 	in.Rematerializable = true
 	switch n {
 	case int64(uint32(n)):
-		in.Op, in.Size = opMovImm, 4
+		in.Op = opMovImm
+		in.Size = 4
 		in.SetImm(int32(n))
 	case int64(int32(n)):
 		in.Op = opStoreImm
@@ -74,7 +78,7 @@ func (s *selector) integer(n int64) mir.Reg {
 	return in.Def
 }
 
-// immediate is v as an instruction's operand, if it is a constant that fits.
+// immediate returns v as an immediate operand, if it is an integer constant that fits.
 func (s *selector) immediate(v ir.Value) (imm int32, ok bool) {
 	in := &s.f.Insts[v]
 	if in.Op != ir.Const || !in.Type.IsInt() {
@@ -87,19 +91,21 @@ func (s *selector) immediate(v ir.Value) (imm int32, ok bool) {
 	return int32(n), n == int64(int32(n))
 }
 
-// constant puts 8 or 16 bytes among the function's constants.
-func (s *selector) constant(image []byte) address {
-	// Looking among the latest finds most repeats, and keeps the time linear.
-	const searched = 256
-	pool, size := s.out.Constants, len(image)
+// poolConstant puts 8 or 16 bytes in the function's constant pool.
+func (s *selector) poolConstant(image []byte) address {
+	// Searching only the latest bytes finds most repeats, and keeps the time linear.
+	const window = 256
+	pool := s.out.Constants
+	size := len(image)
 	at := ir.AlignUp(len(pool), size)
-	for old := at - size; old >= max(0, at-searched); old -= size {
+	for old := at - size; old >= max(0, at-window); old -= size {
 		if old+size <= len(pool) && string(pool[old:old+size]) == string(image) {
-			return s.inCode(mir.AtConstant, 0, int32(old))
+			return s.atCode(mir.AtConstant, 0, int32(old))
 		}
 	}
-	s.out.Constants = append(append(pool, make([]byte, at-len(pool))...), image...)
-	return s.inCode(mir.AtConstant, 0, int32(at))
+	pool = append(pool, make([]byte, at-len(pool))...)
+	s.out.Constants = append(pool, image...)
+	return s.atCode(mir.AtConstant, 0, int32(at))
 }
 
 func (s *selector) vectorConstant(image []byte) mir.Reg {
@@ -108,7 +114,15 @@ func (s *selector) vectorConstant(image []byte) mir.Reg {
 	if padded == [16]byte{} {
 		return s.zero(mir.Vector)
 	}
-	return s.markRematerializable(s.define(mir.Vector, s.constant(padded[:]).into(opMovaps, 0)))
+	return s.loadConstant(mir.Vector, opMovaps, padded[:])
+}
+
+// loadConstant loads bytes from the constant pool.
+func (s *selector) loadConstant(class mir.RegClass, load mir.Op, image []byte) mir.Reg {
+	from := s.poolConstant(image)
+	r := s.emitDef(class, from.into(load, 0))
+	s.markRematerializable()
+	return r
 }
 
 // splat is a vector that repeats the low bits of a number, in lanes of so many bytes.

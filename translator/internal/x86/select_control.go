@@ -9,9 +9,9 @@ func (s *selector) terminator(in *ir.Inst) {
 	s.findEdgeInputs()
 	switch in.Op {
 	case ir.Jump, ir.InvokeJump:
-		s.follow(s.edge(in.Target()))
+		s.endBlock(s.edgeTo(in.Target()))
 	case ir.AsmJump:
-		s.follow(s.edge(s.f.List(in)[0]))
+		s.endBlock(s.edgeTo(s.f.List(in)[0]))
 	case ir.Branch:
 		s.branch(in)
 	case ir.Switch:
@@ -21,38 +21,39 @@ func (s *selector) terminator(in *ir.Inst) {
 	case ir.Return:
 		s.returnValues(s.f.List(in))
 	default:
-		// This also keeps a last call's return address within the function.
+		// The trap also keeps the return address of a final call within the function.
 		s.emit(mir.Inst{Op: opUd2})
 	}
 	if s.optimizes {
-		s.outOfLineEdges()
+		s.emitStubs()
 	}
 }
 
 func (s *selector) branch(in *ir.Inst) {
 	if in.Then() == in.Else() {
-		s.follow(s.edge(in.Then()))
+		s.endBlock(s.edgeTo(in.Then()))
 		return
 	}
 	if s.optimizes {
-		s.weighedBranch(in)
+		s.branchWithOdds(in)
 		return
 	}
-	taken, other := s.edge(in.Then()), s.edge(in.Else())
-	c := s.test(in.A)
-	// The last edge is the one that can be fallen into; failing that, the one with moves.
-	if in.Then() == s.edges.next || in.Else() != s.edges.next && taken.moves > 0 {
-		taken, other, c = other, taken, c.Inverse()
+	taken, other := s.edgeTo(in.Then()), s.edgeTo(in.Else())
+	c := s.testBool(in.A)
+	// Put last the edge that can fall through or, failing that, the one with moves.
+	if in.Then() == s.edges.next || in.Else() != s.edges.next && taken.numMoves > 0 {
+		taken, other = other, taken
+		c = c.Inverse()
 	}
-	if taken.moves == 0 {
+	if taken.numMoves == 0 {
 		s.branchIf(c, taken.to)
 	} else {
 		skip := s.out.NewLabel()
 		s.branchIf(c.Inverse(), skip)
-		s.take(taken)
-		s.out.Add(mir.LocalLabel, 0).SetLabel(skip)
+		s.emitEdge(taken)
+		s.localLabel(skip)
 	}
-	s.follow(other)
+	s.endBlock(other)
 }
 
 func (s *selector) branchIf(c condition, label mir.LabelID) *mir.Inst {
@@ -62,17 +63,17 @@ func (s *selector) branchIf(c condition, label mir.LabelID) *mir.Inst {
 	return in
 }
 
-// branchTargets says that the instruction just added may go to the labels listed since start.
+// branchTargets notes that the instruction just added may go to the labels in TableLabels from start on.
 func (s *selector) branchTargets(start int) *mir.Inst {
 	in := s.out.Add(mir.BranchTargets, 0)
 	in.SetList(int32(start), int32(len(s.out.TableLabels)-start))
 	return in
 }
 
-func (s *selector) jump(label mir.LabelID) { s.take(edge{to: label}) }
+func (s *selector) jump(label mir.LabelID) { s.emitEdge(edge{to: label}) }
 
-// indirectJump leaves the moves of its edges to the stubs at the targets' addresses. If several
-// jumps share those, each sets the shadows of its targets' phis for the stubs to move on.
+// indirectJump leaves the moves of its edges to the stubs at its targets' addresses. If several jumps share
+// those stubs, each first sets the shadows of all its targets' phis.
 func (s *selector) indirectJump(in *ir.Inst) {
 	e := &s.edges
 	for _, to := range s.f.List(in) {
@@ -82,18 +83,27 @@ func (s *selector) indirectJump(in *ir.Inst) {
 		}
 		info.label = s.addressLabels[to]
 		if e.indirectJumps == 1 {
-			e.stubs = append(e.stubs, stub{plainStub, info.label, info.input, to})
-			continue
+			e.stubs = append(e.stubs, stub{kind: plainStub, label: info.label, input: info.input, to: to})
+		} else {
+			s.setShadows(info.input, to)
 		}
-		edge := s.moves(info.input, to, 1)
-		edge.to = s.out.NewLabel()
-		s.take(edge)
-		s.label(edge.to)
 	}
-	s.emit(mir.Inst{Op: opJumpTo, Use: [3]mir.Reg{1: s.reg(in.A)}})
+	s.emit(mir.Inst{Op: opJumpIndirect, Use: [3]mir.Reg{1: s.reg(in.A)}})
 	start := len(s.out.TableLabels)
 	for _, to := range s.f.List(in) {
 		s.out.TableLabels = append(s.out.TableLabels, s.addressLabels[to])
 	}
 	s.branchTargets(start)
+}
+
+// setShadows moves the list of inputs at first to the shadows of a block's phis, on an edge to the next instruction.
+func (s *selector) setShadows(first uint32, to ir.Block) {
+	e := s.phiMoves(first, to)
+	moves := s.out.Moves[e.firstMove:]
+	for i := range moves {
+		moves[i].To = shadowOf(moves[i].To)
+	}
+	e.to = s.out.NewLabel()
+	s.emitEdge(e)
+	s.startEBB(e.to)
 }

@@ -6,12 +6,26 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// edges is what the selector knows of the flow between blocks.
+// Edges and phis. Machine code has no phis: each edge carries the parallel moves that define its target's
+// phis, in a mir.Edge. A phi lists its inputs by predecessor, so a first pass regroups them into a linked
+// list for each predecessor, in which the inputs to one successor are adjacent.
+//
+// An unconditional jump is just an Edge. A conditional branch, a jump table or the unwinder cannot make
+// moves, so such an edge is split: it goes to a stub, which is a label and an Edge.
+//
+//	B1: branch c, B3, B2           B1:   jcc stub; ...
+//	B3: x = phi [a, B1], ...       stub: edge B3 {x = a}
+//
+// An indirect jump's edge cannot be split, so the address of a block with phis is that of its stub. If the
+// function has several indirect jumps, the stub cannot tell which it came from. Each phi then has a second
+// register, its shadow, which the jumps set and the stub copies to the phi.
+
+// edges is what the selector knows of the control flow graph.
 type edges struct {
 	blocks []blockInfo
-	// inputs chains, for each block, what it gives to the phis of its successors.
+	// inputs holds the linked lists of phi inputs. Index zero ends a list.
 	inputs []phiInput
-	// stubs are the edges whose code comes after all the blocks, or when optimizing after their own.
+	// stubs await emission: after all the blocks, or when optimizing after the current one.
 	stubs []stub
 	// next is the block that follows the current one in the code, or zero.
 	next          ir.Block
@@ -20,30 +34,33 @@ type edges struct {
 
 type blockInfo struct {
 	predecessors uint32
-	firstInput   uint32
-	// While a terminator is selected: the first of its inputs to this block, and the label of its
-	// edge. They hold if source is one more than the terminator's block.
-	source, input uint32
-	label         mir.LabelID
-	// action is one more than that of a landing pad, once it is known.
-	action  uint32
-	hasPhis bool
-	// fallenInto is set if the one edge into the block needed no jump.
-	fallenInto bool
+	// firstInput heads the list of this block's inputs to the phis of its successors.
+	firstInput uint32
+	// input and label describe the edge from the current block to this one: its first input, and its
+	// stub or zero. They are valid only if stamp is the selector's blockStamp.
+	stamp, input uint32
+	label        mir.LabelID
+	// action is that of a landing pad, if hasAction is set.
+	action    uint32
+	hasAction bool
+	hasPhis   bool
+	// extendsEBB is set if the block's only predecessor falls through to it.
+	extendsEBB bool
 	// exception and selector receive a landing pad's values, if its edges have stubs.
 	exception, selector mir.Reg
 }
 
+// A phiInput is the value that one predecessor gives to a phi in the block to.
 type phiInput struct {
 	phi, value ir.Value
 	to         ir.Block
 	next       uint32
 }
 
-// An edge is a label, and the moves to make on the way to it.
+// An edge is a target label, and a range of Func.Moves to make on the way to it.
 type edge struct {
-	to               mir.LabelID
-	firstMove, moves int32
+	to                  mir.LabelID
+	firstMove, numMoves int32
 }
 
 type stubKind uint8
@@ -54,6 +71,7 @@ const (
 	shadowedStub          // entered by any of several indirect jumps
 )
 
+// A stub is a split edge: a label, and then the moves for the list at input, on the way to a block.
 type stub struct {
 	kind  stubKind
 	label mir.LabelID
@@ -61,9 +79,16 @@ type stub struct {
 	to    ir.Block
 }
 
+// shadowOf is the shadow of a phi's register, in a function with several indirect jumps.
+func shadowOf(phi mir.Reg) mir.Reg { return phi + 1 }
+
+// findEdges counts predecessors, gives the phis their registers, and builds the lists of their inputs.
 func (s *selector) findEdges() {
-	f, e := s.f, &s.edges
-	e.blocks, e.inputs, e.stubs = arena.Remake(e.blocks, len(f.Blocks)), append(e.inputs[:0], phiInput{}), e.stubs[:0]
+	f := s.f
+	e := &s.edges
+	e.blocks = arena.Remake(e.blocks, len(f.Blocks))
+	e.inputs = append(e.inputs[:0], phiInput{})
+	e.stubs = e.stubs[:0]
 	e.indirectJumps = 0
 	s.addressLabels = s.addressLabels[:0]
 	for b := range f.Blocks {
@@ -87,10 +112,10 @@ func (s *selector) findEdges() {
 	}
 }
 
-// labelIndirectTargets makes the address of a block with phis that of a stub, since the edge of
-// an indirect jump cannot be split.
+// labelIndirectTargets makes the address of a block with phis that of a stub.
 func (s *selector) labelIndirectTargets() {
-	f, e := s.f, &s.edges
+	f := s.f
+	e := &s.edges
 	for _, b := range f.Order {
 		end := f.Terminator(b)
 		if end.Op != ir.IndirectJump {
@@ -107,8 +132,10 @@ func (s *selector) labelIndirectTargets() {
 	}
 }
 
+// findInputs adds the inputs of a block's phis to the lists of its predecessors.
 func (s *selector) findInputs(b ir.Block) {
-	f, e := s.f, &s.edges
+	f := s.f
+	e := &s.edges
 	for _, v := range f.BlockCode(b) {
 		phi := &f.Insts[v]
 		if phi.Op != ir.Phi {
@@ -120,15 +147,17 @@ func (s *selector) findInputs(b ir.Block) {
 			s.out.NewReg(classOf(phi.Type)) // its shadow
 		}
 		for i, value := range f.List(phi) {
-			// A switch lists a block once for each of its edges.
-			if from := &e.blocks[f.Extras(phi)[i]]; e.inputs[from.firstInput].phi != v {
-				e.inputs = append(e.inputs, phiInput{v, value, b, from.firstInput})
+			from := &e.blocks[f.Extras(phi)[i]]
+			// A phi lists a switch's block once for each edge, but one input is enough.
+			if e.inputs[from.firstInput].phi != v {
+				e.inputs = append(e.inputs, phiInput{phi: v, value: value, to: b, next: from.firstInput})
 				from.firstInput = uint32(len(e.inputs) - 1)
 			}
 		}
 	}
 }
 
+// addressLabel is the label of a BlockAddr in this function.
 func (s *selector) addressLabel(blockAddress *ir.Inst) mir.LabelID {
 	if blockAddress.Global() != s.f.ID {
 		ir.FailUnsupported("inline asm that names a block of another function")
@@ -139,77 +168,96 @@ func (s *selector) addressLabel(blockAddress *ir.Inst) mir.LabelID {
 	return s.addressLabels[blockAddress.AddressedBlock()]
 }
 
-func (s *selector) label(label mir.LabelID) {
+func (s *selector) startEBB(label mir.LabelID) {
 	s.out.Add(mir.Label, 0).SetLabel(label)
 	s.ebbStart = mir.Reg(len(s.out.Classes))
 }
+
+func (s *selector) localLabel(label mir.LabelID) { s.out.Add(mir.LocalLabel, 0).SetLabel(label) }
 
 func (s *selector) beginBlock(b ir.Block) {
 	s.block = b
 	switch {
 	case b == 0:
-	case s.edges.blocks[b].fallenInto:
-		s.out.Add(mir.LocalLabel, 0).SetLabel(mir.LabelID(b))
+	case s.edges.blocks[b].extendsEBB:
+		s.localLabel(mir.LabelID(b))
 	default:
-		s.label(mir.LabelID(b))
+		s.startEBB(mir.LabelID(b))
 	}
 }
 
-// findEdgeInputs notes where the inputs of the current block to each successor start.
+// blockStamp identifies the current block, and is never zero.
+func (s *selector) blockStamp() uint32 { return uint32(s.block) + 1 }
+
+// findEdgeInputs notes where the current block's inputs to each successor start, for inputsTo.
 func (s *selector) findEdgeInputs() {
 	e := &s.edges
 	for i := e.blocks[s.block].firstInput; i != 0; i = e.inputs[i].next {
-		if to := &e.blocks[e.inputs[i].to]; to.source != uint32(s.block)+1 {
-			to.source, to.input, to.label = uint32(s.block)+1, i, 0
+		if to := &e.blocks[e.inputs[i].to]; to.stamp != s.blockStamp() {
+			to.stamp = s.blockStamp()
+			to.input = i
+			to.label = 0
 		}
 	}
 }
 
 // inputsTo is the first input of the current block to another, or zero.
 func (s *selector) inputsTo(to ir.Block) uint32 {
-	if info := &s.edges.blocks[to]; info.source == uint32(s.block)+1 {
+	if info := &s.edges.blocks[to]; info.stamp == s.blockStamp() {
 		return info.input
 	}
 	return 0
 }
 
-// moves lists the moves for the inputs of one edge, and makes the constants that they need.
-// shadow is 1 to set the shadows, or else 0.
-func (s *selector) moves(first uint32, to ir.Block, shadow mir.Reg) edge {
-	out, inputs := s.out, s.edges.inputs
+// phiMoves builds an edge from the list of inputs at first, and materializes the constants that its moves need.
+func (s *selector) phiMoves(first uint32, to ir.Block) edge {
+	out := s.out
+	inputs := s.edges.inputs
 	start := len(out.Moves)
 	for i := first; i != 0 && inputs[i].to == to; i = inputs[i].next {
-		move := mir.Move{To: s.regs[inputs[i].phi] + shadow}
-		var isImmediate bool
-		move.Imm, isImmediate = s.immediate(inputs[i].value)
+		imm, isImmediate := s.immediate(inputs[i].value)
+		move := mir.Move{To: s.regs[inputs[i].phi], Imm: imm}
 		if !isImmediate {
 			move.From = s.reg(inputs[i].value)
 		}
 		out.Moves = append(out.Moves, move)
 	}
-	return edge{mir.LabelID(to), int32(start), int32(len(out.Moves) - start)}
+	return edge{to: mir.LabelID(to), firstMove: int32(start), numMoves: int32(len(out.Moves) - start)}
 }
 
-// edge is the one from the current block to another.
-func (s *selector) edge(to ir.Block) edge { return s.moves(s.inputsTo(to), to, 0) }
+// newEdge starts an edge with no moves.
+func (s *selector) newEdge(to mir.LabelID) edge {
+	return edge{to: to, firstMove: int32(len(s.out.Moves))}
+}
 
-func (s *selector) take(e edge) {
+// addMove adds a move to the edge that was built last.
+func (s *selector) addMove(e *edge, to, from mir.Reg) {
+	s.out.Moves = append(s.out.Moves, mir.Move{To: to, From: from})
+	e.numMoves++
+}
+
+// edgeTo builds the edge from the current block to another.
+func (s *selector) edgeTo(to ir.Block) edge { return s.phiMoves(s.inputsTo(to), to) }
+
+func (s *selector) emitEdge(e edge) {
 	in := s.out.Add(mir.Edge, 0)
 	in.SetLabel(e.to)
-	in.SetList(e.firstMove, e.moves)
+	in.SetList(e.firstMove, e.numMoves)
 }
 
-// follow emits an edge as the last thing in a block. The EBB goes on if nothing else leads there.
-func (s *selector) follow(edge edge) {
-	to := &s.edges.blocks[edge.to]
-	if ir.Block(edge.to) == s.edges.next && to.predecessors == 1 && !to.hasPhis && (!s.optimizes || len(s.edges.stubs) == 0) {
-		to.fallenInto = true
+// endBlock emits a block's last edge, unless it can fall through and extend the EBB.
+func (s *selector) endBlock(e edge) {
+	to := &s.edges.blocks[e.to]
+	isNext := ir.Block(e.to) == s.edges.next
+	stubsComeFirst := s.optimizes && len(s.edges.stubs) > 0
+	if isNext && to.predecessors == 1 && !to.hasPhis && !stubsComeFirst {
+		to.extendsEBB = true
 	} else {
-		s.take(edge)
+		s.emitEdge(e)
 	}
 }
 
-// edgeLabel is where to jump to take the edge to a block, from code that cannot hold its moves.
+// edgeLabel is where a branch that can make no moves must go to reach a block: the block itself, or a stub.
 func (s *selector) edgeLabel(to ir.Block, kind stubKind) mir.LabelID {
 	info := &s.edges.blocks[to]
 	if s.inputsTo(to) == 0 {
@@ -217,91 +265,50 @@ func (s *selector) edgeLabel(to ir.Block, kind stubKind) mir.LabelID {
 	}
 	if info.label == 0 {
 		info.label = s.out.NewLabel()
-		s.edges.stubs = append(s.edges.stubs, stub{kind, info.label, info.input, to})
+		s.edges.stubs = append(s.edges.stubs, stub{kind: kind, label: info.label, input: info.input, to: to})
 	}
 	return info.label
 }
 
-func (s *selector) outOfLineEdges() {
+func (s *selector) emitStubs() {
 	for _, stub := range s.edges.stubs {
-		s.label(stub.label)
-		s.take(s.stubEdge(stub))
+		s.startEBB(stub.label)
+		s.emitEdge(s.stubEdge(stub))
 	}
 	s.edges.stubs = s.edges.stubs[:0]
 }
 
-// unreachableBlocks have no code, yet their addresses may be taken.
-func (s *selector) unreachableBlocks() {
-	if len(s.f.Order) < len(s.f.Blocks) {
-		for b := range s.edges.blocks[1:] {
-			if s.edges.blocks[b+1].predecessors == 0 {
-				s.label(mir.LabelID(b + 1))
-			}
-		}
-		s.emit(mir.Inst{Op: opUd2})
+// emitUnreachableBlocks binds the labels of unreachable blocks to a trap, since their addresses may be taken.
+func (s *selector) emitUnreachableBlocks() {
+	if len(s.f.Order) >= len(s.f.Blocks) {
+		return
 	}
+	for b := 1; b < len(s.edges.blocks); b++ {
+		if s.edges.blocks[b].predecessors == 0 {
+			s.startEBB(mir.LabelID(b))
+		}
+	}
+	s.emit(mir.Inst{Op: opUd2})
 }
 
+// stubEdge builds the edge that ends a stub.
 func (s *selector) stubEdge(stub stub) edge {
-	out := s.out
 	switch stub.kind {
 	case landingStub:
 		exception, selector := s.enterPad()
-		pad, edge := s.padRegisters(stub.to), s.moves(stub.input, stub.to, 0)
-		out.Moves = append(out.Moves, mir.Move{To: pad.exception, From: exception}, mir.Move{To: pad.selector, From: selector})
-		edge.moves += 2
-		return edge
+		pad := s.padRegisters(stub.to)
+		e := s.phiMoves(stub.input, stub.to)
+		s.addMove(&e, pad.exception, exception)
+		s.addMove(&e, pad.selector, selector)
+		return e
 	case shadowedStub:
-		edge := s.moves(0, stub.to, 0)
+		e := s.newEdge(mir.LabelID(stub.to))
 		for _, v := range s.f.BlockCode(stub.to) {
 			if s.f.Insts[v].Op == ir.Phi {
-				out.Moves = append(out.Moves, mir.Move{To: s.regs[v], From: s.regs[v] + 1})
-				edge.moves++
+				s.addMove(&e, s.regs[v], shadowOf(s.regs[v]))
 			}
 		}
-		return edge
+		return e
 	}
-	return s.moves(stub.input, stub.to, 0)
-}
-
-func (s *selector) enterPad() (exception, selector mir.Reg) {
-	s.constrained(mir.Inst{Op: mir.LiveIn}, 0, mir.SetOf(rax, rdx), 0)
-	return s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
-}
-
-func (s *selector) padRegisters(pad ir.Block) *blockInfo {
-	info := &s.edges.blocks[pad]
-	if info.exception == 0 {
-		info.exception, info.selector = s.out.NewReg(mir.Integer), s.out.NewReg(mir.Integer)
-	}
-	return info
-}
-
-func (s *selector) landingPad() {
-	if exception, selector := &s.regs[s.rest[0]], &s.regs[s.rest[1]]; s.edges.blocks[s.block].hasPhis {
-		pad := s.padRegisters(s.block)
-		*exception, *selector = pad.exception, pad.selector
-	} else {
-		*exception, *selector = s.enterPad()
-	}
-}
-
-// callSite ties the call just emitted to the landing pad of its block.
-func (s *selector) callSite() {
-	f := s.f
-	end := f.Terminator(s.block)
-	if end.Op != ir.InvokeJump {
-		ir.FailInternal("a call that unwinds is apart from its landing pad")
-	}
-	pad := &s.edges.blocks[end.UnwindTarget()]
-	for i := 0; pad.action == 0; i++ {
-		if in := &f.Insts[f.BlockCode(end.UnwindTarget())[i]]; in.Op == ir.LandingPad {
-			pad.action = s.exceptions.AddPad(f, in) + 1
-		}
-	}
-	s.findEdgeInputs()
-	label := s.edgeLabel(end.UnwindTarget(), landingStub)
-	site := s.out.Add(opCallSite, 0)
-	site.SetLabel(label)
-	site.SetAction(pad.action - 1)
+	return s.phiMoves(stub.input, stub.to)
 }

@@ -5,71 +5,84 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// entryState is what the rest of a function needs of how it was entered.
+// An entryState is what the rest of a function needs to know about its entry.
 type entryState struct {
-	// arguments is the assigner after the named parameters.
+	// arguments is the assigner's state after the named parameters.
 	arguments assigner
-	// resultAddress holds the sret pointer, which a function returns.
-	resultAddress mir.Reg
-	// unnamed holds the registers that a variadic function's other arguments may be in, and rax.
-	unnamed [mir.FirstVirtual]mir.Reg
-	// saveArea is the slot where va_arg finds those.
+	// sret holds the sret pointer, which the function must return.
+	sret mir.Reg
+	// varArgs maps each of varArgRegs to the virtual register that holds its value on entry.
+	varArgs [mir.FirstVirtual]mir.Reg
+	// saveArea is the register save area, where va_arg finds those.
 	saveArea  mir.SlotID
 	hasCanary bool
-	// keepsArguments is set if those on the stack can be read again at any time.
-	keepsArguments bool
+	// stackArgsImmutable is set if loads of stack arguments can be rematerialized.
+	stackArgsImmutable bool
 }
 
-const canarySlot = 0
-
-// enter takes the parameters from their registers, and sets up the stack slots.
-func (s *selector) enter() {
-	f, g := s.f, s.f.Global()
+// lowerEntry gives the parameters their virtual registers, and sets up the stack slots.
+func (s *selector) lowerEntry() {
+	g := s.f.Global()
 	s.preserved = s.preservedBy(g.CallConv)
 	if g.FuncAttrs&ir.SaveEverything != 0 {
 		s.preserved |= s.callerSaved
 	}
-	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: g.FuncAttrs&ir.ProtectStack != 0 && (len(f.Slots) > 0 || s.contains(ir.Alloca, 0))}
+	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic), hasCanary: s.needsCanary()}
 	if s.entry.hasCanary {
-		s.out.NewSlot(uint32(s.wordBytes), uint32(s.wordBytes))
+		s.out.NewSlot(uint32(s.wordBytes), uint32(s.wordBytes)) // canarySlot
 	}
 	if s.entry.hasCanary || g.FuncAttrs&(ir.KeepFramePointer|ir.Naked) != 0 {
 		s.keepFramePointer()
 	}
-	s.locations = s.locations[:0]
-	var incoming mir.RegSet
-	for _, v := range f.BlockCode(0) {
-		if in := &f.Insts[v]; in.Op == ir.Param {
-			at := s.entry.arguments.next(in.Type, in.ParamAttr())
-			s.locations, incoming = append(s.locations, at), incoming|at.reg.Bit()
+	incoming := s.locateParams()
+	hasStackArgs := s.entry.arguments.stackBytes > 0
+	s.entry.stackArgsImmutable = s.optimizes && hasStackArgs && !s.contains(ir.Call, ir.MustTail)
+
+	// All live-in registers are copied before any instruction can clobber one.
+	varArgs := s.varArgRegs()
+	s.emitConstrained(mir.Inst{Op: mir.LiveIn}, 0, incoming|varArgs, 0)
+	for r := range varArgs.All {
+		s.entry.varArgs[r] = s.copyFrom(r, classOfReg(r))
+	}
+	for i, v := range s.params {
+		if r := s.locations[i].reg; r != 0 {
+			s.regs[v] = s.copyFrom(r, classOf(s.f.TypeOf(v)))
 		}
 	}
-	s.entry.keepsArguments = s.optimizes && s.entry.arguments.stackBytes > 0 && !s.contains(ir.Call, ir.MustTail)
-	unnamed := s.unnamedRegs()
-	s.constrained(mir.Inst{Op: mir.LiveIn}, 0, incoming&^mir.Reg(0).Bit()|unnamed, 0)
-	for r := range unnamed.All {
-		s.entry.unnamed[r] = s.copyFrom(r, physicalKind(r))
+
+	s.initPICBase()
+	for i, v := range s.params {
+		s.finishParam(v, s.locations[i])
 	}
-	// All registers are taken over before any instruction needs one.
-	s.parameters(true)
-	s.findAnchor()
-	s.parameters(false)
 	if g.Variadic && g.FuncAttrs&ir.Naked == 0 && !s.is32 {
-		s.saveUnnamed()
+		s.saveVarArgRegs()
 	}
-	s.slots()
+	s.allocateSlots()
 	if s.entry.hasCanary {
 		s.storeReg(s.word, s.loadCanary(), atSlot(canarySlot))
 	}
 }
 
-func physicalKind(r mir.Reg) mir.RegClass {
-	if isSSE(r) {
-		return mir.Vector
+// locateParams fills s.params and s.locations, and returns the registers that hold parameters.
+func (s *selector) locateParams() (incoming mir.RegSet) {
+	s.params = s.params[:0]
+	s.locations = s.locations[:0]
+	for _, v := range s.f.BlockCode(0) {
+		in := &s.f.Insts[v]
+		if in.Op != ir.Param {
+			continue
+		}
+		at := s.entry.arguments.next(in.Type, in.ParamAttr())
+		s.params = append(s.params, v)
+		s.locations = append(s.locations, at)
+		if at.reg != 0 {
+			incoming |= at.reg.Bit()
+		}
 	}
-	return mir.Integer
+	return incoming
 }
 
+// contains reports whether the function has an instruction with this operation and these flags.
 func (s *selector) contains(op ir.Op, flags ir.Flags) bool {
 	for _, v := range s.f.Code {
 		if in := &s.f.Insts[v]; in.Op == op && in.Flags&flags == flags {
@@ -79,89 +92,57 @@ func (s *selector) contains(op ir.Op, flags ir.Flags) bool {
 	return false
 }
 
-// parameters gives registers to those that came in one, or to the rest and finishes all.
-func (s *selector) parameters(inRegisters bool) {
-	locations := s.locations
-	for _, v := range s.f.BlockCode(0) {
-		if len(locations) == 0 {
-			return
+// finishParam loads a parameter if it is on the stack, and applies its attributes.
+func (s *selector) finishParam(v ir.Value, at location) {
+	in := &s.f.Insts[v]
+	onStack := address{mode: mir.AtIncoming, disp: at.offset}
+	switch {
+	case s.f.Module.ByValOf(in.ParamAttr()) != nil:
+		s.regs[v] = s.lea(onStack)
+	case at.reg == 0:
+		s.regs[v] = s.load(in.Type, onStack, false)
+		if s.entry.stackArgsImmutable && in.Type != ir.F80 {
+			s.markRematerializable()
 		}
-		in := &s.f.Insts[v]
-		if in.Op != ir.Param {
-			continue
-		}
-		at, onStack := locations[0], address{mode: mir.AtIncoming, disp: locations[0].offset}
-		locations = locations[1:]
-		switch {
-		case inRegisters:
-			if at.reg != 0 {
-				s.regs[v] = s.copyFrom(at.reg, classOf(in.Type))
-			}
-			continue
-		case s.f.Module.ByValOf(in.ParamAttr()) != nil:
-			s.regs[v] = s.lea(onStack)
-		case at.reg == 0:
-			s.regs[v] = s.load(in.Type, onStack, false)
-			if s.entry.keepsArguments && in.Type != ir.F80 {
-				s.markRematerializable(s.regs[v])
-			}
-		}
-		s.regs[v] = s.received(s.regs[v], in.Type, in.ParamAttr()&ir.AttrZExt != 0)
-		if in.ParamAttr()&ir.AttrSRet != 0 {
-			s.entry.resultAddress = s.regs[v]
-		}
+	}
+	s.regs[v] = s.normalizeBool(s.regs[v], in.Type, in.ParamAttr()&ir.AttrZExt != 0)
+	if in.ParamAttr()&ir.AttrSRet != 0 {
+		s.entry.sret = s.regs[v]
 	}
 }
 
-// received cleans an i1 from another function, of which only the lowest bit is defined.
-func (s *selector) received(r mir.Reg, t ir.Type, isExtended bool) mir.Reg {
+// normalizeBool masks an i1 that comes from other code, where only its lowest bit is defined. It leaves
+// other types alone.
+func (s *selector) normalizeBool(r mir.Reg, t ir.Type, isExtended bool) mir.Reg {
 	if t == ir.I1 && !isExtended {
-		return s.applyImm(opAndImm, 4, r, 1)
+		return s.aluImm(opAndImm, 4, r, 1)
 	}
 	return r
 }
 
-// slots makes the allocas. One that needs more alignment than the frame has gets spare room, and
-// its address is rounded up at run time.
-func (s *selector) slots() {
+// allocateSlots makes a slot for each static alloca. One that needs more alignment than the frame has
+// gets padding, and its address is rounded at run time.
+func (s *selector) allocateSlots() {
 	frameAlign := uint64(stackAlign)
 	if s.f.Global().FuncAttrs&ir.RealignStack != 0 {
-		frameAlign, s.outgoingAlign = uint64(s.wordBytes), 2*stackAlign
+		frameAlign = uint64(s.wordBytes)
+		s.outgoingAlign = 2 * stackAlign
 	}
-	s.slotBase, s.out.AlignsVectors = mir.SlotID(len(s.out.Slots)), frameAlign == stackAlign
+	s.slotBase = mir.SlotID(len(s.out.Slots))
+	s.out.AlignsVectors = frameAlign == stackAlign
 	total := uint64(0)
 	for _, slot := range s.f.Slots {
-		// Only with a frame pointer can a loop touch the pages.
 		total += slot.Size + slot.Align
 		if total > maxUnrolledPages*pageSize {
-			s.keepFramePointer()
+			s.keepFramePointer() // for the probe loop
 		}
-		spare := slot.Align - min(slot.Align, frameAlign)
-		checkFrameSize(slot.Size + spare)
-		index := s.out.NewSlot(uint32(max(slot.Size, 1)+spare), uint32(min(slot.Align, frameAlign)))
-		if spare > 0 {
-			s.regs[slot.Address] = s.applyImm(opAndImm, s.wordBytes, s.lea(atSlot(index).plus(int32(spare))), -int32(slot.Align))
+		align := min(slot.Align, frameAlign)
+		padding := slot.Align - align
+		checkFrameSize(slot.Size + padding)
+		id := s.out.NewSlot(uint32(max(slot.Size, 1)+padding), uint32(align))
+		if padding > 0 {
+			unaligned := s.lea(atSlot(id).plus(int32(padding)))
+			s.regs[slot.Address] = s.aluImm(opAndImm, s.wordBytes, unaligned, -int32(slot.Align))
 		}
 	}
-}
-
-func (s *selector) loadCanary() mir.Reg {
-	return s.load(s.word, address{mode: atThreadBlock, disp: s.canary}, false)
-}
-
-// checkCanary ends the program if the frame was overwritten.
-func (s *selector) checkCanary() {
-	if !s.entry.hasCanary {
-		return
-	}
-	intact, suffix := s.out.NewLabel(), ""
-	if s.is32 {
-		suffix = "_local" // linked into each object, so it needs no table
-	}
-	s.emit(atSlot(canarySlot).with(opCmp, s.wordBytes, s.loadCanary()))
-	s.branchIf(ifEqual, intact)
-	// The call does not return, so it need not tell the allocator what it destroys.
-	s.constrained(toGlobal(opCall, s.f.Extern("", "__stack_chk_fail", suffix)), 0, 0, 0)
-	s.emit(mir.Inst{Op: opUd2})
-	s.out.Add(mir.LocalLabel, 0).SetLabel(intact)
 }

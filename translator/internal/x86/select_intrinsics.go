@@ -16,15 +16,18 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		s.keepFramePointer()
 		return s.copyFrom(rsp, mir.Integer)
 	case ir.StackRestore:
-		s.setStackRegister(rsp, s.reg(args[0]))
+		s.setStackPointer(s.reg(args[0]))
 	case ir.FrameAddress:
 		return s.frameAddress(args[0])
 	case ir.ReturnAddress:
-		return s.load(s.word, atRegister(s.frameAddress(args[0])).plus(s.words(1)), false)
+		frame := s.frameAddress(args[0])
+		return s.load(s.word, atRegister(frame).plus(s.words(1)), false)
 	case ir.AddressOfReturnAddress:
 		return s.lea(address{mode: mir.AtIncoming, disp: -s.words(1)})
 	case ir.CallFrameAddress:
-		return s.apply(opAdd, s.wordBytes, s.lea(address{mode: mir.AtIncoming}), s.extended(args[0], true, s.wordBytes))
+		cfa := s.lea(address{mode: mir.AtIncoming})
+		offset := s.extended(args[0], true, s.wordBytes)
+		return s.alu(opAdd, s.wordBytes, cfa, offset)
 	case ir.ThreadPointer:
 		return s.threadPointer()
 	case ir.Trap:
@@ -33,7 +36,8 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		s.emit(mir.Inst{Op: opInt3})
 	case ir.Prefetch:
 		locality := s.constantArgument(args[2], 3)
-		s.emit(s.address(args[0]).into(opPrefetchnta+mir.Op(-locality&3), 0))
+		op := [...]mir.Op{opPrefetchnta, opPrefetcht2, opPrefetcht1, opPrefetcht0}[locality]
+		s.emit(s.address(args[0]).into(op, 0))
 	case ir.CycleCounter:
 		return s.readCounter(opRdtsc, 0)
 	case ir.RoundingMode:
@@ -42,20 +46,11 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		s.keepFramePointer()
 		s.alwaysSaved = s.calleeSaved
 	case ir.BuiltinSetjmp:
-		s.keepFramePointer()
-		s.copyTo(rdi, s.reg(args[0]))
-		uses := rdi.Bit()
-		if s.is32 {
-			s.copyTo(rax, s.anchor)
-			uses |= rax.Bit()
-		}
-		s.constrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
-		s.out.ReturnsTwice = true
-		return s.copyFrom(rax, mir.Integer)
+		return s.setjmp(s.reg(args[0]))
 	case ir.BuiltinLongjmp:
 		s.longjmp(s.reg(args[0]))
 	case ir.TypeID:
-		return s.integer(int64(s.exceptions.TypeID(s.f, args[0])))
+		return s.intConstant(int64(s.exceptions.TypeID(s.f, args[0])))
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
 	default:
@@ -73,11 +68,12 @@ func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
 	return n
 }
 
-func (s *selector) setStackRegister(r, to mir.Reg) {
+func (s *selector) setStackPointer(to mir.Reg) {
 	s.keepFramePointer()
-	s.emit(mir.Inst{Op: opLoad, Size: s.wordBytes, Def: r, Use: [3]mir.Reg{1: to}})
+	s.emit(mir.Inst{Op: opLoad, Size: s.wordBytes, Def: rsp, Use: [3]mir.Reg{1: to}})
 }
 
+// frameAddress follows the chain of saved frame pointers to a constant depth.
 func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 	const maxDepth = 1 << 16
 	s.keepFramePointer()
@@ -88,25 +84,41 @@ func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 	return frame
 }
 
-// readCounter runs an instruction that gives 64 bits in edx and eax.
+// readCounter emits an instruction whose 64-bit result is in edx:eax.
 func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
-	s.constrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
+	s.emitConstrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
 	low, high := s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
 	if s.is32 {
 		s.regs[s.rest[0]], s.regs[s.rest[1]] = low, high
 		return 0
 	}
-	return s.apply(opOr, 8, low, s.applyImm(opShlImm, 8, high, 32))
+	return s.alu(opOr, 8, low, s.aluImm(opShlImm, 8, high, 32))
 }
 
-// longjmp names its registers, since nothing can be reloaded once rbp has changed.
-func (s *selector) longjmp(buffer mir.Reg) {
-	s.copyTo(s.scratch, buffer)
-	for i, r := range [...]mir.Reg{rbp, 0, rsp} {
-		if load := atRegister(s.scratch).plus(s.words(i)).into(opLoad, s.wordBytes); r != 0 {
-			load.Def = r
-			s.emit(load)
-		}
+// setjmp is __builtin_setjmp. It clobbers every register, since longjmp restores only rbp and rsp.
+func (s *selector) setjmp(buffer mir.Reg) mir.Reg {
+	s.keepFramePointer()
+	s.copyTo(rdi, buffer)
+	uses := rdi.Bit()
+	if s.is32 {
+		s.copyTo(rax, s.picBase)
+		uses |= rax.Bit()
 	}
-	s.emit(atRegister(s.scratch).plus(s.words(1)).into(opJumpTo, 0))
+	s.emitConstrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
+	s.out.ReturnsTwice = true
+	return s.copyFrom(rax, mir.Integer)
+}
+
+// longjmp is __builtin_longjmp. It uses only physical registers, since nothing can be reloaded once rbp has changed.
+func (s *selector) longjmp(buffer mir.Reg) {
+	word := func(i int) address { return atRegister(s.scratch).plus(s.words(i)) }
+	restore := func(r mir.Reg, from address) {
+		load := from.into(opLoad, s.wordBytes)
+		load.Def = r
+		s.emit(load)
+	}
+	s.copyTo(s.scratch, buffer)
+	restore(rbp, word(0))
+	restore(rsp, word(2))
+	s.emit(word(1).into(opJumpIndirect, 0))
 }

@@ -6,7 +6,7 @@ import (
 )
 
 func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
-	in := s.result(mir.Integer, opPextrw, 0)
+	in := s.addDef(mir.Integer, opPextrw, 0)
 	in.Use[1] = vector
 	in.SetImm(lane)
 	return in.Def
@@ -17,11 +17,12 @@ func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
 	if lane%2 == 0 {
 		return word
 	}
-	return s.applyImm(opShrImm, 4, word, 8)
+	return s.aluImm(opShrImm, 4, word, 8)
 }
 
 func (s *selector) extractLane(in *ir.Inst) mir.Reg {
-	vector, lane := s.reg(in.A), int32(s.f.Insts[in.B].Bits32())
+	vector := s.reg(in.A)
+	lane := int32(s.f.Insts[in.B].Bits32())
 	switch in.Type {
 	case ir.I8:
 		return s.extractByte(vector, lane)
@@ -29,7 +30,7 @@ func (s *selector) extractLane(in *ir.Inst) mir.Reg {
 		return s.extractWord(vector, lane)
 	}
 	if first := lane * int32(in.Type.Bytes()/4); first != 0 {
-		vector = s.sseImm(opPshufd, 0, vector, picks(first, first|1, 0, 0))
+		vector = s.sseImm(opPshufd, 0, vector, shuffleImm(first, first|1, 0, 0))
 	}
 	if in.Type.IsInt() {
 		return s.fromSSE(vector, in.Type)
@@ -37,9 +38,10 @@ func (s *selector) extractLane(in *ir.Inst) mir.Reg {
 	return vector
 }
 
-// inLowLane puts a scalar of 4 or 8 bytes in the low lane of a register, and reports whether the others are then zero.
-func (s *selector) inLowLane(v ir.Value) (r mir.Reg, isAlone bool) {
-	in, r := &s.f.Insts[v], s.reg(v)
+// inLowLane puts a scalar of 4 or 8 bytes in the low lane of a register, and reports whether the other lanes are zero.
+func (s *selector) inLowLane(v ir.Value) (r mir.Reg, restIsZero bool) {
+	in := &s.f.Insts[v]
+	r = s.reg(v)
 	switch {
 	case in.Type.IsInt():
 		return s.toSSE(r, in.Type, mir.Vector), true
@@ -50,17 +52,20 @@ func (s *selector) inLowLane(v ir.Value) (r mir.Reg, isAlone bool) {
 	return r, false
 }
 
-// insertedAt gives the scalar that a vector has just had put in a lane and the vector before that, or zeros.
+// insertedAt matches a vector that is an InsertLane at a given lane, in the current EBB. It returns that
+// instruction's scalar and vector operands, or zeros.
 func (s *selector) insertedAt(vector ir.Value, lane uint64) (scalar, before ir.Value) {
-	if in := &s.f.Insts[vector]; in.Op == ir.InsertLane && s.isRecent(vector) && s.isConstant(in.C, lane) {
+	if in := &s.f.Insts[vector]; in.Op == ir.InsertLane && s.isInEBB(vector) && s.isConstant(in.C, lane) {
 		return in.B, in.A
 	}
 	return 0, 0
 }
 
-// fromScalars interleaves the lanes of a vector that gets all of them in order, up to last. For another it gives zero.
-func (s *selector) fromScalars(last *ir.Inst) mir.Reg {
-	n, vector := last.Type.Lanes(), last.A
+// buildVector matches a chain of InsertLanes, ending with last, that sets all two or four lanes in order,
+// and builds the vector with unpacks. It returns zero for anything else.
+func (s *selector) buildVector(last *ir.Inst) mir.Reg {
+	n := last.Type.Lanes()
+	vector := last.A
 	var scalars [4]ir.Value
 	if n > len(scalars) || !s.isConstant(last.C, uint64(n-1)) {
 		return 0
@@ -80,45 +85,60 @@ func (s *selector) fromScalars(last *ir.Inst) mir.Reg {
 	if n == 2 {
 		return pair(opPunpcklqdq, 0)
 	}
-	return s.sse(opPunpcklqdq, pair(opPunpckldq, 0), pair(opPunpckldq, 2))
+	low := pair(opPunpckldq, 0)
+	high := pair(opPunpckldq, 2)
+	return s.sse(opPunpcklqdq, low, high)
 }
 
 func (s *selector) insertLane(in *ir.Inst) mir.Reg {
-	if whole := s.fromScalars(in); whole != 0 {
+	whole := s.buildVector(in)
+	if whole != 0 {
 		return whole
 	}
-	t, lane := in.Type.Element(), int32(s.f.Insts[in.C].Bits32())
-	var value mir.Reg
-	isAlone := false
+	t := in.Type.Element()
+	lane := int32(s.f.Insts[in.C].Bits32())
 	if t.Bytes() < 4 {
-		value = s.reg(in.B)
-	} else if value, isAlone = s.inLowLane(in.B); isAlone && lane == 0 && s.f.Insts[in.A].Op == ir.Zero {
+		value := s.reg(in.B)
+		vector := s.reg(in.A)
+		if t == ir.I8 {
+			return s.insertByte(vector, value, lane)
+		}
+		return s.sseImm(opPinsrw, vector, value, lane)
+	}
+	value, restIsZero := s.inLowLane(in.B)
+	if restIsZero && lane == 0 && s.f.Insts[in.A].Op == ir.Zero {
 		return value
 	}
 	vector := s.reg(in.A)
 	switch {
-	case t == ir.I8:
-		shift := 8 * (lane % 2)
-		other := s.applyImm(opAndImm, 4, s.extractWord(vector, lane/2), 0xff00>>shift)
-		value = s.apply(opMovzx8, 4, 0, value)
-		if shift != 0 {
-			value = s.applyImm(opShlImm, 4, value, shift)
-		}
-		return s.sseImm(opPinsrw, vector, s.apply(opOr, 4, other, value), lane/2)
-	case t == ir.I16:
-		return s.sseImm(opPinsrw, vector, value, lane)
+	case lane == 0 && t.Bytes() == 8:
+		return s.sse(opMergesd, vector, value)
 	case lane == 0:
-		return s.sse(opMergess+mir.Op(t.Bytes()/8), vector, value)
+		return s.sse(opMergess, vector, value)
 	case t.Bytes() == 8:
 		return s.sse(opPunpcklqdq, vector, value)
 	}
 	if first, before := s.insertedAt(in.A, 0); lane == 1 && first != 0 && s.f.Insts[before].Op == ir.Zero {
-		if !isAlone {
+		// Interleaving {first, 0, 0, 0} and {value, 0, 0, 0} gives {first, value, 0, 0}.
+		if !restIsZero {
 			value = s.sse(opMergess, s.zero(mir.Vector), value)
 		}
 		return s.sse(opPunpckldq, vector, value)
 	}
-	m := laneMask{n: 4, picks: [16]int8{0, 1, 2, 3}}
-	m.picks[lane] = 4
-	return s.shuffleLongs(vector, value, m)
+	m := shuffleMask{n: 4, lanes: [16]int8{0, 1, 2, 3}}
+	m.lanes[lane] = 4
+	return s.shuffleDwords(vector, value, m)
+}
+
+// insertByte merges a byte with its neighbour and inserts the word, since SSE2 has no pinsrb.
+func (s *selector) insertByte(vector, value mir.Reg, lane int32) mir.Reg {
+	shift := 8 * (lane % 2)
+	word := s.extractWord(vector, lane/2)
+	neighbour := s.aluImm(opAndImm, 4, word, 0xff00>>shift)
+	value = s.alu(opMovzx8, 4, 0, value)
+	if shift != 0 {
+		value = s.aluImm(opShlImm, 4, value, shift)
+	}
+	word = s.alu(opOr, 4, neighbour, value)
+	return s.sseImm(opPinsrw, vector, word, lane/2)
 }

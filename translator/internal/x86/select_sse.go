@@ -7,32 +7,32 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// An sseShape is how an intrinsic's operands and result map to its instruction. Its value is the
-// kinds of its result and arguments: x for a vector, m for x86_mmx, r for an integer, - for nothing.
-type sseShape string
+// A signature says how an intrinsic's operands and result map to its instruction. It has a letter for the
+// result and one for each argument: x for a vector, m for x86_mmx, r for an integer, - for void.
+type signature string
 
 const (
-	twoVectors    sseShape = "xxx"
-	oneVector     sseShape = "xx"
-	withPredicate sseShape = "xxxr"
-	shiftByScalar sseShape = "xxr"
-	toInteger     sseShape = "rx"
-	toTruth       sseShape = "rxx"
-	ofAddress     sseShape = "-r"
-	ofNothing     sseShape = "-"
-	maskedStore   sseShape = "-xxr"
-	ofControlReg  sseShape = "rr"
-	ofCounter     sseShape = "r"
+	twoVectors    signature = "xxx"
+	oneVector     signature = "xx"
+	withPredicate signature = "xxxr"
+	shiftByScalar signature = "xxr"
+	toInteger     signature = "rx"
+	scalarCompare signature = "rxx"
+	ofAddress     signature = "-r"
+	ofNothing     signature = "-"
+	maskedStore   signature = "-xxr"
+	ofControlReg  signature = "rr"
+	ofCounter     signature = "r"
 )
 
 type x86Intrinsic struct {
-	name  string
-	op    mir.Op
-	shape sseShape
+	name      string
+	op        mir.Op
+	signature signature
 }
 
-// sseIntrinsics are those behind xmmintrin.h and emmintrin.h that clang does not spell as plain
-// IR, and a few that any x86 program may use. Names follow "llvm.x86.".
+// sseIntrinsics are those behind xmmintrin.h and emmintrin.h that clang does not turn into plain IR,
+// and a few that any x86 program may use. Their names follow "llvm.x86.".
 var sseIntrinsics = [...]x86Intrinsic{
 	{"sse.min.ss", opMinss, twoVectors}, {"sse2.min.sd", opMinsd, twoVectors},
 	{"sse.min.ps", opMinps, twoVectors}, {"sse2.min.pd", opMinpd, twoVectors},
@@ -42,8 +42,8 @@ var sseIntrinsics = [...]x86Intrinsic{
 	{"sse.cmp.ps", opCmpps, withPredicate}, {"sse2.cmp.pd", opCmppd, withPredicate},
 	{"sse.rcp.ss", opRcpss, oneVector}, {"sse.rcp.ps", opRcpps, oneVector},
 	{"sse.rsqrt.ss", opRsqrtss, oneVector}, {"sse.rsqrt.ps", opRsqrtps, oneVector},
-	{"sse.comi", opComiss, toTruth}, {"sse2.comi", opComisd, toTruth},
-	{"sse.ucomi", opUcomiss, toTruth}, {"sse2.ucomi", opUcomisd, toTruth},
+	{"sse.comi", opComiss, scalarCompare}, {"sse2.comi", opComisd, scalarCompare},
+	{"sse.ucomi", opUcomiss, scalarCompare}, {"sse2.ucomi", opUcomisd, scalarCompare},
 
 	{"sse.cvtss2si", opCvtss2si, toInteger}, {"sse.cvttss2si", opCvttss2si, toInteger},
 	{"sse2.cvtsd2si", opCvtsd2si, toInteger}, {"sse2.cvttsd2si", opCvttsd2si, toInteger},
@@ -61,63 +61,77 @@ var sseIntrinsics = [...]x86Intrinsic{
 	{"sse2.psll.w", opPsllw, twoVectors}, {"sse2.psll.d", opPslld, twoVectors}, {"sse2.psll.q", opPsllq, twoVectors},
 	{"sse2.psrl.w", opPsrlw, twoVectors}, {"sse2.psrl.d", opPsrld, twoVectors}, {"sse2.psrl.q", opPsrlq, twoVectors},
 	{"sse2.psra.w", opPsraw, twoVectors}, {"sse2.psra.d", opPsrad, twoVectors},
-	{"sse2.pslli.w", opPsllw, shiftByScalar}, {"sse2.pslli.d", opPslld, shiftByScalar}, {"sse2.pslli.q", opPsllq, shiftByScalar},
-	{"sse2.psrli.w", opPsrlw, shiftByScalar}, {"sse2.psrli.d", opPsrld, shiftByScalar}, {"sse2.psrli.q", opPsrlq, shiftByScalar},
+	{"sse2.pslli.w", opPsllw, shiftByScalar},
+	{"sse2.pslli.d", opPslld, shiftByScalar},
+	{"sse2.pslli.q", opPsllq, shiftByScalar},
+	{"sse2.psrli.w", opPsrlw, shiftByScalar},
+	{"sse2.psrli.d", opPsrld, shiftByScalar},
+	{"sse2.psrli.q", opPsrlq, shiftByScalar},
 	{"sse2.psrai.w", opPsraw, shiftByScalar}, {"sse2.psrai.d", opPsrad, shiftByScalar},
 
-	{"sse.ldmxcsr", opLdmxcsr, ofAddress}, {"sse.stmxcsr", opStmxcsr, ofAddress}, {"sse2.clflush", opClflush, ofAddress},
+	{"sse.ldmxcsr", opLdmxcsr, ofAddress},
+	{"sse.stmxcsr", opStmxcsr, ofAddress},
+	{"sse2.clflush", opClflush, ofAddress},
 	{"sse.sfence", opSfence, ofNothing}, {"sse2.lfence", opLfence, ofNothing}, {"sse2.mfence", opMfence, ofNothing},
 	{"sse2.pause", opPause, ofNothing}, {"sse2.maskmov.dqu", opMaskmov, maskedStore},
 	{"mmx.emms", opEmms, ofNothing}, {"rdtsc", opRdtsc, ofCounter}, {"xgetbv", opXgetbv, ofControlReg},
 }
 
-func (s *selector) shapeOf(in *ir.Inst, buffer []byte) []byte {
-	letter := func(t ir.Type) byte {
-		switch {
-		case t == ir.Void:
-			return '-'
-		case t.IsVector():
-			return 'x'
-		case t.IsInt():
-			return 'r'
-		case t == ir.F64:
-			return 'm'
-		}
-		return '?'
-	}
-	buffer = append(buffer, letter(in.Type))
+// appendSignature appends the letters of an intrinsic call's signature to buffer.
+func (s *selector) appendSignature(buffer []byte, in *ir.Inst) []byte {
+	result := signatureLetter(in.Type)
 	if s.f.Insts[s.rest[0]].Op == ir.Result {
-		buffer[0] = 'r' // in two words
+		result = 'r' // an integer in two words
 	}
+	buffer = append(buffer, result)
 	for _, v := range s.f.List(in) {
-		buffer = append(buffer, letter(s.f.TypeOf(v)))
+		buffer = append(buffer, signatureLetter(s.f.TypeOf(v)))
 	}
 	return buffer
 }
 
+func signatureLetter(t ir.Type) byte {
+	switch {
+	case t == ir.Void:
+		return '-'
+	case t.IsVector():
+		return 'x'
+	case t.IsInt():
+		return 'r'
+	case t == ir.F64:
+		return 'm'
+	}
+	return '?'
+}
+
+// targetIntrinsic looks up an llvm.x86 intrinsic by its name and signature.
 func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
-	name := s.f.GlobalAt(s.f.Insts[in.A].Global()).Name
+	fullName := s.f.GlobalAt(s.f.Insts[in.A].Global()).Name
+	name := strings.TrimPrefix(fullName, "llvm.x86.")
 	var buffer [8]byte
-	shape := s.shapeOf(in, buffer[:0])
+	letters := s.appendSignature(buffer[:0], in)
 	for _, known := range &sseIntrinsics {
-		// What is left of the name is a predicate or a width.
-		rest, matches := strings.CutPrefix(strings.TrimPrefix(name, "llvm.x86."), known.name)
-		if matches && string(shape) == string(known.shape) && (rest == "" || rest == "64" && !s.is32 || known.shape == toTruth) {
-			return s.sseIntrinsic(known.op, known.shape, rest, in)
+		suffix, hasPrefix := strings.CutPrefix(name, known.name)
+		if !hasPrefix || string(letters) != string(known.signature) {
+			continue
+		}
+		// The suffix may be a width, or the predicate of a comparison.
+		if suffix == "" || suffix == "64" && !s.is32 || known.signature == scalarCompare {
+			return s.sseIntrinsic(known.op, known.signature, suffix, in)
 		}
 	}
 	for _, known := range &mmxIntrinsics {
-		if strings.TrimPrefix(name, "llvm.x86.") == known.name && string(shape) == string(known.shape) {
-			return s.mmxIntrinsic(known.op, known.shape, s.f.List(in))
+		if name == known.name && string(letters) == string(known.signature) {
+			return s.mmxIntrinsic(known.op, known.signature, s.f.List(in))
 		}
 	}
-	ir.FailUnsupported("the intrinsic %s", name)
+	ir.FailUnsupported("the intrinsic %s", fullName)
 	return 0
 }
 
-func (s *selector) sseIntrinsic(op mir.Op, shape sseShape, suffix string, in *ir.Inst) mir.Reg {
+func (s *selector) sseIntrinsic(op mir.Op, sig signature, suffix string, in *ir.Inst) mir.Reg {
 	args := s.f.List(in)
-	switch shape {
+	switch sig {
 	case twoVectors:
 		return s.sse(op, s.reg(args[0]), s.reg(args[1]))
 	case oneVector:
@@ -127,13 +141,16 @@ func (s *selector) sseIntrinsic(op mir.Op, shape sseShape, suffix string, in *ir
 		}
 		return s.sse(op, 0, a)
 	case withPredicate:
-		return s.sseImm(op, s.reg(args[0]), s.reg(args[1]), s.constantArgument(args[2], int32(len(ssePredicates)-1)))
+		a, b := s.reg(args[0]), s.reg(args[1])
+		predicate := s.constantArgument(args[2], int32(len(ssePredicates)-1))
+		return s.sseImm(op, a, b, predicate)
 	case shiftByScalar:
-		return s.shiftLanes(op-opPsllw, args[0], args[1])
+		return s.shiftLanes(op, args[0], args[1])
 	case toInteger:
-		return s.apply(op, workSize(in.Type), 0, s.reg(args[0]))
-	case toTruth:
-		return s.apply(opMovzx8, 4, 0, s.compareLowLanes(op, suffix, s.reg(args[0]), s.reg(args[1])))
+		return s.alu(op, aluSize(in.Type), 0, s.reg(args[0]))
+	case scalarCompare:
+		holds := s.compareLowLanes(op, suffix, s.reg(args[0]), s.reg(args[1]))
+		return s.alu(opMovzx8, 4, 0, holds)
 	case ofAddress:
 		s.emit(s.address(args[0]).into(op, 0))
 	case ofNothing:
@@ -141,7 +158,7 @@ func (s *selector) sseIntrinsic(op mir.Op, shape sseShape, suffix string, in *ir
 	case maskedStore:
 		bytes, mask := s.reg(args[0]), s.reg(args[1])
 		s.copyTo(rdi, s.reg(args[2]))
-		s.constrained(mir.Inst{Op: op, Use: [3]mir.Reg{bytes, mask}}, rdi.Bit(), 0, 0)
+		s.emitConstrained(mir.Inst{Op: op, Use: [3]mir.Reg{bytes, mask}}, rdi.Bit(), 0, 0)
 	case ofControlReg:
 		s.copyTo(rcx, s.reg(args[0]))
 		return s.readCounter(op, rcx.Bit())
@@ -151,7 +168,8 @@ func (s *selector) sseIntrinsic(op mir.Op, shape sseShape, suffix string, in *ir
 	return 0
 }
 
-// compareLowLanes gives a byte that is 0 for unordered operands, except for "neq".
+// compareLowLanes is comi or ucomi, with the predicate in suffix. Its result is a byte, which for unordered
+// operands is 0, except with "neq".
 func (s *selector) compareLowLanes(op mir.Op, suffix string, a, b mir.Reg) mir.Reg {
 	relation, _, _ := strings.Cut(suffix, ".")
 	if strings.HasPrefix(relation, "l") {
@@ -160,9 +178,9 @@ func (s *selector) compareLowLanes(op mir.Op, suffix string, a, b mir.Reg) mir.R
 	s.setFlags(op, 0, a, b)
 	switch relation {
 	case "lt", "gt":
-		return s.setIf(ifAbove)
+		return s.setcc(ifAbove)
 	case "le", "ge":
-		return s.setIf(ifAboveOrEqual)
+		return s.setcc(ifAboveOrEqual)
 	}
 	return s.floatEquality(relation == "eq")
 }

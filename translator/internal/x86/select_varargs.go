@@ -5,16 +5,24 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// The layout of x86-64's va_list, and of the area where it finds the registers. That of x86-32 is
-// one pointer into the stack.
+// Variadic functions. On x86-32 a va_list is one pointer into the stack arguments. On x86-64 unnamed
+// arguments come in registers too, so the function stores those in a register save area on entry, and
+// va_arg reads from that area until it is used up, and then from the stack.
+
+// The layout of x86-64's va_list and register save area.
 const (
-	vaGeneralOffset, vaSSEOffset, vaStack, vaSaveArea, vaListBytes = 0, 4, 8, 16, 24
+	vaGPOffset     = 0  // the offset in the save area of the next general register
+	vaFPOffset     = 4  // that of the next SSE register
+	vaOverflowArea = 8  // the address of the next stack argument
+	vaSaveArea     = 16 // the address of the save area
+	vaListBytes    = 24
 
 	savedGeneralBytes = 8 * int32(len(argumentRegs))
 	saveAreaBytes     = savedGeneralBytes + 16*sseArguments
 )
 
-func (s *selector) unnamedRegs() mir.RegSet {
+// varArgRegs is the registers that may hold the function's unnamed arguments, and rax, which counts the SSE ones.
+func (s *selector) varArgRegs() mir.RegSet {
 	if !s.f.Global().Variadic || s.is32 {
 		return 0
 	}
@@ -26,16 +34,16 @@ func (s *selector) unnamedRegs() mir.RegSet {
 	return regs
 }
 
-func (s *selector) saveUnnamed() {
+func (s *selector) saveVarArgRegs() {
 	s.entry.saveArea = s.out.NewSlot(uint32(saveAreaBytes), 16)
 	area := atSlot(s.entry.saveArea)
 	for i, r := range argumentRegs {
-		if held := s.entry.unnamed[r]; held != 0 {
+		if held := s.entry.varArgs[r]; held != 0 {
 			s.storeReg(ir.I64, held, area.plus(8*int32(i)))
 		}
 	}
 	for i := range int32(sseArguments) {
-		if held := s.entry.unnamed[xmm0+mir.Reg(i)]; held != 0 {
+		if held := s.entry.varArgs[xmm0+mir.Reg(i)]; held != 0 {
 			s.storeReg(ir.V2I64, held, area.plus(savedGeneralBytes+16*i))
 		}
 	}
@@ -51,9 +59,9 @@ func (s *selector) vaStart(list address) {
 		s.storeReg(ir.I32, unnamed, list)
 		return
 	}
-	s.storeImmediate(4, 8*int32(named.general), list.plus(vaGeneralOffset))
-	s.storeImmediate(4, savedGeneralBytes+16*int32(named.sse), list.plus(vaSSEOffset))
-	s.storeReg(ir.I64, unnamed, list.plus(vaStack))
+	s.storeImmediate(4, 8*int32(named.general), list.plus(vaGPOffset))
+	s.storeImmediate(4, savedGeneralBytes+16*int32(named.sse), list.plus(vaFPOffset))
+	s.storeReg(ir.I64, unnamed, list.plus(vaOverflowArea))
 	s.storeReg(ir.I64, s.lea(atSlot(s.entry.saveArea)), list.plus(vaSaveArea))
 }
 
@@ -68,30 +76,49 @@ func (s *selector) vaCopy(to, from address) {
 func (s *selector) vaArg32(t ir.Type, list address) mir.Reg {
 	at := s.load(ir.I32, list, false)
 	if align := int32(s.f.Module.AlignOf(t)); align > 4 {
-		at = s.applyImm(opAndImm, 4, s.lea(atRegister(at).plus(align-1)), -align)
+		at = s.alignUp(at, align)
 	}
-	s.storeReg(ir.I32, s.lea(atRegister(at).plus(int32(s.f.Module.SizeOf(t)))), list)
+	next := s.lea(atRegister(at).plus(int32(s.f.Module.SizeOf(t))))
+	s.storeReg(ir.I32, next, list)
 	return s.load(t, atRegister(at), false)
 }
 
+// vaArg has no branches: it computes the outcome for the save area and for the stack, and picks by cmov.
 func (s *selector) vaArg(in *ir.Inst) mir.Reg {
 	list := s.address(in.A)
 	if s.is32 {
 		return s.vaArg32(in.Type, list)
 	}
-	counter, end, step := list.plus(vaGeneralOffset), savedGeneralBytes, int32(8)
+	offsetField := list.plus(vaGPOffset)
+	limit, step := savedGeneralBytes, int32(8)
 	if classOf(in.Type) != mir.Integer {
-		counter, end, step = list.plus(vaSSEOffset), saveAreaBytes, 16
+		offsetField = list.plus(vaFPOffset)
+		limit, step = saveAreaBytes, 16
 	}
-	offset, onStack := s.load(ir.I32, counter, false), s.load(ir.I64, list.plus(vaStack), false)
-	inArea := s.apply(opAdd, 8, s.load(ir.I64, list.plus(vaSaveArea), false), offset)
-	aligned, size := onStack, int32(8)
+	offset := s.load(ir.I32, offsetField, false)
+	overflow := s.load(ir.I64, list.plus(vaOverflowArea), false)
+	saveArea := s.load(ir.I64, list.plus(vaSaveArea), false)
+	inSaveArea := s.alu(opAdd, 8, saveArea, offset)
+	onStack := overflow
+	size := int32(8)
 	if classOf(in.Type) == mir.Vector {
-		aligned, size = s.applyImm(opAndImm, 8, s.lea(atRegister(onStack).plus(15)), -16), 16
+		onStack = s.alignUp(overflow, 16)
+		size = 16
 	}
-	nextOffset, nextOnStack := s.lea(atRegister(offset).plus(step)), s.lea(atRegister(aligned).plus(size))
-	s.compareImmediate(4, offset, end)
-	s.storeReg(ir.I32, s.moveIf(ifBelow, ir.I32, nextOffset, offset), counter)
-	s.storeReg(ir.I64, s.moveIf(ifBelow, ir.I64, onStack, nextOnStack), list.plus(vaStack))
-	return s.load(in.Type, atRegister(s.moveIf(ifBelow, ir.I64, inArea, aligned)), false)
+	nextOffset := s.lea(atRegister(offset).plus(step))
+	nextOverflow := s.lea(atRegister(onStack).plus(size))
+
+	s.compareImmediate(4, offset, limit)
+	offset = s.cmov(ifBelow, ir.I32, nextOffset, offset)
+	s.storeReg(ir.I32, offset, offsetField)
+	overflow = s.cmov(ifBelow, ir.I64, overflow, nextOverflow)
+	s.storeReg(ir.I64, overflow, list.plus(vaOverflowArea))
+	argument := s.cmov(ifBelow, ir.I64, inSaveArea, onStack)
+	return s.load(in.Type, atRegister(argument), false)
+}
+
+// alignUp rounds a pointer up to a multiple of align.
+func (s *selector) alignUp(pointer mir.Reg, align int32) mir.Reg {
+	above := s.lea(atRegister(pointer).plus(align - 1))
+	return s.aluImm(opAndImm, s.wordBytes, above, -align)
 }

@@ -1,14 +1,3 @@
-// Package x86 is the targets x86-64 and x86-32, with SSE2. Both use the names of x86-64's registers here.
-//
-// How values sit in registers:
-//   - An integer fills the low bits of a general register, and the bits above are anything. So a
-//     truncation is free, and arithmetic on i8 and i16 uses 32-bit instructions. An i1 is a byte
-//     that is 0 or 1.
-//   - Floats and vectors are in SSE registers. That includes x86_fp80, which visits the x87 stack
-//     only within one operation, so the allocators need not know of that stack.
-//
-// Code is position-independent. What another shared object may define is reached through the
-// global offset table.
 package x86
 
 import (
@@ -26,20 +15,31 @@ import (
 // Target64 describes x86-64.
 func Target64() *target.Target {
 	return &target.Target{
-		Name:    "x8664",
-		Triple:  "x86_64-unknown-linux-gnu",
-		Accepts: func(triple string) bool { return isSystemV(triple, "x86_64", "amd64") },
-		Layout:  ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
-		Legal:   arch64.legalOperations(),
-		Machine: arch64.machine(),
-		Object: &object.Machine{
-			ELF: elf.EM_X86_64, UnwindType: elf.SHT_LOPROC + 1, Padding: 0xcc, Call: uint32(elf.R_X86_64_PLT32),
-			Absolute:  [4]uint32{uint32(elf.R_X86_64_8), uint32(elf.R_X86_64_16), uint32(elf.R_X86_64_32), uint32(elf.R_X86_64_64)},
-			Relative:  [4]uint32{uint32(elf.R_X86_64_PC8), uint32(elf.R_X86_64_PC16), uint32(elf.R_X86_64_PC32), uint32(elf.R_X86_64_PC64)},
-			RelocName: func(t uint32) string { return elf.R_X86_64(t).String() },
-		},
+		Name:       "x8664",
+		Triple:     "x86_64-unknown-linux-gnu",
+		Accepts:    func(triple string) bool { return isSystemV(triple, "x86_64", "amd64") },
+		Layout:     ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
+		Legal:      arch64.legalOperations(),
+		Machine:    arch64.machine(),
+		Object:     objectMachine64(),
 		Frames:     unwind.Convention{WordBytes: 8, StackPointer: arch64.dwarfNumber(rsp), ReturnAddress: 16},
 		NewBackend: arch64.newBackend,
+	}
+}
+
+func objectMachine64() *object.Machine {
+	return &object.Machine{
+		ELF:        elf.EM_X86_64,
+		UnwindType: elf.SHT_LOPROC + 1, // SHT_X86_64_UNWIND
+		Padding:    int3Opcode,
+		Call:       uint32(elf.R_X86_64_PLT32),
+		Absolute: [4]uint32{
+			uint32(elf.R_X86_64_8), uint32(elf.R_X86_64_16), uint32(elf.R_X86_64_32), uint32(elf.R_X86_64_64),
+		},
+		Relative: [4]uint32{
+			uint32(elf.R_X86_64_PC8), uint32(elf.R_X86_64_PC16), uint32(elf.R_X86_64_PC32), uint32(elf.R_X86_64_PC64),
+		},
+		RelocName: func(t uint32) string { return elf.R_X86_64(t).String() },
 	}
 }
 
@@ -58,7 +58,7 @@ func Target32() *target.Target {
 	}
 }
 
-// isSystemV accepts some architectures with the System V ABI and ELF objects.
+// isSystemV reports whether a triple has one of the named architectures, the System V ABI and ELF objects.
 func isSystemV(triple string, names ...string) bool {
 	name, system, _ := strings.Cut(triple, "-")
 	for _, foreign := range [...]string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32", "iamcu"} {
@@ -69,28 +69,37 @@ func isSystemV(triple string, names ...string) bool {
 	return slices.Contains(names, name)
 }
 
+// A backend implements target.Backend for one worker.
 type backend struct {
 	selector
 	combiner combiner
 	emitter  emitter
 }
 
-func (a *arch) newBackend(room int, optimizes bool) target.Backend {
-	const bytesForAValue = 8
+// newBackend reserves buffers for functions of up to so many IR values.
+func (a *arch) newBackend(values int, optimizes bool) target.Backend {
+	const bytesPerValue = 8
 	b := &backend{}
-	b.arch, b.combiner.arch, b.emitter.arch = a, a, a
-	b.optimizes, b.emitter.relaxes = optimizes, optimizes
-	b.regs, b.edges.inputs = make([]mir.Reg, 0, room), make([]phiInput, 0, room/2)
-	b.emitter.Bytes, b.emitter.fixups = make([]byte, 0, bytesForAValue*room), make([]fixup, 0, room/2)
+	b.arch = a
+	b.optimizes = optimizes
+	b.regs = make([]mir.Reg, 0, values)
+	b.edges.inputs = make([]phiInput, 0, values/2)
+	b.combiner.arch = a
+	b.emitter.arch = a
+	b.emitter.relaxes = optimizes
+	b.emitter.Bytes = make([]byte, 0, bytesPerValue*values)
+	b.emitter.fixups = make([]fixup, 0, values/2)
 	return b
 }
 
+// Encode implements target.Backend.
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
-	return b.emitter.function(f, code, &b.selection, assembled, listing)
+	return b.emitter.emitFunction(f, code, &b.selection, assembled, listing)
 }
 
+// machine describes the registers and operations to the shared passes.
 func (a *arch) machine() *mir.Machine {
-	general := a.general &^ (framing | a.scratch.Bit())
+	general := a.general &^ (frameRegs | a.scratch.Bit())
 	sse := a.vectors &^ a.sseScratch.Bit()
 	m := &mir.Machine{
 		Traits:      make([]mir.Traits, numOps),
@@ -98,8 +107,12 @@ func (a *arch) machine() *mir.Machine {
 		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch},
 		SlotSize:    [...]uint8{a.wordBytes, 8, 16},
 		CalleeSaved: a.calleeSaved,
-		// Those that pass the first arguments come last, so that hints find them free.
-		Preferred:       []mir.RegSet{mir.SetOf(rax, rcx) | sse, mir.SetOf(rdx, r8, r9, r10), mir.SetOf(rsi, rdi) & a.callerSaved},
+		// The registers of the first arguments come last, so that hints find them free.
+		Preferred: []mir.RegSet{
+			mir.SetOf(rax, rcx) | sse,
+			mir.SetOf(rdx, r8, r9, r10),
+			mir.SetOf(rsi, rdi) & a.callerSaved,
+		},
 		FramePointer:    rbp,
 		IsWorthHoisting: isWorthHoisting,
 		OpName:          func(op mir.Op) string { return encodings[op].name },
@@ -112,12 +125,18 @@ func (a *arch) machine() *mir.Machine {
 	return m
 }
 
-// isWorthHoisting takes arithmetic on integers and vectors of them, but not a base plus an offset.
+// isWorthHoisting accepts arithmetic on integers and vectors of them, but not a base plus a displacement.
 func isWorthHoisting(in *mir.Inst) bool {
 	if in.Op == opLea {
 		return in.Use[2] != 0
 	}
-	traits := encodings[in.Op].traits
-	return in.Mode == mir.NoMemory && traits&(mir.Pure|mir.SetsFlags|mir.ReadsFlags) == mir.Pure && !in.Rematerializable && in.Def.IsVirtual() &&
-		(in.Op >= opAdd && in.Op < opLea || in.Op == opMovdIn || in.Op == opMovqIn || in.Op >= opAndps && in.Op < firstExpanded)
+	if in.Mode != mir.NoMemory || in.Rematerializable || !in.Def.IsVirtual() {
+		return false
+	}
+	if encodings[in.Op].traits&(mir.Pure|mir.SetsFlags|mir.ReadsFlags) != mir.Pure {
+		return false
+	}
+	isScalar := in.Op >= opAdd && in.Op < opLea
+	isVector := in.Op >= opAndps && in.Op < firstPseudo
+	return isScalar || isVector || in.Op == opMovdIn || in.Op == opMovqIn
 }
