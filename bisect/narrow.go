@@ -69,6 +69,8 @@ func (p *prober) narrow(ctx context.Context, candidates, kept []int) (needed int
 		skipped := n.skippedAbove(longestPassing)
 		var lengths []int
 		switch {
+		case len(skipped) == 0 && n.Weights != nil && !n.Flaky:
+			lengths = n.priorQuantiles(longestPassing)
 		case len(skipped) == 0:
 			lengths = n.quantiles(intervals, totalWeight)
 		case !n.nextSuspectCausesSkips(longestPassing, skipped):
@@ -135,6 +137,27 @@ func (n *narrowing) quantiles(intervals []weightedInterval, totalWeight float64)
 	}
 	if n.Flaky {
 		return lengths // a repeated probe is more evidence
+	}
+	return slices.Compact(lengths)
+}
+
+// priorQuantiles is quantiles for a search with [Search.Weights], in which every pass is certain.
+func (n *narrowing) priorQuantiles(longestPassing int) []int {
+	open := n.candidates[longestPassing:n.shortestFailing]
+	total := 0.0
+	for _, suspect := range open {
+		total += n.Weights[suspect]
+	}
+	var lengths []int
+	taken := 1
+	weight := n.Weights[open[0]]
+	for i := range n.Width {
+		wanted := total * float64(i+1) / float64(n.Width+1)
+		for taken < len(open)-1 && weight+n.Weights[open[taken]]/2 < wanted {
+			weight += n.Weights[open[taken]]
+			taken++
+		}
+		lengths = append(lengths, longestPassing+taken)
 	}
 	return slices.Compact(lengths)
 }

@@ -35,6 +35,9 @@ func newProber(s Search) (*prober, error) {
 	if s.Suspects <= 0 {
 		return nil, fmt.Errorf("%w: there are no suspects", ErrInconclusive)
 	}
+	if s.Weights != nil && len(s.Weights) != s.Suspects {
+		return nil, fmt.Errorf("there are %d weights for %d suspects", len(s.Weights), s.Suspects)
+	}
 	s.Width = max(s.Width, 1)
 	p := &prober{
 		Search:      s,

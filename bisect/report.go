@@ -15,6 +15,9 @@ type Report struct {
 	Resumed int `json:"resumed,omitempty"`
 	// Rest is set by a search for all culprits.
 	Rest *Rest `json:"rest,omitempty"`
+	// Partners lists the sets of functions that fail only when they are parted, some bad and some good.
+	// They are not at fault.
+	Partners [][]Function `json:"partners,omitempty"`
 	// Reason says in words why there is no culprit.
 	Reason string `json:"reason,omitempty"`
 }
@@ -43,9 +46,19 @@ type Culprit struct {
 	Kind Kind `json:"kind"`
 	// Confirmed means that it also failed in an ordinary link.
 	Confirmed bool `json:"confirmed"`
+	// Cures means that the bad build passes when the report's culprits come from the good side.
+	Cures bool `json:"cures"`
+	// SameSymptom means that it fails in the way that the bad build does.
+	SameSymptom bool `json:"same_symptom"`
 	// Hang means that it timed out, and timed out again with a longer limit.
 	Hang      bool       `json:"hang,omitempty"`
 	Functions []Function `json:"functions"`
+	// Flags are those of the link that are at fault, for [KindLink].
+	Flags []string `json:"flags,omitempty"`
+	// LTOFiles are the files that must go through link-time optimisation together for it to fail.
+	LTOFiles []string `json:"lto_files,omitempty"`
+	// Notes say what else is known of it, and what is not.
+	Notes []string `json:"notes,omitempty"`
 	// Confidence is set by a flaky search, as in [Set].
 	Confidence float64 `json:"confidence,omitempty"`
 	// Reproduce is a shell command that builds the failing hybrid.
@@ -79,6 +92,7 @@ const (
 	KindGroup    Kind = "group" // they cannot be separated
 	KindFile     Kind = "file"  // the members' file cannot be split
 	KindData     Kind = "data"  // the members are data
+	KindLink     Kind = "link"  // no function is at fault, and there are no members
 )
 
 // Function is a member of a culprit.

@@ -54,6 +54,10 @@ type Search struct {
 	Width int
 	// Flaky says that a faulty hybrid may pass. A sound one must still never fail.
 	Flaky bool
+	// Weights, if set, has a positive number for each suspect: its relative chance of being the
+	// culprit. Probes then halve the weight rather than the count, so a suspect with a share p of
+	// it takes about log(1/p) of them. A flaky search ignores it.
+	Weights []float64
 }
 
 // Set is a set of suspects that fails with all else good, and from which no member can be dropped.

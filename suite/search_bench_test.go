@@ -33,7 +33,8 @@ func BenchmarkProbe(b *testing.B) {
 		objects[side] = run(b, slices.Concat([]string{"llc-19", level}, llcFlags, []string{bitcode, "-o", "-"})...)
 		check(b, os.WriteFile(path(side+".o"), objects[side], 0o666))
 	}
-	program, err := hybrid.Pair([]hybrid.Unit{{Name: "sqlite", Good: objects["good"], Bad: objects["bad"]}})
+	unit := hybrid.Unit{Name: "sqlite", Good: objects["good"], Bad: objects["bad"], SameIR: true}
+	program, err := hybrid.Pair([]hybrid.Unit{unit})
 	check(b, err)
 	board, err := program.LinkSwitchboard(b.Context(), hybrid.Driver{C: "clang-19"}, path("patched"))
 	check(b, err)
