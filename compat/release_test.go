@@ -2,7 +2,7 @@
 //
 // A folder of testdata/releases describes one release. The code that checks a folder also writes it:
 // scripts/record-release runs these tests on the release's own source and commands, where each stores
-// what it finds and then checks it as usual. See docs/reference/compatibility.md.
+// what it finds and then checks it as usual. See docs/internals/development.md.
 package compat_test
 
 import (

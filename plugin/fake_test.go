@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// serveBare does only what docs/guide/plugins.md asks of a plugin in another language.
+// serveBare does only what docs/reference/plugin-protocol.md asks of a plugin in another language.
 func serveBare() error {
 	socket := filepath.Join(os.Getenv("PLUGIN_UNIX_SOCKET_DIR"), "socket")
 	listener, err := net.Listen("unix", socket)

@@ -1,5 +1,5 @@
 // The protocol between a host (szbuild, szbisect, the Bazel rules) and a code generator.
-// docs/guide/plugins.md describes the handshake that comes before it.
+// docs/reference/plugin-protocol.md describes the handshake that comes before it.
 //
 // Texts are bytes, since paths, symbols and compilers' messages need not be UTF-8.
 
