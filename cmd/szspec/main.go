@@ -51,7 +51,7 @@ func run(ctx context.Context, s *config.Spec, events progress.Sink) (int, error)
 		}
 		return 0, nil
 	}
-	if err := checkCall(s, len(programs)); err != nil {
+	if err := checkUsage(s, len(programs)); err != nil {
 		return cli.ExitUsage, err
 	}
 	session, err := bench.Start(ctx, s.Options, store, events)
@@ -61,11 +61,11 @@ func run(ctx context.Context, s *config.Spec, events progress.Sink) (int, error)
 	defer session.Close()
 	switch {
 	case s.Check != "":
-		return status(programs[0].Name, session.Check(ctx, programs[0], s.Check))
+		return exitStatus(programs[0].Name, session.Check(ctx, programs[0], s.Check))
 	case s.Modules != "":
 		return writeModules(ctx, session, programs, s.Modules)
 	case s.Scaling && !s.Figures && len(s.Programs) == 0:
-		programs = nil
+		programs = nil // only the generated modules
 	}
 	report := session.Run(ctx, programs)
 	if ctx.Err() != nil {
@@ -101,8 +101,8 @@ func choosePrograms(s *config.Spec, store manifest.Store) (all []*manifest.Progr
 	return manifest.Select(all, s.Programs)
 }
 
-// checkCall refuses what would otherwise fail after minutes of work.
-func checkCall(s *config.Spec, programs int) error {
+// checkUsage rejects the flags that would otherwise fail after minutes of work.
+func checkUsage(s *config.Spec, programs int) error {
 	if s.Check != "" {
 		if programs != 1 || s.Modules != "" {
 			return errors.New("-check takes the name of one program, and excludes -modules")
@@ -134,7 +134,8 @@ func checkCall(s *config.Spec, programs int) error {
 	return nil
 }
 
-func status(program string, err error) (int, error) {
+// exitStatus turns the outcome for one program into that of the command.
+func exitStatus(program string, err error) (int, error) {
 	if err != nil {
 		return exitFailed, fmt.Errorf("%s: %w", program, err)
 	}
@@ -144,7 +145,7 @@ func status(program string, err error) (int, error) {
 func writeModules(ctx context.Context, session *bench.Session, programs []*manifest.Program, dir string) (int, error) {
 	for _, p := range programs {
 		if err := session.WriteModule(ctx, p, dir); err != nil {
-			return status(p.Name, err)
+			return exitStatus(p.Name, err)
 		}
 	}
 	return 0, nil

@@ -1,5 +1,10 @@
 // Package bench builds a manifest's programs with several sides, checks them, and compares what
-// each side cost. Sides take turns, and only values of the same round are divided.
+// each side cost.
+//
+// A machine's speed drifts, often by more than the sides differ. So measurements are interleaved and
+// paired: in each round every side takes one turn, and the order reverses from round to round. A ratio
+// only ever divides two values of the same round. The report gives the median and the range of the
+// ratios over the rounds, for each program and for the geometric mean of all.
 package bench
 
 import (
@@ -30,7 +35,8 @@ type Options struct {
 	Patterns selection.Patterns
 	// Peers are SPECs to compare with, or just "none".
 	Peers []string
-	// Run also runs the programs, under the emulator Runner if there is one, each for at most Timeout if that is set.
+	// Run also runs the programs, under the emulator Runner if there is one.
+	// Timeout, if set, limits each run.
 	Run     bool
 	Runner  string
 	Timeout time.Duration
@@ -44,38 +50,78 @@ type Options struct {
 
 // Session is one run of szspec.
 type Session struct {
-	settings Options
-	events   progress.Sink
-	llvm     *llvm.Tools
-	store    manifest.Store
-	scratch  string
-	runner   []string
+	options Options
+	events  progress.Sink
+	llvm    *llvm.Tools
+	store   manifest.Store
+	scratch string
+	runner  []string
 	// peers and subjects are SPECs. The subjects are under test.
 	peers, subjects []string
 }
 
 var defaultPeers = []string{"llc -O0", "llc -O2"}
 
-// levels are the subjects of the figures. Each is compared with the default peer in the same place.
+// levels are the subjects of the figures. Each is compared with the default peer at the same index.
 var levels = []string{"sz -Om1", "sz -O2"}
 
-// Start checks the settings. The caller must call Close.
-func Start(ctx context.Context, s Options, store manifest.Store, events progress.Sink) (*Session, error) {
-	n := &Session{settings: s, events: events, store: store, peers: s.Peers, subjects: []string{s.Build.Bad}}
-	switch {
-	case s.Figures && (n.isHybrid() || len(s.Peers) > 0 || !slices.Contains(levels, s.Build.Bad)):
-		return nil, errors.New("-figures chooses its own sides, so it excludes -bad, -peer, -include and -exclude")
-	case s.Figures:
-		n.peers, n.subjects, n.settings.Run = defaultPeers, levels, true
-	case len(s.Peers) == 0:
-		n.peers = defaultPeers
-	case slices.Equal(s.Peers, []string{"none"}):
-		n.peers = nil
-	case slices.Contains(s.Peers, "none"):
-		return nil, errors.New("-peer none excludes any other -peer")
+// Start checks the options. The caller must call Close.
+func Start(ctx context.Context, o Options, store manifest.Store, events progress.Sink) (*Session, error) {
+	s := &Session{options: o, events: events, store: store, peers: o.Peers, subjects: []string{o.Build.Bad}}
+	if err := s.chooseSides(); err != nil {
+		return nil, err
 	}
+	words, err := s.specWords()
+	if err != nil {
+		return nil, err
+	}
+	s.llvm, err = llvm.Choose(ctx, o.Build.Tools.LLVM, words)
+	if err != nil {
+		return nil, err
+	}
+	s.runner, err = runner.FindEmulator(o.Runner)
+	if err != nil {
+		return nil, err
+	}
+	if o.Build.Target != "" {
+		if _, err := platform.Named(o.Build.Target); err != nil {
+			return nil, err
+		}
+	}
+	s.options.Build.Tools.LLVM = s.llvm.Name() // one version for all the sides
+	s.scratch, err = os.MkdirTemp("", "szspec-")
+	if err != nil {
+		return nil, err
+	}
+	s.scratch, err = filepath.Abs(s.scratch)
+	return s, err
+}
+
+// chooseSides settles the peers and the subjects.
+func (s *Session) chooseSides() error {
+	o := &s.options
+	switch {
+	case o.Figures && (s.isHybrid() || len(o.Peers) > 0 || !slices.Contains(levels, o.Build.Bad)):
+		return errors.New("-figures chooses its own sides, so it excludes -bad, -peer, -include and -exclude")
+	case o.Figures:
+		s.peers = defaultPeers
+		s.subjects = levels
+		o.Run = true
+	case len(o.Peers) == 0:
+		s.peers = defaultPeers
+	case slices.Equal(o.Peers, []string{"none"}):
+		s.peers = nil
+	case slices.Contains(o.Peers, "none"):
+		return errors.New("-peer none excludes any other -peer")
+	}
+	return nil
+}
+
+// specWords checks every SPEC, and returns all their words.
+func (s *Session) specWords() ([]string, error) {
 	var words []string
-	for key, specs := range map[string][]string{"good": {s.Build.Good}, "bad": n.subjects, "peer": n.peers} {
+	byFlag := map[string][]string{"good": {s.options.Build.Good}, "bad": s.subjects, "peer": s.peers}
+	for key, specs := range byFlag {
 		for _, spec := range specs {
 			split, err := shell.Split(key, spec)
 			if err != nil {
@@ -87,56 +133,39 @@ func Start(ctx context.Context, s Options, store manifest.Store, events progress
 			words = append(words, split...)
 		}
 	}
-	var err error
-	n.llvm, err = llvm.Choose(ctx, s.Build.Tools.LLVM, words)
-	if err != nil {
-		return nil, err
-	}
-	n.runner, err = runner.FindEmulator(s.Runner)
-	if err != nil {
-		return nil, err
-	}
-	if s.Build.Target != "" {
-		if _, err := platform.Named(s.Build.Target); err != nil {
-			return nil, err
-		}
-	}
-	n.settings.Build.Tools.LLVM = n.llvm.Name() // one version for all the sides
-	n.scratch, err = os.MkdirTemp("", "szspec-")
-	if err != nil {
-		return nil, err
-	}
-	n.scratch, err = filepath.Abs(n.scratch)
-	return n, err
+	return words, nil
 }
 
 // Close removes the objects and executables.
-func (n *Session) Close() { runner.RemoveTree(n.scratch) }
+func (s *Session) Close() { runner.RemoveTree(s.scratch) }
 
-func (n *Session) isHybrid() bool { return !n.settings.Patterns.IsEmpty() }
+func (s *Session) isHybrid() bool { return !s.options.Patterns.IsEmpty() }
 
 // WriteModule writes a program's bitcode to dir, and beside it a response file of the flags for its link.
-func (n *Session) WriteModule(ctx context.Context, p *manifest.Program, dir string) error {
-	s, err := p.Module(ctx, n.settings.Build)
+func (s *Session) WriteModule(ctx context.Context, p *manifest.Program, dir string) error {
+	o, err := p.Module(ctx, s.options.Build)
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(dir, p.Name)
-	return errors.Join(copyFile(s.Inputs.Files[0], path+".bc", 0o666), outfile.Write(path+".ldflags", fmt.Appendln(nil, s.CFlags, s.Link.Flags)))
+	return errors.Join(
+		copyFile(o.Inputs.Files[0], path+".bc", 0o666),
+		outfile.Write(path+".ldflags", fmt.Appendln(nil, o.CFlags, o.Link.Flags)),
+	)
 }
 
 // Run measures the programs. A program that fails is in the report, and the others go on.
-func (n *Session) Run(ctx context.Context, programs []*manifest.Program) *Report {
-	s := &n.settings
-	r := newReport(s.Build.Tools.LLVM, s.Repeat)
-	r.Sides = slices.Concat(n.peers, n.subjects)
-	if n.isHybrid() {
-		r.Hybrid = &Hybrid{s.Build.Good, s.Patterns.Include, s.Patterns.Exclude}
+func (s *Session) Run(ctx context.Context, programs []*manifest.Program) *Report {
+	o := &s.options
+	r := newReport(o.Build.Tools.LLVM, o.Repeat)
+	r.Sides = slices.Concat(s.peers, s.subjects)
+	if s.isHybrid() {
+		r.Hybrid = &Hybrid{Good: o.Build.Good, Include: o.Patterns.Include, Exclude: o.Patterns.Exclude}
 	}
 	for _, p := range programs {
 		entry := &Program{Name: p.Name, Results: []*Result{}}
-		n.events.Notef("%s", p.Name)
-		if err := n.contest(ctx, p, entry); err != nil {
+		s.events.Notef("%s", p.Name)
+		if err := s.measureProgram(ctx, p, entry); err != nil {
 			entry.Reason = err.Error()
 		}
 		r.Programs = append(r.Programs, entry)
@@ -144,18 +173,18 @@ func (n *Session) Run(ctx context.Context, programs []*manifest.Program) *Report
 			return r
 		}
 	}
-	for subject := range n.subjects {
-		for peer := range n.peers {
-			if !s.Figures || subject == peer {
-				r.compare(len(n.peers)+subject, peer)
+	for subject := range s.subjects {
+		for peer := range s.peers {
+			if !o.Figures || subject == peer {
+				r.compare(len(s.peers)+subject, peer)
 			}
 		}
 	}
-	if s.Figures {
-		n.addHeadlines(ctx, r)
+	if o.Figures {
+		s.addHeadlines(ctx, r)
 	}
-	if s.Figures || s.Scaling {
-		n.addScaling(ctx, r)
+	if o.Figures || o.Scaling {
+		s.addScaling(ctx, r)
 	}
 	return r
 }

@@ -25,7 +25,8 @@ func TestPeakMemoryIsTheCommandsOwn(t *testing.T) {
 		{[]string{"dd", "if=/dev/zero", "of=/dev/null", "bs=30MB", "count=1"}, 30e6, 40e6},
 		{[]string{"sh", "-c", "dd if=/dev/zero of=/dev/null bs=30MB count=1; :"}, 30e6, 40e6},
 	} {
-		if got, err := measure(t.Context(), c.command); err != nil || got.peakBytes < c.low || got.peakBytes > c.high {
+		got, err := measure(t.Context(), c.command)
+		if err != nil || got.peakBytes < c.low || got.peakBytes > c.high {
 			t.Errorf("%s: %.0f bytes, %v; want %.0f to %.0f", c.command, got.peakBytes, err, c.low, c.high)
 		}
 	}
@@ -47,7 +48,10 @@ func TestTurnsAlternate(t *testing.T) {
 
 func TestRatiosPairRounds(t *testing.T) {
 	program := func(name string, peer, side []float64) *Program {
-		return &Program{Name: name, Results: []*Result{{TranslationSeconds: peer, RunSeconds: peer}, {TranslationSeconds: side, RunSeconds: side}}}
+		return &Program{Name: name, Results: []*Result{
+			{TranslationSeconds: peer, RunSeconds: peer},
+			{TranslationSeconds: side, RunSeconds: side},
+		}}
 	}
 	r := Report{Sides: []string{"peer", "side"}, Programs: []*Program{
 		program("a", []float64{1, 10, 100}, []float64{2, 10, 800}),
@@ -60,11 +64,15 @@ func TestRatiosPairRounds(t *testing.T) {
 		t.Fatalf("got %+v", r.Comparisons)
 	}
 	speed, run := r.Comparisons[0], r.Comparisons[1]
-	for _, pair := range [][2]Spread{
-		{run.Ratios["a"], {2, 1, 8}}, {run.Mean, {4, 2, 4}},
-		{speed.Ratios["a"], {0.5, 0.125, 1}}, {speed.Mean, {0.25, 0.25, 0.5}},
+	for _, c := range []struct{ got, want Spread }{
+		{run.Ratios["a"], Spread{Median: 2, Min: 1, Max: 8}},
+		{run.Mean, Spread{Median: 4, Min: 2, Max: 4}},
+		{speed.Ratios["a"], Spread{Median: 0.5, Min: 0.125, Max: 1}},
+		{speed.Mean, Spread{Median: 0.25, Min: 0.25, Max: 0.5}},
 	} {
-		if got, want := pair[0], pair[1]; math.Abs(got.Median-want.Median)+math.Abs(got.Min-want.Min)+math.Abs(got.Max-want.Max) > 1e-9 {
+		got, want := c.got, c.want
+		distance := math.Abs(got.Median-want.Median) + math.Abs(got.Min-want.Min) + math.Abs(got.Max-want.Max)
+		if distance > 1e-9 {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -75,7 +83,8 @@ func TestShapes(t *testing.T) {
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) {
 			as := exec.Command("llvm-as-19")
-			as.Stdin, as.Stderr = bytes.NewReader(s.text(50)), t.Output()
+			as.Stdin = bytes.NewReader(s.text(50))
+			as.Stderr = t.Output()
 			bitcode, err := as.Output()
 			if err == nil {
 				_, err = translator.Translate(t.Context(), bitcode, translator.Options{Verify: true})
@@ -92,8 +101,12 @@ func TestShapes(t *testing.T) {
 }
 
 func TestTheChartHasRoomForALongName(t *testing.T) {
-	for name, want := range map[string]string{"lua": `viewBox="0 0 780 `, "a_name_that_has_thirty_letters": `viewBox="-106 0 886 `} {
-		r := Report{Sides: []string{"peer", "side"}, Programs: []*Program{{Name: name, Results: []*Result{{CodeBytes: 1}, {CodeBytes: 2}}}}}
+	for name, want := range map[string]string{
+		"lua":                            `viewBox="0 0 780 `,
+		"a_name_that_has_thirty_letters": `viewBox="-106 0 886 `,
+	} {
+		program := &Program{Name: name, Results: []*Result{{CodeBytes: 1}, {CodeBytes: 2}}}
+		r := Report{Sides: []string{"peer", "side"}, Programs: []*Program{program}}
 		r.compare(1, 0)
 		if chart, err := r.Chart(); err != nil || !bytes.Contains(chart, []byte(want)) {
 			t.Errorf("no %s in %s: %v", want, chart, err)

@@ -15,12 +15,15 @@ var chartText string
 // The chart is a panel for each metric, one under another. Ratios lie on a logarithmic axis, so
 // that twice and half are equally far from 1.
 const (
-	plotLeft, plotRight = 150.0, 720.0
-	lineHeight          = 16.0
-	markHeight          = 13.0
-	rowGap              = 7.0
+	plotLeft   = 150.0
+	plotRight  = 720.0
+	lineHeight = 16.0
+	markHeight = 13.0
+	rowGap     = 7.0
 	// letterWidth is generous, since the font is the viewer's.
 	letterWidth = 8.0
+	// seriesStyles is the number of styles that the template has for marks.
+	seriesStyles = 4
 )
 
 type panel struct {
@@ -65,42 +68,82 @@ func (r *Report) Chart() ([]byte, error) {
 	}
 	var out bytes.Buffer
 	err = chart.Execute(&out, map[string]any{
-		"Panels": panels, "Method": r.method(), "MethodY": y, "Height": y + lineHeight, "Left": left, "Width": plotRight + 60 - left,
+		"Panels":  panels,
+		"Method":  r.method(),
+		"MethodY": y,
+		"Height":  y + lineHeight,
+		"Left":    left,
+		"Width":   plotRight + 60 - left,
 	})
 	return out.Bytes(), err
 }
 
+// axis is a logarithmic scale from 2**low to 2**high.
+type axis struct{ low, high float64 }
+
+// newAxis returns the shortest axis that holds all the ratios, and at least 1/2 to 2.
+func newAxis(comparisons []Comparison) axis {
+	a := axis{low: -1, high: 1}
+	for _, c := range comparisons {
+		for _, ratio := range c.Ratios {
+			a.low = min(a.low, math.Floor(math.Log2(ratio.Min)))
+			a.high = max(a.high, math.Ceil(math.Log2(ratio.Max)))
+		}
+	}
+	return a
+}
+
+func (a axis) x(ratio float64) float64 {
+	return math.Round(plotLeft + (plotRight-plotLeft)*(math.Log2(ratio)-a.low)/(a.high-a.low))
+}
+
+// ticks labels each power of two.
+func (a axis) ticks(y float64) (ticks []label) {
+	for power := a.low; power <= a.high; power++ {
+		text := fmt.Sprint(math.Exp2(power))
+		if power < 0 {
+			text = fmt.Sprint("1/", math.Exp2(-power))
+		}
+		ticks = append(ticks, label{Text: text, X: a.x(math.Exp2(power)), Y: y, Strong: power == 0})
+	}
+	return ticks
+}
+
+// panel lays out one metric from y down: a title, a legend, and a row for each program and for the mean.
 func (r *Report) panel(m *metric, comparisons []Comparison, y float64) panel {
 	better := "left"
 	if m.isSpeed {
 		better = "right"
 	}
 	p := panel{Title: fmt.Sprintf("%s (%s is better)", m.title, better), Y: y}
-	low, high := -1.0, 1.0 // powers of two
 	for i, c := range comparisons {
 		y += lineHeight
-		p.Legend = append(p.Legend, label{Text: fmt.Sprintf("%s, %s %s", c.Side, m.relation(), c.Peer), X: plotLeft, Y: y, Series: i % 4})
-		for _, ratio := range c.Ratios {
-			low, high = min(low, math.Floor(math.Log2(ratio.Min))), max(high, math.Ceil(math.Log2(ratio.Max)))
-		}
-	}
-	place := func(ratio float64) float64 {
-		return math.Round(plotLeft + (plotRight-plotLeft)*(math.Log2(ratio)-low)/(high-low))
+		text := fmt.Sprintf("%s, %s %s", c.Side, m.relation(), c.Peer)
+		p.Legend = append(p.Legend, label{Text: text, X: plotLeft, Y: y, Series: i % seriesStyles})
 	}
 	y += lineHeight
 	p.Top = y
+	scale := newAxis(comparisons)
 	addRow := func(name string, isMean bool) {
-		p.Rows = append(p.Rows, label{Text: name, X: plotLeft - 12, Y: y + markHeight*float64(len(comparisons)+1)/2, Strong: isMean})
+		middle := y + markHeight*float64(len(comparisons)+1)/2
+		p.Rows = append(p.Rows, label{Text: name, X: plotLeft - 12, Y: middle, Strong: isMean})
 		for i, c := range comparisons {
 			y += markHeight
 			ratio, ok := c.Ratios[name]
 			if isMean {
-				ratio, ok = c.Mean, true
+				ratio = c.Mean
+			} else if !ok {
+				continue
 			}
-			if ok {
-				at := label{number(ratio.Median), place(ratio.Median), y, i % 4, isMean}
-				p.Marks = append(p.Marks, mark{at, place(ratio.Min), place(ratio.Max), name + ": " + ratio.String()})
-			}
+			median := label{Text: number(ratio.Median), X: scale.x(ratio.Median), Y: y}
+			median.Series = i % seriesStyles
+			median.Strong = isMean
+			p.Marks = append(p.Marks, mark{
+				label: median,
+				Low:   scale.x(ratio.Min),
+				High:  scale.x(ratio.Max),
+				Tip:   name + ": " + ratio.String(),
+			})
 		}
 		y += rowGap
 	}
@@ -109,12 +152,6 @@ func (r *Report) panel(m *metric, comparisons []Comparison, y float64) panel {
 	}
 	addRow("geometric mean", true)
 	p.Bottom = y + rowGap
-	for power := low; power <= high; power++ {
-		text := fmt.Sprint(math.Exp2(power))
-		if power < 0 {
-			text = fmt.Sprint("1/", math.Exp2(-power))
-		}
-		p.Ticks = append(p.Ticks, label{Text: text, X: place(math.Exp2(power)), Y: p.Bottom + 10, Strong: power == 0})
-	}
+	p.Ticks = scale.ticks(p.Bottom + 10)
 	return p
 }

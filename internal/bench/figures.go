@@ -24,32 +24,58 @@ type Figure struct {
 }
 
 // addHeadlines adds the figures that come from the programs.
-func (n *Session) addHeadlines(ctx context.Context, r *Report) {
-	for _, c := range slices.Concat(r.comparisons(translation), r.comparisons(runTime)) {
-		m := metrics[slices.IndexFunc(metrics, func(m *metric) bool { return m.name == c.Metric })]
-		unit := m.relation() + " " + c.Peer
-		r.Figures = append(r.Figures, Figure{m.name, c.Side, fmt.Sprint("geometric mean of ", len(c.Ratios)), &c.Mean, unit, ""})
-		if m == runTime {
-			worst := slices.MaxFunc(r.Programs, func(a, b *Program) int { return cmp.Compare(c.Ratios[a.Name].Median, c.Ratios[b.Name].Median) })
-			r.Figures = append(r.Figures, Figure{"worst_run_time", c.Side, worst.Name, new(c.Ratios[worst.Name]), unit, ""})
-		}
+func (s *Session) addHeadlines(ctx context.Context, r *Report) {
+	for _, c := range r.comparisons(translation) {
+		r.Figures = append(r.Figures, meanFigure(translation, c))
 	}
-	largest := slices.MaxFunc(r.Programs, func(a, b *Program) int { return cmp.Compare(fileSize(a.Module), fileSize(b.Module)) })
+	for _, c := range r.comparisons(runTime) {
+		r.Figures = append(r.Figures, meanFigure(runTime, c), worstRunTime(r.Programs, c))
+	}
+	largest := slices.MaxFunc(r.Programs, func(a, b *Program) int {
+		return cmp.Compare(fileSize(a.Module), fileSize(b.Module))
+	})
 	if largest.Module == "" {
 		return
 	}
-	for _, spec := range n.subjects {
+	for _, spec := range s.subjects {
 		f := Figure{Name: "two_threads", Side: spec, On: largest.Name, Unit: "times as fast as one"}
-		r.Figures = append(r.Figures, n.race(ctx, f, [2]string{spec, spec + " -threads 2"}, [2]string{largest.Module, largest.Module}))
+		one := workload{spec: spec, module: largest.Module}
+		two := workload{spec: spec + " -threads 2", module: largest.Module}
+		r.Figures = append(r.Figures, s.timeRatio(ctx, f, one, two))
 	}
-	for i, spec := range n.subjects {
+	for i, spec := range s.subjects {
 		var megabytes []float64
-		for _, peak := range memory.of(largest, len(n.peers)+i) {
+		for _, peak := range memory.of(largest, len(s.peers)+i) {
 			megabytes = append(megabytes, peak*memory.scale)
 		}
 		if megabytes != nil {
-			r.Figures = append(r.Figures, Figure{memory.name, spec, largest.Name, new(summarize(megabytes)), memory.unit, ""})
+			f := Figure{Name: memory.name, Side: spec, On: largest.Name, Unit: memory.unit}
+			f.Value = new(summarize(megabytes))
+			r.Figures = append(r.Figures, f)
 		}
+	}
+}
+
+func meanFigure(m *metric, c Comparison) Figure {
+	return Figure{
+		Name:  m.name,
+		Side:  c.Side,
+		On:    fmt.Sprint("geometric mean of ", len(c.Ratios)),
+		Value: &c.Mean,
+		Unit:  m.relation() + " " + c.Peer,
+	}
+}
+
+func worstRunTime(programs []*Program, c Comparison) Figure {
+	worst := slices.MaxFunc(programs, func(a, b *Program) int {
+		return cmp.Compare(c.Ratios[a.Name].Median, c.Ratios[b.Name].Median)
+	})
+	return Figure{
+		Name:  "worst_run_time",
+		Side:  c.Side,
+		On:    worst.Name,
+		Value: new(c.Ratios[worst.Name]),
+		Unit:  runTime.relation() + " " + c.Peer,
 	}
 }
 
@@ -60,18 +86,21 @@ func fileSize(path string) int64 {
 	return 0
 }
 
-// raceLimit ends a translation whose time has grown out of all proportion.
-const raceLimit = 30 * time.Second
+// translationLimit is the default time-out for the translations of a figure, which may scale badly.
+const translationLimit = 30 * time.Second
 
-// race gives a figure the time of one translation over that of another.
-func (n *Session) race(ctx context.Context, f Figure, specs, modules [2]string) Figure {
-	var pair []*contender
-	for i, spec := range specs {
-		s := n.settings.Build
-		s.Inputs.Files = []string{modules[i]}
-		pair = append(pair, n.enter(ctx, s, spec, n.scratch))
+// workload is a module, and the SPEC that translates it.
+type workload struct{ spec, module string }
+
+// timeRatio sets a figure's value to the translation time of a divided by that of b.
+func (s *Session) timeRatio(ctx context.Context, f Figure, a, b workload) Figure {
+	var pair []*candidate
+	for _, w := range []workload{a, b} {
+		o := s.options.Build
+		o.Inputs.Files = []string{w.module}
+		pair = append(pair, s.newCandidate(ctx, o, w.spec, s.scratch))
 	}
-	timeTranslations(ctx, n.settings.Repeat, cmp.Or(n.settings.Timeout, raceLimit), pair)
+	timeTranslations(ctx, s.options.Repeat, cmp.Or(s.options.Timeout, translationLimit), pair)
 	f.Reason = cmp.Or(pair[0].Reason, pair[1].Reason)
 	if f.Reason == "" {
 		f.Value = new(summarize(divide(pair[0].TranslationSeconds, pair[1].TranslationSeconds)))
@@ -80,17 +109,17 @@ func (n *Session) race(ctx context.Context, f Figure, specs, modules [2]string) 
 }
 
 // addScaling times each shape against itself at a tenth of the size.
-func (n *Session) addScaling(ctx context.Context, r *Report) {
-	n.events.Notef("scaling")
+func (s *Session) addScaling(ctx context.Context, r *Report) {
+	s.events.Notef("scaling")
 	for _, shape := range shapes {
-		large, err := n.generate(ctx, shape, 10*shape.count)
-		small, smallErr := n.generate(ctx, shape, shape.count)
-		for _, spec := range n.subjects {
+		large, err := s.generate(ctx, shape, 10*shape.count)
+		small, smallErr := s.generate(ctx, shape, shape.count)
+		for _, spec := range s.subjects {
 			f := Figure{Name: "scaling", Side: spec, On: shape.name, Unit: "times the time for 10 times the size"}
 			if err := cmp.Or(err, smallErr); err != nil {
 				f.Reason = err.Error()
 			} else {
-				f = n.race(ctx, f, [2]string{spec, spec}, [2]string{large, small})
+				f = s.timeRatio(ctx, f, workload{spec: spec, module: large}, workload{spec: spec, module: small})
 			}
 			r.Figures = append(r.Figures, f)
 		}
@@ -98,19 +127,19 @@ func (n *Session) addScaling(ctx context.Context, r *Report) {
 }
 
 // generate returns a shape's module. It stays in the store, for whoever wants to profile it.
-func (n *Session) generate(ctx context.Context, s shape, count int) (string, error) {
-	settings := n.settings.Build
-	settings.Inputs.Files = []string{filepath.Join(n.scratch, "shape.ll")}
-	if err := os.WriteFile(settings.Inputs.Files[0], s.text(count), 0o666); err != nil {
+func (s *Session) generate(ctx context.Context, sh shape, count int) (string, error) {
+	o := s.options.Build
+	o.Inputs.Files = []string{filepath.Join(s.scratch, "shape.ll")}
+	if err := os.WriteFile(o.Inputs.Files[0], sh.text(count), 0o666); err != nil {
 		return "", err
 	}
-	b, err := build.New(ctx, settings, n.events)
+	b, err := build.New(ctx, o, s.events)
 	if err != nil {
 		return "", err
 	}
-	merged, err := build.Merge(ctx, b, n.scratch)
+	merged, err := build.Merge(ctx, b, s.scratch)
 	if err != nil {
 		return "", err
 	}
-	return n.store.Keep(fmt.Sprint(s.name, "-", count, ".bc"), merged.Bitcode)
+	return s.store.Keep(fmt.Sprint(sh.name, "-", count, ".bc"), merged.Bitcode)
 }

@@ -20,7 +20,8 @@ func TestFigures(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	defer func(real []shape) { shapes = real }(shapes)
+	original := shapes
+	defer func() { shapes = original }()
 	shapes = []shape{{"loops", 2, loops}}
 	dir := t.TempDir()
 	for name, text := range map[string]string{
@@ -35,8 +36,8 @@ func TestFigures(t *testing.T) {
 	programs, err := manifest.Load(filepath.Join(dir, "m.yaml"), store)
 	check(err)
 	tools := build.ToolOptions{LLVM: "19", Cache: "off", Plugin: cmdtest.Install(t) + "/szplugin"}
-	settings := Options{Figures: true, Repeat: 1, Build: build.Options{Good: "llc -O2", Bad: "sz -O2", Tools: tools}}
-	session, err := Start(t.Context(), settings, store, nil)
+	options := Options{Figures: true, Repeat: 1, Build: build.Options{Good: "llc -O2", Bad: "sz -O2", Tools: tools}}
+	session, err := Start(t.Context(), options, store, nil)
 	check(err)
 	defer session.Close()
 

@@ -19,12 +19,12 @@ import (
 // cost is what one run of a command took. Its peak is that of its largest process, or 0 if unknown.
 type cost struct{ seconds, peakBytes float64 }
 
-// launcher forks a shell that waits at a gate, descriptor 3, and then becomes the command.
+// launchScript forks a shell that waits for a line on descriptor 3, and then execs the command.
 //
 // Linux counts towards a process's peak memory what it held before exec, and a child of ours starts
 // out holding all that we do. So the command is forked by a shell, which holds a megabyte. That
 // shell exits, which makes the command our child, and wait4 then tells us about it alone.
-const launcher = `{ read -r _ <&3 && exec "$@" 3<&-; } >&2 & echo $!`
+const launchScript = `{ read -r _ <&3 && exec "$@" 3<&-; } >&2 & echo $!`
 
 // measure runs a command, and times it from exec to exit.
 func measure(ctx context.Context, words []string) (cost, error) {
@@ -37,15 +37,16 @@ func measure(ctx context.Context, words []string) (cost, error) {
 	}
 	defer messages.Close()
 	defer func() { _ = os.Remove(messages.Name()) }()
-	gate, opener, err := os.Pipe()
+	startReader, startWriter, err := os.Pipe()
 	if err != nil {
 		return cost{}, err
 	}
-	defer gate.Close()
-	defer opener.Close()
+	defer startReader.Close()
+	defer startWriter.Close()
 
-	launcher := exec.Command("/bin/sh", append([]string{"-c", launcher, "sh"}, words...)...)
-	launcher.Stderr, launcher.ExtraFiles = messages, []*os.File{gate}
+	launcher := exec.Command("/bin/sh", append([]string{"-c", launchScript, "sh"}, words...)...)
+	launcher.Stderr = messages
+	launcher.ExtraFiles = []*os.File{startReader}
 	launcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	printed, err := launcher.Output()
 	if err != nil {
@@ -55,10 +56,11 @@ func measure(ctx context.Context, words []string) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-launcher.Process.Pid, syscall.SIGKILL) })()
+	stop := context.AfterFunc(ctx, func() { _ = syscall.Kill(-launcher.Process.Pid, syscall.SIGKILL) })
+	defer stop()
 	process, _ := os.FindProcess(pid) // it never fails on Unix
 	start := time.Now()
-	if _, err := opener.WriteString("\n"); err != nil {
+	if _, err := startWriter.WriteString("\n"); err != nil {
 		return cost{}, err
 	}
 	state, err := process.Wait()
@@ -72,7 +74,8 @@ func measure(ctx context.Context, words []string) (cost, error) {
 		text, _ := os.ReadFile(messages.Name())
 		return cost{}, fmt.Errorf("%s: %s\n%s", shell.Join(words...), state, bytes.TrimSpace(text))
 	}
-	return cost{elapsed.Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024}, nil
+	peakKiB := state.SysUsage().(*syscall.Rusage).Maxrss
+	return cost{seconds: elapsed.Seconds(), peakBytes: float64(peakKiB) * 1024}, nil
 }
 
 // A quick translation is mostly noise, so a turn repeats it for this long, or this often.
@@ -84,12 +87,17 @@ const (
 // takeTurn returns the median cost of a turn's runs.
 func takeTurn(run func() (cost, error)) (cost, error) {
 	var seconds, peaks []float64
-	for start := time.Now(); len(seconds) < turnRuns && time.Since(start) < turnTime || len(seconds) == 0; {
+	start := time.Now()
+	for range turnRuns {
 		c, err := run()
 		if err != nil {
 			return cost{}, err
 		}
-		seconds, peaks = append(seconds, c.seconds), append(peaks, c.peakBytes)
+		seconds = append(seconds, c.seconds)
+		peaks = append(peaks, c.peakBytes)
+		if time.Since(start) >= turnTime {
+			break
+		}
 	}
-	return cost{summarize(seconds).Median, summarize(peaks).Median}, nil
+	return cost{seconds: summarize(seconds).Median, peakBytes: summarize(peaks).Median}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Report is all that a run measured. Its JSON form is a promise: see docs/reference/szspec.md.
+// Report is all that a run measured. Its JSON form is a stable interface: see docs/reference/szspec.md.
 type Report struct {
 	Version int    `json:"version"`
 	CPU     string `json:"cpu"`
@@ -72,52 +72,17 @@ type Comparison struct {
 	Mean   Spread            `json:"geometric_mean"`
 }
 
-// metric is something that is measured for each side and program.
-type metric struct {
-	name, title string
-	// unit is that of the table, and scale converts to it.
-	unit  string
-	scale float64
-	// isSpeed turns ratios over, so that more is better.
-	isSpeed bool
-	values  func(*Result) []float64
-}
-
-var (
-	translation = &metric{"translation_speed", "Translation", "ms", 1e3, true, func(r *Result) []float64 { return r.TranslationSeconds }}
-	memory      = &metric{"peak_memory", "Peak memory", "MB", 1e-6, false, func(r *Result) []float64 { return r.PeakBytes }}
-	codeSize    = &metric{"code_size", "Code size", "kB", 1e-3, false, (*Result).codeBytes}
-	runTime     = &metric{"run_time", "Run time", "ms", 1e3, false, func(r *Result) []float64 { return r.RunSeconds }}
-	metrics     = []*metric{translation, memory, codeSize, runTime}
-)
-
-func (r *Result) codeBytes() []float64 {
-	if r.CodeBytes == 0 {
-		return nil
-	}
-	return []float64{r.CodeBytes}
-}
-
-// of returns a side's values for a program, if it has any.
-func (m *metric) of(p *Program, side int) []float64 {
-	if side >= len(p.Results) {
-		return nil
-	}
-	return m.values(p.Results[side])
-}
-
-// relation is how a ratio reads before the peer's name.
-func (m *metric) relation() string {
-	if m.isSpeed {
-		return "times as fast as"
-	}
-	return "times that of"
-}
-
 var cpuName = regexp.MustCompile(`(?m)^model name\s*: (.*)`)
 
 func newReport(llvm string, rounds int) *Report {
-	r := &Report{Version: 1, Cores: runtime.NumCPU(), LLVM: llvm, Rounds: rounds, Programs: []*Program{}, Comparisons: []Comparison{}}
+	r := &Report{
+		Version:     1,
+		Cores:       runtime.NumCPU(),
+		LLVM:        llvm,
+		Rounds:      rounds,
+		Programs:    []*Program{},
+		Comparisons: []Comparison{},
+	}
 	info, _ := os.ReadFile("/proc/cpuinfo")
 	if match := cpuName.FindSubmatch(info); match != nil {
 		r.CPU = string(match[1])
@@ -136,7 +101,8 @@ func (r *Report) compare(side, peer int) {
 				a, b = b, a
 			}
 			if ratios := divide(a, b); ratios != nil {
-				c.Ratios[p.Name], all = summarize(ratios), append(all, ratios)
+				c.Ratios[p.Name] = summarize(ratios)
+				all = append(all, ratios)
 			}
 		}
 		if all != nil {
@@ -152,8 +118,10 @@ func (r *Report) comparisons(m *metric) []Comparison {
 
 // Failed reports whether anything could not be built or measured, or ran wrongly.
 func (r *Report) Failed() bool {
-	return slices.ContainsFunc(r.Figures, func(f Figure) bool { return f.Reason != "" }) ||
-		slices.ContainsFunc(r.Programs, func(p *Program) bool {
-			return p.Reason != "" || slices.ContainsFunc(p.Results, func(r *Result) bool { return r.Reason != "" })
-		})
+	figureFailed := func(f Figure) bool { return f.Reason != "" }
+	return slices.ContainsFunc(r.Figures, figureFailed) || slices.ContainsFunc(r.Programs, (*Program).failed)
+}
+
+func (p *Program) failed() bool {
+	return p.Reason != "" || slices.ContainsFunc(p.Results, func(r *Result) bool { return r.Reason != "" })
 }

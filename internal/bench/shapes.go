@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// shape is a kind of module that can be made at any size. Each strains another part of a code
+// shape is a kind of module that can be made at any size. Each stresses a different part of a code
 // generator, where an algorithm that is not linear would show.
 type shape struct {
 	name string
@@ -23,11 +23,13 @@ var shapes = []shape{
 	{"switch", 5000, bigSwitch},
 }
 
-// moduleText is LLVM IR. In what is added, %[1]d is the index i, and %[2]d is i+1.
+// moduleText is LLVM IR being generated.
 type moduleText struct{ bytes.Buffer }
 
+// repeat writes text and a newline n times. In the text, %[1]d is the index i, and %[2]d is i+1.
 func (m *moduleText) repeat(n int, text string) {
 	for i := range n {
+		// The explicit index keeps fmt from reporting an argument that the text does not use.
 		fmt.Fprintf(m, text+"%[3]s", i, i+1, "\n")
 	}
 }

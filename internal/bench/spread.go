@@ -14,8 +14,10 @@ type Spread struct {
 }
 
 func summarize(values []float64) Spread {
-	sorted, n := slices.Sorted(slices.Values(values)), len(values)
-	return Spread{(sorted[(n-1)/2] + sorted[n/2]) / 2, sorted[0], sorted[n-1]}
+	sorted := slices.Sorted(slices.Values(values))
+	n := len(sorted)
+	median := (sorted[(n-1)/2] + sorted[n/2]) / 2
+	return Spread{Median: median, Min: sorted[0], Max: sorted[n-1]}
 }
 
 // divide pairs the values of each round, so that a slow spell of the machine cancels out.
@@ -31,7 +33,7 @@ func divide(a, b []float64) []float64 {
 	return ratios
 }
 
-// geometricMeans returns each round's, given the rounds of each program.
+// geometricMeans returns each round's mean over the programs, given each program's ratios by round.
 func geometricMeans(programs [][]float64) []float64 {
 	means := slices.Repeat([]float64{1}, len(programs[0]))
 	for _, rounds := range programs {
@@ -42,14 +44,14 @@ func geometricMeans(programs [][]float64) []float64 {
 	return means
 }
 
-// turns yields the contenders once a round, and backwards in every other, so that a drift in the
-// machine's speed favours none.
-func turns[T any](rounds int, contenders []T) iter.Seq[T] {
+// turns yields the candidates once a round, in reverse in every other round, so that a drift in
+// the machine's speed favours none.
+func turns[T any](rounds int, candidates []T) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		order := slices.Clone(contenders)
+		order := slices.Clone(candidates)
 		for range rounds {
-			for _, contender := range order {
-				if !yield(contender) {
+			for _, candidate := range order {
+				if !yield(candidate) {
 					return
 				}
 			}

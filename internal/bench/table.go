@@ -10,9 +10,11 @@ import (
 	"text/tabwriter"
 )
 
-// number has three significant digits, or all those before the point.
+// number formats x with three significant digits, or all those before the point.
 func number(x float64) string {
-	return strconv.FormatFloat(x, 'f', min(3, max(0, 2-int(math.Floor(math.Log10(x*1.0005))))), 64)
+	exponent := int(math.Floor(math.Log10(x * 1.0005))) // the factor allows for 9.996 rounding up to 10.0
+	decimals := min(3, max(0, 2-exponent))
+	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
 func (s Spread) String() string {
@@ -24,9 +26,12 @@ func (s Spread) String() string {
 
 // method says in a line where the values come from.
 func (r *Report) method() string {
-	text := fmt.Sprintf("Values are medians, with ranges. Rounds: %d. LLVM %s on %s, %d cores.", r.Rounds, r.LLVM, cmp.Or(r.CPU, "an unknown processor"), r.Cores)
+	cpu := cmp.Or(r.CPU, "an unknown processor")
+	text := fmt.Sprintf("Values are medians, with ranges. Rounds: %d. LLVM %s on %s, %d cores.",
+		r.Rounds, r.LLVM, cpu, r.Cores)
 	if r.Hybrid != nil {
-		text += fmt.Sprintf(" The run time of %s is that of its hybrid with %s.", r.Sides[len(r.Sides)-1], r.Hybrid.Good)
+		subject := r.Sides[len(r.Sides)-1]
+		text += fmt.Sprintf(" The run time of %s is that of its hybrid with %s.", subject, r.Hybrid.Good)
 	}
 	return text
 }
@@ -38,15 +43,7 @@ func (r *Report) Text() string {
 		r.writeMetric(&out, m)
 	}
 	if len(r.Figures) > 0 {
-		rows := [][]string{{"Figure", "Side", "On", "Value", ""}}
-		for _, f := range r.Figures {
-			row := []string{strings.ReplaceAll(f.Name, "_", " "), f.Side, f.On, "failed", ""}
-			if f.Value != nil {
-				row[3], row[4] = f.Value.String(), f.Unit
-			}
-			rows = append(rows, row)
-		}
-		writeTable(&out, rows)
+		r.writeFigures(&out)
 	}
 	if out.Len() > 0 {
 		fmt.Fprintln(&out, r.method())
@@ -55,6 +52,19 @@ func (r *Report) Text() string {
 	return out.String()
 }
 
+func (r *Report) writeFigures(out *strings.Builder) {
+	rows := [][]string{{"Figure", "Side", "On", "Value", ""}}
+	for _, f := range r.Figures {
+		value, unit := "failed", ""
+		if f.Value != nil {
+			value, unit = f.Value.String(), f.Unit
+		}
+		rows = append(rows, []string{strings.ReplaceAll(f.Name, "_", " "), f.Side, f.On, value, unit})
+	}
+	writeTable(out, rows)
+}
+
+// writeMetric writes a table with a row for each program, and a column for each side and each comparison.
 func (r *Report) writeMetric(out *strings.Builder, m *metric) {
 	comparisons := r.comparisons(m)
 	header := append([]string{m.title + ", " + m.unit}, r.Sides...)
@@ -64,14 +74,17 @@ func (r *Report) writeMetric(out *strings.Builder, m *metric) {
 		if m.isSpeed {
 			title = c.Peer + " / " + c.Side
 		}
-		header, mean = append(header, title), append(mean, c.Mean.String())
+		header = append(header, title)
+		mean = append(mean, c.Mean.String())
 	}
-	rows, measured := [][]string{header}, false
+	rows := [][]string{header}
+	measured := false
 	for _, p := range r.Programs {
 		row := append([]string{p.Name}, slices.Repeat([]string{"-"}, len(header)-1)...)
 		for side := range r.Sides {
 			if values := m.of(p, side); values != nil {
-				row[1+side], measured = number(summarize(values).Median*m.scale), true
+				row[1+side] = number(summarize(values).Median * m.scale)
+				measured = true
 			}
 		}
 		for i, c := range comparisons {
@@ -94,23 +107,23 @@ func writeTable(out *strings.Builder, rows [][]string) {
 	for _, row := range rows {
 		fmt.Fprintln(table, strings.TrimRight(strings.Join(row, "\t"), "\t"))
 	}
-	_ = table.Flush() // a Builder takes everything
+	_ = table.Flush() // a Builder never fails
 	out.WriteString("\n")
 }
 
 func (r *Report) writeOutcomes(out *strings.Builder) {
-	complain := func(what, reason string) {
+	writeFailure := func(what, reason string) {
 		fmt.Fprintf(out, "\n%s: %s\n", what, strings.ReplaceAll(strings.TrimSpace(reason), "\n", "\n    "))
 	}
 	counts := map[Outcome]int{}
 	for _, p := range r.Programs {
 		if p.Reason != "" {
-			complain(p.Name, p.Reason)
+			writeFailure(p.Name, p.Reason)
 		}
 		for _, result := range p.Results {
 			counts[result.Outcome]++
 			if result.Reason != "" {
-				complain(fmt.Sprintf("%s, %s: %s", p.Name, result.Side, result.Outcome), result.Reason)
+				writeFailure(fmt.Sprintf("%s, %s: %s", p.Name, result.Side, result.Outcome), result.Reason)
 			}
 			if result.Bisect != "" {
 				fmt.Fprintf(out, "To find the function at fault:\n%s\n", result.Bisect)
@@ -119,7 +132,7 @@ func (r *Report) writeOutcomes(out *strings.Builder) {
 	}
 	for _, f := range r.Figures {
 		if f.Reason != "" {
-			complain(fmt.Sprintf("%s, %s, %s", f.Name, f.On, f.Side), f.Reason)
+			writeFailure(fmt.Sprintf("%s, %s, %s", f.Name, f.On, f.Side), f.Reason)
 		}
 	}
 	switch {

@@ -3,7 +3,6 @@ package manifest
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +32,7 @@ type Program struct {
 	Data                        list
 	Args, Stdin, Expected, Test string
 
-	// dir is where the manifest stands.
+	// dir is the manifest's directory.
 	dir   string
 	store Store
 }
@@ -64,7 +63,8 @@ func Load(path string, store Store) ([]*Program, error) {
 	}
 	dir, err := filepath.Abs(filepath.Dir(path))
 	for _, p := range programs {
-		p.dir, p.store = dir, store
+		p.dir = dir
+		p.store = store
 	}
 	return programs, err
 }
@@ -90,41 +90,20 @@ func Builtin(store Store) ([]*Program, error) {
 	return Load(filepath.Join(store.dir, "builtin", "programs.yaml"), store)
 }
 
-var (
-	unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
-	wrongShape = regexp.MustCompile(`cannot unmarshal !!(\w+).* into (\S+)$`)
-
-	// These give the decoder's names, for YAML's nodes and for our types, in a manifest's own terms.
-	foundShapes  = map[string]string{"seq": "a list", "map": "keys and values"}
-	wantedShapes = map[string]string{
-		"string": "one string", "[]string": "a string or a list of them", "[]*manifest.Program": "a list of programs",
+// checkVersion runs before the strict parse, since a later format may have keys that this one lacks.
+// It leaves malformed YAML for that parse to report.
+func checkVersion(text []byte) error {
+	var header struct{ Version string }
+	err := yaml.Unmarshal(text, &header)
+	if err == nil && header.Version != "" && header.Version != formatVersion {
+		return fmt.Errorf("its format is version %s, and this release reads version %s", header.Version, formatVersion)
 	}
-)
-
-const quotingAdvice = "YAML needs quotes around a value that starts with *, { or [, and around ${NAME} inside [...]"
-
-// reword says what is wrong with a manifest without naming Go's types.
-func reword(err error) error {
-	mismatch, ok := errors.AsType[*yaml.TypeError](err)
-	if !ok {
-		return fmt.Errorf("%w\n%s", err, quotingAdvice)
-	}
-	var lines []string
-	for _, line := range mismatch.Errors {
-		if match := wrongShape.FindStringSubmatch(line); match != nil {
-			line = strings.TrimSuffix(line, match[0]) +
-				fmt.Sprintf("expected %s, and found %s", cmp.Or(wantedShapes[match[2]], "keys and values"), cmp.Or(foundShapes[match[1]], "a single value"))
-		}
-		lines = append(lines, unknownKey.ReplaceAllString(line, `unknown key "$1"`))
-	}
-	return errors.New(strings.Join(lines, "\n"))
+	return nil
 }
 
 func parse(text []byte) ([]*Program, error) {
-	// The version comes first, since a later format may have keys that this one lacks.
-	var header struct{ Version string }
-	if yaml.Unmarshal(text, &header) == nil && header.Version != "" && header.Version != formatVersion {
-		return nil, fmt.Errorf("its format is version %s, and this release reads version %s", header.Version, formatVersion)
+	if err := checkVersion(text); err != nil {
+		return nil, err
 	}
 	type manifest struct {
 		Version  string
@@ -170,17 +149,22 @@ func (p *Program) validate() error {
 			return fmt.Errorf("omit has %s, and takes only file names, without directories or patterns", name)
 		}
 	}
-	switch d := p.Debian; {
+	switch {
 	case len(p.Sources) == 0:
 		return errors.New("it has no sources")
 	case p.Test != "" && p.Args+p.Stdin+p.Expected != "":
 		return errors.New("test excludes args, stdin and expected: put them in its command")
 	case p.Test != "" && !strings.Contains(p.Test, "{}"):
 		return errors.New("test must run the program, which it calls {}")
-	case d != nil && ((d.Source == "") == (d.Binary == "") || !packageName.MatchString(d.Source+d.Binary)):
+	case p.Debian != nil && !p.Debian.namesOnePackage():
 		return errors.New("debian needs the name of one package, under source or binary")
 	}
 	return nil
+}
+
+func (d *Debian) namesOnePackage() bool {
+	exactlyOne := (d.Source == "") != (d.Binary == "")
+	return exactlyOne && packageName.MatchString(d.Source+d.Binary)
 }
 
 // Select returns the named programs, or all if there are no names.

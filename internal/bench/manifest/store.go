@@ -40,7 +40,7 @@ func OpenStore(dir string, events progress.Sink) (Store, error) {
 	if err != nil {
 		return Store{}, fmt.Errorf("cannot use the store: %w; choose another with -store DIR", err)
 	}
-	return Store{dir, events}, nil
+	return Store{dir: dir, events: events}, nil
 }
 
 // write returns the path of a file that holds data. Other processes may be reading it.
@@ -55,7 +55,7 @@ func (s Store) write(name string, data []byte) (string, error) {
 	return path, renameio.WriteFile(path, data, 0o666)
 }
 
-// Keep stores data under a directory that is named after it, and returns the file's path.
+// Keep stores data under a directory that is named after its hash, and returns the file's path.
 func (s Store) Keep(name string, data []byte) (string, error) {
 	return s.write(filepath.Join("made", cache.Sum(data)[:12], name), data)
 }
@@ -70,7 +70,8 @@ func (s Store) unpack(ctx context.Context, d Debian) (string, error) {
 		kind, name = "binary", d.Binary
 	}
 	// Programs that take one package in different ways must not share its tree.
-	dir, tree := filepath.Join(s.dir, "sources"), name+"-"+cache.Key(kind, d.Prepare)[:8]
+	dir := filepath.Join(s.dir, "sources")
+	tree := name + "-" + cache.Key(kind, d.Prepare)[:8]
 	path := filepath.Join(dir, tree)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil

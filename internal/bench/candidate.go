@@ -19,8 +19,8 @@ import (
 	"example.com/sz/internal/support/progress"
 )
 
-// contender is a side at work on one module. It is the bad side of a build of its own.
-type contender struct {
+// candidate is one side being measured on one module. It is the bad side of a build of its own.
+type candidate struct {
 	*Result
 	options            build.Options
 	patterns           selection.Patterns
@@ -30,14 +30,15 @@ type contender struct {
 	object, executable string
 }
 
-// enter makes a contender for the module that s has as its input. Its files go in dir.
-func (n *Session) enter(ctx context.Context, s build.Options, spec, dir string) *contender {
-	c := &contender{Result: &Result{Side: spec, Outcome: Built}, options: s, events: n.events}
+// newCandidate makes a candidate for the module that is the input of o. Its files go in dir.
+func (s *Session) newCandidate(ctx context.Context, o build.Options, spec, dir string) *candidate {
+	c := &candidate{Result: &Result{Side: spec, Outcome: Built}, options: o, events: s.events}
 	c.options.Bad = spec
 	dir, err := os.MkdirTemp(dir, "")
-	c.object, c.executable = filepath.Join(dir, "program.o"), filepath.Join(dir, "program")
+	c.object = filepath.Join(dir, "program.o")
+	c.executable = filepath.Join(dir, "program")
 	if err == nil {
-		c.build, err = build.New(ctx, c.options, n.events)
+		c.build, err = build.New(ctx, c.options, s.events)
 	}
 	if err == nil {
 		c.translation, err = build.NewTranslation(ctx, c.build, c.object)
@@ -46,72 +47,78 @@ func (n *Session) enter(ctx context.Context, s build.Options, spec, dir string) 
 	return c
 }
 
-// fail takes the contender out of the contest, if there is an error. No figure is kept for the
+// fail drops the candidate from later rounds, if there is an error. No value is kept for the
 // step that failed, since its rounds could not be paired.
-func (c *contender) fail(outcome Outcome, err error) {
+func (c *candidate) fail(outcome Outcome, err error) {
 	if err == nil {
 		return
 	}
-	c.Outcome, c.Reason, c.RunSeconds = outcome, err.Error(), nil
+	c.Outcome = outcome
+	c.Reason = err.Error()
+	c.RunSeconds = nil
 	if outcome == Unbuilt {
-		c.TranslationSeconds, c.PeakBytes = nil, nil
+		c.TranslationSeconds = nil
+		c.PeakBytes = nil
 	}
 }
 
-func (c *contender) isOut() bool { return c.Reason != "" }
+func (c *candidate) failed() bool { return c.Reason != "" }
 
-// contest has every side translate, link and run a program.
-func (n *Session) contest(ctx context.Context, p *manifest.Program, entry *Program) error {
-	s, err := p.Module(ctx, n.settings.Build)
+// measureProgram has every side translate, link and run a program.
+func (s *Session) measureProgram(ctx context.Context, p *manifest.Program, entry *Program) error {
+	o, err := p.Module(ctx, s.options.Build)
 	if err != nil {
 		return err
 	}
-	entry.Module = s.Inputs.Files[0]
-	dir, err := os.MkdirTemp(n.scratch, "")
+	entry.Module = o.Inputs.Files[0]
+	dir, err := os.MkdirTemp(s.scratch, "")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	plain := s
+	plain := o
 	plain.FillSkipped = false
-	var contenders []*contender
-	for _, spec := range n.peers {
-		contenders = append(contenders, n.enter(ctx, plain, spec, dir))
+	var candidates []*candidate
+	for _, spec := range s.peers {
+		candidates = append(candidates, s.newCandidate(ctx, plain, spec, dir))
 	}
-	for _, spec := range n.subjects {
-		c := n.enter(ctx, s, spec, dir)
-		c.patterns = n.settings.Patterns
-		contenders = append(contenders, c)
+	for _, spec := range s.subjects {
+		c := s.newCandidate(ctx, o, spec, dir)
+		c.patterns = s.options.Patterns
+		candidates = append(candidates, c)
 	}
-	for _, c := range contenders {
+	for _, c := range candidates {
 		entry.Results = append(entry.Results, c.Result)
 		if c.build != nil {
 			entry.Target = c.build.Target().Name
 		}
 	}
 
-	peers, subject := contenders[:len(n.peers)], contenders[len(contenders)-1]
-	if n.settings.Figures { // each level goes next to its peer, so that both meet the same machine
-		contenders = []*contender{peers[0], contenders[2], peers[1], subject}
+	peers := candidates[:len(s.peers)]
+	subject := candidates[len(candidates)-1]
+	if s.options.Figures { // each level runs next to its peer, so that both see the same load
+		candidates = []*candidate{peers[0], candidates[2], peers[1], subject}
 	}
-	timeTranslations(ctx, n.settings.Repeat, 0, contenders)
-	for _, c := range contenders {
-		if !c.isOut() {
+	timeTranslations(ctx, s.options.Repeat, 0, candidates)
+	for _, c := range candidates {
+		if !c.failed() {
 			c.fail(Unbuilt, c.link(ctx))
 		}
 	}
-	if n.settings.Out != "" && !subject.isOut() {
-		if err := copyFile(subject.executable, filepath.Join(n.settings.Out, p.Name), 0o777); err != nil {
+	if s.options.Out != "" && !subject.failed() {
+		if err := copyFile(subject.executable, filepath.Join(s.options.Out, p.Name), 0o777); err != nil {
 			return err
 		}
 	}
-	if !n.settings.Run || !slices.ContainsFunc(contenders, func(c *contender) bool { return !c.isOut() }) {
+	anyBuilt := slices.ContainsFunc(candidates, func(c *candidate) bool { return !c.failed() })
+	if !s.options.Run || !anyBuilt {
 		return nil
 	}
-	return (&judge{Session: n, program: p, module: plain, dir: dir, rivals: peers}).timeRuns(ctx, contenders)
+	k := &checker{Session: s, program: p, module: plain, dir: dir, peerCandidates: peers}
+	return k.timeRuns(ctx, candidates)
 }
 
-// copyFile replaces a file whole or not at all.
+// copyFile replaces a file atomically.
 func copyFile(from, to string, mode os.FileMode) error {
 	data, err := os.ReadFile(from)
 	if err != nil {
@@ -120,10 +127,10 @@ func copyFile(from, to string, mode os.FileMode) error {
 	return renameio.WriteFile(to, data, mode)
 }
 
-// timeTranslations has the contenders take turns. A turn may last for limit, unless that is 0.
-func timeTranslations(ctx context.Context, rounds int, limit time.Duration, contenders []*contender) {
-	for c := range turns(rounds, contenders) {
-		if c.isOut() {
+// timeTranslations measures the candidates in turns. A translation may last for limit, unless that is 0.
+func timeTranslations(ctx context.Context, rounds int, limit time.Duration, candidates []*candidate) {
+	for c := range turns(rounds, candidates) {
+		if c.failed() {
 			continue
 		}
 		cost, err := takeTurn(func() (cost, error) { return c.translate(ctx, limit) })
@@ -135,7 +142,8 @@ func timeTranslations(ctx context.Context, rounds int, limit time.Duration, cont
 	}
 }
 
-func (c *contender) translate(ctx context.Context, limit time.Duration) (cost, error) {
+// translate makes the object once, and returns what that cost.
+func (c *candidate) translate(ctx context.Context, limit time.Duration) (cost, error) {
 	if limit != 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("a translation took more than %v", limit))
@@ -153,8 +161,9 @@ func (c *contender) translate(ctx context.Context, limit time.Duration) (cost, e
 	return cost{seconds: time.Since(start).Seconds()}, err
 }
 
-// link makes the executable. A plain one is made of the very object whose translation was timed.
-func (c *contender) link(ctx context.Context) error {
+// link makes the executable. Unless it is a hybrid or has skipped functions to fill in, it is
+// linked from the object whose translation was timed.
+func (c *candidate) link(ctx context.Context) error {
 	defer c.build.Close()
 	object, err := os.ReadFile(c.object)
 	if err != nil {
@@ -173,7 +182,7 @@ func (c *contender) link(ctx context.Context) error {
 	return c.translation.Link(ctx, object, c.executable)
 }
 
-func (c *contender) linkHybrid(ctx context.Context) error {
+func (c *candidate) linkHybrid(ctx context.Context) error {
 	pairing, err := c.build.Pair(ctx, c.build.Splits[0])
 	if err != nil {
 		return err
@@ -185,6 +194,7 @@ func (c *contender) linkHybrid(ctx context.Context) error {
 	return pairing.Link(ctx, bad, c.executable)
 }
 
+// codeBytes returns the total size of an object's executable sections.
 func codeBytes(object []byte) (size float64, err error) {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
