@@ -24,40 +24,41 @@ import (
 // action, a worker or a probe. The job takes the other arguments.
 func Internal(argument string) func(context.Context, []string) error {
 	return map[string]func(context.Context, []string) error{
-		"-internal-action": act,
+		"-internal-action": runActions,
 		"-internal-probe":  runProbe,
 	}[argument]
 }
 
-// actor runs the actions that share a set of tools.
-type actor struct {
+// actionRunner runs the actions that share a set of tools.
+type actionRunner struct {
 	llvm, plugin string
 	plugins      build.Plugins
 }
 
-// act takes the tools, and then either --persistent_worker or @FILE, which has an argument a line.
-func act(ctx context.Context, args []string) error {
-	var a actor
+// runActions takes the tools, and then either --persistent_worker or @FILE, which has one argument on each line.
+func runActions(ctx context.Context, args []string) error {
+	var r actionRunner
 	flags := flag.NewFlagSet("-internal-action", flag.ContinueOnError)
-	flags.StringVar(&a.llvm, "llvm", "", "the directory of clang")
-	flags.StringVar(&a.plugin, "szplugin", "", "the plugin that sz stands for")
+	flags.StringVar(&r.llvm, "llvm", "", "the directory of clang")
+	flags.StringVar(&r.plugin, "szplugin", "", "the plugin that sz stands for")
 	flags.String("tool", "", "unused, but it gives each set of tools a worker of its own")
 	persistent := flags.Bool("persistent_worker", false, "serve requests")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if err := exposeTools(a.llvm, a.plugin); err != nil {
+	if err := exposeTools(r.llvm, r.plugin); err != nil {
 		return err
 	}
-	defer a.plugins.Close()
+	defer r.plugins.Close()
 	if *persistent {
-		return worker.Serve(ctx, os.Stdin, os.Stdout, a.run)
+		return worker.Serve(ctx, os.Stdin, os.Stdout, r.run)
 	}
 	text, err := os.ReadFile(strings.TrimPrefix(flags.Arg(0), "@"))
 	if err != nil {
 		return err
 	}
-	notes, err := a.run(ctx, "", strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"))
+	lines := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	notes, err := r.run(ctx, "", lines)
 	fmt.Fprint(os.Stderr, notes)
 	return err
 }
@@ -78,7 +79,8 @@ func exposeTools(llvm, plugin string) error {
 	return os.Setenv("PATH", strings.Join(slices.Concat(dirs, filepath.SplitList(os.Getenv("PATH"))), ":"))
 }
 
-// An action is one step for one file, as actions.bzl asks for it. Its paths are from the working directory.
+// An action is one step for one file, as actions.bzl asks for it.
+// Its paths are relative to the working directory.
 type action struct {
 	step    string
 	options build.Options
@@ -88,10 +90,10 @@ type action struct {
 	output, privateOutput string
 }
 
-// parse reads an action whose paths are from dir.
-func (a *actor) parse(dir string, args []string) (action, error) {
-	var r action
-	r.options.Tools = build.ToolOptions{LLVM: a.llvm + "/", Plugin: a.plugin, Cache: "off"}
+// parse reads an action whose paths are relative to dir.
+func (r *actionRunner) parse(dir string, args []string) (action, error) {
+	var a action
+	a.options.Tools = build.ToolOptions{LLVM: r.llvm + "/", Plugin: r.plugin, Cache: "off"}
 	flags := flag.NewFlagSet("action", flag.ContinueOnError)
 	path := func(name string, target *string) {
 		flags.Func(name, "", func(value string) error {
@@ -99,25 +101,25 @@ func (a *actor) parse(dir string, args []string) (action, error) {
 			return nil
 		})
 	}
-	flags.StringVar(&r.step, "step", "", "")
-	flags.StringVar((*string)(&r.mixing), "mixing", "", "")
+	flags.StringVar(&a.step, "step", "", "")
+	flags.StringVar((*string)(&a.mixing), "mixing", "", "")
 	// A step is told only the sides that it runs, so that it is not repeated when another changes.
-	flags.StringVar(&r.options.Good, "good", "sz", "")
-	flags.StringVar(&r.options.Bad, "bad", "sz", "")
-	flags.StringVar(&r.options.Target, "target", "", "")
-	flags.StringVar((*string)(&r.options.Split), "split", "", "")
-	flags.StringVar(&r.file.Name, "name", "", "")
-	path("source", &r.file.Source)
-	path("flags", &r.file.Flags)
-	path("output", &r.output)
-	path("private", &r.privateOutput)
+	flags.StringVar(&a.options.Good, "good", "sz", "")
+	flags.StringVar(&a.options.Bad, "bad", "sz", "")
+	flags.StringVar(&a.options.Target, "target", "", "")
+	flags.StringVar((*string)(&a.options.Split), "split", "", "")
+	flags.StringVar(&a.file.Name, "name", "", "")
+	path("source", &a.file.Source)
+	path("flags", &a.file.Flags)
+	path("output", &a.output)
+	path("private", &a.privateOutput)
 	err := flags.Parse(args)
-	return r, err
+	return a, err
 }
 
 // run does one action, and returns its notes, such as the compiler's warnings.
-func (a *actor) run(ctx context.Context, dir string, args []string) (string, error) {
-	r, err := a.parse(dir, args)
+func (r *actionRunner) run(ctx context.Context, dir string, args []string) (string, error) {
+	a, err := r.parse(dir, args)
 	if err != nil {
 		return "", err
 	}
@@ -130,41 +132,41 @@ func (a *actor) run(ctx context.Context, dir string, args []string) (string, err
 			notes = append(notes, note.Text+"\n")
 		}
 	}
-	err = r.perform(ctx, &a.plugins, events)
-	// A plugin that dies takes all the actions under way with it. So each is tried again with a
+	err = a.perform(ctx, &r.plugins, events)
+	// A plugin that dies fails all the actions in progress. So each is retried with a
 	// plugin of its own, and only the one that kills it fails.
-	if err != nil && ctx.Err() == nil && a.plugins.DropEnded(err) {
+	if err != nil && ctx.Err() == nil && r.plugins.DropEnded(err) {
 		var own build.Plugins
 		defer own.Close()
-		err = r.perform(ctx, &own, events)
+		err = a.perform(ctx, &own, events)
 	}
 	slices.Sort(notes)
 	return strings.Join(slices.Compact(notes), ""), err
 }
 
-func (r action) perform(ctx context.Context, plugins *build.Plugins, events progress.Sink) error {
-	step, err := build.NewStep(ctx, r.options, r.file, plugins, events)
+func (a action) perform(ctx context.Context, plugins *build.Plugins, events progress.Sink) error {
+	step, err := build.NewStep(ctx, a.options, a.file, plugins, events)
 	if err != nil {
 		return err
 	}
 	var result, private []byte
-	switch r.step {
+	switch a.step {
 	case "bitcode":
 		result, err = step.Bitcode(ctx)
 	case "good":
-		result, private, err = step.Object(ctx, program.Good, r.mixing)
+		result, private, err = step.Object(ctx, program.Good, a.mixing)
 	case "bad":
-		result, private, err = step.Object(ctx, program.Bad, r.mixing)
+		result, private, err = step.Object(ctx, program.Bad, a.mixing)
 	case "ties":
 		result, err = step.Ties(ctx)
 	default:
-		err = errors.New("the rules and szbuild are of different releases: there is no step " + r.step)
+		err = errors.New("the rules and szbuild are of different releases: there is no step " + a.step)
 	}
 	if err == nil {
-		err = os.WriteFile(r.output, result, 0o666)
+		err = os.WriteFile(a.output, result, 0o666)
 	}
-	if err == nil && r.privateOutput != "" {
-		err = os.WriteFile(r.privateOutput, private, 0o666)
+	if err == nil && a.privateOutput != "" {
+		err = os.WriteFile(a.privateOutput, private, 0o666)
 	}
 	return err
 }

@@ -17,17 +17,18 @@ const asPlugin = "SZ_TEST_AS_PLUGIN"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asPlugin) != "" {
-		plugin.Serve(frail{})
+		plugin.Serve(crashingPlugin{})
 		return
 	}
 	m.Run()
 }
 
-type frail struct{}
+// crashingPlugin exits when it is asked for the file "fatal".
+type crashingPlugin struct{}
 
-func (frail) Identity(context.Context, []string) (string, error) { return "", nil }
+func (crashingPlugin) Identity(context.Context, []string) (string, error) { return "", nil }
 
-func (frail) Compile(_ context.Context, req *plugin.Request) (*plugin.Result, error) {
+func (crashingPlugin) Compile(_ context.Context, req *plugin.Request) (*plugin.Result, error) {
 	if req.Name == "fatal" {
 		os.Exit(3)
 	}
@@ -40,13 +41,15 @@ func TestAPluginLivesUntilItCrashes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a, sandbox := &actor{llvm: "llvm", plugin: self}, t.TempDir()
-	defer a.plugins.Close()
+	sandbox := t.TempDir()
+	r := &actionRunner{llvm: "llvm", plugin: self}
+	defer r.plugins.Close()
 	if err := os.WriteFile(filepath.Join(sandbox, "empty.bc"), nil, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	translate := func(name string) (string, error) {
-		notes, err := a.run(t.Context(), sandbox, []string{"-step=bad", "-name=" + name, "-source=empty.bc", "-flags=empty.bc", "-output=out"})
+		args := []string{"-step=bad", "-name=" + name, "-source=empty.bc", "-flags=empty.bc", "-output=out"}
+		notes, err := r.run(t.Context(), sandbox, args)
 		if err != nil {
 			return "", err
 		}
@@ -57,7 +60,8 @@ func TestAPluginLivesUntilItCrashes(t *testing.T) {
 		return string(pid), err
 	}
 	first, err := translate("a")
-	if second, _ := translate("b"); err != nil || first != second {
+	second, _ := translate("b")
+	if err != nil || first != second {
 		t.Fatalf("plugins %s and %s translated: %v", first, second, err)
 	}
 	if _, err := translate("fatal"); !strings.Contains(fmt.Sprint(err), "crashed") {
@@ -69,7 +73,11 @@ func TestAPluginLivesUntilItCrashes(t *testing.T) {
 }
 
 func TestWrongManifests(t *testing.T) {
-	for text, want := range map[string]string{`{"version": 2, "files": 1}`: "version 2", `{}`: "not a manifest", `{"version": 1`: "unexpected end"} {
+	for text, want := range map[string]string{
+		`{"version": 2, "files": 1}`: "version 2",
+		`{}`:                         "not a manifest",
+		`{"version": 1`:              "unexpected end",
+	} {
 		path := filepath.Join(t.TempDir(), "manifest")
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)

@@ -2,10 +2,8 @@ package bazel
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,7 +12,8 @@ import (
 	"example.com/sz/internal/support/progress"
 )
 
-// anyVisibility lets the probes depend on a private test. Changing it costs Bazel its analysis, so every call has it.
+// anyVisibility lets the probes depend on a private test. Every call has it, since a change of
+// this flag discards Bazel's analysis cache.
 const anyVisibility = "--nocheck_visibility"
 
 // client runs Bazel in the user's workspace.
@@ -26,34 +25,7 @@ type client struct {
 	events progress.Sink
 }
 
-// event is the part of Bazel's build event protocol that we read.
-type event struct {
-	ID struct {
-		NamedSet   struct{ ID string }
-		TestResult struct{ Label string }
-	}
-	Aborted         struct{ Reason string }
-	NamedSetOfFiles struct{ Files []eventFile }
-	Completed       struct {
-		OutputGroup []struct {
-			Name     string
-			FileSets []struct{ ID string }
-		}
-	}
-	TestResult struct{ TestActionOutput []eventFile }
-}
-
-type eventFile struct{ Name, URI string }
-
-func (f eventFile) path() string {
-	uri, err := url.Parse(f.URI)
-	if err != nil || uri.Scheme != "file" {
-		return ""
-	}
-	return uri.Path
-}
-
-// invocation is what a run of Bazel has left.
+// invocation is the result of one run of Bazel.
 type invocation struct {
 	status int
 	events []event
@@ -61,63 +33,86 @@ type invocation struct {
 
 // Bazel's exit statuses.
 const (
-	exitCommandLine = 2
-	exitNoTests     = 4
-	exitInterrupted = 8
+	exitCommandLine       = 2
+	exitNoTests           = 4
+	exitInterrupted       = 8
+	exitRemoteEnvironment = 32
+	exitRemoteError       = 34
+	exitLocalEnvironment  = 36
+	exitInternalError     = 37
+	exitEventUpload       = 38
+	exitCacheEviction     = 39
 )
 
-// troubled reports whether Bazel has failed for a reason that is not in the sources or the flags:
-// the remote service, an entry gone from its cache, Bazel's own server or the upload of its events.
-func (i invocation) troubled() bool { return slices.Contains([]int{32, 34, 36, 37, 38, 39}, i.status) }
+// isTransientFailure reports whether Bazel has failed for a reason that is not in the sources or the
+// flags: the remote service, an eviction from its cache, Bazel's own server or the upload of its events.
+func (i invocation) isTransientFailure() bool {
+	switch i.status {
+	case exitRemoteEnvironment, exitRemoteError, exitCacheEviction,
+		exitLocalEnvironment, exitInternalError, exitEventUpload:
+		return true
+	}
+	return false
+}
 
-// hopeless reports whether trying again cannot help.
-func (i invocation) hopeless() bool {
-	return slices.Contains([]int{exitCommandLine, exitNoTests, exitInterrupted}, i.status) || slices.ContainsFunc(i.events, func(e event) bool {
+// isPermanentFailure reports whether a retry cannot help.
+func (i invocation) isPermanentFailure() bool {
+	switch i.status {
+	case exitCommandLine, exitNoTests, exitInterrupted:
+		return true
+	}
+	return slices.ContainsFunc(i.events, func(e event) bool {
 		return e.Aborted.Reason == "LOADING_FAILURE" || e.Aborted.Reason == "ANALYSIS_FAILURE"
 	})
 }
 
-// run calls Bazel with the user's flags between those that they may override and those that they may not.
-func (c *client) run(ctx context.Context, output io.Writer, verb string, defaults, required []string) (invocation, error) {
+// run calls Bazel. The user's flags come after the defaults, which they may override, and before the required flags.
+func (c *client) run(
+	ctx context.Context, output io.Writer, verb string, defaults, required []string,
+) (invocation, error) {
 	events, err := os.CreateTemp("", "sz-events-")
 	if err != nil {
 		return invocation{}, err
 	}
 	defer os.Remove(events.Name())
 	defer events.Close()
-	// Without the conversion, events name the files that have been downloaded rather than the cache's copies.
-	reading := []string{"--build_event_json_file=" + events.Name(), "--nobuild_event_json_file_path_conversion", "--remote_download_outputs=toplevel"}
-	cmd := exec.CommandContext(ctx, c.command[0], slices.Concat(c.command[1:], []string{verb}, defaults, c.flags, reading, required)...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.dir, c.env, output, output
+	eventFlags := []string{
+		"--build_event_json_file=" + events.Name(),
+		// With these, events name the downloaded files rather than the remote cache's copies.
+		"--nobuild_event_json_file_path_conversion",
+		"--remote_download_outputs=toplevel",
+	}
+	args := slices.Concat(c.command[1:], []string{verb}, defaults, c.flags, eventFlags, required)
+	cmd := exec.CommandContext(ctx, c.command[0], args...)
+	cmd.Dir = c.dir
+	cmd.Env = c.env
+	cmd.Stdout, cmd.Stderr = output, output
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // so that the server stops too
 	cmd.WaitDelay = 30 * time.Second
-	if err := cmd.Run(); ctx.Err() != nil {
+	err = cmd.Run()
+	if ctx.Err() != nil {
 		return invocation{}, ctx.Err()
-	} else if cmd.ProcessState == nil {
+	}
+	if cmd.ProcessState == nil {
 		return invocation{}, fmt.Errorf("cannot run Bazel: %w; name it with -bazel-command", err)
 	}
-	result := invocation{status: cmd.ProcessState.ExitCode()}
-	// A Bazel that has crashed leaves the last event unfinished.
-	for decoder := json.NewDecoder(events); ; {
-		var e event
-		if decoder.Decode(&e) != nil {
-			return result, nil
-		}
-		result.events = append(result.events, e)
-	}
+	return invocation{status: cmd.ProcessState.ExitCode(), events: readEvents(events)}, nil
 }
 
 // build builds all that a search of a test needs, and returns the path of its manifest.
 func (c *client) build(ctx context.Context, label string) (string, error) {
 	const group = "sz_internal_manifest"
-	wait := backoff{events: c.events}
+	defaults := []string{"--show_result=0", anyVisibility}
+	required := []string{"--output_groups=sz_internal_search," + group, "--", label}
+	retries := backoff{events: c.events}
 	for {
-		result, err := c.run(ctx, os.Stderr, "build", []string{"--show_result=0", anyVisibility}, []string{"--output_groups=sz_internal_search," + group, "--", label})
+		result, err := c.run(ctx, os.Stderr, "build", defaults, required)
 		switch {
 		case err != nil:
 			return "", err
-		case result.troubled():
-			if err := wait.again(ctx, fmt.Sprintf("Bazel could not build %s (exit status %d)", label, result.status)); err != nil {
+		case result.isTransientFailure():
+			reason := fmt.Sprintf("Bazel could not build %s (exit status %d)", label, result.status)
+			if err := retries.wait(ctx, reason); err != nil {
 				return "", err
 			}
 			continue
@@ -129,48 +124,5 @@ func (c *client) build(ctx context.Context, label string) (string, error) {
 			return "", fmt.Errorf("-bazel %s: it must name exactly one sz_test, and it names %d", label, len(manifests))
 		}
 		return manifests[0].path(), nil
-	}
-}
-
-// outputs returns the files of a flat output group.
-func (i invocation) outputs(group string) (files []eventFile) {
-	sets := map[string][]eventFile{} // each comes before its first use
-	for _, e := range i.events {
-		sets[e.ID.NamedSet.ID] = e.NamedSetOfFiles.Files
-		for _, g := range e.Completed.OutputGroup {
-			for _, set := range g.FileSets {
-				if g.Name == group {
-					files = append(files, sets[set.ID]...)
-				}
-			}
-		}
-	}
-	return files
-}
-
-// backoff spaces the attempts at something that keeps failing.
-type backoff struct {
-	events   progress.Sink
-	failures int
-}
-
-const maxFailures = 9
-
-// firstPause doubles each time, up to 32 times itself.
-var firstPause = time.Second
-
-// again waits until it is time for another attempt, unless there have been enough.
-func (b *backoff) again(ctx context.Context, trouble string) error {
-	b.failures++
-	if b.failures == maxFailures {
-		return fmt.Errorf("giving up after %d attempts: %s", maxFailures, trouble)
-	}
-	pause := firstPause << min(b.failures-1, 5)
-	b.events.Notef("trying again in %v: %s", pause, trouble)
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
 	}
 }

@@ -3,7 +3,6 @@ package bazel
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -19,12 +18,20 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// The probes are tests in a package of our own. It joins the user's workspace through
-// --package_path, so nothing is written there.
+// A search with -bazel runs its probes wherever Bazel runs tests. Remote executors can vanish, lose
+// logs or kill a test, and none of that may count as a failing hybrid.
+//
+// So each probe is a Bazel test that runs the user's test and prints a report of the run, marked with
+// a new random token (see probe.go). Only that report counts, never Bazel's verdict. A probe without
+// one is retried with backoff. A run that was killed as if from outside counts only the second time.
+//
+// The tests are in a generated package, which joins the user's workspace through --package_path, so
+// nothing is written there. Most share the switchboard, and each patches a copy on its executor.
+
 const (
-	probePackage = "szbisect_probes"
-	boardFile    = "switchboard"
-	patchesFile  = "switchboard.json"
+	probePackage    = "szbisect_probes"
+	switchboardFile = "switchboard"
+	patchesFile     = "switchboard.json"
 )
 
 // Cluster runs probes as Bazel tests, wherever Bazel's flags send those.
@@ -44,16 +51,17 @@ type Probe struct {
 // NewCluster makes a directory, root, which the caller must remove.
 func (t *Target) NewCluster(root string) (*Cluster, error) {
 	if strings.Contains(root, ":") {
-		return nil, fmt.Errorf("%s: Bazel cannot use a directory with a colon in its path; choose another -out or TMPDIR", root)
+		const problem = "Bazel cannot use a directory with a colon in its path"
+		return nil, fmt.Errorf("%s: %s; choose another -out or TMPDIR", root, problem)
 	}
-	c := &Cluster{t, root}
+	c := &Cluster{target: t, root: root}
 	return c, os.MkdirAll(c.path(""), 0o777)
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.root, probePackage, name) }
 
-// adopt gives a file a name in the package.
-func (c *Cluster) adopt(path, name string) error {
+// link hard-links a file into the package.
+func (c *Cluster) link(path, name string) error {
 	if err := os.Remove(c.path(name)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
@@ -63,23 +71,25 @@ func (c *Cluster) adopt(path, name string) error {
 // SetSwitchboard gives the executable and, by suspect, the patches that later probes share.
 // They never change, so they are uploaded once.
 func (c *Cluster) SetSwitchboard(path string, patches [][]hybrid.Patch) error {
-	return errors.Join(c.adopt(path, boardFile), writeJSON(c.path(patchesFile), patches))
+	return errors.Join(c.link(path, switchboardFile), writeJSON(c.path(patchesFile), patches))
 }
 
-// Run tests a round of probes, and tries those that bring no result again.
+// Run tests a round of probes, calls finished with the index and run of each, and retries those
+// that bring no result.
 func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *runner.Run) error) error {
-	pending, killed := map[int]Probe{}, map[int]bool{}
-	maps.Insert(pending, slices.All(round))
-	wait := backoff{events: c.target.client.events}
+	pending := maps.Collect(slices.All(round))
+	killedOnce := map[int]bool{}
+	retries := backoff{events: c.target.client.events}
 	for len(pending) > 0 {
-		runs, trouble, err := c.attempt(ctx, pending)
+		runs, diagnostics, err := c.attempt(ctx, pending)
 		if err != nil {
 			return err
 		}
 		for _, i := range slices.Sorted(maps.Keys(runs)) {
-			wait.failures = 0
-			if wasKilled(runs[i]) && !killed[i] {
-				killed[i], trouble = true, "a test was killed, perhaps from outside\n"+trouble
+			retries.failures = 0
+			if wasKilled(runs[i]) && !killedOnce[i] {
+				killedOnce[i] = true
+				diagnostics = "a test was killed, perhaps from outside\n" + diagnostics
 				continue
 			}
 			delete(pending, i)
@@ -87,10 +97,13 @@ func (c *Cluster) Run(ctx context.Context, round []Probe, finished func(int, *ru
 				return err
 			}
 		}
-		if len(pending) > 0 {
-			if err := wait.again(ctx, fmt.Sprintf("%d of %d probes brought no result: %s", len(pending), len(round), strings.TrimSpace(trouble))); err != nil {
-				return err
-			}
+		if len(pending) == 0 {
+			break
+		}
+		reason := fmt.Sprintf("%d of %d probes brought no result: %s",
+			len(pending), len(round), strings.TrimSpace(diagnostics))
+		if err := retries.wait(ctx, reason); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -103,42 +116,73 @@ func wasKilled(run *runner.Run) bool {
 	if signal == 0 {
 		signal = syscall.Signal(run.Status - 128) // as a shell reports it
 	}
-	return !run.TimedOut && slices.Contains([]syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM}, signal)
+	external := []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM}
+	return !run.TimedOut && slices.Contains(external, signal)
 }
 
-// attempt runs Bazel once. It returns the runs that were reported, and what is known of the others.
-func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[int]*runner.Run, trouble string, err error) {
-	tokens, err := c.declare(probes)
+// attempt runs Bazel once. It returns the runs that were reported and, if any are missing, what Bazel printed.
+func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (map[int]*runner.Run, string, error) {
+	tokens, err := c.writePackage(probes)
 	if err != nil {
 		return nil, "", err
 	}
+	var output bytes.Buffer
+	defaults := []string{fmt.Sprint("--jobs=", max(len(probes), 2))}
+	result, err := c.target.client.run(ctx, &output, "test", defaults, c.testArgs(probes))
+	if err != nil {
+		return nil, "", err
+	}
+	runs := reportedRuns(result.events, tokens)
+	if len(runs) == len(probes) {
+		return runs, "", nil
+	}
+	const maxOutput = 2 << 10
+	output.Truncate(min(output.Len(), maxOutput))
+	diagnostics := fmt.Sprintf("Bazel's exit status is %d\n%s", result.status, output.Bytes())
+	if len(runs) < len(probes) && result.isPermanentFailure() {
+		return nil, "", errors.New("the probes cannot run: " + strings.TrimSpace(diagnostics))
+	}
+	return runs, diagnostics, nil
+}
+
+// testArgs returns the flags that the user may not override, and the probes' labels.
+func (c *Cluster) testArgs(probes map[int]Probe) []string {
 	var limit time.Duration
 	for _, p := range probes {
 		limit = max(limit, p.Options.Limit)
 	}
-	// The probe keeps the limit itself: not every executor does, and Bazel's own counts fetching the inputs.
+	// The probe enforces the limit itself: not every executor does, and Bazel's includes fetching the inputs.
 	const margin = 2 * time.Minute
-	required := []string{
+	minutes := int(math.Ceil((limit + margin).Minutes()))
+	args := []string{
 		"--package_path=%workspace%:" + c.root, anyVisibility,
-		fmt.Sprint("--test_timeout=", int(math.Ceil((limit+margin).Minutes()))*60),
+		fmt.Sprint("--test_timeout=", minutes*60),
+		// Run every probe, exactly once.
 		"--keep_going", "--test_keep_going", "--nocache_test_results", "--runs_per_test=1", "--flaky_test_attempts=1",
-		"--build_tag_filters=", "--test_tag_filters=", "--test_size_filters=", "--test_timeout_filters=", "--test_lang_filters=",
-		"--test_output=errors", "--test_summary=none", "--color=no", "--curses=no", "--noshow_progress", "--show_result=0",
-		"--ui_event_filters=-info,-warning,-debug", "--",
+		"--build_tag_filters=", "--test_tag_filters=",
+		"--test_size_filters=", "--test_timeout_filters=", "--test_lang_filters=",
+		// Print only errors.
+		"--test_output=errors", "--test_summary=none", "--color=no", "--curses=no",
+		"--noshow_progress", "--show_result=0", "--ui_event_filters=-info,-warning,-debug",
+		"--",
 	}
 	for _, i := range slices.Sorted(maps.Keys(probes)) {
-		required = append(required, fmt.Sprintf("//%s:probe_%d", probePackage, i)) // :all would leave out a manual test
+		args = append(args, "//"+probePackage+":"+probeName(i)) // :all would leave out a manual test
 	}
-	var output bytes.Buffer
-	result, err := c.target.client.run(ctx, &output, "test", []string{fmt.Sprint("--jobs=", max(len(probes), 2))}, required)
-	if err != nil {
-		return nil, "", err
-	}
-	runs = map[int]*runner.Run{}
-	for _, e := range result.events {
+	return args
+}
+
+const probeNameFormat = "probe_%d"
+
+func probeName(index int) string { return fmt.Sprintf(probeNameFormat, index) }
+
+// reportedRuns returns, by probe, the runs that the tests' logs report under the right token.
+func reportedRuns(events []event, tokens map[int]string) map[int]*runner.Run {
+	runs := map[int]*runner.Run{}
+	for _, e := range events {
 		var i int
 		_, name, _ := strings.Cut(e.ID.TestResult.Label, ":")
-		if _, err := fmt.Sscanf(name, "probe_%d", &i); err != nil {
+		if _, err := fmt.Sscanf(name, probeNameFormat, &i); err != nil {
 			continue
 		}
 		for _, f := range e.TestResult.TestActionOutput {
@@ -151,60 +195,5 @@ func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (runs map[i
 			}
 		}
 	}
-	const keep = 2 << 10
-	trouble = fmt.Sprintf("Bazel's exit status is %d\n%s", result.status, output.Bytes()[:min(output.Len(), keep)])
-	if len(runs) < len(probes) && result.hopeless() {
-		return nil, "", errors.New("the probes cannot run: " + strings.TrimSpace(trouble))
-	}
-	if len(runs) == len(probes) {
-		trouble = ""
-	}
-	return runs, trouble, nil
-}
-
-// declare writes the package, with a test for each probe, and returns their tokens.
-func (c *Cluster) declare(probes map[int]Probe) (map[int]string, error) {
-	t, tokens := c.target, map[int]string{}
-	var build strings.Builder
-	fmt.Fprintf(&build, "load(%s, \"internal_probe_test\")\n", literal("@@"+t.Rules+"//plugin/rules:internal_probe.bzl"))
-	var properties []string
-	for _, key := range slices.Sorted(maps.Keys(t.Test.ExecProperties)) {
-		properties = append(properties, literal(key)+": "+literal(t.Test.ExecProperties[key]))
-	}
-	for _, i := range slices.Sorted(maps.Keys(probes)) {
-		p, name := probes[i], fmt.Sprintf("probe_%d", i)
-		tokens[i] = "sz-" + rand.Text()
-		o := order{Version: formatVersion, Token: tokens[i], Label: t.Label, Test: *t.Test, Args: t.args, Runner: t.runner, Options: p.Options}
-		o.Test.Data = nil
-		data := []string{boardFile, patchesFile}
-		if p.Executable == "" {
-			o.Patches, o.Bad = probePackage+"/"+patchesFile, spansOf(p.Bad)
-		} else {
-			data = []string{name + ".program"}
-			if err := c.adopt(p.Executable, data[0]); err != nil {
-				return nil, err
-			}
-		}
-		o.Executable = probePackage + "/" + data[0]
-		if err := writeJSON(c.path(name+".json"), o); err != nil {
-			return nil, err
-		}
-		fmt.Fprintf(&build, "internal_probe_test(name = %q, order = %q, data = %s, test = %s, size = %s, tags = %s, exec_properties = {%s}, exec_compatible_with = %s)\n",
-			name, name+".json", literals(data), literal(t.Test.Label), literal(t.Test.Size), literals(t.Test.Tags),
-			strings.Join(properties, ", "), literals(t.Test.ExecCompatibleWith))
-	}
-	return tokens, os.WriteFile(c.path("BUILD.bazel"), []byte(build.String()), 0o666)
-}
-
-// literal is a Starlark string. Bazel takes none of Go's escapes for other characters.
-func literal(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(text) + `"`
-}
-
-func literals(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = literal(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return runs
 }

@@ -51,7 +51,7 @@ func ReadManifest(path string, given build.Options) (*Manifest, error) {
 		return nil, err
 	}
 	m := &Manifest{}
-	// The version counts even if the rest does not fit.
+	// A later version is reported as such, even if its other fields do not parse.
 	err = json.Unmarshal(text, m)
 	if m.Version > formatVersion {
 		err = fmt.Errorf("its format is version %d, and this release reads version %d", m.Version, formatVersion)
@@ -64,7 +64,7 @@ func ReadManifest(path string, given build.Options) (*Manifest, error) {
 	return m, nil
 }
 
-// refuseOverridden stops a setting that would have no effect, since the target decides it.
+// refuseOverridden rejects a setting that would have no effect, since the target decides it.
 func refuseOverridden(o build.Options, test runner.Settings) error {
 	for _, setting := range []struct{ name, value, bazelFlag string }{
 		{"good", o.Good, "--@sz//:good"},
@@ -98,7 +98,7 @@ func refuseOverridden(o build.Options, test runner.Settings) error {
 	return nil
 }
 
-// BuildOptions returns the target's, with those of the user's that it leaves open.
+// BuildOptions returns the target's options, with the user's for what the target does not decide.
 func (m *Manifest) BuildOptions(given build.Options) build.Options {
 	o := build.Options{
 		Good:        m.Good,

@@ -15,10 +15,10 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// order is the one input that a probe's test has to itself. Its paths are in the runfiles.
-type order struct {
+// probeRequest is the one input that a probe's test does not share. Its paths are in the runfiles.
+type probeRequest struct {
 	Version int
-	// Token marks the report. It is new each time, so nothing cached or left over can stand for a run.
+	// Token marks the report. It is new each time, so nothing cached or left over can be taken for a run.
 	Token      string
 	Executable string
 	// Patches, if set, names the switchboard's table: by suspect, what makes it bad.
@@ -33,17 +33,17 @@ type order struct {
 	Options runner.Options
 }
 
-// runProbe is the test that an executor runs. It passes if it gets a result, whichever that is, and
-// prints it. So Bazel's own verdicts, which also tell of trouble with the executor, mean nothing.
+// runProbe is the test that an executor runs. It prints a report of the run and passes, whatever the
+// run's verdict. Bazel's own verdict is no use, since a faulty executor also makes a test fail.
 func runProbe(ctx context.Context, args []string) error {
-	var o order
+	var r probeRequest
 	if len(args) == 0 {
 		return errors.New("a probe needs its order")
 	}
-	if err := readJSON(args[0], &o); err != nil {
+	if err := readJSON(args[0], &r); err != nil {
 		return err
 	}
-	if o.Version != formatVersion {
+	if r.Version != formatVersion {
 		return errors.New("szbisect and the toolchain's szbuild are of different releases")
 	}
 	dir, err := os.MkdirTemp(os.Getenv("TEST_TMPDIR"), "probe-")
@@ -55,59 +55,62 @@ func runProbe(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	run, err := o.run(ctx, dir, args[1:])
+	run, err := r.run(ctx, dir, args[1:])
 	if err != nil {
 		return err
 	}
 	report, err := json.Marshal(run)
 	if err == nil {
-		_, err = fmt.Printf("\n%s %s\n", o.Token, report)
+		_, err = fmt.Printf("\n%s %s\n", r.Token, report) //nolint:forbidigo // the log carries the report
 	}
 	return err
 }
 
-func (o *order) run(ctx context.Context, dir string, testArgs []string) (*runner.Run, error) {
+// run runs the user's test on the hybrid, with dir for its files.
+func (r *probeRequest) run(ctx context.Context, dir string, testArgs []string) (*runner.Run, error) {
 	executable := filepath.Join(dir, "program")
-	if err := o.stage(executable); err != nil {
+	if err := r.writeHybrid(executable); err != nil {
 		return nil, err
 	}
-	if theirs := o.Options.Logs; theirs != "" {
-		o.Options.Logs = filepath.Join(dir, "logs")
-		for i, variable := range o.Options.Env {
-			o.Options.Env[i] = strings.ReplaceAll(variable, theirs, o.Options.Logs)
+	// The logs' directory is a path on the search's machine, so move it here.
+	if original := r.Options.Logs; original != "" {
+		r.Options.Logs = filepath.Join(dir, "logs")
+		for i, variable := range r.Options.Env {
+			r.Options.Env[i] = strings.ReplaceAll(variable, original, r.Options.Logs)
 		}
 	}
-	// A missing emulator is trouble with the executor, and must not look like a failing test.
-	emulator, err := runner.FindEmulator(o.Runner)
+	// A missing emulator is a fault of the executor, and must not look like a failing test.
+	emulator, err := runner.FindEmulator(r.Runner)
 	if err != nil {
 		return nil, err
 	}
-	tests, err := runner.Start(runner.Test{Command: o.Test.command(o.Label, "", slices.Concat(testArgs, o.Args)), Runner: emulator}, dir)
+	command := r.Test.command(r.Label, "", slices.Concat(testArgs, r.Args))
+	tests, err := runner.Start(runner.Test{Command: command, Runner: emulator}, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer tests.Close()
-	run, err := tests.Run(ctx, executable, o.Options)
-	// Where only some executors lack something, their runs would otherwise pass for the failures of a few hybrids.
+	run, err := tests.Run(ctx, executable, r.Options)
+	// If only some executors lack a library, their runs would otherwise look like failing hybrids.
 	if err == nil && run.NeverStarted() {
 		return nil, fmt.Errorf("this executor cannot start the program: %s", bytes.TrimSpace(run.Stderr))
 	}
 	return run, err
 }
 
-// stage writes the hybrid. The inputs are shared with other probes, and read-only.
-func (o *order) stage(path string) error {
-	image, err := os.ReadFile(o.Executable)
+// writeHybrid patches a copy of the executable. The inputs are shared with other probes, and read-only.
+func (r *probeRequest) writeHybrid(path string) error {
+	image, err := os.ReadFile(r.Executable)
 	if err != nil {
 		return err
 	}
 	var patches [][]hybrid.Patch
-	if o.Patches != "" {
-		if err := readJSON(o.Patches, &patches); err != nil {
+	if r.Patches != "" {
+		if err := readJSON(r.Patches, &patches); err != nil {
 			return err
 		}
 	}
-	for _, span := range o.Bad {
+	for _, span := range r.Bad {
 		for _, patch := range slices.Concat(patches[span[0]:span[1]]...) {
 			copy(image[patch.Offset:], patch.Bytes)
 		}

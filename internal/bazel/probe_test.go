@@ -7,26 +7,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"example.com/sz/internal/support/shell"
 )
 
-// programWithLibrary makes a program that fails with status 5 while its libneeded.so has the version NEW.
-const programWithLibrary = `
-echo 'int needed(void) { return 5; }' >needed.c
-echo 'int needed(void); int main(void) { return needed(); }' >main.c
-for version in OLD NEW; do
-  echo "$version { needed; };" >versions
-  cc -shared -fPIC -Wl,--version-script=versions needed.c -o $version.so
-done
-cp NEW.so libneeded.so
-cc main.c -L. -lneeded -Wl,-rpath,"$PWD" -o main`
-
 func TestOnlyAProgramThatStartsCanFail(t *testing.T) {
-	const lost = "cannot start the program"
+	const cannotStart = "cannot start the program"
 	dir := t.TempDir()
 	expect := func(runner, want string) {
 		t.Helper()
-		o := order{Executable: filepath.Join(dir, "main"), Runner: runner}
-		run, err := o.run(t.Context(), t.TempDir(), nil)
+		request := probeRequest{Executable: filepath.Join(dir, "main"), Runner: runner}
+		run, err := request.run(t.Context(), t.TempDir(), nil)
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprintf("%s: %s", run.Ending(), run.Stderr)
@@ -35,14 +26,16 @@ func TestOnlyAProgramThatStartsCanFail(t *testing.T) {
 			t.Errorf("with the runner %q: got %q, want %q", runner, got, want)
 		}
 	}
+	script := func(name string) string { return shell.Join("sh", "-e", testdataPath(t, name)) }
+	compile := func(name string) string { return shell.Join("cc", testdataPath(t, name), "-o", "main") }
 	for _, step := range []struct{ script, want string }{
-		{programWithLibrary, "exit status 5"},
-		{"cp OLD.so libneeded.so", lost},
-		{"rm libneeded.so", lost},
-		{"cc main.c needed.c -Wl,--dynamic-linker=/absent/ld.so -o main", lost},
-		// A test's own complaints are failures.
-		{`echo 'int main(void) { errx(1, "a.so: cannot open shared object file: No such file or directory"); }' | cc -include err.h -xc - -o main`, "exit status 1"},
-		{`echo 'int main(void) { puts("started"); return system("absent") >> 8; }' | cc -include stdio.h -include stdlib.h -xc - -o main`, "exit status 127"},
+		{script("program_with_library.sh"), "exit status 5"},
+		{"cp OLD.so libneeded.so", cannotStart},
+		{"rm libneeded.so", cannotStart},
+		{"cc main.c needed.c -Wl,--dynamic-linker=/absent/ld.so -o main", cannotStart},
+		// A program that starts and then prints similar messages has failed.
+		{compile("mimics_loader.c"), "exit status 1"},
+		{compile("runs_absent_command.c"), "exit status 127"},
 	} {
 		cmd := exec.Command("sh", "-ec", step.script)
 		cmd.Dir = dir
@@ -53,9 +46,9 @@ func TestOnlyAProgramThatStartsCanFail(t *testing.T) {
 		expect("qemu-x86_64", step.want)
 	}
 	expect("qemu-absent", "-runner")
-	expect("env qemu-absent", lost)
-	expect(`sh -c 'exec qemu-absent "$0"'`, lost)
-	expect(`bash -c 'qemu-absent "$0"'`, lost)
+	expect("env qemu-absent", cannotStart)
+	expect(`sh -c 'exec qemu-absent "$0"'`, cannotStart)
+	expect(`bash -c 'qemu-absent "$0"'`, cannotStart)
 }
 
 func TestAProbeKeepsTheTestsOwnHome(t *testing.T) {
@@ -67,9 +60,13 @@ func TestAProbeKeepsTheTestsOwnHome(t *testing.T) {
 	for _, c := range []struct {
 		test   Test
 		status int
-	}{{Test{}, 1}, {Test{Inherit: []string{"HOME"}}, 0}, {Test{Env: map[string]string{"HOME": "/own"}}, 0}} {
-		o := order{Executable: script, Test: c.test}
-		if run, err := o.run(t.Context(), t.TempDir(), nil); err != nil || run.Status != c.status {
+	}{
+		{Test{}, 1},
+		{Test{Inherit: []string{"HOME"}}, 0},
+		{Test{Env: map[string]string{"HOME": "/own"}}, 0},
+	} {
+		request := probeRequest{Executable: script, Test: c.test}
+		if run, err := request.run(t.Context(), t.TempDir(), nil); err != nil || run.Status != c.status {
 			t.Errorf("%+v: got %+v, %v; want status %d", c.test, run, err, c.status)
 		}
 	}

@@ -34,9 +34,12 @@ type Target struct {
 	// Emulator runs the probes of an sz_bisect, if they need one.
 	Emulator []string
 	// client is nil under sz_bisect, whose probes run here, among its runfiles.
-	client           *client
-	runfiles, runner string
-	args             []string
+	client *client
+	// runfiles is the root of the runfiles tree under sz_bisect.
+	runfiles string
+	// runner and args are the values of -runner and -args.
+	runner string
+	args   []string
 }
 
 // OpenTarget builds the test that -bazel names, or takes that of an sz_bisect. The user's options must not
@@ -77,7 +80,7 @@ func OpenTarget(
 	return t, t.enterRoot(path)
 }
 
-// newClient takes the inputs for Bazel's flags, and hands the sides on to their build settings.
+// newClient takes the inputs for Bazel's flags, and forwards the sides and the split as build settings.
 // It returns the options that are left.
 func newClient(command string, o build.Options, events progress.Sink) (c *client, rest build.Options, err error) {
 	flags := o.Inputs.Files
@@ -86,15 +89,15 @@ func newClient(command string, o build.Options, events progress.Sink) (c *client
 	}
 	c = &client{flags: slices.Clone(flags), env: os.Environ(), events: events}
 	o.Inputs.Files = nil
-	handOn := func(name string, value *string) {
+	forward := func(name string, value *string) {
 		if *value != "" {
 			c.flags = append(c.flags, settingFlag(name, *value))
 			*value = ""
 		}
 	}
-	handOn("good", &o.Good)
-	handOn("bad", &o.Bad)
-	handOn("split", (*string)(&o.Split))
+	forward("good", &o.Good)
+	forward("bad", &o.Bad)
+	forward("split", (*string)(&o.Split))
 	c.command, err = shell.Split("bazel-command", cmp.Or(strings.TrimSpace(command), "bazel"))
 	if err != nil {
 		return nil, o, err
@@ -116,10 +119,10 @@ func (t *Target) Command() string { return t.Test.command(t.Label, t.runfiles, t
 // Reproduction returns the command that tests a hybrid, given the flags, each with its value,
 // that would have szbuild make it.
 func (t *Target) Reproduction(szbuildFlags []string) string {
-	// Under sz_bisect, Bazel's flags are out of sight. Of those, the sides matter most.
+	// Under sz_bisect, Bazel's flags are unknown, except those that set the sides and the split.
 	words := []string{"bazel", "test", t.Label}
 	if t.client != nil {
-		words = append(words, t.client.ownFlags()...)
+		words = append(words, t.client.reproductionFlags()...)
 	} else {
 		words = append(words, t.Overrides...)
 	}
@@ -139,20 +142,25 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 func (t *Target) Identity() string {
 	parts := []string{t.Command(), fmt.Sprint(t.Test)}
 	if t.client != nil {
-		parts = append(parts, t.client.ownFlags()...)
+		parts = append(parts, t.client.reproductionFlags()...)
 	}
 	return cache.Key(parts...)
 }
 
-// foreignFlag matches the selection, and the flags for remote services, which may hold keys.
-var foreignFlag = regexp.MustCompile(`^--([^=]*//:(include|exclude|include_data)(=|$)|(remote|bes|tls|google|credential)_)`)
+// omittedFlag matches the selection, and the flags for remote services, which may hold keys.
+var omittedFlag = regexp.MustCompile(`^--(` + selectionFlag + `|` + remoteFlag + `)`)
 
-// ownFlags returns the user's flags that shape the program and its test.
-func (c *client) ownFlags() (flags []string) {
+const (
+	selectionFlag = `[^=]*//:(include|exclude|include_data)(=|$)`
+	remoteFlag    = `(remote|bes|tls|google|credential)_`
+)
+
+// reproductionFlags returns the user's flags that shape the program and its test.
+func (c *client) reproductionFlags() (flags []string) {
 	keep := true
 	for _, word := range c.flags {
 		if strings.HasPrefix(word, "-") { // or else it is the last flag's value
-			keep = !foreignFlag.MatchString(word)
+			keep = !omittedFlag.MatchString(word)
 		}
 		if keep {
 			flags = append(flags, word)

@@ -20,7 +20,7 @@ type Test struct {
 	Args    []string
 	Env     map[string]string
 	Inherit []string
-	// Workspace is the directory of the runfiles in which it starts. Binary and LibraryDirs are from there.
+	// Workspace is the directory of the runfiles in which it starts. Binary and LibraryDirs are relative to it.
 	Workspace, Binary string
 	LibraryDirs       []string
 	// Data lists the runfiles, from the execution root.
@@ -38,42 +38,82 @@ func (t *Test) Limit() time.Duration {
 	return time.Minute * map[string]time.Duration{"short": 1, "moderate": 5, "long": 15, "eternal": 60}[t.Timeout]
 }
 
+// prematureExitFile is created by a test framework at its start, and removed at its proper end.
+const prematureExitFile = `$TMPDIR/.exited-prematurely`
+
 // command returns a shell command that runs {} as Bazel would run the test, with more arguments.
-// Given a tree of runfiles, it sets the scene there. Given none, it expects that Bazel has.
+// Given a tree of runfiles, it sets up the test's directory and environment there. Given none, it
+// expects that Bazel has.
 func (t *Test) command(label, runfiles string, args []string) string {
-	var script strings.Builder
+	var words []string
 	if runfiles == "" {
-		script.WriteString("env")
+		words = slices.Concat([]string{"env"}, t.perRunEnv(label))
 	} else {
-		fmt.Fprintf(&script, "cd %s && env -i TZ=UTC ", runner.Quote(filepath.Join(runfiles, t.Workspace)))
-		script.WriteString(runner.Quote("TEST_SRCDIR="+runfiles, "RUNFILES_DIR="+runfiles, "TEST_WORKSPACE="+t.Workspace,
-			"TEST_SIZE="+t.Size, fmt.Sprint("TEST_TIMEOUT=", t.Limit().Seconds()), "BAZEL_TEST=1"))
-		script.WriteString(` "PATH=$PATH" "USER=$USER" ${ASAN_OPTIONS+"ASAN_OPTIONS=$ASAN_OPTIONS"} ${UBSAN_OPTIONS+"UBSAN_OPTIONS=$UBSAN_OPTIONS"}`)
+		start := []string{"cd", runner.Quote(filepath.Join(runfiles, t.Workspace)), "&&", "env", "-i"}
+		words = slices.Concat(start, t.standardEnv(runfiles), t.perRunEnv(label), t.declaredEnv())
 	}
+	words = append(words, "/bin/sh", "-c", runner.Quote(t.launchScript()), "{}")
+	words = append(words, runner.Quote(slices.Concat(t.Args, args)...))
+	return strings.Join(words, " ") + ` && test ! -e "` + prematureExitFile + `"`
+}
+
+// standardEnv returns, as shell words, the variables that Bazel gives every test, and the sanitizers' options.
+func (t *Test) standardEnv(runfiles string) []string {
+	return []string{
+		"TZ=UTC",
+		runner.Quote("TEST_SRCDIR=" + runfiles),
+		runner.Quote("RUNFILES_DIR=" + runfiles),
+		runner.Quote("TEST_WORKSPACE=" + t.Workspace),
+		runner.Quote("TEST_SIZE=" + t.Size),
+		runner.Quote(fmt.Sprint("TEST_TIMEOUT=", t.Limit().Seconds())),
+		runner.Quote("BAZEL_TEST=1"),
+		`"PATH=$PATH"`,
+		`"USER=$USER"`,
+		inherit("ASAN_OPTIONS"),
+		inherit("UBSAN_OPTIONS"),
+	}
+}
+
+// perRunEnv returns, as shell words, the variables that name the test and the run's own scratch files.
+func (t *Test) perRunEnv(label string) (words []string) {
 	for _, name := range []string{"TMPDIR", "TEST_TMPDIR", "HOME", "TEST_UNDECLARED_OUTPUTS_DIR"} {
-		if _, own := t.Env[name]; !own && !slices.Contains(t.Inherit, name) {
-			fmt.Fprintf(&script, ` "%s=$TMPDIR"`, name)
+		if _, declared := t.Env[name]; !declared && !slices.Contains(t.Inherit, name) {
+			words = append(words, `"`+name+`=$TMPDIR"`)
 		}
 	}
-	const premature = `$TMPDIR/.exited-prematurely`
-	fmt.Fprintf(&script, ` "XML_OUTPUT_FILE=$TMPDIR/.test.xml" "TEST_PREMATURE_EXIT_FILE=%s" %s`, premature, runner.Quote("TEST_TARGET="+label, "TEST_BINARY="+t.Binary))
+	return append(words,
+		`"XML_OUTPUT_FILE=$TMPDIR/.test.xml"`,
+		`"TEST_PREMATURE_EXIT_FILE=`+prematureExitFile+`"`,
+		runner.Quote("TEST_TARGET="+label),
+		runner.Quote("TEST_BINARY="+t.Binary),
+	)
+}
+
+// declaredEnv returns, as shell words, the variables of the test's env and env_inherit attributes.
+func (t *Test) declaredEnv() (words []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
-		if runfiles != "" {
-			script.WriteString(" " + runner.Quote(name+"="+t.Env[name]))
-		}
+		words = append(words, runner.Quote(name+"="+t.Env[name]))
 	}
 	for _, name := range t.Inherit {
-		if shellName.MatchString(name) && runfiles != "" {
-			fmt.Fprintf(&script, ` ${%s+"%[1]s=$%[1]s"}`, name)
+		if shellName.MatchString(name) {
+			words = append(words, inherit(name))
 		}
 	}
-	// A hybrid is not where the test's executable is, so its own search path for libraries leads nowhere.
-	libraries := ""
+	return words
+}
+
+// inherit returns a shell word that passes a variable on to env, if it is set.
+func inherit(name string) string { return fmt.Sprintf(`${%s+"%[1]s=$%[1]s"}`, name) }
+
+// launchScript runs its arguments with the test's libraries on LD_LIBRARY_PATH. A hybrid is not where
+// the test's executable is, so its relative run path does not find them.
+func (t *Test) launchScript() string {
+	const prepend = `export LD_LIBRARY_PATH="$PWD"/%s"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; `
+	script := ""
 	for _, dir := range slices.Backward(t.LibraryDirs) {
-		libraries += fmt.Sprintf(`export LD_LIBRARY_PATH="$PWD"/%s"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; `, shell.Join(dir))
+		script += fmt.Sprintf(prepend, shell.Join(dir))
 	}
-	fmt.Fprintf(&script, ` /bin/sh -c %s {} %s && test ! -e "%s"`, runner.Quote(libraries+`exec "$0" "$@"`), runner.Quote(slices.Concat(t.Args, args)...), premature)
-	return script.String()
+	return script + `exec "$0" "$@"`
 }
 
 var shellName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

@@ -9,7 +9,10 @@ import (
 
 func TestSplitAgreesWithSh(t *testing.T) {
 	for _, line := range []string{
-		`-DEOL="\"\n\"" "a\b\\c\$"`, `'a\b' a\ b '' ""`, `a#b '#c' ""#d`, "a \\\n b\\\nc\t'é 日'",
+		`-DEOL="\"\n\"" "a\b\\c\$"`,
+		`'a\b' a\ b '' ""`,
+		`a#b '#c' ""#d`,
+		"a \\\n b\\\nc\t'é 日'",
 	} {
 		printed, err := exec.Command("sh", "-c", `printf '%s\0' `+line).Output()
 		if err != nil {

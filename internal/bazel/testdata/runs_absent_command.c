@@ -1,0 +1,7 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(void) {
+  puts("started");
+  return system("absent") >> 8;
+}
