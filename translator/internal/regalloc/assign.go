@@ -1,38 +1,46 @@
+// When registers are short, they should go to the bundles that gain most from them. Linear scan takes
+// bundles by their starts, and evicts one when it meets a heavier one. Global takes them by density
+// instead: spill weight over length, with both weighted by frequency. A bundle that finds no register
+// free is then no denser than those in its way, so it is split and nothing is evicted.
+
 package regalloc
 
 import (
 	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
 const (
-	// A bundle that is used at every few instructions has the highest priority, so that such ones are
-	// taken in the order of the code, which packs them into the fewest registers.
+	// maxDensity caps the priority. The bundles that are used at every few instructions all reach it, so
+	// they are taken in the order of the code, which packs them into the fewest registers.
 	maxDensity = 0.25
+	// A bundle of at most shortLength positions has maxDensity in any case.
+	shortLength = 4
 	// saveCost is the weight that pays for saving one more register in the prologue.
 	saveCost = 1.5
-	// isSplit stands in homes for the register of a split bundle.
+	// isSplit stands in Global.assigned for the register of a split bundle. No register has this bit.
 	isSplit = 0x80
 )
 
-// assign gives each bundle a register or splits it, and fills homes.
+// assign gives each bundle a register or splits it.
 func (a *Global) assign() {
+	a.sumFrequencies()
 	a.sorter.Reset()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		if b := &a.bundles[v]; b.first != 0 && b.parent == 0 {
 			a.sorter.Add(uint32(v), a.priority(b))
 		}
 	}
-	a.split, a.flat = a.split[:0], a.flat[:0]
-	a.partOf = arena.Remake(a.partOf, len(a.graph.Blocks))
+	a.splitter.reset(len(a.graph.Blocks))
 	a.renewBudget()
 	for _, v := range a.sorter.Sorted() {
 		b := &a.bundles[v]
 		if b.flags&isHoisted == 0 {
-			b.reg = uint8(a.choose(a.freeFor(b), b, b.weight))
+			b.reg = uint8(a.choose(a.freeThroughout(b), b, b.weight))
 		}
 		if b.reg == 0 {
-			a.splitBundle(mir.Reg(v))
+			a.split(mir.Reg(v))
 			continue
 		}
 		a.f.Clobbered |= mir.Reg(b.reg).Bit()
@@ -40,24 +48,28 @@ func (a *Global) assign() {
 			a.busy.take(a.segments[s].from, a.segments[s].to, mir.Reg(b.reg))
 		}
 	}
-	a.homes = arena.Remake(a.homes, len(a.bundles))
-	for v := range mir.Reg(len(a.bundles)) {
-		if !v.IsVirtual() {
-			a.homes[v] = uint8(v)
-		} else if a.homes[v] = a.bundles[a.root(v)].reg; a.homes[v] == 0 {
-			a.homes[v] = isSplit
-		}
-	}
+	a.recordAssignment()
 }
 
-// priority is a bundle's uses over the time that it would hold a register. Both count loops.
-func (a *Global) priority(b *bundle) float32 {
-	held := 0.0
-	for s := b.first; s != 0; s = a.segments[s].next {
-		held += a.elapsed[(a.segments[s].to+1)/2] - a.elapsed[a.segments[s].from/2]
+func (a *Global) sumFrequencies() {
+	blocks := a.graph.Blocks
+	sums := append(a.frequencyBefore[:0], 0)
+	sum := 0.0
+	for _, b := range a.blockOf {
+		sum += float64(blocks[b].Frequency) + flow.MinFrequency
+		sums = append(sums, sum)
 	}
-	density := b.weight / float32(held)
-	if b.first == b.last && a.segments[b.first].to-a.segments[b.first].from <= 4 {
+	a.frequencyBefore = sums
+}
+
+// priority is a bundle's density. Of the densest, those with a hint go first, while that register is free.
+func (a *Global) priority(b *bundle) float32 {
+	length := 0.0
+	for s := b.first; s != 0; s = a.segments[s].next {
+		length += a.frequencyBefore[(a.segments[s].to+1)/2] - a.frequencyBefore[a.segments[s].from/2]
+	}
+	density := b.weight / float32(length)
+	if b.first == b.last && a.segments[b.first].to-a.segments[b.first].from <= shortLength {
 		density = maxDensity
 	}
 	if density >= maxDensity && b.hint != 0 {
@@ -66,7 +78,8 @@ func (a *Global) priority(b *bundle) float32 {
 	return min(density, maxDensity)
 }
 
-func (a *Global) freeFor(b *bundle) mir.RegSet {
+// freeThroughout is the registers that are free in all of a bundle's live range.
+func (a *Global) freeThroughout(b *bundle) mir.RegSet {
 	free := a.allocatable[b.class]
 	for s := b.first; s != 0 && free != 0; s = a.segments[s].next {
 		free &^= a.busy.within(a.segments[s].from, a.segments[s].to)
@@ -74,7 +87,8 @@ func (a *Global) freeFor(b *bundle) mir.RegSet {
 	return free
 }
 
-// choose picks among free registers, or gives zero if none is worth a gain.
+// choose picks one of the free registers for a bundle. It returns zero if there is none, or if the
+// prologue would have to save one more and the gain does not pay for that.
 func (a *Global) choose(free mir.RegSet, b *bundle, gain float32) mir.Reg {
 	if free.Has(mir.Reg(b.hint)) {
 		return mir.Reg(b.hint)
@@ -91,4 +105,19 @@ func (a *Global) choose(free mir.RegSet, b *bundle, gain float32) mir.Reg {
 		return free.First()
 	}
 	return 0
+}
+
+// recordAssignment fills a.assigned, which spares the rewrite a search for each operand's bundle.
+func (a *Global) recordAssignment() {
+	a.assigned = arena.Remake(a.assigned, len(a.bundles))
+	for r := range mir.FirstVirtual {
+		a.assigned[r] = uint8(r)
+	}
+	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
+		reg := a.bundles[a.root(v)].reg
+		if reg == 0 {
+			reg = isSplit
+		}
+		a.assigned[v] = reg
+	}
 }

@@ -1,48 +1,82 @@
+// Each phi, copy and two-address instruction costs a move, unless its result gets the same location as
+// its operand. Coalescing makes sure of that by merging the two into one bundle, which it can do if
+// their live ranges do not interfere. One merge may rule out another, so the most frequent moves go first.
+//
+// A live range is a sorted linked list, and a merge splices the one that starts later into the other.
+// A large bundle tends to grow at its end or near its last merge, so the search starts there if it can.
+
 package regalloc
 
 import "example.com/sz/translator/internal/mir"
 
-// coalesce merges registers into bundles, for the most frequent moves first.
+// An affinity is two registers that need a move between them, unless they are coalesced.
+type affinity struct {
+	to, from mir.Reg
+	// weight is what the move adds to both spill weights if it stays. It is zero for a two-address
+	// instruction, whose occurrences are counted anyway.
+	weight float32
+}
+
+func (a *Global) addAffinity(added affinity, priority float32) {
+	a.sorter.Add(uint32(len(a.affinities)), priority)
+	a.affinities = append(a.affinities, added)
+}
+
 func (a *Global) coalesce() {
 	a.renewBudget()
 	for _, i := range a.sorter.Sorted() {
 		affinity := &a.affinities[i]
 		x, y := a.root(affinity.to), a.root(affinity.from)
-		// After a longjmp, code runs again that counts on values that seemed dead.
-		if x != y && (a.f.ReturnsTwice || !a.merge(x, y)) {
+		if x == y {
+			continue
+		}
+		// Nothing is merged in a function that calls setjmp: after a longjmp, it reads values that seemed dead.
+		merged := false
+		if !a.f.ReturnsTwice {
+			merged = a.tryMerge(x, y)
+		}
+		if !merged {
 			a.bundles[x].weight += affinity.weight
 			a.bundles[y].weight += affinity.weight
 		}
 	}
 }
 
-// merge makes one bundle of two, unless they overlap.
-func (a *Global) merge(x, y mir.Reg) bool {
-	segments, early, late := a.segments, &a.bundles[x], &a.bundles[y]
+// tryMerge makes one bundle of two, and reports whether it could.
+func (a *Global) tryMerge(x, y mir.Reg) bool {
+	segments := a.segments
+	early, late := &a.bundles[x], &a.bundles[y]
 	if (early.flags|late.flags)&isHoisted != 0 {
 		return false
 	}
 	if segments[late.first].from < segments[early.first].from {
-		x, y, early, late = y, x, late, early
+		x, y = y, x
+		early, late = late, early
 	}
-	start, p := segments[late.first].from, early.first
-	if segments[early.last].from <= start {
+
+	// Find p, the last segment of early that starts no later than late does.
+	start := segments[late.first].from
+	p := early.first
+	switch {
+	case segments[early.last].from <= start:
 		p = early.last
-	} else if a.budget <= 0 {
+	case a.budget <= 0:
 		return false
-	} else if segments[early.finger].from <= start {
-		p = early.finger
+	case segments[early.cursor].from <= start:
+		p = early.cursor
 	}
 	for next := segments[p].next; next != 0 && segments[next].from <= start; next = segments[p].next {
 		p = next
 		a.budget--
 	}
-	if a.overlap(p, late.first) {
+	if a.interfere(p, late.first) {
 		return false
 	}
-	early.finger = p
-	if end := a.splice(p, late.first); end != 0 {
-		early.last = end
+
+	early.cursor = p
+	last := a.splice(p, late.first)
+	if last != 0 {
+		early.last = last
 	} else if segments[late.last].to > segments[early.last].to {
 		early.last = late.last
 	}
@@ -51,8 +85,10 @@ func (a *Global) merge(x, y mir.Reg) bool {
 	return true
 }
 
-func (a *Global) overlap(p, q uint32) bool {
-	for segments := a.segments; p != 0 && q != 0; a.budget-- {
+// interfere reports whether the lists of segments from p and from q on overlap. It charges the budget.
+func (a *Global) interfere(p, q uint32) bool {
+	segments := a.segments
+	for p != 0 && q != 0 {
 		switch {
 		case segments[p].to <= segments[q].from:
 			p = segments[p].next
@@ -61,41 +97,48 @@ func (a *Global) overlap(p, q uint32) bool {
 		default:
 			return true
 		}
+		a.budget--
 	}
 	return false
 }
 
-// splice sorts the list q into the one that goes on from p, and joins the segments that touch.
-// It gives the last segment if it got that far, and otherwise zero.
+// splice merges the list q into the one that continues after p, and joins the segments that touch.
+// It returns the last segment of the result if it got that far, and otherwise zero.
 func (a *Global) splice(p, q uint32) uint32 {
 	segments := a.segments
-	for rest := segments[p].next; q != 0; {
-		if rest != 0 && segments[rest].from < segments[q].from {
-			rest, q = q, rest
+	other := segments[p].next
+	for {
+		if other != 0 && segments[other].from < segments[q].from {
+			other, q = q, other
 		}
 		next := segments[q].next
 		if segments[p].to == segments[q].from {
 			segments[p].to = segments[q].to
 		} else {
-			segments[p].next, p = q, q
+			segments[p].next = q
+			p = q
 		}
 		q = next
-		if q == 0 || rest == 0 {
-			segments[p].next = q | rest
-			if q|rest != 0 {
-				return 0
-			}
+		if q == 0 || other == 0 {
 			break
 		}
+	}
+	rest := q | other // at most one list is left
+	segments[p].next = rest
+	if rest != 0 {
+		return 0
 	}
 	return p
 }
 
-// absorb gives x all that is known of y but its segments.
+// absorb makes y a part of x, in all but its segments.
 func (a *Global) absorb(x, y mir.Reg) {
 	to, from := &a.bundles[x], &a.bundles[y]
-	a.occurrences[to.lastOccurrence].next, to.lastOccurrence = from.firstOccurrence, from.lastOccurrence
-	to.weight, to.class, to.flags = to.weight+from.weight, max(to.class, from.class), to.flags|from.flags
+	a.occurrences[to.lastOccurrence].next = from.firstOccurrence
+	to.lastOccurrence = from.lastOccurrence
+	to.weight += from.weight
+	to.class = max(to.class, from.class)
+	to.flags |= from.flags
 	from.parent = x
 	if to.hint == 0 {
 		to.hint = from.hint

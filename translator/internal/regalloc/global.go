@@ -1,90 +1,128 @@
+// The allocator of -O2 must keep the values of hot loops in registers, remove most copies, and still take
+// time linear in the size of the function. So it builds no interference graph. Like linear scan, it
+// works on live ranges along one line of positions, where instruction i reads at 2i and writes at 2i+1:
+//
+//	                           v1   v2   v3
+//	 0, 1   v1 = load p         |
+//	 2, 3   v2 = load q         |    |
+//	 4, 5   v3 = add v1, v2     '    '    |       v1 is live in [1, 5), and v3 in [5, 7)
+//	 6, 7   store v3, p                   '
+//
+// A live range is a list of such segments, and two ranges interfere if any segments overlap. Here v1 and
+// v3 do not, so they can share a register, as the two-address add wants.
+//
+// Unlike linear scan, it takes the ranges by priority and not by their starts, so an assignment is
+// never undone. The phases are:
+//
+//  1. occurrences.go lists each virtual register's definitions and uses, and marks where instructions
+//     need fixed registers. constants.go hoists constants out of loops.
+//  2. liveness.go computes the live ranges.
+//  3. coalesce.go merges the ranges that phis, copies and two-address instructions join into bundles.
+//  4. assign.go gives each bundle a register for its whole life, if one is free.
+//  5. split.go handles the rest. A split bundle lives in a stack slot, or is rematerialized if it is a
+//     constant. It gets reservations of a register in the parts of the flow graph where that pays,
+//     such as a loop or the paths around a rare call.
+//  6. slots.go lets split bundles share stack slots.
+//  7. rewrite.go emits the code. It caches split bundles in whatever registers happen to be free
+//     (cache.go), and repairs each edge whose two ends disagree (resolve.go).
+//
+// Liveness, coalescing and splitting could each take quadratic time, so each has a budget of steps. A
+// function that exhausts one gets slower code.
+
 package regalloc
 
 import (
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
-// Global, the allocator of -O2, packs live ranges on the line of a function's instructions.
-//
-// Instruction i reads at position 2i and writes at 2i+1. A virtual register lives in segments of
-// that line. Those joined by phis, copies and two-address instructions are merged into one bundle
-// where their segments don't overlap. Bundles then take registers, those first that are used most
-// for the time that they hold one, so nothing is ever evicted.
-//
-// A bundle that finds no register free for all its life is split. Its home is then a stack slot,
-// or for a constant the instruction that makes it. It gets plans, which reserve a register through
-// the parts of the flow graph where that pays, such as a loop or the paths around a rare call.
-//
-// Last, one scan writes the code. It keeps split bundles in whatever registers happen to be free,
-// stores them as late as it can, and reconciles the two ends of each edge with parallel moves.
+// Global is the allocator of -O2. It keeps its buffers between functions.
 type Global struct {
 	rewriter
-	graph       *flow.Graph
+	graph *flow.Graph
+	// allocatable and calleeSaved are the machine's, plus the frame pointer if the function omits it.
 	allocatable [mir.NumClasses]mir.RegSet
 	calleeSaved mir.RegSet
 
-	// bundles is indexed by register. Once merged, only the entry of each set's root counts.
-	bundles     []bundle
+	// bundles is indexed by register. It is a union-find forest, in which only the roots' entries count.
+	bundles []bundle
+	// segments and occurrences hold the bundles' linked lists. Index zero ends a list.
 	segments    []segment
 	occurrences []occurrence
-	// blockOf and elapsed are by instruction: its block, and the frequencies before it, summed.
+	// blockOf is the block of each instruction.
 	blockOf []uint32
-	elapsed []float64
-	busy    occupancy
-	// budget is the steps left for work that could otherwise grow faster than the function.
+	// frequencyBefore[i] sums the frequencies of the instructions before instruction i.
+	frequencyBefore []float64
+	busy            occupancy
+	// budget is the steps that are left for the current phase.
 	budget int
+	// sorter orders first the affinities, and then the bundles.
 	sorter flow.Sorter
 
+	// The state of the phases.
+	loopConstants
 	liveness
 	affinities []affinity
+	// assigned is indexed by register: the physical register that it has for life, or isSplit.
+	assigned []uint8
 	splitter
-	slotter
-	scanState
-	mover
+	slotColoring
+	registerCache
+	resolver
 }
 
+// A bundle is a set of virtual registers that do not interfere, and get one location.
 type bundle struct {
+	// parent is the bundle that this one was merged into, or zero.
 	parent mir.Reg
-	// first and last are the ends of its list of segments, and finger is where it last changed.
-	first, last, finger             uint32
+	// first and last are the ends of its list of segments. Once a split bundle has its slot's color, they
+	// are its flatBounds instead.
+	first, last uint32
+	// cursor is the segment where the last merge started, and where the next may start its search.
+	cursor                          uint32
 	firstOccurrence, lastOccurrence uint32
-	// weight sums the frequencies of its occurrences.
+	// weight is its spill weight: the sum of the frequencies of its occurrences.
 	weight float32
-	// constant is one more than the index of the instruction that can make it anywhere, or zero.
-	constant uint32
-	// color tells the stack slot of a split bundle, and plan its plan at the boundary of blocks that the scan is nearing.
-	color, plan uint32
+	// constant is set if the bundle can be rematerialized.
+	constant rematID
+	// color names the stack slot of a split bundle.
+	color uint32
+	// reservation is the one of a split bundle that the rewrite met last. It may be stale, so check
+	// the positions that it covers.
+	reservation uint32
 	class       mir.RegClass
-	hint        uint8
-	// reg is its register for life. A split bundle has none, but may be at one for now.
-	reg, at uint8
-	flags   bundleFlags
+	// hint is a physical register that it is copied from or to.
+	hint uint8
+	// reg is its register for life, or zero if it is split.
+	reg uint8
+	// cachedIn is the register that holds a split bundle at the current instruction, or zero.
+	cachedIn uint8
+	flags    bundleFlags
 }
 
 type bundleFlags uint8
 
 const (
-	spansBlocks bundleFlags = 1 << iota
-	isCopied                // to another register, for which a constant is no better off in one
-	isMerged                // by a phi, so that it has several definitions
-	isUnbounded             // it counts as live everywhere
-	isHoisted               // a constant that lives through a loop, and is made on the way in
-	isRedefined             // by the edge at hand
+	spansBlocks      bundleFlags = 1 << iota // it occurs in more than one block
+	isCopySource                             // it is copied, and so gains nothing from hoisting if it is a constant
+	hasPhi                                   // it has several definitions
+	isLiveEverywhere                         // by assumption, since liveness ran out of budget
+	isHoisted                                // it is a constant that is live throughout a loop, with no definition
+	isRedefined                              // a phi of the edge being resolved sets it
 )
 
-// A segment is the positions from one up to another. Index zero ends a list.
+// A segment is the positions [from, to) of a live range.
 type segment struct{ from, to, next uint32 }
 
-// An occurrence is a definition of a register, or a use up to and including a position.
+// An occurrence is a definition of a register at a position, or a use that lasts through a position.
 type occurrence struct {
 	position, next uint32
-	// peer is the other side of a move. If both end up in one bundle, the move is no occurrence.
+	// peer is the other operand of a move. If both end up in one bundle, the occurrence does not count.
 	peer  mir.Reg
 	isDef bool
 }
 
+// start is the first position at which the occurrence needs its register.
 func (o *occurrence) start() uint32 {
 	if o.isDef {
 		return o.position
@@ -92,51 +130,70 @@ func (o *occurrence) start() uint32 {
 	return o.position &^ 1
 }
 
-// Reserve makes room for the code of so many values of the IR.
+// Reserve makes room for the code of so many IR values.
 func (a *Global) Reserve(values int) {
 	a.bundles = make([]bundle, 0, 2*values)
-	a.segments, a.occurrences = make([]segment, 0, 2*values), make([]occurrence, 0, 4*values)
-	a.blockOf, a.elapsed = make([]uint32, 0, 2*values), make([]float64, 0, 2*values)
-	a.busy.levels[0], a.affinities = make([]mir.RegSet, 0, 4*values), make([]affinity, 0, values)
+	a.segments = make([]segment, 0, 2*values)
+	a.occurrences = make([]occurrence, 0, 4*values)
+	a.blockOf = make([]uint32, 0, 2*values)
+	a.frequencyBefore = make([]float64, 0, 2*values)
+	a.busy.levels[0] = make([]mir.RegSet, 0, 4*values)
+	a.affinities = make([]affinity, 0, values)
 }
 
 // Run rewrites f to use physical registers and stack slots. Each block of the result starts with
 // a Label, which has its Frequency, and none falls through to the next.
 func (a *Global) Run(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
-	a.f, a.graph, a.machine = f, graph, machine
-	a.allocatable, a.calleeSaved = machine.Allocatable, machine.CalleeSaved
+	a.reset(f, graph, machine)
+	a.findOccurrences()
+	a.hoistConstants()
+	a.findLiveRanges()
+	a.coalesce()
+	a.assign()
+	a.colorSlots()
+	a.rewrite()
+}
+
+func (a *Global) reset(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
+	a.f = f
+	a.graph = graph
+	a.machine = machine
+	a.allocatable = machine.Allocatable
+	a.calleeSaved = machine.CalleeSaved
 	if f.OmitsFramePointer {
 		a.allocatable[mir.Integer] |= machine.FramePointer.Bit()
 		a.calleeSaved |= machine.FramePointer.Bit()
 	}
 	a.input = f.Rewrite()
-	a.firstPlan, a.firstTail = arena.Remake(a.firstPlan, len(graph.Blocks)), arena.Remake(a.firstTail, len(graph.Blocks))
-	a.plans = append(a.plans[:0], plan{})
-	a.findRanges()
-	a.coalesce()
-	a.assign()
-	a.colorSlots()
-	a.scan()
 }
 
-// renewBudget allows twice the steps that large functions need. Huge ones get fewer for each
+// renewBudget allows a phase twice the steps that large functions need. Huge ones get fewer for each
 // instruction, since there every step misses the cache.
 func (a *Global) renewBudget() {
 	const large = 1 << 14
 	a.budget = 8*len(a.input) + 24*min(len(a.input), large)
 }
 
+// root finds the bundle that a register belongs to, and shortens the path to it.
 func (a *Global) root(v mir.Reg) mir.Reg {
-	for bundles := a.bundles; bundles[v].parent != 0; v = bundles[v].parent {
+	bundles := a.bundles
+	for bundles[v].parent != 0 {
 		if grandparent := bundles[bundles[v].parent].parent; grandparent != 0 {
 			bundles[v].parent = grandparent
 		}
+		v = bundles[v].parent
 	}
 	return v
 }
 
-// span is the positions of a block.
-func (a *Global) span(b uint32) (from, to uint32) {
-	block := &a.graph.Blocks[b]
-	return 2 * block.Start, 2 * block.End
+// blockStart is the first position of a block.
+func (a *Global) blockStart(b uint32) uint32 { return 2 * a.graph.Blocks[b].Start }
+
+// blockEnd is the position after the last of a block.
+func (a *Global) blockEnd(b uint32) uint32 { return 2 * a.graph.Blocks[b].End }
+
+// hasUnsplittableEdges reports whether the edges into a block can carry no moves: it has several
+// predecessors, and a jump to it, such as an indirect one, cannot be redirected.
+func (a *Global) hasUnsplittableEdges(b uint32) bool {
+	return a.graph.Blocks[b].HasFixedLabel && len(a.graph.InEdges(b)) > 1
 }

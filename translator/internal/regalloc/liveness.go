@@ -1,6 +1,12 @@
+// Liveness by iterative dataflow costs blocks times registers, though most registers are live in few
+// blocks. So Global takes one register at a time. Most occur in one block, and are live from their first
+// occurrence to their last. For the rest it walks up the flow graph from each use, until every path meets
+// a definition. That costs nothing for the blocks in which the register is dead.
+
 package regalloc
 
 import (
+	"math"
 	"math/bits"
 
 	"example.com/sz/translator/internal/arena"
@@ -8,76 +14,53 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// liveness is the state of the walk that finds where one register lives: up from its uses, until
-// each path meets a definition. It costs nothing for the blocks where the register is dead.
+// liveness is the state of the walk for one register.
 type liveness struct {
-	visits []visit
-	// visited has a bit for each block that the walk reached, all between lowest and highest.
+	// visits is indexed by block. It is all zero between walks.
+	visits []blockLiveness
+	// visited has a bit for each block that the walk reached. All are between lowest and highest.
 	visited         []uint64
 	lowest, highest uint32
-	pending         []uint32
-	// constants is those that are made within loops.
-	constants []mir.Reg
-	// hoisted is by loop header: one more than the index in constants of the loop's first. nextHoisted chains them.
-	hoisted, nextHoisted []uint32
+	// liveInBlocks is the worklist: the live-in blocks whose predecessors are yet to be visited.
+	liveInBlocks []uint32
 }
 
-type visit struct {
-	// def is one more than the position of a definition in the block, and useEnd of the last use.
-	def, useEnd     uint32
+// A blockLiveness is what the walk knows of a register in one block.
+type blockLiveness struct {
+	// defEnd and useEnd are the positions just after its definition and its last use, or zero for none.
+	defEnd, useEnd  uint32
 	liveIn, liveOut bool
 }
 
-const (
-	// A walk may take so many steps even when the budget is spent. A register whose walk runs out
-	// counts as live everywhere.
-	minSteps = 32
-	// Constants are hoisted from loops of up to so many blocks, and so many from each.
-	maxHoistingBlocks, maxHoisted = 48, 16
-)
+// minSteps is what a walk may take even when the budget is spent.
+const minSteps = 32
 
-func (a *Global) findSegments() {
+// findLiveRanges gives each virtual register its segments.
+func (a *Global) findLiveRanges() {
 	blocks := len(a.graph.Blocks)
-	a.visits, a.visited = arena.Remake(a.visits, blocks), arena.Remake(a.visited, blocks/64+1)
+	a.segments = append(a.segments[:0], segment{})
+	a.visits = arena.Remake(a.visits, blocks)
+	a.visited = arena.Remake(a.visited, blocks/64+1)
 	a.renewBudget()
-	a.hoistConstants()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
 		b.class = a.f.Classes[v]
-		switch {
-		case b.firstOccurrence == 0 || b.parent != 0:
-		case b.flags&spansBlocks == 0:
+		if b.firstOccurrence == 0 || b.parent != 0 {
+			continue
+		}
+		if b.flags&spansBlocks == 0 {
 			a.addSegment(b, a.occurrences[b.firstOccurrence].position, a.occurrences[b.lastOccurrence].position+1)
-		case !a.walk(b):
-			b.flags, b.first, b.last = b.flags|isUnbounded, 0, 0
-			a.addSegment(b, 0, 2*uint32(len(a.input)))
+		} else {
+			a.findLiveRange(b)
 		}
 	}
 }
 
-func (a *Global) addSegment(b *bundle, from, to uint32) {
-	if last := &a.segments[b.last]; b.last != 0 && last.to >= from {
-		last.to = to
-		return
-	}
-	index := uint32(len(a.segments))
-	if b.last == 0 {
-		b.first, b.finger = index, index
-	} else {
-		a.segments[b.last].next = index
-	}
-	b.last, a.segments = index, append(a.segments, segment{from: from, to: to})
-}
-
-func (a *Global) visit(b uint32) *visit {
-	a.visited[b/64] |= 1 << (b % 64)
-	a.lowest, a.highest = min(a.lowest, b), max(a.highest, b)
-	return &a.visits[b]
-}
-
-// walk gives a register its segments, unless that takes too long.
-func (a *Global) walk(b *bundle) bool {
-	a.lowest, a.highest, a.pending = ^uint32(0), 0, a.pending[:0]
+// findLiveRange does the walk. If that runs out of steps, the register counts as live everywhere.
+func (a *Global) findLiveRange(b *bundle) {
+	a.lowest, a.highest = math.MaxUint32, 0
+	a.liveInBlocks = a.liveInBlocks[:0]
+	// A hoisted constant has no definition, so its walk stops at the boundary of its loop.
 	loop := flow.NoLoop
 	for i := b.firstOccurrence; i != 0; i = a.occurrences[i].next {
 		o := &a.occurrences[i]
@@ -87,102 +70,94 @@ func (a *Global) walk(b *bundle) bool {
 			loop = a.graph.Blocks[block].Loop
 		}
 		if o.isDef {
-			visit.def = o.position + 1
+			visit.defEnd = o.position + 1
 			continue
 		}
 		visit.useEnd = max(visit.useEnd, o.position+1)
-		if !visit.liveIn && (visit.def == 0 || visit.def > o.position) {
-			visit.liveIn, a.pending = true, append(a.pending, block)
+		if !visit.liveIn && (visit.defEnd == 0 || visit.defEnd > o.position) {
+			visit.liveIn = true
+			a.liveInBlocks = append(a.liveInBlocks, block)
 		}
 	}
-	steps, edges := max(a.budget, minSteps), a.graph.Edges
-	allowed := steps
-	for len(a.pending) > 0 && steps > 0 {
-		block := a.pending[len(a.pending)-1]
-		a.pending = a.pending[:len(a.pending)-1]
+	a.propagateLiveness(loop)
+	a.collectSegments(b)
+	if len(a.liveInBlocks) > 0 {
+		b.flags |= isLiveEverywhere
+		b.first, b.last = 0, 0
+		a.addSegment(b, 0, 2*uint32(len(a.input)))
+	}
+}
+
+// propagateLiveness empties the worklist, as far as the budget allows. It stays within loop, if there is one.
+func (a *Global) propagateLiveness(loop uint32) {
+	edges := a.graph.Edges
+	allowed := max(a.budget, minSteps)
+	left := allowed
+	for len(a.liveInBlocks) > 0 && left > 0 {
+		block := a.liveInBlocks[len(a.liveInBlocks)-1]
+		a.liveInBlocks = a.liveInBlocks[:len(a.liveInBlocks)-1]
 		for _, e := range a.graph.InEdges(block) {
 			from := edges[e].From
-			steps--
+			left--
 			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
 				continue
 			}
 			visit := a.visit(from)
 			visit.liveOut = true
-			if !visit.liveIn && visit.def == 0 {
-				visit.liveIn, a.pending = true, append(a.pending, from)
+			if !visit.liveIn && visit.defEnd == 0 {
+				visit.liveIn = true
+				a.liveInBlocks = append(a.liveInBlocks, from)
 			}
 		}
 	}
-	a.budget -= allowed - steps
-	a.collectSegments(b)
-	return len(a.pending) == 0
+	a.budget -= allowed - left
 }
 
-// collectSegments turns the visits into segments, and forgets them.
+// visit marks a block as reached, and returns its entry.
+func (a *Global) visit(b uint32) *blockLiveness {
+	a.visited[b/64] |= 1 << (b % 64)
+	a.lowest, a.highest = min(a.lowest, b), max(a.highest, b)
+	return &a.visits[b]
+}
+
+// collectSegments turns the visits into segments, in the order of the code, and clears them.
 func (a *Global) collectSegments(b *bundle) {
 	for word := a.lowest / 64; word <= a.highest/64; word++ {
 		for set := a.visited[word]; set != 0; set &= set - 1 {
 			block := 64*word + uint32(bits.TrailingZeros64(set))
 			visit := a.visits[block]
 			clear(a.visits[block : block+1])
-			from, to := a.span(block)
+			from, to := a.blockStart(block), a.blockEnd(block)
 			if !visit.liveOut {
 				to = visit.useEnd
 			}
-			switch {
-			case visit.def == 0:
+			if visit.defEnd == 0 {
 				a.addSegment(b, from, to)
 				continue
-			case visit.liveIn:
-				// The edge that ends the block gives it a new value.
+			}
+			if visit.liveIn {
+				// It is a phi, which the edge that ends the block defines again.
 				a.addSegment(b, from, visit.useEnd)
 			}
-			a.addSegment(b, visit.def-1, max(to, visit.def))
+			a.addSegment(b, visit.defEnd-1, max(to, visit.defEnd))
 		}
 		a.visited[word] = 0
 	}
 }
 
-func (a *Global) noteConstant(v mir.Reg, i uint32, block *flow.Block) {
-	b := &a.bundles[v]
-	b.constant = i + 1
-	if block.Loop != flow.NoLoop && b.flags&(isCopied|spansBlocks) == 0 && a.graph.LoopSize(block.Loop) <= maxHoistingBlocks &&
-		block.Frequency >= a.graph.Blocks[block.Loop].Frequency/8 {
-		a.constants = append(a.constants, v)
-	}
-}
-
-// hoistConstants makes one register of the equal constants in a loop, and takes away its
-// definition. It is then live all through the loop, and is made wherever its plans need it.
-func (a *Global) hoistConstants() {
-	if len(a.constants) == 0 {
+// addSegment appends to a live range. It extends the last segment if the two touch.
+func (a *Global) addSegment(b *bundle, from, to uint32) {
+	if last := &a.segments[b.last]; b.last != 0 && last.to >= from {
+		last.to = to
 		return
 	}
-	a.hoisted, a.nextHoisted = arena.Remake(a.hoisted, len(a.graph.Blocks)), arena.Remake(a.nextHoisted, len(a.constants))
-	for i, v := range a.constants {
-		b := &a.bundles[v]
-		loop := a.graph.Blocks[a.blockOf[b.constant-1]].Loop
-		same, count := a.hoisted[loop], 0
-		for ; same != 0 && constantOf(&a.input[a.bundles[a.constants[same-1]].constant-1]) != constantOf(&a.input[b.constant-1]); count++ {
-			same = a.nextHoisted[same-1]
-		}
-		if count >= maxHoisted || b.firstOccurrence == b.lastOccurrence {
-			continue
-		}
-		b.flags |= isHoisted | spansBlocks
-		// Making a constant is cheaper than a reload.
-		b.firstOccurrence, b.weight = a.occurrences[b.firstOccurrence].next, b.weight/8
-		if same == 0 {
-			a.nextHoisted[i], a.hoisted[loop] = a.hoisted[loop], uint32(i+1)
-		} else {
-			a.absorb(a.constants[same-1], v)
-		}
+	index := uint32(len(a.segments))
+	if b.last == 0 {
+		b.first = index
+		b.cursor = index
+	} else {
+		a.segments[b.last].next = index
 	}
-}
-
-// constantOf is what tells a constant from others.
-func constantOf(in *mir.Inst) mir.Inst {
-	identity := *in
-	identity.Def = 0
-	return identity
+	b.last = index
+	a.segments = append(a.segments, segment{from: from, to: to})
 }

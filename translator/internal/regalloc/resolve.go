@@ -1,3 +1,20 @@
+// The two ends of an edge may disagree on where a value is. The source block ends with whatever the cache
+// holds, while the target expects its entry reservations in their registers, every other split bundle in
+// its slot, and its phis set. Resolution lists the moves that repair this, as one parallel move.
+//
+// The moves of the edge that falls through follow the block's exit. Any other edge that needs moves is
+// split: its branch is redirected to a stub, which makes them and jumps on.
+//
+//	    branch if equal to stub
+//	    ...                         the moves for next
+//	    jump next
+//	stub:
+//	    ...                         the moves for taken
+//	    jump taken
+//
+// Block layout later removes the jumps that it can. A block with one predecessor, which comes before it,
+// needs few moves: it inherits the predecessor's cache.
+
 package regalloc
 
 import (
@@ -7,190 +24,229 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// inherits reports whether a block can start with whatever its predecessor has in registers.
-func (a *Global) inherits(edge *flow.Edge) bool {
+type resolver struct {
+	// labels is indexed by block: the label of its code.
+	labels []mir.LabelID
+	// stubLabels is indexed by block: where the edge to it from the current BranchTargets starts.
+	stubLabels []mir.LabelID
+
+	parallelMove
+	// inherited is the cached registers that the edge's target takes over as they are.
+	inherited mir.RegSet
+	// unavailable is the registers that the edge's moves cannot use as temporaries.
+	unavailable mir.RegSet
+}
+
+func (a *Global) labelBlocks() {
+	blocks := a.graph.Blocks
+	a.labels = arena.Remake(a.labels, len(blocks))
+	for b := range uint32(len(blocks)) {
+		// If just one edge uses a fixed label, the label goes to that edge's stub.
+		stubTakesLabel := blocks[b].HasFixedLabel && !a.hasUnsplittableEdges(b)
+		if first := &a.input[blocks[b].Start]; first.IsLabel() && !stubTakesLabel {
+			a.labels[b] = first.Label()
+		} else {
+			a.labels[b] = a.f.NewLabel()
+		}
+	}
+}
+
+// canInherit reports whether an edge's target can start with whatever the source has in the cache.
+func (a *Global) canInherit(edge *flow.Edge) bool {
 	return edge.To > edge.From && len(a.graph.InEdges(edge.To)) == 1
 }
 
-// storeBeforeLeaving makes once the stores that would otherwise be needed on edges.
-func (a *Global) storeBeforeLeaving(b uint32) {
+// spillBeforeExit makes once the spills that a block's edges would each need, or could not carry.
+func (a *Global) spillBeforeExit(b uint32) {
 	if a.dirty == 0 {
 		return
 	}
 	exits := a.graph.OutEdges(b)
 	for i := range exits {
-		start, _ := a.span(exits[i].To)
+		edge := &exits[i]
 		regs := a.dirty
-		if !a.isBarred(exits[i].To) {
-			regs &^= a.lazy & a.planned
-			if len(exits) <= 2 && a.inherits(&exits[i]) {
+		if !a.hasUnsplittableEdges(edge.To) {
+			if len(exits) <= 2 && a.canInherit(edge) {
 				continue
 			}
+			regs &^= a.spillsLazily & a.reserved
 		}
 		for r := range regs.All {
-			a.store(r, start)
+			a.spill(r, a.blockStart(edge.To))
 		}
 	}
 }
 
-// leaveBlock writes a block's exit, the moves of the edge that goes on, and then a stub for each
-// other edge that needs moves.
+// leaveBlock emits a block's terminator, the edge that falls through, and then the stubs of the other edges.
 func (a *Global) leaveBlock(b uint32) {
-	block, exits := &a.graph.Blocks[b], a.graph.OutEdges(b)
-	exit, named := -1, exits
-	if block.FallsThrough {
-		named = exits[:len(exits)-1]
-	}
-	if block.Terminator < block.End && a.input[block.Terminator].Op != mir.Edge {
+	block := &a.graph.Blocks[b]
+	exits := a.graph.OutEdges(b)
+	branches := block.Terminator < block.End && a.input[block.Terminator].Op != mir.Edge
+	if branches {
 		in := &a.input[block.Terminator]
 		if a.machine.Traits[in.Op]&mir.Branches != 0 {
-			a.storeBeforeLeaving(b)
+			a.spillBeforeExit(b)
 			in.SetOdds(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
 		}
 		a.position = 2 * block.Terminator
 		a.emit(in, 0, 0, 0, 0)
-		exit = len(a.f.Insts) - 1
 	}
+	terminator := len(a.f.Insts) - 1
 	if block.FallsThrough {
-		onward, last := &exits[len(exits)-1], &a.input[block.End-1]
-		var phis []mir.Move
-		if last.Op == mir.Edge {
-			phis = a.f.MovesOf(last)
-		}
-		if a.reconcile(onward, phis) && exit >= 0 {
-			label := a.f.NewLabel()
-			a.f.Add(mir.Jump, 0).SetLabel(label)
-			a.emitLabel(label, onward.Frequency)
-		}
-		a.emitMoves(onward)
-		if len(phis) > 0 {
-			a.markOrigin(block.End - 1)
-		}
-		a.f.Add(mir.Jump, 0).SetLabel(a.labels[onward.To])
+		a.emitFallthrough(block, &exits[len(exits)-1], branches)
+		exits = exits[:len(exits)-1]
 	}
-	if len(named) == 0 {
+	if len(exits) == 0 {
 		return
 	}
-	if in := a.f.Insts[exit]; in.Op != mir.BranchTargets {
-		label := a.stub(&named[0], false)
-		a.f.Insts[exit].SetLabel(label)
+	// Emitting stubs may move a.f.Insts, so this takes a copy.
+	if in := a.f.Insts[terminator]; in.Op == mir.BranchTargets {
+		a.emitTargetStubs(&in, exits)
 	} else {
-		a.targetStubs(&in, named)
+		label := a.emitStub(&exits[0], false)
+		a.f.Insts[terminator].SetLabel(label)
 	}
 }
 
-func (a *Global) targetStubs(list *mir.Inst, exits []flow.Edge) {
-	if len(a.stubAt) < len(a.graph.Blocks) {
-		a.stubAt = arena.Remake(a.stubAt, len(a.graph.Blocks))
+// emitFallthrough emits the last edge of a block, which is the only one that can set phis.
+func (a *Global) emitFallthrough(block *flow.Block, edge *flow.Edge, followsBranch bool) {
+	var phis []mir.Move
+	if last := &a.input[block.End-1]; last.Op == mir.Edge {
+		phis = a.f.MovesOf(last)
+	}
+	a.resolveEdge(edge, phis)
+	if followsBranch && len(a.moves) > 0 {
+		// Layout expects a branch to be followed by just a jump, so the moves get a block of their own.
+		label := a.f.NewLabel()
+		a.emitJump(label)
+		a.emitLabel(label, edge.Frequency)
+	}
+	a.emitEdgeMoves(edge)
+	if len(phis) > 0 {
+		a.markOrigin(block.End - 1)
+	}
+	a.emitJump(a.labels[edge.To])
+}
+
+// emitTargetStubs emits the stubs of a BranchTargets, and redirects the entries of a jump table to them.
+func (a *Global) emitTargetStubs(list *mir.Inst, exits []flow.Edge) {
+	if len(a.stubLabels) < len(a.graph.Blocks) {
+		a.stubLabels = arena.Remake(a.stubLabels, len(a.graph.Blocks))
 	}
 	for i := range exits {
-		a.stubAt[exits[i].To] = a.stub(&exits[i], !list.IsJumpTable())
+		a.stubLabels[exits[i].To] = a.emitStub(&exits[i], !list.IsJumpTable())
 	}
-	if targets := a.f.TargetsOf(list); list.IsJumpTable() {
+	if list.IsJumpTable() {
+		targets := a.f.TargetsOf(list)
 		for i, label := range targets {
-			targets[i] = a.stubAt[a.graph.BlockAt[label]]
+			targets[i] = a.stubLabels[a.graph.BlockAt[label]]
 		}
 	}
 }
 
-// stub gives the label at which an edge starts.
-func (a *Global) stub(edge *flow.Edge, hasFixedLabel bool) mir.LabelID {
+// emitStub splits an edge if it has to, and returns the label that the edge's branch must go to.
+func (a *Global) emitStub(edge *flow.Edge, hasFixedLabel bool) mir.LabelID {
+	a.resolveEdge(edge, nil)
 	var label mir.LabelID
-	switch hasMoves := a.reconcile(edge, nil); {
-	case hasFixedLabel && !a.isBarred(edge.To):
+	switch hasMoves := len(a.moves) > 0; {
+	case hasFixedLabel && !a.hasUnsplittableEdges(edge.To):
 		label = a.input[a.graph.Blocks[edge.To].Start].Label()
 	case hasFixedLabel && hasMoves:
 		ir.FailInternal("an edge that cannot be split needs moves")
 	case hasMoves:
 		label = a.f.NewLabel()
 	default:
-		a.emitMoves(edge)
+		a.emitEdgeMoves(edge) // there are none, but the target may inherit registers
 		return a.labels[edge.To]
 	}
 	a.emitLabel(label, edge.Frequency)
-	a.emitMoves(edge)
-	a.f.Add(mir.Jump, 0).SetLabel(a.labels[edge.To])
+	a.emitEdgeMoves(edge)
+	a.emitJump(a.labels[edge.To])
 	return label
 }
 
-// reconcile lists the moves that take the state at hand to the one that a block starts with, and
-// reports whether there are any.
-func (a *Global) reconcile(edge *flow.Edge, phis []mir.Move) bool {
-	a.moves, a.heirs = a.moves[:0], 0
-	if len(phis) == 0 && a.held == 0 && a.firstPlan[edge.To] == 0 {
-		return false
+// resolveEdge sets a.moves and a.inherited to what turns the current state into the one that an edge's
+// target starts with.
+func (a *Global) resolveEdge(edge *flow.Edge, phis []mir.Move) {
+	a.moves = a.moves[:0]
+	a.inherited = 0
+	if len(phis) == 0 && a.cached == 0 && a.entryReservations[edge.To] == 0 {
+		return
 	}
-	start, _ := a.span(edge.To)
-	a.reconcilePhis(edge.To, phis)
-	inherits, settled := a.inherits(edge), mir.RegSet(0)
-	for i := a.firstPlan[edge.To]; i != 0; i = a.plans[i].next {
-		p := &a.plans[i]
-		b := &a.bundles[p.bundle]
+	if len(phis) > 0 {
+		a.resolvePhis(edge.To, phis)
+	}
+	canInherit := a.canInherit(edge)
+
+	// Fill the target's reserved registers.
+	var resolved mir.RegSet
+	for i := a.entryReservations[edge.To]; i != 0; i = a.reservations[i].next {
+		res := &a.reservations[i]
+		b := &a.bundles[res.bundle]
 		if b.flags&isRedefined != 0 {
 			continue
 		}
-		at := mir.Reg(b.at)
-		a.addMove(location(p.reg), b.class, mir.Move{From: p.bundle})
-		settled |= at.Bit()
-		if a.dirty.Has(at) && !p.dirty {
-			p.dirty = inherits
-			if !inherits {
-				a.addMove(slotLocation(a.slotOf(b)), b.class, mir.Move{From: p.bundle})
-			}
+		a.addMove(location(res.reg), b.class, mir.Move{From: res.bundle})
+		from := mir.Reg(b.cachedIn)
+		resolved |= from.Bit()
+		if !a.dirty.Has(from) || res.dirty {
+			continue
+		}
+		if canInherit {
+			res.dirty = true
+		} else {
+			a.addSpill(res.bundle)
 		}
 	}
-	for r := range (a.held &^ settled).All {
-		switch b := &a.bundles[a.holder[r]]; {
-		case b.flags&isRedefined != 0 || !inherits && !a.dirty.Has(r) || !a.isLive(b, start):
-		case inherits && !a.busy.at(start).Has(r) && len(phis) == 0:
-			a.heirs |= r.Bit()
-		case a.dirty.Has(r):
-			a.addMove(slotLocation(a.slotOf(b)), b.class, mir.Move{From: a.holder[r]})
+
+	// The rest of the cache is inherited, spilled or dropped.
+	start := a.blockStart(edge.To)
+	for r := range (a.cached &^ resolved).All {
+		b := &a.bundles[a.holder[r]]
+		isDirty := a.dirty.Has(r)
+		if b.flags&isRedefined != 0 || !canInherit && !isDirty || !a.isLive(b, start) {
+			continue
+		}
+		if canInherit && !a.busy.at(start).Has(r) && len(phis) == 0 {
+			a.inherited |= r.Bit()
+		} else if isDirty {
+			a.addSpill(a.holder[r])
 		}
 	}
 	for _, phi := range phis {
 		a.bundles[a.root(phi.To)].flags &^= isRedefined
 	}
-	return len(a.moves) > 0
 }
 
-func (a *Global) reconcilePhis(to uint32, phis []mir.Move) {
-	var planned mir.RegSet
-	for i := a.firstPlan[to]; i != 0 && len(phis) > 0; i = a.plans[i].next {
-		p := &a.plans[i]
-		a.bundles[p.bundle].plan, planned = i, planned|mir.Reg(p.reg).Bit()
+// resolvePhis adds the moves that set a block's phis, and marks the split ones as isRedefined.
+func (a *Global) resolvePhis(to uint32, phis []mir.Move) {
+	var reserved mir.RegSet
+	for i := a.entryReservations[to]; i != 0; i = a.reservations[i].next {
+		res := &a.reservations[i]
+		a.bundles[res.bundle].reservation = i
+		reserved |= mir.Reg(res.reg).Bit()
 	}
-	start, _ := a.span(to)
+	start := a.blockStart(to)
 	for _, phi := range phis {
 		v := a.root(phi.To)
 		b := &a.bundles[v]
-		switch p := &a.plans[b.plan]; {
+		switch {
 		case phi.From != 0 && a.root(phi.From) == v:
-		case planned.Has(mir.Reg(b.reg)):
-			// Nothing uses this phi, or its register would not be free.
+			// The move was coalesced.
+		case reserved.Has(mir.Reg(b.reg)):
+			// The phi is dead, or its register could not be reserved for another bundle.
 		case b.reg != 0:
 			a.addMove(location(b.reg), b.class, phi)
-		case p.atEntry && p.from == start:
-			a.addMove(location(p.reg), b.class, phi)
-			b.flags |= isRedefined
-			if p.dirty {
-				break
-			}
-			fallthrough
 		default:
-			a.addMove(slotLocation(a.slotOf(b)), b.class, phi)
+			res := &a.reservations[b.reservation]
+			entersInReg := res.atEntry && res.from == start
+			if entersInReg {
+				a.addMove(location(res.reg), b.class, phi)
+			}
+			if !entersInReg || !res.dirty {
+				a.addMove(slotLocation(a.slotOf(b)), b.class, phi)
+			}
 			b.flags |= isRedefined
 		}
-	}
-}
-
-// emitMoves writes what reconcile listed, and hands the heirs to the edge's target.
-func (a *Global) emitMoves(edge *flow.Edge) {
-	for r := range a.heirs.All {
-		a.linkPlan(edge.To, plan{bundle: a.holder[r], reg: uint8(r), atEntry: true, dirty: a.dirty.Has(r)})
-	}
-	if len(a.moves) > 0 {
-		start, _ := a.span(edge.To)
-		a.orderMoves(a.busy.at(start) | a.heirs)
 	}
 }

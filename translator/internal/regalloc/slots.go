@@ -1,3 +1,7 @@
+// A slot for each split bundle would make frames large. So bundles share one if one's live range ends
+// before the other's starts. Holes are ignored, which makes this the coloring of an interval graph: one
+// sweep over the sorted starts and ends. A color gets its slot only when the rewrite first needs it.
+
 package regalloc
 
 import (
@@ -6,65 +10,98 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// A slotter lets split bundles share a stack slot when one ends before the other starts.
-type slotter struct {
-	// flat has the segments of the split bundles, each one's together. Their first and last become
-	// its bounds there, for a binary search.
+type slotColoring struct {
+	// flat has the segments of the split bundles, each bundle's in a row, for binary search.
 	flat []segment
-	// colorSlot is one more than the slot of each color, or zero until it is needed.
-	colorSlot  []mir.SlotID
-	freeColors [mir.NumClasses][]uint32
-	// ends has the starts and ends of the bundles, as a position above a register.
-	ends []uint64
+
+	slotOfColor []lazySlot
+	freeColors  [mir.NumClasses][]uint32
+	endpoints   []endpoint
 }
 
+// An endpoint is the start or the end of a bundle's live range. Endpoints sort by position, and at one
+// position the ends come first.
+type endpoint uint64
+
+const (
+	startBit      = 1 << 32
+	positionShift = 33
+)
+
+func endOf(v mir.Reg, position uint32) endpoint {
+	return endpoint(position)<<positionShift | endpoint(v)
+}
+
+func startOf(v mir.Reg, position uint32) endpoint { return endOf(v, position) | startBit }
+
+func (e endpoint) bundle() mir.Reg { return mir.Reg(e) }
+
+func (e endpoint) isStart() bool { return e&startBit != 0 }
+
+// flatBounds is where the segments of a split bundle are in slotColoring.flat.
+func (b *bundle) flatBounds() (start, end uint32) { return b.first, b.last }
+
+// setFlatBounds sets flatBounds, in place of the bundle's list of segments.
+func (b *bundle) setFlatBounds(start, end uint32) { b.first, b.last = start, end }
+
 func (a *Global) colorSlots() {
-	const isStart = 1 << 32
-	a.ends, a.colorSlot = a.ends[:0], a.colorSlot[:0]
-	for _, v := range a.split {
-		b, first := &a.bundles[v], uint32(len(a.flat))
-		for s := b.first; s != 0; s = a.segments[s].next {
-			a.flat = append(a.flat, a.segments[s])
-		}
-		b.first, b.last = first, uint32(len(a.flat))
-		if b.constant == 0 {
-			a.ends = append(a.ends, uint64(a.flat[first].from)<<33|isStart|uint64(v), uint64(a.flat[b.last-1].to)<<33|uint64(v))
-		}
-	}
-	slices.Sort(a.ends)
+	a.flattenSplitRanges()
+	slices.Sort(a.endpoints)
+	a.slotOfColor = a.slotOfColor[:0]
 	for class := range a.freeColors {
 		a.freeColors[class] = a.freeColors[class][:0]
 	}
-	for _, end := range a.ends {
-		b := &a.bundles[uint32(end)]
-		switch free := &a.freeColors[b.class]; {
-		case end&isStart == 0:
-			*free = append(*free, b.color)
-		case len(*free) > 0 && !a.f.ReturnsTwice:
-			b.color, *free = (*free)[len(*free)-1], (*free)[:len(*free)-1]
+	for _, e := range a.endpoints {
+		b := &a.bundles[e.bundle()]
+		free := a.freeColors[b.class]
+		switch {
+		case !e.isStart():
+			a.freeColors[b.class] = append(free, b.color)
+		case len(free) > 0 && !a.f.ReturnsTwice:
+			b.color = free[len(free)-1]
+			a.freeColors[b.class] = free[:len(free)-1]
 		default:
-			b.color, a.colorSlot = uint32(len(a.colorSlot)), append(a.colorSlot, 0)
+			b.color = uint32(len(a.slotOfColor))
+			a.slotOfColor = append(a.slotOfColor, 0)
+		}
+	}
+}
+
+// flattenSplitRanges fills a.flat, and lists the endpoints of the bundles that need a slot.
+func (a *Global) flattenSplitRanges() {
+	a.flat = a.flat[:0]
+	a.endpoints = a.endpoints[:0]
+	for _, v := range a.splitBundles {
+		b := &a.bundles[v]
+		start := uint32(len(a.flat))
+		for s := b.first; s != 0; s = a.segments[s].next {
+			a.flat = append(a.flat, a.segments[s])
+		}
+		end := uint32(len(a.flat))
+		b.setFlatBounds(start, end)
+		if b.constant == 0 {
+			a.endpoints = append(a.endpoints, startOf(v, a.flat[start].from), endOf(v, a.flat[end-1].to))
 		}
 	}
 }
 
 func (a *Global) slotOf(b *bundle) mir.SlotID {
-	slot := &a.colorSlot[b.color]
+	slot := &a.slotOfColor[b.color]
 	if *slot == 0 {
-		*slot = a.newSlot(b.class) + 1
+		*slot = a.newSlot(b.class)
 	}
-	return *slot - 1
+	return slot.id()
 }
 
-// isLive reports whether a split bundle lives at a position.
+// isLive reports whether a split bundle is live at a position.
 func (a *Global) isLive(b *bundle, position uint32) bool {
-	low, high := b.first, b.last
-	for low < high {
+	low, end := b.flatBounds()
+	for high := end; low < high; {
 		if middle := (low + high) / 2; a.flat[middle].to <= position {
 			low = middle + 1
 		} else {
 			high = middle
 		}
 	}
-	return low < b.last && a.flat[low].from <= position
+	return low < end && a.flat[low].from <= position
 }

@@ -1,191 +1,265 @@
+// A bundle that finds no register free for its whole life may still find one where it matters. Say that
+// v is used in a loop, which has a rare call that clobbers every free register:
+//
+//	       entry
+//	         |          reload v into r
+//	    .-> head        uses v
+//	    |    | \
+//	    |    |  rare    calls
+//	    |    | /        reload v into r, on the edge from rare only
+//	    '-- latch
+//
+// Splitting at a position, as linear scan does, would depend on where those blocks stand in the code. So
+// Global splits along the flow graph. It cuts the live range into one piece for each block, and then:
+//
+//  1. picks the register with the least interference in those pieces,
+//  2. finds how far from each end of each piece that register is free,
+//  3. chooses the region: the blocks that the bundle enters in the register (split_region.go), and
+//  4. reserves the register there, and around the uses in other blocks.
+//
+// It repeats that with other registers for the pieces that got nothing. Outside its reservations the bundle
+// is in its slot, or in whatever register the rewrite can spare.
+
 package regalloc
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/mir"
+)
 
-// A splitter makes the plans of a bundle that cannot have one register for life.
-//
-// It picks a register, and decides for each block whether the bundle is in it on entry. That
-// spares a load if the block, or what follows it, uses the bundle before something else needs the
-// register. It costs a load on each edge that comes without it. All blocks start out chosen, and
-// those that don't pay drop out.
 type splitter struct {
-	split []mir.Reg
-	parts []part
-	// partOf is by block: one more than an index in parts, or zero.
-	partOf []uint32
-	// firstPlan and firstTail are by block: the heads of its lists of plans, those that hold on entry
-	// and the others. Index zero ends a list.
-	firstPlan, firstTail []uint32
-	plans                []plan
+	splitBundles []mir.Reg
+	// reservations holds the linked lists below. Index zero ends a list.
+	reservations []reservation
+	// entryReservations and innerReservations are indexed by block: the lists of those that hold on entry
+	// to it, and of those that start within it.
+	entryReservations, innerReservations []uint32
+
+	// pieces is those of the bundle being split.
+	pieces []piece
+	// pieceOf is indexed by block: an index in pieces plus one, or zero.
+	pieceOf []uint32
+	// recheck is the worklist of blocks that may have to leave the region.
+	recheck []uint32
 }
 
-// A plan keeps a split bundle in a register, within one block.
-type plan struct {
+// A reservation keeps a split bundle in a register for the positions [from, to) of one block. If those
+// are zero, it only says that the block inherits the bundle in that register from its predecessor.
+type reservation struct {
 	bundle         mir.Reg
 	from, to, next uint32
 	reg            uint8
-	// If atEntry is set, it is there from the start. If dirty is, its slot may be stale by then.
+	// atEntry is set if the bundle is in the register on entry to the block, and dirty if its slot may
+	// be stale then.
 	atEntry, dirty bool
-	// lazy plans pass a bundle on to each other without storing it.
-	lazy bool
+	// spillsLazily is set if the bundle is spilled on the edges that leave the region, and not at the
+	// end of each block that defines it.
+	spillsLazily bool
 }
 
-// A part is a bundle's life within one block, holes included.
-type part struct {
+// A piece is the part [from, to) of a bundle's live range that is in one block, holes included.
+type piece struct {
 	block, from, to uint32
-	busy            mir.RegSet
-	frequency       float32
-	// uses counts occurrences, and planned is set once an earlier register has served it.
-	uses    uint32
-	planned bool
-	choice
+	// busy is the registers that interfere with it.
+	busy           mir.RegSet
+	frequency      float32
+	numOccurrences uint32
+	// isReserved is set once it has a reservation.
+	isReserved bool
+	pieceFit
 }
 
-// A choice is what the register at hand could do for a part.
-type choice struct {
+// A pieceFit is what the register of the current round can do for a piece.
+//
+//	from      headEnd   headLimit              tailLimit   tailStart   tailEnd    to
+//	 |-- uses --|          |xx interference xx|               |-- uses --|         |
+//
+// Without interference, the head and the tail are both the whole piece.
+type pieceFit struct {
 	// The register is free up to headLimit, and again from tailLimit on.
 	headLimit, tailLimit uint32
-	// The occurrences before headLimit stop at headEnd. Those from tailLimit on are from tailStart to tailEnd.
+	// The occurrences in the head end at headEnd, and those in the tail span [tailStart, tailEnd). An end
+	// is zero if there are none.
 	headEnd, tailStart, tailEnd uint32
-	defs                        uint32
-	// benefit and cost are those of entering the block with the register.
+	// numDefs counts the definitions in the head and the tail.
+	numDefs uint32
+	// benefit and cost are the reloads that entering the block in the register saves and adds.
 	benefit, cost float32
-	// group leads to one part among those whose choices depend on each other, and that one has their gain.
-	group  uint32
-	gain   float32
-	enters bool
+	// group is its parent in a union-find forest of the pieces whose benefits depend on each other. The
+	// root has the whole group's gain.
+	group uint32
+	gain  float32
+	// entersInReg is set if the block is in the region.
+	entersInReg bool
 }
 
 const (
 	// maxRounds is the number of registers that one bundle may have in different places.
 	maxRounds = 3
-	// minReuse is how many occurrences for each definition make plans worth their time.
+	// minReuse is how many occurrences for each definition make reservations worth their compile time.
 	minReuse = 2.5
 )
 
-func (p *part) isClear() bool { return p.headLimit == p.to }
+// isClear reports whether the register is free throughout the piece.
+func (p *piece) isClear() bool { return p.headLimit == p.to }
 
-// passesThrough reports whether the part leaves with the register only if it enters with it.
-func (p *part) passesThrough() bool { return p.isClear() && p.uses == 0 }
+// isTransparent reports whether the bundle leaves the piece in the register just if it enters it so.
+func (p *piece) isTransparent() bool { return p.isClear() && p.numOccurrences == 0 }
 
-func (p *part) leaves() bool { return p.tailEnd != 0 || p.enters && p.isClear() }
+func (p *piece) leavesInReg() bool { return p.tailEnd != 0 || p.entersInReg && p.isClear() }
 
-func (a *Global) splitBundle(v mir.Reg) {
+func (s *splitter) reset(blocks int) {
+	s.splitBundles = s.splitBundles[:0]
+	s.reservations = append(s.reservations[:0], reservation{})
+	s.entryReservations = arena.Remake(s.entryReservations, blocks)
+	s.innerReservations = arena.Remake(s.innerReservations, blocks)
+	s.pieceOf = arena.Remake(s.pieceOf, blocks)
+}
+
+// pieceIn is the piece in a block, or nil.
+func (s *splitter) pieceIn(block uint32) *piece {
+	if i := s.pieceOf[block]; i != 0 {
+		return &s.pieces[i-1]
+	}
+	return nil
+}
+
+func (a *Global) split(v mir.Reg) {
 	b := &a.bundles[v]
-	a.split = append(a.split, v)
-	// A value is stored once, which the scan does well enough. Plans are for one that is loaded often.
-	once := a.graph.Blocks[a.blockOf[a.occurrences[b.firstOccurrence].position/2]].Frequency
-	if b.flags&(isMerged|isHoisted) == 0 && b.weight < minReuse*once || b.flags&isUnbounded != 0 || a.budget <= 0 {
+	a.splitBundles = append(a.splitBundles, v)
+	// A value with one definition is spilled once, which the rewrite does well enough. Reservations pay
+	// only if it would be reloaded often.
+	defFrequency := a.graph.Blocks[a.blockOf[a.occurrences[b.firstOccurrence].position/2]].Frequency
+	isRarelyUsed := b.flags&(hasPhi|isHoisted) == 0 && b.weight < minReuse*defFrequency
+	if isRarelyUsed || b.flags&isLiveEverywhere != 0 || a.budget <= 0 {
 		return
 	}
-	a.findParts(v)
+	a.findPieces(v)
 	for round := range maxRounds {
-		a.budget -= len(a.parts)
-		r := a.bestRegister(b, float32(round)*minReuse*once)
+		a.budget -= len(a.pieces)
+		r := a.bestRegister(b, float32(round)*minReuse*defFrequency)
 		if r == 0 {
 			break
 		}
-		a.fit(v, r)
-		a.dropUnprofitable()
-		if !a.makePlans(v, r) {
+		a.fitPieces(v, r)
+		a.chooseRegion()
+		before := len(a.reservations)
+		a.reserveRegion(v, r)
+		if len(a.reservations) == before {
 			break
 		}
 	}
-	for i := range a.parts {
-		a.partOf[a.parts[i].block] = 0
+	for i := range a.pieces {
+		a.pieceOf[a.pieces[i].block] = 0
 	}
 }
 
-func (a *Global) findParts(v mir.Reg) {
-	a.parts = a.parts[:0]
+func (a *Global) findPieces(v mir.Reg) {
+	a.pieces = a.pieces[:0]
 	for s := a.bundles[v].first; s != 0; s = a.segments[s].next {
-		segment := a.segments[s]
-		for block, from, to := a.blockOf[segment.from/2], uint32(0), uint32(0); to < segment.to; block++ {
-			from, to = a.span(block)
-			if a.partOf[block] == 0 {
-				a.parts = append(a.parts, part{block: block, from: max(from, segment.from), frequency: a.graph.Blocks[block].Frequency})
-				a.partOf[block] = uint32(len(a.parts))
+		from, to := a.segments[s].from, a.segments[s].to
+		covered := uint32(0)
+		for block := a.blockOf[from/2]; covered < to; block++ {
+			covered = a.blockEnd(block)
+			if a.pieceOf[block] == 0 {
+				start := max(a.blockStart(block), from)
+				a.pieces = append(a.pieces, piece{block: block, from: start, frequency: a.graph.Blocks[block].Frequency})
+				a.pieceOf[block] = uint32(len(a.pieces))
 			}
-			a.parts[len(a.parts)-1].to = min(to, segment.to)
+			a.pieces[len(a.pieces)-1].to = min(covered, to)
 		}
 	}
-	for i := range a.parts {
-		p := &a.parts[i]
+	for i := range a.pieces {
+		p := &a.pieces[i]
 		p.busy = a.busy.within(p.from, p.to)
 	}
-	a.eachOccurrence(v, func(p *part, _ *occurrence) { p.uses++ })
+	a.eachOccurrence(v, func(p *piece, _ *occurrence) { p.numOccurrences++ })
 }
 
-func (a *Global) eachOccurrence(v mir.Reg, visit func(*part, *occurrence)) {
+// eachOccurrence skips the moves that were coalesced.
+func (a *Global) eachOccurrence(v mir.Reg, visit func(*piece, *occurrence)) {
 	for i := a.bundles[v].firstOccurrence; i != 0; i = a.occurrences[i].next {
 		if o := &a.occurrences[i]; o.peer == 0 || a.root(o.peer) != v {
-			visit(&a.parts[a.partOf[a.blockOf[o.position/2]]-1], o)
+			visit(&a.pieces[a.pieceOf[a.blockOf[o.position/2]]-1], o)
 		}
 	}
 }
 
-// bestRegister is the one that is free in most of the blocks that use the bundle, and then in
-// most of the others. It is zero unless the blocks without a plan run often enough.
-func (a *Global) bestRegister(b *bundle, enough float32) mir.Reg {
+// bestRegister picks the register with the least interference in the pieces that have no reservation.
+// It returns zero unless those of them that use the bundle run more often than minGain.
+func (a *Global) bestRegister(b *bundle, minGain float32) mir.Reg {
 	var gain, hottest float32
-	for i := range a.parts {
-		if p := &a.parts[i]; p.uses > 0 && !p.planned {
-			gain, hottest = gain+p.frequency, max(hottest, p.frequency)
+	for i := range a.pieces {
+		if p := &a.pieces[i]; p.numOccurrences > 0 && !p.isReserved {
+			gain += p.frequency
+			hottest = max(hottest, p.frequency)
 		}
+	}
+	if gain <= max(minGain, b.weight/64) {
+		return 0
 	}
 	candidates := a.allocatable[b.class]
 	if gain < 2*saveCost {
-		candidates &^= a.calleeSaved &^ a.f.Clobbered
+		candidates &^= a.unsaved()
 	}
-	if gain <= max(enough, b.weight/64) {
-		return 0
-	}
-	var loss [mir.FirstVirtual]float32
-	for i := range a.parts {
-		p := &a.parts[i]
-		busy, weight := p.busy&candidates, min(p.frequency, hottest)
+	return a.choose(a.leastInterfering(candidates, hottest), b, saveCost)
+}
+
+// leastInterfering is the best of the candidates. No piece counts as more frequent than maxFrequency.
+func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (best mir.RegSet) {
+	// useFactor is how much more interference counts in a piece that uses the bundle.
+	const useFactor = 4
+	var interference [mir.FirstVirtual]float32
+	for i := range a.pieces {
+		p := &a.pieces[i]
+		busy := p.busy & candidates
+		weight := min(p.frequency, maxFrequency)
 		switch {
-		case p.planned:
+		case p.isReserved:
 			continue
-		case p.uses > 0:
-			// A call stands in the way of most registers, but leaves them free at the block's ends.
+		case p.numOccurrences > 0:
+			weight *= useFactor
+			// A call clobbers most registers, but leaves them free at the piece's ends. One that is busy
+			// there too is worse.
 			for r := range ((a.busy.at(p.from) | a.busy.at(p.to-1)) & candidates).All {
-				loss[r] += 4 * weight
+				interference[r] += weight
 			}
-			weight *= 4
 		case busy == candidates:
 			continue
 		}
 		for r := range busy.All {
-			loss[r] += weight
+			interference[r] += weight
 		}
 	}
-	least, best := loss[candidates.First()], mir.RegSet(0)
+	least := interference[candidates.First()]
 	for r := range candidates.All {
-		if loss[r] < least {
-			least, best = loss[r], 0
+		if interference[r] < least {
+			least = interference[r]
+			best = 0
 		}
-		if loss[r] == least {
+		if interference[r] == least {
 			best |= r.Bit()
 		}
 	}
-	return a.choose(best, b, saveCost)
+	return best
 }
 
-// fit finds how much of each part a register could serve.
-func (a *Global) fit(v, r mir.Reg) {
-	for i := range a.parts {
-		p := &a.parts[i]
-		p.choice = choice{headLimit: p.to, tailLimit: p.from, group: uint32(i)}
+// fitPieces finds each piece's head and tail for r, and puts every block that could be in the region in it.
+func (a *Global) fitPieces(v, r mir.Reg) {
+	for i := range a.pieces {
+		p := &a.pieces[i]
+		p.pieceFit = pieceFit{headLimit: p.to, tailLimit: p.from, group: uint32(i)}
 		switch {
-		case p.planned || p.busy.Has(r) && p.uses == 0:
+		case p.isReserved || p.busy.Has(r) && p.numOccurrences == 0:
 			p.headLimit, p.tailLimit = p.from, p.to
 		case p.busy.Has(r):
-			p.headLimit, p.tailLimit = a.busy.nextTaken(p.from, r), a.busy.previousTaken(p.to-1, r)+1
+			p.headLimit = a.busy.nextBusy(p.from, r)
+			p.tailLimit = a.busy.previousBusy(p.to-1, r) + 1
 		}
 	}
-	a.eachOccurrence(v, func(p *part, o *occurrence) {
-		inHead, inTail := o.position < p.headLimit, o.start() >= p.tailLimit
+	a.eachOccurrence(v, func(p *piece, o *occurrence) {
+		inHead := o.position < p.headLimit
+		inTail := o.start() >= p.tailLimit
 		if inHead {
 			p.headEnd = max(p.headEnd, o.position+1)
 		}
@@ -196,180 +270,93 @@ func (a *Global) fit(v, r mir.Reg) {
 			p.tailEnd = max(p.tailEnd, o.position+1)
 		}
 		if o.isDef && (inHead || inTail) {
-			p.defs++
+			p.numDefs++
 		}
 	})
-	for i := range a.parts {
-		p := &a.parts[i]
-		block := &a.graph.Blocks[p.block]
-		p.enters = p.from == 2*block.Start && (p.headEnd != 0 || p.isClear()) && !a.isBarred(p.block) && p.block != 0
+	for i := range a.pieces {
+		p := &a.pieces[i]
+		isLiveIn := p.from == a.blockStart(p.block) && p.block != 0
+		p.entersInReg = isLiveIn && (p.headEnd != 0 || p.isClear()) && !a.hasUnsplittableEdges(p.block)
 	}
 }
 
-// isBarred reports whether edges into a block can carry no moves.
-func (a *Global) isBarred(block uint32) bool {
-	return a.graph.Blocks[block].HasFixedLabel && len(a.graph.InEdges(block)) > 1
-}
-
-// partAt is the part in a block, or nil.
-func (a *Global) partAt(block uint32) *part {
-	if i := a.partOf[block]; i != 0 {
-		return &a.parts[i-1]
-	}
-	return nil
-}
-
-func (a *Global) dropUnprofitable() {
-	edges := a.graph.Edges
-	a.pending = a.pending[:0]
-	for i := range a.parts {
-		p := &a.parts[i]
-		if !p.enters {
-			continue
+// reserveRegion makes the reservations of r that the pieces call for, and decides where to spill.
+func (a *Global) reserveRegion(v, r mir.Reg) {
+	first := len(a.reservations)
+	// These are the costs of spilling in each block with a definition, and on each way out of the region.
+	var eagerSpills, lazySpills float32
+	for i := range a.pieces {
+		p := &a.pieces[i]
+		staysInRegion, exitFrequency := a.regionExits(p)
+		head := reservation{bundle: v, reg: uint8(r), from: p.from, to: p.headEnd, atEntry: true}
+		tail := reservation{bundle: v, reg: uint8(r), from: p.tailStart, to: p.tailEnd}
+		if staysInRegion {
+			tail.to = p.to
 		}
-		a.pending = append(a.pending, p.block)
-		if p.headEnd != 0 {
-			p.benefit = p.frequency
+		if p.entersInReg && p.isClear() {
+			head.to = tail.to
+			a.reserve(p, head)
+		} else {
+			if p.entersInReg {
+				a.reserve(p, head)
+				lazySpills += p.frequency
+			}
+			// A tail of one instruction needs no reservation.
+			if staysInRegion || tail.to > tail.from+2 {
+				a.reserve(p, tail)
+			}
 		}
-		for _, e := range a.graph.InEdges(p.block) {
-			if from := a.partAt(edges[e].From); from == nil || !from.leaves() {
-				p.cost += edges[e].Frequency
-			} else if from.passesThrough() {
-				from.benefit += edges[e].Frequency
+		if p.entersInReg || staysInRegion {
+			lazySpills += exitFrequency
+			if p.numDefs > 0 {
+				eagerSpills += p.frequency
 			}
 		}
 	}
-	for len(a.pending) > 0 {
-		p := a.partAt(a.pending[len(a.pending)-1])
-		a.pending = a.pending[:len(a.pending)-1]
-		if p.enters && p.benefit-p.cost <= p.frequency/64 {
-			a.drop(p)
-		}
-	}
-	a.dropLosingGroups()
-}
-
-func (a *Global) drop(p *part) {
-	p.enters = false
-	for _, e := range a.graph.InEdges(p.block) {
-		if edge := &a.graph.Edges[e]; a.partOf[edge.From] != 0 {
-			if from := a.partAt(edge.From); from.enters && from.passesThrough() {
-				from.benefit, a.pending = from.benefit-edge.Frequency, append(a.pending, edge.From)
-			}
-		}
-	}
-	if p.passesThrough() {
-		for _, edge := range a.graph.OutEdges(p.block) {
-			if to := a.partAt(edge.To); to != nil && to.enters {
-				to.cost, a.pending = to.cost+edge.Frequency, append(a.pending, edge.To)
-			}
+	if lazySpills < eagerSpills && a.bundles[v].constant == 0 {
+		for i := first; i < len(a.reservations); i++ {
+			added := &a.reservations[i]
+			added.spillsLazily = true
+			added.dirty = added.atEntry
 		}
 	}
 }
 
-// dropLosingGroups catches the cycles whose blocks seem to pay only because of each other.
-func (a *Global) dropLosingGroups() {
-	for i := range a.parts {
-		if p := &a.parts[i]; p.enters && p.passesThrough() {
-			for _, edge := range a.graph.OutEdges(p.block) {
-				if to := a.partAt(edge.To); to != nil && to.enters {
-					a.groupOf(p).group = a.groupOf(to).group
-				}
-			}
-		}
-	}
-	for i := range a.parts {
-		if p := &a.parts[i]; p.enters && p.headEnd != 0 {
-			a.groupOf(p).gain += p.frequency*(1-1.0/64) - p.cost
-		} else if p.enters {
-			a.groupOf(p).gain -= p.cost
-		}
-	}
-	for i := range a.parts {
-		p := &a.parts[i]
-		p.enters = p.enters && a.groupOf(p).gain > 0
-	}
-}
-
-func (a *Global) groupOf(p *part) *part {
-	for p != &a.parts[p.group] {
-		p.group = a.parts[p.group].group
-		p = &a.parts[p.group]
-	}
-	return p
-}
-
-// makePlans reserves the register as chosen, and reports whether there was any use for it.
-func (a *Global) makePlans(v, r mir.Reg) bool {
-	first := len(a.plans)
-	// A plan can store after each definition, or lazily on each way out.
-	var eagerStores, lazyStores float32
-	for i := range a.parts {
-		p := &a.parts[i]
-		handsOn, leaving := a.handOver(p)
-		tailStart, tailEnd := p.tailStart, p.tailEnd
-		if handsOn {
-			tailEnd = p.to
-		}
-		switch {
-		case p.enters && p.isClear():
-			a.addPlan(p, plan{bundle: v, reg: uint8(r), from: p.from, to: tailEnd, atEntry: true})
-		case p.enters:
-			a.addPlan(p, plan{bundle: v, reg: uint8(r), from: p.from, to: p.headEnd, atEntry: true})
-			lazyStores += p.frequency
-			fallthrough
-		case tailEnd != 0:
-			if handsOn || tailEnd > tailStart+2 {
-				a.addPlan(p, plan{bundle: v, reg: uint8(r), from: tailStart, to: tailEnd})
-			}
-		}
-		if p.enters || handsOn {
-			lazyStores += leaving
-			if p.defs > 0 {
-				eagerStores += p.frequency
-			}
-		}
-	}
-	if lazyStores < eagerStores && a.bundles[v].constant == 0 {
-		for i := range a.plans[first:] {
-			added := &a.plans[first+i]
-			added.lazy, added.dirty = true, added.atEntry
-		}
-	}
-	return len(a.plans) > first
-}
-
-// handOver reports whether a part leaves with the register for a block that enters with it, and
-// how often it leaves for others that need the bundle.
-func (a *Global) handOver(p *part) (handsOn bool, leaving float32) {
-	if _, end := a.span(p.block); p.to != end || !p.leaves() {
+// regionExits looks at the edges by which a piece leaves its block in the register. It reports whether any
+// leads into the region, and sums the frequencies of the others on which the bundle is live.
+func (a *Global) regionExits(p *piece) (staysInRegion bool, exitFrequency float32) {
+	if p.to != a.blockEnd(p.block) || !p.leavesInReg() {
 		return false, 0
 	}
 	for _, edge := range a.graph.OutEdges(p.block) {
-		if to := a.partAt(edge.To); to != nil && to.enters {
-			handsOn = true
-		} else if to != nil && to.from == 2*a.graph.Blocks[edge.To].Start {
-			leaving += edge.Frequency
+		switch to := a.pieceIn(edge.To); {
+		case to == nil:
+		case to.entersInReg:
+			staysInRegion = true
+		case to.from == a.blockStart(edge.To):
+			exitFrequency += edge.Frequency
 		}
 	}
-	return handsOn, leaving
+	return staysInRegion, exitFrequency
 }
 
-func (a *Global) addPlan(p *part, added plan) {
+// reserve adds a reservation, unless it is empty.
+func (a *Global) reserve(p *piece, added reservation) {
 	if added.to <= added.from {
 		return
 	}
-	p.planned = true
+	p.isReserved = true
 	a.busy.take(added.from, added.to, mir.Reg(added.reg))
 	a.f.Clobbered |= mir.Reg(added.reg).Bit()
-	a.linkPlan(p.block, added)
+	a.linkReservation(p.block, added)
 }
 
-func (a *Global) linkPlan(block uint32, added plan) {
-	first := &a.firstTail[block]
+func (s *splitter) linkReservation(block uint32, added reservation) {
+	list := &s.innerReservations[block]
 	if added.atEntry {
-		first = &a.firstPlan[block]
+		list = &s.entryReservations[block]
 	}
-	added.next, *first = *first, uint32(len(a.plans))
-	a.plans = append(a.plans, added)
+	added.next = *list
+	*list = uint32(len(s.reservations))
+	s.reservations = append(s.reservations, added)
 }
