@@ -1,4 +1,4 @@
-// Package data flattens initializers to bytes, and to fields that wait for addresses.
+// Package data flattens initializers to bytes, and to fixups for the fields that hold addresses.
 package data
 
 import (
@@ -13,20 +13,6 @@ import (
 // maxGap is the longest run of zeros that is stored. Longer ones cost no memory.
 const maxGap = 256
 
-// A Place is a global, or a block of a function. The zero Place is nowhere.
-type Place struct {
-	Global  ir.GlobalID
-	Block   ir.Block
-	IsSet   bool
-	IsBlock bool
-}
-
-// An Expression is Plus - Minus + Addend.
-type Expression struct {
-	Plus, Minus Place
-	Addend      int64
-}
-
 // A Fixup is a field whose value needs the addresses of things.
 type Fixup struct {
 	Expression
@@ -35,7 +21,7 @@ type Fixup struct {
 	Field []byte
 }
 
-// An Image is the bytes of a variable that are not zero, by offsets within it.
+// An Image is the contents of a variable, by offsets within it. What no piece covers is zero.
 type Image struct {
 	Pieces []object.Piece
 	Fixups []Fixup
@@ -44,14 +30,16 @@ type Image struct {
 // A Flattener makes images. They stay valid as it makes more.
 type Flattener struct {
 	f *ir.Func
-	// bytes, runs and fields describe the image at hand; stored keeps the finished ones.
+	// bytes, runs and fields describe the current image.
 	bytes  []byte
 	runs   []run
 	fields []field
+	// The arenas keep the finished images.
 	stored arena.Of[byte]
 	pieces arena.Of[object.Piece]
 	fixups arena.Of[Fixup]
-	steps  int
+	// steps counts the work for the current constant.
+	steps int
 }
 
 // A run is bytes[start:] up to the next run's start, at an offset in the variable.
@@ -60,6 +48,7 @@ type run struct {
 	start  int
 }
 
+// A field is a Fixup whose bytes, bytes[start:end], may still move.
 type field struct {
 	Expression
 	offset     uint64
@@ -69,15 +58,19 @@ type field struct {
 // maxSteps bounds the work for one initializer beyond its size, since members can be shared.
 const maxSteps = 1 << 26
 
-// Flatten gives the image of a constant of f.
+// Flatten returns the image of a constant of f.
 func (fl *Flattener) Flatten(f *ir.Func, v ir.Value) Image {
-	fl.f, fl.bytes, fl.runs, fl.fields, fl.steps = f, fl.bytes[:0], fl.runs[:0], fl.fields[:0], 0
+	fl.f = f
+	fl.steps = 0
+	fl.bytes = fl.bytes[:0]
+	fl.runs = fl.runs[:0]
+	fl.fields = fl.fields[:0]
 	fl.flatten(v, 0)
 	if len(fl.fields) == 0 && !slices.ContainsFunc(fl.bytes, func(b byte) bool { return b != 0 }) {
 		return Image{}
 	}
 	bytes := fl.stored.Clone(fl.bytes)
-	image := Image{fl.pieces.Make(len(fl.runs)), fl.fixups.Make(len(fl.fields))}
+	image := Image{Pieces: fl.pieces.Make(len(fl.runs)), Fixups: fl.fixups.Make(len(fl.fields))}
 	for i, field := range fl.fields {
 		image.Fixups[i] = Fixup{field.Expression, field.offset, bytes[field.start:field.end]}
 	}
@@ -88,7 +81,8 @@ func (fl *Flattener) Flatten(f *ir.Func, v ir.Value) Image {
 	return image
 }
 
-func (fl *Flattener) step(n int) {
+// charge counts n steps of work, and fails if there have been too many.
+func (fl *Flattener) charge(n int) {
 	fl.steps += n
 	if fl.steps > maxSteps+len(fl.f.Pool)+len(fl.f.Bytes) {
 		ir.FailUnsupported("an initializer that unpacks to more than %d members", maxSteps)
@@ -98,19 +92,23 @@ func (fl *Flattener) step(n int) {
 // put appends bytes at an offset, which is not below the end of those before.
 func (fl *Flattener) put(offset uint64, bytes []byte) {
 	gap := uint64(maxGap + 1)
-	if n := len(fl.runs); n > 0 {
-		gap = offset - fl.runs[n-1].offset - uint64(len(fl.bytes)-fl.runs[n-1].start)
+	if len(fl.runs) > 0 {
+		last := fl.runs[len(fl.runs)-1]
+		gap = offset - last.offset - uint64(len(fl.bytes)-last.start)
 	}
 	if gap > maxGap {
-		fl.runs, gap = append(fl.runs, run{offset, len(fl.bytes)}), 0
+		fl.runs = append(fl.runs, run{offset, len(fl.bytes)})
+		gap = 0
 	}
-	fl.step((int(gap) + len(bytes)) / 16)
-	fl.bytes = append(append(fl.bytes, make([]byte, gap)...), bytes...)
+	fl.charge((int(gap) + len(bytes)) / 16)
+	fl.bytes = append(fl.bytes, make([]byte, gap)...)
+	fl.bytes = append(fl.bytes, bytes...)
 }
 
 func (fl *Flattener) flatten(v ir.Value, offset uint64) {
-	f, in := fl.f, &fl.f.Insts[v]
-	fl.step(1)
+	f := fl.f
+	in := &f.Insts[v]
+	fl.charge(1)
 	switch {
 	case in.Op == ir.Zero:
 	case in.Op == ir.Data:
@@ -127,21 +125,29 @@ func (fl *Flattener) flatten(v ir.Value, offset uint64) {
 	case in.Op == ir.Members:
 		fl.packLanes(in, offset)
 	default:
-		e, size := fl.expression(v), in.Type.Bytes()
-		var bytes [8]byte
-		if e.Plus.IsSet || e.Minus.IsSet {
-			fl.put(offset, bytes[:size])
-			fl.fields = append(fl.fields, field{e, offset, len(fl.bytes) - size, len(fl.bytes)})
-		} else {
-			fl.put(offset, binary.LittleEndian.AppendUint64(bytes[:0], uint64(e.Addend)&ir.LowBits(in.Type.Bits()))[:size])
-		}
+		fl.putScalar(v, offset)
 	}
 }
 
-// packLanes lays out a vector whose lanes don't start at bytes.
+func (fl *Flattener) putScalar(v ir.Value, offset uint64) {
+	e := fl.expression(v)
+	t := fl.f.Insts[v].Type
+	size := t.Bytes()
+	var bytes [8]byte
+	if e.isNumber() {
+		binary.LittleEndian.PutUint64(bytes[:], uint64(e.Addend)&ir.LowBits(t.Bits()))
+	}
+	fl.put(offset, bytes[:size])
+	if !e.isNumber() {
+		fl.fields = append(fl.fields, field{e, offset, len(fl.bytes) - size, len(fl.bytes)})
+	}
+}
+
+// packLanes lays out a vector whose lanes don't start on byte boundaries.
 func (fl *Flattener) packLanes(vector *ir.Inst, offset uint64) {
-	fl.step(vector.Type.TotalBits())
-	packed, width := make([]byte, vector.Type.Bytes()), vector.Type.Bits()
+	fl.charge(vector.Type.TotalBits())
+	packed := make([]byte, vector.Type.Bytes())
+	width := vector.Type.Bits()
 	for i, v := range fl.f.List(vector) {
 		var lane []byte
 		switch in := &fl.f.Insts[v]; in.Op {
@@ -155,85 +161,9 @@ func (fl *Flattener) packLanes(vector *ir.Inst, offset uint64) {
 		}
 		for bit := range min(width, 8*len(lane)) {
 			at := i*width + bit
-			packed[at/8] |= lane[bit/8] >> (bit % 8) & 1 << (at % 8)
+			value := lane[bit/8] >> (bit % 8) & 1
+			packed[at/8] |= value << (at % 8)
 		}
 	}
 	fl.put(offset, packed)
-}
-
-// Evaluate reduces a scalar constant of f to what a relocation can express.
-func (fl *Flattener) Evaluate(f *ir.Func, v ir.Value) Expression {
-	fl.f, fl.steps = f, 0
-	return fl.expression(v)
-}
-
-func (fl *Flattener) expression(v ir.Value) Expression {
-	f, in := fl.f, &fl.f.Insts[v]
-	fl.step(1)
-	if in.Type.IsNumeric() && in.Type.TotalBits() <= 64 && !in.Type.IsVector() {
-		if e, ok := fl.evaluate(in); ok {
-			// Arithmetic on addresses wraps at the word, so a large addend is a small negative one.
-			if spare := 64 - in.Type.Bits(); in.Type == f.Module.Layout.Word && (e.Plus.IsSet || e.Minus.IsSet) {
-				e.Addend = e.Addend << spare >> spare
-			}
-			return e
-		}
-	}
-	ir.FailUnsupported("an initializer that no relocation can express: %s", f.Format(v))
-	return Expression{}
-}
-
-func (fl *Flattener) evaluate(in *ir.Inst) (e Expression, ok bool) {
-	switch in.Op {
-	case ir.Const:
-		return Expression{Addend: int64(in.Bits())}, true
-	case ir.Address:
-		return Expression{Plus: Place{Global: in.Global(), IsSet: true}, Addend: in.AddressOffset()}, true
-	case ir.BlockAddr:
-		return Expression{Plus: Place{Global: in.Global(), Block: in.AddressedBlock(), IsSet: true, IsBlock: true}}, true
-	case ir.Trunc, ir.Bitcast:
-		return fl.expression(in.A), true
-	case ir.ZExt, ir.SExt:
-		e = fl.expression(in.A)
-		spare := 64 - fl.f.TypeOf(in.A).Bits()
-		e.Addend = e.Addend << spare >> spare
-		if in.Op == ir.ZExt {
-			e.Addend &= int64(ir.LowBits(64 - spare))
-		}
-		return e, e.Plus == Place{} && e.Minus == Place{} || in.Op == ir.SExt && e.Minus.IsSet
-	case ir.Offset:
-		e = fl.expression(in.A)
-		e.Addend += int64(in.Disp())
-		if in.B == 0 {
-			return e, true
-		}
-		index := fl.expression(in.B)
-		index.Addend <<= in.Scale()
-		e, ok = e.add(index)
-		return e, ok && (in.Scale() == 0 || !index.Plus.IsSet && !index.Minus.IsSet)
-	case ir.Add:
-		return fl.expression(in.A).add(fl.expression(in.B))
-	case ir.Sub:
-		b := fl.expression(in.B)
-		return fl.expression(in.A).add(Expression{b.Minus, b.Plus, -b.Addend})
-	}
-	return e, false
-}
-
-func (e Expression) add(other Expression) (sum Expression, ok bool) {
-	if e.Plus == other.Minus {
-		e.Plus, other.Minus = Place{}, Place{}
-	}
-	if e.Minus == other.Plus {
-		e.Minus, other.Plus = Place{}, Place{}
-	}
-	hasTwoAlike := e.Plus.IsSet && other.Plus.IsSet || e.Minus.IsSet && other.Minus.IsSet
-	if other.Plus.IsSet {
-		e.Plus = other.Plus
-	}
-	if other.Minus.IsSet {
-		e.Minus = other.Minus
-	}
-	e.Addend += other.Addend
-	return e, !hasTwoAlike
 }

@@ -1,92 +1,128 @@
+// Spill weights and block layout need to know how often each block runs, as a rule without a profile.
+//
+// First each edge gets a probability, from the branch's own odds or from heuristics: paths to a trap and
+// exceptions are rare, and loops tend to continue. Then a frequency of one flows from the entry along the
+// forward edges, in rank order. That gives a loop's blocks the frequencies of its first iteration. If a
+// share p of the header's frequency comes back to it, the loop runs 1/(1-p) times, so all its blocks
+// are scaled by that before anything flows out of it.
+
 package flow
 
 import "example.com/sz/translator/internal/mir"
 
 const (
-	// exitChance is the chance that a test ends its loop, and rareChance that it leads to a trap or
-	// that a call throws.
-	exitChance, rareChance = 1.0 / 16, 1.0 / (1 << 14)
-	maxIterations          = 64
+	// These are the weights of an edge that leaves a loop, and of one to a trap or a landing pad. Any other has 1.
+	loopExitWeight = 1.0 / 16
+	rareWeight     = 1.0 / (1 << 14)
+
+	maxIterations = 64
 	// Loops nested deeper than maxScaledDepth count as running once, which keeps the time linear.
 	maxScaledDepth = 6
 	// MinFrequency is that of the coldest block.
 	MinFrequency = 1.0 / (1 << 20)
 )
 
-// estimateFrequencies lets one run flow from the entry. Until a loop is complete its blocks count
-// their first iteration; the share that comes back to the header then tells how many there are.
 func (g *Graph) estimateFrequencies(f *mir.Func, traits []mir.Traits) {
 	for _, b := range g.postorder {
-		g.guessChances(b, f, traits)
+		g.estimateProbabilities(b, f, traits)
 	}
 	for rank, b := range g.ranked {
 		block := &g.Blocks[b]
-		block.Frequency = max(g.inflow(b, false), MinFrequency)
+		block.Frequency = max(g.inflow(b, forwardEdges), MinFrequency)
 		if b == 0 {
 			block.Frequency = 1
 		}
-		for loop := block.Loop; loop != NoLoop && g.nodes[loop].rank+g.nodes[loop].size == uint32(rank+1); loop = g.nodes[loop].outer {
-			g.scale(loop)
+		for loop := block.Loop; loop != NoLoop && g.endsLoop(loop, uint32(rank)); loop = g.nodes[loop].outer {
+			g.scaleLoop(loop)
 		}
 	}
 	for e := range g.Edges {
 		edge := &g.Edges[e]
-		edge.Frequency *= g.Blocks[edge.From].Frequency
+		edge.Frequency = edge.probability * g.Blocks[edge.From].Frequency
 	}
 }
 
-// inflow sums the edges into b that go forwards, or those that go back.
-func (g *Graph) inflow(b uint32, back bool) (sum float32) {
+// endsLoop reports whether a rank is the last in the loop that header heads.
+func (g *Graph) endsLoop(header, rank uint32) bool {
+	return g.nodes[header].rank+g.nodes[header].size == rank+1
+}
+
+type direction bool
+
+const (
+	forwardEdges direction = false
+	backEdges    direction = true
+)
+
+// inflow sums the frequencies of the edges of one direction into b.
+func (g *Graph) inflow(b uint32, wanted direction) (sum float32) {
 	for _, e := range g.InEdges(b) {
-		if edge := &g.Edges[e]; g.nodes[edge.From].rank >= g.nodes[b].rank == back {
-			sum += edge.Frequency * g.Blocks[edge.From].Frequency
+		edge := &g.Edges[e]
+		isBackEdge := g.nodes[edge.From].rank >= g.nodes[b].rank
+		if direction(isBackEdge) == wanted {
+			sum += edge.probability * g.Blocks[edge.From].Frequency
 		}
 	}
 	return sum
 }
 
-func (g *Graph) scale(header uint32) {
-	loop := &g.nodes[header]
-	if loop.depth > maxScaledDepth {
+func (g *Graph) scaleLoop(header uint32) {
+	if g.nodes[header].depth > maxScaledDepth {
 		return
 	}
-	iterations := 1 / max(1-g.inflow(header, true)/g.Blocks[header].Frequency, 1.0/maxIterations)
-	for _, b := range g.ranked[loop.rank : loop.rank+loop.size] {
+	repeats := g.inflow(header, backEdges) / g.Blocks[header].Frequency
+	iterations := 1 / max(1-repeats, 1.0/maxIterations)
+	for _, b := range g.loopBlocks(header) {
 		g.Blocks[b].Frequency *= iterations
 	}
 }
 
-// guessChances leaves in the Frequency of each edge out of b the chance that it is taken.
-func (g *Graph) guessChances(b uint32, f *mir.Func, traits []mir.Traits) {
-	block, exits := &g.Blocks[b], g.OutEdges(b)
-	switch len(exits) {
+// estimateProbabilities sets those of the edges out of b, and finds whether b always traps.
+func (g *Graph) estimateProbabilities(b uint32, f *mir.Func, traits []mir.Traits) {
+	block := &g.Blocks[b]
+	n := &g.nodes[b]
+	edges := g.OutEdges(b)
+	switch len(edges) {
 	case 0:
-		g.nodes[b].doomed = traits[f.Insts[block.End-1].Op]&mir.Traps != 0
+		n.alwaysTraps = traits[f.Insts[block.End-1].Op]&mir.Traps != 0
 		return
 	case 1:
-		exits[0].Frequency, g.nodes[b].doomed = 1, g.nodes[exits[0].To].doomed
+		edges[0].probability = 1
+		n.alwaysTraps = g.nodes[edges[0].To].alwaysTraps
 		return
 	}
-	total, doomed := float32(0), true
-	for i := range exits {
-		to, weight := exits[i].To, float32(1)
-		if g.nodes[to].doomed {
-			weight = rareChance
-		} else if doomed = false; block.Loop != NoLoop && !g.Contains(block.Loop, to) {
-			weight = exitChance
-		}
-		exits[i].Frequency, total = weight, total+weight
+	terminator := &f.Insts[block.Terminator]
+	if traits[terminator.Op]&mir.Unwinds != 0 {
+		edges[0].probability, edges[1].probability = rareWeight, 1
+		n.alwaysTraps = g.nodes[edges[1].To].alwaysTraps
+		return
 	}
-	g.nodes[b].doomed = doomed
-	switch exit := &f.Insts[block.Terminator]; {
-	case traits[exit.Op]&mir.Unwinds != 0:
-		exits[0].Frequency, exits[1].Frequency, g.nodes[b].doomed = rareChance, 1, g.nodes[exits[1].To].doomed
-	case traits[exit.Op]&mir.Branches != 0 && (exit.Odds()&mir.Explicit != 0 || exits[0].Frequency == exits[1].Frequency):
-		chance := exit.Odds().Probability()
-		exits[0].Frequency, exits[1].Frequency = chance, 1-chance
-	default:
-		for i := range exits {
-			exits[i].Frequency /= total
+	alwaysTraps := true
+	var total float32
+	for _, edge := range edges {
+		alwaysTraps = alwaysTraps && g.nodes[edge.To].alwaysTraps
+		total += g.weight(block, edge.To)
+	}
+	for i := range edges {
+		edges[i].probability = g.weight(block, edges[i].To) / total
+	}
+	n.alwaysTraps = alwaysTraps
+	// The branch's own odds count if they come from the source, or if the heuristics see no difference.
+	if traits[terminator.Op]&mir.Branches != 0 {
+		if odds := terminator.Odds(); odds&mir.Explicit != 0 || edges[0].probability == edges[1].probability {
+			taken := odds.Probability()
+			edges[0].probability, edges[1].probability = taken, 1-taken
 		}
 	}
+}
+
+// weight is how likely an edge is by the heuristics, relative to the others out of its block.
+func (g *Graph) weight(from *Block, to uint32) float32 {
+	switch {
+	case g.nodes[to].alwaysTraps:
+		return rareWeight
+	case from.Loop != NoLoop && !g.Contains(from.Loop, to):
+		return loopExitWeight
+	}
+	return 1
 }

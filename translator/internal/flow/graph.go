@@ -1,4 +1,5 @@
-// Package flow finds the blocks and loops of machine code, and estimates how often each block runs.
+// Package flow builds the control flow graph of machine code, finds its loops, and estimates how often
+// each block runs. It also hoists loop invariants.
 package flow
 
 import (
@@ -6,18 +7,21 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// A Graph is the control flow of one function. It keeps its buffers between functions.
+// A Graph is the control flow graph of one function. It keeps its buffers between functions.
 type Graph struct {
 	// Blocks is in the order of the code, so the entry is first.
 	Blocks []Block
 	Edges  []Edge
 	// BlockAt gives the block that a label starts.
 	BlockAt []uint32
-	entries []uint32
+	// inEdges has the InEdges of all blocks.
+	inEdges []uint32
+	// lastSource is indexed by block: the last block, plus one, whose BranchTargets named it.
+	lastSource []uint32
 	loopFinder
 }
 
-// A Block is the instructions from Start to End.
+// A Block is a basic block: the instructions [Start, End).
 type Block struct {
 	Start, End uint32
 	// Terminator is the instruction that names the successors: a branch, an Edge, a BranchTargets or one that
@@ -29,56 +33,78 @@ type Block struct {
 	Loop uint32
 	// FallsThrough is set if the last of its edges is taken by falling through or by an Edge.
 	FallsThrough bool
-	// HasFixedLabel is set if an edge leads here whose label cannot be changed.
+	// HasFixedLabel is set if a jump to it, such as an indirect one, cannot be redirected to another label.
 	HasFixedLabel bool
 
-	firstExit, exits, firstEntry, entries uint32
+	// These locate its edges in Graph.Edges and Graph.inEdges.
+	firstOut, numOut uint32
+	firstIn, numIn   uint32
 }
 
 // An Edge leads from one block to another.
 type Edge struct {
 	From, To  uint32
 	Frequency float32
+	// probability is that of leaving From by this edge.
+	probability float32
 }
 
 // NoLoop is the loop of a block that is in none.
 const NoLoop = ^uint32(0)
 
-// OutEdges is the edges out of a block: those that its Terminator names, then the one by which it goes on.
+// OutEdges is the edges out of a block: those that its Terminator names, then the one that falls through.
 func (g *Graph) OutEdges(b uint32) []Edge {
 	block := &g.Blocks[b]
-	return g.Edges[block.firstExit : block.firstExit+block.exits]
+	return g.Edges[block.firstOut : block.firstOut+block.numOut]
 }
 
 // InEdges is the indices in Edges of those into a block.
 func (g *Graph) InEdges(b uint32) []uint32 {
 	block := &g.Blocks[b]
-	return g.entries[block.firstEntry : block.firstEntry+block.entries]
+	return g.inEdges[block.firstIn : block.firstIn+block.numIn]
 }
 
-// Reserve makes room for the code of so many values of the IR.
+// Reserve makes room for the code of so many IR values.
 func (g *Graph) Reserve(values int) {
-	g.Blocks, g.Edges, g.nodes = make([]Block, 0, values/2), make([]Edge, 0, values), make([]node, 0, values/2)
-	for _, list := range []*[]uint32{&g.BlockAt, &g.entries, &g.preorder, &g.postorder, &g.stack, &g.ranked} {
-		*list = make([]uint32, 0, values/2)
+	blocks := values / 2
+	g.Blocks = make([]Block, 0, blocks)
+	g.Edges = make([]Edge, 0, values)
+	g.nodes = make([]node, 0, blocks)
+	lists := []*[]uint32{&g.BlockAt, &g.inEdges, &g.lastSource, &g.preorder, &g.postorder, &g.stack, &g.ranked}
+	for _, list := range lists {
+		*list = make([]uint32, 0, blocks)
 	}
 }
 
-// Run analyses f, and closes up the gaps that Nops leave in it.
+// Run analyses f, and removes its Nops.
 func (g *Graph) Run(f *mir.Func, machine *mir.Machine) {
 	g.findBlocks(f, machine.Traits)
-	g.findEdges(f, machine.Traits)
+	g.findOutEdges(f, machine.Traits)
+	g.findInEdges()
 	g.findLoops()
 	g.estimateFrequencies(f, machine.Traits)
 }
 
 func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
-	g.Blocks, g.BlockAt = g.Blocks[:0], arena.Remake(g.BlockAt, int(f.NumLabels))
-	const open = ^uint32(0)
-	insts, n, start, exit, ended := f.Insts, uint32(0), uint32(0), open, false
-	finish := func() {
-		g.Blocks = append(g.Blocks, Block{Start: start, End: n, Terminator: min(exit, n), FallsThrough: !ended, Loop: NoLoop})
-		start, exit, ended = n, open, false
+	const noTerminator = ^uint32(0)
+	g.Blocks = g.Blocks[:0]
+	g.BlockAt = arena.Remake(g.BlockAt, int(f.NumLabels))
+	insts := f.Insts
+	// The current block is insts[start:end], among the instructions that have been kept.
+	var start, end uint32
+	terminator := noTerminator
+	fallsThrough := true
+	finishBlock := func() {
+		g.Blocks = append(g.Blocks, Block{
+			Start:        start,
+			End:          end,
+			Terminator:   min(terminator, end),
+			FallsThrough: fallsThrough,
+			Loop:         NoLoop,
+		})
+		start = end
+		terminator = noTerminator
+		fallsThrough = true
 	}
 	for i := range insts {
 		in := &insts[i]
@@ -86,70 +112,93 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 			continue
 		}
 		isLabel := in.IsLabel()
-		if isLabel && n > start || ended && in.Op != mir.BranchTargets ||
-			exit != open && (in.Op != mir.Edge || in.ListLen() != 0 || insts[n-1].Op == mir.Edge) {
-			finish()
+		switch {
+		case isLabel && end > start,
+			!fallsThrough && in.Op != mir.BranchTargets,
+			terminator != noTerminator && !canFollowTerminator(in, &insts[end-1]):
+			finishBlock()
 		}
 		switch t := traits[in.Op]; {
 		case isLabel:
 			g.BlockAt[in.Label()] = uint32(len(g.Blocks))
 		case t&(mir.Branches|mir.Unwinds) != 0 || in.Op == mir.BranchTargets || in.Op == mir.Edge:
-			exit = min(exit, n)
+			terminator = min(terminator, end)
 		case t&mir.NoFallthrough != 0:
-			ended = true
+			fallsThrough = false
 		}
-		if n != uint32(i) {
-			insts[n] = *in
+		if end != uint32(i) {
+			insts[end] = *in
 		}
-		n++
+		end++
 	}
-	finish()
-	f.Insts = insts[:n]
+	finishBlock()
+	f.Insts = insts[:end]
 }
 
-func (g *Graph) findEdges(f *mir.Func, traits []mir.Traits) {
+// canFollowTerminator reports whether in belongs to a block that has its terminator, and so far ends in last.
+func canFollowTerminator(in, last *mir.Inst) bool {
+	return in.Op == mir.Edge && in.ListLen() == 0 && last.Op != mir.Edge
+}
+
+func (g *Graph) findOutEdges(f *mir.Func, traits []mir.Traits) {
 	g.Edges = g.Edges[:0]
-	// lastSource keeps a table's repeated labels from making repeated edges.
-	lastSource := arena.Remake(g.stack, len(g.Blocks))
-	g.stack = lastSource
+	g.lastSource = arena.Remake(g.lastSource, len(g.Blocks))
 	for b := range uint32(len(g.Blocks)) {
 		block := &g.Blocks[b]
-		block.firstExit = uint32(len(g.Edges))
+		block.firstOut = uint32(len(g.Edges))
 		if block.Terminator < block.End {
-			switch exit := &f.Insts[block.Terminator]; {
-			case traits[exit.Op]&(mir.Branches|mir.Unwinds) != 0:
-				g.addEdge(b, g.BlockAt[exit.Label()])
-			case exit.Op == mir.BranchTargets:
-				for _, label := range f.TargetsOf(exit) {
-					if to := g.BlockAt[label]; lastSource[to] != b+1 {
-						lastSource[to] = b + 1
-						g.addEdge(b, to)
-						g.Blocks[to].HasFixedLabel = g.Blocks[to].HasFixedLabel || !exit.IsJumpTable()
-					}
-				}
+			switch terminator := &f.Insts[block.Terminator]; {
+			case traits[terminator.Op]&(mir.Branches|mir.Unwinds) != 0:
+				g.addEdge(b, g.BlockAt[terminator.Label()])
+			case terminator.Op == mir.BranchTargets:
+				g.addTargetEdges(b, f.TargetsOf(terminator), terminator.IsJumpTable())
 			}
 		}
-		if last := &f.Insts[block.End-1]; last.Op == mir.Edge {
+		switch last := &f.Insts[block.End-1]; {
+		case last.Op == mir.Edge:
 			g.addEdge(b, g.BlockAt[last.Label()])
-		} else if block.FallsThrough = block.FallsThrough && int(b+1) < len(g.Blocks); block.FallsThrough {
+		case int(b+1) == len(g.Blocks):
+			block.FallsThrough = false
+		case block.FallsThrough:
 			g.addEdge(b, b+1)
 		}
-		block.exits = uint32(len(g.Edges)) - block.firstExit
+		block.numOut = uint32(len(g.Edges)) - block.firstOut
 	}
-	total := uint32(0)
-	for b := range g.Blocks {
-		block := &g.Blocks[b]
-		block.firstEntry, total, block.entries = total, total+block.entries, 0
-	}
-	g.entries = arena.Remake(g.entries, len(g.Edges))
-	for e, edge := range g.Edges {
-		to := &g.Blocks[edge.To]
-		g.entries[to.firstEntry+to.entries] = uint32(e)
-		to.entries++
+}
+
+// addTargetEdges adds one edge to each block among the targets, however often it is named.
+func (g *Graph) addTargetEdges(from uint32, targets []mir.LabelID, isJumpTable bool) {
+	for _, label := range targets {
+		to := g.BlockAt[label]
+		if g.lastSource[to] == from+1 {
+			continue
+		}
+		g.lastSource[to] = from + 1
+		g.addEdge(from, to)
+		if !isJumpTable {
+			g.Blocks[to].HasFixedLabel = true
+		}
 	}
 }
 
 func (g *Graph) addEdge(from, to uint32) {
 	g.Edges = append(g.Edges, Edge{From: from, To: to})
-	g.Blocks[to].entries++
+	g.Blocks[to].numIn++
+}
+
+// findInEdges is a counting sort of the edges by their targets.
+func (g *Graph) findInEdges() {
+	total := uint32(0)
+	for b := range g.Blocks {
+		block := &g.Blocks[b]
+		block.firstIn = total
+		total += block.numIn
+		block.numIn = 0
+	}
+	g.inEdges = arena.Remake(g.inEdges, len(g.Edges))
+	for e := range g.Edges {
+		to := &g.Blocks[g.Edges[e].To]
+		g.inEdges[to.firstIn+to.numIn] = uint32(e)
+		to.numIn++
+	}
 }

@@ -1,47 +1,73 @@
+// The IR has been through loop-invariant code motion, but instruction selection exposes new invariants.
+// Above all, the address of a[i][j] in a loop over j is one getelementptr, of which a + i*rowSize is invariant.
+//
+// So this pass repeats that optimization on machine code, where it is simple and safe. It takes only small
+// loops without calls, which have registers to spare, and only those with a preheader. It visits the
+// blocks in rank order, so definitions come before their uses, and a chain of invariants moves in one pass.
+
 package flow
 
 import (
+	"math"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
-// A Hoister moves out of loops what each iteration would compute alike. An optimiser has done that
-// for whole instructions of the source, which leaves pieces of them: above all the row's part of an
-// address in a matrix. It keeps its buffers between functions.
+// A Hoister moves loop-invariant instructions to preheaders. It keeps its buffers between functions.
 type Hoister struct {
 	graph *Graph
 	insts []mir.Inst
-	// definedIn and definedAt are by register: its block, and one more than its instruction.
-	definedIn, definedAt []uint32
-	// entrance is by loop header: one more than the block that leads into it, if it may take instructions.
-	entrance []uint32
-	// first and last are by block: the ends of its list in moved, plus one.
+	// defs is indexed by register.
+	defs []definition
+	// preheaders is indexed by loop header: the loop's preheader plus one, or zero if nothing may be hoisted.
+	preheaders []uint32
+	// first and last are indexed by block: the ends of the list of what was hoisted to it. They and
+	// hoistedInst.next are indices in hoisted plus one, or zero.
 	first, last []uint32
-	moved       []movedInst
+	hoisted     []hoistedInst
 }
 
-type movedInst struct {
+// A definition is where a register is set.
+type definition struct {
+	block uint32
+	// inst is the instruction's index plus one, noInst or severalEdges.
+	inst uint32
+}
+
+const (
+	// noInst is for a phi, or a result that has been hoisted.
+	noInst = 0
+	// severalEdges is for a result that edges carry. It may be set both within a loop and on the way out of it.
+	severalEdges = math.MaxUint32
+)
+
+type hoistedInst struct {
 	mir.Inst
 	next uint32
 }
 
-// maxHoistingBlocks keeps to the small loops, where registers are left for what is hoisted.
+// maxHoistingBlocks is the size of the largest loop that anything is hoisted from.
 const maxHoistingBlocks = 24
 
-// severalPlaces is the definedAt of a register that may be set both within a loop and on the way out of it.
-const severalPlaces = ^uint32(0)
-
-// Run brings the graph up to date if it moves anything.
+// Run hoists what it can in f, and keeps g up to date.
 func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
-	h.graph, h.insts, h.moved = g, f.Insts, h.moved[:0]
-	if !h.findEntrances(machine.Traits) {
+	h.graph = g
+	h.insts = f.Insts
+	h.hoisted = h.hoisted[:0]
+	loops := h.findPreheaders(machine.Traits)
+	if loops == 0 {
 		return
 	}
 	h.findDefinitions(f)
-	h.first, h.last = arena.Remake(h.first, len(g.Blocks)), arena.Remake(h.last, len(g.Blocks))
+	h.first = arena.Remake(h.first, len(g.Blocks))
+	h.last = arena.Remake(h.last, len(g.Blocks))
 	for _, b := range g.ranked {
 		block := &g.Blocks[b]
-		if block.Loop == NoLoop || h.entrance[block.Loop] == 0 || block.Frequency < 2*g.Blocks[h.entrance[block.Loop]-1].Frequency {
+		if block.Loop == NoLoop || h.preheaders[block.Loop] == 0 {
+			continue
+		}
+		if preheader := &g.Blocks[h.preheaders[block.Loop]-1]; block.Frequency < 2*preheader.Frequency {
 			continue
 		}
 		for i := block.Start; i < block.Terminator; i++ {
@@ -50,106 +76,140 @@ func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 			}
 		}
 	}
-	if len(h.moved) > 0 {
+	if len(h.hoisted) > 0 {
 		h.rewrite(f)
 	}
 }
 
-// findEntrances looks for small loops without calls that have one way in, from a block that leads
-// nowhere else and comes earlier in the code.
-func (h *Hoister) findEntrances(traits []mir.Traits) (found bool) {
+// findPreheaders fills h.preheaders, and returns the number of loops to hoist from.
+func (h *Hoister) findPreheaders(traits []mir.Traits) (loops int) {
 	g := h.graph
-	h.entrance = arena.Remake(h.entrance, len(g.Blocks))
+	h.preheaders = arena.Remake(h.preheaders, len(g.Blocks))
 	for header := range uint32(len(g.Blocks)) {
 		if g.Blocks[header].Loop != header || g.LoopSize(header) > maxHoistingBlocks {
 			continue
 		}
-		loop := &g.nodes[header]
-		entrance, entrances, calls, lowest := uint32(0), 0, 0, header
-		for _, b := range g.ranked[loop.rank : loop.rank+loop.size] {
-			for _, e := range g.InEdges(b) {
-				if from := g.Edges[e].From; !g.Contains(header, from) {
-					entrance, entrances = from, entrances+1
-				}
-			}
-			for i := g.Blocks[b].Start; i < g.Blocks[b].End; i++ {
-				if traits[h.insts[i].Op]&mir.Calls != 0 {
-					calls++
-				}
-			}
-			lowest = min(lowest, b)
-		}
-		if block := &g.Blocks[entrance]; entrances == 1 && calls == 0 && entrance < lowest && len(g.OutEdges(entrance)) == 1 && block.FallsThrough &&
-			(block.Terminator == block.End || h.insts[block.Terminator].Op == mir.Edge) {
-			h.entrance[header], found = entrance+1, true
+		if preheader, ok := h.preheaderOf(header); ok && !h.hasCall(header, traits) {
+			h.preheaders[header] = preheader + 1
+			loops++
 		}
 	}
-	return found
+	return loops
+}
+
+// preheaderOf finds the source of the only edge into a loop. It must lead nowhere else, and come before
+// all of the loop in the code, since a definition has to precede its uses there.
+func (h *Hoister) preheaderOf(header uint32) (preheader uint32, ok bool) {
+	g := h.graph
+	entries := 0
+	lowest := header
+	for _, b := range g.loopBlocks(header) {
+		for _, e := range g.InEdges(b) {
+			if from := g.Edges[e].From; !g.Contains(header, from) {
+				preheader = from
+				entries++
+			}
+		}
+		lowest = min(lowest, b)
+	}
+	if entries != 1 || preheader >= lowest {
+		return 0, false
+	}
+	block := &g.Blocks[preheader]
+	branches := block.Terminator < block.End && h.insts[block.Terminator].Op != mir.Edge
+	return preheader, len(g.OutEdges(preheader)) == 1 && block.FallsThrough && !branches
+}
+
+func (h *Hoister) hasCall(header uint32, traits []mir.Traits) bool {
+	for _, b := range h.graph.loopBlocks(header) {
+		block := &h.graph.Blocks[b]
+		for i := block.Start; i < block.End; i++ {
+			if traits[h.insts[i].Op]&mir.Calls != 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (h *Hoister) findDefinitions(f *mir.Func) {
-	h.definedIn, h.definedAt = arena.Remake(h.definedIn, len(f.Classes)), arena.Remake(h.definedAt, len(f.Classes))
+	h.defs = arena.Remake(h.defs, len(f.Classes))
 	for b, block := range h.graph.Blocks {
 		for i := block.Start; i < block.End; i++ {
 			in := &h.insts[i]
-			h.definedIn[in.Def], h.definedAt[in.Def] = uint32(b), i+1
-			if in.Op == mir.Edge {
-				for _, move := range f.MovesOf(in) {
-					h.definedIn[move.To] = h.graph.BlockAt[in.Label()]
-					if in.CarriesResults() {
-						h.definedAt[move.To] = severalPlaces
-					}
+			h.defs[in.Def] = definition{block: uint32(b), inst: i + 1}
+			if in.Op != mir.Edge {
+				continue
+			}
+			for _, move := range f.MovesOf(in) {
+				h.defs[move.To].block = h.graph.BlockAt[in.Label()]
+				if in.CarriesResults() {
+					h.defs[move.To].inst = severalEdges
 				}
 			}
 		}
 	}
 }
 
+// isInvariant reports whether each operand is defined outside a loop, or is a constant that can move out too.
 func (h *Hoister) isInvariant(in *mir.Inst, loop uint32) bool {
 	for _, v := range &in.Use {
-		if v != 0 && (!v.IsVirtual() || h.definedAt[v] == severalPlaces ||
-			h.graph.Contains(loop, h.definedIn[v]) && (h.definedAt[v] == 0 || !h.insts[h.definedAt[v]-1].Rematerializable)) {
+		if v == 0 {
+			continue
+		}
+		def := h.defs[v]
+		if !v.IsVirtual() || def.inst == severalEdges {
+			return false
+		}
+		if h.graph.Contains(loop, def.block) && (def.inst == noInst || !h.insts[def.inst-1].Rematerializable) {
 			return false
 		}
 	}
 	return true
 }
 
-// hoist moves an instruction, after any constants of the loop that it uses.
+// hoist moves an instruction to the preheader, after any constants of the loop that it uses.
 func (h *Hoister) hoist(in *mir.Inst, loop uint32) {
 	for _, v := range &in.Use {
-		if v != 0 && h.graph.Contains(loop, h.definedIn[v]) {
-			h.hoist(&h.insts[h.definedAt[v]-1], loop)
+		if def := h.defs[v]; v != 0 && h.graph.Contains(loop, def.block) {
+			h.hoist(&h.insts[def.inst-1], loop)
 		}
 	}
-	to := h.entrance[loop] - 1
-	h.moved = append(h.moved, movedInst{Inst: *in})
-	if index := uint32(len(h.moved)); h.last[to] == 0 {
-		h.first[to], h.last[to] = index, index
+	preheader := h.preheaders[loop] - 1
+	h.hoisted = append(h.hoisted, hoistedInst{Inst: *in})
+	added := uint32(len(h.hoisted))
+	if last := h.last[preheader]; last == 0 {
+		h.first[preheader] = added
 	} else {
-		h.moved[h.last[to]-1].next, h.last[to] = index, index
+		h.hoisted[last-1].next = added
 	}
-	h.definedIn[in.Def], h.definedAt[in.Def], *in = to, 0, mir.Inst{}
+	h.last[preheader] = added
+	h.defs[in.Def] = definition{block: preheader, inst: noInst}
+	*in = mir.Inst{Op: mir.Nop}
 }
 
+// rewrite puts the hoisted instructions before the terminators of their preheaders, and drops the Nops.
 func (h *Hoister) rewrite(f *mir.Func) {
 	f.Rewrite()
 	for b := range h.graph.Blocks {
-		block, start := &h.graph.Blocks[b], len(f.Insts)
+		block := &h.graph.Blocks[b]
+		start := len(f.Insts)
 		for i := block.Start; i < block.Terminator; i++ {
 			if h.insts[i].Op != mir.Nop {
 				f.Insts = append(f.Insts, h.insts[i])
 			}
 		}
-		for i := h.first[b]; i != 0; i = h.moved[i-1].next {
-			f.Insts = append(f.Insts, h.moved[i-1].Inst)
+		for i := h.first[b]; i != 0; i = h.hoisted[i-1].next {
+			f.Insts = append(f.Insts, h.hoisted[i-1].Inst)
 		}
-		// No block may be left without a position.
+		// The allocator needs at least one instruction in each block.
 		if len(f.Insts) == start && block.Terminator == block.End {
 			f.Add(mir.LocalLabel, 0).SetLabel(f.NewLabel())
 		}
-		exit := len(f.Insts)
+		terminator := len(f.Insts)
 		f.Insts = append(f.Insts, h.insts[block.Terminator:block.End]...)
-		block.Start, block.Terminator, block.End = uint32(start), uint32(exit), uint32(len(f.Insts))
+		block.Start = uint32(start)
+		block.Terminator = uint32(terminator)
+		block.End = uint32(len(f.Insts))
 	}
 }

@@ -1,124 +1,178 @@
+// Frequencies, hoisting and allocation need the loops of a function, and how they nest. The usual method
+// needs dominators, and misses the irreducible loops, which have several entries.
+//
+// This one needs only a depth-first search, like Havlak's. A block is a loop header if it has an edge
+// from one of its own descendants in the search. The loop's body is what a backward walk from those
+// edges reaches without leaving the descendants. Headers are taken in reverse preorder, so inner loops come
+// first, and each finished loop is collapsed into its header by union-find. The header of an
+// irreducible loop is the block that the search met first.
+//
+// Last, the blocks are ranked: put in reverse postorder, but with each loop contiguous.
+//
+//	rank    0   1   2   3   4   5
+//	block   A   B   C   D   E   F      with back edges from D to C and from E to B
+//	                [-----]            the loop of C
+//	            [-------------]        the loop of B
+//
+// So one comparison tells whether a loop contains a block.
+
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"example.com/sz/translator/internal/arena"
 )
 
 type loopFinder struct {
+	// nodes is indexed by block.
 	nodes                      []node
 	preorder, postorder, stack []uint32
-	// ranked lists the reachable blocks so that each loop is contiguous, and only the edges that
-	// close a cycle go backwards.
+	// ranked lists the reachable blocks so that each loop is contiguous, and only back edges go backwards.
 	ranked []uint32
 }
 
+// A node is what the analyses know of a block, and of the loop that it heads, if any.
 type node struct {
-	// number is one more than the place in preorder, and zero for a block that cannot be reached.
-	// The block's descendants in the search have the numbers up to lastNumber.
-	number, lastNumber uint32
-	nextExit           uint32
-	// outer is the loop around a block, not counting one that it heads.
+	// number is its place in preorder plus one, or zero if it is unreachable. Its descendants in the
+	// search have the numbers up to lastDescendant.
+	number, lastDescendant uint32
+	// nextEdge is the next of its out-edges for the search to follow.
+	nextEdge uint32
+	// outer is the loop around it, not counting one that it heads.
 	outer uint32
-	// merged leads to the header of the outermost loop found so far.
-	merged uint32
-	// A loop is ranked[rank:rank+size]. nextRank is where its next block goes.
+	// collapsedInto is its parent in the union-find forest, or itself at a root.
+	collapsedInto uint32
+	// Its loop, or else just the block, is ranked[rank:rank+size]. nextRank is where the next block of the loop goes.
 	rank, size, nextRank uint32
-	depth                uint8
-	// doomed is set if every way on from the block ends in a trap.
-	doomed bool
+	// depth counts the block and the loops around it, up to maxScaledDepth+1.
+	depth uint8
+	// alwaysTraps is set if every path from it ends in a trap.
+	alwaysTraps bool
 }
+
+// unranked is the rank of an unreachable block, which no loop contains.
+const unranked = math.MaxUint32
 
 // Contains reports whether a block is within the loop that header heads.
 func (g *Graph) Contains(header, b uint32) bool {
+	// The difference wraps around if b comes before the header.
 	return g.nodes[b].rank-g.nodes[header].rank < g.nodes[header].size
 }
 
 // LoopSize is the number of blocks in the loop that header heads.
 func (g *Graph) LoopSize(header uint32) int { return int(g.nodes[header].size) }
 
-// findLoops collects each loop backwards from the edges that close it, inner loops first. A cycle
-// with several ways in counts as a loop whose header is the block that the search met first.
-func (g *Graph) findLoops() {
-	g.search()
-	for _, header := range slices.Backward(g.preorder) {
-		g.stack = g.stack[:0]
-		g.pushEntries(header, header)
-		if len(g.stack) > 0 {
-			g.Blocks[header].Loop = header
-		}
-		for len(g.stack) > 0 {
-			b := g.outermost(g.stack[len(g.stack)-1])
-			g.stack = g.stack[:len(g.stack)-1]
-			if b == header {
-				continue
-			}
-			g.nodes[b].outer, g.nodes[b].merged = header, header
-			g.nodes[header].size += g.nodes[b].size
-			if g.Blocks[b].Loop == NoLoop {
-				g.Blocks[b].Loop = header
-			}
-			g.pushEntries(b, header)
-		}
-	}
-	g.rank()
+// loopBlocks is the blocks of the loop that header heads, inner loops included.
+func (g *Graph) loopBlocks(header uint32) []uint32 {
+	loop := &g.nodes[header]
+	return g.ranked[loop.rank : loop.rank+loop.size]
 }
 
-// pushEntries pushes the predecessors of b that descend from header.
-func (g *Graph) pushEntries(b, header uint32) {
+func (g *Graph) findLoops() {
+	g.searchDepthFirst()
+	for _, header := range slices.Backward(g.preorder) {
+		g.stack = g.stack[:0]
+		g.pushPredecessors(header, header)
+		if len(g.stack) > 0 {
+			g.collectLoop(header)
+		}
+	}
+	g.rankBlocks()
+}
+
+// collectLoop walks backwards from the sources of a header's back edges, which are on the stack.
+func (g *Graph) collectLoop(header uint32) {
+	g.Blocks[header].Loop = header
+	for len(g.stack) > 0 {
+		b := g.outermost(g.stack[len(g.stack)-1])
+		g.stack = g.stack[:len(g.stack)-1]
+		if b == header {
+			continue
+		}
+		g.nodes[b].outer = header
+		g.nodes[b].collapsedInto = header
+		g.nodes[header].size += g.nodes[b].size
+		if g.Blocks[b].Loop == NoLoop {
+			g.Blocks[b].Loop = header
+		}
+		g.pushPredecessors(b, header)
+	}
+}
+
+// pushPredecessors pushes the predecessors of b that descend from header.
+func (g *Graph) pushPredecessors(b, header uint32) {
 	top := &g.nodes[header]
 	for _, e := range g.InEdges(b) {
-		if from := g.Edges[e].From; g.nodes[from].number >= top.number && g.nodes[from].number <= top.lastNumber {
+		from := g.Edges[e].From
+		if number := g.nodes[from].number; number >= top.number && number <= top.lastDescendant {
 			g.stack = append(g.stack, from)
 		}
 	}
 }
 
+// outermost is the header of the outermost loop found so far around b, or b itself. It shortens the path.
 func (g *Graph) outermost(b uint32) uint32 {
-	for nodes := g.nodes; nodes[b].merged != b; b = nodes[b].merged {
-		nodes[b].merged = nodes[nodes[b].merged].merged
+	nodes := g.nodes
+	for nodes[b].collapsedInto != b {
+		nodes[b].collapsedInto = nodes[nodes[b].collapsedInto].collapsedInto
+		b = nodes[b].collapsedInto
 	}
 	return b
 }
 
-// search goes depth first from the entry.
-func (g *Graph) search() {
+// searchDepthFirst lists the reachable blocks in preorder and in postorder.
+func (g *Graph) searchDepthFirst() {
 	g.nodes = arena.Remake(g.nodes, len(g.Blocks))
-	g.preorder, g.postorder, g.stack = g.preorder[:0], g.postorder[:0], g.stack[:0]
+	g.preorder = g.preorder[:0]
+	g.postorder = g.postorder[:0]
+	g.stack = g.stack[:0]
 	for b := range g.nodes {
-		g.nodes[b].rank = NoLoop
+		g.nodes[b].rank = unranked
 	}
-	enter := func(b uint32) {
-		g.preorder, g.stack = append(g.preorder, b), append(g.stack, b)
-		n := &g.nodes[b]
-		n.number, n.outer, n.merged, n.size = uint32(len(g.preorder)), NoLoop, b, 1
-	}
-	for enter(0); len(g.stack) > 0; {
+	g.discover(0)
+	for len(g.stack) > 0 {
 		b := g.stack[len(g.stack)-1]
-		n, exits := &g.nodes[b], g.OutEdges(b)
-		if int(n.nextExit) == len(exits) {
-			n.lastNumber = uint32(len(g.preorder))
-			g.postorder, g.stack = append(g.postorder, b), g.stack[:len(g.stack)-1]
+		n := &g.nodes[b]
+		edges := g.OutEdges(b)
+		if int(n.nextEdge) == len(edges) {
+			n.lastDescendant = uint32(len(g.preorder))
+			g.postorder = append(g.postorder, b)
+			g.stack = g.stack[:len(g.stack)-1]
 			continue
 		}
-		to := exits[n.nextExit].To
-		n.nextExit++
+		to := edges[n.nextEdge].To
+		n.nextEdge++
 		if g.nodes[to].number == 0 {
-			enter(to)
+			g.discover(to)
 		}
 	}
 }
 
-func (g *Graph) rank() {
+func (g *Graph) discover(b uint32) {
+	g.preorder = append(g.preorder, b)
+	g.stack = append(g.stack, b)
+	n := &g.nodes[b]
+	n.number = uint32(len(g.preorder))
+	n.outer = NoLoop
+	n.collapsedInto = b
+	n.size = 1
+}
+
+// rankBlocks gives each block the next rank in the loop around it. A header takes room for its whole loop.
+func (g *Graph) rankBlocks() {
 	g.ranked = arena.Remake(g.ranked, len(g.postorder))
-	var outside node
+	var function node // it stands for a loop around the blocks that are in none
 	for _, b := range slices.Backward(g.postorder) {
-		n, outer := &g.nodes[b], &outside
+		n := &g.nodes[b]
+		outer := &function
 		if n.outer != NoLoop {
 			outer = &g.nodes[n.outer]
 		}
-		n.rank, n.nextRank, n.depth = outer.nextRank, outer.nextRank+1, min(outer.depth+1, maxScaledDepth+1)
+		n.rank = outer.nextRank
+		n.nextRank = n.rank + 1
+		n.depth = min(outer.depth+1, maxScaledDepth+1)
 		outer.nextRank += n.size
 		g.ranked[n.rank] = b
 	}

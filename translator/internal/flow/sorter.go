@@ -6,39 +6,55 @@ import (
 	"example.com/sz/translator/internal/arena"
 )
 
-// A Sorter orders items from the heaviest to the lightest, in linear time. Weights that agree
-// within about a fifth count as equal, and equal items keep their order.
+// A Sorter orders items from the heaviest to the lightest, in linear time. It is a counting sort on
+// the logarithm of the weight, so weights that agree within about a fifth count as equal. It is stable.
 type Sorter struct {
 	items, sorted []uint32
-	classes       []uint8
+	// buckets has that of each item. The heaviest is zero.
+	buckets []uint8
 }
+
+const lastBucket = math.MaxUint8
 
 // Reset forgets the items.
-func (s *Sorter) Reset() { s.items, s.classes = s.items[:0], s.classes[:0] }
-
-// Add takes an item with a weight, which is told from others between 2⁻³² and 2³².
-func (s *Sorter) Add(item uint32, weight float32) {
-	const classesPerDoubling, exponentOfOne, fractionBits = 4, 127, 23
-	class := int(math.Float32bits(weight)>>(fractionBits-2)) - (exponentOfOne-32)*classesPerDoubling
-	s.items, s.classes = append(s.items, item), append(s.classes, uint8(math.MaxUint8-min(max(class, 0), math.MaxUint8)))
+func (s *Sorter) Reset() {
+	s.items = s.items[:0]
+	s.buckets = s.buckets[:0]
 }
 
-// Sorted is valid until the next call.
+// Add takes an item. Weights below 2⁻³² count as equal, and so do those above 2³².
+func (s *Sorter) Add(item uint32, weight float32) {
+	// A float's exponent and the top two bits of its fraction make a logarithm with four steps to a doubling.
+	const (
+		fractionBits = 23
+		exponentBias = 127
+		stepBits     = 2
+		lightest     = (exponentBias - 32) << stepBits
+	)
+	logarithm := int(math.Float32bits(weight)>>(fractionBits-stepBits)) - lightest
+	s.items = append(s.items, item)
+	s.buckets = append(s.buckets, uint8(lastBucket-min(max(logarithm, 0), lastBucket)))
+}
+
+// Sorted returns the items in order. The result is valid until the next call.
 func (s *Sorter) Sorted() []uint32 {
-	var starts [math.MaxUint8 + 1]uint32
-	first, last := uint8(math.MaxUint8), uint8(0)
-	for _, class := range s.classes {
-		starts[class]++
-		first, last = min(first, class), max(last, class)
+	// next first counts each bucket's items, and then says where its next one goes.
+	var next [lastBucket + 1]uint32
+	first, last := uint8(lastBucket), uint8(0)
+	for _, bucket := range s.buckets {
+		next[bucket]++
+		first, last = min(first, bucket), max(last, bucket)
 	}
 	total := uint32(0)
-	for class := int(first); class <= int(last); class++ {
-		starts[class], total = total, total+starts[class]
+	for bucket := int(first); bucket <= int(last); bucket++ {
+		count := next[bucket]
+		next[bucket] = total
+		total += count
 	}
 	s.sorted = arena.Remake(s.sorted, len(s.items))
-	for i, class := range s.classes {
-		s.sorted[starts[class]] = s.items[i]
-		starts[class]++
+	for i, bucket := range s.buckets {
+		s.sorted[next[bucket]] = s.items[i]
+		next[bucket]++
 	}
 	return s.sorted
 }

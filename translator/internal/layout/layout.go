@@ -1,185 +1,225 @@
 // Package layout orders allocated blocks so that the frequent edges fall through.
 //
-// It joins blocks into chains along the heaviest edges first, as Pettis and Hansen did. That also
-// rotates loops, since the lightest edge of a cycle is the one left to jump.
+// A taken jump costs more than falling through, but each block can fall into only one other, and be
+// fallen into from only one. As Pettis and Hansen did, this pass takes the edges from the heaviest down,
+// and joins two chains of blocks whenever an edge leads from the end of one to the start of another.
+// That also rotates loops, since the lightest edge of a cycle is the one left to jump:
+//
+//	head: branch if done to exit              jump head
+//	body: ...                           body: ...
+//	      jump head                     head: branch if not done to body
+//	exit:                               exit:
+//
+// The chains then go in the order of the code, with the cold ones last. Jumps to empty blocks are
+// threaded beforehand. emit.go writes the result, and replaces a jump to a small block by a copy of it.
 package layout
 
 import (
+	"math"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
-// A Layout keeps its buffers between functions.
+// A Layout is the pass. It keeps its buffers between functions.
 type Layout struct {
-	traits  []mir.Traits
-	f       *mir.Func
-	input   []mir.Inst
-	blocks  []block
+	traits []mir.Traits
+	f      *mir.Func
+	input  []mir.Inst
+	blocks []block
+	// blockAt is indexed by label.
 	blockAt []uint32
-	order   []uint32
-	sorter  flow.Sorter
+	// order is the blocks that have been placed.
+	order  []uint32
+	sorter flow.Sorter
 }
 
-// A block is its Label and body, from start to end, and then perhaps a branch and a jump.
+// A block is a Label and a body, in input[start:end]. A jump may follow, or a conditional branch and a jump.
 type block struct {
 	start, end uint32
 	frequency  float32
-	// taken and onward are where the branch and the jump lead, or none.
-	taken, onward uint32
-	// same is the block that stands in for an empty one, and any other's own index. Those that one
-	// stands in for are chained by alias.
-	same, alias uint32
-	// next and previous are its neighbours in a chain. At a chain's ends, otherEnd is the opposite one.
+	// branchTo and jumpTo are the targets of the branch and the jump, or none.
+	branchTo, jumpTo uint32
+	// forward is the block that an empty one is threaded to, and any other's own index. nextAlias links
+	// a block to the empty ones whose labels it takes over.
+	forward, nextAlias uint32
+	// next and previous are its neighbours in a chain. At either end of a chain, otherEnd is the opposite one.
 	next, previous, otherEnd uint32
-	// returning is the frequency of the jumps that come back to it from further on.
-	returning float32
-	placed    bool
+	// backFrequency is that of the backward jumps to it, in the new order.
+	backFrequency float32
+	// isPlaced is set once it is in the order, or if it was threaded away and needs no place.
+	isPlaced bool
 }
 
 const (
-	none = ^uint32(0)
-	// A block that runs less often than this goes to the end.
-	cold = 1.0 / 200
-	// A jump gives way to a copy of its target if that has at most so many instructions, or more if
-	// it ends in an indirect jump: each copy of one is predicted by itself.
-	maxCopied, maxCopiedDispatch = 4, 16
-	minCopiedFrequency           = 0.15
-	loopAlignment                = 16
+	none uint32 = math.MaxUint32
+	// A block that runs less often than coldFrequency goes to the end.
+	coldFrequency = 1.0 / 200
 )
 
-// Reserve makes room for the code of so many values of the IR.
+// An edgeID names the jump or the branch of a block.
+type edgeID uint32
+
+func jumpOf(b uint32) edgeID { return edgeID(2 * b) }
+
+func branchOf(b uint32) edgeID { return edgeID(2*b + 1) }
+
+func (e edgeID) from() uint32 { return uint32(e / 2) }
+
+func (e edgeID) isBranch() bool { return e%2 != 0 }
+
+// Reserve makes room for the code of so many IR values.
 func (l *Layout) Reserve(values int) { l.blocks = make([]block, 0, values/2) }
 
-// Run takes what regalloc.Global leaves. In the result a Label's Size is the alignment that it wants.
+// Run reorders the code that regalloc.Global leaves. In the result, a Label's Size is the alignment that it wants.
 func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {
-	l.f, l.traits = f, machine.Traits
+	l.f = f
+	l.traits = machine.Traits
 	l.input = f.Rewrite()
 	l.findBlocks()
-	l.skipEmptyBlocks()
-	l.chain()
-	l.place()
-	for i, b := range l.order {
-		previous, next := none, none
-		if i > 0 {
-			previous = l.order[i-1]
-		}
-		if i+1 < len(l.order) {
-			next = l.order[i+1]
-		}
-		l.emit(previous, b, next)
-	}
+	l.findExits()
+	l.threadJumps()
+	l.buildChains()
+	l.placeChains()
+	l.emit()
 }
 
 func (l *Layout) findBlocks() {
-	l.blocks, l.blockAt = l.blocks[:0], arena.Remake(l.blockAt, int(l.f.NumLabels))
+	l.blocks = l.blocks[:0]
+	l.blockAt = arena.Remake(l.blockAt, int(l.f.NumLabels))
 	for i := range l.input {
-		if in := &l.input[i]; in.Op == mir.Label {
-			b := uint32(len(l.blocks))
-			l.blockAt[in.Label()] = b
-			l.blocks = append(l.blocks, block{})
-			added := &l.blocks[b]
-			added.start, added.frequency = uint32(i), in.Frequency()
-			added.taken, added.onward, added.alias, added.next, added.previous = none, none, none, none, none
-			added.same, added.otherEnd = b, b
+		in := &l.input[i]
+		if in.Op != mir.Label {
+			continue
 		}
-	}
-	end := uint32(len(l.input))
-	for i := len(l.blocks) - 1; i >= 0; i-- {
-		b := &l.blocks[i]
-		if last := &l.input[end-1]; last.Op == mir.Jump {
-			b.onward, end = l.blockAt[last.Label()], end-1
-			if branch := &l.input[end-1]; l.traits[branch.Op]&mir.Branches != 0 {
-				b.taken, end = l.blockAt[branch.Label()], end-1
-			}
-		}
-		b.end, end = end, b.start
+		index := uint32(len(l.blocks))
+		l.blockAt[in.Label()] = index
+		l.blocks = append(l.blocks, block{})
+		b := &l.blocks[index]
+		b.start = uint32(i)
+		b.frequency = in.Frequency()
+		b.branchTo, b.jumpTo = none, none
+		b.forward = index
+		b.nextAlias = none
+		b.next, b.previous = none, none
+		b.otherEnd = index
 	}
 }
 
-func (l *Layout) skipEmptyBlocks() {
+// findExits takes the jump and the branch off the end of each block.
+func (l *Layout) findExits() {
+	nextStart := uint32(len(l.input))
+	for i := len(l.blocks) - 1; i >= 0; i-- {
+		b := &l.blocks[i]
+		b.end = nextStart
+		nextStart = b.start
+		jump := &l.input[b.end-1]
+		if jump.Op != mir.Jump {
+			continue
+		}
+		b.jumpTo = l.blockAt[jump.Label()]
+		b.end--
+		if branch := &l.input[b.end-1]; l.traits[branch.Op]&mir.Branches != 0 {
+			b.branchTo = l.blockAt[branch.Label()]
+			b.end--
+		}
+	}
+}
+
+// threadJumps redirects the edges into each block that has only a jump, except the entry.
+func (l *Layout) threadJumps() {
 	for i := 1; i < len(l.blocks); i++ {
-		// One block of an endless loop has to stay.
-		if b := &l.blocks[i]; b.end == b.start+1 && b.taken == none && b.onward != none {
-			b.same = l.standIn(b.onward)
+		if b := &l.blocks[i]; b.end == b.start+1 && b.branchTo == none && b.jumpTo != none {
+			// The last block of an empty, endless loop finds itself here, and so stays.
+			b.forward = l.finalTarget(b.jumpTo)
 		}
 	}
 	for i := range uint32(len(l.blocks)) {
 		b := &l.blocks[i]
-		if same := l.standIn(i); same != i {
-			b.alias, l.blocks[same].alias, b.placed = l.blocks[same].alias, i, true
+		if target := l.finalTarget(i); target != i {
+			b.nextAlias = l.blocks[target].nextAlias
+			l.blocks[target].nextAlias = i
+			b.isPlaced = true
 			continue
 		}
-		if b.onward != none {
-			b.onward = l.standIn(b.onward)
+		if b.jumpTo != none {
+			b.jumpTo = l.finalTarget(b.jumpTo)
 		}
-		if b.taken != none {
-			b.taken = l.standIn(b.taken)
-			if b.taken == b.onward {
-				b.taken = none
+		if b.branchTo != none {
+			b.branchTo = l.finalTarget(b.branchTo)
+			if b.branchTo == b.jumpTo {
+				b.branchTo = none
 			}
 		}
 	}
 }
 
-func (l *Layout) standIn(b uint32) uint32 {
-	for blocks := l.blocks; blocks[b].same != b; b = blocks[b].same {
-		blocks[b].same = blocks[blocks[b].same].same
+// finalTarget is where a jump to b leads, past any empty blocks. It shortens the path.
+func (l *Layout) finalTarget(b uint32) uint32 {
+	blocks := l.blocks
+	for blocks[b].forward != b {
+		blocks[b].forward = blocks[blocks[b].forward].forward
+		b = blocks[b].forward
 	}
 	return b
 }
 
-// frequencies gives those of a block's branch and jump.
-func (l *Layout) frequencies(b *block) (taken, onward float32) {
-	if b.taken != none {
-		taken = b.frequency * l.input[b.end].Odds().Probability()
+// edgeFrequencies is how often a block leaves by its branch, and by its jump.
+func (l *Layout) edgeFrequencies(b *block) (branch, jump float32) {
+	if b.branchTo != none {
+		branch = b.frequency * l.input[b.end].Odds().Probability()
 	}
-	return taken, b.frequency - taken
+	return branch, b.frequency - branch
 }
 
-func (l *Layout) chain() {
+func (l *Layout) buildChains() {
 	l.sorter.Reset()
 	for i := range uint32(len(l.blocks)) {
 		b := &l.blocks[i]
-		switch taken, onward := l.frequencies(b); {
-		case b.placed || b.onward == none:
-		case b.taken == none:
-			// Falling through here spares a whole instruction.
-			l.sorter.Add(2*i, 2*onward)
-		default:
-			l.sorter.Add(2*i, onward)
-			l.sorter.Add(2*i+1, taken)
+		if b.isPlaced || b.jumpTo == none {
+			continue
+		}
+		branch, jump := l.edgeFrequencies(b)
+		if b.branchTo == none {
+			// Falling through here saves a whole instruction.
+			l.sorter.Add(uint32(jumpOf(i)), 2*jump)
+		} else {
+			l.sorter.Add(uint32(jumpOf(i)), jump)
+			l.sorter.Add(uint32(branchOf(i)), branch)
 		}
 	}
-	for _, edge := range l.sorter.Sorted() {
-		from := edge / 2
-		tail := &l.blocks[from]
-		to := tail.onward
-		if edge%2 != 0 {
-			to = tail.taken
+	for _, item := range l.sorter.Sorted() {
+		edge := edgeID(item)
+		tail := &l.blocks[edge.from()]
+		to := tail.jumpTo
+		if edge.isBranch() {
+			to = tail.branchTo
 		}
-		if head := &l.blocks[to]; tail.next == none && head.previous == none && tail.otherEnd != to {
-			tail.next, head.previous = to, from
-			first, last := tail.otherEnd, head.otherEnd
-			l.blocks[first].otherEnd, l.blocks[last].otherEnd = last, first
+		head := &l.blocks[to]
+		if tail.next != none || head.previous != none || tail.otherEnd == to {
+			continue // one is in the middle of a chain, or the edge would close a cycle
 		}
+		tail.next, head.previous = to, edge.from()
+		first, last := tail.otherEnd, head.otherEnd
+		l.blocks[first].otherEnd, l.blocks[last].otherEnd = last, first
 	}
 }
 
-// place lists the chains in the order of their first warm blocks, and then the cold ones.
-func (l *Layout) place() {
+// placeChains lists the chains in the order of their first blocks that are not cold, and then the rest.
+func (l *Layout) placeChains() {
 	l.order = l.order[:0]
-	for _, least := range [...]float32{cold, 0} {
+	for _, minFrequency := range [...]float32{coldFrequency, 0} {
 		for i := range uint32(len(l.blocks)) {
-			if l.blocks[i].placed || l.blocks[i].frequency < least {
+			if l.blocks[i].isPlaced || l.blocks[i].frequency < minFrequency {
 				continue
 			}
 			head := i
 			for l.blocks[head].previous != none {
 				head = l.blocks[head].previous
 			}
-			for ; head != none; head = l.blocks[head].next {
-				l.placeBlock(head)
+			for b := head; b != none; b = l.blocks[b].next {
+				l.placeBlock(b)
 			}
 		}
 	}
@@ -187,66 +227,13 @@ func (l *Layout) place() {
 
 func (l *Layout) placeBlock(i uint32) {
 	b := &l.blocks[i]
-	b.placed, l.order = true, append(l.order, i)
-	taken, onward := l.frequencies(b)
-	if b.taken != none && l.blocks[b.taken].placed {
-		l.blocks[b.taken].returning += taken
+	b.isPlaced = true
+	l.order = append(l.order, i)
+	branch, jump := l.edgeFrequencies(b)
+	if b.branchTo != none && l.blocks[b.branchTo].isPlaced {
+		l.blocks[b.branchTo].backFrequency += branch
 	}
-	if b.onward != none && l.blocks[b.onward].placed {
-		l.blocks[b.onward].returning += onward
+	if b.jumpTo != none && l.blocks[b.jumpTo].isPlaced {
+		l.blocks[b.jumpTo].backFrequency += jump
 	}
-}
-
-func (l *Layout) emit(previous, i, next uint32) {
-	f, b := l.f, &l.blocks[i]
-	label := f.Add(mir.Label, 0)
-	label.SetLabel(l.input[b.start].Label())
-	if l.startsLoop(previous, i) {
-		label.Size = loopAlignment
-	}
-	for alias := b.alias; alias != none; alias = l.blocks[alias].alias {
-		f.Add(mir.Label, 0).SetLabel(l.input[l.blocks[alias].start].Label())
-	}
-	f.Insts = append(f.Insts, l.input[b.start+1:b.end]...)
-	if b.taken == none && b.onward != none && b.onward != next && l.paysToCopy(&l.blocks[b.onward], b.frequency) {
-		b = &l.blocks[b.onward]
-		f.Insts = append(f.Insts, l.input[b.start+1:b.end]...)
-	}
-	onward := b.onward
-	if b.taken != none {
-		f.Insts = append(f.Insts, l.input[b.end])
-		branch, taken := &f.Insts[len(f.Insts)-1], b.taken
-		if taken == next || onward != next && branch.Odds().Probability() < 0.5 {
-			taken, onward = onward, taken
-			branch.SetCond(branch.Cond().Inverse())
-		}
-		branch.SetLabel(l.input[l.blocks[taken].start].Label())
-		branch.SetOdds(0)
-	}
-	if onward != none && onward != next {
-		f.Add(mir.Jump, 0).SetLabel(l.input[l.blocks[onward].start].Label())
-	}
-}
-
-// startsLoop reports whether jumps come back to a block much more often than padding would run.
-func (l *Layout) startsLoop(previous, i uint32) bool {
-	b := &l.blocks[i]
-	return previous != none && b.returning >= 2 && b.returning >= b.frequency*0.6
-}
-
-func (l *Layout) paysToCopy(b *block, frequency float32) bool {
-	body, limit := l.input[b.start+1:b.end], maxCopied
-	if n := len(body); n > 0 && body[n-1].Op == mir.BranchTargets && b.onward == none {
-		limit, frequency = maxCopiedDispatch, 1
-	}
-	if len(body) > limit || frequency < minCopiedFrequency {
-		return false
-	}
-	for i := range body {
-		// Calls and inline asm have entries in tables, and so only one place.
-		if traits := l.traits[body[i].Op]; traits&(mir.Constrained|mir.Unwinds) != 0 && traits&mir.NoFallthrough == 0 {
-			return false
-		}
-	}
-	return true
 }

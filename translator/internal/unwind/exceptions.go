@@ -1,22 +1,23 @@
-// Package unwind writes the tables that let exceptions and debuggers leave our frames: the call
-// frame information of .eh_frame, and the language-specific data that a personality routine reads.
+// Package unwind writes the tables that let exceptions and debuggers unwind a frame: the call frame
+// information of .eh_frame, and the language-specific data area (LSDA) that a personality routine reads.
 package unwind
 
 import (
 	"encoding/binary"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
 )
 
-// Pointer encodings.
+// The pointer encodings, DW_EH_PE_*.
 const (
 	encodingULEB     = 0x01
-	encodingRelative = 0x1b // four signed bytes, from where they stand
+	encodingRelative = 0x1b // pcrel and sdata4
 	encodingIndirect = 0x80
 	encodingOmitted  = 0xff
 )
 
-// TypeEntrySize is the size of an entry of the table of types.
+// TypeEntrySize is the size of an entry of the type table.
 const TypeEntrySize = 4
 
 // Exceptions collects one function's handlers. It keeps its buffers between functions.
@@ -25,26 +26,47 @@ type Exceptions struct {
 	Types   []ir.GlobalID
 	Sites   []CallSite
 	typeIDs map[ir.GlobalID]int
-	actions []byte
-	filters []byte
-	encoded []byte
+	// These are the encoded action, exception specification and call site tables.
+	actions   []byte
+	filters   []byte
+	siteTable []byte
 }
 
-// A CallSite is a call that has a landing pad, by offsets in its function.
+// A CallSite is a call that has a landing pad.
 type CallSite struct {
-	Start, End, Pad, Action uint32
+	// Start and End are offsets in the function.
+	Start, End uint32
+	// Pad is the landing pad: its PadLabel while the code is being encoded, and then its PadOffset.
+	Pad uint32
+	// Action is from AddPad.
+	Action uint32
 	// Adjoins is set if no other call comes between it and the site before.
 	Adjoins bool
 }
 
+// PadLabel is the label of the landing pad, until SetPadOffset.
+func (s *CallSite) PadLabel() mir.LabelID { return mir.LabelID(s.Pad) }
+
+// SetPadLabel sets PadLabel.
+func (s *CallSite) SetPadLabel(label mir.LabelID) { s.Pad = uint32(label) }
+
+// PadOffset is the offset of the landing pad in the function. AppendTable needs it.
+func (s *CallSite) PadOffset() uint32 { return s.Pad }
+
+// SetPadOffset sets PadOffset.
+func (s *CallSite) SetPadOffset(offset uint32) { s.Pad = offset }
+
 // AddSite takes the sites in the order of the code. The personality reads the table from its start
 // for each frame, so neighbours that go to one pad share an entry.
 func (e *Exceptions) AddSite(site CallSite) {
-	if n := len(e.Sites) - 1; n >= 0 && site.Adjoins && e.Sites[n].Pad == site.Pad && e.Sites[n].Action == site.Action {
-		e.Sites[n].End = site.End
-	} else {
-		e.Sites = append(e.Sites, site)
+	if site.Adjoins && len(e.Sites) > 0 {
+		last := &e.Sites[len(e.Sites)-1]
+		if last.PadLabel() == site.PadLabel() && last.Action == site.Action {
+			last.End = site.End
+			return
+		}
 	}
+	e.Sites = append(e.Sites, site)
 }
 
 // Reset empties e for another function.
@@ -52,7 +74,10 @@ func (e *Exceptions) Reset() {
 	for _, id := range e.Types {
 		delete(e.typeIDs, id)
 	}
-	e.Types, e.Sites, e.actions, e.filters = e.Types[:0], e.Sites[:0], e.actions[:0], e.filters[:0]
+	e.Types = e.Types[:0]
+	e.Sites = e.Sites[:0]
+	e.actions = e.actions[:0]
+	e.filters = e.filters[:0]
 }
 
 // TypeID is the selector that the personality gives for a type, named by its address or by null.
@@ -74,7 +99,7 @@ func (e *Exceptions) TypeID(f *ir.Func, typeInfo ir.Value) int {
 	return e.typeIDs[id]
 }
 
-// AddPad records the clauses of a landing pad, and gives the action for its call sites.
+// AddPad records the clauses of a landing pad, and returns the action for its call sites.
 func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
 	if pad.ListLen() == 0 {
 		return 0
@@ -83,11 +108,13 @@ func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
 	const follows, last = 1, 0
 	action := uint32(len(e.actions)) + 1
 	for i, clause := range f.List(pad) {
+		var selector int64
 		if isFilter := f.Extras(pad)[i] != 0; isFilter {
-			e.actions = AppendSLEB(e.actions, e.addFilter(f, clause))
+			selector = e.addFilter(f, clause)
 		} else {
-			e.actions = AppendSLEB(e.actions, int64(e.TypeID(f, clause)))
+			selector = int64(e.TypeID(f, clause))
 		}
+		e.actions = AppendSLEB(e.actions, selector)
 		e.actions = append(e.actions, follows)
 	}
 	if pad.IsCleanup() {
@@ -97,32 +124,63 @@ func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
 	return action
 }
 
-// addFilter records the types that may pass, and gives the filter's selector.
+// addFilter records an exception specification, the types that may be thrown, and returns its selector.
 func (e *Exceptions) addFilter(f *ir.Func, array ir.Value) int64 {
 	selector := -int64(len(e.filters)) - 1
 	switch in := f.Insts[array]; {
 	case in.Op == ir.Members:
 		for _, typeInfo := range f.List(&in) {
-			e.filters = binary.AppendUvarint(e.filters, uint64(e.TypeID(f, typeInfo)))
+			e.addFilterType(f, typeInfo)
 		}
 	case in.Op != ir.Zero || !in.Type.IsAggregate():
 		ir.FailMalformed("a filter is not an array of types")
 	case f.Module.Aggregate(in.Type).Length > 0:
-		e.filters = binary.AppendUvarint(e.filters, uint64(e.TypeID(f, f.NewZero(f.Module.Layout.Word))))
+		null := f.NewZero(f.Module.Layout.Word)
+		e.addFilterType(f, null)
 	}
 	e.filters = append(e.filters, 0)
 	return selector
 }
 
-// AppendTable appends the language-specific data of a function with so many bytes of code. The
-// entry for the type with id n is left zero, at n entries before typesEnd.
+func (e *Exceptions) addFilterType(f *ir.Func, typeInfo ir.Value) {
+	id := e.TypeID(f, typeInfo)
+	e.filters = binary.AppendUvarint(e.filters, uint64(id))
+}
+
+// AppendTable appends the LSDA of a function with so many bytes of code. The entry for the type with
+// id n is left zero, at n entries before typesEnd.
 func (e *Exceptions) AppendTable(out []byte, codeSize uint32) (table []byte, typesEnd int) {
-	// The personality terminates on a call that no entry covers, so entries fill the gaps that have one.
-	sites, covered := e.encoded[:0], uint32(0)
-	entry := func(end, pad, action uint32) {
+	e.encodeSites(codeSize)
+	var buffer [binary.MaxVarintLen32]byte
+	sitesLength := binary.AppendUvarint(buffer[:0], uint64(len(e.siteTable)))
+	typesSize := TypeEntrySize * len(e.Types)
+
+	out = append(out, encodingOmitted) // LPStart: pads are offsets from the function's start
+	if len(e.Types)+len(e.filters) == 0 {
+		out = append(out, encodingOmitted)
+	} else {
+		toTypesEnd := 1 + len(sitesLength) + len(e.siteTable) + len(e.actions) + typesSize
+		out = append(out, encodingIndirect|encodingRelative)
+		out = binary.AppendUvarint(out, uint64(toTypesEnd))
+	}
+	out = append(out, encodingULEB)
+	out = append(out, sitesLength...)
+	out = append(out, e.siteTable...)
+	out = append(out, e.actions...)
+	out = append(out, make([]byte, typesSize)...)
+	typesEnd = len(out)
+	return append(out, e.filters...), typesEnd
+}
+
+// encodeSites fills e.siteTable. The personality terminates the program at a call that no entry covers,
+// so each gap between sites that may have a call gets an entry without a pad.
+func (e *Exceptions) encodeSites(codeSize uint32) {
+	table := e.siteTable[:0]
+	covered := uint32(0)
+	coverUpTo := func(end, pad, action uint32) {
 		if end > covered {
 			for _, n := range [...]uint32{covered, end - covered, pad, action} {
-				sites = binary.AppendUvarint(sites, uint64(n))
+				table = binary.AppendUvarint(table, uint64(n))
 			}
 			covered = end
 		}
@@ -131,30 +189,18 @@ func (e *Exceptions) AppendTable(out []byte, codeSize uint32) (table []byte, typ
 		if site.Adjoins {
 			covered = site.Start
 		}
-		entry(site.Start, 0, 0)
-		entry(site.End, site.Pad, site.Action)
+		coverUpTo(site.Start, 0, 0)
+		coverUpTo(site.End, site.PadOffset(), site.Action)
 	}
-	entry(codeSize, 0, 0)
-	e.encoded = sites
-
-	var length [binary.MaxVarintLen32]byte
-	sitesLength := binary.AppendUvarint(length[:0], uint64(len(sites)))
-	out = append(out, encodingOmitted) // pads are offsets from the function's start
-	if len(e.Types)+len(e.filters) == 0 {
-		out = append(out, encodingOmitted)
-	} else {
-		out = append(out, encodingIndirect|encodingRelative)
-		out = binary.AppendUvarint(out, uint64(1+len(sitesLength)+len(sites)+len(e.actions)+TypeEntrySize*len(e.Types)))
-	}
-	out = append(append(append(append(out, encodingULEB), sitesLength...), sites...), e.actions...)
-	out = append(out, make([]byte, TypeEntrySize*len(e.Types))...)
-	return append(out, e.filters...), len(out)
+	coverUpTo(codeSize, 0, 0)
+	e.siteTable = table
 }
 
-// AppendSLEB appends a signed number in DWARF's variable-length form.
+// AppendSLEB appends a signed number as LEB128.
 func AppendSLEB(out []byte, n int64) []byte {
 	for n < -64 || n > 63 {
-		out, n = append(out, byte(n)|0x80), n>>7
+		out = append(out, byte(n)|0x80)
+		n >>= 7
 	}
 	return append(out, byte(n)&0x7f)
 }

@@ -2,56 +2,64 @@ package unwind
 
 import "encoding/binary"
 
-// Call frame instructions.
+// The call frame instructions, DW_CFA_*.
 const (
-	opAdvanceShort = 0x40
-	opOffset       = 0x80
-	opRestore      = 0xc0
-	opRemember     = 0x0a
-	opRecall       = 0x0b
-	opAdvance4     = 0x04
-	opDefineFrame  = 0x0c
+	opAdvanceLoc    = 0x40
+	opOffset        = 0x80
+	opRestore       = 0xc0
+	opRememberState = 0x0a
+	opRestoreState  = 0x0b
+	opAdvanceLoc4   = 0x04
+	opDefCFA        = 0x0c
 )
 
-// A Program says, for each place in a function, where the caller's frame and registers are.
+// A Program is call frame instructions. They say, for each offset in a function, where the canonical frame
+// address (CFA), which is the caller's stack pointer, and the caller's registers are.
 type Program struct {
 	Bytes []byte
-	place int
+	// location is the offset in the code that the last rule is for.
+	location int
 }
 
 // Reset empties p for another function.
-func (p *Program) Reset() { p.Bytes, p.place = p.Bytes[:0], 0 }
+func (p *Program) Reset() {
+	p.Bytes = p.Bytes[:0]
+	p.location = 0
+}
 
 // At makes the next rules hold from an offset in the code on.
 func (p *Program) At(offset int) {
-	if delta := offset - p.place; delta >= 64 {
-		p.Bytes = binary.LittleEndian.AppendUint32(append(p.Bytes, opAdvance4), uint32(delta))
+	if delta := offset - p.location; delta >= 64 {
+		p.Bytes = append(p.Bytes, opAdvanceLoc4)
+		p.Bytes = binary.LittleEndian.AppendUint32(p.Bytes, uint32(delta))
 	} else if delta > 0 {
-		p.Bytes = append(p.Bytes, opAdvanceShort|byte(delta))
+		p.Bytes = append(p.Bytes, opAdvanceLoc|byte(delta))
 	}
-	p.place = offset
+	p.location = offset
 }
 
-// FrameAt says that the caller's stack pointer is a register, by its DWARF number, plus an offset.
+// FrameAt says that the CFA is a register, by its DWARF number, plus an offset.
 func (p *Program) FrameAt(register byte, offset int32) {
-	p.Bytes = binary.AppendUvarint(append(p.Bytes, opDefineFrame, register), uint64(offset))
+	p.Bytes = append(p.Bytes, opDefCFA, register)
+	p.Bytes = binary.AppendUvarint(p.Bytes, uint64(offset))
 }
 
-// Saved says that a register is so many words below the caller's stack pointer.
+// Saved says that a register is saved so many words below the CFA.
 func (p *Program) Saved(register, words byte) { p.Bytes = append(p.Bytes, opOffset|register, words) }
 
 // Restored says that a register has the caller's value again.
 func (p *Program) Restored(register byte) { p.Bytes = append(p.Bytes, opRestore|register) }
 
-// Remember notes the rules, for Recall to bring back after an epilogue.
-func (p *Program) Remember() { p.Bytes = append(p.Bytes, opRemember) }
+// Remember pushes the rules, for Recall to restore after an epilogue.
+func (p *Program) Remember() { p.Bytes = append(p.Bytes, opRememberState) }
 
-// Recall undoes all since Remember.
-func (p *Program) Recall() { p.Bytes = append(p.Bytes, opRecall) }
+// Recall pops the rules that Remember pushed.
+func (p *Program) Recall() { p.Bytes = append(p.Bytes, opRestoreState) }
 
 // A Convention is the state of a target's frame on entry to any function.
 type Convention struct {
-	WordBytes                   byte
+	WordBytes byte
+	// StackPointer and ReturnAddress are DWARF register numbers.
 	StackPointer, ReturnAddress byte
 }
 
@@ -65,38 +73,55 @@ const (
 	TableOffset       = 17
 )
 
-// AppendCommon appends a common information entry, which functions with one personality share.
+// AppendCommon appends a common information entry (CIE), which functions with one personality share.
 func (c Convention) AppendCommon(out []byte, hasPersonality bool) []byte {
-	const version, codeAlignment = 1, 1
-	start := len(out)
-	out = append(out, 0, 0, 0, 0, 0, 0, 0, 0, version)
-	augmentation, data := "zR\x00", []byte{encodingRelative}
+	const (
+		version       = 1
+		codeAlignment = 1
+	)
+	augmentation := "zR\x00"
+	augmentationData := []byte{encodingRelative}
 	if hasPersonality {
-		augmentation, data = "zPLR\x00", []byte{encodingIndirect | encodingRelative, 0, 0, 0, 0, encodingRelative, encodingRelative}
+		augmentation = "zPLR\x00"
+		augmentationData = []byte{
+			encodingIndirect | encodingRelative, 0, 0, 0, 0, // P: the personality
+			encodingRelative, // L: the encoding of pointers to LSDAs
+			encodingRelative, // R: the encoding of pointers to code
+		}
 	}
-	out = AppendSLEB(append(append(out, augmentation...), codeAlignment), -int64(c.WordBytes))
-	out = append(append(out, c.ReturnAddress, byte(len(data))), data...)
-	entry := Program{Bytes: out}
-	entry.FrameAt(c.StackPointer, int32(c.WordBytes))
-	entry.Saved(c.ReturnAddress, 1)
-	return finishRecord(entry.Bytes, start)
+	start := len(out)
+	out = append(out, 0, 0, 0, 0) // the length
+	out = append(out, 0, 0, 0, 0) // the id of a CIE
+	out = append(out, version)
+	out = append(out, augmentation...)
+	out = append(out, codeAlignment)
+	out = AppendSLEB(out, -int64(c.WordBytes)) // the data alignment
+	out = append(out, c.ReturnAddress, byte(len(augmentationData)))
+	out = append(out, augmentationData...)
+	initial := Program{Bytes: out}
+	initial.FrameAt(c.StackPointer, int32(c.WordBytes))
+	initial.Saved(c.ReturnAddress, 1)
+	return finishRecord(initial.Bytes, start)
 }
 
-// AppendFunction appends a frame description entry. common is the offset in out of the entry that it extends.
+// AppendFunction appends a frame description entry (FDE). common is the offset of its CIE in out.
 func AppendFunction(out []byte, common int, codeSize uint32, hasTable bool, program []byte) []byte {
 	start := len(out)
-	for _, field := range [...]uint32{0, uint32(start + 4 - common), 0, codeSize} {
-		out = binary.LittleEndian.AppendUint32(out, field)
-	}
+	out = append(out, 0, 0, 0, 0) // the length
+	out = binary.LittleEndian.AppendUint32(out, uint32(len(out)-common))
+	out = append(out, 0, 0, 0, 0) // the pointer to the code
+	out = binary.LittleEndian.AppendUint32(out, codeSize)
+	// The augmentation data is its own length, and then any pointer to the LSDA.
 	if hasTable {
 		out = append(out, 4, 0, 0, 0, 0)
 	} else {
 		out = append(out, 0)
 	}
-	return finishRecord(append(out, program...), start)
+	out = append(out, program...)
+	return finishRecord(out, start)
 }
 
-// finishRecord pads a record with instructions that do nothing, and fills in its length.
+// finishRecord pads a record with DW_CFA_nop, and fills in its length.
 func finishRecord(out []byte, start int) []byte {
 	for (len(out)-start)%4 != 0 {
 		out = append(out, 0)
