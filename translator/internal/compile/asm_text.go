@@ -1,3 +1,5 @@
+// This file writes the one input of the external assembler. asm.go has the method.
+
 package compile
 
 import (
@@ -11,12 +13,14 @@ import (
 
 // statements splits asm into its statements and the separators between them.
 func statements(text string) (pieces []string) {
-	start, inString, inComment := 0, false, false
+	start := 0
+	inString, inComment := false, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\n', c == ';' && !inString && !inComment:
 			pieces = append(pieces, text[start:i], text[i:i+1])
-			start, inString, inComment = i+1, false, false
+			start = i + 1
+			inString, inComment = false, false
 		case c == '\\' && inString:
 			i++
 		case c == '"':
@@ -38,7 +42,7 @@ func cutDirective(statement string) (directive, operands string) {
 	return statement, ""
 }
 
-// assemblyText is all the module's asm as one file. It notes in a what stands for what.
+// assemblyText is all the module's asm as one file. It fills in the maps of a.
 func (j *job) assemblyText(a *assembly) (text []byte) {
 	if hasStatements(j.module.Asm) {
 		text = fmt.Appendf(text, "# 1 \"module asm\"\n%s\n.att_syntax\n", j.module.Asm)
@@ -57,67 +61,58 @@ func (j *job) assemblyText(a *assembly) (text []byte) {
 	if len(text) == 0 {
 		return nil
 	}
-	return append(j.standIns(a, string(text)), text...)
+	standIns := j.defineStandIns(a, string(text))
+	return append(standIns, text...)
 }
 
+// appendSnippet appends a function's snippet, in a section of its own.
 func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet string) []byte {
 	enter := ".section " + section + `,"ax",@progbits`
 	// The section flag "?" asks for the function's group.
 	if comdat := j.module.Globals[function].Comdat; comdat != 0 && strings.Contains(snippet, "?") {
 		enter = fmt.Sprintf(`.section %s,"axG",@progbits,%s%d,comdat`, section, standInGroup, comdat)
 	}
-	hasOwnFrame, hasSubsections := strings.Contains(snippet, ".cfi_startproc"), false
+	hasOwnFrame := strings.Contains(snippet, ".cfi_startproc")
+	hasSubsections := false
 	pieces := statements(snippet)
 	for i, statement := range pieces {
 		switch directive, operands := cutDirective(statement); {
 		case directive == ".text" && operands == "", directive == ".section" && operands == ".text":
-			// To its author, that is the function's section.
+			// The snippet means to return to the function's section.
 			pieces[i] = enter
 		case directive == ".subsection":
 			hasSubsections = true
 		case strings.HasPrefix(directive, ".cfi_") && !hasOwnFrame:
-			// The frame is found from rbp, whatever the snippet does to the stack.
+			// The unwinder finds the frame from rbp, whatever the snippet does to the stack.
 			pieces[i] = ""
 		}
 	}
 	snippet = strings.Join(pieces, "")
-	// The line marker makes the assembler's messages name the function. The subtraction fails if
-	// the snippet leaves the code that follows it in another section.
-	text = fmt.Appendf(text, "%s\n.L%[2]s:\n# 1 %q\n%s\n.skip (.-.L%[2]s)&0\n", enter, section, "function "+j.sourceName(function), snippet)
+	text = fmt.Appendf(text, "%s\n.L%s:\n", enter, section)
+	// The line marker makes the assembler's messages name the function.
+	text = fmt.Appendf(text, "# 1 %q\n%s\n", "function "+j.sourceName(function), snippet)
+	// The subtraction fails if the snippet leaves the code that follows it in another section.
+	text = fmt.Appendf(text, ".skip (.-.L%s)&0\n", section)
 	if hasSubsections {
-		// They come right after the snippet, not after the function.
+		// Subsections land right after the snippet, not after the function, so jump over them.
 		const lastSubsection = 8191
 		text = fmt.Appendf(text, "jmp .L%[1]s.end\n.subsection %d\n.L%[1]s.end:\n", section, lastSubsection)
 	}
 	return text
 }
 
-// standIns defines a label for each of the module's definitions that the text gives another name,
-// a version or a binding. The assembler would drop those directives for an undefined symbol.
-func (j *job) standIns(a *assembly, text string) (labels []byte) {
-	named := map[string]bool{}
-	for _, statement := range statements(text) {
-		directive, operands := cutDirective(statement)
-		switch directive {
-		case ".symver":
-			plain, rest, _ := strings.Cut(operands, ",")
-			versioned, _, _ := strings.Cut(rest, ",")
-			a.versioned[strings.Trim(plain, " \t\"")] = strings.Replace(strings.Trim(versioned, " \t\""), "@@@", "@", 1)
-			operands = plain
-		case ".set", ".equ", ".equiv", ".globl", ".global":
-		default:
-			_, operands, _ = strings.Cut(directive+" "+operands, "=")
-		}
-		for name := range strings.FieldsFuncSeq(operands, func(c rune) bool { return strings.ContainsRune(" \t\",+-()", c) }) {
-			named[name] = true
-		}
-	}
+// defineStandIns defines a label for each of the module's definitions that the text gives another
+// name, a version or a binding. The assembler would drop those directives for an undefined symbol.
+func (j *job) defineStandIns(a *assembly, text string) (labels []byte) {
+	named := a.scanDirectives(text)
 	for i := range j.module.Globals {
-		id, g := ir.GlobalID(i), &j.module.Globals[i]
+		id := ir.GlobalID(i)
+		g := &j.module.Globals[i]
 		if !g.Defined || g.Linkage == ir.Private || !named[j.sourceName(id)] {
 			continue
 		}
-		section, name := standInSection+strconv.Itoa(i), object.QuoteName(j.sourceName(id))
+		section := standInSection + strconv.Itoa(i)
+		name := object.QuoteName(j.sourceName(id))
 		a.standIns[section] = id
 		labels = fmt.Appendf(labels, ".pushsection %s,\"a\"\n%s:\n.popsection\n", section, name)
 		// A version inherits the binding.
@@ -128,4 +123,28 @@ func (j *job) standIns(a *assembly, text string) (labels []byte) {
 		}
 	}
 	return labels
+}
+
+// scanDirectives returns the names that .symver, .globl and assignments mention. It fills a.versioned.
+func (a *assembly) scanDirectives(text string) map[string]bool {
+	unquote := func(name string) string { return strings.Trim(name, " \t\"") }
+	isSeparator := func(c rune) bool { return strings.ContainsRune(" \t\",+-()", c) }
+	named := map[string]bool{}
+	for _, statement := range statements(text) {
+		directive, operands := cutDirective(statement)
+		switch directive {
+		case ".symver":
+			plain, rest, _ := strings.Cut(operands, ",")
+			versioned, _, _ := strings.Cut(rest, ",")
+			a.versioned[unquote(plain)] = strings.Replace(unquote(versioned), "@@@", "@", 1)
+			operands = plain
+		case ".set", ".equ", ".equiv", ".globl", ".global":
+		default:
+			_, operands, _ = strings.Cut(directive+" "+operands, "=")
+		}
+		for name := range strings.FieldsFuncSeq(operands, isSeparator) {
+			named[name] = true
+		}
+	}
+	return named
 }

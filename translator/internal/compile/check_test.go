@@ -1,43 +1,35 @@
 package compile
 
 import (
-	"fmt"
+	"bytes"
 	"slices"
 	"strings"
 	"testing"
+	"text/template"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
 
-// crowdedLoop has more values than registers, and its phis pass them round on each iteration.
-func crowdedLoop() []byte {
+// crowdedLoop is a function that needs spills, reloads and copies.
+func crowdedLoop(t *testing.T) []byte {
 	const n = 18
-	var entry, phis, body, exit strings.Builder
+	// Each phi takes the new value of another, and has a third subtracted from it.
+	type phi struct{ From, Minus int }
+	var phis []phi
 	for i := range n {
-		fmt.Fprintf(&entry, "%%first%d = load volatile i32, ptr %%p\n", i)
-		fmt.Fprintf(&phis, "%%old%d = phi i32 [ %%first%[1]d, %%entry ], [ %%new%d, %%loop ]\n", i, (i+1)%n)
-		fmt.Fprintf(&body, "%%new%d = sub i32 %%old%[1]d, %%old%d\n", i, (i+5)%n)
-		fmt.Fprintf(&exit, "store volatile i32 %%new%d, ptr %%p\n", i)
+		phis = append(phis, phi{From: (i + 1) % n, Minus: (i + 5) % n})
 	}
-	return fmt.Appendf(nil, `declare zeroext i1 @more()
-define void @f(ptr %%p) {
-entry:
-  %%a = load volatile i32, ptr %%p
-  %%b = load volatile i32, ptr %%p
-  %%difference = sub i32 %%a, %%b
-  store volatile i32 %%difference, ptr %%p
-  store volatile i32 %%a, ptr %%p
-%s %%vector = load volatile <4 x i32>, ptr %%p
-  br label %%loop
-loop:
-%s%s %%again = call zeroext i1 @more()
-  br i1 %%again, label %%loop, label %%exit
-exit:
-%s store volatile <4 x i32> %%vector, ptr %%p
-  ret void
-}`, &entry, &phis, &body, &exit)
+	source, err := template.ParseFiles("testdata/crowded-loop.ll.tmpl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text bytes.Buffer
+	if err := source.Execute(&text, phis); err != nil {
+		t.Fatal(err)
+	}
+	return text.Bytes()
 }
 
 // Each damage makes instruction i of an allocation wrong, or reports that it does not apply there.
@@ -57,13 +49,14 @@ var damages = map[string]func(f *mir.Func, m *mir.Machine, i int) bool{
 	"swapped operands": func(f *mir.Func, m *mir.Machine, i int) bool {
 		in := &f.Insts[i]
 		in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
-		return in.Op >= mir.FirstTargetOp && min(in.Use[0], in.Use[1]) != 0 && in.Use[0] != in.Use[1] && m.Traits[in.Op]&mir.Commutes == 0
+		hasTwoOperands := in.Use[0] != 0 && in.Use[1] != 0 && in.Use[0] != in.Use[1]
+		return in.Op >= mir.FirstTargetOp && hasTwoOperands && m.Traits[in.Op]&mir.Commutes == 0
 	},
 	"a register that is not saved": func(f *mir.Func, m *mir.Machine, i int) bool {
 		f.Clobbered &^= f.Insts[i].Def.Bit()
 		return m.CalleeSaved.Has(f.Insts[i].Def)
 	},
-	"a call that destroys more": func(f *mir.Func, m *mir.Machine, i int) bool {
+	"a call that clobbers more": func(f *mir.Func, m *mir.Machine, i int) bool {
 		in := &f.Insts[i]
 		if m.Traits[in.Op]&mir.Calls == 0 {
 			return false
@@ -80,11 +73,11 @@ func removeIf(f *mir.Func, i int, op mir.Op) bool {
 }
 
 func TestCheckerRejectsDamagedAllocations(t *testing.T) {
-	module := tool(t, crowdedLoop(), "llvm-as-19", "-o", "-")
+	module := tool(t, crowdedLoop(t), "llvm-as-19", "-o", "-")
 	forLevelsAndTargets(t, func(t *testing.T, machine *target.Target, optimize bool) {
 		j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{machine}, Optimize: optimize}}
 		j.open(module)
-		last := slices.IndexFunc(j.recipe, func(p pass) bool { return p.leaves == allocatedOnce || p.leaves == allocatedGlobally })
+		last := slices.IndexFunc(j.recipe, func(p pass) bool { return p.name == "allocate" })
 		w := j.newWorker()
 		w.id = j.functions[0].id
 		allocate := func() {
@@ -104,11 +97,13 @@ func TestCheckerRejectsDamagedAllocations(t *testing.T) {
 			for i := range length {
 				allocate()
 				before := w.mir.Insts[i]
-				if !damage(&w.mir, machine.Machine, i) {
+				applies := damage(&w.mir, machine.Machine, i)
+				if !applies {
 					continue
 				}
 				tried++
-				if failure := ir.Catch(check); failure == nil || !strings.Contains(failure.Error(), "register allocation") {
+				failure := ir.Catch(check)
+				if failure == nil || !strings.Contains(failure.Error(), "register allocation") {
 					t.Errorf("%s at %q: got %v", name, machine.Machine.Format(&w.mir, &before), failure)
 				}
 			}

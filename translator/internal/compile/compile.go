@@ -1,6 +1,8 @@
 // Package compile drives a translation: it opens the module, has workers compile its functions in
 // parallel, and merges their results in input order, so that the output does not depend on how
-// many workers there were. recipe.go has the passes.
+// many workers there were.
+//
+// recipe.go lists the passes, worker.go runs them, and merge.go builds the object.
 package compile
 
 import (
@@ -27,7 +29,7 @@ const (
 	ShowAssembly
 )
 
-// Options are translator.Options, checked and resolved.
+// Options are translator.Options, checked and resolved. The fields without a comment are as there.
 type Options struct {
 	// Targets is those that the module may be for. The first serves if it names none.
 	Targets []*target.Target
@@ -40,13 +42,15 @@ type Options struct {
 	Externalize                    bool
 	FunctionSections, DataSections bool
 	SkipUnimplemented              bool
-	Verify, ReadOnly               bool
+	Verify                         bool
+	// ReadOnly decodes the module, and makes no code.
+	ReadOnly bool
 
 	Log           io.Writer
 	Verbose       Verbosity
 	VerboseFocus  string
 	Timing, Stats bool
-	// Assemble turns assembly text into an ELF object. It is called once at most.
+	// Assemble turns assembly text into an ELF object. It is called at most once.
 	Assemble func(text []byte, triple string, llvmVersion int) ([]byte, error)
 }
 
@@ -72,7 +76,8 @@ type job struct {
 func Run(ctx context.Context, input []byte, options *Options) (output []byte, skipped []Skipped, err error) {
 	j := &job{ctx: ctx, options: options}
 	j.clock.start()
-	if failure := ir.Catch(func() { output, skipped, err = j.run(input) }); failure != nil {
+	failure := ir.Catch(func() { output, skipped, err = j.run(input) })
+	if failure != nil {
 		return nil, nil, failure
 	}
 	return output, skipped, err
@@ -83,9 +88,9 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	j.clock.lap("read tables")
 	j.compileAll(func(*function) bool { return true })
 	j.clock.lap("compile functions")
-	var assembly *assembly
+	var asm *assembly
 	if j.firstFailure() == nil && !j.options.ReadOnly {
-		assembly, err = j.assembleSnippets()
+		asm, err = j.assembleSnippets()
 		if err != nil {
 			return nil, nil, err
 		}
@@ -96,7 +101,7 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	if err := j.firstFailure(); err != nil {
 		return nil, nil, err
 	}
-	o, err := j.merge(assembly)
+	o, err := j.merge(asm)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -106,24 +111,27 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	return output, j.skipped(), nil
 }
 
+// open reads a module's tables, and prepares everything that the workers share.
 func (j *job) open(input []byte) {
 	j.file = j.openSource(input)
 	j.module = j.file.Module
 	j.recipe = om1
 	switch {
 	case j.options.ReadOnly:
-		j.recipe = []pass{decode, orderBlocks}
+		j.recipe = readOnly
 	case j.options.Optimize:
 		j.recipe = o2
 	}
-	count := 0
+	j.renameDefinitions()
+	j.listFunctions()
+}
+
+// renameDefinitions applies Externalize and Prefix, and marks the private names.
+func (j *job) renameDefinitions() {
 	for id := range j.module.Globals {
 		g := &j.module.Globals[id]
 		if !g.Defined || isSpecial(g) {
 			continue
-		}
-		if g.Kind == ir.Function {
-			count++
 		}
 		if j.options.Externalize && g.Linkage.IsLocal() {
 			g.Linkage = ir.External
@@ -133,18 +141,30 @@ func (j *job) open(input []byte) {
 			g.Name = privatePrefix + g.Name
 		}
 	}
+}
+
+func (j *job) listFunctions() {
+	globals := j.module.Globals
+	count := 0
+	for id := range globals {
+		if needsCode(&globals[id]) {
+			count++
+		}
+	}
 	j.functions = make([]function, 0, count)
-	for id := range j.module.Globals {
-		if g := &j.module.Globals[id]; g.Defined && g.Kind == ir.Function && !isSpecial(g) {
+	for id := range globals {
+		if needsCode(&globals[id]) {
 			j.functions = append(j.functions, function{id: ir.GlobalID(id)})
 		}
 	}
 }
 
+func needsCode(g *ir.Global) bool { return g.Defined && g.Kind == ir.Function && !isSpecial(g) }
+
 // privatePrefix starts the names that assemblers keep out of the symbol table.
 const privatePrefix = ".L"
 
-// isSpecial reports whether a global speaks to the compiler, and has no symbol.
+// isSpecial reports whether a global is only for the compiler, as llvm.used is, and gets no symbol.
 func isSpecial(g *ir.Global) bool {
 	return strings.HasPrefix(g.Name, "llvm.") || g.Section == "llvm.metadata"
 }
@@ -159,30 +179,24 @@ func (j *job) sourceName(id ir.GlobalID) string {
 	return strings.TrimPrefix(name, j.options.Prefix)
 }
 
-func (j *job) chooseTarget(triple string) ir.Layout {
-	var names []string
-	for _, t := range j.options.Targets {
-		if triple == "" || t.Accepts(triple) {
-			j.target = t
-			return t.Layout
-		}
-		names = append(names, t.Triple)
-	}
-	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, strings.Join(names, " and "))
-	return ir.Layout{}
-}
-
 // compileAll has the workers take the wanted functions in order, until one fails. All before that
 // one are finished, so the first failure is the same for any number of workers.
 func (j *job) compileAll(wanted func(*function) bool) {
 	var next atomic.Int64
+	count := int64(len(j.functions))
 	work := func(w *worker) {
-		for i := next.Add(1) - 1; i < int64(len(j.functions)) && j.ctx.Err() == nil; i = next.Add(1) - 1 {
-			if f := &j.functions[i]; wanted(f) {
-				w.compile(f)
-				if f.failure != nil && !j.isSkipped(f) {
-					next.Store(int64(len(j.functions)))
-				}
+		for {
+			i := next.Add(1) - 1
+			if i >= count || j.ctx.Err() != nil {
+				return
+			}
+			f := &j.functions[i]
+			if !wanted(f) {
+				continue
+			}
+			w.compile(f)
+			if j.hasFailed(f) {
+				next.Store(count)
 			}
 		}
 	}
@@ -201,9 +215,12 @@ func (j *job) isSkipped(f *function) bool {
 	return f.failure != nil && f.failure.Kind == ir.Unsupported && j.options.SkipUnimplemented
 }
 
+// hasFailed reports whether a function's failure ends the translation.
+func (j *job) hasFailed(f *function) bool { return f.failure != nil && !j.isSkipped(f) }
+
 func (j *job) firstFailure() error {
 	for i := range j.functions {
-		if f := &j.functions[i]; f.failure != nil && !j.isSkipped(f) {
+		if f := &j.functions[i]; j.hasFailed(f) {
 			return fmt.Errorf("function %s: %w", j.sourceName(f.id), f.failure)
 		}
 	}

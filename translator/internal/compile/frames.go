@@ -13,22 +13,30 @@ import (
 type frames struct {
 	bytes  []byte
 	relocs []object.Reloc
-	// common gives the offset of the entry for each personality.
+	// common is the offset of the common information entry for each personality.
 	common map[ir.GlobalID]int
-	// pointers gives the variable that holds each personality's or caught type's address.
+	// pointers is the variable that holds each personality's or caught type's address.
 	pointers map[ir.GlobalID]object.SymbolID
 }
 
+// relative32 is a PC-relative relocation of four bytes.
+func (m *merger) relative32(offset uint64, symbol object.SymbolID, addend uint64) object.Reloc {
+	const log2Size = 2
+	return object.Reloc{Offset: offset, Type: m.Machine.Relative[log2Size], Symbol: symbol, Addend: int64(addend)}
+}
+
 func (fr *frames) relocate(m *merger, offset int, symbol object.SymbolID, addend uint64) {
-	fr.relocs = append(fr.relocs, object.Reloc{Offset: uint64(offset), Type: m.Machine.Relative[2], Symbol: symbol, Addend: int64(addend)})
+	fr.relocs = append(fr.relocs, m.relative32(uint64(offset), symbol, addend))
 }
 
 // add describes a function that is at an offset in a section.
 func (fr *frames) add(m *merger, f *function, section object.SectionID, offset uint64) {
 	if fr.common == nil {
-		const usualEntry = 48
-		fr.common, fr.pointers = map[ir.GlobalID]int{}, map[ir.GlobalID]object.SymbolID{}
-		fr.bytes, fr.relocs = make([]byte, 0, usualEntry*(len(m.functions)+1)), make([]object.Reloc, 0, len(m.functions))
+		const typicalEntrySize = 48
+		fr.common = map[ir.GlobalID]int{}
+		fr.pointers = map[ir.GlobalID]object.SymbolID{}
+		fr.bytes = make([]byte, 0, typicalEntrySize*(len(m.functions)+1))
+		fr.relocs = make([]object.Reloc, 0, len(m.functions))
 	}
 	personality := ir.NoGlobal
 	if f.table != nil {
@@ -40,7 +48,8 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 		fr.common[personality] = common
 		fr.bytes = m.target.Frames.AppendCommon(fr.bytes, f.table != nil)
 		if f.table != nil {
-			fr.relocate(m, common+unwind.PersonalityOffset, fr.pointerTo(m, personality), 0)
+			pointer := fr.pointerTo(m, personality)
+			fr.relocate(m, common+unwind.PersonalityOffset, pointer, 0)
 		}
 	}
 	start := len(fr.bytes)
@@ -52,6 +61,7 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 	}
 }
 
+// placeTable places a function's exception table, and returns its address as a symbol and an offset.
 func (fr *frames) placeTable(m *merger, f *function, group uint32) (object.SymbolID, uint64) {
 	key := sectionKey{".gcc_except_table", group}
 	if m.options.FunctionSections || group != 0 {
@@ -62,7 +72,8 @@ func (fr *frames) placeTable(m *merger, f *function, group uint32) (object.Symbo
 	for i, typeInfo := range f.types {
 		if typeInfo != ir.NoGlobal {
 			at := offset + uint64(f.typesEnd-(i+1)*unwind.TypeEntrySize)
-			m.Relocate(id, object.Reloc{Offset: at, Type: m.Machine.Relative[2], Symbol: fr.pointerTo(m, typeInfo)})
+			pointer := fr.pointerTo(m, typeInfo)
+			m.Relocate(id, m.relative32(at, pointer, 0))
 		}
 	}
 	return m.Section(id).Symbol, offset
@@ -74,23 +85,28 @@ func (fr *frames) pointerTo(m *merger, id ir.GlobalID) object.SymbolID {
 	if pointer, known := fr.pointers[id]; known {
 		return pointer
 	}
-	g, word := &m.module.Globals[id], m.module.Layout.Word.Bytes()
+	g := &m.module.Globals[id]
+	word := m.module.Layout.Word.Bytes()
 	name := "DW.ref." + g.Name
 	symbol := object.Symbol{Name: name, Size: uint64(word), Type: uint8(elf.STT_OBJECT)}
 	section := object.Section{Name: ".data.rel.ro." + name, Type: elf.SHT_PROGBITS, Flags: writableFlags}
 	pointer := m.AddSymbol(symbol)
 	if !g.Linkage.IsLocal() {
-		symbol.Binding, symbol.Visibility = uint8(elf.STB_WEAK), uint8(elf.STV_HIDDEN)
+		symbol.Binding = uint8(elf.STB_WEAK)
+		symbol.Visibility = uint8(elf.STV_HIDDEN)
 		m.Groups = append(m.Groups, object.Group{Signature: pointer})
 		section.Group = uint32(len(m.Groups))
 	}
 	symbol.Section = m.AddSection(section)
 	m.Section(symbol.Section).Append(make([]byte, word), uint64(word))
-	m.Relocate(symbol.Section, object.Reloc{Type: m.Machine.Absolute[bits.TrailingZeros(uint(word))], Symbol: object.SymbolID(id)})
-	m.Symbols[pointer], fr.pointers[id] = symbol, pointer
+	absolute := m.Machine.Absolute[bits.TrailingZeros(uint(word))]
+	m.Relocate(symbol.Section, object.Reloc{Type: absolute, Symbol: object.SymbolID(id)})
+	m.Symbols[pointer] = symbol
+	fr.pointers[id] = pointer
 	return pointer
 }
 
+// finish adds the entries to the object.
 func (fr *frames) finish(m *merger) {
 	if len(fr.bytes) == 0 {
 		return

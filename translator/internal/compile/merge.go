@@ -1,3 +1,13 @@
+// Workers finish functions in any order, and none knows where its code will go. Yet the object must be the
+// same for any number of workers. So a worker leaves only bytes, and relocations that name globals by id.
+// The merge then runs on one thread, and takes everything in the order of the input:
+//
+//  1. It declares a symbol for each global, with the global's id, so most relocations need no look-up.
+//  2. It places the functions, with their unwind tables (frames.go), and then the variables (variables.go).
+//  3. It defines the aliases (aliases.go), and imports what the assembler made of any asm (asm_import.go).
+//  4. Now that every symbol has its place, it resolves what had to wait: the addresses of blocks, and the
+//     fields of initializers that hold addresses (fixups.go).
+
 package compile
 
 import (
@@ -15,40 +25,46 @@ type merger struct {
 	*object.Object
 	// shared finds the sections that several definitions go into.
 	shared map[sectionKey]object.SectionID
-	// groups maps each comdat to one more than its group, once it has one.
+	// groups is indexed by comdat: its section group's index in Groups plus one, or zero until it has one.
 	groups []uint32
+	// byName is built on first use.
 	byName map[string]object.SymbolID
 	// functionOf finds a global's entry in job.functions.
 	functionOf []*function
-	retained   map[ir.GlobalID]bool
-	frames     frames
-	// skippedIFuncs went with their resolvers.
+	// retained is what llvm.used lists.
+	retained map[ir.GlobalID]bool
+	frames   frames
+	// skippedIFuncs are left out because their resolvers are.
 	skippedIFuncs map[ir.GlobalID]bool
 
 	flattener data.Flattener
+	// constants holds the initializer that was decoded last.
 	constants ir.Func
 	fixups    []placedFixup
 }
 
-func (j *job) merge(assembly *assembly) (*object.Object, error) {
+// merge builds the object. asm is nil if the module needed no assembler. With ReadOnly, it only checks
+// the variables, and returns no object.
+func (j *job) merge(asm *assembly) (*object.Object, error) {
 	m := &merger{
-		job: j, Object: &object.Object{Machine: j.target.Object, SourceFile: j.module.SourceFile},
-		shared: map[sectionKey]object.SectionID{}, groups: make([]uint32, len(j.module.Comdats)),
-		functionOf: make([]*function, len(j.module.Globals)), retained: map[ir.GlobalID]bool{},
+		job:           j,
+		Object:        &object.Object{Machine: j.target.Object, SourceFile: j.module.SourceFile},
+		shared:        map[sectionKey]object.SectionID{},
+		groups:        make([]uint32, len(j.module.Comdats)),
+		functionOf:    make([]*function, len(j.module.Globals)),
+		retained:      map[ir.GlobalID]bool{},
 		skippedIFuncs: map[ir.GlobalID]bool{},
 	}
 	m.declareSymbols()
 	if err := m.eachGlobal(ir.Variable, m.noteRetained); err != nil {
 		return nil, err
 	}
-	if !j.options.ReadOnly {
-		m.placeFunctions()
+	if j.options.ReadOnly {
+		return nil, m.eachGlobal(ir.Variable, m.placeVariable)
 	}
+	m.placeFunctions()
 	if err := m.eachGlobal(ir.Variable, m.placeVariable); err != nil {
 		return nil, err
-	}
-	if j.options.ReadOnly {
-		return nil, nil
 	}
 	// An alias may name an ifunc.
 	for _, kind := range [...]ir.GlobalKind{ir.IFunc, ir.Alias} {
@@ -56,27 +72,26 @@ func (j *job) merge(assembly *assembly) (*object.Object, error) {
 			return nil, err
 		}
 	}
-	if assembly != nil {
-		m.addAssembly(assembly)
+	if asm != nil {
+		m.importAssembly(asm)
 	}
 	if err := m.eachGlobal(ir.Function, m.resolveBlockRelocs); err != nil {
 		return nil, err
 	}
-	for i := range m.fixups {
-		if err := m.attempt(m.fixups[i].owner, func(ir.GlobalID) { m.resolve(&m.fixups[i]) }); err != nil {
-			return nil, err
-		}
+	if err := m.resolveFixups(); err != nil {
+		return nil, err
 	}
 	m.frames.finish(m)
-	m.signGroups()
+	m.setGroupSignatures()
 	m.section(sectionKey{name: ".note.GNU-stack"}, elf.SHT_PROGBITS, 0)
 	return m.Object, nil
 }
 
+// eachGlobal calls do for the definitions of one kind, until it fails.
 func (m *merger) eachGlobal(kind ir.GlobalKind, do func(ir.GlobalID)) error {
 	for id := range m.module.Globals {
 		if g := &m.module.Globals[id]; g.Kind == kind && g.Defined {
-			if err := m.attempt(ir.GlobalID(id), do); err != nil {
+			if err := m.catchFor(ir.GlobalID(id), do); err != nil {
 				return err
 			}
 		}
@@ -84,21 +99,28 @@ func (m *merger) eachGlobal(kind ir.GlobalKind, do func(ir.GlobalID)) error {
 	return nil
 }
 
-func (m *merger) attempt(id ir.GlobalID, do func(ir.GlobalID)) error {
-	if failure := ir.Catch(func() { do(id) }); failure != nil {
+// catchFor calls do, and turns its failure into an error that names the global.
+func (m *merger) catchFor(id ir.GlobalID, do func(ir.GlobalID)) error {
+	failure := ir.Catch(func() { do(id) })
+	if failure != nil {
 		return fmt.Errorf("global %s: %w", m.sourceName(id), failure)
 	}
 	return nil
 }
 
+// elfVisibility is indexed by a global's Visibility.
+var elfVisibility = [...]elf.SymVis{elf.STV_DEFAULT, elf.STV_HIDDEN, elf.STV_PROTECTED}
+
 func (m *merger) declareSymbols() {
-	const spare = 64
+	const spare = 64 // room for the symbols of sections and of library routines
 	globals := m.module.Globals
 	m.Symbols = make([]object.Symbol, len(globals), len(globals)+spare)
 	for id := range globals {
-		g, s := &globals[id], &m.Symbols[id]
-		s.Name, s.Binding = g.Name, uint8(elf.STB_GLOBAL)
-		s.Visibility = uint8([...]elf.SymVis{elf.STV_DEFAULT, elf.STV_HIDDEN, elf.STV_PROTECTED}[g.Visibility])
+		g := &globals[id]
+		s := &m.Symbols[id]
+		s.Name = g.Name
+		s.Binding = uint8(elf.STB_GLOBAL)
+		s.Visibility = uint8(elfVisibility[g.Visibility])
 		if g.Linkage == ir.Weak {
 			s.Binding = uint8(elf.STB_WEAK)
 		}
@@ -109,7 +131,7 @@ func (m *merger) declareSymbols() {
 	for i := range m.functions {
 		f := &m.functions[i]
 		m.functionOf[f.id] = f
-		// Another object must define what we skip, even if it was static or inline here.
+		// Another object must define a skipped function, even if it was static or inline here.
 		if s := &m.Symbols[f.id]; m.isSkipped(f) {
 			s.Binding = uint8(elf.STB_GLOBAL)
 			if globals[f.id].Linkage.IsLocal() {
@@ -121,14 +143,18 @@ func (m *merger) declareSymbols() {
 
 // define places the symbol of a global.
 func (m *merger) define(id ir.GlobalID, kind elf.SymType, section object.SectionID, offset, size uint64) {
-	g, s := &m.module.Globals[id], &m.Symbols[id]
-	s.Section, s.Value, s.Size = section, offset, size
-	if g.TLS == ir.NotThreadLocal {
+	g := &m.module.Globals[id]
+	s := &m.Symbols[id]
+	s.Section = section
+	s.Value = offset
+	s.Size = size
+	isThreadLocal := g.TLS != ir.NotThreadLocal
+	if !isThreadLocal {
 		s.Type = uint8(kind)
 	}
 	if g.Linkage.IsLocal() {
 		s.Binding = uint8(elf.STB_LOCAL)
-		s.Temporary = g.Linkage == ir.Private && g.TLS == ir.NotThreadLocal && kind != elf.STT_GNU_IFUNC && s.IsInSection()
+		s.Temporary = g.Linkage == ir.Private && !isThreadLocal && kind != elf.STT_GNU_IFUNC && s.IsInSection()
 	}
 }
 
@@ -156,8 +182,10 @@ func (m *merger) placeFunctions() {
 		relocs += len(m.functions[i].relocs)
 	}
 	if !m.options.FunctionSections {
-		text := m.Section(m.section(sectionKey{name: ".text"}, elf.SHT_PROGBITS, codeFlags))
-		text.Pieces, text.Relocs = make([]object.Piece, 0, len(m.functions)), make([]object.Reloc, 0, relocs)
+		id := m.section(sectionKey{name: ".text"}, elf.SHT_PROGBITS, codeFlags)
+		text := m.Section(id)
+		text.Pieces = make([]object.Piece, 0, len(m.functions))
+		text.Relocs = make([]object.Reloc, 0, relocs)
 	}
 	for i := range m.functions {
 		if f := &m.functions[i]; f.failure == nil {
@@ -173,7 +201,7 @@ func (m *merger) placeFunction(f *function) {
 	offset := section.Append(f.bytes, max(uint64(f.align), g.Align))
 	section.Pieces[len(section.Pieces)-1].Lines = f.listing
 	if section.Relocs == nil {
-		section.Relocs = f.relocs[:0]
+		section.Relocs = f.relocs[:0] // the loop below then rewrites them in place
 	}
 	m.define(f.id, elf.STT_FUNC, id, offset, uint64(f.size))
 	for _, r := range f.relocs {
@@ -186,45 +214,7 @@ func (m *merger) placeFunction(f *function) {
 	m.frames.add(m, f, id, offset)
 }
 
-func (m *merger) resolveBlockRelocs(id ir.GlobalID) {
-	if f := m.functionOf[id]; f != nil {
-		for _, use := range f.blockRelocs {
-			symbol, offset := m.locate(data.Place{Global: ir.GlobalID(use.Symbol), Block: use.Block, IsSet: true, IsBlock: true})
-			m.Relocate(m.Symbols[id].Section, object.Reloc{Offset: m.Symbols[id].Value + use.Offset, Type: use.Type, Symbol: symbol, Addend: use.Addend + offset})
-		}
-	}
-}
-
-// placeAlias gives an alias or an ifunc the place that its constant comes to.
-func (m *merger) placeAlias(id ir.GlobalID) {
-	g, target, offset := &m.module.Globals[id], id, int64(0)
-	for steps := 0; target == id || m.module.Globals[target].Kind == ir.Alias; steps++ {
-		e := m.flattener.Evaluate(&m.constants, m.initializer(target))
-		if !e.Plus.IsSet || e.Plus.IsBlock || e.Minus.IsSet || steps > len(m.module.Globals) {
-			ir.FailUnsupported("an alias that leads to no global")
-		}
-		target, offset = e.Plus.Global, offset+e.Addend
-	}
-	kind, to := elf.STT_OBJECT, m.Symbols[target]
-	if f := m.functionOf[target]; f != nil && m.isSkipped(f) || m.skippedIFuncs[target] {
-		m.skippedAliases = append(m.skippedAliases, Skipped{g.Name, "an alias of " + to.Name})
-		m.Symbols[id].Binding, m.skippedIFuncs[id] = uint8(elf.STB_GLOBAL), g.Kind == ir.IFunc
-		return
-	}
-	if !to.IsInSection() || uint64(offset) > m.Section(to.Section).Size {
-		ir.FailUnsupported("an alias of %s, or of a place outside it, that this module does not define", to.Name)
-	}
-	switch size := to.Size; {
-	case g.Kind == ir.IFunc, m.module.Globals[target].Kind == ir.IFunc:
-		kind = elf.STT_GNU_IFUNC
-	case g.IsCode || m.module.Globals[target].Kind == ir.Function:
-		kind = elf.STT_FUNC
-	case m.module.IsSized(g.Type):
-		to.Size = min(m.module.SizeOf(g.Type), size)
-	}
-	m.define(id, kind, to.Section, to.Value+uint64(offset), to.Size)
-}
-
+// initializer decodes that of a global into m.constants.
 func (m *merger) initializer(id ir.GlobalID) ir.Value {
 	return m.workers[0].decoder.Initializer(id, &m.constants)
 }

@@ -1,32 +1,22 @@
 package compile
 
 import (
-	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/x86"
 )
 
-func tool(t *testing.T, stdin []byte, command ...string) []byte {
-	t.Helper()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(stdin), &stderr
-	out, err := cmd.Output()
-	if err != nil || stderr.Len() > 0 {
-		t.Fatalf("%s: %v\n%s", command, err, &stderr)
-	}
-	return out
-}
-
+// translateNarrow translates for x86-32, whose objects are ELF32.
 func translateNarrow(t *testing.T, text []byte, options Options) ([]byte, error) {
 	t.Helper()
-	options.Targets, options.Verify = []*target.Target{x86.Target32()}, true
+	options.Targets = []*target.Target{x86.Target32()}
+	options.Verify = true
 	options.Assemble = func(text []byte, triple string, _ int) ([]byte, error) {
 		return tool(t, text, "llvm-mc-19", "-triple="+triple, "-filetype=obj", "-o", "-"), nil
 	}
@@ -52,10 +42,14 @@ func TestNarrowOutputLinksAndRuns(t *testing.T) {
 		"llvm-mc-19": {Text: true, Listing: true},
 		"llvm-mc-22": {Text: true, Listing: true, Optimize: true},
 	} {
-		objects[assembler] = tool(t, translate(options), assembler, "-triple=i686-linux-gnu", "-filetype=obj", "-o", "-")
+		text := translate(options)
+		objects[assembler] = tool(t, text, assembler, "-triple=i686-linux-gnu", "-filetype=obj", "-o", "-")
 	}
-	clang, dir := []string{"clang++-19", "--target=i686-linux-gnu"}, t.TempDir()
-	harness, path, exe := filepath.Join(dir, "main.o"), filepath.Join(dir, "narrow.o"), filepath.Join(dir, "exe")
+	clang := []string{"clang++-19", "--target=i686-linux-gnu"}
+	dir := t.TempDir()
+	harness := filepath.Join(dir, "main.o")
+	path := filepath.Join(dir, "narrow.o")
+	exe := filepath.Join(dir, "exe")
 	tool(t, nil, append(clang, "-c", "testdata/narrow.cpp", "-o", harness)...)
 	for name, data := range objects {
 		if err := os.WriteFile(path, data, 0o666); err != nil {
@@ -69,10 +63,17 @@ func TestNarrowOutputLinksAndRuns(t *testing.T) {
 		if got, want := string(tool(t, nil, exe)), "7065222 1 4000000 3000000 1 5 20 1 20"; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
-		listing := strings.Join(strings.Fields(string(tool(t, nil, "readelf", "--all", "--wide", "--debug-dump=frames", path))), " ")
+		output := tool(t, nil, "readelf", "--all", "--wide", "--debug-dump=frames", path)
+		listing := strings.Join(strings.Fields(string(output)), " ")
 		for _, want := range []string{
-			"Class: ELF32", ".eh_frame PROGBITS", ".rel.text REL", `Augmentation: "zPLR"`, "Data alignment factor: -4",
-			"Return address column: 8", "DW_CFA_def_cfa: r4 (esp) ofs 4", "4 OBJECT WEAK HIDDEN",
+			"Class: ELF32",
+			".eh_frame PROGBITS",
+			".rel.text REL",
+			`Augmentation: "zPLR"`,
+			"Data alignment factor: -4",
+			"Return address column: 8",
+			"DW_CFA_def_cfa: r4 (esp) ofs 4",
+			"4 OBJECT WEAK HIDDEN",
 		} {
 			if !strings.Contains(listing, want) {
 				t.Errorf("%s: readelf does not show %q", name, want)
@@ -82,13 +83,15 @@ func TestNarrowOutputLinksAndRuns(t *testing.T) {
 }
 
 func TestNarrowLimits(t *testing.T) {
-	for module, want := range map[string]string{
-		"@a = global [4294967296 x i8] zeroinitializer":                                                "does not fit in 32 bits",
-		"@a = global [3000000000 x i8] zeroinitializer\n@b = global [3000000000 x i8] zeroinitializer": "does not fit in 32 bits",
-		"@a = global i64 ptrtoint (ptr @a to i64)":                                                     "no relocation",
-	} {
-		if _, err := translateNarrow(t, []byte(module), Options{}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", module, err, want)
+	archive, err := txtar.ParseFile("testdata/narrow-limits.txtar")
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatal("no modules", err)
+	}
+	for _, file := range archive.Files {
+		want := file.Name
+		_, err := translateNarrow(t, file.Data, Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", file.Data, err, want)
 		}
 	}
 }

@@ -1,25 +1,37 @@
+// This file is the compiler: a recipe lists the passes that each function goes through, in order.
+//
+// To add a pass:
+//
+//  1. Write it in the package for its form, as a type that keeps its buffers between functions and has a
+//     Run method. A warm worker must allocate nothing.
+//  2. Give worker, in worker.go, a field of that type. If it has a Reserve method, call that in newWorker.
+//  3. Add a line to the recipes below, with the form that the pass leaves.
+//
+// -verbose, -verify and -timing then cover it. A pass on machine code that needs w.graph goes between
+// "find loops" and "allocate", and must keep the graph up to date. One that knows the target's
+// instructions is a method of target.Backend instead, and needs no field.
+
 package compile
-
-import (
-	"io"
-
-	"example.com/sz/translator/internal/ir"
-)
 
 // A form is what a pass leaves behind, for -verbose and -verify to look at.
 type form uint8
 
 const (
-	rawIR form = iota // not yet ordered, so it cannot be walked
-	sourceIR
-	ssaIR
-	legalIR
-	machineCode
-	allocatedOnce
-	allocatedGlobally
-	encoded
+	rawIR            form = iota // as decoded: its blocks have no order yet, so it cannot be walked
+	sourceIR                     // as the input has it, so an error in it is the input's fault
+	ssaIR                        // with constant expressions expanded to instructions
+	legalIR                      // with only what the target declares legal
+	machineCode                  // a mir.Func
+	allocatedOnePass             // machine code straight from regalloc.OnePass, for the checker
+	allocatedGlobal              // the same from regalloc.Global
+	encoded                      // bytes
 )
 
+func (f form) isPrintableIR() bool { return f >= sourceIR && f <= legalIR }
+
+func (f form) isMachineCode() bool { return f >= machineCode && f < encoded }
+
+// A pass is one step of a recipe. -verbose and -timing show its name.
 type pass struct {
 	name   string
 	run    func(*worker)
@@ -43,7 +55,7 @@ var om1 = []pass{
 	expandConstants,
 	legalizeOperations,
 	selectInstructions,
-	{"allocate", func(w *worker) { w.onePass.Run(&w.mir, w.target.Machine) }, allocatedOnce},
+	{"allocate", func(w *worker) { w.onePass.Run(&w.mir, w.target.Machine) }, allocatedOnePass},
 	encode,
 }
 
@@ -60,44 +72,11 @@ var o2 = []pass{
 	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},
 	{"find loops", func(w *worker) { w.graph.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"hoist", func(w *worker) { w.hoister.Run(&w.mir, &w.graph, w.target.Machine) }, machineCode},
-	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobally},
+	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobal},
 	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
 	encode,
 }
 
-func (w *worker) verify(f form) {
-	switch f {
-	case sourceIR:
-		w.ir.Verify(ir.FailMalformed)
-	case ssaIR:
-		w.ir.Verify(ir.FailInternal)
-	case legalIR:
-		w.ir.Verify(ir.FailInternal)
-		w.legalizer.Verify(&w.ir, w.target.Legal)
-	case allocatedOnce:
-		w.onePass.Check()
-	case allocatedGlobally:
-		w.global.Check()
-	}
-}
-
-func (w *worker) dump(out io.Writer, p *pass) {
-	verbose := w.options.Verbose
-	heading := func() {
-		_, _ = io.WriteString(out, "*** "+w.ir.Global().Name+" after "+p.name+"\n") // the writer is a buffer
-	}
-	switch {
-	case p.leaves >= sourceIR && p.leaves <= legalIR && verbose&(ShowInstructions|ShowPredecessors) != 0:
-		heading()
-		w.ir.Print(out, verbose&ShowInstructions != 0, verbose&ShowPredecessors != 0)
-	case p.leaves >= machineCode && p.leaves < encoded && verbose&(ShowInstructions|ShowAllocation) != 0:
-		heading()
-		w.target.Machine.Print(out, &w.mir)
-	case p.leaves == encoded && verbose&ShowAssembly != 0 && w.code != nil:
-		heading()
-		for _, line := range w.code.Listing {
-			_, _ = io.WriteString(out, line.Text+"\n")
-		}
-	}
-}
+// readOnly is the recipe for Options.ReadOnly.
+var readOnly = []pass{decode, orderBlocks}

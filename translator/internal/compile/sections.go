@@ -33,41 +33,50 @@ func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.Section
 	return id
 }
 
-// sectionFor is where a definition goes: the section that it names, one of its own, or the usual one.
-func (m *merger) sectionFor(id ir.GlobalID, usual string, kind elf.SectionType, flags elf.SectionFlag, own bool) object.SectionID {
+// sectionFor is where a definition goes: the section that it names, one of its own, or the default.
+func (m *merger) sectionFor(
+	id ir.GlobalID, defaultName string, kind elf.SectionType, flags elf.SectionFlag, wantsOwn bool,
+) object.SectionID {
 	g := &m.module.Globals[id]
 	group := m.groupOf(g)
-	flags |= m.retention(id)
+	flags |= m.retainFlag(id)
 	switch {
 	case g.Section != "":
 		kind, flags = namedSection(g.Section, flags)
 		return m.section(sectionKey{g.Section, group}, kind, flags)
-	case own || group != 0 || flags&object.FlagRetain != 0:
-		return m.AddSection(object.Section{Name: usual + "." + g.Name, Type: kind, Flags: flags, Group: group})
+	case wantsOwn || group != 0 || flags&object.FlagRetain != 0:
+		return m.AddSection(object.Section{Name: defaultName + "." + g.Name, Type: kind, Flags: flags, Group: group})
 	}
-	return m.section(sectionKey{name: usual}, kind, flags)
+	return m.section(sectionKey{name: defaultName}, kind, flags)
 }
 
-func (m *merger) retention(id ir.GlobalID) elf.SectionFlag {
+func (m *merger) retainFlag(id ir.GlobalID) elf.SectionFlag {
 	if m.retained[id] {
 		return object.FlagRetain
 	}
 	return 0
 }
 
-// namedSection gives the type and flags that linkers expect of a section's name.
+// specialSections is the type and flags that linkers expect of a name, alone or before a dot.
+var specialSections = [...]struct {
+	name  string
+	kind  elf.SectionType
+	flags elf.SectionFlag
+}{
+	{".text", elf.SHT_PROGBITS, codeFlags},
+	{".data", elf.SHT_PROGBITS, writableFlags},
+	{".bss", elf.SHT_NOBITS, writableFlags},
+	{".tbss", elf.SHT_NOBITS, writableFlags | elf.SHF_TLS},
+	{".tdata", elf.SHT_PROGBITS, writableFlags | elf.SHF_TLS},
+	{".note", elf.SHT_NOTE, 0},
+	{".init_array", elf.SHT_INIT_ARRAY, writableFlags},
+	{".fini_array", elf.SHT_FINI_ARRAY, writableFlags},
+	{".preinit_array", elf.SHT_PREINIT_ARRAY, writableFlags},
+}
+
+// namedSection is the type and flags of a section that a definition with these flags names.
 func namedSection(name string, flags elf.SectionFlag) (elf.SectionType, elf.SectionFlag) {
-	for _, known := range [...]struct {
-		name  string
-		kind  elf.SectionType
-		flags elf.SectionFlag
-	}{
-		{".text", elf.SHT_PROGBITS, codeFlags}, {".data", elf.SHT_PROGBITS, writableFlags},
-		{".bss", elf.SHT_NOBITS, writableFlags}, {".tbss", elf.SHT_NOBITS, writableFlags | elf.SHF_TLS},
-		{".tdata", elf.SHT_PROGBITS, writableFlags | elf.SHF_TLS}, {".note", elf.SHT_NOTE, 0},
-		{".init_array", elf.SHT_INIT_ARRAY, writableFlags}, {".fini_array", elf.SHT_FINI_ARRAY, writableFlags},
-		{".preinit_array", elf.SHT_PREINIT_ARRAY, writableFlags},
-	} {
+	for _, known := range specialSections {
 		if rest, ok := strings.CutPrefix(name, known.name); ok && (rest == "" || rest[0] == '.') {
 			return known.kind, flags | known.flags
 		}
@@ -75,6 +84,7 @@ func namedSection(name string, flags elf.SectionFlag) (elf.SectionType, elf.Sect
 	return elf.SHT_PROGBITS, flags
 }
 
+// groupOf finds or adds the section group of a global's comdat. It is zero for a global without one.
 func (m *merger) groupOf(g *ir.Global) uint32 {
 	if g.Comdat == 0 {
 		return 0
@@ -87,11 +97,12 @@ func (m *merger) groupOf(g *ir.Global) uint32 {
 	return *group
 }
 
-// signGroups names each group by the symbol that has its comdat's name, or by a new local one.
-func (m *merger) signGroups() {
+// setGroupSignatures names each group by the symbol that has its comdat's name, or by a new local one.
+func (m *merger) setGroupSignatures() {
 	if len(m.module.Comdats) == 0 {
 		return
 	}
+	// member is any one section of each group.
 	member := make([]object.SectionID, len(m.Groups)+1)
 	for i := range m.Sections {
 		member[m.Sections[i].Group] = object.SectionID(i + 1)
@@ -101,9 +112,12 @@ func (m *merger) signGroups() {
 			continue
 		}
 		id := m.symbolNamed(m.options.Prefix + m.module.Comdats[i].Name)
-		if s := &m.Symbols[id]; s.Section == object.Undefined && !s.Used && int(id) >= len(m.module.Globals) {
-			s.Section, s.Binding = member[group], uint8(elf.STB_LOCAL)
+		s := &m.Symbols[id]
+		if s.Section == object.Undefined && !s.Used && int(id) >= len(m.module.Globals) {
+			s.Section = member[group]
+			s.Binding = uint8(elf.STB_LOCAL)
 		}
-		m.Groups[group-1].Signature, m.Symbols[id].Used = id, true
+		s.Used = true
+		m.Groups[group-1].Signature = id
 	}
 }

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
@@ -23,7 +24,7 @@ type decoder interface {
 	Initializer(id ir.GlobalID, f *ir.Func) ir.Value
 }
 
-// readWeights does nothing for a format that has none.
+// readWeights reads the function's branch weights, if its format has any.
 func (w *worker) readWeights() {
 	if d, ok := w.decoder.(*bitcode.Decoder); ok {
 		d.ReadWeights()
@@ -37,9 +38,26 @@ func (j *job) openSource(input []byte) source {
 		return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
 	}
 	file := pexe.Open(input)
-	if !slices.ContainsFunc(j.options.Targets, func(t *target.Target) bool { return t.Accepts(pexe.Triple) }) {
-		ir.FailUnsupported("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", j.options.Targets[0].Name)
+	targets := j.options.Targets
+	if !slices.ContainsFunc(targets, func(t *target.Target) bool { return t.Accepts(pexe.Triple) }) {
+		name := targets[0].Name
+		ir.FailUnsupported("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", name)
 	}
 	file.Module.Layout = j.chooseTarget(pexe.Triple)
 	return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
+}
+
+// chooseTarget sets j.target for a module's triple, and returns its data layout.
+func (j *job) chooseTarget(triple string) ir.Layout {
+	var names []string
+	for _, t := range j.options.Targets {
+		if triple == "" || t.Accepts(triple) {
+			j.target = t
+			return t.Layout
+		}
+		names = append(names, t.Triple)
+	}
+	supported := strings.Join(names, " and ")
+	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, supported)
+	return ir.Layout{}
 }

@@ -14,7 +14,8 @@ import (
 
 // readPexe opens a job that only reads.
 func readPexe(t *testing.T, source string) *job {
-	j := &job{ctx: t.Context(), options: &Options{Targets: []*target.Target{x86.Target32()}, ReadOnly: true}, recipe: om1}
+	options := &Options{Targets: []*target.Target{x86.Target32()}, ReadOnly: true}
+	j := &job{ctx: t.Context(), options: options}
 	if _, _, err := j.run(pexetest.Assemble(source)); err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +35,8 @@ func TestWarmWorkerReadsAPexeWithoutAllocating(t *testing.T) {
 		j := readPexe(t, string(source)+"abbreviate")
 		for i := range j.functions {
 			f := &j.functions[i]
-			if n := testing.AllocsPerRun(20, func() { j.workers[0].compile(f) }); n != 0 || f.failure != nil {
+			n := testing.AllocsPerRun(20, func() { j.workers[0].compile(f) })
+			if n != 0 || f.failure != nil {
 				t.Errorf("%s: %v allocations, failure %v", j.sourceName(f.id), n, f.failure)
 			}
 		}
@@ -44,14 +46,16 @@ func TestWarmWorkerReadsAPexeWithoutAllocating(t *testing.T) {
 func TestPexeInitializerHasNoPadding(t *testing.T) {
 	j := readPexe(t, `var first 1 "a" @second-3 2 "bc" 5`+"\n var second 1 1")
 	var f ir.Func
-	image := new(data.Flattener).Flatten(&f, j.workers[0].decoder.Initializer(0, &f))
+	value := j.workers[0].decoder.Initializer(0, &f)
+	image := new(data.Flattener).Flatten(&f, value)
 	if size := j.module.SizeOf(f.Global().Type); size != 14 {
 		t.Errorf("the size is %d", size)
 	}
 	if len(image.Pieces) != 1 || !bytes.Equal(image.Pieces[0].Bytes, []byte("a\x00\x00\x00\x00\x00\x00bc")) {
 		t.Errorf("the bytes are %v", image.Pieces)
 	}
-	if fixups := image.Fixups; len(fixups) != 1 || fixups[0].Offset != 1 || fixups[0].Plus.Global != 1 || fixups[0].Addend != -3 {
+	fixups := image.Fixups
+	if len(fixups) != 1 || fixups[0].Offset != 1 || fixups[0].Plus.Global != 1 || fixups[0].Addend != -3 {
 		t.Errorf("the fixups are %+v", fixups)
 	}
 }

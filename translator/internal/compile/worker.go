@@ -22,6 +22,8 @@ import (
 // buffers that it reuses, and it keeps only the results.
 type worker struct {
 	*job
+
+	// The passes of -Om1. -O2 has them too, but for onePass.
 	decoder   decoder
 	orderer   ir.Orderer
 	expander  legalize.Expander
@@ -29,29 +31,36 @@ type worker struct {
 	backend   target.Backend
 	onePass   regalloc.OnePass
 
+	// The passes of -O2.
 	simplifier simplify.Simplifier
-	uses       []uint32
-	graph      flow.Graph
-	hoister    flow.Hoister
-	global     regalloc.Global
-	layout     layout.Layout
+	// uses counts those of each register, from "prune" for "combine".
+	uses    []uint32
+	graph   flow.Graph
+	hoister flow.Hoister
+	global  regalloc.Global
+	layout  layout.Layout
 
+	// The current function, in each of its forms.
 	id      ir.GlobalID
 	current *function
 	ir      ir.Func
 	mir     mir.Func
 	code    *target.Code
-	table   []byte
+	// table is the buffer for its exception table.
+	table []byte
 
+	// The arenas keep the results.
 	bytes   arena.Of[byte]
 	relocs  arena.Of[object.Reloc]
 	offsets arena.Of[uint32]
 	globals arena.Of[ir.GlobalID]
-	times   []time.Duration
-	stats   stats
+
+	// times is indexed like the recipe.
+	times []time.Duration
+	stats stats
 }
 
-// A function is what is kept of one that was compiled.
+// A function is the result of compiling one, which the merge puts into the object.
 type function struct {
 	id      ir.GlobalID
 	failure *ir.Error
@@ -59,9 +68,10 @@ type function struct {
 
 	bytes       []byte
 	size, align uint32
-	// relocs name globals by id; those past the module's are among the externs of owner.
-	relocs  []object.Reloc
-	owner   *worker
+	// relocs name globals by id. An id past the module's is one of the externs of owner, which compiled it.
+	relocs []object.Reloc
+	owner  *worker
+	// frame is its call frame instructions.
 	frame   []byte
 	listing []object.Line
 
@@ -70,7 +80,7 @@ type function struct {
 	types    []ir.GlobalID
 	typesEnd int
 
-	// blockOffsets is what each block's address means.
+	// blockOffsets is the offset that a blockaddress of each block refers to.
 	blockOffsets []uint32
 	blockRelocs  []target.BlockReloc
 	asm          *functionAsm
@@ -81,7 +91,7 @@ type function struct {
 type functionAsm struct {
 	texts     []string
 	assembled []target.Snippet
-	// offsets is where the snippets went, and labels where they can jump to.
+	// offsets has the offset of each snippet in the code, and labels that of each label, for asm goto.
 	offsets, labels []uint32
 }
 
@@ -91,7 +101,12 @@ type functionAsm struct {
 func (j *job) newWorker() *worker {
 	const maxRoom = 1 << 20
 	room := min(j.file.LargestBody(), maxRoom)
-	w := &worker{job: j, decoder: j.file.NewDecoder(room), backend: j.target.NewBackend(room, j.options.Optimize), times: make([]time.Duration, len(j.recipe))}
+	w := &worker{
+		job:     j,
+		decoder: j.file.NewDecoder(room),
+		backend: j.target.NewBackend(room, j.options.Optimize),
+		times:   make([]time.Duration, len(j.recipe)),
+	}
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
 	if j.options.Optimize {
@@ -111,7 +126,9 @@ func (w *worker) selectInstructions() {
 }
 
 func (w *worker) compile(f *function) {
-	w.id, w.current, w.code = f.id, f, nil
+	w.id = f.id
+	w.current = f
+	w.code = nil
 	f.failure = ir.Catch(w.runPasses)
 }
 
@@ -141,10 +158,11 @@ func (w *worker) runPasses() {
 	}
 }
 
+// encode makes no code yet for a function whose inline asm needs the external assembler.
 func (w *worker) encode() {
 	f := w.current
 	if texts := w.backend.Snippets(); len(texts) > 0 && f.asm == nil {
-		f.asm = (&functionAsm{texts: slices.Clone(texts), assembled: w.assembleSimple(texts)})
+		f.asm = &functionAsm{texts: slices.Clone(texts), assembled: w.assembleSimple(texts)}
 		if f.asm.assembled == nil {
 			return
 		}
@@ -153,39 +171,48 @@ func (w *worker) encode() {
 	if f.asm != nil {
 		snippets = f.asm.assembled
 	}
-	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, w.options.Listing || w.options.Verbose&ShowAssembly != 0)
+	needsListing := w.options.Listing || w.options.Verbose&ShowAssembly != 0
+	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, needsListing)
 	w.keep(f, w.code)
 	w.stats.count(w)
 }
 
-// assembleSimple gives nil if any snippet needs the assembler.
+// assembleSimple has the back end encode the snippets. It returns nil if any needs the external assembler.
 func (w *worker) assembleSimple(texts []string) []target.Snippet {
 	snippets := make([]target.Snippet, len(texts))
 	for i, text := range texts {
-		var ok bool
-		// Module asm may define macros that change what a word means.
-		snippets[i], ok = w.backend.Assemble(text)
+		snippet, ok := w.backend.Assemble(text)
+		// Module asm may define macros that change what a mnemonic means.
 		if !ok || hasStatements(text) && strings.Contains(w.module.Asm, ".macro") {
 			return nil
 		}
+		snippets[i] = snippet
 	}
 	return snippets
 }
 
+// keep copies code out of the back end's buffers, which the next function overwrites.
 func (w *worker) keep(f *function, code *target.Code) {
-	f.bytes, f.size, f.align = w.bytes.Clone(code.Bytes), code.Size, code.Align
-	f.relocs, f.owner, f.frame = w.relocs.Clone(code.Relocs), w, w.bytes.Clone(code.Frame)
+	f.bytes = w.bytes.Clone(code.Bytes)
+	f.size = code.Size
+	f.align = code.Align
+	f.relocs = w.relocs.Clone(code.Relocs)
+	f.owner = w
+	f.frame = w.bytes.Clone(code.Frame)
 	if w.options.Listing {
 		f.listing = code.Listing
 	}
 	if e := code.Exceptions; e != nil {
 		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)
-		f.table, f.types = w.bytes.Clone(w.table), w.globals.Clone(e.Types)
+		f.table = w.bytes.Clone(w.table)
+		f.types = w.globals.Clone(e.Types)
 	}
 	if f.asm != nil {
-		f.asm.offsets, f.asm.labels = w.offsets.Clone(code.SnippetOffsets), w.offsets.Clone(code.Labels)
+		f.asm.offsets = w.offsets.Clone(code.SnippetOffsets)
+		f.asm.labels = w.offsets.Clone(code.Labels)
 	}
-	f.blockRelocs, f.blockOffsets = code.BlockRelocs, w.offsets.Make(len(code.AddressLabels))
+	f.blockRelocs = code.BlockRelocs
+	f.blockOffsets = w.offsets.Make(len(code.AddressLabels))
 	for block, label := range code.AddressLabels {
 		f.blockOffsets[block] = code.Labels[label]
 	}

@@ -9,7 +9,6 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
-	"example.com/sz/translator/internal/x86"
 )
 
 // Every pass walks arrays of these, so their size is much of the translator's speed.
@@ -19,13 +18,6 @@ func TestInstructionSizes(t *testing.T) {
 	}
 	if size := unsafe.Sizeof(mir.Inst{}); size != 36 {
 		t.Errorf("a mir.Inst takes %d bytes", size)
-	}
-}
-
-func forLevelsAndTargets(t *testing.T, test func(t *testing.T, machine *target.Target, optimize bool)) {
-	for _, machine := range []*target.Target{x86.Target64(), x86.Target32()} {
-		t.Run(machine.Name+"-Om1", func(t *testing.T) { test(t, machine, false) })
-		t.Run(machine.Name+"-O2", func(t *testing.T) { test(t, machine, true) })
 	}
 }
 
@@ -43,7 +35,8 @@ func checkAllocations(t *testing.T, machine *target.Target, optimize bool) {
 		for i := range j.functions {
 			// The arenas that keep the results take a new block now and then, far less than once a run.
 			f := &j.functions[i]
-			if n := testing.AllocsPerRun(200, func() { w.compile(f) }); n != 0 || f.failure != nil {
+			n := testing.AllocsPerRun(200, func() { w.compile(f) })
+			if n != 0 || f.failure != nil {
 				t.Errorf("%s: %v allocations, failure %v", j.sourceName(f.id), n, f.failure)
 			}
 		}

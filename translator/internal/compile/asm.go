@@ -1,3 +1,11 @@
+// Inline asm is text for a full assembler, which the translator is not, and starting llvm-mc for each
+// statement would take far longer than the translation. So it runs once for the module.
+//
+// Each statement that the back end cannot encode itself is a snippet, with its operands already filled in.
+// asm_text.go joins the snippets and the module asm into one file, with a section for each snippet. The
+// functions that waited are then compiled again, around the bytes of those sections. Last, asm_import.go
+// moves the assembler's other sections, its symbols and its relocations into the object.
+
 package compile
 
 import (
@@ -23,11 +31,11 @@ const (
 // An assembly is a module's inline and module asm, assembled as one file.
 type assembly struct {
 	elf *elf.File
-	// owners gives the function and the index of the snippet in each section that holds one.
+	// owners is the function and the index of the snippet in each section that holds one.
 	owners map[string]snippetOwner
-	// standIns gives the global that each section of that kind stands for.
+	// standIns is the global that each standInSection stands for.
 	standIns map[string]ir.GlobalID
-	// versioned gives the name with a version that .symver gives to a plain one.
+	// versioned maps a plain name to the versioned one that .symver gives it.
 	versioned map[string]string
 }
 
@@ -54,7 +62,11 @@ func awaitsAssembler(f *function) bool {
 // assembleSnippets runs the assembler, if the module needs it, and finishes the functions that
 // were waiting for it.
 func (j *job) assembleSnippets() (*assembly, error) {
-	a := &assembly{owners: map[string]snippetOwner{}, standIns: map[string]ir.GlobalID{}, versioned: map[string]string{}}
+	a := &assembly{
+		owners:    map[string]snippetOwner{},
+		standIns:  map[string]ir.GlobalID{},
+		versioned: map[string]string{},
+	}
 	text := j.assemblyText(a)
 	if len(text) == 0 {
 		return nil, nil
@@ -72,23 +84,30 @@ func (j *job) assembleSnippets() (*assembly, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inline asm: reading the assembler's output: %w", err)
 	}
-	waiting := map[*function]bool{}
+	ready := a.deliverSnippets()
+	if len(a.owners) > 0 && len(ready) == 0 {
+		return nil, fmt.Errorf("inline asm: the assembler stopped before the functions' snippets")
+	}
+	j.compileAll(func(f *function) bool { return ready[f] })
+	return a, nil
+}
+
+// deliverSnippets gives each function the bytes of its snippets, and returns the functions that got any.
+func (a *assembly) deliverSnippets() map[*function]bool {
+	served := map[*function]bool{}
 	for _, section := range a.elf.Sections {
 		owner, isSnippet := a.owners[section.Name]
 		if !isSnippet {
 			continue
 		}
 		asm := owner.function.asm
-		if !waiting[owner.function] {
-			waiting[owner.function], asm.assembled = true, make([]target.Snippet, len(asm.texts))
+		if !served[owner.function] {
+			served[owner.function] = true
+			asm.assembled = make([]target.Snippet, len(asm.texts))
 		}
 		asm.assembled[owner.index] = target.Snippet{Bytes: contentsOf(section), Align: max(section.Addralign, 1)}
 	}
-	if len(a.owners) > 0 && len(waiting) == 0 {
-		return nil, fmt.Errorf("inline asm: the assembler stopped before the functions' snippets")
-	}
-	j.compileAll(func(f *function) bool { return waiting[f] })
-	return a, nil
+	return served
 }
 
 func contentsOf(section *elf.Section) []byte {
