@@ -26,7 +26,9 @@ type expressionWriter struct {
 	strings.Builder
 	random *rand.Rand
 	input  []byte
-	lanes  int
+	// lanes is that of every value in the current function.
+	lanes int
+	// values counts those that have been named.
 	values int
 }
 
@@ -48,6 +50,7 @@ func (w *expressionWriter) typeOf(width int) string {
 
 func (w *expressionWriter) operand(e expression) string { return w.typeOf(e.width) + " " + e.name }
 
+// define writes an instruction. lane computes each lane of its result, before truncation to width.
 func (w *expressionWriter) define(width int, code string, lane func(i int) *big.Int) expression {
 	w.values++
 	e := expression{name: fmt.Sprintf("%%v%d", w.values), width: width}
@@ -69,14 +72,16 @@ func (w *expressionWriter) constant(width int, n int64) expression {
 
 // boundary is at or beside a limit of some narrow type.
 func (w *expressionWriter) boundary(width int) expression {
-	n := [...]int64{0, 0, 127, -128, 255, 255, 32767, -32768, 65535, 1<<32 - 1, 100}[w.random.IntN(11)]
-	return w.constant(width, n+[...]int64{0, 0, 0, 1, -1}[w.random.IntN(5)])
+	n := oneOf[int64](w.random, 0, 0, 127, -128, 255, 255, 32767, -32768, 65535, 1<<32-1, 100)
+	offset := oneOf[int64](w.random, 0, 0, 0, 1, -1)
+	return w.constant(width, n+offset)
 }
 
 func (w *expressionWriter) load(width int) expression {
 	size := width / 8
 	at := w.random.IntN(len(w.input) - size*w.lanes)
-	return w.define(width, fmt.Sprintf("load %s, ptr getelementptr (i8, ptr @input, i32 %d), align 1", w.typeOf(width), at), func(i int) *big.Int {
+	code := fmt.Sprintf("load %s, ptr getelementptr (i8, ptr @input, i32 %d), align 1", w.typeOf(width), at)
+	return w.define(width, code, func(i int) *big.Int {
 		lane := slices.Clone(w.input[at+i*size:][:size])
 		slices.Reverse(lane)
 		return new(big.Int).SetBytes(lane)
@@ -84,10 +89,11 @@ func (w *expressionWriter) load(width int) expression {
 }
 
 func (w *expressionWriter) resize(e expression, width int) expression {
-	op := [...]string{"zext", "sext"}[w.random.IntN(2)]
+	op := oneOf(w.random, "zext", "sext")
 	if width == e.width {
 		return e
-	} else if width < e.width {
+	}
+	if width < e.width {
 		op = "trunc"
 	}
 	return w.define(width, fmt.Sprintf("%s %s to %s", op, w.operand(e), w.typeOf(width)), func(i int) *big.Int {
@@ -105,22 +111,38 @@ func (w *expressionWriter) binary(op string, a, b expression) expression {
 		code = fmt.Sprintf("call %s @llvm.%s.%s(%s, %s)", w.typeOf(a.width), op, suffix, w.operand(a), w.operand(b))
 	}
 	return w.define(a.width, code, func(i int) *big.Int {
-		x, y, z := a.lanes[i], b.lanes[i], new(big.Int)
+		x, y := a.lanes[i], b.lanes[i]
 		if op == "lshr" || op[0] == 'u' {
 			x, y = unsignedValue(x, a.width), unsignedValue(y, a.width)
 		}
-		switch op {
-		case "shl":
-			return z.Lsh(x, uint(y.Uint64()))
-		case "lshr", "ashr":
-			return z.Rsh(x, uint(y.Uint64()))
-		case "smin", "umin":
-			return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp)
-		case "smax", "umax":
-			return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp)
-		}
-		return map[string]func(x, y *big.Int) *big.Int{"add": z.Add, "sub": z.Sub, "mul": z.Mul, "and": z.And, "xor": z.Xor}[op](x, y)
+		return evaluate(op, x, y)
 	})
+}
+
+// evaluate is the exact result of a binary operation.
+func evaluate(op string, x, y *big.Int) *big.Int {
+	z := new(big.Int)
+	switch op {
+	case "add":
+		return z.Add(x, y)
+	case "sub":
+		return z.Sub(x, y)
+	case "mul":
+		return z.Mul(x, y)
+	case "and":
+		return z.And(x, y)
+	case "xor":
+		return z.Xor(x, y)
+	case "shl":
+		return z.Lsh(x, uint(y.Uint64()))
+	case "lshr", "ashr":
+		return z.Rsh(x, uint(y.Uint64()))
+	case "smin", "umin":
+		return slices.MinFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+	case "smax", "umax":
+		return slices.MaxFunc([]*big.Int{x, y}, (*big.Int).Cmp)
+	}
+	panic("unknown operation " + op)
 }
 
 // shiftAmounts may be constant or not, and the same in each lane or not.
@@ -141,8 +163,7 @@ func (w *expressionWriter) shiftAmounts(width int) expression {
 }
 
 func (w *expressionWriter) oneOf(words string) string {
-	all := strings.Fields(words)
-	return all[w.random.IntN(len(all))]
+	return oneOf(w.random, strings.Fields(words)...)
 }
 
 func (w *expressionWriter) narrower(width int) int { return max(8, width>>w.random.IntN(3)) }
@@ -155,14 +176,14 @@ func (w *expressionWriter) tree(width, depth int) expression {
 	switch w.random.IntN(8) {
 	case 0:
 		return w.binary(w.oneOf("lshr ashr"), a, w.constant(width, int64(width/2+w.random.IntN(3)-1)))
-	case 4:
-		return w.binary(w.oneOf("shl lshr ashr"), a, w.shiftAmounts(width))
 	case 1:
 		return w.binary(w.oneOf("add sub mul mul and and xor"), a, w.boundary(width))
 	case 2:
 		return w.binary(w.oneOf("smin umin"), w.binary("smax", a, w.boundary(width)), w.boundary(width))
 	case 3:
 		return w.binary(w.oneOf("smin smax umin umax"), a, w.boundary(width))
+	case 4:
+		return w.binary(w.oneOf("shl lshr ashr"), a, w.shiftAmounts(width))
 	}
 	return w.binary(w.oneOf("add sub mul mul mul smin umax"), a, w.tree(width, w.random.IntN(depth)))
 }
@@ -189,7 +210,8 @@ func TestRandomExpressions(t *testing.T) {
 	for seed := range uint64(*expressionSeeds) {
 		w := &expressionWriter{random: rand.New(rand.NewPCG(seed, 1)), input: make([]byte, 512)}
 		for i := range w.input {
-			w.input[i] = [...]byte{0, 0, 0x7f, 0x80, 0xff, 0xff, byte(w.random.Uint32()), byte(w.random.Uint32())}[w.random.IntN(8)]
+			some, other := byte(w.random.Uint32()), byte(w.random.Uint32())
+			w.input[i] = oneOf(w.random, 0, 0, 0x7f, 0x80, 0xff, 0xff, some, other)
 		}
 		var cases []storingFunction
 		for i := range 2000 {
@@ -207,23 +229,19 @@ type storingFunction struct {
 	want []byte
 }
 
+// checkStores runs the functions at each level and on each target.
 func checkStores(t *testing.T, input []byte, functions []storingFunction) {
 	t.Helper()
-	var text, main strings.Builder
-	fmt.Fprintf(&text, `@input = global [%d x i8] c"`, len(input))
-	for _, b := range input {
-		fmt.Fprintf(&text, `\%02x`, b)
-	}
-	text.WriteString("\"\ndeclare i32 @write(i32, ptr, ptr)\n")
+	var text strings.Builder
+	var offsets []int
 	size := 0
-	for i, f := range functions {
+	for _, f := range functions {
 		text.WriteString(f.text)
-		fmt.Fprintf(&main, "call void @f%d(ptr getelementptr (i8, ptr @output, i32 %d))\n", i, size)
+		offsets = append(offsets, size)
 		size += len(f.want)
 	}
-	fmt.Fprintf(&text, "@output = global [%d x i8] zeroinitializer\ndefine i32 @main() {\n%s"+
-		"call i32 @write(i32 1, ptr @output, ptr inttoptr (i32 %[1]d to ptr))\nret i32 0\n}\n", size, &main)
-	module := assemble(t, 19, text.String())
+	source := render(t, "stores", fields{"Input": input, "Functions": text.String(), "Offsets": offsets, "Size": size})
+	module := assemble(t, 19, source)
 	for _, options := range levelsAndTargets {
 		output := bytes.NewBuffer(linkAndRun(t, options.Target, translate(t, module, options)))
 		for _, f := range functions {

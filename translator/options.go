@@ -71,10 +71,21 @@ func (o *Options) Validate() error {
 
 func (o *Options) resolve() (*compile.Options, error) {
 	resolved := &compile.Options{
-		Optimize: o.Level == O2, Threads: o.Threads, Text: o.FileType != Object, Listing: o.FileType == Assembly,
-		Prefix: o.Prefix, Externalize: o.Externalize, FunctionSections: o.FunctionSections, DataSections: o.DataSections,
-		SkipUnimplemented: o.SkipUnimplemented, Verify: o.Verify, ReadOnly: o.NoTranslate,
-		Log: o.Log, VerboseFocus: o.VerboseFocus, Timing: o.Timing, Stats: o.Stats,
+		Optimize:          o.Level == O2,
+		Threads:           o.Threads,
+		Text:              o.FileType != Object,
+		Listing:           o.FileType == Assembly,
+		Prefix:            o.Prefix,
+		Externalize:       o.Externalize,
+		FunctionSections:  o.FunctionSections,
+		DataSections:      o.DataSections,
+		SkipUnimplemented: o.SkipUnimplemented,
+		Verify:            o.Verify,
+		ReadOnly:          o.NoTranslate,
+		Log:               o.Log,
+		VerboseFocus:      o.VerboseFocus,
+		Timing:            o.Timing,
+		Stats:             o.Stats,
 	}
 	switch {
 	case o.Level != O2 && o.Level != Om1:
@@ -98,6 +109,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 	return resolved, err
 }
 
+// targetsNamed is the one target with a name, or all of them if the name is empty.
 func targetsNamed(name string) ([]*target.Target, error) {
 	all := []*target.Target{x86.Target64(), x86.Target32()}
 	var names []string
@@ -131,7 +143,8 @@ func parseVerbosity(list string) (v compile.Verbosity, err error) {
 			v |= most | compile.ShowAssembly
 		case "none":
 		default:
-			return 0, fmt.Errorf("unknown verbosity %q; choose among inst, pred, regalloc, asm, most, all and none", word)
+			const choices = "inst, pred, regalloc, asm, most, all and none"
+			return 0, fmt.Errorf("unknown verbosity %q; choose among %s", word, choices)
 		}
 	}
 	return v, nil

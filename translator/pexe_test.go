@@ -20,12 +20,8 @@ import (
 
 // pexeSources gives the programs in testdata/pexe by name. Each checks itself.
 func pexeSources(t testing.TB) map[string]string {
-	paths, err := filepath.Glob("testdata/pexe/*.pasm")
-	if err != nil || len(paths) == 0 {
-		t.Fatal("no programs", err)
-	}
 	sources := map[string]string{}
-	for _, path := range paths {
+	for _, path := range glob(t, "testdata/pexe/*.pasm") {
 		sources[filepath.Base(path)] = readText(t, path) + readText(t, "testdata/pexe/check.txt")
 	}
 	return sources
@@ -40,26 +36,30 @@ func pexeText(t *testing.T, program []byte) []byte {
 	return text
 }
 
-// pexeObjects compiles a pexe with each llc, and with the translator if it has the target.
+// pexeObjects compiles a pexe with each llc, and with the translator at both levels.
 func pexeObjects(t *testing.T, program []byte) map[string][]byte {
 	objects := map[string][]byte{}
 	for _, llc := range []string{"llc-14 -O0", "llc-19 -O2", "llc-22 -O2"} {
-		objects[llc] = command(t, pexeText(t, program), strings.Fields(llc+" -filetype=obj -relocation-model=pic")...)
+		args := strings.Fields(llc + " -filetype=obj -relocation-model=pic")
+		objects[llc] = command(t, pexeText(t, program), args...)
 	}
-	objects["sz -Om1"], objects["sz -O2"] = translate(t, program, Options{Level: Om1}), translate(t, program, Options{Level: O2})
+	objects["sz -Om1"] = translate(t, program, Options{Level: Om1})
+	objects["sz -O2"] = translate(t, program, Options{Level: O2})
 	return objects
 }
 
 // pexeRunner gives a function that links an object with the runtime, and runs it.
 func pexeRunner(t *testing.T) func(object []byte) ([]byte, error) {
 	dir := t.TempDir()
-	runtime, exe := filepath.Join(dir, "irt.o"), filepath.Join(dir, "program")
+	runtime := filepath.Join(dir, "irt.o")
+	exe := filepath.Join(dir, "program")
 	command(t, irt.Source(), "clang-19", "--target="+pexe.Triple, "-c", "-xc", "-", "-o", runtime)
+	link := []string{"clang-19", "--target=i686-linux-gnu", "-static", "-fuse-ld=lld"}
 	return func(object []byte) ([]byte, error) {
 		if err := os.WriteFile(exe+".o", object, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		command(t, nil, "clang-19", "--target=i686-linux-gnu", "-static", "-fuse-ld=lld", exe+".o", runtime, "-lm", "-o", exe)
+		command(t, nil, slices.Concat(link, []string{exe + ".o", runtime, "-lm", "-o", exe})...)
 		return exec.Command(exe).Output()
 	}
 }
@@ -75,7 +75,8 @@ func definedSymbols(t *testing.T, object []byte) (names []string) {
 	}
 	for _, s := range symbols {
 		kind := elf.ST_TYPE(s.Info)
-		if (kind == elf.STT_FUNC || kind == elf.STT_OBJECT) && s.Section != elf.SHN_UNDEF && !strings.HasPrefix(s.Name, "__x86.") {
+		isDefinition := (kind == elf.STT_FUNC || kind == elf.STT_OBJECT) && s.Section != elf.SHN_UNDEF
+		if isDefinition && !strings.HasPrefix(s.Name, "__x86.") {
 			names = append(names, s.Name)
 		}
 	}
@@ -87,11 +88,12 @@ func TestPexePrograms(t *testing.T) {
 	run := pexeRunner(t)
 	for name, source := range pexeSources(t) {
 		objects := pexeObjects(t, pexetest.Assemble(source))
+		want := definedSymbols(t, objects["llc-19 -O2"])
 		for generator, object := range objects {
 			if output, err := run(object); err != nil || string(output) != "passed\n" {
 				t.Errorf("%s from %s: %q, %v", name, generator, output, err)
 			}
-			if got, want := definedSymbols(t, object), definedSymbols(t, objects["llc-19 -O2"]); !slices.Equal(got, want) {
+			if got := definedSymbols(t, object); !slices.Equal(got, want) {
 				t.Errorf("%s from %s defines %v, want %v", name, generator, got, want)
 			}
 		}
@@ -100,7 +102,8 @@ func TestPexePrograms(t *testing.T) {
 
 func TestPexeDivisionByZeroTraps(t *testing.T) {
 	run := pexeRunner(t)
-	for generator, object := range pexeObjects(t, pexetest.Assemble("func void _start info\n unused = udiv info 0\n ret")) {
+	program := pexetest.Assemble(readText(t, "testdata/divide-by-zero.pasm"))
+	for generator, object := range pexeObjects(t, program) {
 		if _, err := run(object); err == nil || !strings.Contains(err.Error(), "illegal instruction") {
 			t.Errorf("from %s: %v", generator, err)
 		}
@@ -109,25 +112,16 @@ func TestPexeDivisionByZeroTraps(t *testing.T) {
 
 func TestPexeAbbreviationsChangeNothing(t *testing.T) {
 	for name, source := range pexeSources(t) {
-		if !bytes.Equal(pexeText(t, pexetest.Assemble(source)), pexeText(t, pexetest.Assemble(source+"abbreviate"))) {
+		plain := pexeText(t, pexetest.Assemble(source))
+		abbreviated := pexeText(t, pexetest.Assemble(source+"abbreviate"))
+		if !bytes.Equal(plain, abbreviated) {
 			t.Errorf("%s reads differently", name)
 		}
 	}
 }
 
 func TestPexeSymbols(t *testing.T) {
-	const source = `declare i32 llvm.nacl.read.tp
-		var .str 1 1
-		var Global0 1 1
-		func void _start
-		  ret
-		func void memset
-		  ret
-		func void pexe_memset
-		  ret
-		func void a"\é
-		  ret
-		`
+	source := readText(t, "testdata/symbols.pasm")
 	for directive, want := range map[string][]string{
 		"":      {".str", `a"\é`, "pexe_Global0", "pexe_memset", "pexe_pexe_memset", "pexe_start"},
 		"strip": {"Function2", "Function3", "Function4", "Global0", "Global1", "pexe_start"},
@@ -148,40 +142,7 @@ func TestPexeIsNotForX8664(t *testing.T) {
 }
 
 func TestMalformedPexes(t *testing.T) {
-	const f = "func void f a\n"
-	for want, source := range map[string]string{
-		"cannot have the type i24":               "func i24 f\n ret",
-		"cannot have the type <2 x f64>":         "func v2f64 f\n ret",
-		"cannot take or give an i8":              "func void f a:i8\n ret",
-		"cannot take or give an i16":             f + "icall a 1:i16\n ret",
-		"two globals have the name":              "var g 1 1\n var g 1 1",
-		"has no body and is no intrinsic":        "declare void __pexe_setjmp",
-		"a variable of 2 GiB":                    "var g 1 0x7fffffff 1",
-		"lacks an initializer":                   "var g 1",
-		"llvm.trap has the wrong signature":      "declare i32 llvm.trap",
-		"address of the intrinsic llvm.trap":     "declare void llvm.trap\n var g 4 @llvm.trap",
-		"address of the intrinsic __pexe_setjmp": "declare i32 llvm.nacl.setjmp i32\n" + f + "b = icall @llvm.nacl.setjmp a\n ret",
-		"llvm.cos.f32, which is not one of":      "declare f32 llvm.cos.f32 f32\n" + f + "b:f32 = call @llvm.cos.f32 1:f32\n ret",
-		"operands of llvm.nacl.atomic.fence":     "declare void llvm.nacl.atomic.fence i32\n" + f + "call @llvm.nacl.atomic.fence a\n ret",
-		"operands of a call":                     f + "call @f\n ret",
-		"operands of a cast":                     f + "b:i8 = zext a\n ret",
-		"operands of a comparison":               f + "b:i1 = foeq a a\n ret",
-		"operands of a binary":                   f + "b:f32 = xor 1:f32 1:f32\n ret",
-		"operands of ret":                        f + "ret a",
-		"type i64 stands where i32":              f + "b = add a 1:i64\n ret",
-		"type i32 stands where i64":              f + "br two\n one:\n c:i64 = add b b\n ret\n two:\n b:i64 = add a a\n br one",
-		"its definition does not reach":          f + "b = add b a\n ret",
-		"neither defined nor declared":           f + "record 2 0 0 0\n ret",
-		"declared but never defined":             f + "record 43 3 1\n ret\n more:\n ret",
-		"cannot be declared ahead":               f + "record 43 4000000000 1\n ret",
-		"cannot lead to the entry":               f + "br entry",
-		"a phi is not at the start":              f + "br next\n next:\n b = add a a\n c = phi a entry\n ret",
-		"has no value for b0":                    f + "br next\n next:\n c = phi a next\n br next",
-		"a switch has a case twice":              f + "switch 1:i8 next -1 next 255 next\n next:\n ret",
-		"ends within a block":                    f + "ret\n b = add a a",
-		"more blocks than it declares":           f + "ret\n ret",
-		"unknown instruction record 13":          f + "record 13",
-	} {
+	for want, source := range readArchive(t, "testdata/malformed-pexes.txtar") {
 		if _, err := PexeText(pexetest.Assemble(source)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -193,9 +154,9 @@ func TestMalformedPexes(t *testing.T) {
 	}
 }
 
-// survivePexe prints and translates any bytes that start like a pexe. They may be refused, but only
-// for a stated cause.
-func survivePexe(t *testing.T, input []byte, options Options) (text []byte, err error) {
+// translateDamagedPexe prints and translates any bytes that start like a pexe. It may refuse them,
+// but never with an internal error.
+func translateDamagedPexe(t *testing.T, input []byte, options Options) (text []byte, err error) {
 	text, err = PexeText(input)
 	failures := []error{err}
 	if pexe.IsPexe(input) {
@@ -227,14 +188,15 @@ func FuzzPexe(f *testing.F) {
 		f.Add(program, i%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, input []byte, verify bool) {
-		_, _ = survivePexe(t, input, Options{Threads: 1, Verify: verify, SkipUnimplemented: true}) // any refusal will do
+		options := Options{Threads: 1, Verify: verify, SkipUnimplemented: true}
+		_, _ = translateDamagedPexe(t, input, options) // any refusal will do
 	})
 }
 
 func TestEveryTruncatedPexeIsAnError(t *testing.T) {
 	program := seedPexes(t)[0]
 	for n := range len(program) {
-		if _, err := survivePexe(t, program[:n], Options{Threads: 1}); err == nil || n >= 4 && !strings.Contains(err.Error(), "truncated") {
+		if _, err := translateDamagedPexe(t, program[:n], Options{Threads: 1}); !refusesTruncation(err, n) {
 			t.Fatalf("cut to %d of %d bytes: %v", n, len(program), err)
 		}
 	}
@@ -244,16 +206,16 @@ func TestEveryTruncatedPexeIsAnError(t *testing.T) {
 func TestDamagedPexeIsRefusedOrSound(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, program := range seedPexes(t) {
-		const tries, assembled = 1000, 10
+		const (
+			tries        = 1000
+			maxAssembled = 10
+		)
 		accepted := 0
 		for i := range tries {
-			damaged := slices.Clone(program)
-			for range 1 + i%3 {
-				damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
-			}
-			if text, err := survivePexe(t, damaged, Options{Threads: 1, Verify: i%2 == 0}); err == nil {
+			damaged := flipBits(random, program, 1+i%3)
+			if text, err := translateDamagedPexe(t, damaged, Options{Threads: 1, Verify: i%2 == 0}); err == nil {
 				accepted++
-				if accepted <= assembled {
+				if accepted <= maxAssembled {
 					assemble(t, 19, string(text))
 				}
 			}

@@ -55,9 +55,12 @@ func Translate(ctx context.Context, module []byte, options Options) (*Result, er
 	return result, nil
 }
 
-// asBitcode tells the kinds of input apart by their content.
+// byteOrderMark may start a module in text.
+const byteOrderMark = "\ufeff"
+
+// asBitcode tells the kinds of input apart by their content, and assembles text.
 func asBitcode(ctx context.Context, input []byte) ([]byte, error) {
-	text := bytes.TrimPrefix(input, []byte("\ufeff"))
+	text := bytes.TrimPrefix(input, []byte(byteOrderMark))
 	switch {
 	case len(input) > MaxInputSize:
 		return nil, fmt.Errorf("the input is larger than the limit of %d bytes", MaxInputSize)

@@ -11,11 +11,12 @@ import (
 // Triple returns the target triple that a module names, in bitcode or in text, whether or not
 // Translate has that target. It is empty if the module names none, or cannot be read that far.
 func Triple(module []byte) (triple string) {
-	if bitcode.IsBitcode(module) {
-		_ = ir.Catch(func() { triple = bitcode.Triple(module) })
-	} else if pexe.IsPexe(module) {
+	switch {
+	case bitcode.IsBitcode(module):
+		_ = ir.Catch(func() { triple = bitcode.Triple(module) }) // a damaged module has none
+	case pexe.IsPexe(module):
 		triple = pexe.Triple
-	} else {
+	default:
 		triple = tripleInText(module)
 	}
 	return triple
@@ -23,9 +24,10 @@ func Triple(module []byte) (triple string) {
 
 // tripleInText reads the line: target triple = "TRIPLE".
 func tripleInText(text []byte) string {
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte(byteOrderMark))) {
 		key, value, _ := bytes.Cut(line, []byte("="))
-		if rest, ok := bytes.CutPrefix(bytes.TrimSpace(key), []byte("target")); ok && string(bytes.TrimSpace(rest)) == "triple" {
+		rest, isTarget := bytes.CutPrefix(bytes.TrimSpace(key), []byte("target"))
+		if isTarget && string(bytes.TrimSpace(rest)) == "triple" {
 			_, value, _ = bytes.Cut(value, []byte(`"`))
 			value, _, _ = bytes.Cut(value, []byte(`"`))
 			return string(value)

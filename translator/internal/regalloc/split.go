@@ -163,7 +163,8 @@ func (a *Global) findPieces(v mir.Reg) {
 			covered = a.blockEnd(block)
 			if a.pieceOf[block] == 0 {
 				start := max(a.blockStart(block), from)
-				a.pieces = append(a.pieces, piece{block: block, from: start, frequency: a.graph.Blocks[block].Frequency})
+				frequency := a.graph.Blocks[block].Frequency
+				a.pieces = append(a.pieces, piece{block: block, from: start, frequency: frequency})
 				a.pieceOf[block] = uint32(len(a.pieces))
 			}
 			a.pieces[len(a.pieces)-1].to = min(covered, to)

@@ -1,0 +1,3 @@
+func void _start info
+  unused = udiv info 0
+  ret
