@@ -3,7 +3,7 @@ package resection
 import (
 	"debug/elf"
 
-	"example.com/sz/internal/elfformat"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // machine is all that this package knows about an architecture.

@@ -171,7 +171,8 @@ func (o *file) follows(i int) bool {
 // rebase handles a run of relative entries, to whose start the users refer.
 func (o *file) rebase(table []reference, users []*region, starts map[place]bool) {
 	base := table[0].offset()
-	isJumpTable, fitsStart, fitsField := false, true, true
+	isJumpTable := false
+	fitsStart, fitsField := true, true
 	for i := range table {
 		r := &table[i]
 		address := r.address - (r.offset() - base)

@@ -91,7 +91,8 @@ func (m x86) scan(l *layout, r *region) bool {
 		field := in.relativeField()
 		for ; reloc < len(l.Relocs) && int64(l.Relocs[reloc].Offset) < in.end; reloc++ {
 			offset := int64(l.Relocs[reloc].Offset)
-			if l.operands[reloc], ok = m.operandAt(code, &in, offset); !ok {
+			l.operands[reloc], ok = m.operandAt(code, &in, offset)
+			if !ok {
 				return false
 			}
 			if offset == field.start {
