@@ -18,6 +18,7 @@ var (
 	gccMixing = []string{
 		"-fno-ipa-ra", "-fno-ipa-stack-alignment", "-fno-ipa-reference-addressable",
 		"-fno-ipa-vrp", "-fno-ipa-bit-cp", "-fno-ipa-icf", "-fno-ipa-pta",
+		"-fmerge-constants", // which is on from -O1, and gives each literal bounds by which it can be paired
 	}
 	gccPreparation = map[hybrid.Split][]string{
 		hybrid.Inlined: gccMixing,

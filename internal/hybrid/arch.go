@@ -57,6 +57,8 @@ const (
 	relative
 	// viaGOT: the GOT slot that holds the symbol's address. The addend is no part of the target.
 	viaGOT
+	// toGOT: the distance to the GOT from the place that lies the addend before the relocation.
+	toGOT
 )
 
 // formsByType inverts a table of relocation types by form.

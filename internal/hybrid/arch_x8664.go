@@ -21,6 +21,8 @@ var x8664 = arch{
 	format: elfformat.Format{Class: elf.ELFCLASS64},
 	forms: formsByType(map[relocForm][]elf.R_X86_64{
 		absolute: {elf.R_X86_64_32, elf.R_X86_64_32S},
+		pointer:  {elf.R_X86_64_64},
+		toGOT:    {elf.R_X86_64_GOTPC64},
 		relative: {elf.R_X86_64_PC32, elf.R_X86_64_PLT32, elf.R_X86_64_PC64},
 		viaGOT:   {elf.R_X86_64_GOTPCREL, elf.R_X86_64_GOTPCRELX, elf.R_X86_64_REX_GOTPCRELX, elf.R_X86_64_GOT64},
 	}),

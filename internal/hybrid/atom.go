@@ -50,6 +50,8 @@ type atom struct {
 	kind       kind
 	// discarded atoms are in a COMDAT group of which an earlier file has a copy.
 	discarded bool
+	// hasNamesake is set for a static datum that the other side has too, in a form that cannot be paired.
+	hasNamesake bool
 	// symbols are those defined here, less the globals that another file's definition overrides.
 	symbols []int
 	refs    []ref
@@ -211,7 +213,7 @@ func kindOf(s *elfedit.Section) kind {
 		return code
 	case isConstructorList(s):
 		return constructors
-	case isNamed(s, ".data.rel.ro"), isExceptionTable(s): // only the loader writes to these
+	case isNamed(s, ".data.rel.ro"), isNamed(s, ".ldata.rel.ro"), isExceptionTable(s): // only the loader writes to these
 		return constant
 	case s.Has(elf.SHF_WRITE | elf.SHF_TLS):
 		return variable

@@ -5,8 +5,9 @@ type entity struct {
 	id    int
 	atoms [2]*atom // by side
 	name  string
-	// parent links the entities of a group, as a disjoint-set forest.
+	// parent links the entities of a group, as a disjoint-set forest. rank bounds a root's height.
 	parent *entity
+	rank   uint8
 	// perSide is set if the sides cannot share one copy. Each keeps its own, and its users move as
 	// one group.
 	perSide bool
@@ -56,21 +57,23 @@ func (e *entity) isFunction() bool { return e.isPaired() && e.first().kind == co
 // isShared reports whether both sides must reach one and the same definition.
 func (e *entity) isShared() bool { return e.isPaired() && !e.perSide }
 
-// root returns the entity that stands for e's group. It halves the path on the way.
+// root returns the entity that stands for e's group. It writes nothing, since links run concurrently.
 func (e *entity) root() *entity {
 	for e.parent != nil {
-		if e.parent.parent != nil {
-			e.parent = e.parent.parent
-		}
 		e = e.parent
 	}
 	return e
 }
 
-// join merges the groups of two entities.
+// join merges the groups of two entities. The lower tree goes under the higher, which keeps paths short.
 func join(a, b *entity) {
 	a, b = a.root(), b.root()
-	if a != b {
-		b.parent = a
+	if a == b {
+		return
 	}
+	if a.rank < b.rank {
+		a, b = b, a
+	}
+	b.parent = a
+	a.rank = max(a.rank, b.rank+1)
 }

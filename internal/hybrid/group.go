@@ -27,6 +27,12 @@ type grouping struct {
 	worklist []*entity
 	// cxxVariables holds the C++ variables that may have a guard.
 	cxxVariables map[nameInUnit]*entity
+	// labelTables remembers the answers of mayHoldLabels.
+	labelTables map[*entity]bool
+	// descriptors holds ASan's arrays of them.
+	descriptors map[*atom]bool
+	// loneVariables holds the sizes of each side's C++ globals whose names the other side lacks.
+	loneVariables [2]map[uint64]bool
 }
 
 type nameInUnit struct {
@@ -36,17 +42,16 @@ type nameInUnit struct {
 
 // group joins the entities that must come from the same side.
 func (p *Program) group() {
-	g := grouping{Program: p, users: map[*entity][]*entity{}, cxxVariables: map[nameInUnit]*entity{}}
-	for _, e := range p.entities {
-		if a := e.first(); e.isPaired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
-			g.cxxVariables[nameInUnit{a.in.unit, e.name}] = e
-		}
-	}
+	g := p.newGrouping()
 	for a := range p.atoms {
-		if a.kind != metadata {
+		switch {
+		case g.descriptors[a]:
+			g.joinDescribedData(a)
+		case a.kind != metadata:
 			g.visitAtom(a)
 		}
 	}
+	g.joinLockUsers()
 	for len(g.worklist) > 0 {
 		e := g.worklist[0]
 		g.worklist = g.worklist[1:]
@@ -55,6 +60,42 @@ func (p *Program) group() {
 			g.markPerSide(user)
 		}
 	}
+}
+
+func (p *Program) newGrouping() *grouping {
+	g := &grouping{
+		Program:       p,
+		users:         map[*entity][]*entity{},
+		cxxVariables:  map[nameInUnit]*entity{},
+		labelTables:   map[*entity]bool{},
+		descriptors:   map[*atom]bool{},
+		loneVariables: [2]map[uint64]bool{{}, {}},
+	}
+	for _, e := range p.entities {
+		a := e.first()
+		if e.isPaired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
+			g.cxxVariables[nameInUnit{a.in.unit, e.name}] = e
+		}
+		if a.kind == variable && p.isLoneGlobal(a) {
+			g.loneVariables[a.in.side][a.size()] = true
+		}
+	}
+	for _, inputs := range p.inputs {
+		for _, in := range inputs {
+			for _, a := range in.findDescriptors() {
+				g.descriptors[a] = true
+			}
+		}
+	}
+	return g
+}
+
+// isLoneGlobal reports whether an atom has a global C++ name that the other side lacks. It may be there
+// under another mangling.
+func (p *Program) isLoneGlobal(a *atom) bool {
+	e := a.entity
+	isUnpairedCXX := !e.isPaired() && strings.HasPrefix(e.name, "_Z")
+	return isUnpairedCXX && a.isGlobal() && !p.globals[a.in.side.other()][e.name].exists()
 }
 
 // markPerSide has each side keep its copy of e, if e is data, or code without a partner.
@@ -68,13 +109,14 @@ func (g *grouping) markPerSide(e *entity) {
 }
 
 func (g *grouping) visitAtom(a *atom) {
-	if a.entity.inUnpairedSet && !a.entity.isPaired() {
+	if !a.entity.isPaired() && (a.entity.inUnpairedSet || g.mayExistTwice(a)) {
 		g.markPerSide(a.entity)
 	}
 	g.joinConstructors(a)
 	if a.kind == code {
 		// The assembler has resolved the calls within a section.
 		join(a.in.atoms[a.section][0].entity, a.entity)
+		g.joinLabelTables(a)
 	}
 	g.joinUnpairedGlobals(a)
 	for _, r := range a.refs {
@@ -82,6 +124,15 @@ func (g *grouping) visitAtom(a *atom) {
 			g.visitRef(a, r)
 		}
 	}
+}
+
+// mayExistTwice reports whether the other side may have an unpaired atom too, and the program could tell
+// the copies apart: by their addresses, or by what it stores in them.
+func (g *grouping) mayExistTwice(a *atom) bool {
+	if a.kind == variable && g.isLoneGlobal(a) {
+		return g.loneVariables[a.in.side.other()][a.size()]
+	}
+	return a.hasNamesake || a.isInvoker()
 }
 
 // constructorsOf returns the entity that stands for a file's constructors, or nil if it has none.
@@ -139,6 +190,8 @@ func (g *grouping) visitRef(from *atom, r ref) {
 		if from.kind != code {
 			g.markPerSide(from.entity)
 		}
+	case r.route == viaGlobal && r.target.kind != code && g.isLoneGlobal(r.target):
+		g.addUser(target, from.entity)
 	case isLocalData, isUnpairedCode:
 		g.addUser(target, from.entity)
 		// Two copies of a variable are safe while all its users see the same one. What an

@@ -10,6 +10,7 @@
 //
 //	load.go         reads the objects
 //	atom.go         divides their sections into atoms
+//	mangling.go     makes a C++ name mean the same on both sides
 //	resolve.go      finds the atom that each symbol and relocation stands for
 //	pair.go         matches the two sides' atoms, which gives entities
 //	group.go        joins the entities that must come from the same side
@@ -17,6 +18,9 @@
 //	weaken.go       edits the objects for one such choice
 //	switchboard.go  defers the choice to a patch
 //	driver.go       runs the system's linker
+//
+// A feature that needs care of its own has a file: asan.go, ifunc.go, labeltable.go, lambda.go,
+// linkerset.go, literalpool.go, openmp.go and wrap.go.
 package hybrid
 
 // side is one way of building the program.
@@ -79,6 +83,7 @@ type Program struct {
 	inputs       [2][]*input        // by side, then by unit
 	wholeFiles   map[int]*wholeFile // by unit; their inputs are empty
 	globals      [2]map[string]definition
+	wrapped      map[string]bool // see wrap.go
 	entities     []*entity
 	items        []Item
 	itemEntities []*entity // what each item stands for
@@ -90,13 +95,17 @@ func Pair(units []Unit) (*Program, error) {
 	if err := p.load(units); err != nil {
 		return nil, err
 	}
+	p.reconcileNames()
 	p.resolve()
 	p.forEachUnit(p.pairByName)
+	p.pairByPointer()
+	p.pairInvokers()
 	p.forEachUnit(p.pairByUse)
 	p.forEachUnit(p.addUnpaired)
 	p.group()
 	p.groupTies(units)
 	p.forEachUnit(p.pairByContent)
+	p.forEachUnit(p.borrowLiterals)
 	p.groupLinkerSets()
 	p.markMissing(units)
 	p.markPromoted()

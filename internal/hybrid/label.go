@@ -66,7 +66,7 @@ func (a *atom) name() string {
 func (a *atom) isStable(l label) bool {
 	if !a.in.sameIR && !l.global {
 		isOptimisedVariable := a.kind == variable && a.in.split == Calls
-		if isGenerated(l.name) || l.temporary || isOptimisedVariable {
+		if isGenerated(l.name) || a.kind == code && isPart(l.name) || l.temporary || isOptimisedVariable {
 			return false
 		}
 	}
@@ -83,6 +83,10 @@ func isLocalAlias(name string) bool {
 // They belong with the data, since another compiler may have done some of their work in advance.
 var initialiserPrefixes = []string{
 	"_GLOBAL__sub_",
+	"_GLOBAL__I_",
+	"_GLOBAL__D_",
+	"_sub_I_",
+	"_sub_D_",
 	"__cxx_global_",
 	"_Z41__static_initialization_and_destruction_",
 	"__tcf_",
@@ -93,6 +97,15 @@ var initialiserPrefixes = []string{
 func isGenerated(name string) bool {
 	isNumbered := trimNumber(name) != name
 	return isNumbered || strings.HasSuffix(name, ".cold") || hasAnyPrefix(name, initialiserPrefixes)
+}
+
+// isPart reports whether a static function's name is one that a compiler makes for a piece of another:
+// a coroutine's f.resume or f.Frame.actor, or OpenMP's f.omp_outlined. The pieces agree with each other
+// on a layout, so they cannot be mixed. Only a resolver has a fixed signature. No name in C or C++ has
+// a dot; Rust writes two for its colons.
+func isPart(name string) bool {
+	isRust := strings.Contains(name, "..") && strings.HasSuffix(name, "E")
+	return strings.Contains(name, ".") && !isRust && !strings.HasSuffix(name, ".resolver")
 }
 
 // trimNumber turns n.2 into n.

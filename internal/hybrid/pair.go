@@ -8,9 +8,10 @@ package hybrid
 //	gcc      next    n.0       .LC0
 //	clang    next    next.n    .L.str
 //
-// So three passes match what is left by the one before:
+// So these passes match what is left by the one before:
 //
 //   - pairByName matches next, by a name that means the same on both sides.
+//   - pairByPointer matches what the two copies of a datum point to, such as a compound literal.
 //   - pairByUse matches n.0 with next.n: they have one size, and only next refers to them.
 //   - pairByContent matches the strings. It compares digests, so it runs after grouping.
 //
@@ -20,7 +21,9 @@ package hybrid
 import (
 	"debug/elf"
 	"fmt"
+	"iter"
 	"slices"
+	"strings"
 )
 
 // pairByName matches globals across the whole program, and statics within their file.
@@ -39,13 +42,47 @@ func (p *Program) pairByName(unit int) {
 			if l.global {
 				partner = p.globals[bad][l.name].atom()
 			}
-			isFree := partner != nil && partner.entity == nil
-			if isFree && a.isStable(l) && interchangeable(a, partner) {
+			if partner == nil || partner.entity != nil || !a.isStable(l) {
+				continue
+			}
+			if interchangeable(a, partner) {
 				p.addEntity([2]*atom{good: a, bad: partner})
 				break
 			}
+			// The name of a local type differs by gcc's asterisk, and is reached through its type_info.
+			if a.kind.isData() && !l.global && !strings.HasPrefix(l.name, "_ZTS") {
+				a.hasNamesake = true
+				partner.hasNamesake = true
+			}
 		}
 	}
+}
+
+// pairByPointer matches the variables and lambdas that have no name in common, where one field of a
+// paired datum points to them. It goes on to those that the new pairs point to.
+func (p *Program) pairByPointer() {
+	for i := 0; i < len(p.entities); i++ {
+		holders := p.entities[i].atoms
+		if !holders[good].kind.isData() || len(holders[good].refs) != len(holders[bad].refs) {
+			continue
+		}
+		for j, fromGood := range holders[good].refs {
+			fromBad := holders[bad].refs[j]
+			isSameField := holders[good].offsetOf(fromGood) == holders[bad].offsetOf(fromBad)
+			if isSameField && fromGood.addend == fromBad.addend && canPairByPointer(fromGood.target, fromBad.target) {
+				p.addEntity([2]*atom{good: fromGood.target, bad: fromBad.target})
+			}
+		}
+	}
+}
+
+func canPairByPointer(a, b *atom) bool {
+	if a == nil || b == nil || a.entity != nil || b.entity != nil || a.in.split == Calls {
+		return false
+	}
+	isLoneStatic := func(x *atom) bool { return x.kind == variable && len(x.symbols) == 1 && !x.isGlobal() }
+	areStatics := isLoneStatic(a) && isLoneStatic(b) && a.size() == b.size()
+	return (areStatics || a.isInvoker() && b.isInvoker()) && interchangeable(a, b)
 }
 
 // pairByUse matches variables that have no name in common by their size and their users, and
@@ -101,30 +138,39 @@ func (p *Program) addUnpaired(unit int) {
 // pairByKey matches those unpaired atoms of a file whose key is unique on each side. An empty key
 // leaves an atom out.
 func (p *Program) pairByKey(unit int, keyOf func(*atom) string) {
+	p.pairUnique(func(yield func(*atom) bool) {
+		for s := range p.inputs {
+			for a := range p.inputs[s][unit].keptAtoms {
+				isTaken := a.entity != nil && (a.entity.isPaired() || a.entity.perSide)
+				if !isTaken && !yield(a) {
+					return
+				}
+			}
+		}
+	}, keyOf)
+}
+
+// pairUnique is pairByKey for any atoms.
+func (p *Program) pairUnique(atoms iter.Seq[*atom], keyOf func(*atom) string) {
 	type match struct {
 		atoms [2]*atom
 		count [2]int
 	}
 	byKey := map[string]*match{}
 	var matches []*match // in a fixed order
-	for s := range p.inputs {
-		for a := range p.inputs[s][unit].keptAtoms {
-			if a.entity != nil && (a.entity.isPaired() || a.entity.perSide) {
-				continue
-			}
-			key := keyOf(a)
-			if key == "" {
-				continue
-			}
-			m := byKey[key]
-			if m == nil {
-				m = &match{}
-				byKey[key] = m
-				matches = append(matches, m)
-			}
-			m.atoms[s] = a
-			m.count[s]++
+	for a := range atoms {
+		key := keyOf(a)
+		if key == "" {
+			continue
 		}
+		m := byKey[key]
+		if m == nil {
+			m = &match{}
+			byKey[key] = m
+			matches = append(matches, m)
+		}
+		m.atoms[a.in.side] = a
+		m.count[a.in.side]++
 	}
 	for _, m := range matches {
 		isUnique := m.count[good] == 1 && m.count[bad] == 1
@@ -167,7 +213,7 @@ func interchangeable(a, b *atom) bool {
 		return false
 	}
 	if !a.kind.isData() || !b.kind.isData() {
-		return a.kind == code && b.kind == code
+		return a.kind == code && b.kind == code && a.isResolver() == b.isResolver()
 	}
 	if !a.in.sameIR && !a.isGlobal() {
 		// A compiler may shrink a static variable, or find that nothing needs to write to it.

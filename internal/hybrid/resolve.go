@@ -14,6 +14,7 @@ package hybrid
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"sort"
 
 	"example.com/sz/internal/hybrid/elfedit"
@@ -29,6 +30,10 @@ const (
 	viaLocal
 	// intoBody goes to a place in one side's code, and makes sense for that side only.
 	intoBody
+	// throughIfunc goes to whatever the target, a resolver, returns. See ifunc.go.
+	throughIfunc
+	// borrowed goes to the other side's pool of literals. See literalpool.go.
+	borrowed
 )
 
 // ref is a relocation with its target worked out.
@@ -38,6 +43,9 @@ type ref struct {
 	addend int64 // from the start of target
 	route  route
 }
+
+// offsetOf returns where in the atom one of its references is.
+func (a *atom) offsetOf(r ref) uint64 { return a.header().Relocs[r.reloc].Offset - a.start }
 
 // definition is a global symbol in the file that provides it. The zero value is for one that no file does.
 type definition struct {
@@ -73,6 +81,7 @@ func (p *Program) resolve() {
 			p.resolveRefs(in)
 		}
 	}
+	p.wrapped = p.findWrapped()
 }
 
 // discardDuplicateGroups discards the COMDAT groups whose signatures have been seen, and adds the others'.
@@ -172,21 +181,33 @@ func (in *input) addOmittedRelocs() {
 // and takes the address of one of the section's functions.
 func (in *input) findOmittedRelocs(section int) []elfedit.Reloc {
 	var omitted []elfedit.Reloc
-	s := &in.Sections[section]
-	for at := range s.Data {
-		r, ok := in.arch.omittedReloc(s.Data, at)
-		if !ok {
-			continue
-		}
+	for at := range in.Sections[section].Data {
+		r, ok := in.unrelocatedAddress(section, at)
 		target := r.Addend + in.arch.codeBias
-		isEntryPoint := int64(in.atomAt(section, target).start) == target
-		next := firstRelocFrom(s.Relocs, r.Offset)
-		isRelocated := next < len(s.Relocs) && s.Relocs[next].Offset == r.Offset
-		if isEntryPoint && !isRelocated {
+		if ok && int64(in.atomAt(section, target).start) == target {
 			omitted = append(omitted, r)
 		}
 	}
 	return omitted
+}
+
+// unrelocatedAddress returns the relocation that was omitted for an instruction, if it takes an address
+// in its section. One that takes its own address to find the GOT, in the large code model, does not count.
+func (in *input) unrelocatedAddress(section, at int) (elfedit.Reloc, bool) {
+	s := &in.Sections[section]
+	r, ok := in.arch.omittedReloc(s.Data, at)
+	if !ok {
+		return r, false
+	}
+	next := firstRelocFrom(s.Relocs, r.Offset)
+	if next < len(s.Relocs) && s.Relocs[next].Offset == r.Offset {
+		return r, false
+	}
+	takesOwnAddress := r.Addend+in.arch.codeBias == int64(at)
+	findsGOT := func(later elfedit.Reloc) bool {
+		return in.arch.forms[later.Type] == toGOT && int64(later.Offset)-later.Addend == int64(at)
+	}
+	return r, !takesOwnAddress || !slices.ContainsFunc(s.Relocs[next:], findsGOT)
 }
 
 // firstRelocFrom returns the index of the first relocation at or after an offset.
@@ -228,6 +249,9 @@ func (p *Program) resolveRef(from *atom, r elfedit.Reloc) ref {
 		return ref{addend: r.Addend}
 	}
 	offset := int64(prevailing.entry().Value - target.start)
+	if prevailing.entry().Type == elf.STT_GNU_IFUNC {
+		return ref{target: target, addend: offset + r.Addend, route: throughIfunc}
+	}
 	return ref{target: target, addend: offset + r.Addend, route: viaGlobal}
 }
 
@@ -239,15 +263,14 @@ func (a *atom) resolveInFile(r elfedit.Reloc) ref {
 		return ref{addend: r.Addend}
 	}
 	form := in.arch.forms[r.Type]
-	var bias int64
-	if form == relative && a.kind == code {
-		bias = in.arch.codeBias
-	}
+	bias := a.bias(r)
 	symbol := &in.Symbols[r.Symbol]
 	address := int64(symbol.Value) + r.Addend
 	via := viaLocal
 	switch {
-	case !symbol.Local() || symbol.Type == elf.STT_GNU_IFUNC:
+	case symbol.Type == elf.STT_GNU_IFUNC:
+		via = throughIfunc
+	case !symbol.Local():
 		via = viaGlobal
 	case symbol.Type == elf.STT_SECTION && target.kind == code:
 		target = in.atomAt(symbol.Section, address+bias)
@@ -266,6 +289,14 @@ func (a *atom) resolveInFile(r elfedit.Reloc) ref {
 		}
 	}
 	return ref{target: target, addend: addend, route: via}
+}
+
+// bias is added to the addend of one of the atom's relocations to get the target.
+func (a *atom) bias(r elfedit.Reloc) int64 {
+	if a.in.arch.forms[r.Type] == relative && a.kind == code {
+		return a.in.arch.codeBias
+	}
+	return 0
 }
 
 // attachUnwind hands an FDE and its CIE to the function that they describe, which is the target of

@@ -146,7 +146,7 @@ func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
 	const symbolsPerSlot = 4 // the two bodies, the promoted name and usually one global
 	board.Symbols = slices.Grow(board.Symbols, symbolsPerSlot*len(p.items))
 
-	b := boardBuilder{arch: p.arch, file: board, slots: &board.Sections[slotSectionIndex], defined: map[string]bool{}}
+	b := boardBuilder{Program: p, file: board, slots: &board.Sections[slotSectionIndex], defined: map[string]bool{}}
 	for i, item := range p.items {
 		if item.Data {
 			break
@@ -162,7 +162,7 @@ func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
 }
 
 type boardBuilder struct {
-	arch    *arch
+	*Program
 	file    *elfedit.File
 	slots   *elfedit.Section
 	defined map[string]bool // the names given to slots so far
@@ -186,6 +186,9 @@ func (b *boardBuilder) addSlot(function *entity) int {
 	promoted := function.promotedSymbol()
 	promoted.Type = elf.STT_FUNC
 	b.nameSlot(promoted, start)
+	if ifunc, isNeeded := b.promotedIfunc(function); isNeeded {
+		b.nameSlot(ifunc, start)
+	}
 	for _, a := range function.atoms {
 		for _, i := range a.symbols {
 			b.nameSlot(a.in.Symbols[i], start)
@@ -218,6 +221,9 @@ func (b *boardBuilder) nameSlot(s elfedit.Symbol, start uint64) {
 		return
 	}
 	b.defined[s.Name] = true
+	if b.isWrapped(s.Name) {
+		s.Bind = elf.STB_GLOBAL
+	}
 	s.Section = slotSectionIndex
 	s.Value = start
 	s.Size = b.end() - start

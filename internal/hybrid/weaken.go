@@ -30,6 +30,7 @@ type editor struct {
 	out *elfedit.File
 	// These hold the symbols added to out so far.
 	promotedSymbols map[*entity]int
+	ifuncSymbols    map[*entity]int
 	sectionSymbols  map[int]int
 }
 
@@ -40,6 +41,7 @@ func (s *selection) edit(in *input) *elfedit.File {
 		in:              in,
 		out:             in.Clone(),
 		promotedSymbols: map[*entity]int{},
+		ifuncSymbols:    map[*entity]int{},
 		sectionSymbols:  map[int]int{},
 	}
 	if in.side == bad {
@@ -75,13 +77,16 @@ func (e *editor) weakenLosers() {
 		}
 		own := e.globals[e.in.side][symbol.Name]
 		other := e.globals[e.in.side.other()][symbol.Name]
-		if !e.loses(own, other) {
-			continue
-		}
+		isWrapped := e.isWrapped(symbol.Name)
 		a := own.atom()
-		if a != nil && a.kind == code && own.isStrong() && other.isStrong() {
+		switch {
+		case !e.loses(own, other):
+			if isWrapped && own == (definition{e.in, i}) {
+				symbol.Bind = elf.STB_GLOBAL
+			}
+		case isWrapped, a != nil && a.kind == code && own.isStrong() && other.isStrong():
 			symbol.Bind = elf.STB_WEAK
-		} else {
+		default:
 			// A weak definition could beat a winner that is weak too, and losing data are dropped.
 			undefine(symbol)
 		}
@@ -127,15 +132,19 @@ func (a *atom) define(s *elfedit.Symbol) {
 	s.Section = a.section
 	s.Value = a.start
 	s.Size = a.size()
-	if a.kind == code {
+	switch {
+	case s.Type == elf.STT_TLS, s.Type == elf.STT_GNU_IFUNC:
+	case a.kind == code:
 		s.Type = elf.STT_FUNC
-	} else if s.Type != elf.STT_TLS {
+	default:
 		s.Type = elf.STT_OBJECT
 	}
 }
 
 // needsPromotion reports whether a reference must go through its target's promoted symbol.
-func (r ref) needsPromotion() bool { return r.route == viaLocal && r.target.entity.isShared() }
+func (r ref) needsPromotion() bool {
+	return r.route == borrowed || r.route == viaLocal && r.target.entity.isShared()
+}
 
 // markPromoted finds the entities whose winners must define a promoted symbol.
 func (p *Program) markPromoted() {
@@ -195,16 +204,21 @@ func (e *editor) export(a *atom) {
 		a.define(&body)
 		e.out.AddSymbol(body)
 	}
-	if !a.entity.isShared() || !e.wins(a) {
+	isLent := a.entity.promoted && !a.entity.isPaired()
+	if !isLent && (!a.entity.isShared() || !e.wins(a)) {
+		return
+	}
+	if a.entity.promoted {
+		symbol := e.internPromoted(a.entity)
+		a.define(&e.out.Symbols[symbol])
+	}
+	if isLent {
 		return
 	}
 	loser := a.entity.atoms[e.in.side.other()]
 	if a.kind == code {
 		e.copyLoserNames(a, loser)
-	}
-	if a.entity.promoted {
-		symbol := e.internPromoted(a.entity)
-		a.define(&e.out.Symbols[symbol])
+		e.exportIfunc(a)
 	}
 	if section := &e.out.Sections[a.section]; !section.Has(elf.SHF_MERGE) {
 		section.Align = max(section.Align, loser.alignment())
@@ -232,6 +246,8 @@ func (e *editor) redirect(a *atom) {
 		case r.needsPromotion():
 			reloc.Symbol = e.internPromoted(r.target.entity)
 			reloc.Addend = r.addend
+		case r.route == throughIfunc && r.target.isPaired():
+			reloc.Symbol = e.internIfunc(r.target.entity, reloc.Symbol)
 		case r.route == intoBody && !e.in.Symbols[reloc.Symbol].Local():
 			reloc.Symbol = e.internSectionSymbol(r.target.section)
 			reloc.Addend = int64(r.target.start) + r.addend
@@ -245,6 +261,12 @@ func (e *editor) dropLosingData() {
 	dropped := make([]bool, len(e.in.atoms))
 	for i, atoms := range e.in.atoms {
 		dropped[i] = len(atoms) > 0 && !slices.ContainsFunc(atoms, e.mustKeep)
+	}
+	for i := range dropped {
+		// What describes a datum, as ASan's descriptor does, must be there once too.
+		if s := &e.in.Sections[i]; s.Has(elf.SHF_LINK_ORDER) && s.Has(elf.SHF_ALLOC) {
+			dropped[i] = dropped[s.Link]
+		}
 	}
 	for i := range e.out.Symbols {
 		if s := &e.out.Symbols[i]; s.InSection() && !s.Local() {

@@ -23,7 +23,11 @@ const (
 // form hides, such as string tables and relocations.
 const omitted = 1
 
-var errSectionTable = errors.New("the section headers lie outside the file")
+var (
+	errSectionTable   = errors.New("the section headers lie outside the file")
+	errNoSymbol       = errors.New("a relocation names no symbol")
+	errOutsideSection = errors.New("a relocation lies outside its section")
+)
 
 // Read parses an object, if formatOf knows its machine. The result refers to data.
 //
@@ -52,7 +56,22 @@ func Read(data []byte, formatOf func(elf.Machine) (elfformat.Format, bool)) (*Fi
 	if err := r.read(&h); err != nil {
 		return nil, fmt.Errorf("damaged ELF object: %w", err)
 	}
+	if err := r.checkEditable(); err != nil {
+		return nil, err
+	}
 	return f, nil
+}
+
+// checkEditable looks for a section of an unknown kind that depends on what Bytes renumbers or rebuilds.
+func (r *reader) checkEditable() error {
+	for number, index := range r.index {
+		s := r.header(number)
+		if index > omitted && (r.index[s.Link] == omitted || s.Info != 0) {
+			const message = "section %s, of type %#x, refers to the object's tables in a way that is not supported"
+			return fmt.Errorf(message, r.Sections[index].Name, s.Type)
+		}
+	}
+	return nil
 }
 
 // readHeader decodes the file header. Of a 32-bit one, it widens the fields that an object uses.
@@ -97,7 +116,7 @@ func (r *reader) read(h *elf.Header64) error {
 		var err error
 		s := r.header(number)
 		switch elf.SectionType(s.Type) {
-		case elf.SHT_RELA, elf.SHT_REL:
+		case elf.SHT_RELA, elf.SHT_REL, crelSection:
 			err = r.readRelocs(s)
 		case elf.SHT_GROUP:
 			err = r.readGroup(s)
@@ -133,7 +152,7 @@ func stringAt(table string, offset uint32) string {
 func isOmitted(t elf.SectionType) bool {
 	switch t {
 	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_SYMTAB_SHNDX, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_REL,
-		elf.SHT_GROUP, addrsigSection, callGraphSection:
+		crelSection, elf.SHT_GROUP, addrsigSection, callGraphSection:
 		return true
 	}
 	return false
@@ -160,15 +179,19 @@ func (r *reader) readSectionTable(h *elf.Header64) error {
 	}
 
 	r.index = make([]int, count)
-	next := omitted + 1
 	for number := range r.index {
 		s := r.header(number)
 		isOutside := hasContents(s) && (s.Off > fileSize || s.Size > fileSize-s.Off)
 		if isOutside || uint64(s.Link) >= count {
 			return fmt.Errorf("section %d lies outside the file, or links to no section", number)
 		}
-		switch {
-		case !isOmitted(elf.SectionType(s.Type)):
+	}
+	r.sectionNames = string(r.contents(r.header(int(names))))
+
+	next := omitted + 1
+	for number := range r.index {
+		switch s := r.header(number); {
+		case !isOmitted(elf.SectionType(s.Type)), r.isOwnStringTable(s):
 			r.index[number] = next
 			next++
 		case number != 0:
@@ -176,8 +199,12 @@ func (r *reader) readSectionTable(h *elf.Header64) error {
 		}
 	}
 	r.Sections = make([]Section, next)
-	r.sectionNames = string(r.contents(r.header(int(names))))
 	return nil
+}
+
+// isOwnStringTable recognises the strings of stabs, which are data like any other.
+func (r *reader) isOwnStringTable(s elf.Section64) bool {
+	return elf.SectionType(s.Type) == elf.SHT_STRTAB && strings.HasPrefix(stringAt(r.sectionNames, s.Name), ".stab")
 }
 
 func (r *reader) readSections() error {
@@ -253,7 +280,8 @@ func (r *reader) readRelocs(s elf.Section64) error {
 	if target.Type == elf.SHT_NULL {
 		return nil
 	}
-	if want := r.Format.RelocTableType(); elf.SectionType(s.Type) != want {
+	isCompact := elf.SectionType(s.Type) == crelSection
+	if want := r.Format.RelocTableType(); elf.SectionType(s.Type) != want && !isCompact {
 		return fmt.Errorf("the relocations of %v must be %v", r.Machine, want)
 	}
 	if r.Format.IsREL() {
@@ -262,15 +290,18 @@ func (r *reader) readRelocs(s elf.Section64) error {
 		}
 	}
 	table := r.contents(s)
+	if isCompact {
+		return r.readCompactRelocs(table, target)
+	}
 	count := len(table) / r.Format.RelocSize()
 	target.Relocs = slices.Grow(target.Relocs, count)
 	for i := range count {
 		entry, isInside := r.Format.Reloc(table, target.Data, i)
 		if int(entry.Symbol) >= len(r.Symbols) {
-			return errors.New("a relocation names no symbol")
+			return errNoSymbol
 		}
 		if !isInside {
-			return errors.New("a relocation lies outside its section")
+			return errOutsideSection
 		}
 		if r.Format.IsREL() {
 			r.Format.ClearAddend(target.Data, entry)

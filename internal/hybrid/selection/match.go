@@ -83,14 +83,14 @@ func (m *matcher) markNames(pattern string, matched []bool) error {
 	if m.full == nil {
 		for _, item := range m.items {
 			m.full = append(m.full, names(item))
-m.short = append(m.short, shortNames(item))
+			m.short = append(m.short, shortNames(item))
 		}
 	}
 	mark := func(all [][]string, matches func(string) bool) (found bool) {
 		for i, names := range all {
 			if slices.ContainsFunc(names, matches) {
 				matched[i] = true
-found = true
+				found = true
 			}
 		}
 		return found
@@ -112,5 +112,5 @@ found = true
 		return nil
 	}
 	return fmt.Errorf("it matches no %s; a pattern must match a whole name, "+
-"and what was inlined everywhere has none (see szbuild -list)", m.noun)
+		"and what was inlined everywhere has none (see szbuild -list)", m.noun)
 }

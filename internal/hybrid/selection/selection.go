@@ -134,4 +134,3 @@ func Pattern(items []hybrid.Item, index int) string {
 	}
 	return item.Symbol
 }
-
