@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestSplitAgreesWithSh(t *testing.T) {
@@ -28,5 +29,20 @@ func TestSplitAgreesWithSh(t *testing.T) {
 	}
 	if _, err := Split("args", `"open`); err == nil {
 		t.Error("an open quote is accepted")
+	}
+}
+
+func TestJoinWritesAnyBytesAsValidText(t *testing.T) {
+	want := []string{"caf\xe9.c", "\xff", "é'\x80\x81 %s\n", "é", `'"$(printf '\351')"'`, Join("\xe9")}
+	line := Join(want...)
+	if !utf8.ValidString(line) {
+		t.Errorf("%q is not UTF-8", line)
+	}
+	printed, err := exec.Command("sh", "-c", `printf '%s\0' `+line).Output()
+	if err != nil || string(printed) != strings.Join(want, "\x00")+"\x00" {
+		t.Errorf("sh reads %s as %q, %v", line, printed, err)
+	}
+	if got, err := Split("args", line); err != nil || !slices.Equal(got, want) {
+		t.Errorf("Split reads %s as %q, %v", line, got, err)
 	}
 }
