@@ -27,6 +27,15 @@ func (p *Program) Choose(globals []hybrid.Globals) ([]bool, error) {
 	r.addNeeded()
 	if p.excluded == nil {
 		p.excluded = map[*Module]bool{}
+		p.globals = make([]hybrid.Globals, len(globals))
+	}
+	for i, m := range p.Modules {
+		if !p.excluded[m] {
+			p.globals[i] = globals[i]
+		}
+	}
+	if p.main != "" {
+		p.addSelfRegistering(r)
 	}
 	for i, m := range p.Modules {
 		if !r.linked[i] && r.clash(i) != "" {

@@ -31,26 +31,18 @@ func SplitCommand(line []string) (command, args []string) {
 	return line[:n:n], line[n:]
 }
 
-// withValue lists the flags whose value may be the next word.
-var withValue = strings.Fields(`
-	-o -x -MF -MT -MQ -MJ -I -D -U -B -F -L -l -u -z -include -include-pch -imacros -isystem -iquote
-	-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -ivfsoverlay -cxx-isystem
-	--sysroot -target -arch -mllvm --param -Xclang -Xassembler -Xpreprocessor -Xlinker -resource-dir
-	-gcc-toolchain --serialize-diagnostics -dumpdir -dumpbase -dumpbase-ext`)
-
 // takeFlags keeps the flags that say how to compile, and returns the language that -x gives, if any.
 func (m *Module) takeFlags(args []string) (language string) {
-	for len(args) > 0 {
-		length := 1
-		if slices.Contains(withValue, args[0]) && len(args) > 1 {
-			length = 2
-		}
-		flag := args[:length]
-		args = args[length:]
-		name, value := flag[0], flag[length-1]
+	for _, flag := range SplitOptions(args) {
+		flag = respell(flag)
+		name, value := flag[0], flag[len(flag)-1]
 		switch {
 		case strings.HasPrefix(name, "-o") && !strings.HasPrefix(name, "-obj"):
-			m.Output = cmp.Or(m.Output, strings.TrimPrefix(value, "-o"))
+			m.OutputArgument = strings.TrimPrefix(value, "-o")
+		case strings.HasPrefix(name, "-fsanitize="): // one by one, since another compiler may know only some
+			for sanitizer := range strings.SplitSeq(strings.TrimPrefix(name, "-fsanitize="), ",") {
+				m.Flags = append(m.Flags, "-fsanitize="+sanitizer)
+			}
 		case strings.HasPrefix(name, "-x"):
 			language = strings.TrimPrefix(value, "-x")
 		case strings.HasPrefix(name, "-Wno-error="):
@@ -59,6 +51,8 @@ func (m *Module) takeFlags(args []string) (language string) {
 			m.Flags = append(m.Flags, flag...)
 		}
 	}
+	m.OutputArgument = cmp.Or(m.OutputArgument, m.Output)
+	m.Output = cmp.Or(m.Output, m.OutputArgument)
 	if m.Output != "" {
 		m.Output = Within(m.Dir, m.Output)
 	}
@@ -70,7 +64,9 @@ func (m *Module) takeFlags(args []string) (language string) {
 func namesFiles(word string) bool {
 	return !strings.HasPrefix(word, "-") ||
 		slices.Contains([]string{"-c", "--", "-Xlinker", "-l", "-L"}, word) ||
-		words.HasAnyPrefix(word, "-M", "-Wp,-M", "-save-temps", "-dump", "--serialize-diagnostics", "-fpch-", "-fdeps-")
+		words.HasAnyPrefix(word, "-M", "-Wp,-M", "-save-temps", "--save-temps", "-dump", "--dump", "-fpch-", "-fdeps-",
+			"--serialize-diagnostics", "-serialize-diagnostics", "--write-", "-dependency-", "-aux-info",
+			"-gen-cdb-fragment-path")
 }
 
 // isDiagnostic reports whether a flag only asks for warnings, which another compiler may not know or

@@ -98,11 +98,13 @@ func readEntries(path string) ([]entry, error) {
 // withoutRepeats drops each module that has the source and the flags of an earlier one.
 func withoutRepeats(modules []*Module) []*Module {
 	var kept []*Module
-	seen := map[string]bool{}
+	seen := map[string]*Module{}
 	for _, m := range modules {
 		key := fmt.Sprintf("%q %q", m.Name, m.Flags)
-		if !seen[key] {
-			seen[key] = true
+		if first := seen[key]; first != nil {
+			first.otherOutputs = append(first.otherOutputs, m.Output)
+		} else {
+			seen[key] = m
 			kept = append(kept, m)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/support/progress"
 )
 
@@ -55,6 +56,8 @@ type Program struct {
 	events progress.Sink
 	// excluded holds the modules that are known to belong to another program.
 	excluded map[*Module]bool
+	// globals are the symbols of each module, as of the last time that it was compiled.
+	globals []hybrid.Globals
 }
 
 // ErrNoInputs means that the options name no program.
@@ -105,12 +108,17 @@ type Module struct {
 	Flags []string
 	// Output is the path of the object that the user's own build makes of it.
 	Output string
+	// OutputArgument is that path as the user's command spells it, which is how gcc names the file's profile.
+	OutputArgument string
 	// Optional modules are linked only if they are needed, as the members of an archive are.
 	Optional bool
 	// Premade holds, by role, the objects that a build tree or another build system already has.
 	Premade [len(Roles)]Objects
 	// Ties is what another build system has stored of how the premade objects can be mixed.
 	Ties []byte
+
+	// otherOutputs are those of the same compilation in other targets of the user's build.
+	otherOutputs []string
 }
 
 // Objects are the contents of one side's objects of a module. Any may be missing.

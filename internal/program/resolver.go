@@ -12,6 +12,7 @@ func MergeGlobals(objects ...hybrid.Globals) hybrid.Globals {
 			merged.Defined[name] = merged.Defined[name] || isStrong
 		}
 		merged.Needed = append(merged.Needed, globals.Needed...)
+		merged.Registers = merged.Registers || globals.Registers
 	}
 	return merged
 }

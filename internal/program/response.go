@@ -60,7 +60,8 @@ func expandResponseFiles(words []string, dir string, depth int) ([]string, error
 		path = Within(dir, path)
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return nil, fmt.Errorf("the response file %s: %w; the build may have to run first", path, errors.Unwrap(err))
+			return nil, fmt.Errorf("the response file %s: %w; the build may have to run first",
+				path, errors.Unwrap(err))
 		}
 		if depth == maxDepth {
 			return nil, fmt.Errorf("the response file %s includes itself", path)

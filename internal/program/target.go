@@ -11,7 +11,8 @@ func (p *Program) Claims() (claims []platform.Claim) {
 	for _, m := range p.Modules {
 		for _, role := range Roles {
 			if machine, ok := platform.MachineOf(m.Premade[role].Plain); ok && m.Is(Object) {
-				claims = append(claims, platform.ClaimOfMachine(fmt.Sprintf("%s of the %v tree", m.Name, role), machine))
+				who := fmt.Sprintf("%s of the %v tree", m.Name, role)
+				claims = append(claims, platform.ClaimOfMachine(who, machine))
 			}
 		}
 		if m.Triple != "" {
