@@ -116,6 +116,18 @@ func TestReadmeLinksEveryPage(t *testing.T) {
 	}
 }
 
+// The tests of szbuild run examples/wrapper, and so the guide's plugin.
+func TestTheGuideShowsTheExamplePlugin(t *testing.T) {
+	source, err := fs.ReadFile(repository, "examples/wrapper/main.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, code, _ := strings.Cut(string(source), "\n") // after the package's comment
+	if guide, _ := fs.ReadFile(repository, "docs/guide/plugins.md"); !strings.Contains(string(guide), code) {
+		t.Error("docs/guide/plugins.md does not show examples/wrapper/main.go")
+	}
+}
+
 func TestPathsOnTheMapExist(t *testing.T) {
 	for _, span := range captures(codeSpan, prose(t, mapPage)) {
 		if !pathLike.MatchString(span) {

@@ -6,7 +6,11 @@
 // plugin/proto/backend.proto.
 package plugin
 
-import "context"
+import (
+	"context"
+
+	"example.com/sz/internal/build/llvm"
+)
 
 // Backend turns LLVM modules into ELF objects. Its methods may be called concurrently.
 //
@@ -20,6 +24,24 @@ type Backend interface {
 	// Compile translates one module. An error holds the diagnostics that explain it, and leaves
 	// naming the module to the caller.
 	Compile(ctx context.Context, req *Request) (*Result, error)
+}
+
+// LLVMReader is a [Backend] that says which LLVM it reads. The host then makes its modules with no
+// newer one, unless the user has chosen otherwise.
+type LLVMReader interface {
+	// LLVMVersion returns the major version of the newest LLVM whose modules the code generator that
+	// args select can read, or 0 to say nothing.
+	LLVMVersion(ctx context.Context, args []string) (int, error)
+}
+
+// LLVMVersion asks a backend which LLVM it reads. One that is no [LLVMReader] is judged by its
+// identity, which has the version of any llc that it wraps. The answer is 0 if neither tells.
+func LLVMVersion(ctx context.Context, backend Backend, args []string) (int, error) {
+	if reader, ok := backend.(LLVMReader); ok {
+		return reader.LLVMVersion(ctx, args)
+	}
+	identity, err := backend.Identity(ctx, args)
+	return llvm.VersionIn(identity), err
 }
 
 // Request is one module to compile.

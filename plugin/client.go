@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +14,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"example.com/sz/internal/build/fingerprint"
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/build/toolpath"
 	"example.com/sz/plugin/internal/wire"
 )
@@ -32,7 +33,7 @@ type Options struct {
 	// each MiB of the module.
 	Timeout time.Duration
 	// Output receives what the plugin prints. If it is nil, the last of the output goes into the
-	// error when the plugin fails.
+	// error when the plugin fails, and [Client.TakeOutput] returns the rest.
 	Output io.Writer
 }
 
@@ -43,8 +44,8 @@ type Client struct {
 	remote  wire.BackendClient
 	// timeout is that of the Options, so zero means the default.
 	timeout time.Duration
-	// fingerprint identifies the plugin's file, which it reads only once.
-	fingerprint func() (string, error)
+	// fingerprint identifies the plugin's file and libraries, as they were when it started.
+	fingerprint string
 	closed      atomic.Bool
 }
 
@@ -58,9 +59,8 @@ func Start(ctx context.Context, name string, opts Options) (*Client, error) {
 	}
 	limit := cmp.Or(opts.Timeout, startTimeout)
 	c := &Client{
-		process:     newProcess(path, opts.Output),
-		timeout:     opts.Timeout,
-		fingerprint: sync.OnceValues(func() (string, error) { return fingerprint(path) }),
+		process: newProcess(path, opts.Output),
+		timeout: opts.Timeout,
 	}
 	c.host = goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
@@ -79,6 +79,10 @@ func Start(ctx context.Context, name string, opts Options) (*Client, error) {
 		cause := c.process.explainStartError(err)
 		return nil, fmt.Errorf("plugin %s did not start: %w%s", path, cause, c.process.output.tail())
 	}
+	files := fingerprint.NewSet("")
+	files.AddFile(path)
+	files.AddProcess(c.process.cmd.Process.Pid)
+	c.fingerprint = files.Sum()
 	return c, nil
 }
 
@@ -140,24 +144,40 @@ func (e endedError) Unwrap() error { return e.error }
 // EndedClient tells Bazel's worker which of its plugins to replace.
 func (e endedError) EndedClient() *Client { return e.client }
 
-// Identity implements [Backend]. It covers the plugin's file as well as the plugin's own answer.
+// Ended reports whether the plugin has crashed, hung or been closed, so that only a new one can serve.
+func (c *Client) Ended() bool { return c.process.killed.Err() != nil }
+
+// TakeOutput returns what the plugin has printed, up to a MiB, that has been in no error and no
+// earlier answer. With [Options.Output] there is nothing.
+func (c *Client) TakeOutput() string { return c.process.output.take() }
+
+// Identity implements [Backend]. It covers the plugin's files as well as the plugin's own answer.
 func (c *Client) Identity(ctx context.Context, args []string) (string, error) {
-	var response *wire.IdentifyResponse
-	err := c.call(ctx, 0, func(ctx context.Context) (err error) {
+	response, err := c.identify(ctx, args)
+	if err != nil {
+		return "", err
+	}
+	return c.fingerprint + "\n" + string(response.Identity), nil
+}
+
+// LLVMVersion implements [LLVMReader].
+func (c *Client) LLVMVersion(ctx context.Context, args []string) (int, error) {
+	response, err := c.identify(ctx, args)
+	if err != nil {
+		return 0, err
+	}
+	return cmp.Or(int(response.LlvmVersion), llvm.VersionIn(string(response.Identity))), nil
+}
+
+func (c *Client) identify(ctx context.Context, args []string) (response *wire.IdentifyResponse, err error) {
+	err = c.call(ctx, 0, func(ctx context.Context) (err error) {
 		response, err = c.remote.Identify(ctx, &wire.IdentifyRequest{Args: encodeArgs(args)})
 		return err
 	})
-	if err != nil {
-		return "", err
+	if err == nil && len(response.Error) > 0 {
+		err = fmt.Errorf("plugin %s: %s", c.process.path, response.Error)
 	}
-	if len(response.Error) > 0 {
-		return "", fmt.Errorf("plugin %s: %s", c.process.path, response.Error)
-	}
-	program, err := c.fingerprint()
-	if err != nil {
-		return "", err
-	}
-	return program + "\n" + string(response.Identity), nil
+	return response, err
 }
 
 // Compile implements [Backend].
@@ -212,7 +232,7 @@ func (c *Client) call(ctx context.Context, moduleSize int, exchange func(context
 		return context.Cause(ctx)
 	}
 	err = c.explainCallError(err)
-	if c.process.killed.Err() != nil {
+	if c.Ended() {
 		return endedError{error: err, client: c}
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -76,6 +77,8 @@ func (*fake) Identity(_ context.Context, args []string) (string, error) {
 	return string(wrapped), err
 }
 
+func (*fake) LLVMVersion(context.Context, []string) (int, error) { return 17, nil }
+
 func (f *fake) Compile(ctx context.Context, req *Request) (*Result, error) {
 	switch req.Args[0] {
 	case "echo":
@@ -88,6 +91,13 @@ func (f *fake) Compile(ctx context.Context, req *Request) (*Result, error) {
 		return nil, errors.New(string(req.Module))
 	case "nothing":
 		return &Result{}, nil
+	case "nil":
+		return nil, nil
+	case "shout": // past any redirection, as a library in C would
+		for _, descriptor := range []int{syscall.Stdout, syscall.Stderr} {
+			_, _ = syscall.Write(descriptor, []byte(strings.Repeat("x", 200<<10)+"\n"))
+		}
+		fmt.Println("last words")
 	case "meet": // returns only when a second call is under way
 		select {
 		case f.met <- struct{}{}:

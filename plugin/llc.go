@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"example.com/sz/internal/build/fingerprint"
 )
 
 // LLC returns the backend that runs the llc at path, or of that name on PATH, once for each module.
@@ -16,17 +20,24 @@ func LLC(path string) Backend { return llc(path) }
 
 type llc string
 
-func (l llc) Identity(ctx context.Context, _ []string) (string, error) {
-	program, err := fingerprint(string(l))
+// Identity covers all that is loaded when llc prints its version, and so sees through a wrapper script.
+func (l llc) Identity(ctx context.Context, args []string) (string, error) {
+	logDir, err := os.MkdirTemp("", "sz-identify-")
 	if err != nil {
 		return "", err
 	}
-	// If the program is a wrapper script, only the version identifies the llc behind it.
-	version, _, err := l.run(ctx, nil, "--version")
+	defer func() { _ = os.RemoveAll(logDir) }()
+	if !hasOption(args, "load") && !hasOption(args, "load-pass-plugin") {
+		args = nil
+	}
+	version, _, err := l.run(ctx, fingerprint.LoaderVariables(logDir), nil, append(slices.Clip(args), "--version")...)
 	if err != nil {
 		return "", err
 	}
-	return program + "\n" + string(version), nil
+	files := fingerprint.NewSet("")
+	files.AddProgram(string(l))
+	files.AddLoaded(logDir)
+	return files.Sum() + "\n" + string(version), nil
 }
 
 func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
@@ -46,7 +57,7 @@ func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
 		addDefault("data-sections", "")
 	}
 	args = append(args, req.Args...)
-	object, diagnostics, err := l.run(ctx, req.Module, args...)
+	object, diagnostics, err := l.run(ctx, nil, req.Module, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -63,9 +74,12 @@ func hasOption(args []string, name string) bool {
 	return false
 }
 
-func (l llc) run(ctx context.Context, stdin []byte, args ...string) (stdout []byte, stderr string, err error) {
+func (l llc) run(
+	ctx context.Context, variables []string, stdin []byte, args ...string,
+) (stdout []byte, stderr string, err error) {
 	var out, diagnostics bytes.Buffer
 	cmd := exec.CommandContext(ctx, string(l), args...)
+	cmd.Env = append(cmd.Environ(), variables...)
 	cmd.Stdin = bytes.NewReader(stdin)
 	cmd.Stdout = &out
 	cmd.Stderr = &diagnostics

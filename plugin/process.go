@@ -98,7 +98,8 @@ func (p *process) supervise(j *janitor, started chan<- error) {
 
 	stdoutReader, stdoutWriter := io.Pipe()
 	p.stdout = stdoutReader
-	p.cmd.Stdout = stdoutWriter
+	splitter := &handshakeSplitter{handshake: stdoutWriter, rest: p.output}
+	p.cmd.Stdout = splitter
 	if err := p.cmd.Start(); err != nil {
 		j.cleanUp()
 		started <- err
@@ -113,6 +114,7 @@ func (p *process) supervise(j *janitor, started chan<- error) {
 		_ = stdoutWriter.Close()
 	})
 	_ = p.cmd.Wait() // ProcessState has the exit status
+	splitter.flush()
 	p.kill(exitError{p.cmd.ProcessState})
 	j.cleanUp()
 	p.markEnded(context.Cause(p.killed))

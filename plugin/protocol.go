@@ -77,6 +77,9 @@ func responseParts(result *Result, backendErr error) []*wire.CompileResponse {
 		}
 		return parts
 	}
+	if result == nil {
+		return nil // the host reports an answer without an object
+	}
 	for object := range slices.Chunk(result.Object, partSize) {
 		parts = append(parts, &wire.CompileResponse{Object: object})
 	}

@@ -9,12 +9,13 @@ import (
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 
+	"example.com/sz/internal/build/fingerprint"
 	"example.com/sz/plugin/internal/wire"
 )
 
 // Serve makes this process a plugin, and returns when the host has no more use for it.
 //
-// It adds the content of the running executable to the backend's identity, so a backend that is
+// It adds the running executable and its libraries to the backend's identity, so a backend that is
 // all in one program can return an empty one.
 func Serve(backend Backend) {
 	if os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
@@ -22,11 +23,11 @@ func Serve(backend Backend) {
 		fmt.Fprintf(os.Stderr, hint, os.Args[0])
 		os.Exit(2)
 	}
-	ownFingerprint := sync.OnceValues(func() (string, error) {
-		// This name still reaches the running code after the file has been rebuilt.
-		return fingerprint(fmt.Sprintf("/proc/%d/exe", os.Getpid()))
-	})
-	s := &server{backend: backend, fingerprint: ownFingerprint}
+	files := fingerprint.NewSet("")
+	files.AddProcess(os.Getpid())
+	stdout, stderr := os.Stdout, os.Stderr
+	s := &server{backend: backend, fingerprint: files.Sum()}
+	s.restoreStreams = func() { os.Stdout, os.Stderr = stdout, stderr }
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig: handshake,
 		Plugins:         goplugin.PluginSet{serviceName: service{server: s}},
@@ -40,23 +41,39 @@ type server struct {
 	wire.UnimplementedBackendServer
 	backend Backend
 	// fingerprint identifies the running executable.
-	fingerprint func() (string, error)
+	fingerprint string
+	// restoreStreams, if set, undoes go-plugin's redirection of the standard streams through gRPC, which
+	// loses what is printed just before the plugin ends.
+	restoreStreams func()
+	firstCall      sync.Once
+}
+
+func (s *server) beginCall() {
+	if s.restoreStreams != nil {
+		s.firstCall.Do(s.restoreStreams)
+	}
 }
 
 func (s *server) Identify(ctx context.Context, req *wire.IdentifyRequest) (*wire.IdentifyResponse, error) {
-	program, err := s.fingerprint()
-	if err != nil {
-		return nil, err
+	s.beginCall()
+	args := decodeArgs(req.Args)
+	identity, err := s.backend.Identity(ctx, args)
+	version := 0
+	if reader, ok := s.backend.(LLVMReader); ok && err == nil {
+		version, err = reader.LLVMVersion(ctx, args)
 	}
-	identity, err := s.backend.Identity(ctx, decodeArgs(req.Args))
 	if err != nil {
 		response := &wire.IdentifyResponse{Error: []byte(err.Error())}
 		return response, nil //nolint:nilerr // the backend's error is an answer, not a failure of the call
 	}
-	return &wire.IdentifyResponse{Identity: []byte(program + "\n" + identity)}, nil
+	return &wire.IdentifyResponse{
+		Identity:    []byte(s.fingerprint + "\n" + identity),
+		LlvmVersion: uint32(max(version, 0)),
+	}, nil
 }
 
 func (s *server) Compile(stream wire.Backend_CompileServer) error {
+	s.beginCall()
 	parts, err := receiveAll(stream.Recv)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"sync"
 
@@ -28,7 +29,7 @@ func main() {
 
 type backend struct {
 	mu      sync.Mutex
-	plugins map[string]*plugin.Client // the wrapped ones, each started once
+	plugins map[string]*plugin.Client // the wrapped ones, each started again only if it has crashed
 }
 
 // job is what a SPEC's arguments ask for.
@@ -46,6 +47,14 @@ func (b *backend) Identity(ctx context.Context, args []string) (string, error) {
 		return "", err
 	}
 	return j.wrapped.Identity(ctx, j.args)
+}
+
+func (b *backend) LLVMVersion(ctx context.Context, args []string) (int, error) {
+	j, err := b.parse(ctx, args)
+	if err != nil {
+		return 0, err
+	}
+	return plugin.LLVMVersion(ctx, j.wrapped, j.args)
 }
 
 func (b *backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result, error) {
@@ -95,8 +104,12 @@ func (b *backend) open(ctx context.Context, word string) (plugin.Backend, error)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if client := b.plugins[name]; client != nil && client.Ended() {
+		client.Close()
+		delete(b.plugins, name)
+	}
 	if b.plugins[name] == nil {
-		client, err := plugin.Start(ctx, name, plugin.Options{})
+		client, err := plugin.Start(ctx, name, plugin.Options{Output: os.Stderr})
 		if err != nil {
 			return nil, err
 		}

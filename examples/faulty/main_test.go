@@ -89,3 +89,16 @@ func TestIdentityIsThatOfTheWrappedBackend(t *testing.T) {
 		t.Errorf("got %v, want the usage", err)
 	}
 }
+
+func TestAWrappedPluginStartsAgainAfterACrash(t *testing.T) {
+	t.Setenv("BE_FAULTY", "1")
+	b := &backend{plugins: map[string]*plugin.Client{}}
+	self := must(os.Executable())
+	args := []string{"plugin:" + self, "llc-19"}
+	must(b.Identity(t.Context(), args))
+	b.plugins[self].Close()
+	if version, err := b.LLVMVersion(t.Context(), args); version != 19 || err != nil {
+		t.Errorf("got LLVM %d, %v; want 19", version, err)
+	}
+	b.plugins[self].Close()
+}

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/build/llvm"
@@ -55,10 +58,11 @@ func (s *backendSide) compile(ctx context.Context, m *program.Module, split hybr
 func (s *backendSide) translate(ctx context.Context, m *program.Module, ir weakenedIR) (object, error) {
 	request := s.request(m, ir.data)
 	key := cache.Key("translation", s.key, request.Triple, cache.Sum(ir.data))
-	entry, err := s.tools.Cache.Do(key, func() ([]byte, error) {
+	entry, err := s.tools.CacheFor(ir.data).Do(key, func() ([]byte, error) {
 		result, err := s.backend.Compile(ctx, request)
+		noteOutput(s.events, s.spec.program(), s.backend)
 		if err != nil {
-			return nil, err
+			return nil, s.withVersionCure(ctx, m, err)
 		}
 		s.tools.Warn(m.Name, result.Diagnostics)
 		skipped, err := json.Marshal(result.Skipped)
@@ -74,6 +78,39 @@ func (s *backendSide) translate(ctx context.Context, m *program.Module, ir weake
 	}
 	o.data, err = ir.bindings.restore(data)
 	return o, err
+}
+
+// newestRead returns the newest LLVM that the backend says it reads, or 0. One that fails does so again in open.
+func (s *backendSide) newestRead(ctx context.Context) int {
+	backend, err := s.start(ctx)
+	if err != nil {
+		return 0
+	}
+	version, _ := plugin.LLVMVersion(ctx, backend, s.args)
+	return version
+}
+
+// newerBitcode matches what LLVM says of bitcode from a later version.
+var newerBitcode = regexp.MustCompile(`Producer: 'LLVM ?(\d+)[^']*' Reader: 'LLVM ?(\d+)`)
+
+// withVersionCure adds what to try to the error of a backend that got a module from too new an LLVM.
+func (s *backendSide) withVersionCure(ctx context.Context, m *program.Module, err error) error {
+	if m.Is(program.IR) && !m.Language.IsText {
+		return err // no choice of tools changes the user's own bitcode
+	}
+	var made, read int
+	if match := newerBitcode.FindStringSubmatch(err.Error()); match != nil {
+		made, _ = strconv.Atoi(match[1])
+		read, _ = strconv.Atoi(match[2])
+	} else if clang, findErr := s.tools.Tool(ctx, "clang"); findErr == nil {
+		made = clang.Version
+		read, _ = plugin.LLVMVersion(ctx, s.backend, s.args)
+	}
+	if read == 0 || read >= made {
+		return err
+	}
+	return fmt.Errorf("%w\nIt reads LLVM %d at most, and the module is from LLVM %d: give -llvm %[2]d "+
+		"(on Debian: apt install clang-%[2]d llvm-%[2]d)", err, read, made)
 }
 
 func (s *backendSide) request(m *program.Module, ir []byte, options ...string) *plugin.Request {

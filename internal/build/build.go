@@ -114,7 +114,7 @@ func openToolchain(
 	if err != nil {
 		return nil, err
 	}
-	tools.Cache, err = cache.Open(o.Tools.Cache)
+	tools.Cache, err = cache.Open(o.Tools.Cache, o.Tools.CacheSize)
 	return tools, err
 }
 

@@ -128,5 +128,8 @@ func (l *linker) driver(s spec, extraFlags ...string) hybrid.Driver {
 	if path, err := l.tools.Path(name, program.CXX); err == nil && path != d.C {
 		d.CXX = path
 	}
+	d.Flags = slices.DeleteFunc(d.Flags, func(flag string) bool {
+		return l.tools.HasRefused(d.C, flag) || l.tools.HasRefused(d.CXX, flag)
+	})
 	return d
 }

@@ -36,6 +36,8 @@ type ToolOptions struct {
 	// LLVM is a version or a directory. Plugin is the path of szplugin. Cache is a directory, or "off".
 	LLVM, Plugin, Cache string
 	PluginTimeout       time.Duration
+	// CacheSize caps the cache, as in 500M.
+	CacheSize string
 }
 
 // spec returns the SPEC of a side.

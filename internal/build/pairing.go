@@ -23,7 +23,7 @@ type Pairing struct {
 
 // Pair compiles both sides for one of the build's splits, and matches their functions.
 func (b *Build) Pair(ctx context.Context, split hybrid.Split) (p *Pairing, err error) {
-	p = &Pairing{Split: split, build: b, driver: b.linker.driver(b.Bad.spec)}
+	p = &Pairing{Split: split, build: b}
 	if b.hasPlannedUnits(split) {
 		err = p.takePlannedUnits()
 	} else {
@@ -32,6 +32,7 @@ func (b *Build) Pair(ctx context.Context, split hybrid.Split) (p *Pairing, err e
 	if err != nil {
 		return nil, err
 	}
+	p.driver = b.linker.driver(b.Bad.spec) // only now is it known which flags the compiler refuses
 	p.matched, err = hybrid.Pair(p.units)
 	if err != nil {
 		return nil, err

@@ -35,6 +35,9 @@ func newLLCSide(env *environment, s spec) producer {
 		path, err := side.path()
 		return plugin.LLC(path), err
 	}
+	if s.command[0] != "llc" { // which is that of the version in use
+		env.tools.LLVM.Limit(side.newestRead)
+	}
 	return side
 }
 

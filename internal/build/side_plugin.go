@@ -16,7 +16,9 @@ var pluginKind = &sideKind{
 	takesIR:    true,
 	splits:     preparedSplits,
 	newProducer: func(env *environment, s spec) producer {
-		return newPluginSide(env, s, strings.TrimPrefix(s.program(), pluginPrefix))
+		side := newPluginSide(env, s, strings.TrimPrefix(s.program(), pluginPrefix))
+		env.tools.LLVM.Limit(side.newestRead)
+		return side
 	},
 }
 
@@ -25,7 +27,7 @@ func newPluginSide(env *environment, s spec, path string) *backendSide {
 		if path == "" {
 			return nil, errors.New("the plugin's path must follow the colon")
 		}
-		return env.plugins.start(ctx, path, plugin.Options{Timeout: env.options.PluginTimeout})
+		return env.plugins.start(ctx, path, plugin.Options{Timeout: env.options.PluginTimeout}, env.events)
 	}
 	return &backendSide{environment: env, spec: s, start: start}
 }

@@ -3,26 +3,34 @@ package cache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
 )
 
 // layout names the subdirectory in use. A release that changes what entries mean takes a new one.
-const layout = "v1"
+const layout = "v2"
 
 // Cache is a directory of entries, safe for many processes at once. The nil Cache holds nothing.
-type Cache struct{ dir string }
+type Cache struct {
+	dir string
+	// limit is how many bytes the entries may take.
+	limit int64
+}
 
 // Open opens the cache in dir. "off" means none. The empty name means the user's own cache, or
-// none if the user has nowhere to keep one.
-func Open(dir string) (*Cache, error) {
+// none if the user has nowhere to keep one. The size is one such as 500M, or empty for [DefaultSize].
+func Open(dir, size string) (*Cache, error) {
+	limit, err := parseSize(cmp.Or(size, DefaultSize))
+	if err != nil {
+		return nil, err
+	}
 	switch dir {
 	case "off":
 		return nil, nil
@@ -31,14 +39,15 @@ func Open(dir string) (*Cache, error) {
 		if err != nil {
 			return nil, nil //nolint:nilerr // builds work without a cache
 		}
-		c, _ := Open(filepath.Join(home, "sz"))
+		c, _ := Open(filepath.Join(home, "sz"), size)
 		return c, nil
 	}
-	c := &Cache{filepath.Join(dir, layout)}
+	c := &Cache{dir: filepath.Join(dir, layout), limit: limit}
 	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot use the cache: %w; choose another with -cache DIR, or -cache off", err)
 	}
-	c.trim()
+	removeOldLayouts(dir)
+	c.account(0)
 	return c, nil
 }
 
@@ -74,9 +83,16 @@ func (c *Cache) Get(key string) ([]byte, bool) {
 
 // Put stores an entry if it can: a full or read-only cache is no reason to fail a build.
 func (c *Cache) Put(key string, data []byte) {
-	if c != nil {
-		_ = renameio.WriteFile(filepath.Join(c.dir, key), append([]byte(Sum(data)+"\n"), data...), 0o666,
-			renameio.WithTempDir(c.dir))
+	if c == nil {
+		return
+	}
+	entry := append([]byte(Sum(data)+"\n"), data...)
+	size := sizeOnDisk(int64(len(entry)))
+	if size > c.limit {
+		return
+	}
+	if renameio.WriteFile(filepath.Join(c.dir, key), entry, 0o666, renameio.WithTempDir(c.dir)) == nil {
+		c.account(size)
 	}
 }
 
@@ -90,22 +106,4 @@ func (c *Cache) Do(key string, create func() ([]byte, error)) ([]byte, error) {
 		c.Put(key, data)
 	}
 	return data, err
-}
-
-// trim removes, once a day, the entries that have not been used for a month.
-func (c *Cache) trim() {
-	const day = 24 * time.Hour
-	stamp := filepath.Join(c.dir, "trimmed")
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < day {
-		return
-	}
-	_ = os.WriteFile(stamp, []byte("\n"), 0o666)
-	entries, _ := os.ReadDir(c.dir)
-	for _, entry := range entries {
-		// The user may have named a directory that holds files of their own.
-		ours := len(entry.Name()) == 2*sha256.Size && strings.Trim(entry.Name(), "0123456789abcdef") == ""
-		if info, err := entry.Info(); ours && err == nil && time.Since(info.ModTime()) > 30*day {
-			_ = os.Remove(filepath.Join(c.dir, entry.Name()))
-		}
-	}
 }

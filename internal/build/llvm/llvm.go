@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,10 +28,15 @@ type Tools struct {
 	dir     string
 	version func() int // 0 if there is none
 	bare    func(tool string) int
+
+	mu sync.Mutex
+	// limits each return the newest version that some side can read, or 0.
+	limits []func(context.Context) int
 }
 
 // Choose picks the version: the one asked for, else the oldest that the words of the SPECs name,
-// else the newest that is complete. A request with a slash is a directory of tools.
+// else the newest that is complete. The last two give way to [Tools.Limit].
+// A request with a slash is a directory of tools.
 func Choose(ctx context.Context, request string, specWords []string) (*Tools, error) {
 	var versions sync.Map
 	t := &Tools{bare: func(tool string) int {
@@ -51,18 +57,40 @@ func Choose(ctx context.Context, request string, specWords []string) (*Tools, er
 	case strings.Contains(request, "/"):
 		t.dir = request
 	case request != "" && (err != nil || version <= 0):
-		return nil, fmt.Errorf("-llvm %s: need a major version such as 19, or the path of a directory of tools", request)
+		return nil, fmt.Errorf("-llvm %s: need a major version such as 19, or the path of a directory of tools",
+			request)
 	case request != "":
 		t.version = func() int { return version }
 		if !slices.ContainsFunc(complete, func(tool string) bool { return t.lookUp(tool, version) != "" }) {
-			return nil, fmt.Errorf("-llvm %d: that version is not installed (on Debian: apt install clang-%[1]d llvm-%[1]d)", version)
+			return nil, fmt.Errorf("-llvm %d: that version is not installed "+
+				"(on Debian: apt install clang-%[1]d llvm-%[1]d)", version)
 		}
 	case len(named) > 0:
-		t.version = func() int { return slices.Min(named) }
+		t.version = sync.OnceValue(func() int { return t.withinLimits(ctx, slices.Min(named)) })
 	default:
-		t.version = sync.OnceValue(t.newest)
+		t.version = sync.OnceValue(func() int { return t.withinLimits(ctx, t.newest(math.MaxInt)) })
 	}
 	return t, nil
+}
+
+// Limit registers a side that can read the modules of no LLVM newer than the function returns, unless that
+// is 0. The function is called when a version is first needed, and not at all if the user has asked for one.
+func (t *Tools) Limit(newestRead func(context.Context) int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.limits = append(t.limits, newestRead)
+}
+
+// withinLimits lowers a version to one that every side reads, if such a one is installed.
+func (t *Tools) withinLimits(ctx context.Context, version int) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, newestRead := range t.limits {
+		if limit := newestRead(ctx); limit != 0 && limit < version {
+			version = cmp.Or(t.newest(limit), version)
+		}
+	}
+	return version
 }
 
 var (
@@ -107,7 +135,8 @@ func (t *Tools) Find(tool string) (string, error) {
 	if path := t.lookUp(tool, version); path != "" {
 		return path, nil
 	}
-	return "", fmt.Errorf("found no %s of LLVM %d: install it (on Debian: apt install clang-%[2]d llvm-%[2]d), or choose another with -llvm", tool, version)
+	return "", fmt.Errorf("found no %s of LLVM %d: install it (on Debian: apt install clang-%[2]d llvm-%[2]d), "+
+		"or choose another with -llvm", tool, version)
 }
 
 func (t *Tools) lookUp(tool string, version int) string {
@@ -123,7 +152,8 @@ func (t *Tools) lookUp(tool string, version int) string {
 	return ""
 }
 
-func (t *Tools) newest() int {
+// newest returns the newest complete version up to a limit, or 0.
+func (t *Tools) newest(limit int) int {
 	versions := []int{t.bare("llc")}
 	patterns := []string{filepath.Join(fmt.Sprintf(debianDirs, "*"), "llc")}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
@@ -137,7 +167,8 @@ func (t *Tools) newest() int {
 	}
 	slices.SortFunc(versions, func(a, b int) int { return cmp.Compare(b, a) })
 	for _, version := range slices.Compact(versions) {
-		if version != 0 && !slices.ContainsFunc(complete, func(tool string) bool { return t.lookUp(tool, version) == "" }) {
+		isMissing := func(tool string) bool { return t.lookUp(tool, version) == "" }
+		if version != 0 && version <= limit && !slices.ContainsFunc(complete, isMissing) {
 			return version
 		}
 	}

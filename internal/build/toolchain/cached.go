@@ -1,21 +1,22 @@
 package toolchain
 
 // A compilation's result depends on headers that are known only once it has run. So a source has two
-// entries in the cache, as in ccache's direct mode. The first, under a key of the compiler, the flags
-// and the source, lists the headers that the last compilation read. The second holds the result,
-// under that key extended by those headers' contents.
+// entries in the cache, as in ccache's direct mode. The first, under a key of the compiler's setup, the
+// flags and the source, lists the headers that the last compilation read. The second holds the result,
+// under that key extended by those headers' contents and by what the search for them finds (headers.go).
 
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/fingerprint"
 	"example.com/sz/internal/program"
 )
 
@@ -28,51 +29,112 @@ func (c Compilation) Run(ctx context.Context, action ...string) ([]byte, error) 
 		}
 		return c.RunOn(ctx, text, slices.Concat(action, []string{"-x", "ir"})...)
 	}
-	dir, err := filepath.Abs(c.Module.Dir)
+	text, err := os.ReadFile(c.Module.Location())
 	if err != nil {
 		return nil, err
 	}
-	text, err := os.ReadFile(program.Within(dir, c.Module.Path))
+	j, err := c.newJob(ctx)
 	if err != nil {
 		return nil, err
 	}
-	store := c.Toolchain.Cache
-	key := cache.Key("source", c.key(dir, text, action), dir, c.Module.Path,
-		os.Getenv("CPATH"), os.Getenv("C_INCLUDE_PATH"), os.Getenv("CPLUS_INCLUDE_PATH"))
+	store := j.cacheFor(text)
+	key := cache.Key("source", j.key(text, action), c.Module.Path)
 	if rule, ok := store.Get(key); ok {
-		if fullKey, ok := withHeaders(key, dir, rule, time.Now()); ok {
-			if output, ok := store.Get(fullKey); ok {
-				return output, nil
+		if fullKey, ok := j.withHeaders(ctx, key, rule, time.Now()); ok {
+			if entry, ok := store.Get(fullKey); ok {
+				return j.deliver(entry)
 			}
 		}
 	}
 
 	start := time.Now()
-	output, rule, err := c.invoke(ctx, nil, append(slices.Clone(action), c.operand())...)
+	entry, rule, err := j.invoke(ctx, nil, append(slices.Clone(action), c.operand())...)
+	if err != nil {
+		return nil, err
+	}
 	// A preprocessed file gives no rule, and then nothing is cached.
-	if err == nil && rule != nil {
-		if fullKey, ok := withHeaders(key, dir, rule, start); ok {
-			store.Put(fullKey, output)
+	if store != nil && rule != nil {
+		fullKey, ok := j.withHeaders(ctx, key, rule, start)
+		if now, _ := os.ReadFile(c.Module.Location()); ok && bytes.Equal(now, text) {
+			store.Put(fullKey, entry)
 			store.Put(key, rule)
 		}
 	}
-	return output, err
+	return j.deliver(entry)
 }
 
 // RunOn compiles text that includes nothing, in place of the module's file.
 func (c Compilation) RunOn(ctx context.Context, text []byte, action ...string) ([]byte, error) {
-	return c.Toolchain.Cache.Do(cache.Key("text", c.key(c.Module.Dir, text, action)), func() ([]byte, error) {
-		output, _, err := c.invoke(ctx, text, append(slices.Clone(action), "-")...)
-		return output, err
+	j, err := c.newJob(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := j.cacheFor(text).Do(cache.Key("text", j.key(text, action)), func() ([]byte, error) {
+		entry, _, err := j.invoke(ctx, text, append(slices.Clone(action), "-")...)
+		return entry, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return j.deliver(entry)
 }
 
-func (c Compilation) key(dir string, text []byte, action []string) string {
-	flags := slices.Concat(c.Flags, c.Added, action)
-	if c.Dump != nil {
-		flags = append(flags, c.Dump.Flag)
+// A job is a compilation with all that has been worked out for it.
+type job struct {
+	Compilation
+	// dir is the module's, made absolute.
+	dir   string
+	setup *setup
+	// flags are those that the compiler takes, ours too.
+	flags   []string
+	profile profiling
+}
+
+func (c Compilation) newJob(ctx context.Context) (*job, error) {
+	dir, err := filepath.Abs(c.Module.Dir)
+	if err != nil {
+		return nil, err
 	}
-	return cache.Key(c.Compiler.Key, cache.Sum(text), FlagsKey(dir, flags))
+	s, err := c.findSetup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Compilation: c, dir: dir, setup: s, flags: c.without(s.refused)}
+	j.profile = newProfiling(j)
+	return j, nil
+}
+
+// cacheFor returns no cache if a key could not cover all that the result depends on.
+func (j *job) cacheFor(text []byte) *cache.Cache {
+	if j.setup.key == "" || hasAssemblerInputs([]byte(strings.Join(j.flags, " "))) {
+		return nil
+	}
+	return j.Toolchain.CacheFor(text)
+}
+
+func (j *job) key(text []byte, action []string) string {
+	flags := slices.Concat(j.flags, action)
+	if j.Dump != nil {
+		flags = append(flags, j.Dump.Flag)
+	}
+	return cache.Key(j.Compiler.Key, j.setup.key, j.dir, cache.Sum(text), FlagsKey(j.dir, flags), j.profile.key())
+}
+
+// newEntry puts a line before an output, with the notes that are due whenever it is used.
+func newEntry(notes []string, output []byte) []byte {
+	line, _ := json.Marshal(notes) // strings always can be
+	return slices.Concat(line, []byte("\n"), output)
+}
+
+// deliver sends an entry's notes, and returns its output.
+func (j *job) deliver(entry []byte) ([]byte, error) {
+	line, output, _ := bytes.Cut(entry, []byte("\n"))
+	var notes []string
+	err := json.Unmarshal(line, &notes)
+	for _, note := range notes {
+		j.Toolchain.Events.Notef("%s: %s", j.Module.Name, note)
+	}
+	return output, err
 }
 
 // Assemble turns LLVM's text into bitcode.
@@ -87,46 +149,20 @@ func (t *Toolchain) Assemble(ctx context.Context, text []byte) ([]byte, error) {
 	})
 }
 
-// FlagsKey covers flags and the files that they name from dir: FILE, @FILE or -flag=FILE.
+// FlagsKey covers flags and the files that they name from dir: FILE, @FILE, -flag=FILE or -Wa,FILE.
 func FlagsKey(dir string, flags []string) string {
 	parts := slices.Clone(flags)
 	for _, flag := range flags {
-		path := program.Within(dir, flag[strings.IndexAny(flag, "=@")+1:])
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			data, _ := os.ReadFile(path) // on failure, the compiler cannot read it either
-			parts = append(parts, cache.Sum(data))
+		for _, path := range namedPaths(flag) {
+			parts = append(parts, fingerprint.File(program.Within(dir, path)))
 		}
 	}
 	return cache.Key(parts...)
 }
 
-var (
-	makeWord    = regexp.MustCompile(`(?:\\.|[^\s\\])+`)
-	makeEscapes = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
-)
-
-// withHeaders extends a key with the files in a rule for make. It fails if one is gone, or has
-// changed since the compiler started.
-func withHeaders(key, dir string, rule []byte, start time.Time) (string, bool) {
-	parts := []string{key}
-	for _, word := range makeWord.FindAllString(string(rule), -1) {
-		if strings.HasSuffix(word, ":") || word == os.DevNull {
-			continue
-		}
-		// The path is not cleaned, since .. may follow a symbolic link.
-		path := makeEscapes.Replace(word)
-		if !filepath.IsAbs(path) {
-			path = dir + "/" + path
-		}
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return "", false
-		}
-		info, err := os.Stat(path)
-		if err != nil || info.ModTime().After(start) && info.ModTime().Before(time.Now()) {
-			return "", false
-		}
-		parts = append(parts, path, cache.Sum(data))
-	}
-	return cache.Key(parts...), true
+// namedPaths returns the parts of a flag that may be paths.
+func namedPaths(flag string) []string {
+	isSeparator := func(char rune) bool { return char == '=' || char == '@' || char == ',' }
+	paths := append(strings.FieldsFunc(flag, isSeparator), flag[strings.IndexAny(flag, "=@")+1:])
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" || path[0] == '-' })
 }

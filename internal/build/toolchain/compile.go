@@ -1,14 +1,18 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/words"
 )
 
 // A Compilation is a compiler with its flags for a module. Each method adds an action, such as -c or -E.
@@ -31,79 +35,90 @@ type Dump struct {
 	Digest func(contents []byte) []byte
 }
 
-// Accepted returns the flags but for those that the compiler has refused.
-func (c Compilation) Accepted() []string {
-	return slices.DeleteFunc(slices.Clone(c.Flags), c.Compiler.refuses)
+// newScratch makes a temporary directory, whose path holds wherever the compiler runs.
+func newScratch() (string, error) {
+	root, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(root, "sz-compile-")
 }
 
-// invoke runs the compiler, and again without any dispensable flag that it does not know. It returns
-// the output and, if the compiler has read a source, a rule for make that lists the headers.
-func (c Compilation) invoke(ctx context.Context, stdin []byte, action ...string) (output, rule []byte, err error) {
-	scratch, err := os.MkdirTemp("", "sz-compile-")
+// invoke runs the compiler. It returns an entry for the cache and, if the compiler has read a source,
+// a rule for make that lists the headers.
+func (j *job) invoke(ctx context.Context, stdin []byte, action ...string) (entry, rule []byte, err error) {
+	scratch, err := newScratch()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	scratch, err = filepath.Abs(scratch)
-	if err != nil {
-		return nil, nil, err
-	}
 	outputPath := filepath.Join(scratch, "output.o")
 	rulePath := filepath.Join(scratch, "headers")
 	dumpPath := filepath.Join(scratch, "dump")
-	if c.Dump != nil {
-		action = append([]string{c.Dump.Flag + dumpPath}, action...)
+	args := slices.Clone(j.flags)
+	if stdin == nil && j.needsPreprocessing() {
+		args = slices.Concat(args, j.fixedTimeFlags(), []string{"-MD", "-MF", rulePath})
 	}
-	if c.Module.Is(program.Source) && stdin == nil || filepath.Ext(c.Module.Path) == ".S" {
-		action = append([]string{"-MD", "-MF", rulePath}, action...)
+	if j.Dump != nil {
+		args = append(args, j.Dump.Flag+dumpPath)
 	}
-	if err := c.runWithKnownFlags(ctx, stdin, slices.Concat(action, []string{"-o", outputPath})); err != nil {
-		return nil, nil, err
+	args = slices.Concat(args, action, []string{"-o", outputPath})
+	isQuiet := slices.Contains(args, "-w")
+	_, diagnostics, err := j.Compiler.Run(ctx, j.Module.Dir, stdin, j.profile.adapt(args, scratch)...)
+	if err != nil {
+		return nil, nil, cmp.Or(j.setup.failure, err) // the latter may name only flags that could have been dropped
 	}
+	var notes []string
+	if j.profile.reads {
+		notes = j.profileNotes(diagnostics)
+	}
+	if !j.profile.reads || !isQuiet && hasOtherWarnings(diagnostics) {
+		j.Toolchain.Warn(j.Module.Name, diagnostics)
+	}
+
 	rule, _ = os.ReadFile(rulePath)
-	output, err = os.ReadFile(outputPath)
-	if c.Dump != nil {
+	output, err := os.ReadFile(outputPath)
+	output = j.profile.discardCounts(output)
+	if j.Dump != nil {
 		dump, _ := os.ReadFile(dumpPath) // a file that defines nothing may have none
-		output = append(c.Dump.Digest(dump), output...)
+		output = append(j.Dump.Digest(dump), output...)
 	}
-	return output, rule, err
+	return newEntry(notes, output), rule, err
 }
 
-func (c Compilation) runWithKnownFlags(ctx context.Context, stdin []byte, action []string) error {
-	for {
-		flags := slices.DeleteFunc(slices.Concat(c.Flags, c.Added), func(flag string) bool {
-			return c.Compiler.refuses(flag) && c.isDispensable(flag)
-		})
-		_, diagnostics, err := c.Compiler.Run(ctx, c.Module.Dir, stdin, slices.Concat(flags, action)...)
-		if err == nil {
-			c.Toolchain.Warn(c.Module.Name, diagnostics)
-			return nil
-		}
-		if !c.recordRefusals(flags, diagnostics) {
-			return err
-		}
+// needsPreprocessing reports whether the module's file goes through the preprocessor.
+func (c Compilation) needsPreprocessing() bool {
+	extension := filepath.Ext(c.Module.Path)
+	if c.Module.Is(program.Assembly) {
+		return extension == ".S" || extension == ".sx" || slices.Contains(c.Flags, "assembler-with-cpp")
 	}
+	isPreprocessed := extension == c.Module.Language.Preprocessed && !slices.Contains(c.Flags, "-x")
+	return c.Module.Is(program.Source) && !isPreprocessed
 }
 
-// isDispensable reports whether a flag is ours or was written for another compiler.
-func (c Compilation) isDispensable(flag string) bool {
-	return slices.Contains(c.Added, flag) || slices.Contains(c.Module.Flags, flag)
+// sourceDate is the time, in seconds since 1970, at which all files seem to be compiled.
+func sourceDate() int64 {
+	seconds, _ := strconv.ParseInt(os.Getenv("SOURCE_DATE_EPOCH"), 10, 64) // without one it is 0
+	return seconds
 }
 
-var refusal = regexp.MustCompile(
-	`error: (?:unrecognized command.line option|unknown argument:?|unsupported option) ['‘]([^'’]+)['’]`)
-
-// recordRefusals reports whether the compiler has refused flags that it will not be given again.
-func (c Compilation) recordRefusals(flags []string, diagnostics string) (found bool) {
-	for _, match := range refusal.FindAllStringSubmatch(diagnostics, -1) {
-		if flag := match[1]; slices.Contains(flags, flag) && c.isDispensable(flag) {
-			name := filepath.Base(c.Compiler.Path())
-			c.Toolchain.Events.Notef("%s does not know %s, so it compiles without", name, flag)
-			c.Compiler.refused.Store(flag, true)
-			found = true
+// fixedTimeFlags keep the clock out of the code. SOURCE_DATE_EPOCH would not do: clang ignores it before
+// version 16, and gcc for __TIMESTAMP__.
+func (j *job) fixedTimeFlags() []string {
+	if j.Compiler.Family == Other {
+		return nil
+	}
+	flags := []string{"-Wno-builtin-macro-redefined"}
+	users := slices.Concat(j.flags, j.setup.words)
+	date := time.Unix(sourceDate(), 0).UTC()
+	for _, macro := range []struct{ name, layout string }{
+		{"__DATE__", "Jan _2 2006"}, {"__TIME__", time.TimeOnly}, {"__TIMESTAMP__", time.ANSIC},
+	} {
+		if !words.AnyHasPrefix(users, macro.name, "-D"+macro.name, "-U"+macro.name) {
+			flags = append(flags, fmt.Sprintf("-D%s=%q", macro.name, date.Format(macro.layout)))
 		}
 	}
-	return found
+	return flags
 }
 
 // operand returns the module's path in a form that is not taken for a flag.

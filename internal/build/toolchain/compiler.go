@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/fingerprint"
 	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/program"
 )
@@ -25,10 +26,10 @@ type Compiler struct {
 	Family  Family
 	// Version is clang's major one, and 0 for the other families.
 	Version int
-	// Key changes whenever the program does.
+	// Key changes whenever the program or one of its libraries does. See also [Compilation.SetupKey].
 	Key string
-	// refused holds the flags, ours or a compile database's, that it does not know.
-	refused sync.Map
+	// setups holds a *setupSlot for each set of flags that has been tried.
+	setups sync.Map
 }
 
 // A Family is the compilers that take the same flags.
@@ -55,7 +56,7 @@ func (t *Toolchain) Tool(ctx context.Context, name string) (*Compiler, error) {
 
 func (t *Toolchain) identify(ctx context.Context, language *program.Language, command []string) (*Compiler, error) {
 	cc := &Compiler{Command: slices.Clone(command)}
-	var parts []string
+	files := fingerprint.NewSet("")
 	for i, word := range command {
 		path, err := t.Path(word, language)
 		if err != nil && i == 0 {
@@ -64,11 +65,16 @@ func (t *Toolchain) identify(ctx context.Context, language *program.Language, co
 		if err == nil {
 			cc.Command[i] = path
 		}
-		data, _ := os.ReadFile(cc.Command[i]) // a launcher's argument need not be a file
-		parts = append(parts, cc.Command[i], cache.Sum(data))
+		files.AddFile(cc.Command[i])
 	}
-	// The banner is all that shows through a wrapper script. A program without one is of no known family.
-	banner, _, _ := cc.Run(ctx, "", nil, "--version")
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	// A program without a banner is of no known family.
+	banner, _, _ := cc.runWith(ctx, fingerprint.LoaderVariables(scratch), "", nil, []string{"--version"})
+	files.AddLoaded(scratch)
 	switch {
 	case bytes.Contains(banner, []byte("clang version")):
 		cc.Family = Clang
@@ -76,7 +82,7 @@ func (t *Toolchain) identify(ctx context.Context, language *program.Language, co
 	case bytes.Contains(banner, []byte("Free Software Foundation")):
 		cc.Family = GCC
 	}
-	cc.Key = cache.Key(append(parts, string(banner))...)
+	cc.Key = cache.Key(append([]string{files.Sum(), string(banner)}, cc.Command...)...)
 	return cc, ctx.Err()
 }
 
@@ -85,12 +91,23 @@ func (cc *Compiler) Path() string { return cc.Command[len(cc.Command)-1] }
 
 // Run returns what the program printed on standard output and error. If it fails, the error holds the latter too.
 func (cc *Compiler) Run(ctx context.Context, dir string, stdin []byte, args ...string) ([]byte, string, error) {
+	return cc.runWith(ctx, nil, dir, stdin, args)
+}
+
+// runWith is Run with more variables in the environment.
+func (cc *Compiler) runWith(
+	ctx context.Context, variables []string, dir string, stdin []byte, args []string,
+) ([]byte, string, error) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, cc.Command[0], slices.Concat(cc.Command[1:], args)...)
 	cmd.Dir = dir
 	cmd.Stdin = bytes.NewReader(stdin)
 	cmd.Stderr = &stderr
-	cmd.Env = append(cmd.Environ(), "LANGUAGE=C") // we read some of its messages
+	cmd.Env = slices.Concat(cmd.Environ(), variables, []string{
+		"LANGUAGE=C", // we read some of its messages
+		fmt.Sprint("SOURCE_DATE_EPOCH=", sourceDate()),
+		"CCACHE_DISABLE=1", "SCCACHE_RECACHE=1", // a launcher's cache does not notice a new cc1
+	})
 	// gcc's driver would leave its children running. On SIGTERM, each removes its files.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
@@ -102,9 +119,4 @@ func (cc *Compiler) Run(ctx context.Context, dir string, stdin []byte, args ...s
 		return nil, diagnostics, fmt.Errorf("%s: %w\n%s", name, err, strings.TrimSpace(diagnostics))
 	}
 	return stdout, diagnostics, nil
-}
-
-func (cc *Compiler) refuses(flag string) bool {
-	_, refused := cc.refused.Load(flag)
-	return refused
 }

@@ -28,6 +28,11 @@ type Toolchain struct {
 
 	// compilers holds a func() (*Compiler, error) for each command that has been looked up.
 	compilers sync.Map
+	// refusals holds each refusal of any rehearsal.
+	refusals sync.Map
+	// Most compilations read the same headers, and search the same directories.
+	headers  fileMemo[*header]
+	listings fileMemo[map[string]bool]
 }
 
 // drivers is a C compiler's name, and that of its sibling for C++.

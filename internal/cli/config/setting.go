@@ -68,6 +68,7 @@ func sideSettings(o *build.Options, runner *string) []setting {
 		option("plugin-timeout", &o.Tools.PluginTimeout,
 			"kill a plugin that is silent for this `DURATION` (default: from the module's size)"),
 		option("cache", &o.Tools.Cache, "the cache's `DIR`, or 'off' (default: sz in the user's cache directory)"),
+		option("cache-size", &o.Tools.CacheSize, "keep the cache under this `SIZE`, such as 500M (default 5G)"),
 	}
 }
 

@@ -74,10 +74,13 @@ func (x *IdentifyRequest) GetArgs() [][]byte {
 type IdentifyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A text for cache keys, which must change whenever the code generator that args select does,
-	// or anything that it wraps. The host adds args and the content of the file that it started.
+	// or anything that it wraps. The host adds args and the file that it started, with its libraries.
 	Identity []byte `protobuf:"bytes,1,opt,name=identity,proto3" json:"identity,omitempty"`
 	// If not empty, why the plugin refuses these arguments.
-	Error         []byte `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	Error []byte `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	// The major version of the newest LLVM whose modules it reads with these arguments, or 0 to say
+	// nothing. The host makes its modules with no newer one, unless the user has chosen otherwise.
+	LlvmVersion   uint32 `protobuf:"varint,3,opt,name=llvm_version,json=llvmVersion,proto3" json:"llvm_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -124,6 +127,13 @@ func (x *IdentifyResponse) GetError() []byte {
 		return x.Error
 	}
 	return nil
+}
+
+func (x *IdentifyResponse) GetLlvmVersion() uint32 {
+	if x != nil {
+		return x.LlvmVersion
+	}
+	return 0
 }
 
 type CompileRequest struct {
@@ -338,10 +348,11 @@ const file_plugin_proto_backend_proto_rawDesc = "" +
 	"\n" +
 	"\x1aplugin/proto/backend.proto\x12\fsz.plugin.v1\"%\n" +
 	"\x0fIdentifyRequest\x12\x12\n" +
-	"\x04args\x18\x01 \x03(\fR\x04args\"D\n" +
+	"\x04args\x18\x01 \x03(\fR\x04args\"g\n" +
 	"\x10IdentifyResponse\x12\x1a\n" +
 	"\bidentity\x18\x01 \x01(\fR\bidentity\x12\x14\n" +
-	"\x05error\x18\x02 \x01(\fR\x05error\"\x84\x01\n" +
+	"\x05error\x18\x02 \x01(\fR\x05error\x12!\n" +
+	"\fllvm_version\x18\x03 \x01(\rR\vllvmVersion\"\x84\x01\n" +
 	"\x0eCompileRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\fR\x04name\x12\x16\n" +
 	"\x06module\x18\x02 \x01(\fR\x06module\x12\x12\n" +
