@@ -5,6 +5,11 @@ package hybrid
 // and the data must have that side's red zones. Newer clangs give each a section of its own, which is
 // linked to the datum's and goes where that goes: see dropLosingData.
 
+import (
+	"debug/elf"
+	"encoding/binary"
+)
+
 // findDescriptors returns a file's arrays of ASan's descriptors.
 func (in *input) findDescriptors() (descriptors []*atom) {
 	registers := 0
@@ -30,6 +35,21 @@ func (in *input) findDescriptors() (descriptors []*atom) {
 		}
 	}
 	return descriptors
+}
+
+// describedSpan returns the place of the datum to which one of a descriptor's references points. Its
+// size is the next field.
+func (a *atom) describedSpan(r ref) (span, bool) {
+	word := uint64(8)
+	if a.in.Format.Class == elf.ELFCLASS32 {
+		word = 4
+	}
+	field := a.offsetOf(r) + word
+	if field+word > uint64(len(a.bytes())) {
+		return span{}, false
+	}
+	s := span{r.addend, r.addend + int64(binary.LittleEndian.Uint32(a.bytes()[field:]))}
+	return s, s.start >= 0 && s.start < s.end && s.end <= int64(len(r.target.bytes()))
 }
 
 // joinDescribedData takes the named data of an array of descriptors from the side that registers it.

@@ -16,7 +16,11 @@ package hybrid
 // itself data (p), or code without a partner such as a clone, becomes perSide in turn, so its users
 // (get) join too. A paired function ends the spread, since its callers can reach either body.
 
-import "strings"
+import (
+	"bytes"
+	"debug/elf"
+	"strings"
+)
 
 // grouping is the state of one run of group.
 type grouping struct {
@@ -27,8 +31,10 @@ type grouping struct {
 	worklist []*entity
 	// cxxVariables holds the C++ variables that may have a guard.
 	cxxVariables map[nameInUnit]*entity
-	// labelTables remembers the answers of mayHoldLabels.
-	labelTables map[*entity]bool
+	// compared remembers the answers of differs.
+	compared map[*entity]bool
+	// initialisesThreads holds the units in which a side has code to set up thread-local variables.
+	initialisesThreads map[int]bool
 	// descriptors holds ASan's arrays of them.
 	descriptors map[*atom]bool
 	// loneVariables holds the sizes of each side's C++ globals whose names the other side lacks.
@@ -64,17 +70,21 @@ func (p *Program) group() {
 
 func (p *Program) newGrouping() *grouping {
 	g := &grouping{
-		Program:       p,
-		users:         map[*entity][]*entity{},
-		cxxVariables:  map[nameInUnit]*entity{},
-		labelTables:   map[*entity]bool{},
-		descriptors:   map[*atom]bool{},
-		loneVariables: [2]map[uint64]bool{{}, {}},
+		Program:            p,
+		users:              map[*entity][]*entity{},
+		cxxVariables:       map[nameInUnit]*entity{},
+		compared:           map[*entity]bool{},
+		initialisesThreads: map[int]bool{},
+		descriptors:        map[*atom]bool{},
+		loneVariables:      [2]map[uint64]bool{{}, {}},
 	}
 	for _, e := range p.entities {
 		a := e.first()
 		if e.isPaired() && a.kind != code && strings.HasPrefix(e.name, "_Z") {
 			g.cxxVariables[nameInUnit{a.in.unit, e.name}] = e
+		}
+		if e.name == "__tls_guard" {
+			g.initialisesThreads[a.in.unit] = true
 		}
 		if a.kind == variable && p.isLoneGlobal(a) {
 			g.loneVariables[a.in.side][a.size()] = true
@@ -180,6 +190,7 @@ func (g *grouping) visitRef(from *atom, r ref) {
 		join(target, from.entity)
 	}
 	g.joinGuardedVariable(from, r.target)
+	g.joinFoldedThreadLocal(from, r.target)
 
 	isLocalData := r.route == viaLocal && r.target.kind != code
 	isUnpairedCode := r.target.kind == code && !target.isPaired()
@@ -214,6 +225,28 @@ func (g *grouping) joinGuardedVariable(from, guard *atom) {
 		join(guarded, from.entity)
 		g.markPerSide(from.entity)
 	}
+}
+
+// joinFoldedThreadLocal is like joinGuardedVariable for the thread-local variables of a file, which share
+// one guard. If they start out differently, one side may have left their initialisation to __tls_init.
+func (g *grouping) joinFoldedThreadLocal(from, target *atom) {
+	if g.initialisesThreads[target.in.unit] && target.header().Has(elf.SHF_TLS) && g.differs(target.entity) {
+		join(target.entity, from.entity)
+		g.markPerSide(from.entity)
+	}
+}
+
+// differs reports whether an entity is paired, and its two sides have different bytes.
+func (g *grouping) differs(e *entity) bool {
+	if !e.isPaired() {
+		return false
+	}
+	differs, isKnown := g.compared[e]
+	if !isKnown {
+		differs = !bytes.Equal(withoutPadding(e.atoms[good].bytes()), withoutPadding(e.atoms[bad].bytes()))
+		g.compared[e] = differs
+	}
+	return differs
 }
 
 // addUser skips a repeat of the last user, since an atom's references are visited together.

@@ -9,7 +9,6 @@ package hybrid
 // two sides give it different bytes, and a function that uses it takes the address of a label.
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 )
@@ -31,17 +30,8 @@ func (g *grouping) joinLabelTables(function *atom) {
 
 // mayHoldLabels reports whether an atom may be a function's own datum, and differs between the sides.
 func (g *grouping) mayHoldLabels(a *atom) bool {
-	e := a.entity
-	if !a.kind.isData() || !e.isPaired() {
-		return false
-	}
-	may, isKnown := g.labelTables[e]
-	if !isKnown {
-		mayBeOwn := !a.isGlobal() || strings.HasPrefix(e.name, "_ZZ")
-		may = mayBeOwn && !bytes.Equal(withoutPadding(e.atoms[good].bytes()), withoutPadding(e.atoms[bad].bytes()))
-		g.labelTables[e] = may
-	}
-	return may
+	isOwn := !a.isGlobal() || strings.HasPrefix(a.entity.name, "_ZZ")
+	return a.kind.isData() && isOwn && g.differs(a.entity)
 }
 
 // takesLabelAddress reports whether a function, or a named datum that it uses, holds an address inside it.

@@ -9,12 +9,17 @@ func (a *atom) isInLinkerSet() bool {
 }
 
 // groupLinkerSets takes a file's entries in a linker set from one side, if any of them has no partner.
-// The program would otherwise find both sides' copies. It runs once all pairing is done.
+// The program would otherwise find both sides' copies. So do entries that share a section, which is
+// emptied whole or not at all. It runs once all pairing is done.
 func (p *Program) groupLinkerSets() {
 	setOf := func(a *atom) nameInUnit { return nameInUnit{a.in.unit, a.header().Name} }
 	unpairedEntry := map[nameInUnit]*entity{}
 	for a := range p.atoms {
-		if a.isInLinkerSet() && !a.entity.isPaired() {
+		if !a.isInLinkerSet() {
+			continue
+		}
+		join(a.in.atoms[a.section][0].entity, a.entity)
+		if !a.entity.isPaired() {
 			unpairedEntry[setOf(a)] = a.entity
 		}
 	}

@@ -4,13 +4,16 @@ package hybrid
 // in a pool, the plain .rodata, with nothing to show where one ends: all strings at -O0 or with ASan, and
 // always those that contain a zero. A pool cannot be divided, so its literals cannot be paired.
 //
-// The other side's copy usually has known bounds, though. If its bytes are in the pool, at a place that
-// the pool's side refers to, then its references can safely go there. So they borrow the pool's copy.
+// The other side's copy usually has known bounds, though: it is an atom, or ASan describes it. If its
+// bytes are in the pool, at a place that the pool's side refers to, then its references can safely go
+// there. So they borrow the pool's copy.
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -39,24 +42,77 @@ func (p *Program) borrowLiterals(unit int) {
 	}
 }
 
+// A span is the place of a literal in an atom.
+type span struct{ start, end int64 }
+
+// A loan is a literal, and its offset in the pool that it is borrowed from.
+type loan struct {
+	span
+	at int64
+}
+
 func (in *input) borrowFrom(pool *atom) {
-	places := pool.placesByContent()
-	borrowedAt := map[*atom]int{}
+	descriptors := in.findDescriptors()
+	loans := in.findLoans(pool, descriptors)
 	for a := range in.keptAtoms {
-		if !a.isLoneLiteral() {
+		if a.kind == metadata || slices.Contains(descriptors, a) {
 			continue
 		}
-		if at, ok := places[string(withoutPadding(a.bytes()))]; ok && pool.holds(a, at) {
-			borrowedAt[a] = at
-		}
-	}
-	for a := range in.keptAtoms {
 		for i, r := range a.refs {
-			if at, ok := borrowedAt[r.target]; ok && r.route == viaLocal {
-				a.refs[i] = ref{reloc: r.reloc, target: pool, addend: r.addend + int64(at), route: borrowed}
+			if r.route != viaLocal {
+				continue
+			}
+			if l, ok := loanAt(loans[r.target], r.addend+a.bias(a.header().Relocs[r.reloc]), r.target); ok {
+				a.refs[i] = ref{reloc: r.reloc, target: pool, addend: r.addend - l.start + l.at, route: borrowed}
 			}
 		}
 	}
+}
+
+// loanAt returns the loan that a reference to an offset in an atom means.
+func loanAt(loans []loan, offset int64, a *atom) (loan, bool) {
+	if len(loans) == 1 && loans[0].span == (span{0, int64(a.size())}) {
+		return loans[0], true // even for an offset outside it
+	}
+	i := sort.Search(len(loans), func(i int) bool { return loans[i].end > offset })
+	if i == len(loans) || offset < loans[i].start {
+		return loan{}, false
+	}
+	return loans[i], true
+}
+
+// findLoans returns, in order for each atom, the file's literals that the other side's pool has too.
+func (in *input) findLoans(pool *atom, descriptors []*atom) map[*atom][]loan {
+	places := pool.placesByContent()
+	loans := map[*atom][]loan{}
+	add := func(a *atom, s span) {
+		literal := a.bytes()[s.start:s.end]
+		if at, ok := places[string(withoutPadding(literal))]; ok && pool.holds(literal, a.alignment(), at) {
+			loans[a] = append(loans[a], loan{s, int64(at)})
+		}
+	}
+	for a := range in.keptAtoms {
+		if a.isLoneLiteral() && a.bytes() != nil {
+			add(a, span{0, int64(a.size())})
+		}
+	}
+	if in.side == good {
+		return loans // where both sides have a pool, only one may borrow
+	}
+	for _, d := range descriptors {
+		for _, r := range d.refs {
+			if r.target == nil || r.target.entity.isPaired() || !r.target.isLiteralPool() {
+				continue
+			}
+			if s, ok := d.describedSpan(r); ok {
+				add(r.target, s)
+			}
+		}
+	}
+	for _, list := range loans {
+		slices.SortFunc(list, func(a, b loan) int { return cmp.Compare(a.start, b.start) })
+	}
+	return loans
 }
 
 func withoutPadding(data []byte) []byte { return bytes.TrimRight(data, "\x00") }
@@ -91,10 +147,10 @@ func (a *atom) placesByContent() map[string]int {
 }
 
 // holds reports whether a place in the pool can stand in for a literal.
-func (a *atom) holds(literal *atom, at int) bool {
+func (a *atom) holds(literal []byte, alignment uint64, at int) bool {
 	relocs := a.header().Relocs
 	next := firstRelocFrom(relocs, uint64(at))
-	isRelocated := next < len(relocs) && relocs[next].Offset < uint64(at)+literal.size()
-	isAligned := (uint64(at)|a.alignment())%literal.alignment() == 0
-	return isAligned && !isRelocated && literal.bytes() != nil && bytes.HasPrefix(a.bytes()[at:], literal.bytes())
+	isRelocated := next < len(relocs) && relocs[next].Offset < uint64(at+len(literal))
+	isAligned := (uint64(at)|a.alignment())%alignment == 0
+	return isAligned && !isRelocated && bytes.HasPrefix(a.bytes()[at:], literal)
 }

@@ -192,7 +192,7 @@ func (in *input) findOmittedRelocs(section int) []elfedit.Reloc {
 }
 
 // unrelocatedAddress returns the relocation that was omitted for an instruction, if it takes an address
-// in its section. One that takes its own address to find the GOT, in the large code model, does not count.
+// in its section. The address from which the large code model finds the GOT does not count.
 func (in *input) unrelocatedAddress(section, at int) (elfedit.Reloc, bool) {
 	s := &in.Sections[section]
 	r, ok := in.arch.omittedReloc(s.Data, at)
@@ -203,11 +203,13 @@ func (in *input) unrelocatedAddress(section, at int) (elfedit.Reloc, bool) {
 	if next < len(s.Relocs) && s.Relocs[next].Offset == r.Offset {
 		return r, false
 	}
-	takesOwnAddress := r.Addend+in.arch.codeBias == int64(at)
-	findsGOT := func(later elfedit.Reloc) bool {
-		return in.arch.forms[later.Type] == toGOT && int64(later.Offset)-later.Addend == int64(at)
+	const prologueRelocs = 64 // at most
+	target := r.Addend + in.arch.codeBias
+	following := s.Relocs[firstRelocFrom(s.Relocs, uint64(target)):]
+	findsGOT := func(other elfedit.Reloc) bool {
+		return in.arch.forms[other.Type] == toGOT && int64(other.Offset)-other.Addend == target
 	}
-	return r, !takesOwnAddress || !slices.ContainsFunc(s.Relocs[next:], findsGOT)
+	return r, !slices.ContainsFunc(following[:min(len(following), prologueRelocs)], findsGOT)
 }
 
 // firstRelocFrom returns the index of the first relocation at or after an offset.

@@ -251,8 +251,16 @@ func (e *editor) redirect(a *atom) {
 		case r.route == intoBody && !e.in.Symbols[reloc.Symbol].Local():
 			reloc.Symbol = e.internSectionSymbol(r.target.section)
 			reloc.Addend = int64(r.target.start) + r.addend
+		case r.target == nil && a.kind == constant && e.in.isDiscardedStatic(reloc.Symbol):
+			// Only discarded code uses this constant. But the other side may now keep its section alive.
+			*reloc = elfedit.Reloc{Offset: reloc.Offset}
 		}
 	}
+}
+
+func (in *input) isDiscardedStatic(symbol int) bool {
+	a := in.atomOf(symbol)
+	return a != nil && a.discarded && in.Symbols[symbol].Local()
 }
 
 // dropLosingData empties the sections that hold only losing data. Being unreferenced is not enough,
