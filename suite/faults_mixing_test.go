@@ -18,7 +18,7 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-var nameOrders = flag.Int("name-orders", 3, "in how many orders of its functions' names to mix each case of testdata/faults")
+var nameOrders = flag.Int("name-orders", 3, "in how many orders of its functions' names to mix each of the faults")
 
 // mixingCase is what a case.json of testdata/faults says about a program's hybrids.
 type mixingCase struct {

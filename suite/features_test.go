@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/testutil/cmdtest"
 )
 
 var (
@@ -44,7 +46,7 @@ const (
 var fixedRecipes = []recipe{
 	{"c", "gcc-12 -O0", "clang-19 -O2", "-g", "-fuse-ld=bfd"},
 	{"c", "clang-22 -O0", "clang-19 -O2", largeModel, lld + " -Wl,--gc-sections"},
-	{"c", "llc-19 -O0", "llc-19 -O2", "-fPIC", "-fuse-ld=mold"},
+	{"c", "llc-19 -O0", "sz -O2", "-fPIC", "-fuse-ld=mold"},
 	{"c", "gcc-12 -O1", "gcc-12 -O3", addressSanitizer, ""},
 	{"cxx", "gcc-12 -O2", "clang-19 -O1", "", lld},
 	{"folded", "clang-19 -O1", "gcc-12 -O2", "", ""},
@@ -94,6 +96,7 @@ func TestFeatures(t *testing.T) {
 			all = append(all, randomRecipe(random, program))
 		}
 	}
+	t.Setenv("PATH", cmdtest.Install(t)+":"+os.Getenv("PATH")) // for the translator
 	cache := t.TempDir()
 	for _, r := range all {
 		t.Run(r.String(), func(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
-const projectsUsage = "the projects to mix between compilers: any of tangle, json, sqlite and zstd"
+const projectsUsage = "the projects to mix between compilers: any of tangle, json, eigen, chess, sqlite and zstd"
 
 var (
 	projects = flag.String("projects", "tangle", projectsUsage)
@@ -39,9 +39,12 @@ type sides struct{ good, bad string }
 var (
 	levels    = []sides{{"gcc-12 -O0", "gcc-12 -O3"}, {"clang-19 -O0", "clang-19 -O3"}}
 	compilers = []sides{{"gcc-12 -O1", "clang-19 -O2"}}
-	// oddPairs are for the one project that is small enough to try them all.
+	// oddPairs are for the C++ projects. Only tangle is small enough to try them all.
 	oddPairs = []sides{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}}
 )
+
+// workloads are the arguments that make the C++ programs brief.
+var workloads = map[string]string{"json": "2", "eigen": "60", "chess": "3"}
 
 // sources returns the settings that build a program of the manifest from its sources.
 func sources(t *testing.T, name, cflags string) build.Options {
@@ -57,9 +60,10 @@ func openProject(t *testing.T, name string) project {
 		p.Inputs.Files, _ = filepath.Glob("testdata/tangle/*.c*")
 		p.Tools.Cache = t.TempDir()
 		p.pairs = slices.Concat(levels, oddPairs)
-	case "json":
+	case "json", "eigen", "chess":
 		p.Options = sources(t, name, "")
-		p.script = `"$0" 2`
+		p.script = `"$0" ` + workloads[name]
+		p.pairs = slices.Concat(levels, compilers, oddPairs[:2])
 	case "sqlite":
 		p.Options = sources(t, name, `'-DROWS="3000"'`)
 	case "zstd":

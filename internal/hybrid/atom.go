@@ -213,8 +213,8 @@ func kindOf(s *elfedit.Section) kind {
 		return code
 	case isConstructorList(s):
 		return constructors
-	case isNamed(s, ".data.rel.ro"), isNamed(s, ".ldata.rel.ro"), isExceptionTable(s): // only the loader writes to these
-		return constant
+	case isNamed(s, ".data.rel.ro"), isNamed(s, ".ldata.rel.ro"), isExceptionTable(s):
+		return constant // only the loader writes to these
 	case strings.Contains(s.Name, "..Lubsan_"): // UBSan writes to these only to report a place once
 		return constant
 	case s.Has(elf.SHF_WRITE | elf.SHF_TLS):

@@ -13,7 +13,8 @@ import "strings"
 
 // isOpenMPLock reports whether a symbol stands for a lock.
 func isOpenMPLock(name string) bool {
-	return strings.HasPrefix(name, ".gomp_critical_user_") || name == "GOMP_critical_start" || name == "GOMP_atomic_start"
+	isInLibrary := name == "GOMP_critical_start" || name == "GOMP_atomic_start"
+	return isInLibrary || strings.HasPrefix(name, ".gomp_critical_user_")
 }
 
 // joinLockUsers joins the users of each lock that only one side takes.

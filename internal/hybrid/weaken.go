@@ -19,6 +19,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/sz/internal/hybrid/elfedit"
 )
@@ -49,6 +50,7 @@ func (s *selection) edit(in *input) *elfedit.File {
 		s.renameComdatGroups(e.out, ".Lsz.bad.")
 	}
 	e.weakenLosers()
+	e.hideOtherInitialisers()
 	for a := range in.keptAtoms {
 		e.export(a)
 		e.redirect(a)
@@ -89,6 +91,20 @@ func (e *editor) weakenLosers() {
 		default:
 			// A weak definition could beat a winner that is weak too, and losing data are dropped.
 			undefine(symbol)
+		}
+	}
+}
+
+// hideOtherInitialisers keeps this side's code from the initialiser (_ZTH) of a thread-local variable that
+// only the other side sets up at run time. The reference is weak, and must stay null.
+func (e *editor) hideOtherInitialisers() {
+	for i := range e.in.Symbols {
+		s := &e.out.Symbols[i]
+		if s.Bind != elf.STB_WEAK || s.Defined() || !strings.HasPrefix(s.Name, "_ZTH") {
+			continue
+		}
+		if !e.globals[e.in.side][s.Name].exists() && e.globals[e.in.side.other()][s.Name].exists() {
+			s.Name += ".absent"
 		}
 	}
 }
