@@ -34,7 +34,7 @@ func (g *grouping) mayHoldLabels(a *atom) bool {
 	return a.kind.isData() && isOwn && g.differs(a.entity)
 }
 
-// takesLabelAddress reports whether a function, or a named datum that it uses, holds an address inside it.
+// takesLabelAddress reports whether a function, or a static that it uses, holds an address inside it.
 func (a *atom) takesLabelAddress() bool {
 	pointsInside := func(r ref) bool { return r.target == a && r.route == intoBody }
 	for _, r := range a.refs {
@@ -42,7 +42,7 @@ func (a *atom) takesLabelAddress() bool {
 			return true
 		}
 		isDatum := r.target != nil && r.target.kind.isData() && r.target.entity.name != "" && !r.target.isGlobal()
-		if isDatum && slices.ContainsFunc(r.target.refs, pointsInside) {
+		if isDatum && len(r.target.refs) > 0 && pointsInside(r.target.refs[0]) {
 			return true
 		}
 	}

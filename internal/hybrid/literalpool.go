@@ -37,6 +37,7 @@ func (p *Program) borrowLiterals(unit int) {
 		for pool := range p.inputs[s][unit].keptAtoms {
 			if pool.kind == constant && !pool.entity.isPaired() && pool.isLiteralPool() {
 				p.inputs[s.other()][unit].borrowFrom(pool)
+				break // gcc has only one
 			}
 		}
 	}
