@@ -46,13 +46,13 @@ type Culprit struct {
 	Kind Kind `json:"kind"`
 	// Confirmed means that it also failed in an ordinary link.
 	Confirmed bool `json:"confirmed"`
+	// Hang means that it timed out, and timed out again with a longer limit.
+	Hang      bool       `json:"hang,omitempty"`
+	Functions []Function `json:"functions"`
 	// Cures means that the bad build passes when the report's culprits come from the good side.
 	Cures bool `json:"cures"`
 	// SameSymptom means that it fails in the way that the bad build does.
 	SameSymptom bool `json:"same_symptom"`
-	// Hang means that it timed out, and timed out again with a longer limit.
-	Hang      bool       `json:"hang,omitempty"`
-	Functions []Function `json:"functions"`
 	// Flags are those of the link that are at fault, for [KindLink].
 	Flags []string `json:"flags,omitempty"`
 	// LTOFiles are the files that must go through link-time optimisation together for it to fail.

@@ -119,7 +119,7 @@ func (p project) testHybrids(t *testing.T) {
 	defer b.Close()
 	check(t, b.Link(ctx, b.Good, linked))
 	want := run(t, "sh", "-c", p.script, linked)
-	program, err := b.Pair(ctx, p.Split)
+	program, err := b.Pair(ctx, build.Scope{Split: p.Split})
 	check(t, err)
 	board, err := program.LinkSwitchboard(ctx, patched)
 	if err != nil {

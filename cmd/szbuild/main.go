@@ -71,7 +71,7 @@ func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error
 	if !s.List && patterns.IsEmpty() {
 		return status(b.Link(ctx, b.Bad, s.Output))
 	}
-	pairing, err := b.Pair(ctx, b.Splits[0])
+	pairing, err := b.Pair(ctx, build.Scope{Split: b.Splits[0], Within: s.Within})
 	if err != nil {
 		return exitFailed, err
 	}

@@ -72,6 +72,8 @@ func refuseOverridden(o build.Options, test runner.Settings) error {
 		{"split", string(o.Split), "--@sz//:split"},
 		{"cflags", o.CFlags, "--copt"},
 		{"ldflags", o.Link.Flags, "--linkopt"},
+		{"good-ldflags", o.Link.GoodFlags, "--@sz//:good"},
+		{"bad-ldflags", o.Link.BadFlags, "--@sz//:bad"},
 		{"link", o.Link.Command, "--linkopt"},
 		{"target", o.Target, ""},
 		{"test", test.Command, ""},

@@ -183,7 +183,7 @@ func (c *candidate) link(ctx context.Context) error {
 }
 
 func (c *candidate) linkHybrid(ctx context.Context) error {
-	pairing, err := c.build.Pair(ctx, c.build.Splits[0])
+	pairing, err := c.build.Pair(ctx, build.Scope{Split: c.build.Splits[0]})
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func newBuild(
 	}
 	b := &Build{Good: good.newSide(env), Bad: bad.newSide(env), Splits: splits, options: o, env: env}
 	b.objects = &objectMaker{env: env, good: b.Good, bad: b.Bad, fillSkipped: o.FillSkipped}
-	b.linker, err = newLinker(ctx, env, o.Link, b.Good, b.Bad)
+	b.linker, err = newLinker(ctx, env, o.Link)
 	return b, err
 }
 
@@ -143,5 +143,8 @@ func (b *Build) Target() *platform.Target { return b.env.tools.Target }
 // LLVM is the version whose tools are in use.
 func (b *Build) LLVM() *llvm.Tools { return b.env.tools.LLVM }
 
-// sameIR reports whether both sides compile the very same modules of IR.
-func (b *Build) sameIR() bool { return b.Good.kind.takesIR && b.Bad.kind.takesIR }
+// CanPrepare reports whether both sides can compile for the splits that need it. They must have compiled.
+func (b *Build) CanPrepare() bool { return !b.Good.cannotPrepare && !b.Bad.cannotPrepare }
+
+// SameIR reports whether both sides compile the very same modules of IR.
+func (b *Build) SameIR() bool { return b.Good.kind.takesIR && b.Bad.kind.takesIR }

@@ -10,7 +10,6 @@ import (
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/support/words"
 )
 
 // A frontEnd works out the flags with which a module is read, and makes the IR that backends get.
@@ -36,11 +35,8 @@ func newFrontEnd(tools *toolchain.Toolchain, cflags []string, link LinkOptions) 
 	return f
 }
 
-// compilation returns how a side reads a module: by itself if it is a compiler, and else through clang.
-func (f *frontEnd) compilation(ctx context.Context, s spec, m *program.Module) (toolchain.Compilation, error) {
-	if !s.kind.takesSource {
-		return f.byClang(ctx, m, "-O2")
-	}
+// asGiven returns how a compiler compiles a module for its unmixed build.
+func (f *frontEnd) asGiven(ctx context.Context, s spec, m *program.Module) (toolchain.Compilation, error) {
 	cc, err := f.tools.Find(ctx, m.Language, s.command...)
 	if err != nil {
 		return toolchain.Compilation{}, err
@@ -48,12 +44,28 @@ func (f *frontEnd) compilation(ctx context.Context, s spec, m *program.Module) (
 	return f.withFlags(cc, m, nil, s.args), nil
 }
 
+// compilation returns how a side reads a module by itself, without link-time optimisation. A backend
+// reads it through clang.
+func (f *frontEnd) compilation(ctx context.Context, s spec, m *program.Module) (toolchain.Compilation, error) {
+	if !s.kind.takesSource {
+		return f.byClang(ctx, m, "-O2")
+	}
+	c, err := f.asGiven(ctx, s, m)
+	c.Flags = notMatching(c.Flags, wholeProgramFlags...)
+	return c, err
+}
+
 func (f *frontEnd) byClang(ctx context.Context, m *program.Module, defaults ...string) (toolchain.Compilation, error) {
 	cc, err := f.tools.Find(ctx, m.Language, "clang")
 	if err != nil {
 		return toolchain.Compilation{}, err
 	}
-	return f.withFlags(cc, m, defaults, nil), nil
+	c := f.withFlags(cc, m, defaults, nil)
+	if usesLTO(c.Flags) {
+		f.tools.Events.Notef("a side that takes IR gets one file at a time, so it compiles without -flto")
+	}
+	c.Flags = notMatching(c.Flags, wholeProgramFlags...)
+	return c, nil
 }
 
 // withFlags puts a module's flags in order. The later ones override the earlier.
@@ -65,19 +77,25 @@ func (f *frontEnd) withFlags(cc *toolchain.Compiler, m *program.Module, defaults
 		target = []string{"--target=" + m.Triple} // clang would put ours in place of the module's own
 	}
 	flags := slices.Concat(target, defaults, []string{f.codeModel}, m.Flags, f.cflags, own)
-	if words.AnyHasPrefix(flags, "-flto") {
-		f.tools.Events.Notef("compiling without -flto, since only machine code can be mixed; " +
-			"a fault that needs it will not show")
+	if cc.Family != toolchain.Other {
+		flags = notMatching(flags, onlyForLink...)
 	}
-	flags = slices.DeleteFunc(flags, func(flag string) bool { return words.HasAnyPrefix(flag, unmixableFlags...) })
+	for _, flag := range matching(flags, debugFormatFlags...) {
+		f.tools.Events.Notef("compiling without %s, which changes only how debug information is stored", flag)
+	}
+	flags = notMatching(flags, debugFormatFlags...)
 	return toolchain.Compilation{Toolchain: f.tools, Compiler: cc, Module: m, Flags: flags}
 }
 
-// unmixableFlags would give objects that cannot be taken apart.
-var unmixableFlags = []string{
-	"-flto", "-ffat-lto-objects", "-fno-fat-lto-objects", "-fuse-linker-plugin", "-fwhole-program",
-	"-fvirtual-function-elimination", "-gsplit-dwarf", "-gz",
-}
+var (
+	// wholeProgramFlags let a compiler count on all the rest of the program.
+	wholeProgramFlags = []string{
+		"-flto", "-ffat-lto-objects", "-fno-fat-lto-objects", "-fuse-linker-plugin", "-fwhole-program",
+		"-fvirtual-function-elimination",
+	}
+	// debugFormatFlags would give a second file, or sections that cannot be edited.
+	debugFormatFlags = []string{"-gsplit-dwarf", "-gz"}
+)
 
 // assembleFile makes the object of a module of assembly, for a side that cannot.
 func (f *frontEnd) assembleFile(ctx context.Context, m *program.Module) ([]byte, error) {

@@ -1,114 +1,154 @@
 package build
 
+// A side's unmixed build is linked as its user would: by its own compiler, with its own flags. Some
+// faults lie there, such as the start-up file of -ffast-math. A hybrid is linked as the bad build is,
+// with just what more the good side's objects need.
+
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/support/words"
 )
 
-// A linker works out the command that links a side's objects.
+// A linker works out the commands that link the sides' objects.
 type linker struct {
-	tools   *toolchain.Toolchain
+	tools  *toolchain.Toolchain
+	events progress.Sink
+	// command is the user's own link line, if there is one.
 	command string
-	// implied are the compilers' flags that a link needs too, and ldflags the user's own.
-	implied, ldflags []string
+	// shared are the compilers' flags that both sides have. ldflags are for both links, and own for one each.
+	shared, ldflags []string
+	own             [len(program.Roles)][]string
 	// runtime belongs to neither side, and so is never a suspect.
 	runtime []hybrid.Object
 }
 
-func newLinker(ctx context.Context, env *environment, o LinkOptions, sides ...*Side) (*linker, error) {
-	ldflags, err := shell.Split("ldflags", o.Flags)
+// A linkLine is one way of linking: a side's compiler, and flags.
+type linkLine struct {
+	by    spec
+	flags []string
+}
+
+func newLinker(ctx context.Context, env *environment, o LinkOptions) (l *linker, err error) {
+	l = &linker{tools: env.tools, events: env.events, command: o.Command}
+	l.shared = slices.Concat(moduleLinkFlags(env.program.Modules), linkFlagsOf(env.frontEnd.cflags))
+	l.ldflags, err = shell.Split("ldflags", o.Flags)
 	if err != nil {
 		return nil, err
 	}
-	if o.Command != "" {
-		if !strings.Contains(o.Command, "{objects}") || !strings.Contains(o.Command, "{output}") {
-			return nil, errors.New("-link needs both {objects} and {output}, as in 'cc {objects} -o {output}'")
-		}
-		if len(ldflags) > 0 {
-			return nil, errors.New("-link and -ldflags exclude each other: put the flags in the command")
+	for role, flags := range [...]string{program.Good: o.GoodFlags, program.Bad: o.BadFlags} {
+		l.own[role], err = shell.Split(program.Role(role).String()+"-ldflags", flags)
+		if err != nil {
+			return nil, err
 		}
 	}
-	l := &linker{tools: env.tools, command: o.Command, implied: impliedFlags(env, sides), ldflags: ldflags}
+	if err := l.checkCommand(); err != nil {
+		return nil, err
+	}
 	l.runtime, err = compileRuntime(ctx, env)
 	return l, err
 }
 
-// impliedFlags returns the compilers' flags that a link needs too, for the libraries that they imply.
-func impliedFlags(env *environment, sides []*Side) []string {
-	all := slices.Clone(env.frontEnd.cflags)
-	for _, m := range env.program.Modules {
-		all = append(all, m.Flags...)
-	}
-	for _, side := range sides {
-		if side.kind.takesSource {
-			all = append(all, side.args...)
-		}
-	}
-	var implied []string
-	for _, flag := range all {
-		isForLink := words.HasAnyPrefix(flag, "-pthread", "-fopenmp", "-fsanitize=", "-stdlib=", "--coverage",
-			"--sysroot=", "--target=", "-no-pie", "-fuse-ld=")
-		if isForLink && !slices.Contains(implied, flag) {
-			implied = append(implied, flag)
-		}
-	}
-	return implied
-}
-
-// compileRuntime returns the object that a program in foreign IR needs, if it is one.
-func compileRuntime(ctx context.Context, env *environment) ([]hybrid.Object, error) {
-	var foreign []*program.Module
-	for _, m := range env.program.Modules {
-		if m.Language.Foreign != nil {
-			foreign = append(foreign, m)
-		}
-	}
-	if len(foreign) == 0 {
-		return nil, nil
-	}
-	m := foreign[0]
-	format := m.Language.Foreign
-	if len(foreign) > 1 {
-		return nil, fmt.Errorf("%s and %s are each a whole program: give one %s", m.Name, foreign[1].Name, format.Name)
-	}
-	if m.Triple == "" {
-		_, err := m.ForeignText() // which says what is wrong
-		return nil, fmt.Errorf("%s: %w", m.Name, err)
-	}
-	cc, err := env.tools.Find(ctx, program.C, "clang")
-	if err != nil {
-		return nil, err
-	}
-	c := toolchain.Compilation{
-		Toolchain: env.tools,
-		Compiler:  cc,
-		Module:    &program.Module{Name: "the " + format.Name + " runtime", Language: program.C},
-		Flags:     append(env.tools.TargetFlags(toolchain.Clang), "-O2", "-fPIE"),
-	}
-	data, err := c.RunOn(ctx, format.Runtime(), "-c", "-x", "c")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Module.Name, env.tools.WithCrossCure(err))
-	}
-	return []hybrid.Object{{Name: c.Module.Name, Data: data}}, nil
-}
-
-// driver links with a side's own compiler, which knows its run-time libraries, or else with the clang
-// that made the IR, or else with the system's compiler.
-func (l *linker) driver(s spec, extraFlags ...string) hybrid.Driver {
-	d := hybrid.Driver{C: "cc", CXX: "c++", Command: l.command, Objects: l.runtime}
-	d.Flags = slices.Concat(l.implied, l.ldflags, extraFlags)
-	var name string
+func (l *linker) checkCommand() error {
 	switch {
+	case l.command == "":
+		return nil
+	case !strings.Contains(l.command, "{objects}") || !strings.Contains(l.command, "{output}"):
+		return errors.New("-link needs both {objects} and {output}, as in 'cc {objects} -o {output}'")
+	case len(l.ldflags) > 0:
+		return errors.New("-link and -ldflags exclude each other: put the flags in the command")
+	case len(l.own[program.Good])+len(l.own[program.Bad]) > 0 && !l.passesFlags():
+		return errors.New("with -good-ldflags or -bad-ldflags, -link needs {flags} to say where they go")
+	}
+	return nil
+}
+
+// passesFlags reports whether a link line's flags reach the link.
+func (l *linker) passesFlags() bool { return l.command == "" || strings.Contains(l.command, "{flags}") }
+
+// lineOf returns how a side's unmixed build is linked.
+func (l *linker) lineOf(s spec) linkLine {
+	flags := slices.Clone(l.shared)
+	if s.kind.takesSource {
+		flags = append(flags, linkFlagsOf(s.args)...)
+		if lost := matching(s.args, changesLink...); len(lost) > 0 && !l.passesFlags() {
+			l.events.Notef("-link has no {flags}, so the %v side's %s does not reach the link", s.role, shell.Join(lost...))
+		}
+	}
+	return linkLine{s, slices.Concat(flags, l.ldflags, l.own[s.role])}
+}
+
+// hybridLine returns how hybrids are linked.
+func (l *linker) hybridLine(ctx context.Context, good, bad *Side) linkLine {
+	line := l.lineOf(bad.spec)
+	goodFlags := l.lineOf(good.spec).flags
+	for _, flag := range groupFlags(goodFlags) {
+		if bringsLibrary(flag) && !slices.Contains(line.flags, flag[len(flag)-1]) {
+			line.flags = append(line.flags, flag...)
+		}
+	}
+	if bad.IsGCC() && !good.IsGCC() && slices.Contains(goodFlags, "-fopenmp") {
+		line.flags = l.withLLVMOpenMP(ctx, good.spec, line.flags)
+	}
+	return line
+}
+
+// withLLVMOpenMP has gcc link LLVM's OpenMP library in place of its own. That one serves both compilers'
+// code. With two, each side would have its own threads and locks.
+func (l *linker) withLLVMOpenMP(ctx context.Context, clangSide spec, flags []string) []string {
+	command := []string{"clang"}
+	if clangSide.kind.takesSource {
+		command = clangSide.command
+	}
+	clang, err := l.tools.Find(ctx, program.C, command...)
+	if err != nil {
+		return flags // and the link says what is missing
+	}
+	resources, _, _ := clang.Run(ctx, "", nil, "-print-resource-dir")
+	dir := filepath.Join(strings.TrimSpace(string(resources)), "..", "..")
+	flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "-fopenmp" })
+	return append(flags, "-pthread", "-L"+dir, "-Wl,-rpath,"+dir, "-lomp")
+}
+
+// link links objects as they are.
+func (l *linker) link(ctx context.Context, line linkLine, objects []hybrid.Object, output string) error {
+	return l.run(ctx, line, func(d hybrid.Driver) error { return d.Link(ctx, objects, output) })
+}
+
+// run links by a line. A program that is not named as a compiler may only know how to compile, and
+// then the system's compiler links.
+func (l *linker) run(ctx context.Context, line linkLine, link func(hybrid.Driver) error) error {
+	if l.command != "" || !line.by.kind.takesSource || program.DriverName.MatchString(line.by.program()) {
+		return link(l.driver(line))
+	}
+	err := link(l.wrapperDriver(ctx, line))
+	if err == nil || ctx.Err() != nil || IsOutOfRoom(err) {
+		return err
+	}
+	line.flags = slices.Concat(matching(line.flags, bringsRuntime...), l.ldflags, l.own[line.by.role])
+	line.flags = withoutRepeats(line.flags, bringsRuntime...)
+	if err := link(l.driver(line)); err != nil {
+		return err
+	}
+	l.events.Notef("%s cannot link, so the system's compiler does, without that side's flags", line.by.program())
+	return nil
+}
+
+// driver links with a side's own compiler, or with the clang that made its IR, or else with the system's compiler.
+func (l *linker) driver(line linkLine) hybrid.Driver {
+	d := hybrid.Driver{C: "cc", CXX: "c++", Command: l.command, Objects: l.runtime, Flags: line.flags}
+	var name string
+	switch s := line.by; {
 	case s.kind.takesSource && program.DriverName.MatchString(s.program()):
 		name = s.program()
 	case s.kind.takesIR || l.tools.Target.Cross():
@@ -116,12 +156,13 @@ func (l *linker) driver(s spec, extraFlags ...string) hybrid.Driver {
 	default:
 		return d
 	}
-	family := toolchain.Clang
-	if !strings.Contains(filepath.Base(name), "clang") {
-		family = toolchain.GCC
-		d.Flags = slices.DeleteFunc(d.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--target=") })
+	family := toolchain.GCC
+	if strings.Contains(filepath.Base(name), "clang") {
+		family = toolchain.Clang
 	}
-	d.Flags = append(l.tools.CrossLinkFlags(family, d.Flags), d.Flags...)
+	if l.command == "" {
+		d.Flags = l.flagsFor(family, line.flags)
+	}
 	if path, err := l.tools.Path(name, program.C); err == nil {
 		d.C = path
 	}
@@ -132,4 +173,35 @@ func (l *linker) driver(s spec, extraFlags ...string) hybrid.Driver {
 		return l.tools.HasRefused(d.C, flag) || l.tools.HasRefused(d.CXX, flag)
 	})
 	return d
+}
+
+// wrapperDriver links with a program of any name. It has no sibling for C++, so it is told the library.
+func (l *linker) wrapperDriver(ctx context.Context, line linkLine) hybrid.Driver {
+	command, family := line.by.command, toolchain.Other
+	if cc, err := l.tools.Find(ctx, program.C, command...); err == nil {
+		command, family = cc.Command, cc.Family
+	}
+	last := len(command) - 1
+	d := hybrid.Driver{Launcher: command[:last], C: command[last], CXX: command[last], Objects: l.runtime}
+	d.Flags = l.flagsFor(family, line.flags)
+	d.CXXFlags = []string{"-lstdc++"}
+	if slices.Contains(line.flags, "-stdlib=libc++") {
+		d.CXXFlags = []string{"-lc++"}
+	}
+	return d
+}
+
+// flagsFor completes a line's flags for a family of compilers.
+func (l *linker) flagsFor(family toolchain.Family, flags []string) []string {
+	flags = slices.Concat(l.tools.CrossLinkFlags(family, flags), flags)
+	if family == toolchain.Clang {
+		return append(flags, "-Qunused-arguments") // -Werror would make errors of those that only compile
+	}
+	return slices.DeleteFunc(flags, func(flag string) bool { return words.HasAnyPrefix(flag, "--target=") })
+}
+
+// IsOutOfRoom reports whether an error comes from a full disk, and so says nothing of the program.
+func IsOutOfRoom(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) ||
+		strings.Contains(err.Error(), "No space left on device")
 }

@@ -45,7 +45,7 @@ func Merge(ctx context.Context, b *Build, dir string) (Merged, error) {
 	if err != nil {
 		return Merged{}, err
 	}
-	flags := slices.Clone(b.linker.implied)
+	flags := slices.Concat(matching(b.linker.shared, bringsRuntime...), matching(b.linker.shared, "-fuse-ld="))
 	if wantsFixedAddress(b.env.frontEnd.cflags) {
 		flags = append(flags, "-fno-pie")
 	}

@@ -29,12 +29,24 @@ type batch struct {
 	objects [len(program.Roles)][]object
 }
 
-// compile returns the sides' objects, prepared for a split.
+// compileScope returns both sides' objects: prepared for the split where they are in scope, and else plain.
+func (k *objectMaker) compileScope(ctx context.Context, scope Scope) (batch, error) {
+	if len(scope.Within) == 0 || scope.Split == hybrid.Files {
+		return k.compile(ctx, scope.Split, k.good, k.bad)
+	}
+	mixed, err := k.compile(ctx, hybrid.Files, k.good, k.bad)
+	if err != nil {
+		return batch{}, err
+	}
+	return mixed, k.fill(ctx, mixed, scope, []*Side{k.good, k.bad})
+}
+
+// compile returns the sides' objects, prepared for a split. The good side must come first.
 func (k *objectMaker) compile(ctx context.Context, split hybrid.Split, sides ...*Side) (batch, error) {
 	p := k.env.program
 	if len(sides) > 1 && p.MayExclude() {
 		// One side is enough to tell which modules the other need not compile.
-		if _, err := k.compile(ctx, split, k.bad); err != nil {
+		if _, err := k.compile(ctx, split, sides[0]); err != nil {
 			return batch{}, err
 		}
 	}
@@ -43,16 +55,18 @@ func (k *objectMaker) compile(ctx context.Context, split hybrid.Split, sides ...
 	for _, side := range sides {
 		if split == hybrid.Files && k.plain[side.role] != nil {
 			all.objects[side.role] = k.plain[side.role]
-			continue
+		} else {
+			all.objects[side.role] = make([]object, len(p.Modules))
+			pending = append(pending, side)
 		}
-		if err := side.open(ctx); err != nil {
-			return batch{}, fmt.Errorf("-%v %s: %w", side.role, shell.Join(side.text), err)
-		}
-		all.objects[side.role] = make([]object, len(p.Modules))
-		pending = append(pending, side)
 	}
-	if err := k.fill(ctx, all, split, pending); err != nil {
+	if err := k.fill(ctx, all, Scope{Split: split}, pending); err != nil {
 		return batch{}, err
+	}
+	for _, side := range sides {
+		if err := k.addNativeTwins(ctx, all, side); err != nil {
+			return batch{}, err
+		}
 	}
 	wanted, err := k.choose(all)
 	if err != nil {
@@ -68,8 +82,13 @@ func (k *objectMaker) compile(ctx context.Context, split hybrid.Split, sides ...
 	return chosen, nil
 }
 
-// fill compiles the batch's objects for some sides. A source's size stands for the time that it takes.
-func (k *objectMaker) fill(ctx context.Context, into batch, split hybrid.Split, sides []*Side) error {
+// fill compiles the batch's modules that are in scope, for some sides.
+func (k *objectMaker) fill(ctx context.Context, into batch, scope Scope, sides []*Side) error {
+	for _, side := range sides {
+		if err := side.open(ctx); err != nil {
+			return fmt.Errorf("-%v %s: %w", side.role, shell.Join(side.text), err)
+		}
+	}
 	type job struct {
 		side         *Side
 		module, work int
@@ -78,7 +97,7 @@ func (k *objectMaker) fill(ctx context.Context, into batch, split hybrid.Split, 
 	total := 0
 	for i, m := range into.modules {
 		for _, side := range sides {
-			if !k.env.program.Excludes(m) {
+			if scope.includes(m) && !k.env.program.Excludes(m) {
 				jobs = append(jobs, job{side, i, workOf(m)})
 				total += jobs[len(jobs)-1].work
 			}
@@ -91,9 +110,32 @@ func (k *objectMaker) fill(ctx context.Context, into batch, split hybrid.Split, 
 	defer task.End()
 	return inParallel(ctx, len(jobs), func(ctx context.Context, i int) (err error) {
 		j := jobs[i]
-		into.objects[j.side.role][j.module], err = k.object(ctx, j.side, into.modules[j.module], split)
+		into.objects[j.side.role][j.module], err = k.object(ctx, j.side, into.modules[j.module], scope.Split)
 		task.Add(j.work)
 		return err
+	})
+}
+
+// addNativeTwins completes a side's objects for link-time optimisation, and has seen to the good side's first.
+func (k *objectMaker) addNativeTwins(ctx context.Context, all batch, side *Side) error {
+	objects, good := all.objects[side.role], all.objects[program.Good]
+	return inParallel(ctx, len(objects), func(ctx context.Context, i int) (err error) {
+		o := &objects[i]
+		if o.isInspected || o.data == nil {
+			return nil
+		}
+		o.isInspected = true
+		switch {
+		case !hybrid.IsLTO(o.data):
+		case side.role == program.Bad && good != nil && good[i].data != nil:
+			o.native = good[i].machineCode()
+		default:
+			o.native, err = nativeTwin(ctx, side, all.modules[i], o.data)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", all.modules[i].Name, err)
+		}
+		return nil
 	})
 }
 
@@ -156,7 +198,7 @@ func (o *object) readGlobals() error {
 	if o.globals != nil {
 		return nil
 	}
-	globals, err := hybrid.ReadGlobals(o.data)
+	globals, err := hybrid.ReadGlobals(o.machineCode())
 	o.globals = &globals
 	return err
 }

@@ -25,8 +25,8 @@ type Options struct {
 
 // LinkOptions say how objects become an executable.
 type LinkOptions struct {
-	// Flags follow the objects.
-	Flags string
+	// Flags follow the objects. GoodFlags and BadFlags follow those, for one side each.
+	Flags, GoodFlags, BadFlags string
 	// Command replaces the whole link line.
 	Command string
 }
@@ -67,6 +67,8 @@ func (b *Build) Flags(split hybrid.Split) []string {
 	add("-main", o.Inputs.Main)
 	add("-cflags", o.CFlags)
 	add("-ldflags", o.Link.Flags)
+	add("-good-ldflags", o.Link.GoodFlags)
+	add("-bad-ldflags", o.Link.BadFlags)
 	add("-link", o.Link.Command)
 	if split != hybrid.Functions {
 		add("-split", string(split))

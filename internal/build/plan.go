@@ -64,14 +64,18 @@ func (b *Build) checkPlannedMachine(m *program.Module) error {
 }
 
 // hasPlannedUnits reports whether steps have prepared the objects. They do so for the finest split only.
-func (b *Build) hasPlannedUnits(split hybrid.Split) bool {
-	return split == b.Splits[0] && b.env.program.Modules[0].Premade[program.Bad].Mixable != nil
+func (b *Build) hasPlannedUnits(scope Scope) bool {
+	return scope.Split == b.Splits[0] && len(scope.Within) == 0 && b.IsPlanned()
 }
+
+// IsPlanned reports whether another build system has already prepared every file for mixing.
+func (b *Build) IsPlanned() bool { return b.env.program.Modules[0].Premade[program.Bad].Mixable != nil }
 
 func (p *Pairing) takePlannedUnits() error {
 	p.modules = p.build.env.program.Modules
 	for _, m := range p.modules {
-		t := terms{Split: hybrid.Functions, SameIR: true}
+		// Without ties, the sides agree on all. They can be the same IR only if they are prepared.
+		t := terms{Split: p.Split, SameIR: p.Split.IsPrepared()}
 		if m.Ties != nil {
 			if err := json.Unmarshal(m.Ties, &t); err != nil {
 				return err

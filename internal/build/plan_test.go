@@ -25,13 +25,13 @@ func TestAPlanFillsEveryFieldOfAUnit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	pairing := &Pairing{Split: hybrid.Functions, build: b}
+	pairing := &Pairing{Scope: Scope{Split: hybrid.Functions}, build: b}
 	if err := pairing.takePlannedUnits(); err != nil {
 		t.Fatal(err)
 	}
 	for field, value := range reflect.ValueOf(pairing.units[0]).Fields() {
-		// Step.Object refuses a side that leaves functions out.
-		if value.IsZero() && field.Name != "Missing" {
+		// Step.Object refuses a side that leaves functions out, and a plan takes every file apart.
+		if value.IsZero() && field.Name != "Missing" && field.Name != "Outside" {
 			t.Errorf("hybrid.Unit.%s is lost under Bazel: have a Step write it, and plan.go read it", field.Name)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // preparedSplits are those of a side that can prepare its objects.
-var preparedSplits = []hybrid.Split{hybrid.Functions, hybrid.Inlined, hybrid.Files}
+var preparedSplits = []hybrid.Split{hybrid.Functions, hybrid.Inlined, hybrid.AsIs, hybrid.Calls, hybrid.Files}
 
 var sectionFlags = []string{"-ffunction-sections", "-fdata-sections"}
 

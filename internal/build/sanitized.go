@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
@@ -48,7 +47,7 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	if err != nil {
 		return err
 	}
-	driver := b.linker.driver(side, flag)
-	driver.Command = strings.Replace(driver.Command, "{objects}", "{objects} "+flag, 1)
-	return driver.Link(ctx, objects, output)
+	return b.linker.run(ctx, b.linker.lineOf(side), func(d hybrid.Driver) error {
+		return d.WithFlags(flag).Link(ctx, objects, output)
+	})
 }

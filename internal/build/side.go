@@ -45,16 +45,19 @@ type traits struct {
 	// llvmVersion is the LLVM whose ABI the side follows. It is 0 for a compiler that is not clang,
 	// and for a backend that follows whichever LLVM wrote the module.
 	llvmVersion int
-	// wholeFiles is set if its objects cannot be prepared for mixing.
-	wholeFiles bool
-	// unsafeSplit, if set, is the split at which mixing alone can make a hybrid fail.
-	unsafeSplit hybrid.Split
+	// cannotPrepare is set if it knows none of our flags, so that its objects can only be mixed as they are.
+	cannotPrepare bool
 }
 
 // An object is one side's code for a module.
 type object struct {
-	data    []byte
-	skipped []plugin.Skipped
+	data []byte
+	// native is set if data is for link-time optimisation. It is the module as machine code: the side's
+	// own, or for the bad side perhaps the good side's, which shows its symbols just as well.
+	native []byte
+	// isInspected is set once native has been seen to.
+	isInspected bool
+	skipped     []plugin.Skipped
 	// private lists the functions that have a calling convention of their own.
 	private []string
 	// globals are read only if there are modules to choose among.

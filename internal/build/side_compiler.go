@@ -10,6 +10,7 @@ import (
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/shell"
+	"example.com/sz/internal/support/words"
 )
 
 // compilerKind is gcc, clang, or any other program with their command line.
@@ -30,12 +31,10 @@ func (s *compilerSide) open(ctx context.Context) (traits, error) {
 	if err != nil {
 		return traits{}, err
 	}
-	t := traits{family: cc.Family, llvmVersion: cc.Version, wholeFiles: cc.Family == toolchain.Other}
-	if t.wholeFiles {
-		s.events.Notef("%s is neither gcc nor clang, so its objects are mixed as whole files", s.command[0])
-	}
-	if cc.Family != toolchain.Clang {
-		t.unsafeSplit = hybrid.Inlined // gcc still draws on what a callee's optimised code reads and writes
+	t := traits{family: cc.Family, llvmVersion: cc.Version, cannotPrepare: cc.Family == toolchain.Other}
+	if t.cannotPrepare {
+		s.events.Notef("%s is neither gcc nor clang, so its objects are mixed as whole files, or as they are",
+			s.command[0])
 	}
 	return t, nil
 }
@@ -43,21 +42,52 @@ func (s *compilerSide) open(ctx context.Context) (traits, error) {
 const onlyLLVMTakesIR = "only clang, an llc or a plugin can compile IR"
 
 func (s *compilerSide) compile(ctx context.Context, m *program.Module, split hybrid.Split) (object, error) {
-	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	c, err := s.frontEnd.asGiven(ctx, s.spec, m)
 	if err != nil {
 		return object{}, err
 	}
 	family := c.Compiler.Family
+	keepsLTO := split == hybrid.Inlined && usesLTO(c.Flags)
 	switch {
 	case m.Is(program.IR) && family != toolchain.Clang:
 		return object{}, errors.New(onlyLLVMTakesIR)
-	case split == hybrid.Files || m.Is(program.Assembly) || family == toolchain.Other:
+	case keepsLTO && family == toolchain.GCC:
+		return compileForLTOByGCC(ctx, c)
+	case keepsLTO || split == hybrid.Files || m.Is(program.Assembly) || family == toolchain.Other:
 		data, err := c.Run(ctx, "-c")
 		return object{data: data}, err
-	case family == toolchain.GCC:
+	}
+	for _, flag := range []string{"-flto", "-fwhole-program"} {
+		if words.AnyHasPrefix(c.Flags, flag) {
+			s.events.Notef("compiling without %s, to mix single functions; the split as-is keeps it", flag)
+		}
+	}
+	c.Flags = notMatching(c.Flags, wholeProgramFlags...)
+	if family == toolchain.GCC {
 		return compilePreparedByGCC(ctx, c, split)
 	}
 	return compilePreparedByClang(ctx, c, split)
+}
+
+// usesLTO goes by the last flag that decides it.
+func usesLTO(flags []string) bool {
+	deciding := matching(flags, "-flto", "-fno-lto")
+	return len(deciding) > 0 && deciding[len(deciding)-1] != "-fno-lto"
+}
+
+func (s *compilerSide) compileNative(ctx context.Context, m *program.Module) ([]byte, error) {
+	c, err := s.frontEnd.compilation(ctx, s.spec, m)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx, "-w", "-c")
+}
+
+// compileForLTOByGCC allows inlining but no clones, so that a function stays apart from its callers.
+func compileForLTOByGCC(ctx context.Context, c toolchain.Compilation) (object, error) {
+	c.Added = slices.Concat(gccMixing, []string{"-fno-partial-inlining", "-fno-ipa-cp", "-fno-ipa-sra"})
+	data, err := c.Run(ctx, "-w", "-c")
+	return object{data: data}, err
 }
 
 func (s *compilerSide) describe(ctx context.Context, m *program.Module) (Compiler, error) {

@@ -15,10 +15,7 @@ var treeKind = &sideKind{
 
 type treeSide struct{ role program.Role }
 
-// open says that single functions are unsafe, since the objects hold all that their compiler assumed.
-func (treeSide) open(context.Context) (traits, error) {
-	return traits{unsafeSplit: hybrid.Functions}, nil
-}
+func (treeSide) open(context.Context) (traits, error) { return traits{}, nil }
 
 func (s treeSide) compile(_ context.Context, m *program.Module, _ hybrid.Split) (object, error) {
 	return object{data: m.Premade[s.role].Plain}, nil

@@ -54,6 +54,6 @@ func (t *Translation) ByPlugin(ctx context.Context) ([]byte, error) {
 
 // Link makes an executable of the very object that the translation wrote.
 func (t *Translation) Link(ctx context.Context, object []byte, output string) error {
-	driver := t.build.linker.driver(t.build.Bad.spec)
-	return driver.Link(ctx, []hybrid.Object{{Name: t.module.Name, Data: object}}, output)
+	l := t.build.linker
+	return l.link(ctx, l.lineOf(t.build.Bad.spec), []hybrid.Object{{Name: t.module.Name, Data: object}}, output)
 }

@@ -32,13 +32,13 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	var objects []hybrid.Object
 	isIncomplete := false
 	for i, o := range compiled.objects[side.role] {
-		objects = append(objects, hybrid.Object{Name: compiled.modules[i].Name, Data: o.data})
+		objects = append(objects, hybrid.Object{Name: compiled.modules[i].Name, Data: o.data, Native: o.native})
 		isIncomplete = isIncomplete || side.role == program.Bad && len(o.skipped) > 0
 	}
 	if isIncomplete && b.options.FillSkipped {
 		return b.linkFilled(ctx, output)
 	}
-	if err := b.linker.driver(side.spec).Link(ctx, objects, output); err != nil {
+	if err := b.linker.link(ctx, b.linker.lineOf(side.spec), objects, output); err != nil {
 		if isIncomplete {
 			err = fmt.Errorf("%w\n%w", err, errSkipped)
 		}
@@ -49,7 +49,7 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 
 // linkFilled links all that the bad side has, and the rest from the good side.
 func (b *Build) linkFilled(ctx context.Context, output string) error {
-	pairing, err := b.Pair(ctx, b.Splits[0])
+	pairing, err := b.Pair(ctx, Scope{Split: b.Splits[0]})
 	if err != nil {
 		return err
 	}

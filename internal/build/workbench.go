@@ -48,11 +48,11 @@ type Output struct {
 
 // Workbench returns the one for an item's file.
 func (p *Pairing) Workbench(file string) (*Workbench, error) {
-	unit := slices.IndexFunc(p.units, func(u hybrid.Unit) bool { return u.Name == file })
-	if unit < 0 {
+	i := slices.IndexFunc(p.modules, func(m *program.Module) bool { return m.Name == file })
+	if i < 0 {
 		return nil, fmt.Errorf("%s is not one of the program's files", file)
 	}
-	return &Workbench{pairing: p, build: p.build, module: p.modules[unit], unit: unit}, nil
+	return &Workbench{pairing: p, build: p.build, module: p.modules[i], unit: p.unitOf[p.modules[i]]}, nil
 }
 
 func (w *Workbench) compilation(ctx context.Context, side *Side) (toolchain.Compilation, error) {
@@ -85,6 +85,9 @@ func (w *Workbench) Compiler(ctx context.Context) (Compiler, error) {
 	side, ok := w.build.Bad.producer.(codeGenerator)
 	if !ok || w.module.Is(program.Assembly) {
 		return Compiler{}, errors.New("it was not compiled here from C, C++ or IR")
+	}
+	if w.pairing.isLTOUnit(w.unit) {
+		return Compiler{}, errors.New("it needs link-time optimisation, whose passes are not searched")
 	}
 	return side.describe(ctx, w.module)
 }
@@ -156,11 +159,15 @@ func (w *Workbench) Generate(ctx context.Context, line []string, ir []byte, llvm
 
 // Link writes a hybrid in which some of the file's functions come from an object made from Input.
 // Where the bad side inlines, they all do: without a pass, a function may call what it had inlined.
+// Where it is not prepared at all, so do the file's data.
 func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, output string) (err error) {
 	units := slices.Clone(w.pairing.units)
 	units[w.unit].Bad, err = w.bindings.restore(object)
 	if err != nil {
 		return err
+	}
+	if w.TakesWholeFile() {
+		units[w.unit].Split = hybrid.Files
 	}
 	matched, err := hybrid.Pair(units)
 	if err != nil {
@@ -176,5 +183,10 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 	if len(bad) == 0 {
 		return errors.New("the function is not in that object")
 	}
-	return matched.Link(ctx, w.pairing.driver, bad, output)
+	return w.build.linker.run(ctx, w.pairing.line, func(d hybrid.Driver) error {
+		return matched.Link(ctx, d, bad, output)
+	})
 }
+
+// TakesWholeFile reports whether [Workbench.Link] takes all of the object, data too.
+func (w *Workbench) TakesWholeFile() bool { return !w.pairing.Split.IsPrepared() }

@@ -10,6 +10,8 @@ import (
 type Definition struct {
 	// Symbols name the item, and then the code of this side alone that it reaches, such as its clones.
 	Symbols []string
+	// Unpaired are those of the other symbols that are functions of the source, and not parts or clones.
+	Unpaired []string
 	// Size counts the bytes of them all.
 	Size uint64
 
@@ -24,19 +26,54 @@ func (d Definition) Object() []byte {
 	return d.file.Bytes()
 }
 
-// Definitions returns both sides' definitions of an item. A list of constructors has none.
+// Definitions returns both sides' definitions of an item. Those of a list of constructors are the
+// functions in it.
 func (p *Program) Definitions(item int) (fromGood, fromBad Definition) {
 	e := p.itemEntities[item]
 	for _, whole := range p.wholeFiles {
 		if e == &whole.group {
 			symbol := p.items[item].Symbol
-			return findDefinition(whole.files[good], symbol), findDefinition(whole.files[bad], symbol)
+			if !whole.isLTO {
+				fromBad = findDefinition(whole.files[bad], symbol)
+			}
+			return findDefinition(whole.files[good], symbol), fromBad
 		}
+	}
+	if e.first().kind == constructors {
+		unit := e.first().in.unit
+		return p.inputs[good][unit].initialisers(), p.inputs[bad][unit].initialisers()
 	}
 	if !e.isPaired() {
 		return Definition{}, Definition{}
 	}
 	return e.atoms[good].definition(), e.atoms[bad].definition()
+}
+
+// initialisers collects the functions that a file's lists of constructors run.
+func (in *input) initialisers() Definition {
+	all := Definition{file: in.File}
+	for list := range in.keptAtoms {
+		for _, r := range list.refs {
+			if list.kind == constructors && r.target != nil && r.target.in == in {
+				d := r.target.definition()
+				all.Symbols = append(all.Symbols, d.Symbols...)
+				all.Size += d.Size
+			}
+		}
+	}
+	return all
+}
+
+// Unpaired counts the functions of the source that pair with nothing, on the side that has fewer.
+// The other side may only have inlined less.
+func (p *Program) Unpaired() int {
+	var counts [2]int
+	for _, e := range p.entities {
+		if a := e.first(); a.kind == code && !e.isPaired() && e.name != "" && !isGenerated(e.name) {
+			counts[a.in.side]++
+		}
+	}
+	return min(counts[good], counts[bad])
 }
 
 // findDefinition finds a function in a whole file. One side may have inlined it away.
@@ -58,6 +95,9 @@ func (a *atom) definition() Definition {
 		d.Size += part.size()
 		if labels := part.labels(); len(labels) > 0 {
 			d.Symbols = append(d.Symbols, labels[0].name)
+			if i > 0 && !isGenerated(labels[0].name) {
+				d.Unpaired = append(d.Unpaired, labels[0].name)
+			}
 		}
 		for _, r := range part.refs {
 			isCodeInFile := r.target != nil && r.target.kind == code && r.target.in == a.in

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -20,9 +22,11 @@ import (
 type Driver struct {
 	// C and CXX are compiler drivers. CXX is used where the objects need the C++ library.
 	C, CXX string
-	// Flags follow the objects.
-	Flags []string
-	// Command, if set, is run by sh in place of all the above, with {objects} and {output} replaced.
+	// Launcher precedes the compiler, if that needs one.
+	Launcher []string
+	// Flags follow the objects, and CXXFlags follow those where CXX is used.
+	Flags, CXXFlags []string
+	// Command, if set, is run by sh in place of a compiler, with {objects}, {output} and {flags} replaced.
 	Command string
 	// Objects belong to neither side, and are linked as they are after the others.
 	Objects []Object
@@ -32,44 +36,73 @@ type Driver struct {
 type Object struct {
 	Name string
 	Data []byte
+	// Native, if Data is IR for link-time optimisation, is machine code that shows what it needs of a link.
+	Native []byte
 }
 
-// Link links one side's objects as they are.
+// A linkInput is an object of a hybrid: a file that has been edited, or data that the file describes.
+type linkInput struct {
+	file *elfedit.File
+	data []byte
+}
+
+// Link links objects as they are.
 func (d Driver) Link(ctx context.Context, objects []Object, output string) error {
-	var n needs
-	for _, o := range objects {
-		f, _, err := readObject(o.Data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", o.Name, err)
-		}
-		n.add(f)
-	}
 	job, err := newLinkJob(output)
 	if err != nil {
 		return err
 	}
 	defer job.cleanUp()
+	return d.linkUnedited(ctx, job, objects)
+}
+
+func (d Driver) linkUnedited(ctx context.Context, job *linkJob, objects []Object) error {
+	var n needs
+	for _, o := range objects {
+		code := o.Data
+		if o.Native != nil {
+			code = o.Native
+		}
+		f, _, err := readObject(code)
+		if err != nil {
+			return fmt.Errorf("%s: %w", o.Name, err)
+		}
+		n.add(f)
+	}
 	if err := job.addObjects(objects...); err != nil {
 		return err
 	}
 	return d.run(ctx, job, n)
 }
 
-// linkFiles links edited objects. It holds only one in memory at a time.
-func (d Driver) linkFiles(ctx context.Context, files iter.Seq[*elfedit.File], output string) error {
+// linkFiles links a hybrid's objects. It holds only one in memory at a time.
+func (d Driver) linkFiles(ctx context.Context, inputs iter.Seq[linkInput], output string) error {
 	job, err := newLinkJob(output)
 	if err != nil {
 		return err
 	}
 	defer job.cleanUp()
 	var n needs
-	for f := range files {
-		n.add(f)
-		if err := job.addObjects(Object{Name: f.Name, Data: f.Bytes()}); err != nil {
+	for in := range inputs {
+		n.add(in.file)
+		if in.data == nil {
+			in.data = in.file.Bytes()
+		}
+		if err := job.addObjects(Object{Name: in.file.Name, Data: in.data}); err != nil {
 			return err
 		}
 	}
 	return d.run(ctx, job, n)
+}
+
+// WithFlags returns a driver that also gives the link those flags, even if it has a command of the user's.
+func (d Driver) WithFlags(flags ...string) Driver {
+	if d.Command == "" {
+		d.Flags = slices.Concat(d.Flags, flags)
+	} else {
+		d.Command = strings.Replace(d.Command, "{objects}", "{objects} "+shellQuote(flags...), 1)
+	}
+	return d
 }
 
 // A linkJob is the temporary directory of one link. The linker writes there, beside the output, and
@@ -126,6 +159,9 @@ func (j *linkJob) addObjects(objects ...Object) error {
 	return nil
 }
 
+// noRoom matches what linkers say on a full disk. lld and mold write through a mapping, and so get SIGBUS.
+var noRoom = regexp.MustCompile(`(?i)no space left|disk full|quota exceeded|file too large|file size limit|bus error`)
+
 // run links the job's objects and the driver's own, and delivers the result.
 func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
 	if err := job.addObjects(d.Objects...); err != nil {
@@ -142,6 +178,9 @@ func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
 			return ctx.Err()
 		}
 		readable := strings.NewReplacer(job.displayNames...).Replace(string(messages))
+		if noRoom.MatchString(readable) {
+			err = syscall.ENOSPC
+		}
 		return fmt.Errorf("linking with %s: %w\n%s", program, err, abridge(readable))
 	}
 	if _, err := os.Stat(job.linked()); err != nil {
@@ -156,7 +195,10 @@ func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
 func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
 	if d.Command != "" {
 		// A file holds the command, since one argument could not hold thousands of paths.
-		replacer := strings.NewReplacer("{objects}", shellQuote(job.objects...), "{output}", shellQuote(job.linked()))
+		replacer := strings.NewReplacer(
+			"{objects}", shellQuote(job.objects...),
+			"{output}", shellQuote(job.linked()),
+			"{flags}", shellQuote(d.Flags...))
 		script, err := job.write("link", "sh", []byte(replacer.Replace(d.Command)))
 		return []string{"sh", script}, err
 	}
@@ -164,12 +206,15 @@ func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
 	if n.cxx {
 		compiler = d.CXX
 	}
-	args := []string{compiler, "-o", job.linked()}
+	args := slices.Concat(d.Launcher, []string{compiler, "-o", job.linked()})
 	args = append(args, job.objects...)
 	if n.fixedAddress {
 		args = append(args, "-no-pie")
 	}
 	args = append(args, d.Flags...)
+	if n.cxx {
+		args = append(args, d.CXXFlags...)
+	}
 	args = append(args, "-lm")
 	if n.atomics {
 		args = append(args, "-latomic")
@@ -181,6 +226,7 @@ func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
 // group, since the linker is a child of the compiler driver.
 func runProcessGroup(ctx context.Context, args []string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Env = append(cmd.Environ(), "LANGUAGE=C") // we read some of its messages
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 5 * time.Second

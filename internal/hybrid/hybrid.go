@@ -39,7 +39,8 @@ func (s side) String() string { return [...]string{"good", "bad"}[s] }
 type Unit struct {
 	// Name is how messages and [Item.File] refer to the file.
 	Name string
-	// Good and Bad are the contents of the two objects.
+	// Good and Bad are the contents of the two objects. If the split is [Files], Bad may hold IR for
+	// link-time optimisation.
 	Good, Bad []byte
 	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any file,
 	// move together. It is for what objects don't show, such as a calling convention that the sides
@@ -55,6 +56,8 @@ type Unit struct {
 	SameIR bool
 	// Missing lists the functions that the bad side left out. They always come from the good.
 	Missing []string
+	// Outside marks a whole file that is not among the suspects. A switchboard takes it from the good side.
+	Outside bool
 }
 
 // Item is something that a hybrid takes from one side or the other.
@@ -71,6 +74,8 @@ type Item struct {
 	Same bool
 	// WholeFile is set if the item's group is all of its file.
 	WholeFile bool
+	// Outside is set if its unit is.
+	Outside bool
 	// Missing is set if only the good side has the item, or another of its group.
 	Missing bool
 	// Callees are the functions of its file that a compiler may have looked at to compile it.

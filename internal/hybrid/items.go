@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// ConstructorsSymbol is the name of the item that stands for a file's constructors.
+const ConstructorsSymbol = ".init_array"
+
 // pendingItem is an item before it has an index.
 type pendingItem struct {
 	Item
@@ -25,6 +28,7 @@ func (p *Program) listItems(units []Unit) {
 			groupOf[root] = i
 		}
 		item.File = units[item.unit].Name
+		item.Outside = units[item.unit].Outside
 		item.Group = groupOf[root]
 		item.Missing = root.missing
 		item.Same = item.Same || item.Missing
@@ -51,7 +55,7 @@ func (p *Program) collectItems() (functions, data []*pendingItem) {
 	for unit := range p.inputs[good] {
 		if e := p.constructorsOf(unit); e != nil {
 			same := p.inputs[good][unit].constructorDigest() == p.inputs[bad][unit].constructorDigest()
-			item := Item{Symbol: ".init_array", Data: true, Same: same}
+			item := Item{Symbol: ConstructorsSymbol, Data: true, Same: same}
 			data = append(data, &pendingItem{item, e, unit})
 		}
 		if whole := p.wholeFiles[unit]; whole != nil {

@@ -66,22 +66,21 @@ func (s *selection) wins(a *atom) bool {
 
 // objects yields both sides' objects, edited, one at a time. They keep the order of the inputs,
 // and so do the constructors.
-func (s *selection) objects(yield func(*elfedit.File) bool) {
+func (s *selection) objects(yield func(linkInput) bool) {
 	for unit := range s.inputs[good] {
 		if whole := s.wholeFiles[unit]; whole != nil {
-			chosen := whole.files[s.winner(&whole.group)]
-			if !yield(s.withoutWeakDuplicates(chosen)) {
+			if !yield(s.wholeObject(whole, s.winner(&whole.group))) {
 				return
 			}
 			continue
 		}
 		for _, inputs := range s.inputs {
-			if !yield(s.edit(inputs[unit])) {
+			if !yield(linkInput{file: s.edit(inputs[unit])}) {
 				return
 			}
 		}
 	}
 	if s.board != nil {
-		yield(s.board)
+		yield(linkInput{file: s.board})
 	}
 }

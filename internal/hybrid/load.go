@@ -34,13 +34,18 @@ func (p *Program) load(units []Unit) error {
 		return errors.New("there are no objects to pair")
 	}
 	for i, unit := range units {
+		objects := [2][]byte{good: unit.Good, bad: unit.Bad}
+		isLTO := unit.Split == Files && IsLTO(unit.Bad)
+		if isLTO {
+			unit.Bad = unit.Good
+		}
 		files, err := p.readUnit(unit)
 		if err != nil {
 			return err
 		}
 		p.addStubs(files, unit.Missing)
 		if p.mustStayWhole(unit, files) {
-			p.wholeFiles[i] = &wholeFile{files: files, same: bytes.Equal(unit.Good, unit.Bad)}
+			p.wholeFiles[i] = &wholeFile{objects: objects, files: files, isLTO: isLTO, same: bytes.Equal(objects[good], objects[bad])}
 			files = [2]*elfedit.File{files[good].New(), files[bad].New()}
 		}
 		private := slices.Sorted(slices.Values(unit.Private))

@@ -83,7 +83,7 @@ func (p *Program) checkSwitchable() error {
 		if !item.Data {
 			hasFunction[e.root()] = true
 		}
-		if item.Same {
+		if item.Same || item.Outside {
 			continue
 		}
 		if item.WholeFile {

@@ -10,9 +10,12 @@ import (
 
 // A wholeFile is not taken apart: a hybrid has one side's object for it, data and all.
 type wholeFile struct {
-	files [2]*elfedit.File
-	same  bool
-	group entity // has no atoms
+	// objects are the sides' own. files are those parsed, but the good one stands in for a bad one of IR.
+	objects [2][]byte
+	files   [2]*elfedit.File
+	isLTO   bool
+	same    bool
+	group   entity // has no atoms
 }
 
 func (p *Program) mustStayWhole(unit Unit, files [2]*elfedit.File) bool {
@@ -75,12 +78,18 @@ func isSourceFunction(arch *arch, s *elfedit.Symbol) bool {
 	return !isGeneratedStatic && !isLocalAlias(s.Name) && !arch.isThunk(s.Name)
 }
 
+// wholeObject returns one side's object of a whole file, for a link.
+func (p *Program) wholeObject(w *wholeFile, s side) linkInput {
+	hasDividedFiles := len(p.globals[good]) > 0 || len(p.globals[bad]) > 0
+	if !hasDividedFiles || s == bad && w.isLTO {
+		return linkInput{file: w.files[s], data: w.objects[s]}
+	}
+	return linkInput{file: p.withoutWeakDuplicates(w.files[s])}
+}
+
 // withoutWeakDuplicates returns a whole file's object, less the weak definitions (inline functions
 // and their like) that a file which was taken apart provides too. The selection decides about those.
 func (p *Program) withoutWeakDuplicates(f *elfedit.File) *elfedit.File {
-	if len(p.globals[good]) == 0 && len(p.globals[bad]) == 0 {
-		return f
-	}
 	f = f.Clone()
 	p.renameComdatGroups(f, ".Lsz.whole.")
 	for i := range f.Symbols {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sz/internal/bazel"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
@@ -31,9 +32,9 @@ func openBazelSubject(ctx context.Context, o Options, work *workspace, events pr
 		testIdentity: target.Identity(),
 		testFiles:    target.Test.Data,
 	}
-	s.reproduction = func(split hybrid.Split, selection []string) string {
-		if split != s.build.Splits[0] {
-			selection = append(selection, "-split", string(split))
+	s.reproduction = func(scope build.Scope, selection []string) string {
+		if scope.Split != s.build.Splits[0] {
+			selection = append(selection, "-split", string(scope.Split))
 		}
 		return target.Reproduction(selection)
 	}
@@ -80,7 +81,7 @@ func (d *distributed) execute(ctx context.Context, round []probe, limit time.Dur
 	for i, p := range round {
 		if p.method == linked {
 			remote[i].Executable = d.work.path(fmt.Sprint("linked-", i))
-			links.Go(func() error { return p.stage.link(linkCtx, p.bad, remote[i].Executable) })
+			links.Go(func() error { return p.link(linkCtx, remote[i].Executable) })
 		}
 	}
 	if err := links.Wait(); err != nil {

@@ -8,176 +8,219 @@ import (
 	"slices"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/search/blame"
+	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/words"
 )
-
-// errRelink means that the switchboard cannot be trusted with this program.
-var errRelink = errors.New("linking each hybrid instead")
 
 // An answer is what a search found.
 type answer struct {
 	culprits []culprit
-	rest     *bisect.Rest
-	// good is the last run, of the hybrid with no suspect bad.
-	good result
+	// cures is set if the bad build passes without them.
+	cures bool
+	// others are sets of groups that also fail, and partners those that fail only when they are parted.
+	others, partners [][]int
+	rest             *bisect.Rest
+	// good is the run of goodHybrid, in which nothing is bad. With no -out it may be missing.
+	goodHybrid probe
+	good       result
 }
 
-// A culprit is a confirmed set of groups.
+// A culprit is a confirmed set of groups, or of changes to the link.
 type culprit struct {
-	groups     []int
-	confidence float64
-	// run is its failure in an ordinary link.
-	run result
+	groups  []int
+	changes []build.LinkChange
+	// needs are innocent groups that must be bad with it.
+	needs []int
+	// isInseparable is set if its groups could not be told apart.
+	isInseparable bool
+	confidence    float64
+	// run is the failure of hybrid, which is an ordinary link. found is the one that the bisection saw.
+	hybrid probe
+	run    result
+	found  *runner.Run
 }
 
-// searchStage tries the cheapest way first, and links each hybrid if that disagrees with the unmixed builds.
-func (d *driver) searchStage(ctx context.Context, all bool) (answer, error) {
-	if d.stage.canPatch() {
-		found, err := d.searchByPatching(ctx, all)
-		if !errors.Is(err, errRelink) {
-			return found, err
-		}
-		d.events.Notef("%v", err)
-	}
-	return d.searchByLinking(ctx, all)
+// A bisection connects package blame, which knows suspects by number, with a stage and the tester.
+type bisection struct {
+	*driver
+	search   blame.Search
+	how      method
+	suspects []int
+	// reference is how it fails with all of them bad.
+	reference *runner.Run
 }
 
-func (d *driver) searchByPatching(ctx context.Context, all bool) (_ answer, err error) {
+func (d *driver) newBisection(how method, suspects []int, reference *runner.Run) *bisection {
 	s, t := d.stage, d.tester
-	s.board, err = s.pairing.LinkSwitchboard(ctx, d.work.path(switchboardName))
-	if err != nil {
-		// The unmixed builds have linked, so whatever is wrong may be the switchboard's alone.
-		return answer{}, cmp.Or(ctx.Err(), fmt.Errorf("%w; %w", err, errRelink))
+	b := &bisection{driver: d, how: how, suspects: suspects, reference: reference}
+	trusted := s.sameIR || d.lead.hasManyFaults
+	b.search = blame.Search{
+		Search:     bisect.Search{Suspects: len(suspects), Oracle: b.oracle, Width: t.width, Flaky: t.flaky},
+		Symptoms:   b,
+		Effort:     blame.Effort(len(suspects), t.width, trusted),
+		Trusted:    trusted,
+		Cautious:   !trusted && s.pairing.IsUnprepared(),
+		OnUnproven: b.noteUnproven,
 	}
-	allGood, err := d.control(ctx, patched)
-	if err != nil {
-		return answer{}, err
-	}
-	if allGood.verdict != bisect.Pass {
-		return answer{}, fmt.Errorf("the switchboard disagrees with the good build; %w", errRelink)
-	}
-	everyone := s.probe("all suspects bad", patched, s.suspects)
-	allBad, err := t.reproduce(ctx, everyone, t.limit())
-	if err != nil {
-		return answer{}, err
-	}
-	if allBad.verdict != bisect.Fail {
-		err := t.recheck(ctx, everyone, d.unmixed("bad"))
-		return answer{}, cmp.Or(err, fmt.Errorf("the switchboard does not show the failure; %w", errRelink))
-	}
-	found, err := d.bisect(ctx, patched, s.suspects, all)
-	if errors.Is(err, errUnconfirmed) {
-		err = fmt.Errorf("%w; %w", err, errRelink)
-	}
-	return found, err
+	return b
 }
 
-// searchByLinking also reaches what no jump can switch: the data.
-func (d *driver) searchByLinking(ctx context.Context, all bool) (answer, error) {
-	allGood, err := d.control(ctx, linked)
-	if err != nil {
-		return answer{}, err
+func (b *bisection) groups(set []int) []int {
+	groups := make([]int, len(set))
+	for i, n := range set {
+		groups[i] = b.suspects[n]
 	}
-	if allGood.verdict != bisect.Pass {
-		return answer{}, splitError{"the good side fails", inconclusive(
-			"the good build passes, but not a hybrid of good functions only (%s). "+
-				"The test may depend on addresses, or on the executable's bytes%s", allGood.reason, allGood.output())}
-	}
-	suspects, err := d.failingSuspects(ctx)
-	if err != nil {
-		return answer{}, err
-	}
-	found, err := d.bisect(ctx, linked, suspects, all)
-	if errors.Is(err, errUnconfirmed) {
-		err = d.tester.contradiction("the culprit")
-	}
-	return found, err
+	return groups
 }
 
-// failingSuspects returns what to search: the selected functions if they fail, or else the data too.
-func (d *driver) failingSuspects(ctx context.Context) ([]int, error) {
-	s := d.stage
-	if len(s.suspects) > 0 {
-		if fails, err := d.failsLinked(ctx, "all suspects bad", s.suspects); fails || err != nil {
-			return s.suspects, err
-		}
+// probeOf links a hybrid that has bad data, since no jump can switch those.
+func (b *bisection) probeOf(set []int) probe {
+	p := b.stage.probe(fmt.Sprintf("%d of %d bad", len(set), len(b.suspects)), b.how, b.groups(set))
+	if len(set) == 0 {
+		p.what = noneBad
 	}
-	if len(s.others) > 0 {
-		if fails, err := d.failsLinked(ctx, "all functions bad", slices.Concat(s.suspects, s.others)); err != nil {
-			return nil, err
-		} else if fails {
-			return nil, inconclusive("the selected functions pass: "+
-				"the fault needs one that -include or -exclude leaves out%s", d.flakyHint())
-		}
+	if slices.ContainsFunc(p.bad, b.stage.isData) {
+		p.method = linked
 	}
-	d.events.Notef("the bad build fails, but its functions pass with the good side's data; data that differ: %d",
-		len(s.data))
-	if len(s.data) > 0 {
-		withData := slices.Concat(s.data, s.suspects)
-		if fails, err := d.failsLinked(ctx, "all suspects and data bad", withData); fails || err != nil {
-			return withData, err
-		}
-	}
-	return nil, splitError{"the failure vanishes", inconclusive(
-		"the bad build fails, but no hybrid does, even with the bad side's data. "+
-			"The fault may depend on where things lie in memory%s", d.flakyHint())}
+	return p
 }
 
-func (d *driver) failsLinked(ctx context.Context, what string, bad []int) (bool, error) {
-	r, err := d.tester.reproduce(ctx, d.stage.probe(what, linked, bad), d.tester.limit())
-	if err == nil && r.verdict == bisect.Skip {
-		err = inconclusive("the test cannot tell with %s%s", what, r.output())
+func (b *bisection) oracle(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
+	probes := make([]probe, len(round))
+	for i, set := range round {
+		probes[i] = b.probeOf(set)
 	}
-	return r.verdict == bisect.Fail, err
+	results, err := b.tester.round(ctx, probes, b.tester.limit())
+	if _, isContradiction := errors.AsType[*outcomeError](err); isContradiction && len(round[0]) == 0 {
+		return nil, b.explainBrokenControl(ctx, err)
+	}
+	verdicts := make([]bisect.Verdict, len(round))
+	for i, r := range results {
+		verdicts[i] = r.verdict
+	}
+	return verdicts, err
+}
+
+// explainBrokenControl finds out whether it is the switchboard that has stopped passing, or the test.
+func (b *bisection) explainBrokenControl(ctx context.Context, contradiction error) error {
+	if b.how != patched {
+		return contradiction
+	}
+	r, err := b.tester.once(ctx, b.stage.probe(noneBad, linked, nil), b.tester.limit())
+	if err == nil && r.verdict == bisect.Pass {
+		return errUnconfirmed
+	}
+	return cmp.Or(err, contradiction)
+}
+
+// failure returns a failed run of a hybrid, if there has been one.
+func (b *bisection) failure(set []int) *runner.Run {
+	if len(set) == len(b.suspects) {
+		return b.reference
+	}
+	return b.tester.failures[b.probeOf(set).id()]
+}
+
+// Likeness implements [blame.Symptoms].
+func (b *bisection) Likeness(failed []int) blame.Likeness {
+	return b.tester.baseline().Likeness(b.failure(failed), b.reference)
+}
+
+// AreParts implements [blame.Symptoms].
+func (b *bisection) AreParts(x, y []int) bool {
+	return b.tester.baseline().AreParts(b.failure(x), b.failure(y), b.reference)
+}
+
+// IsTelling implements [blame.Symptoms].
+func (b *bisection) IsTelling() bool { return b.tester.baseline().IsTelling(b.reference) }
+
+func (b *bisection) noteUnproven(set []int) {
+	b.events.Notef("%s fails, but the bad side also fails without it; looking for another fault, or a partner",
+		b.stage.describeGroups(b.groups(set)))
+}
+
+func (b *bisection) run(ctx context.Context) (blame.Result, error) {
+	find := b.search.First
+	if b.options.Strategy.All {
+		find = b.search.All
+	}
+	result, err := find(ctx)
+	switch {
+	case errors.Is(err, blame.ErrAlwaysFails):
+		err = cmp.Or(b.checkControl(ctx, b.how), b.tester.contradiction(noneBad))
+	case err != nil && !errors.Is(err, blame.ErrOnlyMixing):
+		err = b.tester.asOutcome(err)
+	}
+	return result, err
 }
 
 // bisect narrows down suspects that fail together, and confirms what it finds.
-func (d *driver) bisect(ctx context.Context, how method, suspects []int, all bool) (answer, error) {
-	t := d.tester
-	probeOf := func(set []int) probe {
-		groups := make([]int, len(set))
-		for i, n := range set {
-			groups[i] = suspects[n]
-		}
-		return d.stage.probe(fmt.Sprintf("%d of %d bad", len(set), len(suspects)), how, groups)
+func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer, error) {
+	s := d.stage
+	b := d.newBisection(how, suspects, s.failure)
+	if len(suspects) > len(s.suspects) && !s.isData(suspects[0]) {
+		// The functions fail by themselves, so the data come into it only through a partner.
+		const unlikely = 1e-9
+		b.search.Weights = slices.Concat(
+			slices.Repeat([]float64{1}, len(s.suspects)),
+			slices.Repeat([]float64{unlikely}, len(suspects)-len(s.suspects)))
 	}
-	oracle := func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
-		probes := make([]probe, len(round))
-		for i, set := range round {
-			probes[i] = probeOf(set)
-		}
-		results, err := t.round(ctx, probes, t.limit())
-		verdicts := make([]bisect.Verdict, len(round))
-		for i, r := range results {
-			verdicts[i] = r.verdict
-		}
-		return verdicts, err
-	}
-	const closingRuns = 3 // the culprit alone, its confirmation and the last control
-	t.expect(len(suspects), closingRuns)
-	search := bisect.Search{Suspects: len(suspects), Oracle: oracle, Width: t.width, Flaky: t.flaky}
-	var found answer
-	var sets bisect.Sets
-	var err error
-	if all {
-		sets, err = search.All(ctx)
-		found.rest = &bisect.Rest{Pass: sets.Rest == bisect.Pass, Complete: sets.Complete}
-	} else {
-		sets.Sets = make([]bisect.Set, 1)
-		sets.Sets[0], err = search.First(ctx)
+	const closingRuns = 4 // the culprit alone, its cure, its confirmation and the last control
+	d.tester.expect(len(s.suspects), closingRuns)
+	result, err := b.run(ctx)
+	if errors.Is(err, blame.ErrOnlyMixing) {
+		const symptom = "mixing itself may be what fails"
+		err = splitError{symptom, inconclusive(symptom + ": no hybrid was found that fails as the bad build does. " +
+			"The sides may disagree on the layout of types, as when only one has -DNDEBUG")}
 	}
 	if err != nil {
-		return answer{}, t.asOutcome(err)
+		return answer{}, err
 	}
-	for _, set := range sets.Sets {
-		p := probeOf(set.Members)
-		run, err := d.confirm(ctx, p)
+	found := answer{cures: result.Cures, rest: result.Rest}
+	for _, set := range result.Others {
+		found.others = append(found.others, b.groups(set))
+	}
+	for _, set := range result.Partners {
+		found.partners = append(found.partners, b.groups(set))
+	}
+	for _, blamed := range result.Culprits {
+		c, err := b.confirmed(ctx, blamed)
 		if err != nil {
 			return answer{}, err
 		}
-		found.culprits = append(found.culprits, culprit{p.bad, set.Confidence, run})
+		found.culprits = append(found.culprits, c)
 	}
-	found.good, err = d.lastControl(ctx, how)
-	return found, err
+	return d.checkBothEnds(ctx, how, found, suspects)
+}
+
+func (b *bisection) confirmed(ctx context.Context, blamed blame.Culprit) (c culprit, err error) {
+	set := slices.Sorted(slices.Values(slices.Concat(blamed.Members, blamed.Needs)))
+	c = culprit{
+		groups:        b.groups(blamed.Members),
+		needs:         b.groups(blamed.Needs),
+		isInseparable: blamed.IsInseparable,
+		confidence:    blamed.Confidence,
+		found:         b.failure(set),
+	}
+	c.hybrid = b.stage.probe("the culprit alone, linked", linked, b.groups(set)).keepingOutput()
+	c.run, err = b.confirm(ctx, b.probeOf(set), c.hybrid)
+	return c, err
+}
+
+// describeGroups names groups in a message.
+func (s *stage) describeGroups(groups []int) string {
+	var names []string
+	for _, group := range groups {
+		if item := s.items[group]; item.WholeFile {
+			names = append(names, item.File)
+		} else {
+			names = append(names, selection.Name(item))
+		}
+	}
+	return words.FirstFew(names)
 }
 
 // asOutcome puts an error of package bisect in the user's terms.

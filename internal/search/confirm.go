@@ -47,22 +47,49 @@ func (d *driver) control(ctx context.Context, how method) (result, error) {
 	return again, err
 }
 
-// lastControl guards against a test that has broken along the way, and then failed every probe.
-func (d *driver) lastControl(ctx context.Context, how method) (result, error) {
-	if d.options.Out != "" {
-		how = linked // like the executable that is left there
+// checkControl fails with a [goodSideError] unless the control passes.
+func (d *driver) checkControl(ctx context.Context, how method) error {
+	r, err := d.control(ctx, how)
+	if err == nil && r.verdict != bisect.Pass {
+		return goodSideError{r}
 	}
-	r, err := d.tester.once(ctx, d.stage.probe(noneBad, how, nil).keepingOutput(), d.tester.limit())
-	if err == nil && r.verdict == bisect.Fail {
-		err = d.tester.contradiction(r.what)
-	}
-	return r, err
+	return err
 }
 
-// confirm tries a culprit alone in an ordinary link, with more time if it has timed out.
-func (d *driver) confirm(ctx context.Context, found probe) (r result, err error) {
+// cureChances is how often a flaky failure may show, in a hybrid that is meant to be cured.
+const cureChances = 20
+
+// checkBothEnds completes an answer. The bisection has tried the cure among the groups that it searched,
+// so this adds all else that differs. And some run must pass at the end, in case the test broke along the way.
+func (d *driver) checkBothEnds(ctx context.Context, how method, found answer, searched []int) (answer, error) {
+	s, t := d.stage, d.tester
+	if found.cures && len(s.allBut(nil)) > len(searched) {
+		var guilty []int
+		for _, c := range found.culprits {
+			guilty = append(guilty, c.groups...)
+		}
+		r, err := d.tryLink(ctx, s.probe("all but the culprit bad", linked, s.allBut(guilty)), cureChances)
+		found.cures = r.verdict == bisect.Pass
+		if err != nil || found.cures && d.options.Out == "" {
+			return found, err
+		}
+	}
+	found.goodHybrid = s.probe(noneBad, linked, nil).keepingOutput()
+	last := found.goodHybrid
+	if d.options.Out == "" { // or else it is the executable that is left there
+		last.method = how
+	}
+	var err error
+	found.good, err = t.once(ctx, last, t.limit())
+	if err == nil && found.good.verdict == bisect.Fail {
+		err = t.contradiction(last.what)
+	}
+	return found, err
+}
+
+// confirm tries p, which is the probe that found a culprit as an ordinary link, with more time if that timed out.
+func (d *driver) confirm(ctx context.Context, found, p probe) (r result, err error) {
 	t := d.tester
-	p := d.stage.probe("the culprit alone, linked", linked, found.bad).keepingOutput()
 	usual, longer := t.limit(), t.longerLimit()
 	last, wasRun := t.latest[found.id()]
 	timedOut := wasRun && last.TimedOut

@@ -2,7 +2,9 @@
 // bisects the functions that differ, confirms what it finds, and reports it.
 //
 //	subject.go, bazel.go      the program and its test, here or as a Bazel target
-//	stage.go, splits.go       the suspects at one split, and falling back to a coarser one
+//	files.go, link.go         finding the guilty files, or the guilty flags of the link
+//	stage.go, splits.go       the suspects at one split, and falling back to the next
+//	method.go                 choosing between the switchboard and linking
 //	bisection.go, confirm.go  from suspects to culprits
 //	tester.go, executor.go    from a probe to a verdict
 //	workspace.go, resume.go   the directory of -out, and its journal
@@ -15,6 +17,8 @@ import (
 	"fmt"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
 )
@@ -26,8 +30,10 @@ type driver struct {
 	work    *workspace
 	subject *subject
 	tester  *tester
-	// stage is the program at the split that is being searched.
-	stage *stage
+	// stage is the program in the scope that is being searched. fileStage is that of whole files, if
+	// the search starts from them, and lead what it has found there.
+	stage, fileStage *stage
+	lead             lead
 }
 
 // An outcomeError ends a search with an outcome other than a culprit.
@@ -65,6 +71,7 @@ func Run(ctx context.Context, o Options, events progress.Sink) (*bisect.Report, 
 	}
 	d.tester = newTester(subject, work.journal, o.Strategy.Flaky, events)
 	defer d.tester.close()
+	d.tester.sameCode = haveSameCode(work.path("good"), work.path("bad"))
 	result, err := d.search(ctx)
 	if err != nil && work.journal != nil && len(d.tester.history) > 0 {
 		events.Notef("the runs so far are in %s: the same command carries on from there", work.outPath(journalName))
@@ -79,7 +86,14 @@ func (d *driver) prepare(ctx context.Context) error {
 	if err := b.LinkBoth(ctx, d.work.path("good"), d.work.path("bad")); err != nil {
 		return err
 	}
-	if err := d.enterSplit(ctx, b.Splits[0]); err != nil {
+	var err error
+	if d.startsFromFiles() {
+		err = d.enterScope(ctx, build.Scope{Split: hybrid.Files})
+		d.fileStage = d.stage
+	} else {
+		err = d.enterSplit(ctx, b.Splits[0])
+	}
+	if err != nil {
 		return err
 	}
 	return d.resume()
@@ -118,7 +132,34 @@ func (d *driver) find(ctx context.Context) (answer, error) {
 	if err := d.checkBadBuild(ctx); err != nil {
 		return answer{}, err
 	}
+	d.lead = lead{failure: d.tester.bad}
+	if d.fileStage == nil {
+		return d.searchEachSplit(ctx)
+	}
+	d.stage = d.fileStage
+	if len(d.stage.suspects) == 0 { // only the link can differ
+		return d.searchEachSplit(ctx)
+	}
+	var err error
+	d.lead, err = d.findFiles(ctx)
+	if cause, ok := errors.AsType[goodSideError](err); ok {
+		return d.searchLink(ctx, cause)
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	if len(d.lead.files) == len(d.stage.allFiles()) {
+		d.lead.files = nil
+	}
+	if err := d.enterSplit(ctx, d.subject.build.Splits[0]); err != nil {
+		return answer{}, err
+	}
 	return d.searchEachSplit(ctx)
+}
+
+func (d *driver) hasPatterns() bool {
+	patterns := d.subject.options.Patterns
+	return len(patterns.Include)+len(patterns.Exclude) > 0
 }
 
 // unmixed is the probe of the good or the bad build.
@@ -140,6 +181,8 @@ func (d *driver) checkGoodBuild(ctx context.Context) error {
 		reason := fmt.Sprintf("the good build fails (%s)%s", r.reason, r.output())
 		if r.LacksEmulator() {
 			reason += "\n" + runner.ErrNoEmulator.Error()
+		} else {
+			reason += d.sharedFlagsHint()
 		}
 		return &outcomeError{bisect.GoodFails, reason}
 	}
@@ -154,16 +197,11 @@ func (d *driver) checkBadBuild(ctx context.Context) error {
 	case r.verdict == bisect.Skip:
 		return inconclusive("the test cannot tell whether the bad build works%s", r.output())
 	case r.verdict == bisect.Fail:
+		d.tester.bad = r.Run
 		return nil
 	case d.tester.good.NeverStarted(): // without -test, the bad build passes by failing as the good one does
 		return &outcomeError{bisect.GoodFails, fmt.Sprintf("neither build starts (%s)%s", r.Ending(), r.output())}
 	}
-	return &outcomeError{bisect.NoFailure, "the bad build passes, so there is nothing to search for" + d.flakyHint()}
-}
-
-func (d *driver) flakyHint() string {
-	if d.options.Strategy.Flaky {
-		return ""
-	}
-	return ". If the failure shows only in some runs, use -flaky"
+	reason := "the bad build passes, so there is nothing to search for" + d.tester.flakyHint()
+	return &outcomeError{bisect.NoFailure, reason}
 }

@@ -29,7 +29,7 @@ func numbered(name string, culprit int) string {
 // gatherEvidence leaves each culprit's hybrid and the good one in -out, and compares them.
 func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evidence, error) {
 	const goodFile = "hybrid-good"
-	if err := d.saveHybrid(ctx, goodFile, nil, found.good); err != nil {
+	if err := d.saveHybrid(ctx, goodFile, found.goodHybrid, found.good); err != nil {
 		return nil, err
 	}
 	var all []report.Evidence
@@ -43,7 +43,7 @@ func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evi
 			Stderr:     report.CompareOutput(found.good.Stderr, c.run.Stderr),
 			Code:       d.stage.compareCode(ctx, c.groups),
 		}
-		if err := d.saveHybrid(ctx, e.BadFile, c.groups, c.run); err != nil {
+		if err := d.saveHybrid(ctx, e.BadFile, c.hybrid, c.run); err != nil {
 			return nil, err
 		}
 		all = append(all, e)
@@ -51,8 +51,8 @@ func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evi
 	return all, ctx.Err()
 }
 
-func (d *driver) saveHybrid(ctx context.Context, name string, bad []int, run result) error {
-	if err := d.stage.pairing.Link(ctx, bad, d.work.path(name)); err != nil {
+func (d *driver) saveHybrid(ctx context.Context, name string, p probe, run result) error {
+	if err := p.link(ctx, d.work.path(name)); err != nil {
 		return err
 	}
 	return errors.Join(

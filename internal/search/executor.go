@@ -90,7 +90,7 @@ func (j *job) place(ctx context.Context, p probe) (executable string, err error)
 	switch p.method {
 	case linked:
 		p.path = filepath.Join(j.dir, "hybrid")
-		err = p.stage.link(ctx, p.bad, p.path)
+		err = p.link(ctx, p.path)
 	case patched:
 		p.path = filepath.Join(j.dir, switchboardName)
 		err = j.patch(p)

@@ -16,6 +16,10 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 		Tester:  prebuiltTester{d.tester},
 		Scratch: d.work.dir,
 	}
+	if result.Culprits[0].Kind == bisect.KindLink {
+		result.Culprits[0].Explanation = &bisect.Explanation{Summary: "No pass is named: the fault is in the link."}
+		return nil
+	}
 	d.events.Notef("explaining %s", result.Culprits[0].Functions[0].Name)
 	findings, err := explainer.Sanitize(ctx)
 	if err != nil {
@@ -23,10 +27,11 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 	}
 	for i, c := range found.culprits {
 		result.Culprits[i].Explanation, err = explainer.Explain(ctx, findings, explain.Case{
-			Culprit:    result.Culprits[i],
-			Good:       found.good.Run,
-			Bad:        c.run.Run,
-			Reproducer: d.work.outPath(numbered("reproducer", i)),
+			Culprit:     result.Culprits[i],
+			NeedsOthers: len(c.needs) > 0,
+			Good:        found.good.Run,
+			Bad:         c.run.Run,
+			Reproducer:  d.work.outPath(numbered("reproducer", i)),
 		})
 		if err != nil {
 			return err

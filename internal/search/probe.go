@@ -1,12 +1,14 @@
 package search
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -27,6 +29,8 @@ type probe struct {
 	// A patched or linked probe is the hybrid of a stage in which some groups are bad.
 	stage *stage
 	bad   []int
+	// undone are the ways in which a linked one is linked as the good build is, unlike other hybrids.
+	undone []build.LinkChange
 	// A prebuilt one has a path.
 	path string
 	// options are the run's, but for its limit.
@@ -49,5 +53,21 @@ func (p probe) id() string {
 		items = binary.LittleEndian.AppendUint32(items, uint32(item))
 	}
 	sum := sha256.Sum256(items)
-	return fmt.Sprintf("%s %d %x", p.method, len(p.bad), sum[:12])
+	id := fmt.Sprintf("%s %d %x", p.method, len(p.bad), sum[:12])
+	if !p.stage.sameIR { // each stage numbers its items in its own way
+		id += fmt.Sprintf(" %s %q", p.stage.pairing.Split, p.stage.pairing.Within)
+	}
+	if len(p.undone) > 0 {
+		id += fmt.Sprint(" undoing ", p.undone)
+	}
+	return id
+}
+
+// link writes a linked probe's executable. A failure is a dead end, unless it is the machine's.
+func (p probe) link(ctx context.Context, path string) error {
+	err := p.stage.pairing.LinkUndoing(ctx, p.undone, p.bad, path)
+	if err != nil && ctx.Err() == nil && !build.IsOutOfRoom(err) {
+		return splitError{"a hybrid does not link", err}
+	}
+	return err
 }

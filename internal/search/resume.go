@@ -81,6 +81,8 @@ func journalledSettings(o Options) map[string]any {
 		"bad":           b.Bad,
 		"cflags":        b.CFlags,
 		"ldflags":       b.Link.Flags,
+		"goodldflags":   b.Link.GoodFlags,
+		"badldflags":    b.Link.BadFlags,
 		"link":          b.Link.Command,
 		"target":        b.Target,
 		"split":         b.Split,

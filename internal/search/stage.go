@@ -1,39 +1,47 @@
 package search
 
 import (
-	"context"
 	"slices"
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/search/runner"
 )
 
 const switchboardName = "switchboard"
 
-// A stage is the program at one split, with the groups whose code differs. Each group is known by its first item.
+// A stage is the program in one scope, with the groups whose code differs. Each group is known by its first item.
 type stage struct {
 	pairing *build.Pairing
 	items   []hybrid.Item
-	// selected are the functions that -include and -exclude pick.
+	sameIR  bool
+	// selected are the functions in scope that -include and -exclude pick.
 	selected []int
-	// suspects and others are the groups of functions in and out of that selection.
-	// data are the data that move with no function.
-	suspects, others, data []int
-	// board is set once the switchboard is linked.
-	board *hybrid.Switchboard
+	// suspects and others are the groups of functions in and out of that selection. data are the data
+	// that move with no function, and outside the files that are out of scope.
+	suspects, others, data, outside []int
+
+	// These are set as the search gets to them. searched are the suspects and perhaps the data, and
+	// failure is how it fails with those bad.
+	board    *hybrid.Switchboard
+	searched []int
+	failure  *runner.Run
 }
 
-func newStage(pairing *build.Pairing, selected []int) *stage {
-	s := &stage{pairing: pairing, items: pairing.Items(), selected: selected}
+func newStage(pairing *build.Pairing, selected []int, sameIR bool) *stage {
+	s := &stage{pairing: pairing, items: pairing.Items(), sameIR: sameIR}
+	s.selected = slices.DeleteFunc(selected, func(i int) bool { return s.items[i].Outside })
 	differs := make([]bool, len(s.items))
 	for _, item := range s.items {
 		differs[item.Group] = differs[item.Group] || !item.Same
 	}
 	for i, item := range s.items {
-		_, isSelected := slices.BinarySearch(selected, i)
+		_, isSelected := slices.BinarySearch(s.selected, i)
 		switch {
 		case !differs[i]:
+		case item.Outside:
+			s.outside = append(s.outside, i)
 		case item.Data:
 			s.data = append(s.data, i)
 		case isSelected:
@@ -49,22 +57,63 @@ func newStage(pairing *build.Pairing, selected []int) *stage {
 	return s
 }
 
+func (s *stage) isData(group int) bool { return s.items[group].Data }
+
 func (s *stage) functionCount() int {
 	functions, _ := selection.Partition(s.items)
 	return len(functions)
 }
 
+// pairedCount counts the functions of the files that are taken apart.
+func (s *stage) pairedCount() (n int) {
+	for _, item := range s.items {
+		if !item.Data && !item.WholeFile {
+			n++
+		}
+	}
+	return n
+}
+
+// pairsFew reports whether most functions have no counterpart on the other side.
+func (s *stage) pairsFew() bool { return s.pairing.Unpaired() > s.pairedCount() }
+
+// allBut returns every group that differs, in scope or not, but for some.
+func (s *stage) allBut(good []int) []int {
+	all := slices.Concat(s.suspects, s.others, s.data, s.outside)
+	return slices.DeleteFunc(all, func(group int) bool { return slices.Contains(good, group) })
+}
+
+// sizes counts the items of each group.
+func (s *stage) sizes(groups []int) []float64 {
+	byGroup := make([]float64, len(s.items))
+	for _, item := range s.items {
+		byGroup[item.Group]++
+	}
+	sizes := make([]float64, len(groups))
+	for i, group := range groups {
+		sizes[i] = byGroup[group]
+	}
+	return sizes
+}
+
+func (s *stage) filesOf(groups []int) (files []string) {
+	for _, group := range groups {
+		files = append(files, s.items[group].File)
+	}
+	return slices.Compact(files)
+}
+
+// allFiles is for a stage of whole files, whose items are in their order.
+func (s *stage) allFiles() (files []string) {
+	for _, item := range s.items {
+		files = append(files, item.File)
+	}
+	return slices.Compact(files)
+}
+
 // probe is the hybrid in which those groups are bad.
 func (s *stage) probe(what string, how method, bad []int) probe {
 	return probe{what: what, method: how, stage: s, bad: bad}
-}
-
-func (s *stage) link(ctx context.Context, bad []int, path string) error {
-	err := s.pairing.Link(ctx, bad, path)
-	if err != nil && ctx.Err() == nil {
-		return splitError{"a hybrid does not link", err}
-	}
-	return err
 }
 
 // canPatch reports whether a switchboard can stand for the links. No jump can switch a whole file.

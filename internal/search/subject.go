@@ -12,7 +12,6 @@ import (
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/build/toolpath"
-	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
@@ -33,7 +32,7 @@ type subject struct {
 	testIdentity string
 	testFiles    []string
 	// reproduction returns the command that makes the hybrid which szbuild's flags select.
-	reproduction func(split hybrid.Split, selection []string) string
+	reproduction func(scope build.Scope, selection []string) string
 }
 
 func (s *subject) close() {
@@ -65,9 +64,13 @@ func openLocalSubject(ctx context.Context, o Options, work *workspace, events pr
 }
 
 // szbuildCommand spells out every setting that shapes the hybrid, wherever it came from.
-func (s *subject) szbuildCommand(split hybrid.Split, selection []string) string {
+func (s *subject) szbuildCommand(scope build.Scope, selection []string) string {
 	inputs := s.options.Build.Inputs.Files
-	line := slices.Concat([]string{szbuild()}, s.build.Flags(split), selection, []string{"-o", "hybrid"})
+	line := slices.Concat([]string{szbuild()}, s.build.Flags(scope.Split), selection)
+	for _, file := range scope.Within {
+		line = append(line, "-within", file)
+	}
+	line = append(line, "-o", "hybrid")
 	if slices.ContainsFunc(inputs, func(path string) bool { return strings.HasPrefix(path, "-") }) {
 		line = append(line, "--")
 	}

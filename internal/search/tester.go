@@ -12,6 +12,7 @@ import (
 	"example.com/sz/internal/search/journal"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/search/symptom"
 	"example.com/sz/internal/support/progress"
 )
 
@@ -25,6 +26,8 @@ type tester struct {
 	journal  *journal.Journal
 	width    int
 	flaky    bool
+	// sameCode is set if the two builds are the same program.
+	sameCode bool
 	events   progress.Sink
 	task     *progress.Task
 	// bisectionRuns is the estimate for one bisection of the current suspects.
@@ -35,6 +38,11 @@ type tester struct {
 	history []result
 	// latest holds each probe's last run that passed or failed, by id.
 	latest map[string]result
+	// failures holds the last run that failed, by id. bad is the bad build's.
+	failures map[string]*runner.Run
+	bad      *runner.Run
+	// isNoisy is set once a run has passed with other output than the good build's.
+	isNoisy bool
 }
 
 // A result is a run with its verdict.
@@ -60,6 +68,7 @@ func newTester(s *subject, runs *journal.Journal, flaky bool, events progress.Si
 		task:     events.Begin("searching", 1),
 		limits:   limits{timeout: s.options.Test.Timeout, firstLimit: s.firstLimit},
 		latest:   map[string]result{},
+		failures: map[string]*runner.Run{},
 	}
 }
 
@@ -122,13 +131,25 @@ func (t *tester) remember(id string, r result) error {
 		return t.contradiction(r.what)
 	}
 	t.latest[id] = r
+	if r.verdict == bisect.Fail {
+		t.failures[id] = r.Run
+	} else if r.Sum != t.good.Sum {
+		t.isNoisy = true
+	}
 	return nil
+}
+
+func (t *tester) baseline() symptom.Baseline {
+	return symptom.Baseline{Good: t.good, IsScripted: t.test.Command != "", IsNoisy: t.isNoisy}
 }
 
 func (t *tester) contradiction(what string) error {
 	advice := "If the failure shows only in some runs, use -flaky"
 	if t.flaky {
 		advice = "-flaky allows for a failure that hides, but the test must never fail on good code"
+	}
+	if t.sameCode {
+		advice = "No code differs between the two builds, so the test fails by itself"
 	}
 	if t.width > 1 {
 		advice += ". Under -j, runs must share no file, and not print the hybrid's path or TMPDIR"

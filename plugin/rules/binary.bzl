@@ -160,7 +160,10 @@ _ATTRS = dict(
     include = attr.string_list(doc = "Patterns for the functions to take from the bad side. With none, all are."),
     exclude = attr.string_list(doc = "Patterns for the functions to take from the good side. They win over `include`."),
     include_data = attr.string_list(doc = "Patterns for the data to take from the bad side."),
-    split = attr.string(doc = "How finely to mix compilers' objects.", values = ["", "functions", "inlined", "files"]),
+    split = attr.string(
+        doc = "How finely to mix compilers' objects.",
+        values = ["", "functions", "inlined", "as-is", "calls", "files"],
+    ),
     target = TARGET_ATTR,
 )
 

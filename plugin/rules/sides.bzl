@@ -149,13 +149,13 @@ def declare_objects(ctx, units, good, bad, split):
       A list of structs, with unit, ties, and good and bad, each of which has plain, mixable and private.
     """
     same_ir = good.takes_ir and bad.takes_ir
-    is_valid = split in ["", "functions", "files"] or (split == "inlined" and not same_ir)
+    is_valid = split in ["", "functions", "files"] or (split in ["inlined", "as-is", "calls"] and not same_ir)
     if not is_valid:
-        fail("split is %s, but it must be functions or files, or with a compiler as a side inlined" % split)
+        fail("split is %s, but it must be functions or files, or with a compiler as a side inlined, as-is or calls" % split)
 
     # The split that the mixable objects are made for, or nothing if the plain ones will do.
     mixing = ""
-    if not same_ir and split != "files":
+    if not same_ir and split in ["", "functions", "inlined"]:
         mixing = split or "functions"
 
     products = []

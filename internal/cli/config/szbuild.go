@@ -13,8 +13,10 @@ type Build struct {
 	Patterns selection.Patterns
 	// Manifest describes the program, if the Bazel rules have started the command.
 	Manifest string
-	List     bool
-	Output   string
+	// Within names the files to take apart, or is empty for all.
+	Within []string
+	List   bool
+	Output string
 }
 
 // NewBuild returns the defaults.
@@ -34,6 +36,7 @@ func (s *Build) table() []setting {
 		[]setting{
 			option("include-data", &s.Patterns.IncludeData,
 				"take the data that match `PAT` from the bad side; may be repeated"),
+			option("within", &s.Within, "take apart only the `FILE`, and link the others whole; may be repeated"),
 			option("list", &s.List, "list the functions and their sides, and link nothing"),
 			option("output", &s.Output, "write the executable to `EXE` (default a.out)").or("o"),
 		})

@@ -61,6 +61,8 @@ type Symptoms interface {
 	Likeness(failed []int) Likeness
 	// AreParts reports whether two hybrids each show a separate part of the bad build's symptom.
 	AreParts(a, b []int) bool
+	// IsTelling reports whether the bad build's symptom is more than that it fails.
+	IsTelling() bool
 }
 
 // Search is a [bisect.Search] whose answers are checked from both ends.
@@ -71,6 +73,9 @@ type Search struct {
 	Effort int
 	// Trusted says that mixing seldom fails, so that a foreign symptom is no sign of a partner.
 	Trusted bool
+	// Cautious says that mixing often fails. Candidates that cannot be told apart are then named as one
+	// culprit, where else the first would be named.
+	Cautious bool
 	// OnUnproven, if set, is told of the first candidate that does not cure.
 	OnUnproven func(members []int)
 }
@@ -81,6 +86,8 @@ type Culprit struct {
 	// Needs are innocent suspects that must be bad too, for it to fail as the bad build does.
 	Needs    []int
 	Likeness Likeness
+	// IsInseparable is set if it is several candidates, of which some may be only partners of the others.
+	IsInseparable bool
 }
 
 // Result is what a search found.
@@ -92,6 +99,8 @@ type Result struct {
 	Others [][]int
 	// Partners are the sets whose members fail when they are parted, and pass when all are bad.
 	Partners [][]int
+	// IsExhausted means that the budget ran out before the rest passed.
+	IsExhausted bool
 	// Rest is set by [Search.All].
 	Rest *bisect.Rest
 }
@@ -186,11 +195,12 @@ type candidate struct {
 	// hybrid is the one that showed it: its members, and partners that were bad at the time.
 	hybrid   []int
 	likeness Likeness
+	isJoined bool
 }
 
 func (p *prover) newCandidate(set bisect.Set, context []int) candidate {
 	hybrid := union(set.Members, context)
-	return candidate{set, hybrid, p.Symptoms.Likeness(hybrid)}
+	return candidate{Set: set, hybrid: hybrid, likeness: p.Symptoms.Likeness(hybrid)}
 }
 
 func (p *prover) isSuspectedPartner(c candidate) bool { return c.likeness == Foreign && !p.Trusted }
@@ -199,8 +209,9 @@ func (p *prover) isSuspectedPartner(c candidate) bool { return c.likeness == For
 func (p *prover) nextCandidate(ctx context.Context) (candidate, error) {
 	pool := without(p.rest(), p.kept)
 	start := p.runs
+	asked := map[*tally]bool{}
 	search := p.among(pool, func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
-		return p.run(ctx, eachWith(round, p.kept))
+		return p.runUnlessKnown(ctx, eachWith(round, p.kept), asked)
 	})
 	if len(p.candidates) > 0 {
 		search.Weights = gallop(pool, slices.Max(p.candidates[len(p.candidates)-1].Members))
@@ -271,7 +282,8 @@ func (p *prover) restFails(ctx context.Context) (bool, error) {
 		return false, p.clearInContext(ctx)
 	}
 	hasBudget := p.runs < p.budget || len(p.candidates) < p.fewCandidates()
-	return verdict == bisect.Fail && hasBudget && len(p.candidates) < maxCandidates, nil
+	p.isExhausted = verdict != bisect.Fail || !hasBudget || len(p.candidates) == maxCandidates
+	return !p.isExhausted, nil
 }
 
 // Effort returns a budget for [Search.Effort]. It covers about two more bisections where mixing is

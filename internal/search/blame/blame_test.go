@@ -72,6 +72,8 @@ func (w *world) Likeness(bad []int) Likeness {
 // AreParts is never true, as for a program that prints one checksum. That is the harder case.
 func (w *world) AreParts(_, _ []int) bool { return false }
 
+func (w *world) IsTelling() bool { return !w.isOpaque }
+
 func (w *world) search(width int) Search {
 	s := bisect.Search{Suspects: w.suspects, Oracle: w.oracle, Width: width, Flaky: w.failureRate < 1}
 	return Search{Search: s, Symptoms: w, Effort: Effort(w.suspects, width, false)}
@@ -214,6 +216,19 @@ func TestAFaultThatCannotBePartedIsNamedWithItsPartner(t *testing.T) {
 	w.faults = [][]int{{11}}
 	result, err := w.search(1).First(t.Context())
 	if err != nil || !slices.Equal(result.Culprits[0].Members, []int{3, 11}) || !result.Cures {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestACautiousSearchDoesNotGuessBetweenAFaultAndItsPartner(t *testing.T) {
+	w, _ := newWorld(1, 20)
+	w.isOpaque = true
+	w.classes = [][]int{{3, 11}}
+	w.faults = [][]int{{11}}
+	s := w.search(1)
+	s.Cautious = true
+	result, err := s.First(t.Context())
+	if err != nil || !slices.Equal(result.Culprits[0].Members, []int{3, 11}) || !result.Culprits[0].IsInseparable {
 		t.Errorf("got %+v, %v", result, err)
 	}
 }

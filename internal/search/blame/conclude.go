@@ -16,7 +16,7 @@ func (p *prover) concludeWithBest(ctx context.Context) (Result, error) {
 		return Result{}, ErrOnlyMixing
 	}
 	best := slices.MinFunc(p.candidates, func(a, b candidate) int { return cmp.Compare(a.likeness, b.likeness) })
-	if !p.isSuspectedPartner(best) {
+	if !p.isSuspectedPartner(best) && (!p.Cautious || p.standsOut(best)) {
 		return p.conclude(ctx, best)
 	}
 	joined, err := p.asOne(ctx)
@@ -26,11 +26,17 @@ func (p *prover) concludeWithBest(ctx context.Context) (Result, error) {
 	return p.conclude(ctx, joined...)
 }
 
+// standsOut reports whether there is reason to blame one candidate and not the others.
+func (p *prover) standsOut(best candidate) bool {
+	rivals := slices.DeleteFunc(slices.Clone(p.candidates), func(c candidate) bool { return c.likeness > best.likeness })
+	return len(p.candidates) == 1 || best.likeness == Same && (len(rivals) == 1 || p.Symptoms.IsTelling())
+}
+
 // maxInseparable is the most candidates that are worth naming as one culprit.
 const maxInseparable = 8
 
-// asOne joins candidates that all have foreign symptoms: a fault, and partners that it cannot be parted
-// from. That is an answer only if together they fail much as the bad build does, and cure it.
+// asOne joins the candidates: a fault, and perhaps partners that it cannot be parted from. That is an
+// answer only if they are few, and together cure the bad build.
 func (p *prover) asOne(ctx context.Context) ([]candidate, error) {
 	if len(p.candidates) == 0 || len(p.candidates) > maxInseparable {
 		return nil, ErrOnlyMixing
@@ -49,6 +55,7 @@ func (p *prover) asOne(ctx context.Context) ([]candidate, error) {
 		context = p.rest()
 	}
 	joined := p.newCandidate(bisect.Set{Members: members, Confidence: p.candidates[0].Confidence}, context)
+	joined.isJoined = len(p.candidates) > 1
 	p.candidates = []candidate{joined}
 	return p.candidates, nil
 }
@@ -60,7 +67,7 @@ func (p *prover) conclude(ctx context.Context, blamed ...candidate) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Cures: verdict == bisect.Pass}
+	result := Result{Cures: verdict == bisect.Pass, IsExhausted: p.isExhausted}
 	for _, c := range blamed {
 		culprit, err := p.withNeeds(ctx, c, result.Cures && len(blamed) == 1)
 		if err != nil {
@@ -84,7 +91,7 @@ func (p *prover) withNeeds(ctx context.Context, c candidate, curesAlone bool) (C
 	if likeness == Foreign && curesAlone {
 		context, likeness = without(p.everyone, c.Members), Same // that is the bad build itself
 	}
-	culprit := Culprit{Set: c.Set, Likeness: likeness}
+	culprit := Culprit{Set: c.Set, Likeness: likeness, IsInseparable: c.isJoined}
 	if len(context) == 0 {
 		return culprit, nil
 	}

@@ -26,6 +26,7 @@ type prover struct {
 	faulty tally
 	// runs counts them all. budget is the count at which to stop looking, once that is set.
 	runs, budget int
+	isExhausted  bool
 }
 
 type tally struct{ passes, fails, skips int }
@@ -66,6 +67,31 @@ func (p *prover) run(ctx context.Context, round [][]int) ([]bisect.Verdict, erro
 		p.record(round[i], verdict)
 	}
 	return verdicts, nil
+}
+
+// runUnlessKnown spares a bisection the probes that an earlier one has made. But what it asks twice, it means
+// to be run again.
+func (p *prover) runUnlessKnown(ctx context.Context, round [][]int, asked map[*tally]bool) ([]bisect.Verdict, error) {
+	verdicts := make([]bisect.Verdict, len(round))
+	var unknown []int
+	for i, hybrid := range round {
+		t := p.tallyOf(hybrid)
+		switch {
+		case p.Flaky || asked[t] || t.passes+t.fails == 0 || len(p.candidates)+len(p.kept) == 0:
+			unknown = append(unknown, i)
+		case t.fails > 0:
+			verdicts[i] = bisect.Fail
+		}
+		asked[t] = true
+	}
+	if len(unknown) == 0 {
+		return verdicts, nil
+	}
+	fresh, err := p.run(ctx, pick(round, unknown))
+	for i, verdict := range fresh {
+		verdicts[unknown[i]] = verdict
+	}
+	return verdicts, err
 }
 
 func (p *prover) record(hybrid []int, verdict bisect.Verdict) {

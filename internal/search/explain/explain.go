@@ -40,6 +40,8 @@ type Tester interface {
 type Case struct {
 	bisect.Culprit
 	Good, Bad *runner.Run
+	// NeedsOthers is set if the culprit fails so only while some innocent functions are bad too.
+	NeedsOthers bool
 	// Reproducer is the directory to write.
 	Reproducer string
 }
@@ -117,8 +119,8 @@ func brief(err error) string {
 // openWorkbench prepares to recompile the culprit's file.
 func (d *diagnosis) openWorkbench(ctx context.Context) error {
 	file := d.Functions[0].File
-	if d.Kind == bisect.KindData {
-		return errors.New("the culprit is data")
+	if d.NeedsOthers {
+		return errors.New("the culprit cannot be compiled apart from its partners")
 	}
 	if slices.ContainsFunc(d.Functions, func(f bisect.Function) bool { return f.File != file }) {
 		return errors.New("the culprit spans several files")
@@ -126,6 +128,9 @@ func (d *diagnosis) openWorkbench(ctx context.Context) error {
 	workbench, err := d.Pairing.Workbench(file)
 	if err != nil {
 		return err
+	}
+	if d.Kind == bisect.KindData && !workbench.TakesWholeFile() {
+		return errors.New("the culprit is data")
 	}
 	d.compiler, err = workbench.Compiler(ctx)
 	if err != nil {

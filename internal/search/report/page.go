@@ -73,11 +73,13 @@ func barWidth(i Interval) string {
 // Write writes the page. All that it takes from the user or the program is escaped.
 func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("").Funcs(template.FuncMap{
-		"number":  func(index int) int { return index + 1 },
-		"percent": percent,
-		"round":   func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
-		"x":       barX,
-		"width":   barWidth,
+		"linkTitle": linkTitle,
+		"list":      names,
+		"number":    func(index int) int { return index + 1 },
+		"percent":   percent,
+		"round":     func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
+		"x":         barX,
+		"width":     barWidth,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err

@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/support/words"
 )
 
 // Summary is the answer as szbisect prints it.
@@ -38,6 +40,9 @@ func (s Summary) Write(w io.Writer) {
 	default:
 		fmt.Fprintln(w, "The other suspects together do not pass, and the test could not single out more culprits.")
 	}
+	for _, set := range s.Partners {
+		fmt.Fprintf(w, "Not at fault, but they fail when only some of them are bad: %s.\n", names(set))
+	}
 	for _, c := range s.Culprits {
 		if several != "" {
 			fmt.Fprintln(w)
@@ -50,7 +55,7 @@ var kindNotes = map[bisect.Kind]string{
 	bisect.KindSet:   "These fail only together.",
 	bisect.KindGroup: "These cannot be separated.",
 	bisect.KindFile:  "The file cannot be split.",
-	bisect.KindData:  "The fault is in data, not in code.",
+	bisect.KindData:  "The fault is in data, or in what initialises them.",
 }
 
 func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
@@ -66,8 +71,15 @@ func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
 	if c.Explanation != nil {
 		writeExplanation(w, c.Explanation)
 	}
+	for _, note := range c.Notes {
+		fmt.Fprintln(w, note)
+	}
 	if note := kindNotes[c.Kind]; note != "" {
 		fmt.Fprintln(w, note)
+	}
+	if c.Kind == bisect.KindLink {
+		fmt.Fprintln(w, "culprit:", linkTitle(c))
+		return
 	}
 	if c.Kind == bisect.KindFile {
 		fmt.Fprintln(w, "culprit: the whole of", c.Functions[0].File)
@@ -76,6 +88,21 @@ func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
 	for _, f := range c.Functions {
 		fmt.Fprintln(w, "culprit:", s.describe(f))
 	}
+}
+
+func names(functions []bisect.Function) string {
+	var all []string
+	for _, f := range functions {
+		all = append(all, f.Name)
+	}
+	return words.FirstFew(all)
+}
+
+func linkTitle(c bisect.Culprit) string {
+	if len(c.Flags) == 0 {
+		return "the link"
+	}
+	return "the link, through " + strings.Join(c.Flags, " ")
 }
 
 func writeExplanation(w io.Writer, e *bisect.Explanation) {

@@ -35,6 +35,9 @@ func (d *drain) finish() {
 	_ = d.out.Close()
 }
 
+// HeadSize is how many bytes of the start of each stream every run keeps.
+const HeadSize = 4 << 10
+
 // excerpt keeps the start and the end of what is written to it.
 type excerpt struct {
 	head, tail           []byte
@@ -46,7 +49,7 @@ func newExcerpt(verbose bool) *excerpt {
 	if verbose {
 		return &excerpt{headLimit: 1 << 20, tailLimit: 16 << 10}
 	}
-	return &excerpt{tailLimit: 2 << 10}
+	return &excerpt{headLimit: HeadSize, tailLimit: 2 << 10}
 }
 
 func (e *excerpt) Write(data []byte) (int, error) {

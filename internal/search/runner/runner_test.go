@@ -44,7 +44,7 @@ func TestAllOutputIsComparedButLittleIsKept(t *testing.T) {
 
 func TestAnEndlessFloodTimesOut(t *testing.T) {
 	r := run(t, Test{Command: "yes >&2 & yes"}, "", Options{Limit: 200 * time.Millisecond})
-	if !r.TimedOut || len(r.Stdout)+len(r.Stderr) > 8<<10 {
+	if !r.TimedOut || len(r.Stdout)+len(r.Stderr) > 16<<10 {
 		t.Errorf("%s, with %d bytes kept", r.Ending(), len(r.Stdout)+len(r.Stderr))
 	}
 }

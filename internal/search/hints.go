@@ -1,0 +1,52 @@
+package search
+
+// This file has the advice for a user whose builds do not pass and fail as they should.
+
+import (
+	"bytes"
+	"debug/elf"
+	"slices"
+
+	"example.com/sz/internal/support/words"
+)
+
+// flakyHint ends a message about a failure that does not show.
+func (t *tester) flakyHint() string {
+	switch {
+	case t.sameCode:
+		return ". No code differs between the two builds: see that the sides' flags differ and take effect"
+	case t.flaky:
+		return ""
+	}
+	return ". If the failure shows only in some runs, use -flaky"
+}
+
+// sharedFlagsHint ends the message about a good build that fails.
+func (d *driver) sharedFlagsHint() string {
+	flags := d.subject.build.RiskyModuleFlags()
+	if len(flags) == 0 {
+		return ""
+	}
+	return "\nThe good side is also given the build's own flags, such as " + words.FirstFew(flags) +
+		". If the failure comes from one of those, undo it in -good, as -fno-fast-math undoes -ffast-math."
+}
+
+// haveSameCode reports whether two executables load the same bytes, whatever their notes and debug information.
+func haveSameCode(a, b string) bool {
+	loaded := func(path string) (sections [][]byte) {
+		f, err := elf.Open(path)
+		if err != nil {
+			return nil
+		}
+		defer f.Close()
+		for _, s := range f.Sections {
+			if s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOTE && s.Type != elf.SHT_NOBITS {
+				data, _ := s.Data() // the loader would say more
+				sections = append(sections, data)
+			}
+		}
+		return sections
+	}
+	first := loaded(a)
+	return first != nil && slices.EqualFunc(first, loaded(b), bytes.Equal)
+}

@@ -1,0 +1,117 @@
+// Package symptom compares the ways in which two runs of a test fail.
+//
+// A symptom is how a run ends, and where its output parts from the good build's. Output is compared
+// word by word, so that two faults which spoil one line can be told apart. Only its start is at hand:
+// past that, a hash says whether it is equal, and no more.
+package symptom
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/search/blame"
+	"example.com/sz/internal/search/runner"
+)
+
+// A Baseline is what a passing run looks like.
+type Baseline struct {
+	Good *runner.Run
+	// IsScripted is set if the output is a test command's, which may hold times and addresses.
+	IsScripted bool
+	// IsNoisy is set once passing runs have printed different things. Then no number counts.
+	IsNoisy bool
+}
+
+// Likeness compares a failed run with the bad build's.
+func (b Baseline) Likeness(run, bad *runner.Run) blame.Likeness {
+	switch {
+	case b.areSame(run, bad):
+		return blame.Same
+	case isAbrupt(run) && !isAbrupt(bad), b.deviatesElsewhere(run, bad):
+		return blame.Foreign
+	}
+	return blame.Similar
+}
+
+// IsTelling reports whether a failure shows in the output, so that another is unlikely to match it by chance.
+func (b Baseline) IsTelling(bad *runner.Run) bool {
+	words := b.words(bad)
+	return len(words) > 0 && !slices.Equal(words, b.words(b.Good))
+}
+
+// AreParts reports whether two runs each have some of the bad build's wrong words, and together all.
+func (b Baseline) AreParts(x, y, bad *runner.Run) bool {
+	good, wrong := b.words(b.Good), b.words(bad)
+	var shares [2]int
+	parts := [2][]string{b.words(x), b.words(y)}
+	if isAbrupt(x) || isAbrupt(y) || len(wrong) != len(good) || len(parts[0]) != len(good) || len(parts[1]) != len(good) {
+		return false
+	}
+	for i := range good {
+		switch pair := [2]string{parts[0][i], parts[1][i]}; {
+		case wrong[i] == good[i] && pair == [2]string{good[i], good[i]}:
+		case pair == [2]string{wrong[i], good[i]}:
+			shares[0]++
+		case pair == [2]string{good[i], wrong[i]}:
+			shares[1]++
+		default:
+			return false
+		}
+	}
+	return shares[0] > 0 && shares[1] > 0
+}
+
+func (b Baseline) areSame(run, bad *runner.Run) bool {
+	if run.Ending() != bad.Ending() {
+		return false
+	}
+	if run.TimedOut { // what it had printed by then is a matter of luck
+		return true
+	}
+	sameOutput := run.Sum == bad.Sum ||
+		b.IsNoisy && slices.Equal(b.words(run), b.words(bad)) && lastLine(run.Stdout) == lastLine(bad.Stdout)
+	// A program that dies may say why, as a failed assertion does.
+	return sameOutput && (run.Ending() == b.Good.Ending() || lastLine(run.Stderr) == lastLine(bad.Stderr))
+}
+
+// isAbrupt reports whether a run was cut short. A shell turns a signal into a status above 128.
+func isAbrupt(run *runner.Run) bool { return run.TimedOut || run.Signal != 0 || run.Status > 128 }
+
+// deviatesElsewhere reports whether a run has a wrong word where the bad build has the right one.
+func (b Baseline) deviatesElsewhere(run, bad *runner.Run) bool {
+	good, wrong, words := b.words(b.Good), b.words(bad), b.words(run)
+	isAligned := len(wrong) == len(good) && len(words) == len(good)
+	for i := range min(len(good), len(wrong), len(words)) {
+		switch {
+		case wrong[i] == good[i] && words[i] != good[i]:
+			return true
+		case wrong[i] != good[i] && !isAligned:
+			return false // from here on, the same place may hold another thing
+		}
+	}
+	return false
+}
+
+var (
+	measurement = regexp.MustCompile(`\d\.\d|^0x|^\(?\d+[mµn]?s\)?$`)
+	number      = regexp.MustCompile(`\S*\d\S*`)
+)
+
+// words returns those of the start of standard output. A word that may vary by itself is left blank.
+func (b Baseline) words(run *runner.Run) []string {
+	words := strings.Fields(string(run.Stdout[:min(len(run.Stdout), runner.HeadSize)]))
+	for i, word := range words {
+		if b.IsNoisy && number.MatchString(word) || b.IsScripted && measurement.MatchString(word) {
+			words[i] = ""
+		}
+	}
+	return words
+}
+
+// lastLine leaves out the words with digits, such as addresses and process ids.
+func lastLine(text []byte) string {
+	text = bytes.TrimSpace(text)
+	return string(number.ReplaceAll(text[bytes.LastIndexByte(text, '\n')+1:], nil))
+}

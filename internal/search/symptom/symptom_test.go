@@ -1,0 +1,62 @@
+package symptom
+
+import (
+	"syscall"
+	"testing"
+
+	"example.com/sz/internal/search/blame"
+	"example.com/sz/internal/search/runner"
+)
+
+func prints(text string) *runner.Run { return &runner.Run{Stdout: []byte(text), Sum: text} }
+
+func exits(status int, stdout, stderr string) *runner.Run {
+	run := prints(stdout)
+	run.Status = status
+	run.Stderr = []byte(stderr)
+	return run
+}
+
+func TestLikeness(t *testing.T) {
+	crash := &runner.Run{Signal: syscall.SIGSEGV}
+	plain := Baseline{Good: prints("70 1\n5\n")}
+	scripted := Baseline{Good: prints("1 test in 0.52 s: ok"), IsScripted: true}
+	noisy := Baseline{Good: scripted.Good, IsScripted: true, IsNoisy: true}
+	for name, c := range map[string]struct {
+		baseline Baseline
+		run, bad *runner.Run
+		want     blame.Likeness
+	}{
+		"equal output":            {plain, prints("70 0\n5\n"), prints("70 0\n5\n"), blame.Same},
+		"one of two wrong words":  {plain, prints("70 0\n5\n"), prints("70 0\n6\n"), blame.Similar},
+		"other garbage":           {plain, prints("70 9\n5\n"), prints("70 0\n5\n"), blame.Similar},
+		"an earlier word":         {plain, prints("0 1\n5\n"), prints("70 0\n5\n"), blame.Foreign},
+		"a later word":            {plain, prints("70 0\n6\n"), prints("70 0\n5\n"), blame.Foreign},
+		"past an extra word":      {plain, prints("70 1\n6\n"), prints("70 0 5\n5\n"), blame.Similar},
+		"a crash of its own":      {plain, crash, prints("70 0\n5\n"), blame.Foreign},
+		"hidden by a crash":       {plain, prints("0 1\n5\n"), crash, blame.Similar},
+		"a crash under a shell":   {scripted, exits(139, "", ""), exits(1, "", ""), blame.Foreign},
+		"another assertion":       {plain, exits(1, "", "a.c:3: x"), exits(1, "", "a.c:3: y"), blame.Similar},
+		"another address":         {plain, exits(1, "", "at 0x12"), exits(1, "", "at 0x34"), blame.Same},
+		"a time equal by chance":  {scripted, exits(1, "1 test in 0.6 s: no", ""), exits(1, "1 test in 0.52 s: no", ""), blame.Similar},
+		"a time that is variable": {noisy, exits(1, "1 test in 0.6 s: no", ""), exits(1, "1 test in 0.7 s: no", ""), blame.Same},
+	} {
+		if got := c.baseline.Likeness(c.run, c.bad); got != c.want {
+			t.Errorf("%s: got %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestPartsMustAddUpToTheBadBuild(t *testing.T) {
+	b := Baseline{Good: prints("1 2 3")}
+	for texts, want := range map[[3]string]bool{
+		{"9 2 3", "1 2 8", "9 2 8"}: true,
+		{"9 2 3", "9 2 8", "9 2 8"}: false,
+		{"1 7 3", "1 7 8", "1 2 8"}: false,
+		{"1 2 3", "9 2 8", "9 2 8"}: false,
+	} {
+		if got := b.AreParts(prints(texts[0]), prints(texts[1]), prints(texts[2])); got != want {
+			t.Errorf("%q: got %v", texts, got)
+		}
+	}
+}
