@@ -87,6 +87,7 @@ func newBuild(
 	}
 	b := &Build{Good: good.newSide(env), Bad: bad.newSide(env), Splits: splits, options: o, env: env}
 	b.objects = &objectMaker{env: env, good: b.Good, bad: b.Bad, fillSkipped: o.FillSkipped}
+	b.objects.prepared = map[preparedKey][len(program.Roles)]object{}
 	b.linker, err = newLinker(ctx, env, o.Link)
 	return b, err
 }

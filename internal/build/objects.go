@@ -21,6 +21,13 @@ type objectMaker struct {
 	fillSkipped bool
 	// plain holds, by role and module, the objects as the user asked for them, once they are compiled.
 	plain [len(program.Roles)][]object
+	// prepared holds those that have been compiled for a scope of some files, which may then be widened.
+	prepared map[preparedKey][len(program.Roles)]object
+}
+
+type preparedKey struct {
+	module *program.Module
+	split  hybrid.Split
 }
 
 // A batch is the modules that make up the program, with the objects of those sides that were asked for.
@@ -38,7 +45,27 @@ func (k *objectMaker) compileScope(ctx context.Context, scope Scope) (batch, err
 	if err != nil {
 		return batch{}, err
 	}
-	return mixed, k.fill(ctx, mixed, scope, []*Side{k.good, k.bad})
+	missing := Scope{Split: scope.Split}
+	for _, m := range mixed.modules {
+		if _, ok := k.prepared[preparedKey{m, scope.Split}]; scope.includes(m) && !ok {
+			missing.Within = append(missing.Within, m.Name)
+		}
+	}
+	if len(missing.Within) > 0 {
+		if err := k.fill(ctx, mixed, missing, []*Side{k.good, k.bad}); err != nil {
+			return batch{}, err
+		}
+	}
+	for i, m := range mixed.modules {
+		key := preparedKey{m, scope.Split}
+		good, bad := &mixed.objects[program.Good][i], &mixed.objects[program.Bad][i]
+		if known, ok := k.prepared[key]; ok && scope.includes(m) {
+			*good, *bad = known[program.Good], known[program.Bad]
+		} else if scope.includes(m) {
+			k.prepared[key] = [...]object{program.Good: *good, program.Bad: *bad}
+		}
+	}
+	return mixed, nil
 }
 
 // compile returns the sides' objects, prepared for a split. The good side must come first.

@@ -193,7 +193,38 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 		}
 		found.culprits = append(found.culprits, c)
 	}
-	return d.checkBothEnds(ctx, how, found, suspects)
+	found, err = d.checkBothEnds(ctx, how, found, suspects)
+	if err != nil || found.cures || len(s.others) == 0 {
+		return found, err
+	}
+	return d.clearPartnersOfUnselected(ctx, how, found, suspects)
+}
+
+// clearPartnersOfUnselected searches again without the culprits that fail only because the user's
+// patterns keep their partners good.
+func (d *driver) clearPartnersOfUnselected(ctx context.Context, how method, found answer, suspects []int) (answer, error) {
+	s := d.stage
+	rest := slices.Clone(suspects)
+	for _, c := range found.culprits {
+		p := s.probe("the culprit and all that is not selected bad", linked, slices.Concat(c.hybrid.bad, s.others))
+		r, err := d.tryLink(ctx, p, cureChances)
+		if err != nil {
+			return answer{}, err
+		}
+		if r.verdict == bisect.Pass {
+			d.events.Notef("%s fails only when it is parted from functions that are not selected", s.describeGroups(c.groups))
+			rest = slices.DeleteFunc(rest, func(group int) bool { return slices.Contains(c.groups, group) })
+		}
+	}
+	if len(rest) == len(suspects) {
+		return found, nil
+	}
+	r, err := d.failsLinked(ctx, "the other suspects bad", rest)
+	if err != nil || r.verdict != bisect.Fail {
+		return answer{}, cmp.Or(err, d.selectionPasses())
+	}
+	s.failure = r.Run
+	return d.bisect(ctx, how, rest)
 }
 
 func (b *bisection) confirmed(ctx context.Context, blamed blame.Culprit) (c culprit, err error) {

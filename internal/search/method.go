@@ -76,6 +76,11 @@ func (d *driver) takeFailure(run *runner.Run) error {
 	return nil
 }
 
+func (d *driver) selectionPasses() error {
+	return inconclusive("the selected functions pass: the fault needs one that -include or -exclude leaves out%s",
+		d.tester.flakyHint())
+}
+
 func (d *driver) vanished() error {
 	return splitError{vanishes, inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. "+
 		"The fault may depend on where things lie in memory%s", d.tester.flakyHint())}
@@ -163,8 +168,7 @@ func (d *driver) failingSuspects(ctx context.Context) ([]int, error) {
 	if len(s.others) > 0 {
 		r, err := d.failsLinked(ctx, "all functions bad", slices.Concat(s.suspects, s.others))
 		if err == nil && r.verdict == bisect.Fail {
-			err = inconclusive("the selected functions pass: the fault needs one that -include or -exclude leaves out%s",
-				d.tester.flakyHint())
+			err = d.selectionPasses()
 		}
 		if err != nil {
 			return nil, err

@@ -66,7 +66,11 @@ func (d *driver) enterSplit(ctx context.Context, split hybrid.Split) error {
 // enterScope pairs the sides, and picks the suspects.
 func (d *driver) enterScope(ctx context.Context, scope build.Scope) error {
 	defer d.subject.build.Close()
-	pairing, err := d.subject.build.Pair(ctx, scope)
+	scope, err := d.subject.build.Widen(ctx, scope)
+	var pairing *build.Pairing
+	if err == nil {
+		pairing, err = d.subject.build.Pair(ctx, scope)
+	}
 	if err != nil && ctx.Err() == nil && !build.IsOutOfRoom(err) {
 		// The sides have compiled as they were given, so the trouble lies in what we add.
 		return splitError{err.Error() + "\nThat happens", err}
