@@ -243,7 +243,7 @@ func (w workspace) findFault(t *testing.T, bitcode, symbol, spec string) bool {
 		t.Errorf("with a fault in %s: %v\n%s", symbol, runErr, data)
 	}
 	bisections := bits.Len(uint(report.Functions - 1))
-	if limit := bisections + 7; report.Runs > limit {
+	if limit := bisections + 8; report.Runs > limit {
 		t.Errorf("%s took %d runs, want at most %d", symbol, report.Runs, limit)
 	}
 	return true

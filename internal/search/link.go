@@ -47,6 +47,9 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	search := bisect.Search{Suspects: len(changes), Flaky: d.tester.flaky}
 	search.Oracle = func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
 		r, err := d.tryLink(ctx, withOnly(round[0]), 1)
+		if r.Run == nil { // a flag that cannot do without another is named with it
+			r.verdict = bisect.Pass
+		}
 		return []bisect.Verdict{r.verdict}, err
 	}
 	set, err := search.First(ctx)
@@ -71,7 +74,7 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	return answer{culprits: []culprit{c}, cures: cured.verdict == bisect.Pass, good: good, goodHybrid: goodLink}, err
 }
 
-// tryLink tests a probe that may not link, and of which the test then cannot tell.
+// tryLink tests a probe that may not link, and then has no run and the verdict Skip.
 func (d *driver) tryLink(ctx context.Context, p probe, chances int) (result, error) {
 	r, err := d.tester.repeat(ctx, p, d.tester.limit(), chances)
 	if _, failedToLink := errors.AsType[splitError](err); failedToLink {
