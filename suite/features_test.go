@@ -130,7 +130,7 @@ func newMixer(t *testing.T, options build.Options, split hybrid.Split) mixer {
 	m := mixer{exe: filepath.Join(t.TempDir(), "exe")}
 	check(t, b.Link(t.Context(), b.Good, m.exe))
 	m.want = run(t, m.exe)
-	m.Pairing, err = b.Pair(t.Context(), split)
+	m.Pairing, err = b.Pair(t.Context(), build.Scope{Split: split})
 	check(t, err)
 	functions, _ := selection.Partition(m.Items())
 	m.functions = len(functions)
