@@ -19,13 +19,26 @@ func (t *Toolchain) CacheFor(input []byte) *cache.Cache {
 }
 
 // assemblerInput does not match a member of a struct, as in "options.include = 1".
-var assemblerInput = regexp.MustCompile(`\.(?i:incbin\b|include(?:[ \t]*["\\]|[ \t]+[\w#%]))`)
+var assemblerInput = regexp.MustCompile(`^\.(?i:incbin\b|include(?:[ \t]*["\\]|[ \t]+[\w#%]))`)
 
 func hasAssemblerInputs(input []byte) bool {
 	if bytes.HasPrefix(input, []byte("BC\xc0\xde")) || bytes.HasPrefix(input, []byte("\xde\xc0\x17\x0b")) {
 		return bitcodeHas(input, ".incbin") || bitcodeHas(input, ".include")
 	}
-	return assemblerInput.Match(input)
+	// The pattern is slow on megabytes of IR, so it gets only the likely places.
+	for _, start := range []string{".inc", ".INC", ".Inc"} {
+		for rest := input; ; rest = rest[1:] {
+			at := bytes.Index(rest, []byte(start))
+			if at < 0 {
+				break
+			}
+			rest = rest[at:]
+			if assemblerInput.Match(rest) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // bitcodeHas looks for printable text in a module's assembly. LLVM writes that in unabbreviated records,

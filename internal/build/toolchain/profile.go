@@ -42,7 +42,9 @@ func newProfiling(j *job) profiling {
 	p := profiling{family: j.Compiler.Family, words: slices.Concat(j.flags, j.setup.words), dir: j.dir}
 	switch p.family {
 	case GCC:
-		p.reads = p.isOn("profile-use") || p.isOn("branch-probabilities") || p.isOn("auto-profile")
+		// Unless gcc reads the counts, it may unlink them, and so must not be told where they are.
+		isImplied := p.isOn("profile-use") || p.isOn("auto-profile")
+		p.reads = p.isOn("branch-probabilities") || isImplied && !slices.Contains(p.words, "-fno-branch-probabilities")
 		p.writes = p.isOn("profile-generate") || p.isOn("profile-arcs") || p.isOn("condition-coverage")
 	case Clang:
 		p.reads = words.AnyHasPrefix(p.words, "-fprofile-instrument-use", "-fprofile-sample-use")
@@ -136,7 +138,7 @@ func (p profiling) dataFile(stem string) string {
 
 // key covers the profiles that gcc finds by itself. Those that a command names are in the setup's key.
 func (p profiling) key() string {
-	if p.family != GCC || !p.reads {
+	if p.family != GCC || !p.reads && !p.isOn("auto-profile") {
 		return p.stem
 	}
 	samples := cmp.Or(p.value("-fauto-profile="), "fbdata.afdo")

@@ -6,6 +6,7 @@ package toolchain
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -86,6 +87,15 @@ type refusal struct{ compiler, option string }
 func (t *Toolchain) HasRefused(compiler string, flag ...string) bool {
 	_, ok := t.refusals.Load(refusal{compiler, shell.Join(flag...)})
 	return ok
+}
+
+func (c Compilation) noteRefusal(o option) {
+	complaint := "does not know"
+	readers := []string{"-fprofile-use", "-fauto-profile", "-fprofile-instr-use", "-fprofile-sample-use"}
+	if words.HasAnyPrefix(o.words[0], readers...) {
+		complaint = "finds no profile that it can read for"
+	}
+	c.Toolchain.Events.Notef("%s %s %s, so it compiles without", filepath.Base(c.Compiler.Path()), complaint, o)
 }
 
 // findWorkingSetup drops as few options as it can. If no dropping helps, it drops none, and

@@ -68,7 +68,7 @@ func (c Compilation) findSetup(ctx context.Context) (*setup, error) {
 		slot.setup = s
 	}
 	for _, o := range slot.setup.refused {
-		c.Toolchain.Events.Notef("%s does not know %s, so it compiles without", filepath.Base(c.Compiler.Path()), o)
+		c.noteRefusal(o)
 	}
 	return slot.setup, nil
 }
