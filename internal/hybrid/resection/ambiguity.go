@@ -13,12 +13,16 @@ package resection
 //   - The start of a datum mostly means that datum. It may be the end of an array just before it,
 //     unless the code reads forward from it, or nothing else refers to the datum.
 //   - A loop's two bounds are an array's size apart, whichever field they point to.
+//   - An index leads forward, unless its function makes negative numbers.
 //   - A static that nothing seems to refer to is reached from outside its bounds.
 //
 // On AArch64, gcc reaches all the data near a section anchor by offsets that have no relocations, and
 // LLVM does so with the variables that it merges. All within that reach are joined.
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"slices"
+)
 
 const (
 	// maxScalarSize is that of the largest datum that is not taken for an array without more evidence.
@@ -50,6 +54,7 @@ type userAddress struct {
 
 func (o *file) gatherEvidence() *evidence {
 	e := &evidence{file: o, addresses: map[userAddress]bool{}, users: map[[2]*region]bool{}}
+	mayBeEnd := map[place]bool{}
 	for i := range o.references {
 		r := &o.references[i]
 		if r.to.whole || r.to.isCode() || r.use == described || r.use == paged {
@@ -60,6 +65,9 @@ func (o *file) gatherEvidence() *evidence {
 			datum.named = true
 			continue
 		}
+		if r.use != accessed && r.mayGoBack() {
+			mayBeEnd[place{r.to, r.address}] = true
+		}
 		datum := r.to.regionAt(r.address)
 		if !datum.holds(r.address) {
 			continue
@@ -67,12 +75,30 @@ func (o *file) gatherEvidence() *evidence {
 		datum.mentions++
 		if r.use == accessed {
 			datum.accessed = true
+			datum.hasParts = datum.hasParts || r.address > datum.start
 		} else {
 			e.addresses[userAddress{r.user, place{r.to, r.address}}] = true
 			e.users[[2]*region{r.user, datum}] = true
 		}
 	}
+	for _, l := range o.layouts {
+		l.findNeededMentions(mayBeEnd)
+	}
 	return e
+}
+
+// findNeededMentions finds the statics that one reference must mean, or the compiler would have dropped
+// them. An array may be known by its end alone, unless the next datum needs that reference in turn.
+func (l *layout) findNeededMentions(mayBeEnd map[place]bool) {
+	taken := int64(-1)
+	for i := range slices.Backward(l.regions) {
+		datum := &l.regions[i]
+		isKnownByEnd := mayBeEnd[place{l, datum.end}] && datum.end != taken
+		datum.needsMention = datum.kind == definition && datum.mentions == 1 && !datum.global && !isKnownByEnd
+		if datum.needsMention {
+			taken = datum.start
+		}
+	}
 }
 
 // isCandidate reports whether a reference by section may mean a datum. LLVM may refer to a global by
@@ -81,9 +107,33 @@ func (e *evidence) isCandidate(datum *region) bool {
 	return !datum.global || !datum.named && !e.onlyGCC()
 }
 
-func (e *evidence) mayBeArray(datum *region) bool {
-	isLarge := datum.size() > maxScalarSize || datum.size() > 1 && !datum.accessed
-	return isLarge && e.isCandidate(datum) && (datum.kind == definition || datum.kind == anonymous)
+// looksScalar reports whether a datum has the size of a register, and is used as one.
+func looksScalar(datum *region) bool {
+	size := datum.size()
+	return size == 1 || size <= maxScalarSize && size&(size-1) == 0 && datum.accessed && !datum.hasParts
+}
+
+// mayBeArray reports whether a datum may be what an address outside it belongs to. A short array may be
+// loaded all at once, so it is taken for a scalar only where the address has a likelier holder.
+func (e *evidence) mayBeArray(datum *region, r *reference) bool {
+	if !e.isCandidate(datum) || datum.kind != definition && datum.kind != anonymous {
+		return false
+	}
+	if !looksScalar(datum) {
+		return true
+	}
+	holder := r.to.regionAt(r.address)
+	isPlainAccess := r.use == computed && r.leadsForward
+	isOdd := e.hasNoHolder(r, holder) || holder.size() <= maxScalarSize && holder.accessed && !isPlainAccess
+	isAdjacent := datum.end == r.address || r.use == indexed && datum.start > r.address
+	return datum.size() > 1 && isOdd && isAdjacent
+}
+
+// hasNoHolder reports whether an address is in no datum that it may mean, or in one too small to index.
+func (e *evidence) hasNoHolder(r *reference, holder *region) bool {
+	isIndexed := r.use == indexed || r.scale > 1
+	isTooSmall := isIndexed && (holder.size() <= r.scale || looksScalar(holder))
+	return !holder.holds(r.address) || !e.isCandidate(holder) || isTooSmall
 }
 
 func isUnreferenced(datum *region) bool {
@@ -135,66 +185,92 @@ func (e *evidence) attribute(r *reference) {
 // isEndOf reports whether an address in an array's padding is surely not that of a constant which
 // looks like padding, such as an empty string.
 func (e *evidence) isEndOf(r *reference, datum *region) bool {
-	return e.mayBeArray(datum) && (r.to.isWritable() || e.boundsLoop(r, datum))
+	return e.mayBeArray(datum, r) && (r.to.isWritable() || e.boundsLoop(r, datum))
 }
 
 // mayMean reports whether a computed or indexed address, which is in holder or its padding, may have
 // been derived from a datum.
 func (e *evidence) mayMean(r *reference, holder, datum *region) bool {
 	isInside := holder.holds(r.address)
+	ahead := datum.start - r.address
+	isFar := max(ahead, r.address-datum.end) > max(datum.size(), nearElements*max(r.scale, maxScalarSize))
+	isFromCharacter := ahead == '0'*r.scale || ahead == 'A'*r.scale || ahead == 'a'*r.scale
 	switch {
 	case datum == holder && isInside:
 		return e.isCandidate(datum)
-	case datum == holder && r.address >= datum.end && !e.isEndOf(r, datum) && !r.to.isWritable():
+	case datum == holder && r.address >= datum.end && (!r.to.isWritable() || e.mayBeArray(datum, r)):
 		return true
-	case !e.mayBeArray(datum):
+	case isFar && !isUnreferenced(datum) && datum != holder:
+		return false
+	case r.use == indexed && isFromCharacter && datum.kind == definition:
+		return e.isCandidate(datum)
+	case !e.mayBeArray(datum, r):
 		return false
 	case isInside && holder.kind == jumpTable && holder.owner == r.user:
 		return r.use == computed && !r.leadsForward && e.boundsLoop(r, datum)
-	case isInside && r.address == holder.start && e.isCandidate(holder):
-		return e.startMayMean(r, holder, datum)
+	case datum.start > r.address:
+		return e.mayPrecede(r, holder, datum)
 	}
-
-	distance := max(datum.start-r.address, r.address-datum.end)
-	isAfter := datum.start > r.address
-	isUsed := e.users[[2]*region{r.user, datum}]
-	switch {
-	case e.boundsLoop(r, datum):
-		return true
-	case isInside && holder.kind == anonymous && r.use != indexed:
-		return distance == 0 // literals start anywhere
-	case !r.from.isCode() && isInside && e.isCandidate(holder):
-		return isAfter && distance <= maxScalarSize && datum.size() > distance // a pointer for indexing from 1
-	case isAfter && (r.use == indexed || r.address < 0):
-		return distance <= nearElements*r.scale || isUnreferenced(datum) || isUsed && distance <= datum.size()
-	}
-	return distance <= min(nearBytes, datum.size()) || isAfter && isUnreferenced(datum) && distance <= nearElements*r.scale
+	return e.mayFollow(r, holder, datum)
 }
 
-// startMayMean is mayMean for the very start of holder, and an array other than that.
-func (e *evidence) startMayMean(r *reference, holder, datum *region) bool {
-	if datum.start > r.address {
-		distance := datum.start - r.address
-		isTooSmallToIndex := (r.use == indexed || r.scale > 1) && holder.size() <= max(r.scale, maxScalarSize)
-		if isTooSmallToIndex || isUnreferenced(datum) {
-			return distance <= nearElements*r.scale
-		}
-		isOneElement := distance == r.scale || distance == holder.size() && holder.accessed && distance <= maxScalarSize
-		return isOneElement && r.from.isCode() && r.scale > 1 || !r.leadsForward && distance <= nearBytes && e.boundsLoop(r, datum)
-	}
-	if r.leadsForward {
-		return false
-	}
-	if e.boundsLoop(r, datum) {
+// mayPrecede is mayMean for an array that starts after the address.
+func (e *evidence) mayPrecede(r *reference, holder, array *region) bool {
+	distance := array.start - r.address
+	isInReach := distance <= nearElements*r.scale
+	hasNoHolder := e.hasNoHolder(r, holder)
+	switch {
+	case r.address < 0:
+		return distance <= nearElements*maxScalarSize || array == holder || isUnreferenced(array)
+	case isUnreferenced(array) && isInReach:
 		return true
+	case r.address == holder.start && !hasNoHolder:
+		return !r.leadsForward && distance <= nearBytes && e.boundsLoop(r, array)
+	case e.boundsLoop(r, array):
+		return true
+	case r.use == indexed:
+		return isInReach || isUnreferenced(array) || e.uses(r, array) && distance <= array.size()
+	case holder.kind == anonymous && !hasNoHolder:
+		return false // literals start anywhere
+	case !r.from.isCode() && !hasNoHolder:
+		return distance <= maxScalarSize // a pointer for indexing from 1
 	}
-	if datum.end != r.address {
+	return distance <= min(nearBytes, array.size()) || hasNoHolder && isInReach
+}
+
+// mayFollow is mayMean for an array that ends at or before the address.
+func (e *evidence) mayFollow(r *reference, holder, array *region) bool {
+	distance := r.address - array.end
+	hasNoHolder := e.hasNoHolder(r, holder)
+	switch {
+	case countsUpTo(r, array), !r.leadsForward && e.boundsLoop(r, array):
+		return true
+	case hasNoHolder:
+		return distance <= min(nearBytes, array.size())
+	case !r.mayGoBack():
 		return false
+	case r.address == holder.start:
+		return distance == 0 && (!holder.needsMention || e.uses(r, array) || isUnreferenced(array))
 	}
-	isOnlyMention := holder.mentions == 1 && !holder.global && holder.kind == definition
-	isUsed := e.users[[2]*region{r.user, datum}] || isUnreferenced(datum)
-	// LLVM counts a loop's index up to zero, from an array's end. It does not scale that index.
-	return isUsed || !isOnlyMention && (r.use != indexed || !e.onlyGCC())
+	return holder.kind == definition && r.from.isCode() && distance <= min(nearBytes, array.size())
+}
+
+// mayGoBack reports whether the program may reach what is before an address.
+func (r *reference) mayGoBack() bool {
+	if r.use == indexed || r.leadsForward && r.takesIndex {
+		return r.user.negates
+	}
+	return !r.leadsForward
+}
+
+func (e *evidence) uses(r *reference, datum *region) bool { return e.users[[2]*region{r.user, datum}] }
+
+// countsUpTo reports whether an indexed address leads into an array from one of its function's negative
+// constants. LLVM counts an index up to zero so, to save a comparison.
+func countsUpTo(r *reference, array *region) bool {
+	return r.use == indexed && slices.ContainsFunc(r.user.negatives, func(first int64) bool {
+		return array.holds(r.address + first*r.scale)
+	})
 }
 
 // joinAnchored joins all that AArch64 code may reach from an address.

@@ -140,7 +140,8 @@ func (o *file) findExceptionTables(tables map[*layout][]region) {
 			list[i].end = list[i+1].start
 			// The parts of a function that LLVM has split share their tables of actions and types.
 			const omitted = 0xff
-			if hasLandingPadBase := l.Data != nil && l.Data[list[i+1].start] != omitted; hasLandingPadBase && !o.onlyGCC() {
+			hasLandingPadBase := l.Data != nil && l.Data[list[i+1].start] != omitted
+			if hasLandingPadBase && !o.onlyGCC() {
 				l.whole = true
 			}
 		}

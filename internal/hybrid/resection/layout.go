@@ -54,13 +54,18 @@ type region struct {
 	lastCallee int64
 	// maxOffset is the largest constant that an AArch64 function may add to an address.
 	maxOffset int64
+	// negates is set if an x86 function makes negative numbers, and negatives holds its first few constant ones.
+	negates   bool
+	negatives []int64
 
 	// global is set for a datum that has no local symbol, and named if a relocation uses its symbol.
 	global, named bool
-	// accessed is set if a datum is loaded or stored at a constant address.
-	accessed bool
+	// accessed is set if a datum is loaded or stored at a constant address, and hasParts if past its start.
+	accessed, hasParts bool
 	// mentions counts the references with an address in a datum.
 	mentions int
+	// needsMention is set if nothing can reach a datum but the one reference with an address in it.
+	needsMention bool
 	// owner is the function that a jump table belongs to.
 	owner *region
 }

@@ -28,7 +28,6 @@ type form uint8
 const (
 	unknownForm form = iota
 	direct           // the symbol plus the addend
-	fromGOT          // direct, to which the code adds a register that holds the GOT's address
 	relative         // also less the distance from the field back to a base, which is not recorded
 )
 
@@ -82,10 +81,8 @@ func x8664Form(relocType uint32) (form, int64) {
 
 func x8632Form(relocType uint32) (form, int64) {
 	switch elf.R_386(relocType) {
-	case elf.R_386_32:
+	case elf.R_386_32, elf.R_386_GOTOFF:
 		return direct, 4
-	case elf.R_386_GOTOFF:
-		return fromGOT, 4
 	case elf.R_386_PC32, elf.R_386_PLT32:
 		return relative, 4
 	}

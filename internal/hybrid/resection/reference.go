@@ -37,10 +37,10 @@ type operand struct {
 	bias int64
 	// scale is that of an index which is added to the address.
 	scale int64
-	// hasOneRegister is set for an indexed operand with a base alone, which may be the GOT's address.
-	hasOneRegister bool
 	// leadsForward is set if a computed address is then used as the start of something.
 	leadsForward bool
+	// takesIndex is set if that use adds an index.
+	takesIndex bool
 }
 
 // A reference is a relocation whose symbol is defined in this object.
@@ -102,10 +102,6 @@ func (o *file) classify(r *reference) {
 		r.operand = r.from.operands[r.reloc]
 		r.user = r.from.regionAt(r.offset())
 		isUnderstood = isUnderstood && r.use != undecoded && (form == relative) == (r.bias != 0)
-		if form == fromGOT && r.hasOneRegister {
-			r.use = computed
-			r.leadsForward = true
-		}
 	default:
 		r.operand = operand{use: computed, scale: 1}
 	}
@@ -242,10 +238,12 @@ func (o *file) joinUnwindRange(r *reference) {
 func attributeToCode(r *reference) {
 	l := r.to
 	i := l.indexAt(r.address)
+	end := l.regions[i].end
+	isCase := r.user != nil && r.user.kind == jumpTable
 	switch {
-	case r.user != nil && r.user.kind == jumpTable && r.address == r.user.owner.end && l.regionAt(r.address-1) == r.user.owner:
+	case isCase && r.address == r.user.owner.end && l.regionAt(r.address-1) == r.user.owner:
 		r.home-- // a case that cannot happen
-	case r.address > l.regions[i].end || r.address == l.regions[i].end && !r.from.isCode() && r.user == nil:
+	case r.address > end, r.address == end && r.user == nil:
 		l.joinAddresses(r.address, l.limit(i)) // it may be a prefix of the next function
 	}
 }

@@ -51,7 +51,8 @@ func (o *file) settle(l *layout) bool {
 		l.formPieces()
 	}
 	hasNothingToName := len(l.pieces) == 1 && l.pieces[0].name() == ""
-	l.whole = hasNothingToName || slices.ContainsFunc(l.pieces, func(p piece) bool { return p.start-p.origin > maxPadding })
+	needsMuchPadding := slices.ContainsFunc(l.pieces, func(p piece) bool { return p.start-p.origin > maxPadding })
+	l.whole = hasNothingToName || needsMuchPadding
 	return !l.whole
 }
 

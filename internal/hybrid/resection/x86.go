@@ -21,16 +21,21 @@ var (
 )
 
 const (
-	opMovToRM         = 0x89
-	opLea             = 0x8d
-	opNop, opLongNop  = 0x90, 0x11f
-	opMovImmediate    = 0xb8 // plus the register
-	opRetPop, opRet   = 0xc2, 0xc3
-	opInt3, opHlt     = 0xcc, 0xf4
-	opCall            = 0xe8
-	opJmp, opShortJmp = 0xe9, 0xeb
-	opIndirect        = 0xff // call is /2 and jmp is /4
-	opUd2, opUd1      = 0x10b, 0x1b9
+	opMovToRM           = 0x89
+	opLea               = 0x8d
+	opNop, opLongNop    = 0x90, 0x11f
+	opMovImmediate      = 0xb8 // plus the register
+	opRetPop, opRet     = 0xc2, 0xc3
+	opMovImmediateToRM  = 0xc7
+	opPushByte          = 0x6a
+	opUnary             = 0xf7       // also multiplication and division
+	opSub, opXor        = 0x29, 0x31 // these three have a second form, with bit 1 set
+	opMultiplyImmediate = 0x69
+	opInt3, opHlt       = 0xcc, 0xf4
+	opCall              = 0xe8
+	opJmp, opShortJmp   = 0xe9, 0xeb
+	opIndirect          = 0xff // call is /2 and jmp is /4
+	opUd2, opUd1        = 0x10b, 0x1b9
 
 	firstArgument = 7 // %rdi
 )
@@ -80,6 +85,8 @@ func (m x86) scan(l *layout, r *region) bool {
 	code := l.Data[:r.end]
 	isStart := make([]bool, r.size())
 	var targets []int64
+	var previous instruction
+	gotRegister := noRegister
 	reloc := l.firstRelocFrom(r.start)
 	for at := r.start; at < r.end; {
 		in, ok := decode(code, at, m.is64Bit)
@@ -98,12 +105,12 @@ func (m x86) scan(l *layout, r *region) bool {
 			if offset == field.start {
 				field = span{}
 			}
+			if !m.is64Bit {
+				gotRegister = followGOT(&in, elf.R_386(l.Relocs[reloc].Type), gotRegister, &l.operands[reloc])
+			}
 		}
-		if !m.isNop(code, &in) {
-			r.ending = in.flow()
-			r.lastCallee = -1
-		}
-		r.returns = r.returns || in.opcode == opRet || in.opcode == opRetPop
+		m.note(code, &previous, &in, r)
+		previous = in
 		if field.size() == 0 {
 			continue
 		}
@@ -120,6 +127,47 @@ func (m x86) scan(l *layout, r *region) bool {
 	}
 	const lock = 0xf0 // a branch may skip this prefix
 	return !slices.ContainsFunc(targets, func(t int64) bool { return !isStart[t-r.start] && code[t-1] != lock })
+}
+
+// note records what an instruction says about its function.
+func (m x86) note(code []byte, previous, in *instruction, function *region) {
+	if !m.isNop(code, in) {
+		function.ending = in.flow()
+		function.lastCallee = -1
+	}
+	const not, neg, maxNegatives = 2, 3, 16
+	switch {
+	case in.opcode == opRet, in.opcode == opRetPop:
+		function.returns = true
+	case in.opcode == opUnary && (in.reg&7 == not || in.reg&7 == neg),
+		in.opcode&^2 == opSub && previous.opcode&^2 == opXor && previous.reg == previous.rm,
+		in.opcode&^2 == opMultiplyImmediate && signed(code, in.immediate) < 0:
+		function.negates = true
+	case in.opcode&^7 == opMovImmediate, in.opcode == opMovImmediateToRM && !in.hasMemory, in.opcode == opPushByte:
+		value := signed(code, in.immediate)
+		isNegative := value < 0 && value > -maxSize
+		function.negates = function.negates || isNegative
+		if isNegative && len(function.negatives) < maxNegatives && !slices.Contains(function.negatives, value) {
+			function.negatives = append(function.negatives, value)
+		}
+	}
+}
+
+// followGOT returns the register in which x86-32 code has computed the GOT's address. An offset from
+// that alone is a constant address. One from another register may be too, since the code may have
+// moved the address there, but it may also have added an index.
+func followGOT(in *instruction, relocType elf.R_386, gotRegister int, op *operand) int {
+	switch {
+	case relocType == elf.R_386_GOTPC:
+		return max(in.rm, 0) // an addition to %eax has no ModRM
+	case relocType != elf.R_386_GOTOFF || op.use != indexed || in.index != noRegister:
+	case in.base == gotRegister:
+		op.use = accessed
+	default:
+		op.use = computed
+		op.leadsForward = true
+	}
+	return gotRegister
 }
 
 // relativeField returns the operand that counts from the instruction's end, or an empty span.
@@ -165,7 +213,9 @@ func (m x86) operandAt(code []byte, in *instruction, offset int64) (operand, boo
 	case isDisplacement && (in.index != noRegister || hasRegisters && in.opcode != opLea):
 		op.use = indexed
 		op.scale = max(in.scale, 1)
-		op.hasOneRegister = in.index == noRegister
+		if in.base == in.index {
+			op.scale++
+		}
 	case isDisplacement:
 		m.follow(code, in.end, in.reg, &op)
 	case in.opcode&^7 == opMovImmediate:
@@ -193,9 +243,8 @@ func (m x86) follow(code []byte, at int64, register int, op *operand) {
 		switch {
 		case isAddress && in.opcode != opLea:
 			op.leadsForward = signed(code, in.displacement) >= 0
-			if in.base == register && in.index != noRegister {
-				op.scale = in.scale
-			}
+			op.takesIndex = in.base != noRegister && in.index != noRegister
+			op.scale = max(in.scale, 1)
 			return
 		case in.flow() == calls:
 			op.leadsForward = m.is64Bit && register == firstArgument
@@ -211,10 +260,9 @@ func (m x86) follow(code []byte, at int64, register int, op *operand) {
 // names reports whether the instruction may have a register as an operand, other than in an address.
 func (in *instruction) names(register int) bool {
 	const pop, accumulator, data = 0x58, 0, 2
-	const multiplyOrDivide = 0xf7
 	if in.opcode&^7 == opMovImmediate || in.opcode&^7 == pop {
 		return in.opcode&7 == register&7
 	}
-	isImplicit := in.reg == noRegister && !in.isBranch || in.opcode == multiplyOrDivide
+	isImplicit := in.reg == noRegister && !in.isBranch || in.opcode == opUnary
 	return in.reg == register || in.rm == register || isImplicit && (register == accumulator || register == data)
 }
