@@ -124,7 +124,7 @@ func (e *evidence) mayBeArray(datum *region, r *reference) bool {
 	}
 	holder := r.to.regionAt(r.address)
 	isPlainAccess := r.use == computed && r.leadsForward
-	isOdd := e.hasNoHolder(r, holder) || holder.size() <= maxScalarSize && holder.accessed && !isPlainAccess
+	isOdd := e.hasNoHolder(r, holder) || holder.size() <= maxScalarSize && !isPlainAccess
 	isAdjacent := datum.end == r.address || r.use == indexed && datum.start > r.address
 	return datum.size() > 1 && isOdd && isAdjacent
 }

@@ -72,7 +72,7 @@ func produce(t testing.TB, command string, inputs ...string) []byte {
 func compile(t testing.TB, compiler string, sources ...string) (objects [][]byte) {
 	t.Helper()
 	for _, source := range sources {
-		objects = append(objects, produce(t, compiler+` -w -c -Itestdata -DSIDE="good"`, source))
+		objects = append(objects, produce(t, compiler+" -w -c -Itestdata", source))
 	}
 	return objects
 }
@@ -101,7 +101,8 @@ func writeAll(t testing.TB, objects [][]byte) (paths []string) {
 func (m target) printed(t testing.TB, flags string, objects [][]byte) string {
 	t.Helper()
 	exe := filepath.Join(t.TempDir(), "exe")
-	output(t, slices.Concat(strings.Fields(m.clang()), writeAll(t, objects), strings.Fields(flags+" -o"), []string{exe})...)
+	command := slices.Concat(strings.Fields(m.clang()), writeAll(t, objects), strings.Fields(flags))
+	output(t, append(command, "-o", exe)...)
 	return m.run(t, exe)
 }
 
@@ -129,7 +130,7 @@ func checkSame(t *testing.T, when, got, want string) {
 
 const shuffled = " -fuse-ld=lld -Wl,--gc-sections,-z,nostart-stop-gc,--shuffle-sections=*="
 
-// sectionMates lists the names of the symbols of a type in each section that has any.
+// sectionMates lists the names of the symbols of a type in each section that has any, less aliases.
 func sectionMates(t testing.TB, objects [][]byte, kind elf.SymType) (mates [][]string) {
 	t.Helper()
 	for _, object := range objects {
@@ -142,9 +143,12 @@ func sectionMates(t testing.TB, objects [][]byte, kind elf.SymType) (mates [][]s
 			t.Fatal(err)
 		}
 		names := make([][]string, len(f.Sections))
+		seen := map[[2]uint64]bool{}
 		for _, s := range symbols {
-			isInternal := strings.HasPrefix(s.Name, ".L") || strings.HasSuffix(s.Name, ".localalias")
-			if elf.ST_TYPE(s.Info) == kind && int(s.Section) < len(names) && !isInternal {
+			address := [2]uint64{uint64(s.Section), s.Value}
+			isSkipped := strings.HasPrefix(s.Name, ".L") || seen[address]
+			if elf.ST_TYPE(s.Info) == kind && int(s.Section) < len(names) && !isSkipped {
+				seen[address] = true
 				names[s.Section] = append(names[s.Section], s.Name)
 			}
 		}
@@ -182,7 +186,9 @@ func generate(t testing.TB, seed uint64) string {
 	text.WriteString("#include \"statics.h\"\n")
 	for i := range 20 {
 		name := fmt.Sprint("v", i)
-		element, count, initialiser := pick("char short int long"), pick("3 4 8 16 25 32 100"), pick("/**/ ={1}")
+		element := pick("char short int long")
+		count := pick("3 4 8 16 25 32 100")
+		initialiser := pick("/**/ ={1}")
 		switch pick("array array array table table records scalar scalar scalar switch") {
 		case "array":
 			fmt.Fprintf(&text, "ARRAY(%s, %s, %s, %s, %s)\n", element, name, count, pick(ways), initialiser)

@@ -260,6 +260,20 @@ func (o *file) placeSymbols() {
 	}
 }
 
+// joinSplitFields joins regions whose boundary runs through a relocated field.
+func (o *file) joinSplitFields() {
+	const usualSize = 4
+	for _, l := range o.layouts {
+		if l.whole {
+			continue
+		}
+		for _, r := range l.Relocs {
+			_, size := o.machine.form(r.Type)
+			l.joinAddresses(int64(r.Offset), int64(r.Offset)+cmp.Or(size, usualSize)-1)
+		}
+	}
+}
+
 func sortBy[T any](list []T, key func(T) int64) {
 	slices.SortStableFunc(list, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 }

@@ -8,6 +8,7 @@
 //
 //	layout.go     regions, joins and pieces
 //	code.go       divides code into functions, and finds the references between them
+//	x86.go        scans x86 code, which x86_decode.go decodes; aarch64.go does both
 //	reference.go  finds the address that each relocation stands for
 //	data.go       divides data into variables, constants and tables
 //	ambiguity.go  decides which data an address may belong to
@@ -45,6 +46,7 @@ func Object(object []byte) ([]byte, error) {
 	o.divideData()
 	o.attributeReferences()
 	o.placeSymbols()
+	o.joinSplitFields()
 	if !o.rewrite() {
 		return object, nil
 	}

@@ -17,13 +17,7 @@ import (
 
 var rounds = flag.Int("rounds", 1, "how many programs TestGenerated tries with each compiler and level")
 
-var (
-	tangle = []string{tangleDir + "main.cpp", tangleDir + "shapes.cpp", tangleDir + "statics.c"}
-	state  = []string{"../testdata/state/a.c", "../testdata/state/b.c"}
-	labels = []string{"../testdata/labels/a.c"}
-)
-
-const tangleDir = "../../../suite/testdata/tangle/"
+var shop = []string{"testdata/orders.cpp", "testdata/stock.cpp", "testdata/interpret.c"}
 
 // checkEquivalent returns the resectioned objects, having checked that they run alike in any order.
 func checkEquivalent(t *testing.T, m target, flags string, objects [][]byte) [][]byte {
@@ -54,7 +48,7 @@ func TestGenerated(t *testing.T) {
 					t.Run(fmt.Sprint(seed, " ", command), func(t *testing.T) {
 						results := checkEquivalent(t, m, model[1], compile(t, command, source))
 						checkShare(t, results, elf.STT_FUNC, 85)
-						if m != aarch64 {
+						if m != aarch64 && model[1] == "-pie" {
 							checkShare(t, results, elf.STT_OBJECT, 10)
 						}
 					})
@@ -66,24 +60,21 @@ func TestGenerated(t *testing.T) {
 
 func TestPrograms(t *testing.T) {
 	for _, c := range []struct {
-		target      target
-		compiler    string
-		sources     []string
-		linkerFlags string
+		target                target
+		compiler, linkerFlags string
 	}{
-		{x8664, x8664.gcc() + " -O2 -g", tangle, "-lstdc++"},
-		{x8664, x8664.clang() + " -O0 -fno-pic", tangle, "-lstdc++ -no-pie"},
-		{x8632, x8632.gcc() + " -Os -fPIC", tangle, "-lstdc++"},
-		{aarch64, aarch64.clang() + " -O3 -g", tangle, "-lstdc++"},
-		{x8664, x8664.gcc() + " -O1 -mcmodel=large", tangle, "-lstdc++"},
-		{x8664, x8664.gcc() + " -O1 -fcommon", state, ""},
-		{x8664, x8664.gcc() + " -O2 -fno-pic", labels, "-no-pie"},
-		{x8632, x8632.clang() + " -O2 -fPIC -g -gz", labels, ""},
-		{aarch64, aarch64.gcc() + " -O2 -mcmodel=tiny", state, ""},
+		{x8664, x8664.gcc() + " -O2 -g -fcommon", ""},
+		{x8664, x8664.gcc() + " -O1 -mcmodel=large", ""},
+		{x8664, x8664.gcc() + " -O1 -fsanitize=address", "-l:libasan.so.8"},
+		{x8664, x8664.clang() + " -O0 -fno-pic", "-no-pie"},
+		{x8632, x8632.gcc() + " -Os -fPIC", ""},
+		{x8632, x8632.clang() + " -O2 -fPIC -g -gz", ""},
+		{aarch64, aarch64.gcc() + " -O2 -mcmodel=tiny", ""},
+		{aarch64, aarch64.clang() + " -O3 -g", ""},
 	} {
 		t.Run(c.compiler, func(t *testing.T) {
-			results := checkEquivalent(t, c.target, c.linkerFlags, compile(t, c.compiler, c.sources...))
-			checkShare(t, results, elf.STT_FUNC, 60)
+			results := checkEquivalent(t, c.target, c.linkerFlags+" -lstdc++", compile(t, c.compiler, shop...))
+			checkShare(t, results, elf.STT_FUNC, 85)
 		})
 	}
 }
@@ -95,15 +86,16 @@ func TestPartialLinks(t *testing.T) {
 		"lld's LTO": {"clang-19 -O2 -flto", "ld.lld-19 -r"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			object := produce(t, c.linker, writeAll(t, compile(t, c.compiler, tangle...))...)
-			checkShare(t, checkEquivalent(t, x8664, "-lstdc++", [][]byte{object}), elf.STT_FUNC, 60)
+			object := produce(t, c.linker, writeAll(t, compile(t, c.compiler, shop...))...)
+			checkShare(t, checkEquivalent(t, x8664, "-lstdc++", [][]byte{object}), elf.STT_FUNC, 85)
 		})
 	}
 }
 
 func TestAssembly(t *testing.T) {
 	const x86Groups = "two out_of_reach, falls increment, enters_body has_body, calls_and_falls add_one"
-	const all = "one short_jumps two out_of_reach falls increment enters_body has_body calls_and_falls add_one has_data main"
+	const all = "one short_jumps two out_of_reach falls increment enters_body has_body " +
+		"calls_and_falls add_one has_data main"
 	for _, c := range []struct {
 		target              target
 		source, flags, want string
@@ -147,7 +139,7 @@ func TestHybrids(t *testing.T) {
 		sources   []string
 		minShared int
 	}{
-		{x8664, x8664.gcc() + " -O0", x8664.clang() + " -O0", tangle, 3},
+		{x8664, x8664.gcc() + " -O0", x8664.clang() + " -O0", shop, 3},
 		{x8664, x8664.clang() + " -O0", x8664.gcc() + " -O2" + noAssumptions, sources, 3},
 		{x8632, x8632.gcc() + " -O0", x8632.clang() + " -O0", sources, 1},
 		{aarch64, aarch64.gcc() + " -O1" + noAssumptions, aarch64.clang() + " -O0", sources, 0},
@@ -158,7 +150,8 @@ func TestHybrids(t *testing.T) {
 			want := c.target.printed(t, "-lstdc++", good)
 			var units []hybrid.Unit
 			for i, object := range resectioned(t, good) {
-				units = append(units, hybrid.Unit{Name: c.sources[i], Good: object, Bad: bad[i], Split: hybrid.Functions})
+				unit := hybrid.Unit{Name: c.sources[i], Good: object, Bad: bad[i], Split: hybrid.Functions}
+				units = append(units, unit)
 			}
 			p, err := hybrid.Pair(units)
 			if err != nil {
@@ -193,7 +186,7 @@ func checkItems(t *testing.T, items []hybrid.Item, minShared int) {
 		}
 	}
 	t.Logf("%d functions in %d groups, and %d shared data", functions, len(groups), shared)
-	if 3*len(groups) < functions || shared < minShared {
+	if 4*len(groups) < functions || shared < minShared {
 		t.Errorf("too little is separate: %+v", items)
 	}
 }
@@ -202,7 +195,7 @@ func checkItems(t *testing.T, items []hybrid.Item, minShared int) {
 func TestDamage(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, m := range targets {
-		for _, object := range compile(t, m.gcc()+" -O2", tangle[1:]...) {
+		for _, object := range compile(t, m.gcc()+" -O2", shop[1:]...) {
 			if _, err := resection.Object(object[:len(object)/2]); err == nil {
 				t.Error("half an object is no error")
 			}

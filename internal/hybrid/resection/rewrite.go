@@ -170,7 +170,8 @@ func (o *file) restoreLinks(l *layout) {
 	relocate := func(from *piece, k link) {
 		to := l.pieceAt(k.target)
 		addend := k.target - to.origin - (k.base - k.field)
-		o.addReloc(from, elfedit.Reloc{Offset: uint64(k.field), Type: k.relocType, Symbol: o.symbolOf(to), Addend: addend})
+		r := elfedit.Reloc{Offset: uint64(k.field), Type: k.relocType, Symbol: o.symbolOf(to), Addend: addend}
+		o.addReloc(from, r)
 	}
 	for _, k := range l.links {
 		p := l.pieceAt(k.field)

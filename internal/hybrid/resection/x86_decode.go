@@ -66,7 +66,8 @@ type decoder struct {
 // decode decodes the instruction at an offset, which must end within code.
 func decode(code []byte, at int64, is64Bit bool) (instruction, bool) {
 	d := decoder{code: code, is64Bit: is64Bit}
-	d.instruction = instruction{span: span{at, at}, reg: noRegister, rm: noRegister, base: noRegister, index: noRegister}
+	d.instruction = instruction{reg: noRegister, rm: noRegister, base: noRegister, index: noRegister}
+	d.span = span{at, at}
 	form := d.readOpcode(d.readPrefixes())
 	if strings.IndexByte("mMZgGD", form) >= 0 {
 		d.readModRM()

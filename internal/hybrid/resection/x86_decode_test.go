@@ -14,10 +14,10 @@ var extraCode = flag.String("code", "", "more x86 files to check the decoder on,
 func TestDecoderAgreesWithObjdump(t *testing.T) {
 	files := strings.Fields(*extraCode)
 	for _, mode := range []string{"-m64", "-m32"} {
-		for _, source := range []string{"testdata/encodings.S", "../../../suite/testdata/tangle/statics.c"} {
+		for _, source := range []string{"testdata/encodings.S", "testdata/stock.cpp"} {
 			object := filepath.Join(t.TempDir(), "a.o")
 			compiler := map[string]string{"-m64": "gcc-12", "-m32": "i686-linux-gnu-gcc-12"}[mode]
-			cmd := exec.CommandContext(t.Context(), compiler, "-O3", "-march=skylake-avx512", "-c", source, "-o", object)
+			cmd := exec.CommandContext(t.Context(), compiler, "-O3", "-mavx512f", "-c", source, "-o", object)
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, out)
 			}
