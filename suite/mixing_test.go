@@ -76,7 +76,7 @@ func openProject(t *testing.T, name string) project {
 }
 
 // openZstd configures a copy of zstd with CMake, for its compilation database.
-func openZstd(t *testing.T) project {
+func openZstd(t testing.TB) project {
 	dir := t.TempDir()
 	tree, err := builtin(t, "zstd")[0].Package(t.Context())
 	check(t, err)
@@ -157,8 +157,10 @@ func (p project) testHybrids(t *testing.T) {
 	}
 }
 
-// testZstdFault plants a fault in a static function, which only clang compiles in.
-func (p project) testZstdFault(t *testing.T) {
+var zstdTest = shell.Join("sh", "-c", `"$0" <drivers/gen.h | "$0" -d | cmp - drivers/gen.h`) + " {}"
+
+// plantZstdFault plants a fault in a static function, which only clang compiles in.
+func (p project) plantZstdFault(t testing.TB) {
 	const statement = "MEM_writeLE32(dst, ZSTD_MAGICNUMBER);"
 	const fault = "\n#ifdef __clang__\n((BYTE*)dst)[1]++;\n#endif\n"
 	path := filepath.Join(filepath.Dir(p.Inputs.CompDB), "../lib/compress/zstd_compress.c")
@@ -166,7 +168,10 @@ func (p project) testZstdFault(t *testing.T) {
 	check(t, err)
 	text = bytes.Replace(text, []byte(statement), []byte(statement+fault), 1)
 	check(t, os.WriteFile(path, text, 0o666))
-	test := shell.Join("sh", "-c", `"$0" <drivers/gen.h | "$0" -d | cmp - drivers/gen.h`) + " {}"
+}
+
+func (p project) testZstdFault(t *testing.T) {
+	p.plantZstdFault(t)
 	szbisect := []string{
 		filepath.Join(cmdtest.Install(t), "szbisect"),
 		"-cache", p.Tools.Cache,
@@ -175,7 +180,7 @@ func (p project) testZstdFault(t *testing.T) {
 		"-compdb", p.Inputs.CompDB,
 		"-main", p.Inputs.Main,
 		"-ldflags", p.Link.Flags,
-		"-test", test,
+		"-test", zstdTest,
 	}
 	report := wantCulprit(t, "ZSTD_writeFrameHeader", szbisect...)
 	t.Logf("found among %d functions in %d runs", report.Functions, report.Runs)

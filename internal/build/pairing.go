@@ -35,6 +35,8 @@ type Pairing struct {
 	// units has one for each module, but the LTO files share one. unitOf gives its index, by module.
 	units  []hybrid.Unit
 	unitOf map[*program.Module]int
+	// compiled has each module's unit as it was before any was merged or resectioned.
+	compiled []hybrid.Unit
 }
 
 // Pair compiles what a scope needs of both sides, and matches their functions.
@@ -52,6 +54,7 @@ func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 	for i, m := range p.modules {
 		p.unitOf[m] = i
 	}
+	p.compiled = slices.Clone(p.units)
 	homes, err := p.mergeLTOUnits(ctx)
 	if err != nil {
 		return nil, err

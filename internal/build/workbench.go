@@ -63,7 +63,7 @@ func (w *Workbench) compilation(ctx context.Context, side *Side) (toolchain.Comp
 // The sides' own are not compiled with -g, since that can change the code.
 func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		unit := w.pairing.units[w.unit]
+		unit := w.pairing.compiled[slices.Index(w.pairing.modules, w.module)]
 		if !yield(unit.Good) || !yield(unit.Bad) || !w.module.Is(program.Source) {
 			return
 		}
