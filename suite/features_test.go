@@ -33,6 +33,13 @@ func (r recipe) String() string {
 	return strings.Join(words, " ")
 }
 
+// allows reports whether the sides have a split, and the program is within the linker's limits there.
+func (r recipe) allows(split hybrid.Split) bool {
+	isOneIR := strings.HasPrefix(r.good, "llc")
+	isBeyondLimits := split == hybrid.Files && r.program == "folded"
+	return !isBeyondLimits && (split != hybrid.Inlined || !isOneIR)
+}
+
 const (
 	// A resolver would run before a sanitizer's library is ready, and GNU ld cannot reach a large one.
 	addressSanitizer   = "-fsanitize=address -DRED_ZONES -DNO_IFUNCS"
@@ -96,6 +103,7 @@ func TestFeatures(t *testing.T) {
 			all = append(all, randomRecipe(random, program))
 		}
 	}
+	all = slices.DeleteFunc(all, func(r recipe) bool { return !r.allows(hybrid.Split(*split)) })
 	t.Setenv("PATH", cmdtest.Install(t)+":"+os.Getenv("PATH")) // for the translator
 	cache := t.TempDir()
 	for _, r := range all {

@@ -73,6 +73,7 @@ var (
 		`^` + irName + ` = ` + irLinkage + `(?:[\w()]+ )*?(global|constant|alias|ifunc) `)
 	irAttributes   = regexp.MustCompile(`^.*\) [^()"]*?(#\d+)`)
 	irAlwaysInline = regexp.MustCompile(`^attributes (#\d+) = \{.* alwaysinline `)
+	irResolver     = regexp.MustCompile(`^@\S+ = (?:\w+ )*ifunc .*` + irName)
 	irEscape       = regexp.MustCompile(`\\[[:xdigit:]]{2}`)
 )
 
@@ -93,14 +94,22 @@ type weakener struct {
 	split hybrid.Split
 	// alwaysInline holds the attribute groups, such as #3, that have alwaysinline.
 	alwaysInline map[string]bool
-	bindings     bindings
+	// resolvers holds those of ifuncs. LLVM would replace the ifunc of an _odr one, and so change its address.
+	resolvers map[string]bool
+	bindings  bindings
 }
 
 func weakenDefinitions(text []byte, split hybrid.Split) weakenedIR {
-	w := weakener{split: split, alwaysInline: map[string]bool{}, bindings: bindings{}}
+	w := weakener{split: split, alwaysInline: map[string]bool{}, resolvers: map[string]bool{}, bindings: bindings{}}
 	for line := range bytes.Lines(text) {
 		if match := irAlwaysInline.FindSubmatch(line); match != nil {
 			w.alwaysInline[string(match[1])] = true
+		}
+		if !bytes.Contains(line, []byte(" ifunc ")) {
+			continue
+		}
+		if match := irResolver.FindSubmatch(line); match != nil {
+			w.resolvers[string(match[1])] = true
 		}
 	}
 	out := make([]byte, 0, len(text)+len(text)/16)
@@ -128,6 +137,8 @@ func (w weakener) editFunction(line []byte, name, linkage string) []byte {
 		return line
 	case bytes.Contains(line, []byte(` section ".text.startup"`)): // initialisers stay with their data
 		return line
+	case w.resolvers[name]:
+		return w.relink(line, len("define "), name, linkage, weakFunction[hybrid.Functions][linkage])
 	case linkage == "available_externally" && w.split == hybrid.Functions && group != nil:
 		// Another file has the definition, so the call must stay.
 		return slices.Concat(line[:group[2]], []byte("noinline "), line[group[2]:])

@@ -2,9 +2,9 @@ package hybrid
 
 // A lambda without captures converts to a pointer to its invoker, which gcc calls _FUN and clang
 // __invoke. The program may compare that pointer, so the invoker needs one address. Unlike the rest of
-// a lambda it has an ordinary signature, so it can be paired once its partner is known: by the place
-// in a datum that points to it, or else by its parameters and its users. One that stays unpaired moves
-// with its users.
+// a lambda it has an ordinary signature, so it can be paired once its partner is known: by its scope
+// if it is global (see mangling.go), by the place in a datum that points to it, or else by its parameters
+// and its users. One that stays unpaired moves with its users.
 
 import (
 	"fmt"

@@ -161,20 +161,35 @@ func (c producers) disputes(s *elfedit.Symbol) bool {
 }
 
 // matchSpellings maps those of the bad side's names to the good side's that can only be the same thing.
+// A function's statics get a second chance, without the function's parameters.
 func matchSpellings(unmatched [2]map[string]*elfedit.Symbol) map[string]string {
+	respelled := map[string]string{}
 	if len(unmatched[good]) == 0 || len(unmatched[bad]) == 0 {
-		return nil
+		return respelled
 	}
+	matchByKey(unmatched, respelled, func(s *elfedit.Symbol) string { return spellingKey(s) })
+	matchByKey(unmatched, respelled, func(s *elfedit.Symbol) string {
+		if !isLocalStatic(s) {
+			return ""
+		}
+		return spellingKey(s, demangle.NoEnclosingParams)
+	})
+	return respelled
+}
+
+// matchByKey adds to respelled the symbols whose key is unique on each side. An empty key leaves one out.
+func matchByKey(
+	unmatched [2]map[string]*elfedit.Symbol, respelled map[string]string, keyOf func(*elfedit.Symbol) string,
+) {
 	var byKey [2]map[string][]*elfedit.Symbol
 	for s := range unmatched {
 		byKey[s] = map[string][]*elfedit.Symbol{}
 		for _, symbol := range unmatched[s] {
-			if key := spellingKey(symbol); key != "" {
+			if key := keyOf(symbol); key != "" {
 				byKey[s][key] = append(byKey[s][key], symbol)
 			}
 		}
 	}
-	respelled := map[string]string{}
 	for key, fromBad := range byKey[bad] {
 		fromGood := byKey[good][key]
 		if len(fromGood) != 1 || len(fromBad) != 1 || fromGood[0].Type != fromBad[0].Type {
@@ -184,7 +199,6 @@ func matchSpellings(unmatched [2]map[string]*elfedit.Symbol) map[string]string {
 			respelled[fromBad[0].Name] = fromGood[0].Name
 		}
 	}
-	return respelled
 }
 
 var (
@@ -194,15 +208,22 @@ var (
 	localStatic = regexp.MustCompile(`^_Z(GV)?Z`)
 )
 
+func isLocalStatic(s *elfedit.Symbol) bool {
+	return s.Type != elf.STT_FUNC && localStatic.MatchString(s.Name)
+}
+
 // spellingKey is the same for all manglings of one thing. It is empty for a symbol that must stay as it is.
-func spellingKey(s *elfedit.Symbol) string {
+func spellingKey(s *elfedit.Symbol, options ...demangle.Option) string {
 	if strings.Contains(s.Name, ".") {
 		return ""
 	}
-	name, hasLambda := neutralName(s.Name)
-	isLocalStatic := s.Type != elf.STT_FUNC && localStatic.MatchString(s.Name)
-	if name == "" || hasLambda && !isLocalStatic {
+	name, hasLambda := neutralName(s.Name, options...)
+	isSharedInvoker := hasLambda && !s.Local() && invokerName.MatchString(s.Name)
+	if name == "" || hasLambda && !isLocalStatic(s) && !isSharedInvoker {
 		return ""
+	}
+	if isSharedInvoker {
+		name = strings.Replace(name, "::_FUN", "::__invoke", 1)
 	}
 	return name + strings.Join(undemangled.FindAllString(s.Name, -1), " ")
 }
@@ -212,7 +233,7 @@ const longestNameBits = 14
 
 // neutralName demangles a symbol without the parts that compilers spell differently: the expressions
 // that enable a template, its result type, and which lambda is meant. It is empty if that fails.
-func neutralName(symbol string) (name string, hasLambda bool) {
+func neutralName(symbol string, options ...demangle.Option) (name string, hasLambda bool) {
 	tree, err := demangle.ToAST(symbol)
 	if err != nil {
 		return "", false
@@ -246,7 +267,7 @@ func neutralName(symbol string) (name string, hasLambda bool) {
 		}
 		return true
 	})
-	name = demangle.ASTToString(tree, demangle.MaxLength(longestNameBits))
+	name = demangle.ASTToString(tree, append(options, demangle.MaxLength(longestNameBits))...)
 	if len(name) >= 1<<longestNameBits {
 		return "", hasLambda
 	}
