@@ -1,4 +1,5 @@
-// A host that knows only the released protocol: the handshake of docs/reference/plugin-protocol.md and the stored descriptor.
+// A host that knows only the released protocol: the handshake of docs/reference/plugin-protocol.md
+// and the stored descriptor.
 // It shares no code with package plugin, so it notices what changes on both of that package's sides at once.
 
 package compat_test

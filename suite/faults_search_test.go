@@ -52,7 +52,8 @@ func TestFaults(t *testing.T) {
 }
 
 // definedFunction matches the name in a definition that starts its line.
-var definedFunction = regexp.MustCompile(`(?m)^(?:\S+\) )?[^\s#/][^(=\n]*?\b([a-z]\w*)\([^()]*(?:\([^()]*\)[^()]*)*\) ?\{`)
+var definedFunction = regexp.MustCompile(
+	`(?m)^(?:\S+\) )?[^\s#/][^(=\n]*?\b([a-z]\w*)\([^()]*(?:\([^()]*\)[^()]*)*\) ?\{`)
 
 // renamer returns an edit that gives the functions another alphabetical order: the first leaves
 // it, the second reverses it, and the rest are random.

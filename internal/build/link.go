@@ -82,7 +82,8 @@ func (l *linker) lineOf(s spec) linkLine {
 	if s.kind.takesSource {
 		flags = append(flags, linkFlagsOf(s.args)...)
 		if lost := matching(s.args, changesLink...); len(lost) > 0 && !l.passesFlags() {
-			l.events.Notef("-link has no {flags}, so the %v side's %s does not reach the link", s.role, shell.Join(lost...))
+			l.events.Notef("-link has no {flags}, so the %v side's %s does not reach the link",
+				s.role, shell.Join(lost...))
 		}
 	}
 	return linkLine{s, slices.Concat(flags, l.ldflags, l.own[s.role])}

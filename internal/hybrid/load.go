@@ -45,7 +45,8 @@ func (p *Program) load(units []Unit) error {
 		}
 		p.addStubs(files, unit.Missing)
 		if p.mustStayWhole(unit, files) {
-			p.wholeFiles[i] = &wholeFile{objects: objects, files: files, isLTO: isLTO, same: bytes.Equal(objects[good], objects[bad])}
+			same := bytes.Equal(objects[good], objects[bad])
+			p.wholeFiles[i] = &wholeFile{objects: objects, files: files, isLTO: isLTO, same: same}
 			files = [2]*elfedit.File{files[good].New(), files[bad].New()}
 		}
 		private := slices.Sorted(slices.Values(unit.Private))

@@ -202,7 +202,9 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 
 // clearPartnersOfUnselected searches again without the culprits that fail only because the user's
 // patterns keep their partners good.
-func (d *driver) clearPartnersOfUnselected(ctx context.Context, how method, found answer, suspects []int) (answer, error) {
+func (d *driver) clearPartnersOfUnselected(
+	ctx context.Context, how method, found answer, suspects []int,
+) (answer, error) {
 	s := d.stage
 	rest := slices.Clone(suspects)
 	for _, c := range found.culprits {
@@ -212,7 +214,8 @@ func (d *driver) clearPartnersOfUnselected(ctx context.Context, how method, foun
 			return answer{}, err
 		}
 		if r.verdict == bisect.Pass {
-			d.events.Notef("%s fails only when it is parted from functions that are not selected", s.describeGroups(c.groups))
+			d.events.Notef("%s fails only when it is parted from functions that are not selected",
+				s.describeGroups(c.groups))
 			rest = slices.DeleteFunc(rest, func(group int) bool { return slices.Contains(c.groups, group) })
 		}
 	}

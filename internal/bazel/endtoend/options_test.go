@@ -36,7 +36,8 @@ func (w *workspace) wrapBazel(t *testing.T, command string) string {
 
 func testAllResumed(t *testing.T, w *workspace, bazelFlags []string) {
 	bazel := w.wrapBazel(t, `[ $(wc -l <"$0.calls") != 7 ] || exit 8`) // as if it had been interrupted
-	command := w.szbisect("//options:two_test", "-bazel-command", shell.Join(bazel), "-all", "-j", "4", "-out", "resumed")
+	command := w.szbisect("//options:two_test", "-bazel-command", shell.Join(bazel),
+		"-all", "-j", "4", "-out", "resumed")
 	output := w.run(t, 2, slices.Concat(command, []string{"-cache", "off"}, bazelFlags)...)
 	wantText(t, output, "the same command carries on")
 

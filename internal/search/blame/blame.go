@@ -198,8 +198,8 @@ type candidate struct {
 	isJoined bool
 }
 
-func (p *prover) newCandidate(set bisect.Set, context []int) candidate {
-	hybrid := union(set.Members, context)
+func (p *prover) newCandidate(set bisect.Set, beside []int) candidate {
+	hybrid := union(set.Members, beside)
 	return candidate{Set: set, hybrid: hybrid, likeness: p.Symptoms.Likeness(hybrid)}
 }
 

@@ -13,7 +13,7 @@ import (
 // tryTogether makes all the candidates bad at once, and then just those with foreign symptoms.
 // If that passes they are partners, and stay bad.
 func (p *prover) tryTogether(ctx context.Context) error {
-	foreign := slices.DeleteFunc(slices.Clone(p.candidates), func(c candidate) bool { return c.likeness != Foreign })
+	foreign := p.foreign()
 	for _, group := range [][]candidate{p.candidates, foreign} {
 		if len(group) < 2 {
 			continue
@@ -26,7 +26,7 @@ func (p *prover) tryTogether(ctx context.Context) error {
 		if verdict == bisect.Pass {
 			p.kept = union(p.kept, members)
 			p.partners = append(p.partners, members)
-			p.candidates = slices.DeleteFunc(p.candidates, func(c candidate) bool { return contains(p.kept, c.Members) })
+			p.dropCandidatesIn(p.kept)
 			return nil
 		}
 	}
@@ -73,7 +73,7 @@ func (p *prover) clearSome(ctx context.Context) (bool, error) {
 func (p *prover) combinations() iter.Seq[[]candidate] {
 	return func(yield func([]candidate) bool) {
 		n := len(p.candidates)
-		foreign := slices.DeleteFunc(slices.Clone(p.candidates), func(c candidate) bool { return c.likeness != Foreign })
+		foreign := p.foreign()
 		if len(foreign) > 1 && len(foreign) < n && !yield(foreign) {
 			return
 		}
@@ -147,6 +147,15 @@ func (p *prover) passingWith(members []int) []int {
 		}
 	}
 	return nil
+}
+
+// foreign returns the candidates with foreign symptoms.
+func (p *prover) foreign() []candidate {
+	return slices.DeleteFunc(slices.Clone(p.candidates), func(c candidate) bool { return c.likeness != Foreign })
+}
+
+func (p *prover) dropCandidatesIn(set []int) {
+	p.candidates = slices.DeleteFunc(p.candidates, func(c candidate) bool { return contains(set, c.Members) })
 }
 
 func membersOf(candidates []candidate) (members []int) {

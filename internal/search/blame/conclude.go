@@ -28,7 +28,8 @@ func (p *prover) concludeWithBest(ctx context.Context) (Result, error) {
 
 // standsOut reports whether there is reason to blame one candidate and not the others.
 func (p *prover) standsOut(best candidate) bool {
-	rivals := slices.DeleteFunc(slices.Clone(p.candidates), func(c candidate) bool { return c.likeness > best.likeness })
+	isFurther := func(c candidate) bool { return c.likeness > best.likeness }
+	rivals := slices.DeleteFunc(slices.Clone(p.candidates), isFurther)
 	return len(p.candidates) == 1 || best.likeness == Same && (len(rivals) == 1 || p.Symptoms.IsTelling())
 }
 
@@ -46,15 +47,15 @@ func (p *prover) asOne(ctx context.Context) ([]candidate, error) {
 	if err != nil || cure != bisect.Pass {
 		return nil, cmp.Or(err, ErrOnlyMixing)
 	}
-	context := p.kept
-	verdict, err := p.decide(ctx, union(members, context))
+	beside := p.kept
+	verdict, err := p.decide(ctx, union(members, beside))
 	if err != nil {
 		return nil, err
 	}
 	if verdict != bisect.Fail {
-		context = p.rest()
+		beside = p.rest()
 	}
-	joined := p.newCandidate(bisect.Set{Members: members, Confidence: p.candidates[0].Confidence}, context)
+	joined := p.newCandidate(bisect.Set{Members: members, Confidence: p.candidates[0].Confidence}, beside)
 	joined.isJoined = len(p.candidates) > 1
 	p.candidates = []candidate{joined}
 	return p.candidates, nil
@@ -75,7 +76,7 @@ func (p *prover) conclude(ctx context.Context, blamed ...candidate) (Result, err
 		}
 		result.Culprits = append(result.Culprits, culprit)
 	}
-	p.candidates = slices.DeleteFunc(p.candidates, func(c candidate) bool { return contains(guilty, c.Members) })
+	p.dropCandidatesIn(guilty)
 	p.dropCleared()
 	for _, c := range p.candidates {
 		result.Others = append(result.Others, c.Members)
@@ -87,12 +88,12 @@ func (p *prover) conclude(ctx context.Context, blamed ...candidate) (Result, err
 
 // withNeeds finds the fewest innocents that a culprit needs bad, to fail as much like the bad build as it can.
 func (p *prover) withNeeds(ctx context.Context, c candidate, curesAlone bool) (Culprit, error) {
-	context, likeness := without(c.hybrid, c.Members), c.likeness
+	beside, likeness := without(c.hybrid, c.Members), c.likeness
 	if likeness == Foreign && curesAlone {
-		context, likeness = without(p.everyone, c.Members), Same // that is the bad build itself
+		beside, likeness = without(p.everyone, c.Members), Same // that is the bad build itself
 	}
 	culprit := Culprit{Set: c.Set, Likeness: likeness, IsInseparable: c.isJoined}
-	if len(context) == 0 {
+	if len(beside) == 0 {
 		return culprit, nil
 	}
 	showsIt := func(hybrid []int, verdict bisect.Verdict) bool {
@@ -103,7 +104,7 @@ func (p *prover) withNeeds(ctx context.Context, c candidate, curesAlone bool) (C
 		return culprit, err
 	}
 	if !showsIt(c.Members, alone) {
-		culprit.Needs, err = p.fewestWith(ctx, c.Members, context, showsIt)
+		culprit.Needs, err = p.fewestWith(ctx, c.Members, beside, showsIt)
 	}
 	culprit.Likeness = p.Symptoms.Likeness(union(c.Members, culprit.Needs))
 	return culprit, err

@@ -46,7 +46,8 @@ func (b Baseline) AreParts(x, y, bad *runner.Run) bool {
 	good, wrong := b.words(b.Good), b.words(bad)
 	var shares [2]int
 	parts := [2][]string{b.words(x), b.words(y)}
-	if isAbrupt(x) || isAbrupt(y) || len(wrong) != len(good) || len(parts[0]) != len(good) || len(parts[1]) != len(good) {
+	areAligned := len(wrong) == len(good) && len(parts[0]) == len(good) && len(parts[1]) == len(good)
+	if isAbrupt(x) || isAbrupt(y) || !areAligned {
 		return false
 	}
 	for i := range good {
@@ -81,7 +82,8 @@ func isAbrupt(run *runner.Run) bool { return run.TimedOut || run.Signal != 0 || 
 
 // deviatesElsewhere reports whether a run has a wrong word where the bad build has the right one.
 func (b Baseline) deviatesElsewhere(run, bad *runner.Run) bool {
-	good, wrong, words := b.words(b.Good), b.words(bad), b.words(run)
+	good, wrong := b.words(b.Good), b.words(bad)
+	words := b.words(run)
 	isAligned := len(wrong) == len(good) && len(words) == len(good)
 	for i := range min(len(good), len(wrong), len(words)) {
 		switch {

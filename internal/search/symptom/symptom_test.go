@@ -22,6 +22,7 @@ func TestLikeness(t *testing.T) {
 	plain := Baseline{Good: prints("70 1\n5\n")}
 	scripted := Baseline{Good: prints("1 test in 0.52 s: ok"), IsScripted: true}
 	noisy := Baseline{Good: scripted.Good, IsScripted: true, IsNoisy: true}
+	failsIn := func(seconds string) *runner.Run { return exits(1, "1 test in "+seconds+" s: no", "") }
 	for name, c := range map[string]struct {
 		baseline Baseline
 		run, bad *runner.Run
@@ -38,8 +39,8 @@ func TestLikeness(t *testing.T) {
 		"a crash under a shell":   {scripted, exits(139, "", ""), exits(1, "", ""), blame.Foreign},
 		"another assertion":       {plain, exits(1, "", "a.c:3: x"), exits(1, "", "a.c:3: y"), blame.Similar},
 		"another address":         {plain, exits(1, "", "at 0x12"), exits(1, "", "at 0x34"), blame.Same},
-		"a time equal by chance":  {scripted, exits(1, "1 test in 0.6 s: no", ""), exits(1, "1 test in 0.52 s: no", ""), blame.Similar},
-		"a time that is variable": {noisy, exits(1, "1 test in 0.6 s: no", ""), exits(1, "1 test in 0.7 s: no", ""), blame.Same},
+		"a time equal by chance":  {scripted, failsIn("0.6"), failsIn("0.52"), blame.Similar},
+		"a time that is variable": {noisy, failsIn("0.6"), failsIn("0.7"), blame.Same},
 	} {
 		if got := c.baseline.Likeness(c.run, c.bad); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)
