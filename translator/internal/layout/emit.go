@@ -7,7 +7,8 @@ const (
 	// target, if that has at most maxDuplicated instructions.
 	maxDuplicated          = 4
 	minDuplicatedFrequency = 0.15
-	// A target that ends in an indirect jump may be longer, and rare: each copy is predicted by itself.
+	// A target that ends in an indirect jump may be longer, and is copied at any frequency, since each copy
+	// gets its own entry in the branch predictor.
 	maxDuplicatedDispatch = 16
 
 	loopAlignment = 16
@@ -30,7 +31,7 @@ func (l *Layout) emitBlock(b *block, next uint32, isFirst bool) {
 	label := f.Add(mir.Label, 0)
 	label.SetLabel(l.labelOf(b))
 	if !isFirst && b.isWorthAligning() {
-		label.Size = loopAlignment
+		label.SetAlignment(loopAlignment)
 	}
 	for alias := b.nextAlias; alias != none; alias = l.blocks[alias].nextAlias {
 		f.Add(mir.Label, 0).SetLabel(l.labelOf(&l.blocks[alias]))

@@ -13,7 +13,7 @@ import (
 // meaning of each field.
 type Inst struct {
 	Op Op
-	// Size is the width of the operation, in bytes.
+	// Size is the width of the operation, in bytes. A label has none, and keeps its Alignment here.
 	Size uint8
 	cond uint8
 	Mode Mode
@@ -60,6 +60,14 @@ func (c Cond) Inverse() Cond { return c ^ 1 }
 
 // IsLabel reports whether the instruction defines a label.
 func (in *Inst) IsLabel() bool { return in.Op == Label || in.Op == LocalLabel }
+
+// The other meaning of Size.
+
+// Alignment is the boundary, in bytes, to which the code is padded before a label. Zero asks for none.
+func (in *Inst) Alignment() uint8 { return in.Size }
+
+// SetAlignment sets Alignment.
+func (in *Inst) SetAlignment(bytes uint8) { in.Size = bytes }
 
 // The meanings of cond.
 

@@ -36,8 +36,8 @@ type Exceptions struct {
 type CallSite struct {
 	// Start and End are offsets in the function.
 	Start, End uint32
-	// Pad is the landing pad: its PadLabel while the code is being encoded, and then its PadOffset.
-	Pad uint32
+	// pad is the landing pad: its PadLabel while the code is being encoded, and then its PadOffset.
+	pad uint32
 	// Action is from AddPad.
 	Action uint32
 	// Adjoins is set if no other call comes between it and the site before.
@@ -45,16 +45,16 @@ type CallSite struct {
 }
 
 // PadLabel is the label of the landing pad, until SetPadOffset.
-func (s *CallSite) PadLabel() mir.LabelID { return mir.LabelID(s.Pad) }
+func (s *CallSite) PadLabel() mir.LabelID { return mir.LabelID(s.pad) }
 
 // SetPadLabel sets PadLabel.
-func (s *CallSite) SetPadLabel(label mir.LabelID) { s.Pad = uint32(label) }
+func (s *CallSite) SetPadLabel(label mir.LabelID) { s.pad = uint32(label) }
 
 // PadOffset is the offset of the landing pad in the function. AppendTable needs it.
-func (s *CallSite) PadOffset() uint32 { return s.Pad }
+func (s *CallSite) PadOffset() uint32 { return s.pad }
 
 // SetPadOffset sets PadOffset.
-func (s *CallSite) SetPadOffset(offset uint32) { s.Pad = offset }
+func (s *CallSite) SetPadOffset(offset uint32) { s.pad = offset }
 
 // AddSite takes the sites in the order of the code. The personality reads the table from its start
 // for each frame, so neighbours that go to one pad share an entry.

@@ -88,7 +88,7 @@ func (e *emitter) finishTables() {
 		site := &e.exceptions.Sites[i]
 		site.Start = e.relaxed(site.Start)
 		site.End = e.relaxed(site.End)
-		site.Pad = e.Labels[site.Pad] // addCallSite left a label here
+		site.SetPadOffset(e.Labels[site.PadLabel()])
 	}
 	if len(e.exceptions.Sites) > 0 {
 		e.Exceptions = &e.exceptions
@@ -137,7 +137,7 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
 	case mir.Label, mir.LocalLabel:
-		e.alignCode(uint32(in.Size))
+		e.alignCode(uint32(in.Alignment()))
 		e.bind(in.Label())
 	case mir.Jump:
 		if len(following) == 0 || following[0].Op != mir.Label || following[0].Label() != in.Label() {

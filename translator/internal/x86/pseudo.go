@@ -45,13 +45,14 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 
 // addCallSite enters the latest call in the exception table.
 func (e *emitter) addCallSite(in *mir.Inst) {
-	e.exceptions.AddSite(unwind.CallSite{
+	site := unwind.CallSite{
 		Start:   e.callStart,
 		End:     e.here(),
-		Pad:     uint32(in.Label()), // finishTables makes it an offset
 		Action:  in.Action(),
 		Adjoins: e.callCount == 1,
-	})
+	}
+	site.SetPadLabel(in.Label()) // finishTables makes it an offset
+	e.exceptions.AddSite(site)
 	e.callCount = 0
 }
 
