@@ -5,7 +5,7 @@ package bisect
 // probes, and that a pass of a flaky test does not rule anything out.
 //
 // Probabilistic bisection handles both. Each length has a weight, the relative chance that it is the
-// answer. All start at 1.
+// answer. All start at 1, unless [Search.Weights] gives a prior.
 //
 //   - A failure rules out all longer lengths.
 //   - A pass multiplies the weights of that length and all shorter ones by the chance that a faulty
@@ -141,20 +141,21 @@ func (n *narrowing) quantiles(intervals []weightedInterval, totalWeight float64)
 	return slices.Compact(lengths)
 }
 
-// priorQuantiles is quantiles for a search with [Search.Weights], in which every pass is certain.
+// priorQuantiles is quantiles for a search that is not flaky, with [Search.Weights] as the prior. Each
+// length is the one whose cumulative weight is nearest to its quantile.
 func (n *narrowing) priorQuantiles(longestPassing int) []int {
-	open := n.candidates[longestPassing:n.shortestFailing]
+	undecided := n.candidates[longestPassing:n.shortestFailing]
 	total := 0.0
-	for _, suspect := range open {
+	for _, suspect := range undecided {
 		total += n.Weights[suspect]
 	}
 	var lengths []int
 	taken := 1
-	weight := n.Weights[open[0]]
+	weight := n.Weights[undecided[0]]
 	for i := range n.Width {
 		wanted := total * float64(i+1) / float64(n.Width+1)
-		for taken < len(open)-1 && weight+n.Weights[open[taken]]/2 < wanted {
-			weight += n.Weights[open[taken]]
+		for taken < len(undecided)-1 && weight+n.Weights[undecided[taken]]/2 < wanted {
+			weight += n.Weights[undecided[taken]]
 			taken++
 		}
 		lengths = append(lengths, longestPassing+taken)

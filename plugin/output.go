@@ -21,7 +21,7 @@ type output struct {
 	mu      sync.Mutex
 	forward io.Writer
 	kept    []byte
-	// taken is how many of the kept bytes have been passed on, and lost how many were dropped before that.
+	// taken is how many of the kept bytes take or tail has returned. lost is how many were dropped unread.
 	taken, lost int
 }
 
@@ -89,7 +89,7 @@ func (h *handshakeSplitter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// flush passes on a first line that never ended, once the plugin has.
+// flush is called when the plugin has exited. It passes on a first line that had no newline.
 func (h *handshakeSplitter) flush() {
 	if !h.isPast {
 		_, _ = h.rest.Write(h.line)

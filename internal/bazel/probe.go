@@ -15,13 +15,14 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// probeRequest is the one input that a probe's test does not share. Its paths are in the runfiles.
+// probeRequest tells a probe's test which hybrid to run, and how. It is the only input that differs
+// between probes of one switchboard. Its paths are in the runfiles.
 type probeRequest struct {
 	Version int
 	// Token marks the report. It is new each time, so nothing cached or left over can be taken for a run.
 	Token      string
 	Executable string
-	// Patches, if set, names the switchboard's table: by suspect, what makes it bad.
+	// Patches, if set, names a JSON file that has, for each suspect, the patches that select its bad code.
 	// Bad lists half-open ranges of the suspects.
 	Patches string
 	Bad     [][2]int

@@ -19,7 +19,8 @@ import (
 	"example.com/sz/internal/support/progress"
 )
 
-// candidate is one side being measured on one module. It is the bad side of a build of its own.
+// candidate is one side being measured on one module, whether it is under test or a peer to compare
+// with. It has a build of its own, in which it takes the role of the bad side.
 type candidate struct {
 	*Result
 	options            build.Options
@@ -76,11 +77,11 @@ func (s *Session) measureProgram(ctx context.Context, p *manifest.Program, entry
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	plain := o
-	plain.FillSkipped = false
+	unfilled := o
+	unfilled.FillSkipped = false
 	var candidates []*candidate
 	for _, spec := range s.peers {
-		candidates = append(candidates, s.newCandidate(ctx, plain, spec, dir))
+		candidates = append(candidates, s.newCandidate(ctx, unfilled, spec, dir))
 	}
 	for _, spec := range s.subjects {
 		c := s.newCandidate(ctx, o, spec, dir)
@@ -96,7 +97,8 @@ func (s *Session) measureProgram(ctx context.Context, p *manifest.Program, entry
 
 	peers := candidates[:len(s.peers)]
 	subject := candidates[len(candidates)-1]
-	if s.options.Figures { // each level runs next to its peer, so that both see the same load
+	if s.options.Figures {
+		// The subjects are -Om1 and -O2. Each runs next to its peer, so that both see the same load.
 		candidates = []*candidate{peers[0], candidates[2], peers[1], subject}
 	}
 	timeTranslations(ctx, s.options.Repeat, 0, candidates)
@@ -114,8 +116,8 @@ func (s *Session) measureProgram(ctx context.Context, p *manifest.Program, entry
 	if !s.options.Run || !anyBuilt {
 		return nil
 	}
-	k := &checker{Session: s, program: p, module: plain, dir: dir, peerCandidates: peers}
-	return k.timeRuns(ctx, candidates)
+	runs := &checker{Session: s, program: p, module: unfilled, dir: dir, peerCandidates: peers}
+	return runs.timeRuns(ctx, candidates)
 }
 
 // copyFile replaces a file atomically.
@@ -149,7 +151,7 @@ func (c *candidate) translate(ctx context.Context, limit time.Duration) (cost, e
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("a translation took more than %v", limit))
 		defer cancel()
 	}
-	_ = os.Remove(c.object) // some file systems flush a file that replaces another
+	_ = os.Remove(c.object) // overwriting makes some file systems flush, which would be timed
 	if c.translation.Command != nil {
 		return measure(ctx, c.translation.Command)
 	}

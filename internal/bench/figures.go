@@ -108,7 +108,8 @@ func (s *Session) timeRatio(ctx context.Context, f Figure, a, b workload) Figure
 	return f
 }
 
-// addScaling times each shape against itself at a tenth of the size.
+// addScaling looks for superlinear time. It times each generated module of shapes.go against the same
+// at a tenth of the size.
 func (s *Session) addScaling(ctx context.Context, r *Report) {
 	s.events.Notef("scaling")
 	for _, shape := range shapes {

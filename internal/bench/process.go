@@ -78,7 +78,8 @@ func measure(ctx context.Context, words []string) (cost, error) {
 	return cost{seconds: elapsed.Seconds(), peakBytes: float64(peakKiB) * 1024}, nil
 }
 
-// A quick translation is mostly noise, so a turn repeats it for this long, or this often.
+// A turn is one candidate's measurement in one round. The time of a quick translation is mostly noise, so
+// a turn repeats it until it reaches either limit.
 const (
 	turnTime = 300 * time.Millisecond
 	turnRuns = 11

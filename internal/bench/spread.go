@@ -20,7 +20,7 @@ func summarize(values []float64) Spread {
 	return Spread{Median: median, Min: sorted[0], Max: sorted[n-1]}
 }
 
-// divide pairs the values of each round, so that a slow spell of the machine cancels out.
+// divide returns the ratio a/b of each round, so that a slow spell of the machine cancels out.
 // It returns nothing if either lacks values.
 func divide(a, b []float64) []float64 {
 	if len(a) != len(b) || slices.Contains(a, 0) || slices.Contains(b, 0) {

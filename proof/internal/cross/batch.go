@@ -22,7 +22,7 @@ type Batch struct {
 	Target      rig.Target
 }
 
-// Split divides b into batches that can be run: each is small enough, and needs one front end.
+// Split divides b into batches that can be run: each is small enough, and its cases agree in [Case.Clang].
 func (b Batch) Split() []Batch {
 	var batches []Batch
 	for _, c := range b.Cases {

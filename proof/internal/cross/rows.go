@@ -113,7 +113,7 @@ func (f *Function) draw(rng *rand.Rand, tuple []*big.Int, lane int, repeat bool)
 // rowSize is the size of the input buffer, padded so that the driver keeps it aligned.
 func (f *Function) rowSize() int { return roundUp(f.In.Size, maxAlignment) }
 
-// garbage returns a row of random bytes.
+// garbage returns a row of random bytes, so that padding and unused high bits are not all zero.
 func (f *Function) garbage(rng *rand.Rand) []byte {
 	row := make([]byte, f.rowSize())
 	for i := range row {

@@ -13,14 +13,14 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// A placedFixup is one of the initializer of owner, with its Offset in a section.
+// A placedFixup is a fixup in the initializer of the global owner. Its Offset is from the start of section.
 type placedFixup struct {
 	data.Fixup
 	section object.SectionID
 	owner   ir.GlobalID
 }
 
-// resolveBlockRelocs relocates a function's references to the blocks of others.
+// resolveBlockRelocs makes the relocations for a function's blockaddresses that name other functions.
 func (m *merger) resolveBlockRelocs(id ir.GlobalID) {
 	f := m.functionOf[id]
 	if f == nil {
@@ -45,7 +45,7 @@ func (m *merger) locate(p data.Place) (object.SymbolID, int64) {
 	f := m.functionOf[p.Global]
 	switch {
 	case f != nil && m.isSkipped(f):
-		// Only the function that is missing could jump there.
+		// The function was left out, and only it could jump to its block, so any address will do.
 		return object.SymbolID(p.Global), 0
 	case f == nil || int(p.Block) >= len(f.blockOffsets) || f.blockOffsets[p.Block] == target.NoOffset:
 		ir.FailMalformed("a blockaddress names a block that does not exist")

@@ -3,7 +3,8 @@
 //
 // So this pass repeats that optimization on machine code, where it is simple and safe. It takes only small
 // loops without calls, which have registers to spare, and only those with a preheader. It visits the
-// blocks in rank order, so definitions come before their uses, and a chain of invariants moves in one pass.
+// blocks in reverse postorder, so definitions come before their uses, and a chain of invariants moves in
+// one pass.
 
 package flow
 

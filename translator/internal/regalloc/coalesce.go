@@ -22,6 +22,7 @@ func (a *Global) addAffinity(added affinity, priority float32) {
 	a.affinities = append(a.affinities, added)
 }
 
+// coalesce tries the affinities, the highest priority first.
 func (a *Global) coalesce() {
 	a.renewBudget()
 	for _, i := range a.sorter.Sorted() {

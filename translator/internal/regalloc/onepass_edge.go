@@ -78,8 +78,8 @@ func (a *OnePass) startEBB(label mir.LabelID) {
 	}
 }
 
-// rewriteEdge sets the target's phis and jumps. It leaves the cache as it is, since a branch around
-// the edge may continue the EBB.
+// rewriteEdge sets the target's phis and jumps. It keeps the record of which values are in registers,
+// since a branch around the edge may continue the EBB.
 func (a *OnePass) rewriteEdge(in *mir.Inst) {
 	phis := a.f.MovesOf(in)
 	a.moves = a.moves[:0]
@@ -104,6 +104,7 @@ func (a *OnePass) rewriteEdge(in *mir.Inst) {
 	a.emitJump(in.Label())
 }
 
+// addMove adds a phi's source, from wherever it now is, to the parallel move of an edge.
 func (a *OnePass) addMove(to location, phi mir.Move) {
 	class := a.f.Classes[phi.To]
 	from, fromClass := location(a.values[phi.From].reg), class

@@ -2,15 +2,16 @@
 // reload if the block, or one after it, uses the bundle before anything interferes. It costs a reload on
 // each edge that arrives without it. So the answer for one block depends on those for its neighbours.
 //
-// The region starts with every block that could be in it. A block that does not pay drops out, which
-// lowers the benefit of its predecessors and raises the cost of its successors, until nothing changes.
+// The region is the blocks that the bundle enters in the register. It starts with every block that could
+// be in it. A block whose cost is not below its benefit drops out, which lowers the benefit of its
+// predecessors and raises the cost of its successors, until nothing changes. See split.go for pieces.
 
 package regalloc
 
 // minProfit is what a block must gain from the region, as a share of its frequency.
 const minProfit = 1.0 / 64
 
-// chooseRegion clears entersInReg in the pieces where it does not pay.
+// chooseRegion clears entersInReg in the pieces where it adds about as many reloads as it saves, or more.
 func (a *Global) chooseRegion() {
 	edges := a.graph.Edges
 	a.recheck = a.recheck[:0]
@@ -41,6 +42,7 @@ func (a *Global) chooseRegion() {
 	a.dropUnprofitableGroups()
 }
 
+// dropFromRegion removes a piece, and queues the neighbours whose benefit or cost that changes.
 func (a *Global) dropFromRegion(p *piece) {
 	p.entersInReg = false
 	for _, e := range a.graph.InEdges(p.block) {

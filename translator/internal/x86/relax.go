@@ -21,6 +21,7 @@ import (
 
 // A relaxer is the assembler's state for branch relaxation.
 type relaxer struct {
+	// relaxes turns relaxation on. Without it, alignment is padded at once.
 	relaxes   bool
 	fragments []fragment
 	// fragmentsBefore is indexed by label.
@@ -137,7 +138,7 @@ func (a *assembler) updateOffsets() {
 		}
 	}
 	for i, f := range a.fixups {
-		// The field holds the negative of its own offset.
+		// The field is PC-relative, and so far holds the negative of its own offset, which has just changed.
 		a.fixups[i].at = a.relaxed(f.at)
 		a.addToField(f.at, f.at-a.fixups[i].at)
 	}
