@@ -58,6 +58,7 @@ func (p *Program) group() {
 		}
 	}
 	g.joinLockUsers()
+	g.joinIfuncUsers()
 	for len(g.worklist) > 0 {
 		e := g.worklist[0]
 		g.worklist = g.worklist[1:]
@@ -115,6 +116,14 @@ func (g *grouping) markPerSide(e *entity) {
 	if !e.perSide && (k.isData() || isUnpairedCode) {
 		e.perSide = true
 		g.worklist = append(g.worklist, e)
+	}
+}
+
+// joinAll joins pieces of code, and with one that has no partner, its users too.
+func (g *grouping) joinAll(pieces []*entity) {
+	for _, e := range pieces {
+		join(pieces[0], e)
+		g.markPerSide(e)
 	}
 }
 

@@ -68,3 +68,40 @@ func (e *editor) exportIfunc(a *atom) {
 		e.out.Symbols[symbol] = promoted
 	}
 }
+
+// joinIfuncUsers joins those who take an ifunc's address, if one side loads it from the GOT and the other
+// does not. Some linkers give the one the chosen function, and the other a PLT entry.
+func (g *grouping) joinIfuncUsers() {
+	type uses struct {
+		users              []*entity
+		viaGOT, inOtherWay [2]bool // by side
+	}
+	byResolver := map[*entity]*uses{}
+	for a := range g.atoms {
+		for _, r := range a.refs {
+			if r.route != throughIfunc || a.kind != code {
+				continue
+			}
+			relocType := a.header().Relocs[r.reloc].Type
+			if relocType == g.arch.jumpReloc.Type {
+				continue // a call
+			}
+			u := byResolver[r.target.entity]
+			if u == nil {
+				u = &uses{}
+				byResolver[r.target.entity] = u
+			}
+			u.users = append(u.users, a.entity)
+			if g.arch.forms[relocType] == viaGOT {
+				u.viaGOT[a.in.side] = true
+			} else {
+				u.inOtherWay[a.in.side] = true
+			}
+		}
+	}
+	for _, u := range byResolver {
+		if u.viaGOT[good] && u.inOtherWay[bad] || u.viaGOT[bad] && u.inOtherWay[good] {
+			g.joinAll(u.users)
+		}
+	}
+}

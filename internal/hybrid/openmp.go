@@ -33,12 +33,8 @@ func (g *grouping) joinLockUsers() {
 	}
 	for s := range users {
 		for lock, entities := range users[s] {
-			if users[side(s).other()][lock] != nil {
-				continue
-			}
-			for _, e := range entities {
-				join(entities[0], e)
-				g.markPerSide(e)
+			if users[side(s).other()][lock] == nil {
+				g.joinAll(entities)
 			}
 		}
 	}
