@@ -26,7 +26,7 @@ func (b *backoff) wait(ctx context.Context, reason string) error {
 		return fmt.Errorf("giving up after %d attempts: %s", maxFailures, reason)
 	}
 	pause := firstPause << min(b.failures-1, 5)
-	b.events.Notef("trying wait in %v: %s", pause, reason)
+	b.events.Notef("trying again in %v: %s", pause, reason)
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
