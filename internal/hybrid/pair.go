@@ -109,12 +109,23 @@ func (p *Program) pairByUse(unit int) {
 // pairByContent matches literals, so that a string has one address whichever side takes it.
 // Equal literals are told apart by their names, or else by their users.
 func (p *Program) pairByContent(unit int) {
+	isUsed := map[*atom]bool{}
+	for s := range p.inputs {
+		for a := range p.inputs[s][unit].keptAtoms {
+			for _, r := range a.refs {
+				if r.target != nil && r.target.kind == constant {
+					isUsed[r.target] = true
+				}
+			}
+		}
+	}
 	byName := func(a *atom) string { return a.entity.name }
 	byUsage := p.usageKeys(unit)
 	byNothing := func(*atom) string { return "" }
 	for _, tieBreak := range []func(*atom) string{byName, byUsage, byNothing} {
 		p.pairByKey(unit, func(a *atom) string {
-			if a.kind != constant || isExceptionTable(a.header()) || a.isGlobal() {
+			isPadding := a.header().Has(elf.SHF_MERGE) && !isUsed[a] // which would pass for empty strings
+			if a.kind != constant || isPadding || isExceptionTable(a.header()) || a.isGlobal() {
 				return ""
 			}
 			return string(a.digest()[:]) + tieBreak(a)
