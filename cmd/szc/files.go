@@ -15,10 +15,17 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+// overwritesInput reports whether path is the regular file that input names, or that "-" is redirected from.
+func overwritesInput(path, input string) bool {
+	written, err := os.Stat(path)
+	if err != nil || !written.Mode().IsRegular() {
+		return false
+	}
+	read, err := os.Stat(input)
+	if input == "-" {
+		read, err = os.Stdin.Stat()
+	}
+	return err == nil && os.SameFile(read, written)
 }
 
 func readInput(path string) ([]byte, error) {

@@ -58,10 +58,13 @@ func run(args []string) (err error) {
 		return err
 	}
 	input := inputs[0]
+	if *output != "-" && !options.NoTranslate && overwritesInput(*output, input) {
+		return fmt.Errorf("-o would overwrite the input %s", input)
+	}
 	switch {
 	case *logPath == "-":
 		options.Log = os.Stdout
-	case isSameFile(*logPath, input):
+	case overwritesInput(*logPath, input):
 		return fmt.Errorf("-log would overwrite the input %s", input)
 	case *logPath != "":
 		log, createErr := os.Create(*logPath)
