@@ -11,6 +11,7 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/cli/overwrite"
 	"example.com/sz/internal/search"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/support/outfile"
@@ -42,8 +43,14 @@ func run(ctx context.Context, s *config.Bisect, events progress.Sink) (int, erro
 		}
 	}
 	if s.JSON != "" {
-		if err := outfile.Check(s.JSON, s.Build.Inputs.Files); err != nil {
+		if err := overwrite.Check(s.JSON, s.Build.Inputs); err != nil {
 			return cli.ExitUsage, err
+		}
+		s.Bazel.Report = s.JSON
+	}
+	if s.Test.Install != "" {
+		if err := overwrite.Check(s.Test.Install, s.Build.Inputs); err != nil {
+			return cli.ExitUsage, fmt.Errorf("-install: %w", err)
 		}
 	}
 	result, err := search.Run(ctx, s.Options, events)

@@ -12,9 +12,9 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
+	"example.com/sz/internal/cli/overwrite"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
-	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/progress"
 )
 
@@ -50,6 +50,9 @@ func open(ctx context.Context, s *config.Build, events progress.Sink) (*build.Bu
 		return b, s.Patterns, err
 	}
 	manifest, err := bazel.ReadManifest(s.Manifest, s.Build)
+	if err == nil && !s.List {
+		err = manifest.CheckOutput(s.Output)
+	}
 	if err != nil {
 		return nil, s.Patterns, err
 	}
@@ -59,7 +62,7 @@ func open(ctx context.Context, s *config.Build, events progress.Sink) (*build.Bu
 
 func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error) {
 	if !s.List {
-		if err := outfile.Check(s.Output, s.Build.Inputs.Files); err != nil {
+		if err := overwrite.Check(s.Output, s.Build.Inputs); err != nil {
 			return cli.ExitUsage, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"example.com/sz/internal/hybrid/selection"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
 )
@@ -98,6 +99,22 @@ func refuseOverridden(o build.Options, test runner.Settings) error {
 		return fmt.Errorf("%s: a Bazel target names its own inputs", o.Inputs.Files[0])
 	}
 	return nil
+}
+
+// CheckOutput refuses to overwrite the manifest, or a file of its plan. The working directory must be the
+// execution root.
+func (m *Manifest) CheckOutput(path string) error {
+	inputs := []string{m.Path}
+	for _, f := range m.Files {
+		inputs = append(inputs, f.Source, f.Flags, f.Ties)
+		for _, products := range []program.Products{f.Good, f.Bad} {
+			inputs = append(inputs, products.Plain, products.Mixable, products.Private)
+		}
+	}
+	for _, prebuilt := range m.Prebuilt {
+		inputs = append(inputs, prebuilt.Path)
+	}
+	return outfile.Check(path, inputs)
 }
 
 // BuildOptions returns the target's options, with the user's for what the target does not decide.

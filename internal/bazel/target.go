@@ -23,6 +23,8 @@ type Options struct {
 	Label, Command string
 	// Manifest is the path of a test's manifest, if an sz_bisect has started the search.
 	Manifest string
+	// Report is the absolute path to which the report will be written, if any. It must not be a file of the target.
+	Report string
 }
 
 // IsGiven reports whether there is a Bazel target.
@@ -77,7 +79,13 @@ func OpenTarget(
 	if t.Test == nil || t.client == nil && t.runfiles == "" {
 		return nil, fmt.Errorf("%s: to search a Bazel target, run an sz_bisect or use -bazel", path)
 	}
-	return t, t.enterRoot(path)
+	if err := t.enterRoot(path); err != nil {
+		return nil, err
+	}
+	if o.Report != "" {
+		err = t.CheckOutput(o.Report)
+	}
+	return t, err
 }
 
 // newClient takes the inputs for Bazel's flags, and forwards the sides and the split as build settings.
