@@ -1,47 +1,17 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid/selection"
 	"example.com/sz/internal/search/blame"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/words"
 )
-
-// An answer is what a search found.
-type answer struct {
-	culprits []culprit
-	// cures is set if the bad build passes without them.
-	cures bool
-	// others are sets of groups that also fail, and partners those that fail only when they are parted.
-	others, partners [][]int
-	rest             *bisect.Rest
-	// good is the run of goodHybrid, in which nothing is bad. With no -out it may be missing.
-	goodHybrid probe
-	good       result
-}
-
-// A culprit is a confirmed set of groups, or of changes to the link.
-type culprit struct {
-	groups  []int
-	changes []build.LinkChange
-	// needs are innocent groups that must be bad with it.
-	needs []int
-	// isInseparable is set if its groups could not be told apart.
-	isInseparable bool
-	confidence    float64
-	// run is the failure of hybrid, which is an ordinary link. found is the one that the bisection saw.
-	hybrid probe
-	run    result
-	found  *runner.Run
-}
 
 // A bisection connects package blame, which knows suspects by number, with a stage and the tester.
 type bisection struct {
@@ -49,14 +19,14 @@ type bisection struct {
 	search   blame.Search
 	how      method
 	suspects []int
-	// reference is how it fails with all of them bad.
+	// reference is the failed run with all the suspects bad.
 	reference *runner.Run
 }
 
 func (d *driver) newBisection(how method, suspects []int, reference *runner.Run) *bisection {
 	s, t := d.stage, d.tester
 	b := &bisection{driver: d, how: how, suspects: suspects, reference: reference}
-	trusted := s.sameIR || d.lead.hasManyFaults
+	trusted := s.sameIR || d.fileResult.hasManyFaults
 	b.search = blame.Search{
 		Search:     bisect.Search{Suspects: len(suspects), Oracle: b.oracle, Width: t.width, Flaky: t.flaky},
 		Symptoms:   b,
@@ -110,10 +80,13 @@ func (b *bisection) explainBrokenControl(ctx context.Context, contradiction erro
 		return contradiction
 	}
 	r, err := b.tester.once(ctx, b.stage.probe(noneBad, linked, nil), b.tester.limit())
-	if err == nil && r.verdict == bisect.Pass {
+	if err != nil {
+		return err
+	}
+	if r.verdict == bisect.Pass {
 		return errUnconfirmed
 	}
-	return cmp.Or(err, contradiction)
+	return contradiction
 }
 
 // failure returns a failed run of a hybrid, if there has been one.
@@ -150,7 +123,10 @@ func (b *bisection) run(ctx context.Context) (blame.Result, error) {
 	result, err := find(ctx)
 	switch {
 	case errors.Is(err, blame.ErrAlwaysFails):
-		err = cmp.Or(b.checkControl(ctx, b.how), b.tester.contradiction(noneBad))
+		if err := b.checkControl(ctx, b.how); err != nil {
+			return result, err
+		}
+		err = b.tester.contradiction(noneBad)
 	case err != nil && !errors.Is(err, blame.ErrOnlyMixing):
 		err = b.tester.asOutcome(err)
 	}
@@ -162,7 +138,7 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 	s := d.stage
 	b := d.newBisection(how, suspects, s.failure)
 	if len(suspects) > len(s.suspects) && !s.isData(suspects[0]) {
-		// The functions fail by themselves, so the data come into it only through a partner.
+		// The functions fail by themselves, so a datum can matter only as a function's partner.
 		const unlikely = 1e-9
 		b.search.Weights = slices.Concat(
 			slices.Repeat([]float64{1}, len(s.suspects)),
@@ -172,42 +148,41 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 	d.tester.expect(len(s.suspects), closingRuns)
 	result, err := b.run(ctx)
 	if errors.Is(err, blame.ErrOnlyMixing) {
-		const symptom = "mixing itself may be what fails"
-		err = splitError{symptom, inconclusive(symptom + ": no hybrid was found that fails as the bad build does. " +
-			"The sides may disagree on the layout of types, as when only one has -DNDEBUG")}
+		err = splitError{onlyMixingFails, inconclusive("%v: no hybrid was found that fails as the bad build does. "+
+			"The sides may disagree on the layout of types, as when only one has -DNDEBUG", onlyMixingFails)}
 	}
 	if err != nil {
 		return answer{}, err
 	}
-	found := answer{cures: result.Cures, rest: result.Rest}
+	ans := answer{cures: result.Cures, rest: result.Rest}
 	for _, set := range result.Others {
-		found.others = append(found.others, b.groups(set))
+		ans.others = append(ans.others, b.groups(set))
 	}
 	for _, set := range result.Partners {
-		found.partners = append(found.partners, b.groups(set))
+		ans.partners = append(ans.partners, b.groups(set))
 	}
 	for _, blamed := range result.Culprits {
 		c, err := b.confirmed(ctx, blamed)
 		if err != nil {
 			return answer{}, err
 		}
-		found.culprits = append(found.culprits, c)
+		ans.culprits = append(ans.culprits, c)
 	}
-	found, err = d.checkBothEnds(ctx, how, found, suspects)
-	if err != nil || found.cures || len(s.others) == 0 {
-		return found, err
+	ans, err = d.checkBothEnds(ctx, how, ans, suspects)
+	if err != nil || ans.cures || len(s.others) == 0 {
+		return ans, err
 	}
-	return d.clearPartnersOfUnselected(ctx, how, found, suspects)
+	return d.clearPartnersOfUnselected(ctx, how, ans, suspects)
 }
 
 // clearPartnersOfUnselected searches again without the culprits that fail only because the user's
 // patterns keep their partners good.
 func (d *driver) clearPartnersOfUnselected(
-	ctx context.Context, how method, found answer, suspects []int,
+	ctx context.Context, how method, ans answer, suspects []int,
 ) (answer, error) {
 	s := d.stage
 	rest := slices.Clone(suspects)
-	for _, c := range found.culprits {
+	for _, c := range ans.culprits {
 		p := s.probe("the culprit and all that is not selected bad", linked, slices.Concat(c.hybrid.bad, s.others))
 		r, err := d.tryLink(ctx, p, cureChances)
 		if err != nil {
@@ -220,11 +195,14 @@ func (d *driver) clearPartnersOfUnselected(
 		}
 	}
 	if len(rest) == len(suspects) {
-		return found, nil
+		return ans, nil
 	}
-	r, err := d.failsLinked(ctx, "the other suspects bad", rest)
-	if err != nil || r.verdict != bisect.Fail {
-		return answer{}, cmp.Or(err, d.selectionPasses())
+	r, err := d.reproduceLinked(ctx, "the other suspects bad", rest)
+	if err != nil {
+		return answer{}, err
+	}
+	if r.verdict != bisect.Fail {
+		return answer{}, d.selectionPasses()
 	}
 	s.failure = r.Run
 	return d.bisect(ctx, how, rest)
@@ -237,7 +215,7 @@ func (b *bisection) confirmed(ctx context.Context, blamed blame.Culprit) (c culp
 		needs:         b.groups(blamed.Needs),
 		isInseparable: blamed.IsInseparable,
 		confidence:    blamed.Confidence,
-		found:         b.failure(set),
+		bisectionRun:  b.failure(set),
 	}
 	c.hybrid = b.stage.probe("the culprit alone, linked", linked, b.groups(set)).keepingOutput()
 	c.run, err = b.confirm(ctx, b.probeOf(set), c.hybrid)
@@ -255,20 +233,4 @@ func (s *stage) describeGroups(groups []int) string {
 		}
 	}
 	return words.FirstFew(names)
-}
-
-// asOutcome puts an error of package bisect in the user's terms.
-func (t *tester) asOutcome(err error) error {
-	switch {
-	case errors.Is(err, bisect.ErrContradiction) && t.flaky:
-		return t.contradiction(noneBad)
-	case errors.Is(err, bisect.ErrContradiction):
-		return t.contradiction("one hybrid")
-	case errors.Is(err, bisect.ErrTooRare):
-		return inconclusive("a hybrid that had failed then passed %d times: the failure is too rare even for -flaky",
-			patience)
-	case errors.Is(err, bisect.ErrInconclusive):
-		return inconclusive("the test cannot tell (exit status 125) for too many hybrids")
-	}
-	return err
 }

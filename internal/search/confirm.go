@@ -3,19 +3,12 @@ package search
 // This file has the runs around a bisection, which guard against a test that misleads it.
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"example.com/sz/bisect"
-)
-
-var (
-	errUnconfirmed = errors.New("the culprit does not fail in an ordinary link")
-	// errOnlySlow means that a hybrid that had timed out has passed, and that the limit has been raised.
-	errOnlySlow = errors.New("a hybrid was only slow")
+	"example.com/sz/internal/program"
 )
 
 const noneBad = "no suspect bad"
@@ -40,7 +33,7 @@ func (d *driver) control(ctx context.Context, how method) (result, error) {
 	if err != nil || again.verdict == bisect.Pass {
 		return again, err
 	}
-	good, err := t.once(ctx, d.unmixed("good"), t.limit())
+	good, err := t.once(ctx, d.unmixed(program.Good), t.limit())
 	if err == nil && good.verdict == bisect.Fail {
 		err = t.contradiction(good.what)
 	}
@@ -56,42 +49,45 @@ func (d *driver) checkControl(ctx context.Context, how method) error {
 	return err
 }
 
-// cureChances is how often a flaky failure may show, in a hybrid that is meant to be cured.
+// cureChances is how many runs a hybrid must pass, under -flaky, to count as cured.
 const cureChances = 20
 
-// checkBothEnds completes an answer. The bisection has tried the cure among the groups that it searched,
-// so this adds all else that differs. And some run must pass at the end, in case the test broke along the way.
-func (d *driver) checkBothEnds(ctx context.Context, how method, found answer, searched []int) (answer, error) {
+// checkBothEnds completes an answer. The bisection has tried the cure only among the groups that it
+// searched, so this tries it with all else that differs bad too. The last run must be one that passes,
+// to show that the test has not broken during the search.
+func (d *driver) checkBothEnds(ctx context.Context, how method, ans answer, searched []int) (answer, error) {
 	s, t := d.stage, d.tester
-	if found.cures && len(s.allBut(nil)) > len(searched) {
+	if ans.cures && len(s.allBut(nil)) > len(searched) {
 		var guilty []int
-		for _, c := range found.culprits {
+		for _, c := range ans.culprits {
 			guilty = append(guilty, c.groups...)
 		}
 		r, err := d.tryLink(ctx, s.probe("all but the culprit bad", linked, s.allBut(guilty)), cureChances)
-		found.cures = r.verdict == bisect.Pass
-		if err != nil || found.cures && d.options.Out == "" {
-			return found, err
+		ans.cures = r.verdict == bisect.Pass
+		if err != nil || ans.cures && d.options.Out == "" {
+			return ans, err
 		}
 	}
-	found.goodHybrid = s.probe(noneBad, linked, nil).keepingOutput()
-	last := found.goodHybrid
-	if d.options.Out == "" { // or else it is the executable that is left there
+	ans.goodHybrid = s.probe(noneBad, linked, nil).keepingOutput()
+	last := ans.goodHybrid
+	// With -out this hybrid is saved as evidence, so it must be an ordinary link. Otherwise a patch will do.
+	if d.options.Out == "" {
 		last.method = how
 	}
 	var err error
-	found.good, err = t.once(ctx, last, t.limit())
-	if err == nil && found.good.verdict == bisect.Fail {
+	ans.good, err = t.once(ctx, last, t.limit())
+	if err == nil && ans.good.verdict == bisect.Fail {
 		err = t.contradiction(last.what)
 	}
-	return found, err
+	return ans, err
 }
 
-// confirm tries p, which is the probe that found a culprit as an ordinary link, with more time if that timed out.
-func (d *driver) confirm(ctx context.Context, found, p probe) (r result, err error) {
+// confirm checks that a culprit fails in an ordinary link. bisected is its probe in the bisection, and p
+// the same hybrid, linked. If either times out, p gets a longer limit, to tell a hang from a slow run.
+func (d *driver) confirm(ctx context.Context, bisected, p probe) (r result, err error) {
 	t := d.tester
 	usual, longer := t.limit(), t.longerLimit()
-	last, wasRun := t.latest[found.id()]
+	last, wasRun := t.latest[bisected.id()]
 	timedOut := wasRun && last.TimedOut
 	if !timedOut {
 		r, err = t.reproduce(ctx, p, usual)
@@ -101,7 +97,7 @@ func (d *driver) confirm(ctx context.Context, found, p probe) (r result, err err
 		r, err = t.once(ctx, p, longer)
 	}
 	if timedOut && t.flaky && err == nil && r.verdict == bisect.Pass && r.Duration <= usual/2 {
-		r, err = t.reproduce(ctx, p, longer) // it was not slow, so it was lucky
+		r, err = t.reproduce(ctx, p, longer) // it passed quickly, so the time-out was a flaky hang
 	}
 	isSlow := timedOut && r.verdict == bisect.Pass
 	switch {
@@ -115,7 +111,10 @@ func (d *driver) confirm(ctx context.Context, found, p probe) (r result, err err
 	case r.verdict == bisect.Skip:
 		return r, inconclusive("the test cannot tell for the culprit in an ordinary link%s", r.output())
 	case r.verdict == bisect.Pass:
-		return r, cmp.Or(t.recheck(ctx, found, p), errUnconfirmed)
+		if err := t.recheck(ctx, bisected, p); err != nil {
+			return r, err
+		}
+		return r, errUnconfirmed
 	}
 	return r, nil
 }

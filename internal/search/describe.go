@@ -55,7 +55,7 @@ func (d *driver) describe(all answer, found culprit) bisect.Culprit {
 		Kind:        s.kindOf(found),
 		Confirmed:   true,
 		Cures:       all.cures,
-		SameSymptom: isSame(found.run.Run) || isSame(found.found),
+		SameSymptom: isSame(found.run.Run) || isSame(found.bisectionRun),
 		Hang:        found.run.TimedOut,
 		Functions:   s.functions(found.groups),
 		Confidence:  found.confidence,
@@ -69,7 +69,7 @@ func (d *driver) describe(all answer, found culprit) bisect.Culprit {
 	if c.Kind != bisect.KindLink {
 		c.LTOFiles = s.pairing.LTOFiles
 	}
-	if unpaired := s.unpaired(found.groups, program.Bad); s.pairsFew() && len(unpaired) > 0 {
+	if unpaired := s.unpaired(found.groups, program.Bad); s.isMostlyUnpaired() && len(unpaired) > 0 {
 		c.Kind = bisect.KindGroup // the fault may be in any of them
 		for _, symbol := range unpaired {
 			c.Functions = append(c.Functions, newFunction(symbol, c.Functions[0].File))
@@ -117,7 +117,7 @@ func (s *stage) unpaired(groups []int, role program.Role) (symbols []string) {
 
 // describePartners gives a whole file as a member that has only a name.
 func (d *driver) describePartners(found answer) (sets [][]bisect.Function) {
-	for _, files := range d.lead.partners {
+	for _, files := range d.fileResult.partners {
 		var set []bisect.Function
 		for _, file := range files {
 			set = append(set, bisect.Function{Name: file, File: file})

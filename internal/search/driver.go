@@ -1,14 +1,21 @@
 // Package search is szbisect's driver. It checks that the good build passes and the bad one fails,
 // bisects the functions that differ, confirms what it finds, and reports it.
 //
+//	driver.go, options.go     the steps of a search, and what the user has asked for
+//	errors.go                 the errors that change its course, and who raises and catches each
 //	subject.go, bazel.go      the program and its test, here or as a Bazel target
 //	files.go, link.go         finding the guilty files, or the guilty flags of the link
 //	stage.go, splits.go       the suspects at one split, and falling back to the next
 //	method.go                 choosing between the switchboard and linking
 //	bisection.go, confirm.go  from suspects to culprits
+//	answer.go                 the culprits, as they are handed to the report
+//	probe.go, limits.go       an executable to test, and how long it may run
 //	tester.go, executor.go    from a probe to a verdict
+//	hints.go                  advice for when the builds do not pass and fail as they should
 //	workspace.go, resume.go   the directory of -out, and its journal
-//	describe.go, evidence.go  the report's fields, and the files beside it
+//	describe.go, notes.go     the report's fields, and its sentences about each culprit
+//	source.go, explain.go     a culprit's place in the source, and the cause that -explain finds
+//	evidence.go               the files beside the report
 package search
 
 import (
@@ -19,6 +26,7 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
 )
@@ -31,21 +39,9 @@ type driver struct {
 	subject *subject
 	tester  *tester
 	// stage is the program in the scope that is being searched. fileStage is that of whole files, if
-	// the search starts from them, and lead what it has found there.
+	// the search starts from them, and fileResult is what it has found there.
 	stage, fileStage *stage
-	lead             lead
-}
-
-// An outcomeError ends a search with an outcome other than a culprit.
-type outcomeError struct {
-	outcome bisect.Outcome
-	reason  string
-}
-
-func (e *outcomeError) Error() string { return e.reason }
-
-func inconclusive(format string, args ...any) error {
-	return &outcomeError{bisect.Inconclusive, fmt.Sprintf(format, args...)}
+	fileResult       fileResult
 }
 
 // Run searches a program. An error means a wrong call or a failed build; every other end is an
@@ -100,10 +96,10 @@ func (d *driver) prepare(ctx context.Context) error {
 }
 
 func (d *driver) search(ctx context.Context) (*bisect.Report, error) {
-	found, err := d.find(ctx)
-	// Time-outs have misled the search. The limit is longer now, so this ends.
+	ans, err := d.find(ctx)
+	// Time-outs have misled the search, so it starts again. Each time the limit is longer, so the loop ends.
 	for errors.Is(err, errOnlySlow) {
-		found, err = d.find(ctx)
+		ans, err = d.find(ctx)
 	}
 	result := &bisect.Report{
 		Version:   bisect.ReportVersion,
@@ -114,13 +110,13 @@ func (d *driver) search(ctx context.Context) (*bisect.Report, error) {
 	if end, ok := errors.AsType[*outcomeError](err); ok {
 		result.Outcome = end.outcome
 		result.Reason = end.reason
-		// The user will now mend something, perhaps out of our sight, and must not get this again.
+		// The user may now fix something that the journal does not track, so these runs must not be replayed.
 		err = d.work.journal.Retire()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return result, d.conclude(ctx, found, result)
+	return result, d.conclude(ctx, ans, result)
 }
 
 func (d *driver) find(ctx context.Context) (answer, error) {
@@ -132,7 +128,7 @@ func (d *driver) find(ctx context.Context) (answer, error) {
 	if err := d.checkBadBuild(ctx); err != nil {
 		return answer{}, err
 	}
-	d.lead = lead{failure: d.tester.bad}
+	d.fileResult = fileResult{failure: d.tester.bad}
 	if d.fileStage == nil {
 		return d.searchEachSplit(ctx)
 	}
@@ -141,15 +137,15 @@ func (d *driver) find(ctx context.Context) (answer, error) {
 		return d.searchEachSplit(ctx)
 	}
 	var err error
-	d.lead, err = d.findFiles(ctx)
+	d.fileResult, err = d.findFiles(ctx)
 	if cause, ok := errors.AsType[goodSideError](err); ok {
 		return d.searchLink(ctx, cause)
 	}
 	if err != nil {
 		return answer{}, err
 	}
-	if len(d.lead.files) == len(d.stage.allFiles()) {
-		d.lead.files = nil
+	if d.stage.hasOnlyFiles(d.fileResult.files) {
+		d.fileResult.files = nil
 	}
 	if err := d.enterSplit(ctx, d.subject.build.Splits[0]); err != nil {
 		return answer{}, err
@@ -163,7 +159,8 @@ func (d *driver) hasPatterns() bool {
 }
 
 // unmixed is the probe of the good or the bad build.
-func (d *driver) unmixed(side string) probe {
+func (d *driver) unmixed(role program.Role) probe {
+	side := role.String()
 	return probe{what: "the " + side + " build", method: prebuilt, path: d.work.path(side)}
 }
 
@@ -171,7 +168,7 @@ func (d *driver) checkGoodBuild(ctx context.Context) error {
 	if d.tester.good != nil {
 		return nil
 	}
-	r, err := d.tester.once(ctx, d.unmixed("good"), d.tester.limit())
+	r, err := d.tester.once(ctx, d.unmixed(program.Good), d.tester.limit())
 	switch {
 	case err != nil:
 		return err
@@ -190,7 +187,7 @@ func (d *driver) checkGoodBuild(ctx context.Context) error {
 }
 
 func (d *driver) checkBadBuild(ctx context.Context) error {
-	r, err := d.tester.reproduce(ctx, d.unmixed("bad"), d.tester.limit())
+	r, err := d.tester.reproduce(ctx, d.unmixed(program.Bad), d.tester.limit())
 	switch {
 	case err != nil:
 		return err

@@ -99,8 +99,8 @@ func (d *driver) saveReports(result *bisect.Report, evidence []report.Evidence) 
 			Reason:   r.reason,
 			Duration: r.Duration,
 			Resumed:  r.resumed,
-			Bad:      r.picture,
-			Pictured: r.picture != nil,
+			Bad:      r.badIntervals,
+			Pictured: r.badIntervals != nil,
 		})
 	}
 	var html bytes.Buffer
@@ -114,8 +114,8 @@ func (d *driver) saveReports(result *bisect.Report, evidence []report.Evidence) 
 	return errors.Join(d.work.save(reportName, append(text, '\n')), d.work.save(PageName, html.Bytes()))
 }
 
-// pictureOf places a probe's bad groups among the suspects. It returns nil if that means nothing.
-func pictureOf(p probe) []report.Interval {
+// badIntervalsOf places a probe's bad groups among the suspects. It returns nil if that means nothing.
+func badIntervalsOf(p probe) []report.Interval {
 	if p.method == prebuilt {
 		return map[string][]report.Interval{"good": {}, "bad": {{From: 0, To: 1}}}[filepath.Base(p.path)]
 	}
@@ -131,13 +131,14 @@ func pictureOf(p probe) []report.Interval {
 			cells[cell] = true
 		}
 	}
-	picture := []report.Interval{}
+	intervals := []report.Interval{}
 	for from := 0; from < resolution; from++ {
 		if length := slices.Index(cells[from:], false); length > 0 {
 			to := from + length
-			picture = append(picture, report.Interval{From: float64(from) / resolution, To: float64(to) / resolution})
+			interval := report.Interval{From: float64(from) / resolution, To: float64(to) / resolution}
+			intervals = append(intervals, interval)
 			from = to
 		}
 	}
-	return picture
+	return intervals
 }

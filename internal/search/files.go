@@ -15,14 +15,15 @@ import (
 	"example.com/sz/internal/support/words"
 )
 
-// startsFromFiles is false where the functions are at hand anyway, or the user has picked among them.
+// startsFromFiles reports whether whole files are bisected first. They are not if the functions can be
+// mixed without compiling again, if the search goes no finer than files, or if the user has picked functions.
 func (d *driver) startsFromFiles() bool {
 	b := d.subject.build
 	return !b.SameIR() && !b.IsPlanned() && b.Splits[0] != hybrid.Files && !d.hasPatterns()
 }
 
-// A lead is what the search of whole files hands on to the finer ones.
-type lead struct {
+// A fileResult is what the search of whole files hands on to the finer ones.
+type fileResult struct {
 	// files are those to take apart, or nil for all.
 	files []string
 	// failure is how they fail with all else good.
@@ -36,46 +37,46 @@ type lead struct {
 }
 
 // findFiles bisects the files whose objects differ. There must be some.
-func (d *driver) findFiles(ctx context.Context) (lead, error) {
+func (d *driver) findFiles(ctx context.Context) (fileResult, error) {
 	s := d.stage
-	found := lead{failure: d.tester.bad}
+	narrowed := fileResult{failure: d.tester.bad}
 	if len(s.suspects) == 1 {
-		found.files = s.filesOf(s.suspects)
-		return found, nil
+		narrowed.files = s.filesOf(s.suspects)
+		return narrowed, nil
 	}
 	if d.tester.width > 1 {
 		if err := d.checkControl(ctx, linked); err != nil {
-			return found, err
+			return narrowed, err
 		}
 	}
 	b := d.newBisection(linked, s.suspects, d.tester.bad)
-	b.search.Weights = s.sizes(s.suspects) // a file's functions must be bisected too
+	b.search.Weights = s.sizes(s.suspects) // by their items, which are bisected next
 	const laterRuns = 6
 	d.tester.expect(s.functionCount(), laterRuns)
-	result, err := b.run(ctx)
+	blamed, err := b.run(ctx)
 	if errors.Is(err, blame.ErrOnlyMixing) {
 		d.events.Notef("too many files fail when they are parted, so all are taken apart")
-		return found, nil
+		return narrowed, nil
 	}
 	if err != nil {
-		return found, err
+		return narrowed, err
 	}
 	var guilty []int
-	for _, c := range result.Culprits {
+	for _, c := range blamed.Culprits {
 		guilty = slices.Concat(guilty, c.Members, c.Needs)
 	}
-	if !result.Cures && !result.IsExhausted { // one of them may hold the culprit's partner
-		guilty = slices.Concat(guilty, slices.Concat(result.Others...))
+	if !blamed.Cures && !blamed.IsExhausted { // one of them may hold the culprit's partner
+		guilty = slices.Concat(guilty, slices.Concat(blamed.Others...))
 	}
 	slices.Sort(guilty)
 	guilty = slices.Compact(guilty)
-	found.files = s.filesOf(b.groups(guilty))
-	found.failure = cmp.Or(b.failure(guilty), found.failure)
-	found.isTested = true
-	found.hasManyFaults = result.IsExhausted
-	for _, set := range result.Partners {
-		found.partners = append(found.partners, s.filesOf(b.groups(set)))
+	narrowed.files = s.filesOf(b.groups(guilty))
+	narrowed.failure = cmp.Or(b.failure(guilty), narrowed.failure)
+	narrowed.isTested = true
+	narrowed.hasManyFaults = blamed.IsExhausted
+	for _, set := range blamed.Partners {
+		narrowed.partners = append(narrowed.partners, s.filesOf(b.groups(set)))
 	}
-	d.events.Notef("the fault is in %s", words.FirstFew(found.files))
-	return found, nil
+	d.events.Notef("the fault is in %s", words.FirstFew(narrowed.files))
+	return narrowed, nil
 }

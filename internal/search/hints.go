@@ -41,7 +41,7 @@ func haveSameCode(a, b string) bool {
 		defer f.Close()
 		for _, s := range f.Sections {
 			if s.Flags&elf.SHF_ALLOC != 0 && s.Type != elf.SHT_NOTE && s.Type != elf.SHT_NOBITS {
-				data, _ := s.Data() // the loader would say more
+				data, _ := s.Data() // this is only for a hint; a damaged executable fails when it is run
 				sections = append(sections, data)
 			}
 		}

@@ -11,7 +11,7 @@ func TestLimits(t *testing.T) {
 	const s = time.Second
 	quick, slow := &runner.Run{Duration: time.Millisecond}, &runner.Run{Duration: s}
 	for name, c := range map[string]struct {
-		limits *limits
+		limits        *limits
 		limit, longer time.Duration
 	}{
 		"a quick test":       {&limits{good: quick, slowest: time.Millisecond}, 3 * s, 9 * s},

@@ -3,7 +3,6 @@ package search
 // If a hybrid of good functions only fails, the difference may lie in how it is linked.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,15 +14,10 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-// A goodSideError means that the stage's hybrid with no suspect bad fails.
-type goodSideError struct{ run result }
-
-func (e goodSideError) Error() string { return "the good side fails" }
-
 // searchLink bisects the differences between the good build's link and the hybrids'. If the good
 // side fails even without them, that is a dead end.
 func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, error) {
-	deadEnd := splitError{cause.Error(), inconclusive(
+	deadEnd := splitError{goodSideFails, inconclusive(
 		"the good build passes, but not a hybrid of good functions only (%s). "+
 			"The test may depend on addresses, or on the executable's bytes%s", cause.run.reason, cause.run.output())}
 	changes := d.stage.pairing.LinkChanges()
@@ -41,13 +35,17 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	}
 	goodLink := withOnly(nil)
 	good, err := d.tryLink(ctx, goodLink, 1)
-	if err != nil || good.verdict != bisect.Pass {
-		return answer{}, cmp.Or[error](err, deadEnd)
+	if err != nil {
+		return answer{}, err
+	}
+	if good.verdict != bisect.Pass {
+		return answer{}, deadEnd
 	}
 	search := bisect.Search{Suspects: len(changes), Flaky: d.tester.flaky}
 	search.Oracle = func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
 		r, err := d.tryLink(ctx, withOnly(round[0]), 1)
-		if r.Run == nil { // a flag that cannot do without another is named with it
+		// Changes that do not link count as passing, so a flag that needs another is reported with that one.
+		if r.Run == nil {
 			r.verdict = bisect.Pass
 		}
 		return []bisect.Verdict{r.verdict}, err
@@ -61,7 +59,7 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 		c.changes = append(c.changes, changes[i])
 	}
 	c.hybrid.what = "the good objects with " + describeChanges(c.changes)
-	c.run, err = d.tryLink(ctx, c.hybrid, patience)
+	c.run, err = d.tryLink(ctx, c.hybrid, failureChances)
 	if err == nil && c.run.verdict != bisect.Fail {
 		err = d.tester.contradiction(c.hybrid.what)
 	}
@@ -74,7 +72,7 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	return answer{culprits: []culprit{c}, cures: cured.verdict == bisect.Pass, good: good, goodHybrid: goodLink}, err
 }
 
-// tryLink tests a probe that may not link, and then has no run and the verdict Skip.
+// tryLink tests a probe that may fail to link. If it does, the result has no run and the verdict Skip.
 func (d *driver) tryLink(ctx context.Context, p probe, chances int) (result, error) {
 	r, err := d.tester.repeat(ctx, p, d.tester.limit(), chances)
 	if _, failedToLink := errors.AsType[splitError](err); failedToLink {

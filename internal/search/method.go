@@ -1,10 +1,15 @@
 package search
 
-// This file searches one stage: on its switchboard if that agrees with ordinary links, and else by
-// linking every hybrid.
+// A bisection tests many hybrids, and a link for each is slow. Patching a switchboard is fast, but a
+// switchboard is not the program that the user builds: its calls go through jumps, its code lies
+// elsewhere, and it cannot switch data or whole files. So it may hide the failure, or fail by itself.
+//
+// A stage is therefore searched on its switchboard only while that agrees with ordinary links: it must
+// pass with no suspect bad and fail with all of them bad, and each culprit must fail again when it is
+// linked. If not, errRelink starts the search of the stage again, with a link for each hybrid. If no
+// linked hybrid fails as the bad build does either, a splitError asks for the next split.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,19 +18,16 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/blame"
 	"example.com/sz/internal/search/runner"
 )
 
-// errRelink means that the switchboard cannot be trusted with this program.
-var errRelink = errors.New("linking each hybrid instead")
-
-const vanishes = "the failure vanishes"
-
+// searchStage finds the culprits among the suspects of the current stage.
 func (d *driver) searchStage(ctx context.Context) (answer, error) {
 	s := d.stage
 	if d.needsFinerSplit() {
-		return answer{}, splitError{"the file stays whole", inconclusive("the file cannot be taken apart")}
+		return answer{}, splitError{fileStaysWhole, inconclusive("the file cannot be taken apart")}
 	}
 	// The data are suspects too, since a function may fail only because it is parted from them.
 	s.searched = s.suspects
@@ -35,18 +37,21 @@ func (d *driver) searchStage(ctx context.Context) (answer, error) {
 	if s.sameIR {
 		s.failure = d.tester.bad
 	} else if len(s.searched) > len(s.suspects) {
-		r, err := d.failsLinked(ctx, "all suspects and data bad", s.searched)
-		if err == nil && r.verdict != bisect.Fail {
-			err = d.vanished()
+		r, err := d.reproduceLinked(ctx, "all suspects and data bad", s.searched)
+		if err != nil {
+			return answer{}, err
 		}
-		if err := cmp.Or(err, d.takeFailure(r.Run)); err != nil {
+		if r.verdict != bisect.Fail {
+			return answer{}, d.vanished()
+		}
+		if err := d.recordFailure(r.Run); err != nil {
 			return answer{}, err
 		}
 	}
 	if s.canPatch() {
-		found, err := d.searchByPatching(ctx)
+		ans, err := d.searchByPatching(ctx)
 		if !errors.Is(err, errRelink) {
-			return found, err
+			return ans, err
 		}
 		d.events.Notef("%v", err)
 	}
@@ -61,17 +66,16 @@ func (d *driver) needsFinerSplit() bool {
 		slices.ContainsFunc(s.suspects, isWhole)
 }
 
-// takeFailure notes how the stage fails with all its suspects bad. If that is not how its files fail
-// as they were given, then the failure is of our making.
-func (d *driver) takeFailure(run *runner.Run) error {
+// recordFailure notes how the stage fails with all its suspects bad. If its files had another symptom
+// before they were taken apart, then the split has caused this failure, and is a dead end.
+func (d *driver) recordFailure(run *runner.Run) error {
 	if run == nil || d.stage.failure != nil {
 		return nil
 	}
 	d.stage.failure = run
 	_, hasNext := d.nextSplit(d.stage.pairing.Split)
-	if hasNext && !d.hasPatterns() && d.tester.baseline().Likeness(run, d.lead.failure) == blame.Foreign {
-		const symptom = "the symptom changes"
-		return splitError{symptom, inconclusive(symptom)}
+	if hasNext && !d.hasPatterns() && d.tester.baseline().Likeness(run, d.fileResult.failure) == blame.Foreign {
+		return splitError{symptomChanges, inconclusive("%v", symptomChanges)}
 	}
 	return nil
 }
@@ -82,8 +86,9 @@ func (d *driver) selectionPasses() error {
 }
 
 func (d *driver) vanished() error {
-	return splitError{vanishes, inconclusive("the bad build fails, but no hybrid does, even with the bad side's data. "+
-		"The fault may depend on where things lie in memory%s", d.tester.flakyHint())}
+	return splitError{failureVanishes, inconclusive(
+		"the bad build fails, but no hybrid does, even with the bad side's data. "+
+			"The fault may depend on where things lie in memory%s", d.tester.flakyHint())}
 }
 
 func (d *driver) searchByPatching(ctx context.Context) (_ answer, err error) {
@@ -96,53 +101,61 @@ func (d *driver) searchByPatching(ctx context.Context) (_ answer, err error) {
 		// The unmixed builds have linked, so whatever is wrong may be the switchboard's alone.
 		return answer{}, fmt.Errorf("%w; %w", err, errRelink)
 	}
-	found, err := d.bisectSwitchboard(ctx)
+	ans, err := d.bisectSwitchboard(ctx)
 	if _, ok := errors.AsType[goodSideError](err); ok {
 		err = fmt.Errorf("the switchboard disagrees with the good build; %w", errRelink)
 	}
 	if errors.Is(err, errUnconfirmed) {
 		err = fmt.Errorf("%w; %w", err, errRelink)
 	}
-	return found, err
+	return ans, err
 }
 
 func (d *driver) bisectSwitchboard(ctx context.Context) (answer, error) {
 	s, t := d.stage, d.tester
-	if !d.lead.isTested {
+	if !d.fileResult.isTested {
 		if err := d.checkControl(ctx, patched); err != nil {
 			return answer{}, err
 		}
 	}
-	everyone := s.probe("all suspects bad", patched, s.suspects)
-	allBad, err := t.reproduce(ctx, everyone, t.limit())
+	allBad := s.probe("all suspects bad", patched, s.suspects)
+	r, err := t.reproduce(ctx, allBad, t.limit())
 	if err != nil {
 		return answer{}, err
 	}
-	if allBad.verdict != bisect.Fail {
-		return answer{}, d.explainPass(ctx, everyone)
+	if r.verdict != bisect.Fail {
+		return answer{}, d.explainPass(ctx, allBad)
 	}
-	if err := d.takeFailure(allBad.Run); err != nil {
-		// It may be the link's doing, which the control shows.
-		return answer{}, cmp.Or(d.checkControl(ctx, patched), err)
+	if err := d.recordFailure(r.Run); err != nil {
+		// If the control fails too, the new symptom comes from the link and not from the split.
+		if controlErr := d.checkControl(ctx, patched); controlErr != nil {
+			return answer{}, controlErr
+		}
+		return answer{}, err
 	}
 	return d.bisect(ctx, patched, s.searched)
 }
 
 // explainPass finds out why a switchboard passes with all its suspects bad. Between compilers the
 // likeliest reason is that preparing the sides has hidden the fault, and one link shows that.
-func (d *driver) explainPass(ctx context.Context, everyone probe) error {
+func (d *driver) explainPass(ctx context.Context, allBad probe) error {
 	s := d.stage
 	if _, hasNext := d.nextSplit(s.pairing.Split); hasNext && len(s.others)+len(s.data) == 0 {
-		r, err := d.failsLinked(ctx, "all suspects bad, linked", s.suspects)
-		if err != nil || r.verdict == bisect.Pass {
-			return cmp.Or(err, d.vanished())
+		r, err := d.reproduceLinked(ctx, "all suspects bad, linked", s.suspects)
+		if err != nil {
+			return err
+		}
+		if r.verdict == bisect.Pass {
+			return d.vanished()
 		}
 	}
-	err := d.tester.recheck(ctx, everyone, d.unmixed("bad"))
-	return cmp.Or(err, fmt.Errorf("the switchboard does not show the failure; %w", errRelink))
+	if err := d.tester.recheck(ctx, allBad, d.unmixed(program.Bad)); err != nil {
+		return err
+	}
+	return fmt.Errorf("the switchboard does not show the failure; %w", errRelink)
 }
 
-// searchByLinking also reaches what no jump can switch.
+// searchByLinking links each hybrid. Unlike a switchboard, that can also switch data and whole files.
 func (d *driver) searchByLinking(ctx context.Context) (answer, error) {
 	if err := d.checkControl(ctx, linked); err != nil {
 		return answer{}, err
@@ -151,27 +164,30 @@ func (d *driver) searchByLinking(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	found, err := d.bisect(ctx, linked, suspects)
+	ans, err := d.bisect(ctx, linked, suspects)
 	if errors.Is(err, errUnconfirmed) {
 		err = d.tester.contradiction("the culprit")
 	}
-	return found, err
+	return ans, err
 }
 
 // failingSuspects returns what to search. If the selected functions pass, the data come first.
 func (d *driver) failingSuspects(ctx context.Context) ([]int, error) {
 	s := d.stage
-	r, err := d.failsLinked(ctx, "all suspects bad", s.suspects)
-	if err != nil || r.verdict == bisect.Fail {
-		return s.searched, cmp.Or(err, d.takeFailure(r.Run))
+	r, err := d.reproduceLinked(ctx, "all suspects bad", s.suspects)
+	if err != nil {
+		return nil, err
+	}
+	if r.verdict == bisect.Fail {
+		return s.searched, d.recordFailure(r.Run)
 	}
 	if len(s.others) > 0 {
-		r, err := d.failsLinked(ctx, "all functions bad", slices.Concat(s.suspects, s.others))
-		if err == nil && r.verdict == bisect.Fail {
-			err = d.selectionPasses()
-		}
+		r, err := d.reproduceLinked(ctx, "all functions bad", slices.Concat(s.suspects, s.others))
 		if err != nil {
 			return nil, err
+		}
+		if r.verdict == bisect.Fail {
+			return nil, d.selectionPasses()
 		}
 	}
 	if len(s.data) == 0 {
@@ -180,15 +196,19 @@ func (d *driver) failingSuspects(ctx context.Context) ([]int, error) {
 	d.events.Notef("the bad build fails, but its functions pass with the good side's data; data that differ: %d",
 		len(s.data))
 	withData := slices.Concat(s.data, s.suspects)
-	r, err = d.failsLinked(ctx, "all suspects and data bad", withData)
-	if err == nil && r.verdict != bisect.Fail {
+	r, err = d.reproduceLinked(ctx, "all suspects and data bad", withData)
+	if err != nil {
+		return nil, err
+	}
+	if r.verdict != bisect.Fail {
 		return nil, d.vanished()
 	}
-	return withData, cmp.Or(err, d.takeFailure(r.Run))
+	return withData, d.recordFailure(r.Run)
 }
 
-// failsLinked tests a hybrid that is expected to fail. With nothing bad it is the control, which has passed.
-func (d *driver) failsLinked(ctx context.Context, what string, bad []int) (result, error) {
+// reproduceLinked links and tests a hybrid that is expected to fail. With nothing bad it needs no run:
+// that is the control, which has passed.
+func (d *driver) reproduceLinked(ctx context.Context, what string, bad []int) (result, error) {
 	if len(bad) == 0 {
 		return result{verdict: bisect.Pass}, nil
 	}

@@ -33,7 +33,7 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 	if names := s.unpairedNames(found.groups); len(names) > 0 {
 		add("It stands also for these, which only one side has as functions of their own: %s.", words.FirstFew(names))
 	}
-	if s.pairsFew() {
+	if s.isMostlyUnpaired() {
 		add("Only %d of %d functions pair between the sides, so the search can go no finer.",
 			s.pairedCount(), s.pairedCount()+s.pairing.Unpaired())
 	}

@@ -67,7 +67,7 @@ func (p probe) id() string {
 func (p probe) link(ctx context.Context, path string) error {
 	err := p.stage.pairing.LinkUndoing(ctx, p.undone, p.bad, path)
 	if err != nil && ctx.Err() == nil && !build.IsOutOfRoom(err) {
-		return splitError{"a hybrid does not link", err}
+		return splitError{linkFails, err}
 	}
 	return err
 }

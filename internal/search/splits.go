@@ -8,18 +8,9 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/words"
 )
-
-// A splitError is a dead end that the next split may get past.
-type splitError struct {
-	symptom string
-	err     error // for when there is no other split
-}
-
-func (e splitError) Error() string { return e.err.Error() }
-
-func (e splitError) Unwrap() error { return e.err }
 
 // nextSplit returns the one after a split that suits the sides, if there is one.
 func (d *driver) nextSplit(split hybrid.Split) (hybrid.Split, bool) {
@@ -37,21 +28,21 @@ func (d *driver) fallBack(failed hybrid.Split, deadEnd splitError) (hybrid.Split
 	if !ok {
 		return "", deadEnd
 	}
-	if next == hybrid.Calls && deadEnd.symptom == vanishes { // it has the same objects
+	// Calls has the same objects as AsIs, so the failure would vanish there too.
+	if next == hybrid.Calls && deadEnd.obstacle == failureVanishes {
 		next = hybrid.Files
 	}
-	d.events.Notef("%s when the sides are prepared for mixing %s; falling back to %s",
-		deadEnd.symptom, failed.Describe(), next.Describe())
+	d.events.Notef("%s; falling back to %s", deadEnd.describe(failed), next.Describe())
 	return next, nil
 }
 
-// enterSplit takes the lead's files apart at the first split, from that one on, that compiles.
+// enterSplit takes the guilty files apart at the first split, from that one on, that compiles.
 func (d *driver) enterSplit(ctx context.Context, split hybrid.Split) error {
 	b := d.subject.build
 	if next, ok := d.nextSplit(split); ok && split.IsPrepared() && !b.CanPrepare() {
 		return d.enterSplit(ctx, next)
 	}
-	err := d.enterScope(ctx, build.Scope{Split: split, Within: d.lead.files})
+	err := d.enterScope(ctx, build.Scope{Split: split, Within: d.fileResult.files})
 	deadEnd, ok := errors.AsType[splitError](err)
 	if !ok {
 		return err
@@ -72,8 +63,8 @@ func (d *driver) enterScope(ctx context.Context, scope build.Scope) error {
 		pairing, err = d.subject.build.Pair(ctx, scope)
 	}
 	if err != nil && ctx.Err() == nil && !build.IsOutOfRoom(err) {
-		// The sides have compiled as they were given, so the trouble lies in what we add.
-		return splitError{err.Error() + "\nThat happens", err}
+		// The sides have compiled as they were given, so the error comes from preparing or pairing them.
+		return splitError{pairingFails, err}
 	}
 	if err != nil {
 		return err
@@ -99,7 +90,7 @@ func (d *driver) announce(s *stage) {
 	}
 	d.events.Notef("%s, %d selected, %s whose code differs",
 		words.Count(s.functionCount(), "function"), len(s.selected), words.Count(len(s.suspects), "suspect"))
-	if s.pairsFew() {
+	if s.isMostlyUnpaired() {
 		d.events.Notef("only %s pair between the sides; %d others have no counterpart, and go with their callers",
 			words.Count(s.pairedCount(), "function"), s.pairing.Unpaired())
 	}
@@ -108,22 +99,25 @@ func (d *driver) announce(s *stage) {
 // searchEachSplit falls back from single functions towards whole files.
 func (d *driver) searchEachSplit(ctx context.Context) (answer, error) {
 	for {
-		found, err := d.searchStage(ctx)
+		ans, err := d.searchStage(ctx)
 		if cause, ok := errors.AsType[goodSideError](err); ok {
-			found, err = d.searchLink(ctx, cause)
+			ans, err = d.searchLink(ctx, cause)
 		}
 		deadEnd, ok := errors.AsType[splitError](err)
 		if !ok {
-			return found, err
+			return ans, err
 		}
 		next, err := d.fallBack(d.stage.pairing.Split, deadEnd)
-		if err == nil && deadEnd.symptom == vanishes { // as it would for a flaky test
-			err = d.tester.recheck(ctx, d.unmixed("bad"))
-		}
-		if err == nil {
-			err = d.enterSplit(ctx, next)
-		}
 		if err != nil {
+			return answer{}, err
+		}
+		if deadEnd.obstacle == failureVanishes {
+			// A flaky failure also seems to vanish, so check that the bad build still fails.
+			if err := d.tester.recheck(ctx, d.unmixed(program.Bad)); err != nil {
+				return answer{}, err
+			}
+		}
+		if err := d.enterSplit(ctx, next); err != nil {
 			return answer{}, err
 		}
 	}

@@ -23,7 +23,7 @@ type stage struct {
 	suspects, others, data, outside []int
 
 	// These are set as the search gets to them. searched are the suspects and perhaps the data, and
-	// failure is how it fails with those bad.
+	// failure is the run that failed with those bad.
 	board    *hybrid.Switchboard
 	searched []int
 	failure  *runner.Run
@@ -74,10 +74,10 @@ func (s *stage) pairedCount() (n int) {
 	return n
 }
 
-// pairsFew reports whether most functions have no counterpart on the other side.
-func (s *stage) pairsFew() bool { return s.pairing.Unpaired() > s.pairedCount() }
+// isMostlyUnpaired reports whether most functions have no counterpart on the other side.
+func (s *stage) isMostlyUnpaired() bool { return s.pairing.Unpaired() > s.pairedCount() }
 
-// allBut returns every group that differs, in scope or not, but for some.
+// allBut returns every group that differs, in scope or not, except those that are to stay good.
 func (s *stage) allBut(good []int) []int {
 	all := slices.Concat(s.suspects, s.others, s.data, s.outside)
 	return slices.DeleteFunc(all, func(group int) bool { return slices.Contains(good, group) })
@@ -103,12 +103,21 @@ func (s *stage) filesOf(groups []int) (files []string) {
 	return slices.Compact(files)
 }
 
-// allFiles is for a stage of whole files, whose items are in their order.
+// allFiles lists each file that has an item, once.
 func (s *stage) allFiles() (files []string) {
+	seen := map[string]bool{}
 	for _, item := range s.items {
-		files = append(files, item.File)
+		if !seen[item.File] {
+			seen[item.File] = true
+			files = append(files, item.File)
+		}
 	}
-	return slices.Compact(files)
+	return files
+}
+
+// hasOnlyFiles reports whether every item is in one of those files.
+func (s *stage) hasOnlyFiles(files []string) bool {
+	return !slices.ContainsFunc(s.allFiles(), func(file string) bool { return !slices.Contains(files, file) })
 }
 
 // probe is the hybrid in which those groups are bad.

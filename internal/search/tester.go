@@ -16,8 +16,9 @@ import (
 	"example.com/sz/internal/support/progress"
 )
 
-// patience is how often a flaky failure is waited for: one in twenty runs then shows 99 times in 100.
-const patience = 100
+// failureChances is how many runs a flaky failure gets in which to show. One that shows in a twentieth
+// of its runs is then seen 99 times in 100.
+const failureChances = 100
 
 // A tester gets verdicts, from the journal or else from the executor, and notices when they contradict each other.
 type tester struct {
@@ -52,8 +53,9 @@ type result struct {
 	verdict bisect.Verdict
 	reason  string
 	resumed bool
-	// picture shows which part of the suspects was bad. It is nil if that means nothing for the probe.
-	picture []report.Interval
+	// badIntervals are the parts of the list of suspects that were bad, for the report's page. It is nil
+	// for a probe that has no place in that list.
+	badIntervals []report.Interval
 }
 
 // newTester returns one that the caller must close.
@@ -74,7 +76,7 @@ func newTester(s *subject, runs *journal.Journal, flaky bool, events progress.Si
 
 func (t *tester) close() { t.task.End() }
 
-// expect estimates the runs that are left, as one bisection of the suspects and so many others.
+// expect estimates the runs that are left, as one bisection of the suspects plus a number of other runs.
 func (t *tester) expect(suspects, others int) {
 	const flakyFactor = 8 // as measured for a failure that shows in half of its runs
 	rounds := math.Ceil(math.Log(float64(max(suspects, 2))) / math.Log(float64(t.width+1)))
@@ -161,7 +163,7 @@ func (t *tester) judge(p probe, run *runner.Run, resumed bool) result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.observe(run)
-	r := result{Run: run, what: p.what, resumed: resumed, picture: pictureOf(p)}
+	r := result{Run: run, what: p.what, resumed: resumed, badIntervals: badIntervalsOf(p)}
 	r.verdict, r.reason = t.test.Judge(run, t.good)
 	t.history = append(t.history, r)
 	t.events.Send(progress.Run{
@@ -193,7 +195,7 @@ func (t *tester) once(ctx context.Context, p probe, limit time.Duration) (result
 
 // reproduce tests a probe that is expected to fail. A flaky failure is given many chances.
 func (t *tester) reproduce(ctx context.Context, p probe, limit time.Duration) (result, error) {
-	return t.repeat(ctx, p, limit, patience)
+	return t.repeat(ctx, p, limit, failureChances)
 }
 
 // repeat tests a probe until it fails: up to so many times if the failure is flaky, and else once.
@@ -213,7 +215,7 @@ func (t *tester) repeat(ctx context.Context, p probe, limit time.Duration, times
 // and that ends the search.
 func (t *tester) recheck(ctx context.Context, probes ...probe) error {
 	if t.flaky {
-		return nil // they have been repeated
+		return nil // under -flaky, a probe that passed has already been repeated
 	}
 	for round := range slices.Chunk(probes, t.width) {
 		if _, err := t.round(ctx, round, t.limit()); err != nil {
