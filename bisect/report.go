@@ -57,6 +57,8 @@ type Culprit struct {
 	Flags []string `json:"flags,omitempty"`
 	// LTOFiles are the files that must go through link-time optimisation together for it to fail.
 	LTOFiles []string `json:"lto_files,omitempty"`
+	// Binaries are the executables and libraries that hold it, of those that the test of a -build uses.
+	Binaries []string `json:"binaries,omitempty"`
 	// Notes say what else is known of it, and what is not.
 	Notes []string `json:"notes,omitempty"`
 	// Confidence is set by a flaky search, as in [Set].

@@ -81,6 +81,7 @@ func refuseOverridden(o build.Options, test runner.Settings) error {
 		{"stdin", test.Stdin, ""},
 		{"install", test.Install, ""},
 		{"main", o.Inputs.Main, ""},
+		{"build", o.Inputs.Build, ""},
 		{"compdb", o.Inputs.CompDB, ""},
 		{"good-objects", o.Inputs.GoodObjects, ""},
 		{"bad-objects", o.Inputs.BadObjects, ""},

@@ -109,7 +109,7 @@ func (f *frontEnd) assembleFile(ctx context.Context, m *program.Module) ([]byte,
 // bitcode returns the IR that backends get, prepared for a split.
 func (f *frontEnd) bitcode(ctx context.Context, m *program.Module, split hybrid.Split) (weakenedIR, error) {
 	create := sync.OnceValues(func() (weakenedIR, error) {
-		if split != hybrid.Files {
+		if split != asGiven {
 			return f.preparedBitcode(ctx, m, split)
 		}
 		data, err := f.plainBitcode(ctx, m)

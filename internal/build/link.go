@@ -31,6 +31,8 @@ type linker struct {
 	own             [len(program.Roles)][]string
 	// runtime belongs to neither side, and so is never a suspect.
 	runtime []hybrid.Object
+	// binaries are what one hybrid is made of. An ordinary program has one, which is nil.
+	binaries []*program.Binary
 }
 
 // A linkLine is one way of linking: a side's compiler, and flags.
@@ -41,7 +43,12 @@ type linkLine struct {
 
 func newLinker(ctx context.Context, env *environment, o LinkOptions) (l *linker, err error) {
 	l = &linker{tools: env.tools, events: env.events, command: o.Command}
-	l.shared = slices.Concat(moduleLinkFlags(env.program.Modules), linkFlagsOf(env.frontEnd.cflags))
+	l.shared = linkFlagsOf(env.frontEnd.cflags)
+	l.binaries = env.program.Binaries
+	if l.binaries == nil {
+		l.binaries = []*program.Binary{nil}
+		l.shared = slices.Concat(moduleLinkFlags(env.program.Modules), l.shared)
+	}
 	l.ldflags, err = shell.Split("ldflags", o.Flags)
 	if err != nil {
 		return nil, err
@@ -121,7 +128,7 @@ func (l *linker) withLLVMOpenMP(ctx context.Context, clangSide spec, flags []str
 	return append(flags, "-pthread", "-L"+dir, "-Wl,-rpath,"+dir, "-lomp")
 }
 
-// link links objects as they are.
+// link links objects as they are, into an ordinary program.
 func (l *linker) link(ctx context.Context, line linkLine, objects []hybrid.Object, output string) error {
 	return l.run(ctx, line, func(d hybrid.Driver) error { return d.Link(ctx, objects, output) })
 }

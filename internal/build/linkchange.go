@@ -75,5 +75,7 @@ func (p *Pairing) LinkUndoing(ctx context.Context, undone []LinkChange, bad []in
 			line.flags = append(line.flags, change.Words...)
 		}
 	}
-	return p.build.linker.run(ctx, line, func(d hybrid.Driver) error { return p.matched.Link(ctx, d, bad, output) })
+	return p.build.linker.linkEach(ctx, line, output, func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+		return p.parts[i].matched.Link(ctx, d, p.parts[i].ownItems(bad), path)
+	})
 }

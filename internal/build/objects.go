@@ -41,7 +41,7 @@ func (k *objectMaker) compileScope(ctx context.Context, scope Scope) (batch, err
 	if len(scope.Within) == 0 || scope.Split == hybrid.Files {
 		return k.compile(ctx, scope.Split, k.good, k.bad)
 	}
-	mixed, err := k.compile(ctx, hybrid.Files, k.good, k.bad)
+	mixed, err := k.compile(ctx, asGiven, k.good, k.bad)
 	if err != nil {
 		return batch{}, err
 	}
@@ -80,7 +80,7 @@ func (k *objectMaker) compile(ctx context.Context, split hybrid.Split, sides ...
 	all := batch{modules: p.Modules}
 	var pending []*Side
 	for _, side := range sides {
-		if split == hybrid.Files && k.plain[side.role] != nil {
+		if split == asGiven && k.plain[side.role] != nil {
 			all.objects[side.role] = k.plain[side.role]
 		} else {
 			all.objects[side.role] = make([]object, len(p.Modules))
@@ -101,7 +101,7 @@ func (k *objectMaker) compile(ctx context.Context, split hybrid.Split, sides ...
 	}
 	chosen := batch{modules: program.Marked(all.modules, wanted)}
 	for _, side := range sides {
-		if split == hybrid.Files {
+		if split == asGiven {
 			k.plain[side.role] = all.objects[side.role]
 		}
 		chosen.objects[side.role] = program.Marked(all.objects[side.role], wanted)
@@ -143,7 +143,8 @@ func (k *objectMaker) fill(ctx context.Context, into batch, scope Scope, sides [
 	})
 }
 
-// addNativeTwins completes a side's objects for link-time optimisation, and has seen to the good side's first.
+// addNativeTwins finds machine code for each of a side's objects that holds IR for link-time optimisation.
+// The good side must come first, since the bad side borrows its code.
 func (k *objectMaker) addNativeTwins(ctx context.Context, all batch, side *Side) error {
 	objects, good := all.objects[side.role], all.objects[program.Good]
 	return inParallel(ctx, len(objects), func(ctx context.Context, i int) (err error) {
@@ -178,7 +179,10 @@ func workOf(m *program.Module) int {
 
 // object compiles one module by a side that is open.
 func (k *objectMaker) object(ctx context.Context, side *Side, m *program.Module, split hybrid.Split) (object, error) {
-	if m.Is(program.Assembly) && split != hybrid.Files {
+	if premade := m.Premade[side.role].Plain; premade != nil && split == asGiven && m.Binaries != nil {
+		return object{data: premade}, nil // the user's own build has just made it
+	}
+	if m.Is(program.Assembly) && split != asGiven {
 		side = k.good // two assemblers' objects always differ, and no switchboard can switch a file
 	}
 	o, err := side.producer.compile(ctx, m, preparedFor(split, side.role))

@@ -63,6 +63,7 @@ func (b *Build) Flags(split hybrid.Split) []string {
 	add("-bad-objects", o.Inputs.BadObjects)
 	add("-target", o.Target)
 	add("-szplugin", o.Tools.Plugin)
+	add("-build", o.Inputs.Build)
 	add("-compdb", o.Inputs.CompDB)
 	add("-main", o.Inputs.Main)
 	add("-cflags", o.CFlags)

@@ -29,19 +29,16 @@ type Pairing struct {
 
 	build   *Build
 	line    linkLine
-	matched *hybrid.Program
-	items   []hybrid.Item
 	modules []*program.Module
-	// units has one for each module, but the LTO files share one. unitOf gives its index, by module.
-	units  []hybrid.Unit
-	unitOf map[*program.Module]int
-	// compiled has each module's unit as it was before any was merged or resectioned.
-	compiled []hybrid.Unit
+	// units has one for each module, as it was compiled.
+	units []hybrid.Unit
+	parts []*part
+	items []hybrid.Item
 }
 
 // Pair compiles what a scope needs of both sides, and matches their functions.
 func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
-	p = &Pairing{Scope: scope, build: b, unitOf: map[*program.Module]int{}}
+	p = &Pairing{Scope: scope, build: b}
 	if b.hasPlannedUnits(scope) {
 		err = p.takePlannedUnits()
 	} else {
@@ -51,29 +48,26 @@ func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 		return nil, err
 	}
 	p.line = b.linker.hybridLine(ctx, b.Good, b.Bad)
-	for i, m := range p.modules {
-		p.unitOf[m] = i
+	for _, binary := range b.linker.binaries {
+		next, err := p.newPart(ctx, binary)
+		if err != nil {
+			return nil, err
+		}
+		p.parts = append(p.parts, next)
+		for _, file := range next.ltoFiles {
+			if !slices.Contains(p.LTOFiles, file) {
+				p.LTOFiles = append(p.LTOFiles, file)
+			}
+		}
 	}
-	p.compiled = slices.Clone(p.units)
-	homes, err := p.mergeLTOUnits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.resectionUnits(ctx); err != nil {
-		return nil, err
-	}
-	p.matched, err = hybrid.Pair(p.units)
-	if err != nil {
-		return nil, err
-	}
-	p.items = homes.apply(p.matched.Items())
+	p.items = mergeItems(p.parts)
 	return p, nil
 }
 
 // preparation is the split that the objects in scope are compiled for. Objects of one IR need no preparing.
 func (p *Pairing) preparation() hybrid.Split {
-	if p.build.SameIR() || p.build.Bad.kind == treeKind || !p.Split.IsPrepared() {
-		return hybrid.Files
+	if p.build.SameIR() || p.build.Bad.kind.isPremade || !p.Split.IsPrepared() {
+		return asGiven
 	}
 	return p.Split
 }
@@ -150,30 +144,42 @@ func (p *Pairing) Items() []hybrid.Item { return p.items }
 
 // Definitions returns an item on each side.
 func (p *Pairing) Definitions(item int) (good, bad hybrid.Definition) {
-	return p.matched.Definitions(item)
+	for _, each := range p.parts {
+		if own := slices.Index(each.places, item); own >= 0 {
+			return each.matched.Definitions(own)
+		}
+	}
+	return good, bad
+}
+
+// Binaries names those of a recorded build that hold any of the items.
+func (p *Pairing) Binaries(items []int) (names []string) {
+	for _, each := range p.parts {
+		isHeld := func(item int) bool { return slices.Contains(each.places, item) }
+		if each.binary != nil && slices.ContainsFunc(items, isHeld) {
+			names = append(names, each.binary.Name)
+		}
+	}
+	return names
 }
 
 // Unpaired counts the functions in scope that pair with nothing, and so are no items.
-func (p *Pairing) Unpaired() int { return p.matched.Unpaired() }
+func (p *Pairing) Unpaired() (most int) {
+	for _, each := range p.parts {
+		most = max(most, each.matched.Unpaired()) // binaries may share them
+	}
+	return most
+}
 
 // Link writes the hybrid in which those items are bad.
 func (p *Pairing) Link(ctx context.Context, bad []int, output string) error {
 	return p.LinkUndoing(ctx, nil, bad, output)
 }
 
-// LinkSwitchboard writes the executable that can be patched into any hybrid.
-func (p *Pairing) LinkSwitchboard(ctx context.Context, output string) (board *hybrid.Switchboard, err error) {
-	err = p.build.linker.run(ctx, p.line, func(d hybrid.Driver) (err error) {
-		board, err = p.matched.LinkSwitchboard(ctx, d, output)
-		return err
-	})
-	return board, err
-}
-
 // IsUnprepared reports whether functions are mixed with all that their compiler assumed of each other.
 func (p *Pairing) IsUnprepared() bool {
-	return p.Split != hybrid.Files && (p.build.Bad.kind == treeKind || !p.Split.IsPrepared())
+	return p.Split != hybrid.Files && (p.build.Bad.kind.isPremade || !p.Split.IsPrepared())
 }
 
 // Inherits reports whether a function may have taken on the fault of one that it calls, or count on its code.
-func (p *Pairing) Inherits() bool { return p.build.Bad.kind == treeKind || p.Split != hybrid.Functions }
+func (p *Pairing) Inherits() bool { return p.build.Bad.kind.isPremade || p.Split != hybrid.Functions }

@@ -29,7 +29,7 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	})
 	compile := func(ctx context.Context, m *program.Module) ([]byte, error) {
 		if !m.Is(program.Source) {
-			o, err := b.objects.object(ctx, b.Good, m, hybrid.Files)
+			o, err := b.objects.object(ctx, b.Good, m, asGiven)
 			return o.data, err
 		}
 		c, err := b.env.frontEnd.compilation(ctx, side, m)
@@ -47,7 +47,5 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	if err != nil {
 		return err
 	}
-	return b.linker.run(ctx, b.linker.lineOf(side), func(d hybrid.Driver) error {
-		return d.WithFlags(flag).Link(ctx, objects, output)
-	})
+	return b.linker.linkModules(ctx, b.linker.lineOf(side), p.modules, objects, output, flag)
 }

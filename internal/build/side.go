@@ -21,6 +21,8 @@ type sideKind struct {
 	takesIR bool
 	// takesSource is set for a compiler, which also links its own objects.
 	takesSource bool
+	// isPremade is set if its objects come with the inputs, so that nothing can be compiled again.
+	isPremade bool
 	// splits are the ways in which its objects can be mixed when it is the bad side, finest first.
 	splits []hybrid.Split
 	// newProducer makes the part that does the work. It starts nothing.
@@ -34,9 +36,12 @@ var sideKinds = []*sideKind{translatorKind, pluginKind, llcKind, compilerKind}
 type producer interface {
 	// open finds or starts the side's programs. It is called before each batch of compilations.
 	open(context.Context) (traits, error)
-	// compile returns a module's object, prepared for a split. For [hybrid.Files] that means as the user asked.
+	// compile returns a module's object, prepared for a split. See also asGiven.
 	compile(context.Context, *program.Module, hybrid.Split) (object, error)
 }
+
+// asGiven stands for a split where an object is wanted just as the user asked: whole files need no preparing.
+const asGiven = hybrid.Files
 
 // traits are what opening a side reveals.
 type traits struct {

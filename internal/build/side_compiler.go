@@ -53,7 +53,7 @@ func (s *compilerSide) compile(ctx context.Context, m *program.Module, split hyb
 		return object{}, errors.New(onlyLLVMTakesIR)
 	case keepsLTO && family == toolchain.GCC:
 		return compileForLTOByGCC(ctx, c)
-	case keepsLTO || split == hybrid.Files || m.Is(program.Assembly) || family == toolchain.Other:
+	case keepsLTO || split == asGiven || m.Is(program.Assembly) || family == toolchain.Other:
 		data, err := c.Run(ctx, "-c")
 		return object{data: data}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 // treeKind is a finished build tree. It has no SPEC: the inputs bring it.
 var treeKind = &sideKind{
+	isPremade:   true,
 	splits:      []hybrid.Split{hybrid.Functions, hybrid.Calls, hybrid.Files},
 	newProducer: func(_ *environment, s spec) producer { return treeSide{s.role} },
 }

@@ -31,7 +31,7 @@ func NewStep(
 
 // Bitcode returns the IR that the backends get.
 func (s *Step) Bitcode(ctx context.Context) ([]byte, error) {
-	ir, err := s.build.env.frontEnd.bitcode(ctx, s.module, hybrid.Files)
+	ir, err := s.build.env.frontEnd.bitcode(ctx, s.module, asGiven)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.module.Name, err)
 	}
@@ -45,7 +45,7 @@ func (s *Step) Object(ctx context.Context, role program.Role, split hybrid.Split
 	if err := side.open(ctx); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", side.title(), err)
 	}
-	o, err := s.build.objects.object(ctx, side, s.module, cmp.Or(split, hybrid.Files))
+	o, err := s.build.objects.object(ctx, side, s.module, cmp.Or(split, asGiven))
 	if err == nil && len(o.skipped) > 0 {
 		err = fmt.Errorf("%s: the %v side left out %s, and here it must compile every function",
 			s.module.Name, role, o.skipped[0].Symbol)

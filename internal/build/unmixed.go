@@ -14,7 +14,7 @@ var errSkipped = errors.New("the bad side left functions out; -fill-skipped take
 // LinkBoth writes the two unmixed executables.
 func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
 	// Compiling both sides at once keeps the cores busy.
-	if _, err := b.objects.compile(ctx, hybrid.Files, b.Good, b.Bad); err != nil {
+	if _, err := b.objects.compile(ctx, asGiven, b.Good, b.Bad); err != nil {
 		return err
 	}
 	if err := b.Link(ctx, b.Good, good); err != nil {
@@ -25,7 +25,7 @@ func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
 
 // Link writes one side's unmixed executable, from objects compiled as the user asked.
 func (b *Build) Link(ctx context.Context, side *Side, output string) error {
-	compiled, err := b.objects.compile(ctx, hybrid.Files, side)
+	compiled, err := b.objects.compile(ctx, asGiven, side)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	if isIncomplete && b.options.FillSkipped {
 		return b.linkFilled(ctx, output)
 	}
-	if err := b.linker.link(ctx, b.linker.lineOf(side.spec), objects, output); err != nil {
+	if err := b.linker.linkModules(ctx, b.linker.lineOf(side.spec), compiled.modules, objects, output); err != nil {
 		if isIncomplete {
 			err = fmt.Errorf("%w\n%w", err, errSkipped)
 		}

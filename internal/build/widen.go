@@ -11,10 +11,10 @@ import (
 // Widen adds to a scope the files that define what its own files had inlined, such as a C inline
 // function or an extern template. Prepared for single functions, they call those definitions instead.
 func (b *Build) Widen(ctx context.Context, scope Scope) (Scope, error) {
-	if scope.Split != hybrid.Functions || len(scope.Within) == 0 || b.Bad.kind == treeKind {
+	if scope.Split != hybrid.Functions || len(scope.Within) == 0 || b.Bad.kind.isPremade {
 		return scope, nil
 	}
-	plain, err := b.objects.compile(ctx, hybrid.Files, b.Good, b.Bad)
+	plain, err := b.objects.compile(ctx, asGiven, b.Good, b.Bad)
 	if err != nil {
 		return scope, err
 	}

@@ -20,7 +20,7 @@ type Workbench struct {
 	pairing *Pairing
 	build   *Build
 	module  *program.Module
-	unit    int
+	unit    hybrid.Unit
 	// bindings are those of the IR that Input last returned.
 	bindings bindings
 }
@@ -52,7 +52,7 @@ func (p *Pairing) Workbench(file string) (*Workbench, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("%s is not one of the program's files", file)
 	}
-	return &Workbench{pairing: p, build: p.build, module: p.modules[i], unit: p.unitOf[p.modules[i]]}, nil
+	return &Workbench{pairing: p, build: p.build, module: p.modules[i], unit: p.units[i]}, nil
 }
 
 func (w *Workbench) compilation(ctx context.Context, side *Side) (toolchain.Compilation, error) {
@@ -63,8 +63,7 @@ func (w *Workbench) compilation(ctx context.Context, side *Side) (toolchain.Comp
 // The sides' own are not compiled with -g, since that can change the code.
 func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		unit := w.pairing.compiled[slices.Index(w.pairing.modules, w.module)]
-		if !yield(unit.Good) || !yield(unit.Bad) || !w.module.Is(program.Source) {
+		if !yield(w.unit.Good) || !yield(w.unit.Bad) || !w.module.Is(program.Source) {
 			return
 		}
 		c, err := w.compilation(ctx, w.build.Good)
@@ -86,7 +85,7 @@ func (w *Workbench) Compiler(ctx context.Context) (Compiler, error) {
 	if !ok || w.module.Is(program.Assembly) {
 		return Compiler{}, errors.New("it was not compiled here from C, C++ or IR")
 	}
-	if w.pairing.isLTOUnit(w.unit) {
+	if slices.Contains(w.pairing.LTOFiles, w.module.Name) {
 		return Compiler{}, errors.New("it needs link-time optimisation, whose passes are not searched")
 	}
 	return side.describe(ctx, w.module)
@@ -123,7 +122,7 @@ func (w *Workbench) Input(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	text, err := unoptimisedIR(ctx, c)
-	if err != nil || split == hybrid.Files {
+	if err != nil || split == asGiven {
 		return text, err
 	}
 	ir := weakenDefinitions(text, split)
@@ -160,18 +159,35 @@ func (w *Workbench) Generate(ctx context.Context, line []string, ir []byte, llvm
 // Link writes a hybrid in which some of the file's functions come from an object made from Input.
 // Where the bad side inlines, they all do: without a pass, a function may call what it had inlined.
 // Where it is not prepared at all, so do the file's data.
-func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, output string) (err error) {
-	units := slices.Clone(w.pairing.units)
-	units[w.unit].Bad, err = w.bindings.restore(object)
+func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, output string) error {
+	object, err := w.bindings.restore(object)
 	if err != nil {
 		return err
 	}
+	p := w.pairing
+	return w.build.linker.linkEach(ctx, p.line, output, func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+		if !w.module.IsIn(p.parts[i].binary) {
+			return p.parts[i].matched.Link(ctx, d, nil, path)
+		}
+		matched, bad, err := w.pairAgain(p.parts[i], object, symbols)
+		if err != nil {
+			return err
+		}
+		return matched.Link(ctx, d, bad, path)
+	})
+}
+
+// pairAgain pairs a binary with another bad object for the file, and returns the items to take from that.
+func (w *Workbench) pairAgain(in *part, object []byte, symbols []string) (*hybrid.Program, []int, error) {
+	units := slices.Clone(in.units)
+	unit := &units[in.unitOf[w.module]]
+	unit.Bad = object
 	if w.TakesWholeFile() {
-		units[w.unit].Split = hybrid.Files
+		unit.Split = hybrid.Files
 	}
 	matched, err := hybrid.Pair(units)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	var bad []int
 	for i, item := range matched.Items() {
@@ -181,11 +197,9 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 		}
 	}
 	if len(bad) == 0 {
-		return errors.New("the function is not in that object")
+		return nil, nil, errors.New("the function is not in that object")
 	}
-	return w.build.linker.run(ctx, w.pairing.line, func(d hybrid.Driver) error {
-		return matched.Link(ctx, d, bad, output)
-	})
+	return matched, bad, nil
 }
 
 // TakesWholeFile reports whether [Workbench.Link] takes all of the object, data too.

@@ -37,6 +37,13 @@ type Command[S config.Settings] struct {
 
 // Main runs the command and exits. A signal cancels the context, so that Run can clean up.
 func (c Command[S]) Main() {
+	if len(os.Args) > 1 && os.Args[1] == recording.WrapperFlag {
+		status, err := recording.RunWrapper(os.Args[2:])
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "sz's compiler wrapper:", err)
+		}
+		os.Exit(status)
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}

@@ -97,7 +97,7 @@ func (d Driver) linkFiles(ctx context.Context, inputs iter.Seq[linkInput], outpu
 
 // WithFlags returns a driver that also gives the link those flags, even if it has a command of the user's.
 func (d Driver) WithFlags(flags ...string) Driver {
-	if d.Command == "" {
+	if d.Command == "" || len(flags) == 0 {
 		d.Flags = slices.Concat(d.Flags, flags)
 	} else {
 		d.Command = strings.Replace(d.Command, "{objects}", "{objects} "+shellQuote(flags...), 1)

@@ -37,7 +37,7 @@ func (m *Module) takeFlags(args []string) (language string) {
 		flag = respell(flag)
 		name, value := flag[0], flag[len(flag)-1]
 		switch {
-		case strings.HasPrefix(name, "-o") && !strings.HasPrefix(name, "-obj"):
+		case IsOutput(flag):
 			m.OutputArgument = strings.TrimPrefix(value, "-o")
 		case strings.HasPrefix(name, "-fsanitize="): // one by one, since another compiler may know only some
 			for sanitizer := range strings.SplitSeq(strings.TrimPrefix(name, "-fsanitize="), ",") {

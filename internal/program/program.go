@@ -21,6 +21,8 @@ type Options struct {
 	CompDB string
 	// GoodObjects and BadObjects are two finished build trees.
 	GoodObjects, BadObjects string
+	// Build is the shell command that builds it, and Clean the one that undoes that. See [Recording].
+	Build, Clean string
 	// Main is the file that has the program's main, if the inputs hold several programs.
 	Main string
 }
@@ -35,7 +37,7 @@ type inputKind struct {
 var inputKinds = []inputKind{treesInput, databaseInput, filesInput}
 
 // IsEmpty reports whether the options name no input of any kind.
-func (o Options) IsEmpty() bool { return o.kind() == nil }
+func (o Options) IsEmpty() bool { return o.kind() == nil && o.Build == "" }
 
 func (o Options) kind() *inputKind {
 	for _, kind := range inputKinds {
@@ -51,6 +53,8 @@ type Program struct {
 	Modules []*Module
 	// HasExtras is set if some modules may not belong to it. Then [Program.Choose] says which do.
 	HasExtras bool
+	// Binaries are those of a recorded build. Other programs have none, and are linked into one.
+	Binaries []*Binary
 
 	main   string
 	events progress.Sink
@@ -61,7 +65,7 @@ type Program struct {
 }
 
 // ErrNoInputs means that the options name no program.
-var ErrNoInputs = errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -compdb")
+var ErrNoInputs = errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -build or -compdb")
 
 // Read lists a program's modules.
 func Read(o Options, events progress.Sink) (*Program, error) {
@@ -116,6 +120,8 @@ type Module struct {
 	Premade [len(Roles)]Objects
 	// Ties is what another build system has stored of how the premade objects can be mixed.
 	Ties []byte
+	// Binaries are those of a recorded build that hold it.
+	Binaries []*Binary
 
 	// otherOutputs are those of the same compilation in other targets of the user's build.
 	otherOutputs []string

@@ -57,7 +57,7 @@ type distributed struct {
 	cluster *bazel.Cluster
 	work    *workspace
 	// shared is the switchboard that the cluster has. numbers gives each suspect's place in its table of patches.
-	shared  *hybrid.Switchboard
+	shared  *build.Switchboard
 	numbers map[int]int
 }
 

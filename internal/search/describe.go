@@ -33,7 +33,7 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 		}
 	}
 	result.Rest = found.rest
-	result.Runs = len(d.tester.history)
+	result.Runs = d.subject.earlyRuns + len(d.tester.history)
 	for _, r := range d.tester.history {
 		if r.resumed {
 			result.Resumed++
@@ -58,6 +58,7 @@ func (d *driver) describe(all answer, found culprit) bisect.Culprit {
 		SameSymptom: isSame(found.run.Run) || isSame(found.bisectionRun),
 		Hang:        found.run.TimedOut,
 		Functions:   s.functions(found.groups),
+		Binaries:    s.pairing.Binaries(found.groups),
 		Confidence:  found.confidence,
 		Reproduce:   d.subject.reproduction(s.pairing.Scope, s.selectionFlags(found.hybrid.bad)),
 	}

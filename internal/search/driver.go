@@ -55,6 +55,8 @@ func Run(ctx context.Context, o Options, events progress.Sink) (*bisect.Report, 
 	open := openLocalSubject
 	if o.Bazel.IsGiven() {
 		open = openBazelSubject
+	} else if o.Build.Inputs.Build != "" {
+		open = openRecordedSubject
 	}
 	subject, err := open(ctx, o, work, events)
 	if err != nil {

@@ -38,7 +38,7 @@ type job struct {
 	dir    string
 	runner *runner.Runner
 	// board is this job's own copy of original.
-	board, original *hybrid.Switchboard
+	board, original *build.Switchboard
 }
 
 func (l *local) execute(ctx context.Context, round []probe, limit time.Duration, finished finishFunc) error {
@@ -98,6 +98,9 @@ func (j *job) place(ctx context.Context, p probe) (executable string, err error)
 	}
 	if err != nil {
 		return "", err
+	}
+	if info, err := os.Stat(p.path); err == nil && info.IsDir() { // a bundle, which the runner installs
+		return p.path, nil
 	}
 	executable = filepath.Join(j.dir, "program")
 	if err := os.Remove(executable); err != nil && !errors.Is(err, os.ErrNotExist) {

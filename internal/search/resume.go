@@ -47,8 +47,8 @@ func (d *driver) identity() (map[string]string, error) {
 	}
 	identity := map[string]string{
 		"directory":   dir,
-		"good build":  journal.Sum(d.work.path("good")),
-		"bad build":   journal.Sum(d.work.path("bad")),
+		"good build":  sumOfBuild(d.work.path("good")),
+		"bad build":   sumOfBuild(d.work.path("bad")),
 		"input files": cache.Key(sums...),
 	}
 	for name, value := range journalledSettings(o) {
@@ -67,12 +67,26 @@ func (d *driver) identity() (map[string]string, error) {
 	return identity, nil
 }
 
+// sumOfBuild hashes an executable, or all the binaries of a bundle.
+func sumOfBuild(path string) string {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return journal.Sum(path)
+	}
+	var sums []string
+	for _, entry := range entries {
+		sums = append(sums, entry.Name(), journal.Sum(filepath.Join(path, entry.Name())))
+	}
+	return cache.Key(sums...)
+}
+
 // journalledSettings returns the settings that can change a verdict or the order of the probes.
 // Journals store these names, so they must never change.
 func journalledSettings(o Options) map[string]any {
 	b := o.Build
 	return map[string]any{
 		"inputs":        b.Inputs.Files,
+		"build":         b.Inputs.Build,
 		"compdb":        b.Inputs.CompDB,
 		"goodobjects":   b.Inputs.GoodObjects,
 		"badobjects":    b.Inputs.BadObjects,

@@ -24,7 +24,7 @@ type stage struct {
 
 	// These are set as the search gets to them. searched are the suspects and perhaps the data, and
 	// failure is the run that failed with those bad.
-	board    *hybrid.Switchboard
+	board    *build.Switchboard
 	searched []int
 	failure  *runner.Run
 }

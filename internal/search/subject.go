@@ -31,6 +31,9 @@ type subject struct {
 	// testIdentity, if set, stands for the test in the journal. testFiles are those that the test may read.
 	testIdentity string
 	testFiles    []string
+	// recorder is set for the user's own build. earlyRuns counts the runs that showed which binaries the test uses.
+	recorder  *recording.Recorder
+	earlyRuns int
 	// reproduction returns the command that makes the hybrid which szbuild's flags select.
 	reproduction func(scope build.Scope, selection []string) string
 }
@@ -38,6 +41,9 @@ type subject struct {
 func (s *subject) close() {
 	s.executor.close()
 	s.build.Close()
+	if s.recorder != nil {
+		s.recorder.Close()
+	}
 }
 
 // openLocalSubject is for a program that we compile and test on this machine.
@@ -70,7 +76,9 @@ func (s *subject) szbuildCommand(scope build.Scope, selection []string) string {
 	for _, file := range scope.Within {
 		line = append(line, "-within", file)
 	}
-	line = append(line, "-o", "hybrid")
+	if s.recorder == nil {
+		line = append(line, "-o", "hybrid")
+	}
 	if slices.ContainsFunc(inputs, func(path string) bool { return strings.HasPrefix(path, "-") }) {
 		line = append(line, "--")
 	}

@@ -78,6 +78,8 @@ func sideSettings(o *build.Options, runner *string) []setting {
 // programSettings are for the commands that take the user's own program.
 func programSettings(o *build.Options, manifest *string) []setting {
 	return []setting{
+		option("build", &o.Inputs.Build, "run the project's own build, a shell `COMMAND`, and take all that it links"),
+		option("clean", &o.Inputs.Clean, "with -build: first run this shell `COMMAND`, which undoes an earlier build"),
 		option("compdb", &o.Inputs.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"),
 		option("good-objects", &o.Inputs.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"),
 		option("bad-objects", &o.Inputs.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"),
@@ -107,6 +109,27 @@ func finishProgram(o *build.Options, isBazel bool, origins map[string]origin) er
 		}
 	} else if o.Inputs.IsEmpty() {
 		return program.ErrNoInputs
+	}
+	if o.Inputs.Build == "" && o.Inputs.Clean != "" {
+		return errors.New("-clean needs -build")
+	}
+	return refuseBesideBuild(o.Inputs.Build, map[string]string{
+		"input files":   strings.Join(o.Inputs.Files, ""),
+		"-compdb":       o.Inputs.CompDB,
+		"-good-objects": o.Inputs.GoodObjects,
+		"-bad-objects":  o.Inputs.BadObjects,
+		"-main":         o.Inputs.Main,
+		"-link":         o.Link.Command,
+		"-target":       o.Target,
+	})
+}
+
+// refuseBesideBuild rejects the first of some settings that has a value, if there is a -build.
+func refuseBesideBuild(command string, values map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if command != "" && values[name] != "" {
+			return fmt.Errorf("-build and %s exclude each other: the build and its test are run as they are", name)
+		}
 	}
 	return nil
 }

@@ -67,7 +67,13 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	if s.Bazel.IsGiven() {
 		return s.makePathsAbsolute()
 	}
-	return s.chooseTest(origins["test"], origins["args"])
+	if err := s.chooseTest(origins["test"], origins["args"]); err != nil {
+		return err
+	}
+	if s.Build.Inputs.Build != "" && s.Test.Command == "" {
+		return errors.New("-build needs -test, such as -test 'make check'")
+	}
+	return refuseBesideBuild(s.Build.Inputs.Build, map[string]string{"-install": s.Test.Install, "-runner": s.Test.Runner})
 }
 
 // makePathsAbsolute keeps the outputs in place when the search moves to Bazel's execution root.

@@ -43,5 +43,8 @@ func (s *Build) table() []setting {
 }
 
 func (s *Build) finish(origins map[string]origin) error {
+	if s.Build.Inputs.Build != "" && origins["output"].source != fromDefault {
+		return errors.New("-build and -o exclude each other: the hybrid is left where the build puts its binaries")
+	}
 	return finishProgram(&s.Build, s.Manifest != "", origins)
 }

@@ -71,6 +71,9 @@ func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
 	if c.Explanation != nil {
 		writeExplanation(w, c.Explanation)
 	}
+	if len(c.Binaries) > 0 {
+		fmt.Fprintf(w, "It is in %s.\n", words.FirstFew(c.Binaries))
+	}
 	for _, note := range c.Notes {
 		fmt.Fprintln(w, note)
 	}

@@ -36,6 +36,9 @@ func (t Test) command(executable string) (path string, args []string) {
 	if t.Command == "" {
 		return executable, append([]string{programName}, t.Args...)
 	}
+	if t.Variables != nil {
+		return "/bin/sh", []string{"sh", "-c", t.Command}
+	}
 	return "/bin/sh", []string{"sh", "-c", substitute(t.Command, executable)}
 }
 

@@ -27,21 +27,26 @@ const (
 	markerSuffix = ".szbisect-hybrid"
 )
 
-// install puts a copy of the executable at path, and saves the file that was there.
-func install(executable, path string) error {
-	if err := copyExecutable(executable, path+markerSuffix); err != nil {
+// A place is a path at which hybrids are installed, with those of its two other files.
+type place struct{ path, marker, saved string }
+
+func placeAt(path string) place { return place{path, path + markerSuffix, path + savedSuffix} }
+
+// install puts a copy of the executable there, and saves the file that was there.
+func (p place) install(executable string) error {
+	if err := copyExecutable(executable, p.marker); err != nil {
 		return err
 	}
-	if err := os.Rename(path, path+savedSuffix); !okOrMissing(err) {
+	if err := os.Rename(p.path, p.saved); !okOrMissing(err) {
 		return err
 	}
-	return os.Link(path+markerSuffix, path)
+	return os.Link(p.marker, p.path)
 }
 
-// installed reports whether the file at path is the hybrid.
-func installed(path string) bool {
-	marker, markerErr := os.Lstat(path + markerSuffix)
-	current, err := os.Lstat(path)
+// isInstalled reports whether the file there is the hybrid.
+func (p place) isInstalled() bool {
+	marker, markerErr := os.Lstat(p.marker)
+	current, err := os.Lstat(p.path)
 	return markerErr == nil && err == nil && os.SameFile(marker, current)
 }
 
@@ -50,15 +55,15 @@ func Restore(path string) error {
 	if path == "" {
 		return nil
 	}
-	unlock := lock(path)
+	unlock := lock(filepath.Dir(path))
 	defer unlock()
-	return restore(path)
+	return placeAt(path).restore()
 }
 
 // lock waits for any other keeper that has a hybrid in the directory, such as a killed search's.
 // Where the file system has no locks, it does nothing.
-func lock(path string) (unlock func()) {
-	dir, err := os.Open(filepath.Dir(path))
+func lock(directory string) (unlock func()) {
+	dir, err := os.Open(directory)
 	if err == nil {
 		_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX)
 	}
@@ -66,24 +71,24 @@ func lock(path string) (unlock func()) {
 }
 
 // restore is [Restore] for a caller that holds the lock.
-func restore(path string) error {
-	if _, err := os.Lstat(path + markerSuffix); errors.Is(err, fs.ErrNotExist) {
+func (p place) restore() error {
+	if _, err := os.Lstat(p.marker); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	var err error
-	if installed(path) {
-		err = os.Remove(path)
+	if p.isInstalled() {
+		err = os.Remove(p.path)
 	}
-	if _, statErr := os.Lstat(path); errors.Is(statErr, fs.ErrNotExist) {
-		err = os.Rename(path+savedSuffix, path)
+	if _, statErr := os.Lstat(p.path); errors.Is(statErr, fs.ErrNotExist) {
+		err = os.Rename(p.saved, p.path)
 	}
-	for _, suffix := range []string{savedSuffix, markerSuffix} {
+	for _, file := range []string{p.saved, p.marker} {
 		if okOrMissing(err) {
-			err = os.Remove(path + suffix)
+			err = os.Remove(file)
 		}
 	}
 	if !okOrMissing(err) {
-		return fmt.Errorf("cannot restore %s: %w", path, err)
+		return fmt.Errorf("cannot restore %s: %w", p.path, err)
 	}
 	return nil
 }

@@ -100,11 +100,20 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 		}
 		defer RemoveTree(r.Logs)
 	}
-	if r.Install != "" {
-		unlock := lock(r.Install)
+	if r.Places != nil {
+		unlock := lock(".")
 		defer unlock()
-		defer func() { err = errors.Join(err, restore(r.Install)) }()
-		if err := install(r.Executable, r.Install); err != nil {
+		defer func() { err = errors.Join(err, r.Places.restore()) }()
+		if err := r.Places.Install(r.Executable); err != nil {
+			return nil, err
+		}
+	}
+	single := placeAt(r.Install)
+	if r.Install != "" {
+		unlock := lock(filepath.Dir(r.Install))
+		defer unlock()
+		defer func() { err = errors.Join(err, single.restore()) }()
+		if err := single.install(r.Executable); err != nil {
 			return nil, fmt.Errorf("-install: %w", err)
 		}
 	}
@@ -112,8 +121,11 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 	if err != nil {
 		return nil, err
 	}
-	if r.Install != "" && !installed(r.Install) {
-		_ = os.Rename(r.Install+savedSuffix, r.Install) // fails if nothing was saved
+	if err := r.Places.checkInstalled(); err != nil {
+		return nil, err
+	}
+	if r.Install != "" && !single.isInstalled() {
+		_ = os.Rename(single.saved, single.path) // fails if nothing was saved
 		const problem = "the test replaced the hybrid, so it must not rebuild the program"
 		return nil, fmt.Errorf("-install %s: %s", r.Install, problem)
 	}

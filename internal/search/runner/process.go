@@ -24,10 +24,11 @@ func (r request) supervise(ctx context.Context, files stdio, started func(group 
 		return nil, err
 	}
 	path, args := r.command(launcher)
+	own := []string{"TMPDIR=" + r.Tmp, pathVariable + "=" + launcher}
 	cmd := exec.Cmd{
 		Path:        path,
 		Args:        args,
-		Env:         slices.Concat(os.Environ(), r.Env, []string{"TMPDIR=" + r.Tmp, pathVariable + "=" + launcher}),
+		Env:         slices.Concat(os.Environ(), r.Variables, r.Env, own),
 		Stdin:       files.in,
 		Stdout:      files.out,
 		Stderr:      files.err,

@@ -96,7 +96,8 @@ func (r *Runner) Run(ctx context.Context, executable string, options Options) (*
 		if last.Group != 0 {
 			_ = syscall.Kill(-last.Group, syscall.SIGKILL)
 		}
-		return nil, errors.Join(errors.New("the process that runs the test was killed"), Restore(r.test.Install))
+		killed := errors.New("the process that runs the test was killed")
+		return nil, errors.Join(killed, Restore(r.test.Install), r.test.Places.restore())
 	case err != nil || ctx.Err() != nil:
 		return nil, cmp.Or(ctx.Err(), err)
 	case last.Error != "":

@@ -24,6 +24,10 @@ type Test struct {
 	Stdin string
 	// Install is the absolute path at which the executable must be during a run, if any.
 	Install string
+	// Places is set if the executable is a bundle.
+	Places Places `json:",omitempty"`
+	// Variables are those of the user's own build, if there is one. Its test is run as it is, with no {}.
+	Variables []string `json:",omitempty"`
 }
 
 // Run is what happened in one run of a test. Journals store it.

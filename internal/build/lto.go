@@ -1,7 +1,7 @@
 package build
 
-// Some faults show only in the very objects that the user's flags give, and some only in the code that
-// link-time optimisation makes. This file turns both into units that can be taken apart.
+// Some faults show only in the code that link-time optimisation makes. This file turns that code into a
+// unit that can be taken apart.
 
 import (
 	"cmp"
@@ -12,42 +12,20 @@ import (
 	"slices"
 
 	"example.com/sz/internal/hybrid"
-	"example.com/sz/internal/hybrid/resection"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/shell"
 )
 
-// resectionUnits gives each function and datum a section of its own, where no compiler has been asked to.
-func (p *Pairing) resectionUnits(ctx context.Context) error {
-	return inParallel(ctx, len(p.units), func(_ context.Context, i int) (err error) {
-		u := &p.units[i]
-		isPrepared := p.preparation() != hybrid.Files && !p.isLTOUnit(i)
-		if u.Split == hybrid.Files || u.SameIR || isPrepared {
-			return nil
-		}
-		u.Bad, err = hybrid.MatchLinkage(u.Bad, u.Good)
-		for _, object := range []*[]byte{&u.Good, &u.Bad} {
-			if err == nil {
-				*object, err = resection.Object(*object)
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", u.Name, err)
-		}
-		return nil
-	})
-}
+func (p *part) isLTOUnit(unit int) bool { return slices.Contains(p.ltoFiles, p.units[unit].Name) }
 
-func (p *Pairing) isLTOUnit(unit int) bool { return slices.Contains(p.LTOFiles, p.units[unit].Name) }
-
-// homes says which file defines each symbol of the unit that several files have been merged into.
-type homes struct {
+// definingFiles says which file defines each symbol of the unit that several files have been merged into.
+type definingFiles struct {
 	unit  string
 	files map[string]string
 }
 
 // apply returns the items, each with its own file.
-func (h homes) apply(items []hybrid.Item) []hybrid.Item {
+func (h definingFiles) apply(items []hybrid.Item) []hybrid.Item {
 	if h.files == nil {
 		return items
 	}
@@ -62,8 +40,8 @@ func (h homes) apply(items []hybrid.Item) []hybrid.Item {
 
 // mergeLTOUnits replaces the units in scope whose bad objects are IR with a single one. Its bad object is
 // what link-time optimisation makes of them, with all other files good.
-func (p *Pairing) mergeLTOUnits(ctx context.Context) (homes, error) {
-	h := homes{files: map[string]string{}}
+func (p *part) mergeLTOUnits(ctx context.Context) (definingFiles, error) {
+	h := definingFiles{files: map[string]string{}}
 	var link, goodParts []hybrid.Object
 	var kept []hybrid.Unit
 	merged := -1
@@ -81,7 +59,7 @@ func (p *Pairing) mergeLTOUnits(ctx context.Context) (homes, error) {
 			h.unit = u.Name
 		}
 		p.unitOf[p.modules[i]] = merged
-		p.LTOFiles = append(p.LTOFiles, u.Name)
+		p.ltoFiles = append(p.ltoFiles, u.Name)
 		link = append(link, hybrid.Object{Name: u.Name, Data: u.Bad, Native: u.Good})
 		goodParts = append(goodParts, good)
 		names, err := hybrid.DefinedNames(u.Good)
@@ -93,25 +71,25 @@ func (p *Pairing) mergeLTOUnits(ctx context.Context) (homes, error) {
 		}
 	}
 	if merged < 0 {
-		return homes{}, nil
+		return definingFiles{}, nil
 	}
 	p.units = kept
 	badParts, err := p.optimiseTogether(ctx, link)
 	if err != nil {
 		return h, err
 	}
-	p.units[merged].Good, err = p.build.linker.combine(ctx, p.line, goodParts)
+	p.units[merged].Good, err = p.pairing.build.linker.combine(ctx, p.pairing.line, goodParts)
 	if err != nil {
 		return h, err
 	}
-	p.units[merged].Bad, err = p.build.linker.combine(ctx, p.line, badParts)
+	p.units[merged].Bad, err = p.pairing.build.linker.combine(ctx, p.pairing.line, badParts)
 	return h, err
 }
 
 // optimiseTogether returns the code that a link makes of its objects of IR.
-func (p *Pairing) optimiseTogether(ctx context.Context, objects []hybrid.Object) (code []hybrid.Object, err error) {
-	err = p.build.linker.run(ctx, p.line, func(d hybrid.Driver) (err error) {
-		if p.Split == hybrid.Inlined {
+func (p *part) optimiseTogether(ctx context.Context, objects []hybrid.Object) (code []hybrid.Object, err error) {
+	err = p.pairing.build.linker.runFor(ctx, p.binary, p.pairing.line, func(d hybrid.Driver) (err error) {
+		if p.pairing.Split == hybrid.Inlined {
 			// An exported function keeps a body of its own and its calling convention, and can still be inlined.
 			d = d.WithFlags("-rdynamic")
 		}

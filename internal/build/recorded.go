@@ -1,0 +1,70 @@
+package build
+
+import (
+	"context"
+	"slices"
+
+	"example.com/sz/internal/build/recording"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/progress"
+	"example.com/sz/internal/support/shell"
+)
+
+// Record returns what runs the user's own build with the good side as its compilers. The caller must close it.
+func Record(ctx context.Context, o Options, events progress.Sink) (*recording.Recorder, error) {
+	compilers, err := goodCompilers(ctx, o, events)
+	if err != nil {
+		return nil, err
+	}
+	return recording.Open(compilers, events)
+}
+
+// goodCompilers returns what stands for the good side in a build. For a backend, that is clang.
+func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c recording.Compilers, err error) {
+	var specs [len(program.Roles)]spec
+	for _, role := range program.Roles {
+		specs[role], err = specOf(o, role)
+		if err != nil {
+			return c, err
+		}
+	}
+	o.Tools.Cache = "off"
+	tools, err := openToolchain(ctx, o, nil, specs, events)
+	if err != nil {
+		return c, err
+	}
+	flags, err := shell.Split("cflags", o.CFlags)
+	if err != nil {
+		return c, err
+	}
+	ldflags, err := shell.Split("ldflags", o.Link.Flags+" "+o.Link.GoodFlags)
+	if err != nil {
+		return c, err
+	}
+	command := []string{"clang"}
+	if good := specs[program.Good]; good.kind.takesSource {
+		command = good.command
+		flags = append(flags, good.args...)
+	}
+	c.Flags = notMatching(flags, onlyForLink...)
+	c.LinkFlags = slices.Concat(matching(flags, onlyForLink...), ldflags)
+	for language, into := range map[*program.Language]*[]string{program.C: &c.C, program.CXX: &c.CXX} {
+		compiler, err := tools.Find(ctx, language, command...)
+		if err != nil {
+			return c, err
+		}
+		*into = compiler.Command
+	}
+	return c, nil
+}
+
+// Recorded is [New] for the binaries of a build that [Record] has watched.
+func Recorded(ctx context.Context, o Options, found program.Recording, events progress.Sink) (*Build, error) {
+	good, err := specOf(o, program.Good)
+	if err != nil {
+		return nil, err
+	}
+	events = events.Distinct()
+	read := func() (*program.Program, error) { return found.Read(good.kind.takesSource, events) }
+	return newBuild(ctx, o, read, &Plugins{}, events)
+}

@@ -1,0 +1,155 @@
+package recording
+
+import (
+	"debug/elf"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/words"
+)
+
+// BundleMarker is a file in each bundle. Its binaries have build IDs that we know, but are not the build's.
+const BundleMarker = ".sz-bundle"
+
+var errNothingLinked = errors.New(`-build: no executable or library here was linked through our compilers.
+If the build was up to date, or remembers another compiler, add -clean, as in -clean 'make distclean'
+or -clean 'rm -rf build'. If it names its compiler by a path, have it use $CC and $CXX`)
+
+// Find returns the recorded binaries that are in the tree, or where they were linked, in the order of their names.
+func (r *Recorder) Find() (program.Recording, error) {
+	var found program.Recording
+	links, err := r.readLinks()
+	if err != nil {
+		return found, err
+	}
+	copies, err := findCopies(links)
+	if err != nil {
+		return found, err
+	}
+	for _, id := range slices.Sorted(maps.Keys(copies)) {
+		binary, err := r.binary(links[id], copies[id])
+		if err != nil {
+			return found, err
+		}
+		if len(binary.Compiled) > 0 {
+			found.Binaries = append(found.Binaries, binary)
+		}
+	}
+	slices.SortFunc(found.Binaries, func(a, b *program.Binary) int { return strings.Compare(a.Name, b.Name) })
+	for i, binary := range found.Binaries {
+		binary.File = fmt.Sprintf("%d-%s", i+1, filepath.Base(binary.Name))
+	}
+	found.Precompiled, err = r.store.precompiledHeaders()
+	return found, err
+}
+
+// Check fails if a recording has no binary, and warns of the objects that cannot be searched.
+func (r *Recorder) Check(found program.Recording) error {
+	if len(found.Binaries) == 0 {
+		return errNothingLinked
+	}
+	var unknown []string
+	for _, binary := range found.Binaries {
+		for _, object := range binary.Fixed {
+			unknown = append(unknown, object.Name)
+		}
+		for _, arg := range slices.Concat(binary.Before, binary.After) {
+			path := program.Shorten(program.Within(binary.Link.Dir, arg))
+			if program.IsOperand([]string{arg}) && filepath.Ext(arg) == ".o" && filepath.IsLocal(path) {
+				unknown = append(unknown, path)
+			}
+		}
+	}
+	slices.Sort(unknown)
+	if unknown = slices.Compact(unknown); len(unknown) > 0 {
+		r.events.Notef("warning: these are not searched, since we cannot compile them again: %s. "+
+			"If they are left from an earlier build, add -clean", words.FirstFew(unknown))
+	}
+	return nil
+}
+
+// readLinks returns all records of links, by build ID.
+func (r *Recorder) readLinks() (map[string]link, error) {
+	ids, err := r.store.list("links")
+	if err != nil {
+		return nil, err
+	}
+	links := map[string]link{}
+	for _, id := range ids {
+		var record link
+		if err := r.store.readJSON(&record, "links", id); err != nil {
+			return nil, err
+		}
+		links[id] = record
+	}
+	return links, nil
+}
+
+// findCopies returns the paths of the files that have each link's build ID.
+func findCopies(links map[string]link) (map[string][]string, error) {
+	copies := map[string][]string{}
+	add := func(path string) {
+		path, _ = filepath.EvalSymlinks(path) // if it has gone, it has no ID
+		id := buildID(path)
+		if _, ok := links[id]; ok && !slices.Contains(copies[id], path) {
+			copies[id] = append(copies[id], path)
+		}
+	}
+	for _, record := range links {
+		add(record.Output)
+	}
+	tree, err := os.Getwd()
+	if err == nil {
+		tree, err = filepath.EvalSymlinks(tree)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = filepath.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil: // what we cannot read, a test cannot run
+		case entry.IsDir() && isSkipped(path):
+			return filepath.SkipDir
+		case entry.Type().IsRegular():
+			add(path)
+		}
+		return nil
+	})
+	return copies, err
+}
+
+// isSkipped is true of bundles, and of directories that hold only a tool's own files.
+func isSkipped(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, BundleMarker))
+	return err == nil || filepath.Base(dir) == ".git"
+}
+
+// buildID returns "" for a file that has none, and for one that holds only a binary's debug information.
+func buildID(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := elf.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = f.Close() }()
+	note, text := f.Section(".note.gnu.build-id"), f.Section(".text")
+	if note == nil || text != nil && text.Type == elf.SHT_NOBITS {
+		return ""
+	}
+	const headerSize = 16 // three words, and the name "GNU"
+	data, err := note.Data()
+	if err != nil || len(data) <= headerSize {
+		return ""
+	}
+	return hex.EncodeToString(data[headerSize:])
+}

@@ -1,0 +1,138 @@
+// Package recording runs the user's own build with a wrapper as its compilers, and tells from what the
+// wrapper saw how each executable and library is made.
+//
+// The wrapper runs the good side's compiler, so the tree is an ordinary good build. It keeps a copy of
+// each object under its hash, and gives each binary a build ID. So objects are known again in archives,
+// and binaries after they have been renamed, copied or stripped, with no model of ar, libtool or install.
+//
+//	recording.go  the directory of the records, and running the build
+//	wrapper.go    what runs in place of a compiler
+//	archive.go    the members of archives that a link takes
+//	store.go      the records
+//	binaries.go   finding the binaries in the tree
+//	relink.go     from the record of a link to a command for other objects
+//	watch.go      which binaries a test uses
+package recording
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/support/progress"
+)
+
+// Compilers are what the wrapper runs.
+type Compilers struct {
+	// C and CXX are commands, with absolute paths.
+	C, CXX []string
+	// Flags follow the build's own. LinkFlags follow those where it links.
+	Flags, LinkFlags []string
+}
+
+// A Recorder holds the records of the build in the working directory.
+type Recorder struct {
+	// Env leads a command to the wrapper. A test needs it too, since it may build more.
+	Env []string
+
+	store  store
+	lock   *os.File
+	events progress.Sink
+}
+
+// Open writes the wrappers. The caller must call Close.
+//
+// A build remembers its compilers' paths, so the wrappers stay, in the user's cache directory. So do the
+// records, which spare the next search a clean build.
+func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
+	tree, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.UserCacheDir()
+	if err != nil {
+		return nil, fmt.Errorf("-build needs a place for its records: %w", err)
+	}
+	const keyLength = 16
+	home := filepath.Join(root, "sz-builds", cache.Key(tree)[:keyLength])
+	r := &Recorder{events: events}
+	r.lock, err = lockDir(home)
+	if err != nil {
+		return nil, err
+	}
+	r.store, err = openStore(filepath.Join(home, "records"), cache.Key(fmt.Sprintf("%q", compilers))[:keyLength])
+	if err == nil {
+		r.Env, err = writeWrappers(filepath.Join(home, "bin"), compilers, r.store)
+	}
+	if err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func lockDir(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		_ = lock.Close()
+		return nil, errors.New("-build: another szbisect or szbuild is using this directory's build")
+	}
+	return lock, nil
+}
+
+// Close lets another command use the tree.
+func (r *Recorder) Close() { _ = r.lock.Close() }
+
+// Clean runs the command that undoes the build. It may well fail where nothing has been built yet.
+func (r *Recorder) Clean(ctx context.Context, command string) error {
+	if err := r.run(ctx, "-clean", command); err != nil {
+		r.events.Notef("%v", err)
+	}
+	return ctx.Err()
+}
+
+// Build runs the user's build.
+func (r *Recorder) Build(ctx context.Context, command string) error {
+	r.events.Notef("running the build with the good side's compiler")
+	return r.run(ctx, "-build", command)
+}
+
+func (r *Recorder) run(ctx context.Context, flag, command string) error {
+	log, err := os.Create(r.store.path("log" + flag))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
+	cmd.Env = slices.Concat(cmd.Environ(), r.Env)
+	cmd.Stdout = log // a pipe would keep us waiting for any daemon that the build starts
+	cmd.Stderr = log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 5 * time.Second
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w; its output is in %s, and ends:\n%s", flag, err, log.Name(), lastLines(log.Name()))
+	}
+	return nil
+}
+
+func lastLines(path string) string {
+	const most = 15
+	text, _ := os.ReadFile(path) // the message stands without it
+	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	return strings.Join(lines[max(0, len(lines)-most):], "\n")
+}

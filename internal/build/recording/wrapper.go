@@ -1,0 +1,228 @@
+package recording
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/shell"
+)
+
+// WrapperFlag, as the first argument of one of our commands, makes it the wrapper.
+const WrapperFlag = "-internal-compiler"
+
+// A wrapper is all that one of the scripts knows. It passes that on as JSON.
+type wrapper struct {
+	Compilers
+	IsCXX bool
+	// Store is the directory of the records, and Bin that of the scripts.
+	Store, Bin string
+}
+
+// script stays a compiler if the command that wrote it has gone.
+const script = `#!/bin/sh
+[ -x %[1]s ] && exec %[1]s %[2]s "$@"
+exec %[3]s "$@" %[4]s
+`
+
+// writeWrappers makes a script for each usual name of a compiler, and returns the variables that lead to them.
+func writeWrappers(bin string, compilers Compilers, s store) (env []string, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(bin, 0o700); err != nil {
+		return nil, err
+	}
+	// CC is a bare name, since makefiles cannot take a path with spaces. A build that stores it then
+	// still finds a compiler when we are gone.
+	languages := []struct {
+		variable string
+		command  []string
+		names    []string
+	}{
+		{"CC", compilers.C, []string{"cc", "gcc", "clang"}},
+		{"CXX", compilers.CXX, []string{"c++", "g++", "clang++"}},
+	}
+	for _, language := range languages {
+		w := wrapper{Compilers: compilers, IsCXX: language.variable == "CXX", Store: s.dir, Bin: bin}
+		settings, err := json.Marshal(w)
+		if err != nil {
+			return nil, err
+		}
+		text := fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
+			shell.Join(language.command...), shell.Join(compilers.Flags...))
+		name := filepath.Base(language.command[len(language.command)-1])
+		if !program.DriverName.MatchString(name) || strings.Contains(name, "++") != w.IsCXX {
+			name = language.names[0]
+		}
+		for _, each := range append(language.names, name) {
+			if err := renameio.WriteFile(filepath.Join(bin, each), []byte(text), 0o700); err != nil {
+				return nil, err
+			}
+		}
+		env = append(env, language.variable+"="+name)
+	}
+	// A hit in ccache would hide a compilation from us.
+	return append(env, "PATH="+bin+":"+os.Getenv("PATH"), "CCACHE_DISABLE=1"), nil
+}
+
+// RunWrapper takes the arguments that follow [WrapperFlag], and returns the compiler's exit status.
+func RunWrapper(args []string) (int, error) {
+	var w wrapper
+	if len(args) == 0 || json.Unmarshal([]byte(args[0]), &w) != nil {
+		return 1, errors.New(WrapperFlag + " is only for the scripts that -build writes")
+	}
+	err := w.run(args[1:])
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return exit.ExitCode(), nil
+	}
+	if err != nil {
+		return 1, err
+	}
+	return 0, nil
+}
+
+func (w wrapper) run(args []string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	call, err := program.NewCall(dir, w.IsCXX, args)
+	if err != nil {
+		return w.compiler(args).Run() // which says what is wrong
+	}
+	action := call.Action()
+	if action == program.Links {
+		return w.link(call, args)
+	}
+	if err := w.compiler(args).Run(); err != nil {
+		return err
+	}
+	switch action {
+	case program.Compiles:
+		return w.recordObjects(call)
+	case program.Precompiles:
+		header := program.Within(dir, call.Headers()[0])
+		return store{w.Store}.write([]byte(header), "headers", filepath.Base(header))
+	case program.Links, program.Other:
+	}
+	return nil
+}
+
+// compiler returns the good side's, which must not find the scripts on its own PATH.
+func (w wrapper) compiler(args []string, extra ...string) *exec.Cmd {
+	command := w.C
+	if w.IsCXX {
+		command = w.CXX
+	}
+	cmd := exec.Command(command[0], slices.Concat(command[1:], args, w.Flags, extra)...)
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return dir == w.Bin })
+	cmd.Env = append(cmd.Environ(), "PATH="+strings.Join(path, ":"))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd
+}
+
+func (w wrapper) recordObjects(call program.Call) error {
+	s := store{w.Store}
+	for _, source := range call.Sources() {
+		base := filepath.Base(source)
+		output := call.Output(strings.TrimSuffix(base, filepath.Ext(base)) + ".o")
+		data, ok := readRegular(output)
+		if !ok {
+			continue
+		}
+		hash, err := s.addObject(data)
+		if err != nil {
+			return err
+		}
+		record := program.Compiled{Call: call, Source: source}
+		if err := s.writeJSON(record, "compiled", hash, cache.Key(output)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRegular is false for what has gone, and for an output such as /dev/null.
+func readRegular(path string) ([]byte, bool) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	data, err := os.ReadFile(path)
+	return data, err == nil
+}
+
+// link has the linker list its inputs. Asked twice, GNU ld names the members of archives too.
+func (w wrapper) link(call program.Call, args []string) error {
+	cmd := w.compiler(args, append(slices.Clone(w.LinkFlags), "-Wl,--build-id,-t,-t")...)
+	var trace bytes.Buffer
+	cmd.Stdout = &trace
+	linkErr := cmd.Run()
+	record := link{Call: call, Output: call.Output("a.out")}
+	inputs := inputReader{store: store{w.Store}, dir: call.Dir, archives: map[string]*archive{}}
+	for line := range strings.Lines(trace.String()) {
+		found, isTrace, err := inputs.read(strings.TrimSpace(line))
+		if err != nil {
+			return err
+		}
+		record.Inputs = append(record.Inputs, found...)
+		if !isTrace {
+			_, _ = io.WriteString(os.Stdout, line) // such as the linker's version, which builds read
+		}
+	}
+	id := buildID(record.Output)
+	if linkErr != nil || id == "" {
+		return linkErr
+	}
+	return store{w.Store}.writeJSON(record, "links", id)
+}
+
+// memberLine matches a member of an archive as GNU ld names it, or as the other linkers do.
+var memberLine = regexp.MustCompile(`^(?:\((.+)\)([^()]+)|(.+)\(([^()]+)\))$`)
+
+// An inputReader identifies the objects that a linker's trace names.
+type inputReader struct {
+	store    store
+	dir      string
+	archives map[string]*archive
+}
+
+func (r inputReader) read(line string) (inputs []linkInput, isTrace bool, err error) {
+	line = strings.TrimPrefix(line, "trace: ") // mold's
+	path := program.Within(r.dir, line)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if isLibrary(path) {
+			return nil, true, nil
+		}
+		data, err := os.ReadFile(path)
+		return []linkInput{{Path: path, Hash: cache.Sum(data)}}, true, err
+	}
+	parts := memberLine.FindStringSubmatch(line)
+	if parts == nil {
+		return nil, strings.HasSuffix(line, ".o"), nil // the compiler's temporary objects have gone
+	}
+	path = program.Within(r.dir, cmp.Or(parts[1], parts[3]))
+	if r.archives[path] == nil {
+		r.archives[path] = readArchive(path, r.store)
+	}
+	inputs, err = r.archives[path].take(filepath.Base(cmp.Or(parts[2], parts[4])), r.store)
+	return inputs, len(r.archives[path].members) > 0, err
+}
+
+var libraryName = regexp.MustCompile(`\.(a|rlib|so(\.[\d.]+)?)$`)
+
+func isLibrary(path string) bool { return libraryName.MatchString(path) }

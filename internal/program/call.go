@@ -1,0 +1,115 @@
+package program
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/sz/internal/support/words"
+)
+
+// A Call is one run of a compiler by the user's own build.
+type Call struct {
+	Dir string
+	// IsCXX says whether the build called it as its C++ compiler.
+	IsCXX bool
+	// Args have their response files expanded, and lack the side's flags.
+	Args []string
+}
+
+// An Action is what a call makes.
+type Action uint8
+
+// The actions.
+const (
+	// Other calls preprocess, answer a question, or make something that is neither an object nor a binary.
+	Other Action = iota
+	Precompiles
+	Compiles
+	Links
+)
+
+// NewCall reads the response files at once, since a build may soon delete them.
+func NewCall(dir string, isCXX bool, args []string) (Call, error) {
+	expanded, err := expandResponseFiles(args, dir, 0)
+	return Call{Dir: dir, IsCXX: isCXX, Args: expanded}, err
+}
+
+// Options returns the call's options, in their usual spelling.
+func (c Call) Options() [][]string {
+	options := SplitOptions(c.Args)
+	for i, option := range options {
+		options[i] = respell(option)
+	}
+	return options
+}
+
+// IsOperand reports whether an option names an input file.
+func IsOperand(option []string) bool { return !strings.HasPrefix(option[0], "-") }
+
+// Action says what the call makes.
+func (c Call) Action() Action {
+	has := func(flags ...string) bool {
+		return slices.ContainsFunc(c.Options(), func(option []string) bool { return slices.Contains(flags, option[0]) })
+	}
+	isQuestion := words.AnyHasPrefix(c.Args, "-print-", "--print-", "--help")
+	switch {
+	case isQuestion || has("-E", "-S", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-r", "-###", "--version", "-"):
+		return Other
+	case len(c.sources(headerEntry)) > 0:
+		return Precompiles
+	case has("-c"):
+		return Compiles
+	case slices.ContainsFunc(c.Options(), IsOperand) || has("-shared"):
+		return Links
+	}
+	return Other
+}
+
+// Output returns the absolute path that -o gives, or else that of a default name.
+func (c Call) Output(defaultName string) string {
+	output := defaultName
+	for _, option := range c.Options() {
+		if IsOutput(option) {
+			output = strings.TrimPrefix(option[len(option)-1], "-o")
+		}
+	}
+	return Within(c.Dir, output)
+}
+
+// IsOutput reports whether an option is -o.
+func IsOutput(option []string) bool {
+	return strings.HasPrefix(option[0], "-o") && !strings.HasPrefix(option[0], "-obj")
+}
+
+// Sources returns the operands that a side can compile.
+func (c Call) Sources() []string { return c.sources(sourceEntry) }
+
+// Headers returns the operands that the call precompiles.
+func (c Call) Headers() []string { return c.sources(headerEntry) }
+
+func (c Call) sources(wanted entryKind) (files []string) {
+	for _, option := range c.Options() {
+		if !IsOperand(option) || isLinkInput(option[0]) {
+			continue
+		}
+		if _, kind, err := c.module(option[0]); err == nil && kind == wanted {
+			files = append(files, option[0])
+		}
+	}
+	return files
+}
+
+func isLinkInput(path string) bool {
+	return slices.Contains([]string{".o", ".a", ".so"}, filepath.Ext(path))
+}
+
+// module reads the call as the compilation of one of its operands.
+func (c Call) module(source string) (*Module, entryKind, error) {
+	driver := "cc"
+	if c.IsCXX {
+		driver = "c++"
+	}
+	args := slices.Concat([]string{driver, "-c"}, c.Args)
+	return entry{Directory: c.Dir, File: source, Arguments: args}.module(c.Dir)
+}
