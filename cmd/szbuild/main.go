@@ -26,7 +26,8 @@ it is the plain bad build.
 A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS', or an llc or a C or C++ compiler with
 its flags. A PAT is an index from -list, a range A:B of them, or a name or
 regular expression that matches a whole symbol, demangled name or FILE:symbol.
-With -compdb or two build trees, inputs are optional and pick among their files.`
+With -compdb or two build trees, inputs are optional and pick among their files.
+With -build, the hybrid takes the place of all that the project's build links.`
 
 const exitFailed = 1
 
@@ -61,6 +62,9 @@ func open(ctx context.Context, s *config.Build, events progress.Sink) (*build.Bu
 }
 
 func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error) {
+	if s.Build.Inputs.Build != "" {
+		return runRecorded(ctx, s, events)
+	}
 	if !s.List {
 		if err := overwrite.Check(s.Output, s.Build.Inputs); err != nil {
 			return cli.ExitUsage, err
@@ -71,8 +75,16 @@ func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error
 		return cli.ExitUsage, err
 	}
 	defer b.Close()
+	return write(ctx, s, b, patterns, s.Output, events)
+}
+
+// write links the selected hybrid to output, or lists the functions.
+func write(
+	ctx context.Context, s *config.Build, b *build.Build, patterns selection.Patterns, output string,
+	events progress.Sink,
+) (int, error) {
 	if !s.List && patterns.IsEmpty() {
-		return status(b.Link(ctx, b.Bad, s.Output))
+		return status(b.Link(ctx, b.Bad, output))
 	}
 	pairing, err := b.Pair(ctx, build.Scope{Split: b.Splits[0], Within: s.Within})
 	if err != nil {
@@ -91,7 +103,7 @@ func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error
 		functions, _ := selection.Partition(pairing.Items())
 		return status(list(functions, bad))
 	}
-	return status(pairing.Link(ctx, append(bad, badData...), s.Output))
+	return status(pairing.Link(ctx, append(bad, badData...), output))
 }
 
 func status(err error) (int, error) {

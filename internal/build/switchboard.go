@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"example.com/sz/internal/hybrid"

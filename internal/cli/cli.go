@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"example.com/sz/internal/build/recording"
 	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/support/progress"
 )

@@ -10,7 +10,6 @@ import (
 
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
-	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
 )

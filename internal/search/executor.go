@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/search/runner"
 )
 

@@ -11,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"example.com/sz/internal/build"
+	"example.com/sz/internal/build/recording"
 	"example.com/sz/internal/build/toolpath"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"

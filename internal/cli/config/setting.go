@@ -5,6 +5,12 @@
 package config
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid/selection"
 	"example.com/sz/internal/program"

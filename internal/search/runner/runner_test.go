@@ -104,7 +104,7 @@ func TestRestoreAfterACrash(t *testing.T) {
 			}
 		}
 		put(c.before)
-		if err := install("/bin/sh", path); err != nil {
+		if err := placeAt(path).install("/bin/sh"); err != nil {
 			t.Fatal(err)
 		}
 		put(c.since)
