@@ -5,12 +5,15 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/sz/internal/hybrid"
 )
 
 // A namedObject is an object file, loose or a member of an archive.
@@ -141,4 +144,29 @@ func memberName(field, longNames string) (name string, origin int) {
 		}
 	}
 	return strings.TrimSuffix(field, "/"), origin
+}
+
+// IsThinArchive reports whether a file is an archive that only names its members.
+func IsThinArchive(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	magic, _ := io.ReadAll(io.LimitReader(f, int64(len(thinMagic))))
+	return string(magic) == thinMagic
+}
+
+// ArchiveMembers returns the objects in an archive, in order.
+func ArchiveMembers(path string) ([]hybrid.Object, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	members, err := readArchive(data, filepath.Dir(path))
+	objects := make([]hybrid.Object, len(members))
+	for i, member := range members {
+		objects[i] = hybrid.Object{Name: member.name, Data: member.data}
+	}
+	return objects, err
 }

@@ -6,7 +6,6 @@ package program
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"example.com/sz/internal/hybrid"
@@ -78,18 +77,4 @@ func (m *Module) takeGoodObject(path string, isGood bool) (err error) {
 // IsIn reports whether a binary holds the module. The nil binary is the only one of an ordinary program.
 func (m *Module) IsIn(binary *Binary) bool {
 	return binary == nil || slices.Contains(m.Binaries, binary)
-}
-
-// ArchiveMembers returns the objects in an archive, in order.
-func ArchiveMembers(path string) ([]hybrid.Object, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	members, err := readArchive(data, filepath.Dir(path))
-	objects := make([]hybrid.Object, len(members))
-	for i, member := range members {
-		objects[i] = hybrid.Object{Name: member.name, Data: member.data}
-	}
-	return objects, err
 }

@@ -7,7 +7,7 @@
 //
 //	recording.go  the directory of the records, and running the build
 //	wrapper.go    what runs in place of a compiler
-//	archive.go    the members of archives that a link takes
+//	trace.go      the objects that a link has taken
 //	store.go      the records
 //	binaries.go   finding the binaries in the tree
 //	relink.go     from the record of a link to a command for other objects

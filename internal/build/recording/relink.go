@@ -26,13 +26,9 @@ func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) 
 	if !haveSources(b.Compiled...) { // as a probe of configure's
 		return &program.Binary{}, nil
 	}
-	seen := map[linkInput]bool{} // with link-time optimisation, a trace may name an input twice
 	for _, in := range record.Inputs {
-		if !seen[in] {
-			seen[in] = true
-			if err := r.addInput(b, in, replaced); err != nil {
-				return nil, err
-			}
+		if err := r.addInput(b, in, replaced); err != nil {
+			return nil, err
 		}
 	}
 	b.Before, b.After = replaced.otherArguments(record.Call)
@@ -40,10 +36,7 @@ func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) 
 }
 
 func haveSources(all ...program.Compiled) bool {
-	return !slices.ContainsFunc(all, func(c program.Compiled) bool {
-		_, err := os.Stat(program.Within(c.Call.Dir, c.Source))
-		return err != nil
-	})
+	return !slices.ContainsFunc(all, func(c program.Compiled) bool { return !exists(program.Within(c.Call.Dir, c.Source)) })
 }
 
 func (r *Recorder) addInput(b *program.Binary, in linkInput, replaced replacedInputs) error {
@@ -100,11 +93,6 @@ func (r replacedInputs) otherArguments(call program.Call) (before, after []strin
 		}
 	}
 	return before, after
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // namesArchive reports whether an option is the -l for one of the archives.

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -173,56 +171,15 @@ func (w wrapper) link(call program.Call, args []string) error {
 	cmd.Stdout = &trace
 	linkErr := cmd.Run()
 	record := link{Call: call, Output: call.Output("a.out")}
-	inputs := inputReader{store: store{w.Store}, dir: call.Dir, archives: map[string]*archive{}}
-	for line := range strings.Lines(trace.String()) {
-		found, isTrace, err := inputs.read(strings.TrimSpace(line))
-		if err != nil {
-			return err
-		}
-		record.Inputs = append(record.Inputs, found...)
-		if !isTrace {
-			_, _ = io.WriteString(os.Stdout, line) // such as the linker's version, which builds read
-		}
+	inputs, rest, err := readTrace(trace.String(), call.Dir, store{w.Store})
+	if err != nil {
+		return err
 	}
+	record.Inputs = inputs
+	_, _ = io.WriteString(os.Stdout, rest) // such as the linker's version, which builds read
 	id := buildID(record.Output)
 	if linkErr != nil || id == "" {
 		return linkErr
 	}
 	return store{w.Store}.writeJSON(record, "links", id)
 }
-
-// memberLine matches a member of an archive as GNU ld names it, or as the other linkers do.
-var memberLine = regexp.MustCompile(`^(?:\((.+)\)([^()]+)|(.+)\(([^()]+)\))$`)
-
-// An inputReader identifies the objects that a linker's trace names.
-type inputReader struct {
-	store    store
-	dir      string
-	archives map[string]*archive
-}
-
-func (r inputReader) read(line string) (inputs []linkInput, isTrace bool, err error) {
-	line = strings.TrimPrefix(line, "trace: ") // mold's
-	path := program.Within(r.dir, line)
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		if isLibrary(path) {
-			return nil, true, nil
-		}
-		data, err := os.ReadFile(path)
-		return []linkInput{{Path: path, Hash: cache.Sum(data)}}, true, err
-	}
-	parts := memberLine.FindStringSubmatch(line)
-	if parts == nil {
-		return nil, strings.HasSuffix(line, ".o"), nil // the compiler's temporary objects have gone
-	}
-	path = program.Within(r.dir, cmp.Or(parts[1], parts[3]))
-	if r.archives[path] == nil {
-		r.archives[path] = readArchive(path, r.store)
-	}
-	inputs, err = r.archives[path].take(filepath.Base(cmp.Or(parts[2], parts[4])), r.store)
-	return inputs, len(r.archives[path].members) > 0, err
-}
-
-var libraryName = regexp.MustCompile(`\.(a|rlib|so(\.[\d.]+)?)$`)
-
-func isLibrary(path string) bool { return libraryName.MatchString(path) }
