@@ -69,7 +69,8 @@ func (r *Recorder) Check(found program.Recording) error {
 		}
 	}
 	slices.Sort(unknown)
-	if unknown = slices.Compact(unknown); len(unknown) > 0 {
+	unknown = slices.Compact(unknown)
+	if len(unknown) > 0 {
 		r.events.Notef("warning: these are not searched, since we cannot compile them again: %s. "+
 			"If they are left from an earlier build, add -clean", words.FirstFew(unknown))
 	}

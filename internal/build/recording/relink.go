@@ -84,7 +84,8 @@ func (r replacedInputs) otherArguments(call program.Call) (before, after []strin
 		switch {
 		case r.objects[path]:
 			if !hasObjects {
-				before, after, hasObjects = after, nil, true
+				before, after = after, nil
+				hasObjects = true
 			}
 		case r.archives[path] && (isWhole || !exists(path)):
 		case isWhole && r.namesArchive(option):

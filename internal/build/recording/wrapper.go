@@ -130,7 +130,9 @@ func (w wrapper) compiler(args []string, extra ...string) *exec.Cmd {
 	cmd := exec.Command(command[0], slices.Concat(command[1:], args, w.Flags, extra)...)
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return dir == w.Bin })
 	cmd.Env = append(cmd.Environ(), "PATH="+strings.Join(path, ":"))
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return cmd
 }
 
