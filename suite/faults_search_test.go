@@ -20,8 +20,10 @@ import (
 // searchCase is what a case.json of testdata/faults says about the search.
 type searchCase struct {
 	Kind, Good, Bad, Args, Setup, Culprit string
-	AlsoRight                             string `json:"also_right"`
-	Unmixable                             bool
+	// Inputs names the sources, if they are not C or C++.
+	Inputs    string
+	AlsoRight string `json:"also_right"`
+	Unmixable bool
 }
 
 // guiltyFlags are the answers to the cases of the kind "link".
@@ -41,6 +43,9 @@ func TestFaults(t *testing.T) {
 			var c searchCase
 			readJSON(t, path, &c)
 			sources, _ := filepath.Glob(filepath.Join(dir, "*.c*"))
+			for input := range strings.FieldsSeq(c.Inputs) {
+				sources = append(sources, filepath.Join(dir, input))
+			}
 			for order := range *nameOrders {
 				rename := c.renamer(t, sources, order)
 				report := c.search(t, szbisect, sources, rename)

@@ -20,8 +20,9 @@ import (
 
 const help = `
 Finds the function that makes the bad build of a program fail, by testing
-hybrids of it and the good build. Inputs are .c, .cpp, .ll, .bc and .pexe files.
-SPEC and PAT are as for szbuild; the selected functions are the suspects.
+hybrids of it and the good build. Inputs are .c, .cpp, .f90, .rs, .ll, .bc and
+.pexe files. SPEC and PAT are as for szbuild; the selected functions are the
+suspects.
 With -build the program is all that the project's own build links, as in:
   szbisect -good 'gcc -O1' -bad 'clang -O3' -build make -test 'make check'
 With -bazel the program is an sz_test, and flags for Bazel follow --.

@@ -15,17 +15,19 @@ import (
 	"example.com/sz/internal/cli/overwrite"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
+	"example.com/sz/internal/support/mangled"
 	"example.com/sz/internal/support/progress"
 )
 
 const help = `
-Builds an executable from .c, .cpp, .ll, .bc and .pexe files. The selected
-functions come from the bad side and the rest from the good; with no selection,
-it is the plain bad build.
+Builds an executable from .c, .cpp, .f90, .rs, .ll, .bc and .pexe files. The
+selected functions come from the bad side and the rest from the good; with no
+selection, it is the plain bad build.
 
-A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS', or an llc or a C or C++ compiler with
-its flags. A PAT is an index from -list, a range A:B of them, or a name or
-regular expression that matches a whole symbol, demangled name or FILE:symbol.
+A SPEC is 'sz FLAGS', 'plugin:PATH FLAGS', or an llc, a rustc, or a C, C++ or
+Fortran compiler with its flags. A PAT is an index from -list, a range A:B of
+them, or a name or regular expression that matches a whole symbol, demangled
+name or FILE:symbol.
 With -compdb or two build trees, inputs are optional and pick among their files.
 With -build, the hybrid takes the place of all that the project's build links.`
 
@@ -120,7 +122,11 @@ func list(functions []hybrid.Item, bad []int) error {
 		if _, isBad := slices.BinarySearch(bad, i); isBad {
 			side = "bad"
 		}
-		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s\n", i, side, f.Symbol, f.File) // Flush reports errors
+		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s", i, side, f.Symbol, f.File)         // Flush reports errors
+		if name := selection.Name(f); name != f.Symbol && !mangled.IsCXX(f.Symbol) { // scripts count on four fields there
+			_, _ = fmt.Fprint(out, "\t", name)
+		}
+		_, _ = fmt.Fprintln(out)
 	}
 	return out.Flush()
 }

@@ -40,6 +40,8 @@ type environment struct {
 	plugins  *Plugins
 	options  ToolOptions
 	events   progress.Sink
+	// ownLinks holds, by role, the sides that say how they are linked.
+	ownLinks [len(program.Roles)]linkProducer
 }
 
 // New checks the options, and runs no side. The caller must call Close.
@@ -85,6 +87,7 @@ func newBuild(
 		options:  o.Tools,
 		events:   events,
 	}
+	env.frontEnd.modules = p.Modules
 	b := &Build{Good: good.newSide(env), Bad: bad.newSide(env), Splits: splits, options: o, env: env}
 	b.objects = &objectMaker{env: env, good: b.Good, bad: b.Bad, fillSkipped: o.FillSkipped}
 	b.objects.prepared = map[preparedKey][len(program.Roles)]object{}

@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ type frontEnd struct {
 	codeModel string
 	// made holds a func() (weakenedIR, error) for each irKey, so that both sides get one result.
 	made sync.Map
+	// modules are all the program's. graphs holds a *moduleGraph of the Fortran among them, for each SPEC.
+	modules []*program.Module
+	graphs  sync.Map
 }
 
 type irKey struct {
@@ -41,7 +45,17 @@ func (f *frontEnd) asGiven(ctx context.Context, s spec, m *program.Module) (tool
 	if err != nil {
 		return toolchain.Compilation{}, err
 	}
+	switch {
+	case m.Language == program.Fortran && cc.Family != toolchain.Clang:
+		return f.withModules(ctx, cc, s, m)
+	case m.Language.OnlyBy != "":
+		return toolchain.Compilation{}, needsOwnCompiler(m.Language)
+	}
 	return f.withFlags(cc, m, nil, s.args), nil
+}
+
+func needsOwnCompiler(language *program.Language) error {
+	return fmt.Errorf("it cannot compile %s: both -good and -bad must be a %s", language.Name, language.OnlyBy)
 }
 
 // compilation returns how a side reads a module by itself, without link-time optimisation. A backend
@@ -56,6 +70,9 @@ func (f *frontEnd) compilation(ctx context.Context, s spec, m *program.Module) (
 }
 
 func (f *frontEnd) byClang(ctx context.Context, m *program.Module, defaults ...string) (toolchain.Compilation, error) {
+	if m.Language.OnlyBy != "" {
+		return toolchain.Compilation{}, needsOwnCompiler(m.Language)
+	}
 	cc, err := f.tools.Find(ctx, m.Language, "clang")
 	if err != nil {
 		return toolchain.Compilation{}, err

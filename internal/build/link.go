@@ -33,6 +33,8 @@ type linker struct {
 	runtime []hybrid.Object
 	// binaries are what one hybrid is made of. An ordinary program has one, which is nil.
 	binaries []*program.Binary
+	// producers holds, by role, the sides that say how they are linked.
+	producers [len(program.Roles)]linkProducer
 }
 
 // A linkLine is one way of linking: a side's compiler, and flags.
@@ -42,7 +44,7 @@ type linkLine struct {
 }
 
 func newLinker(ctx context.Context, env *environment, o LinkOptions) (l *linker, err error) {
-	l = &linker{tools: env.tools, events: env.events, command: o.Command}
+	l = &linker{tools: env.tools, events: env.events, command: o.Command, producers: env.ownLinks}
 	l.shared = linkFlagsOf(env.frontEnd.cflags)
 	l.binaries = env.program.Binaries
 	if l.binaries == nil {
@@ -86,6 +88,9 @@ func (l *linker) passesFlags() bool { return l.command == "" || strings.Contains
 // lineOf returns how a side's unmixed build is linked.
 func (l *linker) lineOf(s spec) linkLine {
 	flags := slices.Clone(l.shared)
+	if own := l.producers[s.role]; own != nil {
+		flags = append(flags, own.linkFlags()...)
+	}
 	if s.kind.takesSource {
 		flags = append(flags, linkFlagsOf(s.args)...)
 		if lost := matching(s.args, changesLink...); len(lost) > 0 && !l.passesFlags() {
@@ -157,6 +162,10 @@ func (l *linker) driver(line linkLine) hybrid.Driver {
 	d := hybrid.Driver{C: "cc", CXX: "c++", Command: l.command, Objects: l.runtime, Flags: line.flags}
 	var name string
 	switch s := line.by; {
+	case l.producers[s.role] != nil:
+		d = l.producers[s.role].linkDriver(line.flags)
+		d.Command = l.command
+		return d
 	case s.kind.takesSource && program.DriverName.MatchString(s.program()):
 		name = s.program()
 	case s.kind.takesIR || l.tools.Target.Cross():
@@ -177,8 +186,11 @@ func (l *linker) driver(line linkLine) hybrid.Driver {
 	if path, err := l.tools.Path(name, program.CXX); err == nil && path != d.C {
 		d.CXX = path
 	}
+	if path, err := l.tools.Path(name, program.Fortran); err == nil && path != d.C {
+		d.Fortran = path
+	}
 	d.Flags = slices.DeleteFunc(d.Flags, func(flag string) bool {
-		return l.tools.HasRefused(d.C, flag) || l.tools.HasRefused(d.CXX, flag)
+		return l.tools.HasRefused(d.C, flag) || l.tools.HasRefused(d.CXX, flag) || l.tools.HasRefused(d.Fortran, flag)
 	})
 	return d
 }

@@ -26,7 +26,7 @@ var (
 
 // linkFlagsWithValue are the flags whose value is the next word, of those that are likely in a link.
 var linkFlagsWithValue = strings.Fields(`-Xlinker -Xclang -Xassembler -Xpreprocessor -mllvm --param -target
-	-x -z -u -e -T -l -L -B -I -D -U -MF -MT -MQ -include -imacros -isystem -iquote -idirafter --sysroot --config`)
+	-x -z -u -e -T -l -L -B -I -J -D -U -MF -MT -MQ -include -imacros -isystem -iquote -idirafter --sysroot --config`)
 
 // groupFlags puts each flag together with its value.
 func groupFlags(flags []string) (groups [][]string) {
@@ -73,7 +73,7 @@ func keepGroups(flags []string, keep func(flag []string) bool) (kept []string) {
 
 // linkFlagsOf returns those of a compiler's flags that `cc FLAGS *.o` can take and could act on.
 func linkFlagsOf(flags []string) []string {
-	return notMatching(flags, "-x", "-M", "-D", "-U", "-I", "-i", "-std=", "-Wp,", "-Werror", "-save-temps")
+	return notMatching(flags, "-x", "-M", "-D", "-U", "-I", "-J", "-i", "-std=", "-Wp,", "-Werror", "-save-temps")
 }
 
 // bringsLibrary reports whether the good side's objects may not link without a flag of its link.

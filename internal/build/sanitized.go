@@ -19,6 +19,9 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	if !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Is(program.Source) }) {
 		return errors.New("it needs the program's C or C++ source")
 	}
+	if b.Good.kind == rustcKind {
+		return errors.New("it needs C, C++ or Fortran; for Rust, try Miri")
+	}
 	flag := "-fsanitize=" + sanitizer
 	side := b.Good.spec
 	if byClang {

@@ -30,7 +30,7 @@ type sideKind struct {
 }
 
 // sideKinds are asked in order. The last recognises any SPEC.
-var sideKinds = []*sideKind{translatorKind, pluginKind, llcKind, compilerKind}
+var sideKinds = []*sideKind{translatorKind, pluginKind, llcKind, rustcKind, compilerKind}
 
 // A producer makes one side's objects.
 type producer interface {
@@ -42,6 +42,19 @@ type producer interface {
 
 // asGiven stands for a split where an object is wanted just as the user asked: whole files need no preparing.
 const asGiven = hybrid.Files
+
+// A linkProducer has its own way to link, which it knows once it has compiled.
+type linkProducer interface {
+	// linkFlags are those of its unmixed build.
+	linkFlags() []string
+	// linkDriver links with flags that may have been added to.
+	linkDriver(flags []string) hybrid.Driver
+}
+
+// A debugProducer compiles a language that is not for a C compiler's driver, with debug information.
+type debugProducer interface {
+	compileForDebugging(context.Context, *program.Module) ([]byte, error)
+}
 
 // traits are what opening a side reveals.
 type traits struct {

@@ -66,6 +66,12 @@ func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 		if !yield(w.unit.Good) || !yield(w.unit.Bad) || !w.module.Is(program.Source) {
 			return
 		}
+		if own, ok := w.build.Good.producer.(debugProducer); ok {
+			if object, err := own.compileForDebugging(ctx, w.module); err == nil {
+				yield(object)
+			}
+			return
+		}
 		c, err := w.compilation(ctx, w.build.Good)
 		if err != nil {
 			return
@@ -100,6 +106,10 @@ func (w *Workbench) Preprocessed(ctx context.Context) (name string, text []byte,
 	c, err := w.compilation(ctx, w.build.Bad)
 	if err != nil {
 		return "", nil, err
+	}
+	if c.Source != nil {
+		text, err = c.Alone()
+		return "source" + filepath.Ext(w.module.Path), text, err
 	}
 	if extension := filepath.Ext(w.module.Path); extension == ".i" || extension == ".ii" {
 		text, err = os.ReadFile(w.module.Location())

@@ -22,6 +22,8 @@ import (
 type Driver struct {
 	// C and CXX are compiler drivers. CXX is used where the objects need the C++ library.
 	C, CXX string
+	// Fortran, if there is one, is used where they need libgfortran.
+	Fortran string
 	// Launcher precedes the compiler, if that needs one.
 	Launcher []string
 	// Flags follow the objects, and CXXFlags follow those where CXX is used.
@@ -202,20 +204,13 @@ func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
 		script, err := job.write("link", "sh", []byte(replacer.Replace(d.Command)))
 		return []string{"sh", script}, err
 	}
-	compiler := d.C
-	if n.cxx {
-		compiler = d.CXX
-	}
+	compiler, libraries := d.compilerFor(n)
 	args := slices.Concat(d.Launcher, []string{compiler, "-o", job.linked()})
 	args = append(args, job.objects...)
 	if n.fixedAddress {
 		args = append(args, "-no-pie")
 	}
-	args = append(args, d.Flags...)
-	if n.cxx {
-		args = append(args, d.CXXFlags...)
-	}
-	args = append(args, "-lm")
+	args = slices.Concat(args, d.Flags, libraries, []string{"-lm"})
 	if n.atomics {
 		args = append(args, "-latomic")
 	}

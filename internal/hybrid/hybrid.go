@@ -103,6 +103,7 @@ func Pair(units []Unit) (*Program, error) {
 	p.reconcileNames()
 	p.resolve()
 	p.forEachUnit(p.pairByName)
+	p.forEachUnit(p.pairContained)
 	p.pairByPointer()
 	p.pairInvokers()
 	p.forEachUnit(p.pairByUse)

@@ -23,6 +23,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/mangled"
 )
 
 // ownNameSuffix marks a name of the bad side's that may mean something else on the good side.
@@ -97,11 +98,12 @@ type nameScope struct {
 	local bool
 }
 
-// symbols lists one side's C++ symbols.
+// symbols lists one side's C++ and Rust symbols.
 func (n nameScope) symbols(s side) (symbols []*elfedit.Symbol) {
 	for _, f := range n.files[s] {
 		for i := range f.Symbols {
-			if symbol := &f.Symbols[i]; symbol.Local() == n.local && strings.HasPrefix(symbol.Name, "_Z") {
+			symbol := &f.Symbols[i]
+			if symbol.Local() == n.local && hasAnyPrefix(symbol.Name, []string{"_Z", "_R"}) {
 				symbols = append(symbols, symbol)
 			}
 		}
@@ -214,6 +216,9 @@ func isLocalStatic(s *elfedit.Symbol) bool {
 
 // spellingKey is the same for all manglings of one thing. It is empty for a symbol that must stay as it is.
 func spellingKey(s *elfedit.Symbol, options ...demangle.Option) string {
+	if mangled.IsRust(s.Name) {
+		return rustSpellingKey(s.Name)
+	}
 	if strings.Contains(s.Name, ".") {
 		return ""
 	}

@@ -2,14 +2,17 @@ package hybrid
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/mangled"
 )
 
 // needs is what objects ask of the link command.
 type needs struct {
 	cxx          bool // the C++ library
+	fortran      bool // libgfortran
 	atomics      bool // libatomic
 	fixedAddress bool // an executable that is not position-independent
 }
@@ -20,7 +23,8 @@ var cxxRuntimePrefixes = []string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "_
 func (n *needs) add(f *elfedit.File) {
 	for i := range f.Symbols {
 		if s := &f.Symbols[i]; !s.Defined() {
-			n.cxx = n.cxx || hasAnyPrefix(s.Name, cxxRuntimePrefixes)
+			n.cxx = n.cxx || hasAnyPrefix(s.Name, cxxRuntimePrefixes) && !mangled.IsRust(s.Name)
+			n.fortran = n.fortran || strings.HasPrefix(s.Name, "_gfortran_")
 			n.atomics = n.atomics || strings.HasPrefix(s.Name, "__atomic_")
 		}
 	}
@@ -28,6 +32,23 @@ func (n *needs) add(f *elfedit.File) {
 	for i := range f.Sections {
 		n.fixedAddress = n.fixedAddress || arch.needsFixedAddress(&f.Sections[i])
 	}
+}
+
+// compilerFor returns the driver that brings the most of the languages' libraries, and the flags for the rest.
+func (d Driver) compilerFor(n needs) (compiler string, libraries []string) {
+	compiler = d.C
+	if n.cxx {
+		compiler, libraries = d.CXX, d.CXXFlags
+	}
+	switch {
+	case !n.fortran:
+		return compiler, libraries
+	case d.Fortran == "":
+		return compiler, slices.Concat(libraries, []string{"-lgfortran"})
+	case n.cxx:
+		return d.Fortran, []string{"-lstdc++"}
+	}
+	return d.Fortran, nil
 }
 
 // needsFixedAddress reports whether a section has a relocation that the loader could not apply.

@@ -11,6 +11,7 @@ package hybrid
 // So these passes match what is left by the one before:
 //
 //   - pairByName matches next, by a name that means the same on both sides.
+//   - pairContained, in contained.go, matches the procedures that Fortran nests in others.
 //   - pairByPointer matches what the two copies of a datum point to, such as a compound literal.
 //   - pairByUse matches n.0 with next.n: they have one size, and only next refers to them.
 //   - pairByContent matches the strings. It compares digests, so it runs after grouping.
@@ -195,6 +196,18 @@ func (p *Program) pairUnique(atoms iter.Seq[*atom], keyOf func(*atom) string) {
 // usageKeys returns a key for the unpaired atoms of a file: an atom's size, and the paired entities
 // that refer to it. It is empty if none does.
 func (p *Program) usageKeys(unit int) func(*atom) string {
+	users := p.pairedUsers(unit)
+	return func(a *atom) string {
+		if len(users[a]) == 0 {
+			return ""
+		}
+		ids := slices.Sorted(slices.Values(users[a]))
+		return fmt.Sprint(a.size(), slices.Compact(ids))
+	}
+}
+
+// pairedUsers returns the paired entities that refer to each unpaired atom of a file.
+func (p *Program) pairedUsers(unit int) map[*atom][]int {
 	users := map[*atom][]int{}
 	for s := range p.inputs {
 		for a := range p.inputs[s][unit].keptAtoms {
@@ -208,13 +221,7 @@ func (p *Program) usageKeys(unit int) func(*atom) string {
 			}
 		}
 	}
-	return func(a *atom) string {
-		if len(users[a]) == 0 {
-			return ""
-		}
-		ids := slices.Sorted(slices.Values(users[a]))
-		return fmt.Sprint(a.size(), slices.Compact(ids))
-	}
+	return users
 }
 
 // interchangeable reports whether references to one atom would be right for the other.

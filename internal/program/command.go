@@ -13,9 +13,9 @@ import (
 	"example.com/sz/internal/support/words"
 )
 
-// DriverName matches the path of a C or C++ compiler's driver. Its groups are the directory with any
-// triple, the bare name, and any version suffix.
-var DriverName = regexp.MustCompile(`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|cc|c\+\+)((?:-[\d.]+)?)$`)
+// DriverName matches the path of a C, C++ or Fortran compiler's driver. Its groups are the directory with
+// any triple, the bare name, and any version suffix.
+var DriverName = regexp.MustCompile(`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|gfortran|cc|c\+\+)((?:-[\d.]+)?)$`)
 
 func isCXXDriver(word string) bool {
 	return DriverName.MatchString(word) && strings.Contains(filepath.Base(word), "++")
@@ -80,13 +80,10 @@ func isDiagnostic(flag string) bool {
 
 // forcedLanguage returns the language that a value of -x stands for, or nil.
 func forcedLanguage(name string) *Language {
-	switch {
-	case name == "c":
-		return C
-	case name == "c++":
-		return CXX
-	case strings.HasPrefix(name, "assembler"):
-		return assembler
+	for _, language := range languages {
+		if slices.Contains(language.forcedBy, name) {
+			return language
+		}
 	}
 	return nil
 }

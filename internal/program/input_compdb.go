@@ -67,10 +67,10 @@ func readDatabase(o Options, events progress.Sink) (*Program, error) {
 		}
 	}
 	if len(modules) == 0 {
-		return nil, fmt.Errorf("%s lists no C, C++ or assembly file", path)
+		return nil, fmt.Errorf("%s lists no C, C++, Fortran or assembly file", path)
 	}
 	if len(foreign) > 0 && len(o.Files) == 0 {
-		events.Notef("%s: leaving out what is neither C nor C++; give its objects in -ldflags: %s",
+		events.Notef("%s: leaving out what is not C, C++ or Fortran; give its objects in -ldflags: %s",
 			path, words.FirstFew(foreign))
 	}
 	modules, err = pick(modules, o.Files, path)
@@ -152,9 +152,12 @@ func (e entry) module(base string) (*Module, entryKind, error) {
 	case forcedLanguage(forced) != nil:
 		m.Language = forcedLanguage(forced)
 		m.Flags = append(m.Flags, "-x", forced)
-	case m.Language == nil || m.Is(IR):
+	case m.Language == nil || m.Language == Rust || m.Is(IR):
 		return m, foreignEntry, nil
 	}
 	m.dropForeignStandard()
+	if m.Language == Fortran { // CMake has Ninja preprocess in a step that it does not list
+		m.Flags = slices.DeleteFunc(m.Flags, func(flag string) bool { return flag == "-fpreprocessed" })
+	}
 	return m, sourceEntry, nil
 }

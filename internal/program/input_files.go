@@ -21,7 +21,7 @@ func readFiles(o Options, _ progress.Sink) (*Program, error) {
 	for _, path := range o.Files {
 		language := languageOf(path)
 		if language == nil {
-			return nil, fmt.Errorf("%s: an input must be a .c, .cpp, .ll, .bc or .pexe file; "+
+			return nil, fmt.Errorf("%s: an input must be a .c, .cpp, .f90, .rs, .ll, .bc or .pexe file; "+
 				"objects and libraries go in -ldflags", path)
 		}
 		if _, err := os.Stat(path); err != nil {

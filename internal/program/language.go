@@ -24,12 +24,16 @@ const (
 type Language struct {
 	Form       Form
 	Extensions []string
+	// OnlyBy names the compiler of a language that clang does not know, and Name the language.
+	Name, OnlyBy string
 	// Preprocessed is the extension of a source that has been through the preprocessor.
 	Preprocessed string
 	// IsText is set for IR that llvm-as must assemble before a backend gets it.
 	IsText bool
 	// Foreign is set for IR in a format that LLVM cannot read.
 	Foreign *ForeignIR
+	// forcedBy are its names after -x.
+	forcedBy []string
 }
 
 // ForeignIR describes a format of whole programs that only the translator reads as it is.
@@ -44,18 +48,25 @@ type ForeignIR struct {
 
 // The languages.
 var (
-	C   = &Language{Form: Source, Extensions: []string{".c", ".i"}, Preprocessed: ".i"}
+	C   = &Language{Form: Source, Extensions: []string{".c", ".i"}, Preprocessed: ".i", forcedBy: []string{"c"}}
 	CXX = &Language{
 		Form:         Source,
 		Extensions:   []string{".cpp", ".cc", ".cxx", ".c++", ".cp", ".CPP", ".C", ".ii"},
 		Preprocessed: ".ii",
+		forcedBy:     []string{"c++"},
 	}
-	assembler = &Language{Form: Assembly, Extensions: []string{".s", ".S", ".sx"}}
-	textIR    = &Language{Form: IR, Extensions: []string{".ll"}, IsText: true}
-	bitcode   = &Language{Form: IR, Extensions: []string{".bc"}}
-	object    = &Language{Form: Object}
+	// Rust is the root of a crate, and stands for all the crate's files.
+	Rust      = &Language{Name: "Rust", Form: Source, OnlyBy: "rustc", Extensions: []string{".rs"}}
+	assembler = &Language{
+		Form:       Assembly,
+		Extensions: []string{".s", ".S", ".sx"},
+		forcedBy:   []string{"assembler", "assembler-with-cpp"},
+	}
+	textIR  = &Language{Form: IR, Extensions: []string{".ll"}, IsText: true}
+	bitcode = &Language{Form: IR, Extensions: []string{".bc"}}
+	object  = &Language{Form: Object}
 
-	languages = []*Language{C, CXX, assembler, textIR, bitcode, pexe}
+	languages = []*Language{C, CXX, Fortran, Rust, assembler, textIR, bitcode, pexe}
 )
 
 // languageOf goes by a file's extension, and returns nil for one that no language has.

@@ -65,7 +65,8 @@ type Program struct {
 }
 
 // ErrNoInputs means that the options name no program.
-var ErrNoInputs = errors.New("no inputs: name the program's .c, .cpp, .ll, .bc or .pexe files, or give -build or -compdb")
+var ErrNoInputs = errors.New(
+	"no inputs: name the program's .c, .cpp, .f90, .rs, .ll, .bc or .pexe files, or give -build or -compdb")
 
 // Read lists a program's modules.
 func Read(o Options, events progress.Sink) (*Program, error) {

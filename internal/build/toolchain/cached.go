@@ -22,6 +22,9 @@ import (
 
 // Run compiles the module's file, and returns the file that the compiler writes.
 func (c Compilation) Run(ctx context.Context, action ...string) ([]byte, error) {
+	if c.Source != nil {
+		return c.runFortran(ctx, action)
+	}
 	if c.Module.Language.Foreign != nil {
 		text, err := c.Module.ForeignText()
 		if err != nil {

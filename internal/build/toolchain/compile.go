@@ -26,6 +26,9 @@ type Compilation struct {
 	Added []string
 	// Dump, if set, has the compiler write a second file, whose digest then precedes the output.
 	Dump *Dump
+	// Source and ModFiles are set for Fortran: the file as it was read, and the modules that it has from others.
+	Source   *FortranSource
+	ModFiles ModFiles
 }
 
 // A Dump is a file that a compiler writes beside its output.
@@ -56,7 +59,7 @@ func (j *job) invoke(ctx context.Context, stdin []byte, action ...string) (entry
 	rulePath := filepath.Join(scratch, "headers")
 	dumpPath := filepath.Join(scratch, "dump")
 	args := slices.Clone(j.flags)
-	if stdin == nil && j.needsPreprocessing() {
+	if stdin == nil && j.Source == nil && j.needsPreprocessing() {
 		args = slices.Concat(args, j.fixedTimeFlags(), []string{"-MD", "-MF", rulePath})
 	}
 	if j.Dump != nil {

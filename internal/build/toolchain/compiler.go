@@ -45,7 +45,7 @@ const (
 // Find returns the program that a command stands for in a language.
 func (t *Toolchain) Find(ctx context.Context, language *program.Language, command ...string) (*Compiler, error) {
 	identify := sync.OnceValues(func() (*Compiler, error) { return t.identify(ctx, language, command) })
-	once, _ := t.compilers.LoadOrStore(fmt.Sprint(language == program.CXX, command), identify)
+	once, _ := t.compilers.LoadOrStore(fmt.Sprint(gccDrivers.of(language), command), identify)
 	return once.(func() (*Compiler, error))()
 }
 

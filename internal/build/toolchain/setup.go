@@ -83,6 +83,8 @@ func (r rehearsal) language() string {
 	switch {
 	case r.Module.Language == program.CXX:
 		return "c++"
+	case r.Module.Language == program.Fortran:
+		return "f95"
 	case r.Module.Is(program.Assembly):
 		return "assembler-with-cpp"
 	}
@@ -171,7 +173,7 @@ func searchPath(dir, log string) []string {
 }
 
 // gccPrograms are looked for in gcc's own directories and those of -B. The last two run only in a link.
-var gccPrograms = []string{"cc1", "cc1plus", "as", "lto1", "lto-wrapper"}
+var gccPrograms = []string{"cc1", "cc1plus", "f951", "as", "lto1", "lto-wrapper"}
 
 // addLoggedFiles adds what the loader does not see: scripts, static programs and files of data.
 func addLoggedFiles(files *fingerprint.Set, log string, words []string) {

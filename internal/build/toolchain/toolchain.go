@@ -3,6 +3,8 @@
 package toolchain
 
 import (
+	"cmp"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -35,17 +37,18 @@ type Toolchain struct {
 	listings fileMemo[map[string]bool]
 }
 
-// drivers is a C compiler's name, and that of its sibling for C++.
-type drivers struct{ c, cxx string }
+// drivers is a compiler's name for each language that it has.
+type drivers map[*program.Language]string
 
-var driverPairs = []drivers{{"clang", "clang++"}, {"gcc", "g++"}, {"cc", "c++"}}
+var (
+	gccDrivers   = drivers{program.C: "gcc", program.CXX: "g++", program.Fortran: "gfortran"}
+	clangDrivers = drivers{program.C: "clang", program.CXX: "clang++"}
+	siblings     = []drivers{gccDrivers, clangDrivers, {program.C: "cc", program.CXX: "c++", program.Fortran: "gfortran"}}
+)
 
-func (d drivers) of(language *program.Language) string {
-	if language == program.CXX {
-		return d.cxx
-	}
-	return d.c
-}
+func (d drivers) of(language *program.Language) string { return cmp.Or(d[language], d[program.C]) }
+
+func (d drivers) has(name string) bool { return slices.Contains(slices.Collect(maps.Values(d)), name) }
 
 // Path finds a program or, if it is a compiler with a sibling for the language, that sibling. Bare
 // names of LLVM's tools resolve to the version in use, and gcc's to the cross compiler for the target.
@@ -57,14 +60,14 @@ func (t *Toolchain) Path(name string, language *program.Language) (string, error
 	prefix := parts[1]
 	bare := parts[2]
 	version := parts[3]
-	pair := driverPairs[slices.IndexFunc(driverPairs, func(d drivers) bool { return d.c == bare || d.cxx == bare })]
-	if prefix == "" && pair.c != "clang" && t.Target.Cross() {
-		cross := t.Target.Triple + "-" + drivers{"gcc", "g++"}.of(language) + version
+	family := siblings[slices.IndexFunc(siblings, func(d drivers) bool { return d.has(bare) })]
+	if prefix == "" && !clangDrivers.has(bare) && t.Target.Cross() {
+		cross := t.Target.Triple + "-" + gccDrivers.of(language) + version
 		if path, err := t.lookUp(cross); err == nil {
 			return path, nil
 		}
 	}
-	if path, err := t.lookUp(prefix + pair.of(language) + version); err == nil {
+	if path, err := t.lookUp(prefix + family.of(language) + version); err == nil {
 		return path, nil
 	}
 	return t.lookUp(name)

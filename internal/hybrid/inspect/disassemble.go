@@ -10,8 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
+	"example.com/sz/internal/support/mangled"
 	"example.com/sz/internal/support/platform"
 )
 
@@ -71,7 +70,7 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 			return nil, fmt.Errorf("%w; install %s", err, debianPackage)
 		}
 		if i > 0 {
-			code = append(code, Instruction{Text: demangle.Filter(symbol) + ":", Shape: symbol})
+			code = append(code, Instruction{Text: mangled.Demangle(symbol) + ":", Shape: symbol})
 		}
 		code = append(code, parseListing(string(listing))...)
 	}
@@ -110,7 +109,7 @@ func relocationTarget(line string) (target string, ok bool) {
 	if addend == "-0x4" && strings.Contains(line, "R_X86_64_") {
 		addend = "" // it only makes up for the field's distance from the end of the instruction
 	}
-	return demangle.Filter(symbol) + addend, true
+	return mangled.Demangle(symbol) + addend, true
 }
 
 // withTarget puts a relocation's target in an instruction's operand, or else in a comment.

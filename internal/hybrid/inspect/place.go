@@ -96,7 +96,12 @@ func (u compileUnit) addPlaces(places map[string]Place, entry *dwarf.Entry, cxxF
 	if place.Line == 0 {
 		return
 	}
-	places[symbol] = place
+	// Two Fortran procedures may each contain one of the same name, and nothing here tells which is which.
+	if known, ok := places[symbol]; ok && known != place && u.value(entry, dwarf.AttrLinkageName) == nil {
+		places[symbol] = Place{}
+	} else {
+		places[symbol] = place
+	}
 
 	// gcc gives a static C++ function only its plain name, and a constructor one of its two symbols.
 	// The others are those at the same address that have the name in their mangling.

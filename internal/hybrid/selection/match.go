@@ -10,16 +10,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/support/mangled"
 )
 
 // names lists what a pattern may match.
 func names(item hybrid.Item) []string {
 	var all []string
 	for _, symbol := range append([]string{item.Symbol}, item.Aliases...) {
-		all = append(all, symbol, demangle.Filter(symbol), item.File+":"+symbol)
+		all = append(all, symbol, mangled.Demangle(symbol), item.File+":"+symbol)
 	}
 	return all
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/support/mangled"
 	"example.com/sz/internal/support/progress"
 )
 
@@ -31,7 +30,7 @@ func Partition(items []hybrid.Item) (functions, data []hybrid.Item) {
 }
 
 // Name is an item's demangled name.
-func Name(item hybrid.Item) string { return demangle.Filter(item.Symbol) }
+func Name(item hybrid.Item) string { return mangled.Demangle(item.Symbol) }
 
 // Functions returns the indices of the selected functions, in order. With no include, it starts
 // from all of them. A group moves as one: it is selected if a member is included and none excluded.

@@ -2,9 +2,11 @@
 package cmdtest
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -82,6 +84,7 @@ func RunScripts(t *testing.T, more ...string) {
 			env.Setenv("BIN", bin)
 			env.Setenv("SZ_CACHE", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("SZ_STORE", filepath.Join(env.WorkDir, ".store"))
+			env.Setenv("RUSTUP_HOME", rustupHome())
 			env.Setenv("SZ_LLVM", "19")
 			return nil
 		},
@@ -116,4 +119,13 @@ func pexe(ts *testscript.TestScript, negated bool, args []string) {
 		text += ts.ReadFile(name)
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[len(args)-1]), pexetest.Assemble(text), 0o666))
+}
+
+// rustupHome is where a rustc that is rustup's proxy finds its toolchains. A script has no home directory.
+func rustupHome() string {
+	home, _ := os.UserHomeDir()
+	if account, err := user.Current(); err == nil && home == "" {
+		home = account.HomeDir
+	}
+	return cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"))
 }
