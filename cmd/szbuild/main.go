@@ -123,7 +123,8 @@ func list(functions []hybrid.Item, bad []int) error {
 			side = "bad"
 		}
 		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s", i, side, f.Symbol, f.File)         // Flush reports errors
-		if name := selection.Name(f); name != f.Symbol && !mangled.IsCXX(f.Symbol) { // scripts count on four fields there
+		// Scripts count on four fields for C++.
+		if name := selection.Name(f); name != f.Symbol && !mangled.IsCXX(f.Symbol) {
 			_, _ = fmt.Fprint(out, "\t", name)
 		}
 		_, _ = fmt.Fprintln(out)

@@ -79,6 +79,9 @@ func newBuild(
 	if err != nil {
 		return nil, err
 	}
+	if o.Inputs.CompDB != "" {
+		leaveOutFortran(p, tools, o.Link, good, bad)
+	}
 	env := &environment{
 		program:  p,
 		tools:    tools,

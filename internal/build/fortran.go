@@ -7,12 +7,15 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/words"
 )
 
 // A moduleGraph is the program's Fortran files as one SPEC sees them, since a USE may depend on a macro.
@@ -163,4 +166,37 @@ func (g *moduleGraph) modFiles(ctx context.Context, file *fortranFile) (toolchai
 		return nil, fmt.Errorf("it needs the modules of %s: %w", c.Module.Name, err)
 	}
 	return file.made, nil
+}
+
+// fortranCompiler matches the names of Fortran's compilers and of their wrappers, such as mpif90.
+var fortranCompiler = regexp.MustCompile(`fort|f77|f9[05]|fc|ftn`)
+
+// leaveOutFortran drops a database's Fortran files if a side cannot compile them, or if the link is given
+// their objects. The rest of the program can then still be searched.
+func leaveOutFortran(p *program.Program, tools *toolchain.Toolchain, link LinkOptions, sides ...spec) {
+	cannot := slices.ContainsFunc(sides, func(s spec) bool {
+		path, _ := tools.Path(s.program(), program.Fortran) // one that is missing fails later
+		return !s.kind.takesSource || !fortranCompiler.MatchString(filepath.Base(path))
+	})
+	linked := map[string]bool{}
+	for word := range strings.FieldsSeq(link.Flags + " " + link.Command) {
+		path, _ := filepath.Abs(word)
+		linked[path] = true
+	}
+	var left []string
+	kept := slices.DeleteFunc(slices.Clone(p.Modules), func(m *program.Module) bool {
+		isLeft := m.Language == program.Fortran && (cannot || linked[m.Output])
+		if isLeft {
+			left = append(left, m.Name)
+		}
+		return isLeft
+	})
+	if len(kept) == 0 {
+		return // and the side says that it cannot
+	}
+	p.Modules = kept
+	if cannot && len(left) > 0 {
+		tools.Events.Notef("leaving out the Fortran, which needs a gfortran on both sides; "+
+			"give its objects in -ldflags: %s", words.FirstFew(left))
+	}
 }

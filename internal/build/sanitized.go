@@ -35,6 +35,9 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 			o, err := b.objects.object(ctx, b.Good, m, asGiven)
 			return o.data, err
 		}
+		if byClang && m.Language.OnlyBy != "" {
+			return nil, errors.New("clang cannot compile " + m.Language.Name)
+		}
 		c, err := b.env.frontEnd.compilation(ctx, side, m)
 		if err != nil {
 			return nil, err

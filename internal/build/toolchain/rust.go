@@ -154,7 +154,8 @@ func (c RustCompilation) invoke(ctx context.Context, scratch string, action []st
 		args = append(args, "@"+path)
 		variables = []string{"RUSTC_BOOTSTRAP=1"}
 	}
-	printed, diagnostics, err := c.Compiler.runWith(ctx, variables, c.Module.Dir, nil, append(args, "--", c.Module.Path))
+	args = append(args, "--", c.Module.Path)
+	printed, diagnostics, err := c.Compiler.runWith(ctx, variables, c.Module.Dir, nil, args)
 	if err == nil && len(c.Added) == 0 {
 		c.Toolchain.Warn(c.Module.Name, diagnostics)
 	}

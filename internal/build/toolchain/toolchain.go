@@ -43,7 +43,8 @@ type drivers map[*program.Language]string
 var (
 	gccDrivers   = drivers{program.C: "gcc", program.CXX: "g++", program.Fortran: "gfortran"}
 	clangDrivers = drivers{program.C: "clang", program.CXX: "clang++"}
-	siblings     = []drivers{gccDrivers, clangDrivers, {program.C: "cc", program.CXX: "c++", program.Fortran: "gfortran"}}
+	ccDrivers    = drivers{program.C: "cc", program.CXX: "c++", program.Fortran: "gfortran"}
+	siblings     = []drivers{gccDrivers, clangDrivers, ccDrivers}
 )
 
 func (d drivers) of(language *program.Language) string { return cmp.Or(d[language], d[program.C]) }
