@@ -122,7 +122,7 @@ func list(functions []hybrid.Item, bad []int) error {
 		if _, isBad := slices.BinarySearch(bad, i); isBad {
 			side = "bad"
 		}
-		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s", i, side, f.Symbol, f.File)         // Flush reports errors
+		_, _ = fmt.Fprintf(out, "%d\t%s\t%s\t%s", i, side, f.Symbol, f.File) // Flush reports errors
 		// Scripts count on four fields for C++.
 		if name := selection.Name(f); name != f.Symbol && !mangled.IsCXX(f.Symbol) {
 			_, _ = fmt.Fprint(out, "\t", name)

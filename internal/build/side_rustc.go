@@ -73,7 +73,7 @@ func (s *rustcSide) compile(ctx context.Context, m *program.Module, split hybrid
 		return o, err
 	}
 	var crate toolchain.Crate
-	if split == hybrid.Files {
+	if split == asGiven {
 		crate, err = c.Crate(ctx)
 	} else {
 		crate, err = compilePreparedByRustc(ctx, c, split)
@@ -83,7 +83,7 @@ func (s *rustcSide) compile(ctx context.Context, m *program.Module, split hybrid
 	}
 	s.noteLink(crate)
 	o.data = crate.Object
-	if split != hybrid.Files {
+	if split != asGiven {
 		o.private, err = localFunctionsOf(o.data)
 	}
 	return o, err
