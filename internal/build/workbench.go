@@ -11,6 +11,7 @@ import (
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/hybrid/inspect"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/shell"
 )
@@ -83,6 +84,20 @@ func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 			}
 		}
 	}
+}
+
+// DifferentLayouts names the types that the sides lay out differently in the file, as far as that can be seen.
+func (w *Workbench) DifferentLayouts(ctx context.Context) []string {
+	objects := [...][]byte{w.unit.Good, w.unit.Bad} // finished ones may have debug information
+	for i, side := range []*Side{w.build.Good, w.build.Bad} {
+		if !w.module.Is(program.Source) {
+			break
+		}
+		if c, err := w.compilation(ctx, side); err == nil {
+			objects[i], _ = c.Run(ctx, "-w", "-g", "-c") // without it, nothing is seen
+		}
+	}
+	return inspect.DifferentLayouts(objects[0], objects[1])
 }
 
 // Compiler returns the bad side's. Finished objects have none.

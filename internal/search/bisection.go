@@ -35,6 +35,9 @@ func (d *driver) newBisection(how method, suspects []int, reference *runner.Run)
 		Cautious:   !trusted && s.pairing.IsUnprepared(),
 		OnUnproven: b.noteUnproven,
 	}
+	if d.fileResult.hasManyFaults {
+		b.search.Effort = 0 // the search of files has spent it
+	}
 	return b
 }
 
@@ -113,9 +116,13 @@ func (b *bisection) IsTelling() bool { return b.tester.baseline().IsTelling(b.re
 func (b *bisection) noteUnproven(set []int) {
 	b.events.Notef("%s fails, but the bad side also fails without it; looking for another fault, or a partner",
 		b.stage.describeGroups(b.groups(set)))
+	b.tester.expect(len(b.suspects), b.search.Effort)
 }
 
 func (b *bisection) run(ctx context.Context) (blame.Result, error) {
+	if !b.stage.sameIR {
+		b.search.Disagree = func(set []int) bool { return b.disagreeOn(ctx, b.stage.filesOf(b.groups(set))) }
+	}
 	find := b.search.First
 	if b.options.Strategy.All {
 		find = b.search.All
@@ -147,6 +154,9 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 	const closingRuns = 4 // the culprit alone, its cure, its confirmation and the last control
 	d.tester.expect(len(s.suspects), closingRuns)
 	result, err := b.run(ctx)
+	if errors.Is(err, blame.ErrOnlyMixing) && len(d.layouts.types) > 0 {
+		return answer{}, d.layouts.giveUp(d.fileResult.files)
+	}
 	if errors.Is(err, blame.ErrOnlyMixing) {
 		err = splitError{onlyMixingFails, inconclusive("%v: no hybrid was found that fails as the bad build does. "+
 			"The sides may disagree on the layout of types, as when only one has -DNDEBUG", onlyMixingFails)}

@@ -128,7 +128,17 @@ func (d *driver) describePartners(found answer) (sets [][]bisect.Function) {
 	for _, groups := range found.partners {
 		sets = append(sets, d.stage.functions(groups))
 	}
-	return sets
+	return withoutSubsets(sets)
+}
+
+// withoutSubsets drops each set that a larger one holds.
+func withoutSubsets(sets [][]bisect.Function) [][]bisect.Function {
+	return slices.DeleteFunc(slices.Clone(sets), func(set []bisect.Function) bool {
+		return slices.ContainsFunc(sets, func(other []bisect.Function) bool {
+			isMissing := func(f bisect.Function) bool { return !slices.Contains(other, f) }
+			return len(other) > len(set) && !slices.ContainsFunc(set, isMissing)
+		})
+	})
 }
 
 func (s *stage) hasFunction(groups []int) bool {

@@ -9,6 +9,7 @@
 //	stage.go, splits.go       the suspects at one split, and falling back to the next
 //	method.go                 choosing between the switchboard and linking
 //	bisection.go, confirm.go  from suspects to culprits
+//	layouts.go                whether the sides disagree on a type
 //	answer.go                 the culprits, as they are handed to the report
 //	probe.go, limits.go       an executable to test, and how long it may run
 //	tester.go, executor.go    from a probe to a verdict
@@ -43,6 +44,7 @@ type driver struct {
 	// the search starts from them, and fileResult is what it has found there.
 	stage, fileStage *stage
 	fileResult       fileResult
+	layouts          layoutCheck
 }
 
 // Run searches a program. An error means a wrong call or a failed build; every other end is an
@@ -202,6 +204,6 @@ func (d *driver) checkBadBuild(ctx context.Context) error {
 	case d.tester.good.NeverStarted(): // without -test, the bad build passes by failing as the good one does
 		return &outcomeError{bisect.GoodFails, fmt.Sprintf("neither build starts (%s)%s", r.Ending(), r.output())}
 	}
-	reason := "the bad build passes, so there is nothing to search for" + d.tester.flakyHint()
+	reason := "the bad build passes, so there is nothing to search for" + d.tester.flakyHint() + d.recordingHint()
 	return &outcomeError{bisect.NoFailure, reason}
 }

@@ -21,6 +21,15 @@ func (t *tester) flakyHint() string {
 	return ". If the failure shows only in some runs, use -flaky"
 }
 
+// recordingHint ends the message about a bad build that passes, if the user's own build has made it.
+func (d *driver) recordingHint() string {
+	if d.subject.recorder == nil {
+		return ""
+	}
+	return ".\nOnly " + words.FirstFew(d.subject.binaries) + " came from the bad side. If the test runs more, " +
+		"see that the build makes that with $CC and $CXX, below this directory, and add -clean"
+}
+
 // sharedFlagsHint ends the message about a good build that fails.
 func (d *driver) sharedFlagsHint() string {
 	flags := d.subject.build.RiskyModuleFlags()

@@ -25,6 +25,10 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 	if found.isInseparable {
 		add("Each of these also fails alone, and only all of them cure the bad build. Some may be only partners.")
 	}
+	if found.isInseparable && len(d.layouts.types) > 0 {
+		add("Note that %s. With the same flags for that on both sides, the search can go further.",
+			d.layouts.describe())
+	}
 	for _, i := range s.members(found.groups) {
 		if item := s.items[i]; isInitialiser(item) && !item.Same {
 			add("The code that initialises the variables of %s differs between the sides.", item.File)

@@ -5,7 +5,7 @@ package search
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"os"
 	"slices"
 
@@ -42,6 +42,7 @@ func openRecordedSubject(ctx context.Context, o Options, work *workspace, events
 		return nil, err
 	}
 	s.test.Places = PlacesOf(used)
+	s.binaries = namesOf(used.Binaries)
 	s.testFiles = guessTestFiles(s.test, "")
 	s.executor = &local{test: s.test, dir: work.dir}
 	s.build, err = build.Recorded(ctx, o.Build, used, events)
@@ -115,9 +116,8 @@ func (s *subject) findUsedBinaries(
 		isSettled = slices.EqualFunc(before.Binaries, found.Binaries, haveSamePaths)
 	}
 	if len(found.Binaries) > 0 && len(used) == 0 {
-		return found, errors.New("the test uses none of " + words.FirstFew(namesOf(found.Binaries)) +
-			". It must run them, or copies below this directory; it ended with " + last.Ending() +
-			result{Run: last}.output())
+		return found, fmt.Errorf("the test uses none of %s. It must run them, or copies below this directory. "+
+			"It ended with %s%s", words.FirstFew(namesOf(found.Binaries)), last.Ending(), result{Run: last}.output())
 	}
 	found.Binaries = used
 	if err := s.recorder.Check(found); err != nil {

@@ -96,8 +96,42 @@ func (d *driver) announce(s *stage) {
 	}
 }
 
-// searchEachSplit falls back from single functions towards whole files.
+// searchEachSplit returns the answer of the finest split that has one. If that cannot tell a fault from its
+// partners, the next is tried too: with inlining, the fault may no longer need them.
 func (d *driver) searchEachSplit(ctx context.Context) (answer, error) {
+	first, err := d.searchUntilAnswered(ctx)
+	firstStage := d.stage
+	next, hasNext := d.nextSplit(firstStage.pairing.Split)
+	mayImprove := hasNext && next != hybrid.Files && next != hybrid.Calls && len(d.layouts.types) == 0
+	if err != nil || !first.culprits[0].isInseparable || !mayImprove {
+		return first, err
+	}
+	d.events.Notef("%s cannot be told apart; trying %s",
+		firstStage.describeGroups(first.culprits[0].groups), next.Describe())
+	var second answer
+	err = d.enterSplit(ctx, next)
+	if err == nil {
+		second, err = d.searchUntilAnswered(ctx)
+	}
+	if _, isDeadEnd := errors.AsType[*outcomeError](err); err != nil && !isDeadEnd {
+		return second, err
+	}
+	if err == nil && second.cures && d.stage.countBlamed(second) < firstStage.countBlamed(first) {
+		return second, nil
+	}
+	d.stage = firstStage
+	return first, nil
+}
+
+func (s *stage) countBlamed(ans answer) (n int) {
+	for _, c := range ans.culprits {
+		n += len(s.members(c.groups))
+	}
+	return n
+}
+
+// searchUntilAnswered falls back from single functions towards whole files.
+func (d *driver) searchUntilAnswered(ctx context.Context) (answer, error) {
 	for {
 		ans, err := d.searchStage(ctx)
 		if cause, ok := errors.AsType[goodSideError](err); ok {

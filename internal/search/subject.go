@@ -32,8 +32,9 @@ type subject struct {
 	// testIdentity, if set, stands for the test in the journal. testFiles are those that the test may read.
 	testIdentity string
 	testFiles    []string
-	// recorder is set for the user's own build. earlyRuns counts the runs that showed which binaries the test uses.
+	// recorder is set for the user's own build. binaries are those that the test uses, as earlyRuns have shown.
 	recorder  *recording.Recorder
+	binaries  []string
 	earlyRuns int
 	// reproduction returns the command that makes the hybrid which szbuild's flags select.
 	reproduction func(scope build.Scope, selection []string) string

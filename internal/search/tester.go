@@ -89,7 +89,7 @@ func (t *tester) expect(suspects, others int) {
 
 // round tests up to t.width probes at once.
 func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration) ([]result, error) {
-	if t.task.Left() < len(probes) { // a set, or a second culprit, takes about one more bisection
+	if t.task.Left() <= len(probes) { // a set, or a second culprit, takes about one more bisection
 		t.task.Expect(max(t.bisectionRuns, len(probes)))
 	}
 	results := make([]result, len(probes))

@@ -31,6 +31,9 @@
 // search has a budget, and then names its best candidate as unproven. Symptoms extend the budget:
 // a candidate that goes wrong where the bad build does not is probably a partner, costs nothing of
 // it, and is never named unproven.
+//
+// Where the sides are known to disagree on a type, no candidate is named unproven. If there are many,
+// the search looks for a single cure from the bad end (cure.go), or gives up.
 package blame
 
 import (
@@ -76,6 +79,9 @@ type Search struct {
 	// Cautious says that mixing often fails. Candidates that cannot be told apart are then named as one
 	// culprit, where else the first would be named.
 	Cautious bool
+	// Disagree, if set, reports whether the sides lay out a type differently, in those suspects' code
+	// or in any that it was asked about before.
+	Disagree func(members []int) bool
 	// OnUnproven, if set, is told of the first candidate that does not cure.
 	OnUnproven func(members []int)
 }
@@ -137,6 +143,9 @@ func (s Search) First(ctx context.Context) (Result, error) {
 			return Result{}, err
 		}
 		p.candidates = append(p.candidates, found)
+		if verdict == bisect.Pass && p.curesByChance(found) {
+			return Result{}, ErrOnlyMixing
+		}
 		if verdict == bisect.Pass || verdict == bisect.Fail && s.Symptoms.AreParts(found.hybrid, cure) {
 			return p.conclude(ctx, found)
 		}
@@ -159,6 +168,13 @@ func (s Search) First(ctx context.Context) (Result, error) {
 // All returns every culprit.
 func (s Search) All(ctx context.Context) (Result, error) {
 	p := newProver(s)
+	if p.disagree() { // every partner would be a set to find, and one cure is all the culprits there are
+		result, err := s.First(ctx)
+		if err != nil || !result.Culprits[0].IsInseparable {
+			result.Rest = &bisect.Rest{Pass: result.Cures, Complete: result.Cures}
+			return result, err
+		}
+	}
 	search := s.Search
 	search.Oracle = p.run
 	sets, err := search.All(ctx)
@@ -178,6 +194,16 @@ func (s Search) All(ctx context.Context) (Result, error) {
 	}
 	p.dropCleared()
 	credible := slices.DeleteFunc(slices.Clone(p.candidates), p.isSuspectedPartner)
+	if len(p.candidates) > 1 && p.disagree() {
+		if len(p.candidates) > maxInseparable {
+			result, err := p.concludeByCure(ctx)
+			result.Rest = &bisect.Rest{Pass: true, Complete: true}
+			return result, err
+		}
+		if len(credible) < len(p.candidates) || !s.Symptoms.IsTelling() {
+			credible = nil
+		}
+	}
 	if len(credible) == 0 {
 		credible, err = p.asOne(ctx)
 		if err != nil {
@@ -278,11 +304,13 @@ func (p *prover) restFails(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if verdict == bisect.Pass {
+	hasBudget := p.runs < p.budget || len(p.candidates) < p.fewCandidates()
+	areMany := len(p.candidates) > p.fewCandidates()
+	if verdict == bisect.Pass && (!areMany || len(p.foreign()) > 0 || p.disagree()) {
 		return false, p.clearInContext(ctx)
 	}
-	hasBudget := p.runs < p.budget || len(p.candidates) < p.fewCandidates()
-	p.isExhausted = verdict != bisect.Fail || !hasBudget || len(p.candidates) == maxCandidates
+	isHopeless := len(p.candidates) == maxCandidates || len(p.candidates) > maxInseparable && p.disagree()
+	p.isExhausted = verdict != bisect.Fail || !hasBudget || isHopeless
 	return !p.isExhausted, nil
 }
 

@@ -242,6 +242,32 @@ func TestTooManyPartnersAreInconclusive(t *testing.T) {
 	}
 }
 
+func TestWhereTheSidesDisagreeOnATypeNothingIsNamedUnproven(t *testing.T) {
+	for seed := range uint64(400) {
+		w, take := newWorld(seed, 100)
+		w.isOpaque = seed%2 == 0
+		class := take(10 + w.random.IntN(70))
+		w.classes = [][]int{class}
+		w.faults = [][]int{take(1)}
+		isHidden := seed%4 < 2
+		if isHidden {
+			w.faults = [][]int{{class[w.random.IntN(len(class))]}}
+		}
+		s := w.search(1)
+		s.Disagree = func([]int) bool { return true }
+		find := s.First
+		if seed%3 == 0 {
+			find = s.All
+		}
+		result, err := find(t.Context())
+		switch {
+		case isHidden && errors.Is(err, ErrOnlyMixing):
+		case isHidden || err != nil || !result.Cures || !slices.Equal(result.Culprits[0].Members, w.faults[0]):
+			t.Fatalf("seed %d: %+v, %v", seed, result, err)
+		}
+	}
+}
+
 func TestAFlakySearchSeesThroughPartners(t *testing.T) {
 	for seed := range uint64(200) {
 		w, take := newWorld(seed, 100)

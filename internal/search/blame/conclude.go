@@ -15,11 +15,27 @@ func (p *prover) concludeWithBest(ctx context.Context) (Result, error) {
 	if len(p.candidates) == 0 {
 		return Result{}, ErrOnlyMixing
 	}
+	if p.disagree() {
+		return p.concludeOnlyIfProven(ctx)
+	}
 	best := slices.MinFunc(p.candidates, func(a, b candidate) int { return cmp.Compare(a.likeness, b.likeness) })
 	if !p.isSuspectedPartner(best) && (!p.Cautious || p.standsOut(best)) {
 		return p.conclude(ctx, best)
 	}
 	joined, err := p.asOne(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return p.conclude(ctx, joined...)
+}
+
+// concludeOnlyIfProven names all the candidates as one if they cure together, or else a single cure.
+func (p *prover) concludeOnlyIfProven(ctx context.Context) (Result, error) {
+	joined, err := p.asOne(ctx)
+	if errors.Is(err, ErrOnlyMixing) {
+		p.isExhausted = false
+		return p.concludeByCure(ctx)
+	}
 	if err != nil {
 		return Result{}, err
 	}
