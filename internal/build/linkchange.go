@@ -75,7 +75,8 @@ func (p *Pairing) LinkUndoing(ctx context.Context, undone []LinkChange, bad []in
 			line.flags = append(line.flags, change.Words...)
 		}
 	}
-	return p.build.linker.linkEach(ctx, line, output, func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
 		return p.parts[i].matched.Link(ctx, d, p.parts[i].ownItems(bad), path)
-	})
+	}
+	return p.build.linker.linkEach(ctx, line, output, link)
 }

@@ -190,7 +190,7 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 		return err
 	}
 	p := w.pairing
-	return w.build.linker.linkEach(ctx, p.line, output, func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
 		if !w.module.IsIn(p.parts[i].binary) {
 			return p.parts[i].matched.Link(ctx, d, nil, path)
 		}
@@ -199,7 +199,8 @@ func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, o
 			return err
 		}
 		return matched.Link(ctx, d, bad, path)
-	})
+	}
+	return w.build.linker.linkEach(ctx, p.line, output, link)
 }
 
 // pairAgain pairs a binary with another bad object for the file, and returns the items to take from that.

@@ -114,9 +114,10 @@ func findCopies(links map[string]link) (map[string][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = filepath.WalkDir(tree, func(path string, entry fs.DirEntry, err error) error {
+	// What we cannot read, a test cannot run, so errors are passed over.
+	err = filepath.WalkDir(tree, func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil: // what we cannot read, a test cannot run
+		case entry == nil:
 		case entry.IsDir() && isSkipped(path):
 			return filepath.SkipDir
 		case entry.Type().IsRegular():

@@ -36,7 +36,8 @@ func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) 
 }
 
 func haveSources(all ...program.Compiled) bool {
-	return !slices.ContainsFunc(all, func(c program.Compiled) bool { return !exists(program.Within(c.Call.Dir, c.Source)) })
+	isGone := func(c program.Compiled) bool { return !exists(program.Within(c.Call.Dir, c.Source)) }
+	return !slices.ContainsFunc(all, isGone)
 }
 
 func (r *Recorder) addInput(b *program.Binary, in linkInput, replaced replacedInputs) error {

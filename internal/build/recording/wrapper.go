@@ -19,7 +19,7 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-// WrapperFlag, as the first argument of one of our commands, makes it the wrapper.
+// WrapperFlag makes one of our commands the wrapper, if it is the first argument.
 const WrapperFlag = "-internal-compiler"
 
 // A wrapper is all that one of the scripts knows. It passes that on as JSON.

@@ -135,7 +135,6 @@ func parseInterspersed(flags *flag.FlagSet, args []string) ([]string, error) {
 			return append(inputs, rest...), nil
 		}
 		inputs = append(inputs, rest[0])
-args = rest[1:]
+		args = rest[1:]
 	}
 }
-

@@ -67,11 +67,8 @@ func (all Places) restore() (err error) {
 func RestoreTree() error {
 	unlock := lock(".")
 	defer unlock()
-	return filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil //nolint:nilerr // we have installed nothing where we cannot read
-		}
-		name, isMarker := strings.CutSuffix(entry.Name(), markerSuffix)
+	return filepath.WalkDir(".", func(path string, _ fs.DirEntry, _ error) error {
+		name, isMarker := strings.CutSuffix(filepath.Base(path), markerSuffix)
 		if !isMarker || !strings.HasPrefix(name, ".") {
 			return nil
 		}
