@@ -89,12 +89,20 @@ func (p *Program) wholeObject(w *wholeFile, s side) linkInput {
 
 // withoutWeakDuplicates returns a whole file's object, less the weak definitions (inline functions
 // and their like) that a file which was taken apart provides too. The selection decides about those.
+// A strong definition in a COMDAT group counts as weak, since only the group kept it from clashing.
 func (p *Program) withoutWeakDuplicates(f *elfedit.File) *elfedit.File {
 	f = f.Clone()
 	p.renameComdatGroups(f, ".Lsz.whole.")
+	inComdat := map[int]bool{}
+	for _, g := range f.Groups {
+		for _, section := range g.Members {
+			inComdat[section] = g.Comdat
+		}
+	}
 	for i := range f.Symbols {
 		s := &f.Symbols[i]
-		if !s.InSection() || s.Local() || s.Bind == elf.STB_GLOBAL {
+		isStrong := s.Bind == elf.STB_GLOBAL && !inComdat[s.Section]
+		if !s.InSection() || s.Local() || isStrong || p.isWrapped(s.Name) {
 			continue
 		}
 		if p.globals[good][s.Name].exists() || p.globals[bad][s.Name].exists() {
