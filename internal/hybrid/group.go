@@ -210,6 +210,7 @@ func (g *grouping) visitRef(from *atom, r ref) {
 		if from.kind != code {
 			g.markPerSide(from.entity)
 		}
+	case r.target.holdsOnlyCounters(): // see counters.go
 	case r.route == viaGlobal && r.target.kind != code && g.isLoneGlobal(r.target):
 		g.addUser(target, from.entity)
 	case isLocalData, isUnpairedCode:

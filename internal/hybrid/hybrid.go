@@ -19,8 +19,8 @@
 //	switchboard.go  defers the choice to a patch
 //	driver.go       runs the system's linker
 //
-// A feature that needs care of its own has a file: asan.go, ifunc.go, labeltable.go, lambda.go,
-// linkerset.go, literalpool.go, openmp.go and wrap.go.
+// A feature that needs care of its own has a file: asan.go, counters.go, folding.go, ifunc.go,
+// labeltable.go, lambda.go, linkerset.go, literalpool.go, openmp.go and wrap.go.
 package hybrid
 
 // side is one way of building the program.
@@ -42,6 +42,9 @@ type Unit struct {
 	// Good and Bad are the contents of the two objects. If the split is [Files], Bad may hold IR for
 	// link-time optimisation.
 	Good, Bad []byte
+	// Plain is for a link that folds identical code. It is the bad side's object as the user compiled it.
+	// If it is set, only the functions that have a section to themselves there can be folded.
+	Plain []byte
 	// Ties gives tags to the file's functions, by symbol. Functions that share a tag, in any file,
 	// move together. It is for what objects don't show, such as a calling convention that the sides
 	// disagree on.

@@ -90,6 +90,7 @@ var initialiserPrefixes = []string{
 	"__cxx_global_",
 	"_Z41__static_initialization_and_destruction_",
 	"__tcf_",
+	"__llvm_gcov_",
 }
 
 // isGenerated reports whether another run of a compiler may give a static's name to something else:

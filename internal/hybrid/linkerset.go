@@ -5,7 +5,7 @@ import "strings"
 // isInLinkerSet reports whether a program can iterate over an atom's section, from __start_NAME to
 // __stop_NAME. Linkers define those if the name is a C identifier.
 func (a *atom) isInLinkerSet() bool {
-	return a.kind.isData() && !strings.ContainsAny(a.header().Name, ".-")
+	return a.kind.isData() && !strings.ContainsAny(a.header().Name, ".-") && !a.isProfileRecord()
 }
 
 // groupLinkerSets takes a file's entries in a linker set from one side, if any of them has no partner.

@@ -22,6 +22,8 @@ type input struct {
 	sameIR bool
 	// private is Unit.Private, sorted.
 	private []string
+	// foldable holds the functions that the link may fold, or is nil for all. See folding.go.
+	foldable map[string]bool
 	// atoms is indexed by section, and ordered by address.
 	atoms [][]*atom
 	// firstConstructors is the first of the file's lists of constructors and destructors, or nil.
@@ -49,10 +51,18 @@ func (p *Program) load(units []Unit) error {
 			p.wholeFiles[i] = &wholeFile{objects: objects, files: files, isLTO: isLTO, same: same}
 			files = [2]*elfedit.File{files[good].New(), files[bad].New()}
 		}
+		var foldable map[string]bool
+		if unit.Plain != nil {
+			foldable, err = findFoldable(unit.Plain)
+			if err != nil {
+				return fmt.Errorf("%s: %w", unit.Name, err)
+			}
+		}
 		private := slices.Sorted(slices.Values(unit.Private))
 		for s, f := range files {
 			in := &input{
-				File: f, arch: p.arch, unit: i, side: side(s), split: unit.Split, sameIR: unit.SameIR, private: private,
+				File: f, arch: p.arch, unit: i, side: side(s), split: unit.Split, sameIR: unit.SameIR,
+				private: private, foldable: foldable,
 			}
 			in.takeApart()
 			p.inputs[s] = append(p.inputs[s], in)

@@ -233,6 +233,9 @@ func interchangeable(a, b *atom) bool {
 	if !a.kind.isData() || !b.kind.isData() {
 		return a.kind == code && b.kind == code && a.isResolver() == b.isResolver()
 	}
+	if a.isProfileRecord() {
+		return false // it describes one side's instrumentation
+	}
 	if !a.in.sameIR && !a.isGlobal() {
 		// A compiler may shrink a static variable, or find that nothing needs to write to it.
 		hasConstructors := a.in.firstConstructors != nil || b.in.firstConstructors != nil

@@ -56,6 +56,7 @@ func (s *selection) edit(in *input) *elfedit.File {
 		e.redirect(a)
 	}
 	e.dropLosingData()
+	e.preventFolding()
 	return e.out
 }
 
