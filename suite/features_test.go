@@ -56,6 +56,7 @@ var fixedRecipes = []recipe{
 	{"c", "llc-19 -O0", "sz -O2", "-fPIC", "-fuse-ld=mold"},
 	{"c", "gcc-12 -O1", "gcc-12 -O3", addressSanitizer, ""},
 	{"cxx", "gcc-12 -O2", "clang-19 -O1", "", lld},
+	{"cxx", "clang-19 -O1", "gcc-12 -O1", undefinedSanitizer, ""},
 	{"folded", "clang-19 -O1", "gcc-12 -O2", "", ""},
 	{"openmp", "gcc-12 -O2", "clang-19 -O0", "", ""},
 }
@@ -87,9 +88,6 @@ func randomRecipe(random *rand.Rand, program string) recipe {
 	}
 	r.good = side()
 	r.bad = side()
-	if needsRuntime && strings.HasPrefix(r.bad, "gcc") {
-		r.good, r.bad = r.bad, r.good // the bad side links, and only clang's libraries serve both
-	}
 	r.ldflags = oneOf(random, "-fuse-ld=bfd", "-fuse-ld=mold", lld) + oneOf(random, "", " -Wl,--gc-sections")
 	return r
 }

@@ -104,33 +104,16 @@ func (l *linker) lineOf(s spec) linkLine {
 // hybridLine returns how hybrids are linked.
 func (l *linker) hybridLine(ctx context.Context, good, bad *Side) linkLine {
 	line := l.lineOf(bad.spec)
-	goodFlags := l.lineOf(good.spec).flags
-	for _, flag := range groupFlags(goodFlags) {
+	goodLine := l.lineOf(good.spec)
+	for _, flag := range groupFlags(goodLine.flags) {
 		if bringsLibrary(flag) && !slices.Contains(line.flags, flag[len(flag)-1]) {
 			line.flags = append(line.flags, flag...)
 		}
 	}
-	if bad.IsGCC() && !good.IsGCC() && slices.Contains(goodFlags, "-fopenmp") {
-		line.flags = l.withLLVMOpenMP(ctx, good.spec, line.flags)
+	if bad.IsGCC() && !good.IsGCC() {
+		line.flags = l.withClangRuntimes(ctx, goodLine, line.flags)
 	}
 	return line
-}
-
-// withLLVMOpenMP has gcc link LLVM's OpenMP library in place of its own. That one serves both compilers'
-// code. With two, each side would have its own threads and locks.
-func (l *linker) withLLVMOpenMP(ctx context.Context, clangSide spec, flags []string) []string {
-	command := []string{"clang"}
-	if clangSide.kind.takesSource {
-		command = clangSide.command
-	}
-	clang, err := l.tools.Find(ctx, program.C, command...)
-	if err != nil {
-		return flags // and the link says what is missing
-	}
-	resources, _, _ := clang.Run(ctx, "", nil, "-print-resource-dir")
-	dir := filepath.Join(strings.TrimSpace(string(resources)), "..", "..")
-	flags = slices.DeleteFunc(flags, func(flag string) bool { return flag == "-fopenmp" })
-	return append(flags, "-pthread", "-L"+dir, "-Wl,-rpath,"+dir, "-lomp")
 }
 
 // link links objects as they are, into an ordinary program.

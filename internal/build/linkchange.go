@@ -72,11 +72,25 @@ func (p *Pairing) LinkUndoing(ctx context.Context, undone []LinkChange, bad []in
 		case AddedFlag:
 			line.flags = keepGroups(line.flags, func(flag []string) bool { return !slices.Equal(flag, change.Words) })
 		case RemovedFlag:
-			line.flags = append(line.flags, change.Words...)
+			line.flags = p.restore(line.flags, change.Words)
 		}
 	}
 	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
 		return p.parts[i].matched.Link(ctx, d, p.parts[i].ownItems(bad), path)
 	}
 	return p.build.linker.linkEach(ctx, line, output, link)
+}
+
+// restore puts back a flag that only the good link has. It goes before any rival that the hybrids' link
+// has added, such as -Ofast for -O2, which would otherwise show only where both changes are made.
+func (p *Pairing) restore(flags, removed []string) []string {
+	good := p.build.linker.lineOf(p.build.Good.spec).flags
+	groups := groupFlags(flags)
+	at := slices.IndexFunc(groups, func(flag []string) bool {
+		return settingOf(flag) == settingOf(removed) && len(missingFrom(good, flag)) > 0
+	})
+	if at < 0 {
+		at = len(groups)
+	}
+	return slices.Concat(slices.Insert(groups, at, removed)...)
 }

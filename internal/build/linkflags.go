@@ -71,6 +71,16 @@ func keepGroups(flags []string, keep func(flag []string) bool) (kept []string) {
 	return kept
 }
 
+// settingOf returns what a flag has in common with those that override it: -O for every level, -fuse-ld for
+// every linker, and one name for a flag and its negation.
+func settingOf(flag []string) string {
+	if strings.HasPrefix(flag[0], "-O") {
+		return "-O"
+	}
+	name, _, _ := strings.Cut(strings.Join(flag, " "), "=")
+	return strings.Replace(name, "no-", "", 1)
+}
+
 // linkFlagsOf returns those of a compiler's flags that `cc FLAGS *.o` can take and could act on.
 func linkFlagsOf(flags []string) []string {
 	return notMatching(flags, "-x", "-M", "-D", "-U", "-I", "-J", "-i", "-std=", "-Wp,", "-Werror", "-save-temps")

@@ -47,6 +47,9 @@ func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.limitFolding(ctx); err != nil {
+		return nil, err
+	}
 	p.line = b.linker.hybridLine(ctx, b.Good, b.Bad)
 	for _, binary := range b.linker.binaries {
 		next, err := p.newPart(ctx, binary)

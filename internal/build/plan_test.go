@@ -31,7 +31,8 @@ func TestAPlanFillsEveryFieldOfAUnit(t *testing.T) {
 	}
 	for field, value := range reflect.ValueOf(pairing.units[0]).Fields() {
 		// Step.Object refuses a side that leaves functions out, and a plan takes every file apart.
-		if value.IsZero() && field.Name != "Missing" && field.Name != "Outside" {
+		// limitFolding fills in Plain afterwards, for a plan too.
+		if value.IsZero() && field.Name != "Missing" && field.Name != "Outside" && field.Name != "Plain" {
 			t.Errorf("hybrid.Unit.%s is lost under Bazel: have a Step write it, and plan.go read it", field.Name)
 		}
 	}
