@@ -55,6 +55,8 @@ type Culprit struct {
 	SameSymptom bool `json:"same_symptom"`
 	// Flags are those of the link that are at fault, for [KindLink].
 	Flags []string `json:"flags,omitempty"`
+	// AbsentFlags are those of Flags that only the good link has, so that the fault is the lack of them.
+	AbsentFlags []string `json:"absent_flags,omitempty"`
 	// LTOFiles are the files that must go through link-time optimisation together for it to fail.
 	LTOFiles []string `json:"lto_files,omitempty"`
 	// Binaries are the executables and libraries that hold it, of those that the test of a -build uses.

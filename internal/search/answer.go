@@ -13,6 +13,8 @@ type answer struct {
 	culprits []culprit
 	// cures is set if the bad build passes without them.
 	cures bool
+	// cureUnknown says why that could not be checked, if so.
+	cureUnknown string
 	// others are sets of groups that also fail, and partners those that fail only when they are parted.
 	others, partners [][]int
 	rest             *bisect.Rest

@@ -63,7 +63,7 @@ func (d *driver) checkBothEnds(ctx context.Context, how method, ans answer, sear
 			guilty = append(guilty, c.groups...)
 		}
 		r, err := d.tryLink(ctx, s.probe("all but the culprit bad", linked, s.allBut(guilty)), cureChances)
-		ans.cures = r.verdict == bisect.Pass
+		ans.recordCure(r)
 		if err != nil || ans.cures && d.options.Out == "" {
 			return ans, err
 		}
@@ -80,6 +80,17 @@ func (d *driver) checkBothEnds(ctx context.Context, how method, ans answer, sear
 		err = t.contradiction(last.what)
 	}
 	return ans, err
+}
+
+// recordCure takes in the result of [driver.tryLink] for the bad build less the culprits.
+func (a *answer) recordCure(r result) {
+	a.cures = r.verdict == bisect.Pass
+	switch {
+	case r.Run == nil:
+		a.cureUnknown = "that hybrid does not link"
+	case r.verdict == bisect.Skip:
+		a.cureUnknown = "the test cannot tell for that hybrid"
+	}
 }
 
 // confirm checks that a culprit fails in an ordinary link. bisected is its probe in the bisection, and p

@@ -66,6 +66,9 @@ func (d *driver) describe(all answer, found culprit) bisect.Culprit {
 		if change.Kind != build.OtherCompiler {
 			c.Flags = append(c.Flags, strings.Join(change.Words, " "))
 		}
+		if change.Kind == build.RemovedFlag {
+			c.AbsentFlags = append(c.AbsentFlags, strings.Join(change.Words, " "))
+		}
 	}
 	if c.Kind != bisect.KindLink {
 		c.LTOFiles = s.pairing.LTOFiles

@@ -69,7 +69,9 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	cure := d.stage.probe("the bad objects without that", linked, d.stage.allBut(nil))
 	cure.undone = c.changes
 	cured, err := d.tryLink(ctx, cure, cureChances)
-	return answer{culprits: []culprit{c}, cures: cured.verdict == bisect.Pass, good: good, goodHybrid: goodLink}, err
+	ans := answer{culprits: []culprit{c}, good: good, goodHybrid: goodLink}
+	ans.recordCure(cured)
+	return ans, err
 }
 
 // tryLink tests a probe that may fail to link. If it does, the result has no run and the verdict Skip.

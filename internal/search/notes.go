@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/words"
 )
@@ -14,7 +15,7 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 	s := d.stage
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if len(found.changes) > 0 {
-		add("No function is at fault: the good side's own objects fail with %s.", describeChanges(found.changes))
+		add("No function is at fault: %s fail with %s.", s.describeGoodObjects(), describeChanges(found.changes))
 	}
 	if len(c.LTOFiles) > 0 {
 		add("It needs link-time optimisation of %s.", words.FirstFew(c.LTOFiles))
@@ -44,11 +45,22 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 	if !c.SameSymptom && len(all.culprits) == 1 {
 		add("It does not fail in just the way that the bad build does.")
 	}
-	if !c.Cures {
+	if all.cureUnknown != "" {
+		add("Not proven from both ends: whether the bad build passes without this could not be checked, since %s.",
+			all.cureUnknown)
+	} else if !c.Cures {
 		add("Not proven from both ends: the bad build still fails with this taken from the good side. %s",
 			d.otherCauses(all))
 	}
 	return notes
+}
+
+// describeGoodObjects says what a hybrid with nothing bad is linked from.
+func (s *stage) describeGoodObjects() string {
+	if s.pairing.Split == hybrid.Files {
+		return "the good side's own objects"
+	}
+	return "the good side's functions, each in a section of its own,"
 }
 
 func (d *driver) otherCauses(all answer) string {

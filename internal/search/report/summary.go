@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"example.com/sz/bisect"
@@ -102,10 +103,18 @@ func names(functions []bisect.Function) string {
 }
 
 func linkTitle(c bisect.Culprit) string {
-	if len(c.Flags) == 0 {
+	isAbsent := func(flag string) bool { return slices.Contains(c.AbsentFlags, flag) }
+	var causes []string
+	if present := slices.DeleteFunc(slices.Clone(c.Flags), isAbsent); len(present) > 0 {
+		causes = append(causes, strings.Join(present, " "))
+	}
+	if len(c.AbsentFlags) > 0 {
+		causes = append(causes, "the lack of "+strings.Join(c.AbsentFlags, " "))
+	}
+	if len(causes) == 0 {
 		return "the link"
 	}
-	return "the link, through " + strings.Join(c.Flags, " ")
+	return "the link, through " + strings.Join(causes, " and ")
 }
 
 func writeExplanation(w io.Writer, e *bisect.Explanation) {
