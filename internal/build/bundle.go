@@ -4,6 +4,7 @@ package build
 // by the command that the user's build gave, with a side's compiler and objects.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -80,8 +81,12 @@ func (l *linker) runFor(ctx context.Context, b *program.Binary, line linkLine, l
 // asRecorded has a driver's compiler link as the user's build did, with the driver's flags last.
 func (l *linker) asRecorded(d hybrid.Driver, b *program.Binary) hybrid.Driver {
 	compiler, flags := d.C, d.Flags
-	if b.Link.IsCXX {
+	switch b.Link.Driver {
+	case program.CXXDriver:
 		compiler, flags = d.CXX, slices.Concat(d.Flags, d.CXXFlags)
+	case program.FortranDriver:
+		compiler = cmp.Or(d.Fortran, d.C)
+	case program.CDriver:
 	}
 	accepted := func(args []string) []string {
 		return keepGroups(args, func(flag []string) bool { return !l.tools.HasRefused(compiler, flag...) })

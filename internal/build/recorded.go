@@ -2,9 +2,13 @@ package build
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/sz/internal/build/recording"
+	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
@@ -28,6 +32,9 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 			return c, err
 		}
 	}
+	if specs[program.Good].kind == rustcKind || specs[program.Bad].kind == rustcKind {
+		return c, errors.New("-build takes no rustc as a side: name the root of the crate as the input instead")
+	}
 	o.Tools.Cache = "off"
 	tools, err := openToolchain(ctx, o, nil, specs, events)
 	if err != nil {
@@ -48,14 +55,24 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 	}
 	c.Flags = notMatching(flags, onlyForLink...)
 	c.LinkFlags = slices.Concat(matching(flags, onlyForLink...), ldflags)
-	for language, into := range map[*program.Language]*[]string{program.C: &c.C, program.CXX: &c.CXX} {
+	c.Commands = map[program.Driver][]string{}
+	languages := map[program.Driver]*program.Language{program.CDriver: program.C, program.CXXDriver: program.CXX}
+	if hasFortran(tools, specs[program.Good]) && hasFortran(tools, specs[program.Bad]) {
+		languages[program.FortranDriver] = program.Fortran
+	}
+	for driver, language := range languages {
 		compiler, err := tools.Find(ctx, language, command...)
 		if err != nil {
 			return c, err
 		}
-		*into = compiler.Command
+		c.Commands[driver] = compiler.Command
 	}
 	return c, nil
+}
+
+func hasFortran(tools *toolchain.Toolchain, s spec) bool {
+	path, err := tools.Path(s.program(), program.Fortran)
+	return s.kind.takesSource && err == nil && strings.Contains(filepath.Base(path), "gfortran")
 }
 
 // Recorded is [New] for the binaries of a build that [Record] has watched.

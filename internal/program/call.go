@@ -10,12 +10,21 @@ import (
 
 // A Call is one run of a compiler by the user's own build.
 type Call struct {
-	Dir string
-	// IsCXX says whether the build called it as its C++ compiler.
-	IsCXX bool
+	Dir    string
+	Driver Driver
 	// Args have their response files expanded, and lack the side's flags.
 	Args []string
 }
+
+// A Driver says which of its compilers a build has called, by a usual name for that one.
+type Driver string
+
+// The drivers.
+const (
+	CDriver       Driver = "cc"
+	CXXDriver     Driver = "c++"
+	FortranDriver Driver = "gfortran"
+)
 
 // An Action is what a call makes.
 type Action uint8
@@ -30,9 +39,9 @@ const (
 )
 
 // NewCall reads the response files at once, since a build may soon delete them.
-func NewCall(dir string, isCXX bool, args []string) (Call, error) {
+func NewCall(dir string, driver Driver, args []string) (Call, error) {
 	expanded, err := expandResponseFiles(args, dir, 0)
-	return Call{Dir: dir, IsCXX: isCXX, Args: expanded}, err
+	return Call{Dir: dir, Driver: driver, Args: expanded}, err
 }
 
 // Options returns the call's options, in their usual spelling.
@@ -106,10 +115,6 @@ func isLinkInput(path string) bool {
 
 // module reads the call as the compilation of one of its operands.
 func (c Call) module(source string) (*Module, entryKind, error) {
-	driver := "cc"
-	if c.IsCXX {
-		driver = "c++"
-	}
-	args := slices.Concat([]string{driver, "-c"}, c.Args)
+	args := slices.Concat([]string{string(c.Driver), "-c"}, c.Args)
 	return entry{Directory: c.Dir, File: source, Arguments: args}.module(c.Dir)
 }

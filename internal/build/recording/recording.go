@@ -27,13 +27,14 @@ import (
 	"time"
 
 	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/progress"
 )
 
 // Compilers are what the wrapper runs.
 type Compilers struct {
-	// C and CXX are commands, with absolute paths.
-	C, CXX []string
+	// Commands have absolute paths. There may be none for Fortran.
+	Commands map[program.Driver][]string
 	// Flags follow the build's own. LinkFlags follow those where it links.
 	Flags, LinkFlags []string
 }

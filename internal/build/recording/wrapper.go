@@ -25,7 +25,7 @@ const WrapperFlag = "-internal-compiler"
 // A wrapper is all that one of the scripts knows. It passes that on as JSON.
 type wrapper struct {
 	Compilers
-	IsCXX bool
+	Driver program.Driver
 	// Store is the directory of the records, and Bin that of the scripts.
 	Store, Bin string
 }
@@ -36,6 +36,16 @@ const script = `#!/bin/sh
 exec %[3]s "$@" %[4]s
 `
 
+// drivers says how builds find each compiler.
+var drivers = []struct {
+	program.Driver
+	variables, names []string
+}{
+	{program.CDriver, []string{"CC"}, []string{"cc", "gcc", "clang"}},
+	{program.CXXDriver, []string{"CXX"}, []string{"c++", "g++", "clang++"}},
+	{program.FortranDriver, []string{"FC", "F77"}, []string{"gfortran", "f95"}},
+}
+
 // writeWrappers makes a script for each usual name of a compiler, and returns the variables that lead to them.
 func writeWrappers(bin string, compilers Compilers, s store) (env []string, err error) {
 	self, err := os.Executable()
@@ -45,34 +55,33 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 	if err := os.MkdirAll(bin, 0o700); err != nil {
 		return nil, err
 	}
-	// CC is a bare name, since makefiles cannot take a path with spaces. A build that stores it then
-	// still finds a compiler when we are gone.
-	languages := []struct {
-		variable string
-		command  []string
-		names    []string
-	}{
-		{"CC", compilers.C, []string{"cc", "gcc", "clang"}},
-		{"CXX", compilers.CXX, []string{"c++", "g++", "clang++"}},
-	}
-	for _, language := range languages {
-		w := wrapper{Compilers: compilers, IsCXX: language.variable == "CXX", Store: s.dir, Bin: bin}
-		settings, err := json.Marshal(w)
+	var taken []string
+	for _, driver := range drivers {
+		command := compilers.Commands[driver.Driver]
+		if command == nil {
+			continue
+		}
+		settings, err := json.Marshal(wrapper{Compilers: compilers, Driver: driver.Driver, Store: s.dir, Bin: bin})
 		if err != nil {
 			return nil, err
 		}
 		text := fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
-			shell.Join(language.command...), shell.Join(compilers.Flags...))
-		name := filepath.Base(language.command[len(language.command)-1])
-		if !program.DriverName.MatchString(name) || strings.Contains(name, "++") != w.IsCXX {
-			name = language.names[0]
+			shell.Join(command...), shell.Join(compilers.Flags...))
+		// The variable is a bare name, since makefiles cannot take a path with spaces. If it is the
+		// compiler's own, a build that stores it finds that one when we are gone.
+		name := filepath.Base(command[len(command)-1])
+		if !program.DriverName.MatchString(name) || slices.Contains(taken, name) {
+			name = driver.names[0]
 		}
-		for _, each := range append(language.names, name) {
+		taken = append(taken, name)
+		for _, each := range append(slices.Clone(driver.names), name) {
 			if err := renameio.WriteFile(filepath.Join(bin, each), []byte(text), 0o700); err != nil {
 				return nil, err
 			}
 		}
-		env = append(env, language.variable+"="+name)
+		for _, variable := range driver.variables {
+			env = append(env, variable+"="+name)
+		}
 	}
 	// A hit in ccache would hide a compilation from us.
 	return append(env, "PATH="+bin+":"+os.Getenv("PATH"), "CCACHE_DISABLE=1"), nil
@@ -99,7 +108,7 @@ func (w wrapper) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	call, err := program.NewCall(dir, w.IsCXX, args)
+	call, err := program.NewCall(dir, w.Driver, args)
 	if err != nil {
 		return w.compiler(args).Run() // which says what is wrong
 	}
@@ -123,10 +132,7 @@ func (w wrapper) run(args []string) error {
 
 // compiler returns the good side's, which must not find the scripts on its own PATH.
 func (w wrapper) compiler(args []string, extra ...string) *exec.Cmd {
-	command := w.C
-	if w.IsCXX {
-		command = w.CXX
-	}
+	command := w.Commands[w.Driver]
 	cmd := exec.Command(command[0], slices.Concat(command[1:], args, w.Flags, extra)...)
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return dir == w.Bin })
 	cmd.Env = append(cmd.Environ(), "PATH="+strings.Join(path, ":"))
