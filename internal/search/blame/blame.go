@@ -101,6 +101,8 @@ type Result struct {
 	Culprits []Culprit
 	// Cures means that the hybrid passes in which all but the culprits are bad.
 	Cures bool
+	// IsCureUnknown means that the test could not tell for that hybrid.
+	IsCureUnknown bool
 	// Others also fail. Each is another fault, or a culprit's partner.
 	Others [][]int
 	// Partners are the sets whose members fail when they are parted, and pass when all are bad.

@@ -84,7 +84,7 @@ func (p *prover) conclude(ctx context.Context, blamed ...candidate) (Result, err
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Cures: verdict == bisect.Pass, IsExhausted: p.isExhausted}
+	result := Result{Cures: verdict == bisect.Pass, IsCureUnknown: verdict == bisect.Skip, IsExhausted: p.isExhausted}
 	for _, c := range blamed {
 		culprit, err := p.withNeeds(ctx, c, result.Cures && len(blamed) == 1)
 		if err != nil {
