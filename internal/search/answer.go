@@ -8,6 +8,9 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
+// testCannotTell is a value of answer.cureUnknown.
+const testCannotTell = "the test cannot tell for that hybrid"
+
 // An answer is what a search found.
 type answer struct {
 	culprits []culprit

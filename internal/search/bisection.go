@@ -164,7 +164,10 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 	if err != nil {
 		return answer{}, err
 	}
-	ans := answer{cures: result.Cures, cureUnknown: result.IsCureUnknown, rest: result.Rest}
+	ans := answer{cures: result.Cures, rest: result.Rest}
+	if result.IsCureUnknown {
+		ans.cureUnknown = testCannotTell
+	}
 	for _, set := range result.Others {
 		ans.others = append(ans.others, b.groups(set))
 	}

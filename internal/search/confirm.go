@@ -89,7 +89,7 @@ func (a *answer) recordCure(r result) {
 	case r.Run == nil:
 		a.cureUnknown = "that hybrid does not link"
 	case r.verdict == bisect.Skip:
-		a.cureUnknown = "the test cannot tell for that hybrid"
+		a.cureUnknown = testCannotTell
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"example.com/sz/internal/search/blame"
 	"example.com/sz/internal/search/runner"
@@ -29,7 +30,13 @@ func (b Baseline) Likeness(run, bad *runner.Run) blame.Likeness {
 	switch {
 	case b.areSame(run, bad):
 		return blame.Same
-	case isAbrupt(run) && !isAbrupt(bad), b.deviatesElsewhere(run, bad):
+	case isAbrupt(run) && !isAbrupt(bad):
+		return blame.Foreign
+	case b.isReordered(run) || b.isReordered(bad): // then a word's place means nothing
+		if run.Ending() == bad.Ending() && slices.Equal(sortedLines(run), sortedLines(bad)) {
+			return blame.Same
+		}
+	case b.deviatesElsewhere(run, bad):
 		return blame.Foreign
 	}
 	return blame.Similar
@@ -77,6 +84,48 @@ func (b Baseline) areSame(run, bad *runner.Run) bool {
 	return sameOutput && (run.Ending() == b.Good.Ending() || lastLine(run.Stderr) == lastLine(bad.Stderr))
 }
 
+// isReordered reports whether a test command has printed the good build's lines in another order, as one
+// that runs its cases in parallel does. A line is known by its first word that no other line has.
+func (b Baseline) isReordered(run *runner.Run) bool {
+	if !b.IsScripted {
+		return false
+	}
+	good, other := lineNames(b.Good), lineNames(run)
+	isLacking := func(names []string) func(string) bool {
+		return func(name string) bool { return !slices.Contains(names, name) }
+	}
+	good = slices.DeleteFunc(good, isLacking(other))
+	return !slices.Equal(good, slices.DeleteFunc(other, isLacking(good)))
+}
+
+// lineNames returns, for each line that has one, the first word with a letter that occurs only there.
+func lineNames(run *runner.Run) (names []string) {
+	counts := map[string]int{}
+	for word := range strings.FieldsSeq(head(run)) {
+		counts[word]++
+	}
+	for line := range strings.Lines(head(run)) {
+		for word := range strings.FieldsSeq(line) {
+			if counts[word] == 1 && strings.ContainsFunc(word, unicode.IsLetter) && !measurement.MatchString(word) {
+				names = append(names, word)
+				break
+			}
+		}
+	}
+	return names
+}
+
+// sortedLines leaves out the numbers, which count and time the cases.
+func sortedLines(run *runner.Run) (lines []string) {
+	for line := range strings.Lines(digits.ReplaceAllString(head(run), "")) {
+		lines = append(lines, strings.Join(strings.Fields(line), " "))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func head(run *runner.Run) string { return string(run.Stdout[:min(len(run.Stdout), runner.HeadSize)]) }
+
 // isAbrupt reports whether a run was cut short. A shell turns a signal into a status above 128.
 func isAbrupt(run *runner.Run) bool { return run.TimedOut || run.Signal != 0 || run.Status > 128 }
 
@@ -98,12 +147,13 @@ func (b Baseline) deviatesElsewhere(run, bad *runner.Run) bool {
 
 var (
 	measurement = regexp.MustCompile(`\d\.\d|^0x|^\(?\d+[mµn]?s\)?$`)
+	digits      = regexp.MustCompile(`\d+`)
 	number      = regexp.MustCompile(`\S*\d\S*`)
 )
 
 // words returns those of the start of standard output. A word that may vary by itself is left blank.
 func (b Baseline) words(run *runner.Run) []string {
-	words := strings.Fields(string(run.Stdout[:min(len(run.Stdout), runner.HeadSize)]))
+	words := strings.Fields(head(run))
 	for i, word := range words {
 		if b.IsNoisy && number.MatchString(word) || b.IsScripted && measurement.MatchString(word) {
 			words[i] = ""
