@@ -115,10 +115,11 @@ func lineNames(run *runner.Run) (names []string) {
 	return names
 }
 
-// sortedLines leaves out the numbers, which count and time the cases.
+// sortedLines leaves out the numbers, which count and time the cases. It sorts each line's words too, since
+// a runner may list a case's variables in any order.
 func sortedLines(run *runner.Run) (lines []string) {
 	for line := range strings.Lines(digits.ReplaceAllString(head(run), "")) {
-		lines = append(lines, strings.Join(strings.Fields(line), " "))
+		lines = append(lines, strings.Join(slices.Sorted(strings.FieldsSeq(line)), " "))
 	}
 	slices.Sort(lines)
 	return lines

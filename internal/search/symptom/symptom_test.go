@@ -48,6 +48,20 @@ func TestLikeness(t *testing.T) {
 	}
 }
 
+func TestCasesMayFinishInAnyOrder(t *testing.T) {
+	b := Baseline{Good: prints("1/3 lex OK\n2/3 parse OK\n3/3 emit OK\n"), IsScripted: true}
+	bad := exits(1, "1/3 lex OK\n2/3 parse OK\n3/3 emit FAIL\n", "")
+	for text, want := range map[string]blame.Likeness{
+		"1/3 parse OK\n2/3 emit FAIL\n3/3 lex OK\n":   blame.Same,
+		"1/3 parse FAIL\n2/3 lex OK\n3/3 emit FAIL\n": blame.Similar,
+		"1/3 lex FAIL\n2/3 parse OK\n3/3 emit FAIL\n": blame.Foreign,
+	} {
+		if got := b.Likeness(exits(1, text, ""), bad); got != want {
+			t.Errorf("%q: got %d, want %d", text, got, want)
+		}
+	}
+}
+
 func TestPartsMustAddUpToTheBadBuild(t *testing.T) {
 	b := Baseline{Good: prints("1 2 3")}
 	for texts, want := range map[[3]string]bool{
