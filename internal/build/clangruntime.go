@@ -71,7 +71,7 @@ func (l *linker) clangLibraries(ctx context.Context, clang *toolchain.Compiler, 
 	if err != nil {
 		return nil
 	}
-	for _, match := range clangLibrary.FindAllStringSubmatch(string(commands), -1) {
+	for _, match := range clangLibrary.FindAllStringSubmatch(commands, -1) {
 		isWhole, path := match[1] != "", match[2]
 		switch {
 		case isWhole:

@@ -17,7 +17,9 @@ import (
 	"example.com/sz/internal/support/words"
 )
 
-func openRecordedSubject(ctx context.Context, o Options, work *workspace, events progress.Sink) (_ *subject, err error) {
+func openRecordedSubject(
+	ctx context.Context, o Options, work *workspace, events progress.Sink,
+) (_ *subject, err error) {
 	test, err := o.Test.Test(nil)
 	if err != nil {
 		return nil, err

@@ -74,7 +74,8 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	if s.Build.Inputs.Build != "" && s.Test.Command == "" {
 		return errors.New("-build needs -test, such as -test 'make check'")
 	}
-	return refuseBesideBuild(s.Build.Inputs.Build, map[string]string{"-install": s.Test.Install, "-runner": s.Test.Runner})
+	placing := map[string]string{"-install": s.Test.Install, "-runner": s.Test.Runner}
+	return refuseBesideBuild(s.Build.Inputs.Build, placing)
 }
 
 // makePathsAbsolute keeps the outputs in place when the search moves to Bazel's execution root.
