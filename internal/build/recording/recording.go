@@ -69,7 +69,9 @@ func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.store, err = openStore(filepath.Join(home, "records"), cache.Key(fmt.Sprintf("%q", compilers))[:keyLength])
+	// The other compilers follow from the one for C.
+	goodSide := fmt.Sprintf("%q %q %q", compilers.Commands[program.CDriver], compilers.Flags, compilers.LinkFlags)
+	r.store, err = openStore(filepath.Join(home, "records"), cache.Key(goodSide)[:keyLength])
 	if err == nil {
 		r.Env, err = writeWrappers(filepath.Join(home, "bin"), compilers, r.store)
 	}
