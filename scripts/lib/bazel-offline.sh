@@ -153,6 +153,8 @@ print_bazelrc() {
   echo "common '--repo_env=GOPROXY=file://$(go env GOMODCACHE)/cache/download'"
   # A private /tmp would hide a repository that is checked out there from the sandbox.
   echo "build --noincompatible_sandbox_hermetic_tmp"
+  # Where /tmp is private all the same, Bazel's own scripts may be in it.
+  case $TOOLS in /tmp/*) echo "build '--sandbox_add_mount_pair=$TOOLS'" ;; esac
   for module in *; do
     case $module in
       rules_go) repository=io_bazel_rules_go ;;
