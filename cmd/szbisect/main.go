@@ -11,7 +11,6 @@ import (
 	"example.com/sz/bisect"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
-	"example.com/sz/internal/cli/overwrite"
 	"example.com/sz/internal/search"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/support/outfile"
@@ -46,13 +45,13 @@ func run(ctx context.Context, s *config.Bisect, events progress.Sink) (int, erro
 		}
 	}
 	if s.JSON != "" {
-		if err := overwrite.Check(s.JSON, s.Build.Inputs); err != nil {
+		if err := s.Build.Inputs.CheckOutput(s.JSON); err != nil {
 			return cli.ExitUsage, err
 		}
 		s.Bazel.Report = s.JSON
 	}
 	if s.Test.Install != "" {
-		if err := overwrite.Check(s.Test.Install, s.Build.Inputs); err != nil {
+		if err := s.Build.Inputs.CheckOutput(s.Test.Install); err != nil {
 			return cli.ExitUsage, fmt.Errorf("-install: %w", err)
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
-	"example.com/sz/internal/cli/overwrite"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/hybrid/selection"
 	"example.com/sz/internal/support/mangled"
@@ -68,7 +67,7 @@ func run(ctx context.Context, s *config.Build, events progress.Sink) (int, error
 		return runRecorded(ctx, s, events)
 	}
 	if !s.List {
-		if err := overwrite.Check(s.Output, s.Build.Inputs); err != nil {
+		if err := s.Build.Inputs.CheckOutput(s.Output); err != nil {
 			return cli.ExitUsage, err
 		}
 	}

@@ -20,6 +20,8 @@ import (
 var databaseInput = inputKind{
 	isGiven: func(o Options) bool { return o.CompDB != "" },
 	read:    readDatabase,
+	flag:    "-compdb",
+	files:   databaseFiles,
 }
 
 // An entry is one command of a compile database.
@@ -160,4 +162,38 @@ func (e entry) module(base string) (*Module, entryKind, error) {
 		m.Flags = slices.DeleteFunc(m.Flags, func(flag string) bool { return flag == "-fpreprocessed" })
 	}
 	return m, sourceEntry, nil
+}
+
+// databaseFiles lists a compile database, and those of its sources and objects that output may be.
+func databaseFiles(o Options, output string) []string {
+	database := o.CompDB
+	if info, err := os.Stat(database); err == nil && info.IsDir() {
+		database = filepath.Join(database, "compile_commands.json")
+	}
+	if !isRegular(database) { // a pipe can be read only once, and the build needs it
+		return nil
+	}
+	modules := modulesOf(readDatabase(Options{CompDB: database}, nil))
+	// Entries that differ only in their objects are read as one module, unless the object picks its own.
+	picking := Options{CompDB: database, Files: []string{followLinks(output)}}
+	modules = append(modules, modulesOf(readDatabase(picking, nil))...)
+	// An entry that also links has the executable as its output, and that may be replaced.
+	mayBeObject := !isLinked(output)
+	files := []string{database}
+	for _, m := range modules {
+		files = append(files, m.Location())
+		if mayBeObject {
+			files = append(files, objectOf(m))
+		}
+	}
+	return files
+}
+
+// objectOf is where the user's own build puts a module's object. With no -o, the compiler chooses the name.
+func objectOf(m *Module) string {
+	if m.Output != "" {
+		return m.Output
+	}
+	stem := strings.TrimSuffix(filepath.Base(m.Path), filepath.Ext(m.Path))
+	return Within(m.Dir, stem+".o")
 }

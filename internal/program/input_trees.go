@@ -1,7 +1,9 @@
 package program
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +19,8 @@ import (
 var treesInput = inputKind{
 	isGiven: func(o Options) bool { return o.GoodObjects != "" || o.BadObjects != "" },
 	read:    readTrees,
+	flag:    "-good-objects",
+	files:   treeFiles,
 }
 
 // Tree returns the build tree of a side, if it has one.
@@ -27,9 +31,6 @@ func (o Options) Tree(role Role) string {
 func readTrees(o Options, _ progress.Sink) (*Program, error) {
 	if o.GoodObjects == "" || o.BadObjects == "" {
 		return nil, errors.New("-good-objects and -bad-objects go together: give both")
-	}
-	if o.CompDB != "" {
-		return nil, errors.New("-compdb and -good-objects exclude each other")
 	}
 	modules, err := matchTrees(o)
 	if err != nil {
@@ -138,4 +139,39 @@ func qualifyMembers(archive string, members []namedObject) []namedObject {
 		members[i].name = archive + "(" + member.name + ")"
 	}
 	return members
+}
+
+// treeFiles lists the objects and archives of both build trees, and output too if a thin archive names it.
+func treeFiles(o Options, output string) (files []string) {
+	for _, role := range Roles {
+		tree := o.Tree(role)
+		_ = fs.WalkDir(os.DirFS(tree), ".", func(name string, _ fs.DirEntry, _ error) error { // this never fails
+			if extension := filepath.Ext(name); extension == ".o" || extension == ".a" {
+				files = append(files, filepath.Join(tree, name))
+			}
+			return nil
+		})
+	}
+	if elfType(output) == elf.ET_REL && isArchiveMember(o, followLinks(output)) {
+		files = append(files, output)
+	}
+	return files
+}
+
+// isArchiveMember reports whether an archive in the trees has a member with a file's name and contents.
+// That is all that a module keeps of a thin archive's member, which may lie outside the trees.
+func isArchiveMember(o Options, path string) bool {
+	contents, err := os.ReadFile(path)
+	if err != nil {
+		return false
+	}
+	for _, m := range modulesOf(readTrees(Options{GoodObjects: o.GoodObjects, BadObjects: o.BadObjects}, nil)) {
+		hasName := strings.Contains(m.Name, "("+filepath.Base(path))
+		for _, objects := range m.Premade {
+			if hasName && bytes.Equal(objects.Plain, contents) {
+				return true
+			}
+		}
+	}
+	return false
 }

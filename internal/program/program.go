@@ -6,6 +6,7 @@ package program
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -31,6 +32,10 @@ type Options struct {
 type inputKind struct {
 	isGiven func(Options) bool
 	read    func(Options, progress.Sink) (*Program, error)
+	// flag gives it. Kinds that have one exclude each other.
+	flag string
+	// files, if set, lists those that it reads or names and that an output must not replace.
+	files func(o Options, output string) []string
 }
 
 // inputKinds are tried in order, and the first that is given is read.
@@ -73,6 +78,11 @@ func Read(o Options, events progress.Sink) (*Program, error) {
 	kind := o.kind()
 	if kind == nil {
 		return nil, ErrNoInputs
+	}
+	for _, other := range inputKinds {
+		if other.flag != "" && other.flag != kind.flag && other.isGiven(o) {
+			return nil, fmt.Errorf("%s and %s exclude each other", other.flag, kind.flag)
+		}
 	}
 	p, err := kind.read(o, events)
 	if err != nil {
