@@ -73,6 +73,11 @@ type Culprit struct {
 
 // Explanation says what in the compiler, or in the program, is behind a culprit.
 type Explanation struct {
+	// Fault is the verdict on whose fault it is, and Grounds gives the reason for it in a sentence.
+	Fault   Fault  `json:"fault,omitempty"`
+	Grounds string `json:"grounds,omitempty"`
+	// CuredBy lists the flags, among those that pardon a program, that each make the failure go away.
+	CuredBy []string `json:"cured_by,omitempty"`
 	// Summary says it in a sentence, and Notes give the evidence and what could not be tried.
 	Summary string   `json:"summary"`
 	Notes   []string `json:"notes,omitempty"`
@@ -85,6 +90,17 @@ type Explanation struct {
 	// Reproducer is a directory of files for the compiler's tracker.
 	Reproducer string `json:"reproducer,omitempty"`
 }
+
+// Fault says who is to blame for a culprit.
+type Fault string
+
+// The verdicts.
+const (
+	FaultProgram   Fault = "program"   // probably the program, whose behaviour is undefined
+	FaultAllowed   Fault = "allowed"   // the bad side's flags allow the result to differ
+	FaultUndecided Fault = "undecided" // the evidence is too little, or points both ways
+	FaultCompiler  Fault = "compiler"  // probably the compiler
+)
 
 // Kind says how a culprit's members are related.
 type Kind string

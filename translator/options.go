@@ -51,6 +51,8 @@ type Options struct {
 	Verify bool
 	// NoTranslate only reads the module. The Result has no output.
 	NoTranslate bool
+	// DisabledPasses lists, separated by commas, optional passes to leave out.
+	DisabledPasses string
 
 	// Log receives what the fields below ask for.
 	Log io.Writer
@@ -61,6 +63,8 @@ type Options struct {
 	VerboseFocus string
 	// Timing and Stats print the time that each pass took, and counts of what it made.
 	Timing, Stats bool
+	// ListPasses prints the optional passes that run, in order.
+	ListPasses bool
 }
 
 // Validate reports what is wrong with the options, as Translate would.
@@ -86,6 +90,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 		VerboseFocus:      o.VerboseFocus,
 		Timing:            o.Timing,
 		Stats:             o.Stats,
+		ListPasses:        o.ListPasses,
 	}
 	switch {
 	case o.Level != O2 && o.Level != Om1:
@@ -102,6 +107,10 @@ func (o *Options) resolve() (*compile.Options, error) {
 	}
 	var err error
 	resolved.Targets, err = targetsNamed(o.Target)
+	if err != nil {
+		return nil, err
+	}
+	resolved.DisabledPasses, err = compile.ParseOptionalPasses(o.DisabledPasses)
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,11 @@ func addDebugFlags(set *flag.FlagSet, o *translator.Options) {
 	set.StringVar(&o.Verbose, "verbose", "", verboseUsage)
 	set.StringVar(&o.VerboseFocus, "verbose-focus", "", "limit -verbose to the function `NAME`")
 	set.BoolVar(&o.Verify, "verify", false, "check the IR between passes")
+	set.BoolVar(&o.ListPasses, "list-passes", false, "log the optional passes that run")
+	set.Func("disable-pass", "leave out a `LIST` of optional passes; may be repeated", func(list string) error {
+		o.DisabledPasses += "," + list
+		return nil
+	})
 	set.BoolVar(&o.Timing, "timing", false, "log the time that each pass takes")
 	set.BoolVar(&o.Stats, "szstats", false, "log counts of instructions, spills and bytes")
 }

@@ -63,6 +63,10 @@ type diagnosis struct {
 	before, after []byte
 	// backEndAtFault means that another back end compiles the same IR correctly.
 	backEndAtFault bool
+	// referee is the SPEC of the back end by which the optimiser's results are judged.
+	referee []string
+	// guilty is set once a pass is named.
+	guilty *guiltyPass
 }
 
 // Explain explains a culprit, given what the sanitizers found.
@@ -151,11 +155,7 @@ func (d *diagnosis) fails(
 	d.probes++
 	executable := filepath.Join(d.Scratch, fmt.Sprint("explanation-", d.probes))
 	defer runner.RemoveTree(executable)
-	object, err := d.workbench.Generate(ctx, spec, bitcode, llvmOptions...)
-	if err == nil {
-		err = d.workbench.Link(ctx, object.Data, d.symbols, executable)
-	}
-	if err != nil {
+	if err := d.linkIR(ctx, spec, bitcode, llvmOptions, executable); err != nil {
 		return false, err
 	}
 	verdict, err := d.Judge(ctx, what, executable)
@@ -167,4 +167,13 @@ func (d *diagnosis) fails(
 	default:
 		return verdict == bisect.Fail, nil
 	}
+}
+
+// linkIR writes the hybrid whose culprit a SPEC's code generator compiles from this bitcode.
+func (d *diagnosis) linkIR(ctx context.Context, spec []string, bitcode []byte, options []string, output string) error {
+	object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
+	if err != nil {
+		return err
+	}
+	return d.workbench.Link(ctx, object.Data, d.symbols, output)
 }

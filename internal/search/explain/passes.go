@@ -132,19 +132,25 @@ func (d *diagnosis) searchBackEnd(ctx context.Context) error {
 			"such as instruction selection.", d.compilerName())
 	default:
 		d.blame(passes[limit-1])
+		optimised := d.before
+		d.guilty = llvmPass(llvmBackEndPass, passes, limit)
+		d.guilty.link = func(ctx context.Context, switches []string, output string) error {
+			return d.linkIR(ctx, spec, optimised, switches, output)
+		}
 	}
 	return nil
 }
 
 // searchOptimiser bisects the optimiser's passes. It generates code at -O0, to keep the back end out of it.
 func (d *diagnosis) searchOptimiser(ctx context.Context, input []byte, passes []string) error {
+	d.referee = d.unoptimised()
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
 		bitcode, err := d.workbench.Optimise(ctx, input, limitOption(limit))
 		if err != nil {
 			return false, err
 		}
 		what := fmt.Sprintf("%d of the optimiser's %d passes", limit, len(passes))
-		fails, err := d.fails(ctx, what, d.unoptimised(), bitcode.Data)
+		fails, err := d.fails(ctx, what, d.referee, bitcode.Data)
 		if fails {
 			d.after = bitcode.Data
 		}
@@ -169,7 +175,28 @@ func (d *diagnosis) searchOptimiser(ctx context.Context, input []byte, passes []
 	d.blame(passes[limit-1])
 	before, err := d.workbench.Optimise(ctx, input, limitOption(limit-1))
 	d.before = before.Data
+	d.guilty = llvmPass(llvmOptimiserPass, passes, limit)
+	d.guilty.link = func(ctx context.Context, switches []string, output string) error {
+		bitcode, err := d.workbench.Optimise(ctx, input, switches...)
+		if err != nil {
+			return err
+		}
+		return d.linkIR(ctx, d.referee, bitcode.Data, nil, output)
+	}
+	d.guilty.snapshots = func(context.Context) (snapshot, snapshot, error) {
+		return snapshot{true, d.before}, snapshot{true, d.after}, nil
+	}
 	return err
+}
+
+// llvmPass describes the last of so many passes.
+func llvmPass(kind passKind, passes []string, limit int) *guiltyPass {
+	return &guiltyPass{
+		kind:    kind,
+		name:    passes[limit-1],
+		with:    []string{limitOption(limit)},
+		without: []string{limitOption(limit - 1)},
+	}
 }
 
 func (d *diagnosis) blame(pass string) {

@@ -44,7 +44,9 @@ type Options struct {
 	SkipUnimplemented              bool
 	Verify                         bool
 	// ReadOnly decodes the module, and makes no code.
-	ReadOnly bool
+	ReadOnly       bool
+	DisabledPasses []string
+	ListPasses     bool
 
 	Log           io.Writer
 	Verbose       Verbosity
@@ -122,6 +124,7 @@ func (j *job) open(input []byte) {
 	case j.options.Optimize:
 		j.recipe = o2
 	}
+	j.disablePasses()
 	j.renameDefinitions()
 	j.listFunctions()
 }

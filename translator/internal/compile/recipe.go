@@ -5,7 +5,8 @@
 //  1. Write it in the package for its form, as a type that keeps its buffers between functions and has a
 //     Run method. A warm worker must allocate nothing.
 //  2. Give worker, in worker.go, a field of that type. If it has a Reserve method, call that in newWorker.
-//  3. Add a line to the recipes below, with the form that the pass leaves.
+//  3. Add a line to the recipes below, with the form that the pass leaves, and its name to optionalPasses
+//     if the code is right without it.
 //
 // -verbose, -verify and -timing then cover it. A pass on machine code that needs w.graph goes between
 // "find loops" and "allocate", and must keep the graph up to date. One that knows the target's
@@ -77,6 +78,10 @@ var o2 = []pass{
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
 	encode,
 }
+
+// optionalPasses names those that only improve the code. -disable-pass takes them out of a recipe, which is how
+// szbisect -explain finds the one at fault.
+var optionalPasses = []string{"read branch weights", "simplify", "combine", "hoist", "lay out", "tidy"}
 
 // readOnly is the recipe for Options.ReadOnly.
 var readOnly = []pass{decode, orderBlocks}

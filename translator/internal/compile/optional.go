@@ -1,0 +1,38 @@
+// This file takes optional passes out of a recipe, for -disable-pass.
+
+package compile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// flagName is a pass's name as one word of a command.
+func flagName(name string) string { return strings.ReplaceAll(name, " ", "-") }
+
+// ParseOptionalPasses splits a list of optional passes at its commas, and checks the names.
+func ParseOptionalPasses(list string) ([]string, error) {
+	names := strings.FieldsFunc(list, func(c rune) bool { return c == ',' })
+	var choices []string
+	for _, name := range optionalPasses {
+		choices = append(choices, flagName(name))
+	}
+	for _, name := range names {
+		if !slices.Contains(choices, name) {
+			return nil, fmt.Errorf("%q is not an optional pass; choose among %s", name, strings.Join(choices, ", "))
+		}
+	}
+	return names, nil
+}
+
+// disablePasses edits the job's recipe, and logs the optional passes that are left if that is asked for.
+func (j *job) disablePasses() {
+	isDisabled := func(p pass) bool { return slices.Contains(j.options.DisabledPasses, flagName(p.name)) }
+	j.recipe = slices.DeleteFunc(slices.Clone(j.recipe), isDisabled)
+	for _, p := range j.recipe {
+		if j.options.ListPasses && slices.Contains(optionalPasses, p.name) {
+			j.log([]byte("optional pass: " + flagName(p.name) + "\n"))
+		}
+	}
+}
