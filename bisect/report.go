@@ -18,6 +18,8 @@ type Report struct {
 	// Partners lists the sets of functions that fail only when they are parted, some bad and some good.
 	// They are not at fault.
 	Partners [][]Function `json:"partners,omitempty"`
+	// Metric is set by a search for what moves a number.
+	Metric *Metric `json:"metric,omitempty"`
 	// Reason says in words why there is no culprit.
 	Reason string `json:"reason,omitempty"`
 }
@@ -65,6 +67,10 @@ type Culprit struct {
 	Notes []string `json:"notes,omitempty"`
 	// Confidence is set by a flaky search, as in [Set].
 	Confidence float64 `json:"confidence,omitempty"`
+	// Effect is its share of the [Metric]'s gap, where 1 is all, with all else good. It is negative if it
+	// works against the gap. EffectError is half of its 95% confidence interval.
+	Effect      float64 `json:"effect,omitempty"`
+	EffectError float64 `json:"effect_error,omitempty"`
 	// Reproduce is a shell command that builds the failing hybrid.
 	Reproduce string `json:"reproduce,omitempty"`
 	// Explanation is set if one was asked for.

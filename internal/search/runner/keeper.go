@@ -167,12 +167,14 @@ func (r request) capture(ctx context.Context, started func(group int)) (*Run, er
 		stdout.finish()
 		return nil, err
 	}
+	timeBefore := childrenTime()
 	run, err := r.supervise(ctx, stdio{in: stdin, out: stdout.in, err: stderr.in}, started)
 	stdout.finish()
 	stderr.finish()
 	if err != nil {
 		return nil, err
 	}
+	run.ProcessorTime = childrenTime() - timeBefore
 	copyLogs(stderrText, r.Logs)
 	run.Sum = hex.EncodeToString(hash.Sum(nil))
 	run.Stdout, run.Stderr = stdoutText.bytes(), stderrText.bytes()

@@ -28,12 +28,16 @@ type Test struct {
 	Places Places `json:",omitempty"`
 	// Variables are those of the user's own build, if there is one. Its test is run as it is, with no {}.
 	Variables []string `json:",omitempty"`
+	// Metric, if set, is what a run must give in order to pass. Its output may then differ from the good build's.
+	Metric Metric `json:"-"`
 }
 
 // Run is what happened in one run of a test. Journals store it.
 type Run struct {
 	Duration time.Duration `json:"nanoseconds"`
 	TimedOut bool          `json:"timed_out,omitempty"`
+	// ProcessorTime is the user and system time of all the run's processes.
+	ProcessorTime time.Duration `json:"processor_nanoseconds,omitempty"`
 	// Status is the exit status, unless a signal ended the run.
 	Status int            `json:"status,omitempty"`
 	Signal syscall.Signal `json:"signal,omitempty"`
@@ -63,6 +67,8 @@ func (t Test) Judge(run, good *Run) (bisect.Verdict, string) {
 		return bisect.Fail, run.Ending()
 	case t.Command == "" && run.Status != good.Status:
 		return bisect.Fail, fmt.Sprintf("exit status %d, not %d", run.Status, good.Status)
+	case t.Metric != NoMetric && (t.Command == "" || run.Status == 0):
+		return t.Metric.judge(run)
 	case t.Command == "" && run.Sum != good.Sum:
 		return bisect.Fail, "its output differs from the good build's"
 	case t.Command == "" || run.Status == 0:
