@@ -96,7 +96,7 @@ func (l *linker) asRecorded(d hybrid.Driver, b *program.Binary) hybrid.Driver {
 		return strings.ReplaceAll(shell.Join(slices.Concat(words...)...), "{", "{''")
 	}
 	return hybrid.Driver{
-		Command: fmt.Sprintf("cd %s && %s {objects} %s -lm -o {output}", quote([]string{b.Link.Dir}),
+		Command: fmt.Sprintf("cd %s && %s {objects} %s -lm -Wl,--build-id -o {output}", quote([]string{b.Link.Dir}),
 			quote(d.Launcher, []string{compiler}, accepted(b.Before)), quote(accepted(b.After), flags)),
 		Objects: slices.Concat(b.Fixed, d.Objects),
 	}

@@ -56,6 +56,7 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 	c.Flags = notMatching(flags, onlyForLink...)
 	c.LinkFlags = slices.Concat(matching(flags, onlyForLink...), ldflags)
 	c.Commands = map[program.Driver][]string{}
+	c.OtherNames = map[program.Driver]string{}
 	languages := map[program.Driver]*program.Language{program.CDriver: program.C, program.CXXDriver: program.CXX}
 	if hasFortran(tools, specs[program.Good]) && hasFortran(tools, specs[program.Bad]) {
 		languages[program.FortranDriver] = program.Fortran
@@ -66,6 +67,11 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 			return c, err
 		}
 		c.Commands[driver] = compiler.Command
+		// A makefile may name the very compiler that fails.
+		if bad := specs[program.Bad]; bad.kind.takesSource {
+			path, _ := tools.Path(bad.program(), language) // the bad side reports that it is missing
+			c.OtherNames[driver] = filepath.Base(path)
+		}
 	}
 	return c, nil
 }

@@ -2,6 +2,8 @@ package program
 
 import (
 	"debug/elf"
+	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -14,11 +16,21 @@ func (o Options) CheckOutput(path string) error {
 	if err := outfile.Check(path, o.Files); err != nil {
 		return err
 	}
+	if o.Build != "" && isRegular(path) && !isReplaceable(path) {
+		return fmt.Errorf("will not write %s: it is not a report, and may be one of the build's files", path)
+	}
 	kind := o.kind()
 	if kind == nil || kind.files == nil || !isRegular(path) { // there is nothing more to lose
 		return nil
 	}
 	return outfile.Check(path, kind.files(o, path))
+}
+
+// isReplaceable is true of an empty file and of a report. Only a build itself knows what else it reads.
+func isReplaceable(path string) bool {
+	var report struct{ Outcome string }
+	data, err := os.ReadFile(path)
+	return err == nil && (len(data) == 0 || json.Unmarshal(data, &report) == nil && report.Outcome != "")
 }
 
 func modulesOf(p *Program, err error) []*Module {

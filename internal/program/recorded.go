@@ -16,6 +16,8 @@ import (
 type Binary struct {
 	// Name is what messages call it. File is its name in a bundle: a directory with each binary of one hybrid.
 	Name, File string
+	// ID is its build ID, and Output the path that it was linked to.
+	ID, Output string
 	// Paths are where the build has left it, and its copies.
 	Paths []string
 	// Link is the call that made it. Its objects go between Before and After, which are the other arguments.

@@ -4,7 +4,7 @@
 //	driver.go, options.go     the steps of a search, and what the user has asked for
 //	errors.go                 the errors that change its course, and who raises and catches each
 //	subject.go, bazel.go      the program and its test, here or as a Bazel target
-//	recorded.go               the same for the user's own build
+//	recorded.go, tree.go      the same for the user's own build, and how its runs see the tree
 //	files.go, link.go         finding the guilty files, or the guilty flags of the link
 //	stage.go, splits.go       the suspects at one split, and falling back to the next
 //	method.go                 choosing between the switchboard and linking

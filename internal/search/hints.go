@@ -27,7 +27,7 @@ func (d *driver) recordingHint() string {
 		return ""
 	}
 	return ".\nOnly " + words.FirstFew(d.subject.binaries) + " came from the bad side. If the test runs more, " +
-		"see that the build makes that with $CC and $CXX, below this directory, and add -clean"
+		"see that the build makes that with $CC and $CXX, that -build or -test names its directory, and add -clean"
 }
 
 // sharedFlagsHint ends the message about a good build that fails.

@@ -26,9 +26,6 @@ func openRecordedSubject(
 	}
 	s := &subject{options: o, test: test, width: 1}
 	s.reproduction = s.szbuildCommand
-	if o.Strategy.Jobs > 1 {
-		events.Notef("the build's tree holds one hybrid at a time, so they run one at a time")
-	}
 	s.recorder, err = RunBuild(ctx, o.Build, events)
 	if err != nil {
 		return nil, err
@@ -39,14 +36,19 @@ func openRecordedSubject(
 		}
 	}()
 	s.test.Variables = s.recorder.Env
-	used, err := s.findUsedBinaries(ctx, work, events)
+	s.recorder.Mention(test.Command)
+	early, err := s.observeTest(ctx, work, events)
 	if err != nil {
 		return nil, err
+	}
+	used := early.Used
+	if len(early.Linked) > 0 {
+		s.test.Variables = append(slices.Clone(s.test.Variables), recording.Substituting(early.Linked))
 	}
 	s.test.Places = PlacesOf(used)
 	s.binaries = namesOf(used.Binaries)
 	s.testFiles = guessTestFiles(s.test, "")
-	s.executor = &local{test: s.test, dir: work.dir}
+	s.runInTree(ctx, early, work, events)
 	s.build, err = build.Recorded(ctx, o.Build, used, events)
 	return s, err
 }
@@ -57,7 +59,7 @@ func RunBuild(ctx context.Context, o build.Options, events progress.Sink) (*reco
 	if err != nil {
 		return nil, err
 	}
-	err = runner.RestoreTree()
+	err = runner.RestoreTree(recorder.Outside())
 	if err == nil && o.Inputs.Clean != "" {
 		err = recorder.Clean(ctx, o.Inputs.Clean)
 	}
@@ -80,56 +82,49 @@ func PlacesOf(found program.Recording) runner.Places {
 	return places
 }
 
-// findUsedBinaries runs the test on the tree as it is. If that builds more, it does so once again.
-func (s *subject) findUsedBinaries(
-	ctx context.Context, work *workspace, events progress.Sink,
-) (found program.Recording, err error) {
+// An earlyResult is the last run of the test on the tree as it is, and what that has shown.
+type earlyResult struct {
+	recording.Observation
+	last *runner.Run
+}
+
+// observeTest runs the test on the tree as it is. If that changes the tree, a second run shows what every run does.
+func (s *subject) observeTest(ctx context.Context, work *workspace, events progress.Sink) (e earlyResult, err error) {
 	dir := work.path("first")
 	if err := os.Mkdir(dir, 0o700); err != nil {
-		return found, err
+		return e, err
 	}
 	tests, err := runner.Start(s.test, dir)
 	if err != nil {
-		return found, err
+		return e, err
 	}
 	defer tests.Close()
-	var last *runner.Run
 	runTest := func() (err error) {
 		events.Notef("running the test, to see which executables and libraries it uses")
 		s.earlyRuns++
-		last, err = tests.Run(ctx, dir, runner.Options{Limit: s.options.Test.Timeout})
+		e.last, err = tests.Run(ctx, dir, runner.Options{Limit: s.options.Test.Timeout})
 		return err
 	}
-	found, err = s.recorder.Find()
-	if err != nil {
-		return found, err
-	}
+	e.All, err = s.recorder.Find()
 	const mostRuns = 2
-	var used []*program.Binary
-	for isSettled := false; !isSettled && s.earlyRuns < mostRuns; {
-		before := found
-		used, err = recording.Opened(before.Binaries, runTest)
-		if err == nil {
-			found, err = s.recorder.Find()
-		}
-		if err != nil {
-			return found, err
-		}
-		isSettled = slices.EqualFunc(before.Binaries, found.Binaries, haveSamePaths)
+	for isSettled := false; err == nil && !isSettled && s.earlyRuns < mostRuns; {
+		e.Observation, err = s.recorder.Observe(e.All, work.dir, runTest)
+		isSettled = !e.HasMoved && len(e.Linked) == 0 && (e.Rewritten == "" || s.options.Strategy.Jobs == 1)
 	}
-	if len(found.Binaries) > 0 && len(used) == 0 {
-		return found, fmt.Errorf("the test uses none of %s. It must run them, or copies below this directory. "+
-			"It ended with %s%s", words.FirstFew(namesOf(found.Binaries)), last.Ending(), result{Run: last}.output())
+	if err != nil {
+		return e, err
 	}
-	found.Binaries = used
-	if err := s.recorder.Check(found); err != nil {
-		return found, err
+	if len(e.All.Binaries) > 0 && len(e.Used.Binaries) == 0 {
+		return e, fmt.Errorf("the test uses none of %s. It must run them, or copies in a directory that -build or "+
+			"-test names. It ended with %s%s",
+			words.FirstFew(namesOf(e.All.Binaries)), e.last.Ending(), result{Run: e.last}.output())
 	}
-	events.Notef("the test uses %s", words.FirstFew(namesOf(used)))
-	return found, nil
+	if err := s.recorder.Check(e.Used); err != nil {
+		return e, err
+	}
+	events.Notef("the test uses %s", words.FirstFew(namesOf(e.Used.Binaries)))
+	return e, nil
 }
-
-func haveSamePaths(a, b *program.Binary) bool { return slices.Equal(a.Paths, b.Paths) }
 
 func namesOf(binaries []*program.Binary) (names []string) {
 	for _, binary := range binaries {

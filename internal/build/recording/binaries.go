@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/words"
@@ -24,21 +25,31 @@ If the build was up to date, or remembers another compiler, add -clean, as in -c
 or -clean 'rm -rf build'. If it names its compiler by a path, have it use $CC and $CXX`)
 
 // Find returns the recorded binaries that are in the tree, or where they were linked, in the order of their names.
-func (r *Recorder) Find() (program.Recording, error) {
+func (r *Recorder) Find() (program.Recording, error) { return r.find(nil) }
+
+// find also returns the binaries with some build IDs if they have gone.
+func (r *Recorder) find(isWanted map[string]bool) (program.Recording, error) {
 	var found program.Recording
 	links, err := r.readLinks()
 	if err != nil {
 		return found, err
 	}
-	copies, err := findCopies(links)
+	copies, err := r.findCopies(links)
 	if err != nil {
 		return found, err
+	}
+	for id, record := range links {
+		if isWanted[id] && copies[id] == nil && !exists(record.Output) && exists(record.Call.Dir) {
+			copies[id] = []string{record.Output}
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(copies)) {
 		binary, err := r.binary(links[id], copies[id])
 		if err != nil {
 			return found, err
 		}
+		binary.ID = id
+		binary.Output = links[id].Output
 		if len(binary.Compiled) > 0 {
 			found.Binaries = append(found.Binaries, binary)
 		}
@@ -95,11 +106,11 @@ func (r *Recorder) readLinks() (map[string]link, error) {
 }
 
 // findCopies returns the paths of the files that have each link's build ID.
-func findCopies(links map[string]link) (map[string][]string, error) {
+func (r *Recorder) findCopies(links map[string]link) (map[string][]string, error) {
 	copies := map[string][]string{}
 	add := func(path string) {
 		path, _ = filepath.EvalSymlinks(path) // if it has gone, it has no ID
-		id := buildID(path)
+		id := BuildID(path)
 		if _, ok := links[id]; ok && !slices.Contains(copies[id], path) {
 			copies[id] = append(copies[id], path)
 		}
@@ -107,12 +118,14 @@ func findCopies(links map[string]link) (map[string][]string, error) {
 	for _, record := range links {
 		add(record.Output)
 	}
-	tree, err := os.Getwd()
-	if err == nil {
-		tree, err = filepath.EvalSymlinks(tree)
-	}
+	tree, err := Tree()
 	if err != nil {
 		return nil, err
+	}
+	for _, path := range r.namedFiles(tree, links) {
+		if !isSystemState(path) {
+			add(path)
+		}
 	}
 	// What we cannot read, a test cannot run, so errors are passed over.
 	err = filepath.WalkDir(tree, func(path string, entry fs.DirEntry, _ error) error {
@@ -125,8 +138,14 @@ func findCopies(links map[string]link) (map[string][]string, error) {
 		}
 		return nil
 	})
-	return copies, err
+	if err != nil {
+		return nil, err
+	}
+	return copies, r.rememberOutside(tree, copies)
 }
+
+// Tree returns the working directory's path without symbolic links, as are those of binaries.
+func Tree() (string, error) { return syscall.Getwd() }
 
 // isSkipped is true of bundles, and of directories that hold only a tool's own files.
 func isSkipped(dir string) bool {
@@ -134,8 +153,8 @@ func isSkipped(dir string) bool {
 	return err == nil || filepath.Base(dir) == ".git"
 }
 
-// buildID returns "" for a file that has none, and for one that holds only a binary's debug information.
-func buildID(path string) string {
+// BuildID returns "" for a file that has none, and for one that holds only a binary's debug information.
+func BuildID(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}

@@ -9,9 +9,12 @@
 //	wrapper.go    what runs in place of a compiler
 //	trace.go      the objects that a link has taken
 //	store.go      the records
+//	partial.go    links that only join objects
 //	binaries.go   finding the binaries in the tree
+//	outside.go    finding their copies elsewhere
 //	relink.go     from the record of a link to a command for other objects
-//	watch.go      which binaries a test uses
+//	watch.go      what a test does with the build
+//	substitute.go giving the hybrid to a test that links again
 package recording
 
 import (
@@ -37,6 +40,8 @@ type Compilers struct {
 	Commands map[program.Driver][]string
 	// Flags follow the build's own. LinkFlags follow those where it links.
 	Flags, LinkFlags []string
+	// OtherNames are more names by which the build may call each, such as those of the bad side.
+	OtherNames map[program.Driver]string `json:"-"`
 }
 
 // A Recorder holds the records of the build in the working directory.
@@ -44,9 +49,12 @@ type Recorder struct {
 	// Env leads a command to the wrapper. A test needs it too, since it may build more.
 	Env []string
 
-	store  store
-	lock   *os.File
-	events progress.Sink
+	// home is the directory of the wrappers and the records. commands may name places outside the tree.
+	home     string
+	commands []string
+	store    store
+	lock     *os.File
+	events   progress.Sink
 }
 
 // Open writes the wrappers. The caller must call Close.
@@ -64,7 +72,7 @@ func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
 	}
 	const keyLength = 16
 	home := filepath.Join(root, "sz-builds", cache.Key(tree)[:keyLength])
-	r := &Recorder{events: events}
+	r := &Recorder{home: home, events: events}
 	r.lock, err = lockDir(home)
 	if err != nil {
 		return nil, err
@@ -111,6 +119,7 @@ func (r *Recorder) Clean(ctx context.Context, command string) error {
 // Build runs the user's build.
 func (r *Recorder) Build(ctx context.Context, command string) error {
 	r.events.Notef("running the build with the good side's compiler")
+	r.Mention(command)
 	return r.run(ctx, "-build", command)
 }
 

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,16 +46,32 @@ func (r *Recorder) addInput(b *program.Binary, in linkInput, replaced replacedIn
 	switch {
 	case err != nil:
 		return err
-	case compiled == nil && in.Member == "": // it stays in the command
+	case compiled == nil && in.Member == "" && !exists(r.store.path("partial", in.Hash)): // it stays in the command
 		return nil
 	case in.Member == "":
 		replaced.objects[in.Path] = true
 	default:
 		replaced.archives[in.Path] = true
 	}
+	return r.addObject(b, in)
+}
+
+// addObject adds an object that our link supplies, or those that a partial link has joined into it.
+func (r *Recorder) addObject(b *program.Binary, in linkInput) error {
+	compiled, err := r.store.compiled(in)
+	if err != nil {
+		return err
+	}
 	if compiled != nil && haveSources(*compiled) {
 		b.Compiled = append(b.Compiled, *compiled)
 		return nil
+	}
+	parts, err := r.store.partsOf(in)
+	for _, part := range parts {
+		err = errors.Join(err, r.addObject(b, part))
+	}
+	if err != nil || parts != nil {
+		return err
 	}
 	object := hybrid.Object{Name: program.Shorten(in.Path)}
 	if in.Member != "" {

@@ -21,6 +21,7 @@ const formatVersion = "1-"
 //
 //	objects/HASH         a copy of an object
 //	compiled/HASH/KEY    a [program.Compiled] that gave it, for each path that it was written to
+//	partial/HASH         the inputs of the partial link that gave an object
 //	links/ID             the link of the binary with that build ID
 //	headers/NAME         the path of a precompiled header's text
 type store struct{ dir string }

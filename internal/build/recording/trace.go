@@ -92,7 +92,8 @@ func (r *traceReader) membersOf(archive string) []hybrid.Object {
 	r.members[archive] = nil
 	members, _ := program.ArchiveMembers(archive) // the line may not have named an archive
 	for _, member := range members {
-		if exists(r.store.path("compiled", cache.Sum(member.Data))) {
+		hash := cache.Sum(member.Data)
+		if exists(r.store.path("compiled", hash)) || exists(r.store.path("partial", hash)) {
 			r.members[archive] = members
 			break
 		}

@@ -74,7 +74,11 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 			name = driver.names[0]
 		}
 		taken = append(taken, name)
-		for _, each := range append(slices.Clone(driver.names), name) {
+		names := append(slices.Clone(driver.names), name)
+		if other := compilers.OtherNames[driver.Driver]; program.DriverName.MatchString(other) {
+			names = append(names, other)
+		}
+		for _, each := range names {
 			if err := renameio.WriteFile(filepath.Join(bin, each), []byte(text), 0o700); err != nil {
 				return nil, err
 			}
@@ -82,6 +86,9 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 		for _, variable := range driver.variables {
 			env = append(env, variable+"="+name)
 		}
+	}
+	if err := writeLinkerWrapper(self, bin, s); err != nil {
+		return nil, err
 	}
 	// A hit in ccache would hide a compilation from us.
 	return append(env, "PATH="+bin+":"+os.Getenv("PATH"), "CCACHE_DISABLE=1"), nil
@@ -111,6 +118,12 @@ func (w wrapper) run(args []string) error {
 	call, err := program.NewCall(dir, w.Driver, args)
 	if err != nil {
 		return w.compiler(args).Run() // which says what is wrong
+	}
+	if isPartialLink(call) {
+		return w.linkPartially(call, args)
+	}
+	if w.Driver == linkerDriver {
+		return w.compiler(args).Run()
 	}
 	action := call.Action()
 	if action == program.Links {
@@ -185,9 +198,12 @@ func (w wrapper) link(call program.Call, args []string) error {
 	}
 	record.Inputs = inputs
 	_, _ = io.WriteString(os.Stdout, rest) // such as the linker's version, which builds read
-	id := buildID(record.Output)
+	id := BuildID(record.Output)
 	if linkErr != nil || id == "" {
 		return linkErr
+	}
+	if isReplaced, err := substitute(id, record.Output); isReplaced || err != nil {
+		return err
 	}
 	return store{w.Store}.writeJSON(record, "links", id)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/build/recording"
 	"example.com/sz/internal/support/shell"
 )
 
@@ -15,7 +16,7 @@ import (
 const programName = "program"
 
 // pathVariable holds the executable's path. A shell never reads a variable's value as syntax.
-const pathVariable = "SZBISECT_HYBRID"
+const pathVariable = recording.HybridVariable
 
 // launcher returns the path that a test runs. With an emulator, that is a wrapper script, which it
 // writes in dir. So a test can run {} or pass it on, as it would a native program.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"example.com/sz/internal/build/recording"
 )
 
 // Some tests load the program from a fixed path, so -install puts each hybrid there for one run.
@@ -28,15 +30,26 @@ const (
 )
 
 // A place is a path at which hybrids are installed, with those of its two other files.
-type place struct{ path, marker, saved string }
+type place struct {
+	path, marker, saved string
+	// knowsCopies is set if a file with the marker's build ID is the hybrid too, as a test may have put it there.
+	knowsCopies bool
+}
 
-func placeAt(path string) place { return place{path, path + markerSuffix, path + savedSuffix} }
+func placeAt(path string) place {
+	return place{path: path, marker: path + markerSuffix, saved: path + savedSuffix}
+}
 
 // install puts a copy of the executable there, and saves the file that was there.
 func (p place) install(executable string) error {
 	if err := copyExecutable(executable, p.marker); err != nil {
 		return err
 	}
+	return p.swapIn()
+}
+
+// swapIn saves the file that is there, and links the marker in its place.
+func (p place) swapIn() error {
 	if err := os.Rename(p.path, p.saved); !okOrMissing(err) {
 		return err
 	}
@@ -48,6 +61,11 @@ func (p place) isInstalled() bool {
 	marker, markerErr := os.Lstat(p.marker)
 	current, err := os.Lstat(p.path)
 	return markerErr == nil && err == nil && os.SameFile(marker, current)
+}
+
+func (p place) holdsCopy() bool {
+	id := recording.BuildID(p.path)
+	return id != "" && id == recording.BuildID(p.marker)
 }
 
 // Restore undoes an installation at path, if there is one. A file that has been built there since stays.
@@ -76,7 +94,7 @@ func (p place) restore() error {
 		return nil
 	}
 	var err error
-	if p.isInstalled() {
+	if p.isInstalled() || p.knowsCopies && p.holdsCopy() {
 		err = os.Remove(p.path)
 	}
 	if _, statErr := os.Lstat(p.path); errors.Is(statErr, fs.ErrNotExist) {

@@ -101,11 +101,10 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 		defer RemoveTree(r.Logs)
 	}
 	if r.Places != nil {
-		unlock := lock(".")
-		defer unlock()
-		defer func() { err = errors.Join(err, r.Places.restore()) }()
-		if err := r.Places.Install(r.Executable); err != nil {
-			return nil, err
+		leave, enterErr := r.enterTree()
+		defer func() { err = errors.Join(err, leave()) }()
+		if enterErr != nil {
+			return nil, enterErr
 		}
 	}
 	single := placeAt(r.Install)
@@ -121,7 +120,7 @@ func (r request) serve(ctx context.Context, started func(group int)) (_ *Run, er
 	if err != nil {
 		return nil, err
 	}
-	if err := r.Places.checkInstalled(); err != nil {
+	if err := r.Places.checkInstalled(r.Executable); err != nil {
 		return nil, err
 	}
 	if r.Install != "" && !single.isInstalled() {

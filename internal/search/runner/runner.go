@@ -55,6 +55,9 @@ type reply struct {
 func Start(test Test, scratch string) (*Runner, error) {
 	keeper := &exec.Cmd{Path: "/proc/self/exe", Args: []string{keeperName}, Stderr: os.Stderr}
 	keeper.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // Ctrl-C must not look like a failing test
+	if test.View.isPrivate() {
+		addNamespaces(keeper.SysProcAttr)
+	}
 	stdin, err := keeper.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -26,6 +26,7 @@ type Test struct {
 	Install string
 	// Places is set if the executable is a bundle.
 	Places Places `json:",omitempty"`
+	View   View   `json:"-"`
 	// Variables are those of the user's own build, if there is one. Its test is run as it is, with no {}.
 	Variables []string `json:",omitempty"`
 	// Metric, if set, is what a run must give in order to pass. Its output may then differ from the good build's.
@@ -48,6 +49,9 @@ type Run struct {
 }
 
 const skipStatus = 125
+
+// Succeeded reports whether the run has exited with status 0.
+func (r *Run) Succeeded() bool { return !r.TimedOut && r.Signal == 0 && r.Status == 0 }
 
 // Ending says how the run ended.
 func (r *Run) Ending() string {
