@@ -53,8 +53,10 @@ const (
 
 // An attributeGroup is the attributes of a function, of its result or of one parameter.
 type attributeGroup struct {
-	position  uint64
-	attr      ir.Attr
+	position uint64
+	attr     ir.Attr
+	// align is that of the memory that a parameter points to, or zero.
+	align     uint64
 	funcAttrs ir.FuncAttrs
 	sections  *sectionAttributes
 }
@@ -73,6 +75,8 @@ type attributeList struct {
 	result    ir.Attr
 	// parameters holds only those that have an Attr.
 	parameters []attributeGroup
+	// aligns has the align of the first two parameters, for memcpy and memset.
+	aligns [2]uint64
 }
 
 // applyTo adds the parameters' attributes to attrs, which has an entry for each. A byval entry is final.
@@ -109,7 +113,11 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 		for r := f.reader(body, blockAttributeLists); r.NextRecord(); {
 			var list attributeList
 			for _, id := range r.Operands {
-				switch g := groups[id]; {
+				g := groups[id]
+				if index := g.position - 1; index < uint64(len(list.aligns)) {
+					list.aligns[index] = g.align
+				}
+				switch {
 				case g.position == functionPosition:
 					list.funcAttrs |= g.funcAttrs
 					list.sections = g.sections
@@ -127,7 +135,6 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 	g := attributeGroup{position: position}
 	var byVal ir.Type
-	var align uint64
 	for len(ops) > 0 {
 		need(ops, 2)
 		form, key := ops[0], ops[1]
@@ -140,7 +147,9 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 			g.addFlag(key)
 			switch value := ops[2]; {
 			case key == attrAlign:
-				align = value
+				g.align = value
+			case key == attrStackAlign:
+				g.attr = g.attr.WithStackAlign(value)
 			case key == attrByVal && form == formType:
 				byVal = f.typeAt(value)
 			case key == attrElementType && form == formType && f.Module.IsSized(f.typeAt(value)):
@@ -170,7 +179,7 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 		}
 	}
 	if byVal != ir.Void {
-		g.attr |= f.byValAttr(byVal, align)
+		g.attr |= f.byValAttr(byVal, g.align)
 	}
 	return g
 }
@@ -183,6 +192,9 @@ func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
 	}
 	if align == 0 {
 		align = m.AlignOf(t)
+	}
+	if len(m.ByVals) == ir.MaxByVals {
+		ir.FailUnsupported("more than %d kinds of byval argument", ir.MaxByVals)
 	}
 	m.ByVals = append(m.ByVals, ir.ByVal{Size: m.SizeOf(t), Align: align})
 	return ir.Attr(len(m.ByVals)) << ir.ByValShift
@@ -231,6 +243,9 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		if text(value) != "none" {
 			g.funcAttrs |= ir.KeepFramePointer
 		}
+		if strings.HasPrefix(text(value), "non-leaf") {
+			g.funcAttrs |= ir.LeavesOmitFramePointer
+		}
 	case "disable-tail-calls":
 		if text(value) == "true" {
 			g.funcAttrs |= ir.NoTailCalls
@@ -246,6 +261,8 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		if text(value) == "true" {
 			g.funcAttrs |= ir.SoftFloat
 		}
+	case "branch-target-enforcement", "sign-return-address", "sign-return-address-key":
+		g.funcAttrs |= protectionAttrs(name, text(value))
 	case "target-features":
 		for feature := range strings.SplitSeq(text(value), ",") {
 			g.funcAttrs |= featureAttrs(feature)
@@ -260,15 +277,36 @@ func (g *attributeGroup) namedSections() *sectionAttributes {
 	return g.sections
 }
 
-// featureAttrs tells how a target feature changes the way that LLVM passes values.
+// protectionAttrs decodes the attributes of -mbranch-protection.
+func protectionAttrs(name, value string) ir.FuncAttrs {
+	switch {
+	case name == "branch-target-enforcement" && value != "false":
+		return ir.BranchTargets
+	case value == "non-leaf":
+		return ir.SignReturnAddress
+	case value == "all":
+		return ir.SignReturnAddress | ir.SignLeaves
+	case value == "b_key":
+		return ir.SignWithBKey
+	}
+	return 0
+}
+
+// featureAttrs tells how a target feature changes the passing of values, or the instructions that are allowed.
 func featureAttrs(feature string) ir.FuncAttrs {
 	switch {
 	case strings.HasPrefix(feature, "+avx512"), strings.HasPrefix(feature, "+avx10"):
 		return ir.WideVectors | ir.MaskRegisters
 	case strings.HasPrefix(feature, "+avx"), feature == "+fma", feature == "+f16c":
 		return ir.WideVectors
-	case feature == "-sse2", feature == "-sse", feature == "+soft-float":
+	case feature == "-sse2", feature == "-sse", feature == "+soft-float", feature == "-fp-armv8":
 		return ir.SoftFloat
+	case feature == "+strict-align":
+		return ir.StrictAlign
+	case feature == "+lse":
+		return ir.AtomicInstructions
+	case feature == "+outline-atomics":
+		return ir.OutlineAtomics
 	}
 	return 0
 }

@@ -76,7 +76,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	if in := &f.Insts[callee]; in.Op == ir.Address && d.globals[in.Global()].signature == sig {
 		g := &d.Module.Globals[in.Global()]
 		if g.Intrinsic != ir.NotIntrinsic {
-			d.intrinsic(g, callee, sig)
+			d.intrinsic(g, callee, sig, attributes)
 			return
 		}
 		declared = &d.attributes[d.globals[in.Global()].attributes]
@@ -134,7 +134,7 @@ func (d *Decoder) arguments(sig *signature) {
 }
 
 // intrinsic reads the arguments of an intrinsic. It folds the trivial ones, and those that are an ir.Op.
-func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
+func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature, attributes *attributeList) {
 	f := d.f
 	t := sig.result()
 	if g.Intrinsic == ir.Ignored {
@@ -166,9 +166,24 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature) {
 		d.define(f.Emit(in))
 	case ir.Constrained:
 		d.constrained(g, callee, t, record)
+	case ir.MemCopy, ir.MemMove, ir.MemSet:
+		d.emitIntrinsic(g.Intrinsic, callee, t)
+		f.Insts[len(f.Insts)-1].Flags = d.memoryIntrinsicFlags(g.Intrinsic, args, attributes)
 	default:
 		d.emitIntrinsic(g.Intrinsic, callee, t)
 	}
+}
+
+// memoryIntrinsicFlags is the flags of a call with the arguments (to, from or value, length, is volatile).
+func (d *Decoder) memoryIntrinsicFlags(id ir.IntrinsicID, args []ir.Value, attributes *attributeList) ir.Flags {
+	flags := ir.AlignedTo(max(attributes.aligns[0], 1))
+	if id != ir.MemSet {
+		flags = flags.At(max(attributes.aligns[1], 1))
+	}
+	if last := &d.f.Insts[args[len(args)-1]]; last.Op == ir.Const && last.Type == ir.I1 && last.Bits() != 0 {
+		flags |= ir.Volatile
+	}
+	return flags
 }
 
 // emitIntrinsic emits an Intrinsic whose arguments are in scratch.

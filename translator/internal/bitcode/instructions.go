@@ -95,12 +95,12 @@ func (d *Decoder) instruction(code uint64) {
 	case instLoad, instAtomicLoad: // [address, type, the operands of accessFlags]
 		address := d.nextAddress()
 		t := d.nextType()
-		flags := d.accessFlags(t, code == instAtomicLoad) &^ ir.SeqCst
+		flags := d.accessFlags(t, code == instAtomicLoad)
 		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: flags}))
 	case instStore, instAtomicStore: // [address, value, the operands of accessFlags]
 		address := d.nextAddress()
 		v := d.nextValue()
-		flags := d.accessFlags(d.f.TypeOf(v), code == instAtomicStore) &^ ir.Aligned
+		flags := d.accessFlags(d.f.TypeOf(v), code == instAtomicStore)
 		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: flags})
 	case instCall:
 		d.plainCall()

@@ -2,47 +2,54 @@ package bitcode
 
 import "example.com/sz/translator/internal/ir"
 
-// Values of operands, as records encode them.
-const (
-	sequentiallyConsistent = 6 // an ordering
-	singleThread           = 0 // a synchronization scope
-	alignmentOf16          = 5
-)
+// singleThread is a synchronization scope.
+const singleThread = 0
 
-// fence reads [ordering, scope]. x86 needs an instruction only for the strongest one, between threads.
-func (d *Decoder) fence() {
-	if ordering := d.next(); ordering != sequentiallyConsistent {
-		return
+func (d *Decoder) nextOrdering() ir.Ordering {
+	ordering := d.next()
+	if ordering == 0 || ordering > uint64(ir.SeqCst) {
+		ir.FailMalformed("the unknown atomic ordering %d", ordering)
 	}
-	if scope := d.next(); scope != singleThread {
-		d.f.Emit(ir.Inst{Op: ir.Fence})
-	}
+	return ir.Ordering(ordering)
 }
 
-// accessFlags reads the end of a load or store: [alignment, volatile, ordering if atomic].
-func (d *Decoder) accessFlags(t ir.Type, atomic bool) (flags ir.Flags) {
-	align := d.next()
-	if volatile := d.next(); volatile != 0 {
-		flags = ir.Volatile
+// nextSynchronization consumes an ordering and a scope.
+func (d *Decoder) nextSynchronization() (flags ir.Flags) {
+	ordering := d.nextOrdering()
+	if d.next() == singleThread {
+		flags = ir.SingleThread
 	}
-	if atomic {
-		flags |= ir.Atomic
-		if ordering := d.next(); ordering == sequentiallyConsistent {
-			flags |= ir.SeqCst
-		}
-		checkAtomic(t)
-		flags |= alignmentFlag(t, align)
-	} else if t.IsVector() && t.TotalBits()%128 == 0 && align >= alignmentOf16 {
-		flags |= ir.Aligned
-	}
-	return flags
+	return flags.WithOrdering(ordering)
 }
 
-func alignmentFlag(t ir.Type, encoded uint64) ir.Flags {
-	if encoded != 0 && alignment(encoded) < uint64(t.Bytes()) {
-		return ir.Underaligned
+func (d *Decoder) nextVolatile() ir.Flags {
+	if d.next() != 0 {
+		return ir.Volatile
 	}
 	return 0
+}
+
+// fence reads [ordering, scope].
+func (d *Decoder) fence() { d.f.Emit(ir.Inst{Op: ir.Fence, Flags: d.nextSynchronization()}) }
+
+// accessFlags reads the end of a load or store: [alignment, volatile, ordering and scope if atomic].
+func (d *Decoder) accessFlags(t ir.Type, atomic bool) ir.Flags {
+	align := d.next()
+	flags := d.nextVolatile()
+	if atomic {
+		checkAtomic(t)
+		return flags | d.nextSynchronization() | atomicAlignment(t, align)
+	}
+	// Zero, for none, promises nothing. Every writer that we read states it.
+	return flags.WithAlign(1 << (max(align, 1) - 1))
+}
+
+// atomicAlignment decodes the alignment of an atomic access, which is its size if none is given.
+func atomicAlignment(t ir.Type, encoded uint64) ir.Flags {
+	if encoded == 0 {
+		return ir.AlignedTo(uint64(t.Bytes()))
+	}
+	return ir.AlignedTo(alignment(encoded))
 }
 
 func checkAtomic(t ir.Type) {
@@ -54,7 +61,6 @@ func checkAtomic(t ir.Type) {
 // compareSwap reads a cmpxchg:
 // [address, expected, replacement, volatile, ordering, scope, failure ordering, weak, alignment].
 func (d *Decoder) compareSwap() {
-	const alignmentField = 5 // after the replacement
 	address := d.nextAddress()
 	expected := d.nextValue()
 	t := d.f.TypeOf(expected)
@@ -64,7 +70,10 @@ func (d *Decoder) compareSwap() {
 		badOperands("cmpxchg")
 	}
 	replacement := d.nextValueOf(t)
-	flags := alignmentFlag(t, optional(d.rest(), alignmentField))
+	flags := d.nextVolatile()
+	flags |= d.nextSynchronization()
+	onFailure := d.nextOrdering()
+	flags = flags.WithOrdering(flags.Ordering().Join(onFailure)) | atomicAlignment(t, optional(d.rest(), 1))
 	old := d.f.Emit(ir.Inst{Op: ir.CompareSwap, Flags: flags, Type: t, A: address, B: expected, C: replacement})
 	swapped := d.compare(uint64(ir.EQ), old, expected)
 	result := d.f.Emit(ir.MakeInsertMember(pair, d.f.NewZero(pair), old, 0))
@@ -73,7 +82,6 @@ func (d *Decoder) compareSwap() {
 
 // atomicRMW reads [address, value, operation, volatile, ordering, scope, alignment].
 func (d *Decoder) atomicRMW() {
-	const alignmentField = 3 // after the operation
 	address := d.nextAddress()
 	v := d.nextValue()
 	code := d.next()
@@ -84,7 +92,9 @@ func (d *Decoder) atomicRMW() {
 	if code >= uint64(ir.NumRMW) || op != ir.RMWExchange && onFloats != t.IsFloat() {
 		badOperands("atomicrmw")
 	}
-	flags := alignmentFlag(t, optional(d.rest(), alignmentField))
+	flags := d.nextVolatile()
+	flags |= d.nextSynchronization()
+	flags |= atomicAlignment(t, optional(d.rest(), 0))
 	d.define(d.f.Emit(ir.MakeAtomicRMW(op, flags, t, address, v)))
 }
 

@@ -1,5 +1,7 @@
 package ir
 
+import "math/bits"
+
 // CallConv is a calling convention, numbered as in LLVM.
 type CallConv uint8
 
@@ -18,7 +20,7 @@ const (
 )
 
 // FuncAttrs are the attributes of a function that change its code.
-type FuncAttrs uint16
+type FuncAttrs uint32
 
 // The attributes of functions.
 const (
@@ -38,8 +40,21 @@ const (
 	// Instrumented asks the code generator to add calls of its own, as for -pg or -fsplit-stack.
 	Instrumented
 	KeepFramePointer
+	// LeavesOmitFramePointer limits KeepFramePointer to functions that make calls.
+	LeavesOmitFramePointer
 	NoTailCalls
 	CallIsNoBuiltin
+	// StrictAlign forbids unaligned accesses, even if the machine has them.
+	StrictAlign
+	// AtomicInstructions allows AArch64's large system extension, and OutlineAtomics its helpers in libgcc.
+	AtomicInstructions
+	OutlineAtomics
+	// BranchTargets asks for a mark at each place that an indirect branch may reach.
+	BranchTargets
+	// SignReturnAddress holds for a function that saves its return address, and with SignLeaves for any.
+	SignReturnAddress
+	SignLeaves
+	SignWithBKey
 )
 
 // An Attr says how an argument or result is passed: flags in the low bits, and from ByValShift up one
@@ -61,9 +76,33 @@ const (
 	AttrLibrary
 	// AttrUnsupported marks a way of passing that no target implements.
 	AttrUnsupported
+	// AttrGrouped marks each part of an aggregate that goes into consecutive registers, or else all on the stack.
+	AttrGrouped
 
-	ByValShift = iota
+	groupShift      = iota
+	stackAlignShift = groupShift + 4
+	ByValShift      = stackAlignShift + 2
 )
+
+// MaxByVals is the most that an Attr can index.
+const MaxByVals = 1<<(32-ByValShift) - 1
+
+// maxGroupLength is more than the argument registers of one class on any target.
+const maxGroupLength = 15
+
+// GroupLength is the number of parts in the group that an argument starts, at most 15, or zero if it starts none.
+func (a Attr) GroupLength() int { return int(a >> groupShift & maxGroupLength) }
+
+// WithGroupLength sets GroupLength.
+func (a Attr) WithGroupLength(n int) Attr { return a | Attr(min(n, maxGroupLength))<<groupShift }
+
+// StackAlign is the alignment that an argument or its group asks for on the stack: 4, 8, 16, or zero for none.
+func (a Attr) StackAlign() uint64 { return [...]uint64{0, 4, 8, 16}[a>>stackAlignShift&3] }
+
+// WithStackAlign sets StackAlign, to the nearest value that it can have.
+func (a Attr) WithStackAlign(align uint64) Attr {
+	return a&^(3<<stackAlignShift) | Attr(bits.Len64(min(max(align, 4), 16))-2)<<stackAlignShift
+}
 
 // ByVal is the memory behind an argument that is passed as a copy on the stack, or behind an
 // indirect operand of inline asm.

@@ -14,33 +14,6 @@ type Inst struct {
 	A, B, C Value
 }
 
-// Flags qualify an instruction.
-type Flags uint16
-
-// The flags, and the instructions that they apply to.
-const (
-	ConstExpr    Flags = 1 << iota // a constant expression, which is in no block yet
-	Volatile                       // a memory access that is neither removed nor reordered
-	Atomic                         // a memory access that cannot be split
-	SeqCst                         // a sequentially consistent store, which is also a fence
-	Underaligned                   // an atomic access whose address may not be a multiple of its size
-	Variadic                       // a call
-	MustTail                       // a call
-	Unwinds                        // a call that an InvokeJump follows
-	ReturnsTwice                   // a call
-	ResultZExt                     // a call whose callee zero-extends its result
-	cleanup                        // a landing pad
-	ZeroIsPoison                   // a count of leading or trailing zeros
-	exact                          // a division
-	Tail                           // a call that does not use its caller's frame
-	Aligned                        // a load from a multiple of 16
-	FeedsPhi                       // an Add or Offset that is an operand of a phi; the simplifier sets it
-
-	// All 16 bits are taken, so calls reuse two. Each meaning of those has its own accessors.
-	resultInReg = cleanup
-	noBuiltin   = exact
-)
-
 // IsCleanup reports whether a LandingPad runs for every exception, whatever its clauses match.
 func (in *Inst) IsCleanup() bool { return in.Flags&cleanup != 0 }
 

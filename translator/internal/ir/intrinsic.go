@@ -20,6 +20,7 @@ const (
 	MemCopy
 	MemMove
 	MemSet
+	ClearCache
 	LoadRelative
 	FunnelLeft
 	FunnelRight
@@ -108,7 +109,7 @@ const (
 	BuiltinLongjmp
 	TypeID
 	// CompareSwapPair is a CompareSwap of two words, which the legalizer makes. It takes the address,
-	// the expected words and the new words, and its two Results are the old words.
+	// the expected words and the new words, and its two Results are the old words. Its Flags have the Ordering.
 	CompareSwapPair
 )
 

@@ -63,7 +63,7 @@ var intrinsicNames = [...][]string{
 	Ignored: {
 		"lifetime.start", "lifetime.end", "dbg", "assume", "donothing", "sideeffect", "invariant.start",
 		"invariant.end", "experimental.noalias.scope.decl", "var.annotation", "codeview.annotation",
-		"pseudoprobe", "fake.use", "va_end", "clear_cache", "pcmarker",
+		"pseudoprobe", "fake.use", "va_end", "pcmarker",
 	},
 	FirstArgument: {
 		"expect", "annotation", "ptr.annotation", "launder.invariant.group", "strip.invariant.group",
@@ -83,6 +83,7 @@ var intrinsicNames = [...][]string{
 	MemCopy:      {"memcpy"},
 	MemMove:      {"memmove"},
 	MemSet:       {"memset"},
+	ClearCache:   {"clear_cache"},
 	LoadRelative: {"load.relative"},
 	FunnelLeft:   {"fshl"},
 	FunnelRight:  {"fshr"},

@@ -44,6 +44,8 @@ func (m *Module) AlignOf(t Type) uint64 {
 	switch {
 	case t.IsAggregate():
 		return m.Aggregate(t).Align
+	case t.IsVector() && t.TotalBits() == 128 && m.Layout.Vector128Align != 0:
+		return m.Layout.Vector128Align
 	case t.IsVector() || t == F128:
 		return CeilPow2(uint64(t.Bytes()))
 	case t == F80:
@@ -58,4 +60,6 @@ func (m *Module) AlignOf(t Type) uint64 {
 type Layout struct {
 	Word                             Type
 	I64Align, WideIntAlign, F80Align uint64
+	// Vector128Align is the alignment of vectors of 128 bits, or zero if it is their size, as for all others.
+	Vector128Align uint64
 }

@@ -95,6 +95,20 @@ const (
 	LShrAll // likewise
 	AShrAll // likewise
 
+	// Intrinsics on floats, as instructions. The legalizer makes them only for a target that declares them.
+	FMulAdd // A*B + C, rounded once
+	FMinNum // of A and B, as are the next three
+	FMaxNum
+	FMinimum
+	FMaximum
+	Floor // of A, as are the rest
+	Ceil
+	RoundToZero
+	Round // ties away from zero
+	RoundEven
+	Rint
+	NearbyInt
+
 	ExtractMember // the ExtractedMember of A
 	InsertMember  // A with its InsertedMember replaced by B
 	ExtractLane   // lane B of A
@@ -109,7 +123,7 @@ const (
 	Store        // A to B
 	AtomicRMW    // applies RMW to the memory at A and to B; the result is the old value
 	CompareSwap  // stores C at A if B is there; the result is the old value
-	Fence        // sequentially consistent; x86 needs no weaker one
+	Fence        // by the Ordering in its Flags
 	Alloca       // A bytes of stack, aligned to Align
 	VAArg        // the next argument from the va_list at A
 	Call         // of A, by CallConv; list: the arguments, then their Attrs
@@ -142,6 +156,9 @@ func (op Op) IsConversion() bool { return op >= Trunc && op <= Bitcast }
 
 // IsFloat reports whether a unary or binary op works on floating-point numbers.
 func (op Op) IsFloat() bool { return op >= FAdd && op <= FRem || op >= FNeg && op <= Sqrt }
+
+// IsMath reports whether op is one of the intrinsics on floats, from FMulAdd to NearbyInt.
+func (op Op) IsMath() bool { return op >= FMulAdd && op <= NearbyInt }
 
 // IsTerminator reports whether op ends a block.
 func (op Op) IsTerminator() bool { return op >= Jump }

@@ -61,6 +61,9 @@ func (f *Func) formatOperation(v Value, depth int) string {
 	if in.Op == ICmp || in.Op == FCmp {
 		text += " " + in.Pred().String()
 	}
+	if in.Op >= Load && in.Op <= Fence && in.Flags.IsAtomic() {
+		text += " " + in.Flags.Ordering().String()
+	}
 	if in.Type != Void {
 		text += " " + in.Type.String()
 	}

@@ -28,6 +28,7 @@ var signatures = [...]string{
 	MemCopy:                "vppi*",
 	MemMove:                "vppi*",
 	MemSet:                 "vpii*",
+	ClearCache:             "vpp",
 	LoadRelative:           "ppi",
 	FunnelLeft:             "IIII",
 	FunnelRight:            "IIII",

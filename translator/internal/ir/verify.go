@@ -181,6 +181,8 @@ func (f *Func) typesAgree(in *Inst) bool {
 		return is(in.A, t) && is(in.B, t) && t.IsFloat() == op.IsFloat()
 	case op.IsUnary():
 		return is(in.A, t) && t.IsFloat() == op.IsFloat()
+	case op.IsMath():
+		return is(in.A, t) && t.IsFloat()
 	case op.IsConversion():
 		// Between vector registers a conversion may use half the lanes, and a scalar float leaves bits unused.
 		from := f.TypeOf(in.A)

@@ -12,16 +12,64 @@ func (l *Legalizer) binary(op ir.Op, a, b ir.Value) ir.Value {
 		return l.vectorBinary(op, a, b)
 	case t.IsFloat():
 		return l.floatBinary(op, a, b)
+	case (op == ir.URem || op == ir.SRem) && l.target.Allows(op-ir.URem+ir.UDiv, t, t):
+		return l.binary(ir.Sub, a, l.binary(ir.Mul, l.binary(op-ir.URem+ir.UDiv, a, b), b))
 	case op > ir.Xor:
 		return l.expandBinary(op, a, b)
-	case l.promotedType(t) == t:
+	case t == l.word:
+		return l.wordBinary(op, a, b)
+	case l.widerType(t) == t:
 		return l.wideBinary(op, a, b)
 	}
 	// Promote the operands, and truncate the result.
 	signed := op == ir.SDiv || op == ir.SRem
-	a = l.promote(a, signed || op == ir.AShr)
-	b = l.promote(b, signed)
+	a = l.widen(a, signed || op == ir.AShr)
+	b = l.widen(b, signed)
 	return l.zextOrTrunc(l.binary(op, a, b), t)
+}
+
+// widerType is the next type to try for an operation that an integer lacks: its promoted type, then i32, then the
+// word. For whole words it is t.
+func (l *Legalizer) widerType(t ir.Type) ir.Type {
+	switch promoted := l.promotedType(t); {
+	case promoted != t || t.Bits() >= l.wordBits:
+		return promoted
+	case t.Bits() < 32:
+		return ir.I32
+	}
+	return l.word
+}
+
+// widen extends an integer to its widerType.
+func (l *Legalizer) widen(a ir.Value, signed bool) ir.Value {
+	if t := l.typeOf(a); l.promotedType(t) == t {
+		return l.resize(a, l.widerType(t), signed)
+	}
+	return l.promote(a, signed)
+}
+
+// wordBinary expands a multiplication, division or remainder of words.
+func (l *Legalizer) wordBinary(op ir.Op, a, b ir.Value) ir.Value {
+	switch {
+	case op == ir.Mul:
+		return l.libcall(l.word, "__mul", modeOf(l.word), "3", a, b)
+	case !isDivision(op):
+		ir.FailInternal("the target has no %v of words", op)
+	}
+	return l.divisionLibcall(op, a, b)
+}
+
+// wordMulHigh is the high word of an unsigned product, from the four products of the operands' halves.
+func (l *Legalizer) wordMulHigh(a, b ir.Value) ir.Value {
+	half := l.wordBits / 2
+	low := func(x ir.Value) ir.Value { return l.binary(ir.And, x, l.bitRange(l.word, 0, half)) }
+	high := func(x ir.Value) ir.Value { return l.binaryImm(ir.LShr, x, half) }
+	mulAdd := func(x, y, z ir.Value) ir.Value { return l.binary(ir.Add, l.binary(ir.Mul, x, y), z) }
+	aLow, aHigh := low(a), high(a)
+	bLow, bHigh := low(b), high(b)
+	first := mulAdd(aHigh, bLow, high(l.binary(ir.Mul, aLow, bLow)))
+	second := mulAdd(aLow, bHigh, low(first))
+	return mulAdd(aHigh, bHigh, l.binary(ir.Add, high(first), high(second)))
 }
 
 // emitBinary emits a legal operation. It folds constants and identities, which expanded integers are full of.
@@ -147,10 +195,10 @@ func (l *Legalizer) compare(p ir.Pred, a, b ir.Value) ir.Value {
 		return l.emit(ir.MakeCompare(op, p, ir.I1, a, b))
 	case t.IsFloat():
 		return l.floatCompare(p, a, b)
-	case l.promotedType(t) == t:
+	case l.widerType(t) == t:
 		return l.wideCompare(p, a, b)
 	}
-	return l.compare(p, l.promote(a, p.IsSigned()), l.promote(b, p.IsSigned()))
+	return l.compare(p, l.widen(a, p.IsSigned()), l.widen(b, p.IsSigned()))
 }
 
 func compareOp(p ir.Pred) ir.Op {
@@ -189,6 +237,9 @@ func (l *Legalizer) expandBinary(op ir.Op, a, b ir.Value) ir.Value {
 		return l.funnelShift(op == ir.RotateLeft, a, a, b)
 	}
 	// UMulHigh is what is left.
+	if t == l.word {
+		return l.wordMulHigh(a, b)
+	}
 	return l.highHalf(l.fullProduct(a, b, false))
 }
 
@@ -231,6 +282,9 @@ func (l *Legalizer) funnelShift(left bool, high, low, amount ir.Value) ir.Value 
 	}
 	if high == low && l.target.Allows(rotate, t, t) {
 		return l.binary(rotate, high, amount)
+	}
+	if opposite := ir.RotateLeft + ir.RotateRight - rotate; high == low && l.target.Allows(opposite, t, t) {
+		return l.binary(opposite, high, l.binaryImm(ir.And, l.negate(amount), width-1))
 	}
 	if n, ok := l.constantValue(amount); ok {
 		shift := int(n % uint64(width))

@@ -23,23 +23,48 @@ func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
 		return l.zextOrTrunc(x, t)
 	case t.Bits() > l.wordBits:
 		return l.wideBitOperation(op, a)
-	case op == ir.PopCount:
-		return l.popCount(a)
-	case op == ir.BitReverse:
-		return l.reverseBits(a)
+	case op == ir.ByteSwap:
+		return l.swapBytes(a)
+	case op == ir.TrailingZeros && l.target.Allows(ir.BitReverse, t, t):
+		return l.unary(ir.LeadingZeros, l.unary(ir.BitReverse, a))
 	}
-	ir.FailInternal("the target has no %v of %v", op, t)
-	return 0
+	return l.expandBitOperation(op, a)
+}
+
+// swapBytes swaps the bytes of each pair, then the pairs of each four, and so on.
+func (l *Legalizer) swapBytes(a ir.Value) ir.Value {
+	for i, mask := range [...]uint64{0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff} {
+		if 8<<i < l.typeOf(a).Bits() {
+			a = l.swapFields(a, mask, 8<<i)
+		}
+	}
+	return a
+}
+
+// swapFields exchanges each field of so many bits that the mask has with the one above it.
+func (l *Legalizer) swapFields(a ir.Value, mask uint64, width int) ir.Value {
+	lowFields := l.integer(l.typeOf(a), mask)
+	up := l.binaryImm(ir.Shl, l.binary(ir.And, a, lowFields), width)
+	down := l.binary(ir.And, l.binaryImm(ir.LShr, a, width), lowFields)
+	return l.binary(ir.Or, up, down)
 }
 
 // alternating is the masks of every other bit, pair of bits and nibble.
 var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f}
 
-// vectorBitOperation is bitOperation on whole vector registers. It reduces counts of zeros to a ctpop.
+// vectorBitOperation is bitOperation on whole vector registers.
 func (l *Legalizer) vectorBitOperation(op ir.Op, a ir.Value) ir.Value {
-	switch op {
-	case ir.ByteSwap:
+	if op == ir.ByteSwap {
 		return l.swapLaneBytes(a)
+	}
+	return l.expandBitOperation(op, a)
+}
+
+// expandBitOperation expands any but a bswap, on a register or on vectors. It reduces counts of zeros to a ctpop.
+func (l *Legalizer) expandBitOperation(op ir.Op, a ir.Value) ir.Value {
+	switch op {
+	case ir.PopCount:
+		return l.popCount(a)
 	case ir.BitReverse:
 		return l.reverseBits(a)
 	case ir.TrailingZeros:
@@ -50,7 +75,7 @@ func (l *Legalizer) vectorBitOperation(op ir.Op, a ir.Value) ir.Value {
 		}
 		a = l.not(a)
 	}
-	return l.popCount(a)
+	return l.unary(ir.PopCount, a)
 }
 
 // swapLaneBytes reverses the pairs of bytes in each lane, and then the bytes of each pair.
@@ -70,10 +95,7 @@ func (l *Legalizer) swapLaneBytes(a ir.Value) ir.Value {
 func (l *Legalizer) reverseBits(a ir.Value) ir.Value {
 	x := l.unary(ir.ByteSwap, a)
 	for i, mask := range alternating {
-		lowFields := l.integer(l.typeOf(a), mask)
-		up := l.binaryImm(ir.Shl, l.binary(ir.And, x, lowFields), 1<<i)
-		down := l.binary(ir.And, l.binaryImm(ir.LShr, x, 1<<i), lowFields)
-		x = l.binary(ir.Or, up, down)
+		x = l.swapFields(x, mask, 1<<i)
 	}
 	return x
 }

@@ -5,8 +5,11 @@ import "example.com/sz/translator/internal/ir"
 // returnsInMemory reports whether a result needs more registers than there are. It is then demoted to
 // memory: the caller passes its address as a hidden first argument, as for sret.
 func (l *Legalizer) returnsInMemory(conv ir.CallConv, t ir.Type) bool {
-	return t != ir.Void && !l.direct.Has(t) && !l.target.CanReturn(conv, l.passedTypes(t))
+	return t != ir.Void && !l.direct.Has(t) && !l.target.Passing.CanReturn(conv, l.passedTypes(t))
 }
+
+// resultFlags is the flags of an access to a result in memory.
+func (l *Legalizer) resultFlags(t ir.Type) ir.Flags { return inSlot.At(l.m.AlignOf(t)) }
 
 // parameters lowers the Params that open the entry block, and returns the rest of it.
 func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
@@ -42,7 +45,7 @@ func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
 func (l *Legalizer) returnValue(v ir.Value) {
 	first := len(l.passed.values)
 	if l.resultAddress != 0 {
-		l.store(v, l.resultAddress, 0, 0)
+		l.store(v, l.resultAddress, 0, l.resultFlags(l.typeOf(v)))
 	} else {
 		l.pass(v, l.f.Global().ResultAttr)
 	}
@@ -57,7 +60,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 	t := in.Type
 	first := len(l.passed.values)
 	if f.Insts[in.A].Op == ir.Asm {
-		return l.inlineAsm(in, args, attrs)
+		return l.callOnRegisters(in, args, attrs)
 	}
 	var sret ir.Value
 	if l.returnsInMemory(in.CallConv(), t) {
@@ -87,7 +90,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 	case in.Type == t:
 		return call
 	case sret != 0:
-		return l.load(t, sret, 0, 0)
+		return l.load(t, sret, 0, l.resultFlags(t))
 	}
 	registers := l.makeValues(len(results), func(i int) ir.Value { return l.result(i, results[i]) })
 	return l.receive(t, &registers)
@@ -95,12 +98,17 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 
 // libcall calls a routine of libc, libm or libgcc, whose name comes in pieces.
 func (l *Legalizer) libcall(result ir.Type, prefix, stem, suffix string, args ...ir.Value) ir.Value {
-	// libgcc takes 16-bit floats in vector registers, whatever the module's version of LLVM does.
-	direct := l.direct
-	l.direct |= Types(ir.F16, ir.BF16)
+	// libgcc takes 16-bit floats as the ABI says, whatever the module's version of LLVM does.
+	direct, asWords := l.direct, l.asWords
+	l.asWords = l.target.Passing.AsWords
+	l.direct |= halves & l.target.Registers &^ l.asWords
+	if renamed := l.target.Library.Renamed; len(renamed) > 0 && renamed[prefix+stem+suffix] != "" {
+		stem = renamed[prefix+stem+suffix]
+		prefix, suffix = "", ""
+	}
 	callee := l.f.NewAddress(l.f.Extern(prefix, stem, suffix), 0)
 	attrs := l.makeValues(len(args), func(int) ir.Attr { return ir.AttrLibrary })
 	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, attrs)
-	l.direct = direct
+	l.direct, l.asWords = direct, asWords
 	return v
 }

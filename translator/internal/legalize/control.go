@@ -117,14 +117,20 @@ func (l *Legalizer) switchOn(in ir.Inst) {
 	if wide {
 		in.A = l.ones(ir.I32)
 	}
+	t := l.typeOf(in.A)
+	for !l.target.Allows(ir.Switch, ir.Void, t) && t != l.word {
+		t = l.widerType(t)
+	}
 	for i, value := range l.f.List(&in) {
 		label := l.parts(value)[0]
 		if wide {
 			label = l.integer(ir.I32, uint64(i))
 			in.A = l.selectValue(l.compare(ir.EQ, on, value), label, in.A)
 		}
+		label = l.zextOrTrunc(label, t)
 		l.f.List(&in)[i] = label
 	}
+	in.A = l.zextOrTrunc(in.A, t)
 	l.emit(in)
 }
 
@@ -141,8 +147,24 @@ func (l *Legalizer) selectValue(condition, a, b ir.Value) ir.Value {
 	if isConstant {
 		return b
 	}
-	if l.target.Registers.Has(t) {
+	switch {
+	case l.target.Allows(ir.Select, t, ir.I1):
 		return l.emit(ir.Inst{Op: ir.Select, Type: t, A: condition, B: a, C: b})
+	case !l.target.Registers.Has(t):
+		return l.mapParts(a, b, func(a, b ir.Value) ir.Value { return l.selectValue(condition, a, b) })
+	case t.IsVector():
+		mask := l.sextOrTrunc(condition, l.word)
+		masks := l.bitcast(l.scalarize(l.wordVector(), func(int) ir.Value { return mask }), t.AsInt())
+		return l.bitcast(l.blend(masks, l.bitsOf(a), l.bitsOf(b)), t)
+	case t.IsFloat():
+		return l.bitcast(l.selectValue(condition, l.bitsOf(a), l.bitsOf(b)), t)
+	case t == l.word:
+		return l.blend(l.sextOrTrunc(condition, t), a, b)
 	}
-	return l.mapParts(a, b, func(a, b ir.Value) ir.Value { return l.selectValue(condition, a, b) })
+	return l.zextOrTrunc(l.selectValue(condition, l.widen(a, false), l.widen(b, false)), t)
+}
+
+// blend has the bits of a where the mask has ones, and elsewhere those of b.
+func (l *Legalizer) blend(mask, a, b ir.Value) ir.Value {
+	return l.binary(ir.Xor, b, l.binary(ir.And, mask, l.binary(ir.Xor, a, b)))
 }

@@ -143,8 +143,22 @@ func (l *Legalizer) toInteger(a ir.Value) ir.Value {
 			whole = l.binary(ir.Or, whole, l.binaryImm(ir.Shl, bits, i*from.Bits()))
 		}
 		return whole
+	case form == asWords:
+		return l.fromParts(to, l.parts(a)...)
+	case !l.isChunked(from) && !l.target.Allows(ir.Bitcast, l.wordVector(), from):
+		return l.castInMemory(a, to)
 	}
 	return l.registersToInteger(l.parts(a), to)
+}
+
+// castInMemory is the bitcast between a float and an integer, for a target that cannot move between their registers.
+func (l *Legalizer) castInMemory(a ir.Value, to ir.Type) ir.Value {
+	const size = 16
+	if l.castSlot == 0 {
+		l.castSlot = l.f.NewSlot(size, size)
+	}
+	l.store(a, l.castSlot, 0, ir.AlignedTo(size))
+	return l.load(to, l.castSlot, 0, ir.AlignedTo(size))
 }
 
 // registersToInteger is the low bits of a sequence of vector registers, as an integer.
@@ -167,6 +181,10 @@ func (l *Legalizer) fromInteger(a ir.Value, to ir.Type) ir.Value {
 			bits := l.zextOrTrunc(l.binaryImm(ir.LShr, a, i*to.Bits()), ir.Int(to.Bits()))
 			return l.bitcast(bits, to.Element())
 		})
+	case form == asWords:
+		return l.fromParts(to, l.parts(a)...)
+	case !l.isChunked(to) && !l.target.Allows(ir.Bitcast, to, l.wordVector()):
+		return l.castInMemory(a, to)
 	}
 	words := l.parts(l.zextOrTrunc(a, ir.Int(ir.AlignUp(from.Bits(), l.wordBits))))
 	registers := l.parts(l.fromLanes(ir.Vector(len(words), l.word), words))

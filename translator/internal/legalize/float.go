@@ -69,6 +69,9 @@ func resizeSuffix(t ir.Type) string {
 	return all[at : at+3]
 }
 
+// halves is the 16-bit floats.
+var halves = Types(ir.F16, ir.BF16)
+
 // isHalf reports whether t is one of the 16-bit floats, which are promoted to f32.
 func isHalf(t ir.Type) bool { return t.IsFloat() && t.Bits() == 16 }
 
@@ -127,7 +130,7 @@ func (l *Legalizer) mathCall(name string, result ir.Type, args ...ir.Value) ir.V
 		return l.convertFloat(l.mathCall(name, returned, widened...), result)
 	case ir.F32:
 		suffix = "f"
-	case ir.F80:
+	case ir.F80, l.target.Library.LongDouble:
 		suffix = "l"
 	case ir.F128:
 		suffix = "f128"

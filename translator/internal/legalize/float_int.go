@@ -4,12 +4,16 @@ import "example.com/sz/translator/internal/ir"
 
 // This file converts between floats and integers where the target cannot.
 
-// promotedForConversion is the narrowest signed integer that the target converts to and from the float t, and that
-// holds all values of an integer type; or Void.
-func (l *Legalizer) promotedForConversion(t, integer ir.Type, signed bool) ir.Type {
+// promotedForConversion is the narrowest signed integer that holds all values of an integer type, and that
+// the target converts to or from the float t with op, which is SIToFP or FPToSI; or Void.
+func (l *Legalizer) promotedForConversion(op ir.Op, t, integer ir.Type, signed bool) ir.Type {
 	for _, promoted := range [...]ir.Type{ir.I32, ir.I64} {
 		holds := integer.Bits() < promoted.Bits() || signed && integer == promoted
-		if holds && l.target.Allows(ir.SIToFP, t, promoted) {
+		to, from := t, promoted
+		if op == ir.FPToSI {
+			to, from = from, to
+		}
+		if holds && l.target.Allows(op, to, from) {
 			return promoted
 		}
 	}
@@ -21,18 +25,18 @@ func libcallInteger(t ir.Type) ir.Type { return max(ir.Int(ir.CeilPow2(t.Bits())
 
 func (l *Legalizer) intToFloat(a ir.Value, to ir.Type, signed bool) ir.Value {
 	from := l.typeOf(a)
-	switch promoted := l.promotedForConversion(to, from, signed); {
+	switch promoted := l.promotedForConversion(ir.SIToFP, to, from, signed); {
 	case isHalf(to):
 		return l.convertFloat(l.intToFloat(a, ir.F32, signed), to)
 	case promoted != ir.Void:
 		return l.convert(ir.SIToFP, l.resize(a, promoted, signed), to)
-	case from.Bits() <= 2*l.wordBits && l.word == ir.I32 && to != ir.F128:
+	case l.canSumWords(from, to):
 		return l.pairToFloat(a, to, signed)
-	case from == ir.I64 && to == ir.F80:
+	case from == ir.I64 && to == ir.F80 && l.target.Allows(ir.SIToFP, to, from):
 		// An f80 holds any i64 exactly, so convert it as signed and add 2^64 if that was negative.
 		wrapped := l.convert(ir.SIToFP, a, to)
 		return l.selectValue(l.isNegative(a), l.binary(ir.FAdd, wrapped, l.pow2Constant(to, 64)), wrapped)
-	case from == ir.I64 && to == ir.F64:
+	case from == ir.I64 && to == ir.F64 && l.target.Allows(ir.SIToFP, to, from):
 		return l.halvesToFloat(a, to)
 	case from == ir.I64 && l.target.Allows(ir.SIToFP, to, from):
 		// Halve a large number, keeping its last bit for the rounding, and double the result.
@@ -61,6 +65,15 @@ func (l *Legalizer) halvesToFloat(a ir.Value, to ir.Type) ir.Value {
 	high := l.convert(ir.SIToFP, l.binaryImm(ir.LShr, a, half), to)
 	low := l.convert(ir.SIToFP, l.binary(ir.And, a, l.bitRange(from, 0, half)), to)
 	return l.binary(ir.FAdd, l.binary(ir.FMul, high, l.pow2Constant(to, half)), low)
+}
+
+// canSumWords reports whether the target has the conversions that pairToFloat needs.
+func (l *Legalizer) canSumWords(from, to ir.Type) bool {
+	if l.word != ir.I32 || from.Bits() < 32 || from.Bits() > 64 || to == ir.F128 {
+		return false
+	}
+	needsF80 := from != ir.I32 && to != ir.F64
+	return l.target.Allows(ir.SIToFP, ir.F64, ir.I32) && (!needsF80 || l.target.Allows(ir.SIToFP, ir.F80, ir.I32))
 }
 
 // pairToFloat converts an integer of one or two 32-bit words, each of which an f64 holds exactly. The result
@@ -108,7 +121,7 @@ func (l *Legalizer) hugeToFloat(a ir.Value, to ir.Type) ir.Value {
 func (l *Legalizer) floatToInt(a ir.Value, to ir.Type, signed bool) ir.Value {
 	a = l.promoteHalf(a)
 	from := l.typeOf(a)
-	switch promoted := l.promotedForConversion(from, to, signed); {
+	switch promoted := l.promotedForConversion(ir.FPToSI, from, to, signed); {
 	case promoted != ir.Void:
 		return l.zextOrTrunc(l.convert(ir.FPToSI, a, promoted), to)
 	case to == l.word && l.target.Allows(ir.FPToSI, to, from):

@@ -1,6 +1,10 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 // asmRegister is the type of the one register that holds an operand of inline asm.
 func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
@@ -9,17 +13,35 @@ func (l *Legalizer) asmRegister(t ir.Type) ir.Type {
 		return t
 	case (form == asWords || form == asChunks) && l.partCount(t) == 1:
 		return l.partType(t, 0)
-	case t == ir.I128 && l.word == ir.I64:
+	case t == ir.I128 && l.word == ir.I64 && l.hasVectors:
 		return l.wordVector()
-	case t == ir.I64:
+	case t == ir.I64 && l.target.Registers.Has(ir.F64):
 		return ir.F64
 	}
 	ir.FailUnsupported("an operand of inline asm of type %v", t)
 	return t
 }
 
-// inlineAsm gives each operand one register, and each of several outputs a Result.
-func (l *Legalizer) inlineAsm(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
+// fitRegisters reports whether the arguments, and the result or each of its members, take at most one register each.
+func (l *Legalizer) fitRegisters(result ir.Type, args []ir.Value) bool {
+	fits := func(t ir.Type) bool { return l.target.Registers.Has(t) || l.isChunked(t) && l.partCount(t) == 1 }
+	if slices.ContainsFunc(args, func(v ir.Value) bool { return !fits(l.typeOf(v)) }) {
+		return false
+	}
+	if !result.IsAggregate() {
+		return result == ir.Void || fits(result)
+	}
+	for i := range l.partCount(result) {
+		if !fits(l.partType(result, i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// callOnRegisters lowers inline asm, or an intrinsic of the target's. It gives each operand one register, and each
+// output a Result.
+func (l *Legalizer) callOnRegisters(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
 	t := in.Type
 	registers := l.makeValues(len(args), func(i int) ir.Value {
 		operand := l.typeOf(args[i])

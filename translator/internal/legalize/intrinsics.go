@@ -14,13 +14,19 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 	declared := l.f.GlobalAt(l.f.Insts[in.A].Global())
 	switch id {
 	case ir.MemCopy, ir.MemMove:
-		l.copyMemory(ir.IntrinsicStem(declared.Name), args[0], args[1], args[2], mustInline(declared))
+		name := ir.IntrinsicStem(declared.Name)
+		l.copyMemory(name, args[0], args[1], args[2], partFlags(ir.Void, in.Flags), mustInline(declared))
 		return 0
 	case ir.MemSet:
-		l.fillMemory(args[0], args[1], args[2], mustInline(declared))
+		l.fillMemory(args[0], args[1], args[2], partFlags(ir.Void, in.Flags), mustInline(declared))
+		return 0
+	case ir.ClearCache:
+		if !l.target.Library.HasCoherentCache {
+			l.libcall(ir.Void, "", "__clear_cache", "", args...)
+		}
 		return 0
 	case ir.LoadRelative:
-		entry := l.load(ir.I32, l.binary(ir.Add, args[0], l.sextOrTrunc(args[1], l.word)), 0, 0)
+		entry := l.load(ir.I32, l.binary(ir.Add, args[0], l.sextOrTrunc(args[1], l.word)), 0, ir.AlignedTo(4))
 		return l.binary(ir.Add, args[0], l.sextOrTrunc(entry, l.word))
 	case ir.ObjectSize:
 		// The size is unknown by now: 0 if a lower bound is wanted, and otherwise -1.
@@ -46,6 +52,9 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 		in.Type = ir.Void
 		l.emit(in)
 		return l.buildParts(t, l.result)
+	case id == ir.TargetIntrinsic && l.target.Passing.HasShortVectors && l.fitRegisters(t, args):
+		// As with inline asm, each operand gets one register. The declaration has the types that they had.
+		return l.callOnRegisters(in, args, nil)
 	case id.IsSelected():
 		ir.FailUnsupported("the intrinsic %s", declared.Name)
 	case id == ir.Reduce || id >= ir.ReduceFMin:
@@ -59,6 +68,9 @@ func mustInline(intrinsic *ir.Global) bool { return strings.Contains(intrinsic.N
 
 // elementwise expands an intrinsic that works on scalars, or on each lane independently.
 func (l *Legalizer) elementwise(id ir.IntrinsicID, name string, t ir.Type, args []ir.Value) ir.Value {
+	if op := mathOp(id, name); l.allowsMath(op, t) && len(args) == operandCount(op) {
+		return l.emitMath(op, t, args)
+	}
 	switch id {
 	case ir.FunnelLeft, ir.FunnelRight:
 		return l.funnelShift(id == ir.FunnelLeft, args[0], args[1], args[2])
@@ -93,7 +105,7 @@ func (l *Legalizer) elementwise(id ir.IntrinsicID, name string, t ir.Type, args 
 			}
 			return args[i]
 		})
-		return l.scalarIntrinsic(id, name, t.Element(), lanes)
+		return l.elementwise(id, name, t.Element(), lanes)
 	})
 }
 

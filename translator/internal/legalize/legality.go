@@ -17,8 +17,8 @@ func (l *Legalizer) firstIllegal() ir.Value {
 
 func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	f := l.f
-	// Up to AShrAll, only the operation and its types matter, except in a division by a constant.
-	if in.Op <= ir.AShrAll {
+	// Up to NearbyInt, only the operation and its types matter, except in a division by a constant.
+	if in.Op <= ir.NearbyInt {
 		if isDivision(in.Op) && f.Insts[in.B].Op == ir.Const {
 			if magnitude, _ := l.constantDivisor(in.Op, in.B); magnitude != 0 {
 				return false
@@ -40,11 +40,15 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	case ir.Call, ir.Return:
 		return l.passesDirectly(in)
 	case ir.Load, ir.Store:
-		if in.Flags&ir.Atomic != 0 && Types(in.Type, f.TypeOf(in.A))&^atomicTypes != 0 {
+		if (l.needsAlignment != 0 || in.Flags.IsAtomic()) && !l.isLegalAccess(in) {
 			return false
 		}
 	case ir.AtomicRMW:
-		if in.RMW() > ir.RMWSub {
+		if !l.allowsRMW(in.RMW(), in.Type) || !l.isLegalAccess(in) {
+			return false
+		}
+	case ir.CompareSwap:
+		if !l.isLegalAccess(in) {
 			return false
 		}
 	case ir.ExtractLane:
@@ -52,7 +56,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 			return false
 		}
 	case ir.InsertLane:
-		if !l.isLaneIndex(in.C, in.Type) {
+		if !l.isLaneIndex(in.C, in.Type) || !l.target.Registers.Has(in.Type.Element()) {
 			return false
 		}
 	case ir.Shuffle:
@@ -61,6 +65,19 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 		}
 	}
 	return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
+}
+
+// isLegalAccess reports whether the target takes the alignment and the ordering of an access.
+func (l *Legalizer) isLegalAccess(in *ir.Inst) bool {
+	t := in.Type
+	if in.Op == ir.Store {
+		t = l.f.TypeOf(in.A)
+	}
+	if !in.Flags.IsAtomic() {
+		return !l.isMisaligned(t, in.Flags)
+	}
+	isInteger := t.IsInt() && !t.IsVector()
+	return isInteger && l.isAtomicInOneAccess(t, in.Flags) && !l.needsFences(in.Flags)
 }
 
 // isLaneIndex reports whether index is a constant within a vector.

@@ -41,6 +41,11 @@ type Legalizer struct {
 	wordBits int
 	// direct is the types that calls pass and return as they are.
 	direct TypeSet
+	// asWords is the floats that have registers, but that calls pass as integers.
+	asWords TypeSet
+	// needsAlignment is the types whose accesses must be aligned.
+	needsAlignment TypeSet
+	hasVectors     bool
 	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
@@ -55,6 +60,8 @@ type Legalizer struct {
 	arena []ir.Value
 	// scratch is the address of the function's scratchSlot, or zero.
 	scratch ir.Value
+	// castSlot is the same for castInMemory, which may run while the other is in use.
+	castSlot ir.Value
 	// resultAddress is the hidden parameter of a function that returns through memory.
 	resultAddress ir.Value
 	passed        passedValues
@@ -102,13 +109,20 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.m = f.Module
 	l.word = l.m.Layout.Word
 	l.wordBits = l.word.Bits()
-	l.direct = target.Registers &^ (Types(ir.F16, ir.BF16) | target.PassedAsWords)
+	l.hasVectors = target.VectorBits() != 0
+	l.needsAlignment = target.Registers &^ target.UnalignedIn(f)
+	l.asWords = target.Passing.AsWords
+	if l.m.LLVMVersion < target.Passing.HalvesInRegistersSince {
+		l.asWords |= halves
+	}
+	l.direct = target.Registers &^ (halves | l.asWords)
 	if f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)
 	}
 	l.limit = GrowthAllowance + GrowthFactor*(len(f.Insts)+len(f.Pool))
 	l.oldPhis = l.oldPhis[:0]
 	l.scratch = 0
+	l.castSlot = 0
 	l.resultAddress = 0
 	l.hasCopies = false
 }
@@ -191,14 +205,10 @@ func (l *Legalizer) lower(in ir.Inst) ir.Value {
 		phi := l.newPhi(in.Type, in.ListLen())
 		l.oldPhis = append(l.oldPhis, oldPhi{in, phi})
 		return phi
-	case ir.Load:
-		return l.load(in.Type, in.A, 0, in.Flags)
-	case ir.Store:
-		l.store(in.A, in.B, 0, in.Flags)
-	case ir.AtomicRMW:
-		return l.atomicRMW(in.RMW(), in.A, in.B, in.Flags)
-	case ir.CompareSwap:
-		return l.compareSwap(in.A, in.B, in.C, in.Flags)
+	case ir.Load, ir.Store, ir.AtomicRMW, ir.CompareSwap:
+		return l.access(in)
+	case ir.Offset:
+		return l.expandOffset(in)
 	case ir.VAArg:
 		return l.vaArg(in.Type, in.A)
 	case ir.Call:
@@ -226,7 +236,7 @@ func (l *Legalizer) operand(v ir.Value) ir.Value {
 	v = f.Resolve(v)
 	in := &f.Insts[v]
 	switch {
-	case in.Op == ir.Parts || l.target.Registers.Has(in.Type):
+	case v == 0 || in.Op == ir.Parts || l.target.Registers.Has(in.Type):
 		return v
 	case !in.Op.IsConstant():
 		ir.FailMalformed("a value is used where its definition does not reach")

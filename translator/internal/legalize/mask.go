@@ -6,7 +6,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// This file lowers masks, which are vectors of i1.
+// This file lowers masks, which are vectors of i1, for a target that has vector registers.
 //
 // The target has no registers for them: its comparisons give lanes as wide as their operands, all ones or zero.
 // So a mask is promoted to such a vector. Its one part has a type that depends only on the number of lanes
@@ -66,14 +66,39 @@ func maskLogic(op ir.Op) ir.Op {
 // maskBits is a mask as an integer with a bit for each lane.
 func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
 	lanes := l.wideMask(mask)
-	if !l.target.Allows(ir.SignBits, ir.I32, chunkType(l.typeOf(lanes))) {
+	hasSignBits := l.target.Allows(ir.SignBits, ir.I32, ir.V16I8)
+	register := chunkType(l.typeOf(lanes))
+	if !l.target.Allows(ir.SignBits, ir.I32, register) && (hasSignBits || register.Bits() > l.wordBits) {
 		lanes = l.halveLanes(lanes)
 	}
 	t := ir.Int(l.typeOf(mask).Lanes())
 	whole := l.zero(t)
 	for i, chunk := range l.parts(lanes) {
-		bits := l.zextOrTrunc(l.emit(ir.Inst{Op: ir.SignBits, Type: ir.I32, A: chunk}), t)
+		bits := l.zextOrTrunc(l.signBits(chunk), t)
 		whole = l.binary(ir.Or, whole, l.binaryImm(ir.Shl, bits, i*l.typeOf(chunk).Lanes()))
+	}
+	return whole
+}
+
+// signBits is a bit for each lane of a register, whose lanes are all ones or zero.
+func (l *Legalizer) signBits(lanes ir.Value) ir.Value {
+	t := l.typeOf(lanes)
+	if l.target.Allows(ir.SignBits, ir.I32, t) {
+		return l.emit(ir.Inst{Op: ir.SignBits, Type: ir.I32, A: lanes})
+	}
+	// In each word, a multiplication moves the lowest bits of all n lanes side by side. No two of its terms meet.
+	n := l.wordBits / t.Bits()
+	var lowest, factor uint64
+	for i := range n {
+		lowest |= 1 << (i * t.Bits())
+		factor |= 1 << (i * (t.Bits() - 1))
+	}
+	words := l.bitcast(lanes, l.wordVector())
+	whole := l.zero(l.word)
+	for i := range l.wordVector().Lanes() {
+		product := l.mulImm(l.binary(ir.And, l.lane(words, i), l.integer(l.word, lowest)), factor)
+		bits := l.binaryImm(ir.And, l.binaryImm(ir.LShr, product, (n-1)*(t.Bits()-1)), 1<<n-1)
+		whole = l.binary(ir.Or, whole, l.binaryImm(ir.Shl, bits, i*n))
 	}
 	return whole
 }
@@ -81,16 +106,13 @@ func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
 // selectLanes lowers a select whose condition is a mask.
 func (l *Legalizer) selectLanes(mask, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
-	blend := func(mask, a, b ir.Value) ir.Value {
-		return l.binary(ir.Xor, b, l.binary(ir.And, mask, l.binary(ir.Xor, a, b)))
-	}
 	switch op := l.matchMinMax(mask, a, b); {
 	case op != ir.Nop:
 		return l.binary(op, a, b)
 	case t.Element() == ir.I1:
-		return blend(mask, a, b)
+		return l.blend(mask, a, b)
 	case l.isChunked(t):
-		return l.bitcast(blend(l.maskAs(mask, t.AsInt()), l.bitsOf(a), l.bitsOf(b)), t)
+		return l.bitcast(l.blend(l.maskAs(mask, t.AsInt()), l.bitsOf(a), l.bitsOf(b)), t)
 	}
 	return l.scalarize(t, func(i int) ir.Value {
 		return l.selectValue(l.lane(mask, i), l.lane(a, i), l.lane(b, i))
@@ -140,7 +162,7 @@ func (l *Legalizer) areSame(a, b ir.Value) bool {
 
 // reduceMask combines the lanes of a mask with And, Or or Xor.
 func (l *Legalizer) reduceMask(op ir.Op, mask ir.Value) ir.Value {
-	bits := l.maskBits(mask)
+	bits := l.toInteger(mask)
 	switch op {
 	case ir.And:
 		return l.compare(ir.EQ, bits, l.ones(l.typeOf(bits)))

@@ -6,6 +6,53 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
+// mathOps is the instruction for each function of libm that may have one.
+var mathOps = map[string]ir.Op{
+	"fma": ir.FMulAdd, "floor": ir.Floor, "ceil": ir.Ceil, "trunc": ir.RoundToZero, "round": ir.Round,
+	"roundeven": ir.RoundEven, "rint": ir.Rint, "nearbyint": ir.NearbyInt,
+}
+
+// mathOp is the instruction that does what an intrinsic does, or Nop.
+func mathOp(id ir.IntrinsicID, name string) ir.Op {
+	switch {
+	case id == ir.LibM:
+		return mathOps[name]
+	case id == ir.MulAdd:
+		return ir.FMulAdd
+	case id >= ir.MinNum && id <= ir.Maximum:
+		return ir.FMinNum + ir.Op(id-ir.MinNum)
+	}
+	return ir.Nop
+}
+
+func operandCount(math ir.Op) int {
+	switch {
+	case math == ir.FMulAdd:
+		return 3
+	case math <= ir.FMaximum:
+		return 2
+	}
+	return 1
+}
+
+func (l *Legalizer) allowsMath(op ir.Op, t ir.Type) bool {
+	return l.target.Allows(op, t, t) || l.isChunked(t) && l.allowsOnChunks(op, t)
+}
+
+// emitMath applies an operation that allowsMath to each register of its operands.
+func (l *Legalizer) emitMath(op ir.Op, t ir.Type, args []ir.Value) ir.Value {
+	return l.buildParts(t, func(i int, register ir.Type) ir.Value {
+		var operands [3]ir.Value
+		for n, arg := range args {
+			if l.typeOf(arg) != t {
+				ir.FailMalformed("the operands of %v do not fit it", op)
+			}
+			operands[n] = l.parts(arg)[i]
+		}
+		return l.emit(ir.Inst{Op: op, Type: register, A: operands[0], B: operands[1], C: operands[2]})
+	})
+}
+
 // libM calls the C function that an intrinsic is named after, on scalars.
 func (l *Legalizer) libM(name string, t ir.Type, args []ir.Value) ir.Value {
 	switch last := len(args) - 1; {
@@ -45,11 +92,11 @@ func (l *Legalizer) mathWithTwoResults(id ir.IntrinsicID, a ir.Value, secondType
 	out := l.scratchSlot(16)
 	if id == ir.Frexp {
 		first = l.mathCall("frexp", t, a, out)
-		return first, l.sextOrTrunc(l.load(ir.I32, out, 0, 0), secondType)
+		return first, l.sextOrTrunc(l.load(ir.I32, out, 0, inSlot), secondType)
 	}
 	a = l.promoteHalf(a)
 	first = l.mathCall("modf", l.typeOf(a), a, out)
-	return l.convertFloat(first, t), l.convertFloat(l.load(l.typeOf(a), out, 0, 0), t)
+	return l.convertFloat(first, t), l.convertFloat(l.load(l.typeOf(a), out, 0, inSlot), t)
 }
 
 func (l *Legalizer) copySign(magnitude, sign ir.Value) ir.Value {
@@ -61,6 +108,9 @@ func (l *Legalizer) copySign(magnitude, sign ir.Value) ir.Value {
 // minMax expands minnum, minimum or minimumnum, or their maximums. The three kinds differ in whether
 // they propagate a NaN, and in whether -0 is below +0.
 func (l *Legalizer) minMax(id ir.IntrinsicID, a, b ir.Value) ir.Value {
+	if op := mathOp(id, ""); l.allowsMath(op, l.typeOf(a)) {
+		return l.emitMath(op, l.typeOf(a), l.tempList(a, b))
+	}
 	better := ir.FOLT
 	onTie := ir.Or // of the bits of -0 and +0
 	if isMax := (id-ir.MinNum)%2 == 1; isMax {

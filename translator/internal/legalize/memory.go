@@ -6,6 +6,9 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
+// inSlot is the flags of an access to a stack slot of the legalizer's own.
+var inSlot = ir.AlignedTo(8)
+
 // scratchSlot is stack memory for use within one expansion.
 func (l *Legalizer) scratchSlot(size uint64) ir.Value {
 	if l.scratch == 0 {
@@ -17,10 +20,32 @@ func (l *Legalizer) scratchSlot(size uint64) ir.Value {
 }
 
 func (l *Legalizer) offset(address ir.Value, by uint64) ir.Value {
-	if by == 0 || by >= 1<<31 {
+	if by == 0 || by >= 1<<31 || !l.target.Allows(ir.Offset, l.word, l.word) {
 		return l.binary(ir.Add, address, l.integer(l.word, by))
 	}
 	return l.emit(ir.MakeOffset(l.word, address, 0, 0, int32(by)))
+}
+
+func (l *Legalizer) expandOffset(in ir.Inst) ir.Value {
+	address := in.A
+	if in.B != 0 {
+		address = l.binary(ir.Add, address, l.binaryImm(ir.Shl, in.B, int(in.Scale())))
+	}
+	return l.binaryImm(ir.Add, address, int(in.Disp()))
+}
+
+// isMisaligned reports whether a register cannot be loaded or stored with these flags.
+func (l *Legalizer) isMisaligned(t ir.Type, flags ir.Flags) bool {
+	return l.needsAlignment.Has(t) && flags.Align() < l.m.AlignOf(t)
+}
+
+// partFlags is the flags for the parts of a value. Only those of a vector of whole registers promise more than
+// eight bytes' alignment, so an aggregate or an odd vector gets no instruction that faults on less.
+func partFlags(t ir.Type, flags ir.Flags) ir.Flags {
+	if t.IsVector() && t.TotalBits()%vectorBits == 0 {
+		return flags
+	}
+	return flags.At(8)
 }
 
 // partOffset is where a part of a value lies in memory.
@@ -42,7 +67,7 @@ func (l *Legalizer) bytesLeft(t ir.Type, i int) int {
 }
 
 // isStoredAsInteger reports whether a value that the target cannot load or store goes to memory as one integer. Such is
-// a float that has only a register, or a vector whose lanes are not whole bytes.
+// a float that has only a register, any register at too odd an address, or a vector whose lanes are not whole bytes.
 func (l *Legalizer) isStoredAsInteger(t ir.Type) bool {
 	return l.formOf(t) == inRegister || t.IsVector() && t.Bits()%8 != 0
 }
@@ -53,17 +78,24 @@ func (l *Legalizer) isWhole(t ir.Type, i int) bool {
 }
 
 // load lowers a load of any type, at an offset from address. It reads no byte beyond the value.
+// The flags are those of the address.
 func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags) ir.Value {
 	switch {
-	case flags&ir.Atomic != 0:
+	case flags.IsAtomic():
 		return l.atomicLoad(t, address, flags)
-	case l.target.Allows(ir.Load, t, l.word):
-		return l.emit(ir.Inst{Op: ir.Load, Flags: flags, Type: t, A: l.offset(address, at)})
+	case l.isMisaligned(t, flags.At(at)) && t == ir.Int(t.TotalBits()):
+		half := ir.Int(t.Bits() / 2)
+		low := l.zextOrTrunc(l.load(half, address, at, flags), t)
+		high := l.zextOrTrunc(l.load(half, address, at+uint64(half.Bytes()), flags), t)
+		return l.binary(ir.Or, low, l.binaryImm(ir.Shl, high, half.Bits()))
+	case l.target.Allows(ir.Load, t, l.word) && !l.isMisaligned(t, flags.At(at)):
+		return l.emit(ir.Inst{Op: ir.Load, Flags: flags.At(at), Type: t, A: l.offset(address, at)})
 	case t.IsInt() && !t.IsVector() && t.Bits()%8 != 0:
 		return l.zextOrTrunc(l.load(ir.Int(8*t.Bytes()), address, at, flags), t)
 	case l.isStoredAsInteger(t):
 		return l.bitcast(l.load(ir.Int(t.TotalBits()), address, at, flags), t)
 	}
+	flags = partFlags(t, flags)
 	return l.buildParts(t, func(i int, part ir.Type) ir.Value {
 		at := at + l.partOffset(t, i)
 		if l.isWhole(t, i) {
@@ -108,11 +140,16 @@ func floorPow2(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 	t := l.typeOf(v)
 	switch {
-	case flags&ir.Atomic != 0:
+	case flags.IsAtomic():
 		l.atomicStore(v, address, flags)
 		return
-	case l.target.Allows(ir.Store, ir.Void, t):
-		l.emit(ir.Inst{Op: ir.Store, Flags: flags, A: v, B: l.offset(address, at)})
+	case l.isMisaligned(t, flags.At(at)) && t == ir.Int(t.TotalBits()):
+		half := ir.Int(t.Bits() / 2)
+		l.store(l.zextOrTrunc(v, half), address, at, flags)
+		l.store(l.highHalf(v), address, at+uint64(half.Bytes()), flags)
+		return
+	case l.target.Allows(ir.Store, ir.Void, t) && !l.isMisaligned(t, flags.At(at)):
+		l.emit(ir.Inst{Op: ir.Store, Flags: flags.At(at), A: v, B: l.offset(address, at)})
 		return
 	case t == ir.I1:
 		l.store(l.promote(v, false), address, at, flags)
@@ -121,6 +158,7 @@ func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 		l.store(l.toInteger(v), address, at, flags)
 		return
 	}
+	flags = partFlags(t, flags)
 	for i, part := range l.parts(v) {
 		at := at + l.partOffset(t, i)
 		if l.isWhole(t, i) {
@@ -149,6 +187,9 @@ func (l *Legalizer) storePartial(v ir.Value, size int, address ir.Value, at uint
 
 // vaArg reads an integer a word at a time, as llc does. Front ends expand the other types themselves.
 func (l *Legalizer) vaArg(t ir.Type, list ir.Value) ir.Value {
+	if !t.IsVector() && l.isPassedAsInteger(t) {
+		return l.bitcast(l.vaArg(t.AsInt(), list), t)
+	}
 	if !t.IsInt() || t.IsVector() {
 		ir.FailUnsupported("va_arg of type %v", t)
 	}

@@ -2,39 +2,50 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
-// maxInlineBytes is the longest memcpy, memmove or memset that is expanded inline.
-const maxInlineBytes = 128
+// The longest memcpy, memmove or memset that is expanded inline.
+const (
+	maxInlineBytes  = 128
+	maxInlinePieces = 16
+)
 
-// pieceType is the widest register of at most size bytes.
-func (l *Legalizer) pieceType(size uint64) ir.Type {
-	if size >= vectorBits/8 {
+// pieceType is the widest register of at most size bytes that can be accessed with these flags.
+func (l *Legalizer) pieceType(size uint64, flags ir.Flags) ir.Type {
+	if size >= vectorBits/8 && l.hasVectors && !l.isMisaligned(l.wordVector(), flags) {
 		return l.wordVector()
 	}
-	return min(ir.Int(8*floorPow2(int(size))), l.word)
+	t := min(ir.Int(8*floorPow2(int(size))), l.word)
+	for l.isMisaligned(t, flags) {
+		t = ir.Int(t.Bits() / 2)
+	}
+	return t
 }
 
-// eachPiece covers size bytes with pieces of one type. The last may overlap the one before.
-func (l *Legalizer) eachPiece(size uint64, visit func(t ir.Type, at uint64)) {
+// eachPiece covers size bytes with pieces of one type. The last overlaps the one before if the target can access
+// it there. If not, smaller ones take its place.
+func (l *Legalizer) eachPiece(size uint64, flags ir.Flags, visit func(t ir.Type, at uint64)) {
 	if size == 0 {
 		return
 	}
-	t := l.pieceType(size)
-	step := uint64(t.Bytes())
-	l.checkGrowth(size / step)
-	for at := uint64(0); at < size; at += step {
-		visit(t, min(at, size-step))
+	t := l.pieceType(size, flags)
+	l.checkGrowth(size / uint64(t.Bytes()))
+	for at := uint64(0); at < size; at += uint64(t.Bytes()) {
+		if last := size - uint64(t.Bytes()); at > last && l.isMisaligned(t, flags.At(last)) {
+			t = l.pieceType(size-at, flags.At(at))
+		}
+		visit(t, min(at, size-uint64(t.Bytes())))
 	}
 }
 
 // inlineLength is the length of a memory intrinsic, and whether to expand it inline.
-func (l *Legalizer) inlineLength(length ir.Value, mustInline bool) (size uint64, inline bool) {
+func (l *Legalizer) inlineLength(length ir.Value, flags ir.Flags, mustInline bool) (size uint64, inline bool) {
 	size, known := l.constantValue(length)
-	return size, known && (size <= maxInlineBytes || mustInline)
+	limit := min(maxInlineBytes, maxInlinePieces*l.pieceType(maxInlineBytes, flags).Bytes())
+	return size, known && (size <= uint64(limit) || mustInline)
 }
 
 // copyMemory lowers memcpy or memmove, which name tells apart.
-func (l *Legalizer) copyMemory(name string, to, from, length ir.Value, mustInline bool) {
-	size, inline := l.inlineLength(length, mustInline)
+func (l *Legalizer) copyMemory(name string, to, from, length ir.Value, flags ir.Flags, mustInline bool) {
+	size, inline := l.inlineLength(length, flags, mustInline)
 	if !inline {
 		l.libcall(ir.Void, "", name, "", to, from, l.zextOrTrunc(length, l.word))
 		return
@@ -42,26 +53,28 @@ func (l *Legalizer) copyMemory(name string, to, from, length ir.Value, mustInlin
 	// All loads come before any store, in case the source and the destination overlap.
 	l.checkGrowth(size)
 	loaded := l.tempValues(int(size))[:0]
-	l.eachPiece(size, func(t ir.Type, at uint64) { loaded = append(loaded, l.load(t, from, at, ir.Volatile)) })
-	l.eachPiece(size, func(_ ir.Type, at uint64) {
-		l.store(loaded[0], to, at, 0)
+	l.eachPiece(size, flags, func(t ir.Type, at uint64) {
+		loaded = append(loaded, l.load(t, from, at, flags|ir.Volatile))
+	})
+	l.eachPiece(size, flags, func(_ ir.Type, at uint64) {
+		l.store(loaded[0], to, at, flags)
 		loaded = loaded[1:]
 	})
 }
 
 // fillMemory lowers memset.
-func (l *Legalizer) fillMemory(to, value, length ir.Value, mustInline bool) {
-	size, inline := l.inlineLength(length, mustInline)
+func (l *Legalizer) fillMemory(to, value, length ir.Value, flags ir.Flags, mustInline bool) {
+	size, inline := l.inlineLength(length, flags, mustInline)
 	if !inline {
 		l.libcall(ir.Void, "", "memset", "", to, l.zextOrTrunc(value, ir.I32), l.zextOrTrunc(length, l.word))
 		return
 	}
 	var filler ir.Value
-	l.eachPiece(size, func(t ir.Type, at uint64) {
-		if filler == 0 {
+	l.eachPiece(size, flags, func(t ir.Type, at uint64) {
+		if filler == 0 || l.typeOf(filler) != t {
 			filler = l.splatByte(t, value)
 		}
-		l.store(filler, to, at, 0)
+		l.store(filler, to, at, flags)
 	})
 }
 

@@ -11,11 +11,12 @@ import "example.com/sz/translator/internal/ir"
 //	{i8, i128}   asMembers                      i8, i128
 //	i24          asWords     promote            i32
 //	i130         asWords     expand             i64, i64, i64
+//	double       asWords     soften             i64, if it has no register
 //	<4 x i1>     asMask      promote            <4 x i32>
 //	<6 x i32>    asChunks    widen and split    <4 x i32>, <4 x i32>
 //	<2 x i24>    asLanes     scalarize          i24, i24
 
-// vectorBits is the width of a vector register.
+// vectorBits is the width of the vector registers of a target that has any.
 const vectorBits = 128
 
 // A form is how the values of a type are held.
@@ -24,7 +25,7 @@ type form uint8
 const (
 	inRegister form = iota // a legal type
 	asMembers              // the members of a struct or array
-	asWords                // words, lowest first, or one smaller register; the bits above the width are zero
+	asWords                // words, lowest first, or one smaller integer; the bits above the width are zero
 	asMask                 // one vector with wider lanes, each all ones or zero: see mask.go
 	asChunks               // vector registers with the same elements, called chunks; spare lanes are undefined
 	asLanes                // the lanes of a vector whose elements no vector register has
@@ -38,7 +39,7 @@ func (l *Legalizer) formOf(t ir.Type) form {
 		return asMembers
 	case !t.IsVector():
 		return asWords
-	case t.Element() == ir.I1:
+	case t.Element() == ir.I1 && l.hasVectors:
 		return asMask
 	case l.isChunked(t):
 		return asChunks

@@ -6,7 +6,7 @@ import "example.com/sz/translator/internal/ir"
 //
 // Any of our functions may call or be called by one of llc's, so a value of an illegal type must travel just as
 // LLVM's type legalizer would pass it. No ABI document covers most of that: the rules are llc's, and the proofs
-// compare them. They often differ from our own parts:
+// compare them. They often differ from our own parts. On x86:
 //
 //	i24          one i32, extended as its attribute says
 //	<2 x i8>     widened to one <16 x i8>
@@ -32,51 +32,53 @@ func (p *passedValues) truncate(n int) {
 	p.attrs = p.attrs[:n]
 }
 
-// checkNotAVX fails if the function's target features change how llc passes the vector t.
-func (l *Legalizer) checkNotAVX(t ir.Type) {
-	funcAttrs := l.f.Global().FuncAttrs
-	mayExceedRegister := ir.CeilPow2(t.Lanes())*max(t.Bits(), 8) > vectorBits || !ir.IsPow2(t.Bits())
-	inWideRegister := funcAttrs&ir.WideVectors != 0 && t.Lanes() > 1 && mayExceedRegister
-	inMaskRegister := funcAttrs&ir.MaskRegisters != 0 && t.Element() == ir.I1
-	if inWideRegister || inMaskRegister {
-		ir.FailUnsupported("passing %v in a function built for AVX, whose registers the translator does not use", t)
+// Passing is how a target's calls take values apart.
+type Passing struct {
+	// CanReturn reports whether values of these types are returned in registers.
+	CanReturn func(conv ir.CallConv, types []ir.Type) bool
+	// AsWords is the floats that have registers, but are passed as integers.
+	AsWords TypeSet
+	// HalvesInRegistersSince is the first version of LLVM that does not pass 16-bit floats as integers.
+	HalvesInRegistersSince int
+	// Vector is the vector that f passes t as, with as many lanes. If that is Void, each lane goes alone, as a
+	// lane. Without this function, all do.
+	Vector func(f *ir.Func, t ir.Type) (whole, lane ir.Type)
+	// HasShortVectors is set if there are registers for vectors of 64 bits. Calls pass those as an f64.
+	HasShortVectors bool
+	// IsGroup, if set, reports whether an aggregate's parts get ir.AttrGrouped.
+	IsGroup func(m *ir.Module, t ir.Type) bool
+}
+
+// passedVector is Passing.Vector, for any target.
+func (l *Legalizer) passedVector(t ir.Type) (whole, lane ir.Type) {
+	if rule := l.target.Passing.Vector; rule != nil {
+		return rule(l.f, t)
 	}
+	return ir.Void, PassedLane(t, l.word)
 }
 
-// passedVector is the vector type that t is passed as, or Void if it is scalarized.
-func (l *Legalizer) passedVector(t ir.Type) ir.Type {
-	l.checkNotAVX(t)
-	lanes := t.Lanes()
-	fillsRegister := ir.IsPow2(lanes) || ir.CeilPow2(lanes)*t.Bits() == vectorBits
-	switch {
-	case isHalf(t):
-		if l.halfInVectorRegister() && (lanes < 8 || fillsRegister) {
-			return t.AsInt()
-		}
-	case lanes == 1:
-	case l.isChunked(t):
-		if fillsRegister {
-			return t
-		}
-	case t.IsInt() && ir.IsPow2(lanes) && lanes <= vectorBits/8 && t.Bits() < vectorBits/lanes:
-		return t.With(ir.Int(vectorBits / lanes))
-	}
-	return ir.Void
-}
-
-// halfInVectorRegister reports whether 16-bit floats are passed as since LLVM 15. Earlier versions use integers.
-func (l *Legalizer) halfInVectorRegister() bool { return l.m.LLVMVersion >= 15 || l.direct.Has(ir.F16) }
-
-func (l *Legalizer) isPassedAsInteger(t ir.Type) bool {
-	return isHalf(t) && !l.halfInVectorRegister() || l.target.PassedAsWords.Has(t)
-}
-
-// passedLane is the type that a lane of a scalarized vector is promoted to.
-func (l *Legalizer) passedLane(t ir.Type) ir.Type {
-	if t.IsInt() && t.Bits() > l.wordBits {
+// PassedLane is the type that LLVM promotes a lane of a scalarized vector to.
+func PassedLane(t, word ir.Type) ir.Type {
+	if t.IsInt() && t.Bits() > word.Bits() {
 		return ir.Int(ir.CeilPow2(t.Bits()))
 	}
 	return t.Element()
+}
+
+func (l *Legalizer) isPassedAsInteger(t ir.Type) bool {
+	return t.IsFloat() && (l.asWords.Has(t) || !l.target.Registers.Has(t))
+}
+
+func (l *Legalizer) isShortVector(t ir.Type) bool {
+	return l.target.Passing.HasShortVectors && t.IsVector() && t.TotalBits() <= 64
+}
+
+// convertPassed changes a vector or a lane to or from the type that it is passed as.
+func (l *Legalizer) convertPassed(v ir.Value, to ir.Type, signed bool) ir.Value {
+	if l.typeOf(v).IsInt() && to.IsInt() {
+		return l.resize(v, to, signed)
+	}
+	return l.bitcast(v, to)
 }
 
 // pass appends the registers of a value to l.passed.
@@ -85,6 +87,23 @@ func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	l.passMember(v, attr)
 	if l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
 		l.passed.attrs[first] |= ir.AttrQuad
+	}
+	if isGroup := l.target.Passing.IsGroup; isGroup != nil && l.typeOf(v).IsAggregate() && isGroup(l.m, l.typeOf(v)) {
+		l.markGroup(l.passed.attrs[first:], l.typeOf(v))
+	}
+}
+
+// markGroup marks the parts of an aggregate. The first says how many there are, and how they align on the stack.
+func (l *Legalizer) markGroup(attrs []ir.Attr, t ir.Type) {
+	for i := range attrs {
+		attrs[i] |= ir.AttrGrouped
+	}
+	if len(attrs) == 0 {
+		return
+	}
+	attrs[0] = attrs[0].WithGroupLength(len(attrs))
+	if attrs[0].StackAlign() == 0 {
+		attrs[0] = attrs[0].WithStackAlign(l.m.AlignOf(t))
 	}
 }
 
@@ -108,7 +127,7 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 
 func (l *Legalizer) checkNotSoftFloat(t ir.Type) {
 	if l.f.Global().FuncAttrs&ir.SoftFloat != 0 {
-		ir.FailUnsupported("passing %v in a function built without SSE2", t)
+		ir.FailUnsupported("passing %v in a function built without SSE2 or NEON", t)
 	}
 }
 
@@ -116,21 +135,16 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 	t, signed := l.typeOf(v), attr&ir.AttrSExt != 0
 	switch {
 	case t.IsVector():
-		passed := l.passedVector(t)
-		if passed == ir.Void {
+		whole, lane := l.passedVector(t)
+		if whole == ir.Void {
 			for i := range t.Lanes() {
-				lane := l.lane(v, i)
-				if t.IsInt() {
-					lane = l.resize(lane, l.passedLane(t), signed)
-				}
-				l.passRegisters(lane, attr)
+				l.passRegisters(l.convertPassed(l.lane(v, i), lane, signed), attr)
 			}
 			return
 		}
-		if t.IsInt() {
-			v = l.sextOrTrunc(v, passed)
-		} else {
-			v = l.bitcast(v, passed)
+		v = l.convertPassed(v, whole, true)
+		if l.isShortVector(whole) {
+			v = l.lane(l.bitcast(l.parts(v)[0], ir.V2F64), 0)
 		}
 	case l.isPassedAsInteger(t):
 		v = l.bitsOf(v)
@@ -148,18 +162,17 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 	case t.IsAggregate():
 		return l.buildParts(t, func(_ int, member ir.Type) ir.Value { return l.receive(member, registers) })
 	case t.IsVector():
-		passed := l.passedVector(t)
+		whole, lane := l.passedVector(t)
 		switch {
-		case passed == ir.Void && t.IsInt():
+		case whole == ir.Void:
 			return l.scalarize(t, func(int) ir.Value {
-				return l.zextOrTrunc(l.receive(l.passedLane(t), registers), t.Element())
+				return l.convertPassed(l.receive(lane, registers), t.Element(), false)
 			})
-		case passed == ir.Void:
-			return l.scalarize(t, func(int) ir.Value { return l.receive(t.Element(), registers) })
-		case t.IsInt():
-			return l.zextOrTrunc(l.takeParts(passed, registers), t)
+		case l.isShortVector(whole):
+			register := l.withLane(l.zero(ir.V2F64), 0, l.takeParts(ir.F64, registers))
+			return l.convertPassed(l.fromParts(whole, l.bitcast(register, chunkType(whole))), t, false)
 		}
-		return l.bitcast(l.takeParts(passed, registers), t)
+		return l.convertPassed(l.takeParts(whole, registers), t, false)
 	case l.isPassedAsInteger(t):
 		return l.bitcast(l.takeParts(t.AsInt(), registers), t)
 	case l.formOf(t) == asWords:

@@ -54,18 +54,73 @@ func Types(types ...ir.Type) (set TypeSet) {
 // Has reports whether t is in the set.
 func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 
-// A Target declares the operations and types that its selector takes.
+// A Target declares the operations and types that its selector takes. The legalizer needs only these:
+//
+//   - registers for i1, i8, i16, i32 and the word, with Trunc, ZExt and SExt among them;
+//   - Load and Store of those but i1;
+//   - on the word: Add, Sub, And, Or, Xor, Shl, LShr, AShr, ICmp, Switch and VAArg;
+//   - for each float that has a register, a Bitcast to integers or vectors, or else its Load and Store;
+//   - if it has vectors, all six, with Load, Store, Bitcast, ExtractLane, InsertLane and Shuffle, and on those of
+//     integers And, Or and Xor.
+//
+// All else is expanded, or becomes a call of libgcc, libm or libatomic.
 type Target struct {
 	// Registers is the legal types.
 	Registers TypeSet
-	// PassedAsWords is the floats among them that calls pass as integers.
-	PassedAsWords TypeSet
-	// AtomicPair is a type whose aligned load reads two words at once, or Void.
-	AtomicPair ir.Type
-	// CanReturn reports whether values of these types are returned in registers.
-	CanReturn func(conv ir.CallConv, types []ir.Type) bool
+	// Unaligned is the types that may be loaded and stored at any address.
+	Unaligned TypeSet
+	Atomics   Atomics
+	Passing   Passing
+	Library   Library
+	// rmw has a bit for each operation of an AtomicRMW that is legal.
+	rmw uint32
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
 	legal [ir.NumOps][otherType + 1]TypeSet
+}
+
+// Atomics is what a target's atomic instructions can do, beside the operations that it declares.
+type Atomics struct {
+	// SwapsPairs is set if the selector takes ir.CompareSwapPair.
+	SwapsPairs bool
+	// MayBeUnaligned is set if accesses of up to a word are atomic at any address.
+	MayBeUnaligned bool
+	// NeedFences is set if the selector takes no ordering above ir.Monotonic, except on a Fence.
+	NeedFences bool
+	// PairLoad is a type whose aligned, volatile load reads two words at once, or Void.
+	PairLoad ir.Type
+}
+
+// Library is how the target's libc, libm and libgcc differ from others.
+type Library struct {
+	// LongDouble is the type of the functions whose names end in "l", if that is wider than a double.
+	LongDouble ir.Type
+	// HasCoherentCache is set if new code can run without a call of __clear_cache.
+	HasCoherentCache bool
+	// Renamed has the target's names for routines that GCC's manual names otherwise.
+	Renamed map[string]string
+}
+
+// VectorBits is the width of the vector registers, or zero if there are none.
+func (t *Target) VectorBits() int {
+	if t.Registers.Has(ir.V16I8) {
+		return vectorBits
+	}
+	return 0
+}
+
+// UnalignedIn is the types that the code of f may load and store at any address.
+func (t *Target) UnalignedIn(f *ir.Func) TypeSet {
+	if f.Global().FuncAttrs&ir.StrictAlign != 0 {
+		return 0
+	}
+	return t.Unaligned
+}
+
+// AllowRMW declares the operations that an AtomicRMW may have, on the types that Allow declares for it.
+func (t *Target) AllowRMW(ops ...ir.RMW) {
+	for _, op := range ops {
+		t.rmw |= 1 << op
+	}
 }
 
 // Allow declares operations legal for each of the results with each of the first operands.

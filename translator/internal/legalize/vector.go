@@ -118,7 +118,7 @@ func (l *Legalizer) extractLane(vector, index ir.Value) ir.Value {
 	}
 	if l.isChunked(t) {
 		_, address := l.spillLanes(vector, index)
-		return l.load(t.Element(), address, 0, 0)
+		return l.load(t.Element(), address, 0, inSlot.At(uint64(t.Element().Bytes())))
 	}
 	index = l.zextOrTrunc(index, l.word)
 	result := l.lane(vector, 0)
@@ -136,8 +136,8 @@ func (l *Legalizer) insertLane(vector, lane, index ir.Value) ir.Value {
 	}
 	if l.isChunked(t) {
 		slot, address := l.spillLanes(vector, index)
-		l.store(lane, address, 0, 0)
-		return l.load(t, slot, 0, 0)
+		l.store(lane, address, 0, inSlot.At(uint64(t.Element().Bytes())))
+		return l.load(t, slot, 0, inSlot)
 	}
 	index = l.zextOrTrunc(index, l.word)
 	return l.scalarize(t, func(i int) ir.Value { return l.selectValue(l.isIndex(index, i), lane, l.lane(vector, i)) })
@@ -151,7 +151,7 @@ func (l *Legalizer) isIndex(index ir.Value, i int) ir.Value {
 func (l *Legalizer) spillLanes(vector, index ir.Value) (slot, lane ir.Value) {
 	t := l.typeOf(vector)
 	slot = l.scratchSlot(uint64(t.Bytes()))
-	l.store(vector, slot, 0, 0)
+	l.store(vector, slot, 0, inSlot)
 	index = l.binaryImm(ir.UMin, l.zextOrTrunc(index, l.word), t.Lanes()-1)
 	return slot, l.binary(ir.Add, slot, l.binaryImm(ir.Mul, index, t.Element().Bytes()))
 }

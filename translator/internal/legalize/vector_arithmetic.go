@@ -5,7 +5,7 @@ import "example.com/sz/translator/internal/ir"
 // vectorBinary works on whole registers where it can, and otherwise scalarizes.
 func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
-	if t.Element() == ir.I1 {
+	if l.formOf(t) == asMask {
 		if logic := maskLogic(op); logic != ir.Nop {
 			x := l.wideMask(a)
 			return l.newMask(l.binary(logic, x, l.maskAs(b, l.typeOf(x))))

@@ -17,7 +17,7 @@ func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
 	case to.Bits() < from.Bits():
 		return l.resize(l.halveLanes(a), to, signed)
 	case signed:
-		return l.resize(l.doubleLanes(a, l.wideMask(l.isNegative(a))), to, signed)
+		return l.resize(l.doubleLanes(a, l.maskAs(l.isNegative(a), from)), to, signed)
 	default:
 		return l.resize(l.doubleLanes(a, l.zero(from)), to, signed)
 	}

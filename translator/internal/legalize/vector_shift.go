@@ -5,7 +5,9 @@ import "example.com/sz/translator/internal/ir"
 // vectorShift shifts whole registers where that beats scalarizing, and otherwise returns zero.
 func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 	t := l.typeOf(a)
-	if !l.target.Allows(ir.ShlAll, ir.V8I16, ir.V8I16) {
+	// Bytes can be shifted in pairs.
+	register := chunkType(ir.Int(max(t.Bits(), 16)))
+	if !l.target.Allows(ir.ShlAll, register, register) || !l.target.Allows(ir.LShrAll, register, register) {
 		return 0
 	}
 	if n, ok := l.constantValue(amounts); ok {
@@ -51,8 +53,6 @@ func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
 			sign = l.shiftAll(ir.LShr, l.signBit(t), count)
 		}
 		return l.binary(ir.Sub, l.binary(ir.Xor, l.shiftAll(ir.LShr, a, count), sign), sign)
-	case t.Bits() > 8:
-		ir.FailInternal("the target cannot shift %v", register)
 	case !isKnown:
 		return l.zextOrTrunc(l.shiftAll(op, l.zextOrTrunc(a, t.With(ir.I16)), count), t)
 	}

@@ -11,9 +11,6 @@ const maxUnrolledWords = 4
 // wideBinary expands a basic binary operation.
 func (l *Legalizer) wideBinary(op ir.Op, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
-	if t.Bits() <= l.wordBits {
-		ir.FailInternal("the target has no %v of %v", op, t)
-	}
 	switch op {
 	case ir.Add, ir.Sub:
 		return l.fromParts(t, l.addWords(op, l.parts(a), l.parts(b))...)
@@ -27,11 +24,10 @@ func (l *Legalizer) wideBinary(op ir.Op, a, b ir.Value) ir.Value {
 	return l.wideDivision(op, a, b)
 }
 
-// wideDivision expands a division or remainder. libgcc has routines only for two words.
+// wideDivision expands a division or remainder. libgcc has no routines for more than two words.
 func (l *Legalizer) wideDivision(op ir.Op, a, b ir.Value) ir.Value {
-	if t := l.typeOf(a); t.Bits() == 2*l.wordBits {
-		name := [...]string{"__udiv", "__div", "__umod", "__mod"}[op-ir.UDiv]
-		return l.libcall(t, name, modeOf(t), "3", a, b)
+	if l.typeOf(a).Bits() == 2*l.wordBits {
+		return l.divisionLibcall(op, a, b)
 	}
 	if op == ir.UDiv || op == ir.URem {
 		quotient, remainder := l.longDivision(a, b)
@@ -46,6 +42,11 @@ func (l *Legalizer) wideDivision(op ir.Op, a, b ir.Value) ir.Value {
 		return l.negateIf(quotient, l.binary(ir.Xor, signA, signB))
 	}
 	return l.negateIf(remainder, signA)
+}
+
+func (l *Legalizer) divisionLibcall(op ir.Op, a, b ir.Value) ir.Value {
+	t := l.typeOf(a)
+	return l.libcall(t, [...]string{"__udiv", "__div", "__umod", "__mod"}[op-ir.UDiv], modeOf(t), "3", a, b)
 }
 
 // addWords adds or subtracts two lists of words, with a ripple carry.

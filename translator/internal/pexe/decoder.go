@@ -237,3 +237,6 @@ func (d *Decoder) wrongType(v ir.Value, t ir.Type) {
 func badOperands(instruction string) {
 	ir.FailMalformed("the operands of %s do not fit it", instruction)
 }
+
+// nextAlignment consumes the alignment of a load or store, as log2(bytes)+1. PNaCl allows at most that of an f64.
+func (d *Decoder) nextAlignment() ir.Flags { return ir.AlignedTo(1 << (min(max(d.next(), 1), 4) - 1)) }

@@ -63,11 +63,12 @@ func (d *Decoder) instruction(code uint64) {
 		d.alloca()
 	case instLoad: // [address, alignment, type]
 		address := d.nextValueOf(word)
-		d.next()
-		d.emit(ir.Inst{Op: ir.Load, Type: d.nextType(), A: address})
+		flags := d.nextAlignment()
+		d.emit(ir.Inst{Op: ir.Load, Flags: flags, Type: d.nextType(), A: address})
 	case instStore: // [address, value, alignment]
 		address := d.nextValueOf(word)
-		d.emit(ir.Inst{Op: ir.Store, A: d.nextValue(), B: address})
+		v := d.nextValue()
+		d.emit(ir.Inst{Op: ir.Store, Flags: d.nextAlignment(), A: v, B: address})
 	case instCall, instIndirectCall:
 		d.call(code == instCall)
 	case instReturn:

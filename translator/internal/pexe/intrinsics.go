@@ -130,6 +130,12 @@ const (
 // rmwOps is numbered as in PNaCl, from one.
 var rmwOps = [...]ir.RMW{ir.RMWAdd, ir.RMWSub, ir.RMWOr, ir.RMWAnd, ir.RMWXor, ir.RMWExchange}
 
+// atomicFlags is the flags of an atomic access. PNaCl made the source's volatile accesses atomic, so even an
+// unused one must stay. Its first versions had no order but the strongest, which all but stores get here too.
+func atomicFlags(t ir.Type, ordering ir.Ordering) ir.Flags {
+	return ir.Volatile.WithOrdering(ordering).WithAlign(uint64(t.Bytes()))
+}
+
 // intrinsic lowers a call whose arguments have been checked against the signature.
 func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 	f := d.f
@@ -168,25 +174,23 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 		d.emitCall(f.NewAddress(id, 0), t, flags)
 	case atomicLoad: // (address, order)
 		order()
-		// PNaCl made the source's volatile accesses atomic, so even an unused one must stay.
-		d.emit(ir.Inst{Op: ir.Load, Flags: ir.Atomic | ir.Volatile, Type: t, A: args[0]})
+		d.emit(ir.Inst{Op: ir.Load, Flags: atomicFlags(t, ir.SeqCst), Type: t, A: args[0]})
 	case atomicStore: // (value, address, order)
-		in := ir.Inst{Op: ir.Store, Flags: ir.Atomic | ir.Volatile, A: args[0], B: args[1]}
+		ordering := ir.Release
 		if order() == sequentiallyConsistent {
-			in.Flags |= ir.SeqCst
+			ordering = ir.SeqCst
 		}
-		d.emit(in)
+		d.emit(ir.Inst{Op: ir.Store, Flags: atomicFlags(f.TypeOf(args[0]), ordering), A: args[0], B: args[1]})
 	case atomicRMW: // (operation, address, value, order)
 		order()
 		op := rmwOps[constant(args[0], 1, uint64(len(rmwOps)))-1]
-		d.emit(ir.MakeAtomicRMW(op, 0, t, args[1], args[2]))
+		d.emit(ir.MakeAtomicRMW(op, atomicFlags(t, ir.SeqCst), t, args[1], args[2]))
 	case compareSwap: // (address, expected, replacement, order, failure order)
 		order()
-		d.emit(ir.Inst{Op: ir.CompareSwap, Type: t, A: args[0], B: args[1], C: args[2]})
+		d.emit(ir.Inst{Op: ir.CompareSwap, Flags: atomicFlags(t, ir.SeqCst), Type: t, A: args[0], B: args[1], C: args[2]})
 	case fence:
-		// The IR has only the strongest fence.
 		if len(args) == 0 || order() != relaxed {
-			d.emit(ir.Inst{Op: ir.Fence})
+			d.emit(ir.Inst{Op: ir.Fence, Flags: ir.Flags(0).WithOrdering(ir.SeqCst)})
 		}
 	case isLockFree: // (size, address)
 		var answer uint64

@@ -158,10 +158,10 @@ var rmwNames = [...]string{
 	ir.RMWXor:      "xor",
 }
 
-// memoryAccess formats a memory operation. As in the IR, only an atomic one is known to be aligned.
+// memoryAccess formats a memory operation. Only an atomic one is said to be aligned.
 func (p *printer) memoryAccess(in *ir.Inst) string {
 	t := in.Type
-	atomic := in.Flags&ir.Atomic != 0
+	atomic := in.Flags.IsAtomic()
 	switch in.Op {
 	case ir.Load:
 		if atomic {
@@ -174,11 +174,7 @@ func (p *printer) memoryAccess(in *ir.Inst) string {
 		if !atomic {
 			return "store " + operands + ", align 1"
 		}
-		order := "release"
-		if in.Flags&ir.SeqCst != 0 {
-			order = "seq_cst"
-		}
-		return fmt.Sprintf("store atomic volatile %s %s, align %d", operands, order, t.Bytes())
+		return fmt.Sprintf("store atomic volatile %s %v, align %d", operands, in.Flags.Ordering(), t.Bytes())
 	case ir.AtomicRMW:
 		pointer := p.typedPointer(in.A, t)
 		name := rmwNames[in.RMW()]

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/legalize"
 )
 
 // The longest calls that are expanded inline, in words.
@@ -28,12 +29,27 @@ func (s *Simplifier) expandMemcmp(call ir.Inst) ir.Value {
 	size := length.Bits()
 	wordBytes := uint64(s.word.Bytes())
 	switch name := f.LibraryCallee(&call); {
+	case name != "bcmp" && name != "memcmp" || !s.canCompareInline():
 	case name == "bcmp" && size <= maxBcmpWords*wordBytes:
 		return s.inlineBcmp(a, b, int(size))
 	case name == "memcmp" && size <= maxMemcmpWords*wordBytes:
 		return s.inlineMemcmp(a, b, int(size))
 	}
 	return 0
+}
+
+// canCompareInline reports whether the target has all that the expansions need. Nothing is known of the
+// addresses, so that includes unaligned loads.
+func (s *Simplifier) canCompareInline() bool {
+	t := s.target
+	integers := legalize.Types(ir.I16, ir.I32, s.word)
+	hasSwaps := t.Allows(ir.ByteSwap, ir.I32, ir.I32) && t.Allows(ir.ByteSwap, s.word, s.word)
+	hasArithmetic := t.Allows(ir.Offset, s.word, s.word) && s.hasArithmetic(ir.I32)
+	return hasSwaps && hasArithmetic && t.UnalignedIn(s.f)&integers == integers
+}
+
+func (s *Simplifier) hasArithmetic(t ir.Type) bool {
+	return s.target.Allows(ir.Xor, t, t) && s.target.Allows(ir.ICmp, ir.I1, t)
 }
 
 // eachPiece loads size bytes from a and from b, in pieces of one type. The last may overlap the one before.
@@ -63,6 +79,11 @@ func (s *Simplifier) compareToI32(p ir.Pred, a, b ir.Value) ir.Value {
 func (s *Simplifier) inlineBcmp(a, b ir.Value, size int) ir.Value {
 	var differences ir.Value
 	s.eachPiece(a, b, size, func(t ir.Type, x, y ir.Value) {
+		if !s.hasArithmetic(t) {
+			t = ir.I32
+			x = s.emit(ir.ZExt, t, x, 0)
+			y = s.emit(ir.ZExt, t, y, 0)
+		}
 		difference := s.emit(ir.Xor, t, x, y)
 		if differences == 0 {
 			differences = difference

@@ -23,7 +23,13 @@ func (a *arch) legalOperations() *legalize.Target {
 		inMemory     = ints | floats | vectors | set(ir.F128)
 		all          = inMemory | boolean | halves
 	)
-	t := &legalize.Target{Registers: all, CanReturn: a.canReturn}
+	t := &legalize.Target{
+		Registers: all,
+		Unaligned: all,
+		Atomics:   legalize.Atomics{SwapsPairs: true, MayBeUnaligned: true},
+		Passing:   a.passing(),
+		Library:   legalize.Library{LongDouble: ir.F80, HasCoherentCache: true},
+	}
 	wordVector := ir.Vector(128/a.wordBits(), a.word)
 	// The legalizer takes a float apart by way of a vector of words, unless one word holds it.
 	doubles := set(ir.I64, ir.F64)
@@ -31,8 +37,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	if a.is32 {
 		doubles = set(wordVector, ir.F64)
 		insertable &^= set(ir.V2I64)
-		t.PassedAsWords = set(ir.F128)
-		t.AtomicPair = ir.F64
+		t.Atomics.PairLoad = ir.F64
 	}
 
 	// Arithmetic.
@@ -66,6 +71,7 @@ func (a *arch) legalOperations() *legalize.Target {
 	t.Allow(inMemory, word, ir.Load)
 	t.Allow(void, inMemory, ir.Store)
 	t.Allow(ints, word, ir.AtomicRMW, ir.CompareSwap)
+	t.AllowRMW(ir.RMWExchange, ir.RMWAdd, ir.RMWSub)
 	t.Allow(wide|vectors|set(ir.F32, ir.F64, ir.F128), word, ir.VAArg)
 	if a.is32 {
 		t.Allow(set(ir.F80), word, ir.VAArg)

@@ -45,3 +45,10 @@ func (s *selector) compareSwapPair(args []ir.Value) {
 	s.regs[s.rest[0]] = s.copyFrom(rax, mir.Integer)
 	s.regs[s.rest[1]] = s.copyFrom(rdx, mir.Integer)
 }
+
+// fence needs an instruction only to keep a store before a later load, which the strongest ordering asks for.
+func (s *selector) fence(in *ir.Inst) {
+	if in.Flags.Ordering() == ir.SeqCst && in.Flags&ir.SingleThread == 0 {
+		s.emit(mir.Inst{Op: opMfence})
+	}
+}

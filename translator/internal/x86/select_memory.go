@@ -13,8 +13,8 @@ func (s *selector) markRematerializable() {
 }
 
 func (s *selector) loadValue(in *ir.Inst) mir.Reg {
-	r := s.load(in.Type, s.address(in.A), in.Flags&(ir.Volatile|ir.Atomic) != 0)
-	if s.optimizes && in.Flags&ir.Aligned != 0 && in.Type.IsVector() {
+	r := s.load(in.Type, s.address(in.A), !in.Flags.IsPlain())
+	if s.optimizes && in.Flags.Align() >= 16 && in.Type.IsVector() {
 		s.out.Insts[len(s.out.Insts)-1].Op = opMovaps
 	}
 	return r
@@ -52,7 +52,7 @@ func (s *selector) load(t ir.Type, from address, hasSideEffects bool) mir.Reg {
 }
 
 func (s *selector) store(in *ir.Inst) {
-	if in.Flags&ir.SeqCst != 0 {
+	if in.Flags.Ordering() == ir.SeqCst {
 		s.exchange(opXchg, s.f.TypeOf(in.A), s.reg(in.A), s.address(in.B))
 	} else {
 		s.storeValue(in.A, s.address(in.B))

@@ -159,7 +159,7 @@ func (s *selector) selectInst(v ir.Value, in *ir.Inst) mir.Reg {
 	case ir.CompareSwap:
 		return s.compareSwap(in)
 	case ir.Fence:
-		s.emit(mir.Inst{Op: opMfence})
+		s.fence(in)
 	case ir.Alloca:
 		return s.alloca(in)
 	case ir.VAArg:
