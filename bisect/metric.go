@@ -1,10 +1,13 @@
 package bisect
 
+// MetricTime is the name of the metric that is processor time.
+const MetricTime = "time"
+
 // Metric describes the gap in a number between the two builds, and how much of it the culprits make.
 // A share is a fraction of that gap. Each error is half of a 95% confidence interval, and is 0 unless
 // the metric is noisy.
 type Metric struct {
-	// Name is "time", or the command.
+	// Name is [MetricTime], or the command.
 	Name string `json:"name"`
 	// Noisy means that the same executable gives different numbers.
 	Noisy bool `json:"noisy"`

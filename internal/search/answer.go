@@ -24,6 +24,8 @@ type answer struct {
 	// good is the run of goodHybrid, in which nothing is bad. With no -out it may be missing.
 	goodHybrid probe
 	good       result
+	// ranker is set if the culprits were ranked by a metric.
+	ranker *ranker
 }
 
 // A culprit is a confirmed set of groups, or of changes to the link.

@@ -20,6 +20,9 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 	for _, c := range found.culprits {
 		result.Culprits = append(result.Culprits, d.describe(found, c))
 	}
+	if found.ranker != nil {
+		found.ranker.annotate(result)
+	}
 	result.Partners = d.describePartners(found)
 	findSources(ctx, d.stage.pairing, result.Culprits)
 	var evidence []report.Evidence

@@ -9,6 +9,7 @@
 //	stage.go, splits.go       the suspects at one split, and falling back to the next
 //	method.go                 choosing between the switchboard and linking
 //	bisection.go, confirm.go  from suspects to culprits
+//	rank*.go                  with -metric, from suspects to their shares of a gap
 //	layouts.go                whether the sides disagree on a type
 //	answer.go                 the culprits, as they are handed to the report
 //	probe.go, limits.go       an executable to test, and how long it may run
@@ -72,6 +73,7 @@ func Run(ctx context.Context, o Options, events progress.Sink) (*bisect.Report, 
 	}
 	d.tester = newTester(subject, work.journal, o.Strategy.Flaky, events)
 	defer d.tester.close()
+	d.tester.test.Metric = o.Metric.kind()
 	d.tester.sameCode = haveSameCode(work.path("good"), work.path("bad"))
 	result, err := d.search(ctx)
 	if err != nil && work.journal != nil && len(d.tester.history) > 0 {
@@ -129,6 +131,11 @@ func (d *driver) find(ctx context.Context) (answer, error) {
 	d.tester.expect(len(d.stage.suspects), fixedRuns)
 	if err := d.checkGoodBuild(ctx); err != nil {
 		return answer{}, err
+	}
+	if d.options.Metric.Name != "" {
+		if ans, err := d.rank(ctx); !errors.Is(err, errNoNumber) {
+			return ans, err
+		}
 	}
 	if err := d.checkBadBuild(ctx); err != nil {
 		return answer{}, err

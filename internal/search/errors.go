@@ -55,6 +55,7 @@ const (
 	onlyMixingFails                 // from bisect
 	goodSideFails                   // from searchLink
 	linkFails                       // from probe.link
+	gapChanges                      // from mustShow
 )
 
 func (o obstacle) String() string {
@@ -66,6 +67,7 @@ func (o obstacle) String() string {
 		onlyMixingFails: "mixing itself may be what fails",
 		goodSideFails:   "the good side fails",
 		linkFails:       "a hybrid does not link",
+		gapChanges:      "the gap is not the builds'",
 	}[o]
 }
 

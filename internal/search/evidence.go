@@ -37,7 +37,7 @@ func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evi
 		e := report.Evidence{
 			GoodFile:   goodFile,
 			BadFile:    numbered("hybrid-bad", i),
-			GoodEnding: found.good.Ending(),
+			GoodEnding: cmp.Or(found.good.reason, found.good.Ending()),
 			BadEnding:  cmp.Or(c.run.reason, c.run.Ending()),
 			Stdout:     report.CompareOutput(found.good.Stdout, c.run.Stdout),
 			Stderr:     report.CompareOutput(found.good.Stderr, c.run.Stderr),

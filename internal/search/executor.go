@@ -39,6 +39,9 @@ type job struct {
 	runner *runner.Runner
 	// board is this job's own copy of original.
 	board, original *build.Switchboard
+	// kept are the ids of the last two repeated probes that were linked, and newest is the index of the later.
+	kept   [2]string
+	newest int
 }
 
 func (l *local) execute(ctx context.Context, round []probe, limit time.Duration, finished finishFunc) error {
@@ -89,8 +92,7 @@ func (l *local) close() {
 func (j *job) place(ctx context.Context, p probe) (executable string, err error) {
 	switch p.method {
 	case linked:
-		p.path = filepath.Join(j.dir, "hybrid")
-		err = p.link(ctx, p.path)
+		p.path, err = j.link(ctx, p)
 	case patched:
 		p.path = filepath.Join(j.dir, switchboardName)
 		err = j.patch(p)
@@ -107,6 +109,28 @@ func (j *job) place(ctx context.Context, p probe) (executable string, err error)
 		return "", err
 	}
 	return executable, os.Link(p.path, executable)
+}
+
+// link keeps two repeated probes, since a noisy metric runs the same pair many times.
+func (j *job) link(ctx context.Context, p probe) (path string, err error) {
+	if !p.isRepeated {
+		path = filepath.Join(j.dir, "hybrid")
+		return path, p.link(ctx, path)
+	}
+	id := p.id()
+	if j.kept[j.newest] != id {
+		j.newest = 1 - j.newest
+	}
+	path = filepath.Join(j.dir, fmt.Sprint("hybrid-", j.newest))
+	if j.kept[j.newest] == id {
+		return path, nil
+	}
+	j.kept[j.newest] = ""
+	if err := p.link(ctx, path); err != nil {
+		return "", err
+	}
+	j.kept[j.newest] = id
+	return path, nil
 }
 
 func (j *job) patch(p probe) (err error) {

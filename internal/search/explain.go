@@ -10,6 +10,9 @@ import (
 
 // explain gives each culprit of the report its explanation.
 func (d *driver) explain(ctx context.Context, found answer, result *bisect.Report) error {
+	if found.ranker != nil && !found.ranker.narrowForExplaining(&found) {
+		return nil
+	}
 	explainer := &explain.Explainer{
 		Build:   d.subject.build,
 		Pairing: d.stage.pairing,

@@ -24,15 +24,7 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	if len(changes) == 0 {
 		return answer{}, deadEnd
 	}
-	withOnly := func(set []int) probe {
-		p := d.stage.probe(fmt.Sprintf("%d of %d differences in the link", len(set), len(changes)), linked, nil)
-		for i, change := range changes {
-			if !slices.Contains(set, i) {
-				p.undone = append(p.undone, change)
-			}
-		}
-		return p.keepingOutput()
-	}
+	withOnly := func(set []int) probe { return d.stage.linkProbe(changes, set).keepingOutput() }
 	goodLink := withOnly(nil)
 	good, err := d.tryLink(ctx, goodLink, 1)
 	if err != nil {
@@ -72,6 +64,17 @@ func (d *driver) searchLink(ctx context.Context, cause goodSideError) (answer, e
 	ans := answer{culprits: []culprit{c}, good: good, goodHybrid: goodLink}
 	ans.recordCure(cured)
 	return ans, err
+}
+
+// linkProbe is the hybrid with nothing bad, whose link has only some of the changes.
+func (s *stage) linkProbe(changes []build.LinkChange, made []int) probe {
+	p := s.probe(fmt.Sprintf("%d of %d differences in the link", len(made), len(changes)), linked, nil)
+	for i, change := range changes {
+		if !slices.Contains(made, i) {
+			p.undone = append(p.undone, change)
+		}
+	}
+	return p
 }
 
 // tryLink tests a probe that may fail to link. If it does, the result has no run and the verdict Skip.

@@ -14,7 +14,7 @@ import (
 func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []string) {
 	s := d.stage
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
-	if len(found.changes) > 0 {
+	if len(found.changes) > 0 && all.ranker == nil {
 		add("No function is at fault: %s fail with %s.", s.describeGoodObjects(), describeChanges(found.changes))
 	}
 	if len(c.LTOFiles) > 0 {
@@ -41,6 +41,9 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 	if s.isMostlyUnpaired() {
 		add("Only %d of %d functions pair between the sides, so the search can go no finer.",
 			s.pairedCount(), s.pairedCount()+s.pairing.Unpaired())
+	}
+	if all.ranker != nil { // the rest is of failures
+		return notes
 	}
 	if !c.SameSymptom && len(all.culprits) == 1 {
 		add("It does not fail in just the way that the bad build does.")

@@ -1,6 +1,9 @@
 package search
 
 import (
+	"cmp"
+
+	"example.com/sz/bisect"
 	"example.com/sz/internal/bazel"
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid/selection"
@@ -16,6 +19,7 @@ type Options struct {
 	Patterns selection.Patterns
 	Test     runner.Settings
 	Strategy Strategy
+	Metric   Metric
 	// Explain goes on from each culprit to its cause. It needs Out.
 	Explain bool
 	// Out is an existing directory for the journal and the evidence, or empty.
@@ -28,4 +32,27 @@ type Strategy struct {
 	All, Flaky bool
 	// Jobs is how many probes may run at once.
 	Jobs int
+}
+
+// Metric asks for a ranking of what moves a number, in place of a search for what fails.
+type Metric struct {
+	// Name is "time", or else the test's command, or empty.
+	Name string
+	// Runs bounds the effort, or is 0 for the default.
+	Runs int64
+}
+
+func (m Metric) kind() runner.Metric {
+	switch m.Name {
+	case "":
+		return runner.NoMetric
+	case bisect.MetricTime:
+		return runner.ProcessorTime
+	}
+	return runner.LastLine
+}
+
+func (m Metric) budget() int {
+	const defaultRuns = 1000
+	return int(cmp.Or(m.Runs, defaultRuns))
 }

@@ -31,6 +31,8 @@ type probe struct {
 	bad   []int
 	// undone are the ways in which a linked one is linked as the good build is, unlike other hybrids.
 	undone []build.LinkChange
+	// isRepeated is set if a linked one is likely to run again soon.
+	isRepeated bool
 	// A prebuilt one has a path.
 	path string
 	// options are the run's, but for its limit.

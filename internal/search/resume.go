@@ -121,6 +121,8 @@ func journalledSettings(o Options) map[string]any {
 		"flaky":         o.Strategy.Flaky,
 		"jobs":          o.Strategy.Jobs,
 		"explain":       o.Explain,
+		"metric":        o.Metric.Name,
+		"metricruns":    o.Metric.Runs,
 		// Every journal of version 1 has these two, with these values.
 		"output": "a.out",
 		"repeat": 3,

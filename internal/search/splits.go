@@ -29,7 +29,7 @@ func (d *driver) fallBack(failed hybrid.Split, deadEnd splitError) (hybrid.Split
 		return "", deadEnd
 	}
 	// Calls has the same objects as AsIs, so the failure would vanish there too.
-	if next == hybrid.Calls && deadEnd.obstacle == failureVanishes {
+	if next == hybrid.Calls && (deadEnd.obstacle == failureVanishes || deadEnd.obstacle == gapChanges) {
 		next = hybrid.Files
 	}
 	d.events.Notef("%s; falling back to %s", deadEnd.describe(failed), next.Describe())

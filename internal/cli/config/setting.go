@@ -31,7 +31,7 @@ func allCommands() []Settings { return []Settings{NewBuild(), NewBisect(), NewSp
 // A setting is a flag, a variable and a key of the file, all named after key.
 type setting struct {
 	key, short string
-	// target points to a string, a bool, an int, a duration or a list of strings.
+	// target points to a string, a bool, an int (which is small), an int64, a duration or a list of strings.
 	target any
 	usage  string
 	role   role

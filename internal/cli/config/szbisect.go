@@ -42,6 +42,9 @@ func (s *Bisect) table() []setting {
 				"a shell `COMMAND` that exits 0 if the hybrid {} works, or 125 if it cannot tell"),
 			option("args", &s.Test.Args,
 				"without -test: run the hybrid with `ARGS`, and compare it with the good build"),
+			option("metric", &s.Metric.Name,
+				"rank functions by their effect on the last line of a shell `COMMAND`, or on processor time with 'time'"),
+			option("metric-runs", &s.Metric.Runs, "with -metric: measure at most `N` runs (default 1000)"),
 			option("stdin", &s.Test.Stdin, "give each run `FILE` as its standard input"),
 			option("timeout", &s.Test.Timeout,
 				"fail a run after this `DURATION` (default: from the builds' own times)"),
@@ -65,10 +68,14 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	if err := finishProgram(&s.Build, s.Bazel.IsGiven(), origins); err != nil {
 		return err
 	}
+	test, err := s.chooseMetric(origins)
+	if err != nil {
+		return err
+	}
 	if s.Bazel.IsGiven() {
 		return s.makePathsAbsolute()
 	}
-	if err := s.chooseTest(origins["test"], origins["args"]); err != nil {
+	if err := s.chooseTest(test, origins["args"]); err != nil {
 		return err
 	}
 	if s.Build.Inputs.Build != "" && s.Test.Command == "" {

@@ -34,6 +34,11 @@ func assign(target, value any) error {
 		if err != nil || *target < 1 || *target > maxCount {
 			return fmt.Errorf("%q is not a whole number from 1 to %d", text, maxCount)
 		}
+	case *int64:
+		*target, err = strconv.ParseInt(text, 10, 32)
+		if err != nil || *target < 1 {
+			return fmt.Errorf("%q is not a whole number from 1 up", text)
+		}
 	case *time.Duration:
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			text += "s"

@@ -80,7 +80,7 @@ func (p *Page) Write(w io.Writer) error {
 		"round":     func(d time.Duration) time.Duration { return d.Round(100 * time.Microsecond) },
 		"x":         barX,
 		"width":     barWidth,
-	}).Parse(pageTemplate)
+	}).Parse(pageTemplate + metricTemplate)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,10 @@ func (s Summary) Write(w io.Writer) {
 	if s.Outcome != bisect.Found {
 		return
 	}
+	if s.Metric != nil {
+		s.writeRanking(w)
+		return
+	}
 	several := ""
 	if len(s.Culprits) > 1 {
 		several = fmt.Sprint(" ", len(s.Culprits), " culprits")

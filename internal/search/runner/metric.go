@@ -37,15 +37,33 @@ func (m Metric) Value(run *Run) (*big.Float, error) {
 	return parseNumber(lastLine(run.Stdout))
 }
 
-// judge gives the verdict on a run that has ended as it should: it passes if it has a number.
-func (m Metric) judge(run *Run) (bisect.Verdict, string) {
-	if m == ProcessorTime {
+// Landmarks are two runs with different numbers. Another run passes if its number is near the good one's,
+// and fails if it is near the bad one's. Of any other number the test cannot tell.
+type Landmarks struct{ Good, Bad *Run }
+
+// judgeNumber gives the verdict on a run that has ended as it should. With no landmarks, any number passes.
+func (t Test) judgeNumber(run *Run) (bisect.Verdict, string) {
+	if t.Metric == ProcessorTime {
 		return bisect.Pass, fmt.Sprint(run.ProcessorTime.Round(10*time.Microsecond), " of processor time")
 	}
-	if _, err := m.Value(run); err != nil {
+	line := lastLine(run.Stdout)
+	value, err := parseNumber(line)
+	if err != nil {
 		return bisect.Fail, err.Error()
 	}
-	return bisect.Pass, lastLine(run.Stdout)
+	if t.Landmarks == nil {
+		return bisect.Pass, line
+	}
+	good, _ := t.Metric.Value(t.Landmarks.Good) // both have passed
+	bad, _ := t.Metric.Value(t.Landmarks.Bad)
+	share, _ := value.Quo(value.Sub(value, good), bad.Sub(bad, good)).Float64()
+	switch math.Round(share) {
+	case 0:
+		return bisect.Pass, line
+	case 1:
+		return bisect.Fail, line
+	}
+	return bisect.Skip, line
 }
 
 func lastLine(output []byte) string {
@@ -72,7 +90,7 @@ func parseNumber(line string) (*big.Float, error) {
 		return nil, fmt.Errorf("its last line, %.40q, is not a number", line)
 	}
 	if rounded == 0 {
-		return new(big.Float), nil
+		return new(big.Float).SetPrec(precision), nil
 	}
 	value, _, err := big.ParseFloat(text, 0, precision, big.ToNearestEven)
 	return value, err

@@ -31,6 +31,8 @@ type Test struct {
 	Variables []string `json:",omitempty"`
 	// Metric, if set, is what a run must give in order to pass. Its output may then differ from the good build's.
 	Metric Metric `json:"-"`
+	// Landmarks, if set, say which numbers pass and which fail.
+	Landmarks *Landmarks `json:"-"`
 }
 
 // Run is what happened in one run of a test. Journals store it.
@@ -72,7 +74,7 @@ func (t Test) Judge(run, good *Run) (bisect.Verdict, string) {
 	case t.Command == "" && run.Status != good.Status:
 		return bisect.Fail, fmt.Sprintf("exit status %d, not %d", run.Status, good.Status)
 	case t.Metric != NoMetric && (t.Command == "" || run.Status == 0):
-		return t.Metric.judge(run)
+		return t.judgeNumber(run)
 	case t.Command == "" && run.Sum != good.Sum:
 		return bisect.Fail, "its output differs from the good build's"
 	case t.Command == "" || run.Status == 0:
