@@ -56,7 +56,8 @@ func (r *Recorder) namedFiles(tree string, links map[string]link) []string {
 	depths := map[string]int{}
 	add := func(dir, text string, depth int) {
 		for _, path := range pathsIn(text) {
-			if path = program.Within(dir, path); !IsBelow(tree, path) {
+			path = program.Within(dir, path)
+			if !IsBelow(tree, path) {
 				depths[path] = max(depths[path], depth)
 			}
 		}
