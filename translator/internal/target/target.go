@@ -46,6 +46,22 @@ type Backend interface {
 	Encode(f *ir.Func, code *mir.Func, assembled []Snippet, listing bool) *Code
 }
 
+// A Selection is what a selector tells its emitter, besides the instructions.
+type Selection struct {
+	// OutgoingBytes and OutgoingAlign describe the area for the stack arguments of calls.
+	OutgoingBytes, OutgoingAlign uint64
+	// Preserved is the registers that the caller expects unchanged. The prologue saves those that the
+	// function clobbers, and those in AlwaysSaved.
+	Preserved, AlwaysSaved mir.RegSet
+	// HasCalls is set if the function has a call or inline asm.
+	HasCalls bool
+	Handlers unwind.Exceptions
+	// BlockLabels maps each block to the label that its blockaddress refers to.
+	BlockLabels []mir.LabelID
+	// SnippetTexts is the text of each inline asm statement.
+	SnippetTexts []string
+}
+
 // A Snippet is inline asm as bytes.
 type Snippet struct {
 	Bytes []byte

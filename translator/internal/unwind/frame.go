@@ -11,6 +11,10 @@ const (
 	opRestoreState  = 0x0b
 	opAdvanceLoc4   = 0x04
 	opDefCFA        = 0x0c
+	// The extended forms take the register as an operand, and not in their low six bits.
+	opOffsetExtended  = 0x05
+	opRestoreExtended = 0x06
+	opNegateRAState   = 0x2d // of AArch64
 )
 
 // A Program is call frame instructions. They say, for each offset in a function, where the canonical frame
@@ -40,15 +44,29 @@ func (p *Program) At(offset int) {
 
 // FrameAt says that the CFA is a register, by its DWARF number, plus an offset.
 func (p *Program) FrameAt(register byte, offset int32) {
-	p.Bytes = append(p.Bytes, opDefCFA, register)
+	p.Bytes = binary.AppendUvarint(append(p.Bytes, opDefCFA), uint64(register))
 	p.Bytes = binary.AppendUvarint(p.Bytes, uint64(offset))
 }
 
 // Saved says that a register is saved so many words below the CFA.
-func (p *Program) Saved(register, words byte) { p.Bytes = append(p.Bytes, opOffset|register, words) }
+func (p *Program) Saved(register byte, words uint32) {
+	p.onRegister(opOffset, opOffsetExtended, register)
+	p.Bytes = binary.AppendUvarint(p.Bytes, uint64(words))
+}
 
 // Restored says that a register has the caller's value again.
-func (p *Program) Restored(register byte) { p.Bytes = append(p.Bytes, opRestore|register) }
+func (p *Program) Restored(register byte) { p.onRegister(opRestore, opRestoreExtended, register) }
+
+func (p *Program) onRegister(op, extendedOp, register byte) {
+	if register < 64 {
+		p.Bytes = append(p.Bytes, op|register)
+	} else {
+		p.Bytes = binary.AppendUvarint(append(p.Bytes, extendedOp), uint64(register))
+	}
+}
+
+// ToggleSigning says that the return address has been signed by pointer authentication, or no longer is.
+func (p *Program) ToggleSigning() { p.Bytes = append(p.Bytes, opNegateRAState) }
 
 // Remember pushes the rules, for Recall to restore after an epilogue.
 func (p *Program) Remember() { p.Bytes = append(p.Bytes, opRememberState) }
@@ -61,6 +79,8 @@ type Convention struct {
 	WordBytes byte
 	// StackPointer and ReturnAddress are DWARF register numbers.
 	StackPointer, ReturnAddress byte
+	// HasLinkRegister is set if a call leaves the return address in a register, and does not push it.
+	HasLinkRegister bool
 }
 
 // I386 is the convention of x86-32. Its DWARF numbers are those of the encoding, with 8 for %eip.
@@ -99,8 +119,12 @@ func (c Convention) AppendCommon(out []byte, hasPersonality bool) []byte {
 	out = append(out, c.ReturnAddress, byte(len(augmentationData)))
 	out = append(out, augmentationData...)
 	initial := Program{Bytes: out}
-	initial.FrameAt(c.StackPointer, int32(c.WordBytes))
-	initial.Saved(c.ReturnAddress, 1)
+	if c.HasLinkRegister {
+		initial.FrameAt(c.StackPointer, 0)
+	} else {
+		initial.FrameAt(c.StackPointer, int32(c.WordBytes))
+		initial.Saved(c.ReturnAddress, 1)
+	}
 	return finishRecord(initial.Bytes, start)
 }
 

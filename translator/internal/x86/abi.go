@@ -1,7 +1,9 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -29,12 +31,6 @@ const (
 	onX87 = mir.FirstVirtual - 1
 )
 
-// A location is a register, or if that is zero an offset among the arguments on the stack.
-type location struct {
-	reg    mir.Reg
-	offset int32
-}
-
 // An assigner hands out the locations of arguments in order.
 type assigner struct {
 	m              *ir.Module
@@ -51,7 +47,7 @@ type assigner struct {
 }
 
 func (s *selector) newAssigner(conv ir.CallConv, variadic bool) assigner {
-	return assigner{m: s.f.Module, conv: conv, is32: s.is32, variadic: variadic}
+	return assigner{m: s.F.Module, conv: conv, is32: s.is32, variadic: variadic}
 }
 
 // The versions of LLVM that changed where the parts of a value go.
@@ -63,16 +59,18 @@ const (
 	llvmOnlyI128OnStack = 21
 )
 
-func (a *assigner) next(t ir.Type, attr ir.Attr) location {
+// Next implements lower.Assigner.
+func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
+	attr := attrs[0]
 	if a.is32 {
 		return a.next32(t, attr)
 	}
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 8), max(byVal.Align, 8))
 	}
-	switch class := classOf(t); {
+	switch class := lower.ClassOf(t); {
 	case attr&ir.AttrNest != 0:
-		return location{reg: staticChainReg}
+		return lower.Location{Reg: staticChainReg}
 	case class == mir.Integer:
 		return a.nextInteger(t, attr)
 	case t != ir.F80 && a.sse < sseArguments:
@@ -83,13 +81,16 @@ func (a *assigner) next(t ir.Type, attr ir.Attr) location {
 	return a.onStack(8, 8)
 }
 
-func (a *assigner) nextSSE() location {
+// StackBytes implements lower.Assigner.
+func (a *assigner) StackBytes() uint64 { return a.stackBytes }
+
+func (a *assigner) nextSSE() lower.Location {
 	r := xmm0 + mir.Reg(a.sse)
 	a.sse++
-	return location{reg: r}
+	return lower.Location{Reg: r}
 }
 
-func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
+func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) lower.Location {
 	lacksPair := t == ir.I64 && a.general >= len(argumentRegs)-1
 	switch version := a.m.LLVMVersion; {
 	case a.pairOnStack:
@@ -102,17 +103,17 @@ func (a *assigner) nextInteger(t ir.Type, attr ir.Attr) location {
 		return a.onStack(8, 16)
 	case a.general < len(argumentRegs):
 		a.general++
-		return location{reg: argumentRegs[a.general-1]}
+		return lower.Location{Reg: argumentRegs[a.general-1]}
 	}
 	return a.onStack(8, 8)
 }
 
-func (a *assigner) onStack(size, align uint64) location {
+func (a *assigner) onStack(size, align uint64) lower.Location {
 	offset := ir.AlignUp(a.stackBytes, align)
 	a.stackBytes = offset + ir.AlignUp(size, uint64(a.m.Layout.Word.Bytes()))
 	a.stackAlign = max(a.stackAlign, align)
-	checkFrameSize(a.stackBytes + a.stackAlign)
-	return location{offset: int32(offset)}
+	frame.CheckSize(a.stackBytes + a.stackAlign)
+	return lower.Location{Offset: int32(offset)}
 }
 
 // A resultAssigner hands out the registers of results in order.
@@ -126,7 +127,7 @@ type resultAssigner struct {
 func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	sseLimit := 2
 	switch {
-	case classOf(t) == mir.Integer:
+	case lower.ClassOf(t) == mir.Integer:
 		a.general++
 		if a.general > len(resultRegs) {
 			return 0

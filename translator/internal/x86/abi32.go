@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -23,7 +24,7 @@ var (
 	fastRegs    = [...]mir.Reg{rcx, rdx}
 )
 
-func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
+func (a *assigner) next32(t ir.Type, attr ir.Attr) lower.Location {
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 4), max(byVal.Align, 4))
 	}
@@ -31,7 +32,7 @@ func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
 	inReg := attr&ir.AttrInReg != 0 && !a.variadic
 	takesSSE := t.IsVector() || inReg && t != ir.F80 || isFast && (t == ir.F32 || t == ir.F64)
 	switch {
-	case classOf(t) == mir.Integer:
+	case lower.ClassOf(t) == mir.Integer:
 		return a.nextInteger32(attr, inReg)
 	case takesSSE && !a.variadic && a.sse < sseArguments32:
 		return a.nextSSE()
@@ -43,7 +44,7 @@ func (a *assigner) next32(t ir.Type, attr ir.Attr) location {
 	return a.onStack(uint64(t.Bytes()), 4)
 }
 
-func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
+func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) lower.Location {
 	var regs []mir.Reg
 	isC := a.conv != ir.FastConv && a.conv != ir.FastCallConv && a.conv != ir.ThisCallConv
 	switch {
@@ -64,7 +65,7 @@ func (a *assigner) nextInteger32(attr ir.Attr, inReg bool) location {
 	for _, r := range regs {
 		if !a.taken.Has(r) {
 			a.taken |= r.Bit()
-			return location{reg: r}
+			return lower.Location{Reg: r}
 		}
 	}
 	if attr&ir.AttrSRet != 0 && a.stackBytes == 0 {

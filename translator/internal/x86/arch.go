@@ -17,6 +17,8 @@ type arch struct {
 	scratch, sseScratch mir.Reg
 	// canaryOffset is where the C library keeps the stack protector's canary in the thread control block.
 	canaryOffset int32
+	// copyPieces is the types in which memory is copied.
+	copyPieces []ir.Type
 }
 
 const (
@@ -39,6 +41,7 @@ var (
 		scratch:      r11,
 		sseScratch:   xmm0 + 15,
 		canaryOffset: 0x28,
+		copyPieces:   []ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8},
 	}
 	arch32 = arch{
 		is32:         true,
@@ -51,6 +54,7 @@ var (
 		scratch:      rcx,
 		sseScratch:   xmm0 + 7,
 		canaryOffset: 0x14,
+		copyPieces:   []ir.Type{ir.V2I64, ir.I32, ir.I16, ir.I8},
 	}
 )
 
@@ -61,7 +65,7 @@ func (a *arch) wordBits() int { return 8 * int(a.wordBytes) }
 
 // dwarfNumber is a register's number in call frame information.
 func (a *arch) dwarfNumber(r mir.Reg) byte {
-	if r < r8 && !a.is32 {
+	if r >= rax && r < r8 && !a.is32 {
 		return [...]byte{0, 2, 1, 3, 7, 6, 4, 5}[hwEncoding(r)]
 	}
 	return hwEncoding(r)

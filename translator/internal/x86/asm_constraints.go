@@ -2,112 +2,33 @@ package x86
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
+	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
-// This file parses LLVM's constraint strings, such as "=r,0,im,~{rcx}", and decides where each operand
-// goes. Commas separate the constraints. "=" marks an output, "&" an early clobber, "*" an operand that is
-// passed by address, and "~" a clobber. A number ties an input to that output, braces name one register,
-// and the letters are GCC's.
+// This file decides where each operand of inline asm goes. The letters of the constraints are GCC's.
 
-// An asmPlace is where an operand of inline asm goes.
-type asmPlace uint8
-
-const (
-	inReg asmPlace = iota
-	inMemory
-	asImmediate // a constant or a symbol in the text
-	inFlags     // an output
-	inX87
-	asLabel // a target of asm goto
-)
-
-// usesRegister reports whether an operand in this place may need a register, for itself or its address.
-func (p asmPlace) usesRegister() bool { return p == inReg || p == inMemory }
-
-// anyX87Depth is the x87Depth of an operand whose constraint names none.
+// anyX87Depth is the Depth of an operand whose constraint names none.
 const anyX87Depth = -1
 
-// An asmOperand is one constraint, with its value and the place that was chosen for it.
-type asmOperand struct {
-	// codes is the constraint without its leading modifiers.
-	codes                string
-	isOutput, isIndirect bool
-	isEarlyClobber       bool
-	// tie is the output that an input shares its place with, and isTied is set on that output.
-	tie    *asmOperand
-	isTied bool
-	// value is the argument: an input, or the address of an indirect operand. result is the value
-	// that a direct output defines.
-	value, result ir.Value
-	// typ is that of the value or the result; for an indirect operand, that of a register that
-	// holds its pointee, or Void.
-	typ ir.Type
-	// size is that of an indirect operand's pointee.
-	size uint64
-
-	place asmPlace
-	// reg holds the operand or its address. choices is the registers that the constraint allows.
-	reg     mir.Reg
-	choices mir.RegSet
-	// high holds the upper word of a pair, which is an integer of two words in general registers.
-	high   mir.Reg
-	isPair bool
-	// An operand that canUseMemory goes without a register if they run out. The text then addresses
-	// memory, which is a slot or a global.
-	canUseMemory bool
-	memory       address
-	// cond, x87Depth and label serve the places inFlags, inX87 and asLabel.
-	cond     condition
-	x87Depth int
-	label    mir.LabelID
-	// output and highOutput are the virtual registers that receive what the asm wrote.
-	output, highOutput mir.Reg
-}
-
-// An asmStatement is the operands of one call of inline asm.
-type asmStatement struct {
-	operands []asmOperand
-	clobbers mir.RegSet
-	// x87Clobbers has a bit for each depth of the stack that the asm pops.
-	x87Clobbers uint
-	exits       []asmExit
-}
-
-func (a *arch) parseConstraints(constraints string) (st asmStatement) {
-	for code := range strings.FieldsFuncSeq(constraints, func(c rune) bool { return c == ',' }) {
-		if name, isClobber := strings.CutPrefix(code, "~"); isClobber {
-			a.addClobber(&st, name)
-			continue
-		}
-		codes := strings.TrimLeft(code, "=&*%")
-		modifiers := code[:len(code)-len(codes)]
-		st.operands = append(st.operands, asmOperand{
-			codes:          codes,
-			isOutput:       strings.Contains(modifiers, "="),
-			isIndirect:     strings.Contains(modifiers, "*"),
-			isEarlyClobber: strings.Contains(modifiers, "&"),
-		})
-	}
-	return st
-}
-
-// addClobber ignores what the allocators do not track, such as "{memory}" and "{flags}".
-func (a *arch) addClobber(st *asmStatement, name string) {
+// Clobber implements inlineasm.Target.
+func (s *selector) Clobber(st *inlineasm.Statement, name string) {
 	if depth, ok := x87Named(name); ok {
-		st.x87Clobbers |= 1 << depth
+		st.Popped |= 1 << depth
 	}
 	r := regNamed(name)
 	if r == rbp {
 		ir.FailUnsupported("inline asm that changes the frame pointer")
 	}
-	st.clobbers |= r.Bit() & (a.usableGeneral() | a.vectors)
+	st.Clobbers |= r.Bit() & (s.usableGeneral() | s.vectors)
 }
+
+func (a *arch) usableGeneral() mir.RegSet { return a.general &^ frameRegs }
 
 // regNamed is the register that "{name}" means at any width, or zero.
 func regNamed(braced string) mir.Reg {
@@ -162,62 +83,50 @@ func conditionNamed(name string) (condition, bool) {
 	return 0, false
 }
 
-// choosePlace picks among an operand's codes: an immediate for a constant, else a register, else memory.
-func (s *selector) choosePlace(st *asmStatement, o *asmOperand) {
-	codes, _, _ := strings.Cut(o.codes, "|") // the first alternative
-	if n, err := strconv.Atoi(codes); err == nil {
-		st.tie(o, n)
-		return
+// ChoosePlace implements inlineasm.Target. It picks an immediate for a constant, else a register, else memory.
+func (s *selector) ChoosePlace(o *inlineasm.Operand, codes string) {
+	if s.is32 && o.Type.Bytes() == 1 {
+		o.Suitable = withLowByte
 	}
 	if strings.HasPrefix(codes, "{") {
 		s.chooseNamedPlace(o, codes)
 		return
 	}
-	allowsMemory := strings.ContainsAny(o.codes, "moV<>gX")
+	allowsMemory := strings.ContainsAny(o.Codes, "moV<>gX")
 	switch {
-	case o.isIndirect && allowsMemory || codes == "p":
-		o.place = inMemory
-		o.choices = s.usableGeneral()
-		o.memory = s.address(o.value)
-		o.canUseMemory = o.isIndirect && s.needsNoRegister(o.memory)
-	case !o.isOutput && !o.isIndirect && s.isAllowedImmediate(codes, o.value):
-		o.place = asImmediate
-	case strings.Contains(codes, "f") && o.typ.IsFloat():
-		o.place = inX87
-		o.x87Depth = anyX87Depth
-	case o.typ == s.pairType() && codes == "A":
-		o.isPair = true
-		o.reg, o.high = rax, rdx
-	case o.typ == s.pairType() && !allowsMemory && s.allowsOnlyPair(codes):
-		o.isPair = true
-		o.choices = s.regsForCodes(codes, mir.Integer)
+	case o.IsIndirect && allowsMemory || codes == "p":
+		o.Place = inlineasm.InMemory
+		o.Choices = s.usableGeneral()
+		o.Memory = s.Address(o.Value)
+		o.CanUseMemory = o.IsIndirect && s.needsNoRegister(o.Memory)
+	case !o.IsOutput && !o.IsIndirect && s.isAllowedImmediate(codes, o.Value):
+		o.Place = inlineasm.AsImmediate
+	case strings.Contains(codes, "f") && o.Type.IsFloat():
+		o.Place = inlineasm.OnRegStack
+		o.Depth = anyX87Depth
+	case o.Type == s.pairType() && codes == "A":
+		o.IsPair = true
+		o.Reg, o.High = rax, rdx
+	case o.Type == s.pairType() && !allowsMemory && s.allowsOnlyPair(codes):
+		o.IsPair = true
+		o.Choices = s.regsForCodes(codes, mir.Integer)
 	default:
-		o.canUseMemory = allowsMemory && !o.isOutput
-		o.choices = s.regsForCodes(codes, s.asmClass(o.typ))
-		if o.choices != 0 && o.typ != ir.Void {
+		o.CanUseMemory = allowsMemory && !o.IsOutput
+		o.Choices = s.regsForCodes(codes, s.asmClass(o.Type))
+		if o.Choices != 0 && o.Type != ir.Void {
 			return
 		}
-		if !o.canUseMemory {
-			o.failUnsupported()
+		if !o.CanUseMemory {
+			o.FailUnsupported()
 		}
-		o.place = inMemory
-		o.choices = s.usableGeneral()
+		o.Place = inlineasm.InMemory
+		o.Choices = s.usableGeneral()
 	}
-}
-
-// tie makes an input share the place of operand n.
-func (st *asmStatement) tie(o *asmOperand, n int) {
-	exists := n >= 0 && n < len(st.operands)
-	if o.isOutput || !exists || !st.operands[n].isOutput || st.operands[n].place == inFlags {
-		ir.FailMalformed("inline asm ties an input to what is no output")
-	}
-	o.tie = &st.operands[n]
-	o.tie.isTied = true
 }
 
 // needsNoRegister reports whether asm text can reach an address from rip or the frame pointer alone.
-func (a *arch) needsNoRegister(at address) bool {
-	return at.mode == mir.AtGlobal && !a.is32 || at.mode == mir.AtSlot && at.index == 0
+func (a *arch) needsNoRegister(at mir.Address) bool {
+	return at.Mode == mir.AtGlobal && !a.is32 || at.Mode == mir.AtSlot && at.Index == 0
 }
 
 // allowsOnlyPair reports whether codes allow two general registers, and no SSE register.
@@ -225,29 +134,25 @@ func (a *arch) allowsOnlyPair(codes string) bool {
 	return a.regsForCodes(codes, mir.Vector) == 0 && a.regsForCodes(codes, mir.Integer).Len() > 1
 }
 
-func (o *asmOperand) failUnsupported() {
-	ir.FailUnsupported("the inline asm constraint %q for a value of type %v", o.codes, o.typ)
-}
-
 // chooseNamedPlace handles a constraint in braces: a flag output, a place in the x87 stack, or a register.
-func (s *selector) chooseNamedPlace(o *asmOperand, name string) {
+func (s *selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
 	suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc")
-	if isFlag && o.isOutput && classOf(o.typ) == mir.Integer {
+	if isFlag && o.IsOutput && lower.ClassOf(o.Type) == mir.Integer {
 		if c, ok := conditionNamed(suffix); ok {
-			o.place = inFlags
-			o.cond = c
+			o.Place = inlineasm.InFlags
+			o.Cond = c
 			return
 		}
 	}
-	if depth, ok := x87Named(name); ok && isX87Type(o.typ) {
-		o.place = inX87
-		o.x87Depth = depth
+	if depth, ok := x87Named(name); ok && isX87Type(o.Type) {
+		o.Place = inlineasm.OnRegStack
+		o.Depth = depth
 		return
 	}
-	o.reg = regNamed(name)
-	isUsable := (s.general | s.vectors).Has(o.reg) && o.reg != rbp
-	if !isUsable || o.typ == ir.Void || !isSSE(o.reg) && s.asmClass(o.typ) == mir.Vector {
-		o.failUnsupported()
+	o.Reg = regNamed(name)
+	isUsable := (s.general | s.vectors).Has(o.Reg) && o.Reg != rbp
+	if !isUsable || o.Type == ir.Void || !isSSE(o.Reg) && s.asmClass(o.Type) == mir.Vector {
+		o.FailUnsupported()
 	}
 }
 
@@ -256,7 +161,7 @@ func (a *arch) asmClass(t ir.Type) mir.RegClass {
 	if t == a.pairType() {
 		return mir.Vector
 	}
-	return classOf(t)
+	return lower.ClassOf(t)
 }
 
 // regsForCodes is the registers that a constraint's letters allow for a value of a class.
@@ -295,7 +200,7 @@ func (a *arch) regsForCodes(codes string, class mir.RegClass) (choices mir.RegSe
 
 // isAllowedImmediate reports whether v is a constant that one of the codes allows as an immediate.
 func (s *selector) isAllowedImmediate(codes string, v ir.Value) bool {
-	in := &s.f.Insts[v]
+	in := &s.F.Insts[v]
 	allowsRegister := strings.ContainsAny(codes, "rg")
 	if in.Op == ir.Address || in.Op == ir.BlockAddr {
 		// Position-independent code has no address as an immediate, so a register wins.

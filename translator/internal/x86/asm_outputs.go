@@ -4,63 +4,65 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
 // asmOutputs moves what an asm statement wrote to its results, or to the memory of its indirect outputs.
-func (s *selector) asmOutputs(st *asmStatement, x87Inputs []*asmOperand) {
-	outputs := st.outputsInRegisters()
+func (s *selector) asmOutputs(st *inlineasm.Statement, x87Inputs []*inlineasm.Operand) {
+	outputs := outputsInRegisters(st)
 	// The registers are copied, and the flags read, before anything can clobber them.
 	for _, o := range outputs {
-		if o.place == inReg {
-			o.output = s.copyFrom(o.reg, classOfReg(o.reg))
-			if o.isPair {
-				o.highOutput = s.copyFrom(o.high, mir.Integer)
+		if o.Place == inlineasm.InReg {
+			o.Output = s.CopyFrom(o.Reg, s.ClassOfReg(o.Reg))
+			if o.IsPair {
+				o.HighOutput = s.CopyFrom(o.High, mir.Integer)
 			}
 		}
 	}
 	for _, o := range outputs {
-		if o.place == inFlags {
-			o.output = s.alu(opMovzx8, 4, 0, s.setcc(o.cond))
+		if o.Place == inlineasm.InFlags {
+			o.Output = s.alu(opMovzx8, 4, 0, s.setcc(o.Cond))
 		}
 	}
-	var x87Outputs []*asmOperand
+	var x87Outputs []*inlineasm.Operand
 	for _, o := range outputs {
-		if o.place == inX87 {
+		if o.Place == inlineasm.OnRegStack {
 			x87Outputs = append(x87Outputs, o)
 		} else {
-			o.output = s.convertAsmOutput(o)
+			o.Output = s.convertAsmOutput(o)
 		}
 	}
-	slices.SortFunc(x87Outputs, func(a, b *asmOperand) int { return cmp.Compare(a.x87Depth, b.x87Depth) })
+	slices.SortFunc(x87Outputs, func(a, b *inlineasm.Operand) int { return cmp.Compare(a.Depth, b.Depth) })
 	for _, o := range x87Outputs {
-		o.output = s.popX87(o.typ)
+		o.Output = s.popX87(o.Type)
 	}
 	for _, o := range outputs {
-		if o.isIndirect {
-			s.storeReg(o.typ, o.output, s.address(o.value))
+		if o.IsIndirect {
+			s.StoreReg(o.Type, o.Output, s.Address(o.Value))
 		} else {
-			s.regs[o.result] = o.output
+			s.Regs[o.Result] = o.Output
 		}
 	}
 	// The asm has popped the inputs that it clobbers or that are tied to outputs. The others remain.
 	for _, o := range x87Inputs {
-		if o.tie == nil && st.x87Clobbers&(1<<o.x87Depth) == 0 {
-			s.emit(mir.Inst{Op: opFpop})
+		if o.Tie == nil && st.Popped&(1<<o.Depth) == 0 {
+			s.Emit(mir.Inst{Op: opFpop})
 		}
 	}
 }
 
 // outputsInRegisters lists the outputs that the asm does not write to memory itself.
-func (st *asmStatement) outputsInRegisters() (outputs []*asmOperand) {
-	for i := range st.operands {
-		o := &st.operands[i]
-		if !o.isOutput || o.place == inMemory {
+func outputsInRegisters(st *inlineasm.Statement) (outputs []*inlineasm.Operand) {
+	for i := range st.Operands {
+		o := &st.Operands[i]
+		if !o.IsOutput || o.Place == inlineasm.InMemory {
 			continue
 		}
-		if o.place == inX87 && (o.isIndirect || o.x87Depth == anyX87Depth) {
-			ir.FailUnsupported("the inline asm constraint \"=%s\" here", o.codes)
+		if o.Place == inlineasm.OnRegStack && (o.IsIndirect || o.Depth == anyX87Depth) {
+			ir.FailUnsupported("the inline asm constraint \"=%s\" here", o.Codes)
 		}
 		outputs = append(outputs, o)
 	}
@@ -68,54 +70,16 @@ func (st *asmStatement) outputsInRegisters() (outputs []*asmOperand) {
 }
 
 // convertAsmOutput moves an output to the register class of its type.
-func (s *selector) convertAsmOutput(o *asmOperand) mir.Reg {
-	switch isInteger := classOf(o.typ) == mir.Integer; {
-	case o.isPair:
-		low := s.toSSE(o.output, s.word, mir.Vector)
-		high := s.toSSE(o.highOutput, s.word, mir.Vector)
+func (s *selector) convertAsmOutput(o *inlineasm.Operand) mir.Reg {
+	switch isInteger := lower.ClassOf(o.Type) == mir.Integer; {
+	case o.IsPair:
+		low := s.toSSE(o.Output, s.word, mir.Vector)
+		high := s.toSSE(o.HighOutput, s.word, mir.Vector)
 		return s.sse(opPunpcklbw+laneVariant(s.word), low, high)
-	case o.place == inReg && isInteger && isSSE(o.reg):
-		return s.fromSSE(o.output, s.word)
-	case o.place == inReg && !isInteger && !isSSE(o.reg):
-		return s.toSSE(o.output, s.word, mir.Float)
+	case o.Place == inlineasm.InReg && isInteger && isSSE(o.Reg):
+		return s.fromSSE(o.Output, s.word)
+	case o.Place == inlineasm.InReg && !isInteger && !isSSE(o.Reg):
+		return s.toSSE(o.Output, s.word, mir.Float)
 	}
-	return s.normalizeBool(o.output, o.typ, false)
-}
-
-// An asmExit is a jump out of an asm goto that has outputs. It goes to label, where the outputs are copied
-// from their registers, and from there on to edge.
-type asmExit struct{ label, edge mir.LabelID }
-
-// asmExits treats the outputs of an asm goto like phis: every way out moves them to the same registers.
-func (s *selector) asmExits(st *asmStatement, results []ir.Value, defs mir.RegSet, x87Inputs []*asmOperand) {
-	for _, v := range s.rest[:len(s.rest)-1] {
-		if s.f.Insts[v].Op != ir.Result {
-			ir.FailUnsupported("an output of asm goto that does not fill a register")
-		}
-	}
-	out := s.out
-	first := mir.Reg(len(out.Classes))
-	for _, v := range results {
-		out.NewReg(classOf(s.f.TypeOf(v)))
-	}
-	leave := func(label mir.LabelID) {
-		e := s.newEdge(label)
-		for i, v := range results {
-			s.addMove(&e, first+mir.Reg(i), s.regs[v])
-		}
-		s.emitEdge(e)
-		out.Insts[len(out.Insts)-1].MarkCarriesResults()
-	}
-	fallThrough := out.NewLabel()
-	leave(fallThrough)
-	for _, exit := range st.exits {
-		s.startEBB(exit.label)
-		s.emitConstrained(mir.Inst{Op: mir.LiveIn}, 0, defs, 0)
-		s.asmOutputs(st, x87Inputs)
-		leave(exit.edge)
-	}
-	s.startEBB(fallThrough)
-	for i, v := range results {
-		s.regs[v] = first + mir.Reg(i)
-	}
+	return s.NormalizeBool(o.Output, o.Type, false)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
@@ -35,7 +36,7 @@ var simpleOps = sync.OnceValue(func() map[string]mir.Op {
 func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 	a := assembler{arch: b.arch}
 	snippet.Align = 1
-	for line := range strings.FieldsFuncSeq(text, endsLine) {
+	for line := range strings.FieldsFuncSeq(text, codebuf.EndsLine) {
 		line, _, _ = strings.Cut(line, "#")
 		for statement := range strings.SplitSeq(line, ";") {
 			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
@@ -58,8 +59,6 @@ func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
 	snippet.Bytes = a.Bytes
 	return snippet, true
 }
-
-func endsLine(c rune) bool { return c == '\n' || c == '\r' }
 
 // putSimple assembles the words of one statement, and reports whether it could.
 func (a *assembler) putSimple(words []string) bool {

@@ -6,97 +6,44 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
-	"example.com/sz/translator/internal/target"
 )
 
-// expandTemplate substitutes the operands for the escapes, such as $0 and ${1:k}, in the text of inline asm.
-func (s *selector) expandTemplate(asm *ir.InlineAsm, st *asmStatement) string {
-	var out strings.Builder
-	// Within "$( a $| b $)", only the variant for the dialect is kept.
-	const outside = -1
-	variant := outside
-	wanted := 0
-	if asm.Intel {
-		wanted = 1
-	}
-	for rest := asm.Text; rest != ""; {
-		text, escape, found := strings.Cut(rest, "$")
-		rest = ""
-		if found {
-			escape, rest = cutEscape(escape)
+// expandTemplate is the text of a statement, with its operands filled in.
+func (s *selector) expandTemplate(st *inlineasm.Statement) string {
+	intel := st.Asm.Intel
+	text := st.Expand("#", func(before string, o *inlineasm.Operand, modifier string) string {
+		operand := s.operandText(o, modifier, intel)
+		if strings.HasPrefix(operand, "(") && strings.HasSuffix(strings.TrimSpace(before), "+") {
+			return "0" + operand // "4+%0" needs a displacement to add to
 		}
-		isKept := variant == outside || variant == wanted
-		switch escape {
-		case "":
-		case "(":
-			variant = 0
-		case "|":
-			variant++
-		case ")":
-			variant = outside
-		default:
-			operand := s.expandEscape(escape, st, asm.Intel)
-			if strings.HasPrefix(operand, "(") && strings.HasSuffix(strings.TrimSpace(text), "+") {
-				text += "0" // "4+%0" needs a displacement to add to
-			}
-			text += operand
-		}
-		if isKept {
-			out.WriteString(text)
-		}
+		return operand
+	})
+	if intel && strings.TrimSpace(text) != "" {
+		return ".intel_syntax noprefix\n" + text + "\n.att_syntax"
 	}
-	if asm.Intel && strings.TrimSpace(out.String()) != "" {
-		return ".intel_syntax noprefix\n" + out.String() + "\n.att_syntax"
-	}
-	return out.String()
+	return text
 }
 
-// cutEscape splits what follows a dollar sign: a number, something in braces, or one character.
-func cutEscape(text string) (escape, rest string) {
-	if inner, isBraced := strings.CutPrefix(text, "{"); isBraced {
-		escape, rest, _ = strings.Cut(inner, "}")
-		return escape, rest
-	}
-	digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
-	n := min(max(digits, 1), len(text))
-	return text[:n], text[n:]
-}
-
-func (s *selector) expandEscape(escape string, st *asmStatement, intel bool) string {
-	switch escape {
-	case "$":
-		return "$"
-	case ":uid":
-		return fmt.Sprintf("%d%06d", s.f.ID+1, len(s.snippets))
-	case ":comment":
-		return "#"
-	case ":private":
-		return ".L"
-	}
-	position, modifier, _ := strings.Cut(escape, ":")
-	n, err := strconv.Atoi(position)
-	if err != nil || n < 0 || n >= len(st.operands) {
-		ir.FailUnsupported("inline asm that names the operand %q, which it does not have", "$"+escape)
-	}
+func (s *selector) operandText(o *inlineasm.Operand, modifier string, intel bool) string {
 	percent := "%"
 	if intel || modifier == "V" {
 		percent = ""
 	}
-	switch o := &st.operands[n]; {
-	case o.place == asLabel:
-		return target.LabelPlaceholder + strconv.Itoa(int(o.label)) + "_" + strconv.Itoa(int(s.f.ID))
-	case o.place == inX87:
-		return fmt.Sprintf("%sst(%d)", percent, o.x87Depth)
-	case o.place == asImmediate:
-		return s.constantText(&s.f.Insts[o.value], modifier, intel)
-	case o.place == inMemory && o.reg == 0:
-		return s.frameOrGlobalText(o.memory, modifier, intel)
-	case o.place == inMemory || modifier == "a":
-		return memoryText(regName(o.reg, s.wordBytes), "", modifier, intel)
-	case o.place == inReg:
+	switch {
+	case o.Place == inlineasm.OnRegStack:
+		return fmt.Sprintf("%sst(%d)", percent, o.Depth)
+	case o.Place == inlineasm.AsImmediate:
+		return s.constantText(&s.F.Insts[o.Value], modifier, intel)
+	case o.Place == inlineasm.InMemory && o.Reg == 0:
+		return s.frameOrGlobalText(o.Memory, modifier, intel)
+	case o.Place == inlineasm.InMemory || modifier == "a":
+		return memoryText(regName(o.Reg, s.wordBytes), "", modifier, intel)
+	case o.Place == inlineasm.InReg:
 		return s.registerText(o, percent, modifier)
 	}
 	ir.FailUnsupported("inline asm that names a flag output in its text")
@@ -113,30 +60,30 @@ type slotUse struct {
 }
 
 // frameOrGlobalText is the text of a memory operand that needs no register of its own.
-func (s *selector) frameOrGlobalText(at address, modifier string, intel bool) string {
+func (s *selector) frameOrGlobalText(at mir.Address, modifier string, intel bool) string {
 	base := "rip"
 	var symbol string
-	if at.mode == mir.AtSlot {
+	if at.Mode == mir.AtSlot {
 		base = regName(rbp, s.wordBytes)
-		symbol = slotSymbol + strconv.Itoa(int(at.slot()))
-		s.slotUses = append(s.slotUses, slotUse{snippet: uint32(len(s.snippets)), slot: at.slot()})
+		symbol = slotSymbol + strconv.Itoa(int(at.Slot()))
+		s.slotUses = append(s.slotUses, slotUse{snippet: uint32(len(s.SnippetTexts)), slot: at.Slot()})
 	} else {
-		symbol = target.GlobalPlaceholder + strconv.Itoa(int(at.global()))
+		symbol = inlineasm.GlobalText(at.Global())
 	}
-	return memoryText(base, "+"+object.WithOffset(symbol, int64(at.disp)), modifier, intel)
+	return memoryText(base, "+"+object.WithOffset(symbol, int64(at.Disp)), modifier, intel)
 }
 
 // Snippets implements target.Backend. It defines the symbol of each slot in front of the text that names it.
 func (b *backend) Snippets() []string {
 	if len(b.slotUses) == 0 {
-		return b.snippets
+		return b.SnippetTexts
 	}
-	b.emitter.code = b.out
-	b.emitter.selection = &b.selection
+	b.emitter.code = b.Out
+	b.emitter.Selection = &b.Selection
 	b.emitter.layOutFrame()
-	texts := slices.Clone(b.snippets)
+	texts := slices.Clone(b.SnippetTexts)
 	for _, use := range b.slotUses {
-		definition := fmt.Sprintf(".set %s%d,%d;", slotSymbol, use.slot, b.out.Slots[use.slot].Offset)
+		definition := fmt.Sprintf(".set %s%d,%d;", slotSymbol, use.slot, b.Out.Slots[use.slot].Offset)
 		texts[use.snippet] = definition + texts[use.snippet]
 	}
 	return texts
@@ -153,28 +100,28 @@ func memoryText(base, offset, modifier string, intel bool) string {
 }
 
 // registerText is the name of an operand's register, at the width that a GCC operand modifier asks for.
-func (a *arch) registerText(o *asmOperand, percent, modifier string) string {
-	size := min(sizeOf(o.typ), a.wordBytes)
+func (a *arch) registerText(o *inlineasm.Operand, percent, modifier string) string {
+	size := min(lower.SizeOf(o.Type), a.wordBytes)
 	switch modifier {
 	case "b", "w", "k", "q":
 		size = min(1<<strings.Index("bwkq", modifier), a.wordBytes)
 	case "h":
-		if o.reg > rbx {
-			ir.FailUnsupported("inline asm that wants the second byte of %s", regName(o.reg, 8))
+		if o.Reg > rbx {
+			ir.FailUnsupported("inline asm that wants the second byte of %s", regName(o.Reg, 8))
 		}
-		return percent + highByteName(o.reg)
+		return percent + highByteName(o.Reg)
 	case "t":
-		if isSSE(o.reg) {
-			return percent + "ymm" + strconv.Itoa(int(hwEncoding(o.reg)))
+		if isSSE(o.Reg) {
+			return percent + "ymm" + strconv.Itoa(int(hwEncoding(o.Reg)))
 		}
 	case "g":
-		if isSSE(o.reg) {
-			return percent + "zmm" + strconv.Itoa(int(hwEncoding(o.reg)))
+		if isSSE(o.Reg) {
+			return percent + "zmm" + strconv.Itoa(int(hwEncoding(o.Reg)))
 		}
 	case "A":
-		return "*" + percent + regName(o.reg, size)
+		return "*" + percent + regName(o.Reg, size)
 	}
-	return percent + regName(o.reg, size)
+	return percent + regName(o.Reg, size)
 }
 
 // constantText is the text of an immediate operand. Some modifiers drop the marker before it.
@@ -185,7 +132,7 @@ func (s *selector) constantText(in *ir.Inst, modifier string, intel bool) string
 	}
 	switch {
 	case in.Op == ir.Address:
-		text = object.WithOffset(target.GlobalPlaceholder+strconv.Itoa(int(in.Global())), in.AddressOffset())
+		text = object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
 		if intel {
 			marker = "offset "
 		}

@@ -4,110 +4,46 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
 )
 
 // An assembler encodes real instructions, whose stack slots are already resolved to a register and a displacement.
 type assembler struct {
 	*arch
-	target.Code
-	// fixups are the references to labels, which are patched once all labels are bound. picFixups are
-	// those in the memory operands of x86-32, which are relative to the label picBase.
-	fixups, picFixups []fixup
-	picBase           mir.LabelID
-	relaxer
-	// printer is nil unless a listing is wanted.
-	printer *printer
-}
-
-// A fixup is a 32-bit field to which a label's offset must be added.
-type fixup struct {
-	at    uint32
-	label mir.LabelID
+	codebuf.Buffer
+	// picBase is the label that the memory operands of x86-32 are relative to.
+	picBase mir.LabelID
+	// globalName serves the listing.
+	globalName func(id ir.GlobalID) string
 }
 
 // maxInstBytes is the capacity that put needs for one instruction, counting its wide stores past the end.
 const maxInstBytes = 24
 
-// reset empties a for a function that starts with so many labels.
-func (a *assembler) reset(labels uint32) {
-	a.Code = target.Code{
-		Bytes:          a.Bytes[:0],
-		Relocs:         a.Relocs[:0],
-		Labels:         a.Labels[:0],
-		SnippetOffsets: a.SnippetOffsets[:0],
-		Align:          16,
-	}
-	a.fixups = a.fixups[:0]
-	a.picFixups = a.picFixups[:0]
-	a.fragments = a.fragments[:0]
-	a.fragmentsBefore = a.fragmentsBefore[:0]
-	for range labels {
-		a.newLabel()
-	}
-}
-
-func (a *assembler) here() uint32 { return uint32(len(a.Bytes)) }
-
-func (a *assembler) newLabel() mir.LabelID {
-	a.Labels = append(a.Labels, target.NoOffset)
-	a.fragmentsBefore = append(a.fragmentsBefore, 0)
-	return mir.LabelID(len(a.Labels) - 1)
-}
-
-func (a *assembler) bind(label mir.LabelID) {
-	a.Labels[label] = a.here()
-	a.fragmentsBefore[label] = uint32(len(a.fragments))
-	if a.printer != nil {
-		a.list(a.here(), a.printer.label(label)+":")
-	}
-}
-
-// list adds the listing's line for the bytes from start on.
-func (a *assembler) list(start uint32, text string) {
-	a.Listing = append(a.Listing, object.Line{Offset: start, Length: a.here() - start, Text: text})
-}
-
-func (a *assembler) resolveLabels() {
-	for _, f := range a.fixups {
-		a.addToField(f.at, a.offsetOf(f.label))
-	}
-	for _, f := range a.picFixups {
-		a.addToField(f.at, a.offsetOf(f.label)-a.offsetOf(a.picBase))
-	}
-}
-
-func (a *assembler) offsetOf(label mir.LabelID) uint32 {
-	if a.Labels[label] == target.NoOffset {
-		ir.FailInternal("label %d is used but stands nowhere", label)
-	}
-	return a.Labels[label]
-}
-
-func (a *assembler) addToField(at, n uint32) {
-	binary.LittleEndian.PutUint32(a.Bytes[at:], binary.LittleEndian.Uint32(a.Bytes[at:])+n)
-}
-
 func fitsByte(n int32) bool { return n == int32(int8(n)) }
 
 // put assembles one instruction.
 func (a *assembler) put(in *mir.Inst) {
-	start := a.here()
+	start := a.Here()
 	e := &encodings[in.Op]
 	if cap(a.Bytes)-len(a.Bytes) < maxInstBytes {
 		a.Bytes = slices.Grow(a.Bytes, maxInstBytes)
 	}
 	a.Instructions++
-	if e.layout == branch {
-		a.putBranch(in, e)
-	} else {
+	switch {
+	case e.layout != branch:
 		a.putOperation(in, e)
+	case in.Mode != mir.AtGlobal && a.Relaxes:
+		a.putRelaxableBranch(in)
+		return
+	default:
+		a.putBranch(in, e)
 	}
-	if a.printer != nil && a.hasSyntax(in.Mode) {
-		a.list(start, a.printer.instruction(in, a.here()-start))
+	if a.Lists && a.hasSyntax(in.Mode) {
+		a.List(start, a.instruction(in, a.Here()-start))
 	}
 }
 
@@ -276,14 +212,10 @@ func (a *assembler) jumpIf(c condition, label mir.LabelID) {
 	a.put(&in)
 }
 
-// putBranch encodes a direct branch or call. Without relaxation, only a backward branch can get the short form.
+// putBranch encodes a direct branch or call. Since it is not relaxed, only a backward branch can get the short form.
 func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
-	if in.Mode != mir.AtGlobal && a.relaxes {
-		a.addBranchFragment(in)
-		return
-	}
 	if in.Mode != mir.AtGlobal && a.Labels[in.Label()] != target.NoOffset {
-		if distance := int32(a.Labels[in.Label()] - a.here() - shortLength); fitsByte(distance) {
+		if distance := int32(a.Labels[in.Label()] - a.Here() - shortLength); fitsByte(distance) {
 			opcode := byte(shortJump)
 			if in.Op == opBranch {
 				opcode = shortBranch + byte(in.Cond())
@@ -298,25 +230,10 @@ func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
 		a.Bytes = append(a.Bytes, byte(e.opcode))
 	}
 	if in.Mode == mir.AtGlobal {
-		a.relocate(a.here(), a.callRelocation(in).kind, in.Global(), -4)
+		a.Relocate(a.Here(), a.callRelocation(in).kind, in.Global(), -4)
 		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
 	} else {
-		a.putLabelOffset(in.Label(), a.here()+4)
-	}
-}
-
-// putLabelOffset appends a 32-bit field for the distance from an offset to a label.
-func (a *assembler) putLabelOffset(label mir.LabelID, from uint32) {
-	a.fixups = append(a.fixups, fixup{a.here(), label})
-	a.Bytes = binary.LittleEndian.AppendUint32(a.Bytes, -from)
-}
-
-// putBytes appends raw bytes, which a listing also prints as bytes.
-func (a *assembler) putBytes(bytes ...byte) { a.Bytes = append(a.Bytes, bytes...) }
-
-func (a *assembler) align(to uint32, fill byte) {
-	a.Align = max(a.Align, to)
-	for a.here()%to != 0 {
-		a.putBytes(fill)
+		a.AddDistance(a.Here(), in.Label(), codebuf.FromField)
+		a.Bytes = append(a.Bytes, 0xfc, 0xff, 0xff, 0xff) // the distance is from the end of the field
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/target"
 )
 
 // Operations that exist with only one kind of r/m operand.
@@ -56,28 +57,28 @@ func (a *arch) registersFor(kind operandKind, size uint8) []mir.Reg {
 	return a.existingRegs(rax, rbx, rsp, rbp, rsi, r8, r12, r13)
 }
 
-func (a *arch) addresses() (all []address) {
+func (a *arch) addresses() (all []mir.Address) {
 	for base := range a.general.All {
 		for _, disp := range []int32{0, -128, 128} {
-			all = append(all, atRegister(base).plus(disp))
+			all = append(all, mir.Based(base).Plus(disp))
 		}
 	}
 	for i, index := range a.existingRegs(rax, rbp, r9, r12, r13) {
 		for _, base := range a.existingRegs(rax, rsp, rbp, r12, r13) {
-			all = append(all, atIndexed(base, index, uint8(i%4)).plus(int32(i*i*i*i)))
+			all = append(all, mir.Indexed(base, index, uint8(i%4)).Plus(int32(i*i*i*i)))
 		}
 	}
 	if a.is32 {
 		// With no displacement, the field is zero whether it or the relocation holds the addend.
 		return append(all,
-			address{mode: mir.AtGlobal, addressRegs: addressRegs{base: rbx, index: rsi, scale: 2}},
-			address{mode: mir.AtLabel, disp: 400, addressRegs: addressRegs{base: rdi}},
+			mir.Address{Mode: mir.AtGlobal, AddressRegs: mir.AddressRegs{Base: rbx, Index: rsi, Scale: 2}},
+			mir.Address{Mode: mir.AtLabel, Disp: 400, AddressRegs: mir.AddressRegs{Base: rdi}},
 		)
 	}
 	return append(all,
-		address{mode: mir.AtGlobal, disp: 12},
-		address{mode: mir.AtLabel, disp: 4},
-		address{mode: atTCB, disp: a.canaryOffset},
+		mir.Address{Mode: mir.AtGlobal, Disp: 12},
+		mir.Address{Mode: mir.AtLabel, Disp: 4},
+		mir.Address{Mode: atTCB, Disp: a.canaryOffset},
 	)
 }
 
@@ -104,7 +105,7 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 			}
 			for j, at := range a.addresses() {
 				if inMemory && (i+j)%4 == 0 {
-					insts = append(insts, at.with(op, size, reg))
+					insts = append(insts, at.With(op, size, reg))
 				}
 			}
 		}
@@ -145,15 +146,15 @@ func specialForms(a *assembler) {
 	a.put(&mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOT, Use: got})
 	putWithGlobal(mir.Inst{Op: opLoad, Size: a.wordBytes, Def: rsi, Mode: atGOTTPOff, Use: got})
 	putWithGlobal(mir.Inst{Op: opLea, Size: a.wordBytes, Def: rax, Mode: atTPOff, Use: [3]mir.Reg{1: rdx}})
-	behind, ahead := a.newLabel(), a.newLabel()
-	a.bind(behind)
+	behind, ahead := a.NewLabel(), a.NewLabel()
+	a.Bind(behind)
 	for i := range 40 {
 		for _, label := range []mir.LabelID{behind, ahead} {
 			a.jump(label)
 			a.jumpIf(condition(i%len(conditionNames)), label)
 		}
 	}
-	a.bind(ahead)
+	a.Bind(ahead)
 }
 
 func TestEncoderAgreesWithLLVM(t *testing.T) {
@@ -164,13 +165,10 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 
 func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 	globalName := func(id ir.GlobalID) string { return fmt.Sprint("global", id) }
-	a := assembler{
-		arch:    machine,
-		relaxer: relaxer{relaxes: relaxes},
-		printer: &printer{arch: machine, globalName: globalName},
-	}
-	a.reset(1)
-	a.bind(0)
+	a := assembler{arch: machine, globalName: globalName}
+	a.Init(machine, machine.frames(), 0, relaxes)
+	a.Reset(0, 1, 0, true)
+	a.Bind(0)
 	for op := mir.FirstTargetOp; op < firstPseudo; op++ {
 		if encodings[op].layout == branch || a.is32 && slices.Contains(only64, op) {
 			continue
@@ -184,8 +182,7 @@ func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 		}
 	}
 	specialForms(&a)
-	a.relax()
-	a.resolveLabels()
+	a.Finish(&mir.Func{}, &target.Selection{})
 
 	var text strings.Builder
 	for _, line := range a.Listing {

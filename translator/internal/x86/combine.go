@@ -233,7 +233,7 @@ func (c *combiner) foldShiftIntoLea(add *mir.Inst) {
 	for i := range 2 {
 		def := c.defWithUses(add.Use[i], 1, c.blockStart)
 		if def != nil && def.Op == opShlImm && def.Imm() <= maxScale && def.Size >= add.Size {
-			turnIntoLea(add, atIndexed(add.Use[1-i], def.Use[0], uint8(def.Imm())))
+			turnIntoLea(add, mir.Indexed(add.Use[1-i], def.Use[0], uint8(def.Imm())))
 			*def = mir.Inst{}
 			return
 		}

@@ -40,13 +40,13 @@
 //
 // The passes, in order:
 //
-//	selector.go, select_*  instruction selection, a file for each family of operations
+//	selector.go, select_*  instruction selection under package lower, a file for each family of operations
 //	asm_*                  inline asm, starting at asm_select.go
 //	combine.go             folding of loads and other instructions, before register allocation
 //	tidy.go                peepholes, after register allocation
 //	emitter.go, pseudo.go  the walk over allocated code, and the expansion of pseudo-instructions
 //	frame*.go              frame layout, prologue and epilogue, and call frame information
 //	assembler*.go          instructions to bytes, with relocations.go and low_bytes.go
-//	relax.go               branch relaxation
+//	relax.go               the two forms of a branch, for package codebuf
 //	printer.go             assembly text
 package x86

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/codebuf"
+	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
@@ -13,7 +15,7 @@ func (e *emitter) isNaked() bool { return e.f.Global().FuncAttrs&ir.Naked != 0 }
 
 // probesInLoop reports whether a frame with a frame pointer needs growStack, for its size or to realign rsp.
 func (e *emitter) probesInLoop() bool {
-	return e.frame.size > probeInterval || e.outgoingAlign > stackAlign
+	return e.frame.size > frame.ProbeInterval || e.OutgoingAlign > frame.StackAlign
 }
 
 // prologueScratch is a register that holds no argument.
@@ -35,7 +37,7 @@ func (e *emitter) prologue() {
 		e.put(&mir.Inst{Op: opPush, Def: rbp})
 		depth += e.words(1)
 		e.defCFA(rsp, depth)
-		e.addCFI(cfiOffset, rbp, depth)
+		e.addCFI(codebuf.Saved, rbp, depth)
 		e.move(rbp, rsp)
 		e.defCFA(rbp, depth)
 	}
@@ -45,7 +47,7 @@ func (e *emitter) prologue() {
 		if !hasFramePointer {
 			e.defCFA(rsp, depth)
 		}
-		e.addCFI(cfiOffset, r, depth)
+		e.addCFI(codebuf.Saved, r, depth)
 	}
 	if hasFramePointer && e.probesInLoop() {
 		e.growStack(rsp, e.frame.size, e.prologueScratch())
@@ -57,14 +59,14 @@ func (e *emitter) prologue() {
 
 // growStackUnrolled allocates the frame a page at a time. On entry, rsp is depth below the CFA.
 func (e *emitter) growStackUnrolled(depth int32) {
-	for left := e.frame.size; left > 0; left -= probeInterval {
-		step := min(left, probeInterval)
+	for left := e.frame.size; left > 0; left -= frame.ProbeInterval {
+		step := min(left, frame.ProbeInterval)
 		e.putImmediate(opSubImm, rsp, step)
 		depth += step
 		if e.frame.base == rsp {
 			e.defCFA(rsp, depth)
 		}
-		if left > probeInterval {
+		if left > frame.ProbeInterval {
 			e.probeStack()
 		}
 	}
@@ -74,7 +76,7 @@ func (e *emitter) growStackUnrolled(depth int32) {
 func (e *emitter) moveSavedSSE(op mir.Op) {
 	offset := int32(0)
 	for r := range e.frame.savedSSE.All {
-		e.putMemory(op, 0, r, e.frame.base, e.frame.sseSlot.Offset+offset)
+		e.putMemory(op, 0, r, e.frame.base, e.frame.sseOffset+offset)
 		offset += 16
 	}
 }
@@ -84,11 +86,11 @@ func (e *emitter) probeStack() { e.putMemory(opCmpImm, 0, 0, rsp, 0) }
 // growStack moves rsp to so many bytes below an address, aligned, and probes every page on the way.
 func (e *emitter) growStack(address mir.Reg, below int32, scratch mir.Reg) {
 	e.putMemory(opLea, scratch, 0, address, -below)
-	e.putImmediate(opAndImm, scratch, -int32(e.outgoingAlign))
-	again := e.newLabel()
-	e.bind(again)
+	e.putImmediate(opAndImm, scratch, -int32(e.OutgoingAlign))
+	again := e.NewLabel()
+	e.Bind(again)
 	e.probeStack()
-	e.putImmediate(opSubImm, rsp, pageSize)
+	e.putImmediate(opSubImm, rsp, frame.PageSize)
 	e.put(&mir.Inst{Op: opCmp, Size: e.wordBytes, Use: [3]mir.Reg{rsp, scratch}})
 	e.jumpIf(ifAbove, again)
 	e.move(rsp, scratch)
@@ -102,7 +104,7 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 		e.put(exit)
 		return
 	}
-	e.addCFI(cfiRememberState, 0, 0)
+	e.addCFI(codebuf.RememberState, 0, 0)
 	e.moveSavedSSE(opLoadups)
 	if e.frame.base == rsp {
 		e.popFrame()
@@ -117,7 +119,7 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 		e.restoreCFI(e.frame.pushed | rbp.Bit())
 	}
 	e.put(exit)
-	e.addCFI(cfiRestoreState, 0, 0)
+	e.addCFI(codebuf.RestoreState, 0, 0)
 }
 
 // popFrame is the epilogue of a frame without a frame pointer.

@@ -48,8 +48,8 @@ func (e *emitter) putWithLowBytes(in *mir.Inst) {
 func (e *emitter) exchange(a, b mir.Reg) {
 	e.Instructions++
 	if b == rax {
-		e.putBytes(0x90 + hwEncoding(a))
+		e.PutBytes(0x90 + hwEncoding(a))
 	} else {
-		e.putBytes(byte(encodings[opXchg].opcode), modRegister|hwEncoding(a)<<3|hwEncoding(b))
+		e.PutBytes(byte(encodings[opXchg].opcode), modRegister|hwEncoding(a)<<3|hwEncoding(b))
 	}
 }

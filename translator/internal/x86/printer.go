@@ -6,31 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
 )
 
+// This file writes instructions in AT&T syntax.
+
 // disp32Prefix keeps an assembler from shortening a branch, which would make the offsets in our tables wrong.
 const disp32Prefix = "{disp32} "
 
-// A printer writes instructions in AT&T syntax.
-type printer struct {
-	*arch
-	// function tells this function's labels from those of others.
-	function   ir.GlobalID
-	picBase    mir.LabelID
-	globalName func(id ir.GlobalID) string
-}
-
-func (p *printer) label(label mir.LabelID) string { return fmt.Sprintf(".LBB%d_%d", p.function, label) }
-
-func (p *printer) global(in *mir.Inst, modifier string) string {
-	return object.WithOffset(object.QuoteName(p.globalName(in.Global()))+modifier, int64(in.Disp()))
+func (a *assembler) globalText(in *mir.Inst, modifier string) string {
+	return object.WithOffset(object.QuoteName(a.globalName(in.Global()))+modifier, int64(in.Disp()))
 }
 
 // instruction is the text of an instruction that was assembled to so many bytes.
-func (p *printer) instruction(in *mir.Inst, length uint32) string {
+func (a *assembler) instruction(in *mir.Inst, length uint32) string {
 	e := &encodings[in.Op]
 	name := e.name
 	if e.quirk == conditional {
@@ -40,37 +30,37 @@ func (p *printer) instruction(in *mir.Inst, length uint32) string {
 	case in.Op == opCmpxchgPair:
 		name += strconv.Itoa(2*int(in.Size)) + "b"
 	case e.pointerSized:
-		name += suffixes[p.wordBytes]
+		name += suffixes[a.wordBytes]
 	case e.sizing >= by64:
 		name += suffixes[in.Size]
 	}
 	if e.layout == branch && in.Op != opCall && length > shortLength {
 		name = disp32Prefix + name
 	}
-	if operands := p.operands(in, e); len(operands) > 0 {
+	if operands := a.operands(in, e); len(operands) > 0 {
 		return "\t" + name + "\t" + strings.Join(operands, ", ")
 	}
 	return "\t" + name
 }
 
 // operands lists an instruction's operands in AT&T's order, with the destination last.
-func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
+func (a *assembler) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
 	case e.immediate == imm16:
 		return []string{"$" + strconv.Itoa(int(in.Imm()))}
 	case e.layout == bare:
 		return nil
 	case e.layout == branch && in.Mode == mir.AtGlobal:
-		return []string{p.global(in, p.callRelocation(in).modifier)}
+		return []string{a.globalText(in, a.callRelocation(in).modifier)}
 	case e.layout == branch:
-		return []string{p.label(in.Label())}
+		return []string{a.LabelName(in.Label())}
 	}
 	reg, rm := e.operands(in)
 	switch {
 	case in.Mode != mir.NoMemory:
-		operands = []string{p.address(in)}
+		operands = []string{a.addressText(in)}
 	case e.pointerSized:
-		operands = []string{"%" + regName(rm, p.wordBytes)}
+		operands = []string{"%" + regName(rm, a.wordBytes)}
 	default:
 		operands = []string{"%" + regName(rm, e.rm.size(in))}
 	}
@@ -94,7 +84,7 @@ func (p *printer) operands(in *mir.Inst, e *encoding) (operands []string) {
 	return operands
 }
 
-func (p *printer) address(in *mir.Inst) string {
+func (a *assembler) addressText(in *mir.Inst) string {
 	displacement := ""
 	switch in.Mode {
 	case mir.AtRegister:
@@ -102,23 +92,23 @@ func (p *printer) address(in *mir.Inst) string {
 			displacement = strconv.Itoa(int(in.Disp()))
 		}
 	case mir.AtLabel:
-		displacement = p.label(in.Label())
-		if p.is32 {
-			displacement += "-" + p.label(p.picBase)
+		displacement = a.LabelName(in.Label())
+		if a.is32 {
+			displacement += "-" + a.LabelName(a.picBase)
 		}
 		displacement = object.WithOffset(displacement, int64(in.Disp()))
 	case atTCB:
-		return p.threadSegment().name + strconv.Itoa(int(in.Disp()))
+		return a.threadSegment().name + strconv.Itoa(int(in.Disp()))
 	default:
-		displacement = p.global(in, p.relocation(in.Mode).modifier)
+		displacement = a.globalText(in, a.relocation(in.Mode).modifier)
 	}
 	if in.Use[1] == 0 {
 		return displacement + "(%rip)"
 	}
-	base := regName(in.Use[1], p.wordBytes)
+	base := regName(in.Use[1], a.wordBytes)
 	if in.Use[2] == 0 {
 		return fmt.Sprintf("%s(%%%s)", displacement, base)
 	}
-	index := regName(in.Use[2], p.wordBytes)
+	index := regName(in.Use[2], a.wordBytes)
 	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, base, index, 1<<in.Scale)
 }

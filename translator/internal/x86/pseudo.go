@@ -1,12 +1,9 @@
 package x86
 
 import (
-	"strings"
-
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
-	"example.com/sz/translator/internal/unwind"
 )
 
 // expand emits the real instructions for a pseudo-instruction.
@@ -31,47 +28,34 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 			e.epilogue(&mir.Inst{Op: opJumpIndirect, Use: [3]mir.Reg{1: in.CalleeReg()}})
 		}
 	case opCallSite:
-		e.addCallSite(in)
+		e.AddCallSite(&e.Handlers, in)
 	case opGrowStack:
-		e.growStack(in.Use[0], int32(e.outgoingBytes), e.scratch)
+		e.growStack(in.Use[0], int32(e.OutgoingBytes), e.scratch)
 	case opTLSAddress:
 		e.tlsGetAddr(in.Global())
 	case opSetjmp:
 		e.setjmp()
 	case opAsm:
-		e.snippet(in.Snippet(), snippets[in.Snippet()])
+		e.PutSnippet(in.Snippet(), e.SnippetTexts[in.Snippet()], snippets[in.Snippet()])
 	}
-}
-
-// addCallSite enters the latest call in the exception table.
-func (e *emitter) addCallSite(in *mir.Inst) {
-	site := unwind.CallSite{
-		Start:   e.callStart,
-		End:     e.here(),
-		Action:  in.Action(),
-		Adjoins: e.callCount == 1,
-	}
-	site.SetPadLabel(in.Label()) // finishTables makes it an offset
-	e.exceptions.AddSite(site)
-	e.callCount = 0
 }
 
 // tlsGetAddr emits the general-dynamic TLS sequence. The linker relaxes only exactly these bytes,
 // padding prefixes included.
 func (e *emitter) tlsGetAddr(global ir.GlobalID) {
 	if e.is32 {
-		e.putBytes(0x8d, 0x04, 0x1d, 0, 0, 0, 0) // lea global(,%ebx), %eax
-		e.relocate(e.here()-4, e.relocation(atTLSGD).kind, global, 0)
+		e.PutBytes(0x8d, 0x04, 0x1d, 0, 0, 0, 0) // lea global(,%ebx), %eax
+		e.Relocate(e.Here()-4, e.relocation(atTLSGD).kind, global, 0)
 		call := toGlobal(opCall, e.f.Extern("", "___tls_get_addr", ""))
 		call.MarkViaPLT()
 		e.put(&call)
 		return
 	}
-	e.putBytes(0x66)
+	e.PutBytes(0x66)
 	lea := mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSGD}
 	lea.SetGlobal(global)
 	e.put(&lea)
-	e.putBytes(0x66, 0x66, 0x48)
+	e.PutBytes(0x66, 0x66, 0x48)
 	call := toGlobal(opCall, e.f.Extern("", "__tls_get_addr", ""))
 	e.put(&call)
 }
@@ -79,8 +63,8 @@ func (e *emitter) tlsGetAddr(global ir.GlobalID) {
 // getPC sets r to the PIC base: it calls the next instruction and pops the return address. Return
 // predictors know not to expect a return from such a call.
 func (e *emitter) getPC(r mir.Reg) {
-	e.putBytes(0xe8, 0, 0, 0, 0)
-	e.bind(e.picBase)
+	e.PutBytes(0xe8, 0, 0, 0, 0)
+	e.Bind(e.picBase)
 	e.adjustCFA(4)
 	e.put(&mir.Inst{Op: opPop, Def: r})
 	e.adjustCFA(0)
@@ -89,7 +73,7 @@ func (e *emitter) getPC(r mir.Reg) {
 // setjmp expands __builtin_setjmp. It stores the resume address in the buffer's second word; the front
 // end has stored rbp in the first and rsp in the third. On x86-32 the PIC base is in eax.
 func (e *emitter) setjmp() {
-	resumed, done := e.newLabel(), e.newLabel()
+	resumed, done := e.NewLabel(), e.NewLabel()
 	lea := mir.Inst{Op: opLea, Size: e.wordBytes, Def: rax, Mode: mir.AtLabel}
 	lea.SetLabel(resumed)
 	if e.is32 {
@@ -99,22 +83,9 @@ func (e *emitter) setjmp() {
 	e.putMemory(opStore, 0, rax, rdi, e.words(1))
 	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax})
 	e.jump(done)
-	e.bind(resumed)
+	e.Bind(resumed)
 	one := mir.Inst{Op: opMovImm, Size: 4, Def: rax}
 	one.SetImm(1)
 	e.put(&one)
-	e.bind(done)
-}
-
-// snippet emits the bytes of an inline asm statement.
-func (e *emitter) snippet(index int, assembled target.Snippet) {
-	e.alignCode(uint32(assembled.Align))
-	e.startCall()
-	e.SnippetOffsets[index] = e.here()
-	if e.printer != nil {
-		for line := range strings.FieldsFuncSeq(e.snippets[index], endsLine) {
-			e.list(e.here(), "\t# asm: "+line)
-		}
-	}
-	e.putBytes(assembled.Bytes...)
+	e.Bind(done)
 }

@@ -4,10 +4,8 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/object"
-	"example.com/sz/translator/internal/target"
 )
 
 // A relocation is the ELF relocation type for an addressing mode, and the modifier that asks for it in assembly text.
@@ -59,27 +57,17 @@ func (a *assembler) putSymbolicDisp(field []byte, at uint32, in *mir.Inst, adden
 	value := uint32(0)
 	switch kind := a.relocation(in.Mode).kind; {
 	case in.Mode == mir.AtLabel && a.is32:
-		a.picFixups = append(a.picFixups, fixup{at, in.Label()})
+		a.AddDistance(at, in.Label(), a.picBase)
 		value = uint32(in.Disp())
 	case in.Mode == mir.AtLabel:
-		a.fixups = append(a.fixups, fixup{at, in.Label()})
-		value = uint32(addend) + uint32(in.Disp()) - at
+		a.AddDistance(at, in.Label(), codebuf.FromField)
+		value = uint32(addend) + uint32(in.Disp())
 	case in.Mode == atForeignBlock:
-		r := object.Reloc{Offset: uint64(at), Type: kind, Symbol: object.SymbolID(in.Global()), Addend: addend}
-		a.BlockRelocs = append(a.BlockRelocs, target.BlockReloc{Reloc: r, Block: in.ForeignBlock()})
+		a.RelocateBlock(at, kind, in.Global(), in.ForeignBlock(), addend)
 	case in.Mode == atGOTBase:
-		a.relocate(at, kind, in.Global(), int64(at-a.Labels[a.picBase]))
+		a.Relocate(at, kind, in.Global(), int64(at-a.Labels[a.picBase]))
 	default:
-		a.relocate(at, kind, in.Global(), addend+int64(in.Disp()))
+		a.Relocate(at, kind, in.Global(), addend+int64(in.Disp()))
 	}
 	binary.LittleEndian.PutUint32(field, value)
-}
-
-func (a *assembler) relocate(at, kind uint32, global ir.GlobalID, addend int64) {
-	a.Relocs = append(a.Relocs, object.Reloc{
-		Offset: uint64(at),
-		Type:   kind,
-		Symbol: object.SymbolID(global),
-		Addend: addend,
-	})
 }

@@ -2,28 +2,29 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
-// extended returns v, zero- or sign-extended to at least size bytes, which is 4 or 8.
-func (s *selector) extended(v ir.Value, signed bool, size uint8) mir.Reg {
-	in := &s.f.Insts[v]
-	from := sizeOf(in.Type)
+// Extended implements lower.Values.
+func (s *selector) Extended(v ir.Value, signed bool, size uint8) mir.Reg {
+	in := &s.F.Insts[v]
+	from := lower.SizeOf(in.Type)
 	switch {
 	case from >= size:
-		return s.reg(v)
+		return s.Reg(v)
 	case in.Op == ir.Const && signed:
 		return s.intConstant(in.Signed())
 	case in.Op == ir.Const, in.Op == ir.Load && !signed:
 		// Constants and loads are zero-extended already.
-		return s.reg(v)
+		return s.Reg(v)
 	case in.Type == ir.I1 && signed:
-		bit := s.alu(opMovzx8, 4, 0, s.reg(v))
+		bit := s.alu(opMovzx8, 4, 0, s.Reg(v))
 		return s.alu(opNeg, size, bit, 0)
 	case signed:
-		return s.alu(signExtensions[from], size, 0, s.reg(v))
+		return s.alu(signExtensions[from], size, 0, s.Reg(v))
 	}
-	return s.alu(zeroExtensions[from], 4, 0, s.reg(v))
+	return s.alu(zeroExtensions[from], 4, 0, s.Reg(v))
 }
 
 // The extensions, indexed by the size of their source.
@@ -35,17 +36,17 @@ var (
 func (s *selector) intCast(in *ir.Inst) mir.Reg {
 	switch {
 	case in.Op != ir.Trunc:
-		return s.extended(in.A, in.Op == ir.SExt, aluSize(in.Type))
+		return s.Extended(in.A, in.Op == ir.SExt, lower.ALUSize(in.Type))
 	case in.Type == ir.I1:
-		return s.aluImm(opAndImm, 4, s.reg(in.A), 1)
+		return s.aluImm(opAndImm, 4, s.Reg(in.A), 1)
 	}
-	return s.reg(in.A)
+	return s.Reg(in.A)
 }
 
 func (s *selector) bitcast(in *ir.Inst) mir.Reg {
-	from := s.f.TypeOf(in.A)
-	a := s.reg(in.A)
-	switch fromInt, toInt := classOf(from) == mir.Integer, classOf(in.Type) == mir.Integer; {
+	from := s.F.TypeOf(in.A)
+	a := s.Reg(in.A)
+	switch fromInt, toInt := lower.ClassOf(from) == mir.Integer, lower.ClassOf(in.Type) == mir.Integer; {
 	case fromInt && !toInt:
 		return s.toSSE(a, from, mir.Float)
 	case toInt && !fromInt:
@@ -60,7 +61,7 @@ func (s *selector) toSSE(r mir.Reg, t ir.Type, class mir.RegClass) mir.Reg {
 	if t == ir.I64 {
 		op = opMovqIn
 	}
-	return s.emitDef(class, mir.Inst{Op: op, Use: [3]mir.Reg{1: r}})
+	return s.EmitDef(class, mir.Inst{Op: op, Use: [3]mir.Reg{1: r}})
 }
 
 // fromSSE moves the low 4 or 8 bytes of an SSE register into a general one.

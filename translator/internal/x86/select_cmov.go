@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -9,53 +10,47 @@ import (
 // vectors are blended under a mask, or chosen by a branch.
 
 func (s *selector) cmov(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg {
-	in := s.addDef(mir.Integer, opCmov, aluSize(t))
+	in := s.AddDef(mir.Integer, opCmov, lower.ALUSize(t))
 	in.Use[0], in.Use[1] = otherwise, then
 	in.SetCond(c)
 	return in.Def
 }
 
 func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
-	class := classOf(in.Type)
-	if s.optimizes && class != mir.Integer {
+	class := lower.ClassOf(in.Type)
+	if s.Optimizes && class != mir.Integer {
 		return s.selectInSSE(in)
 	}
-	if in.Type == ir.I1 && s.isConstant(in.C, 0) {
-		return s.alu(opAnd, 4, s.reg(in.A), s.reg(in.B))
+	if in.Type == ir.I1 && s.IsConstant(in.C, 0) {
+		return s.alu(opAnd, 4, s.Reg(in.A), s.Reg(in.B))
 	}
-	then, otherwise := s.reg(in.B), s.reg(in.C)
+	then, otherwise := s.Reg(in.B), s.Reg(in.C)
 	if class == mir.Integer {
 		c := s.testBool(in.A)
 		return s.cmov(c, in.Type, then, otherwise)
 	}
 	// otherwise ^ (mask & (then ^ otherwise)), where the mask is a splat of the sign-extended condition.
-	lane := s.toSSE(s.extended(in.A, true, 4), ir.I32, mir.Vector)
+	lane := s.toSSE(s.Extended(in.A, true, 4), ir.I32, mir.Vector)
 	mask := s.sseImm(opPshufd, 0, lane, 0)
 	difference := s.sse(opAndps, mask, s.sse(opXorps, then, otherwise))
-	return s.emitDef(class, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
+	return s.EmitDef(class, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
 }
 
 // selectInSSE is the select of -O2 for floats and vectors. It branches, unless the condition compares floats
 // of the result's type.
 func (s *selector) selectInSSE(in *ir.Inst) mir.Reg {
-	class := classOf(in.Type)
-	then, otherwise := s.reg(in.B), s.reg(in.C)
-	test := &s.f.Insts[in.A]
-	if test.Op == ir.FCmp && s.f.TypeOf(test.A) == in.Type && class == mir.Float && s.isInEBB(in.A) {
+	class := lower.ClassOf(in.Type)
+	then, otherwise := s.Reg(in.B), s.Reg(in.C)
+	test := &s.F.Insts[in.A]
+	if test.Op == ir.FCmp && s.F.TypeOf(test.A) == in.Type && class == mir.Float && s.IsInEBB(in.A) {
 		return s.selectOnFloatComparison(in, then, otherwise)
 	}
-	result := s.out.NewReg(class)
-	thenArm := s.out.NewLabel()
-	join := s.out.NewLabel()
-	s.branchWhen(in.A, true, thenArm, 0, 1)
-	s.endDiamondArm(result, otherwise, join, thenArm)
-	s.endDiamondArm(result, then, join, join)
-	return result
+	return s.SelectByBranch(in.A, class, then, otherwise)
 }
 
 // selectOnFloatComparison uses min or max if the select is one, and otherwise the mask of a cmpss or cmpsd.
 func (s *selector) selectOnFloatComparison(in *ir.Inst, then, otherwise mir.Reg) mir.Reg {
-	test := &s.f.Insts[in.A]
+	test := &s.F.Insts[in.A]
 	variant := floatVariant(in.Type)
 	// p is the predicate between then and otherwise, if those are what the condition compares.
 	p := ir.FFalse
@@ -67,21 +62,12 @@ func (s *selector) selectOnFloatComparison(in *ir.Inst, then, otherwise mir.Reg)
 	}
 	switch p {
 	case ir.FOLT:
-		return s.emitDef(mir.Float, mir.Inst{Op: opMinss + variant, Use: [3]mir.Reg{then, otherwise}})
+		return s.EmitDef(mir.Float, mir.Inst{Op: opMinss + variant, Use: [3]mir.Reg{then, otherwise}})
 	case ir.FOGT:
-		return s.emitDef(mir.Float, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
+		return s.EmitDef(mir.Float, mir.Inst{Op: opMaxss + variant, Use: [3]mir.Reg{then, otherwise}})
 	}
-	mask := s.compareFloatLanes(opCmpss+variant, test.Pred(), s.reg(test.A), s.reg(test.B))
+	mask := s.compareFloatLanes(opCmpss+variant, test.Pred(), s.Reg(test.A), s.Reg(test.B))
 	then = s.sse(opAndps, then, mask)
 	otherwise = s.sse(opAndnps, mask, otherwise)
-	return s.emitDef(mir.Float, mir.Inst{Op: opOrps, Use: [3]mir.Reg{then, otherwise}})
-}
-
-// endDiamondArm ends one arm of a diamond within a block: it moves source to result on an edge to join.
-// Then it binds next, which is the other arm or the join.
-func (s *selector) endDiamondArm(result, source mir.Reg, join, next mir.LabelID) {
-	e := s.newEdge(join)
-	s.addMove(&e, result, source)
-	s.emitEdge(e)
-	s.localLabel(next)
+	return s.EmitDef(mir.Float, mir.Inst{Op: opOrps, Use: [3]mir.Reg{then, otherwise}})
 }

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -46,13 +47,13 @@ func (s *selector) floatEquality(equal bool) mir.Reg {
 }
 
 func (s *selector) setcc(c condition) mir.Reg {
-	in := s.addDef(mir.Integer, opSet, 0)
+	in := s.AddDef(mir.Integer, opSet, 0)
 	in.SetCond(c)
 	return in.Def
 }
 
 func (s *selector) setFlags(op mir.Op, size uint8, a, b mir.Reg) *mir.Inst {
-	in := s.out.Add(op, size)
+	in := s.Out.Add(op, size)
 	in.Use[0], in.Use[1] = a, b
 	return in
 }
@@ -69,18 +70,18 @@ func (s *selector) compare(in *ir.Inst) condition {
 		s.compareFloats(a, b)
 		return conditions[p]
 	}
-	t := s.f.TypeOf(a)
+	t := s.F.TypeOf(a)
 	if t == ir.I1 && p.IsSigned() {
 		p = p.Unsigned().Swapped() // true is -1
 	}
-	if s.f.Insts[a].Op == ir.Const {
+	if s.F.Insts[a].Op == ir.Const {
 		p = p.Swapped()
 		a, b = b, a
 	}
-	if imm, ok := s.immediate(b); ok {
-		s.compareImmediate(sizeOf(t), s.reg(a), imm)
+	if imm, ok := s.Immediate(b); ok {
+		s.compareImmediate(lower.SizeOf(t), s.Reg(a), imm)
 	} else {
-		s.setFlags(opCmp, sizeOf(t), s.reg(a), s.reg(b))
+		s.setFlags(opCmp, lower.SizeOf(t), s.Reg(a), s.Reg(b))
 	}
 	return conditions[p]
 }
@@ -94,71 +95,64 @@ func (s *selector) compareImmediate(size uint8, r mir.Reg, imm int32) {
 }
 
 func (s *selector) compareFloats(a, b ir.Value) {
-	t := s.f.TypeOf(a)
-	x, y := s.reg(a), s.reg(b)
+	t := s.F.TypeOf(a)
+	x, y := s.Reg(a), s.Reg(b)
 	if t != ir.F80 {
 		s.setFlags(opUcomiss+floatVariant(t), 0, x, y)
 		return
 	}
 	s.pushX87(y, t)
 	s.pushX87(x, t)
-	s.emit(mir.Inst{Op: opFucomi})
-	s.emit(mir.Inst{Op: opFpop})
-}
-
-// canRecompare reports whether to repeat a comparison rather than test its result. With a constant operand
-// that takes no more registers, even in another EBB.
-func (s *selector) canRecompare(comparison ir.Value) bool {
-	return s.isInEBB(comparison) || s.optimizes && s.f.Insts[s.f.Insts[comparison].B].Op == ir.Const
+	s.Emit(mir.Inst{Op: opFucomi})
+	s.Emit(mir.Inst{Op: opFpop})
 }
 
 // testBool sets the flags for an i1, and returns the condition under which it is true.
 func (s *selector) testBool(v ir.Value) condition {
-	in := &s.f.Insts[v]
-	isComparison := in.Op == ir.ICmp || in.Op == ir.FCmp && s.f.TypeOf(in.A) != ir.F80
+	in := &s.F.Insts[v]
+	isComparison := in.Op == ir.ICmp || in.Op == ir.FCmp && s.F.TypeOf(in.A) != ir.F80
 	switch {
-	case isComparison && hasCondition(in.Pred()) && s.canRecompare(v):
+	case isComparison && hasCondition(in.Pred()) && s.CanRecompare(v):
 		return s.compare(in)
-	case in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.isInEBB(v):
+	case in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.IsInEBB(v):
 		return s.checkOverflow(in)
-	case s.optimizes && s.isInEBB(v) && s.isPairComparison(in):
-		return s.comparePairs(&s.f.Insts[in.B], &s.f.Insts[in.C])
+	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
+		return s.comparePairs(&s.F.Insts[in.B], &s.F.Insts[in.C])
 	}
-	s.compareImmediate(1, s.reg(v), 0)
+	s.compareImmediate(1, s.Reg(v), 0)
 	return ifNotEqual
-}
-
-// isPairComparison matches the legalizer's ordering of two-word integers:
-//
-//	highA == highB ? lowA < lowB : highA < highB
-func (s *selector) isPairComparison(in *ir.Inst) bool {
-	if in.Op != ir.Select {
-		return false
-	}
-	equal := &s.f.Insts[in.A]
-	low, high := &s.f.Insts[in.B], &s.f.Insts[in.C]
-	if equal.Op != ir.ICmp || low.Op != ir.ICmp || high.Op != ir.ICmp {
-		return false
-	}
-	highsAreEqual := equal.Pred() == ir.EQ && equal.A == high.A && equal.B == high.B
-	isOneOrdering := high.Pred() > ir.NE && low.Pred() == high.Pred().Unsigned()
-	return highsAreEqual && isOneOrdering && s.f.TypeOf(low.A) == s.word && s.f.TypeOf(high.A) == s.word
 }
 
 // comparePairs uses cmp and sbb. Their flags tell only "less" from "greater or equal", so the other
 // predicates swap their operands.
 func (s *selector) comparePairs(low, high *ir.Inst) condition {
 	p := high.Pred()
-	lowA, lowB := s.reg(low.A), s.reg(low.B)
-	highA, highB := s.reg(high.A), s.reg(high.B)
+	lowA, lowB := s.Reg(low.A), s.Reg(low.B)
+	highA, highB := s.Reg(high.A), s.Reg(high.B)
 	if u := p.Unsigned(); u == ir.UGT || u == ir.ULE {
 		p = p.Swapped()
 		lowA, lowB = lowB, lowA
 		highA, highB = highB, highA
 	}
 	s.setFlags(opCmp, s.wordBytes, lowA, lowB)
-	sbb := s.addDef(mir.Integer, opSbb, s.wordBytes)
+	sbb := s.AddDef(mir.Integer, opSbb, s.wordBytes)
 	sbb.Use[0], sbb.Use[1] = highA, highB
 	sbb.SetCond(ifBelow)
 	return conditions[p]
 }
+
+// Test implements lower.Branches.
+func (s *selector) Test(v ir.Value) lower.Condition {
+	in := &s.F.Insts[v]
+	isFloatEquality := in.Op == ir.FCmp && (in.Pred() == ir.FOEQ || in.Pred() == ir.FUNE)
+	if !s.Optimizes || !isFloatEquality || s.F.TypeOf(in.A) == ir.F80 || !s.CanRecompare(v) {
+		return onFlags(s.testBool(v))
+	}
+	s.compareFloats(in.A, in.B)
+	if in.Pred() == ir.FUNE {
+		return onFlags(ifUnorderedOrUnequal)
+	}
+	return onFlags(ifOrderedEqual)
+}
+
+func onFlags(c condition) lower.Condition { return lower.Condition{Code: c} }

@@ -7,18 +7,9 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// reg returns a register that holds v. Materializing a constant may clobber the flags or call a function,
-// so get all operands before setting the flags or copying to physical registers.
-func (s *selector) reg(v ir.Value) mir.Reg {
-	if r := s.regs[v]; r != 0 {
-		return r
-	}
-	return s.materialize(v)
-}
-
-// materialize computes a value that has no register of its own.
-func (s *selector) materialize(v ir.Value) mir.Reg {
-	in := &s.f.Insts[v]
+// Materialize implements lower.Values.
+func (s *selector) Materialize(v ir.Value) mir.Reg {
+	in := &s.F.Insts[v]
 	switch in.Op {
 	case ir.Const:
 		if in.Type.IsInt() {
@@ -34,27 +25,27 @@ func (s *selector) materialize(v ir.Value) mir.Reg {
 		return s.zero(mir.Vector)
 	case ir.Offset:
 		if s.isRematerialized(in) {
-			return s.lea(s.offsetAddress(in))
+			return s.AddressOf(s.offsetAddress(in))
 		}
 	case ir.Data:
-		return s.vectorConstant(s.f.Image(in))
+		return s.vectorConstant(s.F.Image(in))
 	case ir.Address:
 		return s.globalAddress(in)
 	case ir.Slot:
-		return s.lea(s.address(v))
+		return s.AddressOf(s.Address(v))
 	case ir.BlockAddr:
-		if in.Global() != s.f.ID {
+		if in.Global() != s.F.ID {
 			// The block takes the place of the displacement: see mir.Inst.ForeignBlock.
-			return s.lea(s.atSymbol(atForeignBlock, in.Global(), int32(in.AddressedBlock())))
+			return s.AddressOf(s.atSymbol(atForeignBlock, in.Global(), int32(in.AddressedBlock())))
 		}
-		return s.lea(s.atCode(mir.AtLabel, s.addressLabel(in), 0))
+		return s.AddressOf(s.atCode(mir.AtLabel, s.AddressLabel(in), 0))
 	}
 	ir.FailMalformed("a value is used where its definition does not reach")
 	return 0
 }
 
 func (s *selector) zero(class mir.RegClass) mir.Reg {
-	return s.emitDef(class, mir.Inst{Op: opClear, Rematerializable: true})
+	return s.EmitDef(class, mir.Inst{Op: opClear, Rematerializable: true})
 }
 
 // intConstant uses the shortest move for n: of 32 bits zero-extended, of 32 bits sign-extended, or of 64 bits.
@@ -62,7 +53,7 @@ func (s *selector) intConstant(n int64) mir.Reg {
 	if s.is32 {
 		n = int64(uint32(n))
 	}
-	in := s.addDef(mir.Integer, opMovAbs, 8)
+	in := s.AddDef(mir.Integer, opMovAbs, 8)
 	in.Rematerializable = true
 	switch n {
 	case int64(uint32(n)):
@@ -78,36 +69,6 @@ func (s *selector) intConstant(n int64) mir.Reg {
 	return in.Def
 }
 
-// immediate returns v as an immediate operand, if it is an integer constant that fits.
-func (s *selector) immediate(v ir.Value) (imm int32, ok bool) {
-	in := &s.f.Insts[v]
-	if in.Op != ir.Const || !in.Type.IsInt() {
-		return 0, false
-	}
-	if in.Type == ir.I1 {
-		return int32(in.Bits32()), true
-	}
-	n := in.Signed()
-	return int32(n), n == int64(int32(n))
-}
-
-// poolConstant puts 8 or 16 bytes in the function's constant pool.
-func (s *selector) poolConstant(image []byte) address {
-	// Searching only the latest bytes finds most repeats, and keeps the time linear.
-	const window = 256
-	pool := s.out.Constants
-	size := len(image)
-	at := ir.AlignUp(len(pool), size)
-	for old := at - size; old >= max(0, at-window); old -= size {
-		if old+size <= len(pool) && string(pool[old:old+size]) == string(image) {
-			return s.atCode(mir.AtConstant, 0, int32(old))
-		}
-	}
-	pool = append(pool, make([]byte, at-len(pool))...)
-	s.out.Constants = append(pool, image...)
-	return s.atCode(mir.AtConstant, 0, int32(at))
-}
-
 func (s *selector) vectorConstant(image []byte) mir.Reg {
 	var padded [16]byte
 	copy(padded[:], image)
@@ -119,9 +80,9 @@ func (s *selector) vectorConstant(image []byte) mir.Reg {
 
 // loadConstant loads bytes from the constant pool.
 func (s *selector) loadConstant(class mir.RegClass, load mir.Op, image []byte) mir.Reg {
-	from := s.poolConstant(image)
-	r := s.emitDef(class, from.into(load, 0))
-	s.markRematerializable()
+	from := s.atCode(mir.AtConstant, 0, s.PoolConstant(image))
+	r := s.EmitDef(class, from.Into(load, 0))
+	s.MarkRematerializable()
 	return r
 }
 

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -20,7 +21,7 @@ func floatVariant(t ir.Type) mir.Op {
 
 func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	t := in.Type
-	a := s.reg(in.A)
+	a := s.Reg(in.A)
 	var op mir.Op
 	b := a
 	switch {
@@ -35,40 +36,26 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 		}
 	default:
 		op = [...]mir.Op{opAddss, opSubss, opMulss, opDivss, opMinss, opMaxss}[in.Op-ir.FAdd] + floatVariant(t)
-		b = s.reg(in.B)
+		b = s.Reg(in.B)
 	}
-	return s.emitDef(classOf(t), mir.Inst{Op: op, Use: [3]mir.Reg{a, b}})
-}
-
-// isSquareRoot matches the C library's sqrt and sqrtf, which stay calls in the IR because they may set errno.
-func (s *selector) isSquareRoot(call *ir.Inst) bool {
-	var name string
-	switch call.Type {
-	case ir.F32:
-		name = "sqrtf"
-	case ir.F64:
-		name = "sqrt"
-	default:
-		return false
-	}
-	return call.ListLen() == 1 && s.f.TypeOf(s.f.List(call)[0]) == call.Type && s.f.LibraryCallee(call) == name
+	return s.EmitDef(lower.ClassOf(t), mir.Inst{Op: op, Use: [3]mir.Reg{a, b}})
 }
 
 // squareRoot uses the instruction, and calls the library only for a negative number or a NaN.
 func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
-	x := s.reg(s.f.List(&call)[0])
+	x := s.Reg(s.F.List(&call)[0])
 	variant := floatVariant(call.Type)
-	result := s.out.NewReg(mir.Float)
-	slowPath := s.out.NewLabel()
-	join := s.out.NewLabel()
+	result := s.Out.NewReg(mir.Float)
+	slowPath := s.Out.NewLabel()
+	join := s.Out.NewLabel()
 	s.setFlags(opUcomiss+variant, 0, x, s.zero(mir.Float))
-	s.branchIf(ifBelow, slowPath).SetOdds(1 | mir.Explicit)
-	root := s.emitDef(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}})
-	s.endDiamondArm(result, root, join, slowPath)
+	s.BranchIf(onFlags(ifBelow), slowPath).SetOdds(1 | mir.Explicit)
+	root := s.EmitDef(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}})
+	s.EndDiamondArm(result, root, join, slowPath)
 	call.Flags &^= ir.Tail
 	s.plainCall(v, &call)
-	s.endDiamondArm(result, s.regs[v], join, join)
-	s.regs[v] = result
+	s.EndDiamondArm(result, s.Regs[v], join, join)
+	s.Regs[v] = result
 }
 
 // signMask returns the operation and the constant that flip the sign bits for FNeg, or clear them for FAbs.
@@ -88,8 +75,8 @@ func (s *selector) signMask(in *ir.Inst) (mir.Op, mir.Reg) {
 }
 
 func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
-	from, to := s.f.TypeOf(in.A), in.Type
-	a := s.reg(in.A)
+	from, to := s.F.TypeOf(in.A), in.Type
+	a := s.Reg(in.A)
 	switch {
 	case to.IsVector():
 		return s.sse(vectorConversion(from, to), 0, a)
@@ -99,15 +86,15 @@ func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
 		s.pushX87(a, from)
 		return s.popX87(to)
 	case to.IsInt():
-		return s.alu(opCvttss2si+floatVariant(from), sizeOf(to), 0, a)
+		return s.alu(opCvttss2si+floatVariant(from), lower.SizeOf(to), 0, a)
 	}
 	// These write only part of their register, so clearing it first breaks a false dependency.
-	cleared := s.emitDef(mir.Float, mir.Inst{Op: opClear})
-	convert := mir.Inst{Op: opCvtsi2ss + floatVariant(to), Size: sizeOf(from), Use: [3]mir.Reg{cleared, a}}
+	cleared := s.EmitDef(mir.Float, mir.Inst{Op: opClear})
+	convert := mir.Inst{Op: opCvtsi2ss + floatVariant(to), Size: lower.SizeOf(from), Use: [3]mir.Reg{cleared, a}}
 	if from.IsFloat() {
 		convert.Op = opCvtss2sd + floatVariant(from)
 	}
-	return s.emitDef(mir.Float, convert)
+	return s.EmitDef(mir.Float, convert)
 }
 
 func vectorConversion(from, to ir.Type) mir.Op {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -22,20 +23,20 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
 		return s.divide(in)
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
-		a, b := s.reg(in.A), s.reg(in.B)
-		s.setFlags(opCmp, sizeOf(in.Type), a, b)
+		a, b := s.Reg(in.A), s.Reg(in.B)
+		s.setFlags(opCmp, lower.SizeOf(in.Type), a, b)
 		picksSecond := [...]condition{ifGreater, ifLess, ifAbove, ifBelow}[in.Op-ir.SMin]
 		return s.cmov(picksSecond, in.Type, b, a)
 	case ir.Abs:
-		a := s.reg(in.A)
-		size := sizeOf(in.Type)
+		a := s.Reg(in.A)
+		size := lower.SizeOf(in.Type)
 		negated := s.alu(opNeg, size, a, 0)
 		s.compareImmediate(size, a, 0)
 		return s.cmov(ifSign, in.Type, negated, a)
 	case ir.LeadingZeros, ir.TrailingZeros:
 		return s.countZeros(in)
 	case ir.ByteSwap:
-		return s.alu(opBswap, sizeOf(in.Type), s.reg(in.A), 0)
+		return s.alu(opBswap, lower.SizeOf(in.Type), s.Reg(in.A), 0)
 	}
 	ir.FailInternal("no instruction for %v of %v", in.Op, in.Type)
 	return 0
@@ -43,40 +44,45 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	op := intOps[in.Op]
-	size := aluSize(in.Type)
+	size := lower.ALUSize(in.Type)
 	a, b := in.A, in.B
-	if s.f.Insts[a].Op == ir.Const && in.Op != ir.Sub {
+	if s.F.Insts[a].Op == ir.Const && in.Op != ir.Sub {
 		a, b = b, a
 	}
-	switch imm, isImmediate := s.immediate(b); {
-	case s.optimizes && (in.Op == ir.Add || in.Op == ir.Sub) && s.isCarry(b):
+	switch imm, isImmediate := s.Immediate(b); {
+	case s.Optimizes && (in.Op == ir.Add || in.Op == ir.Sub) && s.IsCarry(b):
 		return s.withCarry(in, a, b)
-	case in.Op == ir.Sub && s.isConstant(a, 0):
-		return s.alu(opNeg, size, s.reg(b), 0)
-	case !isImmediate && in.Op == ir.And && s.f.Insts[b].Op == ir.Const && s.f.Insts[b].Bits()>>32 == 0:
+	case in.Op == ir.Sub && s.IsConstant(a, 0):
+		return s.alu(opNeg, size, s.Reg(b), 0)
+	case !isImmediate && in.Op == ir.And && s.F.Insts[b].Op == ir.Const && s.F.Insts[b].Bits()>>32 == 0:
 		// A 32-bit operation clears the upper half.
-		if s.isConstant(b, 1<<32-1) {
-			return s.alu(opLoad, 4, 0, s.reg(a))
+		if s.IsConstant(b, 1<<32-1) {
+			return s.alu(opLoad, 4, 0, s.Reg(a))
 		}
-		return s.aluImm(opAndImm, 4, s.reg(a), int32(s.f.Insts[b].Bits32()))
+		return s.aluImm(opAndImm, 4, s.Reg(a), int32(s.F.Insts[b].Bits32()))
 	case !isImmediate:
-		return s.alu(op, size, s.reg(a), s.reg(b))
+		return s.alu(op, size, s.Reg(a), s.Reg(b))
 	case in.Op == ir.Mul:
-		return s.multiply(size, s.reg(a), imm)
+		return s.multiply(size, s.Reg(a), imm)
 	case in.Op == ir.Xor && imm == -1:
-		return s.alu(opNot, size, s.reg(a), 0)
+		return s.alu(opNot, size, s.Reg(a), 0)
 	case in.Op == ir.And && imm == 0xff:
-		return s.alu(opMovzx8, 4, 0, s.reg(a))
+		return s.alu(opMovzx8, 4, 0, s.Reg(a))
 	case in.Op == ir.And && imm == 0xffff:
-		return s.alu(opMovzx16, 4, 0, s.reg(a))
+		return s.alu(opMovzx16, 4, 0, s.Reg(a))
 	case in.Op == ir.And && imm >= 0:
-		return s.aluImm(opAndImm, 4, s.reg(a), imm)
+		return s.aluImm(opAndImm, 4, s.Reg(a), imm)
 	case in.Op == ir.Add:
 		// lea is not two-address, which saves a copy.
-		return s.leaSized(size, atRegister(s.reg(a)).plus(imm))
+		return s.leaSized(size, mir.Based(s.Reg(a)).Plus(imm))
 	default:
-		return s.aluImm(immediateForm(op), size, s.reg(a), imm)
+		return s.aluImm(immediateForm(op), size, s.Reg(a), imm)
 	}
+}
+
+// And implements lower.Values.
+func (s *selector) And(size uint8, r mir.Reg, mask int32) mir.Reg {
+	return s.aluImm(opAndImm, size, r, mask)
 }
 
 // multiply multiplies by a constant. It uses up to two instructions of one cycle each, or else imul, which takes three.
@@ -85,10 +91,10 @@ func (s *selector) multiply(size uint8, a mir.Reg, by int32) mir.Reg {
 	switch odd := by >> twos; odd {
 	case 3, 5, 9:
 		scale := uint8(bits.TrailingZeros32(uint32(odd - 1)))
-		a = s.leaSized(size, atIndexed(a, a, scale))
+		a = s.leaSized(size, mir.Indexed(a, a, scale))
 	case 1:
 	default:
-		product := s.addDef(mir.Integer, opImulImm, size)
+		product := s.AddDef(mir.Integer, opImulImm, size)
 		product.Use[1] = a
 		product.SetImm(by)
 		return product.Def
@@ -99,78 +105,57 @@ func (s *selector) multiply(size uint8, a mir.Reg, by int32) mir.Reg {
 	return s.aluImm(opShlImm, size, a, int32(twos))
 }
 
-// shiftCount skips the extensions and masks of a count that a 32- or 64-bit shift ignores anyway.
-func (s *selector) shiftCount(v ir.Value, width int) mir.Reg {
-	for s.optimizes && width >= 32 && s.isInEBB(v) {
-		in := &s.f.Insts[v]
-		if in.Op != ir.ZExt && !s.isMaskKeeping(in, uint32(width-1)) {
-			break
-		}
-		v = in.A
-	}
-	return s.reg(v)
-}
-
-// isMaskKeeping reports whether an instruction is an "and" with a constant that has all the given bits.
-func (s *selector) isMaskKeeping(in *ir.Inst, kept uint32) bool {
-	if in.Op != ir.And {
-		return false
-	}
-	mask := &s.f.Insts[in.B]
-	return mask.Op == ir.Const && mask.Bits32()&kept == kept
-}
-
 func (s *selector) shift(in *ir.Inst) mir.Reg {
 	op := intOps[in.Op]
-	size := sizeOf(in.Type)
-	a := s.reg(in.A)
+	size := lower.SizeOf(in.Type)
+	a := s.Reg(in.A)
 	if in.Op == ir.Shl {
-		size = aluSize(in.Type)
+		size = lower.ALUSize(in.Type)
 	}
-	if count := &s.f.Insts[in.B]; count.Op == ir.Const {
+	if count := &s.F.Insts[in.B]; count.Op == ir.Const {
 		return s.aluImm(immediateForm(op), size, a, int32(count.Bits32())&int32(in.Type.Bits()-1))
 	}
-	return s.shiftBy(op, size, a, s.shiftCount(in.B, in.Type.Bits()))
+	return s.shiftBy(op, size, a, s.ShiftCount(in.B, in.Type.Bits()))
 }
 
 func (s *selector) shiftBy(op mir.Op, size uint8, a, count mir.Reg) mir.Reg {
-	s.copyTo(rcx, count)
-	result := s.out.NewReg(mir.Integer)
-	s.emitConstrained(mir.Inst{Op: op, Size: size, Def: result, Use: [3]mir.Reg{a}}, rcx.Bit(), 0, 0)
+	s.CopyTo(rcx, count)
+	result := s.Out.NewReg(mir.Integer)
+	s.EmitConstrained(mir.Inst{Op: op, Size: size, Def: result, Use: [3]mir.Reg{a}}, rcx.Bit(), 0, 0)
 	return result
 }
 
 func (s *selector) divide(in *ir.Inst) mir.Reg {
 	signed := in.Op == ir.SDiv || in.Op == ir.SRem
-	size := aluSize(in.Type)
-	if divisor := &s.f.Insts[in.B]; in.Op == ir.UDiv && divisor.Op == ir.Const && ir.IsPow2(divisor.Bits()) {
-		return s.aluImm(opShrImm, sizeOf(in.Type), s.reg(in.A), int32(bits.TrailingZeros64(divisor.Bits())))
+	size := lower.ALUSize(in.Type)
+	if divisor := &s.F.Insts[in.B]; in.Op == ir.UDiv && divisor.Op == ir.Const && ir.IsPow2(divisor.Bits()) {
+		return s.aluImm(opShrImm, lower.SizeOf(in.Type), s.Reg(in.A), int32(bits.TrailingZeros64(divisor.Bits())))
 	}
-	a, b := s.extended(in.A, signed, size), s.extended(in.B, signed, size)
+	a, b := s.Extended(in.A, signed, size), s.Extended(in.B, signed, size)
 	op := opIdiv
 	dividend := mir.SetOf(rax, rdx)
-	s.copyTo(rax, a)
+	s.CopyTo(rax, a)
 	switch {
 	case !signed:
 		op = opDiv
-		s.emit(mir.Inst{Op: opMovImm, Size: 4, Def: rdx})
+		s.Emit(mir.Inst{Op: opMovImm, Size: 4, Def: rdx})
 	case size == 8:
-		s.emitConstrained(mir.Inst{Op: opCqo}, 0, rdx.Bit(), 0)
+		s.EmitConstrained(mir.Inst{Op: opCqo}, 0, rdx.Bit(), 0)
 	default:
-		s.emitConstrained(mir.Inst{Op: opCdq}, 0, rdx.Bit(), 0)
+		s.EmitConstrained(mir.Inst{Op: opCdq}, 0, rdx.Bit(), 0)
 	}
 	result := rax
 	if in.Op == ir.URem || in.Op == ir.SRem {
 		result = rdx
 	}
-	s.emitConstrained(mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{1: b}}, dividend, result.Bit(), dividend)
-	return s.copyFrom(result, mir.Integer)
+	s.EmitConstrained(mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{1: b}}, dividend, result.Bit(), dividend)
+	return s.CopyFrom(result, mir.Integer)
 }
 
 // countZeros uses bsf or bsr. They leave the result for zero undefined, so a cmov supplies it.
 func (s *selector) countZeros(in *ir.Inst) mir.Reg {
-	a := s.reg(in.A)
-	size, width := sizeOf(in.Type), in.Type.Bits()
+	a := s.Reg(in.A)
+	size, width := lower.SizeOf(in.Type), in.Type.Bits()
 	op, forZero := opBsf, width
 	if in.Op == ir.LeadingZeros {
 		op, forZero = opBsr, 2*width-1 // which the final xor turns into width

@@ -6,51 +6,51 @@ import (
 )
 
 func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
-	args := s.f.List(in)
+	args := s.F.List(in)
 	switch in.IntrinsicID() {
 	case ir.VAStart:
-		s.vaStart(s.address(args[0]))
+		s.vaStart(s.Address(args[0]))
 	case ir.VACopy:
-		s.vaCopy(s.address(args[0]), s.address(args[1]))
+		s.vaCopy(s.Address(args[0]), s.Address(args[1]))
 	case ir.StackSave:
-		s.keepFramePointer()
-		return s.copyFrom(rsp, mir.Integer)
+		s.KeepFramePointer()
+		return s.CopyFrom(rsp, mir.Integer)
 	case ir.StackRestore:
-		s.setStackPointer(s.reg(args[0]))
+		s.setStackPointer(s.Reg(args[0]))
 	case ir.FrameAddress:
 		return s.frameAddress(args[0])
 	case ir.ReturnAddress:
 		frame := s.frameAddress(args[0])
-		return s.load(s.word, atRegister(frame).plus(s.words(1)), false)
+		return s.Load(s.word, mir.Based(frame).Plus(s.words(1)), false)
 	case ir.AddressOfReturnAddress:
-		return s.lea(address{mode: mir.AtIncoming, disp: -s.words(1)})
+		return s.AddressOf(mir.Address{Mode: mir.AtIncoming, Disp: -s.words(1)})
 	case ir.CallFrameAddress:
-		cfa := s.lea(address{mode: mir.AtIncoming})
-		offset := s.extended(args[0], true, s.wordBytes)
+		cfa := s.AddressOf(mir.Address{Mode: mir.AtIncoming})
+		offset := s.Extended(args[0], true, s.wordBytes)
 		return s.alu(opAdd, s.wordBytes, cfa, offset)
 	case ir.ThreadPointer:
 		return s.threadPointer()
 	case ir.Trap:
-		s.emit(mir.Inst{Op: opUd2})
+		s.Emit(mir.Inst{Op: opUd2})
 	case ir.DebugTrap:
-		s.emit(mir.Inst{Op: opInt3})
+		s.Emit(mir.Inst{Op: opInt3})
 	case ir.Prefetch:
-		locality := s.constantArgument(args[2], 3)
+		locality := s.ConstantArgument(args[2], 3)
 		op := [...]mir.Op{opPrefetchnta, opPrefetcht2, opPrefetcht1, opPrefetcht0}[locality]
-		s.emit(s.address(args[0]).into(op, 0))
+		s.Emit(s.Address(args[0]).Into(op, 0))
 	case ir.CycleCounter:
 		return s.readCounter(opRdtsc, 0)
 	case ir.RoundingMode:
 		return s.roundingMode()
 	case ir.SaveAllRegisters:
-		s.keepFramePointer()
-		s.alwaysSaved = s.calleeSaved
+		s.KeepFramePointer()
+		s.AlwaysSaved = s.calleeSaved
 	case ir.BuiltinSetjmp:
-		return s.setjmp(s.reg(args[0]))
+		return s.setjmp(s.Reg(args[0]))
 	case ir.BuiltinLongjmp:
-		s.longjmp(s.reg(args[0]))
+		s.longjmp(s.Reg(args[0]))
 	case ir.TypeID:
-		return s.intConstant(int64(s.exceptions.TypeID(s.f, args[0])))
+		return s.intConstant(int64(s.Handlers.TypeID(s.F, args[0])))
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
 	default:
@@ -59,37 +59,28 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 	return 0
 }
 
-// constantArgument is an operand that must be a constant from zero to a limit.
-func (s *selector) constantArgument(v ir.Value, limit int32) int32 {
-	n, ok := s.immediate(v)
-	if !ok || n < 0 || n > limit {
-		ir.FailUnsupported("an intrinsic's operand that is not a constant from 0 to %d", limit)
-	}
-	return n
-}
-
 func (s *selector) setStackPointer(to mir.Reg) {
-	s.keepFramePointer()
-	s.emit(mir.Inst{Op: opLoad, Size: s.wordBytes, Def: rsp, Use: [3]mir.Reg{1: to}})
+	s.KeepFramePointer()
+	s.Emit(mir.Inst{Op: opLoad, Size: s.wordBytes, Def: rsp, Use: [3]mir.Reg{1: to}})
 }
 
 // frameAddress follows the chain of saved frame pointers to a constant depth.
 func (s *selector) frameAddress(depth ir.Value) mir.Reg {
 	const maxDepth = 1 << 16
-	s.keepFramePointer()
-	frame := s.copyFrom(rbp, mir.Integer)
-	for range s.constantArgument(depth, maxDepth) {
-		frame = s.load(s.word, atRegister(frame), false)
+	s.KeepFramePointer()
+	frame := s.CopyFrom(rbp, mir.Integer)
+	for range s.ConstantArgument(depth, maxDepth) {
+		frame = s.Load(s.word, mir.Based(frame), false)
 	}
 	return frame
 }
 
 // readCounter emits an instruction whose 64-bit result is in edx:eax.
 func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
-	s.emitConstrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
-	low, high := s.copyFrom(rax, mir.Integer), s.copyFrom(rdx, mir.Integer)
+	s.EmitConstrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
+	low, high := s.CopyFrom(rax, mir.Integer), s.CopyFrom(rdx, mir.Integer)
 	if s.is32 {
-		s.regs[s.rest[0]], s.regs[s.rest[1]] = low, high
+		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = low, high
 		return 0
 	}
 	return s.alu(opOr, 8, low, s.aluImm(opShlImm, 8, high, 32))
@@ -97,28 +88,28 @@ func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
 
 // setjmp is __builtin_setjmp. It clobbers every register, since longjmp restores only rbp and rsp.
 func (s *selector) setjmp(buffer mir.Reg) mir.Reg {
-	s.keepFramePointer()
-	s.copyTo(rdi, buffer)
+	s.KeepFramePointer()
+	s.CopyTo(rdi, buffer)
 	uses := rdi.Bit()
 	if s.is32 {
-		s.copyTo(rax, s.picBase)
+		s.CopyTo(rax, s.picBase)
 		uses |= rax.Bit()
 	}
-	s.emitConstrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
-	s.out.ReturnsTwice = true
-	return s.copyFrom(rax, mir.Integer)
+	s.EmitConstrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
+	s.Out.ReturnsTwice = true
+	return s.CopyFrom(rax, mir.Integer)
 }
 
 // longjmp is __builtin_longjmp. It uses only physical registers, since nothing can be reloaded once rbp has changed.
 func (s *selector) longjmp(buffer mir.Reg) {
-	word := func(i int) address { return atRegister(s.scratch).plus(s.words(i)) }
-	restore := func(r mir.Reg, from address) {
-		load := from.into(opLoad, s.wordBytes)
+	word := func(i int) mir.Address { return mir.Based(s.scratch).Plus(s.words(i)) }
+	restore := func(r mir.Reg, from mir.Address) {
+		load := from.Into(opLoad, s.wordBytes)
 		load.Def = r
-		s.emit(load)
+		s.Emit(load)
 	}
-	s.copyTo(s.scratch, buffer)
+	s.CopyTo(s.scratch, buffer)
 	restore(rbp, word(0))
 	restore(rsp, word(2))
-	s.emit(word(1).into(opJumpIndirect, 0))
+	s.Emit(word(1).Into(opJumpIndirect, 0))
 }

@@ -2,11 +2,12 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
 func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
-	in := s.addDef(mir.Integer, opPextrw, 0)
+	in := s.AddDef(mir.Integer, opPextrw, 0)
 	in.Use[1] = vector
 	in.SetImm(lane)
 	return in.Def
@@ -21,8 +22,8 @@ func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
 }
 
 func (s *selector) extractLane(in *ir.Inst) mir.Reg {
-	vector := s.reg(in.A)
-	lane := int32(s.f.Insts[in.B].Bits32())
+	vector := s.Reg(in.A)
+	lane := int32(s.F.Insts[in.B].Bits32())
 	switch in.Type {
 	case ir.I8:
 		return s.extractByte(vector, lane)
@@ -40,25 +41,16 @@ func (s *selector) extractLane(in *ir.Inst) mir.Reg {
 
 // inLowLane puts a scalar of 4 or 8 bytes in the low lane of a register, and reports whether the other lanes are zero.
 func (s *selector) inLowLane(v ir.Value) (r mir.Reg, restIsZero bool) {
-	in := &s.f.Insts[v]
-	r = s.reg(v)
+	in := &s.F.Insts[v]
+	r = s.Reg(v)
 	switch {
 	case in.Type.IsInt():
 		return s.toSSE(r, in.Type, mir.Vector), true
 	case in.Op == ir.Load:
-		s.out.Classes[r] = mir.Vector // so that a spill keeps the zeros
+		s.Out.Classes[r] = mir.Vector // so that a spill keeps the zeros
 		return r, true
 	}
 	return r, false
-}
-
-// insertedAt matches a vector that is an InsertLane at a given lane, in the current EBB. It returns that
-// instruction's scalar and vector operands, or zeros.
-func (s *selector) insertedAt(vector ir.Value, lane uint64) (scalar, before ir.Value) {
-	if in := &s.f.Insts[vector]; in.Op == ir.InsertLane && s.isInEBB(vector) && s.isConstant(in.C, lane) {
-		return in.B, in.A
-	}
-	return 0, 0
 }
 
 // buildVector matches a chain of InsertLanes, ending with last, that sets all two or four lanes in order,
@@ -67,12 +59,12 @@ func (s *selector) buildVector(last *ir.Inst) mir.Reg {
 	n := last.Type.Lanes()
 	vector := last.A
 	var scalars [4]ir.Value
-	if n > len(scalars) || !s.isConstant(last.C, uint64(n-1)) {
+	if n > len(scalars) || !s.IsConstant(last.C, uint64(n-1)) {
 		return 0
 	}
 	scalars[n-1] = last.B
 	for i := n - 2; i >= 0; i-- {
-		scalars[i], vector = s.insertedAt(vector, uint64(i))
+		scalars[i], vector = s.InsertedAt(vector, uint64(i))
 		if scalars[i] == 0 {
 			return 0
 		}
@@ -96,20 +88,20 @@ func (s *selector) insertLane(in *ir.Inst) mir.Reg {
 		return whole
 	}
 	t := in.Type.Element()
-	lane := int32(s.f.Insts[in.C].Bits32())
+	lane := int32(s.F.Insts[in.C].Bits32())
 	if t.Bytes() < 4 {
-		value := s.reg(in.B)
-		vector := s.reg(in.A)
+		value := s.Reg(in.B)
+		vector := s.Reg(in.A)
 		if t == ir.I8 {
 			return s.insertByte(vector, value, lane)
 		}
 		return s.sseImm(opPinsrw, vector, value, lane)
 	}
 	value, restIsZero := s.inLowLane(in.B)
-	if restIsZero && lane == 0 && s.f.Insts[in.A].Op == ir.Zero {
+	if restIsZero && lane == 0 && s.F.Insts[in.A].Op == ir.Zero {
 		return value
 	}
-	vector := s.reg(in.A)
+	vector := s.Reg(in.A)
 	switch {
 	case lane == 0 && t.Bytes() == 8:
 		return s.sse(opMergesd, vector, value)
@@ -118,15 +110,15 @@ func (s *selector) insertLane(in *ir.Inst) mir.Reg {
 	case t.Bytes() == 8:
 		return s.sse(opPunpcklqdq, vector, value)
 	}
-	if first, before := s.insertedAt(in.A, 0); lane == 1 && first != 0 && s.f.Insts[before].Op == ir.Zero {
+	if first, before := s.InsertedAt(in.A, 0); lane == 1 && first != 0 && s.F.Insts[before].Op == ir.Zero {
 		// Interleaving {first, 0, 0, 0} and {value, 0, 0, 0} gives {first, value, 0, 0}.
 		if !restIsZero {
 			value = s.sse(opMergess, s.zero(mir.Vector), value)
 		}
 		return s.sse(opPunpckldq, vector, value)
 	}
-	m := shuffleMask{n: 4, lanes: [16]int8{0, 1, 2, 3}}
-	m.lanes[lane] = 4
+	m := lower.ShuffleMask{N: 4, Lanes: [16]int8{0, 1, 2, 3}}
+	m.Lanes[lane] = 4
 	return s.shuffleDwords(vector, value, m)
 }
 

@@ -67,7 +67,7 @@ var mmxIntrinsics = [...]x86Intrinsic{
 
 func (s *selector) mmxIntrinsic(op mir.Op, sig signature, args []ir.Value) mir.Reg {
 	lowByte := func(v ir.Value) int32 {
-		n, ok := s.immediate(v)
+		n, ok := s.Immediate(v)
 		if !ok {
 			ir.FailMalformed("an intrinsic's operand is not the constant that it must be")
 		}
@@ -75,29 +75,29 @@ func (s *selector) mmxIntrinsic(op mir.Op, sig signature, args []ir.Value) mir.R
 	}
 	switch sig {
 	case twoMMX:
-		return s.mmxBinary(op, s.reg(args[0]), s.reg(args[1]))
+		return s.mmxBinary(op, s.Reg(args[0]), s.Reg(args[1]))
 	case mmxAndScalar:
 		if op == opPshuflw {
-			return s.sseImm(op, 0, s.reg(args[0]), lowByte(args[1]))
+			return s.sseImm(op, 0, s.Reg(args[0]), lowByte(args[1]))
 		}
 		return s.shiftLanes(op, args[0], args[1])
 	case mmxIntoLow:
-		vector := s.reg(args[0])
-		converted := s.sse(op, 0, s.reg(args[1]))
+		vector := s.Reg(args[0])
+		converted := s.sse(op, 0, s.Reg(args[1]))
 		return s.sse(opMergesd, vector, converted)
 	case mmxSigns:
-		signs := s.alu(op, 0, 0, s.reg(args[0]))
+		signs := s.alu(op, 0, 0, s.Reg(args[0]))
 		return s.alu(opMovzx8, 4, 0, signs)
 	case mmxExtract:
-		return s.extractWord(s.reg(args[0]), lowByte(args[1])&3)
+		return s.extractWord(s.Reg(args[0]), lowByte(args[1])&3)
 	case mmxInsert:
-		return s.sseImm(op, s.reg(args[0]), s.reg(args[1]), lowByte(args[2])&3)
+		return s.sseImm(op, s.Reg(args[0]), s.Reg(args[1]), lowByte(args[2])&3)
 	case mmxStore:
-		s.storeValue(args[1], s.address(args[0]))
+		s.StoreValue(args[1], s.Address(args[0]))
 	case mmxMaskStore:
-		s.storeMaskedBytes(s.reg(args[0]), s.reg(args[1]), s.reg(args[2]))
+		s.storeMaskedBytes(s.Reg(args[0]), s.Reg(args[1]), s.Reg(args[2]))
 	default:
-		return s.sse(op, 0, s.reg(args[0]))
+		return s.sse(op, 0, s.Reg(args[0]))
 	}
 	return 0
 }
@@ -118,12 +118,12 @@ func (s *selector) mmxBinary(op mir.Op, a, b mir.Reg) mir.Reg {
 // storeMaskedBytes is maskmovq. It stores a byte at a time, since maskmovdqu could fault on the next eight
 // bytes. A byte that is masked off goes to scratch memory.
 func (s *selector) storeMaskedBytes(bytes, mask, to mir.Reg) {
-	dummy := s.lea(s.scratchMemory())
+	dummy := s.AddressOf(s.ScratchMemory())
 	for i := range int32(8) {
-		place := s.lea(atRegister(to).plus(i))
+		place := s.AddressOf(mir.Based(to).Plus(i))
 		value := s.extractByte(bytes, i)
 		s.compareImmediate(1, s.extractByte(mask, i), 0)
 		place = s.cmov(ifSign, s.word, place, dummy)
-		s.storeReg(ir.I8, value, atRegister(place))
+		s.StoreReg(ir.I8, value, mir.Based(place))
 	}
 }

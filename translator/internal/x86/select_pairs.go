@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -13,45 +14,19 @@ import (
 // When the second result is selected, its instruction redefines the first too, for all later uses. That
 // usually leaves the first's own code dead.
 
-// findNearby looks for an operation on a and b among the values just before v in the current block. It
-// returns zero if there is none.
-func (s *selector) findNearby(v ir.Value, op ir.Op, a, b ir.Value) ir.Value {
-	const window = 8
-	for w := v - 1; w > 0 && w+window >= v; w-- {
-		in := &s.f.Insts[w]
-		if in.Op != op || !s.isInBlock(w) {
-			continue
-		}
-		if in.A == a && in.B == b || op != ir.Sub && in.A == b && in.B == a {
-			return w
-		}
-	}
-	return 0
-}
-
 // multiplyHigh is the upper word of a product. It also defines the lower word, if the IR computes that nearby.
 func (s *selector) multiplyHigh(v ir.Value, in *ir.Inst) mir.Reg {
-	a, b := s.reg(in.B), s.reg(in.A)
-	low := s.findNearby(v, ir.Mul, in.A, in.B)
-	multiply := mir.Inst{Op: opMul + mir.Op(in.Op-ir.UMulHigh), Size: sizeOf(in.Type), Use: [3]mir.Reg{1: b}}
-	s.copyTo(rax, a)
+	a, b := s.Reg(in.B), s.Reg(in.A)
+	low := s.FindNearby(v, ir.Mul, in.A, in.B)
+	multiply := mir.Inst{Op: opMul + mir.Op(in.Op-ir.UMulHigh), Size: lower.SizeOf(in.Type), Use: [3]mir.Reg{1: b}}
+	s.CopyTo(rax, a)
 	if low == 0 {
-		s.emitConstrained(multiply, rax.Bit(), rdx.Bit(), rax.Bit())
+		s.EmitConstrained(multiply, rax.Bit(), rdx.Bit(), rax.Bit())
 	} else {
-		s.emitConstrained(multiply, rax.Bit(), mir.SetOf(rax, rdx), 0)
-		s.regs[low] = s.copyFrom(rax, mir.Integer)
+		s.EmitConstrained(multiply, rax.Bit(), mir.SetOf(rax, rdx), 0)
+		s.Regs[low] = s.CopyFrom(rax, mir.Integer)
 	}
-	return s.copyFrom(rdx, mir.Integer)
-}
-
-// isCarry reports whether v is the carry flag of a comparison as an integer, as between the words of a wide sum.
-func (s *selector) isCarry(v ir.Value) bool {
-	in := &s.f.Insts[v]
-	if in.Op != ir.ZExt || !s.isInEBB(v) {
-		return false
-	}
-	test := &s.f.Insts[in.A]
-	return test.Op == ir.ICmp && test.Pred() == ir.ULT && s.f.Insts[test.A].Op != ir.Const
+	return s.CopyFrom(rdx, mir.Integer)
 }
 
 // withCarry adds a carry to x with adc, or subtracts it with sbb. If x is itself such a sum or difference,
@@ -61,35 +36,35 @@ func (s *selector) withCarry(in *ir.Inst, x, carry ir.Value) mir.Reg {
 	if in.Op == ir.Sub {
 		op = opSbb
 	}
-	upper := mir.Inst{Op: immediateForm(op), Size: aluSize(in.Type)}
+	upper := mir.Inst{Op: immediateForm(op), Size: lower.ALUSize(in.Type)}
 	upper.SetCond(ifBelow)
-	if inner := &s.f.Insts[x]; inner.Op == in.Op && s.isInBlock(x) {
-		if imm, isImmediate := s.immediate(inner.B); isImmediate {
+	if inner := &s.F.Insts[x]; inner.Op == in.Op && s.IsInBlock(x) {
+		if imm, isImmediate := s.Immediate(inner.B); isImmediate {
 			upper.SetImm(imm)
 		} else {
 			upper.Op = op
-			upper.Use[1] = s.reg(inner.B)
+			upper.Use[1] = s.Reg(inner.B)
 		}
 		x = inner.A
 	}
-	upper.Use[0] = s.reg(x)
-	s.setCarry(s.f.Insts[carry].A)
-	return s.emitDef(mir.Integer, upper)
+	upper.Use[0] = s.Reg(x)
+	s.setCarry(s.F.Insts[carry].A)
+	return s.EmitDef(mir.Integer, upper)
 }
 
 // setCarry sets the carry flag to an unsigned "less than". It uses the add or sub whose carry that is, if
 // there is one, and otherwise a cmp.
 func (s *selector) setCarry(less ir.Value) {
-	test := &s.f.Insts[less]
+	test := &s.F.Insts[less]
 	op := opSubFlags
-	lower := s.findNearby(less, ir.Sub, test.A, test.B)
-	sum := &s.f.Insts[test.A]
-	if sum.Op == ir.Add && (sum.A == test.B || sum.B == test.B) && s.isInBlock(test.A) {
+	lower := s.FindNearby(less, ir.Sub, test.A, test.B)
+	sum := &s.F.Insts[test.A]
+	if sum.Op == ir.Add && (sum.A == test.B || sum.B == test.B) && s.IsInBlock(test.A) {
 		op = opAddFlags
 		lower = test.A
 	}
-	if in := &s.f.Insts[lower]; in.Type == s.word && s.f.Insts[in.B].Op != ir.Const {
-		s.regs[lower] = s.alu(op, s.wordBytes, s.reg(in.A), s.reg(in.B))
+	if in := &s.F.Insts[lower]; in.Type == s.word && s.F.Insts[in.B].Op != ir.Const {
+		s.Regs[lower] = s.alu(op, s.wordBytes, s.Reg(in.A), s.Reg(in.B))
 	} else {
 		s.compare(test)
 	}
@@ -97,8 +72,8 @@ func (s *selector) setCarry(less ir.Value) {
 
 // checkOverflow repeats an operation to set the overflow flag.
 func (s *selector) checkOverflow(in *ir.Inst) condition {
-	size := sizeOf(s.f.TypeOf(in.A))
-	a, b := s.reg(in.A), s.reg(in.B)
+	size := lower.SizeOf(s.F.TypeOf(in.A))
+	a, b := s.Reg(in.A), s.Reg(in.B)
 	if in.Op == ir.SubOverflows {
 		s.setFlags(opCmp, size, a, b)
 	} else {

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -16,114 +17,72 @@ import (
 //
 // Any other mask goes through memory.
 
-// A shuffleMask gives, for each of n lanes, the lane that it takes from two sources: those below n are
-// the first's, and the rest the second's. A negative lane is undefined.
-type shuffleMask struct {
-	lanes [16]int8
-	n     int
-}
-
 // shuffleImm is the immediate with which pshufd and its like pick four lanes.
 func shuffleImm(a, b, c, d int32) int32 { return a&3 | b&3<<2 | c&3<<4 | d&3<<6 }
 
-// imm is the shuffleImm of the four lanes from first on.
-func (m *shuffleMask) imm(first int) int32 {
-	p := m.lanes[first:]
+// maskImm is the shuffleImm of the four lanes from first on.
+func maskImm(m *lower.ShuffleMask, first int) int32 {
+	p := m.Lanes[first:]
 	return shuffleImm(int32(p[0]), int32(p[1]), int32(p[2]), int32(p[3]))
 }
-
-// matches reports whether each defined lane is the one that a pattern gives. With oneSource, a lane of the
-// pattern's second source also matches that of the first.
-func (m *shuffleMask) matches(oneSource bool, pattern func(lane int) int) bool {
-	for i, pick := range m.lanes[:m.n] {
-		if want := pattern(i); pick >= 0 && int(pick) != want && (!oneSource || int(pick) != want-m.n) {
-			return false
-		}
-	}
-	return true
-}
-
-func (m *shuffleMask) isIdentity() bool { return m.matches(false, func(i int) int { return i }) }
-
-func (m *shuffleMask) isSplatOf(lane int) bool {
-	return m.matches(false, func(int) int { return lane })
-}
-
-// laneBytes is the size of one lane.
-func (m *shuffleMask) laneBytes() int { return 16 / m.n }
 
 // unpacks interleave the low halves and the high halves of two vectors of bytes.
 var unpacks = [...]mir.Op{opPunpcklbw, opPunpckhbw}
 
-// widened is the same shuffle of lanes twice as wide, if it moves them in aligned pairs.
-func (m *shuffleMask) widened() (wide shuffleMask, ok bool) {
-	wide.n = m.n / 2
-	for i := range wide.n {
-		low, high := m.lanes[2*i], m.lanes[2*i+1]
-		isMisaligned := low >= 0 && low%2 != 0 || high >= 0 && high%2 != 1
-		isApart := low >= 0 && high >= 0 && high != low+1
-		if isMisaligned || isApart {
-			return wide, false
-		}
-		wide.lanes[i] = max(low, high) >> 1
-	}
-	return wide, true
-}
-
 func (s *selector) shuffle(in *ir.Inst) mir.Reg {
-	m := shuffleMask{n: in.Type.Lanes()}
+	m := lower.ShuffleMask{N: in.Type.Lanes()}
 	a, b := in.A, in.B
 	var used [2]bool
-	for i, pick := range s.f.Mask(in) {
-		m.lanes[i] = int8(pick)
+	for i, pick := range s.F.Mask(in) {
+		m.Lanes[i] = int8(pick)
 		if pick != ir.UndefinedLane {
-			used[int(pick)/m.n] = true
+			used[int(pick)/m.N] = true
 		}
 	}
 	if !used[0] {
 		a = b
 	}
-	first := s.reg(a)
+	first := s.Reg(a)
 	if a != b && used[1] {
-		return s.shuffleLanes(first, s.reg(b), m)
+		return s.shuffleLanes(first, s.Reg(b), m)
 	}
-	scalar, _ := s.insertedAt(a, 0)
-	if scalar != 0 && in.Type.IsFloat() && m.isSplatOf(0) && m.lanes[1] == 0 {
-		first = s.reg(scalar) // a splat has no use for the other lanes
+	scalar, _ := s.InsertedAt(a, 0)
+	if scalar != 0 && in.Type.IsFloat() && m.IsSplatOf(0) && m.Lanes[1] == 0 {
+		first = s.Reg(scalar) // a splat has no use for the other lanes
 	}
 	return s.shuffleLanes(first, first, m)
 }
 
-func (s *selector) shuffleLanes(a, b mir.Reg, m shuffleMask) mir.Reg {
-	n := m.n
+func (s *selector) shuffleLanes(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
+	n := m.N
 	oneSource := a == b
-	for i, pick := range m.lanes[:n] {
+	for i, pick := range m.Lanes[:n] {
 		if oneSource && int(pick) >= n {
-			m.lanes[i] -= int8(n)
+			m.Lanes[i] -= int8(n)
 		}
 	}
-	if m.isIdentity() {
+	if m.IsIdentity() {
 		return a
 	}
 	variant := laneVariant(ir.Int(128 / n))
 	hasPshufd := n <= 4 && oneSource // which is better than an unpack, since it is not two-address
 	for half, op := range unpacks {
-		if !hasPshufd && m.matches(oneSource, func(i int) int { return half*n/2 + i/2 + i%2*n }) {
+		if !hasPshufd && m.Matches(oneSource, func(i int) int { return half*n/2 + i/2 + i%2*n }) {
 			return s.sse(op+variant, a, b)
 		}
 	}
-	switch wide, canWiden := m.widened(); {
+	switch wide, canWiden := m.Widened(); {
 	case n == 2:
-		p := m.lanes
-		dwords := shuffleMask{n: 4, lanes: [16]int8{2 * p[0], 2*p[0] + 1, 2 * p[1], 2*p[1] + 1}}
+		p := m.Lanes
+		dwords := lower.ShuffleMask{N: 4, Lanes: [16]int8{2 * p[0], 2*p[0] + 1, 2 * p[1], 2*p[1] + 1}}
 		return s.shuffleDwords(a, b, dwords)
 	case canWiden:
 		return s.shuffleLanes(a, b, wide)
 	case n == 4:
 		return s.shuffleDwords(a, b, m)
-	case m.matches(oneSource, func(i int) int { return 2 * i }):
+	case m.Matches(oneSource, func(i int) int { return 2 * i }):
 		return s.packAlternateLanes(a, b, n, true)
-	case m.matches(oneSource, func(i int) int { return 2*i + 1 }):
+	case m.Matches(oneSource, func(i int) int { return 2*i + 1 }):
 		return s.packAlternateLanes(a, b, n, false)
 	case oneSource:
 		if r := s.shuffleOneSource(a, m); r != 0 {
@@ -139,14 +98,14 @@ func (s *selector) shuffleLanes(a, b mir.Reg, m shuffleMask) mir.Reg {
 
 // shuffleDwords does any shuffle of four lanes. shufps takes its low half from one register and its
 // high half from another, so a half that draws on both is gathered first.
-func (s *selector) shuffleDwords(a, b mir.Reg, m shuffleMask) mir.Reg {
+func (s *selector) shuffleDwords(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	if a == b {
-		return s.sseImm(opPshufd, 0, a, m.imm(0))
+		return s.sseImm(opPshufd, 0, a, maskImm(&m, 0))
 	}
 	sources := [...]mir.Reg{a, b}
 	var halves [2]mir.Reg
 	for h := range halves {
-		p := m.lanes[2*h : 2*h+2]
+		p := m.Lanes[2*h : 2*h+2]
 		if p[0] < 0 || p[1] < 0 || p[0]/4 == p[1]/4 {
 			halves[h] = sources[max(p[0], p[1], 0)/4]
 			continue
@@ -155,7 +114,7 @@ func (s *selector) shuffleDwords(a, b mir.Reg, m shuffleMask) mir.Reg {
 		halves[h] = s.sseImm(opShufps, sources[p[0]/4], sources[p[1]/4], gather)
 		p[0], p[1] = 0, 2
 	}
-	return s.sseImm(opShufps, halves[0], halves[1], m.imm(0))
+	return s.sseImm(opShufps, halves[0], halves[1], maskImm(&m, 0))
 }
 
 // packAlternateLanes takes the even or the odd lanes. It sign-extends each over its pair, so that the
@@ -183,18 +142,18 @@ func (s *selector) packAlternateLanes(a, b mir.Reg, n int, even bool) mir.Reg {
 
 // shuffleAndBlend shuffles each source by itself, and blends the two under a constant mask. It returns zero
 // if it cannot shuffle one of them.
-func (s *selector) shuffleAndBlend(a, b mir.Reg, m shuffleMask) mir.Reg {
+func (s *selector) shuffleAndBlend(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	var fromB [16]byte
 	maskA, maskB := m, m
-	for i, pick := range m.lanes[:m.n] {
-		if int(pick) < m.n {
-			maskB.lanes[i] = -1
+	for i, pick := range m.Lanes[:m.N] {
+		if int(pick) < m.N {
+			maskB.Lanes[i] = -1
 			continue
 		}
-		maskA.lanes[i] = -1
-		maskB.lanes[i] = pick - int8(m.n)
-		for j := range m.laneBytes() {
-			fromB[i*m.laneBytes()+j] = 0xff
+		maskA.Lanes[i] = -1
+		maskB.Lanes[i] = pick - int8(m.N)
+		for j := range m.LaneBytes() {
+			fromB[i*m.LaneBytes()+j] = 0xff
 		}
 	}
 	a = s.shuffleOneSource(a, maskA)
@@ -212,36 +171,36 @@ func (s *selector) shuffleAndBlend(a, b mir.Reg, m shuffleMask) mir.Reg {
 
 // shuffleOneSource matches splats, shifts, rotations, the masks of shuffleHalves, and shuffles of words
 // whose two bytes are swapped. It returns zero for others.
-func (s *selector) shuffleOneSource(a mir.Reg, m shuffleMask) mir.Reg {
-	if m.isIdentity() {
+func (s *selector) shuffleOneSource(a mir.Reg, m lower.ShuffleMask) mir.Reg {
+	if m.IsIdentity() {
 		return a
 	}
 	first := 0
-	for m.lanes[first] < 0 {
+	for m.Lanes[first] < 0 {
 		first++
 	}
-	pick := int(m.lanes[first])
+	pick := int(m.Lanes[first])
 	distance := pick - first
 	switch {
-	case m.isSplatOf(pick):
-		return s.splatLane(a, m.n, pick)
-	case m.matches(false, func(i int) int { return i + distance }):
+	case m.IsSplatOf(pick):
+		return s.splatLane(a, m.N, pick)
+	case m.Matches(false, func(i int) int { return i + distance }):
 		if distance < 0 {
-			return s.sseImm(opPslldqImm, a, 0, int32(-distance*m.laneBytes()))
+			return s.sseImm(opPslldqImm, a, 0, int32(-distance*m.LaneBytes()))
 		}
-		return s.sseImm(opPsrldqImm, a, 0, int32(distance*m.laneBytes()))
-	case m.matches(false, func(i int) int { return (i + distance) & (m.n - 1) }):
-		rotation := int32(distance&(m.n-1)) * int32(m.laneBytes())
+		return s.sseImm(opPsrldqImm, a, 0, int32(distance*m.LaneBytes()))
+	case m.Matches(false, func(i int) int { return (i + distance) & (m.N - 1) }):
+		rotation := int32(distance&(m.N-1)) * int32(m.LaneBytes())
 		low := s.sseImm(opPsrldqImm, a, 0, rotation)
 		high := s.sseImm(opPslldqImm, a, 0, 16-rotation)
 		return s.sse(opOrps, low, high)
-	case m.n == 8:
+	case m.N == 8:
 		return s.shuffleHalves(a, m)
 	}
-	for i := range m.n {
-		m.lanes[i] ^= 1 // an undefined lane stays negative
+	for i := range m.N {
+		m.Lanes[i] ^= 1 // an undefined lane stays negative
 	}
-	words, ok := m.widened()
+	words, ok := m.Widened()
 	if !ok {
 		return 0
 	}
@@ -254,26 +213,26 @@ func (s *selector) shuffleOneSource(a mir.Reg, m shuffleMask) mir.Reg {
 // splatLane repeats one of n lanes. Unpacking a vector with itself doubles each lane, which leaves a splat
 // of wider ones.
 func (s *selector) splatLane(a mir.Reg, n, lane int) mir.Reg {
-	wide := shuffleMask{n: n / 2}
-	unpack := unpacks[lane/wide.n] + laneVariant(ir.Int(128/n))
+	wide := lower.ShuffleMask{N: n / 2}
+	unpack := unpacks[lane/wide.N] + laneVariant(ir.Int(128/n))
 	doubled := s.sse(unpack, a, a)
-	for i := range wide.n {
-		wide.lanes[i] = int8(lane % wide.n)
+	for i := range wide.N {
+		wide.Lanes[i] = int8(lane % wide.N)
 	}
 	return s.shuffleLanes(doubled, doubled, wide)
 }
 
 // shuffleHalves shuffles words if each half of the result comes from one half of the source, and otherwise
 // returns zero.
-func (s *selector) shuffleHalves(a mir.Reg, m shuffleMask) mir.Reg {
+func (s *selector) shuffleHalves(a mir.Reg, m lower.ShuffleMask) mir.Reg {
 	// from is the first source lane for each half of the result.
 	from := [2]int{0, 4}
-	for i, pick := range m.lanes[:m.n] {
+	for i, pick := range m.Lanes[:m.N] {
 		if pick >= 0 {
 			from[i/4] = int(pick) & 4
 		}
 	}
-	if !m.matches(false, func(i int) int { return from[i/4] | int(m.lanes[i])&3 }) {
+	if !m.Matches(false, func(i int) int { return from[i/4] | int(m.Lanes[i])&3 }) {
 		return 0
 	}
 	if from != [2]int{0, 4} {
@@ -281,7 +240,7 @@ func (s *selector) shuffleHalves(a mir.Reg, m shuffleMask) mir.Reg {
 		a = s.sseImm(opPshufd, 0, a, shuffleImm(low, low+1, high, high+1))
 	}
 	for half, op := range [...]mir.Op{opPshuflw, opPshufhw} {
-		if order := m.imm(4 * half); order != shuffleImm(0, 1, 2, 3) {
+		if order := maskImm(&m, 4*half); order != shuffleImm(0, 1, 2, 3) {
 			a = s.sseImm(op, 0, a, order)
 		}
 	}
@@ -289,39 +248,39 @@ func (s *selector) shuffleHalves(a mir.Reg, m shuffleMask) mir.Reg {
 }
 
 // shuffleThroughMemory stores both sources, and gathers the result a word at a time with pinsrw.
-func (s *selector) shuffleThroughMemory(a, b mir.Reg, m shuffleMask) mir.Reg {
-	memory := s.scratchMemory()
-	s.storeReg(ir.V2I64, a, memory)
+func (s *selector) shuffleThroughMemory(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
+	memory := s.ScratchMemory()
+	s.StoreReg(ir.V2I64, a, memory)
 	if a != b {
-		s.storeReg(ir.V2I64, b, memory.plus(16))
+		s.StoreReg(ir.V2I64, b, memory.Plus(16))
 	}
 	result := a
 	for word := range int32(8) {
 		var insert mir.Inst
-		if m.n == 8 {
-			pick := int32(m.lanes[word])
+		if m.N == 8 {
+			pick := int32(m.Lanes[word])
 			if pick < 0 || pick == word {
 				continue
 			}
-			insert = memory.plus(2*pick).with(opPinsrw, 0, result)
+			insert = memory.Plus(2*pick).With(opPinsrw, 0, result)
 		} else {
-			low, high := int32(m.lanes[2*word]), int32(m.lanes[2*word+1])
+			low, high := int32(m.Lanes[2*word]), int32(m.Lanes[2*word+1])
 			if low < 0 && high < 0 {
 				continue
 			}
-			pair := s.loadBytePair(memory.plus(max(low, 0)), memory.plus(max(high, 0)))
+			pair := s.loadBytePair(memory.Plus(max(low, 0)), memory.Plus(max(high, 0)))
 			insert = mir.Inst{Op: opPinsrw, Use: [3]mir.Reg{result, pair}}
 		}
 		insert.SetImm(word)
-		result = s.emitDef(mir.Vector, insert)
+		result = s.EmitDef(mir.Vector, insert)
 	}
 	return result
 }
 
 // loadBytePair makes a word of two bytes in memory.
-func (s *selector) loadBytePair(low, high address) mir.Reg {
-	upper := s.load(ir.I8, high, false)
+func (s *selector) loadBytePair(low, high mir.Address) mir.Reg {
+	upper := s.Load(ir.I8, high, false)
 	upper = s.aluImm(opShlImm, 4, upper, 8)
-	lower := s.load(ir.I8, low, false)
+	lower := s.Load(ir.I8, low, false)
 	return s.alu(opOr, 4, upper, lower)
 }

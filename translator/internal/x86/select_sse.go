@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -80,12 +81,12 @@ var sseIntrinsics = [...]x86Intrinsic{
 // appendSignature appends the letters of an intrinsic call's signature to buffer.
 func (s *selector) appendSignature(buffer []byte, in *ir.Inst) []byte {
 	result := signatureLetter(in.Type)
-	if s.f.Insts[s.rest[0]].Op == ir.Result {
+	if s.F.Insts[s.Rest[0]].Op == ir.Result {
 		result = 'r' // an integer in two words
 	}
 	buffer = append(buffer, result)
-	for _, v := range s.f.List(in) {
-		buffer = append(buffer, signatureLetter(s.f.TypeOf(v)))
+	for _, v := range s.F.List(in) {
+		buffer = append(buffer, signatureLetter(s.F.TypeOf(v)))
 	}
 	return buffer
 }
@@ -106,7 +107,7 @@ func signatureLetter(t ir.Type) byte {
 
 // targetIntrinsic looks up an llvm.x86 intrinsic by its name and signature.
 func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
-	fullName := s.f.GlobalAt(s.f.Insts[in.A].Global()).Name
+	fullName := s.F.GlobalAt(s.F.Insts[in.A].Global()).Name
 	name := strings.TrimPrefix(fullName, "llvm.x86.")
 	var buffer [8]byte
 	letters := s.appendSignature(buffer[:0], in)
@@ -122,7 +123,7 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 	}
 	for _, known := range &mmxIntrinsics {
 		if name == known.name && string(letters) == string(known.signature) {
-			return s.mmxIntrinsic(known.op, known.signature, s.f.List(in))
+			return s.mmxIntrinsic(known.op, known.signature, s.F.List(in))
 		}
 	}
 	ir.FailUnsupported("the intrinsic %s", fullName)
@@ -130,37 +131,37 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 }
 
 func (s *selector) sseIntrinsic(op mir.Op, sig signature, suffix string, in *ir.Inst) mir.Reg {
-	args := s.f.List(in)
+	args := s.F.List(in)
 	switch sig {
 	case twoVectors:
-		return s.sse(op, s.reg(args[0]), s.reg(args[1]))
+		return s.sse(op, s.Reg(args[0]), s.Reg(args[1]))
 	case oneVector:
-		a := s.reg(args[0])
+		a := s.Reg(args[0])
 		if encodings[op].traits&mir.Tied != 0 {
 			return s.sse(op, a, a)
 		}
 		return s.sse(op, 0, a)
 	case withPredicate:
-		a, b := s.reg(args[0]), s.reg(args[1])
-		predicate := s.constantArgument(args[2], int32(len(ssePredicates)-1))
+		a, b := s.Reg(args[0]), s.Reg(args[1])
+		predicate := s.ConstantArgument(args[2], int32(len(ssePredicates)-1))
 		return s.sseImm(op, a, b, predicate)
 	case shiftByScalar:
 		return s.shiftLanes(op, args[0], args[1])
 	case toInteger:
-		return s.alu(op, aluSize(in.Type), 0, s.reg(args[0]))
+		return s.alu(op, lower.ALUSize(in.Type), 0, s.Reg(args[0]))
 	case scalarCompare:
-		holds := s.compareLowLanes(op, suffix, s.reg(args[0]), s.reg(args[1]))
+		holds := s.compareLowLanes(op, suffix, s.Reg(args[0]), s.Reg(args[1]))
 		return s.alu(opMovzx8, 4, 0, holds)
 	case ofAddress:
-		s.emit(s.address(args[0]).into(op, 0))
+		s.Emit(s.Address(args[0]).Into(op, 0))
 	case ofNothing:
-		s.emit(mir.Inst{Op: op})
+		s.Emit(mir.Inst{Op: op})
 	case maskedStore:
-		bytes, mask := s.reg(args[0]), s.reg(args[1])
-		s.copyTo(rdi, s.reg(args[2]))
-		s.emitConstrained(mir.Inst{Op: op, Use: [3]mir.Reg{bytes, mask}}, rdi.Bit(), 0, 0)
+		bytes, mask := s.Reg(args[0]), s.Reg(args[1])
+		s.CopyTo(rdi, s.Reg(args[2]))
+		s.EmitConstrained(mir.Inst{Op: op, Use: [3]mir.Reg{bytes, mask}}, rdi.Bit(), 0, 0)
 	case ofControlReg:
-		s.copyTo(rcx, s.reg(args[0]))
+		s.CopyTo(rcx, s.Reg(args[0]))
 		return s.readCounter(op, rcx.Bit())
 	case ofCounter:
 		return s.readCounter(op, 0)

@@ -19,11 +19,11 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	case ir.Shuffle:
 		return s.shuffle(in)
 	case ir.Mul:
-		return s.vectorMultiply(in.Type, s.reg(in.A), s.reg(in.B))
+		return s.vectorMultiply(in.Type, s.Reg(in.A), s.Reg(in.B))
 	case ir.UMulHigh:
 		op = opPmulhuw
 		if in.Type == ir.V4I32 {
-			return s.mulDwords(s.reg(in.A), s.reg(in.B), 1)
+			return s.mulDwords(s.Reg(in.A), s.Reg(in.B), 1)
 		}
 	case ir.SMulHigh:
 		op = opPmulhw
@@ -52,7 +52,7 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	default:
 		ir.FailInternal("no instruction for %v of %v", in.Op, in.Type)
 	}
-	return s.sse(op, s.reg(in.A), s.reg(in.B))
+	return s.sse(op, s.Reg(in.A), s.Reg(in.B))
 }
 
 // minMaxDwords is a minimum or a maximum of four lanes, for which SSE2 has no instruction.
@@ -60,21 +60,21 @@ func (s *selector) minMaxDwords(in *ir.Inst) mir.Reg {
 	picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[in.Op-ir.SMin]
 	comparison := ir.MakeCompare(ir.ICmp, picksFirst, in.Type, in.A, in.B)
 	mask := s.vectorComparison(&comparison)
-	first := s.sse(opAndps, s.reg(in.A), mask)
-	if s.f.Insts[in.B].Op == ir.Zero {
+	first := s.sse(opAndps, s.Reg(in.A), mask)
+	if s.F.Insts[in.B].Op == ir.Zero {
 		return first
 	}
-	second := s.sse(opAndnps, mask, s.reg(in.B))
+	second := s.sse(opAndnps, mask, s.Reg(in.B))
 	return s.sse(opOrps, second, first)
 }
 
 // shiftLanes shifts all lanes by one count, with op or its immediate form. A count past the width shifts all out.
 func (s *selector) shiftLanes(op mir.Op, vector, count ir.Value) mir.Reg {
-	r := s.reg(vector)
-	if n, ok := s.immediate(count); ok {
+	r := s.Reg(vector)
+	if n, ok := s.Immediate(count); ok {
 		return s.sseImm(op-opPsllw+opPsllwImm, r, 0, int32(min(uint32(n), 255)))
 	}
-	countInSSE := s.toSSE(s.reg(count), ir.I32, mir.Vector)
+	countInSSE := s.toSSE(s.Reg(count), ir.I32, mir.Vector)
 	return s.sse(op, r, countInSSE)
 }
 
@@ -110,6 +110,6 @@ func (s *selector) mulDwords(a, b mir.Reg, half int32) mir.Reg {
 }
 
 func (s *selector) signBits(vector ir.Value) mir.Reg {
-	op := [...]mir.Op{0: opPmovmskb, 2: opMovmskps, 3: opMovmskpd}[laneVariant(s.f.TypeOf(vector))]
-	return s.alu(op, 0, 0, s.reg(vector))
+	op := [...]mir.Op{0: opPmovmskb, 2: opMovmskps, 3: opMovmskpd}[laneVariant(s.F.TypeOf(vector))]
+	return s.alu(op, 0, 0, s.Reg(vector))
 }

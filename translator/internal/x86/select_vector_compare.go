@@ -6,9 +6,9 @@ import (
 )
 
 func (s *selector) vectorComparison(in *ir.Inst) mir.Reg {
-	t := s.f.TypeOf(in.A)
+	t := s.F.TypeOf(in.A)
 	p := in.Pred()
-	a, b := s.reg(in.A), s.reg(in.B)
+	a, b := s.Reg(in.A), s.Reg(in.B)
 	if t.IsFloat() {
 		return s.compareFloatLanes(opCmpss+floatVariant(t), p, a, b)
 	}
@@ -66,12 +66,12 @@ func (s *selector) compareByHalves(p ir.Pred, a, b mir.Reg) mir.Reg {
 
 // flipSigns flips the sign bits of v, which is in r, so that a signed comparison orders its lanes as unsigned.
 func (s *selector) flipSigns(v ir.Value, r mir.Reg) mir.Reg {
-	in := &s.f.Insts[v]
+	in := &s.F.Insts[v]
 	laneBytes := in.Type.Bits() / 8
 	if in.Op != ir.Data {
 		return s.sse(opXorps, r, s.splat(laneBytes, 1<<(8*laneBytes-1)))
 	}
-	image := [16]byte(s.f.Image(in))
+	image := [16]byte(s.F.Image(in))
 	for i := laneBytes - 1; i < len(image); i += laneBytes {
 		image[i] ^= 0x80
 	}

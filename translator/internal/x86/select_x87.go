@@ -15,10 +15,10 @@ func (s *selector) x87Operation(in *ir.Inst, a mir.Reg) mir.Reg {
 	op := opFsqrt
 	s.pushX87(a, ir.F80)
 	if in.Op != ir.Sqrt {
-		s.pushX87(s.reg(in.B), ir.F80)
+		s.pushX87(s.Reg(in.B), ir.F80)
 		op = opFadd + mir.Op(in.Op-ir.FAdd)
 	}
-	s.emit(mir.Inst{Op: op})
+	s.Emit(mir.Inst{Op: op})
 	return s.popX87(ir.F80)
 }
 
@@ -37,23 +37,23 @@ func x87Variant(t ir.Type) mir.Op {
 
 func (s *selector) pushX87(r mir.Reg, t ir.Type) {
 	if t == ir.F80 {
-		s.storeReg(ir.V2I64, r, s.scratchMemory())
+		s.StoreReg(ir.V2I64, r, s.ScratchMemory())
 	} else {
-		s.storeReg(t, r, s.scratchMemory())
+		s.StoreReg(t, r, s.ScratchMemory())
 	}
-	s.emit(s.scratchMemory().into(opFlds+x87Variant(t), 0))
+	s.Emit(s.ScratchMemory().Into(opFlds+x87Variant(t), 0))
 }
 
 func (s *selector) popX87(t ir.Type) mir.Reg {
-	s.emit(s.scratchMemory().into(opFstps+x87Variant(t), 0))
-	return s.load(t, s.scratchMemory(), false)
+	s.Emit(s.ScratchMemory().Into(opFstps+x87Variant(t), 0))
+	return s.Load(t, s.ScratchMemory(), false)
 }
 
 // x87Control stores the x87 control word, and returns its address and its value.
-func (s *selector) x87Control() (address, mir.Reg) {
-	saved := s.scratchMemory().plus(16)
-	s.emit(saved.into(opFnstcw, 0))
-	return saved, s.load(ir.I16, saved, false)
+func (s *selector) x87Control() (mir.Address, mir.Reg) {
+	saved := s.ScratchMemory().Plus(16)
+	s.Emit(saved.Into(opFnstcw, 0))
+	return saved, s.Load(ir.I16, saved, false)
 }
 
 // truncateX87 converts to an integer, with the rounding mode set to "toward zero" meanwhile.
@@ -62,11 +62,11 @@ func (s *selector) truncateX87(a mir.Reg, to ir.Type) mir.Reg {
 	s.pushX87(a, ir.F80)
 	saved, control := s.x87Control()
 	truncating := s.aluImm(opOrImm, 4, control, towardsZero)
-	temporary := saved.plus(2)
-	s.storeReg(ir.I16, truncating, temporary)
-	s.emit(temporary.into(opFldcw, 0))
+	temporary := saved.Plus(2)
+	s.StoreReg(ir.I16, truncating, temporary)
+	s.Emit(temporary.Into(opFldcw, 0))
 	result := s.popX87(to)
-	s.emit(saved.into(opFldcw, 0))
+	s.Emit(saved.Into(opFldcw, 0))
 	return result
 }
 

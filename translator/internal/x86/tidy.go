@@ -25,7 +25,7 @@ func (b *backend) Tidy(code *mir.Func) {
 			}
 		case opAdd:
 			if isThreeAddressAdd(previous, in) && liveConds == 0 {
-				turnIntoLea(in, atIndexed(previous.Use[0], in.Use[1], 0))
+				turnIntoLea(in, mir.Indexed(previous.Use[0], in.Use[1], 0))
 				*previous = mir.Inst{}
 			}
 		case opTest:
@@ -54,10 +54,10 @@ func isThreeAddressAdd(previous, add *mir.Inst) bool {
 }
 
 // turnIntoLea makes an add compute the address sum instead.
-func turnIntoLea(add *mir.Inst, sum address) {
+func turnIntoLea(add *mir.Inst, sum mir.Address) {
 	add.Op = opLea
 	add.Use[0] = 0
-	sum.set(add)
+	sum.Set(add)
 }
 
 // tidyImmediate picks the shortest instruction that sets a register to a constant.

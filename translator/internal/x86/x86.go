@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
@@ -22,7 +23,7 @@ func Target64() *target.Target {
 		Legal:      arch64.legalOperations(),
 		Machine:    arch64.machine(),
 		Object:     objectMachine64(),
-		Frames:     unwind.Convention{WordBytes: 8, StackPointer: arch64.dwarfNumber(rsp), ReturnAddress: 16},
+		Frames:     arch64.frames(),
 		NewBackend: arch64.newBackend,
 	}
 }
@@ -53,7 +54,7 @@ func Target32() *target.Target {
 		Legal:      arch32.legalOperations(),
 		Machine:    arch32.machine(),
 		Object:     object.I386(),
-		Frames:     unwind.I386,
+		Frames:     arch32.frames(),
 		NewBackend: arch32.newBackend,
 	}
 }
@@ -78,23 +79,48 @@ type backend struct {
 
 // newBackend reserves buffers for functions of up to so many IR values.
 func (a *arch) newBackend(values int, optimizes bool) target.Backend {
-	const bytesPerValue = 8
 	b := &backend{}
 	b.arch = a
-	b.optimizes = optimizes
-	b.regs = make([]mir.Reg, 0, values)
-	b.edges.inputs = make([]phiInput, 0, values/2)
+	b.Init(&b.selector, a.description(), values, optimizes)
 	b.combiner.arch = a
 	b.emitter.arch = a
-	b.emitter.relaxes = optimizes
-	b.emitter.Bytes = make([]byte, 0, bytesPerValue*values)
-	b.emitter.fixups = make([]fixup, 0, values/2)
+	b.emitter.Init(a, a.frames(), values, optimizes)
 	return b
+}
+
+func (a *arch) description() lower.Description {
+	return lower.Description{
+		Word:         a.word,
+		Traits:       traits(),
+		BranchOp:     opBranch,
+		CallSiteOp:   opCallSite,
+		TrapOp:       opUd2,
+		ExceptionReg: rax,
+		SelectorReg:  rdx,
+		VectorRegs:   allSSE,
+		RelaxesGOT:   !a.is32,
+	}
+}
+
+func (a *arch) frames() unwind.Convention {
+	if a.is32 {
+		return unwind.I386
+	}
+	return unwind.Convention{WordBytes: 8, StackPointer: a.dwarfNumber(rsp), ReturnAddress: 16}
+}
+
+// traits is indexed by operation.
+func traits() []mir.Traits {
+	all := make([]mir.Traits, numOps)
+	for op := range all {
+		all[op] = encodings[op].traits
+	}
+	return all
 }
 
 // Encode implements target.Backend.
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
-	return b.emitter.emitFunction(f, code, &b.selection, assembled, listing)
+	return b.emitter.emitFunction(f, code, &b.Selection, assembled, listing)
 }
 
 // machine describes the registers and operations to the shared passes.
@@ -102,7 +128,7 @@ func (a *arch) machine() *mir.Machine {
 	general := a.general &^ (frameRegs | a.scratch.Bit())
 	sse := a.vectors &^ a.sseScratch.Bit()
 	m := &mir.Machine{
-		Traits:      make([]mir.Traits, numOps),
+		Traits:      traits(),
 		Allocatable: [...]mir.RegSet{general, sse, sse},
 		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch},
 		SlotSize:    [...]uint8{a.wordBytes, 8, 16},
@@ -117,9 +143,6 @@ func (a *arch) machine() *mir.Machine {
 		IsWorthHoisting: isWorthHoisting,
 		OpName:          func(op mir.Op) string { return encodings[op].name },
 		RegName:         func(r mir.Reg) string { return regName(r, a.wordBytes) },
-	}
-	for op := range m.Traits {
-		m.Traits[op] = encodings[op].traits
 	}
 	m.SetSharedTraits()
 	return m

@@ -1,4 +1,4 @@
-package x86
+package lower
 
 import (
 	"example.com/sz/translator/internal/ir"
@@ -13,7 +13,7 @@ import (
 // maxSplitDepth bounds how many branches one condition may become.
 const maxSplitDepth = 3
 
-func (s *selector) branchWithOdds(in *ir.Inst) {
+func (b *Builder) branchWithOdds(in *ir.Inst) {
 	var odds mir.Odds
 	if in.Odds() != 0 {
 		// This maps the IR's range to probabilities just short of zero and one.
@@ -21,67 +21,57 @@ func (s *selector) branchWithOdds(in *ir.Inst) {
 	}
 	taken, other := in.Then(), in.Else()
 	when := true
-	if taken == s.edges.next {
+	if taken == b.edges.next {
 		taken, other = other, taken
 		when = false
 		odds = odds.Inverse()
 	}
-	s.branchWhen(in.A, when, s.edgeLabel(taken, plainStub), odds, maxSplitDepth)
-	s.endBlock(s.edgeTo(other))
+	b.branchWhen(in.A, when, b.EdgeLabel(taken), odds, maxSplitDepth)
+	b.endBlock(b.edgeTo(other))
 }
 
 // branchWhen branches to a label if the i1 v equals when. It looks through up to depth logical operations.
-func (s *selector) branchWhen(v ir.Value, when bool, label mir.LabelID, odds mir.Odds, depth int) {
-	in := &s.f.Insts[v]
-	op, a, b := s.logicalOp(in)
+func (b *Builder) branchWhen(v ir.Value, when bool, label mir.LabelID, odds mir.Odds, depth int) {
+	in := &b.F.Insts[v]
+	op, x, y := b.logicalOp(in)
 	switch {
 	case depth <= 0:
-		s.branchOnFlags(v, when, label, odds)
-	case s.testsExtendedBool(in):
-		s.branchWhen(s.f.Insts[a].A, when == (in.Pred() == ir.NE), label, odds, 0)
-	case op == ir.Xor && s.isConstant(b, 1):
-		s.branchWhen(a, !when, label, odds, depth-1)
-	case op != ir.And && op != ir.Or || !s.isInEBB(v):
-		s.branchOnFlags(v, when, label, odds)
+		b.branchOnce(v, when, label, odds)
+	case b.testsExtendedBool(in):
+		b.branchWhen(b.F.Insts[x].A, when == (in.Pred() == ir.NE), label, odds, 0)
+	case op == ir.Xor && b.IsConstant(y, 1):
+		b.branchWhen(x, !when, label, odds, depth-1)
+	case op != ir.And && op != ir.Or || !b.IsInEBB(v):
+		b.branchOnce(v, when, label, odds)
 	case (op == ir.Or) == when:
 		// Either operand is enough to branch.
 		first, second := splitOdds(odds)
-		s.branchWhen(a, when, label, first, depth-1)
-		s.branchWhen(b, when, label, second, depth-1)
+		b.branchWhen(x, when, label, first, depth-1)
+		b.branchWhen(y, when, label, second, depth-1)
 	default:
 		// It takes both.
 		first, second := splitOdds(odds.Inverse())
-		skip := s.out.NewLabel()
-		s.branchWhen(a, !when, skip, first, depth-1)
-		s.branchWhen(b, when, label, second.Inverse(), depth-1)
-		s.localLabel(skip)
+		skip := b.Out.NewLabel()
+		b.branchWhen(x, !when, skip, first, depth-1)
+		b.branchWhen(y, when, label, second.Inverse(), depth-1)
+		b.LocalLabel(skip)
 	}
 }
 
 // testsExtendedBool reports whether an instruction compares a zero-extended i1 with zero, for equality or not.
-func (s *selector) testsExtendedBool(in *ir.Inst) bool {
-	if in.Op != ir.ICmp || in.Pred() > ir.NE || !s.isConstant(in.B, 0) {
+func (b *Builder) testsExtendedBool(in *ir.Inst) bool {
+	if in.Op != ir.ICmp || in.Pred() > ir.NE || !b.IsConstant(in.B, 0) {
 		return false
 	}
-	operand := &s.f.Insts[in.A]
-	return operand.Op == ir.ZExt && s.f.TypeOf(operand.A) == ir.I1
+	operand := &b.F.Insts[in.A]
+	return operand.Op == ir.ZExt && b.F.TypeOf(operand.A) == ir.I1
 }
 
-// branchOnFlags is branchWhen with a single branch.
-func (s *selector) branchOnFlags(v ir.Value, when bool, label mir.LabelID, odds mir.Odds) {
-	in := &s.f.Insts[v]
-	var c condition
-	isFloatEquality := in.Op == ir.FCmp && (in.Pred() == ir.FOEQ || in.Pred() == ir.FUNE)
-	if isFloatEquality && s.f.TypeOf(in.A) != ir.F80 && s.canRecompare(v) {
-		s.compareFloats(in.A, in.B)
-		c = ifOrderedEqual
-		if in.Pred() == ir.FUNE {
-			c = ifUnorderedOrUnequal
-		}
-	} else {
-		c = s.testBool(v)
-	}
-	guess := s.guessOdds(in)
+// branchOnce is branchWhen with a single branch.
+func (b *Builder) branchOnce(v ir.Value, when bool, label mir.LabelID, odds mir.Odds) {
+	in := &b.F.Insts[v]
+	c := b.target.Test(v)
+	guess := b.guessOdds(in)
 	if !when {
 		c = c.Inverse()
 		guess = guess.Inverse()
@@ -89,15 +79,15 @@ func (s *selector) branchOnFlags(v ir.Value, when bool, label mir.LabelID, odds 
 	if odds == 0 {
 		odds = guess
 	}
-	s.branchIf(c, label).SetOdds(odds)
+	b.BranchIf(c, label).SetOdds(odds)
 }
 
 // logicalOp is an instruction's operation and operands, with a select that stands for "and" or "or" read as that.
-func (s *selector) logicalOp(in *ir.Inst) (op ir.Op, a, b ir.Value) {
+func (b *Builder) logicalOp(in *ir.Inst) (op ir.Op, x, y ir.Value) {
 	switch {
-	case in.Op == ir.Select && s.isConstant(in.C, 0):
+	case in.Op == ir.Select && b.IsConstant(in.C, 0):
 		return ir.And, in.A, in.B
-	case in.Op == ir.Select && s.isConstant(in.B, 1):
+	case in.Op == ir.Select && b.IsConstant(in.B, 1):
 		return ir.Or, in.A, in.C
 	}
 	return in.Op, in.A, in.B
@@ -113,12 +103,12 @@ func splitOdds(odds mir.Odds) (first, second mir.Odds) {
 }
 
 // guessOdds is the static heuristic for a comparison: values are seldom equal, negative or NaN.
-func (s *selector) guessOdds(in *ir.Inst) mir.Odds {
+func (b *Builder) guessOdds(in *ir.Inst) mir.Odds {
 	const unlikely, rare = 3 * mir.Certain / 8, mir.Certain / 256
-	if in.Op != ir.ICmp && in.Op != ir.FCmp || s.f.Insts[in.A].Op == ir.And {
+	if in.Op != ir.ICmp && in.Op != ir.FCmp || b.F.Insts[in.A].Op == ir.And {
 		return 0
 	}
-	other := &s.f.Insts[in.B]
+	other := &b.F.Insts[in.B]
 	isNearZero := other.Op == ir.Const && other.Signed() >= -1 && other.Signed() <= 1
 	switch p := in.Pred(); {
 	case p == ir.FOEQ, p == ir.EQ, p == ir.SLT && isNearZero:

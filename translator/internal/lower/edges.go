@@ -1,4 +1,4 @@
-package x86
+package lower
 
 import (
 	"example.com/sz/translator/internal/arena"
@@ -20,7 +20,7 @@ import (
 // function has several indirect jumps, the stub cannot tell which it came from. Each phi then has a second
 // register, its shadow, which the jumps set and the stub copies to the phi.
 
-// edges is what the selector knows of the control flow graph.
+// edges is what the Builder knows of the control flow graph.
 type edges struct {
 	blocks []blockInfo
 	// inputs holds the linked lists of phi inputs. Index zero ends a list.
@@ -37,7 +37,7 @@ type blockInfo struct {
 	// firstInput heads the list of this block's inputs to the phis of its successors.
 	firstInput uint32
 	// input and label describe the edge from the current block to this one: its first input, and its
-	// stub or zero. They are valid only if stamp is the selector's blockStamp.
+	// stub or zero. They are valid only if stamp is the Builder's blockStamp.
 	stamp, input uint32
 	label        mir.LabelID
 	// action is that of a landing pad, if hasAction is set.
@@ -57,8 +57,8 @@ type phiInput struct {
 	next       uint32
 }
 
-// An edge is a target label, and a range of Func.Moves to make on the way to it.
-type edge struct {
+// An Edge is a target label, and a range of Func.Moves to make on the way to it.
+type Edge struct {
 	to                  mir.LabelID
 	firstMove, numMoves int32
 }
@@ -83,20 +83,20 @@ type stub struct {
 func shadowOf(phi mir.Reg) mir.Reg { return phi + 1 }
 
 // findEdges counts predecessors, gives the phis their registers, and builds the lists of their inputs.
-func (s *selector) findEdges() {
-	f := s.f
-	e := &s.edges
+func (b *Builder) findEdges() {
+	f := b.F
+	e := &b.edges
 	e.blocks = arena.Remake(e.blocks, len(f.Blocks))
 	e.inputs = append(e.inputs[:0], phiInput{})
 	e.stubs = e.stubs[:0]
 	e.indirectJumps = 0
-	s.addressLabels = s.addressLabels[:0]
-	for b := range f.Blocks {
-		s.addressLabels = append(s.addressLabels, mir.LabelID(b))
+	b.BlockLabels = b.BlockLabels[:0]
+	for block := range f.Blocks {
+		b.BlockLabels = append(b.BlockLabels, mir.LabelID(block))
 	}
 	var buffer [2]ir.Block
-	for _, b := range f.Order {
-		end := f.Terminator(b)
+	for _, block := range f.Order {
+		end := f.Terminator(block)
 		for _, to := range f.Successors(end, &buffer) {
 			e.blocks[to].predecessors++
 		}
@@ -104,28 +104,28 @@ func (s *selector) findEdges() {
 			e.indirectJumps++
 		}
 	}
-	for _, b := range f.Order {
-		s.findInputs(b)
+	for _, block := range f.Order {
+		b.findInputs(block)
 	}
 	if e.indirectJumps > 0 {
-		s.labelIndirectTargets()
+		b.labelIndirectTargets()
 	}
 }
 
 // labelIndirectTargets makes the address of a block with phis that of a stub.
-func (s *selector) labelIndirectTargets() {
-	f := s.f
-	e := &s.edges
-	for _, b := range f.Order {
-		end := f.Terminator(b)
+func (b *Builder) labelIndirectTargets() {
+	f := b.F
+	e := &b.edges
+	for _, block := range f.Order {
+		end := f.Terminator(block)
 		if end.Op != ir.IndirectJump {
 			continue
 		}
 		for _, to := range f.List(end) {
-			if e.blocks[to].hasPhis && s.addressLabels[to] == mir.LabelID(to) {
-				s.addressLabels[to] = s.out.NewLabel()
+			if e.blocks[to].hasPhis && b.BlockLabels[to] == mir.LabelID(to) {
+				b.BlockLabels[to] = b.Out.NewLabel()
 				if e.indirectJumps > 1 {
-					e.stubs = append(e.stubs, stub{kind: shadowedStub, label: s.addressLabels[to], to: to})
+					e.stubs = append(e.stubs, stub{kind: shadowedStub, label: b.BlockLabels[to], to: to})
 				}
 			}
 		}
@@ -133,68 +133,70 @@ func (s *selector) labelIndirectTargets() {
 }
 
 // findInputs adds the inputs of a block's phis to the lists of its predecessors.
-func (s *selector) findInputs(b ir.Block) {
-	f := s.f
-	e := &s.edges
-	for _, v := range f.BlockCode(b) {
+func (b *Builder) findInputs(block ir.Block) {
+	f := b.F
+	e := &b.edges
+	for _, v := range f.BlockCode(block) {
 		phi := &f.Insts[v]
 		if phi.Op != ir.Phi {
 			return
 		}
-		e.blocks[b].hasPhis = true
-		s.regs[v] = s.out.NewReg(classOf(phi.Type))
+		e.blocks[block].hasPhis = true
+		b.Regs[v] = b.Out.NewReg(ClassOf(phi.Type))
 		if e.indirectJumps > 1 {
-			s.out.NewReg(classOf(phi.Type)) // its shadow
+			b.Out.NewReg(ClassOf(phi.Type)) // its shadow
 		}
 		for i, value := range f.List(phi) {
 			from := &e.blocks[f.Extras(phi)[i]]
 			// A phi lists a switch's block once for each edge, but one input is enough.
 			if e.inputs[from.firstInput].phi != v {
-				e.inputs = append(e.inputs, phiInput{phi: v, value: value, to: b, next: from.firstInput})
+				e.inputs = append(e.inputs, phiInput{phi: v, value: value, to: block, next: from.firstInput})
 				from.firstInput = uint32(len(e.inputs) - 1)
 			}
 		}
 	}
 }
 
-// addressLabel is the label of a BlockAddr in this function.
-func (s *selector) addressLabel(blockAddress *ir.Inst) mir.LabelID {
-	if blockAddress.Global() != s.f.ID {
+// AddressLabel is the label of a BlockAddr in this function.
+func (b *Builder) AddressLabel(blockAddress *ir.Inst) mir.LabelID {
+	if blockAddress.Global() != b.F.ID {
 		ir.FailUnsupported("inline asm that names a block of another function")
 	}
-	if int(blockAddress.AddressedBlock()) >= len(s.addressLabels) {
+	if int(blockAddress.AddressedBlock()) >= len(b.BlockLabels) {
 		ir.FailMalformed("a blockaddress names a block that does not exist")
 	}
-	return s.addressLabels[blockAddress.AddressedBlock()]
+	return b.BlockLabels[blockAddress.AddressedBlock()]
 }
 
-func (s *selector) startEBB(label mir.LabelID) {
-	s.out.Add(mir.Label, 0).SetLabel(label)
-	s.ebbStart = mir.Reg(len(s.out.Classes))
+// StartEBB binds a label that any code may jump to.
+func (b *Builder) StartEBB(label mir.LabelID) {
+	b.Out.Add(mir.Label, 0).SetLabel(label)
+	b.ebbStart = mir.Reg(len(b.Out.Classes))
 }
 
-func (s *selector) localLabel(label mir.LabelID) { s.out.Add(mir.LocalLabel, 0).SetLabel(label) }
+// LocalLabel binds a label that only the current EBB jumps to.
+func (b *Builder) LocalLabel(label mir.LabelID) { b.Out.Add(mir.LocalLabel, 0).SetLabel(label) }
 
-func (s *selector) beginBlock(b ir.Block) {
-	s.block = b
+func (b *Builder) beginBlock(block ir.Block) {
+	b.Block = block
 	switch {
-	case b == 0:
-	case s.edges.blocks[b].extendsEBB:
-		s.localLabel(mir.LabelID(b))
+	case block == 0:
+	case b.edges.blocks[block].extendsEBB:
+		b.LocalLabel(mir.LabelID(block))
 	default:
-		s.startEBB(mir.LabelID(b))
+		b.StartEBB(mir.LabelID(block))
 	}
 }
 
 // blockStamp identifies the current block, and is never zero.
-func (s *selector) blockStamp() uint32 { return uint32(s.block) + 1 }
+func (b *Builder) blockStamp() uint32 { return uint32(b.Block) + 1 }
 
-// findEdgeInputs notes where the current block's inputs to each successor start, for inputsTo.
-func (s *selector) findEdgeInputs() {
-	e := &s.edges
-	for i := e.blocks[s.block].firstInput; i != 0; i = e.inputs[i].next {
-		if to := &e.blocks[e.inputs[i].to]; to.stamp != s.blockStamp() {
-			to.stamp = s.blockStamp()
+// FindEdgeInputs notes where the current block's inputs to each successor start, for inputsTo.
+func (b *Builder) FindEdgeInputs() {
+	e := &b.edges
+	for i := e.blocks[b.Block].firstInput; i != 0; i = e.inputs[i].next {
+		if to := &e.blocks[e.inputs[i].to]; to.stamp != b.blockStamp() {
+			to.stamp = b.blockStamp()
 			to.input = i
 			to.label = 0
 		}
@@ -202,113 +204,116 @@ func (s *selector) findEdgeInputs() {
 }
 
 // inputsTo is the first input of the current block to another, or zero.
-func (s *selector) inputsTo(to ir.Block) uint32 {
-	if info := &s.edges.blocks[to]; info.stamp == s.blockStamp() {
+func (b *Builder) inputsTo(to ir.Block) uint32 {
+	if info := &b.edges.blocks[to]; info.stamp == b.blockStamp() {
 		return info.input
 	}
 	return 0
 }
 
 // phiMoves builds an edge from the list of inputs at first, and materializes the constants that its moves need.
-func (s *selector) phiMoves(first uint32, to ir.Block) edge {
-	out := s.out
-	inputs := s.edges.inputs
+func (b *Builder) phiMoves(first uint32, to ir.Block) Edge {
+	out := b.Out
+	inputs := b.edges.inputs
 	start := len(out.Moves)
 	for i := first; i != 0 && inputs[i].to == to; i = inputs[i].next {
-		imm, isImmediate := s.immediate(inputs[i].value)
-		move := mir.Move{To: s.regs[inputs[i].phi], Imm: imm}
+		imm, isImmediate := b.Immediate(inputs[i].value)
+		move := mir.Move{To: b.Regs[inputs[i].phi], Imm: imm}
 		if !isImmediate {
-			move.From = s.reg(inputs[i].value)
+			move.From = b.Reg(inputs[i].value)
 		}
 		out.Moves = append(out.Moves, move)
 	}
-	return edge{to: mir.LabelID(to), firstMove: int32(start), numMoves: int32(len(out.Moves) - start)}
+	return Edge{to: mir.LabelID(to), firstMove: int32(start), numMoves: int32(len(out.Moves) - start)}
 }
 
-// newEdge starts an edge with no moves.
-func (s *selector) newEdge(to mir.LabelID) edge {
-	return edge{to: to, firstMove: int32(len(s.out.Moves))}
+// NewEdge starts an edge with no moves.
+func (b *Builder) NewEdge(to mir.LabelID) Edge {
+	return Edge{to: to, firstMove: int32(len(b.Out.Moves))}
 }
 
-// addMove adds a move to the edge that was built last.
-func (s *selector) addMove(e *edge, to, from mir.Reg) {
-	s.out.Moves = append(s.out.Moves, mir.Move{To: to, From: from})
+// AddMove adds a move to the edge that was built last.
+func (b *Builder) AddMove(e *Edge, to, from mir.Reg) {
+	b.Out.Moves = append(b.Out.Moves, mir.Move{To: to, From: from})
 	e.numMoves++
 }
 
 // edgeTo builds the edge from the current block to another.
-func (s *selector) edgeTo(to ir.Block) edge { return s.phiMoves(s.inputsTo(to), to) }
+func (b *Builder) edgeTo(to ir.Block) Edge { return b.phiMoves(b.inputsTo(to), to) }
 
-func (s *selector) emitEdge(e edge) {
-	in := s.out.Add(mir.Edge, 0)
+// EmitEdge makes the moves of an edge, and jumps.
+func (b *Builder) EmitEdge(e Edge) {
+	in := b.Out.Add(mir.Edge, 0)
 	in.SetLabel(e.to)
 	in.SetList(e.firstMove, e.numMoves)
 }
 
 // endBlock emits a block's last edge, unless it can fall through and extend the EBB.
-func (s *selector) endBlock(e edge) {
-	to := &s.edges.blocks[e.to]
-	isNext := ir.Block(e.to) == s.edges.next
-	stubsComeFirst := s.optimizes && len(s.edges.stubs) > 0
+func (b *Builder) endBlock(e Edge) {
+	to := &b.edges.blocks[e.to]
+	isNext := ir.Block(e.to) == b.edges.next
+	stubsComeFirst := b.Optimizes && len(b.edges.stubs) > 0
 	if isNext && to.predecessors == 1 && !to.hasPhis && !stubsComeFirst {
 		to.extendsEBB = true
 	} else {
-		s.emitEdge(e)
+		b.EmitEdge(e)
 	}
 }
 
-// edgeLabel is where a branch that can make no moves must go to reach a block: the block itself, or a stub.
-func (s *selector) edgeLabel(to ir.Block, kind stubKind) mir.LabelID {
-	info := &s.edges.blocks[to]
-	if s.inputsTo(to) == 0 {
+// EdgeLabel is where a branch that can make no moves must go to reach a block: the block itself, or a stub.
+func (b *Builder) EdgeLabel(to ir.Block) mir.LabelID { return b.labelFor(to, plainStub) }
+
+func (b *Builder) labelFor(to ir.Block, kind stubKind) mir.LabelID {
+	info := &b.edges.blocks[to]
+	if b.inputsTo(to) == 0 {
 		return mir.LabelID(to)
 	}
 	if info.label == 0 {
-		info.label = s.out.NewLabel()
-		s.edges.stubs = append(s.edges.stubs, stub{kind: kind, label: info.label, input: info.input, to: to})
+		info.label = b.Out.NewLabel()
+		b.edges.stubs = append(b.edges.stubs, stub{kind: kind, label: info.label, input: info.input, to: to})
 	}
 	return info.label
 }
 
-func (s *selector) emitStubs() {
-	for _, stub := range s.edges.stubs {
-		s.startEBB(stub.label)
-		s.emitEdge(s.stubEdge(stub))
+func (b *Builder) emitStubs() {
+	for _, stub := range b.edges.stubs {
+		b.StartEBB(stub.label)
+		b.EmitEdge(b.stubEdge(stub))
 	}
-	s.edges.stubs = s.edges.stubs[:0]
+	b.edges.stubs = b.edges.stubs[:0]
 }
 
 // emitUnreachableBlocks binds the labels of unreachable blocks to a trap, since their addresses may be taken.
-func (s *selector) emitUnreachableBlocks() {
-	if len(s.f.Order) >= len(s.f.Blocks) {
+func (b *Builder) emitUnreachableBlocks() {
+	if len(b.F.Order) >= len(b.F.Blocks) {
 		return
 	}
-	for b := 1; b < len(s.edges.blocks); b++ {
-		if s.edges.blocks[b].predecessors == 0 {
-			s.startEBB(mir.LabelID(b))
+	for block := 1; block < len(b.edges.blocks); block++ {
+		if b.edges.blocks[block].predecessors == 0 {
+			b.StartEBB(mir.LabelID(block))
 		}
 	}
-	s.emit(mir.Inst{Op: opUd2})
+	b.Trap()
 }
 
 // stubEdge builds the edge that ends a stub.
-func (s *selector) stubEdge(stub stub) edge {
+func (b *Builder) stubEdge(stub stub) Edge {
 	switch stub.kind {
 	case landingStub:
-		exception, selector := s.enterPad()
-		pad := s.padRegisters(stub.to)
-		e := s.phiMoves(stub.input, stub.to)
-		s.addMove(&e, pad.exception, exception)
-		s.addMove(&e, pad.selector, selector)
+		exception, selector := b.enterPad()
+		pad := b.padRegisters(stub.to)
+		e := b.phiMoves(stub.input, stub.to)
+		b.AddMove(&e, pad.exception, exception)
+		b.AddMove(&e, pad.selector, selector)
 		return e
 	case shadowedStub:
-		e := s.newEdge(mir.LabelID(stub.to))
-		for _, v := range s.f.BlockCode(stub.to) {
-			if s.f.Insts[v].Op == ir.Phi {
-				s.addMove(&e, s.regs[v], shadowOf(s.regs[v]))
+		e := b.NewEdge(mir.LabelID(stub.to))
+		for _, v := range b.F.BlockCode(stub.to) {
+			if b.F.Insts[v].Op == ir.Phi {
+				b.AddMove(&e, b.Regs[v], shadowOf(b.Regs[v]))
 			}
 		}
 		return e
 	}
-	return s.phiMoves(stub.input, stub.to)
+	return b.phiMoves(stub.input, stub.to)
 }

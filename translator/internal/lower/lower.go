@@ -1,0 +1,206 @@
+// Package lower is the half of instruction selection that all targets share: the walk over the blocks, edges and
+// phis, branches, switches, landing pads, and the placing of parameters and arguments. A target's selector embeds
+// a Builder, and implements Target for it.
+//
+// Selection turns legal IR into machine instructions on virtual registers. To be fast it makes one forward
+// walk, with no DAG and no use counts, so it cannot know whether all the users of a value will fold it. It
+// therefore computes every value where it stands, and a user that can fold an operand's definition, such as an
+// address or a comparison, repeats it:
+//
+//	p = offset a, 8     v1 = lea 8(a)        dead
+//	x = load p          v2 = mov 8(a)
+//	c = icmp eq x, b    cmp v2, b; v3 = sete dead
+//	branch c, L         cmp v2, b; je L
+//
+// Dead code elimination then drops what nothing uses. Constants have no register of their own: each
+// use materializes them again, or takes them as an immediate.
+//
+// Methods that return a register emit code, so the order of their calls is the order of the instructions.
+package lower
+
+import (
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/frame"
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/target"
+)
+
+// A Target is a machine's half of instruction selection.
+type Target interface {
+	// Enter lowers the function's entry. entry.go has the steps.
+	Enter()
+	// Instruction selects any instruction but a phi, a parameter, a Result, a landing pad or a terminator. It
+	// returns the register of the result, or zero if there is none or Regs has it already.
+	Instruction(v ir.Value, in *ir.Inst) mir.Reg
+	// Return returns values from the function.
+	Return(values []ir.Value)
+	Values
+	Memory
+	Branches
+}
+
+// Values is how a target puts values in registers.
+type Values interface {
+	// Materialize computes a value that has no register of its own, such as a constant.
+	Materialize(v ir.Value) mir.Reg
+	// Extended returns v, zero- or sign-extended to at least size bytes, which is 4 or 8.
+	Extended(v ir.Value, signed bool, size uint8) mir.Reg
+	// And masks an integer of size bytes.
+	And(size uint8, r mir.Reg, mask int32) mir.Reg
+}
+
+// Memory is how a target reaches memory. It must take any displacement.
+type Memory interface {
+	// Address is the memory that v points to, with as much of its computation folded in as will fit.
+	Address(v ir.Value) mir.Address
+	// AddressOf computes an address into a register.
+	AddressOf(at mir.Address) mir.Reg
+	// Load reads a value of a legal type. A load with side effects, which is volatile or atomic, is never dead.
+	Load(t ir.Type, from mir.Address, hasSideEffects bool) mir.Reg
+	// StoreReg and StoreValue write a value of a legal type.
+	StoreReg(t ir.Type, r mir.Reg, to mir.Address)
+	StoreValue(v ir.Value, to mir.Address)
+	// CopyMemory copies a fixed number of bytes between places that don't overlap. It makes no call.
+	CopyMemory(to, from mir.Address, size uint64)
+}
+
+// Branches is the tests and jumps from which branches and switches are built. A Condition must be used at once.
+type Branches interface {
+	// Test is the condition under which an i1 is true.
+	Test(v ir.Value) Condition
+	// CompareWith is the condition "r p n", on integers of size bytes.
+	CompareWith(p ir.Pred, size uint8, r mir.Reg, n int64) Condition
+	// Rebase subtracts lowest from an integer of size bytes, and zero-extends the difference to a word.
+	Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg
+	// TestBit is the condition that a mask has the bit at an index.
+	TestBit(mask int64, index mir.Reg) Condition
+	// TableEntry is the address that an entry of a jump table leads to. The entries are offsets of 32 bits from
+	// the table itself.
+	TableEntry(table mir.LabelID, index mir.Reg) mir.Reg
+	// JumpTo jumps to an address.
+	JumpTo(address mir.Reg)
+}
+
+// A Description is the facts about a target that a Builder needs.
+type Description struct {
+	Word ir.Type
+	// Traits is indexed by operation.
+	Traits []mir.Traits
+	// BranchOp is the conditional branch, CallSiteOp the operation that Unwinds, and TrapOp one that Traps.
+	BranchOp, CallSiteOp, TrapOp mir.Op
+	// ExceptionReg and SelectorReg are where the unwinder leaves a landing pad's values.
+	ExceptionReg, SelectorReg mir.Reg
+	// VectorRegs is the registers for floats and vectors.
+	VectorRegs mir.RegSet
+	// RelaxesGOT is set if the linker turns a load from the GOT into the address itself, where it can.
+	RelaxesGOT bool
+}
+
+// ClassOfReg is the widest class of a physical register.
+func (d *Description) ClassOfReg(r mir.Reg) mir.RegClass {
+	if d.VectorRegs.Has(r) {
+		return mir.Vector
+	}
+	return mir.Integer
+}
+
+// A Builder is the state of instruction selection. It keeps its buffers between functions.
+type Builder struct {
+	F   *ir.Func
+	Out *mir.Func
+	// Regs maps each value to its virtual register. An instruction with two results may replace an entry.
+	Regs []mir.Reg
+	// Block is the current block, and Rest what follows the current instruction in it.
+	Block     ir.Block
+	Rest      []ir.Value
+	Optimizes bool
+	Description
+	target.Selection
+	Entry
+
+	target Target
+	// ebbStart and blockStart are the first registers made in the current EBB and the current block.
+	ebbStart, blockStart mir.Reg
+	// scratchSlot is the slot behind ScratchMemory, if hasScratchSlot is set.
+	scratchSlot    mir.SlotID
+	hasScratchSlot bool
+	edges          edges
+	// params and attrs are buffers for the function's parameters.
+	params []ir.Value
+	attrs  []ir.Attr
+	// cases is a buffer for the current switch.
+	cases []switchCase
+	// locations and operands are buffers for the current call, return or asm: where values go, and their registers.
+	locations []Location
+	operands  []mir.Reg
+}
+
+// Init ties b to its target, and reserves buffers for functions of up to so many IR values.
+func (b *Builder) Init(t Target, d Description, values int, optimizes bool) {
+	b.target = t
+	b.Description = d
+	b.Optimizes = optimizes
+	b.Regs = make([]mir.Reg, 0, values)
+	b.edges.inputs = make([]phiInput, 0, values/2)
+}
+
+// Run selects the instructions of a function.
+func (b *Builder) Run(f *ir.Func, out *mir.Func) {
+	b.reset(f, out)
+	b.findEdges()
+	// No jump goes to the entry block, but its address may be taken.
+	out.Add(mir.LocalLabel, 0)
+	b.reserveCanary()
+	b.target.Enter()
+	for i, block := range f.Order {
+		b.edges.next = 0
+		if i+1 < len(f.Order) {
+			b.edges.next = f.Order[i+1]
+		}
+		b.selectBlock(block)
+	}
+	b.emitStubs()
+	b.emitUnreachableBlocks()
+	if b.OutgoingAlign > frame.StackAlign {
+		b.KeepFramePointer()
+	}
+}
+
+func (b *Builder) selectBlock(block ir.Block) {
+	b.beginBlock(block)
+	b.blockStart = mir.Reg(len(b.Out.Classes))
+	b.Rest = b.F.BlockCode(block)
+	for len(b.Rest) > 0 {
+		v := b.Rest[0]
+		b.Rest = b.Rest[1:]
+		switch in := &b.F.Insts[v]; {
+		case in.Op >= ir.Param && in.Op <= ir.Result:
+		case in.Op < ir.LandingPad:
+			if r := b.target.Instruction(v, in); r != 0 {
+				b.Regs[v] = r
+			}
+		case in.Op == ir.LandingPad:
+			b.landingPad()
+		default:
+			b.terminator(in)
+		}
+	}
+}
+
+func (b *Builder) reset(f *ir.Func, out *mir.Func) {
+	out.Reset()
+	out.NumLabels = uint32(len(f.Blocks))
+	out.OmitsFramePointer = b.Optimizes
+	b.F = f
+	b.Out = out
+	b.Regs = arena.Remake(b.Regs, len(f.Insts))
+	b.ebbStart = 0
+	b.hasScratchSlot = false
+	b.OutgoingBytes = 0
+	b.OutgoingAlign = frame.StackAlign
+	b.AlwaysSaved = 0
+	b.HasCalls = false
+	b.SnippetTexts = b.SnippetTexts[:0]
+	b.Handlers.Reset()
+}
