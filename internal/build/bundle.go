@@ -71,7 +71,12 @@ func (l *linker) runFor(ctx context.Context, b *program.Binary, line linkLine, l
 	if b == nil {
 		return l.run(ctx, line, link)
 	}
-	err := l.run(ctx, line, func(d hybrid.Driver) error { return link(l.asRecorded(d, b)) })
+	var err error
+	if own, ok := l.crateLinks[b]; ok {
+		err = link(own.driver(l))
+	} else {
+		err = l.run(ctx, line, func(d hybrid.Driver) error { return link(l.asRecorded(d, b)) })
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", b.Name, err)
 	}
@@ -86,7 +91,7 @@ func (l *linker) asRecorded(d hybrid.Driver, b *program.Binary) hybrid.Driver {
 		compiler, flags = d.CXX, slices.Concat(d.Flags, d.CXXFlags)
 	case program.FortranDriver:
 		compiler = cmp.Or(d.Fortran, d.C)
-	case program.CDriver:
+	case program.CDriver, program.RustDriver:
 	}
 	accepted := func(args []string) []string {
 		return keepGroups(args, func(flag []string) bool { return !l.tools.HasRefused(compiler, flag...) })

@@ -35,6 +35,8 @@ type linker struct {
 	binaries []*program.Binary
 	// producers holds, by role, the sides that say how they are linked.
 	producers [len(program.Roles)]linkProducer
+	// crateLinks are those of one pairing of a recorded Rust build.
+	crateLinks map[*program.Binary]crateLink
 }
 
 // A linkLine is one way of linking: a side's compiler, and flags.

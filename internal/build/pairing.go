@@ -39,9 +39,12 @@ type Pairing struct {
 // Pair compiles what a scope needs of both sides, and matches their functions.
 func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 	p = &Pairing{Scope: scope, build: b}
-	if b.hasPlannedUnits(scope) {
+	switch {
+	case b.hasPlannedUnits(scope):
 		err = p.takePlannedUnits()
-	} else {
+	case b.HasCrates():
+		err = p.compileCrates(ctx)
+	default:
 		err = p.compileUnits(ctx)
 	}
 	if err != nil {
@@ -64,6 +67,7 @@ func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 		}
 	}
 	p.items = mergeItems(p.parts)
+	p.markWholeCrates()
 	return p, nil
 }
 

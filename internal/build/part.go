@@ -91,7 +91,7 @@ func (p *part) ownItems(items []int) (own []int) {
 // mergeItems lists each function and datum of the parts once, and sets their places.
 func mergeItems(parts []*part) []hybrid.Item {
 	merged := placeItems(parts)
-	if len(parts) == 1 {
+	if len(parts) == 1 && len(merged) == len(parts[0].items) {
 		return parts[0].items
 	}
 	root := func(i int) int {
@@ -103,6 +103,9 @@ func mergeItems(parts []*part) []hybrid.Item {
 	for _, p := range parts {
 		for i, item := range p.items {
 			m := &merged[p.places[i]]
+			if item.Symbol != m.Symbol && !slices.Contains(m.Aliases, item.Symbol) {
+				m.Aliases = append(slices.Clip(m.Aliases), item.Symbol)
+			}
 			m.Same = m.Same && item.Same
 			m.WholeFile = m.WholeFile || item.WholeFile
 			m.Missing = m.Missing || item.Missing
@@ -131,6 +134,7 @@ func placeItems(parts []*part) (merged []hybrid.Item) {
 	for _, p := range parts {
 		p.places = make([]int, len(p.items))
 	}
+	sourceFunctionOf := parts[0].pairing.sourceFunctions()
 	for _, isData := range []bool{false, true} {
 		known := map[key]int{}
 		for _, p := range parts {
@@ -142,6 +146,9 @@ func placeItems(parts []*part) (merged []hybrid.Item) {
 				name := key{file: item.File, symbol: item.Symbol}
 				k := key{item.File, item.Symbol, repeats[name]}
 				repeats[name]++
+				if f, ok := sourceFunctionOf(item); ok {
+					k = key{file: f.file, symbol: f.path}
+				}
 				if _, ok := known[k]; !ok {
 					known[k] = len(merged)
 					item.Group = len(merged)

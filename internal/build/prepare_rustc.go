@@ -17,6 +17,7 @@ import (
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/mangled"
 )
 
@@ -34,14 +35,30 @@ var (
 
 func compilePreparedByRustc(
 	ctx context.Context, c toolchain.RustCompilation, split hybrid.Split,
-) (toolchain.Crate, error) {
-	c.Added = slices.Clone(rustcPreparation[split])
+) (crate toolchain.Crate, err error) {
+	c.Added, err = rustcFlagsFor(ctx, c, split, nil)
+	if err != nil {
+		return crate, err
+	}
+	crate, err = c.Crate(ctx)
+	crate.LinkFlags = append(crate.LinkFlags, "-Wl,--gc-sections") // dead code may call what does not exist
+	return crate, err
+}
+
+// rustcFlagsFor returns the compilation's added flags, with those for a split. The functions of the named crates
+// count as its own.
+func rustcFlagsFor(
+	ctx context.Context, c toolchain.RustCompilation, split hybrid.Split, crates []string,
+) ([]string, error) {
+	c.Added = slices.Concat(c.Added, rustcPreparation[split])
+	if options, err := program.ReadRustOptions(c.Module.Dir, c.Flags); err != nil || !options.Optimises() {
+		return c.Added, err
+	}
 	name, definitions, err := c.Definitions(ctx)
 	if err != nil {
-		return toolchain.Crate{}, err
+		return nil, err
 	}
-	// The crate's own are crate::f, <crate::T>::f, <crate::T as Trait>::f and <T as crate::Trait>::f.
-	own := regexp.MustCompile(`^(?:<(?:&|mut |dyn |.* as )*)?` + regexp.QuoteMeta(name) + `::|^\w+$`)
+	isOwn := func(crate string) bool { return crate == name || slices.Contains(crates, crate) }
 	for _, line := range definitions {
 		match := irFunction.FindSubmatch(line)
 		if match == nil || len(match[1]) > 0 {
@@ -50,13 +67,24 @@ func compilePreparedByRustc(
 		symbol := symbolOf(string(match[2]))
 		force := "-Cllvm-args=-force-attribute=" + symbol
 		c.Added = append(c.Added, force+":nobuiltin")
-		if split == hybrid.Functions && own.MatchString(mangled.Demangle(symbol)) {
+		if split == hybrid.Functions && (!mangled.IsRust(symbol) || ownerOf(mangled.Demangle(symbol), isOwn) != "") {
 			c.Added = append(c.Added, force+":noinline")
 		}
 	}
-	crate, err := c.Crate(ctx)
-	crate.LinkFlags = append(crate.LinkFlags, "-Wl,--gc-sections") // dead code may call what does not exist
-	return crate, err
+	return c.Added, nil
+}
+
+// owningCrate matches the crate in crate::f, <crate::T>::f, <crate::T as Trait>::f and <T as crate::Trait>::f.
+var owningCrate = regexp.MustCompile(`(?:^(?:[<&]|mut |dyn )*| as )(\w+)::`)
+
+// ownerOf returns which of some crates a function's path belongs to, or "".
+func ownerOf(path string, isWanted func(crate string) bool) string {
+	for _, match := range owningCrate.FindAllStringSubmatch(path, -1) {
+		if isWanted(match[1]) {
+			return match[1]
+		}
+	}
+	return ""
 }
 
 // localFunctionsOf lists an object's functions whose calling convention LLVM was free to change.

@@ -3,6 +3,8 @@ package build
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,13 +34,20 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 			return c, err
 		}
 	}
-	if specs[program.Good].kind == rustcKind || specs[program.Bad].kind == rustcKind {
-		return c, errors.New("-build takes no rustc as a side: name the root of the crate as the input instead")
+	isRust := specs[program.Good].kind == rustcKind
+	if isRust != (specs[program.Bad].kind == rustcKind) {
+		return c, errors.New("-build searches one language: both -good and -bad must be a rustc, or neither")
+	}
+	if isRust && o.CFlags+o.Link.Flags+o.Link.GoodFlags+o.Link.BadFlags != "" {
+		return c, errors.New("with -build, rustc takes no -cflags or -ldflags: put -Clink-arg=FLAG in the SPECs")
 	}
 	o.Tools.Cache = "off"
 	tools, err := openToolchain(ctx, o, nil, specs, events)
 	if err != nil {
 		return c, err
+	}
+	if isRust {
+		return goodRustc(ctx, tools, specs[program.Good])
 	}
 	flags, err := shell.Split("cflags", o.CFlags)
 	if err != nil {
@@ -74,6 +83,21 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 		}
 	}
 	return c, nil
+}
+
+func goodRustc(ctx context.Context, tools *toolchain.Toolchain, good spec) (c recording.Compilers, err error) {
+	command, flags := good.rustcCommand()
+	compiler, err := tools.Find(ctx, program.Rust, command...)
+	if err != nil {
+		return c, err
+	}
+	sysroot, _, err := compiler.Run(ctx, "", nil, append(slices.Clone(flags), "--print=sysroot")...)
+	if err != nil {
+		return c, fmt.Errorf("%s: %w", good.title(), err)
+	}
+	doc, _ := exec.LookPath(filepath.Join(strings.TrimSpace(string(sysroot)), "bin", "rustdoc")) // it may have none
+	commands := map[program.Driver][]string{program.RustDriver: compiler.Command}
+	return recording.Compilers{Commands: commands, Flags: flags, Rust: &recording.Rust{Doc: doc}}, nil
 }
 
 func hasFortran(tools *toolchain.Toolchain, s spec) bool {

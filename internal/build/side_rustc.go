@@ -33,6 +33,9 @@ type rustcSide struct {
 }
 
 func newRustcSide(env *environment, s spec) producer {
+	if env.program.Crates != nil {
+		return newCratesSide(env, s)
+	}
 	cc := spec{role: s.role, text: s.text, kind: compilerKind, command: []string{"cc"}}
 	side := &rustcSide{environment: env, spec: s, others: &compilerSide{env, cc}}
 	env.ownLinks[s.role] = side
@@ -54,12 +57,17 @@ func (s *rustcSide) open(ctx context.Context) (traits, error) {
 	return traits{}, err
 }
 
-func (s *rustcSide) compilation(ctx context.Context, m *program.Module) (c toolchain.RustCompilation, err error) {
-	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: s.args}
-	command := s.command
-	if len(s.args) > 0 && strings.HasPrefix(s.args[0], "+") { // rustup's choice of a toolchain
-		command, c.Flags = s.words()[:2], s.args[1:]
+// rustcCommand counts rustup's choice of a toolchain as a part of the command.
+func (s spec) rustcCommand() (command, flags []string) {
+	if len(s.args) > 0 && strings.HasPrefix(s.args[0], "+") {
+		return s.words()[:2], s.args[1:]
 	}
+	return s.command, s.args
+}
+
+func (s *rustcSide) compilation(ctx context.Context, m *program.Module) (c toolchain.RustCompilation, err error) {
+	command, flags := s.rustcCommand()
+	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: flags}
 	c.Compiler, err = s.tools.Find(ctx, program.Rust, command...)
 	return c, err
 }

@@ -14,8 +14,10 @@ var errSkipped = errors.New("the bad side left functions out; -fill-skipped take
 // LinkBoth writes the two unmixed executables.
 func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
 	// Compiling both sides at once keeps the cores busy.
-	if _, err := b.objects.compile(ctx, asGiven, b.Good, b.Bad); err != nil {
-		return err
+	if !b.HasCrates() {
+		if _, err := b.objects.compile(ctx, asGiven, b.Good, b.Bad); err != nil {
+			return err
+		}
 	}
 	if err := b.Link(ctx, b.Good, good); err != nil {
 		return err
@@ -25,6 +27,9 @@ func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
 
 // Link writes one side's unmixed executable, from objects compiled as the user asked.
 func (b *Build) Link(ctx context.Context, side *Side, output string) error {
+	if b.HasCrates() {
+		return b.linkCrates(ctx, side, output)
+	}
 	compiled, err := b.objects.compile(ctx, asGiven, side)
 	if err != nil {
 		return err

@@ -68,8 +68,10 @@ func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 			return
 		}
 		if own, ok := w.build.Good.producer.(debugProducer); ok {
-			if object, err := own.compileForDebugging(ctx, w.module); err == nil {
-				yield(object)
+			for _, m := range w.pairing.twinsOf(w.module) {
+				if object, err := own.compileForDebugging(ctx, m); err == nil && !yield(object) {
+					return
+				}
 			}
 			return
 		}
@@ -93,7 +95,9 @@ func (w *Workbench) DifferentLayouts(ctx context.Context) []string {
 		if !w.module.Is(program.Source) {
 			break
 		}
-		if c, err := w.compilation(ctx, side); err == nil {
+		if crates, ok := side.producer.(*cratesSide); ok {
+			objects[i], _ = crates.compileForDebugging(ctx, w.module)
+		} else if c, err := w.compilation(ctx, side); err == nil {
 			objects[i], _ = c.Run(ctx, "-w", "-g", "-c") // without it, nothing is seen
 		}
 	}

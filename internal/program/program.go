@@ -60,6 +60,9 @@ type Program struct {
 	HasExtras bool
 	// Binaries are those of a recorded build. Other programs have none, and are linked into one.
 	Binaries []*Binary
+	// Crates are those of a recorded Rust build, with its macros. The sides compile them in the directory Replays.
+	Crates  []*Crate
+	Replays string
 
 	main   string
 	events progress.Sink
@@ -133,6 +136,8 @@ type Module struct {
 	Ties []byte
 	// Binaries are those of a recorded build that hold it.
 	Binaries []*Binary
+	// Crate is set if it is one of a recorded build's.
+	Crate *Crate
 
 	// otherOutputs are those of the same compilation in other targets of the user's build.
 	otherOutputs []string

@@ -26,6 +26,10 @@ type Binary struct {
 	// Compiled are its objects that a side can make again. Fixed are those that stay as they are.
 	Compiled []Compiled
 	Fixed    []hybrid.Object
+	// Crates take their place where the sides are rustc. They are the one that rustc has linked, or the static
+	// libraries that a C compiler has, whose path Linker is.
+	Crates []*Crate
+	Linker string
 }
 
 // Compiled is a source as the user's build has compiled it.
@@ -41,12 +45,15 @@ type Recording struct {
 	Binaries []*Binary
 	// Precompiled holds the paths of the headers that the build precompiles, by base name.
 	Precompiled map[string]string
+	// Replays is where the sides may keep the crates that they compile.
+	Replays string
 }
 
 // Read returns a program with one module for each way in which a source is compiled. If isGood, the
 // build's own objects are the good side's.
 func (r Recording) Read(isGood bool, events progress.Sink) (*Program, error) {
-	p := &Program{Binaries: r.Binaries, events: events}
+	p := &Program{Binaries: r.Binaries, Replays: r.Replays, events: events}
+	p.addCrates()
 	known := map[string]*Module{}
 	for _, binary := range r.Binaries {
 		for _, c := range binary.Compiled {

@@ -17,9 +17,10 @@ import (
 
 // startsFromFiles reports whether whole files are bisected first. They are not if the functions can be
 // mixed without compiling again, if the search goes no finer than files, or if the user has picked functions.
+// Nor are crates, which are compiled against each other.
 func (d *driver) startsFromFiles() bool {
 	b := d.subject.build
-	return !b.SameIR() && !b.IsPlanned() && b.Splits[0] != hybrid.Files && !d.hasPatterns()
+	return !b.SameIR() && !b.IsPlanned() && !b.HasCrates() && b.Splits[0] != hybrid.Files && !d.hasPatterns()
 }
 
 // A fileResult is what the search of whole files hands on to the finer ones.

@@ -21,8 +21,8 @@ import (
 const BundleMarker = ".sz-bundle"
 
 var errNothingLinked = errors.New(`-build: no executable or library here was linked through our compilers.
-If the build was up to date, or remembers another compiler, add -clean, as in -clean 'make distclean'
-or -clean 'rm -rf build'. If it names its compiler by a path, have it use $CC and $CXX`)
+If the build was up to date, or remembers another compiler, add -clean, as in -clean 'make distclean',
+-clean 'cargo clean' or -clean 'rm -rf build'. If it names its compiler by a path, have it use $CC, $CXX or $RUSTC`)
 
 // Find returns the recorded binaries that are in the tree, or where they were linked, in the order of their names.
 func (r *Recorder) Find() (program.Recording, error) { return r.find(nil) }
@@ -43,6 +43,11 @@ func (r *Recorder) find(isWanted map[string]bool) (program.Recording, error) {
 			copies[id] = []string{record.Output}
 		}
 	}
+	crates, err := r.store.readCrates()
+	if err != nil {
+		return found, err
+	}
+	found.Replays = r.store.path("replays")
 	for _, id := range slices.Sorted(maps.Keys(copies)) {
 		binary, err := r.binary(links[id], copies[id])
 		if err != nil {
@@ -50,7 +55,8 @@ func (r *Recorder) find(isWanted map[string]bool) (program.Recording, error) {
 		}
 		binary.ID = id
 		binary.Output = links[id].Output
-		if len(binary.Compiled) > 0 {
+		crates.addRoots(binary, links[id])
+		if len(binary.Compiled)+len(binary.Crates) > 0 {
 			found.Binaries = append(found.Binaries, binary)
 		}
 	}
@@ -69,12 +75,14 @@ func (r *Recorder) Check(found program.Recording) error {
 	}
 	var unknown []string
 	for _, binary := range found.Binaries {
+		unknown = append(unknown, unrecordedCrates(binary)...)
 		for _, object := range binary.Fixed {
 			unknown = append(unknown, object.Name)
 		}
 		for _, arg := range slices.Concat(binary.Before, binary.After) {
 			path := program.Shorten(program.Within(binary.Link.Dir, arg))
-			if program.IsOperand([]string{arg}) && filepath.Ext(arg) == ".o" && filepath.IsLocal(path) {
+			isObject := program.IsOperand([]string{arg}) && filepath.Ext(arg) == ".o"
+			if isObject && filepath.IsLocal(path) && binary.Crates == nil {
 				unknown = append(unknown, path)
 			}
 		}

@@ -9,6 +9,9 @@
 //	wrapper.go    what runs in place of a compiler
 //	trace.go      the objects that a link has taken
 //	store.go      the records
+//	rustc.go      the wrapper for rustc
+//	crates.go     which crates a binary uses
+//	mixed.go      links of C with Rust
 //	partial.go    links that only join objects
 //	binaries.go   finding the binaries in the tree
 //	outside.go    finding their copies elsewhere
@@ -40,6 +43,8 @@ type Compilers struct {
 	Commands map[program.Driver][]string
 	// Flags follow the build's own. LinkFlags follow those where it links.
 	Flags, LinkFlags []string
+	// Rust is set if the only command is rustc.
+	Rust *Rust `json:",omitempty"`
 	// OtherNames are more names by which the build may call each, such as those of the bad side.
 	OtherNames map[program.Driver]string `json:"-"`
 }
@@ -79,9 +84,14 @@ func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
 	}
 	// The other compilers follow from the one for C.
 	goodSide := fmt.Sprintf("%q %q %q", compilers.Commands[program.CDriver], compilers.Flags, compilers.LinkFlags)
+	bin, write := "bin", writeWrappers
+	if compilers.Rust != nil {
+		goodSide += fmt.Sprintf("%q", compilers.Commands[program.RustDriver])
+		bin, write = "bin-rust", writeRustWrappers
+	}
 	r.store, err = openStore(filepath.Join(home, "records"), cache.Key(goodSide)[:keyLength])
 	if err == nil {
-		r.Env, err = writeWrappers(filepath.Join(home, "bin"), compilers, r.store)
+		r.Env, err = write(filepath.Join(home, bin), compilers, r.store)
 	}
 	if err != nil {
 		r.Close()

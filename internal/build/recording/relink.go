@@ -20,6 +20,10 @@ func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) 
 		b.Name = program.Shorten(record.Output)
 	}
 	replaced := replacedInputs{dir: record.Call.Dir, objects: map[string]bool{}, archives: map[string]bool{}}
+	if record.Crates != nil { // any C stays in the command
+		b.Before, b.After = replaced.otherArguments(record.Call)
+		return b, nil
+	}
 	for _, source := range record.Call.Sources() {
 		b.Compiled = append(b.Compiled, program.Compiled{Call: record.Call, Source: source})
 		replaced.objects[program.Within(record.Call.Dir, source)] = true

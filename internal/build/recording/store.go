@@ -23,6 +23,9 @@ const formatVersion = "1-"
 //	compiled/HASH/KEY    a [program.Compiled] that gave it, for each path that it was written to
 //	partial/HASH         the inputs of the partial link that gave an object
 //	links/ID             the link of the binary with that build ID
+//	crates/KEY           a [program.Crate], for each set of outputs
+//	archives/HASH        the path that rustc wrote a static library to
+//	replays/             the crates as the sides have compiled them
 //	headers/NAME         the path of a precompiled header's text
 type store struct{ dir string }
 
@@ -32,6 +35,9 @@ type link struct {
 	Output string
 	// Inputs are the objects that the linker took, in its order.
 	Inputs []linkInput
+	// Crates and Linker are as in [program.Binary], with a crate named by one of its outputs.
+	Crates []string `json:",omitempty"`
+	Linker string   `json:",omitempty"`
 }
 
 // A linkInput is an object file, or a member of an archive.
@@ -88,6 +94,18 @@ func (s store) addObject(data []byte) (string, error) {
 		return hash, nil
 	}
 	return hash, s.write(data, "objects", hash)
+}
+
+// addLink records a link, unless a test has made it and is given the hybrid.
+func (s store) addLink(record link) error {
+	id := BuildID(record.Output)
+	if id == "" {
+		return nil
+	}
+	if isReplaced, err := substitute(id, record.Output); isReplaced || err != nil {
+		return err
+	}
+	return s.writeJSON(record, "links", id)
 }
 
 // list returns the names in one of its directories.

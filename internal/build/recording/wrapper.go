@@ -115,6 +115,9 @@ func (w wrapper) run(args []string) error {
 	if err != nil {
 		return err
 	}
+	if w.Rust != nil {
+		return w.runForRust(dir, args)
+	}
 	call, err := program.NewCall(dir, w.Driver, args)
 	if err != nil {
 		return w.compiler(args).Run() // which says what is wrong
@@ -198,12 +201,11 @@ func (w wrapper) link(call program.Call, args []string) error {
 	}
 	record.Inputs = inputs
 	_, _ = io.WriteString(os.Stdout, rest) // such as the linker's version, which builds read
-	id := BuildID(record.Output)
-	if linkErr != nil || id == "" {
+	if linkErr != nil {
 		return linkErr
 	}
-	if isReplaced, err := substitute(id, record.Output); isReplaced || err != nil {
+	if err := (store{w.Store}).keepRustcFiles(&record); err != nil {
 		return err
 	}
-	return store{w.Store}.writeJSON(record, "links", id)
+	return store{w.Store}.addLink(record)
 }

@@ -26,6 +26,8 @@ type Compiler struct {
 	Family  Family
 	// Version is clang's major one, and 0 for the other families.
 	Version int
+	// Banner is its answer to --version.
+	Banner string
 	// Key changes whenever the program or one of its libraries does. See also [Compilation.SetupKey].
 	Key string
 	// setups holds a *setupSlot for each set of flags that has been tried.
@@ -75,6 +77,7 @@ func (t *Toolchain) identify(ctx context.Context, language *program.Language, co
 	// A program without a banner is of no known family.
 	banner, _, _ := cc.runWith(ctx, fingerprint.LoaderVariables(scratch), "", nil, []string{"--version"})
 	files.AddLoaded(scratch)
+	cc.Banner = string(banner)
 	switch {
 	case bytes.Contains(banner, []byte("clang version")):
 		cc.Family = Clang

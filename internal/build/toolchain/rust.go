@@ -30,6 +30,8 @@ type RustCompilation struct {
 	Compiler  *Compiler
 	Module    *program.Module
 	Flags     []string
+	// Env has the variables that the user's build sets for it.
+	Env []string
 	// Added flags are ours. They may be unstable, and too many for a command line.
 	Added []string
 }
@@ -108,7 +110,7 @@ func (c RustCompilation) run(
 	}
 	store := c.cache()
 	key := cache.Key("crate", c.Compiler.Key, dir, c.Module.Path, FlagsKey(dir, c.Flags),
-		cache.Key(c.Added...), cache.Key(action...), os.Getenv("RUSTC_BOOTSTRAP"))
+		cache.Key(c.Added...), cache.Key(action...), cache.Key(c.Env...), os.Getenv("RUSTC_BOOTSTRAP"))
 	if rule, ok := store.Get(key); ok {
 		if fullKey, ok := withCrateInputs(key, dir, rule, time.Now()); ok {
 			if entry, ok := store.Get(fullKey); ok {
@@ -122,7 +124,7 @@ func (c RustCompilation) run(
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	start := time.Now()
-	printed, err := c.invoke(ctx, scratch, action)
+	printed, err := c.invoke(ctx, scratch, slices.Concat(action, []string{"--out-dir", scratch}))
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +142,8 @@ func (c RustCompilation) run(
 }
 
 func (c RustCompilation) invoke(ctx context.Context, scratch string, action []string) ([]byte, error) {
-	args := slices.Concat(c.Flags, action, []string{"--out-dir", scratch})
-	var variables []string
+	args := slices.Concat(c.Flags, action)
+	variables := slices.Clone(c.Env)
 	if len(c.Added) > 0 {
 		mangling, err := c.manglingFlags(ctx, scratch)
 		if err != nil {
@@ -152,7 +154,7 @@ func (c RustCompilation) invoke(ctx context.Context, scratch string, action []st
 			return nil, err
 		}
 		args = append(args, "@"+path)
-		variables = []string{"RUSTC_BOOTSTRAP=1"}
+		variables = append(variables, "RUSTC_BOOTSTRAP=1")
 	}
 	args = append(args, "--", c.Module.Path)
 	printed, diagnostics, err := c.Compiler.runWith(ctx, variables, c.Module.Dir, nil, args)
@@ -168,8 +170,8 @@ func (c RustCompilation) manglingFlags(ctx context.Context, scratch string) ([]s
 		return nil, nil
 	}
 	path := filepath.Join(scratch, "sample")
-	_, _, err := c.Compiler.Run(ctx, c.Module.Dir, []byte("#[inline(never)] pub fn f() {}"),
-		"--crate-type=lib", "--emit=llvm-ir", "-o", path, "-")
+	_, _, err := c.Compiler.runWith(ctx, c.Env, c.Module.Dir, []byte("#[inline(never)] pub fn f() {}"),
+		[]string{"--crate-type=lib", "--emit=llvm-ir", "-o", path, "-"})
 	text, _ := os.ReadFile(path)
 	if bytes.Contains(text, []byte("@_ZN")) {
 		return []string{"-Zunstable-options", "-Csymbol-mangling-version=legacy"}, err
@@ -212,9 +214,8 @@ func withCrateInputs(key, dir string, rule []byte, start time.Time) (string, boo
 // printedWord matches a word of a command as Rust prints one. The first group is set for a variable.
 var printedWord = regexp.MustCompile(`(\w+=)?("(?:\\.|[^"\\])*")`)
 
-// parseLink sorts the words of a link into the objects in rustc's directory, and those that do not name that.
-func parseLink(dir, printed string) (crate Crate, objects []string, err error) {
-	var line []string
+// printedCommand returns the words of a link, less its variables.
+func printedCommand(printed string) (line []string) {
 	for _, match := range printedWord.FindAllStringSubmatch(printed, -1) {
 		word, err := strconv.Unquote(strings.ReplaceAll(match[2], `\'`, "'"))
 		if err != nil {
@@ -224,6 +225,12 @@ func parseLink(dir, printed string) (crate Crate, objects []string, err error) {
 			line = append(line, word)
 		}
 	}
+	return line
+}
+
+// parseLink sorts the words of a link into the objects in rustc's directory, and those that do not name that.
+func parseLink(dir, printed string) (crate Crate, objects []string, err error) {
+	line := printedCommand(printed)
 	if len(line) == 0 || slices.Contains(line, "-shared") {
 		return crate, nil, errors.New("the crate is a library: give the root of a program, " +
 			"with #![no_main] if another file has the main")

@@ -78,8 +78,10 @@ func (b Baseline) areSame(run, bad *runner.Run) bool {
 	if run.TimedOut { // what it had printed by then is a matter of luck
 		return true
 	}
+	// Rust's test harness prints the numbers of threads, but only when it fails.
+	isNoisy := b.IsNoisy || bytes.Contains(bad.Stdout, []byte("\ntest result: FAILED."))
 	sameOutput := run.Sum == bad.Sum ||
-		b.IsNoisy && slices.Equal(b.words(run), b.words(bad)) && lastLine(run.Stdout) == lastLine(bad.Stdout)
+		isNoisy && slices.Equal(b.words(run), b.words(bad)) && lastLine(run.Stdout) == lastLine(bad.Stdout)
 	// A program that dies may say why, as a failed assertion does.
 	return sameOutput && (run.Ending() == b.Good.Ending() || lastLine(run.Stderr) == lastLine(bad.Stderr))
 }
@@ -125,7 +127,13 @@ func sortedLines(run *runner.Run) (lines []string) {
 	return lines
 }
 
-func head(run *runner.Run) string { return string(run.Stdout[:min(len(run.Stdout), runner.HeadSize)]) }
+// panicDetails matches what differs between two reports of one panic in Rust: the thread's number, and the
+// backtrace, which shows what was inlined.
+var panicDetails = regexp.MustCompile(`\(\d+\) panicked at|stack backtrace:\n(?: .*\n?)*`)
+
+func head(run *runner.Run) string {
+	return string(panicDetails.ReplaceAll(run.Stdout[:min(len(run.Stdout), runner.HeadSize)], nil))
+}
 
 // isAbrupt reports whether a run was cut short. A shell turns a signal into a status above 128.
 func isAbrupt(run *runner.Run) bool { return run.TimedOut || run.Signal != 0 || run.Status > 128 }

@@ -23,6 +23,12 @@ func TestLikeness(t *testing.T) {
 	scripted := Baseline{Good: prints("1 test in 0.52 s: ok"), IsScripted: true}
 	noisy := Baseline{Good: scripted.Good, IsScripted: true, IsNoisy: true}
 	failsIn := func(seconds string) *runner.Run { return exits(1, "1 test in "+seconds+" s: no", "") }
+	harness := Baseline{Good: prints("test t ... ok\n"), IsScripted: true}
+	panics := func(thread, message, frames string) *runner.Run {
+		return exits(101, "test t ... FAILED\nthread 't' ("+thread+") panicked at a.rs:2:1:\n"+message+
+			"\nstack backtrace:\n"+frames+"\ntest result: FAILED. 0 passed\n", "")
+	}
+	inlined := panics("70", "left: 5", "   0: a::t\n")
 	for name, c := range map[string]struct {
 		baseline Baseline
 		run, bad *runner.Run
@@ -41,6 +47,8 @@ func TestLikeness(t *testing.T) {
 		"another address":         {plain, exits(1, "", "at 0x12"), exits(1, "", "at 0x34"), blame.Same},
 		"a time equal by chance":  {scripted, failsIn("0.6"), failsIn("0.52"), blame.Similar},
 		"a time that is variable": {noisy, failsIn("0.6"), failsIn("0.7"), blame.Same},
+		"a panic's other frames":  {harness, panics("81", "left: 5", "   0: a::f\n   1: a::t\n"), inlined, blame.Same},
+		"another panic":           {harness, panics("70", "left: 6", "   0: a::t\n"), inlined, blame.Similar},
 	} {
 		if got := c.baseline.Likeness(c.run, c.bad); got != c.want {
 			t.Errorf("%s: got %d, want %d", name, got, c.want)

@@ -1,0 +1,295 @@
+package build
+
+// With -build, a rustc side repeats the build's calls of rustc in a directory of its own.
+//
+// Crates do not mix as the files of C do. Which functions a library exports, and which its users instantiate for
+// themselves, depends on its flags. So each side compiles all crates for a split, each against that side's
+// libraries for that split, and there is no search of whole files beforehand. The prepared splits make both
+// sides put each function in the same crate.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/sz/internal/build/cache"
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+)
+
+// forDebugging stands for a split where a crate is compiled for its debug information alone.
+const forDebugging hybrid.Split = "debugging"
+
+type cratesSide struct {
+	*environment
+	spec
+	// byOutput gives the crate that made each of the build's libraries.
+	byOutput map[string]*program.Crate
+	// replays holds a *memo[toolchain.Replayed] for each replayKey, and mirrors a *memo[string] for each mirrorKey.
+	replays, mirrors sync.Map
+}
+
+type replayKey struct {
+	crate *program.Crate
+	split hybrid.Split
+}
+
+type mirrorKey struct {
+	dir   string
+	split hybrid.Split
+}
+
+// A memo keeps no error, since that may be only the cancelling of one batch.
+type memo[T any] struct {
+	mu     sync.Mutex
+	isDone bool
+	value  T
+}
+
+func memoized[T any](all *sync.Map, key any, create func() (T, error)) (_ T, err error) {
+	stored, _ := all.LoadOrStore(key, &memo[T]{})
+	m := stored.(*memo[T])
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.isDone {
+		m.value, err = create()
+		m.isDone = err == nil
+	}
+	return m.value, err
+}
+
+func newCratesSide(env *environment, s spec) *cratesSide {
+	side := &cratesSide{environment: env, spec: s, byOutput: map[string]*program.Crate{}}
+	for _, c := range env.program.Crates {
+		for _, path := range append([]string{c.Metadata()}, c.Outputs...) {
+			side.byOutput[path] = c
+		}
+	}
+	delete(side.byOutput, "")
+	return side
+}
+
+func (s *cratesSide) open(ctx context.Context) (traits, error) {
+	_, err := s.compiler(ctx)
+	return traits{}, err
+}
+
+func (s *cratesSide) compiler(ctx context.Context) (*toolchain.Compiler, error) {
+	command, _ := s.rustcCommand()
+	return s.tools.Find(ctx, program.Rust, command...)
+}
+
+func (s *cratesSide) compile(ctx context.Context, m *program.Module, split hybrid.Split) (o object, err error) {
+	replayed, err := s.replay(ctx, m.Crate, split)
+	if err != nil {
+		return o, err
+	}
+	o.data, err = replayed.Object(ctx, m.Crate)
+	if err == nil && split != asGiven {
+		o.private, err = localFunctionsOf(o.data)
+	}
+	return o, err
+}
+
+func (s *cratesSide) compileForDebugging(ctx context.Context, m *program.Module) ([]byte, error) {
+	o, err := s.compile(ctx, m, forDebugging)
+	return o.data, err
+}
+
+// replay compiles a crate, after those that it uses.
+func (s *cratesSide) replay(ctx context.Context, c *program.Crate, split hybrid.Split) (toolchain.Replayed, error) {
+	return memoized(&s.replays, replayKey{c, split}, func() (done toolchain.Replayed, err error) {
+		r, err := s.newReplay(ctx, c, split)
+		if err != nil {
+			return done, err
+		}
+		done, err = r.Run(ctx)
+		if err != nil {
+			return done, fmt.Errorf("the crate %s: %w", c.Name, err)
+		}
+		return done, nil
+	})
+}
+
+func (s *cratesSide) newReplay(ctx context.Context, c *program.Crate, split hybrid.Split) (toolchain.Replay, error) {
+	r := toolchain.Replay{Crate: c, Dir: s.dirOf(c, split), Links: split == asGiven}
+	compiler, err := s.compiler(ctx)
+	if err != nil {
+		return r, err
+	}
+	libraries := cratesLibraries{side: s, compiler: compiler, split: split}
+	if split == forDebugging {
+		libraries.split = hybrid.Functions
+	}
+	r.Key, err = libraries.compile(ctx, c.Uses)
+	if err != nil {
+		return r, err
+	}
+	options, err := libraries.redirect(s.optionsOf(c, split), c.Dir)
+	module := &program.Module{Name: c.Root, Dir: c.Dir, Path: c.Root}
+	r.RustCompilation = toolchain.RustCompilation{
+		Toolchain: s.tools, Compiler: compiler, Module: module, Flags: options.Args(), Env: c.Env,
+	}
+	if split != asGiven {
+		r.Prepare = func(ctx context.Context) ([]string, error) { return s.addedFlags(ctx, r, split) }
+	}
+	return r, err
+}
+
+func (s *cratesSide) dirOf(c *program.Crate, split hybrid.Split) string {
+	return s.pathFor(split, c.Name, c.Outputs...)
+}
+
+// pathFor returns a directory that is the same in each command, so that its results serve the next.
+func (s *cratesSide) pathFor(split hybrid.Split, name string, identity ...string) string {
+	const keyLength = 16
+	name += "-" + cache.Key(identity...)[:keyLength]
+	return filepath.Join(s.environment.program.Replays, s.role.String(), string(split), name)
+}
+
+// optionsOf returns the build's and the side's, less those that say what to write and where.
+func (s *cratesSide) optionsOf(c *program.Crate, split hybrid.Split) program.RustOptions {
+	_, own := s.rustcCommand()
+	options := c.Options.Followed(program.ParseRustOptions(own))
+	isIncremental := options.Has("-Cincremental")
+	options = options.Without("-o", "--out-dir", "--emit", "--print", "--error-format", "--json", "--color",
+		"--cap-lints", "-Cincremental", "-Csplit-debuginfo")
+	var more []string
+	switch {
+	case split == asGiven && isIncremental: // which changes the code
+		state := filepath.Join(s.dirOf(c, split), toolchain.IncrementalName)
+		more = []string{"--cap-lints=allow", "-Cincremental=" + state}
+	case split == asGiven:
+		more = []string{"--cap-lints=allow"}
+	case split == forDebugging:
+		options = options.Without("-g", "-Cstrip")
+		more = []string{"-Cdebuginfo=2"}
+	case s.role == program.Good:
+		options = options.Without("-g", "-Cdebuginfo") // it would only make each link slower
+	}
+	if split != asGiven {
+		options = options.Without("-Clto", "-Clinker-plugin-lto")
+		more = append(more, "-Cembed-bitcode=no")
+	}
+	return slices.Concat(options, program.ParseRustOptions(more))
+}
+
+// addedFlags prepare a crate for a split.
+func (s *cratesSide) addedFlags(ctx context.Context, r toolchain.Replay, split hybrid.Split) ([]string, error) {
+	// Otherwise an unoptimised crate takes instances from its libraries, where an optimised one makes its own.
+	const ownInstances = "-Zshare-generics=no"
+	if split == forDebugging {
+		return slices.Concat(rustcPreparation[hybrid.Functions], []string{ownInstances, "-Cno-prepopulate-passes"}), nil
+	}
+	c := r.RustCompilation
+	c.Added = []string{ownInstances}
+	if r.Crate.Options.Has("-Cincremental") { // which has kept the bad build from inlining MIR
+		c.Added = append(c.Added, "-Zinline-mir=no")
+	}
+	var names []string
+	for _, used := range program.Reachable([]*program.Crate{r.Crate}, false) {
+		names = append(names, used.Name)
+	}
+	return rustcFlagsFor(ctx, c, split, names)
+}
+
+// cratesLibraries are those that one side's crates use at one split.
+type cratesLibraries struct {
+	side     *cratesSide
+	compiler *toolchain.Compiler
+	split    hybrid.Split
+}
+
+// splitOf says how a crate is compiled. It is false for a macro that the build's own compiler can load.
+func (l cratesLibraries) splitOf(c *program.Crate) (_ hybrid.Split, isReplayed bool) {
+	if !c.Options.IsProcMacro() {
+		return l.split, true
+	}
+	_, err := os.Stat(c.Linked())
+	return asGiven, err != nil || !slices.Equal(c.Compiler, l.compiler.Command)
+}
+
+// compile returns a key that changes whenever one of the crates does.
+func (l cratesLibraries) compile(ctx context.Context, crates []*program.Crate) (string, error) {
+	var keys []string
+	for _, c := range crates {
+		if split, isReplayed := l.splitOf(c); isReplayed {
+			done, err := l.side.replay(ctx, c, split)
+			if err != nil {
+				return "", err
+			}
+			keys = append(keys, done.Key)
+		}
+	}
+	return cache.Key(keys...), nil
+}
+
+// pathOf returns what stands for one of the build's files.
+func (l cratesLibraries) pathOf(path string) string {
+	if c := l.side.byOutput[path]; c != nil {
+		if split, isReplayed := l.splitOf(c); isReplayed {
+			return filepath.Join(l.side.dirOf(c, split), filepath.Base(path))
+		}
+	}
+	return path
+}
+
+// redirect points --extern and -L at the side's libraries.
+func (l cratesLibraries) redirect(options program.RustOptions, dir string) (changed program.RustOptions, err error) {
+	for _, o := range options {
+		name, path, hasPath := strings.Cut(o.Value, "=")
+		kind, searched := program.SplitSearchPath(o.Value)
+		switch {
+		case o.Name == "--extern" && hasPath:
+			o.Value = name + "=" + l.pathOf(program.Within(dir, path))
+		case o.Name == "-L" && kind != "native":
+			if kind == "all" {
+				changed = append(changed, program.RustOption{Name: "-L", Value: "native=" + searched})
+			}
+			mirror, err := l.mirror(program.Within(dir, searched))
+			if err != nil {
+				return nil, err
+			}
+			o.Value = kind + "=" + mirror
+		}
+		changed = append(changed, o)
+	}
+	return changed, nil
+}
+
+// mirror returns a directory of links to what stands for each library in one of the build's. Given both
+// directories, rustc could take the build's own for the side's.
+func (l cratesLibraries) mirror(dir string) (string, error) {
+	return memoized(&l.side.mirrors, mirrorKey{dir, l.split}, func() (string, error) {
+		mirror := l.side.pathFor(l.split, "libraries", dir)
+		if err := errors.Join(os.RemoveAll(mirror), os.MkdirAll(mirror, 0o700)); err != nil {
+			return "", err
+		}
+		var paths []string
+		entries, _ := os.ReadDir(dir) // the build may have removed it
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+		for path := range l.side.byOutput {
+			if filepath.Dir(path) == dir {
+				paths = append(paths, path)
+			}
+		}
+		slices.Sort(paths)
+		for _, path := range slices.Compact(paths) {
+			if !slices.Contains([]string{".rlib", ".rmeta", ".so"}, filepath.Ext(path)) {
+				continue
+			}
+			if err := os.Symlink(l.pathOf(path), filepath.Join(mirror, filepath.Base(path))); err != nil {
+				return "", err
+			}
+		}
+		return mirror, nil
+	})
+}
