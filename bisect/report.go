@@ -91,10 +91,43 @@ type Explanation struct {
 	Stage string `json:"stage,omitempty"`
 	// Pass is the first pass after which the failure shows, if there is one.
 	Pass string `json:"pass,omitempty"`
+	// Lines are those of the culprit's source whose code the pass changed, in order. Excerpt has their text, with
+	// that of their neighbours and of any in other files. Diff is the change to the compiler's own form of the code.
+	Lines   []int        `json:"lines,omitempty"`
+	Excerpt []SourceLine `json:"excerpt,omitempty"`
+	Diff    string       `json:"diff,omitempty"`
+	// Call is the first call of the culprit that has to be bad for the test to fail, counting from 1. LastCall is
+	// set if a later one has to be bad too. Debugger is a script for gdb that stops at Call.
+	Call     uint64 `json:"call,omitempty"`
+	LastCall uint64 `json:"last_call,omitempty"`
+	Debugger string `json:"debugger,omitempty"`
 	// Warnings are what sanitizers say of the good build. The fault may then be the program's own.
 	Warnings []string `json:"warnings,omitempty"`
 	// Reproducer is a directory of files for the compiler's tracker.
 	Reproducer string `json:"reproducer,omitempty"`
+	// Check is a script that tells a reducer whether a smaller input still shows the fault.
+	Check string `json:"check,omitempty"`
+	// Reduction is set if one was asked for, and could be made.
+	Reduction *Reduction `json:"reduction,omitempty"`
+}
+
+// SourceLine is a line of an excerpt.
+type SourceLine struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+	// Changed means that the pass changed its code.
+	Changed bool `json:"changed,omitempty"`
+}
+
+// Reduction describes the smallest input that was found to show the fault.
+type Reduction struct {
+	File string `json:"file"`
+	// From and To count the lines that are not blank, before and after.
+	From int `json:"from"`
+	To   int `json:"to"`
+	// Finished means that the reducer found no more to remove, within its time.
+	Finished bool `json:"finished"`
 }
 
 // Fault says who is to blame for a culprit.

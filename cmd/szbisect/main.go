@@ -12,6 +12,7 @@ import (
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/search"
+	"example.com/sz/internal/search/calls"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/progress"
@@ -38,7 +39,23 @@ var exitStatus = map[bisect.Outcome]int{
 	bisect.Inconclusive: 3,
 }
 
-func main() { cli.Command[*config.Bisect]{Defaults: config.NewBisect, Help: help, Run: run}.Main() }
+// services are what the scripts in -out ask of this command, by its first argument.
+var services = map[string]func(ctx context.Context, args []string) error{
+	calls.StopFlag: func(ctx context.Context, args []string) error {
+		return calls.Stop(ctx, calls.Dir(args[0]), os.Stdout)
+	},
+}
+
+func main() {
+	if len(os.Args) > 2 && services[os.Args[1]] != nil {
+		if err := services[os.Args[1]](context.Background(), os.Args[2:]); err != nil {
+			fmt.Fprintln(os.Stderr, "szbisect:", err)
+			os.Exit(1)
+		}
+		return
+	}
+	cli.Command[*config.Bisect]{Defaults: config.NewBisect, Help: help, Run: run}.Main()
+}
 
 func run(ctx context.Context, s *config.Bisect, events progress.Sink) (int, error) {
 	if s.Out != "" { // the report may go there

@@ -28,13 +28,22 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 	if err != nil {
 		return err
 	}
+	test, err := d.storedTest(found)
+	if err != nil {
+		return err
+	}
 	for i, c := range found.culprits {
+		call, err := d.findCall(ctx, c, test, numbered("call", i))
+		if err != nil {
+			return err
+		}
 		result.Culprits[i].Explanation, err = explainer.Explain(ctx, findings, explain.Case{
 			Culprit:     result.Culprits[i],
 			NeedsOthers: len(c.needs) > 0,
 			Good:        found.good.Run,
 			Bad:         c.run.Run,
 			Reproducer:  d.work.outPath(numbered("reproducer", i)),
+			Call:        call,
 		})
 		if err != nil {
 			return err

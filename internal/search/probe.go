@@ -33,8 +33,8 @@ type probe struct {
 	undone []build.LinkChange
 	// isRepeated is set if a linked one is likely to run again soon.
 	isRepeated bool
-	// A prebuilt one has a path.
-	path string
+	// A prebuilt one has a path. variant tells apart the runs in which one executable behaves differently.
+	path, variant string
 	// options are the run's, but for its limit.
 	options runner.Options
 }
@@ -48,7 +48,7 @@ func (p probe) keepingOutput() probe {
 // id is the same for probes that test the same executable, in this call or a later one.
 func (p probe) id() string {
 	if p.method == prebuilt {
-		return string(prebuilt) + " " + filepath.Base(p.path)
+		return string(prebuilt) + " " + filepath.Base(p.path) + p.variant
 	}
 	items := make([]byte, 0, 4*len(p.bad))
 	for _, item := range slices.Sorted(slices.Values(p.bad)) {

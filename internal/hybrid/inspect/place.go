@@ -78,12 +78,14 @@ func Find(places map[string]Place, symbol string) Place {
 type compileUnit struct {
 	data  *dwarf.Data
 	dir   string
+	name  string
 	files []*dwarf.LineFile
 }
 
 func newCompileUnit(data *dwarf.Data, entry *dwarf.Entry) compileUnit {
 	u := compileUnit{data: data}
 	u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
+	u.name, _ = entry.Val(dwarf.AttrName).(string)
 	if lines, _ := data.LineReader(entry); lines != nil {
 		u.files = lines.Files()
 	}
@@ -131,11 +133,19 @@ func (u compileUnit) definition(entry *dwarf.Entry) (symbol string, place Place)
 	if !ok || index < 0 || index >= int64(len(u.files)) || u.files[index] == nil {
 		return "", Place{}
 	}
-	path := u.files[index].Name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(u.dir, path)
+	return symbol, Place{u.resolve(u.files[index].Name), int(line)}
+}
+
+// resolve completes the path of a file of the line table.
+func (u compileUnit) resolve(path string) string {
+	switch {
+	case filepath.IsAbs(u.name) && path == filepath.Join(u.dir, u.name):
+		// In DWARF 5, debug/dwarf puts the directory even before an absolute name, which clang gives the main file.
+		return filepath.Clean(u.name)
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
 	}
-	return symbol, Place{filepath.Clean(path), int(line)}
+	return filepath.Join(u.dir, path)
 }
 
 // value finds an attribute in an entry, or in the inline function or declaration that it completes.

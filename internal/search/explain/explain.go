@@ -44,6 +44,7 @@ type Case struct {
 	NeedsOthers bool
 	// Reproducer is the directory to write.
 	Reproducer string
+	Call       Call
 }
 
 // fatalError marks an error of the test itself, which ends the search.
@@ -78,11 +79,13 @@ func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bi
 	}
 	d.result.Warnings = findings.Warnings
 	d.result.Notes = slices.Clone(findings.Notes)
+	d.recordCall()
 	steps := []struct {
 		run     func(context.Context) error
 		failure string
 	}{
 		{d.findPass, "No pass is named"},
+		{d.findLines, "No line is named"},
 		{d.writeReproducer, "There is no reproducer"},
 	}
 	for _, step := range steps {

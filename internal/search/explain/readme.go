@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/template"
 
+	"example.com/sz/bisect"
+	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -36,6 +38,9 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 		"Good":      good,
 		"Bad":       bad,
 		"Files":     slices.Sorted(maps.Keys(r.files)),
+		"Call":      report.CallSentence(&r.result),
+		"Lines":     report.LinesSentence(&r.result),
+		"Excerpt":   excerptText(r.result.Excerpt),
 		"Listings":  r.listings(),
 	})
 	return out.Bytes(), err
@@ -67,6 +72,22 @@ func (r *reproducer) listings() (listings []listing) {
 		}
 	}
 	return listings
+}
+
+// excerptText marks each changed line with >.
+func excerptText(excerpt []bisect.SourceLine) string {
+	var text strings.Builder
+	for _, passage := range report.Passages(excerpt) {
+		fmt.Fprintf(&text, "%s:\n", passage[0].File)
+		for _, line := range passage {
+			mark := ' '
+			if line.Changed {
+				mark = '>'
+			}
+			fmt.Fprintf(&text, "%c %5d  %s\n", mark, line.Line, line.Text)
+		}
+	}
+	return text.String()
 }
 
 // firstDifference shows two runs from the first line where their outputs differ.

@@ -73,6 +73,12 @@ func barWidth(i Interval) string {
 // Write writes the page. All that it takes from the user or the program is escaped.
 func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("").Funcs(template.FuncMap{
+		"wrongCall": CallSentence,
+		"debugger":  debuggerCommand,
+		"diff":      diffLines,
+		"lines":     LinesSentence,
+		"passages":  Passages,
+		"reduction": reductionSentence,
 		"linkTitle": linkTitle,
 		"list":      names,
 		"number":    func(index int) int { return index + 1 },

@@ -129,8 +129,14 @@ func writeExplanation(w io.Writer, e *bisect.Explanation) {
 	for _, warning := range e.Warnings {
 		fmt.Fprintln(w, "Warning:", warning)
 	}
+	for _, line := range locationLines(e) {
+		fmt.Fprintln(w, line)
+	}
 	if e.Reproducer != "" {
 		fmt.Fprintln(w, "The reproducer is in", e.Reproducer)
+	}
+	if e.Reduction != nil {
+		fmt.Fprintln(w, reductionSentence(e))
 	}
 }
 

@@ -101,6 +101,16 @@ func (all Places) restore() (err error) {
 	return err
 }
 
+// Restore undoes what a run of the test has left installed, if its keeper was killed.
+func (t Test) Restore() error {
+	if t.Places == nil {
+		return Restore(t.Install)
+	}
+	unlock := lock(".")
+	defer unlock()
+	return t.Places.restore()
+}
+
 // RestoreTree undoes every installation of a bundle below the working directory, and at those other paths.
 func RestoreTree(outside []string) error {
 	unlock := lock(".")

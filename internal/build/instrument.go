@@ -1,0 +1,56 @@
+package build
+
+// This file links hybrids with code of our own in them, which watches the program as it runs.
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"slices"
+	"text/template"
+
+	"example.com/sz/internal/build/toolchain"
+	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
+)
+
+//go:embed sharedfile.c.tmpl
+var sharedFileSource string
+
+var sharedFile = template.Must(template.New("").Parse(sharedFileSource))
+
+// CompileInstrument compiles C for the target. In it, char *sz_shared points to the first bytes of a file, which
+// all processes share.
+func (b *Build) CompileInstrument(ctx context.Context, source, file string, size int) ([]byte, error) {
+	var text bytes.Buffer
+	if err := sharedFile.Execute(&text, map[string]any{"Path": []byte(file), "Size": size}); err != nil {
+		return nil, err
+	}
+	text.WriteString(source)
+	tools := b.env.tools
+	cc, err := tools.Find(ctx, program.C, b.linker.driver(b.linker.lineOf(b.Bad.spec)).C)
+	if err != nil {
+		return nil, err
+	}
+	c := toolchain.Compilation{
+		Toolchain: tools,
+		Compiler:  cc,
+		Module:    &program.Module{Name: "the instrumentation", Language: program.C},
+		Flags:     append(tools.TargetFlags(cc.Family), "-O1", "-fPIC", "-w"),
+	}
+	return c.RunOn(ctx, text.Bytes(), "-c", "-x", "c")
+}
+
+// LinkCounting writes a hybrid in which all calls of a function go through a counter, in each binary that holds it.
+func (p *Pairing) LinkCounting(ctx context.Context, counter hybrid.CallCounter, output string) error {
+	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+		each, own := p.parts[i], counter
+		own.Item = slices.Index(each.places, counter.Item)
+		own.AlsoBad = each.ownItems(counter.AlsoBad)
+		if own.Item < 0 {
+			return each.matched.Link(ctx, d, own.AlsoBad, path)
+		}
+		return each.matched.LinkCounting(ctx, d, own, path)
+	}
+	return p.build.linker.linkEach(ctx, p.line, output, link)
+}
