@@ -19,6 +19,9 @@ package bisect
 //	after 4 passes   ½  ½  ½  ½  1  1  1  1
 //	after 5 fails    ½  ½  ½  ½  1  0  0  0
 //
+// The suspects of [Search.Unlikely] stand at the end, as one candidate. If the failure needs that one,
+// they are narrowed in their turn.
+//
 // The shortest failing length always has the weight 1. It is the answer once all the others together
 // weigh no more than searchRisk. See skips.go for prefixes that the test cannot judge.
 
@@ -36,6 +39,8 @@ type narrowing struct {
 	candidates []int
 	// kept are the suspects that are bad in every probe.
 	kept []int
+	// block holds the unlikely suspects, if they are one candidate. Its first member stands for it.
+	block []int
 	// shortestFailing is the length of the shortest prefix that is known to fail.
 	shortestFailing int
 	// passes counts the passes of each length below shortestFailing.
@@ -49,10 +54,39 @@ type narrowing struct {
 // narrow returns one more suspect that the failure needs, and the remaining candidates. These fail
 // together with that suspect and the kept ones.
 func (p *prober) narrow(ctx context.Context, candidates, kept []int) (needed int, remaining []int, err error) {
+	likely := without(candidates, p.Unlikely)
+	block := without(candidates, slices.Sorted(slices.Values(likely)))
+	if len(likely) == 0 || len(block) == 0 {
+		return p.narrowWithBlock(ctx, candidates, kept, nil)
+	}
+	needed, remaining, err = p.narrowWithBlock(ctx, append(likely, block[0]), kept, block)
+	if err != nil || needed != block[0] {
+		return needed, expand(remaining, block), err
+	}
+	needed, before, err := p.narrowWithBlock(ctx, block, union(kept, remaining), nil)
+	return needed, slices.Concat(remaining, before), err
+}
+
+// expand adds the rest of a block to candidates that hold its first member.
+func expand(candidates, block []int) []int {
+	if len(block) == 0 || !slices.Contains(candidates, block[0]) {
+		return candidates
+	}
+	return slices.Concat(candidates, block[1:])
+}
+
+// hybrid returns the one in which some candidates are bad, beside the kept suspects.
+func (n *narrowing) hybrid(candidates []int) []int { return union(expand(candidates, n.block), n.kept) }
+
+// narrowWithBlock is one bisection of narrow, with the first member of a block standing for all of it.
+func (p *prober) narrowWithBlock(
+	ctx context.Context, candidates, kept, block []int,
+) (needed int, remaining []int, err error) {
 	n := narrowing{
 		prober:          p,
 		candidates:      slices.Clone(candidates),
 		kept:            kept,
+		block:           block,
 		shortestFailing: len(candidates),
 		passes:          map[int]int{},
 		skipped:         map[int]bool{},
@@ -180,7 +214,7 @@ func (n *narrowing) probePrefixes(ctx context.Context, lengths []int) error {
 	var probes [][]int
 	var probedLengths []int
 	for _, length := range lengths {
-		set := union(n.candidates[:length], n.kept)
+		set := n.hybrid(n.candidates[:length])
 		t := n.tallyOf(set)
 		switch {
 		case n.Flaky || t.fails+t.passes == 0:

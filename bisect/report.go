@@ -13,6 +13,8 @@ type Report struct {
 	Culprits  []Culprit `json:"culprits"`
 	// Resumed counts the runs, among Runs, that an earlier call had made and journalled.
 	Resumed int `json:"resumed,omitempty"`
+	// Trace is set if the search has seen which functions the test runs.
+	Trace *Trace `json:"trace,omitempty"`
 	// Rest is set by a search for all culprits.
 	Rest *Rest `json:"rest,omitempty"`
 	// Partners lists the sets of functions that fail only when they are parted, some bad and some good.
@@ -22,6 +24,12 @@ type Report struct {
 	Metric *Metric `json:"metric,omitempty"`
 	// Reason says in words why there is no culprit.
 	Reason string `json:"reason,omitempty"`
+}
+
+// Trace counts the suspects among which the search ended, and those of them that the test runs.
+type Trace struct {
+	Suspects int `json:"suspects"`
+	Ran      int `json:"ran"`
 }
 
 // Rest describes the suspects that are in no culprit.

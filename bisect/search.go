@@ -58,6 +58,9 @@ type Search struct {
 	// culprit. Probes then halve the weight rather than the count, so a suspect with a share p of
 	// it takes about log(1/p) of them. A flaky search ignores it.
 	Weights []float64
+	// Unlikely lists suspects, in ascending order, that are searched only if the others do not explain
+	// the failure. Together they cost as much as one suspect, and they count as coming after the others.
+	Unlikely []int
 }
 
 // Set is a set of suspects that fails with all else good, and from which no member can be dropped.

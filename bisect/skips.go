@@ -75,9 +75,8 @@ func (n *narrowing) postpone(index int) {
 // passing prefix too. Its results are those of narrow.
 func (n *narrowing) searchLinearly(ctx context.Context, longestPassing int) (needed int, remaining []int, err error) {
 	for _, suspect := range n.candidates[longestPassing:n.shortestFailing] {
-		kept := union(n.kept, []int{suspect})
 		for _, prefix := range [][]int{nil, n.candidates[:longestPassing]} {
-			verdict, err := n.decide(ctx, union(prefix, kept), n.passesNeeded(searchRisk))
+			verdict, err := n.decide(ctx, n.hybrid(union(prefix, []int{suspect})), n.passesNeeded(searchRisk))
 			if err != nil {
 				return 0, nil, err
 			}

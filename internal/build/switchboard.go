@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 
@@ -18,12 +19,20 @@ type Switchboard struct {
 
 // LinkSwitchboard writes one, at first with every function good.
 func (p *Pairing) LinkSwitchboard(ctx context.Context, output string) (*Switchboard, error) {
+	return p.linkSwitchboard(ctx, output, false)
+}
+
+func (p *Pairing) linkSwitchboard(ctx context.Context, output string, isTraceable bool) (*Switchboard, error) {
 	s := &Switchboard{pairing: p, path: output, boards: make([]*hybrid.Switchboard, len(p.parts))}
 	link := func(ctx context.Context, i int, d hybrid.Driver, path string) (err error) {
 		if !p.parts[i].needsBoard() {
 			return p.parts[i].matched.Link(ctx, d, nil, path)
 		}
-		s.boards[i], err = p.parts[i].matched.LinkSwitchboard(ctx, d, path)
+		marks := ""
+		if isTraceable {
+			marks = fmt.Sprint(output, ".marks", i)
+		}
+		s.boards[i], err = p.parts[i].matched.LinkTraceable(ctx, d, path, marks)
 		return err
 	}
 	return s, p.build.linker.linkEach(ctx, p.line, output, link)
@@ -56,13 +65,15 @@ func (s *Switchboard) Copy(output string) (*Switchboard, error) {
 }
 
 // Select makes those functions and the rest of their groups bad, and all others good.
-func (s *Switchboard) Select(bad []int) error {
+func (s *Switchboard) Select(bad []int) error { return s.patch(bad, (*hybrid.Switchboard).Select) }
+
+func (s *Switchboard) patch(bad []int, write func(*hybrid.Switchboard, []int) error) error {
 	for i, p := range s.pairing.parts {
 		if s.boards[i] == nil {
 			continue
 		}
 		functions := slices.DeleteFunc(p.ownItems(bad), func(item int) bool { return p.items[item].Data })
-		if err := s.boards[i].Select(functions); err != nil {
+		if err := write(s.boards[i], functions); err != nil {
 			return err
 		}
 	}

@@ -30,6 +30,8 @@ type arch struct {
 	landingPad []byte
 	// trap fills the space between slots. No instruction is shorter.
 	trap []byte
+	// tracer is nil if a switchboard cannot show which functions run.
+	tracer *tracer
 
 	// omittedReloc recognises an instruction at code[at] that takes an address in its own section,
 	// for which the assembler leaves no relocation. It returns that relocation, without a symbol and

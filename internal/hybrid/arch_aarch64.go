@@ -34,6 +34,7 @@ var aarch64 = arch{
 	nop:            instruction(0xd503201f),
 	landingPad:     instruction(0xd503245f), // bti c, which is a nop where nothing checks
 	trap:           instruction(0xd4200000), // brk #0
+	tracer:         &aarch64Tracer,
 	omittedReloc:   aarch64OmittedReloc,
 	markerPrefixes: []string{"$x", "$d", ".LANCHOR"},
 }

@@ -27,5 +27,6 @@ var x8632 = arch{
 	jumpReloc:     elfedit.Reloc{Offset: 1, Type: uint32(elf.R_386_PC32), Addend: -4},
 	nop:           []byte{0x2e, 0x8d, 0x74, 0x26, 0}, // lea %cs:0(%esi,1), %esi
 	trap:          x86Trap,
+	tracer:        &x8632Tracer,
 	thunkPrefixes: []string{"__x86.get_pc_thunk."},
 }

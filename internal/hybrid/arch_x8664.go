@@ -31,6 +31,7 @@ var x8664 = arch{
 	jumpReloc:    elfedit.Reloc{Offset: 1, Type: uint32(elf.R_X86_64_PLT32), Addend: -4},
 	nop:          []byte{0x0f, 0x1f, 0x44, 0, 0}, // nopl 0(%rax,%rax)
 	trap:         x86Trap,
+	tracer:       &x8664Tracer,
 	omittedReloc: x8664OmittedReloc,
 }
 

@@ -44,7 +44,7 @@ func (p *Program) LinkCounting(ctx context.Context, driver Driver, c CallCounter
 			targets[e.bodySymbol(good).Name] = e.bodySymbol(bad).Name
 		}
 	}
-	board, _ := p.buildBoard()
+	board, _ := p.buildBoard("")
 	slots := &board.Sections[slotSectionIndex]
 	for i, jump := range slots.Relocs {
 		if target, ok := targets[board.Symbols[jump.Symbol].Name]; ok {

@@ -17,6 +17,7 @@
 //	items.go        lists the entities that the caller can choose a side for
 //	weaken.go       edits the objects for one such choice
 //	switchboard.go  defers the choice to a patch
+//	trace.go        has a switchboard show which functions run
 //	driver.go       runs the system's linker
 //
 // A feature that needs care of its own has a file: asan.go, counters.go, folding.go, ifunc.go,

@@ -11,11 +11,23 @@ import (
 // Select patches the executable in place, so that the given functions and the rest of their groups
 // run their bad bodies, and all others their good ones.
 func (b *Switchboard) Select(badItems []int) error {
+	patched, err := b.selected(badItems)
+	if err != nil {
+		return err
+	}
+	if b.marks != "" {
+		b.removeCalls(patched)
+	}
+	return b.writeSlots(patched)
+}
+
+// selected returns the slots as they were linked, less the first jumps of those functions' groups.
+func (b *Switchboard) selected(badItems []int) ([]byte, error) {
 	items := b.program.items
 	badGroups := make([]bool, len(items))
 	for _, i := range badItems {
 		if i < 0 || i >= len(b.jumps) {
-			return fmt.Errorf("item %d is not one of the %d functions", i, len(b.jumps))
+			return nil, fmt.Errorf("item %d is not one of the %d functions", i, len(b.jumps))
 		}
 		badGroups[items[i].Group] = !items[i].Missing
 	}
@@ -25,7 +37,7 @@ func (b *Switchboard) Select(badItems []int) error {
 			copy(patched[jump:], b.program.arch.nop)
 		}
 	}
-	return b.writeSlots(patched)
+	return patched, nil
 }
 
 func (b *Switchboard) writeSlots(slots []byte) error {

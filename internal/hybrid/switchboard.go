@@ -47,14 +47,21 @@ type Switchboard struct {
 	offset  int64  // of the slots in the file
 	linked  []byte // the slots as the linker left them
 	jumps   []int  // by function item: the offset of its first jump in linked, or noJump
+	marks   string // the file that a traced run writes to, if there can be one
 }
 
 // LinkSwitchboard writes a switchboard executable, at first with every function good.
 func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output string) (*Switchboard, error) {
+	return p.LinkTraceable(ctx, driver, output, "")
+}
+
+// LinkTraceable is [Program.LinkSwitchboard] for one that has [Switchboard.Trace]. marks is the absolute
+// path of a file for that. If it is empty, the switchboard is an ordinary one.
+func (p *Program) LinkTraceable(ctx context.Context, driver Driver, output, marks string) (*Switchboard, error) {
 	if err := p.checkSwitchable(); err != nil {
 		return nil, err
 	}
-	board, jumps := p.buildBoard()
+	board, jumps := p.buildBoard(marks)
 	s := &selection{Program: p, board: board}
 	if err := driver.linkFiles(ctx, s.objects, output); err != nil {
 		return nil, err
@@ -72,7 +79,12 @@ func (p *Program) LinkSwitchboard(ctx context.Context, driver Driver, output str
 	if err != nil {
 		return nil, err
 	}
-	return &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, jumps: jumps}, nil
+	b := &Switchboard{program: p, path: output, offset: int64(section.Offset), linked: linked, jumps: jumps}
+	if marks != "" {
+		b.marks = marks
+		err = b.Select(nil)
+	}
+	return b, err
 }
 
 // checkSwitchable looks for what must follow a function, but is not reached through its entry point.
@@ -126,7 +138,7 @@ func (p *Program) checkGlobalsSwitchable(a *atom) error {
 }
 
 // buildBoard returns the object that defines every function as a slot, and Switchboard.jumps.
-func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
+func (p *Program) buildBoard(marks string) (board *elfedit.File, jumps []int) {
 	first := p.inputs[good][0]
 	board = first.New()
 	board.Name = "the switchboard"
@@ -147,6 +159,10 @@ func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
 	board.Symbols = slices.Grow(board.Symbols, symbolsPerSlot*len(p.items))
 
 	b := boardBuilder{Program: p, file: board, slots: &board.Sections[slotSectionIndex], defined: map[string]bool{}}
+	b.marks = marks
+	if marks != "" {
+		b.addTracer()
+	}
 	for i, item := range p.items {
 		if item.Data {
 			break
@@ -158,6 +174,9 @@ func (p *Program) buildBoard() (board *elfedit.File, jumps []int) {
 		jumps = append(jumps, jump)
 	}
 	b.slots.Size = b.end()
+	if marks != "" {
+		b.finishTracer()
+	}
 	return board, jumps
 }
 
@@ -166,6 +185,7 @@ type boardBuilder struct {
 	file    *elfedit.File
 	slots   *elfedit.Section
 	defined map[string]bool // the names given to slots so far
+	marks   string          // as in Switchboard
 }
 
 func (b *boardBuilder) end() uint64 { return uint64(len(b.slots.Data)) }
@@ -179,6 +199,9 @@ func (b *boardBuilder) addSlot(function *entity) int {
 	b.align(max(minAlign, function.atoms[good].alignment(), function.atoms[bad].alignment()))
 	start := b.end()
 	b.emit(b.arch.landingPad)
+	if b.marks != "" {
+		b.emit(b.arch.tracer.call(-int(b.end())))
+	}
 	firstJump := b.end()
 	b.emitJump(function.bodySymbol(good))
 	b.emitJump(function.bodySymbol(bad))

@@ -74,6 +74,9 @@ func (b *bisection) oracle(ctx context.Context, round [][]int) ([]bisect.Verdict
 	for i, r := range results {
 		verdicts[i] = r.verdict
 	}
+	if err == nil {
+		err = b.checkFailsUntraced(ctx, verdicts)
+	}
 	return verdicts, err
 }
 
@@ -151,8 +154,9 @@ func (d *driver) bisect(ctx context.Context, how method, suspects []int) (answer
 			slices.Repeat([]float64{1}, len(s.suspects)),
 			slices.Repeat([]float64{unlikely}, len(suspects)-len(s.suspects)))
 	}
+	b.search.Unlikely = s.unlikely(suspects)
 	const closingRuns = 4 // the culprit alone, its cure, its confirmation and the last control
-	d.tester.expect(len(s.suspects), closingRuns)
+	d.tester.expect(min(len(s.suspects), len(suspects)-len(b.search.Unlikely)+1), closingRuns)
 	result, err := b.run(ctx)
 	if errors.Is(err, blame.ErrOnlyMixing) && len(d.layouts.types) > 0 {
 		return answer{}, d.layouts.giveUp(d.fileResult.files)

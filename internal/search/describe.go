@@ -36,6 +36,7 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 		}
 	}
 	result.Rest = found.rest
+	result.Trace = d.stage.describeTrace()
 	result.Runs = d.subject.earlyRuns + len(d.tester.history)
 	for _, r := range d.tester.history {
 		if r.resumed {

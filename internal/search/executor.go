@@ -141,5 +141,8 @@ func (j *job) patch(p probe) (err error) {
 			return err
 		}
 	}
+	if p.isTraced {
+		return j.board.Trace(p.bad)
+	}
 	return j.board.Select(p.bad)
 }

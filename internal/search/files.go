@@ -52,6 +52,9 @@ func (d *driver) findFiles(ctx context.Context) (fileResult, error) {
 	}
 	b := d.newBisection(linked, s.suspects, d.tester.bad)
 	b.search.Weights = s.sizes(s.suspects) // by their items, which are bisected next
+	if err := b.traceFiles(ctx); err != nil {
+		return narrowed, err
+	}
 	const laterRuns = 6
 	d.tester.expect(s.functionCount(), laterRuns)
 	blamed, err := b.run(ctx)

@@ -54,6 +54,7 @@ func (d *driver) searchStage(ctx context.Context) (answer, error) {
 			return ans, err
 		}
 		d.events.Notef("%v", err)
+		s.trace.isOnlyFailure = false
 	}
 	return d.searchByLinking(ctx)
 }
@@ -91,9 +92,8 @@ func (d *driver) vanished() error {
 			"The fault may depend on where things lie in memory%s", d.tester.flakyHint())}
 }
 
-func (d *driver) searchByPatching(ctx context.Context) (_ answer, err error) {
-	s := d.stage
-	s.board, err = s.pairing.LinkSwitchboard(ctx, d.work.path(switchboardName))
+func (d *driver) searchByPatching(ctx context.Context) (answer, error) {
+	err := d.linkSwitchboard(ctx)
 	if err != nil && (ctx.Err() != nil || build.IsOutOfRoom(err)) {
 		return answer{}, err
 	}
@@ -112,14 +112,14 @@ func (d *driver) searchByPatching(ctx context.Context) (_ answer, err error) {
 }
 
 func (d *driver) bisectSwitchboard(ctx context.Context) (answer, error) {
-	s, t := d.stage, d.tester
+	s := d.stage
 	if !d.fileResult.isTested {
-		if err := d.checkControl(ctx, patched); err != nil {
+		if err := d.checkTracedControl(ctx); err != nil {
 			return answer{}, err
 		}
 	}
 	allBad := s.probe("all suspects bad", patched, s.suspects)
-	r, err := t.reproduce(ctx, allBad, t.limit())
+	r, err := d.reproduceTraced(ctx, allBad)
 	if err != nil {
 		return answer{}, err
 	}
@@ -133,6 +133,7 @@ func (d *driver) bisectSwitchboard(ctx context.Context) (answer, error) {
 		}
 		return answer{}, err
 	}
+	d.announceTrace()
 	return d.bisect(ctx, patched, s.searched)
 }
 

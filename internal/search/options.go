@@ -32,6 +32,8 @@ type Strategy struct {
 	All, Flaky bool
 	// Jobs is how many probes may run at once.
 	Jobs int
+	// NoTrace keeps the search from finding out which suspects the test runs.
+	NoTrace bool
 }
 
 // Metric asks for a ranking of what moves a number, in place of a search for what fails.

@@ -33,6 +33,8 @@ type probe struct {
 	undone []build.LinkChange
 	// isRepeated is set if a linked one is likely to run again soon.
 	isRepeated bool
+	// isTraced is set for a patched one that shows which functions it calls.
+	isTraced bool
 	// A prebuilt one has a path. variant tells apart the runs in which one executable behaves differently.
 	path, variant string
 	// options are the run's, but for its limit.
@@ -45,7 +47,22 @@ func (p probe) keepingOutput() probe {
 	return p
 }
 
-// id is the same for probes that test the same executable, in this call or a later one.
+// traced returns the probe with the functions that it calls added to its run.
+func (p probe) traced() probe {
+	p.isTraced = true
+	return p
+}
+
+// verdictID is the same for probes whose verdicts must agree.
+func (p probe) verdictID() string {
+	if p.isTraced {
+		return p.id() + " traced"
+	}
+	return p.id()
+}
+
+// id is the same for probes that test the same executable, in this call or a later one. Tracing
+// does not change it, so that the runs of a journal without traces are replayed.
 func (p probe) id() string {
 	if p.method == prebuilt {
 		return string(prebuilt) + " " + filepath.Base(p.path) + p.variant

@@ -119,6 +119,7 @@ func journalledSettings(o Options) map[string]any {
 		"timeout":       o.Test.Timeout,
 		"all":           o.Strategy.All,
 		"flaky":         o.Strategy.Flaky,
+		"notrace":       o.Strategy.NoTrace,
 		"jobs":          o.Strategy.Jobs,
 		"explain":       o.Explain,
 		"metric":        o.Metric.Name,

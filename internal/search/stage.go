@@ -27,6 +27,7 @@ type stage struct {
 	board    *build.Switchboard
 	searched []int
 	failure  *runner.Run
+	trace    trace
 }
 
 func newStage(pairing *build.Pairing, selected []int, sameIR bool) *stage {

@@ -105,7 +105,13 @@ func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration)
 			places = append(places, i)
 		}
 	}
-	err := t.executor.execute(ctx, fresh, limit, func(i int, run *runner.Run) error {
+	err := t.executor.execute(ctx, fresh, limit, func(i int, run *runner.Run) (err error) {
+		if fresh[i].isTraced {
+			run.Called, err = fresh[i].stage.board.Marked()
+		}
+		if err != nil {
+			return err
+		}
 		if err := t.journal.Record(ids[places[i]], run); err != nil {
 			return err
 		}
@@ -116,7 +122,7 @@ func (t *tester) round(ctx context.Context, probes []probe, limit time.Duration)
 		return nil, err
 	}
 	for i, r := range results {
-		if err := t.remember(ids[i], r); err != nil {
+		if err := t.remember(probes[i].verdictID(), r); err != nil {
 			return nil, err
 		}
 	}

@@ -53,6 +53,7 @@ func (s *Bisect) table() []setting {
 			option("all", &s.Strategy.All, "find every culprit, not just the first"),
 			option("flaky", &s.Strategy.Flaky,
 				"the failure shows only in some runs: repeat them as the evidence requires"),
+			option("no-trace", &s.Strategy.NoTrace, "do not trace the test to search first the suspects that it runs"),
 			option("jobs", &s.Strategy.Jobs, "run `N` probes at once (default 1)").or("j"),
 			option("explain", &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"),
 			option("out", &s.Out,

@@ -144,6 +144,16 @@ func (s Search) First(ctx context.Context) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		if verdict != bisect.Pass && len(p.candidates)+len(p.kept) == 0 {
+			isLate, err := p.followsUnlikelyFault(ctx, found)
+			if err != nil {
+				return Result{}, err
+			}
+			if isLate {
+				p.Unlikely = nil
+				continue
+			}
+		}
 		p.candidates = append(p.candidates, found)
 		if verdict == bisect.Pass && p.curesByChance(found) {
 			return Result{}, ErrOnlyMixing
@@ -255,6 +265,17 @@ func (p *prover) nextCandidate(ctx context.Context) (candidate, error) {
 		p.budget += p.runs - start + checks
 	}
 	return found, nil
+}
+
+// followsUnlikelyFault reports whether the suspects before a first candidate fail too, as they may if it has
+// hidden another fault from the trace. The answer must not depend on which suspects were unlikely.
+func (p *prover) followsUnlikelyFault(ctx context.Context, first candidate) (bool, error) {
+	last := slices.Max(first.Members)
+	if len(p.Unlikely) == 0 || p.Unlikely[0] >= last {
+		return false, nil
+	}
+	verdict, err := p.decide(ctx, p.everyone[:last])
+	return verdict == bisect.Fail, err
 }
 
 // gallop weighs the suspects for a search that goes on after the last candidate. The prefix before

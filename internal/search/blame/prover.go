@@ -162,6 +162,11 @@ func (p *prover) among(pool []int, oracle bisect.Oracle) bisect.Search {
 	if p.Weights != nil {
 		search.Weights = pick(p.Weights, pool)
 	}
+	for i, suspect := range pool {
+		if has(p.Unlikely, suspect) {
+			search.Unlikely = append(search.Unlikely, i)
+		}
+	}
 	search.Oracle = func(ctx context.Context, round [][]int) ([]bisect.Verdict, error) {
 		renumbered := make([][]int, len(round))
 		for i, set := range round {

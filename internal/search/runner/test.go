@@ -48,6 +48,8 @@ type Run struct {
 	Sum    string `json:"sum"`
 	Stdout []byte `json:"stdout,omitempty"`
 	Stderr []byte `json:"stderr,omitempty"`
+	// Called lists the functions that a traced run has called, by their places in its stage. The search sets it.
+	Called []int `json:"called,omitempty"`
 }
 
 const skipStatus = 125
