@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/hybrid/selection"
@@ -23,6 +24,10 @@ type bisection struct {
 	reference *runner.Run
 }
 
+// slowRun is the time of the good build's run from which a search is hasty. The journal has that time, so a
+// resumed search decides as it did before.
+const slowRun = 5 * time.Second
+
 func (d *driver) newBisection(how method, suspects []int, reference *runner.Run) *bisection {
 	s, t := d.stage, d.tester
 	b := &bisection{driver: d, how: how, suspects: suspects, reference: reference}
@@ -33,6 +38,7 @@ func (d *driver) newBisection(how method, suspects []int, reference *runner.Run)
 		Effort:     blame.Effort(len(suspects), t.width, trusted),
 		Trusted:    trusted,
 		Cautious:   !trusted && s.pairing.IsUnprepared(),
+		Hasty:      t.good.Duration >= slowRun,
 		OnUnproven: b.noteUnproven,
 	}
 	if d.fileResult.hasManyFaults {
@@ -111,6 +117,16 @@ func (b *bisection) Likeness(failed []int) blame.Likeness {
 // AreParts implements [blame.Symptoms].
 func (b *bisection) AreParts(x, y []int) bool {
 	return b.tester.baseline().AreParts(b.failure(x), b.failure(y), b.reference)
+}
+
+// Accounts implements [blame.Symptoms].
+func (b *bisection) Accounts(alone, cure []int) bool {
+	return b.tester.baseline().Accounts(b.failure(alone), b.failure(cure), b.reference)
+}
+
+// IsPart implements [blame.Symptoms].
+func (b *bisection) IsPart(failed []int) bool {
+	return b.tester.baseline().IsPart(b.failure(failed), b.reference)
 }
 
 // IsTelling implements [blame.Symptoms].

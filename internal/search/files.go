@@ -69,7 +69,7 @@ func (d *driver) findFiles(ctx context.Context) (fileResult, error) {
 	for _, c := range blamed.Culprits {
 		guilty = slices.Concat(guilty, c.Members, c.Needs)
 	}
-	if !blamed.Cures && !blamed.IsExhausted { // one of them may hold the culprit's partner
+	if !blamed.Cures && !blamed.IsExhausted && !blamed.IsApparent { // one of them may hold the culprit's partner
 		guilty = slices.Concat(guilty, slices.Concat(blamed.Others...))
 	}
 	slices.Sort(guilty)

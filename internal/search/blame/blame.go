@@ -32,6 +32,9 @@
 // a candidate that goes wrong where the bad build does not is probably a partner, costs nothing of
 // it, and is never named unproven.
 //
+// Symptoms can also end the search. A candidate is named at once if a part of the bad build's symptom
+// comes and goes with it. Where runs are slow, it is enough that it shows such a part and nothing else.
+//
 // Where the sides are known to disagree on a type, no candidate is named unproven. If there are many,
 // the search looks for a single cure from the bad end (cure.go), or gives up.
 package blame
@@ -64,6 +67,10 @@ type Symptoms interface {
 	Likeness(failed []int) Likeness
 	// AreParts reports whether two hybrids each show a separate part of the bad build's symptom.
 	AreParts(a, b []int) bool
+	// Accounts reports whether some of that symptom shows with a candidate alone, and is gone from its cure.
+	Accounts(alone, cure []int) bool
+	// IsPart reports whether a hybrid shows some or all of that symptom, and nothing else.
+	IsPart(failed []int) bool
 	// IsTelling reports whether the bad build's symptom is more than that it fails.
 	IsTelling() bool
 }
@@ -79,6 +86,8 @@ type Search struct {
 	// Cautious says that mixing often fails. Candidates that cannot be told apart are then named as one
 	// culprit, where else the first would be named.
 	Cautious bool
+	// Hasty says that runs are slow, so that a likely fault is worth more than a long search for its partners.
+	Hasty bool
 	// Disagree, if set, reports whether the sides lay out a type differently, in those suspects' code
 	// or in any that it was asked about before.
 	Disagree func(members []int) bool
@@ -107,6 +116,8 @@ type Result struct {
 	Others [][]int
 	// Partners are the sets whose members fail when they are parted, and pass when all are bad.
 	Partners [][]int
+	// IsApparent means that the culprit was named for its symptom, with no more search for other candidates.
+	IsApparent bool
 	// IsExhausted means that the budget ran out before the rest passed.
 	IsExhausted bool
 	// Rest is set by [Search.All].
@@ -160,6 +171,11 @@ func (s Search) First(ctx context.Context) (Result, error) {
 		}
 		if verdict == bisect.Pass || verdict == bisect.Fail && s.Symptoms.AreParts(found.hybrid, cure) {
 			return p.conclude(ctx, found)
+		}
+		if verdict == bisect.Fail && p.isApparentFault(found, cure) {
+			result, err := p.conclude(ctx, found)
+			result.IsApparent = true
+			return result, err
 		}
 		if err := p.startSpending(ctx, found); err != nil {
 			return Result{}, err
@@ -242,6 +258,17 @@ func (p *prover) newCandidate(set bisect.Set, beside []int) candidate {
 }
 
 func (p *prover) isSuspectedPartner(c candidate) bool { return c.likeness == Foreign && !p.Trusted }
+
+// isApparentFault reports whether symptoms alone are reason enough to name a candidate whose cure has failed.
+// Those of a flaky test vary too much.
+func (p *prover) isApparentFault(c candidate, cure []int) bool {
+	if p.Flaky {
+		return false
+	}
+	s := p.Symptoms
+	isLikely := p.Hasty && !p.Cautious && s.IsPart(c.hybrid) && s.Likeness(cure) != Foreign
+	return (isLikely || s.Accounts(c.hybrid, cure)) && !p.disagree()
+}
 
 // nextCandidate bisects the suspects that are neither candidates nor kept bad.
 func (p *prover) nextCandidate(ctx context.Context) (candidate, error) {

@@ -22,6 +22,8 @@ type world struct {
 	dependences [][2]int
 	// isOpaque is set for a test that says only that it fails.
 	isOpaque bool
+	// hasCases is set for one that says which of the faults it has met.
+	hasCases bool
 	// failureRate is below 1 for a flaky test.
 	failureRate float64
 	random      *rand.Rand
@@ -71,6 +73,15 @@ func (w *world) Likeness(bad []int) Likeness {
 
 // AreParts is never true, as for a program that prints one checksum. That is the harder case.
 func (w *world) AreParts(_, _ []int) bool { return false }
+
+// Accounts is true only where the test has a case for each fault.
+func (w *world) Accounts(alone, cure []int) bool {
+	shown, _ := w.shown(alone)
+	left, _ := w.shown(cure)
+	return w.hasCases && w.IsPart(alone) && w.IsPart(cure) && len(without(shown, left)) > 0
+}
+
+func (w *world) IsPart(bad []int) bool { return !w.isOpaque && w.Likeness(bad) != Foreign }
 
 func (w *world) IsTelling() bool { return !w.isOpaque }
 
@@ -126,6 +137,8 @@ func TestSearchesWithPartnersBlameNoInnocent(t *testing.T) {
 	for seed := range uint64(searches) {
 		w := randomWorld(seed)
 		s := w.search([]int{1, 1, 1, 4}[seed%4])
+		s.Hasty = seed%3 == 1
+		w.hasCases = seed%5 == 1
 		find := s.First
 		if seed%7 == 0 {
 			find = s.All
@@ -188,6 +201,39 @@ func TestAHundredFaultsGiveTheFirstWithinTheBudget(t *testing.T) {
 		const twoBisections = 2 * (10 + 3)
 		if w.runs > s.Effort+twoBisections {
 			t.Errorf("seed %d: %d runs", seed, w.runs)
+		}
+	}
+}
+
+func TestSymptomsSpareTheSearchForOtherFaults(t *testing.T) {
+	for seed := range uint64(200) {
+		w, take := newWorld(seed, 64)
+		for _, suspect := range take(4) {
+			w.faults = append(w.faults, []int{suspect})
+		}
+		w.hasCases = seed%2 == 0
+		s := w.search(1)
+		s.Hasty = !w.hasCases
+		result, err := s.First(t.Context())
+		const limit = 6 + 2 // one bisection, the culprit alone, and its cure
+		if err != nil || !slices.Equal(result.Culprits[0].Members, w.faults[0]) || w.runs > limit {
+			t.Fatalf("seed %d: %+v in %d runs, %v", seed, result, w.runs, err)
+		}
+	}
+}
+
+func TestTheCulpritDoesNotDependOnWhatIsUnlikely(t *testing.T) {
+	for seed := range uint64(2000) {
+		w, take := newWorld(seed, 40)
+		w.isOpaque = seed%2 == 0
+		for _, suspect := range take(1 + int(seed%3)) {
+			w.faults = append(w.faults, []int{suspect})
+		}
+		s := w.search(1)
+		s.Unlikely = slices.Sorted(slices.Values(w.random.Perm(40)[:w.random.IntN(41)]))
+		result, err := s.First(t.Context())
+		if err != nil || !slices.Equal(result.Culprits[0].Members, w.faults[0]) {
+			t.Fatalf("seed %d: %+v in %+v, %v", seed, result, w, err)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func (b Baseline) Likeness(run, bad *runner.Run) blame.Likeness {
 	case isAbrupt(run) && !isAbrupt(bad):
 		return blame.Foreign
 	case b.isReordered(run) || b.isReordered(bad): // then a word's place means nothing
-		if run.Ending() == bad.Ending() && slices.Equal(sortedLines(run), sortedLines(bad)) {
+		if run.Ending() == bad.Ending() && slices.Equal(sortLines(head(run)), sortLines(head(bad))) {
 			return blame.Same
 		}
 	case b.deviatesElsewhere(run, bad):
@@ -117,10 +117,10 @@ func lineNames(run *runner.Run) (names []string) {
 	return names
 }
 
-// sortedLines leaves out the numbers, which count and time the cases. It sorts each line's words too, since
+// sortLines leaves out the numbers, which count and time the cases. It sorts each line's words too, since
 // a runner may list a case's variables in any order.
-func sortedLines(run *runner.Run) (lines []string) {
-	for line := range strings.Lines(digits.ReplaceAllString(head(run), "")) {
+func sortLines(text string) (lines []string) {
+	for line := range strings.Lines(digits.ReplaceAllString(text, "")) {
 		lines = append(lines, strings.Join(slices.Sorted(strings.FieldsSeq(line)), " "))
 	}
 	slices.Sort(lines)

@@ -1,6 +1,8 @@
 package symptom
 
 import (
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -80,6 +82,38 @@ func TestPartsMustAddUpToTheBadBuild(t *testing.T) {
 	} {
 		if got := b.AreParts(prints(texts[0]), prints(texts[1]), prints(texts[2])); got != want {
 			t.Errorf("%q: got %v", texts, got)
+		}
+	}
+}
+
+func TestASuspectAccountsForWhatItsCureMends(t *testing.T) {
+	b := Baseline{Good: prints("PASS: a\nPASS: b\nPASS: c\n0 failed\n"), IsScripted: true}
+	cases := func(a, b, c string) *runner.Run {
+		return exits(1, a+": a\n"+b+": b\n"+c+": c\n"+strconv.Itoa(strings.Count(a+b+c, "FAIL"))+" failed\n", "")
+	}
+	first, second, both := cases("FAIL", "PASS", "PASS"), cases("PASS", "FAIL", "PASS"), cases("FAIL", "FAIL", "PASS")
+	cut := exits(1, "PASS: c\nFA\n[900 bytes left out]\nss\nFAIL: b\n", "")
+	asserts := func(place string) *runner.Run { return exits(134, "", place+": Assertion failed\nAborted\n") }
+	crash := exits(139, "", "Segmentation fault\n")
+	for name, c := range map[string]struct {
+		alone, cure, bad *runner.Run
+		isPart, accounts bool
+	}{
+		"a case each":              {first, second, both, true, true},
+		"a case that two break":    {both, second, both, true, true},
+		"nothing is mended":        {first, both, both, true, false},
+		"a case of its own":        {cases("FAIL", "PASS", "FAIL"), second, both, false, false},
+		"a cure that breaks more":  {first, cases("PASS", "FAIL", "FAIL"), both, true, false},
+		"a cure that is cut short": {first, cut, both, true, false},
+		"no output":                {exits(1, "", ""), exits(1, "", ""), exits(1, "", ""), false, false},
+		"the same assertion":       {asserts("x.c:3: f"), first, asserts("x.c:3: int f()"), false, true},
+		"another assertion":        {asserts("x.c:4: f"), first, asserts("x.c:3: f"), false, false},
+		"a cure that crashes":      {asserts("x.c:3: f"), crash, asserts("x.c:3: f"), false, false},
+		"a crash with no place":    {crash, first, crash, false, false},
+	} {
+		isPart, accounts := b.IsPart(c.alone, c.bad), b.Accounts(c.alone, c.cure, c.bad)
+		if isPart != c.isPart || accounts != c.accounts {
+			t.Errorf("%s: IsPart is %v, and Accounts %v", name, isPart, accounts)
 		}
 	}
 }
