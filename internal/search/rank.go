@@ -41,9 +41,11 @@ type ranker struct {
 // A rankResult is all that is forgotten if the metric turns out to be noisy.
 type rankResult struct {
 	// gap is that between the builds. wanted is the part of it that the stage should show, and shown what it does.
-	gap, wanted, shown metric.Estimate
-	hasTriedLink       bool
-	ranking            metric.Ranking
+	gap, wanted, shown   metric.Estimate
+	hasGap, hasTriedLink bool
+	// dropsUnused is set while hybrids are linked with [dropUnused].
+	dropsUnused bool
+	ranking     metric.Ranking
 	// rest is what stays of the gap with the culprits good, if that is known.
 	rest    *metric.Estimate
 	remarks []string
@@ -56,6 +58,7 @@ func (d *driver) rank(ctx context.Context) (answer, error) {
 	r := &ranker{driver: d, meter: metric.NewMeter(d.options.Metric.budget(), isTime)}
 	t.flaky = true // a run that gives no number is repeated, and is no contradiction
 	defer func() { t.flaky = false }()
+	t.test.IgnoresOutput = true // a benchmark may print its own times
 	if err := r.checkBuilds(ctx); err != nil {
 		return answer{}, err
 	}
@@ -156,6 +159,9 @@ func (r *ranker) measureGap(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// If the builds always print the same, a hybrid that does not is broken, and its time means nothing.
+	t.test.IgnoresOutput = t.isNoisy
+	r.hasGap = true
 	r.wanted = r.gap
 	m := r.describeGap()
 	const placement = 0.01 // of a time: the same code at other addresses differs by that much
@@ -225,6 +231,7 @@ func (r *ranker) rankFiles(ctx context.Context) ([]int, error) {
 // rankStage ranks the suspects of the current stage, on its switchboard if that shows the gap.
 func (r *ranker) rankStage(ctx context.Context) (answer, error) {
 	s := r.stage
+	r.dropsUnused = false
 	wanted, err := r.gapOfSelection(ctx)
 	if err != nil {
 		return answer{}, err
@@ -264,7 +271,7 @@ func (r *ranker) gapOfSelection(ctx context.Context) (metric.Estimate, error) {
 	if !r.hasPatterns() {
 		return r.wanted, nil
 	}
-	if _, err := r.mustShow(ctx, r.hybrids(linked, s.allBut(nil)), r.wanted); err != nil {
+	if _, _, err := r.mustShow(ctx, s.allBut(nil), r.wanted); err != nil {
 		return metric.Estimate{}, err
 	}
 	if len(s.suspects) == 0 {
@@ -285,10 +292,10 @@ func (r *ranker) gapOfSelection(ctx context.Context) (metric.Estimate, error) {
 func (r *ranker) answerOf(ctx context.Context, suspects []int) (answer, error) {
 	s := r.stage
 	r.orderFindings()
-	ans := r.newAnswer(s.probe(noneBad, linked, nil))
+	ans := r.newAnswer(r.linkedProbe(noneBad, nil))
 	for _, f := range r.ranking.Findings {
 		groups := pick(suspects, f.Members)
-		c := r.newCulprit(s.probe("the culprit alone, linked", linked, groups))
+		c := r.newCulprit(r.linkedProbe("the culprit alone", groups))
 		c.groups = groups
 		ans.culprits = append(ans.culprits, c)
 	}
@@ -296,11 +303,7 @@ func (r *ranker) answerOf(ctx context.Context, suspects []int) (answer, error) {
 		ans.partners = append(ans.partners, pick(suspects, set))
 	}
 	others := s.allBut(pick(suspects, r.ranking.Members()))
-	cure := s.probe("all but the culprits bad", linked, others)
-	if len(others) == 0 {
-		cure = ans.goodHybrid
-	}
-	return r.measureRest(ctx, ans, cure)
+	return r.measureRest(ctx, ans, r.linkedProbe("all but the culprits bad", others))
 }
 
 // rankLink ranks the differences between the good build's link and the hybrids', if they make most of the

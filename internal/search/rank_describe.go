@@ -75,6 +75,9 @@ func (r *ranker) remarkOnSplit(wanted metric.Estimate) {
 	default:
 		r.remark("Hybrids show %s of the builds' gap.", r.share(r.shown))
 	}
+	if r.dropsUnused {
+		r.remark("Hybrids were linked with %s, to leave out the other side's code.", dropUnused.Words[0])
+	}
 	if split != r.subject.build.Splits[0] {
 		r.remark("Finer hybrids did not show the gap, so these are %s.", split.Describe())
 	}
@@ -84,7 +87,7 @@ func (r *ranker) describeGap() *bisect.Metric {
 	median := slices.Sorted(slices.Values(r.goodValues))[len(r.goodValues)/2]
 	fromOrigin := func(offset float64) float64 {
 		value, _ := new(big.Float).Add(r.origin, big.NewFloat(offset)).Float64()
-		return value
+		return metric.Clamp(value)
 	}
 	return &bisect.Metric{
 		Name:     r.options.Metric.Name,
@@ -99,7 +102,7 @@ func (r *ranker) describeGap() *bisect.Metric {
 
 // annotate adds the gap and the effects to a report that has its culprits.
 func (r *ranker) annotate(result *bisect.Report) {
-	if len(r.goodValues) == 0 || r.gap == (metric.Estimate{}) && r.meter.IsNoisy { // the gap was not measured
+	if !r.hasGap {
 		return
 	}
 	m := r.describeGap()

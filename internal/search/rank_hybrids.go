@@ -11,6 +11,7 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
+	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/metric"
 )
 
@@ -30,7 +31,19 @@ func (r *ranker) measure(ctx context.Context, p probe) (float64, error) {
 		return 0, err
 	}
 	offset, _ := new(big.Float).Sub(value, r.origin).Float64()
-	return offset, nil
+	return metric.Clamp(offset), nil
+}
+
+// dropUnused, when it is undone, makes a link leave out the bodies that have lost.
+var dropUnused = build.LinkChange{Kind: build.RemovedFlag, Words: []string{"-Wl,--gc-sections"}}
+
+// linkedProbe is the ordinary link of a hybrid of the current stage.
+func (r *ranker) linkedProbe(what string, bad []int) probe {
+	p := r.stage.probe(what+", linked", linked, bad)
+	if r.dropsUnused {
+		p.undone = []build.LinkChange{dropUnused}
+	}
+	return p
 }
 
 // hybrids are those of some groups of the current stage.
@@ -44,7 +57,7 @@ func (r *ranker) hybrids(how method, suspects []int) *metric.Hybrids {
 			what = s.describeGroups(pick(suspects, bad)) + " bad"
 		}
 		if how == linked {
-			what += ", linked"
+			return r.measure(ctx, r.linkedProbe(what, pick(suspects, bad)))
 		}
 		return r.measure(ctx, s.probe(what, how, pick(suspects, bad)))
 	})
@@ -58,22 +71,37 @@ func (r *ranker) show(
 	const least, most = 0.6, 2
 	shown, err = h.GapBeside(ctx, wanted)
 	if errors.Is(err, metric.ErrFails) {
+		r.events.Notef("a hybrid gives no number with none or all of the suspects bad")
 		return metric.Estimate{}, false, nil
 	}
 	ratio := shown.Value / wanted.Value
 	return shown, shown.IsClear() && ratio >= least && ratio <= most, err
 }
 
-// mustShow is a dead end unless some linked hybrids show the gap. The last split need only show a part.
-func (r *ranker) mustShow(ctx context.Context, h *metric.Hybrids, wanted metric.Estimate) (metric.Estimate, error) {
-	shown, fits, err := r.show(ctx, h, wanted)
+// mustShow is a dead end unless the linked hybrids of some groups show the gap. The last split need only
+// show a part of it.
+func (r *ranker) mustShow(
+	ctx context.Context, groups []int, wanted metric.Estimate,
+) (links *metric.Hybrids, shown metric.Estimate, err error) {
+	r.dropsUnused = false
+	links = r.hybrids(linked, groups)
+	shown, fits, err := r.show(ctx, links, wanted)
+	if err == nil && !fits && !r.meter.IsNoisy && r.stage.pairing.Split != hybrid.Files {
+		// A hybrid holds both bodies of each function, so a metric of size would not move.
+		r.dropsUnused = true
+		trimmed := r.hybrids(linked, groups)
+		if trimmedShown, trimmedFits, err := r.show(ctx, trimmed, wanted); err != nil || trimmedFits {
+			return trimmed, trimmedShown, err
+		}
+		r.dropsUnused = false
+	}
 	_, hasNext := r.nextSplit(r.stage.pairing.Split)
 	isLastResort := !hasNext && r.hasTriedLink
 	if err != nil || fits || isLastResort && shown.IsClear() && shown.Value/wanted.Value > 0 {
-		return shown, err
+		return links, shown, err
 	}
 	r.events.Notef("linked hybrids show %s of the gap", r.share(shown))
-	return shown, splitError{gapChanges, inconclusive("the builds differ, but hybrids show %s of that gap. "+
+	return nil, shown, splitError{gapChanges, inconclusive("the builds differ, but hybrids show %s of that gap. "+
 		"It may depend on where things lie in memory, or on the executable as a file", r.share(shown))}
 }
 
@@ -115,15 +143,16 @@ func (r *ranker) rankByPatching(ctx context.Context, wanted metric.Estimate) (er
 	return err
 }
 
-func (r *ranker) rankByLinking(ctx context.Context, suspects []int, wanted metric.Estimate) (err error) {
+func (r *ranker) rankByLinking(ctx context.Context, suspects []int, wanted metric.Estimate) error {
 	if len(suspects) == 0 {
 		return splitError{gapChanges, inconclusive("the builds' numbers differ, but none of their functions or data do")}
 	}
-	links := r.hybrids(linked, suspects)
-	r.shown, err = r.mustShow(ctx, links, wanted)
-	if err == nil {
-		r.ranking, err = r.rankAmong(ctx, links, links, r.shown)
+	links, shown, err := r.mustShow(ctx, suspects, wanted)
+	if err != nil {
+		return err
 	}
+	r.shown = shown
+	r.ranking, err = r.rankAmong(ctx, links, links, shown)
 	return err
 }
 

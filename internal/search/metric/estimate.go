@@ -25,12 +25,18 @@ func (e Estimate) IsClear() bool { return e.size() > e.margin }
 
 // ShareOf divides by an estimate from other runs, and allows for the errors of both.
 func (e Estimate) ShareOf(whole Estimate) Estimate {
-	share := e.Value / whole.Value
+	share := Clamp(e.Value / whole.Value)
 	return Estimate{
 		Value:  share,
-		Error:  math.Hypot(e.Error, share*whole.Error) / whole.size(),
+		Error:  Clamp(math.Hypot(e.Error, share*whole.Error) / whole.size()),
 		margin: math.Hypot(e.margin, share*whole.margin) / whole.size(),
 	}
+}
+
+// Clamp keeps a wild number small enough for sums of many to be finite.
+func Clamp(value float64) float64 {
+	const largest = 1e300
+	return min(max(value, -largest), largest)
 }
 
 func (e Estimate) size() float64 { return math.Abs(e.Value) }
@@ -55,12 +61,12 @@ func trimmedMean(samples []float64, step float64) Estimate {
 		winsorized[i] = min(max(sample, kept[0]), kept[len(kept)-1])
 	}
 	centre := mean(winsorized)
-	squares := 0.0
+	norm := 0.0
 	for _, sample := range winsorized {
-		squares += (sample - centre) * (sample - centre)
+		norm = math.Hypot(norm, sample-centre)
 	}
 	freedom := len(kept) - 1
-	deviation := max(math.Sqrt(squares/float64(freedom)), step/2)
+	deviation := max(norm/math.Sqrt(float64(freedom)), step/2)
 	standardError := deviation / math.Sqrt(float64(len(kept)))
 	return Estimate{mean(kept), student(z95, freedom) * standardError, student(z999, freedom) * standardError}
 }

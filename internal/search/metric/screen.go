@@ -104,13 +104,12 @@ func (r *ranker) fit(rows []row) *model {
 	for {
 		clipped := m.clipped()
 		best := m.bestTerm(clipped)
-		squares := 0.0
+		norm := 0.0
 		for i, residual := range clipped {
-			unexplained := residual - best.effect*float64(rows[i].signs[best.unit])
-			squares += unexplained * unexplained
+			norm = math.Hypot(norm, residual-best.effect*float64(rows[i].signs[best.unit]))
 		}
 		freedom := len(rows) - len(m.terms) - 1
-		standardError := max(math.Sqrt(squares/float64(freedom)), r.Probed.step/2) / math.Sqrt(n)
+		standardError := max(norm/math.Sqrt(float64(freedom)), r.Probed.step/2) / math.Sqrt(n)
 		size := math.Abs(best.effect)
 		m.bound = size + z95*standardError
 		isFull := len(m.terms) == min(r.most, len(rows)/2)

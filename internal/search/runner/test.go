@@ -29,8 +29,10 @@ type Test struct {
 	View   View   `json:"-"`
 	// Variables are those of the user's own build, if there is one. Its test is run as it is, with no {}.
 	Variables []string `json:",omitempty"`
-	// Metric, if set, is what a run must give in order to pass. Its output may then differ from the good build's.
+	// Metric, if set, is what a run must give in order to pass.
 	Metric Metric `json:"-"`
+	// IgnoresOutput lets a run with no Command print other things than the good build does.
+	IgnoresOutput bool `json:"-"`
 	// Landmarks, if set, say which numbers pass and which fail.
 	Landmarks *Landmarks `json:"-"`
 }
@@ -75,10 +77,10 @@ func (t Test) Judge(run, good *Run) (bisect.Verdict, string) {
 		return bisect.Fail, run.Ending()
 	case t.Command == "" && run.Status != good.Status:
 		return bisect.Fail, fmt.Sprintf("exit status %d, not %d", run.Status, good.Status)
+	case t.Command == "" && run.Sum != good.Sum && !t.IgnoresOutput:
+		return bisect.Fail, "its output differs from the good build's"
 	case t.Metric != NoMetric && (t.Command == "" || run.Status == 0):
 		return t.judgeNumber(run)
-	case t.Command == "" && run.Sum != good.Sum:
-		return bisect.Fail, "its output differs from the good build's"
 	case t.Command == "" || run.Status == 0:
 		return bisect.Pass, ""
 	case run.Status == skipStatus:
