@@ -20,7 +20,7 @@ func Share(share, errorBar float64) string {
 	if errorBar == 0 {
 		return significant(100*share, digits) + "%"
 	}
-	if errorBar < 0.01 {
+	if errorBar < 0.02 {
 		return fmt.Sprintf("%.1f%% ± %.1f%%", 100*share, math.Ceil(1000*errorBar)/10)
 	}
 	return fmt.Sprintf("%s%% ± %.0f%%", significant(math.Round(100*share), 2*digits), 100*errorBar)
