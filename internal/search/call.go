@@ -22,7 +22,7 @@ var errSkipsCalls = errors.New("the test cannot tell with only some calls bad")
 
 // storedTest returns the test in the form that outlives the search, or nil if Bazel runs it or it is a metric.
 func (d *driver) storedTest(found answer) (*rerun.Test, error) {
-	if d.options.Bazel.IsGiven() || found.ranker != nil {
+	if d.options.Bazel.IsGiven() || d.options.Metric.Name != "" {
 		return nil, nil
 	}
 	dir, err := os.Getwd()

@@ -68,13 +68,13 @@ func Run(ctx context.Context, o Options, events progress.Sink) (*bisect.Report, 
 		return nil, err
 	}
 	defer subject.close()
+	subject.test.Metric = o.Metric.kind()
 	d := &driver{options: o, events: events, work: work, subject: subject}
 	if err := d.prepare(ctx); err != nil {
 		return nil, err
 	}
 	d.tester = newTester(subject, work.journal, o.Strategy.Flaky, events)
 	defer d.tester.close()
-	d.tester.test.Metric = o.Metric.kind()
 	d.tester.sameCode = haveSameCode(work.path("good"), work.path("bad"))
 	result, err := d.search(ctx)
 	if err != nil && work.journal != nil && len(d.tester.history) > 0 {
