@@ -103,3 +103,27 @@ func TestMoreSectionsThanSixteenBitsCount(t *testing.T) {
 	}
 	linkAndRun(t, "x8664", object, "-fuse-ld=lld")
 }
+
+// A search for a faulty pass turns the optional ones off, one by one and together.
+func TestProgramsWithoutOptionalPasses(t *testing.T) {
+	for _, path := range glob(t, "testdata/run/*.ll") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			module := assemble(t, 22, readText(t, path))
+			var log strings.Builder
+			options := waysToTranslate(module)[0]
+			options.Level = O2
+			listing := options
+			listing.ListPasses, listing.Log = true, &log
+			translate(t, module, listing)
+			passes := strings.Fields(strings.ReplaceAll(log.String(), "optional pass:", ""))
+			if len(passes) == 0 {
+				t.Fatal("no pass is listed")
+			}
+			for _, disabled := range append(passes, strings.Join(passes, ",")) {
+				options.DisabledPasses = disabled
+				t.Run(disabled, func(t *testing.T) { linkAndRun(t, options.Target, translate(t, module, options)) })
+			}
+		})
+	}
+}
