@@ -90,7 +90,8 @@ type Explanation struct {
 	// Fault is the verdict on whose fault it is, and Grounds gives the reason for it in a sentence.
 	Fault   Fault  `json:"fault,omitempty"`
 	Grounds string `json:"grounds,omitempty"`
-	// CuredBy lists the flags, among those that pardon a program, that each make the failure go away.
+	// CuredBy lists flags that each make the failure go away: first those that pardon a program, and then those
+	// that turn the guilty optimisation off.
 	CuredBy []string `json:"cured_by,omitempty"`
 	// Summary says it in a sentence, and Notes give the evidence and what could not be tried.
 	Summary string   `json:"summary"`
@@ -148,6 +149,20 @@ const (
 	FaultUndecided Fault = "undecided" // the evidence is too little, or points both ways
 	FaultCompiler  Fault = "compiler"  // probably the compiler
 )
+
+// Verdict puts it in words, to start a sentence.
+func (f Fault) Verdict() string {
+	switch f {
+	case FaultProgram:
+		return "Probably the program"
+	case FaultAllowed:
+		return "Allowed by the flags"
+	case FaultCompiler:
+		return "Probably the compiler"
+	default:
+		return "Undecided"
+	}
+}
 
 // Kind says how a culprit's members are related.
 type Kind string

@@ -28,10 +28,13 @@ func (w *Workbench) InputWithLines(ctx context.Context) ([]byte, error) {
 	}
 	c.Flags = slices.Concat(c.Flags, lineTableFlags)
 	text, err := unoptimisedIR(ctx, c)
-	if err != nil || split == asGiven {
-		return text, err
+	if err != nil {
+		return nil, err
 	}
-	return weakenDefinitions(text, split).data, nil
+	if split != asGiven {
+		text = weakenDefinitions(text, split).data
+	}
+	return w.splitCoroutines(ctx, c, text)
 }
 
 // Dir is the directory in which the file is compiled. It is empty for the working directory.

@@ -183,6 +183,11 @@ func (p *Pairing) Link(ctx context.Context, bad []int, output string) error {
 	return p.LinkUndoing(ctx, nil, bad, output)
 }
 
+// IsAll reports whether all the program is in one language.
+func (p *Pairing) IsAll(language *program.Language) bool {
+	return !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Language != language })
+}
+
 // IsUnprepared reports whether functions are mixed with all that their compiler assumed of each other.
 func (p *Pairing) IsUnprepared() bool {
 	return p.Split != hybrid.Files && (p.build.Bad.kind.isPremade || !p.Split.IsPrepared())

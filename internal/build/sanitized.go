@@ -10,10 +10,13 @@ import (
 )
 
 // lenientFlags give a meaning to what the language leaves undefined, and so blind a sanitizer.
-var lenientFlags = []string{"-fwrapv", "-fwrapv-pointer", "-fno-strict-overflow", "-fno-delete-null-pointer-checks"}
+var lenientFlags = []string{
+	"-fwrapv", "-fwrapv-pointer", "-fno-strict-overflow", "-fno-delete-null-pointer-checks", "-fno-strict-aliasing",
+	"-fno-strict-float-cast-overflow",
+}
 
-// LinkSanitized writes the good build with a sanitizer. UBSan gets the bad side's rules of the language.
-// With byClang, clang stands in for the good side's compiler.
+// LinkSanitized writes the good build with a value of -fsanitize, under the bad side's rules of the language.
+// With byClang, the newest clang stands in for the good side's compiler.
 func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang bool, output string) error {
 	b := p.build
 	if !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Is(program.Source) }) {
@@ -25,10 +28,15 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	flag := "-fsanitize=" + sanitizer
 	side := b.Good.spec
 	if byClang {
-		side.command = []string{"clang"}
+		clang, err := b.LLVM().FindNewest("clang")
+		if err != nil {
+			return err
+		}
+		side = side.portedTo(clang)
+		side.args = append(side.args, "-O0") // it may be the very compiler whose optimiser is under suspicion
 	}
 	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
-		return sanitizer == "undefined" && slices.Contains(lenientFlags, arg) && !slices.Contains(b.Bad.args, arg)
+		return sanitizer != "address" && slices.Contains(lenientFlags, arg) && !slices.Contains(b.Bad.args, arg)
 	})
 	compile := func(ctx context.Context, m *program.Module) ([]byte, error) {
 		if !m.Is(program.Source) {

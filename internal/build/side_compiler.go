@@ -46,6 +46,7 @@ func (s *compilerSide) compile(ctx context.Context, m *program.Module, split hyb
 	if err != nil {
 		return object{}, err
 	}
+	c.Trial = s.trial
 	family := c.Compiler.Family
 	keepsLTO := split == hybrid.Inlined && usesLTO(c.Flags)
 	switch {
@@ -95,7 +96,18 @@ func (s *compilerSide) describe(ctx context.Context, m *program.Module) (Compile
 	if err != nil {
 		return Compiler{}, err
 	}
-	return Compiler{Clang: c.Compiler.Family == toolchain.Clang, Path: c.Compiler.Path(), Flags: c.Accepted()}, nil
+	return describeCompilation(c), nil
+}
+
+func describeCompilation(c toolchain.Compilation) Compiler {
+	cc := c.Compiler
+	return Compiler{
+		Clang:   cc.Family == toolchain.Clang,
+		GCC:     cc.Family == toolchain.GCC,
+		Version: cc.Version,
+		Path:    cc.Path(),
+		Flags:   c.Accepted(),
+	}
 }
 
 func (s *compilerSide) generate(ctx context.Context, m *program.Module, ir []byte, options []string) (Output, error) {

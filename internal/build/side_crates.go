@@ -90,6 +90,38 @@ func (s *cratesSide) compile(ctx context.Context, m *program.Module, split hybri
 	if err != nil {
 		return o, err
 	}
+	return objectOfReplay(ctx, replayed, m, split)
+}
+
+// compileTrial compiles one crate again, against the libraries that the side has made already.
+func (s *cratesSide) compileTrial(
+	ctx context.Context, m *program.Module, split hybrid.Split, trial *toolchain.Trial,
+) (object, error) {
+	r, err := s.newReplay(ctx, m.Crate, split)
+	if err != nil {
+		return object{}, err
+	}
+	r.Trial = trial
+	r.Dir += "-trial"
+	defer func() { _ = os.RemoveAll(r.Dir) }()
+	replayed, err := r.Run(ctx)
+	if err != nil {
+		return object{}, err
+	}
+	return objectOfReplay(ctx, replayed, m, split)
+}
+
+func (s *cratesSide) describe(ctx context.Context, m *program.Module) (Compiler, error) {
+	compiler, err := s.compiler(ctx)
+	if err != nil {
+		return Compiler{}, err
+	}
+	return Compiler{Rustc: true, Path: compiler.Path(), Flags: s.optionsOf(m.Crate, asGiven).Args()}, nil
+}
+
+func objectOfReplay(
+	ctx context.Context, replayed toolchain.Replayed, m *program.Module, split hybrid.Split,
+) (o object, err error) {
 	o.data, err = replayed.Object(ctx, m.Crate)
 	if err == nil && split != asGiven {
 		o.private, err = localFunctionsOf(o.data)

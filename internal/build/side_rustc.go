@@ -67,7 +67,7 @@ func (s spec) rustcCommand() (command, flags []string) {
 
 func (s *rustcSide) compilation(ctx context.Context, m *program.Module) (c toolchain.RustCompilation, err error) {
 	command, flags := s.rustcCommand()
-	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: flags}
+	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: flags, Trial: s.trial}
 	c.Compiler, err = s.tools.Find(ctx, program.Rust, command...)
 	return c, err
 }
@@ -95,6 +95,17 @@ func (s *rustcSide) compile(ctx context.Context, m *program.Module, split hybrid
 		o.private, err = localFunctionsOf(o.data)
 	}
 	return o, err
+}
+
+func (s *rustcSide) describe(ctx context.Context, m *program.Module) (Compiler, error) {
+	if m.Language != program.Rust {
+		return s.others.describe(ctx, m)
+	}
+	c, err := s.compilation(ctx, m)
+	if err != nil {
+		return Compiler{}, err
+	}
+	return Compiler{Rustc: true, Path: c.Compiler.Path(), Flags: c.Flags}, nil
 }
 
 func (s *rustcSide) compileForDebugging(ctx context.Context, m *program.Module) ([]byte, error) {

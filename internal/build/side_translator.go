@@ -37,6 +37,10 @@ func (s translatorSide) compile(ctx context.Context, m *program.Module, split hy
 	return s.translate(ctx, m, weakenedIR{data: data})
 }
 
+func (s translatorSide) describe(context.Context, *program.Module) (Compiler, error) {
+	return Compiler{Translator: true}, nil
+}
+
 // commandLine runs szc on one thread, unless the SPEC says otherwise.
 func (s translatorSide) commandLine(_ context.Context, m *program.Module, output string) ([]string, error) {
 	pluginDir, _ := filepath.Split(s.options.Plugin)

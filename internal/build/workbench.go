@@ -1,6 +1,7 @@
 package build
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,18 +25,28 @@ type Workbench struct {
 	unit    hybrid.Unit
 	// bindings are those of the IR that Input last returned.
 	bindings bindings
+	// hasCoroutines is set by Input, which splits them unless keepsCoroutines is.
+	hasCoroutines, keepsCoroutines bool
+	// fellows holds, by file, the culprit's members in other files.
+	fellows map[string][]string
+}
+
+// A describer is a producer that can say what compiles a module.
+type describer interface {
+	describe(context.Context, *program.Module) (Compiler, error)
 }
 
 // A codeGenerator is a producer whose back end can be run alone, on IR that we give it.
 type codeGenerator interface {
-	describe(context.Context, *program.Module) (Compiler, error)
 	generate(ctx context.Context, m *program.Module, ir []byte, llvmOptions []string) (Output, error)
 }
 
 // Compiler describes the bad side's program for the file.
 type Compiler struct {
-	// Clang and LLC say whether it is one of those.
-	Clang, LLC bool
+	// These say whether it is one of those.
+	Clang, LLC, GCC, Rustc, Translator bool
+	// Version is clang's major one.
+	Version int
 	// Path is the program, if it is one that can be run by itself. Flags are all that it is given.
 	Path  string
 	Flags []string
@@ -55,6 +66,17 @@ func (p *Pairing) Workbench(file string) (*Workbench, error) {
 	}
 	return &Workbench{pairing: p, build: p.build, module: p.modules[i], unit: p.units[i]}, nil
 }
+
+// AddFellow has a symbol of another file bad too, in every hybrid that the workbench links.
+func (w *Workbench) AddFellow(file, symbol string) {
+	if w.fellows == nil {
+		w.fellows = map[string][]string{}
+	}
+	w.fellows[file] = append(w.fellows[file], symbol)
+}
+
+// Language is the file's.
+func (w *Workbench) Language() *program.Language { return w.module.Language }
 
 func (w *Workbench) compilation(ctx context.Context, side *Side) (toolchain.Compilation, error) {
 	return w.build.env.frontEnd.compilation(ctx, side.spec, w.module)
@@ -106,14 +128,45 @@ func (w *Workbench) DifferentLayouts(ctx context.Context) []string {
 
 // Compiler returns the bad side's. Finished objects have none.
 func (w *Workbench) Compiler(ctx context.Context) (Compiler, error) {
-	side, ok := w.build.Bad.producer.(codeGenerator)
+	side, ok := w.build.Bad.producer.(describer)
 	if !ok || w.module.Is(program.Assembly) {
-		return Compiler{}, errors.New("it was not compiled here from C, C++ or IR")
-	}
-	if slices.Contains(w.pairing.LTOFiles, w.module.Name) {
-		return Compiler{}, errors.New("it needs link-time optimisation, whose passes are not searched")
+		return Compiler{}, errors.New("it was not compiled here from source or IR")
 	}
 	return side.describe(ctx, w.module)
+}
+
+// Reader returns the compiler that reads the bad side's source. For a side that takes IR, that is clang.
+func (w *Workbench) Reader(ctx context.Context) (Compiler, error) {
+	if !w.module.Is(program.Source) {
+		return Compiler{}, errors.New("there is no source")
+	}
+	if !w.build.Bad.kind.takesIR {
+		return w.Compiler(ctx)
+	}
+	c, err := w.compilation(ctx, w.build.Bad)
+	if err != nil {
+		return Compiler{}, err
+	}
+	return describeCompilation(c), nil
+}
+
+// Assembly returns the text that the reader makes of the file.
+func (w *Workbench) Assembly(ctx context.Context) ([]byte, error) {
+	c, err := w.compilation(ctx, w.build.Bad)
+	if err != nil {
+		return nil, err
+	}
+	return c.Run(ctx, "-w", "-S")
+}
+
+// Query runs the bad side's compiler with its flags and some more, on no input.
+func (w *Workbench) Query(ctx context.Context, flags ...string) (Output, error) {
+	c, err := w.compilation(ctx, w.build.Bad)
+	if err != nil {
+		return Output{}, err
+	}
+	data, log, err := c.Compiler.Run(ctx, w.module.Dir, nil, slices.Concat(c.Accepted(), flags)...)
+	return Output{data, log}, err
 }
 
 // Preprocessed returns the file as the bad side's compiler sees it, and a name for that. It returns
@@ -151,12 +204,33 @@ func (w *Workbench) Input(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	text, err := unoptimisedIR(ctx, c)
-	if err != nil || split == asGiven {
-		return text, err
+	if err != nil {
+		return nil, err
 	}
-	ir := weakenDefinitions(text, split)
-	w.bindings = ir.bindings
-	return ir.data, nil
+	if split != asGiven {
+		ir := weakenDefinitions(text, split)
+		w.bindings = ir.bindings
+		text = ir.data
+	}
+	return w.splitCoroutines(ctx, c, text)
+}
+
+// splitCoroutines lowers those of unoptimised IR. No back end can compile one, and clang 22 leaves it unsplit if
+// its optimiser is stopped early. The pipeline of -O0 does little else than split them.
+func (w *Workbench) splitCoroutines(ctx context.Context, c toolchain.Compilation, text []byte) ([]byte, error) {
+	w.hasCoroutines = bytes.Contains(text, []byte("@llvm.coro.id("))
+	if !w.hasCoroutines || w.keepsCoroutines {
+		return text, nil
+	}
+	lowered, err := runClangOnIR(ctx, c, text, nil, "-O0", "-fno-sanitize=all", "-S", "-emit-llvm")
+	return lowered.Data, err
+}
+
+// KeepCoroutines has Input leave them to the optimiser from now on. It reports whether that makes a difference.
+func (w *Workbench) KeepCoroutines() bool {
+	differs := w.hasCoroutines && !w.keepsCoroutines
+	w.keepsCoroutines = true
+	return differs
 }
 
 // Optimise has the bad side's clang run its optimiser, and returns bitcode.
@@ -188,48 +262,14 @@ func (w *Workbench) Generate(ctx context.Context, line []string, ir []byte, llvm
 // Link writes a hybrid in which some of the file's functions come from an object made from Input.
 // Where the bad side inlines, they all do: without a pass, a function may call what it had inlined.
 // Where it is not prepared at all, so do the file's data.
-func (w *Workbench) Link(ctx context.Context, object []byte, symbols []string, output string) error {
-	object, err := w.bindings.restore(object)
+func (w *Workbench) Link(ctx context.Context, data []byte, symbols []string, output string) error {
+	data, err := w.bindings.restore(data)
 	if err != nil {
 		return err
 	}
-	p := w.pairing
-	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
-		if !w.module.IsIn(p.parts[i].binary) {
-			return p.parts[i].matched.Link(ctx, d, nil, path)
-		}
-		matched, bad, err := w.pairAgain(p.parts[i], object, symbols)
-		if err != nil {
-			return err
-		}
-		return matched.Link(ctx, d, bad, path)
-	}
-	return w.build.linker.linkEach(ctx, p.line, output, link)
-}
-
-// pairAgain pairs a binary with another bad object for the file, and returns the items to take from that.
-func (w *Workbench) pairAgain(in *part, object []byte, symbols []string) (*hybrid.Program, []int, error) {
-	units := slices.Clone(in.units)
-	unit := &units[in.unitOf[w.module]]
-	unit.Bad = object
-	if w.TakesWholeFile() {
-		unit.Split = hybrid.Files
-	}
-	matched, err := hybrid.Pair(units)
-	if err != nil {
-		return nil, nil, err
-	}
-	var bad []int
-	for i, item := range matched.Items() {
-		isWanted := w.pairing.Split != hybrid.Functions || slices.Contains(symbols, item.Symbol)
-		if item.File == w.module.Name && !item.Data && isWanted {
-			bad = append(bad, i)
-		}
-	}
-	if len(bad) == 0 {
-		return nil, nil, errors.New("the function is not in that object")
-	}
-	return matched, bad, nil
+	objects := map[*program.Module]object{w.module: {data: data}}
+	r := &Recompiled{workbench: w, objects: objects, isWhole: w.TakesWholeFile()}
+	return r.Link(ctx, symbols, output)
 }
 
 // TakesWholeFile reports whether [Workbench.Link] takes all of the object, data too.

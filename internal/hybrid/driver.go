@@ -32,6 +32,8 @@ type Driver struct {
 	Command string
 	// Objects belong to neither side, and are linked as they are after the others.
 	Objects []Object
+	// Log, if set, receives what a link prints.
+	Log *strings.Builder
 }
 
 // Object is the contents of an object file, and what messages call it.
@@ -175,6 +177,9 @@ func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
 	}
 	program := cmp.Or(d.Command, args[0])
 	messages, err := runProcessGroup(ctx, args)
+	if d.Log != nil {
+		d.Log.Write(messages)
+	}
 	if err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -20,10 +20,10 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 		Scratch: d.work.dir,
 	}
 	if result.Culprits[0].Kind == bisect.KindLink {
-		result.Culprits[0].Explanation = &bisect.Explanation{Summary: "No pass is named: the fault is in the link."}
+		result.Culprits[0].Explanation = explain.ForLink(result.Culprits[0])
 		return nil
 	}
-	d.events.Notef("explaining %s", result.Culprits[0].Functions[0].Name)
+	d.events.Notef("explaining the culprit")
 	findings, err := explainer.Sanitize(ctx)
 	if err != nil {
 		return err

@@ -139,6 +139,16 @@ func (t *Tools) Find(tool string) (string, error) {
 		"or choose another with -llvm", tool, version)
 }
 
+// FindNewest is Find for the newest complete version, whichever is in use. A directory of tools has only one.
+func (t *Tools) FindNewest(tool string) (string, error) {
+	if t.dir == "" {
+		if path := t.lookUp(tool, t.newest(math.MaxInt)); path != "" {
+			return path, nil
+		}
+	}
+	return t.Find(tool)
+}
+
 func (t *Tools) lookUp(tool string, version int) string {
 	n := strconv.Itoa(version)
 	for _, name := range []string{tool + "-" + n, filepath.Join(fmt.Sprintf(debianDirs, n), tool)} {

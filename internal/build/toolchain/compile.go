@@ -24,6 +24,8 @@ type Compilation struct {
 	Flags []string
 	// Added flags are ours, and are dropped if the compiler is too old for them.
 	Added []string
+	// Trial is set if the compilation is one.
+	Trial *Trial
 	// Dump, if set, has the compiler write a second file, whose digest then precedes the output.
 	Dump *Dump
 	// Source and ModFiles are set for Fortran: the file as it was read, and the modules that it has from others.
@@ -75,7 +77,8 @@ func (j *job) invoke(ctx context.Context, stdin []byte, action ...string) (entry
 	if j.profile.reads {
 		notes = j.profileNotes(diagnostics)
 	}
-	if !j.profile.reads || !isQuiet && hasOtherWarnings(diagnostics) {
+	j.Trial.record(diagnostics)
+	if j.Trial == nil && (!j.profile.reads || !isQuiet && hasOtherWarnings(diagnostics)) {
 		j.Toolchain.Warn(j.Module.Name, diagnostics)
 	}
 

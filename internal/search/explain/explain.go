@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/sz/bisect"
@@ -56,10 +55,13 @@ func (f fatalError) Unwrap() error { return f.error }
 type diagnosis struct {
 	*Explainer
 	Case
-	workbench *build.Workbench
-	compiler  build.Compiler
-	symbols   []string
-	result    bisect.Explanation
+	findings Findings
+	// workbench is nil if the culprit cannot be compiled again, and noWorkbench then says why.
+	workbench   *build.Workbench
+	noWorkbench error
+	compiler    build.Compiler
+	symbols     []string
+	result      bisect.Explanation
 	// before and after are the module's bitcode around the faulty pass. For a back end, before is its input.
 	before, after []byte
 	// backEndAtFault means that another back end compiles the same IR correctly.
@@ -68,36 +70,43 @@ type diagnosis struct {
 	referee []string
 	// guilty is set once a pass is named.
 	guilty *guiltyPass
+	// place is the part of the compiler at fault, in words, if that is known but no pass is named.
+	place string
+	// isOptimisation is set if only an option of the optimiser is known to be at fault.
+	isOptimisation bool
+	// remedies are flags that each cure the failure by turning an optimisation off.
+	remedies []string
+	// changed are the symbols that the guilty pass changes. changesModule is set if it does more than edit functions.
+	changed       []string
+	changesModule bool
+	// variants says whether each that has been tested fails, by its key.
+	variants map[string]bool
 }
 
 // Explain explains a culprit, given what the sanitizers found.
 func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bisect.Explanation, error) {
 	defer e.Build.Close()
-	d := &diagnosis{Explainer: e, Case: c}
-	for _, f := range c.Functions {
-		d.symbols = append(d.symbols, f.Symbol)
-	}
-	d.result.Warnings = findings.Warnings
-	d.result.Notes = slices.Clone(findings.Notes)
+	d := &diagnosis{Explainer: e, Case: c, findings: findings, variants: map[string]bool{}}
 	d.recordCall()
 	steps := []struct {
 		run     func(context.Context) error
 		failure string
 	}{
 		{d.findPass, "No pass is named"},
+		{d.judge, "There is no verdict"},
 		{d.findLines, "No line is named"},
 		{d.writeReproducer, "There is no reproducer"},
 	}
 	for _, step := range steps {
+		if d.workbench == nil && d.result.Fault != "" {
+			break // the rest need one
+		}
 		err := step.run(ctx)
 		if f, ok := errors.AsType[fatalError](err); ok || ctx.Err() != nil {
 			return nil, errors.Join(f.error, ctx.Err())
 		}
 		if err != nil {
 			d.recordFailure(step.failure, err)
-		}
-		if d.workbench == nil {
-			break
 		}
 	}
 	return &d.result, nil
@@ -123,21 +132,23 @@ func brief(err error) string {
 	return strings.Join(strings.Fields(start), " ")
 }
 
-// openWorkbench prepares to recompile the culprit's file.
-func (d *diagnosis) openWorkbench(ctx context.Context) error {
-	file := d.Functions[0].File
+// openWorkbench prepares to recompile one of the culprit's files.
+func (d *diagnosis) openWorkbench(ctx context.Context, file string) (err error) {
+	defer func() { d.noWorkbench = err }()
 	if d.NeedsOthers {
 		return errors.New("the culprit cannot be compiled apart from its partners")
-	}
-	if slices.ContainsFunc(d.Functions, func(f bisect.Function) bool { return f.File != file }) {
-		return errors.New("the culprit spans several files")
 	}
 	workbench, err := d.Pairing.Workbench(file)
 	if err != nil {
 		return err
 	}
-	if d.Kind == bisect.KindData && !workbench.TakesWholeFile() {
-		return errors.New("the culprit is data")
+	d.symbols = nil
+	for _, f := range d.Functions {
+		if f.File == file {
+			d.symbols = append(d.symbols, f.Symbol)
+		} else {
+			workbench.AddFellow(f.File, f.Symbol)
+		}
 	}
 	d.compiler, err = workbench.Compiler(ctx)
 	if err != nil {
@@ -148,35 +159,8 @@ func (d *diagnosis) openWorkbench(ctx context.Context) error {
 }
 
 func (d *diagnosis) compilerName() string {
+	if d.compiler.Path == "" {
+		return d.Build.Bad.Words()[0]
+	}
 	return commandFor(d.compiler.Path, filepath.Base(d.compiler.Path))
-}
-
-// fails reports whether the culprit fails when a SPEC's code generator compiles this bitcode.
-func (d *diagnosis) fails(
-	ctx context.Context, what string, spec []string, bitcode []byte, llvmOptions ...string,
-) (bool, error) {
-	d.probes++
-	executable := filepath.Join(d.Scratch, fmt.Sprint("explanation-", d.probes))
-	defer runner.RemoveTree(executable)
-	if err := d.linkIR(ctx, spec, bitcode, llvmOptions, executable); err != nil {
-		return false, err
-	}
-	verdict, err := d.Judge(ctx, what, executable)
-	switch {
-	case err != nil:
-		return false, fatalError{err}
-	case verdict == bisect.Skip:
-		return false, fmt.Errorf("the test cannot tell with %s", what)
-	default:
-		return verdict == bisect.Fail, nil
-	}
-}
-
-// linkIR writes the hybrid whose culprit a SPEC's code generator compiles from this bitcode.
-func (d *diagnosis) linkIR(ctx context.Context, spec []string, bitcode []byte, options []string, output string) error {
-	object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
-	if err != nil {
-		return err
-	}
-	return d.workbench.Link(ctx, object.Data, d.symbols, output)
 }

@@ -4,11 +4,23 @@ import (
 	"bytes"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
+
+	"example.com/sz/bisect"
 )
 
-// extract returns, as text, a module of the culprit alone.
+// extract returns, as text, a module of the culprit and of what the guilty pass changes. That is the whole module
+// if the fault may lie between its definitions.
 func (d *diagnosis) extract(ctx context.Context, bitcode []byte) ([]byte, error) {
+	isAnywhere := len(d.changed) == 0 && (d.Kind == bisect.KindFile || d.Kind == bisect.KindData)
+	if d.changesModule || isAnywhere {
+		return d.runLLVM(ctx, "llvm-dis", bitcode)
+	}
+	symbols := d.changed
+	if d.Kind != bisect.KindFile {
+		symbols = slices.Concat(d.symbols, d.changed)
+	}
 	path, _, err := d.tool("llvm-extract")
 	if err != nil {
 		return nil, err
@@ -16,7 +28,7 @@ func (d *diagnosis) extract(ctx context.Context, bitcode []byte) ([]byte, error)
 	// A pattern, unlike a name, allows for the \x01 prefix of an asm label, and for a function that
 	// has been optimised away.
 	var names []string
-	for _, symbol := range d.symbols {
+	for _, symbol := range symbols {
 		names = append(names, regexp.QuoteMeta(symbol))
 	}
 	pattern := "^\x01?(" + strings.Join(names, "|") + ")$"

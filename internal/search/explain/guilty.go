@@ -12,17 +12,19 @@ const (
 	// llvmBackEndPass is one of clang's or llc's. Its switches are LLVM's options for [build.Workbench.Generate],
 	// on the optimised IR.
 	llvmBackEndPass
-	// The switches of the rest are flags that follow the bad side's own. For ltoPass, they go to the link.
+	// The switches of the rest are flags that follow the bad side's own. For ltoPass they go to the link, and
+	// for ltoFilePass to one of the files, while the link runs no pass.
 	gccPass
 	rustcPass
 	ltoPass
+	ltoFilePass
 	translatorPass
 )
 
 // A guiltyPass is the pass that breaks the culprit, as a way to compile its file with the pass and without.
 type guiltyPass struct {
 	kind passKind
-	// name is as in the report.
+	// name is as in the compiler's log.
 	name string
 	// The test fails with the switches of with, and passes with those of without. LLVM's stop the pipeline just
 	// after and just before the pass. They count the passes that run, so they hold only for this very input.

@@ -119,8 +119,8 @@ var errOtherPipeline = errors.New("with line tables, the compiler runs other pas
 
 // endsInGuiltyPass reports whether that is the last to have run, by the log of -opt-bisect-limit.
 func (d *diagnosis) endsInGuiltyPass(log string) bool {
-	all := passLine.FindAllStringSubmatch(log, -1)
-	return len(all) > 0 && all[len(all)-1][1] == d.guilty.name
+	all := passesIn(log)
+	return len(all) > 0 && all[len(all)-1] == d.guilty.name
 }
 
 func (d *diagnosis) aroundOptimiserPass(ctx context.Context) (before, after parser, _ error) {

@@ -34,6 +34,25 @@ func spellings(ctx context.Context, opt, pass string) []string {
 	return slices.DeleteFunc(others, isOther)
 }
 
+var classLine = regexp.MustCompile(`BISECT: running pass \(\d+\) (\S+) on .*\n(?:Running analysis.*\n)* *Running pass: (\w+)`)
+
+// useClassName has the report call a pass of LLVM's optimiser as all versions before 22 do.
+func (d *diagnosis) useClassName(ctx context.Context) {
+	pass := d.guilty.name
+	opt, _, err := d.tool("opt")
+	if err != nil || pass != strings.ToLower(pass) {
+		return
+	}
+	// If opt does not know the pass, the name stays.
+	_, log, _ := runTool(ctx, opt, anyLoop, "-passes="+pass, limitOption(-1), "-debug-pass-manager", "-disable-output")
+	for _, match := range classLine.FindAllStringSubmatch(log, -1) {
+		if match[1] == pass {
+			d.result.Pass = match[2]
+			d.sumUp(match[2] + " (" + pass + ")")
+		}
+	}
+}
+
 // pipelinePasses returns the sorted names of the passes in -O3, with their parameters.
 func pipelinePasses(ctx context.Context, opt string) []string {
 	pipeline, _, _ := runTool(ctx, opt, nil, "-passes=default<O3>", "-print-pipeline-passes", "-disable-output")

@@ -29,6 +29,7 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 	var out bytes.Buffer
 	err = t.Execute(&out, map[string]any{
 		"Functions": r.Functions,
+		"Subject":   r.subject(),
 		"Result":    r.result,
 		"Compiler":  r.Build.Bad.String(),
 		"GoodSide":  r.Build.Good.String(),

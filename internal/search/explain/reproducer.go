@@ -25,6 +25,9 @@ type reproducer struct {
 
 func (d *diagnosis) writeReproducer(ctx context.Context) error {
 	r := &reproducer{diagnosis: d, files: map[string][]byte{}}
+	if d.compiler.Rustc || d.workbench.UsesLTO() {
+		return errors.New("no one file of source or IR shows the fault")
+	}
 	source, text, err := d.workbench.Preprocessed(ctx)
 	if err != nil {
 		return err

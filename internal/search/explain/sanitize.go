@@ -12,88 +12,164 @@ import (
 	"example.com/sz/internal/search/runner"
 )
 
-// Findings is what the sanitizers say of the good build.
-type Findings struct{ Warnings, Notes []string }
-
-var (
-	undefinedFinding = regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)
-	addressFinding   = regexp.MustCompile(`(?m)^SUMMARY: AddressSanitizer: (.*)`)
-)
+// Findings is what the sanitizers say of the good build. The zero value knows nothing yet.
+type Findings struct{ runs map[*sanitizer]sanitizerRun }
 
 type sanitizer struct {
 	name     string
 	flag     string // the value of -fsanitize
 	variable string // the environment variable for its options
-	finding  *regexp.Regexp
-	byClang  bool // built by clang, as a second opinion on a good side that is gcc
+	// start matches the first line of a report, and the first group of text matches its gist.
+	start, text *regexp.Regexp
+	byClang     bool // built by clang, whatever the good side is
 }
 
-// Each sanitizer has a run of its own, since ASan stops at its first finding.
-var sanitizers = []sanitizer{
-	{name: "UBSan", flag: "undefined", variable: "UBSAN_OPTIONS", finding: undefinedFinding},
+var (
+	undefinedReport = regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)
+	reportStart     = regexp.MustCompile(`(?:ERROR|WARNING): \w+Sanitizer`)
+	reportSummary   = regexp.MustCompile(`(?m)^SUMMARY: \w+Sanitizer: (.*)`)
+	typeMismatch    = regexp.MustCompile(`(?m)^(?:READ|WRITE) of size .*? with (type .*)`)
+)
+
+// Each sanitizer has a run of its own, since they exclude each other or stop at their first finding.
+var (
+	ubsan = &sanitizer{"UBSan", undefinedChecks, "UBSAN_OPTIONS", undefinedReport, undefinedReport, false}
 	// gcc folds the likes of x + 1 > x before its sanitizer sees them.
-	{name: "UBSan (clang's)", flag: "undefined", variable: "UBSAN_OPTIONS", finding: undefinedFinding, byClang: true},
-	{name: "ASan", flag: "address", variable: "ASAN_OPTIONS", finding: addressFinding},
+	clangUBSan = &sanitizer{"UBSan (clang's)", undefinedChecks, "UBSAN_OPTIONS", undefinedReport, undefinedReport, true}
+	asan       = &sanitizer{"ASan", "address", "ASAN_OPTIONS", reportStart, reportSummary, false}
+	// These two have false alarms, so they are asked only about a suspicion.
+	msan  = &sanitizer{"MSan", "memory", "MSAN_OPTIONS", reportStart, reportSummary, true}
+	tysan = &sanitizer{"TySan", "type", "TYSAN_OPTIONS", reportStart, typeMismatch, true}
+)
+
+const undefinedChecks = "undefined,float-cast-overflow"
+
+// A sanitizerRun is the outcome of the test under one sanitizer.
+type sanitizerRun struct {
+	findings []finding
+	// problem says why the lack of findings means nothing, if so.
+	problem string
 }
 
-const maxFindings = 5
+// A finding is one report of a sanitizer.
+type finding struct {
+	by   *sanitizer
+	text string
+	// frames are the lines of its stack traces, from the name of the function on.
+	frames []string
+}
 
 // Sanitize runs the test on the good build under UBSan and ASan.
-func (e *Explainer) Sanitize(ctx context.Context) (f Findings, _ error) {
+func (e *Explainer) Sanitize(ctx context.Context) (Findings, error) {
 	defer e.Build.Close()
-	for i, s := range sanitizers {
-		if s.byClang && (len(f.Warnings) > 0 || !e.Build.Good.IsGCC()) {
+	f := Findings{runs: map[*sanitizer]sanitizerRun{}}
+	for _, s := range []*sanitizer{ubsan, clangUBSan, asan} {
+		if s == clangUBSan && !e.Build.Good.IsGCC() {
 			continue
 		}
-		executable := filepath.Join(e.Scratch, fmt.Sprint("sanitized-", i))
-		if err := e.Pairing.LinkSanitized(ctx, s.flag, s.byClang, executable); err != nil {
-			f.Notes = append(f.Notes, fmt.Sprintf("%s was not run: %s.", s.name, brief(err)))
-			continue
-		}
-		run, verdict, err := e.Observe(ctx, "the good build under "+s.name, executable, s.options(executable+"-logs"))
-		if err != nil {
+		if _, err := e.sanitize(ctx, f, s); err != nil {
 			return f, err
 		}
-		f.add(s, run, verdict)
 	}
 	return f, ctx.Err()
 }
 
+// sanitize returns a sanitizer's run, which it adds to the findings if it is new.
+func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (sanitizerRun, error) {
+	if known, ok := f.runs[s]; ok {
+		return known, nil
+	}
+	executable := filepath.Join(e.Scratch, fmt.Sprint("sanitized-", len(f.runs)))
+	defer runner.RemoveTree(executable)
+	err := e.Pairing.LinkSanitized(ctx, s.flag, s.byClang, executable)
+	if err != nil && !s.byClang && !e.Build.Good.IsGCC() {
+		// Each clang has run-time libraries of its own, and few people install those of an old one.
+		if e.Pairing.LinkSanitized(ctx, s.flag, true, executable) == nil {
+			err = nil
+		}
+	}
+	if err != nil {
+		f.runs[s] = sanitizerRun{problem: fmt.Sprintf("%s was not run: %s.", s.name, brief(err))}
+		return f.runs[s], nil
+	}
+	run, verdict, err := e.Observe(ctx, "the good build under "+s.name, executable, s.options(executable+"-logs"))
+	if err != nil {
+		return sanitizerRun{}, fatalError{err}
+	}
+	result := sanitizerRun{findings: s.findings(string(run.Stderr))}
+	if len(result.findings) == 0 && verdict != bisect.Pass {
+		const format = "%s may not have run: the test does not pass under it (%s), yet it reports nothing.%s"
+		result.problem = fmt.Sprintf(format, s.name, run.Ending(), lastLine(run.Stderr))
+	}
+	f.runs[s] = result
+	return result, nil
+}
+
 // options send the reports to files in the directory logs, since a test may hide standard error.
-func (s sanitizer) options(logs string) runner.Options {
+func (s *sanitizer) options(logs string) runner.Options {
 	quote := `"`
 	if strings.Contains(logs, quote) {
 		quote = "'"
 	}
-	setting := fmt.Sprintf("%s=detect_leaks=0:color=never:log_path=%s%s/log%[2]s", s.variable, quote, logs)
-	return runner.Options{Verbose: true, Env: []string{setting}, Logs: logs}
+	const format = "%s=detect_leaks=0:color=never:print_stacktrace=1:log_path=%s%s/log%[2]s"
+	return runner.Options{Verbose: true, Env: []string{fmt.Sprintf(format, s.variable, quote, logs)}, Logs: logs}
 }
 
-// findings returns the first few distinct findings in a run's standard error.
-func (s sanitizer) findings(stderr []byte) (found []string) {
-	for _, match := range s.finding.FindAllSubmatch(stderr, -1) {
-		if text := string(match[1]); len(found) < maxFindings && !slices.Contains(found, text) {
-			found = append(found, text)
+var stackFrame = regexp.MustCompile(`(?m)^ +#\d+ 0x[[:xdigit:]]+ +(?:in )?(.*)`)
+
+// findings returns the distinct ones in a run's standard error.
+func (s *sanitizer) findings(stderr string) (found []finding) {
+	starts := append(s.start.FindAllStringIndex(stderr, -1), []int{len(stderr)})
+	seen := map[string]bool{}
+	for i := range len(starts) - 1 {
+		report := stderr[starts[i][0]:starts[i+1][0]]
+		gist := s.text.FindStringSubmatch(report)
+		if gist == nil {
+			continue
+		}
+		f := finding{by: s, text: gist[1]}
+		for _, frame := range stackFrame.FindAllStringSubmatch(report, -1) {
+			f.frames = append(f.frames, frame[1])
+		}
+		if s == tysan && len(f.frames) > 0 { // the others say where
+			f.text += ", in " + f.frames[0]
+		}
+		if !seen[f.text] {
+			seen[f.text] = true
+			found = append(found, f)
 		}
 	}
 	return found
 }
 
-// add records what one sanitizer's run shows.
-func (f *Findings) add(s sanitizer, run *runner.Run, verdict bisect.Verdict) {
-	found := s.findings(run.Stderr)
-	switch {
-	case len(found) > 0:
-		for _, text := range found {
-			warning := fmt.Sprintf("The fault may be the program's own. %s reports: %s", s.name, text)
-			f.Warnings = append(f.Warnings, warning)
-		}
-	case verdict == bisect.Pass:
-		f.Notes = append(f.Notes, s.name+" reports nothing in the good build.")
-	default:
-		const format = "%s may not have run: the test does not pass under it (%s), yet it reports nothing.%s"
-		f.Notes = append(f.Notes, fmt.Sprintf(format, s.name, run.Ending(), lastLine(run.Stderr)))
+// isIn reports whether one of the finding's innermost frames is of one of the functions.
+func (f finding) isIn(functions []bisect.Function, depth int) bool {
+	isRuntime := func(frame string) bool { return runtimeFrame.MatchString(frame) }
+	frames := slices.DeleteFunc(slices.Clone(f.frames), isRuntime)
+	frames = frames[:min(depth, len(frames))]
+	return slices.ContainsFunc(functions, func(function bisect.Function) bool {
+		// Demanglers differ in all but the bare name, and gcc adds suffixes such as .isra.0.
+		names := regexp.QuoteMeta(function.Symbol) + "|" + regexp.QuoteMeta(bareName(function.Name))
+		return slices.ContainsFunc(frames, regexp.MustCompile(`(?:^|[ :])(?:`+names+`)[ (<.\[]`).MatchString)
+	})
+}
+
+var (
+	// runtimeFrame matches a sanitizer's own function, such as its memcpy.
+	runtimeFrame = regexp.MustCompile(`^__(?:interceptor|[a-z]+san)_|libsanitizer|compiler-rt`)
+	brackets     = regexp.MustCompile(`<[^<>]*>|\([^()]*\)|\[[^\[\]]*\]`)
+	lastName     = regexp.MustCompile(`(~?\w+)(?:\.\w+)*(?: const| &+)*$`)
+)
+
+// bareName is a function's name without its scope, parameters and suffixes.
+func bareName(name string) string {
+	for brackets.MatchString(name) {
+		name = brackets.ReplaceAllString(name, "")
 	}
+	if match := lastName.FindStringSubmatch(strings.TrimSpace(name)); match != nil {
+		return match[1]
+	}
+	return name
 }
 
 // lastLine returns a sentence that quotes the last line of standard error, or "" if there is none.

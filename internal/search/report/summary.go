@@ -31,6 +31,8 @@ func (s Summary) Write(w io.Writer) {
 	several := ""
 	if len(s.Culprits) > 1 {
 		several = fmt.Sprint(" ", len(s.Culprits), " culprits")
+	} else {
+		writeVerdict(w, s.Culprits[0].Explanation)
 	}
 	fmt.Fprintf(w, "Found%s in %d runs.\n", several, s.Runs)
 	if s.Page != "" {
@@ -51,6 +53,7 @@ func (s Summary) Write(w io.Writer) {
 	for _, c := range s.Culprits {
 		if several != "" {
 			fmt.Fprintln(w)
+			writeVerdict(w, c.Explanation)
 		}
 		s.writeCulprit(w, c)
 	}
@@ -121,8 +124,18 @@ func linkTitle(c bisect.Culprit) string {
 	return "the link, through " + strings.Join(causes, " and ")
 }
 
+// writeVerdict says whose fault a culprit is, if it has been explained.
+func writeVerdict(w io.Writer, e *bisect.Explanation) {
+	if e != nil && e.Fault != "" {
+		fmt.Fprintf(w, "%s. %s\n", e.Fault.Verdict(), e.Grounds)
+	}
+}
+
 func writeExplanation(w io.Writer, e *bisect.Explanation) {
 	fmt.Fprintln(w, e.Summary)
+	if len(e.CuredBy) > 0 {
+		fmt.Fprintln(w, "  Each of these flags cures it:", strings.Join(e.CuredBy, " "))
+	}
 	for _, note := range e.Notes {
 		fmt.Fprintln(w, " ", note)
 	}

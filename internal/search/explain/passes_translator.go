@@ -1,0 +1,52 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var optionalPassLine = regexp.MustCompile(`(?m)^optional pass: (\S+)$`)
+
+// searchTranslator bisects the optional passes of our own translator.
+func (d *diagnosis) searchTranslator(ctx context.Context) error {
+	spec, bitcode := d.Build.Bad.Words(), d.before
+	output, err := d.workbench.Generate(ctx, spec, bitcode, "-list-passes")
+	if err != nil {
+		return err
+	}
+	var passes []string
+	for _, match := range optionalPassLine.FindAllStringSubmatch(output.Log, -1) {
+		passes = append(passes, match[1])
+	}
+	disabling := func(passes []string) []string { return []string{"-disable-pass=" + strings.Join(passes, ",")} }
+	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
+		what := fmt.Sprintf("%d of the translator's %d optional passes", limit, len(passes))
+		return d.fails(ctx, what, spec, bitcode, disabling(passes[limit:])...)
+	})
+	if err != nil {
+		return err
+	}
+	if limit == 0 {
+		d.locate(backEnd, inMandatoryPass)
+		return nil
+	}
+	d.blame(backEnd, &guiltyPass{
+		kind:    translatorPass,
+		name:    passes[limit-1],
+		with:    disabling(passes[limit:]),
+		without: disabling(passes[limit-1:]),
+		link: func(ctx context.Context, switches []string, output string) error {
+			return d.linkIR(ctx, spec, bitcode, switches, output)
+		},
+	})
+	alone := disabling(passes[limit-1 : limit])
+	fails, err := d.fails(ctx, "the translator with "+alone[0], spec, bitcode, alone...)
+	if err == nil && !fails {
+		d.guilty.with = nil
+		d.guilty.without = alone
+		d.remedies = append(d.remedies, alone...)
+	}
+	return onlyFatal(ctx, err)
+}
