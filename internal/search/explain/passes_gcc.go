@@ -79,8 +79,8 @@ func (d *diagnosis) searchGCC(ctx context.Context) error {
 			d.compilerName(), strings.Join(options, " "))
 		d.isOptimisation = true
 	case passErr == nil:
-		d.result.Summary = fmt.Sprintf("No pass or option of %s cures it, as happens with a wrong fold, "+
-			"or a fault in the front end or in a pass that always runs.", d.compilerName())
+		d.result.Summary = fmt.Sprintf("No pass is named: none that %s can turn off cures it, as happens with a wrong "+
+			"fold, or a fault in the front end or in a pass that always runs.", d.compilerName())
 	}
 	return passErr
 }

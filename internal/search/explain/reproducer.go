@@ -88,7 +88,7 @@ func (r *reproducer) addPass(ctx context.Context) error {
 		return err
 	}
 	r.Checked = "The program passes with the function as it is in `before.ll`, and fails with it as in `after.ll`."
-	for _, pass := range spellings(ctx, opt, r.result.Pass) {
+	for _, pass := range spellings(ctx, opt, r.guilty.name) {
 		text, _, err := runTool(ctx, opt, before, "-passes="+pass, "-S")
 		if err == nil && sameFunctions(text, after) {
 			r.addCommand([]string{shown, "-passes=" + pass, "-S", "before.ll", "-o", "result.ll"})
