@@ -58,7 +58,9 @@ type attributeGroup struct {
 	// align is that of the memory that a parameter points to, or zero.
 	align     uint64
 	funcAttrs ir.FuncAttrs
-	sections  *sectionAttributes
+	// stated is the attributes of branch protection that it decides, whether on or off.
+	stated   ir.FuncAttrs
+	sections *sectionAttributes
 }
 
 // sectionAttributes come from "#pragma clang section".
@@ -70,9 +72,9 @@ type sectionAttributes struct {
 // An attributeList is all the attributes of one function or call.
 type attributeList struct {
 	// sections is nil unless the attributes name one.
-	sections  *sectionAttributes
-	funcAttrs ir.FuncAttrs
-	result    ir.Attr
+	sections          *sectionAttributes
+	funcAttrs, stated ir.FuncAttrs
+	result            ir.Attr
 	// parameters holds only those that have an Attr.
 	parameters []attributeGroup
 	// aligns has the align of the first two parameters, for memcpy and memset.
@@ -120,6 +122,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 				switch {
 				case g.position == functionPosition:
 					list.funcAttrs |= g.funcAttrs
+					list.stated |= g.stated
 					list.sections = g.sections
 				case g.position == resultPosition:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
@@ -263,6 +266,7 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 		}
 	case "branch-target-enforcement", "sign-return-address", "sign-return-address-key":
 		g.funcAttrs |= protectionAttrs(name, text(value))
+		g.stated |= statedByAttribute[name]
 	case "target-features":
 		for feature := range strings.SplitSeq(text(value), ",") {
 			g.funcAttrs |= featureAttrs(feature)
@@ -275,6 +279,12 @@ func (g *attributeGroup) namedSections() *sectionAttributes {
 		g.sections = new(sectionAttributes)
 	}
 	return g.sections
+}
+
+var statedByAttribute = map[string]ir.FuncAttrs{
+	"branch-target-enforcement": ir.BranchTargets,
+	"sign-return-address":       ir.SignReturnAddress | ir.SignLeaves,
+	"sign-return-address-key":   ir.SignWithBKey,
 }
 
 // protectionAttrs decodes the attributes of -mbranch-protection.

@@ -69,6 +69,9 @@ func endsWithAsmCall(f *ir.Func) bool {
 func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Flags) {
 	f := d.f
 	sig := d.signatureAt(d.next())
+	if d.hasDebugInformation && d.callsDebugIntrinsic() {
+		return
+	}
 	callee := d.nextAddress()
 	result := sig.result()
 	// The attributes of a direct callee apply to the call too.
@@ -224,7 +227,7 @@ func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record [
 	}
 	if strings.HasPrefix(name, "fcmp") && len(args) == 2 && len(record) > 2 {
 		// The third argument is the predicate, as a metadata string with a relative id.
-		predicate := d.metadataString(uint64(uint32(len(d.values)) - uint32(record[2])))
+		predicate := d.metadataString(ref(len(d.values)) - ref(record[2]) + 1)
 		for p := range ir.FTrue {
 			if p.String() == predicate {
 				d.define(d.expect(d.compare(uint64(p), args[0], args[1]), t))

@@ -74,6 +74,14 @@ func (t *constantTable) operandsOf(c *constantRecord) []uint64 {
 	return t.operands[c.start:c.end]
 }
 
+// integer is the low bits of the entry at an index, or zero unless that is an integer.
+func (t *constantTable) integer(index uint64) uint32 {
+	if index >= uint64(len(t.entries)) || t.entries[index].code != constantInteger {
+		return 0
+	}
+	return uint32(signed(optional(t.operandsOf(&t.entries[index]), 0)))
+}
+
 func (t *constantTable) read(f *File, r *bitstream.Reader) {
 	typ := ir.I32
 	for r.NextRecord() {

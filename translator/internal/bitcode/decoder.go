@@ -30,10 +30,11 @@ type Decoder struct {
 	materialized       []uint32
 	localConstants     constantTable
 	firstLocalConstant uint64
-	localMetadata      bitstream.Cursor
-	localStrings       []string
-	localNodes         []weightNode
-	attachments        bitstream.Cursor
+	// localBlock is the function's metadata, until it is parsed into localMetadata.
+	localBlock    bitstream.Cursor
+	localMetadata metadataTable
+	attachments   bitstream.Cursor
+	positions     positionReader
 	// instructions counts LLVM's instructions so far, which is how metadata attachments number them.
 	instructions uint32
 	// branches lists the conditional branches, for ReadWeights.
@@ -93,8 +94,10 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.values = d.values[:d.moduleValues]
 	d.materialized = d.materialized[:0]
 	d.localConstants.reset()
-	d.localMetadata = bitstream.Cursor{}
-	d.localStrings = d.localStrings[:0]
+	d.localBlock = bitstream.Cursor{}
+	d.localMetadata.reset()
+	d.positions.locations = d.positions.locations[:0]
+	d.positions.firstValue = 0
 	d.attachments = bitstream.Cursor{}
 	d.instructions = 0
 	d.branches = d.branches[:0]
@@ -137,13 +140,16 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	for kind := r.Next(); kind != bitstream.End; kind = r.Next() {
 		switch {
 		case kind == bitstream.Record:
+			if d.hasDebugInformation {
+				d.notePosition(r.Code, r.Operands)
+			}
 			d.consumed = 0
 			d.instruction(r.Code)
 			d.instructions++
 		case r.Code == blockConstants:
 			d.readLocalConstants(r.Body)
 		case r.Code == blockMetadata:
-			d.localMetadata = r.Body
+			d.localBlock = r.Body
 		case r.Code == blockAttachments:
 			d.attachments = r.Body
 		}
@@ -153,6 +159,9 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	}
 	d.resolveForwardRefs()
 	d.checkEdges()
+	if d.hasDebugInformation {
+		d.resolvePositions()
+	}
 }
 
 func (d *Decoder) parameters(entry *globalEntry) {

@@ -13,6 +13,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.com/sz/translator/internal/bitstream"
 	"example.com/sz/translator/internal/ir"
@@ -47,7 +48,7 @@ const (
 	wrapperMagic = "\xde\xc0\x17\x0b"
 )
 
-// A File is an opened module. It does not change, so decoders share it.
+// A File is an opened module. Its tables do not change, so decoders share it.
 type File struct {
 	Module *ir.Module
 
@@ -58,8 +59,13 @@ type File struct {
 	attributes  []attributeList
 	constants   constantTable
 	globals     []globalEntry
-	metadata    moduleMetadata
-	weights     moduleWeights
+
+	metadataBlocks []bitstream.Cursor
+	// metadata parses those on its first call.
+	metadata            func() *metadataTable
+	hasDebugInformation bool
+	// objects has what decoders have made of the module's debug information, by ref.
+	objects sync.Map
 }
 
 // IsBitcode reports whether data starts as a bitcode file does.
@@ -71,6 +77,7 @@ func IsBitcode(data []byte) bool {
 // for a target triple, or fails. Like the passes, Open raises an *ir.Error.
 func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
 	f := &File{Module: &ir.Module{}}
+	f.metadata = sync.OnceValue(f.readMetadata)
 	var r bitstream.Reader
 	r.Enter(bitstream.NewCursor(unwrap(data), len(magic)), 0, &f.info)
 	var module bitstream.Cursor

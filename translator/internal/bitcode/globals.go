@@ -184,7 +184,7 @@ func (m *moduleReader) finishGlobals() {
 		if g.Kind != ir.Function {
 			continue
 		}
-		g.FuncAttrs = list.funcAttrs
+		g.FuncAttrs = list.funcAttrs | m.defaultProtection(list)
 		g.ResultAttr = list.result
 		if g.FuncAttrs&ir.Instrumented != 0 {
 			entry.unsupported = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"

@@ -2,113 +2,166 @@ package bitcode
 
 import (
 	"iter"
-	"sync"
 
 	"example.com/sz/translator/internal/bitstream"
-	"example.com/sz/translator/internal/ir"
 )
 
-// Records of a metadata block that do not define exactly one node.
+// This file indexes metadata, for branch weights, source positions, module flags and constrained comparisons.
+//
+// Strings and nodes share one series of ids: the module's, and then those of the current function. Most modules
+// need none of them, so each block is parsed on first use. Metadata does not change what code means, so a
+// reference to a node that is missing, or of the wrong kind, reads as none.
+
+// Records of a metadata block. The operands that name a string or a node hold a ref, unless a comment says "id".
 const (
+	metadataValue       = 2 // [type, value]
+	metadataNode        = 3 // [operands...]
 	metadataName        = 4
 	metadataKind        = 6
+	metadataLocation    = 7 // [is distinct, line, column, id of the scope, inlined at]
 	metadataNamedNode   = 10
+	metadataFile        = 16 // [is distinct, name, directory]
+	metadataComposite   = 18 // [flags, tag, name, file, line, scope]
+	metadataUnit        = 20
+	metadataSubprogram  = 21
+	metadataBlock       = 22 // [is distinct, scope, file]
+	metadataBlockFile   = 23 // likewise
+	metadataNamespace   = 24 // [flags, scope, name]
 	metadataStrings     = 35
 	metadataAttachment  = 36
 	metadataIndexOffset = 38
 	metadataIndex       = 39
 )
 
-// moduleMetadata is read lazily, when a constrained comparison needs its predicate. No other metadata
-// changes what code means.
-type moduleMetadata struct {
-	blocks []bitstream.Cursor
-	once   sync.Once
-	// strings has an entry for each id; it is empty for nodes that are not strings.
-	strings []string
+// keptOperands is how many of a record's operands may be needed.
+var keptOperands = [...]int{
+	metadataValue: 2, metadataNode: 5, metadataLocation: 5, metadataFile: 3, metadataComposite: 6,
+	metadataUnit: unitEmission + 1, metadataSubprogram: subprogramUnit + 1,
+	metadataBlock: 3, metadataBlockFile: 3, metadataNamespace: 3,
 }
 
-// readModuleFlags finds out whether the module is PIC or PIE. The flags' nodes may come after all the debug
-// information, so it only looks for their names among the strings that open a block.
-func (f *File) readModuleFlags() {
-	for _, body := range f.metadata.blocks {
-		r := f.reader(body, blockMetadata)
-		hasRecord := r.NextRecord()
-		if !hasRecord || r.Code != metadataStrings {
-			continue
-		}
-		var isPIC, isPIE bool
-		for name := range eachString(r.Operands, r.Blob) {
-			switch string(name) {
-			case "PIC Level":
-				isPIC = true
-			case "PIE Level":
-				isPIE = true
-			}
-		}
-		f.Module.IsExecutable = isPIE
-		f.Module.MayBeShared = isPIC && !isPIE
-		return
-	}
+// A ref is one more than the id of a string or a node, or zero for none.
+type ref uint32
+
+// A node is the first operands of a record.
+type node struct {
+	code     uint8
+	operands []uint32
 }
 
-// metadataString is the string with a metadata id. The module's ids come first, then the function's.
-func (d *Decoder) metadataString(id uint64) string {
-	module := &d.metadata
-	module.once.Do(func() {
-		for _, body := range module.blocks {
-			module.strings = d.appendMetadata(module.strings, body)
-		}
-	})
-	if id < uint64(len(module.strings)) {
-		return module.strings[id]
+func (n node) operand(i int) uint32 {
+	if i < len(n.operands) {
+		return n.operands[i]
 	}
-	if len(d.localStrings) == 0 && d.localMetadata.BitsLeft() > 0 {
-		d.localStrings = d.appendMetadata(d.localStrings, d.localMetadata)
-	}
-	id -= uint64(len(module.strings))
-	if id >= uint64(len(d.localStrings)) {
-		ir.FailMalformed("a call names metadata that is not defined")
-	}
-	return d.localStrings[id]
+	return 0
 }
 
-func (f *File) appendMetadata(strings []string, body bitstream.Cursor) []string {
-	for r := f.reader(body, blockMetadata); r.NextRecord(); {
-		if r.Code == metadataStrings {
+func (n node) ref(i int) ref { return ref(n.operand(i)) }
+
+// A metadataTable holds the strings and nodes of some blocks, by id.
+type metadataTable struct {
+	entries  []metadataEntry
+	operands []uint32
+	text     []byte
+}
+
+// A metadataEntry delimits a node's operands, or with the code metadataStrings a string's text.
+type metadataEntry struct {
+	code       uint8
+	start, end uint32
+}
+
+func (t *metadataTable) reset() {
+	t.entries = t.entries[:0]
+	t.operands = t.operands[:0]
+	t.text = t.text[:0]
+}
+
+func (t *metadataTable) read(r *bitstream.Reader) {
+	for r.NextRecord() {
+		switch r.Code {
+		case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
+		case metadataStrings:
 			for s := range eachString(r.Operands, r.Blob) {
-				strings = append(strings, string(s))
+				start := uint32(len(t.text))
+				t.text = append(t.text, s...)
+				t.entries = append(t.entries, metadataEntry{metadataStrings, start, uint32(len(t.text))})
 			}
-		} else if definesNode(r.Code) {
-			strings = append(strings, "")
+		default:
+			t.addNode(r.Code, r.Operands)
 		}
 	}
-	return strings
 }
 
-func definesNode(code uint64) bool {
-	switch code {
-	case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
-		return false
+func (t *metadataTable) addNode(code uint64, operands []uint64) {
+	if code >= uint64(len(keptOperands)) {
+		code = 0
 	}
-	return true
-}
-
-// stringsHeader checks and returns the operands of a metadataStrings record. The blob holds the lengths of
-// count strings, and from offset on their bytes.
-func stringsHeader(ops []uint64, blob []byte) (count, offset uint64) {
-	need(ops, 2)
-	count, offset = ops[0], ops[1]
-	if offset > uint64(len(blob)) || count > 2*offset {
-		tooShort()
+	start := uint32(len(t.operands))
+	for _, operand := range operands[:min(len(operands), keptOperands[code])] {
+		t.operands = append(t.operands, uint32(operand))
 	}
-	return count, offset
+	t.entries = append(t.entries, metadataEntry{uint8(code), start, uint32(len(t.operands))})
 }
 
-// eachString iterates over the strings of a metadataStrings record.
+func (t *metadataTable) node(r ref) node {
+	if r == 0 || int(r) > len(t.entries) || t.entries[r-1].code == metadataStrings {
+		return node{}
+	}
+	e := t.entries[r-1]
+	return node{e.code, t.operands[e.start:e.end]}
+}
+
+func (t *metadataTable) string(r ref) string {
+	if r == 0 || int(r) > len(t.entries) || t.entries[r-1].code != metadataStrings {
+		return ""
+	}
+	e := t.entries[r-1]
+	return string(t.text[e.start:e.end])
+}
+
+// readMetadata is File.metadata.
+func (f *File) readMetadata() *metadataTable {
+	t := new(metadataTable)
+	for _, body := range f.metadataBlocks {
+		t.read(f.reader(body, blockMetadata))
+	}
+	return t
+}
+
+// tableOf finds the table that a ref is in, and its ref there.
+func (d *Decoder) tableOf(r ref) (*metadataTable, ref) {
+	module := d.metadata()
+	if int(r) <= len(module.entries) {
+		return module, r
+	}
+	if d.localBlock.BitsLeft() > 0 {
+		d.nested.Enter(d.localBlock, blockMetadata, &d.info)
+		d.localMetadata.read(&d.nested)
+		d.localBlock = bitstream.Cursor{}
+	}
+	return &d.localMetadata, r - ref(len(module.entries))
+}
+
+func (d *Decoder) node(r ref) node {
+	table, r := d.tableOf(r)
+	return table.node(r)
+}
+
+func (d *Decoder) metadataString(r ref) string {
+	table, r := d.tableOf(r)
+	return table.string(r)
+}
+
+// eachString iterates over the strings of a metadataStrings record: [count, offset]. The blob holds their lengths,
+// and from offset on their bytes.
 func eachString(ops []uint64, blob []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		count, offset := stringsHeader(ops, blob)
+		need(ops, 2)
+		count, offset := ops[0], ops[1]
+		if offset > uint64(len(blob)) || count > 2*offset {
+			tooShort()
+		}
 		lengths := bitstream.NewCursor(blob[:offset], 0)
 		rest := blob[offset:]
 		for range count {

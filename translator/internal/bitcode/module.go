@@ -79,7 +79,7 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 		case blockConstants:
 			constants = append(constants, r.Body)
 		case blockMetadata:
-			m.metadata.blocks = append(m.metadata.blocks, r.Body)
+			m.metadataBlocks = append(m.metadataBlocks, r.Body)
 		case blockFunction:
 			bodies = append(bodies, r.Body)
 		}

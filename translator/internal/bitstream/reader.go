@@ -88,8 +88,7 @@ func (r *Reader) readRecord(id uint64) {
 	r.Operands = r.Operands[:0]
 	switch {
 	case id == unabbreviated:
-		r.Code = r.VBR(6)
-		r.readVBRs(r.readLength(6), 6)
+		r.readVBRs(r.readHeader(), 6)
 	case id-firstDefined < uint64(len(r.abbreviations)):
 		r.readAbbreviated(r.abbreviations[id-firstDefined])
 	default:
@@ -98,6 +97,27 @@ func (r *Reader) readRecord(id uint64) {
 	if r.position > r.end {
 		r.overrun()
 	}
+}
+
+// readHeader reads the code of an unabbreviated record, and returns its length. Calls and stores are such records,
+// so it decodes from one load a code of up to two chunks and a length of one.
+func (r *Reader) readHeader() int {
+	const more, digit = 32, 31
+	bits := window(r.data, r.position)
+	code, used := bits&digit, uint64(6)
+	if bits&more != 0 {
+		bits >>= 6
+		code |= bits & digit << 5
+		used = 12
+	}
+	if bits&(more|more<<6) != 0 {
+		r.Code = r.VBR(6)
+		return r.readLength(6)
+	}
+	// So few operands need no check of their own against the end of the block.
+	r.Code = code
+	r.position += used + 6
+	return int(bits >> 6 & digit)
 }
 
 func (r *Reader) readAbbreviated(a abbreviation) {

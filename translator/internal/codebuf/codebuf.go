@@ -67,6 +67,7 @@ func (b *Buffer) Reset(function ir.GlobalID, labels uint32, snippets int, lists 
 	b.Code = target.Code{
 		Bytes:          b.Bytes[:0],
 		Relocs:         b.Relocs[:0],
+		Marks:          b.Marks[:0],
 		Labels:         b.Labels[:0],
 		SnippetOffsets: arena.Remake(b.SnippetOffsets, snippets),
 		Align:          16,
@@ -115,6 +116,14 @@ func (b *Buffer) LabelName(label mir.LabelID) string {
 // List adds the listing's line for the bytes from start on.
 func (b *Buffer) List(start uint32, text string) {
 	b.Listing = append(b.Listing, object.Line{Offset: start, Length: b.Here() - start, Text: text})
+}
+
+// MarkPosition notes where in the source the code that follows comes from, unless that is not known. An emitter
+// calls it for each instruction.
+func (b *Buffer) MarkPosition(in *mir.Inst) {
+	if in.Position != 0 && (len(b.Marks) == 0 || b.Marks[len(b.Marks)-1].Position != in.Position) {
+		b.Marks = append(b.Marks, ir.Mark{Offset: b.Here(), Position: in.Position})
+	}
 }
 
 // Relocate adds a relocation for a global.
@@ -185,6 +194,9 @@ func (b *Buffer) Finish(code *mir.Func, selected *target.Selection) *target.Code
 	b.AddressLabels = selected.BlockLabels
 	for i, offset := range b.SnippetOffsets {
 		b.SnippetOffsets[i] = b.relaxed(offset)
+	}
+	for i, mark := range b.Marks {
+		b.Marks[i].Offset = b.relaxed(mark.Offset)
 	}
 	return &b.Code
 }

@@ -3,7 +3,7 @@
 // The merge then runs on one thread, and takes everything in the order of the input:
 //
 //  1. It declares a symbol for each global, with the global's id, so most relocations need no look-up.
-//  2. It places the functions, with their unwind tables (frames.go), and then the variables (variables.go).
+//  2. It places the functions, with their unwind tables (frames.go) and lines, and then the variables (variables.go).
 //  3. It defines the aliases (aliases.go), and imports what the assembler made of any asm (asm_import.go).
 //  4. Now that every symbol has its place, it resolves what had to wait: the addresses of blocks, and the
 //     fields of initializers that hold addresses (fixups.go).
@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"example.com/sz/translator/internal/data"
+	"example.com/sz/translator/internal/dwarf"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
 )
@@ -34,6 +35,7 @@ type merger struct {
 	// retained is what llvm.used lists.
 	retained map[ir.GlobalID]bool
 	frames   frames
+	debug    dwarf.Writer
 	// skippedIFuncs are left out because their resolvers are.
 	skippedIFuncs map[ir.GlobalID]bool
 
@@ -82,6 +84,9 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		return nil, err
 	}
 	m.frames.finish(m)
+	m.debug.Finish(m.Object, func(name string) object.SectionID {
+		return m.section(sectionKey{name: name}, elf.SHT_PROGBITS, 0)
+	})
 	m.setGroupSignatures()
 	m.section(sectionKey{name: ".note.GNU-stack"}, elf.SHT_PROGBITS, 0)
 	return m.Object, nil
@@ -212,6 +217,9 @@ func (m *merger) placeFunction(f *function) {
 		m.Relocate(id, r)
 	}
 	m.frames.add(m, f, id, offset)
+	if f.debug != nil {
+		m.debug.Add(f.debug, m.Section(id).Symbol, offset)
+	}
 }
 
 // initializer decodes that of a global into m.constants.

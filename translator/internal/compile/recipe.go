@@ -46,6 +46,7 @@ var (
 	expandConstants    = pass{"expand constants", func(w *worker) { w.expander.Run(&w.ir) }, ssaIR}
 	legalizeOperations = pass{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.target.Legal) }, legalIR}
 	selectInstructions = pass{"select", (*worker).selectInstructions, machineCode}
+	fillPositions      = pass{"fill positions", (*worker).fillPositions, machineCode}
 	encode             = pass{"encode", (*worker).encode, encoded}
 )
 
@@ -57,6 +58,7 @@ var om1 = []pass{
 	legalizeOperations,
 	selectInstructions,
 	{"allocate", func(w *worker) { w.onePass.Run(&w.mir, w.target.Machine) }, allocatedOnePass},
+	fillPositions,
 	encode,
 }
 
@@ -74,6 +76,7 @@ var o2 = []pass{
 	{"find loops", func(w *worker) { w.graph.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"hoist", func(w *worker) { w.hoister.Run(&w.mir, &w.graph, w.target.Machine) }, machineCode},
 	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobal},
+	fillPositions,
 	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
 	encode,

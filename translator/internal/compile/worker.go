@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/dwarf"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/layout"
@@ -74,6 +75,8 @@ type function struct {
 	// frame is its call frame instructions.
 	frame   []byte
 	listing []object.Line
+	// debug is nil without debug information.
+	debug *dwarf.Function
 
 	// table is the exception table. It has an entry for each of types, backwards from typesEnd.
 	table    []byte
@@ -123,6 +126,12 @@ func (j *job) newWorker() *worker {
 func (w *worker) selectInstructions() {
 	w.backend.Select(&w.ir, &w.mir)
 	w.mir.MarksOrigins = w.options.Verify
+}
+
+func (w *worker) fillPositions() {
+	if w.ir.HasPositions() {
+		w.mir.FillPositions()
+	}
 }
 
 func (w *worker) compile(f *function) {
@@ -201,6 +210,9 @@ func (w *worker) keep(f *function, code *target.Code) {
 	f.frame = w.bytes.Clone(code.Frame)
 	if w.options.Listing {
 		f.listing = code.Listing
+	}
+	if w.ir.HasPositions() {
+		f.debug = dwarf.NewFunction(&w.ir.Source, code.Marks, code.Size)
 	}
 	if e := code.Exceptions; e != nil {
 		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)

@@ -16,7 +16,7 @@ func TestInstructionSizes(t *testing.T) {
 	if size := unsafe.Sizeof(ir.Inst{}); size != 20 {
 		t.Errorf("an ir.Inst takes %d bytes", size)
 	}
-	if size := unsafe.Sizeof(mir.Inst{}); size != 36 {
+	if size := unsafe.Sizeof(mir.Inst{}); size != 40 {
 		t.Errorf("a mir.Inst takes %d bytes", size)
 	}
 }

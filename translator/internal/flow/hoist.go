@@ -177,6 +177,8 @@ func (h *Hoister) hoist(in *mir.Inst, loop uint32) {
 		}
 	}
 	preheader := h.preheaders[loop] - 1
+	// With its line, it would draw a breakpoint out of the loop.
+	in.Position = 0
 	h.hoisted = append(h.hoisted, hoistedInst{Inst: *in})
 	added := uint32(len(h.hoisted))
 	if last := h.last[preheader]; last == 0 {

@@ -49,9 +49,10 @@ type Func struct {
 	// Pool holds the lists of operands, blocks, attributes and shuffle masks.
 	Pool []Value
 	// Bytes holds the memory images of Data constants.
-	Bytes []byte
-	Slots []StackSlot
-	Asms  []InlineAsm
+	Bytes  []byte
+	Slots  []StackSlot
+	Asms   []InlineAsm
+	Source Source
 	// Externs names the library routines that this and earlier functions call.
 	Externs       Externs
 	HasConstExprs bool
@@ -79,6 +80,7 @@ func (f *Func) Reset(m *Module, id GlobalID) {
 	f.Bytes = f.Bytes[:0]
 	f.Slots = f.Slots[:0]
 	f.Asms = f.Asms[:0]
+	f.Source.Reset()
 }
 
 // Global is the declaration of f.

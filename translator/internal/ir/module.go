@@ -17,12 +17,14 @@ type Module struct {
 	MayBeShared bool
 	// IsExecutable is set if it was compiled with -fPIE, so its thread-local variables have fixed offsets.
 	IsExecutable bool
-	Asm          string
-	Globals      []Global
-	Comdats      []Comdat
-	Aggregates   []Aggregate
-	OpaqueNames  []string
-	ByVals       []ByVal
+	// Protection is the attributes of branch protection that the whole module claims to have.
+	Protection  FuncAttrs
+	Asm         string
+	Globals     []Global
+	Comdats     []Comdat
+	Aggregates  []Aggregate
+	OpaqueNames []string
+	ByVals      []ByVal
 }
 
 // GlobalKind tells functions from data.

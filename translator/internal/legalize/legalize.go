@@ -156,10 +156,12 @@ func (l *Legalizer) instruction(v ir.Value) {
 		return
 	}
 	l.arena = l.arena[:0]
+	first := ir.Value(len(f.Insts))
 	if in.Op != ir.Phi && in.Op != ir.LandingPad {
 		f.MapOperands(v, l.operand)
 	}
 	result := l.lower(f.Insts[v])
+	f.Inherit(first, v)
 	if in.Type == ir.Void {
 		return
 	}

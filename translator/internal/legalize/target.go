@@ -1,6 +1,10 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 // A TypeSet is a set of the types that some target has registers for.
 type TypeSet uint32
@@ -126,11 +130,9 @@ func (t *Target) AllowRMW(ops ...ir.RMW) {
 // Allow declares operations legal for each of the results with each of the first operands.
 // An operation without operands has Void for one.
 func (t *Target) Allow(results, operands TypeSet, ops ...ir.Op) {
-	for _, op := range ops {
-		for bit := range otherType {
-			if results>>bit&1 != 0 {
-				t.legal[op][bit] |= operands
-			}
+	for ; results != 0; results &= results - 1 {
+		for _, op := range ops {
+			t.legal[op][bits.TrailingZeros32(uint32(results))] |= operands
 		}
 	}
 }

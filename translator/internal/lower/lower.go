@@ -125,7 +125,10 @@ type Builder struct {
 	// scratchSlot is the slot behind ScratchMemory, if hasScratchSlot is set.
 	scratchSlot    mir.SlotID
 	hasScratchSlot bool
-	edges          edges
+	// positioned counts the instructions that have had their source positions, if the function hasPositions.
+	positioned   int
+	hasPositions bool
+	edges        edges
 	// params and attrs are buffers for the function's parameters.
 	params []ir.Value
 	attrs  []ir.Attr
@@ -153,6 +156,8 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 	out.Add(mir.LocalLabel, 0)
 	b.reserveCanary()
 	b.target.Enter()
+	b.hasPositions = f.HasPositions()
+	b.positioned = len(out.Insts)
 	for i, block := range f.Order {
 		b.edges.next = 0
 		if i+1 < len(f.Order) {
@@ -185,7 +190,16 @@ func (b *Builder) selectBlock(block ir.Block) {
 		default:
 			b.terminator(in)
 		}
+		if b.hasPositions {
+			b.position(v)
+		}
 	}
+}
+
+// position gives the source position of v to the instructions that were selected for it.
+func (b *Builder) position(v ir.Value) {
+	b.Out.SetPositions(b.positioned, b.F.PositionOf(v))
+	b.positioned = len(b.Out.Insts)
 }
 
 func (b *Builder) reset(f *ir.Func, out *mir.Func) {

@@ -29,6 +29,8 @@ type Inst struct {
 	disp int32
 	ref  uint32
 	imm  int32
+	// Position is where in the source it comes from, or zero. No pass may let that change the code.
+	Position ir.Position
 }
 
 // Mode is the addressing mode of an instruction's memory operand, if it has one. The address is the

@@ -101,7 +101,7 @@ func (a *OnePass) rewriteEdge(in *mir.Inst) {
 		a.freeIfDead(phi.From)
 	}
 	a.markOrigin(a.position - 1)
-	a.emitJump(in.Label())
+	a.emitJump(in.Label(), in)
 }
 
 // addMove adds a phi's source, from wherever it now is, to the parallel move of an edge.

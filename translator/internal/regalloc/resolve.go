@@ -111,21 +111,22 @@ func (a *Global) leaveBlock(b uint32) {
 // emitFallthrough emits the last edge of a block, which is the only one that can set phis.
 func (a *Global) emitFallthrough(block *flow.Block, edge *flow.Edge, followsBranch bool) {
 	var phis []mir.Move
-	if last := &a.input[block.End-1]; last.Op == mir.Edge {
+	last := &a.input[block.End-1]
+	if last.Op == mir.Edge {
 		phis = a.f.MovesOf(last)
 	}
 	a.resolveEdge(edge, phis)
 	if followsBranch && len(a.moves) > 0 {
 		// Layout expects a branch to be followed by just a jump, so the moves get a block of their own.
 		label := a.f.NewLabel()
-		a.emitJump(label)
+		a.emitJump(label, last)
 		a.emitLabel(label, edge.Frequency)
 	}
 	a.emitEdgeMoves(edge)
 	if len(phis) > 0 {
 		a.markOrigin(block.End - 1)
 	}
-	a.emitJump(a.labels[edge.To])
+	a.emitJump(a.labels[edge.To], last)
 }
 
 // emitTargetStubs emits the stubs of a BranchTargets, and redirects the entries of a jump table to them.
@@ -161,7 +162,7 @@ func (a *Global) emitStub(edge *flow.Edge, hasFixedLabel bool) mir.LabelID {
 	}
 	a.emitLabel(label, edge.Frequency)
 	a.emitEdgeMoves(edge)
-	a.emitJump(a.labels[edge.To])
+	a.emitJump(a.labels[edge.To], &a.input[a.graph.Blocks[edge.From].End-1])
 	return label
 }
 

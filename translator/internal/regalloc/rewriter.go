@@ -40,7 +40,12 @@ func (r *rewriter) emitCopy(to, from mir.Reg) {
 	in.Def, in.Use[0] = to, from
 }
 
-func (r *rewriter) emitJump(label mir.LabelID) { r.f.Add(mir.Jump, 0).SetLabel(label) }
+// emitJump emits a jump that stands for an instruction of the input.
+func (r *rewriter) emitJump(label mir.LabelID, from *mir.Inst) {
+	in := r.f.Add(mir.Jump, 0)
+	in.SetLabel(label)
+	in.Position = from.Position
+}
 
 func (r *rewriter) emitSpill(slot mir.SlotID, from mir.Reg, class mir.RegClass) {
 	r.emitSlotAccess(mir.Spill, slot, class).Use[0] = from
@@ -60,13 +65,16 @@ func (r *rewriter) emitSlotAccess(op mir.Op, slot mir.SlotID, class mir.RegClass
 // rematerialize emits the definition of a constant again, into another register.
 func (r *rewriter) rematerialize(to mir.Reg, constant rematID) {
 	r.f.Insts = append(r.f.Insts, r.input[constant.index()])
-	r.f.Insts[len(r.f.Insts)-1].Def = to
+	in := &r.f.Insts[len(r.f.Insts)-1]
+	in.Def = to
+	in.Position = 0
 }
 
-// constantKey is a rematerializable instruction without its result, so equal constants have equal keys.
+// constantKey is a rematerializable instruction without its result and position, so equal constants have equal keys.
 func constantKey(in *mir.Inst) mir.Inst {
 	key := *in
 	key.Def = 0
+	key.Position = 0
 	return key
 }
 

@@ -93,14 +93,18 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 	}
 	in := &f.Insts[v]
 	if in.Op == ir.Call {
+		first := ir.Value(len(f.Insts))
 		result := s.expandMemcmp(*in)
 		if result != 0 {
+			f.Inherit(first, v)
 			return result
 		}
 	}
 	if in.Type.IsVector() {
+		first := ir.Value(len(f.Insts))
 		result := s.vectorOperation(*in)
 		if result != 0 {
+			f.Inherit(first, v)
 			return result
 		}
 		in = &f.Insts[v]

@@ -95,6 +95,8 @@ type Code struct {
 	// SnippetOffsets is the offset of each snippet.
 	SnippetOffsets []uint32
 	Listing        []object.Line
+	// Marks has the source positions, by ascending offset.
+	Marks []ir.Mark
 
 	// Statistics.
 	FrameBytes, Instructions, Spills, Reloads int

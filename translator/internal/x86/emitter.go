@@ -37,6 +37,7 @@ func (e *emitter) body(snippets []target.Snippet) {
 	insts := e.code.Insts
 	for i := range insts {
 		in := &insts[i]
+		e.MarkPosition(in)
 		if in.Mode > mir.AtRegister {
 			e.resolveAddress(in)
 		}
