@@ -38,6 +38,9 @@ func proveCross(t *testing.T, target rig.Target) {
 func TestSSE(t *testing.T) { onTargets(t, proveSSE) }
 
 func proveSSE(t *testing.T, target rig.Target) {
+	if !target.IsX86() {
+		return
+	}
 	var batches []cross.Batch
 	for _, v := range versions {
 		for _, level := range []string{"-O0", "-O2"} {

@@ -65,6 +65,9 @@ func provePrograms(t *testing.T, target rig.Target) {
 	for _, entry := range entries {
 		var builds []build
 		for _, v := range versions {
+			if !isProgramFor(entry.Name(), target, v) {
+				continue
+			}
 			for _, flags := range [][]string{{"-O0"}, {"-O0", "-g"}, {"-O2"}, {"-O2", "-g"}, {"-O2", "-fno-pic"}} {
 				p := wholeProgram(t, target, filepath.Join(root, entry.Name()), v, flags)
 				builds = append(builds, throughFiletypes(p)...)
@@ -75,11 +78,19 @@ func provePrograms(t *testing.T, target rig.Target) {
 	proveBuilds(t, target, "programs", chosen)
 }
 
+// isProgramFor reports whether a program can be built. One whose name is NAME-MACHINE is only for that machine.
+func isProgramFor(name string, target rig.Target, v rig.LLVM) bool {
+	_, machine, _ := strings.Cut(name, "-")
+	lacksProbes := !target.IsX86() && v < 18
+	return strings.HasPrefix(target.Name, machine) && (name != "probes" || !lacksProbes)
+}
+
 // programFlags are for the programs that need more than the level.
 var programFlags = map[string][]string{
-	"exceptions": {"-fexceptions"},
-	"probes":     {"-fstack-clash-protection"},
-	"protector":  {"-fstack-protector-strong"},
+	"branches-aarch64": {"-mbranch-protection=standard"},
+	"exceptions":       {"-fexceptions"},
+	"probes":           {"-fstack-clash-protection"},
+	"protector":        {"-fstack-protector-strong"},
 }
 
 // wholeProgram describes the program in dir, built by one clang. The first flag is the level.
@@ -121,7 +132,7 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		return testprog.Clang(dir, target, v, cppFlags, cpp...)
 	}
 	if name == "backtrace" {
-		p.Observe = backtraces
+		p.Observe = func(dir string) (string, error) { return backtraces(dir, target) }
 	}
 	return p
 }
@@ -134,15 +145,29 @@ func readFile(t *testing.T, path string) string {
 	return string(text)
 }
 
+// debugger is the command that starts ./program, and runs the file "script" on it.
+func debugger(target rig.Target) []string {
+	const options = `-nx -batch -iex 'set debuginfod enabled off' ./program`
+	if target.Emulator == nil {
+		return []string{"sh", "-c", "gdb " + options + " -ex starti -x script"}
+	}
+	script := `"$@" -g socket ./program & until [ -S socket ] || ! kill -0 $!; do sleep 0.1; done; ` +
+		"gdb-multiarch " + options + " -ex 'set sysroot " + rig.SysrootOfAArch64 + "'" +
+		" -ex 'target remote socket' -x script -ex kill"
+	return slices.Concat([]string{"sh", "-c", script, "sh"}, target.Emulator)
+}
+
 var gdbFrame = regexp.MustCompile(`(?m)^#(\d+) +(?:0x\w+ in )?(\S+) \(`)
 
 // backtraces lists the call stacks that gdb sees while it steps through every instruction from
 // one call to its return: a profiler can stop in a prologue or an epilogue too.
-func backtraces(dir string) (string, error) {
+func backtraces(dir string, target rig.Target) (string, error) {
 	const script = `break *variable_frame
-run
-set $top = $sp
-while $sp <= $top
+continue
+up
+set $return = $pc
+down
+while $pc != $return
 bt
 stepi
 end
@@ -154,8 +179,7 @@ end
 	if err := rig.Run(dir, rig.LLVM(19).Tool("llvm-objcopy"), "--strip-debug", "program"); err != nil {
 		return "", err
 	}
-	gdb := []string{"gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-x", "script", "./program"}
-	output, _, err := rig.Command{Dir: dir, Args: gdb}.Run()
+	output, _, err := rig.Command{Dir: dir, Args: debugger(target)}.Run()
 	var stacks []string
 	for _, frame := range gdbFrame.FindAllStringSubmatch(output, -1) {
 		depth, function := frame[1], frame[2]

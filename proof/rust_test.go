@@ -17,16 +17,12 @@ func TestRust(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	version, _, err := rig.Command{Args: []string{"rustc", "-vV"}}.Run()
-	if err != nil {
-		t.Fatal(err)
-	}
 	var builds []build
 	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
 		rustc := append([]string{"rustc", "--edition=2021", "-Clto=fat", "--emit=llvm-bc,link", source}, flags...)
 		p := testprog.Program{
 			Name:      "rust/" + strings.Join(flags, "")[2:],
-			Key:       []any{version, flags, readFile(t, source)},
+			Key:       []any{rustVersion(t), flags, readFile(t, source)},
 			Target:    target,
 			LLC:       rig.LLC{LLVM: 22, Level: "-O0"},
 			LinkFlags: []string{"-pthread", "-lgcc_s"},
@@ -42,4 +38,12 @@ func TestRust(t *testing.T) {
 		builds = builds[:1]
 	}
 	proveBuilds(t, target, "rust", choose(target, builds, 1, buildName))
+}
+
+func rustVersion(t *testing.T) string {
+	version, _, err := rig.Command{Args: []string{"rustc", "-vV"}}.Run()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return version
 }

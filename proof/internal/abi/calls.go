@@ -13,10 +13,10 @@ import (
 func (s Signature) Case(target rig.Target) cross.Case {
 	register := cross.Int(target.PointerBits)
 	build := func() cross.Function {
-		szcSide := &writer{Signature: s, register: register}
+		szcSide := &writer{Signature: s, register: register, isX86: target.IsX86()}
 		f := szcSide.write()
 		if s.wholeRegisters {
-			llcSide := &writer{Signature: s, register: register, widens: true}
+			llcSide := &writer{Signature: s, register: register, isX86: target.IsX86(), widens: true}
 			f.ReferenceText = llcSide.write().Text
 		}
 		return f
@@ -28,6 +28,7 @@ func (s Signature) Case(target rig.Target) cross.Case {
 type writer struct {
 	Signature
 	register cross.Type
+	isX86    bool
 	// widens says that this side declares small integers as whole registers.
 	widens bool
 
@@ -69,10 +70,15 @@ func (w *writer) write() cross.Function {
 func (w *writer) startCallee() {
 	w.callee.Do("%%in = load ptr, ptr @proof_in")
 	w.callee.Do("%%out = load ptr, ptr @proof_out")
-	stack := w.callee.Let("call ptr @llvm.addressofreturnaddress.p0()")
+	// AArch64's stack pointer must always be aligned, though qemu does not check that.
+	inquiry := "stacksave"
+	if w.isX86 {
+		inquiry = "addressofreturnaddress"
+	}
+	stack := w.callee.Let("call ptr @llvm.%s.p0()", inquiry)
 	w.recordAlignment("the stack's alignment", stack, 16)
 	if w.variadic > 0 {
-		w.callee.Do("%%list = alloca [3 x i64], align 16")
+		w.callee.Do("%%list = alloca [4 x i64], align 16")
 		w.callee.Do("call void @llvm.va_start.p0(ptr %%list)")
 	}
 }
@@ -89,7 +95,7 @@ func (w *writer) pass(index int, p parameter) {
 		w.declarations = append(w.declarations, declared.declaration()+" "+received)
 		w.types = append(w.types, declared.passedType())
 	} else {
-		received = w.callee.Let("va_arg ptr %%list, %s", p.value)
+		received = w.nextVariadic(p.leaf)
 	}
 
 	var sent string
@@ -100,7 +106,7 @@ func (w *writer) pass(index int, p parameter) {
 	case p.attribute == byval:
 		sent = w.passByval(name, p, received)
 	case isFixed && w.isSmall(p):
-		sent, receive = w.sendSmall(&w.caller, name, p, parameterBits(p))
+		sent, receive = w.sendSmall(&w.caller, name, p, w.parameterBits(p))
 		receive(&w.callee, received)
 	default:
 		sent, receive = w.send(&w.caller, name, p.value)
@@ -109,11 +115,43 @@ func (w *writer) pass(index int, p parameter) {
 	w.arguments = append(w.arguments, declared.declaration()+" "+sent)
 }
 
+// nextVariadic has the callee fetch an argument. llc has no va_arg for AAPCS64, whose list is
+// {stack, the ends of the saved general and vector registers, and a negative offset from each}.
+func (w *writer) nextVariadic(t cross.Type) string {
+	c := &w.callee
+	if w.isX86 {
+		return c.Let("va_arg ptr %%list, %s", t)
+	}
+	class, step := 0, 8
+	size := 8
+	if t.Kind == cross.Floating {
+		class, step = 1, 16
+	}
+	if t.Lanes > 0 {
+		size = 16
+	}
+	offsetField := c.Let("getelementptr i32, ptr %%list, i32 %d", 6+class)
+	offset := c.Let("load i32, ptr %s", offsetField)
+	c.Do("store i32 %s, ptr %s", c.Let("add i32 %s, %d", offset, step), offsetField)
+	end := c.Let("load ptr, ptr %s", c.Let("getelementptr ptr, ptr %%list, i32 %d", 1+class))
+	saved := c.Let("getelementptr i8, ptr %s, i32 %s", end, offset)
+	wasInRegister := c.Let("icmp slt i32 %s, 0", offset)
+
+	stack := c.Let("load ptr, ptr %%list")
+	above := c.Let("getelementptr i8, ptr %s, i32 %d", stack, size-1)
+	aligned := c.Let("call ptr @llvm.ptrmask.p0.i64(ptr %s, i64 %d)", above, -size)
+	next := c.Let("getelementptr i8, ptr %s, i32 %d", aligned, size)
+	c.Do("store ptr %s, ptr %%list", c.Let("select i1 %s, ptr %s, ptr %s", wasInRegister, stack, next))
+	return c.Let("load %s, ptr %s", t, c.Let("select i1 %s, ptr %s, ptr %s", wasInRegister, saved, aligned))
+}
+
 func (w *writer) hasSret() bool { return len(w.parameters) > 0 && w.parameters[0].attribute == sret }
 
 // lowersSret reports whether this side spells out what sret means on x86-64: the callee gets a plain
 // pointer, and returns it.
-func (w *writer) lowersSret() bool { return w.widens && w.hasSret() && w.register.Bits == 64 }
+func (w *writer) lowersSret() bool {
+	return w.widens && w.hasSret() && w.isX86 && w.register.Bits == 64
+}
 
 // returnAndCall ends the callee, makes the call, and returns the result's declaration.
 func (w *writer) returnAndCall() string {
@@ -152,7 +190,7 @@ func (w *writer) returnValue(call string) {
 	var sent string
 	var receive receiver
 	if w.isSmall(w.result) {
-		sent, receive = w.sendSmall(&w.callee, "the result", w.result, resultBits(w.result))
+		sent, receive = w.sendSmall(&w.callee, "the result", w.result, w.resultBits(w.result))
 	} else {
 		sent, receive = w.send(&w.callee, "the result", w.result.value)
 	}
@@ -175,20 +213,23 @@ func (w *writer) declared(p parameter) parameter {
 }
 
 // parameterBits returns how many low bits of its register llc defines when it passes a small integer.
-func parameterBits(p parameter) int {
+func (w *writer) parameterBits(p parameter) int {
+	if p.attribute == "" && p.leaf.Bits == 1 && !w.isX86 {
+		return 8
+	}
 	if p.attribute == "" {
 		return p.leaf.Bits
 	}
 	return max(32, cross.CeilPow2(p.leaf.Bits))
 }
 
-// resultBits is parameterBits for a result. llc returns i8 and i16 unextended, and extends i1 only to i8.
-func resultBits(p parameter) int {
+// resultBits is parameterBits for a result. On x86, llc returns i8 and i16 unextended, and i1 as an i8.
+func (w *writer) resultBits(p parameter) int {
 	bits := p.leaf.Bits
-	if p.attribute != "" && (bits == 1 || bits == 8 || bits == 16) {
+	if w.isX86 && p.attribute != "" && (bits == 1 || bits == 8 || bits == 16) {
 		return max(bits, 8)
 	}
-	return parameterBits(p)
+	return w.parameterBits(p)
 }
 
 // sendSmall loads a small integer at one end of the call. Its receiver records only the defined bits.

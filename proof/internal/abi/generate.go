@@ -18,22 +18,63 @@ func All(target rig.Target) []Signature {
 	pointer := cross.Type{Kind: cross.Pointer, Bits: target.PointerBits}
 	pointers := []cross.Type{pointer, pointer.Times(2), pointer.Times(3)}
 	types := slices.Concat(cross.Ints, cross.Floats, cross.IntVectors, cross.FloatVectors, pointers)
+	types = cross.TypesOf(target, types)
+	floats := cross.TypesOf(target, cross.Floats)
+	// Words take 6 registers on x86-64, and 8 on AArch64. Doubles take 8 on both.
+	words := 6
+	if !target.IsX86() {
+		words = 8
+	}
 	var all []Signature
 	for _, t := range types {
 		for _, convention := range conventions {
-			all = append(all, systematic(leaf(t), convention)...)
+			all = append(all, systematic(leaf(t), convention, words)...)
+		}
+		if !target.IsX86() {
+			all = append(all, arrays(leaf(t))...)
 		}
 	}
 	for i := range randomSignatures {
 		name := fmt.Sprint("random/", i)
-		g := generator{Rand: cross.Seeded(name), types: types, pointer: pointer}
+		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer}
 		all = append(all, g.signature(name))
 	}
 	return all
 }
 
+var (
+	word   = parameter{value: leaf(cross.Int(32))}
+	double = parameter{value: leaf(cross.Float(64))}
+)
+
+// after puts parameters after some that use up registers.
+func after(words, doubles int, rest ...parameter) []parameter {
+	return slices.Concat(repeat(word, words), repeat(double, doubles), rest)
+}
+
+// arrays returns signatures with an array, which AAPCS64 puts all in registers or all on the stack.
+func arrays(element value) []Signature {
+	var all []Signature
+	for _, length := range []int{1, 2, 4} {
+		p := parameter{value: value{fields: repeat(element, length), array: true}}
+		aligned := parameter{value: p.value, attribute: "alignstack(16)"}
+		for _, position := range []struct {
+			name       string
+			parameters []parameter
+		}{
+			{"fits", after(8-length, 8-length, p, word, double)},
+			{"overflows", after(9-length, 9-length, p, word, double, p)},
+			{"aligned", after(9, 8, aligned, word, aligned)},
+		} {
+			name := fmt.Sprintf("ccc/%s/array%d-%s", element.leaf.Short(), length, position.name)
+			all = append(all, Signature{Name: name, convention: "ccc", result: p, parameters: position.parameters})
+		}
+	}
+	return all
+}
+
 // systematic returns the signatures that put one type in each kind of position.
-func systematic(v value, convention string) []Signature {
+func systematic(v value, convention string, wordRegisters int) []Signature {
 	var all []Signature
 	add := func(name string, s Signature) {
 		s.Name = convention + "/" + v.leaf.Short() + "/" + name
@@ -41,16 +82,9 @@ func systematic(v value, convention string) []Signature {
 		all = append(all, s)
 	}
 	p := parameter{value: v}
-	word := parameter{value: leaf(cross.Int(32))}
-	double := parameter{value: leaf(cross.Float(64))}
-	// after puts parameters after some that use up registers. x86-64 has 6 for words and 8 for doubles.
-	after := func(words, doubles int, rest ...parameter) []parameter {
-		return slices.Concat(repeat(word, words), repeat(double, doubles), rest)
-	}
-
 	add("alone", Signature{result: p, parameters: []parameter{p}})
-	add("last-register", Signature{parameters: after(5, 7, p, word, double, p)})
-	add("stack", Signature{parameters: after(7, 8, p, word, p)})
+	add("last-register", Signature{parameters: after(wordRegisters-1, 7, p, word, double, p)})
+	add("stack", Signature{parameters: after(wordRegisters+1, 8, p, word, p)})
 	for count := 2; count <= 5; count++ {
 		result := parameter{value: value{fields: repeat(v, count)}}
 		add(fmt.Sprint("returns", count), Signature{result: result, parameters: []parameter{word}})
@@ -69,8 +103,8 @@ func repeat[T any](item T, count int) []T { return slices.Repeat([]T{item}, coun
 // generator draws random signatures.
 type generator struct {
 	*rand.Rand
-	types   []cross.Type
-	pointer cross.Type
+	types, floats []cross.Type
+	pointer       cross.Type
 }
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -132,7 +166,7 @@ func (g generator) leaf() cross.Type {
 	case 1:
 		return pick(g, cross.Ints[:len(cross.Ints)-1]...) // all but the widest
 	case 2:
-		return pick(g, cross.Floats...)
+		return pick(g, g.floats...)
 	}
 	common := []cross.Type{
 		cross.Int(1), cross.Int(8), cross.Int(16), cross.Int(32), cross.Int(64), cross.Int(128), g.pointer,

@@ -12,7 +12,14 @@ func (s *suite) atomics() {
 	for _, t := range types {
 		atomicSuite{suite: s, t: t}.addCases()
 	}
-	if s.pointer.Bits == 64 {
+	if !s.isX86 {
+		for _, t := range ints(8, 32, 64, 128) {
+			for _, feature := range []string{"lse", "outline-atomics"} {
+				attributes := `"target-features"="+` + feature + `" `
+				atomicSuite{suite: s, t: t, suffix: "/" + feature, attributes: attributes}.addCases()
+			}
+		}
+	} else if s.pointer.Bits == 64 {
 		atomicSuite{suite: s, t: Int(128), suffix: "/cx16", attributes: `"target-features"="+cx16" `}.addCases()
 	}
 	for ordering := range strings.FieldsSeq("acquire release acq_rel seq_cst") {

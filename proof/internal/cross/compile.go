@@ -48,7 +48,7 @@ func (b Batch) referenceObjects(llc rig.LLC, runs []*caseRun) ([]string, error) 
 			return "", err
 		}
 		dir, err := rig.Cached("object", []any{module, llc, llc.LLVM.Stamp()}, func(dir string) error {
-			return llc.Compile(dir, module, "llc.o")
+			return llc.Compile(b.Target, dir, module, "llc.o")
 		})
 		return filepath.Join(dir, "llc.o"), err
 	})

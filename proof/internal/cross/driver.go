@@ -62,7 +62,7 @@ func (b Batch) execute(scratch string, objects []string, runs []*caseRun) error 
 		requests = r.appendRequest(requests, rows)
 	}
 
-	events, _, runErr := rig.Command{Dir: scratch, Args: []string{"./driver"}, Stdin: requests}.Run()
+	events, _, runErr := rig.Command{Dir: scratch, Args: b.Target.Run("./driver"), Stdin: requests}.Run()
 	for line := range strings.Lines(events) {
 		e, err := parseEvent(line)
 		r := byIndex[e.index]

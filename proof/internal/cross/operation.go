@@ -44,11 +44,12 @@ func All(target rig.Target) []Case {
 // suite collects the cases for one target.
 type suite struct {
 	pointer Type
+	isX86   bool
 	cases   []Case
 }
 
 func newSuite(target rig.Target) *suite {
-	return &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}}
+	return &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}, isX86: target.IsX86()}
 }
 
 // operation is a few lines of IR that compute %r from the operands %a, %b, %c...
@@ -175,7 +176,10 @@ func (s *suite) addForm(o operation, how form) {
 }
 
 func (s *suite) addCase(name string, build func() Function) {
-	s.cases = append(s.cases, Case{Name: name, Build: build})
+	// The names say f80 or x86_fp80.
+	if s.isX86 || !strings.Contains(name, "f80") && !strings.Contains(name, "fp80") {
+		s.cases = append(s.cases, Case{Name: name, Build: build})
+	}
 }
 
 var operandName = regexp.MustCompile(`%[a-h]\b`)

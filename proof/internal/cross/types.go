@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"example.com/sz/proof/internal/rig"
 )
 
 // Kind is the class of a type's elements.
@@ -117,3 +119,8 @@ var (
 	allVectors = slices.Concat(IntVectors, FloatVectors)
 	allTypes   = slices.Concat(allInts, allFloats)
 )
+
+// TypesOf is those of the types that a target has: only x86 has x86_fp80.
+func TypesOf(target rig.Target, types []Type) []Type {
+	return slices.DeleteFunc(slices.Clone(types), func(t Type) bool { return t.elem() == Float(80) && !target.IsX86() })
+}

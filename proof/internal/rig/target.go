@@ -14,6 +14,24 @@ type Target struct {
 	Name, Triple, DataLayout string
 	PointerBits              int
 	CFlags, LinkFlags        []string
+	LLCFlags                 []string
+	// Emulator starts the command line of a program that the host cannot run.
+	Emulator []string
+}
+
+// IsX86 reports whether the target is x86-64 or x86-32.
+func (t Target) IsX86() bool { return strings.HasPrefix(t.Name, "x86") }
+
+// Run is the command line that runs a program.
+func (t Target) Run(program string) []string { return append(slices.Clone(t.Emulator), program) }
+
+// Seconds scales a limit on processor time, for the emulator.
+func (t Target) Seconds(onHost int) int {
+	const slowdown = 5
+	if t.Emulator != nil {
+		return slowdown * onHost
+	}
+	return onHost
 }
 
 // Targets are keyed by szc's name for them.
@@ -23,6 +41,7 @@ var Targets = map[string]Target{
 		Triple:      "x86_64-pc-linux-gnu",
 		PointerBits: 64,
 		DataLayout:  "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128",
+		LLCFlags:    []string{"-mattr=+sse2"},
 	},
 	"x8632": {
 		Name:        "x8632",
@@ -31,14 +50,30 @@ var Targets = map[string]Target{
 		DataLayout:  "e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-i128:128-f64:32:64-f80:32-n8:16:32-S128",
 		CFlags:      []string{"-msse2"},
 		LinkFlags:   []string{"-static"},
+		LLCFlags:    []string{"-mattr=+sse2"},
+	},
+	"aarch64": {
+		Name:        "aarch64",
+		Triple:      "aarch64-unknown-linux-gnu",
+		PointerBits: 64,
+		DataLayout:  "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128",
+		LinkFlags:   []string{"-static"},
+		// At -O0 llc would use GlobalISel, which passes odd types in ways of its own.
+		LLCFlags: []string{"-global-isel=false"},
+		// Real signatures of pointers take qemu far longer than its own kind.
+		Emulator: []string{"qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", SysrootOfAArch64},
 	},
 }
+
+// SysrootOfAArch64 is where Debian puts the loader and the shared libraries of AArch64.
+const SysrootOfAArch64 = "/usr/aarch64-linux-gnu"
 
 // crossLibraries is where Debian puts the loader and the shared libraries of x86-32.
 const crossLibraries = "/usr/i686-linux-gnu/lib"
 
 // Dynamic is the target with position-independent executables, which may use shared libraries.
 func (t Target) Dynamic() Target {
+	t.LinkFlags = nil
 	if t.Name == "x8632" {
 		loader := crossLibraries + "/ld-linux.so.2"
 		t.LinkFlags = []string{"-Wl,--dynamic-linker=" + loader + ",--disable-new-dtags,-rpath=" + crossLibraries}

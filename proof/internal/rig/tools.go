@@ -20,9 +20,9 @@ type LLC struct {
 func (l LLC) String() string { return fmt.Sprintf("llc-%d %s", l.LLVM, l.Level) }
 
 // Compile makes a position-independent object, as szc does.
-func (l LLC) Compile(dir, module, object string) error {
-	llc := l.LLVM.Tool("llc")
-	return Run(dir, llc, l.Level, "-mattr=+sse2", "-relocation-model=pic", "-filetype=obj", "-o", object, module)
+func (l LLC) Compile(target Target, dir, module, object string) error {
+	args := []string{l.LLVM.Tool("llc"), l.Level, "-relocation-model=pic", "-filetype=obj", "-o", object, module}
+	return Run(dir, append(args, target.LLCFlags...)...)
 }
 
 // Szc is the translator under proof, at one level and for one target.

@@ -49,12 +49,12 @@ func (p Program) Reference() (string, error) {
 		}
 		defer rig.Remove(scratch)
 		for _, peer := range modules(dir, "peer*") {
-			if err := p.LLC.Compile(dir, peer, peer+".o"); err != nil {
+			if err := p.LLC.Compile(p.Target, dir, peer, peer+".o"); err != nil {
 				return err
 			}
 		}
 		output, err := p.buildAndRun(dir, scratch, p.Seconds, func(module, object string) error {
-			return p.LLC.Compile(scratch, module, object)
+			return p.LLC.Compile(p.Target, scratch, module, object)
 		})
 		if err != nil {
 			return err
@@ -135,8 +135,9 @@ func (p Program) buildAndRun(dir, scratch string, seconds int, compile compiler)
 	if p.Observe != nil {
 		return p.Observe(scratch)
 	}
+	seconds = p.Target.Seconds(seconds)
 	wall := max(time.Duration(10*seconds)*time.Second, 2*time.Minute)
-	output, _, err := rig.Command{Dir: scratch, Args: []string{"./program"}, Seconds: seconds, Wall: wall}.Run()
+	output, _, err := rig.Command{Dir: scratch, Args: p.Target.Run("./program"), Seconds: seconds, Wall: wall}.Run()
 	return output, err
 }
 

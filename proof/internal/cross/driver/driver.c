@@ -50,6 +50,16 @@ __asm__(".text; checked_call:\n"
         "push %rax; call *%rcx; pop %rax; movabs $0x5a5a5a5a5a5a5a5a, %rcx; xor %eax, %eax\n"
         ".irp r,r15,r14,r13,r12,rbp,rbx; cmp %rcx, %\\r; setne %dl; or %dl, %al; pop %\\r; .endr\n"
         "ret");
+#elif __aarch64__
+// Only the low halves of v8 to v15 are preserved.
+__asm__(".text; checked_call:\n"
+        "mov x9, 0x5555555555555555\n"
+        ".irp r,x19,x20,x21,x22,x23,x24,x25,x26,x27,x28,x29; str \\r, [sp, -16]!; mov \\r, x9; .endr\n"
+        ".irp r,d8,d9,d10,d11,d12,d13,d14,d15; str \\r, [sp, -16]!; fmov \\r, x9; .endr\n"
+        "str x30, [sp, -16]!; blr x3; ldr x30, [sp], 16; mov x9, 0x5555555555555555; mov w0, 0\n"
+        ".irp r,d15,d14,d13,d12,d11,d10,d9,d8; fmov x10, \\r; cmp x10, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
+        ".irp r,x29,x28,x27,x26,x25,x24,x23,x22,x21,x20,x19; cmp \\r, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
+        "ret");
 #else
 __asm__(".text; checked_call:\n"
         ".irp r,ebx,ebp,esi,edi; push %\\r; mov $0x5a5a5a5a, %\\r; .endr\n"
@@ -71,8 +81,10 @@ static void call(const struct request *r, int pairing, unsigned char *result) {
   proof_out = out + GUARD;
   int clobbered = checked_call(proof_out, proof_in, cases[r->index].peer[pairing >> 1],
                                cases[r->index].entry[pairing & 1]);
-  uint16_t x87;
+  uint16_t x87 = 0;
+#if __x86_64__ || __i386__
   __asm__ volatile("fnstsw %0" : "=m"(x87));
+#endif
   if (clobbered || x87 & 0x3840) {
     die(r, clobbered ? "a callee-saved register was changed" : "the x87 stack is out of balance");
     _exit(0);
