@@ -38,6 +38,9 @@ func (p *prober) isolate(ctx context.Context, candidates []int) (Set, error) {
 // minimise drops members from a failing set until it is 1-minimal. There are members to drop only
 // if one bad function can hide another's fault, if probes were skipped, or if a pass was luck.
 func (p *prober) minimise(ctx context.Context, set []int) (Set, error) {
+	if p.Provisional && p.Flaky && len(set) == 1 {
+		return Set{Members: set}, nil
+	}
 	if p.Flaky {
 		if err := p.measureRate(ctx, set, failuresToReport); err != nil {
 			return Set{}, err

@@ -54,6 +54,9 @@ type Search struct {
 	Width int
 	// Flaky says that a faulty hybrid may pass. A sound one must still never fail.
 	Flaky bool
+	// Provisional says that a later search checks the answer. A flaky search then returns a single
+	// suspect as soon as it fails, with no confidence, and leaves it to that one to doubt the test.
+	Provisional bool
 	// Weights, if set, has a positive number for each suspect: its relative chance of being the
 	// culprit. Probes then halve the weight rather than the count, so a suspect with a share p of
 	// it takes about log(1/p) of them. A flaky search ignores it.

@@ -44,6 +44,20 @@ func TestUnlikelySuspectsAreFoundAmongSkips(t *testing.T) {
 	})
 }
 
+func TestAFlakySearchFindsAnUnlikelySuspect(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		fault := rapid.IntRange(0, 39).Draw(rt, "fault")
+		s := simulate(40, 1, program{faults: [][]int{{fault}}}.flaky(0.5, drawRandom(rt)))
+		s.Flaky = true
+		s.Provisional = rapid.Bool().Draw(rt, "provisional")
+		s.Unlikely = drawUnlikely(rt, 40)
+		set, err := s.First(t.Context())
+		if err != nil || !slices.Contains(set.Members, fault) {
+			rt.Fatalf("found %v, %v; want %d", set.Members, err, fault)
+		}
+	})
+}
+
 func TestUnlikelySuspectsCostAsMuchAsOne(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		const suspects = 1000

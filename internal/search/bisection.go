@@ -147,6 +147,10 @@ func (b *bisection) run(ctx context.Context) (blame.Result, error) {
 		find = b.search.All
 	}
 	result, err := find(ctx)
+	if err == nil && result.IsApparent {
+		b.events.Notef("%s has the bad side's symptom or a part of it, so other faults are left to -all",
+			b.stage.describeGroups(b.groups(result.Culprits[0].Members)))
+	}
 	switch {
 	case errors.Is(err, blame.ErrAlwaysFails):
 		if err := b.checkControl(ctx, b.how); err != nil {

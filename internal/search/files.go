@@ -52,6 +52,8 @@ func (d *driver) findFiles(ctx context.Context) (fileResult, error) {
 	}
 	b := d.newBisection(linked, s.suspects, d.tester.bad)
 	b.search.Weights = s.sizes(s.suspects) // by their items, which are bisected next
+	// The functions' search proves what this one finds. Only -all counts on it to miss no file.
+	b.search.Provisional = !d.options.Strategy.All
 	if err := b.traceFiles(ctx); err != nil {
 		return narrowed, err
 	}

@@ -320,7 +320,9 @@ func TestAFlakySearchSeesThroughPartners(t *testing.T) {
 		w.failureRate = 0.5
 		w.faults = [][]int{take(1)}
 		w.classes = [][]int{take(2)}
-		result, err := w.search(1).First(t.Context())
+		s := w.search(1)
+		s.Provisional = seed%2 == 0
+		result, err := s.First(t.Context())
 		if err != nil || !w.isGuilty(result.Culprits[0]) {
 			t.Errorf("seed %d: %+v, %v", seed, result, err)
 		}

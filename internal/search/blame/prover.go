@@ -158,7 +158,7 @@ func (p *prover) decide(ctx context.Context, hybrid []int) (bisect.Verdict, erro
 
 // among returns a search of some of the suspects. Its oracle gets their own numbers.
 func (p *prover) among(pool []int, oracle bisect.Oracle) bisect.Search {
-	search := bisect.Search{Suspects: len(pool), Width: p.Width, Flaky: p.Flaky}
+	search := bisect.Search{Suspects: len(pool), Width: p.Width, Flaky: p.Flaky, Provisional: p.Provisional}
 	if p.Weights != nil {
 		search.Weights = pick(p.Weights, pool)
 	}
