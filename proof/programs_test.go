@@ -164,9 +164,9 @@ var gdbFrame = regexp.MustCompile(`(?m)^#(\d+) +(?:0x\w+ in )?(\S+) \(`)
 func backtraces(dir string, target rig.Target) (string, error) {
 	const script = `break *variable_frame
 continue
-up
+up-silently
 set $return = $pc
-down
+down-silently
 while $pc != $return
 bt
 stepi

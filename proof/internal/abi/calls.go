@@ -2,6 +2,7 @@ package abi
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/sz/proof/internal/cross"
@@ -89,8 +90,11 @@ func (w *writer) pass(index int, p parameter) {
 	isFixed := index < w.fixed()
 	declared := p
 	var received string
-	if isFixed {
+	isSmall := isFixed && w.isSmall(p) && w.isExtendedInPlace(index)
+	if isSmall {
 		declared = w.declared(p)
+	}
+	if isFixed {
 		received = fmt.Sprintf("%%p%d", index)
 		w.declarations = append(w.declarations, declared.declaration()+" "+received)
 		w.types = append(w.types, declared.passedType())
@@ -105,7 +109,7 @@ func (w *writer) pass(index int, p parameter) {
 		sent = w.passSret(p, received)
 	case p.attribute == byval:
 		sent = w.passByval(name, p, received)
-	case isFixed && w.isSmall(p):
+	case isSmall:
 		sent, receive = w.sendSmall(&w.caller, name, p, w.parameterBits(p))
 		receive(&w.callee, received)
 	default:
@@ -113,6 +117,15 @@ func (w *writer) pass(index int, p parameter) {
 		receive(&w.callee, received)
 	}
 	w.arguments = append(w.arguments, declared.declaration()+" "+sent)
+}
+
+// isExtendedInPlace reports whether a parameter's attribute is sure to be honoured. On AArch64 that takes a register,
+// since llc stores only an i8's or an i16's own bytes on the stack.
+func (w *writer) isExtendedInPlace(index int) bool {
+	const registers = 8
+	takesMore := func(p parameter) bool { return !p.isInteger() || p.leaf.Bits > w.register.Bits }
+	isInRegister := index < registers && !slices.ContainsFunc(w.parameters[:index], takesMore)
+	return w.isX86 || w.parameters[index].attribute == "" || isInRegister
 }
 
 // nextVariadic has the callee fetch an argument. llc has no va_arg for AAPCS64, whose list is
