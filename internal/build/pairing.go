@@ -172,6 +172,9 @@ func (p *Pairing) Binaries(items []int) (names []string) {
 
 // Unpaired counts the functions in scope that pair with nothing, and so are no items.
 func (p *Pairing) Unpaired() (most int) {
+	if p.Split == hybrid.Files { // whole crates have some, but are not searched by their functions
+		return 0
+	}
 	for _, each := range p.parts {
 		most = max(most, each.matched.Unpaired()) // binaries may share them
 	}

@@ -173,14 +173,24 @@ func (w wrapper) namesOf(dir string, all program.RustOptions) (name string, outp
 		return "", nil, errors.New("rustc does not name the files of " + all.Last(""))
 	}
 	lines := strings.Split(strings.TrimSpace(string(answer)), "\n")
+	return lines[0], outputPaths(dir, all, lines[1:]), nil
+}
+
+// outputPaths says where files go. -o names the file if there is only one, and else gives the directory.
+func outputPaths(dir string, all program.RustOptions, files []string) (paths []string) {
 	outputDir := program.Within(dir, all.Last("--out-dir"))
 	if all.Has("-o") {
-		outputDir = filepath.Dir(program.Within(dir, all.Last("-o")))
+		named := program.Within(dir, all.Last("-o"))
+		hasPath := func(kind string) bool { return strings.Contains(kind, "=") }
+		if len(files) == 1 && len(slices.DeleteFunc(all.List("--emit"), hasPath)) <= 1 {
+			return []string{named}
+		}
+		outputDir = filepath.Dir(named)
 	}
-	for _, file := range lines[1:] {
-		outputs = append(outputs, filepath.Join(outputDir, file))
+	for _, file := range files {
+		paths = append(paths, filepath.Join(outputDir, file))
 	}
-	return lines[0], outputs, nil
+	return paths
 }
 
 func (w wrapper) recordCrate(crate program.Crate) error {

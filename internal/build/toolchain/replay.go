@@ -98,11 +98,11 @@ func (r Replay) compile(ctx context.Context) (link []string, err error) {
 func (r Replay) action() []string {
 	options := r.Crate.Options
 	action := []string{"--emit=link,dep-info=" + filepath.Join(r.Dir, ruleName)}
-	if slices.Contains(options.List("--emit"), "metadata") {
-		action = append(action, "--emit=metadata")
+	if metadata := r.Crate.Metadata(); metadata != "" && slices.Contains(options.List("--emit"), "metadata") {
+		action = append(action, "--emit=metadata="+filepath.Join(r.Dir, filepath.Base(metadata)))
 	}
-	if options.Has("-o") {
-		action = append(action, "-o", filepath.Join(r.Dir, filepath.Base(options.Last("-o"))))
+	if options.Has("-o") && len(r.Crate.Outputs) == 1 {
+		action = append(action, "-o", filepath.Join(r.Dir, filepath.Base(r.Crate.Outputs[0])))
 	} else {
 		action = append(action, "--out-dir", r.Dir)
 	}
