@@ -44,6 +44,8 @@ type environment struct {
 	trial *toolchain.Trial
 	// ownLinks holds, by role, the sides that say how they are linked.
 	ownLinks [len(program.Roles)]linkProducer
+	// crateSides are both sides' producers for a recorded Rust build.
+	crateSides [len(program.Roles)]*cratesSide
 }
 
 // New checks the options, and runs no side. The caller must call Close.

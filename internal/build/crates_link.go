@@ -43,7 +43,7 @@ func (b *Build) linkCrates(ctx context.Context, side *Side, output string) error
 			return err
 		}
 	}
-	crates := side.producer.(*cratesSide)
+	crates := b.env.crateSides[side.role]
 	return inParallel(ctx, len(b.linker.binaries), func(ctx context.Context, i int) error {
 		binary := b.linker.binaries[i]
 		from := binary.Paths[0]
@@ -60,7 +60,7 @@ func (b *Build) replayAll(ctx context.Context, side *Side) error {
 	defer task.End()
 	return inParallel(ctx, len(modules), func(ctx context.Context, i int) error {
 		defer task.Add(1)
-		if _, err := side.producer.(*cratesSide).replay(ctx, modules[i].Crate, asGiven); err != nil {
+		if _, err := b.env.crateSides[side.role].replay(ctx, modules[i].Crate, asGiven); err != nil {
 			return fmt.Errorf("%s: %w", side.title(), err)
 		}
 		return nil
@@ -132,13 +132,11 @@ func rustcLink(root *program.Crate, replayed toolchain.Replayed) (crateLink, err
 
 // withCrateLinks returns a build whose linker links the hybrids of a split.
 func (b *Build) withCrateLinks(ctx context.Context, split hybrid.Split) (*Build, error) {
-	good, bad := b.Good.producer.(*cratesSide), b.Bad.producer.(*cratesSide)
-	goodCompiler, goodErr := good.compiler(ctx)
-	badCompiler, badErr := bad.compiler(ctx)
-	if err := errors.Join(goodErr, badErr); err != nil {
+	good, bad := b.env.crateSides[program.Good], b.env.crateSides[program.Bad]
+	areVersions, err := b.env.areVersions(ctx)
+	if err != nil {
 		return nil, err
 	}
-	areVersions := goodCompiler.Banner != badCompiler.Banner
 	if areVersions {
 		b.env.events.Notef("the sides are two versions of rustc, which share no standard library and need not " +
 			"agree on layouts: functions are paired by their paths, and some may fail only because they are parted")
@@ -152,7 +150,7 @@ func (b *Build) withCrateLinks(ctx context.Context, split hybrid.Split) (*Build,
 		if err := errors.Join(goodErr, badErr); err != nil {
 			return nil, err
 		}
-		if split != asGiven && binary.Linker == "" {
+		if binary.Linker == "" {
 			dropUnlinked(b.env.program.Modules, binary, slices.Concat(link.after, fromGood.after))
 		}
 		link.addLibraries(fromGood, areVersions)
@@ -166,7 +164,8 @@ func (b *Build) withCrateLinks(ctx context.Context, split hybrid.Split) (*Build,
 	return &changed, nil
 }
 
-// dropUnlinked takes the libraries out of a binary that rustc was offered, but that the source does not name.
+// dropUnlinked takes those libraries out of a binary that its link does not name: the source does not use them,
+// or link-time optimisation has put their code in the root's objects.
 func dropUnlinked(modules []*program.Module, binary *program.Binary, command []string) {
 	for _, m := range modules {
 		if m.Crate != binary.Crates[0] && !namesFile(command, m.Crate.Output(".rlib")) {

@@ -72,6 +72,7 @@ func newCratesSide(env *environment, s spec) *cratesSide {
 		}
 	}
 	delete(side.byOutput, "")
+	env.crateSides[s.role] = side
 	return side
 }
 
@@ -83,6 +84,16 @@ func (s *cratesSide) open(ctx context.Context) (traits, error) {
 func (s *cratesSide) compiler(ctx context.Context) (*toolchain.Compiler, error) {
 	command, _ := s.rustcCommand()
 	return s.tools.Find(ctx, program.Rust, command...)
+}
+
+// areVersions reports whether the sides are two versions of rustc.
+func (e *environment) areVersions(ctx context.Context) (bool, error) {
+	good, goodErr := e.crateSides[program.Good].compiler(ctx)
+	bad, badErr := e.crateSides[program.Bad].compiler(ctx)
+	if err := errors.Join(goodErr, badErr); err != nil {
+		return false, err
+	}
+	return good.Banner != bad.Banner, nil
 }
 
 func (s *cratesSide) compile(ctx context.Context, m *program.Module, split hybrid.Split) (o object, err error) {
@@ -163,7 +174,15 @@ func (s *cratesSide) newReplay(ctx context.Context, c *program.Crate, split hybr
 	if err != nil {
 		return r, err
 	}
-	options, err := libraries.redirect(s.optionsOf(c, split), c.Dir)
+	areVersions, err := s.areVersions(ctx)
+	if err != nil {
+		return r, err
+	}
+	options := s.optionsOf(c, split)
+	if areVersions && split != asGiven { // they pair by their paths, and only these tell a generic's instances apart
+		options = append(options, program.RustOption{Name: "-C", Value: "symbol-mangling-version=v0"})
+	}
+	options, err = libraries.redirect(options, c.Dir)
 	module := &program.Module{Name: c.Root, Dir: c.Dir, Path: c.Root}
 	r.RustCompilation = toolchain.RustCompilation{
 		Toolchain: s.tools, Compiler: compiler, Module: module, Flags: options.Args(), Env: c.Env,
