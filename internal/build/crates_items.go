@@ -84,6 +84,17 @@ func (p *Pairing) sourceFunctions() func(hybrid.Item) (sourceFunction, bool) {
 	}
 }
 
+// withCopies adds to some items' symbols those of their copies.
+func (p *Pairing) withCopies(symbols []string) []string {
+	all := slices.Clone(symbols)
+	for _, item := range p.items {
+		if p.build.HasCrates() && slices.Contains(symbols, item.Symbol) {
+			all = append(all, item.Aliases...)
+		}
+	}
+	return all
+}
+
 // twinsOf returns a module, and the other compilations of its crate's root.
 func (p *Pairing) twinsOf(m *program.Module) []*program.Module {
 	return slices.DeleteFunc(slices.Clone(p.modules), func(other *program.Module) bool {

@@ -24,7 +24,6 @@ import (
 var (
 	rustcMixing = []string{
 		"--cap-lints=allow", "-Ccodegen-units=1", "-Clto=off", "-Clink-dead-code",
-		"-Zcross-crate-inline-threshold=never", // or a small function counts as #[inline]
 		"-Zmerge-functions=disabled",
 	}
 	rustcPreparation = map[hybrid.Split][]string{
@@ -32,6 +31,20 @@ var (
 		hybrid.Functions: append([]string{"-Zinline-mir=no"}, rustcMixing...),
 	}
 )
+
+// Since Rust 1.75, a small function counts as #[inline]. oldRustc matches the banner of an earlier version.
+const noImplicitInline = "-Zcross-crate-inline-threshold=never"
+
+var oldRustc = regexp.MustCompile(`^rustc 1\.(?:[0-6]?\d|7[0-4])\.`)
+
+// rustcPreparationFor returns the flags for a split that do not depend on the crate.
+func rustcPreparationFor(compiler *toolchain.Compiler, split hybrid.Split) []string {
+	flags := slices.Clone(rustcPreparation[split])
+	if !oldRustc.MatchString(compiler.Banner) {
+		flags = append(flags, noImplicitInline)
+	}
+	return flags
+}
 
 func compilePreparedByRustc(
 	ctx context.Context, c toolchain.RustCompilation, split hybrid.Split,
@@ -50,7 +63,7 @@ func compilePreparedByRustc(
 func rustcFlagsFor(
 	ctx context.Context, c toolchain.RustCompilation, split hybrid.Split, crates []string,
 ) ([]string, error) {
-	c.Added = slices.Concat(c.Added, rustcPreparation[split])
+	c.Added = slices.Concat(c.Added, rustcPreparationFor(c.Compiler, split))
 	if options, err := program.ReadRustOptions(c.Module.Dir, c.Flags); err != nil || !options.Optimises() {
 		return c.Added, err
 	}

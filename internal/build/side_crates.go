@@ -236,7 +236,7 @@ func (s *cratesSide) addedFlags(ctx context.Context, r toolchain.Replay, split h
 	// Otherwise an unoptimised crate takes instances from its libraries, where an optimised one makes its own.
 	const ownInstances = "-Zshare-generics=no"
 	if split == forDebugging {
-		return slices.Concat(rustcPreparation[hybrid.Functions], []string{ownInstances, "-Cno-prepopulate-passes"}), nil
+		return append(rustcPreparationFor(r.Compiler, hybrid.Functions), ownInstances, "-Cno-prepopulate-passes"), nil
 	}
 	c := r.RustCompilation
 	c.Added = []string{ownInstances}

@@ -113,7 +113,7 @@ func (s *rustcSide) compileForDebugging(ctx context.Context, m *program.Module) 
 	if err != nil {
 		return nil, err
 	}
-	c.Added = slices.Concat(rustcPreparation[hybrid.Functions], []string{"-Cno-prepopulate-passes", "-Cdebuginfo=1"})
+	c.Added = append(rustcPreparationFor(c.Compiler, hybrid.Functions), "-Cno-prepopulate-passes", "-Cdebuginfo=1")
 	c.Flags = slices.DeleteFunc(slices.Clone(c.Flags), func(flag string) bool { return flag == "-g" })
 	crate, err := c.Crate(ctx)
 	return crate.Object, err

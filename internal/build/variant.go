@@ -192,7 +192,7 @@ func (r *Recompiled) Key() string {
 // Link writes the hybrid in which the culprit is the variant's. See [Workbench.Link] for what else is.
 func (r *Recompiled) Link(ctx context.Context, symbols []string, output string) error {
 	w, p := r.workbench, r.workbench.pairing
-	members := map[string][]string{w.module.Name: symbols}
+	members := map[string][]string{w.module.Name: p.withCopies(symbols)}
 	maps.Copy(members, w.fellows)
 	first := slices.IndexFunc(p.parts, func(in *part) bool { return w.module.IsIn(in.binary) })
 	var log strings.Builder

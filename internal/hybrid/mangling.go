@@ -67,6 +67,7 @@ func (p *Program) reconcileNames() {
 		files := p.filesOf(unit)
 		if !p.inputs[good][unit].sameIR {
 			c.compare(files)
+			c.differ = c.differ || p.inputs[good][unit].split.IsPrepared() && isFromRustc(files[good])
 		}
 		for s, f := range files {
 			all[s] = append(all[s], f)

@@ -135,6 +135,7 @@ func (all RustOptions) Without(settings ...string) RustOptions {
 
 // Followed puts a side's options after a build's, less those that rustc would refuse beside them.
 func (all RustOptions) Followed(side RustOptions) RustOptions {
+	all = all.Without("--check-cfg") // it only warns, and cargo gives it even to a rustc that is too old for it
 	for _, name := range singleRustOptions {
 		if side.Has(name) {
 			all = all.Without(name)

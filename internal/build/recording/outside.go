@@ -71,6 +71,9 @@ func (r *Recorder) namedFiles(tree string, links map[string]link) []string {
 	}
 	for _, record := range links {
 		depths[filepath.Dir(record.Output)] = max(depths[filepath.Dir(record.Output)], 1)
+		if dir := filepath.Dir(record.Output); filepath.Base(dir) == "deps" { // cargo links a program one level up
+			depths[filepath.Dir(dir)] = max(depths[filepath.Dir(dir)], 1)
+		}
 		for _, arg := range record.Call.Args {
 			if !strings.HasPrefix(arg, "-I") {
 				add(record.Call.Dir, arg, 1)
