@@ -145,7 +145,7 @@ func (r *ranker) rankByPatching(ctx context.Context, wanted metric.Estimate) (er
 
 func (r *ranker) rankByLinking(ctx context.Context, suspects []int, wanted metric.Estimate) error {
 	if len(suspects) == 0 {
-		return splitError{gapChanges, inconclusive("the builds' numbers differ, but none of their functions or data do")}
+		return splitError{gapChanges, inconclusive("the builds' numbers differ, but no function or datum does")}
 	}
 	links, shown, err := r.mustShow(ctx, suspects, wanted)
 	if err != nil {
@@ -162,8 +162,8 @@ func (r *ranker) newAnswer(control probe) answer {
 }
 
 // newCulprit starts one from a hybrid that has run.
-func (r *ranker) newCulprit(hybrid probe) culprit {
-	return culprit{hybrid: hybrid, run: r.tester.latest[hybrid.id()]}
+func (r *ranker) newCulprit(alone probe) culprit {
+	return culprit{hybrid: alone, run: r.tester.latest[alone.id()]}
 }
 
 // measureRest completes an answer by comparing its control with the bad build less the culprits. They stand

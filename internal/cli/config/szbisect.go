@@ -43,7 +43,7 @@ func (s *Bisect) table() []setting {
 			option("args", &s.Test.Args,
 				"without -test: run the hybrid with `ARGS`, and compare it with the good build"),
 			option("metric", &s.Metric.Name,
-				"rank functions by their effect on the last line of a shell `COMMAND`, or on processor time with 'time'"),
+				"rank functions by their effect on a shell `COMMAND`'s last line, or with 'time' on processor time"),
 			option("metric-runs", &s.Metric.Runs, "with -metric: measure at most `N` runs (default 1000)"),
 			option("stdin", &s.Test.Stdin, "give each run `FILE` as its standard input"),
 			option("timeout", &s.Test.Timeout,

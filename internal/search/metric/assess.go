@@ -82,7 +82,8 @@ func (r *ranker) joinSets(ctx context.Context) error {
 	for _, f := range slices.Clone(r.Findings) {
 		seen := math.Abs(f.seen)
 		isIdle := !f.Effect.IsClear() || f.Effect.size() < nothing*seen
-		isUnjoined := slices.ContainsFunc(r.Findings, func(g Finding) bool { return slices.Equal(g.Members, f.Members) })
+		isItself := func(other Finding) bool { return slices.Equal(other.Members, f.Members) }
+		isUnjoined := slices.ContainsFunc(r.Findings, isItself)
 		if !isIdle || !isUnjoined || seen < Tolerance*r.Gap.size() || !r.canAfford(len(r.Findings)+1) {
 			continue
 		}

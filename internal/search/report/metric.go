@@ -130,10 +130,10 @@ func rankingNotes(c bisect.Culprit) (notes []string) {
 }
 
 func shortTitle(c bisect.Culprit) string {
-	switch {
-	case c.Kind == bisect.KindLink:
+	switch c.Kind {
+	case bisect.KindLink:
 		return linkTitle(c)
-	case c.Kind == bisect.KindFile:
+	case bisect.KindFile:
 		return "the whole of " + c.Functions[0].File
 	}
 	return names(c.Functions)
@@ -182,7 +182,8 @@ func (p *Page) Chart() any {
 	}
 	c.Explained = explained(p.Report)
 	for i, each := range p.Culprits {
-		b := bar{Title: shortTitle(each), Culprit: i + 1, Class: "along", share: each.Effect, errorBar: each.EffectError}
+		b := bar{Title: shortTitle(each), Culprit: i + 1, share: each.Effect, errorBar: each.EffectError}
+		b.Class = "along"
 		if each.Effect < 0 {
 			b.Class = "against"
 		}
