@@ -58,3 +58,26 @@ func proveSSE(t *testing.T, target rig.Target) {
 	}
 	batchProof("sse").run(t, target, batches)
 }
+
+// TestNEON does the same for those of arm_neon.h.
+func TestNEON(t *testing.T) { onTargets(t, proveNEON) }
+
+func proveNEON(t *testing.T, target rig.Target) {
+	if target.IsX86() {
+		return
+	}
+	var batches []cross.Batch
+	for _, clang := range []rig.LLC{{LLVM: 19, Level: "-O0"}, {LLVM: 22, Level: "-O2"}} {
+		cases, err := cross.NEON(target, clang)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all := cross.Batch{
+			Cases:     choose(target, cases, 60, caseName),
+			Target:    target,
+			Reference: rig.LLC{LLVM: clang.LLVM, Level: "-O1"},
+		}
+		batches = append(batches, all.Split()...)
+	}
+	batchProof("neon").run(t, target, batches)
+}

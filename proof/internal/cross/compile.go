@@ -81,7 +81,11 @@ func (b Batch) source(runs []*caseRun, who compiler) (name, text string) {
 	var source strings.Builder
 	if runs[0].isC() {
 		name = "case.c"
-		source.WriteString("#include <emmintrin.h>\n")
+		header := "arm_neon.h"
+		if b.Target.IsX86() {
+			header = "emmintrin.h"
+		}
+		source.WriteString("#include <" + header + ">\n")
 	} else {
 		name = "case.ll"
 		source.WriteString(b.Target.Header() + "@proof_in = external global ptr\n@proof_out = external global ptr\n")

@@ -26,7 +26,7 @@
 // The files follow those steps:
 //
 //   - integer.go, float.go, cast.go, control.go, vector.go, memory.go, atomic.go and recent.go list the
-//     operations, and operation.go makes cases of them. sse.go makes cases from C headers.
+//     operations, and operation.go makes cases of them. sse.go and neon.go make cases from C headers.
 //   - values.go and floatformat.go choose the values of operands, and rows.go combines them.
 //   - batch.go and compile.go build the cases, and driver.go runs them.
 //   - compare.go and model.go judge the results.

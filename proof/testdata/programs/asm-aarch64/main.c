@@ -63,7 +63,7 @@ NOINLINE static void floating(int n) {
   __asm__("fsqrt %s0, %s0" : "+w"(single));
   __asm__("fmul %d0, %d0, %d1" : "+w"(real) : "w"(1.5));
   __asm__("rev64 %0.4s, %0.4s\n movi v1.2d, #0\n movi v8.2d, #0" : "+w"(vector) : : "v1", "v8");
-  __asm__("mul %0.4h, %0.4h, %0.h[1]" : "+x"(halves));
+  __asm__("mul %0.4h, %0.4h, %0.4h" : "+w"(halves));
   __asm__("mov %0.16b, %1.16b" : "=w"(copied) : "w"(quad));
   printf("%g %g %g %g %d %Lg\n", single, real, vector[0], vector[2], halves[3], copied);
 }

@@ -8,7 +8,7 @@
 static volatile int one = 1;
 static jmp_buf plain;
 static sigjmp_buf masked;
-static void *builtin[5];
+static void *builtin[sizeof(jmp_buf)];
 
 NOINLINE static long descend(int depth, int code) {
   if (depth == 0 && code)
@@ -36,6 +36,12 @@ NOINLINE static void survivors(void) {
 }
 
 static void on_signal(int number) { siglongjmp(masked, number); }
+
+// clang has no such builtins for AArch64.
+#ifdef __aarch64__
+#define __builtin_setjmp(buffer) _setjmp(*(jmp_buf *)(buffer))
+#define __builtin_longjmp(buffer, value) _longjmp(*(jmp_buf *)(buffer), value)
+#endif
 
 NOINLINE static void builtin_jump(void) { __builtin_longjmp(builtin, 1); }
 
