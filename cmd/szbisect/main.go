@@ -27,7 +27,7 @@ With -build the program is all that the project's own build links, as in:
   szbisect -good 'gcc -O1' -bad 'clang -O3' -build make -test 'make check'
 With -metric it ranks functions by their share of a slowdown, or of a drift:
   szbisect -good 'gcc-12 -O2' -bad 'gcc-13 -O2' -metric time -args input *.c
-With -bazel the program is an sz_test, and flags for Bazel follow --.
+With -bazel the program is a cc_test or an sz_test, and flags for Bazel follow --.
 
 It exits 0 with a culprit, 1 if the bad build passes, 2 for a wrong call, a
 build error or a good build that fails, and 3 if it cannot conclude.`

@@ -1,6 +1,7 @@
 package bazel
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"maps"
@@ -12,7 +13,7 @@ import (
 // writePackage writes the probes' package, with a test for each, and returns their tokens.
 func (c *Cluster) writePackage(probes map[int]Probe) (map[int]string, error) {
 	var text strings.Builder
-	rules := "@@" + c.target.Rules + "//plugin/rules:internal_probe.bzl"
+	rules := "@@" + c.target.Rules + "//" + cmp.Or(c.target.RulesPackage, "plugin/rules") + ":internal_probe.bzl"
 	fmt.Fprintf(&text, "load(%s, \"internal_probe_test\")\n", literal(rules))
 	tokens := map[int]string{}
 	for _, i := range slices.Sorted(maps.Keys(probes)) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/sz/internal/support/progress"
@@ -23,6 +24,8 @@ type client struct {
 	dir    string
 	env    []string
 	events progress.Sink
+	// injected is the directory that holds our package, if the test is a cc_test.
+	injected string
 }
 
 // invocation is the result of one run of Bazel.
@@ -99,30 +102,45 @@ func (c *client) run(
 	return invocation{status: cmd.ProcessState.ExitCode(), events: readEvents(events)}, nil
 }
 
-// build builds all that a search of a test needs, and returns the path of its manifest.
-func (c *client) build(ctx context.Context, label string) (string, error) {
-	const group = "sz_internal_manifest"
+// packageFlags add our own packages to the workspace: the injected one, if any, and those in the given directories.
+func (c *client) packageFlags(roots ...string) (flags []string) {
+	if c.injected != "" {
+		roots = append([]string{c.injected}, roots...)
+		flags = []string{"--extra_toolchains=//" + injectedPackage + ":toolchain"}
+	}
+	if len(roots) > 0 {
+		flags = append(flags, "--package_path=%workspace%:"+strings.Join(roots, ":"), anyVisibility)
+	}
+	return flags
+}
+
+// checkPackageRoot refuses a directory that --package_path cannot hold, and names what chose it.
+func checkPackageRoot(root, chosenBy string) error {
+	if strings.Contains(root, ":") {
+		return fmt.Errorf("%s: Bazel cannot use a directory with a colon in its path; choose another %s", root, chosenBy)
+	}
+	return nil
+}
+
+// build builds some output groups of a target. Messages call it by the name.
+func (c *client) build(ctx context.Context, name, label, groups string) (survey, error) {
 	defaults := []string{"--show_result=0", anyVisibility}
-	required := []string{"--output_groups=sz_internal_search," + group, "--", label}
+	required := append(c.packageFlags(), "--output_groups="+groups, "--", label)
 	retries := backoff{events: c.events}
 	for {
 		result, err := c.run(ctx, os.Stderr, "build", defaults, required)
 		switch {
 		case err != nil:
-			return "", err
+			return survey{}, err
 		case result.isTransientFailure():
-			reason := fmt.Sprintf("Bazel could not build %s (exit status %d)", label, result.status)
+			reason := fmt.Sprintf("Bazel could not build %s (exit status %d)", name, result.status)
 			if err := retries.wait(ctx, reason); err != nil {
-				return "", err
+				return survey{}, err
 			}
 			continue
 		case result.status != 0:
-			return "", fmt.Errorf("building %s: Bazel's exit status is %d", label, result.status)
+			return survey{}, fmt.Errorf("building %s: Bazel's exit status is %d", name, result.status)
 		}
-		manifests := result.outputs(group)
-		if len(manifests) != 1 {
-			return "", fmt.Errorf("-bazel %s: it must name exactly one sz_test, and it names %d", label, len(manifests))
-		}
-		return manifests[0].path(), nil
+		return surveyOf(name, result)
 	}
 }

@@ -50,9 +50,8 @@ type Probe struct {
 
 // NewCluster makes a directory, root, which the caller must remove.
 func (t *Target) NewCluster(root string) (*Cluster, error) {
-	if strings.Contains(root, ":") {
-		const problem = "Bazel cannot use a directory with a colon in its path"
-		return nil, fmt.Errorf("%s: %s; choose another -out or TMPDIR", root, problem)
+	if err := checkPackageRoot(root, "-out or TMPDIR"); err != nil {
+		return nil, err
 	}
 	c := &Cluster{target: t, root: root}
 	return c, os.MkdirAll(c.path(""), 0o777)
@@ -154,8 +153,7 @@ func (c *Cluster) testArgs(probes map[int]Probe) []string {
 	// The probe enforces the limit itself: not every executor does, and Bazel's includes fetching the inputs.
 	const margin = 2 * time.Minute
 	minutes := int(math.Ceil((limit + margin).Minutes()))
-	args := []string{
-		"--package_path=%workspace%:" + c.root, anyVisibility,
+	args := append(c.target.client.packageFlags(c.root),
 		fmt.Sprint("--test_timeout=", minutes*60),
 		// Run every probe, exactly once.
 		"--keep_going", "--test_keep_going", "--nocache_test_results", "--runs_per_test=1", "--flaky_test_attempts=1",
@@ -165,7 +163,7 @@ func (c *Cluster) testArgs(probes map[int]Probe) []string {
 		"--test_output=errors", "--test_summary=none", "--color=no", "--curses=no",
 		"--noshow_progress", "--show_result=0", "--ui_event_filters=-info,-warning,-debug",
 		"--",
-	}
+	)
 	for _, i := range slices.Sorted(maps.Keys(probes)) {
 		args = append(args, "//"+probePackage+":"+probeName(i)) // :all would leave out a manual test
 	}

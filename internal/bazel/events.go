@@ -9,9 +9,13 @@ import (
 // event is the part of Bazel's build event protocol that we read.
 type event struct {
 	ID struct {
-		NamedSet   struct{ ID string }
-		TestResult struct{ Label string }
+		NamedSet         struct{ ID string }
+		TestResult       struct{ Label string }
+		TargetConfigured struct{ Label, Aspect string }
 	}
+	Started         struct{ BuildToolVersion string }
+	WorkspaceInfo   struct{ LocalExecRoot string }
+	Configured      struct{ TargetKind string }
 	Aborted         struct{ Reason string }
 	NamedSetOfFiles struct{ Files []eventFile }
 	Completed       struct {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/sz/internal/build"
@@ -27,8 +28,8 @@ type Manifest struct {
 	Version int
 	// Path is the manifest's own.
 	Path, Label string
-	// Rules is the canonical name of the rules' repository.
-	Rules string
+	// Rules is the canonical name of the rules' repository, and RulesPackage their package in it.
+	Rules, RulesPackage string
 
 	Good, Bad, Split, Target      string
 	Include, Exclude, IncludeData []string
@@ -147,7 +148,12 @@ func (m *Manifest) Build(ctx context.Context, o build.Options, events progress.S
 	if err := exposeTools(m.LLVM, m.Plugin); err != nil {
 		return nil, err
 	}
-	return build.Planned(ctx, o, m.Plan, events)
+	files, flags, err := orderAsLoaded(m.Files)
+	if err != nil {
+		return nil, err
+	}
+	o.Link.Flags = shell.Join(slices.Concat(m.LinkFlags, flags)...)
+	return build.Planned(ctx, o, program.Plan{Files: files, Prebuilt: m.Prebuilt}, events)
 }
 
 // enterRoot changes to the execution root, given where the manifest was found.

@@ -17,7 +17,7 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-// Options name the sz_test to search.
+// Options name the test to search.
 type Options struct {
 	// Label is the test that Bazel is to build, and Command how Bazel is started.
 	Label, Command string
@@ -30,7 +30,7 @@ type Options struct {
 // IsGiven reports whether there is a Bazel target.
 func (o Options) IsGiven() bool { return o.Label != "" || o.Manifest != "" }
 
-// Target is an sz_test that is being searched.
+// Target is an sz_test, or the copy of a cc_test, that is being searched.
 type Target struct {
 	*Manifest
 	// Emulator runs the probes of an sz_bisect, if they need one.
@@ -54,25 +54,26 @@ func OpenTarget(
 	if err != nil {
 		return nil, err
 	}
+	rest := given
 	switch {
 	case o.Label != "" && o.Manifest != "":
 		err = errors.New("-bazel does not apply to sz_bisect, which has its test")
 	case o.Label != "":
-		t.client, given, err = newClient(o.Command, given, events)
+		t.client, rest, err = newClient(o.Command, given, events)
 	default: // the runner is here, and not on the executors
 		t.Emulator, err = runner.FindEmulator(test.Runner)
 	}
-	if err := cmp.Or(err, refuseOverridden(given, test)); err != nil {
+	if err := cmp.Or(err, refuseOverridden(rest, test)); err != nil {
 		return nil, err
 	}
 	path := o.Manifest
 	if t.client != nil {
-		path, err = t.client.build(ctx, o.Label)
+		path, err = t.client.prepare(ctx, o.Label, given)
 		if err != nil {
 			return nil, err
 		}
 	}
-	t.Manifest, err = ReadManifest(path, given)
+	t.Manifest, err = ReadManifest(path, rest)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +89,7 @@ func OpenTarget(
 	return t, err
 }
 
-// newClient takes the inputs for Bazel's flags, and forwards the sides and the split as build settings.
-// It returns the options that are left.
+// newClient takes the inputs for Bazel's flags. It returns the options that Bazel has no use for.
 func newClient(command string, o build.Options, events progress.Sink) (c *client, rest build.Options, err error) {
 	flags := o.Inputs.Files
 	if len(flags) > 0 && !strings.HasPrefix(flags[0], "-") {
@@ -97,25 +97,14 @@ func newClient(command string, o build.Options, events progress.Sink) (c *client
 	}
 	c = &client{flags: slices.Clone(flags), env: os.Environ(), events: events}
 	o.Inputs.Files = nil
-	forward := func(name string, value *string) {
-		if *value != "" {
-			c.flags = append(c.flags, settingFlag(name, *value))
-			*value = ""
-		}
-	}
-	forward("good", &o.Good)
-	forward("bad", &o.Bad)
-	forward("split", (*string)(&o.Split))
+	o.Good, o.Bad = "", ""
+	o.Split, o.Target = "", ""
 	c.command, err = shell.Split("bazel-command", cmp.Or(strings.TrimSpace(command), "bazel"))
 	if err != nil {
 		return nil, o, err
 	}
 	c.dir, err = os.Getwd()
 	return c, o, err
-}
-
-func settingFlag(name, value string) string {
-	return "--@sz//:" + strings.ReplaceAll(name, "-", "_") + "=" + value
 }
 
 // IsDistributed reports whether Bazel runs the probes.
@@ -129,15 +118,27 @@ func (t *Target) Command() string { return t.Test.command(t.Label, t.runfiles, t
 func (t *Target) Reproduction(szbuildFlags []string) string {
 	// Under sz_bisect, Bazel's flags are unknown, except those that set the sides and the split.
 	words := []string{"bazel", "test", t.Label}
-	if t.client != nil {
-		words = append(words, t.client.reproductionFlags()...)
-	} else {
+	prefix, args := settingPrefix, t.args
+	if t.Test.IsCopy { // it has all of the test but the attributes that only Bazel can read
+		words[2] = mainRepository.ReplaceAllString(t.Test.Label, "//")
+		args = slices.Concat(t.Test.Args, args)
+		if t.Test.Shards > 1 {
+			words = append(words, fmt.Sprint("--test_sharding_strategy=forced=", t.Test.Shards))
+		}
+	}
+	if t.client == nil {
 		words = append(words, t.Overrides...)
+	} else {
+		words = slices.Concat(words, t.client.reproductionFlags(), t.client.packageFlags())
+		if t.client.injected != "" {
+			prefix = "--//" + injectedPackage + ":"
+		}
 	}
 	for pair := range slices.Chunk(szbuildFlags, 2) {
-		words = append(words, settingFlag(strings.TrimPrefix(pair[0], "-"), pair[1]))
+		name := strings.ReplaceAll(strings.TrimPrefix(pair[0], "-"), "-", "_")
+		words = append(words, prefix+name+"="+pair[1])
 	}
-	for _, arg := range t.args {
+	for _, arg := range args {
 		words = append(words, "--test_arg="+arg)
 	}
 	if t.runner != "" {
@@ -145,6 +146,9 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	}
 	return shell.Join(words...)
 }
+
+// mainRepository matches the start of a canonical label that a user would write without a repository.
+var mainRepository = regexp.MustCompile(`^@+//`)
 
 // Identity changes whenever a run could give another result for the same executable and runfiles.
 func (t *Target) Identity() string {

@@ -13,10 +13,12 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-// Test is how an sz_test runs.
+// Test is how a test runs.
 type Test struct {
 	// Label is canonical, so it means the same in every repository.
-	Label   string
+	Label string
+	// IsCopy is set if that target is built from a cc_test, which all else here describes.
+	IsCopy  bool
 	Args    []string
 	Env     map[string]string
 	Inherit []string
@@ -25,6 +27,8 @@ type Test struct {
 	LibraryDirs       []string
 	// Data lists the runfiles, from the execution root.
 	Data []string
+	// Shards is the number of processes that share a run, if it is above 1.
+	Shards int
 
 	// These decide where and when it runs.
 	Size, Timeout      string
@@ -33,8 +37,10 @@ type Test struct {
 	ExecCompatibleWith []string
 }
 
-// Limit is the time that Bazel gives the test by default.
-func (t *Test) Limit() time.Duration {
+// Limit is the time that Bazel gives the test by default, over all its shards.
+func (t *Test) Limit() time.Duration { return t.shardLimit() * time.Duration(max(t.Shards, 1)) }
+
+func (t *Test) shardLimit() time.Duration {
 	return time.Minute * map[string]time.Duration{"short": 1, "moderate": 5, "long": 15, "eternal": 60}[t.Timeout]
 }
 
@@ -45,6 +51,16 @@ const prematureExitFile = `$TMPDIR/.exited-prematurely`
 // Given a tree of runfiles, it sets up the test's directory and environment there. Given none, it
 // expects that Bazel has.
 func (t *Test) command(label, runfiles string, args []string) string {
+	command := t.shardCommand(label, runfiles, args)
+	if t.Shards <= 1 {
+		return command
+	}
+	const eachShard = `for shard in $(seq 0 %d); do (TMPDIR=$TMPDIR/$shard && mkdir "$TMPDIR" && %s) || exit; done`
+	return fmt.Sprintf(eachShard, t.Shards-1, command)
+}
+
+// shardCommand runs the shard that is in the shell's variable of that name, or else the whole test.
+func (t *Test) shardCommand(label, runfiles string, args []string) string {
 	var words []string
 	if runfiles == "" {
 		words = slices.Concat([]string{"env"}, t.perRunEnv(label))
@@ -65,7 +81,7 @@ func (t *Test) standardEnv(runfiles string) []string {
 		runner.Quote("RUNFILES_DIR=" + runfiles),
 		runner.Quote("TEST_WORKSPACE=" + t.Workspace),
 		runner.Quote("TEST_SIZE=" + t.Size),
-		runner.Quote(fmt.Sprint("TEST_TIMEOUT=", t.Limit().Seconds())),
+		runner.Quote(fmt.Sprint("TEST_TIMEOUT=", t.shardLimit().Seconds())),
 		runner.Quote("BAZEL_TEST=1"),
 		`"PATH=$PATH"`,
 		`"USER=$USER"`,
@@ -79,6 +95,15 @@ func (t *Test) perRunEnv(label string) (words []string) {
 	for _, name := range []string{"TMPDIR", "TEST_TMPDIR", "HOME", "TEST_UNDECLARED_OUTPUTS_DIR"} {
 		if _, declared := t.Env[name]; !declared && !slices.Contains(t.Inherit, name) {
 			words = append(words, `"`+name+`=$TMPDIR"`)
+		}
+	}
+	if t.Shards > 1 {
+		for _, prefix := range []string{"TEST_", "GTEST_"} {
+			words = append(words,
+				fmt.Sprint(prefix, "TOTAL_SHARDS=", t.Shards),
+				prefix+"SHARD_INDEX=$shard",
+				`"`+prefix+`SHARD_STATUS_FILE=$TMPDIR/.shard-status"`,
+			)
 		}
 	}
 	return append(words,

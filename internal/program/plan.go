@@ -29,6 +29,8 @@ type PlannedFile struct {
 	Name, Source string
 	// Flags names a file of the compiler's flags, quoted as for sh.
 	Flags string
+	// Library is the shared library that has the file in that system's own build, if any.
+	Library string
 	// Optional files are linked only if they are needed, as the members of an archive are.
 	Optional  bool
 	Good, Bad Products

@@ -14,7 +14,7 @@ import (
 	"example.com/sz/internal/support/progress"
 )
 
-// openBazelSubject is for an sz_test. The working directory becomes Bazel's execution root.
+// openBazelSubject is for a cc_test or an sz_test. The working directory becomes Bazel's execution root.
 func openBazelSubject(ctx context.Context, o Options, work *workspace, events progress.Sink) (*subject, error) {
 	target, err := bazel.OpenTarget(ctx, o.Bazel, o.Build, o.Test, events)
 	if err != nil {

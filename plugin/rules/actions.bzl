@@ -47,7 +47,7 @@ def run_step(ctx, *, mnemonic, message, step, output, unit, source, inputs, side
     startup = ["-internal-action", "-llvm=" + toolchain.clang.executable.dirname]
     if any([side.plugin for side in sides]):
         startup.append("-szplugin=" + toolchain.plugin.executable.path)
-    startup += ["-tool=" + path for side in sides for path in side.tool_paths]
+    startup += ["-tool=" + key for side in sides for key in side.tool_keys]
 
     step_flags = dict(
         flags,

@@ -1,6 +1,6 @@
 """What is linked as it is: prebuilt libraries, and those whose sources the aspect cannot compile."""
 
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":cc_info.bzl", "CcInfo")
 load(":lists.bzl", "unique")
 
 visibility("private")
@@ -23,7 +23,8 @@ def _search_paths(ctx, executable, library):
     in_own_runfiles = [executable.basename + ".runfiles"] + library_dir
     return ["/".join(["$ORIGIN"] + parts) for parts in [in_bazel_out, in_runfiles, in_own_runfiles]]
 
-def _rpath_flags(ctx, executable, libraries):
+def rpath_flags(ctx, executable, libraries):
+    """Returns the flags by which an executable finds its shared libraries."""
     paths = [path for library in libraries for path in _search_paths(ctx, executable, library)]
     flags = []
     for path in unique(paths):
@@ -50,7 +51,7 @@ def collect_libraries(ctx, executable, sources):
     objects = sources.objects.to_list()
     flags = [file.path for file in objects]
     prebuilt = [{"path": file.path} for file in objects]
-    inputs = list(objects)
+    inputs = objects + ctx.files.additional_linker_inputs
     user_flags = []
     shared = []
     linker_inputs = depset(
@@ -76,7 +77,7 @@ def collect_libraries(ctx, executable, sources):
             flags += ["-L" + file.dirname, "-l:" + file.basename]
             if library.dynamic_library:
                 shared.append(library.dynamic_library)
-    flags += _rpath_flags(ctx, executable, shared)
+    flags += rpath_flags(ctx, executable, shared)
     flags += user_flags
     if prebuilt:
         flags += _CXX_LIBRARY

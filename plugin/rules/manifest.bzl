@@ -5,6 +5,7 @@ load(":toolchain.bzl", "TOOLCHAIN_TYPE")
 visibility("private")
 
 _VERSION = 1
+_RULES = Label(":manifest.bzl")
 
 def _describe_file(product, kinds):
     """Returns a source's entry in the manifest, and the Files that its reader needs."""
@@ -13,6 +14,7 @@ def _describe_file(product, kinds):
         "bad": {},
         "flags": unit.flags.path,
         "good": {},
+        "library": unit.library,
         "name": unit.name,
         "optional": unit.optional,
         "source": unit.source.path,
@@ -33,7 +35,7 @@ def _describe_file(product, kinds):
         inputs.append(unit.source)
     return entry, inputs
 
-def _label_text(label):
+def label_text(label):
     """Returns a label as a user writes it: in the main repository, with no @ before it."""
     return str(label) if label.workspace_name else str(label).lstrip("@")
 
@@ -42,7 +44,7 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
 
     Args:
       ctx: the rule's context.
-      program: a struct of its settings, good and bad sides, products, libraries and link_flags.
+      program: what `describe_program` returns.
       purpose: a word for the file's name.
       kinds: the objects to name, as pairs of a side and plain or mixable.
       test: for a search, how the test runs.
@@ -61,8 +63,9 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
     content = dict(
         version = _VERSION,
         path = manifest.path,
-        label = _label_text(ctx.label),
-        rules = Label("//:all").workspace_name,
+        label = label_text(program.label),
+        rules = _RULES.workspace_name,
+        rulesPackage = _RULES.package,
         good = program.good.spec,
         bad = program.bad.spec,
         split = program.settings.split,
@@ -79,5 +82,4 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
         test = test,
     )
     ctx.actions.write(manifest, json.encode(content))
-    link_inputs = [program.libraries.inputs, depset(ctx.files.additional_linker_inputs)]
-    return manifest, depset(inputs, transitive = link_inputs)
+    return manifest, depset(inputs, transitive = [program.libraries.inputs])

@@ -132,4 +132,4 @@ def sz_register_toolchains():
     """Registers the default toolchain in a WORKSPACE. Call it after registering any that take precedence."""
     if not native.existing_rule("sz_llvm"):
         sz_llvm(name = "sz_llvm")
-    native.register_toolchains(str(Label("//plugin/rules:default_toolchain")))
+    native.register_toolchains(str(Label("//plugin/rules/default:toolchain")))

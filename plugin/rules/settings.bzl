@@ -1,6 +1,7 @@
 """The build settings that override a target's sides and selection."""
 
 load(":providers.bzl", "SettingInfo")
+load(":root.bzl", "ROOT")
 
 visibility("//")
 
@@ -15,6 +16,12 @@ _string_flag = rule(_setting_impl, build_setting = config.string(flag = True))
 # The flag is repeated rather than split at commas, since a pattern such as f(int, int) has them.
 _patterns_flag = rule(_setting_impl, build_setting = config.string_list(flag = True, repeatable = True))
 
+def _native_setting_impl(ctx):
+    return [SettingInfo(value = ctx.attr.value)]
+
+# A rule can read one of Bazel's own flags only through a select.
+_native_setting = rule(_native_setting_impl, attrs = {"value": attr.bool()})
+
 # buildifier: disable=unnamed-macro
 def declare_settings():
     """Declares the settings, in the root package."""
@@ -22,8 +29,14 @@ def declare_settings():
         _string_flag(name = name, build_setting_default = "", visibility = ["//visibility:public"])
     for name in _PATTERNS:
         _patterns_flag(name = name, build_setting_default = [], visibility = ["//visibility:public"])
+    native.config_setting(name = "internal_is_stamped", values = {"stamp": "1"})
+    _native_setting(
+        name = "internal_stamp",
+        value = select({":internal_is_stamped": True, "//conditions:default": False}),
+        visibility = ["//visibility:public"],
+    )
 
-SETTING_ATTRS = {"_" + name: attr.label(default = Label("//:" + name)) for name in _STRINGS + _PATTERNS}
+SETTING_ATTRS = {"_" + name: attr.label(default = Label(ROOT + ":" + name)) for name in _STRINGS + _PATTERNS}
 
 def effective_settings(ctx):
     """Applies the settings.

@@ -15,20 +15,22 @@ def _quote_if_needed(word):
     is_safe = word and all([c.isalnum() or c in "-_=+:,./" for c in word.elems()])
     return word if is_safe else shell_word(word)
 
-def parse_side(ctx, name, text):
+def parse_side(ctx, name, text, variables, identity):
     """Reads a SPEC.
 
     Args:
       ctx: the rule's context.
       name: good or bad.
       text: the SPEC, before expansion.
+      variables: more Make variables.
+      identity: a text that changes when the programs do that Bazel does not track, or None.
 
     Returns:
       A struct with the fields name, spec, program (the SPEC's first word), plugin (whether that is one),
-      takes_ir (whether it is a back end), tools and tool_paths.
+      takes_ir (whether it is a back end), tools and tool_keys.
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
-    expanded = expand(ctx, name, text.replace("\n", " "), ctx.attr.tools)
+    expanded = expand(ctx, name, text.replace("\n", " "), ctx.attr.tools, variables)
     words = ctx.tokenize(expanded)
     if not words:
         fail("%s is empty: give a SPEC such as 'llc -O2'" % name)
@@ -52,7 +54,7 @@ def parse_side(ctx, name, text):
         plugin = plugin,
         takes_ir = plugin or "llc" in program.split("/")[-1],
         tools = tools,
-        tool_paths = [file.path for info in named for file in info.files.to_list()],
+        tool_keys = [file.path for info in named for file in info.files.to_list()] + ([identity] if identity else []),
     )
 
 def _declare_object(ctx, unit, side, mixing = ""):

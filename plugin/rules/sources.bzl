@@ -1,8 +1,9 @@
 """Sources, their flags and their bitcode: a rule's own, and by an aspect those of its cc_library deps."""
 
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load(":actions.bzl", "run_step")
-load(":expand.bzl", "expand_words")
+load(":cc_info.bzl", "CcInfo")
+load(":expand.bzl", "expand_words", "make_variables", "targets_in")
+load(":linkstamps.bzl", "LINKSTAMP_ATTRS", "find_linkstamps", "linkstamp_flags")
 load(":lists.bzl", "unique")
 load(":providers.bzl", "SourcesInfo")
 load(":toolchain.bzl", "TOOLCHAIN_TYPE")
@@ -31,10 +32,6 @@ TARGET_ATTR = attr.string(
 _LANGUAGE_OPTIONS = {"c": ["conlyopts"], "c++": ["cxxopts"]}
 _MODE_FLAGS = {"dbg": ["-g"], "opt": ["-DNDEBUG"]}
 _NO_DATES = ["-Wno-builtin-macro-redefined"] + ['-D__%s__="redacted"' % name for name in ["DATE", "TIME", "TIMESTAMP"]]
-
-def _targets_in(attrs, *names):
-    """Returns the targets in some attributes, which the rule need not have."""
-    return [target for name in names for target in getattr(attrs, name, [])]
 
 def _add_include_flags(ctx, args, contexts):
     roots = [ctx.label.workspace_root or ".", "%s/%s" % (ctx.bin_dir.path, ctx.label.workspace_root)]
@@ -80,16 +77,9 @@ def _write_flags(ctx, directory, language, contexts, own_words):
     ctx.actions.write(flags, args)
     return flags
 
-def _name(src):
+def name_of(src):
     """Returns what reports and patterns call a source: its path, without bazel-out/.../bin."""
     return src.path.removeprefix(src.root.path + "/") if src.root.path else src.path
-
-def _make_variables(attrs):
-    variables = {}
-    for target in getattr(attrs, "toolchains", []):
-        if platform_common.TemplateVariableInfo in target:
-            variables.update(target[platform_common.TemplateVariableInfo].variables)
-    return variables
 
 def _bitcode_file(ctx, directory, src):
     """Returns the File of a source's bitcode: the source itself, a new one, or None for assembly."""
@@ -97,10 +87,49 @@ def _bitcode_file(ctx, directory, src):
         return src
     if LANGUAGES[src.extension] == "assembly":
         return None
-    return ctx.actions.declare_file("%s/%s.bc" % (directory, _name(src)))
+    return ctx.actions.declare_file("%s/%s.bc" % (directory, name_of(src)))
+
+def declare_unit(ctx, directory, src, *, flags, inputs, optional, library = ""):
+    """Describes a source, and declares its bitcode, which is built only if a side takes IR.
+
+    Args:
+      ctx: the context of the rule or the aspect.
+      directory: where the bitcode goes.
+      src: the source.
+      flags: the File of its flags.
+      inputs: a depset of the Files that it includes.
+      optional: whether it is linked only if it is needed.
+      library: the shared library that has it in Bazel's own build, if any.
+
+    Returns:
+      A struct with name, source, language, flags, inputs, bitcode, optional and library.
+    """
+    language = LANGUAGES[src.extension]
+    unit = struct(
+        name = name_of(src),
+        source = src,
+        language = language,
+        flags = flags,
+        inputs = depset() if language == "ir" else inputs,
+        bitcode = _bitcode_file(ctx, directory, src),
+        optional = optional,
+        library = library,
+    )
+    if unit.bitcode and unit.bitcode != src:
+        run_step(
+            ctx,
+            mnemonic = "SzBitcode",
+            message = "Making bitcode of",
+            step = "bitcode",
+            output = unit.bitcode,
+            unit = unit,
+            source = src,
+            inputs = unit.inputs,
+        )
+    return unit
 
 def declare_units(ctx, attrs, srcs, contexts, optional):
-    """Describes a target's sources, and declares their bitcode, which is built only if a side takes IR.
+    """Describes a target's sources.
 
     Args:
       ctx: the context of the rule or the aspect.
@@ -110,10 +139,10 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
       optional: whether a source is linked only if it is needed.
 
     Returns:
-      A list of structs, with name, owner, source, language, flags, inputs, bitcode and optional.
+      A list of what `declare_unit` returns.
     """
-    variables = _make_variables(attrs)
-    located = _targets_in(attrs, "srcs", "hdrs", "deps", "data", "additional_compiler_inputs")
+    variables = make_variables(attrs)
+    located = targets_in(attrs, "srcs", "hdrs", "deps", "data", "additional_compiler_inputs")
 
     def own_words(name):
         # A library's defines are already in its context.
@@ -124,7 +153,7 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
 
     # Sources are left out, so that editing one recompiles no other.
     headers = [context.headers for context in contexts]
-    extra_inputs = [target[DefaultInfo].files for target in _targets_in(attrs, "additional_compiler_inputs")]
+    extra_inputs = [target[DefaultInfo].files for target in targets_in(attrs, "additional_compiler_inputs")]
     inputs = depset([src for src in srcs if src.extension not in LANGUAGES], transitive = headers + extra_inputs)
 
     directory = "_sz/%s/%s" % (ctx.label.name, ctx.attr.target or "default")
@@ -134,36 +163,37 @@ def declare_units(ctx, attrs, srcs, contexts, optional):
         language = LANGUAGES[src.extension]
         if language not in flags:
             flags[language] = _write_flags(ctx, directory, language, contexts, own_words)
-        bitcode = _bitcode_file(ctx, directory, src)
-        unit = struct(
-            name = _name(src),
-            owner = ctx.label,
-            source = src,
-            language = language,
-            flags = flags[language],
-            inputs = depset() if language == "ir" else inputs,
-            bitcode = bitcode,
-            optional = optional,
-        )
-        if bitcode and bitcode != src:
-            run_step(
-                ctx,
-                mnemonic = "SzBitcode",
-                message = "Making bitcode of",
-                step = "bitcode",
-                output = bitcode,
-                unit = unit,
-                source = src,
-                inputs = unit.inputs,
-            )
-        units.append(unit)
+        units.append(declare_unit(ctx, directory, src, flags = flags[language], inputs = inputs, optional = optional))
     return units
 
-def merge_sources(deps, compiled = [], objects = [], units = []):
+def declare_linkstamps(ctx, executable, linkstamps, is_test):
+    """Describes the libraries' linkstamps as sources of a binary. As in cc_test, --stamp does not reach a test.
+
+    Args:
+      ctx: the rule's context.
+      executable: the File to be linked.
+      linkstamps: a depset of what `find_linkstamps` returns.
+      is_test: whether the rule is a test.
+
+    Returns:
+      A list of what `declare_unit` returns.
+    """
+    units = []
+    for source, stamp in {stamp.source: stamp for stamp in linkstamps.to_list()}.items():
+        build_info = stamp.for_test if is_test else stamp.for_binary
+        directory = "_sz/%s/linkstamps/%s" % (ctx.label.name, name_of(source))
+        own_flags = {"copts": linkstamp_flags(ctx, executable, build_info)}
+        flags = _write_flags(ctx, directory, LANGUAGES[source.extension], [], lambda name: own_flags.get(name, []))
+        inputs = depset(transitive = [build_info, stamp.headers])
+        units.append(declare_unit(ctx, directory, source, flags = flags, inputs = inputs, optional = False))
+    return units
+
+def merge_sources(deps, compiled = [], objects = [], units = [], linkstamps = []):
     """Returns the SourcesInfo of a target, with its own sources before those of its deps."""
     infos = [dep[SourcesInfo] for dep in deps if SourcesInfo in dep]
     return SourcesInfo(
         compiled = depset(compiled, transitive = [info.compiled for info in infos]),
+        linkstamps = depset(linkstamps, transitive = [info.linkstamps for info in infos]),
         objects = depset(objects, transitive = [info.objects for info in infos]),
         units = depset(units, order = "topological", transitive = [info.units for info in infos]),
     )
@@ -178,12 +208,11 @@ def _can_compile(rule):
 
 def _sources_aspect_impl(target, ctx):
     attrs = ctx.rule.attr
-    implementation_deps = _targets_in(attrs, "implementation_deps")
-    deps = list(implementation_deps)
-    if type(getattr(attrs, "deps", None)) == "list":
-        deps += attrs.deps
+    implementation_deps = targets_in(attrs, "implementation_deps")
+    deps = implementation_deps + targets_in(attrs, "deps")
+    linkstamps = find_linkstamps(ctx, target[CcInfo].compilation_context.headers) if CcInfo in target else []
     if not _can_compile(ctx.rule):
-        return [merge_sources(deps)]
+        return [merge_sources(deps, linkstamps = linkstamps)]
     srcs = ctx.rule.files.srcs
     contexts = [library[CcInfo].compilation_context for library in [target] + implementation_deps]
     return [merge_sources(
@@ -191,13 +220,14 @@ def _sources_aspect_impl(target, ctx):
         compiled = [target.label],
         objects = [src for src in srcs if src.extension == "o"],
         units = declare_units(ctx, attrs, srcs, contexts, optional = not attrs.alwayslink),
+        linkstamps = linkstamps,
     )]
 
 sources_aspect = aspect(
     implementation = _sources_aspect_impl,
     doc = "Compiles the sources of cc_library targets to bitcode, once for all the targets that use them.",
     attr_aspects = ["deps", "implementation_deps"],
-    attrs = {"target": TARGET_ATTR},
+    attrs = dict(LINKSTAMP_ATTRS, target = TARGET_ATTR),
     fragments = ["cpp"],
     toolchains = [TOOLCHAIN_TYPE],
 )

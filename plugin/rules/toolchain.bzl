@@ -1,8 +1,10 @@
 """The sz_toolchain rule."""
 
+load(":root.bzl", "ROOT")
+
 visibility("//")
 
-TOOLCHAIN_TYPE = Label("//:toolchain_type")
+TOOLCHAIN_TYPE = Label(ROOT + ":toolchain_type")
 
 def _program(target):
     program = target[DefaultInfo].files_to_run

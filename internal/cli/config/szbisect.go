@@ -35,7 +35,7 @@ func (s *Bisect) table() []setting {
 		patternSettings(&s.Patterns),
 		[]setting{
 			option("bazel", &s.Bazel.Label,
-				"search the sz_test `LABEL`, and run the probes as Bazel tests; flags for Bazel follow --"),
+				"search the cc_test or sz_test `LABEL`, with Bazel running the probes; flags for Bazel follow --"),
 			option("bazel-command", &s.Bazel.Command,
 				"the `COMMAND` that starts Bazel, with any startup options (default bazel)"),
 			option("test", &s.Test.Command,
