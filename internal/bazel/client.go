@@ -69,10 +69,9 @@ func (i invocation) isPermanentFailure() bool {
 	})
 }
 
-// run calls Bazel. The user's flags come after the defaults, which they may override, and before the required flags.
-func (c *client) run(
-	ctx context.Context, output io.Writer, verb string, defaults, required []string,
-) (invocation, error) {
+// run calls `bazel test`. The user's flags come after the defaults, which they may override, and before the
+// required flags.
+func (c *client) run(ctx context.Context, output io.Writer, defaults, required []string) (invocation, error) {
 	events, err := os.CreateTemp("", "sz-events-")
 	if err != nil {
 		return invocation{}, err
@@ -85,7 +84,7 @@ func (c *client) run(
 		"--nobuild_event_json_file_path_conversion",
 		"--remote_download_outputs=toplevel",
 	}
-	args := slices.Concat(c.command[1:], []string{verb}, defaults, c.flags, eventFlags, required)
+	args := slices.Concat(c.command[1:], []string{"test"}, defaults, c.flags, eventFlags, required)
 	cmd := exec.CommandContext(ctx, c.command[0], args...)
 	cmd.Dir = c.dir
 	cmd.Env = c.env
@@ -122,13 +121,17 @@ func checkPackageRoot(root, chosenBy string) error {
 	return nil
 }
 
-// build builds some output groups of a target. Messages call it by the name.
+// build builds some output groups of a target. Messages call it by the name. It asks for a test and filters that
+// out, since only then do the `test` lines of .bazelrc shape the program.
 func (c *client) build(ctx context.Context, name, label, groups string) (survey, error) {
 	defaults := []string{"--show_result=0", anyVisibility}
-	required := append(c.packageFlags(), "--output_groups="+groups, "--", label)
+	required := append(c.packageFlags(),
+		"--test_tag_filters=szbisect-runs-none", "--nobuild_tests_only", "--build_tag_filters=", "--test_summary=none",
+		"--remote_download_outputs=all", // a test's own outputs do not count as top-level ones
+		"--output_groups="+groups, "--", label)
 	retries := backoff{events: c.events}
 	for {
-		result, err := c.run(ctx, os.Stderr, "build", defaults, required)
+		result, err := c.run(ctx, &outputFilter{to: os.Stderr}, defaults, required)
 		switch {
 		case err != nil:
 			return survey{}, err
@@ -138,7 +141,7 @@ func (c *client) build(ctx context.Context, name, label, groups string) (survey,
 				return survey{}, err
 			}
 			continue
-		case result.status != 0:
+		case result.status != 0 && result.status != exitNoTests:
 			return survey{}, fmt.Errorf("building %s: Bazel's exit status is %d", name, result.status)
 		}
 		return surveyOf(name, result)

@@ -127,7 +127,7 @@ func (c *Cluster) attempt(ctx context.Context, probes map[int]Probe) (map[int]*r
 	}
 	var output bytes.Buffer
 	defaults := []string{fmt.Sprint("--jobs=", max(len(probes), 2))}
-	result, err := c.target.client.run(ctx, &output, "test", defaults, c.testArgs(probes))
+	result, err := c.target.client.run(ctx, &output, defaults, c.testArgs(probes))
 	if err != nil {
 		return nil, "", err
 	}

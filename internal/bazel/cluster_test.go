@@ -84,6 +84,16 @@ func TestASelectionIsSmall(t *testing.T) {
 	}
 }
 
+func TestReproductionGivesACopyWhatItLacks(t *testing.T) {
+	test := &Test{Label: "@@//a:bisect.hybrid", Args: []string{"own"}, Shards: 3}
+	target := &Target{Manifest: &Manifest{Label: "//a:b", IsCopy: true, Test: test}, args: []string{"more"}}
+	const want = "bazel test //a:bisect.hybrid --test_sharding_strategy=forced=3 --@sz//:include=f " +
+		"--test_arg=own --test_arg=more"
+	if got := target.Reproduction([]string{"-include", "f"}); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestReproductionHoldsNoKey(t *testing.T) {
 	flags := strings.Fields("--remote_header=key=1 -c opt --bes_header key=2 --@sz//:exclude=f --@sz//:bad=llc")
 	target := &Target{

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,8 @@ type Manifest struct {
 	Version int
 	// Path is the manifest's own.
 	Path, Label string
+	// IsCopy is set if Label is a cc_test, of which the rules build a copy. Test.Label is then that copy.
+	IsCopy bool
 	// Rules is the canonical name of the rules' repository, and RulesPackage their package in it.
 	Rules, RulesPackage string
 
@@ -152,8 +155,36 @@ func (m *Manifest) Build(ctx context.Context, o build.Options, events progress.S
 	if err != nil {
 		return nil, err
 	}
-	o.Link.Flags = shell.Join(slices.Concat(m.LinkFlags, flags)...)
-	return build.Planned(ctx, o, program.Plan{Files: files, Prebuilt: m.Prebuilt}, events)
+	plan := program.Plan{Files: files}
+	flags = slices.Concat(m.LinkFlags, flags)
+	for _, prebuilt := range m.Prebuilt {
+		objects, err := objectsIn(prebuilt.Path)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.Index(flags, prebuilt.Path); i >= 0 {
+			flags = slices.Replace(flags, i, i+1, objects...)
+		}
+		for _, path := range objects {
+			plan.Prebuilt = append(plan.Prebuilt, program.Prebuilt{Path: path, Whole: prebuilt.Whole})
+		}
+	}
+	o.Link.Flags = shell.Join(flags...)
+	return build.Planned(ctx, o, plan, events)
+}
+
+// objectsIn returns a file, or the files of a directory. Bazel makes one of objects from one of generated sources.
+func objectsIn(path string) (files []string, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, nil //nolint:nilerr // the linker reports a missing file
+	}
+	err = filepath.WalkDir(path+"/", func(file string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, file)
+		}
+		return err
+	})
+	return files, err
 }
 
 // enterRoot changes to the execution root, given where the manifest was found.

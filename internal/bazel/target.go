@@ -119,7 +119,7 @@ func (t *Target) Reproduction(szbuildFlags []string) string {
 	// Under sz_bisect, Bazel's flags are unknown, except those that set the sides and the split.
 	words := []string{"bazel", "test", t.Label}
 	prefix, args := settingPrefix, t.args
-	if t.Test.IsCopy { // it has all of the test but the attributes that only Bazel can read
+	if t.IsCopy { // it has all of the test but the attributes that only Bazel can read
 		words[2] = mainRepository.ReplaceAllString(t.Test.Label, "//")
 		args = slices.Concat(t.Test.Args, args)
 		if t.Test.Shards > 1 {

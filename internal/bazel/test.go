@@ -16,9 +16,7 @@ import (
 // Test is how a test runs.
 type Test struct {
 	// Label is canonical, so it means the same in every repository.
-	Label string
-	// IsCopy is set if that target is built from a cc_test, which all else here describes.
-	IsCopy  bool
+	Label   string
 	Args    []string
 	Env     map[string]string
 	Inherit []string

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
@@ -101,6 +102,7 @@ func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 		if err != nil {
 			return
 		}
+		c.Flags = withoutSystemHeaders(c.Flags)
 		for _, level := range [][]string{{"-O0"}, nil} { // some code compiles only when it is optimised
 			object, err := c.Run(ctx, append(level, "-w", "-g", "-c")...)
 			if err == nil && !yield(object) {
@@ -108,6 +110,16 @@ func (w *Workbench) DebugObjects(ctx context.Context) iter.Seq[[]byte] {
 			}
 		}
 	}
+}
+
+// withoutSystemHeaders turns each -isystem into an -I that is searched at the same point. If a system header
+// declares a C function, gcc gives that as the place of its definition.
+func withoutSystemHeaders(flags []string) []string {
+	others := notMatching(flags, "-isystem")
+	for _, flag := range groupFlags(matching(flags, "-isystem")) {
+		others = append(others, "-I"+strings.TrimPrefix(strings.Join(flag, ""), "-isystem"))
+	}
+	return others
 }
 
 // DifferentLayouts names the types that the sides lay out differently in the file, as far as that can be seen.

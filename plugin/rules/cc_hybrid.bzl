@@ -4,6 +4,7 @@ load(":binary.bzl", "SIDE_ATTRS")
 load(":cc_link.bzl", "other_inputs", "translate_link")
 load(":cc_steps.bzl", "cc_steps_aspect")
 load(":libraries.bzl", "rpath_flags")
+load(":manifest.bzl", "label_text")
 load(":program.bzl", "describe_program", "describe_test", "link_program", "search_providers")
 load(":providers.bzl", "CcStepsInfo", "CcTestInfo", "SearchInfo")
 load(":sources.bzl", "LANGUAGES", "declare_unit", "name_of")
@@ -67,7 +68,6 @@ def _rebuild(ctx, executable, test):
     built = link_program(ctx, executable, program, runfiles, test.env)
     description = describe_test(ctx, built, test.scheduling, test.args) | dict(
         binary = test.link.output.short_path,
-        isCopy = True,
         shards = test.shards,
     )
 
@@ -92,7 +92,8 @@ def _cc_hybrid_test_impl(ctx):
     if SearchInfo in ctx.attr.test:
         return _forward(ctx, executable)
     if CcTestInfo not in ctx.attr.test:
-        fail("test must be an sz_test or a cc_test without the tag no-sz, and %s is neither" % ctx.attr.test.label)
+        label = label_text(ctx.attr.test.label)
+        fail("test must be an sz_test or a cc_test without the tag no-sz, and %s is neither" % label)
     return _rebuild(ctx, executable, ctx.attr.test[CcTestInfo])
 
 cc_hybrid_test = rule(

@@ -64,6 +64,7 @@ def write_manifest(ctx, program, purpose, kinds, test = None):
         version = _VERSION,
         path = manifest.path,
         label = label_text(program.label),
+        isCopy = program.label != ctx.label,
         rules = _RULES.workspace_name,
         rulesPackage = _RULES.package,
         good = program.good.spec,

@@ -68,7 +68,7 @@ func TestEveryAttributeHasARowAndAnExample(t *testing.T) {
 		file, pattern string
 	}{
 		{[]string{"sz_binary", "sz_test"}, "binary.bzl", ruleAttribute},
-		{[]string{"sz_bisect"}, "search.bzl", ruleAttribute},
+		{[]string{"sz_bisect"}, "search.bzl", macroAttribute},
 		{[]string{"sz_suite"}, "suite.bzl", macroAttribute},
 		{[]string{"sz_toolchain"}, "toolchain.bzl", ruleAttribute},
 		{[]string{"sz_installed_toolchain", "installed"}, "repositories.bzl", ruleAttribute},

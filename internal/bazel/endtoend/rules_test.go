@@ -28,6 +28,8 @@ func TestRules(t *testing.T) {
 		{"Example", testExample},
 		{"OutputGroups", testOutputGroups},
 		{"Bisect", testBisect},
+		{"CcTest", testCcTest},
+		{"Linkstamp", testLinkstamp},
 		{"Reruns", testReruns},
 		{"Awkward", testAwkward},
 		{"Pexe", testPexe},
@@ -253,6 +255,7 @@ func testMistakes(t *testing.T, w *workspace) {
 		wantText(t, output, `mistakes/host.c was compiled for another machine`, `target = "x8632"`)
 	}
 	wantText(t, failToBuild("//mistakes:bisect"), "test must be an sz_test")
+	wantText(t, failToBuild("//mistakes:sides"), "bad is for a cc_test: set it on the sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//checksum")...), "exactly one sz_test")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:absent")...), "no such target")
 	wantText(t, w.run(t, 2, w.szbisect("//ir:ir_test", "-cflags", "-O1")...), "give Bazel --copt")

@@ -49,16 +49,21 @@ type workspace struct {
 
 // newWorkspace makes a checkout in a directory of the given name. env is for Bazel's client.
 func newWorkspace(t *testing.T, name string, env ...string) *workspace {
+	w := newEmptyWorkspace(t, name, env...)
+	w.copyExample()
+	w.add("user.bazelrc", "\ncommon --config=installed\n")
+	return w
+}
+
+// newEmptyWorkspace has only a user.bazelrc.
+func newEmptyWorkspace(t *testing.T, name string, env ...string) *workspace {
 	top := t.TempDir()
 	w := &workspace{
 		dir:   filepath.Join(top, name),
 		bazel: filepath.Join(top, "bazel"),
 		log:   filepath.Join(top, "spawns"),
 	}
-	w.copyExample()
-
 	lastLog := w.log + ".last"
-	w.add("user.bazelrc", "common --config=installed\n")
 	w.add("user.bazelrc", "build --jobs=2 --noshow_progress --test_output=errors ")
 	w.add("user.bazelrc", shell.Join("--execution_log_json_file="+lastLog))
 
@@ -88,7 +93,6 @@ func newWorkspace(t *testing.T, name string, env ...string) *workspace {
 // copyExample copies examples/bazel, and makes its references to this repository absolute.
 func (w *workspace) copyExample() {
 	example := filepath.Join(root, "examples/bazel")
-	check(os.Mkdir(w.dir, 0o777))
 	for _, entry := range must(os.ReadDir(example)) {
 		from := filepath.Join(example, entry.Name())
 		switch {
