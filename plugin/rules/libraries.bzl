@@ -26,10 +26,7 @@ def _search_paths(ctx, executable, library):
 def rpath_flags(ctx, executable, libraries):
     """Returns the flags by which an executable finds its shared libraries."""
     paths = [path for library in libraries for path in _search_paths(ctx, executable, library)]
-    flags = []
-    for path in unique(paths):
-        flags += ["-Xlinker", "-rpath=" + path]
-    return flags
+    return [flag for path in unique(paths) for flag in ["-Xlinker", "-rpath=" + path]]
 
 def _archive_flags(archive, whole):
     if whole:

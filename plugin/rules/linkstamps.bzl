@@ -40,7 +40,5 @@ def linkstamp_flags(ctx, executable, build_info):
         "GPLATFORM": '"%s"' % ctx.var["TARGET_CPU"],
         "BUILD_COVERAGE_ENABLED": int(ctx.configuration.coverage_enabled),
     }
-    flags = ["-I."] + ["-D%s=%s" % macro for macro in macros.items()]
-    for header in build_info.to_list():
-        flags += ["-include", header.path]
-    return flags
+    includes = [flag for header in build_info.to_list() for flag in ["-include", header.path]]
+    return ["-I."] + ["-D%s=%s" % macro for macro in macros.items()] + includes
