@@ -65,10 +65,8 @@ def _read_steps(target, rule):
             source = _source_of(action, argv, srcs)
             if not source:
                 continue
-        steps += [
-            struct(kind = kind, output = output, argv = argv, inputs = action.inputs, source = source, headers = headers)
-            for output in action.outputs.to_list()
-        ]
+        fields = dict(kind = kind, argv = argv, inputs = action.inputs, source = source, headers = headers)
+        steps += [struct(output = output, **fields) for output in action.outputs.to_list()]
     return steps
 
 def _test_properties(exec_properties):

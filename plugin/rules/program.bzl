@@ -128,9 +128,10 @@ def search_providers(ctx, built, test):
     # A search goes back to the sources for line numbers, for a coarser split, and for -explain.
     units = [product.unit for product in program.products]
     tools = _tool_files(base_tools(toolchain) + program.good.tools + program.bad.tools)
+    needed = [inputs] + [unit.inputs for unit in units] + tools
     search = SearchInfo(
         environment = RunEnvironmentInfo(built.env, test["inherit"]),
-        files = depset([unit.source for unit in units], transitive = [inputs] + [unit.inputs for unit in units] + tools),
+        files = depset([unit.source for unit in units], transitive = needed),
         manifest = manifest,
         runfiles = built.runfiles,
         szbisect = toolchain.szbisect,
