@@ -67,7 +67,7 @@ func (s *side) makeAbsolute() error {
 // identity changes when a side's program does, which Bazel cannot see unless it is a target. Without it, a search
 // after the compiler has been rebuilt would be one of the old compiler's objects.
 func (s side) identity(ctx context.Context, tools *llvm.Tools) string {
-	if len(s.words) == 0 {
+	if len(s.words) == 0 || s.words[0] == "sz" { // the toolchain's plugin is an input
 		return ""
 	}
 	files := fingerprint.NewSet("")

@@ -71,7 +71,9 @@ var faultInDeep = []string{"-good", "gcc -O1", "-bad", "gcc -O1 -DFAULT", "-j", 
 
 func testDynamic(t *testing.T, w *workspace) {
 	before := must(filepath.Glob(filepath.Join(w.dir, "*")))
-	report, output := w.search(t, w.szbisect("//plain:dynamic_test", faultInDeep...))
+	// This flag is Bazel's default, which scripts/bazel turns off.
+	command := w.szbisect("//plain:dynamic_test", faultInDeep...)
+	report, output := w.search(t, command, "--", "--incompatible_sandbox_hermetic_tmp")
 	wantCulprit(t, report, "deep")
 	wantText(t, output, "/deep.c:4")
 	if strings.Contains(output, "ERROR") {
