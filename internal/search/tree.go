@@ -113,7 +113,8 @@ func (s *subject) runInTree(ctx context.Context, early earlyResult, work *worksp
 		views = possibleViews(ctx, early.Observation, jobs, work.dir)
 	}
 	s.test.View = views[0].View
-	s.executor = &inTree{local: &local{test: s.test, dir: work.dir}, views: views, good: work.path("good"), events: events}
+	here := &local{test: s.test, dir: work.dir}
+	s.executor = &inTree{local: here, views: views, good: work.path("good"), events: events}
 	switch {
 	case jobs == 1:
 	case !views[0].isParallel:

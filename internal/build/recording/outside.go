@@ -94,8 +94,9 @@ func pathsIn(line string) (paths []string) {
 	if start := strings.LastIndex(line, " /"); start >= 0 {
 		quoted = append(quoted, line[start+1:])
 	}
+	isSeparator := func(r rune) bool { return strings.ContainsRune("=:,;'\"`()", r) }
 	for _, word := range slices.Concat(quoted, strings.Fields(line)) {
-		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("=:,;'\"`()", r) }) {
+		for part := range strings.FieldsFuncSeq(word, isSeparator) {
 			if strings.HasPrefix(part, "/") || strings.HasPrefix(part, "../") {
 				paths = append(paths, part)
 			}

@@ -50,7 +50,8 @@ type standIns struct {
 
 // make writes one. Those of hard links are hard links, since cargo replaces a name that is not.
 func (s *standIns) make(original fs.FileInfo, path string) error {
-	if i := slices.IndexFunc(s.originals, func(other fs.FileInfo) bool { return os.SameFile(original, other) }); i >= 0 {
+	isSame := func(other fs.FileInfo) bool { return os.SameFile(original, other) }
+	if i := slices.IndexFunc(s.originals, isSame); i >= 0 {
 		return os.Link(s.copies[i], path)
 	}
 	s.originals = append(s.originals, original)
