@@ -24,6 +24,7 @@ type searchCase struct {
 	Inputs    string
 	AlsoRight string `json:"also_right"`
 	Unmixable bool
+	cause
 }
 
 // guiltyFlags are the answers to the cases of the kind "link".
@@ -50,6 +51,8 @@ func TestFaults(t *testing.T) {
 				rename := c.renamer(t, sources, order)
 				report := c.search(t, szbisect, sources, rename)
 				c.checkAnswer(t, report, guiltyFlags[filepath.Base(dir)], rename)
+				c.check(t, report)
+				c.cause = cause{} // one order is enough for that
 				slices.Reverse(sources)
 			}
 		})
@@ -93,6 +96,7 @@ func (c searchCase) renamer(t *testing.T, sources []string, order int) func(stri
 func (c searchCase) search(t *testing.T, szbisect string, sources []string, edit func(string) string) bisect.Report {
 	dir := t.TempDir()
 	line := []string{szbisect, "-cache", "off", "-json", "report.json", "-good", c.Good, "-bad", c.Bad}
+	line = append(line, c.flags(t)...)
 	for _, source := range sources {
 		text, err := os.ReadFile(source)
 		check(t, err)

@@ -15,7 +15,10 @@ import (
 
 // miscompile is a case.json. A case without a culprit is a trap for the mixing: both builds are
 // right, so every hybrid must be right too.
-type miscompile struct{ Good, Bad, Culprit string }
+type miscompile struct {
+	Good, Bad, Culprit string
+	cause
+}
 
 func TestMiscompiles(t *testing.T) {
 	bin := cmdtest.Install(t)
@@ -35,7 +38,7 @@ func TestMiscompiles(t *testing.T) {
 				testTrap(t, szbuild)
 			} else {
 				szbisect := append([]string{filepath.Join(bin, "szbisect"), "-timeout", "1s"}, flags...)
-				wantCulprit(t, c.Culprit, szbisect...)
+				c.check(t, wantCulprit(t, c.Culprit, append(szbisect, c.flags(t)...)...))
 			}
 		})
 	}
