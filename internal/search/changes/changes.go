@@ -30,6 +30,14 @@ type statement struct {
 	origin    Origin
 }
 
+// ParsePlain lists each line of a dump that has no places.
+func ParsePlain(dump string) (listing Listing) {
+	for line := range strings.SplitSeq(strings.TrimSpace(dump), "\n") {
+		listing = append(listing, statement{text: line, key: line})
+	}
+	return listing
+}
+
 // A Change is the difference between two listings.
 type Change struct {
 	// Diff is in the unified form, and each hunk's header has its first source line.

@@ -33,6 +33,9 @@ func (d *diagnosis) judge(ctx context.Context) error {
 	if d.Confidence != 0 {
 		e.gaps = append(e.gaps, "the failure comes and goes, as a data race does")
 	}
+	if d.Effect != 0 {
+		e.gaps = append(e.gaps, "a number may drift by rounding, in ways that no flag controls")
+	}
 	if !d.Build.SidesReadAlike() {
 		e.gaps = slices.Insert(e.gaps, 0, "the sides' flags give them different source to compile")
 	}
@@ -75,8 +78,8 @@ func (d *diagnosis) readFindings(e *evidence) {
 func (d *diagnosis) sortFindings(run sanitizerRun) (own, others []finding) {
 	for _, f := range run.findings {
 		depth := 1
-		// The culprit may have inlined its callees, or rely on what they do to memory.
-		if d.Pairing.Inherits() || f.by != ubsan && f.by != clangUBSan {
+		// The culprit may have inlined its callees. TySan and MSan may notice only in those what it has done.
+		if d.Pairing.Inherits() || f.by == tysan || f.by == msan {
 			depth = 3
 		}
 		if f.isIn(d.Functions, depth) {

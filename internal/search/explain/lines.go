@@ -96,6 +96,8 @@ func (d *diagnosis) parse(ctx context.Context, s snapshot) (parser, error) {
 	text := string(s.data)
 	return func(wants func(string) bool) changes.Listing {
 		switch {
+		case strings.HasPrefix(text, translatorHeading):
+			return changes.ParsePlain(text)
 		case strings.Contains(text, ";; Function "):
 			return changes.ParseGCC(text, wants)
 		case strings.Contains(text, "# Machine code for function "):

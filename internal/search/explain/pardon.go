@@ -28,6 +28,10 @@ const (
 	restrictPointer offence = "breaks the promise of a restrict pointer"
 	deadObject      offence = "uses an object outside its lifetime"
 	endlessLoop     offence = "has an endless loop that does nothing"
+	foldedProduct   offence = "counts on each product being rounded, even in a constant"
+	dataRace        offence = "shares memory between threads without a lock"
+	// disproved stands for a licence whose converse does not break the good side.
+	disproved offence = "depends on that flag"
 	// licence is no offence: the flag takes back a freedom that the bad side has been given.
 	licence offence = ""
 )
@@ -59,20 +63,26 @@ func (s setting) isFortran() bool { return s.GCC && s.language == program.Fortra
 
 func (s setting) isGCCOrClang() bool { return s.GCC || s.Clang }
 
-// mayFuse reports whether the machine may have a fused multiply-add. If not, the flag could cure only by luck.
+// mayFuse reports whether the machine may have a fused multiply-add.
 func (s setting) mayFuse() bool {
 	isX86 := s.target == platform.X8664 || s.target == platform.X8632
 	return s.isGCCOrClang() && (!isX86 || s.has("-mfma", "-march=", "-mavx512"))
 }
 
-func (s setting) hasFastMath() bool { return s.has("-ffast-math", "-Ofast", "-ffp-model=") }
-
-func (s setting) hasUnsafeMath() bool { return s.hasFastMath() || s.has("-funsafe-math-optimizations") }
+// fusesConstants reports whether only folding can fuse. A cure is then more likely to be luck.
+func (s setting) fusesConstants() bool { return s.Clang && !s.mayFuse() }
 
 // under applies to a compiler that has been given one of the flags.
 func under(flags ...string) func(setting) bool {
 	return func(s setting) bool { return s.has(flags...) }
 }
+
+// inFastMath is under for flags that -ffast-math implies.
+func inFastMath(flags ...string) func(setting) bool {
+	return under(append(flags, "-ffast-math", "-Ofast", "-ffp-model=")...)
+}
+
+const unsafeMath = "-funsafe-math-optimizations"
 
 var pardons = []pardon{
 	{"-fno-strict-aliasing", aliasing, setting.isGCCOrClang, false},
@@ -93,18 +103,19 @@ var pardons = []pardon{
 	{"-D__restrict=", restrictPointer, setting.isC, true},
 	{"-D__restrict__=", restrictPointer, setting.isC, true},
 	{"-fno-automatic", uninitialised, setting.isFortran, true},
+	{"-fno-allow-store-data-races", dataRace, setting.mayInventStores, true},
+	{"-ffp-contract=off", foldedProduct, setting.fusesConstants, true},
 
 	{"-ffp-contract=off", licence, setting.mayFuse, false},
-	{"-fno-fast-math", licence, setting.hasFastMath, false},
-	{"-fno-finite-math-only", licence, func(s setting) bool { return s.hasFastMath() || s.has("-ffinite-math") }, false},
-	{"-fno-associative-math", licence, func(s setting) bool { return s.hasUnsafeMath() || s.has("-fassociative") }, false},
-	{"-fno-reciprocal-math", licence, func(s setting) bool { return s.hasUnsafeMath() || s.has("-freciprocal") }, false},
-	{"-fsigned-zeros", licence, func(s setting) bool { return s.hasUnsafeMath() || s.has("-fno-signed-zeros") }, false},
-	{"-fno-unsafe-math-optimizations", licence, under("-funsafe-math-optimizations"), false},
+	{"-fno-fast-math", licence, inFastMath(), false},
+	{"-fno-finite-math-only", licence, inFastMath("-ffinite-math-only"), false},
+	{"-fno-associative-math", licence, inFastMath(unsafeMath, "-fassociative-math"), false},
+	{"-fno-reciprocal-math", licence, inFastMath(unsafeMath, "-freciprocal-math"), false},
+	{"-fsigned-zeros", licence, inFastMath(unsafeMath, "-fno-signed-zeros"), false},
+	{"-fno-unsafe-math-optimizations", licence, under(unsafeMath), false},
 	{"-fmath-errno", licence, under("-fno-math-errno"), false},
 	{"-fno-cx-limited-range", licence, under("-fcx-limited-range"), false},
-	{"-fno-allow-store-data-races", licence, func(s setting) bool { return s.GCC && s.has("-Ofast", "-fallow-store") }, false},
-	{"-fprotect-parens", licence, func(s setting) bool { return s.isFortran() && s.has("-Ofast", "-fno-protect") }, false},
+	{"-fprotect-parens", licence, func(s setting) bool { return s.isFortran() && s.has("-Ofast") }, false},
 	{"-ffloat-store", licence, func(s setting) bool { return s.GCC && s.usesX87() }, false},
 	{"-fno-merge-all-constants", licence, under("-fmerge-all-constants"), false},
 	{"-fsigned-char", licence, under("-funsigned-char"), false},
@@ -112,6 +123,17 @@ var pardons = []pardon{
 	{"-Coverflow-checks=on", licence, func(s setting) bool { return s.Rustc }, false},
 	{"-Cdebug-assertions=on", licence, func(s setting) bool { return s.Rustc }, false},
 }
+
+// converses are known for the licences that change the program's meaning at every level of optimisation. Their
+// cure is luck unless the converse breaks the good side.
+var converses = map[string]string{
+	"-fsigned-char":         "-funsigned-char",
+	"-funsigned-char":       "-fsigned-char",
+	"-Coverflow-checks=on":  "-Coverflow-checks=off",
+	"-Cdebug-assertions=on": "-Cdebug-assertions=off",
+}
+
+func (s setting) mayInventStores() bool { return s.GCC && s.has("-Ofast", "-fallow-store-data-races") }
 
 // isOldClang reports whether it is one that has no plain flag to fill variables with zeros.
 func (s setting) isOldClang() bool { return s.Clang && s.Version < 16 }
@@ -161,9 +183,19 @@ func (d *diagnosis) tryPardons(ctx context.Context, s setting) (t pardonTrials, 
 		if err != nil {
 			return t, err
 		}
-		if cured {
-			t.curing = append(t.curing, p)
+		if !cured {
+			continue
 		}
+		if converse, ok := converses[p.flag]; ok {
+			matters, err := d.failsOnlyWith(ctx, "the good side", build.GoodSide, nil, converse)
+			if err := onlyFatal(ctx, err); err != nil {
+				return t, err
+			}
+			if !matters {
+				p.offence = disproved
+			}
+		}
+		t.curing = append(t.curing, p)
 	}
 	return t, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -41,6 +42,11 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 			return d.linkIR(ctx, spec, bitcode, switches, output)
 		},
 	})
+	d.guilty.snapshots = func(ctx context.Context) (before, after snapshot, _ error) {
+		output, err := d.workbench.Generate(ctx, spec, bitcode, "-verbose=inst")
+		before.data, after.data = dumpsAround(output.Log, passes[limit-1], d.symbols)
+		return before, after, err
+	}
 	alone := disabling(passes[limit-1 : limit])
 	fails, err := d.fails(ctx, "the translator with "+alone[0], spec, bitcode, alone...)
 	if err == nil && !fails {
@@ -49,4 +55,22 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		d.remedies = append(d.remedies, alone...)
 	}
 	return onlyFatal(ctx, err)
+}
+
+// translatorHeading opens each dump of -verbose, as in "*** f after lay out".
+const translatorHeading = "*** "
+
+// dumpsAround picks from the log of -verbose the functions' dumps just before and after a pass.
+func dumpsAround(log, pass string, symbols []string) (before, after []byte) {
+	var previous string
+	for dump := range strings.SplitSeq("\n"+log, "\n"+translatorHeading) {
+		heading, code, _ := strings.Cut(dump, "\n")
+		symbol, last, _ := strings.Cut(heading, " after ")
+		if slices.Contains(symbols, symbol) && strings.ReplaceAll(last, " ", "-") == pass {
+			before = fmt.Appendf(before, "%s%s\n%s\n", translatorHeading, symbol, previous)
+			after = fmt.Appendf(after, "%s%s\n%s\n", translatorHeading, symbol, code)
+		}
+		previous = code
+	}
+	return before, after
 }

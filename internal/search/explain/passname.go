@@ -34,7 +34,7 @@ func spellings(ctx context.Context, opt, pass string) []string {
 	return slices.DeleteFunc(others, isOther)
 }
 
-var classLine = regexp.MustCompile(`BISECT: running pass \(\d+\) (\S+) on .*\n(?:Running analysis.*\n)* *Running pass: (\w+)`)
+var classLine = regexp.MustCompile(`BISECT: running pass .*\n(?: *Running analysis.*\n)* *Running pass: (\w+)`)
 
 // useClassName has the report call a pass of LLVM's optimiser as all versions before 22 do.
 func (d *diagnosis) useClassName(ctx context.Context) {
@@ -45,11 +45,9 @@ func (d *diagnosis) useClassName(ctx context.Context) {
 	}
 	// If opt does not know the pass, the name stays.
 	_, log, _ := runTool(ctx, opt, anyLoop, "-passes="+pass, limitOption(-1), "-debug-pass-manager", "-disable-output")
-	for _, match := range classLine.FindAllStringSubmatch(log, -1) {
-		if match[1] == pass {
-			d.result.Pass = match[2]
-			d.sumUp(match[2] + " (" + pass + ")")
-		}
+	if matches := classLine.FindAllStringSubmatch(log, -1); len(matches) > 0 {
+		d.result.Pass = matches[len(matches)-1][1] // a pass on loops follows those that prepare them
+		d.sumUp(d.result.Pass + " (" + pass + ")")
 	}
 }
 

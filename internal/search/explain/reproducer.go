@@ -110,7 +110,7 @@ func (r *reproducer) addCodeGeneration(ctx context.Context) error {
 	if spec := r.Build.Bad.Words(); spec[0] == "sz" {
 		r.addCommand([]string{"szc"}, spec[1:], []string{"function.ll", "-o", "function.o"})
 	}
-	if r.result.Stage != backEnd {
+	if r.result.Stage != backEnd || !r.usesLLVM() {
 		return nil
 	}
 	flags, assembly, object := r.backEndFlags()

@@ -57,6 +57,8 @@ type finding struct {
 	text string
 	// frames are the lines of its stack traces, from the name of the function on.
 	frames []string
+	// owner is the like for the function whose variable ASan has seen misused.
+	owner string
 }
 
 // Sanitize runs the test on the good build under UBSan and ASan.
@@ -111,11 +113,17 @@ func (s *sanitizer) options(logs string) runner.Options {
 	if strings.Contains(logs, quote) {
 		quote = "'"
 	}
-	const format = "%s=detect_leaks=0:color=never:print_stacktrace=1:log_path=%s%s/log%[2]s"
-	return runner.Options{Verbose: true, Env: []string{fmt.Sprintf(format, s.variable, quote, logs)}, Logs: logs}
+	const common = "detect_leaks=0:detect_stack_use_after_return=1:color=never:print_stacktrace=1"
+	setting := fmt.Sprintf("%s=%s:log_path=%s%s/log%[3]s", s.variable, common, quote, logs)
+	return runner.Options{Verbose: true, Env: []string{setting}, Logs: logs}
 }
 
-var stackFrame = regexp.MustCompile(`(?m)^ +#\d+ 0x[[:xdigit:]]+ +(?:in )?(.*)`)
+const framePattern = `\n +#\d+ 0x[[:xdigit:]]+ +(?:in )?(.*)`
+
+var (
+	stackFrame = regexp.MustCompile(framePattern)
+	ownerFrame = regexp.MustCompile(` in frame` + framePattern)
+)
 
 // findings returns the distinct ones in a run's standard error.
 func (s *sanitizer) findings(stderr string) (found []finding) {
@@ -131,6 +139,9 @@ func (s *sanitizer) findings(stderr string) (found []finding) {
 		for _, frame := range stackFrame.FindAllStringSubmatch(report, -1) {
 			f.frames = append(f.frames, frame[1])
 		}
+		if owner := ownerFrame.FindStringSubmatch(report); owner != nil {
+			f.owner = owner[1]
+		}
 		if s == tysan && len(f.frames) > 0 { // the others say where
 			f.text += ", in " + f.frames[0]
 		}
@@ -142,11 +153,11 @@ func (s *sanitizer) findings(stderr string) (found []finding) {
 	return found
 }
 
-// isIn reports whether one of the finding's innermost frames is of one of the functions.
+// isIn reports whether the finding's owner, or one of its innermost frames, is of one of the functions.
 func (f finding) isIn(functions []bisect.Function, depth int) bool {
 	isRuntime := func(frame string) bool { return runtimeFrame.MatchString(frame) }
 	frames := slices.DeleteFunc(slices.Clone(f.frames), isRuntime)
-	frames = frames[:min(depth, len(frames))]
+	frames = append(frames[:min(depth, len(frames))], f.owner)
 	return slices.ContainsFunc(functions, func(function bisect.Function) bool {
 		// Demanglers differ in all but the bare name, and gcc adds suffixes such as .isra.0.
 		names := regexp.QuoteMeta(function.Symbol) + "|" + regexp.QuoteMeta(bareName(function.Name))

@@ -45,7 +45,7 @@ func (e *evidence) weigh() (bisect.Fault, string) {
 		const format = "The bad side is free to give another result here, and %s takes that freedom back."
 		return bisect.FaultAllowed, fmt.Sprintf(format, flag)
 	}
-	if e.rival != "" && len(e.pardons.curing) > 0 {
+	if e.rival != "" && len(e.pardons.curing) == 1 {
 		p := e.pardons.curing[0]
 		const format = "It seems that it %s: %s cures it, and the optimiser of %s breaks it too."
 		return bisect.FaultProgram, fmt.Sprintf(format, p.offence, p.flag, e.rival)
@@ -120,7 +120,7 @@ func (e *evidence) suspicion() string {
 	case e.pardons.cureTogether && len(e.pardons.curing) == 0:
 		return "The pardoning flags cure it together, but none does alone."
 	case len(e.gaps) > 0:
-		return "Undefined behaviour cannot be ruled out: " + e.gaps[0] + "."
+		return "The program cannot be ruled out: " + e.gaps[0] + "."
 	case !e.isLocated:
 		return "No check finds undefined behaviour, but no pass is at fault either. " +
 			"The program may count on what the language leaves unspecified."
@@ -131,7 +131,8 @@ func (e *evidence) suspicion() string {
 // wouldHaveSeen reports whether the checks would have found an offence, had the program committed it.
 func (e *evidence) wouldHaveSeen(o offence) bool {
 	seenByUBSan := []offence{overflow, pointerOverflow, nullPointer, floatCast, missingReturn}
-	return len(e.gaps) == 0 && (o == uninitialised || e.seesAllOverflow && slices.Contains(seenByUBSan, o))
+	isChecked := o == uninitialised || e.seesAllOverflow && slices.Contains(seenByUBSan, o)
+	return o == disproved || isChecked && len(e.gaps) == 0
 }
 
 // ForLink explains a culprit that is the link's flags.
