@@ -33,7 +33,7 @@ func (c cause) check(t *testing.T, report bisect.Report) {
 	}
 	e := report.Culprits[0].Explanation
 	if e.Fault != c.Fault || e.Pass != c.Pass || c.CuredBy != "" && !slices.Contains(e.CuredBy, c.CuredBy) {
-		t.Errorf("want %+v, got %+v", c, e)
+		t.Errorf("want %+v, got %s (%s), %q and %q", c, e.Fault, e.Grounds, e.Summary, e.CuredBy)
 	}
 	if c.Pass == "" && !strings.Contains(e.Summary, "No pass is named: none") {
 		t.Errorf("the summary does not say that no pass cures it: %s", e.Summary)
@@ -43,7 +43,8 @@ func (c cause) check(t *testing.T, report bisect.Report) {
 	}
 	readme, err := os.ReadFile(filepath.Join(e.Reproducer, "README.md"))
 	check(t, err)
-	if strings.Contains(string(readme), "miscompiles") != (c.Fault == bisect.FaultCompiler) {
-		t.Errorf("only the compiler's fault is a miscompile, but the report to paste is:\n%s", readme)
+	title, _, _ := strings.Cut(string(readme), "\n")
+	if strings.Contains(title, "miscompiles") != (c.Fault == bisect.FaultCompiler) {
+		t.Errorf("only the compiler's fault is a miscompile, but the report to paste is titled %s", title)
 	}
 }
