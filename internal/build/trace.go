@@ -55,11 +55,11 @@ func (s *Switchboard) Marked() (items []int, err error) {
 }
 
 // GoodTwin pairs the good side's objects with themselves, with the named files taken apart and nothing
-// compiled. Its switchboard is the good build, with a slot for each function of those files. A file that
-// cannot be taken apart is outside its scope.
+// compiled. Its switchboard is the hybrid with nothing bad, with a slot for each function of those files.
+// A file that cannot be taken apart is outside its scope.
 func (p *Pairing) GoodTwin(ctx context.Context, files []string) (*Pairing, error) {
 	b := p.build
-	twin := &Pairing{Scope: Scope{Split: hybrid.AsIs}, build: b, line: b.linker.lineOf(b.Good.spec), modules: p.modules}
+	twin := &Pairing{Scope: p.Scope, build: b, line: p.line, modules: p.modules}
 	twin.units = make([]hybrid.Unit, len(p.units))
 	err := inParallel(ctx, len(p.units), func(_ context.Context, i int) error {
 		u := p.units[i]

@@ -10,7 +10,7 @@
 //	method.go                 choosing between the switchboard and linking
 //	bisection.go, confirm.go  from suspects to culprits
 //	rank*.go                  with -metric, from suspects to their shares of a gap
-//	trace.go                  which of the suspects the test runs
+//	trace.go, twin.go         which of the suspects the test runs
 //	layouts.go                whether the sides disagree on a type
 //	answer.go                 the culprits, as they are handed to the report
 //	probe.go, limits.go       an executable to test, and how long it may run

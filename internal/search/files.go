@@ -54,8 +54,14 @@ func (d *driver) findFiles(ctx context.Context) (fileResult, error) {
 	b.search.Weights = s.sizes(s.suspects) // by their items, which are bisected next
 	// The functions' search proves what this one finds. Only -all counts on it to miss no file.
 	b.search.Provisional = !d.options.Strategy.All
-	if err := b.traceFiles(ctx); err != nil {
+	isTraced, err := d.traceByTwin(ctx)
+	if err != nil {
 		return narrowed, err
+	}
+	if isTraced {
+		b.search.Weights = s.sizesThatRan(s.suspects)
+		b.search.Unlikely = s.unlikely(s.suspects)
+		d.events.Notef("the test runs %d of the %d files", len(s.suspectsThatRan()), len(s.suspects))
 	}
 	const laterRuns = 6
 	d.tester.expect(s.functionCount(), laterRuns)

@@ -158,8 +158,16 @@ func (d *driver) explainPass(ctx context.Context, allBad probe) error {
 
 // searchByLinking links each hybrid. Unlike a switchboard, that can also switch data and whole files.
 func (d *driver) searchByLinking(ctx context.Context) (answer, error) {
-	if err := d.checkControl(ctx, linked); err != nil {
+	isTraced, err := d.traceByTwin(ctx)
+	// The twin stands for the control, unless that must show whether runs disturb each other.
+	if err == nil && (!isTraced || d.tester.width > 1) {
+		err = d.checkControl(ctx, linked)
+	}
+	if err != nil {
 		return answer{}, err
+	}
+	if isTraced {
+		d.announceTrace()
 	}
 	suspects, err := d.failingSuspects(ctx)
 	if err != nil {

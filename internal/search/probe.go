@@ -76,6 +76,9 @@ func (p probe) id() string {
 	if !p.stage.sameIR { // each stage numbers its items in its own way
 		id += fmt.Sprintf(" %s %q", p.stage.pairing.Split, p.stage.pairing.Within)
 	}
+	if p.stage.isTwin {
+		id += " twin"
+	}
 	if len(p.undone) > 0 {
 		id += fmt.Sprint(" undoing ", p.undone)
 	}

@@ -16,6 +16,8 @@ type stage struct {
 	pairing *build.Pairing
 	items   []hybrid.Item
 	sameIR  bool
+	// isTwin is set for one that is only traced, in place of another. See twin.go.
+	isTwin bool
 	// selected are the functions in scope that -include and -exclude pick.
 	selected []int
 	// suspects and others are the groups of functions in and out of that selection. data are the data

@@ -19,6 +19,8 @@ import (
 	"example.com/sz/internal/support/words"
 )
 
+const untraceable = "the test cannot be traced, so all the suspects are searched"
+
 // A trace is what traced runs have shown of a stage.
 type trace struct {
 	// isOn is set while the stage's switchboard may be traced.
@@ -46,6 +48,9 @@ func (d *driver) linkSwitchboard(ctx context.Context) (err error) {
 		link = s.pairing.LinkTraceable
 	}
 	s.board, err = link(ctx, d.work.path(switchboardName))
+	if err != nil {
+		s.board = nil
+	}
 	return err
 }
 
@@ -182,69 +187,6 @@ func (d *driver) announceTrace() {
 	if seen := d.stage.describeTrace(); seen != nil {
 		d.events.Notef("the test runs %d of the %s", seen.Ran, words.Count(seen.Suspects, "suspect"))
 	} else if d.stage.trace.isOn {
-		d.events.Notef("the test cannot be traced, so all the suspects are searched")
+		d.events.Notef(untraceable)
 	}
-}
-
-// minTracedFiles is how many files must differ, for a run that only traces them to be likely to pay.
-const minTracedFiles = 16
-
-// traceFiles weighs each file of a bisection by its functions that run, and makes it unlikely if none do.
-// Whole files have no slots, so that takes one run of the good build's twin.
-func (b *bisection) traceFiles(ctx context.Context) error {
-	files := b.stage.filesOf(b.suspects)
-	if len(b.suspects) < minTracedFiles || !b.canTrace(b.stage.pairing) {
-		return nil
-	}
-	twin, err := b.traceTwin(ctx, files)
-	if twin == nil {
-		return err
-	}
-	calls := map[string]float64{} // it lacks the files that have no slot
-	for i, item := range twin.items {
-		if item.Data || item.WholeFile {
-			continue
-		}
-		count := calls[item.File]
-		if twin.trace.called[i] {
-			count++
-		}
-		calls[item.File] = count
-	}
-	for i, group := range b.suspects {
-		count, hasSlots := calls[b.stage.items[group].File]
-		if hasSlots {
-			b.search.Weights[i] = max(count, 1)
-		}
-		if hasSlots && count == 0 {
-			b.search.Unlikely = append(b.search.Unlikely, i)
-		}
-	}
-	b.events.Notef("the test runs %d of the %d files", len(b.suspects)-len(b.search.Unlikely), len(b.suspects))
-	return nil
-}
-
-// traceTwin returns the stage of the good build's twin, once that has passed a traced run, and else nil.
-func (d *driver) traceTwin(ctx context.Context, files []string) (*stage, error) {
-	pairing, err := d.stage.pairing.GoodTwin(ctx, files)
-	var board *build.Switchboard
-	if err == nil {
-		board, err = pairing.LinkTraceable(ctx, d.work.path("twin"))
-	}
-	if err != nil && (ctx.Err() != nil || build.IsOutOfRoom(err)) {
-		return nil, err
-	}
-	if err == nil {
-		twin := newStage(pairing, nil, true)
-		twin.board = board
-		results, err := d.tester.runTraced(ctx, twin.probe("the good build, traced", patched, nil), 1)
-		if err != nil {
-			return nil, err
-		}
-		if results[0].verdict == bisect.Pass && len(twin.trace.called) > 0 {
-			return twin, nil
-		}
-	}
-	d.events.Notef("the files cannot be traced, so all of them are searched")
-	return nil, nil
 }

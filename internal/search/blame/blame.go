@@ -173,9 +173,7 @@ func (s Search) First(ctx context.Context) (Result, error) {
 			return p.conclude(ctx, found)
 		}
 		if verdict == bisect.Fail && p.isApparentFault(found, cure) {
-			result, err := p.conclude(ctx, found)
-			result.IsApparent = true
-			return result, err
+			return p.concludeWithApparent(ctx, found)
 		}
 		if err := p.startSpending(ctx, found); err != nil {
 			return Result{}, err

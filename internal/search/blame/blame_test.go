@@ -215,10 +215,20 @@ func TestSymptomsSpareTheSearchForOtherFaults(t *testing.T) {
 		s := w.search(1)
 		s.Hasty = !w.hasCases
 		result, err := s.First(t.Context())
-		const limit = 6 + 2 // one bisection, the culprit alone, and its cure
+		const limit = 6 + 3 // one bisection, the culprit alone, its cure, and perhaps a control
 		if err != nil || !slices.Equal(result.Culprits[0].Members, w.faults[0]) || w.runs > limit {
 			t.Fatalf("seed %d: %+v in %d runs, %v", seed, result, w.runs, err)
 		}
+	}
+}
+
+func TestAHastySearchBlamesNobodyIfEveryHybridFails(t *testing.T) {
+	w, _ := newWorld(1, 20)
+	w.faults = [][]int{nil}
+	s := w.search(1)
+	s.Hasty = true
+	if result, err := s.First(t.Context()); !errors.Is(err, ErrAlwaysFails) {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 

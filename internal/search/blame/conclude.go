@@ -29,6 +29,16 @@ func (p *prover) concludeWithBest(ctx context.Context) (Result, error) {
 	return p.conclude(ctx, joined...)
 }
 
+// concludeWithApparent names a candidate for its symptom, unless every hybrid has that symptom.
+func (p *prover) concludeWithApparent(ctx context.Context, c candidate) (Result, error) {
+	if err := p.checkSomePass(ctx); err != nil {
+		return Result{}, err
+	}
+	result, err := p.conclude(ctx, c)
+	result.IsApparent = true
+	return result, err
+}
+
 // concludeOnlyIfProven names all the candidates as one if they cure together, or else a single cure.
 func (p *prover) concludeOnlyIfProven(ctx context.Context) (Result, error) {
 	joined, err := p.asOne(ctx)
