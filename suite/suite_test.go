@@ -49,7 +49,7 @@ func TestSuite(t *testing.T) {
 				t.Parallel()
 				bitcode := module(t, target, name)
 				for _, spec := range badSpecs() {
-					t.Run(spec, func(t *testing.T) { w.testHybrids(t, name, bitcode, spec) })
+					t.Run(spec, func(t *testing.T) { w.testHybrids(t, target, name, bitcode, spec) })
 				}
 			})
 		}
@@ -154,11 +154,15 @@ func (w workspace) command(name, badSpec string, args ...string) []string {
 }
 
 // testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
-func (w workspace) testHybrids(t *testing.T, name, bitcode, spec string) {
+func (w workspace) testHybrids(t *testing.T, target, name, bitcode, spec string) {
 	exe := filepath.Join(t.TempDir(), name)
 	test, err := builtin(t, name)[0].Check(t.Context(), "")
 	check(t, err)
-	test = strings.ReplaceAll(test, "{}", shell.Join(exe))
+	command := []string{exe}
+	if target == "aarch64" {
+		command = []string{"qemu-aarch64", exe}
+	}
+	test = strings.ReplaceAll(test, "{}", shell.Join(command...))
 	verify := func(what string, selection ...string) {
 		args := slices.Concat(selection, []string{"-o", exe, bitcode})
 		run(t, w.command("szbuild", spec, args...)...)
