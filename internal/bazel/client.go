@@ -116,7 +116,8 @@ func (c *client) packageFlags(roots ...string) (flags []string) {
 // checkPackageRoot refuses a directory that --package_path cannot hold, and names what chose it.
 func checkPackageRoot(root, chosenBy string) error {
 	if strings.Contains(root, ":") {
-		return fmt.Errorf("%s: Bazel cannot use a directory with a colon in its path; choose another %s", root, chosenBy)
+		const problem = "Bazel cannot use a directory with a colon in its path"
+		return fmt.Errorf("%s: %s; choose another %s", root, problem, chosenBy)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"example.com/sz/internal/build"
@@ -74,8 +73,10 @@ func (c *client) buildCopy(ctx context.Context, test survey, o build.Options) (s
 	if !strings.HasSuffix(test.kind, "_test rule") && test.kind != "alias rule" {
 		return survey{}, fmt.Errorf("-bazel %s: %s, and it is a %s", test.label, oneTest, test.kind)
 	}
-	if i := slices.IndexFunc(c.flags, func(flag string) bool { return strings.HasPrefix(flag, settingPrefix) }); i >= 0 {
-		return survey{}, fmt.Errorf("%s does not reach a cc_test: use -good, -bad, -split or -include", c.flags[i])
+	for _, flag := range c.flags {
+		if strings.HasPrefix(flag, settingPrefix) {
+			return survey{}, fmt.Errorf("%s does not reach a cc_test: use -good, -bad, -split or -include", flag)
+		}
 	}
 	root, err := inject(ctx, test, o)
 	if err != nil {

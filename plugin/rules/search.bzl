@@ -58,5 +58,6 @@ def sz_bisect(name, test, good = None, bad = None, tools = None, split = None, t
 
     # Below a rule that is no test, Bazel drops the flags for tests, unless the rule asks for them so. A cc_test
     # would then be in two configurations with one output directory, and its actions would conflict.
+    # buildifier: disable=canonical-repository
     kwargs["transitive_configs"] = kwargs.get("transitive_configs", []) + ["@@//command_line_option/fragment:test"]
     _sz_bisect(name = name, test = name + ".hybrid", **kwargs)
