@@ -91,7 +91,8 @@ func TestASuspectAccountsForWhatItsCureMends(t *testing.T) {
 	cases := func(a, b, c string) *runner.Run {
 		return exits(1, a+": a\n"+b+": b\n"+c+": c\n"+strconv.Itoa(strings.Count(a+b+c, "FAIL"))+" failed\n", "")
 	}
-	first, second, both := cases("FAIL", "PASS", "PASS"), cases("PASS", "FAIL", "PASS"), cases("FAIL", "FAIL", "PASS")
+	first, second := cases("FAIL", "PASS", "PASS"), cases("PASS", "FAIL", "PASS")
+	both := cases("FAIL", "FAIL", "PASS")
 	cut := exits(1, "PASS: c\nFA\n[900 bytes left out]\nss\nFAIL: b\n", "")
 	asserts := func(place string) *runner.Run { return exits(134, "", place+": Assertion failed\nAborted\n") }
 	crash := exits(139, "", "Segmentation fault\n")
