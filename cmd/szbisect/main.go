@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/cli"
 	"example.com/sz/internal/cli/config"
 	"example.com/sz/internal/search"
 	"example.com/sz/internal/search/calls"
+	"example.com/sz/internal/search/reduce"
 	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/progress"
@@ -41,6 +43,9 @@ var exitStatus = map[bisect.Outcome]int{
 
 // services are what the scripts in -out ask of this command, by its first argument.
 var services = map[string]func(ctx context.Context, args []string) error{
+	build.GenerateFlag: build.Generate,
+	reduce.GuardFlag:   reduce.Guard,
+	reduce.JudgeFlag:   reduce.Judge,
 	calls.StopFlag: func(ctx context.Context, args []string) error {
 		return calls.Stop(ctx, calls.Dir(args[0]), os.Stdout)
 	},

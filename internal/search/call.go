@@ -20,16 +20,6 @@ import (
 
 var errSkipsCalls = errors.New("the test cannot tell with only some calls bad")
 
-// storedTest returns the test in the form that outlives the search, or nil if Bazel runs it or it is a metric.
-func (d *driver) storedTest(found answer) (*rerun.Test, error) {
-	if d.options.Bazel.IsGiven() || d.options.Metric.Name != "" {
-		return nil, nil
-	}
-	dir, err := os.Getwd()
-	t := d.tester
-	return &rerun.Test{Test: t.test, Dir: dir, Good: found.good.Run, Limit: t.limit(), IsParallel: t.width > 1}, err
-}
-
 // findCall counts the calls of a culprit's first function, and leaves the hybrid for that in a directory of -out.
 // Its error is one that ends the search.
 func (d *driver) findCall(ctx context.Context, c culprit, test *rerun.Test, name string) (explain.Call, error) {
@@ -86,13 +76,9 @@ func (d *driver) bisectCalls(ctx context.Context, dir calls.Dir, name string) (_
 		}
 		return results[0], nil
 	}
-	chances := 1
-	if d.tester.flaky {
-		chances = cureChances
-	}
 	window, reason := calls.Find(func(w calls.Window) (bool, error) {
 		r := result{verdict: bisect.Pass}
-		for try := 0; try < chances && err == nil && r.verdict == bisect.Pass; try++ {
+		for try := 0; try < d.chances() && err == nil && r.verdict == bisect.Pass; try++ {
 			r, err = once(w)
 		}
 		if err == nil && r.verdict == bisect.Skip {

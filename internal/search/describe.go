@@ -38,6 +38,9 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 	result.Rest = found.rest
 	result.Trace = d.stage.describeTrace()
 	result.Runs = d.subject.earlyRuns + len(d.tester.history)
+	if d.explainer != nil {
+		result.Runs += d.explainer.Runs
+	}
 	for _, r := range d.tester.history {
 		if r.resumed {
 			result.Resumed++
@@ -46,7 +49,10 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 	if d.options.Out == "" {
 		return nil
 	}
-	return d.saveReports(result, evidence)
+	if err := d.saveReports(result, evidence); err != nil || !d.options.Reduce {
+		return err
+	}
+	return d.reduce(ctx, result, evidence)
 }
 
 // describe makes a culprit's entry in the report.

@@ -19,6 +19,7 @@
 //	workspace.go, resume.go   the directory of -out, and its journal
 //	describe.go, notes.go     the report's fields, and its sentences about each culprit
 //	source.go, explain.go     a culprit's place in the source, and the cause that -explain finds
+//	call.go                   the call of it that goes wrong
 //	evidence.go               the files beside the report
 package search
 
@@ -31,6 +32,7 @@ import (
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/search/explain"
 	"example.com/sz/internal/search/runner"
 	"example.com/sz/internal/support/progress"
 )
@@ -47,6 +49,8 @@ type driver struct {
 	stage, fileStage *stage
 	fileResult       fileResult
 	layouts          layoutCheck
+	// explainer is set once -explain has started.
+	explainer *explain.Explainer
 }
 
 // Run searches a program. An error means a wrong call or a failed build; every other end is an

@@ -2,9 +2,13 @@ package search
 
 import (
 	"context"
+	"errors"
+	"os"
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/search/explain"
+	"example.com/sz/internal/search/report"
+	"example.com/sz/internal/search/rerun"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -28,12 +32,13 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 	if err != nil {
 		return err
 	}
-	test, err := d.storedTest(found)
+	explainer.Test, err = d.storedTest(found)
 	if err != nil {
 		return err
 	}
+	d.explainer = explainer
 	for i, c := range found.culprits {
-		call, err := d.findCall(ctx, c, test, numbered("call", i))
+		call, err := d.findCall(ctx, c, explainer.Test, numbered("call", i))
 		if err != nil {
 			return err
 		}
@@ -44,12 +49,49 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 			Bad:         c.run.Run,
 			Reproducer:  d.work.outPath(numbered("reproducer", i)),
 			Call:        call,
+			Kit:         d.work.outPath(numbered("check", i)),
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// storedTest returns the test in the form that outlives the search, or nil if Bazel runs it or it is a metric.
+func (d *driver) storedTest(found answer) (*rerun.Test, error) {
+	if d.options.Bazel.IsGiven() || d.options.Metric.Name != "" {
+		return nil, nil
+	}
+	dir, err := os.Getwd()
+	return &rerun.Test{
+		Test:       d.tester.test,
+		Dir:        dir,
+		Good:       found.good.Run,
+		Limit:      d.tester.limit(),
+		Chances:    d.chances(),
+		IsParallel: d.tester.width > 1,
+		IsNoisy:    d.tester.isNoisy,
+	}, err
+}
+
+// chances is how many runs an executable must pass, to count as free of the fault.
+func (d *driver) chances() int {
+	if d.tester.flaky {
+		return cureChances
+	}
+	return 1
+}
+
+// reduce shrinks the reproducers. The reports are complete before it starts, and again when it ends or is stopped.
+func (d *driver) reduce(ctx context.Context, result *bisect.Report, evidence []report.Evidence) error {
+	if d.explainer == nil {
+		return nil
+	}
+	earlier := d.explainer.Runs
+	err := d.explainer.Reduce(ctx, d.options.ReduceTime, d.events)
+	result.Runs += d.explainer.Runs - earlier
+	return errors.Join(err, d.saveReports(result, evidence))
 }
 
 // A prebuiltTester tests the executables that package explain links.

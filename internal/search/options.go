@@ -1,6 +1,8 @@
 package search
 
 import (
+	"time"
+
 	"cmp"
 
 	"example.com/sz/bisect"
@@ -22,6 +24,9 @@ type Options struct {
 	Metric   Metric
 	// Explain goes on from each culprit to its cause. It needs Out.
 	Explain bool
+	// Reduce then shrinks each reproducer, for up to ReduceTime. It needs Explain.
+	Reduce     bool
+	ReduceTime time.Duration
 	// Out is an existing directory for the journal and the evidence, or empty.
 	Out string
 }

@@ -26,7 +26,7 @@ const (
 
 // resultNames matches all that a search leaves in -out, but for its journal.
 var resultNames = regexp.MustCompile(
-	`^(report\.(html|json)|(hybrid-(good|bad)|reproducer|call)(-\d+)?(\.stdout|\.stderr)?)$`)
+	`^(report\.(html|json)|(hybrid-(good|bad)|reproducer|call|check)(-\d+)?(\.stdout|\.stderr)?)$`)
 
 // A workspace is where a search keeps its files.
 type workspace struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"example.com/sz/internal/build"
 	"example.com/sz/internal/search"
@@ -20,8 +21,9 @@ type Bisect struct {
 // NewBisect returns the defaults.
 func NewBisect() *Bisect {
 	return &Bisect{Options: search.Options{
-		Build:    build.Options{Good: defaultGood, Bad: defaultBad},
-		Strategy: search.Strategy{Jobs: 1},
+		Build:      build.Options{Good: defaultGood, Bad: defaultBad},
+		ReduceTime: 4 * time.Minute,
+		Strategy:   search.Strategy{Jobs: 1},
 	}}
 }
 
@@ -56,6 +58,8 @@ func (s *Bisect) table() []setting {
 			option("no-trace", &s.Strategy.NoTrace, "do not trace the test to search first the suspects that it runs"),
 			option("jobs", &s.Strategy.Jobs, "run `N` probes at once (default 1)").or("j"),
 			option("explain", &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"),
+			option("reduce", &s.Reduce, "explain, and then shrink the reproducer with llvm-reduce or C-Vise"),
+			option("reduce-time", &s.ReduceTime, "stop reducing each reproducer after this `DURATION` (default 4m)"),
 			option("out", &s.Out,
 				"keep the journal, the executables and the HTML report in `DIR` (default with -explain: szbisect-out)"),
 			option("json", &s.JSON, "write the report to `FILE`"),
@@ -63,6 +67,9 @@ func (s *Bisect) table() []setting {
 }
 
 func (s *Bisect) finish(origins map[string]origin) error {
+	if err := s.checkReduce(origins); err != nil {
+		return err
+	}
 	if s.Explain && s.Out == "" {
 		s.Out = "szbisect-out"
 	}
@@ -84,6 +91,24 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	}
 	placing := map[string]string{"-install": s.Test.Install, "-runner": s.Test.Runner}
 	return refuseBesideBuild(s.Build.Inputs.Build, placing)
+}
+
+// checkReduce also turns on -explain, which -reduce starts from.
+func (s *Bisect) checkReduce(origins map[string]origin) error {
+	switch {
+	case !s.Reduce && origins["reduce-time"].source == fromFlag:
+		return errors.New("-reduce-time needs -reduce")
+	case !s.Reduce:
+		return nil
+	case s.ReduceTime <= 0:
+		return fmt.Errorf("%s must be more than 0", origins["reduce-time"].name)
+	case s.Metric.Name != "":
+		return errors.New("-reduce and -metric exclude each other: a reducer needs a test that passes or fails")
+	case s.Bazel.IsGiven():
+		return errors.New("-reduce cannot run a Bazel target's test: give the sources and -test instead")
+	}
+	s.Explain = true
+	return nil
 }
 
 // makePathsAbsolute keeps the outputs in place when the search moves to Bazel's execution root.

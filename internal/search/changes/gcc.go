@@ -23,8 +23,9 @@ var (
 	rtlStart       = regexp.MustCompile(`(?m)^\(note \d+ 0 `)
 	rtlInstruction = regexp.MustCompile(`(?m)^\((?:jump_|call_)?insn\S* \d+ \d+ \d+ (?:\d+ )?(.*(?:\n +.*)*)`)
 	// rtlEnd matches what follows the pattern: its place, the number and name of the pattern, and the notes.
-	rtlEnd   = regexp.MustCompile(`(?s) (?:"([^"]*)":(\d+)(?::\d+)?(?: discrim \d+)? )?-?\d+(?: \{[^}]*\})?\n {5}\(.*`)
-	rtlNoise = regexp.MustCompile(`0x[0-9a-f]{8,}|\s+`)
+	rtlEnd = regexp.MustCompile(`(?s) (?:"([^"]*)":(\d+)(?::\d+)?(?: discrim \d+)? )?-?\d+(?: \{[^}]*\})?\n {5}\(.*`)
+	// rtlNoise matches what any change upsets all over a function: which registers, labels and slots it has.
+	rtlNoise = regexp.MustCompile(`(\(reg\S*|label_ref\S*) \d+( \w+)?|\[[^\[\]]*\]\)|0x[0-9a-f]{8,}|\s+`)
 )
 
 // ParseGCC lists the functions in a dump of GIMPLE or RTL for whose symbols wants is true. GIMPLE has places
@@ -81,7 +82,7 @@ func parseGIMPLE(body string) (listing Listing) {
 func parseRTL(body string) (listing Listing) {
 	for _, instruction := range rtlInstruction.FindAllStringSubmatch(body, -1) {
 		pattern := rtlEnd.ReplaceAllString(instruction[1], "")
-		s := statement{text: pattern, key: rtlNoise.ReplaceAllString(pattern, "")}
+		s := statement{text: pattern, key: rtlNoise.ReplaceAllString(pattern, "$1")}
 		if end := rtlEnd.FindStringSubmatch(instruction[1]); end != nil {
 			s.origin = s.origin.with(end[1], end[2])
 			s.key += end[2]

@@ -12,6 +12,7 @@ import (
 
 	"example.com/sz/bisect"
 	"example.com/sz/internal/build"
+	"example.com/sz/internal/search/rerun"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -23,6 +24,11 @@ type Explainer struct {
 	// Scratch is an absolute path of a directory for files.
 	Scratch string
 
+	// Test is nil if no script can run it. Runs counts those that scripts have made, past the Tester.
+	Test *rerun.Test
+	Runs int
+
+	explained []*diagnosis
 	// probes counts the executables so far, to give each a name of its own.
 	probes int
 }
@@ -44,6 +50,8 @@ type Case struct {
 	// Reproducer is the directory to write.
 	Reproducer string
 	Call       Call
+	// Kit is another, for what the reproducer's check needs of the user's program and test.
+	Kit string
 }
 
 // fatalError marks an error of the test itself, which ends the search.
@@ -81,12 +89,15 @@ type diagnosis struct {
 	changesModule bool
 	// variants says whether each that has been tested fails, by its key.
 	variants map[string]bool
+	// reproducer is set once it has been written.
+	reproducer *reproducer
 }
 
 // Explain explains a culprit, given what the sanitizers found.
 func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bisect.Explanation, error) {
 	defer e.Build.Close()
 	d := &diagnosis{Explainer: e, Case: c, findings: findings, variants: map[string]bool{}}
+	e.explained = append(e.explained, d)
 	d.recordCall()
 	steps := []struct {
 		run     func(context.Context) error
@@ -96,6 +107,7 @@ func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bi
 		{d.judge, "There is no verdict"},
 		{d.findLines, "No line is named"},
 		{d.writeReproducer, "There is no reproducer"},
+		{d.writeCheck, "There is no check for a reducer"},
 	}
 	for _, step := range steps {
 		if d.workbench == nil && d.result.Fault != "" {

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,6 +43,8 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 		"Call":      report.CallSentence(&r.result),
 		"Lines":     report.LinesSentence(&r.result),
 		"Excerpt":   excerptText(r.result.Excerpt),
+		"Reduced":   r.reduced(),
+		"Check":     r.check,
 		"Listings":  r.listings(),
 	})
 	return out.Bytes(), err
@@ -60,8 +63,22 @@ func (r *reproducer) compilerVersion(ctx context.Context) string {
 	return r.Build.Bad.String()
 }
 
-// listing is the function definitions of an IR file.
-type listing struct{ File, Text string }
+// listing is the function definitions of an IR file, or the whole of a reduced one.
+type listing struct{ File, Language, Text string }
+
+// reduced returns nil if there is no such file. Its text is empty if it is too long to paste.
+func (r *reproducer) reduced() *listing {
+	const maxLines = 500
+	if r.result.Reduction == nil {
+		return nil
+	}
+	l := &listing{File: filepath.Base(r.result.Reduction.File)}
+	l.Language = map[string]string{".ll": "llvm", ".i": "c", ".ii": "c++"}[filepath.Ext(l.File)]
+	if r.result.Reduction.To <= maxLines {
+		l.Text = strings.ToValidUTF8(string(r.files[l.File]), "\ufffd")
+	}
+	return l
+}
 
 // listings are the IR files that are short enough to paste.
 func (r *reproducer) listings() (listings []listing) {

@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"example.com/sz/internal/hybrid/inspect"
+	"example.com/sz/internal/search/reduce"
 	"example.com/sz/internal/support/shell"
 )
 
@@ -21,6 +24,9 @@ type reproducer struct {
 	// Commands are run in the reproducer's directory. Checked says what running them has shown.
 	Commands []string
 	Checked  string
+	// source is the name of the preprocessed file, and optPass is opt's for the guilty pass, if there are those.
+	source, optPass string
+	check           *reduce.Check
 }
 
 func (d *diagnosis) writeReproducer(ctx context.Context) error {
@@ -33,6 +39,7 @@ func (d *diagnosis) writeReproducer(ctx context.Context) error {
 		return err
 	}
 	if source != "" {
+		r.source = source
 		r.files[source] = text
 	}
 	if d.before == nil && source == "" {
@@ -92,6 +99,7 @@ func (r *reproducer) addPass(ctx context.Context) error {
 		text, _, err := runTool(ctx, opt, before, "-passes="+pass, "-S")
 		if err == nil && sameFunctions(text, after) {
 			r.addCommand([]string{shown, "-passes=" + pass, "-S", "before.ll", "-o", "result.ll"})
+			r.optPass = pass
 			r.Checked += " The first command turns the one into the other."
 			return nil
 		}
@@ -175,6 +183,21 @@ func (r *reproducer) save() error {
 		return fatalError{err}
 	}
 	r.result.Reproducer = r.Reproducer
+	r.reproducer = r
+	return nil
+}
+
+// update writes the README again, and some other files.
+func (r *reproducer) update(ctx context.Context, names ...string) (err error) {
+	r.files["README.md"], err = r.readme(ctx)
+	for _, name := range append(names, "README.md") {
+		if err == nil {
+			err = renameio.WriteFile(filepath.Join(r.Reproducer, name), r.files[name], 0o666)
+		}
+	}
+	if err != nil {
+		return fatalError{err}
+	}
 	return nil
 }
 

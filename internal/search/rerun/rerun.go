@@ -22,8 +22,10 @@ type Test struct {
 	Good *runner.Run
 	// Limit is the search's time-out.
 	Limit time.Duration
-	// IsParallel is set if several runs may be under way at once.
-	IsParallel bool
+	// Chances is how many runs a failure gets in which to show.
+	Chances int
+	// IsParallel is set if several runs may be under way at once, and IsNoisy if passing runs print different things.
+	IsParallel, IsNoisy bool
 }
 
 // Encode returns the contents of a file for [Load].

@@ -1,0 +1,104 @@
+package build
+
+// A reducer's check links the program thousands of times, in processes of its own, with another object for one file
+// each time. A Relink is all that this takes, as plain data.
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"example.com/sz/internal/hybrid"
+)
+
+// A Relink is the good build, less one file.
+type Relink struct {
+	// Base is the absolute path of the good build, from which a bundle takes the binaries that do not hold the file.
+	Base     string
+	Binaries []RelinkedBinary
+}
+
+// A RelinkedBinary is one that holds the file.
+type RelinkedBinary struct {
+	// File is its name in a bundle, or is empty for an ordinary program.
+	File string
+	// The file's objects go between Before and After.
+	Before, After []hybrid.Object
+	Driver        StoredDriver
+}
+
+// A StoredDriver is the part of a [hybrid.Driver] that is data.
+type StoredDriver struct {
+	C, CXX, Fortran, Command  string
+	Launcher, Flags, CXXFlags []string
+	Objects                   []hybrid.Object
+}
+
+func storeDriver(d hybrid.Driver) StoredDriver {
+	return StoredDriver{d.C, d.CXX, d.Fortran, d.Command, d.Launcher, d.Flags, d.CXXFlags, d.Objects}
+}
+
+func (d StoredDriver) driver() hybrid.Driver {
+	return hybrid.Driver{
+		C: d.C, CXX: d.CXX, Fortran: d.Fortran, Command: d.Command,
+		Launcher: d.Launcher, Flags: d.Flags, CXXFlags: d.CXXFlags, Objects: d.Objects,
+	}
+}
+
+// Relink links the good objects to base, and returns how it did.
+func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
+	p := w.pairing
+	binaries := make([]RelinkedBinary, len(p.parts))
+	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
+		b := RelinkedBinary{File: pathOf(p.parts[i].binary, ""), Driver: storeDriver(d)}
+		var objects []hybrid.Object
+		for j, m := range p.modules {
+			if m.IsIn(p.parts[i].binary) {
+				objects = append(objects, hybrid.Object{Name: m.Name, Data: p.units[j].Good})
+			}
+		}
+		if at := slices.Index(p.parts[i].modules, w.module); at >= 0 {
+			b.Before, b.After = objects[:at], objects[at+1:]
+		}
+		binaries[i] = b
+		return d.Link(ctx, objects, path)
+	}
+	err := w.build.linker.linkEach(ctx, p.line, base, link)
+	r := &Relink{Base: base}
+	for i, b := range binaries {
+		if w.module.IsIn(p.parts[i].binary) {
+			r.Binaries = append(r.Binaries, b)
+		}
+	}
+	return r, err
+}
+
+// Link writes the executable or bundle in which some objects stand for the file.
+func (r *Relink) Link(ctx context.Context, objects []hybrid.Object, output string) error {
+	if r.Binaries[0].File != "" {
+		if err := r.startBundle(output); err != nil {
+			return err
+		}
+	}
+	for _, b := range r.Binaries {
+		all := slices.Concat(b.Before, objects, b.After)
+		if err := b.Driver.driver().Link(ctx, all, filepath.Join(output, b.File)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// startBundle fills a directory with links to those of the good binaries that stay.
+func (r *Relink) startBundle(dir string) error {
+	entries, err := os.ReadDir(r.Base)
+	err = errors.Join(err, os.Mkdir(dir, 0o777))
+	for _, entry := range entries {
+		if !slices.ContainsFunc(r.Binaries, func(b RelinkedBinary) bool { return b.File == entry.Name() }) {
+			err = errors.Join(err, os.Symlink(filepath.Join(r.Base, entry.Name()), filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package reduce
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+)
+
+// lineMarker matches what the preprocessor leaves besides code, and blank lines.
+var lineMarker = regexp.MustCompile(`(?m)^(# \d+ ".*|[ \t\r]*)\n`)
+
+// reduceSource cuts what is plainly not needed, and hands the rest to C-Vise.
+func (r *reduction) reduceSource(ctx context.Context) error {
+	args := []string{fmt.Sprint("--n=", runtime.GOMAXPROCS(0)), "--tidy", "--skip-key-off", "--shaddap"}
+	if isPreprocessedC(r.Check.Name) {
+		r.try(ctx, lineMarker.ReplaceAll(r.text, nil))
+		r.cutOtherFunctions(ctx)
+		r.cutDeclarations(ctx) // which makes each later try faster
+		r.cutUnexecuted(ctx)
+		r.cutDeclarations(ctx)
+	} else {
+		args = append(args, "--not-c")
+	}
+	program, err := exec.LookPath("cvise")
+	if err != nil {
+		return fmt.Errorf("%w; Debian has it in the package cvise", err)
+	}
+	return r.runReducer(ctx, program, append(args, r.Check.Script, r.Check.Name)...)
+}
+
+// An edit replaces the bytes of a text from one offset to another.
+type edit struct {
+	from, to    int
+	replacement string
+}
+
+// apply makes the marked edits, which are in order. One that lies within another is left out.
+func apply(text []byte, edits []edit, made []bool) (result []byte) {
+	done := 0
+	for i, e := range edits {
+		if (made == nil || made[i]) && e.from >= done {
+			result = append(append(result, text[done:e.from]...), e.replacement...)
+			done = e.to
+		}
+	}
+	return append(result, text[done:]...)
+}
+
+// tryEdits makes what it can of some edits. It gives up on single ones where they are many, and leaves them to C-Vise.
+func (r *reduction) tryEdits(ctx context.Context, edits []edit) {
+	const mostParts = 128
+	text, made := r.text, make([]bool, len(edits))
+	all := make([]int, len(edits))
+	for i := range all {
+		all[i] = i
+	}
+	r.tryCuts(ctx, all, made, 1+len(edits)/mostParts, func() []byte { return apply(text, edits, made) })
+}
+
+// cutOtherFunctions leaves only declarations of them, since the host has their definitions.
+func (r *reduction) cutOtherFunctions(ctx context.Context) {
+	var marks []edit
+	for _, d := range parseSource(r.text).declarations() {
+		if r.isCulprit(d) && d.isStatic { // it would go with its last caller
+			marks = append(marks, edit{d.from, d.from, "__attribute__((used)) "})
+		}
+	}
+	r.try(ctx, apply(r.text, marks, nil))
+	var bodies []edit
+	for _, d := range parseSource(r.text).declarations() {
+		switch {
+		case d.body == 0 || r.isCulprit(d):
+		case d.isMember:
+			bodies = append(bodies, edit{d.from, d.to, ""})
+		default:
+			bodies = append(bodies, edit{d.body, d.to, ";"})
+		}
+	}
+	r.tryEdits(ctx, bodies)
+}
+
+// isCulprit goes by the function's plain name, which a C++ symbol has after its length.
+func (r *reduction) isCulprit(d declaration) bool {
+	if d.body == 0 || d.function == "" {
+		return false
+	}
+	name := regexp.QuoteMeta(d.function)
+	pattern := regexp.MustCompile(fmt.Sprintf(`^%s($|\.)|^_Z.*%d%[1]s`, name, len(d.function)))
+	return slices.ContainsFunc(r.Symbols, pattern.MatchString)
+}
+
+// cutDeclarations removes those that the culprit does not reach by any name.
+func (r *reduction) cutDeclarations(ctx context.Context) {
+	all := parseSource(r.text).declarations()
+	declaring := map[string][]int{}
+	var work []int
+	for i, d := range all {
+		for _, name := range d.declares {
+			declaring[name] = append(declaring[name], i)
+		}
+		if r.isCulprit(d) {
+			work = append(work, i)
+		}
+	}
+	isNeeded := make([]bool, len(all))
+	for len(work) > 0 {
+		next := work[0]
+		work = work[1:]
+		isNeeded[next] = true
+		for _, name := range all[next].uses {
+			work = append(work, declaring[name]...)
+			delete(declaring, name)
+		}
+	}
+	var unused []edit
+	for i, d := range all {
+		if !isNeeded[i] {
+			unused = append(unused, edit{d.from, d.to, ""})
+		}
+	}
+	r.tryEdits(ctx, unused)
+	r.try(ctx, lineMarker.ReplaceAll(r.text, nil))
+}
+
+// cutUnexecuted empties the braces, and removes the cases, that the test never enters.
+func (r *reduction) cutUnexecuted(ctx context.Context) {
+	regions := parseSource(r.text).regions()
+	var calls []edit
+	for i, region := range regions {
+		calls = append(calls, edit{region.entry, region.entry, fmt.Sprintf(" sz_cover(%d);", i)})
+	}
+	const prototype = `void sz_cover(int) __asm__("sz_cover");` + "\n"
+	var cuts []edit
+	for _, i := range r.unexecuted(ctx, append([]byte(prototype), apply(r.text, calls, nil)...), len(regions)) {
+		region := regions[i]
+		if len(cuts) == 0 || region.from >= cuts[len(cuts)-1].to {
+			cuts = append(cuts, edit{region.from, region.to, ""})
+		}
+	}
+	r.tryEdits(ctx, cuts)
+}
