@@ -50,7 +50,8 @@ type Change struct {
 func Compare(before, after Listing) (c Change) {
 	const context = 2
 	var diff strings.Builder
-	for _, hunk := range difflib.NewMatcherWithJunk(before.keys(), after.keys(), false, nil).GetGroupedOpCodes(context) {
+	matcher := difflib.NewMatcherWithJunk(before.keys(), after.keys(), false, nil)
+	for _, hunk := range matcher.GetGroupedOpCodes(context) {
 		var body strings.Builder
 		first := len(c.Origins)
 		for _, op := range hunk {

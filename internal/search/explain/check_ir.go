@@ -20,7 +20,8 @@ import (
 // forModule yields a plan for the culprit alone, and then for the whole module. spec is a back end that compiles
 // the module rightly, with those options. recipe is given the input.
 func (d *diagnosis) forModule(
-	ctx context.Context, name string, bitcode []byte, spec, options []string, recipe func([]byte) (reduce.Recipe, error),
+	ctx context.Context, name string, bitcode []byte, spec, options []string,
+	recipe func([]byte) (reduce.Recipe, error),
 ) planList {
 	return func(yield func(plan, error) bool) {
 		object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
@@ -31,7 +32,9 @@ func (d *diagnosis) forModule(
 			yield(plan{}, err)
 			return
 		}
-		whole := func(ctx context.Context, bitcode []byte) ([]byte, error) { return d.runLLVM(ctx, "llvm-dis", bitcode) }
+		whole := func(ctx context.Context, bitcode []byte) ([]byte, error) {
+			return d.runLLVM(ctx, "llvm-dis", bitcode)
+		}
 		for _, text := range []func(context.Context, []byte) ([]byte, error){d.extract, whole} {
 			p := plan{name: name, host: object.Data}
 			p.input, err = text(ctx, bitcode)
@@ -101,7 +104,8 @@ func (d *diagnosis) pipelinePlans(ctx context.Context) planList {
 				return reduce.Recipe{}, err
 			}
 			optimise := commandText([]string{d.compiler.Path}, d.compiler.Flags, []string{
-				"-w", "-Qunused-arguments", "-mllvm", limitWord, "-emit-llvm", "-c", "-x", "ir", inputWord, "-o", middleWord,
+				"-w", "-Qunused-arguments", "-mllvm", limitWord,
+				"-emit-llvm", "-c", "-x", "ir", inputWord, "-o", middleWord,
 			})
 			return d.limitRecipe(optimise, commandText(after), input, text, run)
 		})(yield)
@@ -159,7 +163,8 @@ func (d *diagnosis) limitRecipe(
 		return r, errors.New("the pass does not run on the function alone")
 	}
 	r = titled(d.guilty.name)
-	r.Helper = fmt.Sprintf("# limited INPUT OBJECT N: runs only N optional passes.\nlimited() {\n  %s 2>\"$tmp/log\"\n}", limited)
+	r.Helper = "# limited INPUT OBJECT N: runs only N optional passes.\n" +
+		"limited() {\n  " + limited + ` 2>"$tmp/log"` + "\n}"
 	r.Without = strings.Join([]string{
 		`limited "$1" "$2" -1`,
 		fmt.Sprintf(`limit=$(grep -F %s "$tmp/log" | sed -n '%ds/[^(]*(\([0-9]*\)).*/\1/p' | grep .)`,

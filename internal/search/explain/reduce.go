@@ -13,6 +13,7 @@ import (
 // Reduce shrinks the reproducer of each culprit that has been explained, and adds that to its explanation. What
 // has been achieved is there even if ctx ends.
 func (e *Explainer) Reduce(ctx context.Context, budget time.Duration, events progress.Sink) error {
+	defer e.Build.Close()
 	for _, d := range e.explained {
 		if d.reproducer == nil || d.reproducer.check == nil {
 			d.note("Nothing is reduced, since there is no check.")
@@ -37,6 +38,9 @@ func (r *reproducer) reduce(ctx context.Context, budget time.Duration, events pr
 		Instrument: r.Build.CompileInstrument,
 		Events:     events,
 	}
+	if r.check.Name == "before.ll" { // which only the plans with opt have
+		job.Outliner = &reduce.Outliner{Module: r.before, Pass: r.optPass, Host: r.refereeHost}
+	}
 	result, err := job.Run(ctx)
 	if result == nil {
 		return err
@@ -55,4 +59,12 @@ func (r *reproducer) reduce(ctx context.Context, budget time.Duration, events pr
 		return err
 	}
 	return ctx.Err()
+}
+
+func (d *diagnosis) refereeHost(ctx context.Context, bitcode []byte) ([]byte, error) {
+	object, err := d.workbench.Generate(ctx, d.referee, bitcode)
+	if err != nil {
+		return nil, err
+	}
+	return d.workbench.HostFrom(object.Data)
 }

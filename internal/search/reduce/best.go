@@ -33,7 +33,9 @@ func keepIfSmaller(path string, candidate []byte) error {
 	return renameio.WriteFile(path, candidate, 0o666)
 }
 
-func isPreprocessedC(name string) bool { return filepath.Ext(name) == ".i" || filepath.Ext(name) == ".ii" }
+func isPreprocessedC(name string) bool {
+	return filepath.Ext(name) == ".i" || filepath.Ext(name) == ".ii"
+}
 
 // countLines leaves out the blank ones.
 func countLines(text []byte) (count int) {

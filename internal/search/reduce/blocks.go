@@ -33,9 +33,11 @@ type module struct {
 	functions []function
 	// blocks counts those of all functions, which are numbered in order.
 	blocks int
-	// addressTaken holds the blocks that constants name, as function and label.
-	addressTaken map[[2]string]bool
+	// addressTaken holds the blocks that constants name.
+	addressTaken map[blockName]bool
 }
+
+type blockName struct{ function, label string }
 
 type function struct {
 	name, header string
@@ -49,9 +51,9 @@ type block struct {
 }
 
 func parseModule(text []byte) *module {
-	m := &module{between: irDefinition.Split(string(text), -1), addressTaken: map[[2]string]bool{}}
+	m := &module{between: irDefinition.Split(string(text), -1), addressTaken: map[blockName]bool{}}
 	for _, address := range irAddress.FindAllStringSubmatch(string(text), -1) {
-		m.addressTaken[[2]string{address[1], address[2]}] = true
+		m.addressTaken[blockName{address[1], address[2]}] = true
 	}
 	for _, definition := range irDefinition.FindAllString(string(text), -1) {
 		lines := slices.Collect(strings.Lines(definition))
@@ -93,9 +95,10 @@ func (m *module) render(edit func(function) []block) []byte {
 
 // instrumented has each block call sz_cover with its number.
 func (m *module) instrumented() []byte {
+	mayFollowCall := func(line string) bool { return !irPhi.MatchString(line) && !irPad.MatchString(line) }
 	text := m.render(func(f function) (blocks []block) {
 		for _, b := range f.blocks {
-			at := slices.IndexFunc(b.lines, func(l string) bool { return !irPhi.MatchString(l) && !irPad.MatchString(l) })
+			at := slices.IndexFunc(b.lines, mayFollowCall)
 			b.lines = slices.Insert(slices.Clone(b.lines), at, fmt.Sprintf("  call void @sz_cover(i32 %d)\n", b.number))
 			blocks = append(blocks, b)
 		}
@@ -156,8 +159,9 @@ func (b block) successors() (labels []string) {
 	return labels
 }
 
-// prune drops the blocks that cannot be reached, and the phis' entries for edges that are gone.
-func (m *module) prune(function string, blocks []block) (kept []block) {
+// predecessorsIn has an entry for each block that can be reached. A block's first predecessor is the nearest to
+// the function's entry.
+func predecessorsIn(blocks []block) map[string][]string {
 	byLabel := map[string]block{}
 	for _, b := range blocks {
 		byLabel[b.label] = b
@@ -173,10 +177,16 @@ func (m *module) prune(function string, blocks []block) (kept []block) {
 			predecessors[to] = append(predecessors[to], from)
 		}
 	}
+	return predecessors
+}
+
+// prune drops the blocks that cannot be reached, and the phis' entries for edges that are gone.
+func (m *module) prune(function string, blocks []block) (kept []block) {
+	predecessors := predecessorsIn(blocks)
 	for _, b := range blocks {
 		if from, isReached := predecessors[b.label]; isReached {
 			kept = append(kept, b.enteredFrom(from))
-		} else if m.addressTaken[[2]string{function, b.label}] {
+		} else if m.addressTaken[blockName{function, b.label}] {
 			kept = append(kept, b.emptied())
 		}
 	}

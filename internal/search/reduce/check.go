@@ -14,6 +14,8 @@ import (
 	"text/template"
 	"time"
 
+	"github.com/google/renameio/v2"
+
 	"example.com/sz/internal/search/blame"
 	"example.com/sz/internal/search/rerun"
 	"example.com/sz/internal/search/runner"
@@ -100,12 +102,32 @@ func (c *Check) tightLimit() time.Duration {
 	return min(limit, c.Kit.Test.Limit)
 }
 
+// tryHost keeps another host if a candidate counts with it. Earlier ones still do, since they replace what differs.
+func (c *Check) tryHost(ctx context.Context, host, candidate []byte) error {
+	s, err := c.newSession(sessionSettings{Limit: c.tightLimit()})
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	old := c.Kit.Host
+	c.Kit.Host = host
+	err = c.writeKit()
+	if err == nil {
+		err = s.check(ctx, candidate)
+	}
+	if err != nil {
+		c.Kit.Host = old
+		return errors.Join(err, c.writeKit())
+	}
+	return nil
+}
+
 func (c *Check) writeKit() error {
 	data, err := rerun.Encode(c.Kit)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(c.KitFile, data, 0o666)
+	return renameio.WriteFile(c.KitFile, data, 0o666)
 }
 
 func (c *Check) writeScript() error {

@@ -33,14 +33,17 @@ var (
 // promises gives, for a flag, the instructions that set %ok from %a, %b and the plain result %r. They are of
 // type N, and W is twice as wide.
 var promises = map[string]string{
-	"nsw":      "%x = sext N %a to W; %y = sext N %b to W; %w = OP W %x, %y; %z = sext N %r to W; %ok = icmp eq W %w, %z",
-	"nuw":      "%x = zext N %a to W; %y = zext N %b to W; %w = OP W %x, %y; %z = zext N %r to W; %ok = icmp eq W %w, %z",
+	"nsw":      strings.ReplaceAll(fitsWhenWidened, "EXTEND", "sext"),
+	"nuw":      strings.ReplaceAll(fitsWhenWidened, "EXTEND", "zext"),
 	"exact":    "%back = UNDO N %r, %b; %ok = icmp eq N %back, %a",
 	"disjoint": "%both = and N %a, %b; %ok = icmp eq N %both, 0",
 	"nneg":     "%ok = icmp sge N %a, 0",
 	"shift":    "%ok = icmp ult N %b, BITS",
 	"assume":   "%ok = icmp ne N %a, 0",
 }
+
+const fitsWhenWidened = "%x = EXTEND N %a to W; %y = EXTEND N %b to W; %wide = OP W %x, %y; " +
+	"%z = EXTEND N %r to W; %ok = icmp eq W %wide, %z"
 
 // CountUndefined counts the instructions of a module that use undef or poison.
 func CountUndefined(module []byte) int {

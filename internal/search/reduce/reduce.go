@@ -30,6 +30,8 @@ type Job struct {
 	Budget time.Duration
 	// Symbols are the culprit's.
 	Symbols []string
+	// Outliner is nil unless the input is IR, and the check has opt run the pass.
+	Outliner *Outliner
 	// Tool finds one of LLVM's, in the version that reads the input.
 	Tool func(name string) (string, error)
 	// Instrument compiles C in which sz_shared points to a file's bytes.

@@ -14,10 +14,10 @@ var (
 	identifier   = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
 	// keywords are those that can stand beside the name in a declaration. The rest are reserved in effect.
 	keywords = strings.Fields(`
-		void char short int long float double signed unsigned _Bool bool _Complex __int128 struct union enum class typedef
-		extern static inline const volatile register restrict auto template typename using namespace operator constexpr
-		noexcept throw decltype sizeof asm typeof _Noreturn _Thread_local __thread __attribute__ __extension__ __asm__
-		__inline __inline__ __restrict __const __signed__ __typeof__`)
+		void char short int long float double signed unsigned _Bool bool _Complex __int128 struct union enum class
+		typedef extern static inline const volatile register restrict auto template typename using namespace operator
+		constexpr noexcept throw decltype sizeof asm typeof _Noreturn _Thread_local __thread __attribute__ __extension__
+		__asm__ __inline __inline__ __restrict __const __signed__ __typeof__`)
 )
 
 type token struct {
