@@ -167,14 +167,19 @@ type sessionSettings struct {
 	Best string
 	// Limit, if set, is a tighter time-out.
 	Limit time.Duration
-	// Extra, if set, is one more object to link.
-	Extra []byte
+	// Extra, if set, is one more object to link, which writes to a file in the directory Shared.
+	Extra  []byte
+	Shared string
 	// Records has the judges store their runs.
 	Records bool
 }
 
 func (c *Check) newSession(settings sessionSettings) (*session, error) {
-	dir, err := os.MkdirTemp(c.Scratch, "session-")
+	// It is the reducer's TMPDIR too. That must be short, since C-Vise has a socket there.
+	dir, err := os.MkdirTemp("", "sz")
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
 	if err != nil {
 		return nil, err
 	}

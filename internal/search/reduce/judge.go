@@ -131,10 +131,7 @@ func (j *judge) test(ctx context.Context, object []byte) (string, error) {
 		}
 		defer unlock()
 	}
-	kit.Test.View.Shared = scratch
-	if j.session != nil {
-		kit.Test.View.Shared = filepath.Dir(j.session.dir)
-	}
+	kit.Test.View.Shared = cmp.Or(j.Shared, scratch)
 	if err := kit.Test.Restore(); err != nil { // a reducer kills the checks that it no longer needs
 		return cannotTell, err
 	}

@@ -161,7 +161,7 @@ func (r *reduction) unexecuted(ctx context.Context, candidate []byte, places int
 	if err != nil {
 		return nil
 	}
-	s, err := r.Check.newSession(sessionSettings{Extra: cover})
+	s, err := r.Check.newSession(sessionSettings{Extra: cover, Shared: r.Check.Scratch})
 	if err != nil {
 		return nil
 	}
