@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,11 +17,17 @@ type cause struct {
 	// Pass is empty if none may be named.
 	Pass    string
 	CuredBy string `json:"cured_by"`
+	// Slow is set if the explanation takes ten seconds or more.
+	Slow bool
 }
+
+var explainsSlow = flag.Bool("explain-slow", false, "also explain the cases that are marked slow")
+
+func (c cause) isWanted() bool { return c.Fault != "" && (!c.Slow || *explainsSlow) }
 
 // flags ask for the explanation, if the case has one to check.
 func (c cause) flags(t *testing.T) []string {
-	if c.Fault == "" {
+	if !c.isWanted() {
 		return nil
 	}
 	return []string{"-explain", "-out", filepath.Join(t.TempDir(), "out")}
@@ -28,7 +35,7 @@ func (c cause) flags(t *testing.T) []string {
 
 func (c cause) check(t *testing.T, report bisect.Report) {
 	t.Helper()
-	if c.Fault == "" || len(report.Culprits) == 0 {
+	if !c.isWanted() || len(report.Culprits) == 0 {
 		return
 	}
 	e := report.Culprits[0].Explanation

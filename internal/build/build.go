@@ -40,8 +40,8 @@ type environment struct {
 	plugins  *Plugins
 	options  ToolOptions
 	events   progress.Sink
-	// trial is set for the side of a [Variant].
-	trial *toolchain.Trial
+	// tweak is set for the side of a [Variant].
+	tweak *toolchain.Tweak
 	// ownLinks holds, by role, the sides that say how they are linked.
 	ownLinks [len(program.Roles)]linkProducer
 	// crateSides are both sides' producers for a recorded Rust build.

@@ -46,7 +46,7 @@ func (s *compilerSide) compile(ctx context.Context, m *program.Module, split hyb
 	if err != nil {
 		return object{}, err
 	}
-	c.Trial = s.trial
+	c.Tweak = s.tweak
 	family := c.Compiler.Family
 	keepsLTO := split == hybrid.Inlined && usesLTO(c.Flags)
 	switch {

@@ -104,16 +104,16 @@ func (s *cratesSide) compile(ctx context.Context, m *program.Module, split hybri
 	return objectOfReplay(ctx, replayed, m, split)
 }
 
-// compileTrial compiles one crate again, against the libraries that the side has made already.
-func (s *cratesSide) compileTrial(
-	ctx context.Context, m *program.Module, split hybrid.Split, trial *toolchain.Trial,
+// compileTweaked compiles one crate again, against the libraries that the side has made already.
+func (s *cratesSide) compileTweaked(
+	ctx context.Context, m *program.Module, split hybrid.Split, tweak *toolchain.Tweak,
 ) (object, error) {
 	r, err := s.newReplay(ctx, m.Crate, split)
 	if err != nil {
 		return object{}, err
 	}
-	r.Trial = trial
-	r.Dir += "-trial"
+	r.Tweak = tweak
+	r.Dir += "-tweak"
 	defer func() { _ = os.RemoveAll(r.Dir) }()
 	replayed, err := r.Run(ctx)
 	if err != nil {

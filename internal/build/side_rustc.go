@@ -67,7 +67,7 @@ func (s spec) rustcCommand() (command, flags []string) {
 
 func (s *rustcSide) compilation(ctx context.Context, m *program.Module) (c toolchain.RustCompilation, err error) {
 	command, flags := s.rustcCommand()
-	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: flags, Trial: s.trial}
+	c = toolchain.RustCompilation{Toolchain: s.tools, Module: m, Flags: flags, Tweak: s.tweak}
 	c.Compiler, err = s.tools.Find(ctx, program.Rust, command...)
 	return c, err
 }

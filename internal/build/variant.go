@@ -110,11 +110,11 @@ func (w *Workbench) Recompile(ctx context.Context, v Variant) (*Recompiled, erro
 	}
 	var log strings.Builder
 	for _, m := range w.modules() {
-		trial := &toolchain.Trial{Flags: slices.Concat(flags, v.FileFlags[m.Name])}
+		tweak := &toolchain.Tweak{Flags: slices.Concat(flags, v.FileFlags[m.Name])}
 		if v.Logs {
-			trial.Log = &log
+			tweak.Log = &log
 		}
-		r.objects[m], err = w.compileTrial(ctx, s, m, preparedFor(split, s.role), trial)
+		r.objects[m], err = w.compileTweaked(ctx, s, m, preparedFor(split, s.role), tweak)
 		if err != nil {
 			return nil, err
 		}
@@ -123,19 +123,19 @@ func (w *Workbench) Recompile(ctx context.Context, v Variant) (*Recompiled, erro
 	return r, nil
 }
 
-// A trialProducer keeps what it has compiled, so it makes a trial itself, and no new side does.
-type trialProducer interface {
-	compileTrial(context.Context, *program.Module, hybrid.Split, *toolchain.Trial) (object, error)
+// A tweakProducer keeps what it has compiled, so it applies a tweak itself, with no new side.
+type tweakProducer interface {
+	compileTweaked(context.Context, *program.Module, hybrid.Split, *toolchain.Tweak) (object, error)
 }
 
-func (w *Workbench) compileTrial(
-	ctx context.Context, s spec, m *program.Module, split hybrid.Split, trial *toolchain.Trial,
+func (w *Workbench) compileTweaked(
+	ctx context.Context, s spec, m *program.Module, split hybrid.Split, tweak *toolchain.Tweak,
 ) (object, error) {
 	own := [...]*Side{program.Good: w.build.Good, program.Bad: w.build.Bad}[s.role]
-	if producer, ok := own.producer.(trialProducer); ok && s.kind == own.kind {
-		return producer.compileTrial(ctx, m, split, trial)
+	if producer, ok := own.producer.(tweakProducer); ok && s.kind == own.kind {
+		return producer.compileTweaked(ctx, m, split, tweak)
 	}
-	side := s.newSide(w.build.env.forTrial(s, trial))
+	side := s.newSide(w.build.env.withTweak(s, tweak))
 	if err := side.open(ctx); err != nil {
 		return object{}, err
 	}
@@ -168,14 +168,14 @@ func (s spec) portedTo(compiler string) spec {
 	return ported
 }
 
-// forTrial returns an environment in which a side compiles with a trial's flags.
-func (e *environment) forTrial(s spec, trial *toolchain.Trial) *environment {
+// withTweak returns an environment in which a side compiles with a tweak's flags.
+func (e *environment) withTweak(s spec, tweak *toolchain.Tweak) *environment {
 	changed := *e
-	changed.trial = trial
+	changed.tweak = tweak
 	if s.kind.takesIR {
 		f := e.frontEnd
 		changed.frontEnd = &frontEnd{tools: f.tools, codeModel: f.codeModel, modules: f.modules}
-		changed.frontEnd.cflags = slices.Concat(f.cflags, trial.Flags)
+		changed.frontEnd.cflags = slices.Concat(f.cflags, tweak.Flags)
 	}
 	return &changed
 }

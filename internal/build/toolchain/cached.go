@@ -102,14 +102,14 @@ func (c Compilation) newJob(ctx context.Context) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Compilation: c, dir: dir, setup: s, flags: append(c.without(s.refused), c.Trial.flags()...)}
+	j := &job{Compilation: c, dir: dir, setup: s, flags: append(c.without(s.refused), c.Tweak.flags()...)}
 	j.profile = newProfiling(j)
 	return j, nil
 }
 
 // cacheFor returns no cache if a key could not cover all that the result depends on.
 func (j *job) cacheFor(text []byte) *cache.Cache {
-	if j.setup.key == "" || j.Trial.logs() || hasAssemblerInputs([]byte(strings.Join(j.flags, " "))) {
+	if j.setup.key == "" || j.Tweak.logs() || hasAssemblerInputs([]byte(strings.Join(j.flags, " "))) {
 		return nil
 	}
 	return j.Toolchain.CacheFor(text)

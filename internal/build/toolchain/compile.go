@@ -24,8 +24,8 @@ type Compilation struct {
 	Flags []string
 	// Added flags are ours, and are dropped if the compiler is too old for them.
 	Added []string
-	// Trial is set if the compilation is one.
-	Trial *Trial
+	// Tweak is nil, but for a variant of a culprit.
+	Tweak *Tweak
 	// Dump, if set, has the compiler write a second file, whose digest then precedes the output.
 	Dump *Dump
 	// Source and ModFiles are set for Fortran: the file as it was read, and the modules that it has from others.
@@ -77,8 +77,8 @@ func (j *job) invoke(ctx context.Context, stdin []byte, action ...string) (entry
 	if j.profile.reads {
 		notes = j.profileNotes(diagnostics)
 	}
-	j.Trial.record(diagnostics)
-	if j.Trial == nil && (!j.profile.reads || !isQuiet && hasOtherWarnings(diagnostics)) {
+	j.Tweak.record(diagnostics)
+	if j.Tweak == nil && (!j.profile.reads || !isQuiet && hasOtherWarnings(diagnostics)) {
 		j.Toolchain.Warn(j.Module.Name, diagnostics)
 	}
 

@@ -58,7 +58,7 @@ func (r Replay) Run(ctx context.Context) (done Replayed, err error) {
 	}
 	start := time.Now()
 	stored, _ := os.ReadFile(filepath.Join(r.Dir, resultName))
-	if json.Unmarshal(stored, &done) == nil && r.Trial == nil && done.Inputs != "" && done.Inputs == inputsSince(start) {
+	if json.Unmarshal(stored, &done) == nil && r.Tweak == nil && done.Inputs != "" && done.Inputs == inputsSince(start) {
 		return done, nil
 	}
 	done = Replayed{Dir: r.Dir, Key: cache.Key(key, start.String())}
@@ -87,7 +87,7 @@ func (r Replay) compile(ctx context.Context) (link []string, err error) {
 			return nil, err
 		}
 	}
-	r.Added = slices.Concat(r.Added, r.Trial.flags())
+	r.Added = slices.Concat(r.Added, r.Tweak.flags())
 	printed, err := r.invoke(ctx, r.Dir, r.action())
 	if err != nil {
 		return nil, err

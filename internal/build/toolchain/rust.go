@@ -34,8 +34,8 @@ type RustCompilation struct {
 	Env []string
 	// Added flags are ours. They may be unstable, and too many for a command line.
 	Added []string
-	// Trial is set if the compilation is one.
-	Trial *Trial
+	// Tweak is nil, but for a variant of a culprit.
+	Tweak *Tweak
 }
 
 // A Crate is compiled, and ready to link.
@@ -48,7 +48,7 @@ type Crate struct {
 
 // Crate compiles the crate.
 func (c RustCompilation) Crate(ctx context.Context) (crate Crate, err error) {
-	c.Added = slices.Concat(c.Added, c.Trial.flags())
+	c.Added = slices.Concat(c.Added, c.Tweak.flags())
 	action := []string{
 		"--emit=link,dep-info", "-Csave-temps", "--print=link-args", "-Clink-arg=" + inertLinkFlag,
 		"-Aunknown_lints", "-Alinker_messages", // newer versions warn of the linker's answer
@@ -72,7 +72,7 @@ func (c RustCompilation) Crate(ctx context.Context) (crate Crate, err error) {
 
 // Definitions returns the crate's name, and the first line of each function in its unoptimised IR.
 func (c RustCompilation) Definitions(ctx context.Context) (name string, lines [][]byte, err error) {
-	c.Trial = nil
+	c.Tweak = nil
 	action := []string{"--emit=llvm-ir,dep-info", "-Cno-prepopulate-passes"}
 	entry, err := c.run(ctx, action, func(dir string, _ []byte) ([]byte, error) {
 		text, err := readOutput(dir, ".ll")
@@ -162,7 +162,7 @@ func (c RustCompilation) invoke(ctx context.Context, scratch string, action []st
 	}
 	args = append(args, "--", c.Module.Path)
 	printed, diagnostics, err := c.Compiler.runWith(ctx, variables, c.Module.Dir, nil, args)
-	c.Trial.record(diagnostics)
+	c.Tweak.record(diagnostics)
 	if err == nil && len(c.Added) == 0 {
 		c.Toolchain.Warn(c.Module.Name, diagnostics)
 	}
@@ -188,7 +188,7 @@ func (c RustCompilation) manglingFlags(ctx context.Context, scratch string) ([]s
 // read anything, or the processor.
 func (c RustCompilation) cache() *cache.Cache {
 	isNative := func(flag string) bool { return strings.HasSuffix(flag, "=native") }
-	if c.Trial.logs() {
+	if c.Tweak.logs() {
 		return nil
 	}
 	if words.AnyHasPrefix(c.Flags, "--extern", "-L", "--sysroot", "@") || slices.ContainsFunc(c.Flags, isNative) {

@@ -219,7 +219,8 @@ func (d *diagnosis) failsOnlyWith(
 	ctx context.Context, name string, by build.Maker, flags []string, more string,
 ) (bool, error) {
 	what := "the culprit from " + name
-	fails, err := d.variantFails(ctx, what+" with "+more, build.Variant{By: by, Flags: append(slices.Clone(flags), more)})
+	changed := build.Variant{By: by, Flags: append(slices.Clone(flags), more)}
+	fails, err := d.variantFails(ctx, what+" with "+more, changed)
 	if err != nil || !fails {
 		return false, err
 	}

@@ -143,8 +143,8 @@ func (s setting) usesX87() bool {
 	return s.has("-mfpmath=387") || s.target == platform.X8632 && !s.has("-mfpmath=sse")
 }
 
-// pardonTrials are what the pardons have shown.
-type pardonTrials struct {
+// pardonResults are what the pardons have shown.
+type pardonResults struct {
 	// curing are those that each cure the failure.
 	curing []pardon
 	// cureTogether is set if those for undefined behaviour do, all at once.
@@ -152,7 +152,7 @@ type pardonTrials struct {
 }
 
 // cure returns the flag that cures the failure by pardoning one of the offences, or "".
-func (t pardonTrials) cure(offences ...offence) string {
+func (t pardonResults) cure(offences ...offence) string {
 	for _, p := range t.curing {
 		if slices.Contains(offences, p.offence) {
 			return p.flag
@@ -162,7 +162,7 @@ func (t pardonTrials) cure(offences ...offence) string {
 }
 
 // tryPardons compiles the culprit with each that applies.
-func (d *diagnosis) tryPardons(ctx context.Context, s setting) (t pardonTrials, _ error) {
+func (d *diagnosis) tryPardons(ctx context.Context, s setting) (t pardonResults, _ error) {
 	candidates := slices.DeleteFunc(slices.Clone(pardons), func(p pardon) bool { return !p.applies(s) })
 	var together []string
 	for _, p := range slices.Backward(candidates) { // of two values of a flag, the first is to win

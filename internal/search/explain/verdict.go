@@ -17,7 +17,7 @@ import (
 
 // evidence is all that bears on the verdict.
 type evidence struct {
-	pardons pardonTrials
+	pardons pardonResults
 	// own are the findings of UBSan and ASan in the culprit, and others are the rest.
 	own, others []finding
 	// mistyped and unset say that TySan and MSan have a finding in the culprit.

@@ -7,7 +7,7 @@ import (
 )
 
 func TestWeigh(t *testing.T) {
-	curedBy := func(o offence) pardonTrials { return pardonTrials{curing: []pardon{{flag: "-f", offence: o}}} }
+	curedBy := func(o offence) pardonResults { return pardonResults{curing: []pardon{{flag: "-f", offence: o}}} }
 	found := func(text string) []finding { return []finding{{by: ubsan, text: "a.c:1:1: runtime error: " + text}} }
 	overflows := found("signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'")
 	misaligned := found("load of misaligned address 0x1 for type 'int'")
@@ -20,7 +20,7 @@ func TestWeigh(t *testing.T) {
 		},
 		bisect.FaultProgram: {
 			"an overflow that its pardon cures": {own: overflows, pardons: curedBy(overflow)},
-			"two offences at once":              {own: overflows, pardons: pardonTrials{cureTogether: true}},
+			"two offences at once":              {own: overflows, pardons: pardonResults{cureTogether: true}},
 			"what no flag pardons":              {own: found("shift exponent 64 is too large")},
 			"a misaligned load that traps":      {own: misaligned, crashes: true},
 			"a null pointer from the caller":    {others: nullThis, pardons: curedBy(nullPointer)},
@@ -33,13 +33,15 @@ func TestWeigh(t *testing.T) {
 		},
 		bisect.FaultUndecided: {
 			"an overflow that -fwrapv does not cure": {own: overflows, seesAllOverflow: true},
-			"an overflow elsewhere, and a cure":      {others: overflows, pardons: curedBy(overflow), seesAllOverflow: true},
-			"only gcc's UBSan has looked":            {pardons: curedBy(overflow)},
-			"aliasing that nothing confirms":         {pardons: curedBy(aliasing), seesAllOverflow: true},
-			"a misaligned load that works":           {own: misaligned},
-			"a shift into the sign":                  {own: found("left shift of 1 by 31 places")},
-			"MSan alone":                             {unset: true},
-			"a sanitizer did not run":                {gaps: []string{"ASan could not check the program"}},
+			"an overflow elsewhere, and a cure": {
+				others: overflows, pardons: curedBy(overflow), seesAllOverflow: true,
+			},
+			"only gcc's UBSan has looked":    {pardons: curedBy(overflow)},
+			"aliasing that nothing confirms": {pardons: curedBy(aliasing), seesAllOverflow: true},
+			"a misaligned load that works":   {own: misaligned},
+			"a shift into the sign":          {own: found("left shift of 1 by 31 places")},
+			"MSan alone":                     {unset: true},
+			"a sanitizer did not run":        {gaps: []string{"ASan could not check the program"}},
 		},
 	} {
 		for name, e := range cases {

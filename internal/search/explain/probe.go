@@ -99,7 +99,7 @@ func (d *diagnosis) cures(ctx context.Context, flags ...string) (bool, error) {
 	return err == nil && !fails, onlyFatal(ctx, err)
 }
 
-// onlyFatal drops an error that means only that one trial cannot be made.
+// onlyFatal drops an error that means only that one probe cannot be made.
 func onlyFatal(ctx context.Context, err error) error {
 	if _, isFatal := errors.AsType[fatalError](err); isFatal {
 		return err

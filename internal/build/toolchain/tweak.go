@@ -2,25 +2,25 @@ package toolchain
 
 import "strings"
 
-// A Trial is a compilation with a change, made to learn about a fault. What the compiler prints then is not
+// A Tweak is a change to a compilation, made to learn about a fault. What the compiler prints then is not
 // for the user.
-type Trial struct {
+type Tweak struct {
 	// Flags follow all others, and are never dropped.
 	Flags []string
 	// Log, if set, receives what the compiler prints. The cache, which does not keep that, is then bypassed.
 	Log *strings.Builder
 }
 
-func (t *Trial) flags() []string {
+func (t *Tweak) flags() []string {
 	if t == nil {
 		return nil
 	}
 	return t.Flags
 }
 
-func (t *Trial) logs() bool { return t != nil && t.Log != nil }
+func (t *Tweak) logs() bool { return t != nil && t.Log != nil }
 
-func (t *Trial) record(diagnostics string) {
+func (t *Tweak) record(diagnostics string) {
 	if t.logs() {
 		t.Log.WriteString(diagnostics)
 	}
