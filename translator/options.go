@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 
+	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/x86"
@@ -34,7 +35,7 @@ const (
 type Options struct {
 	Level    Level
 	FileType FileType
-	// Target is "x8664", "x8632", or empty for the module's own.
+	// Target is "x8664", "x8632", "aarch64", or empty for the module's own.
 	Target string
 	// Threads is the number of workers: 0 means one for each core.
 	Threads int
@@ -120,7 +121,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 
 // targetsNamed is the one target with a name, or all of them if the name is empty.
 func targetsNamed(name string) ([]*target.Target, error) {
-	all := []*target.Target{x86.Target64(), x86.Target32()}
+	all := []*target.Target{x86.Target64(), x86.Target32(), aarch64.Target()}
 	var names []string
 	for i, t := range all {
 		names = append(names, t.Name)

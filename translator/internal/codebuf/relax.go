@@ -47,6 +47,7 @@ type fragment struct {
 	kind  fragmentKind
 	// The rest is for a reference.
 	label    mir.LabelID
+	addend   int32
 	code     uint32
 	min, max int32
 }
@@ -79,17 +80,19 @@ func (b *Buffer) addFragment(kind fragmentKind, maxLength uint32) *fragment {
 	return f
 }
 
-// Reference leaves room for an instruction that refers to a label. Finish has the Encoder write it, and passes
-// it code, which only the target understands.
-func (b *Buffer) Reference(label mir.LabelID, reach *Reach, code uint32) {
+// Reference leaves room for an instruction that refers to a label plus an addend. Finish has the Encoder write it,
+// and passes it code, which only the target understands.
+func (b *Buffer) Reference(label mir.LabelID, addend int32, reach *Reach, code uint32) {
 	f := b.addFragment(reference, reach.LongBytes)
 	f.length = reach.ShortBytes
 	f.label = label
+	f.addend = addend
 	f.code = code
 	f.min, f.max = reach.Min, reach.Max
 }
 
-// ListReference adds the listing's line for the latest Reference, given the text of each form.
+// ListReference adds the listing's line for the latest Reference, given the text of each form. If the long one has
+// none, it is listed as bytes.
 func (b *Buffer) ListReference(short, long string) {
 	last := len(b.fragments) - 1
 	b.longLines = append(b.longLines, longLine{len(b.Listing), last, long})
@@ -151,8 +154,12 @@ func (b *Buffer) updateOffsets() {
 		line.Length = b.relaxed(end) - line.Offset
 	}
 	for _, long := range b.longLines {
-		if f := &b.fragments[long.fragment]; f.length == f.maxLength {
-			b.Listing[long.line].Text = long.text
+		switch f, line := &b.fragments[long.fragment], &b.Listing[long.line]; {
+		case f.length < f.maxLength:
+		case long.text != "":
+			line.Text = long.text
+		default:
+			line.Text, line.Length = "\t#"+line.Text, 0
 		}
 	}
 }
@@ -187,7 +194,7 @@ func (b *Buffer) growReferences(all bool) (grew bool) {
 		}
 		to := b.offsetOf(f.label) - b.savedBefore(b.fragmentsBefore[f.label])
 		start := f.at + f.maxLength - f.saved - f.length
-		if distance := int32(to - start); all || distance < f.min || distance > f.max {
+		if distance := int32(to-start) + f.addend; all || distance < f.min || distance > f.max {
 			f.length = f.maxLength
 			grew = true
 		}
@@ -216,7 +223,7 @@ func (b *Buffer) compact() {
 		to += f.at - from
 		out := code[to : to+f.length]
 		if f.kind == reference {
-			b.encoder.EncodeReference(out, f.code, int32(b.offsetOf(f.label)-to))
+			b.encoder.EncodeReference(out, f.code, int32(b.offsetOf(f.label)-to)+f.addend)
 		} else {
 			b.encoder.Pad(out, f.kind == codePadding)
 		}

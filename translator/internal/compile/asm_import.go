@@ -179,6 +179,10 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 			return address{}
 		}
 		place := im.places[s.Section]
+		if im.isMarker(s.Name) {
+			im.importMarker(s, place)
+			return address{}
+		}
 		if id, isStandIn := im.standIns[im.elf.Sections[s.Section].Name]; isStandIn {
 			global := &im.Symbols[id]
 			if kind == elf.STT_SECTION || s.Name == im.sourceName(id) {
@@ -205,6 +209,14 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 	ours.Visibility = max(ours.Visibility, im.Symbols[id].Visibility)
 	im.Symbols[id] = ours
 	return address{symbol: id}
+}
+
+// importMarker keeps a mapping symbol, of which many have one name. A snippet's would hold for the code after it too.
+func (im *importer) importMarker(s elf.Symbol, place position) {
+	section := im.elf.Sections[s.Section]
+	if _, isSnippet := im.owners[section.Name]; !isSnippet && !im.options.Text && section.Size > 0 {
+		im.AddSymbol(object.Symbol{Name: s.Name, Section: place.section, Value: place.offset + s.Value})
+	}
 }
 
 // inheritFromAliasee gives an alias or a version of a global the type and size that the asm left open.

@@ -4,6 +4,7 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // statements splits asm into its statements and the separators between them.
-func statements(text string) (pieces []string) {
+func statements(text, comment string) (pieces []string) {
 	start := 0
 	inString, inComment := false, false
 	for i := 0; i < len(text); i++ {
@@ -25,7 +26,7 @@ func statements(text string) (pieces []string) {
 			i++
 		case c == '"':
 			inString = !inString
-		case c == '#' && !inString:
+		case !inString && (strings.HasPrefix(text[i:], comment) || c == '#' && strings.TrimSpace(text[start:i]) == ""):
 			inComment = true
 		}
 	}
@@ -33,8 +34,8 @@ func statements(text string) (pieces []string) {
 }
 
 // cutDirective splits a statement, less any comment, after its first word.
-func cutDirective(statement string) (directive, operands string) {
-	statement, _, _ = strings.Cut(statement, "#")
+func cutDirective(statement, comment string) (directive, operands string) {
+	statement, _, _ = strings.Cut(statement, comment)
 	statement = strings.TrimSpace(statement)
 	if end := strings.IndexAny(statement, " \t"); end >= 0 {
 		return statement[:end], statement[end+1:]
@@ -45,7 +46,7 @@ func cutDirective(statement string) (directive, operands string) {
 // assemblyText is all the module's asm as one file. It fills in the maps of a.
 func (j *job) assemblyText(a *assembly) (text []byte) {
 	if hasStatements(j.module.Asm) {
-		text = fmt.Appendf(text, "# 1 \"module asm\"\n%s\n.att_syntax\n", j.module.Asm)
+		text = fmt.Appendf(text, "# 1 \"module asm\"\n%s\n%s\n", j.module.Asm, j.target.Syntax.Default)
 	}
 	for i := range j.functions {
 		f := &j.functions[i]
@@ -62,7 +63,7 @@ func (j *job) assemblyText(a *assembly) (text []byte) {
 		return nil
 	}
 	standIns := j.defineStandIns(a, string(text))
-	return append(standIns, text...)
+	return slices.Concat([]byte(j.target.Syntax.Opening), standIns, text)
 }
 
 // appendSnippet appends a function's snippet, in a section of its own.
@@ -74,16 +75,17 @@ func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet 
 	}
 	hasOwnFrame := strings.Contains(snippet, ".cfi_startproc")
 	hasSubsections := false
-	pieces := statements(snippet)
+	syntax := &j.target.Syntax
+	pieces := statements(snippet, syntax.Comment)
 	for i, statement := range pieces {
-		switch directive, operands := cutDirective(statement); {
+		switch directive, operands := cutDirective(statement, syntax.Comment); {
 		case directive == ".text" && operands == "", directive == ".section" && operands == ".text":
 			// The snippet means to return to the function's section.
 			pieces[i] = enter
 		case directive == ".subsection":
 			hasSubsections = true
 		case strings.HasPrefix(directive, ".cfi_") && !hasOwnFrame:
-			// The unwinder finds the frame from rbp, whatever the snippet does to the stack.
+			// The unwinder finds the frame from its pointer, whatever the snippet does to the stack.
 			pieces[i] = ""
 		}
 	}
@@ -96,7 +98,8 @@ func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet 
 	if hasSubsections {
 		// Subsections land right after the snippet, not after the function, so jump over them.
 		const lastSubsection = 8191
-		text = fmt.Appendf(text, "jmp .L%[1]s.end\n.subsection %d\n.L%[1]s.end:\n", section, lastSubsection)
+		end := ".L" + section + ".end"
+		text = fmt.Appendf(text, "%s %s\n.subsection %d\n%s:\n", syntax.Jump, end, lastSubsection, end)
 	}
 	return text
 }
@@ -104,7 +107,7 @@ func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet 
 // defineStandIns defines a label for each of the module's definitions that the text gives another
 // name, a version or a binding. The assembler would drop those directives for an undefined symbol.
 func (j *job) defineStandIns(a *assembly, text string) (labels []byte) {
-	named := a.scanDirectives(text)
+	named := a.scanDirectives(text, j.target.Syntax.Comment)
 	for i := range j.module.Globals {
 		id := ir.GlobalID(i)
 		g := &j.module.Globals[i]
@@ -126,12 +129,12 @@ func (j *job) defineStandIns(a *assembly, text string) (labels []byte) {
 }
 
 // scanDirectives returns the names that .symver, .globl and assignments mention. It fills a.versioned.
-func (a *assembly) scanDirectives(text string) map[string]bool {
+func (a *assembly) scanDirectives(text, comment string) map[string]bool {
 	unquote := func(name string) string { return strings.Trim(name, " \t\"") }
 	isSeparator := func(c rune) bool { return strings.ContainsRune(" \t\",+-()", c) }
 	named := map[string]bool{}
-	for _, statement := range statements(text) {
-		directive, operands := cutDirective(statement)
+	for _, statement := range statements(text, comment) {
+		directive, operands := cutDirective(statement, comment)
 		switch directive {
 		case ".symver":
 			plain, rest, _ := strings.Cut(operands, ",")

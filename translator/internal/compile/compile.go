@@ -245,7 +245,7 @@ func (j *job) write(o *object.Object) []byte {
 	case j.options.ReadOnly:
 		return nil
 	case j.options.Text:
-		return o.Text()
+		return o.Text(j.target.Syntax.Opening)
 	}
 	return o.ELF()
 }

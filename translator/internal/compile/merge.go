@@ -88,6 +88,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		return m.section(sectionKey{name: name}, elf.SHT_PROGBITS, 0)
 	})
 	m.setGroupSignatures()
+	m.noteProperties()
 	m.section(sectionKey{name: ".note.GNU-stack"}, elf.SHT_PROGBITS, 0)
 	return m.Object, nil
 }
@@ -217,6 +218,7 @@ func (m *merger) placeFunction(f *function) {
 		m.Relocate(id, r)
 	}
 	m.frames.add(m, f, id, offset)
+	m.markCode(f, id, offset)
 	if f.debug != nil {
 		m.debug.Add(f.debug, m.Section(id).Symbol, offset)
 	}

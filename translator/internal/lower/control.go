@@ -76,8 +76,11 @@ func (c Condition) Inverse() Condition {
 // BranchIf emits a conditional branch.
 func (b *Builder) BranchIf(c Condition, label mir.LabelID) *mir.Inst {
 	in := b.Out.Add(b.BranchOp, c.Size)
-	in.Use[0], in.Use[1] = c.A, c.B
-	in.Scale = c.Bit
+	if c.A != 0 {
+		in.Op = b.RegisterBranchOp
+		in.Use[0], in.Use[1] = c.A, c.B
+		in.Scale = c.Bit
+	}
 	in.SetCond(c.Code)
 	in.SetLabel(label)
 	return in
@@ -128,9 +131,9 @@ func (b *Builder) setShadows(first uint32, to ir.Block) {
 	b.StartEBB(e.to)
 }
 
-// EndDiamondArm ends one arm of a diamond within a block: it moves source to result on an edge to join.
+// endDiamondArm ends one arm of a diamond within a block: it moves source to result on an edge to join.
 // Then it binds next, which is the other arm or the join.
-func (b *Builder) EndDiamondArm(result, source mir.Reg, join, next mir.LabelID) {
+func (b *Builder) endDiamondArm(result, source mir.Reg, join, next mir.LabelID) {
 	e := b.NewEdge(join)
 	b.AddMove(&e, result, source)
 	b.EmitEdge(e)
@@ -143,7 +146,19 @@ func (b *Builder) SelectByBranch(condition ir.Value, class mir.RegClass, then, o
 	thenArm := b.Out.NewLabel()
 	join := b.Out.NewLabel()
 	b.branchWhen(condition, true, thenArm, 0, 1)
-	b.EndDiamondArm(result, otherwise, join, thenArm)
-	b.EndDiamondArm(result, then, join, join)
+	b.endDiamondArm(result, otherwise, join, thenArm)
+	b.endDiamondArm(result, then, join, join)
 	return result
+}
+
+// CallRarely gives the call v the result that fast computes, unless a rare condition holds. Then it has call make it.
+func (b *Builder) CallRarely(v ir.Value, rare Condition, fast func() mir.Reg, call func()) {
+	result := b.Out.NewReg(ClassOf(b.F.TypeOf(v)))
+	slowPath := b.Out.NewLabel()
+	join := b.Out.NewLabel()
+	b.BranchIf(rare, slowPath).SetOdds(1 | mir.Explicit)
+	b.endDiamondArm(result, fast(), join, slowPath)
+	call()
+	b.endDiamondArm(result, b.Regs[v], join, join)
+	b.Regs[v] = result
 }

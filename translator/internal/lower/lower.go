@@ -87,8 +87,10 @@ type Description struct {
 	Word ir.Type
 	// Traits is indexed by operation.
 	Traits []mir.Traits
-	// BranchOp is the conditional branch, CallSiteOp the operation that Unwinds, and TrapOp one that Traps.
-	BranchOp, CallSiteOp, TrapOp mir.Op
+	// BranchOp is the branch on the flags, and RegisterBranchOp that on registers.
+	BranchOp, RegisterBranchOp mir.Op
+	// CallSiteOp is the operation that Unwinds, and TrapOp one that Traps.
+	CallSiteOp, TrapOp mir.Op
 	// ExceptionReg and SelectorReg are where the unwinder leaves a landing pad's values.
 	ExceptionReg, SelectorReg mir.Reg
 	// VectorRegs is the registers for floats and vectors.

@@ -1,5 +1,7 @@
 package lower
 
+import "example.com/sz/translator/internal/ir"
+
 // This file matches the masks of shuffles of 16 bytes.
 
 // A ShuffleMask gives, for each of N lanes, the lane that it takes from two sources: those below N are
@@ -44,4 +46,41 @@ func (m *ShuffleMask) Widened() (wide ShuffleMask, ok bool) {
 		wide.Lanes[i] = max(low, high) >> 1
 	}
 	return wide, true
+}
+
+// MaskOf returns a shuffle's mask and its sources. If it uses just one, both are that.
+func (b *Builder) MaskOf(in *ir.Inst) (m ShuffleMask, first, second ir.Value) {
+	m.N = in.Type.Lanes()
+	var used [2]bool
+	for i, pick := range b.F.Mask(in) {
+		m.Lanes[i] = int8(pick)
+		if pick != ir.UndefinedLane {
+			used[int(pick)/m.N] = true
+		}
+	}
+	switch {
+	case !used[0]:
+		return m, in.B, in.B
+	case !used[1]:
+		return m, in.A, in.A
+	}
+	return m, in.A, in.B
+}
+
+// MergeSources makes all lanes come from the first source, which is the same as the second.
+func (m *ShuffleMask) MergeSources() {
+	for i, pick := range m.Lanes[:m.N] {
+		if int(pick) >= m.N {
+			m.Lanes[i] -= int8(m.N)
+		}
+	}
+}
+
+// Swapped is the same shuffle with its sources exchanged.
+func (m *ShuffleMask) Swapped() ShuffleMask {
+	swapped := *m
+	for i := range m.N {
+		swapped.Lanes[i] ^= int8(m.N) // an undefined lane stays negative
+	}
+	return swapped
 }

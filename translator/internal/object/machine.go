@@ -20,6 +20,10 @@ type Machine struct {
 	// Padding fills gaps between functions.
 	Padding   byte
 	RelocName func(uint32) string
+	// CodeMarker is the mapping symbol that starts instructions, if the machine has those.
+	CodeMarker string
+	// Properties, if set, gives the GNU property of an object whose functions all have these attributes.
+	Properties func(common ir.FuncAttrs) (kind, value uint32)
 	// Field is set if the file keeps each addend in the field that is relocated (REL), and not in
 	// the relocation (RELA). A Reloc has its Addend either way: the writers put it in place, over
 	// whatever the field holds.

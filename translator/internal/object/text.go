@@ -28,9 +28,9 @@ type textWriter struct {
 	relocs  []Reloc
 }
 
-// Text is the object as assembly. Pieces without lines are printed as bytes.
-func (o *Object) Text() []byte {
-	w := textWriter{Object: o}
+// Text is the object as assembly, after some opening directives. Pieces without lines are printed as bytes.
+func (o *Object) Text(opening string) []byte {
+	w := textWriter{Object: o, out: []byte(opening)}
 	if isQuotable(o.SourceFile) {
 		w.printf("\t.file\t\"%s\"\n", o.SourceFile)
 	}

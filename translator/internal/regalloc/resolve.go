@@ -88,8 +88,7 @@ func (a *Global) leaveBlock(b uint32) {
 			a.spillBeforeExit(b)
 			in.SetOdds(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
 		}
-		a.position = 2 * block.Terminator
-		a.emit(in, 0, 0, 0, 0)
+		a.emitTerminator(block.Terminator)
 	}
 	terminator := len(a.f.Insts) - 1
 	if block.FallsThrough {
@@ -105,6 +104,21 @@ func (a *Global) leaveBlock(b uint32) {
 	} else {
 		label := a.emitStub(&exits[0], false)
 		a.f.Insts[terminator].SetLabel(label)
+	}
+}
+
+// emitTerminator emits the instruction that names a block's successors. Nothing can follow it, so a branch on
+// registers must get them without scavenging. The scratch register makes sure of that for one.
+func (a *Global) emitTerminator(i uint32) {
+	in := &a.input[i]
+	if in.Use[0] == 0 {
+		a.position = 2 * i
+		a.emit(in, 0, 0, 0, 0)
+		return
+	}
+	a.rewriteInst(i)
+	if a.f.Insts[len(a.f.Insts)-1].Op != in.Op {
+		ir.FailInternal("no register is free for the operand of a branch")
 	}
 }
 

@@ -2,6 +2,9 @@
 package target
 
 import (
+	"slices"
+	"strings"
+
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/mir"
@@ -22,9 +25,31 @@ type Target struct {
 	Machine *mir.Machine
 	Object  *object.Machine
 	Frames  unwind.Convention
+	Syntax  Syntax
 	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
 	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend
+}
+
+// Syntax is what the shared code needs to know of a target's assembly text.
+type Syntax struct {
+	// Comment starts a comment. At the start of a line, "#" does too on any target.
+	Comment string
+	// Opening is the directives that start a file, and Default those that undo what module asm may have changed.
+	Opening, Default string
+	// Jump is the mnemonic of a jump to a label.
+	Jump string
+}
+
+// IsSystemV reports whether a triple has one of the named architectures, the System V ABI and ELF objects.
+func IsSystemV(triple string, names ...string) bool {
+	name, system, _ := strings.Cut(triple, "-")
+	for _, foreign := range [...]string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32", "iamcu", "ilp32"} {
+		if strings.Contains(system, foreign) {
+			return false
+		}
+	}
+	return slices.Contains(names, name)
 }
 
 // A Backend makes the code of one function at a time, and keeps its buffers between them.

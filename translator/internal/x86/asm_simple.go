@@ -1,17 +1,12 @@
 package x86
 
 import (
-	"strconv"
-	"strings"
 	"sync"
 
-	"example.com/sz/translator/internal/codebuf"
+	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
-
-// Starting llvm-mc takes longer than translating most modules, and most inline asm is a comment,
-// an alignment or an instruction or two on registers. Those are assembled here.
 
 // bareInstructions are common instructions without operands that the encodings table lacks.
 var bareInstructions = map[string]string{
@@ -33,31 +28,13 @@ var simpleOps = sync.OnceValue(func() map[string]mir.Op {
 })
 
 // Assemble implements target.Backend.
-func (b *backend) Assemble(text string) (snippet target.Snippet, ok bool) {
+func (b *backend) Assemble(text string) (target.Snippet, bool) {
 	a := assembler{arch: b.arch}
-	snippet.Align = 1
-	for line := range strings.FieldsFuncSeq(text, codebuf.EndsLine) {
-		line, _, _ = strings.Cut(line, "#")
-		for statement := range strings.SplitSeq(line, ";") {
-			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
-			switch {
-			case len(words) == 0:
-				continue
-			case len(words) == 2 && words[0] == ".p2align" && len(a.Bytes) == 0:
-				const maxPower = 12
-				power, err := strconv.ParseUint(words[1], 0, 8)
-				snippet.Align = max(snippet.Align, 1<<power)
-				ok = err == nil && power <= maxPower
-			default:
-				ok = a.putSimple(words)
-			}
-			if !ok {
-				return snippet, false
-			}
-		}
-	}
-	snippet.Bytes = a.Bytes
-	return snippet, true
+	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
+		a.Bytes = out
+		ok := a.putSimple(words)
+		return a.Bytes, ok
+	})
 }
 
 // putSimple assembles the words of one statement, and reports whether it could.

@@ -16,7 +16,7 @@ import (
 // expandTemplate is the text of a statement, with its operands filled in.
 func (s *selector) expandTemplate(st *inlineasm.Statement) string {
 	intel := st.Asm.Intel
-	text := st.Expand("#", func(before string, o *inlineasm.Operand, modifier string) string {
+	text := st.Expand(syntax.Comment, func(before string, o *inlineasm.Operand, modifier string) string {
 		operand := s.operandText(o, modifier, intel)
 		if strings.HasPrefix(operand, "(") && strings.HasSuffix(strings.TrimSpace(before), "+") {
 			return "0" + operand // "4+%0" needs a displacement to add to

@@ -3,7 +3,6 @@ package x86
 import (
 	"math/bits"
 
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -18,57 +17,31 @@ import (
 // It also drops extensions of values that are already extended. A folded instruction becomes a Nop.
 // Nothing is folded across a label, nor a load across an instruction that may write memory.
 
-// A combiner is the state of that scan. A position in it is one more than an instruction's index.
+// A combiner is the state of that scan.
 type combiner struct {
 	*arch
-	insts []mir.Inst
-	// uses, definedAt and renamed are indexed by register. They hold its number of uses, the position of
-	// its definition, and the register that replaces it, or zero.
-	uses      []uint32
-	definedAt []uint32
-	renamed   []mir.Reg
-	// Instructions after the position blockStart can be folded into the current one. For those after
-	// barrier, memory is unchanged too.
-	blockStart, barrier uint32
+	mir.Folder
+	// Since the position barrier, memory is unchanged, and instructions are near enough to be folded.
+	barrier uint32
 }
-
-// maxFoldDistance is how many instructions a fold may span. More would lengthen its operands' live ranges too much.
-const maxFoldDistance = 16
 
 // Combine implements target.Backend.
 func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
-	c.insts = code.Insts
-	c.uses = uses
-	c.definedAt = arena.Remake(c.definedAt, len(uses))
-	c.renamed = arena.Remake(c.renamed, len(uses))
-	c.blockStart, c.barrier = 0, 0
+	c.Start(code, uses)
+	c.barrier = 0
 	for i := range code.Insts {
 		in := &code.Insts[i]
-		position := uint32(i + 1)
-		switch in.Op {
-		case mir.Nop:
+		if in.Op == mir.Nop {
 			continue
-		case mir.Edge:
-			moves := code.MovesOf(in)
-			for i := range moves {
-				c.rename(&moves[i].From)
-			}
-		default:
-			c.rename(&in.Use[0])
-			c.rename(&in.Use[1])
-			c.rename(&in.Use[2])
-			c.barrier = max(c.barrier, c.blockStart)
-			c.blockStart = max(c.blockStart, position-min(position, maxFoldDistance))
-			c.combine(in)
 		}
-		if in.IsLabel() {
-			c.blockStart = position
-		}
+		c.barrier = max(c.barrier, c.BlockStart)
+		c.Enter(i)
+		c.combine(in)
 		if isLoadBarrier(in) {
-			c.barrier = position
+			c.barrier = uint32(i + 1)
 		}
-		c.definedAt[in.Def] = position
+		c.Leave(i)
 	}
 }
 
@@ -79,22 +52,6 @@ func isLoadBarrier(in *mir.Inst) bool {
 	}
 	e := &encodings[in.Op]
 	return e.traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && e.quirk != shiftByCL
-}
-
-func (c *combiner) rename(r *mir.Reg) {
-	if other := c.renamed[*r]; other != 0 {
-		*r = other
-	}
-}
-
-// defWithUses is the definition of r, if r has exactly so many uses and is defined after a position, or else nil.
-func (c *combiner) defWithUses(r mir.Reg, uses, after uint32) *mir.Inst {
-	if r.IsVirtual() && c.uses[r] == uses && c.definedAt[r] > after {
-		if def := &c.insts[c.definedAt[r]-1]; !def.HasSideEffects {
-			return def
-		}
-	}
-	return nil
 }
 
 func (c *combiner) combine(in *mir.Inst) {
@@ -108,7 +65,7 @@ func (c *combiner) combine(in *mir.Inst) {
 	switch in.Op {
 	case opLoad, opMovzx8, opMovzx16, opMovsx8, opMovsx16, opMovsx32:
 		if c.isRedundantExtension(in) {
-			c.dropExtension(in)
+			c.Replace(in, in.Use[1])
 			return
 		}
 	case opMovqIn:
@@ -133,7 +90,7 @@ func (c *combiner) combine(in *mir.Inst) {
 // foldXors merges two xors with constants. A count of leading zeros ends with one, and code that wants
 // the index of the top bit undoes it with another.
 func (c *combiner) foldXors(in *mir.Inst) {
-	def := c.defWithUses(in.Use[0], 1, c.blockStart)
+	def := c.DefWithUses(in.Use[0], 1, c.BlockStart)
 	if def == nil || def.Op != opXorImm || def.Size != in.Size {
 		return
 	}
@@ -181,23 +138,15 @@ func (c *combiner) isRedundantExtension(in *mir.Inst) bool {
 		kept-- // the sign bit must be clear too
 	}
 	significant := c.wordBits()
-	if at := c.definedAt[source]; at != 0 {
-		significant = min(significant, significantBits(&c.insts[at-1]))
+	if def := c.DefAfter(source, 0); def != nil {
+		significant = min(significant, significantBits(def))
 	}
 	return significant <= kept
 }
 
-// dropExtension deletes an extension, and has its users read its source.
-func (c *combiner) dropExtension(in *mir.Inst) {
-	source := in.Use[1]
-	c.renamed[in.Def] = source
-	c.uses[source] += c.uses[in.Def] - 1
-	*in = mir.Inst{}
-}
-
 // foldIntoTest folds an "and", or a load, whose result is only compared with zero.
 func (c *combiner) foldIntoTest(in *mir.Inst) {
-	def := c.defWithUses(in.Use[0], 2, c.blockStart)
+	def := c.DefWithUses(in.Use[0], 2, c.BlockStart)
 	switch {
 	case def == nil || in.Use[0] != in.Use[1]:
 	case def.Op == opAndImm:
@@ -214,7 +163,7 @@ func (c *combiner) foldIntoTest(in *mir.Inst) {
 	case def.Op == opAnd && def.Mode == mir.NoMemory && def.Size >= in.Size:
 		in.Use = def.Use
 		*def = mir.Inst{}
-	case c.defWithUses(in.Use[0], 2, c.barrier) != nil && loadedBytes(def) >= in.Size:
+	case c.DefWithUses(in.Use[0], 2, c.barrier) != nil && loadedBytes(def) >= in.Size:
 		in.Op = opCmpImm
 		in.Use[0] = 0
 		absorbLoad(in, def)
@@ -231,7 +180,7 @@ func truncated(n int32, size uint8) int32 {
 func (c *combiner) foldShiftIntoLea(add *mir.Inst) {
 	const maxScale = 3
 	for i := range 2 {
-		def := c.defWithUses(add.Use[i], 1, c.blockStart)
+		def := c.DefWithUses(add.Use[i], 1, c.BlockStart)
 		if def != nil && def.Op == opShlImm && def.Imm() <= maxScale && def.Size >= add.Size {
 			turnIntoLea(add, mir.Indexed(add.Use[1-i], def.Use[0], uint8(def.Imm())))
 			*def = mir.Inst{}
@@ -245,7 +194,7 @@ func (c *combiner) foldAddIntoLea(lea *mir.Inst) {
 	if lea.Mode != mir.AtRegister || lea.Use[2] != 0 {
 		return
 	}
-	def := c.defWithUses(lea.Use[1], 1, c.blockStart)
+	def := c.DefWithUses(lea.Use[1], 1, c.BlockStart)
 	if def == nil || def.Op != opAdd || def.Mode != mir.NoMemory || def.Size < lea.Size {
 		return
 	}
@@ -301,7 +250,7 @@ func absorbLoad(in, load *mir.Inst) {
 
 // foldableLoad is the load that defines r, if an instruction that reads so many bytes can absorb it, or else nil.
 func (c *combiner) foldableLoad(r mir.Reg, size uint8) *mir.Inst {
-	if load := c.defWithUses(r, 1, c.barrier); load != nil && loadedBytes(load) >= size {
+	if load := c.DefWithUses(r, 1, c.barrier); load != nil && loadedBytes(load) >= size {
 		return load
 	}
 	return nil
@@ -331,7 +280,7 @@ func (c *combiner) foldLoad(in *mir.Inst) {
 
 // storeFromSSE stores straight from an SSE register what was moved to a general one only to be stored.
 func (c *combiner) storeFromSSE(store *mir.Inst) {
-	def := c.defWithUses(store.Use[0], 1, c.blockStart)
+	def := c.DefWithUses(store.Use[0], 1, c.BlockStart)
 	if def == nil || store.Op != opStore {
 		return
 	}
@@ -350,7 +299,7 @@ func (c *combiner) storeFromSSE(store *mir.Inst) {
 
 // foldReadModifyWrite makes one instruction of a load, an operation, and a store to the same address.
 func (c *combiner) foldReadModifyWrite(store *mir.Inst) {
-	def := c.defWithUses(store.Use[0], 1, c.barrier)
+	def := c.DefWithUses(store.Use[0], 1, c.barrier)
 	if def == nil || def.Size < store.Size {
 		return
 	}
@@ -381,7 +330,7 @@ func (c *combiner) foldReadModifyWrite(store *mir.Inst) {
 		if !isLoaded(old) {
 			return
 		}
-		c.insts[c.definedAt[old]-1] = mir.Inst{}
+		*c.DefAfter(old, 0) = mir.Inst{}
 	}
 	store.Op = opAddTo + op - opAdd
 	store.Use[0] = operand

@@ -25,9 +25,9 @@ var (
 // putRelaxableBranch adds a reference, whose code is the opcode of the short form.
 func (a *assembler) putRelaxableBranch(in *mir.Inst) {
 	if in.Op == opBranch {
-		a.Reference(in.Label(), &branchReach, shortBranch+uint32(in.Cond()))
+		a.Reference(in.Label(), 0, &branchReach, shortBranch+uint32(in.Cond()))
 	} else {
-		a.Reference(in.Label(), &jumpReach, shortJump)
+		a.Reference(in.Label(), 0, &jumpReach, shortJump)
 	}
 	if a.Lists {
 		a.ListReference(a.instruction(in, shortLength), a.instruction(in, shortLength+1))

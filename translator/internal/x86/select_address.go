@@ -11,35 +11,17 @@ import (
 // Offset that defines its pointer, and the slot or global under that:
 //
 //	p = offset slot0, i<<2, 8; x = load p   =>   x = mov slot0+8(,i,4)
-//
-// Folding lengthens the live ranges of the base and the index. So an Offset with an index is folded only
-// within its EBB, and one that feeds a phi, which needs a register anyway, is never folded.
 
 // Address implements lower.Memory.
 func (s *selector) Address(v ir.Value) mir.Address {
-	in := &s.F.Insts[v]
-	if in.Op == ir.Offset && isFoldableOffset(in) && (in.B == 0 || s.IsInEBB(v)) {
-		return s.offsetAddress(in)
+	if s.IsFoldedOffset(v) {
+		return s.offsetAddress(&s.F.Insts[v])
 	}
 	return s.baseAddress(v)
 }
 
-func isFoldableOffset(in *ir.Inst) bool { return in.Flags&ir.FeedsPhi == 0 && isSmallOffset(in) }
-
-// isRematerialized reports whether an Offset is computed at each use instead of where it stands. That suits
-// a small displacement from a base that is likely to be in a register anyway.
-func (s *selector) isRematerialized(in *ir.Inst) bool {
-	return s.Optimizes && in.B == 0 && isFoldableOffset(in) && s.F.Insts[in.A].Op != ir.Offset
-}
-
-// isSmallOffset reports whether the displacement leaves room to add the offset of a slot or a symbol, and
-// that of a part of the value.
-func isSmallOffset(in *ir.Inst) bool {
-	return in.Disp() > -lower.MaxSymbolOffset && in.Disp() < lower.MaxSymbolOffset
-}
-
 func isSmallConstantOffset(in *ir.Inst) bool {
-	return in.Op == ir.Offset && in.B == 0 && isSmallOffset(in)
+	return in.Op == ir.Offset && in.B == 0 && lower.IsSmallOffset(in)
 }
 
 // baseAddress is the memory that v points to, with only a slot or a global folded in.
@@ -58,7 +40,7 @@ func (s *selector) baseAddress(v ir.Value) mir.Address {
 func (s *selector) offsetAddress(in *ir.Inst) mir.Address {
 	var a mir.Address
 	switch base := &s.F.Insts[in.A]; {
-	case !isSmallOffset(in) || in.B != 0 && base.Op == ir.Address && !s.is32:
+	case !lower.IsSmallOffset(in) || in.B != 0 && base.Op == ir.Address && !s.is32:
 		// The displacement has no room for more, or the base is relative to rip, which allows no index.
 		a = mir.Based(s.Reg(in.A))
 	case !s.Optimizes && isSmallConstantOffset(base) && s.F.Insts[base.A].Op != ir.Address:

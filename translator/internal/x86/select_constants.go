@@ -24,7 +24,7 @@ func (s *selector) Materialize(v ir.Value) mir.Reg {
 	case ir.Zero:
 		return s.zero(mir.Vector)
 	case ir.Offset:
-		if s.isRematerialized(in) {
+		if s.IsRematerialized(in) {
 			return s.AddressOf(s.offsetAddress(in))
 		}
 	case ir.Data:

@@ -45,17 +45,10 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
 	x := s.Reg(s.F.List(&call)[0])
 	variant := floatVariant(call.Type)
-	result := s.Out.NewReg(mir.Float)
-	slowPath := s.Out.NewLabel()
-	join := s.Out.NewLabel()
 	s.setFlags(opUcomiss+variant, 0, x, s.zero(mir.Float))
-	s.BranchIf(onFlags(ifBelow), slowPath).SetOdds(1 | mir.Explicit)
-	root := s.EmitDef(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}})
-	s.EndDiamondArm(result, root, join, slowPath)
+	root := func() mir.Reg { return s.EmitDef(mir.Float, mir.Inst{Op: opSqrtss + variant, Use: [3]mir.Reg{x, x}}) }
 	call.Flags &^= ir.Tail
-	s.plainCall(v, &call)
-	s.EndDiamondArm(result, s.Regs[v], join, join)
-	s.Regs[v] = result
+	s.CallRarely(v, onFlags(ifBelow), root, func() { s.plainCall(v, &call) })
 }
 
 // signMask returns the operation and the constant that flip the sign bits for FNeg, or clear them for FAbs.

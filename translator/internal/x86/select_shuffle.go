@@ -30,20 +30,9 @@ func maskImm(m *lower.ShuffleMask, first int) int32 {
 var unpacks = [...]mir.Op{opPunpcklbw, opPunpckhbw}
 
 func (s *selector) shuffle(in *ir.Inst) mir.Reg {
-	m := lower.ShuffleMask{N: in.Type.Lanes()}
-	a, b := in.A, in.B
-	var used [2]bool
-	for i, pick := range s.F.Mask(in) {
-		m.Lanes[i] = int8(pick)
-		if pick != ir.UndefinedLane {
-			used[int(pick)/m.N] = true
-		}
-	}
-	if !used[0] {
-		a = b
-	}
+	m, a, b := s.MaskOf(in)
 	first := s.Reg(a)
-	if a != b && used[1] {
+	if a != b {
 		return s.shuffleLanes(first, s.Reg(b), m)
 	}
 	scalar, _ := s.InsertedAt(a, 0)
@@ -56,10 +45,8 @@ func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 func (s *selector) shuffleLanes(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	n := m.N
 	oneSource := a == b
-	for i, pick := range m.Lanes[:n] {
-		if oneSource && int(pick) >= n {
-			m.Lanes[i] -= int8(n)
-		}
+	if oneSource {
+		m.MergeSources()
 	}
 	if m.IsIdentity() {
 		return a

@@ -37,7 +37,7 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	case ir.Store:
 		s.store(in)
 	case ir.Offset:
-		if !s.isRematerialized(in) {
+		if !s.IsRematerialized(in) {
 			return s.AddressOf(s.offsetAddress(in))
 		}
 	case ir.ICmp, ir.FCmp:

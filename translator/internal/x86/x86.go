@@ -2,8 +2,6 @@ package x86
 
 import (
 	"debug/elf"
-	"slices"
-	"strings"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
@@ -18,12 +16,13 @@ func Target64() *target.Target {
 	return &target.Target{
 		Name:       "x8664",
 		Triple:     "x86_64-unknown-linux-gnu",
-		Accepts:    func(triple string) bool { return isSystemV(triple, "x86_64", "amd64") },
+		Accepts:    func(triple string) bool { return target.IsSystemV(triple, "x86_64", "amd64") },
 		Layout:     ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
 		Legal:      arch64.legalOperations(),
 		Machine:    arch64.machine(),
 		Object:     objectMachine64(),
 		Frames:     arch64.frames(),
+		Syntax:     syntax,
 		NewBackend: arch64.newBackend,
 	}
 }
@@ -49,26 +48,18 @@ func Target32() *target.Target {
 	return &target.Target{
 		Name:       "x8632",
 		Triple:     "i686-unknown-linux-gnu",
-		Accepts:    func(triple string) bool { return isSystemV(triple, "i386", "i486", "i586", "i686") },
+		Accepts:    func(triple string) bool { return target.IsSystemV(triple, "i386", "i486", "i586", "i686") },
 		Layout:     ir.Layout{Word: ir.I32, I64Align: 4, WideIntAlign: 16, F80Align: 4},
 		Legal:      arch32.legalOperations(),
 		Machine:    arch32.machine(),
 		Object:     object.I386(),
 		Frames:     arch32.frames(),
+		Syntax:     syntax,
 		NewBackend: arch32.newBackend,
 	}
 }
 
-// isSystemV reports whether a triple has one of the named architectures, the System V ABI and ELF objects.
-func isSystemV(triple string, names ...string) bool {
-	name, system, _ := strings.Cut(triple, "-")
-	for _, foreign := range [...]string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32", "iamcu"} {
-		if strings.Contains(system, foreign) {
-			return false
-		}
-	}
-	return slices.Contains(names, name)
-}
+var syntax = target.Syntax{Comment: "#", Default: ".att_syntax", Jump: "jmp"}
 
 // A backend implements target.Backend for one worker.
 type backend struct {

@@ -1,0 +1,290 @@
+package aarch64
+
+import "example.com/sz/translator/internal/mir"
+
+// The operations. forms.go says which fields of an instruction each one uses. A register of zero is the zero
+// register.
+//
+// The order matters: passes test for ranges of operations, and reach a variant by adding to its first form.
+const (
+	// Arithmetic. Each operation on a shifted register is followed by those on an extended one and on an immediate.
+	opAdd mir.Op = mir.FirstTargetOp + iota
+	opAddExtended
+	opAddImm
+	opSub
+	opSubExtended
+	opSubImm
+	opCmp
+	opCmpExtended
+	opCmpImm
+	opCmn
+	opCmnExtended
+	opCmnImm
+
+	// Logic. Each is followed by its form with the second operand inverted, and that on an immediate.
+	opAnd
+	opBic
+	opAndImm
+	opOrr
+	opOrn
+	opOrrImm
+	opEor
+	opEon
+	opEorImm
+	opTst
+	opTstImm
+
+	// More on integers.
+	opMov
+	opUbfm
+	opSbfm
+	opExtr
+	opLsl
+	opLsr
+	opAsr
+	opRor
+	opMul
+	opMadd
+	opMsub
+	opUmaddl
+	opSmaddl
+	opUmulh
+	opSmulh
+	opUdiv
+	opSdiv
+	opRbit
+	opClz
+	opRev32
+	opRev64
+	opCsel
+	opCsinc
+	opCsinv
+	opCsneg
+	opMovz
+	opMovn
+	opMovk
+
+	// Loads and stores. A load zero-extends, unless it says to how many bytes it sign-extends.
+	opLoad
+	opLoadSigned4
+	opLoadSigned8
+	opLoadFloat
+	opStore
+	opStoreFloat
+	opLoadPair
+	opLoadFloatPair
+	opStorePair
+	opStoreFloatPair
+	opPrefetch
+
+	// Atomics. Those that acquire or release follow those that don't. From opSwp on, Imm has the ordering.
+	opLdar
+	opStlr
+	opLdxr
+	opLdaxr
+	opStxr
+	opStlxr
+	opLdxp
+	opLdaxp
+	opStxp
+	opStlxp
+	opSwp
+	opLdadd
+	opLdclr
+	opLdeor
+	opLdset
+	opCas
+	opCasp
+
+	// Control, and the system.
+	opBlr
+	opBr
+	opRet
+	opTrap
+	opBrk
+	opHint
+	opDmb
+	opDsb
+	opIsb
+	opThreadPointer
+	opCounter
+	opGetFPCR
+	opSetFPCR
+
+	// Floats. Each operation on a scalar is followed by that on lanes.
+	opFadd
+	opFaddLanes
+	opFsub
+	opFsubLanes
+	opFmul
+	opFmulLanes
+	opFdiv
+	opFdivLanes
+	opFmin
+	opFminLanes
+	opFmax
+	opFmaxLanes
+	opFminnm
+	opFminnmLanes
+	opFmaxnm
+	opFmaxnmLanes
+	opFneg
+	opFnegLanes
+	opFabs
+	opFabsLanes
+	opFsqrt
+	opFsqrtLanes
+	opFrintm
+	opFrintmLanes
+	opFrintp
+	opFrintpLanes
+	opFrintz
+	opFrintzLanes
+	opFrinta
+	opFrintaLanes
+	opFrintn
+	opFrintnLanes
+	opFrintx
+	opFrintxLanes
+	opFrinti
+	opFrintiLanes
+	opFmadd
+	opFmla
+	opFmsub
+	opFmls
+	opScvtf
+	opScvtfLanes
+	opUcvtf
+	opUcvtfLanes
+	opFcvtzs
+	opFcvtzsLanes
+	opFcvtzu
+	opFcvtzuLanes
+
+	// More on floats.
+	opFnmsub
+	opFmov
+	opFmovImm
+	opFmovIn
+	opFmovOut
+	opFcmp
+	opFcmpZero
+	opFcsel
+	opFcvt
+	opFcvtl
+	opFcvtn
+	opFcmeq
+	opFcmge
+	opFcmgt
+
+	// Vectors of integers. An unsigned operation is followed by its signed form.
+	opAndLanes
+	opBicLanes
+	opOrrLanes
+	opEorLanes
+	opBsl
+	opNot
+	opAddLanes
+	opSubLanes
+	opMulLanes
+	opMla
+	opUmin
+	opSmin
+	opUmax
+	opSmax
+	opUqadd
+	opSqadd
+	opUqsub
+	opSqsub
+	opUshl
+	opSshl
+	opUshr
+	opSshr
+	opUshll
+	opSshll
+	opUmull
+	opSmull
+	opUaddw
+	opSaddw
+	opCmhi
+	opCmgt
+	opCmhs
+	opCmge
+	opCmeq
+	opShl
+	opNeg
+	opAbs
+	opClzLanes
+	opCnt
+	opRbitLanes
+	opAddp
+	opAddv
+	opUaddlp
+	opXtn
+	opMovi
+
+	// Moves of lanes.
+	opZip1
+	opZip2
+	opUzp1
+	opUzp2
+	opTrn1
+	opTrn2
+	opRevIn16
+	opRevIn32
+	opRevIn64
+	opExt
+	opTbl
+	opTbx
+	opDupLane
+	opDupInt
+	opDupScalar
+	opInsLane
+	opInsInt
+	opUmov
+
+	// Pseudo-instructions, which the emitter expands.
+	opUndefined        // gives Def no value, so that an operation tied to it has an early clobber
+	opConstant         // sets Def to Imm64
+	opLiteral          // loads Size bytes at Disp in the constant pool
+	opAddress          // of its memory operand, which has no base register
+	opPage             // of its Global plus Disp
+	opBranch           // on the flags
+	opBranchOnRegister // on Size bytes of Use[0], or on its bit Scale
+	opCall             // of its Global
+	opTailJump         // to its Global, or else to Use[0]
+	opReturn
+	opCallSite       // the call before unwinds to its Label, with its Action
+	opTLSOffset      // of its Global from the thread pointer, in x0
+	opTLSAdd         // adds to Use[0] that offset, which the linker knows
+	opSetStack       // to Use[0]
+	opGrowStack      // below the address Use[0], with stack probes
+	opStripSignature // from the return address Use[0]
+	opCopyBlocks     // x11 blocks of 16 bytes from x10 to x9
+	opModifyLoop     // applies the operation Disp to Use[2] and the memory at Use[1]
+	opSwapLoop       // stores Use[2] at Use[1] if Use[0] is there
+	opSwapPairLoop   // as opCasp
+	opSignalFence    // keeps accesses in order
+	opAsm            // its Snippet
+
+	// Each row of the table intrinsics is an operation too.
+	firstIntrinsic
+	firstPseudo = opUndefined
+)
+
+// extendedForm is the variant of an addition, subtraction or comparison whose second operand is extended.
+func extendedForm(op mir.Op) mir.Op { return op + 1 }
+
+// invertedForm is the variant of a logical operation whose second operand is inverted.
+func invertedForm(op mir.Op) mir.Op { return op + 1 }
+
+// immediateForm is the variant of any of those that takes an immediate.
+func immediateForm(op mir.Op) mir.Op { return op + 2 }
+
+// withSign is the signed variant of an unsigned operation, if that is wanted.
+func withSign(op mir.Op, signed bool) mir.Op {
+	if signed {
+		return op + 1
+	}
+	return op
+}

@@ -1,0 +1,253 @@
+package aarch64
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file selects the target's own intrinsics, by the form of their instructions.
+//
+// A vector of 64 bits is the low half of a register, whose high half is undefined. An operation on each lane just
+// works on all 128 bits. Only those that combine lanes must know, and the intrinsic's name tells them. A scalar is
+// treated as the first lane of a vector.
+
+// A neonCall is a call of one of the target's intrinsics.
+type neonCall struct {
+	name, stem    string
+	op            mir.Op
+	args, results []ir.Value
+	// isShort is set if the last vector in the name has 64 bits.
+	isShort bool
+}
+
+// require rejects a call whose operands are not those of its instruction.
+func (c *neonCall) require(holds bool) {
+	if !holds {
+		ir.FailUnsupported("the intrinsic %s", c.name)
+	}
+}
+
+// parseIntrinsic reads a name such as llvm.aarch64.neon.smaxv.i32.v8i8.
+func parseIntrinsic(name string) neonCall {
+	c := neonCall{name: name}
+	rest, isOurs := strings.CutPrefix(name, "llvm.aarch64.")
+	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "neon."), "crypto.")
+	c.stem = rest
+	if intrinsicOps()[rest] == 0 {
+		c.stem, rest, _ = strings.Cut(rest, ".")
+	}
+	c.op = intrinsicOps()[c.stem]
+	c.require(isOurs && c.op != 0)
+	for suffix := range strings.SplitSeq(rest, ".") {
+		if strings.HasPrefix(suffix, "v") {
+			c.isShort = slices.Contains([]string{"v8i8", "v4i16", "v2i32", "v2f32", "v1i64", "v1f64"}, suffix)
+		}
+	}
+	return c
+}
+
+func (s *selector) targetIntrinsic(v ir.Value, in *ir.Inst) {
+	c := parseIntrinsic(s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
+	var single [1]ir.Value
+	c.args, c.results = s.F.List(in), s.ResultsOf(v, &single)
+	switch e := encodingOf(c.op); {
+	case e.traits&mir.Constrained != 0:
+		s.onRow(&c)
+	case e.form == hint || e.form == barrier:
+		c.require(len(c.args) == 1 && len(c.results) == 0)
+		limit := int32(15)
+		if e.form == hint {
+			limit = 127
+		}
+		s.Out.Add(c.op, 8).SetImm(s.ConstantArgument(c.args[0], limit))
+	case e.form == toSystem:
+		c.require(s.areIntegers(c.args, 1) && len(c.results) == 0)
+		s.effect(c.op, 8, s.Reg(c.args[0]), 0)
+	case e.form == fromSystem:
+		c.require(len(c.args) == 0 && s.areIntegers(c.results, 1))
+		s.Regs[c.results[0]] = s.alu(c.op, 8, 0, 0)
+	case e.form == checksum:
+		c.require(s.areIntegers(c.args, 2) && s.areIntegers(c.results, 1))
+		s.Regs[c.results[0]] = s.alu(c.op, e.sizes, s.Reg(c.args[0]), s.Reg(c.args[1]))
+	default:
+		c.require(len(c.args) > 0 && len(c.results) == 1)
+		if e.form == across || e.form == acrossLong || strings.HasSuffix(c.stem, "v") {
+			s.Regs[c.results[0]] = s.reduction(&c)
+		} else {
+			s.Regs[c.results[0]] = s.asResult(&c, s.onEachLane(&c))
+		}
+	}
+}
+
+// areIntegers reports whether there are n values, all in general registers.
+func (s *selector) areIntegers(values []ir.Value, n int) bool {
+	isOther := func(v ir.Value) bool { return lower.ClassOf(s.F.TypeOf(v)) != mir.Integer }
+	return len(values) == n && !slices.ContainsFunc(values, isOther)
+}
+
+// checkSize returns the Size for the call's operation, if that can have it.
+func (c *neonCall) checkSize(size uint8) uint8 {
+	c.require(encodingOf(c.op).sizes&size != 0)
+	return size
+}
+
+// asVector returns a vector with an operand, which if it is a scalar is the first lane.
+func (s *selector) asVector(v ir.Value) mir.Reg {
+	switch t := s.F.TypeOf(v); lower.ClassOf(t) {
+	case mir.Integer:
+		return s.toVector(mir.Vector, lower.ALUSize(t), s.Reg(v))
+	case mir.Float:
+		return s.lanes(opFmov, max(laneBytes(t), 4), s.Reg(v), 0)
+	}
+	return s.Reg(v)
+}
+
+// asResult is the first lane of a vector, if the call's result is an integer.
+func (s *selector) asResult(c *neonCall, vector mir.Reg) mir.Reg {
+	if t := s.F.TypeOf(c.results[0]); lower.ClassOf(t) == mir.Integer {
+		return s.fromVector(lower.ALUSize(t), vector)
+	}
+	return vector
+}
+
+func (s *selector) onEachLane(c *neonCall) mir.Reg {
+	e := encodingOf(c.op)
+	f := &forms[e.form]
+	size, resultSize := laneBytes(s.F.TypeOf(c.args[0])), laneBytes(s.F.TypeOf(c.results[0]))
+	switch {
+	case strings.HasPrefix(f.syntax, "H"):
+		size /= 2
+	case !strings.HasPrefix(f.syntax, "L"):
+		c.require(size == resultSize)
+	}
+	in := mir.Inst{Op: c.op, Size: c.checkSize(size)}
+	args := c.args
+	if f.immediate != noImmediate {
+		in.SetImm(s.shiftCount(c, size, f.immediate == rightCount))
+		args = args[:len(args)-1]
+	}
+	sources := 1 + strings.Count(f.syntax, "m")
+	if e.traits&mir.Tied != 0 {
+		sources++
+	}
+	c.require(len(args) == sources)
+	for i, v := range args {
+		in.Use[i] = s.asVector(v)
+	}
+	if isOnPairs := strings.HasSuffix(e.name, "p") && sources == 2; isOnPairs && c.isShort {
+		both := s.lanes(opZip1, 8, in.Use[0], in.Use[1])
+		in.Use[0], in.Use[1] = both, both
+	}
+	return s.EmitDef(mir.Vector, in)
+}
+
+// shiftCount is the call's last operand: a constant, or a vector that repeats one.
+func (s *selector) shiftCount(c *neonCall, size uint8, isRight bool) int32 {
+	v := c.args[len(c.args)-1]
+	n, isConstant := s.F.Insts[v].Bits(), s.F.Insts[v].Op == ir.Const
+	if t := s.F.TypeOf(v); t.IsVector() {
+		// The high half of a short one is undefined.
+		n, _ = s.splatValue(v)
+		isConstant = s.F.Insts[v].Op == ir.Data || s.F.Insts[v].Op == ir.Zero
+	}
+	if isRight {
+		c.require(isConstant && n-1 < 8*uint64(size))
+	} else {
+		c.require(isConstant && n < 8*uint64(size))
+	}
+	return int32(n)
+}
+
+// reduction combines all the lanes of a vector.
+func (s *selector) reduction(c *neonCall) mir.Reg {
+	t := s.F.TypeOf(c.args[0])
+	c.require(t.IsVector() && len(c.args) == 1)
+	size, r := laneBytes(t), s.Reg(c.args[0])
+	if c.op == opAddv && size == 8 {
+		c.op = opAddp
+	}
+	c.checkSize(size)
+	switch form := encodingOf(c.op).form; {
+	case form != across && form != acrossLong:
+		lanes := t.Lanes()
+		if c.isShort {
+			lanes /= 2
+		}
+		for ; lanes > 1; lanes /= 2 {
+			r = s.lanes(c.op, size, r, r)
+		}
+		return s.asResult(c, r)
+	case c.isShort && strings.Contains(c.stem, "add"):
+		r = s.lanes(opFmov, 8, r, 0) // which clears the high half
+	case c.isShort:
+		r = s.lanes(opDupLane, 8, r, 0)
+	}
+	c.require(s.areIntegers(c.results, 1))
+	result := s.asResult(c, s.lanes(c.op, size, r, 0))
+	if encodingOf(c.op).form == acrossLong {
+		size *= 2
+	}
+	if c.stem[0] == 's' && size < 4 {
+		return s.moveField(4, result, field{width: 8 * size, signed: true})
+	}
+	return result
+}
+
+// rowLength is the last digit of a stem such as ld3r or st1x4.
+func rowLength(stem string) int { return int(stem[strings.LastIndexAny(stem, "234")] - '0') }
+
+// onRow selects a look-up in a table, or a load or store of structures. Their vectors go in fixed registers, since
+// the allocators cannot keep several in a row.
+func (s *selector) onRow(c *neonCall) {
+	e := encodingOf(c.op)
+	count := rowLength(c.stem)
+	loads := strings.HasPrefix(c.stem, "ld")
+	in := mir.Inst{Op: c.op}
+	in.SetDisp(int32(count))
+	args := c.args
+	take := func(isVector bool) ir.Value {
+		c.require(len(args) > 0 && s.F.TypeOf(args[0]).IsVector() == isVector)
+		v := args[0]
+		args = args[1:]
+		return v
+	}
+	if e.traits&mir.Tied != 0 {
+		in.Use[0] = s.Reg(take(true))
+	}
+	s.ClearLocations()
+	for i := range count {
+		if !loads || e.form == oneStructure {
+			s.PassIn(firstInRow+mir.Reg(i), s.Reg(take(true)))
+		}
+	}
+	var defs mir.RegSet
+	switch {
+	case loads:
+		c.require(len(c.results) == count && s.F.TypeOf(c.results[0]).IsVector())
+		in.Size = laneBytes(s.F.TypeOf(c.results[0]))
+		defs = (1<<count - 1) << firstInRow
+	case e.form == lookUpRow:
+		c.require(len(c.results) == 1 && s.F.TypeOf(c.results[0]).IsVector())
+		in.Size, in.Def = 1, s.Out.NewReg(mir.Vector)
+		s.Regs[c.results[0]] = in.Def
+	default:
+		c.require(len(c.results) == 0)
+		in.Size = laneBytes(s.F.TypeOf(c.args[0]))
+	}
+	if e.form == oneStructure {
+		in.Scale = uint8(s.ConstantArgument(take(false), int32(16/in.Size-1)))
+	} else if e.form == structures && c.isShort {
+		c.require(in.Size < 8)
+		in.Scale = 1
+	}
+	c.require(len(args) == 1 && (e.form == lookUpRow || s.areIntegers(args, 1)))
+	in.Use[1] = s.Reg(take(e.form == lookUpRow))
+	s.EmitConstrained(in, s.CopyToLocations(), defs, 0)
+	for i := range defs.Len() {
+		s.Regs[c.results[i]] = s.CopyFrom(firstInRow+mir.Reg(i), mir.Vector)
+	}
+}

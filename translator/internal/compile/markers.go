@@ -1,0 +1,59 @@
+// This file adds what some machines' ABIs want an object to say about its code.
+
+package compile
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/object"
+)
+
+// dataMarker is the mapping symbol for data within code.
+const dataMarker = "$d"
+
+// isMarker reports whether a local symbol is a mapping symbol, whose name may go on after a dot.
+func (m *merger) isMarker(name string) bool {
+	name, _, _ = strings.Cut(name, ".")
+	return m.Machine.CodeMarker != "" && (name == m.Machine.CodeMarker || name == dataMarker)
+}
+
+// markCode adds the mapping symbols of a function, which tell disassemblers and linkers its instructions from the
+// constants after them. From text, the assembler makes them itself.
+func (m *merger) markCode(f *function, section object.SectionID, offset uint64) {
+	if m.Machine.CodeMarker == "" || m.options.Text {
+		return
+	}
+	m.AddSymbol(object.Symbol{Name: m.Machine.CodeMarker, Section: section, Value: offset})
+	if len(f.bytes) > int(f.size) {
+		m.AddSymbol(object.Symbol{Name: dataMarker, Section: section, Value: offset + uint64(f.size)})
+	}
+}
+
+// noteProperties adds the GNU property for the protections that all of the module's code has.
+func (m *merger) noteProperties() {
+	const name = ".note.gnu.property"
+	if m.Machine.Properties == nil || strings.Contains(m.module.Asm, name) {
+		return
+	}
+	common := ^ir.FuncAttrs(0)
+	for i := range m.functions {
+		common &= m.module.Globals[m.functions[i].id].FuncAttrs
+	}
+	if len(m.functions) == 0 {
+		common = m.module.Protection
+	}
+	kind, value := m.Machine.Properties(common)
+	if value == 0 {
+		return
+	}
+	const gnu, propertyNote = 'G' | 'N'<<8 | 'U'<<16, 5
+	var note []byte
+	// The sizes of the note's name and contents, its type and name, and one property of four bytes, padded.
+	for _, word := range [...]uint32{4, 16, propertyNote, gnu, kind, 4, value, 0} {
+		note = binary.LittleEndian.AppendUint32(note, word)
+	}
+	m.Section(m.section(sectionKey{name: name}, elf.SHT_NOTE, elf.SHF_ALLOC)).Append(note, 8)
+}
