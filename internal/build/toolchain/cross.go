@@ -88,16 +88,10 @@ func (t *Toolchain) findLLD() string {
 	return ""
 }
 
-var (
-	untranslatable = regexp.MustCompile(`unsupported(: a module for the)? target "`)
-	missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
-)
+var missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
 
 // WithCrossCure adds what to try to the error of a program for another target that does not compile or link.
 func (t *Toolchain) WithCrossCure(err error) error {
-	if t.Target == platform.AArch64 && untranslatable.MatchString(err.Error()) {
-		return fmt.Errorf("%w\nFor %v, take an llc or a compiler in place of sz, such as 'llc -O0'", err, t.Target)
-	}
 	if !t.Target.Cross() || !missingLibrary.MatchString(err.Error()) {
 		return err
 	}

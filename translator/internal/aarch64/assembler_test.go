@@ -34,7 +34,7 @@ func immediatesOf(e *encoding, size uint8) (pairs [][2]int64) {
 		halfword:     {{0, 0}, {0xffff, 1}, {0x1234, top / 16}},
 		condition4:   {{0, 0}, {1, 0}, {6, 0}, {13, 0}},
 		intSize:      {{4, 0}, {8, 0}},
-		otherFloat:   slices.DeleteFunc([][2]int64{{2}, {4}, {8}}, func(p [2]int64) bool { return p[0] == int64(size) }),
+		otherFloat:   {{2, 0}, {4, 0}, {8, 0}},
 		laneIndex:    {{0, 0}, {lanes - 1, 0}},
 		byteIndex:    {{0, 0}, {15, 0}},
 		byte8:        {{0, 0}, {0xa5, 0}, {0xff, 0}},
@@ -57,6 +57,8 @@ func immediatesOf(e *encoding, size uint8) (pairs [][2]int64) {
 		pairs = append(pairs, [2]int64{1, lanes - 1})
 	case e.name == "fmov" && f.immediate == intSize:
 		pairs = [][2]int64{{int64(size)}}
+	case e.form == resizeFloat:
+		pairs = slices.DeleteFunc(pairs, func(p [2]int64) bool { return p[0] == int64(size) })
 	case e.form == splatInt:
 		pairs = pairs[:1]
 	case strings.Contains(f.syntax, "H"):
@@ -96,7 +98,9 @@ func addressesOf(e *encoding, size uint8) []mir.Address {
 	}
 	for _, mode := range []mir.Mode{mir.AtRegister, atUnsignedIndex, atSignedIndex} {
 		for _, scale := range []uint8{0, uint8(log2(size))} {
-			all = append(all, mir.Address{Mode: mode, AddressRegs: mir.AddressRegs{Base: x0, Index: x0 + 21, Scale: scale}})
+			at := mir.Indexed(x0, x0+21, scale)
+			at.Mode = mode
+			all = append(all, at)
 		}
 	}
 	symbol := mir.Address{Mode: inPage, Disp: 32, AddressRegs: mir.AddressRegs{Base: x0 + 2}}
@@ -236,7 +240,8 @@ func compareWithLLVM(t *testing.T, a *assembler) {
 	}
 	code, relocs := assembleWithLLVM(t, text.String())
 	for _, line := range a.Listing {
-		if ours, theirs := a.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]; !bytes.Equal(ours, theirs) {
+		ours, theirs := a.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]
+		if !bytes.Equal(ours, theirs) {
 			t.Errorf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs)
 		}
 	}

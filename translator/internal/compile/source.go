@@ -57,7 +57,7 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 		}
 		names = append(names, t.Triple)
 	}
-	supported := strings.Join(names, " and ")
+	supported := strings.Join(names, ", ")
 	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, supported)
 	return ir.Layout{}
 }

@@ -44,7 +44,8 @@ type Syntax struct {
 // IsSystemV reports whether a triple has one of the named architectures, the System V ABI and ELF objects.
 func IsSystemV(triple string, names ...string) bool {
 	name, system, _ := strings.Cut(triple, "-")
-	for _, foreign := range [...]string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32", "iamcu", "ilp32"} {
+	others := [...]string{"windows", "mingw", "cygwin", "uefi", "apple", "darwin", "x32", "iamcu", "ilp32"}
+	for _, foreign := range others {
 		if strings.Contains(system, foreign) {
 			return false
 		}
