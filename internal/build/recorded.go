@@ -3,8 +3,6 @@ package build
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,13 +89,8 @@ func goodRustc(ctx context.Context, tools *toolchain.Toolchain, good spec) (c re
 	if err != nil {
 		return c, err
 	}
-	sysroot, _, err := compiler.Run(ctx, "", nil, append(slices.Clone(flags), "--print=sysroot")...)
-	if err != nil {
-		return c, fmt.Errorf("%s: %w", good.title(), err)
-	}
-	doc, _ := exec.LookPath(filepath.Join(strings.TrimSpace(string(sysroot)), "bin", "rustdoc")) // it may have none
 	commands := map[program.Driver][]string{program.RustDriver: compiler.Command}
-	return recording.Compilers{Commands: commands, Flags: flags, Rust: &recording.Rust{Doc: doc}}, nil
+	return recording.Compilers{Commands: commands, Flags: flags, Rust: &recording.Rust{}}, nil
 }
 
 func hasFortran(tools *toolchain.Toolchain, s spec) bool {

@@ -219,10 +219,10 @@ func (s *cratesSide) optionsOf(c *program.Crate, split hybrid.Split) program.Rus
 	case split == asGiven:
 		more = []string{"--cap-lints=allow"}
 	case split == forDebugging:
-		options = options.Without("-g", "-Cstrip")
+		options = options.Without("-Cdebuginfo", "-Cstrip")
 		more = []string{"-Cdebuginfo=2"}
-	case s.role == program.Good:
-		options = options.Without("-g", "-Cdebuginfo") // it would only make each link slower
+	default:
+		options = options.Without("-Cdebuginfo") // it would only make pairing and each link slower
 	}
 	if split != asGiven {
 		options = options.Without("-Clto", "-Clinker-plugin-lto")

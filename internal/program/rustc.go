@@ -4,6 +4,7 @@ package program
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -159,6 +160,38 @@ func (all RustOptions) IsProcMacro() bool {
 func (all RustOptions) Optimises() bool {
 	level := all.Last("-Copt-level")
 	return level != "" && level != "0" || all.Has("-Cpasses")
+}
+
+// NamedOutput returns the path that the command gives its library or executable, or "" if rustc chooses the name.
+func (all RustOptions) NamedOutput() string {
+	unnamed := 0
+	for _, kind := range all.List("--emit") {
+		if path, ok := strings.CutPrefix(kind, "link="); ok {
+			return path
+		}
+		if !strings.Contains(kind, "=") {
+			unnamed++
+		}
+	}
+	if unnamed > 1 { // then -o gives only the directory and the stem
+		return ""
+	}
+	return all.Last("-o")
+}
+
+// OutputPaths says where the files go that rustc has listed for --print=file-names.
+func (all RustOptions) OutputPaths(dir string, files []string) (paths []string) {
+	if named := all.NamedOutput(); named != "" && len(files) == 1 {
+		return []string{Within(dir, named)}
+	}
+	outputDir := all.Last("--out-dir")
+	if all.Has("-o") {
+		outputDir = filepath.Dir(all.Last("-o"))
+	}
+	for _, file := range files {
+		paths = append(paths, filepath.Join(Within(dir, outputDir), file))
+	}
+	return paths
 }
 
 // Args returns the command line.

@@ -25,20 +25,19 @@ import (
 
 // Rust is what the wrapper needs where the sides are rustc.
 type Rust struct {
-	// Doc is the rustdoc that can read the good side's libraries, if it has one.
-	Doc string
 	// Inherited identifies each variable that we were started with. They are not recorded, as some are secrets.
 	Inherited []string
 }
 
-// cargoScript takes the compiler that cargo has chosen, which gives way to the good side's.
-const cargoScript = `#!/bin/sh
-shift
-exec %s "$@"
-`
+const (
+	// cargoScript takes the compiler that cargo has chosen, which gives way to the good side's.
+	cargoScript = "#!/bin/sh\nshift\nexec %s \"$@\"\n"
+	// docScript runs the rustdoc that can read the good side's libraries.
+	docScript = "#!/bin/sh\nexec \"$(%s --print=sysroot)/bin/rustdoc\" \"$@\"\n"
+)
 
 // writeRustWrappers is [writeWrappers] for rustc.
-func writeRustWrappers(bin string, compilers Compilers, s store) (env []string, err error) {
+func writeRustWrappers(bin string, compilers Compilers, s store) ([]string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -53,7 +52,10 @@ func writeRustWrappers(bin string, compilers Compilers, s store) (env []string, 
 		wrappers[name] = wrapper{Compilers: Compilers{Commands: commands}, Driver: program.CDriver}
 	}
 	forCargo := filepath.Join(bin, "rustc-wrapper")
-	scripts := map[string]string{filepath.Base(forCargo): fmt.Sprintf(cargoScript, shell.Join(filepath.Join(bin, "rustc")))}
+	scripts := map[string]string{
+		filepath.Base(forCargo): fmt.Sprintf(cargoScript, shell.Join(filepath.Join(bin, "rustc"))),
+		"rustdoc":               fmt.Sprintf(docScript, shell.Join(compilers.Commands[program.RustDriver]...)),
+	}
 	for name, w := range wrappers {
 		w.Rust = &rust
 		w.Store, w.Bin = s.dir, bin
@@ -72,11 +74,8 @@ func writeRustWrappers(bin string, compilers Compilers, s store) (env []string, 
 			return nil, err
 		}
 	}
-	env = []string{"PATH=" + bin + ":" + os.Getenv("PATH"), "RUSTC=rustc", "RUSTC_WRAPPER=" + forCargo}
-	if rust.Doc != "" {
-		env = append(env, "RUSTDOC="+rust.Doc)
-	}
-	return env, nil
+	path := "PATH=" + bin + ":" + os.Getenv("PATH")
+	return []string{path, "RUSTC=rustc", "RUSTC_WRAPPER=" + forCargo, "RUSTDOC=" + filepath.Join(bin, "rustdoc")}, nil
 }
 
 // cCompilers returns the path of each name by which a build may link C or C++.
@@ -146,7 +145,7 @@ func makesCrate(options program.RustOptions) bool {
 		return !words.HasAnyPrefix(value, "link-args", "native-static-libs")
 	})
 	isQuestion = isQuestion || slices.ContainsFunc([]string{"-V", "-vV", "--version", "-h", "--help"}, options.Has)
-	links := !options.Has("--emit") || slices.Contains(options.List("--emit"), "link")
+	links := !options.Has("--emit") || words.AnyHasPrefix(options.List("--emit"), "link")
 	return links && !isQuestion && options.Has("") && options.Last("") != "-"
 }
 
@@ -173,24 +172,7 @@ func (w wrapper) namesOf(dir string, all program.RustOptions) (name string, outp
 		return "", nil, errors.New("rustc does not name the files of " + all.Last(""))
 	}
 	lines := strings.Split(strings.TrimSpace(string(answer)), "\n")
-	return lines[0], outputPaths(dir, all, lines[1:]), nil
-}
-
-// outputPaths says where files go. -o names the file if there is only one, and else gives the directory.
-func outputPaths(dir string, all program.RustOptions, files []string) (paths []string) {
-	outputDir := program.Within(dir, all.Last("--out-dir"))
-	if all.Has("-o") {
-		named := program.Within(dir, all.Last("-o"))
-		hasPath := func(kind string) bool { return strings.Contains(kind, "=") }
-		if len(files) == 1 && len(slices.DeleteFunc(all.List("--emit"), hasPath)) <= 1 {
-			return []string{named}
-		}
-		outputDir = filepath.Dir(named)
-	}
-	for _, file := range files {
-		paths = append(paths, filepath.Join(outputDir, file))
-	}
-	return paths
+	return lines[0], all.OutputPaths(dir, lines[1:]), nil
 }
 
 func (w wrapper) recordCrate(crate program.Crate) error {

@@ -101,7 +101,7 @@ func (r Replay) action() []string {
 	if metadata := r.Crate.Metadata(); metadata != "" && slices.Contains(options.List("--emit"), "metadata") {
 		action = append(action, "--emit=metadata="+filepath.Join(r.Dir, filepath.Base(metadata)))
 	}
-	if options.Has("-o") && len(r.Crate.Outputs) == 1 {
+	if (options.Has("-o") || options.NamedOutput() != "") && len(r.Crate.Outputs) == 1 {
 		action = append(action, "-o", filepath.Join(r.Dir, filepath.Base(r.Crate.Outputs[0])))
 	} else {
 		action = append(action, "--out-dir", r.Dir)
