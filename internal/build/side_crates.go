@@ -14,13 +14,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/mangled"
 )
 
 // forDebugging stands for a split where a crate is compiled for its debug information alone.
@@ -134,8 +134,16 @@ func objectOfReplay(
 	ctx context.Context, replayed toolchain.Replayed, m *program.Module, split hybrid.Split,
 ) (o object, err error) {
 	o.data, err = replayed.Object(ctx, m.Crate)
-	if err == nil && split != asGiven {
-		o.private, err = localFunctionsOf(o.data)
+	if err != nil {
+		return o, err
+	}
+	o.private, err = localFunctionsOf(o.data)
+	if split == asGiven { // most are local then, so the build's own are tried, as those of C are
+		names := crateNames(m.Crate)
+		isOwn := func(crate string) bool { return slices.Contains(names, crate) }
+		o.private = slices.DeleteFunc(o.private, func(symbol string) bool {
+			return ownerOf(mangled.Demangle(symbol), isOwn) != ""
+		})
 	}
 	return o, err
 }
@@ -204,10 +212,16 @@ func (s *cratesSide) pathFor(split hybrid.Split, name string, identity ...string
 	return filepath.Join(s.environment.program.Replays, s.role.String(), string(split), name)
 }
 
+func (s *cratesSide) ownOptions() program.RustOptions {
+	_, flags := s.rustcCommand()
+	return program.ParseRustOptions(flags)
+}
+
 // optionsOf returns the build's and the side's, less those that say what to write and where.
 func (s *cratesSide) optionsOf(c *program.Crate, split hybrid.Split) program.RustOptions {
-	_, own := s.rustcCommand()
-	options := c.Options.Followed(program.ParseRustOptions(own))
+	// Link-time optimisation puts the standard library in the objects, so both sides must have it or neither.
+	lto := s.crateSides[program.Bad].ownOptions().Only("-Clto")
+	options := c.Options.Followed(slices.Concat(s.ownOptions().Without("-Clto"), lto))
 	isIncremental := options.Has("-Cincremental")
 	options = options.Without("-o", "--out-dir", "--emit", "--print", "--error-format", "--json", "--color",
 		"--cap-lints", "-Cincremental", "-Csplit-debuginfo")
@@ -243,104 +257,13 @@ func (s *cratesSide) addedFlags(ctx context.Context, r toolchain.Replay, split h
 	if r.Crate.Options.Has("-Cincremental") { // which has kept the bad build from inlining MIR
 		c.Added = append(c.Added, "-Zinline-mir=no")
 	}
-	var names []string
-	for _, used := range program.Reachable([]*program.Crate{r.Crate}, false) {
+	return rustcFlagsFor(ctx, c, split, crateNames(r.Crate))
+}
+
+// crateNames lists the build's crates whose functions a crate may hold.
+func crateNames(c *program.Crate) (names []string) {
+	for _, used := range program.Reachable([]*program.Crate{c}, false) {
 		names = append(names, used.Name)
 	}
-	return rustcFlagsFor(ctx, c, split, names)
-}
-
-// cratesLibraries are those that one side's crates use at one split.
-type cratesLibraries struct {
-	side     *cratesSide
-	compiler *toolchain.Compiler
-	split    hybrid.Split
-}
-
-// splitOf says how a crate is compiled. It is false for a macro that the build's own compiler can load.
-func (l cratesLibraries) splitOf(c *program.Crate) (_ hybrid.Split, isReplayed bool) {
-	if !c.Options.IsProcMacro() {
-		return l.split, true
-	}
-	_, err := os.Stat(c.Linked())
-	return asGiven, err != nil || !slices.Equal(c.Compiler, l.compiler.Command)
-}
-
-// compile returns a key that changes whenever one of the crates does.
-func (l cratesLibraries) compile(ctx context.Context, crates []*program.Crate) (string, error) {
-	var keys []string
-	for _, c := range crates {
-		if split, isReplayed := l.splitOf(c); isReplayed {
-			done, err := l.side.replay(ctx, c, split)
-			if err != nil {
-				return "", err
-			}
-			keys = append(keys, done.Key)
-		}
-	}
-	return cache.Key(keys...), nil
-}
-
-// pathOf returns what stands for one of the build's files.
-func (l cratesLibraries) pathOf(path string) string {
-	if c := l.side.byOutput[path]; c != nil {
-		if split, isReplayed := l.splitOf(c); isReplayed {
-			return filepath.Join(l.side.dirOf(c, split), filepath.Base(path))
-		}
-	}
-	return path
-}
-
-// redirect points --extern and -L at the side's libraries.
-func (l cratesLibraries) redirect(options program.RustOptions, dir string) (changed program.RustOptions, err error) {
-	for _, o := range options {
-		name, path, hasPath := strings.Cut(o.Value, "=")
-		kind, searched := program.SplitSearchPath(o.Value)
-		switch {
-		case o.Name == "--extern" && hasPath:
-			o.Value = name + "=" + l.pathOf(program.Within(dir, path))
-		case o.Name == "-L" && kind != "native":
-			if kind == "all" {
-				changed = append(changed, program.RustOption{Name: "-L", Value: "native=" + searched})
-			}
-			mirror, err := l.mirror(program.Within(dir, searched))
-			if err != nil {
-				return nil, err
-			}
-			o.Value = kind + "=" + mirror
-		}
-		changed = append(changed, o)
-	}
-	return changed, nil
-}
-
-// mirror returns a directory of links to what stands for each library in one of the build's. Given both
-// directories, rustc could take the build's own for the side's.
-func (l cratesLibraries) mirror(dir string) (string, error) {
-	return memoized(&l.side.mirrors, mirrorKey{dir, l.split}, func() (string, error) {
-		mirror := l.side.pathFor(l.split, "libraries", dir)
-		if err := errors.Join(os.RemoveAll(mirror), os.MkdirAll(mirror, 0o700)); err != nil {
-			return "", err
-		}
-		var paths []string
-		entries, _ := os.ReadDir(dir) // the build may have removed it
-		for _, entry := range entries {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-		for path := range l.side.byOutput {
-			if filepath.Dir(path) == dir {
-				paths = append(paths, path)
-			}
-		}
-		slices.Sort(paths)
-		for _, path := range slices.Compact(paths) {
-			if !slices.Contains([]string{".rlib", ".rmeta", ".so"}, filepath.Ext(path)) {
-				continue
-			}
-			if err := os.Symlink(l.pathOf(path), filepath.Join(mirror, filepath.Base(path))); err != nil {
-				return "", err
-			}
-		}
-		return mirror, nil
-	})
+	return names
 }

@@ -134,6 +134,14 @@ func (all RustOptions) Without(settings ...string) RustOptions {
 	})
 }
 
+// Only keeps those of one setting.
+func (all RustOptions) Only(setting string) RustOptions {
+	return slices.DeleteFunc(slices.Clone(all), func(o RustOption) bool {
+		name, _ := o.setting()
+		return name != setting
+	})
+}
+
 // Followed puts a side's options after a build's, less those that rustc would refuse beside them.
 func (all RustOptions) Followed(side RustOptions) RustOptions {
 	all = all.Without("--check-cfg") // it only warns, and cargo gives it even to a rustc that is too old for it
