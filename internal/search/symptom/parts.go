@@ -12,9 +12,11 @@ import (
 )
 
 // IsPart reports whether a run ends as the bad build does, and prints some of its wrong lines and no others.
+// A single line, such as FAIL, has no parts: a partner would print it too.
 func (b Baseline) IsPart(run, bad *runner.Run) bool {
 	lines, wrong := b.wrongLines(run), b.wrongLines(bad)
-	return run.Ending() == bad.Ending() && len(lines) > 0 && len(lacking(lines, wrong)) == 0
+	hasParts := len(slices.Compact(slices.Clone(wrong))) > 1
+	return run.Ending() == bad.Ending() && hasParts && len(lines) > 0 && len(lacking(lines, wrong)) == 0
 }
 
 // Accounts reports whether some of the bad build's symptom shows in the run of a suspect alone, and

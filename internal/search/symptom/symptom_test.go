@@ -95,7 +95,7 @@ func TestASuspectAccountsForWhatItsCureMends(t *testing.T) {
 	both := cases("FAIL", "FAIL", "PASS")
 	cut := exits(1, "PASS: c\nFA\n[900 bytes left out]\nss\nFAIL: b\n", "")
 	asserts := func(place string) *runner.Run { return exits(134, "", place+": Assertion failed\nAborted\n") }
-	crash := exits(139, "", "Segmentation fault\n")
+	crash, fails := exits(139, "", "Segmentation fault\n"), exits(1, "FAIL\n", "")
 	for name, c := range map[string]struct {
 		alone, cure, bad *runner.Run
 		isPart, accounts bool
@@ -107,6 +107,7 @@ func TestASuspectAccountsForWhatItsCureMends(t *testing.T) {
 		"a cure that breaks more":  {first, cases("PASS", "FAIL", "FAIL"), both, true, false},
 		"a cure that is cut short": {first, cut, both, true, false},
 		"no output":                {exits(1, "", ""), exits(1, "", ""), exits(1, "", ""), false, false},
+		"one word for all":         {fails, fails, fails, false, false},
 		"the same assertion":       {asserts("x.c:3: f"), first, asserts("x.c:3: int f()"), false, true},
 		"another assertion":        {asserts("x.c:4: f"), first, asserts("x.c:3: f"), false, false},
 		"a cure that crashes":      {asserts("x.c:3: f"), crash, asserts("x.c:3: f"), false, false},
