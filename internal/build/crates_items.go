@@ -64,20 +64,26 @@ type sourceFunction struct{ file, path string }
 // sourceFunctions returns a function that says which one of the build's crates' functions an item is, if any.
 // The standard library's generics are left apart, since their instances have little in common.
 func (p *Pairing) sourceFunctions() func(hybrid.Item) (sourceFunction, bool) {
-	// roots holds those of each name. A program often has its library's.
-	roots := map[string][]string{}
+	// These hold the roots of each name. A program often has its library's, and a library may have two versions.
+	libraries, all := map[string][]string{}, map[string][]string{}
 	for _, m := range p.modules {
-		if c := m.Crate; c != nil && !slices.Contains(roots[c.Name], m.Name) {
-			roots[c.Name] = append(roots[c.Name], m.Name)
+		if m.Crate == nil {
+			continue
+		}
+		name := m.Crate.Name
+		all[name] = append(all[name], m.Name)
+		if m.Crate.Output(".rlib") != "" && !slices.Contains(libraries[name], m.Name) {
+			libraries[name] = append(libraries[name], m.Name)
 		}
 	}
 	return func(item hybrid.Item) (sourceFunction, bool) {
-		if len(roots) == 0 || item.Data {
+		if len(all) == 0 || item.Data {
 			return sourceFunction{}, false
 		}
 		f := sourceFunction{path: mangled.Demangle(item.Symbol)}
-		owner := ownerOf(f.path, func(name string) bool { return roots[name] != nil })
-		if len(roots[owner]) > 1 || p.Split == hybrid.Files {
+		owner := ownerOf(f.path, func(name string) bool { return all[name] != nil })
+		isInProgram := slices.Contains(all[owner], item.File) && !slices.Contains(libraries[owner], item.File)
+		if isInProgram || len(libraries[owner]) > 1 || p.Split == hybrid.Files {
 			f.file = item.File
 		}
 		return f, owner != ""
