@@ -77,7 +77,9 @@ func (r *Recorder) Check(found program.Recording) error {
 	for _, binary := range found.Binaries {
 		unknown = append(unknown, unrecordedCrates(binary)...)
 		for _, object := range binary.Fixed {
-			unknown = append(unknown, object.Name)
+			if !strings.HasSuffix(object.Name, ".rcgu.o)") { // Rust is not for these sides
+				unknown = append(unknown, object.Name)
+			}
 		}
 		for _, arg := range slices.Concat(binary.Before, binary.After) {
 			path := program.Shorten(program.Within(binary.Link.Dir, arg))

@@ -28,7 +28,7 @@ type Baseline struct {
 // Likeness compares a failed run with the bad build's.
 func (b Baseline) Likeness(run, bad *runner.Run) blame.Likeness {
 	switch {
-	case b.areSame(run, bad):
+	case b.areSame(run, bad), failSameCases(run, bad):
 		return blame.Same
 	case isAbrupt(run) && !isAbrupt(bad):
 		return blame.Foreign
@@ -84,6 +84,16 @@ func (b Baseline) areSame(run, bad *runner.Run) bool {
 		isNoisy && slices.Equal(b.words(run), b.words(bad)) && lastLine(run.Stdout) == lastLine(bad.Stdout)
 	// A program that dies may say why, as a failed assertion does.
 	return sameOutput && (run.Ending() == b.Good.Ending() || lastLine(run.Stderr) == lastLine(bad.Stderr))
+}
+
+// failedCases matches the sorted list with which Rust's test harness ends.
+var failedCases = regexp.MustCompile(`\nfailures:\n(?:    .+\n)+\ntest result: FAILED`)
+
+// failSameCases is for a long report of that harness, whose start shows only which cases were the quickest.
+func failSameCases(run, bad *runner.Run) bool {
+	cases := failedCases.Find(bad.Stdout)
+	isLong := len(bad.Stdout) > runner.HeadSize
+	return isLong && cases != nil && run.Ending() == bad.Ending() && bytes.Equal(cases, failedCases.Find(run.Stdout))
 }
 
 // isReordered reports whether a test command has printed the good build's lines in another order, as one

@@ -30,6 +30,10 @@ func TestLikeness(t *testing.T) {
 		return exits(101, "test t ... FAILED\nthread 't' ("+thread+") panicked at a.rs:2:1:\n"+message+
 			"\nstack backtrace:\n"+frames+"\ntest result: FAILED. 0 passed\n", "")
 	}
+	suite := func(first, failed string) *runner.Run {
+		cases := strings.Repeat("test "+first+" ... ok\n", runner.HeadSize)
+		return exits(101, cases+"\nfailures:\n    "+failed+"\n\ntest result: FAILED. 9 passed\n", "")
+	}
 	inlined := panics("70", "left: 5", "   0: a::t\n")
 	for name, c := range map[string]struct {
 		baseline Baseline
@@ -50,6 +54,8 @@ func TestLikeness(t *testing.T) {
 		"a time equal by chance":  {scripted, failsIn("0.6"), failsIn("0.52"), blame.Similar},
 		"a time that is variable": {noisy, failsIn("0.6"), failsIn("0.7"), blame.Same},
 		"a panic's other frames":  {harness, panics("81", "left: 5", "   0: a::f\n   1: a::t\n"), inlined, blame.Same},
+		"a long suite's case":     {harness, suite("a", "x"), suite("b", "x"), blame.Same},
+		"another case of it":      {harness, suite("a", "y"), suite("b", "x"), blame.Similar},
 		"another panic":           {harness, panics("70", "left: 6", "   0: a::t\n"), inlined, blame.Similar},
 	} {
 		if got := c.baseline.Likeness(c.run, c.bad); got != c.want {
