@@ -46,7 +46,7 @@ func (d *diagnosis) findChanged(ctx context.Context) error {
 // setChanged records the symbols that the guilty pass changes, and says so unless that is just the culprit.
 func (d *diagnosis) setChanged(symbols []string) {
 	d.changed = symbols
-	if len(symbols) > 0 && !slices.Equal(symbols, d.symbols) {
+	if len(symbols) > 0 && (len(d.Functions) > 1 || !slices.Equal(symbols, d.symbols)) {
 		d.result.Summary += " It changes " + words.FirstFew(demangled(symbols)) + "."
 	}
 }
