@@ -21,7 +21,7 @@ var (
 	long    = flag.Bool("long", false, "run every case, not a sample")
 	seed    = flag.Uint64("seed", 1, "picks the sample")
 	levels  = flag.String("levels", "Om1,O2", "szc's levels to prove, separated by commas")
-	targets = flag.String("targets", "x8664,x8632", "the targets to prove, separated by commas")
+	targets = flag.String("targets", "x8664,x8632,aarch64", "the targets to prove, separated by commas")
 	szcPath = flag.String("szc", "", "an absolute `path` to use in place of building cmd/szc")
 	warm    = flag.Bool("warm", false, "only fill the cache with what does not depend on szc")
 
@@ -114,6 +114,10 @@ func (p proof[T]) run(t *testing.T, target rig.Target, items []T) {
 func choose[T any](target rig.Target, items []T, sampleSize int, name func(T) string) []T {
 	if only != nil {
 		return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !only.MatchString(name(item)) })
+	}
+	// Every run costs more under an emulator.
+	if target.Emulator != nil {
+		sampleSize = max(sampleSize/4, 1)
 	}
 	if *long || len(items) <= sampleSize {
 		return items

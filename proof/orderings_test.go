@@ -168,7 +168,9 @@ func proveOrderings(t *testing.T, target rig.Target) {
 	cases := atomicCases()
 	dir := atomicsModule(t, target, cases)
 	checkTheCheck(t, dir, cases)
-	cases = choose(target, cases, len(cases), atomicCase.Name)
+	if only != nil {
+		cases = choose(target, cases, 0, atomicCase.Name)
+	}
 	p := proof[[]atomicCase]{name: "orderings", prepare: func([]atomicCase) error { return nil }}
 	p.check = func(cases []atomicCase, szc rig.Szc) (results []rig.Result) {
 		object := t.TempDir() + "/sz.o"

@@ -81,8 +81,9 @@ func provePrograms(t *testing.T, target rig.Target) {
 // isProgramFor reports whether a program can be built. One whose name is NAME-MACHINE is only for that machine.
 func isProgramFor(name string, target rig.Target, v rig.LLVM) bool {
 	_, machine, _ := strings.Cut(name, "-")
-	lacksProbes := !target.IsX86() && v < 18
-	return strings.HasPrefix(target.Name, machine) && (name != "probes" || !lacksProbes)
+	// On AArch64, llc 14 neither probes the stack nor describes each step of a prologue.
+	isBeyondLLC := !target.IsX86() && v == 14 && (name == "probes" || name == "backtrace")
+	return strings.HasPrefix(target.Name, machine) && !isBeyondLLC
 }
 
 // programFlags are for the programs that need more than the level.
