@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strings"
 
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/target"
@@ -35,7 +37,7 @@ const (
 type Options struct {
 	Level    Level
 	FileType FileType
-	// Target is "x8664", "x8632", "aarch64", or empty for the module's own.
+	// Target is "x8664", "x8632", "aarch64", or empty for the module's own, and failing that the host's.
 	Target string
 	// Threads is the number of workers: 0 means one for each core.
 	Threads int
@@ -131,6 +133,11 @@ func targetsNamed(name string) ([]*target.Target, error) {
 	}
 	if name != "" {
 		return nil, fmt.Errorf("unsupported target %q; the translator has %s", name, strings.Join(names, ", "))
+	}
+	// The first serves a module that names no target.
+	if host := platform.Host(); host != nil && slices.Contains(names, host.Name) {
+		at := slices.Index(names, host.Name)
+		all[0], all[at] = all[at], all[0]
 	}
 	return all, nil
 }
