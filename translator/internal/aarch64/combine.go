@@ -46,6 +46,8 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 		switch {
 		case in.IsLabel() || encodingOf(in.Op).traits&(mir.Calls|mir.Branches) != 0:
 			c.straightSince = uint32(i + 1)
+		case in.Op == mir.Copy && !in.Def.IsVirtual():
+			c.unshare(in)
 		case in.Op < opLoad:
 			c.combineInts(in)
 		case in.Op == opEorLanes:
@@ -121,6 +123,22 @@ func (c *combiner) share(in *mir.Inst) {
 		return
 	}
 	*entry = in.Def
+}
+
+// unshare computes a constant straight into a physical register, in place of a copy of one that has other uses.
+func (c *combiner) unshare(move *mir.Inst) {
+	source := move.Use[0]
+	def := c.DefAfter(source, c.straightSince)
+	if def == nil || c.DefWithUses(source, 1, 0) != nil || def.Op != opMovi && def.Op != opConstant {
+		return
+	}
+	if def.Op == opMovi || def.Imm64()>>16 == 0 {
+		c.DropUse(source)
+		to, position := move.Def, move.Position
+		*move = *def
+		move.Def, move.Position = to, position
+		move.Rematerializable = false
+	}
 }
 
 func (c *combiner) combineInts(in *mir.Inst) {

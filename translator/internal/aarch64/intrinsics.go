@@ -162,6 +162,6 @@ var intrinsicOps = sync.OnceValue(func() map[string]mir.Op {
 	for _, stem := range [...]string{"fadd", "fmin", "fmax", "fminnm", "fmaxnm"} {
 		byStem[stem+"v"] = byStem[stem+"p"]
 	}
-	byStem["pmull64"] = byStem["pmull"]
+	byStem["pmull64"], byStem["sqdmulls"] = byStem["pmull"], byStem["sqdmull"]
 	return byStem
 })

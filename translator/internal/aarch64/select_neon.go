@@ -2,6 +2,7 @@ package aarch64
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -35,7 +36,9 @@ func (c *neonCall) require(holds bool) {
 func parseIntrinsic(name string) neonCall {
 	c := neonCall{name: name}
 	rest, isOurs := strings.CutPrefix(name, "llvm.aarch64.")
-	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "neon."), "crypto.")
+	for _, family := range [...]string{"neon.", "sisd.", "crypto.", "scalar."} {
+		rest = strings.TrimPrefix(rest, family)
+	}
 	c.stem = rest
 	if intrinsicOps()[rest] == 0 {
 		c.stem, rest, _ = strings.Cut(rest, ".")
@@ -241,8 +244,11 @@ func (s *selector) onRow(c *neonCall) {
 	if e.form == oneStructure {
 		in.Scale = uint8(s.ConstantArgument(take(false), int32(16/in.Size-1)))
 	} else if e.form == structures && c.isShort {
-		c.require(in.Size < 8)
 		in.Scale = 1
+		if in.Size == 8 && !strings.HasSuffix(c.stem, "r") {
+			// Vectors of one lane have nothing to interleave.
+			in.Op = intrinsicOps()[c.stem[:len("ld")]+"1x"+strconv.Itoa(count)]
+		}
 	}
 	c.require(len(args) == 1 && (e.form == lookUpRow || s.areIntegers(args, 1)))
 	in.Use[1] = s.Reg(take(e.form == lookUpRow))
