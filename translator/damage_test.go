@@ -20,6 +20,7 @@ func seedModules(t testing.TB) (modules [][]byte) {
 	everyday := readText(t, "testdata/everyday.ll")
 	c := []byte(readText(t, "testdata/seed.c"))
 	return append(modules,
+		command(t, c, "clang-19", "--target="+triples["aarch64"], "-xc", "-O1", "-c", "-emit-llvm", "-o", "-", "-"),
 		assemble(t, 19, everyday),
 		assemble(t, 22, everyday),
 		assemble(t, 19, readText(t, "testdata/quality/first-path-cold.ll")),

@@ -360,17 +360,31 @@ func randomFlow(t *testing.T, seed uint64) string {
 	return w.String()
 }
 
-// The programs mean the same on both targets, so all translations must print the same. Text goes
+// asmForAArch64 rewrites the programs' inline asm.
+var asmForAArch64 = strings.NewReplacer(
+	"testl $$1, $0; jnz", "tst ${0:w}, 1; b.ne",
+	"xorps %xmm0, %xmm0; xorps %xmm2, %xmm2; xorps %xmm5, %xmm5", "movi v0.2d, 0; movi v9.2d, 0; movi v16.2d, 0",
+	"xorl %ecx, %ecx; xorl %edx, %edx", "mov x8, 0; mov x19, 0",
+	"~{xmm0},~{xmm2},~{xmm5},~{ecx},~{edx}", "~{v0},~{v9},~{v16},~{x8},~{x19}",
+)
+
+// The programs mean the same on all targets, so all translations must print the same. Text goes
 // through an assembler, which places branches and padding by itself.
 func TestRandomFlowGraphs(t *testing.T) {
 	ways := append(slices.Clone(levelsAndTargets),
 		Options{Target: "x8664", FileType: Assembly},
-		Options{Target: "x8632", FileType: ByteAssembly})
+		Options{Target: "x8632", FileType: ByteAssembly},
+		Options{Target: "aarch64", FileType: Assembly})
 	for seed := range *flowSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			module := command(t, []byte(randomFlow(t, seed)), "opt-19", "-passes=mem2reg", "-o", "-")
+			source := string(command(t, []byte(randomFlow(t, seed)), "opt-19", "-passes=mem2reg", "-S"))
+			forX86, forAArch64 := assemble(t, 19, source), assemble(t, 19, asmForAArch64.Replace(source))
 			var want []string
 			for _, options := range ways {
+				module := forX86
+				if options.Target == "aarch64" {
+					module = forAArch64
+				}
 				object := translate(t, module, options)
 				if options.FileType != Object {
 					object = assembleText(t, options.Target, object)

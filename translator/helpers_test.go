@@ -110,9 +110,13 @@ var levelsAndTargets = []Options{
 	{Target: "x8664", Level: O2},
 	{Target: "x8632", Level: Om1},
 	{Target: "x8632", Level: O2},
+	{Target: "aarch64", Level: Om1},
+	{Target: "aarch64", Level: O2},
 }
 
-var triples = map[string]string{"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu"}
+var triples = map[string]string{"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu", "aarch64": "aarch64-linux-gnu"}
+
+var x86Targets = []string{"x8664", "x8632"}
 
 func nameOf(options Options) string {
 	return options.Target + map[Level]string{Om1: "-Om1", O2: "-O2"}[options.Level]
@@ -125,14 +129,17 @@ func linkAndRun(t *testing.T, target string, object []byte, linkFlags ...string)
 	if err := os.WriteFile(exe+".o", object, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if target == "x8632" {
+	if target != "x8664" {
 		linkFlags = append(linkFlags, "--target="+triples[target], "-static", "-fuse-ld=lld")
 	}
 	command(t, nil, append([]string{"clang-19", exe + ".o", "-o", exe, "-lm"}, linkFlags...)...)
+	if target == "aarch64" {
+		return command(t, nil, "qemu-aarch64", exe)
+	}
 	return command(t, nil, exe)
 }
 
-// waysToTranslate is both levels, for the target that a module names or else for both.
+// waysToTranslate is both levels, for the target that a module names or else for all.
 func waysToTranslate(module []byte) []Options {
 	named, _, _ := strings.Cut(Triple(module), "-")
 	isForOtherTarget := func(o Options) bool { return !strings.HasPrefix(triples[o.Target], named) }

@@ -12,14 +12,18 @@ import (
 )
 
 // Each file in testdata/quality has a pattern that its assembly must match, and one that it must not.
-// They see the text as one line, and leave the choice of registers open.
+// They see the text as one line, and leave the choice of registers open. One that names no target is for x86.
 func TestO2Assembly(t *testing.T) {
 	for _, path := range glob(t, "testdata/quality/*.ll") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			source := readText(t, path)
 			want, unwanted := patternAfter(t, source, "; want: "), patternAfter(t, source, "; unwanted: ")
 			module := assemble(t, 19, source)
-			for target := range triples {
+			targets := x86Targets
+			if Triple(module) != "" {
+				targets = []string{waysToTranslate(module)[0].Target}
+			}
+			for _, target := range targets {
 				output := translate(t, module, Options{Target: target, FileType: Assembly})
 				text := strings.Join(strings.Fields(string(output)), " ")
 				if !want.MatchString(text) || unwanted.MatchString(text) {
@@ -41,7 +45,7 @@ func patternAfter(t *testing.T, source, prefix string) *regexp.Regexp {
 	return regexp.MustCompile(pattern)
 }
 
-var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32"}
+var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32", "aarch64": "i64"}
 
 func TestShortComparisonsOfMemory(t *testing.T) {
 	const longest = 34
@@ -69,7 +73,7 @@ func TestBcmpIsExpandedOnlyAsABuiltinAtO2(t *testing.T) {
 		for attribute, isCalled := range map[string]bool{"": options.Level == Om1, "nobuiltin": true} {
 			source := render(t, "call-bcmp", fields{"Size": sizeTypes[options.Target], "Attribute": attribute})
 			text := translate(t, assemble(t, 19, source), options)
-			if bytes.Contains(text, []byte("bcmp@PLT")) != isCalled {
+			if regexp.MustCompile(`bcmp@PLT|\tbl?\tbcmp`).Match(text) != isCalled {
 				t.Errorf("%s: want a call of bcmp %s to stay: %v", nameOf(options), attribute, isCalled)
 			}
 		}
@@ -98,7 +102,7 @@ func TestBranchesAreShortWhereTheyReach(t *testing.T) {
 	for _, distance := range []int{2, 127, 128} {
 		module := assemble(t, 19, render(t, "branch-distance", fields{"Breakpoints": distance - 1}))
 		skipped := append(bytes.Repeat([]byte{int3}, distance-1), ret)
-		for target := range triples {
+		for _, target := range x86Targets {
 			code := codeOf(t, translate(t, module, Options{Target: target}))
 			before, _, found := bytes.Cut(code, skipped)
 			if !found {

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"debug/elf"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
-// Each file in testdata/run is a program that checks itself. One that names no target is for all.
+// Each file in testdata/run is a program that checks itself. One that names no target is for all, or if its name
+// says so for both of x86.
 func TestPrograms(t *testing.T) {
 	for _, path := range glob(t, "testdata/run/*.ll") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -19,7 +21,9 @@ func TestPrograms(t *testing.T) {
 				modules = append(modules, assemble(t, 19, source))
 			}
 			for _, options := range waysToTranslate(modules[0]) {
-				t.Run(nameOf(options), func(t *testing.T) { checkProgram(t, modules, options) })
+				if !strings.HasSuffix(path, "-x86.ll") || slices.Contains(x86Targets, options.Target) {
+					t.Run(nameOf(options), func(t *testing.T) { checkProgram(t, modules, options) })
+				}
 			}
 		})
 	}

@@ -54,7 +54,11 @@ func (c *Code) Load(s *Slot, t Type) string {
 func (c *Code) Store(s *Slot, t Type, value, extend string) {
 	value = c.Resize(value, t, s.Type, extend)
 	address := c.Offset("%out", s.Offset)
-	c.Do("store %s %s, ptr %s, align %d", s.Type, value, address, alignment(s.Type))
+	align := alignment(s.Type)
+	if lanes := s.Type.Lanes; lanes&(lanes-1) != 0 {
+		align = 1 // or llc may store the lanes that pad the vector too, which hold anything
+	}
+	c.Do("store %s %s, ptr %s, align %d", s.Type, value, address, align)
 }
 
 // Entry wraps the code in the function that the driver calls.

@@ -132,6 +132,7 @@ const (
 	conditionalFloat
 	resizeFloat
 	oneFloatVector
+	firstFloatLane
 	twoFloatVectors
 	longFloats
 	narrowFloats
@@ -214,6 +215,7 @@ var forms = [...]form{
 	conditionalFloat: {"Fd, Fn, Fm, Ii", inOrder, floatSize, condition4},
 	resizeFloat:      {"Kd, Fn", inOrder, floatSize, otherFloat},
 	oneFloatVector:   {"Vd, Vn", inOrder, floatLane, noImmediate},
+	firstFloatLane:   {"Fd, Fn", inOrder, floatLane, noImmediate},
 	twoFloatVectors:  {"Vd, Vn, Vm", inOrder, floatLane, noImmediate},
 	longFloats:       {"Ld, Hn", inOrder, narrowerLane, noImmediate},
 	narrowFloats:     {"Hd, Ln", inOrder, narrowerLane, noImmediate},

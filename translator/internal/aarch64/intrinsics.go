@@ -52,6 +52,7 @@ var intrinsics = [...]struct {
 	{"frecps", encoding{"frecps", 0x4e20fc00, twoFloatVectors, words, mir.Pure}},
 	{"frsqrts", encoding{"frsqrts", 0x4ea0fc00, twoFloatVectors, words, mir.Pure}},
 	{"frecpe", encoding{"frecpe", 0x4ea1d800, oneFloatVector, words, mir.Pure}},
+	{"frecpx", encoding{"frecpx", 0x5ea1f800, firstFloatLane, words, mir.Pure}},
 	{"frsqrte", encoding{"frsqrte", 0x6ea1d800, oneFloatVector, words, mir.Pure}},
 	{"fcvtns", encoding{"fcvtns", 0x4e21a800, oneFloatVector, words, mir.Pure}},
 	{"fcvtnu", encoding{"fcvtnu", 0x6e21a800, oneFloatVector, words, mir.Pure}},

@@ -124,6 +124,8 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 	switch {
 	case strings.HasPrefix(f.syntax, "H"):
 		size /= 2
+	case strings.HasPrefix(e.name, "fcvt") && e.form == oneFloatVector && size != resultSize:
+		return s.convertAcrossSizes(c, size)
 	case !strings.HasPrefix(f.syntax, "L"):
 		c.require(size == resultSize)
 	}
@@ -133,6 +135,10 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 		in.SetImm(s.shiftCount(c, size, f.immediate == rightCount))
 		args = args[:len(args)-1]
 	}
+	var lane ir.Value
+	if strings.Contains(c.name, ".lane") && len(args) == 3 {
+		args, lane = args[:2], args[2]
+	}
 	sources := 1 + strings.Count(f.syntax, "m")
 	if e.traits&mir.Tied != 0 {
 		sources++
@@ -141,11 +147,25 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 	for i, v := range args {
 		in.Use[i] = s.asVector(v)
 	}
+	if lane != 0 {
+		in.Use[1] = s.withImm(mir.Vector, opDupLane, size, in.Use[1], 0, s.ConstantArgument(lane, int32(16/size-1)))
+	}
 	if isOnPairs := strings.HasSuffix(e.name, "p") && sources == 2; isOnPairs && c.isShort {
 		both := s.lanes(opZip1, 8, in.Use[0], in.Use[1])
 		in.Use[0], in.Use[1] = both, both
 	}
 	return s.EmitDef(mir.Vector, in)
+}
+
+// convertAcrossSizes converts a scalar float of size bytes to an integer of the other size, by way of 64 bits.
+func (s *selector) convertAcrossSizes(c *neonCall, size uint8) mir.Reg {
+	c.require(len(c.args) == 1 && lower.ClassOf(s.F.TypeOf(c.args[0])) == mir.Float && s.areIntegers(c.results, 1))
+	x := s.asVector(c.args[0])
+	if c.checkSize(size) == 4 {
+		return s.lanes(c.op, 8, s.lanes(opFcvtl, 4, x, 0), 0)
+	}
+	// The mnemonic ends in "s" or "u", as that of the saturating narrowing starts.
+	return s.lanes(intrinsicOps()[c.stem[len(c.stem)-1:]+"qxtn"], 4, s.lanes(c.op, 8, x, 0), 0)
 }
 
 // shiftCount is the call's last operand: a constant, or a vector that repeats one.
