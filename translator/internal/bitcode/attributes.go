@@ -45,6 +45,9 @@ const (
 	attrElementType   = 77
 )
 
+// foreignRules describes ir.ForeignRules.
+const foreignRules = "reserved registers (-ffixed-xN, -fcall-saved-xN), a streaming mode of SME, or signed pointers"
+
 // Positions of an attributeGroup. Parameters count from 1.
 const (
 	resultPosition   = 0
@@ -260,6 +263,9 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 	case "instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined",
 		"instrument-function-exit-inlined", "fentry-call", "split-stack":
 		g.funcAttrs |= ir.Instrumented
+	case "aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible", "aarch64_pstate_sm_body", "aarch64_new_za",
+		"aarch64_inout_za", "aarch64_in_za", "aarch64_out_za", "ptrauth-calls", "ptrauth-returns":
+		g.funcAttrs |= ir.ForeignRules
 	case "use-soft-float":
 		if text(value) == "true" {
 			g.funcAttrs |= ir.SoftFloat
@@ -313,6 +319,9 @@ func featureAttrs(feature string) ir.FuncAttrs {
 		return ir.SoftFloat
 	case feature == "+strict-align":
 		return ir.StrictAlign
+	case strings.HasPrefix(feature, "+reserve-x") && feature != "+reserve-x18",
+		strings.HasPrefix(feature, "+call-saved-x"):
+		return ir.ForeignRules
 	case feature == "+lse":
 		return ir.AtomicInstructions
 	case feature == "+outline-atomics":

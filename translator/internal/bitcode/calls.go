@@ -101,6 +101,9 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	}
 	funcAttrs := attributes.funcAttrs | declared.funcAttrs
 	resultAttr := attributes.result | declared.result
+	if funcAttrs&ir.ForeignRules != 0 {
+		ir.FailUnsupported("a call that needs %s", foreignRules)
+	}
 	if funcAttrs&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
 	}

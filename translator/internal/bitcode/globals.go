@@ -189,6 +189,9 @@ func (m *moduleReader) finishGlobals() {
 		if g.FuncAttrs&ir.Instrumented != 0 {
 			entry.unsupported = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"
 		}
+		if g.FuncAttrs&ir.ForeignRules != 0 {
+			entry.unsupported = foreignRules
+		}
 		if entry.personality != 0 {
 			g.Personality = m.stripCasts(entry.personality - 1)
 		}

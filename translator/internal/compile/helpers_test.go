@@ -25,8 +25,11 @@ func tool(t *testing.T, stdin []byte, command ...string) []byte {
 }
 
 func forLevelsAndTargets(t *testing.T, test func(t *testing.T, machine *target.Target, optimize bool)) {
-	for _, machine := range []*target.Target{x86.Target64(), x86.Target32()} {
-		t.Run(machine.Name+"-Om1", func(t *testing.T) { test(t, machine, false) })
-		t.Run(machine.Name+"-O2", func(t *testing.T) { test(t, machine, true) })
-	}
+	forLevels(t, x86.Target64(), test)
+	forLevels(t, x86.Target32(), test)
+}
+
+func forLevels(t *testing.T, machine *target.Target, test func(t *testing.T, machine *target.Target, optimize bool)) {
+	t.Run(machine.Name+"-Om1", func(t *testing.T) { test(t, machine, false) })
+	t.Run(machine.Name+"-O2", func(t *testing.T) { test(t, machine, true) })
 }

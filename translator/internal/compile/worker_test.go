@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
@@ -21,7 +22,10 @@ func TestInstructionSizes(t *testing.T) {
 	}
 }
 
-func TestWarmWorkerAllocatesNothing(t *testing.T) { forLevelsAndTargets(t, checkAllocations) }
+func TestWarmWorkerAllocatesNothing(t *testing.T) {
+	forLevelsAndTargets(t, checkAllocations)
+	forLevels(t, aarch64.Target(), checkAllocations)
+}
 
 func checkAllocations(t *testing.T, machine *target.Target, optimize bool) {
 	for _, name := range []string{"everyday.ll", "run/indirectbr.ll"} {

@@ -55,6 +55,8 @@ const (
 	SignReturnAddress
 	SignLeaves
 	SignWithBKey
+	// ForeignRules asks for rules on registers or calls that no target follows, as -ffixed-x9 and SME do.
+	ForeignRules
 )
 
 // An Attr says how an argument or result is passed: flags in the low bits, and from ByValShift up one
