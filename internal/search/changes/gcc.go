@@ -25,7 +25,7 @@ var (
 	// rtlEnd matches what follows the pattern: its place, the number and name of the pattern, and the notes.
 	rtlEnd = regexp.MustCompile(`(?s) (?:"([^"]*)":(\d+)(?::\d+)?(?: discrim \d+)? )?-?\d+(?: \{[^}]*\})?\n {5}\(.*`)
 	// rtlNoise matches what any change upsets all over a function: which registers, labels and slots it has.
-	rtlNoise = regexp.MustCompile(`(\(reg\S*|label_ref\S*) \d+( \w+)?|\[[^\[\]]*\]\)|0x[0-9a-f]{8,}|\s+`)
+	rtlNoise = regexp.MustCompile(`(\(reg\S*|label_ref\S*) \d+( \w+)?|\[[^\[\]\n]*\]|0x[0-9a-f]{8,}|\s+`)
 )
 
 // ParseGCC lists the functions in a dump of GIMPLE or RTL for whose symbols wants is true. GIMPLE has places

@@ -34,8 +34,10 @@ func (d *diagnosis) findLines(ctx context.Context) error {
 	for _, wants := range []func(string) bool{isMember, func(string) bool { return true }} {
 		was, is := before(wants), after(wants)
 		if len(was) == 0 && len(is) > 0 {
-			d.note("The pass makes all of the function's code anew, so every line is marked.")
 			d.recordLines(is.Origins(), is)
+			if len(d.result.Lines) > 0 {
+				d.note("The pass makes all of the function's code anew, so every line is marked.")
+			}
 			return nil
 		}
 		if change := changes.Compare(was, is); change.Diff != "" {
