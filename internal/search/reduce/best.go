@@ -73,5 +73,5 @@ func reflow(text []byte) []byte {
 			breaks = append(breaks, edit{s[i].to, s[i+1].from, "\n" + strings.Repeat("  ", max(depth, 0))})
 		}
 	}
-	return apply(text, breaks, nil)
+	return bytes.TrimLeft(apply(text, breaks, nil), " \n")
 }
