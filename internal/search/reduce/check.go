@@ -62,7 +62,7 @@ func (c *Check) isIR() bool { return filepath.Ext(c.Name) == ".ll" }
 //go:embed check.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("").Parse(scriptText))
+var script = template.Must(template.New("").Parse("#!/bin/sh\n" + scriptText))
 
 // Write writes the script and its kit, and fails unless the input counts. It drops a guard that the input
 // does not get past. bad is how the culprit fails.
