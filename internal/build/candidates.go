@@ -64,7 +64,7 @@ func (w *Workbench) GeneratorCommand(ctx context.Context, line []string, input, 
 	if err != nil || !s.kind.takesSource {
 		return command, err
 	}
-	if side.traits.family != toolchain.Clang {
+	if side.family != toolchain.Clang {
 		return nil, errors.New(onlyLLVMTakesIR)
 	}
 	last := len(command) - 1

@@ -24,7 +24,7 @@ import (
 	"example.com/sz/internal/support/shell"
 )
 
-// StopFlag, followed by a [Dir], has szbisect call [Stop].
+// StopFlag has szbisect call [Stop] with its next argument.
 const StopFlag = "-internal-stop-at-call"
 
 // ScriptName is the name of gdb's script in a [Dir].
