@@ -28,7 +28,8 @@ func (d *driver) recordingHint() string {
 	}
 	if d.subject.build.HasCrates() {
 		return ".\nOnly " + words.FirstFew(d.subject.binaries) + " came from the bad side. " +
-			"Doc tests, build scripts and macros run as the good side has compiled them"
+			"Doc tests, build scripts and macros run as the good side has compiled them. " +
+			"If some crates were built already, add -clean 'cargo clean'"
 	}
 	return ".\nOnly " + words.FirstFew(d.subject.binaries) + " came from the bad side. If the test runs more, " +
 		"see that the build makes that with $CC and $CXX, that -build or -test names its directory, and add -clean"
