@@ -58,7 +58,8 @@ func (r Replay) Run(ctx context.Context) (done Replayed, err error) {
 	}
 	start := time.Now()
 	stored, _ := os.ReadFile(filepath.Join(r.Dir, resultName))
-	if json.Unmarshal(stored, &done) == nil && r.Tweak == nil && done.Inputs != "" && done.Inputs == inputsSince(start) {
+	isStored := json.Unmarshal(stored, &done) == nil && done.Inputs != ""
+	if isStored && r.Tweak == nil && done.Inputs == inputsSince(start) {
 		return done, nil
 	}
 	done = Replayed{Dir: r.Dir, Key: cache.Key(key, start.String())}
