@@ -187,7 +187,8 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 		d.emit(ir.MakeAtomicRMW(op, atomicFlags(t, ir.SeqCst), t, args[1], args[2]))
 	case compareSwap: // (address, expected, replacement, order, failure order)
 		order()
-		d.emit(ir.Inst{Op: ir.CompareSwap, Flags: atomicFlags(t, ir.SeqCst), Type: t, A: args[0], B: args[1], C: args[2]})
+		flags := atomicFlags(t, ir.SeqCst)
+		d.emit(ir.Inst{Op: ir.CompareSwap, Flags: flags, Type: t, A: args[0], B: args[1], C: args[2]})
 	case fence:
 		if len(args) == 0 || order() != relaxed {
 			d.emit(ir.Inst{Op: ir.Fence, Flags: ir.Flags(0).WithOrdering(ir.SeqCst)})
