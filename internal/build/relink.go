@@ -13,7 +13,7 @@ import (
 	"example.com/sz/internal/hybrid"
 )
 
-// A Relink is the good build, less one file.
+// A Relink is the good build, less one file. The files of the culprit's other members are bad.
 type Relink struct {
 	// Base is the absolute path of the good build, from which a bundle takes the binaries that do not hold the file.
 	Base     string
@@ -55,8 +55,12 @@ func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
 		b := RelinkedBinary{File: pathOf(p.parts[i].binary, ""), Driver: storeDriver(d)}
 		var objects []hybrid.Object
 		for j, m := range p.modules {
+			object := hybrid.Object{Name: m.Name, Data: p.units[j].Good}
+			if w.fellows[m.Name] != nil { // a set fails only together
+				object.Data = p.units[j].Bad
+			}
 			if m.IsIn(p.parts[i].binary) {
-				objects = append(objects, hybrid.Object{Name: m.Name, Data: p.units[j].Good})
+				objects = append(objects, object)
 			}
 		}
 		if at := slices.Index(p.parts[i].modules, w.module); at >= 0 {
