@@ -22,7 +22,7 @@ type Bisect struct {
 func NewBisect() *Bisect {
 	return &Bisect{Options: search.Options{
 		Build:      build.Options{Good: defaultGood, Bad: defaultBad},
-		ReduceTime: 4 * time.Minute,
+		ReduceTime: 3 * time.Minute,
 		Strategy:   search.Strategy{Jobs: 1},
 	}}
 }
@@ -59,7 +59,7 @@ func (s *Bisect) table() []setting {
 			option("jobs", &s.Strategy.Jobs, "run `N` probes at once (default 1)").or("j"),
 			option("explain", &s.Explain, "go on to name the pass, try the sanitizers and write a reproducer"),
 			option("reduce", &s.Reduce, "explain, and then shrink the reproducer with llvm-reduce or C-Vise"),
-			option("reduce-time", &s.ReduceTime, "stop reducing each reproducer after this `DURATION` (default 4m)"),
+			option("reduce-time", &s.ReduceTime, "stop reducing each reproducer after this `DURATION` (default 3m)"),
 			option("out", &s.Out,
 				"keep the journal, the executables and the HTML report in `DIR` (default with -explain: szbisect-out)"),
 			option("json", &s.JSON, "write the report to `FILE`"),
