@@ -134,6 +134,9 @@ func (e *encoding) laneBits(in *mir.Inst) uint32 {
 			return (2*imm+1)*size<<16 | size>>3*upperHalf
 		}
 		return (2*imm+1)*size<<16 | scale*size<<11
+	case factorLane:
+		quarter := imm * size / 4
+		return quarter>>1<<11 | quarter&1<<21
 	case byteIndex:
 		return imm << 11
 	case byte8:

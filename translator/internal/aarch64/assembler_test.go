@@ -36,6 +36,7 @@ func immediatesOf(e *encoding, size uint8) (pairs [][2]int64) {
 		intSize:      {{4, 0}, {8, 0}},
 		otherFloat:   {{2, 0}, {4, 0}, {8, 0}},
 		laneIndex:    {{0, 0}, {lanes - 1, 0}},
+		factorLane:   {{0, 0}, {1, 0}, {lanes - 1, 0}},
 		byteIndex:    {{0, 0}, {15, 0}},
 		byte8:        {{0, 0}, {0xa5, 0}, {0xff, 0}},
 		leftCount:    {{0, 0}, {top, 0}},

@@ -20,6 +20,7 @@ import (
 
 type combiner struct {
 	mir.Folder
+	classes []mir.RegClass
 	// clearBits is indexed by register: how many of its highest bits are known to be zero.
 	clearBits []uint8
 	// available is a hash table of the results that can be shared: those defined after the position straightSince.
@@ -33,6 +34,7 @@ type combiner struct {
 func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
 	c.Start(code, uses)
+	c.classes = code.Classes
 	c.clearBits = arena.Remake(c.clearBits, len(uses))
 	c.clearBits[zeroReg] = 64
 	clear(c.available[:])
@@ -118,7 +120,8 @@ func (c *combiner) share(in *mir.Inst) {
 	}
 	hash := uint32(in.Op) + 3*uint32(in.Use[0]) + 5*uint32(in.Use[1]) + 7*uint32(in.Ref()) + uint32(in.Imm()+in.Disp())
 	entry := &c.available[hash*0x9e3779b1>>27]
-	if earlier := c.DefAfter(*entry, c.straightSince); earlier != nil && earlier.Computes(in) {
+	earlier := c.DefAfter(*entry, c.straightSince)
+	if earlier != nil && earlier.Computes(in) && c.classes[*entry] == c.classes[in.Def] {
 		c.Replace(in, *entry)
 		return
 	}

@@ -69,6 +69,7 @@ const (
 	intSize                // that of the integer operand, in Imm
 	otherFloat             // the size of the result, in Imm
 	laneIndex              // Imm; for a move between lanes, that of the source is Scale
+	factorLane             // Imm
 	byteIndex              // Imm
 	byte8                  // Imm
 	leftCount              // Imm
@@ -134,6 +135,7 @@ const (
 	oneFloatVector
 	firstFloatLane
 	twoFloatVectors
+	byLane
 	longFloats
 	narrowFloats
 	oneVector
@@ -217,6 +219,7 @@ var forms = [...]form{
 	oneFloatVector:   {"Vd, Vn", inOrder, floatLane, noImmediate},
 	firstFloatLane:   {"Fd, Fn", inOrder, floatLane, noImmediate},
 	twoFloatVectors:  {"Vd, Vn, Vm", inOrder, floatLane, noImmediate},
+	byLane:           {"Vd, Vn, Em", inOrder, floatLane, factorLane},
 	longFloats:       {"Ld, Hn", inOrder, narrowerLane, noImmediate},
 	narrowFloats:     {"Hd, Ln", inOrder, narrowerLane, noImmediate},
 

@@ -163,6 +163,9 @@ const (
 
 	// More on floats.
 	opFnmsub
+	opFmulByLane
+	opFmlaByLane
+	opFmlsByLane
 	opFmov
 	opFmovImm
 	opFmovIn

@@ -23,6 +23,9 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	if op == opFmadd {
 		return s.multiplyAdd(in)
 	}
+	if op == opFmul && in.Type.IsVector() {
+		return s.multiplyLanes(opFmulLanes, size, 0, in.A, in.B)
+	}
 	a, b := s.Reg(in.A), mir.Reg(0)
 	if encodings[op].form == twoFloats {
 		b = s.Reg(in.B)
@@ -48,9 +51,50 @@ func (s *selector) multiplyAdd(in *ir.Inst) mir.Reg {
 		op, addend = opFnmsub, s.F.Insts[addend].A
 	}
 	if in.Type.IsVector() {
-		return s.ternary(mir.Vector, onLanes(op), laneBytes(in.Type), s.Reg(addend), s.Reg(a), s.Reg(b))
+		return s.multiplyLanes(onLanes(op), laneBytes(in.Type), s.Reg(addend), a, b)
 	}
 	return s.ternary(mir.Float, op, laneBytes(in.Type), s.Reg(a), s.Reg(b), s.Reg(addend))
+}
+
+// multiplyLanes is a product of vectors, which is accumulated if there is an addend. A factor that repeats one lane
+// is read straight from that lane.
+func (s *selector) multiplyLanes(op mir.Op, size uint8, addend mir.Reg, a, b ir.Value) mir.Reg {
+	source, lane := s.repeatedLane(b)
+	if source == 0 {
+		source, lane = s.repeatedLane(a)
+		if source != 0 {
+			a = b
+		}
+	}
+	in := mir.Inst{Op: op, Size: size}
+	if source != 0 {
+		in.Op = [...]mir.Op{opFmulLanes: opFmulByLane, opFmla: opFmlaByLane, opFmls: opFmlsByLane}[op]
+		in.SetImm(lane)
+		b = source
+	}
+	in.Use = [3]mir.Reg{s.Reg(a), s.Reg(b)}
+	if addend != 0 {
+		in.Use = [3]mir.Reg{addend, in.Use[0], in.Use[1]}
+	}
+	return s.EmitDef(mir.Vector, in)
+}
+
+// repeatedLane matches a shuffle in the current EBB that repeats one lane, of a vector or a scalar. The source is zero
+// for anything else.
+func (s *selector) repeatedLane(v ir.Value) (source ir.Value, lane int32) {
+	in := &s.F.Insts[v]
+	if in.Op != ir.Shuffle || !s.IsInEBB(v) {
+		return 0, 0
+	}
+	m, source, _ := s.MaskOf(in)
+	pick := int(m.Lanes[0])
+	if pick < 0 || pick >= m.N || !m.IsSplatOf(pick) {
+		return 0, 0
+	}
+	if scalar, _ := s.InsertedAt(source, uint64(pick)); scalar != 0 {
+		return scalar, 0
+	}
+	return source, int32(pick)
 }
 
 // squareRoot uses the instruction, and calls the library only for a negative number or a NaN.
