@@ -294,7 +294,12 @@ func (w *writer) send(from *cross.Code, name string, v value) (string, receiver)
 			if path != "" {
 				part = to.Let("extractvalue %s %s%s", v, received, path)
 			}
-			to.Store(outputs[path], t, part, "zext")
+			if t.Kind == cross.Floating && t.Lanes == 3 {
+				// On AArch64, llc mistakes one on the stack for four lanes, and would store them all.
+				to.StoreLanes(outputs[path], part)
+			} else {
+				to.Store(outputs[path], t, part, "zext")
+			}
 		})
 	}
 	return sent, receive

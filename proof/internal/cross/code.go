@@ -54,11 +54,16 @@ func (c *Code) Load(s *Slot, t Type) string {
 func (c *Code) Store(s *Slot, t Type, value, extend string) {
 	value = c.Resize(value, t, s.Type, extend)
 	address := c.Offset("%out", s.Offset)
-	align := alignment(s.Type)
-	if lanes := s.Type.Lanes; lanes&(lanes-1) != 0 {
-		align = 1 // or llc may store the lanes that pad the vector too, which hold anything
+	c.Do("store %s %s, ptr %s, align %d", s.Type, value, address, alignment(s.Type))
+}
+
+// StoreLanes fills a slot of %out with a vector, a lane at a time. The lanes must be whole bytes.
+func (c *Code) StoreLanes(s *Slot, value string) {
+	lane := s.Type.elem()
+	for i := range s.Type.Lanes {
+		address := c.Offset("%out", s.Offset+i*lane.size())
+		c.Do("store %s %s, ptr %s, align 1", lane, c.Let("extractelement %s %s, i32 %d", s.Type, value, i), address)
 	}
-	c.Do("store %s %s, ptr %s, align %d", s.Type, value, address, align)
 }
 
 // Entry wraps the code in the function that the driver calls.
