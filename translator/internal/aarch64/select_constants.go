@@ -73,9 +73,9 @@ func (s *selector) floatConstant(image uint64, size uint8) mir.Reg {
 	if imm, ok := encodeFloat(image, size); ok && size >= 4 {
 		return s.constant(mir.Float, opFmovImm, size, imm).Def
 	}
-	var bytes [8]byte
-	binary.LittleEndian.PutUint64(bytes[:], image)
-	return s.literal(mir.Float, bytes[:])
+	var stored [8]byte
+	binary.LittleEndian.PutUint64(stored[:], image)
+	return s.literal(mir.Float, stored[:])
 }
 
 func (s *selector) vectorConstant(image [16]byte) mir.Reg {

@@ -33,7 +33,7 @@ func (s *selector) baseAddress(v ir.Value) mir.Address {
 
 // offsetAddress is the memory that an Offset points to.
 func (s *selector) offsetAddress(in *ir.Inst) mir.Address {
-	at := mir.Address{}
+	var at mir.Address
 	if lower.IsSmallOffset(in) {
 		at = s.baseAddress(in.A).Plus(in.Disp())
 	} else {

@@ -48,7 +48,7 @@ type fixup struct {
 	to, from mir.LabelID
 }
 
-// FromField, in place of the label that a distance is from, stands for the field itself.
+// FromField stands for the field itself, in place of the label that a distance is from.
 const FromField = ^mir.LabelID(0)
 
 // Init ties b to its encoder, and reserves memory for functions of up to so many IR values. Without relaxation,

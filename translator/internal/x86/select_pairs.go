@@ -57,14 +57,14 @@ func (s *selector) withCarry(in *ir.Inst, x, carry ir.Value) mir.Reg {
 func (s *selector) setCarry(less ir.Value) {
 	test := &s.F.Insts[less]
 	op := opSubFlags
-	lower := s.FindNearby(less, ir.Sub, test.A, test.B)
+	lowHalf := s.FindNearby(less, ir.Sub, test.A, test.B)
 	sum := &s.F.Insts[test.A]
 	if sum.Op == ir.Add && (sum.A == test.B || sum.B == test.B) && s.IsInBlock(test.A) {
 		op = opAddFlags
-		lower = test.A
+		lowHalf = test.A
 	}
-	if in := &s.F.Insts[lower]; in.Type == s.word && s.F.Insts[in.B].Op != ir.Const {
-		s.Regs[lower] = s.alu(op, s.wordBytes, s.Reg(in.A), s.Reg(in.B))
+	if in := &s.F.Insts[lowHalf]; in.Type == s.word && s.F.Insts[in.B].Op != ir.Const {
+		s.Regs[lowHalf] = s.alu(op, s.wordBytes, s.Reg(in.A), s.Reg(in.B))
 	} else {
 		s.compare(test)
 	}

@@ -266,8 +266,8 @@ func (s *selector) shuffleThroughMemory(a, b mir.Reg, m lower.ShuffleMask) mir.R
 
 // loadBytePair makes a word of two bytes in memory.
 func (s *selector) loadBytePair(low, high mir.Address) mir.Reg {
-	upper := s.Load(ir.I8, high, false)
-	upper = s.aluImm(opShlImm, 4, upper, 8)
-	lower := s.Load(ir.I8, low, false)
-	return s.alu(opOr, 4, upper, lower)
+	top := s.Load(ir.I8, high, false)
+	top = s.aluImm(opShlImm, 4, top, 8)
+	bottom := s.Load(ir.I8, low, false)
+	return s.alu(opOr, 4, top, bottom)
 }
