@@ -100,9 +100,13 @@ func (l *linker) asRecorded(d hybrid.Driver, b *program.Binary) hybrid.Driver {
 	quote := func(words ...[]string) string {
 		return strings.ReplaceAll(shell.Join(slices.Concat(words...)...), "{", "{''")
 	}
+	launcher := d.Launcher
+	if b.Link.Env != nil {
+		launcher = slices.Concat([]string{"env"}, b.Link.Env, launcher)
+	}
 	return hybrid.Driver{
 		Command: fmt.Sprintf("cd %s && %s {objects} %s -lm -Wl,--build-id -o {output}", quote([]string{b.Link.Dir}),
-			quote(d.Launcher, []string{compiler}, accepted(b.Before)), quote(accepted(b.After), flags)),
+			quote(launcher, []string{compiler}, accepted(b.Before)), quote(accepted(b.After), flags)),
 		Objects: slices.Concat(b.Fixed, d.Objects),
 	}
 }

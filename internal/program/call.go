@@ -14,6 +14,8 @@ type Call struct {
 	Driver Driver
 	// Args have their response files expanded, and lack the side's flags.
 	Args []string
+	// Env holds the settings of the variables that a link reads.
+	Env []string `json:",omitempty"`
 }
 
 // A Driver says which of its compilers a build has called, by a usual name for that one.
@@ -93,6 +95,16 @@ func IsOutput(option []string) bool {
 
 // Sources returns the operands that a side can compile.
 func (c Call) Sources() []string { return c.sources(sourceEntry) }
+
+// Language returns that of the first source, or nil if there is none.
+func (c Call) Language() *Language {
+	sources := c.Sources()
+	if sources == nil {
+		return nil
+	}
+	m, _, _ := c.module(sources[0]) // Sources has read it so
+	return m.Language
+}
 
 // Headers returns the operands that the call precompiles.
 func (c Call) Headers() []string { return c.sources(headerEntry) }

@@ -26,6 +26,8 @@ type Binary struct {
 	// Compiled are its objects that a side can make again. Fixed are those that stay as they are.
 	Compiled []Compiled
 	Fixed    []hybrid.Object
+	// Unrecorded are the paths of the archives in its link of which the wrapper has compiled nothing.
+	Unrecorded []string
 	// Crates take their place where the sides are rustc. They are the one that rustc has linked, or the static
 	// libraries that a C compiler has, whose path Linker is.
 	Crates []*Crate
@@ -36,6 +38,8 @@ type Binary struct {
 type Compiled struct {
 	Call   Call
 	Source string
+	// Sum is the hash of the source at that time, since a build may write another in its place.
+	Sum string `json:",omitempty"`
 	// Object is the path of a copy of the result. It is empty if the call went on to link.
 	Object string `json:"-"`
 }

@@ -114,12 +114,13 @@ func (s *subject) observeTest(ctx context.Context, work *workspace, events progr
 	if err != nil {
 		return e, err
 	}
-	if len(e.All.Binaries) > 0 && len(e.Used.Binaries) == 0 {
+	// If the test uses only strangers, Check has the cure.
+	if len(e.All.Binaries) > 0 && len(e.Used.Binaries)+len(e.Strangers) == 0 {
 		return e, fmt.Errorf("the test uses none of %s. It must run them, or copies in a directory that -build or "+
 			"-test names. It ended with %s%s",
 			words.FirstFew(namesOf(e.All.Binaries)), e.last.Ending(), result{Run: e.last}.output())
 	}
-	if err := s.recorder.Check(e.Used); err != nil {
+	if err := s.recorder.Check(e.Used, e.Strangers...); err != nil {
 		return e, err
 	}
 	events.Notef("the test uses %s", words.FirstFew(namesOf(e.Used.Binaries)))

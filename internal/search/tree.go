@@ -22,7 +22,7 @@ func possibleViews(ctx context.Context, seen recording.Observation, jobs int, sc
 	mounts := len(seen.Linked) == 0
 	isShareable := mounts && seen.Rewritten == ""
 	if jobs > 1 && !isShareable && (mounts || areAllInTree(seen)) {
-		views = append(views, treeView{runner.View{Mounts: mounts, Overlays: true, Shared: scratch}, true})
+		views = append(views, treeView{runner.View{Mounts: mounts, Overlays: seen.Dirs, Shared: scratch}, true})
 	}
 	if mounts {
 		views = append(views, treeView{runner.View{Mounts: true}, isShareable})
@@ -116,10 +116,10 @@ func (s *subject) runInTree(ctx context.Context, early earlyResult, work *worksp
 	here := &local{test: s.test, dir: work.dir}
 	s.executor = &inTree{local: here, views: views, good: work.path("good"), events: events}
 	switch {
-	case jobs == 1:
+	case jobs == 1 || !early.last.Succeeded():
 	case !views[0].isParallel:
 		events.Notef("runs cannot be given private views of the tree here, so they go one at a time")
-	case views[0].Overlays:
+	case views[0].Overlays != nil:
 		events.Notef("the test changes %s, so each run gets a private copy of the tree", early.Rewritten)
 		s.width = jobs
 	default:

@@ -20,9 +20,9 @@ import (
 // BundleMarker is a file in each bundle. Its binaries have build IDs that we know, but are not the build's.
 const BundleMarker = ".sz-bundle"
 
-var errNothingLinked = errors.New(`-build: no executable or library here was linked through our compilers.
-If the build was up to date, or remembers another compiler, add -clean, as in -clean 'make distclean',
--clean 'cargo clean' or -clean 'rm -rf build'. If it names its compiler by a path, have it use $CC, $CXX or $RUSTC`)
+const nothingLinkedCure = `If the build was up to date, or remembers another compiler, add -clean, as in
+-clean 'make distclean', -clean 'cargo clean' or -clean 'rm -rf build'.
+If it names its compiler by a path, have it use $CC, $CXX or $RUSTC`
 
 // Find returns the recorded binaries that are in the tree, or where they were linked, in the order of their names.
 func (r *Recorder) Find() (program.Recording, error) { return r.find(nil) }
@@ -68,13 +68,25 @@ func (r *Recorder) find(isWanted map[string]bool) (program.Recording, error) {
 	return found, err
 }
 
-// Check fails if a recording has no binary, and warns of the objects that cannot be searched.
-func (r *Recorder) Check(found program.Recording) error {
-	if len(found.Binaries) == 0 {
-		return errNothingLinked
+// Check fails if a recording has no binary, and warns of the objects that cannot be searched, and of the
+// binaries that are strangers to it.
+func (r *Recorder) Check(found program.Recording, strangers ...string) error {
+	switch {
+	case len(found.Binaries) > 0:
+	case len(strangers) > 0:
+		return fmt.Errorf("-build: no executable or library that the test uses was linked through our compilers: %s.\n%s",
+			words.FirstFew(strangers), nothingLinkedCure)
+	default:
+		return errors.New("-build: no executable or library here was linked through our compilers.\n" + nothingLinkedCure)
 	}
-	var unknown []string
+	unknown := slices.Clone(strangers)
+	dirs := buildDirs(found.Binaries)
 	for _, binary := range found.Binaries {
+		for _, path := range binary.Unrecorded {
+			if slices.ContainsFunc(dirs, func(dir string) bool { return IsBelow(dir, path) }) {
+				unknown = append(unknown, program.Shorten(path))
+			}
+		}
 		unknown = append(unknown, unrecordedCrates(binary)...)
 		for _, object := range binary.Fixed {
 			if !strings.HasSuffix(object.Name, ".rcgu.o)") { // Rust is not for these sides
@@ -93,7 +105,8 @@ func (r *Recorder) Check(found program.Recording) error {
 	unknown = slices.Compact(unknown)
 	if len(unknown) > 0 {
 		r.events.Notef("warning: these are not searched, since we cannot compile them again: %s. "+
-			"If they are left from an earlier build, add -clean", words.FirstFew(unknown))
+			"If they are left from an earlier build, add -clean. "+
+			"If the build names their compiler by a path, have it use $CC and $CXX", words.FirstFew(unknown))
 	}
 	return nil
 }
@@ -156,6 +169,24 @@ func (r *Recorder) findCopies(links map[string]link) (map[string][]string, error
 
 // Tree returns the working directory's path without symbolic links, as are those of binaries.
 func Tree() (string, error) { return syscall.Getwd() }
+
+// buildDirs returns the tree, and any other directory in which the build makes binaries. None is in another.
+func buildDirs(binaries []*program.Binary) (outermost []string) {
+	tree, _ := Tree() // Find has reported any error
+	dirs := []string{tree}
+	for _, b := range binaries {
+		if dir, err := filepath.EvalSymlinks(b.Link.Dir); err == nil && IsBelow(b.Link.Dir, b.Output) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	for _, dir := range dirs {
+		if !slices.ContainsFunc(outermost, func(outer string) bool { return IsBelow(outer, dir) }) {
+			outermost = append(outermost, dir)
+		}
+	}
+	return outermost
+}
 
 // isSkipped is true of bundles, and of directories that hold only a tool's own files.
 func isSkipped(dir string) bool {

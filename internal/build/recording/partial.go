@@ -66,16 +66,16 @@ func (w wrapper) linkPartially(call program.Call, args []string) error {
 	cmd.Stdout = &trace
 	linkErr := cmd.Run()
 	s := store{w.Store}
-	inputs, rest, err := readTrace(trace.String(), call.Dir, s)
+	listed, err := readTrace(trace.String(), call.Dir, s)
 	if err != nil {
 		return err
 	}
-	_, _ = io.WriteString(os.Stdout, rest)
+	_, _ = io.WriteString(os.Stdout, listed.rest)
 	joined, ok := readRegular(call.Output("a.out"))
 	if linkErr != nil || !ok {
 		return linkErr
 	}
-	for _, in := range inputs {
+	for _, in := range listed.inputs {
 		if in.Hash == cache.Sum(joined) { // it would be a part of itself
 			return nil
 		}
@@ -85,7 +85,7 @@ func (w wrapper) linkPartially(call program.Call, args []string) error {
 			}
 		}
 	}
-	return s.writeJSON(inputs, "partial", cache.Sum(joined))
+	return s.writeJSON(listed.inputs, "partial", cache.Sum(joined))
 }
 
 // partsOf returns the objects that a partial link has joined into an input, or nil if it is no such result.

@@ -8,6 +8,8 @@
 //	recording.go  the directory of the records, and running the build
 //	wrapper.go    what runs in place of a compiler
 //	trace.go      the objects that a link has taken
+//	stripped.go   knowing an object that has been stripped
+//	variables.go  the directories that the environment gives a compiler
 //	store.go      the records
 //	rustc.go      the wrapper for rustc
 //	crates.go     which crates a binary uses
@@ -16,6 +18,7 @@
 //	binaries.go   finding the binaries in the tree
 //	outside.go    finding their copies elsewhere
 //	relink.go     from the record of a link to a command for other objects
+//	runpath.go    the run paths of installed copies
 //	watch.go      what a test does with the build
 //	substitute.go giving the hybrid to a test that links again
 package recording
@@ -57,6 +60,7 @@ type Recorder struct {
 	// home is the directory of the wrappers and the records. commands may name places outside the tree.
 	home     string
 	commands []string
+	isRust   bool
 	store    store
 	lock     *os.File
 	events   progress.Sink
@@ -77,7 +81,7 @@ func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
 	}
 	const keyLength = 16
 	home := filepath.Join(root, "sz-builds", cache.Key(tree)[:keyLength])
-	r := &Recorder{home: home, events: events}
+	r := &Recorder{home: home, isRust: compilers.Rust != nil, events: events}
 	r.lock, err = lockDir(home)
 	if err != nil {
 		return nil, err

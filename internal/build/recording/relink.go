@@ -15,7 +15,7 @@ import (
 // binary sorts a link's inputs into those that a side can compile again, and all the rest of its command.
 func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) {
 	slices.Sort(paths)
-	b := &program.Binary{Name: program.Shorten(paths[0]), Paths: paths, Link: record.Call}
+	b := &program.Binary{Name: program.Shorten(paths[0]), Paths: paths, Link: record.Call, Unrecorded: record.Unrecorded}
 	if slices.Contains(paths, record.Output) {
 		b.Name = program.Shorten(record.Output)
 	}
@@ -37,11 +37,16 @@ func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) 
 		}
 	}
 	b.Before, b.After = replaced.otherArguments(record.Call)
+	b.After = append(b.After, runPathFlags(record, paths)...)
 	return b, nil
 }
 
+// haveSources is false if one has gone or been overwritten. A side would then compile another program.
 func haveSources(all ...program.Compiled) bool {
-	isGone := func(c program.Compiled) bool { return !exists(program.Within(c.Call.Dir, c.Source)) }
+	isGone := func(c program.Compiled) bool {
+		now := sumOf(program.Within(c.Call.Dir, c.Source))
+		return now == "" || c.Sum != "" && c.Sum != now
+	}
 	return !slices.ContainsFunc(all, isGone)
 }
 

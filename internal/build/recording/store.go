@@ -21,6 +21,7 @@ const formatVersion = "1-"
 //
 //	objects/HASH         a copy of an object
 //	compiled/HASH/KEY    a [program.Compiled] that gave it, for each path that it was written to
+//	names/NAME/HASH      an empty file for each object that was compiled under a base name
 //	partial/HASH         the inputs of the partial link that gave an object
 //	links/ID             the link of the binary with that build ID
 //	crates/KEY           a [program.Crate], for each set of outputs
@@ -35,6 +36,8 @@ type link struct {
 	Output string
 	// Inputs are the objects that the linker took, in its order.
 	Inputs []linkInput
+	// Unrecorded is as in [program.Binary]. RunPath is the result's, before anything has rewritten it.
+	Unrecorded, RunPath []string `json:",omitempty"`
 	// Crates and Linker are as in [program.Binary], with a crate named by one of its outputs.
 	Crates []string `json:",omitempty"`
 	Linker string   `json:",omitempty"`
@@ -105,6 +108,7 @@ func (s store) addLink(record link) error {
 	if isReplaced, err := substitute(id, record.Output); isReplaced || err != nil {
 		return err
 	}
+	record.RunPath = runPath(record.Output)
 	return s.writeJSON(record, "links", id)
 }
 
@@ -138,7 +142,8 @@ func (s store) compiled(in linkInput) (*program.Compiled, error) {
 		if err := s.readJSON(c, "compiled", in.Hash, key); err != nil {
 			return nil, err
 		}
-		if best == nil || slices.Contains(c.Call.Args, "-fPIC") || slices.Contains(c.Call.Args, "-fpic") {
+		isPIC := slices.Contains(c.Call.Args, "-fPIC") || slices.Contains(c.Call.Args, "-fpic")
+		if best == nil || !haveSources(*best) || isPIC && haveSources(*c) {
 			best = c
 		}
 	}

@@ -27,12 +27,20 @@ type traceReader struct {
 	members map[string][]hybrid.Object
 	// thinArchives gives the path of one that holds each object, by hash. GNU ld names those as plain files.
 	thinArchives map[string]string
-	inputs       []linkInput
 	isTaken      map[linkInput]bool
+	listed       listing
 }
 
-// readTrace returns a link's inputs in order, and the lines that name none.
-func readTrace(trace, dir string, s store) (inputs []linkInput, rest string, err error) {
+// A listing is what a linker has printed for -t.
+type listing struct {
+	// inputs are in the linker's order. unrecorded are the archives of which the wrapper has compiled nothing.
+	inputs     []linkInput
+	unrecorded []string
+	// rest holds the lines that name no input.
+	rest string
+}
+
+func readTrace(trace, dir string, s store) (listing, error) {
 	r := traceReader{
 		store:        s,
 		dir:          dir,
@@ -43,13 +51,13 @@ func readTrace(trace, dir string, s store) (inputs []linkInput, rest string, err
 	for line := range strings.Lines(trace) {
 		isInput, err := r.read(strings.TrimPrefix(strings.TrimSpace(line), "trace: ")) // mold has that prefix
 		if err != nil {
-			return nil, "", err
+			return listing{}, err
 		}
 		if !isInput {
-			rest += line
+			r.listed.rest += line
 		}
 	}
-	return r.inputs, rest, nil
+	return r.listed, nil
 }
 
 func (r *traceReader) read(line string) (isInput bool, err error) {
@@ -66,7 +74,7 @@ func (r *traceReader) read(line string) (isInput bool, err error) {
 		if archive, ok := r.thinArchives[cache.Sum(data)]; ok {
 			return true, r.addMember(archive, hybrid.Object{Name: filepath.Base(path), Data: data})
 		}
-		r.add(linkInput{Path: path, Hash: cache.Sum(data)})
+		r.add(linkInput{Path: path, Hash: r.store.hashOf(path, data)})
 		return true, nil
 	}
 	parts := memberLine.FindStringSubmatch(line)
@@ -92,19 +100,22 @@ func (r *traceReader) membersOf(archive string) []hybrid.Object {
 	r.members[archive] = nil
 	members, _ := program.ArchiveMembers(archive) // the line may not have named an archive
 	for _, member := range members {
-		hash := cache.Sum(member.Data)
+		hash := r.store.hashOf(member.Name, member.Data)
 		if exists(r.store.path("compiled", hash)) || exists(r.store.path("partial", hash)) {
 			r.members[archive] = members
-			break
+			return members
 		}
 	}
-	return r.members[archive]
+	if len(members) > 0 && filepath.Ext(archive) == ".a" {
+		r.listed.unrecorded = append(r.listed.unrecorded, archive)
+	}
+	return nil
 }
 
 // addMember keeps a copy, since our link takes even a member that we cannot compile out of its archive.
 func (r *traceReader) addMember(archive string, member hybrid.Object) error {
-	hash, err := r.store.addObject(member.Data)
-	r.add(linkInput{Path: archive, Member: member.Name, Hash: hash})
+	_, err := r.store.addObject(member.Data)
+	r.add(linkInput{Path: archive, Member: member.Name, Hash: r.store.hashOf(member.Name, member.Data)})
 	return err
 }
 
@@ -112,7 +123,7 @@ func (r *traceReader) addMember(archive string, member hybrid.Object) error {
 func (r *traceReader) add(in linkInput) {
 	if !r.isTaken[in] {
 		r.isTaken[in] = true
-		r.inputs = append(r.inputs, in)
+		r.listed.inputs = append(r.listed.inputs, in)
 	}
 }
 

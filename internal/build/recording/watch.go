@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"io/fs"
@@ -23,21 +24,38 @@ type Observation struct {
 	Linked []*program.Binary
 	// HasMoved is set if it has added or removed a binary, or a copy of one.
 	HasMoved bool
-	// Rewritten names a file or directory in the tree that it has changed, other than by adding to a log.
+	// Dirs are the tree, and the build's directories outside it.
+	Dirs []string
+	// Rewritten names a file or directory in those that it has changed, other than by adding to a log.
 	Rewritten string
+	// Strangers name the binaries there that it has opened, but that were not linked through the wrapper.
+	Strangers []string
 }
 
 // Observe calls run, which runs the test. The directory that is ours is not looked at.
 func (r *Recorder) Observe(before program.Recording, ours string, run func() error) (o Observation, err error) {
-	oldFiles, oldLinks := stampsBelow(".", ours), stampsBelow(r.store.path("links"), "")
-	opened, err := openedPaths(before.Binaries, run)
+	o.Dirs = buildDirs(before.Binaries)
+	oldFiles, oldLinks := stampsBelow(ours, o.Dirs...), stampsBelow("", r.store.path("links"))
+	var known []string
+	for _, b := range before.Binaries {
+		known = append(known, b.Paths...)
+	}
+	strangers := r.strangersAmong(oldFiles)
+	opened, err := openedPaths(slices.Concat(known, strangers), run)
 	if err != nil {
 		return o, err
 	}
-	o.Rewritten = rewritten(oldFiles, stampsBelow(".", ours))
+	for _, path := range strangers {
+		if opened[path] && r.isStranger(path) { // the test may have linked it since
+			o.Strangers = append(o.Strangers, program.Shorten(path))
+		}
+	}
+	if path := rewritten(oldFiles, stampsBelow(ours, o.Dirs...)); path != "" {
+		o.Rewritten = program.Shorten(path)
+	}
 	isLinked := map[string]bool{}
-	for path, now := range stampsBelow(r.store.path("links"), "") {
-		isLinked[filepath.Base(path)] = !now.isDir && !now.time.Equal(oldLinks[path].time)
+	for path, now := range stampsBelow("", r.store.path("links")) {
+		isLinked[filepath.Base(path)] = !now.mode.IsDir() && !now.time.Equal(oldLinks[path].time)
 	}
 	o.All, err = r.find(isLinked)
 	o.Used = o.All
@@ -46,7 +64,8 @@ func (r *Recorder) Observe(before program.Recording, ours string, run func() err
 		if isLinked[b.ID] {
 			o.Linked = append(o.Linked, b)
 		}
-		if isLinked[b.ID] || slices.ContainsFunc(b.Paths, func(path string) bool { return opened[path] }) {
+		isOpened := opened == nil || slices.ContainsFunc(b.Paths, func(path string) bool { return opened[path] })
+		if isLinked[b.ID] || isOpened {
 			o.Used.Binaries = append(o.Used.Binaries, b)
 		}
 	}
@@ -55,17 +74,42 @@ func (r *Recorder) Observe(before program.Recording, ours string, run func() err
 	return o, err
 }
 
-// A stamp changes when a file does.
-type stamp struct {
-	time  time.Time
-	size  int64
-	isDir bool
+func (r *Recorder) strangersAmong(files map[string]stamp) (paths []string) {
+	if r.isRust { // build scripts, macros and C have no records by design
+		return nil
+	}
+	for path, file := range files {
+		mayBeBinary := file.mode.Perm()&0o111 != 0 || libraryName.MatchString(path)
+		if file.mode.IsRegular() && mayBeBinary && r.isStranger(path) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
-func stampsBelow(root, skipped string) map[string]stamp {
+// isStranger reports whether a file is a binary with no record.
+func (r *Recorder) isStranger(path string) bool {
+	f, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	_ = f.Close()
+	id := BuildID(path)
+	return id == "" || !exists(r.store.path("links", id))
+}
+
+// A stamp changes when a file does.
+type stamp struct {
+	time time.Time
+	size int64
+	mode fs.FileMode
+}
+
+func stampsBelow(skipped string, roots ...string) map[string]stamp {
 	stamps := map[string]stamp{}
 	skippedInfo, _ := os.Stat(skipped)
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	visit := func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // what we cannot read, a test cannot write
 		}
@@ -76,9 +120,12 @@ func stampsBelow(root, skipped string) map[string]stamp {
 		if os.SameFile(info, skippedInfo) {
 			return filepath.SkipDir
 		}
-		stamps[path] = stamp{time: info.ModTime(), size: info.Size(), isDir: info.IsDir()}
+		stamps[path] = stamp{time: info.ModTime(), size: info.Size(), mode: info.Mode()}
 		return nil
-	})
+	}
+	for _, root := range roots {
+		_ = filepath.WalkDir(root, visit)
+	}
 	return stamps
 }
 
@@ -89,7 +136,7 @@ func rewritten(before, after map[string]stamp) (name string) {
 		old, existed := before[path]
 		switch {
 		case now.time.Equal(old.time):
-		case now.isDir:
+		case now.mode.IsDir():
 			name = path
 		case !existed || now.size <= old.size:
 			return path
@@ -98,29 +145,22 @@ func rewritten(before, after map[string]stamp) (name string) {
 	return name
 }
 
-// openedPaths returns the binaries' paths that any process opens or starts while run runs. Where the system
-// cannot tell, it returns them all.
-func openedPaths(binaries []*program.Binary, run func() error) (map[string]bool, error) {
-	all := map[string]bool{}
-	for _, b := range binaries {
-		for _, path := range b.Paths {
-			all[path] = true
-		}
-	}
+// openedPaths returns the paths that any process opens or starts while run runs, or nil where the system cannot tell.
+func openedPaths(paths []string, run func() error) (map[string]bool, error) {
 	queue, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err != nil {
-		return all, run()
+		return nil, run()
 	}
 	defer func() { _ = unix.Close(queue) }()
 	watched := map[uint32]string{}
-	for path := range all {
+	for _, path := range paths {
 		// With one event for each file, the queue cannot overflow.
 		watch, err := unix.InotifyAddWatch(queue, path, unix.IN_OPEN|unix.IN_ONESHOT)
 		if errors.Is(err, unix.ENOENT) {
 			continue
 		}
 		if err != nil {
-			return all, run()
+			return nil, run()
 		}
 		watched[uint32(watch)] = path
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -43,7 +45,7 @@ var drivers = []struct {
 }{
 	{program.CDriver, []string{"CC"}, []string{"cc", "gcc", "clang"}},
 	{program.CXXDriver, []string{"CXX"}, []string{"c++", "g++", "clang++"}},
-	{program.FortranDriver, []string{"FC", "F77"}, []string{"gfortran", "f95"}},
+	{program.FortranDriver, []string{"FC", "F77"}, []string{"gfortran", "f95", "f77"}},
 }
 
 // writeWrappers makes a script for each usual name of a compiler, and returns the variables that lead to them.
@@ -74,11 +76,12 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 			name = driver.names[0]
 		}
 		taken = append(taken, name)
-		names := append(slices.Clone(driver.names), name)
+		names := slices.Concat(driver.names, longNames(driver.names), []string{name})
 		if other := compilers.OtherNames[driver.Driver]; program.DriverName.MatchString(other) {
 			names = append(names, other)
 		}
-		for _, each := range names {
+		slices.Sort(names)
+		for _, each := range slices.Compact(names) {
 			if err := renameio.WriteFile(filepath.Join(bin, each), []byte(text), 0o700); err != nil {
 				return nil, err
 			}
@@ -92,6 +95,25 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 	}
 	// A hit in ccache would hide a compilation from us.
 	return append(env, "PATH="+bin+":"+os.Getenv("PATH"), "CCACHE_DISABLE=1"), nil
+}
+
+// longName matches a compiler's name with this machine's triplet or a version. The group is the short name.
+var longName = regexp.MustCompile(`^(?:` + machines[runtime.GOARCH] + `(?:-\w+)?-linux-gnu-)?([a-z+]+)(?:-[\d.]+)?$`)
+
+var machines = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
+
+// longNames returns the other names that those have on PATH, such as gcc-12 and x86_64-linux-gnu-gcc.
+func longNames(short []string) (names []string) {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		entries, _ := os.ReadDir(dir) // PATH may name what is not there
+		for _, entry := range entries {
+			match := longName.FindStringSubmatch(entry.Name())
+			if match != nil && slices.Contains(short, match[1]) {
+				names = append(names, entry.Name())
+			}
+		}
+	}
+	return names
 }
 
 // RunWrapper takes the arguments that follow [WrapperFlag], and returns the compiler's exit status.
@@ -128,6 +150,7 @@ func (w wrapper) run(args []string) error {
 	if w.Driver == linkerDriver {
 		return w.compiler(args).Run()
 	}
+	call.Args = append(call.Args, includeFlags(call)...)
 	action := call.Action()
 	if action == program.Links {
 		return w.link(call, args)
@@ -171,12 +194,24 @@ func (w wrapper) recordObjects(call program.Call) error {
 		if err != nil {
 			return err
 		}
-		record := program.Compiled{Call: call, Source: source}
+		if err := s.write(nil, "names", filepath.Base(output), hash); err != nil {
+			return err
+		}
+		record := program.Compiled{Call: call, Source: source, Sum: sumOf(program.Within(call.Dir, source))}
 		if err := s.writeJSON(record, "compiled", hash, cache.Key(output)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// sumOf returns the hash of a file, or "" if it has gone.
+func sumOf(path string) string {
+	data, ok := readRegular(path)
+	if !ok {
+		return ""
+	}
+	return cache.Sum(data)
 }
 
 // readRegular is false for what has gone, and for an output such as /dev/null.
@@ -194,13 +229,13 @@ func (w wrapper) link(call program.Call, args []string) error {
 	var trace bytes.Buffer
 	cmd.Stdout = &trace
 	linkErr := cmd.Run()
-	record := link{Call: call, Output: call.Output("a.out")}
-	inputs, rest, err := readTrace(trace.String(), call.Dir, store{w.Store})
+	listed, err := readTrace(trace.String(), call.Dir, store{w.Store})
 	if err != nil {
 		return err
 	}
-	record.Inputs = inputs
-	_, _ = io.WriteString(os.Stdout, rest) // such as the linker's version, which builds read
+	record := link{Call: call, Output: call.Output("a.out"), Inputs: listed.inputs, Unrecorded: listed.unrecorded}
+	record.Call.Env = linkEnvironment()
+	_, _ = io.WriteString(os.Stdout, listed.rest) // such as the linker's version, which builds read
 	if linkErr != nil {
 		return linkErr
 	}

@@ -23,13 +23,13 @@ import (
 type View struct {
 	// Mounts is set if the hybrids are mounted over the binaries, which the test then cannot replace.
 	Mounts bool
-	// Overlays is set if what the test writes in the tree is private, and is dropped after the run.
-	Overlays bool
-	// Shared is a directory that must not be part of the overlay, though it may be in the tree.
+	// Overlays are the directories in which what the test writes is private, and is dropped after the run.
+	Overlays []string
+	// Shared is a directory that must not be part of an overlay, though it may be in one of those.
 	Shared string
 }
 
-func (v View) isPrivate() bool { return v.Mounts || v.Overlays }
+func (v View) isPrivate() bool { return v.Mounts || v.Overlays != nil }
 
 // Try fails if this system does not allow the view. Containers often don't.
 func (v View) Try(ctx context.Context, scratch string) error {
@@ -77,8 +77,8 @@ func (r request) enterTree() (leave func() error, err error) {
 	if err := m.begin(); err != nil {
 		return m.undo, err
 	}
-	if r.View.Overlays {
-		if err := m.overlay(r.View.Shared); err != nil {
+	for _, dir := range r.View.Overlays {
+		if err := m.overlay(dir, r.View.Shared); err != nil {
 			return m.undo, err
 		}
 	}
@@ -111,10 +111,11 @@ func (m *mounts) add(source, target, kind string, flags uintptr, options string)
 	return nil
 }
 
-func (m *mounts) overlay(shared string) error {
+func (m *mounts) overlay(lower, shared string) error {
+	own := filepath.Join(m.dir, fmt.Sprint(len(m.targets)))
 	// Descriptors name the directories, since a path may hold a comma, and the overlay may hide it.
 	var names []string
-	for _, path := range []string{m.tree, filepath.Join(m.dir, "upper"), filepath.Join(m.dir, "work"), shared} {
+	for _, path := range []string{lower, filepath.Join(own, "upper"), filepath.Join(own, "work"), shared} {
 		if err := os.MkdirAll(path, 0o777); err != nil {
 			return err
 		}
@@ -126,7 +127,7 @@ func (m *mounts) overlay(shared string) error {
 		names = append(names, fmt.Sprint("/proc/self/fd/", dir.Fd()))
 	}
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr", names[0], names[1], names[2])
-	if err := m.add("overlay", m.tree, "overlay", 0, options); err != nil {
+	if err := m.add("overlay", lower, "overlay", 0, options); err != nil {
 		return err
 	}
 	if err := m.add(names[3], shared, "", unix.MS_BIND, ""); err != nil {
