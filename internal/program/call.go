@@ -73,6 +73,8 @@ func (c Call) Action() Action {
 		return Compiles
 	case slices.ContainsFunc(c.Options(), IsOperand) || has("-shared"):
 		return Links
+	case words.AnyHasPrefix(c.Args, "-l"): // main is in a library
+		return Links
 	}
 	return Other
 }
