@@ -74,10 +74,11 @@ func (r *Recorder) Check(found program.Recording, strangers ...string) error {
 	switch {
 	case len(found.Binaries) > 0:
 	case len(strangers) > 0:
-		return fmt.Errorf("-build: no executable or library that the test uses was linked through our compilers: %s.\n%s",
-			words.FirstFew(strangers), nothingLinkedCure)
+		const problem = "-build: no executable or library that the test uses was linked through our compilers"
+		return fmt.Errorf("%s: %s.\n%s", problem, words.FirstFew(strangers), nothingLinkedCure)
 	default:
-		return errors.New("-build: no executable or library here was linked through our compilers.\n" + nothingLinkedCure)
+		return errors.New("-build: no executable or library here was linked through our compilers.\n" +
+			nothingLinkedCure)
 	}
 	unknown := slices.Clone(strangers)
 	dirs := buildDirs(found.Binaries)

@@ -64,6 +64,8 @@ type Recorder struct {
 	store    store
 	lock     *os.File
 	events   progress.Sink
+	// written holds the hash of each file that the last observed run has written.
+	written map[string]string
 }
 
 // Open writes the wrappers. The caller must call Close.

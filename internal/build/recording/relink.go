@@ -15,7 +15,8 @@ import (
 // binary sorts a link's inputs into those that a side can compile again, and all the rest of its command.
 func (r *Recorder) binary(record link, paths []string) (*program.Binary, error) {
 	slices.Sort(paths)
-	b := &program.Binary{Name: program.Shorten(paths[0]), Paths: paths, Link: record.Call, Unrecorded: record.Unrecorded}
+	b := &program.Binary{Name: program.Shorten(paths[0]), Paths: paths, Link: record.Call}
+	b.Unrecorded = record.Unrecorded
 	if slices.Contains(paths, record.Output) {
 		b.Name = program.Shorten(record.Output)
 	}

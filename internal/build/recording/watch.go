@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/program"
 )
 
@@ -50,7 +52,7 @@ func (r *Recorder) Observe(before program.Recording, ours string, run func() err
 			o.Strangers = append(o.Strangers, program.Shorten(path))
 		}
 	}
-	if path := rewritten(oldFiles, stampsBelow(ours, o.Dirs...)); path != "" {
+	if path := r.rewritten(oldFiles, stampsBelow(ours, o.Dirs...)); path != "" {
 		o.Rewritten = program.Shorten(path)
 	}
 	isLinked := map[string]bool{}
@@ -130,19 +132,28 @@ func stampsBelow(skipped string, roots ...string) map[string]stamp {
 }
 
 // rewritten prefers a file to a directory, whose time shows the files that have come and gone.
-func rewritten(before, after map[string]stamp) (name string) {
+//
+// A file may grow as it is rewritten. So it counts as a log only if it starts with what the last run has left.
+func (r *Recorder) rewritten(before, after map[string]stamp) string {
+	var file, dir string
+	written := map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
-		now := after[path]
-		old, existed := before[path]
+		now, old := after[path], before[path]
 		switch {
 		case now.time.Equal(old.time):
 		case now.mode.IsDir():
-			name = path
-		case !existed || now.size <= old.size:
-			return path
+			dir = path
+		default:
+			data, _ := readRegular(path)
+			written[path] = cache.Sum(data)
+			isLog := int64(len(data)) > old.size && cache.Sum(data[:old.size]) == r.written[path]
+			if !isLog {
+				file = cmp.Or(file, path)
+			}
 		}
 	}
-	return name
+	r.written = written
+	return cmp.Or(file, dir)
 }
 
 // openedPaths returns the paths that any process opens or starts while run runs, or nil where the system cannot tell.
