@@ -25,6 +25,9 @@ func (w *Workbench) GoodHost() ([]byte, error) {
 // HostFrom returns one for an object that is made from Input.
 func (w *Workbench) HostFrom(object []byte) ([]byte, error) { return w.bindings.restore(object) }
 
+// Host returns one for the variant's object of the file.
+func (r *Recompiled) Host() []byte { return r.objects[r.workbench.module].data }
+
 // PreparingFlags are those that gcc gets for the pairing's split, and nothing for another compiler.
 func (w *Workbench) PreparingFlags(ctx context.Context) []string {
 	if c, err := w.compilation(ctx, w.build.Bad); err != nil || c.Compiler.Family != toolchain.GCC {
@@ -40,6 +43,15 @@ func (w *Workbench) GoodCompiler(ctx context.Context) []string {
 		return nil
 	}
 	return append([]string{c.Compiler.Path()}, c.Accepted()...)
+}
+
+// BadCompiler returns the bad side's command for the file, with the flags of link-time optimisation.
+func (w *Workbench) BadCompiler(ctx context.Context) ([]string, error) {
+	c, err := w.build.env.frontEnd.asGiven(ctx, w.build.Bad.spec, w.module)
+	if err != nil {
+		return nil, err
+	}
+	return append([]string{c.Compiler.Path()}, c.Accepted()...), nil
 }
 
 // GeneratorCommand returns the command by which a SPEC's code generator alone makes an object of a file of IR.

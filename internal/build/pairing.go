@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	"example.com/sz/internal/hybrid"
@@ -189,6 +190,11 @@ func (p *Pairing) Link(ctx context.Context, bad []int, output string) error {
 // IsAll reports whether all the program is in one language.
 func (p *Pairing) IsAll(language *program.Language) bool {
 	return !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Language != language })
+}
+
+// Mentions reports whether a pattern for symbols' names matches anywhere in the good side's objects.
+func (p *Pairing) Mentions(names *regexp.Regexp) bool {
+	return slices.ContainsFunc(p.units, func(u hybrid.Unit) bool { return names.Match(u.Good) })
 }
 
 // IsUnprepared reports whether functions are mixed with all that their compiler assumed of each other.

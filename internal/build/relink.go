@@ -13,7 +13,8 @@ import (
 	"example.com/sz/internal/hybrid"
 )
 
-// A Relink is the good build, less one file. The files of the culprit's other members are bad.
+// A Relink is the good build, less one file and those that are optimised together with it. The files of the
+// culprit's other members are bad.
 type Relink struct {
 	// Base is the absolute path of the good build, from which a bundle takes the binaries that do not hold the file.
 	Base     string
@@ -54,17 +55,25 @@ func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
 	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
 		b := RelinkedBinary{File: pathOf(p.parts[i].binary, ""), Driver: storeDriver(d)}
 		var objects []hybrid.Object
+		isPast := false
 		for j, m := range p.modules {
 			object := hybrid.Object{Name: m.Name, Data: p.units[j].Good}
 			if w.fellows[m.Name] != nil { // a set fails only together
 				object.Data = p.units[j].Bad
 			}
-			if m.IsIn(p.parts[i].binary) {
-				objects = append(objects, object)
+			if !m.IsIn(p.parts[i].binary) {
+				continue
 			}
-		}
-		if at := slices.Index(p.parts[i].modules, w.module); at >= 0 {
-			b.Before, b.After = objects[:at], objects[at+1:]
+			objects = append(objects, object)
+			switch {
+			case m == w.module:
+				isPast = true
+			case w.UsesLTO() && slices.Contains(p.LTOFiles, m.Name): // the link's module has its code
+			case isPast:
+				b.After = append(b.After, object)
+			default:
+				b.Before = append(b.Before, object)
+			}
 		}
 		binaries[i] = b
 		return d.Link(ctx, objects, path)

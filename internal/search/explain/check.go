@@ -101,6 +101,8 @@ func (d *diagnosis) plans(ctx context.Context) planList {
 		lists = []planList{d.backEndPassPlans(ctx), d.otherBackEndPlans(ctx)}
 	case d.guilty != nil && d.guilty.kind == translatorPass:
 		lists = []planList{d.translatorPassPlans(ctx)}
+	case d.after != nil: // the module of a crate or a link
+		lists = []planList{d.singlePassPlans(ctx)}
 	case d.result.Stage == backEnd && d.before != nil:
 		lists = []planList{d.otherBackEndPlans(ctx)}
 	}
@@ -163,13 +165,25 @@ func (d *diagnosis) sourcePlans(ctx context.Context) planList {
 		if flags := d.workbench.PreparingFlags(ctx); flags != nil {
 			preparations = append(preparations, flags)
 		}
-		for _, preparation := range preparations {
-			for _, recipe := range d.sourceRecipes(ctx, preparation) {
-				p.Recipe = recipe
-				if !yield(p, nil) {
-					return
+		yieldAll := func() bool {
+			for _, preparation := range preparations {
+				for _, recipe := range d.sourceRecipes(ctx, preparation) {
+					p.Recipe = recipe
+					if !yield(p, nil) {
+						return false
+					}
 				}
 			}
+			return true
+		}
+		if !yieldAll() {
+			return
+		}
+		// Headers that were expanded for one compiler may be beyond another, so the last resort has little of them.
+		p.input = reduce.Prune(p.name, p.input, d.symbols)
+		p.name = "culprit" + filepath.Ext(p.name)
+		if p.input != nil {
+			yieldAll()
 		}
 	}
 }

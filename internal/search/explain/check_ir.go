@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/search/reduce"
 	"example.com/sz/internal/support/shell"
 )
@@ -24,10 +25,7 @@ func (d *diagnosis) forModule(
 	recipe func([]byte) (reduce.Recipe, error),
 ) planList {
 	return func(yield func(plan, error) bool) {
-		object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
-		if err == nil {
-			object.Data, err = d.workbench.HostFrom(object.Data)
-		}
+		host, err := d.hostOf(ctx, spec, bitcode, options...)
 		if err != nil {
 			yield(plan{}, err)
 			return
@@ -36,7 +34,7 @@ func (d *diagnosis) forModule(
 			return d.runLLVM(ctx, "llvm-dis", bitcode)
 		}
 		for _, text := range []func(context.Context, []byte) ([]byte, error){d.extract, whole} {
-			p := plan{name: name, host: object.Data}
+			p := plan{name: name, host: host}
 			p.input, err = text(ctx, bitcode)
 			if err == nil {
 				p.Recipe, err = recipe(p.input)
@@ -52,6 +50,22 @@ func (d *diagnosis) forModule(
 			}
 		}
 	}
+}
+
+// hostOf returns the object that supplies what a part of the module lacks.
+func (d *diagnosis) hostOf(ctx context.Context, spec []string, bitcode []byte, options ...string) ([]byte, error) {
+	if d.compiler.Rustc { // a crate's object has more than its module, such as the allocator's entry points
+		objects, err := d.workbench.Recompile(ctx, build.Variant{Flags: d.guilty.without})
+		if err != nil {
+			return nil, err
+		}
+		return objects.Host(), nil
+	}
+	object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
+	if err != nil {
+		return nil, err
+	}
+	return d.workbench.HostFrom(object.Data)
 }
 
 func guardOfIR(input []byte) (string, error) {

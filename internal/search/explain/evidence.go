@@ -115,7 +115,13 @@ func (d *diagnosis) tryVariants(ctx context.Context, e *evidence) error {
 	if err != nil {
 		return err
 	}
-	s := setting{reader, d.workbench.Language(), d.Build.Target()}
+	s := setting{
+		Compiler:        reader,
+		language:        d.workbench.Language(),
+		target:          d.Build.Target(),
+		hasFloatState:   d.Pairing.Mentions(floatStateFunction),
+		definesBuiltins: slices.ContainsFunc(d.symbols, builtinFunction.MatchString),
+	}
 	if !s.isGCCOrClang() && !s.Rustc {
 		return fmt.Errorf("%s is neither gcc nor clang", d.compilerName())
 	}

@@ -141,7 +141,7 @@ func (d *diagnosis) note(format string, args ...any) {
 func brief(err error) string {
 	lines := strings.Split(err.Error(), "\n")
 	start := strings.Join(lines[:min(2, len(lines))], ": ")
-	return strings.Join(strings.Fields(start), " ")
+	return strings.TrimSuffix(strings.Join(strings.Fields(start), " "), ".")
 }
 
 // openWorkbench prepares to recompile one of the culprit's files.

@@ -33,6 +33,8 @@ type guiltyPass struct {
 	link func(ctx context.Context, switches []string, output string) error
 	// snapshots returns the code just before the pass and just after it. It is nil if the compiler cannot show that.
 	snapshots func(context.Context) (before, after snapshot, err error)
+	// taken holds those two, once the search for the lines has asked for them.
+	taken []snapshot
 }
 
 // A snapshot is the code of the culprit's file between two passes.

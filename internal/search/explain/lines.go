@@ -76,6 +76,7 @@ func (d *diagnosis) aroundPass(ctx context.Context) (before, after parser, err e
 	if err != nil {
 		return nil, nil, err
 	}
+	d.guilty.taken = []snapshot{was, is}
 	return d.parseBoth(ctx, was, is)
 }
 

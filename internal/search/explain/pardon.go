@@ -30,6 +30,8 @@ const (
 	endlessLoop     offence = "has an endless loop that does nothing"
 	foldedProduct   offence = "counts on each product being rounded, even in a constant"
 	dataRace        offence = "shares memory between threads without a lock"
+	floatState      offence = "counts on floating-point exceptions or rounding modes, and has not told the compiler"
+	ownLibrary      offence = "defines a function of the C library, and has not told the compiler"
 	// disproved stands for a licence whose converse does not break the good side.
 	disproved offence = "depends on that flag"
 	// licence is no offence: the flag takes back a freedom that the bad side has been given.
@@ -51,7 +53,16 @@ type setting struct {
 	build.Compiler
 	language *program.Language
 	target   *platform.Target
+	// hasFloatState is set if the program calls a floatStateFunction, and definesBuiltins if the culprit is a
+	// builtinFunction. Their pardons change so much code that they would often cure any other program by luck.
+	hasFloatState, definesBuiltins bool
 }
+
+var (
+	floatStateFunction = regexp.MustCompile(`fe(testexcept|enableexcept|getexceptflag|setround|[gs]etenv|holdexcept)`)
+	// The optimiser may replace the body of one of these by a call of itself, or of another.
+	builtinFunction = regexp.MustCompile(`^(mem(set|cpy|move|chr|cmp)|str(len|cpy|chr)|stpcpy|bzero|[cm]alloc|sincos.?)$`)
+)
 
 func (s setting) has(prefixes ...string) bool { return words.AnyHasPrefix(s.Flags, prefixes...) }
 
@@ -91,6 +102,9 @@ var pardons = []pardon{
 	{"-ftrivial-auto-var-init=zero", uninitialised, func(s setting) bool { return s.isC() && !s.isOldClang() }, false},
 	{"-ftrivial-auto-var-init=pattern", uninitialised, setting.isC, false},
 	{"-finit-local-zero", uninitialised, setting.isFortran, false},
+	{"-ftrapping-math", floatState, func(s setting) bool { return s.hasFloatState && s.isC() }, false},
+	{"-frounding-math", floatState, func(s setting) bool { return s.hasFloatState && s.isC() }, false},
+	{"-fno-builtin", ownLibrary, func(s setting) bool { return s.definesBuiltins && s.isC() }, false},
 
 	{"-fwrapv-pointer", pointerOverflow, func(s setting) bool { return s.isC() && (s.GCC || s.Version >= 20) }, true},
 	{"-fno-aggressive-loop-optimizations", outOfBounds, func(s setting) bool { return s.GCC }, true},
@@ -159,6 +173,15 @@ func (t pardonResults) cure(offences ...offence) string {
 		}
 	}
 	return ""
+}
+
+// soleOffence returns the first pardon that cures, if all that do are for one offence.
+func (t pardonResults) soleOffence() (pardon, bool) {
+	if len(t.curing) == 0 {
+		return pardon{}, false
+	}
+	first := t.curing[0]
+	return first, !slices.ContainsFunc(t.curing, func(p pardon) bool { return p.offence != first.offence })
 }
 
 // tryPardons compiles the culprit with each that applies.

@@ -31,7 +31,7 @@ func (p pipeline) stopAfter(limit int) []string { return p.switches(limitOption(
 
 // searchPipeline blames a pass, if the failure goes without them all.
 func (d *diagnosis) searchPipeline(ctx context.Context, p pipeline) error {
-	log, err := d.logOf(ctx, p, p.variant(p.stopAfter(-1)))
+	log, err := d.logOf(ctx, p.variant(p.stopAfter(-1)), p.kind == ltoPass)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (d *diagnosis) searchPipeline(ctx context.Context, p pipeline) error {
 func (d *diagnosis) moduleAfter(ctx context.Context, p pipeline, steps []step) (snapshot, error) {
 	v := p.variant(append(p.stopAfter(len(steps)), p.switches("-opt-bisect-print-ir-path=/dev/stderr")...))
 	v.Flags = append(v.Flags, p.lineTables)
-	log, err := d.logOf(ctx, p, v)
+	log, err := d.logOf(ctx, v, p.kind == ltoPass)
 	if err != nil {
 		return snapshot{}, err
 	}
@@ -90,14 +90,14 @@ func (d *diagnosis) moduleAfter(ctx context.Context, p pipeline, steps []step) (
 	return snapshot{data: []byte("; ModuleID" + module)}, nil
 }
 
-// logOf builds a variant, and returns what the program that runs the pipeline has printed.
-func (d *diagnosis) logOf(ctx context.Context, p pipeline, v build.Variant) (string, error) {
+// logOf builds a variant, and returns what its compiler has printed, or else its link.
+func (d *diagnosis) logOf(ctx context.Context, v build.Variant, ofLink bool) (string, error) {
 	v.Logs = true
 	objects, err := d.workbench.Recompile(ctx, v)
 	if err != nil {
 		return "", err
 	}
-	if p.kind != ltoPass {
+	if !ofLink {
 		return objects.CompilerLog, nil
 	}
 	executable := filepath.Join(d.Scratch, "explanation-log")

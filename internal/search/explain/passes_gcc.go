@@ -105,14 +105,12 @@ func (d *diagnosis) searchGCCPasses(ctx context.Context) error {
 	}
 	with, without := disableFlags(passes[limit:]...), disableFlags(passes[limit-1:]...)
 	d.blame(stage, &guiltyPass{kind: gccPass, name: name, with: with, without: without, link: d.linkWithFlags})
-	if !d.workbench.UsesLTO() {
-		d.guilty.snapshots = func(ctx context.Context) (before, after snapshot, err error) {
-			before, err = d.gccDump(ctx, stage, without)
-			if err == nil {
-				after, err = d.gccDump(ctx, stage, with)
-			}
-			return before, after, err
+	d.guilty.snapshots = func(ctx context.Context) (before, after snapshot, err error) {
+		before, err = d.gccDump(ctx, stage, without)
+		if err == nil {
+			after, err = d.gccDump(ctx, stage, with)
 		}
+		return before, after, err
 	}
 	return d.narrowGCCPass(ctx, passes[limit-1:])
 }
@@ -143,11 +141,8 @@ func (d *diagnosis) gccDump(ctx context.Context, stage string, switches []string
 	if stage == backEnd {
 		dump = "-fdump-rtl-final=stderr"
 	}
-	objects, err := d.workbench.Recompile(ctx, build.Variant{Flags: append(slices.Clone(switches), dump), Logs: true})
-	if err != nil {
-		return snapshot{}, err
-	}
-	return snapshot{data: disableNote.ReplaceAll([]byte(objects.CompilerLog), nil)}, nil
+	log, err := d.logOf(ctx, build.Variant{Flags: append(slices.Clone(switches), dump)}, d.workbench.UsesLTO())
+	return snapshot{data: disableNote.ReplaceAll([]byte(log), nil)}, err
 }
 
 var disableNote = regexp.MustCompile(`(?m)^\S+: note: disable pass .*\n`)

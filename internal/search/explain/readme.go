@@ -27,6 +27,10 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	input := r.Functions[0].File
+	if r.files["function.ll"] != nil {
+		input = "function.ll"
+	}
 	var out bytes.Buffer
 	err = t.Execute(&out, map[string]any{
 		"Functions": r.Functions,
@@ -36,6 +40,7 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 		"GoodSide":  r.Build.Good.String(),
 		"Version":   r.compilerVersion(ctx),
 		"Commands":  strings.Join(r.Commands, "\n"),
+		"Input":     input,
 		"Checked":   r.Checked,
 		"Good":      good,
 		"Bad":       bad,

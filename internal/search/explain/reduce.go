@@ -38,7 +38,8 @@ func (r *reproducer) reduce(ctx context.Context, budget time.Duration, events pr
 		Instrument: r.Build.CompileInstrument,
 		Events:     events,
 	}
-	if r.check.Name == "before.ll" { // which only the plans with opt have
+	// Only the plans with opt have that name. A crate's host cannot be made from IR.
+	if r.check.Name == "before.ll" && !r.compiler.Rustc {
 		job.Outliner = &reduce.Outliner{Module: r.before, Pass: r.optPass, Host: r.refereeHost}
 	}
 	result, err := job.Run(ctx)
@@ -62,9 +63,5 @@ func (r *reproducer) reduce(ctx context.Context, budget time.Duration, events pr
 }
 
 func (d *diagnosis) refereeHost(ctx context.Context, bitcode []byte) ([]byte, error) {
-	object, err := d.workbench.Generate(ctx, d.referee, bitcode)
-	if err != nil {
-		return nil, err
-	}
-	return d.workbench.HostFrom(object.Data)
+	return d.hostOf(ctx, d.referee, bitcode)
 }

@@ -31,9 +31,28 @@ type reproducer struct {
 
 func (d *diagnosis) writeReproducer(ctx context.Context) error {
 	r := &reproducer{diagnosis: d, files: map[string][]byte{}}
+	add := r.addFile
 	if d.compiler.Rustc || d.workbench.UsesLTO() {
-		return errors.New("no one file of source or IR shows the fault")
+		add = r.addPipeline
 	}
+	err := add(ctx)
+	if err != nil {
+		return err
+	}
+	if len(r.Commands) > 0 {
+		const header = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n"
+		r.files["run.sh"] = []byte(header + strings.Join(r.Commands, "\n") + "\n")
+	}
+	r.files["README.md"], err = r.readme(ctx)
+	if err != nil {
+		return err
+	}
+	return r.save()
+}
+
+// addFile adds the source and the IR of a file that is compiled by itself.
+func (r *reproducer) addFile(ctx context.Context) error {
+	d := r.diagnosis
 	source, text, err := d.workbench.Preprocessed(ctx)
 	if err != nil {
 		return err
@@ -64,15 +83,7 @@ func (d *diagnosis) writeReproducer(ctx context.Context) error {
 		flags := withoutPreprocessing(d.compiler.Flags)
 		r.addCommand([]string{d.compilerName()}, flags, []string{"-S", source, "-o", "source.s"})
 	}
-	if len(r.Commands) > 0 {
-		const header = "#!/bin/sh\nset -e\ncd \"$(dirname \"$0\")\"\n"
-		r.files["run.sh"] = []byte(header + strings.Join(r.Commands, "\n") + "\n")
-	}
-	r.files["README.md"], err = r.readme(ctx)
-	if err != nil {
-		return err
-	}
-	return r.save()
+	return nil
 }
 
 func (r *reproducer) addCommand(parts ...[]string) {

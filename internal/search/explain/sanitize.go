@@ -102,6 +102,9 @@ func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (san
 	if len(result.findings) == 0 && verdict != bisect.Pass {
 		const format = "%s may not have run: the test does not pass under it (%s), yet it reports nothing.%s"
 		result.problem = fmt.Sprintf(format, s.name, run.Ending(), lastLine(run.Stderr))
+		if s == asan && len(run.Stderr) == 0 {
+			result.problem += " It fills new memory and moves data, so the program may count on either."
+		}
 	}
 	f.runs[s] = result
 	return result, nil

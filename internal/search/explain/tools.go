@@ -13,6 +13,10 @@ import (
 
 // tool returns an LLVM tool of the bad side's own version: its path, and its name for a report.
 func (d *diagnosis) tool(name string) (path, shown string, err error) {
+	if d.compiler.Rustc { // it has an LLVM of its own, without the tools. A newer one reads its IR
+		path, err = d.Build.LLVM().FindNewest(name)
+		return path, commandFor(path, filepath.Base(path)), err
+	}
 	if compiler, err := filepath.EvalSymlinks(d.compiler.Path); err == nil && d.compiler.Path != "" {
 		path, _ = exec.LookPath(filepath.Join(filepath.Dir(compiler), name))
 	}

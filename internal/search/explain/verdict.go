@@ -45,8 +45,7 @@ func (e *evidence) weigh() (bisect.Fault, string) {
 		const format = "The bad side is free to give another result here, and %s takes that freedom back."
 		return bisect.FaultAllowed, fmt.Sprintf(format, flag)
 	}
-	if e.rival != "" && len(e.pardons.curing) == 1 {
-		p := e.pardons.curing[0]
+	if p, ok := e.pardons.soleOffence(); ok && e.rival != "" {
 		const format = "It seems that it %s: %s cures it, and the optimiser of %s breaks it too."
 		return bisect.FaultProgram, fmt.Sprintf(format, p.offence, p.flag, e.rival)
 	}

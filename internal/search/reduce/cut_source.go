@@ -62,17 +62,11 @@ func (r *reduction) tryEdits(ctx context.Context, edits []edit) {
 
 // cutOtherFunctions leaves only declarations of them, since the host has their definitions.
 func (r *reduction) cutOtherFunctions(ctx context.Context) {
-	var marks []edit
-	for _, d := range parseSource(r.text).declarations() {
-		if r.isCulprit(d) && d.isStatic { // it would go with its last caller
-			marks = append(marks, edit{d.from, d.from, "__attribute__((used)) "})
-		}
-	}
-	r.try(ctx, apply(r.text, marks, nil))
+	r.try(ctx, markUsed(r.text, r.Symbols))
 	var bodies []edit
 	for _, d := range parseSource(r.text).declarations() {
 		switch {
-		case d.body == 0 || r.isCulprit(d):
+		case d.body == 0 || d.defines(r.Symbols):
 		case d.isMember:
 			bodies = append(bodies, edit{d.from, d.to, ""})
 		default:
@@ -82,26 +76,56 @@ func (r *reduction) cutOtherFunctions(ctx context.Context) {
 	r.tryEdits(ctx, bodies)
 }
 
-// isCulprit goes by the function's plain name, which a C++ symbol has after its length.
-func (r *reduction) isCulprit(d declaration) bool {
+// markUsed keeps the static ones of some functions, which would go with their last caller.
+func markUsed(text []byte, symbols []string) []byte {
+	var marks []edit
+	for _, d := range parseSource(text).declarations() {
+		if d.isStatic && d.defines(symbols) {
+			marks = append(marks, edit{d.from, d.from, "__attribute__((used)) "})
+		}
+	}
+	return apply(text, marks, nil)
+}
+
+// defines goes by the function's plain name, which a C++ symbol has after its length.
+func (d declaration) defines(symbols []string) bool {
 	if d.body == 0 || d.function == "" {
 		return false
 	}
 	name := regexp.QuoteMeta(d.function)
 	pattern := regexp.MustCompile(fmt.Sprintf(`^%s($|\.)|^_Z.*%d%[1]s`, name, len(d.function)))
-	return slices.ContainsFunc(r.Symbols, pattern.MatchString)
+	return slices.ContainsFunc(symbols, pattern.MatchString)
 }
 
 // cutDeclarations removes those that the culprit does not reach by any name.
 func (r *reduction) cutDeclarations(ctx context.Context) {
-	all := parseSource(r.text).declarations()
+	r.tryEdits(ctx, unreached(r.text, r.Symbols))
+	r.try(ctx, lineMarker.ReplaceAll(r.text, nil))
+}
+
+// deallocator matches the form of an attribute that glibc's headers have only for gcc.
+var deallocator = regexp.MustCompile(`\b__malloc__ *\([^()]*\)`)
+
+// Prune returns the part of a preprocessed file that some functions reach, unchecked. It returns nil unless the
+// file's name is that of C or C++.
+func Prune(name string, text []byte, symbols []string) []byte {
+	if !isPreprocessedC(name) {
+		return nil
+	}
+	text = markUsed(deallocator.ReplaceAll(text, []byte("__malloc__")), symbols)
+	return lineMarker.ReplaceAll(apply(text, unreached(text, symbols), nil), nil)
+}
+
+// unreached returns edits that remove the declarations which some functions do not reach.
+func unreached(text []byte, symbols []string) (unused []edit) {
+	all := parseSource(text).declarations()
 	declaring := map[string][]int{}
 	var work []int
 	for i, d := range all {
 		for _, name := range d.declares {
 			declaring[name] = append(declaring[name], i)
 		}
-		if r.isCulprit(d) {
+		if d.defines(symbols) {
 			work = append(work, i)
 		}
 	}
@@ -115,14 +139,12 @@ func (r *reduction) cutDeclarations(ctx context.Context) {
 			delete(declaring, name)
 		}
 	}
-	var unused []edit
 	for i, d := range all {
 		if !isNeeded[i] {
 			unused = append(unused, edit{d.from, d.to, ""})
 		}
 	}
-	r.tryEdits(ctx, unused)
-	r.try(ctx, lineMarker.ReplaceAll(r.text, nil))
+	return unused
 }
 
 // cutUnexecuted empties the braces, and removes the cases, that the test never enters.

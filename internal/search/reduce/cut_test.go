@@ -105,3 +105,18 @@ func TestEachBrokenPromiseTraps(t *testing.T) {
 		}
 	}
 }
+
+func TestClangReadsWhatIsPrunedOfGCCsSource(t *testing.T) {
+	preprocess := exec.Command("gcc-12", "-O2", "-E", "-x", "c", "-")
+	preprocess.Stdin = strings.NewReader("#include <stdio.h>\n#include <math.h>\n" +
+		`static int exists(const char *path) { return fopen(path, "r") != NULL; }`)
+	whole, err := preprocess.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	compile := exec.Command("clang-19", "-O2", "-S", "-o", "-", "-x", "cpp-output", "-")
+	compile.Stdin = bytes.NewReader(Prune("source.i", whole, []string{"exists"}))
+	if assembly, err := compile.CombinedOutput(); err != nil || !bytes.Contains(assembly, []byte("\nexists:")) {
+		t.Fatalf("%v: %s", err, assembly)
+	}
+}

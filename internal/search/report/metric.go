@@ -92,6 +92,8 @@ var metricKindNotes = map[bisect.Kind]string{
 
 // writeRanking ends with a line for each culprit, largest first.
 func (s Summary) writeRanking(w io.Writer) {
+	first := s.Culprits[0]
+	writeVerdict(w, first.Explanation)
 	fmt.Fprintf(w, "Found %s in %d runs.\n", words.Count(len(s.Culprits), "culprit"), s.Runs)
 	if s.Page != "" {
 		fmt.Fprintln(w, "The chart is in", s.Page+", and the executables are beside it")
@@ -104,7 +106,6 @@ func (s Summary) writeRanking(w io.Writer) {
 	for _, set := range s.Partners {
 		fmt.Fprintf(w, "Not at fault, but they move it when only some of them are bad: %s.\n", names(set))
 	}
-	first := s.Culprits[0]
 	fmt.Fprintf(w, "To build the hybrid with the first culprit alone:\n  %s\n", first.Reproduce)
 	if first.Explanation != nil {
 		writeExplanation(w, first.Explanation)
