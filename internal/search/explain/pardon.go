@@ -61,7 +61,7 @@ type setting struct {
 var (
 	floatStateFunction = regexp.MustCompile(`fe(testexcept|enableexcept|getexceptflag|setround|[gs]etenv|holdexcept)`)
 	// The optimiser may replace the body of one of these by a call of itself, or of another.
-	builtinFunction = regexp.MustCompile(`^(mem(set|cpy|move|chr|cmp)|str(len|cpy|chr)|stpcpy|bzero|[cm]alloc|sincos.?)$`)
+	builtinFunction = regexp.MustCompile(`^(mem(set|cpy|move|chr|cmp)|str(len|cpy|chr)|bzero|[cm]alloc|sincos.?)$`)
 )
 
 func (s setting) has(prefixes ...string) bool { return words.AnyHasPrefix(s.Flags, prefixes...) }
