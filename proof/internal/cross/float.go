@@ -77,6 +77,9 @@ func (s *suite) libm(t Type) {
 }
 
 func (s *suite) frexp(t Type) {
+	if !s.isX86 && t == Float(64).Times(1) {
+		return // for AArch64, llc 22 never finishes
+	}
 	const body = `%pair = call $PAIR @llvm.frexp($A %a)
 		%r = extractvalue $PAIR %pair, $FIELD`
 	finite := operand{t, boundaries(t).where(floatFormats[t.Bits].isFinite)}
