@@ -57,7 +57,8 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 		}
 		return nil
 	})
-	set.StringVar(&o.Target, "target", "", "`MACHINE` to make code for: x8664, x8632 or aarch64 (default: the module's own)")
+	set.StringVar(&o.Target, "target", "",
+		"`MACHINE` to make code for: x8664, x8632 or aarch64 (default: the module's own)")
 	set.BoolVar(&o.FunctionSections, "ffunction-sections", false, "give each function a section of its own")
 	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
