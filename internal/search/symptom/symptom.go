@@ -80,10 +80,18 @@ func (b Baseline) areSame(run, bad *runner.Run) bool {
 	}
 	// Rust's test harness prints the numbers of threads, but only when it fails.
 	isNoisy := b.IsNoisy || bytes.Contains(bad.Stdout, []byte("\ntest result: FAILED."))
-	sameOutput := run.Sum == bad.Sum ||
+	sameOutput := run.Sum == bad.Sum || differOnlyInTimes(run, bad) ||
 		isNoisy && slices.Equal(b.words(run), b.words(bad)) && lastLine(run.Stdout) == lastLine(bad.Stdout)
 	// A program that dies may say why, as a failed assertion does.
 	return sameOutput && (run.Ending() == b.Good.Ending() || lastLine(run.Stderr) == lastLine(bad.Stderr))
+}
+
+// caseTime matches how long googletest says that a case took. That is often 0, so passing runs need not differ in it.
+var caseTime = regexp.MustCompile(`\(\d+ ms( total)?\)`)
+
+func differOnlyInTimes(run, bad *runner.Run) bool {
+	isWhole := caseTime.Match(bad.Stdout) && !gap.Match(bad.Stdout)
+	return isWhole && bytes.Equal(caseTime.ReplaceAll(run.Stdout, nil), caseTime.ReplaceAll(bad.Stdout, nil))
 }
 
 // failedCases matches the sorted list with which Rust's test harness ends.

@@ -125,3 +125,16 @@ func TestASuspectAccountsForWhatItsCureMends(t *testing.T) {
 		}
 	}
 }
+
+func TestTimesOfCases(t *testing.T) {
+	b := Baseline{Good: prints("[       OK ] A.b (0 ms)\n"), IsScripted: true}
+	fails := func(value, time string) *runner.Run {
+		return exits(1, "Which is: "+value+"\n[  FAILED  ] A.b ("+time+" ms)\n", "")
+	}
+	if got := b.Likeness(fails("5", "1"), fails("5", "0")); got != blame.Same {
+		t.Errorf("with another time, the likeness is %v", got)
+	}
+	if b.Likeness(fails("6", "1"), fails("5", "0")) == blame.Same {
+		t.Error("another value counts as the same symptom")
+	}
+}
