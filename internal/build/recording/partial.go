@@ -4,11 +4,6 @@ package recording
 // takes them in its place.
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -18,7 +13,6 @@ import (
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/support/words"
 )
 
@@ -33,11 +27,10 @@ func writeLinkerWrapper(self, bin string, s store) error {
 	}
 	w := wrapper{Driver: linkerDriver, Store: s.dir, Bin: bin}
 	w.Commands = map[program.Driver][]string{linkerDriver: {linker}}
-	settings, err := json.Marshal(w)
+	text, err := w.script(self)
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)), shell.Join(linker), "")
 	return renameio.WriteFile(filepath.Join(bin, string(linkerDriver)), []byte(text), 0o700)
 }
 
@@ -56,27 +49,22 @@ func isPartialLink(call program.Call) bool {
 func trimLinkerPrefix(word string) string { return strings.TrimPrefix(word, "-Wl,") }
 
 func (w wrapper) linkPartially(call program.Call, args []string) error {
-	var cmd *exec.Cmd
+	tracing := []string{"-Wl,-t,-t"}
 	if w.Driver == linkerDriver {
-		cmd = w.compiler(args, "-t", "-t")
-	} else {
-		cmd = w.compiler(args, "-Wl,-t,-t")
+		tracing = []string{"-t", "-t"}
 	}
-	var trace bytes.Buffer
-	cmd.Stdout = &trace
-	linkErr := cmd.Run()
-	s := store{w.Store}
-	listed, err := readTrace(trace.String(), call.Dir, s)
+	listed, err := w.runTraced(call, args, tracing...)
 	if err != nil {
 		return err
 	}
-	_, _ = io.WriteString(os.Stdout, listed.rest)
 	joined, ok := readRegular(call.Output("a.out"))
-	if linkErr != nil || !ok {
-		return linkErr
+	if !ok {
+		return nil
 	}
+	s := store{w.Store}
+	hash := cache.Sum(joined)
 	for _, in := range listed.inputs {
-		if in.Hash == cache.Sum(joined) { // it would be a part of itself
+		if in.Hash == hash { // it would be a part of itself
 			return nil
 		}
 		if data, ok := readRegular(in.Path); ok && in.Member == "" {
@@ -85,7 +73,7 @@ func (w wrapper) linkPartially(call program.Call, args []string) error {
 			}
 		}
 	}
-	return s.writeJSON(listed.inputs, "partial", cache.Sum(joined))
+	return s.writeJSON(listed.inputs, "partial", hash)
 }
 
 // partsOf returns the objects that a partial link has joined into an input, or nil if it is no such result.

@@ -5,7 +5,6 @@ package recording
 // for the programs that they link with a Rust library.
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -59,12 +58,10 @@ func writeRustWrappers(bin string, compilers Compilers, s store) ([]string, erro
 	for name, w := range wrappers {
 		w.Rust = &rust
 		w.Store, w.Bin = s.dir, bin
-		settings, err := json.Marshal(w)
+		scripts[name], err = w.script(self)
 		if err != nil {
 			return nil, err
 		}
-		scripts[name] = fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
-			shell.Join(w.Commands[w.Driver]...), shell.Join(w.Flags...))
 	}
 	if err := os.MkdirAll(bin, 0o700); err != nil {
 		return nil, err

@@ -38,6 +38,16 @@ const script = `#!/bin/sh
 exec %[3]s "$@" %[4]s
 `
 
+// script returns the text of the one that has the command self act as this wrapper.
+func (w wrapper) script(self string) (string, error) {
+	settings, err := json.Marshal(w)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
+		shell.Join(w.Commands[w.Driver]...), shell.Join(w.Flags...)), nil
+}
+
 // drivers says how builds find each compiler.
 var drivers = []struct {
 	program.Driver
@@ -63,12 +73,10 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 		if command == nil {
 			continue
 		}
-		settings, err := json.Marshal(wrapper{Compilers: compilers, Driver: driver.Driver, Store: s.dir, Bin: bin})
+		text, err := wrapper{Compilers: compilers, Driver: driver.Driver, Store: s.dir, Bin: bin}.script(self)
 		if err != nil {
 			return nil, err
 		}
-		text := fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
-			shell.Join(command...), shell.Join(compilers.Flags...))
 		// The variable is a bare name, since makefiles cannot take a path with spaces. If it is the
 		// compiler's own, a build that stores it finds that one when we are gone.
 		name := filepath.Base(command[len(command)-1])
@@ -223,22 +231,28 @@ func readRegular(path string) ([]byte, bool) {
 	return data, err == nil
 }
 
-// link has the linker list its inputs. Asked twice, GNU ld names the members of archives too.
-func (w wrapper) link(call program.Call, args []string) error {
-	cmd := w.compiler(args, append(slices.Clone(w.LinkFlags), "-Wl,--build-id,-t,-t")...)
+// runTraced runs a link whose linker lists its inputs, and reads that list.
+func (w wrapper) runTraced(call program.Call, args []string, extra ...string) (listing, error) {
+	cmd := w.compiler(args, extra...)
 	var trace bytes.Buffer
 	cmd.Stdout = &trace
 	linkErr := cmd.Run()
 	listed, err := readTrace(trace.String(), call.Dir, store{w.Store})
 	if err != nil {
+		return listed, err
+	}
+	_, _ = io.WriteString(os.Stdout, listed.rest) // such as the linker's version, which builds read
+	return listed, linkErr
+}
+
+// link has the linker list its inputs. Asked twice, GNU ld names the members of archives too.
+func (w wrapper) link(call program.Call, args []string) error {
+	listed, err := w.runTraced(call, args, append(slices.Clone(w.LinkFlags), "-Wl,--build-id,-t,-t")...)
+	if err != nil {
 		return err
 	}
 	record := link{Call: call, Output: call.Output("a.out"), Inputs: listed.inputs, Unrecorded: listed.unrecorded}
 	record.Call.Env = linkEnvironment()
-	_, _ = io.WriteString(os.Stdout, listed.rest) // such as the linker's version, which builds read
-	if linkErr != nil {
-		return linkErr
-	}
 	if err := (store{w.Store}).keepRustcFiles(&record); err != nil {
 		return err
 	}
