@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -64,6 +65,9 @@ type attributeGroup struct {
 	// stated is the attributes of branch protection that it decides, whether on or off.
 	stated   ir.FuncAttrs
 	sections *sectionAttributes
+	// processor and featureList are "target-cpu" and "target-features", and features is what follows from them.
+	processor, featureList string
+	features               cpu.Features
 }
 
 // sectionAttributes come from "#pragma clang section".
@@ -77,6 +81,7 @@ type attributeList struct {
 	// sections is nil unless the attributes name one.
 	sections          *sectionAttributes
 	funcAttrs, stated ir.FuncAttrs
+	features          cpu.Features
 	result            ir.Attr
 	// parameters holds only those that have an Attr.
 	parameters []attributeGroup
@@ -105,6 +110,9 @@ func (f *File) attributesAt(id uint64) *attributeList {
 
 // readAttributes reads the groups, [id, position, attributes...], and the lists, [group ids...].
 func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
+	// List 0 is the empty one.
+	empty := attributeList{features: f.defaults.Resolve("", "")}
+	f.attributes = []attributeList{empty}
 	groups := map[uint64]attributeGroup{}
 	for _, body := range groupBlocks {
 		for r := f.reader(body, blockAttributeGroup); r.NextRecord(); {
@@ -112,11 +120,9 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 			groups[r.Operands[0]] = f.attributeGroup(r.Operands[1], r.Operands[2:])
 		}
 	}
-	// List 0 is the empty one.
-	f.attributes = []attributeList{{}}
 	for _, body := range listBlocks {
 		for r := f.reader(body, blockAttributeLists); r.NextRecord(); {
-			var list attributeList
+			list := empty
 			for _, id := range r.Operands {
 				g := groups[id]
 				if index := g.position - 1; index < uint64(len(list.aligns)) {
@@ -127,6 +133,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 					list.funcAttrs |= g.funcAttrs
 					list.stated |= g.stated
 					list.sections = g.sections
+					list.features = g.features
 				case g.position == resultPosition:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
 				case g.attr != 0:
@@ -187,7 +194,26 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 	if byVal != ir.Void {
 		g.attr |= f.byValAttr(byVal, g.align)
 	}
+	if position == functionPosition {
+		g.features = f.featuresOf(g.processor, g.featureList)
+	}
 	return g
+}
+
+// featuresOf remembers its last answer, since most of a module's groups ask the same.
+func (f *File) featuresOf(processor, list string) cpu.Features {
+	if processor == "" && list == "" {
+		return f.attributes[0].features
+	}
+	if last := &f.lastFeatures; last.processor != processor || last.list != list {
+		*last = resolvedFeatures{processor, list, f.defaults.Resolve(processor, list)}
+	}
+	return f.lastFeatures.features
+}
+
+type resolvedFeatures struct {
+	processor, list string
+	features        cpu.Features
 }
 
 func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
@@ -273,8 +299,11 @@ func (g *attributeGroup) addString(name string, value []uint64) {
 	case "branch-target-enforcement", "sign-return-address", "sign-return-address-key":
 		g.funcAttrs |= protectionAttrs(name, text(value))
 		g.stated |= statedByAttribute[name]
+	case "target-cpu":
+		g.processor = text(value)
 	case "target-features":
-		for feature := range strings.SplitSeq(text(value), ",") {
+		g.featureList = text(value)
+		for feature := range strings.SplitSeq(g.featureList, ",") {
 			g.funcAttrs |= featureAttrs(feature)
 		}
 	}
@@ -311,10 +340,6 @@ func protectionAttrs(name, value string) ir.FuncAttrs {
 // featureAttrs tells how a target feature changes the passing of values, or the instructions that are allowed.
 func featureAttrs(feature string) ir.FuncAttrs {
 	switch {
-	case strings.HasPrefix(feature, "+avx512"), strings.HasPrefix(feature, "+avx10"):
-		return ir.WideVectors | ir.MaskRegisters
-	case strings.HasPrefix(feature, "+avx"), feature == "+fma", feature == "+f16c":
-		return ir.WideVectors
 	case feature == "-sse2", feature == "-sse", feature == "+soft-float", feature == "-fp-armv8":
 		return ir.SoftFloat
 	case feature == "+strict-align":

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -60,6 +61,9 @@ type File struct {
 	constants   constantTable
 	globals     []globalEntry
 
+	defaults     cpu.Defaults
+	lastFeatures resolvedFeatures
+
 	metadataBlocks []bitstream.Cursor
 	// metadata parses those on its first call.
 	metadata            func() *metadataTable
@@ -75,8 +79,8 @@ func IsBitcode(data []byte) bool {
 
 // Open reads the tables of the module in data, which IsBitcode. layoutOf returns the data layout
 // for a target triple, or fails. Like the passes, Open raises an *ir.Error.
-func Open(data []byte, layoutOf func(triple string) ir.Layout) *File {
-	f := &File{Module: &ir.Module{}}
+func Open(data []byte, defaults cpu.Defaults, layoutOf func(triple string) ir.Layout) *File {
+	f := &File{Module: &ir.Module{}, defaults: defaults}
 	f.metadata = sync.OnceValue(f.readMetadata)
 	var r bitstream.Reader
 	r.Enter(bitstream.NewCursor(unwrap(data), len(magic)), 0, &f.info)

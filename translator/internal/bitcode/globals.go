@@ -185,6 +185,7 @@ func (m *moduleReader) finishGlobals() {
 			continue
 		}
 		g.FuncAttrs = list.funcAttrs | m.defaultProtection(list)
+		g.Features = list.features
 		g.ResultAttr = list.result
 		if g.FuncAttrs&ir.Instrumented != 0 {
 			entry.unsupported = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
@@ -33,6 +34,8 @@ const (
 type Options struct {
 	// Targets is those that the module may be for. The first serves if it names none.
 	Targets []*target.Target
+	// CPU adds to the features that functions name.
+	CPU     cpu.Defaults
 	Threads int
 	// Optimize picks the recipe of -O2.
 	Optimize bool

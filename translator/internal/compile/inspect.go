@@ -16,7 +16,7 @@ func (w *worker) verify(f form) {
 		w.ir.Verify(ir.FailInternal)
 	case legalIR:
 		w.ir.Verify(ir.FailInternal)
-		w.legalizer.Verify(&w.ir, w.target.Legal)
+		w.legalizer.Verify(&w.ir, w.legal())
 	case allocatedOnePass:
 		w.onePass.Check()
 	case allocatedGlobal:

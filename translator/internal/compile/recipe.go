@@ -44,7 +44,7 @@ var (
 	decode             = pass{"decode", func(w *worker) { w.decoder.Function(w.id, &w.ir) }, rawIR}
 	orderBlocks        = pass{"order blocks", func(w *worker) { w.orderer.Run(&w.ir) }, sourceIR}
 	expandConstants    = pass{"expand constants", func(w *worker) { w.expander.Run(&w.ir) }, ssaIR}
-	legalizeOperations = pass{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.target.Legal) }, legalIR}
+	legalizeOperations = pass{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.legal()) }, legalIR}
 	selectInstructions = pass{"select", (*worker).selectInstructions, machineCode}
 	fillPositions      = pass{"fill positions", (*worker).fillPositions, machineCode}
 	encode             = pass{"encode", (*worker).encode, encoded}
@@ -69,7 +69,7 @@ var o2 = []pass{
 	{"read branch weights", (*worker).readWeights, sourceIR},
 	expandConstants,
 	legalizeOperations,
-	{"simplify", func(w *worker) { w.simplifier.Run(&w.ir, w.target.Legal) }, legalIR},
+	{"simplify", func(w *worker) { w.simplifier.Run(&w.ir, w.legal()) }, legalIR},
 	selectInstructions,
 	{"prune", func(w *worker) { w.uses = w.target.Machine.Prune(&w.mir, w.uses) }, machineCode},
 	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},

@@ -34,7 +34,7 @@ func (w *worker) readWeights() {
 // openSource reads the tables of a module, and chooses its target.
 func (j *job) openSource(input []byte) source {
 	if !pexe.IsPexe(input) {
-		file := bitcode.Open(input, j.chooseTarget)
+		file := bitcode.Open(input, j.options.CPU, j.chooseTarget)
 		return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
 	}
 	file := pexe.Open(input)
@@ -44,6 +44,10 @@ func (j *job) openSource(input []byte) source {
 		ir.FailUnsupported("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", name)
 	}
 	file.Module.Layout = j.chooseTarget(pexe.Triple)
+	features := j.options.CPU.Resolve("", "")
+	for id := range file.Module.Globals {
+		file.Module.Globals[id].Features = features
+	}
 	return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/dwarf"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/ir"
@@ -23,6 +24,9 @@ import (
 // buffers that it reuses, and it keeps only the results.
 type worker struct {
 	*job
+
+	// legalByFeatures caches the results of LegalWith.
+	legalByFeatures map[cpu.Features]*legalize.Target
 
 	// The passes of -Om1. -O2 has them too, but for onePass.
 	decoder   decoder
@@ -109,6 +113,8 @@ func (j *job) newWorker() *worker {
 		decoder: j.file.NewDecoder(room),
 		backend: j.target.NewBackend(room, j.options.Optimize),
 		times:   make([]time.Duration, len(j.recipe)),
+
+		legalByFeatures: map[cpu.Features]*legalize.Target{},
 	}
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
@@ -121,6 +127,18 @@ func (j *job) newWorker() *worker {
 		w.onePass.Reserve(room)
 	}
 	return w
+}
+
+// legal is the operations that the current function may have, given its features.
+func (w *worker) legal() *legalize.Target {
+	features := w.module.Globals[w.id].Features
+	if features == 0 || w.target.LegalWith == nil {
+		return w.target.Legal
+	}
+	if w.legalByFeatures[features] == nil {
+		w.legalByFeatures[features] = w.target.LegalWith(features)
+	}
+	return w.legalByFeatures[features]
 }
 
 func (w *worker) selectInstructions() {

@@ -28,10 +28,6 @@ const (
 	CallReturnsTwice
 	// RealignStack means that callers may leave the stack misaligned.
 	RealignStack
-	// WideVectors means that LLVM passes vectors over 128 bits in registers of that size.
-	WideVectors
-	// MaskRegisters means that LLVM passes vectors of i1 by other rules.
-	MaskRegisters
 	// SoftFloat means that LLVM keeps floating-point values out of vector registers.
 	SoftFloat
 	ProtectStack

@@ -1,5 +1,7 @@
 package ir
 
+import "example.com/sz/translator/internal/cpu"
+
 // A GlobalID is an index in Module.Globals or, past its end, in a Func's Externs.
 type GlobalID uint32
 
@@ -106,6 +108,8 @@ type Global struct {
 	Intrinsic  IntrinsicID
 	// IntrinsicOp is the instruction that an Operation becomes, or that a Reduce applies to the lanes.
 	IntrinsicOp Op
+	// Features is the extensions of x86 that a function may use.
+	Features cpu.Features
 }
 
 // SectionsByKind is what "#pragma clang section" chose. Any may be empty.

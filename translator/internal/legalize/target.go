@@ -3,6 +3,7 @@ package legalize
 import (
 	"math/bits"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -69,6 +70,8 @@ func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 //
 // All else is expanded, or becomes a call of libgcc, libm or libatomic.
 type Target struct {
+	// Features is those of the functions that it is for.
+	Features cpu.Features
 	// Registers is the legal types.
 	Registers TypeSet
 	// Unaligned is the types that may be loaded and stored at any address.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/mir"
@@ -21,11 +22,13 @@ type Target struct {
 	// Accepts reports whether the target can compile a module with this triple.
 	Accepts func(triple string) bool
 	Layout  ir.Layout
-	Legal   *legalize.Target
-	Machine *mir.Machine
-	Object  *object.Machine
-	Frames  unwind.Convention
-	Syntax  Syntax
+	// Legal is for a function without features. LegalWith, if set, makes the one for any other.
+	Legal     *legalize.Target
+	LegalWith func(cpu.Features) *legalize.Target
+	Machine   *mir.Machine
+	Object    *object.Machine
+	Frames    unwind.Convention
+	Syntax    Syntax
 	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
 	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend

@@ -1,12 +1,13 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 )
 
 // legalOperations declares the operations and types that the selector accepts. The legalizer rewrites all others.
-func (a *arch) legalOperations() *legalize.Target {
+func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	set := legalize.Types
 	var (
 		void         = set(ir.Void)
@@ -24,6 +25,7 @@ func (a *arch) legalOperations() *legalize.Target {
 		all          = inMemory | boolean | halves
 	)
 	t := &legalize.Target{
+		Features:  features,
 		Registers: all,
 		Unaligned: all,
 		Atomics:   legalize.Atomics{SwapsPairs: true, MayBeUnaligned: true},

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 )
@@ -23,7 +24,7 @@ func (a *arch) passing() legalize.Passing {
 
 // passedVector widens a short vector to a whole register. It promotes only lanes that no register has.
 func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
-	checkNotAVX(f.Global().FuncAttrs, t)
+	checkNotAVX(f.Global().Features, t)
 	lanes := t.Lanes()
 	fillsRegister := ir.IsPow2(lanes) || ir.CeilPow2(lanes)*t.Bits() == xmmBits
 	switch {
@@ -43,10 +44,10 @@ func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
 }
 
 // checkNotAVX fails if a function's target features change how llc passes the vector t.
-func checkNotAVX(funcAttrs ir.FuncAttrs, t ir.Type) {
+func checkNotAVX(features cpu.Features, t ir.Type) {
 	mayExceedRegister := ir.CeilPow2(t.Lanes())*max(t.Bits(), 8) > xmmBits || !ir.IsPow2(t.Bits())
-	inWideRegister := funcAttrs&ir.WideVectors != 0 && t.Lanes() > 1 && mayExceedRegister
-	inMaskRegister := funcAttrs&ir.MaskRegisters != 0 && t.Element() == ir.I1
+	inWideRegister := features.Has(cpu.AVX) && t.Lanes() > 1 && mayExceedRegister
+	inMaskRegister := features.Has(cpu.AVX512F) && t.Element() == ir.I1
 	if inWideRegister || inMaskRegister {
 		ir.FailUnsupported("passing %v in a function built for AVX, whose registers the translator does not use", t)
 	}

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -10,6 +11,8 @@ import (
 type selector struct {
 	*arch
 	lower.Builder
+	// features is those of the current function.
+	features cpu.Features
 	// picBase and got are the base registers for labels and for globals on x86-32, and zero on x86-64.
 	picBase, got mir.Reg
 	// slotUses is the slots that inline asm names in its text.
@@ -22,6 +25,7 @@ type selector struct {
 
 // Select implements target.Backend.
 func (s *selector) Select(f *ir.Func, out *mir.Func) {
+	s.features = f.Global().Features
 	s.slotUses = s.slotUses[:0]
 	s.Run(f, out)
 	if len(s.slotUses) > 0 {
