@@ -103,6 +103,11 @@ func (e *encoding) immediateBits(in *mir.Inst) uint32 {
 		return scale<<21 | imm<<5
 	case condition4:
 		return uint32(in.Cond()) << 12
+	case flagsElse:
+		if e.form == chainedImm {
+			scale |= imm << 16
+		}
+		return uint32(in.Cond())<<12 | scale
 	case float8:
 		return imm << 13
 	case intSize:

@@ -33,6 +33,7 @@ func immediatesOf(e *encoding, size uint8) (pairs [][2]int64) {
 		bitPosition:  {{0, 0}, {top, 0}},
 		halfword:     {{0, 0}, {0xffff, 1}, {0x1234, top / 16}},
 		condition4:   {{0, 0}, {1, 0}, {6, 0}, {13, 0}},
+		flagsElse:    {{0, 0}, {13, 15}},
 		intSize:      {{4, 0}, {8, 0}},
 		otherFloat:   {{2, 0}, {4, 0}, {8, 0}},
 		laneIndex:    {{0, 0}, {lanes - 1, 0}},
@@ -60,6 +61,8 @@ func immediatesOf(e *encoding, size uint8) (pairs [][2]int64) {
 		pairs = [][2]int64{{int64(size)}}
 	case e.form == resizeFloat:
 		pairs = slices.DeleteFunc(pairs, func(p [2]int64) bool { return p[0] == int64(size) })
+	case e.form == chainedImm:
+		pairs = append(pairs, [2]int64{31, 4})
 	case e.form == splatInt:
 		pairs = pairs[:1]
 	case strings.Contains(f.syntax, "H"):

@@ -32,6 +32,14 @@ const (
 
 func (e *emitter) hint(n int32) { e.putOn(opHint, 8, 0, 0, 0, n) }
 
+// withKey is the variant of hintSign or hintCheck for the function's key.
+func (e *emitter) withKey(hint int32) int32 {
+	if e.attrs&ir.SignWithBKey != 0 {
+		return hint + 2
+	}
+	return hint
+}
+
 func (e *emitter) emitFunction(f *ir.Func, code *mir.Func, snippets []target.Snippet, listing bool) *target.Code {
 	e.attrs = f.Global().FuncAttrs
 	e.code = code

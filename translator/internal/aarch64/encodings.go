@@ -64,6 +64,14 @@ var encodings = [firstIntrinsic]encoding{
 	opTst:    {"tst", 0x6a00001f, testShifted, words, setsFlags},
 	opTstImm: {"tst", 0x7200001f, testLogicalImm, words, setsFlags},
 
+	opAdds:    {"adds", 0x2b000000, twoInts, words, setsFlags},
+	opSubs:    {"subs", 0x6b000000, twoInts, words, setsFlags},
+	opAdc:     {"adc", 0x1a000000, twoInts, words, readsFlags},
+	opSbc:     {"sbc", 0x5a000000, twoInts, words, readsFlags},
+	opSbcs:    {"sbcs", 0x7a000000, twoInts, words, setsFlags | readsFlags},
+	opCcmp:    {"ccmp", 0x7a400000, chained, words, setsFlags | readsFlags},
+	opCcmpImm: {"ccmp", 0x7a400800, chainedImm, words, setsFlags | readsFlags},
+
 	opMov:    {"mov", 0x2a0003e0, move, words, mir.Pure},
 	opUbfm:   {"ubf", 0x53000000, bitfield, words, mir.Pure},
 	opSbfm:   {"sbf", 0x13000000, bitfield, words, mir.Pure},

@@ -65,6 +65,7 @@ const (
 	bitPosition            // Imm
 	halfword               // Imm, at the halfword Scale
 	condition4             // Cond
+	flagsElse              // Cond, the flags in Scale for when it fails, and any number to compare with in Imm
 	float8                 // Imm, as encoded
 	intSize                // that of the integer operand, in Imm
 	otherFloat             // the size of the result, in Imm
@@ -103,6 +104,8 @@ const (
 	threeInts
 	widening
 	conditional
+	chained
+	chainedImm
 	moveWide
 	checksum
 	load
@@ -184,6 +187,8 @@ var forms = [...]form{
 	threeInts:         {"Rd, Rn, Rm, Ra", inOrder, wordSize, noImmediate},
 	widening:          {"Xd, Wn, Wm, Xa", inOrder, unsized, noImmediate},
 	conditional:       {"Rd, Rn, Rm, Ii", inOrder, wordSize, condition4},
+	chained:           {"Rn, Rm, Ii", inOrder, wordSize, flagsElse},
+	chainedImm:        {"Rn, Ii", inOrder, wordSize, flagsElse},
 	moveWide:          {"Rd, Ii", inOrder, wordSize, halfword},
 	checksum:          {"Wd, Wn, Rm", inOrder, unsized, noImmediate},
 

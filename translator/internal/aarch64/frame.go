@@ -136,7 +136,7 @@ func (e *emitter) prologue() {
 	isNaked := e.attrs&ir.Naked != 0
 	switch {
 	case l.signs && !isNaked:
-		e.hint(hintSign) // a call may land on it too
+		e.hint(e.withKey(hintSign)) // a call may land on it too
 		e.AddRow(codebuf.ToggleSigning, 0, 0)
 	case e.attrs&ir.BranchTargets != 0:
 		e.hint(hintCallLands)
@@ -244,7 +244,7 @@ func (e *emitter) popFrame() {
 		e.describeSaves(codebuf.Restored)
 	}
 	if l.signs {
-		e.hint(hintCheck)
+		e.hint(e.withKey(hintCheck))
 		e.AddRow(codebuf.ToggleSigning, 0, 0)
 	}
 }

@@ -34,6 +34,10 @@ func legalOperations() *legalize.Target {
 			IsGroup:         legalize.IsUniformArray,
 		},
 		Library: legalize.Library{LongDouble: ir.F128},
+		Addressing: legalize.Addressing{
+			LoopPointers: 12,
+			TakesIndex:   func(scale uint8, t ir.Type) bool { return scale == 0 || 1<<scale == t.Bytes() },
+		},
 	}
 
 	// Arithmetic.

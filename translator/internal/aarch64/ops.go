@@ -35,6 +35,13 @@ const (
 	opTstImm
 
 	// More on integers.
+	opAdds
+	opSubs
+	opAdc
+	opSbc
+	opSbcs
+	opCcmp
+	opCcmpImm
 	opMov
 	opUbfm
 	opSbfm

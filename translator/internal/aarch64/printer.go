@@ -126,6 +126,12 @@ func (e *encoding) immediateText(in *mir.Inst) string {
 		}
 	case condition4:
 		return conditionNames[in.Cond()]
+	case flagsElse:
+		text := fmt.Sprintf("#%d, %s", in.Scale, conditionNames[in.Cond()])
+		if e.form == chained {
+			return text
+		}
+		return fmt.Sprintf("#%d, %s", imm, text)
 	case float8:
 		return fmt.Sprintf("#%.8f", decodeFloat(imm))
 	}

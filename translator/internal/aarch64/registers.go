@@ -99,6 +99,11 @@ const (
 
 var conditionNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"}
 
+// flagsFor has, for each condition, values of the flags N, Z, C and V under which it holds.
+var flagsFor = [len(conditionNames)]uint8{
+	ifEqual: 4, ifHigherOrSame: 2, ifMinus: 8, ifOverflow: 1, ifHigher: 2, ifLess: 8, ifLessOrEqual: 4,
+}
+
 // The addressing modes of this target.
 const (
 	atUnsignedIndex = mir.FirstTargetMode + iota // as mir.AtRegister, with an index of 32 bits

@@ -10,10 +10,7 @@ import (
 func (s *selector) Enter() {
 	g := s.F.Global()
 	s.Preserved = preservedBy(g.CallConv)
-	switch {
-	case s.has(ir.SignWithBKey) && s.has(ir.SignReturnAddress):
-		ir.FailUnsupported("return addresses that are signed with the B key")
-	case s.has(ir.KeepFramePointer | ir.Naked):
+	if s.has(ir.KeepFramePointer | ir.Naked) {
 		s.KeepFramePointer()
 		s.needsRecord = !s.has(ir.LeavesOmitFramePointer)
 	}

@@ -149,7 +149,15 @@ func (s *selector) setsFlags(v ir.Value) bool {
 
 // testBool sets the flags for an i1, and returns the condition under which it is true.
 func (s *selector) testBool(v ir.Value) condition {
-	switch in := &s.F.Insts[v]; {
+	in := &s.F.Insts[v]
+	switch chain, isChain := s.MatchChain(v); {
+	case isChain:
+		return s.compareChain(chain)
+	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
+		p, low, high := s.PairOperands(in)
+		s.effect(opCmp, 8, low[0], low[1])
+		s.effect(opSbcs, 8, high[0], high[1])
+		return conditions[p]
 	case !s.setsFlags(v):
 		s.effect(opCmpImm, 4, s.Reg(v), 0)
 		return ifNotEqual
@@ -158,6 +166,26 @@ func (s *selector) testBool(v ir.Value) condition {
 	default:
 		return s.checkOverflow(in)
 	}
+}
+
+// compareChain makes the second comparison only if the first leaves the outcome open, and else sets the flags to that.
+func (s *selector) compareChain(chain lower.Chain) condition {
+	second := chain.Second
+	c := conditions[second.Pred()]
+	in := mir.Inst{Op: opCcmpImm, Size: lower.SizeOf(s.F.TypeOf(second.A)), Use: [3]mir.Reg{s.Reg(second.A)}}
+	if imm, ok := s.Immediate(second.B); ok && uint32(imm) < 32 {
+		in.SetImm(imm)
+	} else {
+		in.Op, in.Use[1] = opCcmp, s.Reg(second.B)
+	}
+	isOpen, outcome := s.testBool(chain.First), c.Inverse()
+	if chain.IsOr {
+		isOpen, outcome = isOpen.Inverse(), c
+	}
+	in.SetCond(isOpen)
+	in.Scale = flagsFor[outcome]
+	s.Emit(in)
+	return c
 }
 
 func onRegister(c condition, size uint8, r mir.Reg) lower.Condition {
@@ -179,6 +207,8 @@ func (s *selector) Test(v ir.Value) lower.Condition {
 	switch {
 	case in.Op == ir.Trunc && s.IsInEBB(v):
 		return onBit(true, s.Reg(in.A), 0)
+	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
+		return lower.Condition{Code: s.testBool(v)}
 	case !s.setsFlags(v):
 		return onBit(true, s.Reg(v), 0)
 	case in.Op != ir.ICmp || s.F.Insts[in.B].Op != ir.Const:

@@ -55,7 +55,32 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	return 0
 }
 
+// withCarry selects adc or sbc, or returns zero. A subtraction clears the carry flag if it borrows, so the low words
+// must have the operation of the high ones.
+func (s *selector) withCarry(in *ir.Inst, c lower.Carry) mir.Reg {
+	low := &s.F.Insts[c.Low]
+	if (in.Op == ir.Add) != (low.Op == ir.Add) {
+		return 0
+	}
+	x, y := s.regOrZero(c.X), zeroReg
+	if c.Y != 0 {
+		y = s.regOrZero(c.Y)
+	}
+	variant := mir.Op(in.Op - ir.Add)
+	if c.Low == 0 {
+		s.compareInts(ir.ULT, c.Lesser, c.Greater)
+	} else {
+		s.Regs[c.Low] = s.alu(opAdds+variant, 8, s.Reg(low.A), s.Reg(low.B))
+	}
+	return s.alu(opAdc+variant, lower.ALUSize(in.Type), x, y)
+}
+
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
+	if c, ok := s.MatchCarry(in); ok {
+		if r := s.withCarry(in, c); r != 0 {
+			return r
+		}
+	}
 	op := intOps[in.Op]
 	size := lower.ALUSize(in.Type)
 	a, b := in.A, in.B

@@ -13,7 +13,7 @@ import (
 //	ldr x0, [x2]; ldr x1, [x2, #8]       =>  ldp x0, x1, [x2]
 
 // window is how many instructions a peephole looks ahead.
-const window = 8
+const window = 16
 
 func isPlainAccess(in *mir.Inst) bool {
 	return in.Op >= opLoad && in.Op <= opStoreFloat && in.Mode == mir.AtRegister && in.Use[2] == 0

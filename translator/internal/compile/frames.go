@@ -13,10 +13,16 @@ import (
 type frames struct {
 	bytes  []byte
 	relocs []object.Reloc
-	// common is the offset of the common information entry for each personality.
-	common map[ir.GlobalID]int
+	// common is the offset of the common information entry for each kind of function.
+	common map[commonKey]int
 	// pointers is the variable that holds each personality's or caught type's address.
 	pointers map[ir.GlobalID]object.SymbolID
+}
+
+// A commonKey is what the functions that share a common information entry agree in.
+type commonKey struct {
+	personality   ir.GlobalID
+	signsWithBKey bool
 }
 
 // relative32 is a PC-relative relocation of four bytes.
@@ -33,23 +39,24 @@ func (fr *frames) relocate(m *merger, offset int, symbol object.SymbolID, addend
 func (fr *frames) add(m *merger, f *function, section object.SectionID, offset uint64) {
 	if fr.common == nil {
 		const typicalEntrySize = 48
-		fr.common = map[ir.GlobalID]int{}
+		fr.common = map[commonKey]int{}
 		fr.pointers = map[ir.GlobalID]object.SymbolID{}
 		fr.bytes = make([]byte, 0, typicalEntrySize*(len(m.functions)+1))
 		fr.relocs = make([]object.Reloc, 0, len(m.functions))
 	}
-	personality := ir.NoGlobal
+	g := &m.module.Globals[f.id]
+	key := commonKey{personality: ir.NoGlobal, signsWithBKey: g.FuncAttrs&ir.SignWithBKey != 0}
 	if f.table != nil {
-		personality = m.module.Globals[f.id].Personality
+		key.personality = g.Personality
 	}
-	common, known := fr.common[personality]
+	common, known := fr.common[key]
 	if !known {
 		common = len(fr.bytes)
-		fr.common[personality] = common
-		fr.bytes = m.target.Frames.AppendCommon(fr.bytes, f.table != nil)
+		fr.common[key] = common
+		var pointerAt int
+		fr.bytes, pointerAt = m.target.Frames.AppendCommon(fr.bytes, f.table != nil, key.signsWithBKey)
 		if f.table != nil {
-			pointer := fr.pointerTo(m, personality)
-			fr.relocate(m, common+unwind.PersonalityOffset, pointer, 0)
+			fr.relocate(m, pointerAt, fr.pointerTo(m, key.personality), 0)
 		}
 	}
 	start := len(fr.bytes)

@@ -75,10 +75,11 @@ type Target struct {
 	// Registers is the legal types.
 	Registers TypeSet
 	// Unaligned is the types that may be loaded and stored at any address.
-	Unaligned TypeSet
-	Atomics   Atomics
-	Passing   Passing
-	Library   Library
+	Unaligned  TypeSet
+	Atomics    Atomics
+	Passing    Passing
+	Library    Library
+	Addressing Addressing
 	// rmw has a bit for each operation of an AtomicRMW that is legal.
 	rmw uint32
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
@@ -95,6 +96,15 @@ type Atomics struct {
 	NeedFences bool
 	// PairLoad is a type whose aligned, volatile load reads two words at once, or Void.
 	PairLoad ir.Type
+}
+
+// Addressing tells the simplifier which addresses cost a load-store machine an addition. Such a machine must have
+// Offset and Mul on words.
+type Addressing struct {
+	// LoopPointers is how many pointers a loop may get in place of indices. If it is zero, the rest is not used.
+	LoopPointers int
+	// TakesIndex reports whether an access of a type can add an index with this scale to its base.
+	TakesIndex func(scale uint8, t ir.Type) bool
 }
 
 // Library is how the target's libc, libm and libgcc differ from others.

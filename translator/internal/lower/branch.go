@@ -93,6 +93,28 @@ func (b *Builder) logicalOp(in *ir.Inst) (op ir.Op, x, y ir.Value) {
 	return in.Op, in.A, in.B
 }
 
+// A Chain is "First and Second", or "First or Second". Second compares integers of at least 32 bits.
+type Chain struct {
+	First  ir.Value
+	Second *ir.Inst
+	IsOr   bool
+}
+
+// MatchChain matches an i1 that a machine with conditional comparisons can test without a branch.
+func (b *Builder) MatchChain(v ir.Value) (chain Chain, ok bool) {
+	op, x, y := b.logicalOp(&b.F.Insts[v])
+	if !b.Optimizes || op != ir.And && op != ir.Or || !b.IsInEBB(v) {
+		return chain, false
+	}
+	first, second := &b.F.Insts[x], &b.F.Insts[y]
+	// The first is a comparison too, which keeps a long chain from being repeated for each of its links.
+	areComparisons := (first.Op == ir.ICmp || first.Op == ir.FCmp) && second.Op == ir.ICmp
+	if !areComparisons || b.F.TypeOf(second.A).Bits() < 32 || !b.CanRecompare(y) {
+		return chain, false
+	}
+	return Chain{First: x, Second: second, IsOr: op == ir.Or}, true
+}
+
 // splitOdds divides the odds of reaching a target equally between two branches in a row.
 func splitOdds(odds mir.Odds) (first, second mir.Odds) {
 	if odds == 0 {

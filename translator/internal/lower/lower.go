@@ -131,6 +131,7 @@ type Builder struct {
 	positioned   int
 	hasPositions bool
 	edges        edges
+	siblings     siblings
 	// params and attrs are buffers for the function's parameters.
 	params []ir.Value
 	attrs  []ir.Attr
@@ -178,6 +179,7 @@ func (b *Builder) selectBlock(block ir.Block) {
 	b.beginBlock(block)
 	b.blockStart = mir.Reg(len(b.Out.Classes))
 	b.Rest = b.F.BlockCode(block)
+	b.siblings.entered = 0
 	for len(b.Rest) > 0 {
 		v := b.Rest[0]
 		b.Rest = b.Rest[1:]

@@ -1,6 +1,7 @@
 // Package simplify rewrites legal IR into cheaper legal IR, in one pass. It expects optimised input, and cleans
 // up only what reading and legalizing leave: common subexpressions within a block, addresses in pieces, short
-// calls of memcmp, and vectors with wider lanes than their values need. It also sinks the increments of loops.
+// calls of memcmp, and vectors with wider lanes than their values need. It also sinks the increments of loops,
+// and gives their addresses pointers of their own.
 package simplify
 
 import (
@@ -31,6 +32,7 @@ type Simplifier struct {
 	}
 	// increments are the block's loop increments that are being sunk, and so are not emitted yet.
 	increments []ir.Value
+	reducer
 }
 
 const (
@@ -65,6 +67,9 @@ func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
 	}
 	if replaced {
 		f.ResolveCopies()
+	}
+	if target.Addressing.LoopPointers > 0 {
+		s.reduceStrength()
 	}
 }
 

@@ -88,35 +88,39 @@ var I386 = Convention{WordBytes: 4, StackPointer: 4, ReturnAddress: 8}
 
 // Offsets of the relative pointers that need relocations, within their records.
 const (
-	PersonalityOffset = 19
-	CodeOffset        = 8
-	TableOffset       = 17
+	CodeOffset  = 8
+	TableOffset = 17
 )
 
-// AppendCommon appends a common information entry (CIE), which functions with one personality share.
-func (c Convention) AppendCommon(out []byte, hasPersonality bool) []byte {
+// AppendCommon appends a common information entry (CIE), which functions with one personality and one key for their
+// return addresses share. It also returns the offset in out of the pointer to any personality.
+func (c Convention) AppendCommon(out []byte, hasPersonality, signsWithBKey bool) (_ []byte, personality int) {
 	const (
 		version       = 1
 		codeAlignment = 1
 	)
-	augmentation := "zR\x00"
+	augmentation := "zR"
 	augmentationData := []byte{encodingRelative}
 	if hasPersonality {
-		augmentation = "zPLR\x00"
+		augmentation = "zPLR"
 		augmentationData = []byte{
 			encodingIndirect | encodingRelative, 0, 0, 0, 0, // P: the personality
 			encodingRelative, // L: the encoding of pointers to LSDAs
 			encodingRelative, // R: the encoding of pointers to code
 		}
 	}
+	if signsWithBKey {
+		augmentation += "B"
+	}
 	start := len(out)
 	out = append(out, 0, 0, 0, 0) // the length
 	out = append(out, 0, 0, 0, 0) // the id of a CIE
 	out = append(out, version)
 	out = append(out, augmentation...)
-	out = append(out, codeAlignment)
+	out = append(out, 0, codeAlignment)
 	out = AppendSLEB(out, -int64(c.WordBytes)) // the data alignment
 	out = append(out, c.ReturnAddress, byte(len(augmentationData)))
+	personality = len(out) + 1
 	out = append(out, augmentationData...)
 	initial := Program{Bytes: out}
 	if c.HasLinkRegister {
@@ -125,7 +129,7 @@ func (c Convention) AppendCommon(out []byte, hasPersonality bool) []byte {
 		initial.FrameAt(c.StackPointer, int32(c.WordBytes))
 		initial.Saved(c.ReturnAddress, 1)
 	}
-	return finishRecord(initial.Bytes, start)
+	return finishRecord(initial.Bytes, start), personality
 }
 
 // AppendFunction appends a frame description entry (FDE). common is the offset of its CIE in out.

@@ -117,26 +117,18 @@ func (s *selector) testBool(v ir.Value) condition {
 	case in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.IsInEBB(v):
 		return s.checkOverflow(in)
 	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
-		return s.comparePairs(&s.F.Insts[in.B], &s.F.Insts[in.C])
+		return s.comparePairs(in)
 	}
 	s.compareImmediate(1, s.Reg(v), 0)
 	return ifNotEqual
 }
 
-// comparePairs uses cmp and sbb. Their flags tell only "less" from "greater or equal", so the other
-// predicates swap their operands.
-func (s *selector) comparePairs(low, high *ir.Inst) condition {
-	p := high.Pred()
-	lowA, lowB := s.Reg(low.A), s.Reg(low.B)
-	highA, highB := s.Reg(high.A), s.Reg(high.B)
-	if u := p.Unsigned(); u == ir.UGT || u == ir.ULE {
-		p = p.Swapped()
-		lowA, lowB = lowB, lowA
-		highA, highB = highB, highA
-	}
-	s.setFlags(opCmp, s.wordBytes, lowA, lowB)
+// comparePairs uses cmp and sbb.
+func (s *selector) comparePairs(in *ir.Inst) condition {
+	p, low, high := s.PairOperands(in)
+	s.setFlags(opCmp, s.wordBytes, low[0], low[1])
 	sbb := s.AddDef(mir.Integer, opSbb, s.wordBytes)
-	sbb.Use[0], sbb.Use[1] = highA, highB
+	sbb.Use[0], sbb.Use[1] = high[0], high[1]
 	sbb.SetCond(ifBelow)
 	return conditions[p]
 }

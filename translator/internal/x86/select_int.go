@@ -43,6 +43,9 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 }
 
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
+	if c, ok := s.MatchCarry(in); ok {
+		return s.withCarry(in, c)
+	}
 	op := intOps[in.Op]
 	size := lower.ALUSize(in.Type)
 	a, b := in.A, in.B
@@ -50,8 +53,6 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 		a, b = b, a
 	}
 	switch imm, isImmediate := s.Immediate(b); {
-	case s.Optimizes && (in.Op == ir.Add || in.Op == ir.Sub) && s.IsCarry(b):
-		return s.withCarry(in, a, b)
 	case in.Op == ir.Sub && s.IsConstant(a, 0):
 		return s.alu(opNeg, size, s.Reg(b), 0)
 	case !isImmediate && in.Op == ir.And && s.F.Insts[b].Op == ir.Const && s.F.Insts[b].Bits()>>32 == 0:

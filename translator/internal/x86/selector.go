@@ -50,7 +50,7 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.setcc(s.checkOverflow(in))
 	case ir.UMulHigh, ir.SMulHigh:
 		if !in.Type.IsVector() {
-			return s.multiplyHigh(v, in)
+			return s.multiplyHigh(in)
 		}
 		return s.vectorOperation(in)
 	case ir.Select:

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #define NOINLINE __attribute__((noinline))
+#define B_KEY __attribute__((target("branch-protection=bti+pac-ret+b-key")))
 
 static volatile int one = 1;
 
@@ -32,12 +33,13 @@ odd:
 
 NOINLINE static int tail(int (*f)(int), int n) { return f(n + one); }
 
-NOINLINE static int thrower(int n) {
+// The unwinder must authenticate these two with the other key.
+NOINLINE B_KEY static int thrower(int n) {
   if (n > 2) throw n;
   return leaf(n) + 1;
 }
 
-NOINLINE static int catcher(int n) {
+NOINLINE B_KEY static int catcher(int n) {
   try {
     return thrower(n) + 1;
   } catch (int thrown) {
