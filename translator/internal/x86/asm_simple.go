@@ -10,7 +10,7 @@ import (
 
 // bareInstructions are common instructions without operands that the encodings table lacks.
 var bareInstructions = map[string]string{
-	"nop": "\x90", "cpuid": "\x0f\xa2", "rdtscp": "\x0f\x01\xf9", "syscall": "\x0f\x05", "cld": "\xfc", "hlt": "\xf4",
+	"nop": "\x90", "cpuid": "\x0f\xa2", "syscall": "\x0f\x05", "cld": "\xfc", "hlt": "\xf4",
 }
 
 // simpleOps maps a mnemonic to an operation that has no operands, or two SSE registers.
@@ -18,8 +18,11 @@ var simpleOps = sync.OnceValue(func() map[string]mir.Op {
 	byName := map[string]mir.Op{}
 	for op := opUd2; op < firstPseudo; op++ {
 		e := &encodings[op]
+		if e.forms&legacy == 0 {
+			continue
+		}
 		hasNoOperands := e.layout == bare && op <= opXgetbv
-		hasTwoSSEOperands := e.layout == toReg && e.reg == sseReg && e.rm == sseReg && e.immediate == noImmediate
+		hasTwoSSEOperands := e.layout == toReg && e.reg.isVector() && e.rm.isVector() && e.immediate == noImmediate
 		if hasNoOperands || hasTwoSSEOperands && op >= opAddss {
 			byName[e.name] = op
 		}

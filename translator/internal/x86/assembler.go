@@ -14,6 +14,8 @@ import (
 type assembler struct {
 	*arch
 	codebuf.Buffer
+	// vex is set in a function with AVX, whose SSE instructions get the VEX prefix.
+	vex bool
 	// picBase is the label that the memory operands of x86-32 are relative to.
 	picBase mir.LabelID
 	// globalName serves the listing.
@@ -34,6 +36,8 @@ func (a *assembler) put(in *mir.Inst) {
 	}
 	a.Instructions++
 	switch {
+	case e.usesVEX(a.vex):
+		a.putVEX(in, e)
 	case e.layout != branch:
 		a.putOperation(in, e)
 	case in.Mode != mir.AtGlobal && a.Relaxes:
@@ -141,7 +145,7 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	if in.Mode == atTCB {
 		add(a.threadSegment().prefix)
 	}
-	if in.Size == 2 && e.sizing >= byWidth {
+	if in.Size == 2 && e.sizing >= byWidth || e.sizing == always16 {
 		add(operandSizePrefix)
 	}
 	if e.prefix != 0 {
@@ -151,7 +155,7 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	// REX.
 	var prefix byte
 	regField := e.extension
-	if e.sizing == always64 || e.sizing != unsized && in.Size == 8 {
+	if e.is64(in) {
 		prefix = rexW
 	}
 	if f.layout == toReg || f.layout == toRM {
@@ -195,7 +199,7 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	}
 
 	// The immediate: all eight bytes are stored, and the length keeps those that count.
-	binary.LittleEndian.PutUint64(out[n:], uint64(in.Imm64()))
+	binary.LittleEndian.PutUint64(out[n:], uint64(e.immediateOf(in)))
 	a.Bytes = a.Bytes[:base+n+f.immediateBytes]
 }
 

@@ -15,32 +15,11 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// Operations that exist with only one kind of r/m operand.
-var (
-	registersOnly = []mir.Op{
-		opBswap, opMovImm, opMovAbs, opPush, opPop, opBt,
-		opPextrw, opMovmskps, opMovmskpd, opPmovmskb, opMaskmov, opMergess, opMergesd,
-	}
-	memoryOnly = []mir.Op{
-		opAddTo, opOrTo, opAndTo, opSubTo, opXorTo, opCmpTo,
-		opLea, opStore, opXchg, opXadd, opCmpxchg, opCmpxchgPair,
-		opLoadss, opLoadsd, opLoadups, opStoress, opStoresd, opStoreups,
-	}
-)
-
-// only64 is the operations that x86-32 lacks.
-var only64 = []mir.Op{opCqo, opMovAbs, opMovsx32, opMovqIn, opMovqOut}
-
-func operandForms(op mir.Op) (inRegister, inMemory bool) {
+// exists reports whether the machine has an operation.
+func (a *arch) exists(op mir.Op) bool {
 	e := &encodings[op]
-	switch {
-	case e.layout == bare || slices.Contains(registersOnly, op) || e.layout == extended && e.rm == sseReg:
-		return true, false
-	case slices.Contains(memoryOnly, op) || op >= opPrefetchnta && op <= opFnstcw:
-		return false, true
-	}
-	// llvm-mc has other opcodes for these with memory, and the selector does not use them so.
-	return true, op != opMovqIn && op != opMovqOut
+	needsREX := e.sizing == always64 && e.forms&legacy != 0
+	return !a.is32 || !needsREX && op != opMovAbs && op != opMovsx32
 }
 
 func (a *arch) existingRegs(regs ...mir.Reg) []mir.Reg {
@@ -49,7 +28,7 @@ func (a *arch) existingRegs(regs ...mir.Reg) []mir.Reg {
 
 func (a *arch) registersFor(kind operandKind, size uint8) []mir.Reg {
 	switch {
-	case kind == sseReg:
+	case kind.isVector():
 		return a.existingRegs(xmm0, xmm0+5, xmm0+8, xmm0+15)
 	case a.is32 && kind.size(&mir.Inst{Size: size}) == 1:
 		return []mir.Reg{rax, rcx, rbx}
@@ -83,16 +62,23 @@ func (a *arch) addresses() (all []mir.Address) {
 }
 
 // forms lists instructions that between them take every path of the encoder for an operation.
-func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
+func (a *assembler) forms(op mir.Op) (insts []mir.Inst) {
 	e := &encodings[op]
-	sizes := [][]uint8{unsized: {4}, always64: {8}, by64: {4, 8}, byWidth: {2, 4, 8}, withByte: {1, 2, 4, 8}}[e.sizing]
+	sizes := []uint8{4}
+	if e.sizing >= by64 {
+		sizes = []uint8{1, 2, 4, 8}[withByte-e.sizing:]
+	}
+	if e.usesVEX(a.vex) && e.forms&vex256 != 0 {
+		sizes = append(sizes, 32)
+	}
 	if op == opMovsx32 || op == opMovAbs {
 		sizes = []uint8{8}
 	}
 	if a.is32 {
 		sizes = slices.DeleteFunc(sizes, func(size uint8) bool { return size == 8 })
 	}
-	inRegister, inMemory := operandForms(op)
+	inRegister := e.place != onlyMemory && e.place != scattered
+	inMemory := e.place != onlyRegister && e.layout != bare
 	for _, size := range sizes {
 		for i, reg := range a.registersFor(e.reg, size) {
 			in := mir.Inst{Op: op, Size: size, Use: [3]mir.Reg{reg}}
@@ -111,7 +97,36 @@ func (a *arch) forms(op mir.Op) (insts []mir.Inst) {
 		}
 	}
 	varyImmediates(e, insts)
+	if e.usesVEX(a.vex) {
+		return a.varyVEXRegisters(e, insts)
+	}
 	return insts
+}
+
+// varyVEXRegisters gives instructions the operands that only VEX has.
+func (a *arch) varyVEXRegisters(e *encoding, insts []mir.Inst) []mir.Inst {
+	others := a.registersFor(max(e.reg, e.rm), 4)
+	if e.reg.isVector() != e.rm.isVector() && e.layout != extended {
+		others = a.registersFor(e.reg, 4)
+	}
+	for i := range insts {
+		in := &insts[i]
+		other := others[i/3%len(others)]
+		switch {
+		case e.place == scattered:
+			in.Def, in.Use[0] = xmm0+1, xmm0+4
+			in.Use[2] = other
+		case e.vvvv == destination && e.place == onlyRegister:
+			in.Def, in.Use[0] = other, in.Use[1]
+		case e.vvvv != 0 && e.layout != toRM:
+			in.Def = other
+		}
+		if e.hasThirdRegister() {
+			in.Use[2] = others[i/2%len(others)]
+		}
+	}
+	lacksBase := func(in mir.Inst) bool { return e.place == scattered && in.Use[1] == 0 }
+	return slices.DeleteFunc(insts, lacksBase)
 }
 
 // varyImmediates cycles instructions through the conditions, and through immediates at the limits of each width.
@@ -163,6 +178,16 @@ func TestEncoderAgreesWithLLVM(t *testing.T) {
 	t.Run("x8632", func(t *testing.T) { compareWithLLVM(t, &arch32, Target32().Triple, true) })
 }
 
+func (a *assembler) putForms(t *testing.T, op mir.Op) {
+	insts := a.forms(op)
+	if len(insts) == 0 {
+		t.Errorf("operation %d (%s) has no forms", op, encodings[op].name)
+	}
+	for i := range insts {
+		a.put(&insts[i])
+	}
+}
+
 func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 	globalName := func(id ir.GlobalID) string { return fmt.Sprint("global", id) }
 	a := assembler{arch: machine, globalName: globalName}
@@ -170,15 +195,15 @@ func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 	a.Reset(0, 1, 0, true)
 	a.Bind(0)
 	for op := mir.FirstTargetOp; op < firstPseudo; op++ {
-		if encodings[op].layout == branch || a.is32 && slices.Contains(only64, op) {
+		e := &encodings[op]
+		if e.layout == branch || !a.exists(op) {
 			continue
 		}
-		insts := a.forms(op)
-		if len(insts) == 0 || encodings[op].name == "" {
-			t.Errorf("operation %d (%s) has no forms", op, encodings[op].name)
-		}
-		for i := range insts {
-			a.put(&insts[i])
+		a.vex = false
+		a.putForms(t, op)
+		if e.usesVEX(true) != e.usesVEX(false) {
+			a.vex = true
+			a.putForms(t, op)
 		}
 	}
 	specialForms(&a)

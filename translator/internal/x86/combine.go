@@ -21,6 +21,8 @@ import (
 type combiner struct {
 	*arch
 	mir.Folder
+	// vex is set in a function with AVX.
+	vex bool
 	// Since the position barrier, memory is unchanged, and instructions are near enough to be folded.
 	barrier uint32
 }
@@ -219,8 +221,8 @@ func loadedBytes(in *mir.Inst) uint8 {
 		return 4
 	case opLoadsd:
 		return 8
-	case opMovaps:
-		return 16
+	case opMovaps, opLoadups:
+		return max(in.Size, 16)
 	}
 	return 0
 }
@@ -228,18 +230,13 @@ func loadedBytes(in *mir.Inst) uint8 {
 // memoryOperandBytes is how much an instruction would read if its r/m operand were in memory, or zero if it cannot be.
 func (c *combiner) memoryOperandBytes(in *mir.Inst) uint8 {
 	switch e := &encodings[in.Op]; {
-	case e.traits&mir.TakesVector != 0:
-		return 16
-	case e.traits&mir.TakesMemory == 0 || e.traits&mir.NoFallthrough != 0:
+	case e.traits&(mir.TakesMemory|mir.TakesVector) == 0 || e.traits&mir.NoFallthrough != 0:
 		return 0
 	case e.pointerSized:
 		return c.wordBytes
-	case e.rm != sseReg:
-		return e.rm.size(in)
-	case e.prefix == 0xf3 || e.prefix == 0: // a single-precision scalar
-		return 4
+	default:
+		return e.accessedBytes(in)
 	}
-	return 8
 }
 
 // absorbLoad gives in the memory operand of a load, and deletes the load.
@@ -262,20 +259,33 @@ func (c *combiner) foldLoad(in *mir.Inst) {
 	if size == 0 {
 		return
 	}
-	if load := c.foldableLoad(in.Use[1], size); load != nil {
+	e := &encodings[in.Op]
+	if load := c.foldableLoad(in.Use[1], size); load != nil && c.canAddress(e, load) {
+		third := in.Use[2]
 		absorbLoad(in, load)
+		if e.hasThirdRegister() {
+			in.Use[2] = third
+		}
 		return
 	}
-	if in.Op != opCmp && encodings[in.Op].traits&mir.Commutes == 0 {
+	if in.Op != opCmp && e.traits&mir.Commutes == 0 {
 		return
 	}
-	if load := c.foldableLoad(in.Use[0], size); load != nil {
+	if load := c.foldableLoad(in.Use[0], size); load != nil && c.canAddress(e, load) {
 		in.Use[0] = in.Use[1]
 		if in.Op == opCmp {
 			in.Op = opCmpTo
 		}
 		absorbLoad(in, load)
 	}
+}
+
+// canAddress reports whether an operation can take the address of a load. Without VEX, a vector must be aligned.
+func (c *combiner) canAddress(e *encoding, load *mir.Inst) bool {
+	if e.hasThirdRegister() {
+		return load.Use[2] == 0
+	}
+	return load.Op != opLoadups || e.traits&mir.TakesVector == 0 || e.usesVEX(c.vex)
 }
 
 // storeFromSSE stores straight from an SSE register what was moved to a general one only to be stored.

@@ -34,6 +34,9 @@ func (a *assembler) instruction(in *mir.Inst, length uint32) string {
 	case e.sizing >= by64:
 		name += suffixes[in.Size]
 	}
+	if e.usesVEX(a.vex) {
+		name = vexMnemonic(name, in, e)
+	}
 	if e.layout == branch && in.Op != opCall && length > shortLength {
 		name = disp32Prefix + name
 	}
@@ -41,6 +44,21 @@ func (a *assembler) instruction(in *mir.Inst, length uint32) string {
 		return "\t" + name + "\t" + strings.Join(operands, ", ")
 	}
 	return "\t" + name
+}
+
+func vexMnemonic(name string, in *mir.Inst, e *encoding) string {
+	if e.forms&legacy != 0 {
+		name = "v" + name
+	}
+	switch inRegister := in.Mode == mir.NoMemory; {
+	case e.quirk == swappable && inRegister && isUpperReg(in.Use[1]):
+		return "{vex3} " + name
+	case e.quirk == alsoEVEX:
+		return "{vex} " + name
+	case e.quirk == narrows && !inRegister:
+		return name + regName(xmm0, in.Size)[:1]
+	}
+	return name
 }
 
 // operands lists an instruction's operands in AT&T's order, with the destination last.
@@ -56,6 +74,10 @@ func (a *assembler) operands(in *mir.Inst, e *encoding) (operands []string) {
 		return []string{a.LabelName(in.Label())}
 	}
 	reg, rm := e.operands(in)
+	var vvvv mir.Reg
+	if e.usesVEX(a.vex) {
+		reg, vvvv, rm = e.vexOperands(in)
+	}
 	switch {
 	case in.Mode != mir.NoMemory:
 		operands = []string{a.addressText(in)}
@@ -74,12 +96,23 @@ func (a *assembler) operands(in *mir.Inst, e *encoding) (operands []string) {
 		}
 	}
 	switch {
+	case vvvv == 0:
+	case e.vvvv == destination:
+		operands = append(operands, "%"+regName(vvvv, e.rm.size(in)))
+	case e.vvvv == lastSource:
+		operands = slices.Insert(operands, 0, "%"+regName(vvvv, e.reg.size(in)))
+	default:
+		operands = slices.Insert(operands, 1, "%"+regName(vvvv, e.reg.size(in)))
+	}
+	switch {
+	case e.immediate == immRegister:
+		return append([]string{"%" + regName(in.Use[2], e.reg.size(in))}, operands...)
 	case e.quirk == shiftByCL:
 		return append([]string{"%cl"}, operands...)
 	case e.immediate == imm64:
 		return append([]string{"$" + strconv.FormatInt(in.Imm64(), 10)}, operands...)
 	case e.immediate != noImmediate:
-		return append([]string{"$" + strconv.Itoa(int(in.Imm()))}, operands...)
+		return append([]string{"$" + strconv.Itoa(int(int32(e.immediateOf(in))))}, operands...)
 	}
 	return operands
 }
@@ -106,9 +139,13 @@ func (a *assembler) addressText(in *mir.Inst) string {
 		return displacement + "(%rip)"
 	}
 	base := regName(in.Use[1], a.wordBytes)
-	if in.Use[2] == 0 {
+	e := &encodings[in.Op]
+	if in.Use[2] == 0 || e.hasThirdRegister() {
 		return fmt.Sprintf("%s(%%%s)", displacement, base)
 	}
 	index := regName(in.Use[2], a.wordBytes)
+	if e.place == scattered {
+		index = regName(in.Use[2], e.rm.size(in))
+	}
 	return fmt.Sprintf("%s(%%%s,%%%s,%d)", displacement, base, index, 1<<in.Scale)
 }

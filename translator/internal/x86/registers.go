@@ -40,6 +40,9 @@ func isSSE(r mir.Reg) bool { return r >= xmm0 }
 // regName is the name of a register at a width in bytes, without a percent sign.
 func regName(r mir.Reg, size uint8) string {
 	n := int(hwEncoding(r))
+	if isSSE(r) && size == 32 {
+		return "ymm" + strconv.Itoa(n)
+	}
 	if isSSE(r) {
 		return "xmm" + strconv.Itoa(n)
 	}

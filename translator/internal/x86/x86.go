@@ -2,6 +2,7 @@ package x86
 
 import (
 	"debug/elf"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
@@ -84,7 +85,7 @@ func (a *arch) newBackend(values int, optimizes bool) target.Backend {
 func (a *arch) description() lower.Description {
 	return lower.Description{
 		Word:         a.word,
-		Traits:       traits(),
+		Traits:       traits(false),
 		BranchOp:     opBranch,
 		CallSiteOp:   opCallSite,
 		TrapOp:       opUd2,
@@ -102,8 +103,11 @@ func (a *arch) frames() unwind.Convention {
 	return unwind.Convention{WordBytes: 8, StackPointer: a.dwarfNumber(rsp), ReturnAddress: 16}
 }
 
-// traits is indexed by operation.
-func traits() []mir.Traits {
+// traits is indexed by operation. Those with vex are for a function that has AVX.
+func traits(vex bool) []mir.Traits {
+	if vex {
+		return slices.Clone(vexTraits[:])
+	}
 	all := make([]mir.Traits, numOps)
 	for op := range all {
 		all[op] = encodings[op].traits
@@ -121,7 +125,7 @@ func (a *arch) machine() *mir.Machine {
 	general := a.general &^ (frameRegs | a.scratch.Bit())
 	sse := a.vectors &^ a.sseScratch.Bit()
 	m := &mir.Machine{
-		Traits:      traits(),
+		Traits:      traits(false),
 		Allocatable: [...]mir.RegSet{general, sse, sse},
 		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch},
 		SlotSize:    [...]uint8{a.wordBytes, 8, 16},
