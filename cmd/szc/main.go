@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 
 	"example.com/sz/internal/cli/szflags"
+	"example.com/sz/internal/support/outfile"
 	"example.com/sz/translator"
 )
 
@@ -105,5 +106,5 @@ func translate(input, output string, options translator.Options) error {
 	if output == "-" && options.FileType == translator.Object && isTerminal(os.Stdout) {
 		return errors.New("an object file is no use on a terminal; give -o FILE or -filetype=asm")
 	}
-	return writeOutput(output, result.Output)
+	return outfile.WriteCode(output, result.Output)
 }

@@ -16,6 +16,7 @@ import (
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/words"
 )
 
@@ -118,12 +119,12 @@ func rustcLink(root *program.Crate, replayed toolchain.Replayed) (crateLink, err
 		return crateLink{}, errors.Join(err, errors.New("rustc has not said how it links "+root.Name))
 	}
 	link := crateLink{dir: root.Dir, linker: replayed.Link[0]}
-	for _, option := range program.SplitOptions(replayed.Link[1:]) {
+	for _, option := range driverargs.Split(replayed.Link[1:]) {
 		_, isUnit := units[filepath.Base(option[0])]
 		switch {
 		case isUnit && link.before == nil:
 			link.before, link.after = append([]string{}, link.after...), nil
-		case !isUnit && !program.IsOutput(option):
+		case !isUnit && !driverargs.IsOutput(option):
 			link.after = append(link.after, option...)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/words"
 )
 
@@ -48,9 +49,9 @@ func NewCall(dir string, driver Driver, args []string) (Call, error) {
 
 // Options returns the call's options, in their usual spelling.
 func (c Call) Options() [][]string {
-	options := SplitOptions(c.Args)
+	options := driverargs.Split(c.Args)
 	for i, option := range options {
-		options[i] = respell(option)
+		options[i] = driverargs.Respell(option)
 	}
 	return options
 }
@@ -83,16 +84,11 @@ func (c Call) Action() Action {
 func (c Call) Output(defaultName string) string {
 	output := defaultName
 	for _, option := range c.Options() {
-		if IsOutput(option) {
+		if driverargs.IsOutput(option) {
 			output = strings.TrimPrefix(option[len(option)-1], "-o")
 		}
 	}
 	return Within(c.Dir, output)
-}
-
-// IsOutput reports whether an option is -o.
-func IsOutput(option []string) bool {
-	return strings.HasPrefix(option[0], "-o") && !strings.HasPrefix(option[0], "-obj")
 }
 
 // Sources returns the operands that a side can compile.

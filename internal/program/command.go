@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/words"
 )
 
@@ -33,11 +34,11 @@ func SplitCommand(line []string) (command, args []string) {
 
 // takeFlags keeps the flags that say how to compile, and returns the language that -x gives, if any.
 func (m *Module) takeFlags(args []string) (language string) {
-	for _, flag := range SplitOptions(args) {
-		flag = respell(flag)
+	for _, flag := range driverargs.Split(args) {
+		flag = driverargs.Respell(flag)
 		name, value := flag[0], flag[len(flag)-1]
 		switch {
-		case IsOutput(flag):
+		case driverargs.IsOutput(flag):
 			m.OutputArgument = strings.TrimPrefix(value, "-o")
 		case strings.HasPrefix(name, "-fsanitize="): // one by one, since another compiler may know only some
 			for sanitizer := range strings.SplitSeq(strings.TrimPrefix(name, "-fsanitize="), ",") {

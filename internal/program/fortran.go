@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/sz/internal/support/driverargs"
 )
 
 // Fortran is in fixed or free form. A capital in the extension asks for the preprocessor.
@@ -37,7 +39,7 @@ func DialectOf(path string, flags []string) FortranDialect {
 		IsPreprocessed: extension != lower || lower == ".fpp",
 		Columns:        72,
 	}
-	for _, option := range SplitOptions(flags) {
+	for _, option := range driverargs.Split(flags) {
 		if language, ok := strings.CutPrefix(strings.Join(option, ""), "-x"); ok && language != "none" {
 			d.IsFixed = d.IsFixed || strings.HasPrefix(language, "f77")
 			d.IsPreprocessed = strings.HasSuffix(language, "-cpp-input")

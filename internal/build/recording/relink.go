@@ -9,6 +9,7 @@ import (
 
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/words"
 )
 
@@ -160,6 +161,6 @@ var otherOutputs = []string{"-Wl,-Map", "-Wl,--Map", "-Wl,--dependency-file"}
 // writesFile reports whether an option would have a hybrid's link write to the user's tree.
 func writesFile(option []string) bool {
 	isDependencyFile := option[0] == "-Xlinker" && strings.HasPrefix(option[len(option)-1], "--dependency-file=")
-	return isDependencyFile || program.IsOutput(option) || words.HasAnyPrefix(option[0], otherOutputs...) ||
+	return isDependencyFile || driverargs.IsOutput(option) || words.HasAnyPrefix(option[0], otherOutputs...) ||
 		words.HasAnyPrefix(option[0], "-M", "-Wp,-M", "-save-temps", "--save-temps")
 }

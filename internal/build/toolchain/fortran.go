@@ -19,6 +19,7 @@ import (
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 )
 
 // ModFiles holds the contents of .mod and .smod files, by name.
@@ -92,7 +93,7 @@ func (s *FortranSource) add(dialect program.FortranDialect, text []byte) {
 
 // valuesOf returns the values of some flags, whether or not they are joined to them.
 func valuesOf(flags []string, names ...string) (values []string) {
-	for _, option := range program.SplitOptions(flags) {
+	for _, option := range driverargs.Split(flags) {
 		for _, name := range names {
 			if value, ok := strings.CutPrefix(strings.Join(option, ""), name); ok {
 				values = append(values, strings.TrimPrefix(value, "="))
@@ -210,7 +211,7 @@ func (j *job) usingModDir(modDir string) *job {
 		}
 	}
 	isShadowed := j.isShadowed()
-	for _, option := range program.SplitOptions(j.flags) {
+	for _, option := range driverargs.Split(j.flags) {
 		switch {
 		case strings.HasPrefix(option[0], "-J"):
 		case isShadowed:

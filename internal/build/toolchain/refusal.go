@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/support/words"
 )
@@ -36,7 +36,7 @@ func (o option) isSourceText() bool {
 
 // forcedHeaders returns the names that flags have the preprocessor read first.
 func forcedHeaders(flags []string) (names []string) {
-	for _, o := range program.SplitOptions(flags) {
+	for _, o := range driverargs.Split(flags) {
 		if len(o) == 2 && slices.Contains([]string{"-include", "-imacros"}, strings.Replace(o[0], "--", "-", 1)) {
 			names = append(names, o[1])
 		}
@@ -46,8 +46,8 @@ func forcedHeaders(flags []string) (names []string) {
 
 // options returns the user's and then ours.
 func (c Compilation) options() (options []option) {
-	fromBuild := program.SplitOptions(c.Module.Flags)
-	for _, flag := range program.SplitOptions(c.Flags) {
+	fromBuild := driverargs.Split(c.Module.Flags)
+	for _, flag := range driverargs.Split(c.Flags) {
 		// A SPEC may repeat a flag of the database, and then it is not dispensable there.
 		i := slices.IndexFunc(fromBuild, func(other []string) bool { return slices.Equal(flag, other) })
 		if i >= 0 {
@@ -55,7 +55,7 @@ func (c Compilation) options() (options []option) {
 		}
 		options = append(options, option{flag, i >= 0})
 	}
-	for _, flag := range program.SplitOptions(c.Added) {
+	for _, flag := range driverargs.Split(c.Added) {
 		options = append(options, option{flag, true})
 	}
 	return options

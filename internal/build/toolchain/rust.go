@@ -21,6 +21,7 @@ import (
 
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/words"
 )
 
@@ -244,7 +245,7 @@ func parseLink(dir, printed string) (crate Crate, objects []string, err error) {
 			"with #![no_main] if another file has the main")
 	}
 	crate.Linker = line[0]
-	for _, option := range program.SplitOptions(line[1:]) {
+	for _, option := range driverargs.Split(line[1:]) {
 		switch value := option[len(option)-1]; {
 		case !strings.Contains(value, dir):
 			crate.LinkFlags = append(crate.LinkFlags, option...)

@@ -1,6 +1,5 @@
-package program
-
-// This file knows which words of a command for gcc or clang belong together.
+// Package driverargs knows which words of a command for gcc or clang belong together.
+package driverargs
 
 import (
 	"slices"
@@ -47,8 +46,8 @@ var withValues = [...][]string{
 // forwarders pass their value on to another program, where it may be a flag with a value of its own.
 var forwarders = []string{"-Xclang", "-Xassembler", "-Xpreprocessor", "-mllvm"}
 
-// SplitOptions cuts a compiler's arguments into options: each a flag with its values, or an operand.
-func SplitOptions(args []string) (options [][]string) {
+// Split cuts a compiler's arguments into options: each a flag with its values, or an operand.
+func Split(args []string) (options [][]string) {
 	for len(args) > 0 {
 		length := min(optionLength(args), len(args))
 		options = append(options, args[:length:length])
@@ -89,8 +88,8 @@ var usualSpellings = map[string]string{
 	"-target":             "--target=",
 }
 
-// respell writes an option in its usual form.
-func respell(option []string) []string {
+// Respell writes an option in its usual form.
+func Respell(option []string) []string {
 	name, value, hasValue := strings.Cut(option[0], "=")
 	if len(option) == 2 {
 		value, hasValue = option[1], true
@@ -105,4 +104,9 @@ func respell(option []string) []string {
 		return []string{usual + value}
 	}
 	return []string{usual, value}
+}
+
+// IsOutput reports whether an option is -o.
+func IsOutput(option []string) bool {
+	return strings.HasPrefix(option[0], "-o") && !strings.HasPrefix(option[0], "-obj")
 }
