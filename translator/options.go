@@ -50,6 +50,8 @@ type Options struct {
 	// SkipUnimplemented leaves undefined the functions that cannot be translated, and lists them
 	// in the Result.
 	SkipUnimplemented bool
+	// NoWarnings leaves the warnings out of the Result. Failing that, FatalWarnings makes them an error.
+	NoWarnings, FatalWarnings bool
 	// Verify checks the IR between passes, and proves each register allocation.
 	Verify bool
 	// NoTranslate only reads the module. The Result has no output.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/compile"
@@ -28,6 +29,8 @@ type Skipped struct {
 type Result struct {
 	Output  []byte
 	Skipped []Skipped
+	// Warnings says what the module asks for and the output lacks, such as some hardening, once for each cause.
+	Warnings []string
 }
 
 // Translate compiles a module, given as bitcode, as text or as a PNaCl pexe. Its errors name the
@@ -44,11 +47,20 @@ func Translate(ctx context.Context, module []byte, options Options) (*Result, er
 	resolved.Assemble = func(text []byte, triple string, llvmVersion int) ([]byte, error) {
 		return llvmtool.AssembleMachineCode(ctx, text, triple, llvmVersion)
 	}
+	var warnings []string
+	resolved.Warn = func(text string) { warnings = append(warnings, text) }
 	output, skipped, err := compile.Run(ctx, module, resolved)
 	if err != nil {
 		return nil, err
 	}
 	result := &Result{Output: output}
+	switch {
+	case options.NoWarnings:
+	case options.FatalWarnings && len(warnings) > 0:
+		return nil, fmt.Errorf("warnings are fatal: %s", strings.Join(warnings, "; "))
+	default:
+		result.Warnings = warnings
+	}
 	for _, s := range skipped {
 		result.Skipped = append(result.Skipped, Skipped(s))
 	}

@@ -97,6 +97,9 @@ func translate(input, output string, options translator.Options) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)
 	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintf(os.Stderr, "szc: %s: warning: %s\n", input, warning)
+	}
 	for _, s := range result.Skipped {
 		fmt.Fprintf(os.Stderr, "szc: skipped %s: %s\n", s.Symbol, s.Reason)
 	}

@@ -39,6 +39,9 @@ func (backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Result
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range translated.Warnings {
+		log.WriteString("warning: " + warning + "\n")
+	}
 	result := &plugin.Result{Object: translated.Output, Diagnostics: log.String()}
 	for _, s := range translated.Skipped {
 		result.Skipped = append(result.Skipped, plugin.Skipped{Symbol: s.Symbol, Reason: s.Reason})

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/sz/translator/internal/bitstream"
@@ -22,33 +23,6 @@ const (
 	formRangeList // key, count, width, the bounds of each range
 )
 
-// The attributes that change code generation.
-const (
-	attrAlign         = 1
-	attrByVal         = 3
-	attrInReg         = 5
-	attrNaked         = 7
-	attrNest          = 8
-	attrNoBuiltin     = 10
-	attrReturnsTwice  = 23
-	attrSExt          = 24
-	attrStackAlign    = 25
-	attrProtect       = 26
-	attrProtectAlways = 27
-	attrProtectStrong = 28
-	attrSRet          = 29
-	attrZExt          = 34
-	attrInAlloca      = 38
-	attrSwiftSelf     = 46
-	attrSwiftError    = 47
-	attrPreallocated  = 65
-	attrSwiftAsync    = 75
-	attrElementType   = 77
-)
-
-// foreignRules describes ir.ForeignRules.
-const foreignRules = "reserved registers (-ffixed-xN, -fcall-saved-xN), a streaming mode of SME, or signed pointers"
-
 // Positions of an attributeGroup. Parameters count from 1.
 const (
 	resultPosition   = 0
@@ -62,12 +36,24 @@ type attributeGroup struct {
 	// align is that of the memory that a parameter points to, or zero.
 	align     uint64
 	funcAttrs ir.FuncAttrs
-	// stated is the attributes of branch protection that it decides, whether on or off.
-	stated   ir.FuncAttrs
-	sections *sectionAttributes
+	// stated is the attributes that it decides, whether on or off.
+	stated ir.FuncAttrs
+	// byVal and elementType are one more than the id of a type, or zero.
+	byVal, elementType uint64
+	trapFunction       string
+	rarities
 	// processor and featureList are "target-cpu" and "target-features", and features is what follows from them.
 	processor, featureList string
 	features               cpu.Features
+}
+
+// rarities are the attributes of a function that most have none of.
+type rarities struct {
+	sections *sectionAttributes
+	requests *ir.Requests
+	// refusal is the what of a rule that is refused, and warnings are for those that are dropped.
+	refusal  string
+	warnings []string
 }
 
 // sectionAttributes come from "#pragma clang section".
@@ -78,13 +64,15 @@ type sectionAttributes struct {
 
 // An attributeList is all the attributes of one function or call.
 type attributeList struct {
-	// sections is nil unless the attributes name one.
-	sections          *sectionAttributes
+	// rarities is never nil.
+	*rarities
+	// trapFunction is one more than an index in Module.TrapFunctions, or zero.
+	trapFunction      int
 	funcAttrs, stated ir.FuncAttrs
 	features          cpu.Features
 	result            ir.Attr
 	// parameters holds only those that have an Attr.
-	parameters []attributeGroup
+	parameters []*attributeGroup
 	// aligns has the align of the first two parameters, for memcpy and memset.
 	aligns [2]uint64
 }
@@ -111,9 +99,11 @@ func (f *File) attributesAt(id uint64) *attributeList {
 // readAttributes reads the groups, [id, position, attributes...], and the lists, [group ids...].
 func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 	// List 0 is the empty one.
-	empty := attributeList{features: f.defaults.Resolve("", "")}
+	plain := attributeGroup{}
+	f.applyFeatures(&plain)
+	empty := attributeList{rarities: &plain.rarities, funcAttrs: plain.funcAttrs, features: plain.features}
 	f.attributes = []attributeList{empty}
-	groups := map[uint64]attributeGroup{}
+	groups := map[uint64]*attributeGroup{}
 	for _, body := range groupBlocks {
 		for r := f.reader(body, blockAttributeGroup); r.NextRecord(); {
 			need(r.Operands, 2)
@@ -125,14 +115,18 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 			list := empty
 			for _, id := range r.Operands {
 				g := groups[id]
+				if g == nil {
+					continue
+				}
 				if index := g.position - 1; index < uint64(len(list.aligns)) {
 					list.aligns[index] = g.align
 				}
 				switch {
 				case g.position == functionPosition:
-					list.funcAttrs |= g.funcAttrs
+					list.funcAttrs = g.funcAttrs
 					list.stated |= g.stated
-					list.sections = g.sections
+					list.rarities = &g.rarities
+					list.trapFunction = f.trapFunctionNamed(g.trapFunction)
 					list.features = g.features
 				case g.position == resultPosition:
 					list.result |= g.attr & (ir.AttrZExt | ir.AttrSExt | ir.AttrInReg)
@@ -145,38 +139,39 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 	}
 }
 
-func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
-	g := attributeGroup{position: position}
-	var byVal ir.Type
+func (f *File) trapFunctionNamed(name string) int {
+	m := f.Module
+	index := slices.Index(m.TrapFunctions, name)
+	if index >= 0 || name == "" {
+		return index + 1
+	}
+	if len(m.TrapFunctions) == ir.MaxTrapFunctions {
+		ir.FailUnsupported("more than %d trap functions", ir.MaxTrapFunctions)
+	}
+	m.TrapFunctions = append(m.TrapFunctions, name)
+	return len(m.TrapFunctions)
+}
+
+func (f *File) attributeGroup(position uint64, ops []uint64) *attributeGroup {
+	g := &attributeGroup{position: position}
 	for len(ops) > 0 {
 		need(ops, 2)
 		form, key := ops[0], ops[1]
 		switch form {
 		case formFlag, formNoType:
-			g.addFlag(key)
+			f.addEnum(g, key, 0)
 			ops = ops[2:]
 		case formInteger, formType:
 			need(ops, 3)
-			g.addFlag(key)
-			switch value := ops[2]; {
-			case key == attrAlign:
-				g.align = value
-			case key == attrStackAlign:
-				g.attr = g.attr.WithStackAlign(value)
-			case key == attrByVal && form == formType:
-				byVal = f.typeAt(value)
-			case key == attrElementType && form == formType && f.Module.IsSized(f.typeAt(value)):
-				// Only inline asm and intrinsics have elementtype. Neither copies its arguments, so it can share ByVal.
-				byVal = f.typeAt(value)
-			}
+			f.addEnum(g, key, ops[2])
 			ops = ops[3:]
 		case formKey, formKeyValue:
-			var name, value []uint64
+			var name, setting []uint64
 			name, ops = cutString(ops[1:])
 			if form == formKeyValue {
-				value, ops = cutString(ops)
+				setting, ops = cutString(ops)
 			}
-			g.addString(text(name), value)
+			f.addString(g, name, setting)
 		case formRange:
 			need(ops, 3)
 			ops = skipRange(ops[2], ops[3:])
@@ -191,29 +186,46 @@ func (f *File) attributeGroup(position uint64, ops []uint64) attributeGroup {
 			ir.FailMalformed("an attribute of the unknown form %d", form)
 		}
 	}
-	if byVal != ir.Void {
-		g.attr |= f.byValAttr(byVal, g.align)
+	switch {
+	case g.byVal != 0:
+		g.attr |= f.byValAttr(f.typeAt(g.byVal-1), g.align)
+	case g.elementType != 0 && f.Module.IsSized(f.typeAt(g.elementType-1)):
+		// Only inline asm and intrinsics have elementtype. Neither copies its arguments, so it can share ByVal.
+		g.attr |= f.byValAttr(f.typeAt(g.elementType-1), g.align)
 	}
 	if position == functionPosition {
-		g.features = f.featuresOf(g.processor, g.featureList)
+		f.applyFeatures(g)
 	}
 	return g
 }
 
-// featuresOf remembers its last answer, since most of a module's groups ask the same.
-func (f *File) featuresOf(processor, list string) cpu.Features {
-	if processor == "" && list == "" {
-		return f.attributes[0].features
-	}
-	if last := &f.lastFeatures; last.processor != processor || last.list != list {
-		*last = resolvedFeatures{processor, list, f.defaults.Resolve(processor, list)}
-	}
-	return f.lastFeatures.features
-}
-
+// resolvedFeatures is what follows from a processor and a list of features.
 type resolvedFeatures struct {
+	isSet           bool
 	processor, list string
 	features        cpu.Features
+	rules           []*rule
+}
+
+// applyFeatures remembers its last answer, since most of a module's groups ask the same.
+func (f *File) applyFeatures(g *attributeGroup) {
+	last := &f.lastFeatures
+	if g.processor == "" && g.featureList == "" {
+		last = &f.defaultFeatures
+	}
+	if !last.isSet || last.processor != g.processor || last.list != g.featureList {
+		*last = resolvedFeatures{isSet: true, processor: g.processor, list: g.featureList}
+		last.features = f.defaults.Resolve(g.processor, g.featureList)
+		for feature := range strings.SplitSeq(g.featureList+","+f.defaults.Features, ",") {
+			if r := ruleFor(targetFeature, feature); r != nil {
+				last.rules = append(last.rules, r)
+			}
+		}
+	}
+	g.features = last.features
+	for _, r := range last.rules {
+		g.apply(r, value{})
+	}
 }
 
 func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
@@ -232,127 +244,56 @@ func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {
 	return ir.Attr(len(m.ByVals)) << ir.ByValShift
 }
 
-func (g *attributeGroup) addFlag(key uint64) {
-	switch key {
-	case attrZExt:
-		g.attr |= ir.AttrZExt
-	case attrSExt:
-		g.attr |= ir.AttrSExt
-	case attrInReg:
-		g.attr |= ir.AttrInReg
-	case attrNest:
-		g.attr |= ir.AttrNest
-	case attrSRet:
-		g.attr |= ir.AttrSRet
-	case attrInAlloca, attrPreallocated, attrSwiftSelf, attrSwiftError, attrSwiftAsync:
-		g.attr |= ir.AttrUnsupported
-	case attrNaked:
-		g.funcAttrs |= ir.Naked
-	case attrNoBuiltin:
-		g.funcAttrs |= ir.CallIsNoBuiltin
-	case attrReturnsTwice:
-		g.funcAttrs |= ir.CallReturnsTwice
-	case attrStackAlign:
-		g.funcAttrs |= ir.RealignStack
-	case attrProtect, attrProtectAlways, attrProtectStrong:
-		g.funcAttrs |= ir.ProtectStack
+func (f *File) addEnum(g *attributeGroup, key, number uint64) {
+	if key >= uint64(len(enumNames)) || key == 0 {
+		f.Module.Warnings.Add(unknownWarning(enumAttribute, strconv.FormatUint(key, 10)))
+		return
+	}
+	g.apply(ruleFor(enumAttribute, enumNames[key]), value{number: number})
+}
+
+func (f *File) addString(g *attributeGroup, key, setting []uint64) {
+	name := text(key)
+	r := ruleFor(stringAttribute, name)
+	switch {
+	case r == nil:
+		f.Module.Warnings.Add(unknownWarning(stringAttribute, name))
+	case r.verdict == harmless:
+	case r.read == nil && text(setting) == "false":
+		g.stated |= r.funcAttrs
+	default:
+		g.apply(r, value{text: text(setting)})
 	}
 }
 
-func (g *attributeGroup) addString(name string, value []uint64) {
-	switch name {
-	case "bss-section":
-		g.namedSections().Zeros = text(value)
-	case "data-section":
-		g.namedSections().Data = text(value)
-	case "rodata-section":
-		g.namedSections().ReadOnly = text(value)
-	case "relro-section":
-		g.namedSections().Relocated = text(value)
-	case "implicit-section-name":
-		g.namedSections().code = text(value)
-	case "frame-pointer":
-		if text(value) != "none" {
-			g.funcAttrs |= ir.KeepFramePointer
-		}
-		if strings.HasPrefix(text(value), "non-leaf") {
-			g.funcAttrs |= ir.LeavesOmitFramePointer
-		}
-	case "disable-tail-calls":
-		if text(value) == "true" {
-			g.funcAttrs |= ir.NoTailCalls
-		}
-	case "stackrealign":
-		g.funcAttrs |= ir.RealignStack
-	case "no_caller_saved_registers":
-		g.funcAttrs |= ir.SaveEverything
-	case "instrument-function-entry", "instrument-function-exit", "instrument-function-entry-inlined",
-		"instrument-function-exit-inlined", "fentry-call", "split-stack":
-		g.funcAttrs |= ir.Instrumented
-	case "aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible", "aarch64_pstate_sm_body", "aarch64_new_za",
-		"aarch64_inout_za", "aarch64_in_za", "aarch64_out_za", "ptrauth-calls", "ptrauth-returns":
-		g.funcAttrs |= ir.ForeignRules
-	case "use-soft-float":
-		if text(value) == "true" {
-			g.funcAttrs |= ir.SoftFloat
-		}
-	case "branch-target-enforcement", "sign-return-address", "sign-return-address-key":
-		g.funcAttrs |= protectionAttrs(name, text(value))
-		g.stated |= statedByAttribute[name]
-	case "target-cpu":
-		g.processor = text(value)
-	case "target-features":
-		g.featureList = text(value)
-		for feature := range strings.SplitSeq(g.featureList, ",") {
-			g.funcAttrs |= featureAttrs(feature)
-		}
+func (g *attributeGroup) apply(r *rule, v value) {
+	g.attr |= r.attr
+	g.funcAttrs = g.funcAttrs&^r.clears | r.funcAttrs
+	g.stated |= r.funcAttrs
+	switch {
+	case r.read != nil:
+		r.read(g, v)
+	case r.verdict == dropped:
+		g.drop(r.what)
+	case r.verdict == refused:
+		g.refusal = r.what
 	}
 }
 
-func (g *attributeGroup) namedSections() *sectionAttributes {
+func (g *attributeGroup) drop(what string) { g.warnings = append(g.warnings, droppedWarning(what)) }
+
+func (g *attributeGroup) named() *sectionAttributes {
 	if g.sections == nil {
 		g.sections = new(sectionAttributes)
 	}
 	return g.sections
 }
 
-var statedByAttribute = map[string]ir.FuncAttrs{
-	"branch-target-enforcement": ir.BranchTargets,
-	"sign-return-address":       ir.SignReturnAddress | ir.SignLeaves,
-	"sign-return-address-key":   ir.SignWithBKey,
-}
-
-// protectionAttrs decodes the attributes of -mbranch-protection.
-func protectionAttrs(name, value string) ir.FuncAttrs {
-	switch {
-	case name == "branch-target-enforcement" && value != "false":
-		return ir.BranchTargets
-	case value == "non-leaf":
-		return ir.SignReturnAddress
-	case value == "all":
-		return ir.SignReturnAddress | ir.SignLeaves
-	case value == "b_key":
-		return ir.SignWithBKey
+func (g *attributeGroup) request() *ir.Requests {
+	if g.requests == nil {
+		g.requests = new(ir.Requests)
 	}
-	return 0
-}
-
-// featureAttrs tells how a target feature changes the passing of values, or the instructions that are allowed.
-func featureAttrs(feature string) ir.FuncAttrs {
-	switch {
-	case feature == "-sse2", feature == "-sse", feature == "+soft-float", feature == "-fp-armv8":
-		return ir.SoftFloat
-	case feature == "+strict-align":
-		return ir.StrictAlign
-	case strings.HasPrefix(feature, "+reserve-x") && feature != "+reserve-x18",
-		strings.HasPrefix(feature, "+call-saved-x"):
-		return ir.ForeignRules
-	case feature == "+lse":
-		return ir.AtomicInstructions
-	case feature == "+outline-atomics":
-		return ir.OutlineAtomics
-	}
-	return 0
+	return g.requests
 }
 
 // cutString splits ops after a string that ends in zero.

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"cmp"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -73,6 +74,9 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 		return
 	}
 	callee := d.nextAddress()
+	if len(d.bundles) > 0 {
+		d.checkBundles(callee)
+	}
 	result := sig.result()
 	// The attributes of a direct callee apply to the call too.
 	declared := &d.attributes[0]
@@ -101,8 +105,11 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	}
 	funcAttrs := attributes.funcAttrs | declared.funcAttrs
 	resultAttr := attributes.result | declared.result
-	if funcAttrs&ir.ForeignRules != 0 {
-		ir.FailUnsupported("a call that needs %s", foreignRules)
+	if attributes.refusal != "" || declared.refusal != "" {
+		ir.FailUnsupported("a call that needs %s", cmp.Or(attributes.refusal, declared.refusal))
+	}
+	if attributes.funcAttrs&ir.Untracked != 0 {
+		flags |= ir.NoTrack
 	}
 	if funcAttrs&ir.CallReturnsTwice != 0 {
 		flags |= ir.ReturnsTwice
@@ -112,7 +119,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 	}
 	conv := callConv(convention & conventionMask)
 	v := f.Emit(ir.MakeCall(conv, flags, result, callee, start, n))
-	if funcAttrs&ir.CallIsNoBuiltin != 0 {
+	if funcAttrs&ir.CallIsNoBuiltin != 0 || f.Global().FuncAttrs&ir.NoBuiltins != 0 {
 		f.Insts[v].MarkNoBuiltin()
 	}
 	if resultAttr&ir.AttrInReg != 0 {
@@ -172,6 +179,9 @@ func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature, attri
 		d.define(f.Emit(in))
 	case ir.Constrained:
 		d.constrained(g, callee, t, record)
+	case ir.Trap, ir.DebugTrap:
+		d.emitIntrinsic(g.Intrinsic, callee, t)
+		f.Insts[len(f.Insts)-1].SetTrapFunction(attributes.trapFunction)
 	case ir.MemCopy, ir.MemMove, ir.MemSet:
 		d.emitIntrinsic(g.Intrinsic, callee, t)
 		f.Insts[len(f.Insts)-1].Flags = d.memoryIntrinsicFlags(g.Intrinsic, args, attributes)

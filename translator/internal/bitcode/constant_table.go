@@ -75,11 +75,13 @@ func (t *constantTable) operandsOf(c *constantRecord) []uint64 {
 }
 
 // integer is the low bits of the entry at an index, or zero unless that is an integer.
-func (t *constantTable) integer(index uint64) uint32 {
+func (t *constantTable) integer(index uint64) uint32 { return uint32(t.wideInteger(index)) }
+
+func (t *constantTable) wideInteger(index uint64) uint64 {
 	if index >= uint64(len(t.entries)) || t.entries[index].code != constantInteger {
 		return 0
 	}
-	return uint32(signed(optional(t.operandsOf(&t.entries[index]), 0)))
+	return signed(optional(t.operandsOf(&t.entries[index]), 0))
 }
 
 func (t *constantTable) read(f *File, r *bitstream.Reader) {

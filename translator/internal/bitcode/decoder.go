@@ -52,6 +52,10 @@ type Decoder struct {
 	forwardRefs []forwardRef
 	phiRefs     []phiRef
 	scratch     []ir.Value
+	// bundles is the tags of the operand bundles for the next call.
+	bundles []uint64
+	// arraySizes caches largestArray.
+	arraySizes map[ir.Type]uint64
 }
 
 // A forwardRef is the placeholder for a value that is not defined yet.
@@ -106,6 +110,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.block = 0
 	d.forwardRefs = d.forwardRefs[:0]
 	d.phiRefs = d.phiRefs[:0]
+	d.bundles = d.bundles[:0]
 }
 
 // spend takes n elements from the budget.
@@ -152,6 +157,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 			d.localBlock = r.Body
 		case r.Code == blockAttachments:
 			d.attachments = r.Body
+			d.checkAttachments(r.Body)
 		}
 	}
 	if len(f.Blocks) == 0 || int(d.block) != len(f.Blocks) {
@@ -181,7 +187,7 @@ func (d *Decoder) parameters(entry *globalEntry) {
 
 func (d *Decoder) checkAttr(attr ir.Attr, t ir.Type) {
 	if attr&ir.AttrUnsupported != 0 {
-		ir.FailUnsupported("an inalloca, preallocated or Swift argument")
+		ir.FailUnsupported(foreignArgument)
 	}
 	needsPointer := attr>>ir.ByValShift != 0 || attr&(ir.AttrSRet|ir.AttrNest) != 0
 	if needsPointer && t != d.word {

@@ -41,6 +41,8 @@ const (
 	blockMetadata       = 15
 	blockAttachments    = 16
 	blockTypes          = 17
+	blockBundleTags     = 21
+	blockMetadataKinds  = 22
 	blockStrings        = 23
 )
 
@@ -61,13 +63,19 @@ type File struct {
 	constants   constantTable
 	globals     []globalEntry
 
-	defaults     cpu.Defaults
-	lastFeatures resolvedFeatures
+	defaults                      cpu.Defaults
+	lastFeatures, defaultFeatures resolvedFeatures
 
 	metadataBlocks []bitstream.Cursor
 	// metadata parses those on its first call.
 	metadata            func() *metadataTable
 	hasDebugInformation bool
+	// flagsProtectAll is set if Module.Protection holds for every function, whatever its attributes.
+	flagsProtectAll bool
+	// kindNames and bundleNames parse their blocks on their first call.
+	kindBlocks, bundleBlocks []bitstream.Cursor
+	kindNames                func() map[uint64]string
+	bundleNames              func() []string
 	// objects has what decoders have made of the module's debug information, by ref.
 	objects sync.Map
 }
@@ -82,6 +90,8 @@ func IsBitcode(data []byte) bool {
 func Open(data []byte, defaults cpu.Defaults, layoutOf func(triple string) ir.Layout) *File {
 	f := &File{Module: &ir.Module{}, defaults: defaults}
 	f.metadata = sync.OnceValue(f.readMetadata)
+	f.kindNames = sync.OnceValue(f.readKindNames)
+	f.bundleNames = sync.OnceValue(f.readBundleNames)
 	var r bitstream.Reader
 	r.Enter(bitstream.NewCursor(unwrap(data), len(magic)), 0, &f.info)
 	var module bitstream.Cursor

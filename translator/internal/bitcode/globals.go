@@ -20,6 +20,8 @@ const (
 	variableComdat      = 13
 	variableAttributes  = 14
 	variableDSOLocal    = 15
+	variableSanitizers  = 18
+	variableCodeModel   = 19 // one more than LLVM's number, or zero
 
 	functionConvention    = 3
 	functionIsDeclaration = 4
@@ -120,6 +122,16 @@ func (m *moduleReader) variable(ops []uint64) {
 	g.TLS = tlsModel(optional(ops, variableTLS))
 	g.Defined = g.Defined && ops[variableInitializer] != 0
 	m.place(&g, ops[variableAlignment], ops[variableSection], optional(ops, variableComdat))
+	if model := optional(ops, variableCodeModel); model != 0 {
+		g.Distance = ir.Near
+		if codeModel(model-1) == ir.LargeModel {
+			g.Distance = ir.Far
+		}
+	}
+	const isTagged = 1 << 2
+	if optional(ops, variableSanitizers)&isTagged != 0 {
+		m.Module.Warnings.Add(droppedWarning(memoryTagging))
+	}
 	m.add(g, globalEntry{value: ops[variableInitializer] - 1, attributes: optional(ops, variableAttributes)})
 }
 
@@ -187,11 +199,17 @@ func (m *moduleReader) finishGlobals() {
 		g.FuncAttrs = list.funcAttrs | m.defaultProtection(list)
 		g.Features = list.features
 		g.ResultAttr = list.result
-		if g.FuncAttrs&ir.Instrumented != 0 {
-			entry.unsupported = "instrumentation by the code generator (-pg, -finstrument-functions or -fsplit-stack)"
+		g.Requests = list.requests
+		if r := g.Requests; r != nil && (r.IsForbidden || r.IsDiscouraged) {
+			m.Module.HasComplaints = true
 		}
-		if g.FuncAttrs&ir.ForeignRules != 0 {
-			entry.unsupported = foreignRules
+		if list.refusal != "" {
+			entry.unsupported = list.refusal
+		}
+		if g.Defined {
+			for _, warning := range list.warnings {
+				m.Module.Warnings.Add(warning)
+			}
 		}
 		if entry.personality != 0 {
 			g.Personality = m.stripCasts(entry.personality - 1)

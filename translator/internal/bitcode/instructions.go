@@ -160,7 +160,10 @@ func (d *Decoder) rareInstruction(code uint64) {
 		d.landingPad()
 	case code >= instCleanupReturn && code <= instCatchSwitch:
 		ir.FailUnsupported("Windows-style exception handling")
-	case code == instOperandBundle, code >= instBlockAddrUsers && code <= instLastDebug:
+	case code == instOperandBundle: // [tag, values...]
+		d.bundles = append(d.bundles, d.next())
+		d.instructions--
+	case code >= instBlockAddrUsers && code <= instLastDebug:
 		d.instructions--
 	default:
 		ir.FailMalformed("the unknown instruction record %d", code)

@@ -98,6 +98,29 @@ func (d *Decoder) atomicRMW() {
 	d.define(d.f.Emit(ir.MakeAtomicRMW(op, flags, t, address, v)))
 }
 
+// largestArray is the size of the largest array within a type, or zero if it has none.
+func (d *Decoder) largestArray(t ir.Type) (size uint64) {
+	if !t.IsAggregate() {
+		return 0
+	}
+	size, isKnown := d.arraySizes[t]
+	if isKnown {
+		return size
+	}
+	aggregate := d.Module.Aggregate(t)
+	if aggregate.Element != ir.Void {
+		return aggregate.Size
+	}
+	for _, field := range aggregate.Fields {
+		size = max(size, d.largestArray(field))
+	}
+	if d.arraySizes == nil {
+		d.arraySizes = map[ir.Type]uint64{}
+	}
+	d.arraySizes[t] = size
+	return size
+}
+
 // alloca reads [type, count's type, count, flags]. In the entry block, one of constant size becomes a stack slot.
 func (d *Decoder) alloca() {
 	f := d.f
@@ -117,7 +140,15 @@ func (d *Decoder) alloca() {
 		align = d.Module.AlignOf(t)
 	}
 	if in := &f.Insts[count]; d.block == 0 && in.Op == ir.Const {
+		isArray := in.Bits() != 1
 		d.define(f.NewSlot(saturatingProduct(size, in.Bits()), align))
+		if f.Global().FuncAttrs&ir.ProtectStack != 0 {
+			slot := &f.Slots[len(f.Slots)-1]
+			slot.ArrayBytes = d.largestArray(t)
+			if isArray {
+				slot.ArrayBytes = slot.Size
+			}
+		}
 		return
 	}
 	count = d.cast(castIntToPtr, count, d.word)

@@ -8,8 +8,8 @@ import (
 
 // This file indexes metadata, for branch weights, source positions, module flags and constrained comparisons.
 //
-// Strings and nodes share one series of ids: the module's, and then those of the current function. Most modules
-// need none of them, so each block is parsed on first use. Metadata does not change what code means, so a
+// Strings and nodes share one series of ids: the module's, and then those of the current function. Most functions
+// need none of their own, so those are parsed on first use. Metadata does not change what code means, so a
 // reference to a node that is missing, or of the wrong kind, reads as none.
 
 // Records of a metadata block. The operands that name a string or a node hold a ref, unless a comment says "id".
@@ -63,6 +63,11 @@ type metadataTable struct {
 	entries  []metadataEntry
 	operands []uint32
 	text     []byte
+	// names is those of the named nodes that are not empty, and flags the ids in the one for the module's flags.
+	names []string
+	flags []uint64
+	// globalKinds is the kinds of metadata that are attached to variables and declarations.
+	globalKinds []uint64
 }
 
 // A metadataEntry delimits a node's operands, or with the code metadataStrings a string's text.
@@ -78,9 +83,24 @@ func (t *metadataTable) reset() {
 }
 
 func (t *metadataTable) read(r *bitstream.Reader) {
+	var name string
 	for r.NextRecord() {
 		switch r.Code {
-		case metadataName, metadataKind, metadataNamedNode, metadataAttachment, metadataIndexOffset, metadataIndex:
+		case metadataKind, metadataIndexOffset, metadataIndex:
+		case metadataName:
+			name = text(r.Operands)
+		case metadataNamedNode:
+			if name == moduleFlagsName {
+				t.flags = append(t.flags, r.Operands...)
+			} else if len(r.Operands) > 0 {
+				t.names = append(t.names, name)
+			}
+		case metadataAttachment: // [global, (kind, node)...]
+			for i := 1; i < len(r.Operands); i += 2 {
+				if r.Operands[i] >= firstRareKind {
+					t.globalKinds = append(t.globalKinds, r.Operands[i])
+				}
+			}
 		case metadataStrings:
 			for s := range eachString(r.Operands, r.Blob) {
 				start := uint32(len(t.text))

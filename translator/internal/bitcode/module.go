@@ -80,6 +80,10 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 			constants = append(constants, r.Body)
 		case blockMetadata:
 			m.metadataBlocks = append(m.metadataBlocks, r.Body)
+		case blockMetadataKinds:
+			m.kindBlocks = append(m.kindBlocks, r.Body)
+		case blockBundleTags:
+			m.bundleBlocks = append(m.bundleBlocks, r.Body)
 		case blockFunction:
 			bodies = append(bodies, r.Body)
 		}

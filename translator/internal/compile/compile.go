@@ -55,6 +55,8 @@ type Options struct {
 	Verbose       Verbosity
 	VerboseFocus  string
 	Timing, Stats bool
+	// Warn, if set, receives each warning of a translation that succeeds.
+	Warn func(text string)
 	// Assemble turns assembly text into an ELF object. It is called at most once.
 	Assemble func(text []byte, triple string, llvmVersion int) ([]byte, error)
 }
@@ -113,6 +115,11 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	j.clock.lap("merge")
 	output = j.write(o)
 	j.report()
+	if j.options.Warn != nil {
+		for _, text := range j.module.Warnings.Sorted() {
+			j.options.Warn(text)
+		}
+	}
 	return output, j.skipped(), nil
 }
 

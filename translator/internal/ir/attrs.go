@@ -20,7 +20,7 @@ const (
 )
 
 // FuncAttrs are the attributes of a function that change its code.
-type FuncAttrs uint32
+type FuncAttrs uint64
 
 // The attributes of functions.
 const (
@@ -33,8 +33,8 @@ const (
 	ProtectStack
 	// SaveEverything means that the function preserves all registers, whatever its convention.
 	SaveEverything
-	// Instrumented asks the code generator to add calls of its own, as for -pg or -fsplit-stack.
-	Instrumented
+	// CallsFentry asks for a call of __fentry__ before the prologue.
+	CallsFentry
 	KeepFramePointer
 	// LeavesOmitFramePointer limits KeepFramePointer to functions that make calls.
 	LeavesOmitFramePointer
@@ -51,8 +51,29 @@ const (
 	SignReturnAddress
 	SignLeaves
 	SignWithBKey
-	// ForeignRules asks for rules on registers or calls that no target follows, as -ffixed-x9 and SME do.
-	ForeignRules
+	// ShadowStack means that each return goes back to its call, so the processor may check that.
+	ShadowStack
+	// Untracked exempts a function from BranchTargets at its entry.
+	Untracked
+	// ProtectAlways extends ProtectStack to a function without variables on the stack.
+	ProtectAlways
+	// NoImplicitFloat forbids vector registers for work on integers and memory, and NoVectorRegisters for any.
+	NoImplicitFloat
+	NoVectorRegisters
+	NoJumpTables
+	// NoBuiltins makes each of the function's calls CallIsNoBuiltin.
+	NoBuiltins
+	// AvoidsPLT asks that calls of the function go through the GOT.
+	AvoidsPLT
+	// AtomicPairs means that AArch64 loads an aligned pair of words at once.
+	AtomicPairs
+	// TaggedGlobals means that the addresses of variables have a tag in their top byte, which only the GOT holds.
+	TaggedGlobals
+	// StatesFramePointer means that the function has said whether it wants KeepFramePointer.
+	StatesFramePointer
+
+	// GeneralOnly is what -mgeneral-regs-only asks for.
+	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters
 )
 
 // An Attr says how an argument or result is passed: flags in the low bits, and from ByValShift up one

@@ -12,6 +12,7 @@ type ErrorKind uint8
 const (
 	Malformed   ErrorKind = iota // the input breaks the format's rules
 	Unsupported                  // the input is valid, but beyond the translator or its limits
+	Forbidden                    // the input itself asks for the failure
 	Bug                          // the translator broke one of its invariants
 )
 

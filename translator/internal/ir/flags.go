@@ -33,6 +33,7 @@ const (
 	ResultZExt // the callee zero-extends its result
 	resultInReg
 	noBuiltin
+	NoTrack // its callee need not be marked as the target of an indirect branch
 )
 
 // The flags of a memory access: a Load, Store, AtomicRMW, CompareSwap or Fence, or an Intrinsic that copies, fills

@@ -28,6 +28,8 @@ type Span struct {
 type StackSlot struct {
 	Size, Align uint64
 	Address     Value
+	// ArrayBytes is, under the stack protector, the size of the largest array in it. That could overflow.
+	ArrayBytes uint64
 }
 
 // InlineAsm is a template and its constraints, in LLVM's syntax.

@@ -38,6 +38,18 @@ func (in *Inst) IsNoBuiltin() bool { return in.Flags&noBuiltin != 0 }
 // MarkNoBuiltin sets IsNoBuiltin.
 func (in *Inst) MarkNoBuiltin() { in.Flags |= noBuiltin }
 
+// MaxTrapFunctions is the greatest TrapFunction.
+const MaxTrapFunctions = 63
+
+// trapFunctionShift keeps clear of the flags of memory accesses, which some intrinsics have.
+const trapFunctionShift = 10
+
+// TrapFunction is, for a Trap or DebugTrap that is to be a call, one more than an index in Module.TrapFunctions.
+func (in *Inst) TrapFunction() int { return int(in.Flags >> trapFunctionShift) }
+
+// SetTrapFunction sets TrapFunction.
+func (in *Inst) SetTrapFunction(n int) { in.Flags |= Flags(n) << trapFunctionShift }
+
 // The meanings of aux.
 
 // Pred is the predicate of an ICmp or FCmp.

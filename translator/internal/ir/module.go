@@ -27,6 +27,9 @@ type Module struct {
 	Aggregates  []Aggregate
 	OpaqueNames []string
 	ByVals      []ByVal
+	ModuleRequests
+	// Warnings is the one part that is not frozen.
+	Warnings Warnings
 }
 
 // GlobalKind tells functions from data.
@@ -78,12 +81,24 @@ const (
 	LocalExec
 )
 
+// A Distance says whether a variable may lie over 2 GiB from the code.
+type Distance uint8
+
+// The distances. ByCodeModel is replaced before any code is made, if the model is not small.
+const (
+	ByCodeModel Distance = iota
+	Near
+	Far
+)
+
 // A Global is a function, variable, alias or ifunc.
 type Global struct {
 	Name    string
 	Section string
 	// Sections is where a variable that names no section goes, or nil for the usual places.
 	Sections *SectionsByKind
+	// Requests is nil for most functions, and for all other globals.
+	Requests *Requests
 	// Type is a variable's, or a function's result.
 	Type  Type
 	Align uint64
@@ -99,7 +114,8 @@ type Global struct {
 	// DSOLocal promises that the definition is in the same shared object or executable.
 	DSOLocal bool
 	// IsCode is set for functions, and for aliases of them.
-	IsCode bool
+	IsCode   bool
+	Distance Distance
 
 	CallConv   CallConv
 	Variadic   bool
