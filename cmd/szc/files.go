@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/term"
 
+	"example.com/sz/internal/support/heap"
 	"example.com/sz/translator"
 )
 
@@ -27,11 +28,15 @@ func overwritesInput(path, input string) bool {
 
 func readInput(path string) ([]byte, error) {
 	if path == "-" {
+		heap.Prepare(0)
 		// One byte over the limit is enough for the translator to refuse it.
 		return io.ReadAll(io.LimitReader(os.Stdin, translator.MaxInputSize+1))
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > translator.MaxInputSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, translator.MaxInputSize)
+	if info, err := os.Stat(path); err == nil {
+		if info.Size() > translator.MaxInputSize {
+			return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, translator.MaxInputSize)
+		}
+		heap.Prepare(info.Size())
 	}
 	return os.ReadFile(path)
 }

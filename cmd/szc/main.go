@@ -23,9 +23,6 @@ Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x8
 
 `
 
-// smallModule is the size in bytes below which a translation ends before its garbage matters.
-const smallModule = 4 << 20
-
 func main() {
 	if err := run(os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "szc:", err)
@@ -89,9 +86,6 @@ func translate(input, output string, options translator.Options) error {
 	module, err := readInput(input)
 	if err != nil {
 		return err
-	}
-	if len(module) < smallModule {
-		debug.SetGCPercent(1000)
 	}
 	result, err := translator.Translate(context.Background(), module, options)
 	if err != nil {

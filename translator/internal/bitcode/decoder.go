@@ -76,7 +76,7 @@ const expansionBudget = 1 << 26
 
 // LargestBody is a generous guess at the number of values in the module's largest function.
 func (f *File) LargestBody() (values int) {
-	const fewBitsForAValue = 24
+	const fewBitsForAValue = 48
 	for i := range f.globals {
 		values = max(values, int(f.globals[i].body.BitsLeft()/fewBitsForAValue))
 	}

@@ -14,21 +14,45 @@ const (
 	blob
 )
 
-// A field is one operand of an abbreviation.
+// A field is one operand of an abbreviation. Any but an array, a blob or a char6 starts as bits&mask | literal.
 type field struct {
-	data     uint64
-	encoding encoding
+	// literal is the value of a literal field, which takes no bits in a record.
+	literal uint64
+	// width is the number of bits of a fixed or char6 field, or of each chunk of a vbr field.
+	width uint64
+	// mask has the bits of a chunk that hold its value, and more the one that says that another follows.
+	mask, more uint64
+	encoding   encoding
 }
-
-// literalValue is the value of a literal field, which takes no bits in a record.
-func (f field) literalValue() uint64 { return f.data }
-
-// width is the number of bits of a fixed or char6 field, or of each chunk of a vbr field.
-func (f field) width() uint64 { return f.data }
 
 // An abbreviation is the layout of a record: its code, then its operands. PNaCl also lets an array
 // hold both, and lets its elements be literals.
-type abbreviation []field
+type abbreviation struct {
+	fields []field
+	// isShort is set if it suits short.go. Then its fields are a literal code, scalars, and perhaps a list.
+	isShort, hasList bool
+	code             uint64
+	scalars          []field
+}
+
+func newAbbreviation(fields []field) abbreviation {
+	a := abbreviation{fields: fields, code: fields[0].literal, scalars: fields[1:]}
+	if n := len(fields) - 2; n > 0 && fields[n].encoding == array {
+		a.hasList = fields[n+1].encoding == vbr && fields[n+1].width == 6
+		if a.hasList {
+			a.scalars = fields[1:n]
+		}
+	}
+	bits := uint64(0)
+	for _, f := range a.scalars {
+		if f.encoding > vbr {
+			return a
+		}
+		bits += f.width
+	}
+	a.isShort = fields[0].encoding == literal && len(a.scalars) <= maxShortFields && bits <= windowBits
+	return a
+}
 
 // maxFields bounds the expansion of a short record, since literal fields take no bits.
 const maxFields = 256
@@ -58,20 +82,23 @@ func (c *Cursor) readAbbreviation(storage []field) []field {
 func (c *Cursor) readField() field {
 	isLiteral := c.fixed(1) == 1
 	if isLiteral {
-		return field{c.VBR(8), literal}
+		return field{literal: c.VBR(8), encoding: literal}
 	}
 	switch e := encoding(c.fixed(3)); e {
 	case fixed, vbr:
 		width := c.VBR(5)
 		if width == 0 {
-			return field{0, literal}
+			return field{encoding: literal}
 		}
 		if width > 32 || e == vbr && width == 1 {
 			ir.FailMalformed("an abbreviation at byte %d has a field of %d bits", c.position/8, width)
 		}
-		return field{width, e}
+		if e == vbr {
+			return field{width: width, mask: 1<<(width-1) - 1, more: 1 << (width - 1), encoding: vbr}
+		}
+		return field{width: width, mask: 1<<width - 1, encoding: fixed}
 	case array, char6, blob:
-		return field{6, e}
+		return field{width: 6, encoding: e}
 	}
 	ir.FailMalformed("an abbreviation at byte %d has an unknown encoding", c.position/8)
 	return field{}
@@ -94,7 +121,7 @@ func (info *BlockInfo) Read(body Cursor) {
 		case enterSubBlock:
 			r.subBlock()
 		case defineAbbreviation:
-			a := r.readAbbreviation(nil)
+			a := newAbbreviation(r.readAbbreviation(nil))
 			if blockID < uint64(len(info.byBlock)) {
 				info.byBlock[blockID] = append(info.byBlock[blockID], a)
 			}

@@ -38,6 +38,7 @@ type Reader struct {
 	abbreviations []abbreviation
 	// fields is the storage of the abbreviations that this block defines.
 	fields []field
+	padded view
 }
 
 // Enter starts on the body of a block.
@@ -45,10 +46,11 @@ func (r *Reader) Enter(body Cursor, id uint64, info *BlockInfo) {
 	r.Cursor = body
 	r.abbreviations = append(r.abbreviations[:0], info.byBlock[id]...)
 	r.fields = r.fields[:0]
+	r.Operands = slices.Grow(r.Operands[:0], shortRoom)
 }
 
-// Next reads up to the next record, sub-block or end of the block.
-func (r *Reader) Next() Entry {
+// nextOfAnyLength is Next for what is not a short record.
+func (r *Reader) nextOfAnyLength() Entry {
 	for {
 		switch id := r.abbreviationID(); id {
 		case endBlock:
@@ -59,7 +61,7 @@ func (r *Reader) Next() Entry {
 		case defineAbbreviation:
 			start := len(r.fields)
 			r.fields = r.readAbbreviation(r.fields)
-			r.abbreviations = append(r.abbreviations, r.fields[start:])
+			r.abbreviations = append(r.abbreviations, newAbbreviation(r.fields[start:]))
 		default:
 			r.readRecord(id)
 			return Record
@@ -88,9 +90,10 @@ func (r *Reader) readRecord(id uint64) {
 	r.Operands = r.Operands[:0]
 	switch {
 	case id == unabbreviated:
-		r.readVBRs(r.readHeader(), 6)
+		r.Code = r.VBR(6)
+		r.readList(r.readLength(6))
 	case id-firstDefined < uint64(len(r.abbreviations)):
-		r.readAbbreviated(r.abbreviations[id-firstDefined])
+		r.readAbbreviated(r.abbreviations[id-firstDefined].fields)
 	default:
 		ir.FailMalformed("the record at byte %d uses an abbreviation that is not defined", r.position/8)
 	}
@@ -99,75 +102,40 @@ func (r *Reader) readRecord(id uint64) {
 	}
 }
 
-// readHeader reads the code of an unabbreviated record, and returns its length. Calls and stores are such records,
-// so it decodes from one load a code of up to two chunks and a length of one.
-func (r *Reader) readHeader() int {
-	const more, digit = 32, 31
-	bits := window(r.data, r.position)
-	code, used := bits&digit, uint64(6)
-	if bits&more != 0 {
-		bits >>= 6
-		code |= bits & digit << 5
-		used = 12
-	}
-	if bits&(more|more<<6) != 0 {
-		r.Code = r.VBR(6)
-		return r.readLength(6)
-	}
-	// So few operands need no check of their own against the end of the block.
-	r.Code = code
-	r.position += used + 6
-	return int(bits >> 6 & digit)
-}
-
-func (r *Reader) readAbbreviated(a abbreviation) {
-	r.Code = a[0].literalValue()
+func (r *Reader) readAbbreviated(a []field) {
+	r.Code = a[0].literal
 	if a[0].encoding != literal {
 		if a[0].encoding == array {
-			r.readWholeRecord(a[1])
+			r.readWholeRecord(&a[1])
 			return
 		}
-		r.Code = r.scalar(a[0])
+		r.Code = r.scalar(&a[0])
 	}
 	for i := 1; i < len(a); i++ {
-		f := a[i]
-		var value uint64
-		switch f.encoding {
-		case literal:
-			value = f.literalValue()
-		case fixed:
-			value = r.fixed(f.width())
-		case vbr:
-			// Most numbers fit one chunk.
-			width := f.width()
-			value = window(r.data, r.position) & (1<<(width&63) - 1)
-			if value>>((width-1)&63) == 0 {
-				r.position += width
-			} else {
-				value = r.VBR(width)
-			}
-		case char6:
-			value = r.scalar(f)
+		switch f := &a[i]; f.encoding {
 		case array:
-			r.readArray(a[i+1])
+			r.readArray(&a[i+1])
 			return
 		case blob:
 			r.readBlob()
 			return
+		default:
+			r.Operands = append(r.Operands, r.scalar(f))
 		}
-		r.Operands = append(r.Operands, value)
 	}
 }
 
-// scalar reads a fixed, vbr or char6 field.
-func (r *Reader) scalar(f field) uint64 {
-	switch f.encoding {
-	case vbr:
-		return r.VBR(f.width())
-	case char6:
-		return uint64(char6Alphabet[r.fixed(6)])
+// scalar reads a field that is not an array or a blob.
+func (r *Reader) scalar(f *field) uint64 {
+	bits := window(r.data, r.position)
+	if bits&f.more != 0 {
+		return r.VBR(f.width)
 	}
-	return r.fixed(f.width())
+	r.position += f.width
+	if f.encoding == char6 {
+		return uint64(char6Alphabet[bits&63])
+	}
+	return bits&f.mask | f.literal
 }
 
 // extend adds n operands for the caller to fill.
@@ -177,14 +145,14 @@ func (r *Reader) extend(n int) []uint64 {
 	return r.Operands[start:]
 }
 
-func (r *Reader) readArray(element field) {
+func (r *Reader) readArray(element *field) {
 	if element.encoding == literal {
-		r.readLiterals(element.literalValue())
+		r.readLiterals(element.literal)
 		return
 	}
-	n := r.readLength(element.width())
-	if element.encoding == vbr {
-		r.readVBRs(n, element.width())
+	n := r.readLength(element.width)
+	if element.encoding == vbr && element.width == 6 {
+		r.readList(n)
 		return
 	}
 	items := r.extend(n)
@@ -194,7 +162,7 @@ func (r *Reader) readArray(element field) {
 }
 
 // readWholeRecord reads a record that is a single array, whose first element is the code.
-func (r *Reader) readWholeRecord(element field) {
+func (r *Reader) readWholeRecord(element *field) {
 	r.readArray(element)
 	if len(r.Operands) == 0 {
 		ir.FailMalformed("the record at byte %d has no code", r.position/8)
@@ -215,32 +183,12 @@ func (r *Reader) readLiterals(value uint64) {
 	}
 }
 
-// readVBRs reads n operands. It is the reader's hottest loop, so it decodes several chunks from each load.
-func (r *Reader) readVBRs(n int, width uint64) {
-	items := r.extend(n)
-	width &= 63
-	more := uint64(1) << ((width - 1) & 63)
-	position := r.position
-	var bits, available uint64
-	for i := range items {
-		var value uint64
-		for shift := uint64(0); ; shift += width - 1 {
-			if available < width {
-				bits = window(r.data, position)
-				available = windowBits
-			}
-			chunk := bits
-			bits >>= width
-			available -= width
-			position += width
-			value |= chunk & (more - 1) << shift
-			if chunk&more == 0 {
-				break
-			}
-		}
-		items[i] = value
+// readList reads n operands in chunks of six bits.
+func (r *Reader) readList(n int) {
+	for items := range slices.Chunk(r.extend(n), maxShortList) {
+		start := r.position & 7
+		r.position += r.view().readList(start, items) - start
 	}
-	r.position = position
 }
 
 func (r *Reader) readBlob() {

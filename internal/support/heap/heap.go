@@ -1,0 +1,44 @@
+// Package heap sets up Go's heap for a process that translates a module and exits.
+//
+// Such a process touches a few megabytes once. In pages of 4 KiB, the faults take a fifth of its time, and in huge
+// pages a tenth of that. Most kernels give huge pages only to a mapping that has asked for them, and the runtime maps
+// its heap piece by piece as it grows. So the heap must be made to grow first.
+//
+// An object that does not fit the heap's free end starts there all the same, but the runtime maps its whole size,
+// rounded up to a step. Allocating one byte more than is free therefore leaves almost a step more free than before.
+// These objects are never touched, and cost only addresses. If a runtime grows otherwise, the advice is merely lost.
+package heap
+
+import (
+	"runtime"
+	"runtime/debug"
+	"syscall"
+	"unsafe"
+)
+
+const (
+	// step is how much the runtime maps at a time, and also the size at which it first collects, by default.
+	step = 4 << 20
+	// maxAdvised bounds the memory in huge pages, where even what is reserved and not used is resident.
+	maxAdvised = 24 << 20
+	// uncollected is how much a process may allocate before the first collection.
+	uncollected = 40 << 20
+	// bytesPerInput is about what a translation allocates for each byte of its module.
+	bytesPerInput = 8
+)
+
+// Prepare readies the heap for an input of so many bytes. A command calls it once, before it reads the input.
+func Prepare(inputBytes int64) {
+	steps := int(min(inputBytes*bytesPerInput+step, maxAdvised) / step)
+	fillers := steps * (steps + 1) / 2 * step
+	usualPercent := debug.SetGCPercent((fillers + uncollected) / step * 100)
+	var filler []byte
+	for i := range steps {
+		filler = make([]byte, (i+1)*step+1)
+	}
+	runtime.AddCleanup(&filler[0], func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+
+	// A kernel without huge pages refuses, and that does no harm.
+	start := uintptr(unsafe.Pointer(&filler[0]))
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, uintptr(len(filler)+(steps+2)*step), syscall.MADV_HUGEPAGE)
+}
