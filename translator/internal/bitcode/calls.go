@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -89,14 +90,12 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 		declared = &d.attributes[d.globals[in.Global()].attributes]
 	}
 	d.arguments(sig.passable())
-	n := len(d.scratch)
-	start := f.NewList(d.scratch...)
-	f.Pool = append(f.Pool, make([]ir.Attr, n)...)
-	attrs := f.Pool[int(start)+n:]
-	attributes.applyTo(attrs)
-	declared.applyTo(attrs)
-	for i, attr := range attrs {
-		if attr != 0 {
+	start, n := d.listArguments()
+	if len(attributes.parameters)+len(declared.parameters) > 0 {
+		attrs := f.Pool[int(start)+n:]
+		attributes.applyTo(attrs)
+		declared.applyTo(attrs)
+		for i, attr := range attrs {
 			d.checkAttr(attr, f.TypeOf(d.scratch[i]))
 		}
 	}
@@ -144,6 +143,17 @@ func (d *Decoder) arguments(sig *signature) {
 	for sig.variadic && len(d.rest()) > 0 {
 		d.scratch = append(d.scratch, d.nextValue())
 	}
+}
+
+// listArguments copies scratch to the pool, with no attributes yet. So few take less time in a loop than in memmove.
+func (d *Decoder) listArguments() (ir.PoolIndex, int) {
+	start, n := len(d.f.Pool), len(d.scratch)
+	d.f.Pool = slices.Grow(d.f.Pool, 2*n)[:start+2*n]
+	list := d.f.Pool[start:]
+	for i, v := range d.scratch {
+		list[i], list[n+i] = v, 0
+	}
+	return ir.PoolIndex(start), n
 }
 
 // intrinsic reads the arguments of an intrinsic. It folds the trivial ones, and those that are an ir.Op.
@@ -243,7 +253,7 @@ func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record [
 		predicate := d.metadataString(ref(len(d.values)) - ref(record[2]) + 1)
 		for p := range ir.FTrue {
 			if p.String() == predicate {
-				d.define(d.expect(d.compare(uint64(p), args[0], args[1]), t))
+				d.define(d.expect(d.compare(uint64(p), args[0], d.expect(args[1], types[1])), t))
 				return
 			}
 		}

@@ -57,6 +57,9 @@ type constantRecord struct {
 	start, end uint32
 }
 
+// isWord reports whether its type is an integer of up to 64 bits, as that of most constants is.
+func (c *constantRecord) isWord() bool { return c.typ.IsInt() && c.typ <= ir.I64 }
+
 func (t *constantTable) reset() {
 	t.entries = t.entries[:0]
 	t.operands = t.operands[:0]
@@ -86,7 +89,10 @@ func (t *constantTable) wideInteger(index uint64) uint64 {
 
 func (t *constantTable) read(f *File, r *bitstream.Reader) {
 	typ := ir.I32
-	for r.NextRecord() {
+	for entry := r.Next(); entry != bitstream.End; entry = r.Next() {
+		if entry != bitstream.Record {
+			continue
+		}
 		c := constantRecord{code: uint32(min(r.Code, 255)), typ: typ}
 		switch r.Code {
 		case constantSetType:
@@ -103,7 +109,9 @@ func (t *constantTable) read(f *File, r *bitstream.Reader) {
 			c.end = uint32(len(t.bytes))
 		default:
 			c.start = uint32(len(t.operands))
-			t.operands = append(t.operands, r.Operands...)
+			for _, operand := range r.Operands { // most have just one
+				t.operands = append(t.operands, operand)
+			}
 			c.end = uint32(len(t.operands))
 		}
 		t.entries = append(t.entries, c)

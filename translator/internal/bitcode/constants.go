@@ -36,9 +36,14 @@ func (d *Decoder) constant(id uint64) ir.Value {
 		return v
 	}
 	var v ir.Value
-	if c == nil {
+	switch {
+	case c == nil:
 		v = d.f.NewAddress(ir.GlobalID(id), 0)
-	} else {
+	case c.code == constantInteger && c.isWord() && c.start < c.end:
+		v = d.f.NewConst(c.typ, signed(table.operands[c.start]))
+	case c.code == constantNull && c.isWord():
+		v = d.f.NewConst(c.typ, 0)
+	default:
 		d.nesting++
 		if d.nesting > MaxNesting {
 			ir.FailUnsupported("a constant that contains itself or is nested more than %d deep", MaxNesting)
@@ -205,15 +210,21 @@ func (d *Decoder) constantExpression(code uint32, t ir.Type, ops []uint64) ir.Va
 		need(ops, i+1)
 		return d.constant(ops[i])
 	}
+	pair := func(i int) (a, b ir.Value) {
+		a = operand(i)
+		return a, d.expect(operand(i+1), d.f.TypeOf(a))
+	}
 	switch code {
 	case constantBinary: // [opcode, a, b]
-		return d.binary(optional(ops, 0), operand(1), operand(2))
+		a, b := pair(1)
+		return d.binary(optional(ops, 0), a, b)
 	case constantUnary: // [opcode, a]
 		return d.negate(operand(1))
 	case constantCast: // [opcode, type, a]
 		return d.cast(optional(ops, 0), operand(2), t)
 	case constantCompare: // [type, a, b, predicate]
-		return d.compare(optional(ops, 3), operand(1), operand(2))
+		a, b := pair(1)
+		return d.compare(optional(ops, 3), a, b)
 	case constantSelect: // [condition, a, b]
 		return d.selectValue(operand(0), operand(1), operand(2))
 	case constantExtractLane: // [type, vector, type, index]
@@ -244,7 +255,8 @@ func (d *Decoder) constantGEP(code uint32, ops []uint64) ir.Value {
 	}
 	// What is left is a type and a value for each operand.
 	need(ops, 2)
-	g := d.startGEP(source, d.constant(ops[1]))
+	var g gep
+	g.start(d, d.sized(source), d.constant(ops[1]))
 	for i := 3; i < len(ops); i += 2 {
 		g.step(d.constant(ops[i]))
 	}

@@ -39,6 +39,8 @@ type Decoder struct {
 	instructions uint32
 	// branches lists the conditional branches, for ReadWeights.
 	branches []numberedBranch
+	// mustCheckEdges is set once an edge may lead to the entry.
+	mustCheckEdges bool
 	// nesting is the depth of the constant being materialized, and zero in an instruction.
 	nesting int
 	// budget is what is left of expansionBudget.
@@ -105,6 +107,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.attachments = bitstream.Cursor{}
 	d.instructions = 0
 	d.branches = d.branches[:0]
+	d.mustCheckEdges = false
 	d.nesting = 0
 	d.budget = expansionBudget
 	d.block = 0
@@ -164,7 +167,9 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 		ir.FailMalformed("the body ends within a block")
 	}
 	d.resolveForwardRefs()
-	d.checkEdges()
+	if d.mustCheckEdges || f.Global().Personality != ir.NoGlobal {
+		d.checkEdges()
+	}
 	if d.hasDebugInformation {
 		d.resolvePositions()
 	}

@@ -25,11 +25,14 @@ type gep struct {
 // maxShift is the largest scale of an ir.Offset.
 const maxShift = 3
 
-func (d *Decoder) startGEP(source ir.Type, base ir.Value) gep {
+// start begins at a base that points to a sized type.
+func (g *gep) start(d *Decoder, source ir.Type, base ir.Value) {
 	if d.f.TypeOf(base).Element() != d.word {
 		badOperands("getelementptr")
 	}
-	return gep{d: d, current: d.sized(source), base: base}
+	g.d = d
+	g.current = source
+	g.base = base
 }
 
 // step applies the next index.
@@ -103,7 +106,9 @@ func (g *gep) addScaled(index ir.Value, size uint64) {
 		g.base = d.emit(ir.Inst{Op: ir.Add, Type: t, A: g.base, B: scaled})
 		return
 	}
-	g.flush(0)
+	if g.index != 0 {
+		g.flush(0)
+	}
 	switch shift := bits.TrailingZeros64(size); {
 	case size == 1<<shift && shift <= maxShift:
 		g.index = index
@@ -126,7 +131,10 @@ func (g *gep) binaryImm(op ir.Op, a ir.Value, imm uint64) ir.Value {
 // flush adds the pending index, and a displacement, to the base.
 func (g *gep) flush(displacement int32) {
 	if g.index != 0 || displacement != 0 {
-		g.base = g.d.emit(ir.MakeOffset(g.d.word, g.base, g.index, g.shift, displacement))
+		v, in := g.d.add(ir.Offset, g.d.word, g.base, g.index)
+		in.SetScale(g.shift)
+		in.SetDisp(displacement)
+		g.base = v
 		g.index = 0
 		g.shift = 0
 	}

@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
@@ -82,9 +84,10 @@ func (d *Decoder) instruction(code uint64) {
 		d.define(d.selectValue(d.nextValue(), a, b))
 	case instGEP: // [no-wrap flags, source type, base, indices...]
 		d.next()
-		source := d.typeAt(d.next())
-		g := d.startGEP(source, d.nextValue())
-		for len(d.rest()) > 0 {
+		source := d.nextType()
+		var g gep
+		g.start(d, source, d.nextValue())
+		for d.hasMore() {
 			g.step(d.nextValue())
 		}
 		d.defineAlias(g.finish())
@@ -96,16 +99,24 @@ func (d *Decoder) instruction(code uint64) {
 		address := d.nextAddress()
 		t := d.nextType()
 		flags := d.accessFlags(t, code == instAtomicLoad)
-		d.define(d.f.Emit(ir.Inst{Op: ir.Load, Type: t, A: address, Flags: flags}))
+		v, in := d.f.Append()
+		in.Op, in.Type = ir.Load, t
+		in.A = address
+		in.Flags = flags
+		d.define(v)
 	case instStore, instAtomicStore: // [address, value, the operands of accessFlags]
 		address := d.nextAddress()
 		v := d.nextValue()
 		flags := d.accessFlags(d.f.TypeOf(v), code == instAtomicStore)
-		d.f.Emit(ir.Inst{Op: ir.Store, A: v, B: address, Flags: flags})
+		_, in := d.f.Append()
+		in.Op = ir.Store
+		in.A, in.B = v, address
+		in.Flags = flags
 	case instCall:
 		d.plainCall()
-	case instReturn, instBranch, instSwitch, instIndirectBranch, instUnreachable,
-		instResume, instInvoke, instCallBranch:
+	case instBranch:
+		d.branch()
+	case instReturn, instSwitch, instIndirectBranch, instUnreachable, instResume, instInvoke, instCallBranch:
 		d.endBlock(d.terminator(code))
 	case instDebugLoc, instDebugLocAgain:
 		d.instructions--
@@ -189,15 +200,17 @@ func (d *Decoder) phi() {
 	t := d.nextType()
 	n := len(d.rest()) / 2
 	start := len(f.Pool)
-	f.Pool = append(f.Pool, make([]ir.Value, 2*n)...)
+	f.Pool = slices.Grow(f.Pool, 2*n)[:start+2*n]
 	for i := range n {
 		id := uint32(len(d.values)) - uint32(signed(d.next()))
-		if uint(id) < uint(len(d.values)) {
-			v := d.expect(d.valueAt(id), t)
-			f.Pool[start+i] = v
-		} else {
+		v := d.known(id)
+		switch {
+		case uint(id) >= uint(len(d.values)):
 			d.phiRefs = append(d.phiRefs, phiRef{ir.PoolIndex(start + i), id, t})
+		case f.TypeOf(v) != t:
+			v = d.valueOf(id, t)
 		}
+		f.Pool[start+i] = v
 		f.Pool[start+n+i] = d.nextBlock()
 	}
 	d.define(f.Emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n)))

@@ -41,7 +41,7 @@ func (d *Decoder) accessFlags(t ir.Type, atomic bool) ir.Flags {
 		return flags | d.nextSynchronization() | atomicAlignment(t, align)
 	}
 	// Zero, for none, promises nothing. Every writer that we read states it.
-	return flags.WithAlign(1 << (max(align, 1) - 1))
+	return flags.WithLog2Align(max(align, 1) - 1)
 }
 
 // atomicAlignment decodes the alignment of an atomic access, which is its size if none is given.

@@ -6,12 +6,30 @@ import "example.com/sz/translator/internal/ir"
 
 // emit adds an instruction to the current block. Within a constant, it adds a constant expression instead.
 func (d *Decoder) emit(in ir.Inst) ir.Value {
+	v := d.f.Emit(in)
 	if d.nesting > 0 {
-		in.Flags = ir.ConstExpr
-		d.f.HasConstExprs = true
-		return d.f.New(in)
+		d.takeAsConstant(v)
 	}
-	return d.f.Emit(in)
+	return v
+}
+
+// add is emit for the commonest operations. The caller may fill in the other fields.
+func (d *Decoder) add(op ir.Op, t ir.Type, a, b ir.Value) (ir.Value, *ir.Inst) {
+	v, in := d.f.Append()
+	in.Op, in.Type = op, t
+	in.A, in.B = a, b
+	if d.nesting > 0 {
+		d.takeAsConstant(v)
+	}
+	return v, in
+}
+
+// takeAsConstant takes the instruction just emitted out of its block.
+func (d *Decoder) takeAsConstant(v ir.Value) {
+	f := d.f
+	f.Insts[v].Flags = ir.ConstExpr
+	f.HasConstExprs = true
+	f.Code = f.Code[:len(f.Code)-1]
 }
 
 // expect checks that v has type t, and returns it.
@@ -40,6 +58,7 @@ var (
 	floatOps = [len(intOps)]ir.Op{0: ir.FAdd, 1: ir.FSub, 2: ir.FMul, 4: ir.FDiv, 6: ir.FRem}
 )
 
+// binary and compare take operands of one type.
 func (d *Decoder) binary(code uint64, a, b ir.Value) ir.Value {
 	t := d.f.TypeOf(a)
 	op := ir.Nop
@@ -53,7 +72,8 @@ func (d *Decoder) binary(code uint64, a, b ir.Value) ir.Value {
 	if op == ir.Nop {
 		badOperands("a binary operator")
 	}
-	return d.emit(ir.Inst{Op: op, Type: t, A: a, B: d.expect(b, t)})
+	v, _ := d.add(op, t, a, b)
+	return v
 }
 
 func (d *Decoder) negate(a ir.Value) ir.Value {
@@ -96,7 +116,8 @@ func (d *Decoder) cast(code uint64, a ir.Value, to ir.Type) ir.Value {
 	if in := &d.f.Insts[a]; in.Op == ir.Const && (op == ir.Trunc || op == ir.ZExt) && to.Bits() <= 64 {
 		return d.f.NewConst(to, in.Bits())
 	}
-	return d.emit(ir.Inst{Op: op, Type: to, A: a})
+	v, _ := d.add(op, to, a, 0)
+	return v
 }
 
 func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
@@ -108,7 +129,9 @@ func (d *Decoder) compare(predicate uint64, a, b ir.Value) ir.Value {
 	case !t.IsInt() || predicate < uint64(ir.EQ) || predicate > uint64(ir.SLE):
 		badOperands("a comparison")
 	}
-	return d.emit(ir.MakeCompare(op, ir.Pred(predicate), t.With(ir.I1), a, d.expect(b, t)))
+	v, in := d.add(op, t.With(ir.I1), a, b)
+	in.SetPred(ir.Pred(predicate))
+	return v
 }
 
 func (d *Decoder) selectValue(condition, a, b ir.Value) ir.Value {

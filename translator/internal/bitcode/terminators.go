@@ -14,13 +14,6 @@ func (d *Decoder) terminator(code uint64) ir.Inst {
 			return ir.MakeWithList(ir.Return, ir.Void, f.NewList(v), 1)
 		}
 		return ir.Inst{Op: ir.Return}
-	case instBranch: // [block], or [block, block, condition]
-		taken := d.nextBlock()
-		if len(d.rest()) == 0 {
-			return ir.MakeJump(taken)
-		}
-		other := d.nextBlock()
-		return ir.MakeBranch(d.nextValueOf(ir.I1), taken, other)
 	case instSwitch:
 		return d.switchOn()
 	case instIndirectBranch: // [type, address, blocks...]
@@ -65,10 +58,29 @@ func (d *Decoder) switchOn() ir.Inst {
 	return ir.MakeSwitch(on, f.NewList(d.scratch...), n)
 }
 
-func (d *Decoder) endBlock(terminator ir.Inst) {
-	v := d.f.EndBlock(d.block, terminator)
-	if terminator.Op == ir.Branch {
+// branch reads [block], or [block, block, condition].
+func (d *Decoder) branch() {
+	f := d.f
+	taken := d.nextBlock()
+	d.mustCheckEdges = d.mustCheckEdges || taken == 0
+	if d.hasMore() {
+		other := d.nextBlock()
+		d.mustCheckEdges = d.mustCheckEdges || other == 0
+		condition := d.nextValueOf(ir.I1)
+		v, in := f.Append()
+		in.SetBranch(condition, taken, other)
 		d.branches = append(d.branches, numberedBranch{d.instructions, v})
+	} else {
+		_, in := f.Append()
+		in.SetJump(taken)
 	}
+	f.CloseBlock(d.block)
+	d.block++
+}
+
+// endBlock emits any terminator but a branch.
+func (d *Decoder) endBlock(terminator ir.Inst) {
+	d.f.EndBlock(d.block, terminator)
+	d.mustCheckEdges = d.mustCheckEdges || terminator.Op != ir.Return && terminator.Op != ir.Unreachable
 	d.block++
 }

@@ -23,13 +23,20 @@ func (f *Func) CheckedBlock(n uint64) Block {
 
 // EndBlock emits the terminator of b, and starts the block after it.
 func (f *Func) EndBlock(b Block, terminator Inst) Value {
-	if int(b) >= len(f.Blocks) {
-		FailMalformed("the body has more blocks than it declares")
-	}
 	v := f.Emit(terminator)
+	f.CloseBlock(b)
+	return v
+}
+
+// CloseBlock is EndBlock for a terminator that has been emitted.
+func (f *Func) CloseBlock(b Block) {
+	if int(b) >= len(f.Blocks) {
+		panic(errTooManyBlocks)
+	}
 	f.Blocks[b].End = uint32(len(f.Code))
 	if int(b)+1 < len(f.Blocks) {
 		f.Blocks[b+1].Start = uint32(len(f.Code))
 	}
-	return v
 }
+
+var errTooManyBlocks = &Error{Kind: Malformed, Message: "the body has more blocks than it declares"}

@@ -5,7 +5,10 @@ import "encoding/binary"
 // NewConst adds a scalar constant of up to 64 bits, truncated to its type.
 func (f *Func) NewConst(t Type, bits uint64) Value {
 	bits &= LowBits(t.Bits())
-	return f.New(Inst{Op: Const, Type: t, A: Value(bits), B: Value(bits >> 32)})
+	v, in := f.blank()
+	in.Op, in.Type = Const, t
+	in.A, in.B = Value(bits), Value(bits>>32)
+	return v
 }
 
 // NewZero adds the zero of any type.
@@ -31,7 +34,11 @@ func (f *Func) NewWords(t Type, low, high uint64) Value {
 
 // NewAddress adds the address of a global, plus an offset.
 func (f *Func) NewAddress(g GlobalID, offset int64) Value {
-	return f.New(Inst{Op: Address, Type: f.Module.Layout.Word, A: Value(g), B: Value(offset), C: Value(offset >> 32)})
+	v, in := f.blank()
+	in.Op, in.Type = Address, f.Module.Layout.Word
+	in.A = Value(g)
+	in.B, in.C = Value(offset), Value(offset>>32)
+	return v
 }
 
 // NewSlot adds a stack slot and returns its address.

@@ -98,8 +98,11 @@ func (f Flags) WithOrdering(o Ordering) Flags {
 func (f Flags) Align() uint64 { return 1 << (f >> alignShift & fieldMask) }
 
 // WithAlign is f for an address that is a multiple of n.
-func (f Flags) WithAlign(n uint64) Flags {
-	return f&^(fieldMask<<alignShift) | Flags(min(bits.TrailingZeros64(n), fieldMask))<<alignShift
+func (f Flags) WithAlign(n uint64) Flags { return f.WithLog2Align(uint64(bits.TrailingZeros64(n))) }
+
+// WithLog2Align is WithAlign(1 << log).
+func (f Flags) WithLog2Align(log uint64) Flags {
+	return f&^(fieldMask<<alignShift) | Flags(min(log, fieldMask))<<alignShift
 }
 
 // At is f for an access so many bytes further on.

@@ -92,26 +92,46 @@ func (f *Func) Global() *Global { return &f.Module.Globals[f.ID] }
 func (f *Func) TypeOf(v Value) Type { return f.Insts[v].Type }
 
 // New adds an instruction that is in no block.
+//
+// The argument arrives in registers. Inlining would copy it whole through the stack, and so stall on store forwarding.
+//
+//go:noinline
 func (f *Func) New(in Inst) Value {
-	// The argument arrives in registers. Copying it whole would go through the stack and stall on store
-	// forwarding, so copy it field by field.
-	f.Insts = append(f.Insts, Inst{})
-	to := &f.Insts[len(f.Insts)-1]
-	to.Op = in.Op
-	to.aux = in.aux
-	to.Flags = in.Flags
-	to.Type = in.Type
-	to.A = in.A
-	to.B = in.B
-	to.C = in.C
-	return Value(len(f.Insts) - 1)
+	v, to := f.blank()
+	to.copyFields(&in)
+	return v
 }
 
-// Emit adds an instruction at the end of Code.
+// Emit adds an instruction at the end of Code. Like New, it is faster as a call.
+//
+//go:noinline
 func (f *Func) Emit(in Inst) Value {
-	v := f.New(in)
-	f.Code = append(f.Code, v)
+	v, to := f.Append()
+	to.copyFields(&in)
 	return v
+}
+
+// Append is Emit for the hottest paths: it adds a Nop for the caller to fill in. The pointer is valid until another
+// instruction is added.
+func (f *Func) Append() (Value, *Inst) {
+	f.Code = append(f.Code, Value(len(f.Insts)))
+	return f.blank()
+}
+
+func (f *Func) blank() (Value, *Inst) {
+	v := len(f.Insts)
+	f.Insts = append(f.Insts, Inst{})
+	return Value(v), &f.Insts[v]
+}
+
+func (in *Inst) copyFields(from *Inst) {
+	in.Op = from.Op
+	in.aux = from.aux
+	in.Flags = from.Flags
+	in.Type = from.Type
+	in.A = from.A
+	in.B = from.B
+	in.C = from.C
 }
 
 // NewList copies values to the pool and returns where they start.

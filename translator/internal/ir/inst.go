@@ -55,6 +55,9 @@ func (in *Inst) SetTrapFunction(n int) { in.Flags |= Flags(n) << trapFunctionShi
 // Pred is the predicate of an ICmp or FCmp.
 func (in *Inst) Pred() Pred { return Pred(in.aux) }
 
+// SetPred sets Pred.
+func (in *Inst) SetPred(p Pred) { in.aux = uint8(p) }
+
 // Scale is the log2 of the factor for the index of an Offset.
 func (in *Inst) Scale() uint8 { return in.aux }
 
@@ -155,6 +158,15 @@ func (in *Inst) Then() Block { return in.B }
 
 // Else is the successor of a Branch whose condition is false.
 func (in *Inst) Else() Block { return in.C }
+
+// SetJump makes a Nop a Jump.
+func (in *Inst) SetJump(target Block) { in.Op, in.B = Jump, target }
+
+// SetBranch makes a Nop a Branch with unknown odds.
+func (in *Inst) SetBranch(condition Value, then, otherwise Block) {
+	in.Op, in.A = Branch, condition
+	in.B, in.C = then, otherwise
+}
 
 // ListStart is where the list of an instruction that has one starts in Func.Pool. See Func.List.
 func (in *Inst) ListStart() PoolIndex { return PoolIndex(in.B) }

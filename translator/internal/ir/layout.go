@@ -33,6 +33,10 @@ func (m *Module) IsSized(t Type) bool {
 
 // SizeOf is the distance between elements of an array of t.
 func (m *Module) SizeOf(t Type) uint64 {
+	switch t {
+	case I8, I16, I32, I64, F32, F64:
+		return uint64(t >> kindBits / 8)
+	}
 	if t.IsAggregate() {
 		return m.Aggregate(t).Size
 	}

@@ -37,14 +37,19 @@ func (f *Func) Resolve(v Value) Value {
 
 // ResolveCopies propagates copies: it replaces each use of one by its source.
 func (f *Func) ResolveCopies() {
+	insts := f.Insts
 	for _, v := range f.Code {
-		in := &f.Insts[v]
+		in := &insts[v]
 		shape := ops[in.Op].shape
-		if shape&hasA != 0 {
-			in.A = f.Resolve(in.A)
+		// Shapes follow no pattern that a branch predictor could learn, so masks pick the operands. Few are copies.
+		if a := in.A & -Value(shape&hasA/hasA); insts[a].Op == Copy {
+			in.A = f.Resolve(a)
 		}
-		if shape&hasB != 0 {
-			in.B = f.Resolve(in.B)
+		if b := in.B & -Value(shape&hasB/hasB); insts[b].Op == Copy {
+			in.B = f.Resolve(b)
+		}
+		if shape < hasC {
+			continue
 		}
 		if shape&hasC != 0 {
 			in.C = f.Resolve(in.C)

@@ -85,7 +85,7 @@ func (t Type) IsInt() bool { return t.Kind() == KindInt }
 func (t Type) IsFloat() bool { return t.Kind() == KindFloat || t.Kind() == KindBrainFloat }
 
 // IsNumeric reports whether t is a number or a vector.
-func (t Type) IsNumeric() bool { return t.IsInt() || t.IsFloat() }
+func (t Type) IsNumeric() bool { return t.Kind()-KindInt <= KindBrainFloat-KindInt }
 
 // IsAggregate reports whether t is a struct or an array.
 func (t Type) IsAggregate() bool { return t.Kind() == KindAggregate }

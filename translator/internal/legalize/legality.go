@@ -2,18 +2,46 @@ package legalize
 
 import "example.com/sz/translator/internal/ir"
 
-// firstIllegal is the first instruction that the target does not take, or zero.
-func (l *Legalizer) firstIllegal() ir.Value {
+// firstIllegal is the first instruction that the target does not take, or zero, and the place of its block in Order.
+func (l *Legalizer) firstIllegal() (at int, v ir.Value) {
 	f := l.f
-	for _, b := range f.Order {
-		for _, v := range f.BlockCode(b) {
-			if !l.isLegal(&f.Insts[v]) {
-				return v
-			}
+	for at, b := range f.Order {
+		code := f.BlockCode(b)
+		if n := l.countLegal(code); n < len(code) {
+			return at, code[n]
 		}
 	}
-	return 0
+	return len(f.Order), 0
 }
+
+// countLegal is the number of instructions before the first illegal one. It asks isLegal only about the rarer
+// operations, and decides the rest with no branch that depends on the operation.
+func (l *Legalizer) countLegal(code []ir.Value) int {
+	insts := l.f.Insts
+	target := l.target
+	for i, v := range code {
+		in := &insts[v]
+		// Of the flags of an access, only an ordering can make it illegal.
+		if l.byTypes[in.Op] && !in.Flags.IsAtomic() && in.Type <= ir.F128 {
+			operand := insts[in.A].Type
+			if operand <= ir.F128 && target.legal[in.Op][scalarBits[in.Type]]>>(scalarBits[operand]&31)&1 != 0 {
+				continue
+			}
+		}
+		if in.Op != ir.Branch && in.Op != ir.Jump && !l.isLegal(in) {
+			return i
+		}
+	}
+	return len(code)
+}
+
+// legalByTypes marks the operations that are legal if the target allows their types.
+var legalByTypes = func() (table [1 << 8]bool) {
+	for op := ir.Add; op <= ir.NearbyInt; op++ {
+		table[op] = !isDivision(op)
+	}
+	return table
+}()
 
 func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	f := l.f

@@ -46,6 +46,8 @@ type Legalizer struct {
 	// needsAlignment is the types whose accesses must be aligned.
 	needsAlignment TypeSet
 	hasVectors     bool
+	// byTypes is legalByTypes, with loads and stores if they need no alignment.
+	byTypes [1 << 8]bool
 	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
@@ -79,20 +81,23 @@ type oldPhi struct {
 // Run legalizes f.
 func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	l.start(f, target)
-	if l.firstIllegal() == 0 && l.returnsDirectly() {
+	legalBlocks, illegal := l.firstIllegal()
+	if illegal == 0 && l.returnsDirectly() {
 		return
 	}
 	l.lastBlock = arena.Remake(l.lastBlock, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
-	for _, b := range l.oldOrder {
+	for at, b := range l.oldOrder {
 		code := l.oldCode[f.Blocks[b].Start:f.Blocks[b].End]
 		l.beginBlock(b)
 		if b == 0 {
 			code = l.parameters(code)
 		}
-		for _, v := range code {
-			l.instruction(v)
+		if at < legalBlocks {
+			l.keep(code)
+		} else {
+			l.instructions(code)
 		}
 		l.endBlock()
 		l.lastBlock[b] = l.block
@@ -111,6 +116,9 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.wordBits = l.word.Bits()
 	l.hasVectors = target.VectorBits() != 0
 	l.needsAlignment = target.Registers &^ target.UnalignedIn(f)
+	l.byTypes = legalByTypes
+	l.byTypes[ir.Load] = l.needsAlignment == 0
+	l.byTypes[ir.Store] = l.needsAlignment == 0
 	l.asWords = target.Passing.AsWords
 	if l.m.LLVMVersion < target.Passing.HalvesInRegistersSince {
 		l.asWords |= halves
@@ -139,22 +147,40 @@ func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	defer func() { l.Optimizes = optimizes }()
 	l.direct = target.Registers
 	l.Optimizes = false
-	if v := l.firstIllegal(); v != 0 {
+	if _, v := l.firstIllegal(); v != 0 {
 		ir.FailInternal("%s is not legal", f.Format(v))
 	}
 }
 
-// instruction keeps v if it is legal, and otherwise replaces it.
+// instructions keeps those that are legal, and replaces the others.
+func (l *Legalizer) instructions(code []ir.Value) {
+	for {
+		n := l.countLegal(code)
+		l.keep(code[:n])
+		if n == len(code) {
+			return
+		}
+		l.instruction(code[n])
+		code = code[n+1:]
+	}
+}
+
+// keep appends legal instructions, of which any phis come first.
+func (l *Legalizer) keep(code []ir.Value) {
+	f := l.f
+	f.Code = append(f.Code, code...)
+	for _, v := range code {
+		if f.Insts[v].Op != ir.Phi {
+			return
+		}
+		l.oldPhis = append(l.oldPhis, oldPhi{Inst: f.Insts[v]})
+	}
+}
+
+// instruction replaces one that is illegal.
 func (l *Legalizer) instruction(v ir.Value) {
 	f := l.f
 	in := f.Insts[v]
-	if l.isLegal(&in) {
-		f.Code = append(f.Code, v)
-		if in.Op == ir.Phi {
-			l.oldPhis = append(l.oldPhis, oldPhi{Inst: in})
-		}
-		return
-	}
 	l.arena = l.arena[:0]
 	first := ir.Value(len(f.Insts))
 	if in.Op != ir.Phi && in.Op != ir.LandingPad {
