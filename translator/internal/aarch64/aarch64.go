@@ -2,15 +2,17 @@ package aarch64
 
 import (
 	"debug/elf"
-	"strings"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/risc"
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/unwind"
 )
+
+// This file describes the target to the shared layers.
 
 // Target describes AArch64.
 func Target() *target.Target {
@@ -55,69 +57,6 @@ func objectMachine() *object.Machine {
 	}
 }
 
-// relocName corrects the names that package elf has from a draft of the ABI.
-func relocName(kind uint32) string {
-	name := elf.R_AARCH64(kind).String()
-	if strings.HasPrefix(name, "R_AARCH64_TLSDESC_") {
-		return strings.TrimSuffix(name, "_NC")
-	}
-	return name
-}
-
-// properties is the GNU property that tells the linker which protections all of an object's code has.
-func properties(common ir.FuncAttrs) (kind, value uint32) {
-	const featureAnd, bti, pac = 0xc0000000, 1, 2
-	if common&ir.BranchTargets != 0 {
-		value |= bti
-	}
-	if common&ir.SignReturnAddress != 0 {
-		value |= pac
-	}
-	return featureAnd, value
-}
-
-// A backend implements target.Backend for one worker.
-type backend struct {
-	selector
-	combiner combiner
-	emitter  emitter
-}
-
-func newBackend(values int, optimizes bool) target.Backend {
-	b := &backend{}
-	description := lower.Description{
-		Word:             ir.I64,
-		Traits:           traits(),
-		BranchOp:         opBranch,
-		RegisterBranchOp: opBranchOnRegister,
-		CallSiteOp:       opCallSite,
-		TrapOp:           opTrap,
-		ExceptionReg:     x0,
-		SelectorReg:      x0 + 1,
-		VectorRegs:       allVectors,
-	}
-	b.Init(&b.selector, description, values, optimizes)
-	b.emitter.selection = &b.selection
-	b.emitter.Selection = &b.Selection
-	b.emitter.optimizes = optimizes
-	b.emitter.Init(&b.emitter.assembler, frames, values, true)
-	return b
-}
-
-// Encode implements target.Backend.
-func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
-	return b.emitter.emitFunction(f, code, assembled, listing)
-}
-
-// traits is indexed by operation.
-func traits() []mir.Traits {
-	all := make([]mir.Traits, int(firstIntrinsic)+len(intrinsics))
-	for op := range all {
-		all[op] = encodingOf(mir.Op(op)).traits
-	}
-	return all
-}
-
 // machine describes the registers and operations to the shared passes.
 func machine() *mir.Machine {
 	const firstFour, nextFour mir.RegSet = 0xf<<x0 | 0xf<<v0, 0xf0<<x0 | 0xf0<<v0
@@ -132,19 +71,51 @@ func machine() *mir.Machine {
 		Preferred:       []mir.RegSet{callerSaved &^ (firstFour | nextFour), nextFour, firstFour},
 		FramePointer:    framePointer,
 		IsWorthHoisting: isWorthHoisting,
-		OpName:          func(op mir.Op) string { return encodingOf(op).name },
-		RegName:         func(r mir.Reg) string { return regName(r, 8) },
+		OpName:          opName,
+		RegName:         wholeRegName,
 	}
 	m.SetSharedTraits()
 	return m
 }
 
-// isWorthHoisting accepts arithmetic on integers, and on vectors of them.
-func isWorthHoisting(in *mir.Inst) bool {
-	if in.Rematerializable || !in.Def.IsVirtual() || encodingOf(in.Op).traits&^mir.Tied != mir.Pure {
-		return false
+// description is for package risc.
+func description() *risc.Machine {
+	return &risc.Machine{
+		Description: lower.Description{
+			Word:         ir.I64,
+			Traits:       traits(),
+			TrapOp:       opTrap,
+			ExceptionReg: x0,
+			SelectorReg:  x0 + 1,
+			VectorRegs:   allVectors,
+		},
+		Ops: risc.Ops{
+			Add: opAdd, Sub: opSub, AddImm: opAddImm, SubImm: opSubImm,
+			Load: opLoad, LoadFloat: opLoadFloat, Store: opStore, StoreFloat: opStoreFloat,
+			LoadPair: opLoadPair, LoadFloatPair: opLoadFloatPair,
+			StorePair: opStorePair, StoreFloatPair: opStoreFloatPair,
+			LoadAcquire: opLdar, StoreRelease: opStlr,
+		},
+		StackPointer:    sp,
+		FramePointer:    framePointer,
+		LinkRegister:    linkReg,
+		HasZeroRegister: true,
+		Scratch:         [...]mir.Reg{ip0, ip1},
+		RegName:         wholeRegName,
+		CallerSaved:     callerSaved,
+		CalleeSaved:     calleeSaved,
+		AsmRegs:         plainGeneral | allVectors,
+		CostlyAsmRegs:   calleeSaved | mir.SetOf(moveScratch, vectorScratch),
+		CopyTo:          copyTo,
+		CopyFrom:        copyFrom,
+		CopyCount:       copyCount,
+		CopyPieces:      []ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8},
+		VAListBytes:     vaListBytes,
+		Comment:         syntax.Comment,
+		NewAssigner:     func() risc.Assigner { return new(assigner) },
+		DwarfNumber:     dwarfNumber,
+		ExcessOf:        excessOf,
+		FitsUpdate:      fitsUnscaled,
+		FitsPair:        fitsPair,
 	}
-	isScalar := in.Op >= opAdd && in.Op < opLoad || in.Op == opThreadPointer || in.Op == opTLSAdd
-	isOnLanes := in.Op >= opAndLanes && in.Op < firstPseudo
-	return isScalar || isOnLanes || in.Op == opFmovIn
 }

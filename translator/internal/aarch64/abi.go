@@ -31,6 +31,9 @@ type assigner struct {
 	hasSRet                bool
 }
 
+// Reset implements risc.Assigner.
+func (a *assigner) Reset(m *ir.Module) { *a = assigner{m: m} }
+
 // Next implements lower.Assigner.
 func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	attr := attrs[0]
@@ -80,6 +83,9 @@ func (a *assigner) registersFor(t ir.Type) (first mir.Reg, used *int) {
 // StackBytes implements lower.Assigner.
 func (a *assigner) StackBytes() uint64 { return ir.AlignUp(a.stackBytes, 8) }
 
+// StackAlign implements risc.Assigner.
+func (a *assigner) StackAlign() uint64 { return a.stackAlign }
+
 func (a *assigner) onStack(size, align uint64) lower.Location {
 	offset := ir.AlignUp(a.stackBytes, align)
 	a.stackBytes = offset + size
@@ -88,8 +94,8 @@ func (a *assigner) onStack(size, align uint64) lower.Location {
 	return lower.Location{Offset: int32(offset)}
 }
 
-// nextResult is the register of a result.
-func (a *assigner) nextResult(t ir.Type) mir.Reg {
+// NextResult implements risc.Assigner.
+func (a *assigner) NextResult(t ir.Type) mir.Reg {
 	first, used := a.registersFor(t)
 	*used++
 	return first + mir.Reg(*used-1)
@@ -99,14 +105,13 @@ func (a *assigner) nextResult(t ir.Type) mir.Reg {
 func canReturn(_ ir.CallConv, types []ir.Type) bool {
 	var results assigner
 	for _, t := range types {
-		results.nextResult(t)
+		results.NextResult(t)
 	}
 	return max(results.general, results.vectors) <= argumentRegs
 }
 
-// preservedBy is the registers that a convention's functions must leave unchanged. It rejects unsupported conventions.
-// The others all place their arguments alike.
-func preservedBy(conv ir.CallConv) mir.RegSet {
+// PreservedBy implements risc.Convention. All conventions place their arguments alike.
+func (*selector) PreservedBy(conv ir.CallConv) mir.RegSet {
 	const temporaries mir.RegSet = 0x7f << (x0 + 9)
 	switch conv {
 	case ir.CConv, ir.FastConv, ir.ColdConv:

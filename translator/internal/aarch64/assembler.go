@@ -7,6 +7,7 @@ import (
 	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // An assembler encodes real instructions, whose operands all fit.
@@ -160,9 +161,6 @@ func (e *encoding) laneBits(in *mir.Inst) uint32 {
 	return offset>>3*upperHalf | offset&7<<10 | size>>3<<10 | min(log2(in.Size), 2)<<14
 }
 
-// transferred is the register that a load or a store moves, or the first of two.
-func transferred(in *mir.Inst) mir.Reg { return in.Def | in.Use[0] }
-
 // The bits that pick the addressing mode of a load or a store.
 const (
 	scaledOffset   = 1 << 24
@@ -170,6 +168,8 @@ const (
 	postIndexBits  = 1 << 10
 	preIndexBits   = 3 << 10
 )
+
+func isSymbolic(mode mir.Mode) bool { return mode == risc.AtGOT || mode >= inPage }
 
 func accessSizeBits(size uint8) uint32 { return log2(size)<<30 | uint32(size>>4)<<23 }
 
@@ -182,15 +182,15 @@ func indexExtension(mode mir.Mode) int32 {
 }
 
 func (a *assembler) accessBits(in *mir.Inst) uint32 {
-	word := accessSizeBits(in.Size) | number(in.Use[1])<<5 | number(transferred(in))
+	word := accessSizeBits(in.Size) | number(in.Use[1])<<5 | number(risc.Transferred(in))
 	unscaled := uint32(in.Disp()) & 0x1ff << 12
 	switch {
-	case in.Mode >= inPage:
+	case isSymbolic(in.Mode):
 		a.relocateLow(in)
 		return word | scaledOffset
-	case in.Mode == preIndexed:
+	case in.Mode == risc.PreIndexed:
 		return word | unscaled | preIndexBits
-	case in.Mode == postIndexed:
+	case in.Mode == risc.PostIndexed:
 		return word | unscaled | postIndexBits
 	case in.Use[2] != 0:
 		isScaled := uint32(min(in.Scale, 1))
@@ -204,16 +204,16 @@ func (a *assembler) accessBits(in *mir.Inst) uint32 {
 // pairBits encodes the operands of a load or store of two registers, of which the second is Use[2].
 func pairBits(in *mir.Inst) uint32 {
 	word := uint32(in.Disp()>>log2(in.Size)) & 0x7f << 15
-	word |= number(in.Use[2])<<10 | number(in.Use[1])<<5 | number(transferred(in))
+	word |= number(in.Use[2])<<10 | number(in.Use[1])<<5 | number(risc.Transferred(in))
 	if in.Op == opLoadFloatPair || in.Op == opStoreFloatPair {
 		word |= (log2(in.Size) - 2) << 30
 	} else {
 		word |= uint32(in.Size>>3) << 31
 	}
 	switch in.Mode {
-	case postIndexed:
+	case risc.PostIndexed:
 		return word | 1<<23
-	case preIndexed:
+	case risc.PreIndexed:
 		return word | 3<<23
 	}
 	return word | 2<<23

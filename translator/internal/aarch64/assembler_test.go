@@ -16,6 +16,7 @@ import (
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 	"example.com/sz/translator/internal/target"
 )
 
@@ -94,8 +95,8 @@ func addressesOf(e *encoding, size uint8) []mir.Address {
 	step := int32(size)
 	all := []mir.Address{
 		mir.Based(sp), mir.Based(x0 + 30).Plus(step),
-		{Mode: preIndexed, Disp: -2 * step, AddressRegs: mir.AddressRegs{Base: sp}},
-		{Mode: postIndexed, Disp: 15 * step, AddressRegs: mir.AddressRegs{Base: x0 + 3}},
+		{Mode: risc.PreIndexed, Disp: -2 * step, AddressRegs: mir.AddressRegs{Base: sp}},
+		{Mode: risc.PostIndexed, Disp: 15 * step, AddressRegs: mir.AddressRegs{Base: x0 + 3}},
 	}
 	if e.form == pair {
 		return append(all, mir.Based(x0).Plus(-64*step), mir.Based(x0).Plus(63*step))
@@ -146,7 +147,7 @@ func putForms(a *assembler, op mir.Op, size uint8) {
 func putReferences(a *assembler, distance int) {
 	a.putPage(x0+5, inPage, 1, -8)
 	a.putAddSymbol(x0+6, x0+5, symbolModes[inPage].add, 1, -8)
-	for _, mode := range []mir.Mode{atGOT, atGOTTPRel} {
+	for _, mode := range []mir.Mode{risc.AtGOT, atGOTTPRel} {
 		a.putPage(x0+7, mode, 2+ir.GlobalID(mode), 0)
 		a.putLoadEntry(x0+8, x0+7, mode, 2+ir.GlobalID(mode))
 	}
@@ -157,7 +158,7 @@ func putReferences(a *assembler, distance int) {
 	behind, ahead := a.NewLabel(), a.NewLabel()
 	a.Bind(behind)
 	for _, label := range []mir.LabelID{ahead, behind} {
-		a.jump(label)
+		a.Jump(label)
 		for c := range ifBitSet + 1 {
 			in := mir.Inst{Size: 4 << (c % 2), Scale: uint8(c%2*40 + 3), Use: [3]mir.Reg{x0 + 19}}
 			in.SetCond(c)
@@ -185,7 +186,7 @@ func newTestAssembler() *assembler {
 
 func TestEncoderAgreesWithLLVM(t *testing.T) {
 	a := newTestAssembler()
-	for op := mir.FirstTargetOp; int(op) < len(traits()); op++ {
+	for op := risc.FirstTargetOp; int(op) < len(traits()); op++ {
 		before := a.Instructions
 		for size := uint8(1); size <= 16; size *= 2 {
 			if encodingOf(op).sizes&size != 0 {

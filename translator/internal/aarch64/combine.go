@@ -3,96 +3,78 @@ package aarch64
 import (
 	"math/bits"
 
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
-// The selector translates one IR instruction at a time, but the machine often has one instruction for several.
-// The combiner scans forwards, and folds into each instruction the definitions that only it uses:
+// These are the folds of package risc's combiner:
 //
 //	x = lsl b, 2; y = add a, x       =>  y = add a, b, lsl 2
 //	x = mul a, b; y = add x, c       =>  y = madd a, b, c
 //	x = lsr a, 4; y = and x, 0xff    =>  y = ubfx a, 4, 8
 //	x = ldrb [p]; y = sxtb x         =>  y = ldrsb [p]
 //
-// It drops extensions of values that are already extended. And since each access computes its own address, it
-// shares the equal constants and sums of straight-line code.
+// It also drops extensions of values that are already extended.
 
-type combiner struct {
-	mir.Folder
-	classes []mir.RegClass
-	// clearBits is indexed by register: how many of its highest bits are known to be zero.
-	clearBits []uint8
-	// available is a hash table of the results that can be shared: those defined after the position straightSince.
-	available     [32]mir.Reg
-	straightSince uint32
-	// The flags are unchanged after the position flagsSince.
-	flagsSince uint32
-}
+// A combiner implements risc.Folds.
+type combiner struct{ risc.Combiner }
 
-// Combine implements target.Backend.
-func (b *backend) Combine(code *mir.Func, uses []uint32) {
-	c := &b.combiner
-	c.Start(code, uses)
-	c.classes = code.Classes
-	c.clearBits = arena.Remake(c.clearBits, len(uses))
-	c.clearBits[zeroReg] = 64
-	clear(c.available[:])
-	c.straightSince, c.flagsSince = 0, 0
-	for i := range code.Insts {
-		in := &code.Insts[i]
-		if in.Op == mir.Nop {
-			continue
+// Fold implements risc.Folds.
+func (c *combiner) Fold(in *mir.Inst) {
+	switch in.Op {
+	case opUbfm, opSbfm:
+		c.combineField(in)
+	case opMul:
+		c.foldExtensionsIntoProduct(in)
+	case opAdd, opSub, opCmp, opAnd, opOrr, opEor:
+		if in.Scale != 0 {
+			return
 		}
-		c.Enter(i)
-		switch {
-		case in.IsLabel() || encodingOf(in.Op).traits&(mir.Calls|mir.Branches) != 0:
-			c.straightSince = uint32(i + 1)
-		case in.Op == mir.Copy && !in.Def.IsVirtual():
-			c.unshare(in)
-		case in.Op < opLoad:
-			c.combineInts(in)
-		case in.Op == opEorLanes:
-			c.foldBlend(in)
-		case in.Op == opAddLanes || in.Op == opMulLanes:
-			c.foldLanes(in)
+		folded := c.foldOperand(in)
+		if !folded && in.Op != opSub && in.Op != opCmp {
+			in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
+			c.foldOperand(in)
 		}
-		if encodingOf(in.Op).traits&(mir.Pure|mir.SetsFlags) != mir.Pure {
-			c.flagsSince = uint32(i + 1)
-		}
-		if in.Def.IsVirtual() {
-			c.clearBits[in.Def] = 64 - c.significantBits(in)
-			c.share(in)
-		}
-		c.Leave(i)
+	case opEorLanes:
+		c.foldBlend(in)
+	case opAddLanes, opMulLanes:
+		c.foldLanes(in)
 	}
 }
 
-// single is the definition of r, if that is near and has no other use, or else nil.
-func (c *combiner) single(r mir.Reg) *mir.Inst { return c.DefWithUses(r, 1, c.BlockStart) }
+// IsWorthSharing implements risc.Folds.
+func (*combiner) IsWorthSharing(in *mir.Inst) bool {
+	isSum := in.Op >= opAdd && in.Op <= opSubImm
+	return isSum || in.Op == opUbfm || in.Op == opSbfm || in.Op == opThreadPointer || in.Op == opTLSAdd
+}
 
-// singleField is the field that single(r) moves. Its width is zero if r has another definition.
-func (c *combiner) singleField(r mir.Reg) (*mir.Inst, field) {
-	if def := c.single(r); def != nil && (def.Op == opUbfm || def.Op == opSbfm) {
+// IsCheapConstant implements risc.Folds.
+func (*combiner) IsCheapConstant(in *mir.Inst) bool {
+	return in.Op == opMovi || in.Op == risc.Constant && in.Imm64()>>16 == 0
+}
+
+// singleField is the field that Single(r) moves. Its width is zero if r has another definition.
+func (c *combiner) singleField(r mir.Reg) (*mir.Inst, risc.Field) {
+	if def := c.Single(r); def != nil && (def.Op == opUbfm || def.Op == opSbfm) {
 		return def, fieldOf(def)
 	}
-	return nil, field{}
+	return nil, risc.Field{}
 }
 
-// significantBits is how many of the low bits of an instruction's result may be set.
-func (c *combiner) significantBits(in *mir.Inst) uint8 {
-	a, b := 64-c.clearBits[in.Use[0]], 64-c.clearBits[in.Use[1]]
+// BitsOfResult implements risc.Folds.
+func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
+	a, b := c.SignificantBits(in.Use[0]), c.SignificantBits(in.Use[1])
 	n := uint8(64)
 	switch in.Op {
 	case opLoad, opLdar, opUmov:
 		return 8 * in.Size
 	case opLoadSigned4:
 		return 32
-	case opConstant, opAndImm:
+	case risc.Constant, opAndImm:
 		n = uint8(bits.Len64(uint64(in.Imm64())))
 	case opUbfm:
 		f := fieldOf(in)
-		n = f.to + min(f.width, a-min(a, f.from))
+		n = f.To + min(f.Width, a-min(a, f.From))
 	case opAnd, opBic, opLsr, opUdiv:
 		n = a
 	case opCsel:
@@ -112,99 +94,38 @@ func (c *combiner) significantBits(in *mir.Inst) uint8 {
 	return n
 }
 
-// share replaces a constant, an extension or a sum by an equal one that is available.
-func (c *combiner) share(in *mir.Inst) {
-	isSum := in.Op >= opAdd && in.Op <= opSubImm || in.Op == opUbfm || in.Op == opSbfm
-	if !isSum && !in.Rematerializable && in.Op != opThreadPointer && in.Op != opTLSAdd {
-		return
-	}
-	hash := uint32(in.Op) + 3*uint32(in.Use[0]) + 5*uint32(in.Use[1]) + 7*uint32(in.Ref()) + uint32(in.Imm()+in.Disp())
-	entry := &c.available[hash*0x9e3779b1>>27]
-	earlier := c.DefAfter(*entry, c.straightSince)
-	if earlier != nil && earlier.Computes(in) && c.classes[*entry] == c.classes[in.Def] {
-		c.Replace(in, *entry)
-		return
-	}
-	*entry = in.Def
-}
-
-// unshare computes a constant straight into a physical register, in place of a copy of one that has other uses.
-func (c *combiner) unshare(move *mir.Inst) {
-	source := move.Use[0]
-	def := c.DefAfter(source, c.straightSince)
-	if def == nil || c.DefWithUses(source, 1, 0) != nil || def.Op != opMovi && def.Op != opConstant {
-		return
-	}
-	if def.Op == opMovi || def.Imm64()>>16 == 0 {
-		c.DropUse(source)
-		to, position := move.Def, move.Position
-		*move = *def
-		move.Def, move.Position = to, position
-		move.Rematerializable = false
-	}
-}
-
-func (c *combiner) combineInts(in *mir.Inst) {
-	switch in.Op {
-	case opUbfm, opSbfm:
-		c.combineField(in)
-	case opMul:
-		c.foldExtensionsIntoProduct(in)
-	case opAdd, opSub, opCmp, opAnd, opOrr, opEor:
-		if in.Scale != 0 {
-			return
-		}
-		folded := c.foldOperand(in)
-		if !folded && in.Op != opSub && in.Op != opCmp {
-			in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
-			c.foldOperand(in)
-		}
-	}
-}
-
 func (c *combiner) combineField(in *mir.Inst) {
 	f, source := fieldOf(in), in.Use[0]
-	kept := f.width
-	if f.signed {
-		kept-- // the sign bit must be clear too
-	}
-	isExtension := f.from == 0 && f.to == 0
-	if isExtension && 64-c.clearBits[source] <= kept {
+	if f.Preserves(c.SignificantBits(source)) {
 		c.Replace(in, source)
 		return
 	}
 	load := c.DefWithUses(source, 1, 0)
-	if isExtension && f.signed && load != nil && load.Op == opLoad && 8*load.Size == f.width && load.Size < in.Size {
+	if load != nil && load.Op == opLoad && load.Size < in.Size && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
 		load.Op = opLoadSigned4 + mir.Op(in.Size/8)
 		load.Rematerializable = false
-		c.clearBits[source] = 64 - 8*in.Size
+		c.SetSignificantBits(source, 8*in.Size)
 		c.Replace(in, source)
 		return
 	}
 	def, inner := c.singleField(source)
-	switch {
-	case def == nil || inner.to != 0:
-		return
-	case f.isShiftLeft(in.Size) && inner.from == 0 && (!inner.signed || def.Size >= in.Size):
-		f = field{to: f.to, width: min(f.width, inner.width), signed: inner.signed}
-	case f.to == 0 && !f.signed && f.from < inner.width && (!inner.signed || f.from+f.width <= inner.width):
-		f = field{from: inner.from + f.from, width: min(f.width, inner.width-f.from)}
-		in.Size = def.Size
-	default:
+	if def == nil {
 		return
 	}
-	in.Use[0] = def.Use[0]
-	f.set(in)
-	*def = mir.Inst{}
+	if both, size := f.After(inner, in.Size, def.Size); size != 0 {
+		in.Size, in.Use[0] = size, def.Use[0]
+		setField(in, both)
+		*def = mir.Inst{}
+	}
 }
 
 // foldExtensionsIntoProduct multiplies two extended halves with one instruction.
 func (c *combiner) foldExtensionsIntoProduct(in *mir.Inst) {
 	defA, a := c.singleField(in.Use[0])
 	defB, b := c.singleField(in.Use[1])
-	isWord := a == field{width: 32} || a == field{width: 32, signed: true} && defA.Size == 8
+	isWord := a == risc.Field{Width: 32} || a == risc.Field{Width: 32, Signed: true} && defA.Size == 8
 	if in.Size == 8 && isWord && a == b && defA.Size == defB.Size {
-		in.Op = withSign(opUmaddl, a.signed)
+		in.Op = withSign(opUmaddl, a.Signed)
 		in.Use[0], in.Use[1] = defA.Use[0], defB.Use[0]
 		*defA, *defB = mir.Inst{}, mir.Inst{}
 	}
@@ -212,7 +133,7 @@ func (c *combiner) foldExtensionsIntoProduct(in *mir.Inst) {
 
 // foldOperand folds the definition of an operation's second operand, and reports whether it could.
 func (c *combiner) foldOperand(in *mir.Inst) bool {
-	def := c.single(in.Use[1])
+	def := c.Single(in.Use[1])
 	if def == nil {
 		return false
 	}
@@ -231,7 +152,7 @@ func (c *combiner) foldOperand(in *mir.Inst) bool {
 	case def.Op == opOrn && def.Use[0] == zeroReg && isLogic && def.Size >= in.Size:
 		in.Op = invertedForm(in.Op)
 		in.Use[1] = def.Use[1]
-	case def.Op == opCsinc && def.Use == [3]mir.Reg{} && in.Op == opAdd && c.DefAfter(in.Use[1], c.flagsSince) != nil:
+	case def.Op == opCsinc && def.Use == [3]mir.Reg{} && in.Op == opAdd && c.DefAfter(in.Use[1], c.FlagsSince) != nil:
 		in.Op = opCsinc
 		in.Use[1] = in.Use[0]
 		in.SetCond(def.Cond())
@@ -246,17 +167,17 @@ func (c *combiner) foldOperand(in *mir.Inst) bool {
 func foldField(in, def *mir.Inst, isLogic bool) bool {
 	f := fieldOf(def)
 	// In the extended form, the number of the zero register means sp.
-	canExtend := !isLogic && in.Use[0] != zeroReg && f.isExtension() && f.to <= 4
+	canExtend := !isLogic && in.Use[0] != zeroReg && f.IsExtension() && f.To <= 4
 	switch {
-	case f.isShiftLeft(def.Size) && def.Size >= in.Size && f.to < 8*in.Size:
-		in.Scale = f.to
-	case f.isShiftRight(def.Size) && def.Size == in.Size:
-		in.Scale = f.from
-		in.SetImm(f.rightShift())
-	case canExtend && (def.Size >= in.Size || !f.signed):
+	case f.IsShiftLeft(def.Size) && def.Size >= in.Size && f.To < 8*in.Size:
+		in.Scale = f.To
+	case f.IsShiftRight(def.Size) && def.Size == in.Size:
+		in.Scale = f.From
+		in.SetImm(rightShift(f))
+	case canExtend && (def.Size >= in.Size || !f.Signed):
 		in.Op = extendedForm(in.Op)
-		in.Scale = f.to
-		in.SetImm(extension(f.width/8, f.signed))
+		in.Scale = f.To
+		in.SetImm(extension(f.Width/8, f.Signed))
 	default:
 		return false
 	}
@@ -266,11 +187,11 @@ func foldField(in, def *mir.Inst, isLogic bool) bool {
 
 // foldBlend makes one instruction of b ^ (mask & (a ^ b)), which is how the legalizer selects lanes.
 func (c *combiner) foldBlend(in *mir.Inst) {
-	and := c.single(in.Use[1])
+	and := c.Single(in.Use[1])
 	if and == nil || and.Op != opAndLanes {
 		return
 	}
-	xor := c.single(and.Use[1])
+	xor := c.Single(and.Use[1])
 	if xor == nil || xor.Op != opEorLanes || xor.Use[1] != in.Use[0] {
 		return
 	}
@@ -285,7 +206,7 @@ func (c *combiner) foldLanes(in *mir.Inst) {
 	isExtension := func(def *mir.Inst) bool {
 		return def != nil && (def.Op == opUshll || def.Op == opSshll) && 2*def.Size == in.Size && def.Imm() == 0
 	}
-	a, b := c.single(in.Use[0]), c.single(in.Use[1])
+	a, b := c.Single(in.Use[0]), c.Single(in.Use[1])
 	if in.Op == opMulLanes {
 		if isExtension(a) && isExtension(b) && a.Op == b.Op && a.Scale == b.Scale {
 			in.Op = withSign(opUmull, a.Op == opSshll)

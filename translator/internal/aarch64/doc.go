@@ -24,21 +24,19 @@
 //
 // # The files
 //
-// The description of the target:
+// Package risc has all that other load-store machines need too. These files are tables:
 //
 //	aarch64.go, registers.go  the target, its registers, conditions and addressing modes
 //	ops.go, encodings.go      the operations, and how each is encoded; intrinsics.go has those of arm_neon.h
-//	forms.go, immediates.go   the operands of each form of instruction
-//	legal.go, abi.go          the IR that the selector accepts, and where arguments and results go
+//	forms.go, relocations.go  the operands of each form of instruction, and of those that name a label or a symbol
+//	legal.go, equivalents.go  the IR that the selector accepts, and the instruction for each operation
 //
-// The passes, in order:
+// The rest is code. backend.go ties the passes together:
 //
-//	selector.go, select_*     instruction selection under package lower, a file for each family of operations
-//	asm.go                    inline asm
+//	selector.go, select_*     instruction selection, a file for each family of operations
+//	abi.go, asm.go            where arguments and results go, and the syntax of inline asm
 //	combine.go                folding of shifts, extensions and products, before register allocation
-//	tidy.go                   peepholes on loads and stores, after it
-//	emitter.go, pseudo.go     the walk over allocated code, and the expansion of pseudo-instructions
-//	frame.go                  frame layout, prologue and epilogue
-//	assembler.go              instructions to bytes, with references.go for labels and symbols
+//	emitter.go, pseudo.go     moves, the growth of the stack, and the expansion of pseudo-instructions
+//	assembler.go              instructions to bytes, with references.go for labels and immediates.go for constants
 //	printer.go                assembly text
 package aarch64

@@ -26,7 +26,6 @@ const (
 	tied                  = mir.Pure | mir.Tied
 	setsFlags             = mir.Pure | mir.SetsFlags
 	readsFlags            = mir.Pure | mir.ReadsFlags
-	callTraits            = mir.Constrained | mir.Calls
 )
 
 // encodingOf is the encoding of any of the target's operations.
@@ -131,7 +130,7 @@ var encodings = [firstIntrinsic]encoding{
 	opCas:   {"cas", 0x08a07c00, compareSwap, anyLanes, mir.Tied},
 	opCasp:  {"casp", 0x48207c82, compareSwapPair, 8, mir.Constrained},
 
-	opBlr:           {"blr", 0xd63f0000, toRegister, 8, callTraits},
+	opBlr:           {"blr", 0xd63f0000, toRegister, 8, hasEffects},
 	opBr:            {"br", 0xd61f0000, toRegister, 8, mir.NoFallthrough},
 	opRet:           {"ret", 0xd65f03c0, bare, 8, hasEffects},
 	opTrap:          {"brk #1", 0xd4200020, bare, 8, mir.NoFallthrough | mir.Traps},
@@ -276,26 +275,11 @@ var encodings = [firstIntrinsic]encoding{
 	opInsInt:    {"mov", 0x4e001c00, insertInt, anyLanes, tied},
 	opUmov:      {"umov", 0x0e003c00, laneToInt, anyLanes, mir.Pure},
 
-	opUndefined:        {name: "undefined", traits: mir.Pure},
-	opConstant:         {name: "constant", traits: mir.Pure},
-	opLiteral:          {name: "literal", traits: mir.Pure},
-	opAddress:          {name: "address", traits: mir.Pure},
-	opPage:             {name: "page", traits: mir.Pure},
-	opBranch:           {name: "b", traits: mir.ReadsFlags | mir.Branches},
-	opBranchOnRegister: {name: "cb", traits: mir.Branches},
-	opCall:             {name: "bl", traits: callTraits},
-	opTailJump:         {name: "tailjump", traits: mir.Constrained | mir.NoFallthrough},
-	opReturn:           {name: "return", traits: mir.Constrained | mir.NoFallthrough},
-	opCallSite:         {name: "callsite", traits: mir.Unwinds},
-	opTLSOffset:        {name: "tlsoffset", traits: mir.Constrained},
-	opTLSAdd:           {name: "tlsadd", traits: mir.Pure},
-	opSetStack:         {name: "setstack", traits: hasEffects},
-	opGrowStack:        {name: "growstack", traits: hasEffects},
-	opStripSignature:   {name: "xpac", traits: hasEffects},
-	opCopyBlocks:       {name: "copyblocks", traits: mir.Constrained},
-	opModifyLoop:       {name: "rmw", traits: mir.Tied},
-	opSwapLoop:         {name: "cmpxchg", traits: hasEffects},
-	opSwapPairLoop:     {name: "cmpxchgpair", traits: mir.Constrained},
-	opSignalFence:      {name: "signalfence", traits: hasEffects},
-	opAsm:              {name: "asm", traits: mir.Constrained},
+	opPage:           {name: "page", traits: mir.Pure},
+	opTLSOffset:      {name: "tlsoffset", traits: mir.Constrained},
+	opTLSAdd:         {name: "tlsadd", traits: mir.Pure},
+	opStripSignature: {name: "xpac", traits: hasEffects},
+	opModifyLoop:     {name: "rmw", traits: mir.Tied},
+	opSwapLoop:       {name: "cmpxchg", traits: hasEffects},
+	opSwapPairLoop:   {name: "cmpxchgpair", traits: mir.Constrained},
 }

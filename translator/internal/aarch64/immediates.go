@@ -3,9 +3,12 @@ package aarch64
 import (
 	"math"
 	"math/bits"
+
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
-// This file knows which constants fit in an instruction.
+// This file knows which constants fit in an instruction, and how they are encoded.
 
 // isArithmeticImm reports whether an addition can take n: 12 bits, which may be shifted left by 12.
 func isArithmeticImm(n int64) bool { return n&^0xfff == 0 || n&^0xfff000 == 0 }
@@ -76,4 +79,28 @@ func excessOf(disp int32, size uint8) int32 {
 		return disp &^ 0xfff
 	}
 	return disp
+}
+
+// fieldOf decodes an opUbfm or an opSbfm.
+func fieldOf(in *mir.Inst) risc.Field {
+	rotation, highest := uint8(in.Imm()), in.Scale
+	if highest >= rotation {
+		return risc.Field{From: rotation, Width: highest - rotation + 1, Signed: in.Op == opSbfm}
+	}
+	return risc.Field{To: 8*in.Size - rotation, Width: highest + 1, Signed: in.Op == opSbfm}
+}
+
+// setField makes an instruction move a field, in registers of its Size.
+func setField(in *mir.Inst, f risc.Field) {
+	in.Op = withSign(opUbfm, f.Signed)
+	in.SetImm(int32((f.From - f.To) & (8*in.Size - 1)))
+	in.Scale = f.From + f.Width - 1
+}
+
+// rightShift is the kind of a field that IsShiftRight.
+func rightShift(f risc.Field) int32 {
+	if f.Signed {
+		return shiftedRightSigned
+	}
+	return shiftedRight
 }

@@ -1,6 +1,9 @@
 package aarch64
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+)
 
 // The operations. forms.go says which fields of an instruction each one uses. A register of zero is the zero
 // register.
@@ -8,7 +11,7 @@ import "example.com/sz/translator/internal/mir"
 // The order matters: passes test for ranges of operations, and reach a variant by adding to its first form.
 const (
 	// Arithmetic. Each operation on a shifted register is followed by those on an extended one and on an immediate.
-	opAdd mir.Op = mir.FirstTargetOp + iota
+	opAdd = risc.FirstTargetOp + iota
 	opAddExtended
 	opAddImm
 	opSub
@@ -253,33 +256,18 @@ const (
 	opInsInt
 	opUmov
 
-	// Pseudo-instructions, which the emitter expands.
-	opUndefined        // gives Def no value, so that an operation tied to it has an early clobber
-	opConstant         // sets Def to Imm64
-	opLiteral          // loads Size bytes at Disp in the constant pool
-	opAddress          // of its memory operand, which has no base register
-	opPage             // of its Global plus Disp
-	opBranch           // on the flags
-	opBranchOnRegister // on Size bytes of Use[0], or on its bit Scale
-	opCall             // of its Global
-	opTailJump         // to its Global, or else to Use[0]
-	opReturn
-	opCallSite       // the call before unwinds to its Label, with its Action
+	// Pseudo-instructions, beside those of package risc.
+	opPage           // of its Global plus Disp
 	opTLSOffset      // of its Global from the thread pointer, in x0
 	opTLSAdd         // adds to Use[0] that offset, which the linker knows
-	opSetStack       // to Use[0]
-	opGrowStack      // below the address Use[0], with stack probes
 	opStripSignature // from the return address Use[0]
-	opCopyBlocks     // x11 blocks of 16 bytes from x10 to x9
 	opModifyLoop     // applies the operation Disp to Use[2] and the memory at Use[1]
 	opSwapLoop       // stores Use[2] at Use[1] if Use[0] is there
 	opSwapPairLoop   // as opCasp
-	opSignalFence    // keeps accesses in order
-	opAsm            // its Snippet
 
 	// Each row of the table intrinsics is an operation too.
 	firstIntrinsic
-	firstPseudo = opUndefined
+	firstPseudo = opPage
 )
 
 // extendedForm is the variant of an addition, subtraction or comparison whose second operand is extended.

@@ -8,6 +8,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/risc"
 )
 
 // This file writes instructions as assembly text.
@@ -142,19 +143,19 @@ func (e *encoding) immediateText(in *mir.Inst) string {
 func bitfieldText(in *mir.Inst) string {
 	registers := regName(in.Def, in.Size) + ", " + regName(in.Use[0], in.Size)
 	switch f := fieldOf(in); {
-	case f.isShiftLeft(in.Size) && !f.signed:
-		return fmt.Sprintf("lsl\t%s, #%d", registers, f.to)
-	case f.isShiftRight(in.Size):
-		return fmt.Sprintf("%s\t%s, #%d", shiftNames[f.rightShift()], registers, f.from)
-	case f.to == 0:
-		return fmt.Sprintf("%sx\t%s, #%d, #%d", encodings[in.Op].name, registers, f.from, f.width)
+	case f.IsShiftLeft(in.Size) && !f.Signed:
+		return fmt.Sprintf("lsl\t%s, #%d", registers, f.To)
+	case f.IsShiftRight(in.Size):
+		return fmt.Sprintf("%s\t%s, #%d", shiftNames[rightShift(f)], registers, f.From)
+	case f.To == 0:
+		return fmt.Sprintf("%sx\t%s, #%d, #%d", encodings[in.Op].name, registers, f.From, f.Width)
 	default:
-		return fmt.Sprintf("%siz\t%s, #%d, #%d", encodings[in.Op].name, registers, f.to, f.width)
+		return fmt.Sprintf("%siz\t%s, #%d, #%d", encodings[in.Op].name, registers, f.To, f.Width)
 	}
 }
 
 func (a *assembler) accessText(in *mir.Inst, e *encoding) string {
-	r := transferred(in)
+	r := risc.Transferred(in)
 	if e.form == pair {
 		registers := regName(r, in.Size) + ", " + regName(in.Use[2], in.Size)
 		return e.name + "\t" + registers + ", " + a.addressText(in, zeroReg)
@@ -177,11 +178,11 @@ func (a *assembler) accessText(in *mir.Inst, e *encoding) string {
 func (a *assembler) addressText(in *mir.Inst, index mir.Reg) string {
 	base := regName(in.Use[1], 8)
 	switch {
-	case in.Mode >= inPage:
+	case isSymbolic(in.Mode):
 		return fmt.Sprintf("[%s, %s]", base, a.symbolText(symbolModes[in.Mode].load, in.Global(), in.Disp()))
-	case in.Mode == preIndexed:
+	case in.Mode == risc.PreIndexed:
 		return fmt.Sprintf("[%s, #%d]!", base, in.Disp())
-	case in.Mode == postIndexed:
+	case in.Mode == risc.PostIndexed:
 		return fmt.Sprintf("[%s], #%d", base, in.Disp())
 	case index == 0 && in.Disp() == 0:
 		return "[" + base + "]"
@@ -207,4 +208,23 @@ func branchText(in *mir.Inst, c condition) string {
 	default:
 		return fmt.Sprintf("\ttb%s\t%s, #%d, ", test, regName(in.Use[0], 4<<(in.Scale/32)), in.Scale)
 	}
+}
+
+func wholeRegName(r mir.Reg) string { return regName(r, 8) }
+
+// regName is the name of a register that holds a scalar of so many bytes.
+func regName(r mir.Reg, size uint8) string {
+	width := "w"
+	if size == 8 {
+		width = "x"
+	}
+	switch {
+	case isVector(r):
+		width = sizeLetters[log2(size):][:1]
+	case r == sp:
+		return strings.TrimPrefix(width+"sp", "x")
+	case r == zeroReg:
+		return width + "zr"
+	}
+	return width + strconv.Itoa(int(number(r)))
 }

@@ -1,43 +1,41 @@
 package aarch64
 
 import (
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/target"
+	"example.com/sz/translator/internal/risc"
 )
 
 // expand emits the real instructions for a pseudo-instruction, or for one with a constraint in place of its Imm.
-func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
+func (e *emitter) expand(in *mir.Inst) {
 	switch in.Op {
-	case opConstant:
+	case risc.Constant:
 		e.putConstant(in.Def, uint64(in.Imm64()))
-	case opLiteral:
+	case risc.Literal:
 		e.putLiteral(in.Def, in.Size, in.Disp())
-	case opAddress:
+	case risc.Address:
 		e.address(in)
 	case opPage:
 		e.putPage(in.Def, inPage, in.Global(), in.Disp())
-	case opCall, opBlr:
-		e.call(in)
-	case opTailJump:
-		e.tailJump(in)
-	case opReturn:
-		e.epilogue(&mir.Inst{Op: opRet})
-	case opCallSite:
-		e.AddCallSite(&e.Handlers, in)
+	case risc.Branch, risc.BranchOnRegister:
+		e.branch(in)
+	case risc.Call, risc.TailJump:
+		if in.Mode == mir.AtGlobal {
+			e.putCall(in.Global(), in.Op == risc.Call)
+		} else {
+			e.putOn(opBlr+in.Op-risc.Call, 8, 0, in.Use[0], 0, 0)
+		}
+	case risc.Return:
+		e.putOn(opRet, 8, 0, 0, 0, 0)
 	case opTLSOffset:
 		e.putTLSCall(in.Global())
 	case opTLSAdd:
 		e.putTLSAdd(in.Def, in.Use[0], in.Global())
-	case opSetStack:
-		e.move(sp, in.Use[0])
-	case opGrowStack:
-		e.growStack(in.Use[0], int32(e.OutgoingBytes))
 	case opStripSignature:
-		e.move(linkReg, in.Use[0])
-		e.hint(hintStripLink)
-		e.move(in.Def, linkReg)
-	case opCopyBlocks:
+		const stripLink = 7
+		e.Move(linkReg, in.Use[0])
+		e.putOn(opHint, 8, 0, 0, 0, stripLink)
+		e.Move(in.Def, linkReg)
+	case risc.CopyBlocks:
 		e.copyBlocks()
 	case opModifyLoop:
 		e.modifyLoop(in)
@@ -47,54 +45,22 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 		e.swapPairLoop(int32(in.Cond()))
 	case opCasp:
 		e.putOn(opCasp, 8, 0, 0, 0, int32(in.Cond()))
-	case opAsm:
-		assembled := snippets[in.Snippet()]
-		if len(assembled.Bytes)%4 != 0 {
-			ir.FailUnsupported("inline asm that is not a whole number of instructions")
-		}
-		e.PutSnippet(in.Snippet(), e.SnippetTexts[in.Snippet()], assembled)
 	}
 }
 
 func (e *emitter) address(in *mir.Inst) {
-	e.resolveAddress(in)
 	switch r := in.Def; in.Mode {
-	case mir.AtRegister:
-		e.addOffset(r, in.Use[1], in.Disp(), r)
 	case mir.AtLabel:
 		e.putLabelAddress(r, in.Label())
 	case mir.AtGlobal:
 		e.putPage(r, inPage, in.Global(), in.Disp())
 		e.putAddSymbol(r, r, symbolModes[inPage].add, in.Global(), in.Disp())
-	case atForeignBlock:
+	case risc.AtForeignBlock:
 		e.putForeignBlock(in)
 	default:
 		e.putPage(r, in.Mode, in.Global(), 0)
 		e.putLoadEntry(r, r, in.Mode, in.Global())
 	}
-}
-
-func (e *emitter) call(in *mir.Inst) {
-	e.StartCall()
-	if in.Op == opCall {
-		e.putCall(in.Global(), true)
-	} else {
-		e.put(in)
-	}
-	if e.code.ReturnsTwice && e.attrs&ir.BranchTargets != 0 {
-		e.hint(hintJumpLands) // longjmp comes back by an indirect jump
-	}
-}
-
-// tailJump keeps an indirect callee in x16, which the epilogue leaves alone. Only from there may a jump land on the
-// mark of a call.
-func (e *emitter) tailJump(in *mir.Inst) {
-	if in.Mode == mir.AtGlobal {
-		e.epilogue(in)
-		return
-	}
-	e.move(ip0, in.Use[0])
-	e.epilogue(&mir.Inst{Op: opBr, Use: [3]mir.Reg{ip0}})
 }
 
 // startLoop binds a new label.
@@ -106,8 +72,8 @@ func (e *emitter) startLoop() mir.LabelID {
 
 func (e *emitter) copyBlocks() {
 	again := e.startLoop()
-	e.putPair(opLoadPair, ip0, ip1, mir.Address{Mode: postIndexed, Disp: 16}, copyFrom)
-	e.putPair(opStorePair, ip0, ip1, mir.Address{Mode: postIndexed, Disp: 16}, copyTo)
+	e.putPair(opLoadPair, ip0, ip1, mir.Address{Mode: risc.PostIndexed, Disp: risc.BlockBytes}, copyFrom)
+	e.putPair(opStorePair, ip0, ip1, mir.Address{Mode: risc.PostIndexed, Disp: risc.BlockBytes}, copyTo)
 	e.putOn(opSubImm, 4, copyCount, copyCount, 0, 1)
 	e.branchIf(ifNotZero, copyCount, again)
 }
@@ -145,7 +111,7 @@ func (e *emitter) swapLoop(in *mir.Inst) {
 	e.putOn(store, in.Size, ip1, in.Use[2], in.Use[1], 0)
 	e.branchIf(ifNotZero, ip1, again)
 	e.Bind(done)
-	e.move(in.Def, ip0)
+	e.Move(in.Def, ip0)
 }
 
 // pairStatus is the register that opSwapPairLoop clobbers.
@@ -168,19 +134,10 @@ func (e *emitter) swapPairLoop(ordering int32) {
 		e.branchIf(ifNotEqual, 0, differs)
 	}
 	storeFrom(replacement)
-	e.jump(done)
+	e.Jump(done)
 	e.Bind(differs)
 	storeFrom(ip0)
-	e.move(expected, ip0)
-	e.move(expected+1, ip1)
+	e.Move(expected, ip0)
+	e.Move(expected+1, ip1)
 	e.Bind(done)
-}
-
-// putIntrinsic emits an operation of the table intrinsics. One on a row of registers has a constraint in place of
-// its Imm, which waits in Disp.
-func (e *emitter) putIntrinsic(in *mir.Inst) {
-	if encodingOf(in.Op).traits&mir.Constrained != 0 {
-		in.SetImm(in.Disp())
-	}
-	e.put(in)
 }

@@ -2,10 +2,9 @@ package aarch64
 
 import (
 	"math/bits"
-	"strconv"
-	"strings"
 
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // The registers. The vector ones come first, so that the low five bits of r-1 are the number of any.
@@ -23,7 +22,10 @@ const (
 	// The allocators have a scratch register of each kind, and the emitter two.
 	moveScratch, vectorScratch = x0 + 15, v0 + 31
 	ip0, ip1                   = x0 + 16, x0 + 17
-	platformReg                = x0 + 18
+	// These are the operands of risc.CopyBlocks.
+	copyTo, copyFrom = x0 + 9, x0 + 10
+	copyCount        = x0 + 11
+	platformReg      = x0 + 18
 )
 
 const (
@@ -55,23 +57,6 @@ const sizeLetters = "bhsdq"
 
 func log2(size uint8) uint32 { return uint32(bits.TrailingZeros8(size)) }
 
-// regName is the name of a register that holds a scalar of so many bytes.
-func regName(r mir.Reg, size uint8) string {
-	width := "w"
-	if size == 8 {
-		width = "x"
-	}
-	switch {
-	case isVector(r):
-		width = sizeLetters[log2(size):][:1]
-	case r == sp:
-		return strings.TrimPrefix(width+"sp", "x")
-	case r == zeroReg:
-		return width + "zr"
-	}
-	return width + strconv.Itoa(int(number(r)))
-}
-
 // A condition is a condition code, with the number that it has in instructions.
 type condition = mir.Cond
 
@@ -90,7 +75,7 @@ const (
 	ifLess
 	ifGreater
 	ifLessOrEqual
-	// The rest are for opBranchOnRegister.
+	// The rest are for risc.BranchOnRegister.
 	ifZero
 	ifNotZero
 	ifBitClear
@@ -106,15 +91,11 @@ var flagsFor = [len(conditionNames)]uint8{
 
 // The addressing modes of this target.
 const (
-	atUnsignedIndex = mir.FirstTargetMode + iota // as mir.AtRegister, with an index of 32 bits
+	atUnsignedIndex = risc.FirstTargetMode + iota // as mir.AtRegister, with an index of 32 bits
 	atSignedIndex
-	preIndexed     // Use[1] plus Disp, which is also written to Use[1]
-	postIndexed    // Use[1], to which Disp is added afterwards
-	inPage         // the Global plus Disp, whose page is in Use[1]
-	atGOT          // the Global's entry in the GOT
-	atGOTTPRel     // the entry that holds its offset from the thread pointer
-	atTLSDesc      // its TLS descriptor
-	atForeignBlock // the ForeignBlock of the function Global
+	inPage     // the Global plus Disp, whose page is in Use[1]
+	atGOTTPRel // the GOT's entry for its offset from the thread pointer
+	atTLSDesc  // its TLS descriptor
 )
 
 // The kinds of shift for a register operand, in Imm.

@@ -6,6 +6,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // An atomic read-modify-write is done in one of three ways, by the function's features: with one instruction of the
@@ -31,7 +32,7 @@ const innerLoads, innerShareable = 9, 11
 func (s *selector) fence(flags ir.Flags) {
 	switch {
 	case flags&ir.SingleThread != 0:
-		s.Out.Add(opSignalFence, 0)
+		s.Out.Add(risc.SignalFence, 0)
 	case flags.Ordering() == ir.Acquire:
 		s.Out.Add(opDmb, 8).SetImm(innerLoads)
 	default:
@@ -39,21 +40,11 @@ func (s *selector) fence(flags ir.Flags) {
 	}
 }
 
-// rmwOps has, for each operation, its instruction, and what stands between the exclusive load and store.
-var rmwOps = [...]struct{ atomic, inLoop mir.Op }{
-	ir.RMWExchange: {opSwp, mir.Nop},
-	ir.RMWAdd:      {opLdadd, opAdd},
-	ir.RMWSub:      {opLdadd, opSub},
-	ir.RMWAnd:      {opLdclr, opAnd},
-	ir.RMWOr:       {opLdset, opOrr},
-	ir.RMWXor:      {opLdeor, opEor},
-}
-
 func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
 	ops, size := rmwOps[in.RMW()], lower.SizeOf(in.Type)
 	address, operand := s.Reg(in.A), s.Reg(in.B)
-	if !s.has(ir.AtomicInstructions | ir.OutlineAtomics) {
-		loop := s.operation(mir.Integer, opModifyLoop, size, s.alu(opUndefined, 8, 0, 0), address)
+	if !s.Has(ir.AtomicInstructions | ir.OutlineAtomics) {
+		loop := s.Operation(mir.Integer, opModifyLoop, size, s.ALU(risc.Undefined, 8, 0, 0), address)
 		loop.Use[2] = operand
 		loop.SetDisp(int32(ops.inLoop))
 		loop.SetImm(orderingOf(in.Flags))
@@ -61,14 +52,14 @@ func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
 	}
 	switch in.RMW() {
 	case ir.RMWSub:
-		operand = s.alu(opSub, 8, zeroReg, operand)
+		operand = s.ALU(opSub, 8, zeroReg, operand)
 	case ir.RMWAnd:
-		operand = s.alu(opOrn, 8, zeroReg, operand)
+		operand = s.ALU(opOrn, 8, zeroReg, operand)
 	}
-	if s.has(ir.AtomicInstructions) {
-		return s.withImm(mir.Integer, ops.atomic, size, operand, address, orderingOf(in.Flags))
+	if s.Has(ir.AtomicInstructions) {
+		return s.WithImm(mir.Integer, ops.atomic, size, operand, address, orderingOf(in.Flags))
 	}
-	s.inArgumentRegs(s.atomicHelper(ops.atomic, size, in.Flags), 1, callerSaved, operand, address)
+	s.InRegs(s.atomicHelper(ops.atomic, size, in.Flags), x0, 1, callerSaved, operand, address)
 	return s.CopyFrom(x0, mir.Integer)
 }
 
@@ -78,13 +69,13 @@ func (s *selector) compareSwap(in *ir.Inst) mir.Reg {
 	expected := s.Extended(in.B, false, 4)
 	op := opSwapLoop
 	switch {
-	case s.has(ir.AtomicInstructions):
+	case s.Has(ir.AtomicInstructions):
 		op = opCas
-	case s.has(ir.OutlineAtomics):
-		s.inArgumentRegs(s.atomicHelper(opCas, size, in.Flags), 1, callerSaved, expected, replacement, address)
+	case s.Has(ir.OutlineAtomics):
+		s.InRegs(s.atomicHelper(opCas, size, in.Flags), x0, 1, callerSaved, expected, replacement, address)
 		return s.CopyFrom(x0, mir.Integer)
 	}
-	swap := s.operation(mir.Integer, op, size, expected, address)
+	swap := s.Operation(mir.Integer, op, size, expected, address)
 	swap.Use[2] = replacement
 	swap.SetImm(orderingOf(in.Flags))
 	return swap.Def
@@ -96,12 +87,12 @@ func (s *selector) compareSwapPair(in *ir.Inst) {
 	swap, clobbers := mir.Inst{Op: opSwapPairLoop, Size: 8}, pairStatus.Bit()
 	swap.SetCond(mir.Cond(orderingOf(in.Flags))) // Imm is for the constraint
 	switch {
-	case s.has(ir.AtomicInstructions):
+	case s.Has(ir.AtomicInstructions):
 		swap.Op = opCasp
-	case s.has(ir.OutlineAtomics):
+	case s.Has(ir.OutlineAtomics):
 		swap, clobbers = s.atomicHelper(opCas, 16, in.Flags), callerSaved
 	}
-	s.inArgumentRegs(swap, 2, clobbers, s.Reg(args[1]), s.Reg(args[2]), s.Reg(args[3]), s.Reg(args[4]), s.Reg(args[0]))
+	s.InRegs(swap, x0, 2, clobbers, s.Reg(args[1]), s.Reg(args[2]), s.Reg(args[3]), s.Reg(args[4]), s.Reg(args[0]))
 	s.Regs[s.Rest[0]] = s.CopyFrom(x0, mir.Integer)
 	s.Regs[s.Rest[1]] = s.CopyFrom(x0+1, mir.Integer)
 }
@@ -109,13 +100,5 @@ func (s *selector) compareSwapPair(in *ir.Inst) {
 // atomicHelper is a call of the routine of libgcc that does what an instruction does, such as __aarch64_ldadd4_acq.
 func (s *selector) atomicHelper(op mir.Op, size uint8, flags ir.Flags) mir.Inst {
 	suffix := strconv.Itoa(int(size)) + [...]string{"_relax", "_rel", "_acq", "_acq_rel"}[orderingOf(flags)]
-	return toGlobal(opCall, s.F.Extern("__aarch64_", encodings[op].name, suffix))
-}
-
-// inArgumentRegs emits an instruction whose operands, and then so many results, are in the registers from x0 on.
-func (s *selector) inArgumentRegs(in mir.Inst, results int, clobbers mir.RegSet, operands ...mir.Reg) {
-	for i, r := range operands {
-		s.CopyTo(x0+mir.Reg(i), r)
-	}
-	s.EmitConstrained(in, (1<<len(operands)-1)<<x0, (1<<results-1)<<x0, clobbers)
+	return risc.CallOf(s.F.Extern("__aarch64_", encodings[op].name, suffix))
 }

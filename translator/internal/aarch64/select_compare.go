@@ -1,21 +1,11 @@
 package aarch64
 
 import (
-	"math/bits"
-
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
-
-// conditions maps a predicate to its condition code. fcmp sets carry and overflow for unordered operands.
-var conditions = [...]condition{
-	ir.FOEQ: ifEqual, ir.FOGT: ifGreater, ir.FOGE: ifGreaterOrEqual, ir.FOLT: ifMinus, ir.FOLE: ifLowerOrSame,
-	ir.FUNE: ifNotEqual, ir.FUGT: ifHigher, ir.FUGE: ifPlus, ir.FULT: ifLess, ir.FULE: ifLessOrEqual,
-	ir.FORD: ifNoOverflow, ir.FUNO: ifOverflow,
-	ir.EQ: ifEqual, ir.UGT: ifHigher, ir.UGE: ifHigherOrSame, ir.ULT: ifLower, ir.ULE: ifLowerOrSame,
-	ir.NE: ifNotEqual, ir.SGT: ifGreater, ir.SGE: ifGreaterOrEqual, ir.SLT: ifLess, ir.SLE: ifLessOrEqual,
-}
 
 // hasCondition reports whether one condition code decides a predicate.
 func hasCondition(p ir.Pred) bool {
@@ -28,18 +18,18 @@ func (s *selector) comparison(in *ir.Inst) mir.Reg {
 	case in.Type.IsVector():
 		return s.compareLanes(p, s.F.TypeOf(in.A), s.Reg(in.A), s.Reg(in.B))
 	case hasCondition(p):
-		return s.setIf(s.compare(in))
+		return s.SetIf(s.compare(in))
 	case p == ir.FFalse:
-		return s.intConstant(0)
+		return s.IntConstant(0)
 	case p == ir.FTrue:
-		return s.intConstant(1)
+		return s.IntConstant(1)
 	}
 	first, second := ifMinus, ifGreater
 	if in.Pred() == ir.FUEQ {
 		first, second = ifEqual, ifOverflow
 	}
 	s.compare(in)
-	return s.choose(opCsinc, 4, second.Inverse(), s.setIf(first), zeroReg)
+	return s.choose(opCsinc, 4, second.Inverse(), s.SetIf(first), zeroReg)
 }
 
 // choose is a if a condition holds, and otherwise what the operation makes of b.
@@ -48,12 +38,13 @@ func (s *selector) choose(op mir.Op, size uint8, c condition, a, b mir.Reg) mir.
 	if op == opFcsel {
 		class = mir.Float
 	}
-	in := s.operation(class, op, size, a, b)
+	in := s.Operation(class, op, size, a, b)
 	in.SetCond(c)
 	return in.Def
 }
 
-func (s *selector) setIf(c condition) mir.Reg {
+// SetIf implements risc.Arithmetic.
+func (s *selector) SetIf(c condition) mir.Reg {
 	return s.choose(opCsinc, 4, c.Inverse(), zeroReg, zeroReg)
 }
 
@@ -63,9 +54,9 @@ func (s *selector) compare(in *ir.Inst) condition {
 	case in.Op == ir.ICmp:
 		return s.compareInts(in.Pred(), in.A, in.B)
 	case s.IsConstant(in.B, 0):
-		s.effect(opFcmpZero, size, s.Reg(in.A), 0)
+		s.Effect(opFcmpZero, size, s.Reg(in.A), 0)
 	default:
-		s.effect(opFcmp, size, s.Reg(in.A), s.Reg(in.B))
+		s.Effect(opFcmp, size, s.Reg(in.A), s.Reg(in.B))
 	}
 	return conditions[in.Pred()]
 }
@@ -79,38 +70,29 @@ func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
 	size := lower.ALUSize(t)
 	constant := &s.F.Insts[b]
 	if constant.Op != ir.Const {
-		s.effect(opCmp, size, s.Extended(a, p.IsSigned(), size), s.Extended(b, p.IsSigned(), size))
+		s.Effect(opCmp, size, s.Extended(a, p.IsSigned(), size), s.Extended(b, p.IsSigned(), size))
 		return conditions[p]
 	}
 	n := constant.Signed()
 	if !p.IsSigned() && t.Bits() < 32 {
 		n = int64(constant.Bits())
 	}
-	if mask, ok := s.maskOf(a); ok && n == 0 && p <= ir.NE && isLogicalImm(mask, size) {
-		s.effect(opTstImm, size, s.Reg(s.F.Insts[a].A), 0).SetImm64(int64(mask))
+	if mask, ok := s.AndMask(a); ok && n == 0 && p <= ir.NE && isLogicalImm(mask, size) {
+		s.Effect(opTstImm, size, s.Reg(s.F.Insts[a].A), 0).SetImm64(int64(mask))
 	} else {
 		s.compareConstant(size, s.Extended(a, p.IsSigned(), size), n)
 	}
 	return conditions[p]
 }
 
-// maskOf is the constant of an "and" in the current EBB.
-func (s *selector) maskOf(v ir.Value) (mask uint64, ok bool) {
-	in := &s.F.Insts[v]
-	if in.Op != ir.And || s.F.Insts[in.B].Op != ir.Const || !s.IsInEBB(v) {
-		return 0, false
-	}
-	return s.F.Insts[in.B].Bits(), true
-}
-
 func (s *selector) compareConstant(size uint8, r mir.Reg, n int64) {
 	switch {
 	case isArithmeticImm(n):
-		s.effect(opCmpImm, size, r, 0).SetImm(int32(n))
+		s.Effect(opCmpImm, size, r, 0).SetImm(int32(n))
 	case isArithmeticImm(-n):
-		s.effect(opCmnImm, size, r, 0).SetImm(int32(-n))
+		s.Effect(opCmnImm, size, r, 0).SetImm(int32(-n))
 	default:
-		s.effect(opCmp, size, r, s.intConstant(int64(uint64(n)&ir.LowBits(8*int(size)))))
+		s.Effect(opCmp, size, r, s.IntConstant(int64(uint64(n)&ir.LowBits(8*int(size)))))
 	}
 }
 
@@ -120,15 +102,15 @@ func (s *selector) checkOverflow(in *ir.Inst) condition {
 	a, b := s.Reg(in.A), s.Reg(in.B)
 	switch {
 	case in.Op == ir.AddOverflows:
-		s.effect(opCmn, size, a, b)
+		s.Effect(opCmn, size, a, b)
 	case in.Op == ir.SubOverflows:
-		s.effect(opCmp, size, a, b)
+		s.Effect(opCmp, size, a, b)
 	case size == 4:
-		product := s.alu(opSmaddl, 8, a, b)
-		s.effect(opCmpExtended, 8, product, product).SetImm(extension(4, true))
+		product := s.ALU(opSmaddl, 8, a, b)
+		s.Effect(opCmpExtended, 8, product, product).SetImm(extension(4, true))
 		return ifNotEqual
 	default:
-		withSignOfLow := s.effect(opCmp, 8, s.alu(opSmulh, 8, a, b), s.alu(opMul, 8, a, b))
+		withSignOfLow := s.Effect(opCmp, 8, s.ALU(opSmulh, 8, a, b), s.ALU(opMul, 8, a, b))
 		withSignOfLow.SetImm(shiftedRightSigned)
 		withSignOfLow.Scale = 63
 		return ifNotEqual
@@ -153,13 +135,13 @@ func (s *selector) testBool(v ir.Value) condition {
 	switch chain, isChain := s.MatchChain(v); {
 	case isChain:
 		return s.compareChain(chain)
-	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
+	case s.IsPairComparison(v):
 		p, low, high := s.PairOperands(in)
-		s.effect(opCmp, 8, low[0], low[1])
-		s.effect(opSbcs, 8, high[0], high[1])
+		s.Effect(opCmp, 8, low[0], low[1])
+		s.Effect(opSbcs, 8, high[0], high[1])
 		return conditions[p]
 	case !s.setsFlags(v):
-		s.effect(opCmpImm, 4, s.Reg(v), 0)
+		s.Effect(opCmpImm, 4, s.Reg(v), 0)
 		return ifNotEqual
 	case in.Op == ir.ICmp || in.Op == ir.FCmp:
 		return s.compare(in)
@@ -188,10 +170,6 @@ func (s *selector) compareChain(chain lower.Chain) condition {
 	return c
 }
 
-func onRegister(c condition, size uint8, r mir.Reg) lower.Condition {
-	return lower.Condition{Code: c, Width: lower.Width{Size: size}, A: r}
-}
-
 // onBit is the condition that a bit of a register is set, or that it is not.
 func onBit(isSet bool, r mir.Reg, bit int) lower.Condition {
 	c := lower.Condition{Code: ifBitClear, Width: lower.Width{Size: 8, Bit: uint8(bit)}, A: r}
@@ -203,34 +181,22 @@ func onBit(isSet bool, r mir.Reg, bit int) lower.Condition {
 
 // Test implements lower.Branches.
 func (s *selector) Test(v ir.Value) lower.Condition {
-	in := &s.F.Insts[v]
-	switch {
-	case in.Op == ir.Trunc && s.IsInEBB(v):
-		return onBit(true, s.Reg(in.A), 0)
-	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
-		return lower.Condition{Code: s.testBool(v)}
-	case !s.setsFlags(v):
+	if x, bit, isSet := s.MatchBitTest(v); x != 0 {
+		return onBit(isSet, s.Reg(x), bit)
+	}
+	switch in := &s.F.Insts[v]; {
+	case !s.setsFlags(v) && !s.IsPairComparison(v):
 		return onBit(true, s.Reg(v), 0)
-	case in.Op != ir.ICmp || s.F.Insts[in.B].Op != ir.Const:
-		return lower.Condition{Code: s.testBool(v)}
+	case in.Op == ir.ICmp && in.Pred() <= ir.NE && s.IsConstant(in.B, 0):
+		return s.CompareWith(in.Pred(), lower.ALUSize(s.F.TypeOf(in.A)), s.Extended(in.A, false, 4), 0)
 	}
-	t := s.F.TypeOf(in.A)
-	switch p, n := in.Pred(), s.F.Insts[in.B].Signed(); {
-	case p == ir.SLT && n == 0, p == ir.SGT && n == -1:
-		return onBit(p == ir.SLT, s.Reg(in.A), t.Bits()-1)
-	case p <= ir.NE && n == 0:
-		if mask, ok := s.maskOf(in.A); ok && ir.IsPow2(mask) {
-			return onBit(p == ir.NE, s.Reg(s.F.Insts[in.A].A), bits.TrailingZeros64(mask))
-		}
-		return s.CompareWith(p, lower.ALUSize(t), s.Extended(in.A, false, 4), 0)
-	}
-	return lower.Condition{Code: s.compare(in)}
+	return lower.Condition{Code: s.testBool(v)}
 }
 
 // CompareWith implements lower.Branches.
 func (s *selector) CompareWith(p ir.Pred, size uint8, r mir.Reg, n int64) lower.Condition {
 	if n == 0 && p <= ir.NE {
-		return onRegister(ifZero+condition(p-ir.EQ), size, r)
+		return lower.Condition{Code: ifZero + condition(p-ir.EQ), Width: lower.Width{Size: size}, A: r}
 	}
 	s.compareConstant(size, r, n)
 	return lower.Condition{Code: conditions[p]}
@@ -239,25 +205,25 @@ func (s *selector) CompareWith(p ir.Pred, size uint8, r mir.Reg, n int64) lower.
 // Rebase implements lower.Branches.
 func (s *selector) Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg {
 	if lowest == 0 && size == 4 {
-		return s.moveField(4, r, field{width: 32})
+		return s.MoveField(4, r, risc.Field{Width: 32})
 	}
-	return s.addConstant(size, r, -lowest)
+	return s.AddConstant(size, r, -lowest)
 }
 
 // TestBit implements lower.Branches.
 func (s *selector) TestBit(mask int64, index mir.Reg) lower.Condition {
-	return onBit(true, s.alu(opLsr, 8, s.intConstant(mask), index), 0)
+	return onBit(true, s.ALU(opLsr, 8, s.IntConstant(mask), index), 0)
 }
 
 // TableEntry implements lower.Branches.
 func (s *selector) TableEntry(table mir.LabelID, index mir.Reg) mir.Reg {
-	base := s.fixedAddress(mir.Address{Mode: mir.AtLabel, Ref: mir.Ref(table)})
+	base := s.FixedAddress(mir.Address{Mode: mir.AtLabel, Ref: mir.Ref(table)})
 	entry := mir.Indexed(base, index, 2).Set(s.AddDef(mir.Integer, opLoadSigned8, 4)).Def
-	return s.alu(opAdd, 8, base, entry)
+	return s.ALU(opAdd, 8, base, entry)
 }
 
 // JumpTo implements lower.Branches.
-func (s *selector) JumpTo(address mir.Reg) { s.effect(opBr, 8, address, 0) }
+func (s *selector) JumpTo(address mir.Reg) { s.Effect(opBr, 8, address, 0) }
 
 // lowerSelect gets its operands first, since materializing one may clobber the flags.
 func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
@@ -268,7 +234,7 @@ func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
 	case mir.Vector:
 		then, otherwise := s.Reg(in.B), s.Reg(in.C)
 		mask := s.choose(opCsinv, 4, s.testBool(in.A).Inverse(), zeroReg, zeroReg)
-		return s.ternary(mir.Vector, opBsl, 1, s.lanes(opDupInt, 4, mask, 0), then, otherwise)
+		return s.Ternary(mir.Vector, opBsl, 1, s.Lanes(opDupInt, 4, mask, 0), then, otherwise)
 	}
 	size := lower.ALUSize(in.Type)
 	first, second := in.B, in.C

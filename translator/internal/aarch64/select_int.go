@@ -6,14 +6,8 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
-
-// intOps maps an IR operation to its instruction on registers.
-var intOps = [...]mir.Op{
-	ir.Add: opAdd, ir.Sub: opSub, ir.Mul: opMul, ir.UDiv: opUdiv, ir.SDiv: opSdiv,
-	ir.And: opAnd, ir.Or: opOrr, ir.Xor: opEor, ir.Shl: opLsl, ir.LShr: opLsr, ir.AShr: opAsr,
-	ir.RotateLeft: opRor, ir.RotateRight: opRor, ir.LeadingZeros: opClz, ir.BitReverse: opRbit,
-}
 
 func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	size := lower.ALUSize(in.Type)
@@ -21,35 +15,35 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		return s.arithmetic(in)
 	case ir.Shl, ir.LShr, ir.AShr:
-		return s.shift(in)
+		return s.Shift(intOps[in.Op], in)
 	case ir.RotateLeft, ir.RotateRight:
 		return s.rotate(in)
 	case ir.UDiv, ir.SDiv:
-		return s.alu(intOps[in.Op], size, s.Reg(in.A), s.Reg(in.B))
+		return s.ALU(intOps[in.Op], size, s.Reg(in.A), s.Reg(in.B))
 	case ir.UMulHigh, ir.SMulHigh:
 		signed := in.Op == ir.SMulHigh
 		if size == 8 {
-			return s.alu(withSign(opUmulh, signed), 8, s.Reg(in.A), s.Reg(in.B))
+			return s.ALU(withSign(opUmulh, signed), 8, s.Reg(in.A), s.Reg(in.B))
 		}
-		product := s.alu(withSign(opUmaddl, signed), 8, s.Reg(in.A), s.Reg(in.B))
-		return s.moveField(8, product, field{from: 32, width: 32})
+		product := s.ALU(withSign(opUmaddl, signed), 8, s.Reg(in.A), s.Reg(in.B))
+		return s.MoveField(8, product, risc.Field{From: 32, Width: 32})
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
 		picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[in.Op-ir.SMin]
 		a, b := s.regOrZero(in.A), s.regOrZero(in.B)
 		return s.choose(opCsel, size, s.compareInts(picksFirst, in.A, in.B), a, b)
 	case ir.Abs:
 		a := s.Reg(in.A)
-		s.effect(opCmpImm, size, a, 0)
+		s.Effect(opCmpImm, size, a, 0)
 		return s.choose(opCsneg, size, ifPlus, a, a)
 	case ir.LeadingZeros, ir.BitReverse:
-		return s.alu(intOps[in.Op], size, s.Reg(in.A), 0)
+		return s.ALU(intOps[in.Op], size, s.Reg(in.A), 0)
 	case ir.TrailingZeros:
-		return s.alu(opClz, size, s.alu(opRbit, size, s.Reg(in.A), 0), 0)
+		return s.ALU(opClz, size, s.ALU(opRbit, size, s.Reg(in.A), 0), 0)
 	case ir.ByteSwap:
-		return s.alu(opRev32+mir.Op(size/8), size, s.Reg(in.A), 0)
+		return s.ALU(opRev32+mir.Op(size/8), size, s.Reg(in.A), 0)
 	case ir.PopCount:
-		counts := s.lanes(opCnt, 1, s.toVector(mir.Vector, size, s.Reg(in.A)), 0)
-		return s.fromVector(4, s.lanes(opAddv, 1, counts, 0))
+		counts := s.Lanes(opCnt, 1, s.ToVector(mir.Vector, size, s.Reg(in.A)), 0)
+		return s.FromVector(4, s.Lanes(opAddv, 1, counts, 0))
 	}
 	ir.FailInternal("no instruction for %v of %v", in.Op, in.Type)
 	return 0
@@ -70,9 +64,9 @@ func (s *selector) withCarry(in *ir.Inst, c lower.Carry) mir.Reg {
 	if c.Low == 0 {
 		s.compareInts(ir.ULT, c.Lesser, c.Greater)
 	} else {
-		s.Regs[c.Low] = s.alu(opAdds+variant, 8, s.Reg(low.A), s.Reg(low.B))
+		s.Regs[c.Low] = s.ALU(opAdds+variant, 8, s.Reg(low.A), s.Reg(low.B))
 	}
-	return s.alu(opAdc+variant, lower.ALUSize(in.Type), x, y)
+	return s.ALU(opAdc+variant, lower.ALUSize(in.Type), x, y)
 }
 
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
@@ -89,15 +83,15 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	}
 	switch constant := &s.F.Insts[b]; {
 	case constant.Op != ir.Const:
-		return s.alu(op, size, s.regOrZero(a), s.Reg(b))
+		return s.ALU(op, size, s.regOrZero(a), s.Reg(b))
 	case op == opAdd:
-		return s.addConstant(size, s.Reg(a), constant.Signed())
+		return s.AddConstant(size, s.Reg(a), constant.Signed())
 	case op == opSub:
-		return s.addConstant(size, s.Reg(a), -constant.Signed())
+		return s.AddConstant(size, s.Reg(a), -constant.Signed())
 	case op == opMul:
 		return s.multiply(size, s.Reg(a), constant.Bits())
 	case in.Type != ir.I1 && op == opEor && constant.Signed() == -1:
-		return s.alu(opOrn, size, zeroReg, s.Reg(a))
+		return s.ALU(opOrn, size, zeroReg, s.Reg(a))
 	case in.Type != ir.I1 && !isLogicalImm(constant.Bits(), size) && isLogicalImm(uint64(constant.Signed()), size):
 		return s.logic(op, size, s.Reg(a), uint64(constant.Signed())) // the bits above the type are free
 	default:
@@ -105,8 +99,8 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	}
 }
 
-// addConstant returns r itself if n is zero.
-func (s *selector) addConstant(size uint8, r mir.Reg, n int64) mir.Reg {
+// AddConstant implements risc.Arithmetic.
+func (s *selector) AddConstant(size uint8, r mir.Reg, n int64) mir.Reg {
 	op, magnitude := opAddImm, n
 	if n < 0 {
 		op, magnitude = opSubImm, -n
@@ -115,11 +109,11 @@ func (s *selector) addConstant(size uint8, r mir.Reg, n int64) mir.Reg {
 	case n == 0:
 		return r
 	case isArithmeticImm(magnitude):
-		return s.withImm(mir.Integer, op, size, r, 0, int32(magnitude))
+		return s.WithImm(mir.Integer, op, size, r, 0, int32(magnitude))
 	case size == 4:
 		n = int64(uint32(n))
 	}
-	return s.alu(opAdd, size, r, s.intConstant(n))
+	return s.ALU(opAdd, size, r, s.IntConstant(n))
 }
 
 // logic applies opAnd, opOrr or opEor to a constant.
@@ -130,13 +124,13 @@ func (s *selector) logic(op mir.Op, size uint8, r mir.Reg, n uint64) mir.Reg {
 	}
 	switch {
 	case op == opAnd && n != 0 && n&(n+1) == 0:
-		return s.moveField(size, r, field{width: uint8(bits.Len64(n))})
+		return s.MoveField(size, r, risc.Field{Width: uint8(bits.Len64(n))})
 	case isLogicalImm(n, size):
-		in := s.operation(mir.Integer, immediateForm(op), size, r, 0)
+		in := s.Operation(mir.Integer, immediateForm(op), size, r, 0)
 		in.SetImm64(int64(n))
 		return in.Def
 	}
-	return s.alu(op, size, r, s.intConstant(int64(n)))
+	return s.ALU(op, size, r, s.IntConstant(int64(n)))
 }
 
 // And implements lower.Values.
@@ -147,34 +141,23 @@ func (s *selector) And(size uint8, r mir.Reg, mask int32) mir.Reg {
 func (s *selector) multiply(size uint8, r mir.Reg, by uint64) mir.Reg {
 	switch {
 	case ir.IsPow2(by):
-		n := uint8(bits.TrailingZeros64(by))
-		return s.moveField(size, r, field{to: n, width: 8*size - n})
+		return s.MoveField(size, r, risc.LeftBy(uint8(bits.TrailingZeros64(by)), size))
 	case ir.IsPow2(by - 1):
-		in := s.operation(mir.Integer, opAdd, size, r, r)
+		in := s.Operation(mir.Integer, opAdd, size, r, r)
 		in.Scale = uint8(bits.TrailingZeros64(by - 1))
 		return in.Def
 	}
-	return s.alu(opMul, size, r, s.intConstant(int64(by)))
+	return s.ALU(opMul, size, r, s.IntConstant(int64(by)))
 }
 
-func (s *selector) moveField(size uint8, r mir.Reg, f field) mir.Reg {
-	in := s.operation(mir.Integer, opUbfm, size, r, 0)
-	f.set(in)
-	return in.Def
-}
-
-func (s *selector) shift(in *ir.Inst) mir.Reg {
-	size, width := lower.ALUSize(in.Type), uint8(in.Type.Bits())
-	count := &s.F.Insts[in.B]
-	switch n := uint8(count.Bits32()) & (width - 1); {
-	case count.Op == ir.Const && in.Op == ir.Shl:
-		return s.moveField(size, s.Reg(in.A), field{to: n, width: 8*size - n})
-	case count.Op == ir.Const:
-		return s.moveField(size, s.Reg(in.A), field{from: n, width: width - n, signed: in.Op == ir.AShr})
-	case in.Op == ir.Shl:
-		return s.alu(opLsl, size, s.Reg(in.A), s.ShiftCount(in.B, int(width)))
+// MoveField implements risc.Arithmetic.
+func (s *selector) MoveField(size uint8, r mir.Reg, f risc.Field) mir.Reg {
+	if !f.Signed && f.From+f.To == 0 && f.Width <= 32 {
+		size = 4 // which clears the upper half
 	}
-	return s.alu(intOps[in.Op], size, s.Extended(in.A, in.Op == ir.AShr, size), s.ShiftCount(in.B, int(width)))
+	in := s.Operation(mir.Integer, opUbfm, size, r, 0)
+	setField(in, f)
+	return in.Def
 }
 
 func (s *selector) rotate(in *ir.Inst) mir.Reg {
@@ -185,60 +168,21 @@ func (s *selector) rotate(in *ir.Inst) mir.Reg {
 		if in.Op == ir.RotateLeft {
 			n = -n
 		}
-		return s.withImm(mir.Integer, opExtr, size, a, a, n&int32(8*size-1))
+		return s.WithImm(mir.Integer, opExtr, size, a, a, n&int32(8*size-1))
 	}
 	count := s.ShiftCount(in.B, in.Type.Bits())
 	if in.Op == ir.RotateLeft {
-		count = s.alu(opSub, 4, zeroReg, count)
+		count = s.ALU(opSub, 4, zeroReg, count)
 	}
-	return s.alu(opRor, size, a, count)
+	return s.ALU(opRor, size, a, count)
 }
 
-// Extended implements lower.Values.
-func (s *selector) Extended(v ir.Value, signed bool, size uint8) mir.Reg {
-	in := &s.F.Insts[v]
-	switch {
-	case lower.SizeOf(in.Type) >= size:
-		return s.Reg(v)
-	case in.Op == ir.Const && signed:
-		return s.intConstant(in.Signed())
-	case !signed && (in.Op == ir.Const || in.Op == ir.Load || in.Type == ir.I1 && size == 4):
-		// These are zero-extended already.
-		return s.Reg(v)
-	case !signed:
-		size = 4 // which clears the upper half
-	}
-	return s.moveField(size, s.Reg(v), field{width: uint8(in.Type.Bits()), signed: signed})
+// ToVector implements risc.Arithmetic. It clears the rest of the register.
+func (s *selector) ToVector(class mir.RegClass, size uint8, r mir.Reg) mir.Reg {
+	return s.WithImm(class, opFmovIn, size, r, 0, int32(size))
 }
 
-func (s *selector) intCast(in *ir.Inst) mir.Reg {
-	switch {
-	case in.Op != ir.Trunc:
-		return s.Extended(in.A, in.Op == ir.SExt, lower.ALUSize(in.Type))
-	case in.Type == ir.I1:
-		return s.And(4, s.Reg(in.A), 1)
-	}
-	return s.Reg(in.A)
-}
-
-func (s *selector) bitcast(in *ir.Inst) mir.Reg {
-	from := s.F.TypeOf(in.A)
-	a := s.Reg(in.A)
-	switch fromInt, toInt := lower.ClassOf(from) == mir.Integer, lower.ClassOf(in.Type) == mir.Integer; {
-	case fromInt && !toInt:
-		return s.toVector(mir.Float, lower.ALUSize(from), a)
-	case toInt && !fromInt:
-		return s.fromVector(lower.ALUSize(in.Type), a)
-	}
-	return a
-}
-
-// toVector moves 4 or 8 bytes into a vector register, and clears the rest of it.
-func (s *selector) toVector(class mir.RegClass, size uint8, r mir.Reg) mir.Reg {
-	return s.withImm(class, opFmovIn, size, r, 0, int32(size))
-}
-
-// fromVector moves the low 4 or 8 bytes of a vector register into a general one.
-func (s *selector) fromVector(size uint8, r mir.Reg) mir.Reg {
-	return s.withImm(mir.Integer, opFmovOut, size, r, 0, int32(size))
+// FromVector implements risc.Arithmetic.
+func (s *selector) FromVector(size uint8, r mir.Reg) mir.Reg {
+	return s.WithImm(mir.Integer, opFmovOut, size, r, 0, int32(size))
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // This file selects the target's own intrinsics, by the form of their instructions.
@@ -69,13 +70,13 @@ func (s *selector) targetIntrinsic(v ir.Value, in *ir.Inst) {
 		s.Out.Add(c.op, 8).SetImm(s.ConstantArgument(c.args[0], limit))
 	case e.form == toSystem:
 		c.require(s.areIntegers(c.args, 1) && len(c.results) == 0)
-		s.effect(c.op, 8, s.Reg(c.args[0]), 0)
+		s.Effect(c.op, 8, s.Reg(c.args[0]), 0)
 	case e.form == fromSystem:
 		c.require(len(c.args) == 0 && s.areIntegers(c.results, 1))
-		s.Regs[c.results[0]] = s.alu(c.op, 8, 0, 0)
+		s.Regs[c.results[0]] = s.ALU(c.op, 8, 0, 0)
 	case e.form == checksum:
 		c.require(s.areIntegers(c.args, 2) && s.areIntegers(c.results, 1))
-		s.Regs[c.results[0]] = s.alu(c.op, e.sizes, s.Reg(c.args[0]), s.Reg(c.args[1]))
+		s.Regs[c.results[0]] = s.ALU(c.op, e.sizes, s.Reg(c.args[0]), s.Reg(c.args[1]))
 	default:
 		c.require(len(c.args) > 0 && len(c.results) == 1)
 		if e.form == across || e.form == acrossLong || strings.HasSuffix(c.stem, "v") {
@@ -102,9 +103,9 @@ func (c *neonCall) checkSize(size uint8) uint8 {
 func (s *selector) asVector(v ir.Value) mir.Reg {
 	switch t := s.F.TypeOf(v); lower.ClassOf(t) {
 	case mir.Integer:
-		return s.toVector(mir.Vector, lower.ALUSize(t), s.Reg(v))
+		return s.ToVector(mir.Vector, lower.ALUSize(t), s.Reg(v))
 	case mir.Float:
-		return s.lanes(opFmov, max(laneBytes(t), 4), s.Reg(v), 0)
+		return s.Lanes(opFmov, max(laneBytes(t), 4), s.Reg(v), 0)
 	}
 	return s.Reg(v)
 }
@@ -112,7 +113,7 @@ func (s *selector) asVector(v ir.Value) mir.Reg {
 // asResult is the first lane of a vector, if the call's result is an integer.
 func (s *selector) asResult(c *neonCall, vector mir.Reg) mir.Reg {
 	if t := s.F.TypeOf(c.results[0]); lower.ClassOf(t) == mir.Integer {
-		return s.fromVector(lower.ALUSize(t), vector)
+		return s.FromVector(lower.ALUSize(t), vector)
 	}
 	return vector
 }
@@ -148,10 +149,10 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 		in.Use[i] = s.asVector(v)
 	}
 	if lane != 0 {
-		in.Use[1] = s.withImm(mir.Vector, opDupLane, size, in.Use[1], 0, s.ConstantArgument(lane, int32(16/size-1)))
+		in.Use[1] = s.WithImm(mir.Vector, opDupLane, size, in.Use[1], 0, s.ConstantArgument(lane, int32(16/size-1)))
 	}
 	if isOnPairs := strings.HasSuffix(e.name, "p") && sources == 2; isOnPairs && c.isShort {
-		both := s.lanes(opZip1, 8, in.Use[0], in.Use[1])
+		both := s.Lanes(opZip1, 8, in.Use[0], in.Use[1])
 		in.Use[0], in.Use[1] = both, both
 	}
 	return s.EmitDef(mir.Vector, in)
@@ -162,10 +163,10 @@ func (s *selector) convertAcrossSizes(c *neonCall, size uint8) mir.Reg {
 	c.require(len(c.args) == 1 && lower.ClassOf(s.F.TypeOf(c.args[0])) == mir.Float && s.areIntegers(c.results, 1))
 	x := s.asVector(c.args[0])
 	if c.checkSize(size) == 4 {
-		return s.lanes(c.op, 8, s.lanes(opFcvtl, 4, x, 0), 0)
+		return s.Lanes(c.op, 8, s.Lanes(opFcvtl, 4, x, 0), 0)
 	}
 	// The mnemonic ends in "s" or "u", as that of the saturating narrowing starts.
-	return s.lanes(intrinsicOps()[c.stem[len(c.stem)-1:]+"qxtn"], 4, s.lanes(c.op, 8, x, 0), 0)
+	return s.Lanes(intrinsicOps()[c.stem[len(c.stem)-1:]+"qxtn"], 4, s.Lanes(c.op, 8, x, 0), 0)
 }
 
 // shiftCount is the call's last operand: a constant, or a vector that repeats one.
@@ -174,7 +175,7 @@ func (s *selector) shiftCount(c *neonCall, size uint8, isRight bool) int32 {
 	n, isConstant := s.F.Insts[v].Bits(), s.F.Insts[v].Op == ir.Const
 	if t := s.F.TypeOf(v); t.IsVector() {
 		// The high half of a short one is undefined.
-		n, _ = s.splatValue(v)
+		n, _ = s.SplatValue(v)
 		isConstant = s.F.Insts[v].Op == ir.Data || s.F.Insts[v].Op == ir.Zero
 	}
 	if isRight {
@@ -201,21 +202,21 @@ func (s *selector) reduction(c *neonCall) mir.Reg {
 			lanes /= 2
 		}
 		for ; lanes > 1; lanes /= 2 {
-			r = s.lanes(c.op, size, r, r)
+			r = s.Lanes(c.op, size, r, r)
 		}
 		return s.asResult(c, r)
 	case c.isShort && strings.Contains(c.stem, "add"):
-		r = s.lanes(opFmov, 8, r, 0) // which clears the high half
+		r = s.Lanes(opFmov, 8, r, 0) // which clears the high half
 	case c.isShort:
-		r = s.lanes(opDupLane, 8, r, 0)
+		r = s.Lanes(opDupLane, 8, r, 0)
 	}
 	c.require(s.areIntegers(c.results, 1))
-	result := s.asResult(c, s.lanes(c.op, size, r, 0))
+	result := s.asResult(c, s.Lanes(c.op, size, r, 0))
 	if encodingOf(c.op).form == acrossLong {
 		size *= 2
 	}
 	if c.stem[0] == 's' && size < 4 {
-		return s.moveField(4, result, field{width: 8 * size, signed: true})
+		return s.MoveField(4, result, risc.Field{Width: 8 * size, Signed: true})
 	}
 	return result
 }

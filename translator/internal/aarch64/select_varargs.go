@@ -22,26 +22,24 @@ const (
 	vectorTop  = generalTop + 16*argumentRegs
 )
 
-// unnamedRegs is the registers that may hold the function's unnamed arguments, or the address for a result that a
-// thunk passes on.
-func (s *selector) unnamedRegs() (regs mir.RegSet) {
-	if !s.F.Global().Variadic {
-		return 0
+// UnnamedRegs implements risc.Convention. They include that for the address of a result, which a thunk passes on.
+func (s *selector) UnnamedRegs() (regs mir.RegSet) {
+	named := s.Params.(*assigner)
+	regs = 0xff >> named.general << named.general << x0
+	if !s.Has(ir.SoftFloat) {
+		regs |= 0xff >> named.vectors << named.vectors << v0
 	}
-	regs = 0xff >> s.named.general << s.named.general << x0
-	if !s.has(ir.SoftFloat) {
-		regs |= 0xff >> s.named.vectors << s.named.vectors << v0
-	}
-	if !s.named.hasSRet {
+	if !named.hasSRet {
 		regs |= sretReg.Bit()
 	}
 	return regs
 }
 
-func (s *selector) saveUnnamedRegs() {
+// SaveUnnamedRegs implements risc.Convention.
+func (s *selector) SaveUnnamedRegs() {
 	s.saveArea = s.Out.NewSlot(vectorTop, 16)
 	area := mir.InSlot(s.saveArea)
-	for r := range (s.unnamedRegs() &^ sretReg.Bit()).All {
+	for r := range (s.UnnamedRegs() &^ sretReg.Bit()).All {
 		if isVector(r) {
 			s.StoreReg(ir.V2I64, s.Unnamed[r], area.Plus(generalTop+16*int32(number(r))))
 		} else {
@@ -50,17 +48,16 @@ func (s *selector) saveUnnamedRegs() {
 	}
 }
 
-func (s *selector) vaStart(list mir.Address) {
-	if !s.F.Global().Variadic {
-		ir.FailMalformed("va_start in a function that is not variadic")
-	}
+// VAStart implements risc.Convention.
+func (s *selector) VAStart(list mir.Address) {
+	named := s.Params.(*assigner)
 	area := mir.InSlot(s.saveArea)
-	unnamed := mir.Address{Mode: mir.AtIncoming, Disp: int32(s.named.StackBytes())}
+	unnamed := mir.Address{Mode: mir.AtIncoming, Disp: int32(named.StackBytes())}
 	s.StoreReg(ir.I64, s.AddressOf(unnamed), list.Plus(vaStack))
 	s.StoreReg(ir.I64, s.AddressOf(area.Plus(generalTop)), list.Plus(vaGeneralTop))
 	s.StoreReg(ir.I64, s.AddressOf(area.Plus(vectorTop)), list.Plus(vaVectorTop))
-	s.StoreReg(ir.I32, s.intConstant(int64(8*(s.named.general-argumentRegs))), list.Plus(vaGeneralOffset))
-	s.StoreReg(ir.I32, s.intConstant(int64(16*(s.named.vectors-argumentRegs))), list.Plus(vaVectorOffset))
+	s.StoreReg(ir.I32, s.IntConstant(int64(8*(named.general-argumentRegs))), list.Plus(vaGeneralOffset))
+	s.StoreReg(ir.I32, s.IntConstant(int64(16*(named.vectors-argumentRegs))), list.Plus(vaVectorOffset))
 }
 
 // vaArg has no branches: it computes the outcome for the registers and for the stack, and picks one.
@@ -74,11 +71,11 @@ func (s *selector) vaArg(in *ir.Inst) mir.Reg {
 	}
 	offset := s.Load(ir.I32, offsetField, false)
 	stack := s.Load(ir.I64, list.Plus(vaStack), false)
-	inArea := s.withImm(mir.Integer, opAddExtended, 8, s.Load(ir.I64, topField, false), offset, extension(4, true))
-	onStack := s.And(8, s.addConstant(8, stack, size-1), int32(-size))
-	nextOffset, nextStack := s.addConstant(4, offset, step), s.addConstant(8, onStack, size)
+	inArea := s.WithImm(mir.Integer, opAddExtended, 8, s.Load(ir.I64, topField, false), offset, extension(4, true))
+	onStack := s.And(8, s.AddConstant(8, stack, size-1), int32(-size))
+	nextOffset, nextStack := s.AddConstant(4, offset, step), s.AddConstant(8, onStack, size)
 
-	s.effect(opCmpImm, 4, offset, 0)
+	s.Effect(opCmpImm, 4, offset, 0)
 	s.StoreReg(ir.I32, s.choose(opCsel, 4, ifLess, nextOffset, offset), offsetField)
 	s.StoreReg(ir.I64, s.choose(opCsel, 8, ifLess, stack, nextStack), list.Plus(vaStack))
 	return s.Load(in.Type, mir.Based(s.choose(opCsel, 8, ifLess, inArea, onStack)), false)

@@ -28,6 +28,22 @@ func (st *Statement) Emit(op mir.Op, text string, defs mir.RegSet, copyOutputs f
 	}
 }
 
+// StoreTied copies an input to the memory of the output that it is tied to.
+func (o *Operand) StoreTied(b *lower.Builder, memory lower.Memory) {
+	if o.IsIndirect {
+		if o.Value != o.Tie.Value {
+			memory.CopyMemory(memory.Address(o.Tie.Value), memory.Address(o.Value), min(o.Size, o.Tie.Size))
+		}
+		return
+	}
+	// The output may be narrower than the input.
+	t := o.Type
+	if lower.ClassOf(t) == mir.Integer && lower.ClassOf(o.Tie.Type) == mir.Integer {
+		t = o.Tie.Type
+	}
+	memory.StoreReg(t, b.Reg(o.Value), memory.Address(o.Tie.Value))
+}
+
 // An exit is a jump out of an asm goto that has outputs. It goes to label, where the outputs are copied
 // from their registers, and from there on to edge.
 type exit struct{ label, edge mir.LabelID }

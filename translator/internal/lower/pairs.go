@@ -117,11 +117,12 @@ func (b *Builder) isCarry(v ir.Value) bool {
 		test.Pred() == ir.UGT && b.F.Insts[test.B].Op != ir.Const
 }
 
-// IsPairComparison matches the legalizer's ordering of two-word integers:
+// IsPairComparison matches the legalizer's ordering of two-word integers, at -O2 and in the current EBB:
 //
 //	highA == highB ? lowA < lowB : highA < highB
-func (b *Builder) IsPairComparison(in *ir.Inst) bool {
-	if in.Op != ir.Select {
+func (b *Builder) IsPairComparison(v ir.Value) bool {
+	in := &b.F.Insts[v]
+	if in.Op != ir.Select || !b.Optimizes || !b.IsInEBB(v) {
 		return false
 	}
 	equal := &b.F.Insts[in.A]

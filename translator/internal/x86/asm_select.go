@@ -64,27 +64,12 @@ func (s *selector) passAsmOperands(st *inlineasm.Statement) (defs mir.RegSet) {
 		case o.Tie == nil || o.Place == inlineasm.InReg:
 			s.PassIn(o.Reg, s.asmInput(o))
 		default:
-			s.storeTiedInput(o)
+			o.StoreTied(&s.Builder, s)
 		}
 	}
 	return defs
 }
 
-// storeTiedInput copies an input to the memory of the output that it is tied to.
-func (s *selector) storeTiedInput(o *inlineasm.Operand) {
-	if o.IsIndirect {
-		if o.Value != o.Tie.Value {
-			s.CopyMemory(s.Address(o.Tie.Value), s.Address(o.Value), min(o.Size, o.Tie.Size))
-		}
-		return
-	}
-	// The output may be narrower than the input.
-	t := o.Type
-	if lower.ClassOf(t) == mir.Integer && lower.ClassOf(o.Tie.Type) == mir.Integer {
-		t = o.Tie.Type
-	}
-	s.StoreReg(t, s.Reg(o.Value), s.Address(o.Tie.Value))
-}
 
 // spillAsmInputs stores each input that got no register in a new slot.
 func (s *selector) spillAsmInputs(st *inlineasm.Statement) {

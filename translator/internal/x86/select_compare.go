@@ -116,7 +116,7 @@ func (s *selector) testBool(v ir.Value) condition {
 		return s.compare(in)
 	case in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.IsInEBB(v):
 		return s.checkOverflow(in)
-	case s.Optimizes && s.IsInEBB(v) && s.IsPairComparison(in):
+	case s.IsPairComparison(v):
 		return s.comparePairs(in)
 	}
 	s.compareImmediate(1, s.Reg(v), 0)

@@ -1,0 +1,98 @@
+package aarch64
+
+import (
+	"debug/elf"
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+	"example.com/sz/translator/internal/target"
+)
+
+// relocName corrects the names that package elf has from a draft of the ABI.
+func relocName(kind uint32) string {
+	name := elf.R_AARCH64(kind).String()
+	if strings.HasPrefix(name, "R_AARCH64_TLSDESC_") {
+		return strings.TrimSuffix(name, "_NC")
+	}
+	return name
+}
+
+// properties is the GNU property that tells the linker which protections all of an object's code has.
+func properties(common ir.FuncAttrs) (kind, value uint32) {
+	const featureAnd, bti, pac = 0xc0000000, 1, 2
+	if common&ir.BranchTargets != 0 {
+		value |= bti
+	}
+	if common&ir.SignReturnAddress != 0 {
+		value |= pac
+	}
+	return featureAnd, value
+}
+
+// A backend implements target.Backend for one worker.
+type backend struct {
+	selector
+	machine  *risc.Machine
+	combiner combiner
+	emitter  emitter
+}
+
+func newBackend(values int, optimizes bool) target.Backend {
+	b := &backend{machine: description()}
+	b.Init(&b.selector, b.machine, values, optimizes)
+	b.emitter.Attach(&b.Selector, &b.emitter, &b.emitter.Buffer)
+	b.emitter.Init(&b.emitter.assembler, frames, values, true)
+	return b
+}
+
+// Combine implements target.Backend.
+func (b *backend) Combine(code *mir.Func, uses []uint32) {
+	b.combiner.Run(&b.combiner, b.machine, code, uses)
+}
+
+// Tidy implements target.Backend.
+func (b *backend) Tidy(code *mir.Func) { b.machine.FoldUpdates(code) }
+
+// Encode implements target.Backend.
+func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
+	e := &b.emitter
+	if listing {
+		e.globalName = func(id ir.GlobalID) string { return f.GlobalAt(id).Name }
+	}
+	e.Run(f, code, assembled, listing)
+	if e.Here() > uint32(dataReach.Max)/2 {
+		e.UseScratch()
+	}
+	return e.Finish(code, &b.Selection)
+}
+
+// traits is indexed by operation.
+func traits() []mir.Traits {
+	all := make([]mir.Traits, int(firstIntrinsic)+len(intrinsics))
+	for op := range all {
+		all[op] = encodingOf(mir.Op(op)).traits
+	}
+	for op, pseudo := range risc.Pseudos {
+		all[op] = pseudo.Traits
+	}
+	return all
+}
+
+func opName(op mir.Op) string {
+	if op < risc.FirstTargetOp {
+		return risc.Pseudos[op].Name
+	}
+	return encodingOf(op).name
+}
+
+// isWorthHoisting accepts arithmetic on integers, and on vectors of them.
+func isWorthHoisting(in *mir.Inst) bool {
+	if in.Rematerializable || !in.Def.IsVirtual() || encodingOf(in.Op).traits&^mir.Tied != mir.Pure {
+		return false
+	}
+	isScalar := in.Op >= opAdd && in.Op < opLoad || in.Op == opThreadPointer || in.Op == opTLSAdd
+	isOnLanes := in.Op >= opAndLanes && in.Op < firstPseudo
+	return isScalar || isOnLanes || in.Op == opFmovIn
+}

@@ -1,0 +1,189 @@
+package risc
+
+import (
+	"strings"
+
+	"example.com/sz/translator/internal/inlineasm"
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file moves the operands of inline asm in and out. Package inlineasm has the method. An operand in memory is
+// just an address in a register.
+
+// AsmSyntax knows a target's constraints and operand modifiers, which are GCC's.
+type AsmSyntax interface {
+	// RegNamed is the register that a name in lower case means at any width, or zero.
+	RegNamed(name string) mir.Reg
+	// ConditionNamed is the condition of a flag output.
+	ConditionNamed(name string) (c mir.Cond, ok bool)
+	// VectorsFor is the vector registers that a constraint's letters allow.
+	VectorsFor(codes string) mir.RegSet
+	// TakesConstant reports whether one of the target's own letters allows an integer constant as an immediate.
+	TakesConstant(codes string, constant *ir.Inst) bool
+	// OperandText is an inlineasm.OperandText.
+	OperandText(before string, o *inlineasm.Operand, modifier string) string
+}
+
+// inlineAsm selects v, which is a call of inline asm.
+func (s *Selector) inlineAsm(v ir.Value) {
+	st := inlineasm.Parse(&s.Builder, s, v)
+	st.AssignRegisters(s.machine.CostlyAsmRegs)
+	text := st.Expand(s.machine.Comment, s.target.OperandText)
+	if strings.Contains(st.Asm.Text, "sp") {
+		// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
+		s.moveStack()
+	}
+	var defs mir.RegSet
+	s.ClearLocations()
+	for i := range st.Operands {
+		switch o := &st.Operands[i]; {
+		case !o.Place.UsesRegister():
+		case o.IsOutput && o.Place == inlineasm.InReg:
+			defs |= o.Reg.Bit()
+		case o.Tie == nil || o.Place == inlineasm.InReg:
+			s.PassIn(o.Reg, s.asmInput(o))
+		default:
+			o.StoreTied(&s.Builder, s.target)
+		}
+	}
+	st.Emit(Asm, text, defs, func() { s.asmOutputs(st) })
+}
+
+// Snippets implements target.Backend.
+func (s *Selector) Snippets() []string { return s.SnippetTexts }
+
+func (s *Selector) regNamed(braced string) mir.Reg {
+	return s.target.RegNamed(strings.ToLower(strings.Trim(braced, "{}")))
+}
+
+// Clobber implements inlineasm.Target. A function with inline asm always saves the link register.
+func (s *Selector) Clobber(st *inlineasm.Statement, name string) {
+	r := s.regNamed(name)
+	if r == s.machine.FramePointer {
+		ir.FailUnsupported("inline asm that changes the frame pointer")
+	}
+	st.Clobbers |= r.Bit() & s.machine.AsmRegs
+}
+
+// TypeOfSize implements inlineasm.Target.
+func (s *Selector) TypeOfSize(size uint64) ir.Type {
+	switch {
+	case size == 16:
+		return ir.V2I64
+	case !ir.IsPow2(size) || size > uint64(s.wordBytes):
+		return ir.Void
+	}
+	return ir.Int(8 * int(size))
+}
+
+// ChoosePlace implements inlineasm.Target. It picks an immediate for a constant, else a register, else memory.
+func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
+	if strings.HasPrefix(codes, "{") {
+		s.chooseNamedPlace(o, codes)
+		return
+	}
+	if strings.ContainsAny(codes, "@^") {
+		o.FailUnsupported() // a constraint of several letters
+	}
+	general := s.machine.AsmRegs &^ s.VectorRegs
+	o.Choices = s.target.VectorsFor(codes)
+	class := lower.ClassOf(o.Type)
+	if strings.ContainsAny(codes, "rgXp") && (class == mir.Integer || class == mir.Float && o.Choices == 0) {
+		o.Choices = general
+	}
+	switch allowsMemory := strings.ContainsAny(o.Codes, "moQgX"); {
+	case o.IsIndirect && allowsMemory:
+		o.Place, o.Choices = inlineasm.InMemory, general
+	case !o.IsOutput && !o.IsIndirect && s.isAllowedImmediate(codes, &s.F.Insts[o.Value]):
+		o.Place = inlineasm.AsImmediate
+	case o.Choices != 0 && o.Type != ir.Void:
+	case allowsMemory && !o.IsOutput:
+		o.Place, o.Choices = inlineasm.InMemory, general
+	default:
+		o.FailUnsupported()
+	}
+}
+
+// chooseNamedPlace handles a constraint in braces: a flag output, or a register.
+func (s *Selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
+	m := s.machine
+	isInteger := lower.ClassOf(o.Type) == mir.Integer
+	if suffix, isFlag := strings.CutPrefix(strings.TrimSuffix(name, "}"), "{@cc"); isFlag && o.IsOutput && isInteger {
+		if c, ok := s.target.ConditionNamed(suffix); ok {
+			o.Place, o.Cond = inlineasm.InFlags, c
+			return
+		}
+	}
+	o.Reg = s.regNamed(name)
+	isTooWide := !s.VectorRegs.Has(o.Reg) && lower.ClassOf(o.Type) == mir.Vector
+	if o.Reg == 0 || o.Reg == m.FramePointer || o.Type == ir.Void || isTooWide {
+		o.FailUnsupported()
+	}
+	s.asmNamesScratch = s.asmNamesScratch || o.Reg == m.Scratch[0] || o.Reg == m.Scratch[1]
+}
+
+// isAllowedImmediate reports whether a value is a constant that one of the codes allows as an immediate.
+func (s *Selector) isAllowedImmediate(codes string, in *ir.Inst) bool {
+	if in.Op == ir.Address || in.Op == ir.BlockAddr {
+		// Position-independent code has no address as an immediate, so a register wins.
+		return strings.ContainsAny(codes, "isSX") && !strings.ContainsAny(codes, "rg")
+	}
+	return in.Op == ir.Const && in.Type.IsInt() && (strings.ContainsAny(codes, "ingX") || s.target.TakesConstant(codes, in))
+}
+
+// asmInput returns an input's value in the class of its physical register, or its address if it is in memory.
+func (s *Selector) asmInput(o *inlineasm.Operand) mir.Reg {
+	r := s.Reg(o.Value)
+	switch {
+	case o.Place == inlineasm.InMemory && o.IsIndirect:
+		return r
+	case o.Place == inlineasm.InMemory:
+		slot := mir.InSlot(s.Out.NewSlot(16, 16))
+		s.StoreReg(o.Type, r, slot)
+		return s.AddressOf(slot)
+	case o.IsIndirect:
+		r = s.Load(o.Type, mir.Based(r), false)
+	}
+	return s.moveAcross(r, lower.ClassOf(o.Type), s.ClassOfReg(o.Reg))
+}
+
+// moveAcross moves a word between a general and a vector register, if the classes call for that.
+func (s *Selector) moveAcross(r mir.Reg, from, to mir.RegClass) mir.Reg {
+	switch {
+	case from == mir.Integer && to != mir.Integer:
+		return s.target.ToVector(to, s.wordBytes, r)
+	case from != mir.Integer && to == mir.Integer:
+		return s.target.FromVector(s.wordBytes, r)
+	}
+	return r
+}
+
+// asmOutputs moves what an asm statement wrote to its results, or to the memory of its indirect outputs.
+func (s *Selector) asmOutputs(st *inlineasm.Statement) {
+	var outputs []*inlineasm.Operand
+	// The registers are copied, and the flags read, before anything can clobber them.
+	for i := range st.Operands {
+		if o := &st.Operands[i]; o.IsOutput && o.Place != inlineasm.InMemory {
+			outputs = append(outputs, o)
+			if o.Place == inlineasm.InReg {
+				o.Output = s.CopyFrom(o.Reg, s.ClassOfReg(o.Reg))
+			}
+		}
+	}
+	for _, o := range outputs {
+		if o.Place == inlineasm.InFlags {
+			o.Output = s.target.SetIf(o.Cond)
+		} else {
+			o.Output = s.moveAcross(o.Output, s.ClassOfReg(o.Reg), lower.ClassOf(o.Type))
+		}
+	}
+	for _, o := range outputs {
+		if r := s.NormalizeBool(o.Output, o.Type, false); o.IsIndirect {
+			s.StoreReg(o.Type, r, s.Address(o.Value))
+		} else {
+			s.Regs[o.Result] = r
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package risc
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+)
+
+// This file has a function's entry, its calls and its returns.
+
+// An Assigner hands out the locations of arguments, or the registers of results.
+type Assigner interface {
+	lower.Assigner
+	// Reset starts another signature.
+	Reset(m *ir.Module)
+	// StackAlign is the greatest alignment of the arguments on the stack so far.
+	StackAlign() uint64
+	NextResult(t ir.Type) mir.Reg
+}
+
+// A Convention is what a target's calls need beside its Assigner.
+type Convention interface {
+	// PreservedBy is the registers that a convention's functions must leave unchanged. It rejects an unsupported one.
+	PreservedBy(conv ir.CallConv) mir.RegSet
+	// UnnamedRegs is the registers that may hold the unnamed arguments of a variadic function.
+	UnnamedRegs() mir.RegSet
+	// SaveUnnamedRegs stores those where va_arg will find them.
+	SaveUnnamedRegs()
+	VAStart(list mir.Address)
+}
+
+// Enter implements lower.Target.
+func (s *Selector) Enter() {
+	g := s.F.Global()
+	s.Preserved = s.target.PreservedBy(g.CallConv)
+	if s.Has(ir.KeepFramePointer | ir.Naked) {
+		s.KeepFramePointer()
+		s.needsRecord = !s.Has(ir.LeavesOmitFramePointer)
+	}
+	s.Params.Reset(s.F.Module)
+	s.LocateParams(s.Params)
+	s.ReceiveParams(s.unnamedRegs())
+	s.FinishParams()
+	if g.Variadic && !s.Has(ir.Naked) {
+		s.target.SaveUnnamedRegs()
+	}
+	s.AllocateSlots()
+	if s.HasCanary {
+		s.StoreReg(s.Word, s.loadCanary(), mir.InSlot(lower.CanarySlot))
+	}
+}
+
+func (s *Selector) unnamedRegs() mir.RegSet {
+	if !s.F.Global().Variadic {
+		return 0
+	}
+	return s.target.UnnamedRegs()
+}
+
+func (s *Selector) loadCanary() mir.Reg {
+	guard := s.FixedAddress(OfGlobal(AtGOT, s.F.Extern("", "__stack_chk_guard", "")))
+	return s.Load(s.Word, mir.Based(guard), true)
+}
+
+// checkCanary ends the program if the frame's canary was overwritten.
+func (s *Selector) checkCanary() {
+	if !s.HasCanary {
+		return
+	}
+	intact := s.Out.NewLabel()
+	difference := s.ALU(s.machine.Sub, s.wordBytes, s.loadCanary(), s.Load(s.Word, mir.InSlot(lower.CanarySlot), true))
+	s.BranchIf(s.target.CompareWith(ir.EQ, s.wordBytes, difference, 0), intact)
+	// The call does not return, so it declares no clobbers.
+	s.EmitConstrained(CallOf(s.F.Extern("", "__stack_chk_fail", "")), 0, 0, 0)
+	s.Trap()
+	s.LocalLabel(intact)
+}
+
+// Return implements lower.Target.
+func (s *Selector) Return(values []ir.Value) {
+	s.checkCanary()
+	s.ClearLocations()
+	s.outgoing.Reset(s.F.Module)
+	for _, v := range values {
+		s.PassIn(s.outgoing.NextResult(s.F.TypeOf(v)), s.ExtendForABI(v, s.F.Global().ResultAttr))
+	}
+	s.EmitConstrained(mir.Inst{Op: Return}, s.CopyToLocations(), 0, 0)
+}
+
+func (s *Selector) call(v ir.Value, in *ir.Inst) {
+	switch {
+	case s.F.Insts[in.A].Op == ir.Asm:
+		s.inlineAsm(v)
+	case s.Optimizes && s.IsSquareRoot(in):
+		s.target.Compute(v, in)
+	default:
+		s.PlainCall(v, in)
+	}
+}
+
+// PlainCall selects v, which is a call of a function.
+func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
+	s.target.PreservedBy(in.CallConv()) // rejects an unsupported convention
+	s.outgoing.Reset(s.F.Module)
+	if in.Flags&ir.MustTail != 0 {
+		s.mustTailCall(in)
+		return
+	}
+	if in.Flags&ir.ReturnsTwice != 0 {
+		s.Out.ReturnsTwice = true
+	}
+	s.PlaceArguments(in, s.outgoing, mir.Address{Mode: mir.AtOutgoing})
+	stackBytes := s.outgoing.StackBytes()
+	s.ReserveOutgoing(stackBytes, s.outgoing.StackAlign())
+	call := s.callTo(in.A)
+	uses := s.CopyToLocations()
+	if s.Optimizes && stackBytes == 0 && s.isSiblingCall(v, in) {
+		s.tailJump(call, uses)
+		return
+	}
+
+	var single [1]ir.Value
+	results := s.ResultsOf(v, &single)
+	var defs mir.RegSet
+	s.outgoing.Reset(s.F.Module)
+	for _, result := range results {
+		// Regs has the physical register until the copy.
+		s.Regs[result] = s.outgoing.NextResult(s.F.TypeOf(result))
+		defs |= s.Regs[result].Bit()
+	}
+	s.EmitConstrained(call, uses, defs, s.machine.CallerSaved)
+	if in.Flags&ir.Unwinds != 0 {
+		s.CallSite()
+	}
+	for _, result := range results {
+		s.Regs[result] = s.CopyFrom(s.Regs[result], lower.ClassOf(s.F.TypeOf(result)))
+	}
+	s.NormalizeResults(v, in, results)
+}
+
+// callTo makes the instruction that calls a value, without emitting it.
+func (s *Selector) callTo(callee ir.Value) mir.Inst {
+	if in := &s.F.Insts[callee]; s.IsDirect(in) {
+		return CallOf(in.Global())
+	}
+	return mir.Inst{Op: Call, Use: [3]mir.Reg{s.Reg(callee)}}
+}
+
+// CallOf is a direct call.
+func CallOf(id ir.GlobalID) mir.Inst { return OfGlobal(mir.AtGlobal, id).Into(Call, 0) }
+
+// isSiblingCall reports whether the call v may become a jump. The linker may turn one to an undefined weak symbol
+// into a nop, which would run into the next function.
+func (s *Selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
+	if callee := &s.F.Insts[call.A]; s.IsDirect(callee) {
+		if g := s.F.GlobalAt(callee.Global()); !g.Defined && g.Linkage == ir.Weak {
+			return false
+		}
+	}
+	isTail, _ := s.IsInTailPosition(v, call)
+	return isTail && s.Preserved == s.machine.CalleeSaved
+}
+
+// tailJump ends the block with a jump in place of a call, whose arguments are in the registers uses.
+func (s *Selector) tailJump(call mir.Inst, uses mir.RegSet) {
+	call.Op = TailJump
+	s.EmitConstrained(call, uses, 0, 0)
+	s.Rest = nil
+}
+
+func (s *Selector) mustTailCall(in *ir.Inst) {
+	if s.Preserved != s.machine.CalleeSaved {
+		ir.FailUnsupported("musttail in a convention that preserves more registers")
+	}
+	call := s.callTo(in.A)
+	s.PlaceMustTail(in, s.outgoing, s.Params.StackBytes())
+	s.checkCanary()
+	// A variadic thunk forwards the registers that may hold its unnamed arguments.
+	for r := range s.unnamedRegs().All {
+		s.PassIn(r, s.Unnamed[r])
+	}
+	s.tailJump(call, s.CopyToLocations())
+}
+
+// InRegs emits an instruction whose operands, and then so many results, are in the registers from first on.
+func (s *Selector) InRegs(in mir.Inst, first mir.Reg, results int, clobbers mir.RegSet, operands ...mir.Reg) {
+	for i, r := range operands {
+		s.CopyTo(first+mir.Reg(i), r)
+	}
+	s.EmitConstrained(in, (1<<len(operands)-1)<<first, (1<<results-1)<<first, clobbers)
+}
