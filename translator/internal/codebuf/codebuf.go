@@ -7,6 +7,7 @@ package codebuf
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/arena"
@@ -68,7 +69,7 @@ func (b *Buffer) Reset(function ir.GlobalID, labels uint32, snippets int, lists 
 		Bytes:          b.Bytes[:0],
 		Relocs:         b.Relocs[:0],
 		Marks:          b.Marks[:0],
-		Labels:         b.Labels[:0],
+		Labels:         slices.Grow(b.Labels[:0], int(labels))[:labels],
 		SnippetOffsets: arena.Remake(b.SnippetOffsets, snippets),
 		Align:          16,
 	}
@@ -76,12 +77,12 @@ func (b *Buffer) Reset(function ir.GlobalID, labels uint32, snippets int, lists 
 	b.Lists = lists
 	b.fixups = b.fixups[:0]
 	b.fragments = b.fragments[:0]
-	b.fragmentsBefore = b.fragmentsBefore[:0]
+	b.fragmentsBefore = arena.Remake(b.fragmentsBefore, int(labels))
 	b.longLines = b.longLines[:0]
 	b.rows = b.rows[:0]
 	b.callCount = 0
-	for range labels {
-		b.NewLabel()
+	for i := range b.Labels {
+		b.Labels[i] = target.NoOffset
 	}
 	b.Pool = b.NewLabel()
 }

@@ -98,8 +98,9 @@ func (f *Func) Rewrite() []Inst {
 
 // Add appends an instruction for the caller to fill in. The pointer is valid until another is added.
 func (f *Func) Add(op Op, size uint8) *Inst {
+	n := len(f.Insts)
 	f.Insts = append(f.Insts, Inst{})
-	in := &f.Insts[len(f.Insts)-1]
+	in := &f.Insts[n]
 	in.Op, in.Size = op, size
 	return in
 }

@@ -11,6 +11,9 @@ const FirstVirtual Reg = 64
 // IsVirtual reports whether r awaits allocation.
 func (r Reg) IsVirtual() bool { return r >= FirstVirtual }
 
+// IsPhysical reports whether r is a register of the machine.
+func (r Reg) IsPhysical() bool { return r-1 < FirstVirtual-1 }
+
 // Bit is the set of just this physical register.
 func (r Reg) Bit() RegSet { return 1 << (r & 63) }
 

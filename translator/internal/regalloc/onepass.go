@@ -30,10 +30,12 @@ import "example.com/sz/translator/internal/mir"
 // OnePass is the allocator of -Om1. It keeps its buffers between functions.
 type OnePass struct {
 	rewriter
-	// values is indexed by register. The entries of physical registers, and of zero, are never in a register.
+	// values is indexed by register.
 	values []value
 	// position is that of the current instruction: its index plus one.
 	position uint32
+	// ebbEnd and nextCall are, during the scan, the last position of the current EBB and that of the next call.
+	ebbEnd, nextCall uint32
 
 	// holder is the value in each occupied register, and lastUsed the position that last touched it.
 	holder   [mir.FirstVirtual]mir.Reg
@@ -56,23 +58,24 @@ func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, 2*values) }
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	a.reset(f, machine)
 	a.scan()
-	a.input = f.Rewrite()
-	for i := range a.input {
+	input := f.Rewrite()
+	a.input = input
+	for i := range input {
 		a.position = uint32(i + 1)
-		switch in := &a.input[i]; in.Op {
-		case mir.Nop:
-		case mir.Label:
-			f.Insts = append(f.Insts, *in)
-			a.startEBB(in.Label())
-		case mir.LocalLabel:
-			f.Insts = append(f.Insts, *in)
-		case mir.Edge:
-			a.rewriteEdge(in)
-		case mir.Copy:
-			a.rewriteCopy(in)
-			a.markOrigin(uint32(i))
-		default:
+		switch in := &input[i]; {
+		case in.Op > mir.LocalLabel:
 			a.rewriteInst(in)
+		case in.Op == mir.Nop:
+		case in.Op == mir.Copy:
+			a.rewriteCopy(in)
+			a.markOrigin(a.position - 1)
+		case in.Op == mir.Edge:
+			a.rewriteEdge(in)
+		default:
+			f.Insts = append(f.Insts, *in)
+			if in.Op == mir.Label {
+				a.startEBB(in.Label())
+			}
 		}
 	}
 }
@@ -93,7 +96,43 @@ func (a *OnePass) reset(f *mir.Func, machine *mir.Machine) {
 // rewriteInst brings an instruction's operands into registers, finds one for its result, and emits it.
 func (a *OnePass) rewriteInst(in *mir.Inst) {
 	traits := a.machine.Traits[in.Op]
-	values := a.values
+	first, second := &a.values[in.Use[0]], &a.values[in.Use[1]]
+	isInPlace := first.reg != 0 && second.reg != 0 && in.Use[2] == 0
+	if !isInPlace || traits&(mir.Tied|mir.Constrained|mir.Commutes) != 0 || in.Def.IsPhysical() {
+		a.rewriteWithMoves(in, traits)
+		return
+	}
+	// Most instructions have their operands in registers, and take any for their result.
+	r0, r1 := first.register(), second.register()
+	a.lastUsed[r0], a.lastUsed[r1] = a.position, a.position
+	a.releaseIfDead(first)
+	a.releaseIfDead(second)
+	if first.slot|second.slot != 0 {
+		a.freeIfDead(in.Use[0])
+		a.freeIfDead(in.Use[1])
+	}
+	if in.Def == 0 {
+		a.emit(in, 0, r0, r1)
+		return
+	}
+	result := a.allocate(in.Def, 0)
+	a.emit(in, result, r0, r1)
+	a.define(in.Def, result)
+}
+
+// emit appends an instruction of the input, with its registers.
+func (a *OnePass) emit(in *mir.Inst, result, r0, r1 mir.Reg) *mir.Inst {
+	a.markOrigin(a.position - 1)
+	n := len(a.f.Insts)
+	a.f.Insts = append(a.f.Insts, *in)
+	out := &a.f.Insts[n]
+	out.Def = result
+	out.Use[0], out.Use[1] = r0, r1
+	return out
+}
+
+// rewriteWithMoves is rewriteInst for an instruction that may need reloads or copies, or has fixed registers.
+func (a *OnePass) rewriteWithMoves(in *mir.Inst, traits mir.Traits) {
 	def := in.Def
 	v0, v1 := in.Use[0], in.Use[1]
 	v2 := in.Use[2]
@@ -102,25 +141,24 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 	}
 
 	// Loading one operand must not evict another.
-	pinned := mir.Reg(values[v0].reg).Bit() | mir.Reg(values[v1].reg).Bit() | mir.Reg(values[v2].reg).Bit()
-	r0, r1 := v0, v1
-	r2 := v2
+	r0, r1 := a.values[v0].register(), a.values[v1].register()
+	r2 := a.values[v2].register()
+	pinned := r0.Bit() | r1.Bit() | r2.Bit()
 	// foldedSlot is set if the instruction reads v1 straight from the stack.
 	var foldedSlot lazySlot
-	if v1.IsVirtual() {
-		if traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory && values[v1].reg == 0 {
-			r1 = 0
+	if v1 != 0 {
+		if r1 == 0 && traits&mir.TakesMemory != 0 && in.Mode == mir.NoMemory {
 			foldedSlot = a.slotOf(v1)
 		} else {
 			r1 = a.load(v1, &pinned)
 		}
 	}
-	if v2.IsVirtual() {
+	if v2 != 0 {
 		r2 = a.load(v2, &pinned)
 	}
 	if traits&mir.Tied != 0 {
 		r0 = a.tie(def, v0, pinned)
-	} else if v0.IsVirtual() {
+	} else if v0 != 0 {
 		r0 = a.load(v0, &pinned)
 	}
 
@@ -146,11 +184,7 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 		a.lock(def)
 	}
 
-	a.markOrigin(a.position - 1)
-	a.f.Insts = append(a.f.Insts, *in)
-	out := &a.f.Insts[len(a.f.Insts)-1]
-	out.Def = result
-	out.Use[0], out.Use[1] = r0, r1
+	out := a.emit(in, result, r0, r1)
 	out.Use[2] = r2
 	if foldedSlot != 0 {
 		out.Mode = mir.AtSlot
@@ -184,7 +218,10 @@ func (a *OnePass) rewriteCopy(in *mir.Inst) {
 	switch {
 	case !to.IsVirtual():
 		if mir.Reg(a.values[from].reg) != to {
-			a.clobber(to.Bit(), 0)
+			a.f.Clobbered |= to.Bit()
+			if a.occupied.Has(to) {
+				a.clobber(to.Bit(), 0)
+			}
 			a.loadInto(to, from)
 		}
 		a.lock(to)

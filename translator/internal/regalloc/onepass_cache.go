@@ -72,11 +72,11 @@ func (a *OnePass) allocate(v mir.Reg, avoid mir.RegSet) mir.Reg {
 
 // load returns a register that holds v. If that takes a reload, it adds the register to pinned.
 func (a *OnePass) load(v mir.Reg, pinned *mir.RegSet) mir.Reg {
-	r := mir.Reg(a.values[v].reg)
+	r := a.values[v].register()
 	if r == 0 {
 		r = a.allocate(v, *pinned)
 		*pinned |= r.Bit()
-		a.loadInto(r, v)
+		a.emitReload(r, a.slotOf(v).id(), a.f.Classes[v])
 		a.assign(v, r)
 	}
 	a.lastUsed[r] = a.position
@@ -99,13 +99,19 @@ func (a *OnePass) define(v, r mir.Reg) {
 	if value.lastUse == 0 {
 		return
 	}
-	a.assign(v, r)
+	r %= mir.FirstVirtual
+	value.reg = uint8(r)
+	a.holder[r] = v
+	a.lastUsed[r] = a.position
+	a.occupied |= r.Bit()
 	if value.isGlobal {
-		a.emitSpill(a.slotOf(v).id(), r, a.f.Classes[v])
+		a.spill(v, r)
 	} else {
 		a.dirty |= r.Bit()
 	}
 }
+
+func (a *OnePass) spill(v, r mir.Reg) { a.emitSpill(a.slotOf(v).id(), r, a.f.Classes[v]) }
 
 func (a *OnePass) assign(v, r mir.Reg) {
 	a.holder[r] = v
@@ -123,24 +129,36 @@ func (a *OnePass) release(r mir.Reg) {
 }
 
 func (a *OnePass) evict(r mir.Reg) {
-	if v := a.holder[r]; a.dirty.Has(r) {
-		a.emitSpill(a.slotOf(v).id(), r, a.f.Classes[v])
+	if a.dirty.Has(r) {
+		a.spill(a.holder[r], r)
 	}
 	a.release(r)
 }
 
 // freeIfDead frees the register and the slot of v, if the current instruction is its last use.
 func (a *OnePass) freeIfDead(v mir.Reg) {
-	if v.IsVirtual() && a.values[v].lastUse <= a.position {
+	if a.values[v].lastUse <= a.position {
 		a.free(v)
 	}
 }
 
+// releaseIfDead is freeIfDead for just the register. It has no branch, which would often be mispredicted.
+func (a *OnePass) releaseIfDead(v *value) {
+	kept := v.reg
+	if v.lastUse <= a.position {
+		kept = 0
+	}
+	released := mir.Reg(v.reg ^ kept).Bit()
+	v.reg = kept
+	a.occupied &^= released
+	a.dirty &^= released
+}
+
 func (a *OnePass) free(v mir.Reg) {
 	value := &a.values[v]
-	if value.reg != 0 {
-		a.release(mir.Reg(value.reg))
-	}
+	a.occupied &^= value.register().Bit()
+	a.dirty &^= value.register().Bit()
+	value.reg = 0
 	// No slot is reused in a function that calls setjmp: after a longjmp, earlier code reads it again.
 	if value.slot != 0 && !value.isGlobal && !a.f.ReturnsTwice {
 		class := a.f.Classes[v]

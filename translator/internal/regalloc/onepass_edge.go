@@ -54,7 +54,7 @@ func (a *OnePass) scanEdge(in *mir.Inst, position uint32) {
 			}
 		}
 		source := &a.values[move.From]
-		source.lastUse = max(source.lastUse, position)
+		source.useAt(position)
 		if *arrivesIn != inSlot {
 			taken |= mir.Reg(*arrivesIn).Bit()
 			source.hint = *arrivesIn
@@ -65,8 +65,9 @@ func (a *OnePass) scanEdge(in *mir.Inst, position uint32) {
 // startEBB empties the registers, and defines the phis that arrive in them.
 func (a *OnePass) startEBB(label mir.LabelID) {
 	for r := range a.occupied.All {
-		a.release(r)
+		a.values[a.holder[r%mir.FirstVirtual]].reg = 0
 	}
+	a.occupied, a.dirty = 0, 0
 	block := &a.ebbs[label]
 	for _, phi := range a.f.Moves[block.firstPhi:][:block.numPhis] {
 		if r := a.arrivesIn[phi.To]; r != inSlot {
@@ -81,7 +82,14 @@ func (a *OnePass) startEBB(label mir.LabelID) {
 // rewriteEdge sets the target's phis and jumps. It keeps the record of which values are in registers,
 // since a branch around the edge may continue the EBB.
 func (a *OnePass) rewriteEdge(in *mir.Inst) {
-	phis := a.f.MovesOf(in)
+	if in.ListLen() > 0 {
+		a.setPhis(a.f.MovesOf(in))
+	}
+	a.markOrigin(a.position - 1)
+	a.emitJump(in.Label(), in)
+}
+
+func (a *OnePass) setPhis(phis []mir.Move) {
 	a.moves = a.moves[:0]
 	for _, phi := range phis {
 		if a.values[phi.To].lastUse == 0 {
@@ -93,21 +101,21 @@ func (a *OnePass) rewriteEdge(in *mir.Inst) {
 			a.addMove(slotLocation(a.slotOf(phi.To).id()), phi)
 		}
 	}
-	if len(a.moves) > 0 {
+	if len(a.moves) == 1 {
+		a.emitMove(&a.moves[0])
+	} else if len(a.moves) > 1 {
 		maxSlots := len(a.f.Slots) + 1 // breakCycle may create one
 		a.sequentialize(maxSlots, a.emitMove, a.breakCycle)
 	}
 	for _, phi := range phis {
 		a.freeIfDead(phi.From)
 	}
-	a.markOrigin(a.position - 1)
-	a.emitJump(in.Label(), in)
 }
 
 // addMove adds a phi's source, from wherever it now is, to the parallel move of an edge.
 func (a *OnePass) addMove(to location, phi mir.Move) {
 	class := a.f.Classes[phi.To]
-	from, fromClass := location(a.values[phi.From].reg), class
+	from, fromClass := location(a.values[phi.From].register()), class
 	if from == 0 && phi.From != 0 {
 		from = slotLocation(a.slotOf(phi.From).id())
 		fromClass = a.f.Classes[phi.From]

@@ -35,13 +35,24 @@ func (e *emitter) emitFunction(
 
 func (e *emitter) body(snippets []target.Snippet) {
 	insts := e.code.Insts
-	for i := range insts {
+	for i := 0; i < len(insts); i++ {
 		in := &insts[i]
 		e.MarkPosition(in)
+		if plainForms[in.Op].withMemory|plainForms[in.Op].withRegister != 0 && !e.Lists {
+			i += e.putPlain(insts[i:])
+			if i == len(insts) {
+				return
+			}
+			in = &insts[i]
+			e.MarkPosition(in)
+		}
 		if in.Mode > mir.AtRegister {
 			e.resolveAddress(in)
 		}
 		switch {
+		case in.IsLabel():
+			e.AlignCode(uint32(in.Alignment()))
+			e.Bind(in.Label())
 		case in.Op < mir.FirstTargetOp:
 			e.sharedOp(in, insts[i+1:])
 		case in.Op == opBranch:
@@ -93,9 +104,6 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 // sharedOp emits one of the operations that all targets share.
 func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
-	case mir.Label, mir.LocalLabel:
-		e.AlignCode(uint32(in.Alignment()))
-		e.Bind(in.Label())
 	case mir.Jump:
 		if !codebuf.FallsInto(in.Label(), following) {
 			e.jump(in.Label())
