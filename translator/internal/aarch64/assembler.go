@@ -54,13 +54,48 @@ func (a *assembler) put(in *mir.Inst) {
 // upperHalf is the bit Q, which picks the high half of a vector, or the whole.
 const upperHalf = 1 << 30
 
+// fieldMasks has, for each form, the bits of the register fields that it uses.
+var fieldMasks = func() (masks [len(forms)]uint32) {
+	shifts := [...]uint32{'d': 0, 'n': 5, 'm': 16, 'a': 10}
+	for id, f := range forms {
+		for i := 1; i < len(f.syntax); i++ {
+			if isPlaceholder(f.syntax[i-1]) && f.syntax[i] != 'i' {
+				masks[id] |= 31 << shifts[f.syntax[i]]
+			}
+		}
+		if f.immediate == extension3 {
+			masks[id] |= 31 << shifts['m']
+		}
+	}
+	masks[fromSystem], masks[toSystem] = 31, 31
+	return masks
+}()
+
+func isPlaceholder(c byte) bool { return c >= 'A' && c <= 'Z' }
+
+// fields is the registers in an instruction's fields.
+func (e *encoding) fields(in *mir.Inst) (d, n, m, a mir.Reg) {
+	switch order := forms[e.form].registers; {
+	case order == swapping:
+		return in.Use[2], in.Use[1], in.Def, 0
+	case order == withTable:
+		return in.Def, firstInRow, in.Use[1], 0
+	case order == sourceFirst:
+		return in.Use[0], in.Use[1], in.Def, in.Use[2]
+	case order == resultFirst:
+		return in.Def, in.Use[1], in.Use[0], in.Use[2]
+	case order == fromTable:
+		return firstInRow, in.Use[1], 0, 0
+	case e.traits&mir.Tied != 0:
+		return in.Def, in.Use[1], in.Use[2], 0
+	}
+	return in.Def, in.Use[0], in.Use[1], in.Use[2]
+}
+
 func (e *encoding) registerBits(in *mir.Inst) uint32 {
 	d, n, m, a := e.fields(in)
 	return (number(d) | number(n)<<5 | number(m)<<16 | number(a)<<10) & fieldMasks[e.form]
 }
-
-// floatType is the two bits for a scalar float, indexed by its size.
-var floatType = [...]uint32{2: 3, 4: 0, 8: 1}
 
 func (f *form) sizeBits(size uint8) uint32 {
 	switch f.sizing {
@@ -82,12 +117,11 @@ func (f *form) sizeBits(size uint8) uint32 {
 
 func (e *encoding) immediateBits(in *mir.Inst) uint32 {
 	imm, scale := uint32(in.Imm()), uint32(in.Scale)
+	if p := placements[forms[e.form].immediate]; p.isPlain {
+		return imm<<p.imm | scale<<p.scale
+	}
 	is64 := uint32(in.Size >> 3)
 	switch forms[e.form].immediate {
-	case shiftOperand:
-		return imm<<22 | scale<<10
-	case extension3:
-		return imm<<13 | scale<<10
 	case unsigned12:
 		if imm > 0xfff {
 			return 1<<22 | imm>>12<<10
@@ -100,8 +134,6 @@ func (e *encoding) immediateBits(in *mir.Inst) uint32 {
 		return is64<<22 | imm<<16 | scale<<10
 	case bitPosition:
 		return is64<<22 | imm<<10
-	case halfword:
-		return scale<<21 | imm<<5
 	case condition4:
 		return uint32(in.Cond()) << 12
 	case flagsElse:
@@ -109,8 +141,6 @@ func (e *encoding) immediateBits(in *mir.Inst) uint32 {
 			scale |= imm << 16
 		}
 		return uint32(in.Cond())<<12 | scale
-	case float8:
-		return imm << 13
 	case intSize:
 		return imm >> 3 << 31
 	case otherFloat:
@@ -120,12 +150,6 @@ func (e *encoding) immediateBits(in *mir.Inst) uint32 {
 			return imm << 22
 		}
 		return imm>>1<<22 | imm&1<<15
-	case numberAt0:
-		return imm
-	case numberAt5:
-		return imm << 5
-	case numberAt8:
-		return imm << 8
 	}
 	return e.laneBits(in)
 }
@@ -143,8 +167,6 @@ func (e *encoding) laneBits(in *mir.Inst) uint32 {
 	case factorLane:
 		quarter := imm * size / 4
 		return quarter>>1<<11 | quarter&1<<21
-	case byteIndex:
-		return imm << 11
 	case byte8:
 		return imm>>5<<16 | imm&31<<5
 	case leftCount:

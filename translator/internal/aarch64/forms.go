@@ -1,7 +1,5 @@
 package aarch64
 
-import "example.com/sz/translator/internal/mir"
-
 // A form is a shape of instruction: its operands, and where they go in its 32 bits.
 //
 // An instruction has up to four register fields, d, n, m and a, at the bits 0, 5, 16 and 10. A form's syntax names
@@ -257,40 +255,28 @@ var forms = [...]form{
 	oneStructure:   {"Ud, [Xn]", fromTable, unsized, rowOfOneLane},
 }
 
-// fieldMasks has, for each form, the bits of the register fields that it uses.
-var fieldMasks = func() (masks [len(forms)]uint32) {
-	shifts := [...]uint32{'d': 0, 'n': 5, 'm': 16, 'a': 10}
-	for id, f := range forms {
-		for i := 1; i < len(f.syntax); i++ {
-			if isPlaceholder(f.syntax[i-1]) && f.syntax[i] != 'i' {
-				masks[id] |= 31 << shifts[f.syntax[i]]
-			}
-		}
-		if f.immediate == extension3 {
-			masks[id] |= 31 << shifts['m']
-		}
-	}
-	masks[fromSystem], masks[toSystem] = 31, 31
-	return masks
-}()
-
-func isPlaceholder(c byte) bool { return c >= 'A' && c <= 'Z' }
-
-// fields is the registers in an instruction's fields.
-func (e *encoding) fields(in *mir.Inst) (d, n, m, a mir.Reg) {
-	switch order := forms[e.form].registers; {
-	case order == swapping:
-		return in.Use[2], in.Use[1], in.Def, 0
-	case order == withTable:
-		return in.Def, firstInRow, in.Use[1], 0
-	case order == sourceFirst:
-		return in.Use[0], in.Use[1], in.Def, in.Use[2]
-	case order == resultFirst:
-		return in.Def, in.Use[1], in.Use[0], in.Use[2]
-	case order == fromTable:
-		return firstInRow, in.Use[1], 0, 0
-	case e.traits&mir.Tied != 0:
-		return in.Def, in.Use[1], in.Use[2], 0
-	}
-	return in.Def, in.Use[0], in.Use[1], in.Use[2]
+// placements has the immediates that go into an instruction as they are: the lowest bit of Imm, and that of Scale if
+// there is one.
+var placements = [rowOfOneLane + 1]struct {
+	isPlain    bool
+	imm, scale uint8
+}{
+	shiftOperand: {true, 22, 10},
+	extension3:   {true, 13, 10},
+	halfword:     {true, 5, 21},
+	float8:       {true, 13, 0},
+	byteIndex:    {true, 11, 0},
+	numberAt0:    {true, 0, 0},
+	numberAt5:    {true, 5, 0},
+	numberAt8:    {true, 8, 0},
 }
+
+// floatType is the two bits for a scalar float, indexed by its size.
+var floatType = [...]uint32{2: 3, 4: 0, 8: 1}
+
+var (
+	shiftNames     = [...]string{"lsl", "lsr", "asr"}
+	extensionNames = [...]string{"uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"}
+	// sizeSuffixes ends the mnemonic of an access, by its size.
+	sizeSuffixes = [...]string{1: "b", 2: "h", 4: "", 8: ""}
+)

@@ -13,13 +13,6 @@ import (
 
 // This file writes instructions as assembly text.
 
-var (
-	shiftNames     = [...]string{"lsl", "lsr", "asr"}
-	extensionNames = [...]string{"uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw", "sxtx"}
-	// sizeSuffixes ends the mnemonic of an access, by its size.
-	sizeSuffixes = [...]string{1: "b", 2: "h", 4: "", 8: ""}
-)
-
 func (a *assembler) symbolText(r relocation, id ir.GlobalID, disp int32) string {
 	return r.modifier + object.WithOffset(object.QuoteName(a.globalName(id)), int64(disp))
 }

@@ -31,9 +31,11 @@ type Combiner struct {
 	// clearBits is indexed by register: how many of the highest of 64 bits are known to be zero.
 	clearBits []uint8
 	// available is a hash table of the results that can be shared: those defined after the position straightSince.
-	available     [32]mir.Reg
+	available     [1 << availableBits]mir.Reg
 	straightSince uint32
 }
+
+const availableBits = 7
 
 // Run combines the instructions of a function. uses is what Prune returned.
 func (c *Combiner) Run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
@@ -81,8 +83,9 @@ func (c *Combiner) SetSignificantBits(r mir.Reg, bits uint8) { c.clearBits[r] = 
 
 // share replaces an instruction by an equal one that is available.
 func (c *Combiner) share(in *mir.Inst) {
+	const goldenRatio = 0x9e3779b1
 	hash := uint32(in.Op) + 3*uint32(in.Use[0]) + 5*uint32(in.Use[1]) + 7*uint32(in.Ref()) + uint32(in.Imm()+in.Disp())
-	entry := &c.available[hash*0x9e3779b1>>27]
+	entry := &c.available[hash*goldenRatio>>(32-availableBits)]
 	earlier := c.DefAfter(*entry, c.straightSince)
 	if earlier != nil && earlier.Computes(in) && c.classes[*entry] == c.classes[in.Def] {
 		c.Replace(in, *entry)

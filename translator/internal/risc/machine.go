@@ -20,6 +20,7 @@ import (
 type Machine struct {
 	lower.Description
 	Ops
+	// The frame pointer has a lower number than the link register, since they are saved in that order.
 	StackPointer, FramePointer, LinkRegister mir.Reg
 	// HasZeroRegister is set if an operand without a register reads as zero.
 	HasZeroRegister bool
