@@ -55,7 +55,12 @@ func (l *Legalizer) intrinsic(in ir.Inst) ir.Value {
 	case id == ir.TargetIntrinsic && l.target.Passing.HasShortVectors && l.fitRegisters(t, args):
 		// As with inline asm, each operand gets one register. The declaration has the types that they had.
 		return l.callOnRegisters(in, args, nil)
+	case id == ir.TargetIntrinsic && t.IsAggregate() && l.areDirect(args):
+		return l.callOnRegisters(in, args, nil)
 	case id.IsSelected():
+		if l.target.RefuseIntrinsic != nil {
+			l.target.RefuseIntrinsic(declared.Name, l.target.Features)
+		}
 		ir.FailUnsupported("the intrinsic %s", declared.Name)
 	case id == ir.Reduce || id >= ir.ReduceFMin:
 		return l.vectorIntrinsic(id, declared.IntrinsicOp, t, args)

@@ -72,6 +72,8 @@ func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 type Target struct {
 	// Features is those of the functions that it is for.
 	Features cpu.Features
+	// RefuseIntrinsic, if set, may fail with a reason why no register holds the operands of a target's intrinsic.
+	RefuseIntrinsic func(name string, has cpu.Features)
 	// Registers is the legal types.
 	Registers TypeSet
 	// Unaligned is the types that may be loaded and stored at any address.

@@ -17,9 +17,7 @@ import (
 
 // exists reports whether the machine has an operation.
 func (a *arch) exists(op mir.Op) bool {
-	e := &encodings[op]
-	needsREX := e.sizing == always64 && e.forms&legacy != 0
-	return !a.is32 || !needsREX && op != opMovAbs && op != opMovsx32
+	return a.hasForm(op, false) && (!a.is32 || op != opMovAbs && op != opMovsx32)
 }
 
 func (a *arch) existingRegs(regs ...mir.Reg) []mir.Reg {

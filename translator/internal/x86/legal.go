@@ -32,6 +32,7 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 		Passing:   a.passing(),
 		Library:   legalize.Library{LongDouble: ir.F80, HasCoherentCache: true},
 	}
+	t.RefuseIntrinsic = refuseWideIntrinsic
 	wordVector := ir.Vector(128/a.wordBits(), a.word)
 	// The legalizer takes a float apart by way of a vector of words, unless one word holds it.
 	doubles := set(ir.I64, ir.F64)

@@ -144,25 +144,31 @@ const (
 	opEmms
 	opEndbr64
 	opEndbr32
-	opSerialize
 	opVzeroupper
 	opVzeroall
 	opRdtsc
 	opRdtscp
 	opRdpmc
 	opXgetbv
+	opMonitor
+	opMwait
 	opRdrand
 	opRdseed
 	opPrefetchnta
 	opPrefetcht0
 	opPrefetcht1
 	opPrefetcht2
-	opPrefetchw
 	opClflush
-	opClflushopt
+	opClflushopt // package cpu does not know who has this and the next
 	opClwb
 	opFxsave
 	opFxsave64
+	opFxrstor
+	opFxrstor64
+	opXsave
+	opXsave64
+	opXrstor
+	opXrstor64
 	opLdmxcsr
 	opStmxcsr
 

@@ -1,172 +1,168 @@
 package x86
 
 import (
+	"math/bits"
 	"strings"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
-// A signature says how an intrinsic's operands and result map to its instruction. It has a letter for the
-// result and one for each argument: x for a vector, m for x86_mmx, r for an integer, - for void.
-type signature string
+// This file selects the llvm.x86 intrinsics. select_mmx.go and select_system.go have some of their shapes.
 
-const (
-	twoVectors    signature = "xxx"
-	oneVector     signature = "xx"
-	withPredicate signature = "xxxr"
-	shiftByScalar signature = "xxr"
-	toInteger     signature = "rx"
-	scalarCompare signature = "rxx"
-	ofAddress     signature = "-r"
-	ofNothing     signature = "-"
-	maskedStore   signature = "-xxr"
-	ofControlReg  signature = "rr"
-	ofCounter     signature = "r"
-)
-
-type x86Intrinsic struct {
-	name      string
-	op        mir.Op
-	signature signature
+// An intrinsicCall is a call whose signature and features have been checked.
+type intrinsicCall struct {
+	*intrinsic
+	args  []ir.Value
+	class mir.RegClass
+	size  uint8
 }
 
-// sseIntrinsics are those behind xmmintrin.h and emmintrin.h that clang does not turn into plain IR,
-// and a few that any x86 program may use. Their names follow "llvm.x86.".
-var sseIntrinsics = [...]x86Intrinsic{
-	{"sse.min.ss", opMinss, twoVectors}, {"sse2.min.sd", opMinsd, twoVectors},
-	{"sse.min.ps", opMinps, twoVectors}, {"sse2.min.pd", opMinpd, twoVectors},
-	{"sse.max.ss", opMaxss, twoVectors}, {"sse2.max.sd", opMaxsd, twoVectors},
-	{"sse.max.ps", opMaxps, twoVectors}, {"sse2.max.pd", opMaxpd, twoVectors},
-	{"sse.cmp.ss", opCmpss, withPredicate}, {"sse2.cmp.sd", opCmpsd, withPredicate},
-	{"sse.cmp.ps", opCmpps, withPredicate}, {"sse2.cmp.pd", opCmppd, withPredicate},
-	{"sse.rcp.ss", opRcpss, oneVector}, {"sse.rcp.ps", opRcpps, oneVector},
-	{"sse.rsqrt.ss", opRsqrtss, oneVector}, {"sse.rsqrt.ps", opRsqrtps, oneVector},
-	{"sse.comi", opComiss, scalarCompare}, {"sse2.comi", opComisd, scalarCompare},
-	{"sse.ucomi", opUcomiss, scalarCompare}, {"sse2.ucomi", opUcomisd, scalarCompare},
-
-	{"sse.cvtss2si", opCvtss2si, toInteger}, {"sse.cvttss2si", opCvttss2si, toInteger},
-	{"sse2.cvtsd2si", opCvtsd2si, toInteger}, {"sse2.cvttsd2si", opCvttsd2si, toInteger},
-	{"sse2.cvtsd2ss", opCvtsd2ss, twoVectors}, {"sse2.cvtpd2ps", opCvtpd2ps, oneVector},
-	{"sse2.cvtps2dq", opCvtps2dq, oneVector}, {"sse2.cvttps2dq", opCvttps2dq, oneVector},
-	{"sse2.cvtpd2dq", opCvtpd2dq, oneVector}, {"sse2.cvttpd2dq", opCvttpd2dq, oneVector},
-	{"sse.movmsk.ps", opMovmskps, toInteger}, {"sse2.movmsk.pd", opMovmskpd, toInteger},
-	{"sse2.pmovmskb.128", opPmovmskb, toInteger},
-
-	{"sse2.pavg.b", opPavgb, twoVectors}, {"sse2.pavg.w", opPavgw, twoVectors},
-	{"sse2.pmulh.w", opPmulhw, twoVectors}, {"sse2.pmulhu.w", opPmulhuw, twoVectors},
-	{"sse2.pmadd.wd", opPmaddwd, twoVectors}, {"sse2.psad.bw", opPsadbw, twoVectors},
-	{"sse2.packsswb.128", opPacksswb, twoVectors}, {"sse2.packssdw.128", opPackssdw, twoVectors},
-	{"sse2.packuswb.128", opPackuswb, twoVectors},
-	{"sse2.psll.w", opPsllw, twoVectors}, {"sse2.psll.d", opPslld, twoVectors}, {"sse2.psll.q", opPsllq, twoVectors},
-	{"sse2.psrl.w", opPsrlw, twoVectors}, {"sse2.psrl.d", opPsrld, twoVectors}, {"sse2.psrl.q", opPsrlq, twoVectors},
-	{"sse2.psra.w", opPsraw, twoVectors}, {"sse2.psra.d", opPsrad, twoVectors},
-	{"sse2.pslli.w", opPsllw, shiftByScalar},
-	{"sse2.pslli.d", opPslld, shiftByScalar},
-	{"sse2.pslli.q", opPsllq, shiftByScalar},
-	{"sse2.psrli.w", opPsrlw, shiftByScalar},
-	{"sse2.psrli.d", opPsrld, shiftByScalar},
-	{"sse2.psrli.q", opPsrlq, shiftByScalar},
-	{"sse2.psrai.w", opPsraw, shiftByScalar}, {"sse2.psrai.d", opPsrad, shiftByScalar},
-
-	{"sse.ldmxcsr", opLdmxcsr, ofAddress},
-	{"sse.stmxcsr", opStmxcsr, ofAddress},
-	{"sse2.clflush", opClflush, ofAddress},
-	{"sse.sfence", opSfence, ofNothing}, {"sse2.lfence", opLfence, ofNothing}, {"sse2.mfence", opMfence, ofNothing},
-	{"sse2.pause", opPause, ofNothing}, {"sse2.maskmov.dqu", opMaskmov, maskedStore},
-	{"mmx.emms", opEmms, ofNothing}, {"rdtsc", opRdtsc, ofCounter}, {"xgetbv", opXgetbv, ofControlReg},
-}
-
-// appendSignature appends the letters of an intrinsic call's signature to buffer.
-func (s *selector) appendSignature(buffer []byte, in *ir.Inst) []byte {
-	result := signatureLetter(in.Type)
-	if s.F.Insts[s.Rest[0]].Op == ir.Result {
-		result = 'r' // an integer in two words
-	}
-	buffer = append(buffer, result)
-	for _, v := range s.F.List(in) {
-		buffer = append(buffer, signatureLetter(s.F.TypeOf(v)))
-	}
-	return buffer
-}
-
-func signatureLetter(t ir.Type) byte {
-	switch {
-	case t == ir.Void:
-		return '-'
-	case t.IsVector():
-		return 'x'
-	case t.IsInt():
-		return 'r'
-	case t == ir.F64:
-		return 'm'
-	}
-	return '?'
-}
-
-// targetIntrinsic looks up an llvm.x86 intrinsic by its name and signature.
 func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
-	fullName := s.F.GlobalAt(s.F.Insts[in.A].Global()).Name
-	name := strings.TrimPrefix(fullName, "llvm.x86.")
-	var buffer [8]byte
-	letters := s.appendSignature(buffer[:0], in)
-	for _, known := range &sseIntrinsics {
-		suffix, hasPrefix := strings.CutPrefix(name, known.name)
-		if !hasPrefix || string(letters) != string(known.signature) {
-			continue
-		}
-		// The suffix may be a width, or the predicate of a comparison.
-		if suffix == "" || suffix == "64" && !s.is32 || known.signature == scalarCompare {
-			return s.sseIntrinsic(known.op, known.signature, suffix, in)
-		}
+	name := s.F.GlobalAt(s.F.Insts[in.A].Global()).Name
+	c := intrinsicCall{intrinsic: findIntrinsic(name), args: s.F.List(in), class: lower.ClassOf(in.Type)}
+	isWide := in.Type.IsVector() && in.Type.Bytes() == 32
+	for _, v := range c.args {
+		isWide = isWide || s.F.TypeOf(v).Bytes() == 32
 	}
-	for _, known := range &mmxIntrinsics {
-		if name == known.name && string(letters) == string(known.signature) {
-			return s.mmxIntrinsic(known.op, known.signature, s.F.List(in))
-		}
+	if c.intrinsic == nil || !s.hasSignature(in, c.signatureOn(s.arch)) || !s.hasForm(c.op, isWide) {
+		ir.FailUnsupported("the intrinsic %s", name)
 	}
-	ir.FailUnsupported("the intrinsic %s", fullName)
-	return 0
+	c.requireFeatures(s.features, isWide)
+	switch {
+	case isWide:
+		c.size = 32
+	case encodings[c.op].sizing >= by64 && in.Type.IsInt():
+		c.size = lower.ALUSize(in.Type)
+	}
+	switch {
+	case c.shape >= twoMMX:
+		return s.mmxIntrinsic(c.op, c.shape, c.args)
+	case c.shape >= clearsVectors:
+		return s.systemIntrinsic(&c)
+	case c.shape >= maskedLoad:
+		return s.maskedAccess(&c)
+	case c.shape >= comparesLowLanes:
+		return s.comparingIntrinsic(&c)
+	}
+	return s.computingIntrinsic(&c)
 }
 
-func (s *selector) sseIntrinsic(op mir.Op, sig signature, suffix string, in *ir.Inst) mir.Reg {
-	args := s.F.List(in)
-	switch sig {
-	case twoVectors:
-		return s.sse(op, s.Reg(args[0]), s.Reg(args[1]))
-	case oneVector:
-		a := s.Reg(args[0])
-		if encodings[op].traits&mir.Tied != 0 {
-			return s.sse(op, a, a)
-		}
-		return s.sse(op, 0, a)
-	case withPredicate:
-		a, b := s.Reg(args[0]), s.Reg(args[1])
-		predicate := s.ConstantArgument(args[2], int32(len(ssePredicates)-1))
-		return s.sseImm(op, a, b, predicate)
-	case shiftByScalar:
-		return s.shiftLanes(op, args[0], args[1])
-	case toInteger:
-		return s.alu(op, lower.ALUSize(in.Type), 0, s.Reg(args[0]))
-	case scalarCompare:
-		holds := s.compareLowLanes(op, suffix, s.Reg(args[0]), s.Reg(args[1]))
-		return s.alu(opMovzx8, 4, 0, holds)
-	case ofAddress:
-		s.Emit(s.Address(args[0]).Into(op, 0))
-	case ofNothing:
-		s.Emit(mir.Inst{Op: op})
-	case maskedStore:
-		bytes, mask := s.Reg(args[0]), s.Reg(args[1])
-		s.CopyTo(rdi, s.Reg(args[2]))
-		s.EmitConstrained(mir.Inst{Op: op, Use: [3]mir.Reg{bytes, mask}}, rdi.Bit(), 0, 0)
-	case ofControlReg:
-		s.CopyTo(rcx, s.Reg(args[0]))
-		return s.readCounter(op, rcx.Bit())
-	case ofCounter:
-		return s.readCounter(op, 0)
+func (s *selector) hasSignature(in *ir.Inst, want signature) bool {
+	var buffer [8]byte
+	letters := buffer[:0]
+	for i := 0; s.F.Insts[s.Rest[i]].Op == ir.Result; i++ {
+		letters = append(letters, signatureLetter(s.F.TypeOf(s.Rest[i]))-'a'+'A')
 	}
-	return 0
+	if len(letters) == 0 {
+		letters = append(letters, signatureLetter(in.Type))
+	}
+	for _, v := range s.F.List(in) {
+		letters = append(letters, signatureLetter(s.F.TypeOf(v)))
+	}
+	return string(letters) == string(want)
+}
+
+// hasForm reports whether the machine has an operation, with 256 bits if isWide is set.
+func (a *arch) hasForm(op mir.Op, isWide bool) bool {
+	e := &encodings[op]
+	needsREX := e.sizing == always64 && e.forms&legacy != 0
+	return (!isWide || e.forms&vex256 != 0) && (!needsREX || !a.is32)
+}
+
+// immediateByte is the low byte of an argument that must be a constant.
+func (s *selector) immediateByte(v ir.Value) int32 {
+	n, ok := s.Immediate(v)
+	if !ok {
+		ir.FailMalformed("an intrinsic's operand is not the constant that it must be")
+	}
+	return n & 0xff
+}
+
+// computingIntrinsic selects the shapes that are one instruction with the call's result.
+func (s *selector) computingIntrinsic(c *intrinsicCall) mir.Reg {
+	e := &encodings[c.op]
+	in := mir.Inst{Op: c.op, Size: c.size}
+	args := c.args
+	switch last := len(args) - 1; {
+	case e.layout == bare:
+		s.Emit(in)
+		return 0
+	case e.layout == extended:
+		s.Emit(s.Address(args[0]).Into(c.op, 0))
+		return 0
+	case e.place == onlyMemory:
+		return s.EmitDef(c.class, s.Address(args[0]).Into(c.op, c.size))
+	case c.shape == shiftsByScalar:
+		return s.shiftByScalar(c)
+	case c.shape == withPredicate && !s.features.Has(cpu.AVX):
+		in.SetImm(s.ConstantArgument(args[last], int32(len(ssePredicates)-1)))
+		args = args[:last]
+	case e.immediate == imm8:
+		in.SetImm(s.immediateByte(args[last]))
+		args = args[:last]
+	}
+	for i, v := range args {
+		in.Use[i] = s.Reg(v)
+	}
+	switch {
+	case c.shape == inLowLane:
+		in.Use[1] = in.Use[0]
+	case c.shape == indicesLast, e.vvvv == lastSource, len(args) == 1 && e.layout == toReg:
+		in.Use[0], in.Use[1] = in.Use[1], in.Use[0]
+	case c.shape == fused, c.shape == accumulates:
+		in.Use[1], in.Use[2] = in.Use[2], in.Use[1]
+	case c.shape == blends && s.features.Has(cpu.AVX):
+		in.Op += opVpblendvb - opPblendvb
+	case c.shape == blends, c.shape == thirdInXMM0:
+		s.CopyTo(xmm0, in.Use[2])
+		in.Use[2] = 0
+		in.Def = s.Out.NewReg(c.class)
+		s.EmitConstrained(in, xmm0.Bit(), 0, 0)
+		return in.Def
+	}
+	return s.EmitDef(c.class, in)
+}
+
+// shiftByScalar shifts all lanes by an integer. A count past the width shifts all out.
+func (s *selector) shiftByScalar(c *intrinsicCall) mir.Reg {
+	in := mir.Inst{Op: c.op, Size: c.size, Use: [3]mir.Reg{s.Reg(c.args[0])}}
+	if n, ok := s.Immediate(c.args[1]); ok {
+		in.Op += opPsllwImm - opPsllw
+		in.SetImm(int32(min(uint32(n), 255)))
+	} else {
+		in.Use[1] = s.toSSE(s.Reg(c.args[1]), ir.I32, mir.Vector)
+	}
+	return s.EmitDef(c.class, in)
+}
+
+// comparingIntrinsic selects the shapes whose instruction sets the flags.
+func (s *selector) comparingIntrinsic(c *intrinsicCall) mir.Reg {
+	var holds mir.Reg
+	switch c.shape {
+	case comparesLowLanes:
+		_, relation, _ := strings.Cut(c.name, "comi")
+		holds = s.compareLowLanes(c.op, relation, s.Reg(c.args[0]), s.Reg(c.args[1]))
+	case testsBits:
+		s.setFlags(c.op, c.size, s.Reg(c.args[0]), s.Reg(c.args[1]))
+		holds = s.setcc(testedCondition(c.name))
+	default:
+		return s.compareStrings(c)
+	}
+	return s.alu(opMovzx8, 4, 0, holds)
+}
+
+// testedCondition is what the intrinsic ptestz, vtestc or the like asks for.
+func testedCondition(name string) condition {
+	switch _, flags, _ := strings.Cut(name, "test"); flags[0] {
+	case 'z':
+		return ifEqual
+	case 'c':
+		return ifBelow
+	}
+	return ifAbove
 }
 
 // compareLowLanes is comi or ucomi, with the predicate in suffix. Its result is a byte, which for unordered
@@ -184,4 +180,74 @@ func (s *selector) compareLowLanes(op mir.Op, suffix string, a, b mir.Reg) mir.R
 		return s.setcc(ifAboveOrEqual)
 	}
 	return s.floatEquality(relation == "eq")
+}
+
+// compareStrings selects pcmpestri and its kin. Explicit lengths follow their strings.
+func (s *selector) compareStrings(c *intrinsicCall) mir.Reg {
+	last := len(c.args) - 1
+	in := mir.Inst{Op: c.op, Use: [3]mir.Reg{s.Reg(c.args[0]), s.Reg(c.args[last/2])}}
+	in.SetCond(condition(s.immediateByte(c.args[last])))
+	var lengths mir.RegSet
+	if c.op <= opPcmpestri {
+		lengths = s.copyArguments([]ir.Value{c.args[1], c.args[3]}, rax, rdx)
+	}
+	result := rcx
+	if c.class != mir.Integer {
+		result = xmm0
+	}
+	flag := strings.TrimSuffix(c.name[len("sse42.pcmpestri"):], "128")
+	if flag == "" {
+		s.EmitConstrained(in, lengths, result.Bit(), 0)
+		return s.CopyFrom(result, c.class)
+	}
+	s.EmitConstrained(in, lengths, 0, result.Bit())
+	holds, _ := conditionNamed(flag)
+	return s.alu(opMovzx8, 4, 0, s.setcc(holds))
+}
+
+// copyArguments copies up to three values to physical registers, and returns those.
+func (s *selector) copyArguments(args []ir.Value, to ...mir.Reg) mir.RegSet {
+	var from [3]mir.Reg
+	for i, v := range args {
+		from[i] = s.Reg(v)
+	}
+	for i, r := range to {
+		s.CopyTo(r, from[i])
+	}
+	return mir.SetOf(to...)
+}
+
+// maskedAccess selects the shapes that load or store some lanes.
+func (s *selector) maskedAccess(c *intrinsicCall) mir.Reg {
+	args := c.args
+	switch c.shape {
+	case maskedLoad:
+		mask := s.Reg(args[1])
+		return s.EmitDef(c.class, s.Address(args[0]).With(c.op, c.size, mask))
+	case maskedStore:
+		store := mir.Based(s.Reg(args[0])).With(c.op, c.size, s.Reg(args[2]))
+		store.Use[2] = s.Reg(args[1])
+		s.Emit(store)
+	case storesBytes:
+		store := mir.Inst{Op: c.op, Use: [3]mir.Reg{s.Reg(args[0]), s.Reg(args[1])}}
+		s.EmitConstrained(store, s.copyArguments(args[2:], rdi), 0, 0)
+	case gathers:
+		return s.gather(c)
+	}
+	return 0
+}
+
+// gather takes the old lanes, a base, indices, a mask and a scale. The three vectors get fixed registers, since the
+// instruction faults if two are the same.
+func (s *selector) gather(c *intrinsicCall) mir.Reg {
+	const lanes, indices, mask = xmm0, xmm0 + 1, xmm0 + 2
+	scale := uint64(s.ConstantArgument(c.args[4], 8))
+	if !ir.IsPow2(scale) {
+		ir.FailMalformed("a gather with a scale of %d", scale)
+	}
+	in := mir.Indexed(s.Reg(c.args[1]), indices, uint8(bits.TrailingZeros64(scale))).With(c.op, c.size, mask)
+	in.Def = lanes
+	uses := s.copyArguments([]ir.Value{c.args[0], c.args[2], c.args[3]}, lanes, indices, mask)
+	s.EmitConstrained(in, uses, lanes.Bit(), mask.Bit())
+	return s.CopyFrom(lanes, c.class)
 }
