@@ -77,6 +77,7 @@ var o2 = []pass{
 	{"hoist", func(w *worker) { w.hoister.Run(&w.mir, &w.graph, w.target.Machine) }, machineCode},
 	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.target.Machine) }, allocatedGlobal},
 	fillPositions,
+	{"shrink-wrap", func(w *worker) { w.wrapper.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.target.Machine) }, machineCode},
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
 	encode,
@@ -84,7 +85,7 @@ var o2 = []pass{
 
 // optionalPasses names those that only improve the code. -disable-pass takes them out of a recipe, which is how
 // szbisect -explain finds the one at fault.
-var optionalPasses = []string{"read branch weights", "simplify", "combine", "hoist", "lay out", "tidy"}
+var optionalPasses = []string{"read branch weights", "simplify", "combine", "hoist", "shrink-wrap", "lay out", "tidy"}
 
 // readOnly is the recipe for Options.ReadOnly.
 var readOnly = []pass{decode, orderBlocks}

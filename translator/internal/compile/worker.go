@@ -43,6 +43,7 @@ type worker struct {
 	graph   flow.Graph
 	hoister flow.Hoister
 	global  regalloc.Global
+	wrapper layout.Wrapper
 	layout  layout.Layout
 
 	// The current function, in each of its forms.

@@ -21,6 +21,9 @@ func (l *Layout) emit() {
 		if i+1 < len(l.order) {
 			next = l.order[i+1]
 		}
+		if i > 0 && b < l.prologue && l.order[i-1] >= l.prologue {
+			l.f.Add(mir.ForgetFrame, 0)
+		}
 		l.emitBlock(&l.blocks[b], next, i == 0)
 	}
 }
@@ -60,10 +63,6 @@ func (l *Layout) emitBlock(b *block, next uint32, isFirst bool) {
 	}
 }
 
-func (l *Layout) labelOf(b *block) mir.LabelID { return l.input[b.start].Label() }
-
-func (l *Layout) bodyOf(b *block) []mir.Inst { return l.input[b.start+1 : b.end] }
-
 // isWorthAligning reports whether jumps come back to a block much more often than padding before it would run.
 func (b *block) isWorthAligning() bool {
 	return b.backFrequency >= 2 && b.backFrequency >= b.frequency*0.6
@@ -83,7 +82,7 @@ func (l *Layout) isWorthDuplicating(b *block, frequency float32) bool {
 	for i := range body {
 		// Calls and inline asm have entries in tables, which allow them only one address.
 		traits := l.traits[body[i].Op]
-		if traits&(mir.Constrained|mir.Unwinds) != 0 && traits&mir.NoFallthrough == 0 {
+		if body[i].Op == mir.BuildFrame || traits&(mir.Constrained|mir.Unwinds) != 0 && traits&mir.NoFallthrough == 0 {
 			return false
 		}
 	}

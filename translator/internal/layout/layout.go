@@ -17,39 +17,18 @@ package layout
 import (
 	"math"
 
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
 // A Layout is the pass. It keeps its buffers between functions.
 type Layout struct {
-	traits []mir.Traits
-	f      *mir.Func
-	input  []mir.Inst
-	blocks []block
-	// blockAt is indexed by label.
-	blockAt []uint32
+	graph
+	// prologue is the block that starts with BuildFrame, or zero. The blocks before it have no frame.
+	prologue uint32
 	// order is the blocks that have been placed.
 	order  []uint32
 	sorter flow.Sorter
-}
-
-// A block is a Label and a body, in input[start:end]. A jump may follow, or a conditional branch and a jump.
-type block struct {
-	start, end uint32
-	frequency  float32
-	// branchTo and jumpTo are the targets of the branch and the jump, or none.
-	branchTo, jumpTo uint32
-	// forward is the block that an empty one is threaded to, and any other's own index. nextAlias links
-	// a block to the empty ones whose labels it takes over.
-	forward, nextAlias uint32
-	// next and previous are its neighbours in a chain. At either end of a chain, otherEnd is the opposite one.
-	next, previous, otherEnd uint32
-	// backFrequency is that of the backward jumps to it, in the new order.
-	backFrequency float32
-	// isPlaced is set once it is in the order, or if it was threaded away and needs no place.
-	isPlaced bool
 }
 
 const (
@@ -74,57 +53,15 @@ func (l *Layout) Reserve(values int) { l.blocks = make([]block, 0, values/2) }
 
 // Run reorders the code that regalloc.Global leaves. It sets the Alignment of the labels that start hot loops.
 func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {
-	l.f = f
-	l.traits = machine.Traits
-	l.input = f.Rewrite()
-	l.findBlocks()
-	l.findExits()
+	l.read(f, f.Rewrite(), machine)
+	l.prologue = 0
+	for f.HasLatePrologue && l.input[l.blocks[l.prologue].start+1].Op != mir.BuildFrame {
+		l.prologue++
+	}
 	l.threadJumps()
 	l.buildChains()
 	l.placeChains()
 	l.emit()
-}
-
-func (l *Layout) findBlocks() {
-	l.blocks = l.blocks[:0]
-	l.blockAt = arena.Remake(l.blockAt, int(l.f.NumLabels))
-	for i := range l.input {
-		in := &l.input[i]
-		if in.Op != mir.Label {
-			continue
-		}
-		index := uint32(len(l.blocks))
-		l.blockAt[in.Label()] = index
-		l.blocks = append(l.blocks, block{})
-		b := &l.blocks[index]
-		b.start = uint32(i)
-		b.frequency = in.Frequency()
-		b.branchTo, b.jumpTo = none, none
-		b.forward = index
-		b.nextAlias = none
-		b.next, b.previous = none, none
-		b.otherEnd = index
-	}
-}
-
-// findExits takes the jump and the branch off the end of each block.
-func (l *Layout) findExits() {
-	nextStart := uint32(len(l.input))
-	for i := len(l.blocks) - 1; i >= 0; i-- {
-		b := &l.blocks[i]
-		b.end = nextStart
-		nextStart = b.start
-		jump := &l.input[b.end-1]
-		if jump.Op != mir.Jump {
-			continue
-		}
-		b.jumpTo = l.blockAt[jump.Label()]
-		b.end--
-		if branch := &l.input[b.end-1]; l.traits[branch.Op]&mir.Branches != 0 {
-			b.branchTo = l.blockAt[branch.Label()]
-			b.end--
-		}
-	}
 }
 
 // threadJumps redirects the edges into each block that has only a jump, except the entry.
@@ -165,14 +102,6 @@ func (l *Layout) finalTarget(b uint32) uint32 {
 	return b
 }
 
-// edgeFrequencies is how often a block leaves by its branch, and by its jump.
-func (l *Layout) edgeFrequencies(b *block) (branch, jump float32) {
-	if b.branchTo != none {
-		branch = b.frequency * l.input[b.end].Odds().Probability()
-	}
-	return branch, b.frequency - branch
-}
-
 func (l *Layout) buildChains() {
 	l.sorter.Reset()
 	for i := range uint32(len(l.blocks)) {
@@ -206,22 +135,36 @@ func (l *Layout) buildChains() {
 	}
 }
 
-// placeChains lists the chains in the order of their first blocks that are not cold, and then the rest.
+// placeChains keeps together the blocks that have a frame, with a late prologue first among them. So the unwinder's
+// rules change only there, and at their end.
 func (l *Layout) placeChains() {
 	l.order = l.order[:0]
+	l.placeChainOf(0)
+	if !l.blocks[l.prologue].isPlaced {
+		l.placeChainOf(l.prologue)
+	}
+	l.placeChainsOf(l.prologue, uint32(len(l.blocks)))
+	l.placeChainsOf(0, l.prologue)
+}
+
+// placeChainsOf lists the chains of some blocks in the order of the first in each that is not cold, and then the rest.
+func (l *Layout) placeChainsOf(start, end uint32) {
 	for _, minFrequency := range [...]float32{coldFrequency, 0} {
-		for i := range uint32(len(l.blocks)) {
-			if l.blocks[i].isPlaced || l.blocks[i].frequency < minFrequency {
-				continue
-			}
-			head := i
-			for l.blocks[head].previous != none {
-				head = l.blocks[head].previous
-			}
-			for b := head; b != none; b = l.blocks[b].next {
-				l.placeBlock(b)
+		for i := start; i < end; i++ {
+			if !l.blocks[i].isPlaced && l.blocks[i].frequency >= minFrequency {
+				l.placeChainOf(i)
 			}
 		}
+	}
+}
+
+func (l *Layout) placeChainOf(member uint32) {
+	head := member
+	for l.blocks[head].previous != none {
+		head = l.blocks[head].previous
+	}
+	for b := head; b != none; b = l.blocks[b].next {
+		l.placeBlock(b)
 	}
 }
 

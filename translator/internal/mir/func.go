@@ -27,6 +27,10 @@ type Func struct {
 	MarksOrigins bool
 	// Clobbered is the physical registers that the allocated code writes.
 	Clobbered RegSet
+	// SavesLate is the callee-saved registers, if the prologue need not be at the entry. HasLatePrologue is set
+	// once it is not.
+	SavesLate       RegSet
+	HasLatePrologue bool
 }
 
 // A LabelID names a position in the code. The first ones have the numbers of the IR's blocks.

@@ -17,8 +17,10 @@ type Machine struct {
 	// IsWorthHoisting picks the instructions to move out of loops. They must not read memory, raise an
 	// exception, or pass flags to or from another instruction.
 	IsWorthHoisting func(*Inst) bool
-	OpName          func(Op) string
-	RegName         func(Reg) string
+	// NeedsFrame picks the instructions that must follow the prologue, besides calls and those that use slots.
+	NeedsFrame func(*Inst) bool
+	OpName     func(Op) string
+	RegName    func(Reg) string
 }
 
 // SetSharedTraits fills in the Traits of the operations that all targets share.

@@ -34,6 +34,10 @@ const (
 	SpillImmediate
 	// LoadImmediate sets Def to Imm.
 	LoadImmediate
+	// BuildFrame is the prologue, in a function with HasLatePrologue. There is no frame in the code before it, nor
+	// in that after a ForgetFrame.
+	BuildFrame
+	ForgetFrame
 
 	FirstTargetOp
 )

@@ -18,6 +18,8 @@ var sharedNames = [FirstTargetOp]string{
 	Reload:         "reload",
 	SpillImmediate: "spill.imm",
 	LoadImmediate:  "load.imm",
+	BuildFrame:     "prologue",
+	ForgetFrame:    "no.frame",
 }
 
 // Print writes f, one instruction to a line.

@@ -14,6 +14,8 @@ type emitter struct {
 	f     *ir.Func
 	code  *mir.Func
 	frame frameLayout
+	// hasFrame is set for the code that runs after the prologue.
+	hasFrame bool
 }
 
 func (e *emitter) emitFunction(
@@ -28,7 +30,10 @@ func (e *emitter) emitFunction(
 		e.globalName = func(id ir.GlobalID) string { return f.GlobalAt(id).Name }
 	}
 	e.layOutFrame()
-	e.prologue()
+	e.hasFrame = false
+	if !code.HasLatePrologue {
+		e.prologue()
+	}
 	e.body(snippets)
 	return e.Finish(code, selected)
 }
@@ -108,6 +113,12 @@ func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 		if !codebuf.FallsInto(in.Label(), following) {
 			e.jump(in.Label())
 		}
+	case mir.BuildFrame:
+		e.addCFI(codebuf.RememberState, 0, 0)
+		e.prologue()
+	case mir.ForgetFrame:
+		e.addCFI(codebuf.RestoreState, 0, 0)
+		e.hasFrame = false
 	case mir.Copy:
 		e.move(in.Def, in.Use[0])
 	case mir.Spill:

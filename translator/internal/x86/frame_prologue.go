@@ -30,6 +30,7 @@ func (e *emitter) prologue() {
 	if e.isNaked() {
 		return
 	}
+	e.hasFrame = true
 	hasFramePointer := e.frame.base == rbp
 	// depth is the distance from the CFA down to rsp.
 	depth := e.words(1)
@@ -100,7 +101,7 @@ func (e *emitter) growStack(address mir.Reg, below int32, scratch mir.Reg) {
 // epilogue pops the frame and then emits exit, which is a return or a tail jump.
 func (e *emitter) epilogue(exit *mir.Inst) {
 	isEmpty := e.frame.incoming == e.words(1) // just the return address
-	if e.isNaked() || isEmpty {
+	if !e.hasFrame || isEmpty {
 		e.put(exit)
 		return
 	}

@@ -24,6 +24,7 @@ func (s *selector) Enter() {
 	if g.FuncAttrs&(ir.KeepFramePointer|ir.Naked) != 0 {
 		s.KeepFramePointer()
 	}
+	s.Out.SavesLate = s.Preserved | rbp.Bit()
 	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic)}
 	s.LocateParams(&s.entry.arguments)
 	s.ReceiveParams(s.varArgRegs())

@@ -138,11 +138,19 @@ func (a *arch) machine() *mir.Machine {
 		},
 		FramePointer:    rbp,
 		IsWorthHoisting: isWorthHoisting,
+		NeedsFrame:      needsFrame,
 		OpName:          func(op mir.Op) string { return encodings[op].name },
 		RegName:         func(r mir.Reg) string { return regName(r, a.wordBytes) },
 	}
 	m.SetSharedTraits()
 	return m
+}
+
+func needsFrame(in *mir.Inst) bool {
+	if in.Op >= firstPseudo {
+		return in.Op != opClear && in.Op != opReturn && in.Op != opTailJump
+	}
+	return in.Op == opPush || in.Op == opPop || in.Def == rsp || slices.Contains(in.Use[:], rsp)
 }
 
 // isWorthHoisting accepts arithmetic on integers and vectors of them, but not a base plus a displacement.
