@@ -6,14 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"example.com/sz/internal/bench/manifest"
-	"example.com/sz/internal/build"
-	"example.com/sz/internal/support/shell"
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
@@ -63,39 +59,4 @@ func BenchmarkColdSearch(b *testing.B) {
 	b.ReportMetric(searching.Seconds()/float64(b.N), "s/search")
 	b.ReportMetric(float64(runs)/float64(b.N), "runs")
 	b.ReportMetric(float64(searching)/float64(building+running), "search/(builds+runs)")
-}
-
-// BenchmarkWholeCompile compiles programs from source to objects, file by file on one thread: by clang
-// alone, and by clang's front end and optimiser with szc as the back end.
-func BenchmarkWholeCompile(b *testing.B) {
-	szc := filepath.Join(cmdtest.Install(b), "szc")
-	store, err := manifest.OpenStore("", nil)
-	check(b, err)
-	re2, err := manifest.Load("testdata/re2.yaml", store)
-	check(b, err)
-	for _, p := range slices.Concat(builtin(b, "sqlite"), re2) {
-		options, err := p.Options(b.Context(), build.Options{})
-		check(b, err)
-		cflags, err := shell.Split("cflags", options.CFlags)
-		check(b, err)
-		for level, szcLevel := range map[string]string{"-O0": "-Om1", "-O2": "-O2"} {
-			b.Run(p.Name+level, func(b *testing.B) {
-				bitcode := filepath.Join(b.TempDir(), "out.bc")
-				object := filepath.Join(b.TempDir(), "out.o")
-				var alone, withSzc time.Duration
-				for b.Loop() {
-					for _, source := range options.Inputs.Files {
-						clang := slices.Concat([]string{"clang-19", level, "-w", "-c", source}, cflags)
-						whole, _ := timed(b, append(slices.Clip(clang), "-o", object)...)
-						front, _ := timed(b, append(slices.Clip(clang), "-emit-llvm", "-o", bitcode)...)
-						back, _ := timed(b, szc, szcLevel, "-threads=1", "-o", object, bitcode)
-						alone += whole
-						withSzc += front + back
-					}
-				}
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(float64(alone)/float64(withSzc), "times-as-fast")
-			})
-		}
-	}
 }

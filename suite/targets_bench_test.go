@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,11 +33,7 @@ type modulePair struct{ other, x8664 string }
 func compareTranslations(b *testing.B, szc, level string, pairs []modulePair) {
 	object := filepath.Join(b.TempDir(), "out.o")
 	translate := func(bitcode string) time.Duration {
-		cmd := exec.CommandContext(b.Context(), szc, "-"+level, "-threads=1", "-o", object, bitcode)
-		if output, err := cmd.CombinedOutput(); err != nil {
-			b.Fatalf("%s: %v\n%s", cmd, err, output)
-		}
-		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return processorTime(b, szc, "-"+level, "-threads=1", "-o", object, bitcode)
 	}
 	spent := map[string]time.Duration{}
 	for b.Loop() {
