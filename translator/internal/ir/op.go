@@ -95,6 +95,10 @@ const (
 	LShrAll // likewise
 	AShrAll // likewise
 
+	// A above B, shifted by C modulo their width. Only the legalizer makes them.
+	ShlPair  // the upper word of that
+	LShrPair // the lower word
+
 	// Intrinsics on floats, as instructions. The legalizer makes them only for a target that declares them.
 	FMulAdd // A*B + C, rounded once
 	FMinNum // of A and B, as are the next three

@@ -105,6 +105,9 @@ var ops = [NumOps]struct {
 	InsertLane:       {"insertelement", hasABC},
 	Shuffle:          {"shufflevector", hasAB},
 
+	ShlPair:  {"shl.pair", hasABC},
+	LShrPair: {"lshr.pair", hasABC},
+
 	FMulAdd:     {"fma", hasABC},
 	FMinNum:     {"minnum", hasAB},
 	FMaxNum:     {"maxnum", hasAB},

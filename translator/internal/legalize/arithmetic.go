@@ -286,6 +286,9 @@ func (l *Legalizer) funnelShift(left bool, high, low, amount ir.Value) ir.Value 
 	if opposite := ir.RotateLeft + ir.RotateRight - rotate; high == low && l.target.Allows(opposite, t, t) {
 		return l.binary(opposite, high, l.binaryImm(ir.And, l.negate(amount), width-1))
 	}
+	if pair := rotate - ir.RotateLeft + ir.ShlPair; l.target.Allows(pair, t, t) && l.mixesHalves(high, low, amount) {
+		return l.emit(ir.Inst{Op: pair, Type: t, A: high, B: low, C: amount})
+	}
 	if n, ok := l.constantValue(amount); ok {
 		shift := int(n % uint64(width))
 		if shift == 0 {
@@ -311,6 +314,15 @@ func (l *Legalizer) funnelShift(left bool, high, low, amount ir.Value) ir.Value 
 		low = l.binary(ir.LShr, low, amount)
 	}
 	return l.binary(ir.Or, high, low)
+}
+
+// mixesHalves reports whether a funnel shift is more than a plain shift of one half.
+func (l *Legalizer) mixesHalves(high, low, amount ir.Value) bool {
+	n, isConstant := l.constantValue(amount)
+	if !isConstant {
+		return true
+	}
+	return n%uint64(l.typeOf(high).Bits()) != 0 && l.f.Insts[high].Op != ir.Const && l.f.Insts[low].Op != ir.Const
 }
 
 func (l *Legalizer) boolean(value bool) ir.Value {

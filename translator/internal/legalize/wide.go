@@ -160,7 +160,12 @@ func (l *Legalizer) wideShift(op ir.Op, a, by ir.Value) ir.Value {
 			words = l.makeValues(n, func(i int) ir.Value { return l.selectValue(moves, source(i, distance), words[i]) })
 		}
 	}
+	withinWord := l.binaryImm(ir.And, amount, l.wordBits-1)
 	return l.buildParts(l.typeOf(a), func(i int, _ ir.Type) ir.Value {
+		// The word at the end has only the fill to shift in.
+		if op == ir.Shl && i == 0 || op != ir.Shl && i == n-1 {
+			return l.binary(op, words[i], withinWord)
+		}
 		if op == ir.Shl {
 			return l.funnelShift(true, words[i], source(i, 1), amount)
 		}

@@ -125,7 +125,7 @@ func clearsUpperHalf(op mir.Op) bool {
 	case opCmov, opLea, opLoad, opMovsx8, opMovsx16, opTzcnt, opBswap:
 		return true
 	}
-	isShift := op >= opRol && op <= opSarImm
+	isShift := op >= opRol && op <= opSarImm || op >= opShldImm && op <= opRorx
 	return isBasicALU(op) || isShift || op >= opImul && op <= opNot
 }
 

@@ -50,6 +50,10 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	t.AllowEach(ints|intVectors, ir.Add, ir.Sub)
 	t.AllowEach(ints|intVectors|boolean, ir.And, ir.Or, ir.Xor)
 	t.AllowEach(wide, ir.UMulHigh, ir.SMulHigh, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.ByteSwap)
+	t.AllowEach(wide, ir.ShlPair, ir.LShrPair)
+	if features.Has(cpu.POPCNT) {
+		t.AllowEach(wide, ir.PopCount)
+	}
 	t.AllowEach(floats|floatVectors, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.Sqrt)
 	t.AllowEach(floats|floatVectors|set(ir.F128), ir.FNeg, ir.FAbs)
 	t.Allow(boolean, ints|boolean, ir.ICmp)

@@ -3,6 +3,7 @@ package x86
 import (
 	"math/bits"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -35,6 +36,10 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 		return s.cmov(ifSign, in.Type, negated, a)
 	case ir.LeadingZeros, ir.TrailingZeros:
 		return s.countZeros(in)
+	case ir.ShlPair, ir.LShrPair:
+		return s.shiftPair(in)
+	case ir.PopCount:
+		return s.alu(opPopcnt, lower.SizeOf(in.Type), 0, s.Reg(in.A))
 	case ir.ByteSwap:
 		return s.alu(opBswap, lower.SizeOf(in.Type), s.Reg(in.A), 0)
 	}
@@ -45,6 +50,11 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	if c, ok := s.MatchCarry(in); ok {
 		return s.withCarry(in, c)
+	}
+	if s.Optimizes && s.features.Has(cpu.BMI) {
+		if r := s.bitManipulation(in); r != 0 {
+			return r
+		}
 	}
 	op := intOps[in.Op]
 	size := lower.ALUSize(in.Type)
@@ -113,6 +123,11 @@ func (s *selector) shift(in *ir.Inst) mir.Reg {
 	if in.Op == ir.Shl {
 		size = lower.ALUSize(in.Type)
 	}
+	if s.features.Has(cpu.BMI2) {
+		if r := s.shiftWithBMI2(in, size, a); r != 0 {
+			return r
+		}
+	}
 	if count := &s.F.Insts[in.B]; count.Op == ir.Const {
 		return s.aluImm(immediateForm(op), size, a, int32(count.Bits32())&int32(in.Type.Bits()-1))
 	}
@@ -153,10 +168,16 @@ func (s *selector) divide(in *ir.Inst) mir.Reg {
 	return s.CopyFrom(result, mir.Integer)
 }
 
-// countZeros uses bsf or bsr. They leave the result for zero undefined, so a cmov supplies it.
+// countZeros uses bsf or bsr, unless there is lzcnt or tzcnt. They leave the result for zero undefined, so a cmov supplies it.
 func (s *selector) countZeros(in *ir.Inst) mir.Reg {
 	a := s.Reg(in.A)
 	size, width := lower.SizeOf(in.Type), in.Type.Bits()
+	switch {
+	case in.Op == ir.LeadingZeros && s.features.Has(cpu.LZCNT):
+		return s.alu(opLzcnt, size, 0, a)
+	case in.Op == ir.TrailingZeros && s.features.Has(cpu.BMI):
+		return s.alu(opTzcnt, size, 0, a)
+	}
 	op, forZero := opBsf, width
 	if in.Op == ir.LeadingZeros {
 		op, forZero = opBsr, 2*width-1 // which the final xor turns into width
