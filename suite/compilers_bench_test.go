@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	compilers = flag.String("compilers", "szcc -O2,clang-19 -O1,gcc-12 -O1", "those to set beside clang's -O0 and -O2")
+	rivals    = flag.String("rivals", "szcc -O2,clang-19 -O1,gcc-12 -O1", "those to set beside clang's -O0 and -O2")
 	runs      = flag.Int("runs", 5, "how often to run each compiler's executable")
 	programIn = flag.String("manifest", "", "a manifest whose programs take the place of the nine")
 )
@@ -34,7 +34,7 @@ const (
 func BenchmarkWholeCompile(b *testing.B) {
 	bin := cmdtest.Install(b, "./cmd/szcc", "./cmd/szc++")
 	b.Setenv("SZ_LLVM", "19")
-	specs := append([]string{"clang-19 -O0", "clang-19 -O2"}, strings.Split(*compilers, ",")...)
+	specs := append([]string{"clang-19 -O0", "clang-19 -O2"}, strings.Split(*rivals, ",")...)
 	compiling, running := make([][]float64, len(specs)), make([][]float64, len(specs))
 	for _, p := range chosenPrograms(b) {
 		compileTimes, executables := compileByTurns(b, p, bin, specs)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/support/heap"
 	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/words"
 	"example.com/sz/translator"
@@ -131,6 +132,7 @@ func (s *session) translate(c *compilation, m module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.preparing.Do(func() { heap.Prepare(int64(len(bitcode))) })
 	result, err := translator.Translate(s.ctx, bitcode, options)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"sync"
 	"syscall"
 )
 
@@ -32,6 +33,8 @@ type session struct {
 	clang string
 	// scratch is a directory that goes when the run ends.
 	scratch string
+	// preparing sets up the heap for the first translation.
+	preparing sync.Once
 }
 
 // An exitStatus is a failure that has been reported already, by clang or by us.

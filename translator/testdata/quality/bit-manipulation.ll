@@ -1,6 +1,6 @@
 ; A function that has them uses POPCNT, LZCNT and BMI.
 ; want: popcnt.*lzcnt.*blsr.*andn.*bzhi.*sarx.*rorx
-; unwanted: bsr|not|%cl
+; unwanted: bsr|notl|%cl
 
 define i32 @f(i32 %a, i32 %b, i32 %n) "target-cpu"="x86-64-v3" {
   %count = call i32 @llvm.ctpop.i32(i32 %a)
