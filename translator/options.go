@@ -10,6 +10,7 @@ import (
 	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/compile"
+	"example.com/sz/translator/internal/optimise"
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/x86"
 )
@@ -56,6 +57,9 @@ type Options struct {
 	Verify bool
 	// NoTranslate only reads the module. The Result has no output.
 	NoTranslate bool
+	// Passes lists, separated by commas, the optimiser's passes to run first. "default" stands for the tuned recipe,
+	// and "none" for no pass. If it is empty, the module is translated as it is.
+	Passes string
 	// DisabledPasses lists, separated by commas, optional passes to leave out.
 	DisabledPasses string
 
@@ -119,6 +123,11 @@ func (o *Options) resolve() (*compile.Options, error) {
 	if err != nil {
 		return nil, err
 	}
+	resolved.RunsOptimiser = o.Passes != ""
+	resolved.Passes, err = optimise.ParseRecipe(strings.FieldsFunc(o.Passes, isComma), resolved.DisabledPasses)
+	if err != nil {
+		return nil, err
+	}
 	resolved.Verbose, err = parseVerbosity(o.Verbose)
 	return resolved, err
 }
@@ -144,9 +153,11 @@ func targetsNamed(name string) ([]*target.Target, error) {
 	return all, nil
 }
 
+func isComma(c rune) bool { return c == ',' }
+
 func parseVerbosity(list string) (v compile.Verbosity, err error) {
 	const most = compile.ShowInstructions | compile.ShowPredecessors | compile.ShowAllocation
-	for word := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
+	for word := range strings.FieldsFuncSeq(list, isComma) {
 		switch word {
 		case "inst":
 			v |= compile.ShowInstructions

@@ -44,6 +44,7 @@ func addLevelFlags(set *flag.FlagSet, o *translator.Options) {
 	for _, name := range [...]string{"O-1", "O0", "O1"} {
 		add(name, translator.Om1, "the same as -Om1")
 	}
+	set.StringVar(&o.Passes, "passes", o.Passes, "first optimise with a `LIST` of passes; default is the tuned recipe")
 }
 
 func addOutputFlags(set *flag.FlagSet, o *translator.Options) {

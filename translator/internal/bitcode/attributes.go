@@ -38,6 +38,7 @@ type attributeGroup struct {
 	funcAttrs ir.FuncAttrs
 	// stated is the attributes that it decides, whether on or off.
 	stated ir.FuncAttrs
+	facts  ir.Facts
 	// byVal and elementType are one more than the id of a type, or zero.
 	byVal, elementType uint64
 	trapFunction       string
@@ -71,6 +72,7 @@ type attributeList struct {
 	funcAttrs, stated ir.FuncAttrs
 	features          cpu.Features
 	result            ir.Attr
+	facts             ir.Facts
 	// parameters holds only those that have an Attr.
 	parameters []*attributeGroup
 	// aligns has the align of the first two parameters, for memcpy and memset.
@@ -118,6 +120,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 				if g == nil {
 					continue
 				}
+				list.facts |= g.facts
 				if index := g.position - 1; index < uint64(len(list.aligns)) {
 					list.aligns[index] = g.align
 				}
@@ -249,6 +252,7 @@ func (f *File) addEnum(g *attributeGroup, key, number uint64) {
 		f.Module.Warnings.Add(unknownWarning(enumAttribute, strconv.FormatUint(key, 10)))
 		return
 	}
+	g.facts |= attributeFacts(g.position, key, number)
 	g.apply(ruleFor(enumAttribute, enumNames[key]), value{number: number})
 }
 

@@ -99,6 +99,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 			d.checkAttr(attr, f.TypeOf(d.scratch[i]))
 		}
 	}
+	flags |= d.keepCallFacts(attributes)
 	if sig.variadic {
 		flags |= ir.Variadic
 	}
@@ -160,6 +161,9 @@ func (d *Decoder) listArguments() (ir.PoolIndex, int) {
 func (d *Decoder) intrinsic(g *ir.Global, callee ir.Value, sig *signature, attributes *attributeList) {
 	f := d.f
 	t := sig.result()
+	if d.Optimises && d.keepForOptimiser(g, callee, sig) {
+		return
+	}
 	if g.Intrinsic == ir.Ignored {
 		if t != ir.Void {
 			d.define(f.NewZero(d.sized(t)))

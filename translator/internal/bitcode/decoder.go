@@ -20,6 +20,9 @@ import (
 // A Decoder turns bodies and initializers into IR, one at a time.
 type Decoder struct {
 	*File
+	// Optimises keeps what only the optimiser needs.
+	Optimises bool
+
 	word ir.Type
 	f    *ir.Func
 

@@ -76,6 +76,8 @@ type File struct {
 	kindBlocks, bundleBlocks []bitstream.Cursor
 	kindNames                func() map[uint64]string
 	bundleNames              func() []string
+	// hasSemanticInterposition is the module flag of that name.
+	hasSemanticInterposition bool
 	// objects has what decoders have made of the module's debug information, by ref.
 	objects sync.Map
 }

@@ -85,6 +85,7 @@ func (m *moduleReader) newGlobal(kind ir.GlobalKind, ops []uint64, visibility, d
 	if visibility > uint64(ir.Protected) {
 		ir.FailMalformed("%s has the unknown visibility %d", g.Name, visibility)
 	}
+	g.Facts = linkageFacts(ops[globalLinkage])
 	g.Visibility = ir.Visibility(visibility)
 	g.DSOLocal = dsoLocal != 0 || g.Linkage.IsLocal() || g.Visibility != ir.DefaultVisibility
 	return g
@@ -193,12 +194,16 @@ func (m *moduleReader) finishGlobals() {
 			g.Section = list.sections.code
 			g.Sections = &list.sections.SectionsByKind
 		}
+		if m.isInterposable(g) {
+			g.Facts |= ir.Interposable | ir.Inexact
+		}
 		if g.Kind != ir.Function {
 			continue
 		}
 		g.FuncAttrs = list.funcAttrs | m.defaultProtection(list)
 		g.Features = list.features
 		g.ResultAttr = list.result
+		g.Facts |= list.facts
 		g.Requests = list.requests
 		if r := g.Requests; r != nil && (r.IsForbidden || r.IsDiscouraged) {
 			m.Module.HasComplaints = true

@@ -43,6 +43,8 @@ func (f *File) readModuleFlag(name string, v value) {
 		f.Module.Protection |= r.funcAttrs
 	}
 	switch name {
+	case "SemanticInterposition":
+		f.hasSemanticInterposition = v.number != 0
 	case "Debug Info Version":
 		f.hasDebugInformation = true
 	case "cf-protection-branch", "cf-protection-return":

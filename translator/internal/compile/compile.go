@@ -16,6 +16,7 @@ import (
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/optimise"
 	"example.com/sz/translator/internal/target"
 )
 
@@ -50,6 +51,9 @@ type Options struct {
 	ReadOnly       bool
 	DisabledPasses []string
 	ListPasses     bool
+	// Passes is the optimiser's, and RunsOptimiser says whether it runs at all.
+	Passes        optimise.Recipe
+	RunsOptimiser bool
 
 	Log           io.Writer
 	Verbose       Verbosity
@@ -75,6 +79,8 @@ type job struct {
 	functions []function
 	workers   []*worker
 	clock     clock
+	// optimised is nil unless the optimiser runs.
+	optimised *optimised
 	// skippedAliases are left out with the functions that they name.
 	skippedAliases []Skipped
 }
@@ -92,7 +98,6 @@ func Run(ctx context.Context, input []byte, options *Options) (output []byte, sk
 
 func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 	j.open(input)
-	j.clock.lap("read tables")
 	j.compileAll(func(*function) bool { return true })
 	j.clock.lap("compile functions")
 	var asm *assembly
@@ -136,6 +141,10 @@ func (j *job) open(input []byte) {
 	}
 	j.disablePasses()
 	j.renameDefinitions()
+	j.clock.lap("read tables")
+	if j.options.RunsOptimiser && !j.options.ReadOnly {
+		j.optimise()
+	}
 	j.listFunctions()
 }
 

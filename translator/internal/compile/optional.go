@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"example.com/sz/translator/internal/optimise"
 )
 
 // flagName is a pass's name as one word of a command.
@@ -14,7 +16,7 @@ func flagName(name string) string { return strings.ReplaceAll(name, " ", "-") }
 // ParseOptionalPasses splits a list of optional passes at its commas, and checks the names.
 func ParseOptionalPasses(list string) ([]string, error) {
 	names := strings.FieldsFunc(list, func(c rune) bool { return c == ',' })
-	var choices []string
+	choices := optimise.Names()
 	for _, name := range optionalPasses {
 		choices = append(choices, flagName(name))
 	}
@@ -30,9 +32,16 @@ func ParseOptionalPasses(list string) ([]string, error) {
 func (j *job) disablePasses() {
 	isDisabled := func(p pass) bool { return slices.Contains(j.options.DisabledPasses, flagName(p.name)) }
 	j.recipe = slices.DeleteFunc(slices.Clone(j.recipe), isDisabled)
+	if !j.options.ListPasses {
+		return
+	}
+	names := j.options.Passes.Names()
 	for _, p := range j.recipe {
-		if j.options.ListPasses && slices.Contains(optionalPasses, p.name) {
-			j.log([]byte("optional pass: " + flagName(p.name) + "\n"))
+		if slices.Contains(optionalPasses, p.name) {
+			names = append(names, flagName(p.name))
 		}
+	}
+	for _, name := range names {
+		j.log([]byte("optional pass: " + name + "\n"))
 	}
 }

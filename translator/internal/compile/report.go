@@ -65,6 +65,7 @@ func (j *job) appendTimes(text []byte) []byte {
 		text = fmt.Appendf(text, "%-22s %9.3f ms\n", name, took.Seconds()*1000)
 	}
 	text = append(text, "Time of each pass, summed over the workers:\n"...)
+	j.optimiserTimes(line)
 	for i, p := range j.recipe {
 		var sum time.Duration
 		for _, w := range j.workers {

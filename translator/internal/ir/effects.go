@@ -39,6 +39,7 @@ var effects = func() (table [NumOps]Effects) {
 	set(ReadsMemory|WritesMemory|MayTrap, VAArg)
 	set(ReadsMemory|WritesMemory|MayTrap|IsObservable, AtomicRMW, CompareSwap)
 	set(ReadsMemory|WritesMemory|IsObservable, Fence)
+	set(WritesMemory, LifeStart, LifeEnd)
 	set(IsPinned|MayTrap, Alloca)
 	set(anyEffect, Call, Intrinsic)
 	set(IsPinned|IsObservable, LandingPad)

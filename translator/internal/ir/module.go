@@ -116,6 +116,7 @@ type Global struct {
 	// IsCode is set for functions, and for aliases of them.
 	IsCode   bool
 	Distance Distance
+	Facts    Facts
 
 	CallConv   CallConv
 	Variadic   bool

@@ -128,6 +128,8 @@ const (
 	AtomicRMW    // applies RMW to the memory at A and to B; the result is the old value
 	CompareSwap  // stores C at A if B is there; the result is the old value
 	Fence        // by the Ordering in its Flags
+	LifeStart    // the Slot A is in use from here, with undefined contents; only the optimiser sees it
+	LifeEnd      // the Slot A is no longer in use; likewise
 	Alloca       // A bytes of stack, aligned to Align
 	VAArg        // the next argument from the va_list at A
 	Call         // of A, by CallConv; list: the arguments, then their Attrs

@@ -129,6 +129,8 @@ var ops = [NumOps]struct {
 	AtomicRMW:   {"atomicrmw", hasAB},
 	CompareSwap: {"cmpxchg", hasABC},
 	Fence:       {"fence", 0},
+	LifeStart:   {"life.start", hasA},
+	LifeEnd:     {"life.end", hasA},
 	Alloca:      {"alloca", hasA},
 	VAArg:       {"va_arg", hasA},
 	Call:        {"call", hasA | hasList},

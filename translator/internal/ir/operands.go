@@ -62,3 +62,51 @@ func (f *Func) ResolveCopies() {
 		}
 	}
 }
+
+// Operands is the values that an instruction uses: those among A, B and C, in buffer, and its list. An absent
+// operand is zero.
+func (f *Func) Operands(in *Inst, buffer *[3]Value) (fixed, list []Value) {
+	shape := ops[in.Op].shape
+	buffer[0] = in.A
+	buffer[1] = in.B
+	buffer[2] = in.C
+	if shape&hasList != 0 {
+		return buffer[:shape&hasA], f.List(in)
+	}
+	return buffer[:shape-shape>>1-shape>>2], nil // the number of its bits
+}
+
+// ResolveOperands replaces each operand of v that is a Copy by its source.
+func (f *Func) ResolveOperands(v Value) {
+	insts := f.Insts
+	in := &insts[v]
+	shape := ops[in.Op].shape
+	if shape&hasA != 0 && insts[in.A].Op == Copy {
+		in.A = f.shorten(in.A)
+	}
+	if shape&hasB != 0 && insts[in.B].Op == Copy {
+		in.B = f.shorten(in.B)
+	}
+	if shape&hasC != 0 && insts[in.C].Op == Copy {
+		in.C = f.shorten(in.C)
+	}
+	if shape&hasList != 0 {
+		list := f.List(in)
+		for i, operand := range list {
+			if insts[operand].Op == Copy {
+				list[i] = f.shorten(operand)
+			}
+		}
+	}
+}
+
+// shorten is Resolve, and points the copies on the way straight at the result, which keeps long chains linear.
+func (f *Func) shorten(v Value) Value {
+	source := f.Resolve(v)
+	for v != source {
+		in := &f.Insts[v]
+		v = in.A
+		in.A = source
+	}
+	return source
+}

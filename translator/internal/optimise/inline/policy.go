@@ -1,0 +1,100 @@
+// This file decides whether inlining a call pays. Sizes are in machine instructions, roughly.
+
+package inline
+
+import (
+	"example.com/sz/translator/internal/ir"
+)
+
+const (
+	// A callee is inlined if it adds no more than this to its caller.
+	usualSize  = 40
+	hintedSize = 65
+	coldSize   = 3
+	// loopBonus is added for a call in a loop.
+	loopBonus = 40
+	// slotBonus is added for each argument that points to a slot, which may then go into registers.
+	slotBonus = 12
+	// onlyCallSize is the limit for the only call of a local function, which then goes.
+	onlyCallSize = 2000
+	// maxCallerSize is the size from which a function takes only callees that make it no larger.
+	maxCallerSize = 20000
+	// maxFrameBytes is the limit for a callee's slots, which would otherwise stay on the stack during recursion.
+	maxFrameBytes = 1024
+)
+
+func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
+	f := n.f
+	call := &f.Insts[v]
+	if n.size < 0 {
+		n.size = 0
+		for _, v := range f.Code {
+			n.size += costOf(f.Func, &f.Insts[v])
+		}
+	}
+	limit := n.limitFor(v, callee, isSettled) + costOf(f.Func, call)
+	size := callee.Size
+	if size > limit && size <= maxEstimatedFactor*limit {
+		size = n.estimate(f, call, callee)
+	}
+	if size > limit || callee.frameBytes > maxFrameBytes {
+		return false
+	}
+	n.size += size - costOf(f.Func, call)
+	return true
+}
+
+// limitFor is how much a call may make its caller grow.
+func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
+	f := n.f
+	call, g := &f.Insts[v], &callee.Declaration
+	b := f.BlockOf(v)
+	switch {
+	case n.size > maxCallerSize:
+		return 0
+	case f.CallFacts(call)&(ir.Cold|ir.NoReturn) != 0 || n.isCold(b):
+		return coldSize
+	case isSettled && g.Linkage.IsLocal() && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften():
+		return onlyCallSize
+	case f.Global().Facts&ir.OptimizeForSize != 0:
+		return coldSize
+	}
+	limit := usualSize
+	if g.Facts&ir.InlineHint != 0 {
+		limit = hintedSize
+	}
+	for _, arg := range f.List(call) {
+		if f.Insts[f.BaseOf(arg)].Op == ir.Slot {
+			limit += slotBonus
+		}
+	}
+	if f.Loops().Of(b) != nil {
+		limit += loopBonus
+	}
+	return limit
+}
+
+// isCold reports whether a block handles an exception, leads to one or to an abort, or is said to be unlikely.
+func (n *Inliner) isCold(b ir.Block) bool {
+	f := n.f
+	if op := f.Terminator(b).Op; op == ir.Unreachable || op == ir.Resume || f.Blocks[b].IsLandingPad {
+		return true
+	}
+	preds := f.Graph().Preds(b)
+	if len(preds) != 1 {
+		return false
+	}
+	const rarely = 4
+	end := f.Terminator(preds[0])
+	if end.Op != ir.Branch || end.Odds() == 0 {
+		return false
+	}
+	return end.Then() == b && end.Odds() <= rarely || end.Else() == b && end.Odds() > ir.MaxOdds-rarely
+}
+
+// isCopiedOften reports whether the caller is itself likely to be inlined in several places, as long as it stays small.
+func (n *Inliner) isCopiedOften() bool {
+	facts := n.f.Global().Facts
+	isSmall := n.size <= usualSize && facts&ir.NoInline == 0
+	return n.module.Uses(n.f.ID) > 1 && (isSmall || facts&ir.AlwaysInline != 0)
+}
