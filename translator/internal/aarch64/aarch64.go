@@ -63,9 +63,9 @@ func machine() *mir.Machine {
 	floats := allVectors &^ vectorScratch.Bit()
 	m := &mir.Machine{
 		Traits:      traits(),
-		Allocatable: [...]mir.RegSet{plainGeneral &^ moveScratch.Bit(), floats, floats &^ halfSaved},
-		Scratch:     [...]mir.Reg{moveScratch, vectorScratch, vectorScratch},
-		SlotSize:    [...]uint8{8, 8, 16},
+		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral &^ moveScratch.Bit(), floats, floats &^ halfSaved},
+		Scratch:     [mir.NumClasses]mir.Reg{moveScratch, vectorScratch, vectorScratch},
+		SlotSize:    [mir.NumClasses]uint8{8, 8, 16},
 		CalleeSaved: calleeSaved,
 		// The registers of the first arguments come last, so that hints find them free.
 		Preferred:       []mir.RegSet{callerSaved &^ (firstFour | nextFour), nextFour, firstFour},

@@ -206,7 +206,11 @@ func (b *Buffer) Finish(code *mir.Func, selected *target.Selection) *target.Code
 // relocations, and move with the function.
 func (b *Buffer) putConstants(code *mir.Func) {
 	if len(code.Constants) > 0 {
-		b.align(16, dataPadding)
+		align := uint32(16)
+		if code.HasWide {
+			align = 32
+		}
+		b.align(align, dataPadding)
 		b.Bind(b.Pool)
 		b.PutBytes(code.Constants...)
 	}

@@ -34,7 +34,7 @@ func (w *worker) dump(log *bytes.Buffer, p *pass) {
 		w.ir.Print(log, shows(ShowInstructions), shows(ShowPredecessors))
 	case p.leaves.isMachineCode() && shows(ShowInstructions|ShowAllocation):
 		log.WriteString(heading)
-		w.target.Machine.Print(log, &w.mir)
+		w.machine().Print(log, &w.mir)
 	case p.leaves == encoded && shows(ShowAssembly) && w.code != nil:
 		log.WriteString(heading)
 		for _, line := range w.code.Listing {

@@ -25,8 +25,7 @@ import (
 type worker struct {
 	*job
 
-	// legalByFeatures caches the results of LegalWith.
-	legalByFeatures map[cpu.Features]*legalize.Target
+	variants map[cpu.Features]variant
 
 	// The passes of -Om1. -O2 has them too, but for onePass.
 	decoder   decoder
@@ -115,7 +114,7 @@ func (j *job) newWorker() *worker {
 		backend: j.target.NewBackend(room, j.options.Optimize),
 		times:   make([]time.Duration, len(j.recipe)),
 
-		legalByFeatures: map[cpu.Features]*legalize.Target{},
+		variants: map[cpu.Features]variant{},
 	}
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
@@ -130,17 +129,29 @@ func (j *job) newWorker() *worker {
 	return w
 }
 
-// legal is the operations that the current function may have, given its features.
-func (w *worker) legal() *legalize.Target {
+// A variant is the tables of the target that depend on a function's features.
+type variant struct {
+	legal   *legalize.Target
+	machine *mir.Machine
+}
+
+// variant is that of the current function.
+func (w *worker) variant() variant {
 	features := w.module.Globals[w.id].Features
 	if features == 0 || w.target.LegalWith == nil {
-		return w.target.Legal
+		return variant{w.target.Legal, w.target.Machine}
 	}
-	if w.legalByFeatures[features] == nil {
-		w.legalByFeatures[features] = w.target.LegalWith(features)
+	v, isCached := w.variants[features]
+	if !isCached {
+		v = variant{w.target.LegalWith(features), w.target.MachineWith(features)}
+		w.variants[features] = v
 	}
-	return w.legalByFeatures[features]
+	return v
 }
+
+func (w *worker) legal() *legalize.Target { return w.variant().legal }
+
+func (w *worker) machine() *mir.Machine { return w.variant().machine }
 
 func (w *worker) selectInstructions() {
 	w.backend.Select(&w.ir, &w.mir)

@@ -111,6 +111,10 @@ const (
 	// CompareSwapPair is a CompareSwap of two words, which the legalizer makes. It takes the address,
 	// the expected words and the new words, and its two Results are the old words. Its Flags have the Ordering.
 	CompareSwapPair
+	// LoadLanes and StoreLanes are the masked accesses of one register, which the legalizer makes. They take the
+	// address, a mask with lanes as wide as the data's, and for a store the data. Lanes that are not loaded are zero.
+	LoadLanes
+	StoreLanes
 )
 
 // IsSelected reports whether the target, not the legalizer, lowers the intrinsic.

@@ -46,6 +46,17 @@ const (
 	RotateRight
 	MulLowHalves // the unsigned product of the low halves of A's and B's lanes
 	MulAddHalves // the signed product of the lanes' low halves plus that of their high halves
+
+	// More that only the legalizer makes, on vectors.
+	MulSignedLowHalves // like MulLowHalves, but signed
+	Average            // (A + B + 1) / 2, unsigned and without overflow
+	SumDifferences     // the sum of the absolute differences of each lane's unsigned bytes
+	LookUpBytes        // for each byte of B, which is below 16, that byte of the same 128 bits of A
+	ShlEach            // shifts each lane of A by that of B
+	LShrEach           // likewise
+	AShrEach           // likewise
+
+	// Binary operations on floats.
 	FAdd
 	FSub
 	FMul
@@ -89,7 +100,7 @@ const (
 
 	ICmp    // A Pred B. Once legal, a vector's result has lanes as wide as A's, all ones or zero
 	FCmp    // likewise
-	Select  // A ? B : C
+	Select  // A ? B : C. Once legal, the condition of a vector may be the result of such a comparison
 	Offset  // A + B<<Scale + Disp; B may be absent
 	ShlAll  // shifts every lane of A by the i32 B
 	LShrAll // likewise

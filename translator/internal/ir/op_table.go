@@ -65,6 +65,14 @@ var ops = [NumOps]struct {
 	FLesser:      {"flesser", hasAB},
 	FGreater:     {"fgreater", hasAB},
 
+	MulSignedLowHalves: {"smul.lowhalves", hasAB},
+	Average:            {"average", hasAB},
+	SumDifferences:     {"sum.differences", hasAB},
+	LookUpBytes:        {"lookup.bytes", hasAB},
+	ShlEach:            {"shl.each", hasAB},
+	LShrEach:           {"lshr.each", hasAB},
+	AShrEach:           {"ashr.each", hasAB},
+
 	Abs:           {"abs", hasA},
 	PopCount:      {"ctpop", hasA},
 	LeadingZeros:  {"ctlz", hasA},

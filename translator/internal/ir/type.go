@@ -61,6 +61,13 @@ const (
 	V2I64 = vectorFlag | 2<<laneShift | I64
 	V4F32 = vectorFlag | 4<<laneShift | F32
 	V2F64 = vectorFlag | 2<<laneShift | F64
+
+	V32I8  = vectorFlag | 32<<laneShift | I8
+	V16I16 = vectorFlag | 16<<laneShift | I16
+	V8I32  = vectorFlag | 8<<laneShift | I32
+	V4I64  = vectorFlag | 4<<laneShift | I64
+	V8F32  = vectorFlag | 8<<laneShift | F32
+	V4F64  = vectorFlag | 4<<laneShift | F64
 )
 
 // Int is the integer type of a width.

@@ -195,7 +195,7 @@ func (f *Func) typesAgree(in *Inst) bool {
 	case ICmp, FCmp, AddOverflows, SubOverflows, MulOverflows:
 		return is(in.B, f.TypeOf(in.A)) && t.IsInt() && t.SameShape(f.TypeOf(in.A))
 	case Select:
-		return is(in.B, t) && is(in.C, t) && f.TypeOf(in.A).Element() == I1
+		return is(in.B, t) && is(in.C, t) && (f.TypeOf(in.A).Element() == I1 || t.IsVector() && is(in.A, t.AsInt()))
 	case Offset:
 		return is(in.A, word) && (in.B == 0 || is(in.B, word))
 	case Load, AtomicRMW, CompareSwap, VAArg, Call, IndirectJump, Alloca:

@@ -170,7 +170,7 @@ func (l *Legalizer) unary(op ir.Op, a ir.Value) ir.Value {
 		return l.bitcast(l.binary(ir.Xor, l.bitsOf(a), l.signBit(t.AsInt())), t)
 	case op == ir.FAbs:
 		return l.bitcast(l.binary(ir.And, l.bitsOf(a), l.signedMax(t.AsInt())), t)
-	case op == ir.Abs:
+	case op == ir.Abs && (!l.isChunked(t) || !l.allowsOnChunks(op, t)):
 		return l.negateIf(a, l.sextOrTrunc(l.isNegative(a), t))
 	case l.isChunked(t) && l.allowsOnChunks(op, t):
 		return l.mapParts(a, a, func(a, _ ir.Value) ir.Value { return l.unary(op, a) })
@@ -297,6 +297,9 @@ func (l *Legalizer) funnelShift(left bool, high, low, amount ir.Value) ir.Value 
 		if !left {
 			shift = width - shift
 		}
+		if high == low && l.isChunked(t) && l.rotatesByShuffle(shift) {
+			return l.permuteLaneBytes(high, func(i int) int { return (i - shift/8) & (width/8 - 1) })
+		}
 		return l.binary(ir.Or, l.binaryImm(ir.Shl, high, shift), l.binaryImm(ir.LShr, low, width-shift))
 	}
 	if ir.IsPow2(width) {
@@ -323,6 +326,12 @@ func (l *Legalizer) mixesHalves(high, low, amount ir.Value) bool {
 		return true
 	}
 	return n%uint64(l.typeOf(high).Bits()) != 0 && l.f.Insts[high].Op != ir.Const && l.f.Insts[low].Op != ir.Const
+}
+
+// rotatesByShuffle reports whether a shuffle is the quickest way to rotate lanes by so many bits.
+func (l *Legalizer) rotatesByShuffle(shift int) bool {
+	kind := l.target.ByteShuffles
+	return kind == AnyOrder && shift%8 == 0 || kind == OnlyInterleaved && shift%16 == 0
 }
 
 func (l *Legalizer) boolean(value bool) ir.Value {

@@ -1,6 +1,10 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"math/bits"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 // bitOperation lowers ctpop, ctlz, cttz, bswap or bitreverse of a scalar integer.
 func (l *Legalizer) bitOperation(op ir.Op, a ir.Value) ir.Value {
@@ -54,10 +58,36 @@ var alternating = [...]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f
 
 // vectorBitOperation is bitOperation on whole vector registers.
 func (l *Legalizer) vectorBitOperation(op ir.Op, a ir.Value) ir.Value {
-	if op == ir.ByteSwap {
+	switch t := l.typeOf(a); {
+	case op == ir.ByteSwap && l.target.ByteShuffles == AnyOrder:
+		return l.permuteLaneBytes(a, func(i int) int { return t.Bits()/8 - 1 - i })
+	case op == ir.ByteSwap:
 		return l.swapLaneBytes(a)
+	case op == ir.PopCount && l.allowsOnChunks(ir.SumDifferences, t):
+		return l.binary(ir.SumDifferences, l.bitcast(l.unary(op, l.withLanesOf(a, ir.I8)), t), l.zero(t))
+	case op == ir.PopCount && l.target.Allows(ir.LookUpBytes, ir.V16I8, ir.V16I8):
+		bytes := l.withLanesOf(a, ir.I8)
+		return l.sumLaneBytes(l.bitcast(l.mapParts(bytes, bytes, l.lookUpPopCounts), t))
 	}
 	return l.expandBitOperation(op, a)
+}
+
+// permuteLaneBytes gives byte i of each lane the one that pick names.
+func (l *Legalizer) permuteLaneBytes(a ir.Value, pick func(i int) int) ir.Value {
+	size := l.typeOf(a).Bits() / 8
+	return l.mapParts(a, a, func(a, _ ir.Value) ir.Value {
+		bytes := l.withLanesOf(a, ir.I8)
+		bytes = l.shuffleRegisters(bytes, bytes, func(i int) int { return i/size*size + pick(i%size) })
+		return l.bitcast(bytes, l.typeOf(a))
+	})
+}
+
+// lookUpPopCounts counts the ones in each byte of a register, with a table for its nibbles.
+func (l *Legalizer) lookUpPopCounts(bytes, _ ir.Value) ir.Value {
+	table := l.constantVector(l.typeOf(bytes), func(i int) uint64 { return uint64(bits.OnesCount(uint(i % 16))) })
+	low := l.binary(ir.LookUpBytes, table, l.binaryImm(ir.And, bytes, 15))
+	high := l.binary(ir.LookUpBytes, table, l.binaryImm(ir.LShr, bytes, 4))
+	return l.binary(ir.Add, low, high)
 }
 
 // expandBitOperation expands any but a bswap, on a register or on vectors. It reduces counts of zeros to a ctpop.
@@ -107,6 +137,12 @@ func (l *Legalizer) popCount(x ir.Value) ir.Value {
 	x = l.binary(ir.Sub, x, low(l.binaryImm(ir.LShr, x, 1), 0))
 	x = l.binary(ir.Add, low(x, 1), low(l.binaryImm(ir.LShr, x, 2), 1))
 	x = low(l.binary(ir.Add, x, l.binaryImm(ir.LShr, x, 4)), 2)
+	return l.sumLaneBytes(x)
+}
+
+// sumLaneBytes adds up the bytes of each lane, whose sum must fit in one.
+func (l *Legalizer) sumLaneBytes(x ir.Value) ir.Value {
+	t := l.typeOf(x)
 	if t.Bits() == 8 {
 		return x
 	}

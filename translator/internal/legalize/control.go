@@ -4,6 +4,7 @@ import "example.com/sz/translator/internal/ir"
 
 func (l *Legalizer) beginBlock(b ir.Block) {
 	l.block = b
+	l.lastHalves = [2]extractedHalf{}
 	l.f.Order = append(l.f.Order, b)
 	l.f.Blocks[b].Start = uint32(len(l.f.Code))
 }

@@ -106,6 +106,8 @@ func (l *Legalizer) bitcast(a ir.Value, to ir.Type) ir.Value {
 		return a
 	case in.Op == ir.Const && !to.IsVector():
 		return l.integer(to, in.Bits())
+	case in.Op == ir.Bitcast && l.typeOf(in.A) == to && from.TotalBits() == to.TotalBits():
+		return l.f.Resolve(in.A)
 	case l.target.Allows(ir.Bitcast, to, from):
 		if in.Op == ir.Zero || in.Op == ir.Data && from.Bytes() == to.Bytes() {
 			in.Type = to
@@ -122,7 +124,7 @@ func (l *Legalizer) bitcast(a ir.Value, to ir.Type) ir.Value {
 }
 
 // wordVector is the vector register whose lanes are words.
-func (l *Legalizer) wordVector() ir.Type { return chunkType(l.word) }
+func (l *Legalizer) wordVector() ir.Type { return l.chunkType(l.word) }
 
 // toInteger casts a value to one integer, with the first lane lowest.
 func (l *Legalizer) toInteger(a ir.Value) ir.Value {
@@ -148,7 +150,7 @@ func (l *Legalizer) toInteger(a ir.Value) ir.Value {
 	case !l.isChunked(from) && !l.target.Allows(ir.Bitcast, l.wordVector(), from):
 		return l.castInMemory(a, to)
 	}
-	return l.registersToInteger(l.parts(a), to)
+	return l.registersToInteger(l.narrowRegisters(a), to)
 }
 
 // castInMemory is the bitcast between a float and an integer, for a target that cannot move between their registers.

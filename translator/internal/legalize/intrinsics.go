@@ -76,6 +76,9 @@ func (l *Legalizer) elementwise(id ir.IntrinsicID, name string, t ir.Type, args 
 	if op := mathOp(id, name); l.allowsMath(op, t) && len(args) == operandCount(op) {
 		return l.emitMath(op, t, args)
 	}
+	if id == ir.LibM && name == "round" && l.allowsMath(ir.RoundToZero, t) && l.typeOf(args[0]) == t {
+		return l.roundAway(args[0])
+	}
 	switch id {
 	case ir.FunnelLeft, ir.FunnelRight:
 		return l.funnelShift(id == ir.FunnelLeft, args[0], args[1], args[2])
@@ -94,6 +97,9 @@ func (l *Legalizer) elementwise(id ir.IntrinsicID, name string, t ir.Type, args 
 	case ir.PointerMask:
 		return l.binary(ir.And, args[0], args[1])
 	case ir.MulAdd:
+		if l.target.FusesByLibrary && (t.Element() == ir.F32 || t.Element() == ir.F64) {
+			return l.elementwise(ir.LibM, "fma", t, args)
+		}
 		return l.multiplyAdd(args[0], args[1], args[2])
 	case ir.CopySign:
 		return l.copySign(args[0], args[1])

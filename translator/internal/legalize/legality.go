@@ -52,7 +52,7 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 				return false
 			}
 		}
-		return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type)
+		return l.target.Allows(in.Op, in.Type, f.Insts[in.A].Type) && (!in.Type.IsVector() || !l.isReviewed(in))
 	}
 	switch in.Op {
 	case ir.Jump, ir.Branch, ir.IndirectJump, ir.InvokeJump, ir.AsmJump, ir.Unreachable, ir.Fence, ir.Alloca, ir.Result:
@@ -88,7 +88,8 @@ func (l *Legalizer) isLegal(in *ir.Inst) bool {
 			return false
 		}
 	case ir.Shuffle:
-		if in.Type != f.TypeOf(in.A) {
+		// A wide one may turn out to need only the halves that its operands were made of.
+		if !l.verifies && (in.Type != f.TypeOf(in.A) || isWide(in.Type)) {
 			return false
 		}
 	}

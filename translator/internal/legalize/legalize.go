@@ -44,8 +44,10 @@ type Legalizer struct {
 	// asWords is the floats that have registers, but that calls pass as integers.
 	asWords TypeSet
 	// needsAlignment is the types whose accesses must be aligned.
-	needsAlignment TypeSet
-	hasVectors     bool
+	needsAlignment             TypeSet
+	hasVectors, hasWideVectors bool
+	// verifies is set while it only checks the result of an earlier run.
+	verifies bool
 	// byTypes is legalByTypes, with loads and stores if they need no alignment.
 	byTypes [1 << 8]bool
 	// limit bounds the number of instructions and pool entries.
@@ -67,6 +69,12 @@ type Legalizer struct {
 	// resultAddress is the hidden parameter of a function that returns through memory.
 	resultAddress ir.Value
 	passed        passedValues
+	// lastHalves is the latest low and high halves that the current instruction has extracted.
+	lastHalves [2]extractedHalf
+	// originals has the instructions on vectors that were replaced, if the legalizer findsIdioms.
+	originals   map[ir.Value]ir.Inst
+	findsIdioms bool
+	sums        sumAnalysis
 	// types backs the result of passedTypes.
 	types []ir.Type
 }
@@ -85,6 +93,7 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	if illegal == 0 && l.returnsDirectly() {
 		return
 	}
+	l.startIdioms()
 	l.lastBlock = arena.Remake(l.lastBlock, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
@@ -115,6 +124,9 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.word = l.m.Layout.Word
 	l.wordBits = l.word.Bits()
 	l.hasVectors = target.VectorBits() != 0
+	l.hasWideVectors = target.VectorBits() == wideBits
+	l.verifies = false
+	l.findsIdioms = false
 	l.needsAlignment = target.Registers &^ target.UnalignedIn(f)
 	l.byTypes = legalByTypes
 	l.byTypes[ir.Load] = l.needsAlignment == 0
@@ -147,6 +159,7 @@ func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	defer func() { l.Optimizes = optimizes }()
 	l.direct = target.Registers
 	l.Optimizes = false
+	l.verifies = true
 	if _, v := l.firstIllegal(); v != 0 {
 		ir.FailInternal("%s is not legal", f.Format(v))
 	}
@@ -181,8 +194,12 @@ func (l *Legalizer) keep(code []ir.Value) {
 func (l *Legalizer) instruction(v ir.Value) {
 	f := l.f
 	in := f.Insts[v]
-	l.arena = l.arena[:0]
-	first := ir.Value(len(f.Insts))
+	first := l.beginInstruction()
+	if l.findsIdioms && l.concernsVectors(&in) {
+		if isReplaced := l.replaceIdiom(v, first); isReplaced {
+			return
+		}
+	}
 	if in.Op != ir.Phi && in.Op != ir.LandingPad {
 		f.MapOperands(v, l.operand)
 	}
@@ -195,6 +212,13 @@ func (l *Legalizer) instruction(v ir.Value) {
 		ir.FailInternal("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
 	}
 	l.replace(v, result)
+}
+
+// beginInstruction drops what the last one left, and returns the first value that this one will make.
+func (l *Legalizer) beginInstruction() ir.Value {
+	l.arena = l.arena[:0]
+	l.lastHalves = [2]extractedHalf{}
+	return ir.Value(len(l.f.Insts))
 }
 
 func (l *Legalizer) replace(old, v ir.Value) {

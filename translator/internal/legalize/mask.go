@@ -44,10 +44,33 @@ func (l *Legalizer) maskAs(mask ir.Value, t ir.Type) ir.Value {
 
 // resizeMask changes the width of lanes that are all ones or zero. Interleaving them with themselves extends them.
 func (l *Legalizer) resizeMask(lanes ir.Value, to ir.Type) ir.Value {
+	if l.typeOf(lanes).Bits() < to.Bits() && isWide(l.chunkType(to)) {
+		return l.widenChunks(ir.SExt, lanes, to)
+	}
 	for l.typeOf(lanes).Bits() < to.Bits() {
 		lanes = l.doubleLanes(lanes, lanes)
 	}
-	return l.zextOrTrunc(lanes, to)
+	for l.typeOf(lanes).Bits() > to.Bits() {
+		lanes = l.halveMask(lanes)
+	}
+	return lanes
+}
+
+// halveMask is halveLanes for lanes that are all ones or zero, which a saturating pack leaves as they are.
+func (l *Legalizer) halveMask(lanes ir.Value) ir.Value {
+	from := l.typeOf(lanes)
+	to := from.With(ir.Int(from.Bits() / 2))
+	if !l.allowsConversion(ir.NarrowToSigned, to, from) {
+		return l.halveLanes(lanes)
+	}
+	chunks := l.parts(lanes)
+	if !isWide(l.chunkType(to)) {
+		chunks = l.narrowRegisters(lanes)
+	}
+	return l.buildParts(to, func(i int, register ir.Type) ir.Value {
+		second := chunks[min(2*i+1, len(chunks)-1)]
+		return l.emit(ir.Inst{Op: ir.NarrowToSigned, Type: register, A: chunks[2*i], B: second})
+	})
 }
 
 // maskLogic is the bitwise operation that equals op on i1, or Nop.
@@ -67,9 +90,9 @@ func maskLogic(op ir.Op) ir.Op {
 func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
 	lanes := l.wideMask(mask)
 	hasSignBits := l.target.Allows(ir.SignBits, ir.I32, ir.V16I8)
-	register := chunkType(l.typeOf(lanes))
+	register := l.chunkType(l.typeOf(lanes))
 	if !l.target.Allows(ir.SignBits, ir.I32, register) && (hasSignBits || register.Bits() > l.wordBits) {
-		lanes = l.halveLanes(lanes)
+		lanes = l.halveMask(lanes)
 	}
 	t := ir.Int(l.typeOf(mask).Lanes())
 	whole := l.zero(t)
@@ -111,6 +134,12 @@ func (l *Legalizer) selectLanes(mask, a, b ir.Value) ir.Value {
 		return l.binary(op, a, b)
 	case t.Element() == ir.I1:
 		return l.blend(mask, a, b)
+	case l.isChunked(t) && l.target.Allows(ir.Select, l.chunkType(t), l.chunkType(t).AsInt()):
+		masks := l.parts(l.maskAs(mask, t.AsInt()))
+		as, bs := l.parts(a), l.parts(b)
+		return l.buildParts(t, func(i int, register ir.Type) ir.Value {
+			return l.emit(ir.Inst{Op: ir.Select, Type: register, A: masks[i], B: as[i], C: bs[i]})
+		})
 	case l.isChunked(t):
 		return l.bitcast(l.blend(l.maskAs(mask, t.AsInt()), l.bitsOf(a), l.bitsOf(b)), t)
 	}

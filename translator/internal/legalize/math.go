@@ -53,6 +53,14 @@ func (l *Legalizer) emitMath(op ir.Op, t ir.Type, args []ir.Value) ir.Value {
 	})
 }
 
+// roundAway rounds ties away from zero: it adds the float just below a half, and truncates.
+func (l *Legalizer) roundAway(a ir.Value) ir.Value {
+	t := l.typeOf(a)
+	format := formatOf(t)
+	belowHalf := l.integer(t, uint64(format.bias()-1)<<format.exponentShift-1)
+	return l.emitMath(ir.RoundToZero, t, l.tempList(l.binary(ir.FAdd, a, l.copySign(belowHalf, a))))
+}
+
 // libM calls the C function that an intrinsic is named after, on scalars.
 func (l *Legalizer) libM(name string, t ir.Type, args []ir.Value) ir.Value {
 	switch last := len(args) - 1; {

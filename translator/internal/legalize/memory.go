@@ -92,6 +92,8 @@ func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags)
 		return l.emit(ir.Inst{Op: ir.Load, Flags: flags.At(at), Type: t, A: l.offset(address, at)})
 	case t.IsInt() && !t.IsVector() && t.Bits()%8 != 0:
 		return l.zextOrTrunc(l.load(ir.Int(8*t.Bytes()), address, at, flags), t)
+	case l.convertsAsBits(t):
+		return l.bitcast(l.load(t.AsInt(), address, at, flags), t)
 	case l.isStoredAsInteger(t):
 		return l.bitcast(l.load(ir.Int(t.TotalBits()), address, at, flags), t)
 	}
@@ -107,8 +109,16 @@ func (l *Legalizer) load(t ir.Type, address ir.Value, at uint64, flags ir.Flags)
 
 // loadPartial loads only the low size bytes of a register of type t.
 func (l *Legalizer) loadPartial(t ir.Type, size int, address ir.Value, at uint64, flags ir.Flags) ir.Value {
+	if isWide(t) {
+		return l.fromNarrowRegisters(t, func(h int, narrow ir.Type) ir.Value {
+			if h*halfBytes >= size {
+				return l.zero(narrow)
+			}
+			return l.parts(l.load(halfOfSize(t, size, h), address, at+uint64(h*halfBytes), flags))[0]
+		})
+	}
 	if float := floatOfSize(size); t.IsVector() && float != ir.Void {
-		zeros := l.zero(chunkType(float))
+		zeros := l.zero(l.chunkType(float))
 		return l.bitcast(l.withLane(zeros, 0, l.load(float, address, at, flags)), t)
 	}
 	if t.IsVector() {
@@ -121,6 +131,13 @@ func (l *Legalizer) loadPartial(t ir.Type, size int, address ir.Value, at uint64
 		word = l.binary(ir.Or, word, l.binaryImm(ir.Shl, l.zextOrTrunc(piece, t), 8*done))
 	}
 	return word
+}
+
+const halfBytes = vectorBits / 8
+
+// halfOfSize is the vector that a half of a wide register holds, if only the register's low size bytes count.
+func halfOfSize(wide ir.Type, size, h int) ir.Type {
+	return ir.Vector(min(size-h*halfBytes, halfBytes)/wide.Element().Bytes(), wide.Element())
 }
 
 // floatOfSize is the type that moves so many bytes straight to or from a vector register, or Void.
@@ -154,6 +171,9 @@ func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 	case t == ir.I1:
 		l.store(l.promote(v, false), address, at, flags)
 		return
+	case l.convertsAsBits(t):
+		l.store(l.bitsOf(v), address, at, flags)
+		return
 	case l.isStoredAsInteger(t):
 		l.store(l.toInteger(v), address, at, flags)
 		return
@@ -171,10 +191,15 @@ func (l *Legalizer) store(v, address ir.Value, at uint64, flags ir.Flags) {
 
 // storePartial stores only the low size bytes of a register.
 func (l *Legalizer) storePartial(v ir.Value, size int, address ir.Value, at uint64, flags ir.Flags) {
-	isVector := l.typeOf(v).IsVector()
+	t := l.typeOf(v)
+	isVector := t.IsVector()
 	switch float := floatOfSize(size); {
+	case isWide(t):
+		for h := 0; h*halfBytes < size; h++ {
+			l.store(l.fromParts(halfOfSize(t, size, h), l.half(v, h)), address, at+uint64(h*halfBytes), flags)
+		}
 	case isVector && float != ir.Void:
-		l.store(l.lane(l.bitcast(v, chunkType(float)), 0), address, at, flags)
+		l.store(l.lane(l.bitcast(v, l.chunkType(float)), 0), address, at, flags)
 	case isVector:
 		l.store(l.registersToInteger(l.tempList(v), ir.Int(8*size)), address, at, flags)
 	default:

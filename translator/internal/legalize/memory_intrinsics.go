@@ -4,12 +4,16 @@ import "example.com/sz/translator/internal/ir"
 
 // The longest memcpy, memmove or memset that is expanded inline.
 const (
-	maxInlineBytes  = 128
-	maxInlinePieces = 16
+	maxInlineBytes   = 128
+	maxInlineVectors = 8
+	maxInlinePieces  = 16
 )
 
 // pieceType is the widest register of at most size bytes that can be accessed with these flags.
 func (l *Legalizer) pieceType(size uint64, flags ir.Flags) ir.Type {
+	if size >= wideBits/8 && l.hasWideVectors && !l.isMisaligned(ir.V8I32, flags) {
+		return ir.V8I32
+	}
 	if size >= vectorBits/8 && l.hasVectors && !l.isMisaligned(l.wordVector(), flags) {
 		return l.wordVector()
 	}
@@ -39,7 +43,8 @@ func (l *Legalizer) eachPiece(size uint64, flags ir.Flags, visit func(t ir.Type,
 // inlineLength is the length of a memory intrinsic, and whether to expand it inline.
 func (l *Legalizer) inlineLength(length ir.Value, flags ir.Flags, mustInline bool) (size uint64, inline bool) {
 	size, known := l.constantValue(length)
-	limit := min(maxInlineBytes, maxInlinePieces*l.pieceType(maxInlineBytes, flags).Bytes())
+	piece := l.pieceType(maxInlineBytes, flags).Bytes()
+	limit := min(max(maxInlineBytes, maxInlineVectors*piece), maxInlinePieces*piece)
 	return size, known && (size <= uint64(limit) || mustInline)
 }
 
@@ -88,6 +93,10 @@ func (l *Legalizer) splatByte(t ir.Type, value ir.Value) ir.Value {
 		}
 		return splat
 	}
+	if bytes := ir.Vector(t.Bytes(), ir.I8); t.IsVector() && l.target.ByteShuffles == AnyOrder {
+		first := l.withLane(l.zero(ir.V16I8), 0, value)
+		return l.bitcast(l.emitShuffle(bytes, first, first, func(int) int { return 0 }), t)
+	}
 	word := l.binary(ir.Mul, l.zextOrTrunc(value, t.Element()), l.integer(t.Element(), everyByte))
 	if t.IsVector() {
 		return l.scalarize(t, func(int) ir.Value { return word })
@@ -118,8 +127,33 @@ func (l *Legalizer) maskedAddress(id ir.IntrinsicID, t ir.Type, addresses, mask 
 	}
 }
 
+func (l *Legalizer) hasMaskedAccess(t ir.Type) bool {
+	return l.isChunked(t) && l.target.Masked.Has(l.chunkType(t))
+}
+
+// accessLanes loads a vector of type t, or stores its chunks, with the target's masked accesses.
+func (l *Legalizer) accessLanes(id ir.IntrinsicID, t ir.Type, address, mask ir.Value, stored []ir.Value) ir.Value {
+	// The spare lanes must not be accessed.
+	allLanes := ir.AlignUp(t.Lanes(), l.chunkType(t).Lanes())
+	masks := l.parts(l.padWithZeros(l.maskAs(mask, t.AsInt()), allLanes))
+	return l.buildParts(t, func(i int, register ir.Type) ir.Value {
+		at := l.offset(address, l.partOffset(t, i))
+		if id == ir.StoreLanes {
+			return l.emit(ir.MakeIntrinsic(id, ir.Void, 0, l.f.NewList(at, masks[i], stored[i]), 3))
+		}
+		return l.emit(ir.MakeIntrinsic(id, register, 0, l.f.NewList(at, masks[i]), 2))
+	})
+}
+
 func (l *Legalizer) maskedLoad(id ir.IntrinsicID, addresses, mask, otherwise ir.Value) ir.Value {
 	t := l.typeOf(otherwise)
+	if id == ir.MaskedLoad && l.hasMaskedAccess(t) {
+		loaded := l.accessLanes(ir.LoadLanes, t, addresses, mask, nil)
+		if bits, isConstant := l.constantValue(otherwise); isConstant && bits == 0 {
+			return loaded
+		}
+		return l.selectValue(mask, loaded, otherwise)
+	}
 	address := l.maskedAddress(id, t, addresses, mask)
 	loaded := l.scalarize(t, func(i int) ir.Value { return l.load(t.Element(), address(i), 0, 0) })
 	return l.selectValue(mask, loaded, otherwise)
@@ -127,6 +161,10 @@ func (l *Legalizer) maskedLoad(id ir.IntrinsicID, addresses, mask, otherwise ir.
 
 func (l *Legalizer) maskedStore(id ir.IntrinsicID, vector, addresses, mask ir.Value) {
 	t := l.typeOf(vector)
+	if id == ir.MaskedStore && l.hasMaskedAccess(t) {
+		l.accessLanes(ir.StoreLanes, t, addresses, mask, l.parts(vector))
+		return
+	}
 	address := l.maskedAddress(id, t, addresses, mask)
 	for i := range t.Lanes() {
 		l.store(l.lane(vector, i), address(i), 0, 0)

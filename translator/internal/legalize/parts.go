@@ -16,8 +16,12 @@ import "example.com/sz/translator/internal/ir"
 //	<6 x i32>    asChunks    widen and split    <4 x i32>, <4 x i32>
 //	<2 x i24>    asLanes     scalarize          i24, i24
 
-// vectorBits is the width of the vector registers of a target that has any.
-const vectorBits = 128
+// vectorBits is the width of the vector registers of a target that has any. It may have wide ones too, which then hold
+// every vector of more than vectorBits.
+const (
+	vectorBits = 128
+	wideBits   = 256
+)
 
 // A form is how the values of a type are held.
 type form uint8
@@ -49,16 +53,24 @@ func (l *Legalizer) formOf(t ir.Type) form {
 
 // isChunked reports whether t is a vector that is held in one or more vector registers.
 func (l *Legalizer) isChunked(t ir.Type) bool {
-	return t.IsVector() && t.Bits() <= vectorBits && l.target.Registers.Has(chunkType(t))
+	return t.IsVector() && t.Bits() <= vectorBits && l.target.Registers.Has(narrowChunk(t))
 }
 
 // allowsOnChunks reports whether op is legal on the vector register with t's elements.
 func (l *Legalizer) allowsOnChunks(op ir.Op, t ir.Type) bool {
-	return l.target.Allows(op, chunkType(t), chunkType(t))
+	return l.target.Allows(op, l.chunkType(t), l.chunkType(t))
 }
 
-// chunkType is the vector register with t's elements.
-func chunkType(t ir.Type) ir.Type { return ir.Vector(vectorBits/t.Bits(), t.Element()) }
+// chunkType is the vector register that holds t, or a part of it.
+func (l *Legalizer) chunkType(t ir.Type) ir.Type {
+	if l.hasWideVectors && t.TotalBits() > vectorBits {
+		return ir.Vector(wideBits/t.Bits(), t.Element())
+	}
+	return narrowChunk(t)
+}
+
+// narrowChunk is the register of 128 bits with t's elements.
+func narrowChunk(t ir.Type) ir.Type { return ir.Vector(vectorBits/t.Bits(), t.Element()) }
 
 // promotedMaskType is the type that a vector of i1 is promoted to. It fills one register if it can.
 func promotedMaskType(t ir.Type) ir.Type {
@@ -82,7 +94,8 @@ func (l *Legalizer) partCount(t ir.Type) int {
 	case asWords:
 		return (t.Bits() + l.wordBits - 1) / l.wordBits
 	case asChunks:
-		return (t.TotalBits() + vectorBits - 1) / vectorBits
+		n := l.chunkType(t).Lanes()
+		return (t.Lanes() + n - 1) / n
 	case asLanes:
 		return t.Lanes()
 	}
@@ -99,7 +112,7 @@ func (l *Legalizer) partType(t ir.Type, i int) ir.Type {
 	case asMask:
 		return promotedMaskType(t)
 	case asChunks:
-		return chunkType(t)
+		return l.chunkType(t)
 	case asLanes:
 		return t.Element()
 	}

@@ -170,7 +170,7 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			})
 		case l.isShortVector(whole):
 			register := l.withLane(l.zero(ir.V2F64), 0, l.takeParts(ir.F64, registers))
-			return l.convertPassed(l.fromParts(whole, l.bitcast(register, chunkType(whole))), t, false)
+			return l.convertPassed(l.fromParts(whole, l.bitcast(register, l.chunkType(whole))), t, false)
 		}
 		return l.convertPassed(l.takeParts(whole, registers), t, false)
 	case l.isPassedAsInteger(t):

@@ -47,16 +47,19 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 		})
 	}
 	inSteps := l.shuffleByFours(a, b, mask)
+	if inSteps == 0 {
+		inSteps = l.shuffleByThrees(a, b, mask)
+	}
 	if inSteps != 0 {
 		return inSteps
 	}
 	operands := [...][]ir.Value{l.parts(a), l.parts(b)}
+	width := ir.Value(l.chunkType(from).Lanes())
 	return l.buildParts(to, func(chunk int, register ir.Type) ir.Value {
-		width := ir.Value(register.Lanes())
 		// sources lists the registers that this one draws on, and picks indexes the concatenation of their lanes.
-		sources := l.tempValues(int(width))[:0]
-		picks := l.makeValues(int(width), func(i int) ir.Value {
-			i += chunk * int(width)
+		sources := l.tempValues(register.Lanes())[:0]
+		picks := l.makeValues(register.Lanes(), func(i int) ir.Value {
+			i += chunk * register.Lanes()
 			if i >= len(mask) || mask[i] == ir.UndefinedLane {
 				return ir.UndefinedLane
 			}
@@ -67,6 +70,14 @@ func (l *Legalizer) shuffle(a, b ir.Value, mask []ir.Value) ir.Value {
 			}
 			return ir.Value(slices.Index(sources, source))*width + lane%width
 		})
+		switch {
+		case len(sources) == 0:
+			return l.zero(register)
+		case l.typeOf(sources[0]) == register && isRun(picks, 0, 1):
+			return sources[0]
+		case isWide(register) || isWide(l.typeOf(sources[0])):
+			return l.mergeWideSources(register, sources, picks)
+		}
 		return l.mergeSources(register, sources, picks)
 	})
 }
@@ -98,8 +109,10 @@ func (l *Legalizer) shuffleByFours(a, b ir.Value, mask []ir.Value) ir.Value {
 
 // mergeSources makes one register from several. The first shuffle merges two sources, and each later one adds another.
 func (l *Legalizer) mergeSources(register ir.Type, sources, picks []ir.Value) ir.Value {
-	if len(sources) == 0 {
-		return l.zero(register)
+	if len(sources) > 2 && l.target.ByteShuffles == AnyOrder {
+		if blended := l.blendSources(sources, picks); blended != 0 {
+			return blended
+		}
 	}
 	width := register.Lanes()
 	result := sources[0]
@@ -120,16 +133,46 @@ func (l *Legalizer) mergeSources(register ir.Type, sources, picks []ir.Value) ir
 	return result
 }
 
+// blendSources is mergeSources if no two sources give the lane at one position. It blends them with each lane in its
+// place, which is cheap, and then shuffles once. Otherwise it returns zero.
+func (l *Legalizer) blendSources(sources, picks []ir.Value) ir.Value {
+	width := len(picks)
+	// owners is one more than the index of the source that gives each position, or zero.
+	owners := l.tempValues(width)
+	for _, pick := range picks {
+		if pick == ir.UndefinedLane {
+			continue
+		}
+		owner, position := pick/ir.Value(width)+1, int(pick)%width
+		if owners[position] != 0 && owners[position] != owner {
+			return 0
+		}
+		owners[position] = owner
+	}
+	blended := sources[0]
+	for s := 1; s < len(sources); s++ {
+		blended = l.shuffleRegisters(blended, sources[s], func(i int) int {
+			switch owner := int(owners[i]) - 1; {
+			case owner < 0 || owner > s:
+				return undefinedPick
+			case owner == s:
+				return width + i
+			}
+			return i
+		})
+	}
+	return l.shuffleRegisters(blended, blended, func(i int) int { return pickOf(picks[i]) % width })
+}
+
 // shuffleRegisters emits a shuffle of two registers, unless it is the identity.
 func (l *Legalizer) shuffleRegisters(a, b ir.Value, pick func(lane int) int) ir.Value {
-	t := l.typeOf(a)
-	isIdentity := true
-	mask := l.makeValues(t.Lanes(), func(i int) ir.Value {
-		p := pick(i)
-		isIdentity = isIdentity && (p == i || p < 0)
-		return maskLane(p)
-	})
-	if isIdentity {
+	return l.emitShuffle(l.typeOf(a), a, b, pick)
+}
+
+// emitShuffle is shuffleRegisters with a result of either size.
+func (l *Legalizer) emitShuffle(t ir.Type, a, b ir.Value, pick func(lane int) int) ir.Value {
+	mask := l.makeValues(t.Lanes(), func(i int) ir.Value { return maskLane(pick(i)) })
+	if t == l.typeOf(a) && isRun(mask, 0, 1) {
 		return a
 	}
 	return l.emit(ir.MakeShuffle(t, a, b, l.f.NewList(mask...)))
@@ -150,11 +193,11 @@ func (l *Legalizer) shuffleWith(a, b ir.Value, n int, lane func(i int) int) ir.V
 	return l.shuffle(a, b, l.makeValues(n, func(i int) ir.Value { return maskLane(lane(i)) }))
 }
 
-// doubleLanes makes integer lanes of twice the width, by interleaving their low and high halves.
+// doubleLanes makes integer lanes of twice the width, by interleaving their low and high halves. None is wide.
 func (l *Legalizer) doubleLanes(low, high ir.Value) ir.Value {
 	from := l.typeOf(low)
 	lows, highs := l.parts(low), l.parts(high)
-	n := chunkType(from).Lanes()
+	n := l.chunkType(from).Lanes()
 	return l.buildParts(from.With(ir.Int(2*from.Bits())), func(i int, register ir.Type) ir.Value {
 		first := i % 2 * n / 2
 		interleave := func(lane int) int { return first + lane/2 + lane%2*n }
@@ -165,10 +208,14 @@ func (l *Legalizer) doubleLanes(low, high ir.Value) ir.Value {
 // halveLanes truncates integer lanes to half their width, by keeping every other half.
 func (l *Legalizer) halveLanes(a ir.Value) ir.Value {
 	from := l.typeOf(a)
+	half := ir.Int(from.Bits() / 2)
 	chunks := l.parts(a)
-	return l.buildParts(from.With(ir.Int(from.Bits()/2)), func(i int, register ir.Type) ir.Value {
-		first := l.bitcast(chunks[2*i], register)
-		second := l.bitcast(chunks[min(2*i+1, len(chunks)-1)], register)
-		return l.shuffleRegisters(first, second, func(lane int) int { return 2 * lane })
+	return l.buildParts(from.With(half), func(i int, register ir.Type) ir.Value {
+		first := l.withLanesOf(chunks[2*i], half)
+		second := first
+		if 2*i+1 < len(chunks) {
+			second = l.withLanesOf(chunks[2*i+1], half)
+		}
+		return l.emitShuffle(register, first, second, func(lane int) int { return 2 * lane })
 	})
 }

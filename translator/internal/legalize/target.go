@@ -13,6 +13,7 @@ type TypeSet uint32
 // registerTypes are the members of a TypeSet, by bit. Void is there for what has no result.
 var registerTypes = [...]ir.Type{
 	ir.Void, ir.I1, ir.I8, ir.I16, ir.I32, ir.I64, ir.F16, ir.BF16, ir.F32, ir.F64, ir.F80, ir.F128,
+	ir.V32I8, ir.V16I16, ir.V8I32, ir.V4I64, ir.V8F32, ir.V4F64,
 	ir.V16I8, ir.V8I16, ir.V4I32, ir.V2I64, ir.V4F32, ir.V2F64,
 }
 
@@ -56,6 +57,16 @@ func Types(types ...ir.Type) (set TypeSet) {
 	return set
 }
 
+// Widened is the vectors of 256 bits that have the elements of the set's vectors of 128.
+func (s TypeSet) Widened() (wide TypeSet) {
+	for _, t := range registerTypes {
+		if isWide(t) && s.Has(narrowChunk(t)) {
+			wide |= Types(t)
+		}
+	}
+	return wide
+}
+
 // Has reports whether t is in the set.
 func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 
@@ -66,7 +77,9 @@ func (s TypeSet) Has(t ir.Type) bool { return s>>(bitOf(t)&31)&1 != 0 }
 //   - on the word: Add, Sub, And, Or, Xor, Shl, LShr, AShr, ICmp, Switch and VAArg;
 //   - for each float that has a register, a Bitcast to integers or vectors, or else its Load and Store;
 //   - if it has vectors, all six, with Load, Store, Bitcast, ExtractLane, InsertLane and Shuffle, and on those of
-//     integers And, Or and Xor.
+//     integers And, Or and Xor;
+//   - if it has wide vectors too, all six, with each operation that the narrow ones have but ExtractLane and
+//     InsertLane, with extensions of lanes, and with Shuffle between the two sizes.
 //
 // All else is expanded, or becomes a call of libgcc, libm or libatomic.
 type Target struct {
@@ -82,11 +95,27 @@ type Target struct {
 	Passing    Passing
 	Library    Library
 	Addressing Addressing
+	// Masked is the types for which the selector takes ir.LoadLanes and ir.StoreLanes.
+	Masked       TypeSet
+	ByteShuffles ByteShuffles
+	// FusesByLibrary is set if llc fuses llvm.fmuladd with instructions that the selector lacks.
+	FusesByLibrary bool
 	// rmw has a bit for each operation of an AtomicRMW that is legal.
 	rmw uint32
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
 	legal [ir.NumOps][otherType + 1]TypeSet
 }
+
+// ByteShuffles says how well a target shuffles lanes of 8 and 16 bits, if that should change what it is given.
+type ByteShuffles uint8
+
+// The kinds of ByteShuffles.
+const (
+	// OnlyInterleaved means that little but interleaving, and its inverse, is quick.
+	OnlyInterleaved ByteShuffles = iota + 1
+	// AnyOrder means that one instruction orders the bytes of a register, and is quicker than a few shifts.
+	AnyOrder
+)
 
 // Atomics is what a target's atomic instructions can do, beside the operations that it declares.
 type Atomics struct {
@@ -119,9 +148,12 @@ type Library struct {
 	Renamed map[string]string
 }
 
-// VectorBits is the width of the vector registers, or zero if there are none.
+// VectorBits is the width of the widest vector registers, or zero if there are none.
 func (t *Target) VectorBits() int {
-	if t.Registers.Has(ir.V16I8) {
+	switch {
+	case t.Registers.Has(ir.V32I8):
+		return wideBits
+	case t.Registers.Has(ir.V16I8):
 		return vectorBits
 	}
 	return 0

@@ -17,10 +17,10 @@ func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 		extended := func(i int) ir.Value { return l.sextOrTrunc(lanes[i], promotedType.Element()) }
 		return l.fromParts(t, l.scalarize(promotedType, extended))
 	}
-	if t.Element() == ir.I8 && len(lanes) > 1 {
+	if t.Element() == ir.I8 && len(lanes) > 1 && l.target.ByteShuffles != AnyOrder {
 		return l.fromBytes(t, lanes)
 	}
-	return l.buildParts(t, func(chunk int, register ir.Type) ir.Value {
+	return l.fromNarrowRegisters(t, func(chunk int, register ir.Type) ir.Value {
 		own := lanes[chunk*register.Lanes():]
 		return l.registerFromLanes(register, own[:min(len(own), register.Lanes())])
 	})
@@ -28,6 +28,14 @@ func (l *Legalizer) fromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 
 // registerFromLanes starts with a constant that has the constant lanes, and inserts the others.
 func (l *Legalizer) registerFromLanes(t ir.Type, lanes []ir.Value) ir.Value {
+	if source := l.commonSource(t, lanes); source != 0 && l.target.ByteShuffles == AnyOrder {
+		return l.shuffleRegisters(source, source, func(i int) int {
+			if i >= len(lanes) {
+				return undefinedPick
+			}
+			return int(l.f.Insts[l.f.Insts[lanes[i]].B].Bits())
+		})
+	}
 	constantBits := func(i int) uint64 {
 		if i < len(lanes) && l.f.Insts[lanes[i]].Op == ir.Const {
 			return l.f.Insts[lanes[i]].Bits()
@@ -50,6 +58,17 @@ func (l *Legalizer) registerFromLanes(t ir.Type, lanes []ir.Value) ir.Value {
 	return whole
 }
 
+// commonSource is the register of type t that all the lanes were extracted from, or zero.
+func (l *Legalizer) commonSource(t ir.Type, lanes []ir.Value) ir.Value {
+	source := l.f.Insts[lanes[0]].A
+	for _, lane := range lanes {
+		if in := &l.f.Insts[lane]; in.Op != ir.ExtractLane || in.A != source || l.typeOf(source) != t {
+			return 0
+		}
+	}
+	return l.f.Resolve(source)
+}
+
 // fromBytes inserts bytes in pairs, since inserting a single one means merging it with its neighbour.
 func (l *Legalizer) fromBytes(t ir.Type, bytes []ir.Value) ir.Value {
 	pairs := l.scalarize(ir.Vector((len(bytes)+1)/2, ir.I16), func(i int) ir.Value {
@@ -70,8 +89,11 @@ func (l *Legalizer) lane(vector ir.Value, i int) ir.Value {
 	case asMask:
 		return l.zextOrTrunc(l.lane(l.wideMask(vector), i), ir.I1)
 	case asChunks:
-		n := chunkType(t).Lanes()
+		n := l.chunkType(t).Lanes()
 		return l.lane(l.parts(vector)[i/n], i%n)
+	}
+	if n := t.Lanes() / 2; isWide(t) {
+		return l.lane(l.half(vector, i/n), i%n)
 	}
 	switch in := &l.f.Insts[vector]; in.Op {
 	case ir.Zero:
@@ -96,8 +118,13 @@ func (l *Legalizer) withLane(vector ir.Value, i int, lane ir.Value) ir.Value {
 	case asMask:
 		return l.fromParts(t, l.withLane(l.parts(vector)[0], i, l.sextOrTrunc(lane, promotedMaskType(t).Element())))
 	case asChunks:
-		n := chunkType(t).Lanes()
+		n := l.chunkType(t).Lanes()
 		return l.withPart(vector, i/n, l.withLane(l.parts(vector)[i/n], i%n, lane))
+	}
+	if n := t.Lanes() / 2; isWide(t) {
+		halves := l.narrowRegisters(vector)
+		halves[i/n] = l.withLane(halves[i/n], i%n, lane)
+		return l.concatenate(halves[0], halves[1])
 	}
 	if l.formOf(t.Element()) == asWords {
 		words := l.bitcast(vector, l.wordVector())

@@ -11,7 +11,7 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 			return l.newMask(l.binary(logic, x, l.maskAs(b, l.typeOf(x))))
 		}
 	} else if l.isChunked(t) {
-		switch register := chunkType(t); {
+		switch register := l.chunkType(t); {
 		case l.target.Allows(op, register, register):
 			return l.mapParts(a, b, func(a, b ir.Value) ir.Value { return l.binary(op, a, b) })
 		case op >= ir.Shl && op <= ir.AShr:
@@ -20,9 +20,7 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 				return shifted
 			}
 		case op == ir.Mul && t.Bits() == 8:
-			wide := t.With(ir.I16)
-			product := l.binary(op, l.zextOrTrunc(a, wide), l.zextOrTrunc(b, wide))
-			return l.zextOrTrunc(l.binaryImm(ir.And, product, 0xff), t)
+			return l.mapParts(a, b, l.multiplyBytes)
 		case op >= ir.SMin && op <= ir.SSubSat && l.target.Allows(ir.ICmp, register, register):
 			return l.expandBinary(op, a, b)
 		}
@@ -35,10 +33,24 @@ func (l *Legalizer) vectorBinary(op ir.Op, a, b ir.Value) ir.Value {
 	})
 }
 
+// multiplyBytes multiplies the even and the odd bytes of two registers apart, in lanes of i16.
+func (l *Legalizer) multiplyBytes(a, b ir.Value) ir.Value {
+	t := l.typeOf(a)
+	x, y := l.withLanesOf(a, ir.I16), l.withLanesOf(b, ir.I16)
+	even := l.binaryImm(ir.And, l.binary(ir.Mul, x, y), 0x00ff)
+	odd := l.binary(ir.Mul, l.binaryImm(ir.And, x, 0xff00), l.binaryImm(ir.LShr, y, 8))
+	return l.bitcast(l.binary(ir.Or, even, odd), t)
+}
+
+// withLanesOf casts a vector to one of the same size with other lanes.
+func (l *Legalizer) withLanesOf(vector ir.Value, element ir.Type) ir.Value {
+	return l.bitcast(vector, ir.Vector(l.typeOf(vector).TotalBits()/element.Bits(), element))
+}
+
 func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
 	t := l.typeOf(a)
 	op := compareOp(p)
-	if !l.isChunked(t) || !l.target.Allows(op, chunkType(t).AsInt(), chunkType(t)) {
+	if !l.isChunked(t) || !l.target.Allows(op, l.chunkType(t).AsInt(), l.chunkType(t)) {
 		return l.scalarize(t.With(ir.I1), func(i int) ir.Value { return l.compare(p, l.lane(a, i), l.lane(b, i)) })
 	}
 	as, bs := l.parts(a), l.parts(b)

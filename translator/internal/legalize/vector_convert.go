@@ -14,8 +14,15 @@ func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
 		return l.newMask(l.negate(l.binaryImm(ir.And, a, 1)))
 	case !l.isChunked(from) || !l.isChunked(to):
 		return l.scalarize(to, func(i int) ir.Value { return l.resize(l.lane(a, i), to.Element(), signed) })
+	case 2*to.Bits() < from.Bits() && from.TotalBits() <= vectorBits && l.target.ByteShuffles == AnyOrder:
+		pieces := l.withLanesOf(a, to.Element())
+		return l.shuffleWith(pieces, pieces, to.Lanes(), func(i int) int { return i * from.Bits() / to.Bits() })
 	case to.Bits() < from.Bits():
 		return l.resize(l.halveLanes(a), to, signed)
+	case signed && l.allowsConversion(ir.SExt, to, from):
+		return l.widenChunks(ir.SExt, a, to)
+	case l.allowsConversion(ir.ZExt, to, from) && (to.Bits() > 2*from.Bits() || l.hasWideVectors):
+		return l.widenChunks(ir.ZExt, a, to)
 	case signed:
 		return l.resize(l.doubleLanes(a, l.maskAs(l.isNegative(a), from)), to, signed)
 	default:
@@ -27,13 +34,19 @@ func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
 func (l *Legalizer) vectorConvert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 	from := l.typeOf(a)
 	switch {
+	case l.convertsAsBits(from) && op == ir.FPExt:
+		return l.convertFloat(l.widenChunks(op, l.bitsOf(a), to.With(ir.F32)), to)
+	case l.convertsAsBits(to) && from.Element() == ir.F32:
+		return l.bitcast(l.narrowChunks(op, a, to.AsInt()), to)
 	case !l.isChunked(from) || !l.isChunked(to):
 	case from.IsInt() && from.Bits() < 32:
 		return l.convert(ir.SIToFP, l.resize(a, from.With(ir.I32), op == ir.SIToFP), to)
 	case to.IsInt() && to.Bits() < 32:
 		return l.zextOrTrunc(l.convert(ir.FPToSI, a, to.With(ir.I32)), to)
-	case l.target.Allows(op, chunkType(to), chunkType(from)):
-		return l.convertChunks(op, a, to)
+	case l.allowsConversion(op, to, from) && to.Bits() < from.Bits():
+		return l.narrowChunks(op, a, to)
+	case l.allowsConversion(op, to, from):
+		return l.widenChunks(op, a, to)
 	case op == ir.UIToFP && from.Bits() == 32:
 		return l.halvesToFloat(a, to)
 	case op == ir.UIToFP && to.Bits() == 64:
@@ -42,6 +55,16 @@ func (l *Legalizer) vectorConvert(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 		return l.floatToUnsigned(a, to)
 	}
 	return l.scalarize(to, func(i int) ir.Value { return l.convert(op, l.lane(a, i), to.Element()) })
+}
+
+// allowsConversion reports whether the target converts between the lanes of two vectors.
+func (l *Legalizer) allowsConversion(op ir.Op, to, from ir.Type) bool {
+	return l.target.Allows(op, narrowChunk(to), narrowChunk(from))
+}
+
+// convertsAsBits reports whether t is a vector of halves, and the target converts those in lanes of i16.
+func (l *Legalizer) convertsAsBits(t ir.Type) bool {
+	return t.IsVector() && t.Element() == ir.F16 && l.target.Allows(ir.FPExt, ir.V4F32, ir.V8I16)
 }
 
 // u64ToF64Lanes converts without a conversion instruction. Each half of a lane goes into the significand of a
@@ -58,25 +81,29 @@ func (l *Legalizer) u64ToF64Lanes(a ir.Value, to ir.Type) ir.Value {
 	return l.unary(ir.FAbs, l.binary(ir.FAdd, high, low))
 }
 
-// convertChunks uses the target's conversions. Where the widths differ, those read or write only the low half
-// of the register with the narrower lanes.
-func (l *Legalizer) convertChunks(op ir.Op, a ir.Value, to ir.Type) ir.Value {
-	from := l.typeOf(a)
-	chunks := l.parts(a)
+// widenChunks uses the target's conversion to lanes that are at least as wide. That reads only as many of its operand's
+// low lanes as the result has.
+func (l *Legalizer) widenChunks(op ir.Op, a ir.Value, to ir.Type) ir.Value {
 	return l.buildParts(to, func(i int, register ir.Type) ir.Value {
+		source := l.subvector(a, i*register.Lanes(), register.Lanes())
+		return l.emit(ir.Inst{Op: op, Type: register, A: l.parts(source)[0]})
+	})
+}
+
+// narrowChunks uses the target's conversion to lanes half as wide. That fills the low half of 128 bits, or from a wide
+// register all of them.
+func (l *Legalizer) narrowChunks(op ir.Op, a ir.Value, to ir.Type) ir.Value {
+	chunks := l.parts(a)
+	return l.fromNarrowRegisters(to, func(i int, register ir.Type) ir.Value {
 		converted := func(chunk ir.Value) ir.Value { return l.emit(ir.Inst{Op: op, Type: register, A: chunk}) }
-		n := register.Lanes()
 		switch {
-		case to.Bits() == from.Bits():
+		case isWide(l.typeOf(chunks[0])):
 			return converted(chunks[i])
-		case to.Bits() > from.Bits():
-			// An odd register of the result needs the high half of its source moved down.
-			source := chunks[i/2]
-			return converted(l.shuffleRegisters(source, source, func(lane int) int { return (lane + i%2*n) % (2 * n) }))
 		case 2*i+1 == len(chunks):
 			return converted(chunks[2*i])
 		}
 		// Concatenate the low halves of two results.
+		n := register.Lanes()
 		low := converted(chunks[2*i])
 		high := converted(chunks[2*i+1])
 		return l.shuffleRegisters(low, high, func(lane int) int { return lane/(n/2)*n + lane%(n/2) })

@@ -6,7 +6,7 @@ import "example.com/sz/translator/internal/ir"
 func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 	t := l.typeOf(a)
 	// Bytes can be shifted in pairs.
-	register := chunkType(ir.Int(max(t.Bits(), 16)))
+	register := l.chunkType(ir.Int(max(t.Bits(), 16)))
 	if !l.target.Allows(ir.ShlAll, register, register) || !l.target.Allows(ir.LShrAll, register, register) {
 		return 0
 	}
@@ -14,17 +14,22 @@ func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 		return l.shiftAll(op, a, l.integer(ir.I32, n))
 	}
 	const manyLanes = 8
+	each := ir.ShlEach + op - ir.Shl
 	switch {
 	case l.isSplat(amounts):
 		return l.shiftAll(op, a, l.zextOrTrunc(l.lane(amounts, 0), ir.I32))
-	case op == ir.Shl && t.Bits() <= 32 && l.isData(amounts):
+	case op == ir.Shl && l.isData(amounts) && (t.Bits() <= 16 || t.Bits() == 32 && !l.hasWideVectors):
 		// Each lane is multiplied by its own power of two.
 		return l.binary(ir.Mul, a, l.constantVector(t, func(i int) uint64 {
-			n := chunkType(t).Lanes()
+			n := l.chunkType(t).Lanes()
 			chunk := &l.f.Insts[l.parts(amounts)[i/n]]
 			return 1 << readElement(l.f.Image(chunk), i%n, t.Bits()/8)
 		}))
-	case min(t.Lanes(), chunkType(t).Lanes()) >= manyLanes:
+	case l.allowsOnChunks(each, t):
+		return l.binary(each, a, amounts)
+	case op == ir.AShr && l.allowsOnChunks(ir.LShrEach, t):
+		return l.negateIf(l.binary(ir.LShrEach, a, amounts), l.binary(ir.LShrEach, l.signBit(t), amounts))
+	case min(t.Lanes(), l.chunkType(t).Lanes()) >= manyLanes:
 		// A barrel shifter: each bit of the amounts selects whether to shift by that much.
 		for by := 1; by < t.Bits(); by *= 2 {
 			isClear := l.compare(ir.EQ, l.binaryImm(ir.And, amounts, by), l.zero(t))
@@ -39,7 +44,7 @@ func (l *Legalizer) vectorShift(op ir.Op, a, amounts ir.Value) ir.Value {
 func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
 	t := l.typeOf(a)
 	all := ir.ShlAll + op - ir.Shl
-	register := chunkType(t)
+	register := l.chunkType(t)
 	n, isKnown := l.constantValue(count)
 	switch {
 	case l.target.Allows(all, register, register):
@@ -62,7 +67,7 @@ func (l *Legalizer) shiftAll(op ir.Op, a, count ir.Value) ir.Value {
 		kept = 0xff << n
 	}
 	return l.mapParts(a, a, func(a, _ ir.Value) ir.Value {
-		shifted := l.bitcast(l.shiftAll(op, l.bitcast(a, ir.V8I16), count), register)
+		shifted := l.bitcast(l.shiftAll(op, l.withLanesOf(a, ir.I16), count), register)
 		return l.binary(ir.And, shifted, l.integer(register, kept))
 	})
 }

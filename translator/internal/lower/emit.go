@@ -69,7 +69,7 @@ func (b *Builder) ScratchMemory() mir.Address {
 	return mir.InSlot(b.scratchSlot)
 }
 
-// PoolConstant puts 8 or 16 bytes in the function's constant pool, and returns their offset.
+// PoolConstant puts 8, 16 or 32 bytes in the function's constant pool, and returns their offset.
 func (b *Builder) PoolConstant(image []byte) (offset int32) {
 	// Searching only the latest bytes finds most repeats, and keeps the time linear.
 	const window = 256

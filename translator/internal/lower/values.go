@@ -69,6 +69,8 @@ func (b *Builder) Contains(op ir.Op, flags ir.Flags) bool {
 // ClassOf is the class of the registers that hold a legal type.
 func ClassOf(t ir.Type) mir.RegClass {
 	switch {
+	case t.IsVector() && t.TotalBits() > 128:
+		return mir.Wide
 	case t.IsVector() || t.Bits() > 64:
 		return mir.Vector
 	case t.IsInt():

@@ -76,6 +76,9 @@ func (f *Folder) DefWithUses(r Reg, uses, after uint32) *Inst {
 	return nil
 }
 
+// HasOneUse reports whether only the current instruction reads r.
+func (f *Folder) HasOneUse(r Reg) bool { return f.uses[r] == 1 }
+
 // DropUse notes that r has one use less.
 func (f *Folder) DropUse(r Reg) { f.uses[r]-- }
 

@@ -22,6 +22,8 @@ type Func struct {
 	OmitsFramePointer bool
 	// AlignsVectors is set if slots get the alignment that they ask for.
 	AlignsVectors bool
+	// HasWide is set if any register has the class Wide.
+	HasWide bool
 	// MarksOrigins asks the allocator to mark, with a Nop, where each instruction of its input takes
 	// effect. The allocation checker needs those marks.
 	MarksOrigins bool
@@ -126,6 +128,14 @@ func (f *Func) ConstraintOf(in *Inst) *Constraint { return &f.Constraints[in.Con
 func (f *Func) NewReg(class RegClass) Reg {
 	f.Classes = append(f.Classes, class)
 	return Reg(len(f.Classes) - 1)
+}
+
+// WidestClass is one whose slots can hold any register of the function.
+func (f *Func) WidestClass() RegClass {
+	if f.HasWide {
+		return Wide
+	}
+	return Vector
 }
 
 // NewLabel makes a label.

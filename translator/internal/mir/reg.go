@@ -56,6 +56,7 @@ type RegClass uint8
 const (
 	Integer RegClass = iota
 	Float            // up to eight bytes of a vector register
-	Vector
+	Vector           // sixteen bytes
+	Wide             // thirty-two
 	NumClasses
 )

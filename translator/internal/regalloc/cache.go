@@ -263,8 +263,8 @@ func (a *Global) scavenge(class mir.RegClass, avoid mir.RegSet) mir.Reg {
 		ir.FailUnsupported("inline asm that leaves no register free")
 	}
 	r := candidates.First()
-	if class == mir.Float {
-		class = mir.Vector // the register may hold a whole one
+	if class != mir.Integer {
+		class = a.f.WidestClass() // the register may hold a whole one
 	}
 	a.emitSpill(a.emergencySlot(len(a.scavenged)), r, class)
 	a.scavenged = append(a.scavenged, scavengedReg{r, class})
@@ -273,7 +273,7 @@ func (a *Global) scavenge(class mir.RegClass, avoid mir.RegSet) mir.Reg {
 
 func (a *Global) emergencySlot(i int) mir.SlotID {
 	if a.emergencySlots[i] == 0 {
-		a.emergencySlots[i] = a.newSlot(mir.Vector)
+		a.emergencySlots[i] = a.newSlot(a.f.WidestClass())
 	}
 	return a.emergencySlots[i].id()
 }

@@ -50,8 +50,12 @@ type checker struct {
 // A symbol is a virtual register, what the input put in a physical one, or a constant.
 type symbol uint32
 
-// lowHalf marks the symbol of a vector that went through a narrow spill or reload. It still serves as a float.
-const lowHalf symbol = 1 << 31
+// These mark the symbol of a vector that went through a narrow spill or reload. With its low 8 bytes it still serves
+// as a float, and with 16 as a vector that is not wide.
+const (
+	low8Bytes  symbol = 1 << 31
+	low16Bytes symbol = 1 << 30
+)
 
 // A state lists the symbols that each location holds. The lists are shared, so they never change.
 type state map[location][]symbol
@@ -256,12 +260,17 @@ func (c *checker) read(r mir.Reg) []symbol {
 	return c.known[location(r)]
 }
 
-// truncate marks as lowHalf the values that are wider than an access of size bytes.
+// truncate marks the values that are wider than an access of size bytes.
 func (c *checker) truncate(symbols []symbol, size uint8) []symbol {
 	symbols = slices.Clone(symbols)
 	for i, s := range symbols {
-		if int(s) < len(c.f.Classes) && c.machine.SlotSize[c.f.Classes[s]] > size {
-			symbols[i] |= lowHalf
+		whole := s &^ low16Bytes
+		switch {
+		case int(whole) >= len(c.f.Classes) || c.machine.SlotSize[c.f.Classes[whole]] <= size:
+		case size == c.machine.SlotSize[mir.Vector]:
+			symbols[i] = whole | low16Bytes
+		default:
+			symbols[i] = whole | low8Bytes
 		}
 	}
 	return symbols
@@ -297,9 +306,13 @@ func (c *checker) rename(moves []mir.Move) {
 		to := symbol(move.To)
 		names[from] = append(names[from], to)
 		replaced[to] = true
-		replaced[to|lowHalf] = true
+		replaced[to|low8Bytes] = true
+		replaced[to|low16Bytes] = true
 		if c.f.Classes[to] == mir.Float {
-			names[from|lowHalf] = append(names[from|lowHalf], to)
+			names[from|low8Bytes] = append(names[from|low8Bytes], to)
+		}
+		if c.f.Classes[to] != mir.Wide {
+			names[from|low16Bytes] = append(names[from|low16Bytes], to)
 		}
 	}
 	for l, symbols := range c.known {

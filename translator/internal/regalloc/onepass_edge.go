@@ -136,7 +136,7 @@ func (a *OnePass) emitMove(m *move) {
 // breakCycle saves a move's source in a slot, since the rest of the cycle may need the scratch register.
 func (a *OnePass) breakCycle(m *move) location {
 	if a.cycleSlot == 0 {
-		a.cycleSlot = a.newSlot(mir.Vector)
+		a.cycleSlot = a.newSlot(a.f.WidestClass())
 	}
 	saved := slotLocation(a.cycleSlot.id())
 	a.emitMove(&move{to: saved, from: m.from, toClass: m.fromClass, fromClass: m.fromClass})

@@ -1,6 +1,9 @@
 package regalloc
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"example.com/sz/translator/internal/frame"
+	"example.com/sz/translator/internal/mir"
+)
 
 // A rewriter emits the allocated code, for either allocator.
 type rewriter struct {
@@ -32,7 +35,7 @@ func (r *rewriter) markOrigin(index uint32) {
 
 func (r *rewriter) newSlot(class mir.RegClass) lazySlot {
 	size := uint32(r.machine.SlotSize[class])
-	return lazySlot(r.f.NewSlot(size, size) + 1)
+	return lazySlot(r.f.NewSlot(size, min(size, frame.StackAlign)) + 1)
 }
 
 func (r *rewriter) emitCopy(to, from mir.Reg) {

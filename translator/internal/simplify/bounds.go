@@ -71,6 +71,8 @@ func (s *Simplifier) findBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 		b = s.jointBounds(in.A, in.B, depth)
 		limits := signedRange(width)
 		return bounds{limits.clamp(b.low), limits.clamp(b.high)}, true
+	case ir.Select:
+		return s.jointBounds(in.B, in.C, depth), true
 	case ir.LShrAll, ir.AShrAll:
 		count := s.inst(in.B)
 		if count.Op != ir.Const || count.Bits() == 0 || count.Bits() >= uint64(width) {

@@ -37,6 +37,7 @@ type Simplifier struct {
 
 const (
 	availableBits = 8
+	goldenRatio   = 0x9e3779b1
 	maxIncrements = 8
 )
 
@@ -113,6 +114,9 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 			return result
 		}
 		in = &f.Insts[v]
+		if in.Op == ir.Shuffle || in.Op == ir.Bitcast {
+			return s.shareShuffle(v)
+		}
 	}
 	if !isComputation(in.Op) {
 		f.Code = append(f.Code, v)
@@ -143,7 +147,6 @@ func (s *Simplifier) cse(v ir.Value) ir.Value {
 		s.increments = append(s.increments, v)
 		return v
 	}
-	const goldenRatio = 0x9e3779b1
 	hash := uint32(in.A)*31 + s.hashOf(in.B)
 	hash = hash*31 + uint32(in.Disp())
 	hash = hash*31 + uint32(in.Op)

@@ -2,6 +2,7 @@ package simplify
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
@@ -18,6 +19,33 @@ func (s *Simplifier) vectorOperation(in ir.Inst) ir.Value {
 		return s.packLanes(in)
 	}
 	return 0
+}
+
+// shareShuffle is cse for a Shuffle, or a Bitcast between vectors. The legalizer repeats those for each user.
+func (s *Simplifier) shareShuffle(v ir.Value) ir.Value {
+	f := s.f
+	in := &f.Insts[v]
+	in.A = f.Resolve(in.A)
+	hash := uint32(in.A)*31 + uint32(in.Type)
+	if in.Op == ir.Shuffle {
+		in.B = f.Resolve(in.B)
+		hash = hash*31 + uint32(in.B)
+		for _, pick := range f.Mask(in) {
+			hash = hash*31 + uint32(pick)
+		}
+	}
+	entry := &s.available[hash*goldenRatio>>(32-availableBits)]
+	if entry.stamp == s.stamp {
+		old := &f.Insts[entry.value]
+		hasSameOperands := old.Op == in.Op && old.Type == in.Type && old.A == in.A && old.B == in.B
+		if hasSameOperands && (in.Op != ir.Shuffle || slices.Equal(f.Mask(old), f.Mask(in))) {
+			return entry.value
+		}
+	}
+	entry.value = v
+	entry.stamp = s.stamp
+	f.Code = append(f.Code, v)
+	return v
 }
 
 // multiplyUnsignedHalves turns a Mul into MulLowHalves (pmuludq).
@@ -56,6 +84,9 @@ func (s *Simplifier) multiplySignedHalves(in ir.Inst) ir.Value {
 func (s *Simplifier) sextToZext(v ir.Value) (result ir.Value, isChanged bool) {
 	f := s.f
 	wide := s.inst(v).Type
+	if in := s.inst(v); in.Op == ir.SExt && 2*f.TypeOf(in.A).Bits() == wide.Bits() {
+		return s.emit(ir.ZExt, wide, f.Resolve(in.A), 0), true
+	}
 	shuffle, signed := s.matchExtension(s.inst(v))
 	if !signed {
 		return f.Resolve(v), false
@@ -79,36 +110,59 @@ func (s *Simplifier) packLanes(in ir.Inst) ir.Value {
 	}
 	a, b := s.f.Resolve(first.A), s.f.Resolve(second.A)
 	t, wide := in.Type, s.f.TypeOf(a)
-	if s.f.TypeOf(b) != wide || !s.target.Allows(ir.NarrowToSigned, t, wide) {
+	if s.f.TypeOf(b) != wide || wide.Bits() != 2*t.Bits() || !s.canPack(ir.NarrowToSigned, t) {
 		return 0
 	}
 	x, limits := s.stripClamp(a)
 	y, otherLimits := s.stripClamp(b)
 	if limits == otherLimits {
-		op := s.packFor(limits, t, wide)
+		op := s.packFor(limits, t)
 		isSaturation := limits.high-limits.low == unsignedRange(t.Bits()).high
 		switch {
 		case op != ir.Nop && isSaturation:
-			return s.f.Emit(ir.Inst{Op: op, Type: t, A: x, B: y})
+			return s.pack(op, t, x, y)
 		case op == ir.NarrowToSigned && s.target.Allows(ir.SMin, t, t):
 			// A tighter clamp moves after the pack, where one register does for two.
-			packed := s.f.Emit(ir.Inst{Op: op, Type: t, A: x, B: y})
+			packed := s.pack(op, t, x, y)
 			raised := s.emit(ir.SMax, t, packed, s.splat(t, limits.low))
 			return s.emit(ir.SMin, t, raised, s.splat(t, limits.high))
 		}
 	}
-	if op := s.packFor(s.jointBounds(a, b, boundsDepth), t, wide); op != ir.Nop {
-		return s.f.Emit(ir.Inst{Op: op, Type: t, A: a, B: b})
+	if op := s.packFor(s.jointBounds(a, b, boundsDepth), t); op != ir.Nop {
+		return s.pack(op, t, a, b)
 	}
 	return 0
 }
 
-// packFor is a pack from wide to t that does not saturate any value within b, or Nop.
-func (s *Simplifier) packFor(b bounds, t, wide ir.Type) ir.Op {
+func (s *Simplifier) canPack(op ir.Op, t ir.Type) bool {
+	return s.target.Allows(op, t, ir.Vector(t.Lanes()/2, ir.Int(2*t.Bits())))
+}
+
+// pack packs a and b, or the halves of a alone if that is twice as large as t.
+func (s *Simplifier) pack(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
+	if s.f.TypeOf(a).TotalBits() > t.TotalBits() {
+		a, b = s.half(a, 0), s.half(a, 1)
+	}
+	return s.f.Emit(ir.Inst{Op: op, Type: t, A: a, B: b})
+}
+
+// half is the low (0) or the high (1) half of a vector.
+func (s *Simplifier) half(v ir.Value, h int) ir.Value {
+	f := s.f
+	n := f.TypeOf(v).Lanes() / 2
+	mask := ir.PoolIndex(len(f.Pool))
+	for i := range n {
+		f.Pool = append(f.Pool, ir.Value(h*n+i))
+	}
+	return f.Emit(ir.MakeShuffle(ir.Vector(n, f.TypeOf(v).Element()), v, v, mask))
+}
+
+// packFor is a pack to t that does not saturate any value within b, or Nop.
+func (s *Simplifier) packFor(b bounds, t ir.Type) ir.Op {
 	switch {
 	case b.within(signedRange(t.Bits())):
 		return ir.NarrowToSigned
-	case b.within(unsignedRange(t.Bits())) && s.target.Allows(ir.NarrowToUnsigned, t, wide):
+	case b.within(unsignedRange(t.Bits())) && s.canPack(ir.NarrowToUnsigned, t):
 		return ir.NarrowToUnsigned
 	}
 	return ir.Nop

@@ -25,10 +25,12 @@ type Target struct {
 	// Legal is for a function without features. LegalWith, if set, makes the one for any other.
 	Legal     *legalize.Target
 	LegalWith func(cpu.Features) *legalize.Target
-	Machine   *mir.Machine
-	Object    *object.Machine
-	Frames    unwind.Convention
-	Syntax    Syntax
+	// Machine and MachineWith are likewise.
+	Machine     *mir.Machine
+	MachineWith func(cpu.Features) *mir.Machine
+	Object      *object.Machine
+	Frames      unwind.Convention
+	Syntax      Syntax
 	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
 	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend

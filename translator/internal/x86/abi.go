@@ -16,6 +16,8 @@ import (
 //
 //	f(i64, double, x86_fp80, i32)   rdi, xmm0, stack offset 0, esi
 //
+// With AVX, a vector of 256 bits takes the whole ymm register, except in a variadic call.
+//
 // abi32.go has the rules of x86-32.
 
 var (
@@ -40,6 +42,8 @@ type assigner struct {
 	general, sse           int
 	taken                  mir.RegSet
 	stackBytes, stackAlign uint64
+	// usesWide is set once an argument has a ymm register.
+	usesWide bool
 	// pairOnStack is set between the halves of an i128 that did not fit the registers.
 	pairOnStack bool
 	// sretOnStack is set if the first stack argument is the sret pointer.
@@ -73,8 +77,10 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 		return lower.Location{Reg: staticChainReg}
 	case class == mir.Integer:
 		return a.nextInteger(t, attr)
+	case class == mir.Wide && (a.variadic || a.sse == sseArguments):
+		return a.onStack(wideBytes, wideBytes)
 	case t != ir.F80 && a.sse < sseArguments:
-		return a.nextSSE()
+		return a.nextSSE(t)
 	case class == mir.Vector:
 		return a.onStack(16, 16)
 	}
@@ -84,7 +90,8 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 // StackBytes implements lower.Assigner.
 func (a *assigner) StackBytes() uint64 { return a.stackBytes }
 
-func (a *assigner) nextSSE() lower.Location {
+func (a *assigner) nextSSE(t ir.Type) lower.Location {
+	a.usesWide = a.usesWide || isWide(t)
 	r := xmm0 + mir.Reg(a.sse)
 	a.sse++
 	return lower.Location{Reg: r}

@@ -35,9 +35,9 @@ func (a *assigner) next32(t ir.Type, attr ir.Attr) lower.Location {
 	case lower.ClassOf(t) == mir.Integer:
 		return a.nextInteger32(attr, inReg)
 	case takesSSE && !a.variadic && a.sse < sseArguments32:
-		return a.nextSSE()
+		return a.nextSSE(t)
 	case t.IsVector():
-		return a.onStack(16, 16)
+		return a.onStack(uint64(t.Bytes()), uint64(t.Bytes()))
 	case isFast && t == ir.F64:
 		return a.onStack(8, 8)
 	}

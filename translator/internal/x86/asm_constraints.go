@@ -158,7 +158,7 @@ func (s *selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
 
 // asmClass is classOf, except that all that is too wide for a general register counts as a vector.
 func (a *arch) asmClass(t ir.Type) mir.RegClass {
-	if t == a.pairType() {
+	if t == a.pairType() || isWide(t) {
 		return mir.Vector
 	}
 	return lower.ClassOf(t)

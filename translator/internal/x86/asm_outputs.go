@@ -17,6 +17,9 @@ func (s *selector) asmOutputs(st *inlineasm.Statement, x87Inputs []*inlineasm.Op
 	for _, o := range outputs {
 		if o.Place == inlineasm.InReg {
 			o.Output = s.CopyFrom(o.Reg, s.ClassOfReg(o.Reg))
+			if isWide(o.Type) {
+				s.Out.Classes[o.Output] = mir.Wide
+			}
 			if o.IsPair {
 				o.HighOutput = s.CopyFrom(o.High, mir.Integer)
 			}

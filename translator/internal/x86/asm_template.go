@@ -118,6 +118,10 @@ func (a *arch) registerText(o *inlineasm.Operand, percent, modifier string) stri
 		if isSSE(o.Reg) {
 			return percent + "zmm" + strconv.Itoa(int(hwEncoding(o.Reg)))
 		}
+	case "":
+		if isSSE(o.Reg) && isWide(o.Type) {
+			return a.registerText(o, percent, "t")
+		}
 	case "A":
 		return "*" + percent + regName(o.Reg, size)
 	}

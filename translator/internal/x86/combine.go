@@ -3,6 +3,7 @@ package x86
 import (
 	"math/bits"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -32,6 +33,7 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
 	c.Start(code, uses)
 	c.barrier = 0
+	c.vex = b.features.Has(cpu.AVX)
 	for i := range code.Insts {
 		in := &code.Insts[i]
 		if in.Op == mir.Nop {
@@ -84,8 +86,32 @@ func (c *combiner) combine(in *mir.Inst) {
 	case opLea:
 		c.foldAddIntoLea(in)
 	}
+	if in.Op >= opVfmadd231ss && in.Op <= opVfnmsub231pd {
+		c.chooseFusedForm(in)
+	}
 	if in.Mode == mir.NoMemory {
 		c.foldLoad(in)
+	}
+}
+
+// chooseFusedForm orders the operands of a fused multiplication and addition, of which one is overwritten and one may
+// be in memory. The selector overwrites the addend, which suits a sum but not a polynomial.
+func (c *combiner) chooseFusedForm(in *mir.Inst) {
+	size := c.memoryOperandBytes(in)
+	isLoad := func(r mir.Reg) bool { return c.foldableLoad(r, size) != nil }
+	if isLoad(in.Use[2]) && !isLoad(in.Use[1]) {
+		in.Use[1], in.Use[2] = in.Use[2], in.Use[1]
+	}
+	addend := in.Use[0]
+	if c.HasOneUse(addend) && (!isLoad(addend) || isLoad(in.Use[1])) {
+		return
+	}
+	for _, i := range [...]int{2, 1} {
+		if factor := c.DefWithUses(in.Use[i], 1, c.BlockStart); factor != nil && !factor.Rematerializable {
+			in.Op -= opVfmadd231ss - opVfmadd213ss
+			in.Use = [...]mir.Reg{in.Use[i], addend, in.Use[3-i]}
+			return
+		}
 	}
 }
 
@@ -217,7 +243,7 @@ func loadedBytes(in *mir.Inst) uint8 {
 		return 1
 	case opMovzx16:
 		return 2
-	case opLoadss:
+	case opLoadss, opMovdIn:
 		return 4
 	case opLoadsd:
 		return 8

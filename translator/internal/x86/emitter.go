@@ -120,7 +120,7 @@ func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 		e.addCFI(codebuf.RestoreState, 0, 0)
 		e.hasFrame = false
 	case mir.Copy:
-		e.move(in.Def, in.Use[0])
+		e.copy(in)
 	case mir.Spill:
 		e.Spills++
 		in.Op = slotOp(in.Use[0], in.Size, opStore, opStoresd, opStoreups)
@@ -147,6 +147,15 @@ func slotOp(r mir.Reg, size uint8, general, float, vector mir.Op) mir.Op {
 		return float
 	}
 	return vector
+}
+
+// copy moves a whole register. See upperHalves for its Size.
+func (e *emitter) copy(in *mir.Inst) {
+	if in.Size == wideBytes {
+		e.put(&mir.Inst{Op: opMovaps, Size: wideBytes, Def: in.Def, Use: [3]mir.Reg{1: in.Use[0]}})
+	} else {
+		e.move(in.Def, in.Use[0])
+	}
 }
 
 func (e *emitter) move(to, from mir.Reg) {

@@ -27,15 +27,18 @@ type frameLayout struct {
 	// The callee-saved general registers are pushed, and the SSE ones stored from sseOffset on.
 	pushed, savedSSE mir.RegSet
 	sseOffset        int32
+	// sseSize is the bytes of each, which with AVX are those of a ymm register.
+	sseSize uint8
 	// size is the distance from the pushed registers down to rsp.
 	size int32
 }
 
-func (l *frameLayout) sseBytes() uint64 { return 16 * uint64(l.savedSSE.Len()) }
+func (l *frameLayout) sseBytes() uint64 { return uint64(l.sseSize) * uint64(l.savedSSE.Len()) }
 
 func (e *emitter) layOutFrame() {
 	saved := e.Preserved & (e.code.Clobbered | e.AlwaysSaved)
 	e.frame = frameLayout{base: rbp, incoming: e.words(2), pushed: saved & allGeneral, savedSSE: saved & allSSE}
+	e.frame.sseSize = max(halfBytes, wideIf(e.vex))
 	if e.code.OmitsFramePointer {
 		e.layOutFromStackPointer()
 		return

@@ -77,8 +77,9 @@ func (e *emitter) growStackUnrolled(depth int32) {
 func (e *emitter) moveSavedSSE(op mir.Op) {
 	offset := int32(0)
 	for r := range e.frame.savedSSE.All {
-		e.putMemory(op, 0, r, e.frame.base, e.frame.sseOffset+offset)
-		offset += 16
+		move := mir.Based(e.frame.base).Plus(e.frame.sseOffset+offset).With(op, e.frame.sseSize, r)
+		e.put(&move)
+		offset += int32(e.frame.sseSize)
 	}
 }
 

@@ -24,6 +24,10 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 		inMemory     = ints | floats | vectors | set(ir.F128)
 		all          = inMemory | boolean | halves
 	)
+	// These have the vectors of 256 bits too.
+	intLanes, floatLanes := withWide(features, intVectors), withWide(features, floatVectors)
+	inMemory |= intLanes | floatLanes
+	all |= inMemory
 	t := &legalize.Target{
 		Features:  features,
 		Registers: all,
@@ -36,10 +40,8 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	wordVector := ir.Vector(128/a.wordBits(), a.word)
 	// The legalizer takes a float apart by way of a vector of words, unless one word holds it.
 	doubles := set(ir.I64, ir.F64)
-	insertable := vectors
 	if a.is32 {
 		doubles = set(wordVector, ir.F64)
-		insertable &^= set(ir.V2I64)
 		t.Atomics.PairLoad = ir.F64
 	}
 
@@ -47,15 +49,15 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	t.AllowEach(ints, ir.Mul, ir.UDiv, ir.SDiv, ir.URem, ir.SRem)
 	t.AllowEach(ints, ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft, ir.RotateRight)
 	t.AllowEach(ints, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
-	t.AllowEach(ints|intVectors, ir.Add, ir.Sub)
-	t.AllowEach(ints|intVectors|boolean, ir.And, ir.Or, ir.Xor)
+	t.AllowEach(ints|intLanes, ir.Add, ir.Sub)
+	t.AllowEach(ints|intLanes|boolean, ir.And, ir.Or, ir.Xor)
 	t.AllowEach(wide, ir.UMulHigh, ir.SMulHigh, ir.Abs, ir.LeadingZeros, ir.TrailingZeros, ir.ByteSwap)
 	t.AllowEach(wide, ir.ShlPair, ir.LShrPair)
 	if features.Has(cpu.POPCNT) {
 		t.AllowEach(wide, ir.PopCount)
 	}
-	t.AllowEach(floats|floatVectors, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.Sqrt)
-	t.AllowEach(floats|floatVectors|set(ir.F128), ir.FNeg, ir.FAbs)
+	t.AllowEach(floats|floatLanes, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.Sqrt)
+	t.AllowEach(floats|floatLanes|set(ir.F128), ir.FNeg, ir.FAbs)
 	t.Allow(boolean, ints|boolean, ir.ICmp)
 	t.Allow(boolean, floats, ir.FCmp)
 	t.Allow(boolean, wide|set(ir.I16), ir.AddOverflows, ir.SubOverflows, ir.MulOverflows)
@@ -70,6 +72,7 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	t.AllowEach(all, ir.Bitcast)
 	for _, sameBits := range [...]legalize.TypeSet{
 		halves | set(ir.I16), set(ir.I32, ir.F32), doubles, vectors | set(ir.F128), set(wordVector, ir.F80),
+		(intLanes | floatLanes) &^ vectors,
 	} {
 		t.Allow(sameBits, sameBits, ir.Bitcast)
 	}
@@ -85,26 +88,6 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	}
 	t.Allow(void, ints|boolean, ir.Switch)
 
-	// Vectors.
-	t.AllowEach(set(ir.V8I16, ir.V4I32, ir.V2I64), ir.Mul, ir.ShlAll, ir.LShrAll)
-	t.AllowEach(set(ir.V8I16, ir.V4I32), ir.AShrAll, ir.UMulHigh)
-	t.AllowEach(set(ir.V16I8, ir.V8I16), ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat)
-	t.AllowEach(set(ir.V16I8), ir.UMin, ir.UMax)
-	t.AllowEach(set(ir.V8I16), ir.SMin, ir.SMax, ir.SMulHigh)
-	t.AllowEach(set(ir.V4I32), ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.MulAddHalves)
-	t.AllowEach(set(ir.V2I64), ir.MulLowHalves)
-	t.Allow(set(ir.V8I16), set(ir.V4I32), ir.NarrowToSigned)
-	t.Allow(set(ir.V16I8), set(ir.V8I16), ir.NarrowToSigned, ir.NarrowToUnsigned)
-	t.AllowEach(intVectors, ir.ICmp)
-	t.AllowEach(floatVectors, ir.FLesser, ir.FGreater)
-	t.Allow(set(ir.V4I32), set(ir.V4F32), ir.FCmp)
-	t.Allow(set(ir.V2I64), set(ir.V2F64), ir.FCmp)
-	t.Allow(floatVectors, set(ir.V4I32), ir.SIToFP)
-	t.Allow(set(ir.V4I32), floatVectors, ir.FPToSI)
-	t.Allow(floatVectors, floatVectors, ir.FPTrunc, ir.FPExt)
-	t.Allow(set(ir.I32), set(ir.V16I8, ir.V4I32, ir.V2I64), ir.SignBits)
-	t.Allow(ints|floats, vectors, ir.ExtractLane)
-	t.AllowEach(insertable, ir.InsertLane)
-	t.AllowEach(vectors, ir.Shuffle)
+	allowVectors(t, a.is32)
 	return t
 }

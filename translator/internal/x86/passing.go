@@ -24,9 +24,17 @@ func (a *arch) passing() legalize.Passing {
 
 // passedVector widens a short vector to a whole register. It promotes only lanes that no register has.
 func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
-	checkNotAVX(f.Global().Features, t)
+	features := f.Global().Features
+	widest := xmmBits
+	if features.Has(cpu.AVX) {
+		widest = 2 * xmmBits
+	}
 	lanes := t.Lanes()
-	fillsRegister := ir.IsPow2(lanes) || ir.CeilPow2(lanes)*t.Bits() == xmmBits
+	paddedBits := ir.CeilPow2(lanes) * max(ir.CeilPow2(t.Bits()), 8)
+	if features.Has(cpu.AVX512F) && (lanes > 1 && paddedBits > widest || t.Element() == ir.I1) {
+		ir.FailUnsupported("passing %v in a function built for AVX-512, whose registers the translator does not use", t)
+	}
+	fillsRegister := ir.IsPow2(lanes) || paddedBits == xmmBits || paddedBits == widest
 	switch {
 	case t.IsFloat() && t.Bits() == 16:
 		if f.Module.LLVMVersion >= llvmHalvesInXMM && (lanes < 8 || fillsRegister) {
@@ -37,18 +45,8 @@ func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
 		if fillsRegister {
 			whole = t
 		}
-	case t.IsInt() && ir.IsPow2(lanes) && lanes <= xmmBits/8 && t.Bits() < xmmBits/lanes:
-		whole = t.With(ir.Int(xmmBits / lanes))
+	case t.IsInt() && ir.IsPow2(lanes) && t.Bits() < 64 && paddedBits <= widest:
+		whole = t.With(ir.Int(max(paddedBits, xmmBits) / lanes))
 	}
 	return whole, legalize.PassedLane(t, f.Module.Layout.Word)
-}
-
-// checkNotAVX fails if a function's target features change how llc passes the vector t.
-func checkNotAVX(features cpu.Features, t ir.Type) {
-	mayExceedRegister := ir.CeilPow2(t.Lanes())*max(t.Bits(), 8) > xmmBits || !ir.IsPow2(t.Bits())
-	inWideRegister := features.Has(cpu.AVX) && t.Lanes() > 1 && mayExceedRegister
-	inMaskRegister := features.Has(cpu.AVX512F) && t.Element() == ir.I1
-	if inWideRegister || inMaskRegister {
-		ir.FailUnsupported("passing %v in a function built for AVX, whose registers the translator does not use", t)
-	}
 }

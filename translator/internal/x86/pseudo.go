@@ -10,7 +10,7 @@ import (
 func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	switch in.Op {
 	case opClear:
-		e.put(&mir.Inst{Op: opXorps, Def: in.Def, Use: [3]mir.Reg{1: in.Def}})
+		e.put(&mir.Inst{Op: opXorps, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}})
 	case opReturn:
 		ret := mir.Inst{Op: opRet}
 		if popped := e.code.ConstraintOf(in).Popped; popped != 0 {

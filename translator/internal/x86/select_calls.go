@@ -31,6 +31,7 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	placed := s.place(in, mir.Address{Mode: mir.AtOutgoing})
 	s.ReserveOutgoing(placed.stackBytes, placed.stackAlign)
 	call := s.callTo(in.A)
+	call.Size = wideIf(placed.usesWide)
 	uses := s.CopyToLocations()
 	if in.Flags&ir.Variadic != 0 && !s.is32 {
 		// A variadic callee takes the number of SSE arguments in al.
@@ -56,6 +57,7 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 		r := assigner.next(s.F.TypeOf(result))
 		s.resultRegs = append(s.resultRegs, r)
 		defs |= r.Bit()
+		call.Size |= vectorSize(s.F.TypeOf(result))
 	}
 	constraint := s.EmitConstrained(call, uses, defs&^onX87.Bit(), s.callerSaved)
 	constraint.Popped = placed.popped()
@@ -127,7 +129,9 @@ func (s *selector) Return(values []ir.Value) {
 	assigner := s.ownResultAssigner()
 	var x87Buffer [x87Results]ir.Value
 	x87 := x87Buffer[:0]
+	exit := mir.Inst{Op: opReturn}
 	for _, v := range values {
+		exit.Size |= vectorSize(s.F.TypeOf(v))
 		r := assigner.next(s.F.TypeOf(v))
 		if r == onX87 {
 			x87 = append(x87, v)
@@ -143,6 +147,6 @@ func (s *selector) Return(values []ir.Value) {
 	}
 	uses := s.CopyToLocations()
 	s.Preserved &^= uses
-	constraint := s.EmitConstrained(mir.Inst{Op: opReturn}, uses, 0, 0)
+	constraint := s.EmitConstrained(exit, uses, 0, 0)
 	constraint.Popped = s.entry.arguments.popped()
 }

@@ -35,6 +35,8 @@ var (
 
 func (s *selector) intCast(in *ir.Inst) mir.Reg {
 	switch {
+	case in.Type.IsVector():
+		return s.extendLanes(in)
 	case in.Op != ir.Trunc:
 		return s.Extended(in.A, in.Op == ir.SExt, lower.ALUSize(in.Type))
 	case in.Type == ir.I1:

@@ -18,6 +18,9 @@ func (s *selector) cmov(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg
 
 func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
 	class := lower.ClassOf(in.Type)
+	if class >= mir.Vector && s.F.TypeOf(in.A).IsVector() {
+		return s.selectLanes(in)
+	}
 	if s.Optimizes && class != mir.Integer {
 		return s.selectInSSE(in)
 	}
@@ -32,8 +35,12 @@ func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
 	// otherwise ^ (mask & (then ^ otherwise)), where the mask is a splat of the sign-extended condition.
 	lane := s.toSSE(s.Extended(in.A, true, 4), ir.I32, mir.Vector)
 	mask := s.sseImm(opPshufd, 0, lane, 0)
+	if class == mir.Wide {
+		mask = s.concatenate(mask, mask)
+	}
+	defer s.useWide(s.useWide(class == mir.Wide))
 	difference := s.sse(opAndps, mask, s.sse(opXorps, then, otherwise))
-	return s.EmitDef(class, mir.Inst{Op: opXorps, Use: [3]mir.Reg{difference, otherwise}})
+	return s.EmitDef(class, mir.Inst{Op: opXorps, Size: vectorSize(in.Type), Use: [3]mir.Reg{difference, otherwise}})
 }
 
 // selectInSSE is the select of -O2 for floats and vectors. It branches, unless the condition compares floats

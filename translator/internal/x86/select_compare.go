@@ -79,6 +79,9 @@ func (s *selector) compare(in *ir.Inst) condition {
 		a, b = b, a
 	}
 	if imm, ok := s.Immediate(b); ok {
+		if imm == 0 && s.F.Insts[a].Op == ir.SignBits && (p == ir.EQ || p == ir.NE) && s.testWholeVector(a) {
+			return conditions[p]
+		}
 		s.compareImmediate(lower.SizeOf(t), s.Reg(a), imm)
 	} else {
 		s.setFlags(opCmp, lower.SizeOf(t), s.Reg(a), s.Reg(b))

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -22,7 +23,7 @@ func (s *selector) Materialize(v ir.Value) mir.Reg {
 		binary.LittleEndian.PutUint64(image[:], in.Bits())
 		return s.loadConstant(mir.Float, opLoadsd, image[:])
 	case ir.Zero:
-		return s.zero(mir.Vector)
+		return s.zero(lower.ClassOf(in.Type))
 	case ir.Offset:
 		if s.IsRematerialized(in) {
 			return s.AddressOf(s.offsetAddress(in))
@@ -70,12 +71,21 @@ func (s *selector) intConstant(n int64) mir.Reg {
 }
 
 func (s *selector) vectorConstant(image []byte) mir.Reg {
-	var padded [16]byte
+	var padded [wideBytes]byte
 	copy(padded[:], image)
-	if padded == [16]byte{} {
-		return s.zero(mir.Vector)
+	class := mir.Vector
+	if len(image) == wideBytes {
+		class = mir.Wide
 	}
-	return s.loadConstant(mir.Vector, opMovaps, padded[:])
+	switch {
+	case padded == [wideBytes]byte{}:
+		return s.zero(class)
+	case class == mir.Vector:
+		return s.loadConstant(class, opMovaps, padded[:halfBytes])
+	}
+	r := s.loadConstant(class, opLoadups, padded[:])
+	s.Out.Insts[len(s.Out.Insts)-1].Size = wideBytes
+	return r
 }
 
 // loadConstant loads bytes from the constant pool.
@@ -88,9 +98,9 @@ func (s *selector) loadConstant(class mir.RegClass, load mir.Op, image []byte) m
 
 // splat is a vector that repeats the low bits of a number, in lanes of so many bytes.
 func (s *selector) splat(laneBytes int, bits uint64) mir.Reg {
-	var image [16]byte
+	var image [wideBytes]byte
 	for i := range image {
 		image[i] = byte(bits >> (8 * (i % laneBytes)))
 	}
-	return s.vectorConstant(image[:])
+	return s.vectorConstant(image[:s.vectorBytes()])
 }

@@ -28,6 +28,13 @@ func (s *selector) Enter() {
 	s.entry = entryState{arguments: s.newAssigner(g.CallConv, g.Variadic)}
 	s.LocateParams(&s.entry.arguments)
 	s.ReceiveParams(s.varArgRegs())
+	s.receivesWide = s.entry.arguments.usesWide
+	if s.forwardsWide() {
+		s.receivesWide = true
+		for r := range (s.varArgRegs() & allSSE).All {
+			s.Out.Classes[s.Unnamed[r]] = mir.Wide
+		}
+	}
 	s.initPICBase()
 	s.FinishParams()
 	if g.Variadic && g.FuncAttrs&ir.Naked == 0 && !s.is32 {

@@ -51,6 +51,8 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		s.longjmp(s.Reg(args[0]))
 	case ir.TypeID:
 		return s.intConstant(int64(s.Handlers.TypeID(s.F, args[0])))
+	case ir.LoadLanes, ir.StoreLanes:
+		return s.accessLanes(args)
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
 	default:

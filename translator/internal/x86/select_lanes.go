@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -13,7 +14,18 @@ func (s *selector) extractWord(vector mir.Reg, lane int32) mir.Reg {
 	return in.Def
 }
 
+// extractBy moves a lane to a general register, with an instruction of SSE4.1.
+func (s *selector) extractBy(op mir.Op, vector mir.Reg, lane int32) mir.Reg {
+	in := s.AddDef(mir.Integer, op, 0)
+	in.Use[0] = vector
+	in.SetImm(lane)
+	return in.Def
+}
+
 func (s *selector) extractByte(vector mir.Reg, lane int32) mir.Reg {
+	if s.features.Has(cpu.SSE41) {
+		return s.extractBy(opPextrb, vector, lane)
+	}
 	word := s.extractWord(vector, lane/2)
 	if lane%2 == 0 {
 		return word
@@ -29,6 +41,9 @@ func (s *selector) extractLane(in *ir.Inst) mir.Reg {
 		return s.extractByte(vector, lane)
 	case ir.I16:
 		return s.extractWord(vector, lane)
+	}
+	if in.Type.IsInt() && lane != 0 && s.features.Has(cpu.SSE41) {
+		return s.extractBy(opPextrd+mir.Op(in.Type.Bits()/64), vector, lane)
 	}
 	if first := lane * int32(in.Type.Bytes()/4); first != 0 {
 		vector = s.sseImm(opPshufd, 0, vector, shuffleImm(first, first|1, 0, 0))
@@ -83,12 +98,20 @@ func (s *selector) buildVector(last *ir.Inst) mir.Reg {
 }
 
 func (s *selector) insertLane(in *ir.Inst) mir.Reg {
+	t := in.Type.Element()
+	lane := int32(s.F.Insts[in.C].Bits32())
+	startsVector := lane == 0 && s.F.Insts[in.A].Op == ir.Zero && t.Bytes() >= 4
+	if s.features.Has(cpu.SSE41) && t != ir.F64 && !startsVector {
+		value := s.Reg(in.B)
+		if t == ir.F32 {
+			return s.sseImm(opInsertps, s.Reg(in.A), value, lane<<4)
+		}
+		return s.sseImm(opPinsrb+laneVariant(t), s.Reg(in.A), value, lane)
+	}
 	whole := s.buildVector(in)
 	if whole != 0 {
 		return whole
 	}
-	t := in.Type.Element()
-	lane := int32(s.F.Insts[in.C].Bits32())
 	if t.Bytes() < 4 {
 		value := s.Reg(in.B)
 		vector := s.Reg(in.A)
@@ -98,7 +121,7 @@ func (s *selector) insertLane(in *ir.Inst) mir.Reg {
 		return s.sseImm(opPinsrw, vector, value, lane)
 	}
 	value, restIsZero := s.inLowLane(in.B)
-	if restIsZero && lane == 0 && s.F.Insts[in.A].Op == ir.Zero {
+	if restIsZero && startsVector {
 		return value
 	}
 	vector := s.Reg(in.A)

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
@@ -9,7 +10,7 @@ import (
 
 func (s *selector) loadValue(in *ir.Inst) mir.Reg {
 	r := s.Load(in.Type, s.Address(in.A), !in.Flags.IsPlain())
-	if s.Optimizes && in.Flags.Align() >= 16 && in.Type.IsVector() {
+	if s.Optimizes && in.Flags.Align() >= 16 && in.Type.IsVector() && !s.features.Has(cpu.AVX) {
 		s.Out.Insts[len(s.Out.Insts)-1].Op = opMovaps
 	}
 	return r
@@ -42,6 +43,8 @@ func (s *selector) Load(t ir.Type, from mir.Address, hasSideEffects bool) mir.Re
 		in.Op = opLoadss
 	case ir.F64:
 		in.Op = opLoadsd
+	default:
+		in.Size = vectorSize(t)
 	}
 	return in.Def
 }
@@ -86,7 +89,26 @@ func (s *selector) StoreReg(t ir.Type, r mir.Reg, to mir.Address) {
 		s.StoreReg(ir.I16, s.extractWord(r, 4), to.Plus(8))
 		op = opStoresd
 	}
-	s.Emit(to.With(op, 0, r))
+	s.Emit(to.With(op, vectorSize(t), r))
+}
+
+// accessLanes is a masked load or store of lanes of 4 or 8 bytes. A store has its value as a third operand.
+func (s *selector) accessLanes(args []ir.Value) mir.Reg {
+	t := s.F.TypeOf(args[1])
+	load, store := opMaskLoadPs, opMaskStorePs
+	if t.Bits() == 64 {
+		load, store = opMaskLoadPd, opMaskStorePd
+	}
+	mask := s.signsOf(args[1])
+	if len(args) == 2 {
+		return s.EmitDef(lower.ClassOf(t), s.Address(args[0]).With(load, vectorSize(t), mask))
+	}
+	value := s.Reg(args[2])
+	// The mask takes the place of an index.
+	in := mir.Based(s.Reg(args[0])).With(store, vectorSize(t), value)
+	in.Use[2] = mask
+	s.Emit(in)
+	return 0
 }
 
 // CopyMemory implements lower.Memory.

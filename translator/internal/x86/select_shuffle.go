@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -15,7 +16,8 @@ import (
 //   - for one source, a splat, a shift, a rotation, or pshuflw and pshufhw;
 //   - for two sources, one such shuffle of each, and a blend.
 //
-// Any other mask goes through memory.
+// Any other mask goes through memory. SSSE3 adds palignr and pshufb, and SSE4.1 blends: see select_shuffle_bytes.go.
+// In the wide mode, all this does the same in each half.
 
 // shuffleImm is the immediate with which pshufd and its like pick four lanes.
 func shuffleImm(a, b, c, d int32) int32 { return a&3 | b&3<<2 | c&3<<4 | d&3<<6 }
@@ -30,16 +32,41 @@ func maskImm(m *lower.ShuffleMask, first int) int32 {
 var unpacks = [...]mir.Op{opPunpcklbw, opPunpckhbw}
 
 func (s *selector) shuffle(in *ir.Inst) mir.Reg {
+	defer func() { s.zeroSource = 0 }()
+	if isWide(in.Type) || isWide(s.F.TypeOf(in.A)) {
+		return s.wideShuffle(in)
+	}
 	m, a, b := s.MaskOf(in)
-	first := s.Reg(a)
 	if a != b {
-		return s.shuffleLanes(first, s.Reg(b), m)
+		return s.shuffleLanes(s.shuffleSource(a), s.shuffleSource(b), m)
 	}
-	scalar, _ := s.InsertedAt(a, 0)
-	if scalar != 0 && in.Type.IsFloat() && m.IsSplatOf(0) && m.Lanes[1] == 0 {
-		first = s.Reg(scalar) // a splat has no use for the other lanes
+	if m.IsSplatOf(0) && m.Lanes[1] == 0 {
+		scalar := s.splatSource(a)
+		return s.shuffleLanes(scalar, scalar, m)
 	}
-	return s.shuffleLanes(first, first, m)
+	source := s.Reg(a)
+	return s.shuffleLanes(source, source, m)
+}
+
+// shuffleSource is Reg, and notes a source of zeros.
+func (s *selector) shuffleSource(v ir.Value) mir.Reg {
+	r := s.Reg(v)
+	if s.F.Insts[v].Op == ir.Zero {
+		s.zeroSource = r
+	}
+	return r
+}
+
+// splatSource is a register whose first lane is that of v. A splat has no use for the others.
+func (s *selector) splatSource(v ir.Value) mir.Reg {
+	scalar, _ := s.InsertedAt(v, 0)
+	switch t := s.F.TypeOf(scalar); {
+	case scalar == 0:
+		return s.Reg(v)
+	case t.IsInt():
+		return s.toSSE(s.Reg(scalar), t, mir.Vector)
+	}
+	return s.Reg(scalar)
 }
 
 func (s *selector) shuffleLanes(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
@@ -51,13 +78,10 @@ func (s *selector) shuffleLanes(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	if m.IsIdentity() {
 		return a
 	}
-	variant := laneVariant(ir.Int(128 / n))
-	hasPshufd := n <= 4 && oneSource // which is better than an unpack, since it is not two-address
-	for half, op := range unpacks {
-		if !hasPshufd && m.Matches(oneSource, func(i int) int { return half*n/2 + i/2 + i%2*n }) {
-			return s.sse(op+variant, a, b)
-		}
+	if r := s.shuffleAtOnce(a, b, m); r != 0 {
+		return r
 	}
+	hasPshufb := s.features.Has(cpu.SSSE3)
 	switch wide, canWiden := m.Widened(); {
 	case n == 2:
 		p := m.Lanes
@@ -65,22 +89,92 @@ func (s *selector) shuffleLanes(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 		return s.shuffleDwords(a, b, dwords)
 	case canWiden:
 		return s.shuffleLanes(a, b, wide)
+	case n == 4 && !oneSource && s.features.Has(cpu.SSE41):
+		return s.cheapest(
+			func() mir.Reg { return s.shuffleDwords(a, b, m) },
+			func() mir.Reg { return s.lookUpBytes(a, b, inEachHalf(&m, s.vectorBytes())) },
+		)
 	case n == 4:
 		return s.shuffleDwords(a, b, m)
-	case m.Matches(oneSource, func(i int) int { return 2 * i }):
-		return s.packAlternateLanes(a, b, n, true)
-	case m.Matches(oneSource, func(i int) int { return 2*i + 1 }):
-		return s.packAlternateLanes(a, b, n, false)
-	case oneSource:
-		if r := s.shuffleOneSource(a, m); r != 0 {
-			return r
-		}
-	default:
-		if r := s.shuffleAndBlend(a, b, m); r != 0 {
-			return r
-		}
+	case hasPshufb:
+		return s.cheapest(
+			func() mir.Reg { return s.shuffleWithSSE2(a, b, m) },
+			func() mir.Reg { return s.lookUpBytes(a, b, inEachHalf(&m, s.vectorBytes())) },
+		)
+	}
+	if r := s.shuffleWithSSE2(a, b, m); r != 0 {
+		return r
 	}
 	return s.shuffleThroughMemory(a, b, m)
+}
+
+// shuffleAtOnce matches the masks for which there is one instruction, other than the shuffles of dwords.
+func (s *selector) shuffleAtOnce(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
+	if a == b && !s.wide && m.IsSplatOf(0) && s.features.Has(cpu.AVX2) {
+		return s.sse(opVpbroadcastb+laneVariant(ir.Int(xmmBits/m.N)), 0, a)
+	}
+	// pshufd is better than an unpack, since it is not two-address.
+	if a == b && m.N <= 4 {
+		return 0
+	}
+	if a != b && s.features.Has(cpu.SSE41) {
+		if bytes := inEachHalf(&m, s.vectorBytes()); bytes.isBlend() {
+			return s.blend(a, b, bytes)
+		}
+	}
+	r := s.unpackOrShift(a, b, m)
+	if r == 0 && a != b {
+		return s.unpackOrShift(b, a, m.Swapped())
+	}
+	return r
+}
+
+// unpackOrShift matches the unpacks, and the shifts of a that bring in b.
+func (s *selector) unpackOrShift(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
+	n := m.N
+	// matches takes any lane of a source of zeros for any other.
+	matches := func(pattern func(i int) int) bool {
+		return m.Matches(a == b, func(i int) int {
+			if want := pattern(i); b != s.zeroSource || want < n || int(m.Lanes[i]) < n {
+				return want
+			}
+			return int(m.Lanes[i])
+		})
+	}
+	for half, op := range unpacks {
+		if matches(func(i int) int { return half*n/2 + i/2 + i%2*n }) {
+			return s.sse(op+laneVariant(ir.Int(xmmBits/n)), a, b)
+		}
+	}
+	if b != s.zeroSource && !s.features.Has(cpu.SSSE3) {
+		return 0
+	}
+	for by := 1; by < n; by++ {
+		bytes := int32(by * m.LaneBytes())
+		switch isDown := matches(func(i int) int { return i + by }); {
+		case isDown && b == s.zeroSource:
+			return s.sseImm(opPsrldqImm, a, 0, bytes)
+		case isDown:
+			return s.sseImm(opPalignr, b, a, bytes)
+		case b == s.zeroSource && matches(func(i int) int { return (i - by) & (2*n - 1) }):
+			return s.sseImm(opPslldqImm, a, 0, bytes)
+		}
+	}
+	return 0
+}
+
+// shuffleWithSSE2 matches what SSE2 can do to bytes or words in a few instructions, and otherwise returns zero.
+func (s *selector) shuffleWithSSE2(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
+	for parities := range 4 {
+		first, second := parities&1, parities>>1
+		if m.Matches(a == b, func(i int) int { return 2*i + [...]int{first, second}[2*i/m.N] }) {
+			return s.packAlternateLanes(a, b, m.N, first, second)
+		}
+	}
+	if a == b {
+		return s.shuffleOneSource(a, m)
+	}
+	return s.shuffleAndBlend(a, b, m)
 }
 
 // shuffleDwords does any shuffle of four lanes. shufps takes its low half from one register and its
@@ -104,33 +198,38 @@ func (s *selector) shuffleDwords(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	return s.sseImm(opShufps, halves[0], halves[1], maskImm(&m, 0))
 }
 
-// packAlternateLanes takes the even or the odd lanes. It sign-extends each over its pair, so that the
-// saturating pack leaves it unchanged.
-func (s *selector) packAlternateLanes(a, b mir.Reg, n int, even bool) mir.Reg {
-	left, right := opPslldImm, opPsradImm
-	pack := opPackssdw
-	if n == 16 {
-		left, right = opPsllwImm, opPsrawImm
-		pack = opPacksswb
+// packAlternateLanes takes the even (0) or the odd (1) lanes of a, and then those of b. It extends each over its
+// pair, so that the saturating pack leaves it unchanged.
+func (s *selector) packAlternateLanes(a, b mir.Reg, n, parityOfA, parityOfB int) mir.Reg {
+	width := int32(xmmBits / n)
+	pack, right := opPackuswb, opPsrlwImm
+	if n == 8 {
+		pack, right = opPackusdw, opPsrldImm
 	}
-	width := int32(128 / n)
-	extend := func(r mir.Reg) mir.Reg {
-		if even {
-			r = s.sseImm(left, r, 0, width)
+	isSigned := n == 8 && !s.features.Has(cpu.SSE41)
+	if isSigned {
+		pack, right = opPackssdw, opPsradImm
+	}
+	extend := func(r mir.Reg, parity int) mir.Reg {
+		switch {
+		case parity == 1:
+		case isSigned:
+			r = s.sseImm(opPslldImm, r, 0, width)
+		default:
+			return s.sse(opPand, r, s.splat(int(width)/4, 1<<width-1))
 		}
 		return s.sseImm(right, r, 0, width)
 	}
-	first := extend(a)
-	if a == b {
+	first := extend(a, parityOfA)
+	if a == b && parityOfA == parityOfB {
 		return s.sse(pack, first, first)
 	}
-	return s.sse(pack, first, extend(b))
+	return s.sse(pack, first, extend(b, parityOfB))
 }
 
 // shuffleAndBlend shuffles each source by itself, and blends the two under a constant mask. It returns zero
 // if it cannot shuffle one of them.
 func (s *selector) shuffleAndBlend(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
-	var fromB [16]byte
 	maskA, maskB := m, m
 	for i, pick := range m.Lanes[:m.N] {
 		if int(pick) < m.N {
@@ -139,9 +238,6 @@ func (s *selector) shuffleAndBlend(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 		}
 		maskA.Lanes[i] = -1
 		maskB.Lanes[i] = pick - int8(m.N)
-		for j := range m.LaneBytes() {
-			fromB[i*m.LaneBytes()+j] = 0xff
-		}
 	}
 	a = s.shuffleOneSource(a, maskA)
 	if a == 0 {
@@ -151,15 +247,14 @@ func (s *selector) shuffleAndBlend(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	if b == 0 {
 		return 0
 	}
-	difference := s.sse(opXorps, b, a)
-	difference = s.sse(opAndps, difference, s.vectorConstant(fromB[:]))
-	return s.sse(opXorps, difference, a)
+	bytes := inEachHalf(&m, s.vectorBytes())
+	return s.blend(a, b, bytes.asBlend())
 }
 
 // shuffleOneSource matches splats, shifts, rotations, the masks of shuffleHalves, and shuffles of words
 // whose two bytes are swapped. It returns zero for others.
 func (s *selector) shuffleOneSource(a mir.Reg, m lower.ShuffleMask) mir.Reg {
-	if m.IsIdentity() {
+	if m.IsIdentity() || a == s.zeroSource {
 		return a
 	}
 	first := 0
@@ -180,7 +275,7 @@ func (s *selector) shuffleOneSource(a mir.Reg, m lower.ShuffleMask) mir.Reg {
 		rotation := int32(distance&(m.N-1)) * int32(m.LaneBytes())
 		low := s.sseImm(opPsrldqImm, a, 0, rotation)
 		high := s.sseImm(opPslldqImm, a, 0, 16-rotation)
-		return s.sse(opOrps, low, high)
+		return s.sse(opPor, low, high)
 	case m.N == 8:
 		return s.shuffleHalves(a, m)
 	}
@@ -193,7 +288,7 @@ func (s *selector) shuffleOneSource(a mir.Reg, m lower.ShuffleMask) mir.Reg {
 	}
 	high := s.sseImm(opPsllwImm, a, 0, 8)
 	low := s.sseImm(opPsrlwImm, a, 0, 8)
-	swapped := s.sse(opOrps, high, low)
+	swapped := s.sse(opPor, high, low)
 	return s.shuffleLanes(swapped, swapped, words)
 }
 

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
@@ -29,7 +30,7 @@ func (s *selector) tailJumpRegs(arguments mir.RegSet) mir.RegSet {
 
 // tailJump ends the block with a jump in place of a call, whose arguments are in the registers uses.
 func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
-	jump := mir.Inst{Op: opTailJump, Mode: call.Mode}
+	jump := mir.Inst{Op: opTailJump, Size: call.Size, Mode: call.Mode}
 	jump.SetGlobal(call.Global())
 	if call.Op == opCallIndirect {
 		free := s.tailJumpRegs(uses)
@@ -43,6 +44,11 @@ func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
 	}
 	s.EmitConstrained(jump, uses, 0, 0)
 	s.Rest = nil
+}
+
+// forwardsWide reports whether the function is a variadic thunk that must pass on whole ymm registers.
+func (s *selector) forwardsWide() bool {
+	return s.features.Has(cpu.AVX) && s.varArgRegs() != 0 && s.Contains(ir.Call, ir.MustTail)
 }
 
 func (s *selector) mustTailCall(in *ir.Inst) {
@@ -61,6 +67,7 @@ func (s *selector) mustTailCall(in *ir.Inst) {
 	for r := range s.varArgRegs().All {
 		s.PassIn(r, s.Unnamed[r])
 	}
+	call.Size = wideIf(s.outgoing.usesWide || s.forwardsWide())
 	uses := s.CopyToLocations()
 	s.tailJump(call, uses)
 }

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
@@ -13,6 +15,12 @@ type selector struct {
 	lower.Builder
 	// features is those of the current function.
 	features cpu.Features
+	// wide is set while sse and its like work on 256 bits.
+	wide bool
+	// receivesWide is set if a parameter comes in a ymm register.
+	receivesWide bool
+	// zeroSource is the register of a source of the current shuffle that is all zeros, if there is one.
+	zeroSource mir.Reg
 	// picBase and got are the base registers for labels and for globals on x86-32, and zero on x86-64.
 	picBase, got mir.Reg
 	// slotUses is the slots that inline asm names in its text.
@@ -28,6 +36,7 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	s.features = f.Global().Features
 	s.slotUses = s.slotUses[:0]
 	s.Run(f, out)
+	out.HasWide = s.features.Has(cpu.AVX) && slices.Contains(out.Classes, mir.Wide)
 	if len(s.slotUses) > 0 {
 		s.KeepFramePointer()
 	}
@@ -77,6 +86,10 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.vaArg(in)
 	case ir.ExtractLane:
 		return s.extractLane(in)
+	case ir.FMulAdd:
+		return s.fusedMultiplyAdd(in)
+	case ir.Floor, ir.Ceil, ir.RoundToZero, ir.RoundEven, ir.Rint, ir.NearbyInt:
+		return s.round(in)
 	case ir.SignBits:
 		return s.signBits(in.A)
 	default:
@@ -113,6 +126,9 @@ func (s *selector) aluImm(op mir.Op, size uint8, a mir.Reg, imm int32) mir.Reg {
 func (s *selector) sse(op mir.Op, a, b mir.Reg) mir.Reg { return s.sseImm(op, a, b, 0) }
 
 func (s *selector) sseImm(op mir.Op, a, b mir.Reg, imm int32) mir.Reg {
+	if s.wide {
+		return s.wideOperation(op, a, b, imm)
+	}
 	in := s.AddDef(mir.Vector, op, 0)
 	in.Use[0], in.Use[1] = a, b
 	in.SetImm(imm)

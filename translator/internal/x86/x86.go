@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"slices"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -15,17 +16,18 @@ import (
 // Target64 describes x86-64.
 func Target64() *target.Target {
 	return &target.Target{
-		Name:       "x8664",
-		Triple:     "x86_64-unknown-linux-gnu",
-		Accepts:    func(triple string) bool { return target.IsSystemV(triple, "x86_64", "amd64") },
-		Layout:     ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
-		Legal:      arch64.legalOperations(0),
-		LegalWith:  arch64.legalOperations,
-		Machine:    arch64.machine(),
-		Object:     objectMachine64(),
-		Frames:     arch64.frames(),
-		Syntax:     syntax,
-		NewBackend: arch64.newBackend,
+		Name:        "x8664",
+		Triple:      "x86_64-unknown-linux-gnu",
+		Accepts:     func(triple string) bool { return target.IsSystemV(triple, "x86_64", "amd64") },
+		Layout:      ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
+		Legal:       arch64.legalOperations(0),
+		LegalWith:   arch64.legalOperations,
+		Machine:     arch64.machine(0),
+		MachineWith: arch64.machine,
+		Object:      objectMachine64(),
+		Frames:      arch64.frames(),
+		Syntax:      syntax,
+		NewBackend:  arch64.newBackend,
 	}
 }
 
@@ -48,17 +50,18 @@ func objectMachine64() *object.Machine {
 // Target32 describes x86-32.
 func Target32() *target.Target {
 	return &target.Target{
-		Name:       "x8632",
-		Triple:     "i686-unknown-linux-gnu",
-		Accepts:    func(triple string) bool { return target.IsSystemV(triple, "i386", "i486", "i586", "i686") },
-		Layout:     ir.Layout{Word: ir.I32, I64Align: 4, WideIntAlign: 16, F80Align: 4},
-		Legal:      arch32.legalOperations(0),
-		LegalWith:  arch32.legalOperations,
-		Machine:    arch32.machine(),
-		Object:     object.I386(),
-		Frames:     arch32.frames(),
-		Syntax:     syntax,
-		NewBackend: arch32.newBackend,
+		Name:        "x8632",
+		Triple:      "i686-unknown-linux-gnu",
+		Accepts:     func(triple string) bool { return target.IsSystemV(triple, "i386", "i486", "i586", "i686") },
+		Layout:      ir.Layout{Word: ir.I32, I64Align: 4, WideIntAlign: 16, F80Align: 4},
+		Legal:       arch32.legalOperations(0),
+		LegalWith:   arch32.legalOperations,
+		Machine:     arch32.machine(0),
+		MachineWith: arch32.machine,
+		Object:      object.I386(),
+		Frames:      arch32.frames(),
+		Syntax:      syntax,
+		NewBackend:  arch32.newBackend,
 	}
 }
 
@@ -67,8 +70,9 @@ var syntax = target.Syntax{Comment: "#", Default: ".att_syntax", Jump: "jmp"}
 // A backend implements target.Backend for one worker.
 type backend struct {
 	selector
-	combiner combiner
-	emitter  emitter
+	combiner    combiner
+	emitter     emitter
+	upperHalves upperHalves
 }
 
 // newBackend reserves buffers for functions of up to so many IR values.
@@ -117,18 +121,22 @@ func traits(vex bool) []mir.Traits {
 
 // Encode implements target.Backend.
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
+	b.emitter.vex = b.features.Has(cpu.AVX)
+	if code.HasWide {
+		b.upperHalves.run(code, b.receivesWide, b.Preserved&allSSE != 0)
+	}
 	return b.emitter.emitFunction(f, code, &b.Selection, assembled, listing)
 }
 
 // machine describes the registers and operations to the shared passes.
-func (a *arch) machine() *mir.Machine {
+func (a *arch) machine(features cpu.Features) *mir.Machine {
 	general := a.general &^ (frameRegs | a.scratch.Bit())
 	sse := a.vectors &^ a.sseScratch.Bit()
 	m := &mir.Machine{
-		Traits:      traits(false),
-		Allocatable: [...]mir.RegSet{general, sse, sse},
-		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch},
-		SlotSize:    [...]uint8{a.wordBytes, 8, 16},
+		Traits:      traits(features.Has(cpu.AVX)),
+		Allocatable: [...]mir.RegSet{general, sse, sse, sse},
+		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch, a.sseScratch},
+		SlotSize:    [...]uint8{a.wordBytes, 8, 16, wideBytes},
 		CalleeSaved: a.calleeSaved,
 		// The registers of the first arguments come last, so that hints find them free.
 		Preferred: []mir.RegSet{
