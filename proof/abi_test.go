@@ -17,25 +17,37 @@ const maxShrunk = 12
 // TestABI calls from szc's code into llc's, and back, over generated signatures.
 func TestABI(t *testing.T) { onTargets(t, proveABI) }
 
-func proveABI(t *testing.T, target rig.Target) {
+func proveABI(t *testing.T, target rig.Target) { proveABIFor(t, target, "") }
+
+// proveABIFor is the proof for functions that name a processor, or none. An extension changes only how vectors go.
+func proveABIFor(t *testing.T, target rig.Target, processor string) {
+	name := "abi"
+	generate := abi.All
+	sampleSize := 120
+	if processor != "" {
+		name += "@" + processor
+		generate = abi.OfVectors
+		sampleSize = 15
+	}
 	signatures := map[string]abi.Signature{}
 	var batches []cross.Batch
 	for _, v := range []rig.LLVM{19, 22} {
 		var cases []cross.Case
-		for _, s := range abi.All(target) {
+		for _, s := range generate(target) {
 			s.Name = fmt.Sprintf("llc%d/%s", v, s.Name)
 			signatures[s.Name] = s
 			cases = append(cases, s.Case(target))
 		}
 		all := cross.Batch{
-			Cases:     choose(target, cases, 120, caseName),
+			Cases:     chooseFor(target, processor, cases, sampleSize, caseName),
+			Processor: processor,
 			Target:    target,
 			Reference: rig.LLC{LLVM: v, Level: "-O1"},
 		}
 		batches = append(batches, all.Split()...)
 	}
 	var failures atomic.Int32
-	p := batchProof("abi")
+	p := batchProof(name)
 	p.check = func(b cross.Batch, szc rig.Szc) []rig.Result {
 		results := b.Run(szc)
 		for i, result := range results {

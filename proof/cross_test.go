@@ -17,9 +17,10 @@ func batchProof(name string) proof[cross.Batch] {
 // TestCross compares each operation at each type with llc's code for it.
 func TestCross(t *testing.T) { onTargets(t, proveCross) }
 
-func proveCross(t *testing.T, target rig.Target) {
+// crossBatch has the references for cases in IR.
+func crossBatch(target rig.Target, cases []cross.Case) cross.Batch {
 	all := cross.Batch{
-		Cases:       choose(target, cross.All(target), 700, caseName),
+		Cases:       cases,
 		Target:      target,
 		Reference:   rig.LLC{LLVM: 19, Level: "-O0"},
 		Tiebreakers: []rig.LLC{{LLVM: 22, Level: "-O2"}, {LLVM: 22, Level: "-O0"}},
@@ -28,6 +29,11 @@ func proveCross(t *testing.T, target rig.Target) {
 		// llc 19 passes fp128 to libgcc wrongly there.
 		all.Reference.LLVM = 22
 	}
+	return all
+}
+
+func proveCross(t *testing.T, target rig.Target) {
+	all := crossBatch(target, choose(target, cross.All(target), 700, caseName))
 	recent := all
 	recent.Cases = choose(target, cross.Recent(target), 40, caseName)
 	recent.Reference.LLVM = 22

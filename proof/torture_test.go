@@ -17,6 +17,10 @@ import (
 func TestTorture(t *testing.T) { onTargets(t, proveTorture) }
 
 func proveTorture(t *testing.T, target rig.Target) {
+	compareWithLLC(t, target, "torture", choose(target, torturePrograms(t, target), 50, programName))
+}
+
+func torturePrograms(t *testing.T, target rig.Target) []testprog.Program {
 	root, err := tortureSources()
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +40,7 @@ func proveTorture(t *testing.T, target rig.Target) {
 			}
 		}
 	}
-	compareWithLLC(t, target, "torture", choose(target, programs, 50, programName))
+	return programs
 }
 
 func programName(p testprog.Program) string { return p.Name }

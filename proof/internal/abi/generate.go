@@ -42,6 +42,34 @@ func All(target rig.Target) []Signature {
 	return all
 }
 
+// OfVectors returns signatures for functions with wider vector registers: each vector in each position, also in a
+// variadic call, then random mixtures that are mostly vectors.
+func OfVectors(target rig.Target) []Signature {
+	pointer := cross.Type{Kind: cross.Pointer, Bits: target.PointerBits}
+	types := slices.Concat(cross.IntVectors, cross.FloatVectors, []cross.Type{
+		cross.Int(8).Times(64), cross.Int(8).Times(24), cross.Int(16).Times(32), cross.Int(32).Times(12),
+		cross.Int(4).Times(32), cross.Int(9).Times(16), cross.Int(24).Times(8), cross.Int(48).Times(4),
+		cross.Int(48).Times(8), cross.Float(16).Times(12), cross.Float(16).Times(32), pointer.Times(4),
+	})
+	var all []Signature
+	for _, t := range types {
+		p := parameter{value: leaf(t)}
+		for _, convention := range conventions {
+			all = append(all, systematic(p.value, convention, 6)...)
+		}
+		all = append(all, Signature{
+			Name: "ccc/" + t.Short() + "/variadic", convention: "ccc", result: p,
+			parameters: []parameter{word, p, double, p, double}, variadic: 1,
+		})
+	}
+	for i := range randomSignatures / 10 {
+		name := fmt.Sprint("random/", i)
+		g := generator{Rand: cross.Seeded(name), types: types, floats: types, pointer: pointer}
+		all = append(all, g.signature(name))
+	}
+	return all
+}
+
 var (
 	word   = parameter{value: leaf(cross.Int(32))}
 	double = parameter{value: leaf(cross.Float(64))}

@@ -20,6 +20,8 @@ type Batch struct {
 	// If one of them agrees with szc, the reference is wrong.
 	Tiebreakers []rig.LLC
 	Target      rig.Target
+	// Processor, if set, is the "target-cpu" of the functions in IR.
+	Processor string
 }
 
 // Split divides b into batches that can be run: each is small enough, and its cases agree in [Case.Clang].
@@ -106,7 +108,7 @@ func (b Batch) retryWithAnother(szc rig.Szc, results []rig.Result) {
 	if len(b.Tiebreakers) == 0 {
 		return
 	}
-	retry := Batch{Reference: b.Tiebreakers[0], Target: b.Target}
+	retry := Batch{Reference: b.Tiebreakers[0], Target: b.Target, Processor: b.Processor}
 	var originals []*rig.Result
 	for i := range results {
 		if results[i].Verdict == rig.NoVerdict {

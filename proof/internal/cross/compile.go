@@ -76,6 +76,8 @@ func (b Batch) translate(szc rig.Szc, scratch string, runs []*caseRun) ([]string
 	})
 }
 
+var functionHead = regexp.MustCompile(`(?m)^(define .*)\{$`)
+
 // source returns the name and the text of a file that holds the cases.
 func (b Batch) source(runs []*caseRun, who compiler) (name, text string) {
 	var source strings.Builder
@@ -94,6 +96,9 @@ func (b Batch) source(runs []*caseRun, who compiler) (name, text string) {
 		text := r.Text
 		if who == forLLC && r.ReferenceText != "" {
 			text = r.ReferenceText
+		}
+		if b.Processor != "" {
+			text = functionHead.ReplaceAllString(text, `$1 "target-cpu"="`+b.Processor+`" {`)
 		}
 		source.WriteString("\n" + strings.ReplaceAll(text, "FN", fmt.Sprint("t", r.index)))
 	}

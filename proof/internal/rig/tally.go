@@ -116,9 +116,12 @@ func (tally *Tally) Add(r Result) {
 	}
 }
 
+// processorInTitle matches the processor that follows a proof's name. An exception holds for all processors.
+var processorInTitle = regexp.MustCompile(`@\S+`)
+
 // isException reports whether exceptions.txt lists a case, by its name after the proof, target and level.
 func (tally *Tally) isException(name string) bool {
-	fullName := strings.ReplaceAll(tally.title, " ", "/") + "/" + name
+	fullName := strings.ReplaceAll(processorInTitle.ReplaceAllString(tally.title, ""), " ", "/") + "/" + name
 	return slices.ContainsFunc(tally.exceptions, func(p *regexp.Regexp) bool { return p.MatchString(fullName) })
 }
 
