@@ -120,7 +120,7 @@ func (s *session) translate(c *compilation, m module) ([]byte, error) {
 	}
 	bitcode, err := os.ReadFile(m.path)
 	if !m.hadPasses && !c.has(noPasses) {
-		// PASSES
+		options.Passes = "default"
 		if needsLowering(c, bitcode) {
 			bitcode, err = s.lower(c, m)
 		}
