@@ -40,12 +40,25 @@ type Options struct {
 	FileType FileType
 	// Target is "x8664", "x8632", "aarch64", or empty for the module's own, and failing that the host's.
 	Target string
+	// Triple is llc's -mtriple. It picks the target, which must be of the module's own machine if that has one.
+	Triple string
+	// CPU is llc's -mcpu: the processor for functions that name none, or "native". Features is its -mattr: a list
+	// such as "+avx2,-fma", which overrides what functions say.
+	CPU, Features string
+	// CodeModel is "tiny", "small", "kernel", "medium", "large", or empty for the module's own.
+	CodeModel string
+	// FramePointer is "all", "non-leaf" or "none", for functions that do not say whether they keep one.
+	FramePointer string
+	// NoTailCalls and RealignStack give every function the attributes "disable-tail-calls" and "stackrealign".
+	NoTailCalls, RealignStack bool
 	// Threads is the number of workers: 0 means one for each core.
 	Threads int
 	// FunctionSections and DataSections give each definition a section of its own.
 	FunctionSections, DataSections bool
 	// Prefix goes before the name of each symbol that the module defines.
 	Prefix string
+	// Namespace puts each definition that has a name of C++ into that namespace, and goes before any other name.
+	Namespace string
 	// Externalize gives external linkage to what has internal or private linkage.
 	Externalize bool
 	// SkipUnimplemented leaves undefined the functions that cannot be translated, and lists them
@@ -89,6 +102,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 		Text:              o.FileType != Object,
 		Listing:           o.FileType == Assembly,
 		Prefix:            o.Prefix,
+		Namespace:         o.Namespace,
 		Externalize:       o.Externalize,
 		FunctionSections:  o.FunctionSections,
 		DataSections:      o.DataSections,
@@ -117,6 +131,9 @@ func (o *Options) resolve() (*compile.Options, error) {
 	var err error
 	resolved.Targets, err = targetsNamed(o.Target)
 	if err != nil {
+		return nil, err
+	}
+	if err := o.resolveMachine(resolved); err != nil {
 		return nil, err
 	}
 	resolved.DisabledPasses, err = compile.ParseOptionalPasses(o.DisabledPasses)

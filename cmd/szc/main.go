@@ -37,6 +37,7 @@ func run(args []string) (err error) {
 	logPath := set.String("log", "", "write what is logged to `FILE`; - is standard output (default: standard error)")
 	showVersion := set.Bool("version", false, "print the version")
 	set.BoolVar(&options.NoTranslate, "notranslate", false, "read and check the module, and write no output")
+	discards := acceptNullFileType(set)
 	inputs, err := szflags.Parse(set, args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
@@ -49,6 +50,8 @@ func run(args []string) (err error) {
 	case *showVersion:
 		fmt.Println("szc", version(), "for x86-64 and x86-32; reads LLVM 14 to 22 and PNaCl")
 		return nil
+	case len(inputs) == 0 && !isTerminal(os.Stdin):
+		inputs = []string{"-"}
 	case len(inputs) != 1:
 		return fmt.Errorf("give one input, not %d; see szc -help", len(inputs))
 	}
@@ -56,6 +59,9 @@ func run(args []string) (err error) {
 		return err
 	}
 	input := inputs[0]
+	if *discards {
+		*output = os.DevNull
+	}
 	if *output != "-" && !options.NoTranslate && overwritesInput(*output, input) {
 		return fmt.Errorf("-o would overwrite the input %s", input)
 	}
@@ -73,6 +79,30 @@ func run(args []string) (err error) {
 		options.Log = log
 	}
 	return translate(input, *output, options)
+}
+
+// acceptNullFileType lets -filetype be null, with which llc makes the code and throws it away.
+func acceptNullFileType(set *flag.FlagSet) (isNull *bool) {
+	fileType := set.Lookup("filetype")
+	value := &nullableFileType{Value: fileType.Value}
+	fileType.Value = value
+	fileType.Usage += "; or null"
+	return &value.isNull
+}
+
+type nullableFileType struct {
+	flag.Value
+	isNull bool
+}
+
+func (*nullableFileType) String() string { return "" }
+
+func (t *nullableFileType) Set(kind string) error {
+	t.isNull = kind == "null"
+	if t.isNull {
+		return nil
+	}
+	return t.Value.Set(kind)
 }
 
 func version() string {

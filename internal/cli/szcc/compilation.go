@@ -137,6 +137,9 @@ func (s *session) translate(c *compilation, m module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range result.Warnings {
+		s.warn("%s", warning)
+	}
 	return result.Output, nil
 }
 

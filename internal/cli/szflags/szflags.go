@@ -18,6 +18,7 @@ func NewSet(o *translator.Options) *flag.FlagSet {
 	set.SetOutput(io.Discard)
 	addLevelFlags(set, o)
 	addOutputFlags(set, o)
+	addLLCFlags(set, o)
 	addDebugFlags(set, o)
 
 	const threadsUsage = "translate with `N` workers; 0 and 1 are sequential (default: one for each core)"
@@ -34,7 +35,10 @@ func NewSet(o *translator.Options) *flag.FlagSet {
 
 func addLevelFlags(set *flag.FlagSet, o *translator.Options) {
 	add := func(name string, level translator.Level, usage string) {
-		set.BoolFunc(name, usage, func(string) error {
+		set.BoolFunc(name, usage, func(text string) error {
+			if isSet, err := strconv.ParseBool(text); err != nil || !isSet {
+				return errors.New("a level cannot be turned off; name another")
+			}
 			o.Level = level
 			return nil
 		})
@@ -45,6 +49,13 @@ func addLevelFlags(set *flag.FlagSet, o *translator.Options) {
 		add(name, translator.Om1, "the same as -Om1")
 	}
 	set.StringVar(&o.Passes, "passes", o.Passes, "first optimise with a `LIST` of passes; default is the tuned recipe")
+	add("O3", translator.O2, "the same as -O2")
+	set.Func("O", "-O=`N` is the same as -ON", func(n string) error {
+		if n == "" || set.Lookup("O"+n) == nil {
+			return errors.New("choose 0, 1, 2 or 3")
+		}
+		return set.Set("O"+n, "true")
+	})
 }
 
 func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
@@ -63,6 +74,7 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 	set.BoolVar(&o.FunctionSections, "ffunction-sections", false, "give each function a section of its own")
 	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
+	set.StringVar(&o.Namespace, "namespace", "", "put definitions into the C++ namespace `NAME`, or else prefix it")
 	set.BoolVar(&o.Externalize, "externalize", false, "give every definition external linkage")
 
 	const skipUsage = "leave out, and list, the functions that cannot be translated"

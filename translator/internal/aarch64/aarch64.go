@@ -53,6 +53,7 @@ func objectMachine() *object.Machine {
 		},
 		RelocName:  relocName,
 		CodeMarker: "$x",
+		Nop:        "\x1f\x20\x03\xd5",
 		Properties: properties,
 	}
 }
@@ -109,6 +110,7 @@ func description() *risc.Machine {
 		CopyTo:          copyTo,
 		CopyFrom:        copyFrom,
 		CopyCount:       copyCount,
+		Zeroable:        zeroable,
 		CopyPieces:      []ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8},
 		VAListBytes:     vaListBytes,
 		Comment:         syntax.Comment,

@@ -21,12 +21,15 @@ func relocName(kind uint32) string {
 
 // properties is the GNU property that tells the linker which protections all of an object's code has.
 func properties(common ir.FuncAttrs) (kind, value uint32) {
-	const featureAnd, bti, pac = 0xc0000000, 1, 2
+	const featureAnd, bti, pac, gcs = 0xc0000000, 1, 2, 4
 	if common&ir.BranchTargets != 0 {
 		value |= bti
 	}
 	if common&ir.SignReturnAddress != 0 {
 		value |= pac
+	}
+	if common&ir.ShadowStack != 0 {
+		value |= gcs
 	}
 	return featureAnd, value
 }

@@ -281,5 +281,7 @@ var encodings = [firstIntrinsic]encoding{
 	opStripSignature: {name: "xpac", traits: hasEffects},
 	opModifyLoop:     {name: "rmw", traits: mir.Tied},
 	opSwapLoop:       {name: "cmpxchg", traits: hasEffects},
+	opGuardRegister:  {name: "guardregister", traits: hasEffects},
+	opAtomicPair:     {name: "atomicpair", traits: mir.Constrained},
 	opSwapPairLoop:   {name: "cmpxchgpair", traits: mir.Constrained},
 }

@@ -33,7 +33,9 @@ func legalOperations() *legalize.Target {
 			HasShortVectors: true,
 			IsGroup:         legalize.IsUniformArray,
 		},
-		Library: legalize.Library{LongDouble: ir.F128},
+		Library: legalize.Library{LongDouble: ir.F128, MCountTakesCaller: true},
+
+		ThroughVectors: []ir.Op{ir.PopCount},
 		Addressing: legalize.Addressing{
 			LoopPointers: 12,
 			TakesIndex:   func(scale uint8, t ir.Type) bool { return scale == 0 || 1<<scale == t.Bytes() },

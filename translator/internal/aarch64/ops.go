@@ -263,6 +263,8 @@ const (
 	opStripSignature // from the return address Use[0]
 	opModifyLoop     // applies the operation Disp to Use[2] and the memory at Use[1]
 	opSwapLoop       // stores Use[2] at Use[1] if Use[0] is there
+	opGuardRegister  // reads the one of guardRegisters at Imm
+	opAtomicPair     // loads x0 and x1 from the address in x4; Cond is its ordering
 	opSwapPairLoop   // as opCasp
 
 	// Each row of the table intrinsics is an operation too.

@@ -26,6 +26,10 @@ func (e *emitter) expand(in *mir.Inst) {
 		}
 	case risc.Return:
 		e.putOn(opRet, 8, 0, 0, 0, 0)
+	case opGuardRegister:
+		e.readGuardRegister(in)
+	case opAtomicPair:
+		e.loadPair(int32(in.Cond()))
 	case opTLSOffset:
 		e.putTLSCall(in.Global())
 	case opTLSAdd:

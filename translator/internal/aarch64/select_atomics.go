@@ -1,6 +1,7 @@
 package aarch64
 
 import (
+	"slices"
 	"strconv"
 
 	"example.com/sz/translator/internal/ir"
@@ -86,7 +87,10 @@ func (s *selector) compareSwapPair(in *ir.Inst) {
 	args := s.F.List(in)
 	swap, clobbers := mir.Inst{Op: opSwapPairLoop, Size: 8}, pairStatus.Bit()
 	swap.SetCond(mir.Cond(orderingOf(in.Flags))) // Imm is for the constraint
+	isNonZero := func(v ir.Value) bool { return s.F.Insts[v].Op != ir.Const || s.F.Insts[v].Bits() != 0 }
 	switch {
+	case s.Has(ir.AtomicPairs) && !slices.ContainsFunc(args[1:], isNonZero):
+		swap.Op = opAtomicPair // this is how a load comes, and its memory may be read-only
 	case s.Has(ir.AtomicInstructions):
 		swap.Op = opCasp
 	case s.Has(ir.OutlineAtomics):

@@ -229,6 +229,9 @@ func (f *File) applyFeatures(g *attributeGroup) {
 	for _, r := range last.rules {
 		g.apply(r, value{})
 	}
+	if g.funcAttrs&ir.NoVectorRegisters != 0 {
+		g.features = g.features.With("-sse")
+	}
 }
 
 func (f *File) byValAttr(t ir.Type, align uint64) ir.Attr {

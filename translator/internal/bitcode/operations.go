@@ -1,6 +1,10 @@
 package bitcode
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"encoding/binary"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 // This file checks and makes the operations that can be instructions or constant expressions.
 
@@ -115,6 +119,9 @@ func (d *Decoder) cast(code uint64, a ir.Value, to ir.Type) ir.Value {
 	}
 	if in := &d.f.Insts[a]; in.Op == ir.Const && (op == ir.Trunc || op == ir.ZExt) && to.Bits() <= 64 {
 		return d.f.NewConst(to, in.Bits())
+	}
+	if in := &d.f.Insts[a]; in.Op == ir.Data && op == ir.Trunc && !to.IsVector() && to.Bits() <= 64 {
+		return d.f.NewConst(to, binary.LittleEndian.Uint64(d.f.Image(in))&ir.LowBits(to.Bits()))
 	}
 	v, _ := d.add(op, to, a, 0)
 	return v

@@ -204,7 +204,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"+reserve-r*", "+reserve-edi"}, verdict: refused, what: "reserved registers (-ffixed-rN)"},
 		{names: names{"+tpidr*"}, verdict: refused, what: "a thread pointer in another register (-mtp)"},
 		{names: names{"+execute-only"}, verdict: refused, what: "code that cannot be read (-mexecute-only)"},
-		{names: names{"+tagged-globals"}, funcAttrs: ir.TaggedGlobals},
+		{names: names{"+tagged-globals"}, why: "the GOT has the tag of a declaration, and a definition is refused"},
 		{names: names{"+retpoline*"}, verdict: dropped, what: "the use of retpolines (-mretpoline)"},
 		{names: names{"+harden-sls-*"}, verdict: dropped, what: "the hardening of -mharden-sls"},
 		{names: names{"+lvi-*", "+seses"}, verdict: dropped, what: "the fencing of -mlvi-hardening or -mseses"},

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"debug/elf"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
@@ -9,7 +10,8 @@ import (
 // placeAlias defines an alias at its aliasee, or an ifunc at its resolver.
 func (m *merger) placeAlias(id ir.GlobalID) {
 	g := &m.module.Globals[id]
-	aliasee, offset := m.resolveAlias(id)
+	end := m.resolveAlias(id)
+	aliasee, offset := end.global, end.offset
 	to := m.Symbols[aliasee]
 	if f := m.functionOf[aliasee]; f != nil && m.isSkipped(f) || m.skippedIFuncs[aliasee] {
 		m.skippedAliases = append(m.skippedAliases, Skipped{g.Name, "an alias of " + to.Name})
@@ -33,18 +35,36 @@ func (m *merger) placeAlias(id ir.GlobalID) {
 	m.define(id, kind, to.Section, to.Value+uint64(offset), size)
 }
 
-// resolveAlias follows a chain of aliases to another kind of global, and sums the offsets on the way.
-func (m *merger) resolveAlias(id ir.GlobalID) (aliasee ir.GlobalID, offset int64) {
-	aliasee = id
-	for steps := 0; aliasee == id || m.module.Globals[aliasee].Kind == ir.Alias; steps++ {
-		address := m.initializer(aliasee)
+// An aliasEnd is where an alias leads in the end: a global of another kind, and an offset from it.
+type aliasEnd struct {
+	global ir.GlobalID
+	offset int64
+}
+
+// resolveAlias follows a chain of aliases, and sums the offsets on the way. It remembers where each leads, or a
+// long chain would take quadratic time.
+func (m *merger) resolveAlias(id ir.GlobalID) aliasEnd {
+	// steps has each alias on the way, with its offset from the next.
+	var steps []aliasEnd
+	end, isKnown := m.aliasEnds[id]
+	for at := id; !isKnown; {
+		address := m.initializer(at)
 		e := m.flattener.Evaluate(&m.constants, address)
-		isCycle := steps > len(m.module.Globals)
+		isCycle := len(steps) > len(m.module.Globals)
 		if !e.Plus.IsSet || e.Plus.IsBlock || e.Minus.IsSet || isCycle {
 			ir.FailUnsupported("an alias that leads to no global")
 		}
-		aliasee = e.Plus.Global
-		offset += e.Addend
+		steps = append(steps, aliasEnd{at, e.Addend})
+		at = e.Plus.Global
+		if m.module.Globals[at].Kind != ir.Alias && at != id {
+			end = aliasEnd{global: at}
+			break
+		}
+		end, isKnown = m.aliasEnds[at]
 	}
-	return aliasee, offset
+	for _, step := range slices.Backward(steps) {
+		end.offset += step.offset
+		m.aliasEnds[step.global] = end
+	}
+	return end
 }

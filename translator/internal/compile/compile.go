@@ -15,6 +15,7 @@ import (
 
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/itanium"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/optimise"
 	"example.com/sz/translator/internal/target"
@@ -35,6 +36,9 @@ const (
 type Options struct {
 	// Targets is those that the module may be for. The first serves if it names none.
 	Targets []*target.Target
+	// Triple, if set, replaces the module's.
+	Triple    string
+	Overrides Overrides
 	// CPU adds to the features that functions name.
 	CPU     cpu.Defaults
 	Threads int
@@ -43,6 +47,7 @@ type Options struct {
 	// Text asks for assembly, and Listing for instructions in it rather than bytes.
 	Text, Listing                  bool
 	Prefix                         string
+	Namespace                      string
 	Externalize                    bool
 	FunctionSections, DataSections bool
 	SkipUnimplemented              bool
@@ -81,6 +86,8 @@ type job struct {
 	clock     clock
 	// optimised is nil unless the optimiser runs.
 	optimised *optimised
+	// sourceNames has those of the definitions, by id, if Namespace has changed them.
+	sourceNames []string
 	// skippedAliases are left out with the functions that they name.
 	skippedAliases []Skipped
 }
@@ -140,6 +147,8 @@ func (j *job) open(input []byte) {
 		j.recipe = o2
 	}
 	j.disablePasses()
+	j.options.Overrides.apply(j.module)
+	j.findFarVariables()
 	j.renameDefinitions()
 	j.clock.lap("read tables")
 	if j.options.RunsOptimiser && !j.options.ReadOnly {
@@ -158,11 +167,27 @@ func (j *job) renameDefinitions() {
 		if j.options.Externalize && g.Linkage.IsLocal() {
 			g.Linkage = ir.External
 		}
-		g.Name = j.options.Prefix + g.Name
+		if j.options.Namespace != "" {
+			j.sourceNames = append(j.sourceNames, make([]string, id+1-len(j.sourceNames))...)
+			j.sourceNames[id] = g.Name
+		}
+		g.Name = j.renamed(g.Name)
 		if g.Linkage == ir.Private {
 			g.Name = privatePrefix + g.Name
 		}
 	}
+}
+
+// renamed applies Namespace and then Prefix. A name that cannot go into a namespace gets that as a prefix too.
+func (j *job) renamed(name string) string {
+	if namespace := j.options.Namespace; namespace != "" {
+		nested, isNested := itanium.InNamespace(name, namespace)
+		if !isNested {
+			nested = namespace + name
+		}
+		name = nested
+	}
+	return j.options.Prefix + name
 }
 
 func (j *job) listFunctions() {
@@ -193,6 +218,9 @@ func isSpecial(g *ir.Global) bool {
 
 // sourceName is a definition's name as the module has it.
 func (j *job) sourceName(id ir.GlobalID) string {
+	if int(id) < len(j.sourceNames) && j.sourceNames[id] != "" {
+		return j.sourceNames[id]
+	}
 	g := &j.module.Globals[id]
 	name := g.Name
 	if g.Linkage == ir.Private {

@@ -70,7 +70,7 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 
 // placeTable places a function's exception table, and returns its address as a symbol and an offset.
 func (fr *frames) placeTable(m *merger, f *function, group uint32) (object.SymbolID, uint64) {
-	key := sectionKey{".gcc_except_table", group}
+	key := sectionKey{name: ".gcc_except_table", group: group}
 	if m.options.FunctionSections || group != 0 {
 		key.name += "." + m.module.Globals[f.id].Name
 	}

@@ -45,6 +45,9 @@ func (m *merger) noteProperties() {
 	if len(m.functions) == 0 {
 		common = m.module.Protection
 	}
+	if common&ir.ShadowStack != 0 && !m.keepsShadowStack() {
+		common &^= ir.ShadowStack
+	}
 	kind, value := m.Machine.Properties(common)
 	if value == 0 {
 		return
@@ -52,8 +55,10 @@ func (m *merger) noteProperties() {
 	const gnu, propertyNote = 'G' | 'N'<<8 | 'U'<<16, 5
 	var note []byte
 	// The sizes of the note's name and contents, its type and name, and one property of four bytes, padded.
-	for _, word := range [...]uint32{4, 16, propertyNote, gnu, kind, 4, value, 0} {
+	align := m.module.Layout.Word.Bytes()
+	size := ir.AlignUp(12, align)
+	for _, word := range [...]uint32{4, uint32(size), propertyNote, gnu, kind, 4, value, 0} {
 		note = binary.LittleEndian.AppendUint32(note, word)
 	}
-	m.Section(m.section(sectionKey{name: name}, elf.SHT_NOTE, elf.SHF_ALLOC)).Append(note, 8)
+	m.Section(m.section(sectionKey{name: name}, elf.SHT_NOTE, elf.SHF_ALLOC)).Append(note[:16+size], uint64(align))
 }

@@ -38,6 +38,7 @@ type merger struct {
 	debug    dwarf.Writer
 	// skippedIFuncs are left out because their resolvers are.
 	skippedIFuncs map[ir.GlobalID]bool
+	aliasEnds     map[ir.GlobalID]aliasEnd
 
 	flattener data.Flattener
 	// constants holds the initializer that was decoded last.
@@ -56,6 +57,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		functionOf:    make([]*function, len(j.module.Globals)),
 		retained:      map[ir.GlobalID]bool{},
 		skippedIFuncs: map[ir.GlobalID]bool{},
+		aliasEnds:     map[ir.GlobalID]aliasEnd{},
 	}
 	m.declareSymbols()
 	if err := m.eachGlobal(ir.Variable, m.noteRetained); err != nil {
@@ -160,7 +162,8 @@ func (m *merger) define(id ir.GlobalID, kind elf.SymType, section object.Section
 	}
 	if g.Linkage.IsLocal() {
 		s.Binding = uint8(elf.STB_LOCAL)
-		s.Temporary = g.Linkage == ir.Private && !isThreadLocal && kind != elf.STT_GNU_IFUNC && s.IsInSection()
+		needsSymbol := isThreadLocal || kind == elf.STT_GNU_IFUNC || g.Distance == ir.Far
+		s.Temporary = g.Linkage == ir.Private && !needsSymbol && s.IsInSection()
 	}
 }
 
@@ -204,7 +207,9 @@ func (m *merger) placeFunction(f *function) {
 	g := &m.module.Globals[f.id]
 	id := m.sectionFor(f.id, ".text", elf.SHT_PROGBITS, codeFlags, m.options.FunctionSections)
 	section := m.Section(id)
-	offset := section.Append(f.bytes, max(uint64(f.align), g.Align))
+	align := max(uint64(f.align), g.Align)
+	m.placePrefix(g.Requests, id, align)
+	offset := section.Append(f.bytes, align)
 	section.Pieces[len(section.Pieces)-1].Lines = f.listing
 	if section.Relocs == nil {
 		section.Relocs = f.relocs[:0] // the loop below then rewrites them in place
@@ -219,6 +224,7 @@ func (m *merger) placeFunction(f *function) {
 	}
 	m.frames.add(m, f, id, offset)
 	m.markCode(f, id, offset)
+	m.listPatchable(g, id, offset)
 	if f.debug != nil {
 		m.debug.Add(f.debug, m.Section(id).Symbol, offset)
 	}

@@ -14,15 +14,16 @@ const (
 )
 
 type sectionKey struct {
-	name  string
-	group uint32
+	name     string
+	group    uint32
+	linkedTo object.SectionID
 }
 
 // section finds or adds a section that definitions share. It gets the flags of all of them.
 func (m *merger) section(key sectionKey, kind elf.SectionType, flags elf.SectionFlag) object.SectionID {
 	id, known := m.shared[key]
 	if !known {
-		id = m.AddSection(object.Section{Name: key.name, Type: kind, Group: key.group})
+		id = m.AddSection(object.Section{Name: key.name, Type: kind, Group: key.group, LinkedTo: key.linkedTo})
 		m.shared[key] = id
 	}
 	section := m.Section(id)
@@ -43,7 +44,7 @@ func (m *merger) sectionFor(
 	switch {
 	case g.Section != "":
 		kind, flags = namedSection(g.Section, flags)
-		return m.section(sectionKey{g.Section, group}, kind, flags)
+		return m.section(sectionKey{name: g.Section, group: group}, kind, flags)
 	case wantsOwn || group != 0 || flags&object.FlagRetain != 0:
 		return m.AddSection(object.Section{Name: defaultName + "." + g.Name, Type: kind, Flags: flags, Group: group})
 	}
@@ -111,7 +112,7 @@ func (m *merger) setGroupSignatures() {
 		if group == 0 {
 			continue
 		}
-		id := m.symbolNamed(m.options.Prefix + m.module.Comdats[i].Name)
+		id := m.symbolNamed(m.renamed(m.module.Comdats[i].Name))
 		s := &m.Symbols[id]
 		if s.Section == object.Undefined && !s.Used && int(id) >= len(m.module.Globals) {
 			s.Section = member[group]

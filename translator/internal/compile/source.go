@@ -53,6 +53,9 @@ func (j *job) openSource(input []byte) source {
 
 // chooseTarget sets j.target for a module's triple, and returns its data layout.
 func (j *job) chooseTarget(triple string) ir.Layout {
+	if j.options.Triple != "" {
+		triple = j.overriddenTriple(triple)
+	}
 	var names []string
 	for _, t := range j.options.Targets {
 		if triple == "" || t.Accepts(triple) {
@@ -64,4 +67,13 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 	supported := strings.Join(names, ", ")
 	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, supported)
 	return ir.Layout{}
+}
+
+// overriddenTriple applies Options.Triple. It may change the system, but the front end has built in the machine.
+func (j *job) overriddenTriple(triple string) string {
+	machine, _, _ := strings.Cut(triple, "-")
+	if triple != "" && !j.options.Targets[0].Accepts(machine) {
+		return triple
+	}
+	return j.options.Triple
 }

@@ -36,8 +36,11 @@ func (m *merger) placeVariable(id ir.GlobalID) {
 	var sectionID object.SectionID
 	if chosen := pragmaSection(g.Sections, name); chosen != "" {
 		group := m.groupOf(g)
-		sectionID = m.section(sectionKey{chosen, group}, kind, flags|m.retainFlag(id))
+		sectionID = m.section(sectionKey{name: chosen, group: group}, kind, flags|m.retainFlag(id))
 	} else {
+		if g.Distance == ir.Far && g.Section == "" {
+			name, flags = m.farSection(name, flags)
+		}
 		sectionID = m.sectionFor(id, name, kind, flags, m.options.DataSections)
 	}
 	section := m.Section(sectionID)

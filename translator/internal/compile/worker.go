@@ -25,7 +25,7 @@ import (
 type worker struct {
 	*job
 
-	variants map[cpu.Features]variant
+	variants map[variantKey]variant
 
 	// The passes of -Om1. -O2 has them too, but for onePass.
 	decoder   decoder
@@ -114,7 +114,7 @@ func (j *job) newWorker() *worker {
 		backend: j.target.NewBackend(room, j.options.Optimize),
 		times:   make([]time.Duration, len(j.recipe)),
 
-		variants: map[cpu.Features]variant{},
+		variants: map[variantKey]variant{},
 	}
 	w.ir.Reserve(room)
 	w.mir.Reserve(room)
@@ -135,17 +135,30 @@ type variant struct {
 	machine *mir.Machine
 }
 
+// A variantKey is all that decides a function's variant.
+type variantKey struct {
+	features     cpu.Features
+	restrictions ir.FuncAttrs
+}
+
 // variant is that of the current function.
 func (w *worker) variant() variant {
-	features := w.module.Globals[w.id].Features
-	if features == 0 || w.target.LegalWith == nil {
-		return variant{w.target.Legal, w.target.Machine}
+	g := &w.module.Globals[w.id]
+	key := variantKey{g.Features, g.FuncAttrs & legalize.Restrictions}
+	v := variant{w.target.Legal, w.target.Machine}
+	if key == (variantKey{}) {
+		return v
 	}
-	v, isCached := w.variants[features]
-	if !isCached {
-		v = variant{w.target.LegalWith(features), w.target.MachineWith(features)}
-		w.variants[features] = v
+	if cached, isCached := w.variants[key]; isCached {
+		return cached
 	}
+	if w.target.LegalWith != nil {
+		v = variant{w.target.LegalWith(key.features), w.target.MachineWith(key.features)}
+	}
+	if key.restrictions != 0 {
+		v.legal = v.legal.Restricted(key.restrictions)
+	}
+	w.variants[key] = v
 	return v
 }
 
@@ -212,6 +225,7 @@ func (w *worker) encode() {
 	}
 	needsListing := w.options.Listing || w.options.Verbose&ShowAssembly != 0
 	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, needsListing)
+	w.checkFrameSize()
 	w.keep(f, w.code)
 	w.stats.count(w)
 }

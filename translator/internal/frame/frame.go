@@ -2,8 +2,7 @@
 //
 // A frame is laid out once register allocation has told how many spill slots and callee-saved registers there are.
 // Its slots go outwards from the register that addresses them, the small ones first, where displacements are
-// short. The stack protector's canary is the first slot, and so lies above any that can overflow if the slots
-// go down.
+// short. The stack protector's canary is the first slot. With one, the slots go down from it by their exposure.
 package frame
 
 import (
@@ -38,12 +37,22 @@ func CheckSize(size uint64) {
 // PlaceDown puts slots below an aligned address, from depth bytes below it on, and returns the depth that they
 // reach. Their offsets are from base bytes below that address.
 func PlaceDown(slots []mir.Slot, depth, base uint64) uint64 {
+	place := func(slot *mir.Slot) {
+		depth = ir.AlignUp(depth+uint64(slot.Size), uint64(slot.Align))
+		slot.Offset = int32(base - depth)
+	}
+	for exposure := mir.Canary; exposure > 0 && len(slots) > 0 && slots[0].Exposure == mir.Canary; exposure-- {
+		for i := range slots {
+			if slots[i].Exposure == exposure {
+				place(&slots[i])
+			}
+		}
+	}
 	for _, small := range [...]bool{true, false} {
 		for i := range slots {
 			slot := &slots[i]
-			if isSmall := slot.Size <= maxSmallSlot; isSmall == small {
-				depth = ir.AlignUp(depth+uint64(slot.Size), uint64(slot.Align))
-				slot.Offset = int32(base - depth)
+			if isSmall := slot.Size <= maxSmallSlot; isSmall == small && slot.Exposure == 0 {
+				place(slot)
 			}
 		}
 	}

@@ -67,8 +67,6 @@ const (
 	AvoidsPLT
 	// AtomicPairs means that AArch64 loads an aligned pair of words at once.
 	AtomicPairs
-	// TaggedGlobals means that the addresses of variables have a tag in their top byte, which only the GOT holds.
-	TaggedGlobals
 	// StatesFramePointer means that the function has said whether it wants KeepFramePointer.
 	StatesFramePointer
 

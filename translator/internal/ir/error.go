@@ -38,6 +38,11 @@ func FailUnsupported(format string, args ...any) {
 	panic(&Error{Unsupported, fmt.Sprintf(format, args...)})
 }
 
+// FailForbidden gives up since the input says that it must not be compiled.
+func FailForbidden(format string, args ...any) {
+	panic(&Error{Forbidden, fmt.Sprintf(format, args...)})
+}
+
 // FailInternal gives up since an invariant of the translator does not hold.
 func FailInternal(format string, args ...any) { panic(&Error{Bug, fmt.Sprintf(format, args...)}) }
 

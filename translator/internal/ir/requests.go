@@ -100,3 +100,12 @@ func (w *Warnings) Add(text string) {
 
 // Sorted lists the warnings, in an order that does not depend on the workers. They must have finished.
 func (w *Warnings) Sorted() []string { return slices.Sorted(maps.Keys(w.texts)) }
+
+// AvoidsPLT reports whether a call of a global goes through the GOT, as -fno-plt asks.
+func (f *Func) AvoidsPLT(id GlobalID) bool {
+	if int(id) >= len(f.Module.Globals) {
+		return f.Module.LibraryAvoidsPLT
+	}
+	g := &f.Module.Globals[id]
+	return g.FuncAttrs&AvoidsPLT != 0 && !g.DSOLocal
+}

@@ -48,7 +48,7 @@ func isUnderaligned(t ir.Type, flags ir.Flags) bool { return flags.Align() < uin
 
 // isAtomicInOneAccess reports whether the machine reads or writes an integer all at once.
 func (l *Legalizer) isAtomicInOneAccess(t ir.Type, flags ir.Flags) bool {
-	return t.Bits() <= l.wordBits && (l.target.Atomics.MayBeUnaligned || !isUnderaligned(t, flags))
+	return t.Bits() <= l.wordBits && !isUnderaligned(t, flags)
 }
 
 func (l *Legalizer) allowsRMW(op ir.RMW, t ir.Type) bool {
@@ -57,8 +57,13 @@ func (l *Legalizer) allowsRMW(op ir.RMW, t ir.Type) bool {
 
 func (l *Legalizer) atomicLoad(t ir.Type, address ir.Value, flags ir.Flags) ir.Value {
 	bits := ir.Int(t.TotalBits())
-	if pair := l.target.Atomics.PairLoad; pair.Bits() == bits.Bits() && !isUnderaligned(bits, flags) {
+	if pair := l.target.Atomics.PairLoad; pair.TotalBits() == bits.Bits() && !isUnderaligned(bits, flags) {
 		return l.bitcast(l.load(pair, address, 0, ir.Volatile.WithAlign(flags.Align())), t)
+	}
+	if l.needsLibrary(bits, flags) {
+		slot := l.scratchSlot(uint64(bits.Bytes()))
+		l.accessLibcall("__atomic_load", bits, address, slot)
+		return l.bitcast(l.load(bits, slot, 0, inSlot), t)
 	}
 	if !l.isAtomicInOneAccess(bits, flags) {
 		// Swapping zero for zero changes nothing, and returns the value.
@@ -70,11 +75,32 @@ func (l *Legalizer) atomicLoad(t ir.Type, address ir.Value, flags ir.Flags) ir.V
 
 func (l *Legalizer) atomicStore(v, address ir.Value, flags ir.Flags) {
 	bits := l.toInteger(v)
-	if l.isAtomicInOneAccess(l.typeOf(bits), flags) {
+	switch t := l.typeOf(bits); {
+	case l.isAtomicInOneAccess(t, flags):
 		l.emit(ir.Inst{Op: ir.Store, Flags: flags, A: bits, B: address})
-	} else {
+	case l.needsLibrary(t, flags):
+		slot := l.scratchSlot(uint64(t.Bytes()))
+		l.store(bits, slot, 0, inSlot)
+		l.accessLibcall("__atomic_store", t, address, slot)
+	default:
 		l.atomicRMW(ir.RMWExchange, address, bits, flags)
 	}
+}
+
+// needsLibrary reports whether no instruction reaches an integer atomically. One that is not aligned may cross
+// cache lines, where even x86's moves tear.
+func (l *Legalizer) needsLibrary(t ir.Type, flags ir.Flags) bool {
+	isPair := t.Bits() == 2*l.wordBits && l.target.Atomics.SwapsPairs
+	return isUnderaligned(t, flags) || t.Bits() > l.wordBits && !isPair
+}
+
+// sequentiallyConsistent is libatomic's number for that ordering.
+const sequentiallyConsistent = 5
+
+// accessLibcall has libatomic copy a value from or to a slot.
+func (l *Legalizer) accessLibcall(name string, t ir.Type, address, slot ir.Value) {
+	size, order := l.integer(l.word, uint64(t.Bytes())), l.integer(ir.I32, sequentiallyConsistent)
+	l.libcall(ir.Void, "", name, "", size, address, slot, order)
 }
 
 // compareSwap lowers a cmpxchg of an integer, and returns the old value.
@@ -118,7 +144,6 @@ func (l *Legalizer) compareSwapWithin32(address, expected, replacement ir.Value,
 
 // compareSwapLibcall serves where no instruction will do. llc's code takes libatomic's lock there, so ours must too.
 func (l *Legalizer) compareSwapLibcall(address, expected, replacement ir.Value) ir.Value {
-	const sequentiallyConsistent = 5
 	t := l.typeOf(expected)
 	size := uint64(t.Bytes())
 	order := l.integer(ir.I32, sequentiallyConsistent)

@@ -108,7 +108,25 @@ func (l *Legalizer) libcall(result ir.Type, prefix, stem, suffix string, args ..
 	}
 	callee := l.f.NewAddress(l.f.Extern(prefix, stem, suffix), 0)
 	attrs := l.makeValues(len(args), func(int) ir.Attr { return ir.AttrLibrary })
+	l.markLibraryRegisters(args, attrs)
 	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, attrs)
 	l.direct, l.asWords = direct, asWords
 	return v
+}
+
+// markLibraryRegisters is for x86-32's -mregparm, with which the library too was built.
+func (l *Legalizer) markLibraryRegisters(args []ir.Value, attrs []ir.Attr) {
+	left := l.m.LibraryRegisters
+	for i := 0; i < len(args) && left > 0 && l.word == ir.I32; i++ {
+		t := l.typeOf(args[i])
+		if !t.IsInt() || t.IsVector() || t.Bits() > 64 {
+			continue
+		}
+		words := uint64(l.partCount(t))
+		if words > left {
+			return
+		}
+		left -= words
+		attrs[i] |= ir.AttrInReg
+	}
 }

@@ -54,6 +54,10 @@ type Legalizer struct {
 	limit     int
 	hasCopies bool
 
+	// firstNew is the first value that is not of the input. splitConstants has the parts of its long constants.
+	firstNew       ir.Value
+	splitConstants map[ir.Value]ir.Value
+
 	oldCode  []ir.Value
 	oldOrder []ir.Block
 	block    ir.Block
@@ -89,11 +93,14 @@ type oldPhi struct {
 // Run legalizes f.
 func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	l.start(f, target)
+	l.applyRequests()
 	legalBlocks, illegal := l.firstIllegal()
 	if illegal == 0 && l.returnsDirectly() {
 		return
 	}
 	l.startIdioms()
+	l.firstNew = ir.Value(len(f.Insts))
+	clear(l.splitConstants)
 	l.lastBlock = arena.Remake(l.lastBlock, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
@@ -244,7 +251,7 @@ func (l *Legalizer) lower(in ir.Inst) ir.Value {
 	case ir.Select:
 		return l.selectValue(in.A, in.B, in.C)
 	case ir.ExtractMember:
-		return l.parts(in.A)[in.ExtractedMember()]
+		return l.part(in.A, in.ExtractedMember())
 	case ir.InsertMember:
 		return l.withPart(in.A, in.InsertedMember(), in.B)
 	case ir.ExtractLane:
@@ -288,12 +295,12 @@ func (l *Legalizer) operand(v ir.Value) ir.Value {
 	v = f.Resolve(v)
 	in := &f.Insts[v]
 	switch {
-	case v == 0 || in.Op == ir.Parts || l.target.Registers.Has(in.Type):
+	case v == 0 || in.Op == ir.Parts || l.target.Registers.Has(in.Type) || l.isPatch(v):
 		return v
 	case !in.Op.IsConstant():
 		ir.FailMalformed("a value is used where its definition does not reach")
 	}
-	return l.splitConstant(*in)
+	return l.splitOnce(v)
 }
 
 func (l *Legalizer) emit(in ir.Inst) ir.Value {

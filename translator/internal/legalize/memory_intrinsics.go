@@ -11,6 +11,9 @@ const (
 
 // pieceType is the widest register of at most size bytes that can be accessed with these flags.
 func (l *Legalizer) pieceType(size uint64, flags ir.Flags) ir.Type {
+	if l.f.Global().FuncAttrs&ir.NoImplicitFloat != 0 {
+		size = min(size, uint64(l.word.Bytes()))
+	}
 	if size >= wideBits/8 && l.hasWideVectors && !l.isMisaligned(ir.V8I32, flags) {
 		return ir.V8I32
 	}

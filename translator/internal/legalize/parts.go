@@ -121,6 +121,9 @@ func (l *Legalizer) partType(t ir.Type, i int) ir.Type {
 
 // parts is the parts of a value. A legal value is its own only part.
 func (l *Legalizer) parts(v ir.Value) []ir.Value {
+	if l.isPatch(v) {
+		l.applyPatches(v)
+	}
 	if in := &l.f.Insts[v]; in.Op == ir.Parts {
 		return l.f.List(in)
 	}
@@ -144,13 +147,6 @@ func (l *Legalizer) fromParts(t ir.Type, parts ...ir.Value) ir.Value {
 // buildParts makes a value part by part.
 func (l *Legalizer) buildParts(t ir.Type, part func(i int, t ir.Type) ir.Value) ir.Value {
 	return l.fromParts(t, l.makeValues(l.partCount(t), func(i int) ir.Value { return part(i, l.partType(t, i)) })...)
-}
-
-// withPart is whole with part i replaced.
-func (l *Legalizer) withPart(whole ir.Value, i int, part ir.Value) ir.Value {
-	parts := l.tempList(l.parts(whole)...)
-	parts[i] = part
-	return l.fromParts(l.typeOf(whole), parts...)
 }
 
 // mapParts applies op to the corresponding parts of a and b.

@@ -127,7 +127,7 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 
 func (l *Legalizer) checkNotSoftFloat(t ir.Type) {
 	if l.f.Global().FuncAttrs&ir.SoftFloat != 0 {
-		ir.FailUnsupported("passing %v in a function built without SSE2 or NEON", t)
+		ir.FailUnsupported("passing %v, or computing with it, in a function built without SSE2 or NEON", t)
 	}
 }
 

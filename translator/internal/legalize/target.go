@@ -100,6 +100,8 @@ type Target struct {
 	ByteShuffles ByteShuffles
 	// FusesByLibrary is set if llc fuses llvm.fmuladd with instructions that the selector lacks.
 	FusesByLibrary bool
+	// ThroughVectors is the operations on integers that the selector does in vector registers.
+	ThroughVectors []ir.Op
 	// rmw has a bit for each operation of an AtomicRMW that is legal.
 	rmw uint32
 	// legal gives, for an operation and its result's type, the types that its operand A may have.
@@ -121,8 +123,6 @@ const (
 type Atomics struct {
 	// SwapsPairs is set if the selector takes ir.CompareSwapPair.
 	SwapsPairs bool
-	// MayBeUnaligned is set if accesses of up to a word are atomic at any address.
-	MayBeUnaligned bool
 	// NeedFences is set if the selector takes no ordering above ir.Monotonic, except on a Fence.
 	NeedFences bool
 	// PairLoad is a type whose aligned, volatile load reads two words at once, or Void.
@@ -144,6 +144,8 @@ type Library struct {
 	LongDouble ir.Type
 	// HasCoherentCache is set if new code can run without a call of __clear_cache.
 	HasCoherentCache bool
+	// MCountTakesCaller is set if the hook of -pg takes the return address as an argument.
+	MCountTakesCaller bool
 	// Renamed has the target's names for routines that GCC's manual names otherwise.
 	Renamed map[string]string
 }

@@ -85,12 +85,12 @@ func (l *Legalizer) lane(vector ir.Value, i int) ir.Value {
 	t := l.typeOf(vector)
 	switch l.formOf(t) {
 	case asLanes:
-		return l.parts(vector)[i]
+		return l.part(vector, i)
 	case asMask:
 		return l.zextOrTrunc(l.lane(l.wideMask(vector), i), ir.I1)
 	case asChunks:
 		n := l.chunkType(t).Lanes()
-		return l.lane(l.parts(vector)[i/n], i%n)
+		return l.lane(l.part(vector, i/n), i%n)
 	}
 	if n := t.Lanes() / 2; isWide(t) {
 		return l.lane(l.half(vector, i/n), i%n)
@@ -119,7 +119,7 @@ func (l *Legalizer) withLane(vector ir.Value, i int, lane ir.Value) ir.Value {
 		return l.fromParts(t, l.withLane(l.parts(vector)[0], i, l.sextOrTrunc(lane, promotedMaskType(t).Element())))
 	case asChunks:
 		n := l.chunkType(t).Lanes()
-		return l.withPart(vector, i/n, l.withLane(l.parts(vector)[i/n], i%n, lane))
+		return l.withPart(vector, i/n, l.withLane(l.part(vector, i/n), i%n, lane))
 	}
 	if n := t.Lanes() / 2; isWide(t) {
 		halves := l.narrowRegisters(vector)

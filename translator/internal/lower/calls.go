@@ -112,7 +112,7 @@ func (b *Builder) NormalizeResults(v ir.Value, call *ir.Inst, results []ir.Value
 // CopyPieces copies bytes with loads and stores of the given types, which come from the widest down to i8.
 func (b *Builder) CopyPieces(to, from mir.Address, size int32, pieces []ir.Type) {
 	done := int32(0)
-	for _, piece := range pieces {
+	for _, piece := range b.copyTypes(pieces) {
 		for step := int32(piece.Bytes()); done+step <= size; done += step {
 			r := b.target.Load(piece, from.Plus(done), false)
 			b.target.StoreReg(piece, r, to.Plus(done))

@@ -52,6 +52,7 @@ func (b *Builder) ReceiveParams(unnamed mir.RegSet) {
 		}
 	}
 	b.EmitConstrained(mir.Inst{Op: mir.LiveIn}, 0, incoming, 0)
+	b.Incoming = incoming
 	clear(b.Unnamed[:])
 	for r := range unnamed.All {
 		b.Unnamed[r] = b.CopyFrom(r, b.ClassOfReg(r))
@@ -87,10 +88,11 @@ func (b *Builder) FinishParams() {
 
 // reserveCanary gives the stack protector its slot, if the function needs one.
 func (b *Builder) reserveCanary() {
-	isProtected := b.F.Global().FuncAttrs&ir.ProtectStack != 0
-	b.HasCanary = isProtected && (len(b.F.Slots) > 0 || b.Contains(ir.Alloca, 0))
+	isProtected := b.Has(ir.ProtectStack) && !b.Has(ir.Naked)
+	b.HasCanary = isProtected && (b.Has(ir.ProtectAlways) || len(b.F.Slots) > 0 || b.Contains(ir.Alloca, 0))
 	if b.HasCanary {
-		b.Out.NewSlot(uint32(b.Word.Bytes()), uint32(b.Word.Bytes())) // CanarySlot
+		b.Out.NewSlot(uint32(b.Word.Bytes()), uint32(b.Word.Bytes()))
+		b.Out.Slots[CanarySlot].Exposure = mir.Canary
 		b.KeepFramePointer()
 	}
 }
@@ -112,11 +114,7 @@ func (b *Builder) NormalizeBool(r mir.Reg, t ir.Type, isExtended bool) mir.Reg {
 // AllocateSlots makes a slot for each static alloca. One that needs more alignment than the frame has
 // gets padding, and its address is rounded at run time.
 func (b *Builder) AllocateSlots() {
-	frameAlign := uint64(frame.StackAlign)
-	if b.F.Global().FuncAttrs&ir.RealignStack != 0 {
-		frameAlign = uint64(b.Word.Bytes())
-		b.OutgoingAlign = 2 * frame.StackAlign
-	}
+	frameAlign := b.incomingAlign()
 	b.slotBase = mir.SlotID(len(b.Out.Slots))
 	b.Out.AlignsVectors = frameAlign == frame.StackAlign
 	total := uint64(0)
@@ -129,6 +127,9 @@ func (b *Builder) AllocateSlots() {
 		padding := slot.Align - align
 		frame.CheckSize(slot.Size + padding)
 		id := b.Out.NewSlot(uint32(max(slot.Size, 1)+padding), uint32(align))
+		if b.HasCanary {
+			b.Out.Slots[id].Exposure = exposure(&slot)
+		}
 		if padding > 0 {
 			unaligned := b.target.AddressOf(mir.InSlot(id).Plus(int32(padding)))
 			b.Regs[slot.Address] = b.target.And(SizeOf(b.Word), unaligned, -int32(slot.Align))

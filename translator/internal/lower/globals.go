@@ -11,12 +11,13 @@ const MaxSymbolOffset = 1 << 24
 func (b *Builder) IsAtFixedDistance(in *ir.Inst) bool {
 	g := b.F.GlobalAt(in.Global())
 	offset := in.AddressOffset()
-	if g.TLS != ir.NotThreadLocal || offset <= -MaxSymbolOffset || offset >= MaxSymbolOffset {
+	if g.TLS != ir.NotThreadLocal || g.Distance == ir.Far || offset <= -MaxSymbolOffset || offset >= MaxSymbolOffset {
 		return false
 	}
 	if !g.Defined {
-		// It may be null, or in a shared library, unless it is hidden.
-		return g.Visibility == ir.Hidden && g.Linkage == ir.External
+		// It may be null, or in a shared library, unless it is hidden or this is a kernel.
+		isInImage := g.Visibility == ir.Hidden || g.DSOLocal && b.F.Module.CodeModel == ir.KernelModel
+		return isInImage && g.Linkage == ir.External
 	}
 	if !g.DSOLocal || g.Kind == ir.IFunc {
 		return false

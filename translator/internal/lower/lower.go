@@ -170,6 +170,10 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 	}
 	b.emitStubs()
 	b.emitUnreachableBlocks()
+	b.checkRestrictions()
+	if b.HasCalls {
+		b.OutgoingAlign = max(b.OutgoingAlign, f.Module.StackAlign)
+	}
 	if b.OutgoingAlign > frame.StackAlign {
 		b.KeepFramePointer()
 	}

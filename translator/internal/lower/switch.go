@@ -89,7 +89,7 @@ func (b *Builder) lowerCases(d *switchInfo, cases []switchCase) {
 			b.BranchIf(matches, c.label).SetOdds(mir.Certain / mir.Odds(len(cases)-i+1))
 		}
 		b.jump(d.defaultLabel)
-	case span < maxEntriesPerCase*uint64(len(cases)):
+	case span < maxEntriesPerCase*uint64(len(cases)) && !b.Has(ir.NoJumpTables):
 		b.jumpThroughTable(d, cases)
 	default:
 		middle := len(cases) / 2
@@ -163,5 +163,6 @@ func (b *Builder) jumpThroughTable(d *switchInfo, cases []switchCase) {
 
 	index := b.rangeCheck(d, lowest, cases)
 	b.target.JumpTo(b.target.TableEntry(table.Label, index))
+	out.Insts[len(out.Insts)-1].MarkUntracked() // the table is read-only
 	b.BranchTargets(int(table.Start)).MarkJumpTable()
 }

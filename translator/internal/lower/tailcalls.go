@@ -14,7 +14,7 @@ import (
 // and its value, if it has one, is the call's as it is. The target must still compare the two conventions.
 func (b *Builder) IsInTailPosition(v ir.Value, call *ir.Inst) (isTail, returnsValue bool) {
 	isAllowed := b.F.Global().FuncAttrs&ir.NoTailCalls == 0 && !b.Out.ReturnsTwice && !b.HasCanary
-	if call.Flags&(ir.Tail|ir.ReturnsTwice) != ir.Tail || len(b.Rest) != 1 || !isAllowed {
+	if call.Flags&(ir.Tail|ir.ReturnsTwice|ir.NoTrack) != ir.Tail || len(b.Rest) != 1 || !isAllowed {
 		return false, false
 	}
 	end, result := b.lookThroughJump(&b.F.Insts[b.Rest[0]], v)

@@ -62,8 +62,21 @@ type Constraint struct {
 type Slot struct {
 	Size, Align uint32
 	// Offset is from the frame pointer, once the frame is laid out.
-	Offset int32
+	Offset   int32
+	Exposure Exposure
 }
+
+// Exposure orders the slots of a frame that has a canary. The greater, the closer to it, so that an overflow
+// of an array reaches the canary and not the other variables.
+type Exposure uint8
+
+// The exposures. Zero is for spills, and for all slots if there is no canary.
+const (
+	Variable Exposure = iota + 1
+	SmallArray
+	LargeArray
+	Canary
+)
 
 // A JumpTable stands at Label, and its entries are Func.TableLabels[Start:End].
 type JumpTable struct {

@@ -101,6 +101,12 @@ func (in *Inst) ViaPLT() bool { return in.cond == 1 }
 // MarkViaPLT sets ViaPLT.
 func (in *Inst) MarkViaPLT() { in.cond = 1 }
 
+// IsUntracked reports whether an indirect call or jump may land on code that is not marked as a target.
+func (in *Inst) IsUntracked() bool { return in.cond == 2 }
+
+// MarkUntracked sets IsUntracked.
+func (in *Inst) MarkUntracked() { in.cond = 2 }
+
 // CalleeReg is the physical register that holds the callee of an indirect tail call.
 func (in *Inst) CalleeReg() Reg { return Reg(in.cond) }
 

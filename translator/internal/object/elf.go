@@ -155,6 +155,9 @@ func (w *elfWriter) layOutSections() {
 			Addralign: s.Align,
 			Entsize:   s.EntrySize,
 		})
+		if s.LinkedTo != Undefined {
+			w.headers[len(w.headers)-1].Link = w.sectionNumber(s.LinkedTo)
+		}
 	}
 	for i := range w.Sections {
 		if relocs := len(w.Sections[i].Relocs); relocs > 0 {

@@ -18,7 +18,9 @@ type Machine struct {
 	// Call is the relative relocation of four bytes that may go through the procedure linkage table.
 	Call uint32
 	// Padding fills gaps between functions.
-	Padding   byte
+	Padding byte
+	// Nop is the shortest instruction that does nothing.
+	Nop       string
 	RelocName func(uint32) string
 	// CodeMarker is the mapping symbol that starts instructions, if the machine has those.
 	CodeMarker string

@@ -19,6 +19,9 @@ const (
 // FlagRetain is SHF_GNU_RETAIN. It keeps a section from the linker's garbage collection.
 const FlagRetain elf.SectionFlag = 0x200000
 
+// FlagLarge is SHF_X86_64_LARGE. It lets a section be over 2 GiB from the code.
+const FlagLarge elf.SectionFlag = 0x10000000
+
 // SymbolID is an index in Object.Symbols.
 type SymbolID uint32
 
@@ -47,6 +50,8 @@ type Section struct {
 	EntrySize   uint64
 	// Group is one more than an index in Object.Groups, or zero.
 	Group uint32
+	// LinkedTo is set if the section has SHF_LINK_ORDER. It is an earlier one, whose Symbol is Used.
+	LinkedTo SectionID
 	// Symbol stands for the section's start.
 	Symbol SymbolID
 	Pieces []Piece

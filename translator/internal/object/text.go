@@ -117,6 +117,7 @@ var sectionFlagLetters = [...]struct {
 	{elf.SHF_MERGE, "M"},
 	{elf.SHF_STRINGS, "S"},
 	{FlagRetain, "R"},
+	{FlagLarge, "l"},
 }
 
 // sectionTypeName is what the .section directive calls a type.
@@ -150,6 +151,10 @@ func (w *textWriter) printSectionDirective(id SectionID) {
 	}
 	if s.Flags&elf.SHF_MERGE != 0 {
 		arguments = fmt.Sprint(",", s.EntrySize)
+	}
+	if s.LinkedTo != Undefined {
+		flags += "o"
+		arguments += "," + w.name(w.Section(s.LinkedTo).Symbol)
 	}
 	unique := fmt.Sprint(",unique,", id)
 	if s.Group != 0 {

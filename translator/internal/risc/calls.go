@@ -37,6 +37,12 @@ func (s *Selector) Enter() {
 		s.KeepFramePointer()
 		s.needsRecord = !s.Has(ir.LeavesOmitFramePointer)
 	}
+	if s.Has(ir.CallsFentry) {
+		ir.FailUnsupported("-mfentry, on a machine other than x86")
+	}
+	if s.Has(ir.NoVectorRegisters) {
+		s.Preserved &^= s.VectorRegs &^ s.machine.CalleeSaved
+	}
 	s.Params.Reset(s.F.Module)
 	s.LocateParams(s.Params)
 	s.ReceiveParams(s.unnamedRegs())
@@ -58,6 +64,9 @@ func (s *Selector) unnamedRegs() mir.RegSet {
 }
 
 func (s *Selector) loadCanary() mir.Reg {
+	if guard := &s.F.Module.Guard; guard.Register != "" && !guard.IsGlobal {
+		return s.Load(s.Word, mir.Based(s.target.GuardBase(guard.Register)).Plus(guard.Offset), true)
+	}
 	guard := s.FixedAddress(OfGlobal(AtGOT, s.F.Extern("", "__stack_chk_guard", "")))
 	return s.Load(s.Word, mir.Based(guard), true)
 }
@@ -140,7 +149,7 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 
 // callTo makes the instruction that calls a value, without emitting it.
 func (s *Selector) callTo(callee ir.Value) mir.Inst {
-	if in := &s.F.Insts[callee]; s.IsDirect(in) {
+	if in := &s.F.Insts[callee]; s.IsDirect(in) && !s.F.AvoidsPLT(in.Global()) {
 		return CallOf(in.Global())
 	}
 	return mir.Inst{Op: Call, Use: [3]mir.Reg{s.Reg(callee)}}

@@ -87,7 +87,7 @@ func (s *Selector) globalAddress(in *ir.Inst) mir.Reg {
 		return s.FixedAddress(OfGlobal(mir.AtGlobal, id).Plus(int32(offset)))
 	case g.TLS != ir.NotThreadLocal:
 		r = s.target.ThreadLocalAddress(id)
-	case g.Linkage.IsLocal() && g.Kind != ir.IFunc:
+	case g.Linkage.IsLocal() && g.Kind != ir.IFunc && g.Distance != ir.Far:
 		r = s.FixedAddress(OfGlobal(mir.AtGlobal, id))
 	default:
 		r = s.FixedAddress(OfGlobal(AtGOT, id))

@@ -21,6 +21,8 @@ type Encoder interface {
 	GrowStack(address mir.Reg, below int32, align uint64)
 	// ProbeStack reads the memory at the stack pointer.
 	ProbeStack()
+	Nop()
+	Zero(r mir.Reg)
 	// Protect is called only for a function whose attributes ask for it.
 	Protect(p Protection)
 }
@@ -41,6 +43,7 @@ type Emitter struct {
 	// Attrs is those of the current function.
 	Attrs ir.FuncAttrs
 
+	global   *ir.Global
 	machine  *Machine
 	selected *Selector
 	encoder  Encoder
@@ -60,7 +63,8 @@ func (e *Emitter) Attach(selected *Selector, encoder Encoder, out *codebuf.Buffe
 
 // Run emits a function. The caller finishes the buffer.
 func (e *Emitter) Run(f *ir.Func, code *mir.Func, snippets []target.Snippet, listing bool) {
-	e.Attrs = f.Global().FuncAttrs
+	e.global = f.Global()
+	e.Attrs = e.global.FuncAttrs
 	e.code = code
 	e.out.Reset(f.ID, code.NumLabels, len(snippets), listing)
 	e.findIndirectTargets()

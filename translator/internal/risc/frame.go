@@ -143,11 +143,12 @@ func (e *Emitter) describeSaves(rule codebuf.Rule) {
 func (e *Emitter) prologue() {
 	l, m := &e.frame, e.machine
 	isNaked := e.Attrs&ir.Naked != 0
+	isPatchable := e.patchableEntry()
 	switch {
 	case l.signs && !isNaked:
 		e.encoder.Protect(Sign)
 		e.out.AddRow(codebuf.ToggleSigning, 0, 0)
-	case e.Attrs&ir.BranchTargets != 0:
+	case e.Attrs&ir.BranchTargets != 0 && !isPatchable:
 		e.encoder.Protect(CallLands)
 	}
 	if isNaked {
@@ -171,6 +172,21 @@ func (e *Emitter) prologue() {
 		e.defCFA(m.FramePointer, l.savedBytes)
 	}
 	e.allocateSlots()
+}
+
+// patchableEntry emits the nops of -fpatchable-function-entry, after the mark for calls. It reports whether it has.
+func (e *Emitter) patchableEntry() bool {
+	r := e.global.Requests
+	if r == nil || r.PatchNops == 0 {
+		return false
+	}
+	if e.Attrs&ir.BranchTargets != 0 {
+		e.encoder.Protect(CallLands)
+	}
+	for range r.PatchNops {
+		e.encoder.Nop()
+	}
+	return true
 }
 
 // allocateSlots moves the stack pointer from the saved registers to the bottom of the frame.
@@ -198,10 +214,15 @@ func (e *Emitter) allocateSlots() {
 
 // leave pops the frame and then emits exit, which is a return or a tail jump.
 func (e *Emitter) leave(exit *mir.Inst) {
+	zeroed := e.selected.ToZero(e.global, e.code, exit, &e.machine.Zeroable)
 	if exit.Op == TailJump && exit.Mode != mir.AtGlobal {
 		// The epilogue leaves this register alone, and only from there may a jump land on the mark of a call.
 		e.encoder.Move(e.machine.Scratch[0], exit.Use[0])
 		exit.Use[0] = e.machine.Scratch[0]
+		zeroed &^= exit.Use[0].Bit()
+	}
+	for r := range zeroed.All {
+		e.encoder.Zero(r)
 	}
 	if l := &e.frame; e.Attrs&ir.Naked != 0 || l.savedBytes+l.size == 0 && !l.signs {
 		e.encoder.Put(exit)

@@ -14,6 +14,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/target"
 )
 
 // A Machine is the facts about a target that this package needs.
@@ -32,6 +33,7 @@ type Machine struct {
 	CallerSaved, CalleeSaved mir.RegSet
 	// AsmRegs is the registers that inline asm may take, and CostlyAsmRegs those that it takes last.
 	AsmRegs, CostlyAsmRegs mir.RegSet
+	Zeroable               target.ZeroableRegs
 	// CopyTo, CopyFrom and CopyCount are the operands of CopyBlocks.
 	CopyTo, CopyFrom, CopyCount mir.Reg
 	// CopyPieces is the types that memory is copied in, from the widest down to i8.

@@ -14,6 +14,8 @@ type Target interface {
 	// Compute selects what the Selector does not: arithmetic, comparisons, conversions of floats, atomics, lanes,
 	// va_arg, the other intrinsics, and at -O2 the calls of sqrt.
 	Compute(v ir.Value, in *ir.Inst) mir.Reg
+	// GuardBase reads a system register that leads to the stack protector's secret, or rejects its name.
+	GuardBase(register string) mir.Reg
 	Convention
 	Arithmetic
 	Constants
@@ -104,9 +106,6 @@ func (s *Selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	}
 	return 0
 }
-
-// Has reports whether the function has any of some attributes.
-func (s *Selector) Has(attrs ir.FuncAttrs) bool { return s.F.Global().FuncAttrs&attrs != 0 }
 
 // Operation appends one with a new register for its result. The caller may fill in the rest.
 func (s *Selector) Operation(class mir.RegClass, op mir.Op, size uint8, a, b mir.Reg) *mir.Inst {

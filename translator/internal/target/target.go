@@ -84,6 +84,8 @@ type Selection struct {
 	// Preserved is the registers that the caller expects unchanged. The prologue saves those that the
 	// function clobbers, and those in AlwaysSaved.
 	Preserved, AlwaysSaved mir.RegSet
+	// Incoming is the registers that hold arguments on entry.
+	Incoming mir.RegSet
 	// HasCalls is set if the function has a call or inline asm.
 	HasCalls bool
 	Handlers unwind.Exceptions

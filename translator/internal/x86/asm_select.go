@@ -70,7 +70,6 @@ func (s *selector) passAsmOperands(st *inlineasm.Statement) (defs mir.RegSet) {
 	return defs
 }
 
-
 // spillAsmInputs stores each input that got no register in a new slot.
 func (s *selector) spillAsmInputs(st *inlineasm.Statement) {
 	for i := range st.Operands {

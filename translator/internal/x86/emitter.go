@@ -16,6 +16,8 @@ type emitter struct {
 	frame frameLayout
 	// hasFrame is set for the code that runs after the prologue.
 	hasFrame bool
+	// isIndirectTarget is indexed by label, in a function that must mark where indirect branches land.
+	isIndirectTarget []bool
 }
 
 func (e *emitter) emitFunction(
@@ -31,6 +33,7 @@ func (e *emitter) emitFunction(
 	}
 	e.layOutFrame()
 	e.hasFrame = false
+	e.entry()
 	if !code.HasLatePrologue {
 		e.prologue()
 	}
@@ -58,6 +61,9 @@ func (e *emitter) body(snippets []target.Snippet) {
 		case in.IsLabel():
 			e.AlignCode(uint32(in.Alignment()))
 			e.Bind(in.Label())
+			if len(e.isIndirectTarget) > 0 && e.isIndirectTarget[in.Label()] {
+				e.markLanding()
+			}
 		case in.Op < mir.FirstTargetOp:
 			e.sharedOp(in, insts[i+1:])
 		case in.Op == opBranch:
@@ -66,6 +72,8 @@ func (e *emitter) body(snippets []target.Snippet) {
 			e.expand(in, snippets)
 		case in.Op == opCall || in.Op == opCallIndirect:
 			e.call(in)
+		case in.Op == opJumpIndirect:
+			e.putTransfer(in)
 		case e.is32:
 			e.putWithLowBytes(in)
 		default:
@@ -77,7 +85,10 @@ func (e *emitter) body(snippets []target.Snippet) {
 // call undoes the callee's popping of its arguments, since the outgoing area has a fixed place in the frame.
 func (e *emitter) call(in *mir.Inst) {
 	e.StartCall()
-	e.put(in)
+	e.putTransfer(in)
+	if e.code.ReturnsTwice {
+		e.markLanding() // longjmp comes back by an indirect jump
+	}
 	if popped := e.code.ConstraintOf(in).Popped; popped != 0 {
 		e.adjustCFA(-popped)
 		e.putImmediate(opSubImm, rsp, popped)
@@ -100,6 +111,9 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 	case mir.AtOutgoing:
 		in.Mode = mir.AtRegister
 		in.Use[1] = rsp
+	case inSegment:
+		e.PutBytes(byte(in.Ref()))
+		in.Mode = mir.AtRegister
 	case mir.AtConstant:
 		in.Mode = mir.AtLabel
 		in.SetLabel(e.Pool)

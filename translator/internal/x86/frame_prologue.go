@@ -103,7 +103,7 @@ func (e *emitter) growStack(address mir.Reg, below int32, scratch mir.Reg) {
 func (e *emitter) epilogue(exit *mir.Inst) {
 	isEmpty := e.frame.incoming == e.words(1) // just the return address
 	if !e.hasFrame || isEmpty {
-		e.put(exit)
+		e.putExit(exit)
 		return
 	}
 	e.addCFI(codebuf.RememberState, 0, 0)
@@ -120,8 +120,16 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 		e.defCFA(rsp, e.words(1))
 		e.restoreCFI(e.frame.pushed | rbp.Bit())
 	}
-	e.put(exit)
+	e.putExit(exit)
 	e.addCFI(codebuf.RestoreState, 0, 0)
+}
+
+func (e *emitter) putExit(exit *mir.Inst) {
+	if exit.Op == opJump {
+		e.putTransfer(exit)
+	} else {
+		e.put(exit)
+	}
 }
 
 // popFrame is the epilogue of a frame without a frame pointer.

@@ -32,7 +32,7 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 		Features:  features,
 		Registers: all,
 		Unaligned: all,
-		Atomics:   legalize.Atomics{SwapsPairs: true, MayBeUnaligned: true},
+		Atomics:   legalize.Atomics{SwapsPairs: a.is32 || features.Has(cpu.CX16)},
 		Passing:   a.passing(),
 		Library:   legalize.Library{LongDouble: ir.F80, HasCoherentCache: true},
 	}
@@ -43,6 +43,9 @@ func (a *arch) legalOperations(features cpu.Features) *legalize.Target {
 	if a.is32 {
 		doubles = set(wordVector, ir.F64)
 		t.Atomics.PairLoad = ir.F64
+	} else if features.Has(cpu.AVX | cpu.CX16) {
+		// Intel and AMD promise that a processor with AVX does an aligned move of 16 bytes at once.
+		t.Atomics.PairLoad = ir.V2I64
 	}
 
 	// Arithmetic.

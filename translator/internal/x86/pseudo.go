@@ -17,10 +17,12 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 			ret.Op = opRetImm
 			ret.SetImm(popped)
 		}
+		e.zeroRegisters(in)
 		e.epilogue(&ret)
 	case opPICBase:
 		e.getPC(in.Def)
 	case opTailJump:
+		e.zeroRegisters(in)
 		if in.Mode == mir.AtGlobal {
 			jump := toGlobal(opJump, in.Global())
 			e.epilogue(&jump)
@@ -84,6 +86,7 @@ func (e *emitter) setjmp() {
 	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax})
 	e.jump(done)
 	e.Bind(resumed)
+	e.markLanding()
 	one := mir.Inst{Op: opMovImm, Size: 4, Def: rax}
 	one.SetImm(1)
 	e.put(&one)

@@ -97,4 +97,5 @@ const (
 	atTLSGD                                     // the Global's argument for __tls_get_addr
 	atForeignBlock                              // the ForeignBlock of the function Global
 	atGOTBase                                   // the GOT, which is the Global, from the PIC base in Use[1]
+	inSegment                                   // as mir.AtRegister, after the prefix that is its Ref
 )

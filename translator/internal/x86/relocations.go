@@ -34,6 +34,9 @@ var (
 	}
 )
 
+// withoutREX is the relocation for atGOT in an instruction that has no REX prefix.
+const withoutREX = uint32(elf.R_X86_64_GOTPCRELX)
+
 func (a *arch) relocation(mode mir.Mode) *relocation {
 	if a.is32 {
 		return &relocations32[mode]

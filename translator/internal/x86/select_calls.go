@@ -32,6 +32,9 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	s.ReserveOutgoing(placed.stackBytes, placed.stackAlign)
 	call := s.callTo(in.A)
 	call.Size = wideIf(placed.usesWide)
+	if in.Flags&ir.NoTrack != 0 && call.Op == opCallIndirect {
+		call.MarkUntracked()
+	}
 	uses := s.CopyToLocations()
 	if in.Flags&ir.Variadic != 0 && !s.is32 {
 		// A variadic callee takes the number of SSE arguments in al.

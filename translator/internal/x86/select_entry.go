@@ -21,6 +21,9 @@ func (s *selector) Enter() {
 	if g.FuncAttrs&ir.SaveEverything != 0 {
 		s.Preserved |= s.callerSaved
 	}
+	if s.Has(ir.NoVectorRegisters) {
+		s.Preserved &= allGeneral
+	}
 	if g.FuncAttrs&(ir.KeepFramePointer|ir.Naked) != 0 {
 		s.KeepFramePointer()
 	}

@@ -44,7 +44,7 @@ func (s *selector) globalAddress(in *ir.Inst) mir.Reg {
 		return s.AddressOf(s.atSymbol(mir.AtGlobal, id, int32(offset)))
 	case g.TLS != ir.NotThreadLocal:
 		r = s.threadLocalAddress(id)
-	case g.Linkage.IsLocal() && g.Kind != ir.IFunc:
+	case g.Linkage.IsLocal() && g.Kind != ir.IFunc && g.Distance != ir.Far:
 		r = s.AddressOf(s.atSymbol(mir.AtGlobal, id, 0))
 	default:
 		r = s.Load(s.word, s.atSymbol(atGOT, id, 0), false)

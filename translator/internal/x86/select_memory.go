@@ -10,7 +10,8 @@ import (
 
 func (s *selector) loadValue(in *ir.Inst) mir.Reg {
 	r := s.Load(in.Type, s.Address(in.A), !in.Flags.IsPlain())
-	if s.Optimizes && in.Flags.Align() >= 16 && in.Type.IsVector() && !s.features.Has(cpu.AVX) {
+	mayBeAtomic := in.Type == ir.V2I64 && !in.Flags.IsPlain() // only an aligned move is
+	if in.Flags.Align() >= 16 && (mayBeAtomic || s.Optimizes && in.Type.IsVector() && !s.features.Has(cpu.AVX)) {
 		s.Out.Insts[len(s.Out.Insts)-1].Op = opMovaps
 	}
 	return r

@@ -55,6 +55,9 @@ func (s *selector) mustTailCall(in *ir.Inst) {
 	if s.Preserved != s.calleeSaved {
 		ir.FailUnsupported("musttail in a convention that preserves the argument registers")
 	}
+	if in.Flags&ir.NoTrack != 0 && s.Has(ir.BranchTargets) {
+		ir.FailUnsupported("musttail with nocf_check")
+	}
 	call := s.callTo(in.A)
 	if call.ViaPLT() {
 		// The PLT needs the GOT in ebx, but the epilogue restores the caller's ebx.

@@ -29,7 +29,7 @@ func (s *selector) varArgRegs() mir.RegSet {
 	}
 	named := &s.entry.arguments
 	regs := mir.SetOf(argumentRegs[named.general:]...) | rax.Bit()
-	for i := named.sse; i < sseArguments; i++ {
+	for i := named.sse; i < sseArguments && !s.Has(ir.NoImplicitFloat); i++ {
 		regs |= (xmm0 + mir.Reg(i)).Bit()
 	}
 	return regs

@@ -36,6 +36,8 @@ func objectMachine64() *object.Machine {
 		ELF:        elf.EM_X86_64,
 		UnwindType: elf.SHT_LOPROC + 1, // SHT_X86_64_UNWIND
 		Padding:    int3Opcode,
+		Nop:        nops[1],
+		Properties: properties,
 		Call:       uint32(elf.R_X86_64_PLT32),
 		Absolute: [4]uint32{
 			uint32(elf.R_X86_64_8), uint32(elf.R_X86_64_16), uint32(elf.R_X86_64_32), uint32(elf.R_X86_64_64),
@@ -45,6 +47,13 @@ func objectMachine64() *object.Machine {
 		},
 		RelocName: func(t uint32) string { return elf.R_X86_64(t).String() },
 	}
+}
+
+func objectMachine32() *object.Machine {
+	m := object.I386()
+	m.Nop = nops[1]
+	m.Properties = properties
+	return m
 }
 
 // Target32 describes x86-32.
@@ -58,7 +67,7 @@ func Target32() *target.Target {
 		LegalWith:   arch32.legalOperations,
 		Machine:     arch32.machine(0),
 		MachineWith: arch32.machine,
-		Object:      object.I386(),
+		Object:      objectMachine32(),
 		Frames:      arch32.frames(),
 		Syntax:      syntax,
 		NewBackend:  arch32.newBackend,
