@@ -117,6 +117,9 @@ func translate(input, output string, options translator.Options) error {
 	if err != nil {
 		return err
 	}
+	if len(module) == 0 && input == "-" {
+		return errors.New("-: the input is empty; give one input, or a module on standard input")
+	}
 	result, err := translator.Translate(context.Background(), module, options)
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)

@@ -111,6 +111,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"dontcall-error"}, read: readForbidden},
 		{names: names{"dontcall-warn"}, read: readDiscouraged},
 		{names: names{"warn-stack-size"}, read: readMaxFrame},
+		{names: names{"strictfp"}, why: "it repeats the attribute above, in old versions of clang"},
 		{names: names{"indirect-tls-seg-refs"}, why: "code always loads the thread pointer, and adds to it"},
 		{names: names{"no_callee_saved_registers"}, verdict: refused, what: "a function that saves no registers"},
 		{names: names{"split-stack"}, verdict: refused, what: "a segmented stack (-fsplit-stack)"},
@@ -174,7 +175,7 @@ var rules = [numSubjects][]rule{
 			"gc-leaf-function", "statepoint-*", "deopt-lowering", "thunk", "no-prototype", "flatten",
 			"uniform-work-group-size", "omp_*", "kernel",
 		}},
-		{verdict: harmless, why: isInstrumented, names: names{"sanitize_thread_no_checking_at_run_time"}},
+		{verdict: harmless, why: isInstrumented, names: names{"sanitize_thread_no_checking_at_run_time", "hwasan-abi"}},
 		{verdict: harmless, why: isForDebugInfo, names: names{"no-inline-line-tables"}},
 		{verdict: harmless, why: isForOthers, names: names{
 			"loader-replaceable", "marked_for_windows_hot_patching", "allow_direct_access_in_hot_patch_function",

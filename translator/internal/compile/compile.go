@@ -148,6 +148,7 @@ func (j *job) open(input []byte) {
 	}
 	j.disablePasses()
 	j.options.Overrides.apply(j.module)
+	j.checkProcessor()
 	j.findFarVariables()
 	j.renameDefinitions()
 	j.clock.lap("read tables")

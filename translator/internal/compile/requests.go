@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
 )
@@ -35,6 +36,18 @@ func (o *Overrides) apply(m *ir.Module) {
 		if g.FuncAttrs&ir.StatesFramePointer == 0 {
 			g.FuncAttrs |= o.FramePointer
 		}
+	}
+}
+
+// checkProcessor warns, as llc does, of a -mcpu that gives no features since it is unknown.
+func (j *job) checkProcessor() {
+	name := j.options.CPU.Processor
+	if name == "" || name == "generic" {
+		return
+	}
+	if _, isKnown := cpu.OfProcessor(name); !isKnown || j.target.LegalWith == nil {
+		const format = "the processor %q is unknown, so it adds no features; -mattr can name them"
+		j.module.Warnings.Add(fmt.Sprintf(format, name))
 	}
 }
 

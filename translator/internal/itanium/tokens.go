@@ -44,7 +44,7 @@ func tokenLength(name string, before []string) int {
 	case first == 'S' && (isNumbered || second >= 'A' && second <= 'Z'), (first == 'T' || first == 'A') && isNumbered:
 		return through('_')
 	case first == 'D' && second == 'F':
-		return 2 + strings.IndexAny(name[2:], "_bx") + 1
+		return strings.IndexAny(name, "_bx") + 1
 	case first == 'D' && (second == 'v' || second == 'B' || second == 'U'), first == 'U' && second == 't':
 		return through('_')
 	case first == '_' && second == 'Z':

@@ -1,0 +1,4 @@
+define void @f(ptr) {
+  ; CALLS
+  ret void
+}

@@ -1,0 +1,3 @@
+// flags: -fsanitize=function
+// warning: -fsanitize=function
+void f(void) {}

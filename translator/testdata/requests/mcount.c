@@ -1,0 +1,4 @@
+// flags: -pg
+// want on x8664 x8632: f: push[lq] %[er]bp .*call[lq] mcount@PLT
+// want on aarch64: ldr x\d+, \[x\d+, #8\] .* bl _mcount
+int f(int n) { return n + 1; }
