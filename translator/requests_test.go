@@ -38,7 +38,7 @@ func (r request) words(key string) []string { return strings.Fields(strings.Join
 
 func (r request) compile(t *testing.T, flags ...string) []byte {
 	t.Helper()
-	clang := []string{"clang-22", "--target=" + triples[r.target], "-O2", "-w", "-c", "-o", "-", r.path}
+	clang := []string{"clang-22", "--target=" + triples[r.target], "-O2", "-c", "-o", "-", r.path}
 	return command(t, nil, slices.Concat(clang, r.words("flags"), flags)...)
 }
 
