@@ -227,10 +227,11 @@ func (d *Decoder) emitIntrinsic(id ir.IntrinsicID, callee ir.Value, t ir.Type) {
 }
 
 // constrained reads a constrained floating-point intrinsic as the ordinary operation. That is sound since no
-// pass moves or folds those, and they use the dynamic rounding mode. record is the call's raw arguments.
+// pass then moves or folds those, and they use the dynamic rounding mode. record is the call's raw arguments.
 func (d *Decoder) constrained(g *ir.Global, callee ir.Value, t ir.Type, record []uint64) {
 	f := d.f
 	args := d.scratch
+	f.HasStrictFloats = true
 	name := ir.IntrinsicStem(g.Name)
 	types := []ir.Type{t}
 	for _, v := range args {

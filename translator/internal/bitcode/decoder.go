@@ -41,7 +41,10 @@ type Decoder struct {
 	// instructions counts LLVM's instructions so far, which is how metadata attachments number them.
 	instructions uint32
 	// branches lists the conditional branches, for ReadWeights.
-	branches []numberedBranch
+	branches []numberedValue
+	// accesses lists the loads and stores, and tags caches theirs, for the optimiser.
+	accesses []numberedValue
+	tags     map[uint64]ir.AccessTag
 	// mustCheckEdges is set once an edge may lead to the entry.
 	mustCheckEdges bool
 	// nesting is the depth of the constant being materialized, and zero in an instruction.
@@ -110,6 +113,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.attachments = bitstream.Cursor{}
 	d.instructions = 0
 	d.branches = d.branches[:0]
+	d.accesses = d.accesses[:0]
 	d.mustCheckEdges = false
 	d.nesting = 0
 	d.budget = expansionBudget
@@ -170,6 +174,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 		ir.FailMalformed("the body ends within a block")
 	}
 	d.resolveForwardRefs()
+	d.readAccessTags()
 	if d.mustCheckEdges || f.Global().Personality != ir.NoGlobal {
 		d.checkEdges()
 	}

@@ -62,8 +62,8 @@ func (d *Decoder) instruction(code uint64) {
 		a := d.nextValue()
 		b := d.nextValueOf(d.f.TypeOf(a))
 		d.define(d.binary(d.next(), a, b))
-		if flags := d.rest(); len(flags) > 0 && flags[0]&1 != 0 {
-			applyExactOrDisjoint(&d.f.Insts[len(d.f.Insts)-1])
+		if flags := d.rest(); len(flags) > 0 {
+			d.applyFlags(&d.f.Insts[len(d.f.Insts)-1], flags[0])
 		}
 	case instUnary: // [a, opcode]
 		d.define(d.negate(d.nextValue()))
@@ -72,8 +72,7 @@ func (d *Decoder) instruction(code uint64) {
 		to := d.nextType()
 		d.defineAlias(d.cast(d.next(), a, to))
 	case instFreeze:
-		// Our values are never poison: each has definite bits.
-		d.defineAlias(d.nextValue())
+		d.freeze(d.nextValue())
 	case instCompare: // [a, b, predicate]
 		a := d.nextValue()
 		b := d.nextValueOf(d.f.TypeOf(a))
@@ -104,14 +103,16 @@ func (d *Decoder) instruction(code uint64) {
 		in.A = address
 		in.Flags = flags
 		d.define(v)
+		d.noteAccess(v)
 	case instStore, instAtomicStore: // [address, value, the operands of accessFlags]
 		address := d.nextAddress()
 		v := d.nextValue()
 		flags := d.accessFlags(d.f.TypeOf(v), code == instAtomicStore)
-		_, in := d.f.Append()
+		store, in := d.f.Append()
 		in.Op = ir.Store
 		in.A, in.B = v, address
 		in.Flags = flags
+		d.noteAccess(store)
 	case instCall:
 		d.plainCall()
 	case instBranch:
@@ -125,9 +126,23 @@ func (d *Decoder) instruction(code uint64) {
 	}
 }
 
-// applyExactOrDisjoint applies the lowest flag of a binary operator: exact on a division, disjoint on an or.
-func applyExactOrDisjoint(in *ir.Inst) {
+// freeze defines a value with definite bits. All have, unless the optimiser uses flags such as nsw.
+func (d *Decoder) freeze(v ir.Value) {
+	if t := d.f.TypeOf(v); d.Optimises && t.IsInt() {
+		v = d.f.Emit(ir.Inst{Op: ir.Bitcast, Type: t, A: v})
+	}
+	d.defineAlias(v)
+}
+
+// applyFlags applies those of a binary operator. The lowest is exact on a division, and disjoint on an or.
+func (d *Decoder) applyFlags(in *ir.Inst, flags uint64) {
+	const exactOrDisjoint, noSignedWrap = 1, 2
 	switch {
+	case in.Op <= ir.Mul || in.Op == ir.Shl:
+		if d.Optimises && flags&noSignedWrap != 0 {
+			in.MarkNoSignedWrap()
+		}
+	case flags&exactOrDisjoint == 0:
 	case in.Op == ir.UDiv || in.Op == ir.SDiv:
 		in.MarkExact()
 	case in.Op == ir.Or && in.Type >= ir.I32 && in.Type <= ir.I64:

@@ -118,7 +118,11 @@ func (t *metadataTable) addNode(code uint64, operands []uint64) {
 		code = 0
 	}
 	start := uint32(len(t.operands))
-	for _, operand := range operands[:min(len(operands), keptOperands[code])] {
+	// A struct's type for alias analysis has a name, and then a pair for each field.
+	if code != metadataNode || len(operands)%2 == 0 {
+		operands = operands[:min(len(operands), keptOperands[code])]
+	}
+	for _, operand := range operands {
 		t.operands = append(t.operands, uint32(operand))
 	}
 	t.entries = append(t.entries, metadataEntry{uint8(code), start, uint32(len(t.operands))})

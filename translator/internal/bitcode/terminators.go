@@ -69,7 +69,7 @@ func (d *Decoder) branch() {
 		condition := d.nextValueOf(ir.I1)
 		v, in := f.Append()
 		in.SetBranch(condition, taken, other)
-		d.branches = append(d.branches, numberedBranch{d.instructions, v})
+		d.branches = append(d.branches, numberedValue{d.instructions, v})
 	} else {
 		_, in := f.Append()
 		in.SetJump(taken)

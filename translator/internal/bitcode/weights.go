@@ -11,35 +11,39 @@ import "example.com/sz/translator/internal/ir"
 // profileKind is the kind of a !prof attachment.
 const profileKind = 2
 
-// A numberedBranch is a branch with its index among LLVM's instructions, by which an attachment names it.
-type numberedBranch struct {
+// A numberedValue is an instruction with its index among LLVM's, by which an attachment names it.
+type numberedValue struct {
 	number uint32
 	value  ir.Value
 }
 
 // ReadWeights sets the odds of the branches of the function just decoded.
 func (d *Decoder) ReadWeights() {
-	if d.attachments.BitsLeft() == 0 || len(d.branches) == 0 {
+	d.eachAttachment(d.branches, profileKind, func(branch *ir.Inst, r ref) { d.setOdds(branch, d.node(r)) })
+}
+
+// eachAttachment visits the nodes of one kind that are attached to some instructions, which are in order.
+func (d *Decoder) eachAttachment(values []numberedValue, wanted uint64, visit func(*ir.Inst, ref)) {
+	if d.attachments.BitsLeft() == 0 || len(values) == 0 {
 		return
 	}
-	branches := d.branches
 	r := &d.reader
 	r.Enter(d.attachments, blockAttachments, &d.info)
-	for len(branches) > 0 && r.NextRecord() {
+	for len(values) > 0 && r.NextRecord() {
 		// A record is [instruction, (kind, node)...]. The function's own attachments lack the instruction.
 		if len(r.Operands)%2 == 0 {
 			continue
 		}
 		instruction := r.Operands[0]
-		for len(branches) > 0 && uint64(branches[0].number) < instruction {
-			branches = branches[1:]
+		for len(values) > 0 && uint64(values[0].number) < instruction {
+			values = values[1:]
 		}
-		if len(branches) == 0 || uint64(branches[0].number) != instruction {
+		if len(values) == 0 || uint64(values[0].number) != instruction {
 			continue
 		}
 		for pairs := r.Operands[1:]; len(pairs) > 0; pairs = pairs[2:] {
-			if kind, id := pairs[0], pairs[1]; kind == profileKind {
-				d.setOdds(&d.f.Insts[branches[0].value], d.node(ref(id+1)))
+			if kind, id := pairs[0], pairs[1]; kind == wanted {
+				visit(&d.f.Insts[values[0].value], ref(id+1))
 			}
 		}
 	}

@@ -109,6 +109,7 @@ type Packer struct {
 func (p *Packer) Pack(f *ir.Func, keepsNumbers bool) *ir.Func {
 	to := &p.body
 	to.Reset(f.Module, f.ID)
+	to.HasStrictFloats = f.HasStrictFloats
 	if f.HasPositions() {
 		to.Source.Frames = append(to.Source.Frames, f.Source.Frames[0])
 		to.Source.Places = append(to.Source.Places, f.Source.Places[0])

@@ -3,6 +3,7 @@ package ir
 // CopyFrom makes f a copy of another function, in f's own memory. It leaves Externs alone.
 func (f *Func) CopyFrom(from *Func) {
 	f.Reset(from.Module, from.ID)
+	f.HasStrictFloats = from.HasStrictFloats
 	f.Insts = append(f.Insts[:0], from.Insts...)
 	f.Code = append(f.Code, from.Code...)
 	f.Blocks = append(f.Blocks, from.Blocks...)

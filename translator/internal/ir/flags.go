@@ -17,7 +17,8 @@ const (
 // The flags of arithmetic.
 const (
 	ZeroIsPoison = firstOfFamily << iota // a count of leading or trailing zeros
-	exact                                // a division
+	exact                                // a division, or a shift to the right
+	noSignedWrap                         // an Add, Sub, Mul or Shl
 )
 
 // The flag of a LandingPad.

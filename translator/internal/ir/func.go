@@ -60,6 +60,8 @@ type Func struct {
 	HasConstExprs bool
 	// HasForwardUses is set when Code uses a value before it defines it, other than in a phi.
 	HasForwardUses bool
+	// HasStrictFloats is set if the function may change the rounding mode, or test for exceptions.
+	HasStrictFloats bool
 }
 
 // Reserve makes room in an empty f for so many values.
@@ -74,6 +76,7 @@ func (f *Func) Reset(m *Module, id GlobalID) {
 	f.Module, f.ID = m, id
 	f.HasConstExprs = false
 	f.HasForwardUses = false
+	f.HasStrictFloats = false
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Code = f.Code[:0]
 	f.Blocks = f.Blocks[:0]

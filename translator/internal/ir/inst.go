@@ -32,6 +32,12 @@ func (in *Inst) IsExact() bool { return in.Flags&exact != 0 }
 // MarkExact sets IsExact.
 func (in *Inst) MarkExact() { in.Flags |= exact }
 
+// HasNoSignedWrap reports whether an Add, Sub, Mul or Shl may give any result where it overflows as signed: nsw.
+func (in *Inst) HasNoSignedWrap() bool { return in.Flags&noSignedWrap != 0 }
+
+// MarkNoSignedWrap sets HasNoSignedWrap.
+func (in *Inst) MarkNoSignedWrap() { in.Flags |= noSignedWrap }
+
 // IsNoBuiltin reports whether a Call must stay a call, even if its callee has the name of a library function.
 func (in *Inst) IsNoBuiltin() bool { return in.Flags&noBuiltin != 0 }
 

@@ -28,8 +28,9 @@ type Module struct {
 	OpaqueNames []string
 	ByVals      []ByVal
 	ModuleRequests
-	// Warnings is the one part that is not frozen.
-	Warnings Warnings
+	// Warnings and AccessPaths are the parts that are not frozen.
+	Warnings    Warnings
+	AccessPaths AccessPaths
 }
 
 // GlobalKind tells functions from data.

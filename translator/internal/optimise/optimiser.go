@@ -7,7 +7,9 @@ import (
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/optimise/cfg"
+	"example.com/sz/translator/internal/optimise/combine"
 	"example.com/sz/translator/internal/optimise/inline"
+	"example.com/sz/translator/internal/optimise/scalar"
 	"example.com/sz/translator/internal/optimise/sroa"
 )
 
@@ -33,6 +35,14 @@ type Optimiser struct {
 	flow     cfg.Simplifier
 	sweeper  sweeper
 	inliner  inline.Inliner
+
+	combiner     combine.Combiner
+	numbering    scalar.GVN
+	constants    scalar.SCCP
+	reassociator scalar.Reassociator
+	invariants   scalar.LICM
+	stores       scalar.DSE
+	widener      scalar.Widener
 }
 
 // Run optimises a function on its own, which must have no constant expressions. The passes on whole modules do

@@ -24,6 +24,14 @@ var passes = []Pass{
 	{Name: "sroa", run: func(o *Optimiser) { o.promoter.Run(&o.f) }},
 	{Name: "simplifycfg", run: func(o *Optimiser) { o.flow.Run(&o.f) }},
 	{Name: "adce", run: func(o *Optimiser) { o.sweeper.Run(&o.f) }},
+	{Name: "instcombine", run: func(o *Optimiser) { o.combiner.Run(&o.f) }},
+	{Name: "early-cse", run: func(o *Optimiser) { o.numbering.RunEarly(&o.f) }},
+	{Name: "gvn", run: func(o *Optimiser) { o.numbering.Run(&o.f) }},
+	{Name: "sccp", run: func(o *Optimiser) { o.constants.Run(&o.f) }},
+	{Name: "reassociate", run: func(o *Optimiser) { o.reassociator.Run(&o.f) }},
+	{Name: "licm", run: func(o *Optimiser) { o.invariants.Run(&o.f) }},
+	{Name: "dse", run: func(o *Optimiser) { o.stores.Run(&o.f) }},
+	{Name: "indvars", run: func(o *Optimiser) { o.widener.Run(&o.f) }},
 	{Name: "lower-constants", run: func(o *Optimiser) { lowerConstants(&o.f) }},
 	{Name: "function-attrs", run: (*Optimiser).inferFacts},
 	{Name: inlineCalls, run: func(o *Optimiser) { o.inline(false) }, starts: bottomUp},
@@ -40,9 +48,9 @@ const (
 
 // defaultRecipe is what the name "default" stands for.
 var defaultRecipe = []string{
-	"sroa", "simplifycfg", "adce",
-	inlineCalls, "sroa", "simplifycfg", "adce", "function-attrs",
-	removeUnused, "lower-constants", "simplifycfg", "adce",
+	"sroa", "instcombine", "simplifycfg",
+	inlineCalls, "sroa", "simplifycfg", "gvn", "sccp", "simplifycfg", "dse", "adce", "function-attrs",
+	removeUnused, "lower-constants", "licm", "indvars", "reassociate", "licm", "gvn", "simplifycfg", "adce",
 }
 
 // Names is those of all passes.

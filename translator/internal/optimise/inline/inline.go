@@ -146,6 +146,7 @@ func (n *Inliner) signaturesAgree(call *ir.Inst, callee *Callee) bool {
 }
 
 func (n *Inliner) mergeAttributes(callee *Callee) {
+	n.f.HasStrictFloats = n.f.HasStrictFloats || callee.HasStrictFloats
 	caller := n.f.Global()
 	if added := callee.Declaration.FuncAttrs & inherited &^ caller.FuncAttrs; added != 0 {
 		caller.FuncAttrs |= added
