@@ -14,6 +14,10 @@ import (
 func TestCsmith(t *testing.T) { onTargets(t, proveCsmith) }
 
 func proveCsmith(t *testing.T, target rig.Target) {
+	if *passes != "" {
+		proveCsmithBundles(t, target)
+		return
+	}
 	const wanted = 2002 // two of these are listed as exceptions
 	// About one program in eight does not finish, so there are seeds to spare.
 	programs := make([]testprog.Program, wanted*3/2)

@@ -22,6 +22,7 @@ var (
 	seed    = flag.Uint64("seed", 1, "picks the sample")
 	levels  = flag.String("levels", "Om1,O2", "szc's levels to prove, separated by commas")
 	targets = flag.String("targets", "x8664,x8632,aarch64", "the targets to prove, separated by commas")
+	passes  = flag.String("passes", "", "a `list` for szc, \"each\" or \"random\"; programs then come unoptimised")
 	szcPath = flag.String("szc", "", "an absolute `path` to use in place of building cmd/szc")
 	warm    = flag.Bool("warm", false, "only fill the cache with what does not depend on szc")
 
@@ -99,14 +100,28 @@ func (p proof[T]) run(t *testing.T, target rig.Target, items []T) {
 		t.Fatal(err)
 	}
 	for level := range strings.SplitSeq(*levels, ",") {
-		szc := rig.Szc{Path: path, Level: level, Target: target}
-		tally := rig.NewTally(t, p.name, szc)
-		rig.Each(items, func(item T) {
-			for _, result := range p.check(item, szc) {
-				tally.Add(result)
-			}
-		})
+		for _, list := range passLists(t, path) {
+			p.checkAll(t, rig.Szc{Path: path, Level: level, Passes: list.name, Target: target}, list, items)
+		}
 	}
+}
+
+func (p proof[T]) checkAll(t *testing.T, szc rig.Szc, list passList, items []T) {
+	tally := rig.NewTally(t, p.name, szc)
+	indices := make([]int, len(items))
+	for i := range indices {
+		indices[i] = i
+	}
+	rig.Each(indices, func(i int) {
+		szc := szc
+		szc.Passes = list.forItem(i)
+		for _, result := range p.check(items[i], szc) {
+			if result.Verdict == rig.Failed && szc.Passes != list.name {
+				result.Detail = "-passes " + szc.Passes + "\n" + result.Detail
+			}
+			tally.Add(result)
+		}
+	})
 }
 
 // choose returns the items that the flags ask for: by default a seeded sample of the given size,
@@ -118,6 +133,10 @@ func choose[T any](target rig.Target, items []T, sampleSize int, name func(T) st
 	// Every run costs more under an emulator.
 	if target.Emulator != nil {
 		sampleSize = max(sampleSize/4, 1)
+	}
+	// TestOptimiser adds its samples to all the others.
+	if *passes != "" {
+		sampleSize = max(sampleSize/3, 1)
 	}
 	if *long || len(items) <= sampleSize {
 		return items

@@ -111,7 +111,7 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 	if slices.Contains(flags, "-fno-pic") {
 		p.Target = target.Static()
 	}
-	flags = slices.Concat(flags, programFlags[name], []string{"-w"})
+	flags = unoptimised(slices.Concat(flags, programFlags[name], []string{"-w"}))
 	p.Key = []any{flags}
 	var c, cpp []string
 	for _, entry := range entries {

@@ -35,9 +35,11 @@ func torturePrograms(t *testing.T, target rig.Target) []testprog.Program {
 			if strings.HasSuffix(path, "-lib.c") {
 				continue // it is part of another test
 			}
-			for _, level := range []string{"-O0", "-O2"} {
-				programs = append(programs, tortureProgram(target, root, path, level))
+			// At -O0 clang forbids optimising.
+			if *passes == "" {
+				programs = append(programs, tortureProgram(target, root, path, "-O0"))
 			}
+			programs = append(programs, tortureProgram(target, root, path, "-O2"))
 		}
 	}
 	return programs
@@ -97,11 +99,17 @@ func tortureProgram(target rig.Target, root, path, level string) testprog.Progra
 	if strings.HasPrefix(name, "builtins/") {
 		sources = append(sources, filepath.Join(root, name+"-lib.c"), filepath.Join(root, "builtins/lib/main.c"))
 	}
+	common, llc := unoptimised(append(slices.Clip(oldC), level)), rig.LLC{LLVM: 19, Level: level}
+	key := []any{name, level, oldC, dialectFlag.String()}
+	if *passes != "" {
+		key = append(key, common)
+		llc.Level = "-O0"
+	}
 	return testprog.Program{
 		Name:    name + "/" + level[1:],
-		Key:     []any{name, level, oldC, dialectFlag.String()},
+		Key:     key,
 		Target:  target,
-		LLC:     rig.LLC{LLVM: 19, Level: level},
+		LLC:     llc,
 		Seconds: 4,
 		Emit: func(dir string) error {
 			text, err := os.ReadFile(path)
@@ -109,7 +117,7 @@ func tortureProgram(target rig.Target, root, path, level string) testprog.Progra
 				return err
 			}
 			directives := strings.Join(optionsDirective.FindAllString(string(text), -1), " ")
-			flags := slices.Concat(oldC, dialectFlag.FindAllString(directives, -1), []string{level})
+			flags := slices.Concat(common, dialectFlag.FindAllString(directives, -1))
 			return testprog.Clang(dir, target, 19, flags, sources...)
 		},
 	}

@@ -51,7 +51,7 @@ const shownFailures = 40
 
 // NewTally empties the proof's directory under failures/, and prints the counts when the test ends.
 func NewTally(t *testing.T, proof string, szc Szc) *Tally {
-	title := fmt.Sprintf("%s %s -%s", proof, szc.Target.Name, szc.Level)
+	title := strings.TrimSpace(fmt.Sprintf("%s %s -%s %s", proof, szc.Target.Name, szc.Level, szc.Passes))
 	tally := &Tally{t: t, title: title, counts: map[Verdict]int{}}
 	var err error
 	tally.dir, err = filepath.Abs(filepath.Join("failures", fileName(tally.title)))

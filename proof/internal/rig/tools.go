@@ -28,12 +28,17 @@ func (l LLC) Compile(target Target, dir, module, object string) error {
 // Szc is the translator under proof, at one level and for one target.
 type Szc struct {
 	Path, Level string
-	Target      Target
+	// Passes is the value of -passes, if it is given.
+	Passes string
+	Target Target
 }
 
 // Args is a whole command line.
 func (s Szc) Args(module, output string, flags ...string) []string {
 	args := []string{s.Path, "-verify", "-" + s.Level, "-target=" + s.Target.Name}
+	if s.Passes != "" {
+		args = append(args, "-passes="+s.Passes)
+	}
 	args = append(args, flags...)
 	return append(args, "-o", output, module)
 }

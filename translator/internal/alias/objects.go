@@ -255,4 +255,6 @@ func (a *Analysis) SlotOf(l *Location) ir.Value {
 func (a *Analysis) MayBeAnywhere(l *Location) bool { return l.object == anywhere }
 
 // IsIdentified reports whether a location is in no stack slot but the one that SlotOf names.
-func (a *Analysis) IsIdentified(l *Location) bool { return l.object != anywhere && a.kindOf(l.object) != unknown }
+func (a *Analysis) IsIdentified(l *Location) bool {
+	return l.object != anywhere && a.kindOf(l.object) != unknown
+}

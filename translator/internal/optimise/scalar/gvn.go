@@ -5,9 +5,9 @@ package scalar
 import (
 	"example.com/sz/translator/internal/alias"
 	"example.com/sz/translator/internal/analysis"
-	"example.com/sz/translator/internal/optimise/combine"
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/optimise/combine"
 )
 
 // A GVN removes instructions whose values are at hand: global value numbering. It keeps its buffers between functions.

@@ -46,7 +46,9 @@ func (s *SCCP) Run(f *edit.Func) {
 	}
 }
 
-func (s *SCCP) isTaken(from, to ir.Block) bool { return s.exits[from] == everywhere || s.exits[from] == to }
+func (s *SCCP) isTaken(from, to ir.Block) bool {
+	return s.exits[from] == everywhere || s.exits[from] == to
+}
 
 func (s *SCCP) isReached(b ir.Block) bool {
 	if b == 0 || s.exits[b] != 0 {
