@@ -40,29 +40,38 @@ func proveCross(t *testing.T, target rig.Target) {
 	batchProof("cross").run(t, target, slices.Concat(all.Split(), recent.Split()))
 }
 
-// TestSSE does the same for the intrinsics of the SSE and SSE2 headers.
-func TestSSE(t *testing.T) { onTargets(t, proveSSE) }
+// TestSSE does the same for the intrinsics of the MMX, SSE and SSE2 headers.
+func TestSSE(t *testing.T) {
+	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "sse", cross.SSE, 24) })
+}
 
-func proveSSE(t *testing.T, target rig.Target) {
+// TestExtensions does the same for those from SSE3 to AVX2.
+func TestExtensions(t *testing.T) {
+	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "extensions", cross.Extensions, 80) })
+}
+
+func proveHeaders(
+	t *testing.T, target rig.Target, name string, list func(rig.Target, rig.LLC) ([]cross.Case, error), sampleSize int,
+) {
 	if !target.IsX86() {
 		return
 	}
 	var batches []cross.Batch
 	for _, v := range versions {
 		for _, level := range []string{"-O0", "-O2"} {
-			cases, err := cross.SSE(target, rig.LLC{LLVM: v, Level: level})
+			cases, err := list(target, rig.LLC{LLVM: v, Level: level})
 			if err != nil {
 				t.Fatal(err)
 			}
 			all := cross.Batch{
-				Cases:     choose(target, cases, 24, caseName),
+				Cases:     choose(target, cases, sampleSize, caseName),
 				Target:    target,
 				Reference: rig.LLC{LLVM: v, Level: "-O0"},
 			}
 			batches = append(batches, all.Split()...)
 		}
 	}
-	batchProof("sse").run(t, target, batches)
+	batchProof(name).run(t, target, batches)
 }
 
 // TestNEON does the same for those of arm_neon.h.

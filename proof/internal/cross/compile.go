@@ -85,7 +85,7 @@ func (b Batch) source(runs []*caseRun, who compiler) (name, text string) {
 		name = "case.c"
 		header := "arm_neon.h"
 		if b.Target.IsX86() {
-			header = "emmintrin.h"
+			header = "immintrin.h"
 		}
 		source.WriteString("#include <" + header + ">\n")
 	} else {

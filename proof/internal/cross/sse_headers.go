@@ -11,44 +11,73 @@ import (
 	"example.com/sz/proof/internal/rig"
 )
 
+// baseline stands for the features of the headers that need none beyond SSE2.
+const baseline = "sse2"
+
+// headerFeatures has the headers under proof, with the features that their intrinsics need.
+var headerFeatures = map[string]string{
+	"mmintrin.h": baseline, "xmmintrin.h": baseline, "emmintrin.h": baseline,
+	"pmmintrin.h": "sse3", "tmmintrin.h": "ssse3", "smmintrin.h": "sse4.2", "crc32intrin.h": "crc32",
+	"popcntintrin.h": "popcnt", "lzcntintrin.h": "lzcnt", "bmiintrin.h": "bmi", "bmi2intrin.h": "bmi2",
+	"adxintrin.h": "adx", "adcintrin.h": "adx",
+	"__wmmintrin_aes.h": "aes", "__wmmintrin_pclmul.h": "pclmul", "shaintrin.h": "sha",
+	"avxintrin.h": "avx", "avx2intrin.h": "avx2", "f16cintrin.h": "f16c", "fmaintrin.h": "fma",
+	"vaesintrin.h": "vaes,avx2", "vpclmulqdqintrin.h": "vpclmulqdq",
+	"gfniintrin.h": "gfni,avx", "avxvnniintrin.h": "avxvnni",
+}
+
 var (
-	headerFunction = regexp.MustCompile(`FunctionDecl .* (_mm_\w+) '(.*?) ?\((.*?)\)'`)
-	headerMacro    = regexp.MustCompile(`#define (_mm_\w+)\(`)
-	headerName     = regexp.MustCompile(`\b_mm_\w+`)
+	lineMarker     = regexp.MustCompile(`^# \d+ "(?:.*/)?([^/]*)"`)
+	attribute      = regexp.MustCompile(`__attribute__ ?\(\((?:[^()]|\([^()]*\))*\)\)`)
+	headerFunction = regexp.MustCompile(`(?:static\s+_*inline_*\s+)+([\w\s]+?)\s+(_\w+)\s*\(([^)]*)\)\s*\{`)
+	headerMacro    = regexp.MustCompile(`(?m)^#define (_mm\w+|_cvtss_sh|__lzcnt\d+)\(`)
+	parameterName  = regexp.MustCompile(`\s*\b__\w+$`)
+	// untestable matches the intrinsics whose results are in part undefined, those that need privileges, and AVX-512's.
+	untestable = regexp.MustCompile(`undefined|cast\w+128_\w+256|_mm_monitor|_mm_mwait|512|_maskz?_gf`)
 )
 
-// headerPrototypes returns the prototype of each intrinsic in one clang's SSE headers. Those of the
-// functions come from clang's syntax tree, and those of the macros from a table.
-func headerPrototypes(target rig.Target, llvm rig.LLVM) ([]prototype, error) {
-	declarations, headers, err := readHeaders(target, llvm)
+// headerPrototypes returns the prototype of each intrinsic in one clang's headers. Those of the
+// functions come from the headers' text, and those of the macros from a table.
+func headerPrototypes(target rig.Target, llvm rig.LLVM) (prototypes []prototype, err error) {
+	headers, err := readHeaders(target, llvm)
 	if err != nil {
 		return nil, err
 	}
-	// wanted holds the names in the headers that have no prototype yet.
-	wanted := map[string]bool{}
-	for _, name := range headerName.FindAllString(headers, -1) {
-		wanted[name] = !slices.Contains(untestable, name)
-	}
-	var prototypes []prototype
-	for _, match := range headerMacro.FindAllStringSubmatch(headers, -1) {
-		name := match[1]
-		m, known := macros[name]
-		if !known {
-			return nil, fmt.Errorf("clang %d has a macro %s of unknown type", llvm, name)
+	for header, text := range headers {
+		found := functionPrototypes(text)
+		for _, match := range headerMacro.FindAllStringSubmatch(text, -1) {
+			m, isKnown := findMacro(match[1])
+			switch {
+			case isKnown:
+				found = append(found, m.prototypes(match[1])...)
+			case !untestable.MatchString(match[1]):
+				return nil, fmt.Errorf("clang %d has a macro %s of unknown type", llvm, match[1])
+			}
 		}
-		if wanted[name] {
-			wanted[name] = false
-			prototypes = append(prototypes, m.prototypes(name)...)
-		}
-	}
-	for _, match := range headerFunction.FindAllStringSubmatch(declarations, -1) {
-		p := prototype{name: match[1], result: match[2], parameters: splitParameters(match[3])}
-		if wanted[p.name] {
-			wanted[p.name] = false
-			prototypes = append(prototypes, p)
+		for _, p := range found {
+			p.features = headerFeatures[header]
+			if !untestable.MatchString(p.name) {
+				prototypes = append(prototypes, p)
+			}
 		}
 	}
+	slices.SortStableFunc(prototypes, func(a, b prototype) int { return strings.Compare(a.name, b.name) })
 	return prototypes, nil
+}
+
+func functionPrototypes(text string) (prototypes []prototype) {
+	for _, match := range headerFunction.FindAllStringSubmatch(attribute.ReplaceAllString(text, " "), -1) {
+		p := prototype{name: match[2], result: match[1]}
+		for _, parameter := range splitParameters(strings.Join(strings.Fields(match[3]), " ")) {
+			cType := parameterName.ReplaceAllString(parameter, "")
+			if !strings.HasSuffix(cType, "*") {
+				cType = strings.TrimSpace(strings.ReplaceAll(cType, "const", ""))
+			}
+			p.parameters = append(p.parameters, cType)
+		}
+		prototypes = append(prototypes, p)
+	}
+	return prototypes
 }
 
 func splitParameters(list string) []string {
@@ -58,100 +87,30 @@ func splitParameters(list string) []string {
 	return strings.Split(list, ", ")
 }
 
-// factSeparator divides the cached file: the declarations come before it, and the headers after.
-const factSeparator = "\x00"
-
-// readHeaders returns the lines of clang's syntax tree that declare intrinsics, and the headers' text.
-func readHeaders(target rig.Target, llvm rig.LLVM) (declarations, headers string, err error) {
-	dir, err := rig.Cached("headers", []any{llvm.Stamp(), target}, func(dir string) error {
-		return writeHeaderFacts(dir, target, llvm)
+// readHeaders returns the preprocessed text of each header under proof, with its macros' definitions.
+func readHeaders(target rig.Target, llvm rig.LLVM) (map[string]string, error) {
+	dir, err := rig.Cached("immintrin", []any{llvm.Stamp(), target}, func(dir string) error {
+		return rig.Run(dir, target.Clang(llvm, "-E", "-dD", "-include", "immintrin.h", "-xc", os.DevNull, "-o", "all")...)
 	})
 	if err != nil {
-		return "", "", err
+		return nil, err
 	}
-	facts, err := os.ReadFile(filepath.Join(dir, "facts"))
+	all, err := os.ReadFile(filepath.Join(dir, "all"))
 	if err != nil {
-		return "", "", err
+		return nil, err
 	}
-	declarations, headers, _ = strings.Cut(string(facts), factSeparator)
-	return declarations, headers, nil
-}
-
-func writeHeaderFacts(dir string, target rig.Target, llvm rig.LLVM) error {
-	dump, _, err := rig.Command{
-		Args:  target.Clang(llvm, "-fsyntax-only", "-Xclang", "-ast-dump", "-xc", "-"),
-		Stdin: []byte("#include <emmintrin.h>"),
-	}.Run()
-	if err != nil {
-		return err
-	}
-	resources, _, err := rig.Command{Args: target.Clang(llvm, "-print-resource-dir")}.Run()
-	if err != nil {
-		return err
-	}
-	var headers []byte
-	for _, name := range []string{"xmmintrin.h", "emmintrin.h"} {
-		text, err := os.ReadFile(filepath.Join(strings.TrimSpace(resources), "include", name))
-		if err != nil {
-			return err
+	lines := map[string][]string{}
+	var header string
+	for line := range strings.Lines(string(all)) {
+		if match := lineMarker.FindStringSubmatch(line); match != nil {
+			header = match[1]
+		} else if headerFeatures[header] != "" {
+			lines[header] = append(lines[header], line)
 		}
-		headers = append(headers, text...)
 	}
-	declarations := strings.Join(headerFunction.FindAllString(dump, -1), "\n")
-	return rig.Write(dir, "facts", declarations+factSeparator+string(headers))
-}
-
-// untestable lists the intrinsics that have no defined result, and the allocator of another header.
-var untestable = []string{"_mm_undefined_ps", "_mm_undefined_pd", "_mm_undefined_si128", "_mm_malloc", "_mm_free"}
-
-const (
-	shuffleImmediates = "0 27 78 177 228 201 255"
-	byteShifts        = "0 1 4 8 15 16 200"
-	comparisons       = "0 1 2 3 4 5 6 7"
-)
-
-// macro describes an intrinsic that is a macro, and so has no types in the headers.
-type macro struct {
-	// types are the result's and the parameters', separated by commas.
-	types string
-	// immediates are the values to try for a last, constant argument, separated by spaces.
-	immediates string
-}
-
-// prototypes returns one prototype for each immediate, or just one if the macro takes none.
-func (m macro) prototypes(name string) []prototype {
-	types := strings.Split(m.types, ",")
-	p := prototype{name: name, result: types[0], parameters: types[1:]}
-	if m.immediates == "" {
-		return []prototype{p}
+	headers := map[string]string{}
+	for header := range lines {
+		headers[header] = strings.Join(lines[header], "")
 	}
-	var all []prototype
-	for immediate := range strings.FieldsSeq(m.immediates) {
-		p.immediate = immediate
-		all = append(all, p)
-	}
-	return all
-}
-
-var macros = map[string]macro{
-	"_mm_load_pd1":        {"__m128d,const double *", ""},
-	"_mm_prefetch":        {"void,const char *", "0 1 2 3"},
-	"_mm_extract_pi16":    {"int,__m64", "0 1 2 3"},
-	"_mm_insert_pi16":     {"__m64,__m64,int", "0 1 2 3"},
-	"_mm_shuffle_pi16":    {"__m64,__m64", shuffleImmediates},
-	"_mm_shuffle_ps":      {"__m128,__m128,__m128", shuffleImmediates},
-	"_mm_shuffle_pd":      {"__m128d,__m128d,__m128d", "0 1 2 3"},
-	"_mm_shuffle_epi32":   {"__m128i,__m128i", shuffleImmediates},
-	"_mm_shufflelo_epi16": {"__m128i,__m128i", shuffleImmediates},
-	"_mm_shufflehi_epi16": {"__m128i,__m128i", shuffleImmediates},
-	"_mm_slli_si128":      {"__m128i,__m128i", byteShifts},
-	"_mm_bslli_si128":     {"__m128i,__m128i", byteShifts},
-	"_mm_srli_si128":      {"__m128i,__m128i", byteShifts},
-	"_mm_bsrli_si128":     {"__m128i,__m128i", byteShifts},
-	"_mm_extract_epi16":   {"int,__m128i", "0 3 7"},
-	"_mm_insert_epi16":    {"__m128i,__m128i,int", "0 3 7"},
-	"_mm_cmp_ps":          {"__m128,__m128,__m128", comparisons},
-	"_mm_cmp_ss":          {"__m128,__m128,__m128", comparisons},
-	"_mm_cmp_pd":          {"__m128d,__m128d,__m128d", comparisons},
-	"_mm_cmp_sd":          {"__m128d,__m128d,__m128d", comparisons},
+	return headers, nil
 }
