@@ -82,6 +82,9 @@ func (s *selector) compare(in *ir.Inst) condition {
 		if imm == 0 && s.F.Insts[a].Op == ir.SignBits && (p == ir.EQ || p == ir.NE) && s.testWholeVector(a) {
 			return conditions[p]
 		}
+		if holds, isTest := s.retestBits(p, a, imm); isTest {
+			return holds
+		}
 		s.compareImmediate(lower.SizeOf(t), s.Reg(a), imm)
 	} else {
 		s.setFlags(opCmp, lower.SizeOf(t), s.Reg(a), s.Reg(b))

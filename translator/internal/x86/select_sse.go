@@ -154,6 +154,25 @@ func (s *selector) comparingIntrinsic(c *intrinsicCall) mir.Reg {
 	return s.alu(opMovzx8, 4, 0, holds)
 }
 
+// retestBits sets the flags for a comparison of v with a constant, if v is the result of ptestz or the like.
+func (s *selector) retestBits(p ir.Pred, v ir.Value, with int32) (holds condition, ok bool) {
+	call := &s.F.Insts[v]
+	if call.Op != ir.Intrinsic || !s.Optimizes || p != ir.EQ && p != ir.NE || uint32(with) > 1 || !s.IsInEBB(v) {
+		return 0, false
+	}
+	known := findIntrinsic(s.F.GlobalAt(s.F.Insts[call.A].Global()).Name)
+	if known == nil || known.shape != testsBits {
+		return 0, false
+	}
+	args := s.F.List(call)
+	s.setFlags(known.op, uint8(s.F.TypeOf(args[0]).Bytes()), s.Reg(args[0]), s.Reg(args[1]))
+	holds = testedCondition(known.name)
+	if (p == ir.EQ) != (with == 1) {
+		holds = holds.Inverse()
+	}
+	return holds, true
+}
+
 // testedCondition is what the intrinsic ptestz, vtestc or the like asks for.
 func testedCondition(name string) condition {
 	switch _, flags, _ := strings.Cut(name, "test"); flags[0] {
