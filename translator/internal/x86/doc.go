@@ -15,6 +15,10 @@
 // ModRM names a register and the r/m operand, and SIB adds an index to an address. REX, on x86-64
 // only, selects 64-bit operands and the upper eight registers.
 //
+// AVX encodes each SSE instruction anew, with the VEX prefix. That names a third register, so the result need not
+// overwrite an operand; it allows unaligned memory; and it widens most operations to the 256 bits of a ymm register,
+// whose low half is the xmm register. One operation serves for all three forms.
+//
 // # Values
 //
 //   - An integer fills the low bits of a general register, and the bits above are undefined. So a
@@ -33,8 +37,10 @@
 // The description of the targets:
 //
 //	x86.go, arch.go        the two targets, and how they differ
-//	registers.go, ops.go   registers, condition codes, addressing modes and operations
-//	encoding*.go           how each operation is encoded, and its traits
+//	registers.go           registers, condition codes and addressing modes
+//	isa/*.txt              each operation's operands, encodings, features, traits and intrinsics
+//	encoding.go            the types of the tables, with intrinsic.go
+//	ops.go                 the operations, generated from isa, as encodings.go and intrinsics.go are
 //	legal.go               the IR that the selector accepts
 //	abi.go, abi32.go       where arguments and results go
 //
