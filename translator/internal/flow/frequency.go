@@ -72,7 +72,7 @@ func (g *Graph) scaleLoop(header uint32) {
 	}
 	repeats := g.inflow(header, backEdges) / g.Blocks[header].Frequency
 	iterations := 1 / max(1-repeats, 1.0/maxIterations)
-	for _, b := range g.loopBlocks(header) {
+	for _, b := range g.LoopBlocks(header) {
 		g.Blocks[b].Frequency *= iterations
 	}
 }

@@ -14,8 +14,8 @@ type Graph struct {
 	Edges  []Edge
 	// BlockAt gives the block that a label starts.
 	BlockAt []uint32
-	// inEdges has the InEdges of all blocks.
-	inEdges []uint32
+	// inEdges and predecessors have the InEdges and the Predecessors of all blocks.
+	inEdges, predecessors []uint32
 	// lastSource is indexed by block: the last block, plus one, whose BranchTargets named it.
 	lastSource []uint32
 	loopFinder
@@ -62,6 +62,12 @@ func (g *Graph) OutEdges(b uint32) []Edge {
 func (g *Graph) InEdges(b uint32) []uint32 {
 	block := &g.Blocks[b]
 	return g.inEdges[block.firstIn : block.firstIn+block.numIn]
+}
+
+// Predecessors is the sources of a block's InEdges.
+func (g *Graph) Predecessors(b uint32) []uint32 {
+	block := &g.Blocks[b]
+	return g.predecessors[block.firstIn : block.firstIn+block.numIn]
 }
 
 // Reserve makes room for the code of so many IR values.
@@ -196,9 +202,11 @@ func (g *Graph) findInEdges() {
 		block.numIn = 0
 	}
 	g.inEdges = arena.Remake(g.inEdges, len(g.Edges))
+	g.predecessors = arena.Remake(g.predecessors, len(g.Edges))
 	for e := range g.Edges {
 		to := &g.Blocks[g.Edges[e].To]
 		g.inEdges[to.firstIn+to.numIn] = uint32(e)
+		g.predecessors[to.firstIn+to.numIn] = g.Edges[e].From
 		to.numIn++
 	}
 }

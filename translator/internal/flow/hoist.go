@@ -104,7 +104,7 @@ func (h *Hoister) preheaderOf(header uint32) (preheader uint32, ok bool) {
 	g := h.graph
 	entries := 0
 	lowest := header
-	for _, b := range g.loopBlocks(header) {
+	for _, b := range g.LoopBlocks(header) {
 		for _, e := range g.InEdges(b) {
 			if from := g.Edges[e].From; !g.Contains(header, from) {
 				preheader = from
@@ -122,7 +122,7 @@ func (h *Hoister) preheaderOf(header uint32) (preheader uint32, ok bool) {
 }
 
 func (h *Hoister) hasCall(header uint32, traits []mir.Traits) bool {
-	for _, b := range h.graph.loopBlocks(header) {
+	for _, b := range h.graph.LoopBlocks(header) {
 		block := &h.graph.Blocks[b]
 		for i := block.Start; i < block.End; i++ {
 			if traits[h.insts[i].Op]&mir.Calls != 0 {

@@ -64,8 +64,17 @@ func (g *Graph) Contains(header, b uint32) bool {
 // LoopSize is the number of blocks in the loop that header heads.
 func (g *Graph) LoopSize(header uint32) int { return int(g.nodes[header].size) }
 
-// loopBlocks is the blocks of the loop that header heads, inner loops included.
-func (g *Graph) loopBlocks(header uint32) []uint32 {
+// LargestLoopAround is the outermost loop around a block that has at most so many blocks, or NoLoop.
+func (g *Graph) LargestLoopAround(b uint32, maxSize int) uint32 {
+	largest := NoLoop
+	for loop := g.Blocks[b].Loop; loop != NoLoop && g.LoopSize(loop) <= maxSize; loop = g.nodes[loop].outer {
+		largest = loop
+	}
+	return largest
+}
+
+// LoopBlocks is the blocks of the loop that header heads, inner loops included.
+func (g *Graph) LoopBlocks(header uint32) []uint32 {
 	loop := &g.nodes[header]
 	return g.ranked[loop.rank : loop.rank+loop.size]
 }
@@ -104,8 +113,7 @@ func (g *Graph) collectLoop(header uint32) {
 // pushPredecessors pushes the predecessors of b that descend from header.
 func (g *Graph) pushPredecessors(b, header uint32) {
 	top := &g.nodes[header]
-	for _, e := range g.InEdges(b) {
-		from := g.Edges[e].From
+	for _, from := range g.Predecessors(b) {
 		if number := g.nodes[from].number; number >= top.number && number <= top.lastDescendant {
 			g.stack = append(g.stack, from)
 		}

@@ -14,22 +14,29 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// liveness is the state of the walk for one register.
+// liveness is the state of the walk for one register. It is all zero between walks.
 type liveness struct {
-	// visits is indexed by block. It is all zero between walks.
-	visits []blockLiveness
-	// visited has a bit for each block that the walk reached. All are between lowest and highest.
-	visited         []uint64
+	// sets has an entry for each 64 blocks. The walk has touched only those from lowest to highest.
+	sets            []blockSets
 	lowest, highest uint32
+	// visits is indexed by block, and used for those in which the register occurs.
+	visits []blockLiveness
 	// liveInBlocks is the worklist: the live-in blocks whose predecessors are yet to be visited.
 	liveInBlocks []uint32
 }
 
-// A blockLiveness is what the walk knows of a register in one block.
+// blockSets has a bit for each of 64 blocks.
+type blockSets struct {
+	// The walk goes no further up from a closed block: the register is defined there, or known to be live-in.
+	occurs, liveOut, closed uint64
+}
+
+// A blockLiveness is what the walk knows of a register in a block where it occurs.
 type blockLiveness struct {
 	// defEnd and useEnd are the positions just after its definition and its last use, or zero for none.
-	defEnd, useEnd  uint32
-	liveIn, liveOut bool
+	defEnd, useEnd uint32
+	// isUsedFirst is set if a use comes before any definition.
+	isUsedFirst bool
 }
 
 // minSteps is what a walk may take even when the budget is spent.
@@ -40,7 +47,8 @@ func (a *Global) findLiveRanges() {
 	blocks := len(a.graph.Blocks)
 	a.segments = append(a.segments[:0], segment{})
 	a.visits = arena.Remake(a.visits, blocks)
-	a.visited = arena.Remake(a.visited, blocks/64+1)
+	a.sets = arena.Remake(a.sets, blocks/64+1)
+	a.liveInBlocks = arena.Remake(a.liveInBlocks, blocks+1)
 	a.renewBudget()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
@@ -60,89 +68,106 @@ func (a *Global) findLiveRanges() {
 func (a *Global) findLiveRange(b *bundle) {
 	a.lowest, a.highest = math.MaxUint32, 0
 	a.liveInBlocks = a.liveInBlocks[:0]
-	// A hoisted constant has no definition, so its walk stops at the boundary of its loop.
-	loop := flow.NoLoop
+	var block uint32
 	for i := b.firstOccurrence; i != 0; i = a.occurrences[i].next {
 		o := &a.occurrences[i]
-		block := a.blockOf[o.position/2]
-		visit := a.visit(block)
-		if b.flags&isHoisted != 0 {
-			loop = a.graph.Blocks[block].Loop
-		}
+		block = a.blockOf[o.position/2]
+		a.lowest, a.highest = min(a.lowest, block), max(a.highest, block)
+		visit := &a.visits[block]
+		sets := &a.sets[block/64]
+		sets.occurs |= 1 << (block % 64)
+		sets.closed |= 1 << (block % 64)
 		if o.isDef {
 			visit.defEnd = o.position + 1
 			continue
 		}
 		visit.useEnd = max(visit.useEnd, o.position+1)
-		if !visit.liveIn && (visit.defEnd == 0 || visit.defEnd > o.position) {
-			visit.liveIn = true
+		if !visit.isUsedFirst && (visit.defEnd == 0 || visit.defEnd > o.position) {
+			visit.isUsedFirst = true
 			a.liveInBlocks = append(a.liveInBlocks, block)
 		}
 	}
-	a.propagateLiveness(loop)
+	// A hoisted constant has no definition, so its walk stops at the boundary of its loop.
+	loop := flow.NoLoop
+	if b.flags&isHoisted != 0 {
+		loop = a.graph.Blocks[block].Loop
+	}
+	isComplete := a.propagateLiveness(loop)
 	a.collectSegments(b)
-	if len(a.liveInBlocks) > 0 {
+	if !isComplete {
 		b.flags |= isLiveEverywhere
 		b.first, b.last = 0, 0
 		a.addSegment(b, 0, 2*uint32(len(a.input)))
 	}
 }
 
-// propagateLiveness empties the worklist, as far as the budget allows. It stays within loop, if there is one.
-func (a *Global) propagateLiveness(loop uint32) {
-	edges := a.graph.Edges
+// propagateLiveness empties the worklist, if the budget allows. It stays within loop, if there is one.
+func (a *Global) propagateLiveness(loop uint32) (isComplete bool) {
+	// No block enters the list twice, so it has room.
+	pending := len(a.liveInBlocks)
+	list := a.liveInBlocks[:cap(a.liveInBlocks)]
+	sets := a.sets
+	lowest, highest := a.lowest, a.highest
 	allowed := max(a.budget, minSteps)
 	left := allowed
-	for len(a.liveInBlocks) > 0 && left > 0 {
-		block := a.liveInBlocks[len(a.liveInBlocks)-1]
-		a.liveInBlocks = a.liveInBlocks[:len(a.liveInBlocks)-1]
-		for _, e := range a.graph.InEdges(block) {
-			from := edges[e].From
-			left--
+	for pending > 0 && left > 0 {
+		pending--
+		predecessors := a.graph.Predecessors(list[pending])
+		left -= len(predecessors)
+		for _, from := range predecessors {
 			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
 				continue
 			}
-			visit := a.visit(from)
-			visit.liveOut = true
-			if !visit.liveIn && visit.defEnd == 0 {
-				visit.liveIn = true
-				a.liveInBlocks = append(a.liveInBlocks, from)
-			}
+			set := &sets[from/64]
+			// Whether the block is new follows no pattern, so this takes no branch on it.
+			list[pending] = from
+			pending += int(^set.closed >> (from % 64) & 1)
+			set.closed |= 1 << (from % 64)
+			set.liveOut |= 1 << (from % 64)
+			lowest, highest = min(lowest, from), max(highest, from)
 		}
 	}
+	a.lowest, a.highest = lowest, highest
 	a.budget -= allowed - left
+	return pending == 0
 }
 
-// visit marks a block as reached, and returns its entry.
-func (a *Global) visit(b uint32) *blockLiveness {
-	a.visited[b/64] |= 1 << (b % 64)
-	a.lowest, a.highest = min(a.lowest, b), max(a.highest, b)
-	return &a.visits[b]
-}
-
-// collectSegments turns the visits into segments, in the order of the code, and clears them.
+// collectSegments turns what the walk found into segments, in the order of the code, and clears it.
 func (a *Global) collectSegments(b *bundle) {
 	for word := a.lowest / 64; word <= a.highest/64; word++ {
-		for set := a.visited[word]; set != 0; set &= set - 1 {
-			block := 64*word + uint32(bits.TrailingZeros64(set))
-			visit := a.visits[block]
-			clear(a.visits[block : block+1])
-			from, to := a.blockStart(block), a.blockEnd(block)
-			if !visit.liveOut {
-				to = visit.useEnd
-			}
-			if visit.defEnd == 0 {
-				a.addSegment(b, from, to)
+		sets := &a.sets[word]
+		through := sets.liveOut &^ sets.occurs
+		for rest := sets.closed; rest != 0; {
+			bit := uint32(bits.TrailingZeros64(rest))
+			block := 64*word + bit
+			if run := uint32(bits.TrailingZeros64(^(through >> bit))); run > 0 {
+				a.addSegment(b, a.blockStart(block), a.blockEnd(block+run-1))
+				rest &^= 1<<(bit+run) - 1
 				continue
 			}
-			if visit.liveIn {
-				// It is a phi, which the edge that ends the block defines again.
-				a.addSegment(b, from, visit.useEnd)
-			}
-			a.addSegment(b, visit.defEnd-1, max(to, visit.defEnd))
+			a.addOccupiedBlock(b, block, sets.liveOut>>bit&1 != 0)
+			rest &= rest - 1
 		}
-		a.visited[word] = 0
+		*sets = blockSets{}
 	}
+}
+
+// addOccupiedBlock adds the segments of a block in which the register occurs.
+func (a *Global) addOccupiedBlock(b *bundle, block uint32, isLiveOut bool) {
+	visit := &a.visits[block]
+	from, to := a.blockStart(block), a.blockEnd(block)
+	if !isLiveOut {
+		to = visit.useEnd
+	}
+	if visit.defEnd != 0 {
+		if visit.isUsedFirst {
+			// It is a phi, which the edge that ends the block defines again.
+			a.addSegment(b, from, visit.useEnd)
+		}
+		from, to = visit.defEnd-1, max(to, visit.defEnd)
+	}
+	a.addSegment(b, from, to)
+	*visit = blockLiveness{}
 }
 
 // addSegment appends to a live range. It extends the last segment if the two touch.

@@ -10,7 +10,7 @@
 //	    '-- latch
 //
 // Splitting at a position, as linear scan does, would depend on where those blocks stand in the code. So
-// Global splits along the flow graph. It cuts the live range into one piece for each block, and then:
+// Global splits along the flow graph. It cuts the live range into a piece for each block (split_pieces.go), and then:
 //
 //  1. picks the register with the least interference in those pieces,
 //  2. finds how far from each end of each piece that register is free,
@@ -39,6 +39,8 @@ type splitter struct {
 	pieces []piece
 	// pieceOf is indexed by block: an index in pieces plus one, or zero.
 	pieceOf []uint32
+	// nearUse is indexed by block: the latest bundle that has a use near it.
+	nearUse []mir.Reg
 	// recheck is the worklist of blocks that may have to leave the region.
 	recheck []uint32
 }
@@ -114,6 +116,7 @@ func (s *splitter) reset(blocks int) {
 	s.entryReservations = arena.Remake(s.entryReservations, blocks)
 	s.innerReservations = arena.Remake(s.innerReservations, blocks)
 	s.pieceOf = arena.Remake(s.pieceOf, blocks)
+	s.nearUse = arena.Remake(s.nearUse, blocks)
 }
 
 // pieceIn is the piece in a block, or nil.
@@ -152,29 +155,6 @@ func (a *Global) split(v mir.Reg) {
 	for i := range a.pieces {
 		a.pieceOf[a.pieces[i].block] = 0
 	}
-}
-
-func (a *Global) findPieces(v mir.Reg) {
-	a.pieces = a.pieces[:0]
-	for s := a.bundles[v].first; s != 0; s = a.segments[s].next {
-		from, to := a.segments[s].from, a.segments[s].to
-		covered := uint32(0)
-		for block := a.blockOf[from/2]; covered < to; block++ {
-			covered = a.blockEnd(block)
-			if a.pieceOf[block] == 0 {
-				start := max(a.blockStart(block), from)
-				frequency := a.graph.Blocks[block].Frequency
-				a.pieces = append(a.pieces, piece{block: block, from: start, frequency: frequency})
-				a.pieceOf[block] = uint32(len(a.pieces))
-			}
-			a.pieces[len(a.pieces)-1].to = min(covered, to)
-		}
-	}
-	for i := range a.pieces {
-		p := &a.pieces[i]
-		p.busy = a.busy.within(p.from, p.to)
-	}
-	a.eachOccurrence(v, func(p *piece, _ *occurrence) { p.numOccurrences++ })
 }
 
 // eachOccurrence skips the moves that were coalesced.
