@@ -112,7 +112,9 @@ func (a *Global) propagateLiveness(loop uint32) (isComplete bool) {
 	left := allowed
 	for pending > 0 && left > 0 {
 		pending--
-		predecessors := a.graph.Predecessors(list[pending])
+		block := list[pending]
+		lowest, highest = min(lowest, block), max(highest, block)
+		predecessors := a.graph.Predecessors(block)
 		left -= len(predecessors)
 		for _, from := range predecessors {
 			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
@@ -124,8 +126,10 @@ func (a *Global) propagateLiveness(loop uint32) (isComplete bool) {
 			pending += int(^set.closed >> (from % 64) & 1)
 			set.closed |= 1 << (from % 64)
 			set.liveOut |= 1 << (from % 64)
-			lowest, highest = min(lowest, from), max(highest, from)
 		}
+	}
+	for _, block := range list[:pending] {
+		lowest, highest = min(lowest, block), max(highest, block)
 	}
 	a.lowest, a.highest = lowest, highest
 	a.budget -= allowed - left

@@ -25,8 +25,8 @@ func (o *occupancy) summarize() {
 	for o.depth < len(o.levels) && len(o.levels[o.depth-1]) > 8*fanOut {
 		below := o.levels[o.depth-1]
 		above := arena.Remake(o.levels[o.depth], len(below)/fanOut+1)
-		for i, set := range below {
-			above[i/fanOut] |= set
+		for i := range above {
+			above[i] = union(below[i*fanOut : min((i+1)*fanOut, len(below))])
 		}
 		o.levels[o.depth] = above
 		o.depth++
@@ -74,20 +74,43 @@ func (o *occupancy) freeRunMask(position uint32, r mir.Reg) uint32 {
 }
 
 func union(sets []mir.RegSet) (all mir.RegSet) {
+	for ; len(sets) > 4; sets = sets[4:] {
+		all |= sets[0] | sets[1] | sets[2] | sets[3]
+	}
 	for _, set := range sets {
 		all |= set
 	}
 	return all
 }
 
+// include adds a register to each set. The compiler unrolls no loop, and this one runs for every position of every
+// live range.
+func include(sets []mir.RegSet, bit mir.RegSet) {
+	for ; len(sets) > 8; sets = sets[8:] {
+		sets[0] |= bit
+		sets[1] |= bit
+		sets[2] |= bit
+		sets[3] |= bit
+		sets[4] |= bit
+		sets[5] |= bit
+		sets[6] |= bit
+		sets[7] |= bit
+	}
+	for i := range sets {
+		sets[i] |= bit
+	}
+}
+
 // take marks r as busy in [from, to).
 func (o *occupancy) take(from, to uint32, r mir.Reg) {
-	bit := r.Bit()
-	for _, level := range o.levels[:o.depth] {
-		sets := level[from:to]
-		for i := range sets {
-			sets[i] |= bit
-		}
+	include(o.levels[0][from:to], r.Bit())
+	for level := 1; level < o.depth; level++ {
 		from, to = from/fanOut, (to-1)/fanOut+1
+		// Most intervals are short, and lie within one entry of a higher level.
+		sets := o.levels[level]
+		sets[from] |= r.Bit()
+		if from+1 < to {
+			include(sets[from+1:to], r.Bit())
+		}
 	}
 }

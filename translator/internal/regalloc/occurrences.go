@@ -92,17 +92,29 @@ func (a *Global) scanInst(i uint32, block *flow.Block, live mir.RegSet) (atRead,
 			othersPosition++
 		}
 	}
-	for _, v := range &in.Use {
-		switch {
-		case !v.IsVirtual():
-			live |= v.Bit()
-		case v == in.Use[0]:
-			a.addOccurrence(v, occurrence{position: 2 * i}, block)
-		default:
-			a.addOccurrence(v, occurrence{position: othersPosition}, block)
-		}
+	first, second := in.Use[0], in.Use[1]
+	live |= physicalBit(first) | physicalBit(second) | physicalBit(in.Use[2])
+	if first.IsVirtual() {
+		a.addOccurrence(first, occurrence{position: 2 * i}, block)
+	}
+	if second.IsVirtual() {
+		a.addUse(second, first, othersPosition, block)
+	}
+	if in.Use[2].IsVirtual() {
+		a.addUse(in.Use[2], first, othersPosition, block)
 	}
 	return live, atWrite, live
+}
+
+// physicalBit is empty for a virtual register.
+func physicalBit(r mir.Reg) mir.RegSet { return 1 << r }
+
+// addUse adds an operand after the first. If it is the same as the first, it is read with that.
+func (a *Global) addUse(v, first mir.Reg, position uint32, block *flow.Block) {
+	if v == first {
+		position &^= 1
+	}
+	a.addOccurrence(v, occurrence{position: position}, block)
 }
 
 // addOccurrence puts o at the front of a register's list.
@@ -117,12 +129,8 @@ func (a *Global) addOccurrence(v mir.Reg, o occurrence, block *flow.Block) {
 	if o.peer == 0 {
 		b.weight += block.Frequency
 	}
-	a.occurrences = append(a.occurrences, occurrence{})
-	added := &a.occurrences[index]
-	added.position = o.position
-	added.next = b.firstOccurrence
-	added.peer = o.peer
-	added.isDef = o.isDef
+	o.next = b.firstOccurrence
+	a.occurrences = append(a.occurrences, o)
 	b.firstOccurrence = index
 }
 

@@ -60,7 +60,7 @@ func (a *Global) rewriteInst(i uint32) {
 		a.rewriteSplitInst(in)
 		return
 	}
-	if a.cached != 0 {
+	if a.cached&^a.reserved&a.busy.at(a.position+1) != 0 {
 		a.spillClobbered(0, 0)
 		a.finishInst(0, 0)
 	}
@@ -86,8 +86,9 @@ func (a *Global) rewriteInst(i uint32) {
 // emit appends the current instruction with physical registers for its operands.
 func (a *Global) emit(in *mir.Inst, def, r0, r1, r2 mir.Reg) *mir.Inst {
 	a.markOrigin(a.position / 2)
+	n := len(a.f.Insts)
 	a.f.Insts = append(a.f.Insts, *in)
-	out := &a.f.Insts[len(a.f.Insts)-1]
+	out := &a.f.Insts[n]
 	out.Def = def
 	out.Use[0], out.Use[1] = r0, r1
 	out.Use[2] = r2
