@@ -10,6 +10,7 @@
 package heap
 
 import (
+	"math/bits"
 	"runtime"
 	"runtime/debug"
 	"syscall"
@@ -19,17 +20,17 @@ import (
 const (
 	// step is how much the runtime maps at a time, and also the size at which it first collects, by default.
 	step = 4 << 20
-	// maxAdvised bounds the memory in huge pages, where even what is reserved and not used is resident.
-	maxAdvised = 24 << 20
+	// maxSteps bounds the memory in huge pages, where even what is reserved and not used is resident.
+	maxSteps = 6
 	// uncollected is how much a process may allocate before the first collection.
 	uncollected = 40 << 20
-	// bytesPerInput is about what a translation allocates for each byte of its module.
-	bytesPerInput = 8
+	// A module below smallInput fits one step, and about one more is needed each time that it doubles.
+	smallInput = 96 << 10
 )
 
 // Prepare readies the heap for an input of so many bytes. A command calls it once, before it reads the input.
 func Prepare(inputBytes int64) {
-	steps := int(min(inputBytes*bytesPerInput+step, maxAdvised) / step)
+	steps := min(1+bits.Len64(uint64(inputBytes/smallInput)), maxSteps)
 	fillers := steps * (steps + 1) / 2 * step
 	usualPercent := debug.SetGCPercent((fillers + uncollected) / step * 100)
 	var filler []byte

@@ -10,7 +10,7 @@ type Of[T any] struct {
 // Blocks start small, for small modules, and double in size.
 const (
 	minBlock = 256
-	maxBlock = 1 << 16
+	maxBlock = 1 << 14
 )
 
 // Make returns n zero elements.

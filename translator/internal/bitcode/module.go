@@ -51,10 +51,10 @@ type moduleReader struct {
 
 func (m *moduleReader) read(body bitstream.Cursor) {
 	var groups, lists, constants, bodies []bitstream.Cursor
-	// Reserve the globals from the size of their names. Growing the slices would touch several times as much
-	// memory, and untouched capacity costs nothing.
-	const shortName = 8
-	room := min(len(m.stringTable)/shortName, 1<<13)
+	// Reserve the globals from the size of their names and of the module. Growing the slices would take several
+	// times as much memory.
+	const shortName, smallGlobalBits = 8, 2048
+	room := min(len(m.stringTable)/shortName, int(body.BitsLeft()/smallGlobalBits), 1<<13)
 	m.Module.Globals = make([]ir.Global, 0, room)
 	m.globals = make([]globalEntry, 0, room)
 	r := m.reader(body, blockModule)

@@ -105,9 +105,11 @@ func (b *Buffer) Bind(label mir.LabelID) {
 	b.Labels[label] = b.Here()
 	b.fragmentsBefore[label] = uint32(len(b.fragments))
 	if b.Lists {
-		b.List(b.Here(), b.LabelName(label)+":")
+		b.listLabel(label)
 	}
 }
+
+func (b *Buffer) listLabel(label mir.LabelID) { b.List(b.Here(), b.LabelName(label)+":") }
 
 // LabelName is what a listing calls a label.
 func (b *Buffer) LabelName(label mir.LabelID) string {
@@ -234,14 +236,16 @@ func (b *Buffer) resolveFixups() {
 		if f.from != FromField {
 			from = b.offsetOf(f.from)
 		}
-		field := b.Bytes[at:]
+		field := b.Bytes[at : at+4 : at+4]
 		binary.LittleEndian.PutUint32(field, binary.LittleEndian.Uint32(field)+b.offsetOf(f.to)-from)
 	}
 }
 
 func (b *Buffer) offsetOf(label mir.LabelID) uint32 {
 	if b.Labels[label] == target.NoOffset {
-		ir.FailInternal("label %d is used but stands nowhere", label)
+		panic(errUnboundLabel)
 	}
 	return b.Labels[label]
 }
+
+var errUnboundLabel = &ir.Error{Kind: ir.Bug, Message: "a label is used but stands nowhere"}

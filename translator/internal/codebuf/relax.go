@@ -204,6 +204,13 @@ func (b *Buffer) growReferences(all bool) (grew bool) {
 
 // relaxed maps an offset from before relaxation to its final value. It is fastest on ascending offsets.
 func (b *Buffer) relaxed(offset uint32) uint32 {
+	if !b.Relaxes {
+		return offset
+	}
+	return b.relaxedAmongFragments(offset)
+}
+
+func (b *Buffer) relaxedAmongFragments(offset uint32) uint32 {
 	for b.cursor > 0 && b.fragments[b.cursor-1].at >= offset {
 		b.cursor--
 	}

@@ -102,9 +102,8 @@ type functionAsm struct {
 	offsets, labels []uint32
 }
 
-// newWorker gives the buffers room for the largest function from the start. Pages that are never
-// touched cost nothing, whereas growing step by step would touch several times what is needed, and
-// on a small module page faults are most of the time.
+// newWorker gives the buffers room for the largest function from the start. Growing step by step would
+// take several times what is needed, and the kernel must clear all of it.
 func (j *job) newWorker() *worker {
 	const maxRoom = 1 << 20
 	room := min(j.file.LargestBody(), maxRoom)

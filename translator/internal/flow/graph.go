@@ -72,9 +72,9 @@ func (g *Graph) Predecessors(b uint32) []uint32 {
 
 // Reserve makes room for the code of so many IR values.
 func (g *Graph) Reserve(values int) {
-	blocks := values / 2
+	blocks := values / 4
 	g.Blocks = make([]Block, 0, blocks)
-	g.Edges = make([]Edge, 0, values)
+	g.Edges = make([]Edge, 0, 2*blocks)
 	g.nodes = make([]node, 0, blocks)
 	lists := []*[]uint32{&g.BlockAt, &g.inEdges, &g.lastSource, &g.preorder, &g.postorder, &g.stack, &g.ranked}
 	for _, list := range lists {
@@ -101,13 +101,12 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 	terminator := noTerminator
 	fallsThrough := true
 	finishBlock := func() {
-		g.Blocks = append(g.Blocks, Block{
-			Start:        start,
-			End:          end,
-			Terminator:   min(terminator, end),
-			FallsThrough: fallsThrough,
-			Loop:         NoLoop,
-		})
+		g.Blocks = append(g.Blocks, Block{})
+		block := &g.Blocks[len(g.Blocks)-1]
+		block.Start, block.End = start, end
+		block.Terminator = min(terminator, end)
+		block.FallsThrough = fallsThrough
+		block.Loop = NoLoop
 		start = end
 		terminator = noTerminator
 		fallsThrough = true
@@ -115,6 +114,13 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 	for i := range insts {
 		in := &insts[i]
 		if in.Op == mir.Nop {
+			continue
+		}
+		const endsBlock = mir.Branches | mir.Unwinds | mir.NoFallthrough
+		isInMiddle := fallsThrough && terminator == noTerminator && traits[in.Op]&endsBlock == 0
+		if isInMiddle && (in.Op > mir.BranchTargets || in.Op == mir.Copy) {
+			insts[end] = *in
+			end++
 			continue
 		}
 		isLabel := in.IsLabel()
@@ -132,9 +138,7 @@ func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
 		case t&mir.NoFallthrough != 0:
 			fallsThrough = false
 		}
-		if end != uint32(i) {
-			insts[end] = *in
-		}
+		insts[end] = *in
 		end++
 	}
 	finishBlock()

@@ -107,7 +107,7 @@ func (in *Inst) Bits32() uint32 { return uint32(in.A) }
 
 // Signed is the value of an integer Const, sign-extended.
 func (in *Inst) Signed() int64 {
-	unused := uint(64 - in.Type.Bits())
+	unused := -(in.Type >> kindBits) & 63
 	return int64(in.Bits()<<unused) >> unused
 }
 

@@ -13,6 +13,10 @@ const (
 	hasABC = hasAB | hasC
 )
 
+// mask keeps a field if it is an operand, and otherwise makes it zero. Shapes follow no pattern that a branch
+// predictor could learn.
+func (s shape) mask(field shape) Value { return -Value(s & field / field) }
+
 // ops has the mnemonic and the operands of each operation.
 var ops = [NumOps]struct {
 	name  string

@@ -41,11 +41,10 @@ func (f *Func) ResolveCopies() {
 	for _, v := range f.Code {
 		in := &insts[v]
 		shape := ops[in.Op].shape
-		// Shapes follow no pattern that a branch predictor could learn, so masks pick the operands. Few are copies.
-		if a := in.A & -Value(shape&hasA/hasA); insts[a].Op == Copy {
+		if a := in.A & shape.mask(hasA); insts[a].Op == Copy {
 			in.A = f.Resolve(a)
 		}
-		if b := in.B & -Value(shape&hasB/hasB); insts[b].Op == Copy {
+		if b := in.B & shape.mask(hasB); insts[b].Op == Copy {
 			in.B = f.Resolve(b)
 		}
 		if shape < hasC {
@@ -57,7 +56,9 @@ func (f *Func) ResolveCopies() {
 		if shape&hasList != 0 {
 			list := f.List(in)
 			for i, operand := range list {
-				list[i] = f.Resolve(operand)
+				if insts[operand].Op == Copy {
+					list[i] = f.Resolve(operand)
+				}
 			}
 		}
 	}

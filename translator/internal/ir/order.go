@@ -54,19 +54,27 @@ func foldBranches(f *Func) {
 // checkDefinitions rejects input that breaks an invariant of the passes: in Order, each value is
 // defined before its uses, except for those in phis.
 func (o *Orderer) checkDefinitions(f *Func) {
-	o.defined = arena.Remake(o.defined, len(f.Insts))
-	check := func(v Value) Value {
-		if in := &f.Insts[v]; !o.defined[v] && !in.Op.IsConstant() && in.Flags&ConstExpr == 0 {
-			FailMalformed("a value is used where its definition does not reach")
-		}
-		return v
+	insts := f.Insts
+	o.defined = arena.Remake(o.defined, len(insts))
+	defined := o.defined
+	for v := range insts {
+		defined[v] = insts[v].Op.IsConstant() || insts[v].Flags&ConstExpr != 0
 	}
 	for _, b := range f.Order {
 		for _, v := range f.BlockCode(b) {
-			if f.Insts[v].Op != Phi {
-				f.MapOperands(v, check)
+			in := &insts[v]
+			shape := ops[in.Op].shape
+			isSound := defined[in.A&shape.mask(hasA)] && defined[in.B&shape.mask(hasB)] &&
+				defined[in.C&shape.mask(hasC)]
+			if shape&hasList != 0 && in.Op != Phi {
+				for _, operand := range f.List(in) {
+					isSound = isSound && defined[operand]
+				}
 			}
-			o.defined[v] = true
+			if !isSound {
+				FailMalformed("a value is used where its definition does not reach")
+			}
+			defined[v] = true
 		}
 	}
 }

@@ -76,8 +76,12 @@ func (l *Legalizer) setIncoming(phi ir.Value, edge int, v ir.Value, from ir.Bloc
 // finishPhis fills in the operands and predecessors of the input's phis, once all blocks are legal.
 func (l *Legalizer) finishPhis() {
 	f := l.f
+	hasNewBlocks := len(f.Blocks) > len(l.lastBlock)
 	for i := range l.oldPhis {
 		old := &l.oldPhis[i]
+		if old.replacement == 0 && !hasNewBlocks {
+			continue
+		}
 		for edge := range old.ListLen() {
 			from := f.Extras(&old.Inst)[edge]
 			reached := from == 0 || l.lastBlock[from] != 0

@@ -86,8 +86,8 @@ type JumpTable struct {
 
 // Reserve makes room in an empty f for the code of so many IR values.
 func (f *Func) Reserve(values int) {
-	f.Insts = make([]Inst, 0, 2*values)
-	f.spare = make([]Inst, 0, 2*values)
+	f.Insts = make([]Inst, 0, values*3/2)
+	f.spare = make([]Inst, 0, values*3/2)
 	f.Moves = make([]Move, 0, values/2)
 	f.Classes = make([]RegClass, 0, 2*values)
 	f.Slots = make([]Slot, 0, values/2)

@@ -132,12 +132,12 @@ func (o *occurrence) start() uint32 {
 
 // Reserve makes room for the code of so many IR values.
 func (a *Global) Reserve(values int) {
-	a.bundles = make([]bundle, 0, 2*values)
+	a.bundles = make([]bundle, 0, values)
 	a.segments = make([]segment, 0, 2*values)
-	a.occurrences = make([]occurrence, 0, 4*values)
+	a.occurrences = make([]occurrence, 0, 3*values)
 	a.blockOf = make([]uint32, 0, 2*values)
-	a.frequencyBefore = make([]float64, 0, 2*values)
-	a.busy.levels[0] = make([]mir.RegSet, 0, 4*values)
+	a.frequencyBefore = make([]float64, 0, values*3/2)
+	a.busy.levels[0] = make([]mir.RegSet, 0, 3*values)
 	a.affinities = make([]affinity, 0, values)
 }
 

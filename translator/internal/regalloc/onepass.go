@@ -52,7 +52,7 @@ type OnePass struct {
 }
 
 // Reserve makes room for the code of so many IR values.
-func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, 2*values) }
+func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, values*3/2) }
 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
@@ -111,18 +111,19 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 		a.freeIfDead(in.Use[0])
 		a.freeIfDead(in.Use[1])
 	}
-	if in.Def == 0 {
-		a.emit(in, 0, r0, r1)
-		return
+	var result mir.Reg
+	if in.Def != 0 {
+		result = a.allocate(in.Def, 0)
 	}
-	result := a.allocate(in.Def, 0)
+	a.markOrigin(a.position - 1)
 	a.emit(in, result, r0, r1)
-	a.define(in.Def, result)
+	if result != 0 {
+		a.define(in.Def, result)
+	}
 }
 
 // emit appends an instruction of the input, with its registers.
 func (a *OnePass) emit(in *mir.Inst, result, r0, r1 mir.Reg) *mir.Inst {
-	a.markOrigin(a.position - 1)
 	n := len(a.f.Insts)
 	a.f.Insts = append(a.f.Insts, *in)
 	out := &a.f.Insts[n]
@@ -184,6 +185,7 @@ func (a *OnePass) rewriteWithMoves(in *mir.Inst, traits mir.Traits) {
 		a.lock(def)
 	}
 
+	a.markOrigin(a.position - 1)
 	out := a.emit(in, result, r0, r1)
 	out.Use[2] = r2
 	if foldedSlot != 0 {

@@ -6,14 +6,16 @@
 package regalloc
 
 import (
-	"os"
-	"strconv"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
-func env(s string) int { n, _ := strconv.Atoi(os.Getenv(s)); return n }
-var nearBlocks, loopBlocksPerUse, minLoopBlocks = uint32(env("NB")), env("LU"), env("LM")
+const (
+	// nearBlocks is how many on each side of a use, in the order of the code, are near it.
+	nearBlocks = 2
+	// A loop is near its uses if it has at most minLoopBlocks blocks, and loopBlocksPerUse more for each occurrence.
+	minLoopBlocks, loopBlocksPerUse = 16, 8
+)
 
 func (a *Global) findPieces(v mir.Reg) {
 	a.markNearUses(v)

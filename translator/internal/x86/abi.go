@@ -69,6 +69,10 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	if a.is32 {
 		return a.next32(t, attr)
 	}
+	if attr == 0 && (t == ir.I64 || t == ir.I32) && a.general < len(argumentRegs)-1 {
+		a.general++
+		return lower.Location{Reg: argumentRegs[a.general-1]}
+	}
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.onStack(max(byVal.Size, 8), max(byVal.Align, 8))
 	}

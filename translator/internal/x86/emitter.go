@@ -204,9 +204,11 @@ func (e *emitter) branchOnFloatEquality(in *mir.Inst) {
 
 // putMemory assembles a word-sized instruction whose memory operand is a register plus an offset.
 func (e *emitter) putMemory(op mir.Op, def, source, base mir.Reg, offset int32) {
-	in := mir.Inst{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}}
-	in.SetDisp(offset)
-	e.put(&in)
+	in := [...]mir.Inst{{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}}}
+	in[0].SetDisp(offset)
+	if e.Lists || e.putPlain(in[:]) == 0 {
+		e.put(&in[0])
+	}
 }
 
 func (e *emitter) putImmediate(op mir.Op, r mir.Reg, imm int32) {

@@ -36,6 +36,7 @@ var plainForms = func() (forms [numOps]plainForm) {
 			forms[op] = plainForm{withMemory: opcode}
 		}
 	}
+	forms[opTest].withRegister = forms[opTest].withMemory
 	forms[mir.Copy] = plainForm{withRegister: forms[opLoad].withRegister, isReversed: true}
 	forms[mir.Spill] = plainForm{withMemory: forms[opStore].withMemory, spills: 1}
 	forms[mir.Reload] = plainForm{withMemory: forms[opLoad].withMemory, reloads: 1}
