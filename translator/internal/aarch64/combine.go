@@ -101,7 +101,8 @@ func (c *combiner) combineField(in *mir.Inst) {
 		return
 	}
 	load := c.DefWithUses(source, 1, 0)
-	if load != nil && load.Op == opLoad && load.Size < in.Size && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
+	isNarrowLoad := load != nil && load.Op == opLoad && load.Size < in.Size
+	if isNarrowLoad && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
 		load.Op = opLoadSigned4 + mir.Op(in.Size/8)
 		load.Rematerializable = false
 		c.SetSignificantBits(source, 8*in.Size)

@@ -93,7 +93,7 @@ func (m *ShuffleMask) replacedLane() (p Permutation) {
 	return p
 }
 
-// Bytes is the same shuffle of bytes, as indices for a look-up in the two sources. An undefined byte has one beyond them.
+// Bytes is the same shuffle of bytes, as indices into the two sources. An undefined byte has one beyond them.
 func (m *ShuffleMask) Bytes() (indices [16]byte) {
 	size := m.LaneBytes()
 	for i := range indices {

@@ -130,7 +130,8 @@ func (s *Selector) isAllowedImmediate(codes string, in *ir.Inst) bool {
 		// Position-independent code has no address as an immediate, so a register wins.
 		return strings.ContainsAny(codes, "isSX") && !strings.ContainsAny(codes, "rg")
 	}
-	return in.Op == ir.Const && in.Type.IsInt() && (strings.ContainsAny(codes, "ingX") || s.target.TakesConstant(codes, in))
+	isInteger := in.Op == ir.Const && in.Type.IsInt()
+	return isInteger && (strings.ContainsAny(codes, "ingX") || s.target.TakesConstant(codes, in))
 }
 
 // asmInput returns an input's value in the class of its physical register, or its address if it is in memory.
