@@ -12,6 +12,7 @@ import (
 const (
 	callTail        = 1
 	callMustTail    = 1 << 14
+	callNoTail      = 1 << 16
 	callHasFastMath = 1 << 17
 	conventionMask  = 0x3ff
 )
@@ -28,6 +29,11 @@ func (d *Decoder) plainCall() {
 		flags = ir.MustTail
 	} else if callFlags&callTail != 0 {
 		flags = ir.Tail
+	}
+	if callFlags&callNoTail != 0 && d.Optimises {
+		marked := *attributes
+		marked.facts |= ir.NoTail
+		attributes = &marked
 	}
 	d.call(attributes, callFlags>>1, flags)
 }

@@ -72,9 +72,23 @@ func (c *Copier) constant(v ir.Value) ir.Value {
 		ir.FailMalformed("a value is used where its definition does not reach")
 	}
 	to.CopyEntries(&in, from)
-	copied := to.New(in)
-	to.MapOperands(copied, c.operand)
-	return copied
+	c.copyOperands(&in)
+	return to.New(in)
+}
+
+// copyOperands comes before the copy of an instruction is made, so that only a phi precedes an operand.
+func (c *Copier) copyOperands(in *ir.Inst) {
+	var buffer [3]ir.Value
+	fixed, list := c.to.Operands(in, &buffer)
+	for i, v := range fixed {
+		fixed[i] = c.Operand(v)
+	}
+	for i := range list {
+		// A new constant may move the pool.
+		copied := c.Operand(c.to.List(in)[i])
+		c.to.List(in)[i] = copied
+	}
+	in.A, in.B, in.C = buffer[0], buffer[1], buffer[2]
 }
 
 // Inst copies an instruction, into no block. Its blocks stay those of the source, and so do the inputs of a phi.
@@ -82,10 +96,10 @@ func (c *Copier) Inst(v ir.Value) ir.Value {
 	to := c.to
 	in := c.from.Insts[v]
 	to.CopyEntries(&in, c.from)
-	copied := to.New(in)
 	if in.Op != ir.Phi {
-		to.MapOperands(copied, c.operand)
+		c.copyOperands(&in)
 	}
+	copied := to.New(in)
 	if to.HasPositions() {
 		to.SetPositions(copied, c.positions.position(c.from.PositionOf(v)))
 	}

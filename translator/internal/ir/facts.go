@@ -23,6 +23,8 @@ const (
 	AlwaysInline
 	InlineHint
 	NoOptimize
+	// NoTail keeps a call from becoming a jump.
+	NoTail
 	OptimizeForSize
 	// MustProgress means that a loop without side effects ends, as in C++.
 	MustProgress

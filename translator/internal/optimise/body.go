@@ -3,6 +3,7 @@ package optimise
 import (
 	"slices"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/optimise/inline"
 )
@@ -19,6 +20,8 @@ type reference struct {
 	to         ir.GlobalID
 	count      uint32
 	namesBlock bool
+	// onlyLoads is set if the address goes nowhere but into plain loads.
+	onlyLoads bool
 }
 
 // A summariser makes bodies.
@@ -26,6 +29,8 @@ type summariser struct {
 	// indices has one more than each global's index in found, and is all zeros between calls.
 	indices []uint32
 	found   []reference
+	// bases has, for each address in a global, one more than its index in found.
+	bases []uint32
 }
 
 func (s *summariser) summarise(packed *ir.Func) *body {
@@ -64,10 +69,42 @@ func (s *summariser) references(f *ir.Func) []reference {
 		}
 		s.mention(f, list, 2)
 	}
+	if len(f.Code) > 0 {
+		s.findLoaded(f)
+	}
 	for _, r := range s.found {
 		s.indices[r.to] = 0
 	}
 	return slices.Clone(s.found)
+}
+
+// findLoaded sets onlyLoads.
+func (s *summariser) findLoaded(f *ir.Func) {
+	s.bases = arena.Remake(s.bases, len(f.Insts))
+	for i := range f.Insts {
+		in := &f.Insts[i]
+		if in.Op == ir.Offset {
+			s.bases[i] = s.bases[in.A]
+		} else if in.Op == ir.Address && int(in.Global()) < len(s.indices) && s.indices[in.Global()] != 0 {
+			s.bases[i] = s.indices[in.Global()]
+			s.found[s.bases[i]-1].onlyLoads = true
+		}
+	}
+	var buffer [3]ir.Value
+	for i := range f.Insts {
+		in := &f.Insts[i]
+		fixed, list := f.Operands(in, &buffer)
+		if in.Op == ir.Offset || in.Op == ir.Load && in.Flags.IsPlain() {
+			fixed = fixed[1:]
+		}
+		for _, operands := range [...][]ir.Value{fixed, list} {
+			for _, v := range operands {
+				if s.bases[v] != 0 {
+					s.found[s.bases[v]-1].onlyLoads = false
+				}
+			}
+		}
+	}
 }
 
 func (s *summariser) mention(f *ir.Func, operands []ir.Value, count uint32) {

@@ -38,7 +38,8 @@ func (p *Program) findAliasee(id ir.GlobalID, target *ir.Inst) {
 
 func (o *Optimiser) inline(onlyAlways bool) {
 	if o.program != nil {
-		o.inliner.Run(&o.f, o.program, onlyAlways || o.f.Global().Facts&ir.NoOptimize != 0)
+		o.inlinesOnlyAlways = onlyAlways || o.f.Global().Facts&ir.NoOptimize != 0
+		o.inliner.Run(&o.f, o.program, o.inlinesOnlyAlways)
 	}
 }
 

@@ -63,6 +63,23 @@ func (w *Worker) ConstantAt(f *edit.Func, id ir.GlobalID, offset int64, t ir.Typ
 	return f.NewData(t, len(f.Bytes)-int(size))
 }
 
+// markConstants finds the local variables that are only ever loaded from. A large one is likely to be all zeros, and
+// would take up room in the file as a constant.
+func (p *Program) markConstants() {
+	const maxBytes = 1 << 16
+	m := p.module
+	if slices.ContainsFunc(p.live, func(id ir.GlobalID) bool { return p.globals[id].failure != nil }) {
+		return
+	}
+	for _, id := range p.live {
+		g := &m.Globals[id]
+		isPlain := g.Kind == ir.Variable && g.Section == "" && g.Sections == nil && g.TLS == ir.NotThreadLocal
+		if isPlain && g.Linkage.IsLocal() && !p.globals[id].mayChange && m.IsSized(g.Type) && m.SizeOf(g.Type) <= maxBytes {
+			g.Constant = true
+		}
+	}
+}
+
 // imageOf is the contents of a variable that never changes and has size bytes at an offset, or nil.
 func (w *Worker) imageOf(id ir.GlobalID, offset int64, size uint64) *data.Image {
 	m := w.program.module

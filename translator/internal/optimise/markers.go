@@ -5,6 +5,7 @@ package optimise
 
 import (
 	"math"
+	"slices"
 
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
@@ -120,7 +121,11 @@ func bytesLeft(f *edit.Func, address ir.Value) (size uint64, isKnown bool) {
 }
 
 // finish runs after all passes.
-func finish(f *edit.Func) {
+func (o *Optimiser) finish(recipe Recipe) {
+	f := &o.f
+	if len(f.Slots) > 1 && slices.Contains(recipe, indexOf(shareSlots)) {
+		o.sharer.Run(f)
+	}
 	lowerConstants(f)
 	for _, v := range f.Code {
 		if isLifeMark(f.Insts[v].Op) {

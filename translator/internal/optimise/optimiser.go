@@ -7,10 +7,11 @@ import (
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/optimise/cfg"
+	"example.com/sz/translator/internal/optimise/clone"
 	"example.com/sz/translator/internal/optimise/combine"
 	"example.com/sz/translator/internal/optimise/inline"
+	"example.com/sz/translator/internal/optimise/loop"
 	"example.com/sz/translator/internal/optimise/scalar"
-	"example.com/sz/translator/internal/optimise/sroa"
 )
 
 // An Optimiser runs passes on one function at a time, and keeps their buffers. Its zero value is ready to use.
@@ -29,9 +30,14 @@ type Optimiser struct {
 	// ranAt is, for each pass, one more than the function's version after its last run.
 	ranAt []int
 	// inferred is what the passes have found out about the function.
-	inferred ir.Facts
+	inferred          ir.Facts
+	inlinesOnlyAlways bool
 
-	promoter sroa.Promoter
+	cloner   clone.Cloner
+	threader cfg.Threader
+	rotator  loop.Rotator
+	unroller loop.Unroller
+	sharer   sharer
 	flow     cfg.Simplifier
 	sweeper  sweeper
 	inliner  inline.Inliner
@@ -51,7 +57,7 @@ func (o *Optimiser) Run(f *ir.Func, recipe Recipe) {
 	o.open(f)
 	prepare(&o.f)
 	o.runPasses(recipe)
-	finish(&o.f)
+	o.finish(recipe)
 	load(f, o.packer.Pack(f, takesBlockAddresses(f)))
 }
 
@@ -87,6 +93,14 @@ func (o *Optimiser) runPass(p *Pass) {
 	o.charge(p.Name, started)
 	if o.Verify {
 		o.f.Verify(func(format string, args ...any) { ir.FailInternal("after "+p.Name+": "+format, args...) })
+	}
+}
+
+// unroll also promotes the arrays whose indices have become constants.
+func (o *Optimiser) unroll() {
+	if o.unroller.Run(&o.f, &o.cloner) {
+		o.flow.Run(&o.f)
+		o.cloner.Promoter.Run(&o.f)
 	}
 }
 

@@ -21,7 +21,7 @@ type Pass struct {
 
 // passes is every pass. Each gets a committed edit.Func, and the Optimiser commits after it.
 var passes = []Pass{
-	{Name: "sroa", run: func(o *Optimiser) { o.promoter.Run(&o.f) }},
+	{Name: "sroa", run: func(o *Optimiser) { o.cloner.Promoter.Run(&o.f) }},
 	{Name: "simplifycfg", run: func(o *Optimiser) { o.flow.Run(&o.f) }},
 	{Name: "adce", run: func(o *Optimiser) { o.sweeper.Run(&o.f) }},
 	{Name: "instcombine", run: func(o *Optimiser) { o.combiner.Run(&o.f) }},
@@ -32,25 +32,43 @@ var passes = []Pass{
 	{Name: "licm", run: func(o *Optimiser) { o.invariants.Run(&o.f) }},
 	{Name: "dse", run: func(o *Optimiser) { o.stores.Run(&o.f) }},
 	{Name: "indvars", run: func(o *Optimiser) { o.widener.Run(&o.f) }},
+	{Name: "jump-threading", run: func(o *Optimiser) { o.threader.Run(&o.f, &o.cloner) }},
+	{Name: "loop-rotate", run: func(o *Optimiser) { o.rotator.Run(&o.f, &o.cloner) }},
+	{Name: "loop-unroll", run: (*Optimiser).unroll},
+	{Name: "tail-recursion", run: func(o *Optimiser) { removeTailRecursion(&o.f) }},
+	{Name: "tail-calls", run: func(o *Optimiser) { markTailCalls(&o.f) }},
 	{Name: "lower-constants", run: func(o *Optimiser) { lowerConstants(&o.f) }},
 	{Name: "function-attrs", run: (*Optimiser).inferFacts},
 	{Name: inlineCalls, run: func(o *Optimiser) { o.inline(false) }, starts: bottomUp},
 	{Name: inlineAlways, run: func(o *Optimiser) { o.inline(true) }, starts: bottomUp},
 	{Name: removeUnused, starts: topDown},
+	// These take effect wherever they stand: at the start, after each top-down stage, and at the very end.
+	{Name: knowLibrary},
+	{Name: findConstants},
+	{Name: shareSlots},
 }
 
 // The passes that the driver knows by name.
 const (
-	inlineCalls  = "inline"
-	inlineAlways = "always-inline"
-	removeUnused = "globaldce"
+	inlineCalls   = "inline"
+	inlineAlways  = "always-inline"
+	removeUnused  = "globaldce"
+	knowLibrary   = "libcalls"
+	findConstants = "constant-globals"
+	shareSlots    = "share-slots"
 )
 
 // defaultRecipe is what the name "default" stands for.
 var defaultRecipe = []string{
+	knowLibrary, findConstants,
+	// Clean up what the front end leaves, so that the call graph and the sizes are roughly right.
 	"sroa", "instcombine", "simplifycfg",
-	inlineCalls, "sroa", "simplifycfg", "gvn", "sccp", "simplifycfg", "dse", "adce", "function-attrs",
-	removeUnused, "lower-constants", "licm", "indvars", "reassociate", "licm", "gvn", "simplifycfg", "adce",
+	// Simplify each function with its callees in it, before its callers look at it.
+	inlineCalls, "sroa", "simplifycfg", "gvn", "sccp", "jump-threading", "simplifycfg", "tail-recursion", "loop-unroll",
+	"dse", "adce", "function-attrs",
+	// What makes code larger is only for the functions that are left.
+	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "reassociate", "licm", "gvn",
+	"jump-threading", "simplifycfg", "adce", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.

@@ -27,6 +27,9 @@ const (
 	bottomUp
 )
 
+// maxRevisits bounds the times that a function goes through a stage again, as indirect calls become direct.
+const maxRevisits = 4
+
 // A Reader decodes a module's definitions, for one worker.
 type Reader interface {
 	// Function leaves a body with ordered blocks and no constant expressions.
@@ -48,6 +51,7 @@ type Worker struct {
 type Program struct {
 	ctx     context.Context
 	module  *ir.Module
+	recipe  Recipe
 	workers []*Worker
 	globals []global
 	// members lists the globals of each comdat.
@@ -70,6 +74,8 @@ type global struct {
 	hasAddressedBlocks bool
 	// uses counts the references to it from what is live.
 	uses int
+	// mayChange is set if any of those does more than load.
+	mayChange bool
 	// isSettled is set once the current bottom-up stage has published the function.
 	isSettled bool
 	contents  contents
@@ -83,6 +89,7 @@ func Optimise(ctx context.Context, m *ir.Module, recipe Recipe, workers []*Worke
 	p := &Program{
 		ctx:      ctx,
 		module:   m,
+		recipe:   recipe,
 		workers:  workers,
 		globals:  make([]global, len(m.Globals)),
 		members:  make([][]ir.GlobalID, len(m.Comdats)+1),
@@ -92,6 +99,9 @@ func Optimise(ctx context.Context, m *ir.Module, recipe Recipe, workers []*Worke
 		if g := &m.Globals[id]; g.Comdat != 0 && g.Defined {
 			p.members[g.Comdat] = append(p.members[g.Comdat], ir.GlobalID(id))
 		}
+	}
+	if slices.Contains(recipe, indexOf(knowLibrary)) {
+		addLibraryFacts(m)
 	}
 	for _, w := range workers {
 		w.program = p
@@ -148,6 +158,7 @@ func (p *Program) runTopDown(s *stage) {
 	for id := range p.globals {
 		p.globals[id].isLive = false
 		p.globals[id].uses = 0
+		p.globals[id].mayChange = false
 	}
 	for id := range p.module.Globals {
 		if g := &p.module.Globals[id]; g.Defined && (p.keepsAll || g.Facts&ir.Discardable == 0) {
@@ -161,9 +172,13 @@ func (p *Program) runTopDown(s *stage) {
 		for _, id := range wave {
 			for _, r := range p.referencesOf(id) {
 				p.globals[r.to].uses += int(r.count)
+				p.globals[r.to].mayChange = p.globals[r.to].mayChange || !r.onlyLoads
 				p.reach(r.to, s)
 			}
 		}
+	}
+	if slices.Contains(p.recipe, indexOf(findConstants)) {
+		p.markConstants()
 	}
 }
 
@@ -259,10 +274,13 @@ func (w *Worker) optimise(id ir.GlobalID, s *stage) *body {
 	}
 	w.charge(KeepingBodies, started)
 	w.runPasses(s.recipe)
+	for i := 0; i < maxRevisits && s.kind == bottomUp && w.inliner.Revisit(w.inlinesOnlyAlways); i++ {
+		w.runPasses(s.recipe[1:])
+	}
 	started = w.now()
 	defer w.charge(KeepingBodies, started)
 	if s.isLast {
-		finish(&w.f)
+		w.finish(w.program.recipe)
 	}
 	// Only the first stage finds out whose blocks are named elsewhere.
 	keepsNumbers := s.isFirst || g.hasAddressedBlocks || takesBlockAddresses(&w.body)

@@ -6,6 +6,8 @@
 package inline
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
 )
@@ -29,6 +31,9 @@ type Inliner struct {
 	sites []site
 	// size is that of the caller, with what has been chosen so far.
 	size int
+	// indirect lists the calls that have had no known callee, and revisits says that only those are candidates.
+	indirect []ir.Value
+	revisits bool
 	estimator
 	splicer
 }
@@ -45,9 +50,24 @@ type site struct {
 	clauses ir.Inst
 }
 
-// Run inlines into f the calls that pay, or with onlyAlways just those that must be. It reports whether there were any.
-func (n *Inliner) Run(f *edit.Func, m Module, onlyAlways bool) (hasInlined bool) {
+// Run inlines into f the calls that pay, or with onlyAlways just those that must be.
+func (n *Inliner) Run(f *edit.Func, m Module, onlyAlways bool) {
 	n.f, n.module = f, m
+	n.indirect = n.indirect[:0]
+	n.revisits = false
+	n.inline(onlyAlways)
+}
+
+// Revisit looks at the calls whose callees have become known since Run, and reports whether it inlined any.
+func (n *Inliner) Revisit(onlyAlways bool) (hasInlined bool) {
+	f := n.f
+	isDirect := func(v ir.Value) bool { return f.Insts[v].Op == ir.Call && f.DirectCallee(&f.Insts[v]) != nil }
+	n.revisits = true
+	return slices.ContainsFunc(n.indirect, isDirect) && n.inline(onlyAlways)
+}
+
+func (n *Inliner) inline(onlyAlways bool) (hasInlined bool) {
+	f := n.f
 	for range maxDepth {
 		hasUnsettled := n.choose(onlyAlways)
 		if len(n.sites) == 0 {
@@ -70,9 +90,16 @@ func (n *Inliner) choose(onlyAlways bool) (hasUnsettled bool) {
 	f := n.f
 	n.sites = n.sites[:0]
 	n.size = -1
+	slices.Sort(n.indirect)
 	for _, v := range f.Code {
 		call := &f.Insts[v]
-		if call.Op != ir.Call || f.DirectCallee(call) == nil {
+		if call.Op != ir.Call {
+			continue
+		}
+		if f.DirectCallee(call) == nil {
+			if !n.revisits {
+				n.indirect = append(n.indirect, v)
+			}
 			continue
 		}
 		callee, isSettled := n.module.Callee(f.Insts[call.A].Global())
@@ -80,7 +107,8 @@ func (n *Inliner) choose(onlyAlways bool) (hasUnsettled bool) {
 			continue
 		}
 		isForced := (f.OwnFacts(call)|callee.Declaration.Facts)&ir.AlwaysInline != 0
-		if isForced || !onlyAlways && n.pays(v, callee, isSettled) {
+		_, wasIndirect := slices.BinarySearch(n.indirect, v)
+		if isForced || !onlyAlways && (wasIndirect || !n.revisits) && n.pays(v, callee, isSettled) {
 			hasUnsettled = hasUnsettled || !isSettled
 			n.sites = append(n.sites, site{call: v, callee: callee})
 			n.mergeAttributes(callee)

@@ -13,8 +13,6 @@ const (
 	coldSize   = 3
 	// loopBonus is added for a call in a loop.
 	loopBonus = 40
-	// slotBonus is added for each argument that points to a slot, which may then go into registers.
-	slotBonus = 12
 	// onlyCallSize is the limit for the only call of a local function, which then goes.
 	onlyCallSize = 2000
 	// maxCallerSize is the size from which a function takes only callees that make it no larger.
@@ -34,8 +32,8 @@ func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
 	}
 	limit := n.limitFor(v, callee, isSettled) + costOf(f.Func, call)
 	size := callee.Size
-	if size > limit && size <= maxEstimatedFactor*limit {
-		size = n.estimate(f, call, callee)
+	if size > limit && size <= maxEstimatedSize && limit > usualSize {
+		size = n.estimate(f, call, callee, limit)
 	}
 	if size > limit || callee.frameBytes > maxFrameBytes {
 		return false
@@ -62,11 +60,6 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 	limit := usualSize
 	if g.Facts&ir.InlineHint != 0 {
 		limit = hintedSize
-	}
-	for _, arg := range f.List(call) {
-		if f.Insts[f.BaseOf(arg)].Op == ir.Slot {
-			limit += slotBonus
-		}
 	}
 	if f.Loops().Of(b) != nil {
 		limit += loopBonus

@@ -177,6 +177,9 @@ func (n *Inliner) copyCode(s *site, code []ir.Value) {
 		case in.Op == ir.Call:
 			// The callee's frame is now part of the caller's.
 			in.Flags &^= ir.Tail
+			if s.callee.DirectCallee(&s.callee.Insts[v]) == nil {
+				n.indirect = append(n.indirect, copied)
+			}
 			if s.pad != 0 && mayUnwind(f.Func, in) {
 				n.makeInvoke(copied, s.pad)
 			}

@@ -7,7 +7,7 @@
 //	load i32, slot+4          high
 //
 // accesses.go finds the accesses, parts.go cuts, phis.go places the phis, and rewrite.go replaces the accesses in one
-// walk of the dominator tree. Passes that copy blocks use this too, to repair SSA: see Demoter.
+// walk of the dominator tree. Package clone uses this too, to repair SSA.
 package sroa
 
 import (
