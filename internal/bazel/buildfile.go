@@ -40,6 +40,7 @@ func (c *Cluster) writeInputs(name string, p Probe, token string) (data []string
 		Options: p.Options,
 	}
 	request.Test.Data = nil
+	request.Test.Runfiles = nil
 	if p.Executable == "" {
 		data = []string{switchboardFile, patchesFile}
 		request.Patches = probePackage + "/" + patchesFile

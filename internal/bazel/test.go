@@ -25,6 +25,8 @@ type Test struct {
 	LibraryDirs       []string
 	// Data lists the runfiles, from the execution root.
 	Data []string
+	// Runfiles gives those paths by their places in the tree.
+	Runfiles map[string]string `json:",omitempty"`
 	// Shards is the number of processes that share a run, if it is above 1.
 	Shards int
 

@@ -25,9 +25,6 @@ func (w *Workbench) GoodHost() ([]byte, error) {
 // HostFrom returns one for an object that is made from Input.
 func (w *Workbench) HostFrom(object []byte) ([]byte, error) { return w.bindings.restore(object) }
 
-// Host returns one for the variant's object of the file.
-func (r *Recompiled) Host() []byte { return r.objects[r.workbench.module].data }
-
 // PreparingFlags are those that gcc gets for the pairing's split, and nothing for another compiler.
 func (w *Workbench) PreparingFlags(ctx context.Context) []string {
 	if c, err := w.compilation(ctx, w.build.Bad); err != nil || c.Compiler.Family != toolchain.GCC {

@@ -41,13 +41,18 @@ func (b *Build) CompileInstrument(ctx context.Context, source, file string, size
 	return c.RunOn(ctx, text.Bytes(), "-c", "-x", "c")
 }
 
-// LinkCounting writes a hybrid in which all calls of a function go through a counter, in each binary that holds it.
+// LinkCounting writes a hybrid in which the calls of some functions go through a counter, in each binary that
+// holds any.
 func (p *Pairing) LinkCounting(ctx context.Context, counter hybrid.CallCounter, output string) error {
 	link := func(ctx context.Context, i int, d hybrid.Driver, path string) error {
-		each, own := p.parts[i], counter
-		own.Item = slices.Index(each.places, counter.Item)
-		own.AlsoBad = each.ownItems(counter.AlsoBad)
-		if own.Item < 0 {
+		each := p.parts[i]
+		own := hybrid.CallCounter{Object: counter.Object, AlsoBad: each.ownItems(counter.AlsoBad)}
+		for _, item := range counter.Items {
+			if place := slices.Index(each.places, item); place >= 0 {
+				own.Items = append(own.Items, place)
+			}
+		}
+		if own.Items == nil {
 			return each.matched.Link(ctx, d, own.AlsoBad, path)
 		}
 		return each.matched.LinkCounting(ctx, d, own, path)

@@ -37,5 +37,8 @@ func (w *Workbench) InputWithLines(ctx context.Context) ([]byte, error) {
 	return w.splitCoroutines(ctx, c, text)
 }
 
+// Path is the file's, from the working directory.
+func (w *Workbench) Path() string { return w.module.Location() }
+
 // Dir is the directory in which the file is compiled. It is empty for the working directory.
 func (w *Workbench) Dir() string { return w.module.Dir }

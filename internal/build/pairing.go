@@ -192,6 +192,11 @@ func (p *Pairing) IsAll(language *program.Language) bool {
 	return !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Language != language })
 }
 
+// Has reports whether any of the program is in a language.
+func (p *Pairing) Has(language *program.Language) bool {
+	return slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Language == language })
+}
+
 // Mentions reports whether a pattern for symbols' names matches anywhere in the good side's objects.
 func (p *Pairing) Mentions(names *regexp.Regexp) bool {
 	return slices.ContainsFunc(p.units, func(u hybrid.Unit) bool { return names.Match(u.Good) })

@@ -6,11 +6,13 @@ package build
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"example.com/sz/internal/hybrid"
+	"example.com/sz/internal/program"
 )
 
 // A Relink is the good build, less one file and those that are optimised together with it. The files of the
@@ -56,10 +58,12 @@ func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
 		b := RelinkedBinary{File: pathOf(p.parts[i].binary, ""), Driver: storeDriver(d)}
 		var objects []hybrid.Object
 		isPast := false
+		together := w.modules()
 		for j, m := range p.modules {
 			object := hybrid.Object{Name: m.Name, Data: p.units[j].Good}
 			if w.fellows[m.Name] != nil { // a set fails only together
 				object.Data = p.units[j].Bad
+				object.Native = p.units[j].Good
 			}
 			if !m.IsIn(p.parts[i].binary) {
 				continue
@@ -68,7 +72,7 @@ func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
 			switch {
 			case m == w.module:
 				isPast = true
-			case w.UsesLTO() && slices.Contains(p.LTOFiles, m.Name): // the link's module has its code
+			case w.UsesLTO() && slices.Contains(together, m): // the link's module has its code
 			case isPast:
 				b.After = append(b.After, object)
 			default:
@@ -88,8 +92,8 @@ func (w *Workbench) Relink(ctx context.Context, base string) (*Relink, error) {
 	return r, err
 }
 
-// Link writes the executable or bundle in which some objects stand for the file.
-func (r *Relink) Link(ctx context.Context, objects []hybrid.Object, output string) error {
+// Link writes the executable or bundle in which some objects stand for the file, with some more flags.
+func (r *Relink) Link(ctx context.Context, objects []hybrid.Object, flags []string, output string) error {
 	if r.Binaries[0].File != "" {
 		if err := r.startBundle(output); err != nil {
 			return err
@@ -97,7 +101,7 @@ func (r *Relink) Link(ctx context.Context, objects []hybrid.Object, output strin
 	}
 	for _, b := range r.Binaries {
 		all := slices.Concat(b.Before, objects, b.After)
-		if err := b.Driver.driver().Link(ctx, all, filepath.Join(output, b.File)); err != nil {
+		if err := b.Driver.driver().WithFlags(flags...).Link(ctx, all, filepath.Join(output, b.File)); err != nil {
 			return err
 		}
 	}
@@ -114,4 +118,50 @@ func (r *Relink) startBundle(dir string) error {
 		}
 	}
 	return err
+}
+
+// Natives returns the good side's objects of the workbench's files.
+func (w *Workbench) Natives() (objects [][]byte) {
+	for _, m := range w.modules() {
+		objects = append(objects, w.pairing.units[slices.Index(w.pairing.modules, m)].Good)
+	}
+	return objects
+}
+
+func (w *Workbench) firstBinary() *program.Binary {
+	parts := w.pairing.parts
+	return parts[slices.IndexFunc(parts, func(in *part) bool { return w.module.IsIn(in.binary) })].binary
+}
+
+// BinaryIn returns the path of the first binary that holds the file, given that of an executable or a bundle.
+func (w *Workbench) BinaryIn(output string) string { return pathOf(w.firstBinary(), output) }
+
+// LinkScript returns the command that links the first binary that holds the file. paths has the objects of some
+// files, by name. The rest are good, and it returns those too, named by the paths in dir that the command has.
+func (w *Workbench) LinkScript(
+	ctx context.Context, paths map[string]string, dir, output string,
+) (command string, rest []hybrid.Object, err error) {
+	p := w.pairing
+	err = w.build.linker.runFor(ctx, w.firstBinary(), p.line, func(d hybrid.Driver) (err error) {
+		var objects []hybrid.Object
+		for i, m := range p.modules {
+			if m.IsIn(w.firstBinary()) {
+				objects = append(objects, hybrid.Object{Name: m.Name, Data: p.units[i].Good})
+			}
+		}
+		objects = append(objects, d.Objects...)
+		rest = nil
+		for i := range objects {
+			o := &objects[i]
+			if path, ok := paths[o.Name]; ok {
+				o.Name = path
+			} else {
+				o.Name = filepath.Join(dir, fmt.Sprintf("%d-%s.o", i+1, filepath.Base(o.Name)))
+				rest = append(rest, *o)
+			}
+		}
+		command, err = d.Script(objects, output)
+		return err
+	})
+	return command, rest, err
 }

@@ -15,9 +15,9 @@ var lenientFlags = []string{
 	"-fno-strict-float-cast-overflow",
 }
 
-// LinkSanitized writes the good build with a value of -fsanitize, under the bad side's rules of the language.
-// With byClang, the newest clang stands in for the good side's compiler.
-func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang bool, output string) error {
+// LinkSanitized writes the good build with a flag such as -fsanitize=address, under the bad side's rules of the
+// language. With byClang, the newest clang stands in for the good side's compiler.
+func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, output string) error {
 	b := p.build
 	if !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Is(program.Source) }) {
 		return errors.New("it needs the program's C or C++ source")
@@ -25,7 +25,6 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 	if b.Good.kind == rustcKind {
 		return errors.New("it needs C, C++ or Fortran; for Rust, try Miri")
 	}
-	flag := "-fsanitize=" + sanitizer
 	side := b.Good.spec
 	if byClang {
 		clang, err := b.LLVM().FindNewest("clang")
@@ -36,7 +35,7 @@ func (p *Pairing) LinkSanitized(ctx context.Context, sanitizer string, byClang b
 		side.args = append(side.args, "-O0") // it may be the very compiler whose optimiser is under suspicion
 	}
 	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
-		return sanitizer != "address" && slices.Contains(lenientFlags, arg) && !slices.Contains(b.Bad.args, arg)
+		return flag != "-fsanitize=address" && slices.Contains(lenientFlags, arg) && !slices.Contains(b.Bad.args, arg)
 	})
 	compile := func(ctx context.Context, m *program.Module) ([]byte, error) {
 		if !m.Is(program.Source) {

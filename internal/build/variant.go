@@ -59,6 +59,8 @@ func (b *Build) SidesReadAlike() bool {
 type Recompiled struct {
 	// CompilerLog and LinkLog are set if the variant asks for them, the latter by Link.
 	CompilerLog, LinkLog string
+	// Rustc is set with them, if the culprit's file is a crate.
+	Rustc *toolchain.RustcCall
 
 	workbench *Workbench
 	objects   map[*program.Module]object
@@ -117,6 +119,9 @@ func (w *Workbench) Recompile(ctx context.Context, v Variant) (*Recompiled, erro
 		r.objects[m], err = w.compileTweaked(ctx, s, m, preparedFor(split, s.role), tweak)
 		if err != nil {
 			return nil, err
+		}
+		if m == w.module {
+			r.Rustc = tweak.Rustc
 		}
 	}
 	r.CompilerLog = log.String()
@@ -179,6 +184,9 @@ func (e *environment) withTweak(s spec, tweak *toolchain.Tweak) *environment {
 	}
 	return &changed
 }
+
+// Object returns the variant's object of the file.
+func (r *Recompiled) Object() []byte { return r.objects[r.workbench.module].data }
 
 // Key is the same for two variants only if their hybrids are.
 func (r *Recompiled) Key() string {

@@ -140,6 +140,9 @@ func (w *Workbench) DifferentLayouts(ctx context.Context) []string {
 
 // Compiler returns the bad side's. Finished objects have none.
 func (w *Workbench) Compiler(ctx context.Context) (Compiler, error) {
+	if w.build.Bad.kind.isPremade {
+		return Compiler{}, errors.New("finished objects have no source or IR to compile again")
+	}
 	side, ok := w.build.Bad.producer.(describer)
 	if !ok || w.module.Is(program.Assembly) {
 		return Compiler{}, errors.New("it was not compiled here from source or IR")
@@ -192,8 +195,8 @@ func (w *Workbench) Preprocessed(ctx context.Context) (name string, text []byte,
 		return "", nil, err
 	}
 	if c.Source != nil {
-		text, err = c.Alone()
-		return "source" + filepath.Ext(w.module.Path), text, err
+		text, _ = c.Alone()
+		return "source" + filepath.Ext(w.module.Path), text, nil
 	}
 	if extension := filepath.Ext(w.module.Path); extension == ".i" || extension == ".ii" {
 		text, err = os.ReadFile(w.module.Location())
@@ -201,6 +204,19 @@ func (w *Workbench) Preprocessed(ctx context.Context) (name string, text []byte,
 		text, err = c.Run(ctx, "-w", "-E")
 	}
 	return "source" + w.module.Language.Preprocessed, text, err
+}
+
+// Companions returns, by name, the files that Fortran needs even when it is preprocessed.
+func (w *Workbench) Companions(ctx context.Context) (map[string][]byte, error) {
+	if w.module.Language != program.Fortran {
+		return nil, nil
+	}
+	c, err := w.compilation(ctx, w.build.Bad)
+	if err != nil {
+		return nil, err
+	}
+	_, others := c.Alone()
+	return others, nil
 }
 
 // Input returns the IR that the bad side starts from: a backend's bitcode, or what clang's front end makes.

@@ -3,44 +3,57 @@ package hybrid
 // To find which call of a function goes wrong, each call must be able to take either body. That is a
 // switchboard in which the function's slot leads to a counter, a routine that the caller provides:
 //
-//	f:                jmp sz_call_counter
-//	sz_call_counter:  ...
-//	                  jmp sz_call_good    # renamed to f.good.3
-//	                  jmp sz_call_bad     # renamed to f.bad.3
+//	f:                 jmp sz_call_counter0
+//	sz_call_counter0:  ...
+//	                   jmp sz_call_good0    # renamed to f.good.3
+//	                   jmp sz_call_bad0     # renamed to f.bad.3
+//
+// Several functions may share a count, each with a routine of its own. They then call each other directly, so
+// that each side keeps its own calling conventions.
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sz/internal/hybrid/elfedit"
 )
 
-// The routine that a counter's object defines, and the two that it ends in.
+// The routines that a counter's object defines, and the two that each ends in. A number follows these names.
 const (
 	counterSymbol     = "sz_call_counter"
 	counterGoodSymbol = "sz_call_good"
 	counterBadSymbol  = "sz_call_bad"
 )
 
-// A CallCounter chooses a side for each call of one function.
+// A CallCounter chooses a side for each call of some functions.
 type CallCounter struct {
-	// Object is its code, which must preserve every register.
+	// Object is its code, which must preserve every register. It has a routine for each function, or more.
 	Object []byte
-	// Item is the function. AlsoBad are items that are bad in all their calls.
-	Item    int
-	AlsoBad []int
+	// Items are the functions. AlsoBad are items that are bad in all their calls.
+	Items, AlsoBad []int
 }
 
-// LinkCounting writes an executable in which all calls of a function go through a counter.
+// LinkCounting writes an executable in which the calls of some functions go through a counter.
 func (p *Program) LinkCounting(ctx context.Context, driver Driver, c CallCounter, output string) error {
-	if err := errors.Join(p.checkSwitchable(), p.checkCountable(c.Item)); err != nil {
+	counted := map[*entity]bool{}
+	targets := map[string]string{}
+	for n, item := range c.Items {
+		if p.items[item].WholeFile {
+			return errors.New("its file cannot be taken apart")
+		}
+		counted[p.itemEntities[item]] = true
+		targets[p.itemEntities[item].bodySymbol(good).Name] = fmt.Sprint(counterSymbol, n)
+	}
+	if err := errors.Join(p.checkSwitchable(), p.checkCountable(counted)); err != nil {
 		return err
 	}
-	counted := p.itemEntities[c.Item]
-	targets := map[string]string{counted.bodySymbol(good).Name: counterSymbol}
 	for i, item := range p.items {
 		isBad := slices.ContainsFunc(c.AlsoBad, func(other int) bool { return p.items[other].Group == item.Group })
-		if e := p.itemEntities[i]; isBad && e != counted && e.isFunction() {
+		if e := p.itemEntities[i]; isBad && !counted[e] && e.isFunction() {
 			targets[e.bodySymbol(good).Name] = e.bodySymbol(bad).Name
 		}
 	}
@@ -56,30 +69,48 @@ func (p *Program) LinkCounting(ctx context.Context, driver Driver, c CallCounter
 	if err != nil {
 		return err
 	}
-	for i, s := range counter.Symbols {
-		switch s.Name {
-		case counterGoodSymbol:
-			counter.Symbols[i] = counted.bodySymbol(good)
-		case counterBadSymbol:
-			counter.Symbols[i] = counted.bodySymbol(bad)
-		}
-	}
+	p.nameBodies(counter, c.Items)
 	driver.Objects = append(slices.Clone(driver.Objects), Object{Name: "the call counter", Data: counter.Bytes()})
 	s := &selection{Program: p, board: board}
+	if len(counted) > 1 {
+		s.counted = counted
+	}
 	return driver.linkFiles(ctx, s.objects, output)
 }
 
-// checkCountable looks for a reason why a correct function would fail if its calls took different sides.
-func (p *Program) checkCountable(item int) error {
-	function := p.itemEntities[item]
-	if p.items[item].WholeFile || !function.isFunction() {
-		return errors.New("it cannot be switched by itself")
+// nameBodies points each routine at its function. One that is to spare, and never runs, gets another's.
+func (p *Program) nameBodies(counter *elfedit.File, items []int) {
+	for i, s := range counter.Symbols {
+		for body, prefix := range [...]string{good: counterGoodSymbol, bad: counterBadSymbol} {
+			if number, ok := strings.CutPrefix(s.Name, prefix); ok {
+				n, _ := strconv.Atoi(number)
+				counter.Symbols[i] = p.itemEntities[items[n%len(items)]].bodySymbol(side(body))
+			}
+		}
+	}
+}
+
+// staysOnSide reports whether a reference bypasses the counter. Code that only one side has, such as a clone or a
+// cold part, belongs to the counted functions of its file.
+func (s *selection) staysOnSide(from *atom, r ref) bool {
+	isToEntry := r.target != nil && (r.route == viaGlobal || r.route == viaLocal)
+	if !isToEntry || !s.counted[r.target.entity] || from.kind != code {
+		return false
+	}
+	return s.counted[from.entity] || !from.entity.isPaired() && from.in == r.target.in
+}
+
+// checkCountable looks for a reason why correct functions would fail if their calls took different sides.
+func (p *Program) checkCountable(counted map[*entity]bool) error {
+	roots := map[*entity]bool{}
+	for function := range counted {
+		roots[function.root()] = true
 	}
 	pointsIntoBody := func(r ref) bool { return r.route == intoBody }
 	for a := range p.atoms {
 		e := a.entity
 		switch {
-		case e == function || e.root() != function.root():
+		case counted[e] || !roots[e.root()]:
 		case e.isFunction():
 			return fmt.Errorf("it cannot be switched without %s", e.name)
 		case a.kind == variable && e.perSide && !slices.ContainsFunc(a.refs, pointsIntoBody):

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/shell"
 )
 
 // Driver says how to call the system's linker.
@@ -61,7 +62,17 @@ func (d Driver) Link(ctx context.Context, objects []Object, output string) error
 }
 
 func (d Driver) linkUnedited(ctx context.Context, job *linkJob, objects []Object) error {
-	var n needs
+	n, err := needsOf(objects)
+	if err != nil {
+		return err
+	}
+	if err := job.addObjects(objects...); err != nil {
+		return err
+	}
+	return d.run(ctx, job, n)
+}
+
+func needsOf(objects []Object) (n needs, _ error) {
 	for _, o := range objects {
 		code := o.Data
 		if o.Native != nil {
@@ -69,14 +80,25 @@ func (d Driver) linkUnedited(ctx context.Context, job *linkJob, objects []Object
 		}
 		f, _, err := readObject(code)
 		if err != nil {
-			return fmt.Errorf("%s: %w", o.Name, err)
+			return n, fmt.Errorf("%s: %w", o.Name, err)
 		}
 		n.add(f)
 	}
-	if err := job.addObjects(objects...); err != nil {
-		return err
+	return n, nil
+}
+
+// Script returns the shell command that links objects, whose names are their paths. They must include the
+// driver's own.
+func (d Driver) Script(objects []Object, output string) (string, error) {
+	var paths []string
+	for _, o := range objects {
+		paths = append(paths, o.Name)
 	}
-	return d.run(ctx, job, n)
+	if d.Command != "" {
+		return d.expandCommand(paths, output), nil
+	}
+	n, err := needsOf(objects)
+	return shell.Join(d.arguments(paths, output, n)...), err
 }
 
 // linkFiles links a hybrid's objects. It holds only one in memory at a time.
@@ -200,18 +222,24 @@ func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
 }
 
 func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
-	if d.Command != "" {
-		// A file holds the command, since one argument could not hold thousands of paths.
-		replacer := strings.NewReplacer(
-			"{objects}", shellQuote(job.objects...),
-			"{output}", shellQuote(job.linked()),
-			"{flags}", shellQuote(d.Flags...))
-		script, err := job.write("link", "sh", []byte(replacer.Replace(d.Command)))
-		return []string{"sh", script}, err
+	if d.Command == "" {
+		return d.arguments(job.objects, job.linked(), n), nil
 	}
+	// A file holds the command, since one argument could not hold thousands of paths.
+	script, err := job.write("link", "sh", []byte(d.expandCommand(job.objects, job.linked())))
+	return []string{"sh", script}, err
+}
+
+func (d Driver) expandCommand(objects []string, output string) string {
+	return strings.NewReplacer(
+		"{objects}", shellQuote(objects...),
+		"{output}", shellQuote(output),
+		"{flags}", shellQuote(d.Flags...)).Replace(d.Command)
+}
+
+func (d Driver) arguments(objects []string, output string, n needs) []string {
 	compiler, libraries := d.compilerFor(n)
-	args := slices.Concat(d.Launcher, []string{compiler, "-o", job.linked()})
-	args = append(args, job.objects...)
+	args := slices.Concat(d.Launcher, []string{compiler, "-o", output}, objects)
 	if n.fixedAddress {
 		args = append(args, "-no-pie")
 	}
@@ -219,7 +247,7 @@ func (d Driver) commandLine(job *linkJob, n needs) ([]string, error) {
 	if n.atomics {
 		args = append(args, "-latomic")
 	}
-	return args, nil
+	return args
 }
 
 // runProcessGroup runs a command and returns all that it prints. Cancelling kills its whole process

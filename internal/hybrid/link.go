@@ -24,6 +24,8 @@ type selection struct {
 	badGroups map[*entity]bool // by root
 	// board, if there is one, provides the functions in place of either side.
 	board *elfedit.File
+	// counted holds the functions that share a count of calls, if there are several.
+	counted map[*entity]bool
 }
 
 func (p *Program) newSelection(badItems []int) (*selection, error) {

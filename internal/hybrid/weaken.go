@@ -260,6 +260,9 @@ func (e *editor) redirect(a *atom) {
 	for _, r := range a.refs {
 		reloc := &e.out.Sections[a.section].Relocs[r.reloc]
 		switch {
+		case e.staysOnSide(a, r):
+			reloc.Symbol = e.out.AddSymbol(r.target.entity.bodySymbol(e.in.side))
+			reloc.Addend = r.addend
 		case r.needsPromotion():
 			reloc.Symbol = e.internPromoted(r.target.entity)
 			reloc.Addend = r.addend

@@ -43,6 +43,7 @@ func openBazelSubject(ctx context.Context, o Options, work *workspace, events pr
 			return nil, err
 		}
 		s.executor = &distributed{cluster: cluster, work: work}
+		s.testHere = target.TestHere
 	} else {
 		s.test.Runner = target.Emulator
 		s.executor = &local{test: s.test, dir: work.dir}

@@ -3,15 +3,14 @@ package search
 // This file finds which call of a culprit goes wrong, for -explain.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/search/calls"
 	"example.com/sz/internal/search/explain"
 	"example.com/sz/internal/search/rerun"
@@ -20,43 +19,58 @@ import (
 
 var errSkipsCalls = errors.New("the test cannot tell with only some calls bad")
 
-// findCall counts the calls of a culprit's first function, and leaves the hybrid for that in a directory of -out.
-// Its error is one that ends the search.
-func (d *driver) findCall(ctx context.Context, c culprit, test *rerun.Test, name string) (explain.Call, error) {
-	items := d.stage.members(c.groups)
-	first := slices.IndexFunc(items, func(i int) bool { return !d.stage.items[i].Data })
-	if first < 0 || test == nil {
-		return explain.Call{}, nil
-	}
+// findCall counts the calls of culprit i, and leaves the hybrid for that in a directory of -out. changed are the
+// symbols that the guilty pass changes. Its error is one that ends the search.
+func (d *driver) findCall(
+	ctx context.Context, c culprit, changed []string, test *rerun.Test, i int,
+) (call explain.Call, err error) {
+	name := numbered("call", i)
 	path, err := filepath.Abs(d.work.outPath(name))
 	if err == nil {
 		err = os.Mkdir(path, 0o777)
 	}
 	if err != nil {
-		return explain.Call{}, err
+		return call, err
 	}
 	dir := calls.Dir(path)
-	call := explain.Call{Function: d.stage.functions(c.groups)[first].Name}
-	counter := hybrid.CallCounter{Item: items[first], AlsoBad: c.hybrid.bad}
-	counter.Object, call.Problem = d.subject.build.CompileInstrument(ctx, calls.Counter, dir.State(), calls.StateSize)
-	if call.Problem == nil {
-		call.Problem = d.stage.pairing.LinkCounting(ctx, counter, dir.Hybrid())
+	if d.subject.testHere != nil { // the count is in a file of this machine
+		remote := d.tester.executor
+		d.tester.executor = &local{test: test.Test, dir: d.work.path(name)}
+		defer func() {
+			d.tester.executor.close()
+			d.tester.executor = remote
+			runner.RemoveTree(d.work.path(name))
+		}()
+		err = os.Mkdir(d.work.path(name), 0o700)
 	}
-	if call.Problem == nil {
-		call.Window, call.Problem, err = d.bisectCalls(ctx, dir, name)
+	for way, problem := range d.countings(ctx, c, changed) {
+		call = explain.Call{Functions: way.names(), Problem: problem}
+		if call.Problem == nil {
+			call.Problem = way.link(ctx, d.subject.build, dir)
+		}
+		if call.Problem == nil && err == nil {
+			id := fmt.Sprint(name, " ", way.pairing.Split)
+			call.Window, call.Problem, err = d.bisectCalls(ctx, dir, id)
+		}
+		if err != nil || call.Problem == nil {
+			break
+		}
+		runner.RemoveTree(dir.Hybrid())
 	}
-	switch {
-	case err != nil || call.Problem != nil:
-	case len(test.Runner) > 0:
-		call.Problem = errors.New("gdb cannot attach to a program under an emulator")
-	default:
-		call.Problem = dir.WriteScript(*test, call.Function, call.Window)
+	var script string
+	if err == nil && call.Window.First != 0 {
+		script, call.Problem = dir.WriteScript(*test, d.subject.build.Target(), call.Functions, call.Window)
 	}
-	if err != nil || call.Problem != nil {
+	if script != "" && len(d.stage.members(c.hybrid.bad)) == 1 && !d.stage.items[c.groups[0]].WholeFile {
+		out := filepath.Dir(path)
+		good, bad := filepath.Join(out, goodHybridName), filepath.Join(out, numbered(badHybridName, i))
+		err = dir.WriteHybridsScript(*test, good, bad, d.stage.items[c.groups[0]].Symbol, call.Window.First)
+	}
+	if err != nil || script == "" {
 		runner.RemoveTree(path)
-		return call, errors.Join(err, ctx.Err())
+		return call, cmp.Or(err, ctx.Err())
 	}
-	call.Script = filepath.Join(d.work.outPath(name), calls.ScriptName)
+	call.Script = filepath.Join(d.work.outPath(name), script)
 	return call, nil
 }
 

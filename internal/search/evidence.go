@@ -28,15 +28,14 @@ func numbered(name string, culprit int) string {
 
 // gatherEvidence leaves each culprit's hybrid and the good one in -out, and compares them.
 func (d *driver) gatherEvidence(ctx context.Context, found answer) ([]report.Evidence, error) {
-	const goodFile = "hybrid-good"
-	if err := d.saveHybrid(ctx, goodFile, found.goodHybrid, found.good); err != nil {
+	if err := d.saveHybrid(ctx, goodHybridName, found.goodHybrid, found.good); err != nil {
 		return nil, err
 	}
 	var all []report.Evidence
 	for i, c := range found.culprits {
 		e := report.Evidence{
-			GoodFile:   goodFile,
-			BadFile:    numbered("hybrid-bad", i),
+			GoodFile:   goodHybridName,
+			BadFile:    numbered(badHybridName, i),
 			GoodEnding: cmp.Or(found.good.reason, found.good.Ending()),
 			BadEnding:  cmp.Or(c.run.reason, c.run.Ending()),
 			Stdout:     report.CompareOutput(found.good.Stdout, c.run.Stdout),

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"example.com/sz/bisect"
@@ -32,15 +33,11 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 	if err != nil {
 		return err
 	}
-	explainer.Test, err = d.storedTest(found)
-	if err != nil {
-		return err
-	}
+	explainer.Test, explainer.NoTest = d.storedTest(found)
 	d.explainer = explainer
 	for i, c := range found.culprits {
-		call, err := d.findCall(ctx, c, explainer.Test, numbered("call", i))
-		if err != nil {
-			return err
+		findCall := func(ctx context.Context, changed []string) (explain.Call, error) {
+			return d.findCall(ctx, c, changed, explainer.Test, i)
 		}
 		result.Culprits[i].Explanation, err = explainer.Explain(ctx, findings, explain.Case{
 			Culprit:     result.Culprits[i],
@@ -48,7 +45,7 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 			Good:        found.good.Run,
 			Bad:         c.run.Run,
 			Reproducer:  d.work.outPath(numbered("reproducer", i)),
-			Call:        call,
+			FindCall:    findCall,
 			Kit:         d.work.outPath(numbered("check", i)),
 		})
 		if err != nil {
@@ -58,13 +55,10 @@ func (d *driver) explain(ctx context.Context, found answer, result *bisect.Repor
 	return nil
 }
 
-// storedTest returns the test in the form that outlives the search, or nil if Bazel runs it or it is a metric.
+// storedTest returns the test in the form that outlives the search.
 func (d *driver) storedTest(found answer) (*rerun.Test, error) {
-	if d.options.Bazel.IsGiven() || d.options.Metric.Name != "" {
-		return nil, nil
-	}
 	dir, err := os.Getwd()
-	return &rerun.Test{
+	stored := &rerun.Test{
 		Test:       d.tester.test,
 		Dir:        dir,
 		Good:       found.good.Run,
@@ -72,7 +66,15 @@ func (d *driver) storedTest(found answer) (*rerun.Test, error) {
 		Chances:    d.chances(),
 		IsParallel: d.tester.width > 1,
 		IsNoisy:    d.tester.isNoisy,
-	}, err
+	}
+	if d.subject.testHere != nil && err == nil {
+		stored.Test, err = d.subject.testHere(d.work.outPath("runfiles"))
+		stored.IsParallel = false // -j has counted executors
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the test cannot run on this machine: %w", err)
+	}
+	return stored, nil
 }
 
 // chances is how many runs an executable must pass, to count as free of the fault.

@@ -163,7 +163,7 @@ func (r *ranker) narrowForExplaining(found *answer) bool {
 		return false
 	}
 	found.culprits = found.culprits[:1]
-	r.tester.test.Landmarks = &runner.Landmarks{Good: found.good.Run, Bad: found.culprits[0].run.Run}
+	r.tester.test.Landmarks = &runner.Landmarks{Good: found.good.Run, Bad: found.culprits[0].run.Run, Tolerance: 0.5}
 	clear(r.tester.latest)
 	return true
 }

@@ -25,6 +25,9 @@ type subject struct {
 	build    *build.Build
 	test     runner.Test
 	executor executor
+	// testHere is set if the executor runs the test elsewhere. It gives the test for this machine, with its files
+	// in a directory.
+	testHere func(dir string) (runner.Test, error)
 	// width is how many probes may run at once.
 	width int
 	// firstLimit is the time-out of the good build, or 0.

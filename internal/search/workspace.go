@@ -16,9 +16,11 @@ import (
 // The names in -out.
 const (
 	// PageName is the HTML report's.
-	PageName    = "report.html"
-	reportName  = "report.json"
-	journalName = "journal.jsonl"
+	PageName       = "report.html"
+	reportName     = "report.json"
+	goodHybridName = "hybrid-good"
+	badHybridName  = "hybrid-bad"
+	journalName    = "journal.jsonl"
 	// The working directory has a fixed name there, so that a resumed search's hybrids have the
 	// paths that they had before, and so that what a killed search left behind is removed.
 	workName = ".szbisect"
@@ -26,7 +28,7 @@ const (
 
 // resultNames matches all that a search leaves in -out, but for its journal.
 var resultNames = regexp.MustCompile(
-	`^(report\.(html|json)|(hybrid-(good|bad)|reproducer|call|check)(-\d+)?(\.stdout|\.stderr)?)$`)
+	`^(report\.(html|json)|(hybrid-(good|bad)|reproducer|call|check|runfiles)(-\d+)?(\.stdout|\.stderr)?)$`)
 
 // A workspace is where a search keeps its files.
 type workspace struct {

@@ -81,6 +81,13 @@ def link_program(ctx, executable, program, runfiles, env):
         default = DefaultInfo(executable = executable, runfiles = runfiles),
     )
 
+def _runfiles_tree(ctx, runfiles):
+    """Returns the path of each runfile, by its place in the tree."""
+    here = ctx.workspace_name + "/"
+    tree = {here + file.short_path: file.path for file in runfiles.files.to_list()}
+    tree |= {here + link.path: link.target_file.path for link in runfiles.symlinks.to_list()}
+    return tree | {link.path: link.target_file.path for link in runfiles.root_symlinks.to_list()}
+
 def describe_test(ctx, built, attrs, args):
     """Returns how a test runs, for the manifest of a search, given its attributes and its expanded args."""
     library_dirs = [library.short_path.rpartition("/")[0] or "." for library in built.program.libraries.shared]
@@ -93,6 +100,7 @@ def describe_test(ctx, built, attrs, args):
         binary = built.executable.short_path,
         libraryDirs = unique(library_dirs),
         data = [file.path for file in built.runfiles.files.to_list()],
+        runfiles = _runfiles_tree(ctx, built.runfiles),
         size = attrs.size,
         timeout = attrs.timeout,
         tags = attrs.tags,

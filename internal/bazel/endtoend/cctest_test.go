@@ -124,6 +124,11 @@ func testExplainWithoutBzlmod(t *testing.T, w *workspace) {
 	report, _ := w.search(t, command, "--", "--noenable_bzlmod")
 	wantCulprit(t, report, "deep")
 	wantText(t, w.read("szbisect-out/reproducer/source.i"), "n++;")
+	// The calls are counted here, and the check runs here, with the test's data in a tree of our own.
+	if e := report.Culprits[0].Explanation; e.Call != 1 {
+		t.Errorf("the call is not named in %+v", e)
+	}
+	w.run(t, 0, filepath.Join(w.dir, "szbisect-out/reproducer/check.sh"))
 }
 
 // testRebuiltCompiler changes a compiler that is no target, and so is not among the inputs of Bazel's actions.

@@ -70,6 +70,11 @@ func testExplain(t *testing.T, w *workspace, bazelFlags []string) {
 	if files, err := os.ReadDir(filepath.Join(w.dir, "szbisect-out/reproducer")); len(files) == 0 {
 		t.Errorf("the reproducer is empty: %v", err)
 	}
+	// These two run the test here, without Bazel.
+	if e.Call != 1 || e.Check == "" {
+		t.Fatalf("there is no call or no check in %+v", e)
+	}
+	w.run(t, 0, e.Check)
 }
 
 // testWide has three rounds of up to 63 probes narrow 100,000 functions to one.

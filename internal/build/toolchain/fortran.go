@@ -9,7 +9,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -268,10 +267,19 @@ func (j *job) fromAnywhere(option []string) []string {
 	return option
 }
 
-// Alone returns a text that compiles without any other file.
-func (c Compilation) Alone() ([]byte, error) {
-	if len(c.ModFiles) > 0 || len(c.Source.Includes) > 0 {
-		return nil, errors.New("the file uses the modules or the text of others")
+// Alone returns the file's text, and by name the .mod files and the included ones that it needs beside it.
+func (c Compilation) Alone() (text []byte, others map[string][]byte) {
+	others = map[string][]byte{}
+	isOwn := func(module string) bool { return slices.Contains(c.Source.Defines, module) }
+	used := slices.DeleteFunc(slices.Clone(c.Source.Uses), isOwn)
+	for _, name := range slices.Concat(c.Source.Includes, modFileNames(used)) {
+		for _, dir := range append([]string{c.Module.Dir}, c.Source.SearchPath...) {
+			data, err := os.ReadFile(within(dir, name))
+			if err == nil && others[name] == nil && filepath.IsLocal(name) {
+				others[name] = data
+			}
+		}
 	}
-	return c.Source.text, nil
+	maps.Copy(others, c.ModFiles)
+	return c.Source.text, others
 }

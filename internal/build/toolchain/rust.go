@@ -149,17 +149,28 @@ func (c RustCompilation) run(
 func (c RustCompilation) invoke(ctx context.Context, scratch string, action []string) ([]byte, error) {
 	args := slices.Concat(c.Flags, action)
 	variables := slices.Clone(c.Env)
+	var added []string
 	if len(c.Added) > 0 {
 		mangling, err := c.manglingFlags(ctx, scratch)
 		if err != nil {
 			return nil, err
 		}
+		added = append(mangling, c.Added...)
 		path := filepath.Join(scratch, "flags")
-		if err := os.WriteFile(path, []byte(strings.Join(append(mangling, c.Added...), "\n")), 0o666); err != nil {
+		if err := os.WriteFile(path, []byte(strings.Join(added, "\n")), 0o666); err != nil {
 			return nil, err
 		}
 		args = append(args, "@"+path)
 		variables = append(variables, "RUSTC_BOOTSTRAP=1")
+	}
+	if c.Tweak.logs() {
+		c.Tweak.Rustc = &RustcCall{
+			Command: slices.Concat(c.Compiler.Command, c.Flags),
+			Added:   added,
+			Env:     variables,
+			Root:    c.Module.Path,
+			Dir:     c.Module.Dir,
+		}
 	}
 	args = append(args, "--", c.Module.Path)
 	printed, diagnostics, err := c.Compiler.runWith(ctx, variables, c.Module.Dir, nil, args)

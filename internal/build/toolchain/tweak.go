@@ -9,6 +9,16 @@ type Tweak struct {
 	Flags []string
 	// Log, if set, receives what the compiler prints. The cache, which does not keep that, is then bypassed.
 	Log *strings.Builder
+	// Rustc is then set too, if that is the compiler.
+	Rustc *RustcCall
+}
+
+// A RustcCall is how a crate has been compiled, less the flags that say what to write.
+type RustcCall struct {
+	// Command has the user's flags. Added are ours, which need the variables in Env.
+	Command, Added, Env []string
+	// Root is the crate's first file, from Dir.
+	Root, Dir string
 }
 
 func (t *Tweak) flags() []string {

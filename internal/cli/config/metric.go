@@ -31,7 +31,8 @@ func (s *Bisect) chooseMetric(origins map[string]origin) (test origin, err error
 		return test, fmt.Errorf("%s and %s exclude each other: a metric is repeated as its noise requires",
 			metric.name, origins["flaky"].name)
 	case s.Explain && !isCommand:
-		return test, errors.New("-metric time and -explain exclude each other: turning passes off slows any code down")
+		flag := map[bool]string{false: "-explain", true: "-reduce"}[s.Reduce]
+		return test, fmt.Errorf("-metric time and %s exclude each other: turning passes off slows any code down", flag)
 	case s.Bazel.Label != "":
 		return test, errors.New("-metric and -bazel exclude each other: Bazel's executors give only a verdict")
 	case isCommand && s.Bazel.IsGiven():

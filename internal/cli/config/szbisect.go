@@ -102,10 +102,6 @@ func (s *Bisect) checkReduce(origins map[string]origin) error {
 		return nil
 	case s.ReduceTime <= 0:
 		return fmt.Errorf("%s must be more than 0", origins["reduce-time"].name)
-	case s.Metric.Name != "":
-		return errors.New("-reduce and -metric exclude each other: a reducer needs a test that passes or fails")
-	case s.Bazel.IsGiven():
-		return errors.New("-reduce cannot run a Bazel target's test: give the sources and -test instead")
 	}
 	s.Explain = true
 	return nil

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/sz/internal/support/mangled"
@@ -21,6 +23,8 @@ type Instruction struct {
 	Text   string
 	// Shape is Text without what changes whenever other code does: offsets and labels' numbers.
 	Shape string
+	// Places are its line, if that was asked for, and those of the calls through which it was inlined.
+	Places []Place
 }
 
 var (
@@ -30,6 +34,8 @@ var (
 	relocationLine = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t` +
 		`(?:\.text\.)?(.*?)(?:\$local|\.localalias)?` +
 		`([+-]0x[0-9a-f]+)?$`)
+	// placeLine precedes an instruction whose line is new. One for each inlined call precedes every instruction.
+	placeLine    = regexp.MustCompile(`^(inlined by )?(\S.*?):(\d+)(?: \(.*\))?$`)
 	branchTarget = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
 	localLabel   = regexp.MustCompile(`\.L[\w.]+`)
 )
@@ -47,6 +53,15 @@ func objdumpFor(object []byte) (program, debianPackage string) {
 
 // Disassemble lists the functions of an object file, by GNU objdump.
 func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instruction, error) {
+	return disassemble(ctx, object, symbols)
+}
+
+// DisassembleWithLines lists one function, with the places that the object's line table gives.
+func DisassembleWithLines(ctx context.Context, object []byte, symbol string) ([]Instruction, error) {
+	return disassemble(ctx, object, []string{symbol}, "--line-numbers", "--inlines")
+}
+
+func disassemble(ctx context.Context, object []byte, symbols []string, flags ...string) ([]Instruction, error) {
 	file, err := os.CreateTemp("", "sz-*.o")
 	if err != nil {
 		return nil, err
@@ -60,7 +75,7 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 	objdump, debianPackage := objdumpFor(object)
 	for i, symbol := range symbols {
 		args := []string{"--reloc", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file.Name()}
-		cmd := exec.CommandContext(ctx, objdump, args...)
+		cmd := exec.CommandContext(ctx, objdump, slices.Concat(flags, args)...)
 		cmd.Env = append(os.Environ(), "LC_ALL=C")
 		listing, err := cmd.Output()
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -81,6 +96,7 @@ func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instru
 func parseListing(listing string) []Instruction {
 	var code []Instruction
 	var raw string // the last instruction, as objdump has it
+	var places []Place
 	for line := range strings.SplitSeq(listing, "\n") {
 		if m := instructionLine.FindStringSubmatch(line); m != nil {
 			offset, text := m[1], m[2]
@@ -89,11 +105,19 @@ func parseListing(listing string) []Instruction {
 				Offset: offset,
 				Text:   branchTarget.ReplaceAllString(raw, "$1"),
 				Shape:  branchTarget.ReplaceAllString(raw, ""),
+				Places: slices.Clone(places),
 			})
+			places = places[:min(len(places), 1)]
 		} else if target, ok := relocationTarget(line); ok && len(code) > 0 {
 			last := &code[len(code)-1]
 			last.Text = withTarget(raw, target)
 			last.Shape = localLabel.ReplaceAllString(last.Text, "")
+		} else if m := placeLine.FindStringSubmatch(line); m != nil {
+			if m[1] == "" {
+				places = nil
+			}
+			number, _ := strconv.Atoi(m[3]) // the pattern has checked it
+			places = append(places, Place{m[2], number})
 		}
 	}
 	return code

@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"os"
-	"slices"
+	"reflect"
 	"testing"
 )
 
@@ -18,25 +18,25 @@ func parseFile(t *testing.T, path string) []Instruction {
 func TestListingShowsTargetsAndComparesWithoutAddresses(t *testing.T) {
 	got := parseFile(t, "testdata/x8664.txt")
 	want := []Instruction{
-		{"0", "jg     1a", "jg     "},
-		{"2", "lea    .L.str.12(%rip),%rdi", "lea    (%rip),%rdi"},
-		{"9", "call   g(int)", "call   g(int)"},
-		{"e", "mov    $0x0,%eax  # table+0x8", "mov    $0x0,%eax  # table+0x8"},
+		{"0", "jg     1a", "jg     ", nil},
+		{"2", "lea    .L.str.12(%rip),%rdi", "lea    (%rip),%rdi", nil},
+		{"9", "call   g(int)", "call   g(int)", nil},
+		{"e", "mov    $0x0,%eax  # table+0x8", "mov    $0x0,%eax  # table+0x8", nil},
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
 
 func TestListingOfOtherTargets(t *testing.T) {
 	got := parseFile(t, "testdata/other.txt")
 	want := []Instruction{
-		{"14", "b.lt 24", "b.lt "},
-		{"18", "adrp x0, table-0x4", "adrp x0, table-0x4"},
-		{"1c", "add x0, x0, #0x0  # table-0x4", "add x0, x0, #0x0  # table-0x4"},
-		{"21", "call   puts", "call   puts"},
+		{"14", "b.lt 24", "b.lt ", nil},
+		{"18", "adrp x0, table-0x4", "adrp x0, table-0x4", nil},
+		{"1c", "add x0, x0, #0x0  # table-0x4", "add x0, x0, #0x0  # table-0x4", nil},
+		{"21", "call   puts", "call   puts", nil},
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
 	}
 }

@@ -15,20 +15,36 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"example.com/sz/internal/search/rerun"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/shell"
+	"example.com/sz/internal/support/words"
 )
 
 // StopFlag has szbisect call [Stop] with its next argument.
 const StopFlag = "-internal-stop-at-call"
 
-// ScriptName is the name of gdb's script in a [Dir].
-const ScriptName = "call.gdb"
+// The names of gdb's script in a [Dir].
+const (
+	nativeScript   = "call.gdb"
+	emulatedScript = "call-qemu.gdb"
+)
+
+// Debugger returns the command that runs a script.
+func Debugger(path string) string {
+	if filepath.Base(path) == emulatedScript {
+		return shell.Join("gdb-multiarch", "-x", path)
+	}
+	return shell.Join("gdb", "-x", path)
+}
 
 //go:embed call.gdb.tmpl
 var scriptText string
@@ -43,34 +59,43 @@ type session struct {
 
 func (d Dir) session() string { return filepath.Join(string(d), "test.gob") }
 
-// WriteScript writes the script for gdb, which stops at a window's first call of the function.
-func (d Dir) WriteScript(test rerun.Test, function string, w Window) error {
+// WriteScript writes the script for gdb, which stops at a window's first call of the functions, and returns its name.
+func (d Dir) WriteScript(test rerun.Test, target *platform.Target, functions []string, w Window) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return err
+		return "", err
 	}
 	if strings.Contains(self+string(d), "\n") {
-		return errors.New("gdb cannot take a path with a line break")
+		return "", errors.New("gdb cannot take a path with a line break")
 	}
-	threads := filepath.Join(string(d), "processes.gdb")
+	name := nativeScript
+	if len(test.Runner) > 0 {
+		name = emulatedScript
+		if !slices.ContainsFunc(test.Runner, isQEMU) {
+			return "", errors.New("gdb cannot reach a program under another -runner than qemu")
+		}
+	}
+	processes := filepath.Join(string(d), "processes.gdb")
 	var text bytes.Buffer
 	err = script.Execute(&text, map[string]any{
-		"Function":      function,
-		"Window":        w,
-		"Start":         shell.Join(self, StopFlag, string(d)),
-		"Threads":       threads,
-		"QuotedThreads": shell.Join(threads),
+		"Functions":       words.FirstFew(functions),
+		"Window":          w,
+		"Usage":           Debugger(name),
+		"Start":           shell.Join(self, StopFlag, string(d)),
+		"Processes":       processes,
+		"QuotedProcesses": shell.Join(processes),
+		"IsAArch64":       target == platform.AArch64,
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
 	stored, err := rerun.Encode(session{test, w})
 	if err != nil {
-		return err
+		return "", err
 	}
-	return errors.Join(
+	return name, errors.Join(
 		os.WriteFile(d.session(), stored, 0o666),
-		os.WriteFile(filepath.Join(string(d), ScriptName), text.Bytes(), 0o666))
+		os.WriteFile(filepath.Join(string(d), name), text.Bytes(), 0o666))
 }
 
 // Stop runs the test twice up to the call, writes the commands that tell gdb the two processes, and closes out.
@@ -105,14 +130,15 @@ func Stop(ctx context.Context, d Dir, out io.WriteCloser) error {
 	}
 	defer bad.end()
 
-	_, err = fmt.Fprintf(out, "set $sz_good = %s\nset $sz_bad = %s\n", good.process, bad.process)
-	if err := errors.Join(err, out.Close(), good.release(), bad.release()); err != nil {
+	const commands = "define sz-good\n%s\nend\ndefine sz-bad\n%s\nend\n"
+	_, err = fmt.Fprintf(out, commands, good.attachment(d), bad.attachment(d))
+	if err := errors.Join(err, out.Close()); err != nil {
 		return err
 	}
-	for good.isTraced() || bad.isTraced() {
-		time.Sleep(pollInterval)
-	}
-	return nil
+	var runs errgroup.Group
+	runs.Go(good.serve)
+	runs.Go(bad.serve)
+	return runs.Wait()
 }
 
 const pollInterval = 20 * time.Millisecond
@@ -121,6 +147,8 @@ const pollInterval = 20 * time.Millisecond
 type heldRun struct {
 	state   *os.File
 	process string
+	// stubs is set under qemu.
+	stubs *stubs
 	// end kills the run, and cleans up.
 	end func()
 }
@@ -137,6 +165,14 @@ func (d Dir) hold(ctx context.Context, test runner.Test, executable string, w Wi
 	if err != nil {
 		return nil, err
 	}
+	h := &heldRun{state: state}
+	if len(test.Runner) > 0 {
+		h.stubs, err = newStubs(h.isReleased)
+		if err != nil {
+			return nil, err
+		}
+		test.Runner = h.stubs.runner(test.Runner)
+	}
 	tests, err := runner.Start(test, scratch)
 	if err != nil {
 		return nil, err
@@ -148,13 +184,13 @@ func (d Dir) hold(ctx context.Context, test runner.Test, executable string, w Wi
 		ended <- err
 		close(ended)
 	}()
-	h := &heldRun{state: state}
 	h.end = func() {
 		cancel()
 		<-ended
 		tests.Close()
 		runner.RemoveTree(scratch)
 		_ = state.Close()
+		h.stubs.close()
 	}
 	for h.process == "" {
 		select {
@@ -162,10 +198,48 @@ func (d Dir) hold(ctx context.Context, test runner.Test, executable string, w Wi
 			h.end()
 			return nil, errors.Join(fmt.Errorf("the test has ended before call %d", w.First), err)
 		case <-time.After(pollInterval):
+			h.stubs.startWaiting()
 			h.process = statusField(h.thread(), "Tgid")
 		}
 	}
+	if h.stubs == nil {
+		return h, nil
+	}
+	if err := errors.Join(h.release(), h.stubs.await(h.process)); err != nil {
+		h.end()
+		return nil, err
+	}
 	return h, nil
+}
+
+// attachment returns the commands that bring gdb to the counter's trap.
+func (h *heldRun) attachment(d Dir) string {
+	if h.stubs != nil {
+		return h.stubs.attachment(d.Hybrid())
+	}
+	return "attach " + h.process + "\ncontinue"
+}
+
+// patience is how long gdb may take to attach. It may be reading much debug information.
+const patience = 5 * time.Minute
+
+// serve returns when gdb has attached and let go. The thread waits until then, since its trap would kill it.
+func (h *heldRun) serve() error {
+	if h.stubs != nil {
+		return h.stubs.relay()
+	}
+	deadline := time.Now().Add(patience)
+	for !h.isTraced() {
+		if time.Now().After(deadline) {
+			return errors.New("gdb has not attached")
+		}
+		time.Sleep(pollInterval)
+	}
+	err := h.release()
+	for h.isTraced() {
+		time.Sleep(pollInterval)
+	}
+	return err
 }
 
 // thread returns the id of the one that waits, which is 0 until then.
@@ -175,18 +249,16 @@ func (h *heldRun) thread() string {
 	return fmt.Sprint(binary.LittleEndian.Uint64(field[:]))
 }
 
-// release lets the thread go on once gdb has attached. Before that, its trap would kill it.
+// release lets the thread go on to its trap.
 func (h *heldRun) release() error {
-	const patience = 5 * time.Minute // gdb may be reading much debug information
-	deadline := time.Now().Add(patience)
-	for !h.isTraced() {
-		if time.Now().After(deadline) {
-			return errors.New("gdb has not attached")
-		}
-		time.Sleep(pollInterval)
-	}
 	_, err := h.state.WriteAt([]byte{1}, releasedField)
 	return err
+}
+
+func (h *heldRun) isReleased() bool {
+	var field [1]byte
+	_, _ = h.state.ReadAt(field[:], releasedField)
+	return field[0] != 0
 }
 
 func (h *heldRun) isTraced() bool {

@@ -4,14 +4,22 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 )
 
-// Counter is the source of the routine that [hybrid.CallCounter] needs.
-//
 //go:embed counter.c.txt
-var Counter string
+var counterSource string
+
+// Counters returns the source of the routines that [hybrid.CallCounter] needs for so many functions.
+func Counters(functions int) string {
+	numbers := "0"
+	for n := 1; n < functions; n++ {
+		numbers += fmt.Sprint(",", n)
+	}
+	return fmt.Sprintf("#define NUMBERS %q\n%s", numbers, counterSource)
+}
 
 // The fields of the file that the counter shares with us, as offsets. Each is a little-endian uint64.
 const (

@@ -7,6 +7,7 @@ package changes
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,6 +29,16 @@ type Listing []statement
 type statement struct {
 	text, key string
 	origin    Origin
+	// symbol is its function's, if the dump says.
+	symbol string
+}
+
+// in marks the statements as a function's.
+func (l Listing) in(symbol string) Listing {
+	for i := range l {
+		l[i].symbol = symbol
+	}
+	return l
 }
 
 // ParsePlain lists each line of a dump that has no places.
@@ -44,6 +55,8 @@ type Change struct {
 	Diff string
 	// Origins are those of the statements that were removed, added or altered.
 	Origins []Origin
+	// Symbols are those of their functions, sorted.
+	Symbols []string
 }
 
 // Compare returns the zero Change for the same code.
@@ -64,6 +77,11 @@ func Compare(before, after Listing) (c Change) {
 			added.write(&body, '+')
 			c.Origins = append(c.Origins, removed.Origins()...)
 			c.Origins = append(c.Origins, added.Origins()...)
+			for _, s := range slices.Concat(removed, added) {
+				if s.symbol != "" && !slices.Contains(c.Symbols, s.symbol) {
+					c.Symbols = append(c.Symbols, s.symbol)
+				}
+			}
 		}
 		diff.WriteString("@@")
 		if first < len(c.Origins) {
@@ -72,6 +90,7 @@ func Compare(before, after Listing) (c Change) {
 		diff.WriteString("\n" + body.String())
 	}
 	c.Diff = diff.String()
+	slices.Sort(c.Symbols)
 	return c
 }
 

@@ -39,9 +39,9 @@ func ParseGCC(dump string, wants func(symbol string) bool) (listing Listing) {
 		// A pass may print its reasoning first, with bodies in it. The last is the result.
 		part := parts[i+1]
 		if starts := rtlStart.FindAllStringIndex(part, -1); starts != nil {
-			listing = append(listing, parseRTL(part[starts[len(starts)-1][0]:])...)
+			listing = append(listing, parseRTL(part[starts[len(starts)-1][0]:]).in(header[1])...)
 		} else if bodies := gimpleBody.FindAllString(part, -1); bodies != nil {
-			listing = append(listing, parseGIMPLE(bodies[len(bodies)-1])...)
+			listing = append(listing, parseGIMPLE(bodies[len(bodies)-1]).in(header[1])...)
 		}
 	}
 	return listing

@@ -9,13 +9,16 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/reduce"
 	"example.com/sz/internal/search/runner"
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/shell"
 )
 
@@ -26,22 +29,26 @@ type plan struct {
 	reduce.Recipe
 	name        string
 	input, host []byte
+	// files are others that the recipe needs in the reproducer.
+	files map[string][]byte
 }
 
 // writeCheck adds the check to the reproducer.
 func (d *diagnosis) writeCheck(ctx context.Context) (err error) {
 	r := d.reproducer
-	if r == nil || d.Test == nil {
+	if r == nil {
 		return nil
 	}
-	dir, dirErr := filepath.Abs(d.Reproducer)
+	if d.Test == nil {
+		return d.NoTest
+	}
 	kit, kitErr := filepath.Abs(d.Kit)
 	compilerDir, compilerErr := filepath.Abs(d.workbench.Dir())
-	if err := errors.Join(dirErr, kitErr, compilerErr, os.Mkdir(kit, 0o777)); err != nil {
+	if err := errors.Join(kitErr, compilerErr, os.Mkdir(kit, 0o777)); err != nil {
 		return fatalError{err}
 	}
 	check := reduce.Check{
-		Script:  filepath.Join(dir, checkName),
+		Script:  d.inReproducer(checkName),
 		KitFile: filepath.Join(kit, "kit.gob"),
 		Dir:     compilerDir,
 		Scratch: d.Scratch,
@@ -64,11 +71,21 @@ func (d *diagnosis) writeCheck(ctx context.Context) (err error) {
 		c.Recipe = p.Recipe
 		c.Name, c.Input = p.name, p.input
 		c.Kit.Host = p.host
+		if p.IsWhole {
+			c.Kit.Natives = d.workbench.Natives()
+		}
+		for name, data := range p.files {
+			err = cmp.Or(err, os.WriteFile(d.inReproducer(name), data, 0o666))
+		}
 		if err == nil {
 			err = c.Write(ctx, d.Bad)
 		}
 		if err == nil {
+			maps.Copy(r.files, p.files)
 			return r.addCheck(ctx, &c)
+		}
+		for name := range p.files {
+			_ = os.Remove(d.inReproducer(name))
 		}
 		first = cmp.Or(ctx.Err(), first, err)
 		if ctx.Err() != nil {
@@ -76,6 +93,11 @@ func (d *diagnosis) writeCheck(ctx context.Context) (err error) {
 		}
 	}
 	return cmp.Or(first, errors.New("no other way to compile it is known"))
+}
+
+// inReproducer returns the absolute path of one of its files.
+func (d *diagnosis) inReproducer(name string) string {
+	return filepath.Join(program.Within(d.Test.Dir, d.Reproducer), name)
 }
 
 func (r *reproducer) addCheck(ctx context.Context, c *reduce.Check) error {
@@ -101,13 +123,16 @@ func (d *diagnosis) plans(ctx context.Context) planList {
 		lists = []planList{d.backEndPassPlans(ctx), d.otherBackEndPlans(ctx)}
 	case d.guilty != nil && d.guilty.kind == translatorPass:
 		lists = []planList{d.translatorPassPlans(ctx)}
+	case d.guilty != nil && d.guilty.backEndInput != nil && d.before != nil:
+		lists = []planList{d.llcPassPlans(ctx)}
 	case d.after != nil: // the module of a crate or a link
 		lists = []planList{d.singlePassPlans(ctx)}
 	case d.result.Stage == backEnd && d.before != nil:
 		lists = []planList{d.otherBackEndPlans(ctx)}
 	}
+	lists = append(lists, d.sourcePlans(ctx), d.originalPlans(ctx), d.linkPlans(ctx), d.cratePlans(ctx))
 	return func(yield func(plan, error) bool) {
-		for _, list := range append(lists, d.sourcePlans(ctx)) {
+		for _, list := range lists {
 			for p, err := range list {
 				if !yield(p, err) {
 					return
@@ -134,18 +159,33 @@ var variables = map[string]string{
 
 // commandText quotes a command for a recipe.
 func commandText(parts ...[]string) string {
+	return quoteCommand(withoutPreprocessing(slices.Concat(parts...)))
+}
+
+// quoteCommand is commandText for one that has yet to preprocess.
+func quoteCommand(command []string) string {
 	var quoted []string
-	for _, word := range withoutPreprocessing(slices.Concat(parts...)) {
+	for _, word := range command {
 		quoted = append(quoted, cmp.Or(variables[word], shell.Join(word)))
 	}
 	return strings.Join(quoted, " ")
 }
 
-// guardFlags catch the commonest ways in which a reducer gives C undefined behaviour.
-var guardFlags = []string{
-	"-Wno-error", "-Werror=uninitialized", "-Werror=return-type", "-Werror=implicit-function-declaration",
-	"-Werror=implicit-int", "-Werror=int-conversion", "-fsanitize=undefined", "-fno-sanitize=vptr",
-	"-fsanitize-undefined-trap-on-error",
+// guardFlags catch the commonest ways in which a reducer gives a source undefined behaviour.
+func (d *diagnosis) guardFlags() []string {
+	flags := []string{
+		"-Wno-error", "-Werror=uninitialized", "-Werror=return-type",
+		"-fsanitize=undefined", "-fno-sanitize=vptr", "-fsanitize-undefined-trap-on-error",
+	}
+	if d.workbench.Language() == program.Fortran {
+		return append(flags, fcheck.flag)
+	}
+	return append(flags, "-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Werror=int-conversion")
+}
+
+// withCompanions has gfortran find the reproducer's .mod files, and no others. It writes its own where it runs.
+func (d *diagnosis) withCompanions(command string) string {
+	return `(cd "$tmp" && ` + command + " " + shell.Join("-I"+d.inReproducer(companionDir)) + ")"
 }
 
 // sourcePlans compile the preprocessed file, as the user asked if possible, and else as the search did.
@@ -188,6 +228,34 @@ func (d *diagnosis) sourcePlans(ctx context.Context) planList {
 	}
 }
 
+// originalPlans are for sides that read the file differently. Each preprocesses it, with the user's headers.
+func (d *diagnosis) originalPlans(ctx context.Context) planList {
+	return func(yield func(plan, error) bool) {
+		good := d.workbench.GoodCompiler(ctx)
+		if d.reproducer.source == "" || good == nil {
+			return
+		}
+		path, pathErr := filepath.Abs(d.workbench.Path())
+		input, readErr := os.ReadFile(path)
+		host, hostErr := d.workbench.GoodHost()
+		command := func(compiler []string, more ...string) string {
+			action := []string{"-iquote", filepath.Dir(path), "-c", inputWord, "-o", outputWord}
+			if d.workbench.Language() != program.Fortran {
+				return quoteCommand(slices.Concat(compiler, more, action))
+			}
+			// The user's directory of .mod files must not get the candidate's.
+			isModDir := func(option []string) bool { return strings.HasPrefix(option[0], "-J") }
+			compiler = slices.Concat(slices.DeleteFunc(driverargs.Split(compiler), isModDir)...)
+			return d.withCompanions(quoteCommand(slices.Concat(compiler, more, action)))
+		}
+		p := plan{name: "original" + filepath.Ext(path), input: input, host: host, Recipe: otherCompiler(nil, nil)}
+		p.Without = command(good, "-w")
+		p.With = command(append([]string{d.compiler.Path}, d.compiler.Flags...), "-w")
+		p.Guard = command(good, d.guardFlags()...)
+		yield(p, errors.Join(pathErr, readErr, hostErr))
+	}
+}
+
 func (d *diagnosis) sourceRecipes(ctx context.Context, preparation []string) (recipes []reduce.Recipe) {
 	bad := slices.Concat([]string{d.compiler.Path}, d.compiler.Flags, preparation)
 	action := []string{"-w", "-c", inputWord, "-o", outputWord}
@@ -203,7 +271,11 @@ func (d *diagnosis) sourceRecipes(ctx context.Context, preparation []string) (re
 	for _, without := range slices.DeleteFunc(withouts, func(command []string) bool { return command == nil }) {
 		r := otherCompiler(slices.Concat(without, action), slices.Concat(with, action))
 		warning := slices.DeleteFunc(slices.Clone(without), func(flag string) bool { return flag == "-w" })
-		r.Guard = commandText(warning, guardFlags, action[1:])
+		r.Guard = commandText(warning, d.guardFlags(), action[1:])
+		if d.workbench.Language() == program.Fortran {
+			r.Without, r.With = d.withCompanions(r.Without), d.withCompanions(r.With)
+			r.Guard = d.withCompanions(r.Guard)
+		}
 		if pass != "" {
 			r.WithoutTitle, r.WithTitle = titled(pass).WithoutTitle, titled(pass).WithTitle
 		}

@@ -59,7 +59,7 @@ func (d *diagnosis) hostOf(ctx context.Context, spec []string, bitcode []byte, o
 		if err != nil {
 			return nil, err
 		}
-		return objects.Host(), nil
+		return objects.Object(), nil
 	}
 	object, err := d.workbench.Generate(ctx, spec, bitcode, options...)
 	if err != nil {
@@ -121,7 +121,10 @@ func (d *diagnosis) pipelinePlans(ctx context.Context) planList {
 				"-w", "-Qunused-arguments", "-mllvm", limitWord,
 				"-emit-llvm", "-c", "-x", "ir", inputWord, "-o", middleWord,
 			})
-			return d.limitRecipe(optimise, commandText(after), input, text, run)
+			wholeLog, wholeErr := run(input, d.guilty.with...)
+			ownLog, ownErr := run(text, limitOption(-1))
+			r, err := d.limitRecipe(optimise, commandText(after), wholeLog, ownLog)
+			return r, cmp.Or(wholeErr, ownErr, err)
 		})(yield)
 	}
 }
@@ -129,38 +132,64 @@ func (d *diagnosis) pipelinePlans(ctx context.Context) planList {
 // backEndPassPlans have the back end stop its optional passes just before the guilty one, or just after.
 func (d *diagnosis) backEndPassPlans(ctx context.Context) planList {
 	spec := d.Build.Bad.Words()
-	run := func(ir []byte, options ...string) (string, error) {
-		if !bytes.HasPrefix(ir, []byte("BC")) {
-			ir, _ = d.runLLVM(ctx, "llvm-as", ir) // the back end then complains
-		}
-		output, err := d.workbench.Generate(ctx, spec, ir, options...)
-		return output.Log, err
-	}
 	return d.forModule(ctx, "function.ll", d.before, spec, d.guilty.without, func(text []byte) (reduce.Recipe, error) {
-		command, err := d.generator(ctx, spec, inputWord)
+		whole, err := d.workbench.Generate(ctx, spec, d.before, d.guilty.with...)
 		if err != nil {
 			return reduce.Recipe{}, err
 		}
-		if d.compiler.Clang {
-			command = append(command, "-mllvm")
-		}
-		return d.limitRecipe(commandText(command, []string{limitWord}), "", d.before, text, run)
+		return d.backEndRecipe(ctx, spec, text, whole.Log)
 	})
+}
+
+// llcPassPlans have llc stand for the back end of rustc or a link.
+func (d *diagnosis) llcPassPlans(ctx context.Context) planList {
+	llc, _, toolErr := d.tool("llc")
+	right := []string{llc, "-O0"}
+	return d.forModule(ctx, "function.ll", d.before, right, nil, func(text []byte) (reduce.Recipe, error) {
+		log, err := d.guilty.log(ctx)
+		if err := cmp.Or(toolErr, err); err != nil {
+			return reduce.Recipe{}, err
+		}
+		return d.backEndRecipe(ctx, []string{llc, d.backEndLevel()}, text, log)
+	})
+}
+
+// backEndRecipe is the limitRecipe for a SPEC's back end.
+func (d *diagnosis) backEndRecipe(ctx context.Context, spec []string, input []byte, log string) (reduce.Recipe, error) {
+	command, err := d.generator(ctx, spec, inputWord)
+	if err != nil {
+		return reduce.Recipe{}, err
+	}
+	if d.guilty.kind == llvmBackEndPass && d.compiler.Clang {
+		command = append(command, "-mllvm")
+	}
+	if d.guilty.option != "" {
+		r := titled(d.guilty.name)
+		r.Without = commandText(command, []string{d.guilty.option})
+		r.With = commandText(command, []string{d.guilty.option + "=false"})
+		return r, nil
+	}
+	bitcode, err := d.runLLVM(ctx, "llvm-as", input)
+	if err != nil {
+		return reduce.Recipe{}, err
+	}
+	own, err := d.workbench.Generate(ctx, spec, bitcode, limitOption(-1))
+	if err != nil {
+		return reduce.Recipe{}, err
+	}
+	return d.limitRecipe(commandText(command, []string{limitWord}), "", log, own.Log)
 }
 
 // runOfPass matches the name of a pass that runs, and what it runs on.
 var runOfPass = regexp.MustCompile(`(?m)^BISECT: running pass \(\d+\) (.*? on .*?)(?: \(\d+ nodes?\))?$`)
 
 // limitRecipe is for a command that takes -opt-bisect-limit, and one that may follow it. The limit changes as a
-// candidate shrinks, so the script finds it each time, as that of the pass's Nth run. run gives the command's log.
-func (d *diagnosis) limitRecipe(
-	limited, then string, module, input []byte, run func([]byte, ...string) (string, error),
-) (r reduce.Recipe, _ error) {
-	wholeLog, wholeErr := run(module, d.guilty.with...)
-	ownLog, ownErr := run(input, limitOption(-1))
+// candidate shrinks, so the script finds it each time, as that of the pass's Nth run. wholeLog is that of the
+// whole module up to the guilty run, and ownLog that of the input.
+func (d *diagnosis) limitRecipe(limited, then, wholeLog, ownLog string) (r reduce.Recipe, _ error) {
 	whole := runOfPass.FindAllStringSubmatch(wholeLog, -1)
-	if err := errors.Join(wholeErr, ownErr); err != nil || len(whole) == 0 {
-		return r, cmp.Or(err, errors.New("no pass runs"))
+	if len(whole) == 0 {
+		return r, errors.New("no pass runs")
 	}
 	guilty := whole[len(whole)-1][1]
 	repeats := len(slices.DeleteFunc(whole, func(match []string) bool { return match[1] != guilty }))

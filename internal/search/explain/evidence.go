@@ -42,7 +42,11 @@ func (d *diagnosis) judge(ctx context.Context) error {
 	for _, p := range e.pardons.curing {
 		d.result.CuredBy = append(d.result.CuredBy, p.flag)
 	}
-	d.result.CuredBy = append(d.result.CuredBy, d.remedies...)
+	for _, flag := range d.remedies {
+		if !slices.Contains(d.result.CuredBy, flag) {
+			d.result.CuredBy = append(d.result.CuredBy, flag)
+		}
+	}
 	d.result.Fault, d.result.Grounds = e.weigh()
 	if d.result.Fault == bisect.FaultCompiler && d.place != "" {
 		d.result.Summary = "The fault is in " + d.place + "."
@@ -50,9 +54,9 @@ func (d *diagnosis) judge(ctx context.Context) error {
 	return nil
 }
 
-// readFindings sorts what UBSan and ASan say by whether it is about the culprit.
+// readFindings sorts what UBSan, ASan and -fcheck say by whether it is about the culprit.
 func (d *diagnosis) readFindings(e *evidence) {
-	for _, s := range []*sanitizer{ubsan, clangUBSan, asan} {
+	for _, s := range []*sanitizer{ubsan, clangUBSan, asan, fcheck} {
 		run, ok := d.findings.runs[s]
 		if !ok {
 			continue
@@ -253,8 +257,7 @@ var inlineAsm = regexp.MustCompile(`(?m)(?:#|//|@)APP\n(?:\s*(?:#|//|@) .*\n|\s*
 
 // checkBlindSpots looks for what no check sees into.
 func (d *diagnosis) checkBlindSpots(ctx context.Context, s setting, e *evidence) error {
-	if s.isFortran() {
-		e.gaps = append(e.gaps, "no sanitizer sees arguments that overlap, which Fortran forbids")
+	if s.isFortran() { // it has no inline assembly
 		return nil
 	}
 	text, err := d.workbench.Assembly(ctx)

@@ -24,8 +24,10 @@ type Explainer struct {
 	// Scratch is an absolute path of a directory for files.
 	Scratch string
 
-	// Test is nil if no script can run it. Runs counts those that scripts have made, past the Tester.
-	Test *rerun.Test
+	// Test is nil if no script can run it, and NoTest then says why.
+	Test   *rerun.Test
+	NoTest error
+	// Runs counts those that scripts have made, past the Tester.
 	Runs int
 
 	explained []*diagnosis
@@ -49,9 +51,10 @@ type Case struct {
 	NeedsOthers bool
 	// Reproducer is the directory to write.
 	Reproducer string
-	Call       Call
 	// Kit is another, for what the reproducer's check needs of the user's program and test.
 	Kit string
+	// FindCall is given the symbols that the guilty pass changes. Its error is one that ends the search.
+	FindCall func(ctx context.Context, changed []string) (Call, error)
 }
 
 // fatalError marks an error of the test itself, which ends the search.
@@ -76,6 +79,8 @@ type diagnosis struct {
 	backEndAtFault bool
 	// referee is the SPEC of the back end by which the optimiser's results are judged.
 	referee []string
+	// rightBackEnds are the SPECs of those that compile it correctly, if backEndAtFault.
+	rightBackEnds [][]string
 	// guilty is set once a pass is named.
 	guilty *guiltyPass
 	// place is the part of the compiler at fault, in words, if that is known but no pass is named.
@@ -84,6 +89,8 @@ type diagnosis struct {
 	isOptimisation bool
 	// remedies are flags that each cure the failure by turning an optimisation off.
 	remedies []string
+	// cure is the narrowest flags that rustc passes with, if no one pass can be turned off by its name.
+	cure []string
 	// changed are the symbols that the guilty pass changes. changesModule is set if it does more than edit functions.
 	changed       []string
 	changesModule bool
@@ -98,7 +105,6 @@ func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bi
 	defer e.Build.Close()
 	d := &diagnosis{Explainer: e, Case: c, findings: findings, variants: map[string]bool{}}
 	e.explained = append(e.explained, d)
-	d.recordCall()
 	steps := []struct {
 		run     func(context.Context) error
 		failure string
@@ -106,13 +112,11 @@ func (e *Explainer) Explain(ctx context.Context, findings Findings, c Case) (*bi
 		{d.findPass, "No pass is named"},
 		{d.judge, "There is no verdict"},
 		{d.findLines, "No line is named"},
-		{d.writeReproducer, "There is no reproducer"},
+		{d.findCall, "No call is named"},
+		{d.writeReproducer, "There is no reproducer, and so nothing for a reducer"},
 		{d.writeCheck, "There is no check for a reducer"},
 	}
 	for _, step := range steps {
-		if d.workbench == nil && d.result.Fault != "" {
-			break // the rest need one
-		}
 		err := step.run(ctx)
 		if f, ok := errors.AsType[fatalError](err); ok || ctx.Err() != nil {
 			return nil, errors.Join(f.error, ctx.Err())

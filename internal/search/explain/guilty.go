@@ -29,11 +29,19 @@ type guiltyPass struct {
 	// The test fails with the switches of with, and passes with those of without. LLVM's stop the pipeline just
 	// after and just before the pass. They count the passes that run, so they hold only for this very input.
 	with, without []string
+	// option is set if one of LLVM's turns the pass off, where no limit can.
+	option string
 	// link writes the hybrid whose culprit is compiled with some switches.
 	link func(ctx context.Context, switches []string, output string) error
 	// snapshots returns the code just before the pass and just after it. It is nil if the compiler cannot show that.
 	snapshots func(context.Context) (before, after snapshot, err error)
-	// taken holds those two, once the search for the lines has asked for them.
+	// A pass of the back end in rustc or a link has these. backEndInput returns the module as the optimiser leaves
+	// it, and log is what LLVM prints with the switches of with.
+	backEndInput func(context.Context) (snapshot, error)
+	log          func(context.Context) (string, error)
+	// objects returns the code that comes of some switches, with line tables. It serves if no snapshot has places.
+	objects func(ctx context.Context, switches []string) ([]byte, error)
+	// taken holds the snapshots, once the search for the lines has asked for them.
 	taken []snapshot
 }
 

@@ -17,39 +17,57 @@ import (
 // A parser lists the functions for whose symbols wants is true, in code from one side of the pass.
 type parser = func(wants func(symbol string) bool) changes.Listing
 
-// findLines sets the explanation's lines, excerpt and diff.
+// findLines sets the explanation's lines, excerpt and diff. The compiler's own dumps show just what the pass does.
+// Where they have no places, or nothing to compare, the machine code serves.
 func (d *diagnosis) findLines(ctx context.Context) error {
 	if d.guilty == nil {
-		return nil
+		return d.compareBackEnds(ctx)
 	}
+	err := d.compareDumps(ctx)
+	if err == nil || d.guilty.objects == nil || ctx.Err() != nil {
+		return err
+	}
+	return d.compareObjects(ctx)
+}
+
+var errNoPlaces = errors.New("the code that differs has no line information")
+
+func (d *diagnosis) compareDumps(ctx context.Context) error {
 	before, after, err := d.aroundPass(ctx)
 	if err != nil {
 		return err
 	}
-	isMember := func(symbol string) bool {
-		original, _, _ := strings.Cut(symbol, ".") // a clone, or a cold part
-		return slices.Contains(d.symbols, symbol) || slices.Contains(d.symbols, original)
-	}
 	// Before inlining, the pass may have changed only a function that the culprit calls.
-	for _, wants := range []func(string) bool{isMember, func(string) bool { return true }} {
+	for _, wants := range []func(string) bool{d.isMember, func(string) bool { return true }} {
 		was, is := before(wants), after(wants)
-		if len(was) == 0 && len(is) > 0 {
-			d.recordLines(is.Origins(), is)
-			if len(d.result.Lines) > 0 {
-				d.note("The pass makes all of the function's code anew, so every line is marked.")
-			}
-			return nil
+		if len(was) == 0 && len(is) > 0 && d.guilty.objects != nil {
+			return errors.New("the pass makes all of the function's code anew")
 		}
 		if change := changes.Compare(was, is); change.Diff != "" {
-			d.result.Diff = abridge(change.Diff)
-			d.recordLines(change.Origins, was)
-			if len(change.Origins) == 0 {
-				return errors.New("the code that the pass changed has no line information")
-			}
-			return nil
+			return d.recordChange(change, slices.Concat(was, is))
 		}
 	}
 	return errors.New("the pass changes no statement, but only what is known of the code")
+}
+
+func (d *diagnosis) isMember(symbol string) bool {
+	original, _, _ := strings.Cut(symbol, ".") // a clone, or a cold part
+	return slices.Contains(d.symbols, symbol) || slices.Contains(d.symbols, original)
+}
+
+// recordChange keeps an earlier diff, unless this one has places.
+func (d *diagnosis) recordChange(change changes.Change, code changes.Listing) error {
+	if d.result.Diff == "" || len(change.Origins) > 0 {
+		d.result.Diff = abridge(change.Diff)
+	}
+	if d.changed == nil && d.guilty != nil && len(d.symbols) > 1 {
+		d.setChanged(change.Symbols)
+	}
+	if len(change.Origins) == 0 {
+		return errNoPlaces
+	}
+	d.recordLines(change.Origins, code)
+	return nil
 }
 
 // abridge keeps a diff short enough to read.
@@ -147,53 +165,79 @@ func (d *diagnosis) aroundOptimiserPass(ctx context.Context) (before, after pars
 	return d.parseBoth(ctx, snapshot{isBitcode: true, data: was.Data}, snapshot{isBitcode: true, data: is.Data})
 }
 
-// aroundBackEndPass has the back end print the function on each side of every run of the pass. The guilty run is
-// the last that the limit allows.
 func (d *diagnosis) aroundBackEndPass(ctx context.Context) (before, after parser, _ error) {
+	input, err := d.optimisedWithLines(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	spec := d.Build.Bad.Words()
+	symbols := d.changed
+	if symbols == nil {
+		symbols = d.symbols
+	}
+	was, is, err := d.dumpBackEndPass(ctx, spec, symbols, func(options []string) (string, error) {
+		output, err := d.workbench.Generate(ctx, spec, input, slices.Concat(d.guilty.with, options)...)
+		return output.Log, err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return d.parseBoth(ctx, was, is)
+}
+
+// optimisedWithLines returns the IR as the bad side's back end gets it, but with line tables.
+func (d *diagnosis) optimisedWithLines(ctx context.Context) ([]byte, error) {
 	input, err := d.workbench.InputWithLines(ctx)
+	if err != nil || !d.compiler.Clang {
+		return input, err
+	}
+	optimised, err := d.workbench.Optimise(ctx, input)
+	return optimised.Data, err
+}
+
+// dumpBackEndPass has run print some functions on each side of every run of the pass. The guilty run is the last
+// that the limit allows. spec is a back end that has the same pass.
+func (d *diagnosis) dumpBackEndPass(
+	ctx context.Context, spec, symbols []string, run func(options []string) (log string, err error),
+) (before, after snapshot, _ error) {
+	name, err := d.backEndPassArgument(ctx, spec)
 	if err != nil {
-		return nil, nil, err
+		return before, after, err
 	}
-	if d.compiler.Clang {
-		optimised, err := d.workbench.Optimise(ctx, input)
-		if err != nil {
-			return nil, nil, err
-		}
-		input = optimised.Data
+	options := []string{"-print-before=" + name, "-print-after=" + name, "-print-module-scope"}
+	for _, symbol := range symbols {
+		options = append(options, "-filter-print-funcs="+symbol)
 	}
-	name, err := d.backEndPassArgument(ctx)
+	log, err := run(options)
 	if err != nil {
-		return nil, nil, err
+		return before, after, err
 	}
-	options := append(slices.Clone(d.guilty.with), "-print-before="+name, "-print-after="+name, "-print-module-scope",
-		"-filter-print-funcs="+strings.Join(d.symbols, ","))
-	output, err := d.workbench.Generate(ctx, d.Build.Bad.Words(), input, options...)
-	if err != nil {
-		return nil, nil, err
+	if !d.endsInGuiltyPass(log) {
+		return before, after, errOtherPipeline
 	}
-	if !d.endsInGuiltyPass(output.Log) {
-		return nil, nil, errOtherPipeline
-	}
-	at := strings.LastIndex(output.Log, "BISECT: running pass")
-	earlier, later := logEntry.Split(output.Log[:at], -1), logEntry.Split(output.Log[at:], 4)
+	at := strings.LastIndex(log, "BISECT: running pass")
+	earlier, later := logEntry.Split(log[:at], -1), logEntry.Split(log[at:], 4)
 	if len(later) < 3 {
-		return nil, nil, errors.New("the back end does not print the code around that pass")
+		return before, after, errors.New("the back end does not print the code around that pass")
 	}
-	return d.parseBoth(ctx, snapshot{data: []byte(earlier[len(earlier)-1])}, snapshot{data: []byte(later[2])})
+	return snapshot{data: []byte(earlier[len(earlier)-1])}, snapshot{data: []byte(later[2])}, nil
 }
 
 // logEntry matches the line that opens a dump, or tells of a pass.
 var logEntry = regexp.MustCompile(`(?m)^(BISECT: |([#;] )?\*\*\* IR Dump ).*$`)
 
 // backEndPassArgument finds what options call the guilty pass, from the titles of a small function's dumps.
-func (d *diagnosis) backEndPassArgument(ctx context.Context) (string, error) {
+func (d *diagnosis) backEndPassArgument(ctx context.Context, spec []string) (string, error) {
 	small, err := d.runLLVM(ctx, "llvm-as", anyLoop)
 	if err != nil {
 		return "", err
 	}
-	output, err := d.workbench.Generate(ctx, d.Build.Bad.Words(), small, "-print-after-all")
+	output, err := d.workbench.Generate(ctx, spec, small, "-print-after-all")
 	if err != nil {
 		return "", err
+	}
+	if strings.Contains(output.Log, " ("+d.guilty.name+") ***") { // since LLVM 22, the log has that name
+		return d.guilty.name, nil
 	}
 	title := regexp.MustCompile(`IR Dump After ` + regexp.QuoteMeta(d.guilty.name) + ` \((\S+)\)`)
 	match := title.FindStringSubmatch(output.Log)

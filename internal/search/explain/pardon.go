@@ -26,6 +26,7 @@ const (
 	missingReturn   offence = "leaves a function without a value"
 	outOfBounds     offence = "indexes an array out of bounds"
 	restrictPointer offence = "breaks the promise of a restrict pointer"
+	overlap         offence = "passes arguments that overlap, and changes one"
 	deadObject      offence = "uses an object outside its lifetime"
 	endlessLoop     offence = "has an endless loop that does nothing"
 	foldedProduct   offence = "counts on each product being rounded, even in a constant"
@@ -102,6 +103,8 @@ var pardons = []pardon{
 	{"-ftrivial-auto-var-init=zero", uninitialised, func(s setting) bool { return s.isC() && !s.isOldClang() }, false},
 	{"-ftrivial-auto-var-init=pattern", uninitialised, setting.isC, false},
 	{"-finit-local-zero", uninitialised, setting.isFortran, false},
+	// No sanitizer sees an overlap. But only this analysis draws on Fortran's promise that there is none.
+	{"-fno-tree-pta", overlap, setting.isFortran, false},
 	{"-ftrapping-math", floatState, func(s setting) bool { return s.hasFloatState && s.isC() }, false},
 	{"-frounding-math", floatState, func(s setting) bool { return s.hasFloatState && s.isC() }, false},
 	{"-fno-builtin", ownLibrary, func(s setting) bool { return s.definesBuiltins && s.isC() }, false},

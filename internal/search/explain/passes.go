@@ -53,20 +53,22 @@ func (d *diagnosis) searchBackEnd(ctx context.Context) error {
 		return err
 	}
 	steps := stepsIn(output.Log)
-	limit, err := firstFailing(len(steps), func(limit int) (bool, error) {
-		what := fmt.Sprintf("%d of the back end's %d passes", limit, len(steps))
-		return d.fails(ctx, what, spec, optimised, limitOption(limit))
-	})
-	if err != nil {
+	fails := func(what string, options ...string) (bool, error) {
+		return d.fails(ctx, what, spec, optimised, options...)
+	}
+	pass, limit, err := d.bisectLLVM(llvmBackEndPass, steps, "the back end's", fails)
+	if err == nil && limit == 0 {
+		d.locate(backEnd, inMandatoryPass)
+	}
+	if err != nil || pass == nil {
 		return err
 	}
-	if limit == 0 {
-		d.locate(backEnd, inMandatoryPass)
-		return nil
-	}
-	d.blame(backEnd, llvmPass(llvmBackEndPass, steps, limit))
+	d.blame(backEnd, pass)
 	d.guilty.link = func(ctx context.Context, switches []string, output string) error {
 		return d.linkIR(ctx, spec, optimised, switches, output)
+	}
+	d.guilty.objects = func(ctx context.Context, switches []string) ([]byte, error) {
+		return d.generateWithLines(ctx, spec, switches)
 	}
 	if match := legacyFunction.FindStringSubmatch(steps[limit-1].target); match != nil {
 		d.setChanged([]string{match[1]})

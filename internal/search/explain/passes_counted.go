@@ -3,7 +3,7 @@ package explain
 import (
 	"context"
 	"errors"
-	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +26,14 @@ type pipeline struct {
 	lineTables string
 }
 
+// giving returns the switches for some of LLVM's options.
+func (p pipeline) giving(options ...string) (switches []string) {
+	for _, option := range options {
+		switches = append(switches, p.switches(option)...)
+	}
+	return switches
+}
+
 // stopAfter returns the switches that limit it to so many passes.
 func (p pipeline) stopAfter(limit int) []string { return p.switches(limitOption(limit)) }
 
@@ -36,11 +44,10 @@ func (d *diagnosis) searchPipeline(ctx context.Context, p pipeline) error {
 		return err
 	}
 	steps := stepsIn(log)
-	limit, err := firstFailing(len(steps), func(limit int) (bool, error) {
-		what := fmt.Sprintf("%d of LLVM's %d passes", limit, len(steps))
-		return d.variantFails(ctx, what, p.variant(p.stopAfter(limit)))
+	pass, limit, err := d.bisectLLVM(p.kind, steps, "LLVM's", func(what string, options ...string) (bool, error) {
+		return d.variantFails(ctx, what, p.variant(p.giving(options...)))
 	})
-	if err != nil || limit == 0 {
+	if err != nil || pass == nil {
 		return err
 	}
 	if limit == len(steps) { // the bisection has taken that on trust, and one thread may make other code than many
@@ -49,16 +56,14 @@ func (d *diagnosis) searchPipeline(ctx context.Context, p pipeline) error {
 			return errors.Join(err, errors.New("the failure goes when LLVM's passes are counted"))
 		}
 	}
-	d.blame(steps[limit-1].stage(), &guiltyPass{
-		kind:    p.kind,
-		name:    steps[limit-1].pass,
-		with:    p.stopAfter(limit),
-		without: p.stopAfter(limit - 1),
-		link: func(ctx context.Context, switches []string, output string) error {
-			return d.linkVariant(ctx, p.variant(switches), output)
-		},
-	})
-	if d.result.Stage == optimiser {
+	pass.with, pass.without = p.giving(pass.with...), p.giving(pass.without...)
+	pass.link = func(ctx context.Context, switches []string, output string) error {
+		return d.linkVariant(ctx, p.variant(switches), output)
+	}
+	d.blame(steps[limit-1].stage(), pass)
+	if d.result.Stage == backEnd {
+		d.describeBackEndPass(p, steps[:limit])
+	} else {
 		d.useClassName(ctx)
 		d.guilty.snapshots = func(ctx context.Context) (before, after snapshot, err error) {
 			before, err = d.moduleAfter(ctx, p, steps[:limit-1])
@@ -69,6 +74,58 @@ func (d *diagnosis) searchPipeline(ctx context.Context, p pipeline) error {
 		}
 	}
 	return nil
+}
+
+// describeBackEndPass says how to get the code around the last of the steps.
+func (d *diagnosis) describeBackEndPass(p pipeline, steps []step) {
+	g := d.guilty
+	withLines := func(switches []string) build.Variant {
+		v := p.variant(switches)
+		v.Flags = append(slices.Clone(v.Flags), p.lineTables)
+		return v
+	}
+	g.log = func(ctx context.Context) (string, error) { return d.logOf(ctx, p.variant(g.with), p.kind == ltoPass) }
+	// Only the optimiser prints its module, at a pass that it skips. Its last is no more than a report.
+	g.backEndInput = func(ctx context.Context) (snapshot, error) {
+		last := len(steps) - 1
+		for last > 0 && steps[last].stage() == backEnd {
+			last--
+		}
+		return d.moduleAfter(ctx, p, steps[:last])
+	}
+	g.snapshots = func(ctx context.Context) (snapshot, snapshot, error) {
+		symbols := d.symbols
+		if match := legacyFunction.FindStringSubmatch(steps[len(steps)-1].target); match != nil {
+			symbols = match[1:]
+		}
+		llc, _, err := d.tool("llc")
+		if err != nil {
+			return snapshot{}, snapshot{}, err
+		}
+		return d.dumpBackEndPass(ctx, []string{llc, "-O3"}, symbols, func(options []string) (string, error) {
+			return d.logOf(ctx, withLines(slices.Concat(g.with, p.giving(options...))), p.kind == ltoPass)
+		})
+	}
+	g.objects = func(ctx context.Context, switches []string) ([]byte, error) {
+		return d.codeOf(ctx, withLines(switches))
+	}
+}
+
+// codeOf returns a variant's object, or under link-time optimisation the binary that holds it.
+func (d *diagnosis) codeOf(ctx context.Context, v build.Variant) ([]byte, error) {
+	objects, err := d.workbench.Recompile(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	if !d.workbench.UsesLTO() {
+		return objects.Object(), nil
+	}
+	output := filepath.Join(d.Scratch, "explanation-code")
+	defer runner.RemoveTree(output)
+	if err := objects.Link(ctx, d.symbols, output); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(d.workbench.BinaryIn(output))
 }
 
 // moduleAfter has LLVM print its module, with line tables, when it has taken those steps.
@@ -118,7 +175,8 @@ func (d *diagnosis) searchRustc(ctx context.Context) error {
 		variant:    func(switches []string) build.Variant { return build.Variant{Flags: switches} },
 		lineTables: "-Cdebuginfo=1",
 	}
-	if err := d.searchPipeline(ctx, p); err != nil || d.guilty != nil {
+	if err := d.searchPipeline(ctx, p); err != nil || d.result.Stage != "" {
+		d.cure = p.stopAfter(0)
 		return err
 	}
 	const withoutMIRPasses = "-Zmir-opt-level=0"
@@ -128,8 +186,10 @@ func (d *diagnosis) searchRustc(ctx context.Context) error {
 		return err
 	}
 	d.locate(frontEnd, ", among its passes on MIR")
+	d.cure = append(p.stopAfter(0), withoutMIRPasses)
 	cured, err = d.cures(ctx, withoutMIRPasses)
 	if cured {
+		d.cure = []string{withoutMIRPasses}
 		d.remedies = append(d.remedies, withoutMIRPasses)
 	}
 	return err
@@ -150,7 +210,7 @@ func (d *diagnosis) searchLTO(ctx context.Context) error {
 	if err := d.searchPipeline(ctx, link); err != nil {
 		return err
 	}
-	if d.guilty != nil {
+	if d.result.Stage != "" {
 		d.note("That is in link-time optimisation.")
 		return nil
 	}
@@ -162,7 +222,7 @@ func (d *diagnosis) searchLTO(ctx context.Context) error {
 		if err := d.searchPipeline(ctx, pipeline{ltoFilePass, inFile, variant, link.lineTables}); err != nil {
 			return err
 		}
-		if d.guilty != nil {
+		if d.result.Stage != "" {
 			d.note("That is in the compilation of %s, before link-time optimisation.", file)
 			return nil
 		}

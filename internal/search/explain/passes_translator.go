@@ -47,6 +47,9 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		before.data, after.data = dumpsAround(output.Log, passes[limit-1], d.symbols)
 		return before, after, err
 	}
+	d.guilty.objects = func(ctx context.Context, switches []string) ([]byte, error) {
+		return d.generateWithLines(ctx, spec, switches)
+	}
 	alone := disabling(passes[limit-1 : limit])
 	fails, err := d.fails(ctx, "the translator with "+alone[0], spec, bitcode, alone...)
 	if err == nil && !fails {

@@ -107,11 +107,19 @@ func onlyFatal(ctx context.Context, err error) error {
 	return ctx.Err()
 }
 
+// A gapError means that the compiler crashes at every limit between one that passes and one that fails.
+type gapError struct {
+	error
+	passing, failing int
+}
+
+func (g gapError) Unwrap() error { return g.error }
+
 // firstFailing bisects for a limit at which the test fails, while at one less it passes. It returns 0
 // if the test fails with no passes, which it tries first. The test is known to fail with them all.
 // A compiler may crash when it is stopped between two passes, so a limit that gives an error is stepped over.
 func firstFailing(passes int, fails func(limit int) (bool, error)) (int, error) {
-	const maxErrors = 6
+	const maxErrors = 20
 	passing, failing := -1, passes
 	broken := map[int]bool{}
 	var lastError error
@@ -122,6 +130,9 @@ func firstFailing(passes int, fails func(limit int) (bool, error)) (int, error) 
 		}
 		for limit >= failing || broken[limit] {
 			limit--
+		}
+		if limit <= passing && passing >= 0 {
+			return 0, gapError{lastError, passing, failing}
 		}
 		if limit <= passing || len(broken) >= maxErrors {
 			return 0, lastError

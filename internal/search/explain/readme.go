@@ -44,7 +44,7 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 		"Checked":   r.Checked,
 		"Good":      good,
 		"Bad":       bad,
-		"Files":     slices.Sorted(maps.Keys(r.files)),
+		"Files":     r.fileNames(),
 		"Call":      report.CallSentence(&r.result),
 		"Lines":     report.LinesSentence(&r.result),
 		"Excerpt":   excerptText(r.result.Excerpt),
@@ -53,6 +53,14 @@ func (r *reproducer) readme(ctx context.Context) ([]byte, error) {
 		"Listings":  r.listings(),
 	})
 	return out.Bytes(), err
+}
+
+// fileNames gives a directory's name for all that it holds.
+func (r *reproducer) fileNames() (names []string) {
+	for _, path := range slices.Sorted(maps.Keys(r.files)) {
+		names = append(names, strings.SplitAfter(path, "/")[0])
+	}
+	return slices.Compact(names)
 }
 
 var versionLine = regexp.MustCompile(`.*\d+\.\d+.*`)
@@ -78,7 +86,7 @@ func (r *reproducer) reduced() *listing {
 		return nil
 	}
 	l := &listing{File: filepath.Base(r.result.Reduction.File)}
-	l.Language = map[string]string{".ll": "llvm", ".i": "c", ".ii": "c++"}[filepath.Ext(l.File)]
+	l.Language = map[string]string{".ll": "llvm", ".i": "c", ".ii": "c++", ".rs": "rust"}[filepath.Ext(l.File)]
 	if r.result.Reduction.To <= maxLines {
 		l.Text = strings.ToValidUTF8(string(r.files[l.File]), "\ufffd")
 	}

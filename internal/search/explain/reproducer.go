@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/hybrid/inspect"
 	"example.com/sz/internal/search/reduce"
 	"example.com/sz/internal/support/shell"
@@ -26,10 +27,16 @@ type reproducer struct {
 	Checked  string
 	// source is the name of the preprocessed file, and optPass is opt's for the guilty pass, if there are those.
 	source, optPass string
-	check           *reduce.Check
+	// linked has the sources of link-time optimisation, and crate those of Rust.
+	linked []linkedSource
+	crate  *crate
+	check  *reduce.Check
 }
 
 func (d *diagnosis) writeReproducer(ctx context.Context) error {
+	if d.workbench == nil {
+		return d.noWorkbench
+	}
 	r := &reproducer{diagnosis: d, files: map[string][]byte{}}
 	add := r.addFile
 	if d.compiler.Rustc || d.workbench.UsesLTO() {
@@ -79,11 +86,26 @@ func (r *reproducer) addFile(ctx context.Context) error {
 	if err != nil {
 		d.note("The reproducer has no IR: %s.", brief(err))
 	}
-	if source != "" {
-		flags := withoutPreprocessing(d.compiler.Flags)
-		r.addCommand([]string{d.compilerName()}, flags, []string{"-S", source, "-o", "source.s"})
+	if source == "" {
+		return nil
 	}
-	return nil
+	paths, err := r.addCompanions(ctx, d.workbench)
+	flags := withoutPreprocessing(d.compiler.Flags)
+	r.addCommand([]string{d.compilerName()}, flags, paths, []string{"-S", source, "-o", "source.s"})
+	return err
+}
+
+// companionDir holds the .mod files and the included ones that Fortran needs.
+const companionDir = "include"
+
+// addCompanions adds those of a file, and returns the flags that find them.
+func (r *reproducer) addCompanions(ctx context.Context, file *build.Workbench) (flags []string, _ error) {
+	companions, err := file.Companions(ctx)
+	for name, data := range companions {
+		r.files[filepath.Join(companionDir, name)] = data
+		flags = []string{"-I" + companionDir}
+	}
+	return flags, err
 }
 
 func (r *reproducer) addCommand(parts ...[]string) {
@@ -185,7 +207,8 @@ func (r *reproducer) save() error {
 		if name == "run.sh" {
 			mode = 0o777
 		}
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), data, mode))
+		path := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, mode))
 	}
 	if err == nil {
 		err = os.Rename(dir, r.Reproducer)
@@ -225,4 +248,4 @@ func withoutPreprocessing(flags []string) (kept []string) {
 	return kept
 }
 
-var preprocessorFlag = regexp.MustCompile(`^-(I|D|U|include|imacros|isystem|iquote|idirafter)`)
+var preprocessorFlag = regexp.MustCompile(`^-(I|J|D|U|include|imacros|isystem|iquote|idirafter)`)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -17,8 +18,8 @@ type Findings struct{ runs map[*sanitizer]sanitizerRun }
 
 type sanitizer struct {
 	name     string
-	flag     string // the value of -fsanitize
-	variable string // the environment variable for its options
+	flag     string
+	variable string // the environment variable for its options, if it has one
 	// start matches the first line of a report, and the first group of text matches its gist.
 	start, text *regexp.Regexp
 	byClang     bool // built by clang, whatever the good side is
@@ -26,6 +27,7 @@ type sanitizer struct {
 
 var (
 	undefinedReport = regexp.MustCompile(`(?m)^(.*: runtime error: .*)`)
+	fortranReport   = regexp.MustCompile(`(?m)^((?:At line .*\n)?Fortran runtime error: .*)`)
 	reportStart     = regexp.MustCompile(`(?:ERROR|WARNING): \w+Sanitizer`)
 	reportSummary   = regexp.MustCompile(`(?m)^SUMMARY: \w+Sanitizer: (.*)`)
 	typeMismatch    = regexp.MustCompile(`(?m)^(?:READ|WRITE) of size .*? with (type .*)`)
@@ -36,13 +38,15 @@ var (
 	ubsan = &sanitizer{"UBSan", undefinedChecks, "UBSAN_OPTIONS", undefinedReport, undefinedReport, false}
 	// gcc folds the likes of x + 1 > x before its sanitizer sees them.
 	clangUBSan = &sanitizer{"UBSan (clang's)", undefinedChecks, "UBSAN_OPTIONS", undefinedReport, undefinedReport, true}
-	asan       = &sanitizer{"ASan", "address", "ASAN_OPTIONS", reportStart, reportSummary, false}
+	asan       = &sanitizer{"ASan", "-fsanitize=address", "ASAN_OPTIONS", reportStart, reportSummary, false}
+	// gfortran's own checks know an array's bounds, where ASan sees only the end of its memory.
+	fcheck = &sanitizer{"-fcheck", "-fcheck=bounds,do,mem,pointer", "", fortranReport, fortranReport, false}
 	// These two have false alarms, so they are asked only about a suspicion.
-	msan  = &sanitizer{"MSan", "memory", "MSAN_OPTIONS", reportStart, reportSummary, true}
-	tysan = &sanitizer{"TySan", "type", "TYSAN_OPTIONS", reportStart, typeMismatch, true}
+	msan  = &sanitizer{"MSan", "-fsanitize=memory", "MSAN_OPTIONS", reportStart, reportSummary, true}
+	tysan = &sanitizer{"TySan", "-fsanitize=type", "TYSAN_OPTIONS", reportStart, typeMismatch, true}
 )
 
-const undefinedChecks = "undefined,float-cast-overflow"
+const undefinedChecks = "-fsanitize=undefined,float-cast-overflow"
 
 // A sanitizerRun is the outcome of the test under one sanitizer.
 type sanitizerRun struct {
@@ -61,12 +65,12 @@ type finding struct {
 	owner string
 }
 
-// Sanitize runs the test on the good build under UBSan and ASan.
+// Sanitize runs the test on the good build under UBSan and ASan, and Fortran's under -fcheck too.
 func (e *Explainer) Sanitize(ctx context.Context) (Findings, error) {
 	defer e.Build.Close()
 	f := Findings{runs: map[*sanitizer]sanitizerRun{}}
-	for _, s := range []*sanitizer{ubsan, clangUBSan, asan} {
-		if s == clangUBSan && !e.Build.Good.IsGCC() {
+	for _, s := range []*sanitizer{ubsan, clangUBSan, asan, fcheck} {
+		if s == clangUBSan && !e.Build.Good.IsGCC() || s == fcheck && !e.Pairing.Has(program.Fortran) {
 			continue
 		}
 		if _, err := e.sanitize(ctx, f, s); err != nil {
@@ -112,6 +116,9 @@ func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (san
 
 // options send the reports to files in the directory logs, since a test may hide standard error.
 func (s *sanitizer) options(logs string) runner.Options {
+	if s.variable == "" {
+		return runner.Options{Verbose: true}
+	}
 	quote := `"`
 	if strings.Contains(logs, quote) {
 		quote = "'"
@@ -121,7 +128,7 @@ func (s *sanitizer) options(logs string) runner.Options {
 	return runner.Options{Verbose: true, Env: []string{setting}, Logs: logs}
 }
 
-const framePattern = `\n +#\d+ 0x[[:xdigit:]]+ +(?:in )?(.*)`
+const framePattern = `\n *#\d+ +0x[[:xdigit:]]+ +(?:in )?(.*)`
 
 var (
 	stackFrame = regexp.MustCompile(framePattern)
@@ -138,7 +145,7 @@ func (s *sanitizer) findings(stderr string) (found []finding) {
 		if gist == nil {
 			continue
 		}
-		f := finding{by: s, text: gist[1]}
+		f := finding{by: s, text: strings.ReplaceAll(gist[1], "\n", ": ")}
 		for _, frame := range stackFrame.FindAllStringSubmatch(report, -1) {
 			f.frames = append(f.frames, frame[1])
 		}
@@ -164,13 +171,13 @@ func (f finding) isIn(functions []bisect.Function, depth int) bool {
 	return slices.ContainsFunc(functions, func(function bisect.Function) bool {
 		// Demanglers differ in all but the bare name, and gcc adds suffixes such as .isra.0.
 		names := regexp.QuoteMeta(function.Symbol) + "|" + regexp.QuoteMeta(bareName(function.Name))
-		return slices.ContainsFunc(frames, regexp.MustCompile(`(?:^|[ :])(?:`+names+`)[ (<.\[]`).MatchString)
+		return slices.ContainsFunc(frames, regexp.MustCompile(`(?:^|[ :])(?:`+names+`)(?:[ (<.\[]|$)`).MatchString)
 	})
 }
 
 var (
 	// runtimeFrame matches a sanitizer's own function, such as its memcpy.
-	runtimeFrame = regexp.MustCompile(`^__(?:interceptor|[a-z]+san)_|libsanitizer|compiler-rt`)
+	runtimeFrame = regexp.MustCompile(`^__(?:interceptor|[a-z]+san)_|libsanitizer|compiler-rt|^\?\?\?$|^_gfortran_`)
 	brackets     = regexp.MustCompile(`<[^<>]*>|\([^()]*\)|\[[^\[\]]*\]`)
 	lastName     = regexp.MustCompile(`(~?\w+)(?:\.\w+)*(?: const| &+)*$`)
 )

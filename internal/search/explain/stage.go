@@ -103,6 +103,7 @@ func (d *diagnosis) settleStage(ctx context.Context) error {
 		d.note("The same IR passes when compiled by %s.", listSpecs(passing))
 	}
 	d.backEndAtFault = !isLuck
+	d.rightBackEnds = passing
 	return err
 }
 

@@ -140,6 +140,7 @@ func ForLink(c bisect.Culprit) *bisect.Explanation {
 		Summary: "No pass is named: the fault is in the link.",
 		Fault:   bisect.FaultUndecided,
 		Grounds: "No function is at fault, so no compiler's code is.",
+		Notes:   []string{"There is no reproducer, and so nothing for a reducer: the flags are all that is wrong."},
 	}
 	for _, flag := range c.Flags {
 		if linkLicence.MatchString(flag) && !slices.Contains(c.AbsentFlags, flag) {

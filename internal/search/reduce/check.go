@@ -31,6 +31,8 @@ type Recipe struct {
 	Helper                  string
 	// Guard, if set, is like Without, but its object traps on undefined behaviour.
 	Guard string
+	// IsWhole is set if "$2" is a directory of whole files' objects, for link-time optimisation. See compiled.go.
+	IsWhole bool
 }
 
 // Commands shows the recipe to a reader.
@@ -89,6 +91,10 @@ func (c *Check) Write(ctx context.Context, bad *runner.Run) error {
 	}
 	c.Kit.Failure = &failed
 	c.Kit.IsSteady = c.Kit.baseline().Likeness(&failed, bad) == blame.Same
+	if c.Kit.Test.Landmarks != nil { // a candidate must keep most of the gap that the pass makes in the input
+		c.Kit.Test.Landmarks = &runner.Landmarks{Good: &passed, Bad: &failed, Tolerance: 0.1}
+		c.Kit.IsSteady = false
+	}
 	return errors.Join(c.writeScript(), c.writeKit(), ctx.Err())
 }
 

@@ -12,6 +12,9 @@ import (
 // lineMarker matches what the preprocessor leaves besides code, and blank lines.
 var lineMarker = regexp.MustCompile(`(?m)^(# \d+ ".*|[ \t\r]*)\n`)
 
+// notC matches the name of a file of Rust or Fortran.
+var notC = regexp.MustCompile(`\.(rs|[fF]\w*)$`)
+
 // reduceSource cuts what is plainly not needed, and hands the rest to C-Vise.
 func (r *reduction) reduceSource(ctx context.Context) error {
 	args := []string{fmt.Sprint("--n=", runtime.GOMAXPROCS(0)), "--tidy", "--skip-key-off", "--shaddap"}
@@ -21,14 +24,14 @@ func (r *reduction) reduceSource(ctx context.Context) error {
 		r.cutDeclarations(ctx) // which makes each later try faster
 		r.cutUnexecuted(ctx)
 		r.cutDeclarations(ctx)
-	} else {
+	} else if notC.MatchString(r.Check.Name) {
 		args = append(args, "--not-c")
 	}
-	program, err := exec.LookPath("cvise")
+	cvise, err := exec.LookPath("cvise")
 	if err != nil {
 		return fmt.Errorf("%w; Debian has it in the package cvise", err)
 	}
-	return r.runReducer(ctx, program, append(args, r.Check.Script, r.Check.Name)...)
+	return r.runReducer(ctx, cvise, append(args, r.Check.Script, r.Check.Name)...)
 }
 
 // An edit replaces the bytes of a text from one offset to another.

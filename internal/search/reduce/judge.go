@@ -5,7 +5,6 @@ package reduce
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -30,6 +29,7 @@ const (
 	fails       = "fails"
 	failsOddly  = "fails in another way"
 	cannotTell  = "cannot tell"
+	otherNumber = "gives another number"
 	isUnlinked  = "cannot be linked"
 	outOfTime   = "runs out of time"
 	wrongNumber = JudgeFlag + " takes a kit, passes or fails, and an object"
@@ -41,6 +41,8 @@ type Kit struct {
 	Relink *build.Relink
 	// Host is the object that supplies what a candidate lacks.
 	Host []byte
+	// Natives stand for the objects of link-time optimisation, to show what those need of a link.
+	Natives [][]byte
 	// Failure is how the input fails. A candidate must end likewise, and if IsSteady also print the same.
 	Failure  *runner.Run
 	IsSteady bool
@@ -72,7 +74,7 @@ func Judge(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	object, err := os.ReadFile(args[2])
+	object, err := readCompiled(args[2])
 	if err != nil {
 		return err
 	}
@@ -92,11 +94,11 @@ func Judge(ctx context.Context, args []string) error {
 }
 
 // recall tests an object only once in a session. Many candidates differ in nothing that reaches it.
-func (j *judge) recall(ctx context.Context, object []byte) (string, error) {
+func (j *judge) recall(ctx context.Context, object compiled) (string, error) {
 	if j.session == nil {
 		return j.test(ctx, object)
 	}
-	memo := filepath.Join(j.session.dir, fmt.Sprintf("%x", sha256.Sum256(object)))
+	memo := filepath.Join(j.session.dir, object.key())
 	if found, err := os.Readlink(memo); err == nil {
 		return found, nil
 	}
@@ -107,7 +109,7 @@ func (j *judge) recall(ctx context.Context, object []byte) (string, error) {
 	return found, err
 }
 
-func (j *judge) test(ctx context.Context, object []byte) (string, error) {
+func (j *judge) test(ctx context.Context, object compiled) (string, error) {
 	var kit Kit
 	if err := rerun.Load(j.kitFile, &kit); err != nil {
 		return isUnlinked, err
@@ -154,19 +156,18 @@ func (j *judge) test(ctx context.Context, object []byte) (string, error) {
 	return found, nil
 }
 
-func (j *judge) link(ctx context.Context, kit *Kit, object []byte, output string) error {
+func (j *judge) link(ctx context.Context, kit *Kit, object compiled, output string) error {
 	if err := os.Chdir(kit.Test.Dir); err != nil {
 		return err
 	}
-	host, candidate, err := hybrid.Graft(kit.Host, object)
+	objects, err := object.complete(kit)
 	if err != nil {
 		return err
 	}
-	objects := []hybrid.Object{{Name: "the candidate", Data: candidate}, {Name: "the rest of its file", Data: host}}
 	if j.Extra != nil {
 		objects = append(objects, hybrid.Object{Name: "the instrumentation", Data: j.Extra})
 	}
-	return kit.Relink.Link(ctx, objects, output)
+	return kit.Relink.Link(ctx, objects, object.linkFlags, output)
 }
 
 func (k *Kit) classify(run *runner.Run) string {
@@ -174,6 +175,8 @@ func (k *Kit) classify(run *runner.Run) string {
 	switch {
 	case verdict == bisect.Pass:
 		return passes
+	case verdict == bisect.Skip && k.Test.Landmarks != nil:
+		return otherNumber
 	case verdict == bisect.Skip:
 		return cannotTell
 	case k.Failure == nil:

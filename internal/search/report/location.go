@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"example.com/sz/bisect"
-	"example.com/sz/internal/support/shell"
+	"example.com/sz/internal/search/calls"
 	"example.com/sz/internal/support/words"
 )
 
@@ -25,13 +25,17 @@ func LinesSentence(e *bisect.Explanation) string {
 			ranges = append(ranges, fmt.Sprint(from, "-", e.Lines[i]))
 		}
 	}
+	start := "The pass changes the code of"
+	if e.Pass == "" {
+		start = "A back end that gets it right makes other code for"
+	}
 	switch len(e.Lines) {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("The pass changes the code of line %d.", e.Lines[0])
+		return fmt.Sprintf("%s line %d.", start, e.Lines[0])
 	}
-	return fmt.Sprintf("The pass changes the code of lines %s.", words.FirstFew(ranges))
+	return fmt.Sprintf("%s lines %s.", start, words.FirstFew(ranges))
 }
 
 // CallSentence says which call goes wrong, or is empty.
@@ -46,7 +50,7 @@ func CallSentence(e *bisect.Explanation) string {
 		"and passes without the first or the last.", e.Call, e.LastCall)
 }
 
-func debuggerCommand(e *bisect.Explanation) string { return shell.Join("gdb", "-x", e.Debugger) }
+func debuggerCommand(e *bisect.Explanation) string { return calls.Debugger(e.Debugger) }
 
 // reductionSentence says what -reduce has achieved, or is empty.
 func reductionSentence(e *bisect.Explanation) string {

@@ -39,7 +39,11 @@ func (m Metric) Value(run *Run) (*big.Float, error) {
 
 // Landmarks are two runs with different numbers. Another run passes if its number is near the good one's,
 // and fails if it is near the bad one's. Of any other number the test cannot tell.
-type Landmarks struct{ Good, Bad *Run }
+type Landmarks struct {
+	Good, Bad *Run
+	// Tolerance is how near that is, as a share of their difference.
+	Tolerance float64
+}
 
 // judgeNumber gives the verdict on a run that has ended as it should. With no landmarks, any number passes.
 func (t Test) judgeNumber(run *Run) (bisect.Verdict, string) {
@@ -57,10 +61,10 @@ func (t Test) judgeNumber(run *Run) (bisect.Verdict, string) {
 	good, _ := t.Metric.Value(t.Landmarks.Good) // both have passed
 	bad, _ := t.Metric.Value(t.Landmarks.Bad)
 	share, _ := value.Quo(value.Sub(value, good), bad.Sub(bad, good)).Float64()
-	switch math.Round(share) {
-	case 0:
+	switch {
+	case math.Abs(share) < t.Landmarks.Tolerance:
 		return bisect.Pass, line
-	case 1:
+	case math.Abs(share-1) <= t.Landmarks.Tolerance:
 		return bisect.Fail, line
 	}
 	return bisect.Skip, line
