@@ -261,5 +261,5 @@ func (a *Analysis) MayNotReturn(in *ir.Inst) bool {
 	if in.Op == ir.Call {
 		return !a.f.CallFacts(in).Has(ir.NoUnwind | ir.WillReturn)
 	}
-	return in.Op >= ir.Load && !in.Op.IsTerminator() && in.Effects()&ir.IsObservable != 0
+	return in.Op >= ir.Load && !in.Op.IsTerminator() && a.f.EffectsOf(in)&ir.IsObservable != 0
 }

@@ -94,10 +94,11 @@ func (f *Func) CallFacts(call *Inst) Facts {
 	return f.OwnFacts(call)
 }
 
-// EffectsOf is Inst.Effects, less what the facts of a call rule out.
+// EffectsOf is Inst.Effects, less what the facts of a call or of a target's intrinsic rule out.
 func (f *Func) EffectsOf(in *Inst) Effects {
 	e := in.Effects()
-	if in.Op != Call || in.Flags&(ReturnsTwice|MustTail) != 0 {
+	isCall := in.Op == Call || in.Op == Intrinsic && in.IntrinsicID() == TargetIntrinsic
+	if !isCall || in.Flags&(ReturnsTwice|MustTail) != 0 {
 		return e
 	}
 	facts := f.CallFacts(in)

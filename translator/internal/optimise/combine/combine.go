@@ -37,6 +37,8 @@ type Combiner struct {
 	steps int
 	// loads lists the latest loads of the block, back to the last instruction that may write.
 	loads []ir.Value
+	// stores lists those of bytes, back to the last instruction that is none and touches memory.
+	stores []ir.Value
 	block ir.Block
 }
 
@@ -59,7 +61,7 @@ func (c *Combiner) Run(f *edit.Func) {
 func (c *Combiner) Start(f *edit.Func) {
 	c.f = f
 	c.bits.Reset(f.Func)
-	c.loads = c.loads[:0]
+	c.loads, c.stores = c.loads[:0], c.stores[:0]
 	c.uses = arena.Remake(c.uses, len(f.Insts))
 	for _, v := range f.Code {
 		c.Adopt(v)
@@ -102,7 +104,7 @@ func (c *Combiner) Visit(v ir.Value) (made []ir.Value) {
 	c.fuel = maxFuel
 	if b := f.BlockOf(v); b != c.block {
 		c.block = b
-		c.loads = c.loads[:0]
+		c.loads, c.stores = c.loads[:0], c.stores[:0]
 	}
 	in := f.Insts[v]
 	if simpler := c.simplify(&in); simpler != 0 {
@@ -122,7 +124,11 @@ func (c *Combiner) Visit(v ir.Value) (made []ir.Value) {
 
 func (c *Combiner) isRemovable(v ir.Value) bool {
 	in := &c.f.Insts[v]
-	return in.Op > ir.Copy && in.Op != ir.Param && c.f.EffectsOf(in)&(ir.WritesMemory|ir.IsObservable) == 0
+	stays := ir.WritesMemory | ir.IsObservable
+	if c.f.HasStrictFloats {
+		stays |= ir.UsesFloatState
+	}
+	return in.Op > ir.Copy && in.Op != ir.Param && c.f.EffectsOf(in)&stays == 0
 }
 
 // Replace is edit.Func.Replace, and drops what only v has used.

@@ -90,10 +90,13 @@ func (c *Combiner) intrinsic(in ir.Inst) ir.Value {
 	return 0
 }
 
-// statement rewrites an instruction that has no result, and keeps the list of loads.
+// statement rewrites an instruction that has no result, and keeps the lists of loads and stores.
 func (c *Combiner) statement(v ir.Value, in ir.Inst) {
 	if in.Op < ir.Load {
 		return
+	}
+	if in.Op != ir.Store || !in.Flags.IsPlain() {
+		c.stores = c.stores[:0]
 	}
 	if in.Op == ir.Load && in.Flags.IsPlain() {
 		if len(c.loads) >= maxLoads {
@@ -103,15 +106,13 @@ func (c *Combiner) statement(v ir.Value, in ir.Inst) {
 		return
 	}
 	c.loads = c.loads[:0]
+	if c.OnlyFolds {
+		return
+	}
 	switch in.Op {
 	case ir.Store:
-		value := c.inst(in.A)
-		if value.Op != ir.Bitcast || !in.Flags.IsPlain() {
-			return
-		}
-		if from := c.f.TypeOf(value.A); from != value.Type && isRegister(from) {
-			in.A = value.A
-			c.Change(v, in)
+		if in.Flags.IsPlain() {
+			c.store(v, in)
 		}
 	case ir.Branch:
 		if x := c.inverted(in.A); x != 0 {
@@ -126,6 +127,15 @@ func (c *Combiner) statement(v ir.Value, in ir.Inst) {
 			c.blockOperation(v, in)
 		}
 	}
+}
+
+func (c *Combiner) store(v ir.Value, in ir.Inst) {
+	value := c.inst(in.A)
+	if value.Op == ir.Bitcast && c.f.TypeOf(value.A) != value.Type && isRegister(c.f.TypeOf(value.A)) {
+		in.A = value.A
+		c.Change(v, in)
+	}
+	c.mergeStores(v)
 }
 
 // blockOperation turns a memcpy, memmove or memset of one register into a store.

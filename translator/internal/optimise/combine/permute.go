@@ -139,9 +139,9 @@ func (c *Combiner) traceOperation(bytes *sources, v ir.Value, in ir.Inst) bool {
 		c.trace(bytes, in.A)
 		slices.Reverse(bytes[:size])
 		return true
-	case ir.And, ir.Shl, ir.LShr, ir.RotateLeft:
+	case ir.And, ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft:
 		n, ok := c.constant(in.B)
-		return ok && c.traceWithConstant(bytes, in, n)
+		return ok && c.traceWithConstant(bytes, v, in, n)
 	}
 	return false
 }
@@ -166,7 +166,7 @@ func (c *Combiner) traceLoad(bytes *sources, load ir.Inst) bool {
 	return max(first.offset, -first.offset) < maxDisplacement
 }
 
-func (c *Combiner) traceWithConstant(bytes *sources, in ir.Inst, n uint64) bool {
+func (c *Combiner) traceWithConstant(bytes *sources, v ir.Value, in ir.Inst, n uint64) bool {
 	size := in.Type.Bytes()
 	if in.Op != ir.And && (n%8 != 0 || n >= uint64(in.Type.Bits())) {
 		return false
@@ -180,6 +180,11 @@ func (c *Combiner) traceWithConstant(bytes *sources, in ir.Inst, n uint64) bool 
 		copy(bytes[by:size], operand[:])
 	case ir.LShr:
 		copy(bytes[:], operand[by:size])
+	case ir.AShr:
+		copy(bytes[:], operand[by:size])
+		for i := size - by; i < size; i++ {
+			bytes[i] = source{value: v, offset: int64(i)}
+		}
 	case ir.RotateLeft:
 		copy(bytes[by:size], operand[:])
 		copy(bytes[:by], operand[size-by:size])

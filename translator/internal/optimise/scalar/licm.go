@@ -24,9 +24,7 @@ type LICM struct {
 
 	// accesses lists the loop's instructions that touch memory, and writes those that may write it.
 	accesses, writes []loopAccess
-	// certain lists the blocks that run in every round, up to the first that may leave the loop or not return.
-	certain []ir.Block
-	// lastCertain is the last instruction in those that is sure to run.
+	// lastCertain is the last instruction before which the loop can neither be left nor stop.
 	lastCertain ir.Value
 	latches     []ir.Block
 	size        int
@@ -84,15 +82,10 @@ func (m *LICM) survey(l *analysis.Loop) bool {
 	m.size = 0
 	m.hasCalls, m.mayLeave = false, false
 	m.latches = append(m.latches[:0], f.Graph().Preds(l.Header)[1:]...)
-	m.certain = m.certain[:0]
 	isCertain := true
 	for _, b := range l.Blocks {
-		runsAlways := isCertain && m.runsInEveryRound(b)
-		if runsAlways {
-			m.certain = append(m.certain, b)
-		}
 		for _, v := range f.BlockCode(b) {
-			if runsAlways && isCertain {
+			if isCertain {
 				m.lastCertain = v
 			}
 			if m.surveyInstruction(v) {
@@ -146,7 +139,7 @@ func (m *LICM) isExiting(b ir.Block) bool {
 // isCertain reports whether an instruction that has not moved runs whenever the loop is entered.
 func (m *LICM) isCertain(v ir.Value) bool {
 	f := m.f
-	return f.IndexOf(v) <= f.IndexOf(m.lastCertain) && slices.Contains(m.certain, f.BlockOf(v))
+	return f.IndexOf(v) <= f.IndexOf(m.lastCertain) && m.runsInEveryRound(f.BlockOf(v))
 }
 
 func (m *LICM) hoistAll() {
@@ -220,7 +213,9 @@ func (m *LICM) isWritten(l *alias.Location) bool {
 	for i := range m.writes {
 		m.budget--
 		w := &m.writes[i]
-		if m.budget < 0 || w.isSimple && m.aliases.MayAlias(&w.location, l) || !w.isSimple && m.aliases.MayWrite(w.value, l) {
+		// Its address may have been hoisted since.
+		isLocated := w.isSimple && m.f.Insts[w.location.Base].Op != ir.Copy
+		if m.budget < 0 || isLocated && m.aliases.MayAlias(&w.location, l) || !isLocated && m.aliases.MayWrite(w.value, l) {
 			return true
 		}
 	}

@@ -106,6 +106,8 @@ func (g *GVN) visitAccess(b ir.Block, v ir.Value) {
 			g.visitLoad(b, a)
 		case in.Op == ir.Store:
 			g.visitStore(b, a)
+		case alias.IsBlockOperation(&in) && in.IntrinsicID() != ir.MemSet && !g.isEarly:
+			g.visitCopy(b, a)
 		}
 		m.next++
 	}
@@ -303,6 +305,8 @@ func (g *GVN) valueAtEnd(b ir.Block) ir.Value {
 	switch end := g.endOf(b); {
 	case end.value != 0:
 		return end.value
+	case end.provider == &m.accesses[m.next]:
+		return m.phi
 	case end.provider != nil:
 		end.value = g.extract(end.provider, &end.location, g.f.End(b))
 		return end.value
@@ -378,6 +382,10 @@ func (g *GVN) canExtract(a *access, l *alias.Location) bool {
 	value := g.provided(a)
 	if value == 0 {
 		return g.constantIn(a, l) != 0
+	}
+	// What replaced a load was found by its type.
+	if g.f.Insts[a.value].Op == ir.Copy && a.location.Tag != l.Tag && a.location.Tag != 0 {
+		return false
 	}
 	from := g.f.TypeOf(value)
 	if a.location.Size == l.Size {
