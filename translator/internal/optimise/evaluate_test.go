@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
@@ -17,8 +18,10 @@ import (
 type machine struct {
 	f      *ir.Func
 	values []uint64
-	memory []byte
-	slots  []uint64
+	// vectors has the bytes of those, which SROA makes of long copies.
+	vectors map[ir.Value][]byte
+	memory  []byte
+	slots   []uint64
 	// kept is the address that the last call of keep was given.
 	kept uint64
 	// trace is what the function has shown to the outside.
@@ -39,11 +42,12 @@ const (
 const (
 	memoryStart = 4096
 	sharedBytes = 96
+	vectorBytes = 16
 )
 
 // execute returns the trace of a call, which ends with the caller's memory. It panics on a trap.
 func execute(f *ir.Func, args []uint64) (trace []uint64, sawPoison bool) {
-	m := &machine{f: f, values: make([]uint64, len(f.Insts)), kept: memoryStart}
+	m := &machine{f: f, values: make([]uint64, len(f.Insts)), vectors: map[ir.Value][]byte{}, kept: memoryStart}
 	for i := range sharedBytes {
 		m.memory = append(m.memory, byte(i*i*37))
 	}
@@ -88,12 +92,12 @@ func (m *machine) successor(end *ir.Inst) ir.Block {
 
 func (m *machine) runBlock(from, b ir.Block, args []uint64) {
 	f := m.f
-	inputs := map[ir.Value]uint64{}
+	inputs, vectorInputs := map[ir.Value]uint64{}, map[ir.Value][]byte{}
 	for _, v := range f.BlockCode(b) {
 		if phi := &f.Insts[v]; phi.Op == ir.Phi {
 			for i, pred := range f.Extras(phi) {
 				if pred == from {
-					inputs[v] = m.value(f.List(phi)[i])
+					inputs[v], vectorInputs[v] = m.value(f.List(phi)[i]), m.vector(f.List(phi)[i])
 				}
 			}
 		}
@@ -102,7 +106,11 @@ func (m *machine) runBlock(from, b ir.Block, args []uint64) {
 		in := &f.Insts[v]
 		switch {
 		case in.Op == ir.Phi:
-			m.values[v] = inputs[v]
+			m.values[v], m.vectors[v] = inputs[v], vectorInputs[v]
+		case in.Type.IsVector():
+			m.vectors[v] = m.runVector(in)
+		case in.Op == ir.Store && f.TypeOf(in.A).IsVector():
+			copy(m.bytes(m.value(in.B), vectorBytes), m.vector(in.A))
 		case in.Op == ir.Param:
 			m.values[v] = args[in.Position()]
 		case !in.Op.IsTerminator():
@@ -119,6 +127,26 @@ func (m *machine) value(v ir.Value) uint64 {
 		return m.slots[in.SlotIndex()]
 	}
 	return m.values[v]
+}
+
+func (m *machine) vector(v ir.Value) []byte {
+	switch in := &m.f.Insts[v]; in.Op {
+	case ir.Zero:
+		return make([]byte, vectorBytes)
+	case ir.Data:
+		return m.f.Image(in)
+	}
+	return m.vectors[v]
+}
+
+func (m *machine) runVector(in *ir.Inst) []byte {
+	switch in.Op {
+	case ir.Load:
+		return slices.Clone(m.bytes(m.value(in.A), vectorBytes))
+	case ir.Select:
+		return [...][]byte{m.vector(in.C), m.vector(in.B)}[m.value(in.A)]
+	}
+	return m.vector(in.A)
 }
 
 func (m *machine) bytes(address, size uint64) []byte { return m.memory[address-memoryStart:][:size] }

@@ -2,6 +2,7 @@ package optimise_test
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -127,6 +128,8 @@ func (g *generator) statement(depth int) {
 	case depth == 0:
 	case choice < 17:
 		g.branch(depth - 1)
+	case choice < 18:
+		g.arrayLoop()
 	default:
 		g.loop(depth - 1)
 	}
@@ -134,7 +137,14 @@ func (g *generator) statement(depth int) {
 
 func (g *generator) rareStatement() {
 	length := g.f.NewConst(ir.I64, pick[uint64](g, 0, 2, 3, 4, 8))
-	switch g.IntN(4) {
+	switch g.IntN(6) {
+	case 4:
+		g.storeBytes()
+	case 5:
+		between := g.address()
+		g.intrinsic(ir.MemMove, between, g.address(), length)
+		g.statement(0)
+		g.intrinsic(ir.MemMove, g.address(), between, length)
 	case 0:
 		g.call(keep, pick(g, g.objects[:3]...))
 	case 1:
@@ -175,7 +185,9 @@ func (g *generator) loop(depth int) {
 	limit := g.withConstant(ir.And, g.leaf(ir.I32), pick(g, 1, 3, 4))
 	g.store(f.NewConst(ir.I32, 0), counter)
 	header, exit := g.newBlock(), g.newBlock()
-	test := func() ir.Value { return f.Emit(ir.MakeCompare(ir.ICmp, ir.SLT, ir.I1, g.emit(ir.Load, ir.I32, counter, 0), limit)) }
+	test := func() ir.Value {
+		return f.Emit(ir.MakeCompare(ir.ICmp, ir.SLT, ir.I1, g.emit(ir.Load, ir.I32, counter, 0), limit))
+	}
 	g.end(ir.MakeJump(header), header)
 	g.counters = append(g.counters, counter)
 	for _, condition := range []func() ir.Value{test, func() ir.Value { return g.comparison(1) }} {
@@ -189,6 +201,42 @@ func (g *generator) loop(depth int) {
 	g.store(g.withoutWrap(g.withConstant(ir.Add, g.emit(ir.Load, ir.I32, counter, 0), 1)), counter)
 	g.end(ir.MakeBranch(test(), header, exit), exit)
 	g.values = g.values[:scope]
+}
+
+// arrayLoop fills or copies a few elements, and shows its counter.
+func (g *generator) arrayLoop() {
+	f := g.f
+	t, counterType := pick(g, byteTypes...), pick(g, ir.I32, ir.I64, ir.I64)
+	scale := uint8(bits.TrailingZeros(uint(pick(g, t.Bytes(), t.Bytes(), t.Bytes(), 2))))
+	value := pick(g, g.leaf(t), f.NewConst(t, 0), f.NewConst(t, 0x0707070707070707))
+	limit, pred := g.withConstant(ir.And, g.leaf(counterType), 3), pick(g, ir.ULT, ir.SLT, ir.NE, ir.SLE)
+	limit = g.withConstant(ir.Add, limit, 2*int(truth(pred == ir.NE)))
+	counter, header, exit := f.NewSlot(8, 8), g.newBlock(), g.newBlock()
+	g.store(f.NewConst(counterType, g.Uint64N(2)), counter)
+	g.end(ir.MakeJump(header), header)
+	i := g.emit(ir.Load, counterType, counter, 0)
+	element := func() ir.Value {
+		return f.Emit(ir.MakeOffset(ir.I64, pick(g, g.objects...), g.resize(i, ir.I64), scale, pick[int32](g, 0, 8)))
+	}
+	if g.IntN(2) == 0 {
+		value = g.emit(ir.Load, t, element(), 0)
+	}
+	g.store(value, element())
+	next := g.withoutWrap(g.withConstant(ir.Add, i, 1))
+	g.store(next, counter)
+	g.end(ir.MakeBranch(f.Emit(ir.MakeCompare(ir.ICmp, pred, ir.I1, next, limit)), header, exit), exit)
+	g.call(show, g.resize(pick(g, next, value), ir.I64))
+}
+
+// storeBytes writes those of a value one by one, in either order.
+func (g *generator) storeBytes() {
+	x, address, isReversed := g.leaf(pick(g, byteTypes[1:]...)), g.address(), truth(g.IntN(2) == 0)
+	size := g.f.TypeOf(x).Bytes()
+	for i := range size {
+		part := g.withConstant(pick(g, ir.LShr, ir.AShr), x, 8*[...]int{i, size - 1 - i}[isReversed])
+		at := int32(pick(g, i, i, i, i, i, i, i, 0))
+		g.store(g.emit(ir.Trunc, ir.I8, part, 0), g.f.Emit(ir.MakeOffset(ir.I64, address, 0, 0, at)))
+	}
 }
 
 func (g *generator) withoutWrap(v ir.Value) ir.Value {

@@ -49,6 +49,8 @@ type Optimiser struct {
 	invariants   scalar.LICM
 	stores       scalar.DSE
 	widener      scalar.Widener
+	sinker       scalar.Sinker
+	idioms       loop.IdiomFinder
 }
 
 // Run optimises a function on its own, which must have no constant expressions. The passes on whole modules do

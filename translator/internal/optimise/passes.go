@@ -32,6 +32,8 @@ var passes = []Pass{
 	{Name: "licm", run: func(o *Optimiser) { o.invariants.Run(&o.f) }},
 	{Name: "dse", run: func(o *Optimiser) { o.stores.Run(&o.f) }},
 	{Name: "indvars", run: func(o *Optimiser) { o.widener.Run(&o.f) }},
+	{Name: "sink", run: func(o *Optimiser) { o.sinker.Run(&o.f) }},
+	{Name: "loop-idiom", run: func(o *Optimiser) { o.idioms.Run(&o.f) }},
 	{Name: "jump-threading", run: func(o *Optimiser) { o.threader.Run(&o.f, &o.cloner) }},
 	{Name: "loop-rotate", run: func(o *Optimiser) { o.rotator.Run(&o.f, &o.cloner) }},
 	{Name: "loop-unroll", run: (*Optimiser).unroll},
@@ -67,8 +69,8 @@ var defaultRecipe = []string{
 	inlineCalls, "sroa", "simplifycfg", "gvn", "sccp", "jump-threading", "simplifycfg", "tail-recursion", "loop-unroll",
 	"dse", "adce", "function-attrs",
 	// What makes code larger is only for the functions that are left.
-	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "reassociate", "licm", "gvn",
-	"jump-threading", "simplifycfg", "adce", "tail-calls", shareSlots,
+	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "reassociate", "licm", "loop-idiom",
+	"gvn", "jump-threading", "simplifycfg", "adce", "sink", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.

@@ -39,7 +39,7 @@ type Combiner struct {
 	loads []ir.Value
 	// stores lists those of bytes, back to the last instruction that is none and touches memory.
 	stores []ir.Value
-	block ir.Block
+	block  ir.Block
 }
 
 const (
