@@ -183,6 +183,9 @@ func (s *Session) Run(ctx context.Context, programs []*manifest.Program) *Report
 	if o.Figures {
 		s.addHeadlines(ctx, r)
 	}
+	if o.Figures && canRunExtended(r) {
+		s.addExtended(ctx, r, programs)
+	}
 	if o.Figures || o.Scaling {
 		s.addScaling(ctx, r)
 	}

@@ -47,7 +47,7 @@ func TestFigures(t *testing.T) {
 		if f.Value == nil || !(f.Value.Median > 0) {
 			t.Fatalf("%+v has no value", f)
 		}
-		if f.Name == "worst_run_time" {
+		if strings.HasPrefix(f.Name, "worst_run_time") {
 			f.On = "either"
 		}
 		got = append(got, strings.Join([]string{f.Name, f.Side, f.On, f.Unit}, ", "))
@@ -63,6 +63,8 @@ func TestFigures(t *testing.T) {
 		"two_threads, sz -O2, large, times as fast as one",
 		"peak_memory, sz -Om1, large, MB",
 		"peak_memory, sz -O2, large, MB",
+		"run_time_v3, sz -O2, geometric mean of 2, times that of llc -O2",
+		"worst_run_time_v3, sz -O2, either, times that of llc -O2",
 		"scaling, sz -Om1, loops, times the time for 10 times the size",
 		"scaling, sz -O2, loops, times the time for 10 times the size",
 	}
