@@ -109,6 +109,9 @@ type Statement struct {
 	exits      []exit
 }
 
+// Unwinds reports whether the statement may throw.
+func (st *Statement) Unwinds() bool { return st.unwinds }
+
 // Parse reads the constraints of v, which is a call of inline asm, and chooses the places of its operands.
 func Parse(b *lower.Builder, target Target, v ir.Value) *Statement {
 	call := &b.F.Insts[v]

@@ -75,10 +75,10 @@ func (l *Legalizer) wordMulHigh(a, b ir.Value) ir.Value {
 // emitBinary emits a legal operation. It folds constants and identities, which expanded integers are full of.
 func (l *Legalizer) emitBinary(op ir.Op, t ir.Type, a, b ir.Value) ir.Value {
 	x, y := &l.f.Insts[a], &l.f.Insts[b]
-	if op == ir.Xor && x.Op == ir.Zero {
+	if (op == ir.Xor || op == ir.Add) && x.Op == ir.Zero {
 		return b
 	}
-	if op == ir.Xor && y.Op == ir.Zero {
+	if (op == ir.Xor || op == ir.Add) && y.Op == ir.Zero {
 		return a
 	}
 	if x.Op == ir.Const && y.Op != ir.Const && isCommutative(op) {

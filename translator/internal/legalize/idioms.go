@@ -1,6 +1,10 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 // This file recognizes the vector idioms of -O2: several operations on wide lanes that one instruction does on narrow
 // lanes. LLVM's IR has no such instructions, so both vectorized loops and x86's intrinsics spell them out:
@@ -89,12 +93,47 @@ func (l *Legalizer) vectorIdiom(v ir.Value, in *ir.Inst) ir.Value {
 		if from := l.original(in.A); isExtension(from.Op) && l.typeOf(from.A).Bits() <= in.Type.Bits() {
 			return l.resize(l.operand(from.A), in.Type, from.Op == ir.SExt)
 		}
+	case ir.ZExt, ir.SExt, ir.SIToFP, ir.FPExt:
+		return l.loadAndWiden(in)
 	case ir.Add:
 		return l.addPairsOfProducts(in)
 	case ir.Mul:
 		return l.multiplySignedHalves(in)
 	}
 	return 0
+}
+
+// loadAndWiden matches a conversion of a load that fills several registers. It loads the lanes for each by themselves,
+// so that the conversion can read memory, and nothing is shuffled.
+func (l *Legalizer) loadAndWiden(in *ir.Inst) ir.Value {
+	load := l.original(in.A)
+	if load.Op != ir.Load || !load.Flags.IsPlain() || !l.isChunked(load.Type) || l.partCount(in.Type) == 1 {
+		return 0
+	}
+	if load.Type.Bits() >= in.Type.Bits() || !l.allowsConversion(in.Op, in.Type, load.Type) {
+		return 0
+	}
+	n := l.chunkType(in.Type).Lanes()
+	piece := ir.Vector(n, load.Type.Element())
+	if in.Type.Lanes()%n != 0 || piece.Bytes() < 4 || !l.isUnchangedSince(l.parts(l.operand(in.A))[0]) {
+		return 0
+	}
+	return l.buildParts(in.Type, func(i int, register ir.Type) ir.Value {
+		loaded := l.load(piece, l.f.Resolve(load.A), uint64(i*piece.Bytes()), load.Flags)
+		return l.convert(in.Op, loaded, register)
+	})
+}
+
+// isUnchangedSince reports whether v is a little earlier in the block, with no write to memory after it.
+func (l *Legalizer) isUnchangedSince(v ir.Value) bool {
+	const window = 64
+	code := l.f.Code[l.f.Blocks[l.block].Start:]
+	for _, earlier := range slices.Backward(code[max(len(code)-window, 0):]) {
+		if earlier == v || l.f.Insts[earlier].Effects()&(ir.WritesMemory|ir.IsObservable) != 0 {
+			return earlier == v
+		}
+	}
+	return false
 }
 
 func isExtension(op ir.Op) bool { return op == ir.ZExt || op == ir.SExt }

@@ -9,6 +9,9 @@ import (
 // looks at those lanes, so each term may be replaced by any vector whose lanes have the same sum. That lets in the
 // instructions that add neighbouring lanes: psadbw for a sum of differences, and pmaddwd for a dot product.
 
+// groupLanes is how many bytes SumDifferences adds into one lane.
+const groupLanes = 8
+
 // sumAnalysis finds such terms. Its slices are indexed by value.
 type sumAnalysis struct {
 	// isTerm is set for a vector of which only the sum of the lanes matters.
@@ -93,8 +96,10 @@ func (l *Legalizer) equalSum(v ir.Value, term *ir.Inst) ir.Value {
 	if a == 0 {
 		return 0
 	}
-	const groupLanes = 8
 	groups := ir.Vector((t.Lanes()+groupLanes-1)/groupLanes, ir.I64)
+	if t.Lanes() < groupLanes && t.TotalBits() >= vectorBits {
+		groups = ir.V2I64 // padding the bytes is then enough
+	}
 	inGroups := func(bytes ir.Value) ir.Value { return l.bitcast(l.padWithZeros(bytes, groups.Bytes()), groups) }
 	sums := l.binary(ir.SumDifferences, inGroups(a), inGroups(b))
 	return l.padWithZeros(l.bitcast(sums, ir.Vector(groups.TotalBits()/t.Bits(), t.Element())), t.Lanes())
@@ -112,7 +117,7 @@ func (l *Legalizer) differenceOfBytes(v ir.Value) (a, b ir.Value) {
 			return l.narrowed(sub.A, 8), l.narrowed(sub.B, 8)
 		}
 	}
-	if l.fitsLanes(v, 8, false) {
+	if in = l.original(v); in.Op == ir.ZExt && l.typeOf(in.A).Bits() == 8 && t.Lanes() >= groupLanes {
 		return l.narrowed(v, 8), l.zero(t.With(ir.I8))
 	}
 	return 0, 0

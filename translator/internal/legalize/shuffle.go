@@ -89,6 +89,9 @@ func (l *Legalizer) shuffleByFours(a, b ir.Value, mask []ir.Value) ir.Value {
 	if n < 4 || l.typeOf(a).Bits() > 16 || slices.Contains(mask, ir.UndefinedLane) {
 		return 0
 	}
+	if l.target.ByteShuffles == AnyOrder && slices.Max(mask) < ir.Value(l.chunkType(l.typeOf(a)).Lanes()) {
+		return 0
+	}
 	interleaves := n >= 16 && n%4 == 0
 	deinterleaves := mask[0] < 4 && 2*l.typeOf(a).Lanes() >= 4*n
 	for i, pick := range mask {

@@ -62,7 +62,12 @@ func (l *Legalizer) vectorCompare(p ir.Pred, a, b ir.Value) ir.Value {
 // reduce combines the lanes of a vector in any order. It combines halves for as long as it can, so that
 // whole registers do the work.
 func (l *Legalizer) reduce(vector ir.Value, combine func(a, b ir.Value) ir.Value) ir.Value {
-	for t := l.typeOf(vector); l.isChunked(t) && t.Lanes()%2 == 0 && t.Lanes() > 2; t = l.typeOf(vector) {
+	// The last step is cheaper on scalars, but for narrow integers.
+	fewest := 2
+	if t := l.typeOf(vector); t.IsInt() && t.Bits() <= 32 {
+		fewest = 1
+	}
+	for t := l.typeOf(vector); l.isChunked(t) && t.Lanes()%2 == 0 && t.Lanes() > fewest; t = l.typeOf(vector) {
 		half := t.Lanes() / 2
 		vector = combine(l.subvector(vector, 0, half), l.subvector(vector, half, half))
 	}

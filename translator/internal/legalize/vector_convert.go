@@ -14,7 +14,7 @@ func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
 		return l.newMask(l.negate(l.binaryImm(ir.And, a, 1)))
 	case !l.isChunked(from) || !l.isChunked(to):
 		return l.scalarize(to, func(i int) ir.Value { return l.resize(l.lane(a, i), to.Element(), signed) })
-	case 2*to.Bits() < from.Bits() && from.TotalBits() <= vectorBits && l.target.ByteShuffles == AnyOrder:
+	case 2*to.Bits() < from.Bits() && l.truncatesAtOnce(a):
 		pieces := l.withLanesOf(a, to.Element())
 		return l.shuffleWith(pieces, pieces, to.Lanes(), func(i int) int { return i * from.Bits() / to.Bits() })
 	case to.Bits() < from.Bits():
@@ -28,6 +28,14 @@ func (l *Legalizer) vectorResize(a ir.Value, to ir.Type, signed bool) ir.Value {
 	default:
 		return l.resize(l.doubleLanes(a, l.zero(from)), to, signed)
 	}
+}
+
+// truncatesAtOnce reports whether one shuffle is better than a step for each halving. Steps may become saturating
+// packs, which do the work of a clamp.
+func (l *Legalizer) truncatesAtOnce(a ir.Value) bool {
+	chunks := l.parts(a)
+	op := l.f.Insts[chunks[0]].Op
+	return len(chunks) == 1 && l.target.ByteShuffles == AnyOrder && (op < ir.SMin || op > ir.UMax)
 }
 
 // vectorConvert lowers a conversion from or to a vector of floats.

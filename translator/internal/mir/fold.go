@@ -76,6 +76,23 @@ func (f *Folder) DefWithUses(r Reg, uses, after uint32) *Inst {
 	return nil
 }
 
+// IsInSmallLoop reports whether r is defined in a block that is jumped back to from a little further on.
+func (f *Folder) IsInSmallLoop(r Reg) bool {
+	const maxLength = 256
+	insts := f.code.Insts
+	at := int(f.definedAt[r])
+	start := at - 1
+	for start > 0 && insts[start].Op != Label && at-start < maxLength {
+		start--
+	}
+	for i := at; i < min(start+maxLength, len(insts)) && insts[start].Op == Label; i++ {
+		if insts[i].Op == Edge && insts[i].Label() == insts[start].Label() {
+			return true
+		}
+	}
+	return false
+}
+
 // HasOneUse reports whether only the current instruction reads r.
 func (f *Folder) HasOneUse(r Reg) bool { return f.uses[r] == 1 }
 

@@ -3,6 +3,7 @@ package simplify
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"example.com/sz/translator/internal/ir"
@@ -83,7 +84,7 @@ func (s *Simplifier) findBounds(in *ir.Inst, depth int) (b bounds, ok bool) {
 			return unsignedRange(width - int(count.Bits())), true
 		}
 		return bounds{b.low >> count.Bits(), b.high >> count.Bits()}, true
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.SMin, ir.SMax, ir.UMin:
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.SMin, ir.SMax, ir.UMin:
 		return combineBounds(in.Op, s.boundsOf(in.A, depth), s.boundsOf(in.B, depth))
 	}
 	return b, false
@@ -95,6 +96,14 @@ func combineBounds(op ir.Op, x, y bounds) (b bounds, ok bool) {
 		return bounds{min(x.low, y.low), min(x.high, y.high)}, true
 	case ir.SMax:
 		return bounds{max(x.low, y.low), max(x.high, y.high)}, true
+	case ir.Or, ir.Xor:
+		// The result needs no more bits than the operands do.
+		both := x.union(y)
+		high := int64(ir.LowBits(bits.Len64(uint64(max(both.high, ^both.low, 0)))))
+		if both.low >= 0 {
+			return bounds{0, high}, true
+		}
+		return bounds{^high, high}, true
 	case ir.And, ir.UMin:
 		// The result is at most any operand that is not negative. Take the tighter one.
 		if x.low < 0 || y.low >= 0 && y.high < x.high {

@@ -18,6 +18,9 @@ import (
 // inlineAsm selects v, which is a call of inline asm.
 func (s *selector) inlineAsm(v ir.Value) {
 	st := inlineasm.Parse(&s.Builder, s, v)
+	if isSelected := s.asmInstruction(st); isSelected {
+		return
+	}
 	st.AssignRegisters(s.calleeSaved | s.scratch.Bit() | s.sseScratch.Bit())
 	s.spillAsmInputs(st)
 	x87Inputs := orderX87(st)

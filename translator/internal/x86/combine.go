@@ -86,7 +86,7 @@ func (c *combiner) combine(in *mir.Inst) {
 	case opLea:
 		c.foldAddIntoLea(in)
 	}
-	if in.Op >= opVfmadd231ss && in.Op <= opVfnmsub231pd {
+	if in.Op >= opVfmadd231ss && in.Op <= opVfnmsub231pd && !in.HasSideEffects {
 		c.chooseFusedForm(in)
 	}
 	if in.Mode == mir.NoMemory {
@@ -273,10 +273,15 @@ func absorbLoad(in, load *mir.Inst) {
 
 // foldableLoad is the load that defines r, if an instruction that reads so many bytes can absorb it, or else nil.
 func (c *combiner) foldableLoad(r mir.Reg, size uint8) *mir.Inst {
-	if load := c.DefWithUses(r, 1, c.barrier); load != nil && loadedBytes(load) >= size {
-		return load
+	load := c.DefWithUses(r, 1, c.barrier)
+	if load == nil || loadedBytes(load) < size {
+		return nil
 	}
-	return nil
+	// A vector loop is short of loads, not of registers, so its constants are left for the allocator to hoist.
+	if size >= halfBytes && load.Rematerializable && !c.is32 && c.IsInSmallLoop(r) {
+		return nil
+	}
+	return load
 }
 
 // foldLoad makes a load the r/m operand of its user, and commutes the user if that is what it takes.

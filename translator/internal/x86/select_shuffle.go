@@ -152,6 +152,8 @@ func (s *selector) unpackOrShift(a, b mir.Reg, m lower.ShuffleMask) mir.Reg {
 	for by := 1; by < n; by++ {
 		bytes := int32(by * m.LaneBytes())
 		switch isDown := matches(func(i int) int { return i + by }); {
+		case isDown && a == b && bytes%4 == 0:
+			return 0 // for pshufd
 		case isDown && b == s.zeroSource:
 			return s.sseImm(opPsrldqImm, a, 0, bytes)
 		case isDown:

@@ -133,7 +133,7 @@ func (s *selector) blend(a, b mir.Reg, m byteMask) mir.Reg {
 	switch {
 	case a == s.zeroSource:
 		return s.sse(opPand, b, mask)
-	case s.features.Has(cpu.AVX) && !s.splitsIntegers():
+	case s.features.Has(cpu.SSE41) && !s.splitsIntegers():
 		return s.blendBySigns(opVpblendvb, a, b, mask)
 	}
 	return s.blendByBits(a, b, mask)
@@ -167,7 +167,7 @@ func (s *selector) blendByImmediate(a, b mir.Reg, m byteMask) mir.Reg {
 func (s *selector) cheapest(ways ...func() mir.Reg) mir.Reg {
 	out := s.Out
 	insts, regs := len(out.Insts), len(out.Classes)
-	constants := len(out.Constants)
+	constants, constraints := len(out.Constants), len(out.Constraints)
 	best, lowest := -1, 0
 	for i, way := range ways {
 		if r := way(); r != 0 {
@@ -176,7 +176,7 @@ func (s *selector) cheapest(ways ...func() mir.Reg) mir.Reg {
 			}
 		}
 		out.Insts, out.Classes = out.Insts[:insts], out.Classes[:regs]
-		out.Constants = out.Constants[:constants]
+		out.Constants, out.Constraints = out.Constants[:constants], out.Constraints[:constraints]
 		if best >= 0 && lowest <= simpleShuffle {
 			break
 		}
@@ -194,9 +194,9 @@ const simpleShuffle = 2
 func shuffleCost(insts []mir.Inst, result mir.Reg) (cost int) {
 	for i := range insts {
 		switch in := &insts[i]; in.Op {
-		case opMovaps, opLoadups, opBlendps, opPand, opPor, opPxor, opAndps, opOrps, opXorps:
+		case mir.Copy, opMovaps, opLoadups, opBlendps, opPand, opPor, opPxor, opAndps, opOrps, opXorps:
 			cost++
-		case opVperm2f128, opVpblendvb:
+		case opVperm2f128:
 			cost += simpleShuffle + 1
 		case opVpermq, opVpermd:
 			cost += 2 * simpleShuffle

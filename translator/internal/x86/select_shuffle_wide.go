@@ -13,7 +13,7 @@ import (
 // a part that crosses and one that does not, in either order:
 //
 //	the even words of a and b     pack, which leaves the qwords a0 b0 a1 b1, and then vpermq
-//	a and b interleaved           unpack the low and the high words of their low halves, and concatenate
+//	a and b interleaved           unpack the low and the high words, and concatenate the low halves of those
 //	the bytes of a, reversed      swap the halves, and then pshufb
 //
 // No one way is best for all masks, so the selector tries each that applies, and keeps the cheapest.
@@ -55,6 +55,7 @@ func (s *selector) shuffleAcross(a, b mir.Reg, m byteMask) mir.Reg {
 	return s.cheapest(
 		func() mir.Reg { return s.broadcast(a, m) },
 		func() mir.Reg { return s.ifInHalves(a, b, m) },
+		func() mir.Reg { return s.moveHalvesLast(a, b, m) },
 		func() mir.Reg { return s.shuffleEachHalf(a, b, m) },
 		func() mir.Reg { return s.moveHalvesFirst(a, b, m) },
 		func() mir.Reg { return s.permuteLast(a, b, m, 8) },
@@ -145,10 +146,7 @@ func (s *selector) shuffleToHalf(a, b mir.Reg, m byteMask, h int) mir.Reg {
 	defer s.useWide(s.useWide(false))
 	var buffer [4]int
 	halves := usedUnits(buffer[:0], &m, h, halfBytes)
-	var own byteMask
-	for i := range own {
-		own[i] = -1
-	}
+	own := undefinedMask
 	copy(own[:halfBytes], m[h*halfBytes:])
 	// gather puts in their places the bytes of one or two halves.
 	gather := func(halves []int) mir.Reg {
@@ -206,6 +204,35 @@ func (s *selector) moveHalvesFirst(a, b mir.Reg, m byteMask) mir.Reg {
 	}))
 }
 
+// moveHalvesLast applies if each half of the result comes from low halves only, or from high ones only. It makes each
+// where its bytes are, in a register of its own. The low and the high result of an interleave share those two.
+func (s *selector) moveHalvesLast(a, b mir.Reg, m byteMask) mir.Reg {
+	var made [2]mir.Reg
+	var halves [2]int
+	for h := range 2 {
+		picks := m[h*halfBytes:][:halfBytes]
+		from := sourceHalf(picks)
+		if from < 0 {
+			return 0
+		}
+		own := undefinedMask
+		copy(own[from*halfBytes:], picks)
+		made[h], halves[h] = s.shuffleInHalves(a, b, own), 2*h+from
+	}
+	return s.moveHalves(made[0], made[1], halves)
+}
+
+// sourceHalf is 0 if all the defined picks are from low halves, and 1 if all are from high ones. It is negative if
+// they are from both, or if there is none.
+func sourceHalf(picks []int8) int {
+	some := slices.Max(picks)
+	crosses := func(pick int8) bool { return pick >= 0 && pick&halfBytes != some&halfBytes }
+	if some < 0 || slices.ContainsFunc(picks, crosses) {
+		return -1
+	}
+	return int(some) / halfBytes % 2
+}
+
 // moveHalves makes a register of two of the sources' four halves. One of the two may be negative, for any.
 func (s *selector) moveHalves(a, b mir.Reg, halves [2]int) mir.Reg {
 	const zeros = 8
@@ -235,18 +262,15 @@ func (s *selector) permuteLast(a, b mir.Reg, m byteMask, size int) mir.Reg {
 	if !s.features.Has(cpu.AVX2) {
 		return 0
 	}
-	inHalves := makeMask(func(int) int { return -1 })
-	order := inHalves
+	inHalves, order := undefinedMask, undefinedMask
 	var filled [2]int
 	for lane := 0; lane < wideBytes; lane += size {
 		picks := m[lane:][:size]
-		some := slices.Max(picks)
-		if some < 0 {
+		if slices.Max(picks) < 0 {
 			continue
 		}
-		h := int(some) / halfBytes % 2
-		crosses := func(pick int8) bool { return pick >= 0 && pick&halfBytes != some&halfBytes }
-		if filled[h] == halfBytes || slices.ContainsFunc(picks, crosses) {
+		h := sourceHalf(picks)
+		if h < 0 || filled[h] == halfBytes {
 			return 0
 		}
 		at := h*halfBytes + filled[h]

@@ -67,10 +67,27 @@ func (s *selector) wideOperation(op mir.Op, a, b mir.Reg, imm int32) mir.Reg {
 		}
 		op = inAVX
 	}
-	in := s.AddDef(mir.Wide, op, wideBytes)
-	in.Use[0], in.Use[1] = a, b
+	in := mir.Inst{Op: op, Size: wideBytes, Use: [3]mir.Reg{a, b}}
 	in.SetImm(imm)
-	return in.Def
+	if isUnpack := op >= opPunpcklbw && op <= opPunpckhqdq || op >= opUnpcklps && op <= opUnpckhpd; isUnpack {
+		for earlier := range s.recentInsts {
+			if earlier.Computes(&in) {
+				return earlier.Def
+			}
+		}
+	}
+	return s.EmitDef(mir.Wide, in)
+}
+
+// recentInsts yields the latest instructions since the last label, the newest first.
+func (s *selector) recentInsts(yield func(*mir.Inst) bool) {
+	const window = 64
+	insts := s.Out.Insts
+	for i := len(insts) - 1; i >= max(len(insts)-window, 0) && !insts[i].IsLabel(); i-- {
+		if !yield(&insts[i]) {
+			return
+		}
+	}
 }
 
 // floatTwin is an operation with the same result whose wide form needs only AVX, or Nop.
@@ -116,13 +133,11 @@ func (s *selector) zeroExtend(low mir.Reg) mir.Reg {
 // half is a register whose low half is the low (0) or high (1) half of r. It looks back a little for how r was made,
 // so that a chain of operations on halves stays on them.
 func (s *selector) half(r mir.Reg, h int) mir.Reg {
-	const window = 64
 	if r == 0 || r == s.zeroSource {
 		return r
 	}
-	insts := s.Out.Insts
-	for i := len(insts) - 1; i >= max(len(insts)-window, 0) && !insts[i].IsLabel(); i-- {
-		switch in := &insts[i]; {
+	for in := range s.recentInsts {
+		switch {
 		case in.Op == opVinsertf128 && in.Def == r && in.Imm() == 1:
 			return in.Use[h]
 		case in.Op == opVextractf128 && in.Use[0] == r && h == 1:

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 )
@@ -10,6 +12,8 @@ import (
 type byteMask [wideBytes]int8
 
 const inSecond = wideBytes
+
+var undefinedMask = byteMask(slices.Repeat([]int8{-1}, wideBytes))
 
 // makeMask is the mask with the entries that pick gives.
 func makeMask(pick func(i int) int) (m byteMask) {
@@ -110,7 +114,7 @@ func (m *byteMask) asBlend() byteMask {
 
 // separated is the blend, and the shuffle of its result, that together do m. It fails if two bytes need one place.
 func (m *byteMask) separated() (blend, order byteMask, ok bool) {
-	blend = makeMask(func(int) int { return -1 })
+	blend = undefinedMask
 	ok = m.all(func(_, pick int) bool {
 		place := &blend[pick%inSecond]
 		isFree := *place < 0 || int(*place) == pick
@@ -122,7 +126,7 @@ func (m *byteMask) separated() (blend, order byteMask, ok bool) {
 
 // inUnits is the same shuffle of lanes of so many bytes, in the first entries. It fails unless bytes move in those.
 func (m *byteMask) inUnits(size int) (lanes byteMask, ok bool) {
-	lanes = makeMask(func(int) int { return -1 })
+	lanes = undefinedMask
 	ok = m.all(func(i, pick int) bool {
 		lane := &lanes[i/size]
 		agrees := pick%size == i%size && (*lane < 0 || int(*lane) == pick/size)
