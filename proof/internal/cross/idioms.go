@@ -21,6 +21,7 @@ func Idioms(target rig.Target) []Case {
 			t := element.Times(bits / element.Bits)
 			s.stridedShuffles(t)
 			s.structuredShuffles(t)
+			s.lookUps(t)
 			if t.Kind == Integer {
 				s.wholeVectorIdioms(t)
 			} else {
@@ -71,6 +72,13 @@ func (s *suite) narrowIdioms(lanes int) {
 				s.addWidened(fmt.Sprint("high.", shift, by), narrow, wide, wide, high)
 			}
 		}
+		// A store between a load and its extension keeps the lanes from being loaded again.
+		const overwritten = `store $A %a, ptr %out, align 1
+			%loaded = load $A, ptr %out, align 1
+			store $A %b, ptr %out, align 1
+			%r = sext $A %loaded to $R`
+		name := "overwritten/" + narrow.Short() + "/" + wide.Short()
+		s.add(operation{name: name, memory: narrow.size(), operands: of(narrow, narrow), result: wide, body: overwritten})
 		top := int64(1) << narrow.Bits
 		s.addWidened("saturate.unsigned", narrow, wide, narrow, fill(clamp, "$LOW", 0, "$HIGH", top-1))
 		s.addWidened("saturate.signed", narrow, wide, narrow, fill(clamp, "$LOW", -top/2, "$HIGH", top/2-1))
@@ -181,6 +189,27 @@ func (s *suite) fusedIdioms(t Type) {
 		body.WriteString("%r = call $A @llvm.fmuladd($A " + strings.Join(operands, ", $A ") + ")")
 		name := fmt.Sprint("fused/", t.Short(), "/", signs)
 		s.addLive(operation{name: name, operands: of(t, t, t), result: t, body: body.String(), slack: anyNaN})
+	}
+}
+
+// lookUps adds gathers from the middle of a table, %a, by small indices that may be negative.
+func (s *suite) lookUps(t Type) {
+	const body = `store $A %a, ptr %out, align 1
+		%middle = getelementptr $E, ptr %out, i32 $HALF
+		%index = sub $B %b, splat ($I $HALF)
+		%at = getelementptr $E, ptr %middle, $B %index
+		%r = call $R @llvm.masked.gather($POINTERS %at, i32 1, $C %c, $R %d)`
+	if t.Bits < 32 {
+		return
+	}
+	for _, index := range ints(8, 32, 64) {
+		s.add(operation{
+			name:     "look-up/" + t.Short() + "/" + index.Short(),
+			memory:   t.size(),
+			operands: []operand{{Type: t}, {index.Times(t.Lanes), below(t.Lanes, index.Bits)}, {Type: t.asInt(1)}, {Type: t}},
+			result:   t,
+			body:     fill(body, "$E", t.elem(), "$I", index, "$HALF", t.Lanes/2, "$POINTERS", s.pointer.Times(t.Lanes)),
+		})
 	}
 }
 

@@ -44,7 +44,7 @@ var damages = map[string]func(f *mir.Func, m *mir.Machine, i int) bool{
 	"half a vector spilled": func(f *mir.Func, _ *mir.Machine, i int) bool {
 		in := &f.Insts[i]
 		in.Size /= 2
-		return in.Op == mir.Spill && in.Size == 8
+		return in.Op == mir.Spill && in.Size >= 8
 	},
 	"swapped operands": func(f *mir.Func, m *mir.Machine, i int) bool {
 		in := &f.Insts[i]

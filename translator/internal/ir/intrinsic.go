@@ -115,6 +115,9 @@ const (
 	// address, a mask with lanes as wide as the data's, and for a store the data. Lanes that are not loaded are zero.
 	LoadLanes
 	StoreLanes
+	// GatherLanes is the same for a gather. It takes the lanes to keep, a base address, a register of signed indices,
+	// the mask, and a constant scale. It loads as many lanes as both the result and the indices have.
+	GatherLanes
 )
 
 // IsSelected reports whether the target, not the legalizer, lowers the intrinsic.

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"math/bits"
 	"slices"
 
 	"example.com/sz/translator/internal/ir"
@@ -95,9 +96,16 @@ func (l *Legalizer) vectorIdiom(v ir.Value, in *ir.Inst) ir.Value {
 		}
 	case ir.ZExt, ir.SExt, ir.SIToFP, ir.FPExt:
 		return l.loadAndWiden(in)
+	case ir.Intrinsic:
+		if in.IntrinsicID() == ir.MaskedGather {
+			return l.gatherFromTable(in)
+		}
 	case ir.Add:
 		return l.addPairsOfProducts(in)
 	case ir.Mul:
+		if factor, ok := l.splatOf(in.B); ok && ir.IsPow2(factor) {
+			return l.binaryImm(ir.Shl, l.operand(in.A), bits.TrailingZeros64(factor))
+		}
 		return l.multiplySignedHalves(in)
 	}
 	return 0
@@ -152,27 +160,27 @@ func (l *Legalizer) isSplatOf(v ir.Value, value uint64) bool {
 }
 
 // fitsLanes reports whether v is plainly the extension of lanes of so many bits.
-func (l *Legalizer) fitsLanes(v ir.Value, bits int, signed bool) bool {
+func (l *Legalizer) fitsLanes(v ir.Value, width int, signed bool) bool {
 	in := l.original(v)
 	if n, ok := l.splatOf(v); ok {
 		if signed {
-			n = (n + 1<<(bits-1)) & ir.LowBits(in.Type.Bits())
+			n = (n + 1<<(width-1)) & ir.LowBits(in.Type.Bits())
 		}
-		return n <= ir.LowBits(bits)
+		return n <= ir.LowBits(width)
 	}
 	switch {
 	case !isExtension(in.Op):
 		return false
 	case in.Op == ir.ZExt && signed:
-		return l.typeOf(in.A).Bits() < bits
+		return l.typeOf(in.A).Bits() < width
 	}
-	return l.typeOf(in.A).Bits() <= bits && (signed || in.Op == ir.ZExt)
+	return l.typeOf(in.A).Bits() <= width && (signed || in.Op == ir.ZExt)
 }
 
 // narrowed is a value that fitsLanes, in such lanes.
-func (l *Legalizer) narrowed(v ir.Value, bits int) ir.Value {
+func (l *Legalizer) narrowed(v ir.Value, width int) ir.Value {
 	in := l.original(v)
-	t := in.Type.With(ir.Int(bits))
+	t := in.Type.With(ir.Int(width))
 	if n, ok := l.splatOf(v); ok {
 		return l.integer(t, n)
 	}
@@ -223,9 +231,9 @@ func (l *Legalizer) average(sum *ir.Inst) ir.Value {
 	case !l.isSplatOf(last, 1):
 		return 0
 	}
-	for _, bits := range [...]int{8, 16} {
-		if sum.Type.Bits() > bits && l.fitsLanes(a, bits, false) && l.fitsLanes(b, bits, false) {
-			return l.binary(ir.Average, l.narrowed(a, bits), l.narrowed(b, bits))
+	for _, width := range [...]int{8, 16} {
+		if sum.Type.Bits() > width && l.fitsLanes(a, width, false) && l.fitsLanes(b, width, false) {
+			return l.binary(ir.Average, l.narrowed(a, width), l.narrowed(b, width))
 		}
 	}
 	return 0

@@ -150,6 +150,9 @@ func (l *Legalizer) accessLanes(id ir.IntrinsicID, t ir.Type, address, mask ir.V
 
 func (l *Legalizer) maskedLoad(id ir.IntrinsicID, addresses, mask, otherwise ir.Value) ir.Value {
 	t := l.typeOf(otherwise)
+	if id == ir.MaskedGather && l.canGather(t, l.wordBits) {
+		return l.gather(gatherAddresses{base: l.zero(l.word), indices: addresses, scale: 1}, mask, otherwise)
+	}
 	if id == ir.MaskedLoad && l.hasMaskedAccess(t) {
 		loaded := l.accessLanes(ir.LoadLanes, t, addresses, mask, nil)
 		if bits, isConstant := l.constantValue(otherwise); isConstant && bits == 0 {

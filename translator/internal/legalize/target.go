@@ -96,7 +96,9 @@ type Target struct {
 	Library    Library
 	Addressing Addressing
 	// Masked is the types for which the selector takes ir.LoadLanes and ir.StoreLanes.
-	Masked       TypeSet
+	Masked TypeSet
+	// Gathers is set if it takes ir.GatherLanes for those too.
+	Gathers      bool
 	ByteShuffles ByteShuffles
 	// FusesByLibrary is set if llc fuses llvm.fmuladd with instructions that the selector lacks.
 	FusesByLibrary bool

@@ -71,7 +71,7 @@ func (a *Global) markNearUses(v mir.Reg) {
 	}
 	for i := a.bundles[v].firstOccurrence; i != 0; i = a.occurrences[i].next {
 		block := a.blockOf[a.occurrences[i].position/2]
-		around := a.nearUse[block-min(block, nearBlocks):min(int(block+nearBlocks+1), len(a.nearUse))]
+		around := a.nearUse[block-min(block, nearBlocks) : min(int(block+nearBlocks+1), len(a.nearUse))]
 		for b := range around {
 			around[b] = v
 		}

@@ -64,6 +64,7 @@ func allowVectors(t *legalize.Target, is32 bool) {
 		t.Masked = r.of(ir.I32, ir.I64, ir.F32, ir.F64)
 	}
 	if t.Features.Has(cpu.AVX2) {
+		t.Gathers = true
 		t.AllowEach(r.of(ir.I16), ir.ShlEach, ir.LShrEach, ir.AShrEach)
 	}
 	if t.Features.Has(cpu.F16C) {

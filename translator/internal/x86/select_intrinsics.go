@@ -53,6 +53,8 @@ func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
 		return s.intConstant(int64(s.Handlers.TypeID(s.F, args[0])))
 	case ir.LoadLanes, ir.StoreLanes:
 		return s.accessLanes(args)
+	case ir.GatherLanes:
+		return s.gatherLanes(in.Type, args)
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
 	default:

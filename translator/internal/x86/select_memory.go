@@ -93,6 +93,13 @@ func (s *selector) StoreReg(t ir.Type, r mir.Reg, to mir.Address) {
 	s.Emit(to.With(op, vectorSize(t), r))
 }
 
+// gatherLanes has the operands of the intrinsic for its instruction.
+func (s *selector) gatherLanes(t ir.Type, args []ir.Value) mir.Reg {
+	indices := s.F.TypeOf(args[2])
+	gather := intrinsic{op: opVpgatherdd + mir.Op(indices.Bits()/64+t.Bits()/64*2)}
+	return s.gather(&intrinsicCall{&gather, args, lower.ClassOf(t), vectorSize(t) | vectorSize(indices)})
+}
+
 // accessLanes is a masked load or store of lanes of 4 or 8 bytes. A store has its value as a third operand.
 func (s *selector) accessLanes(args []ir.Value) mir.Reg {
 	t := s.F.TypeOf(args[1])
