@@ -39,6 +39,7 @@ func addLLCFlags(set *flag.FlagSet, o *translator.Options) {
 	set.BoolVar(&o.NoTailCalls, "disable-tail-calls", false, "turn no call into a jump, unless it is musttail")
 	set.BoolVar(&o.RealignStack, "stackrealign", false, "align the stack in each function")
 	set.BoolVar(&o.Verify, "verify-machineinstrs", false, "the same as -verify")
+	set.BoolVar(&o.Timing, "time-passes", false, "the same as -timing")
 	set.BoolVar(&o.NoWarnings, "no-warn", false, "print no warnings")
 	set.BoolVar(&o.FatalWarnings, "fatal-warnings", false, "fail if there is a warning")
 	addFlagsWithoutEffect(set)

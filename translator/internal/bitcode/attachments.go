@@ -11,6 +11,28 @@ import (
 // firstRareKind is the first kind of metadata that may be dropped. The kinds before it are the same in all versions.
 const firstRareKind = 31
 
+const associatedKind = 22
+
+// An attachment is a node on a global.
+type attachment struct {
+	global, kind uint64
+	node         ref
+}
+
+// associate reads an !associated, whose one operand is another global, or null.
+func (f *File) associate(table *metadataTable, a attachment) {
+	m := f.Module
+	other := table.node(table.node(a.node).ref(0))
+	id := uint64(other.operand(1))
+	if other.code != metadataValue || max(id, a.global) >= uint64(len(m.Globals)) || id == a.global {
+		return
+	}
+	if m.Associated == nil {
+		m.Associated = map[ir.GlobalID]ir.GlobalID{}
+	}
+	m.Associated[ir.GlobalID(a.global)] = ir.GlobalID(id)
+}
+
 // readKindNames is File.kindNames. Its records are [kind, name...].
 func (f *File) readKindNames() map[uint64]string {
 	kinds := map[uint64]string{}

@@ -66,8 +66,8 @@ type metadataTable struct {
 	// names is those of the named nodes that are not empty, and flags the ids in the one for the module's flags.
 	names []string
 	flags []uint64
-	// globalKinds is the kinds of metadata that are attached to variables and declarations.
-	globalKinds []uint64
+	// attached is the metadata of variables and declarations that may matter.
+	attached []attachment
 }
 
 // A metadataEntry delimits a node's operands, or with the code metadataStrings a string's text.
@@ -97,8 +97,8 @@ func (t *metadataTable) read(r *bitstream.Reader) {
 			}
 		case metadataAttachment: // [global, (kind, node)...]
 			for i := 1; i < len(r.Operands); i += 2 {
-				if r.Operands[i] >= firstRareKind {
-					t.globalKinds = append(t.globalKinds, r.Operands[i])
+				if kind := r.Operands[i]; kind >= firstRareKind || kind == associatedKind {
+					t.attached = append(t.attached, attachment{r.Operands[0], kind, ref(optional(r.Operands, i+1) + 1)})
 				}
 			}
 		case metadataStrings:

@@ -17,8 +17,11 @@ func (f *File) readModuleFlags() {
 			f.readModuleFlag(table.string(flag.ref(1)), f.flagValue(table, flag.ref(2)))
 		}
 	}
-	for _, kind := range table.globalKinds {
-		f.enforceKind(kind)
+	for _, a := range table.attached {
+		f.enforceKind(a.kind)
+		if a.kind == associatedKind {
+			f.associate(table, a)
+		}
 	}
 	m := f.Module
 	m.MayBeShared = m.MayBeShared && !m.IsExecutable

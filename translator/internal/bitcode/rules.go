@@ -5,6 +5,8 @@ import "example.com/sz/translator/internal/ir"
 // This file is the one table of all that a module of LLVM 14 to 22 can ask for by name, and of what becomes of each
 // request. rule.go explains the columns. A test compares the table with LLVM's own lists.
 //
+// The verdicts are the code generator's. facts.go has what the optimiser makes of the harmless promises.
+//
 // An attribute, a module flag or an operand bundle that is not here is a warning. A target feature that is not here
 // only allows or forbids instructions, which package cpu sees to. Other metadata may be dropped, by LLVM's own rule.
 
@@ -62,7 +64,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"noredzone"}, why: "no code keeps anything below the stack pointer"},
 		{names: names{"uwtable"}, why: "every function has unwind information for each instruction"},
 		{names: names{"strictfp"}, why: "no pass moves or folds a constrained operation"},
-		{names: names{"null_pointer_is_valid"}, why: "no pass draws conclusions from an access to address zero"},
+		{names: names{"null_pointer_is_valid"}, why: "it becomes the fact NullIsValid, and the back end assumes nothing"},
 		{names: names{"nomerge"}, why: "no pass merges calls"},
 		{names: names{"presplitcoroutine"}, verdict: refused, what: "a coroutine that the optimiser has not split"},
 		{names: names{"fn_ret_thunk_extern"}, verdict: dropped, what: returnThunks},
@@ -217,6 +219,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"PIC Level"}, readFlag: readPICLevel},
 		{names: names{"PIE Level"}, readFlag: readPIELevel},
 		{names: names{"Debug Info Version"}, why: "source positions are read if it is there"},
+		{names: names{"SemanticInterposition"}, why: "the optimiser then assumes nothing of a definition that is exported"},
 		{names: names{"Code Model"}, readFlag: readCodeModel},
 		{names: names{"Large Data Threshold"}, readFlag: readDataThreshold},
 		{names: names{"override-stack-alignment"}, readFlag: readModuleStackAlign},
@@ -249,7 +252,7 @@ var rules = [numSubjects][]rule{
 			"uwtable", "frame-pointer", "probe-stack", "stack-probe-size",
 		}},
 		{verdict: harmless, why: "our way to reach a symbol links under either value", names: names{
-			"direct-access-external-data", "SemanticInterposition", "MaxTLSAlign",
+			"direct-access-external-data", "MaxTLSAlign",
 		}},
 		{verdict: harmless, why: isTuning, names: names{"SkipRaxSetup", "CG Profile", "ProfileSummary", "CSProfileSummary"}},
 		{verdict: harmless, why: isForDebugInfo, names: names{
@@ -291,7 +294,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"func_sanitize"}, verdict: dropped, what: funcSanitizing},
 		{names: names{"pcsections"}, verdict: dropped, what: "the listing of addresses in sections (!pcsections)"},
 		{names: names{"exclude"}, verdict: dropped, what: "the flag that keeps a section out of the link (!exclude)"},
-		{names: names{"associated"}, verdict: harmless, why: "the linker then keeps a section that it could drop"},
+		{names: names{"associated"}, why: "the variable's section is linked to the other global's"},
 		{names: names{"absolute_symbol"}, verdict: harmless, why: "an undefined symbol is reached through the GOT"},
 		{verdict: harmless, why: isPromise, names: names{
 			"tbaa", "tbaa.struct", "range", "invariant.load", "invariant.group", "alias.scope", "noalias",

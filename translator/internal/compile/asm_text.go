@@ -87,6 +87,9 @@ func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet 
 		case strings.HasPrefix(directive, ".cfi_") && !hasOwnFrame:
 			// The unwinder finds the frame from its pointer, whatever the snippet does to the stack.
 			pieces[i] = ""
+			if directive != ".cfi_adjust_cfa_offset" {
+				j.module.Warnings.Add("the .cfi_ directives of inline asm are left out")
+			}
 		}
 	}
 	snippet = strings.Join(pieces, "")

@@ -67,7 +67,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		return nil, m.eachGlobal(ir.Variable, m.placeVariable)
 	}
 	m.placeFunctions()
-	if err := m.eachGlobal(ir.Variable, m.placeVariable); err != nil {
+	if err := m.placeVariables(); err != nil {
 		return nil, err
 	}
 	// An alias may name an ifunc.

@@ -41,14 +41,21 @@ func (m *merger) sectionFor(
 	g := &m.module.Globals[id]
 	group := m.groupOf(g)
 	flags |= m.retainFlag(id)
+	key := sectionKey{name: defaultName, group: group}
+	if other, isAssociated := m.module.Associated[id]; isAssociated && m.Symbols[other].IsInSection() {
+		key.linkedTo = m.Symbols[other].Section
+		m.Symbols[m.Section(key.linkedTo).Symbol].Used = true
+		flags |= elf.SHF_LINK_ORDER
+	}
 	switch {
 	case g.Section != "":
+		key.name = g.Section
 		kind, flags = namedSection(g.Section, flags)
-		return m.section(sectionKey{name: g.Section, group: group}, kind, flags)
+	case key.linkedTo != object.Undefined:
 	case wantsOwn || group != 0 || flags&object.FlagRetain != 0:
 		return m.AddSection(object.Section{Name: defaultName + "." + g.Name, Type: kind, Flags: flags, Group: group})
 	}
-	return m.section(sectionKey{name: defaultName}, kind, flags)
+	return m.section(key, kind, flags)
 }
 
 func (m *merger) retainFlag(id ir.GlobalID) elf.SectionFlag {

@@ -13,6 +13,25 @@ import (
 // maxVariableSize keeps sums of sizes from overflowing.
 const maxVariableSize = 1 << 46
 
+// placeVariables leaves for last those whose sections are linked to another global's, which must be known by then.
+func (m *merger) placeVariables() error {
+	associated := m.module.Associated
+	if len(associated) == 0 {
+		return m.eachGlobal(ir.Variable, m.placeVariable)
+	}
+	place := func(isLast bool) error {
+		return m.eachGlobal(ir.Variable, func(id ir.GlobalID) {
+			if _, isAssociated := associated[id]; isAssociated == isLast {
+				m.placeVariable(id)
+			}
+		})
+	}
+	if err := place(false); err != nil {
+		return err
+	}
+	return place(true)
+}
+
 func (m *merger) placeVariable(id ir.GlobalID) {
 	g := &m.module.Globals[id]
 	switch {

@@ -76,6 +76,8 @@ type ModuleRequests struct {
 	LibraryRegisters uint64
 	// LibraryAvoidsPLT extends AvoidsPLT to those routines.
 	LibraryAvoidsPLT bool
+	// Associated maps a variable to the global with whose section the linker must keep or drop its own.
+	Associated map[GlobalID]GlobalID
 	// TrapFunctions is indexed by a trap's Inst.TrapFunction, less one.
 	TrapFunctions []string
 	// HasComplaints is set if any function IsForbidden or IsDiscouraged.
