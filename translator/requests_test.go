@@ -72,6 +72,10 @@ func TestRequests(t *testing.T) {
 				for _, options := range waysToTranslate(module) {
 					t.Run(nameOf(options), func(t *testing.T) { r.check(t, module, options, linkFlags) })
 				}
+				if target == "x8664" {
+					raw := r.compile(t, "-emit-llvm", "-Xclang", "-disable-llvm-passes")
+					t.Run("optimiser", func(t *testing.T) { r.check(t, raw, Options{Passes: "default"}, linkFlags) })
+				}
 			})
 		}
 	}

@@ -91,7 +91,8 @@ func (b *Builder) reserveCanary() {
 	isProtected := b.Has(ir.ProtectStack) && !b.Has(ir.Naked)
 	b.HasCanary = isProtected && (b.Has(ir.ProtectAlways) || len(b.F.Slots) > 0 || b.Contains(ir.Alloca, 0))
 	if b.HasCanary {
-		b.Out.NewSlot(uint32(b.Word.Bytes()), uint32(b.Word.Bytes()))
+		// With the frame's own alignment, no padding comes between it and the array below it.
+		b.Out.NewSlot(uint32(b.Word.Bytes()), frame.StackAlign)
 		b.Out.Slots[CanarySlot].Exposure = mir.Canary
 		b.KeepFramePointer()
 	}

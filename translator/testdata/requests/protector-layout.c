@@ -1,4 +1,4 @@
-// An overflow of an array must reach the canary, and no other variable.
+// An overflow of an array, even by one byte, must reach the canary, and no other variable.
 // flags: -fstack-protector-strong
 // prints: ^auth=0 q=0 small=1 smashed$
 int printf(const char *, ...);
@@ -11,13 +11,13 @@ __attribute__((noinline)) void fill(char *p, int n) {
 __attribute__((noinline)) int f(int n) {
   volatile int auth = 0;
   volatile char small[2] = {1};
-  struct { char bytes[16]; } b;
+  struct { _Alignas(16) char bytes[16]; } b;
   int *volatile q = 0;
   fill(b.bytes, n);
   printf("auth=%x q=%d small=%d ", auth, q != 0, small[0]);
   return auth;
 }
 int main(int argc, char **argv) {
-  f(31 + argc);
+  f(16 + argc);
   printf("survived");
 }
