@@ -75,7 +75,7 @@ func (b *Builder) FinishParams() {
 			b.Regs[v] = b.target.AddressOf(onStack)
 		case b.locations[i].Reg == 0:
 			b.Regs[v] = b.target.Load(t, onStack, false)
-			if b.stackArgsImmutable && t != ir.F80 { // which takes two loads
+			if b.stackArgsImmutable {
 				b.MarkRematerializable()
 			}
 		}

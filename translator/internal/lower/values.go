@@ -71,6 +71,8 @@ func ClassOf(t ir.Type) mir.RegClass {
 	switch {
 	case t.IsVector() && t.TotalBits() > 128:
 		return mir.Wide
+	case t == ir.F80:
+		return mir.Extended
 	case t.IsVector() || t.Bits() > 64:
 		return mir.Vector
 	case t.IsInt():

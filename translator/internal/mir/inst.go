@@ -177,6 +177,12 @@ func (in *Inst) Constraint() ConstraintID { return ConstraintID(in.imm) }
 // SetConstraint sets Constraint.
 func (in *Inst) SetConstraint(id ConstraintID) { in.imm = int32(id) }
 
+// Wrapped is the real operation at the heart of a pseudo-instruction that stands for several.
+func (in *Inst) Wrapped() Op { return Op(in.imm) }
+
+// SetWrapped sets Wrapped.
+func (in *Inst) SetWrapped(op Op) { in.imm = int32(op) }
+
 // Odds is how likely a conditional branch is to be taken.
 func (in *Inst) Odds() Odds { return Odds(in.imm) }
 

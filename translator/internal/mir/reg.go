@@ -54,9 +54,10 @@ type RegClass uint8
 
 // The register classes.
 const (
-	Integer RegClass = iota
-	Float            // up to eight bytes of a vector register
-	Vector           // sixteen bytes
-	Wide             // thirty-two
+	Integer  RegClass = iota
+	Float             // up to eight bytes of a vector register
+	Vector            // sixteen bytes
+	Wide              // thirty-two
+	Extended          // a float wider than those, in a register of its own kind
 	NumClasses
 )

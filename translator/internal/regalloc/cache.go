@@ -263,7 +263,7 @@ func (a *Global) scavenge(class mir.RegClass, avoid mir.RegSet) mir.Reg {
 		ir.FailUnsupported("inline asm that leaves no register free")
 	}
 	r := candidates.First()
-	if class != mir.Integer {
+	if class != mir.Integer && class != mir.Extended {
 		class = a.f.WidestClass() // the register may hold a whole one
 	}
 	a.emitSpill(a.emergencySlot(len(a.scavenged)), r, class)

@@ -29,8 +29,6 @@ const (
 	sseArguments   = 8
 	staticChainReg = r10
 	x87Results     = 2
-	// onX87 is the location of a result on the x87 stack.
-	onX87 = mir.FirstVirtual - 1
 )
 
 // An assigner hands out the locations of arguments in order.
@@ -85,7 +83,7 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 		return a.onStack(wideBytes, wideBytes)
 	case t != ir.F80 && a.sse < sseArguments:
 		return a.nextSSE(t)
-	case class == mir.Vector:
+	case class == mir.Vector || class == mir.Extended:
 		return a.onStack(16, 16)
 	}
 	return a.onStack(8, 8)
@@ -134,7 +132,7 @@ type resultAssigner struct {
 	general, sse, x87 int
 }
 
-// next returns a register or onX87, or zero once the registers for a type have run out.
+// next returns a register, or zero once the registers for a type have run out.
 func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	sseLimit := 2
 	switch {
@@ -161,7 +159,7 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 	if a.x87 > x87Results || !isX87Type(t) {
 		return 0
 	}
-	return onX87
+	return st0 + mir.Reg(a.x87-1)
 }
 
 // canReturn reports whether results of these types all fit in registers.

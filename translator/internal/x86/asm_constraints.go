@@ -151,7 +151,7 @@ func (s *selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
 	}
 	o.Reg = regNamed(name)
 	isUsable := (s.general | s.vectors).Has(o.Reg) && o.Reg != rbp
-	if !isUsable || o.Type == ir.Void || !isSSE(o.Reg) && s.asmClass(o.Type) == mir.Vector {
+	if !isUsable || o.Type == ir.Void || o.Type == ir.F80 || !isSSE(o.Reg) && s.asmClass(o.Type) == mir.Vector {
 		o.FailUnsupported()
 	}
 }
@@ -191,6 +191,9 @@ func (a *arch) regsForCodes(codes string, class mir.RegClass) (choices mir.RegSe
 			general = usableGeneral
 			vector = a.vectors
 		}
+	}
+	if class == mir.Extended {
+		return 0
 	}
 	if class == mir.Vector || general == 0 || class == mir.Float && vector != 0 {
 		return vector

@@ -39,9 +39,7 @@ func (s *selector) asmOutputs(st *inlineasm.Statement, x87Inputs []*inlineasm.Op
 		}
 	}
 	slices.SortFunc(x87Outputs, func(a, b *inlineasm.Operand) int { return cmp.Compare(a.Depth, b.Depth) })
-	for _, o := range x87Outputs {
-		o.Output = s.popX87(o.Type)
-	}
+	s.popAsmOperands(st, x87Outputs, x87Inputs)
 	for _, o := range outputs {
 		if o.IsIndirect {
 			s.StoreReg(o.Type, o.Output, s.Address(o.Value))
@@ -49,11 +47,22 @@ func (s *selector) asmOutputs(st *inlineasm.Statement, x87Inputs []*inlineasm.Op
 			s.Regs[o.Result] = o.Output
 		}
 	}
+}
+
+// popAsmOperands empties the x87 stack into memory, before any x87 register is used again.
+func (s *selector) popAsmOperands(st *inlineasm.Statement, outputs, inputs []*inlineasm.Operand) {
+	first := mir.SlotID(len(s.Out.Slots))
+	for _, o := range outputs {
+		s.Emit(mir.InSlot(s.Out.NewSlot(16, 16)).Into(opFstps+x87Variant(o.Type), 0))
+	}
 	// The asm has popped the inputs that it clobbers or that are tied to outputs. The others remain.
-	for _, o := range x87Inputs {
+	for _, o := range inputs {
 		if o.Tie == nil && st.Popped&(1<<o.Depth) == 0 {
-			s.Emit(mir.Inst{Op: opFpop})
+			s.Emit(mir.Inst{Op: opFstp, Use: [3]mir.Reg{1: st0}})
 		}
+	}
+	for i, o := range outputs {
+		o.Output = s.Load(o.Type, mir.InSlot(first+mir.SlotID(i)), false)
 	}
 }
 

@@ -29,11 +29,29 @@ func (s *selector) inlineAsm(v ir.Value) {
 		// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
 		s.KeepFramePointer()
 	}
-	for _, o := range slices.Backward(x87Inputs) {
-		s.pushX87(s.asmInput(o), o.Type)
-	}
+	s.pushAsmInputs(st, x87Inputs)
 	defs := s.passAsmOperands(st)
 	st.Emit(opAsm, text, defs, func() { s.asmOutputs(st, x87Inputs) })
+}
+
+// pushAsmInputs fills the x87 stack from memory, since there are no x87 registers until the outputs have been popped.
+func (s *selector) pushAsmInputs(st *inlineasm.Statement, inputs []*inlineasm.Operand) {
+	isOnStack := func(o inlineasm.Operand) bool { return o.Place == inlineasm.OnRegStack }
+	if st.MayJump() && slices.ContainsFunc(st.Operands, isOnStack) {
+		ir.FailUnsupported("inline asm that jumps or unwinds, with an operand on the x87 stack")
+	}
+	const slotBytes = 16
+	var area mir.Address
+	if len(inputs) > 0 {
+		area = mir.InSlot(s.Out.NewSlot(uint32(slotBytes*len(inputs)), slotBytes))
+	}
+	for i, o := range inputs {
+		s.StoreReg(o.Type, s.asmInput(o), area.Plus(int32(slotBytes*i)))
+	}
+	s.EmitConstrained(mir.Inst{Op: opEmptyX87}, 0, 0, allX87)
+	for i, o := range slices.Backward(inputs) {
+		s.Emit(area.Plus(int32(slotBytes*i)).Into(opFlds+x87Variant(o.Type), 0))
+	}
 }
 
 func mayUseStack(text string) bool {

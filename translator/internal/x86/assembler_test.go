@@ -26,6 +26,8 @@ func (a *arch) existingRegs(regs ...mir.Reg) []mir.Reg {
 
 func (a *arch) registersFor(kind operandKind, size uint8) []mir.Reg {
 	switch {
+	case kind == x87Reg:
+		return []mir.Reg{st0, st0 + 1, st0 + 7}
 	case kind.isVector():
 		return a.existingRegs(xmm0, xmm0+5, xmm0+8, xmm0+15)
 	case a.is32 && kind.size(&mir.Inst{Size: size}) == 1:

@@ -24,8 +24,7 @@
 //   - An integer fills the low bits of a general register, and the bits above are undefined. So a
 //     truncation is free, and arithmetic on i8 and i16 uses 32-bit instructions. An i1 is a byte
 //     that is 0 or 1.
-//   - Floats and vectors are in SSE registers. That includes x86_fp80, which is on the x87 stack
-//     only within one operation, so the allocators need not know of that stack.
+//   - Floats and vectors are in SSE registers, but for x86_fp80, which is in those of the x87: see x87.go.
 //   - A "word" is as wide as a pointer, except for vector lanes and operand kinds, where it has Intel's
 //     meaning of 16 bits.
 //

@@ -94,6 +94,7 @@ func (e *emitter) call(in *mir.Inst) {
 		e.putImmediate(opSubImm, rsp, popped)
 		e.adjustCFA(0)
 	}
+	e.popResults(e.code.ConstraintOf(in).Defs)
 }
 
 // resolveAddress turns an operand in the frame into a register and a displacement, and one in the
@@ -122,6 +123,10 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 
 // sharedOp emits one of the operations that all targets share.
 func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
+	if isX87(in.Def) || isX87(in.Use[0]) {
+		e.moveX87(in)
+		return
+	}
 	switch in.Op {
 	case mir.Jump:
 		if !codebuf.FallsInto(in.Label(), following) {

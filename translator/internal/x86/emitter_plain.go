@@ -62,7 +62,7 @@ func (e *emitter) putPlain(insts []mir.Inst) (count int) {
 		if reg == 0 {
 			reg = in.Use[0]
 		}
-		if isSSE(reg) || (size-4)&^4 != 0 || in.Position != position || at+maxInstBytes > len(out) {
+		if reg >= xmm0 || (size-4)&^4 != 0 || in.Position != position || at+maxInstBytes > len(out) {
 			break
 		}
 		// bytes has those after REX, the first lowest, and prefix the low bits of REX.

@@ -97,6 +97,7 @@ const (
 	wordReg  operandKind = 2
 	dwordReg operandKind = 4
 	qwordReg operandKind = 8
+	x87Reg   operandKind = 10
 	sseReg   operandKind = 16
 	ymmReg   operandKind = 32
 	// vectorReg is a ymm register if Size is 32, and otherwise an xmm register.

@@ -187,13 +187,18 @@ const (
 	opFisttpll
 	opFldcw
 	opFnstcw
+	opFld
+	opFstp
+	opFfree
 	opFadd
 	opFsub
 	opFmul
 	opFdiv
+	opFcmovne
+	opFchs
+	opFabs
 	opFsqrt
-	opFpop
-	opFucomi
+	opFucompi
 
 	// Moves of floats and vectors.
 	opMovaps
@@ -585,6 +590,14 @@ const (
 	opTLSAddress // of its Global, in rax
 	opSetjmp     // with the buffer in rdi and the result in rax
 	opAsm        // its Snippet
+
+	// Those for the x87, each around its Wrapped operation.
+	opLoadX87
+	opStoreX87
+	opComputeX87
+	opSelectX87
+	opCompareX87
+	opEmptyX87 // leaves the stack to inline asm
 
 	numOps
 )

@@ -107,6 +107,8 @@ func (a *assembler) operands(in *mir.Inst, e *encoding) (operands []string) {
 	switch {
 	case e.immediate == immRegister:
 		return append([]string{"%" + regName(in.Use[2], e.reg.size(in))}, operands...)
+	case in.Op == opFcmovne:
+		return append(operands, "%st")
 	case e.quirk == shiftByCL:
 		return append([]string{"%cl"}, operands...)
 	case e.immediate == imm64:

@@ -11,7 +11,10 @@ func (e *emitter) expand(in *mir.Inst, snippets []target.Snippet) {
 	switch in.Op {
 	case opClear:
 		e.put(&mir.Inst{Op: opXorps, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}})
+	case opLoadX87, opStoreX87, opComputeX87, opSelectX87, opCompareX87:
+		e.expandX87(in)
 	case opReturn:
+		e.pushResults(e.code.ConstraintOf(in).Uses)
 		ret := mir.Inst{Op: opRet}
 		if popped := e.code.ConstraintOf(in).Popped; popped != 0 {
 			ret.Op = opRetImm

@@ -25,21 +25,30 @@ const (
 	r14
 	r15
 	xmm0
+	st0 = xmm0 + 16
 )
 
 const (
 	allGeneral mir.RegSet = 0xffff << rax
 	allSSE     mir.RegSet = 0xffff << xmm0
+	// allX87 leaves out the eighth, which operations push into.
+	allX87     mir.RegSet = 0x7f << st0
+	x87Scratch            = st0 + 6
 )
 
 // hwEncoding is the four bits that name a register in an instruction.
 func hwEncoding(r mir.Reg) byte { return byte(r-1) & 15 }
 
-func isSSE(r mir.Reg) bool { return r >= xmm0 }
+func isSSE(r mir.Reg) bool { return allSSE.Has(r) }
+
+func isX87(r mir.Reg) bool { return r >= st0 }
 
 // regName is the name of a register at a width in bytes, without a percent sign.
 func regName(r mir.Reg, size uint8) string {
 	n := int(hwEncoding(r))
+	if isX87(r) {
+		return "st(" + strconv.Itoa(n) + ")"
+	}
 	if isSSE(r) && size == 32 {
 		return "ymm" + strconv.Itoa(n)
 	}

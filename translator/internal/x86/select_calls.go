@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"slices"
-
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -62,7 +60,7 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 		defs |= r.Bit()
 		call.Size |= vectorSize(s.F.TypeOf(result))
 	}
-	constraint := s.EmitConstrained(call, uses, defs&^onX87.Bit(), s.callerSaved)
+	constraint := s.EmitConstrained(call, uses, defs, s.callerSaved|allX87)
 	constraint.Popped = placed.popped()
 	if in.Flags&ir.Unwinds != 0 {
 		s.CallSite()
@@ -111,16 +109,18 @@ func (s *selector) ownResultAssigner() resultAssigner {
 	return resultAssigner{conv: g.CallConv, is32: s.is32, inReg: g.ResultAttr&ir.AttrInReg != 0}
 }
 
-// copyResults copies the results out of regs. Those on the x87 stack come last, since popping needs free registers.
+// copyResults copies the results out of regs. It converts those of the x87 last, since that needs free registers.
 func (s *selector) copyResults(results []ir.Value, regs []mir.Reg) {
 	for i, v := range results {
-		if regs[i] != onX87 {
-			s.Regs[v] = s.CopyFrom(regs[i], lower.ClassOf(s.F.TypeOf(v)))
+		class := lower.ClassOf(s.F.TypeOf(v))
+		if isX87(regs[i]) {
+			class = mir.Extended
 		}
+		s.Regs[v] = s.CopyFrom(regs[i], class)
 	}
 	for i, v := range results {
-		if regs[i] == onX87 {
-			s.Regs[v] = s.popX87(s.F.TypeOf(v))
+		if isX87(regs[i]) {
+			s.Regs[v] = s.fromX87(s.Regs[v], s.F.TypeOf(v))
 		}
 	}
 }
@@ -130,20 +130,15 @@ func (s *selector) Return(values []ir.Value) {
 	s.checkCanary()
 	s.ClearLocations()
 	assigner := s.ownResultAssigner()
-	var x87Buffer [x87Results]ir.Value
-	x87 := x87Buffer[:0]
 	exit := mir.Inst{Op: opReturn}
 	for _, v := range values {
 		exit.Size |= vectorSize(s.F.TypeOf(v))
 		r := assigner.next(s.F.TypeOf(v))
-		if r == onX87 {
-			x87 = append(x87, v)
+		if isX87(r) {
+			s.PassIn(r, s.toX87(s.Reg(v), s.F.TypeOf(v)))
 		} else {
 			s.PassIn(r, s.ExtendForABI(v, s.F.Global().ResultAttr))
 		}
-	}
-	for _, v := range slices.Backward(x87) {
-		s.pushX87(s.Reg(v), s.F.TypeOf(v))
 	}
 	if s.SRet != 0 && len(values) == 0 && !s.Preserved.Has(rax) {
 		s.PassIn(rax, s.SRet)

@@ -49,6 +49,8 @@ func (s *selector) bitcast(in *ir.Inst) mir.Reg {
 	from := s.F.TypeOf(in.A)
 	a := s.Reg(in.A)
 	switch fromInt, toInt := lower.ClassOf(from) == mir.Integer, lower.ClassOf(in.Type) == mir.Integer; {
+	case (from == ir.F80) != (in.Type == ir.F80):
+		return s.bitcastX87(a, from, in.Type)
 	case fromInt && !toInt:
 		return s.toSSE(a, from, mir.Float)
 	case toInt && !fromInt:

@@ -18,6 +18,9 @@ func (s *selector) cmov(c condition, t ir.Type, then, otherwise mir.Reg) mir.Reg
 
 func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
 	class := lower.ClassOf(in.Type)
+	if class == mir.Extended {
+		return s.selectOnX87(in)
+	}
 	if class >= mir.Vector && s.F.TypeOf(in.A).IsVector() {
 		return s.selectLanes(in)
 	}

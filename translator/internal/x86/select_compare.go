@@ -103,20 +103,17 @@ func (s *selector) compareImmediate(size uint8, r mir.Reg, imm int32) {
 func (s *selector) compareFloats(a, b ir.Value) {
 	t := s.F.TypeOf(a)
 	x, y := s.Reg(a), s.Reg(b)
-	if t != ir.F80 {
+	if t == ir.F80 {
+		s.Emit(onX87(opCompareX87, opFucompi, x, y))
+	} else {
 		s.setFlags(opUcomiss+floatVariant(t), 0, x, y)
-		return
 	}
-	s.pushX87(y, t)
-	s.pushX87(x, t)
-	s.Emit(mir.Inst{Op: opFucomi})
-	s.Emit(mir.Inst{Op: opFpop})
 }
 
 // testBool sets the flags for an i1, and returns the condition under which it is true.
 func (s *selector) testBool(v ir.Value) condition {
 	in := &s.F.Insts[v]
-	isComparison := in.Op == ir.ICmp || in.Op == ir.FCmp && s.F.TypeOf(in.A) != ir.F80
+	isComparison := in.Op == ir.ICmp || in.Op == ir.FCmp
 	switch {
 	case isComparison && hasCondition(in.Pred()) && s.CanRecompare(v):
 		return s.compare(in)
@@ -143,7 +140,7 @@ func (s *selector) comparePairs(in *ir.Inst) condition {
 func (s *selector) Test(v ir.Value) lower.Condition {
 	in := &s.F.Insts[v]
 	isFloatEquality := in.Op == ir.FCmp && (in.Pred() == ir.FOEQ || in.Pred() == ir.FUNE)
-	if !s.Optimizes || !isFloatEquality || s.F.TypeOf(in.A) == ir.F80 || !s.CanRecompare(v) {
+	if !s.Optimizes || !isFloatEquality || !s.CanRecompare(v) {
 		return onFlags(s.testBool(v))
 	}
 	s.compareFloats(in.A, in.B)

@@ -23,12 +23,18 @@ func (s *selector) Materialize(v ir.Value) mir.Reg {
 		binary.LittleEndian.PutUint64(image[:], in.Bits())
 		return s.loadConstant(mir.Float, opLoadsd, image[:])
 	case ir.Zero:
+		if in.Type == ir.F80 {
+			return s.x87Constant(nil)
+		}
 		return s.zero(lower.ClassOf(in.Type))
 	case ir.Offset:
 		if s.IsRematerialized(in) {
 			return s.AddressOf(s.offsetAddress(in))
 		}
 	case ir.Data:
+		if in.Type == ir.F80 {
+			return s.x87Constant(s.F.Image(in))
+		}
 		return s.vectorConstant(s.F.Image(in))
 	case ir.Address:
 		return s.globalAddress(in)

@@ -21,10 +21,10 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	var op mir.Op
 	b := a
 	switch {
-	case in.Op == ir.FNeg || in.Op == ir.FAbs:
-		op, b = s.signMask(in)
 	case t == ir.F80:
 		return s.x87Operation(in, a)
+	case in.Op == ir.FNeg || in.Op == ir.FAbs:
+		op, b = s.signMask(in)
 	case in.Op == ir.Sqrt:
 		op = opSqrtss + floatVariant(t)
 		if t.IsVector() {
@@ -119,8 +119,7 @@ func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
 	case from == ir.F80 && to.IsInt():
 		return s.truncateX87(a, to)
 	case from == ir.F80 || to == ir.F80:
-		s.pushX87(a, from)
-		return s.popX87(to)
+		return s.fromX87(s.toX87(a, from), to)
 	case to.IsInt():
 		return s.alu(opCvttss2si+floatVariant(from), lower.SizeOf(to), 0, a)
 	}

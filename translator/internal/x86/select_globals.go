@@ -73,7 +73,7 @@ func (s *selector) threadLocalAddress(id ir.GlobalID) mir.Reg {
 	}
 	call := mir.Inst{Op: opTLSAddress}
 	call.SetGlobal(id)
-	s.EmitConstrained(call, uses, rax.Bit(), s.callerSaved)
+	s.EmitConstrained(call, uses, rax.Bit(), s.callerSaved|allX87)
 	return s.CopyFrom(rax, mir.Integer)
 }
 

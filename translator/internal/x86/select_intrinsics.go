@@ -99,7 +99,7 @@ func (s *selector) setjmp(buffer mir.Reg) mir.Reg {
 		s.CopyTo(rax, s.picBase)
 		uses |= rax.Bit()
 	}
-	s.EmitConstrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved)
+	s.EmitConstrained(mir.Inst{Op: opSetjmp}, uses, rax.Bit(), s.callerSaved|s.calleeSaved|allX87)
 	s.Out.ReturnsTwice = true
 	return s.CopyFrom(rax, mir.Integer)
 }

@@ -20,13 +20,7 @@ func (s *selector) loadValue(in *ir.Inst) mir.Reg {
 // Load implements lower.Memory.
 func (s *selector) Load(t ir.Type, from mir.Address, hasSideEffects bool) mir.Reg {
 	if t == ir.F80 {
-		// Ten bytes: the significand, and then the sign and exponent into lane 4.
-		significand := s.Load(ir.F64, from, hasSideEffects)
-		in := from.Plus(8).Set(s.AddDef(mir.Vector, opPinsrw, 0))
-		in.Use[0] = significand
-		in.SetImm(4)
-		in.HasSideEffects = hasSideEffects
-		return in.Def
+		return s.loadX87(t, from, hasSideEffects)
 	}
 	in := from.Set(s.AddDef(lower.ClassOf(t), opLoadups, 4))
 	in.HasSideEffects = hasSideEffects
@@ -87,8 +81,8 @@ func (s *selector) StoreReg(t ir.Type, r mir.Reg, to mir.Address) {
 	case ir.F64:
 		op = opStoresd
 	case ir.F80:
-		s.StoreReg(ir.I16, s.extractWord(r, 4), to.Plus(8))
-		op = opStoresd
+		s.storeX87(opFstpt, r, to)
+		return
 	}
 	s.Emit(to.With(op, vectorSize(t), r))
 }

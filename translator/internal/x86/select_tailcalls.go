@@ -18,7 +18,7 @@ func (s *selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 	theirs, ours := s.resultAssignerFor(call), s.ownResultAssigner()
 	if !returnsValue {
 		// An unused result must still be popped off the x87 stack.
-		return call.Type == ir.Void || theirs.next(call.Type) != onX87
+		return call.Type == ir.Void || !isX87(theirs.next(call.Type))
 	}
 	return theirs.next(call.Type) == ours.next(call.Type)
 }

@@ -1,7 +1,6 @@
 package x86
 
 import (
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -14,80 +13,35 @@ import (
 
 // upperHalves is the pass that does this, on allocated code. A call, return or tail jump with a Size of 32 has an
 // argument or a result in a ymm register.
-type upperHalves struct {
-	code *mir.Func
-	// isDirtyAt is indexed by label.
-	isDirtyAt []bool
-	// isDirtyAfterIndirect holds for all labels that an indirect jump or inline asm may go to.
-	isDirtyAfterIndirect, hasChanged bool
-}
+type upperHalves struct{ dirtyFlow }
 
 // run rewrites code. A function that preserves vector registers for its caller must never clear them.
 func (u *upperHalves) run(code *mir.Func, isDirtyOnEntry, preservesVectors bool) {
-	u.code = code
-	u.findDirtyLabels(isDirtyOnEntry)
-	isDirty := isDirtyOnEntry
+	var dirty mir.RegSet
+	if isDirtyOnEntry {
+		dirty = allSSE
+	}
+	u.solve(code, u, dirty, allSSE)
 	for _, in := range code.Rewrite() {
 		switch {
 		case in.Op == mir.Copy && isSSE(in.Def):
-			in.Size = wideIf(isDirty || preservesVectors)
-		case isDirty && !preservesVectors && u.leavesFunction(&in) && in.Size != wideBytes:
+			in.Size = wideIf(dirty != 0 || preservesVectors)
+		case dirty != 0 && !preservesVectors && u.leavesFunction(&in) && in.Size != wideBytes:
 			code.Add(opVzeroupper, 0).Position = in.Position
 		}
 		code.Insts = append(code.Insts, in)
-		isDirty = u.step(&in, isDirty)
+		dirty = u.step(&in, dirty)
 	}
 }
 
-// findDirtyLabels iterates to a fixed point. If that takes long, it assumes the worst.
-func (u *upperHalves) findDirtyLabels(isDirtyOnEntry bool) {
-	const maxScans = 6
-	u.isDirtyAt = arena.Remake(u.isDirtyAt, int(u.code.NumLabels))
-	u.isDirtyAfterIndirect = false
-	for range maxScans {
-		u.hasChanged = false
-		isDirty := isDirtyOnEntry
-		for i := range u.code.Insts {
-			isDirty = u.step(&u.code.Insts[i], isDirty)
-		}
-		if !u.hasChanged {
-			return
-		}
-	}
-	for label := range u.isDirtyAt {
-		u.isDirtyAt[label] = true
-	}
-}
-
-// step passes the state on to the labels that an instruction jumps to, and returns that of the next one.
-func (u *upperHalves) step(in *mir.Inst, isDirty bool) bool {
+func (u *upperHalves) after(in *mir.Inst, dirty mir.RegSet) mir.RegSet {
 	switch {
-	case in.IsLabel():
-		return isDirty || u.isDirtyAt[in.Label()]
-	case in.Op == opVzeroupper || in.Op == opVzeroall:
-		return false
-	case u.leavesFunction(in):
-		return in.Size == wideBytes && in.Op != opReturn && in.Op != opTailJump
-	case in.Op == opAsm || encodings[in.Op].isWide(in):
-		isDirty = true
+	case in.Op == opVzeroupper || in.Op == opVzeroall || u.leavesFunction(in) && in.Size != wideBytes:
+		return 0
+	case u.leavesFunction(in) || in.Op == opAsm || encodings[in.Op].isWide(in):
+		return allSSE
 	}
-	isJump := in.Op == mir.Jump || in.Op == opJump || in.Op == opBranch
-	switch {
-	case !isDirty:
-	case isJump && in.Mode != mir.AtGlobal:
-		u.markDirty(in.Label())
-	case (in.Op == opJumpIndirect || in.Op == opAsm) && !u.isDirtyAfterIndirect:
-		u.isDirtyAfterIndirect = true
-		for _, label := range u.code.TableLabels {
-			u.markDirty(label)
-		}
-	}
-	return isDirty && in.Op != mir.Jump && encodings[in.Op].traits&mir.NoFallthrough == 0
-}
-
-func (u *upperHalves) markDirty(label mir.LabelID) {
-	u.hasChanged = u.hasChanged || !u.isDirtyAt[label]
-	u.isDirtyAt[label] = true
+	return dirty
 }
 
 // leavesFunction reports whether an instruction goes to other code, with no vector live but its operands.

@@ -82,6 +82,7 @@ type backend struct {
 	combiner    combiner
 	emitter     emitter
 	upperHalves upperHalves
+	x87Freer    x87Freer
 }
 
 // newBackend reserves buffers for functions of up to so many IR values.
@@ -134,6 +135,9 @@ func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet,
 	if code.HasWide {
 		b.upperHalves.run(code, b.receivesWide, b.Preserved&allSSE != 0)
 	}
+	if slices.Contains(code.Classes, mir.Extended) {
+		b.x87Freer.run(code)
+	}
 	return b.emitter.emitFunction(f, code, &b.Selection, assembled, listing)
 }
 
@@ -143,13 +147,13 @@ func (a *arch) machine(features cpu.Features) *mir.Machine {
 	sse := a.vectors &^ a.sseScratch.Bit()
 	m := &mir.Machine{
 		Traits:      traits(features.Has(cpu.AVX)),
-		Allocatable: [...]mir.RegSet{general, sse, sse, sse},
-		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch, a.sseScratch},
-		SlotSize:    [...]uint8{a.wordBytes, 8, 16, wideBytes},
+		Allocatable: [...]mir.RegSet{general, sse, sse, sse, allX87 &^ x87Scratch.Bit()},
+		Scratch:     [...]mir.Reg{a.scratch, a.sseScratch, a.sseScratch, a.sseScratch, x87Scratch},
+		SlotSize:    [...]uint8{a.wordBytes, 8, 16, wideBytes, 16},
 		CalleeSaved: a.calleeSaved,
 		// The registers of the first arguments come last, so that hints find them free.
 		Preferred: []mir.RegSet{
-			mir.SetOf(rax, rcx) | sse,
+			mir.SetOf(rax, rcx) | sse | allX87,
 			mir.SetOf(rdx, r8, r9, r10),
 			mir.SetOf(rsi, rdi) & a.callerSaved,
 		},

@@ -10,7 +10,7 @@ import (
 // The letters of the operands in each field, and of those that are vector registers.
 const (
 	regField   = "GV"
-	rmField    = "EWRUMXO"
+	rmField    = "EWRUMXOT"
 	vvvvField  = "BH"
 	vectorRegs = "VWUHLX"
 )
@@ -147,6 +147,8 @@ func (o operand) kind() string {
 		return cmp.Or(vectorKinds[o.width], "sseReg")
 	case o.field == 'M':
 		return ""
+	case o.field == 'T':
+		return "x87Reg"
 	}
 	return generalKinds[o.width]
 }
@@ -154,7 +156,7 @@ func (o operand) kind() string {
 // setAccess describes an r/m operand in memory.
 func (o operand) setAccess(l *literal) {
 	switch {
-	case o.isIn("RUO"):
+	case o.isIn("RUOT"):
 		l.set("place", "onlyRegister")
 		return
 	case o.field == 'M':

@@ -16,6 +16,7 @@
 //	B, H   VEX's vvvv field. Without VEX, that operand is tied to the destination
 //	L      a register in the immediate
 //	O      a register in the opcode
+//	T      an x87 register in the r/m field, beside the top of the stack
 //	I, J   an immediate, or a branch's target
 //
 // The rest gives the width, and after a slash that in memory if it differs:
