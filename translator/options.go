@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator/internal/aarch64"
@@ -149,9 +150,14 @@ func (o *Options) resolve() (*compile.Options, error) {
 	return resolved, err
 }
 
+// allTargets builds their tables once. No translation changes them.
+var allTargets = sync.OnceValue(func() []*target.Target {
+	return []*target.Target{x86.Target64(), x86.Target32(), aarch64.Target()}
+})
+
 // targetsNamed is the one target with a name, or all of them if the name is empty.
 func targetsNamed(name string) ([]*target.Target, error) {
-	all := []*target.Target{x86.Target64(), x86.Target32(), aarch64.Target()}
+	all := slices.Clone(allTargets())
 	var names []string
 	for i, t := range all {
 		names = append(names, t.Name)

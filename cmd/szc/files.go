@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/term"
 
-	"example.com/sz/internal/support/heap"
 	"example.com/sz/translator"
 )
 
@@ -26,17 +25,25 @@ func overwritesInput(path, input string) bool {
 	return err == nil && os.SameFile(read, written)
 }
 
+// sizeOf is zero if an input's size cannot be told before it is read.
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if path == "-" {
+		info, err = os.Stdin.Stat()
+	}
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 func readInput(path string) ([]byte, error) {
 	if path == "-" {
-		heap.Prepare(0)
 		// One byte over the limit is enough for the translator to refuse it.
 		return io.ReadAll(io.LimitReader(os.Stdin, translator.MaxInputSize+1))
 	}
-	if info, err := os.Stat(path); err == nil {
-		if info.Size() > translator.MaxInputSize {
-			return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, translator.MaxInputSize)
-		}
-		heap.Prepare(info.Size())
+	if sizeOf(path) > translator.MaxInputSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, translator.MaxInputSize)
 	}
 	return os.ReadFile(path)
 }

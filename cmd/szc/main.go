@@ -13,6 +13,7 @@ import (
 
 	"example.com/sz/internal/cli/szflags"
 	"example.com/sz/internal/support/outfile"
+	"example.com/sz/internal/support/heap"
 	"example.com/sz/translator"
 )
 
@@ -55,10 +56,11 @@ func run(args []string) (err error) {
 	case len(inputs) != 1:
 		return fmt.Errorf("give one input, not %d; see szc -help", len(inputs))
 	}
+	input := inputs[0]
+	heap.Prepare(sizeOf(input))
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	input := inputs[0]
 	if *discards {
 		*output = os.DevNull
 	}

@@ -26,7 +26,12 @@ const (
 	uncollected = 40 << 20
 	// A module below smallInput fits one step, and about one more is needed each time that it doubles.
 	smallInput = 96 << 10
+
+	hugePage, runtimePage = 2 << 20, 8 << 10
 )
+
+// padding is global so that the compiler cannot leave its allocation out.
+var padding []byte
 
 // Prepare readies the heap for an input of so many bytes. A command calls it once, before it reads the input.
 func Prepare(inputBytes int64) {
@@ -39,7 +44,12 @@ func Prepare(inputBytes int64) {
 	}
 	runtime.AddCleanup(&filler[0], func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
 
-	// A kernel without huge pages refuses, and that does no harm.
+	// A huge page that the last filler shared would be cleared for little use.
 	start := uintptr(unsafe.Pointer(&filler[0]))
+	if rest := int(-(start + uintptr(len(filler))) % hugePage); rest > hugePage/8 {
+		padding = make([]byte, rest&^(runtimePage-1))
+	}
+
+	// A kernel without huge pages refuses, and that does no harm.
 	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, uintptr(len(filler)+(steps+2)*step), syscall.MADV_HUGEPAGE)
 }

@@ -50,11 +50,10 @@ func (r *Reader) paddedView() *view {
 func (r *Reader) Next() Entry {
 	const more, digit = 32, 31
 	v := r.view()
-	start := r.position & 7
-	bits := v.load(start)
+	bits := v.load(r.position & 7)
 	id := bits & (1<<(r.idWidth&63) - 1)
 	bits >>= r.idWidth & 63
-	at := start + r.idWidth
+	at := r.position&7 + r.idWidth
 	operands := (*[shortRoom]uint64)(r.Operands[:shortRoom])
 	var code, count uint64
 	hasList := true
@@ -88,17 +87,19 @@ func (r *Reader) Next() Entry {
 	default:
 		return r.nextOfAnyLength()
 	}
+	r.Code = code
 	if hasList {
-		length := v.load(at) & (more | digit)
+		bits = v.load(at)
+		length := bits & (more | digit)
 		if length > maxShortList {
 			return r.nextOfAnyLength()
 		}
+		r.Operands = r.Operands[:count+length]
 		at = v.readList(at+6, operands[count&(2*maxShortFields-1):][:length])
-		count += length
+	} else {
+		r.Operands = r.Operands[:count]
 	}
-	r.Code = code
-	r.Operands = r.Operands[:count]
-	r.position += at - start
+	r.position = r.position&^7 + at
 	if r.position > r.end {
 		r.overrun()
 	}

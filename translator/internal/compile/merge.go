@@ -211,16 +211,19 @@ func (m *merger) placeFunction(f *function) {
 	m.placePrefix(g.Requests, id, align)
 	offset := section.Append(f.bytes, align)
 	section.Pieces[len(section.Pieces)-1].Lines = f.listing
-	if section.Relocs == nil {
-		section.Relocs = f.relocs[:0] // the loop below then rewrites them in place
-	}
 	m.define(f.id, elf.STT_FUNC, id, offset, uint64(f.size))
-	for _, r := range f.relocs {
+	for i := range f.relocs {
+		r := &f.relocs[i]
 		if extern := int(r.Symbol) - len(m.module.Globals); extern >= 0 {
 			r.Symbol = m.symbolNamed(f.owner.ir.Externs.Globals[extern].Name)
 		}
 		r.Offset += offset
-		m.Relocate(id, r)
+		m.Symbols[r.Symbol].Used = true
+	}
+	if section.Relocs == nil {
+		section.Relocs = f.relocs
+	} else {
+		section.Relocs = append(section.Relocs, f.relocs...)
 	}
 	m.frames.add(m, f, id, offset)
 	m.markCode(f, id, offset)

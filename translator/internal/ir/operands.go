@@ -36,9 +36,12 @@ func (f *Func) Resolve(v Value) Value {
 }
 
 // ResolveCopies propagates copies: it replaces each use of one by its source.
-func (f *Func) ResolveCopies() {
+func (f *Func) ResolveCopies() { f.ResolveCopiesIn(f.Code) }
+
+// ResolveCopiesIn is ResolveCopies for some instructions.
+func (f *Func) ResolveCopiesIn(code []Value) {
 	insts := f.Insts
-	for _, v := range f.Code {
+	for _, v := range code {
 		in := &insts[v]
 		shape := ops[in.Op].shape
 		if a := in.A & shape.mask(hasA); insts[a].Op == Copy {

@@ -28,7 +28,8 @@ func (l *Legalizer) countLegal(code []ir.Value) int {
 				continue
 			}
 		}
-		if in.Op != ir.Branch && in.Op != ir.Jump && !l.isLegal(in) {
+		isPlain := in.Op == ir.Branch || in.Op == ir.Jump || in.Op == ir.Phi && (in.Type == l.word || in.Type == ir.I32)
+		if !isPlain && !l.isLegal(in) {
 			return i
 		}
 	}

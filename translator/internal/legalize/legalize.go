@@ -53,6 +53,8 @@ type Legalizer struct {
 	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
+	// firstCopyAt and phisBeforeCopy are the lengths of the code and of oldPhis when hasCopies was set.
+	firstCopyAt, phisBeforeCopy int
 
 	// firstNew is the first value that is not of the input. splitConstants has the parts of its long constants.
 	firstNew       ir.Value
@@ -120,7 +122,19 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	}
 	l.finishPhis()
 	if l.hasCopies {
-		f.ResolveCopies()
+		l.resolveCopies()
+	}
+}
+
+// resolveCopies skips the code before the first replacement, where only phis can use a later value.
+func (l *Legalizer) resolveCopies() {
+	f := l.f
+	f.ResolveCopiesIn(f.Code[l.firstCopyAt:])
+	for i := range l.oldPhis[:l.phisBeforeCopy] {
+		inputs := f.List(&l.oldPhis[i].Inst)
+		for edge, v := range inputs {
+			inputs[edge] = f.Resolve(v)
+		}
 	}
 }
 
@@ -230,6 +244,9 @@ func (l *Legalizer) beginInstruction() ir.Value {
 
 func (l *Legalizer) replace(old, v ir.Value) {
 	l.f.Replace(old, v)
+	if !l.hasCopies {
+		l.firstCopyAt, l.phisBeforeCopy = len(l.f.Code), len(l.oldPhis)
+	}
 	l.hasCopies = true
 }
 

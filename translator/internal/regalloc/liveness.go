@@ -1,7 +1,8 @@
 // Liveness by iterative dataflow costs blocks times registers, though most registers are live in few
 // blocks. So Global takes one register at a time. Most occur in one block, and are live from their first
 // occurrence to their last. For the rest it walks up the flow graph from each use, until every path meets
-// a definition. That costs nothing for the blocks in which the register is dead.
+// a definition. That costs nothing for the blocks in which the register is dead. Most edges lead to the next
+// block in the code, and the walk takes a whole run of those in one step, on sets of blocks.
 
 package regalloc
 
@@ -29,6 +30,8 @@ type liveness struct {
 type blockSets struct {
 	// The walk goes no further up from a closed block: the register is defined there, or known to be live-in.
 	occurs, liveOut, closed uint64
+	// These two stay between walks. A block is fallen into if the one before it, in the same entry, leads to it.
+	isFallenInto, hasOtherEdges uint64
 }
 
 // A blockLiveness is what the walk knows of a register in a block where it occurs.
@@ -48,7 +51,7 @@ func (a *Global) findLiveRanges() {
 	a.segments = append(a.segments[:0], segment{})
 	a.visits = arena.Remake(a.visits, blocks)
 	a.sets = arena.Remake(a.sets, blocks/64+1)
-	a.liveInBlocks = arena.Remake(a.liveInBlocks, blocks+1)
+	a.describeBlocks()
 	a.renewBudget()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
@@ -103,37 +106,63 @@ func (a *Global) findLiveRange(b *bundle) {
 
 // propagateLiveness empties the worklist, if the budget allows. It stays within loop, if there is one.
 func (a *Global) propagateLiveness(loop uint32) (isComplete bool) {
-	// No block enters the list twice, so it has room.
-	pending := len(a.liveInBlocks)
-	list := a.liveInBlocks[:cap(a.liveInBlocks)]
-	sets := a.sets
-	lowest, highest := a.lowest, a.highest
 	allowed := max(a.budget, minSteps)
 	left := allowed
-	for pending > 0 && left > 0 {
-		pending--
-		block := list[pending]
-		lowest, highest = min(lowest, block), max(highest, block)
-		predecessors := a.graph.Predecessors(block)
-		left -= len(predecessors)
-		for _, from := range predecessors {
-			if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
-				continue
-			}
-			set := &sets[from/64]
-			// Whether the block is new follows no pattern, so this takes no branch on it.
-			list[pending] = from
-			pending += int(^set.closed >> (from % 64) & 1)
-			set.closed |= 1 << (from % 64)
-			set.liveOut |= 1 << (from % 64)
+	for len(a.liveInBlocks) > 0 && left > 0 {
+		last := a.liveInBlocks[len(a.liveInBlocks)-1]
+		a.liveInBlocks = a.liveInBlocks[:len(a.liveInBlocks)-1]
+		// The register flows up through the blocks that fall into the next, as far as the first closed one.
+		sets := &a.sets[last/64]
+		upToLast := uint64(2)<<(last%64) - 1
+		stops := (^sets.isFallenInto | sets.closed<<1) & upToLast
+		if loop != flow.NoLoop {
+			stops = upToLast
+		}
+		run := upToLast &^ (1<<((bits.Len64(stops)-1)&63) - 1)
+		sets.closed |= run
+		left -= bits.OnesCount64(run)
+		if loop == flow.NoLoop {
+			sets.liveOut |= run & sets.isFallenInto >> 1
+			run &= sets.hasOtherEdges
+		}
+		for ; run != 0; run &= run - 1 {
+			left -= a.visitPredecessors(last&^63+uint32(bits.TrailingZeros64(run)), loop)
 		}
 	}
-	for _, block := range list[:pending] {
-		lowest, highest = min(lowest, block), max(highest, block)
-	}
-	a.lowest, a.highest = lowest, highest
 	a.budget -= allowed - left
-	return pending == 0
+	return len(a.liveInBlocks) == 0
+}
+
+// visitPredecessors makes the register live out of those of a block. It returns the number of extra steps.
+func (a *Global) visitPredecessors(block, loop uint32) int {
+	predecessors := a.graph.Predecessors(block)
+	for _, from := range predecessors {
+		if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
+			continue
+		}
+		sets := &a.sets[from/64]
+		sets.liveOut |= 1 << (from % 64)
+		if sets.closed&(1<<(from%64)) == 0 {
+			sets.closed |= 1 << (from % 64)
+			a.liveInBlocks = append(a.liveInBlocks, from)
+			a.lowest, a.highest = min(a.lowest, from), max(a.highest, from)
+		}
+	}
+	return len(predecessors) - 1
+}
+
+// describeBlocks fills in the sets that hold for all registers.
+func (a *Global) describeBlocks() {
+	for block := range uint32(len(a.graph.Blocks)) {
+		sets := &a.sets[block/64]
+		for _, from := range a.graph.Predecessors(block) {
+			if from+1 == block && block%64 != 0 {
+				sets.isFallenInto |= 1 << (block % 64)
+			} else {
+				sets.hasOtherEdges |= 1 << (block % 64)
+			}
+		}
+	}
 }
 
 // collectSegments turns what the walk found into segments, in the order of the code, and clears it.
@@ -152,7 +181,9 @@ func (a *Global) collectSegments(b *bundle) {
 			a.addOccupiedBlock(b, block, sets.liveOut>>bit&1 != 0)
 			rest &= rest - 1
 		}
-		*sets = blockSets{}
+		sets.occurs = 0
+		sets.liveOut = 0
+		sets.closed = 0
 	}
 }
 
