@@ -18,7 +18,7 @@ func TestHereHasRunfiles(t *testing.T) {
 	}
 	target := &Target{Manifest: &Manifest{Label: "//a:test", Test: &Test{
 		Workspace: "main",
-		Args:      []string{"a/data", "../other/data"},
+		Args:      []string{"a/data", "../other/data", "external/other/data"},
 		Runfiles:  map[string]string{"main/a/data": "own", "main/../other/data": "foreign"},
 	}}}
 	test, err := target.TestHere(filepath.Join(t.TempDir(), "run files"))
@@ -26,7 +26,7 @@ func TestHereHasRunfiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	output, err := exec.Command("sh", "-c", strings.Replace(test.Command, "{}", "cat", 1)).CombinedOutput()
-	if string(output) != "one two" || err != nil {
+	if string(output) != "one twotwo" || err != nil {
 		t.Errorf("%s prints %q: %v", test.Command, output, err)
 	}
 }

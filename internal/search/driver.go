@@ -19,7 +19,7 @@
 //	workspace.go, resume.go   the directory of -out, and its journal
 //	describe.go, notes.go     the report's fields, and its sentences about each culprit
 //	source.go, explain.go     a culprit's place in the source, and the cause that -explain finds
-//	call.go                   the call of it that goes wrong
+//	call.go, counting.go      the call of it that goes wrong
 //	evidence.go               the files beside the report
 package search
 

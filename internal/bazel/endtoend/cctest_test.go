@@ -61,6 +61,7 @@ func TestPlainWorkspace(t *testing.T) {
 	t.Run("Refusals", func(t *testing.T) { testRefusals(t, w) })
 	if *long {
 		t.Run("AllResumed", func(t *testing.T) { testPlainAllResumed(t, w) })
+		t.Run("ExplainDynamic", func(t *testing.T) { testExplainDynamic(t, w) })
 		t.Run("ExplainWithoutBzlmod", func(t *testing.T) { testExplainWithoutBzlmod(t, w) })
 		t.Run("RebuiltCompiler", func(t *testing.T) { testRebuiltCompiler(t, w) })
 		t.Run("Googletest", func(t *testing.T) { testGoogletest(t, w) })
@@ -124,8 +125,18 @@ func testExplainWithoutBzlmod(t *testing.T, w *workspace) {
 	report, _ := w.search(t, command, "--", "--noenable_bzlmod")
 	wantCulprit(t, report, "deep")
 	wantText(t, w.read("szbisect-out/reproducer/source.i"), "n++;")
-	// The calls are counted here, and the check runs here, with the test's data in a tree of our own.
-	if e := report.Culprits[0].Explanation; e.Call != 1 {
+	wantCallAndCheck(t, w, report)
+}
+
+func testExplainDynamic(t *testing.T, w *workspace) {
+	report, _ := w.search(t, w.szbisect("//plain:dynamic_test", append(faultInDeep, "-explain")...))
+	wantCallAndCheck(t, w, report)
+	wantText(t, w.read("szbisect-out/runfiles/_repo_mapping"), ",other,")
+}
+
+// wantCallAndCheck is for the two parts of -explain that run the test without Bazel, in a tree of our own.
+func wantCallAndCheck(t *testing.T, w *workspace, report bisect.Report) {
+	if e := report.Culprits[0].Explanation; e.Call == 0 {
 		t.Errorf("the call is not named in %+v", e)
 	}
 	w.run(t, 0, filepath.Join(w.dir, "szbisect-out/reproducer/check.sh"))

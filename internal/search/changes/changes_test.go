@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"example.com/sz/internal/hybrid/inspect"
 )
 
 // In each form the pass changes line 4, and renumbers what lines 3 and 5 have.
@@ -37,6 +39,35 @@ func TestOnlyTheChangedLineIsNamed(t *testing.T) {
 		}
 		if same := Compare(before, before); same.Diff != "" {
 			t.Errorf("%s differs from itself:\n%s", name, same.Diff)
+		}
+	}
+}
+
+// Registers, slots and copies count only if nothing else differs.
+func TestMachineCodeLooksPastTheAllocator(t *testing.T) {
+	// Each instruction is on a line of its own, but a copy goes with the next.
+	code := func(texts ...string) (m MachineCode) {
+		line := 1
+		for _, text := range texts {
+			places := []inspect.Place{{File: "f.c", Line: line}}
+			m.Add("f", []inspect.Instruction{{Text: text, Shape: text, Places: places}})
+			if !strings.HasPrefix(text, "mov") {
+				line++
+			}
+		}
+		return m
+	}
+	for _, test := range []struct {
+		before, after MachineCode
+		line          int
+	}{
+		{code("add %eax,0x8(%rsp)", "shl $0x2,%eax"), code("mov %eax,%ecx", "add %ecx,0x4(%rsp)", "shl $0x3,%ecx"), 2},
+		{code("add w0, w0, w1", "lsl w0, w0, #2"), code("mov w8, w0", "add w8, w8, w1", "lsr w0, w8, #2"), 2},
+		{code("add %eax,%ecx", "shl $0x2,%eax"), code("add %edx,%ecx", "shl $0x2,%eax"), 1},
+	} {
+		change := test.before.Compare(test.after)
+		if got := slices.CompactFunc(change.Origins, slices.Equal); len(got) != 1 || got[0][0].Line != test.line {
+			t.Errorf("got %v, want line %d, from\n%s", got, test.line, change.Diff)
 		}
 	}
 }
