@@ -175,6 +175,7 @@ func TestLongChainsOfAliasesAndInsertions(t *testing.T) {
 	for _, options := range levelsAndTargets {
 		linkAndRun(t, options.Target, translate(t, module, options))
 	}
-	module = command(t, []byte(render(t, "aliases", fields{"N": aliases, "Links": links})), "llvm-as-19", "-disable-verify")
+	source := render(t, "aliases", fields{"N": aliases, "Links": links})
+	module = command(t, []byte(source), "llvm-as-19", "-disable-verify")
 	linkAndRun(t, "x8664", translate(t, module, Options{Target: "x8664"}), "-fuse-ld=lld")
 }

@@ -32,7 +32,7 @@ func addLLCFlags(set *flag.FlagSet, o *translator.Options) {
 		o.Features = strings.TrimPrefix(o.Features+","+list, ",")
 		return nil
 	})
-	set.StringVar(&o.CodeModel, "code-model", "", "`MODEL`: tiny, small, kernel, medium or large (default: the module's)")
+	set.StringVar(&o.CodeModel, "code-model", "", "the code `MODEL`: tiny, small, kernel, medium or large")
 	set.StringVar(&o.FramePointer, "frame-pointer", "", "`KIND` for functions that name none: all, non-leaf or none")
 	set.BoolVar(&o.FunctionSections, "function-sections", false, "the same as -ffunction-sections")
 	set.BoolVar(&o.DataSections, "data-sections", false, "the same as -fdata-sections")

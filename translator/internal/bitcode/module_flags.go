@@ -76,6 +76,12 @@ func readModuleStackAlign(m *ir.Module, v value) { m.StackAlign = v.stackAlign()
 
 func readGuard(m *ir.Module, v value) { m.Guard.IsGlobal = v.text == "global" }
 
+func readGuardRegister(m *ir.Module, v value) { m.Guard.Register = v.text }
+
+func readGuardSymbol(m *ir.Module, v value) { m.Guard.Symbol = v.text }
+
+func readLibraryRegisters(m *ir.Module, v value) { m.LibraryRegisters = v.number }
+
 func readGuardOffset(m *ir.Module, v value) {
 	m.Guard.Offset, m.Guard.HasOffset = int32(v.number), true
 }

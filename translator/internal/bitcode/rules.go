@@ -64,7 +64,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"noredzone"}, why: "no code keeps anything below the stack pointer"},
 		{names: names{"uwtable"}, why: "every function has unwind information for each instruction"},
 		{names: names{"strictfp"}, why: "no pass moves or folds a constrained operation"},
-		{names: names{"null_pointer_is_valid"}, why: "it becomes the fact NullIsValid, and the back end assumes nothing"},
+		{names: names{"null_pointer_is_valid"}, why: "only the optimiser would assume otherwise, and it is told"},
 		{names: names{"nomerge"}, why: "no pass merges calls"},
 		{names: names{"presplitcoroutine"}, verdict: refused, what: "a coroutine that the optimiser has not split"},
 		{names: names{"fn_ret_thunk_extern"}, verdict: dropped, what: returnThunks},
@@ -219,15 +219,15 @@ var rules = [numSubjects][]rule{
 		{names: names{"PIC Level"}, readFlag: readPICLevel},
 		{names: names{"PIE Level"}, readFlag: readPIELevel},
 		{names: names{"Debug Info Version"}, why: "source positions are read if it is there"},
-		{names: names{"SemanticInterposition"}, why: "the optimiser then assumes nothing of a definition that is exported"},
+		{names: names{"SemanticInterposition"}, why: "the optimiser then assumes nothing of exported definitions"},
 		{names: names{"Code Model"}, readFlag: readCodeModel},
 		{names: names{"Large Data Threshold"}, readFlag: readDataThreshold},
 		{names: names{"override-stack-alignment"}, readFlag: readModuleStackAlign},
 		{names: names{"stack-protector-guard"}, readFlag: readGuard},
-		{names: names{"stack-protector-guard-reg"}, readFlag: func(m *ir.Module, v value) { m.Guard.Register = v.text }},
-		{names: names{"stack-protector-guard-symbol"}, readFlag: func(m *ir.Module, v value) { m.Guard.Symbol = v.text }},
+		{names: names{"stack-protector-guard-reg"}, readFlag: readGuardRegister},
+		{names: names{"stack-protector-guard-symbol"}, readFlag: readGuardSymbol},
 		{names: names{"stack-protector-guard-offset"}, readFlag: readGuardOffset},
-		{names: names{"NumRegisterParameters"}, readFlag: func(m *ir.Module, v value) { m.LibraryRegisters = v.number }},
+		{names: names{"NumRegisterParameters"}, readFlag: readLibraryRegisters},
 		{names: names{"RtLibUseGOT"}, readFlag: func(m *ir.Module, v value) { m.LibraryAvoidsPLT = v.number != 0 }},
 		{names: names{"cf-protection-branch", "branch-target-enforcement"}, funcAttrs: ir.BranchTargets},
 		{names: names{"cf-protection-return", "guarded-control-stack"}, funcAttrs: ir.ShadowStack},
@@ -248,13 +248,15 @@ var rules = [numSubjects][]rule{
 		{verdict: harmless, why: "it only refines a request that is dropped", names: names{
 			"indirect_branch_cs_prefix", "kcfi-*", "cfi-normalize-integers",
 		}},
-		{verdict: harmless, why: "it is the default for functions that later passes make, and we make none", names: names{
+		{verdict: harmless, why: "it is for functions that later passes make, and we make none", names: names{
 			"uwtable", "frame-pointer", "probe-stack", "stack-probe-size",
 		}},
 		{verdict: harmless, why: "our way to reach a symbol links under either value", names: names{
 			"direct-access-external-data", "MaxTLSAlign",
 		}},
-		{verdict: harmless, why: isTuning, names: names{"SkipRaxSetup", "CG Profile", "ProfileSummary", "CSProfileSummary"}},
+		{verdict: harmless, why: isTuning, names: names{
+			"SkipRaxSetup", "CG Profile", "ProfileSummary", "CSProfileSummary",
+		}},
 		{verdict: harmless, why: isForDebugInfo, names: names{
 			"Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking",
 		}},

@@ -39,7 +39,8 @@ func TestEachRuleIsComplete(t *testing.T) {
 			isComplete := r.why != ""
 			switch r.verdict {
 			case honoured:
-				isComplete = isComplete || r.attr != 0 || r.funcAttrs|r.clears != 0 || r.read != nil || r.readFlag != nil
+				hasReader := r.read != nil || r.readFlag != nil
+				isComplete = isComplete || hasReader || r.attr != 0 || r.funcAttrs|r.clears != 0
 			case dropped, refused:
 				isComplete = r.what != ""
 			}

@@ -20,7 +20,8 @@ func OfHost() (string, error) {
 	}
 	var names []string
 	for line := range strings.Lines(string(text)) {
-		if key, list, _ := strings.Cut(line, ":"); slices.Contains([]string{"flags", "Features"}, strings.TrimSpace(key)) {
+		key, list, _ := strings.Cut(line, ":")
+		if slices.Contains([]string{"flags", "Features"}, strings.TrimSpace(key)) {
 			for name := range strings.FieldsSeq(list) {
 				if renamed := linuxNames[name]; renamed != "" {
 					names = append(names, renamed)

@@ -29,7 +29,9 @@ func (st *Statement) Emit(op mir.Op, text string, defs mir.RegSet, copyOutputs f
 }
 
 // MayJump reports whether control may leave the statement by a label or by unwinding.
-func (st *Statement) MayJump() bool { return st.unwinds || len(st.builder.Out.TableLabels) > st.firstLabel }
+func (st *Statement) MayJump() bool {
+	return st.unwinds || len(st.builder.Out.TableLabels) > st.firstLabel
+}
 
 // StoreTied copies an input to the memory of the output that it is tied to.
 func (o *Operand) StoreTied(b *lower.Builder, memory lower.Memory) {

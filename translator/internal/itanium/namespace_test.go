@@ -15,7 +15,8 @@ func symbols(t *testing.T, flag string) (names []string) {
 		t.Fatalf("%v\n%s", err, text)
 	}
 	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, "define ") || strings.HasPrefix(line, "@_") && !strings.Contains(line, "= external") {
+		isVariable := strings.HasPrefix(line, "@_") && !strings.Contains(line, "= external")
+		if isVariable || strings.HasPrefix(line, "define ") {
 			_, name, _ := strings.Cut(line, "@")
 			names = append(names, name[:strings.IndexAny(name, " (")])
 		}

@@ -76,7 +76,8 @@ func startsName(before []string) bool {
 		return true
 	}
 	last := before[len(before)-1]
-	return isOneOf(last, "Z", "GV", "TH", "TW") || before[0] == "N" && isIdentifier(last) && !slices.Contains(before, "E")
+	followsScope := before[0] == "N" && isIdentifier(last) && !slices.Contains(before, "E")
+	return followsScope || isOneOf(last, "Z", "GV", "TH", "TW")
 }
 
 // isOperator reports whether a lower-case letter starts the name of an operator, and is not a built-in type.
