@@ -40,7 +40,7 @@ func (f *Func) NewPhiFrom(b ir.Block, t ir.Type, preds []ir.Block) ir.Value {
 	}
 	*f.place(v) = place{block: b, previous: f.newPhis[b]}
 	f.newPhis[b] = v
-	f.edited = true
+	f.markDirty(b)
 	return v
 }
 
@@ -129,11 +129,12 @@ func (f *Func) SetSpan(b ir.Block, start, end int) {
 	f.Blocks[b].Start, f.Blocks[b].End = uint32(start), uint32(end)
 	for i := start; i < end; i++ {
 		p := &f.places[f.Code[i]]
-		p.block, p.index = b, uint32(i)
+		p.block, p.index = b, uint32(i-start)
 		for v := p.previous; v != 0; v = f.places[v].previous {
 			f.places[v].block = b
 		}
 	}
+	f.markDirty(b)
 	f.Reshaped()
 }
 

@@ -79,38 +79,65 @@ func (f *Func) lastNewPhi(b ir.Block) ir.Value {
 // sweep lists the blocks again.
 func (f *Func) sweep() {
 	f.growPlaces()
+	f.growDirty()
 	old := f.Code
 	code := f.spare[:0]
 	for _, b := range f.Order {
 		span := &f.Blocks[b]
 		start := len(code)
-		if phi := f.lastNewPhi(b); phi != 0 {
-			code = f.appendInserted(code, phi)
-		}
-		for _, v := range old[span.Start:span.End] {
-			if previous := f.places[v].previous; previous != 0 {
-				code = f.appendInserted(code, previous)
-			}
-			if op := f.Insts[v].Op; op != ir.Nop && op != ir.Copy {
-				code = append(code, v)
-			}
-		}
-		for i := start; i < len(code); i++ {
-			f.places[code[i]] = place{block: b, index: uint32(i)}
-			f.ResolveOperands(code[i])
+		if f.dirty[b] {
+			code = f.appendEdited(code, b, old[span.Start:span.End])
+		} else {
+			code = append(code, old[span.Start:span.End]...)
 		}
 		span.Start, span.End = uint32(start), uint32(len(code))
 		f.checkInvoke(code[start:])
 	}
 	f.Code, f.spare = code, old
 	f.newPhis = f.newPhis[:0]
+	f.dirty = f.dirty[:0]
+	if f.hasCopies {
+		f.hasCopies = false
+		f.ResolveCopies()
+	}
+}
+
+func (f *Func) growDirty() { f.dirty = append(f.dirty, make([]bool, len(f.Blocks)-len(f.dirty))...) }
+
+// markDirty notes that the list of a block's instructions has changed.
+func (f *Func) markDirty(b ir.Block) {
+	if int(b) >= len(f.dirty) {
+		f.growDirty()
+	}
+	f.dirty[b] = true
+	f.edited = true
+}
+
+// appendEdited appends a block's instructions, with those that were inserted and without those that are gone.
+func (f *Func) appendEdited(code []ir.Value, b ir.Block, old []ir.Value) []ir.Value {
+	start := len(code)
+	if phi := f.lastNewPhi(b); phi != 0 {
+		code = f.appendInserted(code, phi)
+	}
+	for _, v := range old {
+		if previous := f.places[v].previous; previous != 0 {
+			code = f.appendInserted(code, previous)
+		}
+		if f.Insts[v].Op > ir.Copy {
+			code = append(code, v)
+		}
+	}
+	for i, v := range code[start:] {
+		f.places[v] = place{block: b, index: uint32(i)}
+	}
+	return code
 }
 
 // appendInserted appends a chain of inserted instructions, given its last.
 func (f *Func) appendInserted(code []ir.Value, last ir.Value) []ir.Value {
 	start := len(code)
 	for v := last; v != 0; v = f.places[v].previous {
-		if op := f.Insts[v].Op; op != ir.Nop && op != ir.Copy {
+		if f.Insts[v].Op > ir.Copy {
 			code = append(code, v)
 		}
 	}

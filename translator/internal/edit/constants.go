@@ -27,7 +27,7 @@ func (f *Func) internAll() {
 		switch in := &f.Insts[v]; {
 		case isInterned(in.Op):
 			if entry := f.findConstant(in); *entry != 0 {
-				f.Func.Replace(v, *entry)
+				f.Replace(v, *entry)
 			} else {
 				f.addConstant(entry, v)
 			}

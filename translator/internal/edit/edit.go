@@ -36,12 +36,15 @@ type Func struct {
 	// places is indexed by value, and may be shorter than Insts.
 	places []place
 	// newPhis has the last phi that was added to each block. It may be shorter than Blocks.
-	newPhis   []ir.Value
+	newPhis []ir.Value
+	// dirty is set for the blocks whose lists must be made again. It may be shorter than Blocks.
+	dirty     []bool
 	constants constants
 	spare     []ir.Value
 	inputs    []input
 	// edited is set by any edit, and reshaped by one that changes edges.
 	edited, reshaped bool
+	hasCopies        bool
 	version          int
 
 	graph                            analysis.Graph
@@ -54,7 +57,7 @@ type Func struct {
 // A place is where an instruction is.
 type place struct {
 	block ir.Block
-	// index is its index in Code, unless it has been inserted since the last Commit. It then precedes next.
+	// index is its index in the block, unless it has been inserted since the last Commit. It then precedes next.
 	index uint32
 	next  ir.Value
 	// previous is the instruction that has been inserted just before it, if any.
@@ -66,6 +69,11 @@ func (f *Func) Open(body *ir.Func) {
 	f.Func = body
 	f.places = f.places[:0]
 	f.newPhis = f.newPhis[:0]
+	f.dirty = f.dirty[:0]
+	for b := range ir.Block(len(f.Blocks)) {
+		f.markDirty(b)
+	}
+	f.hasCopies = false
 	f.internAll()
 	f.Reshaped()
 	f.Commit()
@@ -100,14 +108,17 @@ func (f *Func) BlockOf(v ir.Value) ir.Block {
 }
 
 // IndexOf is the index in Code of an instruction that has not been inserted or moved since the last Commit.
-func (f *Func) IndexOf(v ir.Value) int { return int(f.places[v].index) }
+func (f *Func) IndexOf(v ir.Value) int {
+	return int(f.Blocks[f.places[v].block].Start + f.places[v].index)
+}
 
 // Replace makes all uses of v uses of another value, and removes v.
 func (f *Func) Replace(v, by ir.Value) {
 	by = f.Resolve(by)
 	if by != v {
 		f.Func.Replace(v, by)
-		f.edited = true
+		f.markDirty(f.BlockOf(v))
+		f.hasCopies = true
 	}
 }
 
@@ -115,7 +126,7 @@ func (f *Func) Replace(v, by ir.Value) {
 func (f *Func) Remove(v ir.Value) {
 	if in := &f.Insts[v]; in.Op != ir.Param {
 		*in = ir.Inst{}
-		f.edited = true
+		f.markDirty(f.BlockOf(v))
 	}
 }
 
@@ -137,7 +148,7 @@ func (f *Func) PutBefore(v, at ir.Value) {
 		f.places[anchor.previous].next = v
 	}
 	anchor.previous = v
-	f.edited = true
+	f.markDirty(anchor.block)
 }
 
 // End is where a block's ordinary instructions end: its terminator, or the call of an invoke or an asm goto.
@@ -177,8 +188,9 @@ func (f *Func) MoveBefore(v, at ir.Value) {
 	if old.next != 0 {
 		f.places[old.next].previous = hole
 	} else {
-		f.Code[old.index] = hole
+		f.Code[f.IndexOf(hole)] = hole
 	}
+	f.markDirty(old.block)
 	if old.previous != 0 {
 		f.places[old.previous].next = hole
 	}

@@ -45,22 +45,22 @@ func (f *Func) ResolveCopiesIn(code []Value) {
 		in := &insts[v]
 		shape := ops[in.Op].shape
 		if a := in.A & shape.mask(hasA); insts[a].Op == Copy {
-			in.A = f.Resolve(a)
+			in.A = f.shorten(a)
 		}
 		if b := in.B & shape.mask(hasB); insts[b].Op == Copy {
-			in.B = f.Resolve(b)
+			in.B = f.shorten(b)
 		}
 		if shape < hasC {
 			continue
 		}
 		if shape&hasC != 0 {
-			in.C = f.Resolve(in.C)
+			in.C = f.shorten(in.C)
 		}
 		if shape&hasList != 0 {
 			list := f.List(in)
 			for i, operand := range list {
 				if insts[operand].Op == Copy {
-					list[i] = f.Resolve(operand)
+					list[i] = f.shorten(operand)
 				}
 			}
 		}
@@ -85,10 +85,10 @@ func (f *Func) ResolveOperands(v Value) {
 	insts := f.Insts
 	in := &insts[v]
 	shape := ops[in.Op].shape
-	if shape&hasA != 0 && insts[in.A].Op == Copy {
+	if insts[in.A&shape.mask(hasA)].Op == Copy {
 		in.A = f.shorten(in.A)
 	}
-	if shape&hasB != 0 && insts[in.B].Op == Copy {
+	if insts[in.B&shape.mask(hasB)].Op == Copy {
 		in.B = f.shorten(in.B)
 	}
 	if shape&hasC != 0 && insts[in.C].Op == Copy {

@@ -1,14 +1,12 @@
 package optimise
 
 import (
-	"slices"
-
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/optimise/inline"
 )
 
-// A body is a function between two stages. It never changes.
+// A body is a function between two stages. Only a top-down stage, in which no function sees another, changes it.
 type body struct {
 	inline.Callee
 	references []reference
@@ -33,94 +31,88 @@ type summariser struct {
 	bases []uint32
 }
 
-func (s *summariser) summarise(packed *ir.Func) *body {
-	b := &body{}
+// summarise fills b with a copy of a packed function. The inliner needs countsUses.
+func (s *summariser) summarise(b *body, packed *ir.Func, countsUses bool) {
 	b.CopyFrom(packed)
 	// The list only grows, so its start may be shared.
 	b.Externs.Globals = packed.Externs.Globals
-	b.Measure()
-	b.references = s.references(&b.Func)
-	return b
+	if countsUses {
+		b.Measure()
+	}
+	b.references = s.references(&b.Func, b.references[:0], countsUses)
 }
 
-// references lists the globals that a packed function or an initializer mentions. A call counts once, and any
-// other mention at least twice, so that a count of one means a single call.
-func (s *summariser) references(f *ir.Func) []reference {
+// references appends the globals that a packed function or an initializer mentions. A call counts once, and any
+// other use at least twice, so that a count of one means a single call.
+func (s *summariser) references(f *ir.Func, list []reference, countsUses bool) []reference {
 	if s.indices == nil {
 		s.indices = make([]uint32, len(f.Module.Globals))
 	}
 	s.found = s.found[:0]
-	var buffer [3]ir.Value
+	s.bases = arena.Remake(s.bases, len(f.Insts))
+	needsUses := false
 	for i := range f.Insts {
-		in := &f.Insts[i]
-		switch {
-		case in.Op == ir.BlockAddr:
-			s.add(in.Global(), 2).namesBlock = true
-		case in.Op == ir.Address && len(f.Code) == 0:
-			s.add(in.Global(), 2)
-		case in.Op == ir.LandingPad:
-			s.add(f.Global().Personality, 2)
+		switch in := &f.Insts[i]; in.Op {
+		case ir.Address:
+			if id := in.Global(); int(id) < len(s.indices) {
+				g := &f.Module.Globals[id]
+				isCounted := countsUses && g.Defined && !g.Constant
+				needsUses = needsUses || isCounted
+				s.bases[i] = s.add(id, isCounted)
+			}
+		case ir.Offset:
+			s.bases[i] = s.bases[in.A]
+		case ir.BlockAddr:
+			s.found[s.add(in.Global(), false)-1].namesBlock = true
+		case ir.LandingPad:
+			s.add(f.Global().Personality, false)
 		}
-		fixed, list := f.Operands(in, &buffer)
-		if in.Op == ir.Call {
-			s.mention(f, fixed, 1)
-		} else {
-			s.mention(f, fixed, 2)
-		}
-		s.mention(f, list, 2)
 	}
-	if len(f.Code) > 0 {
-		s.findLoaded(f)
+	if needsUses {
+		s.countUses(f)
 	}
 	for _, r := range s.found {
 		s.indices[r.to] = 0
 	}
-	return slices.Clone(s.found)
+	return append(list, s.found...)
 }
 
-// findLoaded sets onlyLoads.
-func (s *summariser) findLoaded(f *ir.Func) {
-	s.bases = arena.Remake(s.bases, len(f.Insts))
-	for i := range f.Insts {
-		in := &f.Insts[i]
-		if in.Op == ir.Offset {
-			s.bases[i] = s.bases[in.A]
-		} else if in.Op == ir.Address && int(in.Global()) < len(s.indices) && s.indices[in.Global()] != 0 {
-			s.bases[i] = s.indices[in.Global()]
-			s.found[s.bases[i]-1].onlyLoads = true
-		}
+// add returns one more than the index of a global's reference. Unless countUses follows, it assumes the worst.
+func (s *summariser) add(id ir.GlobalID, isCounted bool) uint32 {
+	if s.indices[id] == 0 {
+		s.found = append(s.found, reference{to: id, onlyLoads: true})
+		s.indices[id] = uint32(len(s.found))
 	}
+	if !isCounted {
+		s.noteEscape(s.indices[id])
+	}
+	return s.indices[id]
+}
+
+func (s *summariser) noteEscape(base uint32) {
+	if base != 0 {
+		s.found[base-1].count += 2
+		s.found[base-1].onlyLoads = false
+	}
+}
+
+func (s *summariser) countUses(f *ir.Func) {
 	var buffer [3]ir.Value
 	for i := range f.Insts {
 		in := &f.Insts[i]
 		fixed, list := f.Operands(in, &buffer)
-		if in.Op == ir.Offset || in.Op == ir.Load && in.Flags.IsPlain() {
+		switch {
+		case in.Op == ir.Call && s.bases[in.A] != 0:
+			s.found[s.bases[in.A]-1].count++
+			fixed = nil
+		case in.Op == ir.Offset, in.Op == ir.Load && in.Flags.IsPlain():
 			fixed = fixed[1:]
 		}
-		for _, operands := range [...][]ir.Value{fixed, list} {
-			for _, v := range operands {
-				if s.bases[v] != 0 {
-					s.found[s.bases[v]-1].onlyLoads = false
-				}
-			}
+		for _, v := range fixed {
+			s.noteEscape(s.bases[v])
+		}
+		for _, v := range list {
+			s.noteEscape(s.bases[v])
 		}
 	}
-}
-
-func (s *summariser) mention(f *ir.Func, operands []ir.Value, count uint32) {
-	for _, v := range operands {
-		if in := &f.Insts[v]; in.Op == ir.Address && int(in.Global()) < len(s.indices) {
-			s.add(in.Global(), count)
-		}
-	}
-}
-
-func (s *summariser) add(id ir.GlobalID, count uint32) *reference {
-	if s.indices[id] == 0 {
-		s.found = append(s.found, reference{to: id})
-		s.indices[id] = uint32(len(s.found))
-	}
-	r := &s.found[s.indices[id]-1]
-	r.count += count
-	return r
 }

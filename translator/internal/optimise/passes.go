@@ -44,7 +44,7 @@ var passes = []Pass{
 	{Name: inlineCalls, run: func(o *Optimiser) { o.inline(false) }, starts: bottomUp},
 	{Name: inlineAlways, run: func(o *Optimiser) { o.inline(true) }, starts: bottomUp},
 	{Name: removeUnused, starts: topDown},
-	// These take effect wherever they stand: at the start, after each top-down stage, and at the very end.
+	// These take effect wherever they stand: at the start, between stages, and at the very end.
 	{Name: knowLibrary},
 	{Name: findConstants},
 	{Name: shareSlots},

@@ -177,7 +177,7 @@ func (p *Program) runTopDown(s *stage) {
 			}
 		}
 	}
-	if slices.Contains(p.recipe, indexOf(findConstants)) {
+	if !s.isLast && slices.Contains(p.recipe, indexOf(findConstants)) {
 		p.markConstants()
 	}
 }
@@ -251,7 +251,7 @@ func (w *Worker) process(id ir.GlobalID, s *stage) {
 		_ = ir.Catch(func() {
 			value := w.Reader.Initializer(id, &w.initializer)
 			w.program.findAliasee(id, &w.initializer.Insts[value])
-			g.references = w.summariser.references(&w.initializer)
+			g.references = w.summariser.references(&w.initializer, nil, false)
 		})
 	case w.program.module.Globals[id].Kind == ir.Function && g.failure == nil:
 		g.failure = ir.Catch(func() { g.next = w.optimise(id, s) })
@@ -283,8 +283,12 @@ func (w *Worker) optimise(id ir.GlobalID, s *stage) *body {
 		w.finish(w.program.recipe)
 	}
 	// Only the first stage finds out whose blocks are named elsewhere.
-	keepsNumbers := s.isFirst || g.hasAddressedBlocks || takesBlockAddresses(&w.body)
-	b := w.summariser.summarise(w.packer.Pack(&w.body, keepsNumbers))
+	keepsNumbers := s.isFirst || g.hasAddressedBlocks
+	b := g.body
+	if b == nil || s.kind == bottomUp {
+		b = new(body)
+	}
+	w.summariser.summarise(b, w.packer.Pack(&w.body, keepsNumbers), !s.isLast)
 	b.inferred = w.inferred
 	return b
 }

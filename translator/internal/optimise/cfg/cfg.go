@@ -4,12 +4,14 @@
 package cfg
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/edit"
 	"example.com/sz/translator/internal/ir"
 )
 
-const maxRounds = 4
+const maxRounds = 3
 
 // A Simplifier is the pass.
 type Simplifier struct {
@@ -18,30 +20,45 @@ type Simplifier struct {
 	marks []ir.Block
 	forwarder
 	exceptions []ir.Value
-	values     []ir.Value
 }
 
 // Run simplifies f.
 func (s *Simplifier) Run(f *edit.Func) {
 	s.f = f
-	for range maxRounds {
-		s.foldTerminators()
-		f.Commit()
+	for _, b := range f.Order {
+		s.cutAfterNoReturn(b)
+	}
+	for round := 1; ; round++ {
+		// Phis that lose inputs may decide more branches.
+		for again := maxRounds; again > 0; again-- {
+			s.foldTerminators()
+			f.Commit()
+			if !slices.ContainsFunc(f.Order, s.branchesOnConstant) {
+				break
+			}
+		}
 		if len(f.Order) == 1 {
 			return
 		}
-		before := f.Version()
-		s.forwardEmptyBlocks()
-		f.Commit()
-		s.makeSelects()
-		f.Commit()
-		mayHaveMore := f.Version() != before
 		s.mergeBlocks()
 		f.Commit()
-		if !mayHaveMore {
+		if round > maxRounds {
+			return
+		}
+		s.forwardEmptyBlocks()
+		f.Commit()
+		before := f.Version()
+		s.makeSelects()
+		f.Commit()
+		if f.Version() == before {
 			return
 		}
 	}
+}
+
+func (s *Simplifier) branchesOnConstant(b ir.Block) bool {
+	end := s.f.Terminator(b)
+	return (end.Op == ir.Branch || end.Op == ir.Switch) && s.f.Insts[end.A].Op == ir.Const
 }
 
 // mergeBlocks joins each block with a successor that nothing else leads to.

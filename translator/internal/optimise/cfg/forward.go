@@ -17,8 +17,9 @@ const maxDepth = 8
 
 type forwarder struct {
 	// forwards has the new target for the edges to each block that goes, and otherwise zero.
-	forwards []ir.Block
-	edges    []edge
+	forwards     []ir.Block
+	edges        []edge
+	hasEmptyPred []bool
 }
 
 // An edge leads to the current target, perhaps through blocks that go.
@@ -37,8 +38,14 @@ func (s *Simplifier) forwardEmptyBlocks() {
 	// marks has the last target that each block was found to lead to.
 	s.marks = arena.Remake(s.marks, len(f.Blocks))
 	hasForwarded := false
+	s.hasEmptyPred = arena.Remake(s.hasEmptyPred, len(f.Blocks))
+	for _, b := range f.Order {
+		if s.isEmpty(b) {
+			s.hasEmptyPred[f.Terminator(b).Target()] = true
+		}
+	}
 	for _, b := range slices.Backward(f.Order[1:]) {
-		if s.forwards[b] == 0 && slices.ContainsFunc(f.Graph().Preds(b), s.isEmpty) && s.absorbInto(b) {
+		if s.hasEmptyPred[b] && s.forwards[b] == 0 && s.absorbInto(b) {
 			hasForwarded = true
 		}
 	}
@@ -100,12 +107,11 @@ func (s *Simplifier) canAbsorb(index int, target ir.Block) bool {
 	f := s.f
 	g := f.Graph()
 	b := s.edges[index].from
-	// One that comes later has been a target already, and its predecessors may have changed.
-	if !s.isEmpty(b) || g.StartsCycle(b) || g.IsBackEdge(b, target) || s.edges[index].depth == maxDepth {
+	if !s.isEmpty(b) || g.StartsCycle(b) || s.edges[index].depth == maxDepth {
 		return false
 	}
 	// If the block dominates the target, then its phis have other users.
-	if len(g.Preds(b)) > 1 && (g.StartsCycle(target) || len(g.Preds(target)) == 1) {
+	if g.StartsCycle(target) || len(g.Preds(b)) > 1 && len(g.Preds(target)) == 1 {
 		return false
 	}
 	hasPhis := len(f.Phis(target)) > 0

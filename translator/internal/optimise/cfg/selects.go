@@ -19,8 +19,11 @@ func (s *Simplifier) makeSelects() {
 	f := s.f
 	for _, b := range f.Order {
 		end := f.Terminator(b)
+		if end.Op == ir.Branch && end.Then() == end.Else() {
+			f.SetTerminator(b, ir.MakeJump(end.Then()))
+		}
 		// A branch that the source calls predictable is cheaper than a select.
-		if end.Op != ir.Branch || end.Then() == end.Else() || end.Odds() != 0 {
+		if end.Op != ir.Branch || end.Odds() != 0 {
 			continue
 		}
 		switch then, otherwise := s.afterArm(end.Then()), s.afterArm(end.Else()); {

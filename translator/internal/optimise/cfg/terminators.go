@@ -31,7 +31,6 @@ func (s *Simplifier) foldTerminators() {
 	s.exceptions = s.exceptions[:0]
 	for _, b := range f.Order {
 		s.removeTrivialPhis(b)
-		s.cutAfterNoReturn(b)
 		foldConstantTerminator(f, b)
 		switch f.Terminator(b).Op {
 		case ir.Branch:

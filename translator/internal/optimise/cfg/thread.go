@@ -18,7 +18,7 @@ import (
 const (
 	maxThreadedSize = 8
 	// maxThreadRounds bounds the chain of blocks that one edge is led through.
-	maxThreadRounds = 3
+	maxThreadRounds = 2
 	// maxTestDepth bounds the expression of a condition, and the branches above a predecessor that are looked at.
 	maxTestDepth = 4
 	// maxThreadedEdges bounds the predecessors and the cases of a block, and the predecessors of its successors.

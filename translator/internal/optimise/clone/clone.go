@@ -122,7 +122,7 @@ func (c *Cloner) reach(v, at ir.Value) ir.Value {
 func (c *Cloner) Repair() {
 	c.f.Commit()
 	if c.hasSlots {
-		c.Promoter.Run(c.f)
+		c.Promoter.RunOnce(c.f)
 	}
 }
 

@@ -33,6 +33,9 @@ const (
 // Measure fills in what is known of the body.
 func (c *Callee) Measure() {
 	c.Declaration = *c.Global()
+	c.Size = 0
+	c.frameBytes = 0
+	c.traits = 0
 	for _, slot := range c.Slots {
 		c.frameBytes += min(slot.Size, 1<<32)
 	}

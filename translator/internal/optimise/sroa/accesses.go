@@ -31,7 +31,11 @@ func (p *Promoter) findAccesses() {
 	for _, b := range f.Order {
 		start := len(p.accesses)
 		for _, v := range f.BlockCode(b) {
-			p.visit(v, &f.Insts[v])
+			// Most arithmetic has nothing to do with slots.
+			in := &f.Insts[v]
+			if in.Op >= ir.Select || p.pointers[in.A].slot|p.pointers[in.B].slot != 0 {
+				p.visit(v, in)
+			}
 		}
 		p.ranges[b] = span{uint32(start), uint32(len(p.accesses))}
 	}

@@ -59,22 +59,27 @@ type pointer struct {
 
 // Run promotes the slots of f.
 func (p *Promoter) Run(f *edit.Func) {
-	p.f = f
 	for range maxRounds {
 		if len(f.Slots) == 0 {
 			return
 		}
-		p.findAccesses()
-		p.mayFreeMore = false
-		if p.cutSlots() {
-			p.placePhis()
-			p.rewrite()
-			f.Commit()
-		}
+		p.RunOnce(f)
 		p.rewriteChoices()
 		if !p.mayFreeMore {
 			return
 		}
+	}
+}
+
+// RunOnce promotes the slots that qualify as they are.
+func (p *Promoter) RunOnce(f *edit.Func) {
+	p.f = f
+	p.findAccesses()
+	p.mayFreeMore = false
+	if p.cutSlots() {
+		p.placePhis()
+		p.rewrite()
+		f.Commit()
 	}
 }
 
