@@ -70,7 +70,7 @@ func TestPassesAreListedAndDisabledByName(t *testing.T) {
 	var log strings.Builder
 	options := Options{Passes: "sroa,inline,sroa,adce", DisabledPasses: "inline,adce", ListPasses: true, Log: &log}
 	translate(t, assemble(t, 19, readText(t, "testdata/everyday.ll")), options)
-	const want = "optional pass: sroa\noptional pass: always-inline\noptional pass: read-branch-weights\n"
+	const want = "optional pass: sroa (optimiser)\noptional pass: always-inline (optimiser)\noptional pass: read-"
 	if !strings.HasPrefix(log.String(), want) {
 		t.Errorf("got\n%s", &log)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var optionalPassLine = regexp.MustCompile(`(?m)^optional pass: (\S+)$`)
+var optionalPassLine = regexp.MustCompile(`(?m)^optional pass: (\S+)( \(optimiser\))?$`)
 
 // searchTranslator bisects the optional passes of our own translator.
 func (d *diagnosis) searchTranslator(ctx context.Context) error {
@@ -17,9 +17,13 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var passes []string
+	var passes, stages []string
 	for _, match := range optionalPassLine.FindAllStringSubmatch(output.Log, -1) {
-		passes = append(passes, match[1])
+		stage := backEnd
+		if match[2] != "" {
+			stage = optimiser
+		}
+		passes, stages = append(passes, match[1]), append(stages, stage)
 	}
 	disabling := func(passes []string) []string { return []string{"-disable-pass=" + strings.Join(passes, ",")} }
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
@@ -33,7 +37,7 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		d.locate(backEnd, inMandatoryPass)
 		return nil
 	}
-	d.blame(backEnd, &guiltyPass{
+	d.blame(stages[limit-1], &guiltyPass{
 		kind:    translatorPass,
 		name:    passes[limit-1],
 		with:    disabling(passes[limit:]),

@@ -35,13 +35,12 @@ func (j *job) disablePasses() {
 	if !j.options.ListPasses {
 		return
 	}
-	names := j.options.Passes.Names()
+	for _, name := range j.options.Passes.Names() {
+		j.log([]byte("optional pass: " + name + " (optimiser)\n"))
+	}
 	for _, p := range j.recipe {
 		if slices.Contains(optionalPasses, p.name) {
-			names = append(names, flagName(p.name))
+			j.log([]byte("optional pass: " + flagName(p.name) + "\n"))
 		}
-	}
-	for _, name := range names {
-		j.log([]byte("optional pass: " + name + "\n"))
 	}
 }

@@ -66,11 +66,11 @@ var defaultRecipe = []string{
 	// Clean up what the front end leaves, so that the call graph and the sizes are roughly right.
 	"sroa", "instcombine", "simplifycfg",
 	// Simplify each function with its callees in it, before its callers look at it.
-	inlineCalls, "sroa", "simplifycfg", "gvn", "sccp", "jump-threading", "simplifycfg", "tail-recursion", "loop-unroll",
-	"dse", "adce", "function-attrs",
-	// What makes code larger is only for the functions that are left.
-	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "reassociate", "licm", "loop-idiom",
-	"gvn", "jump-threading", "simplifycfg", "adce", "sink", "tail-calls", shareSlots,
+	inlineCalls, "sroa", "instcombine", "simplifycfg", "jump-threading", "tail-recursion", "loop-unroll", "adce",
+	"function-attrs",
+	// What is slow, or makes code larger, is only for the functions that are left.
+	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "loop-idiom", "gvn", "dse",
+	"simplifycfg", "adce", "sink", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.
