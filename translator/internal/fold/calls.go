@@ -66,7 +66,7 @@ func floatIntrinsic(f *edit.Func, in ir.Inst, t ir.Type, args [3]uint64) ir.Valu
 	if !IsFloat(t) || in.Type != t {
 		return 0
 	}
-	x, y, z := Float(t, args[0]), Float(t, args[1]), Float(t, args[2])
+	x, y := Float(t, args[0]), Float(t, args[1])
 	result := math.NaN()
 	switch in.IntrinsicID() {
 	case ir.CopySign:
@@ -80,7 +80,7 @@ func floatIntrinsic(f *edit.Func, in ir.Inst, t ir.Type, args [3]uint64) ir.Valu
 		// The target may fuse it or not, which makes no difference where the product is exact.
 		product := Float(t, FloatBits(t, x*y))
 		if math.FMA(x, y, -product) == 0 && (math.Abs(product) > 1e-30 || x == 0 || y == 0) {
-			result = product + z
+			result = product + Float(t, args[2])
 		}
 	case ir.LibM:
 		if round := roundings[ir.IntrinsicStem(f.GlobalAt(f.Insts[in.A].Global()).Name)]; round != nil {

@@ -217,7 +217,8 @@ func isObject(f *edit.Func, v ir.Value) bool {
 }
 
 func choice(f *edit.Func, in ir.Inst) ir.Value {
-	condition, then, otherwise := &f.Insts[in.A], &f.Insts[in.B], &f.Insts[in.C]
+	condition := &f.Insts[in.A]
+	then, otherwise := &f.Insts[in.B], &f.Insts[in.C]
 	switch {
 	case in.B == in.C, condition.Op == ir.Const && condition.Bits() != 0:
 		return in.B

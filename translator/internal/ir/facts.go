@@ -97,6 +97,9 @@ func (f *Func) CallFacts(call *Inst) Facts {
 // EffectsOf is Inst.Effects, less what the facts of a call or of a target's intrinsic rule out.
 func (f *Func) EffectsOf(in *Inst) Effects {
 	e := in.Effects()
+	if in.Op == Intrinsic && in.IntrinsicID() == Prefetch {
+		return IsObservable
+	}
 	isCall := in.Op == Call || in.Op == Intrinsic && in.IntrinsicID() == TargetIntrinsic
 	if !isCall || in.Flags&(ReturnsTwice|MustTail) != 0 {
 		return e

@@ -230,7 +230,8 @@ func (m *machine) integer(in *ir.Inst) uint64 {
 	a, b := m.number(in.A, isSigned), m.number(in.B, isSigned)
 	if in.Op == ir.ICmp {
 		order := a.Cmp(b)
-		return truth([...]bool{order == 0, order != 0, order > 0, order >= 0, order < 0, order <= 0}[in.Pred().Unsigned()-ir.EQ])
+		holds := [...]bool{order == 0, order != 0, order > 0, order >= 0, order < 0, order <= 0}
+		return truth(holds[in.Pred().Unsigned()-ir.EQ])
 	}
 	by := uint(min(m.value(in.B), 64))
 	if in.Op >= ir.Shl && in.Op <= ir.AShr && by >= uint(width) {
@@ -329,7 +330,8 @@ func (m *machine) float(in *ir.Inst) uint64 {
 
 func onFloats[F float32 | float64](in *ir.Inst, x, y F) uint64 {
 	if in.Op == ir.FCmp {
-		relation := truth(x == y) | truth(x > y)<<1 | truth(x < y)<<2 | truth(math.IsNaN(float64(x)) || math.IsNaN(float64(y)))<<3
+		isUnordered := math.IsNaN(float64(x)) || math.IsNaN(float64(y))
+		relation := truth(x == y) | truth(x > y)<<1 | truth(x < y)<<2 | truth(isUnordered)<<3
 		return truth(uint64(in.Pred())&relation != 0)
 	}
 	result := map[ir.Op]F{

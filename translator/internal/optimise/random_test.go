@@ -28,7 +28,8 @@ func TestRandomArithmetic(t *testing.T) {
 func TestRandomOrders(t *testing.T) {
 	for seed := range *seeds {
 		order := slices.Concat(optimise.Names(), optimise.Names())
-		rand.New(rand.NewPCG(*firstSeed+seed, 2)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		rng := rand.New(rand.NewPCG(*firstSeed+seed, 2))
+		rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		if seed%4 == 0 {
 			order = []string{"default"}
 		}
@@ -87,4 +88,26 @@ func checkRandom(t *testing.T, seed uint64, statements, depth int, passes []stri
 	}
 	o.Run(generate(seed, statements, depth), recipe)
 	t.Fatalf("seed %d: %s", seed, differs(f))
+}
+
+// A compiler in memory optimises many small functions, so the passes must reuse their buffers.
+func TestWarmOptimiserAllocatesNothing(t *testing.T) {
+	passes := "sroa,early-cse,instcombine,simplifycfg,sccp,reassociate,gvn,licm,dse,adce"
+	recipe, err := optimise.ParseRecipe(strings.Split(passes, ","), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var f ir.Func
+	var o optimise.Optimiser
+	for seed := range uint64(20) {
+		original := generate(seed, 6, 2)
+		run := func() {
+			f.CopyFrom(original)
+			o.Run(&f, recipe)
+		}
+		run()
+		if n := testing.AllocsPerRun(4, run); n != 0 {
+			t.Errorf("seed %d: %v allocations", seed, n)
+		}
+	}
 }

@@ -67,7 +67,8 @@ func (c *Combiner) chooseBoolean(in ir.Inst) ir.Value {
 
 // extreme recognizes a minimum, a maximum or an absolute value.
 func (c *Combiner) extreme(test ir.Inst, then, otherwise ir.Value) ir.Value {
-	p, x, bound := test.Pred(), test.A, test.B
+	p := test.Pred()
+	x, bound := test.A, test.B
 	if otherwise == x {
 		p = p.Inverse()
 		then, otherwise = otherwise, then

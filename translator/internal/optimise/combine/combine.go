@@ -244,6 +244,8 @@ func (c *Combiner) rewrite(in ir.Inst) ir.Value {
 		return c.choice(in)
 	case op == ir.Bitcast:
 		return c.bitcast(in)
+	case op == ir.InsertLane:
+		return c.insertLane(in)
 	case op == ir.Shuffle:
 		return c.shuffle(in)
 	case op == ir.Intrinsic:

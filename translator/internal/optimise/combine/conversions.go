@@ -127,28 +127,3 @@ func (c *Combiner) bitcast(in ir.Inst) ir.Value {
 func isRegister(t ir.Type) bool {
 	return isNative(t) || fold.IsFloat(t) || t.IsVector() && fold.HasImage(t) && t.TotalBits() >= 128
 }
-
-// shuffle merges a shuffle of one shuffle's result into that.
-func (c *Combiner) shuffle(in ir.Inst) ir.Value {
-	f := c.f
-	inner := c.inst(in.A)
-	if inner.Op != ir.Shuffle || !c.hasOneUse(in.A) || f.TypeOf(inner.A) != in.Type || inner.Type != in.Type {
-		return 0
-	}
-	// A shuffle of two vectors may cost more than the two that it replaces.
-	lanes := ir.Value(in.Type.Lanes())
-	for _, mask := range [...][]ir.Value{f.Mask(&in), f.Mask(&inner)} {
-		for _, pick := range mask {
-			if pick >= lanes && pick != ir.UndefinedLane {
-				return 0
-			}
-		}
-	}
-	mask := f.NewList(f.Mask(&in)...)
-	for i, pick := range f.Pool[mask:] {
-		if pick != ir.UndefinedLane {
-			f.Pool[int(mask)+i] = f.Mask(&inner)[pick]
-		}
-	}
-	return c.build(ir.MakeShuffle(in.Type, inner.A, inner.B, mask))
-}

@@ -49,14 +49,16 @@ func (c *Combiner) offset(in ir.Inst) ir.Value {
 	if x, n, ok := c.withConstant(in.B, ir.AShr); ok && index.IsExact() && n == uint64(scale) {
 		return with(in.A, x, 0, 0)
 	}
-	if index.Op != ir.SExt || !c.hasOneUse(in.B) || !c.hasOneUse(index.A) {
+	if index.Op != ir.SExt && index.Op != ir.ZExt || !c.hasOneUse(in.B) || !c.hasOneUse(index.A) {
 		return 0
 	}
-	// p[i + 1], with an int i.
+	// p[i + 1], with a narrow i whose sum does not wrap.
 	sum := c.inst(index.A)
-	if sum.Op == ir.Add && sum.HasNoSignedWrap() && c.isNumber(sum.B) {
-		further := c.f.Insts[sum.B].Signed() << scale
-		return with(in.A, c.unary(ir.SExt, in.Type, sum.A), scale, further)
+	switch x, n, ok := c.withConstant(index.A, ir.Add); {
+	case ok && index.Op == ir.SExt && sum.HasNoSignedWrap():
+		return with(in.A, c.unary(ir.SExt, in.Type, x), scale, fold.Signed(sum.Type.Bits(), n)<<scale)
+	case ok && index.Op == ir.ZExt && n <= ir.LowBits(sum.Type.Bits())-c.bits.Of(x).Max():
+		return with(in.A, c.unary(ir.ZExt, in.Type, x), scale, int64(n<<scale))
 	}
 	return 0
 }
@@ -141,8 +143,8 @@ func (c *Combiner) store(v ir.Value, in ir.Inst) {
 // blockOperation turns a memcpy, memmove or memset of one register into a store.
 func (c *Combiner) blockOperation(v ir.Value, in ir.Inst) {
 	f := c.f
-	to, from, length := f.List(&in)[0], f.List(&in)[1], f.List(&in)[2]
-	size, isKnown := c.constant(length)
+	to, from := f.List(&in)[0], f.List(&in)[1]
+	size, isKnown := c.constant(f.List(&in)[2])
 	isFill := in.IntrinsicID() == ir.MemSet
 	if isKnown && size == 0 || !isFill && to == from {
 		c.Remove(v)

@@ -60,8 +60,8 @@ func (c *Combiner) complemented(amount, rest ir.Value, width uint64) ir.Value {
 		for {
 			in := c.inst(v)
 			_, n, isMask := c.withConstant(v, ir.And)
-			isExtension := (in.Op == ir.ZExt || in.Op == ir.SExt) && c.f.TypeOf(in.A) >= ir.I8
-			if !isExtension && (!isMask || ^n&(width-1) != 0) {
+			isResized := in.Op >= ir.Trunc && in.Op <= ir.SExt && isNative(in.Type) && isNative(c.f.TypeOf(in.A))
+			if !isResized && (!isMask || ^n&(width-1) != 0) {
 				return v
 			}
 			v = in.A

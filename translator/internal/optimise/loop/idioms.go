@@ -199,13 +199,16 @@ func (n *IdiomFinder) insertInst(in ir.Inst) ir.Value {
 	return n.f.InsertAtEnd(n.loop.Preheader, in)
 }
 
+// clamps keeps a limit from lying before the counter's first value.
+var clamps = map[ir.Pred]ir.Op{ir.ULT: ir.UMax, ir.SLT: ir.SMax, ir.UGT: ir.UMin, ir.SGT: ir.SMin}
+
 // lastIteration is its number, from zero, as a word.
 func (n *IdiomFinder) lastIteration() ir.Value {
 	f, test := n.f, n.test
 	t := f.TypeOf(test.limit)
 	first, limit := n.insert(ir.Add, t, test.start, f.Const(t, test.lead)), test.limit
 	step := fold.Signed(t.Bits(), test.step)
-	if bound, ok := map[ir.Pred]ir.Op{ir.ULT: ir.UMax, ir.SLT: ir.SMax, ir.UGT: ir.UMin, ir.SGT: ir.SMin}[test.pred]; ok {
+	if bound, ok := clamps[test.pred]; ok {
 		limit = n.insert(bound, t, limit, first)
 	}
 	if step < 0 {

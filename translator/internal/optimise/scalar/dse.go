@@ -98,7 +98,8 @@ func (d *DSE) removeOverwritten(b ir.Block) {
 }
 
 func (d *DSE) isOverwritten(l *alias.Location) bool {
-	return slices.ContainsFunc(d.overwritten, func(o overwrite) bool { return o.Covers(l) && (!o.isTyped || o.Tag == l.Tag) })
+	covers := func(o overwrite) bool { return o.Covers(l) && (!o.isTyped || o.Tag == l.Tag) }
+	return slices.ContainsFunc(d.overwritten, covers)
 }
 
 // meetSuccessors keeps what all successors overwrite. One that a back edge leads to has nothing yet.

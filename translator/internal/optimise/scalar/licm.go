@@ -162,7 +162,7 @@ func (m *LICM) hoistAll() {
 
 // isFree reports whether the selectors fold an instruction into its users.
 func isFree(in *ir.Inst) bool {
-	return in.Op == ir.Offset && in.B == 0 || in.Op == ir.ICmp && in.Type == ir.I1 || in.Op == ir.Trunc && in.Type <= ir.I64
+	return in.Op == ir.Offset && in.B == 0 || (in.Op == ir.ICmp || in.Op == ir.Trunc) && in.Type <= ir.I64
 }
 
 // isInvariant reports whether a value is defined outside the loop, or is free to compute from such values.
@@ -212,14 +212,19 @@ func (m *LICM) isWritten(l *alias.Location) bool {
 	}
 	for i := range m.writes {
 		m.budget--
-		w := &m.writes[i]
-		// Its address may have been hoisted since.
-		isLocated := w.isSimple && m.f.Insts[w.location.Base].Op != ir.Copy
-		if m.budget < 0 || isLocated && m.aliases.MayAlias(&w.location, l) || !isLocated && m.aliases.MayWrite(w.value, l) {
+		if m.budget < 0 || m.mayWrite(&m.writes[i], l) {
 			return true
 		}
 	}
 	return false
+}
+
+func (m *LICM) mayWrite(w *loopAccess, l *alias.Location) bool {
+	// Its address may have been hoisted since it was located.
+	if w.isSimple && m.f.Insts[w.location.Base].Op != ir.Copy {
+		return m.aliases.MayAlias(&w.location, l)
+	}
+	return m.aliases.MayWrite(w.value, l)
 }
 
 func (m *LICM) hoist(v ir.Value) { m.f.Replace(v, m.copyOut(v)) }

@@ -125,8 +125,7 @@ func (g *GVN) visitStore(b ir.Block, store *access) {
 	m.budget = searchBudget / 8
 	provider, _ := g.searchUp(b, &store.location)
 	// A store of another type would change what may alias the location.
-	isSame := provider != nil && provider.location.Equals(&store.location) && provider.location.Tag == store.location.Tag
-	if isSame && g.provided(provider) == stored {
+	if provider != nil && provider.location == store.location && g.provided(provider) == stored {
 		g.combiner.Remove(store.value)
 	}
 }
@@ -433,7 +432,8 @@ func (g *GVN) extract(a *access, l *alias.Location, at ir.Value) ir.Value {
 	if a.location.Size != l.Size {
 		whole := f.TypeOf(v).AsInt()
 		convert(ir.Bitcast, whole)
-		v = g.insert(at, ir.Inst{Op: ir.LShr, Type: whole, A: v, B: f.Const(whole, uint64(8*(l.Offset-a.location.Offset)))})
+		by := f.Const(whole, uint64(8*(l.Offset-a.location.Offset)))
+		v = g.insert(at, ir.Inst{Op: ir.LShr, Type: whole, A: v, B: by})
 		convert(ir.Trunc, t.AsInt())
 	}
 	convert(ir.Bitcast, t)

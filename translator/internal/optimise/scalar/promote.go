@@ -73,7 +73,8 @@ func (m *LICM) promoteInLoop() bool {
 			continue
 		}
 		isOwn := m.aliases.IsPrivate(&store.location) && m.aliases.IsDereferenceable(&store.location)
-		if m.isInvariant(f.Insts[store.value].B, maxFreeDepth) && (isOwn || m.isCertain(store.value)) && m.isAlone(store) {
+		isFixed := m.isInvariant(f.Insts[store.value].B, maxFreeDepth)
+		if isFixed && (isOwn || m.isCertain(store.value)) && m.isAlone(store) {
 			m.promote(store)
 			promoted++
 		}

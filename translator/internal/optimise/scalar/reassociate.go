@@ -100,7 +100,8 @@ func (r *Reassociator) collect(in *ir.Inst, isNegative bool, room int) int {
 }
 
 func (r *Reassociator) tree(root ir.Inst) {
-	f, op, t := r.f, familyOf(root.Op), root.Type
+	f := r.f
+	op, t := familyOf(root.Op), root.Type
 	r.terms = r.terms[:0]
 	r.collect(&root, false, maxTerms-2)
 	before := len(r.terms)

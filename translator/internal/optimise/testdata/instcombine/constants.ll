@@ -76,3 +76,31 @@ define <4 x i32> @two_shuffles(<4 x i32> %v) {
   %r = shufflevector <4 x i32> %reversed, <4 x i32> poison, <4 x i32> <i32 1, i32 1, i32 3, i32 0>
   ret <4 x i32> %r
 }
+
+; want: shufflevector <4 x i32> %\d+, zero, \[0 0 0 0\]
+define <4 x i32> @splat(i32 %x) {
+  %a = insertelement <4 x i32> poison, i32 %x, i32 0
+  %b = insertelement <4 x i32> %a, i32 %x, i32 1
+  %c = insertelement <4 x i32> %b, i32 %x, i32 2
+  %d = insertelement <4 x i32> %c, i32 %x, i32 3
+  ret <4 x i32> %d
+}
+
+; not: shufflevector
+define <4 x i32> @one_lane_stays(<4 x i32> %v, i32 %x) {
+  %a = insertelement <4 x i32> %v, i32 %x, i32 0
+  %b = insertelement <4 x i32> %a, i32 %x, i32 1
+  %c = insertelement <4 x i32> %b, i32 %x, i32 2
+  %d = insertelement <4 x i32> %c, i32 %x, i32 2
+  ret <4 x i32> %d
+}
+
+; want: shufflevector <2 x f64> %2, %1, \[1 2\]
+; not: element
+define <2 x double> @lanes_of_two(<2 x double> %v, <2 x double> %w) {
+  %x = extractelement <2 x double> %w, i32 1
+  %y = extractelement <2 x double> %v, i32 0
+  %a = insertelement <2 x double> poison, double %x, i32 0
+  %b = insertelement <2 x double> %a, double %y, i32 1
+  ret <2 x double> %b
+}
