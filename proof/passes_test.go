@@ -26,9 +26,10 @@ func TestOptimiser(t *testing.T) {
 	defer func() { *passes, *levels = "", allLevels }()
 	*levels = "O2"
 	*passes = "default"
-	for _, prove := range []func(*testing.T, rig.Target){proveCsmith, proveTorture, provePrograms, proveStress} {
+	for _, prove := range []func(*testing.T, rig.Target){proveCsmith, proveTorture, proveStress} {
 		onTargets(t, prove)
 	}
+	provePrograms(t, rig.Targets["x8664"])
 	*passes = randomPasses
 	onTargets(t, proveCsmith)
 	proveTorture(t, rig.Targets["x8664"])

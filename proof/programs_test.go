@@ -111,7 +111,7 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 	if slices.Contains(flags, "-fno-pic") {
 		p.Target = target.Static()
 	}
-	flags = unoptimised(slices.Concat(flags, programFlags[name], []string{"-w"}))
+	flags = slices.Concat(flags, programFlags[name], []string{"-w"})
 	p.Key = []any{flags}
 	var c, cpp []string
 	for _, entry := range entries {
@@ -124,7 +124,7 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 			cpp = append(cpp, path)
 		}
 	}
-	p.Emit = func(dir string) error {
+	emit := func(dir string, flags []string) error {
 		if err := testprog.Clang(dir, target, v, flags, c...); err != nil {
 			return err
 		}
@@ -132,6 +132,8 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		cppFlags := slices.Concat(flags, []string{"-std=c++14"})
 		return testprog.Clang(dir, target, v, cppFlags, cpp...)
 	}
+	p.Emit = func(dir string) error { return emit(dir, flags) }
+	p.EmitUnoptimised = func(dir string) error { return emit(dir, unoptimised(flags)) }
 	if name == "backtrace" {
 		p.Observe = func(dir string) (string, error) { return backtraces(dir, target) }
 	}

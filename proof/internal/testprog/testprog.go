@@ -21,6 +21,8 @@ type Program struct {
 	// Emit writes the modules into dir. Key holds all that they depend on.
 	Emit func(dir string) error
 	Key  []any
+	// EmitUnoptimised, if set, writes the modules that szc gets instead when it runs passes.
+	EmitUnoptimised func(dir string) error
 	// Target also says how the program is linked.
 	Target rig.Target
 	LLC    rig.LLC
@@ -88,8 +90,15 @@ func (p Program) compare(szc rig.Szc, filetype, dir string) error {
 		return err
 	}
 	defer rig.Remove(scratch)
+	inputs := dir
+	if szc.Passes != "" && p.EmitUnoptimised != nil {
+		inputs, err = rig.Cached("unoptimised", []any{dir}, p.EmitUnoptimised)
+		if err != nil {
+			return err
+		}
+	}
 	got, err := p.buildAndRun(dir, scratch, p.Seconds*slowdown, func(module, object string) error {
-		return translate(szc, filetype, scratch, module, object)
+		return translate(szc, filetype, scratch, filepath.Join(inputs, filepath.Base(module)), object)
 	})
 	switch {
 	case err != nil && got != "":

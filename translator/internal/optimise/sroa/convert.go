@@ -2,11 +2,7 @@
 
 package sroa
 
-import (
-	"bytes"
-
-	"example.com/sz/translator/internal/ir"
-)
+import "example.com/sz/translator/internal/ir"
 
 // read is the number of type t at a byte, or zero if it is undefined.
 func (p *Promoter) read(first uint32, t ir.Type) ir.Value {
@@ -98,7 +94,7 @@ func (p *Promoter) insert(old ir.Value, t ir.Type, offset uint32, v ir.Value) ir
 		return p.convert(p.emit(in), t)
 	}
 	whole := integerFor(t)
-	mask := bytes.Repeat([]byte{0xff}, t.Bytes())
+	mask := p.filled(0xff, t)
 	clear(mask[offset:][:size])
 	kept := p.emit(ir.Inst{Op: ir.And, Type: whole, A: p.convert(old, whole), B: p.integer(mask)})
 	moved := p.shift(ir.Shl, p.resize(p.convert(v, ir.Int(8*size)), whole), offset)
@@ -147,7 +143,16 @@ func (p *Promoter) repeat(b byte, t ir.Type) ir.Value {
 	if b == 0 {
 		return p.f.Zero(t)
 	}
-	return p.convert(p.integer(bytes.Repeat([]byte{b}, t.Bytes())), t)
+	return p.convert(p.integer(p.filled(b, t)), t)
+}
+
+// filled is the image of such a number, until the next call.
+func (p *Promoter) filled(b byte, t ir.Type) []byte {
+	p.image = p.image[:0]
+	for range t.Bytes() {
+		p.image = append(p.image, b)
+	}
+	return p.image
 }
 
 // integer is the constant with a memory image.

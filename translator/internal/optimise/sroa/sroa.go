@@ -35,6 +35,7 @@ type Promoter struct {
 	choices []ir.Value
 	bytes   []byteInfo
 	parts   []part
+	image   []byte
 	// mayFreeMore is set if the round removed a use that made a slot escape.
 	mayFreeMore bool
 
