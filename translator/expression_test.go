@@ -242,7 +242,7 @@ func checkStores(t *testing.T, input []byte, functions []storingFunction) {
 	}
 	source := render(t, "stores", fields{"Input": input, "Functions": text.String(), "Offsets": offsets, "Size": size})
 	module := assemble(t, 19, source)
-	for _, options := range levelsAndTargets {
+	for _, options := range append(slices.Clone(levelsAndTargets), Options{Target: "x8664", CPU: "x86-64-v3"}) {
 		output := bytes.NewBuffer(linkAndRun(t, options.Target, translate(t, module, options)))
 		for _, f := range functions {
 			if got := output.Next(len(f.want)); !bytes.Equal(got, f.want) {

@@ -13,7 +13,7 @@ var flowSeeds = flag.Uint64("flow-seeds", 1, "how many programs TestRandomFlowGr
 
 var (
 	flowIntegers = []string{"i8", "i16", "i32", "i32", "i64", "i64"}
-	flowTypes    = append([]string{"double", "float", "<4 x i32>"}, flowIntegers...)
+	flowTypes    = append([]string{"double", "float", "<4 x i32>", "<8 x i32>"}, flowIntegers...)
 	flowBits     = map[string]int{"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64}
 )
 
@@ -126,7 +126,10 @@ func (w *flowWriter) expression(t string, depth int) string {
 		return w.value("select i1 %s, %s %s, %s %s", condition, t, a, t, b)
 	case flowBits[t] != 0:
 		return w.integer(t, depth)
-	case t == "<4 x i32>":
+	case t == "<4 x i32>" && w.IntN(4) == 0:
+		half := w.oneOf("0 4")
+		return w.value("call %s @llvm.vector.extract(<8 x i32> %s, i64 %s)", t, w.read("<8 x i32>"), half)
+	case t == "<4 x i32>" || t == "<8 x i32>":
 		other := w.value("insertelement %s %s, i32 %s, i32 %d", t, w.read(t), w.operand("i32", depth), w.IntN(4))
 		return w.binary(w.oneOf("add sub xor"), t, w.read(t), other)
 	case w.IntN(2) == 0:
@@ -293,6 +296,9 @@ func (w *flowWriter) function(name string) {
 		case t == "<4 x i32>":
 			v = w.value("insertelement <2 x i64> <i64 1, i64 2>, i64 %s, i32 1", v)
 			v = w.value("bitcast <2 x i64> %s to %s", v, t)
+		case t == "<8 x i32>":
+			v = w.value("insertelement <4 x i64> <i64 1, i64 2, i64 3, i64 4>, i64 %s, i32 2", v)
+			v = w.value("bitcast <4 x i64> %s to %s", v, t)
 		default:
 			v = w.value("sitofp i16 %s to %s", w.resize(v, "i64", "i16", ""), t)
 		}
@@ -324,8 +330,8 @@ func (w *flowWriter) returnDigest() {
 			add(w.value("bitcast double %s to i64", v))
 		case "float":
 			add(w.resize(w.value("bitcast float %s to i32", v), "i32", "i64", "zext"))
-		case "<4 x i32>":
-			add(w.resize(w.value("call i32 @llvm.vector.reduce.add.v4i32(%s %s)", t, v), "i32", "i64", "zext"))
+		case "<4 x i32>", "<8 x i32>":
+			add(w.resize(w.value("call i32 @llvm.vector.reduce.add(%s %s)", t, v), "i32", "i64", "zext"))
 		default:
 			add(w.resize(v, t, "i64", "zext"))
 		}
@@ -373,6 +379,9 @@ var asmForAArch64 = strings.NewReplacer(
 func TestRandomFlowGraphs(t *testing.T) {
 	ways := append(slices.Clone(levelsAndTargets),
 		Options{Target: "x8664", FileType: Assembly},
+		Options{Target: "x8664", FileType: Assembly, CPU: "x86-64-v3"},
+		Options{Target: "x8664", Level: Om1, CPU: "sandybridge"},
+		Options{Target: "x8632", CPU: "x86-64-v3"},
 		Options{Target: "x8632", FileType: ByteAssembly},
 		Options{Target: "aarch64", FileType: Assembly})
 	for seed := range *flowSeeds {

@@ -1,4 +1,5 @@
-// Package x86 is the back end for x86-64 and x86-32, with SSE2. Both use the names of x86-64's registers here.
+// Package x86 is the back end for x86-64 and x86-32, with SSE2 and the extensions that each function has. Both use
+// the names of x86-64's registers here.
 //
 // # The machine
 //
@@ -40,7 +41,7 @@
 //	isa/*.txt              each operation's operands, encodings, features, traits and intrinsics
 //	encoding.go            the types of the tables, with intrinsic.go
 //	ops.go                 the operations, generated from isa, as encodings.go and intrinsics.go are
-//	legal.go               the IR that the selector accepts
+//	legal*.go              the IR that the selector accepts
 //	abi.go, abi32.go       where arguments and results go
 //
 // The passes, in order:
@@ -49,6 +50,7 @@
 //	asm_*                  inline asm, starting at asm_select.go
 //	combine.go             folding of loads and other instructions, before register allocation
 //	tidy.go                peepholes, after register allocation
+//	upper_halves.go        vzeroupper, and the size of copies
 //	emitter.go, pseudo.go  the walk over allocated code, and the expansion of pseudo-instructions
 //	frame*.go              frame layout, prologue and epilogue, and call frame information
 //	assembler*.go          instructions to bytes, with relocations.go and low_bytes.go
