@@ -117,7 +117,7 @@ func (l *Legalizer) differenceOfBytes(v ir.Value) (a, b ir.Value) {
 			return l.narrowed(sub.A, 8), l.narrowed(sub.B, 8)
 		}
 	}
-	if in = l.original(v); in.Op == ir.ZExt && l.typeOf(in.A).Bits() == 8 && t.Lanes() >= groupLanes {
+	if in := l.original(v); in.Op == ir.ZExt && l.typeOf(in.A).Bits() == 8 && t.Lanes() >= groupLanes {
 		return l.narrowed(v, 8), l.zero(t.With(ir.I8))
 	}
 	return 0, 0

@@ -144,8 +144,8 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.m = f.Module
 	l.word = l.m.Layout.Word
 	l.wordBits = l.word.Bits()
-	l.hasVectors = target.VectorBits() != 0
-	l.hasWideVectors = target.VectorBits() == wideBits
+	widest := target.VectorBits()
+	l.hasVectors, l.hasWideVectors = widest != 0, widest == wideBits
 	l.verifies = false
 	l.findsIdioms = false
 	l.needsAlignment = target.Registers &^ target.UnalignedIn(f)

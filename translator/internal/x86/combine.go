@@ -77,6 +77,8 @@ func (c *combiner) combine(in *mir.Inst) {
 			in.Op = opLoadsd
 			absorbLoad(in, load)
 		}
+	case opVpermilpsImm:
+		c.foldIntoBroadcast(in)
 	case opXorImm:
 		c.foldXors(in)
 	case opTest:
@@ -112,6 +114,25 @@ func (c *combiner) chooseFusedForm(in *mir.Inst) {
 			in.Use = [...]mir.Reg{in.Use[i], addend, in.Use[3-i]}
 			return
 		}
+	}
+}
+
+// foldIntoBroadcast matches the splat of a load as it is selected without AVX2, where a broadcast can only read memory.
+func (c *combiner) foldIntoBroadcast(in *mir.Inst) {
+	op, size := opVbroadcastss, uint8(4)
+	if in.Imm() == shuffleImm(0, 1, 0, 1) {
+		op, size = opVbroadcastsd, 8
+	} else if in.Imm() != 0 {
+		return
+	}
+	both := c.DefWithUses(in.Use[1], 1, c.BlockStart)
+	if both == nil || both.Op != opVinsertf128 || both.Mode != mir.NoMemory || both.Use[0] != both.Use[1] {
+		return
+	}
+	if load := c.DefWithUses(both.Use[0], 2, c.barrier); load != nil && loadedBytes(load) >= size {
+		in.Op = op
+		absorbLoad(in, load)
+		*both = mir.Inst{}
 	}
 }
 
