@@ -26,6 +26,8 @@ const (
 	uncollected = 40 << 20
 	// A module below smallInput fits one step, and about one more is needed each time that it doubles.
 	smallInput = 96 << 10
+	// The translation of a module below largeInput ends before its garbage matters.
+	largeInput = 4 << 20
 
 	hugePage, runtimePage = 2 << 20, 8 << 10
 )
@@ -42,7 +44,10 @@ func Prepare(inputBytes int64) {
 	for i := range steps {
 		filler = make([]byte, (i+1)*step+1)
 	}
-	runtime.AddCleanup(&filler[0], func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	if inputBytes >= largeInput {
+		// The first collection frees the fillers.
+		runtime.AddCleanup(&filler[0], func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	}
 
 	// A huge page that the last filler shared would be cleared for little use.
 	start := uintptr(unsafe.Pointer(&filler[0]))
@@ -51,5 +56,6 @@ func Prepare(inputBytes int64) {
 	}
 
 	// A kernel without huge pages refuses, and that does no harm.
-	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, uintptr(len(filler)+(steps+2)*step), syscall.MADV_HUGEPAGE)
+	length := uintptr(len(filler) + (steps+2)*step)
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, length, syscall.MADV_HUGEPAGE)
 }

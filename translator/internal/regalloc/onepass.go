@@ -168,7 +168,9 @@ func (a *OnePass) rewriteWithMoves(in *mir.Inst, traits mir.Traits) {
 	if foldedSlot == 0 {
 		a.freeIfDead(v1)
 	}
-	a.freeIfDead(v2)
+	if v2 != 0 {
+		a.freeIfDead(v2)
+	}
 	if traits&mir.Constrained != 0 {
 		constraint := a.f.ConstraintOf(in)
 		a.clobber(constraint.Defs|constraint.Clobbers, pinned)

@@ -193,7 +193,6 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 	var interference [mir.FirstVirtual]float32
 	for i := range a.pieces {
 		p := &a.pieces[i]
-		busy := p.busy & candidates
 		weight := min(p.frequency, maxFrequency)
 		switch {
 		case p.isReserved:
@@ -205,11 +204,10 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 			for r := range ((a.busy.at(p.from) | a.busy.at(p.to-1)) & candidates).All {
 				interference[r] += weight
 			}
-		case busy == candidates:
-			continue
 		}
-		for r := range busy.All {
-			interference[r] += weight
+		// Only differences matter, and fewer registers are free than busy.
+		for r := range (candidates &^ p.busy).All {
+			interference[r] -= weight
 		}
 	}
 	least := interference[candidates.First()]

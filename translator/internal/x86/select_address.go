@@ -14,7 +14,7 @@ import (
 
 // Address implements lower.Memory.
 func (s *selector) Address(v ir.Value) mir.Address {
-	if s.IsFoldedOffset(v) {
+	if s.F.Insts[v].Op == ir.Offset && s.IsFoldedOffset(v) {
 		return s.offsetAddress(&s.F.Insts[v])
 	}
 	return s.baseAddress(v)
@@ -46,6 +46,8 @@ func (s *selector) offsetAddress(in *ir.Inst) mir.Address {
 	case !s.Optimizes && isSmallConstantOffset(base) && s.F.Insts[base.A].Op != ir.Address:
 		// At -O2 the simplifier merges offsets.
 		a = s.baseAddress(base.A).Plus(base.Disp())
+	case s.Regs[in.A] != 0:
+		a = mir.Based(s.Regs[in.A])
 	default:
 		a = s.baseAddress(in.A)
 	}
