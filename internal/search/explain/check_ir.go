@@ -236,7 +236,8 @@ func (d *diagnosis) translatorPassPlans(ctx context.Context) planList {
 // otherBackEndPlans are for a fault in a pass that cannot be turned off. Another back end stands for its absence.
 func (d *diagnosis) otherBackEndPlans(ctx context.Context) planList {
 	return func(yield func(plan, error) bool) {
-		for _, spec := range [][]string{d.Build.Good.Words(), d.unoptimised(), d.outsider()} {
+		// llc serves where our translator has no command, as in Bazel's toolchain.
+		for _, spec := range [][]string{d.Build.Good.Words(), d.unoptimised(), d.outsider(), {"llc", "-O0"}} {
 			recipe := func([]byte) (reduce.Recipe, error) {
 				without, withoutErr := d.generator(ctx, spec, inputWord)
 				with, withErr := d.generator(ctx, d.Build.Bad.Words(), inputWord)
