@@ -76,8 +76,12 @@ func (w *Workbench) GeneratorCommand(ctx context.Context, line []string, input, 
 	if side.family != toolchain.Clang {
 		return nil, errors.New(onlyLLVMTakesIR)
 	}
-	last := len(command) - 1
-	return slices.Concat(command[:last], noPasses, []string{"-Qunused-arguments", "-x", "ir", command[last]}), nil
+	flags := []string{"-Qunused-arguments", "-x", "ir"}
+	cc, err := w.build.env.tools.Find(ctx, program.C, s.command...)
+	if err == nil && !cc.IsSzcc() {
+		flags = slices.Concat(noPasses, flags)
+	}
+	return slices.Insert(command, len(command)-1, flags...), err
 }
 
 // GenerateFlag has szbisect call [Generate] with the rest of its arguments.

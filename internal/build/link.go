@@ -159,7 +159,7 @@ func (l *linker) driver(line linkLine) hybrid.Driver {
 		return d
 	}
 	family := toolchain.GCC
-	if strings.Contains(filepath.Base(name), "clang") {
+	if toolchain.TakesTarget(filepath.Base(name)) {
 		family = toolchain.Clang
 	}
 	if l.command == "" {

@@ -96,7 +96,11 @@ func (s *compilerSide) describe(ctx context.Context, m *program.Module) (Compile
 	if err != nil {
 		return Compiler{}, err
 	}
-	return describeCompilation(c), nil
+	described := describeCompilation(c)
+	if c.Compiler.IsSzcc() {
+		described.Clang, described.Translator = false, true
+	}
+	return described, nil
 }
 
 func describeCompilation(c toolchain.Compilation) Compiler {
@@ -117,6 +121,9 @@ func (s *compilerSide) generate(ctx context.Context, m *program.Module, ir []byt
 	}
 	if c.Compiler.Family != toolchain.Clang {
 		return Output{}, errors.New("it cannot compile IR")
+	}
+	if c.Compiler.IsSzcc() { // the translator's own passes are part of it
+		return runClangOnIR(ctx, c, ir, nil, options...)
 	}
 	return runClangOnIR(ctx, c, ir, options, noPasses...)
 }

@@ -156,7 +156,9 @@ func (w *Workbench) Reader(ctx context.Context) (Compiler, error) {
 		return Compiler{}, errors.New("there is no source")
 	}
 	if !w.build.Bad.kind.takesIR {
-		return w.Compiler(ctx)
+		if c, err := w.Compiler(ctx); !c.Translator {
+			return c, err
+		}
 	}
 	c, err := w.compilation(ctx, w.build.Bad)
 	if err != nil {

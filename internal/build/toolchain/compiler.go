@@ -17,6 +17,7 @@ import (
 	"example.com/sz/internal/build/fingerprint"
 	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/driverargs"
 )
 
 // A Compiler is a program that has been found and identified.
@@ -88,6 +89,9 @@ func (t *Toolchain) identify(ctx context.Context, language *program.Language, co
 	cc.Key = cache.Key(append([]string{files.Sum(), string(banner)}, cc.Command...)...)
 	return cc, ctx.Err()
 }
+
+// IsSzcc reports whether a clang is ours, which has only its front end.
+func (cc *Compiler) IsSzcc() bool { return strings.Contains(cc.Banner, driverargs.SzccBanner) }
 
 // Path is that of the compiler itself, without a launcher.
 func (cc *Compiler) Path() string { return cc.Command[len(cc.Command)-1] }

@@ -44,7 +44,8 @@ var (
 	gccDrivers   = drivers{program.C: "gcc", program.CXX: "g++", program.Fortran: "gfortran"}
 	clangDrivers = drivers{program.C: "clang", program.CXX: "clang++"}
 	ccDrivers    = drivers{program.C: "cc", program.CXX: "c++", program.Fortran: "gfortran"}
-	siblings     = []drivers{gccDrivers, clangDrivers, ccDrivers}
+	szccDrivers  = drivers{program.C: "szcc", program.CXX: "szc++"}
+	siblings     = []drivers{gccDrivers, clangDrivers, ccDrivers, szccDrivers}
 )
 
 func (d drivers) of(language *program.Language) string { return cmp.Or(d[language], d[program.C]) }
@@ -62,7 +63,7 @@ func (t *Toolchain) Path(name string, language *program.Language) (string, error
 	bare := parts[2]
 	version := parts[3]
 	family := siblings[slices.IndexFunc(siblings, func(d drivers) bool { return d.has(bare) })]
-	if prefix == "" && !clangDrivers.has(bare) && t.Target.Cross() {
+	if prefix == "" && !TakesTarget(bare) && t.Target.Cross() {
 		cross := t.Target.Triple + "-" + gccDrivers.of(language) + version
 		if path, err := t.lookUp(cross); err == nil {
 			return path, nil
@@ -72,6 +73,11 @@ func (t *Toolchain) Path(name string, language *program.Language) (string, error
 		return path, nil
 	}
 	return t.lookUp(name)
+}
+
+// TakesTarget reports whether a driver's name is that of one that compiles for any target, as clang does.
+func TakesTarget(name string) bool {
+	return strings.Contains(name, "clang") || szccDrivers.has(name)
 }
 
 // lookUp returns an absolute path, since the program may run in another directory.

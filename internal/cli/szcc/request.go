@@ -29,7 +29,7 @@ type request struct {
 	single *single
 }
 
-const ownPrefix = "-fsz-"
+const ownPrefix = driverargs.SzccPrefix + "-"
 
 var (
 	// stopsEarly lists the flags with which clang generates no code.

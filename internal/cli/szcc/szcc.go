@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"example.com/sz/internal/support/driverargs"
 )
 
 // A Driver is szcc or szc++.
@@ -95,12 +97,9 @@ func (s *session) printVersion() error {
 	if err := s.command(s.driverCommand(s.args)).Run(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(os.Stdout, Banner)
+	_, err := fmt.Fprintln(os.Stdout, driverargs.SzccBanner)
 	return err
 }
-
-// Banner is the line that --version adds to clang's.
-const Banner = "Optimiser and code generator: szcc"
 
 // command prepares a program to run on our own streams.
 func (s *session) command(line []string) *exec.Cmd {

@@ -20,7 +20,7 @@ func (d *diagnosis) findPass(ctx context.Context) error {
 		return d.searchRustc(ctx)
 	case c.Clang && d.workbench.UsesLTO():
 		return d.searchLTO(ctx)
-	case c.Path != "" && !d.usesLLVM():
+	case c.Path != "" && !d.usesLLVM() && !c.Translator:
 		return errors.New("the compiler is neither gcc nor clang")
 	}
 	// A set may span files, of which only one has anything wrong in it.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/sz/internal/support/driverargs"
 )
 
 var optionalPassLine = regexp.MustCompile(`(?m)^optional pass: (\S+)( \(optimiser\))?$`)
@@ -13,7 +15,7 @@ var optionalPassLine = regexp.MustCompile(`(?m)^optional pass: (\S+)( \(optimise
 // searchTranslator bisects the optional passes of our own translator.
 func (d *diagnosis) searchTranslator(ctx context.Context) error {
 	spec, bitcode := d.Build.Bad.Words(), d.before
-	output, err := d.workbench.Generate(ctx, spec, bitcode, "-list-passes")
+	output, err := d.workbench.Generate(ctx, spec, bitcode, d.translatorFlag("-list-passes"))
 	if err != nil {
 		return err
 	}
@@ -25,7 +27,9 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		}
 		passes, stages = append(passes, match[1]), append(stages, stage)
 	}
-	disabling := func(passes []string) []string { return []string{"-disable-pass=" + strings.Join(passes, ",")} }
+	disabling := func(passes []string) []string {
+		return []string{d.translatorFlag("-disable-pass=" + strings.Join(passes, ","))}
+	}
 	limit, err := firstFailing(len(passes), func(limit int) (bool, error) {
 		what := fmt.Sprintf("%d of the translator's %d optional passes", limit, len(passes))
 		return d.fails(ctx, what, spec, bitcode, disabling(passes[limit:])...)
@@ -47,7 +51,7 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		},
 	})
 	d.guilty.snapshots = func(ctx context.Context) (before, after snapshot, _ error) {
-		output, err := d.workbench.Generate(ctx, spec, bitcode, "-verbose=inst")
+		output, err := d.workbench.Generate(ctx, spec, bitcode, d.translatorFlag("-verbose=inst"))
 		before.data, after.data = dumpsAround(output.Log, passes[limit-1], d.symbols)
 		return before, after, err
 	}
@@ -62,6 +66,14 @@ func (d *diagnosis) searchTranslator(ctx context.Context) error {
 		d.remedies = append(d.remedies, alone...)
 	}
 	return onlyFatal(ctx, err)
+}
+
+// translatorFlag spells one of szc's flags for the bad side, which is szcc if it is a program.
+func (d *diagnosis) translatorFlag(flag string) string {
+	if d.compiler.Path != "" {
+		return driverargs.SzccPrefix + flag
+	}
+	return flag
 }
 
 // translatorHeading opens each dump of -verbose, as in "*** f after lay out".
