@@ -22,7 +22,7 @@ type Func struct {
 	OmitsFramePointer bool
 	// AlignsVectors is set if slots get the alignment that they ask for.
 	AlignsVectors bool
-	// HasWide is set if any register has the class Wide.
+	// HasWide is set if the code may use registers of the class Wide.
 	HasWide bool
 	// MarksOrigins asks the allocator to mark, with a Nop, where each instruction of its input takes
 	// effect. The allocation checker needs those marks.

@@ -21,6 +21,7 @@ func (s *selector) Clobber(st *inlineasm.Statement, name string) {
 	if depth, ok := x87Named(name); ok {
 		st.Popped |= 1 << depth
 	}
+	s.clobbersWide = s.clobbersWide || strings.HasPrefix(name, "{ymm") || strings.HasPrefix(name, "{zmm")
 	r := regNamed(name)
 	if r == rbp {
 		ir.FailUnsupported("inline asm that changes the frame pointer")

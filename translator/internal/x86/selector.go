@@ -17,8 +17,8 @@ type selector struct {
 	features cpu.Features
 	// wide is set while sse and its like work on 256 bits.
 	wide bool
-	// receivesWide is set if a parameter comes in a ymm register.
-	receivesWide bool
+	// receivesWide is set if a parameter comes in a ymm register, and clobbersWide if inline asm changes one.
+	receivesWide, clobbersWide bool
 	// zeroSource is the register of a source of the current shuffle that is all zeros, if there is one.
 	zeroSource mir.Reg
 	// picBase and got are the base registers for labels and for globals on x86-32, and zero on x86-64.
@@ -35,8 +35,9 @@ type selector struct {
 func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	s.features = f.Global().Features
 	s.slotUses = s.slotUses[:0]
+	s.clobbersWide = false
 	s.Run(f, out)
-	out.HasWide = s.features.Has(cpu.AVX) && slices.Contains(out.Classes, mir.Wide)
+	out.HasWide = s.features.Has(cpu.AVX) && (s.clobbersWide || slices.Contains(out.Classes, mir.Wide))
 	if len(s.slotUses) > 0 {
 		s.KeepFramePointer()
 	}
