@@ -43,6 +43,16 @@ func TestInlinedCodeKeepsItsMeaning(t *testing.T) {
 	}
 }
 
+func TestLoopsKeepTheirResults(t *testing.T) {
+	for target := range triples {
+		module := unoptimised(t, 19, target, "testdata/optimise/loops.c", "-ffp-contract=off")
+		want := linkAndRun(t, target, translate(t, module, Options{Passes: "sroa"}))
+		if got := linkAndRun(t, target, translate(t, module, Options{Passes: "default"})); !bytes.Equal(got, want) {
+			t.Errorf("%s: got\n%s\nwant\n%s", target, got, want)
+		}
+	}
+}
+
 func TestOptimiserKeepsLinesAndFrames(t *testing.T) {
 	module := unoptimised(t, 22, "x8664", "testdata/optimise/inlined.cpp", "-g")
 	stripped := command(t, module, "opt-22", "-strip-debug", "-o", "-")

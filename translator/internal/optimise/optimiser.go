@@ -33,14 +33,15 @@ type Optimiser struct {
 	inferred          ir.Facts
 	inlinesOnlyAlways bool
 
-	cloner   clone.Cloner
-	threader cfg.Threader
-	rotator  loop.Rotator
-	unroller loop.Unroller
-	sharer   sharer
-	flow     cfg.Simplifier
-	sweeper  sweeper
-	inliner  inline.Inliner
+	cloner     clone.Cloner
+	threader   cfg.Threader
+	rotator    loop.Rotator
+	vectoriser loop.Vectoriser
+	unroller   loop.Unroller
+	sharer     sharer
+	flow       cfg.Simplifier
+	sweeper    sweeper
+	inliner    inline.Inliner
 
 	combiner     combine.Combiner
 	numbering    scalar.GVN

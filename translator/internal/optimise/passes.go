@@ -37,6 +37,7 @@ var passes = []Pass{
 	{Name: "jump-threading", run: func(o *Optimiser) { o.threader.Run(&o.f, &o.cloner) }},
 	{Name: "loop-rotate", run: func(o *Optimiser) { o.rotator.Run(&o.f, &o.cloner) }},
 	{Name: "loop-unroll", run: (*Optimiser).unroll},
+	{Name: "loop-vectorise", run: func(o *Optimiser) { o.vectoriser.Run(&o.f) }},
 	{Name: "tail-recursion", run: func(o *Optimiser) { removeTailRecursion(&o.f) }},
 	{Name: "tail-calls", run: func(o *Optimiser) { markTailCalls(&o.f) }},
 	{Name: "lower-constants", run: func(o *Optimiser) { lowerConstants(&o.f) }},
@@ -70,7 +71,7 @@ var defaultRecipe = []string{
 	"function-attrs",
 	// What is slow, or makes code larger, is only for the functions that are left.
 	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "loop-idiom", "gvn", "dse",
-	"simplifycfg", "adce", "sink", "tail-calls", shareSlots,
+	"simplifycfg", "loop-vectorise", "adce", "sink", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.

@@ -123,7 +123,7 @@ func (s *Simplifier) speculationCost(b ir.Block) (cost int) {
 			return tooCostly
 		case in.Op == ir.Mul || in.Op.IsUnary():
 			cost += 2
-		case in.Op != ir.Trunc && in.Op != ir.ZExt && in.Op != ir.Bitcast:
+		case in.Op != ir.Trunc && in.Op != ir.ZExt && in.Op != ir.SExt && in.Op != ir.Bitcast:
 			cost++
 		}
 	}

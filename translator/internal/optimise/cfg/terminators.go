@@ -41,12 +41,21 @@ func (s *Simplifier) foldTerminators() {
 			s.foldInvoke(b)
 		}
 	}
+	// The phi of an inner loop may have been all that fed one of an outer loop.
+	for _, b := range slices.Backward(f.Order) {
+		if f.Graph().StartsCycle(b) {
+			s.removeTrivialPhis(b)
+		}
+	}
 }
 
 // removeTrivialPhis replaces those that merge a value only with themselves.
 func (s *Simplifier) removeTrivialPhis(b ir.Block) {
 	f := s.f
 	for _, v := range f.Phis(b) {
+		if f.Insts[v].Op != ir.Phi {
+			continue
+		}
 		inputs := f.List(&f.Insts[v])
 		only := f.Resolve(inputs[0])
 		differs := func(input ir.Value) bool { return f.Resolve(input) != only && f.Resolve(input) != v }

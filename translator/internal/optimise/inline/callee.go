@@ -133,5 +133,5 @@ func (c *Callee) MayBeInlined(uses int) bool {
 	if c.traits&immovable != 0 || facts&(ir.NoInline|ir.Interposable) != 0 {
 		return false
 	}
-	return facts&ir.AlwaysInline != 0 || c.Size <= 3*hintedSize || uses == 1 && c.Declaration.Linkage.IsLocal()
+	return facts&ir.AlwaysInline != 0 || c.Size <= 3*hintedSize || uses == 1 && facts&ir.Discardable != 0
 }

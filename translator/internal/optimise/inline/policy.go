@@ -3,6 +3,8 @@
 package inline
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -12,9 +14,13 @@ const (
 	hintedSize = 65
 	coldSize   = 3
 	// loopBonus is added for a call in a loop.
-	loopBonus = 40
+	loopBonus = 30
+	// slotBonus is added for a call that gets the address of a slot, which may then go into registers.
+	slotBonus = 15
 	// onlyCallSize is the limit for the only call of a local function, which then goes.
 	onlyCallSize = 2000
+	// onlyCallHereSize is the same for an inline function, of which other modules may have copies.
+	onlyCallHereSize = 250
 	// maxCallerSize is the size from which a function takes only callees that make it no larger.
 	maxCallerSize = 20000
 	// maxFrameBytes is the limit for a callee's slots, which would otherwise stay on the stack during recursion.
@@ -32,7 +38,7 @@ func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
 	}
 	limit := n.limitFor(v, callee, isSettled) + costOf(f.Func, call)
 	size := callee.Size
-	if size > limit && size <= maxEstimatedSize && limit > usualSize {
+	if size > limit && size <= maxEstimatedSize && limit >= usualSize {
 		size = n.estimate(f, call, callee, limit)
 	}
 	if size > limit || callee.frameBytes > maxFrameBytes {
@@ -60,6 +66,12 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 	limit := usualSize
 	if g.Facts&ir.InlineHint != 0 {
 		limit = hintedSize
+	}
+	if g.Facts&ir.Discardable != 0 && g.Defined && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften() {
+		limit = onlyCallHereSize
+	}
+	if slices.ContainsFunc(f.List(call), func(arg ir.Value) bool { return f.Insts[f.BaseOf(arg)].Op == ir.Slot }) {
+		limit += slotBonus
 	}
 	if f.Loops().Of(b) != nil {
 		limit += loopBonus

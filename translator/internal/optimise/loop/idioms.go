@@ -161,7 +161,7 @@ func (n *IdiomFinder) strideOf(v ir.Value) uint64 {
 		// It cannot wrap if it goes on only while its next value is below the limit.
 		c, ok := counterOf(f, n.loop, in.A)
 		start := &f.Insts[c.start]
-		isTested := ok && n.test.counter == counter{c.start, 1, 1} && c.step == 1 && n.test.pred == ir.ULT
+		isTested := ok && n.test.counter == counter{in.A, c.start, 1, 1} && c.step == 1 && n.test.pred == ir.ULT
 		if isTested && start.Op == ir.Const && start.Signed() >= 0 {
 			return 1
 		}

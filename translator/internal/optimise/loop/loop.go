@@ -34,8 +34,8 @@ func latchOf(f *edit.Func, l *analysis.Loop) ir.Block {
 
 // A counter is a value that grows by the same step in each iteration.
 type counter struct {
-	// It is start + lead in the first iteration.
-	start      ir.Value
+	// It is phi + lead, and phi is start in the first iteration.
+	phi, start ir.Value
 	lead, step uint64
 }
 
@@ -68,7 +68,7 @@ func counterOf(f *edit.Func, l *analysis.Loop, v ir.Value) (c counter, ok bool) 
 	}
 	preds := f.Graph().Preds(l.Header)
 	previous, step := splitSum(f, f.Incoming(in, preds[1]))
-	return counter{f.Incoming(in, preds[0]), lead, step & ir.LowBits(in.Type.Bits())}, previous == phi
+	return counter{phi, f.Incoming(in, preds[0]), lead, step & ir.LowBits(in.Type.Bits())}, previous == phi
 }
 
 // exitTestOf recognises the branch that ends a block.
