@@ -1,8 +1,12 @@
-// This file has what the C standard promises of library functions, beyond what their declarations say.
+// This file has what the C standard promises of library functions, beyond what their declarations say,
+// and turns the calls that copy or fill memory into intrinsics.
 
 package optimise
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"example.com/sz/translator/internal/edit"
+	"example.com/sz/translator/internal/ir"
+)
 
 // A libraryFunction is known by its name.
 type libraryFunction struct {
@@ -54,4 +58,60 @@ func addLibraryFacts(m *ir.Module) {
 			}
 		}
 	}
+}
+
+// A memoryFunction is the intrinsic for a function. A checked one also takes the size of its destination.
+type memoryFunction struct {
+	id        ir.IntrinsicID
+	name      string
+	arguments int
+}
+
+const checkedArguments = 4
+
+var memoryFunctions = map[string]memoryFunction{
+	"memcpy": {ir.MemCopy, "llvm.memcpy", 3}, "__memcpy_chk": {ir.MemCopy, "llvm.memcpy", checkedArguments},
+	"memmove": {ir.MemMove, "llvm.memmove", 3}, "__memmove_chk": {ir.MemMove, "llvm.memmove", checkedArguments},
+	"memset": {ir.MemSet, "llvm.memset", 3}, "__memset_chk": {ir.MemSet, "llvm.memset", checkedArguments},
+}
+
+// simplifyLibraryCalls also answers the queries of fortified headers, where that need not wait for more inlining.
+func simplifyLibraryCalls(f *edit.Func) {
+	for _, v := range f.Code {
+		switch in := &f.Insts[v]; {
+		case in.Op == ir.Intrinsic:
+			answerQuery(f, v, false)
+		case in.Op == ir.Call && in.ListLen() >= 3 && in.ListLen() <= checkedArguments:
+			if m := memoryFunctions[f.LibraryCallee(in)]; m.arguments == in.ListLen() {
+				f.ResolveOperands(v)
+				useIntrinsic(f, v, m)
+			}
+		}
+	}
+}
+
+func useIntrinsic(f *edit.Func, call ir.Value, m memoryFunction) {
+	word := f.Module.Layout.Word
+	args := f.List(&f.Insts[call])
+	to, from, length := args[0], args[1], args[2]
+	source := word
+	if m.id == ir.MemSet {
+		source = ir.I32
+	}
+	if f.TypeOf(call) != word || f.TypeOf(to) != word || f.TypeOf(from) != source || f.TypeOf(length) != word {
+		return
+	}
+	if m.arguments == checkedArguments {
+		room, needed := &f.Insts[args[3]], &f.Insts[length]
+		if room.Op != ir.Const || room.Signed() != -1 && (needed.Op != ir.Const || needed.Bits() > room.Bits()) {
+			return
+		}
+	}
+	if in := &f.Insts[from]; m.id == ir.MemSet && in.Op == ir.Const {
+		from = f.Const(ir.I8, in.Bits())
+	} else if m.id == ir.MemSet {
+		from = f.Resize(from, ir.I8, call)
+	}
+	f.InsertBefore(call, f.MakeIntrinsic(m.id, m.name, ir.Void, to, from, length))
+	f.Replace(call, to)
 }

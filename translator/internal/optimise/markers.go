@@ -74,20 +74,32 @@ func expectedOdds(f *edit.Func, condition ir.Value) ir.Odds {
 // lowerConstants answers llvm.is.constant and llvm.objectsize with what is known by now.
 func lowerConstants(f *edit.Func) {
 	for _, v := range f.Code {
-		switch in := &f.Insts[v]; {
-		case isIntrinsic(in, ir.AlwaysFalse):
-			answer := uint64(0)
-			if in.ListLen() > 0 && isNumber(f.Insts[f.Resolve(f.List(in)[0])].Op) {
-				answer = 1
-			}
-			replaceByInteger(f, v, answer)
-		case isIntrinsic(in, ir.ObjectSize) && f.Insts[f.List(in)[1]].Op == ir.Const:
-			size, isKnown := bytesLeft(f, f.List(in)[0])
-			if wantsLeast := f.Insts[f.List(in)[1]].Bits() != 0; !isKnown && !wantsLeast {
-				size = math.MaxUint64
-			}
-			replaceByInteger(f, v, size)
+		if f.Insts[v].Op == ir.Intrinsic {
+			answerQuery(f, v, true)
 		}
+	}
+}
+
+// answerQuery replaces an intrinsic if it is one of those two. Unless isFinal is set, it does not answer "unknown".
+func answerQuery(f *edit.Func, v ir.Value, isFinal bool) {
+	var answer uint64
+	var isKnown bool
+	switch in := &f.Insts[v]; {
+	case isIntrinsic(in, ir.AlwaysFalse):
+		isKnown = in.ListLen() > 0 && isNumber(f.Insts[f.Resolve(f.List(in)[0])].Op)
+		if isKnown {
+			answer = 1
+		}
+	case isIntrinsic(in, ir.ObjectSize) && f.Insts[f.List(in)[1]].Op == ir.Const:
+		answer, isKnown = bytesLeft(f, f.List(in)[0])
+		if wantsLeast := f.Insts[f.List(in)[1]].Bits() != 0; !isKnown && !wantsLeast {
+			answer = math.MaxUint64
+		}
+	default:
+		return
+	}
+	if isKnown || isFinal {
+		replaceByInteger(f, v, answer)
 	}
 }
 
@@ -123,10 +135,11 @@ func bytesLeft(f *edit.Func, address ir.Value) (size uint64, isKnown bool) {
 // finish runs after all passes.
 func (o *Optimiser) finish(recipe Recipe) {
 	f := &o.f
+	lowerConstants(f)
+	f.Commit()
 	if len(f.Slots) > 1 && slices.Contains(recipe, indexOf(shareSlots)) {
 		o.sharer.Run(f)
 	}
-	lowerConstants(f)
 	for _, v := range f.Code {
 		if isLifeMark(f.Insts[v].Op) {
 			f.Remove(v)

@@ -41,12 +41,12 @@ var passes = []Pass{
 	{Name: "tail-recursion", run: func(o *Optimiser) { removeTailRecursion(&o.f) }},
 	{Name: "tail-calls", run: func(o *Optimiser) { markTailCalls(&o.f) }},
 	{Name: "lower-constants", run: func(o *Optimiser) { lowerConstants(&o.f) }},
+	{Name: knowLibrary, run: func(o *Optimiser) { simplifyLibraryCalls(&o.f) }},
 	{Name: "function-attrs", run: (*Optimiser).inferFacts},
 	{Name: inlineCalls, run: func(o *Optimiser) { o.inline(false) }, starts: bottomUp},
 	{Name: inlineAlways, run: func(o *Optimiser) { o.inline(true) }, starts: bottomUp},
 	{Name: removeUnused, starts: topDown},
-	// These take effect wherever they stand: at the start, between stages, and at the very end.
-	{Name: knowLibrary},
+	// These take effect wherever they stand: between stages, and at the very end.
 	{Name: findConstants},
 	{Name: shareSlots},
 }
@@ -63,15 +63,14 @@ const (
 
 // defaultRecipe is what the name "default" stands for.
 var defaultRecipe = []string{
-	knowLibrary, findConstants,
 	// Clean up what the front end leaves, so that the call graph and the sizes are roughly right.
-	"sroa", "instcombine", "simplifycfg",
+	findConstants, "sroa", "instcombine", "simplifycfg",
 	// Simplify each function with its callees in it, before its callers look at it.
-	inlineCalls, "sroa", "instcombine", "simplifycfg", "jump-threading", "tail-recursion", "loop-unroll", "adce",
-	"function-attrs",
+	inlineCalls, knowLibrary, "sroa", "instcombine", "simplifycfg", "jump-threading", "tail-recursion", "loop-unroll",
+	"adce", "function-attrs",
 	// What is slow, or makes code larger, is only for the functions that are left.
-	removeUnused, "lower-constants", "loop-rotate", "simplifycfg", "licm", "indvars", "loop-idiom", "gvn", "dse",
-	"simplifycfg", "loop-vectorise", "adce", "sink", "tail-calls", shareSlots,
+	removeUnused, "lower-constants", knowLibrary, "loop-rotate", "simplifycfg", "licm", "indvars", "loop-idiom",
+	"gvn", "dse", "simplifycfg", "loop-vectorise", "adce", "sink", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.
