@@ -22,6 +22,19 @@ type dirtyRule interface {
 	after(in *mir.Inst, dirty mir.RegSet) mir.RegSet
 }
 
+// isInert reports whether an instruction falls through, and matters to no rule. Most are so.
+func isInert(in *mir.Inst) bool { return mayBeInert[in.Op] && in.Size != wideBytes && !isX87(in.Def) }
+
+var mayBeInert = func() (table [numOps]bool) {
+	for op := mir.FirstTargetOp; op < firstPseudo; op++ {
+		e := &encodings[op]
+		table[op] = e.forms == legacy && e.layout != branch && e.traits&(mir.Calls|mir.NoFallthrough) == 0
+	}
+	table[mir.Spill] = true
+	table[mir.Reload] = true
+	return table
+}()
+
 // solve iterates to a fixed point. If that takes long, it assumes the worst.
 func (d *dirtyFlow) solve(code *mir.Func, rule dirtyRule, onEntry, worst mir.RegSet) {
 	const maxScans = 6
@@ -33,7 +46,9 @@ func (d *dirtyFlow) solve(code *mir.Func, rule dirtyRule, onEntry, worst mir.Reg
 		d.hasChanged = false
 		dirty := onEntry
 		for i := range code.Insts {
-			dirty = d.step(&code.Insts[i], dirty)
+			if in := &code.Insts[i]; !isInert(in) {
+				dirty = d.step(in, dirty)
+			}
 		}
 		if !d.hasChanged {
 			return

@@ -22,15 +22,17 @@ func (u *upperHalves) run(code *mir.Func, isDirtyOnEntry, preservesVectors bool)
 		dirty = allSSE
 	}
 	u.solve(code, u, dirty, allSSE)
-	for _, in := range code.Rewrite() {
+	input := code.Rewrite()
+	for i := range input {
+		in := &input[i]
 		switch {
 		case in.Op == mir.Copy && isSSE(in.Def):
 			in.Size = wideIf(dirty != 0 || preservesVectors)
-		case dirty != 0 && !preservesVectors && u.leavesFunction(&in) && in.Size != wideBytes:
+		case dirty != 0 && !preservesVectors && u.leavesFunction(in) && in.Size != wideBytes:
 			code.Add(opVzeroupper, 0).Position = in.Position
 		}
-		code.Insts = append(code.Insts, in)
-		dirty = u.step(&in, dirty)
+		code.Insts = append(code.Insts, *in)
+		dirty = u.step(in, dirty)
 	}
 }
 

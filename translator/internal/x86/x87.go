@@ -75,16 +75,22 @@ type x87Freer struct{ dirtyFlow }
 func (x *x87Freer) run(code *mir.Func) {
 	x.solve(code, x, 0, code.Clobbered&allX87)
 	var dirty mir.RegSet
-	for _, in := range code.Rewrite() {
-		if needsEmptyStack(&in) {
-			for r := range (dirty &^ code.ConstraintOf(&in).Uses).All {
+	input := code.Rewrite()
+	for i := range input {
+		in := &input[i]
+		if isInert(in) {
+			code.Insts = append(code.Insts, *in)
+			continue
+		}
+		if needsEmptyStack(in) {
+			for r := range (dirty &^ code.ConstraintOf(in).Uses).All {
 				free := code.Add(opFfree, 0)
 				free.Use[1] = r
 				free.Position = in.Position
 			}
 		}
-		code.Insts = append(code.Insts, in)
-		dirty = x.step(&in, dirty)
+		code.Insts = append(code.Insts, *in)
+		dirty = x.step(in, dirty)
 	}
 }
 
