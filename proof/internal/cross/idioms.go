@@ -125,10 +125,14 @@ func (s *suite) sumIdioms(lanes int) {
 			s.addWidened(term[0], narrow, wide, wide.elem(), term[1]+reduce)
 			s.addWidened(term[0]+".shared", narrow, wide, wide.elem(), term[1]+reduceAndExtract)
 		}
-		names := []any{"$EVEN", strideMask(lanes/2, 0, 2), "$ODD", strideMask(lanes/2, 1, 2), "$H", narrow.Times(lanes / 2)}
+		even, odd := strideMask(lanes/2, 0, 2), strideMask(lanes/2, 1, 2)
+		names := []any{"$EVEN", even, "$ODD", odd, "$H", narrow.Times(lanes / 2)}
 		s.addWidened("pairs", narrow, wide, half, fill(pairs, names...))
 		s.add(operation{
-			name: "pairs.apart/" + narrow.Short(), operands: of(narrow, narrow), result: half, body: fill(apart, names...),
+			name:     "pairs.apart/" + narrow.Short(),
+			operands: of(narrow, narrow),
+			result:   half,
+			body:     fill(apart, names...),
 		})
 	}
 }
@@ -202,13 +206,15 @@ func (s *suite) lookUps(t Type) {
 	if t.Bits < 32 {
 		return
 	}
+	pointers := s.pointer.Times(t.Lanes)
 	for _, index := range ints(8, 32, 64) {
+		indices := operand{index.Times(t.Lanes), below(t.Lanes, index.Bits)}
 		s.add(operation{
 			name:     "look-up/" + t.Short() + "/" + index.Short(),
 			memory:   t.size(),
-			operands: []operand{{Type: t}, {index.Times(t.Lanes), below(t.Lanes, index.Bits)}, {Type: t.asInt(1)}, {Type: t}},
+			operands: []operand{{Type: t}, indices, {Type: t.asInt(1)}, {Type: t}},
 			result:   t,
-			body:     fill(body, "$E", t.elem(), "$I", index, "$HALF", t.Lanes/2, "$POINTERS", s.pointer.Times(t.Lanes)),
+			body:     fill(body, "$E", t.elem(), "$I", index, "$HALF", t.Lanes/2, "$POINTERS", pointers),
 		})
 	}
 }

@@ -51,7 +51,8 @@ func TestProcessorsHaveWhatClangSays(t *testing.T) {
 	clang := exec.CommandContext(t.Context(), "clang-22", "--target=i686-linux", "-S", "-emit-llvm", "-xc", "-o-", "-")
 	clang.Stdin = strings.NewReader(source.String())
 	text, err := clang.CombinedOutput()
-	found := regexp.MustCompile(`"target-cpu"="(.*?)" "target-features"="(.*?)"`).FindAllStringSubmatch(string(text), -1)
+	attributes := regexp.MustCompile(`"target-cpu"="(.*?)" "target-features"="(.*?)"`)
+	found := attributes.FindAllStringSubmatch(string(text), -1)
 	if len(found) != len(processors) {
 		t.Fatalf("clang describes %d of %d processors: %v\n%s", len(found), len(processors), err, text)
 	}

@@ -6,7 +6,8 @@ import "example.com/sz/translator/internal/ir"
 //
 // A machine that can only interleave has no short way to do them. But think of three registers of n lanes as a deck of
 // cards. Interleaving its two halves, a riffle, moves lane i to 2i modulo 3n-1. So log2(n) riffles move lane 3k+c to
-// n(3k+c), which is nc+k modulo 3n-1: each register then holds one colour. The three shuffles of a loop share all of that.
+// n(3k+c), which is nc+k modulo 3n-1: each register then holds one colour. The three shuffles of a loop share
+// all of that.
 
 // shuffleByThrees lowers an interleave or deinterleave of factor 3 by riffles. For any other mask it returns zero.
 func (l *Legalizer) shuffleByThrees(a, b ir.Value, mask []ir.Value) ir.Value {

@@ -83,8 +83,9 @@ func inputAt(st *inlineasm.Statement, n int) *inlineasm.Operand {
 // hasOnlyVectorOperands reports whether a statement has one output and some inputs, which may all be in any vector
 // registers of one size, and does nothing else.
 func (s *selector) hasOnlyVectorOperands(st *inlineasm.Statement) bool {
-	hasOtherEffects := st.Clobbers != 0 || st.Popped != 0 || st.Unwinds() || strings.Contains(st.Asm.Constraints, "memory")
-	if len(st.Operands) == 0 || hasOtherEffects || st.Asm.Intel || strings.Contains(s.F.Module.Asm, ".macro") {
+	clobbers := st.Clobbers != 0 || st.Popped != 0 || strings.Contains(st.Asm.Constraints, "memory")
+	hasOtherSyntax := st.Asm.Intel || strings.Contains(s.F.Module.Asm, ".macro")
+	if len(st.Operands) == 0 || clobbers || st.Unwinds() || hasOtherSyntax {
 		return false
 	}
 	for i := range st.Operands {

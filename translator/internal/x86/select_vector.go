@@ -93,7 +93,8 @@ func (s *selector) pack(op mir.Op, a, b mir.Reg) mir.Reg {
 func (s *selector) extendLanes(in *ir.Inst) mir.Reg {
 	defer s.useWide(s.useWide(isWide(in.Type)))
 	from := s.F.TypeOf(in.A)
-	op := [...]mir.Op{opPmovsxbw, opPmovsxwd, opPmovsxdq}[laneVariant(from)] + laneVariant(in.Type) - laneVariant(from) - 1
+	doubles := [...]mir.Op{opPmovsxbw, opPmovsxwd, opPmovsxdq}[laneVariant(from)]
+	op := doubles + laneVariant(in.Type) - laneVariant(from) - 1
 	if in.Op == ir.ZExt {
 		op += opPmovzxbw - opPmovsxbw
 	}
