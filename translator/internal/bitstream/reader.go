@@ -156,9 +156,23 @@ func (r *Reader) readArray(element *field) {
 		return
 	}
 	items := r.extend(n)
+	if element.encoding == fixed {
+		r.readFixed(items, element)
+		return
+	}
 	for i := range items {
 		items[i] = r.scalar(element)
 	}
+}
+
+// readFixed reads the elements of an array, such as the characters of a string.
+func (r *Reader) readFixed(items []uint64, element *field) {
+	data, position := r.data, r.position
+	for i := range items {
+		items[i] = window(data, position) & element.mask
+		position += element.width
+	}
+	r.position = position
 }
 
 // readWholeRecord reads a record that is a single array, whose first element is the code.

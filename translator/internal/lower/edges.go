@@ -146,8 +146,9 @@ func (b *Builder) findInputs(block ir.Block) {
 		if e.indirectJumps > 1 {
 			b.Out.NewReg(ClassOf(phi.Type)) // its shadow
 		}
+		sources := f.Extras(phi)
 		for i, value := range f.List(phi) {
-			from := &e.blocks[f.Extras(phi)[i]]
+			from := &e.blocks[sources[i]]
 			// A phi lists a switch's block once for each edge, but one input is enough.
 			if e.inputs[from.firstInput].phi != v {
 				e.inputs = append(e.inputs, phiInput{phi: v, value: value, to: block, next: from.firstInput})

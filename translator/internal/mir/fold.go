@@ -41,7 +41,9 @@ func (f *Folder) Enter(i int) {
 	}
 	f.rename(&in.Use[0])
 	f.rename(&in.Use[1])
-	f.rename(&in.Use[2])
+	if in.Use[2] != 0 {
+		f.rename(&in.Use[2])
+	}
 	f.BlockStart = max(f.BlockStart, uint32(max(i+1-maxFoldDistance, 0)))
 }
 

@@ -93,21 +93,23 @@ func (a *Global) scanInst(i uint32, block *flow.Block, live mir.RegSet) (atRead,
 		}
 	}
 	first, second := in.Use[0], in.Use[1]
-	live |= physicalBit(first) | physicalBit(second) | physicalBit(in.Use[2])
 	if first.IsVirtual() {
 		a.addOccurrence(first, occurrence{position: 2 * i}, block)
+	} else {
+		live |= first.Bit()
 	}
 	if second.IsVirtual() {
 		a.addUse(second, first, othersPosition, block)
+	} else {
+		live |= second.Bit()
 	}
-	if in.Use[2].IsVirtual() {
-		a.addUse(in.Use[2], first, othersPosition, block)
+	if third := in.Use[2]; third.IsVirtual() {
+		a.addUse(third, first, othersPosition, block)
+	} else {
+		live |= third.Bit()
 	}
 	return live, atWrite, live
 }
-
-// physicalBit is empty for a virtual register.
-func physicalBit(r mir.Reg) mir.RegSet { return 1 << r }
 
 // addUse adds an operand after the first. If it is the same as the first, it is read with that.
 func (a *Global) addUse(v, first mir.Reg, position uint32, block *flow.Block) {

@@ -266,6 +266,9 @@ func (a *Global) reserveRegion(v, r mir.Reg) {
 	var eagerSpills, lazySpills float32
 	for i := range a.pieces {
 		p := &a.pieces[i]
+		if !p.entersInReg && p.tailEnd == 0 {
+			continue
+		}
 		staysInRegion, exitFrequency := a.regionExits(p)
 		head := reservation{bundle: v, reg: uint8(r), from: p.from, to: p.headEnd, atEntry: true}
 		tail := reservation{bundle: v, reg: uint8(r), from: p.tailStart, to: p.tailEnd}

@@ -94,9 +94,12 @@ func (a *Global) dropUnprofitableGroups() {
 
 // groupOf finds the root of a piece's group, and shortens the path to it.
 func (a *Global) groupOf(p *piece) *piece {
-	for p != &a.pieces[p.group] {
-		p.group = a.pieces[p.group].group
-		p = &a.pieces[p.group]
+	pieces := a.pieces
+	parent := &pieces[p.group]
+	for parent.group != p.group {
+		p.group = parent.group
+		p = &pieces[p.group]
+		parent = &pieces[p.group]
 	}
-	return p
+	return parent
 }

@@ -41,7 +41,9 @@ func (b *backend) Combine(code *mir.Func, uses []uint32) {
 		}
 		c.barrier = max(c.barrier, c.BlockStart)
 		c.Enter(i)
-		c.combine(in)
+		if in.Op >= mir.FirstTargetOp {
+			c.combine(in)
+		}
 		if isLoadBarrier(in) {
 			c.barrier = uint32(i + 1)
 		}
