@@ -83,7 +83,8 @@ func (j *job) optimise() {
 // observe logs a function after one of the optimiser's passes, if the verbosity asks for it.
 func (j *job) observe(f *ir.Func, pass string) {
 	o := j.options
-	if o.Verbose&(ShowInstructions|ShowPredecessors) == 0 || o.VerboseFocus != "" && o.VerboseFocus != j.sourceName(f.ID) {
+	showsIR := o.Verbose&(ShowInstructions|ShowPredecessors) != 0
+	if !showsIR || o.VerboseFocus != "" && o.VerboseFocus != j.sourceName(f.ID) {
 		return
 	}
 	j.optimised.mutex.Lock()

@@ -88,7 +88,8 @@ func (c *Copier) copyOperands(in *ir.Inst) {
 		copied := c.Operand(c.to.List(in)[i])
 		c.to.List(in)[i] = copied
 	}
-	in.A, in.B, in.C = buffer[0], buffer[1], buffer[2]
+	in.A, in.B = buffer[0], buffer[1]
+	in.C = buffer[2]
 }
 
 // Inst copies an instruction, into no block. Its blocks stay those of the source, and so do the inputs of a phi.

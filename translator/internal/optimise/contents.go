@@ -74,7 +74,8 @@ func (p *Program) markConstants() {
 	for _, id := range p.live {
 		g := &m.Globals[id]
 		isPlain := g.Kind == ir.Variable && g.Section == "" && g.Sections == nil && g.TLS == ir.NotThreadLocal
-		if isPlain && g.Linkage.IsLocal() && !p.globals[id].mayChange && m.IsSized(g.Type) && m.SizeOf(g.Type) <= maxBytes {
+		isSmall := m.IsSized(g.Type) && m.SizeOf(g.Type) <= maxBytes
+		if isPlain && isSmall && g.Linkage.IsLocal() && !p.globals[id].mayChange {
 			g.Constant = true
 		}
 	}

@@ -93,7 +93,8 @@ func simplifyLibraryCalls(f *edit.Func) {
 func useIntrinsic(f *edit.Func, call ir.Value, m memoryFunction) {
 	word := f.Module.Layout.Word
 	args := f.List(&f.Insts[call])
-	to, from, length := args[0], args[1], args[2]
+	to, from := args[0], args[1]
+	length := args[2]
 	source := word
 	if m.id == ir.MemSet {
 		source = ir.I32

@@ -198,8 +198,8 @@ func (z *Vectoriser) widenInst(v, at, setup ir.Value) {
 	case in.Op == ir.Store:
 		in = ir.Inst{Op: ir.Store, Flags: in.Flags, A: inLanes(in.A), B: z.of(in.B).scalar}
 	case in.Op == ir.Intrinsic:
-		a, b, c := f.List(&in)[0], f.List(&in)[1], f.List(&in)[2]
-		in.SetList(f.NewList(inLanes(a), inLanes(b), inLanes(c)), 3)
+		args := [3]ir.Value(f.List(&in))
+		in.SetList(f.NewList(inLanes(args[0]), inLanes(args[1]), inLanes(args[2])), len(args))
 	default:
 		// Sums in another order may wrap where the loop's did not.
 		in.Flags = 0

@@ -15,7 +15,8 @@ const (
 	maxDistance = 24
 )
 
-// loadBeforeChoosing rewrites a load from a select or a phi, if a slot is among the choices, and reports whether it did.
+// loadBeforeChoosing rewrites a load from a select or a phi, if a slot is among the choices.
+// It reports whether it did.
 func (p *Promoter) loadBeforeChoosing(v ir.Value) bool {
 	f := p.f
 	load := f.Insts[v]

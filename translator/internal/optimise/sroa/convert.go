@@ -90,7 +90,8 @@ func (p *Promoter) insert(old ir.Value, t ir.Type, offset uint32, v ir.Value) ir
 	size := f.TypeOf(v).Bytes()
 	if lanes, ok := lanesFor(t, offset, f.TypeOf(v)); ok {
 		lane := f.Const(ir.I32, uint64(offset)/uint64(size))
-		in := ir.Inst{Op: ir.InsertLane, Type: lanes, A: p.convert(old, lanes), B: p.convert(v, lanes.Element()), C: lane}
+		old, v = p.convert(old, lanes), p.convert(v, lanes.Element())
+		in := ir.Inst{Op: ir.InsertLane, Type: lanes, A: old, B: v, C: lane}
 		return p.convert(p.emit(in), t)
 	}
 	whole := integerFor(t)

@@ -13,7 +13,7 @@ const livenessBudget = 64
 
 // occurrences is where a part is used. The lists are in placer.links, and have each block once.
 type occurrences struct {
-	// stores has the blocks that store it, starts those that start its life, and loads those that load it before either.
+	// stores has the blocks that store it, starts those that start its life, and loads those that load it first.
 	stores, starts, loads uint32
 	// defined is one more than the last block that stored it or started its life.
 	defined ir.Block
