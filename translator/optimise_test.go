@@ -76,6 +76,19 @@ func TestOptimisedOutputIsTheSameForAnyThreadCount(t *testing.T) {
 	}
 }
 
+// Each function calls the one before it twice, so inlining them all would double the code each time.
+func TestInliningStaysLinear(t *testing.T) {
+	const functions, bytesForEach = 200, 200
+	callees := make([]struct{ Caller int }, functions)
+	for i := range callees {
+		callees[i].Caller = i + 1
+	}
+	module := assemble(t, 19, render(t, "doubling-calls", fields{"Callees": callees}))
+	if size := len(codeOf(t, translate(t, module, Options{Passes: "default"}))); size > functions*bytesForEach {
+		t.Errorf("the code takes %d bytes", size)
+	}
+}
+
 func TestPassesAreListedAndDisabledByName(t *testing.T) {
 	var log strings.Builder
 	options := Options{Passes: "sroa,inline,sroa,adce", DisabledPasses: "inline,adce", ListPasses: true, Log: &log}

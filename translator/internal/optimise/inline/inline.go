@@ -31,6 +31,8 @@ type Inliner struct {
 	sites []site
 	// size is that of the caller, with what has been chosen so far.
 	size int
+	// isCold is indexed by block.
+	isCold []bool
 	// indirect lists the calls that have had no known callee, and revisits says that only those are candidates.
 	indirect []ir.Value
 	revisits bool

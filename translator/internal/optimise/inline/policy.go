@@ -5,6 +5,7 @@ package inline
 import (
 	"slices"
 
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -13,6 +14,8 @@ const (
 	usualSize  = 40
 	hintedSize = 65
 	coldSize   = 3
+	// coldSlotSize admits a small destructor, whose call would keep its object in memory on the other paths too.
+	coldSlotSize = 8
 	// loopBonus is added for a call in a loop.
 	loopBonus = 30
 	// slotBonus is added for a call that gets the address of a slot, which may then go into registers.
@@ -31,10 +34,7 @@ func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
 	f := n.f
 	call := &f.Insts[v]
 	if n.size < 0 {
-		n.size = 0
-		for _, v := range f.Code {
-			n.size += costOf(f.Func, &f.Insts[v])
-		}
+		n.survey()
 	}
 	limit := n.limitFor(v, callee, isSettled) + costOf(f.Func, call)
 	size := callee.Size
@@ -53,10 +53,15 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 	f := n.f
 	call, g := &f.Insts[v], &callee.Declaration
 	b := f.BlockOf(v)
+	isInSlot := func(arg ir.Value) bool { return f.Insts[f.BaseOf(arg)].Op == ir.Slot }
+	getsSlot := slices.ContainsFunc(f.List(call), isInSlot)
 	switch {
 	case n.size > maxCallerSize:
 		return 0
-	case f.CallFacts(call)&(ir.Cold|ir.NoReturn) != 0 || n.isCold(b):
+	case f.CallFacts(call)&(ir.Cold|ir.NoReturn) != 0 || n.isCold[b]:
+		if getsSlot {
+			return coldSlotSize
+		}
 		return coldSize
 	case isSettled && g.Linkage.IsLocal() && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften():
 		return onlyCallSize
@@ -70,7 +75,7 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 	if g.Facts&ir.Discardable != 0 && g.Defined && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften() {
 		limit = onlyCallHereSize
 	}
-	if slices.ContainsFunc(f.List(call), func(arg ir.Value) bool { return f.Insts[f.BaseOf(arg)].Op == ir.Slot }) {
+	if getsSlot {
 		limit += slotBonus
 	}
 	if f.Loops().Of(b) != nil {
@@ -79,22 +84,31 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 	return limit
 }
 
-// isCold reports whether a block handles an exception, leads to one or to an abort, or is said to be unlikely.
-func (n *Inliner) isCold(b ir.Block) bool {
+// survey measures the caller, and finds its cold blocks: those that end in an abort or a throw, and those that only
+// an exception or an unlikely branch leads to.
+func (n *Inliner) survey() {
 	f := n.f
-	if op := f.Terminator(b).Op; op == ir.Unreachable || op == ir.Resume || f.Blocks[b].IsLandingPad {
-		return true
+	n.size = 0
+	for _, v := range f.Code {
+		n.size += costOf(f.Func, &f.Insts[v])
 	}
-	preds := f.Graph().Preds(b)
-	if len(preds) != 1 {
-		return false
+	n.isCold = arena.Remake(n.isCold, len(f.Blocks))
+	for _, b := range f.Order[1:] {
+		isWarm := func(p ir.Block) bool { return !f.Graph().IsBackEdge(p, b) && !n.isCold[p] && !n.isUnlikely(p, b) }
+		isAbrupt := f.Terminator(b).Op == ir.Unreachable || f.Blocks[b].IsLandingPad
+		n.isCold[b] = isAbrupt || !slices.ContainsFunc(f.Graph().Preds(b), isWarm)
 	}
+}
+
+func (n *Inliner) isUnlikely(from, to ir.Block) bool {
 	const rarely = 4
-	end := f.Terminator(preds[0])
+	end := n.f.Terminator(from)
 	if end.Op != ir.Branch || end.Odds() == 0 {
 		return false
 	}
-	return end.Then() == b && end.Odds() <= rarely || end.Else() == b && end.Odds() > ir.MaxOdds-rarely
+	// What follows a loop is as warm as what precedes it, however rare the way out.
+	isRare := end.Then() == to && end.Odds() <= rarely || end.Else() == to && end.Odds() > ir.MaxOdds-rarely
+	return isRare && n.f.Loops().Of(from) == n.f.Loops().Of(to)
 }
 
 // isCopiedOften reports whether the caller is itself likely to be inlined in several places, as long as it stays small.
