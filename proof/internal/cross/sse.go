@@ -61,8 +61,8 @@ func (p prototype) asCase(clang rig.LLC) Case {
 			set = "mmx"
 		}
 	}
-	name := path.Join(set, p.name, p.immediate, fmt.Sprint("clang", int(clang.LLVM)), strings.TrimPrefix(clang.Level, "-"))
-	return Case{Name: name, Clang: clang, Build: p.build}
+	compiler := fmt.Sprintf("clang%d/%s", clang.LLVM, strings.TrimPrefix(clang.Level, "-"))
+	return Case{Name: path.Join(set, p.name, p.immediate, compiler), Clang: clang, Build: p.build}
 }
 
 func (p prototype) usesMMX() bool {

@@ -90,7 +90,8 @@ func splitParameters(list string) []string {
 // readHeaders returns the preprocessed text of each header under proof, with its macros' definitions.
 func readHeaders(target rig.Target, llvm rig.LLVM) (map[string]string, error) {
 	dir, err := rig.Cached("immintrin", []any{llvm.Stamp(), target}, func(dir string) error {
-		return rig.Run(dir, target.Clang(llvm, "-E", "-dD", "-include", "immintrin.h", "-xc", os.DevNull, "-o", "all")...)
+		args := target.Clang(llvm, "-E", "-dD", "-include", "immintrin.h", "-xc", os.DevNull, "-o", "all")
+		return rig.Run(dir, args...)
 	})
 	if err != nil {
 		return nil, err

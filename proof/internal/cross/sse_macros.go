@@ -96,7 +96,8 @@ var gatherName = regexp.MustCompile(`^_mm(256)?_(mask_)?i(32|64)gather_(\w+)$`)
 
 func findMacro(name string) (macro, bool) {
 	if match := gatherName.FindStringSubmatch(name); match != nil {
-		return gatherMacro(match[2] != "", match[3] == "64", match[4] == "pd" || match[4] == "epi64", match[1] != ""), true
+		hasLongLanes := match[4] == "pd" || match[4] == "epi64"
+		return gatherMacro(match[2] != "", match[3] == "64", hasLongLanes, match[1] != ""), true
 	}
 	i := slices.IndexFunc(macros, func(m macro) bool { return slices.Contains(strings.Fields(m.names), name) })
 	if i < 0 {
