@@ -159,7 +159,7 @@ const (
 	opPrefetcht1
 	opPrefetcht2
 	opClflush
-	opClflushopt // package cpu does not know who has this and the next
+	opClflushopt // unchecked, as clwb is: package cpu lacks them
 	opClwb
 	opFxsave
 	opFxsave64
