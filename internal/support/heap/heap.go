@@ -6,13 +6,14 @@
 //
 // An object that does not fit the heap's free end starts there all the same, but the runtime maps its whole size,
 // rounded up to a step. Allocating one byte more than is free therefore leaves almost a step more free than before.
-// These objects are never touched, and cost only addresses. If a runtime grows otherwise, the advice is merely lost.
+// These fillers are never touched, and cost only addresses. If a runtime grows otherwise, the advice is merely lost.
 package heap
 
 import (
 	"math/bits"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 )
@@ -20,42 +21,52 @@ import (
 const (
 	// step is how much the runtime maps at a time, and also the size at which it first collects, by default.
 	step = 4 << 20
-	// maxSteps bounds the memory in huge pages, where even what is reserved and not used is resident.
+	// maxSteps bounds what is mapped ahead, since the fillers grow with its square.
 	maxSteps = 6
+	// maxHeap is how far the advice reaches.
+	maxHeap = 1<<32 - hugePage
 	// uncollected is how much a process may allocate before the first collection.
 	uncollected = 40 << 20
 	// A module below smallInput fits one step, and about one more is needed each time that it doubles.
 	smallInput = 96 << 10
-	// The translation of a module below largeInput ends before its garbage matters.
-	largeInput = 4 << 20
 
 	hugePage, runtimePage = 2 << 20, 8 << 10
 )
 
-// padding is global so that the compiler cannot leave its allocation out.
-var padding []byte
+var (
+	// fillers stay alive. The runtime would clear their memory before using it again, and so touch all that is
+	// reserved there.
+	fillers [][]byte
+	// start is the first address to advise on, or zero in a process that has not called Prepare.
+	start atomic.Uintptr
+)
 
 // Prepare readies the heap for an input of so many bytes. A command calls it once, before it reads the input.
 func Prepare(inputBytes int64) {
 	steps := min(1+bits.Len64(uint64(inputBytes/smallInput)), maxSteps)
-	fillers := steps * (steps + 1) / 2 * step
-	usualPercent := debug.SetGCPercent((fillers + uncollected) / step * 100)
-	var filler []byte
+	fillerBytes := steps * (steps + 1) / 2 * step
+	usualPercent := debug.SetGCPercent((fillerBytes + uncollected) / step * 100)
+	// The first collection finds this object dead.
+	runtime.AddCleanup(new([]byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
 	for i := range steps {
-		filler = make([]byte, (i+1)*step+1)
-	}
-	if inputBytes >= largeInput {
-		// The first collection frees the fillers.
-		runtime.AddCleanup(&filler[0], func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+		fillers = append(fillers, make([]byte, (i+1)*step+1))
 	}
 
 	// A huge page that the last filler shared would be cleared for little use.
-	start := uintptr(unsafe.Pointer(&filler[0]))
-	if rest := int(-(start + uintptr(len(filler))) % hugePage); rest > hugePage/8 {
-		padding = make([]byte, rest&^(runtimePage-1))
+	last := fillers[len(fillers)-1]
+	address := uintptr(unsafe.Pointer(&last[0]))
+	if rest := int(-(address + uintptr(len(last))) % hugePage); rest > hugePage/8 {
+		fillers = append(fillers, make([]byte, rest&^(runtimePage-1)))
 	}
+	start.Store(address)
+	Advise()
+}
 
-	// A kernel without huge pages refuses, and that does no harm.
-	length := uintptr(len(filler) + (steps+2)*step)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, length, syscall.MADV_HUGEPAGE)
+// Advise asks for huge pages in all that the heap has mapped so far. It pays between allocating a large buffer and
+// touching it. Without Prepare it does nothing, since a library's heap is not ours to change.
+func Advise() {
+	// The call fails for the part that is not mapped, and in a kernel without huge pages. Neither does harm.
+	if address := start.Load(); address != 0 {
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, address, maxHeap, syscall.MADV_HUGEPAGE)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sz/internal/support/heap"
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/dwarf"
@@ -125,6 +126,7 @@ func (j *job) newWorker() *worker {
 	} else {
 		w.onePass.Reserve(room)
 	}
+	heap.Advise()
 	return w
 }
 
