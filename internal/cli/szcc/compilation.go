@@ -23,9 +23,9 @@ const (
 	noPasses     = "-disable-llvm-passes"
 )
 
-// A compilation is a job "clang -cc1 -triple TRIPLE ACTION FLAGS... -o OUTPUT -x LANGUAGE SOURCE".
+// A compilation is a job "clang -cc1 FLAGS... ACTION FLAGS... -o OUTPUT -x LANGUAGE SOURCE".
 type compilation struct {
-	// start is the words before the action, and flags those after it.
+	// start is "clang -cc1". flags has those from both sides of the action, since clang 22 puts the level before it.
 	start, flags             []string
 	action                   string
 	output, language, source string
@@ -33,16 +33,16 @@ type compilation struct {
 
 // asCompilation returns nil for a job that generates no code.
 func asCompilation(job []string) *compilation {
-	const tailLength = 5
+	const startLength, tailLength = 2, 5
 	end := len(job) - tailLength
 	at := slices.IndexFunc(job, func(word string) bool { return word == emitObject || word == emitAssembly })
-	if at < 0 || at >= end || job[1] != "-cc1" || job[end] != "-o" || job[end+2] != "-x" {
+	if at < startLength || at >= end || job[1] != "-cc1" || job[end] != "-o" || job[end+2] != "-x" {
 		return nil
 	}
 	return &compilation{
-		start:    job[:at],
+		start:    job[:startLength],
 		action:   job[at],
-		flags:    slices.Clone(job[at+1 : end]),
+		flags:    slices.Concat(job[startLength:at], job[at+1:end]),
 		output:   job[end+1],
 		language: job[end+3],
 		source:   job[end+4],
