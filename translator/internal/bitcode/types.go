@@ -205,7 +205,7 @@ func (t *typeReader) vector(lanes uint64, element ir.Type, scalable bool) ir.Typ
 		ir.FailMalformed("a vector of %d times %v", lanes, element)
 	}
 	if scalable {
-		return t.opaque("a scalable vector")
+		return t.opaque(fmt.Sprintf("<vscale x %d x %s>", lanes, t.Module.TypeName(element)))
 	}
 	if !element.IsNumeric() || lanes > ir.MaxLanes || element.Bits() > ir.MaxElementBits {
 		return t.opaque(fmt.Sprintf("<%d x %s>", lanes, t.Module.TypeName(element)))
