@@ -60,9 +60,12 @@ func (e *emitter) tlsGetAddr(global ir.GlobalID) {
 	lea := mir.Inst{Op: opLea, Size: 8, Def: rdi, Mode: atTLSGD}
 	lea.SetGlobal(global)
 	e.put(&lea)
-	e.PutBytes(0x66, 0x66, 0x48)
 	call := toGlobal(opCall, e.f.Extern("", "__tls_get_addr", ""))
-	e.put(&call)
+	if !e.f.AvoidsPLT(call.Global()) {
+		e.PutBytes(0x66) // a direct call is a byte shorter
+	}
+	e.PutBytes(0x66, 0x48)
+	e.putTransfer(&call)
 }
 
 // getPC sets r to the PIC base: it calls the next instruction and pops the return address. Return
