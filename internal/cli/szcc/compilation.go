@@ -4,6 +4,7 @@ package szcc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -91,6 +92,9 @@ func (s *session) generate(c *compilation, m module) error {
 		return outfile.WriteCode(c.output, code)
 	}
 	removeOutput(c.output)
+	if _, isReported := errors.AsType[exitStatus](err); isReported {
+		return err
+	}
 	if !s.fallsBack || s.ctx.Err() != nil {
 		return fmt.Errorf("%s: %w (with %sfallback, clang compiles such files)", c.source, err, ownPrefix)
 	}
@@ -137,10 +141,7 @@ func (s *session) translate(c *compilation, m module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range result.Warnings {
-		s.warn("%s", warning)
-	}
-	return result.Output, nil
+	return result.Output, s.reportWarnings(c, result.Warnings)
 }
 
 // instrumenting lists how the flags start that LLVM's passes carry out, whatever the level.
