@@ -39,9 +39,9 @@ func (o *Options) resolveMachine(resolved *compile.Options) error {
 	return err
 }
 
-// signedFeatures gives a plus to each item of a list that has no sign.
+// signedFeatures gives a plus to each item of a list that has no sign. Like llc, it takes capitals too.
 func signedFeatures(list string) string {
-	items := strings.FieldsFunc(list, func(c rune) bool { return c == ',' })
+	items := strings.FieldsFunc(strings.ToLower(list), func(c rune) bool { return c == ',' })
 	for i, item := range items {
 		if item[0] != '+' && item[0] != '-' {
 			items[i] = "+" + item

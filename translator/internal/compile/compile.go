@@ -149,6 +149,7 @@ func (j *job) open(input []byte) {
 	j.disablePasses()
 	j.options.Overrides.apply(j.module)
 	j.checkProcessor()
+	j.checkFeatures()
 	j.findFarVariables()
 	j.renameDefinitions()
 	j.clock.lap("read tables")

@@ -8,6 +8,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
@@ -48,6 +49,19 @@ func (j *job) checkProcessor() {
 	if _, isKnown := cpu.OfProcessor(name); !isKnown || j.target.LegalWith == nil {
 		const format = "the processor %q is unknown, so it adds no features; -mattr can name them"
 		j.module.Warnings.Add(fmt.Sprintf(format, name))
+	}
+}
+
+// checkFeatures warns, as llc does, of the names in -mattr that x86 lacks.
+func (j *job) checkFeatures() {
+	if j.target.LegalWith == nil {
+		return
+	}
+	for item := range strings.SplitSeq(j.options.CPU.Features, ",") {
+		if item != "" && !cpu.IsFeature(item[1:]) {
+			const format = "the feature %q is unknown, and is ignored; -mattr takes LLVM's names, such as sse4.2"
+			j.module.Warnings.Add(fmt.Sprintf(format, item[1:]))
+		}
 	}
 }
 
