@@ -12,8 +12,8 @@ import (
 	"runtime/debug"
 
 	"example.com/sz/internal/cli/szflags"
-	"example.com/sz/internal/support/outfile"
 	"example.com/sz/internal/support/heap"
+	"example.com/sz/internal/support/outfile"
 	"example.com/sz/translator"
 )
 

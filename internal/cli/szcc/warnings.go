@@ -34,7 +34,8 @@ func (c *compilation) severityOf(group string) severity {
 		case "-W" + group, "-Wno-" + group:
 			isOff = flag != "-W"+group
 		case "-Werror=" + group:
-			isOff, isError, isSpared = false, true, false
+			isOff = false
+			isError, isSpared = true, false
 		case "-Wno-error=" + group:
 			isError, isSpared = false, true
 		}
