@@ -121,7 +121,8 @@ func TestRecordsAreReadAsWritten(t *testing.T) {
 			t.Fatalf("seed %d: read %v with the failure %v, but wrote %v", seed, read, failure, written)
 		}
 		read, failure = readAll(w.data[:random.IntN(len(w.data)-1)])
-		if failure == nil || failure.Kind != ir.Malformed || !slices.EqualFunc(read, written[:len(read)], slices.Equal) {
+		isRefused := failure != nil && failure.Kind == ir.Malformed
+		if !isRefused || !slices.EqualFunc(read, written[:len(read)], slices.Equal) {
 			t.Fatalf("seed %d: read %v from a cut stream, with the failure %v", seed, read, failure)
 		}
 	}
