@@ -78,7 +78,8 @@ func (s *suite) narrowIdioms(lanes int) {
 			store $A %b, ptr %out, align 1
 			%r = sext $A %loaded to $R`
 		name := "overwritten/" + narrow.Short() + "/" + wide.Short()
-		s.add(operation{name: name, memory: narrow.size(), operands: of(narrow, narrow), result: wide, body: overwritten})
+		operands := of(narrow, narrow)
+		s.add(operation{name: name, memory: narrow.size(), operands: operands, result: wide, body: overwritten})
 		top := int64(1) << narrow.Bits
 		s.addWidened("saturate.unsigned", narrow, wide, narrow, fill(clamp, "$LOW", 0, "$HIGH", top-1))
 		s.addWidened("saturate.signed", narrow, wide, narrow, fill(clamp, "$LOW", -top/2, "$HIGH", top/2-1))
