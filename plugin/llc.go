@@ -8,11 +8,11 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"example.com/sz/internal/build/fingerprint"
+	"example.com/sz/internal/build/llvm"
 )
 
 // LLC returns the backend that runs the llc at path, or of that name on PATH, once for each module.
@@ -27,7 +27,7 @@ func (l llc) Identity(ctx context.Context, args []string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(logDir) }()
-	if !hasOption(args, "load") && !hasOption(args, "load-pass-plugin") {
+	if !llvm.HasOption(args, "load") && !llvm.HasOption(args, "load-pass-plugin") {
 		args = nil
 	}
 	version, _, err := l.run(ctx, fingerprint.LoaderVariables(logDir), nil, append(slices.Clip(args), "--version")...)
@@ -41,37 +41,12 @@ func (l llc) Identity(ctx context.Context, args []string) (string, error) {
 }
 
 func (l llc) Compile(ctx context.Context, req *Request) (*Result, error) {
-	args := []string{"-filetype=obj", "-o", "-"}
-	// Old versions of llc refuse an option that is given twice.
-	addDefault := func(name, value string) {
-		if !hasOption(req.Args, name) {
-			args = append(args, "-"+name+value)
-		}
-	}
-	addDefault("relocation-model", "=pic")
-	if req.Triple != "" {
-		addDefault("mtriple", "="+req.Triple)
-	}
-	if req.Sections {
-		addDefault("function-sections", "")
-		addDefault("data-sections", "")
-	}
-	args = append(args, req.Args...)
+	args := llvm.LLCArguments(req.Args, req.Triple, req.Sections)
 	object, diagnostics, err := l.run(ctx, nil, req.Module, args...)
 	if err != nil {
 		return nil, err
 	}
 	return &Result{Object: object, Diagnostics: diagnostics}, nil
-}
-
-func hasOption(args []string, name string) bool {
-	for _, arg := range args {
-		option, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		if option == name {
-			return true
-		}
-	}
-	return false
 }
 
 func (l llc) run(

@@ -51,16 +51,33 @@ func (w *Workbench) BadCompiler(ctx context.Context) ([]string, error) {
 	return append([]string{c.Compiler.Path()}, c.Accepted()...), nil
 }
 
-// GeneratorCommand returns the command by which a SPEC's code generator alone makes an object of a file of IR.
-func (w *Workbench) GeneratorCommand(ctx context.Context, line []string, input, output string) ([]string, error) {
+// A Generator is the command by which a code generator alone makes an object of IR.
+type Generator struct {
+	Command []string
+	// IsFilter is set if it names no files: it reads bitcode from standard input, and writes to standard output.
+	// The search calls an llc so, and a wrapper of one need take nothing else.
+	IsFilter bool
+}
+
+// Generator returns that of a SPEC, for the files input and output.
+func (w *Workbench) Generator(ctx context.Context, line []string, input, output string) (Generator, error) {
 	s, err := parseSpec(program.Bad, shell.Join(line...))
 	if err != nil {
-		return nil, err
+		return Generator{}, err
 	}
 	side := s.newSide(w.build.env)
 	if err := side.open(ctx); err != nil {
-		return nil, err
+		return Generator{}, err
 	}
+	if llc, ok := side.producer.(llcSide); ok {
+		return llc.filter(w.module)
+	}
+	command, err := w.commandOnFiles(ctx, side, input, output)
+	return Generator{Command: command}, err
+}
+
+func (w *Workbench) commandOnFiles(ctx context.Context, side *Side, input, output string) ([]string, error) {
+	s := side.spec
 	generator, ok := side.producer.(standalone)
 	if !ok {
 		self, err := os.Executable()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/build/llvm"
 	"example.com/sz/internal/program"
 	"example.com/sz/plugin"
 )
@@ -59,6 +60,18 @@ func (s llcSide) flags(m *program.Module) []string {
 func (s llcSide) describe(_ context.Context, m *program.Module) (Compiler, error) {
 	path, err := s.path()
 	return Compiler{LLC: true, Path: path, Flags: s.flags(m)}, err
+}
+
+// filter returns the command that the search itself runs, from any directory.
+func (s llcSide) filter(m *program.Module) (Generator, error) {
+	path, err := s.path()
+	if err != nil {
+		return Generator{}, err
+	}
+	path, err = filepath.Abs(path)
+	request := s.request(m, nil)
+	args := llvm.LLCArguments(request.Args, request.Triple, request.Sections)
+	return Generator{Command: append([]string{path}, args...), IsFilter: true}, err
 }
 
 func (s llcSide) commandLine(_ context.Context, m *program.Module, output string) ([]string, error) {

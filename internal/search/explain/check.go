@@ -148,6 +148,10 @@ const (
 	outputWord = "\x00output"
 	middleWord = "\x00middle"
 	limitWord  = "\x00limit"
+	// These stand for the shell's own syntax.
+	fromMiddleWord = "\x00from middle"
+	toOutputWord   = "\x00to output"
+	andWord        = "\x00and"
 )
 
 var variables = map[string]string{
@@ -155,6 +159,10 @@ var variables = map[string]string{
 	outputWord: `"$2"`,
 	middleWord: `"$tmp/middle.bc"`,
 	limitWord:  `-opt-bisect-limit="$3"`,
+
+	fromMiddleWord: `<"$tmp/middle.bc"`,
+	toOutputWord:   `>"$2"`,
+	andWord:        "&&",
 }
 
 // commandText quotes a command for a recipe.

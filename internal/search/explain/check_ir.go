@@ -74,9 +74,18 @@ func guardOfIR(input []byte) (string, error) {
 	return traps + ` "$1" "$tmp/guarded.ll"` + "\n  " + `without "$tmp/guarded.ll" "$2"`, err
 }
 
-// generator returns the command of a SPEC's back end.
-func (d *diagnosis) generator(ctx context.Context, spec []string, input string) ([]string, error) {
-	return d.workbench.GeneratorCommand(ctx, spec, input, outputWord)
+// generator returns the command of a SPEC's back end, with more options. The input is text, unless it is middleWord.
+func (d *diagnosis) generator(ctx context.Context, spec []string, input string, options ...string) ([]string, error) {
+	g, err := d.workbench.Generator(ctx, spec, input, outputWord)
+	if err != nil || !g.IsFilter {
+		return slices.Concat(g.Command, options), err
+	}
+	filter := slices.Concat(g.Command, options, []string{fromMiddleWord, toOutputWord})
+	if input == middleWord {
+		return filter, nil
+	}
+	assembler, err := d.toolBeside(g.Command[0], "llvm-as")
+	return slices.Concat([]string{assembler, input, "-o", middleWord, andWord}, filter), err
 }
 
 // singlePassPlans have opt run the guilty pass alone.
@@ -156,18 +165,24 @@ func (d *diagnosis) llcPassPlans(ctx context.Context) planList {
 
 // backEndRecipe is the limitRecipe for a SPEC's back end.
 func (d *diagnosis) backEndRecipe(ctx context.Context, spec []string, input []byte, log string) (reduce.Recipe, error) {
-	command, err := d.generator(ctx, spec, inputWord)
-	if err != nil {
-		return reduce.Recipe{}, err
-	}
-	if d.guilty.kind == llvmBackEndPass && d.compiler.Clang {
-		command = append(command, "-mllvm")
+	withOption := func(option string) (string, error) {
+		options := []string{option}
+		if d.guilty.kind == llvmBackEndPass && d.compiler.Clang {
+			options = []string{"-mllvm", option}
+		}
+		command, err := d.generator(ctx, spec, inputWord, options...)
+		return commandText(command), err
 	}
 	if d.guilty.option != "" {
+		without, withoutErr := withOption(d.guilty.option)
+		with, withErr := withOption(d.guilty.option + "=false")
 		r := titled(d.guilty.name)
-		r.Without = commandText(command, []string{d.guilty.option})
-		r.With = commandText(command, []string{d.guilty.option + "=false"})
-		return r, nil
+		r.Without, r.With = without, with
+		return r, cmp.Or(withoutErr, withErr)
+	}
+	limited, err := withOption(limitWord)
+	if err != nil {
+		return reduce.Recipe{}, err
 	}
 	bitcode, err := d.runLLVM(ctx, "llvm-as", input)
 	if err != nil {
@@ -177,7 +192,7 @@ func (d *diagnosis) backEndRecipe(ctx context.Context, spec []string, input []by
 	if err != nil {
 		return reduce.Recipe{}, err
 	}
-	return d.limitRecipe(commandText(command, []string{limitWord}), "", log, own.Log)
+	return d.limitRecipe(limited, "", log, own.Log)
 }
 
 // runOfPass matches the name of a pass that runs, and what it runs on.

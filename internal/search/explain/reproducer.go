@@ -154,9 +154,7 @@ func (r *reproducer) addCodeGeneration(ctx context.Context) error {
 	if r.result.Stage != backEnd || !r.usesLLVM() {
 		return nil
 	}
-	flags, assembly, object := r.backEndFlags()
-	r.addCommand([]string{r.compilerName()}, flags, assembly, []string{"function.ll", "-o", "wrong.s"})
-	alone, _, err := runTool(ctx, r.compiler.Path, function, slices.Concat(flags, object, []string{"-", "-o", "-"})...)
+	alone, err := r.addBackEndCommand(ctx, function)
 	if err != nil {
 		return err
 	}
@@ -171,6 +169,34 @@ func (r *reproducer) addCodeGeneration(ctx context.Context) error {
 		r.Checked = "On its own, the function does not get quite the instructions that it has in the failing program."
 	}
 	return nil
+}
+
+// addBackEndCommand adds the command that makes assembly of function.ll, and returns the object for it.
+func (r *reproducer) addBackEndCommand(ctx context.Context, function []byte) ([]byte, error) {
+	flags, assembly, object := r.backEndFlags()
+	command := slices.Concat([]string{r.compilerName()}, flags, assembly, []string{"-o", "wrong.s"})
+	args := slices.Concat(flags, object, []string{"-o", "-"})
+	if r.compiler.Clang {
+		r.addCommand(command, []string{"function.ll"})
+		code, _, err := runTool(ctx, r.compiler.Path, function, append(args, "-")...)
+		return code, err
+	}
+	// A wrapper of llc may take only what the search gives it, which is bitcode on standard input.
+	if code, _, err := runTool(ctx, r.compiler.Path, function, args...); err == nil {
+		r.Commands = append(r.Commands, shell.Join(command...)+" <function.ll")
+		return code, nil
+	}
+	assembler, shown, err := r.tool("llvm-as")
+	if err != nil {
+		return nil, err
+	}
+	bitcode, _, err := runTool(ctx, assembler, function)
+	if err != nil {
+		return nil, err
+	}
+	r.Commands = append(r.Commands, shell.Join(shown)+" <function.ll | "+shell.Join(command...))
+	code, _, err := runTool(ctx, r.compiler.Path, bitcode, args...)
+	return code, err
 }
 
 // backEndFlags returns the flags that run only the bad side's back end on IR, and those to add for

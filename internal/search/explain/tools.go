@@ -17,17 +17,22 @@ func (d *diagnosis) tool(name string) (path, shown string, err error) {
 		path, err = d.Build.LLVM().FindNewest(name)
 		return path, commandFor(path, filepath.Base(path)), err
 	}
-	if compiler, err := filepath.EvalSymlinks(d.compiler.Path); err == nil && d.compiler.Path != "" {
-		path, _ = exec.LookPath(filepath.Join(filepath.Dir(compiler), name))
-	}
-	if path == "" {
-		path, err = d.Build.LLVM().Find(name)
-		if err != nil {
-			return "", "", err
-		}
+	path, err = d.toolBeside(d.compiler.Path, name)
+	if err != nil {
+		return "", "", err
 	}
 	versioned := name + versionSuffix.FindString(d.compiler.Path)
 	return path, commandFor(path, versioned, filepath.Base(path)), nil
+}
+
+// toolBeside returns the path of an LLVM tool that is installed with a program, or else of the build's own.
+func (d *diagnosis) toolBeside(program, name string) (string, error) {
+	if resolved, err := filepath.EvalSymlinks(program); err == nil && program != "" {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(resolved), name)); err == nil {
+			return path, nil
+		}
+	}
+	return d.Build.LLVM().Find(name)
 }
 
 // commandFor returns the first of the names that runs the program at path, or else its full path.
