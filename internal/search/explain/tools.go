@@ -28,7 +28,8 @@ func (d *diagnosis) tool(name string) (path, shown string, err error) {
 // toolBeside returns the path of an LLVM tool that is installed with a program, or else of the build's own.
 func (d *diagnosis) toolBeside(program, name string) (string, error) {
 	if resolved, err := filepath.EvalSymlinks(program); err == nil && program != "" {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(resolved), name)); err == nil {
+		beside, _ := filepath.Abs(filepath.Join(filepath.Dir(resolved), name)) // a bare name is sought on PATH
+		if path, err := exec.LookPath(beside); err == nil {
 			return path, nil
 		}
 	}
