@@ -3,6 +3,7 @@ package explain
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,8 @@ var (
 	globalName = regexp.MustCompile(`@"[^"]*"|@[-\w$.]+`)
 	// numbering matches attribute and metadata numbers and comments, which vary from module to module.
 	numbering = regexp.MustCompile(`[#!]\d+| *;.*`)
+	// localName matches that of a value, or a block's where it is used or defined.
+	localName = regexp.MustCompile(`(?m)%("[^"]*"|[-\w$.]+)|^("[^"]*"|[-\w$.]+):`)
 )
 
 // dropUnusedGlobals removes the constants that only other functions needed.
@@ -69,10 +72,26 @@ func dropUnusedGlobals(text []byte) []byte {
 	}
 }
 
-// sameFunctions reports whether two modules define the same functions, apart from numbering.
+// sameFunctions reports whether two modules define the same functions, apart from numbering and local names. A
+// compiler may discard those that opt gives to new values.
 func sameFunctions(a, b []byte) bool {
-	bodies := func(text []byte) []byte {
-		return numbering.ReplaceAll(bytes.Join(definition.FindAll(text, -1), nil), nil)
+	bodies := func(text []byte) (all []byte) {
+		for _, function := range definition.FindAll(text, -1) {
+			all = append(all, numberLocals(numbering.ReplaceAll(function, nil))...)
+		}
+		return all
 	}
 	return bytes.Equal(bodies(a), bodies(b))
+}
+
+// numberLocals renames a function's values and blocks by the order in which they first appear.
+func numberLocals(function []byte) []byte {
+	numbers := map[string]int{}
+	return localName.ReplaceAllFunc(function, func(match []byte) []byte {
+		name := strings.Trim(string(match), "%:")
+		if numbers[name] == 0 {
+			numbers[name] = len(numbers) + 1
+		}
+		return fmt.Append(nil, "%", numbers[name])
+	})
 }
