@@ -30,6 +30,9 @@ func keepIfSmaller(path string, candidate []byte) error {
 	if err == nil && isPreprocessedC(path) {
 		candidate = reflow(candidate)
 	}
+	if err == nil && filepath.Ext(path) == ".rs" {
+		candidate = reflowRust(candidate)
+	}
 	return renameio.WriteFile(path, candidate, 0o666)
 }
 

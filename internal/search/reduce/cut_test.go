@@ -120,3 +120,27 @@ func TestClangReadsWhatIsPrunedOfGCCsSource(t *testing.T) {
 		t.Fatalf("%v: %s", err, assembly)
 	}
 }
+
+// C-Vise joins Rust's lines too, which must not pass for a reduction.
+func TestBestRustHasAStatementToALine(t *testing.T) {
+	const joined = "fn f<'a>(x: &'a [u8;\n 2]) {  let s = \"{;  }\"; if x[0] == b'}' { g(s); } else { // {\n h() } }"
+	const want = `fn f<'a>(x: &'a [u8; 2]) {
+    let s = "{;  }";
+    if x[0] == b'}' {
+        g(s);
+    } else {
+        // {
+        h()
+    }
+}
+`
+	path := t.TempDir() + "/reduced.rs"
+	for _, candidate := range []string{joined + "fn spare() {}", joined} {
+		if err := keepIfSmaller(path, []byte(candidate)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := os.ReadFile(path); string(got) != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
