@@ -46,7 +46,7 @@ func (d *driver) notes(all answer, found culprit, c bisect.Culprit) (notes []str
 		return notes
 	}
 	if !c.SameSymptom && len(all.culprits) == 1 {
-		add("It does not fail in just the way that the bad build does.")
+		add("The culprit alone does not fail in just the way that the bad build does.")
 	}
 	if all.cureUnknown != "" {
 		add("Not proven from both ends: whether the bad build passes without this could not be checked, since %s.",

@@ -69,7 +69,7 @@ func Compare(before, after Listing) (c Change) {
 		first := len(c.Origins)
 		for _, op := range hunk {
 			if op.Tag == 'e' {
-				before[op.I1:op.I2].write(&body, ' ')
+				after[op.J1:op.J2].write(&body, ' ') // so that the wrong code reads on, in one numbering
 				continue
 			}
 			removed, added := before[op.I1:op.I2], after[op.J1:op.J2]

@@ -65,6 +65,7 @@ func (d *diagnosis) readFindings(e *evidence) {
 		e.own = append(e.own, own...)
 		e.others = append(e.others, others...)
 		switch {
+		case run.problem != "" && d.compiler.Rustc: // checkUnsafe stands for them
 		case run.problem != "":
 			d.note("%s", run.problem)
 		case len(run.findings) == 0:
@@ -248,8 +249,10 @@ func (d *diagnosis) checkUnsafe(ctx context.Context, s setting, e *evidence) err
 	objects, err := d.workbench.Recompile(ctx, build.Variant{Flags: []string{"--force-warn=unsafe_code"}, Logs: true})
 	if err != nil || strings.Contains(objects.CompilerLog, "unsafe-code") {
 		e.gaps = append(e.gaps, "the crate may have unsafe code, which Miri can check")
+		return err
 	}
-	return err
+	d.note("The crate has no unsafe code and uses no other crate, so it needs no sanitizer.")
+	return nil
 }
 
 // inlineAsm matches the marks that gcc and clang put round an asm statement that is not empty.

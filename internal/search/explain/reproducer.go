@@ -89,6 +89,10 @@ func (r *reproducer) addFile(ctx context.Context) error {
 	if source == "" {
 		return nil
 	}
+	isLTO := func(flag string) bool { return strings.HasPrefix(flag, "-flto") }
+	if slices.ContainsFunc(d.Build.Bad.Words(), isLTO) && !slices.ContainsFunc(d.compiler.Flags, isLTO) {
+		d.note("It fails without link-time optimisation too, so the reproducer has none.")
+	}
 	paths, err := r.addCompanions(ctx, d.workbench)
 	flags := withoutPreprocessing(d.compiler.Flags)
 	r.addCommand([]string{d.compilerName()}, flags, paths, []string{"-S", source, "-o", "source.s"})
