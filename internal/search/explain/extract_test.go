@@ -1,20 +1,16 @@
 package explain
 
 import (
+	_ "embed"
 	"strings"
 	"testing"
 )
 
+//go:embed testdata/named.ll
+var named string
+
 // rustc and a linker discard the names of values, but opt names those that a pass makes.
 func TestSameFunctions(t *testing.T) {
-	const named = `define i32 @f(i32 %0, i32 %1) #0 {
-  br label %vector.ph
-
-vector.ph:                        ; preds = %2
-  %"a b" = sub i32 %0, %1
-  ret i32 %"a b"
-}
-`
 	numbered := strings.NewReplacer("vector.ph", "3", `"a b"`, "4", "#0", "#1").Replace(named)
 	if !sameFunctions([]byte(named), []byte(numbered)) {
 		t.Error("names count as a difference")
