@@ -71,6 +71,8 @@ func withProbe(t *testing.T, p testprog.Program, root string) testprog.Program {
 		}
 		return emit(dir)
 	}
+	// The frames depend on what is inlined, so the passes get the IR that llc gets.
+	p.EmitUnoptimised = nil
 	p.Observe = func(dir string) (string, error) { return symbolizeProbes(dir, p.Target) }
 	return p
 }
