@@ -313,10 +313,10 @@ func onBits(op ir.Op, width int, x uint64, by int) (result uint64) {
 
 func (m *machine) float(in *ir.Inst) uint64 {
 	a, b := m.value(in.A), m.value(in.B)
-	switch from := m.f.TypeOf(in.A); {
-	case from == ir.F32:
+	switch m.f.TypeOf(in.A) {
+	case ir.F32:
 		return onFloats(in, math.Float32frombits(uint32(a)), math.Float32frombits(uint32(b)))
-	case from == ir.F64:
+	case ir.F64:
 		return onFloats(in, math.Float64frombits(a), math.Float64frombits(b))
 	}
 	exact := new(big.Float).SetInt(m.number(in.A, in.Op == ir.SIToFP))

@@ -179,10 +179,10 @@ func (c *conditions) decide(in ir.Inst) ir.Value {
 // implies reports whether one predicate holds for any two values for which another does.
 func implies(known, asked ir.Pred) bool {
 	isStrict := func(p ir.Pred) bool { return p.Unsigned() == ir.UGT || p.Unsigned() == ir.ULT }
-	switch {
-	case known == asked:
+	switch known {
+	case asked:
 		return true
-	case known == ir.EQ:
+	case ir.EQ:
 		return asked != ir.NE && !isStrict(asked)
 	}
 	// Each strict predicate is numbered just before the one that allows equality too.
