@@ -65,7 +65,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path: ^(cmd|examples|proof|scripts|compat|internal/cli)/|_test\.go$
+        path: ^(cmd|examples|proof|scripts|compat|internal/cli|translator/internal/x86/isa)/|_test\.go$
 
 issues:
   max-issues-per-linter: 0

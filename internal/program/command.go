@@ -16,7 +16,8 @@ import (
 
 // DriverName matches the path of a C, C++ or Fortran compiler's driver. Its groups are the directory with
 // any triple, the bare name, and any version suffix.
-var DriverName = regexp.MustCompile(`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|gfortran|szcc|szc\+\+|cc|c\+\+)((?:-[\d.]+)?)$`)
+var DriverName = regexp.MustCompile(
+	`^((?:.*[/-])?)(clang\+\+|clang|gcc|g\+\+|gfortran|szcc|szc\+\+|cc|c\+\+)((?:-[\d.]+)?)$`)
 
 func isCXXDriver(word string) bool {
 	return DriverName.MatchString(word) && strings.Contains(filepath.Base(word), "++")

@@ -109,9 +109,7 @@ func (t *constantTable) read(f *File, r *bitstream.Reader) {
 			c.end = uint32(len(t.bytes))
 		default:
 			c.start = uint32(len(t.operands))
-			for _, operand := range r.Operands { // most have just one
-				t.operands = append(t.operands, operand)
-			}
+			t.operands = append(t.operands, r.Operands...)
 			c.end = uint32(len(t.operands))
 		}
 		t.entries = append(t.entries, c)

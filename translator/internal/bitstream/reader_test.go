@@ -75,9 +75,10 @@ func (w *writer) abbreviated(random *rand.Rand, id uint64) (record []uint64) {
 	}
 	w.fixed(id, testIDWidth)
 	for i, f := range fields {
-		if f.encoding == vbr {
+		switch f.encoding {
+		case vbr:
 			w.vbr(record[i], f.width)
-		} else if f.encoding == fixed {
+		case fixed:
 			record[i] &= 1<<f.width - 1
 			w.fixed(record[i], f.width)
 		}

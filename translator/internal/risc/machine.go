@@ -2,7 +2,7 @@
 // bytes and three addresses, touches memory only with loads and stores, and leaves a call's return address in a
 // register. A target describes itself in a Machine, and embeds three types:
 //
-//	Selector  calls, returns, constants, addresses, loads, stores, casts, the stack and inline asm, under package lower
+//	Selector  calls, returns, constants, addresses, memory, casts, the stack and inline asm, under package lower
 //	Combiner  the scan that folds instructions into their users, and the sharing of equal ones
 //	Emitter   the frame, the walk over allocated code, and the peepholes on loads and stores
 //

@@ -164,10 +164,10 @@ func (e *encoding) operands(in *mir.Inst) (reg, rm mir.Reg) {
 
 // size is the width of an operand of this kind in an instruction.
 func (k operandKind) size(in *mir.Inst) uint8 {
-	switch {
-	case k == sizedReg:
+	switch k {
+	case sizedReg:
 		return in.Size
-	case k == vectorReg:
+	case vectorReg:
 		return max(in.Size, 16)
 	}
 	return uint8(k)

@@ -168,7 +168,7 @@ func (s *selector) divide(in *ir.Inst) mir.Reg {
 	return s.CopyFrom(result, mir.Integer)
 }
 
-// countZeros uses bsf or bsr, unless there is lzcnt or tzcnt. They leave the result for zero undefined, so a cmov supplies it.
+// countZeros uses lzcnt or tzcnt, or else bsr or bsf. Those leave the result for zero undefined, so a cmov supplies it.
 func (s *selector) countZeros(in *ir.Inst) mir.Reg {
 	a := s.Reg(in.A)
 	size, width := lower.SizeOf(in.Type), in.Type.Bits()
