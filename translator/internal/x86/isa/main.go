@@ -43,7 +43,6 @@ package main
 
 import (
 	"embed"
-	"log"
 	"os"
 )
 
@@ -56,11 +55,11 @@ var parts = []string{"integer.txt", "system.txt", "moves.txt", "float.txt", "vec
 func main() {
 	files, err := generate()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for name, source := range files {
 		if err := os.WriteFile(name, source, 0o644); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 	}
 }
