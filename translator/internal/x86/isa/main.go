@@ -43,6 +43,7 @@ package main
 
 import (
 	"embed"
+	"log"
 	"os"
 )
 
@@ -55,11 +56,11 @@ var parts = []string{"integer.txt", "system.txt", "moves.txt", "float.txt", "vec
 func main() {
 	files, err := generate()
 	if err != nil {
-		panic(err)
+		log.Fatal(err)
 	}
 	for name, source := range files {
 		if err := os.WriteFile(name, source, 0o644); err != nil {
-			panic(err)
+			log.Fatal(err)
 		}
 	}
 }
