@@ -115,6 +115,20 @@ func immediateOperandText(in *ir.Inst, codes, modifier string) string {
 func (*backend) Assemble(text string) (target.Snippet, bool) {
 	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
 		word, ok := simpleInstructions[strings.Join(words, " ")]
+		if !ok {
+			word, ok = assemblePrefetch(words)
+		}
 		return binary.LittleEndian.AppendUint32(out, word), ok
 	})
+}
+
+// assemblePrefetch takes a statement such as "prfm pldl1keep, [x3]", which libraries write for want of an intrinsic.
+func assemblePrefetch(words []string) (word uint32, ok bool) {
+	if len(words) != 4 || words[0] != "prfm" || words[2] != "," {
+		return 0, false
+	}
+	operation, ok := prefetchOperations[strings.ToLower(words[1])]
+	base, _ := strconv.ParseUint(strings.Trim(words[3], "[x]"), 10, 5) // the comparison below rejects any other text
+	isPlain := words[3] == "[x"+strconv.FormatUint(base, 10)+"]" && base < 31
+	return encodingOf(opPrefetch).bits | uint32(base)<<5 | operation, ok && isPlain
 }

@@ -231,6 +231,9 @@ func TestLogicalImmediatesAgreeWithLLVM(t *testing.T) {
 
 func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 	text := strings.Join(slices.Sorted(maps.Keys(simpleInstructions)), " // a comment; not a statement\n\t") + "\n"
+	for name, operation := range prefetchOperations {
+		text += fmt.Sprintf("prfm %s, [x%d]\n\t#a comment; isb\n", name, 9+operation)
+	}
 	ours, ok := newBackend(0, false).Assemble(text)
 	theirs, _ := assembleWithLLVM(t, text)
 	if !ok || !bytes.Equal(ours.Bytes, theirs) {

@@ -72,3 +72,9 @@ var simpleInstructions = map[string]uint32{
 	"nop": nopBits, "yield": 0xd503203f, "isb": 0xd5033fdf, "isb sy": 0xd5033fdf,
 	"dmb ish": 0xd5033bbf, "dmb ishld": 0xd50339bf, "dmb ishst": 0xd5033abf, "dmb sy": 0xd5033fbf,
 }
+
+// prefetchOperations are those on data, by their names in asm.
+var prefetchOperations = map[string]uint32{
+	"pldl1keep": 0, "pldl1strm": 1, "pldl2keep": 2, "pldl2strm": 3, "pldl3keep": 4, "pldl3strm": 5,
+	"pstl1keep": 16, "pstl1strm": 17, "pstl2keep": 18, "pstl2strm": 19, "pstl3keep": 20, "pstl3strm": 21,
+}

@@ -17,6 +17,9 @@ func AssembleSimple(
 ) (snippet target.Snippet, ok bool) {
 	snippet.Align = 1
 	for line := range strings.FieldsFuncSeq(text, codebuf.EndsLine) {
+		if strings.HasPrefix(strings.TrimSpace(line), "#") { // a comment on any target
+			continue
+		}
 		line, _, _ = strings.Cut(line, comment)
 		for statement := range strings.SplitSeq(line, ";") {
 			words := strings.Fields(strings.Replace(statement, ",", " , ", 1))
