@@ -127,6 +127,7 @@ func testBisect(t *testing.T, w *workspace) {
 
 	w.search(t, []string{w.bazel, "run", "//ledger:bisect", "--", "-explain", "-out", "explained"})
 	wantText(t, w.read("explained/reproducer/function.ll"), "adler32")
+	w.run(t, 0, filepath.Join(w.dir, "explained/reproducer/check.sh"))
 }
 
 // outputDir matches the directory in which the rules put a target's files.

@@ -14,9 +14,21 @@ var (
 	compilerVariables = strings.Fields(`
 		CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH OBJCPLUS_INCLUDE_PATH COMPILER_PATH
 		SOURCE_DATE_EPOCH SDKROOT LANG LC_ALL LC_CTYPE RC_DEBUG_OPTIONS RC_DEBUG_PREFIX_MAP GNUTARGET
-		LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT`)
+		LD_LIBRARY_PATH LD_PRELOAD LD_AUDIT GCC_EXEC_PREFIX CCC_OVERRIDE_OPTIONS`)
 	compilerPrefixes = []string{"GCC_", "CCC_", "CLANG_", "LLVM_", "AFL_"}
 )
+
+// ToolVariables returns the values that decide which compilers run and how, for a script that runs them later.
+// It has only those known by name, since users pass such scripts on and another variable may be a secret.
+func ToolVariables() map[string]string {
+	values := map[string]string{}
+	for _, name := range append([]string{"PATH"}, compilerVariables...) {
+		if value, isSet := os.LookupEnv(name); isSet {
+			values[name] = value
+		}
+	}
+	return values
+}
 
 func isReadByCompilers(name string) bool {
 	return slices.Contains(compilerVariables, name) || words.HasAnyPrefix(name, compilerPrefixes...)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"example.com/sz/internal/build/fingerprint"
 	"example.com/sz/internal/search/blame"
 	"example.com/sz/internal/search/rerun"
 	"example.com/sz/internal/search/runner"
@@ -64,7 +65,7 @@ func (c *Check) isIR() bool { return filepath.Ext(c.Name) == ".ll" }
 //go:embed check.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("").Parse("#!/bin/sh\n" + scriptText))
+var script = template.Must(template.New("").Funcs(template.FuncMap{"quote": shell.Join}).Parse(scriptText))
 
 // Write writes the script and its kit, and fails unless the input counts. It drops a guard that the input
 // does not get past. bad is how the culprit fails.
@@ -151,7 +152,8 @@ func (c *Check) writeScript() error {
 		"Usage":  usage,
 		"Recipe": c.Recipe,
 		"Judge":  shell.Join(self, JudgeFlag, c.KitFile),
-		"Dir":    shell.Join(c.Dir),
+		"Dir":    c.Dir,
+		"Env":    fingerprint.ToolVariables(),
 	})
 	if err != nil {
 		return err
