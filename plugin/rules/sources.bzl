@@ -26,7 +26,7 @@ LANGUAGES = {
 
 TARGET_ATTR = attr.string(
     doc = "The machine to build for. By default it is that of the IR, or else the executor's.",
-    values = ["", "x8664", "x8632", "aarch64"],
+    values = ["", "x8664", "x8632", "aarch64", "arm32", "mips32"],
 )
 
 _LANGUAGE_OPTIONS = {"c": ["conlyopts"], "c++": ["cxxopts"]}

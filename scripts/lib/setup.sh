@@ -7,7 +7,8 @@ TEST_PACKAGES=(
   g++ gfortran cmake make meson automake libtool ccache procps dpkg-dev tcl gdb cvise gdb-multiarch
   binutils libclang-rt-19-dev libclang-rt-22-dev libomp-19-dev
   csmith libcsmith-dev xz-utils googletest libgtest-dev
-  {libc6-dev,libgcc-12-dev,libstdc++-12-dev}-{i386,arm64}-cross g++-12-{i686,aarch64}-linux-gnu qemu-user
+  {libc6-dev,libgcc-12-dev,libstdc++-12-dev}-{i386,arm64,armhf,mipsel}-cross
+  g++-12-{i686,aarch64,mipsel}-linux-gnu g++-12-arm-linux-gnueabihf qemu-user
 )
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")

@@ -18,6 +18,8 @@ type Format struct {
 	// AddendField is nil if relocations are RELA. If they are REL, it says how each type keeps its
 	// addend in the place that it relocates.
 	AddendField func(relocType uint32) Field
+	// Halves is set if an addend may be spread over two relocations, which must then be in order.
+	Halves *Halves
 }
 
 func (f Format) is64Bit() bool { return f.Class == elf.ELFCLASS64 }

@@ -128,8 +128,12 @@ func (f Field) put(place []byte, addend int64) {
 		f.Immediate.Put(place[:f.Size], addend)
 		return
 	}
-	for i := range place[:f.Size] {
-		place[i] = byte(addend >> (8 * i))
+	putSigned(place[:f.Size], addend)
+}
+
+func putSigned(data []byte, value int64) {
+	for i := range data {
+		data[i] = byte(value >> (8 * i))
 	}
 }
 

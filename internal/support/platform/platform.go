@@ -26,6 +26,8 @@ type Target struct {
 	goarch  string
 	// arches are the words that its triples start with.
 	arches []string
+	// environment is what its triples must have, where the architecture has several ABIs.
+	environment string
 }
 
 // The targets.
@@ -42,12 +44,21 @@ var (
 		Name: "aarch64", Triple: "aarch64-linux-gnu", Debian: "arm64", ArgumentRegisters: 8,
 		machine: elf.EM_AARCH64, goarch: "arm64", arches: []string{"aarch64", "arm64"},
 	}
+	ARM32 = &Target{
+		Name: "arm32", Triple: "arm-linux-gnueabihf", Debian: "armhf", ArgumentRegisters: 2,
+		machine: elf.EM_ARM, goarch: "arm", environment: "eabihf",
+		arches: []string{"arm", "armv7", "armv7a", "armv7l", "armv7ve", "thumb", "thumbv7", "thumbv7a", "thumbv7neon"},
+	}
+	MIPS32 = &Target{
+		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2,
+		machine: elf.EM_MIPS, goarch: "mipsle", arches: []string{"mipsel"},
+	}
 
-	all = []*Target{X8664, X8632, AArch64}
+	all = []*Target{X8664, X8632, AArch64, ARM32, MIPS32}
 )
 
 // Names lists the targets for a message.
-const Names = "x8664, x8632 and aarch64"
+const Names = "x8664, x8632, aarch64, arm32 and mips32"
 
 func find(matches func(*Target) bool) *Target {
 	if i := slices.IndexFunc(all, matches); i >= 0 {
@@ -67,10 +78,12 @@ func Named(name string) (*Target, error) {
 // Host returns the target that this program runs on, or nil if that is none of them.
 func Host() *Target { return find(func(t *Target) bool { return t.goarch == runtime.GOARCH }) }
 
-// OfTriple returns the target that has a triple's architecture, or nil.
+// OfTriple returns the target that has a triple's architecture and ABI, or nil.
 func OfTriple(triple string) *Target {
-	arch, _, _ := strings.Cut(triple, "-")
-	return find(func(t *Target) bool { return slices.Contains(t.arches, arch) })
+	arch, rest, _ := strings.Cut(triple, "-")
+	return find(func(t *Target) bool {
+		return slices.Contains(t.arches, arch) && strings.Contains(rest, t.environment)
+	})
 }
 
 // MachineOf returns the machine in an ELF file's header, and false for any other file.
