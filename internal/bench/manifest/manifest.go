@@ -164,7 +164,8 @@ func (p *Program) validate() error {
 
 func (d *Debian) namesOnePackage() bool {
 	exactlyOne := (d.Source == "") != (d.Binary == "")
-	return exactlyOne && packageName.MatchString(d.Source+d.Binary)
+	source, release, hasRelease := strings.Cut(d.Source, "/")
+	return exactlyOne && packageName.MatchString(source+d.Binary) && (!hasRelease || packageName.MatchString(release))
 }
 
 // Select returns the named programs, or all if there are no names.

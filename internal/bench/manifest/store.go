@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -71,7 +72,7 @@ func (s Store) unpack(ctx context.Context, d Debian) (string, error) {
 	}
 	// Programs that take one package in different ways must not share its tree.
 	dir := filepath.Join(s.dir, "sources")
-	tree := name + "-" + cache.Key(kind, d.Prepare)[:8]
+	tree := strings.ReplaceAll(name, "/", "-") + "-" + cache.Key(kind, d.Prepare)[:8]
 	path := filepath.Join(dir, tree)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil

@@ -29,7 +29,25 @@ programs:
       - ${PACKAGE}
     cflags: -w -mavx2
 
-  # Debian has no zlib-ng. This library has the same kernels: Adler-32, CRC-32, matching and inflating.
+  # Debian has zlib-ng only as a part of this package.
+  - name: zlib-ng
+    debian:
+      source: node-yarnpkg/trixie
+      prepare: cd zlib-ng && cp zlib-ng.h.in zlib-ng.h && cp zconf-ng.h.in zconf-ng.h &&
+        cp zlib_name_mangling.h.empty zlib_name_mangling-ng.h
+    sources:
+      - zlib-ng.c
+      - ${PACKAGE}/zlib-ng/*.c
+      - ${PACKAGE}/zlib-ng/arch/generic/*.c
+      - ${PACKAGE}/zlib-ng/arch/x86/*.c
+    omit: [gzlib.c, gzwrite.c]
+    headers:
+      - ../../drivers
+      - ${PACKAGE}/zlib-ng
+    cflags: >-
+      -w -march=haswell -DX86_FEATURES -DX86_SSE2 -DX86_SSSE3 -DX86_SSE42 -DX86_AVX2 -DX86_PCLMULQDQ_CRC
+      -DHAVE_BUILTIN_CTZ -DHAVE_BUILTIN_CTZLL -DHAVE_ATTRIBUTE_ALIGNED -DHAVE_VISIBILITY_HIDDEN
+
   - name: libdeflate
     debian: {source: libdeflate}
     sources:
