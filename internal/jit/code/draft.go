@@ -1,0 +1,172 @@
+package code
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Draft is a routine while it is built. The builder appends to Insts, Pool and Slots. What it appends between two
+// calls of Enter is a run of one block, so that an instruction costs no bookkeeping.
+type Draft struct {
+	Func
+	blocks []draftBlock
+	// runs has an unused first entry, so that zero is no run. The last is still growing.
+	runs []run
+	flow flow
+}
+
+type draftBlock struct {
+	firstRun, lastRun uint32
+	terminator        Value
+}
+
+// A run is the instructions from start to the start of the run after it in Draft.runs.
+type run struct {
+	start Value
+	// next is the block's next run.
+	next uint32
+}
+
+var drafts = sync.Pool{New: func() any { return new(Draft) }}
+
+// NewDraft starts a routine, in its entry block.
+func NewDraft() *Draft {
+	d := drafts.Get().(*Draft)
+	d.Insts = append(d.Insts[:0], Inst{})
+	d.Pool = d.Pool[:0]
+	d.Slots = d.Slots[:0]
+	d.blocks = d.blocks[:0]
+	d.runs = append(d.runs[:0], run{})
+	d.Enter(d.NewBlock())
+	return d
+}
+
+// Release gives up the draft, whose buffers another will use.
+func (d *Draft) Release() { drafts.Put(d) }
+
+// Add appends an instruction, to the current block unless it is a constant.
+func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
+	v := len(d.Insts)
+	d.Insts = append(d.Insts, Inst{})
+	// Copying a whole Inst that was just made on the stack would stall on store forwarding.
+	in := &d.Insts[v]
+	in.Op, in.Aux = op, aux
+	in.Type = t
+	in.A, in.B = a, b
+	in.C = c
+	return Value(v)
+}
+
+// Const adds a Const.
+func (d *Draft) Const(t Type, bits uint64) Value {
+	bits &= t.LaneMask()
+	return d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
+}
+
+// NewSlot adds a stack slot, and returns its address.
+func (d *Draft) NewSlot(s StackSlot) Value {
+	d.Slots = append(d.Slots, s)
+	return d.Add(Slot, 0, Pointer, 0, 0, Value(len(d.Slots)-1))
+}
+
+// NewBlock adds an empty block.
+func (d *Draft) NewBlock() Block {
+	d.blocks = append(d.blocks, draftBlock{})
+	return Block(len(d.blocks) - 1)
+}
+
+// Enter makes a block the current one.
+func (d *Draft) Enter(b Block) {
+	r := uint32(len(d.runs))
+	d.runs = append(d.runs, run{start: Value(len(d.Insts))})
+	block := &d.blocks[b]
+	if block.firstRun == 0 {
+		block.firstRun = r
+	} else {
+		d.runs[block.lastRun].next = r
+	}
+	block.lastRun = r
+}
+
+// End records the terminator of a block.
+func (d *Draft) End(b Block, terminator Value) { d.blocks[b].terminator = terminator }
+
+// HasEnded reports whether a block has its terminator.
+func (d *Draft) HasEnded(b Block) bool { return d.blocks[b].terminator != 0 }
+
+// appendCode appends the instructions of a block to a list.
+func (d *Draft) appendCode(list []Value, b Block) []Value {
+	for r := d.blocks[b].firstRun; r != 0; r = d.runs[r].next {
+		end := Value(len(d.Insts))
+		if int(r)+1 < len(d.runs) {
+			end = d.runs[r+1].start
+		}
+		for v := d.runs[r].start; v < end; v++ {
+			if !d.Insts[v].Op.IsConstant() {
+				list = append(list, v)
+			}
+		}
+	}
+	return list
+}
+
+// Sort finds the flow of control, for Reaches and Finish. It returns a block that lacks a terminator, if there is one.
+// An empty block that cannot be reached does not count.
+func (d *Draft) Sort() (open Block, found bool) {
+	d.flow.sort(d)
+	for b := range Block(len(d.blocks)) {
+		if !d.HasEnded(b) && (d.flow.isReachable(b) || len(d.appendCode(nil, b)) > 0) {
+			return b, true
+		}
+	}
+	return 0, false
+}
+
+// Reaches reports whether every path to the block use leads through the block definition.
+func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d, definition, use) }
+
+// Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
+func (d *Draft) Finish() *Func {
+	order := d.flow.order
+	// One allocation serves both lists of values.
+	values := make([]Value, len(d.Pool), len(d.Pool)+len(d.Insts))
+	copy(values, d.Pool)
+	f := &Func{
+		Insts: slices.Clone(d.Insts),
+		Code:  values[len(values):],
+		Ends:  make([]uint32, len(order)),
+		Pool:  slices.Clip(values),
+		Slots: slices.Clone(d.Slots),
+	}
+	for i, b := range order {
+		f.Code = d.appendCode(f.Code, b)
+		f.Ends[i] = uint32(len(f.Code))
+		end := &f.Insts[d.blocks[b].terminator]
+		var buffer [2]Block
+		targets := f.successors(end, &buffer)
+		for n, target := range targets {
+			targets[n] = d.flow.nodes[target].rank - 1
+		}
+		if end.Op != Switch {
+			end.B, end.C = buffer[0], buffer[1]
+		}
+	}
+	return f
+}
+
+// LoadAs adds a Load. In memory a bool is a byte, as in Go, and so is each lane of a mask.
+func (d *Draft) LoadAs(t Type, address Value, access Access) Value {
+	if t.Element() != Bool {
+		return d.Add(Load, uint8(access), t, address, 0, 0)
+	}
+	bytes := d.Add(Load, uint8(access), t.With(Uint8), address, 0, 0)
+	return d.Add(ICmp, uint8(NE), t, bytes, d.Const(t.With(Uint8), 0), 0)
+}
+
+// StoreAs adds a Store, with bools as in LoadAs.
+func (d *Draft) StoreAs(address, v Value, access Access) {
+	if t := d.Insts[v].Type; t.Element() == Bool {
+		v = d.Add(ZExt, 0, t.With(Uint8), v, 0, 0)
+	}
+	d.Add(Store, uint8(access), Void, address, v, 0)
+}

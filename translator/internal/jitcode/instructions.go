@@ -1,0 +1,256 @@
+package jitcode
+
+import (
+	"math/bits"
+
+	"example.com/sz/internal/jit/code"
+	"example.com/sz/translator/internal/ir"
+)
+
+// A counterpart is what the IR has for an operation: an instruction with the same operands, or else an intrinsic.
+type counterpart struct {
+	op        ir.Op
+	intrinsic ir.IntrinsicID
+}
+
+// counterparts follows from the names, which are LLVM's on both sides.
+var counterparts = func() (table [code.NumOps]counterpart) {
+	for op := range code.NumOps {
+		table[op].intrinsic, table[op].op = ir.ClassifyIntrinsic("llvm." + op.String())
+		if !op.IsElementwise() {
+			table[op].op = ir.Nop
+		}
+		if op.IsBinary() || op.IsConversion() || op == code.FNeg || op == code.Select {
+			for same := range ir.NumOps {
+				if same.String() == op.String() {
+					table[op].op = same
+				}
+			}
+		}
+	}
+	return table
+}()
+
+func (r *Reader) emit(op ir.Op, t ir.Type, a, b, c ir.Value) ir.Value {
+	v, in := r.f.Append()
+	in.Op, in.Type = op, t
+	in.A, in.B = a, b
+	in.C = c
+	return v
+}
+
+func (r *Reader) instruction(in *code.Inst) ir.Value {
+	t := typeOf(in.Type)
+	var a, b, c ir.Value
+	switch in.Op.Operands() {
+	case 3:
+		c = r.value(in.C)
+		fallthrough
+	case 2:
+		b = r.value(in.B)
+		fallthrough
+	case 1:
+		if in.A != 0 {
+			a = r.value(in.A)
+		}
+	}
+	switch op := counterparts[in.Op].op; {
+	case op != ir.Nop:
+		return r.emit(op, t, a, b, c)
+	case in.Op >= code.Jump:
+		return r.terminator(in, a)
+	case in.Op >= code.Load:
+		return r.access(in, t, a, b, c)
+	case in.Op.IsElementwise():
+		return r.intrinsic(in.Op, t, []ir.Value{a, b, c}[:in.Op.Operands()]...)
+	}
+	return r.computation(in, t, a, b)
+}
+
+func (r *Reader) intrinsic(op code.Op, t ir.Type, args ...ir.Value) ir.Value {
+	f := r.f
+	declaration := f.NewAddress(f.Extern("llvm.", op.String(), ""), 0)
+	return f.Emit(ir.MakeIntrinsic(counterparts[op].intrinsic, t, declaration, f.NewList(args...), len(args)))
+}
+
+func (r *Reader) computation(in *code.Inst, t ir.Type, a, b ir.Value) ir.Value {
+	f := r.f
+	switch in.Op {
+	case code.ICmp:
+		return f.Emit(ir.MakeCompare(ir.ICmp, ir.Pred(in.Pred()), t, a, b))
+	case code.FCmp:
+		return f.Emit(ir.MakeCompare(ir.FCmp, ir.Pred(in.Pred()), t, a, b))
+	case code.Element:
+		return r.element(a, b, uint64(in.Index()))
+	case code.Param:
+		return f.Emit(ir.MakeParam(t, in.Index(), 0))
+	case code.UMulHigh:
+		return r.mulHigh(ir.ZExt, t, a, b)
+	case code.SMulHigh:
+		return r.mulHigh(ir.SExt, t, a, b)
+	case code.Extract:
+		return r.emit(ir.ExtractLane, t, a, r.integer(ir.I32, uint64(in.Index())), 0)
+	case code.Insert:
+		return r.emit(ir.InsertLane, t, a, b, r.integer(ir.I32, uint64(in.Index())))
+	case code.Splat:
+		return r.splat(t, a)
+	case code.Shuffle:
+		mask := ir.PoolIndex(len(f.Pool))
+		for _, lane := range r.from.Mask(in) {
+			f.Pool = append(f.Pool, ir.Value(lane))
+		}
+		return f.Emit(ir.MakeShuffle(t, a, b, mask))
+	case code.MaskBits:
+		packed := r.emit(ir.Bitcast, ir.Int(f.TypeOf(a).Lanes()), a, 0, 0)
+		if f.TypeOf(packed) == t {
+			return packed
+		}
+		return r.emit(ir.ZExt, t, packed, 0, 0)
+	}
+	// Pointers are integers in IR, so PtrToInt and IntToPtr change nothing.
+	return a
+}
+
+// element is base + index*size.
+func (r *Reader) element(base, index ir.Value, size uint64) ir.Value {
+	const maxScale = 8
+	f := r.f
+	if in := &f.Insts[index]; in.Op == ir.Const {
+		switch offset := in.Signed() * int64(size); {
+		case offset == 0:
+			return base
+		case offset == int64(int32(offset)):
+			return f.Emit(ir.MakeOffset(word, base, 0, 0, int32(offset)))
+		}
+	}
+	shift := bits.TrailingZeros64(size)
+	switch {
+	case !ir.IsPow2(size):
+		index = r.emit(ir.Mul, word, index, r.integer(word, size), 0)
+	case size > maxScale:
+		index = r.emit(ir.Shl, word, index, r.integer(word, uint64(shift)), 0)
+	default:
+		return f.Emit(ir.MakeOffset(word, base, index, uint8(shift), 0))
+	}
+	return f.Emit(ir.MakeOffset(word, base, index, 0, 0))
+}
+
+func (r *Reader) mulHigh(extend ir.Op, t ir.Type, a, b ir.Value) ir.Value {
+	wide := t.With(ir.Int(2 * t.Bits()))
+	product := r.emit(ir.Mul, wide, r.emit(extend, wide, a, 0, 0), r.emit(extend, wide, b, 0, 0), 0)
+	return r.emit(ir.Trunc, t, r.emit(ir.LShr, wide, product, r.integer(wide, uint64(t.Bits())), 0), 0, 0)
+}
+
+func (r *Reader) splat(t ir.Type, scalar ir.Value) ir.Value {
+	f := r.f
+	zero := f.NewZero(t)
+	first := r.emit(ir.InsertLane, t, zero, scalar, r.integer(ir.I32, 0))
+	mask := ir.PoolIndex(len(f.Pool))
+	f.Pool = append(f.Pool, make([]ir.Value, t.Lanes())...)
+	return f.Emit(ir.MakeShuffle(t, first, zero, mask))
+}
+
+func (r *Reader) access(in *code.Inst, t ir.Type, address, b, c ir.Value) (v ir.Value) {
+	f := r.f
+	switch in.Op {
+	case code.Load:
+		v = r.emit(ir.Load, t, address, 0, 0)
+	case code.Store:
+		v = r.emit(ir.Store, t, b, address, 0)
+	case code.Atomic:
+		v = f.Emit(ir.MakeAtomicRMW(ir.RMW(in.Index()), 0, t, address, b))
+	case code.CompareSwap:
+		v = r.emit(ir.CompareSwap, t, address, b, c)
+	case code.Fence:
+		v = r.emit(ir.Fence, t, 0, 0, 0)
+	case code.Move, code.Fill:
+		return r.intrinsic(in.Op, t, address, b, c, r.integer(ir.I1, 0))
+	case code.Call:
+		return r.call(in, t, address)
+	default:
+		return r.maskedAccess(in, t, address, b, c)
+	}
+	flags := ir.AlignedTo(uint64(in.Access().Align())).WithOrdering(ir.Ordering(in.Access().Ordering()))
+	if in.Access()&code.Volatile != 0 {
+		flags |= ir.Volatile
+	}
+	f.Insts[v].Flags = flags
+	return v
+}
+
+func (r *Reader) maskedAccess(in *code.Inst, t ir.Type, address, mask, lanes ir.Value) ir.Value {
+	if in.Op == code.Gather || in.Op == code.Scatter {
+		list := r.from.List(in)
+		mask, lanes = r.value(list[0]), r.value(list[1])
+		indices := r.value(list[2])
+		words := r.f.TypeOf(indices)
+		size := r.integer(words, uint64(r.f.TypeOf(lanes).Element().Bytes()))
+		address = r.emit(ir.Add, words, r.splat(words, address), r.emit(ir.Mul, words, indices, size, 0), 0)
+	}
+	if t == ir.Void {
+		return r.intrinsic(in.Op, t, lanes, address, mask)
+	}
+	return r.intrinsic(in.Op, t, address, mask, lanes)
+}
+
+// list copies an instruction's list to the pool.
+func (r *Reader) list(in *code.Inst) ir.PoolIndex {
+	// Decoding a constant may add to the pool, so all are decoded first.
+	for _, v := range r.from.List(in) {
+		r.value(v)
+	}
+	start := len(r.f.Pool)
+	for _, v := range r.from.List(in) {
+		r.f.Pool = append(r.f.Pool, r.values[v])
+	}
+	return ir.PoolIndex(start)
+}
+
+func (r *Reader) call(in *code.Inst, result ir.Type, callee ir.Value) ir.Value {
+	f := r.f
+	args := r.list(in)
+	for _, passed := range r.from.Extras(in) {
+		var attr ir.Attr
+		switch t := code.Type(passed); {
+		case t.Size() >= 4 || t.IsVector():
+		case t.IsSigned():
+			attr = ir.AttrSExt
+		default:
+			attr = ir.AttrZExt
+		}
+		f.Pool = append(f.Pool, attr)
+	}
+	var flags ir.Flags
+	if _, isVariadic := in.FixedParams(); isVariadic {
+		flags = ir.Variadic
+	}
+	call := f.Emit(ir.MakeCall(ir.CConv, flags, result, callee, args, len(r.from.List(in))))
+	// A callback may have the name of any function of the C library.
+	f.Insts[call].MarkNoBuiltin()
+	return call
+}
+
+func (r *Reader) terminator(in *code.Inst, a ir.Value) ir.Value {
+	f := r.f
+	switch in.Op {
+	case code.Jump:
+		return f.Emit(ir.MakeJump(ir.Block(in.Target())))
+	case code.Branch:
+		return f.Emit(ir.MakeBranch(a, ir.Block(in.Then()), ir.Block(in.Else())))
+	case code.Switch:
+		cases := r.list(in)
+		for _, b := range r.from.Extras(in) {
+			f.Pool = append(f.Pool, ir.Block(b))
+		}
+		f.Pool = append(f.Pool, ir.Block(r.from.Default(in)))
+		return f.Emit(ir.MakeSwitch(a, cases, len(r.from.List(in))))
+	case code.Return:
+		if a == 0 {
+			return r.emit(ir.Return, ir.Void, 0, 0, 0)
+		}
+		return f.Emit(ir.MakeWithList(ir.Return, ir.Void, f.NewList(a), 1))
+	case code.Trap:
+		r.intrinsic(in.Op, ir.Void)
+	}
+	return r.emit(ir.Unreachable, ir.Void, 0, 0, 0)
+}

@@ -1,0 +1,150 @@
+// Package jitcode decodes the modules of package jit into IR, in the form that their text would have as bitcode.
+//
+// The builder has checked all types and the flow of control, so nothing here can fail.
+package jitcode
+
+import (
+	"encoding/binary"
+
+	"example.com/sz/internal/jit/code"
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/ir"
+)
+
+// word is the type of a pointer on all hosts.
+const word = ir.I64
+
+// A Reader decodes one module at a time, and keeps its buffers. Its zero value is ready to use.
+type Reader struct {
+	source *code.Module
+	module *ir.Module
+	from   *code.Func
+	f      *ir.Func
+	// values has the IR for each value that has been decoded. Constants are decoded at their first use.
+	values []ir.Value
+}
+
+var scalarTypes = [...]ir.Type{
+	code.Void: ir.Void, code.Bool: ir.I1, code.Float32: ir.F32, code.Float64: ir.F64, code.Pointer: word,
+	code.Int8: ir.I8, code.Int16: ir.I16, code.Int32: ir.I32, code.Int64: ir.I64,
+	code.Uint8: ir.I8, code.Uint16: ir.I16, code.Uint32: ir.I32, code.Uint64: ir.I64,
+}
+
+func typeOf(t code.Type) ir.Type {
+	if t.IsVector() {
+		return ir.Vector(t.Lanes(), scalarTypes[t.Element()])
+	}
+	return scalarTypes[t]
+}
+
+// Open appends the globals of m to an empty module, with the same numbers.
+func (r *Reader) Open(m *code.Module, into *ir.Module) {
+	r.source, r.module = m, into
+	into.SourceFile = m.Name
+	for i := range m.Globals {
+		from := &m.Globals[i]
+		into.Globals = append(into.Globals, ir.Global{Name: from.Name, Personality: ir.NoGlobal})
+		g := &into.Globals[i]
+		if from.Data == nil {
+			g.Kind = ir.Function
+			g.IsCode = true
+			g.Type = typeOf(from.Signature.Result)
+			g.Variadic = from.Signature.Variadic
+			g.Defined = from.Body != nil
+			g.Facts = ir.NoUnwind
+			continue
+		}
+		size := uint64(len(from.Data))
+		g.Type = ir.Indexed(ir.KindAggregate, len(into.Aggregates))
+		into.Aggregates = append(into.Aggregates,
+			ir.Aggregate{Element: ir.I8, Length: size, Size: size, Align: 1, Nodes: size})
+		g.Align = uint64(from.Align)
+		g.Linkage = ir.Internal
+		g.Defined = true
+		g.Constant = true
+	}
+}
+
+// Initializer decodes constant data.
+func (r *Reader) Initializer(id ir.GlobalID, f *ir.Func) ir.Value {
+	f.Reset(r.module, id)
+	f.Bytes = append(f.Bytes, r.source.Globals[id].Data...)
+	return f.NewData(f.Global().Type, 0)
+}
+
+// Function decodes a routine, and fills in its Order.
+func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
+	from := r.source.Globals[id].Body
+	r.from, r.f = from, f
+	f.Reset(r.module, id)
+	r.values = arena.Remake(r.values, len(from.Insts))
+	start := uint32(0)
+	for b, end := range from.Ends {
+		span := ir.Span{Start: uint32(len(f.Code))}
+		for _, v := range from.Code[start:end] {
+			r.values[v] = r.instruction(&from.Insts[v])
+		}
+		start = end
+		span.End = uint32(len(f.Code))
+		f.Blocks = append(f.Blocks, span)
+		f.Order = append(f.Order, ir.Block(b))
+	}
+}
+
+func (r *Reader) value(v code.Value) ir.Value {
+	if known := r.values[v]; known != 0 {
+		return known
+	}
+	return r.constant(v)
+}
+
+func (r *Reader) constant(v code.Value) (result ir.Value) {
+	switch in := &r.from.Insts[v]; {
+	case in.Op == code.Address:
+		result = r.f.NewAddress(ir.GlobalID(in.Index()), 0)
+	case in.Op == code.Slot:
+		slot := r.from.Slots[in.Index()]
+		result = r.f.NewSlot(uint64(slot.Size()), uint64(slot.Align()))
+	case in.Type.IsVector():
+		result = r.vector(typeOf(in.Type), func(i int) uint64 { return r.from.Lane(in, i) })
+	default:
+		result = r.f.NewConst(scalarTypes[in.Type], in.Bits())
+	}
+	r.values[v] = result
+	return result
+}
+
+// vector adds a constant with the given lanes.
+func (r *Reader) vector(t ir.Type, lane func(i int) uint64) ir.Value {
+	f := r.f
+	isZero := true
+	for i := 0; i < t.Lanes() && isZero; i++ {
+		isZero = lane(i) == 0
+	}
+	if isZero {
+		return f.NewZero(t)
+	}
+	if t.Bits() == 1 || t.Bits() > 64 {
+		start := len(f.Pool)
+		for i := range t.Lanes() {
+			f.Pool = append(f.Pool, r.integer(t.Element(), lane(i)))
+		}
+		return f.New(ir.MakeWithList(ir.Members, t, ir.PoolIndex(start), t.Lanes()))
+	}
+	start := len(f.Bytes)
+	for i := range t.Lanes() {
+		f.Bytes = binary.LittleEndian.AppendUint64(f.Bytes, lane(i))[:start+(i+1)*t.Bits()/8]
+	}
+	return f.NewData(t, start)
+}
+
+// integer adds a constant with the same value in each lane.
+func (r *Reader) integer(t ir.Type, value uint64) ir.Value {
+	switch {
+	case t.IsVector():
+		return r.vector(t, func(int) uint64 { return value })
+	case t.Bits() > 64:
+		return r.f.NewWords(t, value, 0)
+	}
+	return r.f.NewConst(t, value)
+}
