@@ -10,13 +10,8 @@ package code
 type Module struct {
 	Name    string
 	Globals []Global
-}
-
-// A Signature is the type of a function.
-type Signature struct {
-	Params   []Type
-	Result   Type
-	Variadic bool
+	// Features changes those of the host's processor, as in "-avx2,-fma".
+	Features string
 }
 
 // A Recipe says how to compile a routine.
@@ -32,11 +27,14 @@ type Global struct {
 	Name      string
 	Signature Signature
 	Body      *Func
-	// Recipe is nil for a routine that is compiled as its module is.
+	// Recipe is a routine's. Routines that are compiled alike share one.
 	Recipe *Recipe
-	Data   []byte
-	Align  int
-	// Link tells the loader where a declared function is. If it is nil, the loader looks up the Name.
+	// Frame is nil unless the routine is the state machine of a coroutine.
+	Frame *Frame
+	Data  []byte
+	Align int
+	// Link tells the loader where a declared function is, and for a callback is the Go function. If it is nil, the
+	// loader looks up the Name.
 	Link any
 }
 

@@ -89,7 +89,9 @@ func TypeFor(t reflect.Type) (Type, bool) {
 }
 
 // IsValue reports whether there are values of the type.
-func (t Type) IsValue() bool { return t == Pointer || Vector(t.Lanes(), t.Element()) == t && t != Invalid }
+func (t Type) IsValue() bool {
+	return t == Pointer || Vector(t.Lanes(), t.Element()) == t && t != Invalid
+}
 
 // IsVector reports whether t has several lanes.
 func (t Type) IsVector() bool { return t>>laneShift != 0 }

@@ -1,0 +1,23 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// A frame pointer points at the caller's, and the return address follows that.
+TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
+	MOVQ s+0(FP), DI
+	MOVQ BP, SI
+	MOVQ $const_depth, CX
+
+next:
+	MOVQ 8(SI), AX
+	MOVQ AX, (DI)
+	ADDQ $8, DI
+	MOVQ (SI), AX
+	SUBQ SI, AX
+	ADDQ AX, SI
+	CMPQ AX, $(1<<24)
+	JHI  done
+	DECQ CX
+	JNE  next
+
+done:
+	RET

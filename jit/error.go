@@ -1,0 +1,62 @@
+package jit
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/sz/internal/jit/callsite"
+)
+
+// An Error is a mistake in the use of this package.
+type Error struct {
+	// File and Line are where the call at fault is.
+	File string
+	Line int
+	// Op is the function or method that was called, such as "Add".
+	Op string
+	// Routine is the name of the one that was being built, if any was.
+	Routine string
+	Message string
+}
+
+func (e *Error) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s:%d: jit: %s", e.File, e.Line, e.Op)
+	if e.Routine != "" {
+		fmt.Fprintf(&text, " in %q", e.Routine)
+	}
+	return text.String() + ": " + e.Message
+}
+
+func errorAt(site *callsite.Site, routine, format string, args ...any) error {
+	call := site.Entry()
+	return &Error{call.File, call.Line, call.Callee, routine, fmt.Sprintf(format, args...)}
+}
+
+// misuse blames the call that is in progress.
+func misuse(format string, args ...any) error {
+	var site callsite.Site
+	callsite.Capture(&site)
+	return errorAt(&site, "", format, args...)
+}
+
+// failIn keeps the module's first error. Later ones mostly follow from it.
+func (m *Module) failIn(routine, format string, args ...any) {
+	if m.err == nil {
+		var site callsite.Site
+		callsite.Capture(&site)
+		m.err = errorAt(&site, routine, format, args...)
+	}
+}
+
+func (m *Module) fail(format string, args ...any) { m.failIn("", format, args...) }
+
+// fail returns what an operation gives once it has failed.
+func (f *Function) fail(format string, args ...any) Value {
+	if f.module == nil {
+		// There is no module to keep the error.
+		panic(misuse("the Function does not come from a Module"))
+	}
+	f.module.failIn(f.name, format, args...)
+	return Value{}
+}

@@ -1,0 +1,195 @@
+package jit
+
+import (
+	"slices"
+	"unsafe"
+
+	"example.com/sz/internal/jit/code"
+)
+
+// An Expr is a [Value] that is a T, or a vector of them. Its methods are those of [Function] with the same names, except
+// that a scalar which meets a vector is put in each lane.
+type Expr[T Scalar] struct{ value Value }
+
+// As checks that v is a T, or a vector of them.
+func As[T Scalar](v Value) Expr[T] {
+	if t := TypeFor[T](); v.f != nil && v.Type().Element() != t {
+		return Expr[T]{v.f.fail("the value has the type %v, not %v", v.typ, t)}
+	}
+	return Expr[T]{v}
+}
+
+// Const is a constant, or with several values a vector.
+func Const[T Scalar](f *Function, values ...T) Expr[T] {
+	t := Vector(len(values), TypeFor[T]())
+	if !f.hasConstants(t, true) {
+		return Expr[T]{}
+	}
+	bits := make([]uint64, len(values), max(len(values), usualLanes))
+	for i := range values {
+		// All hosts are little-endian.
+		*(*T)(unsafe.Pointer(&bits[i])) = values[i]
+	}
+	return Expr[T]{f.lanes(t.code(), bits)}
+}
+
+// Value is x without its type of Go.
+func (x Expr[T]) Value() Value { return x.value }
+
+// Const is a scalar constant of the same type and function, as in x.Mul(x.Const(2)).
+func (x Expr[T]) Const(value T) Expr[T] {
+	if x.value.f == nil {
+		return x
+	}
+	return Const(x.value.f, value)
+}
+
+// owner is the function of the first value that has one. If none has, an operation has nowhere to report that. It then
+// gives the zero Value, which is reported where it is used.
+func owner(values ...Value) *Function {
+	if i := slices.IndexFunc(values, func(v Value) bool { return v.f != nil }); i >= 0 {
+		return values[i].f
+	}
+	return nil
+}
+
+// spread puts a scalar in so many lanes. It leaves a vector as it is.
+func (f *Function) spread(x Value, lanes int) Value {
+	if lanes == 1 || x.typ.IsVector() {
+		return x
+	}
+	return f.Splat(x, lanes)
+}
+
+func mostLanes(types ...code.Type) int { return slices.Max(types).Lanes() }
+
+func apply1(op func(*Function, Value) Value, x Value) Value {
+	if x.f == nil {
+		return x
+	}
+	return op(x.f, x)
+}
+
+func apply2(op func(*Function, Value, Value) Value, x, y Value) Value {
+	f := owner(x, y)
+	if f == nil {
+		return x
+	}
+	lanes := mostLanes(x.typ, y.typ)
+	return op(f, f.spread(x, lanes), f.spread(y, lanes))
+}
+
+func (x Expr[T]) unary(op func(*Function, Value) Value) Expr[T] { return Expr[T]{apply1(op, x.value)} }
+
+func (x Expr[T]) binary(op func(*Function, Value, Value) Value, y Expr[T]) Expr[T] {
+	return Expr[T]{apply2(op, x.value, y.value)}
+}
+
+func (x Expr[T]) compare(op func(*Function, Value, Value) Value, y Expr[T]) Expr[bool] {
+	return Expr[bool]{apply2(op, x.value, y.value)}
+}
+
+// Add is x + y.
+func (x Expr[T]) Add(y Expr[T]) Expr[T] { return x.binary((*Function).Add, y) }
+
+// Sub is x - y.
+func (x Expr[T]) Sub(y Expr[T]) Expr[T] { return x.binary((*Function).Sub, y) }
+
+// Mul is x * y.
+func (x Expr[T]) Mul(y Expr[T]) Expr[T] { return x.binary((*Function).Mul, y) }
+
+// Div is x / y.
+func (x Expr[T]) Div(y Expr[T]) Expr[T] { return x.binary((*Function).Div, y) }
+
+// Rem is x % y.
+func (x Expr[T]) Rem(y Expr[T]) Expr[T] { return x.binary((*Function).Rem, y) }
+
+// And is x & y, or for bools x && y with both evaluated.
+func (x Expr[T]) And(y Expr[T]) Expr[T] { return x.binary((*Function).And, y) }
+
+// Or is x | y, or for bools x || y with both evaluated.
+func (x Expr[T]) Or(y Expr[T]) Expr[T] { return x.binary((*Function).Or, y) }
+
+// Xor is x ^ y.
+func (x Expr[T]) Xor(y Expr[T]) Expr[T] { return x.binary((*Function).Xor, y) }
+
+// Shl is x << y.
+func (x Expr[T]) Shl(y Expr[T]) Expr[T] { return x.binary((*Function).Shl, y) }
+
+// Shr is x >> y.
+func (x Expr[T]) Shr(y Expr[T]) Expr[T] { return x.binary((*Function).Shr, y) }
+
+// Min is x if x < y, and otherwise y.
+func (x Expr[T]) Min(y Expr[T]) Expr[T] { return x.binary((*Function).Min, y) }
+
+// Max is x if x > y, and otherwise y.
+func (x Expr[T]) Max(y Expr[T]) Expr[T] { return x.binary((*Function).Max, y) }
+
+// Neg is -x.
+func (x Expr[T]) Neg() Expr[T] { return x.unary((*Function).Neg) }
+
+// Not is ^x or !x.
+func (x Expr[T]) Not() Expr[T] { return x.unary((*Function).Not) }
+
+// Abs is the magnitude of x.
+func (x Expr[T]) Abs() Expr[T] { return x.unary((*Function).Abs) }
+
+// Sqrt is the square root of x.
+func (x Expr[T]) Sqrt() Expr[T] { return x.unary((*Function).Sqrt) }
+
+// Floor is x rounded down.
+func (x Expr[T]) Floor() Expr[T] { return x.unary((*Function).Floor) }
+
+// Eq is x == y.
+func (x Expr[T]) Eq(y Expr[T]) Expr[bool] { return x.compare((*Function).Eq, y) }
+
+// Ne is x != y.
+func (x Expr[T]) Ne(y Expr[T]) Expr[bool] { return x.compare((*Function).Ne, y) }
+
+// Lt is x < y.
+func (x Expr[T]) Lt(y Expr[T]) Expr[bool] { return x.compare((*Function).Lt, y) }
+
+// Le is x <= y.
+func (x Expr[T]) Le(y Expr[T]) Expr[bool] { return x.compare((*Function).Le, y) }
+
+// Gt is x > y.
+func (x Expr[T]) Gt(y Expr[T]) Expr[bool] { return x.compare((*Function).Gt, y) }
+
+// Ge is x >= y.
+func (x Expr[T]) Ge(y Expr[T]) Expr[bool] { return x.compare((*Function).Ge, y) }
+
+// Splat is the vector with the scalar x in each of so many lanes.
+func (x Expr[T]) Splat(lanes int) Expr[T] {
+	return x.unary(func(f *Function, v Value) Value { return f.Splat(v, lanes) })
+}
+
+// Extract is one lane of a vector.
+func (x Expr[T]) Extract(lane int) Expr[T] {
+	return x.unary(func(f *Function, v Value) Value { return f.Extract(v, lane) })
+}
+
+// Sum adds up the lanes of a vector, as [Function.Reduce] does.
+func (x Expr[T]) Sum() Expr[T] {
+	return x.unary(func(f *Function, v Value) Value { return f.Reduce(v, f.Add) })
+}
+
+// Any reports whether some lane of a mask is true.
+func Any(mask Expr[bool]) Expr[bool] { return mask.unary((*Function).Any) }
+
+// All reports whether every lane of a mask is true.
+func All(mask Expr[bool]) Expr[bool] { return mask.unary((*Function).All) }
+
+// Convert is To(x), as [Function.Convert] describes.
+func Convert[To Number, From Scalar](x Expr[From]) Expr[To] {
+	return Expr[To]{apply1(func(f *Function, v Value) Value { return f.Convert(v, TypeFor[To]()) }, x.value)}
+}
+
+// Select is x where the condition is true, and y elsewhere.
+func Select[T Scalar](condition Expr[bool], x, y Expr[T]) Expr[T] {
+	f := owner(condition.value, x.value, y.value)
+	if f == nil {
+		return x
+	}
+	lanes := mostLanes(condition.value.typ, x.value.typ, y.value.typ)
+	return Expr[T]{f.Select(condition.value, f.spread(x.value, lanes), f.spread(y.value, lanes))}
+}

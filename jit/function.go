@@ -1,0 +1,215 @@
+package jit
+
+import (
+	"sync"
+
+	"example.com/sz/internal/jit/callsite"
+	"example.com/sz/internal/jit/code"
+)
+
+// A Function builds one routine. Its methods append instructions to the current block, which at first is the entry.
+type Function struct {
+	symbol
+	name   string
+	params []code.Type
+	result code.Type
+	edits  []Edit
+	// frame is nil unless the routine is a coroutine, which yields through the slot at yielded.
+	frame   *code.Frame
+	yielded code.Value
+
+	// draft and trail are nil once the module is finished.
+	draft   *code.Draft
+	trail   *trail
+	current code.Block
+	// isOpen means that the current block takes instructions.
+	isOpen bool
+	// loop is the innermost one of the typed layer.
+	loop loop
+}
+
+// A trail is what is needed to blame a mistake that shows only when the routine is complete.
+type trail struct {
+	blocks []blockTrail
+	uses   []use
+}
+
+type blockTrail struct {
+	// made is the call that made the block.
+	made callsite.Site
+	// lastUser is one more than the block that last used one of its values.
+	lastUser code.Block
+}
+
+// A use is one of a value from another block.
+type use struct {
+	site             callsite.Site
+	definition, user code.Block
+}
+
+var trails = sync.Pool{New: func() any { return new(trail) }}
+
+// A Value is a constant, a parameter or the result of an instruction. It belongs to one [Function]. The zero Value is
+// none, and is what an operation returns if it is a mistake.
+type Value struct {
+	f  *Function
+	id code.Value
+	// block defines it. That of a constant is the entry, whose values reach everywhere.
+	block code.Block
+	typ   code.Type
+}
+
+// Type is the value's type, and Void for the zero Value.
+func (v Value) Type() Type { return Type(v.typ) }
+
+// NewFunction adds a routine. Its name must be unique in the module.
+func (m *Module) NewFunction(name string, result Type, params ...Type) *Function {
+	s := m.signature(result, params)
+	f := &Function{symbol: m.addNamed(code.Global{Name: name, Signature: s}), name: name}
+	if m.isFinished {
+		return f
+	}
+	m.functions = append(m.functions, f)
+	f.params, f.result = s.Params, s.Result
+	f.draft = code.NewDraft()
+	f.trail = trails.Get().(*trail)
+	f.trail.uses = f.trail.uses[:0]
+	f.trail.blocks = append(f.trail.blocks[:0], blockTrail{})
+	callsite.Capture(&f.trail.blocks[0].made)
+	f.isOpen = true
+	for i, t := range s.Params {
+		f.draft.Add(code.Param, 0, t, 0, 0, code.Value(i))
+	}
+	return f
+}
+
+func (f *Function) callee() symbol {
+	if f == nil {
+		return symbol{}
+	}
+	return f.symbol
+}
+
+// Param is a parameter, counting from zero.
+func (f *Function) Param(i int) Value {
+	switch {
+	case !f.isBuilding():
+		return Value{}
+	case i < 0 || i >= len(f.params):
+		return f.fail("there is no parameter %d among %d", i, len(f.params))
+	}
+	return Value{f: f, id: code.Value(i + 1), typ: f.params[i]}
+}
+
+// isBuilding checks that the routine can still change.
+func (f *Function) isBuilding() bool {
+	if f.draft == nil {
+		f.fail(finished)
+	}
+	return f.draft != nil
+}
+
+// canEmit checks that the current block takes instructions.
+func (f *Function) canEmit() bool {
+	if !f.isOpen && f.isBuilding() {
+		f.fail("the current block has already ended")
+	}
+	return f.isOpen
+}
+
+// use checks that an instruction can be added with x as an operand.
+func (f *Function) use(x Value) bool {
+	return x.f == f && x.block == f.current && f.isOpen || f.useFromAfar(x)
+}
+
+func (f *Function) useFromAfar(x Value) bool {
+	switch {
+	case !f.canEmit():
+		return false
+	case x.f == nil:
+		f.fail("an operand is the zero Value")
+		return false
+	case x.f != f:
+		f.fail("an operand belongs to another function, %q", x.f.name)
+		return false
+	case x.block == 0:
+		return true
+	}
+	if definition := &f.trail.blocks[x.block]; definition.lastUser != f.current+1 {
+		definition.lastUser = f.current + 1
+		f.trail.uses = append(f.trail.uses, use{definition: x.block, user: f.current})
+		callsite.Capture(&f.trail.uses[len(f.trail.uses)-1].site)
+	}
+	return true
+}
+
+// useAs is use for an operand that must have a type.
+func (f *Function) useAs(x Value, t code.Type, role string) bool {
+	if !f.use(x) {
+		return false
+	}
+	if x.typ != t {
+		f.fail("the %s has the type %v, not %v", role, x.typ, t)
+	}
+	return x.typ == t
+}
+
+// usePair is use for two operands of one type.
+func (f *Function) usePair(x, y Value) bool {
+	if !f.use(x) || !f.use(y) {
+		return false
+	}
+	if x.typ != y.typ {
+		f.fail("the operands have different types, %v and %v", x.typ, y.typ)
+	}
+	return x.typ == y.typ
+}
+
+// isType checks that there are values of a type.
+func (f *Function) isType(t Type) bool {
+	if !t.code().IsValue() {
+		f.fail("no value has the type %v", t)
+		return false
+	}
+	return true
+}
+
+func (f *Function) unfit(x Value) Value { return f.fail("it does not apply to the type %v", x.typ) }
+
+// defined is an instruction that has just been added.
+func (f *Function) defined(id code.Value, t code.Type) Value { return Value{f, id, f.current, t} }
+
+// emit adds an instruction whose operands have been checked.
+func (f *Function) emit(op code.Op, t code.Type, a, b, c code.Value) Value {
+	return f.defined(f.draft.Add(op, 0, t, a, b, c), t)
+}
+
+// finish makes the routine's body, unless the module has an error, and gives up the buffers.
+func (f *Function) finish() {
+	if f.module.err == nil {
+		f.module.err = f.checkFlow()
+	}
+	if f.module.err == nil {
+		g := f.global()
+		g.Body = f.draft.Finish()
+		if f.frame != nil {
+			g.Body = code.StateMachine(g.Body, f.frame)
+		}
+	}
+	f.draft.Release()
+	trails.Put(f.trail)
+	f.draft, f.trail = nil, nil
+	f.isOpen = false
+}
+
+func (f *Function) checkFlow() error {
+	if open, found := f.draft.Sort(); found {
+		return errorAt(&f.trail.blocks[open].made, f.name, "a block that starts here has no terminator, such as Return")
+	}
+	for i := range f.trail.uses {
+		if u := &f.trail.uses[i]; !f.draft.Reaches(u.definition, u.user) {
+			return errorAt(&u.site, f.name, "an operand is not defined on every path to here; use a Variable")
+		}
+	}
+	return nil
+}

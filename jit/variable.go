@@ -1,0 +1,83 @@
+package jit
+
+import (
+	"math"
+
+	"example.com/sz/internal/jit/code"
+)
+
+// A Variable is a place on the stack that holds a value. It can be used in any block of its [Function]. From the level
+// Less on, it is kept in registers.
+type Variable struct {
+	f    *Function
+	slot code.Value
+	typ  code.Type
+}
+
+// Variable makes a variable with the type of x, and sets it to x here. On a path that has not set it, its value is not
+// specified.
+func (f *Function) Variable(x Value) Variable {
+	if !f.use(x) {
+		return Variable{}
+	}
+	v := Variable{f, f.draft.NewSlot(code.StackSlot{Type: heldAs(x.typ), Count: 1}), x.typ}
+	v.Set(x)
+	return v
+}
+
+// heldAs is the type in which a variable is kept. Comparisons give masks in lanes as wide as their operands', and those
+// mostly have 32 bits. Holding them so saves packing them wherever paths join.
+func heldAs(t code.Type) code.Type {
+	const mostWideLanes = 8
+	switch {
+	case t.Element() != code.Bool || !t.IsVector():
+		return t
+	case t.Lanes() > mostWideLanes:
+		return t.With(code.Int8)
+	}
+	return t.With(code.Int32)
+}
+
+// Type is that of the variable's values.
+func (v Variable) Type() Type { return Type(v.typ) }
+
+// Get is the variable's value at this point.
+func (v Variable) Get() Value {
+	f := v.f
+	if f == nil || !f.canEmit() {
+		return Value{}
+	}
+	held := heldAs(v.typ)
+	x := f.emit(code.Load, held, v.slot, 0, 0)
+	if held != v.typ {
+		return f.compare(code.ICmp, code.SLT, x, f.constant(held, 0))
+	}
+	return x
+}
+
+// Set changes the variable's value.
+func (v Variable) Set(x Value) {
+	f := v.f
+	if f == nil && x.f != nil {
+		x.f.fail("the variable is the zero Variable")
+	}
+	if f == nil || !f.useAs(x, v.typ, "value") {
+		return
+	}
+	if held := heldAs(v.typ); held != v.typ {
+		x = f.emit(code.SExt, held, x.id, 0, 0)
+	}
+	f.emit(code.Store, code.Void, v.slot, x.id, 0)
+}
+
+// StackArray is a Pointer to room for so many values, which lasts until the routine returns. Its contents are not
+// specified until they are stored. Like a constant it can be used in any block, and in a loop it is the same each time.
+func (f *Function) StackArray(t Type, length int) Value {
+	if !f.isBuilding() || !f.isType(t) {
+		return Value{}
+	}
+	if length < 1 || length > math.MaxInt32/t.Size() {
+		return f.fail("an array of %v cannot have the length %d", t, length)
+	}
+	return Value{f: f, id: f.draft.NewSlot(code.StackSlot{Type: t.code(), Count: length}), typ: code.Pointer}
+}
