@@ -5,6 +5,13 @@ load("@bazel_gazelle//:deps.bzl", "go_repository")
 def sz_dependencies():
     """Declares the Go modules that the commands import."""
     go_repository(
+        name = "com_github_ebitengine_purego",
+        build_file_proto_mode = "disable_global",
+        importpath = "github.com/ebitengine/purego",
+        sum = "h1:W809HbnvzAxgdm+aOvlSekrM16wGCdT/e76+9tS7gzE=",
+        version = "v0.10.2",
+    )
+    go_repository(
         name = "com_github_fatih_color",
         build_file_proto_mode = "disable_global",
         importpath = "github.com/fatih/color",

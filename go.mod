@@ -3,6 +3,7 @@ module example.com/sz
 go 1.26.0
 
 require (
+	github.com/ebitengine/purego v0.10.2
 	github.com/google/renameio/v2 v2.0.2
 	github.com/hashicorp/go-hclog v1.6.3
 	github.com/hashicorp/go-plugin v1.8.0

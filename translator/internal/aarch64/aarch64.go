@@ -23,6 +23,7 @@ func Target() *target.Target {
 		Layout:     ir.Layout{Word: ir.I64, I64Align: 8, WideIntAlign: 16, F80Align: 16},
 		Legal:      legalOperations(),
 		Machine:    machine(),
+		Reservable: (x0 + 28).Bit(),
 		Object:     objectMachine(),
 		Frames:     frames,
 		Syntax:     syntax,

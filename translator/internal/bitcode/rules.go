@@ -203,6 +203,7 @@ var rules = [numSubjects][]rule{
 		{names: names{"+outline-atomics"}, funcAttrs: ir.OutlineAtomics},
 		{names: names{"-outline-atomics"}, clears: ir.OutlineAtomics},
 		{names: names{"+reserve-x18", "+reserve-lr-for-ra"}, why: "no value is ever kept in those registers"},
+		{names: names{"+reserve-x28"}, funcAttrs: ir.ReservesX28},
 		{names: names{"+reserve-x*", "+call-saved-x*"}, verdict: refused, what: foreignRules},
 		{names: names{"+reserve-r*", "+reserve-edi"}, verdict: refused, what: "reserved registers (-ffixed-rN)"},
 		{names: names{"+tpidr*"}, verdict: refused, what: "a thread pointer in another register (-mtp)"},

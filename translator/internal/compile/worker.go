@@ -145,7 +145,7 @@ type variantKey struct {
 // variant is that of the current function.
 func (w *worker) variant() variant {
 	g := &w.module.Globals[w.id]
-	key := variantKey{g.Features, g.FuncAttrs & legalize.Restrictions}
+	key := variantKey{g.Features, g.FuncAttrs & (legalize.Restrictions | ir.ReservesX28)}
 	v := variant{w.target.Legal, w.target.Machine}
 	if key == (variantKey{}) {
 		return v
@@ -156,8 +156,13 @@ func (w *worker) variant() variant {
 	if w.target.LegalWith != nil {
 		v = variant{w.target.LegalWith(key.features), w.target.MachineWith(key.features)}
 	}
-	if key.restrictions != 0 {
+	if key.restrictions&legalize.Restrictions != 0 {
 		v.legal = v.legal.Restricted(key.restrictions)
+	}
+	if key.restrictions&ir.ReservesX28 != 0 {
+		machine := *v.machine
+		machine.Allocatable[mir.Integer] &^= w.target.Reservable
+		v.machine = &machine
 	}
 	w.variants[key] = v
 	return v

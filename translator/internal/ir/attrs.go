@@ -69,6 +69,8 @@ const (
 	AtomicPairs
 	// StatesFramePointer means that the function has said whether it wants KeepFramePointer.
 	StatesFramePointer
+	// ReservesX28 keeps the function off that register of AArch64, in which Go has the current goroutine.
+	ReservesX28
 
 	// GeneralOnly is what -mgeneral-regs-only asks for.
 	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters

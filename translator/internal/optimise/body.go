@@ -45,8 +45,8 @@ func (s *summariser) summarise(b *body, packed *ir.Func, countsUses bool) {
 // references appends the globals that a packed function or an initializer mentions. A call counts once, and any
 // other use at least twice, so that a count of one means a single call.
 func (s *summariser) references(f *ir.Func, list []reference, countsUses bool) []reference {
-	if s.indices == nil {
-		s.indices = make([]uint32, len(f.Module.Globals))
+	if len(s.indices) != len(f.Module.Globals) {
+		s.indices = arena.Remake(s.indices, len(f.Module.Globals))
 	}
 	s.found = s.found[:0]
 	s.bases = arena.Remake(s.bases, len(f.Insts))

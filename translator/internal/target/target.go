@@ -28,9 +28,11 @@ type Target struct {
 	// Machine and MachineWith are likewise.
 	Machine     *mir.Machine
 	MachineWith func(cpu.Features) *mir.Machine
-	Object      *object.Machine
-	Frames      unwind.Convention
-	Syntax      Syntax
+	// Reservable is the register that ir.ReservesX28 takes from the allocators.
+	Reservable mir.RegSet
+	Object     *object.Machine
+	Frames     unwind.Convention
+	Syntax     Syntax
 	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
 	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend

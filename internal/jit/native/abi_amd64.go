@@ -1,0 +1,8 @@
+package native
+
+const (
+	// cInts counts C's registers for integer arguments.
+	cInts = 6
+	// returnAddressBytes lie between a callee's stack pointer and its stack arguments.
+	returnAddressBytes = 8
+)
