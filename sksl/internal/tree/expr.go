@@ -146,12 +146,13 @@ type (
 		Args  []Expr
 	}
 
-	// An Append is append(pipeline, stage, args...), and is void. The stage is Func, which is a main or for which IsStage
-	// holds, or if that is nil, the one called Name among those that the checker was given.
+	// An Append is append(pipeline, stage, args...), and is void. The stage is Func, which is a main or for which
+	// IsStage holds; or Child; or if both are nil, the one called Name among those that the checker was given.
 	Append struct {
 		Node
 		Pipeline *Variable // a parameter
 		Func     *Function
+		Child    *Variable
 		Name     string
 		Args     []Expr
 	}
