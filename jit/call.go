@@ -38,12 +38,19 @@ func Func[F any](p *Program, name string) (f F, err error) {
 	if err != nil {
 		return f, err
 	}
+	if r.frame != nil {
+		return f, misuse("%q is a coroutine, which must be begun", name)
+	}
+	return bind[F](p, name, r)
+}
+
+func bind[F any](p *Program, name string, r routine) (f F, err error) {
 	s, err := goSignatureOf(reflect.TypeFor[F]())
 	if err != nil {
-		return f, fmt.Errorf("routine %s: %w", name, err)
+		return f, misuse("%v", err)
 	}
 	if s.code.Result != r.signature.Result || !slices.Equal(s.code.Params, r.signature.Params) {
-		return f, fmt.Errorf("routine %s is a %s, not a %v", name, describe(r.signature), reflect.TypeFor[F]())
+		return f, misuse("routine %q is a %s, not a %v", name, describe(r.signature), reflect.TypeFor[F]())
 	}
 	return native.Bind[F](native.Routine{
 		Entry:   p.block.Address() + uintptr(r.offset),

@@ -3,37 +3,33 @@
 package jit
 
 import (
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"example.com/sz/internal/jit/backend"
 	"example.com/sz/internal/jit/code"
 	"example.com/sz/internal/jit/native"
 )
 
-// The kinds of code.Global.Link, beside *native.Callback.
-type (
-	cAddress uintptr
-
-	importedRoutine struct {
-		program *Program
-		offset  int
-	}
-)
-
-func addressLink(address uintptr) any { return cAddress(address) }
-
-func goLink(fn any) (code.Signature, any, error) {
-	callback, err := native.NewCallback(fn)
-	if err != nil {
-		return code.Signature{}, nil, err
-	}
-	return signatureOf(callback.Signature()), callback, nil
+// An importedRoutine is a code.Global's Link. The other kind is a Go function.
+type importedRoutine struct {
+	program *Program
+	offset  int
 }
 
-func (p *Program) link(name string) (code.Signature, any, error) {
+// Import declares a routine of a program that has been compiled, under the same name. The two then call each other
+// directly. A program that imports from p keeps its code loaded, even after p is closed.
+func (m *Module) Import(p *Program, name string) *Extern {
 	r, err := p.routine(name)
-	return r.signature, importedRoutine{p, r.offset}, err
+	if mistake, isMisuse := errors.AsType[*Error](err); isMisuse {
+		m.fail("%s", mistake.Message)
+	} else if err != nil {
+		m.fail("cannot import %q: %v", name, ErrClosed)
+	} else if r.frame != nil {
+		m.fail("%q is a coroutine, which only Go can begin", name)
+	}
+	return m.declare(code.Global{Name: name, Signature: r.signature, Link: importedRoutine{p, r.offset}})
 }
 
 func signatureOf(s *native.Signature) (converted code.Signature) {
@@ -50,50 +46,46 @@ func signatureOf(s *native.Signature) (converted code.Signature) {
 // resolve is a loader.Resolver.
 func (l *loaded) resolve(s *backend.Symbol) (native.Target, error) {
 	switch link := s.Link.(type) {
-	case *native.Callback:
-		l.callbacks = append(l.callbacks, link)
-		return link.Target(), nil
+	case nil:
+		return l.resolveName(s.Name)
 	case importedRoutine:
 		from := link.program
 		if !from.lease.Acquire() {
-			return native.Target{}, fmt.Errorf("cannot import %s: %w", s.Name, ErrClosed)
+			return native.Target{}, fmt.Errorf("jit: cannot import %s: %w", s.Name, ErrClosed)
 		}
 		l.imports = append(l.imports, from.loaded)
 		l.callsC = l.callsC || from.callsC
 		return native.Target{Address: from.block.Address() + uintptr(link.offset)}, nil
-	case cAddress:
-		l.callsC = true
-		return native.Target{Address: uintptr(link)}, nil
 	}
-	return l.resolveName(s.Name)
+	callback, err := native.NewCallback(s.Link)
+	if err != nil {
+		return native.Target{}, fmt.Errorf("jit: callback %s: %w", s.Name, err)
+	}
+	l.callbacks = append(l.callbacks, callback)
+	return callback.Target(), nil
 }
 
+// resolveName prefers the C library's function to a built-in one, which may be slower.
 func (l *loaded) resolveName(name string) (native.Target, error) {
+	builtin, isBuiltin := native.Builtin(name)
 	if native.LookUpC != nil {
 		if address := native.LookUpC(name); address != 0 {
-			l.callsC = true
+			l.callsC = l.callsC || !isBuiltin // those never call back
 			return native.Target{Address: address}, nil
 		}
 	}
-	target, isBuiltin := native.Builtin(name)
 	switch {
 	case isBuiltin:
-		return target, nil
+		return builtin, nil
 	case native.LookUpC != nil:
-		return target, fmt.Errorf("no C library that is loaded has the function %s; libc.Open loads another", name)
+		return builtin, fmt.Errorf("jit: no C library has the function %s; libc.Open loads another", name)
 	}
-	return target, fmt.Errorf(`to call the C function %s, the program must import _ "example.com/sz/jit/libc"`, name)
+	return builtin, fmt.Errorf(`jit: to call the C function %s, the program must import _ "example.com/sz/jit/libc"`, name)
 }
 
-func checkFeatures(list string) error {
-	_, err := backend.Features(list)
-	return err
-}
-
-// vectorBytes is the size of the widest vector on which there is all arithmetic.
-func vectorBytes(list string) int {
-	if features, _ := backend.Features(list); strings.Contains(features, "+avx2") {
-		return 32
-	}
-	return 16
+func hasIndirectCalls(m *code.Module) bool {
+	return slices.ContainsFunc(m.Globals, func(g code.Global) bool {
+		isIndirect := func(in code.Inst) bool { return in.Op == code.Call && g.Body.Insts[in.A].Op != code.Address }
+		return g.Body != nil && slices.ContainsFunc(g.Body.Insts, isIndirect)
+	})
 }

@@ -1,17 +1,14 @@
 package jit
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 
 	"example.com/sz/internal/jit/backend"
 	"example.com/sz/internal/jit/code"
 	"example.com/sz/internal/jit/execmem"
-	"example.com/sz/internal/jit/loader"
 	"example.com/sz/internal/jit/native"
 	"example.com/sz/internal/jit/symbols"
-	_ "example.com/sz/translator" // fills in package backend
 )
 
 // ErrClosed is the cause of the error for any use of a [Program] after Close.
@@ -20,8 +17,6 @@ var ErrClosed = native.ErrClosed
 // A Program is the machine code of a module, loaded and ready to call through [Func]. It is safe for concurrent use.
 type Program struct {
 	*loaded
-	reports []backend.Report
-	frames  map[string]*code.Frame
 	cleanup runtime.Cleanup
 }
 
@@ -41,74 +36,23 @@ type loaded struct {
 type routine struct {
 	offset, size int
 	signature    code.Signature
+	// frame is set for a coroutine.
+	frame  *code.Frame
+	report Report
 }
 
-// compile translates a module and loads it.
-func compile(m *code.Module, o backend.Options) (*Program, error) {
-	tools, err := symbols.Wanted()
-	if err != nil {
-		return nil, err
-	}
-	image, debug, err := translate(m, &o, tools.GDB)
-	if err != nil {
-		return nil, err
-	}
-	l := &loaded{}
-	l.block, err = loader.Load(image, l.resolve, tools != symbols.Tools{})
-	if err != nil {
-		l.releaseImports()
-		return nil, err
-	}
-	l.lease.Free = l.free
-	l.listRoutines(m, image)
-	if debug != nil {
-		l.debugged = symbols.TellGDB(debug.file, debug.Sections, l.block.Address())
-	}
-	if tools.Perf {
-		if err := symbols.TellPerf(image, l.block.Address()); err != nil {
-			l.free()
-			return nil, err
-		}
-	}
-	p := &Program{loaded: l, reports: image.Reports}
-	p.cleanup = runtime.AddCleanup(p, (*native.Lease).Close, &l.lease)
-	return p, nil
-}
-
-// A debugObject is an image with the file that it was read from, in which gdb finds names and unwind tables.
-type debugObject struct {
-	*loader.Object
-	file []byte
-}
-
-func translate(m *code.Module, o *backend.Options, isForGDB bool) (*backend.Image, *debugObject, error) {
-	if !isForGDB {
-		image, err := backend.Compile(m, o)
-		return image, nil, err
-	}
-	file, image, err := backend.Object(m, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	read, err := loader.ReadObject(file, m)
-	if err != nil {
-		return nil, nil, err
-	}
-	read.Reports = image.Reports
-	return &read.Image, &debugObject{read, file}, loader.CheckLimits(image)
-}
-
-// object translates a module into a relocatable ELF file for the host.
-func object(m *code.Module, o backend.Options) ([]byte, error) {
-	file, _, err := backend.Object(m, &o)
-	return file, err
+// A Report counts what the optimiser has left in a routine. Values that the back end spills are not among them.
+type Report struct {
+	// Variables are those that stay on the stack, arrays included.
+	Variables     int
+	Loads, Stores int
 }
 
 func (l *loaded) listRoutines(m *code.Module, image *backend.Image) {
 	l.routines = map[string]routine{}
 	for i := range m.Globals {
 		if g := &m.Globals[i]; g.Body != nil {
-			l.routines[g.Name] = routine{signature: g.Signature}
+			l.routines[g.Name] = routine{signature: g.Signature, frame: g.Frame}
 		}
 	}
 	for i := range image.Symbols {
@@ -117,6 +61,11 @@ func (l *loaded) listRoutines(m *code.Module, image *backend.Image) {
 			r.offset, r.size = s.Offset, s.Size
 			l.routines[s.Name] = r
 		}
+	}
+	for _, report := range image.Reports {
+		r := l.routines[report.Name]
+		r.report = Report{report.Slots, report.Loads, report.Stores}
+		l.routines[report.Name] = r
 	}
 }
 
@@ -159,16 +108,22 @@ func (p *Program) Address(name string) (uintptr, error) {
 	return p.block.Address() + uintptr(r.offset), nil
 }
 
+// Report tells how well a routine has been optimised.
+func (p *Program) Report(name string) (Report, error) {
+	r, err := p.routine(name)
+	return r.report, err
+}
+
 func (p *Program) routine(name string) (routine, error) {
 	if p == nil || p.loaded == nil {
-		return routine{}, errors.New("the program has not been compiled")
+		return routine{}, misuse("the Program is nil, or does not come from Compile")
 	}
 	r, isDefined := p.routines[name]
 	switch {
 	case p.lease.IsClosed():
-		return r, fmt.Errorf("routine %s: %w", name, ErrClosed)
+		return r, fmt.Errorf("jit: routine %s: %w", name, ErrClosed)
 	case !isDefined:
-		return r, fmt.Errorf("the program has no routine %q", name)
+		return r, misuse("the program has no routine %q", name)
 	}
 	return r, nil
 }

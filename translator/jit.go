@@ -11,19 +11,18 @@ import (
 	"example.com/sz/internal/jit/code"
 	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/compile"
-	"example.com/sz/translator/internal/optimise"
 	"example.com/sz/translator/internal/target"
 	"example.com/sz/translator/internal/x86"
 )
 
 func init() {
-	backend.PassNames = optimise.Names
+	backend.OptionalPasses = compile.OptionalPasses
 	backend.Features = compile.HostFeatures
-	backend.Compile = func(m *code.Module, o *backend.Options) (*backend.Image, error) {
+	backend.Compile = func(m *code.Module, o backend.Options) (*backend.Image, error) {
 		_, image, err := compileInSession(m, o, false)
 		return image, err
 	}
-	backend.Object = func(m *code.Module, o *backend.Options) ([]byte, *backend.Image, error) {
+	backend.Object = func(m *code.Module, o backend.Options) ([]byte, *backend.Image, error) {
 		return compileInSession(m, o, true)
 	}
 }
@@ -41,7 +40,7 @@ var hostTarget = sync.OnceValue(func() *target.Target {
 
 var sessions = sync.Pool{New: func() any { return compile.NewSession(hostTarget()) }}
 
-func compileInSession(m *code.Module, o *backend.Options, wantsObject bool) ([]byte, *backend.Image, error) {
+func compileInSession(m *code.Module, o backend.Options, wantsObject bool) ([]byte, *backend.Image, error) {
 	if hostTarget() == nil {
 		return nil, nil, fmt.Errorf("routines cannot be compiled for %s, only for amd64 and arm64", runtime.GOARCH)
 	}

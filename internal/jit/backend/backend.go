@@ -6,19 +6,12 @@ package backend
 
 import "example.com/sz/internal/jit/code"
 
-// Options says how to compile a module for the host.
+// Options is what a search for a fault may change, beside the recipes and features in a module.
 type Options struct {
-	// Optimize and Passes are as in a code.Recipe, for the routines that have none.
-	Optimize bool
-	Passes   []string
 	// DisabledPasses are left out of each recipe: any of the optimiser's, and the optional ones of the back end.
 	DisabledPasses []string
-	// Features is a list such as "-avx2,-fma", which is applied to those of the host.
-	Features string
 	// Verify checks the IR between passes, and proves each register allocation.
 	Verify bool
-	// Report asks for the Reports of the Image.
-	Report bool
 }
 
 // A Report counts what the optimiser has left in a routine.
@@ -71,14 +64,14 @@ func (m *Image) Append(bytes []byte, align int) int {
 	return offset
 }
 
-// The translator's functions. All are safe for concurrent use.
+// The translator's functions. All are safe for concurrent use, and make code for the host.
 var (
-	// Compile makes the image of a module.
-	Compile func(*code.Module, *Options) (*Image, error)
-	// Object makes the same code as a relocatable ELF file, and also returns the image.
-	Object func(*code.Module, *Options) ([]byte, *Image, error)
-	// PassNames lists the optimiser's passes.
-	PassNames func() []string
-	// Features applies a list, as in Options, to the host's. It returns all that are left, as LLVM's "target-features".
+	// Compile makes the image of a module, each of whose routines has a Recipe.
+	Compile func(*code.Module, Options) (*Image, error)
+	// Object also makes the same code as a relocatable ELF file.
+	Object func(*code.Module, Options) ([]byte, *Image, error)
+	// OptionalPasses lists those that a recipe runs, in the order in which they first do.
+	OptionalPasses func(*code.Recipe, Options) (optimiser, backEnd []string, err error)
+	// Features applies a module's list to the host's. It returns all that are left, as LLVM's "target-features".
 	Features func(list string) (string, error)
 )

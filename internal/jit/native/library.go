@@ -3,6 +3,7 @@ package native
 import (
 	"math"
 	"sync"
+	_ "unsafe" // for go:linkname
 )
 
 // memoryRoutines has the addresses of C functions in assembly, which fills it in.
@@ -85,3 +86,11 @@ func fusedMulAdd32(x, y, z float32) float32 {
 
 // LookUpC finds a function of the C library, or returns zero. It is nil unless the program imports jit/libc.
 var LookUpC func(name string) uintptr
+
+// The runtime promises to keep this: see go.dev/issue/67401.
+//
+//go:linkname iscgo runtime.iscgo
+var iscgo bool
+
+// HasC reports whether a C library has started the program's threads, as C functions need.
+func HasC() bool { return iscgo }

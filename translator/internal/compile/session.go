@@ -27,7 +27,7 @@ type Session struct {
 	host            hostChoice
 
 	source  *code.Module
-	request *backend.Options
+	request backend.Options
 	image   *backend.Image
 	// program is nil unless the optimiser has run on the current routines.
 	program *optimise.Program
@@ -46,7 +46,7 @@ func NewSession(t *target.Target) *Session {
 
 // Compile returns the image of a module, and also an object if that is wanted.
 func (s *Session) Compile(
-	m *code.Module, o *backend.Options, wantsObject bool,
+	m *code.Module, o backend.Options, wantsObject bool,
 ) (object []byte, image *backend.Image, err error) {
 	image = &backend.Image{Symbols: make([]backend.Symbol, len(m.Globals))}
 	s.source, s.request = m, o
@@ -69,7 +69,7 @@ func (s *Session) Compile(
 
 // forget keeps an idle session from holding on to a module, and through that to the closures that it calls.
 func (s *Session) forget() {
-	s.source, s.request = nil, nil
+	s.source = nil
 	s.image, s.program = nil, nil
 	s.reader.Open(&noModule, s.job.module)
 }
@@ -78,7 +78,7 @@ var noModule code.Module
 
 func (s *Session) open() error {
 	j := &s.job
-	if err := s.host.choose(s.request.Features); err != nil {
+	if err := s.host.choose(s.source.Features); err != nil {
 		return err
 	}
 	*j.module = ir.Module{Layout: j.target.Layout, Triple: j.target.Triple, Globals: j.module.Globals[:0]}
@@ -98,12 +98,7 @@ func (s *Session) open() error {
 	return nil
 }
 
-func (s *Session) recipeOf(f *function) code.Recipe {
-	if own := s.source.Globals[f.id].Recipe; own != nil {
-		return *own
-	}
-	return code.Recipe{Optimize: s.request.Optimize, Passes: s.request.Passes}
-}
+func (s *Session) recipeOf(f *function) *code.Recipe { return s.source.Globals[f.id].Recipe }
 
 // compileRoutines takes those with the same passes together, and so one may be inlined only into those.
 func (s *Session) compileRoutines() error {
@@ -163,6 +158,17 @@ func fromLegalization(recipe []pass) []pass {
 	return recipe[slices.IndexFunc(recipe, func(p pass) bool { return p.name == legalizeOperations.name }):]
 }
 
+// OptionalPasses is backend.OptionalPasses.
+func OptionalPasses(r *code.Recipe, o backend.Options) (optimiser, backEnd []string, err error) {
+	for _, p := range sessionRecipes[r.Optimize] {
+		if name := flagName(p.name); slices.Contains(optionalPasses, p.name) && !slices.Contains(o.DisabledPasses, name) {
+			backEnd = append(backEnd, name)
+		}
+	}
+	passes, err := optimise.ParseRecipe(r.Passes, o.DisabledPasses)
+	return passes.Names(), backEnd, err
+}
+
 func (s *Session) compileRoutine(f *function) (ok bool) {
 	j := &s.job
 	s.options.Optimize = s.recipeOf(f).Optimize
@@ -202,9 +208,7 @@ func (s *Session) load(id ir.GlobalID, f *ir.Func) {
 	if s.options.Verify {
 		f.Verify(ir.FailInternal)
 	}
-	if s.request.Report {
-		s.image.Reports = append(s.image.Reports, reportOn(f))
-	}
+	s.image.Reports = append(s.image.Reports, reportOn(f))
 }
 
 func reportOn(f *ir.Func) backend.Report {

@@ -57,7 +57,7 @@ func (h *hostChoice) choose(list string) error {
 	for item := range strings.FieldsFuncSeq(list, func(c rune) bool { return c == ',' }) {
 		switch {
 		case item[0] != '+' && item[0] != '-' || !isExtension(item[1:]):
-			return fmt.Errorf("unknown feature %q; the list is as in \"-avx2,-fma\", of %s", item, extensionNames())
+			return fmt.Errorf("unknown feature %q; choose among %s", strings.TrimLeft(item, "+-"), extensionNames())
 		case item[0] == '-':
 			absent = append(absent, item)
 		case !slices.Contains(present, item):
