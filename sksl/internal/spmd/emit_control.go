@@ -1,0 +1,257 @@
+package spmd
+
+import (
+	"slices"
+
+	"example.com/sz/jit"
+)
+
+// This file emits control flow for several lanes.
+//
+// A mask says which lanes are active. Inactive lanes compute too, but nothing keeps what they get: a value reaches the
+// code after a construct only through a jump, which blends it into the result in the active lanes. So an assignment
+// needs no blend, and a loop carries only what it would on scalars, and perhaps the mask.
+//
+// A masked jump leaves no lane active, so control goes on to where others may be waiting: the next arm of the
+// innermost construct, or its end. Code does not run under an empty mask unless it is pure and cheap, and that is also
+// how a loop ends when its last lane has left.
+
+// testLimit is the greatest cost of code that runs without a test for whether any lane needs it.
+const testLimit = 24
+
+type mask struct {
+	lanes jit.Value
+	all   bool
+}
+
+func (e *emitter) active(m mask) jit.Value {
+	if m.all {
+		return e.Splat(e.Bool(true), e.lanes)
+	}
+	return m.lanes
+}
+
+// An exit is a place that code may branch forward to. It gets a block only if some does.
+type exit struct {
+	block jit.Block
+	used  bool
+}
+
+func (e *emitter) blockOf(x *exit) jit.Block {
+	if !x.used {
+		*x = exit{e.NewBlock(), true}
+	}
+	return x.block
+}
+
+// join continues at an exit.
+func (e *emitter) join(x *exit) {
+	if x.used {
+		e.leave(x)
+		e.SetBlock(x.block)
+	}
+}
+
+func (e *emitter) leave(x *exit) {
+	if !e.HasEnded() {
+		e.Jump(e.blockOf(x))
+	}
+}
+
+func (e *emitter) continueIf(cond jit.Value, otherwise *exit) {
+	next := e.NewBlock()
+	e.Branch(cond, next, e.blockOf(otherwise))
+	e.SetBlock(next)
+}
+
+// A variable remembers the value that it was given in the current block, which saves converting a mask twice.
+type variable struct {
+	jit.Variable
+	value jit.Value
+	block jit.Block
+}
+
+func (e *emitter) newVariable(x jit.Value) variable { return variable{e.Variable(x), x, e.Block()} }
+
+func (e *emitter) assign(v *variable, x jit.Value) {
+	v.Set(x)
+	v.value, v.block = x, e.Block()
+}
+
+func (e *emitter) contents(v *variable) jit.Value {
+	if v.block == e.Block() {
+		return v.value
+	}
+	return v.Get()
+}
+
+type labelState struct {
+	end      exit
+	results  []variable
+	arrived  variable // the lanes that have jumped here; only if the construct leaks
+	hasJumps bool
+}
+
+func (e *emitter) stateOf(l *Label) *labelState { return &e.labels[e.source.insts[l.self].imm] }
+
+// region emits a list, and reports whether it runs to its end. If not, the current block has ended or must go on to
+// next.
+func (e *emitter) region(r *region, next *exit) bool {
+	for i, v := range r.list {
+		switch in := &e.source.insts[v]; {
+		case !e.facts[v].live:
+		case in.op == opJump:
+			e.jump(e.source.jumps[in.imm], next)
+			return false
+		case in.op == opConstruct:
+			l := e.source.labels[in.imm]
+			if !e.construct(l) {
+				return false
+			}
+			if e.facts[v].leaks && !e.source.isCheap(r.list[i+1:], testLimit) {
+				e.continueIf(e.Any(e.mask.lanes), next)
+			}
+		default:
+			e.instruction(v)
+		}
+	}
+	return true
+}
+
+func (e *emitter) jump(j *jump, next *exit) {
+	state := e.stateOf(j.to)
+
+	// The first lanes to arrive need no blend: those that come later overwrite their own.
+	blends := e.varies(j.to.self) && (state.hasJumps || j.mayRepeat()) && !e.mask.all
+	state.hasJumps = true
+	for i, result := range j.to.results {
+		if !e.facts[result].live {
+			continue
+		}
+		x := e.get(j.args[i], e.varies(result))
+		if blends {
+			x = e.Select(e.mask.lanes, x, e.contents(&state.results[i]))
+		}
+		e.assign(&state.results[i], x)
+	}
+	if e.facts[j.to.self].leaks {
+		lanes := e.active(e.mask)
+		if blends {
+			lanes = e.Or(lanes, e.contents(&state.arrived))
+		}
+		e.assign(&state.arrived, lanes)
+	}
+	if !e.varies(j.self) && next != &state.end {
+		e.leave(&state.end)
+	}
+}
+
+// construct emits a block, an if or a loop, and reports whether any lane can get to its end.
+func (e *emitter) construct(l *Label) bool {
+	state := e.stateOf(l)
+	state.results = make([]variable, len(l.results))
+	for i, result := range l.results {
+		if e.facts[result].live {
+			state.results[i] = e.newVariable(e.Zero(e.typeFor(e.source.insts[result].typ, e.varies(result))))
+		}
+	}
+	leaks := e.facts[l.self].leaks
+	if leaks {
+		state.arrived = e.newVariable(e.Zero(e.typeFor(Bool, true)))
+	}
+	entered := e.mask
+	switch {
+	case l.kind == blockConstruct:
+		e.region(l.regions[0], &state.end)
+	case l.kind == loopConstruct:
+		e.loop(l, &state.end)
+	case e.varies(l.self):
+		e.maskedIf(l)
+	default:
+		e.branchingIf(l, &state.end)
+	}
+	e.join(&state.end)
+	if len(l.jumps) == 0 {
+		return false
+	}
+	e.mask = entered
+	if leaks {
+		e.mask = mask{lanes: e.contents(&state.arrived)}
+	}
+	for i, result := range l.results {
+		if e.facts[result].live {
+			e.set(result, e.contents(&state.results[i]))
+		}
+	}
+	return true
+}
+
+func (e *emitter) branchingIf(l *Label, end *exit) {
+	entered := e.mask
+	var otherwise exit
+	e.continueIf(e.get(e.source.insts[l.self].a, false), &otherwise)
+	e.region(l.regions[0], end)
+	e.leave(end)
+	e.join(&otherwise)
+	e.mask = entered
+	e.region(l.regions[1], end)
+}
+
+// maskedIf runs both arms. A cheap one goes first, since the results then have a value that needs no branch.
+func (e *emitter) maskedIf(l *Label) {
+	cond := e.get(e.source.insts[l.self].a, true)
+	arms := slices.Clone(l.regions)
+	masks := []jit.Value{cond, e.Not(cond)}
+	if !e.mask.all {
+		masks = []jit.Value{e.And(e.mask.lanes, masks[0]), e.And(e.mask.lanes, masks[1])}
+	}
+	if !e.source.isCheap(arms[0].list, testLimit) {
+		slices.Reverse(arms)
+		slices.Reverse(masks)
+	}
+	for i, arm := range arms {
+		var next exit
+		e.mask = mask{lanes: masks[i]}
+		if !e.source.isCheap(arm.list, testLimit) {
+			e.continueIf(e.Any(masks[i]), &next)
+		}
+		e.region(arm, &next)
+		e.join(&next)
+	}
+}
+
+func (e *emitter) loop(l *Label, end *exit) {
+	params := slices.DeleteFunc(slices.Clone(l.params), func(v Value) bool { return !e.facts[v].live })
+	source := func(param Value, i int) jit.Value {
+		return e.get(e.source.phis[e.source.insts[param].imm][i], e.varies(param))
+	}
+	variables := make([]jit.Variable, len(params))
+	for i, param := range params {
+		variables[i] = e.Variable(source(param, 0))
+	}
+	losesLanes := e.varies(l.self) || e.facts[l.self].leaks
+	var running jit.Variable
+	if losesLanes {
+		running = e.Variable(e.active(e.mask))
+	}
+
+	top := e.NewBlock()
+	e.Jump(top)
+	e.SetBlock(top)
+	for i, param := range params {
+		e.set(param, variables[i].Get())
+	}
+	if losesLanes {
+		e.mask = mask{lanes: running.Get()}
+	}
+	if !e.region(l.regions[0], end) {
+		return
+	}
+	for i, param := range params {
+		variables[i].Set(source(param, 1))
+	}
+	if losesLanes {
+		running.Set(e.active(e.mask))
+	}
+	e.Jump(top)
+}
