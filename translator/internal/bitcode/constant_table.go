@@ -109,7 +109,11 @@ func (t *constantTable) read(f *File, r *bitstream.Reader) {
 			c.end = uint32(len(t.bytes))
 		default:
 			c.start = uint32(len(t.operands))
-			t.operands = append(t.operands, r.Operands...)
+			if len(r.Operands) == 1 {
+				t.operands = append(t.operands, r.Operands[0]) // quicker than memmove
+			} else {
+				t.operands = append(t.operands, r.Operands...)
+			}
 			c.end = uint32(len(t.operands))
 		}
 		t.entries = append(t.entries, c)

@@ -158,8 +158,25 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 			if d.hasDebugInformation {
 				d.notePosition(r.Code, r.Operands)
 			}
-			d.consumed = 0
-			d.instruction(r.Code)
+			isRead := false
+			switch r.Code {
+			case instLoad:
+				isRead = d.shortLoad(r.Operands)
+			case instStore:
+				isRead = d.shortStore(r.Operands)
+			case instBinary:
+				isRead = d.shortBinary(r.Operands)
+			case instCompare:
+				isRead = d.shortCompare(r.Operands)
+			case instBranch:
+				isRead = d.shortBranch(r.Operands)
+			case instGEP:
+				isRead = d.shortGEP(r.Operands)
+			}
+			if !isRead {
+				d.consumed = 0
+				d.instruction(r.Code)
+			}
 			d.instructions++
 		case r.Code == blockConstants:
 			d.readLocalConstants(r.Body)
@@ -215,7 +232,17 @@ func (d *Decoder) readLocalConstants(body bitstream.Cursor) {
 	d.firstLocalConstant = uint64(len(d.values))
 	d.nested.Enter(body, blockConstants, &d.info)
 	d.localConstants.read(d.File, &d.nested)
-	d.values = append(d.values, make([]ir.Value, len(d.localConstants.entries))...)
+	table := &d.localConstants
+	for i := range table.entries {
+		// Nearly all are used, and so are materialized at once if that is quick.
+		var v ir.Value
+		if c := &table.entries[i]; c.isWord() && c.code == constantInteger && c.start < c.end {
+			v = d.f.NewConst(c.typ, signed(table.operands[c.start]))
+		} else if c.isWord() && c.code == constantNull {
+			v = d.f.NewConst(c.typ, 0)
+		}
+		d.define(v)
+	}
 }
 
 // define gives v the next id.

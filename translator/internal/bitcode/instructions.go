@@ -213,11 +213,20 @@ func (d *Decoder) phi() {
 	d.checkAtBlockStart("phi")
 	f := d.f
 	t := d.nextType()
-	n := len(d.rest()) / 2
+	ops := d.rest()
+	n := len(ops) / 2
 	start := len(f.Pool)
 	f.Pool = slices.Grow(f.Pool, 2*n)[:start+2*n]
+	blocks := f.Pool[start+n:]
+	for i := range blocks {
+		block := ops[2*i+1]
+		if block >= uint64(len(f.Blocks)) {
+			f.CheckedBlock(block)
+		}
+		blocks[i] = ir.Block(block)
+	}
 	for i := range n {
-		id := uint32(len(d.values)) - uint32(signed(d.next()))
+		id := uint32(len(d.values)) - uint32(signed(ops[2*i]))
 		v := d.known(id)
 		switch {
 		case uint(id) >= uint(len(d.values)):
@@ -226,7 +235,6 @@ func (d *Decoder) phi() {
 			v = d.valueOf(id, t)
 		}
 		f.Pool[start+i] = v
-		f.Pool[start+n+i] = d.nextBlock()
 	}
 	d.define(f.Emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n)))
 }

@@ -109,26 +109,35 @@ func (r *Reader) Next() Entry {
 // readList fills out with up to maxShortList numbers in chunks of six bits, and returns the offset after them.
 func (v *view) readList(at uint64, out []uint64) uint64 {
 	const more, digit = 32, 31
+	// Past its nine whole chunks, chunks has ones. So running out of them looks like a longer number, which loads again.
+	const ones = -1 << 54
+	chunks := int64(v.load(at)) | ones
 	for i := range out {
-		// No branch predictor can tell one chunk from two, so a mask does.
-		bits := v.load(at)
-		hasSecond := -(bits >> 5 & 1)
-		value := bits&digit | bits>>1&(digit<<5)&hasSecond
-		at += 6 + 6&hasSecond
-		if ^bits&(more|more<<6) == 0 {
-			for shift := uint64(10); ; shift += 5 {
-				if shift >= 64 {
-					panic(errLongNumber)
-				}
-				bits = v.load(at)
-				value |= bits & digit << shift
-				at += 6
-				if bits&more == 0 {
-					break
-				}
+		if chunks&more == 0 {
+			out[i] = uint64(chunks) & digit
+			chunks >>= 6
+			at += 6
+			continue
+		}
+		if chunks&(more<<6) == 0 {
+			out[i] = uint64(chunks&digit | chunks>>1&(digit<<5))
+			chunks >>= 12
+			at += 12
+			continue
+		}
+		chunks = int64(v.load(at)) | ones
+		value := uint64(chunks) & digit
+		for shift := uint64(5); chunks&more != 0; shift += 5 {
+			if shift >= 64 {
+				panic(errLongNumber)
 			}
+			at += 6
+			chunks = int64(v.load(at)) | ones
+			value |= uint64(chunks) & digit << shift
 		}
 		out[i] = value
+		chunks >>= 6
+		at += 6
 	}
 	return at
 }

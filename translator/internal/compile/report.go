@@ -3,6 +3,8 @@ package compile
 import (
 	"fmt"
 	"time"
+
+	"example.com/sz/translator/internal/mir"
 )
 
 // A clock times the phases of a translation.
@@ -36,12 +38,28 @@ var statNames = [...]string{
 // stats has a count for each of statNames.
 type stats [len(statNames)]int
 
+// countSpills must come before encoding, which turns spills and reloads into stores and loads.
+func (w *worker) countSpills() (spills, reloads int) {
+	if !w.options.Stats {
+		return 0, 0
+	}
+	for i := range w.mir.Insts {
+		switch w.mir.Insts[i].Op {
+		case mir.Spill:
+			spills++
+		case mir.Reload:
+			reloads++
+		}
+	}
+	return spills, reloads
+}
+
 // count adds the function that a worker has just encoded.
-func (s *stats) count(w *worker) {
+func (s *stats) count(w *worker, spills, reloads int) {
 	code := w.code
 	added := stats{
 		1, len(w.ir.Order), len(w.ir.Code), code.Instructions,
-		code.Spills, code.Reloads, code.FrameBytes, int(code.Size),
+		spills, reloads, code.FrameBytes, int(code.Size),
 	}
 	for i, n := range added {
 		s[i] += n

@@ -230,10 +230,11 @@ func (w *worker) encode() {
 		snippets = f.asm.assembled
 	}
 	needsListing := w.options.Listing || w.options.Verbose&ShowAssembly != 0
+	spills, reloads := w.countSpills()
 	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, needsListing)
 	w.checkFrameSize()
 	w.keep(f, w.code)
-	w.stats.count(w)
+	w.stats.count(w, spills, reloads)
 }
 
 // assembleSimple has the back end encode the snippets. It returns nil if any needs the external assembler.

@@ -198,11 +198,6 @@ func (e *Emitter) pseudo(in *mir.Inst, following []mir.Inst, snippets []target.S
 
 // turnIntoAccess makes a spill a store, and a reload a load.
 func (e *Emitter) turnIntoAccess(in *mir.Inst) {
-	if in.Op == mir.Spill {
-		e.out.Spills++
-	} else {
-		e.out.Reloads++
-	}
 	in.Op = e.machine.accessOp(e.machine.VectorRegs.Has(Transferred(in)), in.Op == mir.Spill)
 }
 

@@ -134,7 +134,7 @@ type Code struct {
 	Marks []ir.Mark
 
 	// Statistics.
-	FrameBytes, Instructions, Spills, Reloads int
+	FrameBytes, Instructions int
 }
 
 // A BlockReloc is a relocation for the address of a block in another function, which is its symbol.

@@ -40,11 +40,14 @@ func (a *assembler) put(in *mir.Inst) {
 		a.putVEX(in, e)
 	case e.layout != branch:
 		a.putOperation(in, e)
-	case in.Mode != mir.AtGlobal && a.Relaxes:
-		a.putRelaxableBranch(in)
-		return
+	case in.Mode == mir.AtGlobal:
+		a.putToGlobal(in)
 	default:
-		a.putBranch(in, e)
+		a.putJump(shortOpcode(in), in.Label())
+		if a.Lists && a.Relaxes {
+			a.ListReference(a.instruction(in, shortLength), a.instruction(in, shortLength+1))
+			return
+		}
 	}
 	if a.Lists && a.hasSyntax(in.Mode) {
 		a.List(start, a.instruction(in, a.Here()-start))
@@ -145,7 +148,7 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 	if in.Mode == atTCB {
 		add(a.threadSegment().prefix)
 	}
-	if in.Size == 2 && e.sizing >= byWidth || e.sizing == always16 {
+	if e.is16(in) {
 		add(operandSizePrefix)
 	}
 	if e.prefix != 0 {
@@ -204,40 +207,67 @@ func (a *assembler) putOperation(in *mir.Inst, e *encoding) {
 }
 
 func (a *assembler) jump(label mir.LabelID) {
+	if !a.Lists {
+		a.Instructions++
+		a.putJump(shortJump, label)
+		return
+	}
 	in := mir.Inst{Op: opJump}
 	in.SetLabel(label)
 	a.put(&in)
 }
 
 func (a *assembler) jumpIf(c condition, label mir.LabelID) {
+	if !a.Lists {
+		a.Instructions++
+		a.putJump(shortBranch+byte(c), label)
+		return
+	}
 	in := mir.Inst{Op: opBranch}
 	in.SetCond(c)
 	in.SetLabel(label)
 	a.put(&in)
 }
 
-// putBranch encodes a direct branch or call. Since it is not relaxed, only a backward branch can get the short form.
-func (a *assembler) putBranch(in *mir.Inst, e *encoding) {
-	if in.Mode != mir.AtGlobal && a.Labels[in.Label()] != target.NoOffset {
-		if distance := int32(a.Labels[in.Label()] - a.Here() - shortLength); fitsByte(distance) {
-			opcode := byte(shortJump)
-			if in.Op == opBranch {
-				opcode = shortBranch + byte(in.Cond())
-			}
-			a.Bytes = append(a.Bytes, opcode, byte(distance))
-			return
-		}
-	}
+// putToGlobal encodes a direct call or jump to a global.
+func (a *assembler) putToGlobal(in *mir.Inst) {
+	opcode := encodings[in.Op].opcode
 	if in.Op == opBranch {
-		a.Bytes = append(a.Bytes, byte(e.opcode>>8), byte(e.opcode)+byte(in.Cond()))
-	} else {
-		a.Bytes = append(a.Bytes, byte(e.opcode))
+		a.PutBytes(byte(opcode >> 8))
+		opcode += uint32(in.Cond())
 	}
-	if in.Mode == mir.AtGlobal {
-		a.Relocate(a.Here(), a.callRelocation(in).kind, in.Global(), -4)
-		a.Bytes = append(a.Bytes, 0, 0, 0, 0)
-	} else {
-		a.AddDistance(a.Here(), in.Label(), codebuf.FromField)
-		a.Bytes = append(a.Bytes, 0xfc, 0xff, 0xff, 0xff) // the distance is from the end of the field
+	a.Relocate(a.Here()+1, a.callRelocation(in).kind, in.Global(), -4)
+	a.Bytes = append(a.Bytes, byte(opcode), 0, 0, 0, 0)
+}
+
+// shortOpcode is that of the short form of a jump or a branch to a label.
+func shortOpcode(in *mir.Inst) byte {
+	if in.Op == opBranch {
+		return shortBranch + byte(in.Cond())
 	}
+	return shortJump
+}
+
+// putJump encodes a jump or a branch to a label. Without relaxation, only a backward one can get the short form.
+func (a *assembler) putJump(shortOpcode byte, label mir.LabelID) {
+	if a.Relaxes {
+		reach := &branchReach
+		if shortOpcode == shortJump {
+			reach = &jumpReach
+		}
+		a.Reference(label, 0, reach, uint32(shortOpcode))
+		return
+	}
+	to := a.Labels[label]
+	if distance := int32(to - a.Here() - shortLength); to != target.NoOffset && fitsByte(distance) {
+		a.Bytes = append(a.Bytes, shortOpcode, byte(distance))
+		return
+	}
+	// The distance is from the end of the field, so that starts as -4.
+	if shortOpcode == shortJump {
+		a.Bytes = append(a.Bytes, longJump, 0xfc, 0xff, 0xff, 0xff)
+	} else {
+		a.Bytes = append(a.Bytes, 0x0f, shortOpcode+longBranch-shortBranch, 0xfc, 0xff, 0xff, 0xff)
+	}
+	a.AddDistance(a.Here()-4, label, codebuf.FromField)
 }

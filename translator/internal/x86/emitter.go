@@ -18,6 +18,7 @@ type emitter struct {
 	hasFrame bool
 	// isIndirectTarget is indexed by label, in a function that must mark where indirect branches land.
 	isIndirectTarget []bool
+	plainEncoder
 }
 
 func (e *emitter) emitFunction(
@@ -32,6 +33,10 @@ func (e *emitter) emitFunction(
 		e.globalName = func(id ir.GlobalID) string { return f.GlobalAt(id).Name }
 	}
 	e.layOutFrame()
+	if e.vex != e.templatesHaveVEX {
+		clear(e.templates[:])
+		e.templatesHaveVEX = e.vex
+	}
 	e.hasFrame = false
 	e.entry()
 	if !code.HasLatePrologue {
@@ -42,43 +47,61 @@ func (e *emitter) emitFunction(
 }
 
 func (e *emitter) body(snippets []target.Snippet) {
-	insts := e.code.Insts
-	for i := 0; i < len(insts); i++ {
-		in := &insts[i]
+	for insts := e.code.Insts; len(insts) > 0; {
+		in := &insts[0]
 		e.MarkPosition(in)
-		if plainForms[in.Op].withMemory|plainForms[in.Op].withRegister != 0 && !e.Lists {
-			i += e.putPlain(insts[i:])
-			if i == len(insts) {
-				return
+		switch in.Op {
+		case mir.Nop:
+		case mir.Label, mir.LocalLabel:
+			e.label(in)
+		case mir.Jump:
+			if !codebuf.FallsInto(in.Label(), insts[1:]) {
+				e.jump(in.Label())
 			}
-			in = &insts[i]
-			e.MarkPosition(in)
-		}
-		if in.Mode > mir.AtRegister {
-			e.resolveAddress(in)
-		}
-		switch {
-		case in.IsLabel():
-			e.AlignCode(uint32(in.Alignment()))
-			e.Bind(in.Label())
-			if len(e.isIndirectTarget) > 0 && e.isIndirectTarget[in.Label()] {
-				e.markLanding()
-			}
-		case in.Op < mir.FirstTargetOp:
-			e.sharedOp(in, insts[i+1:])
-		case in.Op == opBranch:
-			e.branch(in, insts[i+1:])
-		case in.Op >= firstPseudo:
-			e.expand(in, snippets)
-		case in.Op == opCall || in.Op == opCallIndirect:
+		case opBranch:
+			e.branch(in, insts[1:])
+		case opCall:
 			e.call(in)
-		case in.Op == opJumpIndirect:
-			e.putTransfer(in)
-		case e.is32:
-			e.putWithLowBytes(in)
 		default:
-			e.put(in)
+			if rest := e.putRun(insts); len(rest) < len(insts) {
+				insts = rest
+				continue
+			}
+			e.emit((*[1]mir.Inst)(insts), snippets)
 		}
+		insts = insts[1:]
+	}
+}
+
+func (e *emitter) label(in *mir.Inst) {
+	e.AlignCode(uint32(in.Alignment()))
+	e.Bind(in.Label())
+	if len(e.isIndirectTarget) > 0 && e.isIndirectTarget[in.Label()] {
+		e.markLanding()
+	}
+}
+
+// emit emits any other instruction, in the general way.
+func (e *emitter) emit(one *[1]mir.Inst, snippets []target.Snippet) {
+	in := &one[0]
+	isArgument := in.Mode == mir.AtIncoming || in.Mode == mir.AtOutgoing
+	if in.Mode > mir.AtRegister {
+		e.resolveAddress(in)
+	}
+	switch {
+	case in.Op < mir.FirstTargetOp:
+		e.sharedOp(one)
+	case in.Op >= firstPseudo:
+		e.expand(in, snippets)
+	case in.Op == opCallIndirect:
+		e.call(in)
+	case in.Op == opJumpIndirect:
+		e.putTransfer(in)
+	case isArgument && len(e.putRun(one[:])) == 0:
+	case e.is32:
+		e.putWithLowBytes(in)
+	default:
+		e.put(in)
 	}
 }
 
@@ -122,16 +145,13 @@ func (e *emitter) resolveAddress(in *mir.Inst) {
 }
 
 // sharedOp emits one of the operations that all targets share.
-func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
+func (e *emitter) sharedOp(one *[1]mir.Inst) {
+	in := &one[0]
 	if isX87(in.Def) || isX87(in.Use[0]) {
 		e.moveX87(in)
 		return
 	}
 	switch in.Op {
-	case mir.Jump:
-		if !codebuf.FallsInto(in.Label(), following) {
-			e.jump(in.Label())
-		}
 	case mir.BuildFrame:
 		e.addCFI(codebuf.RememberState, 0, 0)
 		e.prologue()
@@ -141,19 +161,17 @@ func (e *emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	case mir.Copy:
 		e.copy(in)
 	case mir.Spill:
-		e.Spills++
 		in.Op = slotOp(in.Use[0], in.Size, opStore, opStoresd, opStoreups)
-		e.put(in)
+		e.putOne(one)
 	case mir.Reload:
-		e.Reloads++
 		in.Op = slotOp(in.Def, in.Size, opLoad, opLoadsd, opLoadups)
-		e.put(in)
+		e.putOne(one)
 	case mir.LoadImmediate:
 		e.tidyImmediate(in, false)
-		e.put(in)
+		e.putOne(one)
 	case mir.SpillImmediate:
 		in.Op = opStoreImm
-		e.put(in)
+		e.putOne(one)
 	}
 }
 
@@ -182,7 +200,7 @@ func (e *emitter) move(to, from mir.Reg) {
 	if isSSE(to) {
 		op = opMovaps
 	}
-	e.put(&mir.Inst{Op: op, Size: e.wordBytes, Def: to, Use: [3]mir.Reg{1: from}})
+	e.putOne(&[1]mir.Inst{{Op: op, Size: e.wordBytes, Def: to, Use: [3]mir.Reg{1: from}}})
 }
 
 func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
@@ -190,7 +208,7 @@ func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
 	if in.Cond() >= ifOrderedEqual {
 		e.branchOnFloatEquality(in)
 	} else {
-		e.put(in)
+		e.jumpIf(in.Cond(), in.Label())
 	}
 }
 
@@ -211,13 +229,29 @@ func (e *emitter) branchOnFloatEquality(in *mir.Inst) {
 func (e *emitter) putMemory(op mir.Op, def, source, base mir.Reg, offset int32) {
 	in := [...]mir.Inst{{Op: op, Size: e.wordBytes, Def: def, Mode: mir.AtRegister, Use: [3]mir.Reg{source, base}}}
 	in[0].SetDisp(offset)
-	if e.Lists || e.putPlain(in[:]) == 0 {
-		e.put(&in[0])
-	}
+	e.putOne(&in)
 }
 
 func (e *emitter) putImmediate(op mir.Op, r mir.Reg, imm int32) {
 	in := mir.Inst{Op: op, Size: e.wordBytes, Def: r}
 	in.SetImm(imm)
 	e.put(&in)
+}
+
+// putOneByte assembles an instruction of the prologue or the epilogue that is only an opcode, with or without a
+// register in it.
+func (e *emitter) putOneByte(op mir.Op, r mir.Reg) {
+	if e.Lists {
+		e.put(&mir.Inst{Op: op, Def: r})
+		return
+	}
+	e.Instructions++
+	opcode := byte(encodings[op].opcode)
+	if r >= r8 {
+		e.Bytes = append(e.Bytes, rexB)
+	}
+	if r != 0 {
+		opcode += hwEncoding(r) & 7
+	}
+	e.Bytes = append(e.Bytes, opcode)
 }

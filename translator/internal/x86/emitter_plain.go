@@ -2,125 +2,178 @@ package x86
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/sz/translator/internal/mir"
 )
 
-// Two instructions in three are plain: a copy, spill, load, store, lea or arithmetic on general registers of 32 or 64
-// bits, which is only REX, one byte of opcode and the operands. This file encodes runs of those in one loop, with few
-// branches. A listing takes the general way, so assembling it shows that both ways give the same bytes.
+// Most instructions are plain: they have no VEX prefix, and name no label or symbol. Their bytes follow from their
+// shape, which is the operation, its width and the addressing mode, but for the numbers of the registers, the
+// displacement and the immediate. A module has about a hundred shapes, so the emitter makes a template for each
+// (template.go), and encodes runs of plain instructions in one loop. A listing takes the general way, so assembling it
+// shows that both ways give the same bytes.
 
-// A plainForm is how to encode an operation whose operands are plain.
-type plainForm struct {
-	// withMemory and withRegister are its opcodes, by where the r/m operand is. Zero means that it is not plain.
-	withMemory, withRegister byte
-	// isReversed is set if, between registers, the destination is in the r/m field.
-	isReversed bool
-	// spills and reloads are what it adds to the statistics.
-	spills, reloads uint8
+// A plainEncoder is the emitter's state for plain instructions.
+type plainEncoder struct {
+	// templates is a cache, by the hash of the shape. It is for functions with or without VEX.
+	templates        [1 << templateBits]template
+	templatesHaveVEX bool
 }
 
-var plainForms = func() (forms [numOps]plainForm) {
-	for op := mir.FirstTargetOp; op < firstPseudo; op++ {
-		e := &encodings[op]
-		isSimple := e.forms == legacy && e.prefix == 0 && e.opcode <= 0xff && e.immediate == noImmediate
-		isGeneral := e.sizing >= by64 && e.reg == sizedReg && e.rm == sizedReg
-		opcode := byte(e.opcode)
-		switch {
-		case !isSimple || !isGeneral:
-		case e.layout == toReg && e.quirk == reversible:
-			forms[op] = plainForm{withMemory: opcode, withRegister: opcode - 2, isReversed: true}
-		case e.layout == toReg && e.quirk == noQuirk:
-			forms[op] = plainForm{withMemory: opcode, withRegister: opcode}
-		case e.layout == toRM && e.quirk == noQuirk && e.traits&mir.Tied == 0:
-			forms[op] = plainForm{withMemory: opcode}
-		}
+const (
+	templateBits = 9
+	// plainRoom is the capacity that putPlain needs for one instruction, counting its wide stores past the end.
+	plainRoom = 32
+
+	storeOpcode, loadOpcode = 0x89, 0x8b
+	// shiftByOne is added to the opcode of a shift by an immediate.
+	shiftByOne = 0x10
+)
+
+func shapeOf(in *mir.Inst) uint32 { return uint32(in.Op) | uint32(in.Size)<<16 | uint32(in.Mode)<<24 }
+
+func (e *emitter) templateFor(shape uint32) *template {
+	const goldenRatio = 0x9e37_79b1
+	return &e.templates[shape*goldenRatio>>(32-templateBits)]
+}
+
+// putRun encodes instructions for as long as they are plain, have one position and find room. It returns the rest.
+func (e *emitter) putRun(insts []mir.Inst) []mir.Inst {
+	if e.Lists {
+		return insts
 	}
-	forms[opTest].withRegister = forms[opTest].withMemory
-	forms[mir.Copy] = plainForm{withRegister: forms[opLoad].withRegister, isReversed: true}
-	forms[mir.Spill] = plainForm{withMemory: forms[opStore].withMemory, spills: 1}
-	forms[mir.Reload] = plainForm{withMemory: forms[opLoad].withMemory, reloads: 1}
-	return forms
-}()
+	return e.putPlain(insts)
+}
 
-// leastDispBytes is indexed by the low bits of a base register.
-var leastDispBytes = [8]uint8{rmNoBase: 1}
+// putOne assembles a real instruction, which is likely to be plain.
+func (e *emitter) putOne(in *[1]mir.Inst) {
+	if len(e.putRun(in[:])) > 0 {
+		e.put(&in[0])
+	}
+}
 
-// putPlain encodes instructions for as long as they are plain, have one position and find room. It returns how many.
-func (e *emitter) putPlain(insts []mir.Inst) (count int) {
-	out := e.Bytes[len(e.Bytes):cap(e.Bytes)]
+// putPlain is putRun without a listing. Its loop makes no call, so that its variables stay in registers.
+func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	position := insts[0].Position
-	at := 0
-	for ; count < len(insts); count++ {
-		in := &insts[count]
-		f := &plainForms[in.Op]
-		reg, rm := in.Def, in.Use[1]
-		size := in.Size
-		if in.Op == mir.Copy {
-			rm, size = in.Use[0], e.wordBytes
-		}
-		if reg == 0 {
-			reg = in.Use[0]
-		}
-		if reg >= xmm0 || (size-4)&^4 != 0 || in.Position != position || at+maxInstBytes > len(out) {
+	e.Instructions += len(insts)
+	// With its length for its capacity, the slice takes a register less.
+	for insts = slices.Clip(insts); len(insts) > 0; insts = insts[1:len(insts):len(insts)] {
+		in := &insts[0]
+		start := len(e.Bytes)
+		if in.Position != position || uint(start+plainRoom) > uint(cap(e.Bytes)) {
 			break
 		}
-		// bytes has those after REX, the first lowest, and prefix the low bits of REX.
-		var bytes uint64
-		var length int
-		prefix := size & 8
-		if in.Mode == mir.NoMemory {
-			if f.withRegister == 0 {
+		out := (*[plainRoom]byte)(e.Bytes[start : start+plainRoom : start+plainRoom])
+		if in.Op < mir.FirstTargetOp {
+			if in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
 				break
 			}
-			if f.isReversed {
-				reg, rm = rm, reg
+			// The allocator's moves of words need no template. They have REX.W on x86-64, and no REX on x86-32.
+			fields := (asReg + onlyGeneral).of(in.Use[0])
+			opcode, length := uint64(storeOpcode), uint64(1)
+			var operands uint64
+			if in.Op == mir.Copy {
+				fields += (asRM + onlyGeneral).of(in.Def)
+				operands = uint64(fields>>modRMShift) | modRegister
+			} else {
+				if in.Op == mir.Reload {
+					fields, opcode = (asReg + onlyGeneral).of(in.Def), loadOpcode
+				}
+				if in.Mode != mir.AtSlot || in.Size != e.wordBytes {
+					break
+				}
+				fields += asBase.of(e.frame.base)
+				operands, length = fields.withDisp(in.Disp() + e.code.Slots[in.Slot()].Offset)
 			}
-			bytes = uint64(f.withRegister) | uint64(modRegister|hwEncoding(rm)&7)<<8
-			length = 2
+			if fields >= isException {
+				break
+			}
+			out[0] = rexW | byte(fields)
+			n := uint64(e.wordBytes >> 3 & 1)
+			binary.LittleEndian.PutUint64(out[n:n+8:n+8], operands<<8|opcode)
+			e.Bytes = e.Bytes[:start+int(n+length)+1]
+			continue
+		}
+
+		if in.Op == opBranch || in.Op == opCall {
+			break
+		}
+		t := e.templateFor(shapeOf(in))
+		if t.shape != shapeOf(in) {
+			*t = e.newTemplate(in) // for the next time, since the loop must not go on after a call
+			break
+		}
+		fields := t.fields + t.def.of(in.Def) + t.first.of(in.Use[0])
+		var operands uint64
+		length := uint64(1)
+		if in.Mode == mir.NoMemory {
+			fields += t.second.of(in.Use[1])
+			operands = uint64(fields >> modRMShift)
 		} else {
-			disp := in.Disp()
+			base, disp := in.Use[1], in.Disp()
 			if in.Mode == mir.AtSlot {
-				rm = e.frame.base
+				base = e.frame.base
 				disp += e.code.Slots[in.Slot()].Offset
 			}
-			if in.Mode > mir.AtSlot || f.withMemory == 0 || rm == 0 {
-				break
+			if in.Use[2] == 0 {
+				fields += asBase.of(base)
+			} else {
+				fields += asIndexedBase.of(base) + asIndex.of(in.Use[2]) + fieldBits(in.Scale)<<(sibShift+6)
 			}
-			base := uint64(hwEncoding(rm) & 7)
-			bytes = base<<8 | uint64(uint32(disp))<<16
-			length = 2
-			if index := in.Use[2]; index != 0 {
-				sib := uint64(in.Scale<<6|hwEncoding(index)&7<<3) | base
-				bytes = rmSIB<<8 | sib<<16 | bytes>>16<<24
-				length = 3
-				prefix |= hwEncoding(index) >> 3 << 1
-			} else if base == rmSIB {
-				bytes = rmSIB<<8 | (sibNoIndex|rmSIB)<<16 | bytes>>16<<24
-				length = 3
-			}
-			dispBytes := 4
-			if fitsByte(disp) {
-				dispBytes = 1
-			}
-			if disp == 0 {
-				dispBytes = int(leastDispBytes[base])
-			}
-			mod := uint64(dispBytes&1 | dispBytes>>1)
-			bytes |= uint64(f.withMemory) | mod<<14
-			length += dispBytes
-			e.Spills += int(f.spills)
-			e.Reloads += int(f.reloads)
+			operands, length = fields.withDisp(disp)
 		}
-		bytes |= uint64(hwEncoding(reg)&7) << 11
-		prefix |= hwEncoding(reg)>>3<<2 | hwEncoding(rm)>>3
-		// Without REX, the other bytes overwrite it.
-		out[at] = rex | prefix
-		at += int(prefix+15) >> 4
-		binary.LittleEndian.PutUint64(out[at:at+8:at+8], bytes)
-		at += length
+		opcode, immediateBytes := t.opcode, t.immediateBytes
+		if t.variation != noVariation {
+			opcode, immediateBytes = t.vary(in)
+			if immediateBytes > 1 && in.Mode == mir.NoMemory && fields&(7<<modRMShift|rexB&15) == 0 {
+				break // rax has a shorter form
+			}
+		}
+		if fields >= isException {
+			break
+		}
+
+		// Each part is stored whether or not it is needed, and the next one overwrites what is not.
+		out[0] = t.prefix
+		n := uint64(t.prefixBytes & 1)
+		out[n] = rex | byte(fields)&15
+		n += (uint64(byte(fields)) + 255) >> 8
+		binary.LittleEndian.PutUint32(out[n:n+4:n+4], opcode)
+		n += uint64(t.opcodeBytes & 3)
+		binary.LittleEndian.PutUint64(out[n:n+8:n+8], operands)
+		n += length & 7
+		binary.LittleEndian.PutUint32(out[n:n+4:n+4], uint32(in.Imm()))
+		e.Bytes = e.Bytes[:start+int(n)+int(immediateBytes)]
 	}
-	e.Bytes = e.Bytes[:len(e.Bytes)+at]
-	e.Instructions += count
-	return count
+	e.Instructions -= len(insts)
+	return insts
+}
+
+// withDisp is the bytes of a memory operand, from ModRM to the displacement, and their number.
+func (f fieldBits) withDisp(disp int32) (operands, length uint64) {
+	operands, length = uint64(uint16(f>>modRMShift))|uint64(disp)<<8, 1
+	if f&hasSIB != 0 {
+		operands, length = uint64(uint16(f>>modRMShift))|uint64(disp)<<16, 2
+	}
+	if disp != int32(int8(disp)) {
+		return operands | modDisp32, length + 4
+	}
+	if fieldBits(disp)|f&needsDisp != 0 {
+		return operands | modDisp8, length + 1
+	}
+	return operands, length
+}
+
+// vary is the opcode and the length of the immediate for an instruction whose template has a variation.
+func (t *template) vary(in *mir.Inst) (opcode uint32, immediateBytes uint8) {
+	switch imm := in.Imm(); {
+	case t.variation == byCondition:
+		return t.opcode + uint32(in.Cond())<<8, 0
+	case t.variation == byShiftCount && imm == 1:
+		return t.opcode + shiftByOne, 0
+	case t.variation == byShiftCount:
+	case imm == int32(int8(imm)):
+		return t.opcode + 2, 1
+	}
+	return t.opcode, t.immediateBytes
 }

@@ -175,6 +175,11 @@ func (k operandKind) size(in *mir.Inst) uint8 {
 
 func (k operandKind) isVector() bool { return k >= sseReg }
 
+// is16 reports whether an instruction has the operand-size prefix.
+func (e *encoding) is16(in *mir.Inst) bool {
+	return e.sizing == always16 || e.sizing >= byWidth && in.Size == 2
+}
+
 // is64 reports whether an instruction has REX.W.
 func (e *encoding) is64(in *mir.Inst) bool {
 	return e.sizing == always64 || e.sizing >= by64 && in.Size == 8

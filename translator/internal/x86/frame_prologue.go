@@ -35,7 +35,7 @@ func (e *emitter) prologue() {
 	// depth is the distance from the CFA down to rsp.
 	depth := e.words(1)
 	if hasFramePointer {
-		e.put(&mir.Inst{Op: opPush, Def: rbp})
+		e.putOneByte(opPush, rbp)
 		depth += e.words(1)
 		e.defCFA(rsp, depth)
 		e.addCFI(codebuf.Saved, rbp, depth)
@@ -43,7 +43,7 @@ func (e *emitter) prologue() {
 		e.defCFA(rbp, depth)
 	}
 	for r := range e.frame.pushed.All {
-		e.put(&mir.Inst{Op: opPush, Def: r})
+		e.putOneByte(opPush, r)
 		depth += e.words(1)
 		if !hasFramePointer {
 			e.defCFA(rsp, depth)
@@ -116,7 +116,7 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 			offset -= e.words(1)
 			e.putMemory(opLoad, r, 0, rbp, offset)
 		}
-		e.put(&mir.Inst{Op: opLeave})
+		e.putOneByte(opLeave, 0)
 		e.defCFA(rsp, e.words(1))
 		e.restoreCFI(e.frame.pushed | rbp.Bit())
 	}
@@ -125,9 +125,12 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 }
 
 func (e *emitter) putExit(exit *mir.Inst) {
-	if exit.Op == opJump {
+	switch exit.Op {
+	case opRet:
+		e.putOneByte(opRet, 0)
+	case opJump:
 		e.putTransfer(exit)
-	} else {
+	default:
 		e.put(exit)
 	}
 }
@@ -141,7 +144,7 @@ func (e *emitter) popFrame() {
 	}
 	for r := r15; r >= rax; r-- {
 		if e.frame.pushed.Has(r) {
-			e.put(&mir.Inst{Op: opPop, Def: r})
+			e.putOneByte(opPop, r)
 			depth -= e.words(1)
 			e.defCFA(rsp, depth)
 			e.restoreCFI(r.Bit())

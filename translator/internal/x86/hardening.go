@@ -93,8 +93,11 @@ func (e *emitter) putTransfer(in *mir.Inst) {
 		throughGOT.SetGlobal(in.Global())
 		e.put(&throughGOT)
 		e.Relocs[len(e.Relocs)-1].Type = withoutREX
-	default:
+	case e.Lists:
 		e.put(in)
+	default:
+		e.Instructions++
+		e.putToGlobal(in)
 	}
 }
 

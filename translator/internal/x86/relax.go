@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"example.com/sz/translator/internal/codebuf"
-	"example.com/sz/translator/internal/mir"
 )
 
 // This file has the code whose length package codebuf decides. A jump takes 2 bytes if its target is within 128,
@@ -15,6 +14,9 @@ const (
 	shortBranch = 0x70
 	shortJump   = 0xeb
 	shortLength = 2
+	// The same with 32 bits. That of jcc follows 0x0f.
+	longBranch = 0x80
+	longJump   = 0xe9
 )
 
 var (
@@ -22,28 +24,16 @@ var (
 	branchReach = codebuf.Reach{ShortBytes: shortLength, LongBytes: 6, Min: shortLength - 128, Max: shortLength + 127}
 )
 
-// putRelaxableBranch adds a reference, whose code is the opcode of the short form.
-func (a *assembler) putRelaxableBranch(in *mir.Inst) {
-	if in.Op == opBranch {
-		a.Reference(in.Label(), 0, &branchReach, shortBranch+uint32(in.Cond()))
-	} else {
-		a.Reference(in.Label(), 0, &jumpReach, shortJump)
-	}
-	if a.Lists {
-		a.ListReference(a.instruction(in, shortLength), a.instruction(in, shortLength+1))
-	}
-}
-
 // EncodeReference implements codebuf.Encoder.
 func (*arch) EncodeReference(out []byte, shortOpcode uint32, distance int32) {
 	switch fromEnd := uint32(distance) - uint32(len(out)); {
 	case len(out) == shortLength:
 		out[0], out[1] = byte(shortOpcode), byte(fromEnd)
 	case shortOpcode == shortJump:
-		out[0] = byte(encodings[opJump].opcode)
+		out[0] = longJump
 		binary.LittleEndian.PutUint32(out[1:], fromEnd)
 	default:
-		binary.BigEndian.PutUint16(out, uint16(encodings[opBranch].opcode+shortOpcode-shortBranch))
+		out[0], out[1] = 0x0f, byte(shortOpcode)+longBranch-shortBranch
 		binary.LittleEndian.PutUint32(out[2:], fromEnd)
 	}
 }

@@ -87,6 +87,7 @@ type backend struct {
 
 // newBackend reserves buffers for functions of up to so many IR values.
 func (a *arch) newBackend(values int, optimizes bool) target.Backend {
+	fillRoleBits()
 	b := &backend{}
 	b.arch = a
 	b.Init(&b.selector, a.description(), values, optimizes)
