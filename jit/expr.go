@@ -25,10 +25,11 @@ func Const[T Scalar](f *Function, values ...T) Expr[T] {
 	if !f.hasConstants(t, true) {
 		return Expr[T]{}
 	}
-	bits := make([]uint64, len(values), max(len(values), usualLanes))
-	for i := range values {
+	bits := make([]uint64, 0, usualLanes)
+	for i, x := range values {
+		bits = append(bits, 0)
 		// All hosts are little-endian.
-		*(*T)(unsafe.Pointer(&bits[i])) = values[i]
+		*(*T)(unsafe.Pointer(&bits[i])) = x
 	}
 	return Expr[T]{f.lanes(t.code(), bits)}
 }

@@ -5,12 +5,14 @@
 TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ s+0(FP), DI
 	MOVQ BP, SI
-	MOVQ $const_depth, CX
+	MOVQ (SP), AX
+	MOVQ AX, (DI)
+	MOVQ $(const_depth-1), CX
 
 next:
+	ADDQ $8, DI
 	MOVQ 8(SI), AX
 	MOVQ AX, (DI)
-	ADDQ $8, DI
 	MOVQ (SI), AX
 	SUBQ SI, AX
 	ADDQ AX, SI

@@ -3,10 +3,11 @@
 
 // A frame pointer points at the caller's, and the return address follows that.
 TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
-	MOVD s+0(FP), R0
-	MOVD R29, R1
-	MOVD $const_depth, R2
-	MOVD $(1<<24), R5
+	MOVD   s+0(FP), R0
+	MOVD   R29, R1
+	MOVD.P R30, 8(R0)
+	MOVD   $(const_depth-1), R2
+	MOVD   $(1<<24), R5
 
 next:
 	LDP    (R1), (R3, R4)
