@@ -153,14 +153,16 @@ func (w workspace) command(name, badSpec string, args ...string) []string {
 	return append(common, args...)
 }
 
+var emulators = map[string]string{"aarch64": "qemu-aarch64", "arm32": "qemu-arm", "mips32": "qemu-mipsel"}
+
 // testHybrids runs the plain bad build, and then hybrids with a tenth to nine tenths of it.
 func (w workspace) testHybrids(t *testing.T, target, name, bitcode, spec string) {
 	exe := filepath.Join(t.TempDir(), name)
 	test, err := builtin(t, name)[0].Check(t.Context(), "")
 	check(t, err)
 	command := []string{exe}
-	if target == "aarch64" {
-		command = []string{"qemu-aarch64", exe}
+	if emulator, ok := emulators[target]; ok {
+		command = []string{emulator, exe}
 	}
 	test = strings.ReplaceAll(test, "{}", shell.Join(command...))
 	verify := func(what string, selection ...string) {

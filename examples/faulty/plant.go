@@ -16,10 +16,14 @@ type trap struct {
 }
 
 var traps = map[elf.Machine]trap{
-	elf.EM_X86_64:  {code: []byte{0xcc}, reach: 4},             // int3
-	elf.EM_386:     {code: []byte{0xcc}, reach: 4},             // int3
-	elf.EM_AARCH64: {code: []byte{0, 0, 0x20, 0xd4}, reach: 0}, // brk #0
+	elf.EM_X86_64:  {code: []byte{0xcc}, reach: 4},                // int3
+	elf.EM_386:     {code: []byte{0xcc}, reach: 4},                // int3
+	elf.EM_AARCH64: {code: []byte{0, 0, 0x20, 0xd4}, reach: 0},    // brk #0
+	elf.EM_ARM:     {code: []byte{0xf0, 1, 0xf0, 0xe7}, reach: 0}, // the udf that Linux takes for a breakpoint
+	elf.EM_MIPS:    {code: []byte{0x0d, 0, 0, 0}, reach: 0},       // break
 }
+
+var thumbTrap = trap{code: []byte{1, 0xde}}
 
 // plant overwrites the first instruction of each named function that the object defines.
 func plant(object []byte, functions []string) error {
@@ -27,9 +31,9 @@ func plant(object []byte, functions []string) error {
 	if err != nil {
 		return fmt.Errorf("the wrapped backend's output: %w", err)
 	}
-	trap, ok := traps[file.Machine]
+	machineTrap, ok := traps[file.Machine]
 	if !ok {
-		return fmt.Errorf("faults can be planted only in x86 and AArch64 code, not in %v", file.Machine)
+		return fmt.Errorf("faults cannot be planted in code for %v", file.Machine)
 	}
 	symbols, err := file.Symbols()
 	if err != nil {
@@ -48,6 +52,11 @@ func plant(object []byte, functions []string) error {
 			if symbol.Section >= elf.SHN_LORESERVE {
 				return fmt.Errorf("%s: its section's number is too large", symbol.Name)
 			}
+			trap := machineTrap
+			if file.Machine == elf.EM_ARM && symbol.Value%2 != 0 {
+				trap = thumbTrap
+				symbol.Value--
+			}
 			start := file.Sections[symbol.Section].Offset + symbol.Value
 			copy(object[start:], trap.code)
 			dropFirstRelocation(object, file, symbol, trap.reach)
@@ -58,7 +67,7 @@ func plant(object []byte, functions []string) error {
 
 // dropFirstRelocation removes any relocation of a function's first instruction. A linker rewrites the
 // opcode before a GOT or TLS relocation, which would undo the fault, or refuses an opcode that it
-// does not expect there. On AArch64 every relocation is written into the instruction itself.
+// does not expect there. But for x86, every relocation is written into the instruction itself.
 func dropFirstRelocation(object []byte, file *elf.File, function elf.Symbol, reach uint64) {
 	// An entry starts with its offset, and its next word starts with its type. Both are little-endian.
 	typeStart, typeEnd := 8, 12

@@ -54,7 +54,7 @@ func (s llcSide) path() (string, error) {
 }
 
 func (s llcSide) flags(m *program.Module) []string {
-	return slices.Concat(s.unlessNamed(m, "-mtriple="+s.tools.Target.Triple), s.args)
+	return slices.Concat(s.unlessNamed(m, "-mtriple="+s.tools.Target.LLVMTriple()), s.args)
 }
 
 func (s llcSide) describe(_ context.Context, m *program.Module) (Compiler, error) {

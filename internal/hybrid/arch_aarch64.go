@@ -42,17 +42,17 @@ var aarch64 = arch{
 func instruction(word uint32) []byte { return binary.LittleEndian.AppendUint32(nil, word) }
 
 // aarch64OmittedReloc recognises the tiny code model's adr. An adrp always has its relocation.
-func aarch64OmittedReloc(code []byte, at int) (elfedit.Reloc, bool) {
+func aarch64OmittedReloc(code []byte, at int) (omission, bool) {
 	if at%4 != 0 || at+4 > len(code) {
-		return elfedit.Reloc{}, false
+		return omission{}, false
 	}
 	const adrMask, adr = 0x9f000000, 0x10000000
 	word := binary.LittleEndian.Uint32(code[at:])
 	if word&adrMask != adr {
-		return elfedit.Reloc{}, false
+		return omission{}, false
 	}
 	high := int64(int32(word<<8) >> 13) // bits 5 to 23, signed
 	low := int64(word >> 29 & 3)
 	target := int64(at) + (high<<2 | low)
-	return elfedit.Reloc{Offset: uint64(at), Type: uint32(elf.R_AARCH64_ADR_PREL_LO21), Addend: target}, true
+	return omission{elfedit.Reloc{Offset: uint64(at), Type: uint32(elf.R_AARCH64_ADR_PREL_LO21)}, target}, true
 }

@@ -36,18 +36,18 @@ var x8664 = arch{
 }
 
 // x8664OmittedReloc recognises lea disp32(%rip), %reg.
-func x8664OmittedReloc(code []byte, at int) (elfedit.Reloc, bool) {
+func x8664OmittedReloc(code []byte, at int) (omission, bool) {
 	const length = 7 // REX.W, the opcode, ModRM and the displacement
 	const field = 3  // the offset of the displacement
 	if at+length > len(code) {
-		return elfedit.Reloc{}, false
+		return omission{}, false
 	}
 	isLea := code[at]&0xfb == 0x48 && code[at+1] == 0x8d
 	isRIPRelative := code[at+2]&0xc7 == 0x05
 	if !isLea || !isRIPRelative {
-		return elfedit.Reloc{}, false
+		return omission{}, false
 	}
 	displacement := int32(binary.LittleEndian.Uint32(code[at+field:]))
 	target := int64(at+length) + int64(displacement)
-	return elfedit.Reloc{Offset: uint64(at + field), Type: uint32(elf.R_X86_64_PC32), Addend: target - 4}, true
+	return omission{elfedit.Reloc{Offset: uint64(at + field), Type: uint32(elf.R_X86_64_PC32), Addend: -4}, target}, true
 }

@@ -50,12 +50,14 @@ type atom struct {
 	kind       kind
 	// discarded atoms are in a COMDAT group of which an earlier file has a copy.
 	discarded bool
+	// isThumb is set for a function in that instruction set of ARM's.
+	isThumb bool
 	// hasNamesake is set for a static datum that the other side has too, in a form that cannot be paired.
 	hasNamesake bool
 	// symbols are those defined here, less the globals that another file's definition overrides.
 	symbols []int
 	refs    []ref
-	// unwind holds a function's FDEs, each followed by its CIE.
+	// unwind holds a function's FDEs, each followed by its CIE, or its entries in .ARM.exidx.
 	unwind []*atom
 	entity *entity
 	// cachedDigest is nil until digest is called.
@@ -140,10 +142,17 @@ func (in *input) findAtoms() {
 			continue
 		}
 		k := kindOf(s)
+		if in.arch.padsSections && k.isData() && len(symbols) == 1 {
+			trimPadding(s, symbols[0])
+		}
 		starts := []uint64{0}
 		switch {
 		case isUnwind(s):
 			starts = append(starts, unwindRecordStarts(s.Data)...)
+		case isUnwindIndex(s):
+			for at := uint64(unwindIndexEntrySize); at < s.Size; at += unwindIndexEntrySize {
+				starts = append(starts, at)
+			}
 		case k == metadata || k == constructors: // these stay whole
 		case s.Has(elf.SHF_MERGE) && s.EntrySize > 0:
 			starts = append(starts, mergeablePieceStarts(s)...)
@@ -159,6 +168,24 @@ func (in *input) findAtoms() {
 			}
 			in.atoms[i] = append(in.atoms[i], &atom{in: in, section: i, start: start, end: end, kind: k})
 		}
+		for _, symbol := range symbols {
+			if a := in.atomAt(i, int64(symbol.Value)); symbol.Thumb && a.startsAt(symbol) {
+				a.isThumb = true
+			}
+		}
+	}
+}
+
+// trimPadding ends a section with its only datum, so that this has the size that another assembler gives it.
+func trimPadding(s *elfedit.Section, datum *elfedit.Symbol) {
+	end := datum.Size
+	isOwn := strings.HasSuffix(s.Name, "."+datum.Name) && datum.Value == 0
+	if !isOwn || end == 0 || end >= s.Size || s.Size-end >= s.Align {
+		return
+	}
+	if s.Data == nil || isZero(s.Data[end:]) && firstRelocFrom(s.Relocs, end) == len(s.Relocs) {
+		s.Size = end
+		s.Data = s.Data[:min(len(s.Data), int(end))]
 	}
 }
 
@@ -191,7 +218,14 @@ func (in *input) sectionsAddressedByOffset() []bool {
 
 func isUnwind(s *elfedit.Section) bool { return s.Name == ".eh_frame" }
 
-func isExceptionTable(s *elfedit.Section) bool { return isNamed(s, ".gcc_except_table") }
+func isUnwindIndex(s *elfedit.Section) bool { return isNamed(s, ".ARM.exidx") }
+
+// An entry of .ARM.exidx has the distance to a function, and then its instructions or the distance to those.
+const unwindIndexEntrySize = 8
+
+func isExceptionTable(s *elfedit.Section) bool {
+	return isNamed(s, ".gcc_except_table") || isNamed(s, ".ARM.extab")
+}
 
 var constructorSections = []string{".init_array", ".fini_array", ".preinit_array", ".ctors", ".dtors"}
 
@@ -208,6 +242,8 @@ func isNamed(s *elfedit.Section, base string) bool {
 func kindOf(s *elfedit.Section) kind {
 	switch {
 	case !s.Has(elf.SHF_ALLOC), s.Has(elf.SHF_LINK_ORDER), s.Type == elf.SHT_NOTE, isUnwind(s):
+		return metadata
+	case s.Type >= elf.SHT_LOPROC && s.Type <= elf.SHT_HIPROC: // such as .reginfo and .MIPS.abiflags
 		return metadata
 	case s.Has(elf.SHF_EXECINSTR):
 		return code

@@ -80,6 +80,7 @@ var (
 	streamsInitialisers = []string{"_GLOBAL__sub_I_", "_Z41__static_initialization_", "__cxx_global_var_init"}
 	streamsSymbols      = []string{
 		"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "__cxa_atexit", "__dso_handle", "_GLOBAL_OFFSET_TABLE_",
+		"__aeabi_atexit", "_gp_disp", "__gnu_local_gp",
 	}
 )
 

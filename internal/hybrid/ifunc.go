@@ -83,7 +83,7 @@ func (g *grouping) joinIfuncUsers() {
 				continue
 			}
 			relocType := a.header().Relocs[r.reloc].Type
-			if relocType == g.arch.jumpReloc.Type {
+			if relocType == g.arch.jumpReloc.Type && g.arch.forms[relocType] != pooled {
 				continue // a call
 			}
 			u := byResolver[r.target.entity]

@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"cmp"
 	"debug/elf"
 	"slices"
 	"strings"
@@ -19,11 +20,12 @@ type label struct {
 // labels lists an atom's names, the one to show first.
 func (a *atom) labels() []label {
 	var labels []label
+	private := cmp.Or(a.in.arch.privatePrefix, ".L")
 	for _, i := range a.symbols {
 		s := &a.in.Symbols[i]
 		l := label{name: s.Name, offset: s.Value - a.start, global: !s.Local()}
 		if s.Local() {
-			l.name, l.temporary = strings.CutPrefix(s.Name, ".L")
+			l.name, l.temporary = strings.CutPrefix(s.Name, private)
 		}
 		// Untyped locals only mark places, such as the start of an exception table.
 		marksPlace := s.Local() && s.Type == elf.STT_NOTYPE
@@ -31,9 +33,9 @@ func (a *atom) labels() []label {
 			labels = append(labels, l)
 		}
 	}
-	if len(labels) == 0 && a.fillsSection() {
+	if len(labels) == 0 && a.fillsSection() && a.kind != metadata {
 		// A definition with private linkage has no symbol, but its section is named after it.
-		if _, name, ok := strings.Cut(a.header().Name, "..L"); ok {
+		if _, name, ok := strings.Cut(a.header().Name, "."+private); ok {
 			return []label{{name: name, temporary: true}}
 		}
 	}

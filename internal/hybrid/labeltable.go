@@ -50,8 +50,8 @@ func (a *atom) takesLabelAddress() bool {
 		return false
 	}
 	for at := range len(a.bytes()) {
-		r, ok := a.in.unrelocatedAddress(a.section, int(a.start)+at)
-		target := uint64(r.Addend + a.in.arch.codeBias)
+		o, ok := a.in.unrelocatedAddress(a.section, int(a.start)+at)
+		target := uint64(o.target)
 		if ok && target > a.start && target < a.end {
 			return true
 		}

@@ -46,6 +46,7 @@ func (p *Program) addStubs(files [2]*elfedit.File, missing []string) {
 		}
 		s.Section = stub
 		s.Value = 0
+		s.Thumb = false
 		s.Size = size
 		if i != 0 {
 			f.Symbols[i] = s

@@ -30,7 +30,7 @@ func (n *needs) add(f *elfedit.File) {
 	}
 	arch := arches[f.Machine]
 	for i := range f.Sections {
-		n.fixedAddress = n.fixedAddress || arch.needsFixedAddress(&f.Sections[i])
+		n.fixedAddress = n.fixedAddress || arch.needsFixedAddress(f, &f.Sections[i])
 	}
 }
 
@@ -52,13 +52,14 @@ func (d Driver) compilerFor(n needs) (compiler string, libraries []string) {
 }
 
 // needsFixedAddress reports whether a section has a relocation that the loader could not apply.
-func (a *arch) needsFixedAddress(s *elfedit.Section) bool {
+func (a *arch) needsFixedAddress(f *elfedit.File, s *elfedit.Section) bool {
 	if !s.Has(elf.SHF_ALLOC) {
 		return false
 	}
 	for _, r := range s.Relocs {
 		form := a.forms[r.Type]
-		if form == absolute || form == pointer && !s.Has(elf.SHF_WRITE) {
+		isFixed := form == absolute || form == pointer && !s.Has(elf.SHF_WRITE)
+		if isFixed && (a.isMovable == nil || !a.isMovable(s, f.Symbols[r.Symbol].Name)) {
 			return true
 		}
 	}

@@ -34,7 +34,7 @@ func (b *Switchboard) selected(badItems []int) ([]byte, error) {
 	patched := slices.Clone(b.linked)
 	for i, jump := range b.jumps {
 		if jump != noJump && badGroups[items[i].Group] {
-			copy(patched[jump:], b.program.arch.nop)
+			copy(patched[jump:], b.program.arch.bypass())
 		}
 	}
 	return patched, nil
@@ -92,7 +92,7 @@ func (b *Switchboard) Patches(groups []int) [][]Patch {
 	for i, jump := range b.jumps {
 		item := &b.program.items[i]
 		if jump != noJump && !item.Missing {
-			patch := Patch{Offset: b.offset + int64(jump), Bytes: b.program.arch.nop}
+			patch := Patch{Offset: b.offset + int64(jump), Bytes: b.program.arch.bypass()}
 			byGroup[item.Group] = append(byGroup[item.Group], patch)
 		}
 	}

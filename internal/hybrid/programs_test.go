@@ -21,6 +21,12 @@ type model struct {
 	badEdits []string
 }
 
+var emulators = map[elf.Machine]string{
+	elf.EM_AARCH64: "qemu-aarch64 -L /usr/aarch64-linux-gnu",
+	elf.EM_ARM:     "qemu-arm -L /usr/arm-linux-gnueabihf",
+	elf.EM_MIPS:    "qemu-mipsel -L /usr/mipsel-linux-gnu",
+}
+
 // run returns what an executable prints. One for another target gets that target's loader, or an emulator.
 func run(t *testing.T, exe string) []byte {
 	t.Helper()
@@ -29,8 +35,8 @@ func run(t *testing.T, exe string) []byte {
 		t.Fatal(err)
 	}
 	defer func() { _ = f.Close() }()
-	if f.Machine == elf.EM_AARCH64 {
-		return output(t, nil, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", exe)
+	if emulator, ok := emulators[f.Machine]; ok {
+		return output(t, nil, append(strings.Fields(emulator), exe)...)
 	}
 	if f.Machine == elf.EM_386 && f.Section(".interp") != nil {
 		const lib = "/usr/i686-linux-gnu/lib"
@@ -85,11 +91,39 @@ var models = []model{
 		llc:   "-relocation-model=pic -mtriple=aarch64-linux-gnu -code-model=tiny",
 		ld:    aarch64,
 	},
+	{
+		name:     "arm32-against-thumb-pie-bfd",
+		clang:    arm32 + " -fPIE -g",
+		llc:      "-relocation-model=pic -mtriple=armv7-linux-gnueabihf",
+		ld:       arm32,
+		badEdits: []string{"-thumb-mode", "+thumb-mode"},
+	},
+	{
+		name:     "thumb-against-arm32-fixed-lld",
+		clang:    arm32 + " -fno-pic -mthumb",
+		llc:      "-relocation-model=static -mtriple=armv7-linux-gnueabihf",
+		ld:       arm32 + " -fuse-ld=lld",
+		badEdits: []string{"+thumb-mode", "-thumb-mode"},
+	},
+	{
+		name:  "mips32-pie-lld",
+		clang: mips32 + " -fPIE -g",
+		llc:   "-relocation-model=pic -mtriple=mipsel-linux-gnu",
+		ld:    mips32 + " -fuse-ld=lld",
+	},
+	{
+		name:  "mips32-fixed-bfd",
+		clang: mips32 + " -fno-pic",
+		llc:   "-relocation-model=static -mtriple=mipsel-linux-gnu",
+		ld:    mips32,
+	},
 }
 
 const (
 	x8632   = "--target=i686-linux-gnu"
 	aarch64 = "--target=aarch64-linux-gnu"
+	arm32   = "--target=arm-linux-gnueabihf"
+	mips32  = "--target=mipsel-linux-gnu"
 )
 
 func (m model) compile(t *testing.T, path, side, level string) []byte {

@@ -16,6 +16,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
+	"strings"
 
 	"example.com/sz/internal/hybrid/elfedit"
 )
@@ -168,10 +169,13 @@ func (in *input) addOmittedRelocs() {
 			continue
 		}
 		s := &in.Sections[section]
-		sectionSymbol := in.AddSymbol(elfedit.Symbol{Type: elf.STT_SECTION, Section: section})
-		for _, r := range omitted {
-			r.Symbol = sectionSymbol
-			s.Relocs = append(s.Relocs, r)
+		for _, o := range omitted {
+			// It is a function's symbol, since only that can say Thumb.
+			function := in.atomAt(section, o.target)
+			entry := elfedit.Symbol{Name: strings.TrimPrefix(s.Name, ".text.") + "$local"}
+			function.define(&entry)
+			o.Symbol = in.AddSymbol(entry)
+			s.Relocs = append(s.Relocs, o.Reloc)
 		}
 		s.SortRelocs()
 	}
@@ -179,13 +183,13 @@ func (in *input) addOmittedRelocs() {
 
 // findOmittedRelocs looks at every offset of a section for an instruction that has no relocation,
 // and takes the address of one of the section's functions.
-func (in *input) findOmittedRelocs(section int) []elfedit.Reloc {
-	var omitted []elfedit.Reloc
+func (in *input) findOmittedRelocs(section int) []omission {
+	var omitted []omission
 	for at := range in.Sections[section].Data {
-		r, ok := in.unrelocatedAddress(section, at)
-		target := r.Addend + in.arch.codeBias
-		if ok && int64(in.atomAt(section, target).start) == target {
-			omitted = append(omitted, r)
+		o, ok := in.unrelocatedAddress(section, at)
+		// Two instructions may load one literal.
+		if ok && int64(in.atomAt(section, o.target).start) == o.target && !slices.Contains(omitted, o) {
+			omitted = append(omitted, o)
 		}
 	}
 	return omitted
@@ -193,7 +197,7 @@ func (in *input) findOmittedRelocs(section int) []elfedit.Reloc {
 
 // unrelocatedAddress returns the relocation that was omitted for an instruction, if it takes an address
 // in its section. The address from which the large code model finds the GOT does not count.
-func (in *input) unrelocatedAddress(section, at int) (elfedit.Reloc, bool) {
+func (in *input) unrelocatedAddress(section, at int) (omission, bool) {
 	s := &in.Sections[section]
 	r, ok := in.arch.omittedReloc(s.Data, at)
 	if !ok {
@@ -204,10 +208,9 @@ func (in *input) unrelocatedAddress(section, at int) (elfedit.Reloc, bool) {
 		return r, false
 	}
 	const prologueRelocs = 64 // at most
-	target := r.Addend + in.arch.codeBias
-	following := s.Relocs[firstRelocFrom(s.Relocs, uint64(target)):]
+	following := s.Relocs[firstRelocFrom(s.Relocs, uint64(r.target)):]
 	findsGOT := func(other elfedit.Reloc) bool {
-		return in.arch.forms[other.Type] == toGOT && int64(other.Offset)-other.Addend == target
+		return in.arch.forms[other.Type] == toGOT && int64(other.Offset)-other.Addend == r.target
 	}
 	return r, !slices.ContainsFunc(following[:min(len(following), prologueRelocs)], findsGOT)
 }
@@ -233,6 +236,8 @@ func (p *Program) resolveRefs(in *input) {
 		}
 		if isUnwind(a.header()) {
 			a.attachUnwind()
+		} else if isUnwindIndex(a.header()) {
+			a.attachIndexEntry()
 		}
 	}
 }
@@ -284,7 +289,8 @@ func (a *atom) resolveInFile(r elfedit.Reloc) ref {
 	if target.kind == code {
 		isPastEntry := addend+bias > 0
 		// An entry of a jump table is relative to a base that the object does not record.
-		hasUnknownBase := form == relative && a.kind != code && r.Addend != 0
+		isInTable := (form == relative || form == pooled) && a.kind != code && r.Addend != 0
+		hasUnknownBase := isInTable || form == pooled && symbol.Type == elf.STT_SECTION
 		mayBeInside := form != viaGOT && (isPastEntry || hasUnknownBase)
 		if a.kind == metadata || mayBeInside {
 			via = intoBody
@@ -295,8 +301,12 @@ func (a *atom) resolveInFile(r elfedit.Reloc) ref {
 
 // bias is added to the addend of one of the atom's relocations to get the target.
 func (a *atom) bias(r elfedit.Reloc) int64 {
-	if a.in.arch.forms[r.Type] == relative && a.kind == code {
-		return a.in.arch.codeBias
+	switch arch := a.in.arch; {
+	case a.kind != code:
+	case arch.forms[r.Type] == relative:
+		return arch.codeBias + arch.moreBias[r.Type]
+	case arch.forms[r.Type] == pooled:
+		return -r.Addend
 	}
 	return 0
 }
@@ -314,4 +324,13 @@ func (a *atom) attachUnwind() {
 	cie := a.in.atomAt(a.section, int64(a.start)+unwindLengthSize-int64(distanceToCIE))
 	function := a.refs[0].target
 	function.unwind = append(function.unwind, a, cie)
+}
+
+// attachIndexEntry hands an entry of .ARM.exidx to the function that it describes.
+func (a *atom) attachIndexEntry() {
+	for _, r := range a.refs {
+		if r.route == intoBody && a.offsetOf(r) == 0 {
+			r.target.unwind = append(r.target.unwind, a)
+		}
+	}
 }

@@ -142,6 +142,7 @@ func (p *Program) buildBoard(marks string) (board *elfedit.File, jumps []int) {
 	first := p.inputs[good][0]
 	board = first.New()
 	board.Name = "the switchboard"
+	board.Flags &^= p.arch.notBoardFlags
 	board.AddSection(elfedit.Section{
 		Name:  slotSectionName,
 		Type:  elf.SHT_PROGBITS,
@@ -249,6 +250,7 @@ func (b *boardBuilder) nameSlot(s elfedit.Symbol, start uint64) {
 	}
 	s.Section = slotSectionIndex
 	s.Value = start
+	s.Thumb = false
 	s.Size = b.end() - start
 	b.file.AddSymbol(s)
 }

@@ -33,6 +33,7 @@ type editor struct {
 	promotedSymbols map[*entity]int
 	ifuncSymbols    map[*entity]int
 	sectionSymbols  map[int]int
+	spanSymbols     map[string]int
 }
 
 // edit returns a copy of an input that is fit to link for this selection.
@@ -44,6 +45,7 @@ func (s *selection) edit(in *input) *elfedit.File {
 		promotedSymbols: map[*entity]int{},
 		ifuncSymbols:    map[*entity]int{},
 		sectionSymbols:  map[int]int{},
+		spanSymbols:     map[string]int{},
 	}
 	if in.side == bad {
 		// The system linker then keeps one copy from each side, and symbols alone decide between them.
@@ -149,6 +151,7 @@ func (a *atom) define(s *elfedit.Symbol) {
 	s.Section = a.section
 	s.Value = a.start
 	s.Size = a.size()
+	s.Thumb = a.isThumb
 	switch {
 	case s.Type == elf.STT_TLS, s.Type == elf.STT_GNU_IFUNC:
 	case a.kind == code:
@@ -228,6 +231,7 @@ func (e *editor) export(a *atom) {
 	if a.entity.promoted {
 		symbol := e.internPromoted(a.entity)
 		a.define(&e.out.Symbols[symbol])
+		e.exportSpans(a)
 	}
 	if isLent {
 		return
@@ -266,6 +270,7 @@ func (e *editor) redirect(a *atom) {
 		case r.needsPromotion():
 			reloc.Symbol = e.internPromoted(r.target.entity)
 			reloc.Addend = r.addend
+			e.shortenAddend(reloc, r.target.entity)
 		case r.route == throughIfunc && r.target.isPaired():
 			reloc.Symbol = e.internIfunc(r.target.entity, reloc.Symbol)
 		case r.route == intoBody && !e.in.Symbols[reloc.Symbol].Local():

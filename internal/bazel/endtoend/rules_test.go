@@ -233,6 +233,8 @@ func testAwkward(t *testing.T, w *workspace) {
 		t.Errorf("the rule lists\n%sand the command\n%s", got, list)
 	}
 	w.call(t, "test", "//cross:cross_test", "--run_under=qemu-aarch64")
+	w.call(t, "test", "//cross:arm32_test", "--run_under=qemu-arm")
+	w.call(t, "test", "//cross:mips32_test", "--run_under=qemu-mipsel")
 }
 
 func testPexe(t *testing.T, w *workspace) {

@@ -36,7 +36,7 @@ func (t *Toolchain) DefaultTriple(m *program.Module) string {
 	if !m.Is(program.IR) || m.Triple != "" || !t.Target.Cross() {
 		return ""
 	}
-	return t.Target.Triple
+	return t.Target.LLVMTriple()
 }
 
 // TargetFlags make a compiler of a family, or its link, work for the target.
@@ -66,7 +66,9 @@ func (t *Toolchain) CrossLinkFlags(family Family, users []string) []string {
 	if !needsLoader && !words.AnyHasPrefix(users, "-shared", "-pie", "-static-pie") {
 		flags = append(flags, "-static")
 	}
-	if family == Clang && !words.AnyHasPrefix(users, "-fuse-ld=", "--ld-path=") {
+	// gcc's unwind records for MIPS hold absolute addresses, which only GNU ld makes relative.
+	needsGNU := t.Target == platform.MIPS32 && words.AnyHasPrefix(users, "-shared", "-pie", "-static-pie")
+	if family == Clang && !needsGNU && !words.AnyHasPrefix(users, "-fuse-ld=", "--ld-path=") {
 		if lld := t.findLLD(); lld != "" { // or else clang looks for the target's GNU ld
 			flags = append(flags, "--ld-path="+lld)
 		}

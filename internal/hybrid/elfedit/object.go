@@ -44,7 +44,8 @@ func (s *Section) SortRelocs() {
 	slices.SortStableFunc(s.Relocs, func(a, b Reloc) int { return cmp.Compare(a.Offset, b.Offset) })
 }
 
-// Reloc is a relocation. A REL addend is here too, and is zero in the section's data.
+// Reloc is a relocation. A REL addend is here too, and is zero in the section's data. One that MIPS
+// spreads over two relocations is whole in both.
 type Reloc struct {
 	Offset uint64
 	Type   uint32
@@ -68,6 +69,8 @@ type Symbol struct {
 	Other       uint8 // holds the visibility
 	Section     int
 	Value, Size uint64
+	// Thumb marks one of ARM's functions as Thumb code. Its Value is even here, and odd in the file.
+	Thumb bool
 }
 
 // Local reports whether other objects cannot refer to the symbol.

@@ -51,6 +51,11 @@ func Read(data []byte, formatOf func(elf.Machine) (elfformat.Format, bool)) (*Fi
 	if !ok || format.Class != class {
 		return nil, fmt.Errorf("the architecture %v (%v) is not supported", machine, class)
 	}
+	if machine == elf.EM_MIPS {
+		if err := checkMIPSFlags(h.Flags); err != nil {
+			return nil, err
+		}
+	}
 	f := &File{Format: format, Machine: machine, OSABI: elf.OSABI(h.Ident[elf.EI_OSABI]), Flags: h.Flags}
 	r := reader{File: f, data: data}
 	if err := r.read(&h); err != nil {
@@ -58,6 +63,9 @@ func Read(data []byte, formatOf func(elf.Machine) (elfformat.Format, bool)) (*Fi
 	}
 	if err := r.checkEditable(); err != nil {
 		return nil, err
+	}
+	if machine == elf.EM_MIPS {
+		f.readMIPSGOT()
 	}
 	return f, nil
 }
@@ -100,6 +108,8 @@ type reader struct {
 	index []int
 	// parsed is the file as debug/elf reads it, once a section must be decompressed.
 	parsed *elf.File
+	// entries is a buffer for one table of relocations.
+	entries []elfformat.Reloc
 }
 
 func (r *reader) read(h *elf.Header64) error {
@@ -255,6 +265,10 @@ func (r *reader) readSymbols() error {
 			Value: entry.Value,
 			Size:  entry.Size,
 		}
+		if r.Machine == elf.EM_ARM && (s.Type == elf.STT_FUNC || s.Type == elf.STT_GNU_IFUNC) {
+			s.Thumb = s.Value&1 != 0
+			s.Value &^= 1
+		}
 		switch number, isSection := extended.Decode(i, entry.Shndx); {
 		case !isSection:
 			s.Section = -int(entry.Shndx)
@@ -293,9 +307,8 @@ func (r *reader) readRelocs(s elf.Section64) error {
 	if isCompact {
 		return r.readCompactRelocs(table, target)
 	}
-	count := len(table) / r.Format.RelocSize()
-	target.Relocs = slices.Grow(target.Relocs, count)
-	for i := range count {
+	r.entries = r.entries[:0]
+	for i := range len(table) / r.Format.RelocSize() {
 		entry, isInside := r.Format.Reloc(table, target.Data, i)
 		if int(entry.Symbol) >= len(r.Symbols) {
 			return errNoSymbol
@@ -303,6 +316,13 @@ func (r *reader) readRelocs(s elf.Section64) error {
 		if !isInside {
 			return errOutsideSection
 		}
+		r.entries = append(r.entries, entry)
+	}
+	if r.Format.Halves != nil {
+		r.Format.Halves.Join(r.entries, func(symbol uint32) bool { return r.Symbols[symbol].Local() })
+	}
+	target.Relocs = slices.Grow(target.Relocs, len(r.entries))
+	for _, entry := range r.entries {
 		if r.Format.IsREL() {
 			r.Format.ClearAddend(target.Data, entry)
 		}

@@ -41,6 +41,8 @@ type writer struct {
 	symbolNumber []uint32 // by index in Symbols
 	symbolOrder  []int    // the reverse of that
 	locals       int
+
+	entries []elfformat.Reloc // a buffer for one table of relocations
 }
 
 func (w *writer) numberSections() {
@@ -150,12 +152,19 @@ func (w *writer) writeSection(i int) {
 
 	// The table is built apart: if out grew meanwhile, REL addends would go to a stale copy.
 	contents := w.out[len(w.out)-len(s.Data):]
-	table := make([]byte, 0, len(s.Relocs)*w.Format.RelocSize())
+	w.entries = w.entries[:0]
 	for _, r := range s.Relocs {
 		entry := elfformat.Reloc{Offset: r.Offset, Addend: r.Addend, Symbol: w.symbolNumber[r.Symbol], Type: r.Type}
+		w.entries = append(w.entries, entry)
+	}
+	if w.Machine == elf.EM_MIPS {
+		w.entries = w.Format.Halves.Order(w.writeMIPSGOT(w.entries, contents))
+	}
+	table := make([]byte, 0, len(w.entries)*w.Format.RelocSize())
+	for _, entry := range w.entries {
 		table = w.Format.AppendReloc(table, contents, entry)
 	}
-	w.begin(w.Format.RelocTableHeader(&header, w.sectionNumber[i], w.symtab, len(s.Relocs)))
+	w.begin(w.Format.RelocTableHeader(&header, w.sectionNumber[i], w.symtab, len(w.entries)))
 	w.out = append(w.out, table...)
 }
 
@@ -168,6 +177,9 @@ func (w *writer) writeSymbols() {
 		entry := elf.Sym64{Info: elf.ST_INFO(s.Bind, s.Type), Other: s.Other, Value: s.Value, Size: s.Size}
 		if s.Name != "" {
 			entry.Name = w.names.Add(s.Name)
+		}
+		if s.Thumb && s.Defined() {
+			entry.Value |= 1
 		}
 		if s.InSection() {
 			entry.Shndx = extended.Encode(number, w.sectionNumber[s.Section])

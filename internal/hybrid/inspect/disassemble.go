@@ -29,7 +29,7 @@ type Instruction struct {
 
 var (
 	// instructionLine captures the offset and the text, less objdump's comment.
-	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>|\s+// .*)?$`)
+	instructionLine = regexp.MustCompile(`^ *([0-9a-f]+):\t(.*?)(?:\s+# [0-9a-f]+ <.*>|\s+// .*|\t[@;] .*)?$`)
 	// relocationLine captures the symbol and the addend. A function's section or local alias gives its name.
 	relocationLine = regexp.MustCompile(`^\t+ *[0-9a-f]+: R_\w+\t` +
 		`(?:\.text\.)?(.*?)(?:\$local|\.localalias)?` +
@@ -37,7 +37,10 @@ var (
 	// placeLine precedes an instruction whose line is new. One for each inlined call precedes every instruction.
 	placeLine    = regexp.MustCompile(`^(inlined by )?(\S.*?):(\d+)(?: \(.*\))?$`)
 	branchTarget = regexp.MustCompile(`([0-9a-f]+) <.*>$`)
-	localLabel   = regexp.MustCompile(`\.L[\w.]+`)
+	localLabel   = regexp.MustCompile(`\.L[\w.]+|\$(LC|CPI|\.str)[\w.]*`)
+	// poolOffset matches ARM's way to a literal pool, and pooledWord a distance in one.
+	poolOffset = regexp.MustCompile(`\[pc, #-?\d+\]`)
+	pooledWord = regexp.MustCompile(`^\.word 0x[0-9a-f]+  #`)
 )
 
 // objdumpFor returns the GNU objdump that knows an object's machine. The one for x86-64 knows x86-32 too.
@@ -104,14 +107,14 @@ func parseListing(listing string) []Instruction {
 			code = append(code, Instruction{
 				Offset: offset,
 				Text:   branchTarget.ReplaceAllString(raw, "$1"),
-				Shape:  branchTarget.ReplaceAllString(raw, ""),
+				Shape:  poolOffset.ReplaceAllString(branchTarget.ReplaceAllString(raw, ""), "[pc]"),
 				Places: slices.Clone(places),
 			})
 			places = places[:min(len(places), 1)]
 		} else if target, ok := relocationTarget(line); ok && len(code) > 0 {
 			last := &code[len(code)-1]
 			last.Text = withTarget(raw, target)
-			last.Shape = localLabel.ReplaceAllString(last.Text, "")
+			last.Shape = pooledWord.ReplaceAllString(localLabel.ReplaceAllString(last.Text, ""), ".word")
 		} else if m := placeLine.FindStringSubmatch(line); m != nil {
 			if m[1] == "" {
 				places = nil

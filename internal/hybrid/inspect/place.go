@@ -60,6 +60,9 @@ func cxxFunctionsByAddress(file *elf.File) map[uint64][]string {
 	symbols, _ := file.Symbols()
 	for _, s := range symbols {
 		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && strings.HasPrefix(s.Name, "_Z") {
+			if file.Machine == elf.EM_ARM {
+				s.Value &^= 1 // it marks Thumb code
+			}
 			functions[s.Value] = append(functions[s.Value], s.Name)
 		}
 	}

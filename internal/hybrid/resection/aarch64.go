@@ -7,7 +7,6 @@ package resection
 import (
 	"debug/elf"
 	"encoding/binary"
-	"sort"
 )
 
 const (
@@ -30,7 +29,7 @@ func scanAArch64(l *layout, r *region) bool {
 	}
 	reloc := l.firstRelocFrom(r.start)
 	for at := r.start; at < r.end; at += wordSize {
-		isLiteral := l.isLiteral(at)
+		isLiteral := l.markAt(at).name == dataMark
 		isRelocated := false
 		for ; reloc < len(l.Relocs) && int64(l.Relocs[reloc].Offset) < at+wordSize; reloc++ {
 			l.operands[reloc] = aarch64Operand(elf.R_AARCH64(l.Relocs[reloc].Type))
@@ -58,11 +57,6 @@ func scanAArch64(l *layout, r *region) bool {
 		}
 	}
 	return true
-}
-
-func (l *layout) isLiteral(address int64) bool {
-	i := sort.Search(len(l.literals), func(i int) bool { return l.literals[i].end > address })
-	return i < len(l.literals) && l.literals[i].holds(address)
 }
 
 func aarch64Operand(relocType elf.R_AARCH64) operand {

@@ -16,7 +16,7 @@ package resection
 //   - An index leads forward, unless its function makes negative numbers.
 //   - A static that nothing seems to refer to is reached from outside its bounds.
 //
-// On AArch64, gcc reaches all the data near a section anchor by offsets that have no relocations, and
+// On ARM and AArch64, gcc reaches all the data near a section anchor by offsets that have no relocations, and
 // LLVM does so with the variables that it merges. All within that reach are joined.
 
 import (
@@ -33,9 +33,6 @@ const (
 	nearElements = 128
 	// maxNeighbours bounds the search for candidates.
 	maxNeighbours = 64
-
-	// These are the offsets that code may add to an anchor.
-	minAnchorOffset, maxAnchorOffset = -256, 4095
 )
 
 // evidence is what the object as a whole says about its addresses.
@@ -94,7 +91,8 @@ func (l *layout) findNeededMentions(mayBeEnd map[place]bool) {
 	for i := range slices.Backward(l.regions) {
 		datum := &l.regions[i]
 		isKnownByEnd := mayBeEnd[place{l, datum.end}] && datum.end != taken
-		datum.needsMention = datum.kind == definition && datum.mentions == 1 && !datum.global && !isKnownByEnd
+		isKnownByName := datum.global || datum.named
+		datum.needsMention = datum.kind == definition && datum.mentions == 1 && !isKnownByName && !isKnownByEnd
 		if datum.needsMention {
 			taken = datum.start
 		}
@@ -155,7 +153,7 @@ func (e *evidence) attribute(r *reference) {
 	l := r.to
 	i := l.indexAt(r.address)
 	holder := &l.regions[i]
-	if e.machine.hasAnchors && r.use == computed && r.from.isCode() {
+	if e.machine.anchorReach.size() > 0 && r.use == computed && r.from.isCode() {
 		e.joinAnchored(r)
 	}
 	if r.use == accessed || r.use == described || r.use == paged {
@@ -170,8 +168,8 @@ func (e *evidence) attribute(r *reference) {
 			last = j
 		}
 	}
-	// Both halves of an AArch64 address must have one home, and only one of them comes here.
-	if last < 0 || e.machine.hasAnchors {
+	// Both halves of an address must have one home, and only one of them comes here.
+	if last < 0 || e.machine.hasHalves {
 		first = min(first, i)
 		last = max(last, i)
 	}
@@ -273,12 +271,13 @@ func countsUpTo(r *reference, array *region) bool {
 	})
 }
 
-// joinAnchored joins all that AArch64 code may reach from an address.
+// joinAnchored joins all that code may reach from an address.
 func (o *file) joinAnchored(r *reference) {
+	reach := o.machine.anchorReach
 	switch {
 	case !o.byLLVM || o.byGCC:
-		r.to.joinAddresses(r.address+minAnchorOffset, r.address+maxAnchorOffset)
+		r.to.joinAddresses(r.address+reach.start, r.address+reach.end-1)
 	case r.to.Has(elf.SHF_WRITE) && r.user != nil:
-		r.to.join(r.to.indexAt(r.address), r.to.indexAt(r.address+min(r.user.maxOffset, maxAnchorOffset)))
+		r.to.join(r.to.indexAt(r.address), r.to.indexAt(r.address+min(r.user.maxOffset, reach.end-1)))
 	}
 }

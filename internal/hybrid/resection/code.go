@@ -12,7 +12,7 @@ package resection
 
 import (
 	"debug/elf"
-	"strings"
+	"slices"
 
 	"example.com/sz/internal/hybrid/elfedit"
 )
@@ -38,7 +38,7 @@ type linkKind uint8
 
 const (
 	farLink   linkKind = iota // a relocation can replace it
-	shortLink                 // x86's jump with a displacement of one byte
+	shortLink                 // a jump that is too short for one
 	rigidLink                 // its ends must keep their distance
 )
 
@@ -58,7 +58,7 @@ func (o *file) divideCode() {
 		}
 		if !l.whole {
 			l.joinFallThroughs()
-			l.joinStrayLinks()
+			l.joinStrayLinks(o.machine.interworks)
 		}
 	}
 }
@@ -72,21 +72,9 @@ func (o *file) findFunctions(l *layout) {
 	}
 	l.fillGaps(func(gap span) bool { return o.machine.isPadding(l.Data[gap.start:gap.end]) })
 
-	inLiteral := false
-	for _, i := range l.symbols {
-		s := &o.Symbols[i]
-		switch {
-		case s.Type == elf.STT_OBJECT: // it may hold distances between functions
-			l.whole = true
-		case !o.machine.hasAnchors || !isMapping(s) || inLiteral == strings.HasPrefix(s.Name, "$d"):
-		case inLiteral:
-			l.literals[len(l.literals)-1].end = int64(s.Value)
-			inLiteral = false
-		default:
-			l.literals = append(l.literals, span{int64(s.Value), l.size()})
-			inLiteral = true
-		}
-	}
+	o.findMarks(l)
+	// A datum may hold distances between functions.
+	l.whole = l.whole || slices.ContainsFunc(l.symbols, func(i int) bool { return o.Symbols[i].Type == elf.STT_OBJECT })
 }
 
 // addLink records a resolved operand of a region, unless it stays inside.
@@ -111,12 +99,13 @@ func (l *layout) joinFallThroughs() {
 	}
 }
 
-func (l *layout) joinStrayLinks() {
+func (l *layout) joinStrayLinks(interworks bool) {
 	for _, k := range l.links {
+		isNameless := l.regionAt(k.target).kind == anonymous
 		switch {
 		case k.target < 0 || k.target > l.size():
 			l.whole = true
-		case k.kind == rigidLink || l.regionAt(k.target).start != k.target:
+		case k.kind == rigidLink || l.regionAt(k.target).start != k.target || interworks && isNameless:
 			// That includes a branch to a function's own end, for a case that cannot happen.
 			l.joinAddresses(k.field, k.target)
 		}

@@ -114,13 +114,14 @@ func (o *file) isCase(r *reference) bool {
 	return r.to.isCode() && r.to.regions != nil && r.use == computed && o.Symbols[r.entry().Symbol].Local()
 }
 
-// findExceptionTables adds a region for each table that an FDE points to. The FDE's relocation before
-// that one is its function's.
+// findExceptionTables adds a region for each table that an FDE or an entry of .ARM.exidx points to. The
+// relocation before that one is its function's.
 func (o *file) findExceptionTables(tables map[*layout][]region) {
 	found := map[*layout][]region{}
 	for i := 1; i < len(o.references); i++ {
 		function, r := &o.references[i-1], &o.references[i]
-		if r.from.Name != unwindTables || r.to.Name != exceptionTables || r.to.whole || r.to.regions != nil {
+		isFromUnwind := r.from.Name == unwindTables || r.from.isUnwindIndex()
+		if !isFromUnwind || !r.to.holdsExceptionTables() || r.to.whole || r.to.regions != nil {
 			continue
 		}
 		if r.address < 0 || r.address >= r.to.size() {
@@ -140,7 +141,7 @@ func (o *file) findExceptionTables(tables map[*layout][]region) {
 			list[i].end = list[i+1].start
 			// The parts of a function that LLVM has split share their tables of actions and types.
 			const omitted = 0xff
-			hasLandingPadBase := l.Data != nil && l.Data[list[i+1].start] != omitted
+			hasLandingPadBase := l.Name == exceptionTables && l.Data != nil && l.Data[list[i+1].start] != omitted
 			if hasLandingPadBase && !o.onlyGCC() {
 				l.whole = true
 			}

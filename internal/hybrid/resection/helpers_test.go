@@ -17,22 +17,24 @@ import (
 	"example.com/sz/internal/hybrid/resection"
 )
 
-// A target is a machine's triple, without the system.
+// A target is a machine's triple.
 type target string
 
 const (
-	x8664   target = "x86_64"
-	x8632   target = "i686"
-	aarch64 target = "aarch64"
+	x8664   target = "x86_64-linux-gnu"
+	x8632   target = "i686-linux-gnu"
+	aarch64 target = "aarch64-linux-gnu"
+	arm32   target = "arm-linux-gnueabihf"
+	mips32  target = "mipsel-linux-gnu"
 )
 
-var targets = []target{x8664, x8632, aarch64}
+var targets = []target{x8664, x8632, aarch64, arm32, mips32}
 
-func (m target) gcc() string { return string(m) + "-linux-gnu-gcc-12" }
+func (m target) gcc() string { return string(m) + "-gcc-12" }
 
 func (m target) clang() string { return "clang-19 " + m.flag() }
 
-func (m target) flag() string { return "--target=" + string(m) + "-linux-gnu" }
+func (m target) flag() string { return "--target=" + string(m) }
 
 func output(t testing.TB, command ...string) []byte {
 	t.Helper()
@@ -112,6 +114,8 @@ func (m target) run(t testing.TB, exe string) string {
 	loader := map[target][]string{
 		x8632:   {lib + "/ld-linux.so.2", "--library-path", lib},
 		aarch64: {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"},
+		arm32:   {"qemu-arm", "-L", "/usr/arm-linux-gnueabihf"},
+		mips32:  {"qemu-mipsel", "-L", "/usr/mipsel-linux-gnu"},
 	}
 	return string(output(t, append(loader[m], exe)...))
 }
@@ -146,7 +150,7 @@ func sectionMates(t testing.TB, objects [][]byte, kind elf.SymType) (mates [][]s
 		seen := map[[2]uint64]bool{}
 		for _, s := range symbols {
 			address := [2]uint64{uint64(s.Section), s.Value}
-			isSkipped := strings.HasPrefix(s.Name, ".L") || seen[address]
+			isSkipped := strings.HasPrefix(s.Name, ".L") || strings.HasPrefix(s.Name, "$") || seen[address]
 			if elf.ST_TYPE(s.Info) == kind && int(s.Section) < len(names) && !isSkipped {
 				seen[address] = true
 				names[s.Section] = append(names[s.Section], s.Name)

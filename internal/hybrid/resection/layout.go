@@ -25,8 +25,11 @@ type layout struct {
 	operands []operand
 	// links are the references that the assembler resolved, where they leave a region.
 	links []link
-	// literals are the spans of code that mapping symbols mark as data, in order.
-	literals []span
+	// marks cover code, in order.
+	marks []mark
+	// unwindIndex is the code's .ARM.exidx. For one of those, entries holds the address that each describes.
+	unwindIndex *layout
+	entries     []int64
 }
 
 type span struct{ start, end int64 }
@@ -52,8 +55,12 @@ type region struct {
 	returns bool
 	// lastCallee is where a function's final call goes, if the assembler resolved it, or else -1.
 	lastCallee int64
-	// maxOffset is the largest constant that an AArch64 function may add to an address.
+	// maxOffset is the largest constant that an ARM or AArch64 function may add to an address.
 	maxOffset int64
+	// keepsAlignment is set if a function has data in it, or counts from the aligned pc.
+	keepsAlignment bool
+	// symbol is that of a definition.
+	symbol int
 	// negates is set if an x86 function makes negative numbers, and negatives holds its first few constant ones.
 	negates   bool
 	negatives []int64
@@ -97,6 +104,10 @@ type piece struct {
 func (l *layout) isDivisible() bool { return !l.whole }
 
 func (l *layout) isCode() bool { return l.Has(elf.SHF_EXECINSTR) && l.Data != nil }
+
+func (l *layout) holdsExceptionTables() bool {
+	return l.Name == exceptionTables || l.Name == armUnwindTable
+}
 
 func (l *layout) size() int64 { return int64(l.Size) }
 
@@ -172,7 +183,7 @@ func (l *layout) newPiece(first, last int) piece {
 	p.align = l.alignmentAt(p.start)
 	for _, r := range p.regions {
 		switch {
-		case r.kind == anonymous: // anything may start inside it
+		case r.kind == anonymous, r.keepsAlignment: // anything may start inside it
 			p.align = max(p.align, l.strictestAlignment(r.span))
 		case !l.isCode():
 			p.align = max(p.align, l.alignmentAt(r.start))
@@ -204,6 +215,7 @@ func (o *file) addDefinitions(l *layout, qualifies func(*elfedit.Symbol) bool) {
 		n := len(l.regions)
 		if n == 0 || extent.start >= l.regions[n-1].end && extent.start > l.regions[n-1].start {
 			l.regions = append(l.regions, region{span: extent, name: s.Name, kind: definition, global: !s.Local()})
+			l.regions[n].symbol = i
 			continue
 		}
 		r := &l.regions[n-1]
@@ -238,7 +250,7 @@ func (l *layout) fillGaps(isPadding func(span) bool) {
 // may mark the end of what precedes it, as labels in assembly do.
 func (o *file) placeSymbols() {
 	for _, l := range o.layouts {
-		if l.whole || l.Name == exceptionTables {
+		if l.whole || l.holdsExceptionTables() {
 			continue
 		}
 		for _, i := range l.symbols {

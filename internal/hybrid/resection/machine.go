@@ -16,10 +16,14 @@ type machine struct {
 	// form says what a type of relocation does with its addend, and how wide its field is in data.
 	form func(relocType uint32) (form, int64)
 	trap []byte
-	// jumpType is the relocation of a veneer.
-	jumpType uint32
-	// hasAnchors is set if code may reach several variables from one address.
-	hasAnchors bool
+	// veneer is nil if no jump is too short for a relocation.
+	veneer *veneer
+	// anchorReach holds the offsets that code may add to one address, to reach several variables. Most have none.
+	anchorReach span
+	// hasHalves is set if an address takes two relocations.
+	hasHalves bool
+	// interworks is set if a reference to code needs a function's symbol, which tells the instruction set.
+	interworks bool
 }
 
 // form says how a relocation's addend gives its target.
@@ -38,7 +42,7 @@ var machines = map[elf.Machine]*machine{
 		isPadding: x8664.isPadding,
 		form:      x8664Form,
 		trap:      []byte{opInt3},
-		jumpType:  x8664.branchType,
+		veneer:    x8664.veneer(),
 	},
 	elf.EM_386: {
 		format:    elfformat.Format{Class: elf.ELFCLASS32, AddendField: elfformat.I386AddendField},
@@ -46,15 +50,34 @@ var machines = map[elf.Machine]*machine{
 		isPadding: x8632.isPadding,
 		form:      x8632Form,
 		trap:      []byte{opInt3},
-		jumpType:  x8632.branchType,
+		veneer:    x8632.veneer(),
 	},
 	elf.EM_AARCH64: {
-		format:     elfformat.Format{Class: elf.ELFCLASS64},
-		scan:       scanAArch64,
-		isPadding:  isAArch64Padding,
-		form:       aarch64Form,
-		trap:       []byte{0, 0, 0x20, 0xd4}, // brk #0
-		hasAnchors: true,
+		format:      elfformat.Format{Class: elf.ELFCLASS64},
+		scan:        scanAArch64,
+		isPadding:   isAArch64Padding,
+		form:        aarch64Form,
+		trap:        []byte{0, 0, 0x20, 0xd4}, // brk #0
+		anchorReach: span{-256, 4096},
+		hasHalves:   true,
+	},
+	elf.EM_ARM: {
+		format:      elfformat.ARM,
+		scan:        scanARM,
+		isPadding:   isARMPadding,
+		form:        armForm,
+		trap:        []byte{0xfe, 0xde, 0xff, 0xe7}, // a udf in both instruction sets
+		veneer:      &thumbVeneer,
+		anchorReach: span{-armReach, armReach + 1},
+		interworks:  true,
+	},
+	elf.EM_MIPS: {
+		format:    elfformat.MIPS,
+		scan:      scanMIPS,
+		isPadding: isMIPSPadding,
+		form:      mipsForm,
+		trap:      []byte{mipsBreak, 0, 0, 0},
+		hasHalves: true,
 	},
 }
 

@@ -26,7 +26,7 @@ const (
 	accessed      // loaded from, stored to or branched to
 	indexed       // accessed after a register is added
 	computed      // put in a register, or kept in data
-	paged         // AArch64's adrp, whose partner has the same address and tells the use
+	paged         // the high half of an address, whose partner has the same address and tells the use
 	described     // by metadata, which mean just that address
 )
 
@@ -96,7 +96,7 @@ func (o *file) classify(r *reference) {
 	case !r.from.Has(elf.SHF_ALLOC):
 		r.use = described
 		return
-	case r.from.Name == unwindTables:
+	case r.from.Name == unwindTables, r.from.isUnwindIndex():
 		r.use = described
 	case r.from.operands != nil:
 		r.operand = r.from.operands[r.reloc]
@@ -206,6 +206,7 @@ func (o *file) attributeReferences() {
 		case r.to.whole, !r.from.Has(elf.SHF_ALLOC):
 		case r.from.Name == unwindTables && r.to.isCode():
 			o.joinUnwindRange(r)
+		case r.from.isUnwindIndex() && r.to.isCode():
 		case !r.bySection:
 			if strings.HasPrefix(o.Symbols[r.entry().Symbol].Name, ".LANCHOR") {
 				o.joinAnchored(r)

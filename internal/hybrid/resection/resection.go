@@ -8,11 +8,13 @@
 //
 //	layout.go     regions, joins and pieces
 //	code.go       divides code into functions, and finds the references between them
-//	x86.go        scans x86 code, which x86_decode.go decodes; aarch64.go does both
+//	x86.go        scans x86 code, which x86_decode.go decodes; aarch64.go, arm.go and mips.go do both
+//	marks.go      tells code from data by the mapping symbols
 //	reference.go  finds the address that each relocation stands for
 //	data.go       divides data into variables, constants and tables
 //	ambiguity.go  decides which data an address may belong to
 //	veneer.go     extends the reach of short jumps
+//	unwindindex.go divides ARM's unwind information with its code
 //	rewrite.go    makes the sections, and moves symbols and relocations to them
 package resection
 
@@ -26,7 +28,7 @@ import (
 	"example.com/sz/internal/hybrid/elfedit"
 )
 
-// Object rewrites a relocatable ELF object for x86-64, x86-32 or AArch64. What cannot be parted
+// Object rewrites a relocatable ELF object for any of the targets. What cannot be parted
 // safely stays in one section. Debug information is dropped if it would describe code that has moved.
 // An object with nothing to divide is returned as it is.
 func Object(object []byte) ([]byte, error) {
@@ -43,6 +45,7 @@ func Object(object []byte) ([]byte, error) {
 	}
 	o.divideCode()
 	o.findReferences()
+	o.findIndexEntries()
 	o.divideData()
 	o.attributeReferences()
 	o.placeSymbols()
@@ -69,7 +72,7 @@ type file struct {
 var sharedSections = []string{
 	".text", ".text.startup", ".text.exit", ".text.hot", ".text.unlikely", ".text.split", ".ltext",
 	".data", ".data.rel", ".data.rel.local", ".data.rel.ro", ".data.rel.ro.local", ".bss", ".rodata",
-	".ldata", ".lbss", ".lrodata", ".tdata", ".tbss", exceptionTables,
+	".ldata", ".lbss", ".lrodata", ".tdata", ".tbss", exceptionTables, armUnwindTable,
 }
 
 const (
@@ -90,9 +93,9 @@ func newFile(f *elfedit.File) *file {
 			o.byLLVM = o.byLLVM || bytes.Contains(s.Data, []byte("clang")) || bytes.Contains(s.Data, []byte("rustc"))
 		}
 	}
-	for _, s := range f.Sections {
+	for _, s := range o.layouts {
 		// Such a section lives and dies with the one that it links to, and it can link to only one.
-		if s.Has(elf.SHF_LINK_ORDER) && s.Has(elf.SHF_ALLOC) {
+		if s.Has(elf.SHF_LINK_ORDER) && s.Has(elf.SHF_ALLOC) && !s.isUnwindIndex() {
 			o.layouts[s.Link].whole = true
 		}
 	}
@@ -131,13 +134,7 @@ func checkBounds(f *elfedit.File) error {
 	return nil
 }
 
-// isMapping reports whether a symbol is one of AArch64's marks of code ($x) and data ($d).
-func isMapping(s *elfedit.Symbol) bool {
-	kind, _, _ := strings.Cut(s.Name, ".")
-	return s.Local() && s.Size == 0 && (kind == "$x" || kind == "$d")
-}
-
-// isLabel reports whether a symbol is a compiler's temporary name for a place.
+// isLabel reports whether a symbol is a compiler's temporary name for a place. On MIPS those start with $.
 func isLabel(s *elfedit.Symbol) bool {
-	return s.Local() && s.Size == 0 && strings.HasPrefix(s.Name, ".L")
+	return s.Local() && s.Size == 0 && (strings.HasPrefix(s.Name, ".L") || strings.HasPrefix(s.Name, "$"))
 }

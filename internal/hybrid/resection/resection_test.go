@@ -31,6 +31,8 @@ func checkEquivalent(t *testing.T, m target, flags string, objects [][]byte) [][
 	return results
 }
 
+var vectorFlags = map[target]string{x8664: " -march=haswell", x8632: " -march=haswell", arm32: " -mfpu=neon -mthumb"}
+
 func TestGenerated(t *testing.T) {
 	models := [][2]string{{"-fPIE", "-pie"}, {"-fno-pic", "-no-pie"}, {"-fPIC -fno-semantic-interposition -g", "-pie"}}
 	seed := 0
@@ -41,14 +43,14 @@ func TestGenerated(t *testing.T) {
 					seed++
 					source := generate(t, uint64(seed))
 					model := models[(seed+round)%len(models)]
-					if level == "-O3" && m != aarch64 {
-						level += " -march=haswell"
+					if level == "-O3" {
+						level += vectorFlags[m]
 					}
 					command := strings.Join([]string{compiler, level, model[0]}, " ")
 					t.Run(fmt.Sprint(seed, " ", command), func(t *testing.T) {
 						results := checkEquivalent(t, m, model[1], compile(t, command, source))
 						checkShare(t, results, elf.STT_FUNC, 85)
-						if m != aarch64 && model[1] == "-pie" {
+						if m != aarch64 && m != arm32 && model[1] == "-pie" {
 							checkShare(t, results, elf.STT_OBJECT, 10)
 						}
 					})
@@ -71,6 +73,10 @@ func TestPrograms(t *testing.T) {
 		{x8632, x8632.clang() + " -O2 -fPIC -g -gz", ""},
 		{aarch64, aarch64.gcc() + " -O2 -mcmodel=tiny", ""},
 		{aarch64, aarch64.clang() + " -O3 -g", ""},
+		{arm32, arm32.gcc() + " -O2", ""},
+		{arm32, arm32.clang() + " -O2 -g", ""},
+		{mips32, mips32.gcc() + " -O2 -fno-pic", "-no-pie"},
+		{mips32, mips32.clang() + " -O2 -g", ""},
 	} {
 		t.Run(c.compiler, func(t *testing.T) {
 			results := checkEquivalent(t, c.target, c.linkerFlags+" -lstdc++", compile(t, c.compiler, shop...))
@@ -104,6 +110,8 @@ func TestAssembly(t *testing.T) {
 		{x8632, "x86.S", "", x86Groups},
 		{x8664, "x86.S", "-DDATA", all},
 		{aarch64, "aarch64.S", "", "two tests_bit, falls increment"},
+		{arm32, "arm.S", "", "falls increment, borrows_literal lends_literal"},
+		{mips32, "mips.S", "", "two branches, lacks_slot is_slot"},
 	} {
 		t.Run(string(c.target)+c.flags, func(t *testing.T) {
 			objects := compile(t, c.target.gcc()+" "+c.flags, filepath.Join("testdata", c.source))
@@ -143,6 +151,8 @@ func TestHybrids(t *testing.T) {
 		{x8664, x8664.clang() + " -O0", x8664.gcc() + " -O2" + noAssumptions, sources, 3},
 		{x8632, x8632.gcc() + " -O0", x8632.clang() + " -O0", sources, 1},
 		{aarch64, aarch64.gcc() + " -O1" + noAssumptions, aarch64.clang() + " -O0", sources, 0},
+		{arm32, arm32.gcc() + " -O1" + noAssumptions, arm32.clang() + " -O0", sources, 0},
+		{mips32, mips32.gcc() + " -O1" + noAssumptions, mips32.clang() + " -O0", sources, 0},
 	} {
 		t.Run(c.good+" and "+c.bad, func(t *testing.T) {
 			good := compile(t, c.good, c.sources...)

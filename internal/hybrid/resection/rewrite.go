@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/elfformat"
 )
 
 // rewrite replaces the divided sections with their pieces, and reports whether there were any.
@@ -31,7 +32,11 @@ func (o *file) rewrite() bool {
 		o.moveRelocs(l)
 		o.moveSymbols(l)
 		if l.isCode() {
+			o.addMarks(l)
 			o.restoreLinks(l)
+		}
+		if l.unwindIndex != nil {
+			o.divideIndex(l)
 		}
 	}
 	if movesCode {
@@ -137,42 +142,42 @@ func (o *file) moveRelocs(l *layout) {
 }
 
 func (o *file) moveSymbols(l *layout) {
-	isMapped := make([]bool, len(l.pieces))
 	for _, i := range l.symbols {
 		s := &o.Symbols[i]
 		address := int64(s.Value)
 		p := l.pieceAt(address)
 		if isMapping(s) {
-			isMapped[l.regionAt(address).piece] = isMapped[l.regionAt(address).piece] || address == p.start
 			address = min(address, p.end)
 		}
 		s.Section = p.section
 		s.Value = uint64(address - p.origin)
 	}
-	if o.Machine != elf.EM_AARCH64 || !l.isCode() {
-		return
+}
+
+// entrySymbol returns a local symbol for a function that has been moved.
+func (o *file) entrySymbol(function *region) int {
+	if s := o.Symbols[function.symbol]; !s.Local() {
+		s.Name += "$local"
+		s.Bind = elf.STB_LOCAL
+		s.Other = 0
+		function.symbol = o.AddSymbol(s)
 	}
-	// Linkers look for errata, and disassemblers for instructions, only where these symbols say.
-	for i, p := range l.pieces {
-		if isMapped[i] {
-			continue
-		}
-		name := "$x"
-		if l.isLiteral(p.start) {
-			name = "$d"
-		}
-		o.AddSymbol(elfedit.Symbol{Name: name, Section: p.section, Value: uint64(p.start - p.origin)})
-	}
+	return function.symbol
 }
 
 // restoreLinks turns the links between pieces into relocations, and appends the traps and veneers.
 func (o *file) restoreLinks(l *layout) {
 	relocate := func(from *piece, k link) {
-		to := l.pieceAt(k.target)
-		addend := k.target - to.origin - (k.base - k.field)
-		r := elfedit.Reloc{Offset: uint64(k.field), Type: k.relocType, Symbol: o.symbolOf(to), Addend: addend}
+		r := elfedit.Reloc{Offset: uint64(k.field), Type: k.relocType, Addend: k.field - k.base}
+		if to := l.pieceAt(k.target); o.machine.interworks {
+			r.Symbol = o.entrySymbol(l.regionAt(k.target))
+		} else {
+			r.Symbol = o.symbolOf(to)
+			r.Addend += k.target - to.origin
+		}
 		o.addReloc(from, r)
 	}
+	v := o.machine.veneer
 	for _, k := range l.links {
 		p := l.pieceAt(k.field)
 		if p == l.pieceAt(k.target) {
@@ -181,10 +186,12 @@ func (o *file) restoreLinks(l *layout) {
 		field := o.Sections[p.section].Data[k.field-p.origin:]
 		switch {
 		case k.kind == shortLink:
-			field[0] = byte(o.veneerOffset(p, k.target) - k.base)
+			v.shorten(field, o.veneerOffset(p, k.target)-k.base)
 			continue
 		case o.Machine == elf.EM_AARCH64:
 			clearAArch64Field(field, k.relocType)
+		case o.Format.IsREL():
+			o.Format.ClearAddend(field, elfformat.Reloc{Type: k.relocType})
 		default:
 			clear(field[:4])
 		}
@@ -198,8 +205,8 @@ func (o *file) restoreLinks(l *layout) {
 		}
 		for _, target := range p.veneers {
 			at := o.veneerOffset(p, target)
-			s.Data = append(s.Data, opJmp, 0, 0, 0, 0)
-			relocate(p, link{field: at + 1, base: at + veneerSize, target: target, relocType: o.machine.jumpType})
+			s.Data = append(s.Data, v.code...)
+			relocate(p, link{field: at + v.field, base: at + v.base, target: target, relocType: v.relocType})
 		}
 		s.Size = uint64(len(s.Data))
 		s.SortRelocs()

@@ -84,7 +84,7 @@ func (d Dir) WriteScript(test rerun.Test, target *platform.Target, functions []s
 		"Start":           shell.Join(self, StopFlag, string(d)),
 		"Processes":       processes,
 		"QuotedProcesses": shell.Join(processes),
-		"IsAArch64":       target == platform.AArch64,
+		"StaysAtTrap":     target != platform.X8664 && target != platform.X8632,
 	})
 	if err != nil {
 		return "", err

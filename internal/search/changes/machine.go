@@ -18,13 +18,15 @@ type MachineCode struct {
 }
 
 var (
-	// allocated matches a register or a stack slot, of x86 and of AArch64.
+	// allocated matches a register or a stack slot, of x86, AArch64, ARM and MIPS.
 	allocated = regexp.MustCompile(
-		`(-?0x[0-9a-f]+)?\(%[re][sb]p\)|%\w+|\[(sp|x29)(, #-?\w+)?\]!?|\b([xwbhsdqv]\d\d?|sp)\b`)
+		`(-?0x[0-9a-f]+)?\(%[re][sb]p\)|%\w+|\[(sp|x29)(, #-?\w+)?\]!?|\b([xwbhsdqv]\d\d?|sp)\b|` +
+			`\[fp(, #-?\w+)?\]|\b(r\d\d?|sl|fp|ip|lr)\b|-?\d+\((sp|s8)\)|\b([at]\d|at|ra)\b|\$f\d+`)
 	// allocatorsOwn matches a copy, a spill or a reload once its operands are masked, and the making of a frame.
 	allocatorsOwn = regexp.MustCompile(
-		`^(v?mov([lq]|[au]p[sd]|dq[au]|s[sd])?|fmov|xchg|push|pop|(ld|st)(r|ur|p)) +_(, ?_)*(, #\w+)?$`)
-	frameSize = regexp.MustCompile(`^(add|sub) +(\$\w+,%[re]sp|sp, sp, .*)$`)
+		`^(v?mov([lq]|[au]p[sd]|dq[au]|s[sd])?|fmov|xchg|push|pop|(ld|st)(r|ur|p)|` +
+			`v(ldr|str|push|pop)|move|[ls](w|wc1|dc1))(\.w)? +\{?_(, ?_)*(, #\w+|(, pc)?\})?$`)
+	frameSize = regexp.MustCompile(`^(add|addiu|sub)(\.w)? +(\$\w+,%[re]sp|sp, ?(sp,|#).*)$`)
 	padding   = regexp.MustCompile(`^((data16|cs) +)*(nop|int3|xchg +%ax,%ax)`)
 	// displacement matches what a link has filled in, which moves with any code.
 	displacement = regexp.MustCompile(`-?0x[0-9a-f]+\(%rip\)`)

@@ -3,6 +3,7 @@ package platform
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
@@ -24,10 +25,12 @@ type Target struct {
 
 	machine elf.Machine
 	goarch  string
-	// arches are the words that its triples start with.
+	// arches are the words that its triples start with, less a version such as v7a.
 	arches []string
 	// environment is what its triples must have, where the architecture has several ABIs.
 	environment string
+	// llvmTriple is set if llc would take Triple for an older processor.
+	llvmTriple string
 }
 
 // The targets.
@@ -47,7 +50,7 @@ var (
 	ARM32 = &Target{
 		Name: "arm32", Triple: "arm-linux-gnueabihf", Debian: "armhf", ArgumentRegisters: 2,
 		machine: elf.EM_ARM, goarch: "arm", environment: "eabihf",
-		arches: []string{"arm", "armv7", "armv7a", "armv7l", "armv7ve", "thumb", "thumbv7", "thumbv7a", "thumbv7neon"},
+		arches: []string{"arm", "thumb"}, llvmTriple: "armv7-linux-gnueabihf",
 	}
 	MIPS32 = &Target{
 		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2,
@@ -81,6 +84,7 @@ func Host() *Target { return find(func(t *Target) bool { return t.goarch == runt
 // OfTriple returns the target that has a triple's architecture and ABI, or nil.
 func OfTriple(triple string) *Target {
 	arch, rest, _ := strings.Cut(triple, "-")
+	arch, _, _ = strings.Cut(arch, "v")
 	return find(func(t *Target) bool {
 		return slices.Contains(t.arches, arch) && strings.Contains(rest, t.environment)
 	})
@@ -99,6 +103,9 @@ func MachineOf(file []byte) (elf.Machine, bool) {
 func OfMachine(machine elf.Machine) *Target {
 	return find(func(t *Target) bool { return t.machine == machine })
 }
+
+// LLVMTriple is what a back end is told, for IR that names no target.
+func (t *Target) LLVMTriple() string { return cmp.Or(t.llvmTriple, t.Triple) }
 
 // Cross reports whether the host's own compilers and libraries are for another target.
 func (t *Target) Cross() bool { return t != Host() }

@@ -36,7 +36,11 @@ extern int __start_entries[], __stop_entries[];
 
 KEEP static int implementation(void) { RAN(); return 4; }
 static void *resolve(void) { return implementation; }
+#ifdef __mips__ /* which has no ifuncs */
+KEEP static int indirect(void) { return ((int (*)(void))resolve())(); }
+#else
 int indirect(void) __attribute__((ifunc("resolve")));
+#endif
 
 int main(void) {
   RAN();
@@ -52,7 +56,7 @@ int main(void) {
   CHECK(own_address() == own_address && global_address() == global_address && other_address() == global_address);
   CHECK(table[0] == count && table[2] == target && OPAQUE(&alias)() == 9);
   CHECK(overridden() == 2 && weak_only() == 3 && indirect() == 4);
-  CHECK((size_t)OPAQUE(&aligned) % 64 == 0);
+  CHECK((size_t)OPAQUE(&aligned) % 64 <= 1); /* A Thumb function's address is odd. */
   aligned();
   common = 6;
   CHECK(other_common() == 6);
