@@ -214,7 +214,8 @@ func (c *checker) appendStage(w *syntax.Call) operand {
 		return c.missingf(name.At, "'%s' is not a stage: it must be built in, a child, or of the form "+
 			"void f(int x, int y, inout half4 color)", name.Text)
 	}
-	if x.Args, ok = c.coerceTo(name.At, name.Text, params, args); !ok {
+	x.Args, ok = c.coerceTo(name.At, name.Text, params, args)
+	if !ok {
 		return invalid
 	}
 	return operand{x: x}

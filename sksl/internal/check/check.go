@@ -57,13 +57,13 @@ func Check(file *source.File, options Options) (*tree.Program, error) {
 		errors.Errorf(0, "the program has %d bytes, and the limit is %d", len(file.Text), MaxSourceSize)
 		return nil, errors.Err()
 	}
-	declarations := syntax.Parse(errors)
+	declarations, complete := syntax.Parse(errors)
 	c := &checker{
 		Options:    options,
 		scopes:     scopes{symbols: map[string]*symbol{}},
 		errors:     errors,
 		program:    &tree.Program{File: file},
-		incomplete: errors.Err() != nil,
+		incomplete: !complete,
 	}
 	for _, d := range declarations {
 		switch d := d.(type) {

@@ -54,7 +54,8 @@ func (c *checker) binary(w *syntax.Binary) operand {
 		return invalid
 	}
 	if w.Op == tree.None {
-		if y = c.coerce(y, x.typ()); y.isInvalid() {
+		y = c.coerce(y, x.typ())
+		if y.isInvalid() {
 			return invalid
 		}
 		c.checkTarget(x)
@@ -122,7 +123,8 @@ func (c *checker) operation(w *syntax.Binary, t operatorTypes, x, y operand) ope
 	if x.literal && y.literal && t.x == types.Int && t.y == types.Int && (exceedsInt(x) || exceedsInt(y)) {
 		return c.largeLiterals(w, x, y)
 	}
-	if x, y = c.coerce(x, t.x), c.coerce(y, t.y); x.isInvalid() || y.isInvalid() {
+	x, y = c.coerce(x, t.x), c.coerce(y, t.y)
+	if x.isInvalid() || y.isInvalid() {
 		return invalid
 	}
 	right := constantValues(y.x)
@@ -132,6 +134,9 @@ func (c *checker) operation(w *syntax.Binary, t operatorTypes, x, y operand) ope
 	badShift := func(count float64) bool { return count < 0 || count > 31 }
 	if (t.op == tree.Shl || t.op == tree.Shr) && constantValues(x.x) != nil && slices.ContainsFunc(right, badShift) {
 		return c.errorf(w.Pos(), "a shift must be by 0 to 31 bits")
+	}
+	if t.op == tree.Div {
+		t.op, y.x = division(x.x, y.x)
 	}
 	if t.op < tree.MatMul {
 		x.x, y.x = splat(x.x, t.result), splat(y.x, t.result)
@@ -148,6 +153,22 @@ func (c *checker) operation(w *syntax.Binary, t operatorTypes, x, y operand) ope
 		}
 	}
 	return operand{x: fold(&tree.Binary{Node: node, Op: t.op, X: x.x, Y: y.x}), literal: literal}
+}
+
+// division returns the operator and the right operand for x / y. Skia multiplies by the reciprocal of a constant, and
+// of a scalar under a matrix. That changes the last bit, which floor(x / 3) makes visible.
+func division(x, y tree.Expr) (tree.Op, tree.Expr) {
+	t := y.Type()
+	bothConstant := constantValues(x) != nil && constantValues(y) != nil
+	if t.Number != types.FloatNumber || t.Kind == types.KindMatrix || bothConstant {
+		return tree.Div, y
+	}
+	node := tree.Node{T: t, At: y.Pos()}
+	reciprocal := fold(&tree.Binary{Node: node, Op: tree.Div, X: filled(node.At, t, 1), Y: y})
+	if constantValues(reciprocal) != nil || x.Type().Kind == types.KindMatrix {
+		return tree.Mul, reciprocal
+	}
+	return tree.Div, y
 }
 
 func exceedsInt(o operand) bool {

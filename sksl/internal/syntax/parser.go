@@ -18,16 +18,17 @@ type parser struct {
 	token   token
 	prevEnd source.Pos // of the token before
 	depth   int
+	skipped bool
 }
 
 type abandon struct{}
 
-// Parse returns the declarations in the reporter's file. It leaves out any statement that has an error.
-func Parse(errors *source.Reporter) []Stmt {
+// Parse returns the declarations in the reporter's file. It leaves out any statement that it cannot parse, and
+// then they are not complete.
+func Parse(errors *source.Reporter) (declarations []Stmt, complete bool) {
 	p := &parser{lexer: lexer{text: errors.File.Text, errors: errors}}
 	p.advance()
 	p.version()
-	var declarations []Stmt
 	for p.token.kind != endOfFile && !errors.Full() {
 		if p.accept(";") {
 			continue
@@ -40,7 +41,7 @@ func Parse(errors *source.Reporter) []Stmt {
 			declarations = append(declarations, d)
 		}
 	}
-	return declarations
+	return declarations, !p.skipped && !errors.Full()
 }
 
 // version skips the directive by which Skia allows more than GLSL ES 1.0. Here that is always allowed.
@@ -137,6 +138,7 @@ func (p *parser) recovering(parse func() Stmt) Stmt {
 		case nil:
 		case abandon{}:
 			p.depth = depth
+			p.skipped = true
 			p.skipStatement(start)
 		default:
 			panic(r)

@@ -108,9 +108,9 @@ type (
 		X, Y Expr
 	}
 
-	// An Assign stores Value in Target, or with an Op other than None, the Binary of the two. The indices and conditions
-	// in Target are evaluated once, and first. Its own value is what was stored, or with Postfix what was there before.
-	// Increments and decrements are an Add or a Sub of a Constant.
+	// An Assign stores Value in Target, or with an Op other than None, the Binary of the two. The indices and
+	// conditions in Target are evaluated once, and first. Its own value is what was stored, or with Postfix what was
+	// there before. Increments and decrements are an Add or a Sub of a Constant.
 	Assign struct {
 		Node
 		Op            Op
