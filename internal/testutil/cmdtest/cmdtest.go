@@ -48,7 +48,9 @@ func Install(t testing.TB, more ...string) string {
 // until a file that the test looked at changes.
 func dependOnSources(t testing.TB, module string) {
 	ignore := func(string, os.DirEntry, error) error { return nil }
-	for _, dir := range []string{"bisect", "cmd", "examples/faulty", "internal", "linker", "plugin", "translator"} {
+	for _, dir := range []string{
+		"bisect", "cmd", "examples/faulty", "internal", "jit", "linker", "plugin", "sksl", "translator",
+	} {
 		if err := filepath.WalkDir(filepath.Join(module, dir), ignore); err != nil {
 			t.Fatal(err)
 		}
