@@ -60,6 +60,15 @@ need_rustc() {
   rustc -vV 2>/dev/null | grep -Ex 'LLVM version: (1[4-9]|2[0-2])\..*' >/dev/null || need_conda rust 1.95.0
 }
 
+# need_canvaskit: lets node find CanvasKit, which is Skia as WebAssembly. Leaves any node as it is.
+need_canvaskit() {
+  local version=0.42.0
+  local dir=$TOOLS/canvaskit-$version
+  hash node npm 2>/dev/null || need_conda nodejs 20.19.5
+  once "$dir" npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund "canvaskit-wasm@$version"
+  export NODE_PATH=$dir/node_modules
+}
+
 # need_llvm: leaves any complete LLVM as it is, and else installs version 19.
 need_llvm() {
   local llc suffix
