@@ -32,7 +32,10 @@ type assigner struct {
 }
 
 // Reset implements risc.Assigner.
-func (a *assigner) Reset(m *ir.Module) { *a = assigner{m: m} }
+func (a *assigner) Reset(m *ir.Module, _ ir.CallConv, _ bool) { *a = assigner{m: m} }
+
+// HasHome implements risc.Assigner.
+func (*assigner) HasHome() bool { return false }
 
 // Next implements lower.Assigner.
 func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {

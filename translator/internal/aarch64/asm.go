@@ -16,6 +16,9 @@ import (
 
 // This file knows the constraints and the operand modifiers of inline asm, which are GCC's.
 
+// PlainCodes implements risc.AsmSyntax.
+func (*selector) PlainCodes(codes string) string { return codes }
+
 // RegNamed implements risc.AsmSyntax.
 func (*selector) RegNamed(name string) mir.Reg {
 	digits := strings.TrimLeft(name, "xwvzqdshb")

@@ -43,6 +43,17 @@ func (b *Buffer) AddRow(rule Rule, register uint8, distance int32) {
 	b.rows = append(b.rows, row{at: b.Here(), register: register, distance: distance, rule: rule})
 }
 
+// Settled is the offset before which no instruction may move, since a row or a reference has recorded its place.
+func (b *Buffer) Settled() (offset uint32) {
+	if n := len(b.rows); n > 0 {
+		offset = b.rows[n-1].at
+	}
+	if n := len(b.fragments); n > 0 {
+		offset = max(offset, b.fragments[n-1].at+b.fragments[n-1].maxLength)
+	}
+	return offset
+}
+
 // encodeRows returns the DWARF call frame program.
 func (b *Buffer) encodeRows() []byte {
 	p := &b.program

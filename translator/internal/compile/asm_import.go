@@ -59,7 +59,7 @@ func (m *merger) importAssembly(a *assembly) {
 	for _, section := range a.elf.Sections {
 		switch section.Type {
 		case elf.SHT_RELA, elf.SHT_REL:
-			im.importRelocs(section)
+			im.importRelocs(section, symbols)
 		case elf.SHT_GROUP:
 			if members := groupWords(section); len(members) > 1 && im.comdatOf(section) == nil {
 				signature := im.addresses[section.Info-1].symbol
@@ -134,6 +134,9 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 	case elf.SHT_NULL, elf.SHT_SYMTAB, elf.SHT_STRTAB, elf.SHT_RELA, elf.SHT_REL, elf.SHT_GROUP:
 		return position{}
 	}
+	if im.isABISection(s.Name) {
+		return position{}
+	}
 	if s.Flags&elf.SHF_LINK_ORDER != 0 {
 		ir.FailUnsupported("asm that puts %s in the order of another section", s.Name)
 	}
@@ -179,6 +182,9 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 			return address{}
 		}
 		place := im.places[s.Section]
+		if im.isABISection(im.elf.Sections[s.Section].Name) {
+			return address{}
+		}
 		if im.isMarker(s.Name) {
 			im.importMarker(s, place)
 			return address{}
@@ -186,6 +192,7 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 		if id, isStandIn := im.standIns[im.elf.Sections[s.Section].Name]; isStandIn {
 			global := &im.Symbols[id]
 			if kind == elf.STT_SECTION || s.Name == im.sourceName(id) {
+				im.checkBinding(id, ours)
 				applyDirectives(global, ours)
 				return address{symbol: object.SymbolID(id)}
 			}
@@ -193,6 +200,11 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 		}
 		ours.Section = place.section
 		ours.Value = place.offset + s.Value
+		// On MIPS, llvm-mc keeps the labels that start with ".L".
+		isKeptLabel := im.Machine.ELF == elf.EM_MIPS && strings.HasPrefix(s.Name, ".L")
+		if isKeptLabel && ours.Binding == uint8(elf.STB_LOCAL) {
+			return address{im.Section(place.section).Symbol, int64(ours.Value)}
+		}
 		if kind == elf.STT_SECTION {
 			return address{im.Section(place.section).Symbol, int64(place.offset)}
 		}
@@ -294,10 +306,13 @@ func (m *merger) definitionNamed(name string) (object.SymbolID, bool) {
 	return id, m.Symbols[id].Section != object.Undefined
 }
 
-func (im *importer) importRelocs(table *elf.Section) {
-	place := im.places[table.Info]
-	relocs := im.Machine.ReadRelocs(table.Type, contentsOf(table), contentsOf(im.elf.Sections[table.Info]))
-	for _, r := range relocs {
+func (im *importer) importRelocs(table *elf.Section, symbols []elf.Symbol) {
+	place, section := im.places[table.Info], im.elf.Sections[table.Info]
+	if im.isABISection(section.Name) {
+		return
+	}
+	isLocal := func(symbol uint32) bool { return symbol > 0 && elf.ST_BIND(symbols[symbol-1].Info) == elf.STB_LOCAL }
+	for _, r := range im.Machine.ReadRelocs(table.Type, contentsOf(table), contentsOf(section), isLocal) {
 		if r.Symbol == 0 {
 			ir.FailUnsupported("asm with a relocation that names no symbol")
 		}
@@ -308,6 +323,22 @@ func (im *importer) importRelocs(table *elf.Section) {
 			Symbol: to.symbol,
 			Addend: to.addend + r.Addend,
 		}
+		owner, isSnippet := im.owners[section.Name]
+		if isSnippet && r.Type == im.Machine.Branch && r.Type != 0 && to.symbol == im.Section(place.section).Symbol {
+			im.resolveBranch(owner.function, ours)
+			continue
+		}
 		im.Relocate(place.section, ours)
+	}
+}
+
+// resolveBranch fills in the distance of a function's branch within its section, as that of an asm goto.
+func (im *importer) resolveBranch(f *function, r object.Reloc) {
+	field := im.Machine.Field(r.Type)
+	instruction := f.bytes[r.Offset-im.Symbols[f.id].Value:][:field.Bytes]
+	distance := r.Addend - int64(r.Offset)
+	field.Immediate.Put(instruction, distance)
+	if field.Immediate.Get(instruction) != distance {
+		ir.FailUnsupported("a branch in the inline asm of %s that does not reach its label", im.sourceName(f.id))
 	}
 }

@@ -114,6 +114,9 @@ func (j *job) run(input []byte) (output []byte, skipped []Skipped, err error) {
 			return nil, nil, err
 		}
 	}
+	if j.target.Object.AddressesLocalsApart && j.firstFailure() == nil {
+		j.exportSkipped()
+	}
 	for i := range j.functions {
 		j.log(j.functions[i].log)
 	}

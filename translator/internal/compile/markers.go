@@ -5,6 +5,7 @@ package compile
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -30,6 +31,20 @@ func (m *merger) markCode(f *function, section object.SectionID, offset uint64) 
 	if len(f.bytes) > int(f.size) {
 		m.AddSymbol(object.Symbol{Name: dataMarker, Section: section, Value: offset + uint64(f.size)})
 	}
+}
+
+// addABISections adds those that an assembler would.
+func (m *merger) addABISections() {
+	for _, s := range m.Machine.ABISections {
+		if s.Contents != nil && !m.options.Text {
+			id := m.AddSection(object.Section{Name: s.Name, Type: s.Type, Flags: s.Flags, EntrySize: s.EntrySize})
+			m.Section(id).Append(s.Contents, s.Align)
+		}
+	}
+}
+
+func (m *merger) isABISection(name string) bool {
+	return slices.ContainsFunc(m.Machine.ABISections, func(s object.ABISection) bool { return s.Name == name })
 }
 
 // noteProperties adds the GNU property for the protections that all of the module's code has.

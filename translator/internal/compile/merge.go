@@ -91,6 +91,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 	})
 	m.setGroupSignatures()
 	m.noteProperties()
+	m.addABISections()
 	m.section(sectionKey{name: ".note.GNU-stack"}, elf.SHT_PROGBITS, 0)
 	return m.Object, nil
 }

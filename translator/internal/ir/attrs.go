@@ -71,6 +71,8 @@ const (
 	StatesFramePointer
 	// ReservesX28 keeps the function off that register of AArch64, in which Go has the current goroutine.
 	ReservesX28
+	// OddFloatRegisters means that llc may put floats in the odd registers of MIPS.
+	OddFloatRegisters
 
 	// GeneralOnly is what -mgeneral-regs-only asks for.
 	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters

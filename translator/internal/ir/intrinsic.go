@@ -118,6 +118,10 @@ const (
 	// GatherLanes is the same for a gather. It takes the lanes to keep, a base address, a register of signed indices,
 	// the mask, and a constant scale. It loads as many lanes as both the result and the indices have.
 	GatherLanes
+	// WordOf is the low (0) or the high (1) word of a double, and JoinWords the double that has a low and a high word.
+	// The legalizer makes them for a machine of 32 bits.
+	WordOf
+	JoinWords
 )
 
 // IsSelected reports whether the target, not the legalizer, lowers the intrinsic.

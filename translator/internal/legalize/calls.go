@@ -5,7 +5,11 @@ import "example.com/sz/translator/internal/ir"
 // returnsInMemory reports whether a result needs more registers than there are. It is then demoted to
 // memory: the caller passes its address as a hidden first argument, as for sret.
 func (l *Legalizer) returnsInMemory(conv ir.CallConv, t ir.Type) bool {
-	return t != ir.Void && !l.direct.Has(t) && !l.target.Passing.CanReturn(conv, l.passedTypes(t))
+	if t == ir.Void || l.direct.Has(t) {
+		return false
+	}
+	rules := &l.target.Passing
+	return !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t)
 }
 
 // resultFlags is the flags of an access to a result in memory.

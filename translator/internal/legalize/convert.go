@@ -147,6 +147,10 @@ func (l *Legalizer) toInteger(a ir.Value) ir.Value {
 		return whole
 	case form == asWords:
 		return l.fromParts(to, l.parts(a)...)
+	case from == ir.F64 && l.target.MovesWords:
+		return l.buildParts(to, func(i int, word ir.Type) ir.Value {
+			return l.emit(ir.MakeIntrinsic(ir.WordOf, word, 0, l.f.NewList(a, l.integer(word, uint64(i))), 2))
+		})
 	case !l.isChunked(from) && !l.target.Allows(ir.Bitcast, l.wordVector(), from):
 		return l.castInMemory(a, to)
 	}
@@ -161,6 +165,14 @@ func (l *Legalizer) castInMemory(a ir.Value, to ir.Type) ir.Value {
 	}
 	l.store(a, l.castSlot, 0, ir.AlignedTo(size))
 	return l.load(to, l.castSlot, 0, ir.AlignedTo(size))
+}
+
+// joinWords makes a double of its two words.
+func (l *Legalizer) joinWords(low, high ir.Value) ir.Value {
+	if x, y := &l.f.Insts[low], &l.f.Insts[high]; x.Op == ir.Const && y.Op == ir.Const {
+		return l.integer(ir.F64, x.Bits()|y.Bits()<<32)
+	}
+	return l.emit(ir.MakeIntrinsic(ir.JoinWords, ir.F64, 0, l.f.NewList(low, high), 2))
 }
 
 // registersToInteger is the low bits of a sequence of vector registers, as an integer.
@@ -185,6 +197,8 @@ func (l *Legalizer) fromInteger(a ir.Value, to ir.Type) ir.Value {
 		})
 	case form == asWords:
 		return l.fromParts(to, l.parts(a)...)
+	case to == ir.F64 && l.target.MovesWords:
+		return l.joinWords(l.parts(a)[0], l.parts(a)[1])
 	case !l.isChunked(to) && !l.target.Allows(ir.Bitcast, to, l.wordVector()):
 		return l.castInMemory(a, to)
 	}

@@ -218,6 +218,12 @@ func (l *Legalizer) vaArg(t ir.Type, list ir.Value) ir.Value {
 	if !t.IsInt() || t.IsVector() {
 		ir.FailUnsupported("va_arg of type %v", t)
 	}
+	if align := int(l.splitAlign(t)); align > l.word.Bytes() {
+		// On such a machine, the list is a pointer to the next argument.
+		flags := ir.AlignedTo(uint64(l.word.Bytes()))
+		next := l.binaryImm(ir.Add, l.load(l.word, list, 0, flags), align-1)
+		l.store(l.binaryImm(ir.And, next, -align), list, 0, flags)
+	}
 	words := l.buildParts(ir.Int(ir.AlignUp(t.Bits(), l.wordBits)), func(int, ir.Type) ir.Value {
 		return l.emit(ir.Inst{Op: ir.VAArg, Type: l.word, A: list})
 	})

@@ -40,13 +40,20 @@ type Passing struct {
 	AsWords TypeSet
 	// HalvesInRegistersSince is the first version of LLVM that does not pass 16-bit floats as integers.
 	HalvesInRegistersSince int
+	// HalvesPromotedBefore is the first version that does not pass them as f32, which is refused.
+	HalvesPromotedBefore int
 	// Vector is the vector that f passes t as, with as many lanes. If that is Void, each lane goes alone, as a
-	// lane. Without this function, all do.
+	// lane. Without this function, all do. It may also be an integer with all of t's bits.
 	Vector func(f *ir.Func, t ir.Type) (whole, lane ir.Type)
 	// HasShortVectors is set if there are registers for vectors of 64 bits. Calls pass those as an f64.
 	HasShortVectors bool
 	// IsGroup, if set, reports whether an aggregate's parts get ir.AttrGrouped.
 	IsGroup func(m *ir.Module, t ir.Type) bool
+	// SplitAlign is set if the registers or the stack slots of a value that is split are aligned by its type. The
+	// first part's StackAlign then has that alignment.
+	SplitAlign func(m *ir.Module, t ir.Type) uint64
+	// ReturnsInMemory, if set, picks the results that go through memory though CanReturn would take their parts.
+	ReturnsInMemory func(m *ir.Module, t ir.Type) bool
 }
 
 // passedVector is Passing.Vector, for any target.
@@ -118,11 +125,24 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 	if !t.IsInt() || t.IsVector() {
 		l.checkNotSoftFloat(t)
 	}
+	if isHalf(t) && attr&ir.AttrLibrary == 0 && l.m.LLVMVersion < l.target.Passing.HalvesPromotedBefore {
+		ir.FailUnsupported("passing %v as LLVM %d does on this machine", t, l.m.LLVMVersion)
+	}
 	first := len(l.passed.values)
 	l.passRegisters(v, attr)
 	if len(l.passed.values) > first+1 {
 		l.passed.attrs[first] |= ir.AttrSplit
+		if align := l.splitAlign(t); align != 0 {
+			l.passed.attrs[first] = l.passed.attrs[first].WithStackAlign(align)
+		}
 	}
+}
+
+func (l *Legalizer) splitAlign(t ir.Type) uint64 {
+	if rule := l.target.Passing.SplitAlign; rule != nil {
+		return rule(l.m, t)
+	}
+	return 0
 }
 
 func (l *Legalizer) checkNotSoftFloat(t ir.Type) {
@@ -140,6 +160,10 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 			for i := range t.Lanes() {
 				l.passRegisters(l.convertPassed(l.lane(v, i), lane, signed), attr)
 			}
+			return
+		}
+		if !whole.IsVector() {
+			l.passRegisters(l.bitcast(v, whole), attr)
 			return
 		}
 		v = l.convertPassed(v, whole, true)
@@ -168,6 +192,8 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			return l.scalarize(t, func(int) ir.Value {
 				return l.convertPassed(l.receive(lane, registers), t.Element(), false)
 			})
+		case !whole.IsVector():
+			return l.bitcast(l.receive(whole, registers), t)
 		case l.isShortVector(whole):
 			register := l.withLane(l.zero(ir.V2F64), 0, l.takeParts(ir.F64, registers))
 			return l.convertPassed(l.fromParts(whole, l.bitcast(register, l.chunkType(whole))), t, false)
@@ -192,7 +218,7 @@ func (l *Legalizer) takeParts(t ir.Type, registers *[]ir.Value) ir.Value {
 // passedTypes is the types of the registers that a value of t is passed in. The next call overwrites the result.
 func (l *Legalizer) passedTypes(t ir.Type) []ir.Type {
 	first := len(l.passed.values)
-	l.pass(l.zero(t), 0)
+	l.pass(l.zero(t), ir.AttrLibrary) // which is never refused
 	l.types = l.types[:0]
 	for _, v := range l.passed.values[first:] {
 		l.types = append(l.types, l.typeOf(v))

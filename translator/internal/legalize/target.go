@@ -102,6 +102,8 @@ type Target struct {
 	ByteShuffles ByteShuffles
 	// FusesByLibrary is set if llc fuses llvm.fmuladd with instructions that the selector lacks.
 	FusesByLibrary bool
+	// MovesWords is set if the selector takes ir.WordOf and ir.JoinWords.
+	MovesWords bool
 	// ThroughVectors is the operations on integers that the selector does in vector registers.
 	ThroughVectors []ir.Op
 	// rmw has a bit for each operation of an AtomicRMW that is legal.

@@ -19,6 +19,26 @@ import (
 type Location struct {
 	Reg    mir.Reg
 	Offset int32
+	// InWords is set if the value is passed as the words of its memory, whatever its type. The first Words of those
+	// go in the general registers from Reg on. Offset is where the first would be if all were on the stack.
+	InWords bool
+	Words   uint8
+}
+
+// regs is the registers that a location takes.
+func (at *Location) regs() mir.RegSet {
+	if at.InWords {
+		return (1<<at.Words - 1) << at.Reg
+	}
+	return at.Reg.Bit() &^ 1
+}
+
+// A WordPasser is a Target whose Assigner may put a value InWords.
+type WordPasser interface {
+	// PassWords stores the part of an argument that goes in an area of the stack, and queues the rest with PassIn.
+	PassWords(v ir.Value, byVal *ir.ByVal, at Location, stack mir.Address)
+	// ReceiveWords makes a parameter of its words. Unnamed has those that came in registers.
+	ReceiveWords(t ir.Type, byVal *ir.ByVal, at Location) mir.Reg
 }
 
 // An Assigner hands out the locations of a call's arguments, or of a function's parameters, in order.
@@ -58,6 +78,10 @@ func (b *Builder) PlaceArguments(in *ir.Inst, a Assigner, stack mir.Address) {
 	for i, v := range f.List(in) {
 		t, attr := f.TypeOf(v), attrs[i]
 		at := a.Next(t, attrs[i:])
+		if at.InWords {
+			b.target.(WordPasser).PassWords(v, f.Module.ByValOf(attr), at, stack)
+			continue
+		}
 		if at.Reg != 0 {
 			b.PassIn(at.Reg, b.ExtendForABI(v, attr))
 			continue

@@ -17,7 +17,8 @@ type Entry struct {
 	// SRet holds the sret pointer, or is zero.
 	SRet      mir.Reg
 	HasCanary bool
-	// Unnamed maps each register that may hold an unnamed argument to the virtual one with its value on entry.
+	// Unnamed maps each register that may hold an unnamed argument, or holds a word of a parameter that is InWords,
+	// to the virtual one with its value on entry.
 	Unnamed [mir.FirstVirtual]mir.Reg
 	// slotBase is the machine slot of the IR's first slot.
 	slotBase mir.SlotID
@@ -47,8 +48,9 @@ func (b *Builder) LocateParams(a Assigner) {
 func (b *Builder) ReceiveParams(unnamed mir.RegSet) {
 	incoming := unnamed
 	for _, at := range b.locations {
-		if at.Reg != 0 {
-			incoming |= at.Reg.Bit()
+		incoming |= at.regs()
+		if at.InWords {
+			unnamed |= at.regs()
 		}
 	}
 	b.EmitConstrained(mir.Inst{Op: mir.LiveIn}, 0, incoming, 0)
@@ -58,8 +60,8 @@ func (b *Builder) ReceiveParams(unnamed mir.RegSet) {
 		b.Unnamed[r] = b.CopyFrom(r, b.ClassOfReg(r))
 	}
 	for i, v := range b.params {
-		if r := b.locations[i].Reg; r != 0 {
-			b.Regs[v] = b.CopyFrom(r, ClassOf(b.F.TypeOf(v)))
+		if at := &b.locations[i]; at.Reg != 0 && !at.InWords {
+			b.Regs[v] = b.CopyFrom(at.Reg, ClassOf(b.F.TypeOf(v)))
 		}
 	}
 }
@@ -71,6 +73,8 @@ func (b *Builder) FinishParams() {
 		t, attr := b.F.TypeOf(v), b.attrs[i]
 		onStack := mir.Address{Mode: mir.AtIncoming, Disp: b.locations[i].Offset}
 		switch {
+		case b.locations[i].InWords:
+			b.Regs[v] = b.target.(WordPasser).ReceiveWords(t, b.F.Module.ByValOf(attr), b.locations[i])
 		case b.F.Module.ByValOf(attr) != nil:
 			b.Regs[v] = b.target.AddressOf(onStack)
 		case b.locations[i].Reg == 0:

@@ -34,10 +34,10 @@ func (b *Builder) incomingAlign() uint64 {
 		}
 		return uint64(b.Word.Bytes())
 	}
-	if align := b.F.Module.StackAlign; align != 0 && align < frame.StackAlign {
+	if align := b.F.Module.StackAlign; align != 0 && align < b.StackAlign {
 		return uint64(b.Word.Bytes())
 	}
-	return frame.StackAlign
+	return b.StackAlign
 }
 
 // checkRestrictions is the last defence against touching a register that the function may not.

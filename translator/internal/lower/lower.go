@@ -19,6 +19,8 @@
 package lower
 
 import (
+	"cmp"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
@@ -95,6 +97,8 @@ type Description struct {
 	ExceptionReg, SelectorReg mir.Reg
 	// VectorRegs is the registers for floats and vectors.
 	VectorRegs mir.RegSet
+	// StackAlign is the alignment of the stack pointer at a call. Zero stands for frame.StackAlign.
+	StackAlign uint64
 	// RelaxesGOT is set if the linker turns a load from the GOT into the address itself, where it can.
 	RelaxesGOT bool
 }
@@ -146,6 +150,7 @@ type Builder struct {
 func (b *Builder) Init(t Target, d Description, values int, optimizes bool) {
 	b.target = t
 	b.Description = d
+	b.StackAlign = cmp.Or(d.StackAlign, frame.StackAlign)
 	b.Optimizes = optimizes
 	b.Regs = make([]mir.Reg, 0, values)
 	b.edges.inputs = make([]phiInput, 0, values/2)
@@ -174,7 +179,7 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 	if b.HasCalls {
 		b.OutgoingAlign = max(b.OutgoingAlign, f.Module.StackAlign)
 	}
-	if b.OutgoingAlign > frame.StackAlign {
+	if b.OutgoingAlign > b.StackAlign {
 		b.KeepFramePointer()
 	}
 }
@@ -220,7 +225,7 @@ func (b *Builder) reset(f *ir.Func, out *mir.Func) {
 	b.ebbStart = 0
 	b.hasScratchSlot = false
 	b.OutgoingBytes = 0
-	b.OutgoingAlign = frame.StackAlign
+	b.OutgoingAlign = b.StackAlign
 	b.AlwaysSaved = 0
 	b.HasCalls = false
 	b.SnippetTexts = b.SnippetTexts[:0]

@@ -10,6 +10,8 @@ type Machine struct {
 	Scratch     [NumClasses]Reg
 	SlotSize    [NumClasses]uint8
 	CalleeSaved RegSet
+	// SecondScratch has one more of each class, if a branch may need two operands of that class reloaded.
+	SecondScratch [NumClasses]RegSet
 	// FramePointer is one more callee-saved register in a function with OmitsFramePointer set.
 	FramePointer Reg
 	// Preferred is the allocation order: sets of registers, to be tried from the first to the last.

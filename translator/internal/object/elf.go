@@ -49,7 +49,7 @@ func (o *Object) ELF() []byte {
 	w.writeGroups()
 	w.writeSections()
 	w.writeSymbols()
-	header := elfformat.Header{Machine: o.Machine.ELF, OSABI: w.osABI(), SectionNames: w.strtab}
+	header := elfformat.Header{Machine: o.Machine.ELF, OSABI: w.osABI(), Flags: o.Machine.Flags, SectionNames: w.strtab}
 	return w.format.Finish(w.out, header, w.headers)
 }
 

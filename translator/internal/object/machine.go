@@ -11,6 +11,10 @@ import (
 type Machine struct {
 	ELF     elf.Machine
 	Is32Bit bool
+	// Flags is the e_flags of the header, and ABISections what else each object says of its ABI. An assembler writes
+	// both itself.
+	Flags       uint32
+	ABISections []ABISection
 	// UnwindType is the type of .eh_frame.
 	UnwindType elf.SectionType
 	// Absolute and Relative give the relocation for a field of 1<<i bytes, or zero.
@@ -30,11 +34,30 @@ type Machine struct {
 	// the relocation (RELA). A Reloc has its Addend either way: the writers put it in place, over
 	// whatever the field holds.
 	Field func(relocType uint32) Field
+	// Halves is set if two relocations may share an addend. The code has each high half before its low one.
+	Halves *elfformat.Halves
+	// Branch is the relocation of a short branch, if its field is too small for an offset in a section.
+	Branch uint32
+	// Respell, if set, gives the text of an instruction whose relocation is for a target, or else "".
+	Respell func(instruction []byte, relocType uint32, target string) string
+	// AddressesLocalsApart is set if code finds a local symbol in a way that is wrong for a global one.
+	AddressesLocalsApart bool
+}
+
+// An ABISection describes the code of an object. One without Contents is only dropped from an assembler's output.
+type ABISection struct {
+	Name             string
+	Type             elf.SectionType
+	Flags            elf.SectionFlag
+	Align, EntrySize uint64
+	Contents         []byte
 }
 
 // A Field is the place that a type of relocation fills in.
 type Field struct {
 	Bytes uint64
+	// Immediate is set if those bytes are an instruction.
+	Immediate elfformat.Immediate
 	// Spelling, if there is one, is the expression that makes an assembler write such a relocation
 	// for the symbol %s.
 	Spelling string
@@ -52,22 +75,31 @@ func (m *Machine) format() elfformat.Format {
 }
 
 func (m *Machine) addendField(relocType uint32) elfformat.Field {
-	return elfformat.Field{Size: m.Field(relocType).Bytes}
+	field := m.Field(relocType)
+	return elfformat.Field{Size: field.Bytes, Immediate: field.Immediate}
 }
 
 // ReadRelocs decodes a table of relocations from another writer's file, for a section with these
 // contents. Each Symbol is an index in that file's own table.
-func (m *Machine) ReadRelocs(kind elf.SectionType, table, contents []byte) (relocs []Reloc) {
+func (m *Machine) ReadRelocs(kind elf.SectionType, table, contents []byte, isLocal func(symbol uint32) bool) []Reloc {
 	format := m.format()
 	if want := format.RelocTableType(); kind != want {
 		ir.FailUnsupported("relocations of the type %v, where %v has %v", kind, m.ELF, want)
 	}
+	var entries []elfformat.Reloc
 	for i := range len(table) / format.RelocSize() {
 		r, isInside := format.Reloc(table, contents, i)
 		if !isInside {
 			ir.FailUnsupported("a relocation beyond the end of its section")
 		}
-		relocs = append(relocs, Reloc{Offset: r.Offset, Addend: r.Addend, Symbol: SymbolID(r.Symbol), Type: r.Type})
+		entries = append(entries, r)
+	}
+	if m.Halves != nil {
+		m.Halves.Join(entries, isLocal)
+	}
+	relocs := make([]Reloc, len(entries))
+	for i, r := range entries {
+		relocs[i] = Reloc{Offset: r.Offset, Addend: r.Addend, Symbol: SymbolID(r.Symbol), Type: r.Type}
 	}
 	return relocs
 }

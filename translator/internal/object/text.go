@@ -249,7 +249,7 @@ func (w *textWriter) plainBytes(n uint64) uint64 {
 func (w *textWriter) skipTo(offset uint64, fill byte) {
 	for w.offset < offset {
 		w.defineSymbols()
-		covered := w.printRelocs(offset - w.offset)
+		covered := w.printRelocs(nil, offset-w.offset)
 		if covered == 0 {
 			n := w.plainBytes(offset - w.offset)
 			w.printf("\t.skip\t%d,%#x\n", n, fill)
@@ -261,7 +261,7 @@ func (w *textWriter) skipTo(offset uint64, fill byte) {
 func (w *textWriter) printBytes(data []byte) {
 	for len(data) > 0 {
 		w.defineSymbols()
-		covered := w.printRelocs(uint64(len(data)))
+		covered := w.printRelocs(data, uint64(len(data)))
 		if covered == 0 {
 			covered = w.plainBytes(min(uint64(len(data)), bytesPerLine))
 			w.printByteLine(data[:covered])
@@ -284,13 +284,13 @@ func (w *textWriter) printByteLine(data []byte) {
 }
 
 // printRelocs prints the relocations at the current offset. If it prints a relocated field too, which
-// may take up to room bytes, it stops there and gives the field's size.
-func (w *textWriter) printRelocs(room uint64) (covered uint64) {
+// may take up to room bytes, it stops there and gives the field's size. data is the bytes there, if any.
+func (w *textWriter) printRelocs(data []byte, room uint64) (covered uint64) {
 	for covered == 0 && len(w.relocs) > 0 && w.relocs[0].Offset <= w.offset {
 		r := w.relocs[0]
 		w.relocs = w.relocs[1:]
 		if w.Machine.Field != nil {
-			covered = w.printREL(r, room)
+			covered = w.printREL(r, data, room)
 		} else {
 			covered = w.printRELA(r, room)
 		}
@@ -314,12 +314,31 @@ func (w *textWriter) printRELA(r Reloc, room uint64) (covered uint64) {
 // dataDirectives are by size in bytes.
 var dataDirectives = [...]string{1: "byte", 2: "short", 4: "long", 8: "quad"}
 
+// printInstruction prints one whose immediate holds an addend. It prefers text, for the reason that printREL has.
+func (w *textWriter) printInstruction(r Reloc, field Field, instruction []byte) {
+	if respell := w.Machine.Respell; respell != nil {
+		if text := respell(instruction, r.Type, WithOffset(w.name(r.Symbol), r.Addend)); text != "" {
+			w.printf("\t%s\n", text)
+			return
+		}
+	}
+	instruction = slices.Clone(instruction)
+	field.Immediate.Put(instruction, r.Addend)
+	w.printf("\t.reloc\t.,%s,%s\n", w.Machine.RelocName(r.Type), w.name(r.Symbol))
+	w.printByteLine(instruction)
+	w.offset -= field.Bytes // printRelocs counts them
+}
+
 // printREL prints a field that holds its addend. It prefers an expression, since for such a field
 // .reloc drops any addend, and before llvm-mc 22 a local symbol's offset too.
-func (w *textWriter) printREL(r Reloc, room uint64) (covered uint64) {
+func (w *textWriter) printREL(r Reloc, data []byte, room uint64) (covered uint64) {
 	field := w.Machine.Field(r.Type)
 	if r.Offset != w.offset || field.Bytes > room {
 		ir.FailUnsupported("relocations that overlap, in assembly text; use -filetype=obj")
+	}
+	if field.Immediate != nil {
+		w.printInstruction(r, field, data[:field.Bytes])
+		return field.Bytes
 	}
 	// The assembler would fold a distance within the section, though a global symbol can be preempted.
 	symbol := &w.Symbols[r.Symbol]

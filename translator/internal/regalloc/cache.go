@@ -210,7 +210,7 @@ func (a *Global) unsaved() mir.RegSet { return a.calleeSaved &^ a.f.Clobbered }
 
 // usable is the registers that add nothing to the prologue.
 func (a *Global) usable(class mir.RegClass) mir.RegSet {
-	return a.allocatable[class]&^a.unsaved() | a.machine.Scratch[class].Bit()
+	return a.allocatable[class]&^a.unsaved() | a.machine.Scratch[class].Bit() | a.machine.SecondScratch[class]
 }
 
 // allocateTemporary frees a register that is not taken. If all are, it scavenges one.

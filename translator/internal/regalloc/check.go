@@ -91,7 +91,7 @@ func newChecker(r *rewriter) *checker {
 		pending:    make([]bool, len(r.f.Insts)),
 	}
 	for class, set := range c.machine.Allocatable {
-		c.allocatable |= set | c.machine.Scratch[class].Bit()
+		c.allocatable |= set | c.machine.Scratch[class].Bit() | c.machine.SecondScratch[class]
 	}
 	if c.f.OmitsFramePointer {
 		c.allocatable |= c.machine.FramePointer.Bit()

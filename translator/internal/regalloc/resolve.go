@@ -108,7 +108,7 @@ func (a *Global) leaveBlock(b uint32) {
 }
 
 // emitTerminator emits the instruction that names a block's successors. Nothing can follow it, so a branch on
-// registers must get them without scavenging. The scratch register makes sure of that for one.
+// registers must get them without scavenging. The scratch registers make sure of that.
 func (a *Global) emitTerminator(i uint32) {
 	in := &a.input[i]
 	if in.Use[0] == 0 {

@@ -14,6 +14,9 @@ import (
 
 // AsmSyntax knows a target's constraints and operand modifiers, which are GCC's.
 type AsmSyntax interface {
+	// PlainCodes replaces the target's own letters for general registers, memory and single registers by "r", "m" and
+	// names in braces.
+	PlainCodes(codes string) string
 	// RegNamed is the register that a name in lower case means at any width, or zero.
 	RegNamed(name string) mir.Reg
 	// ConditionNamed is the condition of a flag output.
@@ -41,7 +44,9 @@ func (s *Selector) inlineAsm(v ir.Value) {
 		switch o := &st.Operands[i]; {
 		case !o.Place.UsesRegister():
 		case o.IsOutput && o.Place == inlineasm.InReg:
-			defs |= o.Reg.Bit()
+			defs |= (o.Reg.Bit() | o.High.Bit()) &^ 1
+		case o.High != 0:
+			s.passPair(o)
 		case o.Tie == nil || o.Place == inlineasm.InReg:
 			s.PassIn(o.Reg, s.asmInput(o))
 		default:
@@ -70,8 +75,10 @@ func (s *Selector) Clobber(st *inlineasm.Statement, name string) {
 // TypeOfSize implements inlineasm.Target.
 func (s *Selector) TypeOfSize(size uint64) ir.Type {
 	switch {
-	case size == 16:
+	case size == 16 && s.machine.CopyPieces[0].IsVector():
 		return ir.V2I64
+	case size == 8 && s.doubles != nil:
+		return ir.F64
 	case !ir.IsPow2(size) || size > uint64(s.wordBytes):
 		return ir.Void
 	}
@@ -80,6 +87,7 @@ func (s *Selector) TypeOfSize(size uint64) ir.Type {
 
 // ChoosePlace implements inlineasm.Target. It picks an immediate for a constant, else a register, else memory.
 func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
+	codes = s.target.PlainCodes(codes)
 	if strings.HasPrefix(codes, "{") {
 		s.chooseNamedPlace(o, codes)
 		return
@@ -93,12 +101,13 @@ func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
 	if strings.ContainsAny(codes, "rgXp") && (class == mir.Integer || class == mir.Float && o.Choices == 0) {
 		o.Choices = general
 	}
-	switch allowsMemory := strings.ContainsAny(o.Codes, "moQgX"); {
+	switch allowsMemory := strings.ContainsAny(s.target.PlainCodes(o.Codes), "moQgX"); {
 	case o.IsIndirect && allowsMemory:
 		o.Place, o.Choices = inlineasm.InMemory, general
 	case !o.IsOutput && !o.IsIndirect && s.isAllowedImmediate(codes, &s.F.Insts[o.Value]):
 		o.Place = inlineasm.AsImmediate
 	case o.Choices != 0 && o.Type != ir.Void:
+		o.IsPair = o.Choices == general && s.needsPair(o.Type)
 	case allowsMemory && !o.IsOutput:
 		o.Place, o.Choices = inlineasm.InMemory, general
 	default:
@@ -120,6 +129,9 @@ func (s *Selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
 	isTooWide := !s.VectorRegs.Has(o.Reg) && lower.ClassOf(o.Type) == mir.Vector
 	if o.Reg == 0 || o.Reg == m.FramePointer || o.Type == ir.Void || isTooWide {
 		o.FailUnsupported()
+	}
+	if !s.VectorRegs.Has(o.Reg) && s.needsPair(o.Type) {
+		o.IsPair, o.High = true, o.Reg+1
 	}
 	s.asmNamesScratch = s.asmNamesScratch || o.Reg == m.Scratch[0] || o.Reg == m.Scratch[1]
 }
@@ -150,6 +162,22 @@ func (s *Selector) asmInput(o *inlineasm.Operand) mir.Reg {
 	return s.moveAcross(r, lower.ClassOf(o.Type), s.ClassOfReg(o.Reg))
 }
 
+// needsPair reports whether a type takes two general registers. An i64 comes as an f64.
+func (s *Selector) needsPair(t ir.Type) bool { return s.doubles != nil && t == ir.F64 }
+
+// passPair queues the words of an input.
+func (s *Selector) passPair(o *inlineasm.Operand) {
+	if o.Type != ir.F64 {
+		o.FailUnsupported() // a word that is tied to a pair
+	}
+	r := s.Reg(o.Value)
+	if o.IsIndirect {
+		r = s.Load(o.Type, mir.Based(r), false)
+	}
+	s.PassIn(o.Reg, s.doubles.WordOf(r, 0))
+	s.PassIn(o.High, s.doubles.WordOf(r, 1))
+}
+
 // moveAcross moves a word between a general and a vector register, if the classes call for that.
 func (s *Selector) moveAcross(r mir.Reg, from, to mir.RegClass) mir.Reg {
 	switch {
@@ -171,12 +199,18 @@ func (s *Selector) asmOutputs(st *inlineasm.Statement) {
 			if o.Place == inlineasm.InReg {
 				o.Output = s.CopyFrom(o.Reg, s.ClassOfReg(o.Reg))
 			}
+			if o.High != 0 {
+				o.HighOutput = s.CopyFrom(o.High, mir.Integer)
+			}
 		}
 	}
 	for _, o := range outputs {
-		if o.Place == inlineasm.InFlags {
+		switch {
+		case o.Place == inlineasm.InFlags:
 			o.Output = s.target.SetIf(o.Cond)
-		} else {
+		case o.High != 0:
+			o.Output = s.doubles.JoinWords(o.Output, o.HighOutput)
+		default:
 			o.Output = s.moveAcross(o.Output, s.ClassOfReg(o.Reg), lower.ClassOf(o.Type))
 		}
 	}

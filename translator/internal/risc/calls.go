@@ -12,9 +12,11 @@ import (
 type Assigner interface {
 	lower.Assigner
 	// Reset starts another signature.
-	Reset(m *ir.Module)
+	Reset(m *ir.Module, conv ir.CallConv, isVariadic bool)
 	// StackAlign is the greatest alignment of the arguments on the stack so far.
 	StackAlign() uint64
+	// HasHome reports whether the signature's stack arguments start with Machine.HomeBytes for those in registers.
+	HasHome() bool
 	NextResult(t ir.Type) mir.Reg
 }
 
@@ -43,7 +45,7 @@ func (s *Selector) Enter() {
 	if s.Has(ir.NoVectorRegisters) {
 		s.Preserved &^= s.VectorRegs &^ s.machine.CalleeSaved
 	}
-	s.Params.Reset(s.F.Module)
+	s.Params.Reset(s.F.Module, g.CallConv, g.Variadic)
 	s.LocateParams(s.Params)
 	s.ReceiveParams(s.unnamedRegs())
 	s.FinishParams()
@@ -89,11 +91,19 @@ func (s *Selector) checkCanary() {
 func (s *Selector) Return(values []ir.Value) {
 	s.checkCanary()
 	s.ClearLocations()
-	s.outgoing.Reset(s.F.Module)
+	g := s.F.Global()
+	s.outgoing.Reset(s.F.Module, g.CallConv, g.Variadic)
+	if s.returnsSRet() {
+		s.PassIn(s.machine.SRetResult, s.SRet)
+	}
 	for _, v := range values {
-		s.PassIn(s.outgoing.NextResult(s.F.TypeOf(v)), s.ExtendForABI(v, s.F.Global().ResultAttr))
+		s.PassIn(s.outgoing.NextResult(s.F.TypeOf(v)), s.ExtendForABI(v, g.ResultAttr))
 	}
 	s.EmitConstrained(mir.Inst{Op: Return}, s.CopyToLocations(), 0, 0)
+}
+
+func (s *Selector) returnsSRet() bool {
+	return s.machine.SRetResult != 0 && s.SRet != 0 && s.F.Global().Type == ir.Void
 }
 
 func (s *Selector) call(v ir.Value, in *ir.Inst) {
@@ -110,7 +120,7 @@ func (s *Selector) call(v ir.Value, in *ir.Inst) {
 // PlainCall selects v, which is a call of a function.
 func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 	s.target.PreservedBy(in.CallConv()) // rejects an unsupported convention
-	s.outgoing.Reset(s.F.Module)
+	s.outgoing.Reset(s.F.Module, in.CallConv(), in.Flags&ir.Variadic != 0)
 	if in.Flags&ir.MustTail != 0 {
 		s.mustTailCall(in)
 		return
@@ -120,18 +130,19 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 	}
 	s.PlaceArguments(in, s.outgoing, mir.Address{Mode: mir.AtOutgoing})
 	stackBytes := s.outgoing.StackBytes()
-	s.ReserveOutgoing(stackBytes, s.outgoing.StackAlign())
+	stackAlign := s.outgoing.StackAlign()
 	call := s.callTo(in.A)
 	uses := s.CopyToLocations()
-	if s.Optimizes && stackBytes == 0 && s.isSiblingCall(v, in) {
+	if s.Optimizes && stackBytes <= s.machine.HomeBytes && s.isSiblingCall(v, in) {
 		s.tailJump(call, uses)
 		return
 	}
+	s.ReserveOutgoing(stackBytes, stackAlign)
 
 	var single [1]ir.Value
 	results := s.ResultsOf(v, &single)
 	var defs mir.RegSet
-	s.outgoing.Reset(s.F.Module)
+	s.outgoing.Reset(s.F.Module, in.CallConv(), in.Flags&ir.Variadic != 0)
 	for _, result := range results {
 		// Regs has the physical register until the copy.
 		s.Regs[result] = s.outgoing.NextResult(s.F.TypeOf(result))
@@ -167,7 +178,9 @@ func (s *Selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 		}
 	}
 	isTail, _ := s.IsInTailPosition(v, call)
-	return isTail && s.Preserved == s.machine.CalleeSaved
+	// A callee that has a home for its registers gets the function's own.
+	hasRoom := s.outgoing.StackBytes() == 0 || s.outgoing.HasHome() && s.Params.HasHome()
+	return isTail && hasRoom && s.Preserved == s.machine.CalleeSaved && !s.returnsSRet()
 }
 
 // tailJump ends the block with a jump in place of a call, whose arguments are in the registers uses.

@@ -25,7 +25,30 @@ type Encoder interface {
 	Zero(r mir.Reg)
 	// Protect is called only for a function whose attributes ask for it.
 	Protect(p Protection)
+	Hooks
 }
+
+// Hooks are the places where an Encoder may add code of its own. Those of the Emitter that it embeds add none.
+type Hooks interface {
+	// BeforeFrame and AfterFrame stand around the prologue.
+	BeforeFrame()
+	AfterFrame()
+	// AfterLabel follows each label of the code, and AfterAsm each statement of inline asm.
+	AfterLabel(label mir.LabelID)
+	AfterAsm()
+}
+
+// BeforeFrame implements Hooks.
+func (*Emitter) BeforeFrame() {}
+
+// AfterFrame implements Hooks.
+func (*Emitter) AfterFrame() {}
+
+// AfterLabel implements Hooks.
+func (*Emitter) AfterLabel(mir.LabelID) {}
+
+// AfterAsm implements Hooks.
+func (*Emitter) AfterAsm() {}
 
 // A Protection is an instruction that guards indirect branches.
 type Protection uint8
@@ -69,7 +92,7 @@ func (e *Emitter) Run(f *ir.Func, code *mir.Func, snippets []target.Snippet, lis
 	e.out.Reset(f.ID, code.NumLabels, len(snippets), listing)
 	e.findIndirectTargets()
 	e.layOutFrame()
-	if e.selected.Optimizes {
+	if e.selected.Optimizes && e.machine.FitsPair != nil {
 		e.pairAccesses()
 	}
 	e.prologue()
@@ -83,7 +106,7 @@ func (e *Emitter) Run(f *ir.Func, code *mir.Func, snippets []target.Snippet, lis
 		case in.Op < FirstTargetOp:
 			e.pseudo(in, insts[i+1:], snippets)
 		case e.machine.isAccess(in.Op):
-			e.access(in)
+			e.Access(in)
 		default:
 			e.encoder.Put(in)
 		}
@@ -125,6 +148,7 @@ func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
 	case mir.Label, mir.LocalLabel:
 		e.out.Bind(in.Label())
+		e.encoder.AfterLabel(in.Label())
 		if len(e.isIndirectTarget) > 0 && e.isIndirectTarget[in.Label()] {
 			e.encoder.Protect(JumpLands)
 		}
@@ -136,7 +160,7 @@ func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 		e.encoder.Move(in.Def, in.Use[0])
 	case mir.Spill, mir.Reload:
 		e.turnIntoAccess(in)
-		e.access(in)
+		e.Access(in)
 	case mir.LoadImmediate:
 		e.putConstant(in.Def, in.Imm())
 	case mir.SpillImmediate:
@@ -146,7 +170,7 @@ func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 			e.putConstant(in.Use[0], in.Imm())
 		}
 		in.Op = e.machine.Store
-		e.access(in)
+		e.Access(in)
 	}
 }
 
@@ -191,6 +215,7 @@ func (e *Emitter) pseudo(in *mir.Inst, following []mir.Inst, snippets []target.S
 			ir.FailUnsupported("inline asm that is not a whole number of instructions")
 		}
 		e.out.PutSnippet(in.Snippet(), e.selected.SnippetTexts[in.Snippet()], assembled)
+		e.encoder.AfterAsm()
 	default:
 		e.encoder.Put(in)
 	}
@@ -218,8 +243,8 @@ func (e *Emitter) resolveAddress(in *mir.Inst) {
 	in.SetDisp(in.Disp() + offset)
 }
 
-// access emits a load or a store, by way of a scratch register if its displacement is too large.
-func (e *Emitter) access(in *mir.Inst) {
+// Access emits a load or a store, by way of a scratch register if its displacement is too large.
+func (e *Emitter) Access(in *mir.Inst) {
 	e.resolveAddress(in)
 	if in.Mode == mir.AtRegister && in.Disp() != 0 {
 		if excess := e.machine.ExcessOf(in.Disp(), in.Size); excess != 0 {

@@ -12,6 +12,7 @@ import (
 // The layout of a frame, from high addresses to low:
 //
 //	incoming stack arguments
+//	any home for the arguments in registers
 //	callee-saved registers
 //	the frame record: the caller's frame pointer and the return address   <- the frame pointer, if there is one
 //	the stack protector's canary, spill slots and static allocas
@@ -54,7 +55,7 @@ func (e *Emitter) layOutFrame() {
 		size = frame.PlaceUp(slots, s.OutgoingBytes)
 	}
 	frame.CheckSize(size)
-	l.size = int32(ir.AlignUp(size, frame.StackAlign))
+	l.size = int32(ir.AlignUp(size, s.StackAlign))
 	isLarge := l.size > frame.ProbeInterval
 	l.hasRecord = !e.code.OmitsFramePointer && (s.HasCalls || s.needsRecord || s.movesStack || isLarge)
 	e.planSaves()
@@ -68,6 +69,21 @@ func (e *Emitter) layOutFrame() {
 		}
 	}
 	e.out.FrameBytes = int(l.savedBytes + l.size)
+	if e.machine.FitsUpdate == nil && !l.hasRecord && l.savedBytes+l.size <= unprobedBytes {
+		l.mergeSteps()
+	}
+}
+
+// unprobedBytes is how far a function may move the stack pointer without a probe at the end. A callee allows for that.
+const unprobedBytes = frame.PageSize / 4
+
+// mergeSteps has the stack pointer move just once, by counting the slots among the saves.
+func (l *frameLayout) mergeSteps() {
+	for i := range l.saves {
+		l.saves[i].offset += l.size
+	}
+	l.savedBytes += l.size
+	l.size = 0
 }
 
 func (e *Emitter) planSaves() {
@@ -90,18 +106,18 @@ func (e *Emitter) planSaves() {
 	}
 	e.addSaves(saved&^m.VectorRegs, s.wordBytes)
 	e.addSaves(saved&m.VectorRegs, vectorBytes)
-	l.savedBytes = int32(ir.AlignUp(int(l.savedBytes), frame.StackAlign))
-	l.savesMoveStack = l.savedBytes > 0 && m.FitsUpdate(l.savedBytes)
+	l.savedBytes = int32(ir.AlignUp(int(l.savedBytes+s.homeBytes), int(s.StackAlign)))
+	l.savesMoveStack = len(l.saves) > 0 && m.FitsUpdate != nil && m.FitsUpdate(l.savedBytes)
 	l.signs = e.Attrs&ir.SignReturnAddress != 0 && (l.hasRecord || s.HasCalls || e.Attrs&ir.SignLeaves != 0)
 }
 
 // addSaves saves registers of one kind, two at a time if the machine can.
 func (e *Emitter) addSaves(regs mir.RegSet, size uint8) {
-	l := &e.frame
+	l, fitsPair := &e.frame, e.machine.FitsPair
 	for r := range regs.All {
 		l.savedBytes = int32(ir.AlignUp(int(l.savedBytes), int(size)))
 		last := len(l.saves) - 1
-		if r != regs.First() && l.saves[last].second == 0 && e.machine.FitsPair(l.saves[last].offset, size) {
+		if r != regs.First() && l.saves[last].second == 0 && fitsPair != nil && fitsPair(l.saves[last].offset, size) {
 			l.saves[last].second = r
 		} else {
 			l.saves = append(l.saves, save{first: r, offset: l.savedBytes, size: size})
@@ -117,6 +133,8 @@ func (e *Emitter) moveSave(s save, isStore bool, mode mir.Mode, disp int32) {
 	in.Op = m.accessOp(m.VectorRegs.Has(s.first), isStore)
 	if s.second != 0 {
 		in.Op = m.pairForm(in.Op)
+	} else if !isStore {
+		in.Def, in.Use[0] = s.first, 0
 	}
 	in.SetDisp(disp)
 	e.put(in)
@@ -134,6 +152,9 @@ func (e *Emitter) defCFA(r mir.Reg, distance int32) {
 func (e *Emitter) describeSaves(rule codebuf.Rule) {
 	for _, s := range e.frame.saves {
 		e.out.AddRow(rule, e.machine.DwarfNumber(s.first), e.frame.savedBytes-s.offset)
+		if e.machine.DescribesHalves && s.size == 8 {
+			e.out.AddRow(rule, e.machine.DwarfNumber(s.first)+1, e.frame.savedBytes-s.offset-4)
+		}
 		if s.second != 0 {
 			e.out.AddRow(rule, e.machine.DwarfNumber(s.second), e.frame.savedBytes-s.offset-int32(s.size))
 		}
@@ -151,10 +172,11 @@ func (e *Emitter) prologue() {
 	case e.Attrs&ir.BranchTargets != 0 && !isPatchable:
 		e.encoder.Protect(CallLands)
 	}
+	e.encoder.BeforeFrame()
 	if isNaked {
 		return
 	}
-	if saves := l.saves; len(saves) > 0 {
+	if saves := l.saves; l.savedBytes > 0 {
 		if l.savesMoveStack {
 			e.moveSave(saves[0], true, PreIndexed, -l.savedBytes)
 			saves = saves[1:]
@@ -172,6 +194,7 @@ func (e *Emitter) prologue() {
 		e.defCFA(m.FramePointer, l.savedBytes)
 	}
 	e.allocateSlots()
+	e.encoder.AfterFrame()
 }
 
 // patchableEntry emits the nops of -fpatchable-function-entry, after the mark for calls. It reports whether it has.
@@ -192,7 +215,7 @@ func (e *Emitter) patchableEntry() bool {
 // allocateSlots moves the stack pointer from the saved registers to the bottom of the frame.
 func (e *Emitter) allocateSlots() {
 	l, align := &e.frame, e.selected.OutgoingAlign
-	if l.hasRecord && (l.size > frame.MaxUnrolledPages*frame.PageSize || align > frame.StackAlign) {
+	if l.hasRecord && (l.size > frame.MaxUnrolledPages*frame.PageSize || align > e.selected.StackAlign) {
 		e.encoder.GrowStack(e.machine.StackPointer, l.size, align)
 		return
 	}
@@ -207,8 +230,8 @@ func (e *Emitter) allocateSlots() {
 			e.defCFA(e.machine.StackPointer, l.savedBytes+done)
 		}
 	}
-	if l.size > frame.PageSize/4 {
-		e.encoder.ProbeStack() // a callee may skip a quarter of a page before it probes
+	if l.size > unprobedBytes {
+		e.encoder.ProbeStack()
 	}
 }
 
@@ -256,8 +279,10 @@ func (e *Emitter) popFrame() {
 		if !l.savesMoveStack {
 			e.addToStack(l.savedBytes)
 		}
-		e.defCFA(m.StackPointer, 0)
-		e.describeSaves(codebuf.Restored)
+		if !m.HasDelaySlots {
+			e.defCFA(m.StackPointer, 0)
+			e.describeSaves(codebuf.Restored)
+		}
 	}
 	if l.signs {
 		e.encoder.Protect(Authenticate)

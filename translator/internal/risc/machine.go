@@ -45,10 +45,20 @@ type Machine struct {
 	DwarfNumber func(mir.Reg) uint8
 	// ExcessOf is the part of a displacement that an access of size bytes cannot hold.
 	ExcessOf func(disp int32, size uint8) int32
-	// FitsUpdate reports whether an access can add a step to its base.
+	// FitsUpdate reports whether an access can add a step to its base. It is nil if none can.
 	FitsUpdate func(step int32) bool
-	// FitsPair reports whether one access can move two registers of size bytes, at a displacement.
+	// FitsPair reports whether one access can move two registers of size bytes, at a displacement. Likewise.
 	FitsPair func(disp int32, size uint8) bool
+	// LacksIndex is set if no access takes an index. An ir.Offset then adds its own just once, where it stands.
+	LacksIndex bool
+	// HasDelaySlots is set if the Encoder moves the last adjustment of the stack pointer after a return.
+	HasDelaySlots bool
+	// DescribesHalves is set if the unwinder knows a saved double as two registers of four bytes.
+	DescribesHalves bool
+	// SRetResult, if set, is where a function returns its sret pointer.
+	SRetResult mir.Reg
+	// HomeBytes is the room that a caller may leave among the stack arguments for those in registers.
+	HomeBytes uint64
 }
 
 // Ops names the target's own operations that this package selects or looks for.
@@ -76,7 +86,7 @@ const (
 	CallSite    // the call before unwinds to its Label, with its Action
 	SetStack    // to Use[0]
 	GrowStack   // below the address Use[0], with stack probes
-	CopyBlocks  // CopyCount blocks of BlockBytes, from CopyFrom to CopyTo
+	CopyBlocks  // CopyCount blocks of BlockBytes to CopyTo, from CopyFrom, which is aligned to Size if that is set
 	SignalFence // keeps accesses in order
 	Asm         // its Snippet
 	FirstTargetOp

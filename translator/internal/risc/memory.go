@@ -22,10 +22,26 @@ type Addressing interface {
 
 // Address implements lower.Memory.
 func (s *Selector) Address(v ir.Value) mir.Address {
-	if s.IsFoldedOffset(v) {
-		return s.offsetAddress(&s.F.Insts[v])
+	switch in := &s.F.Insts[v]; {
+	case !s.IsFoldedOffset(v):
+		return s.baseAddress(v)
+	case in.B != 0 && s.machine.LacksIndex:
+		return mir.Based(s.sums[v]).Plus(in.Disp())
+	default:
+		return s.offsetAddress(in)
 	}
-	return s.baseAddress(v)
+}
+
+// offset selects an ir.Offset.
+func (s *Selector) offset(v ir.Value, in *ir.Inst) mir.Reg {
+	switch {
+	case s.IsRematerialized(in):
+		return 0
+	case in.B != 0 && s.machine.LacksIndex:
+		s.sums[v] = s.target.AddIndex(s.target.WithIndex(mir.Based(s.Reg(in.A)), in.B, in.Scale()))
+		return s.target.AddConstant(s.wordBytes, s.sums[v], int64(in.Disp()))
+	}
+	return s.AddressOf(s.offsetAddress(in))
 }
 
 // baseAddress is the memory that v points to, with only a slot or a global folded in.
@@ -114,20 +130,27 @@ func (s *Selector) StoreReg(t ir.Type, r mir.Reg, to mir.Address) {
 }
 
 // CopyMemory implements lower.Memory.
-func (s *Selector) CopyMemory(to, from mir.Address, size uint64) {
+func (s *Selector) CopyMemory(to, from mir.Address, size uint64) { s.copyAligned(to, from, size, 0) }
+
+// copyAligned is CopyMemory from an address that is aligned to less than a word, unless align is zero.
+func (s *Selector) copyAligned(to, from mir.Address, size uint64, align uint8) {
 	const maxUnrolled = 256
 	m := s.machine
+	pieces := m.CopyPieces
+	for align != 0 && pieces[0].Bytes() > int(align) {
+		pieces = pieces[1:]
+	}
 	if size <= maxUnrolled {
-		s.CopyPieces(to, from, int32(size), m.CopyPieces)
+		s.CopyPieces(to, from, int32(size), pieces)
 		return
 	}
 	whole := int32(size &^ (BlockBytes - 1))
-	s.CopyPieces(to.Plus(whole), from.Plus(whole), int32(size)-whole, m.CopyPieces)
+	s.CopyPieces(to.Plus(whole), from.Plus(whole), int32(size)-whole, pieces)
 	destination, source := s.AddressOf(to), s.AddressOf(from)
 	count := s.IntConstant(int64(size / BlockBytes))
 	s.CopyTo(m.CopyTo, destination)
 	s.CopyTo(m.CopyFrom, source)
 	s.CopyTo(m.CopyCount, count)
 	regs := mir.SetOf(m.CopyTo, m.CopyFrom, m.CopyCount)
-	s.EmitConstrained(mir.Inst{Op: CopyBlocks}, regs, 0, regs)
+	s.EmitConstrained(mir.Inst{Op: CopyBlocks, Size: align}, regs, 0, regs)
 }

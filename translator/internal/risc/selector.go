@@ -1,7 +1,7 @@
 package risc
 
 import (
-	"example.com/sz/translator/internal/frame"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -44,6 +44,10 @@ type Selector struct {
 
 	machine *Machine
 	target  Target
+	// doubles is the target too, if its words have 32 bits.
+	doubles Doubles
+	// sums is indexed by value, if the machine LacksIndex: an Offset without its displacement.
+	sums []mir.Reg
 	// outgoing is the assigner of the current call or return.
 	outgoing  Assigner
 	wordBytes uint8
@@ -57,6 +61,8 @@ type needs struct {
 	needsRecord bool
 	// asmNamesScratch is set if inline asm has an operand in one of the emitter's registers.
 	asmNamesScratch bool
+	// homeBytes is the room that the body needs right below the stack arguments, for those in registers.
+	homeBytes int32
 }
 
 // Init ties s to its target, and reserves buffers for functions of up to so many IR values.
@@ -67,6 +73,7 @@ func (s *Selector) Init(t Target, m *Machine, values int, optimizes bool) {
 	s.Builder.Init(t, d, values, optimizes)
 	s.machine = m
 	s.target = t
+	s.doubles, _ = t.(Doubles)
 	s.Params, s.outgoing = m.NewAssigner(), m.NewAssigner()
 	s.wordBytes = lower.SizeOf(m.Word)
 }
@@ -74,8 +81,11 @@ func (s *Selector) Init(t Target, m *Machine, values int, optimizes bool) {
 // Select implements target.Backend.
 func (s *Selector) Select(f *ir.Func, out *mir.Func) {
 	s.needs = needs{}
+	if s.machine.LacksIndex {
+		s.sums = arena.Remake(s.sums, len(f.Insts))
+	}
 	s.Run(f, out)
-	if s.OutgoingAlign > frame.StackAlign {
+	if s.OutgoingAlign > s.StackAlign {
 		s.moveStack()
 	}
 }
@@ -88,9 +98,7 @@ func (s *Selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	case ir.Store:
 		s.store(in)
 	case ir.Offset:
-		if !s.IsRematerialized(in) {
-			return s.AddressOf(s.offsetAddress(in))
-		}
+		return s.offset(v, in)
 	case ir.Call:
 		s.call(v, in)
 	case ir.Intrinsic:

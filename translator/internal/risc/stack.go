@@ -37,6 +37,10 @@ func (s *Selector) intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 		s.AlwaysSaved = s.machine.CalleeSaved
 	case ir.TypeID:
 		return s.IntConstant(int64(s.Handlers.TypeID(s.F, args[0])))
+	case ir.WordOf:
+		return s.doubles.WordOf(s.Reg(args[0]), int(s.ConstantArgument(args[1], 1)))
+	case ir.JoinWords:
+		return s.doubles.JoinWords(s.Reg(args[0]), s.Reg(args[1]))
 	default:
 		return s.target.Compute(v, in)
 	}
@@ -86,7 +90,7 @@ func (s *Selector) alloca(in *ir.Inst) mir.Reg {
 	frame.CheckSize(in.Align())
 	size := s.Reg(in.A)
 	unaligned := s.ALU(s.machine.Sub, s.wordBytes, s.stackPointer(), size)
-	memory := s.target.And(s.wordBytes, unaligned, -int32(max(in.Align(), frame.StackAlign)))
+	memory := s.target.And(s.wordBytes, unaligned, -int32(max(in.Align(), s.StackAlign)))
 	s.Effect(GrowStack, s.wordBytes, memory, 0)
 	return memory
 }
