@@ -78,7 +78,7 @@ func proveHeaders(
 func TestNEON(t *testing.T) { onTargets(t, proveNEON) }
 
 func proveNEON(t *testing.T, target rig.Target) {
-	if target.IsX86() {
+	if !target.IsAArch64() {
 		return
 	}
 	var batches []cross.Batch

@@ -162,7 +162,7 @@ func atomicsModule(t *testing.T, target rig.Target, cases []atomicCase) string {
 func TestOrderings(t *testing.T) { onTargets(t, proveOrderings) }
 
 func proveOrderings(t *testing.T, target rig.Target) {
-	if target.IsX86() {
+	if !target.IsAArch64() {
 		return
 	}
 	cases := atomicCases()

@@ -155,7 +155,7 @@ func debugger(target rig.Target) []string {
 		return []string{"sh", "-c", "gdb " + options + " -ex starti -x script"}
 	}
 	script := `"$@" -g socket ./program & until [ -S socket ] || ! kill -0 $!; do sleep 0.1; done; ` +
-		"gdb-multiarch " + options + " -ex 'set sysroot " + rig.SysrootOfAArch64 + "'" +
+		"gdb-multiarch " + options + " -ex 'set sysroot " + target.Sysroot + "'" +
 		" -ex 'target remote socket' -x script -ex kill"
 	return slices.Concat([]string{"sh", "-c", script, "sh"}, target.Emulator)
 }

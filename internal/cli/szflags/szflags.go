@@ -70,7 +70,7 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 		return nil
 	})
 	set.StringVar(&o.Target, "target", "",
-		"`MACHINE` to make code for: x8664, x8632 or aarch64 (default: the module's own)")
+		"`MACHINE` to make code for: x8664, x8632, aarch64 or mips32 (default: the module's own)")
 	set.BoolVar(&o.FunctionSections, "ffunction-sections", false, "give each function a section of its own")
 	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")

@@ -14,10 +14,10 @@ import (
 func (s Signature) Case(target rig.Target) cross.Case {
 	register := cross.Int(target.PointerBits)
 	build := func() cross.Function {
-		szcSide := &writer{Signature: s, register: register, isX86: target.IsX86()}
+		szcSide := &writer{Signature: s, register: register, target: target}
 		f := szcSide.write()
 		if s.wholeRegisters {
-			llcSide := &writer{Signature: s, register: register, isX86: target.IsX86(), widens: true}
+			llcSide := &writer{Signature: s, register: register, target: target, widens: true}
 			f.ReferenceText = llcSide.write().Text
 		}
 		return f
@@ -29,7 +29,7 @@ func (s Signature) Case(target rig.Target) cross.Case {
 type writer struct {
 	Signature
 	register cross.Type
-	isX86    bool
+	target   rig.Target
 	// widens says that this side declares small integers as whole registers.
 	widens bool
 
@@ -73,11 +73,15 @@ func (w *writer) startCallee() {
 	w.callee.Do("%%out = load ptr, ptr @proof_out")
 	// AArch64's stack pointer must always be aligned, though qemu does not check that.
 	inquiry := "stacksave"
-	if w.isX86 {
+	if w.target.IsX86() {
 		inquiry = "addressofreturnaddress"
 	}
 	stack := w.callee.Let("call ptr @llvm.%s.p0()", inquiry)
-	w.recordAlignment("the stack's alignment", stack, 16)
+	align := 16
+	if w.target.IsMIPS() {
+		align = 8
+	}
+	w.recordAlignment("the stack's alignment", stack, align)
 	if w.variadic > 0 {
 		w.callee.Do("%%list = alloca [4 x i64], align 16")
 		w.callee.Do("call void @llvm.va_start.p0(ptr %%list)")
@@ -125,14 +129,14 @@ func (w *writer) isExtendedInPlace(index int) bool {
 	const registers = 8
 	takesMore := func(p parameter) bool { return !p.isInteger() || p.leaf.Bits > w.register.Bits }
 	isInRegister := index < registers && !slices.ContainsFunc(w.parameters[:index], takesMore)
-	return w.isX86 || w.parameters[index].attribute == "" || isInRegister
+	return !w.target.IsAArch64() || w.parameters[index].attribute == "" || isInRegister
 }
 
 // nextVariadic has the callee fetch an argument. llc has no va_arg for AAPCS64, whose list is
 // {stack, the ends of the saved general and vector registers, and a negative offset from each}.
 func (w *writer) nextVariadic(t cross.Type) string {
 	c := &w.callee
-	if w.isX86 {
+	if !w.target.IsAArch64() {
 		return c.Let("va_arg ptr %%list, %s", t)
 	}
 	class, step := 0, 8
@@ -160,10 +164,10 @@ func (w *writer) nextVariadic(t cross.Type) string {
 
 func (w *writer) hasSret() bool { return len(w.parameters) > 0 && w.parameters[0].attribute == sret }
 
-// lowersSret reports whether this side spells out what sret means on x86-64: the callee gets a plain
+// lowersSret reports whether this side spells out what sret means on x86-64 and MIPS: the callee gets a plain
 // pointer, and returns it.
 func (w *writer) lowersSret() bool {
-	return w.widens && w.hasSret() && w.isX86 && w.register.Bits == 64
+	return w.widens && w.hasSret() && (w.target.Name == "x8664" || w.target.IsMIPS())
 }
 
 // returnAndCall ends the callee, makes the call, and returns the result's declaration.
@@ -227,7 +231,7 @@ func (w *writer) declared(p parameter) parameter {
 
 // parameterBits returns how many low bits of its register llc defines when it passes a small integer.
 func (w *writer) parameterBits(p parameter) int {
-	if p.attribute == "" && p.leaf.Bits == 1 && !w.isX86 {
+	if p.attribute == "" && p.leaf.Bits == 1 && w.target.IsAArch64() {
 		return 8
 	}
 	if p.attribute == "" {
@@ -239,7 +243,7 @@ func (w *writer) parameterBits(p parameter) int {
 // resultBits is parameterBits for a result. On x86, llc returns i8 and i16 unextended, and i1 as an i8.
 func (w *writer) resultBits(p parameter) int {
 	bits := p.leaf.Bits
-	if w.isX86 && p.attribute != "" && (bits == 1 || bits == 8 || bits == 16) {
+	if w.target.IsX86() && p.attribute != "" && (bits == 1 || bits == 8 || bits == 16) {
 		return max(bits, 8)
 	}
 	return w.parameterBits(p)

@@ -20,23 +20,27 @@ func All(target rig.Target) []Signature {
 	types := slices.Concat(cross.Ints, cross.Floats, cross.IntVectors, cross.FloatVectors, pointers)
 	types = cross.TypesOf(target, types)
 	floats := cross.TypesOf(target, cross.Floats)
-	// Words take 6 registers on x86-64, and 8 on AArch64. Doubles take 8 on both.
+	// Words take 6 registers on x86-64, 8 on AArch64 and 4 on MIPS. Doubles take 8 on the first two.
 	words := 6
-	if !target.IsX86() {
+	if target.IsAArch64() {
 		words = 8
+	} else if target.IsMIPS() {
+		words = 4
 	}
 	var all []Signature
 	for _, t := range types {
 		for _, convention := range conventions {
 			all = append(all, systematic(leaf(t), convention, words)...)
 		}
-		if !target.IsX86() {
+		if target.IsAArch64() {
 			all = append(all, arrays(leaf(t))...)
+		} else if target.IsMIPS() {
+			all = append(all, amongWords(leaf(t))...)
 		}
 	}
 	for i := range randomSignatures {
 		name := fmt.Sprint("random/", i)
-		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer}
+		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer, isO32: target.IsMIPS()}
 		all = append(all, g.signature(name))
 	}
 	return all
@@ -101,6 +105,24 @@ func arrays(element value) []Signature {
 	return all
 }
 
+// amongWords returns signatures for a convention that passes all in the same words, and aligns some of those.
+func amongWords(v value) []Signature {
+	var all []Signature
+	add := func(name, convention string, parameters ...parameter) {
+		name = convention + "/" + v.leaf.Short() + "/" + name
+		all = append(all, Signature{Name: name, convention: convention, parameters: parameters})
+	}
+	p := parameter{value: v}
+	for words := 1; words <= 3; words++ {
+		copied := parameter{value: value{fields: repeat(v, 3)}, attribute: byval, align: []int{8, 1, 4}[words-1]}
+		add(fmt.Sprint("after", words), "ccc", after(words, 0, p, word, p)...)
+		add(fmt.Sprint("byval", words), "ccc", after(words, 0, copied, word)...)
+	}
+	add("after-float", "ccc", parameter{value: leaf(cross.Float(32))}, p, p)
+	add("overflows", "fastcc", after(13, 9, p, word, double, p)...)
+	return all
+}
+
 // systematic returns the signatures that put one type in each kind of position.
 func systematic(v value, convention string, wordRegisters int) []Signature {
 	var all []Signature
@@ -133,6 +155,8 @@ type generator struct {
 	*rand.Rand
 	types, floats []cross.Type
 	pointer       cross.Type
+	// isO32 leaves out what llc cannot do on MIPS.
+	isO32 bool
 }
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -160,6 +184,9 @@ func (g generator) signature(name string) Signature {
 		// These are the types that llc's va_arg can fetch. Clang's own code does the rest, in the C programs.
 		double := cross.Float(64)
 		types := []cross.Type{cross.Int(32), cross.Int(64), g.pointer, double, double, cross.Float(32).Times(4)}
+		if g.isO32 {
+			types = types[:len(types)-1]
+		}
 		s.variadic = 1 + g.IntN(20)
 		for range s.variadic {
 			t := pick(g, types...)
@@ -172,7 +199,11 @@ func (g generator) signature(name string) Signature {
 func (g generator) parameter() parameter {
 	switch g.IntN(12) {
 	case 0:
-		return parameter{value: g.aggregate(1), attribute: byval, align: pick(g, 1, 4, 8, 8, 16, 32, 64)}
+		p := parameter{value: g.aggregate(1), attribute: byval, align: pick(g, 1, 4, 8, 8, 16, 32, 64)}
+		if g.isO32 {
+			p.align = min(p.align, 8)
+		}
+		return p
 	case 1:
 		return parameter{value: g.aggregate(1)}
 	}

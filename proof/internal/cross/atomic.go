@@ -12,7 +12,7 @@ func (s *suite) atomics() {
 	for _, t := range types {
 		atomicSuite{suite: s, t: t}.addCases()
 	}
-	if !s.isX86 {
+	if s.target.IsAArch64() {
 		for _, t := range ints(8, 32, 64, 128) {
 			for _, feature := range []string{"lse", "outline-atomics"} {
 				attributes := `"target-features"="+` + feature + `" `

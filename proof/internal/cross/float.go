@@ -30,7 +30,7 @@ func (s *suite) floatIntrinsics() {
 			s.addAll(o)
 		}
 		for _, name := range []string{"minnum", "maxnum"} {
-			o := intrinsic(name, t, of(t, t))
+			o := intrinsic(name, t, []operand{s.withQuietNaNs(t), s.withQuietNaNs(t)})
 			o.slack = anyNaNOrZero
 			s.addAll(o)
 		}
@@ -41,6 +41,21 @@ func (s *suite) floatIntrinsics() {
 		s.addLive(intrinsic("fmuladd", t, []operand{small, small, {Type: t}}))
 		s.classTests(t)
 	}
+}
+
+// withQuietNaNs is an operand whose NaNs are quiet on the target. MIPS gives the quiet bit the opposite meaning.
+func (s *suite) withQuietNaNs(t Type) operand {
+	if !s.target.IsMIPS() {
+		return operand{Type: t}
+	}
+	format := floatFormats[t.Bits]
+	values := format.exactly(1, -1, 0.5, -2.5, 3, 255.5, -129)
+	for _, negative := range []bool{false, true} {
+		zero := format.pack(negative, 0, new(big.Int))
+		infinity := format.pack(negative, format.special(), new(big.Int))
+		values = append(values, zero, infinity, format.pack(negative, format.special(), big.NewInt(1)))
+	}
+	return operand{t, values}
 }
 
 // classTests adds llvm.is.fpclass, whose mask has a bit for each class of value.

@@ -45,11 +45,12 @@ func All(target rig.Target) []Case {
 type suite struct {
 	pointer Type
 	isX86   bool
+	target  rig.Target
 	cases   []Case
 }
 
 func newSuite(target rig.Target) *suite {
-	return &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}, isX86: target.IsX86()}
+	return &suite{pointer: Type{Kind: Pointer, Bits: target.PointerBits}, isX86: target.IsX86(), target: target}
 }
 
 // operation is a few lines of IR that compute %r from the operands %a, %b, %c...
@@ -175,7 +176,13 @@ func (s *suite) addForm(o operation, how form) {
 	s.addCase(o.name+how.suffix, func() Function { return o.build(how) })
 }
 
+// softFloat matches the names of cases on the floats that the libgcc of MIPS has no routines for.
+var softFloat = regexp.MustCompile(`f16|f128|fp16|fp128|half|bfloat`)
+
 func (s *suite) addCase(name string, build func() Function) {
+	if s.target.IsMIPS() && softFloat.MatchString(name) {
+		return
+	}
 	// The names say f80 or x86_fp80.
 	if s.isX86 || !strings.Contains(name, "f80") && !strings.Contains(name, "fp80") {
 		s.cases = append(s.cases, Case{Name: name, Build: build})

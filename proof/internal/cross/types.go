@@ -120,7 +120,9 @@ var (
 	allTypes   = slices.Concat(allInts, allFloats)
 )
 
-// TypesOf is those of the types that a target has: only x86 has x86_fp80.
+// TypesOf is those of the types that a target can pass: only x86 has x86_fp80, and MIPS has no floats of 16 bits.
 func TypesOf(target rig.Target, types []Type) []Type {
-	return slices.DeleteFunc(slices.Clone(types), func(t Type) bool { return t.elem() == Float(80) && !target.IsX86() })
+	return slices.DeleteFunc(slices.Clone(types), func(t Type) bool {
+		return t.elem() == Float(80) && !target.IsX86() || t.Kind == Floating && t.Bits == 16 && target.IsMIPS()
+	})
 }

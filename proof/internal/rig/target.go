@@ -17,10 +17,18 @@ type Target struct {
 	LLCFlags                 []string
 	// Emulator starts the command line of a program that the host cannot run.
 	Emulator []string
+	// Sysroot is where Debian puts the loader and the shared libraries that it needs.
+	Sysroot string
 }
 
 // IsX86 reports whether the target is x86-64 or x86-32.
 func (t Target) IsX86() bool { return strings.HasPrefix(t.Name, "x86") }
+
+// IsAArch64 reports whether the target is AArch64.
+func (t Target) IsAArch64() bool { return t.Name == "aarch64" }
+
+// IsMIPS reports whether the target is MIPS32.
+func (t Target) IsMIPS() bool { return t.Name == "mips32" }
 
 // Run is the command line that runs a program.
 func (t Target) Run(program string) []string { return append(slices.Clone(t.Emulator), program) }
@@ -61,12 +69,26 @@ var Targets = map[string]Target{
 		// At -O0 llc would use GlobalISel, which passes odd types in ways of its own.
 		LLCFlags: []string{"-global-isel=false"},
 		// Real signatures of pointers take qemu far longer than its own kind.
-		Emulator: []string{"qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", SysrootOfAArch64},
+		Emulator: []string{"qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", sysrootOfAArch64},
+		Sysroot:  sysrootOfAArch64,
+	},
+	"mips32": {
+		Name:        "mips32",
+		Triple:      "mipsel-unknown-linux-gnu",
+		PointerBits: 32,
+		DataLayout:  "e-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64",
+		LinkFlags:   []string{"-static"},
+		// The processor and its features are clang's defaults. The fast instruction selector of -O0 miscompiles.
+		LLCFlags: []string{"-mcpu=mips32r2", "-mattr=+fpxx,+nooddspreg", "-fast-isel=false"},
+		Emulator: []string{"qemu-mipsel", "-L", sysrootOfMIPS},
+		Sysroot:  sysrootOfMIPS,
 	},
 }
 
-// SysrootOfAArch64 is where Debian puts the loader and the shared libraries of AArch64.
-const SysrootOfAArch64 = "/usr/aarch64-linux-gnu"
+const (
+	sysrootOfAArch64 = "/usr/aarch64-linux-gnu"
+	sysrootOfMIPS    = "/usr/mipsel-linux-gnu"
+)
 
 // crossLibraries is where Debian puts the loader and the shared libraries of x86-32.
 const crossLibraries = "/usr/i686-linux-gnu/lib"

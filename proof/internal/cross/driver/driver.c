@@ -60,6 +60,17 @@ __asm__(".text; checked_call:\n"
         ".irp r,d15,d14,d13,d12,d11,d10,d9,d8; fmov x10, \\r; cmp x10, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
         ".irp r,x29,x28,x27,x26,x25,x24,x23,x22,x21,x20,x19; cmp \\r, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
         "ret");
+#elif __mips__
+__asm__(".text; .set push; .set reorder; .set at; checked_call:\n"
+        "li $8, 0x55555555\n"
+        ".irp r,$f20,$f22,$f24,$f26,$f28,$f30; addiu $sp, -8; sdc1 \\r, 0($sp); mtc1 $8, \\r; mthc1 $8, \\r; .endr\n"
+        ".irp r,$16,$17,$18,$19,$20,$21,$22,$23,$30; addiu $sp, -8; sw \\r, 0($sp); move \\r, $8; .endr\n"
+        "addiu $sp, -24; sw $31, 16($sp); move $25, $7; jalr $25; lw $31, 16($sp); addiu $sp, 24\n"
+        "li $8, 0x55555555; li $2, 0\n"
+        ".irp r,$30,$23,$22,$21,$20,$19,$18,$17,$16; xor $9, $8, \\r; or $2, $9; lw \\r, 0($sp); addiu $sp, 8; .endr\n"
+        ".irp r,$f30,$f28,$f26,$f24,$f22,$f20; mfc1 $9, \\r; xor $9, $8; or $2, $9; mfhc1 $9, \\r; xor $9, $8\n"
+        "or $2, $9; ldc1 \\r, 0($sp); addiu $sp, 8; .endr\n"
+        "jr $31; .set pop");
 #else
 __asm__(".text; checked_call:\n"
         ".irp r,ebx,ebp,esi,edi; push %\\r; mov $0x5a5a5a5a, %\\r; .endr\n"
