@@ -36,8 +36,12 @@ func (l *Legalizer) wideMask(mask ir.Value) ir.Value {
 
 // maskAs is the lanes of a mask, as a vector of type t.
 func (l *Legalizer) maskAs(mask ir.Value, t ir.Type) ir.Value {
-	if promoted := l.parts(mask)[0]; l.typeOf(promoted) == t {
+	promoted := l.parts(mask)[0]
+	if l.typeOf(promoted) == t {
 		return promoted
+	}
+	if lanes, isSplat := l.constantValue(promoted); isSplat {
+		return l.integer(t, -(lanes & 1))
 	}
 	return l.resizeMask(l.wideMask(mask), t)
 }

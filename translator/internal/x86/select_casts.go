@@ -15,8 +15,8 @@ func (s *selector) Extended(v ir.Value, signed bool, size uint8) mir.Reg {
 		return s.Reg(v)
 	case in.Op == ir.Const && signed:
 		return s.intConstant(in.Signed())
-	case in.Op == ir.Const, in.Op == ir.Load && !signed:
-		// Constants and loads are zero-extended already.
+	case in.Op == ir.Const, !signed && (in.Op == ir.Load || s.isAllSignBits(in)):
+		// Constants, loads and the bits of a mask are zero-extended already.
 		return s.Reg(v)
 	case in.Type == ir.I1 && signed:
 		bit := s.alu(opMovzx8, 4, 0, s.Reg(v))

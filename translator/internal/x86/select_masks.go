@@ -58,6 +58,15 @@ func (s *selector) signBits(mask ir.Value) mir.Reg {
 	return s.moveMask(t, s.signsOf(mask))
 }
 
+// isAllSignBits reports whether an instruction truncates a SignBits without losing a lane.
+func (s *selector) isAllSignBits(in *ir.Inst) bool {
+	if in.Op != ir.Trunc {
+		return false
+	}
+	bits := &s.F.Insts[in.A]
+	return bits.Op == ir.SignBits && s.F.TypeOf(bits.A).Lanes() <= in.Type.Bits()
+}
+
 func (s *selector) moveMask(t ir.Type, r mir.Reg) mir.Reg {
 	op := [...]mir.Op{0: opPmovmskb, 2: opMovmskps, 3: opMovmskpd}[laneVariant(t)]
 	if op != opPmovmskb || !s.splitsIntegers() {
