@@ -126,7 +126,8 @@ func (e *Effect) resolve(name string, result any, args []any) (*call, error) {
 	case best == nil:
 		return nil, errors.Join(reasons...)
 	case rival != nil:
-		return nil, e.errorf("the call suits both %q and %q: name one", spelling(best.function), spelling(rival.function))
+		first, second := spelling(best.function), spelling(rival.function)
+		return nil, e.errorf("the call suits both %q and %q: name one", first, second)
 	}
 	return best, nil
 }

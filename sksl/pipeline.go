@@ -20,7 +20,7 @@ import (
 // The stages between callbacks are compiled into one loop, at the first draw. Changing a uniform, or replacing an image
 // by another with the same sampling and depth, needs no new code.
 //
-// The zero value is an empty pipeline. Its methods may be called concurrently, but its fields must not change meanwhile.
+// The zero value is an empty pipeline. Its methods may be called concurrently, while its fields stay as they are.
 type Pipeline struct {
 	// Lanes is how many pixels the code works on at once: 1, 4 or 8, or zero for as many as the processor's vectors
 	// hold. Each gives the same pixels. With 1 the code is an ordinary loop, without vectors or masks.

@@ -38,7 +38,8 @@ func TestRandomControlFlow(t *testing.T) {
 				s.v[3] += s.a[0] + 3*s.a[1] + 5*s.a[2] + 7*s.a[3]
 				for i, got := range []float32{c.R, c.G, c.B, c.A} {
 					if want := s.v[i] & 65535; got != float32(want) {
-						t.Fatalf("seed %d, %d lanes, x = %d: v%d is %v, want %d\n%s", seed, lanes, x, i, got, want, source)
+						t.Fatalf("seed %d, %d lanes, x = %d: v%d is %v, want %d\n%s",
+							seed, lanes, x, i, got, want, source)
 					}
 				}
 			}
@@ -67,6 +68,10 @@ const (
 type piece[T any] struct {
 	text string
 	run  func(*state) T
+}
+
+func infix[T any](a piece[T], op string, b piece[T]) string {
+	return fmt.Sprintf("(%s %s %s)", a.text, op, b.text)
 }
 
 type maker struct {
@@ -111,21 +116,22 @@ func (m *maker) number(depth int) piece[int32] {
 			return b.run(s)
 		}}
 	case 3:
-		return piece[int32]{fmt.Sprintf("(%s ^ %s)", a.text, b.text), func(s *state) int32 { return a.run(s) ^ b.run(s) }}
+		return piece[int32]{infix(a, "^", b), func(s *state) int32 { return a.run(s) ^ b.run(s) }}
 	}
-	return piece[int32]{fmt.Sprintf("(%s * 3 + %s)", a.text, b.text), func(s *state) int32 { return a.run(s)*3 + b.run(s) }}
+	return piece[int32]{infix(a, "* 3 +", b), func(s *state) int32 { return a.run(s)*3 + b.run(s) }}
 }
 
 func (m *maker) condition(depth int) piece[bool] {
 	if depth == 0 || m.IntN(3) > 0 {
 		a, limit := m.number(depth), 1+m.Int32N(3)
-		return piece[bool]{fmt.Sprintf("(%s & 3) < %d", a.text, limit), func(s *state) bool { return a.run(s)&3 < limit }}
+		text := fmt.Sprintf("(%s & 3) < %d", a.text, limit)
+		return piece[bool]{text, func(s *state) bool { return a.run(s)&3 < limit }}
 	}
 	a, b := m.condition(depth-1), m.condition(depth)
 	if m.IntN(2) == 0 {
-		return piece[bool]{fmt.Sprintf("(%s && %s)", a.text, b.text), func(s *state) bool { return a.run(s) && b.run(s) }}
+		return piece[bool]{infix(a, "&&", b), func(s *state) bool { return a.run(s) && b.run(s) }}
 	}
-	return piece[bool]{fmt.Sprintf("(%s || %s)", a.text, b.text), func(s *state) bool { return a.run(s) || b.run(s) }}
+	return piece[bool]{infix(a, "||", b), func(s *state) bool { return a.run(s) || b.run(s) }}
 }
 
 func (m *maker) block(depth int) piece[outcome] {
@@ -177,8 +183,10 @@ func (m *maker) statement(depth int) piece[outcome] {
 	case kind < 5:
 		return effect(fmt.Sprintf("v%d = %s;", n, value.text), func(s *state) { s.v[n] = value.run(s) })
 	case kind < 9:
-		cond, then, otherwise := m.condition(m.IntN(2)), m.block(depth-1), m.block(m.IntN(depth))
-		return piece[outcome]{"if (" + cond.text + ") " + then.text + " else " + otherwise.text, func(s *state) outcome {
+		cond := m.condition(m.IntN(2))
+		then, otherwise := m.block(depth-1), m.block(m.IntN(depth))
+		text := fmt.Sprintf("if (%s) %s else %s", cond.text, then.text, otherwise.text)
+		return piece[outcome]{text, func(s *state) outcome {
 			if cond.run(s) {
 				return then.run(s)
 			}
@@ -191,7 +199,9 @@ func (m *maker) statement(depth int) piece[outcome] {
 }
 
 func (m *maker) loop(depth int) piece[outcome] {
-	i, limit, bodyFirst := m.counters, m.number(0), m.IntN(3) == 0
+	i := m.counters
+	limit := m.number(0)
+	bodyFirst := m.IntN(3) == 0
 	m.counters++
 	m.loops = append(m.loops, i)
 	body := m.block(depth - 1)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sz/sksl/internal/codegen"
 	"example.com/sz/sksl/internal/raster"
+	"example.com/sz/sksl/internal/types"
 )
 
 // A run is one call or draw, on any number of threads.
@@ -73,12 +74,12 @@ func (t *thread) enter(entry int) {
 func serve(frame *raster.Frame, index int32) {
 	t := frame.Owner.(*thread)
 	if t.isStopped() {
-		return // A function that was cut short has left wrong values.
+		return
 	}
 	request := t.unit.Requests[index]
 	words := t.scratch[request.Slot:]
 	if request.Append != nil {
-		t.pipelines[words[0]].Append(t.scene.appended(request))
+		t.pipelines[words[0]].Append(t.scene.appended(request)...)
 		return
 	}
 	var line []byte
@@ -87,19 +88,24 @@ func serve(frame *raster.Frame, index int32) {
 		words = words[arg.Type().Slots:]
 	}
 	line[len(line)-1] = '\n'
-	if _, err := t.scene.outputs[request.Effect.ID].Write(line); err != nil {
+	if _, err := t.scene.effects[request.Effect.ID].output.Write(line); err != nil {
 		t.stop(fmt.Errorf("%s: print: %w", request.Effect.Program.File.Name, err))
 	}
 }
 
-func (s *scene) appended(request codegen.Request) Stage {
-	effect := s.effects[request.Effect.ID]
-	switch function := request.Append.Func; function {
-	case nil:
-		return effect.named[request.Append.Name]
-	case effect.program.Main:
-		return effect
+// appended returns the stage that an append names, or none for a colour filter that has not been set.
+func (s *scene) appended(request codegen.Request) []Stage {
+	own := s.effects[request.Effect.ID]
+	switch what := request.Append; {
+	case what.Child != nil && own.children[what.Child.Index] != nil:
+		return []Stage{own.children[what.Child.Index]}
+	case what.Child != nil:
+		return map[*types.Type][]Stage{types.Shader: {BlendClear}, types.Blender: {BlendSrcOver}}[what.Child.Type]
+	case what.Func == nil:
+		return []Stage{own.effect.named[what.Name]}
+	case what.Func == own.effect.program.Main:
+		return []Stage{own.effect}
 	default:
-		return functionStage{effect, function}
+		return []Stage{functionStage{own.effect, what.Func}}
 	}
 }

@@ -21,10 +21,15 @@ type scene struct {
 	uniforms []uint32
 	images   []*uint32
 
-	effects []*Effect // by the ID of their nodes
-	outputs []io.Writer
+	effects []settings // by the ID of their nodes
 	nodes   map[*Effect]*codegen.Effect
 	parents []*Effect
+}
+
+type settings struct {
+	effect   *Effect
+	children []Stage
+	output   io.Writer
 }
 
 func (s *scene) addKey(format string, args ...any) { s.key = fmt.Appendf(s.key, format+";", args...) }
@@ -77,15 +82,14 @@ func (s *scene) addEffect(e *Effect) (*codegen.Effect, error) {
 	}
 	node := &codegen.Effect{Program: e.program, ID: len(s.effects), Uniforms: len(s.uniforms)}
 	s.nodes[e] = node
-	s.effects = append(s.effects, e)
 
 	// Cached code keeps its nodes, and so no other program can get this address.
 	s.addKey("program %p", e.program)
 
 	e.mu.Lock()
 	s.uniforms = append(s.uniforms, e.uniforms...)
-	s.outputs = append(s.outputs, e.output)
 	children := slices.Clone(e.children)
+	s.effects = append(s.effects, settings{e, children, e.output})
 	e.mu.Unlock()
 
 	s.parents = append(s.parents, e)

@@ -128,7 +128,8 @@ func (g *generator) ofWholeValues(f tree.Builtin, t *types.Type, args [][]number
 	case tree.OuterProduct:
 		return g.MatMul(x, args[1], 1)
 	case tree.PackUnorm2x16:
-		return values{g.Binary(spmd.Or, g.ToUnorm(x[0], 0xffff), g.Binary(spmd.Shl, g.ToUnorm(x[1], 0xffff), g.Int(16)))}
+		low, high := g.ToUnorm(x[0], 0xffff), g.ToUnorm(x[1], 0xffff)
+		return values{g.Binary(spmd.Or, low, g.Binary(spmd.Shl, high, g.Int(16)))}
 	case tree.UnpackUnorm2x16:
 		return values{g.Div(g.Field(x[0], 0, 16), g.Float(0xffff)), g.Div(g.Field(x[0], 16, 16), g.Float(0xffff))}
 	case tree.Unpremul:

@@ -15,6 +15,7 @@ type scope struct {
 	globals map[*tree.Variable]place
 	locals  map[*tree.Variable]place
 	result  place
+	exits   map[tree.Stmt]*exit // the arms that have moved out of their loops
 
 	returnTo, breakTo, continueTo *spmd.Label
 }
@@ -90,12 +91,14 @@ func (g *generator) invoke(c callee, args []place) place {
 		args[i] = storage
 	}
 	g.Call(sub.code)
+	g.PollCancel() // The callee may have been cut short, and calls alone can take for ever.
 	return g.snapshot(g.scratchAt(sub.Result), c.fn.Result)
 }
 
 func (g *generator) inline(c callee, args []place) place {
 	caller := g.scope
 	g.scope = scope{effect: c.effect, globals: caller.globals, locals: map[*tree.Variable]place{}}
+	g.exits = map[tree.Stmt]*exit{}
 	if c.entry || g.globals == nil {
 		g.declareGlobals(c.entry)
 	}
@@ -114,7 +117,9 @@ func (g *generator) inline(c callee, args []place) place {
 }
 
 // isShared reports whether a global is in scratch memory, where subroutines can see its changes.
-func (g *generator) isShared(v *tree.Variable) bool { return v.Assigned && g.unit.plan.shared[g.effect] }
+func (g *generator) isShared(v *tree.Variable) bool {
+	return v.Assigned && g.unit.plan.shared[g.effect]
+}
 
 // declareGlobals runs on entry to an effect, and again in each subroutine, which gets its own copy of those that never
 // change. Their initial values are constant expressions.

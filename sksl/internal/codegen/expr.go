@@ -38,8 +38,8 @@ func (g *generator) expr(e tree.Expr) place {
 	case *tree.Resize:
 		return g.resize(e)
 	case *tree.Convert:
-		from := e.X.Type().Number
-		return values(mathlib.Each(g.value(e.X), func(x spmd.Value) spmd.Value { return g.convert(x, from, e.T.Number) }))
+		from, to := e.X.Type().Number, e.T.Number
+		return values(mathlib.Each(g.value(e.X), func(x spmd.Value) spmd.Value { return g.convert(x, from, to) }))
 	case *tree.Unary:
 		return values(mathlib.Each(g.value(e.X), func(x spmd.Value) spmd.Value { return g.unary(e.Op, x) }))
 	case *tree.Binary:

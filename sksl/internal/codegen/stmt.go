@@ -19,9 +19,9 @@ func (g *generator) stmt(s tree.Stmt) {
 	case *tree.ExprStmt:
 		g.expr(s.X)
 	case *tree.If:
-		g.If(g.scalar(s.Cond), func() { g.stmt(s.Then) }, func() { g.stmt(s.Else) })
+		g.If(g.scalar(s.Cond), func() { g.arm(s.Then) }, func() { g.arm(s.Else) })
 	case *tree.Loop:
-		g.loop(s)
+		g.loopWithExits(s)
 	case *tree.Switch:
 		g.switchStmt(s)
 	case *tree.Break:

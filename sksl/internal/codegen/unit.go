@@ -111,10 +111,7 @@ func (u *Unit) subroutine(c callee) *subroutine {
 		sub = &subroutine{Signature: u.signature(c.fn)}
 		u.subroutines[c] = sub
 		name := fmt.Sprintf("%s:%s.%d", c.effect.Program.File.Name, c.fn.Name, len(u.subroutines))
-		sub.code = u.function(name, func(g *generator) {
-			g.PollCancel() // Calls alone can take for ever.
-			g.define(c, sub.Signature)
-		})
+		sub.code = u.function(name, func(g *generator) { g.define(c, sub.Signature) })
 	}
 	return sub
 }

@@ -43,7 +43,8 @@ func (m Math) Tan(x Value) Value { return m.Div(m.Sin(x), m.Cos(x)) }
 // acosOfMagnitude is sqrt(1 - a) * (pi/2 + a*P(a)), on [0, 1].
 func (m Math) acosOfMagnitude(x Value) Value {
 	a := m.abs(x)
-	p := m.polynomial(a, math.Pi/2, -0.214594232, 0.0888658783, -0.0493161719, 0.0279867704, -0.0122030175, 0.00267941819)
+	p := m.polynomial(a, math.Pi/2,
+		-0.214594232, 0.0888658783, -0.0493161719, 0.0279867704, -0.0122030175, 0.00267941819)
 	return m.Mul(m.Sqrt(m.Complement(a)), p)
 }
 

@@ -15,7 +15,7 @@ type Builder struct {
 	dead      bool
 	jumpWork  int
 
-	vars []Value
+	vars []binding
 	log  []change
 }
 

@@ -17,26 +17,33 @@ const selectLimit = 6
 // A Var is a variable that holds one value.
 type Var int32
 
+type binding struct {
+	value    Value
+	loggedIn *region // the log needs only the first change in each region
+}
+
 type change struct {
 	variable Var
-	old      Value
+	old      binding
 }
 
 // NewVars makes consecutive variables with those values, and returns the first.
 func (b *Builder) NewVars(values ...Value) Var {
-	b.vars = append(b.vars, values...)
+	for _, x := range values {
+		b.vars = append(b.vars, binding{x, b.current()})
+	}
 	return Var(len(b.vars) - len(values))
 }
 
 // Get returns the current value of a variable.
-func (b *Builder) Get(v Var) Value { return b.vars[v] }
+func (b *Builder) Get(v Var) Value { return b.vars[v].value }
 
 // Set assigns to a variable.
 func (b *Builder) Set(v Var, x Value) {
-	if b.label != nil && int(v) < b.label.numVars {
+	if b.vars[v].loggedIn != b.current() {
 		b.log = append(b.log, change{v, b.vars[v]})
 	}
-	b.vars[v] = x
+	b.vars[v] = binding{x, b.current()}
 }
 
 // Reachable reports whether the code that is built now can run. Building what cannot does no harm.
@@ -50,7 +57,7 @@ func (b *Builder) Jump(to *Label) {
 	j := &jump{from: b.label, to: to, changed: map[Var]Value{}}
 	for _, c := range b.log[to.logStart:] {
 		if int(c.variable) < to.numVars {
-			j.changed[c.variable] = b.vars[c.variable]
+			j.changed[c.variable] = b.Get(c.variable)
 		}
 	}
 	b.jumpWork += len(j.changed)
@@ -147,9 +154,7 @@ func (b *Builder) region(l *Label, body func()) {
 	body()
 
 	for _, c := range slices.Backward(b.log[l.logStart:]) {
-		if int(c.variable) < l.numVars {
-			b.vars[c.variable] = c.old
-		}
+		b.vars[c.variable] = c.old
 	}
 	b.log = b.log[:l.logStart]
 	b.vars = b.vars[:l.numVars]
@@ -192,7 +197,7 @@ func (b *Builder) eachChange(l *Label, visit func(v Var, values []Value)) {
 	for _, v := range slices.Compact(changed) {
 		values := make([]Value, len(l.jumps))
 		for i, j := range l.jumps {
-			values[i] = b.vars[v]
+			values[i] = b.Get(v)
 			if x, ok := j.changed[v]; ok {
 				values[i] = x
 			}

@@ -67,7 +67,7 @@ func (m *module) define(f *Func, takesMask bool) *jit.Function {
 		labels:   make([]labelState, len(f.labels)),
 	}
 	if takesMask {
-		e.mask = mask{lanes: e.isNegative(e.Param(1))}
+		e.mask = mask{lanes: e.Param(1)}
 	}
 	e.region(f.body, &e.cancelled)
 	e.join(&e.cancelled)
@@ -173,7 +173,7 @@ func (e *emitter) laneNumbers() jit.Value {
 
 func (e *emitter) read(t Type, array, index jit.Value, isVector bool) jit.Value {
 	if isVector {
-		return e.Gather(array, index, e.active(mask{all: true}), e.Zero(e.typeFor(t, true)))
+		return e.Gather(array, index, e.Splat(e.Bool(true), e.lanes), e.Zero(e.typeFor(t, true)))
 	}
 	return e.Load(scalarTypes[t], e.Index(scalarTypes[t], array, index))
 }
@@ -201,7 +201,7 @@ func (e *emitter) load(in *inst) jit.Value {
 func (e *emitter) store(in *inst) {
 	x := e.get(in.c, true)
 	if !e.mask.all {
-		x = e.Select(e.mask.lanes, x, e.load(&inst{typ: e.source.insts[in.c].typ, a: in.a, b: in.b}))
+		x = e.blend(x, e.load(&inst{typ: e.source.insts[in.c].typ, a: in.a, b: in.b}))
 	}
 	if !e.varies(in.b) {
 		e.Store(e.slotAddress(in), x)
@@ -221,7 +221,7 @@ func (e *emitter) call(callee *Func) {
 		e.module.subroutines[callee] = routine
 	}
 	if takesMask {
-		e.Call(routine, e.Param(0), e.Mask(e.active(e.mask), jit.Int32))
+		e.Call(routine, e.Param(0), e.activeLanes())
 	} else {
 		e.Call(routine, e.Param(0))
 	}

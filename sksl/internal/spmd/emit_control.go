@@ -19,17 +19,25 @@ import (
 // testLimit is the greatest cost of code that runs without a test for whether any lane needs it.
 const testLimit = 24
 
+// A mask has all ones in the active lanes. As integers, they go round a loop without being converted.
 type mask struct {
 	lanes jit.Value
 	all   bool
 }
 
-func (e *emitter) active(m mask) jit.Value {
-	if m.all {
-		return e.Splat(e.Bool(true), e.lanes)
+func (e *emitter) activeLanes() jit.Value {
+	if e.mask.all {
+		return e.Int(e.typeFor(Int, true), -1)
 	}
-	return m.lanes
+	return e.mask.lanes
 }
+
+// blend returns x in the active lanes, and old in the others.
+func (e *emitter) blend(x, old jit.Value) jit.Value {
+	return e.Select(e.isNegative(e.mask.lanes), x, old)
+}
+
+func (e *emitter) skipIfIdle(next *exit) { e.continueIf(e.Any(e.isNegative(e.mask.lanes)), next) }
 
 // An exit is a place that code may branch forward to. It gets a block only if some does.
 type exit struct {
@@ -64,31 +72,10 @@ func (e *emitter) continueIf(cond jit.Value, otherwise *exit) {
 	e.SetBlock(next)
 }
 
-// A variable remembers the value that it was given in the current block, which saves converting a mask twice.
-type variable struct {
-	jit.Variable
-	value jit.Value
-	block jit.Block
-}
-
-func (e *emitter) newVariable(x jit.Value) variable { return variable{e.Variable(x), x, e.Block()} }
-
-func (e *emitter) assign(v *variable, x jit.Value) {
-	v.Set(x)
-	v.value, v.block = x, e.Block()
-}
-
-func (e *emitter) contents(v *variable) jit.Value {
-	if v.block == e.Block() {
-		return v.value
-	}
-	return v.Get()
-}
-
 type labelState struct {
 	end      exit
-	results  []variable
-	arrived  variable // the lanes that have jumped here; only if the construct leaks
+	results  []jit.Variable
+	arrived  jit.Variable // the lanes that have jumped here; only if the construct leaks
 	hasJumps bool
 }
 
@@ -109,7 +96,7 @@ func (e *emitter) region(r *region, next *exit) bool {
 				return false
 			}
 			if e.facts[v].leaks && !e.source.isCheap(r.list[i+1:], testLimit) {
-				e.continueIf(e.Any(e.mask.lanes), next)
+				e.skipIfIdle(next)
 			}
 		default:
 			e.instruction(v)
@@ -130,16 +117,16 @@ func (e *emitter) jump(j *jump, next *exit) {
 		}
 		x := e.get(j.args[i], e.varies(result))
 		if blends {
-			x = e.Select(e.mask.lanes, x, e.contents(&state.results[i]))
+			x = e.blend(x, state.results[i].Get())
 		}
-		e.assign(&state.results[i], x)
+		state.results[i].Set(x)
 	}
 	if e.facts[j.to.self].leaks {
-		lanes := e.active(e.mask)
+		lanes := e.activeLanes()
 		if blends {
-			lanes = e.Or(lanes, e.contents(&state.arrived))
+			lanes = e.Or(lanes, state.arrived.Get())
 		}
-		e.assign(&state.arrived, lanes)
+		state.arrived.Set(lanes)
 	}
 	if !e.varies(j.self) && next != &state.end {
 		e.leave(&state.end)
@@ -149,15 +136,15 @@ func (e *emitter) jump(j *jump, next *exit) {
 // construct emits a block, an if or a loop, and reports whether any lane can get to its end.
 func (e *emitter) construct(l *Label) bool {
 	state := e.stateOf(l)
-	state.results = make([]variable, len(l.results))
+	state.results = make([]jit.Variable, len(l.results))
 	for i, result := range l.results {
 		if e.facts[result].live {
-			state.results[i] = e.newVariable(e.Zero(e.typeFor(e.source.insts[result].typ, e.varies(result))))
+			state.results[i] = e.Variable(e.Zero(e.typeFor(e.source.insts[result].typ, e.varies(result))))
 		}
 	}
 	leaks := e.facts[l.self].leaks
 	if leaks {
-		state.arrived = e.newVariable(e.Zero(e.typeFor(Bool, true)))
+		state.arrived = e.Variable(e.Zero(e.typeFor(Int, true)))
 	}
 	entered := e.mask
 	switch {
@@ -176,11 +163,11 @@ func (e *emitter) construct(l *Label) bool {
 	}
 	e.mask = entered
 	if leaks {
-		e.mask = mask{lanes: e.contents(&state.arrived)}
+		e.mask = mask{lanes: state.arrived.Get()}
 	}
 	for i, result := range l.results {
 		if e.facts[result].live {
-			e.set(result, e.contents(&state.results[i]))
+			e.set(result, state.results[i].Get())
 		}
 	}
 	return true
@@ -199,12 +186,12 @@ func (e *emitter) branchingIf(l *Label, end *exit) {
 
 // maskedIf runs both arms. A cheap one goes first, since the results then have a value that needs no branch.
 func (e *emitter) maskedIf(l *Label) {
-	cond := e.get(e.source.insts[l.self].a, true)
-	arms := slices.Clone(l.regions)
-	masks := []jit.Value{cond, e.Not(cond)}
+	taken := e.Mask(e.get(e.source.insts[l.self].a, true), jit.Int32)
 	if !e.mask.all {
-		masks = []jit.Value{e.And(e.mask.lanes, masks[0]), e.And(e.mask.lanes, masks[1])}
+		taken = e.And(taken, e.mask.lanes)
 	}
+	arms := slices.Clone(l.regions)
+	masks := []jit.Value{taken, e.Xor(taken, e.activeLanes())}
 	if !e.source.isCheap(arms[0].list, testLimit) {
 		slices.Reverse(arms)
 		slices.Reverse(masks)
@@ -213,7 +200,7 @@ func (e *emitter) maskedIf(l *Label) {
 		var next exit
 		e.mask = mask{lanes: masks[i]}
 		if !e.source.isCheap(arm.list, testLimit) {
-			e.continueIf(e.Any(masks[i]), &next)
+			e.skipIfIdle(&next)
 		}
 		e.region(arm, &next)
 		e.join(&next)
@@ -232,7 +219,7 @@ func (e *emitter) loop(l *Label, end *exit) {
 	losesLanes := e.varies(l.self) || e.facts[l.self].leaks
 	var running jit.Variable
 	if losesLanes {
-		running = e.Variable(e.active(e.mask))
+		running = e.Variable(e.activeLanes())
 	}
 
 	top := e.NewBlock()
@@ -251,7 +238,7 @@ func (e *emitter) loop(l *Label, end *exit) {
 		variables[i].Set(source(param, 1))
 	}
 	if losesLanes {
-		running.Set(e.active(e.mask))
+		running.Set(e.activeLanes())
 	}
 	e.Jump(top)
 }
