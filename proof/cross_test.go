@@ -64,9 +64,10 @@ func proveHeaders(
 				t.Fatal(err)
 			}
 			all := cross.Batch{
-				Cases:     choose(target, cases, sampleSize, caseName),
-				Target:    target,
-				Reference: rig.LLC{LLVM: v, Level: "-O0"},
+				Cases:         choose(target, cases, sampleSize, caseName),
+				Target:        target,
+				Reference:     rig.LLC{LLVM: v, Level: "-O0"},
+				IsUnoptimised: *passes != "",
 			}
 			batches = append(batches, all.Split()...)
 		}
@@ -88,9 +89,10 @@ func proveNEON(t *testing.T, target rig.Target) {
 			t.Fatal(err)
 		}
 		all := cross.Batch{
-			Cases:     choose(target, cases, 60, caseName),
-			Target:    target,
-			Reference: rig.LLC{LLVM: clang.LLVM, Level: "-O1"},
+			Cases:         choose(target, cases, 60, caseName),
+			Target:        target,
+			Reference:     rig.LLC{LLVM: clang.LLVM, Level: "-O1"},
+			IsUnoptimised: *passes != "",
 		}
 		batches = append(batches, all.Split()...)
 	}

@@ -14,6 +14,9 @@ import (
 )
 
 // TestLines checks that each call has the source lines and inlined frames that it has in llc's build.
+//
+// With -passes, llc gets unoptimised IR too, and inlines nothing. The whole stack is then compared, as one list of
+// frames, so each that our inliner makes must say what a real one does.
 func TestLines(t *testing.T) { onTargets(t, proveLines) }
 
 func proveLines(t *testing.T, target rig.Target) {
@@ -26,9 +29,19 @@ func proveLines(t *testing.T, target rig.Target) {
 		var builds []build
 		for _, v := range versions {
 			for _, flags := range [][]string{{"-O0", "-g"}, {"-O2", "-g"}, {"-O2", "-g1"}} {
+				// Under -g1 an inlined frame has no mangled name, while a real one has its symbol.
+				if *passes != "" && language == "cpp" && flags[1] == "-g1" {
+					continue
+				}
 				// GNU's addr2line misreads llc's DWARF 5.
 				flags = append([]string{flags[0], "-gdwarf-4"}, flags[1:]...)
 				p := wholeProgram(t, target, filepath.Join(root, language), v, flags)
+				if *passes != "" {
+					flags = append(unoptimised(flags), "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables")
+					name := p.Name
+					p = wholeProgram(t, target, filepath.Join(root, language), v, flags)
+					p.Name = name
+				}
 				builds = append(builds, throughFiletypes(withProbe(t, p, root))...)
 			}
 		}
@@ -47,14 +60,17 @@ func proveLines(t *testing.T, target rig.Target) {
 
 func rustLines(t *testing.T, target rig.Target, root, level string) testprog.Program {
 	source := filepath.Join(root, "rust/main.rs")
+	flags := unoptimisedRust("--edition=2021", "--emit=llvm-bc", "-Cpanic=abort", "-Cforce-unwind-tables", "-g")
+	flags = append(flags, "-Copt-level="+level)
 	return testprog.Program{
 		Name:    "rust/opt-level=" + level,
-		Key:     []any{rustVersion(t), level, readFile(t, source)},
-		Target:  target,
+		Key:     []any{rustVersion(t), flags, readFile(t, source)},
+		Target:  target.Static(),
 		LLC:     rig.LLC{LLVM: 22, Level: "-O2"},
 		Seconds: 5,
+		// Unoptimised, it refers to the library for panics that never happen.
+		LinkFlags: []string{"-Wl,--unresolved-symbols=ignore-all"},
 		Emit: func(dir string) error {
-			flags := []string{"--edition=2021", "--emit=llvm-bc", "-Cpanic=abort", "-g", "-Copt-level=" + level}
 			return rig.Run(dir, append([]string{"rustc", source}, flags...)...)
 		},
 	}
@@ -64,14 +80,17 @@ func rustLines(t *testing.T, target rig.Target, root, level string) testprog.Pro
 func withProbe(t *testing.T, p testprog.Program, root string) testprog.Program {
 	peer := filepath.Join(root, "peer.c")
 	emit := p.Emit
-	p.Key = append(p.Key, readFile(t, peer))
+	var flags []string
+	if *passes != "" {
+		flags = []string{"-DWHOLE_STACK"}
+	}
+	p.Key = append(p.Key, readFile(t, peer), flags)
 	p.Emit = func(dir string) error {
-		if err := testprog.Clang(dir, p.Target, p.LLC.LLVM, nil, peer); err != nil {
+		if err := testprog.Clang(dir, p.Target, p.LLC.LLVM, flags, peer); err != nil {
 			return err
 		}
 		return emit(dir)
 	}
-	// The frames depend on what is inlined, so the passes get the IR that llc gets.
 	p.EmitUnoptimised = nil
 	p.Observe = func(dir string) (string, error) { return symbolizeProbes(dir, p.Target) }
 	return p
@@ -94,6 +113,9 @@ func symbolizeProbes(dir string, target rig.Target) (string, error) {
 		places, _, err := rig.Command{Dir: dir, Args: slices.Concat(reader, addresses)}.Run()
 		if err != nil {
 			return "", err
+		}
+		if *passes != "" {
+			places = strings.ReplaceAll(places, "\n\n", "\n")
 		}
 		all += places
 	}

@@ -30,6 +30,8 @@ func TestOptimiser(t *testing.T) {
 		onTargets(t, prove)
 	}
 	provePrograms(t, rig.Targets["x8664"])
+	proveLines(t, rig.Targets["x8664"])
+	proveHeaders(t, rig.Targets["x8664"], "sse", cross.SSE, 24)
 	*passes = randomPasses
 	onTargets(t, proveCsmith)
 	proveTorture(t, rig.Targets["x8664"])
@@ -43,6 +45,14 @@ func unoptimised(flags []string) []string {
 		return flags
 	}
 	return slices.Concat(flags, []string{"-Xclang", "-disable-llvm-passes"})
+}
+
+// unoptimisedRust is the same for rustc. Its library stays as it was built.
+func unoptimisedRust(flags ...string) []string {
+	if *passes == "" {
+		return flags
+	}
+	return slices.Concat(flags, []string{"-Cno-prepopulate-passes"})
 }
 
 // passNames asks szc, which lists them when it is given one that it lacks.

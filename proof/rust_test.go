@@ -19,9 +19,11 @@ func TestRust(t *testing.T) {
 	}
 	var builds []build
 	for _, flags := range [][]string{{"-Copt-level=3"}, {"-Copt-level=0", "-g"}} {
+		name := "rust/" + strings.Join(flags, "")[2:]
+		flags = unoptimisedRust(flags...)
 		rustc := append([]string{"rustc", "--edition=2021", "-Clto=fat", "--emit=llvm-bc,link", source}, flags...)
 		p := testprog.Program{
-			Name:      "rust/" + strings.Join(flags, "")[2:],
+			Name:      name,
 			Key:       []any{rustVersion(t), flags, readFile(t, source)},
 			Target:    target,
 			LLC:       rig.LLC{LLVM: 22, Level: "-O0"},

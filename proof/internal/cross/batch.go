@@ -22,6 +22,8 @@ type Batch struct {
 	Target      rig.Target
 	// Processor, if set, is the "target-cpu" of the functions in IR.
 	Processor string
+	// IsUnoptimised gives szc the cases in C as clang's front end leaves them. llc still gets them optimised.
+	IsUnoptimised bool
 }
 
 // Split divides b into batches that can be run: each is small enough, and its cases agree in [Case.Clang].
@@ -108,7 +110,9 @@ func (b Batch) retryWithAnother(szc rig.Szc, results []rig.Result) {
 	if len(b.Tiebreakers) == 0 {
 		return
 	}
-	retry := Batch{Reference: b.Tiebreakers[0], Target: b.Target, Processor: b.Processor}
+	retry := b
+	retry.Reference = b.Tiebreakers[0]
+	retry.Cases, retry.Tiebreakers = nil, nil
 	var originals []*rig.Result
 	for i := range results {
 		if results[i].Verdict == rig.NoVerdict {

@@ -114,9 +114,8 @@ func (b Batch) module(runs []*caseRun, who compiler) (string, error) {
 	llvm := b.Reference.LLVM
 	args := []string{llvm.Tool("llvm-as"), name}
 	if runs[0].isC() {
-		clang := runs[0].Clang
-		llvm = clang.LLVM
-		args = b.Target.Clang(llvm, clang.Level, "-c", "-emit-llvm", "-fno-strict-aliasing", name)
+		llvm = runs[0].Clang.LLVM
+		args = b.clangCommand(runs[0].Clang, who, "-c", name)
 	}
 	dir, err := rig.Cached("module", []any{text, args, llvm.Stamp()}, func(dir string) error {
 		if err := rig.Write(dir, name, text); err != nil {
@@ -131,6 +130,14 @@ func (b Batch) module(runs []*caseRun, who compiler) (string, error) {
 	return filepath.Join(dir, "case.bc"), nil
 }
 
+func (b Batch) clangCommand(clang rig.LLC, who compiler, action string, rest ...string) []string {
+	args := b.Target.Clang(clang.LLVM, clang.Level, action, "-emit-llvm", "-fno-strict-aliasing")
+	if who == forSzc && b.IsUnoptimised && clang.Level != "-O0" {
+		args = append(args, "-Xclang", "-disable-llvm-passes")
+	}
+	return append(args, rest...)
+}
+
 // reproduction returns the files that reproduce a case alone, by name.
 func (b Batch) reproduction(r *caseRun) map[string]string {
 	name, text := b.source([]*caseRun{r}, forSzc)
@@ -139,8 +146,7 @@ func (b Batch) reproduction(r *caseRun) map[string]string {
 		_, files["llc-side.ll"] = b.source([]*caseRun{r}, forLLC)
 	}
 	if r.isC() {
-		clang := r.Clang
-		args := b.Target.Clang(clang.LLVM, clang.Level, "-S", "-emit-llvm", "-fno-strict-aliasing", "-o-", "-xc", "-")
+		args := b.clangCommand(r.Clang, forSzc, "-S", "-o-", "-xc", "-")
 		ir, _, err := rig.Command{Args: args, Stdin: []byte(text)}.Run()
 		if err == nil {
 			files["case.ll"] = ir
