@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -86,6 +87,25 @@ func TestInliningStaysLinear(t *testing.T) {
 	module := assemble(t, 19, render(t, "doubling-calls", fields{"Callees": callees}))
 	if size := len(codeOf(t, translate(t, module, Options{Passes: "default"}))); size > functions*bytesForEach {
 		t.Errorf("the code takes %d bytes", size)
+	}
+}
+
+// Each call becomes another input of the phis for the parameters.
+func TestGrowingPhisTakeLinearMemory(t *testing.T) {
+	allocated := func(calls int) uint64 {
+		steps := make([]int, calls)
+		for i := range steps {
+			steps[i] = i + 1
+		}
+		module := assemble(t, 19, render(t, "many-recursions", fields{"Steps": steps}))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		translate(t, module, Options{Passes: "tail-recursion", Threads: 1})
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(500), allocated(2000); many > 8*few {
+		t.Errorf("four times the calls take %d bytes in place of %d", many, few)
 	}
 }
 

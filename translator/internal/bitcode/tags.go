@@ -5,7 +5,11 @@
 
 package bitcode
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"sort"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 const (
 	tbaaKind = 1
@@ -60,10 +64,9 @@ func (d *Decoder) accessPath(tag node) (path ir.AccessPath) {
 		if len(t.operands) < 2 {
 			break
 		}
-		field := 1
-		for field+2 < len(t.operands) && uint64(d.weight(t.ref(field+3))) <= offset {
-			field += 2
-		}
+		// The fields are sorted by offset.
+		isBeyond := func(i int) bool { return uint64(d.weight(t.ref(2*i+4))) > offset }
+		field := 1 + 2*sort.Search(len(t.operands)/2-1, isBeyond)
 		current = t.ref(field)
 		offset -= uint64(d.weight(t.ref(field + 1)))
 	}

@@ -52,11 +52,13 @@ func (f *Func) Incoming(phi *ir.Inst, from ir.Block) ir.Value {
 	return 0
 }
 
+// fewInputs is how many a phi may have for plain searching and copying to be quickest.
+const fewInputs = 16
+
 // inputIndex is the index of a phi's input from a block, or -1. Until they are edited, the inputs are sorted by rank.
 func (f *Func) inputIndex(phi *ir.Inst, from ir.Block) int {
-	const few = 16
 	preds := f.Extras(phi)
-	if len(preds) > few {
+	if len(preds) > fewInputs {
 		if i := f.graph.Search(preds, from); i < len(preds) && preds[i] == from {
 			return i
 		}
@@ -72,11 +74,33 @@ func (f *Func) AddIncoming(phi ir.Value, from ir.Block, v ir.Value) {
 		f.List(in)[i] = v
 		return
 	}
-	list := f.NewList(f.List(in)...)
-	f.Pool = append(f.Pool, v)
-	f.Pool = append(f.Pool, f.Extras(in)...)
-	f.Pool = append(f.Pool, from)
-	in.SetList(list, in.ListLen()+1)
+	n := in.ListLen()
+	f.makeRoom(in)
+	preds := f.Extras(in)
+	in.SetList(in.ListStart(), n+1)
+	copy(f.Extras(in), preds)
+	f.List(in)[n], f.Extras(in)[n] = v, from
+}
+
+// makeRoom moves a phi's list to where it can have another input. A long one gets room to double, or else a phi that
+// grows one input at a time would fill the pool with its copies.
+func (f *Func) makeRoom(phi *ir.Inst) {
+	n := phi.ListLen()
+	if n >= fewInputs && n < f.capacities[phi.ListStart()] {
+		return
+	}
+	list := f.NewList(f.List(phi)...)
+	f.Pool = append(f.Pool, f.Extras(phi)...)
+	spare := 1
+	if n >= fewInputs {
+		spare = n
+		if f.capacities == nil {
+			f.capacities = map[ir.PoolIndex]int{}
+		}
+		f.capacities[list] = n + spare
+	}
+	f.Pool = append(f.Pool, make([]ir.Value, 2*spare)...)
+	phi.SetList(list, n)
 }
 
 // RenamePredecessor makes the phis of b take from one block what they took from another.

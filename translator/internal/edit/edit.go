@@ -42,6 +42,8 @@ type Func struct {
 	constants constants
 	spare     []ir.Value
 	inputs    []input
+	// capacities has the inputs that there is room for in each list that makeRoom has made long.
+	capacities map[ir.PoolIndex]int
 	// edited is set by any edit, and reshaped by one that changes edges.
 	edited, reshaped bool
 	hasCopies        bool
@@ -74,6 +76,7 @@ func (f *Func) Open(body *ir.Func) {
 		f.markDirty(b)
 	}
 	f.hasCopies = false
+	clear(f.capacities)
 	f.internAll()
 	f.Reshaped()
 	f.Commit()

@@ -110,14 +110,8 @@ func libraryCall(f *edit.Func, in ir.Inst) ir.Value {
 	}
 	switch name := f.LibraryCallee(&in); {
 	case name == "strlen" && n == 1:
-		for i := range maxString {
-			c, ok := byteAt(f, &args[0], i)
-			if !ok {
-				break
-			}
-			if c == 0 {
-				return integer(f, in.Type, i)
-			}
+		if length, ok := StringLength(f, args[0]); ok {
+			return integer(f, in.Type, length)
 		}
 	case name == "strcmp" && n == 2:
 		return compareBytes(f, in.Type, &args, math.MaxUint64, true)
@@ -125,6 +119,16 @@ func libraryCall(f *edit.Func, in ir.Inst) ir.Value {
 		return compareBytes(f, in.Type, &args, args[2].Bits(), name == "strncmp")
 	}
 	return 0
+}
+
+// StringLength is that of a short constant string at an address.
+func StringLength(f *edit.Func, address ir.Inst) (length int, ok bool) {
+	for i := range maxString {
+		if c, ok := byteAt(f, &address, i); !ok || c == 0 {
+			return i, ok
+		}
+	}
+	return 0, false
 }
 
 func byteAt(f *edit.Func, address *ir.Inst, i int) (c int, ok bool) {

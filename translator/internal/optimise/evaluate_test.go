@@ -18,7 +18,7 @@ import (
 type machine struct {
 	f      *ir.Func
 	values []uint64
-	// vectors has the bytes of those, which SROA makes of long copies.
+	// vectors has the bytes of those, with one for each lane of i1.
 	vectors map[ir.Value][]byte
 	memory  []byte
 	slots   []uint64
@@ -42,7 +42,6 @@ const (
 const (
 	memoryStart = 4096
 	sharedBytes = 96
-	vectorBytes = 16
 )
 
 // execute returns the trace of a call, which ends with the caller's memory. It panics on a trap.
@@ -110,7 +109,9 @@ func (m *machine) runBlock(from, b ir.Block, args []uint64) {
 		case in.Type.IsVector():
 			m.vectors[v] = m.runVector(in)
 		case in.Op == ir.Store && f.TypeOf(in.A).IsVector():
-			copy(m.bytes(m.value(in.B), vectorBytes), m.vector(in.A))
+			copy(m.bytes(m.value(in.B), uint64(f.TypeOf(in.A).Bytes())), m.vector(in.A))
+		case in.Op == ir.ExtractLane:
+			m.values[v] = m.lane(in.A, int(m.value(in.B)))
 		case in.Op == ir.Param:
 			m.values[v] = args[in.Position()]
 		case !in.Op.IsTerminator():
@@ -132,7 +133,7 @@ func (m *machine) value(v ir.Value) uint64 {
 func (m *machine) vector(v ir.Value) []byte {
 	switch in := &m.f.Insts[v]; in.Op {
 	case ir.Zero:
-		return make([]byte, vectorBytes)
+		return make([]byte, in.Type.Lanes()*in.Type.Element().Bytes())
 	case ir.Data:
 		return m.f.Image(in)
 	}
@@ -142,11 +143,49 @@ func (m *machine) vector(v ir.Value) []byte {
 func (m *machine) runVector(in *ir.Inst) []byte {
 	switch in.Op {
 	case ir.Load:
-		return slices.Clone(m.bytes(m.value(in.A), vectorBytes))
-	case ir.Select:
-		return [...][]byte{m.vector(in.C), m.vector(in.B)}[m.value(in.A)]
+		return slices.Clone(m.bytes(m.value(in.A), uint64(in.Type.Bytes())))
+	case ir.Bitcast:
+		return m.vector(in.A)
 	}
-	return m.vector(in.A)
+	var image []byte
+	for i := range in.Type.Lanes() {
+		bits := m.runLane(in, i) & ir.LowBits(in.Type.Bits())
+		image = append(image, binary.LittleEndian.AppendUint64(nil, bits)[:in.Type.Element().Bytes()]...)
+	}
+	return image
+}
+
+// lane is the value itself for a scalar.
+func (m *machine) lane(v ir.Value, i int) uint64 {
+	t := m.f.TypeOf(v)
+	if !t.IsVector() {
+		return m.value(v)
+	}
+	var word [8]byte
+	copy(word[:t.Element().Bytes()], m.vector(v)[i*t.Element().Bytes():])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func (m *machine) runLane(in *ir.Inst, i int) uint64 {
+	switch in.Op {
+	case ir.InsertLane:
+		if int(m.value(in.C)) == i {
+			return m.value(in.B)
+		}
+		return m.lane(in.A, i)
+	case ir.Shuffle:
+		from, lanes := int(m.f.Mask(in)[i]), m.f.TypeOf(in.A).Lanes()
+		return m.lane([...]ir.Value{in.A, in.B}[from/lanes], from%lanes)
+	}
+	scalar, one := *in, machine{f: new(ir.Func), values: []uint64{0}}
+	one.f.Reset(m.f.Module, 0)
+	scalar.Type = in.Type.Element()
+	for _, operand := range [...]*ir.Value{&scalar.A, &scalar.B, &scalar.C} {
+		if *operand != 0 {
+			*operand = one.f.NewConst(m.f.TypeOf(*operand).Element(), m.lane(*operand, i))
+		}
+	}
+	return one.run(&scalar)
 }
 
 func (m *machine) bytes(address, size uint64) []byte { return m.memory[address-memoryStart:][:size] }

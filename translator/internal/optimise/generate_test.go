@@ -124,6 +124,8 @@ func (g *generator) statement(depth int) {
 	case choice < 14:
 		g.rareStatement()
 	case depth == 0:
+	case choice < 15:
+		g.testChain(depth - 1)
 	case choice < 17:
 		g.branch(depth - 1)
 	case choice < 18:
@@ -135,7 +137,9 @@ func (g *generator) statement(depth int) {
 
 func (g *generator) rareStatement() {
 	length := g.f.NewConst(ir.I64, pick[uint64](g, 0, 2, 3, 4, 8))
-	switch g.IntN(6) {
+	switch g.IntN(7) {
+	case 6:
+		g.divideTwice()
 	case 4:
 		g.storeBytes()
 	case 5:
@@ -176,6 +180,33 @@ func (g *generator) branch(depth int) {
 	g.end(ir.MakeJump(pick(g, join, join, otherwise)), otherwise)
 	g.body(depth)
 	g.end(ir.MakeJump(join), join)
+}
+
+// testChain compares one value with several constants in turn. Some of the tests share their way out.
+func (g *generator) testChain(depth int) {
+	f := g.f
+	x := g.withConstant(ir.Add, g.withConstant(ir.And, g.leaf(pick(g, byteTypes...)), 7), pick(g, 0, -4, 124))
+	exits, join := []ir.Block{g.newBlock(), g.newBlock()}, g.newBlock()
+	usual := pick(g, ir.EQ, ir.EQ, ir.SLT, ir.UGT)
+	for range 2 + g.IntN(5) {
+		pred, next := pick(g, usual, usual, usual, usual, ir.SGT, ir.NE), g.newBlock()
+		bound := f.NewConst(f.TypeOf(x), uint64(g.IntN(8)+pick(g, 0, 0, 0, -4, 124)))
+		test := f.Emit(ir.MakeCompare(ir.ICmp, pred, ir.I1, x, bound))
+		g.end(ir.MakeBranch(test, pick(g, exits[0], exits[0], exits[1], join), next), next)
+	}
+	for _, next := range append(exits, join) {
+		g.body(depth)
+		g.end(ir.MakeJump(join), next)
+	}
+}
+
+// divideTwice shows a quotient and a remainder of the same operands, or two of a kind.
+func (g *generator) divideTwice() {
+	t := pick(g, byteTypes...)
+	x, y := g.leaf(t), g.withConstant(ir.Add, g.withConstant(ir.And, g.leaf(t), 15), 1)
+	for range 3 {
+		g.call(show, g.resize(g.emit(pick(g, ir.UDiv, ir.URem, ir.SDiv, ir.SRem), t, x, y), ir.I64))
+	}
 }
 
 // loop counts from zero to at most four. It tests at its top or at its bottom, and may also leave in between.

@@ -1,10 +1,15 @@
 // This file has what the C standard promises of library functions, beyond what their declarations say,
-// and turns the calls that copy or fill memory into intrinsics.
+// and turns the calls that copy or fill memory into intrinsics, and simple powers into arithmetic.
 
 package optimise
 
 import (
+	"math"
+	"slices"
+	"strings"
+
 	"example.com/sz/translator/internal/edit"
+	"example.com/sz/translator/internal/fold"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -38,6 +43,10 @@ var library = map[string]libraryFunction{
 	"strtol": {terminates, 0b10}, "strtoul": {terminates, 0b10}, "strtod": {terminates, 0b10},
 }
 
+// mathematics lists, without the suffix for floats, the functions that are calls only because they may set errno.
+var mathematics = strings.Fields(
+	"sqrt pow exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh hypot fmod ldexp")
+
 // addLibraryFacts does nothing for a module that was compiled with -fno-builtin or -ffreestanding.
 func addLibraryFacts(m *ir.Module) {
 	for i := range m.Globals {
@@ -51,6 +60,9 @@ func addLibraryFacts(m *ir.Module) {
 			continue
 		}
 		known := library[g.Name]
+		if g.Type.IsFloat() && slices.Contains(mathematics, strings.TrimSuffix(g.Name, "f")) {
+			known.facts = terminates
+		}
 		g.Facts |= known.facts
 		for parameter := 0; known.uncaptured>>parameter != 0; parameter++ {
 			if known.uncaptured>>parameter&1 != 0 {
@@ -81,12 +93,67 @@ func simplifyLibraryCalls(f *edit.Func) {
 		switch in := &f.Insts[v]; {
 		case in.Op == ir.Intrinsic:
 			answerQuery(f, v, false)
-		case in.Op == ir.Call && in.ListLen() >= 3 && in.ListLen() <= checkedArguments:
-			if m := memoryFunctions[f.LibraryCallee(in)]; m.arguments == in.ListLen() {
-				f.ResolveOperands(v)
-				useIntrinsic(f, v, m)
-			}
+		case in.Op == ir.Call && in.ListLen() > 0 && in.ListLen() <= checkedArguments:
+			f.ResolveOperands(v)
+			simplifyLibraryCall(f, v)
 		}
+	}
+}
+
+func simplifyLibraryCall(f *edit.Func, call ir.Value) {
+	in := &f.Insts[call]
+	switch name, n := f.LibraryCallee(in), in.ListLen(); {
+	case n >= 3:
+		if m := memoryFunctions[name]; m.arguments == n {
+			useIntrinsic(f, call, m)
+		}
+	case name == "strcpy" && n == 2:
+		copyConstantString(f, call)
+	case name == "isdigit" && n == 1 && in.Type == ir.I32 && f.TypeOf(f.List(in)[0]) == ir.I32:
+		expandIsDigit(f, call)
+	case f.HasStrictFloats || !fold.IsFloat(in.Type) || f.TypeOf(f.List(in)[0]) != in.Type:
+	case (name == "pow" || name == "powf") && n == 2:
+		expandPower(f, call)
+	case (name == "sqrt" || name == "sqrtf") && n == 1:
+		if x := f.Insts[f.List(in)[0]]; x.Op == ir.Const && fold.Float(x.Type, x.Bits()) >= 0 {
+			f.Replace(call, f.Const(x.Type, fold.FloatBits(x.Type, math.Sqrt(fold.Float(x.Type, x.Bits())))))
+		}
+	}
+}
+
+func copyConstantString(f *edit.Func, call ir.Value) {
+	word := f.Module.Layout.Word
+	to, from := f.List(&f.Insts[call])[0], f.List(&f.Insts[call])[1]
+	if length, ok := fold.StringLength(f, f.Insts[from]); ok && f.TypeOf(call) == word && f.TypeOf(to) == word {
+		size := f.Const(word, uint64(length+1))
+		f.InsertBefore(call, f.MakeIntrinsic(ir.MemCopy, "llvm.memcpy", ir.Void, to, from, size))
+		f.Replace(call, to)
+	}
+}
+
+// expandIsDigit relies on the digits being the same in every locale.
+func expandIsDigit(f *edit.Func, call ir.Value) {
+	c := f.List(&f.Insts[call])[0]
+	digit := f.InsertBefore(call, ir.Inst{Op: ir.Sub, Type: ir.I32, A: c, B: f.Const(ir.I32, '0')})
+	isDigit := f.InsertBefore(call, ir.MakeCompare(ir.ICmp, ir.ULT, ir.I1, digit, f.Const(ir.I32, 10)))
+	f.Replace(call, f.Resize(isDigit, ir.I32, call))
+}
+
+// expandPower rewrites those that take one operation, and so are rounded once. As with clang, errno is then not set.
+func expandPower(f *edit.Func, call ir.Value) {
+	t := f.TypeOf(call)
+	x, exponent := f.List(&f.Insts[call])[0], f.Insts[f.List(&f.Insts[call])[1]]
+	if exponent.Op != ir.Const || exponent.Type != t {
+		return
+	}
+	switch fold.Float(t, exponent.Bits()) {
+	case 1:
+		f.Replace(call, x)
+	case 2:
+		f.Replace(call, f.InsertBefore(call, ir.Inst{Op: ir.FMul, Type: t, A: x, B: x}))
+	case -1:
+		one := f.Const(t, fold.FloatBits(t, 1))
+		f.Replace(call, f.InsertBefore(call, ir.Inst{Op: ir.FDiv, Type: t, A: one, B: x}))
 	}
 }
 

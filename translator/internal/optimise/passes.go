@@ -70,7 +70,7 @@ var defaultRecipe = []string{
 	"adce", "function-attrs",
 	// What is slow, or makes code larger, is only for the functions that are left.
 	removeUnused, "lower-constants", knowLibrary, "loop-rotate", "simplifycfg", "licm", "indvars", "loop-idiom",
-	"gvn", "dse", "simplifycfg", "loop-vectorise", "adce", "sink", "tail-calls", shareSlots,
+	"gvn", "dse", "simplifycfg", "instcombine", "loop-vectorise", "adce", "sink", "tail-calls", shareSlots,
 }
 
 // Names is those of all passes.

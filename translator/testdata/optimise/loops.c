@@ -40,8 +40,27 @@ LOOP(matches, short, int count = 3; EACH count += a[i] == b[i]; result = count)
 LOOP(prefixes, unsigned, unsigned total = 0; EACH a[i] = total += b[i]; result = total)
 LOOP(last, int, EACH result = a[i] = b[i] - 1)
 LOOP(nest, unsigned, for (int i = 0; i < 3; i++) for (int j = 0; j < 4 && j < n; j++) result += a[i] -= b[j])
+LOOP(naturals, unsigned, for (unsigned i = 0; i < (unsigned)n + 1; i++) a[i] += b[i + 1] ^ i)
+LOOP(later, short, for (unsigned i = a[0] & 7; i < (unsigned)n + 1; i++) a[i] ^= b[i])
+LOOP(remaining, unsigned char, while (n-- > 0) *a++ ^= *b++; result = n + *a + *b)
+LOOP(exhausts, unsigned, for (unsigned long left = n + 1; left; left--) *a++ += *b++)
+LOOP(pairs, unsigned, for (long left = n; left > 1; left -= 2) *a++ += left)
+LOOP(backwards, unsigned, for (int i = n - 1; i >= 0; i--) a[i] = b[i] * 3 + i)
+LOOP(narrows, unsigned, for (long i = n; i > 0; i--) ((unsigned char *)a)[i] = b[i] >> 1)
+LOOP(descends, short, for (long i = n; i > 0; i--) result -= a[i] = a[i - 1] + b[2])
+LOOP(reverses, int, EACH a[i] = b[n - i])
+LOOP(stops, unsigned, long i = 0; for (; i < n; i++) a[i] += b[i]; result = i)
+LOOP(chosen, int, unsigned total = 7; EACH if (a[i] > -3 && a[i] < 9) total += a[i]; result = total)
+LOOP(both, short, EACH a[i] = (a[i] > 0) & (b[i] < 4) ? 5 : 6)
+LOOP(extremes, signed char, signed char least = 99; EACH least = a[i] < least ? a[i] : least; result = least)
+LOOP(letters, signed char, EACH a[i] = b[i] >= -2 && b[i] <= 7 ? b[i] - 32 : b[i])
+LOOP(rectifies, float, EACH a[i] = b[i] > 3 ? b[i] : 0)
+LOOP(rounds, double, EACH result += (int)(a[i] * 1.5))
+LOOP(halves, int, for (int i = 0; i < n; i++) result += a[i / 2] * (i % 4) + (i - 9) / 4)
 
 int main(void) {
   adds(), bytes(), shorts(), scales(), invariant(), rotates(), converts(), counts(), pointers(), inclusive();
-  widths(), sums(), largest(), matches(), prefixes(), last(), nest();
+  widths(), sums(), largest(), matches(), prefixes(), last(), nest(), naturals(), later(), remaining();
+  exhausts(), pairs(), backwards(), narrows(), descends(), reverses(), stops(), chosen(), both(), extremes();
+  letters(), rectifies(), rounds(), halves();
 }

@@ -20,6 +20,7 @@ type Simplifier struct {
 	marks []ir.Block
 	forwarder
 	exceptions []ir.Value
+	chain      []test
 }
 
 // Run simplifies f.
@@ -48,6 +49,8 @@ func (s *Simplifier) Run(f *edit.Func) {
 		s.forwardEmptyBlocks()
 		f.Commit()
 		before := f.Version()
+		s.mergeTests()
+		f.Commit()
 		s.makeSelects()
 		f.Commit()
 		if f.Version() == before {

@@ -91,7 +91,7 @@ func (s *Simplifier) fewPhisDiffer(arms [2]ir.Block, join ir.Block) bool {
 		case f.Incoming(phi, arms[0]) == f.Incoming(phi, arms[1]):
 		case t.IsInt() && t <= ir.I64:
 			count++
-		case (t == ir.F32 || t == ir.F64) && s.picksCompared(phi, arms):
+		case (t == ir.F32 || t == ir.F64) && s.comparedType(arms) == t:
 			count++
 		default:
 			return false
@@ -100,16 +100,18 @@ func (s *Simplifier) fewPhisDiffer(arms [2]ir.Block, join ir.Block) bool {
 	return count <= maxSelects && len(phis) <= maxJoinPhis
 }
 
-// picksCompared reports whether a phi of floats is a minimum or a maximum. Other selects of floats are slow.
-func (s *Simplifier) picksCompared(phi *ir.Inst, arms [2]ir.Block) bool {
+// comparedType is that of the floats that the branch to some arms compares, if it does. Only a select of that type is
+// free of branches on every target.
+func (s *Simplifier) comparedType(arms [2]ir.Block) ir.Type {
 	f := s.f
 	b := arms[0]
 	if f.Terminator(b).Op == ir.Jump {
 		b = f.Graph().Preds(b)[0]
 	}
-	test := &f.Insts[f.Terminator(b).A]
-	x, y := f.Incoming(phi, arms[0]), f.Incoming(phi, arms[1])
-	return test.Op == ir.FCmp && (test.A == x && test.B == y || test.A == y && test.B == x)
+	if test := &f.Insts[f.Terminator(b).A]; test.Op == ir.FCmp {
+		return f.TypeOf(test.A)
+	}
+	return ir.Void
 }
 
 // speculationCost is that of running a block's instructions where they may not be needed.

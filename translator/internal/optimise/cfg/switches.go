@@ -27,32 +27,41 @@ func (s *Simplifier) foldSwitch(b ir.Block) {
 	lowest, span := s.caseRange(&end)
 	hasOneTarget := !slices.ContainsFunc(targets, func(t ir.Block) bool { return t != targets[0] })
 	if hasOneTarget && span == uint64(len(targets)-1) {
-		_, isInRange := s.testRange(b, lowest, span)
+		_, isInRange := s.testRange(b, end.A, lowest, span)
 		f.SetTerminator(b, ir.MakeBranch(isInRange, targets[0], f.DefaultTarget(&end)))
 	} else if len(targets) >= minTableCases && span < 64 {
 		s.computeResult(b, lowest, span)
 	}
 }
 
-// dropDefaultCases removes the cases that go where the default does.
+// dropDefaultCases removes the cases that go where the default does, or that cannot happen. If the default cannot,
+// the last of a few cases takes its place.
 func (s *Simplifier) dropDefaultCases(b ir.Block) {
 	f := s.f
 	end := f.Terminator(b)
 	otherwise := f.DefaultTarget(end)
-	if !slices.Contains(f.Extras(end), otherwise) {
+	kept, last := 0, otherwise
+	for _, target := range f.Extras(end) {
+		if target != otherwise && !s.isUnreachable(target) {
+			kept, last = kept+1, target
+		}
+	}
+	if kept > 0 && kept < minTableCases && s.isUnreachable(otherwise) {
+		otherwise = last
+	} else if kept == end.ListLen() {
 		return
 	}
 	start := len(f.Pool)
 	for _, list := range [...][]ir.Value{f.List(end), f.Extras(end)} {
 		for i, target := range f.Extras(end) {
-			if target != otherwise {
+			if target != otherwise && !s.isUnreachable(target) {
 				f.Pool = append(f.Pool, list[i])
 			}
 		}
 	}
 	end.SetList(ir.PoolIndex(start), (len(f.Pool)-start)/2)
 	f.Pool = append(f.Pool, otherwise)
-	f.Changed()
+	f.Reshaped()
 }
 
 // caseRange is the lowest case, as a signed number, and the distance to the highest.
@@ -66,10 +75,10 @@ func (s *Simplifier) caseRange(end *ir.Inst) (lowest int64, span uint64) {
 	return lowest, uint64(highest - lowest)
 }
 
-// testRange emits the distance of a switch's value from the lowest case, and the test that it is at most span.
-func (s *Simplifier) testRange(b ir.Block, lowest int64, span uint64) (index, isInRange ir.Value) {
+// testRange emits the distance of a value from the lowest case, and the test that it is at most span.
+func (s *Simplifier) testRange(b ir.Block, v ir.Value, lowest int64, span uint64) (index, isInRange ir.Value) {
 	f := s.f
-	index = f.Terminator(b).A
+	index = v
 	t := f.TypeOf(index)
 	if span == 0 {
 		return 0, f.InsertAtEnd(b, ir.MakeCompare(ir.ICmp, ir.EQ, ir.I1, index, f.Const(t, uint64(lowest))))
@@ -112,7 +121,7 @@ func (s *Simplifier) computeResult(b ir.Block, lowest int64, span uint64) {
 	if !isLinear && t.entryBits()*t.length > f.Module.Layout.Word.Bits() {
 		return
 	}
-	index, isInRange := s.testRange(b, lowest, span)
+	index, isInRange := s.testRange(b, end.A, lowest, span)
 	lookup := f.NewBlock(ir.MakeJump(join))
 	f.AddIncoming(t.phi, lookup, s.lookUp(&t, index, f.End(b)))
 	f.SetTerminator(b, ir.MakeBranch(isInRange, lookup, f.DefaultTarget(&end)))

@@ -185,6 +185,37 @@ func (c *Combiner) divideSigned(in ir.Inst) ir.Value {
 	return 0
 }
 
+// shareDivision gets a remainder from the quotient of the same operands, whichever comes first.
+func (c *Combiner) shareDivision(v ir.Value, in ir.Inst) {
+	if c.OnlyFolds || !fold.IsWord(in.Type) || c.isNumber(in.B) {
+		return
+	}
+	first, earlier := c.division, c.inst(c.division)
+	c.division = v
+	if earlier.A != in.A || earlier.B != in.B || earlier.IsExact() {
+		return
+	}
+	remainderFrom := func(quotient ir.Value) ir.Value {
+		return c.binary(ir.Sub, in.A, c.binary(ir.Mul, quotient, in.B))
+	}
+	switch in.Op {
+	case ir.URem, ir.SRem:
+		if earlier.Op == in.Op-ir.URem+ir.UDiv {
+			c.Replace(v, remainderFrom(first))
+		}
+	default:
+		if earlier.Op == in.Op-ir.UDiv+ir.URem {
+			c.at = first
+			made := len(c.made)
+			quotient := c.insert(ir.Inst{Op: in.Op, Type: in.Type, A: in.A, B: in.B})
+			c.Replace(v, quotient)
+			c.Replace(first, remainderFrom(quotient))
+			// GVN would take what follows them in the block to dominate them.
+			c.made = c.made[:made]
+		}
+	}
+}
+
 func (c *Combiner) shift(in ir.Inst) ir.Value {
 	if in.Op == ir.AShr && !in.IsExact() && c.bits.IsNonNegative(in.A) {
 		return c.binary(ir.LShr, in.A, in.B)

@@ -32,6 +32,9 @@ func (c *Combiner) choice(in ir.Inst) ir.Value {
 			return v
 		}
 	}
+	if v := c.conditionalUpdate(in); v != 0 {
+		return v
+	}
 	// An arm that is one more than the other adds the condition.
 	distance, ok := fold.Distance(c.f, in.B, in.C)
 	isSum := func(arm ir.Inst, v ir.Value) bool { return arm.Op == ir.Add && c.hasOneUse(v) }
@@ -47,6 +50,26 @@ func (c *Combiner) choice(in ir.Inst) ir.Value {
 		return c.unary(ir.ZExt, in.Type, c.not(in.A))
 	case distance == -1:
 		return c.binary(ir.Sub, in.C, c.unary(ir.ZExt, in.Type, in.A))
+	}
+	return 0
+}
+
+// conditionalUpdate rewrites "test ? x + y : x" as "x + (test ? y : 0)", where x is a phi. A loop that carries x then
+// waits for one instruction in each round, and can be vectorised.
+func (c *Combiner) conditionalUpdate(in ir.Inst) ir.Value {
+	arms := [2]ir.Value{in.B, in.C}
+	for i, arm := range arms {
+		update, x := c.inst(arm), arms[1-i]
+		if update.Op != ir.Add && update.Op != ir.Sub && update.Op != ir.Or && update.Op != ir.Xor {
+			continue
+		}
+		if update.B == x && update.Op != ir.Sub {
+			update.A, update.B = x, update.A
+		}
+		if update.A == x && c.inst(x).Op == ir.Phi && c.hasOneUse(arm) {
+			arms[i], arms[1-i] = update.B, c.f.Zero(in.Type)
+			return c.binary(update.Op, x, c.choose(in.A, arms[0], arms[1]))
+		}
 	}
 	return 0
 }

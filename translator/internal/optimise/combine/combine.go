@@ -39,7 +39,9 @@ type Combiner struct {
 	loads []ir.Value
 	// stores lists those of bytes, back to the last instruction that is none and touches memory.
 	stores []ir.Value
-	block  ir.Block
+	// division is the latest of the block, by a divisor that is not a constant.
+	division ir.Value
+	block    ir.Block
 }
 
 const (
@@ -61,6 +63,7 @@ func (c *Combiner) Run(f *edit.Func) {
 func (c *Combiner) Start(f *edit.Func) {
 	c.f = f
 	c.bits.Reset(f.Func)
+	c.division = 0
 	c.loads, c.stores = c.loads[:0], c.stores[:0]
 	c.uses = arena.Remake(c.uses, len(f.Insts))
 	for _, v := range f.Code {
@@ -103,7 +106,7 @@ func (c *Combiner) Visit(v ir.Value) (made []ir.Value) {
 	c.at = v
 	c.fuel = maxFuel
 	if b := f.BlockOf(v); b != c.block {
-		c.block = b
+		c.block, c.division = b, 0
 		c.loads, c.stores = c.loads[:0], c.stores[:0]
 	}
 	in := f.Insts[v]
@@ -113,6 +116,9 @@ func (c *Combiner) Visit(v ir.Value) (made []ir.Value) {
 		// Canonicalizing has changed only the order of the operands, and constants.
 		f.Insts[v] = in
 		c.statement(v, in)
+		if in.Op >= ir.UDiv && in.Op <= ir.SRem {
+			c.shareDivision(v, in)
+		}
 	}
 	for _, m := range slices.Backward(c.made) {
 		if c.uses[m] == 0 && c.isRemovable(m) {

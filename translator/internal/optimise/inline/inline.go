@@ -70,25 +70,27 @@ func (n *Inliner) Revisit(onlyAlways bool) (hasInlined bool) {
 
 func (n *Inliner) inline(onlyAlways bool) (hasInlined bool) {
 	f := n.f
+	var firstCopy ir.Value
 	for range maxDepth {
-		hasUnsettled := n.choose(onlyAlways)
+		hasUnsettled := n.choose(onlyAlways, firstCopy)
 		if len(n.sites) == 0 {
 			break
 		}
 		hasInlined = true
+		firstCopy = ir.Value(len(f.Insts))
 		n.preparePads()
 		n.spliceAll()
 		f.Commit()
 		if !hasUnsettled {
 			break
 		}
-		onlyAlways = true
 	}
 	return hasInlined
 }
 
-// choose fills sites, and reports whether any callee's own calls have yet to be inlined.
-func (n *Inliner) choose(onlyAlways bool) (hasUnsettled bool) {
+// choose fills sites, and reports whether any callee's own calls have yet to be inlined. Those are then looked
+// at in the next round, as the values from firstCopy on, but only if they lead off the cycle.
+func (n *Inliner) choose(onlyAlways bool, firstCopy ir.Value) (hasUnsettled bool) {
 	f := n.f
 	n.sites = n.sites[:0]
 	n.size = -1
@@ -110,7 +112,11 @@ func (n *Inliner) choose(onlyAlways bool) (hasUnsettled bool) {
 		}
 		isForced := (f.OwnFacts(call)|callee.Declaration.Facts)&ir.AlwaysInline != 0
 		_, wasIndirect := slices.BinarySearch(n.indirect, v)
-		if isForced || !onlyAlways && (wasIndirect || !n.revisits) && n.pays(v, callee, isSettled) {
+		isCandidate, mayBeOnlyCall := wasIndirect || !n.revisits, isSettled
+		if firstCopy != 0 {
+			isCandidate, mayBeOnlyCall = v >= firstCopy && isSettled, false
+		}
+		if isForced || !onlyAlways && isCandidate && n.pays(v, callee, mayBeOnlyCall) {
 			hasUnsettled = hasUnsettled || !isSettled
 			n.sites = append(n.sites, site{call: v, callee: callee})
 			n.mergeAttributes(callee)

@@ -30,13 +30,13 @@ const (
 	maxFrameBytes = 1024
 )
 
-func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
+func (n *Inliner) pays(v ir.Value, callee *Callee, mayBeOnlyCall bool) bool {
 	f := n.f
 	call := &f.Insts[v]
 	if n.size < 0 {
 		n.survey()
 	}
-	limit := n.limitFor(v, callee, isSettled) + costOf(f.Func, call)
+	limit := n.limitFor(v, callee, mayBeOnlyCall) + costOf(f.Func, call)
 	size := callee.Size
 	if size > limit && size <= maxEstimatedSize && limit >= usualSize {
 		size = n.estimate(f, call, callee, limit)
@@ -49,7 +49,7 @@ func (n *Inliner) pays(v ir.Value, callee *Callee, isSettled bool) bool {
 }
 
 // limitFor is how much a call may make its caller grow.
-func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
+func (n *Inliner) limitFor(v ir.Value, callee *Callee, mayBeOnlyCall bool) int {
 	f := n.f
 	call, g := &f.Insts[v], &callee.Declaration
 	b := f.BlockOf(v)
@@ -63,7 +63,7 @@ func (n *Inliner) limitFor(v ir.Value, callee *Callee, isSettled bool) int {
 			return coldSlotSize
 		}
 		return coldSize
-	case isSettled && g.Linkage.IsLocal() && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften():
+	case mayBeOnlyCall && g.Linkage.IsLocal() && n.module.Uses(callee.ID) == 1 && !n.isCopiedOften():
 		return onlyCallSize
 	case f.Global().Facts&ir.OptimizeForSize != 0:
 		return coldSize

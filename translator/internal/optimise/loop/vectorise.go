@@ -1,8 +1,8 @@
 // This file decides which loops to vectorise: those of one block that count, step through arrays, and carry nothing
 // from one iteration to the next but counters and sums of integers. widen.go writes the code.
 //
-// The loop itself stays. A vector loop runs before it, if the arrays turn out not to overlap, and leaves it at least
-// the last iteration. So nothing after the loop changes, and the vector loop needs only a lower bound on the count.
+// The loop itself stays. A vector loop runs before it, if the arrays turn out not to overlap, and leaves it the
+// iterations that fill no vector. If what follows needs more than the counters and sums, it leaves it at least one.
 
 package loop
 
@@ -28,14 +28,22 @@ const (
 type Vectoriser struct {
 	f       *edit.Func
 	aliases alias.Analysis
+	uses    *analysis.Uses
 	loop    *analysis.Loop
 	code    []ir.Value
 	test    exitTest
+	// step is the size of the counter's step.
+	step       uint64
+	countsDown bool
 	// values is indexed like code.
 	values   []loopValue
 	accesses []ir.Value
 	checks   [][2]ir.Value
 	lanes    int
+	// goesUp and goesDown say which ways the arrays are walked. Downwards, the last lane has the first iteration.
+	goesUp, goesDown bool
+	// mayFinish is set if the vector loop may do the last iteration.
+	mayFinish bool
 }
 
 // A loopValue is what an instruction of the loop is, and what stands for it in the new code.
@@ -47,6 +55,8 @@ type loopValue struct {
 	users int
 	// first is a linear value in the first iteration, and scalar in the vector loop's first lane.
 	first, scalar, vector ir.Value
+	// reached is, for the next value of a phi, what it is after the vector loop.
+	reached ir.Value
 }
 
 // Run vectorises the loops of f.
@@ -67,6 +77,7 @@ func (z *Vectoriser) Run(f *edit.Func) {
 		}
 		if !hasAliases {
 			hasAliases = true
+			z.uses = f.Uses()
 			z.aliases.Start(f)
 		}
 		if z.findChecks() {
@@ -75,17 +86,25 @@ func (z *Vectoriser) Run(f *edit.Func) {
 	}
 }
 
-// counts reports whether the loop counts up to a limit, and perhaps often enough.
+// counts reports whether the loop counts to a limit, and perhaps often enough.
 func (z *Vectoriser) counts() bool {
 	f := z.f
 	t, ok := exitTestOf(f, z.loop, z.loop.Header)
 	z.test = t
-	isBelow := t.pred == ir.NE || t.pred.Unsigned() == ir.ULT || t.pred.Unsigned() == ir.ULE
-	if !ok || !isBelow || !ir.IsPow2(t.step) || t.step > vectorBytes || f.TypeOf(t.start).Bits() < 32 {
+	if !ok || f.TypeOf(t.start).Bits() < 32 {
 		return false
 	}
+	step := fold.Signed(f.TypeOf(t.start).Bits(), t.step)
 	distance, isKnown := fold.Distance(f, t.limit, t.start)
-	return !isKnown || distance > maxLanes*int64(t.step)
+	pred := t.pred.Unsigned()
+	z.countsDown = step < 0
+	if z.countsDown {
+		step, distance = -step, -distance
+		pred = pred.Swapped()
+	}
+	z.step = uint64(step)
+	isBelow := pred == ir.NE || pred == ir.ULT || pred == ir.ULE
+	return isBelow && ir.IsPow2(z.step) && z.step <= vectorBytes && (!isKnown || distance > maxLanes*step)
 }
 
 // of is nil for a value from outside the loop.
@@ -113,6 +132,7 @@ func (z *Vectoriser) classify() bool {
 	}
 	z.values = arena.Remake(z.values, len(z.code))
 	z.accesses = z.accesses[:0]
+	z.goesUp, z.goesDown = false, false
 	z.countUsers()
 	widest := 1
 	hasResult := false
@@ -133,7 +153,7 @@ func (z *Vectoriser) classify() bool {
 		widest = max(widest, t.Bytes())
 	}
 	z.lanes = min(vectorBytes/widest, maxLanes)
-	return hasResult && len(z.accesses) > 0
+	return hasResult && len(z.accesses) > 0 && !(z.goesUp && z.goesDown)
 }
 
 func (z *Vectoriser) countUsers() {
@@ -188,7 +208,7 @@ func (z *Vectoriser) canWiden(v ir.Value, t ir.Type) bool {
 	in := &f.Insts[v]
 	isLane := func(t ir.Type) bool { return fold.IsFloat(t) || fold.IsWord(t) && t.Bits() >= 8 && ir.IsPow2(t.Bits()) }
 	if !isLane(t) {
-		return false
+		return z.isComparison(v) && in.Op != ir.ICmp && in.Op != ir.FCmp
 	}
 	switch in.Op {
 	case ir.Phi:
@@ -197,8 +217,11 @@ func (z *Vectoriser) canWiden(v ir.Value, t ir.Type) bool {
 		z.accesses = append(z.accesses, v)
 		stride, isLinear := z.strideOf(z.addressOf(v))
 		isInvariant := in.Op == ir.Load && stride == 0
-		return in.Flags.IsPlain() && isLinear && (stride == uint64(t.Bytes()) || isInvariant)
-	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg, ir.FAbs, ir.FCmp:
+		size := uint64(t.Bytes())
+		goesUp, goesDown := stride == size, stride == -size&ir.LowBits(f.Module.Layout.Word.Bits())
+		z.goesUp, z.goesDown = z.goesUp || goesUp, z.goesDown || goesDown
+		return in.Flags.IsPlain() && isLinear && (goesUp || goesDown || isInvariant)
+	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv, ir.FNeg, ir.FAbs, ir.Sqrt, ir.FCmp:
 		return true
 	case ir.Mul, ir.SMin, ir.SMax, ir.UMin, ir.UMax, ir.Abs, ir.ICmp:
 		return t != ir.I64
@@ -210,15 +233,26 @@ func (z *Vectoriser) canWiden(v ir.Value, t ir.Type) bool {
 		return isLane(f.TypeOf(in.A)) || z.isComparison(in.A)
 	case ir.Trunc, ir.FPTrunc:
 		return isLane(f.TypeOf(in.A))
+	case ir.FPToSI:
+		return t == ir.I32 && isLane(f.TypeOf(in.A))
 	case ir.SIToFP:
 		return f.TypeOf(in.A) == ir.I32
 	}
 	return in.Op == ir.Intrinsic && in.IntrinsicID() == ir.MulAdd
 }
 
+// isComparison reports whether a value is one in the loop, or logic on such.
 func (z *Vectoriser) isComparison(v ir.Value) bool {
-	op := z.f.Insts[v].Op
-	return z.of(v) != nil && (op == ir.ICmp || op == ir.FCmp)
+	in, value := &z.f.Insts[v], z.of(v)
+	if in.Type == ir.I1 && in.Op >= ir.And && in.Op <= ir.Xor {
+		// The operands that are in the loop have passed canWiden.
+		return value != nil && z.isMask(in.A) && z.isMask(in.B)
+	}
+	return value != nil && (in.Op == ir.ICmp || in.Op == ir.FCmp)
+}
+
+func (z *Vectoriser) isMask(v ir.Value) bool {
+	return z.of(v) != nil && !z.of(v).isLinear
 }
 
 // isSum reports whether a phi gathers integers with one operation whose order does not matter.
@@ -226,7 +260,7 @@ func (z *Vectoriser) isSum(phi ir.Value) bool {
 	f := z.f
 	next := f.Incoming(&f.Insts[phi], z.loop.Header)
 	in := &f.Insts[next]
-	gathers := in.Op == ir.Add || in.Op >= ir.And && in.Op <= ir.UMax
+	gathers := in.Op == ir.Add || in.Op == ir.Sub && in.A == phi || in.Op >= ir.And && in.Op <= ir.UMax
 	if !gathers || z.of(next) == nil || in.A != phi && in.B != phi {
 		return false
 	}

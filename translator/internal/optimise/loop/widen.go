@@ -2,7 +2,7 @@
 //
 //	preheader:  if there are enough iterations and nothing overlaps, go to body, and otherwise to join
 //	body:       the loop's instructions, in lanes
-//	after:      gathers the lanes of each sum
+//	after:      gathers the lanes of each sum, and leaves if no iteration is left
 //	join:       phis for where the loop goes on from
 
 package loop
@@ -10,6 +10,7 @@ package loop
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"example.com/sz/translator/internal/fold"
 	"example.com/sz/translator/internal/ir"
@@ -22,6 +23,7 @@ func (z *Vectoriser) widen() {
 	after := f.NewBlock(ir.MakeJump(join))
 	body := f.NewBlock(ir.Inst{Op: ir.Unreachable})
 	f.SetPosition(f.End(body), f.PositionOf(f.End(l.Header)))
+	z.mayFinish = z.exportsOnlyCarried()
 	z.findFirsts(setup)
 	distance, mayRun := z.count(setup)
 	for _, pair := range z.checks {
@@ -38,14 +40,67 @@ func (z *Vectoriser) widen() {
 		start := f.Incoming(&f.Insts[phi], l.Preheader)
 		reached := z.finishPhi(phi, start, body, after)
 		if phi == z.test.phi {
-			again := ir.MakeCompare(ir.ICmp, ir.NE, ir.I1, reached, z.apply(setup, ir.Add, start, distance))
+			advance := ir.Add
+			if z.countsDown {
+				advance = ir.Sub
+			}
+			again := ir.MakeCompare(ir.ICmp, ir.NE, ir.I1, reached, z.apply(setup, advance, start, distance))
 			f.SetTerminator(body, ir.MakeBranch(f.InsertAtEnd(body, again), body, after))
 		}
 		resumed := f.NewPhiFrom(join, f.TypeOf(phi), []ir.Block{l.Preheader, after})
 		copy(f.List(&f.Insts[resumed]), []ir.Value{start, reached})
 		f.AddIncoming(phi, join, resumed)
+		z.nextOf(phi).reached = reached
 	}
 	f.SetTerminator(l.Preheader, ir.MakeBranch(mayRun, body, join))
+	if z.mayFinish {
+		z.leaveIfDone(after, join)
+	}
+}
+
+func (z *Vectoriser) nextOf(phi ir.Value) *loopValue {
+	return z.of(z.f.Incoming(&z.f.Insts[phi], z.loop.Header))
+}
+
+func (z *Vectoriser) isExported(v ir.Value) bool { return z.uses.Count(v) > z.of(v).users }
+
+// exportsOnlyCarried reports whether all that is used after the loop is next values of its phis.
+func (z *Vectoriser) exportsOnlyCarried() bool {
+	for _, v := range z.code {
+		isNext := func(phi ir.Value) bool { return z.nextOf(phi) == z.of(v) && phi != v }
+		if z.isExported(v) && !slices.ContainsFunc(z.f.Phis(z.loop.Header), isNext) {
+			return false
+		}
+	}
+	return true
+}
+
+// leaveIfDone repeats the test of the vector loop's last iteration, and joins the loop's results with its own.
+func (z *Vectoriser) leaveIfDone(after, join ir.Block) {
+	f, t := z.f, z.test
+	tested := z.applyConst(f.End(after), ir.Add, z.nextOf(t.phi).reached, t.lead-t.step)
+	goesOn := z.compare(f.End(after), t.pred, tested, t.limit)
+	from, to := OnlyExit(f, z.loop)
+	exit := f.SplitEdge(from, to)
+	f.SetTerminator(after, ir.MakeBranch(goesOn, join, exit))
+	for i, v := range z.code {
+		if !z.isExported(v) {
+			continue
+		}
+		// The loop gets a copy, so that the phi takes just the uses outside.
+		inside := f.InsertBefore(v, f.Insts[v])
+		for _, user := range z.code {
+			f.MapOperands(user, func(operand ir.Value) ir.Value {
+				if operand == v {
+					return inside
+				}
+				return operand
+			})
+		}
+		joined := f.NewPhiFrom(exit, f.TypeOf(v), []ir.Block{from, after})
+		copy(f.List(&f.Insts[joined]), []ir.Value{inside, z.values[i].reached})
+		f.Replace(v, joined)
+	}
 }
 
 // emit inserts an instruction before another, unless it folds.
@@ -97,7 +152,15 @@ func (z *Vectoriser) findFirsts(setup ir.Value) {
 func (z *Vectoriser) count(setup ir.Value) (distance, runs ir.Value) {
 	f, t := z.f, z.test
 	first := z.applyConst(setup, ir.Add, t.start, t.lead)
-	distance = z.applyConst(setup, ir.And, z.apply(setup, ir.Sub, t.limit, first), -t.step*uint64(z.lanes))
+	low, high := first, t.limit
+	if z.countsDown {
+		low, high = high, low
+	}
+	distance = z.apply(setup, ir.Sub, high, low)
+	if z.mayFinish {
+		distance = z.applyConst(setup, ir.Add, distance, z.step)
+	}
+	distance = z.applyConst(setup, ir.And, distance, -z.step*uint64(z.lanes))
 	runs = z.compare(setup, ir.NE, distance, f.Zero(f.TypeOf(distance)))
 	if t.pred != ir.NE {
 		runs = z.apply(setup, ir.And, runs, z.compare(setup, t.pred, first, t.limit))
@@ -116,6 +179,12 @@ func (z *Vectoriser) areApart(earlier, later, distance, setup ir.Value) ir.Value
 		if value := z.of(starts[i]); value != nil {
 			starts[i], strides[i] = value.first, value.stride
 		}
+		if z.goesDown {
+			// In a mirror it goes up, from the end of its first element.
+			end := z.applyConst(setup, ir.Add, starts[i], uint64(z.accessedType(access).Bytes()))
+			starts[i] = z.apply(setup, ir.Sub, f.Zero(word), end)
+			strides[i] = -strides[i] & ir.LowBits(word.Bits())
+		}
 	}
 	gap := z.apply(setup, ir.Sub, starts[1], starts[0])
 	if strides[0] == strides[1] {
@@ -123,7 +192,7 @@ func (z *Vectoriser) areApart(earlier, later, distance, setup ir.Value) ir.Value
 		ahead := z.applyConst(setup, ir.Sub, gap, 1)
 		return z.compare(setup, ir.UGE, ahead, f.Const(word, strides[0]*uint64(z.lanes)-1))
 	}
-	trips := z.applyConst(setup, ir.LShr, distance, uint64(bits.TrailingZeros64(z.test.step)))
+	trips := z.applyConst(setup, ir.LShr, distance, uint64(bits.TrailingZeros64(z.step)))
 	for i, access := range [...]ir.Value{earlier, later} {
 		if strides[i] == 0 {
 			sizes[i] = f.Const(word, uint64(f.TypeOf(access).Bytes()))
@@ -142,7 +211,7 @@ func (z *Vectoriser) startPhi(phi ir.Value, body ir.Block, setup ir.Value) {
 	if value.isSum {
 		t = ir.Vector(z.lanes, t)
 		// The start goes in at the end. Where it may count twice, it also serves as the neutral element.
-		if op := f.Insts[f.Incoming(&f.Insts[phi], z.loop.Header)].Op; op == ir.Add || op == ir.Xor {
+		if op := f.Insts[f.Incoming(&f.Insts[phi], z.loop.Header)].Op; op <= ir.Sub || op == ir.Xor {
 			start = f.Zero(t)
 		} else {
 			start = z.splat(start, setup)
@@ -170,11 +239,30 @@ func (z *Vectoriser) finishPhi(phi, start ir.Value, body, after ir.Block) ir.Val
 	next := f.Incoming(&f.Insts[phi], z.loop.Header)
 	op, lanes := f.Insts[next].Op, z.of(next).vector
 	f.AddIncoming(value.vector, body, lanes)
-	for lane := range z.lanes {
-		extract := ir.Inst{Op: ir.ExtractLane, Type: t, A: lanes, B: f.Const(ir.I32, uint64(lane))}
-		start = z.apply(f.End(after), op, start, f.InsertAtEnd(after, extract))
+	if op == ir.Sub {
+		op = ir.Add
 	}
-	return start
+	return z.apply(f.End(after), op, start, z.gather(op, lanes, f.End(after)))
+}
+
+// gather combines the lanes of a vector, by folding its upper half onto the lower until one is left.
+func (z *Vectoriser) gather(op ir.Op, v, at ir.Value) ir.Value {
+	f := z.f
+	for live := z.lanes / 2; live > 0; live /= 2 {
+		whole := f.TypeOf(v)
+		// It shrinks only down to one register.
+		t := ir.Vector(max(live, min(whole.Lanes(), vectorBytes/2/whole.Element().Bytes())), whole.Element())
+		var halves [2]ir.Value
+		for i := range halves {
+			var mask [maxLanes]ir.Value
+			for lane := range t.Lanes() {
+				mask[lane] = ir.Value((i*live + lane) % whole.Lanes())
+			}
+			halves[i] = z.emit(at, ir.MakeShuffle(t, v, f.Zero(whole), f.NewList(mask[:t.Lanes()]...)))
+		}
+		v = z.apply(at, op, halves[0], halves[1])
+	}
+	return z.emit(at, ir.Inst{Op: ir.ExtractLane, Type: f.TypeOf(v).Element(), A: v, B: f.Const(ir.I32, 0)})
 }
 
 func (z *Vectoriser) widenInst(v, at, setup ir.Value) {
@@ -194,9 +282,9 @@ func (z *Vectoriser) widenInst(v, at, setup ir.Value) {
 		value.vector = z.splat(f.InsertBefore(setup, in), setup)
 		return
 	case in.Op == ir.Load:
-		in = ir.Inst{Op: ir.Load, Flags: in.Flags, Type: in.Type, A: z.of(in.A).scalar}
+		in = ir.Inst{Op: ir.Load, Flags: in.Flags, Type: in.Type, A: z.lowestAddress(v, at)}
 	case in.Op == ir.Store:
-		in = ir.Inst{Op: ir.Store, Flags: in.Flags, A: inLanes(in.A), B: z.of(in.B).scalar}
+		in = ir.Inst{Op: ir.Store, Flags: in.Flags, A: inLanes(in.A), B: z.lowestAddress(v, at)}
 	case in.Op == ir.Intrinsic:
 		args := [3]ir.Value(f.List(&in))
 		in.SetList(f.NewList(inLanes(args[0]), inLanes(args[1]), inLanes(args[2])), len(args))
@@ -213,6 +301,23 @@ func (z *Vectoriser) widenInst(v, at, setup ir.Value) {
 	f.Inherit(value.vector, v)
 }
 
+func (z *Vectoriser) accessedType(access ir.Value) ir.Type {
+	if in := &z.f.Insts[access]; in.Op == ir.Store {
+		return z.f.TypeOf(in.A)
+	}
+	return z.f.TypeOf(access)
+}
+
+// lowestAddress is that of an access's first lane.
+func (z *Vectoriser) lowestAddress(access, at ir.Value) ir.Value {
+	address := z.of(z.addressOf(access)).scalar
+	if !z.goesDown {
+		return address
+	}
+	below := (z.lanes - 1) * z.accessedType(access).Bytes()
+	return z.emit(at, ir.MakeOffset(z.f.Module.Layout.Word, address, 0, 0, int32(-below)))
+}
+
 // inLanes is the vector of an operand's values in consecutive iterations.
 func (z *Vectoriser) inLanes(v, at, setup ir.Value) ir.Value {
 	f := z.f
@@ -223,7 +328,11 @@ func (z *Vectoriser) inLanes(v, at, setup ir.Value) ir.Value {
 	case value == nil:
 		return z.splat(v, setup)
 	case value.vector == 0:
-		steps := z.constantLanes(f.TypeOf(v), 0, value.stride)
+		first, step := uint64(0), value.stride
+		if z.goesDown {
+			first, step = step*uint64(z.lanes-1), -step
+		}
+		steps := z.constantLanes(f.TypeOf(v), first, step)
 		value.vector = z.apply(at, ir.Add, z.splat(value.scalar, at), steps)
 	}
 	return value.vector

@@ -181,7 +181,10 @@ const maxFreeDepth = 3
 func (m *LICM) shouldHoist(v ir.Value) bool {
 	f := m.f
 	in := f.Insts[v]
-	if in.Op == ir.Phi || isFree(&in) || !isExpression(f, &in) && (in.Op != ir.Load || !in.Flags.IsPlain()) {
+	const harmless = ir.MayTrap | ir.UsesFloatState
+	onlyReads := in.Op == ir.Call && !f.HasStrictFloats && f.EffectsOf(&in)&^harmless == ir.ReadsMemory
+	isLoad := in.Op == ir.Load && in.Flags.IsPlain()
+	if in.Op == ir.Phi || isFree(&in) || !isExpression(f, &in) && !isLoad && !onlyReads {
 		return false
 	}
 	var buffer [3]ir.Value
@@ -190,12 +193,37 @@ func (m *LICM) shouldHoist(v ir.Value) bool {
 	if slices.ContainsFunc(fixed, isVariant) || slices.ContainsFunc(list, isVariant) {
 		return false
 	}
-	if in.Op == ir.Load {
+	if onlyReads {
+		return m.isCertain(v) && f.CallFacts(&in)&ir.ReturnsFresh == 0 && !m.changesResultOf(&in)
+	}
+	if isLoad {
 		l, _ := m.aliases.Accessed(&in)
 		isSafe := m.isCertain(v) || m.aliases.IsDereferenceable(&l) && !in.Type.IsVector()
 		return isSafe && !m.isWritten(&l)
 	}
 	return f.EffectsOf(&in)&ir.MayTrap == 0 || m.isCertain(v) || m.hasSafeDivisor(&in)
+}
+
+// changesResultOf reports whether the loop may write what a call reads.
+func (m *LICM) changesResultOf(call *ir.Inst) bool {
+	f := m.f
+	if f.CallFacts(call)&ir.OnlyArgMemory == 0 {
+		return len(m.writes) > 0
+	}
+	for i := range call.ListLen() {
+		arg := f.List(call)[i]
+		if t := f.TypeOf(arg); !t.IsNumeric() || t.IsVector() {
+			return true
+		} else if t != f.Module.Layout.Word || f.Insts[arg].Op == ir.Const {
+			continue
+		}
+		whole := m.aliases.Locate(arg, alias.Unbounded)
+		whole.Offset = -alias.Unbounded / 2
+		if m.isWritten(&whole) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *LICM) hasSafeDivisor(in *ir.Inst) bool {

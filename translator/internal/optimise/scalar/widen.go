@@ -14,16 +14,25 @@ import (
 //
 // An int that indexes an array is sign-extended in each round. If its step is nsw it never wraps, so a wide counter has
 // the same values, and so has nsw arithmetic on that: the extension of i*n + 1 is wide(i)*wide(n) + 1.
+// An unsigned one may wrap, but does not if it counts by one while it is below a limit.
 type Widener struct {
 	f    *edit.Func
 	uses *analysis.Uses
 	loop *analysis.Loop
 	word ir.Type
+	one  ir.Value
 
 	// family lists the counter, and what is computed from it and from invariants.
 	family []ir.Value
+	// extension is SExt or ZExt, for the current counter.
+	extension ir.Op
 	// wide has the wide form of those that have been given one.
-	wide []ir.Value
+	wide []wideValue
+}
+
+type wideValue struct {
+	value     ir.Value
+	extension ir.Op
 }
 
 const maxFamily = 64
@@ -31,11 +40,12 @@ const maxFamily = 64
 // Run is the pass.
 func (w *Widener) Run(f *edit.Func) {
 	w.word = f.Module.Layout.Word
-	if w.word != ir.I64 || !f.HasCycles() {
+	if !f.HasCycles() {
 		return
 	}
 	w.f = f
 	f.EnsurePreheaders()
+	w.one = f.Const(ir.I32, 1)
 	w.uses = f.Uses()
 	w.wide = arena.Remake(w.wide, len(f.Insts))
 	// Outer loops come first, so that an inner one that starts from their counter finds it wide.
@@ -45,18 +55,51 @@ func (w *Widener) Run(f *edit.Func) {
 			continue
 		}
 		for _, phi := range f.Phis(w.loop.Header) {
-			if f.Insts[phi].Op == ir.Phi && f.TypeOf(phi) == ir.I32 {
-				w.counter(phi)
+			if f.Insts[phi].Op == ir.Phi && w.countsUpFromZero(phi) {
+				w.divideUnsigned(phi)
 			}
+			for _, w.extension = range [...]ir.Op{ir.SExt, ir.ZExt} {
+				if f.Insts[phi].Op == ir.Phi && f.TypeOf(phi) == ir.I32 && w.word == ir.I64 {
+					w.counter(phi)
+				}
+			}
+		}
+	}
+}
+
+// countsUpFromZero reports whether a phi starts at zero or above, and grows without wrapping.
+func (w *Widener) countsUpFromZero(phi ir.Value) bool {
+	f := w.f
+	isNatural := func(v ir.Value) bool { return f.Insts[v].Op == ir.Const && f.Insts[v].Signed() >= 0 }
+	next := &f.Insts[f.Incoming(&f.Insts[phi], f.Graph().Preds(w.loop.Header)[1])]
+	grows := next.Op == ir.Add && next.HasNoSignedWrap() && next.A == phi && isNatural(next.B)
+	return grows && isNatural(f.Incoming(&f.Insts[phi], w.loop.Preheader))
+}
+
+// divideUnsigned spares the divisions of a value that is not negative, and of its extensions, their fix-up for the sign.
+func (w *Widener) divideUnsigned(v ir.Value) {
+	f := w.f
+	for _, user := range w.uses.Users(v) {
+		switch in := &f.Insts[user]; {
+		case in.Op == ir.SExt:
+			w.divideUnsigned(user)
+		case (in.Op == ir.SDiv || in.Op == ir.SRem) && f.Insts[in.B].Op == ir.Const && f.Insts[in.B].Signed() > 0:
+			in.Op -= ir.SDiv - ir.UDiv
+			f.Changed()
 		}
 	}
 }
 
 func (w *Widener) isInvariant(v ir.Value) bool { return isOutside(w.f, w.loop, w.f.Resolve(v)) }
 
-// derives reports whether an instruction is nsw arithmetic on a value and an invariant.
+// derives reports whether an instruction is nsw arithmetic on a value and an invariant. Of an unsigned
+// counter, only the next value is known not to wrap.
 func (w *Widener) derives(user, from ir.Value) bool {
 	in := &w.f.Insts[user]
+	if w.extension == ir.ZExt {
+		isStep := in.Op == ir.Add && in.A == from && in.B == w.one
+		return isStep && w.f.Insts[from].Op == ir.Phi && !w.isInvariant(user)
+	}
 	switch in.Op {
 	case ir.Add, ir.Sub, ir.Mul:
 	case ir.Shl:
@@ -77,13 +120,16 @@ func (w *Widener) counter(phi ir.Value) {
 	if int(next) >= len(w.wide) || !w.derives(next, phi) || f.Insts[next].Op > ir.Sub || !w.findFamily(phi) {
 		return
 	}
+	if w.extension == ir.ZExt && (!w.isBelowLimit(next, latch, w.loop.Header) || !w.startsBelowLimit(start)) {
+		return
+	}
 	wide := f.NewPhi(w.loop.Header, w.word)
-	w.wide[phi] = wide
+	w.wide[phi] = wideValue{wide, w.extension}
 	first, second := w.extend(start), w.widen(next)
 	copy(f.List(&f.Insts[wide]), []ir.Value{first, second})
 	for _, v := range w.family {
 		for _, user := range w.uses.Users(v) {
-			if in := &f.Insts[user]; in.Op == ir.SExt && in.Type == w.word {
+			if in := &f.Insts[user]; in.Op == w.extension && in.Type == w.word {
 				f.Replace(user, w.widen(v))
 			} else if in.Op == ir.ICmp && (v == phi || v == next) {
 				w.comparison(user, v)
@@ -94,6 +140,30 @@ func (w *Widener) counter(phi ir.Value) {
 	f.Replace(phi, f.InsertBefore(f.Start(w.loop.Header), ir.Inst{Op: ir.Trunc, Type: ir.I32, A: wide}))
 }
 
+// isBelowLimit reports whether an edge is taken only if a value is less than some other, as unsigned numbers.
+func (w *Widener) isBelowLimit(v ir.Value, from, to ir.Block) bool {
+	f := w.f
+	end := f.Terminator(from)
+	if end.Op != ir.Branch || end.Then() == end.Else() || f.Insts[end.A].Op != ir.ICmp {
+		return false
+	}
+	test := &f.Insts[end.A]
+	pred := test.Pred()
+	if end.Then() != to {
+		pred = pred.Inverse()
+	}
+	return pred == ir.ULT && f.Resolve(test.A) == v || pred == ir.UGT && f.Resolve(test.B) == v
+}
+
+// startsBelowLimit reports whether one can be added to a counter's first value. Rotation leaves the test that shows it.
+func (w *Widener) startsBelowLimit(start ir.Value) bool {
+	if in := &w.f.Insts[start]; in.Op == ir.Const {
+		return in.Signed() != -1
+	}
+	guards := w.f.Graph().Preds(w.loop.Preheader)
+	return len(guards) == 1 && w.isBelowLimit(start, guards[0], w.loop.Preheader)
+}
+
 // findFamily reports whether the loop extends any of its members.
 func (w *Widener) findFamily(phi ir.Value) (isExtended bool) {
 	f := w.f
@@ -101,7 +171,7 @@ func (w *Widener) findFamily(phi ir.Value) (isExtended bool) {
 	for i := 0; i < len(w.family); i++ {
 		for _, user := range w.uses.Users(w.family[i]) {
 			in := &f.Insts[user]
-			isExtended = isExtended || in.Op == ir.SExt && in.Type == w.word && !w.isInvariant(user)
+			isExtended = isExtended || in.Op == w.extension && in.Type == w.word && !w.isInvariant(user)
 			if len(w.family) < maxFamily && w.derives(user, w.family[i]) {
 				w.family = append(w.family, user)
 			}
@@ -113,10 +183,10 @@ func (w *Widener) findFamily(phi ir.Value) (isExtended bool) {
 // extend is the wide form of an invariant.
 func (w *Widener) extend(v ir.Value) ir.Value {
 	f := w.f
-	if int(v) < len(w.wide) && w.wide[v] != 0 {
-		return w.wide[v]
+	if int(v) < len(w.wide) && w.wide[v].extension == w.extension {
+		return w.wide[v].value
 	}
-	in := ir.Inst{Op: ir.SExt, Type: w.word, A: f.Resolve(v)}
+	in := ir.Inst{Op: w.extension, Type: w.word, A: f.Resolve(v)}
 	if folded := fold.Inst(f, &in); folded != 0 {
 		return folded
 	}
@@ -128,18 +198,21 @@ func (w *Widener) widen(v ir.Value) ir.Value {
 	if w.isInvariant(v) {
 		return w.extend(v)
 	}
-	if w.wide[v] == 0 {
+	if w.wide[v].value == 0 {
 		in := w.f.Insts[v]
 		in.Type = w.word
 		in.A, in.B = w.widen(in.A), w.widen(in.B)
-		w.wide[v] = w.f.InsertBefore(v, in)
+		w.wide[v] = wideValue{w.f.InsertBefore(v, in), w.extension}
 	}
-	return w.wide[v]
+	return w.wide[v].value
 }
 
 // comparison widens one of the counter with an invariant. Sign extension keeps both orders.
 func (w *Widener) comparison(v, counter ir.Value) {
 	in := w.f.Insts[v]
+	if w.extension == ir.ZExt && in.Pred().IsSigned() {
+		return
+	}
 	if other := in.A + in.B - counter; other != counter && w.isInvariant(other) && !w.isInvariant(v) {
 		a, b := w.widen(in.A), w.widen(in.B)
 		w.f.Insts[v].A, w.f.Insts[v].B = a, b

@@ -11,6 +11,7 @@ import (
 
 const (
 	maxChoices = 8
+	maxNesting = 3
 	// maxDistance bounds the search backwards from a load.
 	maxDistance = 24
 )
@@ -28,11 +29,13 @@ func (p *Promoter) loadBeforeChoosing(v ir.Value) bool {
 		base, _ := f.SplitAddress(address)
 		return f.Insts[base].Op == ir.Slot
 	}
+	// In a choice among choices, as in min(max(x, 0), 9), the new loads have their turn in the next round.
+	cannotLoad := func(address ir.Value) bool { return !p.canLoad(address, load.Type, v) }
 	// The promises of the load hold only for the address that is chosen.
 	from := func(address ir.Value) ir.Inst { return ir.Inst{Op: ir.Load, Type: load.Type, A: address} }
 	switch {
-	case choice.Op == ir.Select && (isInSlot(choice.B) || isInSlot(choice.C)):
-		if !p.canLoad(choice.B, load.Type, v) || !p.canLoad(choice.C, load.Type, v) {
+	case choice.Op == ir.Select && p.anyChoice(load.A, maxNesting, isInSlot):
+		if p.anyChoice(load.A, maxNesting, cannotLoad) {
 			return false
 		}
 		then, otherwise := f.InsertBefore(v, from(choice.B)), f.InsertBefore(v, from(choice.C))
@@ -48,6 +51,14 @@ func (p *Promoter) loadBeforeChoosing(v ir.Value) bool {
 		return false
 	}
 	return true
+}
+
+// anyChoice reports whether something holds for one of the addresses that nested selects choose among.
+func (p *Promoter) anyChoice(address ir.Value, depth int, holds func(ir.Value) bool) bool {
+	if in := &p.f.Insts[address]; in.Op == ir.Select && depth > 0 {
+		return p.anyChoice(in.B, depth-1, holds) || p.anyChoice(in.C, depth-1, holds)
+	}
+	return holds(address)
 }
 
 // rewriteChoices rewrites the loads that it can, and removes the choices that nothing else uses.

@@ -167,6 +167,10 @@ func (p *Promoter) placeFor(index uint32) {
 	if knowsLiveness {
 		p.findLiveBlocks(part, stamp)
 	}
+	tree, scope := p.f.Dominators(), ir.Block(0)
+	if !knowsLiveness {
+		scope = p.scopeOf(part)
+	}
 	for i := part.stores; i != 0; i = p.links[i].next {
 		p.stack = append(p.stack, p.links[i].block)
 	}
@@ -174,7 +178,8 @@ func (p *Promoter) placeFor(index uint32) {
 		for i := p.blocks[p.pop()].frontier; i != 0; i = p.links[i].next {
 			b := p.links[i].block
 			info := &p.blocks[b]
-			if info.visited == stamp || knowsLiveness && info.live != stamp {
+			isDead := knowsLiveness && info.live != stamp || b == scope || !tree.Dominates(scope, b)
+			if info.visited == stamp || isDead {
 				continue
 			}
 			info.visited = stamp
@@ -183,6 +188,20 @@ func (p *Promoter) placeFor(index uint32) {
 			p.stack = append(p.stack, b)
 		}
 	}
+}
+
+// scopeOf is a block below which alone a part is live: its first store's, if that comes before all its loads, and
+// otherwise the entry.
+func (p *Promoter) scopeOf(part *part) (scope ir.Block) {
+	for i := part.stores; i != 0; i = p.links[i].next {
+		scope = p.links[i].block
+	}
+	for i := part.loads; i != 0; i = p.links[i].next {
+		if b := p.links[i].block; b == scope || !p.f.Dominators().Dominates(scope, b) {
+			return 0
+		}
+	}
+	return scope
 }
 
 func (p *placer) pop() ir.Block {
