@@ -34,6 +34,12 @@ func (s *selector) wideShuffle(in *ir.Inst) mir.Reg {
 		b = s.shuffleSource(in.B)
 	}
 	if !isWide(in.Type) {
+		// The legalizer takes halves of every wide mask, mostly for nothing, so those skip the search.
+		for h := range 2 {
+			if m.all(func(i, pick int) bool { return pick == i+h*halfBytes }) {
+				return s.half(a, h)
+			}
+		}
 		return s.cheapest(
 			func() mir.Reg { return s.shuffleToHalf(a, b, m, 0) },
 			func() mir.Reg { return s.shuffleAcross(a, b, m) },
