@@ -18,7 +18,8 @@
 // # Arithmetic
 //
 // All numbers have 32 bits, half and short too. Operators, and the built-in functions that GLSL defines by a formula,
-// round after each step as IEEE 754 says, and so give the same result on every processor.
+// round after each step as IEEE 754 says, and so give the same result on every processor. As in Skia, dividing
+// by a constant is multiplying by its reciprocal.
 //
 // The other built-in functions are approximations. Their error is at most the figure below, times the magnitude of the
 // result if that is over 1. For exp2, exp and pow it is relative to the result, whatever its size.

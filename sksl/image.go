@@ -36,8 +36,8 @@ type Sampling struct {
 type Image struct {
 	sampling Sampling
 	bounds   image.Rectangle
-	deep     bool // 16 bits for each channel, not 8
-	texels   []uint32
+	deep     bool     // 16 bits for each channel, not 8
+	texels   []uint32 // as a raster.Sampler describes them
 	err      error
 }
 
@@ -62,12 +62,9 @@ func NewImage(img image.Image, sampling Sampling) *Image {
 		m.err = fmt.Errorf("sksl: an image of %d by %d pixels is too large", width, height)
 	case min(sampling.TileX, sampling.TileY) < TileClamp || max(sampling.TileX, sampling.TileY) > TileDecal:
 		m.err = fmt.Errorf("sksl: unknown tile mode in %+v", sampling)
-	case m.deep:
-		m.copyDeep(img)
 	default:
-		m.texels = make([]uint32, width*height)
-		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&m.texels[0])), 4*len(m.texels))
-		draw.Draw(&image.RGBA{Pix: bytes, Stride: 4 * width, Rect: bounds}, bounds, img, bounds.Min, draw.Src)
+		m.copyTexels(img)
+		m.fillBorder()
 	}
 	return m
 }
@@ -83,14 +80,53 @@ func fitsBytes(img image.Image) bool {
 	return false
 }
 
-func (m *Image) copyDeep(img image.Image) {
-	m.texels = make([]uint32, 0, 2*m.bounds.Dx()*m.bounds.Dy())
-	for y := m.bounds.Min.Y; y < m.bounds.Max.Y; y++ {
-		for x := m.bounds.Min.X; x < m.bounds.Max.X; x++ {
-			c := pixelAt(img, x, y)
-			m.texels = append(m.texels, uint32(c.R)|uint32(c.G)<<16, uint32(c.B)|uint32(c.A)<<16)
+// sizes returns the words in a texel and in a row.
+func (m *Image) sizes() (texel, row int) {
+	texel = 1
+	if m.deep {
+		texel = 2
+	}
+	return texel, texel * (m.bounds.Dx() + 2)
+}
+
+func (m *Image) copyTexels(img image.Image) {
+	texel, row := m.sizes()
+	m.texels = make([]uint32, row*(m.bounds.Dy()+3)+texel)
+	inside := m.texels[row+texel:]
+	if !m.deep {
+		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&inside[0])), 4*len(inside))
+		draw.Draw(&image.RGBA{Pix: bytes, Stride: 4 * row, Rect: m.bounds}, m.bounds, img, m.bounds.Min, draw.Src)
+		return
+	}
+	for y := range m.bounds.Dy() {
+		for x := range m.bounds.Dx() {
+			c := pixelAt(img, m.bounds.Min.X+x, m.bounds.Min.Y+y)
+			inside[y*row+2*x] = uint32(c.R) | uint32(c.G)<<16
+			inside[y*row+2*x+1] = uint32(c.B) | uint32(c.A)<<16
 		}
 	}
+}
+
+func (m *Image) fillBorder() {
+	texel, row := m.sizes()
+	for y := range m.bounds.Dy() {
+		m.fillEnds(m.texels[(y+1)*row:][:row], texel, m.sampling.TileX)
+	}
+	m.fillEnds(m.texels[:row*(m.bounds.Dy()+2)], row, m.sampling.TileY)
+}
+
+// fillEnds sets the first and the last item of a line, each of n words. Repeated coordinates get there only to
+// interpolate, or by being exactly on the edge, where Skia takes the nearest texel inside.
+func (m *Image) fillEnds(line []uint32, n int, mode TileMode) {
+	if mode == TileDecal {
+		return
+	}
+	before, after := line[n:], line[len(line)-2*n:]
+	if mode == TileRepeat && m.sampling.Linear {
+		before, after = after, before
+	}
+	copy(line[:n], before)
+	copy(line[len(line)-n:], after)
 }
 
 // pixelAt avoids the allocation of At where it can.

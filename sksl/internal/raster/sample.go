@@ -19,78 +19,81 @@ const (
 )
 
 // A Sampler is all that the code knows of an image. The rest is in the Frame, so another image needs no new code.
+//
+// The texels have a border of one on each side, which holds what the tile mode shows there, and are followed by one
+// more row and texel. So the four texels around any point are in memory, at fixed distances from each other.
 type Sampler struct {
-	Image  int  // its place in the Frame's Images, whose rows have no padding
+	Image  int  // its place in the Frame's Images
 	Bounds int  // where the Frame's Uniforms have its left, top, width and height, as floats
 	Deep   bool // a texel is two words with 16 bits for each channel, not one word with 8. Both are premultiplied
 	Linear bool
 	Tile   [2]TileMode
 }
 
-// A texel is a place along one axis.
-type texel struct {
-	index  spmd.Value // an Int, always in range
-	inside spmd.Value // false where the image is transparent
-}
-
 // Sample returns the colour of an image at a point. The centre of a texel is half a unit from its corner.
 func (b Builder) Sample(s Sampler, point []spmd.Value) Color {
-	x, y := b.Sub(point[0], b.bound(s, 0)), b.Sub(point[1], b.bound(s, 1))
+	x, y := b.coordinate(s, 0, point[0]), b.coordinate(s, 1, point[1])
+	stride := b.Add(b.Unary(spmd.FloatToInt, b.bound(s, 2)), b.Int(2))
+	index := b.Add(b.Mul(b.Unary(spmd.FloatToInt, y), stride), b.Unary(spmd.FloatToInt, x))
+	top := b.Read(spmd.Pointer, b.field(spmd.Pointer, unsafe.Offsetof(Frame{}.Images)), b.Int(s.Image))
 	scale := b.Float(1.0 / 0xff)
 	if s.Deep {
 		scale = b.Float(1.0 / 0xffff)
+		index, stride = b.Add(index, index), b.Add(stride, stride)
 	}
 	if !s.Linear {
-		// As in Skia, a point on the border between two texels belongs to the first.
-		nearest := func(v spmd.Value) spmd.Value { return b.Sub(b.Unary(spmd.Ceil, v), b.Float(1)) }
-		return b.Times(b.fetch(s, b.tile(s, 0, nearest(x)), b.tile(s, 1, nearest(y))), scale)
+		return b.Times(b.texel(s, top, index), scale)
 	}
-	return b.Times(b.between(s, 1, y, func(row texel) Color {
-		return b.between(s, 0, x, func(column texel) Color { return b.fetch(s, column, row) })
-	}), scale)
+	across, down := b.Fract(x), b.Fract(y)
+	upper := b.interpolate(b.neighbours(s, top, index), across)
+	lower := b.interpolate(b.neighbours(s, b.words(top, stride), index), across)
+	return b.Times(b.interpolate([2]Color{upper, lower}, down), scale)
 }
 
 func (b Builder) bound(s Sampler, i int) spmd.Value {
 	return b.Read(spmd.Float, b.Uniforms(), b.Int(s.Bounds+i))
 }
 
-// between interpolates the colours of the two texels whose centres are on either side of v.
-func (b Builder) between(s Sampler, axis int, v spmd.Value, color func(texel) Color) Color {
-	v = b.Sub(v, b.Float(0.5))
-	first := b.Floor(v)
-	weight := b.Sub(v, first)
-	before, after := color(b.tile(s, axis, first)), color(b.tile(s, axis, b.Add(first, b.Float(1))))
-	return mathlib.Zip(before, after, func(x, y spmd.Value) spmd.Value { return b.MulAdd(b.Sub(y, x), weight, x) })
-}
-
-// tile finds the texel for a whole number, which is a Float.
-func (b Builder) tile(s Sampler, axis int, i spmd.Value) texel {
+// coordinate returns a place along one axis, counted from the border. Its whole part is the texel, or the first of the
+// two that are interpolated. It is in range even for a NaN.
+func (b Builder) coordinate(s Sampler, axis int, v spmd.Value) spmd.Value {
 	size := b.bound(s, 2+axis)
-	last := b.Sub(size, b.Float(1))
-	inside := b.Bool(true)
+	v = b.Sub(v, b.bound(s, axis))
 	switch s.Tile[axis] {
 	case TileRepeat:
-		i = b.Mod(i, size)
+		v = b.Mod(v, size)
 	case TileMirror:
-		i = b.Mod(i, b.Add(size, size))
-		i = b.Min(i, b.Sub(b.Add(size, last), i))
-	case TileDecal:
-		inside = b.Binary(spmd.And, b.Less(b.Float(-1), i), b.Less(i, size))
+		period := b.Add(size, size)
+		v = b.Mod(v, period)
+		v = b.Min(v, b.Sub(period, v))
 	}
-	return texel{b.Unary(spmd.FloatToInt, b.Min(b.Max(i, b.Float(0)), last)), inside}
+	if s.Linear {
+		v = b.Add(v, b.Float(0.5))
+	} else {
+		// As in Skia, a point on the line between two texels belongs to the first.
+		v = b.Unary(spmd.Ceil, v)
+	}
+	return b.Min(b.Max(v, b.Float(0)), b.Add(size, b.Float(1)))
 }
 
-// fetch returns the channels of a texel as whole numbers.
-func (b Builder) fetch(s Sampler, column, row texel) Color {
-	texels := b.Read(spmd.Pointer, b.field(spmd.Pointer, unsafe.Offsetof(Frame{}.Images)), b.Int(s.Image))
-	index := b.Add(b.Mul(row.index, b.Unary(spmd.FloatToInt, b.bound(s, 2))), column.index)
-	word := func(i spmd.Value) spmd.Value {
-		return b.Select(b.Binary(spmd.And, column.inside, row.inside), b.Read(spmd.Int, texels, i), b.Int(0))
-	}
+func (b Builder) interpolate(ends [2]Color, weight spmd.Value) Color {
+	return mathlib.Zip(ends[0], ends[1], func(x, y spmd.Value) spmd.Value { return b.MulAdd(b.Sub(y, x), weight, x) })
+}
+
+// texel returns the channels, as whole numbers, from a word's index on.
+func (b Builder) texel(s Sampler, texels, index spmd.Value) Color {
 	if !s.Deep {
-		return b.unpackBytes(word(index))
+		return b.unpackBytes(b.Read(spmd.Int, texels, index))
 	}
-	index = b.Add(index, index)
-	low, high := word(index), word(b.Add(index, b.Int(1)))
+	low, high := b.ReadPair(texels, index)
 	return Color{b.Field(low, 0, 16), b.Field(low, 16, 16), b.Field(high, 0, 16), b.Field(high, 16, 16)}
+}
+
+// neighbours returns a texel and the one to its right.
+func (b Builder) neighbours(s Sampler, texels, index spmd.Value) [2]Color {
+	if s.Deep {
+		return [2]Color{b.texel(s, texels, index), b.texel(s, b.words(texels, b.Int(2)), index)}
+	}
+	left, right := b.ReadPair(texels, index)
+	return [2]Color{b.unpackBytes(left), b.unpackBytes(right)}
 }

@@ -160,7 +160,7 @@ func (a *analysis) findSplats() {
 		case !a.facts[v].live:
 		case in.op == opStore || in.op == opStoreRun:
 			a.facts[in.c].splat = true
-		case a.facts[v].diverges && in.op != opRead && in.op != opLoad && in.op != opLoadRun:
+		case a.facts[v].diverges && !in.op.readsMemory():
 			for operand := range a.operands(Value(v)) {
 				a.facts[operand].splat = true
 			}

@@ -9,7 +9,7 @@ import (
 type Builder struct {
 	f         *Func
 	home      []*region // where each value is defined
-	available map[inst]Value
+	available table
 	open      []*region // from the function's body to the innermost
 	label     *Label    // the innermost construct
 	dead      bool
@@ -21,12 +21,12 @@ type Builder struct {
 
 // NewBuilder starts a function.
 func NewBuilder(name string) *Builder {
-	const usualSize = 256
+	const usualSize = 512
 	body := &region{}
 	return &Builder{
 		f:         &Func{Name: name, body: body, insts: make([]inst, 1, usualSize)},
 		home:      append(make([]*region, 0, usualSize), body),
-		available: make(map[inst]Value, usualSize),
+		available: table{slots: make([]Value, 2*usualSize)},
 		open:      []*region{body},
 	}
 }
@@ -62,8 +62,9 @@ func (b *Builder) append(in inst) Value {
 // pure returns the value of a pure instruction. A new one goes before all the loops in which it is invariant: a
 // construct joins the list around it only when it is complete, so appending to that list is enough.
 func (b *Builder) pure(in inst) Value {
-	if v, ok := b.available[in]; ok && !b.home[v].closed {
-		return v
+	slot := b.available.find(b.f.insts, in)
+	if *slot != 0 && !b.home[*slot].closed {
+		return *slot
 	}
 	depth := max(b.home[in.a].depth, b.home[in.b].depth, b.home[in.c].depth)
 	for depth+1 < len(b.open) && !b.open[depth+1].isLoop {
@@ -72,17 +73,18 @@ func (b *Builder) pure(in inst) Value {
 	r := b.open[depth]
 	v := b.define(in, r)
 	r.list = append(r.list, v)
-	b.available[in] = v
+	b.available.fill(b.f.insts, slot, v)
 	return v
 }
 
 // Constant returns the constant with those bits. True is 1.
 func (b *Builder) Constant(t Type, bits uint32) Value {
 	in := inst{op: opConstant, typ: t, imm: bits}
-	v, ok := b.available[in]
-	if !ok {
+	slot := b.available.find(b.f.insts, in)
+	v := *slot
+	if v == 0 {
 		v = b.define(in, b.f.body)
-		b.available[in] = v
+		b.available.fill(b.f.insts, slot, v)
 	}
 	return v
 }
@@ -128,6 +130,12 @@ func (b *Builder) Offset(p, bytes Value) Value {
 // every lane, and even where the program would not get here.
 func (b *Builder) Read(t Type, array, index Value) Value {
 	return b.pure(inst{op: opRead, typ: t, a: array, b: index})
+}
+
+// ReadPair is Read for two adjacent Ints, which takes half as many loads.
+func (b *Builder) ReadPair(array, index Value) (first, second Value) {
+	first = b.pure(inst{op: opReadPair, typ: Int, a: array, b: index})
+	return first, b.pure(inst{op: opSecond, typ: Int, a: first})
 }
 
 // Load returns a slot of private memory, in which each lane has a word of its own. The slot must be in range in every

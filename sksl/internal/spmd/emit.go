@@ -38,12 +38,14 @@ func Emit(name string, entries []*Func, options Options) *jit.Module {
 // An emitter writes one routine.
 type emitter struct {
 	*jit.Function
-	module *module
-	lanes  int
-	source *Func
-	facts  []facts
-	values []jit.Value // a vector if it diverges, and otherwise a scalar
-	splats []jit.Value
+	module    *module
+	lanes     int
+	source    *Func
+	facts     []facts
+	values    []jit.Value // a vector if it diverges, and otherwise a scalar
+	splats    []jit.Value
+	seconds   map[Value]jit.Value // of pairs
+	separated map[inBlock][]jit.Value
 
 	mask      mask
 	labels    []labelState
@@ -56,16 +58,19 @@ func (m *module) define(f *Func, takesMask bool) *jit.Function {
 		params = append(params, jit.Vector(m.Lanes, jit.Int32))
 	}
 	e := &emitter{
-		Function: m.NewFunction(f.Name, jit.Void, params...),
-		module:   m,
-		lanes:    m.Lanes,
-		source:   f,
-		facts:    analyse(f, m.Lanes),
-		values:   make([]jit.Value, len(f.insts)),
-		splats:   make([]jit.Value, len(f.insts)),
-		mask:     mask{all: true},
-		labels:   make([]labelState, len(f.labels)),
+		Function:  m.NewFunction(f.Name, jit.Void, params...),
+		module:    m,
+		lanes:     m.Lanes,
+		source:    f,
+		facts:     analyse(f, m.Lanes),
+		values:    make([]jit.Value, len(f.insts)),
+		splats:    make([]jit.Value, len(f.insts)),
+		seconds:   map[Value]jit.Value{},
+		separated: map[inBlock][]jit.Value{},
+		mask:      mask{all: true},
+		labels:    make([]labelState, len(f.labels)),
 	}
+	schedule(f, e.facts)
 	if takesMask {
 		e.mask = mask{lanes: e.Param(1)}
 	}
@@ -140,6 +145,12 @@ func (e *emitter) instruction(v Value) {
 		e.set(v, e.Index(jit.Uint8, e.get(in.a, false), e.get(in.b, false)))
 	case opRead:
 		e.set(v, e.read(in.typ, e.get(in.a, false), e.get(in.b, e.varies(in.b)), e.varies(in.b)))
+	case opReadPair:
+		first, second := e.readPair(in)
+		e.set(v, first)
+		e.seconds[v] = second
+	case opSecond:
+		e.set(v, e.seconds[in.a])
 	case opLoad:
 		e.set(v, e.load(in))
 	case opLoadRun:
@@ -169,48 +180,6 @@ func (e *emitter) laneNumbers() jit.Value {
 		numbers[i] = int64(i)
 	}
 	return e.Int(e.typeFor(Int, true), numbers...)
-}
-
-func (e *emitter) read(t Type, array, index jit.Value, isVector bool) jit.Value {
-	if isVector {
-		return e.Gather(array, index, e.Splat(e.Bool(true), e.lanes), e.Zero(e.typeFor(t, true)))
-	}
-	return e.Load(scalarTypes[t], e.Index(scalarTypes[t], array, index))
-}
-
-// slotAddress is for a slot that is the same in all lanes.
-func (e *emitter) slotAddress(in *inst) jit.Value {
-	return e.Index(e.typeFor(Int, true), e.get(in.a, false), e.get(in.b, false))
-}
-
-// slotWords is the index of each lane's word, for a slot that varies.
-func (e *emitter) slotWords(in *inst) jit.Value {
-	slots := e.get(in.b, true)
-	return e.Add(e.Mul(slots, e.Int(slots.Type(), int64(e.lanes))), e.laneNumbers())
-}
-
-func (e *emitter) load(in *inst) jit.Value {
-	if e.varies(in.b) {
-		return e.read(in.typ, e.get(in.a, false), e.slotWords(in), true)
-	}
-	return e.Load(e.typeFor(in.typ, true), e.slotAddress(in))
-}
-
-// store writes the old contents back to the inactive lanes. That is faster than a masked store, and no other thread
-// uses the memory.
-func (e *emitter) store(in *inst) {
-	x := e.get(in.c, true)
-	if !e.mask.all {
-		x = e.blend(x, e.load(&inst{typ: e.source.insts[in.c].typ, a: in.a, b: in.b}))
-	}
-	if !e.varies(in.b) {
-		e.Store(e.slotAddress(in), x)
-		return
-	}
-	words := e.slotWords(in)
-	for lane := range e.lanes {
-		e.Store(e.Index(jit.Int32, e.get(in.a, false), e.Extract(words, lane)), e.Extract(x, lane))
-	}
 }
 
 func (e *emitter) call(callee *Func) {

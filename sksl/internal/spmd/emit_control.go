@@ -86,7 +86,6 @@ func (e *emitter) stateOf(l *Label) *labelState { return &e.labels[e.source.inst
 func (e *emitter) region(r *region, next *exit) bool {
 	for i, v := range r.list {
 		switch in := &e.source.insts[v]; {
-		case !e.facts[v].live:
 		case in.op == opJump:
 			e.jump(e.source.jumps[in.imm], next)
 			return false

@@ -81,8 +81,10 @@ const (
 
 	opMulAdd
 	opSelect
-	opOffset // the pointer a, plus b bytes
-	opRead   // element b of the constant array at a
+	opOffset   // the pointer a, plus b bytes
+	opRead     // element b of the constant array at a
+	opReadPair // the same, and the next element for opSecond
+	opSecond   // of the opReadPair a
 
 	opLoad    // slot b of the private memory at a
 	opLoadRun // a word for each lane, from a on
@@ -107,6 +109,8 @@ type inst struct {
 }
 
 func (op Op) isPure() bool { return op < opLoad }
+
+func (op Op) readsMemory() bool { return op >= opRead && op <= opLoadRun }
 
 // A Func is a function whose only parameter is a pointer to a frame, and that returns nothing.
 type Func struct {
@@ -185,7 +189,7 @@ func (in *inst) cost() int {
 	switch in.op {
 	case opConstant, Bitcast, opJump:
 		return 0
-	case Div, UDiv, URem, Sqrt, opRead:
+	case Div, UDiv, URem, Sqrt, opRead, opReadPair:
 		return slow
 	}
 	return 1
