@@ -30,11 +30,14 @@ func (m *Module) Compile(edits ...Edit) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loaded{callsC: native.HasC() && hasIndirectCalls(module)}
+	l := &loaded{}
 	l.block, err = loader.Load(image, l.resolve, tools != symbols.Tools{})
 	if err != nil {
 		l.releaseImports()
 		return nil, err
+	}
+	if mayCallBack := len(l.callbacks)+len(l.imports) > 0; mayCallBack && native.HasC() && hasIndirectCalls(module) {
+		l.callsC = true
 	}
 	l.lease.Free = l.free
 	l.listRoutines(module, image)

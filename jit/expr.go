@@ -48,8 +48,10 @@ func (x Expr[T]) Const(value T) Expr[T] {
 // owner is the function of the first value that has one. If none has, an operation has nowhere to report that. It then
 // gives the zero Value, which is reported where it is used.
 func owner(values ...Value) *Function {
-	if i := slices.IndexFunc(values, func(v Value) bool { return v.f != nil }); i >= 0 {
-		return values[i].f
+	for i := range values {
+		if values[i].f != nil {
+			return values[i].f
+		}
 	}
 	return nil
 }
@@ -72,6 +74,9 @@ func apply1(op func(*Function, Value) Value, x Value) Value {
 }
 
 func apply2(op func(*Function, Value, Value) Value, x, y Value) Value {
+	if x.typ == y.typ && x.f != nil {
+		return op(x.f, x, y)
+	}
 	f := owner(x, y)
 	if f == nil {
 		return x

@@ -20,7 +20,7 @@ func (f *Function) Variable(x Value) Variable {
 	if !f.use(x) {
 		return Variable{}
 	}
-	v := Variable{f, f.draft.NewSlot(code.StackSlot{Type: heldAs(x.typ), Count: 1}), x.typ}
+	v := Variable{f, f.draft.NewSlot(code.StackSlot{Type: heldAs(x.typ), Count: 1, IsVariable: true}), x.typ}
 	v.Set(x)
 	return v
 }

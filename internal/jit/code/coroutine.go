@@ -124,7 +124,7 @@ func (m *machine) layOut(needsCell []bool) {
 	for i, s := range m.from.Slots {
 		slots[i] = m.at(m.frame.Reserve(s))
 	}
-	m.state = m.at(m.frame.Reserve(StackSlot{Uint32, 1}))
+	m.state = m.at(m.frame.Reserve(StackSlot{Type: Uint32, Count: 1}))
 	for v, in := range m.from.Insts[1:] {
 		v++
 		switch {
@@ -133,11 +133,11 @@ func (m *machine) layOut(needsCell []bool) {
 		case in.Op.IsConstant():
 			m.values[v] = m.Add(in.Op, in.Aux, in.Type, in.A, in.B, in.C)
 		case in.Op == Param:
-			offset := m.frame.Reserve(StackSlot{in.Type, 1})
+			offset := m.frame.Reserve(StackSlot{Type: in.Type, Count: 1})
 			m.frame.Offsets = append(m.frame.Offsets, offset)
 			m.values[v] = m.LoadAs(in.Type, m.at(offset), 0)
 		case needsCell[v]:
-			m.cells[v] = m.at(m.frame.Reserve(StackSlot{in.Type, 1}))
+			m.cells[v] = m.at(m.frame.Reserve(StackSlot{Type: in.Type, Count: 1}))
 		}
 	}
 }

@@ -83,6 +83,8 @@ type StackSlot struct {
 	// Type is that of the elements, of which there are Count.
 	Type  Type
 	Count int
+	// IsVariable promises that its address serves only for plain loads and stores of its type.
+	IsVariable bool
 }
 
 // Size is the number of bytes in the slot.

@@ -200,19 +200,34 @@ func (s *Session) worker() *worker {
 }
 
 func (s *Session) load(id ir.GlobalID, f *ir.Func) {
+	var report backend.Report
 	if s.program != nil {
 		s.program.Load(id, f)
+		report = reportOn(f)
 	} else {
+		s.reader.Forwards = true
 		s.reader.Function(id, f)
+		s.reader.Forwards = false
+		report = reportOnSource(s.source.Globals[id].Body)
 	}
+	report.Name = f.Global().Name
+	s.image.Reports = append(s.image.Reports, report)
 	if s.options.Verify {
 		f.Verify(ir.FailInternal)
 	}
-	s.image.Reports = append(s.image.Reports, reportOn(f))
+}
+
+// reportOnSource counts what was built, which is what the user expects of no passes.
+func reportOnSource(f *code.Func) backend.Report {
+	var counts [1 << 8]int32
+	for _, v := range f.Code {
+		counts[f.Insts[v].Op]++
+	}
+	return backend.Report{Slots: len(f.Slots), Loads: int(counts[code.Load]), Stores: int(counts[code.Store])}
 }
 
 func reportOn(f *ir.Func) backend.Report {
-	r := backend.Report{Name: f.Global().Name, Slots: len(f.Slots)}
+	r := backend.Report{Slots: len(f.Slots)}
 	for _, b := range f.Order {
 		for _, v := range f.BlockCode(b) {
 			switch f.Insts[v].Op {

@@ -153,10 +153,6 @@ func (r *Reader) splat(t ir.Type, scalar ir.Value) ir.Value {
 func (r *Reader) access(in *code.Inst, t ir.Type, address, b, c ir.Value) (v ir.Value) {
 	f := r.f
 	switch in.Op {
-	case code.Load:
-		v = r.emit(ir.Load, t, address, 0, 0)
-	case code.Store:
-		v = r.emit(ir.Store, t, b, address, 0)
 	case code.Atomic:
 		v = f.Emit(ir.MakeAtomicRMW(ir.RMW(in.Index()), 0, t, address, b))
 	case code.CompareSwap:
@@ -170,13 +166,21 @@ func (r *Reader) access(in *code.Inst, t ir.Type, address, b, c ir.Value) (v ir.
 	default:
 		return r.maskedAccess(in, t, address, b, c)
 	}
-	flags := ir.AlignedTo(uint64(in.Access().Align())).WithOrdering(ir.Ordering(in.Access().Ordering()))
-	if in.Access()&code.Volatile != 0 {
-		flags |= ir.Volatile
-	}
-	f.Insts[v].Flags = flags
+	f.Insts[v].Flags = accessFlags[in.Access()]
 	return v
 }
+
+// accessFlags is indexed by code.Access.
+var accessFlags = func() (table [1 << 8]ir.Flags) {
+	for i := range table {
+		access := code.Access(i)
+		table[i] = ir.AlignedTo(uint64(access.Align())).WithOrdering(ir.Ordering(access.Ordering()))
+		if access&code.Volatile != 0 {
+			table[i] |= ir.Volatile
+		}
+	}
+	return table
+}()
 
 func (r *Reader) maskedAccess(in *code.Inst, t ir.Type, address, mask, lanes ir.Value) ir.Value {
 	if in.Op == code.Gather || in.Op == code.Scatter {

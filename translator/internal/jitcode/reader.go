@@ -16,12 +16,19 @@ const word = ir.I64
 
 // A Reader decodes one module at a time, and keeps its buffers. Its zero value is ready to use.
 type Reader struct {
+	// Forwards leaves out some accesses to variables: see variables.go.
+	Forwards bool
+
 	source *code.Module
 	module *ir.Module
 	from   *code.Func
 	f      *ir.Func
 	// values has the IR for each value that has been decoded. Constants are decoded at their first use.
 	values []ir.Value
+	// variables is indexed by slot. blockStart is where the current block starts in the IR's code.
+	variables        []variable
+	blockStart       uint32
+	hasDroppedStores bool
 }
 
 var scalarTypes = [...]ir.Type{
@@ -78,16 +85,33 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	r.from, r.f = from, f
 	f.Reset(r.module, id)
 	r.values = arena.Remake(r.values, len(from.Insts))
+	r.variables = arena.Remake(r.variables, len(from.Slots))
 	start := uint32(0)
 	for b, end := range from.Ends {
-		span := ir.Span{Start: uint32(len(f.Code))}
-		for _, v := range from.Code[start:end] {
-			r.values[v] = r.instruction(&from.Insts[v])
-		}
+		r.block(from.Code[start:end])
 		start = end
-		span.End = uint32(len(f.Code))
-		f.Blocks = append(f.Blocks, span)
+		f.Blocks = append(f.Blocks, ir.Span{Start: r.blockStart, End: uint32(len(f.Code))})
 		f.Order = append(f.Order, ir.Block(b))
+	}
+}
+
+// block has short paths for the commonest instructions.
+func (r *Reader) block(list []code.Value) {
+	r.blockStart = uint32(len(r.f.Code))
+	for _, v := range list {
+		switch in := &r.from.Insts[v]; {
+		case in.Op.IsBinary():
+			r.values[v] = r.emit(counterparts[in.Op].op, typeOf(in.Type), r.value(in.A), r.value(in.B), 0)
+		case in.Op == code.Load:
+			r.values[v] = r.load(in)
+		case in.Op == code.Store:
+			r.store(in)
+		default:
+			r.values[v] = r.instruction(in)
+		}
+	}
+	if r.hasDroppedStores {
+		r.closeGaps()
 	}
 }
 
