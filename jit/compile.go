@@ -62,6 +62,10 @@ type debugObject struct {
 }
 
 func translate(m *code.Module, isForGDB bool) (*backend.Image, *debugObject, error) {
+	if compile := compileByPlan.Load(); compile != nil {
+		image, err := (*compile)(m)
+		return image, nil, err
+	}
 	if !isForGDB {
 		image, err := backend.Compile(m, backend.Options{})
 		return image, nil, err

@@ -29,6 +29,8 @@ With -build the program is all that the project's own build links, as in:
   szbisect -good 'gcc -O1' -bad 'clang -O3' -build make -test 'make check'
 With -metric it ranks functions by their share of a slowdown, or of a drift:
   szbisect -good 'gcc-12 -O2' -bad 'gcc-13 -O2' -metric time -args input *.c
+With -jit it searches the routines that a Go program compiles with package jit:
+  szbisect -jit -good 'sz -Om1' -bad 'sz -O2' -test ./app
 With -bazel the program is a cc_test or an sz_test, and flags for Bazel follow --.
 
 It exits 0 with a culprit, 1 if the bad build passes, 2 for a wrong call, a
@@ -46,6 +48,9 @@ var services = map[string]func(ctx context.Context, args []string) error{
 	build.GenerateFlag: build.Generate,
 	reduce.GuardFlag:   reduce.Guard,
 	reduce.JudgeFlag:   reduce.Judge,
+	build.FilterFlag: func(ctx context.Context, args []string) error {
+		return build.Filter(ctx, args, os.Stdin, os.Stdout)
+	},
 	calls.StopFlag: func(ctx context.Context, args []string) error {
 		return calls.Stop(ctx, calls.Dir(args[0]), os.Stdout)
 	},
@@ -83,7 +88,7 @@ func run(ctx context.Context, s *config.Bisect, events progress.Sink) (int, erro
 	if err != nil {
 		return cli.ExitUsage, err
 	}
-	summary := report.Summary{Report: result, ShowsSizes: s.Strategy.All}
+	summary := report.Summary{Report: result, ShowsSizes: s.Strategy.All, IsJIT: s.JIT}
 	if s.Out != "" {
 		summary.Page = filepath.Join(s.Out, search.PageName)
 	}

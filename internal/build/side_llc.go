@@ -46,11 +46,13 @@ func hasRelocationModel(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "-relocation-model") })
 }
 
-func (s llcSide) path() (string, error) {
-	if s.command[0] == "llc" {
-		return s.tools.LLVM.Find("llc")
+func (s llcSide) path() (string, error) { return findLLC(s.tools.LLVM, s.command[0]) }
+
+func findLLC(tools *llvm.Tools, word string) (string, error) {
+	if word == "llc" {
+		return tools.Find("llc")
 	}
-	return exec.LookPath(s.command[0])
+	return exec.LookPath(word)
 }
 
 func (s llcSide) flags(m *program.Module) []string {

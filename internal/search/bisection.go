@@ -34,7 +34,7 @@ func (d *driver) newBisection(how method, suspects []int, reference *runner.Run)
 	trusted := s.sameIR || d.fileResult.hasManyFaults
 	b.search = blame.Search{
 		Search:     bisect.Search{Suspects: len(suspects), Oracle: b.oracle, Width: t.width, Flaky: t.flaky},
-		Symptoms:   b,
+		Symptoms:   symptoms{t, reference, b.failure},
 		Effort:     blame.Effort(len(suspects), t.width, trusted),
 		Trusted:    trusted,
 		Cautious:   !trusted && s.pairing.IsUnprepared(),
@@ -108,29 +108,6 @@ func (b *bisection) failure(set []int) *runner.Run {
 	}
 	return b.tester.failures[b.probeOf(set).id()]
 }
-
-// Likeness implements [blame.Symptoms].
-func (b *bisection) Likeness(failed []int) blame.Likeness {
-	return b.tester.baseline().Likeness(b.failure(failed), b.reference)
-}
-
-// AreParts implements [blame.Symptoms].
-func (b *bisection) AreParts(x, y []int) bool {
-	return b.tester.baseline().AreParts(b.failure(x), b.failure(y), b.reference)
-}
-
-// Accounts implements [blame.Symptoms].
-func (b *bisection) Accounts(alone, cure []int) bool {
-	return b.tester.baseline().Accounts(b.failure(alone), b.failure(cure), b.reference)
-}
-
-// IsPart implements [blame.Symptoms].
-func (b *bisection) IsPart(failed []int) bool {
-	return b.tester.baseline().IsPart(b.failure(failed), b.reference)
-}
-
-// IsTelling implements [blame.Symptoms].
-func (b *bisection) IsTelling() bool { return b.tester.baseline().IsTelling(b.reference) }
 
 func (b *bisection) noteUnproven(set []int) {
 	b.events.Notef("%s fails, but the bad side also fails without it; looking for another fault, or a partner",

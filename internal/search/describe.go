@@ -37,6 +37,17 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 	}
 	result.Rest = found.rest
 	result.Trace = d.stage.describeTrace()
+	d.countRuns(result)
+	if d.options.Out == "" {
+		return nil
+	}
+	if err := d.saveReports(result, evidence); err != nil || !d.options.Reduce {
+		return err
+	}
+	return d.reduce(ctx, result, evidence)
+}
+
+func (d *driver) countRuns(result *bisect.Report) {
 	result.Runs = d.subject.earlyRuns + len(d.tester.history)
 	if d.explainer != nil {
 		result.Runs += d.explainer.Runs
@@ -46,13 +57,6 @@ func (d *driver) conclude(ctx context.Context, found answer, result *bisect.Repo
 			result.Resumed++
 		}
 	}
-	if d.options.Out == "" {
-		return nil
-	}
-	if err := d.saveReports(result, evidence); err != nil || !d.options.Reduce {
-		return err
-	}
-	return d.reduce(ctx, result, evidence)
 }
 
 // describe makes a culprit's entry in the report.

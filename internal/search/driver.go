@@ -21,6 +21,7 @@
 //	source.go, explain.go     a culprit's place in the source, and the cause that -explain finds
 //	call.go, counting.go      the call of it that goes wrong
 //	evidence.go               the files beside the report
+//	jit*.go                   with -jit, the search among a running program's routines
 package search
 
 import (
@@ -49,6 +50,8 @@ type driver struct {
 	stage, fileStage *stage
 	fileResult       fileResult
 	layouts          layoutCheck
+	// isResumed is set if the journal has runs to replay.
+	isResumed bool
 	// explainer is set once -explain has started.
 	explainer *explain.Explainer
 }
@@ -61,6 +64,9 @@ func Run(ctx context.Context, o Options, events progress.Sink) (*bisect.Report, 
 		return nil, err
 	}
 	defer work.close()
+	if o.JIT {
+		return runJIT(ctx, o, work, events)
+	}
 	open := openLocalSubject
 	if o.Bazel.IsGiven() {
 		open = openBazelSubject

@@ -54,15 +54,18 @@ func (d *driver) saveHybrid(ctx context.Context, name string, p probe, run resul
 	if err := p.link(ctx, d.work.path(name)); err != nil {
 		return err
 	}
-	return errors.Join(
-		os.Rename(d.work.path(name), d.work.outPath(name)),
-		d.work.save(name+".stdout", run.Stdout),
-		d.work.save(name+".stderr", run.Stderr))
+	return errors.Join(os.Rename(d.work.path(name), d.work.outPath(name)), d.saveOutput(name, run))
 }
+
+func (d *driver) saveOutput(name string, run result) error {
+	return errors.Join(d.work.save(name+".stdout", run.Stdout), d.work.save(name+".stderr", run.Stderr))
+}
+
+// maxListings bounds the functions of a culprit that are disassembled, since a whole file can be one.
+const maxListings = 20
 
 // compareCode disassembles the first functions of groups that differ.
 func (s *stage) compareCode(ctx context.Context, groups []int) (listings []report.Code) {
-	const maxListings = 20 // a whole file can be a culprit
 	for _, i := range s.members(groups) {
 		if item := s.items[i]; !item.Data && !item.Same && len(listings) < maxListings {
 			listings = append(listings, s.compareFunction(ctx, i))
@@ -91,6 +94,7 @@ func (s *stage) compareFunction(ctx context.Context, item int) report.Code {
 func (d *driver) saveReports(result *bisect.Report, evidence []report.Evidence) error {
 	o := d.subject.options
 	page := report.Page{Report: result, Good: o.Build.Good, Bad: o.Build.Bad, Test: o.Test.Command, Evidence: evidence}
+	page.IsJIT = o.JIT
 	for _, r := range d.tester.history {
 		page.Steps = append(page.Steps, report.Step{
 			What:     r.what,
@@ -115,6 +119,9 @@ func (d *driver) saveReports(result *bisect.Report, evidence []report.Evidence) 
 
 // badIntervalsOf places a probe's bad groups among the suspects. It returns nil if that means nothing.
 func badIntervalsOf(p probe) []report.Interval {
+	if p.plan != nil {
+		return p.intervals
+	}
 	if p.method == prebuilt {
 		return map[string][]report.Interval{"good": {}, "bad": {{From: 0, To: 1}}}[filepath.Base(p.path)]
 	}
@@ -122,11 +129,15 @@ func badIntervalsOf(p probe) []report.Interval {
 	for _, group := range p.bad {
 		isBad[group] = true
 	}
+	return intervalsOf(len(p.stage.suspects), func(i int) bool { return isBad[p.stage.suspects[i]] })
+}
+
+// intervalsOf joins the bad ones among n suspects.
+func intervalsOf(n int, isBad func(suspect int) bool) []report.Interval {
 	const resolution = 300
 	var cells [resolution + 1]bool // the last stays clear, to end an interval
-	n := len(p.stage.suspects)
-	for i, group := range p.stage.suspects {
-		for cell := i * resolution / n; isBad[group] && cell*n < (i+1)*resolution; cell++ {
+	for i := range n {
+		for cell := i * resolution / n; isBad(i) && cell*n < (i+1)*resolution; cell++ {
 			cells[cell] = true
 		}
 	}

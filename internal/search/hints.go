@@ -37,6 +37,9 @@ func (d *driver) recordingHint() string {
 
 // sharedFlagsHint ends the message about a good build that fails.
 func (d *driver) sharedFlagsHint() string {
+	if d.options.JIT {
+		return ""
+	}
 	flags := d.subject.build.RiskyModuleFlags()
 	if len(flags) == 0 {
 		return ""

@@ -17,6 +17,8 @@ type Options struct {
 	Build build.Options
 	// Bazel, if it is given, names a target that stands for the program and its test.
 	Bazel bazel.Options
+	// JIT searches the routines that the test compiles while it runs. Of Build, only the sides and tools count.
+	JIT bool
 	// Patterns pick the suspects.
 	Patterns selection.Patterns
 	Test     runner.Settings

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/sz/internal/build"
+	"example.com/sz/internal/search/report"
 	"example.com/sz/internal/search/runner"
 )
 
@@ -37,6 +38,9 @@ type probe struct {
 	isTraced bool
 	// A prebuilt one has a path. variant tells apart the runs in which one executable behaves differently.
 	path, variant string
+	// plan is the contents of that path, for -jit. intervals are then those of the suspects that are bad.
+	plan      []byte
+	intervals []report.Interval
 	// options are the run's, but for its limit.
 	options runner.Options
 }

@@ -25,6 +25,7 @@ func (d *driver) resume() error {
 		return err
 	}
 	kept, changed, err := d.work.journal.Begin(identity, d.subject.testFiles)
+	d.isResumed = kept > 0
 	switch {
 	case kept > 0:
 		d.events.Notef("resuming: the journal holds %s", words.Count(kept, "run"))
@@ -121,6 +122,7 @@ func journalledSettings(o Options) map[string]any {
 		"flaky":         o.Strategy.Flaky,
 		"notrace":       o.Strategy.NoTrace,
 		"jobs":          o.Strategy.Jobs,
+		"jit":           o.JIT,
 		"explain":       o.Explain,
 		"metric":        o.Metric.Name,
 		"metricruns":    o.Metric.Runs,

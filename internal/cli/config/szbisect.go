@@ -40,6 +40,7 @@ func (s *Bisect) table() []setting {
 				"search the cc_test or sz_test `LABEL`, with Bazel running the probes; flags for Bazel follow --"),
 			option("bazel-command", &s.Bazel.Command,
 				"the `COMMAND` that starts Bazel, with any startup options (default bazel)"),
+			option("jit", &s.JIT, "search the routines that the program of -test compiles with package jit"),
 			option("test", &s.Test.Command,
 				"a shell `COMMAND` that exits 0 if the hybrid {} works, or 125 if it cannot tell"),
 			option("args", &s.Test.Args,
@@ -66,12 +67,17 @@ func (s *Bisect) table() []setting {
 		})
 }
 
+const defaultOut = "szbisect-out"
+
 func (s *Bisect) finish(origins map[string]origin) error {
+	if s.JIT {
+		return s.finishJIT(origins)
+	}
 	if err := s.checkReduce(origins); err != nil {
 		return err
 	}
 	if s.Explain && s.Out == "" {
-		s.Out = "szbisect-out"
+		s.Out = defaultOut
 	}
 	if err := finishProgram(&s.Build, s.Bazel.IsGiven(), origins); err != nil {
 		return err

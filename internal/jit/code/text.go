@@ -16,12 +16,23 @@ type printer struct {
 	f    *Func
 	// intrinsics has the declaration of each that is called.
 	intrinsics []string
+	// attributes go to each routine.
+	attributes string
 }
 
 // AppendText appends the module in LLVM's text form, for any 64-bit target.
-func (m *Module) AppendText(text []byte) []byte {
+func (m *Module) AppendText(text []byte) []byte { return m.AppendTextFor(text, "", "") }
+
+// AppendTextFor also names a target and its features, unless those are empty.
+func (m *Module) AppendTextFor(text []byte, triple, features string) []byte {
 	p := printer{text: text, m: m}
 	p.printf("source_filename = %s\n", quoted(m.Name))
+	if triple != "" {
+		p.printf("target triple = %s\n", quoted(triple))
+	}
+	if features != "" {
+		p.attributes = ` "target-features"=` + quoted(features)
+	}
 	for i := range m.Globals {
 		switch g := &m.Globals[i]; {
 		case g.Data != nil:
@@ -105,8 +116,8 @@ func (p *printer) function(g *Global) {
 		}
 	}
 	// A routine that is named as a function of the C library is still itself.
-	p.printf("\ndefine %s %s(%s) nobuiltin nounwind {\n",
-		typeName(g.Signature.Result), symbol(g.Name), strings.Join(params, ", "))
+	p.printf("\ndefine %s %s(%s) nobuiltin nounwind%s {\n",
+		typeName(g.Signature.Result), symbol(g.Name), strings.Join(params, ", "), p.attributes)
 	for b := range Block(len(p.f.Ends)) {
 		p.printf("b%d:\n", b)
 		if b == 0 {

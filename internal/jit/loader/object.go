@@ -81,6 +81,9 @@ func (o *Object) readRelocs(f *elf.File) error {
 		}
 		for _, r := range table {
 			symbol := int(elf.R_SYM64(r.Info))
+			if elf.R_TYPE64(r.Info) == 0 { // R_X86_64_NONE or R_AARCH64_NONE
+				continue
+			}
 			if symbol >= len(o.Symbols) || r.Off >= f.Sections[s.Info].Size {
 				return fmt.Errorf("section %s has a relocation that is out of range", s.Name)
 			}
@@ -113,7 +116,7 @@ func (o *Object) matchGlobals(m *code.Module) error {
 // Mix joins two images of one module. Each routine, also for the calls of it, is that of the image that takesOther
 // chooses. Each image keeps its own constants.
 func Mix(one, other *backend.Image, takesOther func(routine string) bool) *backend.Image {
-	m := &backend.Image{}
+	m := &backend.Image{Reports: one.Reports}
 	chosen := map[string]backend.Symbol{}
 	for _, from := range []*backend.Image{one, other} {
 		start := m.Append(from.Bytes, from.Align)

@@ -73,6 +73,8 @@ type diagnosis struct {
 	compiler    build.Compiler
 	symbols     []string
 	result      bisect.Explanation
+	// name stands for the compiler if there is no build.
+	name string
 	// before and after are the module's bitcode around the faulty pass. For a back end, before is its input.
 	before, after []byte
 	// backEndAtFault means that another back end compiles the same IR correctly.
@@ -175,6 +177,9 @@ func (d *diagnosis) openWorkbench(ctx context.Context, file string) (err error) 
 }
 
 func (d *diagnosis) compilerName() string {
+	if d.name != "" {
+		return d.name
+	}
 	if d.compiler.Path == "" {
 		return d.Build.Bad.Words()[0]
 	}

@@ -16,6 +16,8 @@ import (
 type Page struct {
 	*bisect.Report
 	Good, Bad, Test string
+	// IsJIT means that the hybrids are plans for a program, and not executables.
+	IsJIT bool
 	// Evidence is parallel to the report's culprits.
 	Evidence []Evidence
 	Steps    []Step

@@ -17,6 +17,8 @@ type Summary struct {
 	Page string
 	// ShowsSizes adds each function's size on both sides.
 	ShowsSizes bool
+	// IsJIT is as in a [Page].
+	IsJIT bool
 }
 
 // Write prints the culprits' names last, where they are easy to find. Without a culprit it writes nothing.
@@ -35,7 +37,9 @@ func (s Summary) Write(w io.Writer) {
 		writeVerdict(w, s.Culprits[0].Explanation)
 	}
 	fmt.Fprintf(w, "Found%s in %d runs.\n", several, s.Runs)
-	if s.Page != "" {
+	if s.Page != "" && s.IsJIT {
+		fmt.Fprintln(w, "The plans and their outputs are beside", s.Page)
+	} else if s.Page != "" {
 		fmt.Fprintln(w, "The executables and their outputs are beside", s.Page)
 	}
 	switch {
@@ -67,7 +71,9 @@ var kindNotes = map[bisect.Kind]string{
 }
 
 func (s Summary) writeCulprit(w io.Writer, c bisect.Culprit) {
-	if c.Reproduce != "" {
+	if c.Reproduce != "" && s.IsJIT {
+		fmt.Fprintf(w, "To run the test with just the culprit bad:\n  %s\n", c.Reproduce)
+	} else if c.Reproduce != "" {
 		fmt.Fprintf(w, "To build the failing hybrid:\n  %s\n", c.Reproduce)
 	}
 	if c.Confidence != 0 {

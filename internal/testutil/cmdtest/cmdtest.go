@@ -61,7 +61,8 @@ func dependOnSources(t testing.TB, module string) {
 func copyBuilt(t testing.TB, runfiles string) string {
 	bin := t.TempDir()
 	paths, _ := filepath.Glob(filepath.Join(runfiles, "*", "*", "*_", "*"))
-	for _, path := range paths {
+	helpers, _ := filepath.Glob(filepath.Join(runfiles, "internal", "testutil", "*", "*_", "*"))
+	for _, path := range append(paths, helpers...) {
 		data, err := os.ReadFile(path)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(bin, filepath.Base(path)), data, 0o777)
