@@ -171,7 +171,7 @@ TEXT ·callClosure(SB), WRAPPER, $136-32
 	MOVD  R0, registers_ints(R9)
 	FMOVD F0, registers_floats(R9)
 	MOVBU returnsPointer+16(FP), R10
-	NEG   R10
+	NEG   R10, R10
 	AND   R10, R0
 	MOVD  R0, ret+24(FP)
 	RET
