@@ -43,7 +43,7 @@ const (
 
 // NewCall reads the response files at once, since a build may soon delete them.
 func NewCall(dir string, driver Driver, args []string) (Call, error) {
-	expanded, err := expandResponseFiles(args, dir, 0)
+	expanded, err := driverargs.ExpandResponseFiles(args, dir)
 	return Call{Dir: dir, Driver: driver, Args: expanded}, err
 }
 

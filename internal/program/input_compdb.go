@@ -12,6 +12,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"example.com/sz/internal/support/driverargs"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/words"
 )
@@ -126,7 +127,7 @@ func (e entry) commandLine(dir string) ([]string, error) {
 	if e.File == "" || len(line) == 0 {
 		return nil, errors.New(`it needs a "file", and a "command" or "arguments"`)
 	}
-	return expandResponseFiles(line, dir, 0)
+	return driverargs.ExpandResponseFiles(line, dir)
 }
 
 var headerExtensions = []string{".h", ".hh", ".hpp", ".hxx"}

@@ -42,6 +42,10 @@ func parse(args []string) (*request, error) {
 	r := &request{}
 	var options [][]string
 	stops := false
+	args, unlisted := inlineResponseFiles(args)
+	for _, option := range driverargs.Split(unlisted) {
+		r.note(driverargs.Respell(option)[0])
+	}
 	for _, option := range driverargs.Split(args) {
 		if strings.HasPrefix(option[0], ownPrefix) {
 			r.takeOwn(strings.TrimPrefix(option[0], ownPrefix))
@@ -63,6 +67,21 @@ func parse(args []string) (*request, error) {
 	}
 	r.single = asSingle(options)
 	return r, nil
+}
+
+// inlineResponseFiles puts the words of each @FILE in its place. One that may be too long for a command line stays
+// unless it has flags of ours, and its words are unlisted. So does one that cannot be read, for clang to judge.
+func inlineResponseFiles(args []string) (inlined, unlisted []string) {
+	const maxBytes = 1 << 16
+	for _, arg := range args {
+		inner, err := driverargs.ExpandResponseFiles([]string{arg}, "")
+		if err != nil || len(strings.Join(inner, " ")) > maxBytes && !words.AnyHasPrefix(inner, ownPrefix) {
+			inlined, unlisted = append(inlined, arg), append(unlisted, inner...)
+		} else {
+			inlined = append(inlined, inner...)
+		}
+	}
+	return inlined, unlisted
 }
 
 func (r *request) takeOwn(flag string) {

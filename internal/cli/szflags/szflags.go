@@ -12,7 +12,8 @@ import (
 	"example.com/sz/translator"
 )
 
-// NewSet returns the flags that fill in the options. The set prints nothing.
+// NewSet returns the flags that fill in the options. The set prints nothing. It keeps the level, the passes, the
+// file type and the choice of sections that are there, and resets the rest.
 func NewSet(o *translator.Options) *flag.FlagSet {
 	set := flag.NewFlagSet("szc", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
@@ -71,8 +72,9 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 	})
 	set.StringVar(&o.Target, "target", "",
 		"`MACHINE` to make code for: x8664, x8632, aarch64 or mips32 (default: the module's own)")
-	set.BoolVar(&o.FunctionSections, "ffunction-sections", false, "give each function a section of its own")
-	set.BoolVar(&o.DataSections, "fdata-sections", false, "give each variable a section of its own")
+	set.BoolVar(&o.FunctionSections, "ffunction-sections", o.FunctionSections,
+		"give each function a section of its own")
+	set.BoolVar(&o.DataSections, "fdata-sections", o.DataSections, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
 	set.StringVar(&o.Namespace, "namespace", "", "put definitions into the C++ namespace `NAME`, or else prefix it")
 	set.BoolVar(&o.Externalize, "externalize", false, "give every definition external linkage")

@@ -1,9 +1,10 @@
-package program
+package driverargs
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -47,7 +48,11 @@ func splitResponseFile(text string) ([]string, error) {
 	return words, nil
 }
 
-// expandResponseFiles replaces each @FILE with the words in it.
+// ExpandResponseFiles replaces each @FILE with the words in it. Relative paths start at dir.
+func ExpandResponseFiles(words []string, dir string) ([]string, error) {
+	return expandResponseFiles(words, dir, 0)
+}
+
 func expandResponseFiles(words []string, dir string, depth int) ([]string, error) {
 	const maxDepth = 16
 	var expanded []string
@@ -57,7 +62,9 @@ func expandResponseFiles(words []string, dir string, depth int) ([]string, error
 			expanded = append(expanded, word)
 			continue
 		}
-		path = Within(dir, path)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, fmt.Errorf("the response file %s: %w; the build may have to run first",
