@@ -112,9 +112,18 @@ var levelsAndTargets = []Options{
 	{Target: "x8632", Level: O2},
 	{Target: "aarch64", Level: Om1},
 	{Target: "aarch64", Level: O2},
+	{Target: "mips32", Level: Om1},
+	{Target: "mips32", Level: O2},
 }
 
-var triples = map[string]string{"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu", "aarch64": "aarch64-linux-gnu"}
+var triples = map[string]string{
+	"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu", "aarch64": "aarch64-linux-gnu", "mips32": "mipsel-linux-gnu",
+}
+
+var emulators = map[string][]string{"aarch64": {"qemu-aarch64"}, "mips32": {"qemu-mipsel"}}
+
+// runner is the command line that runs a program of a target.
+func runner(target, exe string) []string { return slices.Concat(emulators[target], []string{exe}) }
 
 var x86Targets = []string{"x8664", "x8632"}
 
@@ -133,10 +142,7 @@ func linkAndRun(t *testing.T, target string, object []byte, linkFlags ...string)
 		linkFlags = append(linkFlags, "--target="+triples[target], "-static", "-fuse-ld=lld")
 	}
 	command(t, nil, append([]string{"clang-19", exe + ".o", "-o", exe, "-lm"}, linkFlags...)...)
-	if target == "aarch64" {
-		return command(t, nil, "qemu-aarch64", exe)
-	}
-	return command(t, nil, exe)
+	return command(t, nil, runner(target, exe)...)
 }
 
 // waysToTranslate is both levels, for the target that a module names or else for all.

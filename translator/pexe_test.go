@@ -27,9 +27,9 @@ func pexeSources(t testing.TB) map[string]string {
 	return sources
 }
 
-func pexeText(t *testing.T, program []byte) []byte {
+func pexeText(t *testing.T, program []byte, target string) []byte {
 	t.Helper()
-	text, err := PexeText(program)
+	text, err := PexeTextFor(program, triples[target])
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,30 +37,34 @@ func pexeText(t *testing.T, program []byte) []byte {
 }
 
 // pexeObjects compiles a pexe with each llc, and with the translator at both levels.
-func pexeObjects(t *testing.T, program []byte) map[string][]byte {
+func pexeObjects(t *testing.T, program []byte, target string) map[string][]byte {
 	objects := map[string][]byte{}
 	for _, llc := range []string{"llc-14 -O0", "llc-19 -O2", "llc-22 -O2"} {
+		if target == "mips32" && llc == "llc-14 -O0" {
+			continue // it calls routines for wide atomics that no library has
+		}
 		args := strings.Fields(llc + " -filetype=obj -relocation-model=pic")
-		objects[llc] = command(t, pexeText(t, program), args...)
+		objects[llc] = command(t, pexeText(t, program, target), args...)
 	}
-	objects["sz -Om1"] = translate(t, program, Options{Level: Om1})
-	objects["sz -O2"] = translate(t, program, Options{Level: O2})
+	objects["sz -Om1"] = translate(t, program, Options{Target: target, Level: Om1})
+	objects["sz -O2"] = translate(t, program, Options{Target: target, Level: O2})
 	return objects
 }
 
 // pexeRunner gives a function that links an object with the runtime, and runs it.
-func pexeRunner(t *testing.T) func(object []byte) ([]byte, error) {
+func pexeRunner(t *testing.T, target string) func(object []byte) ([]byte, error) {
 	dir := t.TempDir()
 	runtime := filepath.Join(dir, "irt.o")
 	exe := filepath.Join(dir, "program")
-	command(t, irt.Source(), "clang-19", "--target="+pexe.Triple, "-c", "-xc", "-", "-o", runtime)
-	link := []string{"clang-19", "--target=i686-linux-gnu", "-static", "-fuse-ld=lld"}
+	command(t, irt.Source(), "clang-19", "--target="+triples[target], "-c", "-xc", "-", "-o", runtime)
+	link := []string{"clang-19", "--target=" + triples[target], "-static", "-fuse-ld=lld"}
 	return func(object []byte) ([]byte, error) {
 		if err := os.WriteFile(exe+".o", object, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		command(t, nil, slices.Concat(link, []string{exe + ".o", runtime, "-lm", "-o", exe})...)
-		return exec.Command(exe).Output()
+		command(t, nil, slices.Concat(link, []string{exe + ".o", runtime, "-lm", "-latomic", "-o", exe})...)
+		args := runner(target, exe)
+		return exec.Command(args[0], args[1:]...).Output()
 	}
 }
 
@@ -85,9 +89,15 @@ func definedSymbols(t *testing.T, object []byte) (names []string) {
 }
 
 func TestPexePrograms(t *testing.T) {
-	run := pexeRunner(t)
+	for _, target := range []string{"x8632", "mips32"} {
+		t.Run(target, func(t *testing.T) { checkPexePrograms(t, target) })
+	}
+}
+
+func checkPexePrograms(t *testing.T, target string) {
+	run := pexeRunner(t, target)
 	for name, source := range pexeSources(t) {
-		objects := pexeObjects(t, pexetest.Assemble(source))
+		objects := pexeObjects(t, pexetest.Assemble(source), target)
 		want := definedSymbols(t, objects["llc-19 -O2"])
 		for generator, object := range objects {
 			if output, err := run(object); err != nil || string(output) != "passed\n" {
@@ -101,9 +111,9 @@ func TestPexePrograms(t *testing.T) {
 }
 
 func TestPexeDivisionByZeroTraps(t *testing.T) {
-	run := pexeRunner(t)
+	run := pexeRunner(t, "x8632")
 	program := pexetest.Assemble(readText(t, "testdata/divide-by-zero.pasm"))
-	for generator, object := range pexeObjects(t, program) {
+	for generator, object := range pexeObjects(t, program, "x8632") {
 		if _, err := run(object); err == nil || !strings.Contains(err.Error(), "illegal instruction") {
 			t.Errorf("from %s: %v", generator, err)
 		}
@@ -112,8 +122,8 @@ func TestPexeDivisionByZeroTraps(t *testing.T) {
 
 func TestPexeAbbreviationsChangeNothing(t *testing.T) {
 	for name, source := range pexeSources(t) {
-		plain := pexeText(t, pexetest.Assemble(source))
-		abbreviated := pexeText(t, pexetest.Assemble(source+"abbreviate"))
+		plain := pexeText(t, pexetest.Assemble(source), "x8632")
+		abbreviated := pexeText(t, pexetest.Assemble(source+"abbreviate"), "x8632")
 		if !bytes.Equal(plain, abbreviated) {
 			t.Errorf("%s reads differently", name)
 		}
@@ -126,7 +136,7 @@ func TestPexeSymbols(t *testing.T) {
 		"":      {".str", `a"\é`, "pexe_Global0", "pexe_memset", "pexe_pexe_memset", "pexe_start"},
 		"strip": {"Function2", "Function3", "Function4", "Global0", "Global1", "pexe_start"},
 	} {
-		for generator, object := range pexeObjects(t, pexetest.Assemble(source+directive)) {
+		for generator, object := range pexeObjects(t, pexetest.Assemble(source+directive), "x8632") {
 			if got := definedSymbols(t, object); !slices.Equal(got, want) {
 				t.Errorf("%s from %s: got %q, want %q", directive, generator, got, want)
 			}

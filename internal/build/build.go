@@ -83,6 +83,7 @@ func newBuild(
 	if err != nil {
 		return nil, err
 	}
+	p.Retarget(tools.Target)
 	if o.Inputs.CompDB != "" {
 		leaveOutFortran(p, tools, o.Link, good, bad)
 	}

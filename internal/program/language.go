@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator"
 )
 
@@ -40,8 +41,10 @@ type Language struct {
 type ForeignIR struct {
 	// Name is for messages. Magic starts each file, whatever its extension.
 	Name, Magic string
-	// ToText converts a file to LLVM's text, for all other compilers.
-	ToText func([]byte) ([]byte, error)
+	// ToText converts a file to LLVM's text for a triple, for all other compilers.
+	ToText func(contents []byte, triple string) ([]byte, error)
+	// OtherTargets are those that it suits, beside that of its own triple.
+	OtherTargets []*platform.Target
 	// Runtime is C that each link of such a program needs.
 	Runtime func() []byte
 }
@@ -103,5 +106,5 @@ func (m *Module) ForeignText() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m.Language.Foreign.ToText(contents)
+	return m.Language.Foreign.ToText(contents, m.Triple)
 }

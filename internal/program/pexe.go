@@ -2,6 +2,7 @@ package program
 
 import (
 	"example.com/sz/internal/program/irt"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator"
 )
 
@@ -9,5 +10,8 @@ import (
 var pexe = &Language{
 	Form:       IR,
 	Extensions: []string{".pexe"},
-	Foreign:    &ForeignIR{Name: "pexe", Magic: "PEXE", ToText: translator.PexeText, Runtime: irt.Source},
+	Foreign: &ForeignIR{
+		Name: "pexe", Magic: "PEXE", ToText: translator.PexeTextFor, Runtime: irt.Source,
+		OtherTargets: []*platform.Target{platform.ARM32, platform.MIPS32},
+	},
 }

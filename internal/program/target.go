@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/sz/internal/support/platform"
 )
@@ -16,9 +17,22 @@ func (p *Program) Claims() (claims []platform.Claim) {
 			}
 		}
 		if m.Triple != "" {
-			claims = append(claims, platform.ClaimOfTriple(m.Name, m.Triple))
+			claim := platform.ClaimOfTriple(m.Name, m.Triple)
+			if m.Language.Foreign != nil {
+				claim.Others = m.Language.Foreign.OtherTargets
+			}
+			claims = append(claims, claim)
 		}
 		claims = append(claims, platform.ClaimsOfFlags("the command for "+m.Name, m.Flags)...)
 	}
 	return claims
+}
+
+// Retarget gives the modules of a portable format the triple of the target that was agreed on.
+func (p *Program) Retarget(target *platform.Target) {
+	for _, m := range p.Modules {
+		if m.Triple != "" && m.Language.Foreign != nil && slices.Contains(m.Language.Foreign.OtherTargets, target) {
+			m.Triple = target.LLVMTriple()
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/support/platform"
@@ -31,8 +32,11 @@ func (t *Toolchain) CheckMachine(object []byte) error {
 	return fmt.Errorf("it made code for %s, and the target is %v: %s", made, t.Target, cure)
 }
 
-// DefaultTriple is the triple that a backend must be told, for IR that names none.
+// DefaultTriple is the triple that a backend must be told, for IR that names none or is portable.
 func (t *Toolchain) DefaultTriple(m *program.Module) string {
+	if m.Language.Foreign != nil && slices.Contains(m.Language.Foreign.OtherTargets, t.Target) {
+		return m.Triple
+	}
 	if !m.Is(program.IR) || m.Triple != "" || !t.Target.Cross() {
 		return ""
 	}

@@ -1,5 +1,5 @@
 // Package irt holds the runtime that makes a pexe a Linux program: start-up, and the interfaces of
-// Native Client's integrated runtime (IRT). It is C for i686, on top of the system's C library.
+// Native Client's integrated runtime (IRT). It is C for x86-32, ARM32 and MIPS32, on top of the system's C library.
 package irt
 
 import (
@@ -10,6 +10,8 @@ import (
 var (
 	//go:embed c/common.c
 	common []byte
+	//go:embed c/numbers.c
+	numbers []byte
 	//go:embed c/clocks.c
 	clocks []byte
 	//go:embed c/files.c
@@ -24,5 +26,5 @@ var (
 
 // Source returns the whole runtime as one file of C. It defines main, which calls pexe_start.
 func Source() []byte {
-	return bytes.Join([][]byte{common, clocks, files, memory, threads, start}, []byte("\n"))
+	return bytes.Join([][]byte{common, numbers, clocks, files, memory, threads, start}, []byte("\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +16,8 @@ type Claim struct {
 	// Target is nil if the claim is for none of ours. Then foreign says what it is for.
 	Target  *Target
 	foreign string
+	// Others are the targets that it would also do with, if another claim names one.
+	Others []*Target
 }
 
 // Agree returns the one target that all the claims name, or the host if there are none.
@@ -22,12 +25,12 @@ func Agree(claims []Claim) (*Target, error) {
 	if len(claims) == 0 {
 		return cmp.Or(Host(), X8664), nil
 	}
-	first := claims[0]
+	first := claims[max(slices.IndexFunc(claims, func(c Claim) bool { return c.Others == nil }), 0)]
 	for _, c := range claims {
 		if c.Target == nil {
 			return nil, fmt.Errorf("%s is for %s, and the targets are %s", c.Who, c.foreign, Names)
 		}
-		if c.Target != first.Target {
+		if c.Target != first.Target && !slices.Contains(c.Others, first.Target) {
 			return nil, fmt.Errorf("%s is for %v, but %s is for %v: a program has one target",
 				c.Who, c.Target, first.Who, first.Target)
 		}
@@ -36,11 +39,13 @@ func Agree(claims []Claim) (*Target, error) {
 }
 
 // ClaimOfTriple is the claim that a triple makes.
-func ClaimOfTriple(who, triple string) Claim { return Claim{who, OfTriple(triple), triple} }
+func ClaimOfTriple(who, triple string) Claim {
+	return Claim{Who: who, Target: OfTriple(triple), foreign: triple}
+}
 
 // ClaimOfMachine is the claim that an ELF header makes.
 func ClaimOfMachine(who string, machine elf.Machine) Claim {
-	return Claim{who, OfMachine(machine), machine.String()}
+	return Claim{Who: who, Target: OfMachine(machine), foreign: machine.String()}
 }
 
 // ClaimsOfFlags returns the claim of the last flag that gives clang, gcc, llc or szc a target, if any does.

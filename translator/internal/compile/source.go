@@ -1,13 +1,11 @@
 package compile
 
 import (
-	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/pexe"
-	"example.com/sz/translator/internal/target"
 )
 
 // A source is an opened module, of either format.
@@ -37,13 +35,12 @@ func (j *job) openSource(input []byte) source {
 		file := bitcode.Open(input, j.options.CPU, j.chooseTarget)
 		return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
 	}
-	file := pexe.Open(input)
-	targets := j.options.Targets
-	if !slices.ContainsFunc(targets, func(t *target.Target) bool { return t.Accepts(pexe.Triple) }) {
-		name := targets[0].Name
-		ir.FailUnsupported("a PNaCl pexe, whose addresses have 32 bits, for the target %s; it needs x8632", name)
+	triple := pexe.Triple
+	if targets := j.options.Targets; len(targets) == 1 && !targets[0].Accepts(triple) {
+		triple = targets[0].Triple
 	}
-	file.Module.Layout = j.chooseTarget(pexe.Triple)
+	file := pexe.Open(input, triple)
+	file.Module.Layout = j.chooseTarget(triple)
 	features := j.options.CPU.Resolve("", "")
 	for id := range file.Module.Globals {
 		file.Module.Globals[id].Features = features

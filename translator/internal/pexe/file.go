@@ -17,9 +17,6 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Triple is the target that a pexe becomes a module for.
-const Triple = "i686-unknown-linux-gnu"
-
 // Block ids.
 const (
 	blockInfo      = 0
@@ -52,6 +49,7 @@ const maxParameters = 1 << 12
 type File struct {
 	Module *ir.Module
 
+	machine   *machine
 	info      bitstream.BlockInfo
 	types     []typeEntry
 	functions []function
@@ -83,15 +81,15 @@ type function struct {
 // IsPexe reports whether data starts as a pexe does.
 func IsPexe(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
-// Open reads the tables of the program in data. Like the passes, it raises an *ir.Error.
-func Open(data []byte) *File {
+// Open reads the tables of the program in data, as a module for a triple. Like the passes, it raises an *ir.Error.
+func Open(data []byte, triple string) *File {
 	checkHeader(data)
-	f := &File{Module: &ir.Module{
+	f := &File{machine: machineFor(triple), Module: &ir.Module{
 		SourceFile: "pexe",
-		Triple:     Triple,
+		Triple:     triple,
 		// Versions of LLVM agree on how each type that a pexe can have is passed.
 		LLVMVersion: 14,
-		// PNaCl aligns an i64 to 8 where Linux does to 4, but a pexe's structs are laid out already.
+		// PNaCl aligns an i64 to 8 where x86 does to 4, but a pexe's structs are laid out already.
 		Layout: ir.Layout{Word: word, I64Align: 4, WideIntAlign: 4, F80Align: 4},
 	}}
 	r := f.reader(bitstream.NewCursor(data, headerSize), 0)

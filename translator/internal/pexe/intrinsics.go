@@ -195,7 +195,7 @@ func (d *Decoder) intrinsic(id ir.GlobalID, args []ir.Value) {
 		}
 	case isLockFree: // (size, address)
 		var answer uint64
-		if size := constant(args[0], 0, 1<<32); size <= 8 && ir.IsPow2(size) {
+		if size := constant(args[0], 0, 1<<32); size <= d.machine.lockFreeBytes && ir.IsPow2(size) {
 			answer = 1
 		}
 		d.define(f.NewConst(ir.I1, answer))

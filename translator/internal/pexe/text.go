@@ -26,24 +26,23 @@ type printer struct {
 	temporaries  int
 }
 
-// Without SSE2, llc would compute in the x87's precision and pass vectors in other places. A pexe
-// has its own C library, so no name in it means what LLVM would assume.
+// A pexe has its own C library, so no name in it means what LLVM would assume.
 const preamble = `source_filename = %q
-target datalayout = "e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-f64:32:64-f80:32-n8:16:32-S128"
+target datalayout = %q
 target triple = %q
 
-attributes #0 = { nounwind uwtable "no-builtins" "target-cpu"="pentium4" }
+attributes #0 = { nounwind uwtable "no-builtins" %s }
 
 `
 
-// Text returns the program in data as a module of LLVM text, for LLVM 14 and later.
-func Text(data []byte) ([]byte, error) {
+// Text returns the program in data as a module of LLVM text for a triple, which LLVM 14 and later read.
+func Text(data []byte, triple string) ([]byte, error) {
 	p := &printer{declarations: map[string]bool{}}
-	failure := ir.Catch(func() { p.File = Open(data) })
+	failure := ir.Catch(func() { p.File = Open(data, triple) })
 	if failure != nil {
 		return nil, failure
 	}
-	p.printf(preamble, p.Module.SourceFile, p.Module.Triple)
+	p.printf(preamble, p.Module.SourceFile, p.machine.dataLayout, triple, p.machine.attributes)
 	for id := len(p.functions); id < p.globalCount(); id++ {
 		p.variable(ir.GlobalID(id))
 	}

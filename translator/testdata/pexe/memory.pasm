@@ -89,10 +89,10 @@ func void atomics
   swapped:i64 = call @llvm.nacl.atomic.cmpxchg.i64 @cell failed -2:i64 6 6
   last:i64 = call @llvm.nacl.atomic.load.i64 @cell 6
   call @check64 last -2:i64
-  eight:i1 = call @llvm.nacl.atomic.is.lock.free 8 @cell
+  four:i1 = call @llvm.nacl.atomic.is.lock.free 4 @cell
   sixteen:i1 = call @llvm.nacl.atomic.is.lock.free 16 @cell
-  onlyEight:i1 = ugt eight sixteen
-  flag = zext onlyEight
+  onlyFour:i1 = ugt four sixteen
+  flag = zext onlyFour
   call @check flag 1
   ret
 

@@ -1,7 +1,7 @@
 // Clocks and sleep.
 
 static int deliver_time(int result, const struct timespec *time, struct nacl_time *to) {
-  if (result < 0) return errno;
+  if (result < 0) return last_error();
   if (to) *to = (struct nacl_time){time->tv_sec, time->tv_nsec, 0};
   return 0;
 }

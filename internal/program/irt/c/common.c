@@ -1,8 +1,7 @@
 // What the files of the runtime share. They are compiled as one, in the order that irt.go gives.
 //
 // A routine of an interface returns 0 or an error number, and gives its results through pointers.
-// Native Client took Linux's numbers for errors, clocks and the flags of open and mmap, so those
-// pass through. Its structs differ: times have 64 bits, and 64-bit fields are aligned to 8.
+// Native Client's structs differ from Linux's: times have 64 bits, and 64-bit fields are aligned to 8.
 
 #define _GNU_SOURCE
 #define _FILE_OFFSET_BITS 64
@@ -14,6 +13,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -33,11 +33,3 @@ struct nacl_time {
   int32_t fraction;
   int32_t padding;
 };
-
-static int outcome(int64_t result) { return result < 0 ? errno : 0; }
-
-static int deliver(int result, int *to) {
-  if (result < 0) return errno;
-  *to = result;
-  return 0;
-}

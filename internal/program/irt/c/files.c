@@ -13,7 +13,7 @@ struct nacl_stat {
 _Static_assert(sizeof(struct nacl_stat) == 104, "the size that a pexe expects");
 
 static int deliver_stat(int result, const struct stat *s, struct nacl_stat *to) {
-  if (result < 0) return errno;
+  if (result < 0) return last_error();
   *to = (struct nacl_stat){
       s->st_dev, s->st_ino, s->st_mode, s->st_nlink, s->st_uid, s->st_gid,
       s->st_rdev, s->st_size, s->st_blksize, s->st_blocks,
@@ -34,10 +34,10 @@ static int irt_fchmod(int fd, mode_t mode) { return outcome(fchmod(fd, mode)); }
 static int irt_fsync(int fd) { return outcome(fsync(fd)); }
 static int irt_fdatasync(int fd) { return outcome(fdatasync(fd)); }
 static int irt_ftruncate(int fd, int64_t size) { return outcome(ftruncate(fd, size)); }
-static int irt_isatty(int fd, int *answer) { return (*answer = isatty(fd)) ? 0 : errno; }
+static int irt_isatty(int fd, int *answer) { return (*answer = isatty(fd)) ? 0 : last_error(); }
 
 static int irt_seek(int fd, int64_t offset, int whence, int64_t *position) {
-  if ((offset = lseek(fd, offset, whence)) < 0) return errno;
+  if ((offset = lseek(fd, offset, whence)) < 0) return last_error();
   *position = offset;
   return 0;
 }
@@ -64,7 +64,10 @@ static void *const descriptors[] = {
     irt_getdents, irt_fchdir, irt_fchmod, irt_fsync, irt_fdatasync, irt_ftruncate, irt_isatty,
 };
 
-static int irt_open(const char *path, int flags, mode_t mode, int *fd) { return deliver(open(path, flags, mode), fd); }
+static int irt_open(const char *path, int flags, mode_t mode, int *fd) {
+  return deliver(open(path, open_flags(flags), mode), fd);
+}
+
 static int irt_mkdir(const char *path, mode_t mode) { return outcome(mkdir(path, mode)); }
 static int irt_rmdir(const char *path) { return outcome(rmdir(path)); }
 static int irt_chdir(const char *path) { return outcome(chdir(path)); }

@@ -16,13 +16,14 @@ static char *reserve(void *hint, size_t size) {
 }
 
 static int irt_mmap(void **address, size_t size, int protection, int flags, int fd, int64_t offset) {
+  flags = map_flags(flags);
   int fixed = flags & MAP_FIXED;
   if (size == 0 || (fixed && (uintptr_t)*address % PAGE != 0)) return EINVAL;
   if ((size = whole_pages(size)) == 0) return ENOMEM;
   void *start = fixed ? *address : reserve(*address, size);
   if (!start) return ENOMEM;
   if (mmap(start, size, protection, flags | MAP_FIXED, fd, offset) == MAP_FAILED) {
-    int error = errno;
+    int error = last_error();
     if (!fixed) munmap(start, size);
     return error;
   }
@@ -40,7 +41,11 @@ static int irt_mprotect(void *address, size_t size, int protection) {
 
 // Moves the break to *wanted, or tells where it is. The process's own break is the C library's.
 static int irt_sysbrk(char **wanted) {
+#ifdef __mips__
+  enum { HEAP_BYTES = 1 << 29 };  // a process has only 2 GiB
+#else
   enum { HEAP_BYTES = 1 << 30 };
+#endif
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   // Nothing from untouched on has been handed out, so it is still zero.
   static char *start, *current, *untouched;
@@ -50,7 +55,7 @@ static int irt_sysbrk(char **wanted) {
   size_t size = (uintptr_t)*wanted - (uintptr_t)start;
   if (start && !*wanted) {
     *wanted = current;
-  } else if (!start || size > HEAP_BYTES || mprotect(start, whole_pages(size), PROT_READ | PROT_WRITE) != 0) {
+  } else if (!start || size > HEAP_BYTES || (size > 0 && mprotect(start, whole_pages(size), PROT_READ | PROT_WRITE) != 0)) {
     error = ENOMEM;
   } else {
     if (*wanted > current) memset(current, 0, (*wanted < untouched ? *wanted : untouched) - current);

@@ -1,8 +1,10 @@
 // Threads, their pointers and futexes, and the routines that intrinsics become.
 
-// A buffer holds what a callee must preserve: ebx, esi, edi, ebp, esp and the return address.
 __attribute__((returns_twice)) int __pexe_setjmp(void *buffer);
 __attribute__((noreturn)) void __pexe_longjmp(void *buffer, int value);
+
+#ifdef __i386__
+// A buffer holds what a callee must preserve: ebx, esi, edi, ebp, esp and the return address.
 __asm__(
     ".pushsection .text\n"
     ".globl __pexe_setjmp, __pexe_longjmp\n"
@@ -33,6 +35,34 @@ __asm__(
     "  mov 16(%edx), %esp\n"
     "  jmp *%ecx\n"
     ".popsection\n");
+#define CALL_ON(stack, start) \
+  __asm__ volatile("mov %0, %%esp; xor %%ebp, %%ebp; call *%1; ud2" : : "a"(stack), "c"(start) : "memory")
+#else
+// A pexe's buffer has room for the C library's.
+_Static_assert(sizeof(jmp_buf) <= 1024, "the size that a pexe gives");
+void __pexe_longjmp(void *buffer, int value) { _longjmp(buffer, value); }
+#endif
+
+// A jump leaves no frame between the pexe's and the C library's routine.
+#ifdef __mips__
+__asm__(
+    ".pushsection .text; .set push; .set noreorder\n"
+    ".globl __pexe_setjmp; .type __pexe_setjmp, @function\n"
+    "__pexe_setjmp:\n"
+    "  lui $gp, %hi(_gp_disp); addiu $gp, $gp, %lo(_gp_disp); addu $gp, $gp, $25\n"
+    "  lw $25, %call16(_setjmp)($gp); jr $25; nop\n"
+    ".set pop; .popsection\n");
+// The callee may store its arguments in the 16 bytes above the stack pointer.
+#define CALL_ON(stack, start) \
+  __asm__ volatile("addiu $sp, %0, -16; jalr %1; break" : : "r"(stack), "c"(start) : "memory")
+#elif defined __arm__
+__asm__(
+    ".pushsection .text; .p2align 2; .arm\n"
+    ".globl __pexe_setjmp; .type __pexe_setjmp, %function\n"
+    "__pexe_setjmp: b _setjmp\n"
+    ".popsection\n");
+#define CALL_ON(stack, start) __asm__ volatile("mov sp, %0; blx %1; udf #0" : : "r"(stack), "r"(start) : "memory")
+#endif
 
 static __thread void *thread_pointer;
 
@@ -47,13 +77,11 @@ static void *const tls[] = {irt_tls_init, __pexe_read_tp};
 
 // A thread runs on the stack that the pexe gives it, and comes back to its own to end. Only then
 // may the pexe learn, from the flag, that its stack is free.
-static __thread uintptr_t way_back[6];
+static __thread jmp_buf way_back;
 static __thread int32_t *volatile stack_in_use;
 
 static void run_on(void *stack, void (*start)(void)) {
-  if (!__pexe_setjmp(way_back)) {
-    __asm__ volatile("mov %0, %%esp; xor %%ebp, %%ebp; call *%1; ud2" : : "a"((uintptr_t)stack & -16), "c"(start) : "memory");
-  }
+  if (!__pexe_setjmp(way_back)) CALL_ON((uintptr_t)stack & -16, start);
   if (stack_in_use) __atomic_store_n(stack_in_use, 0, __ATOMIC_SEQ_CST);
 }
 
@@ -83,7 +111,7 @@ static int irt_thread_create(void (*start)(void), void *stack, void *pointer) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, PAGE);
+  pthread_attr_setstacksize(&attributes, 2 * PAGE);  // the least that MIPS takes
   int error = pthread_create(&thread, &attributes, run_thread, launch);
   pthread_attr_destroy(&attributes);
   if (error) free(launch);

@@ -95,7 +95,10 @@ static void pages(void) {
   assert(memory[MMAP](&same, PAGE, 1, ANONYMOUS | FIXED, -1, 0LL) == 0 && same == p && p[PAGE - 1] == 0);
   assert(memory[MPROTECT](p, 1, 3) == 0);
   p[PAGE - 1] = 1;
-  assert(memory[MUNMAP](p + 4096, 1) == EINVAL && memory[MUNMAP](p, 1) == 0 && memory[MPROTECT](p, 1, 3) == ENOMEM);
+  assert(memory[MUNMAP](p + 4096, 1) == EINVAL && memory[MUNMAP](p, 1) == 0);
+#ifdef __i386__
+  assert(memory[MPROTECT](p, 1, 3) == ENOMEM);  // qemu gives another error
+#endif
   assert(memory[MMAP](&p, -1, 3, ANONYMOUS, -1, 0LL) == ENOMEM && memory[MMAP](&p, -PAGE, 3, ANONYMOUS, -1, 0LL) == ENOMEM);
 
   assert(memory[SYSBRK](&top) == 0 && top);
