@@ -82,7 +82,7 @@ func provePrograms(t *testing.T, target rig.Target) {
 func isProgramFor(name string, target rig.Target, v rig.LLVM) bool {
 	_, machine, _ := strings.Cut(name, "-")
 	// On AArch64, llc 14 neither probes the stack nor describes each step of a prologue.
-	isBeyondLLC := !target.IsX86() && v == 14 && (name == "probes" || name == "backtrace")
+	isBeyondLLC := target.IsAArch64() && v == 14 && (name == "probes" || name == "backtrace")
 	return strings.HasPrefix(target.Name, machine) && !isBeyondLLC
 }
 
@@ -108,8 +108,14 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		LinkFlags: []string{"--driver-mode=g++", "-pthread"},
 		Seconds:   5,
 	}
-	if slices.Contains(flags, "-fno-pic") {
+	// For MIPS, llc 14 writes unwind tables with absolute addresses.
+	if slices.Contains(flags, "-fno-pic") || target.IsMIPS() && v == 14 {
 		p.Target = target.Static()
+	}
+	// On MIPS, llc neither probes the stack, nor describes each step of a prologue, nor takes musttail.
+	if target.IsMIPS() && (name == "probes" || name == "backtrace" || name == "musttail") {
+		twin := wholeProgram(t, rig.Targets["x8664"], dir, v, flags)
+		p.Twin = &twin
 	}
 	flags = slices.Concat(flags, programFlags[name], []string{"-w"})
 	p.Key = []any{flags}

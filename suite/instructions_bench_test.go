@@ -12,23 +12,29 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
-// BenchmarkInstructions counts the instructions that each program executes on AArch64, its libraries' included,
-// since time under an emulator says little. It reports the count with the translator's -O2 over that with the good
+// BenchmarkInstructions counts the instructions that each program executes on an emulated target, its libraries'
+// included, since time there says little. It reports the count with the translator's -O2 over that with the good
 // side, for each program and as a geometric mean. -programs picks some.
 func BenchmarkInstructions(b *testing.B) {
+	for _, target := range []string{"aarch64", "mips32"} {
+		b.Run(target, func(b *testing.B) { countInstructions(b, target) })
+	}
+}
+
+func countInstructions(b *testing.B, target string) {
 	w := workspace{bin: cmdtest.Install(b), cache: b.TempDir()}
 	plugin := filepath.Join(b.TempDir(), "count.so")
 	run(b, "clang-19", "-O2", "-shared", "-fPIC", "testdata/count.c", "-o", plugin)
 	var ratios []float64
 	for _, p := range builtin(b, strings.Fields(strings.TrimSuffix(*programs, "all"))...) {
-		bitcode := module(b, "aarch64", p.Name)
+		bitcode := module(b, target, p.Name)
 		count := func(spec string) float64 {
 			dir := b.TempDir()
 			exe, counted := filepath.Join(dir, p.Name), filepath.Join(dir, "count")
 			run(b, w.command("szbuild", spec, "-o", exe, bitcode)...)
 			test, err := p.Check(b.Context(), "")
 			check(b, err)
-			emulated := shell.Join("qemu-aarch64", "-plugin", plugin+",output="+counted, exe)
+			emulated := shell.Join(emulators[target], "-plugin", plugin+",output="+counted, exe)
 			run(b, "env", "TMPDIR="+dir, "sh", "-c", strings.ReplaceAll(test, "{}", emulated))
 			text, err := os.ReadFile(counted)
 			check(b, err)

@@ -366,7 +366,16 @@ func randomFlow(t *testing.T, seed uint64) string {
 	return w.String()
 }
 
-// asmForAArch64 rewrites the programs' inline asm.
+// asmFor rewrites the programs' inline asm, which is for x86.
+var asmFor = map[string]*strings.Replacer{"aarch64": asmForAArch64, "mips32": asmForMIPS}
+
+var asmForMIPS = strings.NewReplacer(
+	"testl $$1, $0; jnz", "andi $$1, $0, 1; bnez $$1,",
+	"xorps %xmm0, %xmm0; xorps %xmm2, %xmm2; xorps %xmm5, %xmm5", "mtc1 $$0, $$f0; mtc1 $$0, $$f2; mtc1 $$0, $$f22",
+	"xorl %ecx, %ecx; xorl %edx, %edx", "li $$8, 0; li $$17, 0",
+	"~{xmm0},~{xmm2},~{xmm5},~{ecx},~{edx}", "~{$f0},~{$f2},~{$f22},~{$8},~{$17}",
+)
+
 var asmForAArch64 = strings.NewReplacer(
 	"testl $$1, $0; jnz", "tst ${0:w}, 1; b.ne",
 	"xorps %xmm0, %xmm0; xorps %xmm2, %xmm2; xorps %xmm5, %xmm5", "movi v0.2d, 0; movi v9.2d, 0; movi v16.2d, 0",
@@ -383,16 +392,17 @@ func TestRandomFlowGraphs(t *testing.T) {
 		Options{Target: "x8664", Level: Om1, CPU: "sandybridge"},
 		Options{Target: "x8632", CPU: "x86-64-v3"},
 		Options{Target: "x8632", FileType: ByteAssembly},
-		Options{Target: "aarch64", FileType: Assembly})
+		Options{Target: "aarch64", FileType: Assembly},
+		Options{Target: "mips32", FileType: Assembly})
 	for seed := range *flowSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			source := string(command(t, []byte(randomFlow(t, seed)), "opt-19", "-passes=mem2reg", "-S"))
-			forX86, forAArch64 := assemble(t, 19, source), assemble(t, 19, asmForAArch64.Replace(source))
+			forX86 := assemble(t, 19, source)
 			var want []string
 			for _, options := range ways {
 				module := forX86
-				if options.Target == "aarch64" {
-					module = forAArch64
+				if asm := asmFor[options.Target]; asm != nil {
+					module = assemble(t, 19, asm.Replace(source))
 				}
 				object := translate(t, module, options)
 				if options.FileType != Object {

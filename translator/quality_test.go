@@ -45,7 +45,7 @@ func patternAfter(t *testing.T, source, prefix string) *regexp.Regexp {
 	return regexp.MustCompile(pattern)
 }
 
-var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32", "aarch64": "i64"}
+var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32", "aarch64": "i64", "mips32": "i32"}
 
 func TestShortComparisonsOfMemory(t *testing.T) {
 	const longest = 34
@@ -73,7 +73,7 @@ func TestBcmpIsExpandedOnlyAsABuiltinAtO2(t *testing.T) {
 		for attribute, isCalled := range map[string]bool{"": options.Level == Om1, "nobuiltin": true} {
 			source := render(t, "call-bcmp", fields{"Size": sizeTypes[options.Target], "Attribute": attribute})
 			text := translate(t, assemble(t, 19, source), options)
-			if regexp.MustCompile(`bcmp@PLT|\tbl?\tbcmp`).Match(text) != isCalled {
+			if regexp.MustCompile(`bcmp@PLT|\tbl?\tbcmp|%call16\(bcmp`).Match(text) != isCalled {
 				t.Errorf("%s: want a call of bcmp %s to stay: %v", nameOf(options), attribute, isCalled)
 			}
 		}

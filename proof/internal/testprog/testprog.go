@@ -32,6 +32,9 @@ type Program struct {
 	Seconds int
 	// Observe, if set, replaces running ./program for its output.
 	Observe func(dir string) (string, error)
+	// Twin is set if llc cannot build the program for this target. It is the same program for another, whose output
+	// is expected. Then szc compiles the peers too.
+	Twin *Program
 }
 
 // slowdown is how much longer than llc's limit our build may run.
@@ -41,9 +44,15 @@ const slowdown = 5
 // A rig.Failure means that the program does not work with LLVM alone.
 func (p Program) Reference() (string, error) {
 	key := []any{p.Key, p.LLC, p.LLC.LLVM.Stamp(), p.LinkFlags, p.Seconds, p.Target}
+	if p.Twin != nil {
+		key = append(key, p.Twin.Target)
+	}
 	return rig.Cached("program", key, func(dir string) error {
 		if err := p.Emit(dir); err != nil {
 			return err
+		}
+		if p.Twin != nil {
+			return p.Twin.copyExpected(dir)
 		}
 		scratch, err := os.MkdirTemp("", "proof")
 		if err != nil {
@@ -63,6 +72,19 @@ func (p Program) Reference() (string, error) {
 		}
 		return rig.Write(dir, "expected.txt", output)
 	})
+}
+
+// copyExpected writes the output of llc's build into a directory.
+func (p Program) copyExpected(dir string) error {
+	reference, err := p.Reference()
+	if err != nil {
+		return err
+	}
+	output, err := os.ReadFile(filepath.Join(reference, "expected.txt"))
+	if err != nil {
+		return err
+	}
+	return rig.Write(dir, "expected.txt", string(output))
 }
 
 // Check builds the program with one of szc's file types, and compares it with llc's build.
@@ -153,7 +175,7 @@ func (p Program) buildAndRun(dir, scratch string, seconds int, compile compiler)
 // linkInput builds a module into an object or a shared library, and returns the path of that.
 func (p Program) linkInput(scratch, module string, compile compiler) (string, error) {
 	name := strings.TrimSuffix(filepath.Base(module), ".bc")
-	if strings.HasPrefix(name, "peer") {
+	if strings.HasPrefix(name, "peer") && p.Twin == nil {
 		return module + ".o", nil // Reference has compiled it
 	}
 	object := name + ".o"

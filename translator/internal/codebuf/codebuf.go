@@ -80,7 +80,7 @@ func (b *Buffer) Reset(function ir.GlobalID, labels uint32, snippets int, lists 
 	b.fragmentsBefore = arena.Remake(b.fragmentsBefore, int(labels))
 	b.longLines = b.longLines[:0]
 	b.rows = b.rows[:0]
-	b.callCount = 0
+	b.callCount, b.siteEnd = 0, 0
 	for i := range b.Labels {
 		b.Labels[i] = target.NoOffset
 	}

@@ -15,6 +15,8 @@ type unwinder struct {
 	program    unwind.Program
 	// callStart is the offset of the latest call. callCount counts the calls since the last one with a landing pad.
 	callStart, callCount uint32
+	// siteEnd is the offset after the latest call that has a landing pad.
+	siteEnd uint32
 }
 
 // A row takes effect at an offset in the code.
@@ -43,10 +45,11 @@ func (b *Buffer) AddRow(rule Rule, register uint8, distance int32) {
 	b.rows = append(b.rows, row{at: b.Here(), register: register, distance: distance, rule: rule})
 }
 
-// Settled is the offset before which no instruction may move, since a row or a reference has recorded its place.
-func (b *Buffer) Settled() (offset uint32) {
+// Settled is the offset before which no instruction may move, since a table or a reference has recorded its place.
+func (b *Buffer) Settled() uint32 {
+	offset := b.siteEnd
 	if n := len(b.rows); n > 0 {
-		offset = b.rows[n-1].at
+		offset = max(offset, b.rows[n-1].at)
 	}
 	if n := len(b.fragments); n > 0 {
 		offset = max(offset, b.fragments[n-1].at+b.fragments[n-1].maxLength)
@@ -94,7 +97,7 @@ func (b *Buffer) AddCallSite(handlers *unwind.Exceptions, in *mir.Inst) {
 	}
 	site.SetPadLabel(in.Label()) // finishCallSites makes it an offset
 	handlers.AddSite(site)
-	b.callCount = 0
+	b.callCount, b.siteEnd = 0, site.End
 }
 
 func (b *Buffer) finishCallSites(handlers *unwind.Exceptions) {

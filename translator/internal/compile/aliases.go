@@ -10,6 +10,9 @@ import (
 // placeAlias defines an alias at its aliasee, or an ifunc at its resolver.
 func (m *merger) placeAlias(id ir.GlobalID) {
 	g := &m.module.Globals[id]
+	if g.Kind == ir.IFunc && m.Machine.LacksIFuncs {
+		ir.FailUnsupported("an ifunc, which the loader of %s lacks", m.target.Name)
+	}
 	end := m.resolveAlias(id)
 	aliasee, offset := end.global, end.offset
 	to := m.Symbols[aliasee]

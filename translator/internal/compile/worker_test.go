@@ -8,6 +8,7 @@ import (
 
 	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mips32"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
@@ -25,6 +26,7 @@ func TestInstructionSizes(t *testing.T) {
 func TestWarmWorkerAllocatesNothing(t *testing.T) {
 	forLevelsAndTargets(t, checkAllocations)
 	forLevels(t, aarch64.Target(), checkAllocations)
+	forLevels(t, mips32.Target(), checkAllocations)
 }
 
 func checkAllocations(t *testing.T, machine *target.Target, optimize bool) {

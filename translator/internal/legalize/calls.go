@@ -104,7 +104,8 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 func (l *Legalizer) libcall(result ir.Type, prefix, stem, suffix string, args ...ir.Value) ir.Value {
 	// libgcc takes 16-bit floats as the ABI says, whatever the module's version of LLVM does.
 	direct, asWords := l.direct, l.asWords
-	l.asWords = l.target.Passing.AsWords
+	promotesHalves := l.promotesHalves
+	l.asWords, l.promotesHalves = l.target.Passing.AsWords, false
 	l.direct |= halves & l.target.Registers &^ l.asWords
 	if renamed := l.target.Library.Renamed; len(renamed) > 0 && renamed[prefix+stem+suffix] != "" {
 		stem = renamed[prefix+stem+suffix]
@@ -115,6 +116,7 @@ func (l *Legalizer) libcall(result ir.Type, prefix, stem, suffix string, args ..
 	l.markLibraryRegisters(args, attrs)
 	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, attrs)
 	l.direct, l.asWords = direct, asWords
+	l.promotesHalves = promotesHalves
 	return v
 }
 

@@ -43,6 +43,8 @@ type Legalizer struct {
 	direct TypeSet
 	// asWords is the floats that have registers, but that calls pass as integers.
 	asWords TypeSet
+	// promotesHalves is set if they pass a half as an f32.
+	promotesHalves bool
 	// needsAlignment is the types whose accesses must be aligned.
 	needsAlignment             TypeSet
 	hasVectors, hasWideVectors bool
@@ -156,6 +158,7 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	if l.m.LLVMVersion < target.Passing.HalvesInRegistersSince {
 		l.asWords |= halves
 	}
+	l.promotesHalves = l.m.LLVMVersion < target.Passing.HalvesPromotedBefore
 	l.direct = target.Registers &^ (halves | l.asWords)
 	if f.Global().FuncAttrs&ir.SoftFloat != 0 {
 		l.direct &= Types(ir.I1, ir.I8, ir.I16, ir.I32, l.word)

@@ -40,7 +40,7 @@ type Passing struct {
 	AsWords TypeSet
 	// HalvesInRegistersSince is the first version of LLVM that does not pass 16-bit floats as integers.
 	HalvesInRegistersSince int
-	// HalvesPromotedBefore is the first version that does not pass them as f32, which is refused.
+	// HalvesPromotedBefore is the first version that does not pass a half as the f32 of its value.
 	HalvesPromotedBefore int
 	// Vector is the vector that f passes t as, with as many lanes. If that is Void, each lane goes alone, as a
 	// lane. Without this function, all do. It may also be an integer with all of t's bits.
@@ -125,9 +125,6 @@ func (l *Legalizer) passMember(v ir.Value, attr ir.Attr) {
 	if !t.IsInt() || t.IsVector() {
 		l.checkNotSoftFloat(t)
 	}
-	if isHalf(t) && attr&ir.AttrLibrary == 0 && l.m.LLVMVersion < l.target.Passing.HalvesPromotedBefore {
-		ir.FailUnsupported("passing %v as LLVM %d does on this machine", t, l.m.LLVMVersion)
-	}
 	first := len(l.passed.values)
 	l.passRegisters(v, attr)
 	if len(l.passed.values) > first+1 {
@@ -170,6 +167,10 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 		if l.isShortVector(whole) {
 			v = l.lane(l.bitcast(l.parts(v)[0], ir.V2F64), 0)
 		}
+	case t == ir.F16 && l.promotesHalves && l.f.Insts[v].Op == ir.Const && l.f.Insts[v].Bits() == 0:
+		v = l.zero(ir.F32) // a dummy must emit no code
+	case t == ir.F16 && l.promotesHalves:
+		v = l.promoteHalf(v)
 	case l.isPassedAsInteger(t):
 		v = l.bitsOf(v)
 	case l.formOf(t) == asWords:
@@ -199,6 +200,8 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			return l.convertPassed(l.fromParts(whole, l.bitcast(register, l.chunkType(whole))), t, false)
 		}
 		return l.convertPassed(l.takeParts(whole, registers), t, false)
+	case t == ir.F16 && l.promotesHalves:
+		return l.convertFloat(l.takeParts(ir.F32, registers), t)
 	case l.isPassedAsInteger(t):
 		return l.bitcast(l.takeParts(t.AsInt(), registers), t)
 	case l.formOf(t) == asWords:
@@ -218,7 +221,7 @@ func (l *Legalizer) takeParts(t ir.Type, registers *[]ir.Value) ir.Value {
 // passedTypes is the types of the registers that a value of t is passed in. The next call overwrites the result.
 func (l *Legalizer) passedTypes(t ir.Type) []ir.Type {
 	first := len(l.passed.values)
-	l.pass(l.zero(t), ir.AttrLibrary) // which is never refused
+	l.pass(l.zero(t), 0)
 	l.types = l.types[:0]
 	for _, v := range l.passed.values[first:] {
 		l.types = append(l.types, l.typeOf(v))

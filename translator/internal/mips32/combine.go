@@ -31,6 +31,7 @@ func (c *combiner) Fold(in *mir.Inst) {
 	case opFadd, opFsub:
 		c.foldProduct(in)
 	case opLoad, opLoadFloat, opStore, opStoreFloat:
+		c.foldDisplacement(in)
 		c.foldLocal(in)
 	}
 }
@@ -110,6 +111,15 @@ func (c *combiner) foldProduct(in *mir.Inst) {
 			*def = mir.Inst{}
 			return
 		}
+	}
+}
+
+// foldDisplacement moves into an access a constant that is added to its base for it alone.
+func (c *combiner) foldDisplacement(in *mir.Inst) {
+	if def := c.Single(in.Use[1]); def != nil && def.Op == opAddiu && fitsSigned(in.Disp()+def.Imm()) {
+		in.Use[1] = def.Use[0]
+		in.SetDisp(in.Disp() + def.Imm())
+		*def = mir.Inst{}
 	}
 }
 

@@ -42,6 +42,7 @@ func objectMachine() *object.Machine {
 		Field:                relocatedField,
 		Halves:               elfformat.MIPS.Halves,
 		Respell:              respell,
+		LacksIFuncs:          true,
 		AddressesLocalsApart: true,
 	}
 }

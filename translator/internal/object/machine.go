@@ -40,6 +40,8 @@ type Machine struct {
 	Branch uint32
 	// Respell, if set, gives the text of an instruction whose relocation is for a target, or else "".
 	Respell func(instruction []byte, relocType uint32, target string) string
+	// LacksIFuncs is set if the loader calls no resolvers.
+	LacksIFuncs bool
 	// AddressesLocalsApart is set if code finds a local symbol in a way that is wrong for a global one.
 	AddressesLocalsApart bool
 }

@@ -29,7 +29,7 @@ func (s *Simplifier) expandMemcmp(call ir.Inst) ir.Value {
 	size := length.Bits()
 	wordBytes := uint64(s.word.Bytes())
 	switch name := f.LibraryCallee(&call); {
-	case name != "bcmp" && name != "memcmp" || !s.canCompareInline():
+	case name != "bcmp" && name != "memcmp" || !s.canCompareInline(size):
 	case name == "bcmp" && size <= maxBcmpWords*wordBytes:
 		return s.inlineBcmp(a, b, int(size))
 	case name == "memcmp" && size <= maxMemcmpWords*wordBytes:
@@ -40,9 +40,12 @@ func (s *Simplifier) expandMemcmp(call ir.Inst) ir.Value {
 
 // canCompareInline reports whether the target has all that the expansions need. Nothing is known of the
 // addresses, so that includes unaligned loads.
-func (s *Simplifier) canCompareInline() bool {
+func (s *Simplifier) canCompareInline(size uint64) bool {
 	t := s.target
-	integers := legalize.Types(ir.I16, ir.I32, s.word)
+	integers := legalize.Types(ir.I32, s.word)
+	if size < 4 {
+		integers |= legalize.Types(ir.I16)
+	}
 	hasSwaps := t.Allows(ir.ByteSwap, ir.I32, ir.I32) && t.Allows(ir.ByteSwap, s.word, s.word)
 	hasArithmetic := t.Allows(ir.Offset, s.word, s.word) && s.hasArithmetic(ir.I32)
 	return hasSwaps && hasArithmetic && t.UnalignedIn(s.f)&integers == integers

@@ -72,7 +72,9 @@ const (
 	variants    = 8 * role(mir.FirstVirtual)
 )
 
-func (r role) of(reg mir.Reg) fieldBits { return roleBits[(uint32(r)+uint32(reg))%uint32(len(roleBits))] }
+func (r role) of(reg mir.Reg) fieldBits {
+	return roleBits[(uint32(r)+uint32(reg))%uint32(len(roleBits))]
+}
 
 // roleBits is indexed by a role plus a register. It is filled in for the first back end.
 var roleBits [2048]fieldBits

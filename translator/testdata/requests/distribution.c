@@ -1,6 +1,7 @@
 // What distributions build with. It must cost no warning.
 // flags: -fstack-clash-protection -fstack-protector-strong -fno-plt -fno-omit-frame-pointer -fexceptions -g
-// flags: -fzero-call-used-regs=used-gpr -fno-jump-tables
+// flags: -fno-jump-tables
+// flags on x8664 x8632 aarch64: -fzero-call-used-regs=used-gpr
 // flags on x8664 x8632: -fcf-protection
 // flags on aarch64: -mbranch-protection=standard
 // want on x8664: callq \*printf@GOTPCREL\(%rip\)

@@ -1,3 +1,4 @@
+// targets: x8664 x8632 aarch64
 // flags: -mgeneral-regs-only -fzero-call-used-regs=all -fstack-protector-all
 // flags on x8664: -mcx16
 // link: -latomic

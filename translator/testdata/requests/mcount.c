@@ -1,4 +1,5 @@
 // flags: -pg
 // want on x8664 x8632: f: push[lq] %[er]bp .*call[lq] mcount@PLT
 // want on aarch64: ldr x\d+, \[x\d+, #8\] .* bl _mcount
+// error on mips32: profiling with -pg
 int f(int n) { return n + 1; }

@@ -1,3 +1,4 @@
+// targets: x8664 x8632 aarch64
 // flags: -fpatchable-function-entry=5,2
 // flags on x8664 x8632: -fcf-protection
 // flags on aarch64: -mbranch-protection=bti

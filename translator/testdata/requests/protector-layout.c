@@ -11,7 +11,7 @@ __attribute__((noinline)) void fill(char *p, int n) {
 __attribute__((noinline)) int f(int n) {
   volatile int auth = 0;
   volatile char small[2] = {1};
-  struct { _Alignas(16) char bytes[16]; } b;
+  struct { _Alignas(__BIGGEST_ALIGNMENT__) char bytes[16]; } b;
   int *volatile q = 0;
   fill(b.bytes, n);
   printf("auth=%x q=%d small=%d ", auth, q != 0, small[0]);

@@ -1,3 +1,4 @@
+// targets: x8664 x8632 aarch64
 // flags: -fstack-protector-all -mstack-protector-guard-offset=1234
 // flags on x8664: -mstack-protector-guard-reg=gs
 // flags on x8632: -mstack-protector-guard-reg=fs

@@ -12,8 +12,13 @@ int spelled(void) __asm__("spelled.oddly$");
 int spelled(void) { return 8; }
 
 static int chosen(int n) { return n * 10; }
+#ifdef __mips__
+// Its loader has no ifuncs.
+int dispatched(int) __attribute__((alias("chosen")));
+#else
 static void *resolve(void) { return chosen; }
 int dispatched(int) __attribute__((ifunc("resolve")));
+#endif
 int (*volatile dispatched_pointer)(int) = dispatched;
 
 __attribute__((weak)) int overridden(void) { return 1; }

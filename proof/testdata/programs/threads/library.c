@@ -1,7 +1,7 @@
 #include "models.h"
 
 MODEL("global-dynamic") int library_general = 11;
-MODEL("initial-exec") long library_initial[4] = {1, 2, 3, 4};
+INITIAL long library_initial[4] = {1, 2, 3, 4};
 static MODEL("local-dynamic") short first = 5, second;
 __attribute__((visibility("hidden"))) __thread _Alignas(64) char aligned[3];
 
