@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -99,4 +100,59 @@ func TestTooLarge(t *testing.T) {
 		source += fmt.Sprintf("float f%d(int i) { float a[99000]; a[i] = f%d(i); return a[0]; }", i, i-1)
 	}
 	wantError(t, compile(t, source).Call(t.Context(), "f12", nil, 0), "test.sksl: the program is too large")
+}
+
+// The names of the file and of its functions must not clash with those that the compiler makes up.
+func TestAnyNames(t *testing.T) {
+	body := strings.Repeat("x = sin(x);", 200) + "return 1;"
+	source := fmt.Sprintf(`
+		float draw(float x) { %s }
+		float host(float x) { print(x); %[1]s }
+		half4 main(half4 c) { return half4(0 %s); }`, body, strings.Repeat("+ draw(c.r) + host(c.r)", 20))
+	for _, file := range []string{"", "../a b.sksl", "llvm.sksl", "a\n\"\xff"} {
+		effect, err := sksl.Compile(file, source)
+		check(t, err)
+		effect.SetOutput(nil)
+		var called sksl.Color
+		check(t, effect.Call(t.Context(), "main", &called, sksl.Color{}))
+		if drawn := colors(t, 1, 0, effect)[0]; drawn.R != 40 || called.R != 40 {
+			t.Errorf("%q: got %v and %v", file, drawn, called)
+		}
+		check(t, effect.Close())
+	}
+}
+
+// visit is too large to be inlined at all of its calls.
+func TestCallsThatAreNotInlined(t *testing.T) {
+	filler := strings.Repeat("if (n < 0) n = n * n % 7;", 100)
+	effect := compile(t, fmt.Sprintf(`
+		const int base = 1;
+		int unchanged[2] = int[2](base, 2), total;
+		int4 visit(int n, inout int seen[70], out bool odd) {
+			%s
+			odd = n %% 2 == 1;
+			if (n > 5) return int4(-1);
+			seen[n]++;
+			total += unchanged[n %% 2];
+			return int4(n);
+		}
+		void draw(int x, int y, inout half4 color) {
+			int seen[70];
+			bool odd;
+			int4 sum;
+			%s
+			color = half4(sum.w, seen[x], total, odd);
+		}`, filler, strings.Repeat("if (x != 2) sum += visit(x, seen, odd);", 20)))
+	want := []sksl.Color{
+		{0, 20, 20, 0}, {20, 20, 40, 1}, {}, {60, 20, 40, 1}, {80, 20, 20, 0}, {100, 20, 40, 1}, {R: -20},
+	}
+	for _, lanes := range laneCounts {
+		if got := colors(t, len(want), lanes, stageOf(t, effect, "draw")); !slices.Equal(got, want) {
+			t.Errorf("%d lanes: got %v, want %v", lanes, got, want)
+		}
+	}
+	ir, err := sksl.NewPipeline(stageOf(t, effect, "draw")).IR()
+	if err != nil || strings.Count(ir, "call void @") != 20 {
+		t.Errorf("the code has %d calls: %v", strings.Count(ir, "call void @"), err)
+	}
 }

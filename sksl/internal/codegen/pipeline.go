@@ -51,7 +51,7 @@ func ForPipeline(segments [][]Node, format raster.Format, lanes int) (u *Unit, e
 		u.Lanes = lanes
 	}
 	for i, segment := range segments {
-		entry := u.function(fmt.Sprintf("%s:draw.%d", name, i), func(g *generator) {
+		entry := u.function(fmt.Sprintf("draw-%d", i), func(g *generator) {
 			g.EachRun(format, u.Lanes, func(run raster.Run) { g.segment(segment, run, i == 0, i == len(segments)-1) })
 		})
 		u.Entries = append(u.Entries, entry)

@@ -40,7 +40,7 @@ type Request struct {
 	Slot   int
 }
 
-// A Unit is code, and what it needs to run.
+// A Unit is code, and what it needs to run. The names of its entries have a hyphen, which none in a program can.
 type Unit struct {
 	Name     string
 	Lanes    int
@@ -84,7 +84,7 @@ func ForCall(effect *Effect, f *tree.Function) (u *Unit, signature Signature, er
 	root := callee{effect, f, true}
 	u = newUnit(effect.Program.File.Name, []callee{root})
 	signature = u.signature(f)
-	u.Entries = []*spmd.Func{u.function(u.Name+":"+f.Name, func(g *generator) { g.define(root, signature) })}
+	u.Entries = []*spmd.Func{u.function("call-"+f.Name, func(g *generator) { g.define(root, signature) })}
 	return u, signature, nil
 }
 
@@ -110,7 +110,7 @@ func (u *Unit) subroutine(c callee) *subroutine {
 	if !ok {
 		sub = &subroutine{Signature: u.signature(c.fn)}
 		u.subroutines[c] = sub
-		name := fmt.Sprintf("%s:%s.%d", c.effect.Program.File.Name, c.fn.Name, len(u.subroutines))
+		name := fmt.Sprintf("%s.%d", c.fn.Name, len(u.subroutines))
 		sub.code = u.function(name, func(g *generator) { g.define(c, sub.Signature) })
 	}
 	return sub
