@@ -42,10 +42,14 @@ func (f *Function) unary(o operation, x Value) Value {
 }
 
 func (f *Function) binary(o operation, x, y Value) Value {
-	if !f.usePair(x, y) {
+	op := o.on(x.typ)
+	switch isUsual := f.isNear(x) && f.isNear(y) && x.typ == y.typ; {
+	case !isUsual && !f.usePair(x, y):
 		return Value{}
+	case op == code.Nop:
+		return f.unfit(x)
 	}
-	return f.apply(o, x, y.id, 0)
+	return f.defined(f.draft.Add(op, 0, x.typ, x.id, y.id, 0), x.typ)
 }
 
 func (f *Function) ternary(o operation, x, y, z Value) Value {

@@ -32,7 +32,7 @@ func (f *Function) lanes(t code.Type, bits []uint64) Value {
 		lane &= t.LaneMask()
 		d.Pool = append(d.Pool, code.Value(lane), code.Value(lane>>32))
 	}
-	return Value{f: f, id: d.Add(code.Lanes, 0, t, 0, 0, code.Value(start)), typ: t}
+	return Value{f: f, id: d.AddConstant(code.Lanes, t, start), typ: t}
 }
 
 // usualLanes is how many a constant can have without an allocation.
@@ -50,10 +50,13 @@ func (f *Function) fits(x int64, t code.Type) bool {
 }
 
 func (f *Function) hasConstants(t Type, isOfKind bool) bool {
-	if f.isBuilding() && f.isType(t) && !isOfKind {
+	if f.draft != nil && t.code().IsValue() && isOfKind {
+		return true
+	}
+	if f.isBuilding() && f.isType(t) {
 		f.fail("it makes no constant of the type %v", t)
 	}
-	return f.draft != nil && t.code().IsValue() && isOfKind
+	return false
 }
 
 // Int is a constant of an integer type. A vector takes a value for each lane, or one for all. Like all constants, it
@@ -61,6 +64,9 @@ func (f *Function) hasConstants(t Type, isOfKind bool) bool {
 func (f *Function) Int(t Type, values ...int64) Value {
 	if !f.hasConstants(t, t.IsInteger()) {
 		return Value{}
+	}
+	if len(values) == 1 && f.fits(values[0], t.code()) {
+		return f.constant(t.code(), uint64(values[0]))
 	}
 	bits := make([]uint64, 0, usualLanes)
 	for _, x := range values {
@@ -158,5 +164,5 @@ func (f *Function) data(bytes string, align int) Value {
 }
 
 func (f *Function) address(global int) Value {
-	return Value{f: f, id: f.draft.Add(code.Address, 0, code.Pointer, 0, 0, code.Value(global)), typ: code.Pointer}
+	return Value{f: f, id: f.draft.AddConstant(code.Address, code.Pointer, global), typ: code.Pointer}
 }

@@ -1,11 +1,6 @@
 package jit
 
-import (
-	"slices"
-	"unsafe"
-
-	"example.com/sz/internal/jit/code"
-)
+import "unsafe"
 
 // An Expr is a [Value] that is a T, or a vector of them. Its methods are those of [Function] with the same names, except
 // that a scalar which meets a vector is put in each lane.
@@ -64,8 +59,6 @@ func (f *Function) spread(x Value, lanes int) Value {
 	return f.Splat(x, lanes)
 }
 
-func mostLanes(types ...code.Type) int { return slices.Max(types).Lanes() }
-
 func apply1(op func(*Function, Value) Value, x Value) Value {
 	if x.f == nil {
 		return x
@@ -81,7 +74,7 @@ func apply2(op func(*Function, Value, Value) Value, x, y Value) Value {
 	if f == nil {
 		return x
 	}
-	lanes := mostLanes(x.typ, y.typ)
+	lanes := max(x.typ.Lanes(), y.typ.Lanes())
 	return op(f, f.spread(x, lanes), f.spread(y, lanes))
 }
 
@@ -196,6 +189,6 @@ func Select[T Scalar](condition Expr[bool], x, y Expr[T]) Expr[T] {
 	if f == nil {
 		return x
 	}
-	lanes := mostLanes(condition.value.typ, x.value.typ, y.value.typ)
+	lanes := max(condition.value.typ.Lanes(), x.value.typ.Lanes(), y.value.typ.Lanes())
 	return Expr[T]{f.Select(condition.value, f.spread(x.value, lanes), f.spread(y.value, lanes))}
 }

@@ -118,8 +118,11 @@ func (f *Function) canEmit() bool {
 }
 
 // use checks that an instruction can be added with x as an operand.
-func (f *Function) use(x Value) bool {
-	return x.f == f && x.block == f.current && f.isOpen || f.useFromAfar(x)
+func (f *Function) use(x Value) bool { return f.isNear(x) || f.useFromAfar(x) }
+
+// isNear is the usual case of use, which needs no record. Unlike use, it is small enough to be inlined.
+func (f *Function) isNear(x Value) bool {
+	return x.f == f && f.isOpen && (x.block == f.current || x.block == 0)
 }
 
 func (f *Function) useFromAfar(x Value) bool {
@@ -132,8 +135,6 @@ func (f *Function) useFromAfar(x Value) bool {
 	case x.f != f:
 		f.fail("an operand belongs to another function, %q", x.f.name)
 		return false
-	case x.block == 0:
-		return true
 	}
 	if definition := &f.trail.blocks[x.block]; definition.lastUser != f.current+1 {
 		definition.lastUser = f.current + 1
@@ -145,7 +146,7 @@ func (f *Function) useFromAfar(x Value) bool {
 
 // useAs is use for an operand that must have a type.
 func (f *Function) useAs(x Value, t code.Type, role string) bool {
-	if !f.use(x) {
+	if !f.isNear(x) && !f.useFromAfar(x) {
 		return false
 	}
 	if x.typ != t {

@@ -130,8 +130,10 @@ func (m *machine) layOut(needsCell []bool) {
 		switch {
 		case in.Op == Slot:
 			m.values[v] = slots[in.Index()]
+		case in.Op == Const:
+			m.values[v] = m.Const(in.Type, in.Bits())
 		case in.Op.IsConstant():
-			m.values[v] = m.Add(in.Op, in.Aux, in.Type, in.A, in.B, in.C)
+			m.values[v] = m.AddConstant(in.Op, in.Type, in.Index())
 		case in.Op == Param:
 			offset := m.frame.Reserve(StackSlot{Type: in.Type, Count: 1})
 			m.frame.Offsets = append(m.frame.Offsets, offset)

@@ -35,6 +35,7 @@ func NewDraft() *Draft {
 	d.Insts = append(d.Insts[:0], Inst{})
 	d.Pool = d.Pool[:0]
 	d.Slots = d.Slots[:0]
+	d.Constants = d.Constants[:0]
 	d.blocks = d.blocks[:0]
 	d.runs = append(d.runs[:0], run{})
 	d.Enter(d.NewBlock())
@@ -44,7 +45,7 @@ func NewDraft() *Draft {
 // Release gives up the draft, whose buffers another will use.
 func (d *Draft) Release() { drafts.Put(d) }
 
-// Add appends an instruction, to the current block unless it is a constant.
+// Add appends an instruction to the current block.
 func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
 	v := len(d.Insts)
 	d.Insts = append(d.Insts, Inst{})
@@ -57,16 +58,23 @@ func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
 	return Value(v)
 }
 
+// AddConstant adds an instruction that is in no block, and has an Index.
+func (d *Draft) AddConstant(op Op, t Type, index int) Value {
+	d.Constants = append(d.Constants, Value(len(d.Insts)))
+	return d.Add(op, 0, t, 0, 0, Value(index))
+}
+
 // Const adds a Const.
 func (d *Draft) Const(t Type, bits uint64) Value {
 	bits &= t.LaneMask()
+	d.Constants = append(d.Constants, Value(len(d.Insts)))
 	return d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
 }
 
 // NewSlot adds a stack slot, and returns its address.
 func (d *Draft) NewSlot(s StackSlot) Value {
 	d.Slots = append(d.Slots, s)
-	return d.Add(Slot, 0, Pointer, 0, 0, Value(len(d.Slots)-1))
+	return d.AddConstant(Slot, Pointer, len(d.Slots)-1)
 }
 
 // NewBlock adds an empty block.
@@ -128,19 +136,17 @@ func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d,
 // Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
 func (d *Draft) Finish() *Func {
 	order := d.flow.order
-	// One allocation serves both lists of values.
-	values := make([]Value, len(d.Pool), len(d.Pool)+len(d.Insts))
-	copy(values, d.Pool)
 	f := &Func{
-		Insts: slices.Clone(d.Insts),
-		Code:  values[len(values):],
-		Ends:  make([]uint32, len(order)),
-		Pool:  slices.Clip(values),
-		Slots: slices.Clone(d.Slots),
+		Insts:     slices.Clone(d.Insts),
+		Constants: slices.Clone(d.Constants),
+		Ends:      make([]uint32, len(order)),
+		Pool:      slices.Clone(d.Pool),
+		Slots:     slices.Clone(d.Slots),
 	}
+	list := d.Code[:0]
 	for i, b := range order {
-		f.Code = d.appendCode(f.Code, b)
-		f.Ends[i] = uint32(len(f.Code))
+		list = d.appendCode(list, b)
+		f.Ends[i] = uint32(len(list))
 		end := &f.Insts[d.blocks[b].terminator]
 		var buffer [2]Block
 		targets := f.successors(end, &buffer)
@@ -151,6 +157,7 @@ func (d *Draft) Finish() *Func {
 			end.B, end.C = buffer[0], buffer[1]
 		}
 	}
+	d.Code, f.Code = list, slices.Clone(list)
 	return f
 }
 

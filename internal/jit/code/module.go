@@ -101,6 +101,8 @@ type Func struct {
 	Insts []Inst
 	// Code lists the instructions of all blocks. Each block is reachable, and comes after those that dominate it.
 	Code []Value
+	// Constants lists the instructions that are in no block.
+	Constants []Value
 	// Ends has, for each block, where it ends in Code. The next starts there.
 	Ends []uint32
 	// Pool holds lists of operands, types, blocks and lanes.

@@ -90,7 +90,7 @@ func TypeFor(t reflect.Type) (Type, bool) {
 
 // IsValue reports whether there are values of the type.
 func (t Type) IsValue() bool {
-	return t == Pointer || Vector(t.Lanes(), t.Element()) == t && t != Invalid
+	return t-Bool <= Pointer-Bool || t>>laneShift-2 <= MaxLanes-2 && t.Element()-Bool <= Float64-Bool
 }
 
 // IsVector reports whether t has several lanes.

@@ -9,6 +9,9 @@ import (
 
 // A counterpart is what the IR has for an operation: an instruction with the same operands, or else an intrinsic.
 type counterpart struct {
+	// hasA, hasB and hasC have all bits set if the field is an operand, which spares a branch that has no pattern.
+	hasA, hasB, hasC code.Value
+
 	op        ir.Op
 	intrinsic ir.IntrinsicID
 }
@@ -16,6 +19,9 @@ type counterpart struct {
 // counterparts follows from the names, which are LLVM's on both sides.
 var counterparts = func() (table [code.NumOps]counterpart) {
 	for op := range code.NumOps {
+		for _, has := range []*code.Value{&table[op].hasA, &table[op].hasB, &table[op].hasC}[:op.Operands()] {
+			*has = ^code.Value(0)
+		}
 		table[op].intrinsic, table[op].op = ir.ClassifyIntrinsic("llvm." + op.String())
 		if !op.IsElementwise() {
 			table[op].op = ir.Nop
@@ -41,22 +47,12 @@ func (r *Reader) emit(op ir.Op, t ir.Type, a, b, c ir.Value) ir.Value {
 
 func (r *Reader) instruction(in *code.Inst) ir.Value {
 	t := typeOf(in.Type)
-	var a, b, c ir.Value
-	switch in.Op.Operands() {
-	case 3:
-		c = r.value(in.C)
-		fallthrough
-	case 2:
-		b = r.value(in.B)
-		fallthrough
-	case 1:
-		if in.A != 0 {
-			a = r.value(in.A)
-		}
-	}
-	switch op := counterparts[in.Op].op; {
-	case op != ir.Nop:
-		return r.emit(op, t, a, b, c)
+	same, values := &counterparts[in.Op], r.values
+	a, b := values[in.A&same.hasA], values[in.B&same.hasB]
+	c := values[in.C&same.hasC]
+	switch {
+	case same.op != ir.Nop:
+		return r.emit(same.op, t, a, b, c)
 	case in.Op >= code.Jump:
 		return r.terminator(in, a)
 	case in.Op >= code.Load:
@@ -185,8 +181,8 @@ var accessFlags = func() (table [1 << 8]ir.Flags) {
 func (r *Reader) maskedAccess(in *code.Inst, t ir.Type, address, mask, lanes ir.Value) ir.Value {
 	if in.Op == code.Gather || in.Op == code.Scatter {
 		list := r.from.List(in)
-		mask, lanes = r.value(list[0]), r.value(list[1])
-		indices := r.value(list[2])
+		mask, lanes = r.values[list[0]], r.values[list[1]]
+		indices := r.values[list[2]]
 		words := r.f.TypeOf(indices)
 		size := r.integer(words, uint64(r.f.TypeOf(lanes).Element().Bytes()))
 		address = r.emit(ir.Add, words, r.splat(words, address), r.emit(ir.Mul, words, indices, size, 0), 0)
@@ -199,10 +195,6 @@ func (r *Reader) maskedAccess(in *code.Inst, t ir.Type, address, mask, lanes ir.
 
 // list copies an instruction's list to the pool.
 func (r *Reader) list(in *code.Inst) ir.PoolIndex {
-	// Decoding a constant may add to the pool, so all are decoded first.
-	for _, v := range r.from.List(in) {
-		r.value(v)
-	}
 	start := len(r.f.Pool)
 	for _, v := range r.from.List(in) {
 		r.f.Pool = append(r.f.Pool, r.values[v])

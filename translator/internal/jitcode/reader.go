@@ -23,7 +23,7 @@ type Reader struct {
 	module *ir.Module
 	from   *code.Func
 	f      *ir.Func
-	// values has the IR for each value that has been decoded. Constants are decoded at their first use.
+	// values has the IR for each value that has been decoded.
 	values []ir.Value
 	// variables is indexed by slot. blockStart is where the current block starts in the IR's code.
 	variables        []variable
@@ -86,6 +86,9 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	f.Reset(r.module, id)
 	r.values = arena.Remake(r.values, len(from.Insts))
 	r.variables = arena.Remake(r.variables, len(from.Slots))
+	for _, v := range from.Constants {
+		r.values[v] = r.constant(&from.Insts[v])
+	}
 	start := uint32(0)
 	for b, end := range from.Ends {
 		r.block(from.Code[start:end])
@@ -115,27 +118,19 @@ func (r *Reader) block(list []code.Value) {
 	}
 }
 
-func (r *Reader) value(v code.Value) ir.Value {
-	if known := r.values[v]; known != 0 {
-		return known
-	}
-	return r.constant(v)
-}
+func (r *Reader) value(v code.Value) ir.Value { return r.values[v] }
 
-func (r *Reader) constant(v code.Value) (result ir.Value) {
-	switch in := &r.from.Insts[v]; {
+func (r *Reader) constant(in *code.Inst) ir.Value {
+	switch {
 	case in.Op == code.Address:
-		result = r.f.NewAddress(ir.GlobalID(in.Index()), 0)
+		return r.f.NewAddress(ir.GlobalID(in.Index()), 0)
 	case in.Op == code.Slot:
 		slot := r.from.Slots[in.Index()]
-		result = r.f.NewSlot(uint64(slot.Size()), uint64(slot.Align()))
+		return r.f.NewSlot(uint64(slot.Size()), uint64(slot.Align()))
 	case in.Type.IsVector():
-		result = r.vector(typeOf(in.Type), func(i int) uint64 { return r.from.Lane(in, i) })
-	default:
-		result = r.f.NewConst(scalarTypes[in.Type], in.Bits())
+		return r.vector(typeOf(in.Type), func(i int) uint64 { return r.from.Lane(in, i) })
 	}
-	r.values[v] = result
-	return result
+	return r.f.NewConst(scalarTypes[in.Type], in.Bits())
 }
 
 // vector adds a constant with the given lanes.
