@@ -1,12 +1,13 @@
 package legalize
 
 import (
+	"math/bits"
 	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
 
-// This file lowers llvm.masked.gather for a target that has an instruction for it.
+// This file lowers llvm.masked.gather for a target that has an instruction for it, and from a table for any.
 
 // gatherAddresses is the addresses base + index*scale, with a vector of signed indices.
 type gatherAddresses struct {
@@ -54,14 +55,40 @@ func (l *Legalizer) gatherFromTable(in *ir.Inst) ir.Value {
 	if l.fitsLanes(product.A, 32, true) {
 		indexBits = 32
 	}
-	if !isConstant || !ir.IsPow2(scale) || scale > maxScale || !l.canGather(in.Type, indexBits) {
+	if !isConstant || !ir.IsPow2(scale) || scale > maxScale || in.Type.Bits()%8 != 0 {
 		return 0
 	}
 	from := gatherAddresses{base: l.firstLaneOf(splat.A), indices: l.operand(product.A), scale: scale}
 	if indexBits < l.wordBits {
 		from.indices = l.narrowed(product.A, indexBits)
 	}
+	if !l.canGather(in.Type, indexBits) {
+		return l.gatherByLane(from, l.operand(mask), l.operand(otherwise))
+	}
 	return l.gather(from, l.operand(mask), l.operand(otherwise))
+}
+
+// gatherByLane leaves the arithmetic to the addresses of scalar loads. A disabled lane reads a scratch slot.
+func (l *Legalizer) gatherByLane(from gatherAddresses, mask, otherwise ir.Value) ir.Value {
+	t := l.typeOf(otherwise)
+	enabled, isConstant := l.constantValue(l.wideMask(mask))
+	loadsAll := isConstant && enabled != 0
+	var dummy ir.Value
+	if !loadsAll {
+		dummy = l.scratchSlot(uint64(t.Element().Bytes()))
+	}
+	loaded := l.scalarize(t, func(i int) ir.Value {
+		index := l.sextOrTrunc(l.lane(from.indices, i), l.word)
+		address := l.binary(ir.Add, from.base, l.binaryImm(ir.Shl, index, bits.TrailingZeros64(from.scale)))
+		if !loadsAll {
+			address = l.selectValue(l.lane(mask, i), address, dummy)
+		}
+		return l.load(t.Element(), address, 0, 0)
+	})
+	if loadsAll {
+		return loaded
+	}
+	return l.selectValue(mask, loaded, otherwise)
 }
 
 // firstLaneOf is the first lane of a vector of the input.

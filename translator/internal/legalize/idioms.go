@@ -19,7 +19,7 @@ import (
 
 // startIdioms prepares for a function that has something to legalize.
 func (l *Legalizer) startIdioms() {
-	l.findsIdioms = l.Optimizes && l.target.Allows(ir.Average, ir.V16I8, ir.V16I8)
+	l.findsIdioms = l.Optimizes && l.hasVectors
 	if !l.findsIdioms {
 		return
 	}
@@ -27,8 +27,15 @@ func (l *Legalizer) startIdioms() {
 		l.originals = map[ir.Value]ir.Inst{}
 	}
 	clear(l.originals)
-	l.findTerms()
+	l.sums.isTerm = l.sums.isTerm[:0]
+	if l.hasIdiomsOfSSE() {
+		l.findTerms()
+	}
 }
+
+// hasIdiomsOfSSE reports whether the target has the instructions for all idioms. Others have only those of gathers,
+// high products and truncations.
+func (l *Legalizer) hasIdiomsOfSSE() bool { return l.target.Allows(ir.Average, ir.V16I8, ir.V16I8) }
 
 // isReviewed reports whether an operation on vectors is lowered even if it is legal. That holds for those that may end
 // an idiom. It also holds for the extensions, with which all idioms start, so that startIdioms is sure to be called.
@@ -37,7 +44,7 @@ func (l *Legalizer) isReviewed(in *ir.Inst) bool {
 	case ir.ZExt, ir.SExt:
 		return l.Optimizes
 	case ir.Add, ir.Mul, ir.Abs:
-		return l.findsIdioms && in.Type.Bits() >= 32 && l.f.Insts[in.A].Op != ir.Load
+		return l.findsIdioms && in.Type.Bits() >= 32 && l.f.Insts[in.A].Op != ir.Load && l.hasIdiomsOfSSE()
 	}
 	return false
 }
@@ -71,6 +78,10 @@ func (l *Legalizer) original(v ir.Value) ir.Inst {
 
 // vectorIdiom lowers the idiom that ends with v, whose operands are still those of the input, or returns zero.
 func (l *Legalizer) vectorIdiom(v ir.Value, in *ir.Inst) ir.Value {
+	isGeneral := in.Op == ir.LShr || in.Op == ir.AShr || in.Op == ir.Trunc || in.Op == ir.Intrinsic
+	if !isGeneral && !l.hasIdiomsOfSSE() {
+		return 0
+	}
 	if in.Op == ir.ICmp {
 		return l.compareWholeVectors(in)
 	}
@@ -193,22 +204,24 @@ func (l *Legalizer) shiftedIdiom(shift *ir.Inst) (narrow ir.Value, extension ir.
 	if !isSplat {
 		return 0, 0
 	}
-	width := shift.Type.Bits()
+	half := shift.Type.Bits() / 2
 	switch in := l.original(shift.A); {
-	case in.Op == ir.Add && count == 1:
+	case in.Op == ir.Add && count == 1 && l.hasIdiomsOfSSE():
 		return l.average(&in), ir.ZExt
-	case in.Op != ir.Mul || width != 32 || count < 16 || count >= 32:
+	case in.Op != ir.Mul || half != 16 && half != 32 || count < uint64(half) || count >= uint64(2*half):
 		return 0, 0
 	default:
 		for _, op := range [...]ir.Op{ir.UMulHigh, ir.SMulHigh} {
-			if signed := op == ir.SMulHigh; l.fitsLanes(in.A, 16, signed) && l.fitsLanes(in.B, 16, signed) {
-				narrow = l.binary(op, l.narrowed(in.A, 16), l.narrowed(in.B, 16))
+			signed := op == ir.SMulHigh
+			fits := l.fitsLanes(in.A, half, signed) && l.fitsLanes(in.B, half, signed)
+			if fits && l.allowsOnChunks(op, shift.Type.With(ir.Int(half))) {
+				narrow = l.binary(op, l.narrowed(in.A, half), l.narrowed(in.B, half))
 				break
 			}
 		}
 	}
-	if narrow != 0 && count > 16 {
-		narrow = l.binaryImm(shift.Op, narrow, int(count-16))
+	if narrow != 0 && int(count) > half {
+		narrow = l.binaryImm(shift.Op, narrow, int(count)-half)
 	}
 	if shift.Op == ir.AShr {
 		return narrow, ir.SExt

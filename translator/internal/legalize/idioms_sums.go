@@ -25,7 +25,6 @@ type sumAnalysis struct {
 // findTerms fills l.sums.isTerm. It leaves that empty if the function adds up no vector.
 func (l *Legalizer) findTerms() {
 	f, s := l.f, &l.sums
-	s.isTerm = s.isTerm[:0]
 	s.work = s.work[:0]
 	for _, v := range f.Code {
 		if in := &f.Insts[v]; in.Op == ir.Intrinsic && l.isReduction(in, ir.Add) {

@@ -99,6 +99,10 @@ func (l *Legalizer) maskBits(mask ir.Value) ir.Value {
 		lanes = l.halveMask(lanes)
 	}
 	t := ir.Int(l.typeOf(mask).Lanes())
+	if l.target.Registers.Has(l.typeOf(lanes)) && !l.target.Registers.Has(t) {
+		// The register has no spare lanes, so there are no bits to clear.
+		return l.fromParts(t, l.zextOrTrunc(l.signBits(lanes), l.promotedType(t)))
+	}
 	whole := l.zero(t)
 	for i, chunk := range l.parts(lanes) {
 		bits := l.zextOrTrunc(l.signBits(chunk), t)
