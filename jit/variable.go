@@ -72,6 +72,7 @@ func (v Variable) Set(x Value) {
 
 // StackArray is a Pointer to room for so many values, which lasts until the routine returns. Its contents are not
 // specified until they are stored. Like a constant it can be used in any block, and in a loop it is the same each time.
+// It is aligned to the greatest power of two that divides the size of t, up to 16.
 func (f *Function) StackArray(t Type, length int) Value {
 	if !f.isBuilding() || !f.isType(t) {
 		return Value{}

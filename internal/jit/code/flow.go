@@ -7,6 +7,7 @@ type flow struct {
 	// order lists the reachable blocks in reverse postorder.
 	order         []Block
 	nodes         []node
+	edges         []edge
 	stack         []visit
 	hasDominators bool
 }
@@ -18,6 +19,14 @@ type node struct {
 	parent Block
 	// The block dominates those whose first lies in [first, first+size). Its children have taken used of those.
 	first, size, used uint32
+	firstEdge         uint32
+}
+
+// An edge is one in a list of those that lead to a block. Zero ends the list.
+type edge struct {
+	// from is a rank.
+	from Block
+	next uint32
 }
 
 // A visit is a block on the depth-first stack. done counts the successors already visited.
@@ -65,8 +74,9 @@ func (g *flow) ranked(rank Block) *node { return &g.nodes[g.order[rank-1]] }
 // dominates reports whether all paths to b pass through a. That holds for any a if there is no path.
 func (g *flow) dominates(d *Draft, a, b Block) bool {
 	if !g.hasDominators {
-		for changed := true; changed; {
-			changed = g.refine(d)
+		g.findPredecessors(d)
+		for again := true; again; {
+			again = g.refine()
 		}
 		g.number()
 		g.hasDominators = true
@@ -74,27 +84,51 @@ func (g *flow) dominates(d *Draft, a, b Block) bool {
 	return !g.isReachable(b) || g.nodes[b].first-g.nodes[a].first < g.nodes[a].size
 }
 
-// refine is one round of the method of Cooper, Harvey and Kennedy, edge by edge: it moves each block's parent up to
-// the nearest common ancestor of its predecessors. It reports whether another round is needed.
-func (g *flow) refine(d *Draft) (changed bool) {
+// findPredecessors lists each block's, from the last to the first.
+func (g *flow) findPredecessors(d *Draft) {
+	g.edges = append(g.edges[:0], edge{})
 	var buffer [2]Block
 	for i, b := range g.order {
 		for _, s := range d.successorsOf(b, &buffer) {
-			successor := &g.nodes[s]
-			common, other := Block(i+1), successor.parent
-			for other != 0 && other != common {
-				if other > common {
-					other = g.ranked(other).parent
-				} else {
-					common = g.ranked(common).parent
-				}
-			}
-			// Only a change to a block that this round has passed can have been missed.
-			changed = changed || common != successor.parent && int(successor.rank) <= i+1
-			successor.parent = common
+			g.edges = append(g.edges, edge{from: Block(i + 1), next: g.nodes[s].firstEdge})
+			g.nodes[s].firstEdge = uint32(len(g.edges) - 1)
 		}
 	}
-	return changed
+}
+
+// refine is one round of the method of Cooper, Harvey and Kennedy: each block's parent becomes the nearest common
+// ancestor of those predecessors that have one. It reports whether another round is needed.
+func (g *flow) refine() (again bool) {
+	for _, b := range g.order[1:] {
+		n := &g.nodes[b]
+		var common Block
+		// From the last predecessor on, a chain of branches to one block takes a step for each.
+		for e := n.firstEdge; e != 0; e = g.edges[e].next {
+			switch from := g.edges[e].from; {
+			case from != 1 && g.ranked(from).parent == 0:
+				again = true
+			case common == 0:
+				common = from
+			default:
+				common = g.commonAncestor(common, from)
+			}
+		}
+		again = again || n.parent != 0 && n.parent != common
+		n.parent = common
+	}
+	return again
+}
+
+// commonAncestor works on ranks.
+func (g *flow) commonAncestor(a, b Block) Block {
+	for a != b {
+		if a > b {
+			a = g.ranked(a).parent
+		} else {
+			b = g.ranked(b).parent
+		}
+	}
+	return a
 }
 
 // number gives each block its range in a preorder of the dominator tree.
