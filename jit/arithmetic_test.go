@@ -120,8 +120,10 @@ func integers[T integer](s *suite) {
 	if jit.TypeFor[T]().IsSigned() {
 		unary(s, "Abs", (*function).Abs, func(x T) T { return max(x, -x) })
 	}
-	binary(s, "AddSat", (*function).AddSat, func(x, y T) T { return nearest[T](new(big.Int).Add(exactly(x), exactly(y))) })
-	binary(s, "SubSat", (*function).SubSat, func(x, y T) T { return nearest[T](new(big.Int).Sub(exactly(x), exactly(y))) })
+	binary(s, "AddSat", (*function).AddSat,
+		func(x, y T) T { return nearest[T](new(big.Int).Add(exactly(x), exactly(y))) })
+	binary(s, "SubSat", (*function).SubSat,
+		func(x, y T) T { return nearest[T](new(big.Int).Sub(exactly(x), exactly(y))) })
 	binary(s, "MulHigh", (*function).MulHigh, func(x, y T) T {
 		product := new(big.Int).Mul(exactly(x), exactly(y))
 		return nearest[T](product.Rsh(product, uint(width[T]())))
@@ -140,12 +142,15 @@ func bitwise[T integer](s *suite) {
 	unary(s, "Not", (*function).Not, func(x T) T { return ^x })
 	binary(s, "Shl", (*function).Shl, func(x, y T) T { return x << count(y) })
 	binary(s, "Shr", (*function).Shr, func(x, y T) T { return x >> count(y) })
-	binary(s, "RotateLeft", (*function).RotateLeft, func(x, y T) T { return x<<count(y) | T(unsigned(x)>>(n-count(y))) })
+	binary(s, "RotateLeft", (*function).RotateLeft,
+		func(x, y T) T { return x<<count(y) | T(unsigned(x)>>(n-count(y))) })
 	unary(s, "OnesCount", (*function).OnesCount, func(x T) T { return T(bits.OnesCount64(unsigned(x))) })
 	unary(s, "LeadingZeros", (*function).LeadingZeros, func(x T) T { return T(n - bits.Len64(unsigned(x))) })
-	unary(s, "TrailingZeros", (*function).TrailingZeros, func(x T) T { return T(min(n, bits.TrailingZeros64(uint64(x)))) })
+	unary(s, "TrailingZeros", (*function).TrailingZeros,
+		func(x T) T { return T(min(n, bits.TrailingZeros64(uint64(x)))) })
 	unary(s, "ReverseBits", (*function).ReverseBits, func(x T) T { return T(bits.Reverse64(uint64(x)) >> (64 - n)) })
-	unary(s, "ReverseBytes", (*function).ReverseBytes, func(x T) T { return T(bits.ReverseBytes64(uint64(x)) >> (64 - n)) })
+	unary(s, "ReverseBytes", (*function).ReverseBytes,
+		func(x T) T { return T(bits.ReverseBytes64(uint64(x)) >> (64 - n)) })
 }
 
 // fused is x*y + z, rounded once.
@@ -158,6 +163,10 @@ func fused[T float](x, y, z T) T {
 	exact := new(big.Float).SetPrec(enoughBits).SetFloat64(float64(x) * float64(y))
 	rounded, _ := exact.Add(exact, big.NewFloat(float64(z))).Float32()
 	return T(rounded)
+}
+
+func unfused[T float](x, y, z T) T {
+	return T(x*y) + z //nolint:unconvert // it keeps Go from fusing the two
 }
 
 func floats[T float](s *suite) {
@@ -177,9 +186,9 @@ func floats[T float](s *suite) {
 	unary(s, "Round", (*function).Round, as(math.Round))
 	unary(s, "RoundToEven", (*function).RoundToEven, as(math.RoundToEven))
 	add(s, "FMA", 3, (*function).FMA, func(x, y, z T) []T { return []T{fused(x, y, z)} })
-	add(s, "MulAdd", 3, (*function).MulAdd, func(x, y, z T) []T { return []T{fused(x, y, z), T(x*y) + z} })
+	add(s, "MulAdd", 3, (*function).MulAdd, func(x, y, z T) []T { return []T{fused(x, y, z), unfused(x, y, z)} })
 	add(s, "Mul and Add", 3, func(f *function, x, y, z jit.Value) jit.Value { return f.Add(f.Mul(x, y), z) },
-		func(x, y, z T) []T { return []T{T(x*y) + z} })
+		func(x, y, z T) []T { return []T{unfused(x, y, z)} })
 }
 
 func bools(s *suite) {

@@ -117,7 +117,7 @@ func (f *Function) Switch(x Value, otherwise Block, cases ...Case) {
 	f.end(code.Switch, x.id, code.Value(start), code.Value(len(cases)))
 }
 
-// Return ends the current block and the routine. It takes the result, unless that is Void. In a coroutine it takes none.
+// Return ends the current block and the routine. It takes the result, unless that is Void or this is a coroutine.
 func (f *Function) Return(result ...Value) {
 	switch {
 	case !f.canEmit():

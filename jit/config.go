@@ -62,8 +62,8 @@ var levelPasses = [...][]Pass{
 	// Each pass is in this list, which so also tells which names are known.
 	Aggressive: {
 		SROA, EarlyCSE, SCCP, InstCombine, SimplifyCFG,
-		Inline, SROA, InstCombine, SimplifyCFG, JumpThreading, TailRecursion, LoopUnroll, Reassociate, InstCombine, ADCE,
-		LoopRotate, SimplifyCFG, LICM, IndVars, GVN, DSE, SimplifyCFG, LoopVectorise, ADCE, Sink,
+		Inline, SROA, InstCombine, SimplifyCFG, JumpThreading, TailRecursion, LoopUnroll, Reassociate, InstCombine,
+		ADCE, LoopRotate, SimplifyCFG, LICM, IndVars, GVN, DSE, SimplifyCFG, LoopVectorise, ADCE, Sink,
 	},
 }
 

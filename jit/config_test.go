@@ -59,7 +59,7 @@ func TestEditsApplyInOrder(t *testing.T) {
 	if want := (jit.Config{Level: jit.Default, Passes: jit.Default.Passes()}); !reflect.DeepEqual(original, want) {
 		t.Errorf("the default is %v", original)
 	}
-	defer jit.SetDefaultConfig(original)
+	defer func() { _ = jit.SetDefaultConfig(original) }()
 	plain := jit.NewModule("plain")
 	addTwice(plain, "f")
 	expectReport(t, compile(t, plain), "f", reused)

@@ -150,7 +150,8 @@ func TestPrintf(t *testing.T) {
 	f := m.NewFunction("f", jit.Void, jit.Int8)
 	x := f.Param(0)
 	lanes := f.Convert(f.Add(f.Splat(x, 3), f.Int(jit.Vector(3, jit.Int8), 0, 1, 2)), jit.Float32)
-	f.Printf("%v %v %.1f %v %#x", x, f.Convert(x, jit.Uint16), lanes, f.Lt(lanes, f.Zero(lanes.Type())), f.Uint(jit.Pointer, 255))
+	f.Printf("%v %v %.1f %v %#x",
+		x, f.Convert(x, jit.Uint16), lanes, f.Lt(lanes, f.Zero(lanes.Type())), f.Uint(jit.Pointer, 255))
 	f.Printf(".")
 	f.Return()
 	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
@@ -177,7 +178,8 @@ func TestTypedOperationsAreThoseOfTheBuilder(t *testing.T) {
 	typed("choices", func(x, y ints) ints {
 		return jit.Select(x.Le(y).And(x.Ne(y.Const(7))), x.Const(1), jit.Convert[int32](x.Ge(y.Const(2))).Add(y))
 	}, func(x, y int32) int32 { return choose(x <= y && x != 7, 1, choose[int32](x >= 2, 1, 0)+y) })
-	typed("floats", func(x, _ ints) ints { return jit.Convert[int32](jit.Convert[float32](x).Abs().Sqrt().Floor()) },
+	typed("floats",
+		func(x, _ ints) ints { return jit.Convert[int32](jit.Convert[float32](x).Abs().Sqrt().Floor()) },
 		func(x, _ int32) int32 { return int32(float32(math.Sqrt(math.Abs(float64(float32(x)))))) })
 	onVectors(&s, "lanes", 4, func(_ *function, a, b jit.Value) jit.Value {
 		x, y := jit.As[int32](a), jit.As[int32](b)
@@ -186,7 +188,8 @@ func TestTypedOperationsAreThoseOfTheBuilder(t *testing.T) {
 		return v.Get().Value()
 	}, func(x, y []int32) []int32 {
 		below := []bool{x[0] < y[0], x[1] < y[1], x[2] < y[2], x[3] < y[3]}
-		lane := choose(slices.Contains(below, false), choose(slices.Contains(below, true), x[1], y[2]), x[0]+x[1]+x[2]+x[3])
+		lane := choose(slices.Contains(below, true), x[1], y[2])
+		lane = choose(slices.Contains(below, false), lane, x[0]+x[1]+x[2]+x[3])
 		return []int32{lane, lane, lane, lane}
 	})
 	s.run(t)

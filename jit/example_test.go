@@ -49,7 +49,8 @@ func ExampleFunction_Branch() {
 	m := jit.NewModule("example")
 	f := m.NewFunction("gcd", jit.Uint32, jit.Uint32, jit.Uint32)
 	a, b := f.Variable(f.Param(0)), f.Variable(f.Param(1))
-	test, step, done := f.NewBlock(), f.NewBlock(), f.NewBlock()
+	test := f.NewBlock()
+	step, done := f.NewBlock(), f.NewBlock()
 	f.Jump(test)
 
 	f.SetBlock(test)

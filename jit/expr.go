@@ -2,8 +2,8 @@ package jit
 
 import "unsafe"
 
-// An Expr is a [Value] that is a T, or a vector of them. Its methods are those of [Function] with the same names, except
-// that a scalar which meets a vector is put in each lane.
+// An Expr is a [Value] that is a T, or a vector of them. Its methods are those of [Function] with the same names,
+// except that a scalar which meets a vector is put in each lane.
 type Expr[T Scalar] struct{ value Value }
 
 // As checks that v is a T, or a vector of them.

@@ -47,7 +47,7 @@ func TestAUseIsRefusedExactlyIfAPathAvoidsItsDefinition(t *testing.T) {
 			f.Branch(f.Param(0), blocks[successors[b][0]], blocks[successors[b][1]])
 		}
 		if err := m.WriteLLVM(io.Discard); (err != nil) != reachable(successors, definition)[use] {
-			t.Fatalf("in %v, using a value of block %d in block %d gives the error %v", successors, definition, use, err)
+			t.Fatalf("in %v, a value of block %d in block %d gives the error %v", successors, definition, use, err)
 		}
 	}
 }

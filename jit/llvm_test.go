@@ -45,7 +45,7 @@ func textOf(t *testing.T, m *jit.Module) []byte {
 
 func inputFor(seed uint64) []byte {
 	input := make([]byte, inputBytes)
-	rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(input)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(input) // it never fails
 	return input
 }
 

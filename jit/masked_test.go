@@ -23,11 +23,12 @@ func TestMaskedAccesses(t *testing.T) {
 // fencedPage is a page of memory, after which any access faults.
 func fencedPage(t *testing.T) []byte {
 	size := os.Getpagesize()
-	pages, err := syscall.Mmap(-1, 0, 2*size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	const readWrite = syscall.PROT_READ | syscall.PROT_WRITE
+	pages, err := syscall.Mmap(-1, 0, 2*size, readWrite, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { syscall.Munmap(pages) })
+	t.Cleanup(func() { _ = syscall.Munmap(pages) })
 	if err := syscall.Mprotect(pages[size:], syscall.PROT_NONE); err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,8 @@ func TestAddressesFollowGosLayout(t *testing.T) {
 		f.Return(f.Bitcast(f.Offset(p, -1<<40), jit.Int64))
 	}
 	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
-		if got := routine[func(*node) float32](t, p, "next")(&node{next: &node{true, [3]float32{1, 2, 3}, nil}}); got != 3 {
+		list := &node{next: &node{true, [3]float32{1, 2, 3}, nil}}
+		if got := routine[func(*node) float32](t, p, "next")(list); got != 3 {
 			t.Errorf("got %v, want 3", got)
 		}
 		for i, size := range []int{1, 2, 8, 12, 64} {
@@ -94,7 +95,8 @@ func TestConstantsAndData(t *testing.T) {
 	f.Data(nil)
 	f.Return()
 	want := constants{
-		[4]int16{-32768, -1, 0, 32767}, [2]uint64{math.MaxUint64, math.MaxUint64}, [2]float32{0.1, float32(math.Inf(-1))},
+		[4]int16{-32768, -1, 0, 32767}, [2]uint64{math.MaxUint64, math.MaxUint64},
+		[2]float32{0.1, float32(math.Inf(-1))},
 		[3]bool{true, false, true}, [4]byte{'a', '"', '\n', 0}, 3.5, 0,
 	}
 	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
@@ -132,7 +134,8 @@ var orders = []jit.Order{jit.Relaxed, jit.Acquire, jit.Release, jit.AcquireRelea
 func TestAtomicsMatchGo(t *testing.T) {
 	forEachType(t, map[jit.Type]func(*suite){
 		jit.Int8: atomics[int8], jit.Int16: atomics[int16], jit.Int32: atomics[int32], jit.Int64: atomics[int64],
-		jit.Uint8: atomics[uint8], jit.Uint16: atomics[uint16], jit.Uint32: atomics[uint32], jit.Uint64: atomics[uint64],
+		jit.Uint8: atomics[uint8], jit.Uint16: atomics[uint16], jit.Uint32: atomics[uint32],
+		jit.Uint64: atomics[uint64],
 	})
 }
 
@@ -161,9 +164,11 @@ func atomics[T integer](s *suite) {
 			jit.AtomicAdd: func(old, x T) T { return old + x }, jit.AtomicSub: func(old, x T) T { return old - x },
 			jit.AtomicAnd: func(old, x T) T { return old & x }, jit.AtomicOr: func(old, x T) T { return old | x },
 			jit.AtomicXor: func(old, x T) T { return old ^ x }, jit.AtomicExchange: func(_, x T) T { return x },
-			jit.AtomicMin: func(old, x T) T { return min(old, x) }, jit.AtomicMax: func(old, x T) T { return max(old, x) },
+			jit.AtomicMin: func(old, x T) T { return min(old, x) },
+			jit.AtomicMax: func(old, x T) T { return max(old, x) },
 		} {
-			check(fmt.Sprint("Atomic ", op, o), func(f *function, p, x jit.Value) jit.Value { return f.Atomic(op, p, x, o) }, want)
+			check(fmt.Sprint("Atomic ", op, o),
+				func(f *function, p, x jit.Value) jit.Value { return f.Atomic(op, p, x, o) }, want)
 		}
 		check(fmt.Sprint("CompareExchange ", o), func(f *function, p, x jit.Value) jit.Value {
 			seven := f.Int(typ, 7)

@@ -26,7 +26,8 @@ func newScene() *scene {
 	s.other = s.m.NewFunction("other", jit.Void, jit.Int32)
 	s.foreign = s.other.Param(0)
 	s.other.Return()
-	s.Function = s.m.NewFunction("f", jit.Int32, jit.Int32, jit.Float32, jit.Pointer, jit.Vector(4, jit.Int32), jit.Bool)
+	vector := jit.Vector(4, jit.Int32)
+	s.Function = s.m.NewFunction("f", jit.Int32, jit.Int32, jit.Float32, jit.Pointer, vector, jit.Bool)
 	s.i, s.x = s.Param(0), s.Param(1)
 	s.p, s.v = s.Param(2), s.Param(3)
 	s.c = s.Param(4)
@@ -88,9 +89,13 @@ var wrongTypes = []mistake{
 	{"Call", `argument 0 of "other"`, func(s *scene) { s.here().Call(s.other, s.x) }},
 	{"Yield", "not a coroutine", func(s *scene) { s.here().Yield(s.i) }},
 	{"As", "int32, not float32", func(s *scene) { jit.As[float32](s.here().i) }},
-	{"Add", "[4]int32 and [2]int32", func(s *scene) { jit.As[int32](s.here().v).Add(jit.Const[int32](s.Function, 1, 2)) }},
+	{"Add", "[4]int32 and [2]int32", func(s *scene) {
+		jit.As[int32](s.here().v).Add(jit.Const[int32](s.Function, 1, 2))
+	}},
 	{"If", "[4]bool, not bool", func(s *scene) { s.here().If(jit.As[bool](s.Eq(s.v, s.v)), nil) }},
-	{"For", "step is zero", func(s *scene) { jit.For(s.here().Function, jit.As[int32](s.i), jit.As[int32](s.i), 0, nil) }},
+	{"For", "step is zero", func(s *scene) {
+		jit.For(s.here().Function, jit.As[int32](s.i), jit.As[int32](s.i), 0, nil)
+	}},
 }
 
 var wrongOwners = []mistake{

@@ -49,7 +49,9 @@ func generate(f *jit.Function, seed uint64, yield func(jit.Value)) jit.Value {
 		g.mix(v.Get())
 	}
 	written := jit.AsPtr[uint64](f.Offset(f.Param(0), inputBytes/2))
-	jit.For(f, jit.Const(f, 0), jit.Const(f, inputBytes/2/8), 1, func(i jit.Expr[int]) { g.mix(written.Load(i).Value()) })
+	jit.For(f, jit.Const(f, 0), jit.Const(f, inputBytes/2/8), 1, func(i jit.Expr[int]) {
+		g.mix(written.Load(i).Value())
+	})
 	return g.hash.Get()
 }
 
@@ -257,7 +259,8 @@ func (g *generator) tangle() {
 	exit := f.NewBlock()
 	fuel := f.Variable(f.Int(jit.Int32, 3))
 	f.Switch(f.And(g.leaf(jit.Int16), f.Int(jit.Int16, 3)), exit,
-		jit.Case{Value: 0, Block: blocks[0]}, jit.Case{Value: 1, Block: blocks[1]}, jit.Case{Value: 3, Block: blocks[2]})
+		jit.Case{Value: 0, Block: blocks[0]}, jit.Case{Value: 1, Block: blocks[1]},
+		jit.Case{Value: 3, Block: blocks[2]})
 	for _, i := range g.Perm(len(blocks)) {
 		f.SetBlock(blocks[i])
 		g.body()

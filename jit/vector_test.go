@@ -59,7 +59,8 @@ func vectors[T number](s *suite) {
 func movingLanes[T number](s *suite, n int) {
 	onVectors(s, "Splat", n, func(f *function, x, _ jit.Value) jit.Value { return f.Splat(f.Extract(x, n-1), n) },
 		func(x, _ []T) []T { return slices.Repeat(x[n-1:], n) })
-	onVectors(s, "Insert", n, func(f *function, x, y jit.Value) jit.Value { return f.Insert(x, n/2, f.Extract(y, n/3)) },
+	onVectors(s, "Insert", n,
+		func(f *function, x, y jit.Value) jit.Value { return f.Insert(x, n/2, f.Extract(y, n/3)) },
 		func(x, y []T) []T { return slices.Replace(slices.Clone(x), n/2, n/2+1, y[n/3]) })
 	random := rand.New(rand.NewPCG(uint64(n), 5))
 	for _, length := range []int{1, 5, 8} {
