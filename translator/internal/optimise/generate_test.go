@@ -175,10 +175,18 @@ func (g *generator) branch(depth int) {
 		cases := g.f.NewList(g.f.NewConst(ir.I32, 1), g.f.NewConst(ir.I32, 2), then, otherwise, join)
 		terminator = ir.MakeSwitch(on, cases, 2)
 	}
+	t, address := pick(g, byteTypes...), g.address()
+	arm := func() {
+		if g.IntN(2) == 0 {
+			g.body(depth)
+		} else {
+			g.store(g.f.NewConst(t, interesting(g.Rand)), address)
+		}
+	}
 	g.end(terminator, then)
-	g.body(depth)
+	arm()
 	g.end(ir.MakeJump(pick(g, join, join, otherwise)), otherwise)
-	g.body(depth)
+	arm()
 	g.end(ir.MakeJump(join), join)
 }
 

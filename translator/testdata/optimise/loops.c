@@ -57,10 +57,11 @@ LOOP(letters, signed char, EACH a[i] = b[i] >= -2 && b[i] <= 7 ? b[i] - 32 : b[i
 LOOP(rectifies, float, EACH a[i] = b[i] > 3 ? b[i] : 0)
 LOOP(rounds, double, EACH result += (int)(a[i] * 1.5))
 LOOP(halves, int, for (int i = 0; i < n; i++) result += a[i / 2] * (i % 4) + (i - 9) / 4)
+LOOP(either, int, EACH if (b[i] > 2) a[i] = b[i] + 1; else a[i] = n)
 
 int main(void) {
   adds(), bytes(), shorts(), scales(), invariant(), rotates(), converts(), counts(), pointers(), inclusive();
   widths(), sums(), largest(), matches(), prefixes(), last(), nest(), naturals(), later(), remaining();
   exhausts(), pairs(), backwards(), narrows(), descends(), reverses(), stops(), chosen(), both(), extremes();
-  letters(), rectifies(), rounds(), halves();
+  letters(), rectifies(), rounds(), halves(), either();
 }

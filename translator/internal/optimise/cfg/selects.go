@@ -1,8 +1,9 @@
-// This file turns a branch around a little arithmetic into selects.
+// This file turns a branch around a little arithmetic into selects. Both arms may end by storing to one place.
 
 package cfg
 
 import (
+	"example.com/sz/translator/internal/fold"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -49,9 +50,13 @@ func (s *Simplifier) afterArm(b ir.Block) ir.Block {
 func (s *Simplifier) flatten(b ir.Block, arms [2]ir.Block, join ir.Block) {
 	f := s.f
 	cost := 0
-	for _, arm := range arms {
+	var stores [2]ir.Value
+	if arms[0] != b && arms[1] != b {
+		stores = s.pairedStores(arms)
+	}
+	for i, arm := range arms {
 		if arm != b {
-			cost += s.speculationCost(arm)
+			cost += s.speculationCost(arm, stores[i])
 		}
 	}
 	if cost > maxSpeculated || !s.fewPhisDiffer(arms, join) {
@@ -62,6 +67,14 @@ func (s *Simplifier) flatten(b ir.Block, arms [2]ir.Block, join ir.Block) {
 		for i := 0; arm != b && i < len(f.BlockCode(arm))-1; i++ {
 			f.MoveBefore(f.BlockCode(arm)[i], end)
 		}
+	}
+	if stores[0] != 0 {
+		store, other := f.Insts[stores[0]], f.Insts[stores[1]].A
+		choice := ir.Inst{Op: ir.Select, Type: f.TypeOf(other), A: f.Insts[end].A, B: store.A, C: other}
+		store.A = f.InsertBefore(end, choice)
+		f.Inherit(f.InsertBefore(end, store), stores[0])
+		f.Remove(stores[0])
+		f.Remove(stores[1])
 	}
 	// The arm stays, with nothing in it, so that the phis need no new input.
 	kept := arms[0]
@@ -81,17 +94,37 @@ func (s *Simplifier) flatten(b ir.Block, arms [2]ir.Block, join ir.Block) {
 	f.SetTerminator(b, ir.MakeJump(kept))
 }
 
+// pairedStores is the last instructions of two arms, if they differ only in the value that they store.
+func (s *Simplifier) pairedStores(arms [2]ir.Block) (stores [2]ir.Value) {
+	f := s.f
+	for i, arm := range arms {
+		code := f.BlockCode(arm)
+		stores[i] = code[max(len(code)-2, 0)]
+	}
+	x, y := &f.Insts[stores[0]], &f.Insts[stores[1]]
+	if x.Op != ir.Store || y.Op != ir.Store || !x.Flags.IsPlain() || x.Flags != y.Flags || x.AccessTag() != y.AccessTag() {
+		return [2]ir.Value{}
+	}
+	isSamePlace := x.B == y.B || f.Insts[x.B].Op == ir.Offset && f.Insts[x.B] == f.Insts[y.B]
+	if t := f.TypeOf(x.A); !isSamePlace || t != f.TypeOf(y.A) || !s.isCheapToSelect(t, arms) {
+		return [2]ir.Value{}
+	}
+	return stores
+}
+
+func (s *Simplifier) isCheapToSelect(t ir.Type, arms [2]ir.Block) bool {
+	return fold.IsWord(t) || fold.IsFloat(t) && s.comparedType(arms) == t
+}
+
 func (s *Simplifier) fewPhisDiffer(arms [2]ir.Block, join ir.Block) bool {
 	f := s.f
 	count := 0
 	phis := f.Phis(join)
 	for _, v := range phis[:min(len(phis), maxJoinPhis)] {
 		phi := &f.Insts[v]
-		switch t := phi.Type; {
+		switch {
 		case f.Incoming(phi, arms[0]) == f.Incoming(phi, arms[1]):
-		case t.IsInt() && t <= ir.I64:
-			count++
-		case (t == ir.F32 || t == ir.F64) && s.comparedType(arms) == t:
+		case s.isCheapToSelect(phi.Type, arms):
 			count++
 		default:
 			return false
@@ -114,13 +147,15 @@ func (s *Simplifier) comparedType(arms [2]ir.Block) ir.Type {
 	return ir.Void
 }
 
-// speculationCost is that of running a block's instructions where they may not be needed.
-func (s *Simplifier) speculationCost(b ir.Block) (cost int) {
+// speculationCost is that of running a block's instructions where they may not be needed. A store that the other
+// arm has too is needed, and so is its address.
+func (s *Simplifier) speculationCost(b ir.Block, store ir.Value) (cost int) {
 	f := s.f
 	code := f.BlockCode(b)
 	for i, v := range code[:len(code)-1] {
 		in := &f.Insts[v]
 		switch {
+		case store != 0 && (v == store || v == f.Insts[store].B && in.Op == ir.Offset):
 		case in.Effects() != 0 || in.Op == ir.Intrinsic || in.Type > ir.I64 || i > 2*maxSpeculated:
 			return tooCostly
 		case in.Op == ir.Mul || in.Op.IsUnary():
