@@ -173,6 +173,7 @@ func (b *Builder) AddressLabel(blockAddress *ir.Inst) mir.LabelID {
 func (b *Builder) StartEBB(label mir.LabelID) {
 	b.Out.Add(mir.Label, 0).SetLabel(label)
 	b.ebbStart = mir.Reg(len(b.Out.Classes))
+	b.Out.EBBs = append(b.Out.EBBs, mir.EBB{Label: label, FirstReg: b.ebbStart})
 }
 
 // LocalLabel binds a label that only the current EBB jumps to.
@@ -244,6 +245,9 @@ func (b *Builder) edgeTo(to ir.Block) Edge { return b.phiMoves(b.inputsTo(to), t
 
 // EmitEdge makes the moves of an edge, and jumps.
 func (b *Builder) EmitEdge(e Edge) {
+	if e.numMoves > 0 {
+		b.Out.EdgesWithMoves = append(b.Out.EdgesWithMoves, uint32(len(b.Out.Insts)))
+	}
 	in := b.Out.Add(mir.Edge, 0)
 	in.SetLabel(e.to)
 	in.SetList(e.firstMove, e.numMoves)

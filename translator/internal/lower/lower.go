@@ -217,7 +217,8 @@ func (b *Builder) position(v ir.Value) {
 
 func (b *Builder) reset(f *ir.Func, out *mir.Func) {
 	out.Reset()
-	out.NumLabels = uint32(len(f.Blocks))
+	out.NumBlocks = uint32(len(f.Blocks))
+	out.NumLabels = out.NumBlocks
 	out.OmitsFramePointer = b.Optimizes
 	b.F = f
 	b.Out = out

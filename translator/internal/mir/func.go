@@ -7,6 +7,13 @@ type Func struct {
 	Insts []Inst
 	// spare is the other of the two buffers that Rewrite swaps.
 	spare []Inst
+	// whole is the buffer of which Insts is the tail, after SetTail.
+	whole []Inst
+	// EBBs describes each Label in order, and EdgesWithMoves has the indices of those Edges. The first NumBlocks labels
+	// are those of the IR's blocks. All three are as the selector leaves the code.
+	EBBs           []EBB
+	EdgesWithMoves []uint32
+	NumBlocks      uint32
 	// Classes is indexed by register, physical ones included.
 	Classes     []RegClass
 	Moves       []Move
@@ -37,6 +44,13 @@ type Func struct {
 
 // A LabelID names a position in the code. The first ones have the numbers of the IR's blocks.
 type LabelID uint32
+
+// An EBB is an extended basic block: the code from one Label to the next.
+type EBB struct {
+	Label LabelID
+	// FirstReg is the first register that was made in it.
+	FirstReg Reg
+}
 
 // A SlotID is an index in Func.Slots.
 type SlotID uint32
@@ -96,7 +110,7 @@ func (f *Func) Reserve(values int) {
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset() {
 	*f = Func{
-		Insts:       f.Insts[:0],
+		Insts:       f.buffer()[:0],
 		spare:       f.spare,
 		Classes:     arena.Remake(f.Classes, int(FirstVirtual)),
 		Moves:       f.Moves[:0],
@@ -105,14 +119,29 @@ func (f *Func) Reset() {
 		Constants:   f.Constants[:0],
 		Tables:      f.Tables[:0],
 		TableLabels: f.TableLabels[:0],
+
+		EBBs:           f.EBBs[:0],
+		EdgesWithMoves: f.EdgesWithMoves[:0],
 	}
 }
 
 // Rewrite empties f.Insts for a pass to fill again, and returns the old instructions. Those are valid
 // until the next call.
 func (f *Func) Rewrite() []Inst {
-	f.Insts, f.spare = f.spare[:0], f.Insts
-	return f.spare
+	old := f.Insts
+	f.Insts, f.spare = f.spare[:0], f.buffer()
+	f.whole = nil
+	return old
+}
+
+// SetTail ends a Rewrite that has filled a buffer backwards, down to first.
+func (f *Func) SetTail(buffer []Inst, first int) { f.whole, f.Insts = buffer, buffer[first:] }
+
+func (f *Func) buffer() []Inst {
+	if f.whole != nil {
+		return f.whole
+	}
+	return f.Insts
 }
 
 // Add appends an instruction for the caller to fill in. The pointer is valid until another is added.

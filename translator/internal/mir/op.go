@@ -14,8 +14,8 @@ const (
 	Label
 	// Edge makes the parallel moves Func.MovesOf, and then jumps to its Label.
 	Edge
-	// LocalLabel defines a Label inside an EBB, and only that EBB jumps to it. For regalloc.OnePass, the
-	// code that such a jump skips must either leave the registers unchanged or not fall through.
+	// LocalLabel defines a Label inside an EBB, and only that EBB jumps to it. For regalloc.OnePass, it
+	// has no phis, and nothing jumps to one that is a block's.
 	LocalLabel
 	// LiveIn defines the registers of its Constraint, which hold values on entry to the block.
 	LiveIn

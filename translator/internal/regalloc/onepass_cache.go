@@ -7,178 +7,136 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-func (a *OnePass) lock(r mir.Reg) { a.locked |= r.Bit() }
-
-// clobber moves or spills the live values out of registers that are about to be overwritten. The
-// current instruction can still read them there.
-func (a *OnePass) clobber(regs, pinned mir.RegSet) {
-	a.f.Clobbered |= regs
-	for r := range (regs & a.occupied).All {
-		v := a.holder[r]
-		free := a.machine.Allocatable[a.f.Classes[v]] &^ (a.occupied | a.locked | pinned | regs)
-		if a.values[v].crossesCall {
-			free &= a.machine.CalleeSaved
-		}
-		if !a.dirty.Has(r) || free == 0 {
-			a.evict(r)
-			continue
-		}
-		to := free.First()
-		a.release(r)
-		a.emitCopy(to, r)
-		a.assign(v, to)
-		a.dirty |= to.Bit()
+// isGlobal reports whether v comes from another EBB, and so will be in its slot whatever this one does.
+func (a *OnePass) isGlobal(v mir.Reg) bool {
+	if a.isPhi(v) {
+		return a.phis[v].entry != a.ebb.Label+1 || a.phis[v].arrivesIn == inSlot
 	}
+	return v < a.ebb.FirstReg
 }
 
-// allocate finds a register for v, and evicts another value if it must.
+// allocate gives v a register that is not in avoid. It evicts another value if it must.
 func (a *OnePass) allocate(v mir.Reg, avoid mir.RegSet) mir.Reg {
-	value := &a.values[v]
-	usable := a.machine.Allocatable[a.f.Classes[v]] &^ (a.locked | avoid)
-	free := usable &^ a.occupied
-	preferred := free &^ a.machine.CalleeSaved
-	switch {
-	case value.crossesCall && !value.isGlobal && free&a.machine.CalleeSaved != 0:
-		preferred = free & a.machine.CalleeSaved
-	case free.Has(mir.Reg(value.hint)):
-		return mir.Reg(value.hint)
-	case preferred == 0:
-		// A callee-saved register that the prologue saves already costs nothing more.
-		preferred = free & a.f.Clobbered
+	class := a.f.Classes[v]
+	free := a.volatile[class] &^ (a.taken | avoid)
+	if free == 0 {
+		free = a.makeRoom(class, avoid).Bit()
 	}
-	if preferred != 0 {
-		return preferred.First()
+	r := free.First()
+	if int(v) < len(a.phis) && free.Has(mir.Reg(a.phis[v].arrivesIn)) {
+		r = mir.Reg(a.phis[v].arrivesIn)
 	}
-	// Evicting a clean value is cheapest, then saving one more register, and then spilling.
-	victims := usable & a.occupied &^ a.dirty
-	if victims == 0 {
-		if free != 0 {
-			return free.First()
-		}
-		victims = usable
-	}
-	if victims == 0 {
-		ir.FailUnsupported("inline asm that leaves no register free")
-	}
-	oldest := victims.First()
-	for r := range victims.All {
-		if a.lastUsed[r] < a.lastUsed[oldest] {
-			oldest = r
-		}
-	}
-	a.evict(oldest)
-	return oldest
-}
-
-// load returns a register that holds v. If that takes a reload, it adds the register to pinned.
-func (a *OnePass) load(v mir.Reg, pinned *mir.RegSet) mir.Reg {
-	r := a.values[v].register()
-	if r == 0 {
-		r = a.allocate(v, *pinned)
-		*pinned |= r.Bit()
-		a.emitReload(r, a.slotOf(v).id(), a.f.Classes[v])
-		a.assign(v, r)
-	}
-	a.lastUsed[r] = a.position
+	a.assign(v, r)
 	return r
 }
 
-// loadInto emits a copy or a reload of v into r.
-func (a *OnePass) loadInto(r, v mir.Reg) {
-	if from := mir.Reg(a.values[v].reg); from != 0 {
-		a.emitCopy(r, from)
-	} else {
-		a.emitReload(r, a.slotOf(v).id(), a.f.Classes[v])
+// makeRoom finds a register when no volatile one is free. Cheapest is one that the prologue saves already, then that
+// of a value which has a slot anyway, then saving one more, and then spilling.
+func (a *OnePass) makeRoom(class mir.RegClass, avoid mir.RegSet) mir.Reg {
+	usable := a.machine.Allocatable[class] &^ (a.locked | avoid)
+	free := usable &^ a.taken
+	if free&a.f.Clobbered != 0 {
+		return (free & a.f.Clobbered).First()
 	}
+	// Of those, the oldest value would hold its register for longest.
+	const needsSpill = 1 << 32
+	victim, least := mir.Reg(0), uint64(2*needsSpill)
+	for r := range (usable & a.taken).All {
+		v := a.holder[r%mir.FirstVirtual]
+		cost := uint64(v)
+		if v >= a.ebb.FirstReg && a.values[v].slot == 0 {
+			cost += needsSpill
+		}
+		if cost < least {
+			victim, least = r, cost
+		}
+	}
+	switch {
+	case free != 0 && least >= needsSpill:
+		return free.First()
+	case victim == 0:
+		ir.FailUnsupported("inline asm that leaves no register free")
+	}
+	a.evict(victim)
+	return victim
 }
-
-// define records that v has just been computed in r, and spills it if it is global.
-func (a *OnePass) define(v, r mir.Reg) {
-	value := &a.values[v]
-	a.f.Clobbered |= r.Bit()
-	if value.lastUse == 0 {
-		return
-	}
-	r %= mir.FirstVirtual
-	value.reg = uint8(r)
-	a.holder[r] = v
-	a.lastUsed[r] = a.position
-	a.occupied |= r.Bit()
-	if value.isGlobal {
-		a.spill(v, r)
-	} else {
-		a.dirty |= r.Bit()
-	}
-}
-
-func (a *OnePass) spill(v, r mir.Reg) { a.emitSpill(a.slotOf(v).id(), r, a.f.Classes[v]) }
 
 func (a *OnePass) assign(v, r mir.Reg) {
-	a.holder[r] = v
-	a.values[v].reg = uint8(r)
-	a.lastUsed[r] = a.position
-	a.occupied |= r.Bit()
+	a.values[v].reg = r
+	a.holder[r%mir.FirstVirtual] = v
+	a.taken |= r.Bit()
 	a.f.Clobbered |= r.Bit()
 }
 
-// release empties a register without spilling it.
-func (a *OnePass) release(r mir.Reg) {
-	a.values[a.holder[r]].reg = 0
-	a.occupied &^= r.Bit()
-	a.dirty &^= r.Bit()
-}
-
+// evict frees a register for the code before this point, by reloading its value here.
 func (a *OnePass) evict(r mir.Reg) {
-	if a.dirty.Has(r) {
-		a.spill(a.holder[r], r)
-	}
-	a.release(r)
+	v := a.holder[r%mir.FirstVirtual]
+	a.values[v].reg = 0
+	a.taken &^= r.Bit()
+	a.addSlotAccess(mir.Reload, r, 0, a.slotOf(v).id(), a.f.Classes[v])
 }
 
-// freeIfDead frees the register and the slot of v, if the current instruction is its last use.
-func (a *OnePass) freeIfDead(v mir.Reg) {
-	if a.values[v].lastUse <= a.position {
-		a.free(v)
-	}
-}
-
-// releaseIfDead is freeIfDead for just the register. It has no branch, which would often be mispredicted.
-func (a *OnePass) releaseIfDead(v *value) {
-	kept := v.reg
-	if v.lastUse <= a.position {
-		kept = 0
-	}
-	released := mir.Reg(v.reg ^ kept).Bit()
-	v.reg = kept
-	a.occupied &^= released
-	a.dirty &^= released
-}
-
-func (a *OnePass) free(v mir.Reg) {
-	value := &a.values[v]
-	a.occupied &^= value.register().Bit()
-	a.dirty &^= value.register().Bit()
-	value.reg = 0
-	// No slot is reused in a function that calls setjmp: after a longjmp, earlier code reads it again.
-	if value.slot != 0 && !value.isGlobal && !a.f.ReturnsTwice {
+// vacate is evict for several registers. To spare a value a spill, it moves it to a register that is not in avoid.
+func (a *OnePass) vacate(regs, avoid mir.RegSet) {
+	for r := range (regs & a.taken &^ a.locked).All {
+		v := a.holder[r%mir.FirstVirtual]
 		class := a.f.Classes[v]
-		a.freeSlots[class] = append(a.freeSlots[class], value.slot)
-		value.slot = 0
+		free := a.machine.Allocatable[class] &^ (a.taken | regs | avoid)
+		if free == 0 || a.values[v].slot != 0 || a.isGlobal(v) {
+			a.evict(r)
+			continue
+		}
+		if cheap := free & (a.volatile[class] | a.f.Clobbered); cheap != 0 {
+			free = cheap
+		}
+		a.addCopy(r, free.First())
+		a.assign(v, free.First())
+		a.taken &^= r.Bit()
 	}
 }
 
-// slotOf gives v a slot if it has none. A global value never shares one.
-func (a *OnePass) slotOf(v mir.Reg) lazySlot {
-	value := &a.values[v]
-	if value.slot != 0 {
-		return value.slot
+// spillResult returns the register in which v is defined, and spills it from there if it has a slot. One that has no
+// register yet gets one that is not in avoid.
+func (a *OnePass) spillResult(v mir.Reg, avoid mir.RegSet) mir.Reg {
+	r := a.values[v].reg
+	if r == 0 {
+		r = a.allocate(v, avoid)
+	}
+	a.spill(v, r)
+	return r
+}
+
+// spill stores v from a register at its definition, if it has a slot. Earlier code may then use the slot.
+func (a *OnePass) spill(v, r mir.Reg) {
+	slot := a.values[v].slot
+	if slot == 0 {
+		return
 	}
 	class := a.f.Classes[v]
-	if free := a.freeSlots[class]; len(free) > 0 && !value.isGlobal {
-		value.slot = free[len(free)-1]
-		a.freeSlots[class] = free[:len(free)-1]
-	} else {
-		value.slot = a.newSlot(class)
+	a.addSlotAccess(mir.Spill, 0, r, slot.id(), class)
+	if a.isShared[slot.id()] {
+		a.freeSlots[class] = append(a.freeSlots[class], slot)
 	}
-	return value.slot
+}
+
+// slotOf gives v a slot if it has none.
+func (a *OnePass) slotOf(v mir.Reg) lazySlot {
+	if a.values[v].slot == 0 {
+		a.findSlot(v)
+	}
+	return a.values[v].slot
+}
+
+// findSlot shares slots among the values that live within one EBB. It does not in a function that calls setjmp: after
+// a longjmp, earlier code reads them again.
+func (a *OnePass) findSlot(v mir.Reg) {
+	class := a.f.Classes[v]
+	mayShare := v >= a.ebb.FirstReg && !a.isPhi(v) && !a.f.ReturnsTwice
+	if free := a.freeSlots[class]; mayShare && len(free) > 0 {
+		a.values[v].slot = free[len(free)-1]
+		a.freeSlots[class] = free[:len(free)-1]
+		return
+	}
+	a.values[v].slot = a.newSlot(class)
+	a.isShared = append(a.isShared, mayShare)
 }

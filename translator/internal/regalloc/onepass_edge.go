@@ -1,144 +1,264 @@
-// This file lowers phis for OnePass. A block's first few phis arrive in registers, which keeps the stack
-// out of a loop's recurrences, and the rest in their slots. The backward scan fixes those locations,
-// so every edge into a block moves its values to the same ones.
+// This file has OnePass's labels and edges. All the edges into a label must leave its phis in the same places, so
+// whichever the walk meets first decides on those. If that is the label, a phi arrives where its EBB wants it. If it is
+// a back edge, the first few phis arrive in registers, which keeps the stack out of a loop's recurrences, and the rest
+// in their slots.
 
 package regalloc
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
 
 // phiLocations says where edges leave the values of phis.
 type phiLocations struct {
-	// arrivesIn is indexed by phi: a physical register, inSlot, or zero until the scan meets an edge that sets it.
-	arrivesIn []uint8
-	// ebbs is indexed by label.
-	ebbs []ebb
+	// phis is indexed by register. Selectors number phis first, so it is short as a rule.
+	phis []phi
+	// edgeInto is indexed by label. It is the index of any one edge into it that has moves, or zero.
+	edgeInto []uint32
 }
 
-// An ebb is what the scan found out about an extended basic block.
-type ebb struct {
-	// firstPhi and numPhis locate, in Func.Moves, the moves of any one edge into it. All set the same phis.
-	firstPhi, numPhis int32
-	// end is its last position, and nextCall the position of the first call from its start on.
-	end, nextCall uint32
+type phi struct {
+	// entry is one more than the label that it belongs to, or zero for a register that is no phi.
+	entry mir.LabelID
+	// arrivesIn is a physical register, inSlot or unused, or zero until that is decided.
+	arrivesIn uint8
 }
 
-const inSlot = 0xff
+// Modulo FirstVirtual, these are no register.
+const inSlot, unused = uint8(mir.FirstVirtual), 2 * uint8(mir.FirstVirtual)
 
-func (p *phiLocations) reset(f *mir.Func) {
-	// Selectors number phis first, so this is small as a rule.
-	limit := 0
-	for _, move := range f.Moves {
-		limit = max(limit, int(move.To)+1)
-	}
-	p.arrivesIn = arena.Remake(p.arrivesIn, limit)
-	p.ebbs = arena.Remake(p.ebbs, int(f.NumLabels))
-}
+func (a *OnePass) isPhi(v mir.Reg) bool { return int(v) < len(a.phis) && a.phis[v].entry != 0 }
 
-// scanEdge chooses the locations of the phis that an edge sets, and records the uses of its sources.
-func (a *OnePass) scanEdge(in *mir.Inst, position uint32) {
-	target := &a.ebbs[in.Label()]
-	target.firstPhi, target.numPhis = in.ListStart(), in.ListLen()
-	taken := a.machine.CalleeSaved
-	for _, move := range a.f.MovesOf(in) {
-		arrivesIn := &a.arrivesIn[move.To]
-		if *arrivesIn == 0 {
-			free := a.machine.Allocatable[a.f.Classes[move.To]] &^ taken
-			if free != 0 && !in.CarriesResults() {
-				*arrivesIn = uint8(free.Last()) // other values take the lowest registers
-			} else {
-				*arrivesIn = inSlot
-				a.values[move.To].isGlobal = true
+func (a *OnePass) findPhis() {
+	f := a.f
+	a.phis = a.phis[:0]
+	a.edgeInto = arena.Remake(a.edgeInto, int(f.NumLabels))
+	for _, index := range f.EdgesWithMoves {
+		edge := &a.input[index]
+		p := phi{entry: edge.Label() + 1}
+		if edge.CarriesResults() {
+			p.arrivesIn = inSlot
+		} else {
+			a.edgeInto[edge.Label()] = index
+		}
+		for _, move := range f.MovesOf(edge) {
+			if missing := int(move.To) + 1 - len(a.phis); missing > 0 {
+				a.phis = append(a.phis, make([]phi, missing)...)
+			}
+			// A register that the edges into several labels set needs a place that suits them all.
+			if old := &a.phis[move.To]; old.entry == 0 {
+				*old = p
+			} else if old.entry != p.entry {
+				old.arrivesIn = inSlot
 			}
 		}
-		source := &a.values[move.From]
-		source.useAt(position)
-		if *arrivesIn != inSlot {
-			taken |= mir.Reg(*arrivesIn).Bit()
-			source.hint = *arrivesIn
-		}
 	}
 }
 
-// startEBB empties the registers, and defines the phis that arrive in them.
-func (a *OnePass) startEBB(label mir.LabelID) {
-	for r := range a.occupied.All {
-		a.values[a.holder[r%mir.FirstVirtual]].reg = 0
-	}
-	a.occupied, a.dirty = 0, 0
-	block := &a.ebbs[label]
-	for _, phi := range a.f.Moves[block.firstPhi:][:block.numPhis] {
-		if r := a.arrivesIn[phi.To]; r != inSlot {
-			value := &a.values[phi.To]
-			value.isGlobal = value.lastUse > block.end
-			value.crossesCall = value.lastUse > block.nextCall
-			a.define(phi.To, mir.Reg(r))
-		}
+// phisOf is the moves of an edge into a label that has phis.
+func (a *OnePass) phisOf(label mir.LabelID) []mir.Move { return a.f.MovesOf(&a.input[a.edgeInto[label]]) }
+
+// enterEBB moves on to the one before the current. The function's first has no label.
+func (a *OnePass) enterEBB() {
+	a.ebb = mir.EBB{}
+	if last := len(a.earlierEBBs) - 1; last >= 0 {
+		a.ebb, a.earlierEBBs = a.earlierEBBs[last], a.earlierEBBs[:last]
 	}
 }
 
-// rewriteEdge sets the target's phis and jumps. It keeps the record of which values are in registers,
-// since a branch around the edge may continue the EBB.
-func (a *OnePass) rewriteEdge(in *mir.Inst) {
-	if in.ListLen() > 0 {
-		a.setPhis(a.f.MovesOf(in))
+// rewriteLabel reloads the values that have registers, unless those are the same on every way to the label.
+func (a *OnePass) rewriteLabel(in *mir.Inst) {
+	switch {
+	case in.Op == mir.LocalLabel && (uint32(in.Label()) < a.f.NumBlocks || a.followsSkippedEdge()):
+	case a.edgeInto[in.Label()] != 0:
+		a.receivePhis(a.phisOf(in.Label()))
+	default:
+		a.evictAll(a.taken)
 	}
-	a.markOrigin(a.position - 1)
-	a.emitJump(in.Label(), in)
+	*a.prepend() = *in
+	if in.Op == mir.Label {
+		a.taken, a.locked = 0, 0
+		a.enterEBB()
+	}
 }
 
-func (a *OnePass) setPhis(phis []mir.Move) {
+func (a *OnePass) followsSkippedEdge() bool {
+	return a.index >= 2 && a.input[a.index-1].Op == mir.Edge && a.traits[a.input[a.index-2].Op]&mir.Branches != 0
+}
+
+func (a *OnePass) evictAll(regs mir.RegSet) {
+	for r := range (regs &^ a.locked).All {
+		a.evict(r)
+	}
+}
+
+// receivePhis starts an EBB that has phis. It spills those that have slots, moves them to the registers in which
+// they are expected, and reloads all else.
+func (a *OnePass) receivePhis(phis []mir.Move) {
 	a.moves = a.moves[:0]
-	for _, phi := range phis {
-		if a.values[phi.To].lastUse == 0 {
+	var withPhis mir.RegSet
+	for _, m := range phis {
+		p, expected := &a.phis[m.To], &a.values[m.To]
+		switch {
+		case p.arrivesIn != 0:
+		case expected.reg != 0:
+			p.arrivesIn = uint8(expected.reg)
+		case expected.slot != 0:
+			p.arrivesIn = inSlot
+		default:
+			p.arrivesIn = unused
+		}
+		if p.arrivesIn >= inSlot || expected.reg == 0 {
 			continue
 		}
-		if r := a.arrivesIn[phi.To]; r != inSlot {
-			a.addMove(location(r), phi)
-		} else if phi.To != phi.From {
-			a.addMove(slotLocation(a.slotOf(phi.To).id()), phi)
+		withPhis |= expected.reg.Bit()
+		if from := location(p.arrivesIn); from != location(expected.reg) {
+			class := a.f.Classes[m.To]
+			a.moves = append(a.moves, move{to: location(expected.reg), from: from, toClass: class, fromClass: class})
 		}
 	}
-	if len(a.moves) == 1 {
-		a.emitMove(&a.moves[0])
-	} else if len(a.moves) > 1 {
-		maxSlots := len(a.f.Slots) + 1 // breakCycle may create one
-		a.sequentialize(maxSlots, a.emitMove, a.breakCycle)
-	}
-	for _, phi := range phis {
-		a.freeIfDead(phi.From)
+	a.evictAll(a.taken &^ withPhis)
+	a.addParallelMoves()
+	for _, m := range phis {
+		if r := a.phis[m.To].arrivesIn; r < inSlot {
+			a.spill(m.To, mir.Reg(r))
+		}
 	}
 }
 
-// addMove adds a phi's source, from wherever it now is, to the parallel move of an edge.
-func (a *OnePass) addMove(to location, phi mir.Move) {
-	class := a.f.Classes[phi.To]
-	from, fromClass := location(a.values[phi.From].register()), class
-	if from == 0 && phi.From != 0 {
-		from = slotLocation(a.slotOf(phi.From).id())
-		fromClass = a.f.Classes[phi.From]
+// rewriteEdge sets the target's phis and jumps. It evicts nothing, since a branch around the edge may continue the EBB.
+func (a *OnePass) rewriteEdge(in *mir.Inst) {
+	jump := a.add(mir.Jump)
+	jump.SetLabel(in.Label())
+	jump.Position = in.Position
+	a.mark()
+	if in.ListLen() == 0 {
+		return
 	}
-	if from != to {
-		a.moves = append(a.moves, move{to: to, from: from, imm: phi.Imm, toClass: class, fromClass: fromClass})
+	phis := a.f.MovesOf(in)
+	if a.phis[phis[0].To].arrivesIn == 0 {
+		a.placePhis(a.phisOf(in.Label()))
 	}
-}
-
-func (a *OnePass) emitMove(m *move) {
-	if m.needsTemporary() {
-		a.emitMoveThrough(a.machine.Scratch[m.toClass], m)
+	a.moves = a.moves[:0]
+	var read, written mir.RegSet
+	readsPhiSlot := false
+	for _, m := range phis {
+		arrivesIn := a.phis[m.To].arrivesIn
+		// Only in invalid input can a phi still be undecided, if another edge leaves it out.
+		if arrivesIn%unused == 0 || arrivesIn == inSlot && m.To == m.From {
+			continue
+		}
+		to := location(arrivesIn)
+		if arrivesIn == inSlot {
+			to = slotLocation(a.slotOf(m.To).id())
+		}
+		class := a.f.Classes[m.To]
+		from, fromClass := location(0), class
+		if m.From != 0 {
+			from = a.sourceOf(m.From, mir.Reg(arrivesIn))
+		}
+		if from == to {
+			continue
+		}
+		if from.isSlot() {
+			fromClass = a.f.Classes[m.From]
+			readsPhiSlot = readsPhiSlot || a.isPhi(m.From) && a.phis[m.From].entry == a.phis[m.To].entry
+		} else {
+			read |= mir.Reg(from).Bit()
+		}
+		written |= mir.Reg(arrivesIn).Bit()
+		a.moves = append(a.moves, move{to: to, from: from, imm: m.Imm, toClass: class, fromClass: fromClass})
+	}
+	a.f.Clobbered |= written &^ 1
+	if read&written&^1 != 0 || readsPhiSlot {
+		a.addParallelMoves()
 	} else {
-		a.emitDirectMove(m)
+		a.addMoves(a.moves)
 	}
+}
+
+// placePhis decides where phis arrive, at a back edge.
+func (a *OnePass) placePhis(phis []mir.Move) {
+	var chosen mir.RegSet
+	for _, m := range phis {
+		p := &a.phis[m.To]
+		if p.arrivesIn != 0 {
+			continue
+		}
+		p.arrivesIn = inSlot
+		if free := a.volatile[a.f.Classes[m.To]] &^ chosen; free != 0 {
+			p.arrivesIn = uint8(free.Last()) // other values take the lowest registers
+			chosen |= free.Last().Bit()
+		}
+	}
+}
+
+// sourceOf is where an edge finds v. One of this EBB gets a register if any is free, and best the wanted one.
+func (a *OnePass) sourceOf(v, wanted mir.Reg) location {
+	if r := a.values[v].reg; r != 0 {
+		return location(r)
+	}
+	if !a.isGlobal(v) {
+		class := a.f.Classes[v]
+		if (a.machine.Allocatable[class] &^ a.taken).Has(wanted) {
+			a.assign(v, wanted)
+			return location(wanted)
+		}
+		if a.volatile[class]&^a.taken != 0 {
+			return location(a.allocate(v, 0))
+		}
+	}
+	return slotLocation(a.slotOf(v).id())
+}
+
+// addParallelMoves emits a.moves in a safe order.
+func (a *OnePass) addParallelMoves() {
+	if len(a.moves) <= 1 {
+		a.addMoves(a.moves)
+		return
+	}
+	a.ordered = a.ordered[:0]
+	maxSlots := len(a.f.Slots) + 1 // breakCycle may create one
+	a.sequentialize(maxSlots, func(m *move) { a.ordered = append(a.ordered, *m) }, a.breakCycle)
+	a.addMoves(a.ordered)
 }
 
 // breakCycle saves a move's source in a slot, since the rest of the cycle may need the scratch register.
 func (a *OnePass) breakCycle(m *move) location {
 	if a.cycleSlot == 0 {
 		a.cycleSlot = a.newSlot(a.f.WidestClass())
+		a.isShared = append(a.isShared, false)
 	}
 	saved := slotLocation(a.cycleSlot.id())
-	a.emitMove(&move{to: saved, from: m.from, toClass: m.fromClass, fromClass: m.fromClass})
+	a.ordered = append(a.ordered, move{to: saved, from: m.from, toClass: m.fromClass, fromClass: m.fromClass})
 	return saved
+}
+
+// addMoves emits moves that run in this order.
+func (a *OnePass) addMoves(moves []move) {
+	for _, m := range slices.Backward(moves) {
+		to, from := mir.Reg(m.to), mir.Reg(m.from)
+		switch {
+		case m.to.isSlot() && m.from.isSlot():
+			scratch := a.machine.Scratch[m.toClass]
+			a.f.Clobbered |= scratch.Bit()
+			a.addSlotAccess(mir.Spill, 0, scratch, m.to.slot(), m.toClass)
+			a.addSlotAccess(mir.Reload, scratch, 0, m.from.slot(), m.fromClass)
+		case m.to.isSlot() && from != 0:
+			a.addSlotAccess(mir.Spill, 0, from, m.to.slot(), m.toClass)
+		case m.to.isSlot():
+			a.addSlotAccess(mir.SpillImmediate, 0, 0, m.to.slot(), m.toClass).SetImm(m.imm)
+		case m.from.isSlot():
+			a.addSlotAccess(mir.Reload, to, 0, m.from.slot(), m.fromClass)
+		case from != 0:
+			a.addCopy(to, from)
+		default:
+			load := a.add(mir.LoadImmediate)
+			load.Def = to
+			load.SetImm(m.imm)
+		}
+	}
 }
