@@ -31,6 +31,9 @@ const (
 	smallInput = 96 << 10
 
 	hugePage, runtimePage = 2 << 20, 8 << 10
+	// An object of fewer than cachedPages comes from a cache of pages. A smallFiller is the least that has pages of
+	// its own, and maxSmallFillers empty that cache twice.
+	cachedPages, smallFiller, maxSmallFillers = 16, 5 * runtimePage, 26
 )
 
 var (
@@ -48,19 +51,30 @@ func Prepare(inputBytes int64) {
 	usualPercent := debug.SetGCPercent((fillerBytes + uncollected) / step * 100)
 	// The first collection finds this object dead.
 	runtime.AddCleanup(new([]byte), func(percent int) { debug.SetGCPercent(percent) }, usualPercent)
+	fillers = make([][]byte, 0, steps+1+maxSmallFillers)
 	for i := range steps {
 		fillers = append(fillers, make([]byte, (i+1)*step+1))
 	}
 
-	// A huge page that the last filler shared would be cleared for little use.
+	// A huge page that the last filler shared would be cleared for little use, so the first starts after it.
 	last := fillers[len(fillers)-1]
-	address := uintptr(unsafe.Pointer(&last[0]))
-	if rest := int(-(address + uintptr(len(last))) % hugePage); rest > hugePage/8 {
-		fillers = append(fillers, make([]byte, rest&^(runtimePage-1)))
-	}
-	start.Store(address)
+	end := addressOf(last) + uintptr(len(last))
+	first := (end + hugePage - 1) &^ (hugePage - 1)
+	start.Store(first)
 	Advise()
+	if rest := int(first-end) &^ (runtimePage - 1); rest >= cachedPages*runtimePage {
+		fillers = append(fillers, make([]byte, rest))
+	}
+	// The runtime would first use up the small pages before it, and those that it has cached.
+	for range maxSmallFillers {
+		fillers = append(fillers, make([]byte, smallFiller))
+		if addressOf(fillers[len(fillers)-1]) >= first {
+			break
+		}
+	}
 }
+
+func addressOf(filler []byte) uintptr { return uintptr(unsafe.Pointer(&filler[0])) }
 
 // Advise asks for huge pages in all that the heap has mapped so far. It pays between allocating a large buffer and
 // touching it. Without Prepare it does nothing, since a library's heap is not ours to change.

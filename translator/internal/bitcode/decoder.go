@@ -58,8 +58,10 @@ type Decoder struct {
 	consumed    int
 	block       ir.Block
 	forwardRefs []forwardRef
-	phiRefs     []phiRef
-	scratch     []ir.Value
+	// forwardUsers is the instructions of the records that have forwardRefs. No others use a placeholder.
+	forwardUsers []ir.Value
+	phiRefs      []phiRef
+	scratch      []ir.Value
 	// bundles is the tags of the operand bundles for the next call.
 	bundles []uint64
 	// arraySizes caches largestArray.
@@ -119,6 +121,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.budget = expansionBudget
 	d.block = 0
 	d.forwardRefs = d.forwardRefs[:0]
+	d.forwardUsers = d.forwardUsers[:0]
 	d.phiRefs = d.phiRefs[:0]
 	d.bundles = d.bundles[:0]
 }
@@ -174,8 +177,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 				isRead = d.shortGEP(r.Operands)
 			}
 			if !isRead {
-				d.consumed = 0
-				d.instruction(r.Code)
+				d.anyRecord()
 			}
 			d.instructions++
 		case r.Code == blockConstants:
@@ -197,6 +199,16 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	}
 	if d.hasDebugInformation {
 		d.resolvePositions()
+	}
+}
+
+// anyRecord reads the current one in the general way.
+func (d *Decoder) anyRecord() {
+	start, refs := len(d.f.Code), len(d.forwardRefs)
+	d.consumed = 0
+	d.instruction(d.reader.Code)
+	if len(d.forwardRefs) > refs {
+		d.forwardUsers = append(d.forwardUsers, d.f.Code[start:]...)
 	}
 }
 
@@ -275,9 +287,7 @@ func (d *Decoder) resolveForwardRefs() {
 		f.Replace(ref.placeholder, v)
 	}
 	f.HasForwardUses = len(d.forwardRefs) > 0
-	if f.HasForwardUses {
-		f.ResolveCopies()
-	}
+	f.ResolveCopiesIn(d.forwardUsers)
 }
 
 // checkEdges checks that no edge leads to the entry, and that the unwind edges are those that lead to landing pads.

@@ -43,6 +43,7 @@ func newAbbreviation(fields []field) abbreviation {
 			a.scalars = fields[1:n]
 		}
 	}
+	const listLengthBits = 6
 	bits := uint64(0)
 	for _, f := range a.scalars {
 		if f.encoding > vbr {
@@ -50,7 +51,7 @@ func newAbbreviation(fields []field) abbreviation {
 		}
 		bits += f.width
 	}
-	a.isShort = fields[0].encoding == literal && len(a.scalars) <= maxShortFields && bits <= windowBits
+	a.isShort = fields[0].encoding == literal && len(a.scalars) <= maxShortFields && bits+listLengthBits <= windowBits
 	return a
 }
 

@@ -200,8 +200,7 @@ func (r *Reader) readLiterals(value uint64) {
 // readList reads n operands in chunks of six bits.
 func (r *Reader) readList(n int) {
 	for items := range slices.Chunk(r.extend(n), maxShortList) {
-		start := r.position & 7
-		r.position += r.view().readList(start, items) - start
+		r.readShortList(r.view(), r.position&7, items)
 	}
 }
 

@@ -46,68 +46,83 @@ func (r *Reader) paddedView() *view {
 	return &r.padded
 }
 
-// Next reads up to the next record, sub-block or end of the block.
+// Next reads up to the next record, sub-block or end of the block. Its calls all come last, so that its variables stay
+// in registers.
 func (r *Reader) Next() Entry {
-	const more, digit = 32, 31
-	v := r.view()
-	bits := v.load(r.position & 7)
-	id := bits & (1<<(r.idWidth&63) - 1)
-	bits >>= r.idWidth & 63
-	at := r.position&7 + r.idWidth
-	operands := (*[shortRoom]uint64)(r.Operands[:shortRoom])
-	var code, count uint64
-	hasList := true
-	switch index := id - firstDefined; {
-	case id == unabbreviated:
-		// The code has one chunk or two.
-		hasSecond := -(bits >> 5 & 1)
-		if ^bits&(more|more<<6) == 0 {
-			return r.nextOfAnyLength()
-		}
-		code = bits&digit | bits>>1&(digit<<5)&hasSecond
-		at += 6 + 6&hasSecond
-	case index < uint64(len(r.abbreviations)) && r.abbreviations[index].isShort:
-		a := &r.abbreviations[index]
-		code = a.code
-		hasList = a.hasList
-		bits = v.load(at)
-		scalars := a.scalars
-		for i := range scalars {
-			f := &scalars[i]
-			operands[i&(maxShortFields-1)] = bits&f.mask | f.literal
-			at += f.width
-			if bits&f.more != 0 {
-				at = v.finishVBR(at, f.width, &operands[i&(maxShortFields-1)])
-				bits = v.load(at)
-			} else {
-				bits >>= f.width & 63
-			}
-		}
-		count = uint64(len(scalars))
-	default:
+	const more, digit, size = 32, 31, uint64(len(view{}))
+	first := r.position >> 3
+	if first+size > uint64(len(r.data)) {
 		return r.nextOfAnyLength()
 	}
-	r.Code = code
-	if hasList {
-		bits = v.load(at)
-		length := bits & (more | digit)
-		if length > maxShortList {
+	v := (*view)(r.data[first : first+size : first+size])
+	at := r.position & 7
+	bits := v.load(at)
+	id := bits & (1<<(r.idWidth&63) - 1)
+	bits >>= r.idWidth & 63
+	at += r.idWidth
+	if id == unabbreviated {
+		// The code has one chunk or two.
+		code := bits & digit
+		if bits&more != 0 {
+			bits >>= 6
+			at += 6
+			code |= bits & (more | digit) << 5
+		}
+		length := bits >> 6 & (more | digit)
+		if bits&more != 0 || length > maxShortList {
 			return r.nextOfAnyLength()
 		}
-		r.Operands = r.Operands[:count+length]
-		at = v.readList(at+6, operands[count&(2*maxShortFields-1):][:length])
-	} else {
-		r.Operands = r.Operands[:count]
+		r.Code = code
+		r.Operands = r.Operands[:length]
+		return r.readShortList(v, at+12, r.Operands)
 	}
-	r.position = r.position&^7 + at
-	if r.position > r.end {
-		r.overrun()
+	index := id - firstDefined
+	if index >= uint64(len(r.abbreviations)) || !r.abbreviations[index].isShort {
+		return r.nextOfAnyLength()
 	}
-	return Record
+	return r.readShort(v, at, &r.abbreviations[index])
 }
 
-// readList fills out with up to maxShortList numbers in chunks of six bits, and returns the offset after them.
-func (v *view) readList(at uint64, out []uint64) uint64 {
+// readShort reads the fields of an abbreviated record.
+func (r *Reader) readShort(v *view, at uint64, a *abbreviation) Entry {
+	operands := (*[maxShortFields]uint64)(r.Operands[:maxShortFields])
+	bits := v.load(at)
+	scalars := a.scalars
+	for i := range scalars {
+		f := &scalars[i]
+		value := bits&f.mask | f.literal
+		for shift := f.width - 1; bits&f.more != 0; shift += f.width - 1 {
+			if shift >= 64 {
+				panic(errLongNumber)
+			}
+			at += f.width
+			bits = v.load(at)
+			value |= bits & f.mask << shift
+		}
+		operands[i&(maxShortFields-1)] = value
+		at += f.width
+		bits >>= f.width & 63
+	}
+	r.Code = a.code
+	if !a.hasList {
+		r.Operands = r.Operands[:len(scalars)]
+		r.position = r.position&^7 + at
+		if r.position > r.end {
+			r.overrun()
+		}
+		return Record
+	}
+	length := bits & 63
+	if length > maxShortList {
+		return r.nextOfAnyLength()
+	}
+	r.Operands = r.Operands[:len(scalars)+int(length)]
+	return r.readShortList(v, at+6, r.Operands[len(scalars):])
+}
+
+// readShortList fills out with up to maxShortList numbers in chunks of six bits, and moves the position past them. v
+// is the view of the position.
+func (r *Reader) readShortList(v *view, at uint64, out []uint64) Entry {
 	const more, digit = 32, 31
 	// Past its nine whole chunks, chunks has ones. So running out of them looks like a longer number, which loads again.
 	const ones = -1 << 54
@@ -139,21 +154,11 @@ func (v *view) readList(at uint64, out []uint64) uint64 {
 		chunks >>= 6
 		at += 6
 	}
-	return at
-}
-
-// finishVBR adds to a value the chunks after its first, and returns the offset after them.
-func (v *view) finishVBR(at, width uint64, value *uint64) uint64 {
-	more := uint64(1) << ((width - 1) & 63)
-	for shift := width - 1; shift < 64; shift += width - 1 {
-		chunk := v.load(at)
-		*value |= chunk & (more - 1) << shift
-		at += width
-		if chunk&more == 0 {
-			return at
-		}
+	r.position = r.position&^7 + at
+	if r.position > r.end {
+		r.overrun()
 	}
-	panic(errLongNumber)
+	return Record
 }
 
 var errLongNumber = &ir.Error{Kind: ir.Malformed, Message: "a number is longer than 64 bits; the file is damaged"}

@@ -120,6 +120,7 @@ func (j *job) newWorker() *worker {
 	w.mir.Reserve(room)
 	if j.options.Optimize {
 		w.legalizer.Optimizes = true
+		w.mir.ReserveRewrites()
 		w.graph.Reserve(room)
 		w.global.Reserve(room)
 		w.layout.Reserve(room)

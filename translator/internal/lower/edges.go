@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -105,7 +107,9 @@ func (b *Builder) findEdges() {
 		}
 	}
 	for _, block := range f.Order {
-		b.findInputs(block)
+		if f.Insts[f.Code[f.Blocks[block].Start]].Op == ir.Phi {
+			b.findInputs(block)
+		}
 	}
 	if e.indirectJumps > 0 {
 		b.labelIndirectTargets()
@@ -146,14 +150,22 @@ func (b *Builder) findInputs(block ir.Block) {
 		if e.indirectJumps > 1 {
 			b.Out.NewReg(ClassOf(phi.Type)) // its shadow
 		}
-		sources := f.Extras(phi)
-		for i, value := range f.List(phi) {
-			from := &e.blocks[sources[i]]
-			// A phi lists a switch's block once for each edge, but one input is enough.
-			if e.inputs[from.firstInput].phi != v {
-				e.inputs = append(e.inputs, phiInput{phi: v, value: value, to: block, next: from.firstInput})
-				from.firstInput = uint32(len(e.inputs) - 1)
-			}
+		e.addInputs(phiInput{phi: v, to: block}, f.List(phi), f.Extras(phi))
+	}
+}
+
+// addInputs adds those of one phi, which has the values from the sources.
+func (e *edges) addInputs(phi phiInput, values []ir.Value, sources []ir.Block) {
+	first := uint32(len(e.inputs))
+	e.inputs = slices.Grow(e.inputs, len(values))[:int(first)+len(values)]
+	added, sources := e.inputs[first:], sources[:len(values)]
+	for i, value := range values {
+		// A phi lists a switch's block once for each edge, but one input is enough.
+		if from := &e.blocks[sources[i]]; from.firstInput < first {
+			input := &added[i]
+			input.phi, input.to = phi.phi, phi.to
+			input.value, input.next = value, from.firstInput
+			from.firstInput = first + uint32(i)
 		}
 	}
 }
@@ -219,12 +231,16 @@ func (b *Builder) phiMoves(first uint32, to ir.Block) Edge {
 	inputs := b.edges.inputs
 	start := len(out.Moves)
 	for i := first; i != 0 && inputs[i].to == to; i = inputs[i].next {
-		imm, isImmediate := b.Immediate(inputs[i].value)
-		move := mir.Move{To: b.Regs[inputs[i].phi], Imm: imm}
-		if !isImmediate {
-			move.From = b.Reg(inputs[i].value)
+		input := &inputs[i]
+		from, imm := b.Regs[input.value], int32(0)
+		if from == 0 {
+			var isImmediate bool
+			imm, isImmediate = b.Immediate(input.value)
+			if !isImmediate {
+				from = b.target.Materialize(input.value)
+			}
 		}
-		out.Moves = append(out.Moves, move)
+		out.Moves = append(out.Moves, mir.Move{To: b.Regs[input.phi], From: from, Imm: imm})
 	}
 	return Edge{to: mir.LabelID(to), firstMove: int32(start), numMoves: int32(len(out.Moves) - start)}
 }
@@ -241,7 +257,12 @@ func (b *Builder) AddMove(e *Edge, to, from mir.Reg) {
 }
 
 // edgeTo builds the edge from the current block to another.
-func (b *Builder) edgeTo(to ir.Block) Edge { return b.phiMoves(b.inputsTo(to), to) }
+func (b *Builder) edgeTo(to ir.Block) Edge {
+	if first := b.inputsTo(to); first != 0 {
+		return b.phiMoves(first, to)
+	}
+	return b.NewEdge(mir.LabelID(to))
+}
 
 // EmitEdge makes the moves of an edge, and jumps.
 func (b *Builder) EmitEdge(e Edge) {

@@ -189,20 +189,26 @@ func (b *Builder) selectBlock(block ir.Block) {
 	b.blockStart = mir.Reg(len(b.Out.Classes))
 	b.Rest = b.F.BlockCode(block)
 	b.siblings.entered = 0
-	for len(b.Rest) > 0 {
+	// A tail call empties Rest.
+	for len(b.Rest) > 1 {
 		v := b.Rest[0]
-		b.Rest = b.Rest[1:]
+		b.Rest = b.Rest[1:len(b.Rest):len(b.Rest)]
 		switch in := &b.F.Insts[v]; {
-		case in.Op >= ir.Param && in.Op <= ir.Result:
-		case in.Op < ir.LandingPad:
+		case in.Op < ir.Param || in.Op > ir.Result && in.Op != ir.LandingPad:
 			if r := b.target.Instruction(v, in); r != 0 {
 				b.Regs[v] = r
 			}
 		case in.Op == ir.LandingPad:
 			b.landingPad()
-		default:
-			b.terminator(in)
 		}
+		if b.hasPositions {
+			b.position(v)
+		}
+	}
+	if len(b.Rest) > 0 {
+		v := b.Rest[0]
+		b.Rest = b.Rest[:0]
+		b.terminator(&b.F.Insts[v])
 		if b.hasPositions {
 			b.position(v)
 		}

@@ -101,11 +101,13 @@ type JumpTable struct {
 // Reserve makes room in an empty f for the code of so many IR values.
 func (f *Func) Reserve(values int) {
 	f.Insts = make([]Inst, 0, values*3/2)
-	f.spare = make([]Inst, 0, values*3/2)
 	f.Moves = make([]Move, 0, values/2)
 	f.Classes = make([]RegClass, 0, 2*values)
 	f.Slots = make([]Slot, 0, values/2)
 }
+
+// ReserveRewrites makes as much room again, for passes that call Rewrite.
+func (f *Func) ReserveRewrites() { f.spare = make([]Inst, 0, cap(f.Insts)) }
 
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset() {
@@ -134,7 +136,7 @@ func (f *Func) Rewrite() []Inst {
 	return old
 }
 
-// SetTail ends a Rewrite that has filled a buffer backwards, down to first.
+// SetTail makes Insts the end of a buffer, which a pass has filled backwards down to first.
 func (f *Func) SetTail(buffer []Inst, first int) { f.whole, f.Insts = buffer, buffer[first:] }
 
 func (f *Func) buffer() []Inst {

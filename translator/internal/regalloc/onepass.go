@@ -34,10 +34,10 @@ import (
 type OnePass struct {
 	rewriter
 	traits []mir.Traits
-	// The output is out[first:].
-	out   []mir.Inst
-	first int
-	// index is that of the current instruction in the input.
+	// The output is out[first:]. While there is room, that is the end of the buffer which code is the start of.
+	code, out []mir.Inst
+	first     int
+	// index is that of the current instruction in code. Those after it may be overwritten.
 	index int
 	// liveFlags is SetsFlags while the flags are live.
 	liveFlags mir.Traits
@@ -80,8 +80,8 @@ func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, values*3/2) 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	a.reset(f, machine)
-	for a.index = len(a.input) - 1; a.index >= 0; a.index-- {
-		switch in := &a.input[a.index]; {
+	for a.index = len(a.code) - 1; a.index >= 0; a.index-- {
+		switch in := &a.code[a.index]; {
 		case in.Op > mir.LocalLabel:
 			a.rewriteInst(in)
 		case in.Op == mir.Copy:
@@ -99,7 +99,10 @@ func (a *OnePass) reset(f *mir.Func, machine *mir.Machine) {
 	a.f = f
 	a.machine = machine
 	a.traits = machine.Traits
-	a.input = f.Rewrite()
+	a.code = f.Insts
+	if f.MarksOrigins {
+		a.input = append(a.input[:0], a.code...)
+	}
 	a.out = f.Insts[:cap(f.Insts)]
 	a.first = len(a.out)
 	a.liveFlags = 0
@@ -200,9 +203,10 @@ func (a *OnePass) prependMark() { a.add(mir.Nop).SetOrigin(uint32(a.index)) }
 
 // prepend makes room for one more instruction. The pointer is valid until the next call.
 func (a *OnePass) prepend() *mir.Inst {
-	if a.first == 0 {
-		a.first = len(a.out) + 1
-		a.out = append(make([]mir.Inst, a.first, 2*a.first), a.out...)
+	if a.first <= a.index+1 {
+		n := len(a.out)
+		a.out = append(make([]mir.Inst, a.first+n/2+1, n+n/2+1), a.out[a.first:]...)
+		a.first += n/2 + 1
 	}
 	a.first--
 	return &a.out[a.first]

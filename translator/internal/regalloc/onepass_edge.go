@@ -16,9 +16,12 @@ import (
 type phiLocations struct {
 	// phis is indexed by register. Selectors number phis first, so it is short as a rule.
 	phis []phi
-	// edgeInto is indexed by label. It is the index of any one edge into it that has moves, or zero.
-	edgeInto []uint32
+	// edgeInto is indexed by label. It locates the moves of any one edge into it.
+	edgeInto []moveList
 }
+
+// A moveList is a part of Func.Moves.
+type moveList struct{ start, length int32 }
 
 type phi struct {
 	// entry is one more than the label that it belongs to, or zero for a register that is no phi.
@@ -37,12 +40,12 @@ func (a *OnePass) findPhis() {
 	a.phis = a.phis[:0]
 	a.edgeInto = arena.Remake(a.edgeInto, int(f.NumLabels))
 	for _, index := range f.EdgesWithMoves {
-		edge := &a.input[index]
+		edge := &a.code[index]
 		p := phi{entry: edge.Label() + 1}
 		if edge.CarriesResults() {
 			p.arrivesIn = inSlot
 		} else {
-			a.edgeInto[edge.Label()] = index
+			a.edgeInto[edge.Label()] = moveList{edge.ListStart(), edge.ListLen()}
 		}
 		for _, move := range f.MovesOf(edge) {
 			if missing := int(move.To) + 1 - len(a.phis); missing > 0 {
@@ -59,7 +62,10 @@ func (a *OnePass) findPhis() {
 }
 
 // phisOf is the moves of an edge into a label that has phis.
-func (a *OnePass) phisOf(label mir.LabelID) []mir.Move { return a.f.MovesOf(&a.input[a.edgeInto[label]]) }
+func (a *OnePass) phisOf(label mir.LabelID) []mir.Move {
+	list := a.edgeInto[label]
+	return a.f.Moves[list.start : list.start+list.length]
+}
 
 // enterEBB moves on to the one before the current. The function's first has no label.
 func (a *OnePass) enterEBB() {
@@ -73,7 +79,7 @@ func (a *OnePass) enterEBB() {
 func (a *OnePass) rewriteLabel(in *mir.Inst) {
 	switch {
 	case in.Op == mir.LocalLabel && (uint32(in.Label()) < a.f.NumBlocks || a.followsSkippedEdge()):
-	case a.edgeInto[in.Label()] != 0:
+	case a.edgeInto[in.Label()].length != 0:
 		a.receivePhis(a.phisOf(in.Label()))
 	default:
 		a.evictAll(a.taken)
@@ -86,7 +92,7 @@ func (a *OnePass) rewriteLabel(in *mir.Inst) {
 }
 
 func (a *OnePass) followsSkippedEdge() bool {
-	return a.index >= 2 && a.input[a.index-1].Op == mir.Edge && a.traits[a.input[a.index-2].Op]&mir.Branches != 0
+	return a.index >= 2 && a.code[a.index-1].Op == mir.Edge && a.traits[a.code[a.index-2].Op]&mir.Branches != 0
 }
 
 func (a *OnePass) evictAll(regs mir.RegSet) {

@@ -28,7 +28,7 @@ func (a *OnePass) definePhysical(r mir.Reg) {
 func (a *OnePass) rewriteFixed(in *mir.Inst, traits mir.Traits) {
 	if traits&mir.Unwinds != 0 || in.Op == mir.BranchTargets {
 		// Nothing may come between this and the instruction that it describes.
-		if described := &a.input[a.index-1]; a.traits[described.Op]&mir.Constrained != 0 {
+		if described := &a.code[a.index-1]; a.traits[described.Op]&mir.Constrained != 0 {
 			a.vacate(a.fixedRegs(described), 0)
 		}
 	}
@@ -161,7 +161,7 @@ func (a *OnePass) copyOut(v, from mir.Reg) {
 // fixedBeforeCopies is the fixedRegs of the instruction whose results the current copy and its neighbours take.
 func (a *OnePass) fixedBeforeCopies() mir.RegSet {
 	for i := a.index - 1; i >= max(0, a.index-int(mir.FirstVirtual)); i-- {
-		if in := &a.input[i]; a.traits[in.Op]&mir.Constrained != 0 {
+		if in := &a.code[i]; a.traits[in.Op]&mir.Constrained != 0 {
 			return a.fixedRegs(in)
 		}
 	}

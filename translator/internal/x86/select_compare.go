@@ -114,7 +114,9 @@ func (s *selector) compareFloats(a, b ir.Value) {
 func (s *selector) testBool(v ir.Value) condition {
 	in := &s.F.Insts[v]
 	isComparison := in.Op == ir.ICmp || in.Op == ir.FCmp
-	switch {
+	switch last := &s.Out.Insts[len(s.Out.Insts)-1]; {
+	case in.Op == ir.ICmp && last.Op == opSet && last.Def == s.Regs[v]:
+		return last.Cond() // the flags are still those that it was made from
 	case isComparison && hasCondition(in.Pred()) && s.CanRecompare(v):
 		return s.compare(in)
 	case in.Op >= ir.AddOverflows && in.Op <= ir.MulOverflows && s.IsInEBB(v):
