@@ -45,8 +45,8 @@ type Decoder struct {
 	// accesses lists the loads and stores, and tags caches theirs, for the optimiser.
 	accesses []numberedValue
 	tags     map[uint64]ir.AccessTag
-	// mustCheckEdges is set once an edge may lead to the entry.
-	mustCheckEdges bool
+	// branchesToEntry is set if a branch does that, and hasOtherEdges if the function has more kinds of edges.
+	branchesToEntry, hasOtherEdges bool
 	// nesting is the depth of the constant being materialized, and zero in an instruction.
 	nesting int
 	// budget is what is left of expansionBudget.
@@ -116,7 +116,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.instructions = 0
 	d.branches = d.branches[:0]
 	d.accesses = d.accesses[:0]
-	d.mustCheckEdges = false
+	d.branchesToEntry, d.hasOtherEdges = false, false
 	d.nesting = 0
 	d.budget = expansionBudget
 	d.block = 0
@@ -194,7 +194,7 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	}
 	d.resolveForwardRefs()
 	d.readAccessTags()
-	if d.mustCheckEdges || f.Global().Personality != ir.NoGlobal {
+	if d.branchesToEntry || d.hasOtherEdges || f.Global().Personality != ir.NoGlobal {
 		d.checkEdges()
 	}
 	if d.hasDebugInformation {
@@ -297,6 +297,9 @@ func (d *Decoder) checkEdges() {
 	var buffer [2]ir.Block
 	for b := range ir.Block(len(f.Blocks)) {
 		end := f.Terminator(b)
+		if end.IsJumpOrBranch() && !hasPads && !d.branchesToEntry {
+			continue
+		}
 		for i, s := range f.Successors(end, &buffer) {
 			isUnwindEdge := end.Op == ir.InvokeJump && i == 1
 			if s == 0 || hasPads && f.Blocks[s].IsLandingPad != isUnwindEdge {

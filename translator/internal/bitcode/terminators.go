@@ -62,10 +62,10 @@ func (d *Decoder) switchOn() ir.Inst {
 func (d *Decoder) branch() {
 	f := d.f
 	taken := d.nextBlock()
-	d.mustCheckEdges = d.mustCheckEdges || taken == 0
+	d.branchesToEntry = d.branchesToEntry || taken == 0
 	if d.hasMore() {
 		other := d.nextBlock()
-		d.mustCheckEdges = d.mustCheckEdges || other == 0
+		d.branchesToEntry = d.branchesToEntry || other == 0
 		condition := d.nextValueOf(ir.I1)
 		v, in := f.Append()
 		in.SetBranch(condition, taken, other)
@@ -81,6 +81,6 @@ func (d *Decoder) branch() {
 // endBlock emits any terminator but a branch.
 func (d *Decoder) endBlock(terminator ir.Inst) {
 	d.f.EndBlock(d.block, terminator)
-	d.mustCheckEdges = d.mustCheckEdges || terminator.Op != ir.Return && terminator.Op != ir.Unreachable
+	d.hasOtherEdges = d.hasOtherEdges || terminator.Op != ir.Return && terminator.Op != ir.Unreachable
 	d.block++
 }

@@ -165,6 +165,13 @@ func (in *Inst) Then() Block { return in.B }
 // Else is the successor of a Branch whose condition is false.
 func (in *Inst) Else() Block { return in.C }
 
+// IsJumpOrBranch reports whether BothTargets applies.
+func (in *Inst) IsJumpOrBranch() bool { return in.Op-Jump <= Branch-Jump }
+
+// BothTargets is Then and Else, or for a Jump its Target and the entry. No predictor can tell those two operations
+// apart, so a walk that can ignore an edge to the entry is quicker with this than with Func.Successors.
+func (in *Inst) BothTargets() (first, second Block) { return in.B, in.C & -Block(in.Op-Jump) }
+
 // SetJump makes a Nop a Jump.
 func (in *Inst) SetJump(target Block) { in.Op, in.B = Jump, target }
 

@@ -9,6 +9,8 @@ import (
 // An Orderer fills Func.Order. It keeps its buffers between functions.
 type Orderer struct {
 	reached []bool
+	// skipped marks the blocks that sourceOrder has passed without reaching them.
+	skipped []bool
 	stack   []visit
 	defined []bool
 }
@@ -37,7 +39,7 @@ func (o *Orderer) Run(f *Func) {
 func foldBranches(f *Func) {
 	for b := range Block(len(f.Blocks)) {
 		end := f.Terminator(b)
-		if end.Op != Branch || f.Insts[end.A].Op != Const {
+		if f.Insts[end.A].Op != Const || end.Op != Branch {
 			continue
 		}
 		taken, other := end.Then(), end.Else()
@@ -83,19 +85,28 @@ func (o *Orderer) checkDefinitions(f *Func) {
 // one of its predecessors. Then a whole path from the entry precedes it, and so do its dominators.
 func (o *Orderer) sourceOrder(f *Func) bool {
 	o.reached = arena.Remake(o.reached, len(f.Blocks))
-	o.reached[0] = true
+	o.skipped = arena.Remake(o.skipped, len(f.Blocks))
+	reached, skipped := o.reached, o.skipped
+	reached[0] = true
 	f.Order = f.Order[:0]
 	var buffer [2]Block
 	for b := range Block(len(f.Blocks)) {
-		if !o.reached[b] {
+		if !reached[b] {
+			skipped[b] = true
 			continue
 		}
 		f.Order = append(f.Order, b)
-		for _, s := range f.Successors(f.Terminator(b), &buffer) {
-			if s < b && !o.reached[s] {
+		end := f.Terminator(b)
+		buffer[0], buffer[1] = end.BothTargets()
+		successors := buffer[:]
+		if !end.IsJumpOrBranch() {
+			successors = f.Successors(end, &buffer)
+		}
+		for _, s := range successors {
+			if skipped[s] {
 				return false
 			}
-			o.reached[s] = true
+			reached[s] = true
 		}
 	}
 	return true

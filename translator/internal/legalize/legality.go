@@ -15,34 +15,47 @@ func (l *Legalizer) firstIllegal() (at int, v ir.Value) {
 }
 
 // countLegal is the number of instructions before the first illegal one. It asks isLegal only about the rarer
-// operations, and decides the rest with no branch that depends on the operation.
+// operations.
 func (l *Legalizer) countLegal(code []ir.Value) int {
+	n := l.countPlain(code)
+	for n < len(code) && l.isLegal(&l.f.Insts[code[n]]) {
+		n += 1 + l.countPlain(code[n+1:])
+	}
+	return n
+}
+
+// countPlain is the number of instructions that are legal for their operations and scalar types alone. It has no branch
+// that depends on the operation.
+func (l *Legalizer) countPlain(code []ir.Value) int {
 	insts := l.f.Insts
-	target := l.target
 	for i, v := range code {
 		in := &insts[v]
+		result, operand := in.Type, insts[in.A].Type
 		// Of the flags of an access, only an ordering can make it illegal.
-		if l.byTypes[in.Op] && !in.Flags.IsAtomic() && in.Type <= ir.F128 {
-			operand := insts[in.A].Type
-			if operand <= ir.F128 && target.legal[in.Op][scalarBits[in.Type]]>>(scalarBits[operand]&31)&1 != 0 {
-				continue
-			}
+		if result > ir.F128 || operand > ir.F128 || in.Flags.IsAtomic() {
+			return i
 		}
-		isPlain := in.Op == ir.Branch || in.Op == ir.Jump || in.Op == ir.Phi && (in.Type == l.word || in.Type == ir.I32)
-		if !isPlain && !l.isLegal(in) {
+		if l.plain[in.Op][scalarBits[result]]>>(scalarBits[operand]&31)&1 == 0 {
 			return i
 		}
 	}
 	return len(code)
 }
 
-// legalByTypes marks the operations that are legal if the target allows their types.
-var legalByTypes = func() (table [1 << 8]bool) {
+// findPlain fills l.plain for the target, but for loads and stores.
+func (l *Legalizer) findPlain() {
+	l.plainFor = l.target
 	for op := ir.Add; op <= ir.NearbyInt; op++ {
-		table[op] = !isDivision(op)
+		if !isDivision(op) {
+			l.plain[op] = l.target.legal[op]
+		}
 	}
-	return table
-}()
+	for bit := range otherType {
+		l.plain[ir.Phi][bit] = l.target.Registers >> bit & 1 * Types(ir.Void)
+	}
+	l.plain[ir.Jump][bitOf(ir.Void)] = Types(ir.Void)
+	l.plain[ir.Branch][bitOf(ir.Void)] = Types(ir.I1)
+}
 
 func (l *Legalizer) isLegal(in *ir.Inst) bool {
 	f := l.f

@@ -50,8 +50,9 @@ type Legalizer struct {
 	hasVectors, hasWideVectors bool
 	// verifies is set while it only checks the result of an earlier run.
 	verifies bool
-	// byTypes is legalByTypes, with loads and stores if they need no alignment.
-	byTypes [1 << 8]bool
+	// plain is like plainFor.legal, for the operations that are legal if their types are.
+	plain    [ir.NumOps][otherType + 1]TypeSet
+	plainFor *Target
 	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
@@ -151,9 +152,15 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.verifies = false
 	l.findsIdioms = false
 	l.needsAlignment = target.Registers &^ target.UnalignedIn(f)
-	l.byTypes = legalByTypes
-	l.byTypes[ir.Load] = l.needsAlignment == 0
-	l.byTypes[ir.Store] = l.needsAlignment == 0
+	if l.plainFor != target {
+		l.findPlain()
+	}
+	for _, op := range [...]ir.Op{ir.Load, ir.Store} {
+		l.plain[op] = target.legal[op]
+		if l.needsAlignment != 0 {
+			clear(l.plain[op][:])
+		}
+	}
 	l.asWords = target.Passing.AsWords
 	if l.m.LLVMVersion < target.Passing.HalvesInRegistersSince {
 		l.asWords |= halves

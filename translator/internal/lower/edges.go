@@ -99,6 +99,12 @@ func (b *Builder) findEdges() {
 	var buffer [2]ir.Block
 	for _, block := range f.Order {
 		end := f.Terminator(block)
+		if end.IsJumpOrBranch() {
+			first, second := end.BothTargets() // nothing asks for the entry's count
+			e.blocks[first].predecessors++
+			e.blocks[second].predecessors++
+			continue
+		}
 		for _, to := range f.Successors(end, &buffer) {
 			e.blocks[to].predecessors++
 		}

@@ -80,8 +80,10 @@ func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, values*3/2) 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	a.reset(f, machine)
-	for a.index = len(a.code) - 1; a.index >= 0; a.index-- {
-		switch in := &a.code[a.index]; {
+	code := a.code
+	for i := len(code) - 1; i >= 0; i-- {
+		a.index = i
+		switch in := &code[i]; {
 		case in.Op > mir.LocalLabel:
 			a.rewriteInst(in)
 		case in.Op == mir.Copy:
@@ -133,7 +135,7 @@ var fixedValues = func() (values [mir.FirstVirtual]value) {
 func (a *OnePass) rewriteInst(in *mir.Inst) {
 	traits := a.traits[in.Op]
 	result := a.values[in.Def]
-	isUnused := result == value{} || in.Def == 0
+	isUnused := uint32(result.reg%noOperand)|uint32(result.slot) == 0
 	if isUnused && traits&(mir.Pure|a.liveFlags) == mir.Pure && !in.HasSideEffects {
 		return
 	}

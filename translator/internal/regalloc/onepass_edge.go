@@ -6,8 +6,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
@@ -123,7 +121,7 @@ func (a *OnePass) receivePhis(phis []mir.Move) {
 		withPhis |= expected.reg.Bit()
 		if from := location(p.arrivesIn); from != location(expected.reg) {
 			class := a.f.Classes[m.To]
-			a.moves = append(a.moves, move{to: location(expected.reg), from: from, toClass: class, fromClass: class})
+			a.queueMove(location(expected.reg), from, class, class)
 		}
 	}
 	a.evictAll(a.taken &^ withPhis)
@@ -137,9 +135,12 @@ func (a *OnePass) receivePhis(phis []mir.Move) {
 
 // rewriteEdge sets the target's phis and jumps. It evicts nothing, since a branch around the edge may continue the EBB.
 func (a *OnePass) rewriteEdge(in *mir.Inst) {
-	jump := a.add(mir.Jump)
-	jump.SetLabel(in.Label())
-	jump.Position = in.Position
+	// The emitter would drop a jump to the next instruction too, but the moves take their position from it.
+	if in.Position != 0 || !a.startsWith(in.Label()) {
+		jump := a.add(mir.Jump)
+		jump.SetLabel(in.Label())
+		jump.Position = in.Position
+	}
 	a.mark()
 	if in.ListLen() == 0 {
 		return
@@ -176,7 +177,7 @@ func (a *OnePass) rewriteEdge(in *mir.Inst) {
 			read |= mir.Reg(from).Bit()
 		}
 		written |= mir.Reg(arrivesIn).Bit()
-		a.moves = append(a.moves, move{to: to, from: from, imm: m.Imm, toClass: class, fromClass: fromClass})
+		a.queueMove(to, from, class, fromClass).imm = m.Imm
 	}
 	a.f.Clobbered |= written &^ 1
 	if read&written&^1 != 0 || readsPhiSlot {
@@ -184,6 +185,11 @@ func (a *OnePass) rewriteEdge(in *mir.Inst) {
 	} else {
 		a.addMoves(a.moves)
 	}
+}
+
+// startsWith reports whether the output starts with a Label.
+func (a *OnePass) startsWith(label mir.LabelID) bool {
+	return a.first < len(a.out) && a.out[a.first].Op == mir.Label && a.out[a.first].Label() == label
 }
 
 // placePhis decides where phis arrive, at a back edge.
@@ -220,6 +226,15 @@ func (a *OnePass) sourceOf(v, wanted mir.Reg) location {
 	return slotLocation(a.slotOf(v).id())
 }
 
+// queueMove adds to a.moves. Writing the fields in place spares a copy of them, which would stall.
+func (a *OnePass) queueMove(to, from location, toClass, fromClass mir.RegClass) *move {
+	a.moves = append(a.moves, move{})
+	m := &a.moves[len(a.moves)-1]
+	m.to, m.from = to, from
+	m.toClass, m.fromClass = toClass, fromClass
+	return m
+}
+
 // addParallelMoves emits a.moves in a safe order.
 func (a *OnePass) addParallelMoves() {
 	if len(a.moves) <= 1 {
@@ -245,7 +260,8 @@ func (a *OnePass) breakCycle(m *move) location {
 
 // addMoves emits moves that run in this order.
 func (a *OnePass) addMoves(moves []move) {
-	for _, m := range slices.Backward(moves) {
+	for i := len(moves) - 1; i >= 0; i-- {
+		m := &moves[i]
 		to, from := mir.Reg(m.to), mir.Reg(m.from)
 		switch {
 		case m.to.isSlot() && m.from.isSlot():

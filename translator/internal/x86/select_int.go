@@ -48,8 +48,10 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 }
 
 func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
-	if c, ok := s.MatchCarry(in); ok {
-		return s.withCarry(in, c)
+	if s.Optimizes && in.Op <= ir.Sub {
+		if c, ok := s.MatchCarry(in); ok {
+			return s.withCarry(in, c)
+		}
 	}
 	if s.Optimizes && s.features.Has(cpu.BMI) {
 		if r := s.bitManipulation(in); r != 0 {
