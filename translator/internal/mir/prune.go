@@ -23,7 +23,9 @@ func (m *Machine) Prune(f *Func, uses []uint32) []uint32 {
 		flagsLive = flagsLive && traits&SetsFlags == 0 || traits&ReadsFlags != 0
 		uses[in.Use[0]]++
 		uses[in.Use[1]]++
-		uses[in.Use[2]]++
+		if in.Use[2] != 0 {
+			uses[in.Use[2]]++
+		}
 		if in.Op == Edge {
 			for _, move := range f.MovesOf(in) {
 				uses[move.From]++

@@ -1,8 +1,8 @@
-// Liveness by iterative dataflow costs blocks times registers, though most registers are live in few
-// blocks. So Global takes one register at a time. Most occur in one block, and are live from their first
-// occurrence to their last. For the rest it walks up the flow graph from each use, until every path meets
-// a definition. That costs nothing for the blocks in which the register is dead. Most edges lead to the next
-// block in the code, and the walk takes a whole run of those in one step, on sets of blocks.
+// Liveness by iterative dataflow costs blocks times registers, though most registers are live in few blocks. Most
+// occur in just one, and are live from their first occurrence to their last. For the rest, Global walks up the flow
+// graph from each use, until every path meets a definition. That costs nothing for the blocks in which the register is
+// dead. Registers that were made at about the same time tend to be live in the same blocks, so one walk serves a batch
+// of 64, with a bit for each.
 
 package regalloc
 
@@ -11,47 +11,47 @@ import (
 	"math/bits"
 
 	"example.com/sz/translator/internal/arena"
-	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
-// liveness is the state of the walk for one register. It is all zero between walks.
+// liveness is the state of the walk for one batch.
 type liveness struct {
-	// sets has an entry for each 64 blocks. The walk has touched only those from lowest to highest.
-	sets            []blockSets
-	lowest, highest uint32
-	// visits is indexed by block, and used for those in which the register occurs.
-	visits []blockLiveness
-	// liveInBlocks is the worklist: the live-in blocks whose predecessors are yet to be visited.
-	liveInBlocks []uint32
+	// batch has the first batchSize of its registers.
+	batch     [maxBatch]batchMember
+	batchSize int
+	// sets is indexed by block. It is all zero between walks.
+	sets []liveSets
+	// touched has a bit for each block whose sets are not empty, and pending for each whose predecessors must be
+	// visited again. Only the words from lowest to highest have any.
+	touched, pending []uint64
+	lowest, highest  uint32
 }
 
-// blockSets has a bit for each of 64 blocks.
-type blockSets struct {
-	// The walk goes no further up from a closed block: the register is defined there, or known to be live-in.
-	occurs, liveOut, closed uint64
-	// These two stay between walks. A block is fallen into if the one before it, in the same entry, leads to it.
-	isFallenInto, hasOtherEdges uint64
+type batchMember struct {
+	*bundle
+	// next is its first occurrence that may be in a block which is yet to be collected.
+	next uint32
+	// from is the start of the run of blocks that it is now live through.
+	from uint32
 }
 
-// A blockLiveness is what the walk knows of a register in a block where it occurs.
-type blockLiveness struct {
-	// defEnd and useEnd are the positions just after its definition and its last use, or zero for none.
-	defEnd, useEnd uint32
-	// isUsedFirst is set if a use comes before any definition.
-	isUsedFirst bool
-}
+// liveSets has a bit for each member of the batch.
+type liveSets struct{ defined, liveIn, liveOut, _ uint64 }
 
-// minSteps is what a walk may take even when the budget is spent.
-const minSteps = 32
+const (
+	maxBatch = 64
+	// minSteps is what the walk for each register may take even when the budget is spent.
+	minSteps = 32
+)
 
 // findLiveRanges gives each virtual register its segments.
 func (a *Global) findLiveRanges() {
 	blocks := len(a.graph.Blocks)
 	a.segments = append(a.segments[:0], segment{})
-	a.visits = arena.Remake(a.visits, blocks)
-	a.sets = arena.Remake(a.sets, blocks/64+1)
-	a.describeBlocks()
+	a.sets = arena.Remake(a.sets, blocks)
+	a.touched = arena.Remake(a.touched, blocks/64+1)
+	a.pending = arena.Remake(a.pending, blocks/64+1)
+	a.batchSize = 0
 	a.renewBudget()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
@@ -61,148 +61,177 @@ func (a *Global) findLiveRanges() {
 		}
 		if b.flags&spansBlocks == 0 {
 			a.addSegment(b, a.occurrences[b.firstOccurrence].position, a.occurrences[b.lastOccurrence].position+1)
-		} else {
-			a.findLiveRange(b)
-		}
-	}
-}
-
-// findLiveRange does the walk. If that runs out of steps, the register counts as live everywhere.
-func (a *Global) findLiveRange(b *bundle) {
-	a.lowest, a.highest = math.MaxUint32, 0
-	a.liveInBlocks = a.liveInBlocks[:0]
-	var block uint32
-	for i := b.firstOccurrence; i != 0; i = a.occurrences[i].next {
-		o := &a.occurrences[i]
-		block = a.blockOf[o.position/2]
-		a.lowest, a.highest = min(a.lowest, block), max(a.highest, block)
-		visit := &a.visits[block]
-		sets := &a.sets[block/64]
-		sets.occurs |= 1 << (block % 64)
-		sets.closed |= 1 << (block % 64)
-		if o.isDef {
-			visit.defEnd = o.position + 1
 			continue
 		}
-		visit.useEnd = max(visit.useEnd, o.position+1)
-		if !visit.isUsedFirst && (visit.defEnd == 0 || visit.defEnd > o.position) {
-			visit.isUsedFirst = true
-			a.liveInBlocks = append(a.liveInBlocks, block)
+		a.batch[a.batchSize] = batchMember{bundle: b, next: b.firstOccurrence}
+		a.batchSize++
+		// With no budget left, a long range must not take the short ones with it.
+		if a.batchSize == maxBatch || a.budget <= 0 {
+			a.finishBatch()
 		}
 	}
-	// A hoisted constant has no definition, so its walk stops at the boundary of its loop.
-	loop := flow.NoLoop
-	if b.flags&isHoisted != 0 {
-		loop = a.graph.Blocks[block].Loop
-	}
-	isComplete := a.propagateLiveness(loop)
-	a.collectSegments(b)
-	if !isComplete {
-		b.flags |= isLiveEverywhere
-		b.first, b.last = 0, 0
-		a.addSegment(b, 0, 2*uint32(len(a.input)))
+	if a.batchSize > 0 {
+		a.finishBatch()
 	}
 }
 
-// propagateLiveness empties the worklist, if the budget allows. It stays within loop, if there is one.
-func (a *Global) propagateLiveness(loop uint32) (isComplete bool) {
-	allowed := max(a.budget, minSteps)
+// finishBatch does the walk. If that runs out of steps, the registers count as live everywhere.
+func (a *Global) finishBatch() {
+	batch := a.batch[:a.batchSize]
+	a.batchSize = 0
+	a.lowest, a.highest = math.MaxUint32, 0
+	for i := range batch {
+		if batch[i].flags&isHoisted == 0 {
+			a.markOccurrences(batch[i].bundle, 1<<(i%maxBatch))
+		}
+	}
+	isComplete := a.propagateLiveness(max(a.budget, minSteps*len(batch)))
+	for i := range batch {
+		if batch[i].flags&isHoisted != 0 {
+			a.markLoop(batch[i].bundle, 1<<(i%maxBatch))
+		}
+	}
+	before := len(a.segments)
+	a.collectSegments()
+	a.budget -= len(a.segments) - before
+	for i := range batch {
+		if b := batch[i].bundle; !isComplete && b.flags&isHoisted == 0 {
+			b.flags |= isLiveEverywhere
+			b.first, b.last = 0, 0
+			a.addSegment(b, 0, 2*uint32(len(a.input)))
+		}
+	}
+}
+
+func (l *liveness) touch(block uint32) {
+	l.touched[block/64] |= 1 << (block % 64)
+	l.lowest, l.highest = min(l.lowest, block/64), max(l.highest, block/64)
+}
+
+// markOccurrences notes where a register is defined, and where it is used before that.
+func (a *Global) markOccurrences(b *bundle, bit uint64) {
+	for i := b.firstOccurrence; i != 0; i = a.occurrences[i].next {
+		o := &a.occurrences[i]
+		block := a.blockOf[o.position/2]
+		a.touch(block)
+		// Only the edge that ends a block defines a phi, which may be one of its sources too.
+		if sets := &a.sets[block]; o.isDef {
+			sets.defined |= bit
+		} else if sets.defined&bit == 0 || b.flags&hasPhi != 0 {
+			sets.liveIn |= bit
+			a.pending[block/64] |= 1 << (block % 64)
+		}
+	}
+}
+
+// markLoop makes a hoisted constant live throughout its loop.
+func (a *Global) markLoop(b *bundle, bit uint64) {
+	loop := a.graph.Blocks[a.blockOf[a.occurrences[b.firstOccurrence].position/2]].Loop
+	for _, block := range a.graph.LoopBlocks(loop) {
+		a.touch(block)
+		a.sets[block].liveIn |= bit
+		a.sets[block].liveOut |= bit
+	}
+}
+
+// propagateLiveness visits the pending blocks, if that takes no more than the allowed steps. It takes the last first,
+// since most edges lead forward.
+func (a *Global) propagateLiveness(allowed int) (isComplete bool) {
 	left := allowed
-	for len(a.liveInBlocks) > 0 && left > 0 {
-		last := a.liveInBlocks[len(a.liveInBlocks)-1]
-		a.liveInBlocks = a.liveInBlocks[:len(a.liveInBlocks)-1]
-		// The register flows up through the blocks that fall into the next, as far as the first closed one.
-		sets := &a.sets[last/64]
-		upToLast := uint64(2)<<(last%64) - 1
-		stops := (^sets.isFallenInto | sets.closed<<1) & upToLast
-		if loop != flow.NoLoop {
-			stops = upToLast
+	sets, pending := a.sets, a.pending
+	for word := int(a.highest); word >= 0 && uint32(word) >= a.lowest; {
+		if pending[word] == 0 {
+			word--
+			continue
 		}
-		run := upToLast &^ (1<<((bits.Len64(stops)-1)&63) - 1)
-		sets.closed |= run
-		left -= bits.OnesCount64(run)
-		if loop == flow.NoLoop {
-			sets.liveOut |= run & sets.isFallenInto >> 1
-			run &= sets.hasOtherEdges
+		if left <= 0 {
+			clear(pending[a.lowest : word+1])
+			a.budget = min(a.budget, 0)
+			return false
 		}
-		for ; run != 0; run &= run - 1 {
-			left -= a.visitPredecessors(last&^63+uint32(bits.TrailingZeros64(run)), loop)
+		block := uint32(64*word + bits.Len64(pending[word]) - 1)
+		pending[word] &^= 1 << (block % 64)
+		live := sets[block].liveIn
+		predecessors := a.graph.Predecessors(block)
+		left -= len(predecessors)
+		for _, from := range predecessors {
+			before := &sets[from]
+			before.liveOut |= live
+			if added := live &^ (before.defined | before.liveIn); added != 0 {
+				before.liveIn |= added
+				pending[from/64] |= 1 << (from % 64)
+				a.touch(from)
+				word = max(word, int(from/64))
+			}
 		}
 	}
 	a.budget -= allowed - left
-	return len(a.liveInBlocks) == 0
-}
-
-// visitPredecessors makes the register live out of those of a block. It returns the number of extra steps.
-func (a *Global) visitPredecessors(block, loop uint32) int {
-	predecessors := a.graph.Predecessors(block)
-	for _, from := range predecessors {
-		if loop != flow.NoLoop && !a.graph.Contains(loop, from) {
-			continue
-		}
-		sets := &a.sets[from/64]
-		sets.liveOut |= 1 << (from % 64)
-		if sets.closed&(1<<(from%64)) == 0 {
-			sets.closed |= 1 << (from % 64)
-			a.liveInBlocks = append(a.liveInBlocks, from)
-			a.lowest, a.highest = min(a.lowest, from), max(a.highest, from)
-		}
-	}
-	return len(predecessors) - 1
-}
-
-// describeBlocks fills in the sets that hold for all registers.
-func (a *Global) describeBlocks() {
-	for block := range uint32(len(a.graph.Blocks)) {
-		sets := &a.sets[block/64]
-		for _, from := range a.graph.Predecessors(block) {
-			if from+1 == block && block%64 != 0 {
-				sets.isFallenInto |= 1 << (block % 64)
-			} else {
-				sets.hasOtherEdges |= 1 << (block % 64)
-			}
-		}
-	}
+	return true
 }
 
 // collectSegments turns what the walk found into segments, in the order of the code, and clears it.
-func (a *Global) collectSegments(b *bundle) {
-	for word := a.lowest / 64; word <= a.highest/64; word++ {
-		sets := &a.sets[word]
-		through := sets.liveOut &^ sets.occurs
-		for rest := sets.closed; rest != 0; {
-			bit := uint32(bits.TrailingZeros64(rest))
-			block := 64*word + bit
-			if run := uint32(bits.TrailingZeros64(^(through >> bit))); run > 0 {
-				a.addSegment(b, a.blockStart(block), a.blockEnd(block+run-1))
-				rest &^= 1<<(bit+run) - 1
-				continue
+func (a *Global) collectSegments() {
+	// open is the registers that are live through the blocks just before next.
+	var open uint64
+	var next uint32
+	for word := a.lowest; word <= a.highest; word++ {
+		for rest := a.touched[word]; rest != 0; rest &= rest - 1 {
+			block := 64*word + uint32(bits.TrailingZeros64(rest))
+			sets := &a.sets[block]
+			through := sets.liveIn & sets.liveOut &^ sets.defined
+			kept := open & through
+			if block != next {
+				kept = 0
 			}
-			a.addOccupiedBlock(b, block, sets.liveOut>>bit&1 != 0)
-			rest &= rest - 1
+			if open != kept {
+				a.endRuns(open&^kept, next-1)
+			}
+			for started := through &^ kept; started != 0; started &= started - 1 {
+				a.batch[bits.TrailingZeros64(started)%maxBatch].from = a.blockStart(block)
+			}
+			for partly := (sets.liveIn | sets.defined) &^ through; partly != 0; partly &= partly - 1 {
+				i := bits.TrailingZeros64(partly) % maxBatch
+				a.addPartOfBlock(&a.batch[i], block, sets.liveIn>>i&1 != 0, sets.liveOut>>i&1 != 0)
+			}
+			*sets = liveSets{}
+			open, next = through, block+1
 		}
-		sets.occurs = 0
-		sets.liveOut = 0
-		sets.closed = 0
+		a.touched[word] = 0
+	}
+	a.endRuns(open, next-1)
+}
+
+// endRuns adds a segment for each of some registers, which have been live through a run of blocks up to last.
+func (a *Global) endRuns(members uint64, last uint32) {
+	for ; members != 0; members &= members - 1 {
+		m := &a.batch[bits.TrailingZeros64(members)%maxBatch]
+		a.addSegment(m.bundle, m.from, a.blockEnd(last))
 	}
 }
 
-// addOccupiedBlock adds the segments of a block in which the register occurs.
-func (a *Global) addOccupiedBlock(b *bundle, block uint32, isLiveOut bool) {
-	visit := &a.visits[block]
+// addPartOfBlock adds the segments of a block in which a register is defined or dies.
+func (a *Global) addPartOfBlock(m *batchMember, block uint32, isLiveIn, isLiveOut bool) {
 	from, to := a.blockStart(block), a.blockEnd(block)
-	if !isLiveOut {
-		to = visit.useEnd
-	}
-	if visit.defEnd != 0 {
-		if visit.isUsedFirst {
-			// It is a phi, which the edge that ends the block defines again.
-			a.addSegment(b, from, visit.useEnd)
+	// These are the positions just after its definition and its last use, or zero for none.
+	var defEnd, useEnd uint32
+	for ; m.next != 0 && a.occurrences[m.next].position < to; m.next = a.occurrences[m.next].next {
+		if o := &a.occurrences[m.next]; o.isDef {
+			defEnd = o.position + 1
+		} else if o.position >= from {
+			useEnd = max(useEnd, o.position+1)
 		}
-		from, to = visit.defEnd-1, max(to, visit.defEnd)
 	}
-	a.addSegment(b, from, to)
-	*visit = blockLiveness{}
+	if !isLiveOut {
+		to = useEnd
+	}
+	if defEnd != 0 {
+		if isLiveIn {
+			// It is a phi, which the edge that ends the block defines again.
+			a.addSegment(m.bundle, from, useEnd)
+		}
+		from, to = defEnd-1, max(to, defEnd)
+	}
+	a.addSegment(m.bundle, from, to)
 }
 
 // addSegment appends to a live range. It extends the last segment if the two touch.
