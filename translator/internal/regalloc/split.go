@@ -37,12 +37,12 @@ type splitter struct {
 
 	// pieces is those of the bundle being split.
 	pieces []piece
-	// pieceOf is indexed by block: an index in pieces plus one, or zero.
-	pieceOf []uint32
+	// pieceOf is indexed by block. used lists the pieces that have occurrences, and region those in the region.
+	pieceOf, used, region []*piece
 	// nearUse is indexed by block: the latest bundle that has a use near it.
 	nearUse []mir.Reg
-	// recheck is the worklist of blocks that may have to leave the region.
-	recheck []uint32
+	// recheck is the worklist of pieces that may have to leave the region.
+	recheck []*piece
 }
 
 // A reservation keeps a split bundle in a register for the positions [from, to) of one block. If those
@@ -119,14 +119,6 @@ func (s *splitter) reset(blocks int) {
 	s.nearUse = arena.Remake(s.nearUse, blocks)
 }
 
-// pieceIn is the piece in a block, or nil.
-func (s *splitter) pieceIn(block uint32) *piece {
-	if i := s.pieceOf[block]; i != 0 {
-		return &s.pieces[i-1]
-	}
-	return nil
-}
-
 func (a *Global) split(v mir.Reg) {
 	b := &a.bundles[v]
 	a.splitBundles = append(a.splitBundles, v)
@@ -153,7 +145,7 @@ func (a *Global) split(v mir.Reg) {
 		}
 	}
 	for i := range a.pieces {
-		a.pieceOf[a.pieces[i].block] = 0
+		a.pieceOf[a.pieces[i].block] = nil
 	}
 }
 
@@ -161,7 +153,7 @@ func (a *Global) split(v mir.Reg) {
 func (a *Global) eachOccurrence(v mir.Reg, visit func(*piece, *occurrence)) {
 	for i := a.bundles[v].firstOccurrence; i != 0; i = a.occurrences[i].next {
 		if o := &a.occurrences[i]; o.peer == 0 || a.root(o.peer) != v {
-			visit(&a.pieces[a.pieceOf[a.blockOf[o.position/2]]-1], o)
+			visit(a.pieceOf[a.blockOf[o.position/2]], o)
 		}
 	}
 }
@@ -170,8 +162,8 @@ func (a *Global) eachOccurrence(v mir.Reg, visit func(*piece, *occurrence)) {
 // It returns zero unless those of them that use the bundle run more often than minGain.
 func (a *Global) bestRegister(b *bundle, minGain float32) mir.Reg {
 	var gain, hottest float32
-	for i := range a.pieces {
-		if p := &a.pieces[i]; p.numOccurrences > 0 && !p.isReserved {
+	for _, p := range a.used {
+		if !p.isReserved {
 			gain += p.frequency
 			hottest = max(hottest, p.frequency)
 		}
@@ -191,6 +183,9 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 	// useFactor is how much more interference counts in a piece that uses the bundle.
 	const useFactor = 4
 	var interference [mir.FirstVirtual]float32
+	// Only differences matter, and fewer registers are free than busy. Neighbours tend to have the same ones free.
+	var free mir.RegSet
+	var freeWeight float32
 	for i := range a.pieces {
 		p := &a.pieces[i]
 		weight := min(p.frequency, maxFrequency)
@@ -201,15 +196,15 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 			weight *= useFactor
 			// A call clobbers most registers, but leaves them free at the piece's ends. One that is busy
 			// there too is worse.
-			for r := range ((a.busy.at(p.from) | a.busy.at(p.to-1)) & candidates).All {
-				interference[r] += weight
-			}
+			addToEach(&interference, (a.busy.at(p.from)|a.busy.at(p.to-1))&candidates, weight)
 		}
-		// Only differences matter, and fewer registers are free than busy.
-		for r := range (candidates &^ p.busy).All {
-			interference[r] -= weight
+		if candidates&^p.busy != free {
+			addToEach(&interference, free, -freeWeight)
+			free, freeWeight = candidates&^p.busy, 0
 		}
+		freeWeight += weight
 	}
+	addToEach(&interference, free, -freeWeight)
 	least := interference[candidates.First()]
 	for r := range candidates.All {
 		if interference[r] < least {
@@ -223,7 +218,13 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 	return best
 }
 
-// fitPieces finds each piece's head and tail for r, and puts every block that could be in the region in it.
+func addToEach(sums *[mir.FirstVirtual]float32, regs mir.RegSet, weight float32) {
+	for ; regs != 0; regs &= regs - 1 {
+		sums[regs.First()%mir.FirstVirtual] += weight
+	}
+}
+
+// fitPieces finds each piece's head and tail for r.
 func (a *Global) fitPieces(v, r mir.Reg) {
 	for i := range a.pieces {
 		p := &a.pieces[i]
@@ -252,11 +253,6 @@ func (a *Global) fitPieces(v, r mir.Reg) {
 			p.numDefs++
 		}
 	})
-	for i := range a.pieces {
-		p := &a.pieces[i]
-		isLiveIn := p.from == a.blockStart(p.block) && p.block != 0
-		p.entersInReg = isLiveIn && (p.headEnd != 0 || p.isClear()) && !a.hasUnsplittableEdges(p.block)
-	}
 }
 
 // reserveRegion makes the reservations of r that the pieces call for, and decides where to spill.
@@ -311,7 +307,7 @@ func (a *Global) regionExits(p *piece) (staysInRegion bool, exitFrequency float3
 		return false, 0
 	}
 	for _, edge := range a.graph.OutEdges(p.block) {
-		switch to := a.pieceIn(edge.To); {
+		switch to := a.pieceOf[edge.To]; {
 		case to == nil:
 		case to.entersInReg:
 			staysInRegion = true

@@ -19,34 +19,39 @@ const (
 
 func (a *Global) findPieces(v mir.Reg) {
 	a.markNearUses(v)
-	a.pieces = a.pieces[:0]
+	pieces := a.pieces[:0]
+	blocks := a.graph.Blocks
 	for s := a.bundles[v].first; s != 0; s = a.segments[s].next {
 		from, to := a.segments[s].from, a.segments[s].to
 		first := a.blockOf[from/2]
 		for i, near := range a.nearUse[first : a.blockOf[(to-1)/2]+1] {
-			if near == v {
-				a.extendPiece(first+uint32(i), from, to)
+			if near != v {
+				continue
 			}
+			block := first + uint32(i)
+			if len(pieces) == 0 || pieces[len(pieces)-1].block != block {
+				pieces = append(pieces, piece{})
+				p := &pieces[len(pieces)-1]
+				p.block = block
+				p.from = max(2*blocks[block].Start, from)
+				p.frequency = blocks[block].Frequency
+			}
+			pieces[len(pieces)-1].to = min(2*blocks[block].End, to)
 		}
 	}
-	for i := range a.pieces {
-		p := &a.pieces[i]
+	a.pieces = pieces
+	for i := range pieces {
+		p := &pieces[i]
+		a.pieceOf[p.block] = p
 		p.busy = a.busy.within(p.from, p.to)
 	}
-	a.eachOccurrence(v, func(p *piece, _ *occurrence) { p.numOccurrences++ })
-}
-
-// extendPiece adds to a block's piece its part of a segment.
-func (a *Global) extendPiece(block, from, to uint32) {
-	if a.pieceOf[block] == 0 {
-		a.pieces = append(a.pieces, piece{})
-		p := &a.pieces[len(a.pieces)-1]
-		p.block = block
-		p.from = max(a.blockStart(block), from)
-		p.frequency = a.graph.Blocks[block].Frequency
-		a.pieceOf[block] = uint32(len(a.pieces))
-	}
-	a.pieces[len(a.pieces)-1].to = min(a.blockEnd(block), to)
+	a.used = a.used[:0]
+	a.eachOccurrence(v, func(p *piece, _ *occurrence) {
+		if p.numOccurrences == 0 {
+			a.used = append(a.used, p)
+		}
+		p.numOccurrences++
+	})
 }
 
 // markNearUses sets nearUse to v for the blocks that may get pieces.
