@@ -48,7 +48,7 @@ func reductionNamed(name string) Op {
 }
 
 func intrinsicNamed(name string) IntrinsicID {
-	for id, names := range intrinsicNames {
+	for id, names := range &intrinsicNames {
 		for _, n := range names {
 			if n == name {
 				return IntrinsicID(id)

@@ -15,7 +15,8 @@ const (
 	// Edge makes the parallel moves Func.MovesOf, and then jumps to its Label.
 	Edge
 	// LocalLabel defines a Label inside an EBB, and only that EBB jumps to it. For regalloc.OnePass, it
-	// has no phis, and nothing jumps to one that is a block's.
+	// has no phis, nothing jumps to one that is a block's, and a branch that skips just an Edge
+	// is the only way to its own.
 	LocalLabel
 	// LiveIn defines the registers of its Constraint, which hold values on entry to the block.
 	LiveIn

@@ -76,7 +76,18 @@ func (a *OnePass) enterEBB() {
 // rewriteLabel reloads the values that have registers, unless those are the same on every way to the label.
 func (a *OnePass) rewriteLabel(in *mir.Inst) {
 	switch {
-	case in.Op == mir.LocalLabel && (uint32(in.Label()) < a.f.NumBlocks || a.followsSkippedEdge()):
+	case in.Op == mir.LocalLabel && uint32(in.Label()) < a.f.NumBlocks:
+	case in.Op == mir.LocalLabel && a.followsSkippedEdge():
+		// The branch gets its operands now, since it would skip the reloads of the values that those evict.
+		var pinned mir.RegSet
+		for _, v := range &a.code[a.index-2].Use {
+			pinned |= a.values[v].reg.Bit()
+		}
+		for _, v := range &a.code[a.index-2].Use {
+			if a.values[v].reg == 0 {
+				pinned |= a.allocate(v, pinned).Bit()
+			}
+		}
 	case a.edgeInto[in.Label()].length != 0:
 		a.receivePhis(a.phisOf(in.Label()))
 	default:
@@ -89,8 +100,13 @@ func (a *OnePass) rewriteLabel(in *mir.Inst) {
 	}
 }
 
+// followsSkippedEdge reports whether the current label is where a branch goes to skip just an edge.
 func (a *OnePass) followsSkippedEdge() bool {
-	return a.index >= 2 && a.code[a.index-1].Op == mir.Edge && a.traits[a.code[a.index-2].Op]&mir.Branches != 0
+	if a.index < 2 || a.code[a.index-1].Op != mir.Edge {
+		return false
+	}
+	branch := &a.code[a.index-2]
+	return a.traits[branch.Op]&mir.Branches != 0 && branch.Label() == a.code[a.index].Label()
 }
 
 func (a *OnePass) evictAll(regs mir.RegSet) {
