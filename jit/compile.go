@@ -30,6 +30,7 @@ func (m *Module) Compile(edits ...Edit) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer image.Release()
 	l := &loaded{}
 	l.block, err = loader.Load(image, l.resolve, tools != symbols.Tools{})
 	if err != nil {

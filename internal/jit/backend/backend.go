@@ -4,7 +4,11 @@
 // them must import that package too.
 package backend
 
-import "example.com/sz/internal/jit/code"
+import (
+	"sync"
+
+	"example.com/sz/internal/jit/code"
+)
 
 // Options is what a search for a fault may change, beside the recipes and features in a module.
 type Options struct {
@@ -46,6 +50,22 @@ type Reloc struct {
 	Offset, Symbol int
 	Type           uint32
 	Addend         int64
+}
+
+var images = sync.Pool{New: func() any { return new(Image) }}
+
+// NewImage has no code, and so many blank symbols.
+func NewImage(symbols int) *Image {
+	m := images.Get().(*Image)
+	m.Symbols = append(m.Symbols, make([]Symbol, symbols)...)
+	return m
+}
+
+// Release gives up the image, whose buffers another will use.
+func (m *Image) Release() {
+	clear(m.Symbols) // their links would keep callbacks alive
+	*m = Image{Bytes: m.Bytes[:0], Symbols: m.Symbols[:0], Relocs: m.Relocs[:0], Reports: m.Reports[:0]}
+	images.Put(m)
 }
 
 // Reserve adds zeros to the end of the image, and returns their offset.

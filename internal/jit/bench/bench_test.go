@@ -71,15 +71,17 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func BenchmarkCompile(b *testing.B) {
 	loadORC(b)
 	for _, level := range []jit.Level{jit.None, jit.Default} {
-		for _, size := range []int{100, 10_000} {
-			b.Run(fmt.Sprint(level, "/", size), func(b *testing.B) { compareCompilers(b, level, size) })
+		for _, s := range shapes {
+			for _, size := range []int{100, 10_000} {
+				b.Run(fmt.Sprint(level, "/", s.name, "/", size), func(b *testing.B) { compareCompilers(b, level, s, size) })
+			}
 		}
 	}
 }
 
-func compareCompilers(b *testing.B, level jit.Level, size int) {
-	statements := statementsFor(b, size)
-	text := textOf(b, mixedModule(statements))
+func compareCompilers(b *testing.B, level jit.Level, s shape, size int) {
+	k := s.kernel(statementsFor(b, s, size))
+	text := textOf(b, k.module())
 	times := max(2000/size, 1)
 	var ours, theirs, ratios []float64
 	orcCompile(text, level != jit.None, new(time.Duration))
@@ -91,7 +93,7 @@ func compareCompilers(b *testing.B, level jit.Level, size int) {
 			}
 			sum += took
 		}
-		ours = append(ours, timeCompiles(statements, level, 20*times))
+		ours = append(ours, timeCompiles(k, level, 20*times))
 		theirs = append(theirs, float64(sum.Microseconds())/float64(times))
 		ratios = append(ratios, theirs[len(theirs)-1]/ours[len(ours)-1])
 	}
@@ -103,11 +105,11 @@ func compareCompilers(b *testing.B, level jit.Level, size int) {
 }
 
 // timeCompiles returns the microseconds of one. Closing is left out, as it is for ORC.
-func timeCompiles(statements int, level jit.Level, times int) float64 {
+func timeCompiles(k kernel, level jit.Level, times int) float64 {
 	programs := make([]*jit.Program, times)
 	start := processorTime()
 	for i := range programs {
-		programs[i] = must(mixedModule(statements).Compile(jit.SetLevel(level)))
+		programs[i] = must(k.module().Compile(jit.SetLevel(level)))
 		must(jit.Func[kernelFunc](programs[i], "routine"))
 	}
 	took := processorTime() - start
@@ -120,10 +122,10 @@ func timeCompiles(statements int, level jit.Level, times int) float64 {
 func countInstructions(text string) int { return strings.Count(text, "\n  ") }
 
 // statementsFor is the fewest statements that give so many instructions.
-func statementsFor(b *testing.B, instructions int) int {
+func statementsFor(b *testing.B, s shape, instructions int) int {
 	low, high := 0, instructions
 	for low < high {
-		if middle := (low + high) / 2; countInstructions(textOf(b, mixedModule(middle))) < instructions {
+		if middle := (low + high) / 2; countInstructions(textOf(b, s.kernel(middle).module())) < instructions {
 			low = middle + 1
 		} else {
 			high = middle
@@ -148,7 +150,7 @@ func BenchmarkKernels(b *testing.B) {
 
 func compareCode(b *testing.B, k kernel) float64 {
 	m := k.module()
-	address := orcCompile(textOf(b, m), true, new(time.Duration))
+	address := orcCompile(textOf(b, m), true, nil)
 	if address == 0 {
 		b.Fatal("LLVM refuses the module")
 	}
@@ -182,8 +184,11 @@ func load(t testing.TB, m *jit.Module, level jit.Level) kernelFunc {
 }
 
 func TestKernelsAgreeAtAllLevels(t *testing.T) {
-	mixed := kernel{name: "mixed", n: 5, build: func(a arguments) jit.Expr[int] { return mixedStatements(a, 200) }}
-	for _, k := range append(kernels, mixed) {
+	all := slices.Clone(kernels)
+	for _, s := range shapes {
+		all = append(all, s.kernel(200))
+	}
+	for _, k := range all {
 		m, in := k.module(), k.input()
 		want, _ := k.run(load(t, m, jit.None), in, 1)
 		for level := jit.Less; level <= jit.Aggressive; level++ {

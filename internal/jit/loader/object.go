@@ -116,7 +116,7 @@ func (o *Object) matchGlobals(m *code.Module) error {
 // Mix joins two images of one module. Each routine, also for the calls of it, is that of the image that takesOther
 // chooses. Each image keeps its own constants.
 func Mix(one, other *backend.Image, takesOther func(routine string) bool) *backend.Image {
-	m := &backend.Image{Reports: one.Reports}
+	m := &backend.Image{}
 	chosen := map[string]backend.Symbol{}
 	for _, from := range []*backend.Image{one, other} {
 		start := m.Append(from.Bytes, from.Align)
@@ -124,6 +124,11 @@ func Mix(one, other *backend.Image, takesOther func(routine string) bool) *backe
 			r.Offset += start
 			r.Symbol += len(m.Symbols)
 			m.Relocs = append(m.Relocs, r)
+		}
+		for _, report := range from.Reports {
+			if takesOther(report.Name) == (from == other) {
+				m.Reports = append(m.Reports, report)
+			}
 		}
 		for _, s := range from.Symbols {
 			s.Offset += start

@@ -84,6 +84,8 @@ type job struct {
 	functions []function
 	workers   []*worker
 	clock     clock
+	// dropsCode is set if no merge will follow, so that workers need keep no results.
+	dropsCode bool
 	// optimised is nil unless the optimiser runs.
 	optimised *optimised
 	// sourceNames has those of the definitions, by id, if Namespace has changed them.

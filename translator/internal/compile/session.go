@@ -48,13 +48,14 @@ func NewSession(t *target.Target) *Session {
 func (s *Session) Compile(
 	m *code.Module, o backend.Options, wantsObject bool,
 ) (object []byte, image *backend.Image, err error) {
-	image = &backend.Image{Symbols: make([]backend.Symbol, len(m.Globals))}
+	image = backend.NewImage(len(m.Globals))
+	s.job.dropsCode = !wantsObject
 	s.source, s.request = m, o
 	s.image = image
 	failure := ir.Catch(func() {
 		err = s.compileRoutines()
 		if err == nil {
-			s.fillImage()
+			s.addGlobals()
 		}
 		if err == nil && wantsObject {
 			object, err = s.writeObject()
@@ -182,7 +183,8 @@ func (s *Session) compileRoutine(f *function) (ok bool) {
 		w.compile(f)
 	}
 	if f.failure == nil {
-		s.image.Symbols[f.id].FrameBytes = w.code.FrameBytes
+		f.owner = w
+		s.addRoutine(f.id, w)
 	}
 	return f.failure == nil
 }
@@ -208,22 +210,14 @@ func (s *Session) load(id ir.GlobalID, f *ir.Func) {
 		s.reader.Forwards = true
 		s.reader.Function(id, f)
 		s.reader.Forwards = false
-		report = reportOnSource(s.source.Globals[id].Body)
+		// Without passes, the user expects to find all that was built.
+		report = backend.Report{Slots: len(s.source.Globals[id].Body.Slots), Loads: s.reader.Loads, Stores: s.reader.Stores}
 	}
 	report.Name = f.Global().Name
 	s.image.Reports = append(s.image.Reports, report)
 	if s.options.Verify {
 		f.Verify(ir.FailInternal)
 	}
-}
-
-// reportOnSource counts what was built, which is what the user expects of no passes.
-func reportOnSource(f *code.Func) backend.Report {
-	var counts [1 << 8]int32
-	for _, v := range f.Code {
-		counts[f.Insts[v].Op]++
-	}
-	return backend.Report{Slots: len(f.Slots), Loads: int(counts[code.Load]), Stores: int(counts[code.Store])}
 }
 
 func reportOn(f *ir.Func) backend.Report {
@@ -241,20 +235,9 @@ func reportOn(f *ir.Func) backend.Report {
 	return r
 }
 
-func (s *Session) fillImage() {
-	// The loader adds stubs, and with this room it need not copy the image for the first few.
-	size, relocs := 256, 0
-	for i := range s.job.functions {
-		f := &s.job.functions[i]
-		size += len(f.bytes) + int(f.align)
-		relocs += len(f.relocs)
-	}
+// addGlobals names the symbols, and places the data.
+func (s *Session) addGlobals() {
 	m := s.image
-	m.Bytes = make([]byte, 0, size)
-	m.Relocs = make([]backend.Reloc, 0, relocs)
-	for i := range s.job.functions {
-		s.addRoutine(&s.job.functions[i])
-	}
 	for id := range s.source.Globals {
 		g, symbol := &s.source.Globals[id], &m.Symbols[id]
 		symbol.Name = g.Name
@@ -267,16 +250,18 @@ func (s *Session) fillImage() {
 	}
 }
 
-func (s *Session) addRoutine(f *function) {
+// addRoutine takes the code that a worker has just made.
+func (s *Session) addRoutine(id ir.GlobalID, w *worker) {
 	m := s.image
-	offset := m.Append(f.bytes, int(f.align))
-	symbol := &m.Symbols[f.id]
+	offset := m.Append(w.code.Bytes, int(w.code.Align))
+	symbol := &m.Symbols[id]
+	symbol.FrameBytes = w.code.FrameBytes
 	symbol.IsDefined, symbol.IsRoutine = true, true
-	symbol.Offset, symbol.Size = offset, int(f.size)
-	for _, r := range f.relocs {
+	symbol.Offset, symbol.Size = offset, int(w.code.Size)
+	for _, r := range w.code.Relocs {
 		index := int(r.Symbol)
 		if extern := index - len(s.source.Globals); extern >= 0 {
-			index = s.librarySymbol(f.owner.ir.Externs.Globals[extern].Name)
+			index = s.librarySymbol(w.ir.Externs.Globals[extern].Name)
 		}
 		m.Relocs = append(m.Relocs,
 			backend.Reloc{Offset: offset + int(r.Offset), Symbol: index, Type: r.Type, Addend: r.Addend})

@@ -234,7 +234,9 @@ func (w *worker) encode() {
 	spills, reloads := w.countSpills()
 	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, needsListing)
 	w.checkFrameSize()
-	w.keep(f, w.code)
+	if !w.dropsCode {
+		w.keep(f, w.code)
+	}
 	w.stats.count(w, spills, reloads)
 }
 

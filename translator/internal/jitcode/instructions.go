@@ -229,8 +229,6 @@ func (r *Reader) call(in *code.Inst, result ir.Type, callee ir.Value) ir.Value {
 func (r *Reader) terminator(in *code.Inst, a ir.Value) ir.Value {
 	f := r.f
 	switch in.Op {
-	case code.Jump:
-		return f.Emit(ir.MakeJump(ir.Block(in.Target())))
 	case code.Branch:
 		return f.Emit(ir.MakeBranch(a, ir.Block(in.Then()), ir.Block(in.Else())))
 	case code.Switch:

@@ -18,6 +18,8 @@ const word = ir.I64
 type Reader struct {
 	// Forwards leaves out some accesses to variables: see variables.go.
 	Forwards bool
+	// Loads and Stores count those of the last routine, with any that were left out.
+	Loads, Stores int
 
 	source *code.Module
 	module *ir.Module
@@ -85,6 +87,7 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	r.from, r.f = from, f
 	f.Reset(r.module, id)
 	r.values = arena.Remake(r.values, len(from.Insts))
+	r.Loads, r.Stores = 0, 0
 	r.variables = arena.Remake(r.variables, len(from.Slots))
 	for _, v := range from.Constants {
 		r.values[v] = r.constant(&from.Insts[v])
@@ -109,6 +112,8 @@ func (r *Reader) block(list []code.Value) {
 			r.values[v] = r.load(in)
 		case in.Op == code.Store:
 			r.store(in)
+		case in.Op == code.Jump:
+			r.f.Emit(ir.MakeJump(ir.Block(in.Target())))
 		default:
 			r.values[v] = r.instruction(in)
 		}

@@ -36,6 +36,7 @@ func (r *Reader) variableAt(address code.Value) *variable {
 }
 
 func (r *Reader) load(in *code.Inst) ir.Value {
+	r.Loads++
 	v := r.variableAt(in.A)
 	if v != nil && v.value != 0 {
 		return v.value
@@ -49,6 +50,7 @@ func (r *Reader) load(in *code.Inst) ir.Value {
 }
 
 func (r *Reader) store(in *code.Inst) {
+	r.Stores++
 	value := r.value(in.B)
 	store := r.emit(ir.Store, ir.Void, value, r.value(in.A), 0)
 	r.f.Insts[store].Flags = accessFlags[in.Access()]
