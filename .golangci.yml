@@ -38,6 +38,11 @@ linters:
         translator:
           files: ["**/translator/**", "!$test"]
           deny: [{pkg: example.com/sz/internal/hybrid}, *program, *build, *search, *bazel, *bench, *cli]
+        jit: # a side's flags are szc's
+          list-mode: lax
+          files: ["**/jit/**", "!$test"]
+          allow: [example.com/sz/internal/cli/szflags]
+          deny: [{pkg: example.com/sz/internal/hybrid}, *program, *build, *search, *bazel, *bench, *cli]
     forbidigo:
       analyze-types: true
       forbid:
@@ -65,7 +70,7 @@ linters:
       - std-error-handling
     rules:
       - linters: [forbidigo]
-        path: ^(cmd|examples|proof|scripts|compat|internal/cli|translator/internal/x86/isa)/|_test\.go$
+        path: ^(cmd|examples|proof|scripts|compat|internal/cli|internal/testutil/jitapp|translator/internal/x86/isa)/|_test\.go$
 
 issues:
   max-issues-per-linter: 0
