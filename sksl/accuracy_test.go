@@ -114,3 +114,17 @@ func TestAccuracy(t *testing.T) {
 		t.Logf("%-42s %.2g", a.call, worst)
 	}
 }
+
+// A sine above 1 would make a NaN of acos(sin(x)). This tries every float near the peak, and then huge ones.
+func TestSineStaysInRange(t *testing.T) {
+	effect := compile(t, `
+		half4 main(float2 p) {
+			float near = intBitsToFloat(floatBitsToInt(1.569) + int(p.x)), huge = exp2(p.x / 250);
+			return half4(sin(near), cos(near - 1.5707964), sin(huge), cos(-huge));
+		}`)
+	for x, c := range colors(t, 31000, 0, effect) {
+		if !isNear(c, sksl.Color{}, 1) {
+			t.Fatalf("step %d: got %v", x, c)
+		}
+	}
+}

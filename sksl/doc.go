@@ -24,7 +24,7 @@
 // The other built-in functions are approximations. Their error is at most the figure below, times the magnitude of the
 // result if that is over 1. For exp2, exp and pow it is relative to the result, whatever its size.
 //
-//	sin, cos              2e-7   for |x| up to 10,000; for any x they stay within [-1, 1]
+//	sin, cos              2e-7   for |x| up to 10,000; for any finite x they stay within [-1, 1]
 //	tan                   1e-6   for |x| up to 1.3
 //	asin, acos            4e-7
 //	atan                  6e-7   with one argument or two

@@ -26,15 +26,14 @@ func (m Math) sineFrom(x, halfTurns, parity Value) Value {
 	const piHigh = float32(math.Pi)
 	const piLow = float32(math.Pi - float64(piHigh))
 	r := m.MulAdd(halfTurns, m.Float(-piLow), m.MulAdd(halfTurns, m.Float(-piHigh), x))
-
-	// The reduction fails for a huge x. The result must be small even so, since shaders use it as a hash.
-	r = m.limit(r, -2, 2)
 	r = m.flipSign(r, m.Binary(spmd.Shl, m.bits(parity), m.Int(31)))
 
 	// r + r^3 * P(r^2), on [-pi/2, pi/2].
 	square := m.Mul(r, r)
 	p := m.polynomial(square, -0.166666571, 0.00833301729, -0.000198066152, 2.60005478e-06)
-	return m.MulAdd(m.Mul(r, square), p, r)
+
+	// Rounding can go past 1, which would make a NaN of acos(sin(x)), and for a huge x the reduction fails.
+	return m.limit(m.MulAdd(m.Mul(r, square), p, r), -1, 1)
 }
 
 // Tan divides the sine by the cosine.

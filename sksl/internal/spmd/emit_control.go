@@ -85,11 +85,11 @@ func (e *emitter) stateOf(l *Label) *labelState { return &e.labels[e.source.inst
 // next.
 func (e *emitter) region(r *region, next *exit) bool {
 	for i, v := range r.list {
-		switch in := &e.source.insts[v]; {
-		case in.op == opJump:
+		switch in := &e.source.insts[v]; in.op {
+		case opJump:
 			e.jump(e.source.jumps[in.imm], next)
 			return false
-		case in.op == opConstruct:
+		case opConstruct:
 			l := e.source.labels[in.imm]
 			if !e.construct(l) {
 				return false
