@@ -112,9 +112,9 @@ func (c *checker) ternary(w *syntax.Ternary) operand {
 	}
 	switch value, known := truth(cond); {
 	case known && value && then.typ() == t:
-		result.x = then.x
+		result.x, result.named = then.x, then.named
 	case known && !value && otherwise.typ() == t:
-		result.x = otherwise.x
+		result.x, result.named = otherwise.x, otherwise.named
 	default:
 		result.x = fold(&tree.Ternary{Node: tree.Node{T: t, At: w.Pos()}, Cond: cond, Then: then.x, Else: otherwise.x})
 	}

@@ -43,7 +43,7 @@ func exitsOf(s tree.Stmt) exits {
 }
 
 func exitsOfSwitch(s *tree.Switch) exits {
-	if value, ok := s.Value.(*tree.Constant); ok {
+	if value, ok := s.Value.(*tree.Constant); ok && value.Values != nil {
 		taken := exitsOf(casesFor(s, int32(value.Bits(0))))
 		if taken&breaks != 0 {
 			return taken&^breaks | fallsThrough

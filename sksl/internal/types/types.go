@@ -7,7 +7,10 @@
 // as on Skia's CPU back end, all arithmetic has 32 bits.
 package types
 
-import "fmt"
+import (
+	"fmt"
+	"sort"
+)
 
 // Kind is the shape of a type.
 type Kind uint8
@@ -152,11 +155,8 @@ func (t *Type) SlotNumber(i int) Number {
 	case KindArray:
 		return t.Elem.SlotNumber(i % t.Elem.Slots)
 	case KindStruct:
-		for _, f := range t.Fields {
-			if i < f.Offset+f.Type.Slots {
-				return f.Type.SlotNumber(i - f.Offset)
-			}
-		}
+		f := t.Fields[sort.Search(len(t.Fields), func(j int) bool { return t.Fields[j].Offset > i })-1]
+		return f.Type.SlotNumber(i - f.Offset)
 	}
 	return t.Number
 }
