@@ -120,6 +120,8 @@ func (o *options) parse(set *flag.FlagSet, args []string) error {
 		return fmt.Errorf("give one shader, not %d", len(inputs))
 	case o.output == "" && !o.printIR:
 		return errors.New("give -o FILE, or -ir")
+	case slices.Contains([]string{".jpg", ".jpeg", ".webp", ".bmp", ".mp4"}, o.extension()):
+		return fmt.Errorf("cannot write %s: the formats are PNG and GIF", o.output)
 	case animated && !o.isGIF():
 		return errors.New("-frames and -fps need an output whose name ends in .gif")
 	case o.frames < 1:
@@ -133,7 +135,9 @@ func (o *options) parse(set *flag.FlagSet, args []string) error {
 	return nil
 }
 
-func (o *options) isGIF() bool { return strings.EqualFold(filepath.Ext(o.output), ".gif") }
+func (o *options) extension() string { return strings.ToLower(filepath.Ext(o.output)) }
+
+func (o *options) isGIF() bool { return o.extension() == ".gif" }
 
 // files lists all that is read.
 func (o *options) files() []string {

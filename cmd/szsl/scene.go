@@ -213,9 +213,12 @@ func (s *scene) unset() []string {
 func (s *scene) appendEntry(ctx context.Context, root *sksl.Effect) error {
 	switch {
 	case s.entry != "" && s.entry != "main":
-		stage, err := root.Stage(s.entry)
-		if err != nil {
-			return root.Call(ctx, s.entry, nil, s.pipeline)
+		stage, notStage := root.Stage(s.entry)
+		if notStage != nil {
+			if err := root.Call(ctx, s.entry+"(SkRasterPipeline)", nil, s.pipeline); err != nil {
+				return fmt.Errorf("-entry is not a stage, and appends none: %w", err)
+			}
+			return nil
 		}
 		s.pipeline.Append(stage)
 	case root.Kind() == sksl.Library:

@@ -70,7 +70,7 @@ type scope struct {
 	depth    int
 	inLoop   bool
 	canBreak bool
-	// skip is set in a switch in a loop. ES 1.0 cannot continue there, so it sets this variable and breaks.
+	// skip is set in a switch in a loop. There the twin continues by setting this variable, and a break.
 	skip string
 }
 

@@ -49,7 +49,12 @@ func (g *generator) declare() {
 
 func (g *generator) assign() {
 	target, _ := g.choose("", true)
-	value := g.expr(target.typ, 3)
+	name, value := g.newName(), g.expr(target.typ, 3)
+	if g.es2 {
+		// For p = float2(u.y, p.x), Skia stores the first component before it loads the second.
+		g.line("%s %s = %s;", target.typ, name, value)
+		value = name
+	}
 	if !g.chance(4) {
 		g.line("%s = %s;", target.name, value)
 		return
@@ -172,28 +177,32 @@ func (g *generator) loop() {
 	g.line("%s", operands.Replace(g.either(form.es3End, "}")))
 }
 
+// switchStatement writes the twin as ifs in a loop of one round. Skia runs a case even for a pixel that has left the
+// loop around the switch, if its neighbours have not.
 func (g *generator) switchStatement() {
-	outer, skip := g.skip, g.newName()
-	g.skip = skip
-	g.line("bool %s = false;", skip)
-	g.line("switch (below4(%s)) {", g.expr("int", 2))
-	var labels []string
+	outer, name := g.skip, g.newName()
+	g.skip = name + "skip"
+	const twin = "int %[1]s = below4(%[2]s); bool %[1]sskip = false, %[1]sin = false; for (int i = 0; i < 1; i++) {"
+	g.line(g.either("switch (below4(%[2]s)) {", twin), name, g.expr("int", 2))
 	for _, value := range g.Perm(4)[:1+g.IntN(3)] {
-		labels = append(labels, fmt.Sprint("case ", value))
+		g.line(g.either("case %[2]d: { {", "if (%[1]sin || %[1]s == %[2]d) { %[1]sin = true; {"), name, value)
+		g.caseBody()
 	}
 	if g.chance(2) {
-		labels = append(labels, "default")
-	}
-	for _, label := range labels {
-		g.line("%s: {", label)
-		g.block(false, true)
-		if !g.chance(3) {
-			g.line("break;")
-		}
+		g.line("%s { {", g.either("default:", ""))
+		g.caseBody()
 	}
 	g.line("}")
 	g.skip = outer
 	if g.es2 && g.inLoop {
-		g.line("if (%s) { %s; }", skip, g.nextRound())
+		g.line("if (%sskip) { %s; }", name, g.nextRound())
 	}
+}
+
+func (g *generator) caseBody() {
+	g.block(false, true)
+	if !g.chance(3) {
+		g.line("break;")
+	}
+	g.line("}")
 }
