@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"example.com/sz/internal/support/outfile"
+	"example.com/sz/jit"
 	"example.com/sz/sksl"
 )
 
@@ -22,6 +23,7 @@ The uniforms iResolution and iTime get the size and the time, unless -uniform se
 `
 
 func main() {
+	jit.AllowBisection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal kills, should the first come while nothing looks at ctx.
 	err := run(ctx, os.Args[1:])
