@@ -93,6 +93,7 @@ func serve() error {
 	}
 	ctx := context.Background()
 	picture := image.NewRGBA(image.Rect(0, 0, r.Scene.Width, r.Scene.Height))
+	r.Scene.Root.LoadImages()
 	if r.Warm {
 		other := scene.Scene{Width: 1, Height: 1}
 		other.Root.Source = "half4 main(float2 p) { return sin(p.xy01); }"

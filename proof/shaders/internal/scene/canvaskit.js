@@ -33,10 +33,12 @@ function layout(kit, width, height) {
   return {width, height, colorType: ColorType.RGBA_8888, alphaType: AlphaType.Premul, colorSpace: ColorSpace.SRGB};
 }
 
+// seconds returns the processor time that an action takes.
 function seconds(action) {
-  const start = performance.now();
+  const start = process.cpuUsage();
   action();
-  return (performance.now() - start) / 1000;
+  const {user, system} = process.cpuUsage(start);
+  return (user + system) / 1e6;
 }
 
 function draw(kit, scene, owned) {

@@ -30,6 +30,17 @@ type Node struct {
 
 	Image    *image.RGBA
 	Sampling sksl.Sampling
+	loaded   *sksl.Image
+}
+
+// LoadImages copies the images in and under n into package sksl now, rather than when the scene is compiled.
+func (n *Node) LoadImages() {
+	if n.Image != nil && n.loaded == nil {
+		n.loaded = sksl.NewImage(n.Image, n.Sampling)
+	}
+	for i := range n.Children {
+		n.Children[i].LoadImages()
+	}
 }
 
 // Pipeline compiles the scene for one thread.
@@ -53,7 +64,8 @@ func (s *Scene) Pipeline(lanes int) (*sksl.Pipeline, error) {
 
 func (n *Node) stage(name string) (sksl.Stage, error) {
 	if n.Image != nil {
-		return sksl.NewImage(n.Image, n.Sampling), nil
+		n.LoadImages()
+		return n.loaded, nil
 	}
 	effect, err := sksl.Compile(name, n.Source)
 	if err != nil {
