@@ -102,20 +102,20 @@ var atomicUpdates = map[Kind]string{
 
 func (a atomicSuite) readModifyWrites() {
 	for name := range strings.FieldsSeq(atomicUpdates[a.t.Kind]) {
-		slack := anyNaN
+		slack, operands := anyNaN, of(a.t, a.t)
 		if name == "fmax" || name == "fmin" {
-			slack = anyNaNOrZero
+			slack, operands = anyNaNOrZero, []operand{a.suite.withQuietNaNs(a.t), a.suite.withQuietNaNs(a.t)}
 		}
 		a.add(operation{
 			name:     "atomicrmw." + name,
-			operands: of(a.t, a.t),
+			operands: operands,
 			result:   a.t,
 			slack:    slack,
 			body:     "%r = atomicrmw " + name + " ptr %out, $A %b seq_cst, align $SIZE",
 		})
 		a.add(operation{
 			name:     "atomicrmw." + name + ".unused",
-			operands: of(a.t, a.t),
+			operands: operands,
 			slack:    slack,
 			body:     "%old = atomicrmw " + name + " ptr %out, $A %b monotonic, align $SIZE",
 		})
