@@ -211,6 +211,11 @@ func (e *emitter) call(in *mir.Inst) {
 	} else {
 		e.Move(t9, callee)
 	}
+	if in.Mode == mir.AtGlobal && e.f.GlobalAt(in.Global()).Name == "_mcount" {
+		// The hook of -pg takes its argument in $at, and pops two words.
+		e.Move(at, a0)
+		e.AddOffset(sp, sp, -2*wordBytes, 0)
+	}
 	e.jumpTo(opJalr, callee, e.fillerFor(effect{reads: callee.Bit(), writes: ra.Bit()}))
 	e.afterCall()
 }

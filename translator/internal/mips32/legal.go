@@ -29,6 +29,7 @@ func legalOperations() *legalize.Target {
 			SplitAlign:           splitAlign,
 			HalvesPromotedBefore: 20,
 		},
+		Library:    legalize.Library{MCountTakesCaller: true},
 		Addressing: legalize.Addressing{LoopPointers: 8, TakesIndex: func(uint8, ir.Type) bool { return false }},
 	}
 

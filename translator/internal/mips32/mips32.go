@@ -105,6 +105,7 @@ func description() *risc.Machine {
 		DwarfNumber:     func(r mir.Reg) uint8 { return uint8(r) },
 		ExcessOf:        func(disp int32, _ uint8) int32 { return disp - int32(int16(disp)) },
 		LacksIndex:      true,
+		LacksPLT:        true,
 		HasDelaySlots:   true,
 		DescribesHalves: true,
 		SRetResult:      v0,

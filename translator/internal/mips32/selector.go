@@ -22,20 +22,12 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		s.storeUnaligned(in)
 		return 0
 	case in.Op == ir.Call:
-		s.checkCallee(&s.F.Insts[in.A])
 		s.isPlacingFastCall = in.CallConv() == ir.FastConv
 		s.Selector.Instruction(v, in)
 		s.isPlacingFastCall = false
 		return 0
 	}
 	return s.Selector.Instruction(v, in)
-}
-
-// checkCallee rejects the hook of -pg, which has a convention of its own.
-func (s *selector) checkCallee(callee *ir.Inst) {
-	if s.F.Global().Requests != nil && s.IsDirect(callee) && s.F.GlobalAt(callee.Global()).Name == "_mcount" {
-		ir.FailUnsupported("profiling with -pg, on MIPS")
-	}
 }
 
 // Compute implements risc.Target.

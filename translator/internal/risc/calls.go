@@ -160,7 +160,7 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 
 // callTo makes the instruction that calls a value, without emitting it.
 func (s *Selector) callTo(callee ir.Value) mir.Inst {
-	if in := &s.F.Insts[callee]; s.IsDirect(in) && !s.F.AvoidsPLT(in.Global()) {
+	if in := &s.F.Insts[callee]; s.IsDirect(in) && (s.machine.LacksPLT || !s.F.AvoidsPLT(in.Global())) {
 		return CallOf(in.Global())
 	}
 	return mir.Inst{Op: Call, Use: [3]mir.Reg{s.Reg(callee)}}

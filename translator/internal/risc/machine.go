@@ -51,6 +51,8 @@ type Machine struct {
 	FitsPair func(disp int32, size uint8) bool
 	// LacksIndex is set if no access takes an index. An ir.Offset then adds its own just once, where it stands.
 	LacksIndex bool
+	// LacksPLT is set if each direct call goes through the GOT anyway.
+	LacksPLT bool
 	// HasDelaySlots is set if the Encoder moves the last adjustment of the stack pointer after a return.
 	HasDelaySlots bool
 	// DescribesHalves is set if the unwinder knows a saved double as two registers of four bytes.
