@@ -179,7 +179,7 @@ func (m *machine) copy(v Value) {
 		in.B++
 		in.C++
 	case Switch:
-		targets := m.successors(&in, new([2]Block))
+		targets := m.Successors(&in, new([2]Block))
 		for i := range targets {
 			targets[i]++
 		}

@@ -13,7 +13,11 @@ type Draft struct {
 	// runs has an unused first entry, so that zero is no run. The last is still growing.
 	runs []run
 	flow flow
+	// recent has constants to use again, by a hash.
+	recent [1 << recentBits]Value
 }
+
+const recentBits = 8
 
 type draftBlock struct {
 	firstRun, lastRun uint32
@@ -34,6 +38,7 @@ func NewDraft() *Draft {
 	d := drafts.Get().(*Draft)
 	d.Insts = append(d.Insts[:0], Inst{})
 	d.Pool = d.Pool[:0]
+	clear(d.recent[:])
 	d.Slots = d.Slots[:0]
 	d.Constants = d.Constants[:0]
 	d.blocks = d.blocks[:0]
@@ -64,11 +69,17 @@ func (d *Draft) AddConstant(op Op, t Type, index int) Value {
 	return d.Add(op, 0, t, 0, 0, Value(index))
 }
 
-// Const adds a Const.
+// Const adds a Const, unless an equal one is at hand. A quarter of all values would otherwise be copies of a few.
 func (d *Draft) Const(t Type, bits uint64) Value {
 	bits &= t.LaneMask()
-	d.Constants = append(d.Constants, Value(len(d.Insts)))
-	return d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
+	const goldenRatio = 0x9e3779b97f4a7c15
+	v := &d.recent[(bits+uint64(t)<<20)*goldenRatio>>(64-recentBits)]
+	if in := &d.Insts[*v]; in.Bits() == bits && in.Type == t && in.Op == Const {
+		return *v
+	}
+	*v = d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
+	d.Constants = append(d.Constants, *v)
+	return *v
 }
 
 // NewSlot adds a stack slot, and returns its address.
@@ -109,9 +120,11 @@ func (d *Draft) appendCode(list []Value, b Block) []Value {
 		if int(r)+1 < len(d.runs) {
 			end = d.runs[r+1].start
 		}
-		for v := d.runs[r].start; v < end; v++ {
-			if !d.Insts[v].Op.IsConstant() {
-				list = append(list, v)
+		start := d.runs[r].start
+		insts := d.Insts[start:end]
+		for i := range insts {
+			if !insts[i].Op.IsConstant() {
+				list = append(list, start+Value(i))
 			}
 		}
 	}
@@ -149,7 +162,7 @@ func (d *Draft) Finish() *Func {
 		f.Ends[i] = uint32(len(list))
 		end := &f.Insts[d.blocks[b].terminator]
 		var buffer [2]Block
-		targets := f.successors(end, &buffer)
+		targets := f.Successors(end, &buffer)
 		for n, target := range targets {
 			targets[n] = d.flow.nodes[target].rank - 1
 		}

@@ -36,7 +36,7 @@ type visit struct {
 }
 
 func (d *Draft) successorsOf(b Block, buffer *[2]Block) []Block {
-	return d.successors(&d.Insts[d.blocks[b].terminator], buffer)
+	return d.Successors(&d.Insts[d.blocks[b].terminator], buffer)
 }
 
 func (g *flow) isReachable(b Block) bool { return g.nodes[b].rank != 0 }

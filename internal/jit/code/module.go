@@ -139,8 +139,8 @@ func (f *Func) Lane(in *Inst, i int) uint64 {
 	return uint64(words[0]) | uint64(words[1])<<32
 }
 
-// successors is the targets of a terminator, with duplicates. The result may point into buffer.
-func (f *Func) successors(in *Inst, buffer *[2]Block) []Block {
+// Successors is the targets of a terminator, with duplicates. The result may point into buffer.
+func (f *Func) Successors(in *Inst, buffer *[2]Block) []Block {
 	buffer[0], buffer[1] = in.B, in.C
 	switch in.Op {
 	case Jump, Yield:

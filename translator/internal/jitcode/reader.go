@@ -28,8 +28,12 @@ type Reader struct {
 	// values has the IR for each value that has been decoded.
 	values []ir.Value
 	// variables is indexed by slot. blockStart is where the current block starts in the IR's code.
-	variables        []variable
-	blockStart       uint32
+	variables  []variable
+	blockStart uint32
+	// firstValue is the first that the block can define. joinedAt is one more than the last block that isJoin.
+	firstValue       ir.Value
+	isJoin           []bool
+	joinedAt         uint32
 	hasDroppedStores bool
 }
 
@@ -93,7 +97,11 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 		r.values[v] = r.constant(&from.Insts[v])
 	}
 	start := uint32(0)
+	r.findJoins()
 	for b, end := range from.Ends {
+		if b == 0 || r.isJoin[b] {
+			r.joinedAt = uint32(b + 1)
+		}
 		r.block(from.Code[start:end])
 		start = end
 		f.Blocks = append(f.Blocks, ir.Span{Start: r.blockStart, End: uint32(len(f.Code))})
@@ -104,6 +112,7 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 // block has short paths for the commonest instructions.
 func (r *Reader) block(list []code.Value) {
 	r.blockStart = uint32(len(r.f.Code))
+	r.firstValue = ir.Value(len(r.f.Insts))
 	for _, v := range list {
 		switch in := &r.from.Insts[v]; {
 		case in.Op.IsBinary():

@@ -1,5 +1,5 @@
 // Half of what a front end builds is accesses to its variables. For a routine that gets no passes, the reader leaves
-// out those that are plainly needless within a block, which costs less than selecting and encoding them would:
+// out those that are plainly needless in straight code, which costs less than selecting and encoding them would:
 //
 //	store a, x           (overwritten)
 //	v = load x           (v is a)
@@ -12,14 +12,29 @@ import (
 	"slices"
 
 	"example.com/sz/internal/jit/code"
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
 
-// A variable is what the block that starts at a place in the IR's code has last done to one.
+// A variable is what is known of one since the code last joined with other code.
 type variable struct {
-	// blockStart is one more than that place.
-	blockStart   uint32
+	// since is the Reader's joinedAt at the time.
+	since uint32
+	// store is the last one, which counts only within its block.
 	value, store ir.Value
+}
+
+// findJoins marks the blocks that are entered otherwise than by falling out of the one before. Registers keep their
+// values in all others.
+func (r *Reader) findJoins() {
+	from := r.from
+	r.isJoin = arena.Remake(r.isJoin, len(from.Ends))
+	var buffer [2]code.Block
+	for b, end := range from.Ends {
+		for _, successor := range from.Successors(&from.Insts[from.Code[end-1]], &buffer) {
+			r.isJoin[successor] = r.isJoin[successor] || int(successor) != b+1
+		}
+	}
 }
 
 // variableAt is nil unless an access may be left out.
@@ -28,38 +43,37 @@ func (r *Reader) variableAt(address code.Value) *variable {
 	if in.Op != code.Slot || !r.Forwards || !r.from.Slots[in.Index()].IsVariable {
 		return nil
 	}
-	v := &r.variables[in.Index()]
-	if v.blockStart != r.blockStart+1 {
-		*v = variable{blockStart: r.blockStart + 1}
-	}
-	return v
+	return &r.variables[in.Index()]
 }
 
 func (r *Reader) load(in *code.Inst) ir.Value {
 	r.Loads++
 	v := r.variableAt(in.A)
-	if v != nil && v.value != 0 {
+	if v != nil && v.since == r.joinedAt {
 		return v.value
 	}
-	result := r.emit(ir.Load, typeOf(in.Type), r.value(in.A), 0, 0)
-	r.f.Insts[result].Flags = accessFlags[in.Access()]
+	result, out := r.f.Append()
+	out.Op, out.Type = ir.Load, typeOf(in.Type)
+	out.Flags = accessFlags[in.Access()]
+	out.A = r.value(in.A)
 	if v != nil {
-		v.value = result
+		*v = variable{since: r.joinedAt, value: result}
 	}
 	return result
 }
 
 func (r *Reader) store(in *code.Inst) {
 	r.Stores++
-	value := r.value(in.B)
-	store := r.emit(ir.Store, ir.Void, value, r.value(in.A), 0)
-	r.f.Insts[store].Flags = accessFlags[in.Access()]
+	store, out := r.f.Append()
+	out.Op = ir.Store
+	out.Flags = accessFlags[in.Access()]
+	out.A, out.B = r.value(in.B), r.value(in.A)
 	if v := r.variableAt(in.A); v != nil {
-		if v.store != 0 {
+		if v.store >= r.firstValue {
 			r.f.Insts[v.store] = ir.Inst{}
 			r.hasDroppedStores = true
 		}
-		v.value, v.store = value, store
+		*v = variable{r.joinedAt, out.A, store}
 	}
 }
 
