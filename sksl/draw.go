@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"example.com/sz/sksl/internal/raster"
 )
@@ -112,7 +111,7 @@ func (p *painter) paintTile(tile image.Rectangle) {
 	if p.job.reads {
 		s.read(tile, p.staging, width)
 	}
-	p.paint(tile, (*byte)(unsafe.Pointer(&p.staging[0])), 4*width)
+	p.paint(tile, &bytesOf(p.staging)[0], 4*width)
 	if !p.isStopped() {
 		s.write(tile, p.staging, width)
 	}

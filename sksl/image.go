@@ -7,6 +7,8 @@ import (
 	"image/color"
 	"image/draw"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // The limits of an Image. A float must hold each coordinate exactly, and an int32 each index.
@@ -92,10 +94,14 @@ func (m *Image) sizes() (texel, row int) {
 func (m *Image) copyTexels(img image.Image) {
 	texel, row := m.sizes()
 	m.texels = make([]uint32, row*(m.bounds.Dy()+3)+texel)
+
+	// One call maps fresh pages much faster than a fault for each. Where it fails, the faults do it.
+	_ = unix.Madvise(bytesOf(m.texels), unix.MADV_POPULATE_WRITE)
+
 	inside := m.texels[row+texel:]
 	if !m.deep {
-		bytes := unsafe.Slice((*byte)(unsafe.Pointer(&inside[0])), 4*len(inside))
-		draw.Draw(&image.RGBA{Pix: bytes, Stride: 4 * row, Rect: m.bounds}, m.bounds, img, m.bounds.Min, draw.Src)
+		view := &image.RGBA{Pix: bytesOf(inside), Stride: 4 * row, Rect: m.bounds}
+		draw.Draw(view, m.bounds, img, m.bounds.Min, draw.Src)
 		return
 	}
 	for y := range m.bounds.Dy() {
@@ -105,6 +111,10 @@ func (m *Image) copyTexels(img image.Image) {
 			inside[y*row+2*x+1] = uint32(c.B) | uint32(c.A)<<16
 		}
 	}
+}
+
+func bytesOf(words []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 4*len(words))
 }
 
 func (m *Image) fillBorder() {
