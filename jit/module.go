@@ -157,8 +157,8 @@ func (m *Module) Callback(name string, function any) *Extern {
 	return m.declare(code.Global{Name: name, Signature: s, Link: function})
 }
 
-// WriteLLVM finishes the module, and writes it as LLVM's text, as it was built. The text names no target, and LLVM 15
-// and later read it.
+// WriteLLVM finishes the module, and writes it as LLVM's text, as it was built. The text names no target, and has
+// opaque pointers.
 func (m *Module) WriteLLVM(w io.Writer) error {
 	module, err := m.finish()
 	if err != nil {
