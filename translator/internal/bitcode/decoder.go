@@ -169,6 +169,8 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 				isRead = d.shortStore(r.Operands)
 			case instBinary:
 				isRead = d.shortBinary(r.Operands)
+			case instCast:
+				isRead = d.shortCast(r.Operands)
 			case instCompare:
 				isRead = d.shortCompare(r.Operands)
 			case instBranch:

@@ -6,8 +6,8 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Nine records in ten are a load, store, branch, comparison, binary operator or getelementptr on scalars, whose
-// operands are defined already. The general way takes a call for each operand, which costs more than the work. So each
+// Most records are a load, store, branch, cast, comparison, binary operator or getelementptr on scalars,
+// whose operands are defined already. The general way takes a call for each operand, which costs more than the work. So each
 // method here reads the common case of one record straight from its operands. For any other case, such as a forward
 // reference or an error, it adds no instruction and returns false, and the general way starts over.
 
@@ -97,6 +97,25 @@ func (d *Decoder) shortCompare(ops []uint64) bool {
 	in.Op, in.Type = ir.ICmp, ir.I1
 	in.A, in.B = a, b
 	in.SetPred(predicate)
+	d.define(v)
+	return true
+}
+
+// shortCast reads [a, type, opcode], if that is trunc, zext or sext of a scalar that is no constant.
+func (d *Decoder) shortCast(ops []uint64) bool {
+	if len(ops) < 3 || ops[1] >= uint64(len(d.types)) || ops[2] > uint64(ir.SExt-ir.Trunc) {
+		return false
+	}
+	f := d.f
+	a, op := d.earlier(ops[0]), ir.Trunc+ir.Op(ops[2])
+	from, to := f.TypeOf(a), d.types[ops[1]].Type
+	areScalars := from.IsInt() && to.IsInt() && !(from | to).IsVector()
+	if !areScalars || f.Insts[a].Op.IsConstant() || from == to || (to < from) != (op == ir.Trunc) {
+		return false
+	}
+	v, in := f.Append()
+	in.Op, in.Type = op, to
+	in.A = a
 	d.define(v)
 	return true
 }

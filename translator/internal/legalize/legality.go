@@ -5,7 +5,15 @@ import "example.com/sz/translator/internal/ir"
 // firstIllegal is the first instruction that the target does not take, or zero, and the place of its block in Order.
 func (l *Legalizer) firstIllegal() (at int, v ir.Value) {
 	f := l.f
+	// One run over all the code spares the branches at the end of each block.
+	legal := uint32(l.countLegal(f.Code))
+	if int(legal) == len(f.Code) {
+		return len(f.Order), 0
+	}
 	for at, b := range f.Order {
+		if f.Blocks[b].End <= legal {
+			continue
+		}
 		code := f.BlockCode(b)
 		if n := l.countLegal(code); n < len(code) {
 			return at, code[n]

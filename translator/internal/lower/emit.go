@@ -47,6 +47,17 @@ func (b *Builder) EmitConstrained(in mir.Inst, uses, defs, clobbers mir.RegSet) 
 	return &b.Out.Constraints[id]
 }
 
+// AddConstrained is EmitConstrained for hot paths, as AddDef is EmitDef.
+func (b *Builder) AddConstrained(op mir.Op, uses, defs, clobbers mir.RegSet) *mir.Inst {
+	b.HasCalls = b.HasCalls || b.Traits[op]&mir.Calls != 0
+	in := b.Out.Add(op, 0)
+	in.SetConstraint(b.Out.NewConstraint(mir.Constraint{}))
+	c := b.Out.ConstraintOf(in)
+	c.Uses, c.Defs = uses, defs
+	c.Clobbers = clobbers
+	return in
+}
+
 // MarkRematerializable notes that the load just added reads constant memory. It can then be rematerialized,
 // unless it needs a base register.
 func (b *Builder) MarkRematerializable() {

@@ -160,7 +160,10 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 		a.emitWithOperands(in, result.reg, r0, in.Use[1])
 		return
 	}
-	a.emit(in, result.reg, r0, r1)
+	out := a.prepend()
+	*out = *in
+	out.Def = result.reg % noOperand
+	out.Use[0], out.Use[1] = r0%noOperand, r1%noOperand
 	a.mark()
 }
 
@@ -176,22 +179,16 @@ func (a *OnePass) emitWithOperands(in *mir.Inst, result, r0, v1 mir.Reg) {
 	if r1 == 0 && !isInSlot {
 		r1 = a.allocate(v1, r0.Bit()|r2.Bit())
 	}
-	out := a.emit(in, result, r0, r1)
+	out := a.prepend()
+	*out = *in
+	out.Def = result % noOperand
+	out.Use[0], out.Use[1] = r0%noOperand, r1%noOperand
 	out.Use[2] = r2 % noOperand
 	if isInSlot {
 		out.Mode = mir.AtSlot
 		out.SetSlot(a.slotOf(v1).id())
 	}
 	a.mark()
-}
-
-// emit puts an instruction of the input before the output, with its registers.
-func (a *OnePass) emit(in *mir.Inst, result, r0, r1 mir.Reg) *mir.Inst {
-	out := a.prepend()
-	*out = *in
-	out.Def = result % noOperand
-	out.Use[0], out.Use[1] = r0%noOperand, r1%noOperand
-	return out
 }
 
 // mark is markOrigin for the current instruction.
