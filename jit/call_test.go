@@ -3,6 +3,7 @@ package jit_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -323,5 +324,8 @@ func TestNamesOfTheLibraryAreFree(t *testing.T) {
 	routine[func(unsafe.Pointer, int)](t, p, "f")(unsafe.Pointer(&text[0]), 3)
 	if got := routine[func(x, y float64) float64](t, p, "fmod")(7, 4); got != 3 || string(text) != "xxx" || calls != 1 {
 		t.Errorf("got %v, %q and %d calls", got, text, calls)
+	}
+	if err := m.WriteObject(io.Discard); err == nil || !strings.Contains(err.Error(), "calls the C library's fmod") {
+		t.Errorf("an object has one symbol for each name, yet the error is %v", err)
 	}
 }

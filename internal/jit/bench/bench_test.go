@@ -211,9 +211,17 @@ func BenchmarkCall(b *testing.B) {
 	routine := load(b, m, jit.Default)
 	b.Run("routine", func(b *testing.B) {
 		b.ReportAllocs()
-		for b.Loop() {
+		defer reportProcessorTime(b, processorTime())
+		for range b.N {
 			routine(nil, nil, 0)
 		}
 	})
-	b.Run("callback", func(b *testing.B) { routine(nil, nil, b.N) })
+	b.Run("callback", func(b *testing.B) {
+		defer reportProcessorTime(b, processorTime())
+		routine(nil, nil, b.N)
+	})
+}
+
+func reportProcessorTime(b *testing.B, start time.Duration) {
+	b.ReportMetric(float64(processorTime()-start)/float64(b.N), "ns/op")
 }

@@ -282,6 +282,14 @@ func (s *Session) librarySymbol(name string) int {
 
 func (s *Session) writeObject() ([]byte, error) {
 	j := &s.job
+	globals := s.source.Globals
+	for _, library := range s.image.Symbols[len(globals):] {
+		takesName := func(g code.Global) bool { return g.Name == library.Name && (g.Body != nil || g.Link != nil) }
+		if slices.ContainsFunc(globals, takesName) {
+			const format = "the code calls the C library's %s, so in an object no routine or callback can have that name"
+			return nil, fmt.Errorf(format, library.Name)
+		}
+	}
 	if len(j.workers) == 0 {
 		s.worker() // the merge reads data through one
 	}
