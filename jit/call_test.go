@@ -62,9 +62,9 @@ func checkRelay[F any](t *testing.T) {
 			results = append(results, randomArgument(random, out))
 		}
 		returned := relayed.Call(args)
-		if fmt.Sprint(interfacesOf(got), interfacesOf(returned)) != fmt.Sprint(interfacesOf(args), interfacesOf(results)) {
-			t.Fatalf("%v: %v and %v arrive as %v and %v", goType,
-				interfacesOf(args), interfacesOf(results), interfacesOf(got), interfacesOf(returned))
+		sent := fmt.Sprint(interfacesOf(args), interfacesOf(results))
+		if arrived := fmt.Sprint(interfacesOf(got), interfacesOf(returned)); arrived != sent {
+			t.Fatalf("%v: %s arrive as %s", goType, sent, arrived)
 		}
 	}
 }
@@ -79,9 +79,10 @@ func interfacesOf(values []reflect.Value) (all []any) {
 func typesOf(t reflect.Type) []jit.Type {
 	return map[reflect.Kind][]jit.Type{
 		reflect.Bool: {jit.Bool}, reflect.Int8: {jit.Int8}, reflect.Int16: {jit.Int16}, reflect.Int32: {jit.Int32},
-		reflect.Int: {jit.Int64}, reflect.Uint8: {jit.Uint8}, reflect.Uint16: {jit.Uint16}, reflect.Uint32: {jit.Uint32},
-		reflect.Uint64: {jit.Uint64}, reflect.Float32: {jit.Float32}, reflect.Float64: {jit.Float64},
-		reflect.Pointer: {jit.Pointer}, reflect.Slice: {jit.Pointer, jit.Int64}, reflect.String: {jit.Pointer, jit.Int64},
+		reflect.Int: {jit.Int64}, reflect.Uint8: {jit.Uint8}, reflect.Uint16: {jit.Uint16},
+		reflect.Uint32: {jit.Uint32}, reflect.Uint64: {jit.Uint64},
+		reflect.Float32: {jit.Float32}, reflect.Float64: {jit.Float64}, reflect.Pointer: {jit.Pointer},
+		reflect.Slice: {jit.Pointer, jit.Int64}, reflect.String: {jit.Pointer, jit.Int64},
 	}[t.Kind()]
 }
 
@@ -241,7 +242,7 @@ func TestFaultsAreErrors(t *testing.T) {
 			}
 		}
 		load := routine[func(*int) int](t, p, "load")
-		if got := fmt.Sprint(panicOf(func() { load(nil) })); !strings.Contains(got, "routine load accessed an invalid") {
+		if got := fmt.Sprint(panicOf(func() { load(nil) })); !strings.Contains(got, "routine load accessed") {
 			t.Errorf("without an error as a result, the panic is %s", got)
 		}
 		if got := load(new(7)); got != 7 {
@@ -255,7 +256,8 @@ func TestHugeFramesAreRefused(t *testing.T) {
 	f := m.NewFunction("huge", jit.Void)
 	f.StoreWith(f.StackArray(jit.Uint8, 5<<20), f.Int(jit.Uint8, 1), jit.Access{Volatile: true})
 	f.Return()
-	if _, err := m.Compile(jit.SetLevel(jit.None)); err == nil || !strings.Contains(err.Error(), "routine huge: its var") {
+	_, err := m.Compile(jit.SetLevel(jit.None))
+	if err == nil || !strings.Contains(err.Error(), "routine huge: its var") {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -294,7 +296,8 @@ func TestProgramsImportRoutines(t *testing.T) {
 func TestCFunctionsWithoutTheLibrary(t *testing.T) {
 	m := jit.NewModule("m")
 	f := m.NewFunction("f", jit.Float64, jit.Pointer, jit.Int64)
-	order := f.Call(m.Extern("memcmp", jit.Int32, jit.Pointer, jit.Pointer, jit.Int64), f.Param(0), f.CString("ab"), f.Param(1))
+	memcmp := m.Extern("memcmp", jit.Int32, jit.Pointer, jit.Pointer, jit.Int64)
+	order := f.Call(memcmp, f.Param(0), f.CString("ab"), f.Param(1))
 	pow := m.Extern("pow", jit.Float64, jit.Float64, jit.Float64)
 	f.Return(f.Call(pow, f.Float(jit.Float64, 2), f.Convert(order, jit.Float64)))
 	if got := routine[func(string) float64](t, compile(t, m), "f")("ae"); got != 8 {

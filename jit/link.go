@@ -80,7 +80,8 @@ func (l *loaded) resolveName(name string) (native.Target, error) {
 	case native.LookUpC != nil:
 		return builtin, fmt.Errorf("jit: no C library has the function %s; libc.Open loads another", name)
 	}
-	return builtin, fmt.Errorf(`jit: to call the C function %s, the program must import _ "example.com/sz/jit/libc"`, name)
+	const format = `jit: to call the C function %s, the program must import _ "example.com/sz/jit/libc"`
+	return builtin, fmt.Errorf(format, name)
 }
 
 func hasIndirectCalls(m *code.Module) bool {

@@ -47,7 +47,8 @@ func startSpinner(t *testing.T) *spinner {
 	f := m.NewFunction("spin", jit.Void, jit.Pointer)
 	f.StoreWith(f.Param(0), f.Int(jit.Int32, 1), jit.Access{Order: jit.Release})
 	f.While(func() jit.Expr[bool] {
-		return jit.As[bool](f.Ne(f.LoadWith(jit.Int32, f.Param(0), jit.Access{Order: jit.Acquire}), f.Int(jit.Int32, 2)))
+		state := jit.As[int32](f.LoadWith(jit.Int32, f.Param(0), jit.Access{Order: jit.Acquire}))
+		return state.Ne(state.Const(2))
 	}, nil)
 	f.Return()
 	s := &spinner{compile(t, m), new(atomic.Int32), make(chan struct{})}

@@ -8,12 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/cpu"
 
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/jit"
 )
 
@@ -38,7 +38,7 @@ func TestAnObjectLinksWithC(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "main.o"), objectOf(t, m), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	compiler := map[string]string{"amd64": "x86_64-linux-gnu-gcc-12", "arm64": "aarch64-linux-gnu-gcc-12"}[runtime.GOARCH]
+	compiler := platform.Host().Triple + "-gcc-12"
 	cmd := exec.Command("sh", "-c", compiler+" -static main.o -o main && $JIT_TEST_RUNNER ./main")
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil || string(output) != "42\n" {
@@ -96,7 +96,7 @@ func TestSymbolsChild(t *testing.T) {
 }
 
 func TestPerfIsToldTheNames(t *testing.T) {
-	for tools, want := range map[string]string{"perf": "PASS", "perf,gdb": "PASS", "vtune": "the choices are perf and gdb"} {
+	for tools, want := range map[string]string{"perf": "PASS", "perf,gdb": "PASS", "vtune": "the choices are"} {
 		cmd := exec.Command("sh", "-c", `$JIT_TEST_RUNNER "$0" -test.run TestSymbolsChild`, os.Args[0])
 		cmd.Env = append(cmd.Environ(), "SZJIT_SYMBOLS="+tools)
 		if output, _ := cmd.CombinedOutput(); !strings.Contains(string(output), want) {

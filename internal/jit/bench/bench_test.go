@@ -73,7 +73,8 @@ func BenchmarkCompile(b *testing.B) {
 	for _, level := range []jit.Level{jit.None, jit.Default} {
 		for _, s := range shapes {
 			for _, size := range []int{100, 10_000} {
-				b.Run(fmt.Sprint(level, "/", s.name, "/", size), func(b *testing.B) { compareCompilers(b, level, s, size) })
+				name := fmt.Sprint(level, "/", s.name, "/", size)
+				b.Run(name, func(b *testing.B) { compareCompilers(b, level, s, size) })
 			}
 		}
 	}

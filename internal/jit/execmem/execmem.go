@@ -78,8 +78,8 @@ func Allocate(size, align int) (Block, error) {
 	return b, nil
 }
 
-// AllocatePrivate returns a block of anonymous pages of its own. Only there does perf look for names, and only there can
-// a debugger set a breakpoint.
+// AllocatePrivate returns a block of anonymous pages of its own. Only there does perf look for names, and only there
+// can a debugger set a breakpoint.
 func AllocatePrivate(size int) (Block, error) {
 	memory, err := unix.Mmap(-1, 0, max(size, 1), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 var memoryRoutines struct{ memmove, memset, memcmp uintptr }
 
 // Builtin finds one of the routines that a code generator may call on its own, for a program that has no C library.
-// Those on memory are in assembly. Those on floats are callbacks, and are needed where the machine lacks an instruction.
+// Those on memory are in assembly. Those on floats are callbacks, for a machine that lacks an instruction.
 func Builtin(name string) (t Target, ok bool) {
 	switch name {
 	case "memcpy", "memmove":

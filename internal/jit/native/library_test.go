@@ -38,7 +38,8 @@ func TestMemoryRoutinesMatchGo(t *testing.T) {
 			t.Fatalf("memmove of %d bytes from %d to %d is wrong", n, from, to)
 		}
 		got[to+random.IntN(n+1)] = byte(random.Int())
-		if order := memcmp(&got[to], &want[to], n); cmp.Compare(order, 0) != bytes.Compare(got[to:][:n], want[to:][:n]) {
+		order := memcmp(&got[to], &want[to], n)
+		if cmp.Compare(order, 0) != bytes.Compare(got[to:][:n], want[to:][:n]) {
 			t.Fatalf("memcmp of %d bytes gives %d", n, order)
 		}
 		value := random.Int32()

@@ -112,7 +112,8 @@ func (s *Signature) addParam(t reflect.Type) error {
 		return nil
 	}
 	if _, isScalar := scalar(t); !isScalar {
-		return fmt.Errorf("a parameter cannot have the type %v, only that of a number, bool, pointer, slice or string", t)
+		const kinds = "a number, bool, pointer, slice or string"
+		return fmt.Errorf("a parameter cannot have the type %v, only that of %s", t, kinds)
 	}
 	s.addScalar(t)
 	return nil

@@ -68,7 +68,7 @@ func Read(path string) (*Plan, error) {
 	}
 	switch {
 	case p.Version != Version && p.Version != 0:
-		return p, fmt.Errorf("%s is a plan of version %d, and this program follows version %d", path, p.Version, Version)
+		return p, fmt.Errorf("%s is a plan of version %d, and this program reads %d", path, p.Version, Version)
 	case !isValid:
 		return p, fmt.Errorf("%s is not a plan from szbisect -jit", path)
 	}

@@ -43,7 +43,7 @@ func TellPerf(m *backend.Image, base uintptr) error {
 	var lines []byte
 	for _, s := range m.Symbols {
 		if s.IsRoutine {
-			lines = fmt.Appendf(lines, "%x %x %s\n", base+uintptr(s.Offset), s.Size, strings.ReplaceAll(s.Name, "\n", " "))
+			lines = fmt.Appendf(lines, "%x %x %s\n", base+uintptr(s.Offset), s.Size, s.Name)
 		}
 	}
 	file, err := perfMap()

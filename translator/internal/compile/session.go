@@ -162,7 +162,8 @@ func fromLegalization(recipe []pass) []pass {
 // OptionalPasses is backend.OptionalPasses.
 func OptionalPasses(r *code.Recipe, o backend.Options) (optimiser, backEnd []string, err error) {
 	for _, p := range sessionRecipes[r.Optimize] {
-		if name := flagName(p.name); slices.Contains(optionalPasses, p.name) && !slices.Contains(o.DisabledPasses, name) {
+		name := flagName(p.name)
+		if slices.Contains(optionalPasses, p.name) && !slices.Contains(o.DisabledPasses, name) {
 			backEnd = append(backEnd, name)
 		}
 	}
@@ -211,7 +212,8 @@ func (s *Session) load(id ir.GlobalID, f *ir.Func) {
 		s.reader.Function(id, f)
 		s.reader.Forwards = false
 		// Without passes, the user expects to find all that was built.
-		report = backend.Report{Slots: len(s.source.Globals[id].Body.Slots), Loads: s.reader.Loads, Stores: s.reader.Stores}
+		slots := len(s.source.Globals[id].Body.Slots)
+		report = backend.Report{Slots: slots, Loads: s.reader.Loads, Stores: s.reader.Stores}
 	}
 	report.Name = f.Global().Name
 	s.image.Reports = append(s.image.Reports, report)
@@ -286,7 +288,7 @@ func (s *Session) writeObject() ([]byte, error) {
 	for _, library := range s.image.Symbols[len(globals):] {
 		takesName := func(g code.Global) bool { return g.Name == library.Name && (g.Body != nil || g.Link != nil) }
 		if slices.ContainsFunc(globals, takesName) {
-			const format = "the code calls the C library's %s, so in an object no routine or callback can have that name"
+			const format = "the code calls the C library's %s, so in an object nothing else can have that name"
 			return nil, fmt.Errorf(format, library.Name)
 		}
 	}
