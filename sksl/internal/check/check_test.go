@@ -202,6 +202,8 @@ func BenchmarkCheck(b *testing.B) {
 	text := readFiles(b, "valid/language.sksl")["testdata/valid/language.sksl"]
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		checkText(text)
+		if _, errs := checkText(text); errs != nil {
+			b.Fatal(errs)
+		}
 	}
 }
