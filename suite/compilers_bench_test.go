@@ -43,7 +43,7 @@ func BenchmarkWholeCompile(b *testing.B) {
 		for i, spec := range specs {
 			compiling[i] = append(compiling[i], float64(compileTimes[i])/float64(compileTimes[quickest]))
 			running[i] = append(running[i], float64(runTimes[i])/float64(runTimes[fastest]))
-			line += fmt.Sprintf("  %s: %.2f s, %.2f s", spec, compileTimes[i].Seconds(), runTimes[i].Seconds())
+			line += fmt.Sprintf("  %s: %.2f s, %.3f s", spec, compileTimes[i].Seconds(), runTimes[i].Seconds())
 		}
 		fmt.Println(line)
 	}
@@ -97,14 +97,19 @@ func compileByTurns(b *testing.B, p *manifest.Program, bin string, specs []strin
 
 // runByTurns checks each run's output. The code of -O0 is slow and nothing is measured against it, so it runs once.
 func runByTurns(b *testing.B, p *manifest.Program, executables []string) []time.Duration {
-	test, err := p.Check(b.Context(), "")
+	reference := filepath.Join(b.TempDir(), "reference")
+	if !p.HasVerdict() {
+		record, err := p.Record(b.Context(), reference)
+		check(b, err)
+		timeScript(b, record, executables[fastest])
+	}
+	test, err := p.Check(b.Context(), reference)
 	check(b, err)
 	times := make([][]time.Duration, len(executables))
 	for round := range *runs {
 		for i, executable := range executables {
 			if i != quickest || round == 0 {
-				command := strings.ReplaceAll(test, "{}", shell.Join(executable))
-				times[i] = append(times[i], processorTime(b, "env", "TMPDIR="+b.TempDir(), "sh", "-c", command))
+				times[i] = append(times[i], timeScript(b, test, executable))
 			}
 		}
 	}
@@ -114,6 +119,12 @@ func runByTurns(b *testing.B, p *manifest.Program, executables []string) []time.
 		medians = append(medians, each[len(each)/2])
 	}
 	return medians
+}
+
+// timeScript runs a shell command in which {} stands for an executable.
+func timeScript(b *testing.B, command, executable string) time.Duration {
+	command = strings.ReplaceAll(command, "{}", shell.Join(executable))
+	return processorTime(b, "env", "TMPDIR="+b.TempDir(), "sh", "-c", command)
 }
 
 // processorTime runs a command, and counts its children's time too.

@@ -4,7 +4,8 @@ programs:
   - name: mawk
     debian: {source: mawk, prepare: ./configure && make scancode.c}
     sources: ${PACKAGE}/*.c
-    omit: [fpe_check.c, makescan.c, regexp_system.c, rexp.c, rexp0.c, rexp1.c, rexp2.c, rexp3.c, rexp4.c, rexpdb.c, trace.c]
+    omit: [fpe_check.c, makescan.c, regexp_system.c, trace.c,
+           rexp.c, rexp0.c, rexp1.c, rexp2.c, rexp3.c, rexp4.c, rexpdb.c]
     headers: ${PACKAGE}
     cflags: -w -DHAVE_CONFIG_H -D_DEFAULT_SOURCE
     ldflags: -lm
@@ -68,6 +69,8 @@ programs:
       - ../../drivers
       - ${PACKAGE}
     cflags: -w
+    # At -O0 it keeps dead calls of other systems' random numbers.
+    ldflags: -static -Wl,--unresolved-symbols=ignore-all
 
   - name: kissfft
     debian: {source: kissfft}
