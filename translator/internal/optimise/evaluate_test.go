@@ -149,8 +149,8 @@ func (m *machine) runVector(in *ir.Inst) []byte {
 	}
 	var image []byte
 	for i := range in.Type.Lanes() {
-		bits := m.runLane(in, i) & ir.LowBits(in.Type.Bits())
-		image = append(image, binary.LittleEndian.AppendUint64(nil, bits)[:in.Type.Element().Bytes()]...)
+		lane := m.runLane(in, i) & ir.LowBits(in.Type.Bits())
+		image = append(image, binary.LittleEndian.AppendUint64(nil, lane)[:in.Type.Element().Bytes()]...)
 	}
 	return image
 }

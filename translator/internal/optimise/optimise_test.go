@@ -42,7 +42,9 @@ func TestPasses(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, passes := range listsFor(t, source) {
-				t.Run(passes, func(t *testing.T) { checkFile(t, string(source), optimisedFunctions(t, module, passes)) })
+				t.Run(passes, func(t *testing.T) {
+					checkFile(t, string(source), optimisedFunctions(t, module, passes))
+				})
 			}
 		})
 	}

@@ -102,7 +102,8 @@ func (s *Simplifier) pairedStores(arms [2]ir.Block) (stores [2]ir.Value) {
 		stores[i] = code[max(len(code)-2, 0)]
 	}
 	x, y := &f.Insts[stores[0]], &f.Insts[stores[1]]
-	if x.Op != ir.Store || y.Op != ir.Store || !x.Flags.IsPlain() || x.Flags != y.Flags || x.AccessTag() != y.AccessTag() {
+	areAlike := x.Op == y.Op && x.Flags == y.Flags && x.AccessTag() == y.AccessTag()
+	if x.Op != ir.Store || !x.Flags.IsPlain() || !areAlike {
 		return [2]ir.Value{}
 	}
 	isSamePlace := x.B == y.B || f.Insts[x.B].Op == ir.Offset && f.Insts[x.B] == f.Insts[y.B]

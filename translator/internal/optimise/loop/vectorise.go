@@ -153,7 +153,7 @@ func (z *Vectoriser) classify() bool {
 		widest = max(widest, t.Bytes())
 	}
 	z.lanes = min(vectorBytes/widest, maxLanes)
-	return hasResult && len(z.accesses) > 0 && !(z.goesUp && z.goesDown)
+	return hasResult && len(z.accesses) > 0 && (!z.goesUp || !z.goesDown)
 }
 
 func (z *Vectoriser) countUsers() {

@@ -76,7 +76,7 @@ func (w *Widener) countsUpFromZero(phi ir.Value) bool {
 	return grows && isNatural(f.Incoming(&f.Insts[phi], w.loop.Preheader))
 }
 
-// divideUnsigned spares the divisions of a value that is not negative, and of its extensions, their fix-up for the sign.
+// divideUnsigned rewrites the signed divisions of a value that is not negative, and of its extensions.
 func (w *Widener) divideUnsigned(v ir.Value) {
 	f := w.f
 	for _, user := range w.uses.Users(v) {
