@@ -17,7 +17,12 @@ const maxShrunk = 12
 // TestABI calls from szc's code into llc's, and back, over generated signatures.
 func TestABI(t *testing.T) { onTargets(t, proveABI) }
 
-func proveABI(t *testing.T, target rig.Target) { proveABIFor(t, target, "") }
+func proveABI(t *testing.T, target rig.Target) {
+	proveABIFor(t, target, "")
+	if target.IsARM32() {
+		t.Run("neon", func(t *testing.T) { proveABIFor(t, target.WithNEON(), "") })
+	}
+}
 
 // proveABIFor is the proof for functions that name a processor, or none. An extension changes only how vectors go.
 func proveABIFor(t *testing.T, target rig.Target, processor string) {

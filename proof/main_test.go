@@ -21,7 +21,7 @@ var (
 	long    = flag.Bool("long", false, "run every case, not a sample")
 	seed    = flag.Uint64("seed", 1, "picks the sample")
 	levels  = flag.String("levels", "Om1,O2", "szc's levels to prove, separated by commas")
-	targets = flag.String("targets", "x8664,x8632,aarch64,mips32", "the targets to prove, separated by commas")
+	targets = flag.String("targets", "x8664,x8632,aarch64,arm32,mips32", "the targets to prove, separated by commas")
 	passes  = flag.String("passes", "", "a `list` for szc, \"each\" or \"random\"; programs then come unoptimised")
 	szcPath = flag.String("szc", "", "an absolute `path` to use in place of building cmd/szc")
 	warm    = flag.Bool("warm", false, "only fill the cache with what does not depend on szc")

@@ -112,8 +112,8 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 	if slices.Contains(flags, "-fno-pic") || target.IsMIPS() && v == 14 {
 		p.Target = target.Static()
 	}
-	// On MIPS, llc neither probes the stack, nor describes each step of a prologue, nor takes musttail.
-	if target.IsMIPS() && (name == "probes" || name == "backtrace" || name == "musttail") {
+	// On ARM32 and MIPS, llc neither probes the stack, nor describes each step of a prologue, nor takes musttail.
+	if target.IsEmbedded() && (name == "probes" || name == "backtrace" || name == "musttail") {
 		twin := wholeProgram(t, rig.Targets["x8664"], dir, v, flags)
 		p.Twin = &twin
 	}

@@ -16,7 +16,7 @@ import (
 // included, since time there says little. It reports the count with the translator's -O2 over that with the good
 // side, for each program and as a geometric mean. -programs picks some.
 func BenchmarkInstructions(b *testing.B) {
-	for _, target := range []string{"aarch64", "mips32"} {
+	for _, target := range []string{"aarch64", "arm32", "mips32"} {
 		b.Run(target, func(b *testing.B) { countInstructions(b, target) })
 	}
 }

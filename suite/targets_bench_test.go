@@ -14,7 +14,7 @@ import (
 // geometric mean, and the highest, of the ratios of their processor times.
 func BenchmarkTargets(b *testing.B) {
 	szc := filepath.Join(cmdtest.Install(b), "szc")
-	for _, target := range []string{"x8632", "aarch64", "mips32"} {
+	for _, target := range []string{"x8632", "aarch64", "arm32", "mips32"} {
 		b.Run(target, func(b *testing.B) {
 			var pairs []modulePair
 			for _, p := range builtin(b, strings.Fields(strings.TrimSuffix(*programs, "all"))...) {

@@ -367,7 +367,14 @@ func randomFlow(t *testing.T, seed uint64) string {
 }
 
 // asmFor rewrites the programs' inline asm, which is for x86.
-var asmFor = map[string]*strings.Replacer{"aarch64": asmForAArch64, "mips32": asmForMIPS}
+var asmFor = map[string]*strings.Replacer{"aarch64": asmForAArch64, "arm32": asmForARM32, "mips32": asmForMIPS}
+
+var asmForARM32 = strings.NewReplacer(
+	"testl $$1, $0; jnz", "tst $0, #1; bne",
+	"xorps %xmm0, %xmm0; xorps %xmm2, %xmm2; xorps %xmm5, %xmm5", "veor q0, q0, q0; veor d2, d2, d2; veor d9, d9, d9",
+	"xorl %ecx, %ecx; xorl %edx, %edx", "mov r2, #0; mov r5, #0",
+	"~{xmm0},~{xmm2},~{xmm5},~{ecx},~{edx}", "~{q0},~{d2},~{d9},~{r2},~{r5}",
+)
 
 var asmForMIPS = strings.NewReplacer(
 	"testl $$1, $0; jnz", "andi $$1, $0, 1; bnez $$1,",
@@ -393,6 +400,7 @@ func TestRandomFlowGraphs(t *testing.T) {
 		Options{Target: "x8632", CPU: "x86-64-v3"},
 		Options{Target: "x8632", FileType: ByteAssembly},
 		Options{Target: "aarch64", FileType: Assembly},
+		Options{Target: "arm32", FileType: Assembly},
 		Options{Target: "mips32", FileType: Assembly})
 	for seed := range *flowSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -112,15 +112,18 @@ var levelsAndTargets = []Options{
 	{Target: "x8632", Level: O2},
 	{Target: "aarch64", Level: Om1},
 	{Target: "aarch64", Level: O2},
+	{Target: "arm32", Level: Om1},
+	{Target: "arm32", Level: O2},
 	{Target: "mips32", Level: Om1},
 	{Target: "mips32", Level: O2},
 }
 
 var triples = map[string]string{
-	"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu", "aarch64": "aarch64-linux-gnu", "mips32": "mipsel-linux-gnu",
+	"x8664": "x86_64-linux-gnu", "x8632": "i686-linux-gnu", "aarch64": "aarch64-linux-gnu",
+	"arm32": "armv7-unknown-linux-gnueabihf", "mips32": "mipsel-linux-gnu",
 }
 
-var emulators = map[string][]string{"aarch64": {"qemu-aarch64"}, "mips32": {"qemu-mipsel"}}
+var emulators = map[string][]string{"aarch64": {"qemu-aarch64"}, "arm32": {"qemu-arm"}, "mips32": {"qemu-mipsel"}}
 
 // runner is the command line that runs a program of a target.
 func runner(target, exe string) []string { return slices.Concat(emulators[target], []string{exe}) }

@@ -21,7 +21,7 @@ func (o *Options) resolveMachine(resolved *compile.Options) error {
 		case o.Target != "":
 			return fmt.Errorf("the triple %q is not of the target %s", o.Triple, o.Target)
 		default:
-			return fmt.Errorf("unsupported triple %q; there are x86-64, x86-32, AArch64 and MIPS32, with ELF", o.Triple)
+			return fmt.Errorf("unsupported triple %q; there are x86, AArch64, ARM32 and MIPS32, with ELF", o.Triple)
 		}
 		resolved.Targets = resolved.Targets[index : index+1]
 		resolved.Triple = o.Triple

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sz/internal/support/platform"
 	"example.com/sz/translator/internal/aarch64"
+	"example.com/sz/translator/internal/arm32"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/mips32"
 	"example.com/sz/translator/internal/optimise"
@@ -153,7 +154,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 
 // allTargets builds their tables once. No translation changes them.
 var allTargets = sync.OnceValue(func() []*target.Target {
-	return []*target.Target{x86.Target64(), x86.Target32(), aarch64.Target(), mips32.Target()}
+	return []*target.Target{x86.Target64(), x86.Target32(), aarch64.Target(), arm32.Target(), mips32.Target()}
 })
 
 // targetsNamed is the one target with a name, or all of them if the name is empty.

@@ -89,7 +89,7 @@ func definedSymbols(t *testing.T, object []byte) (names []string) {
 }
 
 func TestPexePrograms(t *testing.T) {
-	for _, target := range []string{"x8632", "mips32"} {
+	for _, target := range []string{"x8632", "arm32", "mips32"} {
 		t.Run(target, func(t *testing.T) { checkPexePrograms(t, target) })
 	}
 }

@@ -45,7 +45,7 @@ func patternAfter(t *testing.T, source, prefix string) *regexp.Regexp {
 	return regexp.MustCompile(pattern)
 }
 
-var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32", "aarch64": "i64", "mips32": "i32"}
+var sizeTypes = map[string]string{"x8664": "i64", "x8632": "i32", "aarch64": "i64", "arm32": "i32", "mips32": "i32"}
 
 func TestShortComparisonsOfMemory(t *testing.T) {
 	const longest = 34

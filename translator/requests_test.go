@@ -143,6 +143,7 @@ func TestOtherConventionsAreRefused(t *testing.T) {
 	module := command(t, []byte(source.String()), "llvm-as-22", "-disable-verify")
 	for target, want := range map[string]string{
 		"x8664": "[0 8 9 14 15 78]", "x8632": "[0 8 9 64 65 70]", "aarch64": "[0 8 9 14 15]", "mips32": "[0 8 9]",
+		"arm32": "[0 8 9 67 68]",
 	} {
 		result, err := Translate(t.Context(), module, Options{Target: target, SkipUnimplemented: true})
 		if err != nil {

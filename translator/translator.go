@@ -1,4 +1,4 @@
-// Package translator turns an LLVM module or a PNaCl pexe into x86, AArch64 or MIPS32 code, very quickly.
+// Package translator turns an LLVM module or a PNaCl pexe into x86, AArch64, ARM32 or MIPS32 code, very quickly.
 //
 // It makes all code itself. It starts llvm-as only for a module given as text, and llvm-mc only
 // for the text of inline and module asm.

@@ -19,7 +19,7 @@ import (
 
 const usage = `Usage: szc [FLAGS] INPUT
 
-Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x86, AArch64 or MIPS32 code.
+Translates a module of LLVM 14 to 22, as bitcode or text, or a PNaCl pexe, to x86, ARM or MIPS code.
 "-" is standard input.
 
 `

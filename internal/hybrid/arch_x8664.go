@@ -49,5 +49,6 @@ func x8664OmittedReloc(code []byte, at int) (omission, bool) {
 	}
 	displacement := int32(binary.LittleEndian.Uint32(code[at+field:]))
 	target := int64(at+length) + int64(displacement)
-	return omission{elfedit.Reloc{Offset: uint64(at + field), Type: uint32(elf.R_X86_64_PC32), Addend: -4}, target}, true
+	r := elfedit.Reloc{Offset: uint64(at + field), Type: uint32(elf.R_X86_64_PC32), Addend: -4}
+	return omission{r, target}, true
 }

@@ -15,15 +15,15 @@ import (
 // machines gives the target for each of llc's values of -march.
 var machines = [...][2]string{
 	{"x86-64", "x8664"}, {"x86_64", "x8664"}, {"x86", "x8632"}, {"aarch64", "aarch64"}, {"arm64", "aarch64"},
-	{"mipsel", "mips32"},
+	{"arm", "arm32"}, {"mipsel", "mips32"},
 }
 
 func addLLCFlags(set *flag.FlagSet, o *translator.Options) {
 	set.StringVar(&o.Triple, "mtriple", "", "the `TRIPLE` to make code for, in place of the module's")
-	set.Func("march", "`MACHINE` to make code for: x86-64, x86, aarch64 or mipsel", func(name string) error {
+	set.Func("march", "`MACHINE` to make code for: x86-64, x86, aarch64, arm or mipsel", func(name string) error {
 		index := slices.IndexFunc(machines[:], func(m [2]string) bool { return m[0] == name })
 		if index < 0 {
-			return errors.New("choose x86-64, x86, aarch64 or mipsel; -mcpu names a processor")
+			return errors.New("choose x86-64, x86, aarch64, arm or mipsel; -mcpu names a processor")
 		}
 		o.Target = machines[index][1]
 		return nil

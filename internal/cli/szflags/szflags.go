@@ -71,7 +71,7 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 		return nil
 	})
 	set.StringVar(&o.Target, "target", "",
-		"`MACHINE` to make code for: x8664, x8632, aarch64 or mips32 (default: the module's own)")
+		"`MACHINE` to make code for: x8664, x8632, aarch64, arm32 or mips32 (default: the module's own)")
 	set.BoolVar(&o.FunctionSections, "ffunction-sections", o.FunctionSections,
 		"give each function a section of its own")
 	set.BoolVar(&o.DataSections, "fdata-sections", o.DataSections, "give each variable a section of its own")

@@ -130,7 +130,8 @@ func (s *armScanner) decode(set armcode.Set, instruction uint32, at span) {
 			r.lastCallee = k.target
 		}
 	}
-	if register, literal, ok := set.LoadsLiteral(instruction, at.start); ok && !s.hasRelocs(span{literal, literal + 1}) {
+	register, literal, isLoad := set.LoadsLiteral(instruction, at.start)
+	if isLoad && !s.hasRelocs(span{literal, literal + 1}) {
 		s.loaded = append(s.loaded, inRegister{register, literal})
 	}
 	if register, ok := set.AddsPC(instruction); ok {

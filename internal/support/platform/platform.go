@@ -50,7 +50,7 @@ var (
 	ARM32 = &Target{
 		Name: "arm32", Triple: "arm-linux-gnueabihf", Debian: "armhf", ArgumentRegisters: 2,
 		machine: elf.EM_ARM, goarch: "arm", environment: "eabihf",
-		arches: []string{"arm", "thumb"}, llvmTriple: "armv7-linux-gnueabihf",
+		arches: []string{"arm", "thumb"}, llvmTriple: "armv7-unknown-linux-gnueabihf",
 	}
 	MIPS32 = &Target{
 		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2,

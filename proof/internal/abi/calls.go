@@ -76,9 +76,12 @@ func (w *writer) startCallee() {
 	if w.target.IsX86() {
 		inquiry = "addressofreturnaddress"
 	}
+	if w.target.IsARM32() {
+		w.callee.Do(`call void asm sideeffect alignstack "", ""()`) // or llc's leaves would not keep it
+	}
 	stack := w.callee.Let("call ptr @llvm.%s.p0()", inquiry)
 	align := 16
-	if w.target.IsMIPS() {
+	if w.target.IsEmbedded() {
 		align = 8
 	}
 	w.recordAlignment("the stack's alignment", stack, align)

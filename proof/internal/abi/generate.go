@@ -20,11 +20,11 @@ func All(target rig.Target) []Signature {
 	types := slices.Concat(cross.Ints, cross.Floats, cross.IntVectors, cross.FloatVectors, pointers)
 	types = cross.TypesOf(target, types)
 	floats := cross.TypesOf(target, cross.Floats)
-	// Words take 6 registers on x86-64, 8 on AArch64 and 4 on MIPS. Doubles take 8 on the first two.
+	// Words take 6 registers on x86-64, 8 on AArch64 and 4 on ARM32 and MIPS. Doubles take 8 on the first two.
 	words := 6
 	if target.IsAArch64() {
 		words = 8
-	} else if target.IsMIPS() {
+	} else if target.IsEmbedded() {
 		words = 4
 	}
 	var all []Signature
@@ -32,15 +32,17 @@ func All(target rig.Target) []Signature {
 		for _, convention := range conventions {
 			all = append(all, systematic(leaf(t), convention, words)...)
 		}
-		if target.IsAArch64() {
+		if target.IsAArch64() || target.IsARM32() {
 			all = append(all, arrays(leaf(t))...)
-		} else if target.IsMIPS() {
+		}
+		if target.IsEmbedded() {
 			all = append(all, amongWords(leaf(t))...)
 		}
 	}
 	for i := range randomSignatures {
 		name := fmt.Sprint("random/", i)
-		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer, isO32: target.IsMIPS()}
+		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer}
+		g.isEmbedded = target.IsEmbedded()
 		all = append(all, g.signature(name))
 	}
 	return all
@@ -155,8 +157,8 @@ type generator struct {
 	*rand.Rand
 	types, floats []cross.Type
 	pointer       cross.Type
-	// isO32 leaves out what llc cannot do on MIPS.
-	isO32 bool
+	// isEmbedded leaves out what llc cannot do on ARM32 and MIPS.
+	isEmbedded bool
 }
 
 func pick[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -184,7 +186,7 @@ func (g generator) signature(name string) Signature {
 		// These are the types that llc's va_arg can fetch. Clang's own code does the rest, in the C programs.
 		double := cross.Float(64)
 		types := []cross.Type{cross.Int(32), cross.Int(64), g.pointer, double, double, cross.Float(32).Times(4)}
-		if g.isO32 {
+		if g.isEmbedded {
 			types = types[:len(types)-1]
 		}
 		s.variadic = 1 + g.IntN(20)
@@ -200,7 +202,7 @@ func (g generator) parameter() parameter {
 	switch g.IntN(12) {
 	case 0:
 		p := parameter{value: g.aggregate(1), attribute: byval, align: pick(g, 1, 4, 8, 8, 16, 32, 64)}
-		if g.isO32 {
+		if g.isEmbedded {
 			p.align = min(p.align, 8)
 		}
 		return p

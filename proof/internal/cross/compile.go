@@ -47,7 +47,11 @@ func (b Batch) referenceObjects(llc rig.LLC, runs []*caseRun) ([]string, error) 
 		if err != nil {
 			return "", err
 		}
-		dir, err := rig.Cached("object", []any{module, llc, llc.LLVM.Stamp()}, func(dir string) error {
+		key := []any{module, llc, llc.LLVM.Stamp()}
+		for _, flag := range b.Target.SzcFlags { // these tell the variants of a target apart
+			key = append(key, flag)
+		}
+		dir, err := rig.Cached("object", key, func(dir string) error {
 			return llc.Compile(b.Target, dir, module, "llc.o")
 		})
 		return filepath.Join(dir, "llc.o"), err

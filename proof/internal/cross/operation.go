@@ -176,11 +176,11 @@ func (s *suite) addForm(o operation, how form) {
 	s.addCase(o.name+how.suffix, func() Function { return o.build(how) })
 }
 
-// softFloat matches the names of cases on the floats that the libgcc of MIPS has no routines for.
+// softFloat matches the names of cases on the floats that the libgcc of ARM32 or MIPS has no routines for.
 var softFloat = regexp.MustCompile(`f16|f128|fp16|fp128|half|bfloat`)
 
 func (s *suite) addCase(name string, build func() Function) {
-	if s.target.IsMIPS() && softFloat.MatchString(name) {
+	if s.target.IsEmbedded() && softFloat.MatchString(name) {
 		return
 	}
 	// The names say f80 or x86_fp80.

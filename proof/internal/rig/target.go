@@ -14,7 +14,7 @@ type Target struct {
 	Name, Triple, DataLayout string
 	PointerBits              int
 	CFlags, LinkFlags        []string
-	LLCFlags                 []string
+	LLCFlags, SzcFlags       []string
 	// Emulator starts the command line of a program that the host cannot run.
 	Emulator []string
 	// Sysroot is where Debian puts the loader and the shared libraries that it needs.
@@ -26,6 +26,19 @@ func (t Target) IsX86() bool { return strings.HasPrefix(t.Name, "x86") }
 
 // IsAArch64 reports whether the target is AArch64.
 func (t Target) IsAArch64() bool { return t.Name == "aarch64" }
+
+// IsARM32 reports whether the target is ARM32.
+func (t Target) IsARM32() bool { return t.Name == "arm32" }
+
+// IsEmbedded reports whether the target is ARM32 or MIPS32. Their conventions and their libgcc are much alike.
+func (t Target) IsEmbedded() bool { return t.IsARM32() || t.IsMIPS() }
+
+// WithNEON is ARM32 with that extension, which changes how vectors are passed.
+func (t Target) WithNEON() Target {
+	t.LLCFlags = []string{"-mattr=+neon"}
+	t.SzcFlags = t.LLCFlags
+	return t
+}
 
 // IsMIPS reports whether the target is MIPS32.
 func (t Target) IsMIPS() bool { return t.Name == "mips32" }
@@ -72,6 +85,17 @@ var Targets = map[string]Target{
 		Emulator: []string{"qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", sysrootOfAArch64},
 		Sysroot:  sysrootOfAArch64,
 	},
+	"arm32": {
+		Name:        "arm32",
+		Triple:      "armv7-unknown-linux-gnueabihf",
+		PointerBits: 32,
+		DataLayout:  "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+		LinkFlags:   []string{"-static"},
+		// That is Debian's default. With NEON, llc's vectors would flush tiny floats to zero.
+		LLCFlags: []string{"-mattr=-neon"},
+		Emulator: []string{"qemu-arm", "-L", sysrootOfARM32},
+		Sysroot:  sysrootOfARM32,
+	},
 	"mips32": {
 		Name:        "mips32",
 		Triple:      "mipsel-unknown-linux-gnu",
@@ -87,6 +111,7 @@ var Targets = map[string]Target{
 
 const (
 	sysrootOfAArch64 = "/usr/aarch64-linux-gnu"
+	sysrootOfARM32   = "/usr/arm-linux-gnueabihf"
 	sysrootOfMIPS    = "/usr/mipsel-linux-gnu"
 )
 

@@ -1,6 +1,9 @@
 package rig
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // LLVM is a major version of LLVM, as Debian installs it.
 type LLVM int
@@ -39,7 +42,7 @@ func (s Szc) Args(module, output string, flags ...string) []string {
 	if s.Passes != "" {
 		args = append(args, "-passes="+s.Passes)
 	}
-	args = append(args, flags...)
+	args = slices.Concat(args, s.Target.SzcFlags, flags)
 	return append(args, "-o", output, module)
 }
 

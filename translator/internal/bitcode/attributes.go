@@ -220,7 +220,9 @@ func (f *File) applyFeatures(g *attributeGroup) {
 		*last = resolvedFeatures{isSet: true, processor: g.processor, list: g.featureList}
 		last.features = f.defaults.Resolve(g.processor, g.featureList)
 		for feature := range strings.SplitSeq(g.featureList+","+f.defaults.Features, ",") {
-			if r := ruleFor(targetFeature, feature); r != nil {
+			// On ARM32, this forbids only the instructions that version 8 has added.
+			isOfOlderFPU := feature == "-fp-armv8" && f.Module.Layout.Word == ir.I32
+			if r := ruleFor(targetFeature, feature); r != nil && !isOfOlderFPU {
 				last.rules = append(last.rules, r)
 			}
 		}

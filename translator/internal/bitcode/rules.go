@@ -192,7 +192,9 @@ var rules = [numSubjects][]rule{
 	targetFeature: {
 		{names: names{"-sse", "+soft-float", "-fp-armv8"}, funcAttrs: ir.GeneralOnly},
 		{names: names{"-sse2"}, funcAttrs: ir.SoftFloat | ir.NoImplicitFloat},
-		{names: names{"-neon"}, funcAttrs: ir.NoImplicitFloat},
+		{names: names{"-neon"}, funcAttrs: ir.NoImplicitFloat, clears: ir.HasNEON},
+		{names: names{"+neon"}, funcAttrs: ir.HasNEON},
+		{names: names{"-fp64", "-vfp3d16sp"}, verdict: refused, what: "an FPU of ARM's that is less than VFPv3-D16"},
 		{names: names{"+strict-align"}, funcAttrs: ir.StrictAlign},
 		{names: names{"-strict-align"}, clears: ir.StrictAlign},
 		{names: names{"+lse", "+v8.1a", "+v8.2a", "+v8.3a"}, funcAttrs: ir.AtomicInstructions},

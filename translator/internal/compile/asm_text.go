@@ -68,10 +68,10 @@ func (j *job) assemblyText(a *assembly) (text []byte) {
 
 // appendSnippet appends a function's snippet, in a section of its own.
 func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet string) []byte {
-	enter := ".section " + section + `,"ax",@progbits`
+	enter := ".section " + section + `,"ax",%progbits`
 	// The section flag "?" asks for the function's group.
 	if comdat := j.module.Globals[function].Comdat; comdat != 0 && strings.Contains(snippet, "?") {
-		enter = fmt.Sprintf(`.section %s,"axG",@progbits,%s%d,comdat`, section, standInGroup, comdat)
+		enter = fmt.Sprintf(`.section %s,"axG",%%progbits,%s%d,comdat`, section, standInGroup, comdat)
 	}
 	hasOwnFrame := strings.Contains(snippet, ".cfi_startproc")
 	hasSubsections := false
@@ -98,6 +98,11 @@ func (j *job) appendSnippet(text []byte, function ir.GlobalID, section, snippet 
 	text = fmt.Appendf(text, "# 1 %q\n%s\n", "function "+j.sourceName(function), snippet)
 	// The subtraction fails if the snippet leaves the code that follows it in another section.
 	text = fmt.Appendf(text, ".skip (.-.L%s)&0\n", section)
+	if syntax.Literals != "" && strings.Contains(snippet, "=") {
+		// The assembler would put those at the end of the section, where control runs into them.
+		end := ".L" + section + ".literals"
+		text = fmt.Appendf(text, "%s %s\n%s\n%s:\n", syntax.Jump, end, syntax.Literals, end)
+	}
 	if hasSubsections {
 		// Subsections land right after the snippet, not after the function, so jump over them.
 		const lastSubsection = 8191

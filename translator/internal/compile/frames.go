@@ -44,9 +44,13 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 		fr.bytes = make([]byte, 0, typicalEntrySize*(len(m.functions)+1))
 		fr.relocs = make([]object.Reloc, 0, len(m.functions))
 	}
+	if m.target.Frames.IsIndexed {
+		fr.addIndexEntry(m, f, section, offset)
+	}
+	hasTable := f.table != nil && !m.target.Frames.IsIndexed
 	g := &m.module.Globals[f.id]
 	key := commonKey{personality: ir.NoGlobal, signsWithBKey: g.FuncAttrs&ir.SignWithBKey != 0}
-	if f.table != nil {
+	if hasTable {
 		key.personality = g.Personality
 	}
 	common, known := fr.common[key]
@@ -54,15 +58,15 @@ func (fr *frames) add(m *merger, f *function, section object.SectionID, offset u
 		common = len(fr.bytes)
 		fr.common[key] = common
 		var pointerAt int
-		fr.bytes, pointerAt = m.target.Frames.AppendCommon(fr.bytes, f.table != nil, key.signsWithBKey)
-		if f.table != nil {
+		fr.bytes, pointerAt = m.target.Frames.AppendCommon(fr.bytes, hasTable, key.signsWithBKey)
+		if hasTable {
 			fr.relocate(m, pointerAt, fr.pointerTo(m, key.personality), 0)
 		}
 	}
 	start := len(fr.bytes)
-	fr.bytes = unwind.AppendFunction(fr.bytes, common, f.size, f.table != nil, f.frame)
+	fr.bytes = unwind.AppendFunction(fr.bytes, common, f.size, hasTable, f.frame)
 	fr.relocate(m, start+unwind.CodeOffset, m.Section(section).Symbol, offset)
-	if f.table != nil {
+	if hasTable {
 		symbol, at := fr.placeTable(m, f, m.Section(section).Group)
 		fr.relocate(m, start+unwind.TableOffset, symbol, at)
 	}
@@ -75,15 +79,27 @@ func (fr *frames) placeTable(m *merger, f *function, group uint32) (object.Symbo
 		key.name += "." + m.module.Globals[f.id].Name
 	}
 	id := m.section(key, elf.SHT_PROGBITS, elf.SHF_ALLOC)
+	offset := fr.appendTable(m, f, id)
+	return m.Section(id).Symbol, offset
+}
+
+// appendTable puts a function's exception table at the end of a section, and returns its offset.
+func (fr *frames) appendTable(m *merger, f *function, id object.SectionID) uint64 {
 	offset := m.Section(id).Append(f.table, 4)
-	for i, typeInfo := range f.types {
+	relocate := func(entry int, typeInfo ir.GlobalID) {
 		if typeInfo != ir.NoGlobal {
-			at := offset + uint64(f.typesEnd-(i+1)*unwind.TypeEntrySize)
+			at := offset + uint64(f.typesEnd+entry*unwind.TypeEntrySize)
 			pointer := fr.pointerTo(m, typeInfo)
 			m.Relocate(id, m.relative32(at, pointer, 0))
 		}
 	}
-	return m.Section(id).Symbol, offset
+	for i, typeInfo := range f.types {
+		relocate(-i-1, typeInfo)
+	}
+	for i, typeInfo := range f.filterTypes {
+		relocate(i, typeInfo)
+	}
+	return offset
 }
 
 // pointerTo is a variable that holds a global's address, so that read-only tables need no

@@ -15,10 +15,13 @@ import (
 // dataMarker is the mapping symbol for data within code.
 const dataMarker = "$d"
 
+// thumbMarker is that for ARM's other instruction set, which only asm may have.
+const thumbMarker = "$t"
+
 // isMarker reports whether a local symbol is a mapping symbol, whose name may go on after a dot.
 func (m *merger) isMarker(name string) bool {
 	name, _, _ = strings.Cut(name, ".")
-	return m.Machine.CodeMarker != "" && (name == m.Machine.CodeMarker || name == dataMarker)
+	return m.Machine.CodeMarker != "" && (name == m.Machine.CodeMarker || name == dataMarker || name == thumbMarker)
 }
 
 // markCode adds the mapping symbols of a function, which tell disassemblers and linkers its instructions from the

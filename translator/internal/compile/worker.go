@@ -83,10 +83,13 @@ type function struct {
 	// debug is nil without debug information.
 	debug *dwarf.Function
 
-	// table is the exception table. It has an entry for each of types, backwards from typesEnd.
-	table    []byte
-	types    []ir.GlobalID
-	typesEnd int
+	// unwinding is as in target.Code.
+	unwinding []byte
+	// table is the exception table. It has an entry for each of types, backwards from typesEnd, and for each of
+	// filterTypes, forwards.
+	table              []byte
+	types, filterTypes []ir.GlobalID
+	typesEnd           int
 
 	// blockOffsets is the offset that a blockaddress of each block refers to.
 	blockOffsets []uint32
@@ -262,6 +265,9 @@ func (w *worker) keep(f *function, code *target.Code) {
 	f.relocs = w.relocs.Clone(code.Relocs)
 	f.owner = w
 	f.frame = w.bytes.Clone(code.Frame)
+	if len(code.Unwinding) > 0 {
+		f.unwinding = w.bytes.Clone(code.Unwinding)
+	}
 	if w.options.Listing {
 		f.listing = code.Listing
 	}
@@ -272,6 +278,7 @@ func (w *worker) keep(f *function, code *target.Code) {
 		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)
 		f.table = w.bytes.Clone(w.table)
 		f.types = w.globals.Clone(e.Types)
+		f.filterTypes = w.globals.Clone(e.FilterTypes)
 	}
 	if f.asm != nil {
 		f.asm.offsets = w.offsets.Clone(code.SnippetOffsets)

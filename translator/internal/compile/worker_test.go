@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"example.com/sz/translator/internal/aarch64"
+	"example.com/sz/translator/internal/arm32"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mips32"
 	"example.com/sz/translator/internal/mir"
@@ -26,6 +27,7 @@ func TestInstructionSizes(t *testing.T) {
 func TestWarmWorkerAllocatesNothing(t *testing.T) {
 	forLevelsAndTargets(t, checkAllocations)
 	forLevels(t, aarch64.Target(), checkAllocations)
+	forLevels(t, arm32.Target(), checkAllocations)
 	forLevels(t, mips32.Target(), checkAllocations)
 }
 

@@ -76,6 +76,8 @@ type Operand struct {
 	// High holds the upper word of a pair, which is an integer of two words in general registers.
 	High   mir.Reg
 	IsPair bool
+	// IsEvenPair is set if Reg must be even, and High the next.
+	IsEvenPair bool
 	// An operand that CanUseMemory goes without a register if they run out. The text then addresses
 	// Memory, which is a slot or a global.
 	CanUseMemory bool

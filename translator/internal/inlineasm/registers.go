@@ -49,6 +49,10 @@ func (a *allocator) assign(o *Operand, reg *mir.Reg) {
 	}
 	if *reg == 0 {
 		free := a.candidates(o.Choices, isRead, isWritten)
+		if o.IsEvenPair {
+			free = a.evenPairs(o.Choices, isRead, isWritten)
+			o.High = free.First() + 1
+		}
 		if free == 0 {
 			if !o.CanUseMemory {
 				ir.FailUnsupported("inline asm that needs more registers than there are")
@@ -82,6 +86,14 @@ func (a *allocator) candidates(choices mir.RegSet, isRead, isWritten bool) mir.R
 	return free
 }
 
+// evenPairs is candidates for the first register of such a pair.
+func (a *allocator) evenPairs(choices mir.RegSet, isRead, isWritten bool) mir.RegSet {
+	const even = 0x5555555555555555
+	spread := func(taken mir.RegSet) mir.RegSet { return taken | taken>>1 }
+	pairs := allocator{costly: a.costly, read: spread(a.read), written: spread(a.written)}
+	return pairs.candidates(choices&(choices>>1)&even, isRead, isWritten)
+}
+
 // byFewestChoices lists the operands that need a register, the most constrained first.
 func (st *Statement) byFewestChoices() (wanting []*Operand) {
 	for i := range st.Operands {
@@ -92,6 +104,9 @@ func (st *Statement) byFewestChoices() (wanting []*Operand) {
 	freedom := func(o *Operand) int {
 		if o.CanUseMemory {
 			return int(mir.FirstVirtual)
+		}
+		if o.IsEvenPair {
+			return o.Choices.Len() / 2
 		}
 		return o.Choices.Len()
 	}

@@ -73,6 +73,8 @@ const (
 	ReservesX28
 	// OddFloatRegisters means that llc may put floats in the odd registers of MIPS.
 	OddFloatRegisters
+	// HasNEON means that llc passes vectors whole on ARM32, and not a lane at a time.
+	HasNEON
 
 	// GeneralOnly is what -mgeneral-regs-only asks for.
 	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters

@@ -4,11 +4,14 @@ import "example.com/sz/translator/internal/ir"
 
 // returnsInMemory reports whether a result needs more registers than there are. It is then demoted to
 // memory: the caller passes its address as a hidden first argument, as for sret.
-func (l *Legalizer) returnsInMemory(conv ir.CallConv, t ir.Type) bool {
+func (l *Legalizer) returnsInMemory(conv ir.CallConv, isVariadic bool, t ir.Type) bool {
 	if t == ir.Void || l.direct.Has(t) {
 		return false
 	}
 	rules := &l.target.Passing
+	if isVariadic && rules.VariadicConv != ir.CConv {
+		conv = rules.VariadicConv
+	}
 	return !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t)
 }
 
@@ -25,7 +28,7 @@ func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
 		position++
 		return v
 	}
-	if l.returnsInMemory(f.Global().CallConv, f.Global().Type) {
+	if l.returnsInMemory(f.Global().CallConv, f.Global().Variadic, f.Global().Type) {
 		l.resultAddress = param(l.word, ir.AttrSRet)
 	}
 	for ; f.Insts[code[0]].Op == ir.Param; code = code[1:] {
@@ -67,7 +70,7 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 		return l.callOnRegisters(in, args, attrs)
 	}
 	var sret ir.Value
-	if l.returnsInMemory(in.CallConv(), t) {
+	if l.returnsInMemory(in.CallConv(), in.Flags&ir.Variadic != 0, t) {
 		// A musttail call passes on the caller's own.
 		sret = l.resultAddress
 		if in.Flags&ir.MustTail == 0 || sret == 0 {
@@ -107,17 +110,30 @@ func (l *Legalizer) libcall(result ir.Type, prefix, stem, suffix string, args ..
 	promotesHalves := l.promotesHalves
 	l.asWords, l.promotesHalves = l.target.Passing.AsWords, false
 	l.direct |= halves & l.target.Registers &^ l.asWords
+	conv := ir.CConv
 	if renamed := l.target.Library.Renamed; len(renamed) > 0 && renamed[prefix+stem+suffix] != "" {
 		stem = renamed[prefix+stem+suffix]
 		prefix, suffix = "", ""
+		conv = l.target.Library.RenamedConv
 	}
 	callee := l.f.NewAddress(l.f.Extern(prefix, stem, suffix), 0)
 	attrs := l.makeValues(len(args), func(int) ir.Attr { return ir.AttrLibrary })
 	l.markLibraryRegisters(args, attrs)
-	v := l.call(ir.Inst{Op: ir.Call, Type: result, A: callee}, args, attrs)
+	v := l.call(ir.MakeCall(conv, 0, result, callee, 0, 0), args, attrs)
 	l.direct, l.asWords = direct, asWords
 	l.promotesHalves = promotesHalves
 	return v
+}
+
+// resume goes on unwinding after a cleanup.
+func (l *Legalizer) resume(exception ir.Value) {
+	personality := l.f.Global().Personality
+	isCXX := personality != ir.NoGlobal && l.f.GlobalAt(personality).Name == "__gxx_personality_v0"
+	if l.target.Library.EndsCleanup && isCXX {
+		l.libcall(ir.Void, "__cxa_end_cleanup", "", "")
+	} else {
+		l.libcall(ir.Void, "_Unwind_Resume", "", "", exception)
+	}
 }
 
 // markLibraryRegisters is for x86-32's -mregparm, with which the library too was built.

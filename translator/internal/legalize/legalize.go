@@ -308,7 +308,7 @@ func (l *Legalizer) lower(in ir.Inst) ir.Value {
 	case ir.Return:
 		l.returnValue(l.f.List(&in)[0])
 	case ir.Resume:
-		l.libcall(ir.Void, "_Unwind_Resume", "", "", l.parts(in.A)[0])
+		l.resume(l.parts(in.A)[0])
 		l.emit(ir.Inst{Op: ir.Unreachable})
 	default:
 		ir.FailUnsupported("%v of type %v", in.Op, in.Type)

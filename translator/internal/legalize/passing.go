@@ -36,6 +36,8 @@ func (p *passedValues) truncate(n int) {
 type Passing struct {
 	// CanReturn reports whether values of these types are returned in registers.
 	CanReturn func(conv ir.CallConv, types []ir.Type) bool
+	// VariadicConv, if set, is the convention that CanReturn is asked about for a variadic function.
+	VariadicConv ir.CallConv
 	// AsWords is the floats that have registers, but are passed as integers.
 	AsWords TypeSet
 	// HalvesInRegistersSince is the first version of LLVM that does not pass 16-bit floats as integers.
@@ -47,7 +49,10 @@ type Passing struct {
 	Vector func(f *ir.Func, t ir.Type) (whole, lane ir.Type)
 	// HasShortVectors is set if there are registers for vectors of 64 bits. Calls pass those as an f64.
 	HasShortVectors bool
-	// IsGroup, if set, reports whether an aggregate's parts get ir.AttrGrouped.
+	// VectorsAsDoubles is set if a vector that goes whole has no register of ours, and takes one for each 64 bits. The
+	// first of each two then has ir.AttrQuad.
+	VectorsAsDoubles bool
+	// IsGroup, if set, reports whether the parts of an aggregate or a vector get ir.AttrGrouped.
 	IsGroup func(m *ir.Module, t ir.Type) bool
 	// SplitAlign is set if the registers or the stack slots of a value that is split are aligned by its type. The
 	// first part's StackAlign then has that alignment.
@@ -95,7 +100,8 @@ func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	if l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
 		l.passed.attrs[first] |= ir.AttrQuad
 	}
-	if isGroup := l.target.Passing.IsGroup; isGroup != nil && l.typeOf(v).IsAggregate() && isGroup(l.m, l.typeOf(v)) {
+	hasParts := l.typeOf(v).IsAggregate() || l.typeOf(v).IsVector()
+	if isGroup := l.target.Passing.IsGroup; isGroup != nil && hasParts && isGroup(l.m, l.typeOf(v)) {
 		l.markGroup(l.passed.attrs[first:], l.typeOf(v))
 	}
 }
@@ -164,6 +170,10 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 			return
 		}
 		v = l.convertPassed(v, whole, true)
+		if l.target.Passing.VectorsAsDoubles {
+			l.passDoubles(v, attr)
+			return
+		}
 		if l.isShortVector(whole) {
 			v = l.lane(l.bitcast(l.parts(v)[0], ir.V2F64), 0)
 		}
@@ -195,6 +205,8 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			})
 		case !whole.IsVector():
 			return l.bitcast(l.receive(whole, registers), t)
+		case l.target.Passing.VectorsAsDoubles:
+			return l.convertPassed(l.receiveDoubles(whole, registers), t, false)
 		case l.isShortVector(whole):
 			register := l.withLane(l.zero(ir.V2F64), 0, l.takeParts(ir.F64, registers))
 			return l.convertPassed(l.fromParts(whole, l.bitcast(register, l.chunkType(whole))), t, false)

@@ -33,11 +33,33 @@ func PassNEON(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
 	return ir.Void, lane
 }
 
+// doublesFor is the vector of doubles that has room for t.
+func doublesFor(t ir.Type) ir.Type { return ir.Vector(max(ir.CeilPow2(t.TotalBits())/64, 1), ir.F64) }
+
+// passDoubles is passRegisters for Passing.VectorsAsDoubles.
+func (l *Legalizer) passDoubles(v ir.Value, attr ir.Attr) {
+	t := doublesFor(l.typeOf(v))
+	doubles := l.bitcast(l.zextOrTrunc(l.toInteger(v), ir.Int(t.TotalBits())), t)
+	for i := range t.Lanes() {
+		if i%2 == 0 && t.Lanes() > 1 {
+			l.passed.add(l.lane(doubles, i), attr|ir.AttrQuad)
+		} else {
+			l.passed.add(l.lane(doubles, i), attr)
+		}
+	}
+}
+
+// receiveDoubles is its inverse.
+func (l *Legalizer) receiveDoubles(t ir.Type, registers *[]ir.Value) ir.Value {
+	doubles := l.scalarize(doublesFor(t), func(int) ir.Value { return l.takeParts(ir.F64, registers) })
+	return l.bitcast(l.zextOrTrunc(l.toInteger(doubles), ir.Int(t.TotalBits())), t)
+}
+
 // IsUniformArray is Passing.IsGroup for AArch64: an array whose scalars and vectors, at any depth, all have one type.
 // Front ends pass homogeneous aggregates and small structs as such arrays.
 func IsUniformArray(m *ir.Module, t ir.Type) bool {
 	var leaf ir.Type
-	return m.Aggregate(t).Element != ir.Void && hasOnlyLeaf(m, t, &leaf)
+	return t.IsAggregate() && m.Aggregate(t).Element != ir.Void && hasOnlyLeaf(m, t, &leaf)
 }
 
 // hasOnlyLeaf reports whether all scalars and vectors in t have the type *leaf, which the first of them sets.

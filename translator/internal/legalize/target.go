@@ -152,6 +152,10 @@ type Library struct {
 	MCountTakesCaller bool
 	// Renamed has the target's names for routines that GCC's manual names otherwise.
 	Renamed map[string]string
+	// RenamedConv is the calling convention of those.
+	RenamedConv ir.CallConv
+	// EndsCleanup is set if the personality of C++ wants a cleanup to end with __cxa_end_cleanup.
+	EndsCleanup bool
 }
 
 // VectorBits is the width of the widest vector registers, or zero if there are none.

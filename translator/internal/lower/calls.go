@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 )
@@ -108,6 +110,11 @@ func (b *Builder) ClearLocations() {
 func (b *Builder) PassIn(physical, from mir.Reg) {
 	b.locations = append(b.locations, Location{Reg: physical})
 	b.operands = append(b.operands, from)
+}
+
+// Queued is the source of the copy that PassIn has queued for a register.
+func (b *Builder) Queued(physical mir.Reg) *mir.Reg {
+	return &b.operands[slices.IndexFunc(b.locations, func(at Location) bool { return at.Reg == physical })]
 }
 
 // CopyToLocations emits the queued copies, and returns the registers that they fill.

@@ -44,6 +44,8 @@ type Machine struct {
 	LacksIFuncs bool
 	// AddressesLocalsApart is set if code finds a local symbol in a way that is wrong for a global one.
 	AddressesLocalsApart bool
+	// AtStartsComment is set if assembly text must have a "%" before a type, and not an "@".
+	AtStartsComment bool
 }
 
 // An ABISection describes the code of an object. One without Contents is only dropped from an assembler's output.

@@ -66,6 +66,14 @@ func (w *textWriter) name(id SymbolID) string {
 	return mustQuote(s.Name)
 }
 
+// typeText spells the type of a symbol or a section.
+func (w *textWriter) typeText(name string) string {
+	if w.Machine.AtStartsComment {
+		return "%" + name
+	}
+	return "@" + name
+}
+
 // printAttributes prints a symbol's binding, visibility and type.
 func (w *textWriter) printAttributes(id SymbolID) {
 	s := &w.Symbols[id]
@@ -84,13 +92,13 @@ func (w *textWriter) printAttributes(id SymbolID) {
 	}
 	switch elf.SymType(s.Type) {
 	case elf.STT_FUNC:
-		w.printf("\t.type\t%s,@function\n", name)
+		w.printf("\t.type\t%s,%s\n", name, w.typeText("function"))
 	case elf.STT_OBJECT:
-		w.printf("\t.type\t%s,@object\n", name)
+		w.printf("\t.type\t%s,%s\n", name, w.typeText("object"))
 	case elf.STT_TLS:
-		w.printf("\t.type\t%s,@tls_object\n", name)
+		w.printf("\t.type\t%s,%s\n", name, w.typeText("tls_object"))
 	case elf.STT_GNU_IFUNC:
-		w.printf("\t.type\t%s,@gnu_indirect_function\n", name)
+		w.printf("\t.type\t%s,%s\n", name, w.typeText("gnu_indirect_function"))
 	}
 }
 
@@ -167,8 +175,8 @@ func (w *textWriter) printSectionDirective(id SectionID) {
 			arguments += ",comdat"
 		}
 	}
-	typeName := w.sectionTypeName(s.Type)
-	w.printf("\n\t.section\t%s,\"%s\",@%s%s%s\n", mustQuote(s.Name), flags, typeName, arguments, unique)
+	typeName := w.typeText(w.sectionTypeName(s.Type))
+	w.printf("\n\t.section\t%s,\"%s\",%s%s%s\n", mustQuote(s.Name), flags, typeName, arguments, unique)
 	w.printf("\t.balign\t%d\n", s.Align)
 }
 

@@ -70,6 +70,9 @@ func (s *Selector) Clobber(st *inlineasm.Statement, name string) {
 		ir.FailUnsupported("inline asm that changes the frame pointer")
 	}
 	st.Clobbers |= r.Bit() & s.machine.AsmRegs
+	if also := s.machine.AlsoClobbered; also != nil {
+		st.Clobbers |= also(strings.ToLower(strings.Trim(name, "{}")))
+	}
 }
 
 // TypeOfSize implements inlineasm.Target.
@@ -108,6 +111,7 @@ func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
 		o.Place = inlineasm.AsImmediate
 	case o.Choices != 0 && o.Type != ir.Void:
 		o.IsPair = o.Choices == general && s.needsPair(o.Type)
+		o.IsEvenPair = o.IsPair && s.machine.HasEvenPairs
 	case allowsMemory && !o.IsOutput:
 		o.Place, o.Choices = inlineasm.InMemory, general
 	default:

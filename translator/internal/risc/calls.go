@@ -31,6 +31,16 @@ type Convention interface {
 	VAStart(list mir.Address)
 }
 
+// Results is what a Target adds if a result may share a register, take two, or take one of another class. A place is
+// what NextResult has returned.
+type Results interface {
+	// PassResult queues a result with PassIn.
+	PassResult(place mir.Reg, t ir.Type, r mir.Reg)
+	RegsOfResult(place mir.Reg, t ir.Type) mir.RegSet
+	// TakeResults replaces the place that each has in Regs by its value. A call has just filled those registers.
+	TakeResults(results []ir.Value, filled mir.RegSet)
+}
+
 // Enter implements lower.Target.
 func (s *Selector) Enter() {
 	g := s.F.Global()
@@ -97,7 +107,12 @@ func (s *Selector) Return(values []ir.Value) {
 		s.PassIn(s.machine.SRetResult, s.SRet)
 	}
 	for _, v := range values {
-		s.PassIn(s.outgoing.NextResult(s.F.TypeOf(v)), s.ExtendForABI(v, g.ResultAttr))
+		at, r := s.outgoing.NextResult(s.F.TypeOf(v)), s.ExtendForABI(v, g.ResultAttr)
+		if s.results != nil {
+			s.results.PassResult(at, s.F.TypeOf(v), r)
+		} else {
+			s.PassIn(at, r)
+		}
 	}
 	s.EmitConstrained(mir.Inst{Op: Return}, s.CopyToLocations(), 0, 0)
 }
@@ -147,15 +162,26 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 		// Regs has the physical register until the copy.
 		s.Regs[result] = s.outgoing.NextResult(s.F.TypeOf(result))
 		defs |= s.Regs[result].Bit()
+		if s.results != nil {
+			defs |= s.results.RegsOfResult(s.Regs[result], s.F.TypeOf(result))
+		}
 	}
 	s.EmitConstrained(call, uses, defs, s.machine.CallerSaved)
 	if in.Flags&ir.Unwinds != 0 {
 		s.CallSite()
 	}
+	s.takeResults(results, defs)
+	s.NormalizeResults(v, in, results)
+}
+
+func (s *Selector) takeResults(results []ir.Value, filled mir.RegSet) {
+	if s.results != nil {
+		s.results.TakeResults(results, filled)
+		return
+	}
 	for _, result := range results {
 		s.Regs[result] = s.CopyFrom(s.Regs[result], lower.ClassOf(s.F.TypeOf(result)))
 	}
-	s.NormalizeResults(v, in, results)
 }
 
 // callTo makes the instruction that calls a value, without emitting it.

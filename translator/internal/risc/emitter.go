@@ -70,6 +70,7 @@ type Emitter struct {
 	machine  *Machine
 	selected *Selector
 	encoder  Encoder
+	lists    ListSaver // the encoder, if it is one
 	out      *codebuf.Buffer
 	code     *mir.Func
 	frame    frameLayout
@@ -82,6 +83,7 @@ type Emitter struct {
 // Attach ties e to the selector whose code it emits, and to an encoder and its buffer.
 func (e *Emitter) Attach(selected *Selector, encoder Encoder, out *codebuf.Buffer) {
 	*e = Emitter{machine: selected.machine, selected: selected, encoder: encoder, out: out}
+	e.lists, _ = encoder.(ListSaver)
 }
 
 // Run emits a function. The caller finishes the buffer.
@@ -121,8 +123,11 @@ func (e *Emitter) put(in mir.Inst) {
 // UseScratch rejects a function whose inline asm could find its operand in a scratch register overwritten.
 func (e *Emitter) UseScratch() {
 	if m := e.machine; e.selected.asmNamesScratch {
-		ir.FailUnsupported("inline asm with an operand in %s or %s, in a function that needs those for itself",
-			m.RegName(m.Scratch[0]), m.RegName(m.Scratch[1]))
+		names := m.RegName(m.Scratch[0])
+		if m.Scratch[1] != 0 {
+			names += " or " + m.RegName(m.Scratch[1])
+		}
+		ir.FailUnsupported("inline asm with an operand in %s, in a function that needs those for itself", names)
 	}
 }
 
@@ -164,6 +169,11 @@ func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	case mir.LoadImmediate:
 		e.putConstant(in.Def, in.Imm())
 	case mir.SpillImmediate:
+		if e.machine.Scratch[1] == 0 {
+			e.resolveAddress(in)
+			e.encoder.Put(in)
+			return
+		}
 		if in.Imm() != 0 || !e.machine.HasZeroRegister {
 			e.UseScratch()
 			in.Use[0] = e.machine.Scratch[1]

@@ -34,6 +34,8 @@ type frameLayout struct {
 	savedBytes, size int32
 	// savesMoveStack is set if the first save also moves the stack pointer past them all.
 	savesMoveStack bool
+	// lists takes the place of saves, for a ListSaver.
+	lists ListFrame
 }
 
 // A save is one or two registers of size bytes, at an offset among the saved ones.
@@ -58,7 +60,11 @@ func (e *Emitter) layOutFrame() {
 	l.size = int32(ir.AlignUp(size, s.StackAlign))
 	isLarge := l.size > frame.ProbeInterval
 	l.hasRecord = !e.code.OmitsFramePointer && (s.HasCalls || s.needsRecord || s.movesStack || isLarge)
-	e.planSaves()
+	if e.lists != nil {
+		e.planLists()
+	} else {
+		e.planSaves()
+	}
 	l.incoming = l.savedBytes + l.size
 	switch {
 	case s.movesStack:
@@ -161,9 +167,11 @@ func (e *Emitter) describeSaves(rule codebuf.Rule) {
 	}
 }
 
+func (e *Emitter) isNaked() bool { return e.Attrs&ir.Naked != 0 }
+
 func (e *Emitter) prologue() {
 	l, m := &e.frame, e.machine
-	isNaked := e.Attrs&ir.Naked != 0
+	isNaked := e.isNaked()
 	isPatchable := e.patchableEntry()
 	switch {
 	case l.signs && !isNaked:
@@ -174,6 +182,10 @@ func (e *Emitter) prologue() {
 	}
 	e.encoder.BeforeFrame()
 	if isNaked {
+		return
+	}
+	if e.lists != nil {
+		e.pushLists()
 		return
 	}
 	if saves := l.saves; l.savedBytes > 0 {
@@ -252,8 +264,12 @@ func (e *Emitter) leave(exit *mir.Inst) {
 		return
 	}
 	e.out.AddRow(codebuf.RememberState, 0, 0)
-	e.popFrame()
-	e.encoder.Put(exit)
+	if e.lists != nil {
+		e.popLists(exit)
+	} else {
+		e.popFrame()
+		e.encoder.Put(exit)
+	}
 	e.out.AddRow(codebuf.RestoreState, 0, 0)
 }
 

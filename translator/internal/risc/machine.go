@@ -25,7 +25,8 @@ type Machine struct {
 	StackPointer, FramePointer, LinkRegister mir.Reg
 	// HasZeroRegister is set if an operand without a register reads as zero.
 	HasZeroRegister bool
-	// Scratch belongs to the emitter, for offsets and constants that fit no instruction.
+	// Scratch belongs to the emitter, for offsets and constants that fit no instruction. Without the second,
+	// the Encoder gets each SpillImmediate.
 	Scratch [2]mir.Reg
 	// RegName serves error messages.
 	RegName func(mir.Reg) string
@@ -33,7 +34,11 @@ type Machine struct {
 	CallerSaved, CalleeSaved mir.RegSet
 	// AsmRegs is the registers that inline asm may take, and CostlyAsmRegs those that it takes last.
 	AsmRegs, CostlyAsmRegs mir.RegSet
-	Zeroable               target.ZeroableRegs
+	// AlsoClobbered, if set, gives the further registers that a name among the clobbers of inline asm covers.
+	AlsoClobbered func(name string) mir.RegSet
+	// HasEvenPairs is set if an operand of two words needs an even register and the next.
+	HasEvenPairs bool
+	Zeroable     target.ZeroableRegs
 	// CopyTo, CopyFrom and CopyCount are the operands of CopyBlocks.
 	CopyTo, CopyFrom, CopyCount mir.Reg
 	// CopyPieces is the types that memory is copied in, from the widest down to i8.

@@ -46,6 +46,8 @@ type Selector struct {
 	target  Target
 	// doubles is the target too, if its words have 32 bits.
 	doubles Doubles
+	// results is the target too, if it places those itself.
+	results Results
 	// sums is indexed by value, if the machine LacksIndex: an Offset without its displacement.
 	sums []mir.Reg
 	// outgoing is the assigner of the current call or return.
@@ -74,6 +76,7 @@ func (s *Selector) Init(t Target, m *Machine, values int, optimizes bool) {
 	s.machine = m
 	s.target = t
 	s.doubles, _ = t.(Doubles)
+	s.results, _ = t.(Results)
 	s.Params, s.outgoing = m.NewAssigner(), m.NewAssigner()
 	s.wordBytes = lower.SizeOf(m.Word)
 }

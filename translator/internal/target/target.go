@@ -46,6 +46,8 @@ type Syntax struct {
 	Opening, Default string
 	// Jump is the mnemonic of a jump to a label.
 	Jump string
+	// Literals is the directive that places the constants of "ldr r0, =N", if the machine has those.
+	Literals string
 }
 
 // IsSystemV reports whether a triple has one of the named architectures, the System V ABI and ELF objects.
@@ -119,8 +121,8 @@ type Code struct {
 	// Relocs has global ids for symbols, and offsets from the function's start.
 	Relocs      []object.Reloc
 	BlockRelocs []BlockReloc
-	// Frame is the call frame program.
-	Frame []byte
+	// Frame is the call frame program, and Unwinding the instructions for an index, if the target has one.
+	Frame, Unwinding []byte
 	// Exceptions is nil without landing pads.
 	Exceptions *unwind.Exceptions
 	// Labels is the offset of each label, or NoOffset.

@@ -26,6 +26,10 @@ type Exceptions struct {
 	Types   []ir.GlobalID
 	Sites   []CallSite
 	typeIDs map[ir.GlobalID]int
+	// ListsFilterTypes is set if an exception specification has entries like those of Types, and not their ids, as on
+	// ARM. FilterTypes then has those, and ir.NoGlobal after each list.
+	ListsFilterTypes bool
+	FilterTypes      []ir.GlobalID
 	// These are the encoded action, exception specification and call site tables.
 	actions   []byte
 	filters   []byte
@@ -78,6 +82,7 @@ func (e *Exceptions) Reset() {
 	e.Sites = e.Sites[:0]
 	e.actions = e.actions[:0]
 	e.filters = e.filters[:0]
+	e.FilterTypes = e.FilterTypes[:0]
 }
 
 // TypeID is the selector that the personality gives for a type, named by its address or by null.
@@ -127,6 +132,9 @@ func (e *Exceptions) AddPad(f *ir.Func, pad *ir.Inst) uint32 {
 // addFilter records an exception specification, the types that may be thrown, and returns its selector.
 func (e *Exceptions) addFilter(f *ir.Func, array ir.Value) int64 {
 	selector := -int64(len(e.filters)) - 1
+	if e.ListsFilterTypes {
+		selector = -int64(len(e.FilterTypes)) - 1
+	}
 	switch in := f.Insts[array]; {
 	case in.Op == ir.Members:
 		for _, typeInfo := range f.List(&in) {
@@ -138,13 +146,26 @@ func (e *Exceptions) addFilter(f *ir.Func, array ir.Value) int64 {
 		null := f.NewZero(f.Module.Layout.Word)
 		e.addFilterType(f, null)
 	}
-	e.filters = append(e.filters, 0)
+	if e.ListsFilterTypes {
+		e.listFilterType(ir.NoGlobal)
+	} else {
+		e.filters = append(e.filters, 0)
+	}
 	return selector
+}
+
+func (e *Exceptions) listFilterType(id ir.GlobalID) {
+	e.FilterTypes = append(e.FilterTypes, id)
+	e.filters = append(e.filters, make([]byte, TypeEntrySize)...)
 }
 
 func (e *Exceptions) addFilterType(f *ir.Func, typeInfo ir.Value) {
 	id := e.TypeID(f, typeInfo)
-	e.filters = binary.AppendUvarint(e.filters, uint64(id))
+	if e.ListsFilterTypes {
+		e.listFilterType(e.Types[id-1])
+	} else {
+		e.filters = binary.AppendUvarint(e.filters, uint64(id))
+	}
 }
 
 // AppendTable appends the LSDA of a function with so many bytes of code. The entry for the type with

@@ -81,6 +81,9 @@ type Convention struct {
 	StackPointer, ReturnAddress byte
 	// HasLinkRegister is set if a call leaves the return address in a register, and does not push it.
 	HasLinkRegister bool
+	// IsIndexed is set if exceptions use the entries of index.go. Call frame information then serves only
+	// debuggers and profilers.
+	IsIndexed bool
 }
 
 // I386 is the convention of x86-32. Its DWARF numbers are those of the encoding, with 8 for %eip.

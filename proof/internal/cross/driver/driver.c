@@ -60,6 +60,15 @@ __asm__(".text; checked_call:\n"
         ".irp r,d15,d14,d13,d12,d11,d10,d9,d8; fmov x10, \\r; cmp x10, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
         ".irp r,x29,x28,x27,x26,x25,x24,x23,x22,x21,x20,x19; cmp \\r, x9; cinc w0, w0, ne; ldr \\r, [sp], 16; .endr\n"
         "ret");
+#elif __arm__
+__asm__(".text; .arm; .type checked_call, %function; checked_call:\n"
+        "push {r3-r11, lr}; vpush {d8-d15}; movw ip, #0x5555; movt ip, #0x5555\n"
+        ".irp r,r4,r5,r6,r7,r8,r9,r10,r11; mov \\r, ip; .endr\n"
+        ".irp r,d8,d9,d10,d11,d12,d13,d14,d15; vmov \\r, ip, ip; .endr\n"
+        "blx r3; movw ip, #0x5555; movt ip, #0x5555; mov r0, #0\n"
+        ".irp r,r4,r5,r6,r7,r8,r9,r10,r11; cmp \\r, ip; movne r0, #1; .endr\n"
+        ".irp r,d8,d9,d10,d11,d12,d13,d14,d15; vmov r1, r2, \\r; cmp r1, ip; cmpeq r2, ip; movne r0, #1; .endr\n"
+        "vpop {d8-d15}; pop {r3-r11, pc}");
 #elif __mips__
 __asm__(".text; .set push; .set reorder; .set at; checked_call:\n"
         "li $8, 0x55555555\n"

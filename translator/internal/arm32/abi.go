@@ -1,0 +1,280 @@
+package arm32
+
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/frame"
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/legalize"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+)
+
+// In the AAPCS, words go in r0 to r3, and what is aligned to eight bytes starts in an even one. Floats go in s0 to
+// s15, which are the halves of d0 to d7, and one may fill a gap that a double has left:
+//
+//	f(i32, i64, i32)           r0, r2 and r3, stack offset 0
+//	f(float, double, float)    s0, d1, s1
+//
+// An aggregate of up to four floats or vectors of one type is a group, which takes consecutive registers or none.
+// A struct or an array of words may be split between the last registers and an empty stack. Results come back as
+// the first arguments go.
+//
+// A variadic function has the base convention, in which floats go as words. So do the helpers of libgcc.
+
+const (
+	baseConv, floatConv ir.CallConv = 67, 68
+
+	argumentWords = 4
+	// allSingles has a bit for each of s0 to s15.
+	allSingles = 1<<16 - 1
+)
+
+// An assigner hands out the locations of arguments in order.
+type assigner struct {
+	m      *ir.Module
+	isBase bool
+	// words counts the general registers in use, and singles has a bit for each float's.
+	words      int
+	singles    uint32
+	stackBytes uint64
+	// reserved counts the parts of a group or a vector that have registers already, from the single next on.
+	reserved, next int
+}
+
+func isBase(conv ir.CallConv, isVariadic bool) bool { return isVariadic || conv == baseConv }
+
+// Reset implements risc.Assigner.
+func (a *assigner) Reset(m *ir.Module, conv ir.CallConv, isVariadic bool) {
+	*a = assigner{m: m, isBase: isBase(conv, isVariadic)}
+}
+
+// Next implements lower.Assigner.
+func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
+	attr := attrs[0]
+	if attr&ir.AttrNest != 0 {
+		ir.FailUnsupported("a static chain, on ARM")
+	}
+	if byVal := a.m.ByValOf(attr); byVal != nil {
+		return a.nextStruct(byVal)
+	}
+	size := max(uint64(t.Bytes()), wordBytes)
+	isGrouped := attr&ir.AttrGrouped != 0 && !a.isBase
+	startsGroup := isGrouped && attr.GroupLength() != 0
+	align := size
+	// Of a group, only the first part is aligned. llc takes an f128, whose alignment is 16, for mere words.
+	switch isSplit := attr&ir.AttrSplit != 0; {
+	case isGrouped && !startsGroup:
+	case isSplit && attr.StackAlign() == stackAlign, startsGroup && t.IsInt() && attr.StackAlign() > wordBytes:
+		align = stackAlign
+	}
+	parts := 1
+	for startsGroup && parts < len(attrs) && attrs[parts]&ir.AttrGrouped != 0 && attrs[parts].GroupLength() == 0 {
+		parts++
+	}
+	if t.IsFloat() && !a.isBase {
+		return a.nextFloat(size, align, parts, attr&ir.AttrQuad != 0)
+	}
+	if align == stackAlign {
+		a.words = ir.AlignUp(a.words, 2)
+	}
+	if startsGroup && a.words+parts > argumentWords && a.stackBytes > 0 {
+		a.words = argumentWords
+	}
+	if a.words == argumentWords {
+		return a.onStack(size, align)
+	}
+	at := lower.Location{Reg: r0 + mir.Reg(a.words), InWords: t.IsFloat(), Words: uint8(size / wordBytes)}
+	a.words += int(at.Words)
+	return at
+}
+
+// nextFloat places one, and reserves the registers for the parts that go with it.
+func (a *assigner) nextFloat(size, align uint64, parts int, isQuad bool) lower.Location {
+	width := int(size / wordBytes)
+	if a.reserved == 0 {
+		step := width
+		if isQuad {
+			step, parts = 2*width, max(parts, 2)
+		}
+		if !a.reserve(parts*width, step) {
+			return a.onStack(size, align)
+		}
+		a.reserved = parts
+	}
+	single := a.next
+	a.next += width
+	a.reserved--
+	if width == 1 {
+		return inHalf(single)
+	}
+	return lower.Location{Reg: d0 + mir.Reg(single/2)}
+}
+
+// reserve finds the first so many free singles that start at a multiple of step. If there are none, it closes all.
+func (a *assigner) reserve(count, step int) bool {
+	for first := 0; first+count <= 16; first += step {
+		if mask := uint32(1<<count-1) << first; a.singles&mask == 0 {
+			a.singles |= mask
+			a.next = first
+			return true
+		}
+	}
+	a.singles = allSingles
+	return false
+}
+
+// nextStruct places a byval argument, whose first words take the registers that are left.
+func (a *assigner) nextStruct(byVal *ir.ByVal) lower.Location {
+	size, align := ir.AlignUp(max(byVal.Size, 1), wordBytes), max(byVal.Align, wordBytes)
+	a.words = min(ir.AlignUp(a.words, int(align/wordBytes)), argumentWords)
+	if room := uint64(argumentWords-a.words) * wordBytes; a.stackBytes > 0 && size > room {
+		a.words = argumentWords
+	}
+	if a.words == argumentWords {
+		at := a.onStack(size, align)
+		at.InWords = true
+		return at
+	}
+	at := a.unnamed()
+	at.Words = uint8(min(uint64(at.Words), size/wordBytes))
+	a.words += int(at.Words)
+	a.onStack(size-uint64(at.Words)*wordBytes, align)
+	return at
+}
+
+func (a *assigner) onStack(size, align uint64) lower.Location {
+	offset := ir.AlignUp(a.stackBytes, align)
+	a.stackBytes = offset + size
+	frame.CheckSize(a.stackBytes)
+	return lower.Location{Offset: int32(offset)}
+}
+
+// unnamed is the location of the words after those so far. Registers have their home right below the stack arguments.
+func (a *assigner) unnamed() lower.Location {
+	left := argumentWords - a.words
+	if left == 0 {
+		return lower.Location{Offset: int32(a.stackBytes)}
+	}
+	home := int32(-left * wordBytes)
+	return lower.Location{Reg: r0 + mir.Reg(a.words), Offset: home, InWords: true, Words: uint8(left)}
+}
+
+// StackBytes implements lower.Assigner.
+func (a *assigner) StackBytes() uint64 { return a.stackBytes }
+
+// StackAlign implements risc.Assigner. No argument gets more than the stack has.
+func (*assigner) StackAlign() uint64 { return stackAlign }
+
+// HasHome implements risc.Assigner.
+func (*assigner) HasHome() bool { return false }
+
+// NextResult implements risc.Assigner. It marks a register with upperHalf if need be.
+func (a *assigner) NextResult(t ir.Type) mir.Reg {
+	at := a.nextResult(t)
+	return at.Reg | mir.Reg(at.Offset)*upperHalf
+}
+
+func (a *assigner) nextResult(t ir.Type) lower.Location { return a.Next(t, []ir.Attr{0}) }
+
+// canReturn reports whether results of these types all fit in registers.
+func canReturn(conv ir.CallConv, types []ir.Type) bool {
+	a := assigner{isBase: isBase(conv, false)}
+	return !slices.ContainsFunc(types, func(t ir.Type) bool { return a.nextResult(t).Reg == 0 })
+}
+
+// checkResult is legalize.Passing.ReturnsInMemory. NextResult could not align a vector of 128 bits after other floats.
+func checkResult(m *ir.Module, t ir.Type) bool {
+	var hasQuad, hasOther bool
+	for leaf := range leavesOf(m, t) {
+		isQuad := leaf.IsVector() && leaf.TotalBits() > 64
+		hasQuad = hasQuad || isQuad
+		hasOther = hasOther || !isQuad && (leaf.IsVector() || leaf.IsFloat())
+	}
+	if hasQuad && hasOther {
+		ir.FailUnsupported("a result that has both a long vector and other floats, on ARM")
+	}
+	return false
+}
+
+// passedVector is legalize.Passing.Vector.
+func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
+	if f.Global().FuncAttrs&ir.HasNEON == 0 {
+		return ir.Void, legalize.PassedLane(t, ir.I32)
+	}
+	return legalize.PassNEON(f, t)
+}
+
+// splitAlign is legalize.Passing.SplitAlign.
+func splitAlign(m *ir.Module, t ir.Type) uint64 {
+	if t.IsVector() {
+		return min(m.AlignOf(t), stackAlign)
+	}
+	return m.AlignOf(t)
+}
+
+// isGroup is legalize.Passing.IsGroup: an array of integers, or up to four floats or vectors of one size.
+func isGroup(m *ir.Module, t ir.Type) bool {
+	if t.IsAggregate() {
+		if element := m.Aggregate(t).Element; element != ir.Void && element.IsInt() && !element.IsVector() {
+			return true
+		}
+	}
+	const maxMembers = 4
+	var first ir.Type
+	count := 0
+	for leaf := range leavesOf(m, t) {
+		if count == 0 {
+			first = leaf
+		}
+		count++
+		isFloat := leaf == ir.F32 || leaf == ir.F64
+		isVector := leaf.IsVector() && (leaf.TotalBits() == 64 || leaf.TotalBits() == 128)
+		isAlike := leaf.IsVector() == first.IsVector() && leaf.TotalBits() == first.TotalBits()
+		if !isFloat && !isVector || !isAlike || count > maxMembers {
+			return false
+		}
+	}
+	return count > 0
+}
+
+// leavesOf yields the scalars and vectors of a type.
+func leavesOf(m *ir.Module, t ir.Type) func(yield func(ir.Type) bool) {
+	return func(yield func(ir.Type) bool) { yieldLeaves(m, t, yield) }
+}
+
+func yieldLeaves(m *ir.Module, t ir.Type, yield func(ir.Type) bool) bool {
+	if !t.IsAggregate() {
+		return yield(t)
+	}
+	a := m.Aggregate(t)
+	for i := uint64(0); a.Element != ir.Void && i < a.Length; i++ {
+		if !yieldLeaves(m, a.Element, yield) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(a.Fields, func(field ir.Type) bool { return !yieldLeaves(m, field, yield) })
+}
+
+// PreservedBy implements risc.Convention.
+func (*selector) PreservedBy(conv ir.CallConv) mir.RegSet {
+	if !slices.Contains([]ir.CallConv{ir.CConv, ir.FastConv, ir.ColdConv, baseConv, floatConv}, conv) {
+		ir.FailUnsupported("calling convention %d on ARM", conv)
+	}
+	return calleeSaved
+}
+
+// UnnamedRegs implements risc.Convention.
+func (s *selector) UnnamedRegs() mir.RegSet {
+	at := s.Params.(*assigner).unnamed()
+	return (1<<at.Words - 1) << at.Reg
+}
+
+// SaveUnnamedRegs implements risc.Convention. In their home, they join the arguments on the stack.
+func (s *selector) SaveUnnamedRegs() { s.StoreInHome(s.Params.(*assigner).unnamed()) }
+
+// VAStart implements risc.Convention. A va_list is a pointer to the next argument.
+func (s *selector) VAStart(list mir.Address) {
+	first := mir.Address{Mode: mir.AtIncoming, Disp: s.Params.(*assigner).unnamed().Offset}
+	s.StoreReg(ir.I32, s.AddressOf(first), list)
+}

@@ -1,0 +1,133 @@
+package arm32
+
+import (
+	"regexp"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+	"example.com/sz/translator/internal/target"
+	"example.com/sz/translator/internal/unwind"
+)
+
+// This file describes the target to the shared layers.
+
+// Target describes ARM32.
+func Target() *target.Target {
+	return &target.Target{
+		Name:       "arm32",
+		Triple:     "armv7-unknown-linux-gnueabihf",
+		Accepts:    accepts,
+		Layout:     ir.Layout{Word: ir.I32, I64Align: 8, WideIntAlign: 8, F80Align: 16, Vector128Align: 8},
+		Legal:      legalOperations(),
+		Machine:    machine(),
+		Object:     objectMachine(),
+		Frames:     frames,
+		Syntax:     syntax,
+		NewBackend: newBackend,
+	}
+}
+
+// accepts takes the profile A from version 7 on, with hard float.
+func accepts(triple string) bool {
+	matches, _ := regexp.MatchString(`^(arm|thumb)(v7(a|l|ve|neon)?|v[89](\.\d)?a?)?-.*linux-.*eabihf`, triple)
+	return matches
+}
+
+const (
+	wordBytes  = 4
+	stackAlign = 8
+)
+
+var frames = unwind.Convention{
+	WordBytes: wordBytes, StackPointer: byte(sp - r0), ReturnAddress: byte(lr - r0),
+	HasLinkRegister: true, IsIndexed: true,
+}
+
+var syntax = target.Syntax{
+	Comment: "@",
+	// Inline asm may have the instructions of any processor.
+	Opening: ".syntax unified\n.arch armv7-a\n.arch_extension mp\n.arch_extension idiv\n.fpu neon-vfpv4\n" +
+		".eabi_attribute 28, 1\n.arm\n",
+	Default:  ".syntax unified\n.arm",
+	Jump:     "b",
+	Literals: ".ltorg",
+}
+
+// machine describes the registers and operations to the shared passes.
+func machine() *mir.Machine {
+	const results mir.RegSet = 3<<r0 | 1<<d0
+	floats := allFloats &^ allScratch
+	m := &mir.Machine{
+		Traits:      traits(),
+		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral, floats, floats},
+		Scratch:     [mir.NumClasses]mir.Reg{lr, floatScratch, floatScratch},
+		SlotSize:    [mir.NumClasses]uint8{wordBytes, 8, 8},
+		CalleeSaved: calleeSaved,
+		// The registers of results come last, so that hints find them free.
+		Preferred:       []mir.RegSet{argumentRegs &^ results, results},
+		FramePointer:    fp,
+		IsWorthHoisting: isWorthHoisting,
+		OpName:          opName,
+		RegName:         regName,
+	}
+	m.SetSharedTraits()
+	return m
+}
+
+// description is for package risc.
+func description() *risc.Machine {
+	return &risc.Machine{
+		Description: lower.Description{
+			Word:         ir.I32,
+			Traits:       traits(),
+			TrapOp:       opTrap,
+			ExceptionReg: r0,
+			SelectorReg:  r0 + 1,
+			VectorRegs:   allFloats,
+			StackAlign:   stackAlign,
+		},
+		Ops: risc.Ops{
+			Add: opAdd, Sub: opSub, AddImm: immediateForm(opAdd), SubImm: immediateForm(opSub),
+			Load: opLoad, LoadFloat: opLoadFloat, Store: opStore, StoreFloat: opStoreFloat,
+		},
+		StackPointer:  sp,
+		FramePointer:  fp,
+		LinkRegister:  lr,
+		Scratch:       [...]mir.Reg{ip, 0},
+		RegName:       regName,
+		CallerSaved:   callerSaved,
+		CalleeSaved:   calleeSaved,
+		AsmRegs:       plainGeneral | allFloats | lr.Bit(),
+		CostlyAsmRegs: calleeSaved | allScratch,
+		AlsoClobbered: secondOfQuad,
+		HasEvenPairs:  true,
+		CopyTo:        copyTo,
+		CopyFrom:      copyFrom,
+		CopyCount:     copyCount,
+		Zeroable: target.ZeroableRegs{
+			Volatile: callerSaved, Scratch: ip.Bit(), General: 1<<d0 - 1, Arguments: argumentRegs,
+		},
+		CopyPieces:  []ir.Type{ir.I32, ir.I16, ir.I8},
+		VAListBytes: wordBytes,
+		Comment:     syntax.Comment,
+		NewAssigner: func() risc.Assigner { return new(assigner) },
+		DwarfNumber: func(r mir.Reg) uint8 { return uint8(number(r)) },
+		ExcessOf:    excessOf,
+		FitsUpdate:  func(step int32) bool { return step >= -halfReach && step <= halfReach },
+	}
+}
+
+// excessOf is for the commonest access of each size.
+func excessOf(disp int32, size uint8) int32 {
+	switch {
+	case size == 2:
+		return disp - disp%(halfReach+1)
+	case size < 8:
+		return disp - disp%(wordReach+1)
+	case disp%wordBytes != 0:
+		return disp
+	}
+	return disp - disp%(floatReach+wordBytes)
+}

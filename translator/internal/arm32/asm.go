@@ -1,0 +1,152 @@
+package arm32
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sz/translator/internal/inlineasm"
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/target"
+)
+
+// This file knows the constraints and the operand modifiers of inline asm, which are GCC's.
+
+var plainCodes = strings.NewReplacer("^Uv", "m", "^Uy", "m", "^Uq", "m", "^Um", "m", "^Ut", "m", "l", "r")
+
+// PlainCodes implements risc.AsmSyntax.
+func (*selector) PlainCodes(codes string) string {
+	if !strings.HasPrefix(codes, "{") {
+		return plainCodes.Replace(codes)
+	}
+	if kind, n := splitName(strings.Trim(codes, "{}")); kind == 's' && n%2 != 0 || kind == 'q' {
+		ir.FailUnsupported("inline asm with an operand in %s", codes)
+	}
+	return codes
+}
+
+// splitName takes a name such as "r4" apart. The kind is zero for any other.
+func splitName(name string) (kind byte, n mir.Reg) {
+	if len(name) < 2 {
+		return 0, 0
+	}
+	number, err := strconv.ParseUint(name[1:], 10, 5)
+	if err != nil {
+		return 0, 0
+	}
+	return name[0], mir.Reg(number)
+}
+
+var aliases = map[string]mir.Reg{"sb": r0 + 9, "sl": r0 + 10, "fp": fp, "ip": ip, "lr": lr}
+
+// RegNamed implements risc.AsmSyntax. A float stands for its double, and a quad for the first of its two.
+func (*selector) RegNamed(name string) mir.Reg {
+	switch kind, n := splitName(name); {
+	case kind == 'r' && (r0+n <= ip || r0+n == lr):
+		return r0 + n
+	case kind == 's':
+		return d0 + n/2
+	case kind == 'd' && n < 16:
+		return d0 + n
+	case kind == 'q' && n < 8:
+		return d0 + 2*n
+	}
+	return aliases[name]
+}
+
+// secondOfQuad is risc.Machine.AlsoClobbered.
+func secondOfQuad(name string) mir.RegSet {
+	if kind, n := splitName(name); kind == 'q' && n < 8 {
+		return (d0 + 2*n + 1).Bit()
+	}
+	return 0
+}
+
+// ConditionNamed implements risc.AsmSyntax.
+func (*selector) ConditionNamed(name string) (c condition, ok bool) {
+	i := slices.Index(conditionNames[:always], strings.NewReplacer("cs", "hs", "cc", "lo").Replace(name))
+	return condition(i), i >= 0
+}
+
+// VectorsFor implements risc.AsmSyntax.
+func (*selector) VectorsFor(codes string) mir.RegSet {
+	switch {
+	case strings.ContainsAny(codes, "wt"):
+		return allFloats
+	case strings.Contains(codes, "x"):
+		return allFloats & argumentRegs
+	}
+	return 0
+}
+
+// TakesConstant implements risc.AsmSyntax.
+func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
+	n := int32(in.Signed())
+	return strings.ContainsFunc(codes, func(code rune) bool {
+		switch code {
+		case 'I':
+			return isImmediate(n)
+		case 'J':
+			return n >= -wordReach && n <= wordReach
+		case 'K':
+			return isImmediate(^n)
+		case 'L':
+			return isImmediate(-n)
+		case 'M':
+			return n >= 0 && n <= 32 || ir.IsPow2(uint64(uint32(n)))
+		case 'j':
+			return n >= 0 && n <= 0xffff
+		}
+		return false
+	})
+}
+
+// OperandText implements risc.AsmSyntax. The modifier Q names the low word of a pair, and H and R the high one.
+func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) string {
+	switch isPlain := modifier == ""; {
+	case o.Place == inlineasm.AsImmediate:
+		return immediateOperandText(&s.F.Insts[o.Value], modifier)
+	case o.Place == inlineasm.InMemory && isPlain, modifier == "a":
+		return "[" + regName(o.Reg) + "]"
+	case isFloat(o.Reg) && isPlain && o.Type.Bytes() < 8:
+		return singleName(o.Reg, 0)
+	case isPlain, modifier == "Q", modifier == "P", modifier == "m":
+		return regName(o.Reg)
+	case (modifier == "H" || modifier == "R") && o.High != 0:
+		return regName(o.High)
+	}
+	ir.FailUnsupported("inline asm that names an operand %q with the modifier %q", o.Codes, modifier)
+	return ""
+}
+
+func immediateOperandText(in *ir.Inst, modifier string) string {
+	if in.Op == ir.Address {
+		return object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
+	}
+	n := in.Signed()
+	switch {
+	case in.Type == ir.I1:
+		n = int64(in.Bits())
+	case modifier == "B":
+		n = ^n
+	case modifier == "L":
+		n &= 0xffff
+	case modifier == "n":
+		n = -n
+	}
+	if modifier == "" {
+		return "#" + strconv.FormatInt(n, 10)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+// Assemble implements target.Backend.
+func (*backend) Assemble(text string) (target.Snippet, bool) {
+	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
+		code, ok := simpleInstructions[words[0]]
+		return binary.LittleEndian.AppendUint32(out, code), ok && len(words) == 1
+	})
+}

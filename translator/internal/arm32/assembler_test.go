@@ -1,0 +1,223 @@
+package arm32
+
+import (
+	"bytes"
+	"debug/elf"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+	"example.com/sz/translator/internal/target"
+)
+
+func newTestEmitter() *emitter {
+	e := new(emitter)
+	e.f = &ir.Func{Module: &ir.Module{Globals: []ir.Global{{Name: "shared"}}}}
+	e.code = new(mir.Func)
+	e.Init(&e.assembler, frames, 0, true)
+	e.Reset(0, 0, 0, true)
+	return e
+}
+
+// immediatesOf lists pairs of Imm and Scale for a form, with those at the limits of each field.
+func immediatesOf(f *form) (pairs [][2]int32) {
+	switch f.extra {
+	case shifted:
+		return [][2]int32{{0, 0}, {shiftLeft, 31}, {shiftRight, 1}, {shiftRightSigned, 17}, {rotateRight, 31}}
+	case rotated:
+		return [][2]int32{{0}, {255}, {256}, {0x3fc}, {-1 << 31}, {-0x0ffffff1}, {0x00ab0000}}
+	case halfword:
+		return [][2]int32{{0}, {0x1234}, {0xffff}}
+	case bitField:
+		return [][2]int32{{0, 1}, {0, 32}, {31, 1}, {5, 9}}
+	case floatBits:
+		for imm := range int32(256) {
+			pairs = append(pairs, [2]int32{imm})
+		}
+		return pairs
+	}
+	return [][2]int32{{}}
+}
+
+func sizesOf(f *form) []uint8 {
+	switch f.extra {
+	case sized, floatBits:
+		return []uint8{4, 8}
+	case exclusive:
+		return []uint8{1, 2, 4, 8}
+	}
+	return []uint8{4}
+}
+
+// withRegisters gives each operand of an operation a register of the kind that its syntax has.
+func withRegisters(op mir.Op, numbers [4]mir.Reg) mir.Inst {
+	in := mir.Inst{Op: op}
+	for i, r := range [...]*mir.Reg{&in.Def, &in.Use[0], &in.Use[1], &in.Use[2]} {
+		*r = r0 + numbers[i]
+		for _, kind := range "suDf" {
+			if strings.Contains(encodings[op].form.syntax, string(kind)+"d012"[i:i+1]) {
+				*r = d0 + numbers[i]
+			}
+		}
+	}
+	return in
+}
+
+// registerSets has each bit of each field both set and clear. The first two are even, for the pairs.
+var registerSets = [][4]mir.Reg{{0, 2, 5, 7}, {10, 4, 9, 14}, {6, 8, 3, 1}}
+
+func TestEveryFormAgreesWithLLVM(t *testing.T) {
+	e := newTestEmitter()
+	for op := opAdd; op < firstPseudo; op++ {
+		for _, numbers := range registerSets {
+			if in := withRegisters(op, numbers); isAccess(op) {
+				putAccesses(e, in)
+			} else {
+				putForms(e, in)
+			}
+		}
+	}
+	lists := []mir.RegSet{r4.Bit(), mir.SetOf(r4, fp, lr), 0x0ff0 << r0, floatScratch.Bit(), 0x7e << floatScratch}
+	for _, regs := range lists {
+		e.Push(regs)
+		e.Pop(regs, regs.Has(lr))
+	}
+	checkAgainstLLVM(t, e)
+}
+
+func putForms(e *emitter, in mir.Inst) {
+	f := encodings[in.Op].form
+	for _, size := range sizesOf(f) {
+		for _, pair := range immediatesOf(f) {
+			in.Size, in.Scale = size, uint8(pair[1])
+			in.SetImm(pair[0])
+			for c := range always {
+				in.SetCond(c)
+				if c == 0 || isConditional(in.Op) {
+					e.put(&in)
+				}
+			}
+		}
+	}
+}
+
+func putAccesses(e *emitter, in mir.Inst) {
+	base, index := in.Use[1], in.Use[2]
+	for log, a := range accesses[in.Op-opLoad] {
+		if a.name == "" {
+			continue
+		}
+		in.Size = 1 << log
+		addresses := []mir.Address{mir.Based(base), mir.Based(base).Plus(a.reach), mir.Based(base).Plus(-a.reach)}
+		if a.reach != floatReach {
+			addresses = append(addresses, mir.Indexed(base, index, 0))
+			for _, mode := range []mir.Mode{risc.PreIndexed, risc.PostIndexed} {
+				update := mir.Based(base)
+				update.Mode = mode
+				addresses = append(addresses, update.Plus(0x5a), update.Plus(-halfReach))
+			}
+		}
+		if a.reach == wordReach {
+			addresses = append(addresses, mir.Indexed(base, index, 2), mir.Indexed(base, index, 31))
+		}
+		for _, address := range addresses {
+			e.put(address.Set(&in))
+		}
+	}
+}
+
+func TestReferencesAgreeWithLLVM(t *testing.T) {
+	e := newTestEmitter()
+	back, ahead := e.NewLabel(), e.NewLabel()
+	e.Bind(back)
+	for _, label := range []mir.LabelID{back, ahead} {
+		for c := range always + 1 {
+			e.branch(c, label)
+		}
+		e.putLabelAddress(r4, label)
+	}
+	e.branchBy(ifHigher, -12)
+	e.branchToGlobal(0, true)
+	e.branchToGlobal(0, false)
+	e.loadLiteral(lr, literal{})
+	e.loadFloat(d0+9, 4, 0)
+	e.loadFloat(d0+6, 8, 0)
+	e.Bind(ahead)
+	checkAgainstLLVM(t, e)
+}
+
+// TestLongReferencesReach follows the instructions of each form to the address that they make.
+func TestLongReferencesReach(t *testing.T) {
+	const code = uint32(opLoad)<<16 | wordBytes<<8 | uint32(r4)
+	for _, c := range []struct {
+		distance int32
+		want     string
+	}{
+		{0x12348, "add r4, pc, #0x12000; ldr r4, [r4, #0x340]"},
+		{-0x12338, "sub r4, pc, #0x12000; ldr r4, [r4, #-0x340]"},
+		{0x123450, "movw r4, #0x3440; movt r4, #0x12; add r4, pc, r4; ldr r4, [r4]"},
+	} {
+		want := assembleWithLLVM(t, c.want)
+		got := make([]byte, len(want))
+		new(assembler).EncodeReference(got, code, c.distance)
+		if !bytes.Equal(got, want) {
+			t.Errorf("%#x: we give % x, and %q is % x", c.distance, got, c.want, want)
+		}
+	}
+}
+
+func TestFloatImmediatesRoundTrip(t *testing.T) {
+	for imm := range int32(256) {
+		if got, ok := floatImmediate(expandFloat(imm)); !ok || got != imm {
+			t.Errorf("%#x comes back as %#x, %v", imm, got, ok)
+		}
+	}
+	for _, value := range []float64{0, 0.1, 32, 0.0625, 1.03125} {
+		if _, ok := floatImmediate(value); ok {
+			t.Errorf("%v is taken for an immediate", value)
+		}
+	}
+}
+
+func checkAgainstLLVM(t *testing.T, e *emitter) {
+	t.Helper()
+	e.Finish(e.code, new(target.Selection))
+	var text strings.Builder
+	for _, line := range e.Listing {
+		if strings.HasPrefix(line.Text, e.LabelName(e.Pool)+":") {
+			text.WriteString(".balign 16\n")
+		}
+		text.WriteString(line.Text + "\n")
+	}
+	code := assembleWithLLVM(t, text.String())
+	for _, line := range e.Listing {
+		ours, theirs := e.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]
+		if !bytes.Equal(ours, theirs) {
+			t.Errorf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs)
+		}
+	}
+}
+
+func assembleWithLLVM(t *testing.T, text string) []byte {
+	t.Helper()
+	var messages bytes.Buffer
+	cmd := exec.Command("llvm-mc-19", "-triple="+Target().Triple, "-filetype=obj", "-o", "-")
+	cmd.Stdin = strings.NewReader(syntax.Opening + text + "\n")
+	cmd.Stderr = &messages
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
+	}
+	file, err := elf.NewFile(bytes.NewReader(output))
+	if err != nil {
+		t.Fatal(err)
+	}
+	code, err := file.Section(".text").Data()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code
+}

@@ -1,0 +1,94 @@
+package arm32
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+	"example.com/sz/translator/internal/target"
+)
+
+// A backend implements target.Backend for one worker.
+type backend struct {
+	selector
+	machine  *risc.Machine
+	combiner combiner
+	emitter  emitter
+}
+
+func newBackend(values int, optimizes bool) target.Backend {
+	b := &backend{machine: description()}
+	b.Init(&b.selector, b.machine, values, optimizes)
+	b.Handlers.ListsFilterTypes = true
+	b.emitter.Attach(&b.Selector, &b.emitter, &b.emitter.Buffer)
+	b.emitter.Init(&b.emitter.assembler, frames, values, true)
+	return b
+}
+
+// Combine implements target.Backend.
+func (b *backend) Combine(code *mir.Func, uses []uint32) {
+	b.combiner.Run(&b.combiner, b.machine, code, uses)
+}
+
+// Tidy implements target.Backend.
+func (b *backend) Tidy(code *mir.Func) { b.machine.FoldUpdates(code) }
+
+// Encode implements target.Backend.
+func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
+	e := &b.emitter
+	e.literalPool = literalPool{f: f, code: code, literals: e.literals[:0]}
+	if survey(code, assembled) >= nearBytes {
+		e.far = 1
+	}
+	e.Run(f, code, assembled, listing)
+	finished := e.Finish(code, &b.Selection)
+	e.relocateLiterals()
+	e.unwinding = appendUnwinding(e.unwinding[:0], e.ListFrame())
+	finished.Unwinding = e.unwinding
+	return finished
+}
+
+// survey returns a bound on a function's bytes. It also notes the scratch registers that it writes, since a callee
+// must save those here.
+func survey(code *mir.Func, assembled []target.Snippet) (size int) {
+	const prologueBytes, plainBytes, pseudoBytes = 1 << 10, 32, 160
+	size = prologueBytes + len(code.Constants) + wordBytes*len(code.TableLabels)
+	for i := range code.Insts {
+		in := &code.Insts[i]
+		code.Clobbered |= in.Def.Bit() & allScratch
+		size += plainBytes
+		mayBeLong := in.Op >= risc.TailJump && in.Op < risc.FirstTargetOp && in.Op != risc.CallSite
+		if mayBeLong || in.IsLabel() && in.Alignment() > plainBytes {
+			size += pseudoBytes
+		}
+	}
+	for _, snippet := range assembled {
+		size += len(snippet.Bytes) + int(snippet.Align)
+	}
+	return size
+}
+
+// traits is indexed by operation.
+func traits() []mir.Traits {
+	all := make([]mir.Traits, numOps)
+	for op := range all {
+		all[op] = encodings[op].traits
+	}
+	for op, pseudo := range risc.Pseudos {
+		all[op] = pseudo.Traits
+	}
+	return all
+}
+
+func opName(op mir.Op) string {
+	if op < risc.FirstTargetOp {
+		return risc.Pseudos[op].Name
+	}
+	return encodings[op].name
+}
+
+// isArithmetic accepts the operations on integers that have nothing to do with the flags.
+func isArithmetic(op mir.Op) bool {
+	return op >= opAdd && op <= opThreadPointer && encodings[op].traits == mir.Pure
+}
+
+func isWorthHoisting(in *mir.Inst) bool { return in.Def.IsVirtual() && isArithmetic(in.Op) }

@@ -1,0 +1,93 @@
+package arm32
+
+import (
+	"strconv"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+)
+
+// The low four bits of a register name it in an instruction.
+const (
+	r0     mir.Reg = 16
+	r4, fp         = r0 + 4, r0 + 11
+	ip, sp         = r0 + 12, r0 + 13
+	lr, pc         = r0 + 14, r0 + 15
+	d0     mir.Reg = 32
+
+	// floatScratch is the first that a callee saves, since any other may hold an argument.
+	floatScratch = d0 + 8
+	// These are the operands of risc.CopyBlocks.
+	copyTo, copyFrom = r0 + 1, r0 + 2
+	copyCount        = r0 + 3
+)
+
+const (
+	allFloats mir.RegSet = 0xffff << d0
+	// plainGeneral is the general registers that have no special job: r0 to r10.
+	plainGeneral mir.RegSet = 1<<fp - 1<<r0
+	argumentRegs mir.RegSet = 0xf<<r0 | 0xff<<d0
+	calleeSaved             = (plainGeneral | allFloats) &^ argumentRegs
+	callerSaved             = argumentRegs | 1<<ip | 1<<lr
+	allScratch   mir.RegSet = 1<<ip | 1<<lr | 1<<floatScratch
+)
+
+func number(r mir.Reg) uint32 { return uint32(r) & 15 }
+
+func isFloat(r mir.Reg) bool { return r >= d0 }
+
+var specialNames = [...]string{"sp", "lr", "pc"}
+
+func regName(r mir.Reg) string {
+	switch {
+	case isFloat(r):
+		return "d" + strconv.Itoa(int(number(r)))
+	case r >= sp:
+		return specialNames[r-sp]
+	}
+	return "r" + strconv.Itoa(int(number(r)))
+}
+
+// singleName is that of the lower (0) or the upper (1) half of a register for doubles.
+func singleName(r mir.Reg, half uint32) string { return "s" + strconv.Itoa(int(2*number(r)+half)) }
+
+// A condition has the number that it has in an instruction.
+type condition = mir.Cond
+
+const (
+	ifEqual condition = iota
+	ifNotEqual
+	ifHigherOrSame
+	ifLower
+	ifMinus
+	ifPlus
+	ifOverflow
+	ifNoOverflow
+	ifHigher
+	ifLowerOrSame
+	ifGreaterOrEqual
+	ifLess
+	ifGreater
+	ifLessOrEqual
+	always
+)
+
+var conditionNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", ""}
+
+// conditions has the one that decides a predicate after a comparison. FONE and FUEQ need two.
+var conditions = [...]condition{
+	ir.EQ: ifEqual, ir.NE: ifNotEqual,
+	ir.ULT: ifLower, ir.ULE: ifLowerOrSame, ir.UGT: ifHigher, ir.UGE: ifHigherOrSame,
+	ir.SLT: ifLess, ir.SLE: ifLessOrEqual, ir.SGT: ifGreater, ir.SGE: ifGreaterOrEqual,
+	ir.FOEQ: ifEqual, ir.FUNE: ifNotEqual, ir.FORD: ifNoOverflow, ir.FUNO: ifOverflow,
+	ir.FOLT: ifMinus, ir.FOLE: ifLowerOrSame, ir.FOGT: ifGreater, ir.FOGE: ifGreaterOrEqual,
+	ir.FULT: ifLess, ir.FULE: ifLessOrEqual, ir.FUGT: ifHigher, ir.FUGE: ifPlus,
+}
+
+// The addressing modes of this target. Each names a Global.
+const (
+	atTLSIndex       = risc.FirstTargetMode + iota // the argument of __tls_get_addr, in the GOT
+	atTLSOffset                                    // its offset from the thread pointer, which the GOT has
+	atFixedTLSOffset                               // that offset, which the linker knows
+)

@@ -1,0 +1,169 @@
+package arm32
+
+import (
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/lower"
+	"example.com/sz/translator/internal/mir"
+)
+
+// Only comparisons set the flags, so constants may be made between one and its user. But the address of a thread-local
+// variable may be a call, and so all operands are fetched first.
+
+// needsTwoConditions reports whether a predicate has no one condition.
+func needsTwoConditions(p ir.Pred) bool {
+	return p == ir.FONE || p == ir.FUEQ || p == ir.FFalse || p == ir.FTrue
+}
+
+// comparison computes an ICmp or an FCmp into a register.
+func (s *selector) comparison(in *ir.Inst) mir.Reg {
+	either := [...]condition{ifEqual, ifOverflow}
+	switch in.Pred() {
+	case ir.FFalse:
+		return s.constant(0)
+	case ir.FTrue:
+		return s.constant(1)
+	case ir.FONE:
+		either = [...]condition{ifMinus, ifGreater}
+	case ir.FUEQ:
+	default:
+		return s.SetIf(s.compare(in))
+	}
+	s.compare(in)
+	return s.moveIf(opMovIf, either[1], s.SetIf(either[0]), operand{imm: 1})
+}
+
+// SetIf implements risc.Arithmetic.
+func (s *selector) SetIf(c condition) mir.Reg {
+	in := s.Operation(mir.Integer, opSetIf, wordBytes, 0, 0)
+	in.SetCond(c)
+	return in.Def
+}
+
+// moveIf is what an operation makes of the replacement if a condition holds, and otherwise the old value.
+func (s *selector) moveIf(op mir.Op, c condition, old mir.Reg, replacement operand) mir.Reg {
+	r := s.apply(op, old, replacement)
+	s.Out.Insts[len(s.Out.Insts)-1].SetCond(c)
+	return r
+}
+
+// compare sets the flags for a comparison, and returns the condition under which it holds.
+func (s *selector) compare(in *ir.Inst) condition {
+	switch size := lower.SizeOf(s.F.TypeOf(in.A)); {
+	case in.Op == ir.ICmp:
+		return s.compareInts(in.Pred(), in.A, in.B)
+	case s.IsConstant(in.B, 0):
+		s.Effect(opFcmpZero, size, s.Reg(in.A), 0)
+	default:
+		s.Effect(opFcmp, size, s.Reg(in.A), s.Reg(in.B))
+	}
+	return conditions[in.Pred()]
+}
+
+func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
+	if s.F.Insts[a].Op == ir.Const {
+		p = p.Swapped()
+		a, b = b, a
+	}
+	constant := &s.F.Insts[b]
+	if constant.Op != ir.Const {
+		s.Effect(opCmp, wordBytes, s.Extended(a, p.IsSigned(), wordBytes), s.Extended(b, p.IsSigned(), wordBytes))
+		return conditions[p]
+	}
+	n := int64(constant.Bits32())
+	if p.IsSigned() {
+		n = constant.Signed()
+	}
+	if mask, ok := s.AndMask(a); ok && n == 0 && p <= ir.NE && isImmediate(int32(mask)) {
+		s.test(opTst, s.Reg(s.F.Insts[a].A), operand{imm: int32(mask)})
+		return conditions[p]
+	}
+	return s.CompareWith(p, wordBytes, s.Extended(a, p.IsSigned(), wordBytes), n).Code
+}
+
+// CompareWith implements lower.Branches.
+func (s *selector) CompareWith(p ir.Pred, _ uint8, r mir.Reg, n int64) lower.Condition {
+	switch n := int32(n); {
+	case isImmediate(n):
+		s.test(opCmp, r, operand{imm: n})
+	case isImmediate(-n):
+		s.test(opCmn, r, operand{imm: -n})
+	default:
+		s.test(opCmp, r, operand{r: s.constant(n)})
+	}
+	return lower.Condition{Code: conditions[p]}
+}
+
+// testBool sets the flags for an i1, and returns the condition under which it is true.
+func (s *selector) testBool(v ir.Value) condition {
+	switch in := &s.F.Insts[v]; {
+	case s.IsPairComparison(v):
+		p, low, high := s.PairOperands(in)
+		s.Effect(opCmp, wordBytes, low[0], low[1])
+		s.alu(opSbcs, high[0], high[1])
+		return conditions[p]
+	case (in.Op == ir.ICmp || in.Op == ir.FCmp) && !needsTwoConditions(in.Pred()) && s.CanRecompare(v):
+		return s.compare(in)
+	case in.Op == ir.Trunc && s.IsInEBB(v):
+		s.test(opTst, s.Reg(in.A), operand{imm: 1})
+	default:
+		s.test(opCmp, s.Reg(v), operand{})
+	}
+	return ifNotEqual
+}
+
+// Test implements lower.Branches.
+func (s *selector) Test(v ir.Value) lower.Condition { return lower.Condition{Code: s.testBool(v)} }
+
+// Rebase implements lower.Branches.
+func (s *selector) Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg {
+	return s.AddConstant(size, r, -lowest)
+}
+
+// TestBit implements lower.Branches.
+func (s *selector) TestBit(mask int64, index mir.Reg) lower.Condition {
+	s.test(opTst, s.alu(opLsr, s.constant(int32(mask)), index), operand{imm: 1})
+	return lower.Condition{Code: ifNotEqual}
+}
+
+// TableEntry implements lower.Branches.
+func (s *selector) TableEntry(table mir.LabelID, index mir.Reg) mir.Reg {
+	base := s.FixedAddress(mir.Address{Mode: mir.AtLabel, Ref: mir.Ref(table)})
+	return s.alu(opAdd, base, s.Load(ir.I32, mir.Indexed(base, index, 2), false))
+}
+
+// JumpTo implements lower.Branches.
+func (s *selector) JumpTo(address mir.Reg) { s.Effect(opBx, wordBytes, address, 0) }
+
+// lowerSelect overwrites one operand with the other, if the condition calls for that.
+func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
+	switch {
+	case in.Type == ir.I1 && s.IsConstant(in.C, 0):
+		return s.alu(opAnd, s.Reg(in.A), s.Reg(in.B))
+	case in.Type == ir.I1 && s.IsConstant(in.B, 1):
+		return s.alu(opOrr, s.Reg(in.A), s.Reg(in.C))
+	case in.Type.IsFloat():
+		then, otherwise := s.Reg(in.B), s.Reg(in.C)
+		c := s.testBool(in.A)
+		move := s.Operation(mir.Float, opFmovIf, lower.SizeOf(in.Type), otherwise, then)
+		move.SetCond(c)
+		return move.Def
+	}
+	// A constant is the better one to move, since it may be an immediate.
+	kept, moved := in.C, in.B
+	isInverted := s.F.Insts[kept].Op == ir.Const && s.F.Insts[moved].Op != ir.Const
+	if isInverted {
+		kept, moved = moved, kept
+	}
+	op, replacement := opMvnIf, operand{}
+	if n, ok := s.Immediate(moved); ok && isImmediate(^n) {
+		replacement.imm = ^n
+	} else {
+		op, replacement = opMovIf, s.operandOf(moved)
+	}
+	old := s.Reg(kept)
+	c := s.testBool(in.A)
+	if isInverted {
+		c = c.Inverse()
+	}
+	return s.moveIf(op, c, old, replacement)
+}

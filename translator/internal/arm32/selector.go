@@ -1,0 +1,146 @@
+package arm32
+
+import (
+	"strings"
+
+	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
+)
+
+// A selector is the ARM half of instruction selection. It implements risc.Target.
+type selector struct{ risc.Selector }
+
+// Instruction implements lower.Target.
+func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
+	if in.Op == ir.Call {
+		s.prepareCall(in)
+	}
+	return s.Selector.Instruction(v, in)
+}
+
+// prepareCall keeps a call from becoming a jump if its floats come back in other registers than the function's own.
+// It rejects the hook of -pg, which has a convention of its own.
+func (s *selector) prepareCall(in *ir.Inst) {
+	g := s.F.Global()
+	if !in.Type.IsInt() && isBase(in.CallConv(), in.Flags&ir.Variadic != 0) != isBase(g.CallConv, g.Variadic) {
+		if g.Type != ir.Void {
+			in.Flags &^= ir.Tail
+		}
+	}
+	callee := &s.F.Insts[in.A]
+	if g.Requests != nil && s.IsDirect(callee) && strings.HasSuffix(s.F.GlobalAt(callee.Global()).Name, "mcount") {
+		ir.FailUnsupported("profiling with -pg, on ARM")
+	}
+}
+
+// Compute implements risc.Target.
+func (s *selector) Compute(v ir.Value, in *ir.Inst) mir.Reg {
+	switch in.Op {
+	case ir.ICmp, ir.FCmp:
+		return s.comparison(in)
+	case ir.Select:
+		return s.lowerSelect(in)
+	case ir.Call:
+		s.squareRoot(v, *in)
+	case ir.Intrinsic:
+		return s.intrinsic(in)
+	case ir.FPToSI, ir.FPToUI, ir.SIToFP, ir.UIToFP, ir.FPTrunc, ir.FPExt:
+		return s.convertFloat(in)
+	case ir.AtomicRMW:
+		return s.atomicRMW(in)
+	case ir.CompareSwap:
+		return s.compareSwap(in)
+	case ir.Fence:
+		s.fence(in.Flags)
+	case ir.VAArg:
+		return s.NextUnnamed(in)
+	default:
+		if in.Op.IsFloat() {
+			return s.floatOperation(in)
+		}
+		return s.intOperation(in)
+	}
+	return 0
+}
+
+func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
+	args := s.F.List(in)
+	switch in.IntrinsicID() {
+	case ir.ReturnAddress:
+		return s.SavedReturnAddress(args[0])
+	case ir.ThreadPointer:
+		return s.alu(opThreadPointer, 0, 0)
+	case ir.DebugTrap:
+		s.Out.Add(opBreak, 0)
+	case ir.Prefetch:
+		s.Effect(opPrefetch, wordBytes, s.Reg(args[0]), 0)
+	case ir.CompareSwapPair:
+		s.compareSwapPair(args)
+	case ir.CycleCounter:
+		// Linux keeps the machine's own from programs.
+		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = s.IntConstant(0), s.IntConstant(0)
+	case ir.RoundingMode:
+		// The mode in bits 22 and 23 of the status is one less than C's.
+		const modeShift = 22
+		status := s.AddConstant(wordBytes, s.alu(opFloatStatus, 0, 0), 1<<modeShift)
+		return s.MoveField(wordBytes, status, risc.Field{From: modeShift, Width: 2})
+	default:
+		ir.FailUnsupported("the intrinsic %s", s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
+	}
+	return 0
+}
+
+// GuardBase implements risc.Target.
+func (*selector) GuardBase(register string) mir.Reg {
+	ir.FailUnsupported("a stack protector's guard behind the register %s", register)
+	return 0
+}
+
+func (s *selector) alu(op mir.Op, a, b mir.Reg) mir.Reg { return s.ALU(op, wordBytes, a, b) }
+
+// withImm emits the twin of an operation that takes an immediate.
+func (s *selector) withImm(op mir.Op, a mir.Reg, imm int32) mir.Reg {
+	return s.WithImm(mir.Integer, immediateForm(op), wordBytes, a, 0, imm)
+}
+
+// withShifted emits an operation whose second operand is shifted.
+func (s *selector) withShifted(op mir.Op, a, b mir.Reg, kind int32, count uint8) mir.Reg {
+	in := s.Operation(mir.Integer, op, wordBytes, a, b)
+	in.SetImm(kind)
+	in.Scale = count
+	return in.Def
+}
+
+func (s *selector) constant(n int32) mir.Reg { return s.IntConstant(int64(uint32(n))) }
+
+// An operand is a register, or if that is zero an immediate.
+type operand struct {
+	r   mir.Reg
+	imm int32
+}
+
+func (s *selector) operandOf(v ir.Value) operand {
+	if n, ok := s.Immediate(v); ok && isImmediate(n) {
+		return operand{imm: n}
+	}
+	return operand{r: s.Reg(v)}
+}
+
+// apply emits an operation on either kind of operand.
+func (s *selector) apply(op mir.Op, a mir.Reg, b operand) mir.Reg {
+	if b.r == 0 {
+		return s.withImm(op, a, b.imm)
+	}
+	return s.alu(op, a, b.r)
+}
+
+// test is apply for one that only sets the flags.
+func (s *selector) test(op mir.Op, a mir.Reg, b operand) *mir.Inst {
+	if b.r == 0 {
+		op = immediateForm(op)
+	}
+	in := s.Effect(op, wordBytes, a, b.r)
+	in.SetImm(b.imm)
+	return in
+}
