@@ -154,8 +154,7 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 	}
 	s.ReserveOutgoing(stackBytes, stackAlign)
 
-	var single [1]ir.Value
-	results := s.ResultsOf(v, &single)
+	results := s.ResultsOf(v, &s.single)
 	var defs mir.RegSet
 	s.outgoing.Reset(s.F.Module, in.CallConv(), in.Flags&ir.Variadic != 0)
 	for _, result := range results {

@@ -48,6 +48,8 @@ type Selector struct {
 	doubles Doubles
 	// results is the target too, if it places those itself.
 	results Results
+	// single is a buffer for a call's one result. On the stack, it would escape through results.
+	single [1]ir.Value
 	// sums is indexed by value, if the machine LacksIndex: an Offset without its displacement.
 	sums []mir.Reg
 	// outgoing is the assigner of the current call or return.
