@@ -113,11 +113,6 @@ func TestDetails(t *testing.T) {
 		}},
 	})
 	add("division", scene.Node{Source: "half4 main(float2 p) { p = floor(p) * 41; return fract(p / 41).xy01; }"})
-	add("a loop that steps over its end", scene.Node{Source: `half4 main(float2 p) {
-		half4 sum = half4(0);
-		for (float x = 0; x != 1; x += 0.1) { sum += 0.05; if (x > 2) break; }
-		return sum;
-	}`})
 	add("out of range", scene.Node{Source: "half4 main(float2 p) { return half4(p / 16 - 0.5, 0.5, p.x / 20); }"})
 	add("blender", scene.Node{
 		Source:  "half4 main(half4 src, half4 dst) { return src.gbra * (1 - dst.a) + dst * 0.75; }",

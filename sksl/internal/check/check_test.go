@@ -140,6 +140,20 @@ func TestOverloads(t *testing.T) {
 	}
 }
 
+func TestFloatLoopCannotStepOverItsEnd(t *testing.T) {
+	for clauses, want := range map[string]tree.Op{
+		"float x = 0; x != 1; x += 0.1": tree.Less,
+		"half x = 9; x != 1; x--":       tree.Greater,
+		"int x = 0; x != 9; x++":        tree.NotEqual,
+		"float x = 1; x != 8; x *= 2":   tree.NotEqual,
+	} {
+		outer := mustCheck(t, "void f() { for ("+clauses+") {} }").Functions[0].Body.Stmts[0].(*tree.Block)
+		if got := outer.Stmts[1].(*tree.Loop).Cond.(*tree.Binary).Op; got != want {
+			t.Errorf("%s: the test is %v, want %v", clauses, got, want)
+		}
+	}
+}
+
 // numbered joins n copies of a format, which is given i and i+1.
 func numbered(n int, format string) string {
 	var text strings.Builder
