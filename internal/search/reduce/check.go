@@ -65,7 +65,9 @@ func (c *Check) isIR() bool { return filepath.Ext(c.Name) == ".ll" }
 //go:embed check.sh.tmpl
 var scriptText string
 
-var script = template.Must(template.New("").Funcs(template.FuncMap{"quote": shell.Join}).Parse(scriptText))
+// The first line is here, so that shellcheck does not take the template for a script.
+var script = template.Must(template.New("").Funcs(template.FuncMap{"quote": shell.Join}).
+	Parse("#!/bin/sh\n" + scriptText))
 
 // Write writes the script and its kit, and fails unless the input counts. It drops a guard that the input
 // does not get past. bad is how the culprit fails.
