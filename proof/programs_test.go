@@ -86,6 +86,13 @@ func isProgramFor(name string, target rig.Target, v rig.LLVM) bool {
 	return strings.HasPrefix(target.Name, machine) && !isBeyondLLC
 }
 
+// needsTwin reports whether llc cannot build a program as it should be. On ARM32 and MIPS it neither probes the stack,
+// nor describes each step of a prologue, nor takes musttail. And on MIPS no library has llc 14's wide atomics.
+func needsTwin(name string, target rig.Target, v rig.LLVM) bool {
+	isBeyondLLC := name == "probes" || name == "backtrace" || name == "musttail"
+	return target.IsEmbedded() && isBeyondLLC || target.IsMIPS() && name == "atomics" && v == 14
+}
+
 // programFlags are for the programs that need more than the level.
 var programFlags = map[string][]string{
 	"branches-aarch64": {"-mbranch-protection=standard"},
@@ -112,8 +119,7 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 	if slices.Contains(flags, "-fno-pic") || target.IsMIPS() && v == 14 {
 		p.Target = target.Static()
 	}
-	// On ARM32 and MIPS, llc neither probes the stack, nor describes each step of a prologue, nor takes musttail.
-	if target.IsEmbedded() && (name == "probes" || name == "backtrace" || name == "musttail") {
+	if needsTwin(name, target, v) {
 		twin := wholeProgram(t, rig.Targets["x8664"], dir, v, flags)
 		p.Twin = &twin
 	}

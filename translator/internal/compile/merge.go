@@ -11,6 +11,7 @@
 package compile
 
 import (
+	"cmp"
 	"debug/elf"
 	"fmt"
 
@@ -87,7 +88,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 	}
 	m.frames.finish(m)
 	m.debug.Finish(m.Object, func(name string) object.SectionID {
-		return m.section(sectionKey{name: name}, elf.SHT_PROGBITS, 0)
+		return m.section(sectionKey{name: name}, cmp.Or(m.Machine.DebugType, elf.SHT_PROGBITS), 0)
 	})
 	m.setGroupSignatures()
 	m.noteProperties()

@@ -30,7 +30,9 @@ const (
 )
 
 var (
-	fastRegs   = [...]mir.Reg{a0, a0 + 1, a0 + 2, a0 + 3, t0, t0 + 1, t0 + 2, t0 + 3, t0 + 4, t0 + 5, t0 + 6, t7, t8, v1}
+	fastRegs = [...]mir.Reg{
+		a0, a0 + 1, a0 + 2, a0 + 3, t0, t0 + 1, t0 + 2, t0 + 3, t0 + 4, t0 + 5, t0 + 6, t7, t8, v1,
+	}
 	resultRegs = [...]mir.Reg{v0, v1, a0, a0 + 1}
 )
 
@@ -109,11 +111,17 @@ func (a *assigner) nextStruct(byVal *ir.ByVal) lower.Location {
 		at.InWords = true
 		return at
 	}
-	first := a.words
-	words := min(uint64(homeWords-first), size/wordBytes)
+	words := min(uint64(homeWords-a.words), size/wordBytes)
+	at := a.inWords(int(words))
 	a.words += int(words)
 	a.onStack(size-words*wordBytes, min(align, stackAlign))
-	return lower.Location{Reg: a0 + mir.Reg(first), Offset: int32(first * wordBytes), InWords: true, Words: uint8(words)}
+	return at
+}
+
+// inWords is the location of the next few argument registers.
+func (a *assigner) inWords(n int) lower.Location {
+	home := int32(a.words * wordBytes)
+	return lower.Location{Reg: a0 + mir.Reg(a.words), Offset: home, InWords: true, Words: uint8(n)}
 }
 
 func (a *assigner) onStack(size, align uint64) lower.Location {
@@ -150,7 +158,7 @@ func (a *assigner) unnamed() lower.Location {
 	if a.words == homeWords {
 		return lower.Location{Offset: int32(a.stackBytes)}
 	}
-	return lower.Location{Reg: a0 + mir.Reg(a.words), Offset: int32(a.words * wordBytes), Words: uint8(homeWords - a.words)}
+	return a.inWords(homeWords - a.words)
 }
 
 // canReturn reports whether results of these types all fit in registers.

@@ -23,7 +23,7 @@ type assembler struct {
 
 func isAccess(op mir.Op) bool { return op >= opLoad && op <= opStoreFloat }
 
-func accessOf(in *mir.Inst) *access { return &accesses[in.Op-opLoad][bits.TrailingZeros8(in.Size)] }
+func accessOf(in *mir.Inst) *access { return &accesses[in.Op][bits.TrailingZeros8(in.Size)] }
 
 // encode is the word for an instruction.
 func encode(in *mir.Inst) uint32 {

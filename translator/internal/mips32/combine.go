@@ -127,10 +127,10 @@ func (c *combiner) foldDisplacement(in *mir.Inst) {
 // better be hoisted.
 func (c *combiner) foldLocal(in *mir.Inst) {
 	def := c.Single(in.Use[1])
-	if def == nil || def.Op != risc.Address || def.Mode != mir.AtGlobal || !c.f.GlobalAt(def.Global()).Linkage.IsLocal() {
+	if def == nil || def.Op != risc.Address || def.Mode != mir.AtGlobal {
 		return
 	}
-	if !c.IsInSmallLoop(in.Use[1]) {
+	if c.f.GlobalAt(def.Global()).Linkage.IsLocal() && !c.IsInSmallLoop(in.Use[1]) {
 		risc.OfGlobal(mir.AtGlobal, def.Global()).Plus(def.Disp() + in.Disp()).Set(in)
 		*def = mir.Inst{}
 	}

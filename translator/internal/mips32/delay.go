@@ -16,8 +16,8 @@ import (
 //	bne   $t0, $zero, L        addiu $a0, $a0, 4
 //	nop
 //
-// Working on bytes, it also reaches the parts of pseudo-instructions and the epilogue. Nothing moves past a label, inline
-// asm, or a place that the unwinder has been told of.
+// Working on bytes, it also reaches the parts of pseudo-instructions and the epilogue. Nothing moves past a label,
+// inline asm, or a place that the unwinder has been told of.
 
 // resources is a set of registers. The bits of the odd floats stand for other state.
 type resources = mir.RegSet

@@ -77,6 +77,7 @@ var (
 	nextButOne   = &form{syntax: "z, .+8"}
 	pureTied     = mir.Pure | mir.Tied
 	pureOnFlag   = pureTied | mir.ReadsFlags
+	neverReturns = mir.NoFallthrough | mir.Traps
 	pureCompares = mir.Pure | mir.SetsFlags
 )
 
@@ -165,7 +166,7 @@ var encodings = [numOps]encoding{
 	opPref:       {name: "pref", bits: 0x33 << 26, form: prefetching},
 	opRdhwr:      {name: "rdhwr", bits: special3 | 0x3b, form: fromSpecial, writes: everything},
 	opBreak:      {name: "break", bits: 13, form: noOperands, writes: everything},
-	opTrap:       {name: "break", bits: 13, form: noOperands, traits: mir.NoFallthrough | mir.Traps, writes: everything},
+	opTrap:       {name: "break", bits: 13, form: noOperands, traits: neverReturns, writes: everything},
 	opNop:        {name: "nop", form: noOperands, writes: everything},
 	opNal:        {name: "bltzal", bits: 0x04100001, form: nextButOne, writes: everything},
 	opJr:         {name: "jr", bits: 8, form: onlyOperand, traits: mir.NoFallthrough, writes: everything},
@@ -186,19 +187,19 @@ type access struct {
 	opcode uint32
 }
 
-// accesses is indexed by an operation less opLoad, and then by the log2 of its size.
+// accesses is indexed by operation, and then by the log2 of its size.
 var accesses = [...][4]access{
-	opLoad - opLoad:             {{"lbu", 0x24}, {"lhu", 0x25}, {"lw", 0x23}},
-	opLoadSigned - opLoad:       {{"lb", 0x20}, {"lh", 0x21}},
-	opLoadLeft - opLoad:         {2: {"lwl", 0x22}},
-	opLoadRight - opLoad:        {2: {"lwr", 0x26}},
-	opStoreLeft - opLoad:        {2: {"swl", 0x2a}},
-	opStoreRight - opLoad:       {2: {"swr", 0x2e}},
-	opLoadLinked - opLoad:       {2: {"ll", 0x30}},
-	opStoreConditional - opLoad: {2: {"sc", 0x38}},
-	opLoadFloat - opLoad:        {2: {"lwc1", 0x31}, {"ldc1", 0x35}},
-	opStore - opLoad:            {{"sb", 0x28}, {"sh", 0x29}, {"sw", 0x2b}},
-	opStoreFloat - opLoad:       {2: {"swc1", 0x39}, {"sdc1", 0x3d}},
+	opLoad:             {{"lbu", 0x24}, {"lhu", 0x25}, {"lw", 0x23}},
+	opLoadSigned:       {{"lb", 0x20}, {"lh", 0x21}},
+	opLoadLeft:         {2: {"lwl", 0x22}},
+	opLoadRight:        {2: {"lwr", 0x26}},
+	opStoreLeft:        {2: {"swl", 0x2a}},
+	opStoreRight:       {2: {"swr", 0x2e}},
+	opLoadLinked:       {2: {"ll", 0x30}},
+	opStoreConditional: {2: {"sc", 0x38}},
+	opLoadFloat:        {2: {"lwc1", 0x31}, {"ldc1", 0x35}},
+	opStore:            {{"sb", 0x28}, {"sh", 0x29}, {"sw", 0x2b}},
+	opStoreFloat:       {2: {"swc1", 0x39}, {"sdc1", 0x3d}},
 }
 
 // floatConditions is indexed by the bits of a comparison's condition: unordered, equal and less, from the lowest.
@@ -220,4 +221,6 @@ var branches = [...]struct {
 }
 
 // simpleInstructions is those of inline asm that need no external assembler.
-var simpleInstructions = map[string]uint32{"nop": 0, "ssnop": 0x40, "ehb": 0xc0, "pause": 0x140, "sync": 15, "break": 13}
+var simpleInstructions = map[string]uint32{
+	"nop": 0, "ssnop": 0x40, "ehb": 0xc0, "pause": 0x140, "sync": 15, "break": 13,
+}

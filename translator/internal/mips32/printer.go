@@ -86,7 +86,7 @@ func decodeImmediate(code uint32) (in mir.Inst, ok bool) {
 		}
 	}
 	for op := opLoad; op <= opStoreFloat; op++ {
-		for log, a := range accesses[op-opLoad] {
+		for log, a := range accesses[op] {
 			if a.name == "" || a.opcode != code>>26 {
 				continue
 			}

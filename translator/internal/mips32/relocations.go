@@ -19,7 +19,7 @@ const (
 var abiFlags = [24]byte{0, 0, 32, 2, 1, 1, 0, 5}
 
 func objectMachine() *object.Machine {
-	const abiFlagsType = 0x7000002a
+	const abiFlagsType, dwarfType = 0x7000002a, 0x7000001e
 	return &object.Machine{
 		ELF:     elf.EM_MIPS,
 		Is32Bit: true,
@@ -33,6 +33,7 @@ func objectMachine() *object.Machine {
 			{Name: ".pdr"},
 		},
 		UnwindType:           elf.SHT_PROGBITS,
+		DebugType:            dwarfType,
 		Call:                 uint32(elf.R_MIPS_PC32),
 		Absolute:             [4]uint32{2: uint32(elf.R_MIPS_32)},
 		Relative:             [4]uint32{2: uint32(elf.R_MIPS_PC32)},

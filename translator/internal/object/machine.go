@@ -15,8 +15,8 @@ type Machine struct {
 	// both itself.
 	Flags       uint32
 	ABISections []ABISection
-	// UnwindType is the type of .eh_frame.
-	UnwindType elf.SectionType
+	// UnwindType is the type of .eh_frame, and DebugType that of DWARF's sections, unless it is SHT_PROGBITS.
+	UnwindType, DebugType elf.SectionType
 	// Absolute and Relative give the relocation for a field of 1<<i bytes, or zero.
 	Absolute, Relative [4]uint32
 	// Call is the relative relocation of four bytes that may go through the procedure linkage table.

@@ -45,7 +45,7 @@ NOINLINE static int chain(int n) {
   struct node { struct node *next; int value; } *head = 0;
   for (int i = 0; i < n; i++) {
     struct node *node = __builtin_alloca(sizeof *node + i);
-    *node = (struct node){head, i + misalignment(node, 16)};
+    *node = (struct node){head, i + misalignment(node, __BIGGEST_ALIGNMENT__)};
     head = node;
   }
   int sum = 0;
