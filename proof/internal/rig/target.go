@@ -40,6 +40,9 @@ func (t Target) WithNEON() Target {
 	return t
 }
 
+// HasNEON reports whether the target came from WithNEON.
+func (t Target) HasNEON() bool { return slices.Contains(t.LLCFlags, "-mattr=+neon") }
+
 // IsMIPS reports whether the target is MIPS32.
 func (t Target) IsMIPS() bool { return t.Name == "mips32" }
 

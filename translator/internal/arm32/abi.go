@@ -183,23 +183,9 @@ func canReturn(conv ir.CallConv, types []ir.Type) bool {
 	return !slices.ContainsFunc(types, func(t ir.Type) bool { return a.nextResult(t).Reg == 0 })
 }
 
-// checkResult is legalize.Passing.ReturnsInMemory. NextResult could not align a vector of 128 bits after other floats.
-func checkResult(m *ir.Module, t ir.Type) bool {
-	var hasQuad, hasOther bool
-	for leaf := range leavesOf(m, t) {
-		isQuad := leaf.IsVector() && leaf.TotalBits() > 64
-		hasQuad = hasQuad || isQuad
-		hasOther = hasOther || !isQuad && (leaf.IsVector() || leaf.IsFloat())
-	}
-	if hasQuad && hasOther {
-		ir.FailUnsupported("a result that has both a long vector and other floats, on ARM")
-	}
-	return false
-}
-
 // passedVector is legalize.Passing.Vector.
 func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
-	if f.Global().FuncAttrs&ir.HasNEON == 0 {
+	if f.Global().FuncAttrs&ir.HasNEON == 0 || t.Lanes() == 1 && t.Element() != ir.I64 {
 		return ir.Void, legalize.PassedLane(t, ir.I32)
 	}
 	return legalize.PassNEON(f, t)

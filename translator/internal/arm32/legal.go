@@ -37,7 +37,6 @@ func legalOperations() *legalize.Target {
 		Passing: legalize.Passing{
 			CanReturn:            canReturn,
 			VariadicConv:         baseConv,
-			ReturnsInMemory:      checkResult,
 			Vector:               passedVector,
 			VectorsAsDoubles:     true,
 			IsGroup:              isGroup,

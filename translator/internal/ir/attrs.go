@@ -122,9 +122,12 @@ func (a Attr) WithGroupLength(n int) Attr { return a | Attr(min(n, maxGroupLengt
 // StackAlign is the alignment that an argument or its group asks for on the stack: 4, 8, 16, or zero for none.
 func (a Attr) StackAlign() uint64 { return [...]uint64{0, 4, 8, 16}[a>>stackAlignShift&3] }
 
+// WithoutStackAlign clears StackAlign.
+func (a Attr) WithoutStackAlign() Attr { return a &^ (3 << stackAlignShift) }
+
 // WithStackAlign sets StackAlign, to the nearest value that it can have.
 func (a Attr) WithStackAlign(align uint64) Attr {
-	return a&^(3<<stackAlignShift) | Attr(bits.Len64(min(max(align, 4), 16))-2)<<stackAlignShift
+	return a.WithoutStackAlign() | Attr(bits.Len64(min(max(align, 4), 16))-2)<<stackAlignShift
 }
 
 // ByVal is the memory behind an argument that is passed as a copy on the stack, or behind an

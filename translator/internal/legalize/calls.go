@@ -12,7 +12,13 @@ func (l *Legalizer) returnsInMemory(conv ir.CallConv, isVariadic bool, t ir.Type
 	if isVariadic && rules.VariadicConv != ir.CConv {
 		conv = rules.VariadicConv
 	}
-	return !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t)
+	if !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t) {
+		return true
+	}
+	if rules.VectorsAsDoubles {
+		l.checkQuadsAligned(t)
+	}
+	return false
 }
 
 // resultFlags is the flags of an access to a result in memory.

@@ -55,7 +55,7 @@ type Passing struct {
 	// IsGroup, if set, reports whether the parts of an aggregate or a vector get ir.AttrGrouped.
 	IsGroup func(m *ir.Module, t ir.Type) bool
 	// SplitAlign is set if the registers or the stack slots of a value that is split are aligned by its type. The
-	// first part's StackAlign then has that alignment.
+	// first part's StackAlign then has that alignment. Such a convention ignores alignstack.
 	SplitAlign func(m *ir.Module, t ir.Type) uint64
 	// ReturnsInMemory, if set, picks the results that go through memory though CanReturn would take their parts.
 	ReturnsInMemory func(m *ir.Module, t ir.Type) bool
@@ -96,6 +96,9 @@ func (l *Legalizer) convertPassed(v ir.Value, to ir.Type, signed bool) ir.Value 
 // pass appends the registers of a value to l.passed.
 func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	first := len(l.passed.values)
+	if l.target.Passing.SplitAlign != nil {
+		attr = attr.WithoutStackAlign()
+	}
 	l.passMember(v, attr)
 	if l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
 		l.passed.attrs[first] |= ir.AttrQuad

@@ -55,6 +55,25 @@ func (l *Legalizer) receiveDoubles(t ir.Type, registers *[]ir.Value) ir.Value {
 	return l.bitcast(l.zextOrTrunc(l.toInteger(doubles), ir.Int(t.TotalBits())), t)
 }
 
+// checkQuadsAligned rejects a result in which a vector would have to skip a double, to start in an even one. The parts
+// of a result have no attributes that could say so.
+func (l *Legalizer) checkQuadsAligned(t ir.Type) {
+	first := len(l.passed.values)
+	l.pass(l.zero(t), ir.AttrLibrary)
+	singles, doubles := 0, 0
+	for i := first; i < len(l.passed.values); i++ {
+		switch part := l.typeOf(l.passed.values[i]); {
+		case part == ir.F32:
+			singles++
+		case part == ir.F64 && l.passed.attrs[i]&ir.AttrQuad != 0 && ((singles+1)/2+doubles)%2 != 0:
+			ir.FailUnsupported("a result in which a long vector follows other floats, with NEON")
+		case part == ir.F64:
+			doubles++
+		}
+	}
+	l.passed.truncate(first)
+}
+
 // IsUniformArray is Passing.IsGroup for AArch64: an array whose scalars and vectors, at any depth, all have one type.
 // Front ends pass homogeneous aggregates and small structs as such arrays.
 func IsUniformArray(m *ir.Module, t ir.Type) bool {
