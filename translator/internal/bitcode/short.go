@@ -6,10 +6,10 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// Most records are a load, store, branch, cast, comparison, binary operator or getelementptr on scalars,
-// whose operands are defined already. The general way takes a call for each operand, which costs more than the work. So each
-// method here reads the common case of one record straight from its operands. For any other case, such as a forward
-// reference or an error, it adds no instruction and returns false, and the general way starts over.
+// Most records are a load, store, branch, cast, comparison, binary operator or getelementptr on scalars, whose operands
+// are defined already. The general way takes a call for each operand, which costs more than the work. So each method
+// here reads the common case of one record straight from its operands. For any other case, such as a forward reference
+// or an error, it adds no instruction and returns false, and the general way starts over.
 
 // earlier is the value at a distance back, or zero for a forward reference or a constant that is not materialized.
 func (d *Decoder) earlier(distance uint64) ir.Value {

@@ -124,7 +124,7 @@ func (r *Reader) readShort(v *view, at uint64, a *abbreviation) Entry {
 // is the view of the position.
 func (r *Reader) readShortList(v *view, at uint64, out []uint64) Entry {
 	const more, digit = 32, 31
-	// Past its nine whole chunks, chunks has ones. So running out of them looks like a longer number, which loads again.
+	// Past its nine whole chunks, this has ones. So running out looks like a longer number, which loads again.
 	const ones = -1 << 54
 	chunks := int64(v.load(at)) | ones
 	for i := range out {

@@ -2,15 +2,16 @@
 // graph or for liveness analysis. Yet keeping every value on the stack would make the code large,
 // and so slow to encode as well as to run.
 //
-// It therefore makes one walk, backwards, in which liveness comes for free. The first use that it meets is a value's
-// last, and gives it a register. The definition frees that again, and one that it meets before any use is dead.
-// Selectors rely on that: they compute a value even if all its users fold it in. A value on its way to a fixed register,
-// such as an argument, simply takes that one.
+// It therefore makes one walk, backwards, in which liveness comes for free. The first use that it meets is
+// a value's last, and gives it a register. The definition frees that again, and one that it meets before any
+// use is dead. Selectors rely on that: they compute a value even if all its users fold it in. A value on its
+// way to a fixed register, such as an argument, simply takes that one.
 //
-// Registers hold values only within an extended basic block (EBB): the code from one label to the next, which control
-// enters only at the top but may leave anywhere. A value that still has a register at the label is reloaded there, as is
-// one that loses its register on the way. That gives it a stack slot, to which its definition then spills it. So every
-// EBB starts with only its phis in registers, and no edge needs repair:
+// Registers hold values only within an extended basic block (EBB): the code from one label to the next, which
+// control enters only at the top but may leave anywhere. A value that still has a register at the label is
+// reloaded there, and one that loses its register is reloaded at that point. That gives it a stack slot, to
+// which its definition then spills it. So every EBB starts with only its phis in registers, and no edge needs
+// repair:
 //
 //	    v1 = load p          rax = load p
 //	                         spill rax to slot 0     since v1 has a slot by now
@@ -191,7 +192,7 @@ func (a *OnePass) emitWithOperands(in *mir.Inst, result, r0, v1 mir.Reg) {
 	a.mark()
 }
 
-// mark is markOrigin for the current instruction.
+// mark is markOrigin for the current instruction, before the output.
 func (a *OnePass) mark() {
 	if a.f.MarksOrigins {
 		a.prependMark()

@@ -75,7 +75,8 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 
 // isSimpleCall reports whether a call is like most: direct, on x86-64, and with no result but perhaps an integer.
 func (s *selector) isSimpleCall(in *ir.Inst, placed *assigner) bool {
-	hasSimpleResult := in.Type == ir.I32 || in.Type == ir.I64 || in.Type == ir.Void && s.F.Insts[s.Rest[0]].Op != ir.Result
+	hasNoResult := in.Type == ir.Void && s.F.Insts[s.Rest[0]].Op != ir.Result
+	hasSimpleResult := hasNoResult || in.Type == ir.I32 || in.Type == ir.I64
 	mayBeSibling := s.Optimizes && len(s.Rest) == 1
 	return hasSimpleResult && !mayBeSibling && in.Flags&ir.Variadic == 0 && !s.is32 && !placed.usesWide &&
 		s.IsDirect(&s.F.Insts[in.A])
