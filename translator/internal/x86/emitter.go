@@ -84,7 +84,6 @@ func (e *emitter) label(in *mir.Inst) {
 // emit emits any other instruction, in the general way.
 func (e *emitter) emit(one *[1]mir.Inst, snippets []target.Snippet) {
 	in := &one[0]
-	isArgument := in.Mode == mir.AtIncoming || in.Mode == mir.AtOutgoing
 	if in.Mode > mir.AtRegister {
 		e.resolveAddress(in)
 	}
@@ -97,7 +96,6 @@ func (e *emitter) emit(one *[1]mir.Inst, snippets []target.Snippet) {
 		e.call(in)
 	case in.Op == opJumpIndirect:
 		e.putTransfer(in)
-	case isArgument && len(e.putRun(one[:])) == 0:
 	case e.is32:
 		e.putWithLowBytes(in)
 	default:

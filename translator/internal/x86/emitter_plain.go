@@ -111,9 +111,14 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			operands = uint64(fields >> modRMShift)
 		} else {
 			base, disp := in.Use[1], in.Disp()
-			if in.Mode == mir.AtSlot {
-				base = e.frame.base
-				disp += e.code.Slots[in.Slot()].Offset
+			switch in.Mode {
+			case mir.AtRegister:
+			case mir.AtSlot:
+				base, disp = e.frame.base, disp+e.code.Slots[in.Slot()].Offset
+			case mir.AtIncoming:
+				base, disp = e.frame.base, disp+e.frame.incoming
+			case mir.AtOutgoing:
+				base = rsp
 			}
 			if in.Use[2] == 0 {
 				fields += asBase.of(base)

@@ -149,7 +149,8 @@ func (e *emitter) newTemplate(in *mir.Inst) template {
 	enc := &encodings[model.Op]
 	hasOddImmediate := enc.immediate >= imm64 || enc.immediate != noImmediate && enc.traits&mir.Constrained != 0
 	hasOddPrefix := enc.usesVEX(e.vex) || in.Size == wideBytes || enc.is16(&model) && enc.prefix != 0
-	hasOddOperands := in.Mode > mir.AtSlot || enc.layout == bare || enc.quirk == conditional && enc.opcode>>8 != 0x0f
+	hasOddCondition := enc.quirk == conditional && enc.opcode>>8 != 0x0f
+	hasOddOperands := in.Mode > mir.AtOutgoing || enc.layout == bare || hasOddCondition
 	t := template{shape: shapeOf(in)}
 	if !isOnlyBytes(in.Op) || hasOddImmediate || hasOddPrefix || hasOddOperands {
 		t.fields = isException
