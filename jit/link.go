@@ -84,6 +84,7 @@ func (l *loaded) resolveName(name string) (native.Target, error) {
 	return builtin, fmt.Errorf(format, name)
 }
 
+// hasIndirectCalls reports whether a module may call C by address.
 func hasIndirectCalls(m *code.Module) bool {
 	return slices.ContainsFunc(m.Globals, func(g code.Global) bool {
 		isIndirect := func(in code.Inst) bool { return in.Op == code.Call && g.Body.Insts[in.A].Op != code.Address }

@@ -157,7 +157,7 @@ func (b *Block) store(code []byte) error {
 	}
 	for done := 0; done < len(code); {
 		n, err := unix.Pwrite(heap.file, code[done:], b.chunk.fileOffset+int64(b.start+done))
-		if err != nil && err != unix.EINTR { //nolint:errorlint // a bare errno
+		if err != nil && err != unix.EINTR {
 			return os.NewSyscallError("pwrite", err)
 		}
 		done += max(n, 0)

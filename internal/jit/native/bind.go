@@ -35,6 +35,8 @@ func Bind[F any](r Routine, s *Signature) F {
 
 // callBinding is the Go half of fromGo. The collector sees no pointer in that one's frame, so those among the
 // arguments and the result are passed again with their true type.
+//
+//nolint:unused // the assembly calls it
 func callBinding(
 	b *binding, args *registers, pointers [goInts]unsafe.Pointer,
 ) (word uint64, pointer unsafe.Pointer, err error) {

@@ -21,8 +21,9 @@ type Entry struct {
 
 // A descriptor is gdb's jit_descriptor. The collector does not see its pointers, so first repeats the list's.
 type descriptor struct {
-	version, action uint32
-	changed, first  uintptr
+	_              uint32 // the version
+	action         uint32
+	changed, first uintptr
 }
 
 const (
