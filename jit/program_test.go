@@ -19,10 +19,7 @@ import (
 	"example.com/sz/jit"
 )
 
-var (
-	routineCount = flag.Int("routines", 20_000, "make and close `N` routines in TestMemoryStaysFlat")
-	stressRounds = flag.Int("stress", 100, "do `N` rounds on each goroutine in TestCallsUnderStress")
-)
+var routineCount = flag.Int("routines", 20_000, "make and close `N` routines in TestMemoryStaysFlat")
 
 // constantModule has a routine "f" that returns n, and whose size depends on that.
 func constantModule(n int) *jit.Module {
@@ -278,7 +275,8 @@ type link struct {
 }
 
 func TestCallsUnderStress(t *testing.T) {
-	const goroutines, length = 8, 100
+	const goroutines, rounds = 8, 100
+	const length = 100
 	defer debug.SetGCPercent(debug.SetGCPercent(5))
 	if pprof.StartCPUProfile(io.Discard) == nil { // unless go test has
 		defer pprof.StopCPUProfile()
@@ -299,7 +297,7 @@ func TestCallsUnderStress(t *testing.T) {
 	var all sync.WaitGroup
 	for g := range goroutines {
 		all.Go(func() {
-			for round := range *stressRounds {
+			for round := range rounds {
 				var list *link
 				for value := range length {
 					list = &link{value, list}
