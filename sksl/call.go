@@ -16,8 +16,8 @@ import (
 // Call runs a function once, with fresh globals, and stores what it returns in *result unless result is nil.
 //
 // An argument is a number or a bool, or an array, slice or struct of them, with as many as its parameter has. A matrix
-// goes column by column. For an out or inout parameter, pass a pointer or a slice. For an SkRasterPipeline, pass a
-// *Pipeline, to which append then adds.
+// goes column by column. For the result and for an out or inout parameter, pass a pointer to such a value, or a slice
+// of the right length. For an SkRasterPipeline, pass a *Pipeline, to which append then adds at most 4,096 stages.
 //
 // Among overloads, the one that needs the fewest conversions is called. Where that is not clear, name it with the types
 // of its parameters, as in "blur(half4, int)".
@@ -134,7 +134,7 @@ func (e *Effect) resolve(name string, result any, args []any) (*call, error) {
 
 func bind(f *tree.Function, result any, args []any) (*call, error) {
 	if len(args) != len(f.Params) {
-		return nil, fmt.Errorf("it takes %d arguments, not %d", len(f.Params), len(args))
+		return nil, fmt.Errorf("the number of arguments must be %d, not %d", len(f.Params), len(args))
 	}
 	c := &call{function: f, inputs: make([][]uint32, len(args)), outputs: make([][]reflect.Value, len(args))}
 	for i, param := range f.Params {
@@ -144,6 +144,9 @@ func bind(f *tree.Function, result any, args []any) (*call, error) {
 	}
 	if result == nil {
 		return c, nil
+	}
+	if f.Result == types.Void {
+		return nil, errors.New("it returns nothing, so the result must be nil")
 	}
 	var err error
 	c.result, err = flatten(result, f.Result)

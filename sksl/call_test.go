@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"image/color"
 	"slices"
 	"strings"
@@ -78,6 +79,19 @@ func TestCallPicksAnOverload(t *testing.T) {
 	}
 }
 
+func TestEndlessAppendingIsStopped(t *testing.T) {
+	effect := compile(t, "void build(SkRasterPipeline p) { for (;;) append(p, clear); }")
+	p := sksl.NewPipeline(fill(sksl.Color{A: 1}))
+	defer func() { check(t, p.Close()) }()
+	wantError(t, effect.Call(t.Context(), "build", nil, p), "at most 4096 stages")
+
+	dst := image.NewRGBA(image.Rect(0, 0, 1, 1))
+	check(t, p.Draw(t.Context(), dst))
+	if dst.RGBAAt(0, 0).A != 0xff {
+		t.Error("the call that failed has changed the pipeline")
+	}
+}
+
 func TestMisuseOfAnEffect(t *testing.T) {
 	effect := compile(t, library+"uniform shader picture;")
 	call := func(name string, result any, args ...any) error {
@@ -89,7 +103,7 @@ func TestMisuseOfAnEffect(t *testing.T) {
 	for text, err := range map[string]error{
 		`test.sksl: there is no function "absent"`:    call("absent", nil),
 		`suits both "pick(float4)" and "pick(float2x`: call("pick", nil, [4]float32{}),
-		"it takes 1 arguments, not 2":                 call("spin", nil, 1, 2),
+		"arguments must be 1, not 2":                  call("spin", nil, 1, 2),
 		"argument 1: it cannot be set":                call("spin", nil, 1),
 		"argument 1: int8 cannot hold an int":         call("spin", nil, new(int8)),
 		"the result: float32 cannot hold an int":      call("pick", new(float32), 1),
@@ -97,6 +111,11 @@ func TestMisuseOfAnEffect(t *testing.T) {
 		"true is not a float":                         call("pick", nil, true),
 		"a value is nil":                              call("spin", nil, (*int)(nil)),
 		"contains itself":                             call("pick", nil, cycle),
+		"1e+300 is too large for a float":             call("pick", nil, 1e300),
+		"give its Seconds()":                          effect.SetUniform("steps", 1, time.Second),
+		"steps) and children (picture)":               effect.SetUniform("picture", 1),
+		"to a nil *sksl.Effect":                       effect.SetChild("picture", (*sksl.Effect)(nil)),
+		"the result must be nil":                      compile(t, "void f() {}").Call(t.Context(), "f", new(int)),
 		"does not have the form":                      notAStage,
 		`there is no uniform "calls"`:                 effect.SetUniform("calls", 1),
 		"uniform turn: a float2x2 needs 4 values":     effect.SetUniform("turn", 1, 2, 3),

@@ -46,6 +46,7 @@
 //   - A shift uses the low five bits of its count.
 //   - A variable without an initial value, and an out parameter, start as zero.
 //   - pow raises the magnitude of its first argument, and gives zero for zero.
+//   - sqrt and log of a negative number are NaNs, and a NaN is stored in a pixel as zero.
 //   - A float that does not fit an int converts to some int, which depends on the processor.
 //   - An endless loop ends when the context of the call or the draw does.
 //

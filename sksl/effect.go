@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.com/sz/sksl/internal/check"
@@ -87,11 +89,7 @@ func Compile(name, text string, options ...Option) (*Effect, error) {
 	for _, apply := range options {
 		apply(e)
 	}
-	stages := make(map[string][]*types.Type, len(e.named))
-	for stage := range e.named {
-		stages[stage] = nil
-	}
-	program, err := check.Check(source.NewFile(name, text), check.Options{Stages: stages})
+	program, err := check.Check(source.NewFile(name, text), slices.Collect(maps.Keys(e.named)))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +126,7 @@ func (e *Effect) Children() []Child {
 func (e *Effect) SetUniform(name string, values ...any) error {
 	i := slices.IndexFunc(e.program.Uniforms, func(v *tree.Variable) bool { return v.Name == name })
 	if i < 0 {
-		return e.errorf("there is no uniform %q", name)
+		return e.errorf("there is no uniform %q; %s", name, e.settable())
 	}
 	uniform := e.program.Uniforms[i]
 	scalars, err := flatten(values, uniform.Type)
@@ -152,7 +150,7 @@ func (e *Effect) SetChild(name string, child Stage) error {
 	i := slices.IndexFunc(children, func(c Child) bool { return c.Name == name })
 	switch {
 	case i < 0:
-		return e.errorf("there is no child %q", name)
+		return e.errorf("there is no child %q; %s", name, e.settable())
 	case child != nil && kindOf(child) != children[i].Kind:
 		return e.errorf("child %s is a %s, and cannot be set to %s", name, children[i].Kind, describe(child))
 	}
@@ -160,6 +158,21 @@ func (e *Effect) SetChild(name string, child Stage) error {
 	defer e.mu.Unlock()
 	e.children[i] = child
 	return nil
+}
+
+// settable names the uniforms and the children, for someone who has asked for another.
+func (e *Effect) settable() string {
+	list := func(what string, variables []*tree.Variable) string {
+		if len(variables) == 0 {
+			return "no " + what
+		}
+		names := make([]string, len(variables))
+		for i, v := range variables {
+			names[i] = v.Name
+		}
+		return what + " (" + strings.Join(names, ", ") + ")"
+	}
+	return "it has " + list("uniforms", e.program.Uniforms) + " and " + list("children", e.program.Children)
 }
 
 // SetOutput says where print writes. At first that is the standard output.

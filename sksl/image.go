@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"reflect"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -46,7 +47,7 @@ type Image struct {
 // NewImage makes a shader from a copy of img, which keeps up to 16 bits of each channel. An image of over 2^29 pixels,
 // or with a side of over 2^22, is an error when it is used.
 func NewImage(img image.Image, sampling Sampling) *Image {
-	if img == nil {
+	if isNil(img) {
 		return &Image{err: errors.New("sksl: the image is nil")}
 	}
 	bounds := img.Bounds()
@@ -69,6 +70,12 @@ func NewImage(img image.Image, sampling Sampling) *Image {
 		m.fillBorder()
 	}
 	return m
+}
+
+// isNil also holds for a nil pointer, which is what a function that failed may have left in img.
+func isNil(img image.Image) bool {
+	v := reflect.ValueOf(img)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
 }
 
 // fitsBytes reports whether the premultiplied channels of img need only 8 bits.

@@ -271,6 +271,7 @@ func TestMisuseOfAPipeline(t *testing.T) {
 	check(t, loop.SetChild("s", loop))
 	for text, err := range map[string]error{
 		"a stage is nil":              with((*sksl.Effect)(nil)),
+		"sksl: the image is nil":      with(sksl.NewImage((*image.RGBA)(nil), sksl.Sampling{})),
 		"a callback is nil":           with(sksl.Callback(nil)),
 		"the image is nil":            with(sksl.NewImage(nil, sksl.Sampling{})),
 		"unknown tile mode":           with(sksl.NewImage(dst, sksl.Sampling{TileY: 9})),

@@ -12,6 +12,9 @@ import (
 	"example.com/sz/sksl/internal/types"
 )
 
+// maxAppended is how many stages one call may add to a pipeline. An endless loop would otherwise use up all memory.
+const maxAppended = 4096
+
 // A run is one call or draw, on any number of threads.
 type run struct {
 	*code
@@ -79,7 +82,11 @@ func serve(frame *raster.Frame, index int32) {
 	request := t.unit.Requests[index]
 	words := t.scratch[request.Slot:]
 	if request.Append != nil {
-		t.pipelines[words[0]].Append(t.scene.appended(request)...)
+		p := t.pipelines[words[0]]
+		p.Append(t.scene.appended(request)...)
+		if len(p.stages) > maxAppended {
+			t.stop(fmt.Errorf("%s: a call may append at most %d stages", request.Effect.Program.File.Name, maxAppended))
+		}
 		return
 	}
 	var line []byte

@@ -129,8 +129,16 @@ func kindOf(s Stage) Kind {
 }
 
 func describe(s Stage) string {
-	if e, ok := s.(*Effect); ok && e != nil {
-		return fmt.Sprintf("the %s %s", e.Kind(), e.program.File.Name)
+	switch s := s.(type) {
+	case *Effect:
+		if s == nil {
+			return "a nil *sksl.Effect"
+		}
+		return fmt.Sprintf("the %s %s", s.Kind(), s.program.File.Name)
+	case *Image:
+		return "an image"
+	case functionStage:
+		return "the stage " + s.function.Name
 	}
 	return fmt.Sprintf("a %T", s)
 }

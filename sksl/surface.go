@@ -8,7 +8,6 @@ import (
 	"image/color"
 	"image/draw"
 	"math"
-	"reflect"
 	"sync"
 
 	"example.com/sz/sksl/internal/raster"
@@ -27,7 +26,7 @@ type surface struct {
 }
 
 func newSurface(dst draw.Image) (*surface, error) {
-	if v := reflect.ValueOf(dst); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+	if isNil(dst) {
 		return nil, errors.New("sksl: the destination is nil")
 	}
 	s := &surface{format: raster.Planes, bounds: dst.Bounds(), other: dst}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"time"
 
 	"example.com/sz/sksl/internal/types"
 )
@@ -31,6 +32,8 @@ func appendScalars(list []reflect.Value, v reflect.Value, depth int) ([]reflect.
 		return nil, errors.New("a value is nil")
 	case depth > maxDepth:
 		return nil, fmt.Errorf("a %s contains itself", v.Type())
+	case v.Type() == reflect.TypeFor[time.Duration]():
+		return nil, errors.New("a time.Duration counts nanoseconds: give its Seconds()")
 	case kind == reflect.Bool || v.CanFloat() || v.CanInt() || v.CanUint():
 		return append(list, v), nil
 	case kind == reflect.Pointer || kind == reflect.Interface:
@@ -71,7 +74,7 @@ var numberNames = map[types.Number]string{
 	types.FloatNumber: "a float", types.IntNumber: "an int", types.UintNumber: "a uint", types.BoolNumber: "a bool",
 }
 
-// encode returns the slots of a value of type t. Any number can be a float, and a whole one that fits an integer.
+// encode returns the slots of a value of type t. Any number that fits can be a float, and a whole one an integer.
 func encode(scalars []reflect.Value, t *types.Type) ([]uint32, error) {
 	words := make([]uint32, len(scalars))
 	for i, v := range scalars {
@@ -92,6 +95,9 @@ func encode(scalars []reflect.Value, t *types.Type) ([]uint32, error) {
 		switch number {
 		case types.FloatNumber:
 			words[i] = math.Float32bits(float32(x))
+			if math.IsInf(float64(float32(x)), 0) && !math.IsInf(x, 0) {
+				return nil, fmt.Errorf("%v is too large for a float", v)
+			}
 		case types.IntNumber:
 			fits = fits && float64(int32(words[i])) == x
 		case types.UintNumber:

@@ -99,10 +99,8 @@ func (c *checker) callByName(name *syntax.Name, args []operand) operand {
 		return c.callFunction(name.At, s.overloads[0], args) // That says which argument is wrong.
 	case s.overloads != nil || builtins()[name.Text] != nil:
 		return c.missingf(name.At, "no overload of '%s' takes (%s)", name.Text, typeNames(args))
-	case slices.Contains([]string{"dFdx", "dFdy", "fwidth"}, name.Text):
-		return c.errorf(name.At, "'%s' needs a GPU: pixels here know nothing of their neighbours", name.Text)
 	}
-	return c.missingf(name.At, "'%s' is not declared", name.Text)
+	return c.undeclared(name)
 }
 
 func typeNames(args []operand) string {
@@ -167,29 +165,22 @@ func (c *checker) eval(method *syntax.Selector, args []operand) operand {
 	case types.Blender:
 		params = append(params, color)
 	}
-	coerced, ok := c.coerceTo(method.Pos(), "eval", params, args)
+	if len(args) != len(params) {
+		return c.errorf(method.Pos(), "'eval' takes %s, but has %d", count(len(params), "argument"), len(args))
+	}
+	coerced, ok := c.coerceAll(args, func(i int) *types.Type { return params[i] })
 	if !ok {
 		return invalid
 	}
 	return operand{x: &tree.Eval{Node: tree.Node{T: color, At: method.Pos()}, Child: ref.Var, Args: coerced}}
 }
 
-// coerceTo converts the arguments of something that has only one list of parameters.
-func (c *checker) coerceTo(at source.Pos, name string, params []*types.Type, args []operand) ([]tree.Expr, bool) {
-	if len(args) != len(params) {
-		c.errorf(at, "'%s' takes %s, but has %d", name, count(len(params), "argument"), len(args))
-		return nil, false
-	}
-	return c.coerceAll(args, func(i int) *types.Type { return params[i] })
-}
-
 func (c *checker) appendStage(w *syntax.Call) operand {
-	if len(w.Args) < 2 || c.current == nil {
+	if len(w.Args) != 2 || c.current == nil {
 		return c.errorf(w.Pos(), "'append' takes a pipeline and a stage")
 	}
 	pipeline, isPipeline := c.coerce(c.expr(w.Args[0]), types.Pipeline).x.(*tree.Ref)
-	args, ok := c.arguments(w.Args[2:])
-	if !isPipeline || !ok {
+	if !isPipeline {
 		return invalid
 	}
 	name, ok := w.Args[1].(*syntax.Name)
@@ -197,7 +188,6 @@ func (c *checker) appendStage(w *syntax.Call) operand {
 		return c.errorf(w.Args[1].Pos(), "expected the name of a stage")
 	}
 	x := &tree.Append{Node: tree.Node{T: types.Void, At: w.Pos()}, Pipeline: pipeline.Var, Name: name.Text}
-	params, isStage := c.Stages[name.Text]
 	if s := c.symbols[name.Text]; s != nil {
 		i := slices.IndexFunc(s.overloads, func(f *function) bool { return f.IsStage() || f.Name == "main" })
 		if i >= 0 {
@@ -207,16 +197,9 @@ func (c *checker) appendStage(w *syntax.Call) operand {
 			x.Child = s.variable
 		}
 	}
-	if x.Func != nil || x.Child != nil {
-		params, isStage = nil, true
-	}
-	if !isStage {
+	if x.Func == nil && x.Child == nil && !slices.Contains(c.stages, name.Text) {
 		return c.missingf(name.At, "'%s' is not a stage: it must be built in, a child, or of the form "+
 			"void f(int x, int y, inout half4 color)", name.Text)
-	}
-	x.Args, ok = c.coerceTo(name.At, name.Text, params, args)
-	if !ok {
-		return invalid
 	}
 	return operand{x: x}
 }

@@ -8,6 +8,8 @@
 package check
 
 import (
+	"strings"
+
 	"example.com/sz/sksl/internal/source"
 	"example.com/sz/sksl/internal/syntax"
 	"example.com/sz/sksl/internal/tree"
@@ -25,45 +27,45 @@ const (
 	MaxWork       = 1 << 22 // the slots of all expressions and variables together
 )
 
-// Options is what the checker must know of the back end.
-type Options struct {
-	// Stages gives the parameters of each stage that append takes by name.
-	Stages map[string][]*types.Type
-}
-
 type checker struct {
-	Options
 	scopes
+	stages  []string // the names that append takes, apart from the program's own
 	errors  *source.Reporter
 	program *tree.Program
 	// incomplete is whether the parser dropped something, so that what seems to be missing may not be.
 	incomplete bool
 
-	functions   []*function
-	fragCoord   *tree.Variable
-	globalSlots int
-	work        int // see MaxWork
-	chain       int // see MaxChain
+	declarations []syntax.Stmt
+	functions    []*function
+	fragCoord    *tree.Variable
+	globalSlots  int
+	work         int // see MaxWork
+	chain        int // see MaxChain
 
 	current  *function // nil outside any
 	loops    int       // around the current statement
 	switches int
 }
 
-// Check returns the program in file. Its error is a source.Errors.
-func Check(file *source.File, options Options) (*tree.Program, error) {
+// Check returns the program in file, which may append the stages that are named. Its error is a source.Errors.
+func Check(file *source.File, stages []string) (*tree.Program, error) {
 	errors := &source.Reporter{File: file}
 	if len(file.Text) > MaxSourceSize {
 		errors.Errorf(0, "the program has %d bytes, and the limit is %d", len(file.Text), MaxSourceSize)
 		return nil, errors.Err()
 	}
+	if strings.Contains(file.Text, "\x00") {
+		// An image, or text in UTF-16, would give an error every few bytes.
+		return nil, source.Errors{{File: file.Name, Line: 1, Column: 1, Message: "this is not text in UTF-8"}}
+	}
 	declarations, complete := syntax.Parse(errors)
 	c := &checker{
-		Options:    options,
-		scopes:     scopes{symbols: map[string]*symbol{}},
-		errors:     errors,
-		program:    &tree.Program{File: file},
-		incomplete: !complete,
+		stages:       stages,
+		scopes:       scopes{symbols: map[string]*symbol{}},
+		errors:       errors,
+		program:      &tree.Program{File: file},
+		incomplete:   !complete,
+		declarations: declarations,
 	}
 	for _, d := range declarations {
 		switch d := d.(type) {

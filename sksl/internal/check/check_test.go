@@ -12,12 +12,10 @@ import (
 
 	"example.com/sz/sksl/internal/source"
 	"example.com/sz/sksl/internal/tree"
-	"example.com/sz/sksl/internal/types"
 )
 
 func checkText(text string) (*tree.Program, source.Errors) {
-	options := Options{Stages: map[string][]*types.Type{"scale": {types.Float}}}
-	program, err := Check(source.NewFile("a.sksl", text), options)
+	program, err := Check(source.NewFile("a.sksl", text), []string{"scale"})
 	list, _ := errors.AsType[source.Errors](err)
 	return program, list
 }
@@ -167,6 +165,7 @@ func TestLimits(t *testing.T) {
 	const n = 10_000
 	for _, test := range []struct{ want, text string }{
 		{"the limit is 1048576", strings.Repeat(" ", MaxSourceSize+1)},
+		{"not text in UTF-8", "\xff\xfei\x00n\x00t\x00"},
 		{"nested more than", "int x = " + strings.Repeat("(", n)},
 		{"nested more than", "int x = " + strings.Repeat("~", n)},
 		{"nested more than", "void f() " + strings.Repeat("{", n)},

@@ -90,7 +90,7 @@ func (c *checker) name(n *syntax.Name) operand {
 	case s != nil || builtins()[n.Text] != nil:
 		return c.errorf(n.At, "'%s' is a function, not a value", n.Text)
 	}
-	return c.missingf(n.At, "'%s' is not declared", n.Text)
+	return c.undeclared(n)
 }
 
 func (c *checker) ternary(w *syntax.Ternary) operand {
@@ -144,7 +144,7 @@ func forVariables(x tree.Expr, visit func(*tree.Variable)) {
 	case *tree.Ref:
 		visit(x.Var)
 	case *tree.Field, *tree.Index, *tree.Swizzle:
-		forVariables(operandsOf(x)[0], visit)
+		forVariables(tree.Operands(x)[0], visit)
 	case *tree.Ternary:
 		forVariables(x.Then, visit)
 		forVariables(x.Else, visit)
@@ -250,6 +250,6 @@ func (c *checker) checkTarget(o operand) {
 		}
 		c.checkTarget(operand{x: x.X, named: true})
 	case *tree.Field, *tree.Index:
-		c.checkTarget(operand{x: operandsOf(x)[0], named: true})
+		c.checkTarget(operand{x: tree.Operands(x)[0], named: true})
 	}
 }

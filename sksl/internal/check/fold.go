@@ -24,7 +24,7 @@ func filled(at source.Pos, t *types.Type, value float64) *tree.Constant {
 
 // fold returns the Constant that x is, if its operands are Constants and its value is finite, or else x.
 func fold(x tree.Expr) tree.Expr {
-	operands := operandsOf(x)
+	operands := tree.Operands(x)
 	if slices.ContainsFunc(operands, func(x tree.Expr) bool { return constantValues(x) == nil }) {
 		return x
 	}

@@ -127,36 +127,5 @@ func isConstantExpr(x tree.Expr) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(operandsOf(x), func(x tree.Expr) bool { return !isConstantExpr(x) })
-}
-
-// operandsOf returns the operands of an expression that has no effect of its own.
-func operandsOf(x tree.Expr) []tree.Expr {
-	switch x := x.(type) {
-	case *tree.Field:
-		return []tree.Expr{x.X}
-	case *tree.Index:
-		return []tree.Expr{x.X, x.Index}
-	case *tree.Swizzle:
-		return []tree.Expr{x.X}
-	case *tree.Construct:
-		return x.Args
-	case *tree.Splat:
-		return []tree.Expr{x.X}
-	case *tree.Diagonal:
-		return []tree.Expr{x.X}
-	case *tree.Resize:
-		return []tree.Expr{x.X}
-	case *tree.Convert:
-		return []tree.Expr{x.X}
-	case *tree.Unary:
-		return []tree.Expr{x.X}
-	case *tree.Binary:
-		return []tree.Expr{x.X, x.Y}
-	case *tree.Ternary:
-		return []tree.Expr{x.Cond, x.Then, x.Else}
-	case *tree.BuiltinCall:
-		return x.Args
-	}
-	return nil
+	return !slices.ContainsFunc(tree.Operands(x), func(x tree.Expr) bool { return !isConstantExpr(x) })
 }

@@ -77,7 +77,7 @@ func (v *verifier) stmt(s tree.Stmt) {
 func (v *verifier) expr(x tree.Expr) {
 	t := x.Type()
 	v.require(t != types.Invalid, x)
-	for _, o := range operandsOf(x) {
+	for _, o := range tree.Operands(x) {
 		v.expr(o)
 	}
 	switch x := x.(type) {
@@ -93,7 +93,7 @@ func (v *verifier) expr(x tree.Expr) {
 		}
 		v.require(slot == t.Slots, x)
 	case *tree.Splat, *tree.Diagonal:
-		v.require(agree(operandsOf(x)[0].Type(), t.Scalar()), x)
+		v.require(agree(tree.Operands(x)[0].Type(), t.Scalar()), x)
 	case *tree.Convert:
 		v.require(x.X.Type().Slots == t.Slots && x.X.Type().Number != t.Number && t.Cols == 1, x)
 	case *tree.Binary:
@@ -102,8 +102,7 @@ func (v *verifier) expr(x tree.Expr) {
 	case *tree.Ternary:
 		v.require(x.Cond.Type() == types.Bool && agree(x.Then.Type(), t) && agree(x.Else.Type(), t), x)
 	case *tree.Assign:
-		v.typed(x.Target, t)
-		v.expr(x.Value)
+		v.require(agree(x.Target.Type(), t), x)
 		v.require(x.Op == tree.MatMul || agree(x.Value.Type(), t), x)
 		targets := 0
 		forVariables(x.Target, func(target *tree.Variable) {
@@ -114,7 +113,7 @@ func (v *verifier) expr(x tree.Expr) {
 	case *tree.Call:
 		v.require(x.Func.Body != nil, x)
 		for i, arg := range x.Args {
-			v.typed(arg, x.Func.Params[i].Type)
+			v.require(agree(arg.Type(), x.Func.Params[i].Type), x)
 		}
 	}
 }

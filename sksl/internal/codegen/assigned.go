@@ -59,6 +59,6 @@ func addTargets(set map[*tree.Variable]bool, target tree.Expr) {
 		addTargets(set, e.Then)
 		addTargets(set, e.Else)
 	default:
-		addTargets(set, operands(e)[0])
+		addTargets(set, tree.Operands(e)[0])
 	}
 }

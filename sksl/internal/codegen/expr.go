@@ -170,7 +170,7 @@ func (g *generator) holdSelectors(e tree.Expr, held map[tree.Expr]spmd.Var) {
 		held[e] = g.NewVars(initial)
 		g.holdSelectors(e.X, held)
 	case *tree.Field, *tree.Swizzle:
-		g.holdSelectors(operands(e)[0], held)
+		g.holdSelectors(tree.Operands(e)[0], held)
 	}
 }
 
@@ -183,7 +183,7 @@ func (g *generator) evaluateSelectors(e tree.Expr, held map[tree.Expr]spmd.Var) 
 		g.evaluateSelectors(e.X, held)
 		g.Set(held[e], g.scalar(e.Index))
 	case *tree.Field, *tree.Swizzle:
-		g.evaluateSelectors(operands(e)[0], held)
+		g.evaluateSelectors(tree.Operands(e)[0], held)
 	}
 }
 

@@ -34,46 +34,8 @@ func walk(node any, visit func(any)) {
 	case *tree.Return:
 		each(n.Value)
 	case tree.Expr:
-		for _, operand := range operands(n) {
+		for _, operand := range tree.Operands(n) {
 			each(operand)
 		}
 	}
-}
-
-func operands(e tree.Expr) []tree.Expr {
-	switch e := e.(type) {
-	case *tree.Field:
-		return []tree.Expr{e.X}
-	case *tree.Index:
-		return []tree.Expr{e.X, e.Index}
-	case *tree.Swizzle:
-		return []tree.Expr{e.X}
-	case *tree.Splat:
-		return []tree.Expr{e.X}
-	case *tree.Diagonal:
-		return []tree.Expr{e.X}
-	case *tree.Resize:
-		return []tree.Expr{e.X}
-	case *tree.Convert:
-		return []tree.Expr{e.X}
-	case *tree.Unary:
-		return []tree.Expr{e.X}
-	case *tree.Binary:
-		return []tree.Expr{e.X, e.Y}
-	case *tree.Assign:
-		return []tree.Expr{e.Target, e.Value}
-	case *tree.Ternary:
-		return []tree.Expr{e.Cond, e.Then, e.Else}
-	case *tree.Construct:
-		return e.Args
-	case *tree.Call:
-		return e.Args
-	case *tree.BuiltinCall:
-		return e.Args
-	case *tree.Eval:
-		return e.Args
-	case *tree.Append:
-		return e.Args
-	}
-	return nil
 }

@@ -34,11 +34,12 @@ type Error struct {
 	Line    int // from 1
 	Column  int // from 1, in characters
 	Message string
-	Excerpt string // the line of source, and under it a line with a caret
+	Excerpt string // the line of source, and under it a line with a caret; empty if the file is not text
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("%s:%d:%d: error: %s\n%s", e.File, e.Line, e.Column, e.Message, e.Excerpt)
+	text := fmt.Sprintf("%s:%d:%d: error: %s\n%s", e.File, e.Line, e.Column, e.Message, e.Excerpt)
+	return strings.TrimSuffix(text, "\n")
 }
 
 // Errors is a list of faults in the order of their places.

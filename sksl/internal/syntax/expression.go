@@ -179,6 +179,9 @@ func (p *parser) number() Expr {
 		p.fail(t.at, "the number %s is too large", t.text)
 	}
 	if err != nil {
+		if strings.HasSuffix(strings.ToLower(t.text), "f") {
+			p.fail(t.at, "'%s' is not a number: SkSL has no suffix f", t.text)
+		}
 		p.fail(t.at, "'%s' is not a number", t.text)
 	}
 	p.advance()

@@ -109,6 +109,12 @@ func (p *parser) unexpected(wanted string) {
 		p.fail(t.at, "#version must come first")
 	case t.kind == directive:
 		p.fail(t.at, "SkSL has no preprocessor: use a constant or a function")
+	case t.text == "precision":
+		p.fail(t.at, "'precision' is a reserved word: SkSL has no default precision to set")
+	case strings.HasPrefix(t.text, "sampler") && isReserved(t.text):
+		p.fail(t.at, "'%s' is a reserved word: in SkSL an image is a 'uniform shader'", t.text)
+	case strings.HasPrefix(t.text, "gl_Frag"):
+		p.fail(t.at, "'%s' is a reserved word: in SkSL, main takes the coordinates and returns the colour", t.text)
 	case isReserved(t.text):
 		p.fail(t.at, "'%s' is a reserved word", t.text)
 	}

@@ -146,7 +146,7 @@ type (
 		Args  []Expr
 	}
 
-	// An Append is append(pipeline, stage, args...), and is void. The stage is Func, which is a main or for which
+	// An Append is append(pipeline, stage), and is void. The stage is Func, which is a main or for which
 	// IsStage holds; or Child; or if both are nil, the one called Name among those that the checker was given.
 	Append struct {
 		Node
@@ -154,7 +154,6 @@ type (
 		Func     *Function
 		Child    *Variable
 		Name     string
-		Args     []Expr
 	}
 )
 
