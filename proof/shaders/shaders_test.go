@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"example.com/sz/proof/shaders/internal/random"
@@ -120,6 +121,40 @@ func TestDetails(t *testing.T) {
 	})
 	blender := &scenes[len(scenes)-1]
 	blender.Input, blender.Destination = &picture, &scene.Node{Image: speckles(3)}
+	checkAll(t, scenes)
+}
+
+// TestColorFilters has the filters of testdata, each on a picture and on colours beyond [0, 1].
+func TestColorFilters(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.rtcf")
+	if paths == nil {
+		t.Fatal("there are no filters")
+	}
+	inputs := map[string]*scene.Node{
+		"picture": {Image: speckles(4), Sampling: sksl.Sampling{TileX: sksl.TileRepeat, TileY: sksl.TileDecal}},
+		"wide":    {Source: "half4 main(float2 p) { return half4(p / 8 - 0.25, 1.5 - p.x / 16, p.y / 8); }"},
+	}
+	uniforms := map[string][]float64{
+		"weights": {0.4, 0.3, 0.2, 0, 0.7, 0.6, 0.5, 0, 0.2, 0.1, 0.1, 0, 0, 0, 0.1, 0.9},
+		"offset":  {0.1, 0, -0.1, 0.05},
+		"levels":  {4},
+		"stops":   {0, 0, 0.5, 1, 0.25, 0, 1, 1, 0.75},
+	}
+	var scenes []scene.Scene
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		root := scene.Node{Source: string(text), Uniforms: uniforms}
+		if strings.Contains(root.Source, "uniform shader") {
+			root.Children = []scene.Node{{Image: scene.Waves(16, 16), Sampling: sksl.Sampling{Linear: true}}}
+		}
+		for name, input := range inputs {
+			s := scene.Scene{Name: path + "/" + name, Width: 19, Height: 9, Root: root, Input: input}
+			scenes = append(scenes, s)
+		}
+	}
 	checkAll(t, scenes)
 }
 

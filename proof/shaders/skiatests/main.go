@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,6 +77,10 @@ func read(dir string, folders ...string) ([]scene.Scene, error) {
 
 func newScene(name, text string) scene.Scene {
 	s := scene.Scene{Name: name, Width: 2, Height: 2, Root: scene.Node{Source: text, Uniforms: uniforms}}
+	if own := hyperbolicInputs[name]; own != nil {
+		s.Root.Uniforms = maps.Clone(uniforms)
+		maps.Copy(s.Root.Uniforms, own)
+	}
 	if filepath.Ext(name) == ".rtb" {
 		s.Root.Blender = true
 		s.Input, s.Destination = solid("0.5, 0.25, 0, 0.5"), solid("0, 0.5, 0.75, 1")
@@ -111,7 +116,11 @@ func drawAll(dir string) error {
 			root.Source = "#version 300\n" + root.Source
 		}
 	}
-	results, err := scene.DrawWithSkia(slices.Concat(scenes, asES3))
+	twins := slices.Clone(scenes)
+	for i := range twins {
+		twins[i].Root.Source = es2Twin(twins[i].Root.Source)
+	}
+	results, err := scene.DrawWithSkia(slices.Concat(scenes, asES3, twins))
 	if err != nil {
 		return err
 	}
@@ -122,21 +131,25 @@ func drawAll(dir string) error {
 			continue
 		}
 		accepted++
+		mustBeGreen := bytes.Contains(harness, []byte(`"`+s.Name+`"`))
 		skia := results[i].Pixels
-		if strings.Contains(s.Root.Source, "#version 300") {
+		if skia == nil || strings.Contains(s.Root.Source, "#version 300") {
 			skia = nil // CanvasKit accepts ES 3.0, but draws nothing for it.
+			if !mustBeGreen {
+				skia = results[2*len(scenes)+i].Pixels
+			}
 		}
-		v, err := judge(s, skia, bytes.Contains(harness, []byte(`"`+s.Name+`"`)))
+		v, err := judge(s, skia, mustBeGreen)
 		tally[v]++
 		if err != nil {
 			fmt.Printf("%s: %s: %s\n", v, s.Name, strings.SplitN(err.Error(), "\n", 2)[0])
 		}
 	}
 	fmt.Printf("Of %d tests, Skia accepts %d as runtime effects:\n", len(scenes), accepted)
-	for _, v := range []verdict{green, asSkia, compiles, wrong} {
+	for _, v := range []verdict{green, asSkia, unproven, wrong} {
 		fmt.Printf("%5d %s\n", tally[v], v)
 	}
-	if accepted == 0 || float64(accepted-tally[wrong]) < wanted*float64(accepted) {
+	if accepted == 0 || float64(tally[green]+tally[asSkia]) < wanted*float64(accepted) {
 		return fmt.Errorf("fewer than %.0f%% are right", 100*wanted)
 	}
 	return nil
@@ -147,7 +160,7 @@ type verdict string
 const (
 	green    verdict = "green"
 	asSkia   verdict = "not green, as in Skia"
-	compiles verdict = "no reference"
+	unproven verdict = "no reference"
 	wrong    verdict = "wrong"
 )
 
@@ -177,7 +190,7 @@ func judge(s scene.Scene, skia []byte, mustBeGreen bool) (verdict, error) {
 	case mustBeGreen:
 		return wrong, notGreen
 	case skia == nil:
-		return compiles, errors.New("it is only compiled by Skia, and CanvasKit cannot draw it")
+		return unproven, errors.New("it is only compiled by Skia, and CanvasKit cannot draw it")
 	}
 	if err := s.Compare(scalar, skia, scene.Tolerance); err != nil {
 		return wrong, err

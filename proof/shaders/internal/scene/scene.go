@@ -13,12 +13,13 @@ import (
 // Tolerance is how far a channel may be from Skia's, in 255ths.
 const Tolerance = 2
 
-// A Scene is a shader that fills a picture, or a blender that combines two shaders.
+// A Scene is a shader that fills a picture, a colour filter that changes a shader, or a blender that combines two.
 type Scene struct {
-	Name               string
-	Width, Height      int
-	Root               Node
-	Input, Destination *Node // of a blender
+	Name          string
+	Width, Height int
+	Root          Node
+	Input         *Node // of a colour filter or a blender
+	Destination   *Node // of a blender
 }
 
 // A Node is a program, or an image.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,11 +30,26 @@ func Root() (string, error) {
 	return strings.TrimSuffix(string(dir), "\n"), err
 }
 
+// filterAsShader returns a shader that applies a colour filter to its input. CanvasKit makes no filter from SkSL.
+func filterAsShader(filter, input Node) Node {
+	filter.Source = regexp.MustCompile(`\bmain\b`).ReplaceAllString(filter.Source, "filterMain") + `
+		uniform shader filterInput;
+		half4 main(float2 p) { return filterMain(filterInput.eval(p)); }`
+	filter.Children = append(slices.Clone(filter.Children), input)
+	return filter
+}
+
 // DrawWithSkia draws the scenes with CanvasKit, which it installs if need be.
 func DrawWithSkia(scenes []Scene) ([]Result, error) {
 	root, err := Root()
 	if err != nil {
 		return nil, err
+	}
+	scenes = slices.Clone(scenes)
+	for i, s := range scenes {
+		if s.Input != nil && !s.Root.Blender {
+			scenes[i].Root = filterAsShader(s.Root, *s.Input)
+		}
 	}
 	input, err := json.Marshal(scenes)
 	if err != nil {
