@@ -18,7 +18,7 @@ import (
 const usage = `Usage: szsl [FLAGS] -o OUT.png FILE.sksl
 
 Renders a shader in Skia's shading language to a PNG, or frames over time to a GIF. "-" is standard input.
-The uniforms iResolution and iTime get the size and the time, unless -uniform sets them.
+Uniforms such as iResolution and iTime get the size and the time, unless -uniform sets them.
 
 `
 
@@ -48,7 +48,7 @@ func run(ctx context.Context, args []string) error {
 	} else if err != nil {
 		return fmt.Errorf("%w; see szsl -help", err)
 	}
-	if o.output != "" {
+	if o.output != "" && o.output != "-" {
 		if err := outfile.Check(o.output, o.files()); err != nil {
 			return err
 		}
@@ -83,12 +83,19 @@ func render(ctx context.Context, o *options) error {
 	for _, name := range s.unset() {
 		fmt.Fprintf(os.Stderr, "szsl: warning: %s is not set\n", name)
 	}
+	if o.isGIF() && o.frames > 1 && s.clocks == nil {
+		fmt.Fprintln(os.Stderr, "szsl: warning: all frames are alike; give a uniform the time with -clock")
+	}
 	encode := encodePNG
 	if o.isGIF() {
 		encode = encodeGIF
 	}
 	data, err := encode(ctx, s)
 	if err != nil {
+		return err
+	}
+	if o.output == "-" {
+		_, err := os.Stdout.Write(data)
 		return err
 	}
 	return outfile.Write(o.output, data)

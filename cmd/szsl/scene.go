@@ -12,9 +12,7 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"example.com/sz/sksl"
@@ -41,11 +39,9 @@ func newScene(ctx context.Context, o *options) (*scene, error) {
 	s := &scene{options: o, effects: map[string]*sksl.Effect{"": root}, given: map[string]bool{}}
 	s.pipeline = &sksl.Pipeline{Lanes: o.lanes, Threads: o.threads}
 	if o.input != "" {
-		input, err := s.readImage(o.input)
-		if err != nil {
+		if err := s.setInput(root); err != nil {
 			return nil, err
 		}
-		s.pipeline.Append(sksl.NewImage(input, o.sampling))
 	}
 	if o.background != "" {
 		s.background, err = s.readImage(o.background)
@@ -63,6 +59,11 @@ func newScene(ctx context.Context, o *options) (*scene, error) {
 		}
 	}
 	s.size = cmp.Or(s.size, defaultSize)
+	if o.output == "-" {
+		for _, effect := range s.effects {
+			effect.SetOutput(os.Stderr)
+		}
+	}
 	if err := s.setUniforms(); err != nil {
 		return nil, err
 	}
@@ -108,6 +109,24 @@ func (s *scene) readImage(path string) (image.Image, error) {
 	return decoded, nil
 }
 
+// setInput starts the pipeline with -input. A shader takes no colour, so there it is the first child that is left.
+func (s *scene) setInput(root *sksl.Effect) error {
+	if root.Kind() != sksl.Shader || !s.runsMain() {
+		input, err := s.readImage(s.input)
+		if err == nil {
+			s.pipeline.Append(sksl.NewImage(input, s.sampling))
+		}
+		return err
+	}
+	for _, child := range root.Children() {
+		setsIt := func(given setting) bool { return given.name == child.Name }
+		if child.Kind == sksl.Shader && !slices.ContainsFunc(s.children, setsIt) {
+			return s.setChild(setting{child.Name, s.input})
+		}
+	}
+	return fmt.Errorf("%s is a shader with no child left for -input; -background draws it over an image", s.file)
+}
+
 // owner splits a name such as a.b into the effect a, and b.
 func (s *scene) owner(path string) (*sksl.Effect, string, error) {
 	split := strings.LastIndex(path, ".") + 1
@@ -124,7 +143,7 @@ func (s *scene) setChild(child setting) error {
 		return err
 	}
 	s.given[child.name] = true
-	if slices.Contains([]string{".sksl", ".rts", ".rtcf", ".rtb"}, filepath.Ext(child.value)) {
+	if slices.Contains(programFormats, extension(child.value)) {
 		program, err := readEffect(child.value)
 		if err != nil {
 			return err
@@ -137,59 +156,6 @@ func (s *scene) setChild(child setting) error {
 		return err
 	}
 	return effect.SetChild(name, sksl.NewImage(picture, s.sampling))
-}
-
-func (s *scene) setUniforms() error {
-	for _, u := range s.uniforms {
-		var values []float64
-		for word := range strings.SplitSeq(u.value, ",") {
-			value, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-			if err != nil {
-				return fmt.Errorf("-uniform %s: %q is not a number", u.name, word)
-			}
-			values = append(values, value)
-		}
-		if err := s.set(u.name, values...); err != nil {
-			return err
-		}
-	}
-	resolution := []float64{float64(s.size.X), float64(s.size.Y), 1}
-	for prefix, effect := range s.effects {
-		for _, u := range effect.Uniforms() {
-			isFloat := u.Type == "float" || u.Type == "half"
-			switch path := prefix + u.Name; {
-			case s.given[path]:
-			case u.Name == "iResolution" && (u.Size == 2 || u.Size == 3):
-				if err := s.set(path, resolution[:u.Size]...); err != nil {
-					return err
-				}
-			case s.clock == "" && isFloat && (u.Name == "iTime" || u.Name == "time"):
-				s.clocks = append(s.clocks, path)
-			}
-		}
-	}
-	if s.clock != "" {
-		s.clocks = []string{s.clock}
-	}
-	return s.setTime(s.start)
-}
-
-func (s *scene) set(path string, values ...float64) error {
-	effect, name, err := s.owner(path)
-	if err != nil {
-		return err
-	}
-	s.given[path] = true
-	return effect.SetUniform(name, values)
-}
-
-func (s *scene) setTime(seconds float64) error {
-	for _, path := range s.clocks {
-		if err := s.set(path, seconds); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // unset lists the uniforms and children that nothing has set.
@@ -212,17 +178,18 @@ func (s *scene) unset() []string {
 
 func (s *scene) appendEntry(ctx context.Context, root *sksl.Effect) error {
 	switch {
-	case s.entry != "" && s.entry != "main":
+	case !s.runsMain():
 		stage, notStage := root.Stage(s.entry)
 		if notStage != nil {
-			if err := root.Call(ctx, s.entry+"(SkRasterPipeline)", nil, s.pipeline); err != nil {
-				return fmt.Errorf("-entry is not a stage, and appends none: %w", err)
+			if err := root.Call(ctx, s.entry, nil, s.pipeline); err != nil {
+				const forms = "void f(int x, int y, inout half4 color) or void f(SkRasterPipeline p)"
+				return fmt.Errorf("%w\n-entry takes a function like %s", err, forms)
 			}
 			return nil
 		}
 		s.pipeline.Append(stage)
 	case root.Kind() == sksl.Library:
-		return fmt.Errorf("%s has no main; name a function with -entry", s.file)
+		return fmt.Errorf("%s has no main: write half4 main(float2 coords), or name a function with -entry", s.file)
 	case root.Kind() != sksl.Shader && s.input == "" && s.output != "":
 		return fmt.Errorf("%s is a %s, so it needs -input IMAGE", s.file, root.Kind())
 	case root.Kind() == sksl.Shader && s.background != nil:
