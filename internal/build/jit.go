@@ -51,6 +51,12 @@ func OpenJITSide(ctx context.Context, o Options, role program.Role) (JITSide, er
 	return side, nil
 }
 
+// The text of routines has opaque pointers, which LLVM 14 reads only if it is told to.
+const (
+	lastWithTypedPointers = 14
+	opaquePointers        = "-opaque-pointers"
+)
+
 func (side *JITSide) openLLC(ctx context.Context, s spec, o ToolOptions) error {
 	tools, err := llvm.Choose(ctx, o.LLVM, s.words())
 	if err != nil {
@@ -63,8 +69,17 @@ func (side *JITSide) openLLC(ctx context.Context, s spec, o ToolOptions) error {
 	if err != nil {
 		return err
 	}
-	side.Command = append([]string{path}, llvm.LLCArguments(s.args, "", true)...)
-	return side.identify(ctx, plugin.LLC(path), s.args)
+	llc := plugin.LLC(path)
+	version, err := plugin.LLVMVersion(ctx, llc, s.args)
+	if err != nil {
+		return err
+	}
+	args := s.args
+	if version == lastWithTypedPointers && !slices.Contains(args, opaquePointers) {
+		args = append([]string{opaquePointers}, args...)
+	}
+	side.Command = append([]string{path}, llvm.LLCArguments(args, "", true)...)
+	return side.identify(ctx, llc, args)
 }
 
 func (side *JITSide) openPlugin(ctx context.Context, s spec, o ToolOptions) error {
