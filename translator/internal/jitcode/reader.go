@@ -62,6 +62,9 @@ func (r *Reader) Open(m *code.Module, into *ir.Module) {
 			g.Kind = ir.Function
 			g.IsCode = true
 			g.Type = typeOf(from.Signature.Result)
+			if from.Body != nil && from.Signature.Result == code.Bool {
+				g.ResultAttr = ir.AttrZExt
+			}
 			g.Variadic = from.Signature.Variadic
 			g.Defined = from.Body != nil
 			g.Facts = ir.NoUnwind
