@@ -57,6 +57,8 @@ func bind[F any](p *Program, name string, r routine) (f F, err error) {
 		Lease:   &p.lease,
 		CallsC:  p.callsC,
 		Explain: func(cause error) error { return p.explain(name, cause) }, // this also keeps p from its cleanup
+
+		IsCoroutine: r.frame != nil,
 	}, s.native), nil
 }
 

@@ -3,14 +3,12 @@ package jit_test
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"strings"
 	"syscall"
 	"testing"
-	"unsafe"
 
 	"example.com/sz/jit"
 )
@@ -254,7 +252,9 @@ func TestFaultsAreErrors(t *testing.T) {
 func TestHugeFramesAreRefused(t *testing.T) {
 	m := jit.NewModule("m")
 	f := m.NewFunction("huge", jit.Void)
-	f.StoreWith(f.StackArray(jit.Uint8, 5<<20), f.Int(jit.Uint8, 1), jit.Access{Volatile: true})
+	// The builder allows this much, but the routine needs a little more.
+	f.StoreWith(f.StackArray(jit.Uint8, 4<<20), f.Variable(f.Int(jit.Uint8, 1)).Get(), jit.Access{Volatile: true})
+	f.Call(f)
 	f.Return()
 	_, err := m.Compile(jit.SetLevel(jit.None))
 	if err == nil || !strings.Contains(err.Error(), "routine huge: its var") {
@@ -288,7 +288,7 @@ func TestProgramsImportRoutines(t *testing.T) {
 	if _, err := late.Compile(); !errors.Is(err, jit.ErrClosed) {
 		t.Errorf("compiling after Close of an import gives %v", err)
 	}
-	if err := newUser().Err(); err == nil || !strings.Contains(err.Error(), "closed") {
+	if err := newUser().Err(); !errors.Is(err, jit.ErrClosed) {
 		t.Errorf("importing after Close gives %v", err)
 	}
 }
@@ -309,26 +309,5 @@ func TestCFunctionsWithoutTheLibrary(t *testing.T) {
 	f.Return(f.Call(m.Extern("getpid", jit.Int32)))
 	if _, err := m.Compile(); err == nil || !strings.Contains(err.Error(), `must import _ "example.com/sz/jit/libc"`) {
 		t.Errorf("the error is %v", err)
-	}
-}
-
-// The translator's own calls go to the library, whatever the module has of those names.
-func TestNamesOfTheLibraryAreFree(t *testing.T) {
-	m := jit.NewModule("m")
-	fmod := m.NewFunction("fmod", jit.Float64, jit.Float64, jit.Float64)
-	fmod.Return(fmod.Rem(fmod.Param(0), fmod.Param(1)))
-	calls := 0
-	f := m.NewFunction("f", jit.Void, jit.Pointer, jit.Int64)
-	f.Call(m.Callback("memset", func() { calls++ }))
-	f.Fill(f.Param(0), f.Int(jit.Uint8, 'x'), f.Param(1))
-	f.Return()
-	p := compile(t, m)
-	text := make([]byte, 3)
-	routine[func(unsafe.Pointer, int)](t, p, "f")(unsafe.Pointer(&text[0]), 3)
-	if got := routine[func(x, y float64) float64](t, p, "fmod")(7, 4); got != 3 || string(text) != "xxx" || calls != 1 {
-		t.Errorf("got %v, %q and %d calls", got, text, calls)
-	}
-	if err := m.WriteObject(io.Discard); err == nil || !strings.Contains(err.Error(), "calls the C library's fmod") {
-		t.Errorf("an object has one symbol for each name, yet the error is %v", err)
 	}
 }

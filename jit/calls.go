@@ -64,6 +64,7 @@ func (f *Function) CallAddress(result Type, address Value, args ...Value) Value 
 	if !f.useAddress(address) || result != Void && !f.isType(result) {
 		return Value{}
 	}
+	f.module.callsAddresses = true
 	return f.call(result.code(), address, args, 0)
 }
 

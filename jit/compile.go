@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -24,7 +25,7 @@ func (m *Module) Compile(edits ...Edit) (*Program, error) {
 	}
 	tools, err := symbols.Wanted()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("jit: %w", err)
 	}
 	image, debug, err := translate(module, tools.GDB)
 	if err != nil {
@@ -35,11 +36,10 @@ func (m *Module) Compile(edits ...Edit) (*Program, error) {
 	l.block, err = loader.Load(image, l.resolve, tools != symbols.Tools{})
 	if err != nil {
 		l.releaseImports()
-		return nil, err
+		return nil, m.blameDeclaration(err)
 	}
-	if mayCallBack := len(l.callbacks)+len(l.imports) > 0; mayCallBack && native.HasC() && hasIndirectCalls(module) {
-		l.callsC = true
-	}
+	// An address may lead to C, and from there to any program's callback.
+	l.callsC = l.callsC || m.callsAddresses && native.HasC()
 	l.lease.Free = l.free
 	l.listRoutines(module, image)
 	if debug != nil {
@@ -48,7 +48,7 @@ func (m *Module) Compile(edits ...Edit) (*Program, error) {
 	if tools.Perf {
 		if err := symbols.TellPerf(image, l.block.Address()); err != nil {
 			l.free()
-			return nil, err
+			return nil, fmt.Errorf("jit: %w", err)
 		}
 	}
 	p := &Program{loaded: l}
@@ -71,10 +71,11 @@ func translate(m *code.Module, isForGDB bool) (*backend.Image, *debugObject, err
 		image, err := backend.Compile(m, backend.Options{})
 		return image, nil, err
 	}
-	file, image, err := backend.Object(m, backend.Options{})
+	file, image, err := backend.Object(m.WithSymbols(), backend.Options{})
 	if err != nil {
 		return nil, nil, err
 	}
+	loader.RestoreNames(image)
 	read, err := loader.ReadObject(file, m)
 	if err != nil {
 		return nil, nil, err
@@ -85,14 +86,20 @@ func translate(m *code.Module, isForGDB bool) (*backend.Image, *debugObject, err
 
 // WriteObject finishes the module, and writes the code that [Module.Compile] would load as a relocatable ELF file.
 // Each routine is a global function of the C ABI, and all that the module declares is left to the linker.
+//
+// It fails for a module that has a [Function.Printf], or that gives the name of a C function which its code calls,
+// such as fmod for [Function.Rem], to another.
 func (m *Module) WriteObject(w io.Writer, edits ...Edit) error {
 	module, err := m.finish(edits...)
 	if err != nil {
 		return err
 	}
+	if m.firstPrintf != nil {
+		return errorAt(m.firstPrintf, "", "it needs Go, so the module cannot be written as an object")
+	}
 	file, _, err := backend.Object(module, backend.Options{})
 	if err != nil {
-		return err
+		return misuse("%v", err)
 	}
 	_, err = w.Write(file)
 	return err

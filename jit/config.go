@@ -67,6 +67,8 @@ var levelPasses = [...][]Pass{
 	},
 }
 
+func (p Pass) isUnknown() bool { return !slices.Contains(levelPasses[Aggressive], p) }
+
 // Passes is the list that the level stands for. It may change between releases.
 func (l Level) Passes() []Pass {
 	if l > Aggressive {
@@ -96,8 +98,11 @@ func AddPasses(passes ...Pass) Edit {
 	return func(c *Config) { c.Passes = append(c.Passes, passes...) }
 }
 
-// RemovePasses removes each appearance of some passes.
+// RemovePasses removes each appearance of some passes. A name that is no pass is an error where the edit is used.
 func RemovePasses(passes ...Pass) Edit {
+	if i := slices.IndexFunc(passes, Pass.isUnknown); i >= 0 {
+		return AddPasses(passes[i]) // an edit cannot fail, but the check of its result does
+	}
 	passes = slices.Clone(passes)
 	return func(c *Config) {
 		c.Passes = slices.DeleteFunc(c.Passes, func(p Pass) bool { return slices.Contains(passes, p) })
@@ -123,7 +128,7 @@ func (c Config) check() error {
 		return fmt.Errorf("%v is not a level", c.Level)
 	}
 	for _, p := range c.Passes {
-		if !slices.Contains(levelPasses[Aggressive], p) {
+		if p.isUnknown() {
 			return fmt.Errorf("there is no pass %q", p)
 		}
 	}

@@ -34,7 +34,7 @@ var running activation
 // Begin starts a coroutine, which runs when its first value is awaited.
 //
 // The types of Y and of the arguments must match the routine's as for [Func], except that a vector is an array. What
-// the arguments point to is kept alive until the coroutine ends.
+// the arguments point to is kept alive until the coroutine ends, and so is each pointer that a callback returns to it.
 func Begin[Y any](p *Program, name string, args ...any) (*Coroutine[Y], error) {
 	r, err := p.routine(name)
 	if err != nil {

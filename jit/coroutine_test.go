@@ -108,6 +108,33 @@ func TestThousandsAreSuspendedAndDroppedOnesLeakNothing(t *testing.T) {
 	runtime.KeepAlive(destroyed)
 }
 
+func TestCoroutineKeepsWhatCallbacksReturn(t *testing.T) {
+	var made weak.Pointer[[8]int]
+	m := jit.NewModule("m")
+	allocate := m.Callback("allocate", func() *[8]int {
+		array := &[8]int{42}
+		made = weak.Make(array)
+		return array
+	})
+	f := m.NewCoroutine("f", jit.Int64)
+	array := f.Call(allocate)
+	f.Yield(f.Zero(jit.Int64))
+	f.Yield(f.Load(jit.Int64, array))
+	f.Return()
+	c := begin[int](t, compile(t, m), "f")
+	c.Await()
+	runtime.GC()
+	if got, _ := c.Await(); got != 42 || made.Value() == nil {
+		t.Errorf("after a yield it reads %d from %v", got, made.Value())
+	}
+	c.Destroy()
+	runtime.GC()
+	if made.Value() != nil {
+		t.Error("the array outlives the coroutine")
+	}
+	runtime.KeepAlive(c)
+}
+
 func TestCoroutineEndsWithItsError(t *testing.T) {
 	p := compile(t, sums())
 	faulty := begin[int32](t, p, "sums", unsafe.Pointer(nil), 1)
@@ -151,6 +178,7 @@ func TestBeginChecksTypes(t *testing.T) {
 		"takes [pointer int64], not [pointer]":       second(jit.Begin[int32](p, "sums", new(int32))),
 		"argument 0 has the type map[int]int":        second(jit.Begin[int32](p, "sums", map[int]int{})),
 		`"plain" is not a coroutine`:                 second(jit.Begin[int32](p, "plain")),
+		"which only Go can begin":                    second(p.Address("sums")),
 		`no routine "absent"`:                        second(jit.Begin[int32](p, "absent")),
 		`"sums" is a coroutine, which must be begun`: second(jit.Func[func(unsafe.Pointer) bool](p, "sums")),
 	} {

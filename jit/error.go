@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,8 @@ type Error struct {
 	// Routine is the name of the one that was being built, if any was.
 	Routine string
 	Message string
+
+	cause error
 }
 
 func (e *Error) Error() string {
@@ -28,9 +31,17 @@ func (e *Error) Error() string {
 	return text.String() + ": " + e.Message
 }
 
+// Unwrap is [ErrClosed] if the mistake is the use of a closed program, and otherwise nil.
+func (e *Error) Unwrap() error { return e.cause }
+
 func errorAt(site *callsite.Site, routine, format string, args ...any) error {
 	call := site.Entry()
-	return &Error{call.File, call.Line, call.Callee, routine, fmt.Sprintf(format, args...)}
+	message := fmt.Errorf(format, args...)
+	e := &Error{File: call.File, Line: call.Line, Op: call.Callee, Routine: routine, Message: message.Error()}
+	if errors.Is(message, ErrClosed) {
+		e.cause = ErrClosed
+	}
+	return e
 }
 
 // misuse blames the call that is in progress.

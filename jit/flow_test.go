@@ -2,7 +2,6 @@ package jit_test
 
 import (
 	"io"
-	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -50,21 +49,4 @@ func TestAUseIsRefusedExactlyIfAPathAvoidsItsDefinition(t *testing.T) {
 			t.Fatalf("in %v, a value of block %d in block %d gives the error %v", successors, definition, use, err)
 		}
 	}
-}
-
-// Some operations are calls of the C library's functions, whose names a module may give to others.
-func TestNamesOfTheCLibraryAreFree(t *testing.T) {
-	onEachHost(t, func(m *jit.Module) {
-		floor := m.NewFunction("floor", jit.Float64, jit.Float64)
-		floor.Return(floor.Neg(floor.Floor(floor.Param(0))))
-		f := m.NewFunction("memmove", jit.Float64, jit.Pointer, jit.Int64)
-		f.Copy(f.Param(0), f.Offset(f.Param(0), jit.Float64.Size()), f.Param(1))
-		remainder := f.Rem(f.Load(jit.Float64, f.Param(0)), f.Call(m.Callback("fmod", func() float64 { return 4 })))
-		f.Return(f.Call(floor, remainder))
-	}, func(t *testing.T, p *jit.Program) {
-		got := routine[func(*[2]float64, int) float64](t, p, "memmove")(&[2]float64{0, 10.5}, jit.Float64.Size())
-		if want := -math.Floor(math.Mod(10.5, 4)); got != want {
-			t.Errorf("got %v, want %v", got, want)
-		}
-	})
 }

@@ -24,6 +24,8 @@ type Function struct {
 	current code.Block
 	// isOpen means that the current block takes instructions.
 	isOpen bool
+	// arrayBytes is the size of all stack arrays.
+	arrayBytes int
 	// loop is the innermost one of the typed layer.
 	loop loop
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/sz/internal/jit/backend"
+	"example.com/sz/internal/jit/callsite"
 	"example.com/sz/internal/jit/code"
 	"example.com/sz/internal/jit/native"
 )
@@ -25,7 +26,7 @@ func (m *Module) Import(p *Program, name string) *Extern {
 	if mistake, isMisuse := errors.AsType[*Error](err); isMisuse {
 		m.fail("%s", mistake.Message)
 	} else if err != nil {
-		m.fail("cannot import %q: %v", name, ErrClosed)
+		m.fail("cannot import %q: %w", name, ErrClosed)
 	} else if r.frame != nil {
 		m.fail("%q is a coroutine, which only Go can begin", name)
 	}
@@ -43,15 +44,58 @@ func signatureOf(s *native.Signature) (converted code.Signature) {
 	return converted
 }
 
+// checkLibraryType catches the likes of sin for sinf, for the functions whose types are known.
+func (m *Module) checkLibraryType(name string, declared code.Signature) {
+	known := native.MathSignature(name)
+	if known == nil {
+		return
+	}
+	if s := signatureOf(known); s.Result != declared.Result || !slices.Equal(s.Params, declared.Params) {
+		m.fail("C's %s is a %s, not a %s", name, describe(s), describe(declared))
+	}
+}
+
+// A declaration is the call that has made an [Extern].
+type declaration struct {
+	name string
+	site callsite.Site
+}
+
+// An unresolvedError is the failure to find what a name stands for.
+type unresolvedError struct {
+	error
+	name string
+}
+
+// blameDeclaration gives an error of the loader the line at fault, if there is one.
+func (m *Module) blameDeclaration(err error) error {
+	if unresolved, ok := errors.AsType[unresolvedError](err); ok {
+		for i := range m.declarations {
+			if d := &m.declarations[i]; d.name == unresolved.name {
+				return errorAt(&d.site, "", "%w", unresolved.error)
+			}
+		}
+	}
+	return fmt.Errorf("jit: %w", err)
+}
+
 // resolve is a loader.Resolver.
 func (l *loaded) resolve(s *backend.Symbol) (native.Target, error) {
+	target, err := l.targetOf(s)
+	if err != nil {
+		return target, unresolvedError{err, s.Name}
+	}
+	return target, nil
+}
+
+func (l *loaded) targetOf(s *backend.Symbol) (native.Target, error) {
 	switch link := s.Link.(type) {
 	case nil:
 		return l.resolveName(s.Name)
 	case importedRoutine:
 		from := link.program
 		if !from.lease.Acquire() {
-			return native.Target{}, fmt.Errorf("jit: cannot import %s: %w", s.Name, ErrClosed)
+			return native.Target{}, fmt.Errorf("cannot import %q: %w", s.Name, ErrClosed)
 		}
 		l.imports = append(l.imports, from.loaded)
 		l.callsC = l.callsC || from.callsC
@@ -59,7 +103,7 @@ func (l *loaded) resolve(s *backend.Symbol) (native.Target, error) {
 	}
 	callback, err := native.NewCallback(s.Link)
 	if err != nil {
-		return native.Target{}, fmt.Errorf("jit: callback %s: %w", s.Name, err)
+		return native.Target{}, fmt.Errorf("callback %s: %w", s.Name, err)
 	}
 	l.callbacks = append(l.callbacks, callback)
 	return callback.Target(), nil
@@ -78,16 +122,8 @@ func (l *loaded) resolveName(name string) (native.Target, error) {
 	case isBuiltin:
 		return builtin, nil
 	case native.LookUpC != nil:
-		return builtin, fmt.Errorf("jit: no C library has the function %s; libc.Open loads another", name)
+		return builtin, fmt.Errorf("no C library has the function %s; libc.Open loads another", name)
 	}
-	const format = `jit: to call the C function %s, the program must import _ "example.com/sz/jit/libc"`
+	const format = `to call the C function %s, the program must import _ "example.com/sz/jit/libc"`
 	return builtin, fmt.Errorf(format, name)
-}
-
-// hasIndirectCalls reports whether a module may call C by address.
-func hasIndirectCalls(m *code.Module) bool {
-	return slices.ContainsFunc(m.Globals, func(g code.Global) bool {
-		isIndirect := func(in code.Inst) bool { return in.Op == code.Call && g.Body.Insts[in.A].Op != code.Address }
-		return g.Body != nil && slices.ContainsFunc(g.Body.Insts, isIndirect)
-	})
 }

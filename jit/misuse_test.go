@@ -165,6 +165,34 @@ var wrongFlow = []mistake{
 	}},
 }
 
+var wrongResources = []mistake{
+	{"Extern", "C function getpid", func(s *scene) { s.Call(s.here().m.Extern("getpid", jit.Int32)) }},
+	{"Extern", "C's sin is a func(float64) float64, not a func(float32) float32", func(s *scene) {
+		s.here().m.Extern("sin", jit.Float32, jit.Float32)
+	}},
+	{"Import", "the program is closed", func(s *scene) {
+		p, _ := constantModule(1).Compile()
+		s.m = jit.NewModule("importer")
+		g := s.m.NewFunction("g", jit.Int64)
+		g.Return(g.Call(s.here().m.Import(p, "f")))
+		p.Close()
+	}},
+	{"StackArray", "take 6291456 bytes of the stack", func(s *scene) {
+		s.StackArray(jit.Uint8, 3<<20)
+		s.here().StackArray(jit.Uint8, 3<<20)
+	}},
+	{"Configure", `no pass "gnv"`, func(s *scene) { s.here().Configure(jit.RemovePasses(jit.DSE, "gnv")) }},
+}
+
+func TestAnObjectCannotPrint(t *testing.T) {
+	s := newScene()
+	s.here().Printf("%d", s.i)
+	s.Return(s.i)
+	if e, _ := errors.AsType[*jit.Error](s.m.WriteObject(io.Discard)); e == nil || e.Line != s.line {
+		t.Errorf("the error is %v, want one on line %d", e, s.line)
+	}
+}
+
 func finished(s *scene) {
 	s.Return(s.i)
 	if err := s.m.WriteLLVM(io.Discard); err != nil {
@@ -200,7 +228,7 @@ func (s *scene) expect(t *testing.T, op, message string) {
 }
 
 func TestMisuseNamesTheCallersLine(t *testing.T) {
-	for _, mistakes := range [][]mistake{wrongTypes, wrongOwners, wrongFlow} {
+	for _, mistakes := range [][]mistake{wrongTypes, wrongOwners, wrongFlow, wrongResources} {
 		for _, m := range mistakes {
 			s := newScene()
 			m.make(s)

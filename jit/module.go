@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/sz/internal/jit/callsite"
 	"example.com/sz/internal/jit/code"
 )
 
@@ -25,6 +26,11 @@ type Module struct {
 	edits   []Edit
 	printer *printer
 	err     error
+	// declarations and firstPrintf are for mistakes that show only when the module is loaded or written.
+	declarations []declaration
+	firstPrintf  *callsite.Site
+	// callsAddresses is set by CallAddress.
+	callsAddresses bool
 
 	finishing  sync.Once
 	isFinished bool
@@ -122,12 +128,20 @@ func (e *Extern) callee() symbol {
 	return e.symbol
 }
 
-func (m *Module) declare(g code.Global) *Extern { return &Extern{m.addNamed(g)} }
+func (m *Module) declare(g code.Global) *Extern {
+	if m.isOpen() {
+		m.declarations = append(m.declarations, declaration{name: g.Name})
+		callsite.Capture(&m.declarations[len(m.declarations)-1].site)
+	}
+	return &Extern{m.addNamed(g)}
+}
 
 // Extern declares a C function, which is looked up by name when the module is compiled. For one whose address is
 // known, use [Function.CallAddress].
 func (m *Module) Extern(name string, result Type, params ...Type) *Extern {
-	return m.declare(code.Global{Name: name, Signature: m.signature(result, params)})
+	s := m.signature(result, params)
+	m.checkLibraryType(name, s)
+	return m.declare(code.Global{Name: name, Signature: s})
 }
 
 // VariadicExtern is like [Module.Extern], for a function such as printf that takes further arguments. Those get C's
@@ -159,6 +173,9 @@ func (m *Module) Callback(name string, function any) *Extern {
 
 // WriteLLVM finishes the module, and writes it as LLVM's text, as it was built. The text names no target, and has
 // opaque pointers.
+//
+// LLVM calls the C library for some operations, such as fmod for [Function.Rem]. A routine or a callback that has the
+// name of one which the module may need gets a dot before it.
 func (m *Module) WriteLLVM(w io.Writer) error {
 	module, err := m.finish()
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"example.com/sz/internal/jit/callsite"
 	"example.com/sz/internal/jit/code"
 )
 
@@ -71,6 +72,10 @@ func (f *Function) Printf(format string, args ...Value) {
 		f.Store(f.Offset(record, offsets[i]), arg)
 	}
 	m := f.module
+	if m.firstPrintf == nil {
+		m.firstPrintf = new(callsite.Site)
+		callsite.Capture(m.firstPrintf)
+	}
 	p := m.ownPrinter()
 	callback := func(record unsafe.Pointer) {
 		values := make([]any, len(types))
@@ -83,5 +88,5 @@ func (f *Function) Printf(format string, args ...Value) {
 	}
 	signature := code.Signature{Params: []code.Type{code.Pointer}}
 	index := m.add(code.Global{Name: m.privateName("print"), Signature: signature, Link: callback})
-	f.CallAddress(Void, f.address(index), record)
+	f.call(code.Void, f.address(index), []Value{record}, 0)
 }

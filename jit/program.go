@@ -105,6 +105,9 @@ func (p *Program) Address(name string) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
+	if r.frame != nil {
+		return 0, misuse("%q is a coroutine, which only Go can begin", name)
+	}
 	return p.block.Address() + uintptr(r.offset), nil
 }
 

@@ -17,10 +17,10 @@ import (
 	"example.com/sz/jit"
 )
 
-func objectOf(t *testing.T, m *jit.Module) []byte {
+func objectOf(t *testing.T, m *jit.Module, edits ...jit.Edit) []byte {
 	t.Helper()
 	var object bytes.Buffer
-	if err := m.WriteObject(&object); err != nil {
+	if err := m.WriteObject(&object, edits...); err != nil {
 		t.Fatal(err)
 	}
 	return object.Bytes()
@@ -34,16 +34,57 @@ func TestAnObjectLinksWithC(t *testing.T) {
 	twice.Configure(jit.SetLevel(jit.None))
 	f.Call(m.VariadicExtern("printf", jit.Int32, jit.Pointer), f.CString("%d\n"), f.Call(twice, f.Int(jit.Int32, 21)))
 	f.Return(f.Int(jit.Int32, 0))
+	if output := runWithC(t, objectOf(t, m), ""); output != "42\n" {
+		t.Errorf("got %q", output)
+	}
+}
+
+// runWithC links an object with C, and returns what the program prints.
+func runWithC(t *testing.T, object []byte, source string) string {
+	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.o"), objectOf(t, m), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.o"), object, 0o666); err != nil {
 		t.Fatal(err)
 	}
 	compiler := platform.Host().Triple + "-gcc-12"
-	cmd := exec.Command("sh", "-c", compiler+" -static main.o -o main && $JIT_TEST_RUNNER ./main")
+	cmd := exec.Command("sh", "-c", compiler+" -static main.o -xc - -o main && $JIT_TEST_RUNNER ./main")
 	cmd.Dir = dir
-	if output, err := cmd.CombinedOutput(); err != nil || string(output) != "42\n" {
-		t.Errorf("got %q, %v", output, err)
+	cmd.Stdin = strings.NewReader(source)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v:\n%s", err, output)
 	}
+	return string(output)
+}
+
+func objectByLLC(t *testing.T, m *jit.Module) []byte {
+	t.Helper()
+	return run(t, textOf(t, m), "llc-19", "-filetype=obj", "-mtriple="+platform.Host().Triple)
+}
+
+// A code generator may find that the lowest bit of a register is the result already. C reads the whole byte.
+func TestBoolResultsAreZeroOrOne(t *testing.T) {
+	m := jit.NewModule("m")
+	f := m.NewFunction("odd", jit.Bool, jit.Int32)
+	f.Return(f.Ne(f.And(f.Param(0), f.Int(jit.Int32, 1)), f.Zero(jit.Int32)))
+	g := m.NewFunction("lane", jit.Bool, jit.Int32)
+	g.Return(g.Extract(g.Gt(g.Splat(g.Param(0), 4), g.Int(jit.Vector(4, jit.Int32), 9, 6, 9, 9)), 1))
+	const source = `#include <stdio.h>
+		char odd(int), lane(int);
+		int main() { printf("%d %d %d %d", odd(6), odd(7), lane(6), lane(7)); }`
+	objects := map[string][]byte{
+		"None": objectOf(t, m, jit.SetLevel(jit.None)), "Default": objectOf(t, m), "llc": objectByLLC(t, m),
+	}
+	for name, object := range objects {
+		if output := runWithC(t, object, source); output != "0 1 0 1" {
+			t.Errorf("from %s, C gets %s", name, output)
+		}
+	}
+	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
+		if odd := routine[func(int32) bool](t, p, "odd"); odd(6) || !odd(7) {
+			t.Errorf("Go gets %v and %v", odd(6), odd(7))
+		}
+	})
 }
 
 func TestFeaturesOfTheHostAreUsed(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.com/sz/internal/jit/code"
+	"example.com/sz/internal/jit/native"
 )
 
 // A Variable is a place on the stack that holds a value. It can be used in any block of its [Function]. From the level
@@ -72,13 +73,18 @@ func (v Variable) Set(x Value) {
 
 // StackArray is a Pointer to room for so many values, which lasts until the routine returns. Its contents are not
 // specified until they are stored. Like a constant it can be used in any block, and in a loop it is the same each time.
-// It is aligned to the greatest power of two that divides the size of t, up to 16.
+// It is aligned to the greatest power of two that divides the size of t, up to 16. Together a routine's arrays take
+// at most 4 MiB, except in a coroutine.
 func (f *Function) StackArray(t Type, length int) Value {
 	if !f.isBuilding() || !f.isType(t) {
 		return Value{}
 	}
 	if length < 1 || length > math.MaxInt32/t.Size() {
 		return f.fail("an array of %v cannot have the length %d", t, length)
+	}
+	f.arrayBytes += length * t.Size()
+	if f.arrayBytes > native.MaxFrameBytes && f.frame == nil {
+		return f.fail("the arrays take %d bytes of the stack, and the limit is %d", f.arrayBytes, native.MaxFrameBytes)
 	}
 	return Value{f: f, id: f.draft.NewSlot(code.StackSlot{Type: t.code(), Count: length}), typ: code.Pointer}
 }

@@ -88,8 +88,8 @@ func (d *jitDriver) routinesOf(c jitCulprit) (routines []plan.Routine, err error
 func (d *jitDriver) functionOf(r plan.Routine) bisect.Function {
 	f := newFunction(r.Name, r.Module)
 	f.Source, f.Line = r.Source, r.Line
-	f.GoodSize = sizeIn(r.ObjectFile(d.records, plan.Good), r.Name)
-	f.BadSize = sizeIn(r.ObjectFile(d.records, plan.Bad), r.Name)
+	f.GoodSize = sizeIn(r.ObjectFile(d.records, plan.Good), r.Symbol)
+	f.BadSize = sizeIn(r.ObjectFile(d.records, plan.Bad), r.Symbol)
 	return f
 }
 
@@ -193,7 +193,7 @@ func (d *jitDriver) compareCode(ctx context.Context, r plan.Routine) report.Code
 	for side := range listings {
 		object, err := os.ReadFile(r.ObjectFile(d.records, side))
 		if err == nil {
-			listings[side], err = inspect.Disassemble(ctx, object, []string{r.Name})
+			listings[side], err = inspect.Disassemble(ctx, object, []string{r.Symbol})
 		}
 		if err != nil {
 			return report.Code{Name: r.Name, Problem: "There is no disassembly: " + err.Error()}

@@ -54,7 +54,7 @@ func identify(m *code.Module) (routines []plan.Routine) {
 		if g.Body == nil {
 			continue
 		}
-		r := plan.Routine{Module: m.Name, Name: g.Name, HasAddresses: hasAddresses}
+		r := plan.Routine{Module: m.Name, Name: g.Name, Symbol: m.Symbol(&g), HasAddresses: hasAddresses}
 		r.IDs[plan.ByCode] = sumOfReached(digests, i)
 		r.IDs[plan.ByName] = plan.Sum(fmt.Appendf(nil, "%q %q", m.Name, g.Name))
 		r.IDs[plan.ByNameAndCode] = plan.Sum([]byte(r.IDs[plan.ByName] + r.IDs[plan.ByCode]))

@@ -24,7 +24,10 @@ func (f *Follower) compileBy(side plan.Side, m *module) (c compiled, err error) 
 	if side.Command == nil {
 		configured, options, err := configure(m.Module, side.Flags)
 		if err == nil {
-			c.object, c.image, err = backend.Object(configured, options)
+			c.object, c.image, err = backend.Object(configured.WithSymbols(), options)
+		}
+		if err == nil {
+			loader.RestoreNames(c.image)
 		}
 		return c, err
 	}

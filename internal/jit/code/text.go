@@ -25,6 +25,7 @@ func (m *Module) AppendText(text []byte) []byte { return m.AppendTextFor(text, "
 
 // AppendTextFor also names a target and its features, unless those are empty.
 func (m *Module) AppendTextFor(text []byte, triple, features string) []byte {
+	m = m.WithSymbols()
 	p := printer{text: text, m: m}
 	p.printf("source_filename = %s\n", quoted(m.Name))
 	if triple != "" {
@@ -41,8 +42,7 @@ func (m *Module) AppendTextFor(text []byte, triple, features string) []byte {
 		case g.Body != nil:
 			p.function(g)
 		default:
-			s := &g.Signature
-			p.printf("\ndeclare %s %s(%s)\n", typeName(s.Result), symbol(g.Name), parameterTypes(s.Params, s.Variadic))
+			p.declaration(g)
 		}
 	}
 	for _, declaration := range p.intrinsics {
@@ -107,6 +107,15 @@ func parameterTypes[T Type | Value](types []T, isVariadic bool) string {
 	return strings.Join(names, ", ")
 }
 
+func (p *printer) declaration(g *Global) {
+	s := &g.Signature
+	p.printf("\ndeclare %s %s(%s)", typeName(s.Result), symbol(g.Name), parameterTypes(s.Params, s.Variadic))
+	if g.Link != nil {
+		p.printf(" nobuiltin") // a callback named sqrt is not C's
+	}
+	p.printf("\n")
+}
+
 func (p *printer) function(g *Global) {
 	p.f = g.Body
 	var params []string
@@ -115,9 +124,13 @@ func (p *printer) function(g *Global) {
 			params = append(params, p.operand(v).String())
 		}
 	}
+	result := typeName(g.Signature.Result)
+	if g.Signature.Result == Bool {
+		result = "zeroext " + result // C reads a whole byte
+	}
 	// A routine that is named as a function of the C library is still itself.
 	p.printf("\ndefine %s %s(%s) nobuiltin nounwind%s {\n",
-		typeName(g.Signature.Result), symbol(g.Name), strings.Join(params, ", "), p.attributes)
+		result, symbol(g.Name), strings.Join(params, ", "), p.attributes)
 	for b := range Block(len(p.f.Ends)) {
 		p.printf("b%d:\n", b)
 		if b == 0 {

@@ -20,7 +20,7 @@ type Object struct {
 	Sections map[elf.SectionIndex]int
 }
 
-// ReadObject takes the object that a code generator has made of m.
+// ReadObject takes the object that a code generator has made of m.WithSymbols.
 func ReadObject(file []byte, m *code.Module) (*Object, error) {
 	f, err := elf.NewFile(bytes.NewReader(file))
 	if err != nil {
@@ -35,7 +35,19 @@ func ReadObject(file []byte, m *code.Module) (*Object, error) {
 			return nil, err
 		}
 	}
-	return o, o.matchGlobals(m)
+	err = o.matchGlobals(m.WithSymbols())
+	RestoreNames(&o.Image)
+	return o, err
+}
+
+// RestoreNames undoes code.Module.WithSymbols in an image.
+func RestoreNames(m *backend.Image) {
+	for i := range m.Symbols {
+		m.Symbols[i].Name = code.NameOf(m.Symbols[i].Name)
+	}
+	for i := range m.Reports {
+		m.Reports[i].Name = code.NameOf(m.Reports[i].Name)
+	}
 }
 
 func (o *Object) readSections(f *elf.File) error {

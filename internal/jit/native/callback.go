@@ -44,9 +44,6 @@ func NewCallback(function any) (*Callback, error) {
 	return b, nil
 }
 
-// Signature is that of the Go function.
-func (b *Callback) Signature() *Signature { return b.signature }
-
 // Target is where a call of b must jump, with Context in r11 or x17.
 func (b *Callback) Target() Target {
 	return Target{Address: addresses.toGo, Context: uintptr(unsafe.Pointer(b))}
@@ -55,7 +52,7 @@ func (b *Callback) Target() Target {
 // A Target is code outside an image. Context is zero for all but a Callback.
 type Target struct{ Address, Context uintptr }
 
-// keptPointers keeps alive what callbacks have returned, until the call ends.
+// keptPointers keeps alive what callbacks have returned, until the call or the coroutine ends.
 type keptPointers map[unsafe.Pointer]struct{}
 
 // serve calls b for the code that waits on the stack of c.

@@ -26,6 +26,14 @@ func Builtin(name string) (t Target, ok bool) {
 	return Target{}, false
 }
 
+// MathSignature is that of a Builtin on floats, or nil.
+func MathSignature(name string) *Signature {
+	if b := mathCallbacks()[name]; b != nil {
+		return b.signature
+	}
+	return nil
+}
+
 var unaryMath = map[string]func(float64) float64{
 	"floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "round": math.Round,
 	"roundeven": math.RoundToEven, "rint": math.RoundToEven, "nearbyint": math.RoundToEven,

@@ -58,6 +58,9 @@ type Routine struct {
 	CallsC bool
 	// Explain turns the failure of a call, such as a *Fault or ErrClosed, into the error that the caller sees.
 	Explain func(error) error
+	// IsCoroutine makes all calls parts of one run, which do not overlap and share kept.
+	IsCoroutine bool
+	kept        keptPointers
 }
 
 // call runs r with the words of Go's arguments, and returns that of the result. If s returns a pointer, it is also
@@ -84,9 +87,12 @@ func (r *Routine) call(s *Signature, ints, floats []uint64) (word uint64, pointe
 		*c.argument(p, c.sp) = p.extend(*p.word(ints, floats))
 	}
 	enterCode(c)
-	var kept keptPointers
+	kept := new(keptPointers)
+	if r.IsCoroutine {
+		kept = &r.kept
+	}
 	for c.stop == called {
-		c.callback.serve(c, &kept)
+		c.callback.serve(c, kept)
 		c.entry = 0
 		enterCode(c)
 	}
@@ -97,7 +103,7 @@ func (r *Routine) call(s *Signature, ints, floats []uint64) (word uint64, pointe
 	if s.result.isPointer {
 		pointer = *(*unsafe.Pointer)(unsafe.Pointer(result))
 	}
-	runtime.KeepAlive(kept)
+	runtime.KeepAlive(*kept)
 	return s.result.extend(*result), pointer, nil
 }
 

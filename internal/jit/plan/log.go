@@ -29,6 +29,8 @@ type Routine struct {
 	Module string          `json:"module"`
 	Name   string          `json:"name"`
 	IDs    [NumKeys]string `json:"ids"`
+	// Symbol is its name in the module's text and objects.
+	Symbol string `json:"symbol"`
 	// Source and Line are where the program has compiled it.
 	Source string `json:"source"`
 	Line   int    `json:"line"`
