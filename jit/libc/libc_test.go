@@ -67,7 +67,21 @@ func TestCCallsBackIntoGo(t *testing.T) {
 	f := m.NewFunction("f", jit.Void, jit.Pointer, jit.Int64)
 	f.Call(qsort, f.Param(0), f.Param(1), f.Int(jit.Int64, 4), f.AddressOf(m.Callback("compare", compare)), f.Param(0))
 	f.Return()
-	sort := load[func([]int32)](t, m)
+	direct := load[func([]int32)](t, m)
+
+	// This program has no callback of its own, and no C function.
+	sorter, err := m.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sorter.Close()
+	address, _ := sorter.Address("f")
+	m = jit.NewModule("by address")
+	f = m.NewFunction("f", jit.Void, jit.Pointer, jit.Int64)
+	f.CallAddress(jit.Void, f.Uint(jit.Pointer, uint64(address)), f.Param(0), f.Param(1))
+	f.Return()
+	sorts := []func([]int32){direct, load[func([]int32)](t, m)}
+
 	var all sync.WaitGroup
 	for seed := range uint64(8) {
 		all.Go(func() {
@@ -75,7 +89,7 @@ func TestCCallsBackIntoGo(t *testing.T) {
 			for _, n := range rand.New(rand.NewPCG(seed, 0)).Perm(100) {
 				numbers = append(numbers, int32(n))
 			}
-			sort(numbers)
+			sorts[seed%2](numbers)
 			if !slices.IsSorted(numbers) {
 				t.Errorf("got %v", numbers)
 			}
