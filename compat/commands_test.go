@@ -33,7 +33,9 @@ const (
 )
 
 // operandKeys lists the commands that have flags, each with the key for its operands if it reads sz.yaml.
-var operandKeys = map[string]string{"szbisect": "inputs", "szbuild": "inputs", "szspec": "programs", "szc": ""}
+var operandKeys = map[string]string{
+	"szbisect": "inputs", "szbuild": "inputs", "szspec": "programs", "szc": "", "szcheck": "",
+}
 
 // sampleValues are for the flags that refuse "1", which is a fine bool, number, duration and name.
 var sampleValues = map[string]string{"filetype": "obj", "split": "functions", "target": "x8664", "verbose": "none"}

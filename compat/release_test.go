@@ -46,7 +46,7 @@ func TestReleases(t *testing.T) {
 		p = product{source: *recordSource, bin: filepath.Join(*recordSource, "bin")}
 		dirs = []string{filepath.Join(releasesDir, *recordName)}
 	} else {
-		p = product{source: absolute(t, ".."), bin: cmdtest.Install(t, "./cmd/szspec")}
+		p = product{source: absolute(t, ".."), bin: cmdtest.Install(t, "./cmd/szspec", "./cmd/szcheck")}
 		dirs = glob(t, releasesDir, "*")
 		t.Run("guard", func(t *testing.T) { checkCommandBreaks(t, p) })
 	}

@@ -3,7 +3,7 @@
 
 # The Debian packages that the tests need. Add to this list, and no test has to skip.
 TEST_PACKAGES=(
-  clang-14 llvm-14 clang-19 llvm-19 clang-22 llvm-22 lld-19 mold
+  clang-14 llvm-14 clang-19 llvm-19 llvm-19-dev clang-22 llvm-22 lld-19 mold
   g++ gfortran cmake make meson automake libtool ccache procps dpkg-dev tcl gdb cvise gdb-multiarch
   binutils libclang-rt-19-dev libclang-rt-22-dev libomp-19-dev
   csmith libcsmith-dev xz-utils googletest libgtest-dev

@@ -49,7 +49,7 @@ func Install(t testing.TB, more ...string) string {
 func dependOnSources(t testing.TB, module string) {
 	ignore := func(string, os.DirEntry, error) error { return nil }
 	for _, dir := range []string{
-		"bisect", "cmd", "examples/faulty", "internal", "jit", "linker", "plugin", "sksl", "translator",
+		"bisect", "cmd", "examples/faulty", "internal", "jit", "linker", "plugin", "sksl", "szcheck", "translator",
 	} {
 		if err := filepath.WalkDir(filepath.Join(module, dir), ignore); err != nil {
 			t.Fatal(err)
