@@ -239,7 +239,8 @@ func TestFilesGetTheAssemblersVerdicts(t *testing.T) {
 			for line := first; line <= last; line++ {
 				said += theirs[line]
 			}
-			found := slices.DeleteFunc(slices.Clone(ours), func(f Finding) bool { return f.Line < first || f.Line > last })
+			elsewhere := func(f Finding) bool { return f.Line < first || f.Line > last }
+			found := slices.DeleteFunc(slices.Clone(ours), elsewhere)
 			if has(found, Error) != strings.Contains(said, "error: ") || has(found, Unchecked) {
 				t.Errorf("%s:%d:\nllvm-mc: %sszcheck: %v", path, last, said, found)
 			}

@@ -81,7 +81,8 @@ func (g *generator) immediate(choice isa.Choice, isTarget bool) string {
 	}
 	for {
 		edge := int64(1) << g.IntN(17)
-		n := pick(g, 0, 0, 1, -1, 4, 8, 255, edge, edge-1, -edge, -edge-1, max(choice.Low, -edge), min(choice.High, edge))
+		low, high := max(choice.Low, -edge), min(choice.High, edge)
+		n := pick(g, 0, 0, 1, -1, 4, 8, 255, edge, edge-1, -edge, -edge-1, low, high)
 		if choice.Low <= n && n <= choice.High && n%choice.Step == 0 || g.IntN(500) == 0 {
 			return strconv.FormatInt(n, 10)
 		}
@@ -145,7 +146,8 @@ func (g *generator) compound() []string {
 	}
 	return []string{
 		fmt.Sprintf("%s = %s(%s,%s)", p, test, r(), source),
-		fmt.Sprintf("if (%s%s.new) jump:%s %s", pick(g, "", "!"), p, pick(g, "t", "nt"), pick(g, "far", "far", "##far")),
+		fmt.Sprintf("if (%s%s.new) jump:%s %s",
+			pick(g, "", "!"), p, pick(g, "t", "nt"), pick(g, "far", "far", "##far")),
 	}
 }
 

@@ -31,7 +31,7 @@ func (c *checker) makeDuplex(words []word) []word {
 			canSwap := !c.inOrder && (!isStore(subs[j]) || !isStore(subs[k]))
 			low, high := k, j
 			if !c.canPair(&words[low], &words[high], subs[low], subs[high], canSwap) {
-				low, high = high, low
+				low, high = j, k
 				if !canSwap || !c.canPair(&words[low], &words[high], subs[low], subs[high], canSwap) {
 					continue
 				}
@@ -84,6 +84,8 @@ type shortening struct {
 
 func always(*member) bool        { return true }
 func bothShort(m *member) bool   { return m.short(0) && m.short(1) }
+func inPlace(m *member) bool     { return m.Operands[0] == m.Operands[1] && m.short(0) }
+func setsP0(m *member) bool      { return m.names(0, "p0") && m.short(1) && m.fits(2, 2, 0) }
 func returnsOnP0(m *member) bool { return m.names(1, "p0") }
 func jumpsOnP0(m *member) bool   { return m.names(0, "p0") && m.names(1, "r31") }
 func clearsOnP0(m *member) bool  { return m.short(0) && m.names(1, "p0") && m.equals(2, 0) }
@@ -120,12 +122,12 @@ func combining() []shortening {
 
 // shortenings are by the name of the full instruction. The first that takes the operands is the one.
 var shortenings = map[string][]shortening{
-	"A2_add": {{"SA1_addrx", func(m *member) bool { return m.Operands[0] == m.Operands[1] && m.short(0) && m.short(2) }}},
+	"A2_add": {{"SA1_addrx", func(m *member) bool { return inPlace(m) && m.short(2) }}},
 	"A2_addi": {
 		{"SA1_inc", withConstant(1)},
 		{"SA1_dec", withConstant(-1)},
 		{"SA1_addsp", fromStack(6, 2)},
-		{"SA1_addi", func(m *member) bool { return m.Operands[0] == m.Operands[1] && m.short(0) }},
+		{"SA1_addi", inPlace},
 	},
 	"A2_andir": {{"SA1_zxtb", withConstant(255)}, {"SA1_and1", withConstant(1)}},
 	"A2_tfr":   {{"SA1_tfr", bothShort}},
@@ -140,7 +142,7 @@ var shortenings = map[string][]shortening{
 	"A4_combineii":  combining(),
 	"A4_combineri":  {{"SA1_combinerz", withConstant(0)}},
 	"A4_combineir":  {{"SA1_combinezr", func(m *member) bool { return m.short(0) && m.equals(1, 0) && m.short(2) }}},
-	"C2_cmpeqi":     {{"SA1_cmpeqi", func(m *member) bool { return m.names(0, "p0") && m.short(1) && m.fits(2, 2, 0) }}},
+	"C2_cmpeqi":     {{"SA1_cmpeqi", setsP0}},
 	"C2_cmoveit":    {{"SA1_clrt", clearsOnP0}},
 	"C2_cmoveif":    {{"SA1_clrf", clearsOnP0}},
 	"C2_cmovenewit": {{"SA1_clrtnew", clearsOnP0}},

@@ -128,7 +128,8 @@ func (c *checker) checkWrites() {
 		}
 		switch {
 		case r.Name == "usr.ovf" && c.count(r, partial) > 0:
-			c.failOn(ruleOverflow, shown, "is written beside an instruction that sets its overflow bit", c.writers(r)...)
+			c.failOn(ruleOverflow, shown, "is written beside an instruction that sets its overflow bit",
+				c.writers(r)...)
 		case c.count(r, partial) > 0:
 			c.failOn(ruleDoubleWrite, shown, "is written both whole and in part", c.writers(r)...)
 		case !c.collides(i):

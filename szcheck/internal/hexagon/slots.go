@@ -82,8 +82,8 @@ func (c *checker) checkResources(words []word) {
 	}
 	switch {
 	case size(words) > maxWords:
-		c.fail(ruleSize, fmt.Sprintf("the packet takes %d words, counting extenders, and four is the most", size(words)),
-			c.members...)
+		message := fmt.Sprintf("the packet takes %d words, counting extenders, and four is the most", size(words))
+		c.fail(ruleSize, message, c.members...)
 	case slots > maxWords:
 		c.fail(ruleSlots, "the packet needs five slots, since a duplex takes two", c.members...)
 	default:
@@ -143,7 +143,8 @@ func (a *assignment) choices() string {
 			}
 		}
 		if w.members[0] != nil && len(slots) < maxWords {
-			parts = append(parts, fmt.Sprintf("%v can take %s", w.members[0], cmp.Or(strings.Join(slots, " or "), "none")))
+			open := cmp.Or(strings.Join(slots, " or "), "none")
+			parts = append(parts, fmt.Sprintf("%v can take %s", w.members[0], open))
 		}
 	}
 	return strings.Join(parts, ", ")
