@@ -141,9 +141,6 @@ func (g *generator) compound() []string {
 	}
 	p := pick(g, "p0", "p0", "p1", "p2")
 	test := pick(g, "cmp.eq", "cmp.gt", "cmp.gtu", "tstbit")
-	if test == "cmp.gtu" && source == "#-1" { // See the differences in docs/reference/szcheck.md.
-		source = "#1"
-	}
 	return []string{
 		fmt.Sprintf("%s = %s(%s,%s)", p, test, r(), source),
 		fmt.Sprintf("if (%s%s.new) jump:%s %s",

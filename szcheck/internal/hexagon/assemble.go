@@ -87,7 +87,7 @@ func compoundOf(m, jump *member) string {
 	case "C2_cmpeqi", "C2_cmpgti", "C2_cmpgtui":
 		if m.fits(2, 5, 0) {
 			test = m.Name[3:]
-		} else if m.equals(2, -1) && m.Name != "C2_cmpgtui" {
+		} else if m.equals(2, -1) { // An unsigned -1 is extended, and so never comes here.
 			test = strings.TrimSuffix(m.Name[3:], "i") + "n1"
 		}
 	case "S2_tstbit_i":
