@@ -49,7 +49,7 @@ func run(args []string) (err error) {
 	case err != nil:
 		return fmt.Errorf("%w; see szc -help", err)
 	case *showVersion:
-		fmt.Println("szc", version(), "for x86-64 and x86-32; reads LLVM 14 to 22 and PNaCl")
+		fmt.Println("szc", version(), "for x86-64, x86-32, AArch64, ARM32 and MIPS32; reads LLVM 14 to 22 and PNaCl")
 		return nil
 	case len(inputs) == 0 && !isTerminal(os.Stdin):
 		inputs = []string{"-"}
