@@ -1,10 +1,9 @@
 package jit
 
 import (
-	"sync"
-
 	"example.com/sz/internal/jit/callsite"
 	"example.com/sz/internal/jit/code"
+	"example.com/sz/internal/jit/spare"
 )
 
 // A Function builds one routine. Its methods append instructions to the current block, which at first is the entry.
@@ -49,7 +48,7 @@ type use struct {
 	definition, user code.Block
 }
 
-var trails = sync.Pool{New: func() any { return new(trail) }}
+var trails spare.Pool[trail]
 
 // A Value is a constant, a parameter or the result of an instruction. It belongs to one [Function]. The zero Value is
 // none, and is what an operation returns if it is a mistake.
@@ -74,7 +73,7 @@ func (m *Module) NewFunction(name string, result Type, params ...Type) *Function
 	m.functions = append(m.functions, f)
 	f.params, f.result = s.Params, s.Result
 	f.draft = code.NewDraft()
-	f.trail = trails.Get().(*trail)
+	f.trail = trails.Get()
 	f.trail.uses = f.trail.uses[:0]
 	f.trail.blocks = append(f.trail.blocks[:0], blockTrail{})
 	callsite.Capture(&f.trail.blocks[0].made)

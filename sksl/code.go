@@ -27,7 +27,9 @@ func module(unit *codegen.Unit) *jit.Module {
 }
 
 func load(unit *codegen.Unit) (*code, error) {
-	program, err := module(unit).Compile()
+	m := module(unit)
+	defer m.Release()
+	program, err := m.Compile()
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sz/internal/jit/backend"
 	"example.com/sz/internal/jit/code"
+	"example.com/sz/internal/jit/spare"
 	"example.com/sz/translator/internal/aarch64"
 	"example.com/sz/translator/internal/compile"
 	"example.com/sz/translator/internal/target"
@@ -38,13 +39,13 @@ var hostTarget = sync.OnceValue(func() *target.Target {
 	return nil
 })
 
-var sessions = sync.Pool{New: func() any { return compile.NewSession(hostTarget()) }}
+var sessions = spare.Pool[compile.Session]{New: func() *compile.Session { return compile.NewSession(hostTarget()) }}
 
 func compileInSession(m *code.Module, o backend.Options, wantsObject bool) ([]byte, *backend.Image, error) {
 	if hostTarget() == nil {
 		return nil, nil, fmt.Errorf("routines cannot be compiled for %s, only for amd64 and arm64", runtime.GOARCH)
 	}
-	s := sessions.Get().(*compile.Session)
+	s := sessions.Get()
 	object, image, err := s.Compile(m, o, wantsObject)
 	// A pass that fails may leave its buffers in any state.
 	if err == nil {

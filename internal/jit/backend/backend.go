@@ -5,9 +5,8 @@
 package backend
 
 import (
-	"sync"
-
 	"example.com/sz/internal/jit/code"
+	"example.com/sz/internal/jit/spare"
 )
 
 // Options is what a search for a fault may change, beside the recipes and features in a module.
@@ -52,11 +51,11 @@ type Reloc struct {
 	Addend         int64
 }
 
-var images = sync.Pool{New: func() any { return new(Image) }}
+var images spare.Pool[Image]
 
 // NewImage has no code, and so many blank symbols.
 func NewImage(symbols int) *Image {
-	m := images.Get().(*Image)
+	m := images.Get()
 	m.Symbols = append(m.Symbols, make([]Symbol, symbols)...)
 	return m
 }

@@ -1,8 +1,7 @@
 package code
 
 import (
-	"slices"
-	"sync"
+	"example.com/sz/internal/jit/spare"
 )
 
 // A Draft is a routine while it is built. The builder appends to Insts, Pool and Slots. What it appends between two
@@ -31,11 +30,11 @@ type run struct {
 	next uint32
 }
 
-var drafts = sync.Pool{New: func() any { return new(Draft) }}
+var drafts spare.Pool[Draft]
 
 // NewDraft starts a routine, in its entry block.
 func NewDraft() *Draft {
-	d := drafts.Get().(*Draft)
+	d := drafts.Get()
 	d.Insts = append(d.Insts[:0], Inst{})
 	d.Pool = d.Pool[:0]
 	clear(d.recent[:])
@@ -149,12 +148,14 @@ func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d,
 // Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
 func (d *Draft) Finish() *Func {
 	order := d.flow.order
-	f := &Func{
-		Insts:     slices.Clone(d.Insts),
-		Constants: slices.Clone(d.Constants),
-		Ends:      make([]uint32, len(order)),
-		Pool:      slices.Clone(d.Pool),
-		Slots:     slices.Clone(d.Slots),
+	f := bodies.Get()
+	*f = Func{
+		Insts:     append(f.Insts[:0], d.Insts...),
+		Code:      f.Code[:0],
+		Constants: append(f.Constants[:0], d.Constants...),
+		Ends:      append(f.Ends[:0], make([]uint32, len(order))...),
+		Pool:      append(f.Pool[:0], d.Pool...),
+		Slots:     append(f.Slots[:0], d.Slots...),
 	}
 	list := d.Code[:0]
 	for i, b := range order {
@@ -170,9 +171,14 @@ func (d *Draft) Finish() *Func {
 			end.B, end.C = buffer[0], buffer[1]
 		}
 	}
-	d.Code, f.Code = list, slices.Clone(list)
+	d.Code, f.Code = list, append(f.Code, list...)
 	return f
 }
+
+var bodies spare.Pool[Func]
+
+// Recycle gives up a body, whose buffers another will use.
+func Recycle(f *Func) { bodies.Put(f) }
 
 // LoadAs adds a Load. In memory a bool is a byte, as in Go, and so is each lane of a mask.
 func (d *Draft) LoadAs(t Type, address Value, access Access) Value {
