@@ -1,8 +1,10 @@
 package arm32
 
 import (
-	"regexp"
+	"slices"
+	"strings"
 
+	"example.com/sz/internal/support/words"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -31,8 +33,12 @@ func Target() *target.Target {
 
 // accepts takes the profile A from version 7 on, with hard float.
 func accepts(triple string) bool {
-	matches, _ := regexp.MatchString(`^(arm|thumb)(v7(a|l|ve|neon)?|v[89](\.\d)?a?)?-.*linux-.*eabihf`, triple)
-	return matches
+	machine, system, _ := strings.Cut(triple, "-")
+	version, isARM := strings.CutPrefix(strings.Replace(machine, "thumb", "arm", 1), "arm")
+	isVersion7 := slices.Contains([]string{"", "v7", "v7a", "v7l", "v7ve", "v7neon"}, version)
+	// Such as v8.2a, but not v8r or v8m.main.
+	isLater := words.HasAnyPrefix(version, "v8", "v9") && strings.Trim(version[2:], ".0123456789a") == ""
+	return isARM && (isVersion7 || isLater) && strings.Contains(system, "linux-") && strings.HasSuffix(system, "eabihf")
 }
 
 const (
