@@ -19,8 +19,6 @@ import (
 //
 // If the environment variable SZJIT_SYMBOLS lists perf or gdb, with commas, those are told the routines' names.
 func (m *Module) Compile(edits ...Edit) (*Program, error) {
-	m.bodies.RLock()
-	defer m.bodies.RUnlock()
 	module, err := m.finish(edits...)
 	if err != nil {
 		return nil, err
@@ -92,8 +90,6 @@ func translate(m *code.Module, isForGDB bool) (*backend.Image, *debugObject, err
 // It fails for a module that has a [Function.Printf], or that gives the name of a C function which its code calls,
 // such as fmod for [Function.Rem], to another.
 func (m *Module) WriteObject(w io.Writer, edits ...Edit) error {
-	m.bodies.RLock()
-	defer m.bodies.RUnlock()
 	module, err := m.finish(edits...)
 	if err != nil {
 		return err

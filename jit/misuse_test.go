@@ -239,7 +239,7 @@ func TestMisuseNamesTheCallersLine(t *testing.T) {
 		s := newScene()
 		finished(s)
 		late(s)
-		s.expect(t, "", "has been compiled, written or released")
+		s.expect(t, "", "has been compiled or written")
 	}
 }
 

@@ -34,9 +34,6 @@ type Module struct {
 
 	finishing  sync.Once
 	isFinished bool
-	// bodies is held for reading while the routines' bodies are compiled or written. It guards isReleased.
-	bodies     sync.RWMutex
-	isReleased bool
 }
 
 // NewModule makes an empty module. Its name labels its routines for profilers and for szbisect.
@@ -46,7 +43,7 @@ func NewModule(name string) *Module { return &Module{module: code.Module{Name: n
 // when the module is finished.
 func (m *Module) Err() error { return m.err }
 
-const finished = "the module has been compiled, written or released, and cannot change"
+const finished = "the module has been compiled or written, and cannot change"
 
 func (m *Module) isOpen() bool {
 	if m.isFinished {
@@ -180,8 +177,6 @@ func (m *Module) Callback(name string, function any) *Extern {
 // LLVM calls the C library for some operations, such as fmod for [Function.Rem]. A routine or a callback that has the
 // name of one which the module may need gets a dot before it.
 func (m *Module) WriteLLVM(w io.Writer) error {
-	m.bodies.RLock()
-	defer m.bodies.RUnlock()
 	module, err := m.finish()
 	if err != nil {
 		return err
@@ -190,36 +185,14 @@ func (m *Module) WriteLLVM(w io.Writer) error {
 	return err
 }
 
-// Release says that the module will not be compiled or written again, so that the next one can reuse its memory. Its
-// programs are not affected. Calling it is optional: it spares the collector, if many large modules are made.
-func (m *Module) Release() {
-	m.bodies.Lock()
-	defer m.bodies.Unlock()
-	m.endBuilding()
-	m.isReleased = true
-	for _, f := range m.functions {
-		if g := f.global(); g.Body != nil {
-			code.Recycle(g.Body)
-			g.Body = nil
-		}
-	}
-}
-
-func (m *Module) endBuilding() {
+// finish ends the building. It returns a copy of the module's tables, in which each routine has its recipe.
+func (m *Module) finish(edits ...Edit) (*code.Module, error) {
 	m.finishing.Do(func() {
 		m.isFinished = true
 		for _, f := range m.functions {
 			f.finish()
 		}
 	})
-}
-
-// finish ends the building. It returns a copy of the module's tables, in which each routine has its recipe.
-func (m *Module) finish(edits ...Edit) (*code.Module, error) {
-	if m.isReleased {
-		return nil, misuse("the module has been released")
-	}
-	m.endBuilding()
 	if m.err != nil {
 		return nil, m.err
 	}

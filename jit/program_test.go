@@ -325,33 +325,3 @@ func TestCallsUnderStress(t *testing.T) {
 	}
 	all.Wait()
 }
-
-func TestAReleasedModuleLeavesItsProgramsAndOtherModulesAlone(t *testing.T) {
-	returning := func(n int) *jit.Module {
-		m := jit.NewModule("released")
-		f := m.NewFunction("f", jit.Int64)
-		f.Return(jit.Const(f, n).Value())
-		return m
-	}
-	first := returning(1)
-	programs := []*jit.Program{must(first.Compile())}
-	first.Release()
-	first.Release()
-	second, third := returning(2), returning(3)
-	must(second.Compile()).Close()
-	must(third.Compile()).Close()
-	programs = append(programs, must(second.Compile()), must(third.Compile()))
-	for i, p := range programs {
-		if got := must(jit.Func[func() int](p, "f"))(); got != i+1 {
-			t.Errorf("program %d returns %d", i+1, got)
-		}
-		p.Close()
-	}
-	_, compileErr := first.Compile()
-	for _, err := range []error{compileErr, first.WriteLLVM(io.Discard), first.WriteObject(io.Discard)} {
-		var mistake *jit.Error
-		if !errors.As(err, &mistake) || !strings.HasSuffix(mistake.File, "program_test.go") {
-			t.Errorf("using a released module gives %v", err)
-		}
-	}
-}

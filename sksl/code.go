@@ -27,9 +27,7 @@ func module(unit *codegen.Unit) *jit.Module {
 }
 
 func load(unit *codegen.Unit) (*code, error) {
-	m := module(unit)
-	defer m.Release()
-	program, err := m.Compile()
+	program, err := module(unit).Compile()
 	if err != nil {
 		return nil, err
 	}

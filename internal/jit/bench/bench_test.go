@@ -84,7 +84,7 @@ func compareCompilers(b *testing.B, level jit.Level, s shape, size int) {
 	k := s.kernel(statementsFor(b, s, size))
 	text := textOf(b, k.module())
 	times := max(2000/size, 1)
-	var ours, theirs, ratios, ratiosIfKept []float64
+	var ours, theirs, ratios []float64
 	orcCompile(text, level != jit.None, new(time.Duration))
 	for b.Loop() {
 		var sum, took time.Duration
@@ -94,31 +94,24 @@ func compareCompilers(b *testing.B, level jit.Level, s shape, size int) {
 			}
 			sum += took
 		}
-		theirTime := float64(sum.Microseconds()) / float64(times)
-		ourTime := timeCompiles(k, level, 20*times, true)
-		ours, theirs = append(ours, ourTime), append(theirs, theirTime)
-		ratios = append(ratios, theirTime/ourTime)
-		ratiosIfKept = append(ratiosIfKept, theirTime/timeCompiles(k, level, 20*times, false))
+		ours = append(ours, timeCompiles(k, level, 20*times))
+		theirs = append(theirs, float64(sum.Microseconds())/float64(times))
+		ratios = append(ratios, theirs[len(theirs)-1]/ours[len(ours)-1])
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(countInstructions(text)), "instructions")
 	b.ReportMetric(median(ours), "µs")
 	b.ReportMetric(median(theirs), "µs-ORC")
 	b.ReportMetric(median(ratios), "times-as-fast")
-	b.ReportMetric(median(ratiosIfKept), "without-Release")
 }
 
 // timeCompiles returns the microseconds of one. Closing is left out, as it is for ORC.
-func timeCompiles(k kernel, level jit.Level, times int, releases bool) float64 {
+func timeCompiles(k kernel, level jit.Level, times int) float64 {
 	programs := make([]*jit.Program, times)
 	start := processorTime()
 	for i := range programs {
-		m := k.module()
-		programs[i] = must(m.Compile(jit.SetLevel(level)))
+		programs[i] = must(k.module().Compile(jit.SetLevel(level)))
 		must(jit.Func[kernelFunc](programs[i], "routine"))
-		if releases {
-			m.Release()
-		}
 	}
 	took := processorTime() - start
 	for _, p := range programs {

@@ -1,6 +1,8 @@
 package code
 
 import (
+	"slices"
+
 	"example.com/sz/internal/jit/spare"
 )
 
@@ -148,14 +150,12 @@ func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d,
 // Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
 func (d *Draft) Finish() *Func {
 	order := d.flow.order
-	f := bodies.Get()
-	*f = Func{
-		Insts:     append(f.Insts[:0], d.Insts...),
-		Code:      f.Code[:0],
-		Constants: append(f.Constants[:0], d.Constants...),
-		Ends:      append(f.Ends[:0], make([]uint32, len(order))...),
-		Pool:      append(f.Pool[:0], d.Pool...),
-		Slots:     append(f.Slots[:0], d.Slots...),
+	f := &Func{
+		Insts:     slices.Clone(d.Insts),
+		Constants: slices.Clone(d.Constants),
+		Ends:      make([]uint32, len(order)),
+		Pool:      slices.Clone(d.Pool),
+		Slots:     slices.Clone(d.Slots),
 	}
 	list := d.Code[:0]
 	for i, b := range order {
@@ -171,14 +171,9 @@ func (d *Draft) Finish() *Func {
 			end.B, end.C = buffer[0], buffer[1]
 		}
 	}
-	d.Code, f.Code = list, append(f.Code, list...)
+	d.Code, f.Code = list, slices.Clone(list)
 	return f
 }
-
-var bodies spare.Pool[Func]
-
-// Recycle gives up a body, whose buffers another will use.
-func Recycle(f *Func) { bodies.Put(f) }
 
 // LoadAs adds a Load. In memory a bool is a byte, as in Go, and so is each lane of a mask.
 func (d *Draft) LoadAs(t Type, address Value, access Access) Value {
