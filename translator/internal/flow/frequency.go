@@ -97,6 +97,10 @@ func (g *Graph) estimateProbabilities(b uint32, f *mir.Func, traits []mir.Traits
 		n.alwaysTraps = g.nodes[edges[1].To].alwaysTraps
 		return
 	}
+	if traits[terminator.Op]&mir.Branches != 0 {
+		g.estimateBranch(b, &edges[0], &edges[1], terminator.Odds())
+		return
+	}
 	alwaysTraps := true
 	var total float32
 	for _, edge := range edges {
@@ -107,12 +111,19 @@ func (g *Graph) estimateProbabilities(b uint32, f *mir.Func, traits []mir.Traits
 		edges[i].probability = g.weight(block, edges[i].To) / total
 	}
 	n.alwaysTraps = alwaysTraps
+}
+
+// estimateBranch is estimateProbabilities for a conditional branch.
+func (g *Graph) estimateBranch(b uint32, taken, other *Edge, odds mir.Odds) {
+	g.nodes[b].alwaysTraps = g.nodes[taken.To].alwaysTraps && g.nodes[other.To].alwaysTraps
+	block := &g.Blocks[b]
+	x, y := g.weight(block, taken.To), g.weight(block, other.To)
 	// The branch's own odds count if they come from the source, or if the heuristics see no difference.
-	if traits[terminator.Op]&mir.Branches != 0 {
-		if odds := terminator.Odds(); odds&mir.Explicit != 0 || edges[0].probability == edges[1].probability {
-			taken := odds.Probability()
-			edges[0].probability, edges[1].probability = taken, 1-taken
-		}
+	if odds&mir.Explicit != 0 || x == y {
+		taken.probability = odds.Probability()
+		other.probability = 1 - taken.probability
+	} else {
+		taken.probability, other.probability = x/(x+y), y/(x+y)
 	}
 }
 

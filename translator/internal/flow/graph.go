@@ -16,8 +16,12 @@ type Graph struct {
 	BlockAt []uint32
 	// inEdges and predecessors have the InEdges and the Predecessors of all blocks.
 	inEdges, predecessors []uint32
-	// lastSource is indexed by block: the last block, plus one, whose BranchTargets named it.
+	// boundaries has the indices of the instructions that start or end blocks.
+	boundaries []uint32
+	// lastSource is indexed by label: the last block, plus one, whose BranchTargets named it.
 	lastSource []uint32
+	// fixedLabels is the targets of the jumps that cannot be redirected.
+	fixedLabels []mir.LabelID
 	loopFinder
 }
 
@@ -76,7 +80,8 @@ func (g *Graph) Reserve(values int) {
 	g.Blocks = make([]Block, 0, blocks)
 	g.Edges = make([]Edge, 0, 2*blocks)
 	g.nodes = make([]node, 0, blocks)
-	lists := []*[]uint32{&g.BlockAt, &g.inEdges, &g.lastSource, &g.preorder, &g.postorder, &g.stack, &g.ranked}
+	g.boundaries = make([]uint32, 0, values*3/2)
+	lists := []*[]uint32{&g.BlockAt, &g.inEdges, &g.lastSource, &g.headers, &g.postorder, &g.stack, &g.ranked}
 	for _, list := range lists {
 		*list = make([]uint32, 0, blocks)
 	}
@@ -84,116 +89,148 @@ func (g *Graph) Reserve(values int) {
 
 // Run analyses f, and removes its Nops.
 func (g *Graph) Run(f *mir.Func, machine *mir.Machine) {
+	g.dropNops(f, machine.Traits)
 	g.findBlocks(f, machine.Traits)
-	g.findOutEdges(f, machine.Traits)
+	g.findTargets()
 	g.findInEdges()
 	g.findLoops()
 	g.estimateFrequencies(f, machine.Traits)
 }
 
-func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
-	const noTerminator = ^uint32(0)
-	g.Blocks = g.Blocks[:0]
-	g.BlockAt = arena.Remake(g.BlockAt, int(f.NumLabels))
+// dropNops also lists g.boundaries. It has no branch that depends on the instructions, which would be mispredicted.
+func (g *Graph) dropNops(f *mir.Func, traits []mir.Traits) {
+	const isBoundary = mir.Delimits | mir.Branches | mir.Unwinds | mir.NoFallthrough
 	insts := f.Insts
-	// The current block is insts[start:end], among the instructions that have been kept.
-	var start, end uint32
-	terminator := noTerminator
-	fallsThrough := true
-	finishBlock := func() {
-		g.Blocks = append(g.Blocks, Block{})
-		block := &g.Blocks[len(g.Blocks)-1]
-		block.Start, block.End = start, end
-		block.Terminator = min(terminator, end)
-		block.FallsThrough = fallsThrough
-		block.Loop = NoLoop
-		start = end
-		terminator = noTerminator
-		fallsThrough = true
-	}
+	boundaries := arena.Resize(g.boundaries, len(insts))
+	kept, listed := 0, 0
 	for i := range insts {
-		in := &insts[i]
-		if in.Op == mir.Nop {
-			continue
+		op := insts[i].Op
+		insts[kept] = insts[i]
+		boundaries[listed] = uint32(kept)
+		if traits[op]&isBoundary != 0 {
+			listed++
 		}
-		const endsBlock = mir.Branches | mir.Unwinds | mir.NoFallthrough
-		isInMiddle := fallsThrough && terminator == noTerminator && traits[in.Op]&endsBlock == 0
-		if isInMiddle && (in.Op > mir.BranchTargets || in.Op == mir.Copy) {
-			insts[end] = *in
-			end++
-			continue
+		if op != mir.Nop {
+			kept++
 		}
-		isLabel := in.IsLabel()
-		switch {
-		case isLabel && end > start,
-			!fallsThrough && in.Op != mir.BranchTargets,
-			terminator != noTerminator && !canFollowTerminator(in, &insts[end-1]):
-			finishBlock()
-		}
-		switch t := traits[in.Op]; {
-		case isLabel:
-			g.BlockAt[in.Label()] = uint32(len(g.Blocks))
-		case t&(mir.Branches|mir.Unwinds) != 0 || in.Op == mir.BranchTargets || in.Op == mir.Edge:
-			terminator = min(terminator, end)
-		case t&mir.NoFallthrough != 0:
-			fallsThrough = false
-		}
-		insts[end] = *in
-		end++
 	}
-	finishBlock()
-	f.Insts = insts[:end]
+	f.Insts = insts[:kept]
+	g.boundaries = boundaries[:listed]
 }
 
-// canFollowTerminator reports whether in belongs to a block that has its terminator, and so far ends in last.
-func canFollowTerminator(in, last *mir.Inst) bool {
-	return in.Op == mir.Edge && in.ListLen() == 0 && last.Op != mir.Edge
-}
-
-func (g *Graph) findOutEdges(f *mir.Func, traits []mir.Traits) {
+// findBlocks also adds their edges. Each names its target by a label, or as nextBlock, until findTargets.
+func (g *Graph) findBlocks(f *mir.Func, traits []mir.Traits) {
+	g.Blocks = g.Blocks[:0]
 	g.Edges = g.Edges[:0]
-	g.lastSource = arena.Remake(g.lastSource, len(g.Blocks))
-	for b := range uint32(len(g.Blocks)) {
-		block := &g.Blocks[b]
-		block.firstOut = uint32(len(g.Edges))
-		if block.Terminator < block.End {
-			switch terminator := &f.Insts[block.Terminator]; {
-			case traits[terminator.Op]&(mir.Branches|mir.Unwinds) != 0:
-				g.addEdge(b, g.BlockAt[terminator.Label()])
-			case terminator.Op == mir.BranchTargets:
-				g.addTargetEdges(b, f.TargetsOf(terminator), terminator.IsJumpTable())
+	g.fixedLabels = g.fixedLabels[:0]
+	g.BlockAt = arena.Remake(g.BlockAt, int(f.NumLabels)+1)
+	g.lastSource = arena.Remake(g.lastSource, int(f.NumLabels))
+	insts := f.Insts
+	start := uint32(0)
+	for _, i := range g.boundaries {
+		switch in := &insts[i]; {
+		case i < start:
+			// It has joined the block of the instruction before it.
+		case !in.IsLabel():
+			start = g.endBlockAt(f, start, i, traits[in.Op])
+		default:
+			if i > start {
+				g.addFallthrough(g.addBlock(start, i), g.nextBlock())
+				start = i
 			}
+			g.BlockAt[in.Label()] = uint32(len(g.Blocks))
 		}
-		switch last := &f.Insts[block.End-1]; {
-		case last.Op == mir.Edge:
-			g.addEdge(b, g.BlockAt[last.Label()])
-		case int(b+1) == len(g.Blocks):
-			block.FallsThrough = false
-		case block.FallsThrough:
-			g.addEdge(b, b+1)
-		}
-		block.numOut = uint32(len(g.Edges)) - block.firstOut
+	}
+	if int(start) < len(insts) {
+		g.addBlock(start, uint32(len(insts)))
 	}
 }
 
-// addTargetEdges adds one edge to each block among the targets, however often it is named.
-func (g *Graph) addTargetEdges(from uint32, targets []mir.LabelID, isJumpTable bool) {
+// nextBlock stands for the label of the block after an edge's source.
+func (g *Graph) nextBlock() mir.LabelID { return mir.LabelID(len(g.BlockAt) - 1) }
+
+// endBlockAt adds the block that control may leave at instruction i, and returns its end.
+func (g *Graph) endBlockAt(f *mir.Func, start, i uint32, traits mir.Traits) (end uint32) {
+	block := g.addBlock(start, i+1)
+	in := &f.Insts[i]
+	switch {
+	case in.Op == mir.Edge:
+		block.Terminator = i
+		g.addFallthrough(block, in.Label())
+		return block.End
+	case traits&(mir.Branches|mir.Unwinds) != 0:
+		block.Terminator = i
+		g.addEdge(block, in.Label())
+	case in.Op == mir.BranchTargets:
+		block.Terminator = i
+		g.addTargetEdges(block, f.TargetsOf(in), in.IsJumpTable())
+	default:
+		if rest := f.Insts[block.End:]; len(rest) > 0 && rest[0].Op == mir.BranchTargets {
+			block.End++
+			g.addTargetEdges(block, f.TargetsOf(&rest[0]), rest[0].IsJumpTable())
+		}
+		return block.End
+	}
+	switch rest := f.Insts[block.End:]; {
+	case len(rest) == 0:
+	case rest[0].Op == mir.Edge && rest[0].ListLen() == 0:
+		block.End++
+		g.addFallthrough(block, rest[0].Label())
+	default:
+		g.addFallthrough(block, g.nextBlock())
+	}
+	return block.End
+}
+
+// addBlock adds one that has no terminator and no edges so far.
+func (g *Graph) addBlock(start, end uint32) *Block {
+	g.Blocks = append(g.Blocks, Block{})
+	block := &g.Blocks[len(g.Blocks)-1]
+	block.Start, block.End = start, end
+	block.Terminator = end
+	block.Loop = NoLoop
+	block.firstOut = uint32(len(g.Edges))
+	return block
+}
+
+// addEdge adds one out of the latest block.
+func (g *Graph) addEdge(latest *Block, to mir.LabelID) {
+	g.Edges = append(g.Edges, Edge{From: uint32(len(g.Blocks) - 1), To: uint32(to)})
+	latest.numOut++
+}
+
+// addFallthrough adds the last edge of the latest block.
+func (g *Graph) addFallthrough(latest *Block, to mir.LabelID) {
+	latest.FallsThrough = true
+	g.addEdge(latest, to)
+}
+
+// addTargetEdges adds one edge to each of the targets, however often it is named.
+func (g *Graph) addTargetEdges(latest *Block, targets []mir.LabelID, isJumpTable bool) {
 	for _, label := range targets {
-		to := g.BlockAt[label]
-		if g.lastSource[to] == from+1 {
+		if g.lastSource[label] == uint32(len(g.Blocks)) {
 			continue
 		}
-		g.lastSource[to] = from + 1
-		g.addEdge(from, to)
+		g.lastSource[label] = uint32(len(g.Blocks))
+		g.addEdge(latest, label)
 		if !isJumpTable {
-			g.Blocks[to].HasFixedLabel = true
+			g.fixedLabels = append(g.fixedLabels, label)
 		}
 	}
 }
 
-func (g *Graph) addEdge(from, to uint32) {
-	g.Edges = append(g.Edges, Edge{From: from, To: to})
-	g.Blocks[to].numIn++
+// findTargets replaces the labels in the edges by blocks, and counts the edges into each.
+func (g *Graph) findTargets() {
+	blocks, blockAt := g.Blocks, g.BlockAt
+	for e := range g.Edges {
+		edge := &g.Edges[e]
+		blockAt[len(blockAt)-1] = edge.From + 1 // that of nextBlock
+		edge.To = blockAt[edge.To]
+		blocks[edge.To].numIn++
+	}
+	for _, label := range g.fixedLabels {
+		blocks[blockAt[label]].HasFixedLabel = true
+	}
 }
 
 // findInEdges is a counting sort of the edges by their targets.
@@ -205,12 +242,14 @@ func (g *Graph) findInEdges() {
 		total += block.numIn
 		block.numIn = 0
 	}
-	g.inEdges = arena.Remake(g.inEdges, len(g.Edges))
-	g.predecessors = arena.Remake(g.predecessors, len(g.Edges))
-	for e := range g.Edges {
-		to := &g.Blocks[g.Edges[e].To]
-		g.inEdges[to.firstIn+to.numIn] = uint32(e)
-		g.predecessors[to.firstIn+to.numIn] = g.Edges[e].From
+	blocks := g.Blocks
+	inEdges := arena.Resize(g.inEdges, len(g.Edges))
+	predecessors := arena.Resize(g.predecessors, len(g.Edges))
+	for e, edge := range g.Edges {
+		to := &blocks[edge.To]
+		at := to.firstIn + to.numIn
 		to.numIn++
+		inEdges[at], predecessors[at] = uint32(e), edge.From
 	}
+	g.inEdges, g.predecessors = inEdges, predecessors
 }

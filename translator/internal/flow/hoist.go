@@ -19,7 +19,7 @@ import (
 type Hoister struct {
 	graph *Graph
 	insts []mir.Inst
-	// defs is indexed by register.
+	// defs is indexed by register. One that is set in no loop to hoist from may count as set at the entry.
 	defs []definition
 	// preheaders is indexed by loop header: the loop's preheader plus one, or zero if nothing may be hoisted.
 	preheaders []uint32
@@ -56,11 +56,9 @@ func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 	h.graph = g
 	h.insts = f.Insts
 	h.hoisted = h.hoisted[:0]
-	loops := h.findPreheaders(machine.Traits)
-	if loops == 0 {
+	if len(g.headers) == 0 || h.findPreheaders(f, machine.Traits) == 0 {
 		return
 	}
-	h.findDefinitions(f)
 	h.first = arena.Remake(h.first, len(g.Blocks))
 	h.last = arena.Remake(h.last, len(g.Blocks))
 	for _, b := range g.ranked {
@@ -82,17 +80,26 @@ func (h *Hoister) Run(f *mir.Func, g *Graph, machine *mir.Machine) {
 	}
 }
 
-// findPreheaders fills h.preheaders, and returns the number of loops to hoist from.
-func (h *Hoister) findPreheaders(traits []mir.Traits) (loops int) {
+// findPreheaders fills h.preheaders and h.defs, and returns the number of loops to hoist from.
+func (h *Hoister) findPreheaders(f *mir.Func, traits []mir.Traits) (loops int) {
 	g := h.graph
 	h.preheaders = arena.Remake(h.preheaders, len(g.Blocks))
-	for header := range uint32(len(g.Blocks)) {
-		if g.Blocks[header].Loop != header || g.LoopSize(header) > maxHoistingBlocks {
+	for _, header := range g.headers {
+		if g.LoopSize(header) > maxHoistingBlocks {
 			continue
 		}
-		if preheader, ok := h.preheaderOf(header); ok && !h.hasCall(header, traits) {
-			h.preheaders[header] = preheader + 1
-			loops++
+		preheader, ok := h.preheaderOf(header)
+		if !ok || h.hasCall(header, traits) {
+			continue
+		}
+		if loops == 0 {
+			h.defs = arena.Remake(h.defs, len(f.Classes))
+		}
+		loops++
+		h.preheaders[header] = preheader + 1
+		h.findDefinitions(f, preheader, g.Blocks[preheader].Terminator)
+		for _, b := range g.LoopBlocks(header) {
+			h.findDefinitions(f, b, g.Blocks[b].Start)
 		}
 	}
 	return loops
@@ -133,21 +140,20 @@ func (h *Hoister) hasCall(header uint32, traits []mir.Traits) bool {
 	return false
 }
 
-func (h *Hoister) findDefinitions(f *mir.Func) {
-	h.defs = arena.Remake(h.defs, len(f.Classes))
-	for b, block := range h.graph.Blocks {
-		for i := block.Start; i < block.End; i++ {
-			in := &h.insts[i]
-			h.defs[in.Def] = definition{block: uint32(b), inst: i + 1}
-			if in.Op != mir.Edge {
-				continue
-			}
-			for _, move := range f.MovesOf(in) {
-				h.defs[move.To].block = h.graph.BlockAt[in.Label()]
-				if in.CarriesResults() {
-					h.defs[move.To].inst = severalEdges
-				}
-			}
+// findDefinitions notes those in block b, from an instruction on.
+func (h *Hoister) findDefinitions(f *mir.Func, b, from uint32) {
+	block := &h.graph.Blocks[b]
+	for i := from; i < block.End; i++ {
+		h.defs[h.insts[i].Def] = definition{block: b, inst: i + 1}
+	}
+	last := &h.insts[block.End-1]
+	if last.Op != mir.Edge {
+		return
+	}
+	for _, move := range f.MovesOf(last) {
+		h.defs[move.To].block = h.graph.BlockAt[last.Label()]
+		if last.CarriesResults() {
+			h.defs[move.To].inst = severalEdges
 		}
 	}
 }

@@ -3,7 +3,7 @@
 //
 // This one needs only a depth-first search, like Havlak's. A block is a loop header if it has an edge
 // from one of its own descendants in the search. The loop's body is what a backward walk from those
-// edges reaches without leaving the descendants. Headers are taken in reverse preorder, so inner loops come
+// edges reaches without leaving the descendants. Headers are taken in postorder, so inner loops come
 // first, and each finished loop is collapsed into its header by union-find. The header of an
 // irreducible loop is the block that the search met first.
 //
@@ -27,8 +27,10 @@ import (
 
 type loopFinder struct {
 	// nodes is indexed by block.
-	nodes                      []node
-	preorder, postorder, stack []uint32
+	nodes            []node
+	postorder, stack []uint32
+	// headers lists those of the loops, each after those of the loops in it.
+	headers []uint32
 	// ranked lists the reachable blocks so that each loop is contiguous, and only back edges go backwards.
 	ranked []uint32
 }
@@ -38,8 +40,8 @@ type node struct {
 	// number is its place in preorder plus one, or zero if it is unreachable. Its descendants in the
 	// search have the numbers up to lastDescendant.
 	number, lastDescendant uint32
-	// nextEdge is the next of its out-edges for the search to follow.
-	nextEdge uint32
+	// nextEdge is the next of its out-edges for the search to follow, and parent the block that the search came from.
+	nextEdge, parent uint32
 	// outer is the loop around it, not counting one that it heads.
 	outer uint32
 	// collapsedInto is its parent in the union-find forest, or itself at a root.
@@ -50,6 +52,7 @@ type node struct {
 	depth uint8
 	// alwaysTraps is set if every path from it ends in a trap.
 	alwaysTraps bool
+	isHeader    bool
 }
 
 // unranked is the rank of an unreachable block, which no loop contains.
@@ -81,12 +84,9 @@ func (g *Graph) LoopBlocks(header uint32) []uint32 {
 
 func (g *Graph) findLoops() {
 	g.searchDepthFirst()
-	for _, header := range slices.Backward(g.preorder) {
-		g.stack = g.stack[:0]
+	for _, header := range g.headers {
 		g.pushPredecessors(header, header)
-		if len(g.stack) > 0 {
-			g.collectLoop(header)
-		}
+		g.collectLoop(header)
 	}
 	g.rankBlocks()
 }
@@ -130,47 +130,64 @@ func (g *Graph) outermost(b uint32) uint32 {
 	return b
 }
 
-// searchDepthFirst lists the reachable blocks in preorder and in postorder.
+// searchDepthFirst numbers the reachable blocks in preorder, lists them in postorder, and finds the headers.
 func (g *Graph) searchDepthFirst() {
-	g.nodes = arena.Remake(g.nodes, len(g.Blocks))
-	g.preorder = g.preorder[:0]
+	nodes := arena.Remake(g.nodes, len(g.Blocks))
+	g.nodes = nodes
 	g.postorder = g.postorder[:0]
+	g.headers = g.headers[:0]
 	g.stack = g.stack[:0]
-	for b := range g.nodes {
-		g.nodes[b].rank = unranked
-	}
-	g.discover(0)
-	for len(g.stack) > 0 {
-		b := g.stack[len(g.stack)-1]
-		n := &g.nodes[b]
-		edges := g.OutEdges(b)
-		if int(n.nextEdge) == len(edges) {
-			n.lastDescendant = uint32(len(g.preorder))
-			g.postorder = append(g.postorder, b)
-			g.stack = g.stack[:len(g.stack)-1]
+	var b uint32
+	found := uint32(1)
+	nodes[0].discover(0, 0, found)
+	for {
+		n, block := &nodes[b], &g.Blocks[b]
+		if n.nextEdge < block.numOut {
+			to := g.Edges[block.firstOut+n.nextEdge].To
+			n.nextEdge++
+			if next := &nodes[to]; next.number == 0 {
+				found++
+				next.discover(to, b, found)
+				b = to
+			} else if next.lastDescendant == 0 {
+				next.isHeader = true // the search has yet to leave it
+			}
 			continue
 		}
-		to := edges[n.nextEdge].To
-		n.nextEdge++
-		if g.nodes[to].number == 0 {
-			g.discover(to)
+		n.lastDescendant = found
+		g.postorder = append(g.postorder, b)
+		if n.isHeader {
+			g.headers = append(g.headers, b)
 		}
+		if b == 0 {
+			break
+		}
+		b = n.parent
+	}
+	if int(found) < len(nodes) {
+		g.unrankUnreachable()
 	}
 }
 
-func (g *Graph) discover(b uint32) {
-	g.preorder = append(g.preorder, b)
-	g.stack = append(g.stack, b)
-	n := &g.nodes[b]
-	n.number = uint32(len(g.preorder))
+func (n *node) discover(b, parent, number uint32) {
+	n.number = number
+	n.parent = parent
 	n.outer = NoLoop
 	n.collapsedInto = b
 	n.size = 1
 }
 
+func (g *Graph) unrankUnreachable() {
+	for b := range g.nodes {
+		if g.nodes[b].number == 0 {
+			g.nodes[b].rank = unranked
+		}
+	}
+}
+
 // rankBlocks gives each block the next rank in the loop around it. A header takes room for its whole loop.
 func (g *Graph) rankBlocks() {
-	g.ranked = arena.Remake(g.ranked, len(g.postorder))
+	g.ranked = arena.Resize(g.ranked, len(g.postorder))
 	var function node // it stands for a loop around the blocks that are in none
 	for _, b := range slices.Backward(g.postorder) {
 		n := &g.nodes[b]

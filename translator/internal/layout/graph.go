@@ -11,6 +11,8 @@ type graph struct {
 	f      *mir.Func
 	input  []mir.Inst
 	blocks []block
+	// starts has the index of each Label, and then the length of the input.
+	starts []uint32
 	// blockAt is indexed by label.
 	blockAt []uint32
 }
@@ -36,47 +38,51 @@ func (g *graph) read(f *mir.Func, input []mir.Inst, machine *mir.Machine) {
 	g.f = f
 	g.traits = machine.Traits
 	g.input = input
+	g.findLabels()
 	g.findBlocks()
-	g.findExits()
 }
 
-func (g *graph) findBlocks() {
-	g.blocks = g.blocks[:0]
-	g.blockAt = arena.Remake(g.blockAt, int(g.f.NumLabels))
-	for i := range g.input {
-		in := &g.input[i]
-		if in.Op != mir.Label {
-			continue
+// findLabels has no branch that depends on the instructions, which would be mispredicted.
+func (g *graph) findLabels() {
+	input := g.input
+	starts := arena.Resize(g.starts, len(input)+1)
+	n := 0
+	for i := range input {
+		starts[n] = uint32(i)
+		if input[i].Op == mir.Label {
+			n++
 		}
-		index := uint32(len(g.blocks))
-		g.blockAt[in.Label()] = index
-		g.blocks = append(g.blocks, block{})
-		b := &g.blocks[index]
-		b.start = uint32(i)
-		b.frequency = in.Frequency()
-		b.branchTo, b.jumpTo = none, none
-		b.forward = index
-		b.nextAlias = none
-		b.next, b.previous = none, none
-		b.otherEnd = index
+	}
+	starts[n] = uint32(len(input))
+	g.starts = starts[:n+1]
+	g.blockAt = arena.Remake(g.blockAt, int(g.f.NumLabels))
+	for b, start := range starts[:n] {
+		g.blockAt[input[start].Label()] = uint32(b)
 	}
 }
 
-// findExits takes the jump and the branch off the end of each block.
-func (g *graph) findExits() {
-	nextStart := uint32(len(g.input))
-	for i := len(g.blocks) - 1; i >= 0; i-- {
-		b := &g.blocks[i]
-		b.end = nextStart
-		nextStart = b.start
-		jump := &g.input[b.end-1]
+// findBlocks takes the jump and the branch off the end of each.
+func (g *graph) findBlocks() {
+	input, blockAt := g.input, g.blockAt
+	blocks := arena.Remake(g.blocks, len(g.starts)-1)
+	g.blocks = blocks
+	for i := range blocks {
+		b := &blocks[i]
+		b.start, b.end = g.starts[i], g.starts[i+1]
+		b.frequency = input[b.start].Frequency()
+		b.branchTo, b.jumpTo = none, none
+		b.forward = uint32(i)
+		b.nextAlias = none
+		b.next, b.previous = none, none
+		b.otherEnd = uint32(i)
+		jump := &input[b.end-1]
 		if jump.Op != mir.Jump {
 			continue
 		}
-		b.jumpTo = g.blockAt[jump.Label()]
+		b.jumpTo = blockAt[jump.Label()]
 		b.end--
-		if branch := &g.input[b.end-1]; g.traits[branch.Op]&mir.Branches != 0 {
-			b.branchTo = g.blockAt[branch.Label()]
+		if branch := &input[b.end-1]; g.traits[branch.Op]&mir.Branches != 0 {
+			b.branchTo = blockAt[branch.Label()]
 			b.end--
 		}
 	}
@@ -95,9 +101,4 @@ func (g *graph) labelOf(b *block) mir.LabelID { return g.input[b.start].Label() 
 func (g *graph) bodyOf(b *block) []mir.Inst { return g.input[b.start+1 : b.end] }
 
 // wholeOf is a block with its Label, its branch and its jump.
-func (g *graph) wholeOf(i uint32) []mir.Inst {
-	if int(i+1) == len(g.blocks) {
-		return g.input[g.blocks[i].start:]
-	}
-	return g.input[g.blocks[i].start:g.blocks[i+1].start]
-}
+func (g *graph) wholeOf(i uint32) []mir.Inst { return g.input[g.starts[i]:g.starts[i+1]] }

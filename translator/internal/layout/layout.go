@@ -49,7 +49,10 @@ func (e edgeID) from() uint32 { return uint32(e / 2) }
 func (e edgeID) isBranch() bool { return e%2 != 0 }
 
 // Reserve makes room for the code of so many IR values.
-func (l *Layout) Reserve(values int) { l.blocks = make([]block, 0, values/3) }
+func (l *Layout) Reserve(values int) {
+	l.blocks = make([]block, 0, values/3)
+	l.starts = make([]uint32, 0, values*3/2)
+}
 
 // Run reorders the code that regalloc.Global leaves. It sets the Alignment of the labels that start hot loops.
 func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {

@@ -155,6 +155,19 @@ func (f *Func) Add(op Op, size uint8) *Inst {
 	return in
 }
 
+// Append adds a copy of an instruction. The pointer is valid until another is added.
+func (f *Func) Append(in *Inst) *Inst {
+	n := len(f.Insts)
+	if n == cap(f.Insts) {
+		f.Insts = append(f.Insts, Inst{})
+	}
+	// Unlike append, this copies the instruction only once.
+	f.Insts = f.Insts[:n+1]
+	added := &f.Insts[n]
+	*added = *in
+	return added
+}
+
 // MovesOf is the parallel moves of an Edge.
 func (f *Func) MovesOf(edge *Inst) []Move {
 	return f.Moves[edge.ListStart() : edge.ListStart()+edge.ListLen()]

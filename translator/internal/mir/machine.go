@@ -28,6 +28,9 @@ type Machine struct {
 // SetSharedTraits fills in the Traits of the operations that all targets share.
 func (m *Machine) SetSharedTraits() {
 	m.Traits[Copy] = Pure
+	m.Traits[Label] = Delimits
+	m.Traits[LocalLabel] = Delimits
+	m.Traits[BranchTargets] = Delimits
 	m.Traits[LiveIn] = Constrained
 	m.Traits[Edge] = NoFallthrough
 	m.Traits[Jump] = NoFallthrough

@@ -61,4 +61,5 @@ const (
 	NoFallthrough                    // control does not reach the next instruction
 	Traps                            // it has NoFallthrough, and is not expected to run
 	TakesVector                      // Use[1] can be read from 16 aligned bytes of memory
+	Delimits                         // it is a label or a BranchTargets
 )

@@ -7,7 +7,6 @@ package regalloc
 
 import (
 	"example.com/sz/translator/internal/arena"
-	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -25,57 +24,62 @@ const (
 
 // assign gives each bundle a register or splits it.
 func (a *Global) assign() {
-	a.sumFrequencies()
 	a.sorter.Reset()
 	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
-		if b := &a.bundles[v]; b.first != 0 && b.parent == 0 {
+		if b := &a.bundles[v]; b.first != 0 {
 			a.sorter.Add(uint32(v), a.priority(b))
 		}
 	}
+	a.assigned = arena.Resize(a.assigned, len(a.bundles))
+	copy(a.assigned, physicalRegs[:])
 	a.splitter.reset(len(a.graph.Blocks))
 	a.renewBudget()
 	for _, v := range a.sorter.Sorted() {
 		b := &a.bundles[v]
+		var r mir.Reg
 		if b.flags&isHoisted == 0 {
-			b.reg = uint8(a.choose(a.freeThroughout(b), b, b.weight))
+			r = a.choose(a.freeThroughout(b), b, b.weight)
 		}
-		if b.reg == 0 {
+		if r == 0 {
+			a.assigned[v] = isSplit
 			a.split(mir.Reg(v))
 			continue
 		}
-		a.f.Clobbered |= mir.Reg(b.reg).Bit()
+		a.assigned[v] = uint8(r)
+		a.f.Clobbered |= r.Bit()
 		for s := b.first; s != 0; s = a.segments[s].next {
-			a.busy.take(a.segments[s].from, a.segments[s].to, mir.Reg(b.reg))
+			a.busy.take(a.segments[s].from, a.segments[s].to, r)
 		}
 	}
-	a.recordAssignment()
+	for _, v := range a.merged {
+		a.assigned[v] = a.assigned[a.root(v)]
+	}
 }
 
-func (a *Global) sumFrequencies() {
-	blocks := a.graph.Blocks
-	sums := append(a.frequencyBefore[:0], 0)
-	sum := 0.0
-	for _, b := range a.blockOf {
-		sum += float64(blocks[b].Frequency) + flow.MinFrequency
-		sums = append(sums, sum)
+// physicalRegs is the start of Global.assigned: each physical register stands for itself.
+var physicalRegs = func() (regs [mir.FirstVirtual]uint8) {
+	for r := range regs {
+		regs[r] = uint8(r)
 	}
-	a.frequencyBefore = sums
-}
+	return regs
+}()
 
 // priority is a bundle's density. Of the densest, those with a hint go first, while that register is free.
 func (a *Global) priority(b *bundle) float32 {
-	length := 0.0
-	for s := b.first; s != 0; s = a.segments[s].next {
-		length += a.frequencyBefore[(a.segments[s].to+1)/2] - a.frequencyBefore[a.segments[s].from/2]
+	if s := &a.segments[b.first]; s.next != 0 || s.to-s.from > shortLength {
+		length := a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
+		for s.next != 0 {
+			s = &a.segments[s.next]
+			length += a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
+		}
+		if density := b.weight / float32(length); density < maxDensity {
+			return density
+		}
 	}
-	density := b.weight / float32(length)
-	if b.first == b.last && a.segments[b.first].to-a.segments[b.first].from <= shortLength {
-		density = maxDensity
-	}
-	if density >= maxDensity && b.hint != 0 {
+	if b.hint != 0 {
 		return 2 * maxDensity
 	}
-	return min(density, maxDensity)
+	return maxDensity
 }
 
 // freeThroughout is the registers that are free in all of a bundle's live range.
@@ -105,19 +109,4 @@ func (a *Global) choose(free mir.RegSet, b *bundle, gain float32) mir.Reg {
 		return free.First()
 	}
 	return 0
-}
-
-// recordAssignment fills a.assigned, which spares the rewrite a search for each operand's bundle.
-func (a *Global) recordAssignment() {
-	a.assigned = arena.Remake(a.assigned, len(a.bundles))
-	for r := range mir.FirstVirtual {
-		a.assigned[r] = uint8(r)
-	}
-	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
-		reg := a.bundles[a.root(v)].reg
-		if reg == 0 {
-			reg = isSplit
-		}
-		a.assigned[v] = reg
-	}
 }

@@ -7,7 +7,11 @@
 
 package regalloc
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/mir"
+)
 
 // An affinity is two registers that need a move between them, unless they are coalesced.
 type affinity struct {
@@ -27,7 +31,7 @@ func (a *Global) coalesce() {
 	a.renewBudget()
 	for _, i := range a.sorter.Sorted() {
 		affinity := &a.affinities[i]
-		x, y := a.root(affinity.to), a.root(affinity.from)
+		x, y := a.findRoot(affinity.to), a.findRoot(affinity.from)
 		if x == y {
 			continue
 		}
@@ -41,6 +45,21 @@ func (a *Global) coalesce() {
 			a.bundles[y].weight += affinity.weight
 		}
 	}
+	// A register's parent was merged after it, if at all.
+	for _, v := range slices.Backward(a.merged) {
+		a.parents[v] = a.parents[a.parents[v]]
+	}
+}
+
+// findRoot finds the bundle that a register belongs to so far, and shortens the path to it.
+func (a *Global) findRoot(v mir.Reg) mir.Reg {
+	parents := a.parents
+	root := parents[v]
+	for parents[root] != root {
+		parents[v] = parents[root]
+		v, root = root, parents[root]
+	}
+	return root
 }
 
 // tryMerge makes one bundle of two, and reports whether it could.
@@ -140,7 +159,9 @@ func (a *Global) absorb(x, y mir.Reg) {
 	to.weight += from.weight
 	to.class = max(to.class, from.class)
 	to.flags |= from.flags
-	from.parent = x
+	from.first = 0
+	a.parents[y] = x
+	a.merged = append(a.merged, y)
 	if to.hint == 0 {
 		to.hint = from.hint
 	}

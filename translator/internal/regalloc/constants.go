@@ -31,11 +31,12 @@ const (
 func (a *Global) addConstant(v mir.Reg, i uint32, block *flow.Block) {
 	b := &a.bundles[v]
 	b.constant = rematAt(i)
-	if block.Loop == flow.NoLoop || b.flags&(isCopySource|spansBlocks) != 0 {
+	if block.Loop == flow.NoLoop || b.flags&isCopySource != 0 {
 		return
 	}
+	isLocal := a.occurrences[b.lastOccurrence].position < 2*block.End
 	runsOften := block.Frequency >= a.graph.Blocks[block.Loop].Frequency/8
-	if runsOften && a.graph.LoopSize(block.Loop) <= maxHoistingBlocks {
+	if isLocal && runsOften && a.graph.LoopSize(block.Loop) <= maxHoistingBlocks {
 		a.constants = append(a.constants, v)
 	}
 }
@@ -54,7 +55,7 @@ func (a *Global) hoistConstants() {
 		if searched >= maxHoisted || isUnused {
 			continue
 		}
-		b.flags |= isHoisted | spansBlocks
+		b.flags |= isHoisted
 		b.firstOccurrence = a.occurrences[b.firstOccurrence].next // drop the definition
 		b.weight /= 8                                             // rematerializing is cheaper than reloading
 		if equal != 0 {

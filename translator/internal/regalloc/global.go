@@ -32,6 +32,7 @@
 package regalloc
 
 import (
+	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
@@ -44,16 +45,20 @@ type Global struct {
 	allocatable [mir.NumClasses]mir.RegSet
 	calleeSaved mir.RegSet
 
-	// bundles is indexed by register. It is a union-find forest, in which only the roots' entries count.
+	// bundles and parents are indexed by register. The parents make a union-find forest, and only the bundles of its
+	// roots count. A root is its own parent. After coalescing, every parent is a root.
 	bundles []bundle
+	parents []mir.Reg
+	// merged lists the registers that are not roots, in the order of their merges.
+	merged []mir.Reg
 	// segments and occurrences hold the bundles' linked lists. Index zero ends a list.
 	segments    []segment
 	occurrences []occurrence
 	// blockOf is the block of each instruction.
 	blockOf []uint32
-	// frequencyBefore[i] sums the frequencies of the instructions before instruction i.
-	frequencyBefore []float64
-	busy            occupancy
+	// frequencyFrom[i] sums the frequencies of the instructions from i on.
+	frequencyFrom []float64
+	busy          occupancy
 	// budget is the steps that are left for the current phase.
 	budget int
 	// sorter orders first the affinities, and then the bundles.
@@ -73,10 +78,8 @@ type Global struct {
 
 // A bundle is a set of virtual registers that do not interfere, and get one location.
 type bundle struct {
-	// parent is the bundle that this one was merged into, or zero.
-	parent mir.Reg
-	// first and last are the ends of its list of segments. Once a split bundle has its slot's color, they
-	// are its flatBounds instead.
+	// first and last are the ends of its list of segments, and first is zero if it is dead or not a root. Once a split
+	// bundle has its slot's color, they are its flatBounds instead.
 	first, last uint32
 	// cursor is the segment where the last merge started, and where the next may start its search.
 	cursor                          uint32
@@ -93,8 +96,6 @@ type bundle struct {
 	class       mir.RegClass
 	// hint is a physical register that it is copied from or to.
 	hint uint8
-	// reg is its register for life, or zero if it is split.
-	reg uint8
 	// cachedIn is the register that holds a split bundle at the current instruction, or zero.
 	cachedIn uint8
 	flags    bundleFlags
@@ -103,8 +104,7 @@ type bundle struct {
 type bundleFlags uint8
 
 const (
-	spansBlocks      bundleFlags = 1 << iota // it occurs in more than one block
-	isCopySource                             // it is copied, and so gains nothing from hoisting if it is a constant
+	isCopySource     bundleFlags = 1 << iota // it is copied, and so gains nothing from hoisting if it is a constant
 	hasPhi                                   // it has several definitions
 	isLiveEverywhere                         // by assumption, since liveness ran out of budget
 	isHoisted                                // it is a constant that is live throughout a loop, with no definition
@@ -133,10 +133,11 @@ func (o *occurrence) start() uint32 {
 // Reserve makes room for the code of so many IR values.
 func (a *Global) Reserve(values int) {
 	a.bundles = make([]bundle, 0, values)
+	a.parents = make([]mir.Reg, 0, values)
 	a.segments = make([]segment, 0, 2*values)
 	a.occurrences = make([]occurrence, 0, 3*values)
 	a.blockOf = make([]uint32, 0, 2*values)
-	a.frequencyBefore = make([]float64, 0, values*3/2)
+	a.frequencyFrom = make([]float64, 0, values*3/2)
 	a.busy.levels[0] = make([]mir.RegSet, 0, 3*values)
 	a.affinities = make([]affinity, 0, values)
 }
@@ -165,6 +166,13 @@ func (a *Global) reset(f *mir.Func, graph *flow.Graph, machine *mir.Machine) {
 		a.calleeSaved |= machine.FramePointer.Bit()
 	}
 	a.input = f.Rewrite()
+	a.bundles = arena.Remake(a.bundles, len(f.Classes))
+	parents := arena.Resize(a.parents, len(f.Classes))
+	for v := range parents {
+		parents[v] = mir.Reg(v)
+	}
+	a.parents = parents
+	a.merged = a.merged[:0]
 }
 
 // renewBudget allows a phase twice the steps that large functions need. Huge ones get fewer for each
@@ -174,17 +182,8 @@ func (a *Global) renewBudget() {
 	a.budget = 8*len(a.input) + 24*min(len(a.input), large)
 }
 
-// root finds the bundle that a register belongs to, and shortens the path to it.
-func (a *Global) root(v mir.Reg) mir.Reg {
-	bundles := a.bundles
-	for bundles[v].parent != 0 {
-		if grandparent := bundles[bundles[v].parent].parent; grandparent != 0 {
-			bundles[v].parent = grandparent
-		}
-		v = bundles[v].parent
-	}
-	return v
-}
+// root is the bundle that a register belongs to, after coalescing.
+func (a *Global) root(v mir.Reg) mir.Reg { return a.parents[v] }
 
 // blockStart is the first position of a block.
 func (a *Global) blockStart(b uint32) uint32 { return 2 * a.graph.Blocks[b].Start }

@@ -1,8 +1,8 @@
 // Liveness by iterative dataflow costs blocks times registers, though most registers are live in few blocks. Most
-// occur in just one, and are live from their first occurrence to their last. For the rest, Global walks up the flow
-// graph from each use, until every path meets a definition. That costs nothing for the blocks in which the register is
-// dead. Registers that were made at about the same time tend to be live in the same blocks, so one walk serves a batch
-// of 64, with a bit for each.
+// occur in just one chain, which is blocks in a row that are each entered only from the one before. Those are live from
+// their first occurrence to their last. For the rest, Global walks up the flow graph from each use, until every path
+// meets a definition. That costs nothing for the blocks in which the register is dead. Registers that were made at
+// about the same time tend to be live in the same blocks, so one walk serves a batch of 64, with a bit for each.
 
 package regalloc
 
@@ -25,6 +25,8 @@ type liveness struct {
 	// visited again. Only the words from lowest to highest have any.
 	touched, pending []uint64
 	lowest, highest  uint32
+	// chainEnds is indexed by block: the position after its chain.
+	chainEnds []uint32
 }
 
 type batchMember struct {
@@ -53,14 +55,22 @@ func (a *Global) findLiveRanges() {
 	a.pending = arena.Remake(a.pending, blocks/64+1)
 	a.batchSize = 0
 	a.renewBudget()
-	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
-		b := &a.bundles[v]
-		b.class = a.f.Classes[v]
-		if b.firstOccurrence == 0 || b.parent != 0 {
+	a.findChains()
+	bundles, occurrences := a.bundles, a.occurrences
+	for v := int(mir.FirstVirtual); v < len(bundles); v++ {
+		b := &bundles[v]
+		if b.firstOccurrence == 0 {
 			continue
 		}
-		if b.flags&spansBlocks == 0 {
-			a.addSegment(b, a.occurrences[b.firstOccurrence].position, a.occurrences[b.lastOccurrence].position+1)
+		b.class = a.f.Classes[v]
+		from, to := occurrences[b.firstOccurrence].position, occurrences[b.lastOccurrence].position+1
+		if b.flags&(hasPhi|isHoisted) == 0 && to <= a.chainEnds[a.blockOf[from/2]] {
+			b.first = uint32(len(a.segments))
+			b.last, b.cursor = b.first, b.first
+			a.segments = append(a.segments, segment{from: from, to: to})
+			continue
+		}
+		if a.parents[v] != mir.Reg(v) {
 			continue
 		}
 		a.batch[a.batchSize] = batchMember{bundle: b, next: b.firstOccurrence}
@@ -75,27 +85,42 @@ func (a *Global) findLiveRanges() {
 	}
 }
 
+func (a *Global) findChains() {
+	a.chainEnds = arena.Resize(a.chainEnds, len(a.graph.Blocks))
+	end := 2 * uint32(len(a.input))
+	for b := len(a.chainEnds) - 1; b >= 0; b-- {
+		a.chainEnds[b] = end
+		if from := a.graph.Predecessors(uint32(b)); len(from) != 1 || int(from[0]) != b-1 {
+			end = a.blockStart(uint32(b))
+		}
+	}
+}
+
 // finishBatch does the walk. If that runs out of steps, the registers count as live everywhere.
 func (a *Global) finishBatch() {
 	batch := a.batch[:a.batchSize]
 	a.batchSize = 0
 	a.lowest, a.highest = math.MaxUint32, 0
+	var hoisted uint64
 	for i := range batch {
-		if batch[i].flags&isHoisted == 0 {
-			a.markOccurrences(batch[i].bundle, 1<<(i%maxBatch))
+		if bit := uint64(1) << (i % maxBatch); batch[i].flags&isHoisted == 0 {
+			a.markOccurrences(batch[i].bundle, bit)
+		} else {
+			hoisted |= bit
 		}
 	}
 	isComplete := a.propagateLiveness(max(a.budget, minSteps*len(batch)))
-	for i := range batch {
-		if batch[i].flags&isHoisted != 0 {
-			a.markLoop(batch[i].bundle, 1<<(i%maxBatch))
-		}
+	for ; hoisted != 0; hoisted &= hoisted - 1 {
+		a.markLoop(batch[bits.TrailingZeros64(hoisted)].bundle, hoisted&-hoisted)
 	}
 	before := len(a.segments)
 	a.collectSegments()
 	a.budget -= len(a.segments) - before
+	if isComplete {
+		return
+	}
 	for i := range batch {
-		if b := batch[i].bundle; !isComplete && b.flags&isHoisted == 0 {
+		if b := batch[i].bundle; b.flags&isHoisted == 0 {
 			b.flags |= isLiveEverywhere
 			b.first, b.last = 0, 0
 			a.addSegment(b, 0, 2*uint32(len(a.input)))
@@ -110,18 +135,29 @@ func (l *liveness) touch(block uint32) {
 
 // markOccurrences notes where a register is defined, and where it is used before that.
 func (a *Global) markOccurrences(b *bundle, bit uint64) {
-	for i := b.firstOccurrence; i != 0; i = a.occurrences[i].next {
-		o := &a.occurrences[i]
-		block := a.blockOf[o.position/2]
-		a.touch(block)
-		// Only the edge that ends a block defines a phi, which may be one of its sources too.
-		if sets := &a.sets[block]; o.isDef {
-			sets.defined |= bit
-		} else if sets.defined&bit == 0 || b.flags&hasPhi != 0 {
-			sets.liveIn |= bit
-			a.pending[block/64] |= 1 << (block % 64)
-		}
+	// Only the edge that ends a block defines a phi, which may be one of its sources too.
+	hides := bit
+	if b.flags&hasPhi != 0 {
+		hides = 0
 	}
+	occurrences, blockOf := a.occurrences, a.blockOf
+	allSets, pending := a.sets, a.pending
+	block := blockOf[occurrences[b.firstOccurrence].position/2]
+	a.lowest = min(a.lowest, block/64)
+	for i := b.firstOccurrence; i != 0; {
+		o := &occurrences[i]
+		i = o.next
+		block = blockOf[o.position/2]
+		pending[block/64] |= 1 << (block % 64)
+		sets := &allSets[block]
+		var defined uint64
+		if o.isDef {
+			defined = bit
+		}
+		sets.liveIn |= bit &^ (defined | sets.defined&hides)
+		sets.defined |= defined
+	}
+	a.highest = max(a.highest, block/64)
 }
 
 // markLoop makes a hoisted constant live throughout its loop.
@@ -144,29 +180,30 @@ func (a *Global) propagateLiveness(allowed int) (isComplete bool) {
 			word--
 			continue
 		}
+		a.touched[word] |= pending[word]
 		if left <= 0 {
-			clear(pending[a.lowest : word+1])
-			a.budget = min(a.budget, 0)
-			return false
+			pending[word] = 0
+			left = -1
+			continue
 		}
 		block := uint32(64*word + bits.Len64(pending[word]) - 1)
 		pending[word] &^= 1 << (block % 64)
 		live := sets[block].liveIn
 		predecessors := a.graph.Predecessors(block)
-		left -= len(predecessors)
+		left = max(left-len(predecessors), 0)
 		for _, from := range predecessors {
 			before := &sets[from]
 			before.liveOut |= live
 			if added := live &^ (before.defined | before.liveIn); added != 0 {
 				before.liveIn |= added
 				pending[from/64] |= 1 << (from % 64)
-				a.touch(from)
+				a.lowest, a.highest = min(a.lowest, from/64), max(a.highest, from/64)
 				word = max(word, int(from/64))
 			}
 		}
 	}
 	a.budget -= allowed - left
-	return true
+	return left >= 0
 }
 
 // collectSegments turns what the walk found into segments, in the order of the code, and clears it.

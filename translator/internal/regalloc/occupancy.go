@@ -15,18 +15,44 @@ type occupancy struct {
 }
 
 const (
-	fanOutBits = 4
+	fanOutBits = 5
 	fanOut     = 1 << fanOutBits
+	// Sets are read and written a window at a time, with no loop over its entries. Most intervals fit one, and the end
+	// of so short a loop is mispredicted. Each level has a window to spare at its end.
+	window = 8
 )
+
+// windowMasks[n] selects the first n sets of a window.
+var windowMasks = func() (masks [window + 1][window]mir.RegSet) {
+	for n := range masks {
+		for i := range n {
+			masks[n][i] = ^mir.RegSet(0)
+		}
+	}
+	return masks
+}()
+
+// reset makes room for some positions. Only the last is set.
+func (o *occupancy) reset(positions int) {
+	o.levels[0] = arena.Resize(o.levels[0], positions+window)
+	clear(o.levels[0][positions-1:])
+}
+
+// set gives the registers that are busy where instruction i reads, and where it writes.
+func (o *occupancy) set(i uint32, atRead, atWrite mir.RegSet) {
+	sets := o.levels[0]
+	sets[2*int(i)], sets[2*int(i)+1] = atRead, atWrite
+}
 
 // summarize builds the upper levels from the first.
 func (o *occupancy) summarize() {
 	o.depth = 1
 	for o.depth < len(o.levels) && len(o.levels[o.depth-1]) > 8*fanOut {
 		below := o.levels[o.depth-1]
-		above := arena.Remake(o.levels[o.depth], len(below)/fanOut+1)
-		for i := range above {
-			above[i] = union(below[i*fanOut : min((i+1)*fanOut, len(below))])
+		end := uint32(len(below) - window)
+		above := arena.Remake(o.levels[o.depth], int(end/fanOut)+1+window)
+		for from := uint32(0); from < end; from += fanOut {
+			above[from/fanOut] = union(below, from, min(from+fanOut, end))
 		}
 		o.levels[o.depth] = above
 		o.depth++
@@ -36,15 +62,22 @@ func (o *occupancy) summarize() {
 func (o *occupancy) at(position uint32) mir.RegSet { return o.levels[0][position] }
 
 // within is the registers that are busy anywhere in [from, to).
-func (o *occupancy) within(from, to uint32) (all mir.RegSet) {
+func (o *occupancy) within(from, to uint32) mir.RegSet {
+	if to-from > 2*fanOut {
+		return o.withinLong(from, to)
+	}
+	return union(o.levels[0], from, to)
+}
+
+func (o *occupancy) withinLong(from, to uint32) (all mir.RegSet) {
 	level := 0
 	for ; to-from > 2*fanOut && level+1 < o.depth; level++ {
 		// Take the ragged ends from this level, and the middle from the next.
 		up, down := (from+fanOut-1)/fanOut, to/fanOut
-		all |= union(o.levels[level][from:up*fanOut]) | union(o.levels[level][down*fanOut:to])
+		all |= union(o.levels[level], from, up*fanOut) | union(o.levels[level], down*fanOut, to)
 		from, to = up, down
 	}
-	return all | union(o.levels[level][from:to])
+	return all | union(o.levels[level], from, to)
 }
 
 // nextBusy is the first position, from the given one on, at which r is busy. There must be one.
@@ -73,44 +106,54 @@ func (o *occupancy) freeRunMask(position uint32, r mir.Reg) uint32 {
 	return 1<<((level-1)*fanOutBits) - 1
 }
 
-func union(sets []mir.RegSet) (all mir.RegSet) {
-	for ; len(sets) > 4; sets = sets[4:] {
-		all |= sets[0] | sets[1] | sets[2] | sets[3]
+// union is that of sets[from:to].
+func union(sets []mir.RegSet, from, to uint32) (all mir.RegSet) {
+	i, end := int(from), int(to)
+	for ; end-i > window; i += window {
+		w := sets[i : i+window : i+window]
+		all |= w[0] | w[1] | w[2] | w[3] | w[4] | w[5] | w[6] | w[7]
 	}
-	for _, set := range sets {
-		all |= set
-	}
-	return all
-}
-
-// include adds a register to each set. The compiler unrolls no loop, and this one runs for every position of every
-// live range.
-func include(sets []mir.RegSet, bit mir.RegSet) {
-	for ; len(sets) > 8; sets = sets[8:] {
-		sets[0] |= bit
-		sets[1] |= bit
-		sets[2] |= bit
-		sets[3] |= bit
-		sets[4] |= bit
-		sets[5] |= bit
-		sets[6] |= bit
-		sets[7] |= bit
-	}
-	for i := range sets {
-		sets[i] |= bit
-	}
+	w, m := sets[i:i+window:i+window], &windowMasks[end-i]
+	return all | w[0]&m[0] | w[1]&m[1] | w[2]&m[2] | w[3]&m[3] | w[4]&m[4] | w[5]&m[5] | w[6]&m[6] | w[7]&m[7]
 }
 
 // take marks r as busy in [from, to).
 func (o *occupancy) take(from, to uint32, r mir.Reg) {
-	include(o.levels[0][from:to], r.Bit())
+	bit := r.Bit()
+	include(o.levels[0], from, to, bit)
 	for level := 1; level < o.depth; level++ {
 		from, to = from/fanOut, (to-1)/fanOut+1
-		// Most intervals are short, and lie within one entry of a higher level.
+		// Most intervals are short, and lie within two entries of a higher level.
 		sets := o.levels[level]
-		sets[from] |= r.Bit()
-		if from+1 < to {
-			include(sets[from+1:to], r.Bit())
+		sets[from] |= bit
+		sets[to-1] |= bit
+		if to-from > 2 {
+			include(sets, from, to, bit)
 		}
 	}
+}
+
+// include adds a register to each of sets[from:to].
+func include(sets []mir.RegSet, from, to uint32, bit mir.RegSet) {
+	i, end := int(from), int(to)
+	for ; end-i > window; i += window {
+		w := sets[i : i+window : i+window]
+		w[0] |= bit
+		w[1] |= bit
+		w[2] |= bit
+		w[3] |= bit
+		w[4] |= bit
+		w[5] |= bit
+		w[6] |= bit
+		w[7] |= bit
+	}
+	w, m := sets[i:i+window:i+window], &windowMasks[end-i]
+	w[0] |= bit & m[0]
+	w[1] |= bit & m[1]
+	w[2] |= bit & m[2]
+	w[3] |= bit & m[3]
+	w[4] |= bit & m[4]
+	w[5] |= bit & m[5]
+	w[6] |= bit & m[6]
+	w[7] |= bit & m[7]
 }

@@ -11,137 +11,171 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-func (a *Global) findOccurrences() {
+func (a *Global) resetOccurrences() {
 	n := len(a.input)
-	a.bundles = arena.Remake(a.bundles, len(a.f.Classes))
-	a.blockOf = arena.Remake(a.blockOf, n)
+	a.blockOf = arena.Resize(a.blockOf, n)
+	a.frequencyFrom = arena.Resize(a.frequencyFrom, n+1)
+	a.frequencyFrom[n] = 0
+	a.busy.reset(2*n + 1)
 	a.occurrences = append(a.occurrences[:0], occurrence{})
 	a.affinities = a.affinities[:0]
 	a.constants = a.constants[:0]
 	a.sorter.Reset()
-	blocks := a.graph.Blocks
-	busy := arena.Remake(a.busy.levels[0], 2*n+1)
+}
+
+func (a *Global) findOccurrences() {
+	a.resetOccurrences()
+	// live is the physical registers that are live after the current instruction.
 	var live mir.RegSet
-	for b := len(blocks) - 1; b >= 0; b-- {
-		block := &blocks[b]
-		for i := int(block.End) - 1; i >= int(block.Start); i-- {
-			a.blockOf[i] = uint32(b)
-			busy[2*i], busy[2*i+1], live = a.scanInst(uint32(i), block, live)
-		}
+	for b := len(a.graph.Blocks) - 1; b >= 0; b-- {
+		live = a.scanBlock(uint32(b), live)
 	}
-	a.busy.levels[0] = busy
 	a.busy.summarize()
 }
 
-// scanInst records the occurrences in instruction i. It takes the physical registers that are live after
-// it. It returns those that are busy where it reads and where it writes, and those that are live before it.
-func (a *Global) scanInst(i uint32, block *flow.Block, live mir.RegSet) (atRead, atWrite, liveBefore mir.RegSet) {
-	in := &a.input[i]
-	traits := a.machine.Traits[in.Op]
-	def := in.Def
-	atWrite = live
-	switch {
-	case in.IsLabel():
-		return live, live, 0
-	case in.Op == mir.Edge:
-		for _, move := range a.f.MovesOf(in) {
-			a.addMoveOccurrences(move.To, move.From, i, block)
-			a.bundles[move.To].flags |= spansBlocks | hasPhi
+// scanBlock records the occurrences in a block. It takes the physical registers that are live after it, and returns
+// those that are live before it.
+func (a *Global) scanBlock(b uint32, live mir.RegSet) mir.RegSet {
+	block := &a.graph.Blocks[b]
+	frequency := block.Frequency
+	sum, step := a.frequencyFrom[block.End], float64(frequency)+flow.MinFrequency
+	for i := block.End; i > block.Start; {
+		i--
+		sum += step
+		a.frequencyFrom[i] = sum
+		a.blockOf[i] = b
+		in := &a.input[i]
+		traits := a.machine.Traits[in.Op]
+		def, first := in.Def, in.Use[0]
+		atWrite := live
+		switch {
+		case in.Op == mir.Copy:
+			if def.IsVirtual() && first.IsVirtual() {
+				a.scanMove(mir.Move{To: def, From: first}, i, frequency)
+				a.busy.set(i, live, live)
+				continue
+			}
+			a.addHint(def, first)
+		case traits&mir.Constrained != 0:
+			atWrite, live = a.scanConstraint(in, live)
+		case in.Op < mir.FirstTargetOp:
+			a.busy.set(i, live, live)
+			if in.Op == mir.Edge {
+				a.scanEdge(in, i, frequency)
+			} else if in.IsLabel() {
+				live = 0
+			}
+			continue
 		}
-		return live, live, live
-	case in.Op == mir.Copy && def.IsVirtual() && in.Use[0].IsVirtual():
-		a.addMoveOccurrences(def, in.Use[0], i, block)
-		return live, live, live
-	case in.Op == mir.Copy && def.IsVirtual():
-		a.bundles[def].hint = uint8(in.Use[0])
-	case in.Op == mir.Copy:
-		a.bundles[in.Use[0]].hint = uint8(def)
-		a.bundles[in.Use[0]].flags |= isCopySource
-	case traits&mir.Constrained != 0:
-		constraint := a.f.ConstraintOf(in)
-		written := constraint.Defs | constraint.Clobbers
-		atWrite |= written
-		a.f.Clobbered |= written
-		if in.Op == mir.LiveIn {
-			// They stay busy up to the label, so that the moves on edges into the block leave them alone.
-			return atWrite, atWrite, atWrite
+		if def.IsVirtual() {
+			a.addOccurrence(def, occurrence{position: 2*i + 1, isDef: true}, frequency)
+			if in.Rematerializable {
+				a.addConstant(def, i, block)
+			}
+		} else if def != 0 {
+			atWrite |= def.Bit()
+			live &^= def.Bit()
+			a.f.Clobbered |= def.Bit()
 		}
-		live = live&^constraint.Defs | constraint.Uses
-		if def != 0 {
-			atWrite |= constraint.Uses
-		}
-	}
-	if def.IsVirtual() {
-		a.addOccurrence(def, occurrence{position: 2*i + 1, isDef: true}, block)
-		if in.Rematerializable {
-			a.addConstant(def, i, block)
-		}
-	} else if def != 0 {
-		atWrite |= def.Bit()
-		live &^= def.Bit()
-		a.f.Clobbered |= def.Bit()
-	}
-	// A two-address instruction may need a copy of its first operand to its result before it. That must
-	// not clobber the other operands, so they interfere with the result, unless a swap can avoid the copy.
-	othersPosition := 2 * i
-	if traits&mir.Tied != 0 {
-		a.addAffinity(affinity{to: def, from: in.Use[0]}, block.Frequency/2)
-		if isCommutative(in, traits) {
-			a.addAffinity(affinity{to: def, from: in.Use[1]}, block.Frequency/2)
+		if first.IsVirtual() {
+			a.addOccurrence(first, occurrence{position: 2 * i}, frequency)
 		} else {
-			othersPosition++
+			live |= first.Bit()
 		}
+		if traits&mir.Tied != 0 || in.Use[2] != 0 {
+			live |= a.scanOthers(in, i, traits, frequency)
+		} else if second := in.Use[1]; second.IsVirtual() {
+			a.addOccurrence(second, occurrence{position: 2 * i}, frequency)
+		} else {
+			live |= second.Bit()
+		}
+		a.busy.set(i, live, atWrite)
 	}
-	first, second := in.Use[0], in.Use[1]
-	if first.IsVirtual() {
-		a.addOccurrence(first, occurrence{position: 2 * i}, block)
-	} else {
-		live |= first.Bit()
-	}
-	if second.IsVirtual() {
-		a.addUse(second, first, othersPosition, block)
-	} else {
-		live |= second.Bit()
-	}
-	if third := in.Use[2]; third.IsVirtual() {
-		a.addUse(third, first, othersPosition, block)
-	} else {
-		live |= third.Bit()
-	}
-	return live, atWrite, live
+	return live
 }
 
-// addUse adds an operand after the first. If it is the same as the first, it is read with that.
-func (a *Global) addUse(v, first mir.Reg, position uint32, block *flow.Block) {
-	if v == first {
-		position &^= 1
+// addHint takes a copy from or to a physical register.
+func (a *Global) addHint(to, from mir.Reg) {
+	if to.IsVirtual() {
+		a.bundles[to].hint = uint8(from)
+	} else {
+		a.bundles[from].hint = uint8(to)
+		a.bundles[from].flags |= isCopySource
 	}
-	a.addOccurrence(v, occurrence{position: position}, block)
+}
+
+// scanConstraint takes the physical registers that are live after a Constrained instruction. It returns those that
+// are busy where it writes, and those that are live before it.
+func (a *Global) scanConstraint(in *mir.Inst, live mir.RegSet) (atWrite, liveBefore mir.RegSet) {
+	constraint := a.f.ConstraintOf(in)
+	written := constraint.Defs | constraint.Clobbers
+	a.f.Clobbered |= written
+	atWrite = live | written
+	if in.Op == mir.LiveIn {
+		// They stay busy up to the label, so that the moves on edges into the block leave them alone.
+		return atWrite, atWrite
+	}
+	if in.Def != 0 {
+		atWrite |= constraint.Uses
+	}
+	return atWrite, live&^constraint.Defs | constraint.Uses
+}
+
+// scanOthers records the operands after the first, and returns those that are physical.
+func (a *Global) scanOthers(in *mir.Inst, i uint32, traits mir.Traits, frequency float32) (physical mir.RegSet) {
+	// A two-address instruction may need a copy of its first operand to its result before it. That must
+	// not clobber the other operands, so they interfere with the result, unless a swap can avoid the copy.
+	position := 2 * i
+	if traits&mir.Tied != 0 {
+		a.addAffinity(affinity{to: in.Def, from: in.Use[0]}, frequency/2)
+		if isCommutative(in, traits) {
+			a.addAffinity(affinity{to: in.Def, from: in.Use[1]}, frequency/2)
+		} else {
+			position++
+		}
+	}
+	for _, v := range in.Use[1:] {
+		switch {
+		case !v.IsVirtual():
+			physical |= v.Bit()
+		case v == in.Use[0]:
+			a.addOccurrence(v, occurrence{position: 2 * i}, frequency)
+		default:
+			a.addOccurrence(v, occurrence{position: position}, frequency)
+		}
+	}
+	return physical
+}
+
+func (a *Global) scanEdge(in *mir.Inst, i uint32, frequency float32) {
+	for _, move := range a.f.MovesOf(in) {
+		a.scanMove(move, i, frequency)
+		a.bundles[move.To].flags |= hasPhi
+	}
+}
+
+// scanMove records a copy or a phi's move. It adds to the spill weights only if coalescing fails.
+func (a *Global) scanMove(move mir.Move, i uint32, frequency float32) {
+	if move.From == 0 {
+		a.addOccurrence(move.To, occurrence{position: 2*i + 1, isDef: true}, frequency)
+		return
+	}
+	a.addOccurrence(move.To, occurrence{position: 2*i + 1, peer: move.From, isDef: true}, 0)
+	a.addOccurrence(move.From, occurrence{position: 2 * i, peer: move.To}, 0)
+	a.bundles[move.From].flags |= isCopySource
+	a.addAffinity(affinity{move.To, move.From, frequency}, frequency)
 }
 
 // addOccurrence puts o at the front of a register's list.
-func (a *Global) addOccurrence(v mir.Reg, o occurrence, block *flow.Block) {
+func (a *Global) addOccurrence(v mir.Reg, o occurrence, weight float32) {
 	b := &a.bundles[v]
 	index := uint32(len(a.occurrences))
-	if b.firstOccurrence == 0 {
-		b.lastOccurrence = index
-	} else if a.occurrences[b.firstOccurrence].position >= 2*block.End {
-		b.flags |= spansBlocks
-	}
-	if o.peer == 0 {
-		b.weight += block.Frequency
+	last := b.lastOccurrence
+	if last == 0 {
+		last = index
 	}
 	o.next = b.firstOccurrence
+	b.firstOccurrence, b.lastOccurrence = index, last
+	b.weight += weight
 	a.occurrences = append(a.occurrences, o)
-	b.firstOccurrence = index
-}
-
-// addMoveOccurrences records a copy or a phi's move. from is zero for an immediate.
-func (a *Global) addMoveOccurrences(to, from mir.Reg, i uint32, block *flow.Block) {
-	a.addOccurrence(to, occurrence{position: 2*i + 1, peer: from, isDef: true}, block)
-	if from != 0 {
-		a.addOccurrence(from, occurrence{position: 2 * i, peer: to}, block)
-		a.bundles[from].flags |= isCopySource
-		a.addAffinity(affinity{to, from, block.Frequency}, block.Frequency)
-	}
 }

@@ -39,7 +39,7 @@ type resolver struct {
 
 func (a *Global) labelBlocks() {
 	blocks := a.graph.Blocks
-	a.labels = arena.Remake(a.labels, len(blocks))
+	a.labels = arena.Resize(a.labels, len(blocks))
 	for b := range uint32(len(blocks)) {
 		// If just one edge uses a fixed label, the label goes to that edge's stub.
 		stubTakesLabel := blocks[b].HasFixedLabel && !a.hasUnsplittableEdges(b)
@@ -58,9 +58,6 @@ func (a *Global) canInherit(edge *flow.Edge) bool {
 
 // spillBeforeExit makes once the spills that a block's edges would each need, or could not carry.
 func (a *Global) spillBeforeExit(b uint32) {
-	if a.dirty == 0 {
-		return
-	}
 	exits := a.graph.OutEdges(b)
 	for i := range exits {
 		edge := &exits[i]
@@ -85,7 +82,9 @@ func (a *Global) leaveBlock(b uint32) {
 	if branches {
 		in := &a.input[block.Terminator]
 		if a.machine.Traits[in.Op]&mir.Branches != 0 {
-			a.spillBeforeExit(b)
+			if a.dirty != 0 {
+				a.spillBeforeExit(b)
+			}
 			in.SetOdds(mir.OddsOf(exits[0].Frequency / max(block.Frequency, flow.MinFrequency)))
 		}
 		a.emitTerminator(block.Terminator)
@@ -98,10 +97,12 @@ func (a *Global) leaveBlock(b uint32) {
 	if len(exits) == 0 {
 		return
 	}
-	// Emitting stubs may move a.f.Insts, so this takes a copy.
-	if in := a.f.Insts[terminator]; in.Op == mir.BranchTargets {
-		a.emitTargetStubs(&in, exits)
-	} else {
+	switch in := &a.input[block.Terminator]; {
+	case in.Op == mir.BranchTargets:
+		a.emitTargetStubs(in, exits)
+	case a.agreesWith(exits[0].To):
+		a.f.Insts[terminator].SetLabel(a.labels[exits[0].To])
+	default:
 		label := a.emitStub(&exits[0], false)
 		a.f.Insts[terminator].SetLabel(label)
 	}
@@ -113,10 +114,11 @@ func (a *Global) emitTerminator(i uint32) {
 	in := &a.input[i]
 	if in.Use[0] == 0 {
 		a.position = 2 * i
-		a.emit(in, 0, 0, 0, 0)
+		a.markOrigin(i)
+		a.f.Append(in)
 		return
 	}
-	a.rewriteInst(i)
+	a.rewriteInsts(i, i+1)
 	if a.f.Insts[len(a.f.Insts)-1].Op != in.Op {
 		ir.FailInternal("no register is free for the operand of a branch")
 	}
@@ -128,6 +130,13 @@ func (a *Global) emitFallthrough(block *flow.Block, edge *flow.Edge, followsBran
 	last := &a.input[block.End-1]
 	if last.Op == mir.Edge {
 		phis = a.f.MovesOf(last)
+	}
+	if a.agreesWith(edge.To) && a.areInPlace(phis) {
+		if len(phis) > 0 {
+			a.markOrigin(block.End - 1)
+		}
+		a.emitJump(a.labels[edge.To], last)
+		return
 	}
 	a.resolveEdge(edge, phis)
 	if followsBranch && len(a.moves) > 0 {
@@ -141,6 +150,19 @@ func (a *Global) emitFallthrough(block *flow.Block, edge *flow.Edge, followsBran
 		a.markOrigin(block.End - 1)
 	}
 	a.emitJump(a.labels[edge.To], last)
+}
+
+// agreesWith reports whether nothing is cached, and a block expects just that. An edge to it then needs no repair.
+func (a *Global) agreesWith(b uint32) bool { return a.cached == 0 && a.entryReservations[b] == 0 }
+
+// areInPlace reports whether each phi has the location of its source.
+func (a *Global) areInPlace(phis []mir.Move) bool {
+	for _, phi := range phis {
+		if a.root(phi.To) != a.root(phi.From) {
+			return false
+		}
+	}
+	return true
 }
 
 // emitTargetStubs emits the stubs of a BranchTargets, and redirects the entries of a jump table to them.
@@ -185,7 +207,7 @@ func (a *Global) emitStub(edge *flow.Edge, hasFixedLabel bool) mir.LabelID {
 func (a *Global) resolveEdge(edge *flow.Edge, phis []mir.Move) {
 	a.moves = a.moves[:0]
 	a.inherited = 0
-	if len(phis) == 0 && a.cached == 0 && a.entryReservations[edge.To] == 0 {
+	if len(phis) == 0 && a.agreesWith(edge.To) {
 		return
 	}
 	if len(phis) > 0 {
@@ -245,13 +267,13 @@ func (a *Global) resolvePhis(to uint32, phis []mir.Move) {
 	for _, phi := range phis {
 		v := a.root(phi.To)
 		b := &a.bundles[v]
-		switch {
-		case phi.From != 0 && a.root(phi.From) == v:
+		switch r := a.assigned[v]; {
+		case a.root(phi.From) == v:
 			// The move was coalesced.
-		case reserved.Has(mir.Reg(b.reg)):
+		case r != isSplit && reserved.Has(mir.Reg(r)):
 			// The phi is dead, or its register could not be reserved for another bundle.
-		case b.reg != 0:
-			a.addMove(location(b.reg), b.class, phi)
+		case r != isSplit:
+			a.addMove(location(r), b.class, phi)
 		default:
 			res := &a.reservations[b.reservation]
 			entersInReg := res.atEntry && res.from == start

@@ -17,12 +17,18 @@ func (a *Global) rewrite() {
 		block := &a.graph.Blocks[b]
 		a.emitLabel(a.labels[b], block.Frequency)
 		a.enterBlock(b)
-		exit := a.exitOf(block)
-		for i := block.Start; i < block.Terminator; i++ {
-			if i == exit {
-				a.spillBeforeExit(b)
-			}
-			a.rewriteInst(i)
+		start, exit := block.Start, a.exitOf(block)
+		if a.input[start].IsLabel() {
+			start++
+		}
+		a.position = 2 * block.Start
+		if start <= exit && exit < block.Terminator {
+			a.rewriteInsts(start, exit)
+			a.spillBeforeExit(b)
+			start = exit
+		}
+		if start < block.Terminator {
+			a.rewriteInsts(start, block.Terminator)
 		}
 		a.leaveBlock(b)
 	}
@@ -46,49 +52,51 @@ func (a *Global) emitLabel(label mir.LabelID, frequency float32) {
 	in.SetFrequency(frequency)
 }
 
-func (a *Global) rewriteInst(i uint32) {
-	in := &a.input[i]
-	a.position = 2 * i
-	if a.reserved != 0 && a.nextExpiry <= a.position+1 {
-		a.expireReservations()
-	}
-	assigned := a.assigned
-	def := assigned[in.Def]
-	r0, r1 := assigned[in.Use[0]], assigned[in.Use[1]]
-	r2 := assigned[in.Use[2]]
-	if (def|r0|r1|r2)&isSplit != 0 {
-		a.rewriteSplitInst(in)
-		return
-	}
-	if a.cached&^a.reserved&a.busy.at(a.position+1) != 0 {
-		a.spillClobbered(0, 0)
-		a.finishInst(0, 0)
-	}
-	if in.IsLabel() {
-		return
-	}
-	if in.Op == mir.Copy {
-		a.copyUnlessSame(mir.Reg(def), mir.Reg(r0))
-		a.markOrigin(i)
-		return
-	}
-	if a.machine.Traits[in.Op]&mir.Tied != 0 && def != r0 {
-		if def == r1 {
-			r1 = r0 // it is commutative, or the two would interfere
-		} else {
-			a.emitCopy(mir.Reg(def), mir.Reg(r0))
+// rewriteInsts emits the instructions [from, to), of which none is a label.
+func (a *Global) rewriteInsts(from, to uint32) {
+	f, assigned := a.f, a.assigned
+	for i := from; i < to; i++ {
+		in := &a.input[i]
+		a.position = 2 * i
+		def := assigned[in.Def]
+		r0, r1 := assigned[in.Use[0]], assigned[in.Use[1]]
+		r2 := assigned[in.Use[2]]
+		if a.nextExpiry <= 2*i+1 {
+			a.expireReservations()
 		}
-		r0 = def
+		if (def|r0|r1|r2)&isSplit != 0 {
+			a.rewriteSplitInst(in)
+			continue
+		}
+		if a.cached&^a.reserved&a.busy.at(2*i+1) != 0 {
+			a.spillClobbered(0, 0)
+			a.finishInst(0, 0)
+		}
+		if in.Op == mir.Copy {
+			a.copyUnlessSame(mir.Reg(def), mir.Reg(r0))
+			a.markOrigin(i)
+			continue
+		}
+		if a.machine.Traits[in.Op]&mir.Tied != 0 && def != r0 {
+			if def == r1 {
+				r1 = r0 // it is commutative, or the two would interfere
+			} else {
+				a.emitCopy(mir.Reg(def), mir.Reg(r0))
+			}
+			r0 = def
+		}
+		a.markOrigin(i)
+		out := f.Append(in)
+		out.Def = mir.Reg(def)
+		out.Use[0], out.Use[1] = mir.Reg(r0), mir.Reg(r1)
+		out.Use[2] = mir.Reg(r2)
 	}
-	a.emit(in, mir.Reg(def), mir.Reg(r0), mir.Reg(r1), mir.Reg(r2))
 }
 
 // emit appends the current instruction with physical registers for its operands.
 func (a *Global) emit(in *mir.Inst, def, r0, r1, r2 mir.Reg) *mir.Inst {
 	a.markOrigin(a.position / 2)
-	n := len(a.f.Insts)
-	a.f.Insts = append(a.f.Insts, *in)
-	out := &a.f.Insts[n]
+	out := a.f.Append(in)
 	out.Def = def
 	out.Use[0], out.Use[1] = r0, r1
 	out.Use[2] = r2
