@@ -63,21 +63,14 @@ func objectMachine() *object.Machine {
 func machine() *mir.Machine {
 	const firstFour, nextFour mir.RegSet = 0xf<<x0 | 0xf<<v0, 0xf0<<x0 | 0xf0<<v0
 	floats := allVectors &^ vectorScratch.Bit()
-	m := &mir.Machine{
-		Traits:      traits(),
+	return description().Complete(mir.Machine{
 		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral &^ moveScratch.Bit(), floats, floats &^ halfSaved},
 		Scratch:     [mir.NumClasses]mir.Reg{moveScratch, vectorScratch, vectorScratch},
 		SlotSize:    [mir.NumClasses]uint8{8, 8, 16},
-		CalleeSaved: calleeSaved,
 		// The registers of the first arguments come last, so that hints find them free.
 		Preferred:       []mir.RegSet{callerSaved &^ (firstFour | nextFour), nextFour, firstFour},
-		FramePointer:    framePointer,
 		IsWorthHoisting: isWorthHoisting,
-		OpName:          opName,
-		RegName:         wholeRegName,
-	}
-	m.SetSharedTraits()
-	return m
+	})
 }
 
 // description is for package risc.
@@ -85,7 +78,7 @@ func description() *risc.Machine {
 	return &risc.Machine{
 		Description: lower.Description{
 			Word:         ir.I64,
-			Traits:       traits(),
+			Traits:       risc.Traits(int(firstIntrinsic)+len(intrinsics), traitsOf),
 			TrapOp:       opTrap,
 			ExceptionReg: x0,
 			SelectorReg:  x0 + 1,
@@ -93,6 +86,7 @@ func description() *risc.Machine {
 		},
 		Ops: risc.Ops{
 			Add: opAdd, Sub: opSub, AddImm: opAddImm, SubImm: opSubImm,
+			SquareRoot: opFsqrt, Breakpoint: opBrk,
 			Load: opLoad, LoadFloat: opLoadFloat, Store: opStore, StoreFloat: opStoreFloat,
 			LoadPair: opLoadPair, LoadFloatPair: opLoadFloatPair,
 			StorePair: opStorePair, StoreFloatPair: opStoreFloatPair,
@@ -104,6 +98,7 @@ func description() *risc.Machine {
 		HasZeroRegister: true,
 		Scratch:         [...]mir.Reg{ip0, ip1},
 		RegName:         wholeRegName,
+		OpName:          func(op mir.Op) string { return encodingOf(op).name },
 		CallerSaved:     callerSaved,
 		CalleeSaved:     calleeSaved,
 		AsmRegs:         plainGeneral | allVectors,
@@ -115,6 +110,7 @@ func description() *risc.Machine {
 		CopyPieces:      []ir.Type{ir.V2I64, ir.I64, ir.I32, ir.I16, ir.I8},
 		VAListBytes:     vaListBytes,
 		Comment:         syntax.Comment,
+		AssembleSimple:  assembleSimple,
 		NewAssigner:     func() risc.Assigner { return new(assigner) },
 		DwarfNumber:     dwarfNumber,
 		ExcessOf:        excessOf,

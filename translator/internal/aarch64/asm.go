@@ -1,17 +1,14 @@
 package aarch64
 
 import (
-	"encoding/binary"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/object"
-	"example.com/sz/translator/internal/target"
+	"example.com/sz/translator/internal/nzcv"
 )
 
 // This file knows the constraints and the operand modifiers of inline asm, which are GCC's.
@@ -37,10 +34,7 @@ func (*selector) RegNamed(name string) mir.Reg {
 }
 
 // ConditionNamed implements risc.AsmSyntax.
-func (*selector) ConditionNamed(name string) (c condition, ok bool) {
-	i := slices.Index(conditionNames[:], strings.NewReplacer("cs", "hs", "cc", "lo").Replace(name))
-	return condition(i), i >= 0
-}
+func (*selector) ConditionNamed(name string) (c condition, ok bool) { return nzcv.Named(name) }
 
 // VectorsFor implements risc.AsmSyntax.
 func (*selector) VectorsFor(codes string) mir.RegSet {
@@ -78,10 +72,8 @@ func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
 }
 
 // OperandText implements risc.AsmSyntax.
-func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) string {
+func (*selector) OperandText(o *inlineasm.Operand, modifier string) string {
 	switch size := strings.Index(sizeLetters, modifier); {
-	case o.Place == inlineasm.AsImmediate:
-		return immediateOperandText(&s.F.Insts[o.Value], o.Codes, modifier)
 	case o.Place == inlineasm.InFlags:
 	case o.Place == inlineasm.InMemory || modifier == "a":
 		return "[" + regName(o.Reg, 8) + "]"
@@ -94,35 +86,26 @@ func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) 
 	case isVector(o.Reg) && size >= 0:
 		return regName(o.Reg, 1<<size)
 	}
-	ir.FailUnsupported("inline asm that names an operand %q with the modifier %q", o.Codes, modifier)
 	return ""
 }
 
-func immediateOperandText(in *ir.Inst, codes, modifier string) string {
-	switch isZero := in.Op == ir.Const && in.Bits() == 0; {
-	case in.Op == ir.Address:
-		return object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
-	case isZero && modifier == "w":
+// ConstantText implements risc.AsmSyntax.
+func (*selector) ConstantText(n int64, o *inlineasm.Operand, modifier string) string {
+	switch {
+	case n == 0 && modifier == "w":
 		return "wzr"
-	case isZero && (modifier == "x" || modifier == "" && strings.Contains(codes, "z")):
+	case n == 0 && (modifier == "x" || modifier == "" && strings.Contains(o.Codes, "z")):
 		return "xzr"
-	case modifier == "n":
-		return strconv.FormatInt(-in.Signed(), 10)
-	case in.Type == ir.I1:
-		return strconv.Itoa(int(in.Bits32()))
 	}
-	return strconv.FormatInt(in.Signed(), 10)
+	return strconv.FormatInt(n, 10)
 }
 
-// Assemble implements target.Backend.
-func (*backend) Assemble(text string) (target.Snippet, bool) {
-	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
-		word, ok := simpleInstructions[strings.Join(words, " ")]
-		if !ok {
-			word, ok = assemblePrefetch(words)
-		}
-		return binary.LittleEndian.AppendUint32(out, word), ok
-	})
+// assembleSimple is risc.Machine.AssembleSimple.
+func assembleSimple(words []string) (word uint32, ok bool) {
+	if word, ok := simpleInstructions[strings.Join(words, " ")]; ok {
+		return word, true
+	}
+	return assemblePrefetch(words)
 }
 
 // assemblePrefetch takes a statement such as "prfm pldl1keep, [x3]", which libraries write for want of an intrinsic.

@@ -3,18 +3,17 @@ package aarch64
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
 	"math/bits"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mctest"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/risc"
 	"example.com/sz/translator/internal/target"
@@ -186,7 +185,7 @@ func newTestAssembler() *assembler {
 
 func TestEncoderAgreesWithLLVM(t *testing.T) {
 	a := newTestAssembler()
-	for op := risc.FirstTargetOp; int(op) < len(traits()); op++ {
+	for op := risc.FirstTargetOp; int(op) < len(description().Traits); op++ {
 		before := a.Instructions
 		for size := uint8(1); size <= 16; size *= 2 {
 			if encodingOf(op).sizes&size != 0 {
@@ -242,48 +241,11 @@ func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 }
 
 func compareWithLLVM(t *testing.T, a *assembler) {
-	var text strings.Builder
-	for _, line := range a.Listing {
-		fmt.Fprintf(&text, "\t.org\t%d\n%s\n", line.Offset, line.Text)
-	}
-	code, relocs := assembleWithLLVM(t, text.String())
-	for _, line := range a.Listing {
-		ours, theirs := a.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]
-		if !bytes.Equal(ours, theirs) {
-			t.Errorf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs)
-		}
-	}
-	if len(relocs) != len(a.Relocs) {
-		t.Fatalf("we give %d relocations, and llvm-mc %d", len(a.Relocs), len(relocs))
-	}
-	for i, r := range a.Relocs {
-		theirs := relocs[i]
-		if theirs.Off != r.Offset || elf.R_TYPE64(theirs.Info) != r.Type || theirs.Addend != r.Addend {
-			t.Errorf("we give the relocation %+v, and llvm-mc %+v", r, theirs)
-		}
-	}
+	code, relocs := assembleWithLLVM(t, mctest.AtOffsets(a.Listing))
+	mctest.CompareCode(t, a.Listing, a.Bytes, code)
+	mctest.CompareRelocs(t, a.Relocs, relocs)
 }
 
 func assembleWithLLVM(t *testing.T, text string) (code []byte, relocs []elf.Rela64) {
-	var messages bytes.Buffer
-	cmd := exec.Command("llvm-mc-19", "-triple="+Target().Triple, "-filetype=obj", "-o", "-")
-	cmd.Stdin = strings.NewReader(syntax.Opening + text)
-	cmd.Stderr = &messages
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
-	}
-	file, err := elf.NewFile(bytes.NewReader(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	code, err = file.Section(".text").Data()
-	if table := file.Section(".rela.text"); table != nil && err == nil {
-		relocs = make([]elf.Rela64, table.Size/table.Entsize)
-		err = binary.Read(table.Open(), file.ByteOrder, relocs)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return code, relocs
+	return mctest.Assemble(t, Target().Triple, syntax.Opening+text)
 }

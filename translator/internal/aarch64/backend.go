@@ -37,26 +37,19 @@ func properties(common ir.FuncAttrs) (kind, value uint32) {
 // A backend implements target.Backend for one worker.
 type backend struct {
 	selector
-	machine  *risc.Machine
+	risc.Passes
 	combiner combiner
 	emitter  emitter
 }
 
 func newBackend(values int, optimizes bool) target.Backend {
-	b := &backend{machine: description()}
-	b.Init(&b.selector, b.machine, values, optimizes)
+	b := new(backend)
+	b.Passes = risc.Passes{Machine: description(), Folds: &b.combiner}
+	b.Init(&b.selector, b.Machine, values, optimizes)
 	b.emitter.Attach(&b.Selector, &b.emitter, &b.emitter.Buffer)
 	b.emitter.Init(&b.emitter.assembler, frames, values, true)
 	return b
 }
-
-// Combine implements target.Backend.
-func (b *backend) Combine(code *mir.Func, uses []uint32) {
-	b.combiner.Run(&b.combiner, b.machine, code, uses)
-}
-
-// Tidy implements target.Backend.
-func (b *backend) Tidy(code *mir.Func) { b.machine.FoldUpdates(code) }
 
 // Encode implements target.Backend.
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
@@ -71,24 +64,7 @@ func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet,
 	return e.Finish(code, &b.Selection)
 }
 
-// traits is indexed by operation.
-func traits() []mir.Traits {
-	all := make([]mir.Traits, int(firstIntrinsic)+len(intrinsics))
-	for op := range all {
-		all[op] = encodingOf(mir.Op(op)).traits
-	}
-	for op, pseudo := range risc.Pseudos {
-		all[op] = pseudo.Traits
-	}
-	return all
-}
-
-func opName(op mir.Op) string {
-	if op < risc.FirstTargetOp {
-		return risc.Pseudos[op].Name
-	}
-	return encodingOf(op).name
-}
+func traitsOf(op mir.Op) mir.Traits { return encodingOf(op).traits }
 
 // isWorthHoisting accepts arithmetic on integers, and on vectors of them.
 func isWorthHoisting(in *mir.Inst) bool {

@@ -73,8 +73,7 @@ func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
 	case risc.Constant, opAndImm:
 		n = uint8(bits.Len64(uint64(in.Imm64())))
 	case opUbfm:
-		f := fieldOf(in)
-		n = f.To + min(f.Width, a-min(a, f.From))
+		n = fieldOf(in).BitsOfResult(a)
 	case opAnd, opBic, opLsr, opUdiv:
 		n = a
 	case opCsel:
@@ -96,17 +95,7 @@ func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
 
 func (c *combiner) combineField(in *mir.Inst) {
 	f, source := fieldOf(in), in.Use[0]
-	if f.Preserves(c.SignificantBits(source)) {
-		c.Replace(in, source)
-		return
-	}
-	load := c.DefWithUses(source, 1, 0)
-	isNarrowLoad := load != nil && load.Op == opLoad && load.Size < in.Size
-	if isNarrowLoad && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
-		load.Op = opLoadSigned4 + mir.Op(in.Size/8)
-		load.Rematerializable = false
-		c.SetSignificantBits(source, 8*in.Size)
-		c.Replace(in, source)
+	if c.DropExtension(in, source, f, opLoadSigned4+mir.Op(in.Size/8)) {
 		return
 	}
 	def, inner := c.singleField(source)

@@ -4,6 +4,7 @@ import (
 	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -73,7 +74,7 @@ func (e *emitter) GrowStack(address mir.Reg, below int32, align uint64) {
 	e.ProbeStack()
 	e.AddOffset(sp, sp, -frame.PageSize, 0)
 	e.putOn(opCmpExtended, 8, 0, sp, ip1, extension(8, false))
-	e.branchIf(ifHigher, 0, again)
+	e.branchIf(nzcv.Higher, 0, again)
 	e.Move(sp, ip1)
 	e.ProbeStack()
 }

@@ -42,15 +42,6 @@ var laneComparisons = [ir.SLE + 1]mir.Op{
 	ir.EQ: opCmeq, ir.UGT: opCmhi, ir.UGE: opCmhs, ir.SGT: opCmgt, ir.SGE: opCmge,
 }
 
-// conditions maps a predicate to its condition code. fcmp sets carry and overflow for unordered operands.
-var conditions = [...]condition{
-	ir.FOEQ: ifEqual, ir.FOGT: ifGreater, ir.FOGE: ifGreaterOrEqual, ir.FOLT: ifMinus, ir.FOLE: ifLowerOrSame,
-	ir.FUNE: ifNotEqual, ir.FUGT: ifHigher, ir.FUGE: ifPlus, ir.FULT: ifLess, ir.FULE: ifLessOrEqual,
-	ir.FORD: ifNoOverflow, ir.FUNO: ifOverflow,
-	ir.EQ: ifEqual, ir.UGT: ifHigher, ir.UGE: ifHigherOrSame, ir.ULT: ifLower, ir.ULE: ifLowerOrSame,
-	ir.NE: ifNotEqual, ir.SGT: ifGreater, ir.SGE: ifGreaterOrEqual, ir.SLT: ifLess, ir.SLE: ifLessOrEqual,
-}
-
 // rmwOps has, for each operation, its instruction, and what stands between the exclusive load and store.
 var rmwOps = [...]struct{ atomic, inLoop mir.Op }{
 	ir.RMWExchange: {opSwp, mir.Nop},

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/risc"
 )
@@ -119,9 +120,9 @@ func (e *encoding) immediateText(in *mir.Inst) string {
 			return fmt.Sprintf("#%d, lsl #%d", imm, 16*in.Scale)
 		}
 	case condition4:
-		return conditionNames[in.Cond()]
+		return nzcv.Names[in.Cond()]
 	case flagsElse:
-		text := fmt.Sprintf("#%d, %s", in.Scale, conditionNames[in.Cond()])
+		text := fmt.Sprintf("#%d, %s", in.Scale, nzcv.Names[in.Cond()])
 		if e.form == chained {
 			return text
 		}
@@ -195,7 +196,7 @@ func (a *assembler) addressText(in *mir.Inst, index mir.Reg) string {
 func branchText(in *mir.Inst, c condition) string {
 	switch test := [...]string{"z", "nz"}[c&1]; {
 	case c < ifZero:
-		return "\tb." + conditionNames[c] + "\t"
+		return "\tb." + nzcv.Names[c] + "\t"
 	case c < ifBitClear:
 		return fmt.Sprintf("\tcb%s\t%s, ", test, regName(in.Use[0], in.Size))
 	default:

@@ -2,6 +2,7 @@ package aarch64
 
 import (
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -111,7 +112,7 @@ func (e *emitter) swapLoop(in *mir.Inst) {
 	again, done := e.startLoop(), e.NewLabel()
 	e.putOn(load, in.Size, ip0, 0, in.Use[1], 0)
 	e.putOn(opCmp, max(in.Size, 4), 0, ip0, in.Use[0], 0)
-	e.branchIf(ifNotEqual, 0, done)
+	e.branchIf(nzcv.NotEqual, 0, done)
 	e.putOn(store, in.Size, ip1, in.Use[2], in.Use[1], 0)
 	e.branchIf(ifNotZero, ip1, again)
 	e.Bind(done)
@@ -135,7 +136,7 @@ func (e *emitter) swapPairLoop(ordering int32) {
 	e.put(&mir.Inst{Op: load, Size: 8, Def: ip0, Use: [3]mir.Reg{0, address, ip1}})
 	for word := range mir.Reg(2) {
 		e.putOn(opCmp, 8, 0, ip0+word, expected+word, 0)
-		e.branchIf(ifNotEqual, 0, differs)
+		e.branchIf(nzcv.NotEqual, 0, differs)
 	}
 	storeFrom(replacement)
 	e.Jump(done)

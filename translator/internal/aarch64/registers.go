@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -57,36 +58,20 @@ const sizeLetters = "bhsdq"
 
 func log2(size uint8) uint32 { return uint32(bits.TrailingZeros8(size)) }
 
-// A condition is a condition code, with the number that it has in instructions.
+// A condition is one of package nzcv, or one of the following.
 type condition = mir.Cond
 
+// The conditions of risc.BranchOnRegister. No instruction here takes nzcv.Always, so they start at its number.
 const (
-	ifEqual condition = iota
-	ifNotEqual
-	ifHigherOrSame
-	ifLower
-	ifMinus
-	ifPlus
-	ifOverflow
-	ifNoOverflow
-	ifHigher
-	ifLowerOrSame
-	ifGreaterOrEqual
-	ifLess
-	ifGreater
-	ifLessOrEqual
-	// The rest are for risc.BranchOnRegister.
-	ifZero
+	ifZero = nzcv.Always + iota
 	ifNotZero
 	ifBitClear
 	ifBitSet
 )
 
-var conditionNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"}
-
 // flagsFor has, for each condition, values of the flags N, Z, C and V under which it holds.
-var flagsFor = [len(conditionNames)]uint8{
-	ifEqual: 4, ifHigherOrSame: 2, ifMinus: 8, ifOverflow: 1, ifHigher: 2, ifLess: 8, ifLessOrEqual: 4,
+var flagsFor = [nzcv.Always]uint8{
+	nzcv.Equal: 4, nzcv.HigherOrSame: 2, nzcv.Minus: 8, nzcv.Overflow: 1, nzcv.Higher: 2, nzcv.Less: 8, nzcv.LessOrEqual: 4,
 }
 
 // The addressing modes of this target.

@@ -30,27 +30,25 @@ func orderingOf(flags ir.Flags) (imm int32) {
 // The barriers' options.
 const innerLoads, innerShareable = 9, 11
 
-func (s *selector) fence(flags ir.Flags) {
-	switch {
-	case flags&ir.SingleThread != 0:
-		s.Out.Add(risc.SignalFence, 0)
-	case flags.Ordering() == ir.Acquire:
+// Fence implements risc.Operations.
+func (s *selector) Fence(ordering ir.Ordering) {
+	if ordering == ir.Acquire {
 		s.Out.Add(opDmb, 8).SetImm(innerLoads)
-	default:
+	} else {
 		s.Out.Add(opDmb, 8).SetImm(innerShareable)
 	}
 }
 
-func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
+// AtomicRMW implements risc.Operations.
+func (s *selector) AtomicRMW(in *ir.Inst) mir.Reg {
 	ops, size := rmwOps[in.RMW()], lower.SizeOf(in.Type)
-	address, operand := s.Reg(in.A), s.Reg(in.B)
 	if !s.Has(ir.AtomicInstructions | ir.OutlineAtomics) {
-		loop := s.Operation(mir.Integer, opModifyLoop, size, s.ALU(risc.Undefined, 8, 0, 0), address)
-		loop.Use[2] = operand
+		loop := s.ModifyLoop(opModifyLoop, in)
 		loop.SetDisp(int32(ops.inLoop))
 		loop.SetImm(orderingOf(in.Flags))
 		return loop.Def
 	}
+	address, operand := s.Reg(in.A), s.Reg(in.B)
 	switch in.RMW() {
 	case ir.RMWSub:
 		operand = s.ALU(opSub, 8, zeroReg, operand)
@@ -64,7 +62,8 @@ func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
 	return s.CopyFrom(x0, mir.Integer)
 }
 
-func (s *selector) compareSwap(in *ir.Inst) mir.Reg {
+// CompareSwap implements risc.Operations.
+func (s *selector) CompareSwap(in *ir.Inst) mir.Reg {
 	size := lower.SizeOf(in.Type)
 	address, replacement := s.Reg(in.A), s.Reg(in.C)
 	expected := s.Extended(in.B, false, 4)

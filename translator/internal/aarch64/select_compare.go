@@ -4,30 +4,23 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
-// hasCondition reports whether one condition code decides a predicate.
-func hasCondition(p ir.Pred) bool {
-	return p != ir.FFalse && p != ir.FTrue && p != ir.FONE && p != ir.FUEQ
-}
-
-// comparison computes an ICmp or FCmp into a register.
-func (s *selector) comparison(in *ir.Inst) mir.Reg {
+// Compare implements risc.Operations.
+func (s *selector) Compare(in *ir.Inst) mir.Reg {
 	switch p := in.Pred(); {
 	case in.Type.IsVector():
 		return s.compareLanes(p, s.F.TypeOf(in.A), s.Reg(in.A), s.Reg(in.B))
-	case hasCondition(p):
+	case nzcv.Decides(p):
 		return s.SetIf(s.compare(in))
 	case p == ir.FFalse:
 		return s.IntConstant(0)
 	case p == ir.FTrue:
 		return s.IntConstant(1)
 	}
-	first, second := ifMinus, ifGreater
-	if in.Pred() == ir.FUEQ {
-		first, second = ifEqual, ifOverflow
-	}
+	first, second := nzcv.Either(in.Pred())
 	s.compare(in)
 	return s.choose(opCsinc, 4, second.Inverse(), s.SetIf(first), zeroReg)
 }
@@ -50,28 +43,21 @@ func (s *selector) SetIf(c condition) mir.Reg {
 
 // compare sets the flags for a comparison of scalars, and returns the condition under which it holds.
 func (s *selector) compare(in *ir.Inst) condition {
-	switch size := laneBytes(s.F.TypeOf(in.A)); {
-	case in.Op == ir.ICmp:
+	if in.Op == ir.ICmp {
 		return s.compareInts(in.Pred(), in.A, in.B)
-	case s.IsConstant(in.B, 0):
-		s.Effect(opFcmpZero, size, s.Reg(in.A), 0)
-	default:
-		s.Effect(opFcmp, size, s.Reg(in.A), s.Reg(in.B))
 	}
-	return conditions[in.Pred()]
+	s.CompareFloats(in, opFcmp, opFcmpZero)
+	return nzcv.For[in.Pred()]
 }
 
 func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
-	if s.F.Insts[a].Op == ir.Const {
-		p = p.Swapped()
-		a, b = b, a
-	}
+	p, a, b = s.ConstantLast(p, a, b)
 	t := s.F.TypeOf(a)
 	size := lower.ALUSize(t)
 	constant := &s.F.Insts[b]
 	if constant.Op != ir.Const {
 		s.Effect(opCmp, size, s.Extended(a, p.IsSigned(), size), s.Extended(b, p.IsSigned(), size))
-		return conditions[p]
+		return nzcv.For[p]
 	}
 	n := constant.Signed()
 	if !p.IsSigned() && t.Bits() < 32 {
@@ -82,7 +68,7 @@ func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
 	} else {
 		s.compareConstant(size, s.Extended(a, p.IsSigned(), size), n)
 	}
-	return conditions[p]
+	return nzcv.For[p]
 }
 
 func (s *selector) compareConstant(size uint8, r mir.Reg, n int64) {
@@ -108,21 +94,21 @@ func (s *selector) checkOverflow(in *ir.Inst) condition {
 	case size == 4:
 		product := s.ALU(opSmaddl, 8, a, b)
 		s.Effect(opCmpExtended, 8, product, product).SetImm(extension(4, true))
-		return ifNotEqual
+		return nzcv.NotEqual
 	default:
 		withSignOfLow := s.Effect(opCmp, 8, s.ALU(opSmulh, 8, a, b), s.ALU(opMul, 8, a, b))
 		withSignOfLow.SetImm(shiftedRightSigned)
 		withSignOfLow.Scale = 63
-		return ifNotEqual
+		return nzcv.NotEqual
 	}
-	return ifOverflow
+	return nzcv.Overflow
 }
 
 // setsFlags reports whether testBool repeats the operation that defines an i1.
 func (s *selector) setsFlags(v ir.Value) bool {
 	switch in := &s.F.Insts[v]; in.Op {
 	case ir.ICmp, ir.FCmp:
-		return hasCondition(in.Pred()) && s.CanRecompare(v)
+		return nzcv.Decides(in.Pred()) && s.CanRecompare(v)
 	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
 		return s.IsInEBB(v)
 	}
@@ -139,10 +125,10 @@ func (s *selector) testBool(v ir.Value) condition {
 		p, low, high := s.PairOperands(in)
 		s.Effect(opCmp, 8, low[0], low[1])
 		s.Effect(opSbcs, 8, high[0], high[1])
-		return conditions[p]
+		return nzcv.For[p]
 	case !s.setsFlags(v):
 		s.Effect(opCmpImm, 4, s.Reg(v), 0)
-		return ifNotEqual
+		return nzcv.NotEqual
 	case in.Op == ir.ICmp || in.Op == ir.FCmp:
 		return s.compare(in)
 	default:
@@ -153,7 +139,7 @@ func (s *selector) testBool(v ir.Value) condition {
 // compareChain makes the second comparison only if the first leaves the outcome open, and else sets the flags to that.
 func (s *selector) compareChain(chain lower.Chain) condition {
 	second := chain.Second
-	c := conditions[second.Pred()]
+	c := nzcv.For[second.Pred()]
 	in := mir.Inst{Op: opCcmpImm, Size: lower.SizeOf(s.F.TypeOf(second.A)), Use: [3]mir.Reg{s.Reg(second.A)}}
 	if imm, ok := s.Immediate(second.B); ok && uint32(imm) < 32 {
 		in.SetImm(imm)
@@ -199,7 +185,7 @@ func (s *selector) CompareWith(p ir.Pred, size uint8, r mir.Reg, n int64) lower.
 		return lower.Condition{Code: ifZero + condition(p-ir.EQ), Width: lower.Width{Size: size}, A: r}
 	}
 	s.compareConstant(size, r, n)
-	return lower.Condition{Code: conditions[p]}
+	return lower.Condition{Code: nzcv.For[p]}
 }
 
 // Rebase implements lower.Branches.
@@ -225,8 +211,8 @@ func (s *selector) TableEntry(table mir.LabelID, index mir.Reg) mir.Reg {
 // JumpTo implements lower.Branches.
 func (s *selector) JumpTo(address mir.Reg) { s.Effect(opBr, 8, address, 0) }
 
-// lowerSelect gets its operands first, since materializing one may clobber the flags.
-func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
+// Choose implements risc.Operations. It gets its operands first, since materializing one may clobber the flags.
+func (s *selector) Choose(in *ir.Inst) mir.Reg {
 	switch lower.ClassOf(in.Type) {
 	case mir.Float:
 		then, otherwise := s.Reg(in.B), s.Reg(in.C)

@@ -2,14 +2,15 @@ package aarch64
 
 import (
 	"example.com/sz/translator/internal/ir"
-	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 )
 
 // onLanes is the variant for vectors of an operation on scalar floats.
 func onLanes(op mir.Op) mir.Op { return op + 1 }
 
-func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
+// FloatOperation implements risc.Operations.
+func (s *selector) FloatOperation(in *ir.Inst) mir.Reg {
 	op, size := floatOps[in.Op], laneBytes(in.Type)
 	if op == opFmadd {
 		return s.multiplyAdd(in)
@@ -24,7 +25,7 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 	if in.Type.IsVector() {
 		return s.Lanes(onLanes(op), size, a, b)
 	}
-	return s.Operation(mir.Float, op, size, a, b).Def
+	return s.OnFloats(op, size, a, b)
 }
 
 // multiplyAdd subtracts where an operand is negated.
@@ -69,16 +70,14 @@ func (s *selector) multiplyLanes(op mir.Op, size uint8, addend mir.Reg, a, b ir.
 	return s.EmitDef(mir.Vector, in)
 }
 
-// squareRoot uses the instruction, and calls the library only for a negative number or a NaN.
-func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
-	x, size := s.Reg(s.F.List(&call)[0]), laneBytes(call.Type)
-	root := func() mir.Reg { return s.Operation(mir.Float, opFsqrt, size, x, 0).Def }
-	s.Effect(opFcmpZero, size, x, 0)
-	call.Flags &^= ir.Tail
-	s.CallRarely(v, lower.Condition{Code: ifLess}, root, func() { s.PlainCall(v, &call) })
+// TestNegativeOrNaN implements risc.Arithmetic.
+func (s *selector) TestNegativeOrNaN(size uint8, r mir.Reg) condition {
+	s.Effect(opFcmpZero, size, r, 0)
+	return nzcv.For[ir.FULT]
 }
 
-func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
+// ConvertFloat implements risc.Operations.
+func (s *selector) ConvertFloat(in *ir.Inst) mir.Reg {
 	from, to := laneBytes(s.F.TypeOf(in.A)), laneBytes(in.Type)
 	a := s.Reg(in.A)
 	switch {

@@ -6,6 +6,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -34,7 +35,7 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	case ir.Abs:
 		a := s.Reg(in.A)
 		s.Effect(opCmpImm, size, a, 0)
-		return s.choose(opCsneg, size, ifPlus, a, a)
+		return s.choose(opCsneg, size, nzcv.Plus, a, a)
 	case ir.LeadingZeros, ir.BitReverse:
 		return s.ALU(intOps[in.Op], size, s.Reg(in.A), 0)
 	case ir.TrailingZeros:
@@ -163,12 +164,8 @@ func (s *selector) MoveField(size uint8, r mir.Reg, f risc.Field) mir.Reg {
 func (s *selector) rotate(in *ir.Inst) mir.Reg {
 	size := lower.SizeOf(in.Type)
 	a := s.Reg(in.A)
-	if count := &s.F.Insts[in.B]; count.Op == ir.Const {
-		n := int32(count.Bits32())
-		if in.Op == ir.RotateLeft {
-			n = -n
-		}
-		return s.WithImm(mir.Integer, opExtr, size, a, a, n&int32(8*size-1))
+	if n, isConstant := s.ConstantRotation(in); isConstant {
+		return s.WithImm(mir.Integer, opExtr, size, a, a, n)
 	}
 	count := s.ShiftCount(in.B, in.Type.Bits())
 	if in.Op == ir.RotateLeft {

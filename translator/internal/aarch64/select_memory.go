@@ -3,7 +3,6 @@ package aarch64
 import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/risc"
 )
 
 // A load or a store takes a base with either a displacement or an index, which may be extended, and scaled by the size
@@ -45,7 +44,7 @@ func (s *selector) Fit(at mir.Address, size uint8) mir.Address {
 		at.Mode = inPage
 		return at
 	}
-	return mir.Based(s.FixedAddress(risc.OfGlobal(mir.AtGlobal, at.Global()))).Plus(at.Disp)
+	return s.WithinGlobal(at)
 }
 
 // StoreValue implements lower.Memory.

@@ -4,6 +4,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 )
 
 // A variadic function stores the argument registers that its named parameters leave on entry. Its va_list has, for
@@ -60,8 +61,8 @@ func (s *selector) VAStart(list mir.Address) {
 	s.StoreReg(ir.I32, s.IntConstant(int64(16*(named.vectors-argumentRegs))), list.Plus(vaVectorOffset))
 }
 
-// vaArg has no branches: it computes the outcome for the registers and for the stack, and picks one.
-func (s *selector) vaArg(in *ir.Inst) mir.Reg {
+// VAArg implements risc.Operations. It has no branches: it computes the outcome for the registers and for the stack, and picks one.
+func (s *selector) VAArg(in *ir.Inst) mir.Reg {
 	list := mir.Based(s.Reg(in.A))
 	topField, offsetField := list.Plus(vaGeneralTop), list.Plus(vaGeneralOffset)
 	step, size := int64(8), max(int64(in.Type.Bytes()), 8)
@@ -76,7 +77,7 @@ func (s *selector) vaArg(in *ir.Inst) mir.Reg {
 	nextOffset, nextStack := s.AddConstant(4, offset, step), s.AddConstant(8, onStack, size)
 
 	s.Effect(opCmpImm, 4, offset, 0)
-	s.StoreReg(ir.I32, s.choose(opCsel, 4, ifLess, nextOffset, offset), offsetField)
-	s.StoreReg(ir.I64, s.choose(opCsel, 8, ifLess, stack, nextStack), list.Plus(vaStack))
-	return s.Load(in.Type, mir.Based(s.choose(opCsel, 8, ifLess, inArea, onStack)), false)
+	s.StoreReg(ir.I32, s.choose(opCsel, 4, nzcv.Less, nextOffset, offset), offsetField)
+	s.StoreReg(ir.I64, s.choose(opCsel, 8, nzcv.Less, stack, nextStack), list.Plus(vaStack))
+	return s.Load(in.Type, mir.Based(s.choose(opCsel, 8, nzcv.Less, inArea, onStack)), false)
 }

@@ -13,44 +13,17 @@ type selector struct {
 	saveArea mir.SlotID
 }
 
-// Compute implements risc.Target.
-func (s *selector) Compute(v ir.Value, in *ir.Inst) mir.Reg {
+// Compute implements risc.Operations.
+func (s *selector) Compute(in *ir.Inst) mir.Reg {
 	switch in.Op {
-	case ir.ICmp, ir.FCmp:
-		return s.comparison(in)
 	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
 		return s.SetIf(s.checkOverflow(in))
-	case ir.Select:
-		return s.lowerSelect(in)
-	case ir.Call:
-		s.squareRoot(v, *in)
-	case ir.Intrinsic:
-		return s.intrinsic(v, in)
-	case ir.FPToSI, ir.FPToUI, ir.SIToFP, ir.UIToFP, ir.FPTrunc, ir.FPExt:
-		return s.convertFloat(in)
-	case ir.AtomicRMW:
-		return s.atomicRMW(in)
-	case ir.CompareSwap:
-		return s.compareSwap(in)
-	case ir.Fence:
-		s.fence(in.Flags)
-	case ir.VAArg:
-		return s.vaArg(in)
 	case ir.ExtractLane:
 		return s.extractLane(in.Type, s.Reg(in.A), int32(s.F.Insts[in.B].Bits32()))
 	case ir.SignBits:
 		return s.signBits(in.A)
-	default:
-		return s.selectByType(in)
 	}
-	return 0
-}
-
-func (s *selector) selectByType(in *ir.Inst) mir.Reg {
-	switch {
-	case in.Op.IsFloat() || in.Op.IsMath():
-		return s.floatOperation(in)
-	case in.Type.IsVector():
+	if in.Type.IsVector() {
 		return s.vectorOperation(in)
 	}
 	return s.intOperation(in)
@@ -59,15 +32,14 @@ func (s *selector) selectByType(in *ir.Inst) mir.Reg {
 // laneBytes is the size of a scalar, or of a vector's lanes.
 func laneBytes(t ir.Type) uint8 { return uint8(t.Bits() / 8) }
 
-func (s *selector) intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
+// Intrinsic implements risc.Operations.
+func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	args := s.F.List(in)
 	switch in.IntrinsicID() {
 	case ir.ReturnAddress:
 		return s.ALU(opStripSignature, 8, s.SavedReturnAddress(args[0]), 0)
 	case ir.ThreadPointer:
 		return s.ALU(opThreadPointer, 8, 0, 0)
-	case ir.DebugTrap:
-		s.Out.Add(opBrk, 8)
 	case ir.Prefetch:
 		s.prefetch(args)
 	case ir.CycleCounter:

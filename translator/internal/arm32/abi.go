@@ -3,11 +3,11 @@ package arm32
 import (
 	"slices"
 
-	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // In the AAPCS, words go in r0 to r3, and what is aligned to eight bytes starts in an even one. Floats go in s0 to
@@ -32,12 +32,12 @@ const (
 
 // An assigner hands out the locations of arguments in order.
 type assigner struct {
+	risc.Stack32
 	m      *ir.Module
 	isBase bool
 	// words counts the general registers in use, and singles has a bit for each float's.
-	words      int
-	singles    uint32
-	stackBytes uint64
+	words   int
+	singles uint32
 	// reserved counts the parts of a group or a vector that have registers already, from the single next on.
 	reserved, next int
 }
@@ -78,11 +78,11 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	if align == stackAlign {
 		a.words = ir.AlignUp(a.words, 2)
 	}
-	if startsGroup && a.words+parts > argumentWords && a.stackBytes > 0 {
+	if startsGroup && a.words+parts > argumentWords && a.Used > 0 {
 		a.words = argumentWords
 	}
 	if a.words == argumentWords {
-		return a.onStack(size, align)
+		return a.OnStack(size, align)
 	}
 	at := lower.Location{Reg: r0 + mir.Reg(a.words), InWords: t.IsFloat(), Words: uint8(size / wordBytes)}
 	a.words += int(at.Words)
@@ -98,7 +98,7 @@ func (a *assigner) nextFloat(size, align uint64, parts int, isQuad bool) lower.L
 			step, parts = 2*width, max(parts, 2)
 		}
 		if !a.reserve(parts*width, step) {
-			return a.onStack(size, align)
+			return a.OnStack(size, align)
 		}
 		a.reserved = parts
 	}
@@ -128,43 +128,30 @@ func (a *assigner) reserve(count, step int) bool {
 func (a *assigner) nextStruct(byVal *ir.ByVal) lower.Location {
 	size, align := ir.AlignUp(max(byVal.Size, 1), wordBytes), max(byVal.Align, wordBytes)
 	a.words = min(ir.AlignUp(a.words, int(align/wordBytes)), argumentWords)
-	if room := uint64(argumentWords-a.words) * wordBytes; a.stackBytes > 0 && size > room {
+	if room := uint64(argumentWords-a.words) * wordBytes; a.Used > 0 && size > room {
 		a.words = argumentWords
 	}
 	if a.words == argumentWords {
-		at := a.onStack(size, align)
+		at := a.OnStack(size, align)
 		at.InWords = true
 		return at
 	}
-	at := a.unnamed()
+	at := a.Unnamed()
 	at.Words = uint8(min(uint64(at.Words), size/wordBytes))
 	a.words += int(at.Words)
-	a.onStack(size-uint64(at.Words)*wordBytes, align)
+	a.OnStack(size-uint64(at.Words)*wordBytes, align)
 	return at
 }
 
-func (a *assigner) onStack(size, align uint64) lower.Location {
-	offset := ir.AlignUp(a.stackBytes, align)
-	a.stackBytes = offset + size
-	frame.CheckSize(a.stackBytes)
-	return lower.Location{Offset: int32(offset)}
-}
-
-// unnamed is the location of the words after those so far. Registers have their home right below the stack arguments.
-func (a *assigner) unnamed() lower.Location {
+// Unnamed implements risc.Assigner32. Registers have their home right below the stack arguments.
+func (a *assigner) Unnamed() lower.Location {
 	left := argumentWords - a.words
 	if left == 0 {
-		return lower.Location{Offset: int32(a.stackBytes)}
+		return lower.Location{Offset: int32(a.Used)}
 	}
 	home := int32(-left * wordBytes)
 	return lower.Location{Reg: r0 + mir.Reg(a.words), Offset: home, InWords: true, Words: uint8(left)}
 }
-
-// StackBytes implements lower.Assigner.
-func (a *assigner) StackBytes() uint64 { return a.stackBytes }
-
-// StackAlign implements risc.Assigner. No argument gets more than the stack has.
-func (*assigner) StackAlign() uint64 { return stackAlign }
 
 // HasHome implements risc.Assigner.
 func (*assigner) HasHome() bool { return false }
@@ -189,14 +176,6 @@ func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
 		return ir.Void, legalize.PassedLane(t, ir.I32)
 	}
 	return legalize.PassNEON(f, t)
-}
-
-// splitAlign is legalize.Passing.SplitAlign.
-func splitAlign(m *ir.Module, t ir.Type) uint64 {
-	if t.IsVector() {
-		return min(m.AlignOf(t), stackAlign)
-	}
-	return m.AlignOf(t)
 }
 
 // isGroup is legalize.Passing.IsGroup: an array of integers, or up to four floats or vectors of one size.
@@ -248,19 +227,4 @@ func (*selector) PreservedBy(conv ir.CallConv) mir.RegSet {
 		ir.FailUnsupported("calling convention %d on ARM", conv)
 	}
 	return calleeSaved
-}
-
-// UnnamedRegs implements risc.Convention.
-func (s *selector) UnnamedRegs() mir.RegSet {
-	at := s.Params.(*assigner).unnamed()
-	return (1<<at.Words - 1) << at.Reg
-}
-
-// SaveUnnamedRegs implements risc.Convention. In their home, they join the arguments on the stack.
-func (s *selector) SaveUnnamedRegs() { s.StoreInHome(s.Params.(*assigner).unnamed()) }
-
-// VAStart implements risc.Convention. A va_list is a pointer to the next argument.
-func (s *selector) VAStart(list mir.Address) {
-	first := mir.Address{Mode: mir.AtIncoming, Disp: s.Params.(*assigner).unnamed().Offset}
-	s.StoreReg(ir.I32, s.AddressOf(first), list)
 }

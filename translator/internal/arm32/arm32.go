@@ -65,21 +65,14 @@ var syntax = target.Syntax{
 func machine() *mir.Machine {
 	const results mir.RegSet = 3<<r0 | 1<<d0
 	floats := allFloats &^ allScratch
-	m := &mir.Machine{
-		Traits:      traits(),
+	return description().Complete(mir.Machine{
 		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral, floats, floats},
 		Scratch:     [mir.NumClasses]mir.Reg{lr, floatScratch, floatScratch},
 		SlotSize:    [mir.NumClasses]uint8{wordBytes, 8, 8},
-		CalleeSaved: calleeSaved,
 		// The registers of results come last, so that hints find them free.
 		Preferred:       []mir.RegSet{argumentRegs &^ results, results},
-		FramePointer:    fp,
 		IsWorthHoisting: isWorthHoisting,
-		OpName:          opName,
-		RegName:         regName,
-	}
-	m.SetSharedTraits()
-	return m
+	})
 }
 
 // description is for package risc.
@@ -87,7 +80,7 @@ func description() *risc.Machine {
 	return &risc.Machine{
 		Description: lower.Description{
 			Word:         ir.I32,
-			Traits:       traits(),
+			Traits:       risc.Traits(int(numOps), func(op mir.Op) mir.Traits { return encodings[op].traits }),
 			TrapOp:       opTrap,
 			ExceptionReg: r0,
 			SelectorReg:  r0 + 1,
@@ -96,6 +89,7 @@ func description() *risc.Machine {
 		},
 		Ops: risc.Ops{
 			Add: opAdd, Sub: opSub, AddImm: immediateForm(opAdd), SubImm: immediateForm(opSub),
+			SquareRoot: opFsqrt, Breakpoint: opBreak,
 			Load: opLoad, LoadFloat: opLoadFloat, Store: opStore, StoreFloat: opStoreFloat,
 		},
 		StackPointer:  sp,
@@ -103,6 +97,7 @@ func description() *risc.Machine {
 		LinkRegister:  lr,
 		Scratch:       [...]mir.Reg{ip, 0},
 		RegName:       regName,
+		OpName:        func(op mir.Op) string { return encodings[op].name },
 		CallerSaved:   callerSaved,
 		CalleeSaved:   calleeSaved,
 		AsmRegs:       plainGeneral | allFloats | lr.Bit(),
@@ -115,13 +110,14 @@ func description() *risc.Machine {
 		Zeroable: target.ZeroableRegs{
 			Volatile: callerSaved, Scratch: ip.Bit(), General: 1<<d0 - 1, Arguments: argumentRegs,
 		},
-		CopyPieces:  []ir.Type{ir.I32, ir.I16, ir.I8},
-		VAListBytes: wordBytes,
-		Comment:     syntax.Comment,
-		NewAssigner: func() risc.Assigner { return new(assigner) },
-		DwarfNumber: func(r mir.Reg) uint8 { return uint8(number(r)) },
-		ExcessOf:    excessOf,
-		FitsUpdate:  func(step int32) bool { return step >= -halfReach && step <= halfReach },
+		CopyPieces:     []ir.Type{ir.I32, ir.I16, ir.I8},
+		VAListBytes:    wordBytes,
+		Comment:        syntax.Comment,
+		AssembleSimple: risc.WithoutOperands(simpleInstructions),
+		NewAssigner:    func() risc.Assigner { return new(assigner) },
+		DwarfNumber:    func(r mir.Reg) uint8 { return uint8(number(r)) },
+		ExcessOf:       excessOf,
+		FitsUpdate:     func(step int32) bool { return step >= -halfReach && step <= halfReach },
 	}
 }
 

@@ -1,16 +1,13 @@
 package arm32
 
 import (
-	"encoding/binary"
-	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/object"
-	"example.com/sz/translator/internal/target"
+	"example.com/sz/translator/internal/nzcv"
 )
 
 // This file knows the constraints and the operand modifiers of inline asm, which are GCC's.
@@ -66,10 +63,7 @@ func secondOfQuad(name string) mir.RegSet {
 }
 
 // ConditionNamed implements risc.AsmSyntax.
-func (*selector) ConditionNamed(name string) (c condition, ok bool) {
-	i := slices.Index(conditionNames[:always], strings.NewReplacer("cs", "hs", "cc", "lo").Replace(name))
-	return condition(i), i >= 0
-}
+func (*selector) ConditionNamed(name string) (c condition, ok bool) { return nzcv.Named(name) }
 
 // VectorsFor implements risc.AsmSyntax.
 func (*selector) VectorsFor(codes string) mir.RegSet {
@@ -105,10 +99,8 @@ func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
 }
 
 // OperandText implements risc.AsmSyntax. The modifier Q names the low word of a pair, and H and R the high one.
-func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) string {
+func (*selector) OperandText(o *inlineasm.Operand, modifier string) string {
 	switch isPlain := modifier == ""; {
-	case o.Place == inlineasm.AsImmediate:
-		return immediateOperandText(&s.F.Insts[o.Value], modifier)
 	case o.Place == inlineasm.InMemory && isPlain, modifier == "a":
 		return "[" + regName(o.Reg) + "]"
 	case isFloat(o.Reg) && isPlain && o.Type.Bytes() < 8:
@@ -118,35 +110,18 @@ func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) 
 	case (modifier == "H" || modifier == "R") && o.High != 0:
 		return regName(o.High)
 	}
-	ir.FailUnsupported("inline asm that names an operand %q with the modifier %q", o.Codes, modifier)
 	return ""
 }
 
-func immediateOperandText(in *ir.Inst, modifier string) string {
-	if in.Op == ir.Address {
-		return object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
-	}
-	n := in.Signed()
-	switch {
-	case in.Type == ir.I1:
-		n = int64(in.Bits())
-	case modifier == "B":
-		n = ^n
-	case modifier == "L":
-		n &= 0xffff
-	case modifier == "n":
-		n = -n
-	}
-	if modifier == "" {
+// ConstantText implements risc.AsmSyntax.
+func (*selector) ConstantText(n int64, _ *inlineasm.Operand, modifier string) string {
+	switch modifier {
+	case "":
 		return "#" + strconv.FormatInt(n, 10)
+	case "B":
+		n = ^n
+	case "L":
+		n &= 0xffff
 	}
 	return strconv.FormatInt(n, 10)
-}
-
-// Assemble implements target.Backend.
-func (*backend) Assemble(text string) (target.Snippet, bool) {
-	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
-		code, ok := simpleInstructions[words[0]]
-		return binary.LittleEndian.AppendUint32(out, code), ok && len(words) == 1
-	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -43,7 +44,7 @@ func encode(in *mir.Inst) uint32 {
 	if isConditional(in.Op) {
 		code |= uint32(in.Cond()) << 28
 	} else {
-		code |= uint32(always) << 28
+		code |= uint32(nzcv.Always) << 28
 	}
 	switch imm := uint32(in.Imm()); f.extra {
 	case shifted:

@@ -2,13 +2,13 @@ package arm32
 
 import (
 	"bytes"
-	"debug/elf"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mctest"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 	"example.com/sz/translator/internal/target"
 )
@@ -94,7 +94,7 @@ func putForms(e *emitter, in mir.Inst) {
 		for _, pair := range immediatesOf(f) {
 			in.Size, in.Scale = size, uint8(pair[1])
 			in.SetImm(pair[0])
-			for c := range always {
+			for c := range nzcv.Always {
 				in.SetCond(c)
 				if c == 0 || isConditional(in.Op) {
 					e.put(&in)
@@ -134,12 +134,12 @@ func TestReferencesAgreeWithLLVM(t *testing.T) {
 	back, ahead := e.NewLabel(), e.NewLabel()
 	e.Bind(back)
 	for _, label := range []mir.LabelID{back, ahead} {
-		for c := range always + 1 {
+		for c := range nzcv.Always + 1 {
 			e.branch(c, label)
 		}
 		e.putLabelAddress(r4, label)
 	}
-	e.branchBy(ifHigher, -12)
+	e.branchBy(nzcv.Higher, -12)
 	e.branchToGlobal(0, true)
 	e.branchToGlobal(0, false)
 	e.loadLiteral(lr, literal{})
@@ -192,32 +192,10 @@ func checkAgainstLLVM(t *testing.T, e *emitter) {
 		}
 		text.WriteString(line.Text + "\n")
 	}
-	code := assembleWithLLVM(t, text.String())
-	for _, line := range e.Listing {
-		ours, theirs := e.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]
-		if !bytes.Equal(ours, theirs) {
-			t.Errorf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs)
-		}
-	}
+	mctest.CompareCode(t, e.Listing, e.Bytes, assembleWithLLVM(t, text.String()))
 }
 
 func assembleWithLLVM(t *testing.T, text string) []byte {
-	t.Helper()
-	var messages bytes.Buffer
-	cmd := exec.Command("llvm-mc-19", "-triple="+Target().Triple, "-filetype=obj", "-o", "-")
-	cmd.Stdin = strings.NewReader(syntax.Opening + text + "\n")
-	cmd.Stderr = &messages
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
-	}
-	file, err := elf.NewFile(bytes.NewReader(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	code, err := file.Section(".text").Data()
-	if err != nil {
-		t.Fatal(err)
-	}
+	code, _ := mctest.Assemble(t, Target().Triple, syntax.Opening+text)
 	return code
 }

@@ -10,27 +10,20 @@ import (
 // A backend implements target.Backend for one worker.
 type backend struct {
 	selector
-	machine  *risc.Machine
+	risc.Passes
 	combiner combiner
 	emitter  emitter
 }
 
 func newBackend(values int, optimizes bool) target.Backend {
-	b := &backend{machine: description()}
-	b.Init(&b.selector, b.machine, values, optimizes)
+	b := new(backend)
+	b.Passes = risc.Passes{Machine: description(), Folds: &b.combiner}
+	b.Init(&b.selector, b.Machine, values, optimizes)
 	b.Handlers.ListsFilterTypes = true
 	b.emitter.Attach(&b.Selector, &b.emitter, &b.emitter.Buffer)
 	b.emitter.Init(&b.emitter.assembler, frames, values, true)
 	return b
 }
-
-// Combine implements target.Backend.
-func (b *backend) Combine(code *mir.Func, uses []uint32) {
-	b.combiner.Run(&b.combiner, b.machine, code, uses)
-}
-
-// Tidy implements target.Backend.
-func (b *backend) Tidy(code *mir.Func) { b.machine.FoldUpdates(code) }
 
 // Encode implements target.Backend.
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
@@ -65,25 +58,6 @@ func survey(code *mir.Func, assembled []target.Snippet) (size int) {
 		size += len(snippet.Bytes) + int(snippet.Align)
 	}
 	return size
-}
-
-// traits is indexed by operation.
-func traits() []mir.Traits {
-	all := make([]mir.Traits, numOps)
-	for op := range all {
-		all[op] = encodings[op].traits
-	}
-	for op, pseudo := range risc.Pseudos {
-		all[op] = pseudo.Traits
-	}
-	return all
-}
-
-func opName(op mir.Op) string {
-	if op < risc.FirstTargetOp {
-		return risc.Pseudos[op].Name
-	}
-	return encodings[op].name
 }
 
 // isArithmetic accepts the operations on integers that have nothing to do with the flags.

@@ -84,27 +84,14 @@ func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
 		n = 6
 	}
 	if source, f := fieldOf(in); source != 0 && !f.Signed {
-		significant := c.SignificantBits(source)
-		n = f.To + min(f.Width, significant-min(significant, f.From))
+		n = f.BitsOfResult(c.SignificantBits(source))
 	}
 	return min(n, 32)
 }
 
 func (c *combiner) combineField(in *mir.Inst) {
 	source, f := fieldOf(in)
-	if source == 0 {
-		return
-	}
-	if f.Preserves(c.SignificantBits(source)) {
-		c.Replace(in, source)
-		return
-	}
-	load := c.DefWithUses(source, 1, 0)
-	if load != nil && load.Op == opLoad && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
-		load.Op = opLoadSigned
-		load.Rematerializable = false
-		c.SetSignificantBits(source, 32)
-		c.Replace(in, source)
+	if source == 0 || c.DropExtension(in, source, f, opLoadSigned) {
 		return
 	}
 	def := c.Single(source)

@@ -6,6 +6,7 @@ import (
 	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -91,9 +92,9 @@ func (e *emitter) GrowStack(address mir.Reg, below int32, align uint64) {
 	again := e.Here()
 	e.putImm(opSub, sp, sp, frame.PageSize)
 	e.putOn(opCmp, 0, sp, ip)
-	e.branchBy(ifLowerOrSame, toEnd)
+	e.branchBy(nzcv.LowerOrSame, toEnd)
 	e.putAccess(opStore, ip, mir.Based(sp))
-	e.loopBack(always, again)
+	e.loopBack(nzcv.Always, again)
 	e.Move(sp, ip)
 	e.ProbeStack()
 }

@@ -25,7 +25,7 @@ func inHalf(single int) lower.Location {
 func (s *selector) passHalf(whole mir.Reg, isUpper bool, r mir.Reg) {
 	if isUpper {
 		queued := s.Queued(whole)
-		*queued = s.onFloats(opToUpper, 8, *queued, r)
+		*queued = s.OnFloats(opToUpper, 8, *queued, r)
 	} else {
 		s.PassIn(whole, r)
 	}
@@ -46,7 +46,7 @@ func (s *selector) ReceiveWords(t ir.Type, byVal *ir.ByVal, at lower.Location) m
 	case !isFloat(at.Reg):
 		return s.Selector.ReceiveWords(t, byVal, at)
 	case at.Offset != 0:
-		return s.onFloats(opFromUpper, wordBytes, s.Unnamed[at.Reg], 0)
+		return s.OnFloats(opFromUpper, wordBytes, s.Unnamed[at.Reg], 0)
 	}
 	return s.Unnamed[at.Reg]
 }
@@ -87,7 +87,7 @@ func (s *selector) TakeResults(results []ir.Value, filled mir.RegSet) {
 		at := s.Regs[v] &^ upperHalf
 		switch t := s.F.TypeOf(v); {
 		case at != s.Regs[v]:
-			s.Regs[v] = s.onFloats(opFromUpper, wordBytes, copies[at], 0)
+			s.Regs[v] = s.OnFloats(opFromUpper, wordBytes, copies[at], 0)
 		case t.IsInt() || isFloat(at):
 			s.Regs[v] = copies[at]
 		case t == ir.F32:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -36,7 +37,7 @@ func mnemonic(in *mir.Inst) string {
 	}
 	name := encodings[in.Op].name
 	if isConditional(in.Op) {
-		name = strings.Replace(name, "?", conditionNames[in.Cond()], 1)
+		name = strings.Replace(name, "?", nzcv.Names[in.Cond()], 1)
 	}
 	if stem, isExclusive := strings.CutSuffix(name, "+"); isExclusive {
 		return stem + exclusiveSizes[bits.TrailingZeros8(in.Size)].suffix

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/risc"
 )
@@ -120,7 +121,7 @@ func (e *emitter) copyBlocks(align uint8) {
 		}
 	}
 	e.putImm(opSubs, copyCount, copyCount, 1)
-	e.loopBack(ifNotEqual, again)
+	e.loopBack(nzcv.NotEqual, again)
 }
 
 // The emitter expands the loops of atomics, since a spill within one could make its store fail for ever.
@@ -133,7 +134,7 @@ func (e *emitter) exclusive(op mir.Op, size uint8, def, stored, address mir.Reg)
 func (e *emitter) storeOrRetry(size uint8, status, stored, address mir.Reg, again uint32) {
 	e.exclusive(opStoreExclusive, size, status, stored, address)
 	e.putImm(opCmp, 0, status, 0)
-	e.loopBack(ifNotEqual, again)
+	e.loopBack(nzcv.NotEqual, again)
 }
 
 // modifyLoop has its result in a register of its own, which is the status too. The inverse operation gets it back.
@@ -162,9 +163,9 @@ func (e *emitter) swapLoop(in *mir.Inst) {
 	e.exclusive(opLoadExclusive, in.Size, ip, 0, address)
 	e.putOn(opCmp, 0, ip, in.Def)
 	found := instruction(opMovIf, in.Def, 0, ip, 0)
-	found.SetCond(ifNotEqual)
+	found.SetCond(nzcv.NotEqual)
 	e.put(&found)
-	e.branchBy(ifNotEqual, toEnd)
+	e.branchBy(nzcv.NotEqual, toEnd)
 	e.storeOrRetry(in.Size, ip, in.Use[2], address, again)
 }
 
@@ -177,9 +178,9 @@ func (e *emitter) swapPairLoop() {
 	e.exclusive(opLoadExclusive, 8, r0, 0, r4)
 	e.putOn(opCmp, 0, r0, ip)
 	high := instruction(opCmpIf, 0, r0+1, r4+1, 0)
-	high.SetCond(ifEqual)
+	high.SetCond(nzcv.Equal)
 	e.put(&high)
-	e.branchBy(ifNotEqual, toEnd)
+	e.branchBy(nzcv.NotEqual, toEnd)
 	e.storeOrRetry(8, r0, r0+2, r4, again)
 	e.Move(r0, ip)
 }

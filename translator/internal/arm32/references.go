@@ -22,6 +22,7 @@ import (
 	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/object"
 	"example.com/sz/translator/internal/target"
 )
@@ -69,12 +70,12 @@ func (a *assembler) branch(c condition, label mir.LabelID) {
 	a.Instructions++
 	a.Reference(label, 0, &branchReach, uint32(c)<<28|branchBits)
 	if a.Lists {
-		a.listLast("b" + conditionNames[c] + "\t" + a.LabelName(label))
+		a.listLast("b" + nzcv.Names[c] + "\t" + a.LabelName(label))
 	}
 }
 
 // Jump implements risc.Encoder.
-func (a *assembler) Jump(label mir.LabelID) { a.branch(always, label) }
+func (a *assembler) Jump(label mir.LabelID) { a.branch(nzcv.Always, label) }
 
 func distanceBits(distance int32) uint32 { return uint32(distance-pcAhead) / wordBytes & (1<<24 - 1) }
 
@@ -82,7 +83,7 @@ func distanceBits(distance int32) uint32 { return uint32(distance-pcAhead) / wor
 func (a *assembler) branchBy(c condition, distance int32) {
 	a.putWord(uint32(c)<<28 | branchBits | distanceBits(distance))
 	if a.Lists {
-		a.listLast("b" + conditionNames[c] + "\t" + object.WithOffset(".", int64(distance)))
+		a.listLast("b" + nzcv.Names[c] + "\t" + object.WithOffset(".", int64(distance)))
 	}
 }
 
@@ -91,7 +92,7 @@ func (a *assembler) loopBack(c condition, start uint32) { a.branchBy(c, int32(st
 
 // branchToGlobal assembles a call, or else a jump.
 func (a *assembler) branchToGlobal(id ir.GlobalID, isCall bool) {
-	code, kind := uint32(always)<<28|branchBits, elf.R_ARM_JUMP24
+	code, kind := uint32(nzcv.Always)<<28|branchBits, elf.R_ARM_JUMP24
 	name := "b\t"
 	if isCall {
 		code, kind = callBits, elf.R_ARM_CALL

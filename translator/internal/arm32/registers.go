@@ -3,7 +3,6 @@ package arm32
 import (
 	"strconv"
 
-	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/risc"
 )
@@ -52,38 +51,8 @@ func regName(r mir.Reg) string {
 // singleName is that of the lower (0) or the upper (1) half of a register for doubles.
 func singleName(r mir.Reg, half uint32) string { return "s" + strconv.Itoa(int(2*number(r)+half)) }
 
-// A condition has the number that it has in an instruction.
+// A condition is one of package nzcv.
 type condition = mir.Cond
-
-const (
-	ifEqual condition = iota
-	ifNotEqual
-	ifHigherOrSame
-	ifLower
-	ifMinus
-	ifPlus
-	ifOverflow
-	ifNoOverflow
-	ifHigher
-	ifLowerOrSame
-	ifGreaterOrEqual
-	ifLess
-	ifGreater
-	ifLessOrEqual
-	always
-)
-
-var conditionNames = [...]string{"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", ""}
-
-// conditions has the one that decides a predicate after a comparison. FONE and FUEQ need two.
-var conditions = [...]condition{
-	ir.EQ: ifEqual, ir.NE: ifNotEqual,
-	ir.ULT: ifLower, ir.ULE: ifLowerOrSame, ir.UGT: ifHigher, ir.UGE: ifHigherOrSame,
-	ir.SLT: ifLess, ir.SLE: ifLessOrEqual, ir.SGT: ifGreater, ir.SGE: ifGreaterOrEqual,
-	ir.FOEQ: ifEqual, ir.FUNE: ifNotEqual, ir.FORD: ifNoOverflow, ir.FUNO: ifOverflow,
-	ir.FOLT: ifMinus, ir.FOLE: ifLowerOrSame, ir.FOGT: ifGreater, ir.FOGE: ifGreaterOrEqual,
-	ir.FULT: ifLess, ir.FULE: ifLessOrEqual, ir.FUGT: ifHigher, ir.FUGE: ifPlus,
-}
 
 // The addressing modes of this target. Each names a Global.
 const (

@@ -4,32 +4,25 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 )
 
 // Only comparisons set the flags, so constants may be made between one and its user. But the address of a thread-local
 // variable may be a call, and so all operands are fetched first.
 
-// needsTwoConditions reports whether a predicate has no one condition.
-func needsTwoConditions(p ir.Pred) bool {
-	return p == ir.FONE || p == ir.FUEQ || p == ir.FFalse || p == ir.FTrue
-}
-
-// comparison computes an ICmp or an FCmp into a register.
-func (s *selector) comparison(in *ir.Inst) mir.Reg {
-	either := [...]condition{ifEqual, ifOverflow}
-	switch in.Pred() {
-	case ir.FFalse:
-		return s.constant(0)
-	case ir.FTrue:
-		return s.constant(1)
-	case ir.FONE:
-		either = [...]condition{ifMinus, ifGreater}
-	case ir.FUEQ:
-	default:
+// Compare implements risc.Operations.
+func (s *selector) Compare(in *ir.Inst) mir.Reg {
+	switch p := in.Pred(); {
+	case nzcv.Decides(p):
 		return s.SetIf(s.compare(in))
+	case p == ir.FFalse:
+		return s.constant(0)
+	case p == ir.FTrue:
+		return s.constant(1)
 	}
+	first, second := nzcv.Either(in.Pred())
 	s.compare(in)
-	return s.moveIf(opMovIf, either[1], s.SetIf(either[0]), operand{imm: 1})
+	return s.moveIf(opMovIf, second, s.SetIf(first), operand{imm: 1})
 }
 
 // SetIf implements risc.Arithmetic.
@@ -48,26 +41,19 @@ func (s *selector) moveIf(op mir.Op, c condition, old mir.Reg, replacement opera
 
 // compare sets the flags for a comparison, and returns the condition under which it holds.
 func (s *selector) compare(in *ir.Inst) condition {
-	switch size := lower.SizeOf(s.F.TypeOf(in.A)); {
-	case in.Op == ir.ICmp:
+	if in.Op == ir.ICmp {
 		return s.compareInts(in.Pred(), in.A, in.B)
-	case s.IsConstant(in.B, 0):
-		s.Effect(opFcmpZero, size, s.Reg(in.A), 0)
-	default:
-		s.Effect(opFcmp, size, s.Reg(in.A), s.Reg(in.B))
 	}
-	return conditions[in.Pred()]
+	s.CompareFloats(in, opFcmp, opFcmpZero)
+	return nzcv.For[in.Pred()]
 }
 
 func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
-	if s.F.Insts[a].Op == ir.Const {
-		p = p.Swapped()
-		a, b = b, a
-	}
+	p, a, b = s.ConstantLast(p, a, b)
 	constant := &s.F.Insts[b]
 	if constant.Op != ir.Const {
 		s.Effect(opCmp, wordBytes, s.Extended(a, p.IsSigned(), wordBytes), s.Extended(b, p.IsSigned(), wordBytes))
-		return conditions[p]
+		return nzcv.For[p]
 	}
 	n := int64(constant.Bits32())
 	if p.IsSigned() {
@@ -75,7 +61,7 @@ func (s *selector) compareInts(p ir.Pred, a, b ir.Value) condition {
 	}
 	if mask, ok := s.AndMask(a); ok && n == 0 && p <= ir.NE && isImmediate(int32(mask)) {
 		s.test(opTst, s.Reg(s.F.Insts[a].A), operand{imm: int32(mask)})
-		return conditions[p]
+		return nzcv.For[p]
 	}
 	return s.CompareWith(p, wordBytes, s.Extended(a, p.IsSigned(), wordBytes), n).Code
 }
@@ -90,7 +76,7 @@ func (s *selector) CompareWith(p ir.Pred, _ uint8, r mir.Reg, n int64) lower.Con
 	default:
 		s.test(opCmp, r, operand{r: s.constant(n)})
 	}
-	return lower.Condition{Code: conditions[p]}
+	return lower.Condition{Code: nzcv.For[p]}
 }
 
 // testBool sets the flags for an i1, and returns the condition under which it is true.
@@ -100,29 +86,24 @@ func (s *selector) testBool(v ir.Value) condition {
 		p, low, high := s.PairOperands(in)
 		s.Effect(opCmp, wordBytes, low[0], low[1])
 		s.alu(opSbcs, high[0], high[1])
-		return conditions[p]
-	case (in.Op == ir.ICmp || in.Op == ir.FCmp) && !needsTwoConditions(in.Pred()) && s.CanRecompare(v):
+		return nzcv.For[p]
+	case (in.Op == ir.ICmp || in.Op == ir.FCmp) && nzcv.Decides(in.Pred()) && s.CanRecompare(v):
 		return s.compare(in)
 	case in.Op == ir.Trunc && s.IsInEBB(v):
 		s.test(opTst, s.Reg(in.A), operand{imm: 1})
 	default:
 		s.test(opCmp, s.Reg(v), operand{})
 	}
-	return ifNotEqual
+	return nzcv.NotEqual
 }
 
 // Test implements lower.Branches.
 func (s *selector) Test(v ir.Value) lower.Condition { return lower.Condition{Code: s.testBool(v)} }
 
-// Rebase implements lower.Branches.
-func (s *selector) Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg {
-	return s.AddConstant(size, r, -lowest)
-}
-
 // TestBit implements lower.Branches.
 func (s *selector) TestBit(mask int64, index mir.Reg) lower.Condition {
 	s.test(opTst, s.alu(opLsr, s.constant(int32(mask)), index), operand{imm: 1})
-	return lower.Condition{Code: ifNotEqual}
+	return lower.Condition{Code: nzcv.NotEqual}
 }
 
 // TableEntry implements lower.Branches.
@@ -134,8 +115,8 @@ func (s *selector) TableEntry(table mir.LabelID, index mir.Reg) mir.Reg {
 // JumpTo implements lower.Branches.
 func (s *selector) JumpTo(address mir.Reg) { s.Effect(opBx, wordBytes, address, 0) }
 
-// lowerSelect overwrites one operand with the other, if the condition calls for that.
-func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
+// Choose implements risc.Operations. It overwrites one operand with the other, if the condition calls for that.
+func (s *selector) Choose(in *ir.Inst) mir.Reg {
 	switch {
 	case in.Type == ir.I1 && s.IsConstant(in.C, 0):
 		return s.alu(opAnd, s.Reg(in.A), s.Reg(in.B))

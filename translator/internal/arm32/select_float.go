@@ -7,6 +7,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/nzcv"
 	"example.com/sz/translator/internal/risc"
 )
 
@@ -17,36 +18,31 @@ var floatOps = [...]mir.Op{
 	ir.UIToFP: opFromUnsigned, ir.FPTrunc: opToSingle, ir.FPExt: opToDouble,
 }
 
-func (s *selector) onFloats(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
-	return s.Operation(mir.Float, op, size, a, b).Def
-}
-
-func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
+// FloatOperation implements risc.Operations.
+func (s *selector) FloatOperation(in *ir.Inst) mir.Reg {
 	a, size := s.Reg(in.A), lower.SizeOf(in.Type)
 	if in.Op.IsUnary() {
-		return s.onFloats(floatOps[in.Op], size, a, 0)
+		return s.OnFloats(floatOps[in.Op], size, a, 0)
 	}
-	return s.onFloats(floatOps[in.Op], size, a, s.Reg(in.B))
+	return s.OnFloats(floatOps[in.Op], size, a, s.Reg(in.B))
 }
 
-func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
+// ConvertFloat implements risc.Operations.
+func (s *selector) ConvertFloat(in *ir.Inst) mir.Reg {
 	op, a := floatOps[in.Op], s.Reg(in.A)
 	switch in.Op {
 	case ir.FPToSI, ir.FPToUI:
-		return s.WordOf(s.onFloats(op, lower.SizeOf(s.F.TypeOf(in.A)), a, 0), 0)
+		return s.WordOf(s.OnFloats(op, lower.SizeOf(s.F.TypeOf(in.A)), a, 0), 0)
 	case ir.SIToFP, ir.UIToFP:
 		a = s.ToVector(mir.Float, wordBytes, a)
 	}
-	return s.onFloats(op, lower.SizeOf(in.Type), a, 0)
+	return s.OnFloats(op, lower.SizeOf(in.Type), a, 0)
 }
 
-// squareRoot calls the library only for an operand that sets errno.
-func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
-	x, size := s.Reg(s.F.List(&call)[0]), lower.SizeOf(call.Type)
-	root := func() mir.Reg { return s.onFloats(opFsqrt, size, x, 0) }
-	s.Effect(opFcmpZero, size, x, 0)
-	call.Flags &^= ir.Tail
-	s.CallRarely(v, lower.Condition{Code: conditions[ir.FULT]}, root, func() { s.PlainCall(v, &call) })
+// TestNegativeOrNaN implements risc.Arithmetic.
+func (s *selector) TestNegativeOrNaN(size uint8, r mir.Reg) condition {
+	s.Effect(opFcmpZero, size, r, 0)
+	return nzcv.For[ir.FULT]
 }
 
 // expandFloat is the value of an immediate, which has a sign, three bits of exponent and four of fraction.
@@ -101,4 +97,4 @@ func (s *selector) WordOf(double mir.Reg, index int) mir.Reg {
 }
 
 // JoinWords implements risc.Doubles.
-func (s *selector) JoinWords(low, high mir.Reg) mir.Reg { return s.onFloats(opJoinWords, 8, low, high) }
+func (s *selector) JoinWords(low, high mir.Reg) mir.Reg { return s.OnFloats(opJoinWords, 8, low, high) }

@@ -16,7 +16,8 @@ var intOps = [...]mir.Op{
 	ir.LeadingZeros: opClz, ir.BitReverse: opRbit, ir.ByteSwap: opRev,
 }
 
-func (s *selector) intOperation(in *ir.Inst) mir.Reg {
+// Compute implements risc.Operations.
+func (s *selector) Compute(in *ir.Inst) mir.Reg {
 	switch in.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		return s.arithmetic(in)
@@ -191,14 +192,11 @@ func fieldOf(in *mir.Inst) (source mir.Reg, f risc.Field) {
 
 func (s *selector) rotate(in *ir.Inst) mir.Reg {
 	a := s.Reg(in.A)
-	if n, isConstant := s.Immediate(in.B); isConstant {
-		if in.Op == ir.RotateLeft {
-			n = -n
-		}
-		if n&31 == 0 {
+	if n, isConstant := s.ConstantRotation(in); isConstant {
+		if n == 0 {
 			return a
 		}
-		return s.withShifted(opMov, 0, a, rotateRight, uint8(n&31))
+		return s.withShifted(opMov, 0, a, rotateRight, uint8(n))
 	}
 	count := s.ShiftCount(in.B, 32)
 	if in.Op == ir.RotateLeft {

@@ -9,22 +9,16 @@ import (
 	"example.com/sz/translator/internal/risc"
 )
 
-// WithIndex implements risc.Addressing.
-func (s *selector) WithIndex(address mir.Address, index ir.Value, scale uint8) mir.Address {
-	address.Index, address.Scale = s.Reg(index), scale
-	return address
-}
-
 // AddIndex implements risc.Addressing.
 func (s *selector) AddIndex(address mir.Address) mir.Reg {
 	return s.withShifted(opAdd, address.Base, address.Index, shiftLeft, address.Scale)
 }
 
-// Fit implements risc.Addressing. All parts of a global share its address.
+// Fit implements risc.Addressing.
 func (s *selector) Fit(address mir.Address, size uint8) mir.Address {
 	switch {
 	case address.Mode == mir.AtGlobal:
-		return mir.Based(s.FixedAddress(risc.OfGlobal(mir.AtGlobal, address.Global()))).Plus(address.Disp)
+		return s.WithinGlobal(address)
 	case address.Disp != 0, size == 8, size == 2 && address.Scale != 0:
 		return mir.Based(s.AddIndex(address)).Plus(address.Disp)
 	}
@@ -51,15 +45,15 @@ func (s *selector) ThreadLocalAddress(id ir.GlobalID) mir.Reg {
 // rmwOps has the instruction that computes what an AtomicRMW stores. Each can be undone.
 var rmwOps = [ir.NumRMW]mir.Op{ir.RMWExchange: opMov, ir.RMWAdd: opAdd, ir.RMWSub: opSub, ir.RMWXor: opEor}
 
-func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
-	address, value := s.Reg(in.A), s.Reg(in.B)
-	loop := s.Operation(mir.Integer, opModifyLoop, lower.SizeOf(in.Type), s.alu(risc.Undefined, 0, 0), address)
-	loop.Use[2] = value
+// AtomicRMW implements risc.Operations.
+func (s *selector) AtomicRMW(in *ir.Inst) mir.Reg {
+	loop := s.ModifyLoop(opModifyLoop, in)
 	loop.SetWrapped(rmwOps[in.RMW()])
 	return loop.Def
 }
 
-func (s *selector) compareSwap(in *ir.Inst) mir.Reg {
+// CompareSwap implements risc.Operations.
+func (s *selector) CompareSwap(in *ir.Inst) mir.Reg {
 	address, replacement := s.Reg(in.A), s.Reg(in.C)
 	expected := s.Extended(in.B, false, wordBytes)
 	return s.Ternary(mir.Integer, opSwapLoop, lower.SizeOf(in.Type), expected, address, replacement)
@@ -78,10 +72,5 @@ func (s *selector) compareSwapPair(args []ir.Value) {
 	s.Regs[s.Rest[1]] = s.CopyFrom(r0+1, mir.Integer)
 }
 
-func (s *selector) fence(flags ir.Flags) {
-	if flags&ir.SingleThread != 0 {
-		s.Out.Add(risc.SignalFence, 0)
-	} else {
-		s.Out.Add(opBarrier, 0)
-	}
-}
+// Fence implements risc.Operations.
+func (s *selector) Fence(ir.Ordering) { s.Out.Add(opBarrier, 0) }

@@ -9,7 +9,7 @@ import (
 )
 
 // A selector is the ARM half of instruction selection. It implements risc.Target.
-type selector struct{ risc.Selector }
+type selector struct{ risc.Selector32 }
 
 // Instruction implements lower.Target.
 func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
@@ -34,66 +34,24 @@ func (s *selector) prepareCall(in *ir.Inst) {
 	}
 }
 
-// Compute implements risc.Target.
-func (s *selector) Compute(v ir.Value, in *ir.Inst) mir.Reg {
-	switch in.Op {
-	case ir.ICmp, ir.FCmp:
-		return s.comparison(in)
-	case ir.Select:
-		return s.lowerSelect(in)
-	case ir.Call:
-		s.squareRoot(v, *in)
-	case ir.Intrinsic:
-		return s.intrinsic(in)
-	case ir.FPToSI, ir.FPToUI, ir.SIToFP, ir.UIToFP, ir.FPTrunc, ir.FPExt:
-		return s.convertFloat(in)
-	case ir.AtomicRMW:
-		return s.atomicRMW(in)
-	case ir.CompareSwap:
-		return s.compareSwap(in)
-	case ir.Fence:
-		s.fence(in.Flags)
-	case ir.VAArg:
-		return s.NextUnnamed(in)
-	default:
-		if in.Op.IsFloat() {
-			return s.floatOperation(in)
-		}
-		return s.intOperation(in)
-	}
-	return 0
-}
-
-func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
+// Intrinsic implements risc.Operations.
+func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	args := s.F.List(in)
 	switch in.IntrinsicID() {
-	case ir.ReturnAddress:
-		return s.SavedReturnAddress(args[0])
 	case ir.ThreadPointer:
 		return s.alu(opThreadPointer, 0, 0)
-	case ir.DebugTrap:
-		s.Out.Add(opBreak, 0)
 	case ir.Prefetch:
 		s.Effect(opPrefetch, wordBytes, s.Reg(args[0]), 0)
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
-	case ir.CycleCounter:
-		// Linux keeps the machine's own from programs.
-		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = s.IntConstant(0), s.IntConstant(0)
 	case ir.RoundingMode:
 		// The mode in bits 22 and 23 of the status is one less than C's.
 		const modeShift = 22
 		status := s.AddConstant(wordBytes, s.alu(opFloatStatus, 0, 0), 1<<modeShift)
 		return s.MoveField(wordBytes, status, risc.Field{From: modeShift, Width: 2})
 	default:
-		ir.FailUnsupported("the intrinsic %s", s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
+		return s.Selector32.Intrinsic(v, in)
 	}
-	return 0
-}
-
-// GuardBase implements risc.Target.
-func (*selector) GuardBase(register string) mir.Reg {
-	ir.FailUnsupported("a stack protector's guard behind the register %s", register)
 	return 0
 }
 

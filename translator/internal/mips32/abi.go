@@ -3,11 +3,11 @@ package mips32
 import (
 	"slices"
 
-	"example.com/sz/translator/internal/frame"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // In o32 the arguments lie as the members of a struct would, with at least a word each. Its first four words go in
@@ -38,18 +38,18 @@ var (
 
 // An assigner hands out the locations of arguments in order.
 type assigner struct {
+	risc.Stack32
 	m                  *ir.Module
 	isFast, isVariadic bool
 	// words and floats count the registers in use, and count the arguments so far.
 	words, floats, count int
-	stackBytes           uint64
 }
 
 // Reset implements risc.Assigner.
 func (a *assigner) Reset(m *ir.Module, conv ir.CallConv, isVariadic bool) {
 	*a = assigner{m: m, isFast: conv == ir.FastConv, isVariadic: isVariadic}
 	if !a.isFast {
-		a.stackBytes = homeBytes
+		a.Used = homeBytes
 	}
 }
 
@@ -73,7 +73,7 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 		a.words = ir.AlignUp(a.words, 2)
 	}
 	if a.words == homeWords {
-		return a.onStack(size, align)
+		return a.OnStack(size, align)
 	}
 	at := lower.Location{Reg: a0 + mir.Reg(a.words)}
 	a.words += int(size / wordBytes)
@@ -97,7 +97,7 @@ func (a *assigner) nextFast(t ir.Type, size uint64) lower.Location {
 		a.floats++
 		return lower.Location{Reg: f0 + mir.Reg(2*a.floats-2)}
 	}
-	return a.onStack(size, size)
+	return a.OnStack(size, size)
 }
 
 // nextStruct places a byval argument, whose first words take the registers that are left.
@@ -107,14 +107,14 @@ func (a *assigner) nextStruct(byVal *ir.ByVal) lower.Location {
 		a.words = ir.AlignUp(a.words, 2)
 	}
 	if a.isFast || a.words == homeWords {
-		at := a.onStack(size, align)
+		at := a.OnStack(size, align)
 		at.InWords = true
 		return at
 	}
 	words := min(uint64(homeWords-a.words), size/wordBytes)
 	at := a.inWords(int(words))
 	a.words += int(words)
-	a.onStack(size-words*wordBytes, min(align, stackAlign))
+	a.OnStack(size-words*wordBytes, min(align, stackAlign))
 	return at
 }
 
@@ -123,19 +123,6 @@ func (a *assigner) inWords(n int) lower.Location {
 	home := int32(a.words * wordBytes)
 	return lower.Location{Reg: a0 + mir.Reg(a.words), Offset: home, InWords: true, Words: uint8(n)}
 }
-
-func (a *assigner) onStack(size, align uint64) lower.Location {
-	offset := ir.AlignUp(a.stackBytes, align)
-	a.stackBytes = offset + size
-	frame.CheckSize(a.stackBytes)
-	return lower.Location{Offset: int32(offset)}
-}
-
-// StackBytes implements lower.Assigner.
-func (a *assigner) StackBytes() uint64 { return a.stackBytes }
-
-// StackAlign implements risc.Assigner. No argument gets more than the stack has.
-func (*assigner) StackAlign() uint64 { return stackAlign }
 
 // HasHome implements risc.Assigner.
 func (a *assigner) HasHome() bool { return !a.isFast }
@@ -150,13 +137,13 @@ func (a *assigner) NextResult(t ir.Type) mir.Reg {
 	return f0 + mir.Reg(2*a.floats-2)
 }
 
-// unnamed is the location of the arguments after the named ones.
-func (a *assigner) unnamed() lower.Location {
+// Unnamed implements risc.Assigner32.
+func (a *assigner) Unnamed() lower.Location {
 	if a.isFast {
 		ir.FailUnsupported("a variadic function with the convention fastcc, on MIPS")
 	}
 	if a.words == homeWords {
-		return lower.Location{Offset: int32(a.stackBytes)}
+		return lower.Location{Offset: int32(a.Used)}
 	}
 	return a.inWords(homeWords - a.words)
 }
@@ -184,14 +171,6 @@ func isPassedWhole(t ir.Type) bool {
 	return ir.IsPow2(t.Lanes()) && (legalize.HasRegisterLanes(t) || t.Bits() > 64 && ir.IsPow2(t.Bits()))
 }
 
-// splitAlign is legalize.Passing.SplitAlign. Only an f128 gets more than the stack has.
-func splitAlign(m *ir.Module, t ir.Type) uint64 {
-	if t.IsVector() {
-		return min(m.AlignOf(t), stackAlign)
-	}
-	return m.AlignOf(t)
-}
-
 // hasVectorOfFloats is legalize.Passing.ReturnsInMemory: the words of such a vector take no result registers.
 func hasVectorOfFloats(m *ir.Module, t ir.Type) bool {
 	if !t.IsAggregate() {
@@ -216,19 +195,4 @@ func (s *selector) Enter() {
 	if params := s.Params.(*assigner); params.isFast && params.floats > 1 && s.Has(ir.OddFloatRegisters) {
 		ir.FailUnsupported("a static function that takes floats in odd registers; build with -mfpxx, or -mno-odd-spreg")
 	}
-}
-
-// UnnamedRegs implements risc.Convention.
-func (s *selector) UnnamedRegs() mir.RegSet {
-	at := s.Params.(*assigner).unnamed()
-	return (1<<at.Words - 1) << at.Reg
-}
-
-// SaveUnnamedRegs implements risc.Convention. In their home, they join the arguments on the stack.
-func (s *selector) SaveUnnamedRegs() { s.StoreInHome(s.Params.(*assigner).unnamed()) }
-
-// VAStart implements risc.Convention. A va_list is a pointer to the next argument.
-func (s *selector) VAStart(list mir.Address) {
-	first := mir.Address{Mode: mir.AtIncoming, Disp: s.Params.(*assigner).unnamed().Offset}
-	s.StoreReg(ir.I32, s.AddressOf(first), list)
 }

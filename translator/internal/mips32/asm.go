@@ -1,7 +1,6 @@
 package mips32
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"example.com/sz/translator/internal/inlineasm"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
-	"example.com/sz/translator/internal/object"
-	"example.com/sz/translator/internal/target"
 )
 
 // This file knows the constraints and the operand modifiers of inline asm, which are GCC's.
@@ -82,11 +79,9 @@ func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
 }
 
 // OperandText implements risc.AsmSyntax. The modifier L names the low word of a pair, and D and M the high one.
-func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) string {
+func (*selector) OperandText(o *inlineasm.Operand, modifier string) string {
 	isLow, isHigh := modifier == "" || modifier == "L" || modifier == "z", modifier == "D" || modifier == "M"
 	switch {
-	case o.Place == inlineasm.AsImmediate:
-		return immediateOperandText(&s.F.Insts[o.Value], modifier)
 	case o.Place == inlineasm.InMemory && isLow, modifier == "a":
 		return "0(" + numberedName(o.Reg) + ")"
 	case o.Place == inlineasm.InMemory && isHigh:
@@ -96,7 +91,6 @@ func (s *selector) OperandText(_ string, o *inlineasm.Operand, modifier string) 
 	case isHigh && o.High != 0:
 		return numberedName(o.High)
 	}
-	ir.FailUnsupported("inline asm that names an operand %q with the modifier %q", o.Codes, modifier)
 	return ""
 }
 
@@ -108,14 +102,9 @@ func numberedName(r mir.Reg) string {
 	return "$" + strconv.Itoa(int(r))
 }
 
-func immediateOperandText(in *ir.Inst, modifier string) string {
-	if in.Op == ir.Address {
-		return object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
-	}
-	n := in.Signed()
+// ConstantText implements risc.AsmSyntax.
+func (*selector) ConstantText(n int64, _ *inlineasm.Operand, modifier string) string {
 	switch {
-	case in.Type == ir.I1:
-		n = int64(in.Bits())
 	case modifier == "z" && n == 0:
 		return "$0"
 	case modifier == "X":
@@ -124,18 +113,8 @@ func immediateOperandText(in *ir.Inst, modifier string) string {
 		return fmt.Sprintf("%#x", uint16(n))
 	case modifier == "m":
 		n--
-	case modifier == "n":
-		n = -n
 	case modifier == "y":
-		n = int64(bits.TrailingZeros64(in.Bits()))
+		n = int64(bits.TrailingZeros64(uint64(n)))
 	}
 	return strconv.FormatInt(n, 10)
-}
-
-// Assemble implements target.Backend.
-func (*backend) Assemble(text string) (target.Snippet, bool) {
-	return inlineasm.AssembleSimple(text, syntax.Comment, func(out []byte, words []string) ([]byte, bool) {
-		code, ok := simpleInstructions[words[0]]
-		return binary.LittleEndian.AppendUint32(out, code), ok && len(words) == 1
-	})
 }

@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"fmt"
 	"maps"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/sz/internal/support/elfformat"
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mctest"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/risc"
 	"example.com/sz/translator/internal/target"
@@ -191,53 +190,23 @@ func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 }
 
 func compareWithLLVM(t *testing.T, e *emitter) {
-	var text strings.Builder
-	for _, line := range e.Listing {
-		fmt.Fprintf(&text, "\t.org\t%d\n%s\n", line.Offset, line.Text)
+	code, relocs := assembleWithLLVM(t, mctest.AtOffsets(e.Listing))
+	// llvm-mc sorts them in an order of its own.
+	ours, theirs := map[uint64]uint32{}, map[uint64]uint32{}
+	for _, r := range relocs {
+		theirs[r.Off] = elf.R_TYPE64(r.Info)
 	}
-	code, relocs := assembleWithLLVM(t, text.String())
-	kinds := map[uint32]uint32{}
 	for _, r := range e.Relocs {
-		kinds[uint32(r.Offset)] = r.Type
+		ours[r.Offset] = r.Type
 		elfformat.MIPS.AppendReloc(nil, e.Bytes, elfformat.Reloc{Offset: r.Offset, Type: r.Type, Addend: r.Addend})
 	}
-	if !maps.Equal(kinds, relocs) {
-		t.Errorf("we give the relocations %v, and llvm-mc %v", kinds, relocs)
+	if !maps.Equal(ours, theirs) {
+		t.Errorf("we give the relocations %v, and llvm-mc %v", ours, theirs)
 	}
-	for _, line := range e.Listing {
-		ours, theirs := e.Bytes[line.Offset:][:line.Length], code[line.Offset:][:line.Length]
-		if !bytes.Equal(ours, theirs) {
-			t.Errorf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs)
-		}
-	}
+	mctest.CompareCode(t, e.Listing, e.Bytes, code)
 }
 
-// assembleWithLLVM gives the code, and the type of the relocation at each offset.
-func assembleWithLLVM(t *testing.T, text string) (code []byte, kinds map[uint32]uint32) {
-	var messages bytes.Buffer
-	cmd := exec.Command("llvm-mc-19", "-triple="+Target().Triple, "-filetype=obj", "-o", "-")
-	cmd.Stdin = strings.NewReader(syntax.Opening + ".set noreorder\n.set noat\n.data\nstatic:\n.text\n" + text)
-	cmd.Stderr = &messages
-	output, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
-	}
-	file, err := elf.NewFile(bytes.NewReader(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	code, err = file.Section(".text").Data()
-	var relocs []elf.Rel32
-	if table := file.Section(".rel.text"); table != nil && err == nil {
-		relocs = make([]elf.Rel32, table.Size/table.Entsize)
-		err = binary.Read(table.Open(), file.ByteOrder, relocs)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	kinds = map[uint32]uint32{}
-	for _, r := range relocs {
-		kinds[r.Off] = elf.R_TYPE32(r.Info)
-	}
-	return code, kinds
+func assembleWithLLVM(t *testing.T, text string) (code []byte, relocs []elf.Rela64) {
+	const opening = ".set noreorder\n.set noat\n.data\nstatic:\n.text\n"
+	return mctest.Assemble(t, Target().Triple, syntax.Opening+opening+text)
 }

@@ -61,7 +61,7 @@ func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
 		n = max(a, uint8(bits.Len32(uint32(in.Imm()))))
 	case opField:
 		if f := fieldOf(in); !f.Signed {
-			n = f.To + min(f.Width, a-min(a, f.From))
+			n = f.BitsOfResult(a)
 		}
 	case opAnd:
 		n = min(a, b)
@@ -79,16 +79,7 @@ func (c *combiner) BitsOfResult(in *mir.Inst) uint8 {
 
 func (c *combiner) combineField(in *mir.Inst) {
 	f, source := fieldOf(in), in.Use[0]
-	if f.Preserves(c.SignificantBits(source)) {
-		c.Replace(in, source)
-		return
-	}
-	load := c.DefWithUses(source, 1, 0)
-	if load != nil && load.Op == opLoad && f == (risc.Field{Width: 8 * load.Size, Signed: true}) {
-		load.Op = opLoadSigned
-		load.Rematerializable = false
-		c.SetSignificantBits(source, 32)
-		c.Replace(in, source)
+	if c.DropExtension(in, source, f, opLoadSigned) {
 		return
 	}
 	def := c.Single(source)

@@ -48,22 +48,15 @@ func machine() *mir.Machine {
 	const results mir.RegSet = 3<<v0 | 1<<f0
 	general := plainGeneral &^ allScratch
 	floats := allFloats &^ allScratch
-	m := &mir.Machine{
-		Traits:        traits(),
+	return description().Complete(mir.Machine{
 		Allocatable:   [mir.NumClasses]mir.RegSet{general, floats, floats},
 		Scratch:       [mir.NumClasses]mir.Reg{moveScratch, floatScratch, floatScratch},
 		SecondScratch: [mir.NumClasses]mir.RegSet{branchScratch.Bit()},
 		SlotSize:      [mir.NumClasses]uint8{wordBytes, 8, 8},
-		CalleeSaved:   calleeSaved,
 		// The registers of arguments and results come last, so that hints find them free.
 		Preferred:       []mir.RegSet{callerSaved &^ (argumentRegs | results), results, argumentRegs},
-		FramePointer:    fp,
 		IsWorthHoisting: isWorthHoisting,
-		OpName:          opName,
-		RegName:         regName,
-	}
-	m.SetSharedTraits()
-	return m
+	})
 }
 
 // description is for package risc.
@@ -71,7 +64,7 @@ func description() *risc.Machine {
 	return &risc.Machine{
 		Description: lower.Description{
 			Word:         ir.I32,
-			Traits:       traits(),
+			Traits:       risc.Traits(int(numOps), func(op mir.Op) mir.Traits { return encodings[op].traits }),
 			TrapOp:       opTrap,
 			ExceptionReg: a0,
 			SelectorReg:  a0 + 1,
@@ -80,6 +73,7 @@ func description() *risc.Machine {
 		},
 		Ops: risc.Ops{
 			Add: opAddu, Sub: opSubu,
+			SquareRoot: opFsqrt, Breakpoint: opBreak,
 			Load: opLoad, LoadFloat: opLoadFloat, Store: opStore, StoreFloat: opStoreFloat,
 		},
 		StackPointer:    sp,
@@ -88,6 +82,7 @@ func description() *risc.Machine {
 		HasZeroRegister: true,
 		Scratch:         [...]mir.Reg{t9, at},
 		RegName:         regName,
+		OpName:          func(op mir.Op) string { return encodings[op].name },
 		CallerSaved:     callerSaved,
 		CalleeSaved:     calleeSaved,
 		AsmRegs:         plainGeneral | allFloats,
@@ -101,6 +96,7 @@ func description() *risc.Machine {
 		CopyPieces:      []ir.Type{ir.I32, ir.I16, ir.I8},
 		VAListBytes:     wordBytes,
 		Comment:         syntax.Comment,
+		AssembleSimple:  risc.WithoutOperands(simpleInstructions),
 		NewAssigner:     func() risc.Assigner { return new(assigner) },
 		DwarfNumber:     func(r mir.Reg) uint8 { return uint8(r) },
 		ExcessOf:        func(disp int32, _ uint8) int32 { return disp - int32(int16(disp)) },

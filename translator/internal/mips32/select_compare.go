@@ -21,12 +21,7 @@ type relation struct {
 
 // relationOf gets the operands of an ICmp, extended to words.
 func (s *selector) relationOf(in *ir.Inst) relation {
-	p := in.Pred()
-	a, b := in.A, in.B
-	if s.F.Insts[a].Op == ir.Const {
-		p = p.Swapped()
-		a, b = b, a
-	}
+	p, a, b := s.ConstantLast(in.Pred(), in.A, in.B)
 	r := relation{p: p, a: s.Extended(a, p.IsSigned(), wordBytes)}
 	switch constant := &s.F.Insts[b]; {
 	case constant.Op != ir.Const:
@@ -88,8 +83,11 @@ func (s *selector) difference(r relation) mir.Reg {
 	return s.logic(opXor, r.a, uint32(r.n))
 }
 
-// compareInts computes an ICmp into a register.
-func (s *selector) compareInts(in *ir.Inst) mir.Reg {
+// Compare implements risc.Operations.
+func (s *selector) Compare(in *ir.Inst) mir.Reg {
+	if in.Op == ir.FCmp {
+		return s.SetIf(s.compareFloats(in))
+	}
 	r := s.relationOf(in)
 	if r.b == 0 && r.n == 0 && r.p == ir.SGT {
 		return s.alu(opSlt, zeroReg, r.a)
@@ -147,11 +145,6 @@ func (s *selector) CompareWith(p ir.Pred, _ uint8, r mir.Reg, n int64) lower.Con
 	return s.conditionOf(relation{p: p, a: r, n: int32(n)})
 }
 
-// Rebase implements lower.Branches.
-func (s *selector) Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg {
-	return s.AddConstant(size, r, -lowest)
-}
-
 // TestBit implements lower.Branches.
 func (s *selector) TestBit(mask int64, index mir.Reg) lower.Condition {
 	return truth{s.withImm(opAndi, s.alu(opSrlv, s.constant(int32(mask)), index), 1), true}.condition()
@@ -172,8 +165,8 @@ func (s *selector) SetIf(c condition) mir.Reg {
 	return s.alu(opMovf+mir.Op(c.Inverse()-ifFalse), s.constant(1), zeroReg)
 }
 
-// lowerSelect overwrites one operand with the other, if the condition calls for that.
-func (s *selector) lowerSelect(in *ir.Inst) mir.Reg {
+// Choose implements risc.Operations. It overwrites one operand with the other, if the condition calls for that.
+func (s *selector) Choose(in *ir.Inst) mir.Reg {
 	if in.Type == ir.I1 && s.IsConstant(in.C, 0) {
 		return s.alu(opAnd, s.Reg(in.A), s.Reg(in.B))
 	}

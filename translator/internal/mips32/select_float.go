@@ -11,23 +11,20 @@ var floatOps = [...]mir.Op{
 	ir.FAdd: opFadd, ir.FSub: opFsub, ir.FMul: opFmul, ir.FDiv: opFdiv, ir.FNeg: opFneg, ir.Sqrt: opFsqrt,
 }
 
-func (s *selector) onFloats(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
-	return s.Operation(mir.Float, op, size, a, b).Def
-}
-
-func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
+// FloatOperation implements risc.Operations.
+func (s *selector) FloatOperation(in *ir.Inst) mir.Reg {
 	const allButSign = 1<<31 - 1
 	a, size := s.Reg(in.A), lower.SizeOf(in.Type)
 	switch {
 	// The machine's own abs is arithmetic, and may leave the sign of a NaN.
 	case in.Op == ir.FAbs && size == 8:
-		return s.onFloats(opMthc1, size, a, s.And(wordBytes, s.WordOf(a, 1), allButSign))
+		return s.OnFloats(opMthc1, size, a, s.And(wordBytes, s.WordOf(a, 1), allButSign))
 	case in.Op == ir.FAbs:
 		return s.ToVector(mir.Float, size, s.And(wordBytes, s.WordOf(a, 0), allButSign))
 	case in.Op.IsUnary():
-		return s.onFloats(floatOps[in.Op], size, a, 0)
+		return s.OnFloats(floatOps[in.Op], size, a, 0)
 	}
-	return s.onFloats(floatOps[in.Op], size, a, s.Reg(in.B))
+	return s.OnFloats(floatOps[in.Op], size, a, s.Reg(in.B))
 }
 
 // compareFloats sets the flag, and returns the condition under which an FCmp holds. No instruction tests for "greater",
@@ -42,25 +39,23 @@ func (s *selector) compareFloats(in *ir.Inst) condition {
 	return c
 }
 
-func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
+// ConvertFloat implements risc.Operations.
+func (s *selector) ConvertFloat(in *ir.Inst) mir.Reg {
 	a, size := s.Reg(in.A), lower.SizeOf(in.Type)
 	switch in.Op {
 	case ir.FPToSI:
-		return s.WordOf(s.onFloats(opTruncate, lower.SizeOf(s.F.TypeOf(in.A)), a, 0), 0)
+		return s.WordOf(s.OnFloats(opTruncate, lower.SizeOf(s.F.TypeOf(in.A)), a, 0), 0)
 	case ir.SIToFP:
-		return s.onFloats(opWordToSingle+mir.Op(size/8), size, s.ToVector(mir.Float, wordBytes, a), 0)
+		return s.OnFloats(opWordToSingle+mir.Op(size/8), size, s.ToVector(mir.Float, wordBytes, a), 0)
 	}
-	return s.onFloats(opToSingle+mir.Op(size/8), size, a, 0)
+	return s.OnFloats(opToSingle+mir.Op(size/8), size, a, 0)
 }
 
-// squareRoot calls the library only for an operand that sets errno.
-func (s *selector) squareRoot(v ir.Value, call ir.Inst) {
+// TestNegativeOrNaN implements risc.Arithmetic.
+func (s *selector) TestNegativeOrNaN(size uint8, r mir.Reg) condition {
 	const unorderedOrLess = 5
-	x, size := s.Reg(s.F.List(&call)[0]), lower.SizeOf(call.Type)
-	root := func() mir.Reg { return s.onFloats(opFsqrt, size, x, 0) }
-	s.Effect(opFcmp, size, x, s.FloatConstant(0, size)).SetImm(unorderedOrLess)
-	call.Flags &^= ir.Tail
-	s.CallRarely(v, lower.Condition{Code: ifTrue}, root, func() { s.PlainCall(v, &call) })
+	s.Effect(opFcmp, size, r, s.FloatConstant(0, size)).SetImm(unorderedOrLess)
+	return ifTrue
 }
 
 // FloatConstant implements risc.Constants.
@@ -91,5 +86,5 @@ func (s *selector) WordOf(double mir.Reg, index int) mir.Reg {
 
 // JoinWords implements risc.Doubles.
 func (s *selector) JoinWords(low, high mir.Reg) mir.Reg {
-	return s.onFloats(opMthc1, 8, s.ToVector(mir.Float, wordBytes, low), high)
+	return s.OnFloats(opMthc1, 8, s.ToVector(mir.Float, wordBytes, low), high)
 }

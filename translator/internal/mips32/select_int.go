@@ -15,7 +15,8 @@ var intOps = [...]mir.Op{
 	ir.UDiv: opDivu, ir.SDiv: opDiv, ir.URem: opDivu, ir.SRem: opDiv, ir.UMulHigh: opMultu, ir.SMulHigh: opMult,
 }
 
-func (s *selector) intOperation(in *ir.Inst) mir.Reg {
+// Compute implements risc.Operations.
+func (s *selector) Compute(in *ir.Inst) mir.Reg {
 	switch in.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		return s.arithmetic(in)
@@ -123,11 +124,8 @@ func (s *selector) MoveField(_ uint8, r mir.Reg, f risc.Field) mir.Reg {
 
 func (s *selector) rotate(in *ir.Inst) mir.Reg {
 	a := s.Reg(in.A)
-	if n, isConstant := s.Immediate(in.B); isConstant {
-		if in.Op == ir.RotateLeft {
-			n = -n
-		}
-		return s.withImm(opRotr, a, n&31)
+	if n, isConstant := s.ConstantRotation(in); isConstant {
+		return s.withImm(opRotr, a, n)
 	}
 	count := s.ShiftCount(in.B, 32)
 	if in.Op == ir.RotateLeft {

@@ -6,20 +6,14 @@ import (
 	"example.com/sz/translator/internal/risc"
 )
 
-// WithIndex implements risc.Addressing.
-func (s *selector) WithIndex(address mir.Address, index ir.Value, scale uint8) mir.Address {
-	address.Index, address.Scale = s.Reg(index), scale
-	return address
-}
-
 // AddIndex implements risc.Addressing.
 func (s *selector) AddIndex(address mir.Address) mir.Reg {
 	return s.alu(opAddu, address.Base, s.shiftLeft(address.Index, address.Scale))
 }
 
-// Fit implements risc.Addressing. Only a global comes here, and all its parts share its address.
+// Fit implements risc.Addressing. Only a global comes here.
 func (s *selector) Fit(address mir.Address, _ uint8) mir.Address {
-	return mir.Based(s.FixedAddress(risc.OfGlobal(mir.AtGlobal, address.Global()))).Plus(address.Disp)
+	return s.WithinGlobal(address)
 }
 
 // StoreValue implements lower.Memory.
@@ -103,18 +97,17 @@ func (s *selector) ThreadLocalAddress(id ir.GlobalID) mir.Reg {
 // rmwOps has the instruction that computes what an AtomicRMW stores. An exchange needs none.
 var rmwOps = [ir.NumRMW]mir.Op{ir.RMWAdd: opAddu, ir.RMWSub: opSubu, ir.RMWAnd: opAnd, ir.RMWOr: opOr, ir.RMWXor: opXor}
 
-func (s *selector) atomicRMW(in *ir.Inst) mir.Reg {
-	address, operand := s.Reg(in.A), s.Reg(in.B)
-	loop := s.Operation(mir.Integer, opModifyLoop, wordBytes, s.alu(risc.Undefined, 0, 0), address)
-	loop.Use[2] = operand
+// AtomicRMW implements risc.Operations.
+func (s *selector) AtomicRMW(in *ir.Inst) mir.Reg {
+	loop := s.ModifyLoop(opModifyLoop, in)
 	loop.SetWrapped(rmwOps[in.RMW()])
 	return loop.Def
 }
 
-func (s *selector) fence(flags ir.Flags) {
-	if flags&ir.SingleThread != 0 {
-		s.Out.Add(risc.SignalFence, 0)
-	} else {
-		s.Out.Add(opSync, 0)
-	}
+// CompareSwap implements risc.Operations.
+func (s *selector) CompareSwap(in *ir.Inst) mir.Reg {
+	return s.Ternary(mir.Integer, opSwapLoop, wordBytes, s.Reg(in.B), s.Reg(in.A), s.Reg(in.C))
 }
+
+// Fence implements risc.Operations.
+func (s *selector) Fence(ir.Ordering) { s.Out.Add(opSync, 0) }

@@ -8,7 +8,7 @@ import (
 
 // A selector is the MIPS half of instruction selection. It implements risc.Target.
 type selector struct {
-	risc.Selector
+	risc.Selector32
 	// isPlacingFastCall is set while the arguments of a fastcc call are placed.
 	isPlacingFastCall bool
 }
@@ -30,69 +30,25 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	return s.Selector.Instruction(v, in)
 }
 
-// Compute implements risc.Target.
-func (s *selector) Compute(v ir.Value, in *ir.Inst) mir.Reg {
-	switch in.Op {
-	case ir.ICmp:
-		return s.compareInts(in)
-	case ir.FCmp:
-		return s.SetIf(s.compareFloats(in))
-	case ir.Select:
-		return s.lowerSelect(in)
-	case ir.Call:
-		s.squareRoot(v, *in)
-	case ir.Intrinsic:
-		return s.intrinsic(in)
-	case ir.FPToSI, ir.SIToFP, ir.FPTrunc, ir.FPExt:
-		return s.convertFloat(in)
-	case ir.AtomicRMW:
-		return s.atomicRMW(in)
-	case ir.CompareSwap:
-		return s.Ternary(mir.Integer, opSwapLoop, wordBytes, s.Reg(in.B), s.Reg(in.A), s.Reg(in.C))
-	case ir.Fence:
-		s.fence(in.Flags)
-	case ir.VAArg:
-		return s.NextUnnamed(in)
-	default:
-		if in.Op.IsFloat() {
-			return s.floatOperation(in)
-		}
-		return s.intOperation(in)
-	}
-	return 0
-}
-
-func (s *selector) intrinsic(in *ir.Inst) mir.Reg {
+// Intrinsic implements risc.Operations.
+func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	args := s.F.List(in)
 	switch in.IntrinsicID() {
-	case ir.ReturnAddress:
-		return s.SavedReturnAddress(args[0])
 	case ir.ThreadPointer:
 		return s.threadPointer()
-	case ir.DebugTrap:
-		s.Out.Add(opBreak, 0)
 	case ir.Prefetch:
 		// The hints 0 and 1 are for a load and a store. There is none for code.
 		if s.ConstantArgument(args[3], 1) == 1 {
 			s.Effect(opPref, wordBytes, s.Reg(args[0]), 0).SetImm(s.ConstantArgument(args[1], 1))
 		}
-	case ir.CycleCounter:
-		// The machine's own has only 32 bits, so as with llc it reads as zero.
-		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = s.IntConstant(0), s.IntConstant(0)
 	case ir.RoundingMode:
 		// The modes in the low two bits of the status register are C's, but for the first two, which are swapped.
 		const status = 31
 		mode := s.And(wordBytes, s.withImm(opCfc1, 0, status), 3)
 		return s.alu(opXor, mode, s.withImm(opSltiu, mode, 2))
 	default:
-		ir.FailUnsupported("the intrinsic %s", s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
+		return s.Selector32.Intrinsic(v, in)
 	}
-	return 0
-}
-
-// GuardBase implements risc.Target.
-func (*selector) GuardBase(register string) mir.Reg {
-	ir.FailUnsupported("a stack protector's guard behind the register %s", register)
 	return 0
 }
 

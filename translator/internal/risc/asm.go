@@ -7,6 +7,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/object"
 )
 
 // This file moves the operands of inline asm in and out. Package inlineasm has the method. An operand in memory is
@@ -25,15 +26,17 @@ type AsmSyntax interface {
 	VectorsFor(codes string) mir.RegSet
 	// TakesConstant reports whether one of the target's own letters allows an integer constant as an immediate.
 	TakesConstant(codes string, constant *ir.Inst) bool
-	// OperandText is an inlineasm.OperandText.
-	OperandText(before string, o *inlineasm.Operand, modifier string) string
+	// OperandText spells an operand that is no immediate. It is empty if the modifier does not apply.
+	OperandText(o *inlineasm.Operand, modifier string) string
+	// ConstantText spells an integer immediate.
+	ConstantText(n int64, o *inlineasm.Operand, modifier string) string
 }
 
 // inlineAsm selects v, which is a call of inline asm.
 func (s *Selector) inlineAsm(v ir.Value) {
 	st := inlineasm.Parse(&s.Builder, s, v)
 	st.AssignRegisters(s.machine.CostlyAsmRegs)
-	text := st.Expand(s.machine.Comment, s.target.OperandText)
+	text := st.Expand(s.machine.Comment, s.operandText)
 	if strings.Contains(st.Asm.Text, "sp") {
 		// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
 		s.moveStack()
@@ -54,6 +57,29 @@ func (s *Selector) inlineAsm(v ir.Value) {
 		}
 	}
 	st.Emit(Asm, text, defs, func() { s.asmOutputs(st) })
+}
+
+// operandText is an inlineasm.OperandText.
+func (s *Selector) operandText(_ string, o *inlineasm.Operand, modifier string) string {
+	if o.Place != inlineasm.AsImmediate {
+		text := s.target.OperandText(o, modifier)
+		if text == "" {
+			ir.FailUnsupported("inline asm that names an operand %q with the modifier %q", o.Codes, modifier)
+		}
+		return text
+	}
+	in := &s.F.Insts[o.Value]
+	if in.Op == ir.Address {
+		return object.WithOffset(inlineasm.GlobalText(in.Global()), in.AddressOffset())
+	}
+	n := in.Signed()
+	if in.Type == ir.I1 {
+		n = int64(in.Bits())
+	}
+	if modifier == "n" {
+		n = -n
+	}
+	return s.target.ConstantText(n, o, modifier)
 }
 
 // Snippets implements target.Backend.

@@ -126,7 +126,7 @@ func (s *Selector) call(v ir.Value, in *ir.Inst) {
 	case s.F.Insts[in.A].Op == ir.Asm:
 		s.inlineAsm(v)
 	case s.Optimizes && s.IsSquareRoot(in):
-		s.target.Compute(v, in)
+		s.squareRoot(v, *in)
 	default:
 		s.PlainCall(v, in)
 	}

@@ -19,6 +19,8 @@ type Folds interface {
 	IsWorthSharing(in *mir.Inst) bool
 	// IsCheapConstant reports whether a definition costs no more than a copy, and reads no register.
 	IsCheapConstant(in *mir.Inst) bool
+	// run comes with the embedded Combiner.
+	run(folds Folds, m *Machine, code *mir.Func, uses []uint32)
 }
 
 // A Combiner keeps its buffers between functions.
@@ -27,6 +29,7 @@ type Combiner struct {
 	// FlagsSince is the position after which the flags are unchanged.
 	FlagsSince uint32
 
+	machine *Machine
 	classes []mir.RegClass
 	// clearBits is indexed by register: how many of the highest of 64 bits are known to be zero.
 	clearBits []uint8
@@ -37,9 +40,10 @@ type Combiner struct {
 
 const availableBits = 7
 
-// Run combines the instructions of a function. uses is what Prune returned.
-func (c *Combiner) Run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
+// run combines the instructions of a function. uses is what Prune returned.
+func (c *Combiner) run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
 	c.Start(code, uses)
+	c.machine = m
 	c.classes = code.Classes
 	c.clearBits = arena.Remake(c.clearBits, len(uses))
 	c.clearBits[0] = 64
@@ -63,7 +67,7 @@ func (c *Combiner) Run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
 			c.FlagsSince = uint32(i + 1)
 		}
 		if in.Def.IsVirtual() {
-			c.SetSignificantBits(in.Def, folds.BitsOfResult(in))
+			c.setSignificantBits(in.Def, folds.BitsOfResult(in))
 			if in.Rematerializable || folds.IsWorthSharing(in) {
 				c.share(in)
 			}
@@ -78,8 +82,24 @@ func (c *Combiner) Single(r mir.Reg) *mir.Inst { return c.DefWithUses(r, 1, c.Bl
 // SignificantBits is how many of the low bits of a register may be set.
 func (c *Combiner) SignificantBits(r mir.Reg) uint8 { return 64 - c.clearBits[r] }
 
-// SetSignificantBits sets SignificantBits, for a register whose definition has changed.
-func (c *Combiner) SetSignificantBits(r mir.Reg, bits uint8) { c.clearBits[r] = 64 - bits }
+func (c *Combiner) setSignificantBits(r mir.Reg, bits uint8) { c.clearBits[r] = 64 - bits }
+
+// DropExtension deletes an instruction that moves a field, and reports whether it could: if that changes nothing, or
+// if the load of its source can sign-extend by becoming signedLoad.
+func (c *Combiner) DropExtension(in *mir.Inst, source mir.Reg, f Field, signedLoad mir.Op) bool {
+	if !f.preserves(c.SignificantBits(source)) {
+		load := c.DefWithUses(source, 1, 0)
+		isNarrowLoad := load != nil && load.Op == c.machine.Load && load.Size < in.Size
+		if !isNarrowLoad || f != (Field{Width: 8 * load.Size, Signed: true}) {
+			return false
+		}
+		load.Op = signedLoad
+		load.Rematerializable = false
+		c.setSignificantBits(source, 8*in.Size)
+	}
+	c.Replace(in, source)
+	return true
+}
 
 // share replaces an instruction by an equal one that is available.
 func (c *Combiner) share(in *mir.Inst) {

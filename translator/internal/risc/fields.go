@@ -27,8 +27,11 @@ func (f Field) IsExtension() bool {
 	return f.From == 0 && (f.Width == 8 || f.Width == 16 || f.Width == 32)
 }
 
-// Preserves reports whether the field leaves unchanged a value that has only so many significant bits.
-func (f Field) Preserves(bits uint8) bool {
+// BitsOfResult is how many low bits an unsigned field may set, from a value that has only so many significant ones.
+func (f Field) BitsOfResult(bits uint8) uint8 { return f.To + min(f.Width, bits-min(bits, f.From)) }
+
+// preserves reports whether the field leaves unchanged a value that has only so many significant bits.
+func (f Field) preserves(bits uint8) bool {
 	if f.Signed {
 		bits++ // the sign bit must be clear too
 	}

@@ -1,10 +1,13 @@
 // Package risc is the part of a back end that load-store machines share. Such a machine has instructions of four
 // bytes and three addresses, touches memory only with loads and stores, and leaves a call's return address in a
-// register. A target describes itself in a Machine, and embeds three types:
+// register. A target describes itself in a Machine, and embeds four types:
 //
 //	Selector  calls, returns, constants, addresses, memory, casts, the stack and inline asm, under package lower
 //	Combiner  the scan that folds instructions into their users, and the sharing of equal ones
 //	Emitter   the frame, the walk over allocated code, and the peepholes on loads and stores
+//	Passes    the rest of a target.Backend
+//
+// If its words have 32 bits, it embeds a Selector32 in place of the first.
 //
 // An integer fills the low bits of a register, and the bits above are undefined. But a load zero-extends, and an i1
 // is 0 or 1 in four bytes.
@@ -28,8 +31,9 @@ type Machine struct {
 	// Scratch belongs to the emitter, for offsets and constants that fit no instruction. Without the second,
 	// the Encoder gets each SpillImmediate.
 	Scratch [2]mir.Reg
-	// RegName serves error messages.
+	// RegName and OpName serve error messages and dumps.
 	RegName func(mir.Reg) string
+	OpName  func(mir.Op) string
 	// CallerSaved and CalleeSaved are those of C's convention. Of a vector register, a callee saves eight bytes.
 	CallerSaved, CalleeSaved mir.RegSet
 	// AsmRegs is the registers that inline asm may take, and CostlyAsmRegs those that it takes last.
@@ -45,9 +49,11 @@ type Machine struct {
 	CopyPieces  []ir.Type
 	VAListBytes uint64
 	// Comment starts a comment in assembly text.
-	Comment     string
-	NewAssigner func() Assigner
-	DwarfNumber func(mir.Reg) uint8
+	Comment string
+	// AssembleSimple encodes a statement of inline asm, if it is one that needs no external assembler.
+	AssembleSimple func(words []string) (code uint32, ok bool)
+	NewAssigner    func() Assigner
+	DwarfNumber    func(mir.Reg) uint8
 	// ExcessOf is the part of a displacement that an access of size bytes cannot hold.
 	ExcessOf func(disp int32, size uint8) int32
 	// FitsUpdate reports whether an access can add a step to its base. It is nil if none can.
@@ -71,6 +77,7 @@ type Machine struct {
 // Ops names the target's own operations that this package selects or looks for.
 type Ops struct {
 	Add, Sub, AddImm, SubImm mir.Op
+	SquareRoot, Breakpoint   mir.Op
 	// Any other loads, such as those that sign-extend, are numbered between Load and StoreFloat.
 	Load, LoadFloat, Store, StoreFloat mir.Op
 	// The second register of a pair is Use[2]. A machine without pairs leaves these zero.
@@ -99,10 +106,10 @@ const (
 	FirstTargetOp
 )
 
-// Pseudos has the names and the traits of those.
-var Pseudos = [FirstTargetOp]struct {
-	Name   string
-	Traits mir.Traits
+// pseudos has the names and the traits of those.
+var pseudos = [FirstTargetOp]struct {
+	name   string
+	traits mir.Traits
 }{
 	Undefined:        {"undefined", mir.Pure},
 	Constant:         {"constant", mir.Pure},

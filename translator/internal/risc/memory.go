@@ -97,6 +97,11 @@ func (s *Selector) fit(at mir.Address, size uint8) mir.Address {
 	return mir.Based(s.target.AddConstant(s.wordBytes, at.Base, int64(excess))).Plus(at.Disp - excess)
 }
 
+// WithinGlobal is an operand for a part of a global, whose base all its parts share.
+func (s *Selector) WithinGlobal(at mir.Address) mir.Address {
+	return mir.Based(s.FixedAddress(OfGlobal(mir.AtGlobal, at.Global()))).Plus(at.Disp)
+}
+
 func (s *Selector) loadValue(in *ir.Inst) mir.Reg {
 	if in.Flags.Ordering().Acquires() {
 		return s.ALU(s.machine.LoadAcquire, lower.SizeOf(in.Type), 0, s.Reg(in.A))

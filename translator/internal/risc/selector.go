@@ -11,11 +11,9 @@ import (
 // lower.Branches to what it gets from the Selector that it embeds.
 type Target interface {
 	lower.Target
-	// Compute selects what the Selector does not: arithmetic, comparisons, conversions of floats, atomics, lanes,
-	// va_arg, the other intrinsics, and at -O2 the calls of sqrt.
-	Compute(v ir.Value, in *ir.Inst) mir.Reg
 	// GuardBase reads a system register that leads to the stack protector's secret, or rejects its name.
 	GuardBase(register string) mir.Reg
+	Operations
 	Convention
 	Arithmetic
 	Constants
@@ -33,6 +31,8 @@ type Arithmetic interface {
 	FromVector(size uint8, r mir.Reg) mir.Reg
 	// SetIf is 1 if the flags meet a condition, and otherwise 0.
 	SetIf(c mir.Cond) mir.Reg
+	// TestNegativeOrNaN compares a float with zero, and returns the condition under which it is one of those.
+	TestNegativeOrNaN(size uint8, r mir.Reg) mir.Cond
 }
 
 // A Selector is the half of instruction selection that load-store machines share.
@@ -114,8 +114,25 @@ func (s *Selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.bitcast(in)
 	case ir.Alloca:
 		return s.alloca(in)
+	case ir.ICmp, ir.FCmp:
+		return s.target.Compare(in)
+	case ir.Select:
+		return s.target.Choose(in)
+	case ir.FPToSI, ir.FPToUI, ir.SIToFP, ir.UIToFP, ir.FPTrunc, ir.FPExt:
+		return s.target.ConvertFloat(in)
+	case ir.AtomicRMW:
+		return s.target.AtomicRMW(in)
+	case ir.CompareSwap:
+		return s.target.CompareSwap(in)
+	case ir.Fence:
+		s.fence(in.Flags)
+	case ir.VAArg:
+		return s.target.VAArg(in)
 	default:
-		return s.target.Compute(v, in)
+		if in.Op.IsFloat() || in.Op.IsMath() {
+			return s.target.FloatOperation(in)
+		}
+		return s.target.Compute(in)
 	}
 	return 0
 }
@@ -130,6 +147,11 @@ func (s *Selector) Operation(class mir.RegClass, op mir.Op, size uint8, a, b mir
 // ALU emits an operation whose result is an integer.
 func (s *Selector) ALU(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
 	return s.Operation(mir.Integer, op, size, a, b).Def
+}
+
+// OnFloats emits an operation whose result is a float.
+func (s *Selector) OnFloats(op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
+	return s.Operation(mir.Float, op, size, a, b).Def
 }
 
 // Lanes emits an operation on vectors with lanes of size bytes.

@@ -32,6 +32,8 @@ func (s *Selector) intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.ALU(s.machine.Add, s.wordBytes, incoming, s.Extended(args[0], true, s.wordBytes))
 	case ir.Trap:
 		s.Trap()
+	case ir.DebugTrap:
+		s.Out.Add(s.machine.Breakpoint, s.wordBytes)
 	case ir.SaveAllRegisters:
 		s.keepRecord()
 		s.AlwaysSaved = s.machine.CalleeSaved
@@ -42,7 +44,7 @@ func (s *Selector) intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	case ir.JoinWords:
 		return s.doubles.JoinWords(s.Reg(args[0]), s.Reg(args[1]))
 	default:
-		return s.target.Compute(v, in)
+		return s.target.Intrinsic(v, in)
 	}
 	return 0
 }

@@ -36,8 +36,8 @@ func touches(in *mir.Inst, r mir.Reg) bool { return in.Def == r || slices.Contai
 
 func following(insts []mir.Inst, i int) []mir.Inst { return insts[i+1 : min(i+1+window, len(insts))] }
 
-// FoldUpdates folds the update of a base register into an access before it.
-func (m *Machine) FoldUpdates(code *mir.Func) {
+// foldUpdates folds the update of a base register into an access before it.
+func (m *Machine) foldUpdates(code *mir.Func) {
 	for i := range code.Insts {
 		in := &code.Insts[i]
 		if base := in.Use[1]; m.isPlainAccess(in) && Transferred(in) != base {

@@ -59,31 +59,20 @@ func (s *Selector) passStruct(from mir.Address, byVal *ir.ByVal, at lower.Locati
 func (s *Selector) ReceiveWords(t ir.Type, byVal *ir.ByVal, at lower.Location) mir.Reg {
 	switch {
 	case byVal != nil:
-		return s.AddressOf(s.StoreInHome(at))
+		return s.AddressOf(s.storeInHome(at))
 	case t == ir.F64:
 		return s.doubles.JoinWords(s.Unnamed[at.Reg], s.Unnamed[at.Reg+1])
 	}
 	return s.target.ToVector(mir.Float, wordBytes32, s.Unnamed[at.Reg])
 }
 
-// StoreInHome stores the registers of a location that is InWords, and returns the address of the first. If that is
+// storeInHome stores the registers of a location that is InWords, and returns the address of the first. If that is
 // below the stack arguments, the prologue makes room there.
-func (s *Selector) StoreInHome(at lower.Location) mir.Address {
+func (s *Selector) storeInHome(at lower.Location) mir.Address {
 	home := mir.Address{Mode: mir.AtIncoming, Disp: at.Offset}
 	s.homeBytes = max(s.homeBytes, -at.Offset)
 	for i := range int32(at.Words) {
 		s.StoreReg(ir.I32, s.Unnamed[at.Reg+mir.Reg(i)], home.Plus(wordBytes32*i))
 	}
 	return home
-}
-
-// NextUnnamed is va_arg, for a list that is a pointer to the next argument.
-func (s *Selector) NextUnnamed(in *ir.Inst) mir.Reg {
-	list, size := mir.Based(s.Reg(in.A)), int32(in.Type.Bytes())
-	next := s.Load(s.Word, list, false)
-	if size > wordBytes32 {
-		next = s.target.And(wordBytes32, s.target.AddConstant(wordBytes32, next, int64(size-1)), -size)
-	}
-	s.StoreReg(s.Word, s.target.AddConstant(wordBytes32, next, int64(size)), list)
-	return s.Load(in.Type, mir.Based(next), false)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"example.com/sz/translator/internal/mctest"
 )
 
 func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
@@ -20,8 +22,7 @@ func TestSimpleAsmAgreesWithLLVM(t *testing.T) {
 	text += "; nop # a comment ends at either kind of line end\rcld\n"
 	for machine, triple := range map[*arch]string{&arch64: Target64().Triple, &arch32: Target32().Triple} {
 		ours, ok := machine.newBackend(0, false).Assemble(text)
-		// assembleWithLLVM expects a relocation.
-		theirs, _ := assembleWithLLVM(t, triple, text+".long x\n")
+		theirs, _ := mctest.Assemble(t, triple, text+".long x\n")
 		if !ok || !bytes.Equal(ours.Bytes, theirs[:len(theirs)-4]) {
 			t.Errorf("%s: we give %x (%v), and llvm-mc %x", triple, ours.Bytes, ok, theirs)
 		}

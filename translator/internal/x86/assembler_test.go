@@ -2,15 +2,13 @@ package x86
 
 import (
 	"bytes"
-	"debug/elf"
-	"encoding/binary"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.com/sz/translator/internal/ir"
+	"example.com/sz/translator/internal/mctest"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
 )
@@ -213,62 +211,13 @@ func compareWithLLVM(t *testing.T, machine *arch, triple string, relaxes bool) {
 	for _, line := range a.Listing {
 		text.WriteString(line.Text + "\n")
 	}
-	code, relocs := assembleWithLLVM(t, triple, text.String())
+	code, relocs := mctest.Assemble(t, triple, text.String())
 	for _, line := range a.Listing {
 		ours := a.Bytes[line.Offset:][:line.Length]
 		if theirs := code[min(int(line.Offset), len(code)):]; !bytes.HasPrefix(theirs, ours) {
 			t.Fatalf("%s: we give % x, and llvm-mc % x", line.Text, ours, theirs[:min(len(theirs), len(ours)+2)])
 		}
 	}
-	if len(relocs) != len(a.Relocs) {
-		t.Fatalf("we give %d relocations, and llvm-mc %d", len(a.Relocs), len(relocs))
-	}
-	for i, r := range a.Relocs {
-		theirs := relocs[i]
-		if theirs.Off != r.Offset || elf.R_TYPE64(theirs.Info) != r.Type || theirs.Addend != r.Addend {
-			t.Fatalf("we give the relocation %+v, and llvm-mc %+v", r, theirs)
-		}
-	}
+	mctest.CompareRelocs(t, a.Relocs, relocs)
 	t.Logf("%d forms of %d operations", a.Instructions, firstPseudo-mir.FirstTargetOp)
-}
-
-func assembleWithLLVM(t *testing.T, triple, text string) ([]byte, []elf.Rela64) {
-	var messages bytes.Buffer
-	cmd := exec.Command("llvm-mc-19", "-triple="+triple, "-filetype=obj", "-o", "-")
-	cmd.Stdin = strings.NewReader(text)
-	cmd.Stderr = &messages
-	object, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("llvm-mc: %v\n%.2000s", err, &messages)
-	}
-	file, err := elf.NewFile(bytes.NewReader(object))
-	if err != nil {
-		t.Fatal(err)
-	}
-	code, err := file.Section(".text").Data()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return code, readTextRelocs(t, file)
-}
-
-// readTextRelocs returns the relocations of .text, with those of x86-32 widened.
-func readTextRelocs(t *testing.T, file *elf.File) []elf.Rela64 {
-	if table := file.Section(".rel.text"); table != nil {
-		narrow := make([]elf.Rel32, table.Size/table.Entsize)
-		if err := binary.Read(table.Open(), file.ByteOrder, narrow); err != nil {
-			t.Fatal(err)
-		}
-		var relocs []elf.Rela64
-		for _, r := range narrow {
-			relocs = append(relocs, elf.Rela64{Off: uint64(r.Off), Info: uint64(elf.R_TYPE32(r.Info))})
-		}
-		return relocs
-	}
-	table := file.Section(".rela.text")
-	relocs := make([]elf.Rela64, table.Size/table.Entsize)
-	if err := binary.Read(table.Open(), file.ByteOrder, relocs); err != nil {
-		t.Fatal(err)
-	}
-	return relocs
 }

@@ -1,25 +1,12 @@
-// Inline asm with the usual constraints and modifiers, asm goto, and module asm.
-#include <stdio.h>
+#define RETURN_77                                                          \
+  ".pushsection .data; .p2align 2; module_number: .word 77; .popsection\n" \
+  "ldr r0, 2f; 1: ldr r0, [pc, r0]; bx lr\n"                               \
+  "2: .word module_number - (1b + 8)"
+#define SUM_DOWN_TO_ZERO "1: add %0, %0, %1\n subs %1, %1, #1\n bne 1b\n b .Lover%=\n udf #0\n .Lover%=:"
+#define COMPARE_WITH_ONE "cmp %0, #1; beq %l[single]; bhi %l2"
+#define ADD_7_AND_TEST_SIGN "adds %0, %0, #7; bmi %l[several]"
 
-#define NOINLINE __attribute__((noinline))
-
-static volatile int one = 1;
 static long long wide __attribute__((aligned(8))) = 0x1122334455667788;
-
-__asm__(".pushsection .data\n"
-        ".p2align 2\n"
-        "module_number: .word 77\n"
-        ".popsection\n"
-        ".pushsection .text\n"
-        ".globl from_module\n"
-        ".type from_module, %function\n"
-        ".p2align 2\n"
-        "from_module: ldr r0, 2f\n"
-        "1: ldr r0, [pc, r0]\n"
-        "  bx lr\n"
-        "2: .word module_number - (1b + 8)\n"
-        ".popsection");
-int from_module(void);
 
 NOINLINE static void integers(int a) {
   int sum, shifted, inverted, loaded, stored;
@@ -49,18 +36,12 @@ NOINLINE static void floats(float f, double d) {
   printf("%g %g %g\n", root, d, kept);
 }
 
-NOINLINE static int system_call(void) {
+NOINLINE static long clobbers(long n) {
+  fflush(stdout);
   register int number __asm__("r7") = 4, result __asm__("r0") = 1, size __asm__("r2") = 6;
   register const char *text __asm__("r1") = "write\n";
   __asm__ volatile("svc #0" : "+r"(result) : "r"(number), "r"(text), "r"(size) : "memory");
-  return result;
-}
-
-NOINLINE static int jumps(int x) {
-  __asm__ goto("cmp %0, #1; beq %l1" ::"r"(x) : "cc" : taken);
-  return 10;
-taken:
-  return 20;
+  return result + n;
 }
 
 NOINLINE static unsigned literal(void) {
@@ -69,10 +50,7 @@ NOINLINE static unsigned literal(void) {
   return n + one;
 }
 
-int main(void) {
-  printf("%d\n", system_call());
-  integers(one + 6);
-  pairs(one, 0xffffffffLL * one);
-  floats(16.0f * one, 1.5 * one);
-  printf("%d %d %x %d\n", jumps(one), jumps(one + 1), literal(), from_module());
+static void operands(int n) {
+  integers(n + 6), pairs(n, 0xffffffffLL * n), floats(16.0f * n, 1.5 * n);
+  printf("%x\n", literal());
 }

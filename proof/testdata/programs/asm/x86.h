@@ -1,26 +1,9 @@
-// Inline asm with the usual constraints and modifiers, asm goto, and module asm.
-#include <stdio.h>
-#include <string.h>
-
-#define NOINLINE __attribute__((noinline))
+#define RETURN_77 "movl $77, %eax; ret"
+#define SUM_DOWN_TO_ZERO "1: addl %1, %0; decl %1; jnz 1b; jmp .Lover%=; ud2; .Lover%=:"
+#define COMPARE_WITH_ONE "cmpl $1, %0; je %l[single]; ja %l[several]"
+#define ADD_7_AND_TEST_SIGN "addl $7, %0; js %l[several]"
 
 typedef float floats __attribute__((vector_size(16)));
-
-static volatile int one = 1;
-int global = 5;
-
-__asm__(".pushsection .text\n"
-        ".globl from_module\n"
-        ".type from_module, @function\n"
-        "from_module: movl $77, %eax\n"
-        "  ret\n"
-        ".popsection\n"
-        ".pushsection .rodata\n"
-        ".globl module_text\n"
-        "module_text: .asciz \"module\"\n"
-        ".popsection");
-int from_module(void);
-extern const char module_text[];
 
 NOINLINE static void registers(int n) {
   int a = n, b, c;
@@ -74,15 +57,6 @@ NOINLINE static void floating(int n) {
   printf("%g %g %g %Lg %Lg\n", real, vector[0], vector[3], extended, scaled);
 }
 
-// Inlined twice, so its labels must be made unique.
-static inline __attribute__((always_inline)) int triangle(int n) {
-  int sum = 0;
-  __asm__("1: addl %1, %0; decl %1; jnz 1b; jmp .Lover%=; ud2; .Lover%=:" : "+r"(sum), "+r"(n));
-  __asm__ volatile("2: .pushsection marks, \"a\"; .long 2b - .; .popsection");
-  return sum;
-}
-extern const int __start_marks[], __stop_marks[];
-
 NOINLINE static long clobbers(long n) {
   long a = n * 3, b = n * 5 + one, c = n * 7 + one;
   __asm__ volatile("xorl %%ebx, %%ebx; xorl %%esi, %%esi; xorl %%eax, %%eax" : : : "ebx", "esi", "eax");
@@ -107,17 +81,6 @@ NOINLINE static long clobbers(long n) {
   return a + b + c;
 }
 
-NOINLINE static int branch(int n) {
-  int value = n * 2;
-  __asm__ goto("cmpl $1, %0; je %l[single]; ja %l[several]" : : "r"(n) : "cc" : single, several);
-  __asm__ goto("addl $7, %0; js %l[several]" : "+r"(value) : : "cc" : several);
-  return value;
-single:
-  return value + 100;
-several:
-  return n + 200;
-}
-
 // Operands that clang passes by address: the tied input is wider than its output, whose
 // neighbour must survive, and a struct goes through a register. (llc has no wider one on x86-32.)
 NOINLINE static void indirect(int n) {
@@ -129,12 +92,4 @@ NOINLINE static void indirect(int n) {
   printf("%d %d %d %d\n", pair[0], pair[1], halves.low, halves.high);
 }
 
-int main(void) {
-  indirect(one);
-  registers(one), memory(one), immediates(one), floating(one);
-  printf("%d %d\n", triangle(4 * one), triangle(10 * one));
-  printf("%d\n", (int)(__stop_marks - __start_marks));
-  printf("%ld\n", clobbers(one));
-  printf("%d %d %d\n", branch(one - 1), branch(one), branch(one + 1));
-  printf("%d %s\n", from_module(), module_text);
-}
+static void operands(int n) { indirect(n), registers(n), memory(n), immediates(n), floating(n); }

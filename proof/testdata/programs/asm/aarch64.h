@@ -1,27 +1,10 @@
-// Inline asm with the usual constraints and modifiers, asm goto, and module asm.
-#include <stdio.h>
-
-#define NOINLINE __attribute__((noinline))
+#define RETURN_77 "mov w0, #77\n ret"
+#define SUM_DOWN_TO_ZERO "1: add %w0, %w0, %w1\n subs %w1, %w1, 1\n b.ne 1b\n b .Lover%=\n brk 0\n .Lover%=:"
+#define COMPARE_WITH_ONE "cmp %w0, 1\n b.eq %l[single]\n b.hi %l[several]"
+#define ADD_7_AND_TEST_SIGN "add %w0, %w0, 7\n tbnz %w0, 31, %l[several]"
 
 typedef float floats __attribute__((vector_size(16)));
 typedef short shorts __attribute__((vector_size(8)));
-
-static volatile int one = 1;
-int global = 5;
-
-__asm__(".pushsection .text\n"
-        ".globl from_module\n"
-        ".type from_module, %function\n"
-        ".p2align 2\n"
-        "from_module: mov w0, #77\n"
-        "  ret\n"
-        ".popsection\n"
-        ".pushsection .rodata\n"
-        ".globl module_text\n"
-        "module_text: .asciz \"module\"\n"
-        ".popsection");
-int from_module(void);
-extern const char module_text[];
 
 NOINLINE static void registers(int n) {
   int a = n, b, c;
@@ -68,18 +51,6 @@ NOINLINE static void floating(int n) {
   printf("%g %g %g %g %d %Lg\n", single, real, vector[0], vector[2], halves[3], copied);
 }
 
-// Inlined twice, so its labels must be made unique.
-static inline __attribute__((always_inline)) int triangle(int n) {
-  int sum = 0;
-  __asm__("1: add %w0, %w0, %w1\n subs %w1, %w1, 1\n b.ne 1b\n b .Lover%=\n brk 0\n .Lover%=:"
-          : "+r"(sum), "+r"(n)
-          :
-          : "cc");
-  __asm__ volatile("2: .pushsection marks, \"a\"\n .long 2b - .\n .popsection");
-  return sum;
-}
-extern const int __start_marks[], __stop_marks[];
-
 NOINLINE static long clobbers(long n) {
   long a = n * 3, b = n * 5 + one, c = n * 7 + one, thread;
   __asm__ volatile("mov x19, 0\n mov x28, 0\n mov x9, 0\n mov x30, 0" : : : "x19", "x28", "x9", "x30");
@@ -91,22 +62,4 @@ NOINLINE static long clobbers(long n) {
   return a + b + c + result + (thread == (long)__builtin_thread_pointer());
 }
 
-NOINLINE static int branch(int n) {
-  int value = n * 2;
-  __asm__ goto("cmp %w0, 1\n b.eq %l[single]\n b.hi %l[several]" : : "r"(n) : "cc" : single, several);
-  __asm__ goto("add %w0, %w0, 7\n tbnz %w0, 31, %l[several]" : "+r"(value) : : : several);
-  return value;
-single:
-  return value + 100;
-several:
-  return n + 200;
-}
-
-int main(void) {
-  registers(one), memory(one), immediates(one), floating(one);
-  printf("%d %d\n", triangle(4 * one), triangle(10 * one));
-  printf("%d\n", (int)(__stop_marks - __start_marks));
-  printf("%ld\n", clobbers(one));
-  printf("%d %d %d\n", branch(one - 1), branch(one), branch(one + 1));
-  printf("%d %s\n", from_module(), module_text);
-}
+static void operands(int n) { registers(n), memory(n), immediates(n), floating(n); }

@@ -1,33 +1,14 @@
-// Inline asm with the usual constraints and modifiers, asm goto, and module asm.
-#include <stdio.h>
-
-#define NOINLINE __attribute__((noinline))
-
-static volatile int one = 1;
-int global = 5;
-
-// Its static lies beyond 32 KiB, so both halves of the address count.
-__asm__(".pushsection .data\n"
-        ".skip 40000\n"
-        "module_number: .word 77\n"
-        ".popsection\n"
-        ".pushsection .text\n"
-        ".globl from_module\n"
-        ".type from_module, @function\n"
-        ".p2align 2\n"
-        ".set push; .set noreorder\n"
-        "from_module: lui $gp, %hi(_gp_disp); addiu $gp, $gp, %lo(_gp_disp); addu $gp, $gp, $25\n"
-        "  lw $2, %got(module_number)($gp)\n"
-        "  jr $31\n"
-        "  lw $2, %lo(module_number)($2)\n"
-        ".set pop\n"
-        ".popsection\n"
-        ".pushsection .rodata\n"
-        ".globl module_text\n"
-        "module_text: .asciz \"module\"\n"
-        ".popsection");
-int from_module(void);
-extern const char module_text[];
+// The number lies beyond 32 KiB, so both halves of its address count.
+#define RETURN_77                                                               \
+  ".pushsection .data; .skip 40000; module_number: .word 77; .popsection\n"     \
+  ".set push; .set noreorder\n"                                                 \
+  "lui $gp, %hi(_gp_disp); addiu $gp, $gp, %lo(_gp_disp); addu $gp, $gp, $25\n" \
+  "lw $2, %got(module_number)($gp); jr $31; lw $2, %lo(module_number)($2)\n"    \
+  ".set pop"
+// The assembler fills the delay slots of these.
+#define SUM_DOWN_TO_ZERO "1: addu %0, %0, %1\n addiu %1, %1, -1\n bnez %1, 1b\n b .Lover%=\n break\n .Lover%=:"
+#define COMPARE_WITH_ONE "beq %0, 1, %l[single]\n bgtz %0, %l[several]"
+#define ADD_7_AND_TEST_SIGN "addiu %0, %0, 7\n bltz %0, %l[several]"
 
 NOINLINE static void registers(int n) {
   int a = n, b, c;
@@ -70,15 +51,6 @@ NOINLINE static void floating(int n) {
   printf("%g %g\n", single, real);
 }
 
-// Inlined twice, so its labels must be made unique. The assembler fills the delay slots.
-static inline __attribute__((always_inline)) int triangle(int n) {
-  int sum = 0;
-  __asm__("1: addu %0, %0, %1\n addiu %1, %1, -1\n bnez %1, 1b\n b .Lover%=\n break\n .Lover%=:" : "+r"(sum), "+r"(n));
-  __asm__ volatile("2: .pushsection marks, \"a\"\n .long 2b - .\n .popsection");
-  return sum;
-}
-extern const int __start_marks[], __stop_marks[];
-
 NOINLINE static long clobbers(long n) {
   long a = n * 3, b = n * 5 + one, c = n * 7 + one, thread;
   __asm__ volatile("li $16, 0\n li $23, 0\n li $9, 0\n li $31, 0" : : : "$16", "$23", "$9", "$31");
@@ -93,22 +65,4 @@ NOINLINE static long clobbers(long n) {
   return a + b + c + result + (thread != 0);
 }
 
-NOINLINE static int branch(int n) {
-  int value = n * 2;
-  __asm__ goto("beq %0, 1, %l[single]\n bgtz %0, %l[several]" : : "r"(n) : : single, several);
-  __asm__ goto("addiu %0, %0, 7\n bltz %0, %l[several]" : "+r"(value) : : : several);
-  return value;
-single:
-  return value + 100;
-several:
-  return n + 200;
-}
-
-int main(void) {
-  registers(one), memory(one), immediates(one), floating(one);
-  printf("%d %d\n", triangle(4 * one), triangle(10 * one));
-  printf("%d\n", (int)(__stop_marks - __start_marks));
-  printf("%ld\n", clobbers(one));
-  printf("%d %d %d\n", branch(one - 1), branch(one), branch(one + 1));
-  printf("%d %s\n", from_module(), module_text);
-}
+static void operands(int n) { registers(n), memory(n), immediates(n), floating(n); }
