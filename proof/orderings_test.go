@@ -13,29 +13,38 @@ import (
 )
 
 // qemu on x86 keeps accesses in order by itself, so no run there can show a missing barrier. This proof reads the
-// instructions instead, and holds them to Arm's "C/C++ Atomics Application Binary Interface Standard".
+// instructions instead, and on AArch64 holds them to Arm's "C/C++ Atomics Application Binary Interface Standard".
+// fences_test.go has the rules for ARM32 and MIPS.
 
 // An atomicCase is a function with one atomic operation.
 type atomicCase struct {
-	// Ordering has two words for a cmpxchg. Feature is empty, or starts with a comma.
+	// Ordering has two words for a cmpxchg. Feature is empty, or starts with a plus.
 	Operation, Type, Ordering, Feature string
 	Size                               int
 	IsUsed                             bool
 }
 
 func (c atomicCase) Name() string {
-	words := strings.NewReplacer(" ", "/", ",+", "/")
+	words := strings.NewReplacer(" ", "/", "+", "/")
 	return words.Replace(fmt.Sprintf("%s/%s/%s/used=%v%s", c.Operation, c.Type, c.Ordering, c.IsUsed, c.Feature))
 }
 
-func atomicCases() (cases []atomicCase) {
+// atomicCases has the types for which a target needs no library.
+func atomicCases(target rig.Target) (cases []atomicCase) {
+	features, maxSize := []string{""}, 8
+	switch {
+	case target.IsAArch64():
+		features, maxSize = []string{"", "+lse", "+outline-atomics"}, 16
+	case target.IsMIPS():
+		maxSize = 4
+	}
 	const updates = "monotonic,acquire,release,acq_rel,seq_cst"
 	add := func(operations, types, orderings string, uses ...bool) {
 		for operation := range strings.FieldsSeq(operations) {
 			for t := range strings.FieldsSeq(types) {
 				size := map[string]int{"i8": 1, "i16": 2, "i32": 4, "float": 4, "i64": 8, "double": 8, "i128": 16}[t]
 				for ordering := range strings.SplitSeq(orderings, ",") {
-					for _, feature := range []string{"", ",+lse", ",+outline-atomics"} {
+					for _, feature := range features {
 						for _, isUsed := range uses {
 							cases = append(cases, atomicCase{operation, t, ordering, feature, size, isUsed})
 						}
@@ -52,7 +61,15 @@ func atomicCases() (cases []atomicCase) {
 	add("xchg fadd", "float double", updates, true)
 	add("cmpxchg", integers, "monotonic monotonic,monotonic acquire,acquire monotonic,release monotonic,"+
 		"release acquire,acq_rel acquire,monotonic seq_cst,seq_cst seq_cst", true, false)
-	return cases
+	return slices.DeleteFunc(cases, func(c atomicCase) bool { return c.Size > maxSize })
+}
+
+func acquires(ordering string) bool {
+	return strings.Contains(ordering, "acq") || strings.Contains(ordering, "seq_cst")
+}
+
+func releases(ordering string) bool {
+	return strings.Contains(ordering, "rel") || ordering == "seq_cst"
 }
 
 // An access is what one instruction, or one call of libgcc's helpers, does atomically.
@@ -88,12 +105,13 @@ func atomicAccess(line string) access {
 }
 
 // violation says what the instructions lack for the case's ordering, or is empty.
-func (c atomicCase) violation(lines []string) string {
+func (c atomicCase) violation(target rig.Target, lines []string) string {
+	if syntax, isFenced := fencedSyntaxes[target.Name]; isFenced {
+		return syntax.violation(c, lines)
+	}
 	success, _, _ := strings.Cut(c.Ordering, " ")
-	acquires := strings.Contains(c.Ordering, "acq") || strings.Contains(c.Ordering, "seq_cst")
-	releases := strings.Contains(success, "rel") || success == "seq_cst"
 	if c.Operation == "fence" {
-		if slices.Contains(lines, "dmb ish") || !releases && slices.Contains(lines, "dmb ishld") {
+		if slices.Contains(lines, "dmb ish") || !releases(success) && slices.Contains(lines, "dmb ishld") {
 			return ""
 		}
 		return "no barrier"
@@ -102,9 +120,9 @@ func (c atomicCase) violation(lines []string) string {
 	var reads, writes bool
 	for _, line := range lines {
 		switch a := atomicAccess(line); {
-		case a.reads && mustRead && acquires && !a.acquires:
+		case a.reads && mustRead && acquires(c.Ordering) && !a.acquires:
 			return line + " does not acquire"
-		case a.writes && mustWrite && releases && !a.releases:
+		case a.writes && mustWrite && releases(success) && !a.releases:
 			return line + " does not release"
 		default:
 			reads, writes = reads || a.reads, writes || a.writes
@@ -118,7 +136,7 @@ func (c atomicCase) violation(lines []string) string {
 
 // disassemble returns each function's instructions and relocations, with single spaces.
 func disassemble(dir, object string) (map[string][]string, error) {
-	objdump := []string{rig.LLVM(22).Tool("llvm-objdump"), "-dr", "--no-show-raw-insn", "--no-leading-addr", object}
+	objdump := []string{rig.LLVM(22).Tool("llvm-objdump"), "-drz", "--no-show-raw-insn", "--no-leading-addr", object}
 	text, _, err := rig.Command{Dir: dir, Args: objdump}.Run()
 	functions := map[string][]string{}
 	var name string
@@ -158,16 +176,16 @@ func atomicsModule(t *testing.T, target rig.Target, cases []atomicCase) string {
 	return dir
 }
 
-// TestOrderings checks that each atomic operation on AArch64 has the instructions that its ordering requires.
+// TestOrderings checks that each atomic operation has the instructions that its ordering requires.
 func TestOrderings(t *testing.T) { onTargets(t, proveOrderings) }
 
 func proveOrderings(t *testing.T, target rig.Target) {
-	if !target.IsAArch64() {
+	if target.IsX86() {
 		return
 	}
-	cases := atomicCases()
+	cases := atomicCases(target)
 	dir := atomicsModule(t, target, cases)
-	checkTheCheck(t, dir, cases)
+	checkTheCheck(t, target, dir, cases)
 	if only != nil {
 		cases = choose(target, cases, 0, atomicCase.Name)
 	}
@@ -181,7 +199,7 @@ func proveOrderings(t *testing.T, target rig.Target) {
 		}
 		for _, c := range cases {
 			result := rig.Result{Name: c.Name(), Verdict: rig.Passed}
-			if violation := c.violation(functions[c.Name()]); violation != "" {
+			if violation := c.violation(target, functions[c.Name()]); violation != "" {
 				result.Verdict = rig.Failed
 				result.Detail = violation + "\n" + strings.Join(functions[c.Name()], "\n")
 			}
@@ -193,21 +211,21 @@ func proveOrderings(t *testing.T, target rig.Target) {
 }
 
 // checkTheCheck requires that llc's code passes, and that its code for a weaker ordering fails the strongest.
-func checkTheCheck(t *testing.T, dir string, cases []atomicCase) {
+func checkTheCheck(t *testing.T, target rig.Target, dir string, cases []atomicCase) {
 	functions, err := disassemble(dir, "llc.o")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range cases {
 		lines := functions[c.Name()]
-		if violation := c.violation(lines); violation != "" {
+		if violation := c.violation(target, lines); violation != "" {
 			t.Errorf("llc's code for %s: %s", c.Name(), violation)
 		}
 		isUpdate := c.Operation != "load" && c.Operation != "store" && c.Operation != "fence"
 		isWeak := c.Ordering == "monotonic" || c.Ordering == "acquire" || c.Ordering == "release"
 		strongest := c
 		strongest.Ordering = "seq_cst"
-		if isUpdate && isWeak && strongest.violation(lines) == "" {
+		if isUpdate && isWeak && strongest.violation(target, lines) == "" {
 			t.Errorf("llc's code for %s passes as seq_cst", c.Name())
 		}
 	}
