@@ -20,7 +20,10 @@ var mips32 = arch{
 		absolute: {elf.R_MIPS_26, elf.R_MIPS_HI16},
 		pointer:  {elf.R_MIPS_32},
 		relative: {elf.R_MIPS_PC16, elf.R_MIPS_PC32},
-		viaGOT:   {elf.R_MIPS_GOT_DISP, elf.R_MIPS_CALL16},
+		viaGOT: {
+			elf.R_MIPS_GOT_DISP, elf.R_MIPS_CALL16,
+			elf.R_MIPS_GOT_HI16, elf.R_MIPS_GOT_LO16, elf.R_MIPS_CALL_HI16, elf.R_MIPS_CALL_LO16,
+		},
 	}),
 	codeBias:       4,
 	hasShortAddend: byType(true, elf.R_MIPS_GOT_PAGE, elf.R_MIPS_GOT_OFST),

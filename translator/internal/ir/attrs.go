@@ -73,6 +73,8 @@ const (
 	ReservesX28
 	// OddFloatRegisters means that llc may put floats in the odd registers of MIPS.
 	OddFloatRegisters
+	// LargeGOT means that on MIPS a global symbol's entry of the GOT may be out of one instruction's reach.
+	LargeGOT
 	// HasNEON means that llc passes vectors whole on ARM32, and not a lane at a time.
 	HasNEON
 

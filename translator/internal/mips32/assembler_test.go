@@ -99,7 +99,7 @@ func TestFormsAgreeWithLLVM(t *testing.T) {
 
 func TestPseudoInstructionsAgreeWithLLVM(t *testing.T) {
 	e := newTestEmitter()
-	e.got = gotPlan{isUsed: true, reloads: make([]bool, 2)}
+	e.got = gotPlan{isUsed: true, reloads: make([]bool, 3)}
 	e.BeforeFrame()
 	for _, id := range [...]ir.GlobalID{shared, static} {
 		for _, offset := range [...]int32{0, -4, 0x8000, 0x12345} {
@@ -108,6 +108,10 @@ func TestPseudoInstructionsAgreeWithLLVM(t *testing.T) {
 		call := risc.CallOf(id)
 		e.Put(&call)
 	}
+	e.Attrs = ir.LargeGOT
+	e.putGlobalAddress(v0, shared, 4)
+	farCall := risc.CallOf(shared)
+	e.Put(&farCall)
 	for mode := atTLSIndex; mode <= atFixedTLSOffset; mode++ {
 		in := risc.OfGlobal(mode, shared).Into(risc.Address, wordBytes)
 		in.Def = a0

@@ -14,6 +14,9 @@ type emitter struct {
 	assembler
 	risc.Emitter
 	got gotPlan
+	// globalSymbols is how many the module counted has.
+	counted       *ir.Module
+	globalSymbols int
 }
 
 // Put implements risc.Encoder.

@@ -16,6 +16,11 @@ import (
 //	lw $t0, %got(shared)($gp)
 //	lw $t0, %got(static+8)($gp); addiu $t0, $t0, %lo(static+8)
 //
+// A displacement reaches 16,384 entries. With -mxgot, or in a module that might need more, a global symbol's is found
+// in two halves. Linkers put the pages first.
+//
+//	lui $t0, %got_hi(shared); addu $t0, $t0, $gp; lw $t0, %got_lo(shared)($t0)
+//
 // A function computes $gp on entry, from its own address in $t9. Any call may leave it pointing at another GOT, so it
 // has a slot, and is reloaded after each call that a use may follow. The allocators know nothing of that: to them, an
 // address depends on no register, so they recompute it in place of spilling it.
@@ -145,6 +150,36 @@ func (e *emitter) loadEntry(r mir.Reg, kind elf.R_MIPS, id ir.GlobalID, addend i
 	e.putRelocated(wordAccess(opLoad, r, mir.Based(gp)), kind, id, addend)
 }
 
+// loadGlobalEntry loads that of a global symbol. kind is R_MIPS_GOT16, or R_MIPS_CALL16 if it may be bound lazily.
+func (e *emitter) loadGlobalEntry(r mir.Reg, kind elf.R_MIPS, id ir.GlobalID) {
+	if e.Attrs&ir.LargeGOT == 0 && !e.hasManyEntries() {
+		e.loadEntry(r, kind, id, 0)
+		return
+	}
+	high, low := elf.R_MIPS_GOT_HI16, elf.R_MIPS_GOT_LO16
+	if kind == elf.R_MIPS_CALL16 {
+		high, low = elf.R_MIPS_CALL_HI16, elf.R_MIPS_CALL_LO16
+	}
+	e.putRelocated(instruction(opLui, r, 0, 0, 0), high, id, 0)
+	e.putOn(opAddu, r, r, gp, 0)
+	e.putRelocated(wordAccess(opLoad, r, mir.Based(r)), low, id, 0)
+}
+
+// hasManyEntries reports whether the module has more global symbols than a small GOT is sure to hold.
+func (e *emitter) hasManyEntries() bool {
+	const limit = 12_000 // which leaves room for pages, helpers and thread-local variables
+	m := e.f.Module
+	if len(m.Globals) > limit && m != e.counted {
+		e.counted, e.globalSymbols = m, 0
+		for i := range m.Globals {
+			if !m.Globals[i].Linkage.IsLocal() {
+				e.globalSymbols++
+			}
+		}
+	}
+	return m == e.counted && e.globalSymbols > limit
+}
+
 // putGlobalAddress sets a register to the address of a global, plus a number.
 func (e *emitter) putGlobalAddress(r mir.Reg, id ir.GlobalID, offset int32) {
 	if e.isLocal(id) {
@@ -152,7 +187,7 @@ func (e *emitter) putGlobalAddress(r mir.Reg, id ir.GlobalID, offset int32) {
 		e.putRelocated(instruction(opAddiu, r, r, 0, 0), elf.R_MIPS_LO16, id, offset)
 		return
 	}
-	e.loadEntry(r, elf.R_MIPS_GOT16, id, 0)
+	e.loadGlobalEntry(r, elf.R_MIPS_GOT16, id)
 	if offset != 0 {
 		e.AddOffset(r, r, offset, at)
 	}
@@ -198,7 +233,7 @@ func (e *emitter) loadCallee(id ir.GlobalID) {
 	if e.isLocal(id) {
 		e.putGlobalAddress(t9, id, 0)
 	} else {
-		e.loadEntry(t9, elf.R_MIPS_CALL16, id, 0)
+		e.loadGlobalEntry(t9, elf.R_MIPS_CALL16, id)
 	}
 }
 
