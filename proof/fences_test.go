@@ -12,7 +12,7 @@ import (
 
 // A fencedSyntax matches the lines of a machine's disassembly.
 type fencedSyntax struct {
-	fence                                      string
+	fence                                      *regexp.Regexp
 	load, store, loadExclusive, storeExclusive *regexp.Regexp
 	// inFrame matches the accesses that are spills, and endsBlock the branches and returns that are always taken.
 	inFrame, returns, endsBlock *regexp.Regexp
@@ -21,7 +21,7 @@ type fencedSyntax struct {
 
 var fencedSyntaxes = map[string]fencedSyntax{
 	"arm32": {
-		fence:          "dmb ish",
+		fence:          regexp.MustCompile(`^dmb ish$`),
 		load:           regexp.MustCompile(`^v?ldr`),
 		store:          regexp.MustCompile(`^v?str`),
 		loadExclusive:  regexp.MustCompile(`^ldrex`),
@@ -31,7 +31,7 @@ var fencedSyntaxes = map[string]fencedSyntax{
 		endsBlock:      regexp.MustCompile(`^bx? |^pop .*pc`),
 	},
 	"mips32": {
-		fence:          "sync",
+		fence:          regexp.MustCompile(`^sync( <|$)`),
 		load:           regexp.MustCompile(`^l(bu?|hu?|w|wc1) `),
 		store:          regexp.MustCompile(`^s(b|h|w|wc1) `),
 		loadExclusive:  regexp.MustCompile(`^ll `),
@@ -63,7 +63,7 @@ func (s fencedSyntax) reachesUnfenced(lines []string, start int, isWanted func(l
 	seen := map[int]bool{}
 	var visit func(i int) bool
 	visit = func(i int) bool {
-		if i >= len(lines) || seen[i] || lines[i] == s.fence {
+		if i >= len(lines) || seen[i] || s.fence.MatchString(lines[i]) {
 			return false
 		}
 		seen[i] = true
