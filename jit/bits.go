@@ -3,13 +3,13 @@ package jit
 import "example.com/sz/internal/jit/code"
 
 // And is x & y, on integers or bools.
-func (f *Function) And(x, y Value) Value { return f.binary(onBits(code.And), x, y) }
+func (f *Function) And(x, y Value) Value { return f.binary(conjunction, x, y) }
 
 // Or is x | y.
-func (f *Function) Or(x, y Value) Value { return f.binary(onBits(code.Or), x, y) }
+func (f *Function) Or(x, y Value) Value { return f.binary(disjunction, x, y) }
 
 // Xor is x ^ y.
-func (f *Function) Xor(x, y Value) Value { return f.binary(onBits(code.Xor), x, y) }
+func (f *Function) Xor(x, y Value) Value { return f.binary(exclusiveOr, x, y) }
 
 // Not is ^x for an integer, and !x for a bool.
 func (f *Function) Not(x Value) Value {
@@ -21,17 +21,17 @@ func (f *Function) Not(x Value) Value {
 
 // Shl is x << count, with the count taken modulo the width of x, as processors do. The count may have any integer
 // type. For a vector it is a scalar, or has as many lanes.
-func (f *Function) Shl(x, count Value) Value { return f.shift(onIntegers(code.Shl), x, count) }
+func (f *Function) Shl(x, count Value) Value { return f.shift(onIntegers.with(code.Shl), x, count) }
 
 // Shr is x >> count, which keeps the sign of a signed x. The count is as for [Function.Shl].
 func (f *Function) Shr(x, count Value) Value {
-	return f.shift(operation{signed: code.AShr, unsigned: code.LShr}, x, count)
+	return f.shift(onSigned.with(code.AShr)|onUnsigned.with(code.LShr), x, count)
 }
 
 // RotateLeft rotates the bits of x, to the right if the count is negative. The count is as for [Function.Shl].
 func (f *Function) RotateLeft(x, count Value) Value {
 	count = f.shiftCount(x, count)
-	return f.ternary(onIntegers(code.FunnelLeft), x, x, count)
+	return f.ternary(onIntegers.with(code.FunnelLeft), x, x, count)
 }
 
 func (f *Function) shift(o operation, x, count Value) Value {
@@ -45,7 +45,7 @@ func (f *Function) shift(o operation, x, count Value) Value {
 // shiftCount gives a count the type of x, and brings it below the width.
 func (f *Function) shiftCount(x, count Value) Value {
 	switch {
-	case !f.use(x) || !f.use(count):
+	case !f.isNearPair(x, count) && (!f.use(x) || !f.use(count)):
 		return Value{}
 	case !x.typ.IsInteger():
 		return f.unfit(x)
@@ -65,21 +65,23 @@ func (f *Function) shiftCount(x, count Value) Value {
 }
 
 // OnesCount is the number of bits that are set in an integer. Like the next two, it has the type of x.
-func (f *Function) OnesCount(x Value) Value { return f.unary(onIntegers(code.PopCount), x) }
+func (f *Function) OnesCount(x Value) Value { return f.unary(onIntegers.with(code.PopCount), x) }
 
 // LeadingZeros is the number of clear bits above the highest that is set, and for zero the width.
-func (f *Function) LeadingZeros(x Value) Value { return f.unary(onIntegers(code.LeadingZeros), x) }
+func (f *Function) LeadingZeros(x Value) Value { return f.unary(onIntegers.with(code.LeadingZeros), x) }
 
 // TrailingZeros is the number of clear bits below the lowest that is set, and for zero the width.
-func (f *Function) TrailingZeros(x Value) Value { return f.unary(onIntegers(code.TrailingZeros), x) }
+func (f *Function) TrailingZeros(x Value) Value {
+	return f.unary(onIntegers.with(code.TrailingZeros), x)
+}
 
 // ReverseBits is an integer with its bits in the opposite order.
-func (f *Function) ReverseBits(x Value) Value { return f.unary(onIntegers(code.BitReverse), x) }
+func (f *Function) ReverseBits(x Value) Value { return f.unary(onIntegers.with(code.BitReverse), x) }
 
 // ReverseBytes is an integer with its bytes in the opposite order.
 func (f *Function) ReverseBytes(x Value) Value {
 	if x.typ.Bits() == 8 && f.use(x) {
 		return x
 	}
-	return f.unary(onIntegers(code.ByteSwap), x)
+	return f.unary(onIntegers.with(code.ByteSwap), x)
 }

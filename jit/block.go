@@ -19,10 +19,20 @@ func (f *Function) NewBlock() Block {
 	if !f.isBuilding() {
 		return Block{}
 	}
-	b := f.draft.NewBlock()
-	f.trail.blocks = append(f.trail.blocks, blockTrail{})
-	callsite.Capture(&f.trail.blocks[b].made)
-	return Block{f, b}
+	t := f.trail
+	t.makers = append(t.makers, callsite.Site{})
+	callsite.Capture(&t.makers[len(t.makers)-1])
+	return f.anotherBlock()
+}
+
+// anotherBlock is NewBlock within a call that has just made one, and so need not be noted again.
+func (f *Function) anotherBlock() Block {
+	t := f.trail
+	if t == nil {
+		return Block{}
+	}
+	t.blocks = append(t.blocks, blockTrail{maker: uint32(len(t.makers) - 1)})
+	return Block{f, f.draft.NewBlock()}
 }
 
 // Block is the current block.
@@ -30,7 +40,7 @@ func (f *Function) Block() Block { return Block{f, f.current} }
 
 // SetBlock makes b the current block, so that instructions go to its end.
 func (f *Function) SetBlock(b Block) {
-	if f.isBuilding() && f.owns(b) {
+	if f.isBuilding() && (b.f == f || f.owns(b)) {
 		f.draft.Enter(b.id)
 		f.current = b.id
 		f.isOpen = !f.draft.HasEnded(b.id)
@@ -49,11 +59,13 @@ func (f *Function) owns(b Block) bool {
 	return b.f == f
 }
 
-func (f *Function) isTarget(b Block) bool {
-	if f.owns(b) && b.id == 0 {
+func (f *Function) isTarget(b Block) bool { return b.f == f && b.id != 0 || f.refuseTarget(b) }
+
+func (f *Function) refuseTarget(b Block) bool {
+	if f.owns(b) {
 		f.fail("nothing may jump to the entry block")
 	}
-	return b.f == f && b.id != 0
+	return false
 }
 
 func (f *Function) end(op code.Op, a, b, c code.Value) {

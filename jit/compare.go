@@ -29,7 +29,7 @@ var integerPredicates = [...][2]code.Pred{
 func (f *Function) Compare(x Value, r Relation, y Value) Value {
 	const ordered = Below | Equal | Above
 	switch {
-	case !f.usePair(x, y):
+	case !f.isNearPair(x, y) && !f.usePair(x, y):
 		return Value{}
 	case r > ordered|Unordered:
 		return f.fail("%d is not a Relation", r)

@@ -17,7 +17,7 @@ func (f *Function) fill(b Block, body func(), next Block) {
 // If builds code that runs only if the condition is true. Like each body, then is called once, at once, to build it. A
 // body may end with a terminator such as Return, and a nil one is empty.
 func (f *Function) If(condition Expr[bool], then func()) {
-	taken, after := f.NewBlock(), f.NewBlock()
+	taken, after := f.NewBlock(), f.anotherBlock()
 	f.Branch(condition.value, taken, after)
 	f.fill(taken, then, after)
 	f.SetBlock(after)
@@ -25,8 +25,8 @@ func (f *Function) If(condition Expr[bool], then func()) {
 
 // IfElse is [Function.If] with code for a false condition too.
 func (f *Function) IfElse(condition Expr[bool], then, otherwise func()) {
-	taken, other := f.NewBlock(), f.NewBlock()
-	after := f.NewBlock()
+	taken, other := f.NewBlock(), f.anotherBlock()
+	after := f.anotherBlock()
 	f.Branch(condition.value, taken, other)
 	f.fill(taken, then, after)
 	f.fill(other, otherwise, after)
@@ -41,7 +41,7 @@ func (f *Function) While(condition func() Expr[bool], body func()) {
 
 // repeat builds a loop that starts with the block test, and whose body goes on at next. It leaves the exit current.
 func (f *Function) repeat(test, next Block, condition func() Expr[bool], body func()) {
-	start, exit := f.NewBlock(), f.NewBlock()
+	start, exit := f.anotherBlock(), f.anotherBlock()
 	f.Jump(test)
 	f.SetBlock(test)
 	if condition == nil {
@@ -62,7 +62,7 @@ func For[T Number](f *Function, from, to Expr[T], step T, body func(i Expr[T])) 
 		f.fail("the step is zero")
 	}
 	counter := f.Variable(from.value)
-	test, next := f.NewBlock(), f.NewBlock()
+	test, next := f.NewBlock(), f.anotherBlock()
 	relation := Below
 	if step < 0 {
 		relation = Above

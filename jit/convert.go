@@ -39,17 +39,17 @@ func (f *Function) Convert(x Value, t Type) Value {
 		x.typ = to
 		return x
 	case to.IsFloat() && to.Bits() > from.Bits():
-		o = operation{code.SIToFP, code.UIToFP, code.FPExt, code.UIToFP}
+		o = onSigned.with(code.SIToFP) | (onUnsigned | onBools).with(code.UIToFP) | onFloats.with(code.FPExt)
 	case to.IsFloat():
-		o = operation{signed: code.SIToFP, unsigned: code.UIToFP, float: code.FPTrunc}
+		o = onSigned.with(code.SIToFP) | onUnsigned.with(code.UIToFP) | onFloats.with(code.FPTrunc)
 	case from.IsFloat() && to.IsSigned():
-		o = onFloats(code.FPToSI)
+		o = onFloats.with(code.FPToSI)
 	case from.IsFloat() && to.IsInteger():
-		o = onFloats(code.FPToUI)
+		o = onFloats.with(code.FPToUI)
 	case to.IsInteger() && to.Bits() > from.Bits():
-		o = operation{signed: code.SExt, unsigned: code.ZExt, boolean: code.ZExt}
+		o = onSigned.with(code.SExt) | onUnsigned.with(code.ZExt) | onBools.with(code.ZExt)
 	case to.IsInteger():
-		o = onIntegers(code.Trunc)
+		o = onIntegers.with(code.Trunc)
 	}
 	if o.on(from) == code.Nop {
 		return f.cannotConvert(x, to)

@@ -1,6 +1,10 @@
 package jit
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"example.com/sz/internal/jit/code"
+)
 
 // An Expr is a [Value] that is a T, or a vector of them. Its methods are those of [Function] with the same names,
 // except that a scalar which meets a vector is put in each lane.
@@ -16,15 +20,34 @@ func As[T Scalar](v Value) Expr[T] {
 
 // Const is a constant, or with several values a vector.
 func Const[T Scalar](f *Function, values ...T) Expr[T] {
+	if len(values) == 1 && f.draft != nil {
+		t := TypeFor[T]().code()
+		return Expr[T]{Value{f: f, id: f.draft.Const(t, bitsOf(values[0])), typ: t}}
+	}
+	return vectorConst(f, values)
+}
+
+func bitsOf[T Scalar](x T) uint64 {
+	switch p := unsafe.Pointer(&x); unsafe.Sizeof(x) {
+	case 1:
+		return uint64(*(*uint8)(p))
+	case 2:
+		return uint64(*(*uint16)(p))
+	case 4:
+		return uint64(*(*uint32)(p))
+	default:
+		return *(*uint64)(p)
+	}
+}
+
+func vectorConst[T Scalar](f *Function, values []T) Expr[T] {
 	t := Vector(len(values), TypeFor[T]())
 	if !f.hasConstants(t, true) {
 		return Expr[T]{}
 	}
 	bits := make([]uint64, 0, usualLanes)
-	for i, x := range values {
-		bits = append(bits, 0)
-		// All hosts are little-endian.
-		*(*T)(unsafe.Pointer(&bits[i])) = x
+	for _, x := range values {
+		bits = append(bits, bitsOf(x))
 	}
 	return Expr[T]{f.lanes(t.code(), bits)}
 }
@@ -78,6 +101,18 @@ func apply2(op func(*Function, Value, Value) Value, x, y Value) Value {
 	return op(f, f.spread(x, lanes), f.spread(y, lanes))
 }
 
+// combine is apply2 for an operation that is one instruction. The usual case takes no further call.
+func combine(o operation, x, y Value) Value {
+	if f, op := x.f, o.on(x.typ); f != nil && f.isNearPair(x, y) && op != code.Nop {
+		return f.defined(f.draft.Add(op, 0, x.typ, x.id, y.id, 0), x.typ)
+	}
+	return checkAndCombine(o, x, y)
+}
+
+func checkAndCombine(o operation, x, y Value) Value {
+	return apply2(func(f *Function, x, y Value) Value { return f.binary(o, x, y) }, x, y)
+}
+
 func (x Expr[T]) unary(op func(*Function, Value) Value) Expr[T] { return Expr[T]{apply1(op, x.value)} }
 
 func (x Expr[T]) binary(op func(*Function, Value, Value) Value, y Expr[T]) Expr[T] {
@@ -89,13 +124,13 @@ func (x Expr[T]) compare(op func(*Function, Value, Value) Value, y Expr[T]) Expr
 }
 
 // Add is x + y.
-func (x Expr[T]) Add(y Expr[T]) Expr[T] { return x.binary((*Function).Add, y) }
+func (x Expr[T]) Add(y Expr[T]) Expr[T] { return Expr[T]{combine(sum, x.value, y.value)} }
 
 // Sub is x - y.
-func (x Expr[T]) Sub(y Expr[T]) Expr[T] { return x.binary((*Function).Sub, y) }
+func (x Expr[T]) Sub(y Expr[T]) Expr[T] { return Expr[T]{combine(difference, x.value, y.value)} }
 
 // Mul is x * y.
-func (x Expr[T]) Mul(y Expr[T]) Expr[T] { return x.binary((*Function).Mul, y) }
+func (x Expr[T]) Mul(y Expr[T]) Expr[T] { return Expr[T]{combine(product, x.value, y.value)} }
 
 // Div is x / y.
 func (x Expr[T]) Div(y Expr[T]) Expr[T] { return x.binary((*Function).Div, y) }
@@ -104,13 +139,13 @@ func (x Expr[T]) Div(y Expr[T]) Expr[T] { return x.binary((*Function).Div, y) }
 func (x Expr[T]) Rem(y Expr[T]) Expr[T] { return x.binary((*Function).Rem, y) }
 
 // And is x & y, or for bools x && y with both evaluated.
-func (x Expr[T]) And(y Expr[T]) Expr[T] { return x.binary((*Function).And, y) }
+func (x Expr[T]) And(y Expr[T]) Expr[T] { return Expr[T]{combine(conjunction, x.value, y.value)} }
 
 // Or is x | y, or for bools x || y with both evaluated.
-func (x Expr[T]) Or(y Expr[T]) Expr[T] { return x.binary((*Function).Or, y) }
+func (x Expr[T]) Or(y Expr[T]) Expr[T] { return Expr[T]{combine(disjunction, x.value, y.value)} }
 
 // Xor is x ^ y.
-func (x Expr[T]) Xor(y Expr[T]) Expr[T] { return x.binary((*Function).Xor, y) }
+func (x Expr[T]) Xor(y Expr[T]) Expr[T] { return Expr[T]{combine(exclusiveOr, x.value, y.value)} }
 
 // Shl is x << y.
 func (x Expr[T]) Shl(y Expr[T]) Expr[T] { return x.binary((*Function).Shl, y) }

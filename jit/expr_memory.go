@@ -21,12 +21,7 @@ func NewVar[T Scalar](x Expr[T]) Var[T] {
 func (v Var[T]) Get() Expr[T] { return Expr[T]{v.variable.Get()} }
 
 // Set changes the variable's value. A scalar goes into each of its lanes.
-func (v Var[T]) Set(x Expr[T]) {
-	if f := v.variable.f; f != nil {
-		x.value = f.spread(x.value, v.variable.typ.Lanes())
-	}
-	v.variable.Set(x.value)
-}
+func (v Var[T]) Set(x Expr[T]) { v.variable.set(x.value, true) }
 
 // A Ptr is a Pointer to an array of T. Its indices are not checked.
 type Ptr[T Scalar] struct{ value Value }
@@ -66,12 +61,13 @@ func (p Ptr[T]) LoadVector(i Expr[int], lanes int) Expr[T] {
 	if f == nil {
 		return Expr[T]{}
 	}
-	return Expr[T]{f.Load(Vector(lanes, TypeFor[T]()), p.At(i).value)}
+	t := TypeFor[T]()
+	return Expr[T]{f.Load(Vector(lanes, t), f.Index(t, p.value, i.value))}
 }
 
 // Store is p[i] = x. The lanes of a vector go to p[i] and those after it.
 func (p Ptr[T]) Store(i Expr[int], x Expr[T]) {
 	if f := owner(p.value, i.value, x.value); f != nil {
-		f.Store(p.At(i).value, x.value)
+		f.Store(f.Index(TypeFor[T](), p.value, i.value), x.value)
 	}
 }

@@ -32,12 +32,14 @@ type Function struct {
 // A trail is what is needed to blame a mistake that shows only when the routine is complete.
 type trail struct {
 	blocks []blockTrail
+	// makers has the calls that have made blocks.
+	makers []callsite.Site
 	uses   []use
 }
 
 type blockTrail struct {
-	// made is the call that made the block.
-	made callsite.Site
+	// maker is an index in trail.makers.
+	maker uint32
 	// lastUser is one more than the block that last used one of its values.
 	lastUser code.Block
 }
@@ -76,7 +78,8 @@ func (m *Module) NewFunction(name string, result Type, params ...Type) *Function
 	f.trail = trails.Get()
 	f.trail.uses = f.trail.uses[:0]
 	f.trail.blocks = append(f.trail.blocks[:0], blockTrail{})
-	callsite.Capture(&f.trail.blocks[0].made)
+	f.trail.makers = append(f.trail.makers[:0], callsite.Site{})
+	callsite.Capture(&f.trail.makers[0])
 	f.isOpen = true
 	for i, t := range s.Params {
 		f.draft.Add(code.Param, 0, t, 0, 0, code.Value(i))
@@ -103,19 +106,19 @@ func (f *Function) Param(i int) Value {
 }
 
 // isBuilding checks that the routine can still change.
-func (f *Function) isBuilding() bool {
-	if f.draft == nil {
-		f.fail(finished)
-	}
-	return f.draft != nil
-}
+func (f *Function) isBuilding() bool { return f.draft != nil || f.refuseChange() }
 
 // canEmit checks that the current block takes instructions.
-func (f *Function) canEmit() bool {
-	if !f.isOpen && f.isBuilding() {
+func (f *Function) canEmit() bool { return f.isOpen || f.refuseChange() }
+
+// refuseChange is apart so that the checks are inlined.
+func (f *Function) refuseChange() bool {
+	if f.draft == nil {
+		f.fail(finished)
+	} else {
 		f.fail("the current block has already ended")
 	}
-	return f.isOpen
+	return false
 }
 
 // use checks that an instruction can be added with x as an operand.
@@ -124,6 +127,15 @@ func (f *Function) use(x Value) bool { return f.isNear(x) || f.useFromAfar(x) }
 // isNear is the usual case of use, which needs no record. Unlike use, it is small enough to be inlined.
 func (f *Function) isNear(x Value) bool {
 	return x.f == f && f.isOpen && (x.block == f.current || x.block == 0)
+}
+
+// isNearAs is the same for useAs.
+func (f *Function) isNearAs(x Value, t code.Type) bool { return x.typ == t && f.isNear(x) }
+
+// isNearPair is the same for usePair.
+func (f *Function) isNearPair(x, y Value) bool {
+	return x.f == f && y.f == f && x.typ == y.typ && f.isOpen &&
+		(x.block == f.current || x.block == 0) && (y.block == f.current || y.block == 0)
 }
 
 func (f *Function) useFromAfar(x Value) bool {
@@ -158,7 +170,7 @@ func (f *Function) useAs(x Value, t code.Type, role string) bool {
 
 // usePair is use for two operands of one type.
 func (f *Function) usePair(x, y Value) bool {
-	if !f.use(x) || !f.use(y) {
+	if !f.isNear(x) && !f.useFromAfar(x) || !f.isNear(y) && !f.useFromAfar(y) {
 		return false
 	}
 	if x.typ != y.typ {
@@ -183,7 +195,7 @@ func (f *Function) defined(id code.Value, t code.Type) Value { return Value{f, i
 
 // emit adds an instruction whose operands have been checked.
 func (f *Function) emit(op code.Op, t code.Type, a, b, c code.Value) Value {
-	return f.defined(f.draft.Add(op, 0, t, a, b, c), t)
+	return Value{f, f.draft.Add(op, 0, t, a, b, c), f.current, t}
 }
 
 // finish makes the routine's body, unless the module has an error, and gives up the buffers.
@@ -206,7 +218,8 @@ func (f *Function) finish() {
 
 func (f *Function) checkFlow() error {
 	if open, found := f.draft.Sort(); found {
-		return errorAt(&f.trail.blocks[open].made, f.name, "a block that starts here has no terminator, such as Return")
+		maker := &f.trail.makers[f.trail.blocks[open].maker]
+		return errorAt(maker, f.name, "a block that starts here has no terminator, such as Return")
 	}
 	for i := range f.trail.uses {
 		if u := &f.trail.uses[i]; !f.draft.Reaches(u.definition, u.user) {

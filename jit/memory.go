@@ -43,7 +43,7 @@ func (f *Function) useAddress(p Value) bool { return f.useAs(p, code.Pointer, "a
 
 // Load reads a value from memory, where it is laid out as in Go. So a Bool is a byte, and a vector is an array.
 func (f *Function) Load(t Type, address Value) Value {
-	if !f.useAddress(address) || !f.isType(t) {
+	if !f.isNearAs(address, code.Pointer) && !f.useAddress(address) || !f.isType(t) {
 		return Value{}
 	}
 	return f.defined(f.draft.LoadAs(t.code(), address.id, 0), t.code())
@@ -63,7 +63,7 @@ func (f *Function) LoadWith(t Type, address Value, a Access) Value {
 
 // Store writes x to memory.
 func (f *Function) Store(address, x Value) {
-	if f.useAddress(address) && f.use(x) {
+	if f.isNearAs(address, code.Pointer) && f.isNear(x) || f.useAddress(address) && f.use(x) {
 		f.draft.StoreAs(address.id, x.id, 0)
 	}
 }
@@ -80,10 +80,12 @@ func (f *Function) StoreWith(address, x Value, a Access) {
 
 // Index is the address of element i in an array of t that starts at base. i has any integer type, and is not checked.
 func (f *Function) Index(t Type, base, i Value) Value {
-	if !f.useAddress(base) || !f.isType(t) {
+	if !f.isNearAs(base, code.Pointer) && !f.useAddress(base) || !f.isType(t) {
 		return Value{}
 	}
-	i = f.words(i, 1, "index")
+	if !f.isNearAs(i, code.Int64) {
+		i = f.words(i, 1, "index")
+	}
 	if i.f == nil {
 		return Value{}
 	}
@@ -103,7 +105,11 @@ func (f *Function) words(x Value, lanes int, role string) Value {
 	if !x.typ.IsInteger() || x.typ.Lanes() != lanes {
 		return f.fail("the %s has the type %v, not an integer type such as %v", role, x.typ, Vector(lanes, Int64))
 	}
-	if known, isKnown := f.constantBits(x); isKnown && x.typ.Bits() < 64 {
+	if x.typ.Bits() == 64 {
+		x.typ = x.typ.With(code.Int64)
+		return x
+	}
+	if known, isKnown := f.constantBits(x); isKnown {
 		if x.typ.IsSigned() {
 			known = uint64(x.typ.Signed(known))
 		}

@@ -12,7 +12,9 @@ import (
 type Variable struct {
 	f    *Function
 	slot code.Value
-	typ  code.Type
+	// number is what its accesses have as their code.Inst.Variable.
+	number code.Value
+	typ    code.Type
 }
 
 // Variable makes a variable with the type of x, and sets it to x here. On a path that has not set it, its value is not
@@ -21,17 +23,20 @@ func (f *Function) Variable(x Value) Variable {
 	if !f.use(x) {
 		return Variable{}
 	}
-	v := Variable{f, f.draft.NewSlot(code.StackSlot{Type: heldAs(x.typ), Count: 1, IsVariable: true}), x.typ}
+	slot := f.draft.NewSlot(code.StackSlot{Type: heldAs(x.typ), Count: 1})
+	v := Variable{f, slot, code.Value(len(f.draft.Slots)), x.typ}
 	v.Set(x)
 	return v
 }
+
+func isMask(t code.Type) bool { return t.Element() == code.Bool && t.IsVector() }
 
 // heldAs is the type in which a variable is kept. Comparisons give masks in lanes as wide as their operands', and those
 // mostly have 32 bits. Holding them so saves packing them wherever paths join.
 func heldAs(t code.Type) code.Type {
 	const mostWideLanes = 8
 	switch {
-	case t.Element() != code.Bool || !t.IsVector():
+	case !isMask(t):
 		return t
 	case t.Lanes() > mostWideLanes:
 		return t.With(code.Int8)
@@ -48,27 +53,48 @@ func (v Variable) Get() Value {
 	if f == nil || !f.canEmit() {
 		return Value{}
 	}
-	held := heldAs(v.typ)
-	x := f.emit(code.Load, held, v.slot, 0, 0)
-	if held != v.typ {
-		return f.compare(code.ICmp, code.SLT, x, f.constant(held, 0))
+	if isMask(v.typ) {
+		return v.getMask()
 	}
-	return x
+	return f.defined(f.draft.Add(code.Load, 0, v.typ, v.slot, 0, v.number), v.typ)
+}
+
+func (v Variable) getMask() Value {
+	f, held := v.f, heldAs(v.typ)
+	return f.compare(code.ICmp, code.SLT, f.emit(code.Load, held, v.slot, 0, v.number), f.constant(held, 0))
 }
 
 // Set changes the variable's value.
-func (v Variable) Set(x Value) {
+func (v Variable) Set(x Value) { v.set(x, false) }
+
+// set may spread a scalar over the variable's lanes.
+func (v Variable) set(x Value, spreads bool) {
 	f := v.f
-	if f == nil && x.f != nil {
-		x.f.fail("the variable is the zero Variable")
-	}
-	if f == nil || !f.useAs(x, v.typ, "value") {
+	if f == nil || !f.isNear(x) || x.typ != v.typ || isMask(v.typ) {
+		v.checkAndSet(x, spreads)
 		return
 	}
-	if held := heldAs(v.typ); held != v.typ {
-		x = f.emit(code.SExt, held, x.id, 0, 0)
+	f.draft.Add(code.Store, 0, code.Void, v.slot, x.id, v.number)
+}
+
+func (v Variable) checkAndSet(x Value, spreads bool) {
+	f := v.f
+	if f == nil {
+		if x.f != nil {
+			x.f.fail("the variable is the zero Variable")
+		}
+		return
 	}
-	f.emit(code.Store, code.Void, v.slot, x.id, 0)
+	if spreads {
+		x = f.spread(x, v.typ.Lanes())
+	}
+	if !f.useAs(x, v.typ, "value") {
+		return
+	}
+	if isMask(v.typ) {
+		x = f.emit(code.SExt, heldAs(v.typ), x.id, 0, 0)
+	}
+	f.emit(code.Store, code.Void, v.slot, x.id, v.number)
 }
 
 // StackArray is a Pointer to room for so many values, which lasts until the routine returns. Its contents are not

@@ -16,6 +16,7 @@ type kernelFunc = func(in, out *byte, n int) int
 const bufferBytes = 1 << 18
 
 type arguments struct {
+	module  *jit.Module
 	f       *jit.Function
 	in, out jit.Value
 	n       jit.Expr[int]
@@ -56,7 +57,7 @@ func newRoutine() (*jit.Module, *jit.Function) {
 
 func (k kernel) module() *jit.Module {
 	m, f := newRoutine()
-	f.Return(k.build(arguments{f, f.Param(0), f.Param(1), jit.As[int](f.Param(2))}).Value())
+	f.Return(k.build(arguments{m, f, f.Param(0), f.Param(1), jit.As[int](f.Param(2))}).Value())
 	return m
 }
 

@@ -26,7 +26,7 @@ func mayBeAddress(in *code.Inst) bool {
 func digestOf(g *code.Global) (d digest) {
 	text := fmt.Appendf(nil, "%v %x", g.Signature, g.Data)
 	if f := g.Body; f != nil {
-		text = fmt.Append(text, *g.Recipe, f.Code, f.Ends, f.Pool, f.Slots)
+		text = fmt.Append(text, *g.Recipe, f.Runs, f.Ends, f.Pool, f.Slots)
 		for _, in := range f.Insts {
 			if mayBeAddress(&in) {
 				d.hasAddresses = true

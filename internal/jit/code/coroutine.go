@@ -70,7 +70,7 @@ func StateMachine(coroutine *Func, frame *Frame) *Func {
 
 func (m *machine) eachUse(visit func(operand Value, user Block)) {
 	for b := range Block(len(m.from.Ends)) {
-		for _, v := range m.from.BlockCode(b) {
+		for v := range m.from.BlockCode(b) {
 			m.homes[v] = b
 			m.from.mapOperands(v, func(operand Value) Value {
 				visit(operand, b)
@@ -88,8 +88,7 @@ func (m *machine) rewrite(needsCell []bool) {
 	resumptions := []Block{1}
 	for b := range Block(len(m.from.Ends)) {
 		m.NewBlock()
-		code := m.from.BlockCode(b)
-		if end := &m.from.Insts[code[len(code)-1]]; end.Op == Yield {
+		if end := m.from.Terminator(b); end.Op == Yield {
 			resumptions = append(resumptions, end.Target()+1)
 		}
 	}
@@ -97,7 +96,7 @@ func (m *machine) rewrite(needsCell []bool) {
 	yields := 0
 	for b := range Block(len(m.from.Ends)) {
 		m.Enter(b + 1)
-		for _, v := range m.from.BlockCode(b) {
+		for v := range m.from.BlockCode(b) {
 			switch m.from.Insts[v].Op {
 			case Param:
 			case Yield:
@@ -173,6 +172,8 @@ func (m *machine) copy(v Value) {
 	in := m.Insts[standIn]
 	m.Insts[standIn] = Inst{}
 	switch in.Op {
+	case Load, Store:
+		in.C = 0 // a variable is now a part of the frame
 	case Jump:
 		in.B++
 	case Branch:

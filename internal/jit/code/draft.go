@@ -114,22 +114,21 @@ func (d *Draft) End(b Block, terminator Value) { d.blocks[b].terminator = termin
 // HasEnded reports whether a block has its terminator.
 func (d *Draft) HasEnded(b Block) bool { return d.blocks[b].terminator != 0 }
 
-// appendCode appends the instructions of a block to a list.
-func (d *Draft) appendCode(list []Value, b Block) []Value {
+// endOf is where a run ends.
+func (d *Draft) endOf(r uint32) Value {
+	if int(r)+1 < len(d.runs) {
+		return d.runs[r+1].start
+	}
+	return Value(len(d.Insts))
+}
+
+func (d *Draft) isEmpty(b Block) bool {
 	for r := d.blocks[b].firstRun; r != 0; r = d.runs[r].next {
-		end := Value(len(d.Insts))
-		if int(r)+1 < len(d.runs) {
-			end = d.runs[r+1].start
-		}
-		start := d.runs[r].start
-		insts := d.Insts[start:end]
-		for i := range insts {
-			if !insts[i].Op.IsConstant() {
-				list = append(list, start+Value(i))
-			}
+		if slices.ContainsFunc(d.Insts[d.runs[r].start:d.endOf(r)], func(in Inst) bool { return !in.Op.IsConstant() }) {
+			return false
 		}
 	}
-	return list
+	return true
 }
 
 // Sort finds the flow of control, for Reaches and Finish. It returns a block that lacks a terminator, if there is one.
@@ -137,7 +136,7 @@ func (d *Draft) appendCode(list []Value, b Block) []Value {
 func (d *Draft) Sort() (open Block, found bool) {
 	d.flow.sort(d)
 	for b := range Block(len(d.blocks)) {
-		if !d.HasEnded(b) && (d.flow.isReachable(b) || len(d.appendCode(nil, b)) > 0) {
+		if !d.HasEnded(b) && (d.flow.isReachable(b) || !d.isEmpty(b)) {
 			return b, true
 		}
 	}
@@ -149,29 +148,37 @@ func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d,
 
 // Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
 func (d *Draft) Finish() *Func {
-	order := d.flow.order
+	order, ranks := d.flow.order, d.flow.ranks
 	f := &Func{
 		Insts:     slices.Clone(d.Insts),
+		Runs:      make([]Run, 0, len(d.runs)),
 		Constants: slices.Clone(d.Constants),
 		Ends:      make([]uint32, len(order)),
 		Pool:      slices.Clone(d.Pool),
 		Slots:     slices.Clone(d.Slots),
 	}
-	list := d.Code[:0]
+	runs := f.Runs
 	for i, b := range order {
-		list = d.appendCode(list, b)
-		f.Ends[i] = uint32(len(list))
-		end := &f.Insts[d.blocks[b].terminator]
-		var buffer [2]Block
-		targets := f.Successors(end, &buffer)
-		for n, target := range targets {
-			targets[n] = d.flow.nodes[target].rank - 1
+		block := &d.blocks[b]
+		r := block.firstRun
+		for ; d.endOf(r) <= block.terminator; r = d.runs[r].next {
+			runs = append(runs, Run{d.runs[r].start, d.endOf(r)})
 		}
-		if end.Op != Switch {
-			end.B, end.C = buffer[0], buffer[1]
+		runs = append(runs, Run{d.runs[r].start, block.terminator + 1})
+		f.Ends[i] = uint32(len(runs))
+		switch end := &f.Insts[block.terminator]; end.Op {
+		case Jump, Yield:
+			end.B = ranks[end.B] - 1
+		case Branch:
+			end.B, end.C = ranks[end.B]-1, ranks[end.C]-1
+		case Switch:
+			targets := f.Successors(end, new([2]Block))
+			for n, target := range targets {
+				targets[n] = ranks[target] - 1
+			}
 		}
 	}
-	d.Code, f.Code = list, slices.Clone(list)
+	f.Runs = runs
 	return f
 }
 

@@ -6,6 +6,8 @@
 // There are no phis. A value that depends on the path lives in a stack slot until the optimiser promotes it.
 package code
 
+import "iter"
+
 // A Module is routines, and the functions and data that they refer to.
 type Module struct {
 	Name    string
@@ -69,6 +71,10 @@ func (in *Inst) Access() Access { return Access(in.Aux) }
 // FixedParams is the number of parameters that a Call's callee declares, if that is variadic.
 func (in *Inst) FixedParams() (n int, isVariadic bool) { return int(in.Aux) - 1, in.Aux != 0 }
 
+// Variable is, for a Load or a Store of a variable, one more than the index of its slot, and otherwise zero. Such a
+// slot has no other uses.
+func (in *Inst) Variable() Value { return in.C }
+
 // Target is the successor of a Jump or a Yield.
 func (in *Inst) Target() Block { return in.B }
 
@@ -83,8 +89,6 @@ type StackSlot struct {
 	// Type is that of the elements, of which there are Count.
 	Type  Type
 	Count int
-	// IsVariable promises that its address serves only for plain loads and stores of its type.
-	IsVariable bool
 }
 
 // Size is the number of bytes in the slot.
@@ -96,27 +100,46 @@ func (s StackSlot) Align() int {
 	return min(size&-size, 16)
 }
 
+// A Run is the instructions from Start up to End. Those that are not constants follow each other in one block.
+type Run struct{ Start, End Value }
+
 // A Func is the body of a routine.
 type Func struct {
 	Insts []Inst
-	// Code lists the instructions of all blocks. Each block is reachable, and comes after those that dominate it.
-	Code []Value
+	// Runs lists those of all blocks. Each block is reachable, and comes after those that dominate it.
+	Runs []Run
 	// Constants lists the instructions that are in no block.
 	Constants []Value
-	// Ends has, for each block, where it ends in Code. The next starts there.
+	// Ends has, for each block, where it ends in Runs. The next starts there.
 	Ends []uint32
 	// Pool holds lists of operands, types, blocks and lanes.
 	Pool  []Value
 	Slots []StackSlot
 }
 
-// BlockCode is the instructions of a block, of which the last is its terminator.
-func (f *Func) BlockCode(b Block) []Value {
+// BlockRuns is the runs of a block.
+func (f *Func) BlockRuns(b Block) []Run {
 	if b == 0 {
-		return f.Code[:f.Ends[0]]
+		return f.Runs[:f.Ends[0]]
 	}
-	return f.Code[f.Ends[b-1]:f.Ends[b]]
+	return f.Runs[f.Ends[b-1]:f.Ends[b]]
 }
+
+// BlockCode yields the instructions of a block, of which the last is its terminator.
+func (f *Func) BlockCode(b Block) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for _, r := range f.BlockRuns(b) {
+			for v := r.Start; v < r.End; v++ {
+				if !f.Insts[v].Op.IsConstant() && !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Terminator is the last instruction of a block.
+func (f *Func) Terminator(b Block) *Inst { return &f.Insts[f.Runs[f.Ends[b]-1].End-1] }
 
 // List is the values of an instruction that has a list.
 func (f *Func) List(in *Inst) []Value { return f.Pool[in.B : in.B+in.C] }

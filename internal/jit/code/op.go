@@ -92,8 +92,8 @@ const (
 	Param    // the parameter at Index
 
 	// Accesses have an Access.
-	Load          // from A
-	Store         // B to A
+	Load          // from A, which may be a Variable
+	Store         // B to A, likewise
 	Atomic        // applies the AtomicOp at Index to the memory at A and to B; the result is the old value
 	CompareSwap   // stores C at A if B is there; the result is the old value
 	Fence         // by its Ordering

@@ -119,7 +119,7 @@ func (p *printer) declaration(g *Global) {
 func (p *printer) function(g *Global) {
 	p.f = g.Body
 	var params []string
-	for _, v := range p.f.BlockCode(0) {
+	for v := range p.f.BlockCode(0) {
 		if p.f.Insts[v].Op == Param {
 			params = append(params, p.operand(v).String())
 		}
@@ -136,7 +136,7 @@ func (p *printer) function(g *Global) {
 		if b == 0 {
 			p.slots()
 		}
-		for _, v := range p.f.BlockCode(b) {
+		for v := range p.f.BlockCode(b) {
 			p.instruction(v)
 		}
 	}

@@ -26,7 +26,7 @@ var counterparts = func() (table [code.NumOps]counterpart) {
 		if !op.IsElementwise() {
 			table[op].op = ir.Nop
 		}
-		if op.IsBinary() || op.IsConversion() || op == code.FNeg || op == code.Select {
+		if op.IsBinary() || op.IsConversion() || op == code.FNeg || op >= code.ICmp && op <= code.Select {
 			for same := range ir.NumOps {
 				if same.String() == op.String() {
 					table[op].op = same
@@ -52,9 +52,14 @@ func (r *Reader) instruction(in *code.Inst) ir.Value {
 	c := values[in.C&same.hasC]
 	switch {
 	case same.op != ir.Nop:
-		return r.emit(same.op, t, a, b, c)
-	case in.Op >= code.Jump:
-		return r.terminator(in, a)
+		v, out := r.f.Append()
+		out.Op, out.Type = same.op, t
+		out.SetPred(ir.Pred(in.Pred()))
+		out.A, out.B = a, b
+		out.C = c
+		return v
+	case in.Op == code.Element:
+		return r.element(a, b, uint64(in.Index()))
 	case in.Op >= code.Load:
 		return r.access(in, t, a, b, c)
 	case in.Op.IsElementwise():
@@ -72,12 +77,6 @@ func (r *Reader) intrinsic(op code.Op, t ir.Type, args ...ir.Value) ir.Value {
 func (r *Reader) computation(in *code.Inst, t ir.Type, a, b ir.Value) ir.Value {
 	f := r.f
 	switch in.Op {
-	case code.ICmp:
-		return f.Emit(ir.MakeCompare(ir.ICmp, ir.Pred(in.Pred()), t, a, b))
-	case code.FCmp:
-		return f.Emit(ir.MakeCompare(ir.FCmp, ir.Pred(in.Pred()), t, a, b))
-	case code.Element:
-		return r.element(a, b, uint64(in.Index()))
 	case code.Param:
 		return f.Emit(ir.MakeParam(t, in.Index(), 0))
 	case code.UMulHigh:
@@ -224,27 +223,4 @@ func (r *Reader) call(in *code.Inst, result ir.Type, callee ir.Value) ir.Value {
 	// A callback may have the name of any function of the C library.
 	f.Insts[call].MarkNoBuiltin()
 	return call
-}
-
-func (r *Reader) terminator(in *code.Inst, a ir.Value) ir.Value {
-	f := r.f
-	switch in.Op {
-	case code.Branch:
-		return f.Emit(ir.MakeBranch(a, ir.Block(in.Then()), ir.Block(in.Else())))
-	case code.Switch:
-		cases := r.list(in)
-		for _, b := range r.from.Extras(in) {
-			f.Pool = append(f.Pool, ir.Block(b))
-		}
-		f.Pool = append(f.Pool, ir.Block(r.from.Default(in)))
-		return f.Emit(ir.MakeSwitch(a, cases, len(r.from.List(in))))
-	case code.Return:
-		if a == 0 {
-			return r.emit(ir.Return, ir.Void, 0, 0, 0)
-		}
-		return f.Emit(ir.MakeWithList(ir.Return, ir.Void, f.NewList(a), 1))
-	case code.Trap:
-		r.intrinsic(in.Op, ir.Void)
-	}
-	return r.emit(ir.Unreachable, ir.Void, 0, 0, 0)
 }

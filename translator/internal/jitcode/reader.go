@@ -16,7 +16,7 @@ const word = ir.I64
 
 // A Reader decodes one module at a time, and keeps its buffers. Its zero value is ready to use.
 type Reader struct {
-	// Forwards leaves out some accesses to variables: see variables.go.
+	// Forwards leaves out some accesses to variables, and some jumps: see variables.go and blocks.go.
 	Forwards bool
 	// Loads and Stores count those of the last routine, with any that were left out.
 	Loads, Stores int
@@ -27,27 +27,31 @@ type Reader struct {
 	f      *ir.Func
 	// values has the IR for each value that has been decoded.
 	values []ir.Value
-	// variables is indexed by slot. blockStart is where the current block starts in the IR's code.
-	variables  []variable
-	blockStart uint32
-	// firstValue is the first that the block can define. joinedAt is one more than the last block that isJoin.
-	firstValue       ir.Value
-	isJoin           []bool
-	joinedAt         uint32
-	hasDroppedStores bool
+	blocks []block
+	// variables is indexed by code.Inst.Variable. variableMask clears that unless the reader Forwards.
+	variables    []variable
+	variableMask code.Value
+	// blockStart is where the current block starts in the IR's code, and firstGap the place of its first store that
+	// was dropped, or noGap.
+	blockStart, firstGap uint32
+	// firstValue is the first that the block can define.
+	firstValue ir.Value
+	// joinedAt is one more than the last block that isJoin.
+	joinedAt uint32
 }
 
-var scalarTypes = [...]ir.Type{
+var scalarTypes = [1 << 8]ir.Type{
 	code.Void: ir.Void, code.Bool: ir.I1, code.Float32: ir.F32, code.Float64: ir.F64, code.Pointer: word,
 	code.Int8: ir.I8, code.Int16: ir.I16, code.Int32: ir.I32, code.Int64: ir.I64,
 	code.Uint8: ir.I8, code.Uint16: ir.I16, code.Uint32: ir.I32, code.Uint64: ir.I64,
 }
 
 func typeOf(t code.Type) ir.Type {
+	element := scalarTypes[t.Element()]
 	if t.IsVector() {
-		return ir.Vector(t.Lanes(), scalarTypes[t.Element()])
+		return ir.Vector(t.Lanes(), element)
 	}
-	return scalarTypes[t]
+	return element
 }
 
 // Open appends the globals of m to an empty module, with the same numbers.
@@ -95,47 +99,65 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	f.Reset(r.module, id)
 	r.values = arena.Remake(r.values, len(from.Insts))
 	r.Loads, r.Stores = 0, 0
-	r.variables = arena.Remake(r.variables, len(from.Slots))
+	r.variables = arena.Remake(r.variables, len(from.Slots)+1)
+	r.variableMask = 0
+	if r.Forwards {
+		r.variableMask = ^code.Value(0)
+	}
 	for _, v := range from.Constants {
 		r.values[v] = r.constant(&from.Insts[v])
 	}
-	start := uint32(0)
-	r.findJoins()
+	r.planBlocks()
+	r.beginBlock()
+	runs := from.Runs
+	next := uint32(0)
 	for b, end := range from.Ends {
-		if b == 0 || r.isJoin[b] {
+		if r.blocks[b].isJoin {
 			r.joinedAt = uint32(b + 1)
 		}
-		r.block(from.Code[start:end])
-		start = end
-		f.Blocks = append(f.Blocks, ir.Span{Start: r.blockStart, End: uint32(len(f.Code))})
-		f.Order = append(f.Order, ir.Block(b))
-	}
-}
-
-// block has short paths for the commonest instructions.
-func (r *Reader) block(list []code.Value) {
-	r.blockStart = uint32(len(r.f.Code))
-	r.firstValue = ir.Value(len(r.f.Insts))
-	for _, v := range list {
-		switch in := &r.from.Insts[v]; {
-		case in.Op.IsBinary():
-			r.values[v] = r.emit(counterparts[in.Op].op, typeOf(in.Type), r.value(in.A), r.value(in.B), 0)
-		case in.Op == code.Load:
-			r.values[v] = r.load(in)
-		case in.Op == code.Store:
-			r.store(in)
-		case in.Op == code.Jump:
-			r.f.Emit(ir.MakeJump(ir.Block(in.Target())))
-		default:
-			r.values[v] = r.instruction(in)
+		for ; next < end; next++ {
+			r.run(runs[next])
 		}
 	}
-	if r.hasDroppedStores {
-		r.closeGaps()
-	}
 }
 
-func (r *Reader) value(v code.Value) ir.Value { return r.values[v] }
+// run has short paths for the commonest instructions.
+func (r *Reader) run(run code.Run) {
+	f, values := r.f, r.values
+	insts := r.from.Insts[:run.End]
+	for v := int(run.Start); v < len(insts); v++ {
+		switch in := &insts[v]; {
+		case in.Op == code.Load:
+			r.Loads++
+			number := in.Variable() & r.variableMask
+			variable := &r.variables[number]
+			if variable.since == r.joinedAt {
+				values[v] = variable.value
+				continue
+			}
+			result, out := f.Append()
+			out.Op, out.Type = ir.Load, typeOf(in.Type)
+			out.Flags = accessFlags[in.Access()]
+			out.A = values[in.A]
+			values[v] = result
+			if number != 0 {
+				variable.since, variable.value = r.joinedAt, result
+			}
+		case in.Op.IsConstant():
+		case in.Op.IsBinary():
+			result, out := f.Append()
+			out.Op, out.Type = counterparts[in.Op].op, typeOf(in.Type)
+			out.A, out.B = values[in.A], values[in.B]
+			values[v] = result
+		case in.Op == code.Store:
+			r.store(in)
+		case in.Op >= code.Jump:
+			r.terminator(in)
+		default:
+			values[v] = r.instruction(in)
+		}
+	}
+}
 
 func (r *Reader) constant(in *code.Inst) ir.Value {
 	switch {

@@ -9,10 +9,9 @@
 package jitcode
 
 import (
-	"slices"
+	"math"
 
 	"example.com/sz/internal/jit/code"
-	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -20,67 +19,43 @@ import (
 type variable struct {
 	// since is the Reader's joinedAt at the time.
 	since uint32
-	// store is the last one, which counts only within its block.
-	value, store ir.Value
+	value ir.Value
+	// store is the last one, which counts only within its block. place is where it is in the IR's code.
+	store ir.Value
+	place uint32
 }
 
-// findJoins marks the blocks that are entered otherwise than by falling out of the one before. Registers keep their
-// values in all others.
-func (r *Reader) findJoins() {
-	from := r.from
-	r.isJoin = arena.Remake(r.isJoin, len(from.Ends))
-	var buffer [2]code.Block
-	for b, end := range from.Ends {
-		for _, successor := range from.Successors(&from.Insts[from.Code[end-1]], &buffer) {
-			r.isJoin[successor] = r.isJoin[successor] || int(successor) != b+1
-		}
-	}
-}
-
-// variableAt is nil unless an access may be left out.
-func (r *Reader) variableAt(address code.Value) *variable {
-	in := &r.from.Insts[address]
-	if in.Op != code.Slot || !r.Forwards || !r.from.Slots[in.Index()].IsVariable {
-		return nil
-	}
-	return &r.variables[in.Index()]
-}
-
-func (r *Reader) load(in *code.Inst) ir.Value {
-	r.Loads++
-	v := r.variableAt(in.A)
-	if v != nil && v.since == r.joinedAt {
-		return v.value
-	}
-	result, out := r.f.Append()
-	out.Op, out.Type = ir.Load, typeOf(in.Type)
-	out.Flags = accessFlags[in.Access()]
-	out.A = r.value(in.A)
-	if v != nil {
-		*v = variable{since: r.joinedAt, value: result}
-	}
-	return result
-}
+const noGap = math.MaxUint32
 
 func (r *Reader) store(in *code.Inst) {
 	r.Stores++
-	store, out := r.f.Append()
+	f := r.f
+	store, out := f.Append()
 	out.Op = ir.Store
 	out.Flags = accessFlags[in.Access()]
-	out.A, out.B = r.value(in.B), r.value(in.A)
-	if v := r.variableAt(in.A); v != nil {
-		if v.store >= r.firstValue {
-			r.f.Insts[v.store] = ir.Inst{}
-			r.hasDroppedStores = true
-		}
-		*v = variable{r.joinedAt, out.A, store}
+	out.A, out.B = r.values[in.B], r.values[in.A]
+	number := in.Variable() & r.variableMask
+	if number == 0 {
+		return
 	}
+	v := &r.variables[number]
+	if v.store >= r.firstValue {
+		f.Insts[v.store] = ir.Inst{}
+		f.Code[v.place] = 0
+		r.firstGap = min(r.firstGap, v.place)
+	}
+	v.since, v.value = r.joinedAt, out.A
+	v.store, v.place = store, uint32(len(f.Code)-1)
 }
 
 // closeGaps takes the stores that were dropped out of the current block.
 func (r *Reader) closeGaps() {
-	f := r.f
-	kept := slices.DeleteFunc(f.Code[r.blockStart:], func(v ir.Value) bool { return f.Insts[v].Op == ir.Nop })
-	f.Code = f.Code[:int(r.blockStart)+len(kept)]
-	r.hasDroppedStores = false
+	list, kept := r.f.Code, r.firstGap
+	for _, v := range list[kept:] {
+		list[kept] = v
+		if v != 0 {
+			kept++
+		}
+	}
+	r.f.Code = list[:kept]
 }
