@@ -88,6 +88,8 @@ func apply(contents []byte, options finding.Options) (finding.Result, error) {
 		return applyToELF(contents, options)
 	case bytes.HasPrefix(contents, []byte("!<arch>\n")), bytes.HasPrefix(contents, []byte("!<thin>\n")):
 		return finding.Result{}, errors.New("it is an archive; check its members")
+	case bytes.HasPrefix(contents, []byte("#!/")):
+		return finding.Result{}, errors.New("it is a script; in a search, {} is the executable only without -runner")
 	case bytes.IndexByte(contents, 0) >= 0, len(contents) > 0 && contents[0] == elf.ELFMAG[0]:
 		return finding.Result{}, errors.New("it is neither ELF nor assembly text")
 	}

@@ -45,6 +45,8 @@ type arch struct {
 	trap []byte
 	// tracer is nil if a switchboard cannot show which functions run.
 	tracer *tracer
+	// bodyListReloc is the type for a 32-bit address, if szcheck has rules for the machine. See bodylist.go.
+	bodyListReloc uint32
 
 	// omittedReloc recognises an instruction at code[at] that takes an address in its own section,
 	// for which the assembler leaves no relocation. It is nil if no instruction does that.

@@ -28,5 +28,6 @@ var x8632 = arch{
 	nop:           []byte{0x2e, 0x8d, 0x74, 0x26, 0}, // lea %cs:0(%esi,1), %esi
 	trap:          x86Trap,
 	tracer:        &x8632Tracer,
+	bodyListReloc: uint32(elf.R_386_32),
 	thunkPrefixes: []string{"__x86.get_pc_thunk."},
 }

@@ -57,7 +57,7 @@ func (p *Program) LinkCounting(ctx context.Context, driver Driver, c CallCounter
 			targets[e.bodySymbol(good).Name] = e.bodySymbol(bad).Name
 		}
 	}
-	board, _ := p.buildBoard("")
+	board, jumps := p.buildBoard("")
 	slots := &board.Sections[slotSectionIndex]
 	for i, jump := range slots.Relocs {
 		if target, ok := targets[board.Symbols[jump.Symbol].Name]; ok {
@@ -71,7 +71,7 @@ func (p *Program) LinkCounting(ctx context.Context, driver Driver, c CallCounter
 	}
 	p.nameBodies(counter, c.Items)
 	driver.Objects = append(slices.Clone(driver.Objects), Object{Name: "the call counter", Data: counter.Bytes()})
-	s := &selection{Program: p, board: board}
+	s := &selection{Program: p, board: board, boardJumps: jumps}
 	if len(counted) > 1 {
 		s.counted = counted
 	}

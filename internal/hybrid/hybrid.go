@@ -18,6 +18,7 @@
 //	weaken.go       edits the objects for one such choice
 //	switchboard.go  defers the choice to a patch
 //	trace.go        has a switchboard show which functions run
+//	bodylist.go     tells szcheck which bodies are chosen
 //	driver.go       runs the system's linker
 //
 // A feature that needs care of its own has a file: asan.go, counters.go, folding.go, ifunc.go,

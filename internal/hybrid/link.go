@@ -24,6 +24,8 @@ type selection struct {
 	badGroups map[*entity]bool // by root
 	// board, if there is one, provides the functions in place of either side.
 	board *elfedit.File
+	// boardJumps are as in Switchboard.
+	boardJumps []int
 	// counted holds the functions that share a count of calls, if there are several.
 	counted map[*entity]bool
 }
@@ -69,6 +71,7 @@ func (s *selection) wins(a *atom) bool {
 // objects yields both sides' objects, edited, one at a time. They keep the order of the inputs,
 // and so do the constructors.
 func (s *selection) objects(yield func(linkInput) bool) {
+	lister := s.newBodyLister()
 	for unit := range s.inputs[good] {
 		if whole := s.wholeFiles[unit]; whole != nil {
 			if !yield(s.wholeObject(whole, s.winner(&whole.group))) {
@@ -77,7 +80,9 @@ func (s *selection) objects(yield func(linkInput) bool) {
 			continue
 		}
 		for _, inputs := range s.inputs {
-			if !yield(linkInput{file: s.edit(inputs[unit])}) {
+			edited := s.edit(inputs[unit])
+			lister.addList(inputs[unit], edited)
+			if !yield(linkInput{file: edited}) {
 				return
 			}
 		}

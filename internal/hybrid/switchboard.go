@@ -23,12 +23,13 @@ import (
 	"slices"
 
 	"example.com/sz/internal/hybrid/elfedit"
+	"example.com/sz/internal/support/bodylist"
 )
 
 // The section of the slots has a name that linkers keep, so that it can be found in a stripped
 // executable. It is the first of the board.
 const (
-	slotSectionName  = "sz_switchboard"
+	slotSectionName  = bodylist.SlotSection
 	slotSectionIndex = 1
 )
 
@@ -62,7 +63,7 @@ func (p *Program) LinkTraceable(ctx context.Context, driver Driver, output, mark
 		return nil, err
 	}
 	board, jumps := p.buildBoard(marks)
-	s := &selection{Program: p, board: board}
+	s := &selection{Program: p, board: board, boardJumps: jumps}
 	if err := driver.linkFiles(ctx, s.objects, output); err != nil {
 		return nil, err
 	}

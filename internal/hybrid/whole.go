@@ -99,6 +99,7 @@ func (p *Program) withoutWeakDuplicates(f *elfedit.File) *elfedit.File {
 			inComdat[section] = g.Comdat
 		}
 	}
+	var abandoned []elfedit.Symbol
 	for i := range f.Symbols {
 		s := &f.Symbols[i]
 		isStrong := s.Bind == elf.STB_GLOBAL && !inComdat[s.Section]
@@ -106,8 +107,12 @@ func (p *Program) withoutWeakDuplicates(f *elfedit.File) *elfedit.File {
 			continue
 		}
 		if p.globals[good][s.Name].exists() || p.globals[bad][s.Name].exists() {
+			if s.Type == elf.STT_FUNC {
+				abandoned = append(abandoned, *s)
+			}
 			undefine(s)
 		}
 	}
+	p.listAbandoned(f, abandoned)
 	return f
 }

@@ -6,6 +6,7 @@ package runner
 
 import (
 	"fmt"
+	"regexp"
 	"syscall"
 	"time"
 
@@ -59,6 +60,12 @@ const skipStatus = 125
 // Succeeded reports whether the run has exited with status 0.
 func (r *Run) Succeeded() bool { return !r.TimedOut && r.Signal == 0 && r.Status == 0 }
 
+// szcheckError matches the line with which szcheck exits with 2, as for a processor that it has no rules for.
+var szcheckError = regexp.MustCompile(`(?m)^szcheck: `)
+
+// isUncheckable reports whether szcheck was the test, and could not judge the code.
+func (r *Run) isUncheckable() bool { return r.Status == 2 && szcheckError.Match(r.Stderr) }
+
 // Ending says how the run ended.
 func (r *Run) Ending() string {
 	switch {
@@ -83,7 +90,7 @@ func (t Test) Judge(run, good *Run) (bisect.Verdict, string) {
 		return t.judgeNumber(run)
 	case t.Command == "" || run.Status == 0:
 		return bisect.Pass, ""
-	case run.Status == skipStatus:
+	case run.Status == skipStatus, run.isUncheckable():
 		return bisect.Skip, run.Ending()
 	}
 	return bisect.Fail, run.Ending()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sz/internal/support/bodylist"
 	"example.com/sz/szcheck/internal/finding"
 )
 
@@ -28,7 +29,7 @@ func (s *Span) Place(at int) finding.Place {
 	return finding.Place{Function: s.Name, Offset: s.Offset + uint64(at)}
 }
 
-// Spans returns all the code, in the order of the file.
+// Spans returns all the code, in the order of the file. Of a hybrid, it returns only the code that is chosen.
 func Spans(file *elf.File) ([]Span, error) {
 	if len(file.Sections) == 0 {
 		return nil, errors.New("the file has no section headers, so its code cannot be told from its data")
@@ -47,9 +48,15 @@ func Spans(file *elf.File) ([]Span, error) {
 			bySection[int(symbol.Section)] = append(bySection[int(symbol.Section)], symbol)
 		}
 	}
+	mixed, err := readHybrid(file)
+	if err != nil {
+		return nil, err
+	}
+	bodies := mixed.symbols()
 	var spans []Span
 	for i, section := range file.Sections {
-		if section.Flags&elf.SHF_EXECINSTR == 0 || section.Type == elf.SHT_NOBITS {
+		isSwitchboard := section.Name == bodylist.SlotSection && file.Type != elf.ET_REL
+		if section.Flags&elf.SHF_EXECINSTR == 0 || section.Type == elf.SHT_NOBITS || isSwitchboard {
 			continue
 		}
 		code, err := section.Data()
@@ -60,9 +67,9 @@ func Spans(file *elf.File) ([]Span, error) {
 		if file.Type == elf.ET_REL {
 			base = 0
 		}
-		spans = append(spans, divide(section.Name, base, code, bySection[i])...)
+		spans = append(spans, divide(section.Name, base, code, slices.Concat(bodies, bySection[i]))...)
 	}
-	return spans, nil
+	return slices.DeleteFunc(spans, mixed.leavesOut), nil
 }
 
 func divide(section string, base uint64, code []byte, symbols []elf.Symbol) []Span {
