@@ -6,4 +6,4 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
-func TestScripts(t *testing.T) { cmdtest.RunScripts(t, "./internal/testutil/jitapp") }
+func TestScripts(t *testing.T) { cmdtest.RunScripts(t, "./internal/testutil/jitapp", "./cmd/szcheck") }

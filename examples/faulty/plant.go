@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// trap is an instruction that raises SIGTRAP, and is short enough to fit in any function.
+// trap is an instruction that raises a signal, mostly SIGTRAP, and is short enough to fit in any function.
 type trap struct {
 	code []byte
 	// reach is how far after an instruction's start its relocation may lie.
@@ -21,6 +21,7 @@ var traps = map[elf.Machine]trap{
 	elf.EM_AARCH64: {code: []byte{0, 0, 0x20, 0xd4}, reach: 0},    // brk #0
 	elf.EM_ARM:     {code: []byte{0xf0, 1, 0xf0, 0xe7}, reach: 0}, // the udf that Linux takes for a breakpoint
 	elf.EM_MIPS:    {code: []byte{0x0d, 0, 0, 0}, reach: 0},       // break
+	elf.EM_QDSP6:   {code: []byte{0, 0xc0, 0x80, 0x48}, reach: 0}, // a store through gp, which is null
 }
 
 var thumbTrap = trap{code: []byte{1, 0xde}}

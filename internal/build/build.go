@@ -7,6 +7,7 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -84,6 +85,7 @@ func newBuild(
 		return nil, err
 	}
 	p.Retarget(tools.Target)
+	tools.IsFreestanding = tools.Target == platform.Hexagon && !namesSysroot(o, p)
 	if o.Inputs.CompDB != "" {
 		leaveOutFortran(p, tools, o.Link, good, bad)
 	}
@@ -122,6 +124,11 @@ func openToolchain(
 	// A project's own -m32 is left as it is.
 	hasTranslator := specs[0].kind == translatorKind || specs[1].kind == translatorKind
 	tools.AddsSSE2 = target == platform.X8632 && (o.Target != "" || hasTranslator)
+	if target == platform.Hexagon && hasTranslator {
+		return nil, errors.New("the translator (sz, the default bad side) makes no code for hexagon: " +
+			"give two sides of clang or llc, as in -good 'llc -O0' -bad 'llc -O2'")
+	}
+	tools.PinsHexagon = target == platform.Hexagon && o.Target != ""
 	tools.LLVM, err = llvm.Choose(ctx, o.Tools.LLVM, slices.Concat(specs[0].words(), specs[1].words()))
 	if err != nil {
 		return nil, err

@@ -93,7 +93,9 @@ func (f *frontEnd) withFlags(cc *toolchain.Compiler, m *program.Module, defaults
 	} else if f.tools.Target.Cross() {
 		target = []string{"--target=" + m.Triple} // clang would put ours in place of the module's own
 	}
-	flags := slices.Concat(target, defaults, []string{f.codeModel}, m.Flags, f.cflags, own)
+	users := slices.Concat(m.Flags, f.cflags, own)
+	target = append(target, f.tools.HexagonClangFlags(cc.Family, users, f.codeModel == "-fPIC")...)
+	flags := slices.Concat(target, defaults, []string{f.codeModel}, users)
 	if cc.Family != toolchain.Other {
 		flags = notMatching(flags, onlyForLink...)
 	}

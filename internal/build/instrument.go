@@ -9,9 +9,11 @@ import (
 	"slices"
 	"text/template"
 
+	"example.com/sz/internal/build/freestanding"
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/platform"
 )
 
 //go:embed sharedfile.c.tmpl
@@ -37,6 +39,9 @@ func (b *Build) CompileInstrument(ctx context.Context, source, file string, size
 		Compiler:  cc,
 		Module:    &program.Module{Name: "the instrumentation", Language: program.C},
 		Flags:     append(tools.TargetFlags(cc.Family), "-O1", "-fPIC", "-w"),
+	}
+	if tools.Target == platform.Hexagon {
+		c.Flags = append(c.Flags, freestanding.Flags...)
 	}
 	return c.RunOn(ctx, text.Bytes(), "-c", "-x", "c")
 }

@@ -3,14 +3,25 @@ package build
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"example.com/sz/internal/build/freestanding"
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
 )
 
-// compileRuntime returns the object that a program in foreign IR needs, if it is one.
+// namesSysroot reports whether any flags say where the target's libraries are.
+func namesSysroot(o Options, p *program.Program) bool {
+	given := []string{o.Good, o.Bad, o.CFlags, o.Link.Command, o.Link.Flags, o.Link.GoodFlags, o.Link.BadFlags}
+	return strings.Contains(strings.Join(append(given, p.Modules[0].Flags...), " "), "--sysroot")
+}
+
+// compileRuntime returns the object that a program needs if it has no C library, or is in foreign IR.
 func compileRuntime(ctx context.Context, env *environment) ([]hybrid.Object, error) {
+	if env.tools.IsFreestanding {
+		return compileSupport(ctx, env, "the freestanding runtime", freestanding.Source(), freestanding.Flags...)
+	}
 	var foreign []*program.Module
 	for _, m := range env.program.Modules {
 		if m.Language.Foreign != nil {
@@ -29,6 +40,13 @@ func compileRuntime(ctx context.Context, env *environment) ([]hybrid.Object, err
 		_, err := m.ForeignText() // which says what is wrong
 		return nil, fmt.Errorf("%s: %w", m.Name, err)
 	}
+	return compileSupport(ctx, env, "the "+format.Name+" runtime", format.Runtime(), "-O2", "-fPIE")
+}
+
+// compileSupport compiles C of our own, with clang.
+func compileSupport(
+	ctx context.Context, env *environment, name string, source []byte, flags ...string,
+) ([]hybrid.Object, error) {
 	cc, err := env.tools.Find(ctx, program.C, "clang")
 	if err != nil {
 		return nil, err
@@ -36,10 +54,10 @@ func compileRuntime(ctx context.Context, env *environment) ([]hybrid.Object, err
 	c := toolchain.Compilation{
 		Toolchain: env.tools,
 		Compiler:  cc,
-		Module:    &program.Module{Name: "the " + format.Name + " runtime", Language: program.C},
-		Flags:     append(env.tools.TargetFlags(toolchain.Clang), "-O2", "-fPIE"),
+		Module:    &program.Module{Name: name, Language: program.C},
+		Flags:     append(env.tools.TargetFlags(toolchain.Clang), flags...),
 	}
-	data, err := c.RunOn(ctx, format.Runtime(), "-c", "-x", "c")
+	data, err := c.RunOn(ctx, source, "-c", "-x", "c")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Module.Name, env.tools.WithCrossCure(err))
 	}

@@ -31,6 +31,7 @@ func newLLCSide(env *environment, s spec) producer {
 	if env.tools.AddsSSE2 {
 		s.args = append([]string{"-mattr=+sse2"}, s.args...)
 	}
+	s.args = append(env.tools.HexagonLLCFlags(s.args, cflags), s.args...)
 	side := llcSide{&backendSide{environment: env, spec: s}}
 	side.start = func(context.Context) (plugin.Backend, error) {
 		path, err := side.path()

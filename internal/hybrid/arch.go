@@ -16,6 +16,7 @@ var arches = map[elf.Machine]*arch{
 	elf.EM_AARCH64: &aarch64,
 	elf.EM_ARM:     &arm32,
 	elf.EM_MIPS:    &mips32,
+	elf.EM_QDSP6:   &hexagon,
 }
 
 // arch is all that this package knows about an architecture.
@@ -28,6 +29,8 @@ type arch struct {
 	// have moreBias on top of that.
 	codeBias int64
 	moreBias map[uint32]int64
+	// packetOffset, if set, gives the distance to a relocated word from the pc, which the addend makes up for.
+	packetOffset func(code []byte, at int64) int64
 	// hasShortAddend holds the types whose addends must fit 16 bits. See shortaddend.go.
 	hasShortAddend map[uint32]bool
 	// isMovable, if set, recognises a relocation that looks absolute, but suits any address.
@@ -37,6 +40,8 @@ type arch struct {
 	// there is a skip: jump is then several instructions, and skip replaces the first with a branch past the rest.
 	jump, nop, skip []byte
 	jumpReloc       elfedit.Reloc
+	// moreJumpRelocs come before jumpReloc, if the jump has several fields.
+	moreJumpRelocs []elfedit.Reloc
 	// notBoardFlags are those of e_flags that the switchboard does not take over from the program.
 	notBoardFlags uint32
 	// landingPad is what a function must start with, where indirect branches may be checked.
@@ -61,6 +66,8 @@ type arch struct {
 	privatePrefix string
 	// padsSections is set if GNU as rounds a section's size up to its alignment.
 	padsSections bool
+	// lacksLibraries is set if a link cannot count on libm and libatomic.
+	lacksLibraries bool
 }
 
 // An omission is a relocation that the assembler has resolved. It has no symbol, and its addend counts from

@@ -243,6 +243,9 @@ func (d Driver) arguments(objects []string, output string, n needs) []string {
 	if n.fixedAddress {
 		args = append(args, "-no-pie")
 	}
+	if n.noLibraries {
+		return append(args, d.Flags...)
+	}
 	args = slices.Concat(args, d.Flags, libraries, []string{"-lm"})
 	if n.atomics {
 		args = append(args, "-latomic")

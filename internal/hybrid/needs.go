@@ -15,6 +15,7 @@ type needs struct {
 	fortran      bool // libgfortran
 	atomics      bool // libatomic
 	fixedAddress bool // an executable that is not position-independent
+	noLibraries  bool // none but those that the flags name
 }
 
 var cxxRuntimePrefixes = []string{"_Z", "__cxa_", "__gxx_", "__dynamic_cast", "__once_proxy"}
@@ -29,6 +30,7 @@ func (n *needs) add(f *elfedit.File) {
 		}
 	}
 	arch := arches[f.Machine]
+	n.noLibraries = arch.lacksLibraries
 	for i := range f.Sections {
 		n.fixedAddress = n.fixedAddress || arch.needsFixedAddress(f, &f.Sections[i])
 	}

@@ -303,6 +303,8 @@ func (a *atom) resolveInFile(r elfedit.Reloc) ref {
 func (a *atom) bias(r elfedit.Reloc) int64 {
 	switch arch := a.in.arch; {
 	case a.kind != code:
+	case arch.forms[r.Type] == relative && arch.packetOffset != nil:
+		return -arch.packetOffset(a.header().Data, int64(r.Offset))
 	case arch.forms[r.Type] == relative:
 		return arch.codeBias + arch.moreBias[r.Type]
 	case arch.forms[r.Type] == pooled:

@@ -233,10 +233,16 @@ func (b *boardBuilder) align(alignment uint64) {
 }
 
 func (b *boardBuilder) emitJump(target elfedit.Symbol) {
-	reloc := b.arch.jumpReloc
-	reloc.Offset += b.end()
-	reloc.Symbol = b.file.AddSymbol(target)
-	b.slots.Relocs = append(b.slots.Relocs, reloc)
+	symbol := b.file.AddSymbol(target)
+	add := func(reloc elfedit.Reloc) {
+		reloc.Offset += b.end()
+		reloc.Symbol = symbol
+		b.slots.Relocs = append(b.slots.Relocs, reloc)
+	}
+	for _, reloc := range b.arch.moreJumpRelocs {
+		add(reloc)
+	}
+	add(b.arch.jumpReloc)
 	b.emit(b.arch.jump)
 }
 

@@ -25,7 +25,9 @@ func (t *Toolchain) CheckMachine(object []byte) error {
 		made = known.Name
 	}
 	cure := "give -target"
-	if t.Target.Cross() {
+	if t.Target == platform.Hexagon {
+		cure = "use clang or llc"
+	} else if t.Target.Cross() {
 		cure = fmt.Sprintf("use clang or a cross compiler such as %s-gcc, which Debian has in g++-%[1]s",
 			t.Target.Triple)
 	}
@@ -70,6 +72,9 @@ func (t *Toolchain) CrossLinkFlags(family Family, users []string) []string {
 	if !needsLoader && !words.AnyHasPrefix(users, "-shared", "-pie", "-static-pie") {
 		flags = append(flags, "-static")
 	}
+	if t.IsFreestanding {
+		flags = append(flags, "-nostdlib")
+	}
 	// gcc's unwind records for MIPS hold absolute addresses, which only GNU ld makes relative.
 	needsGNU := t.Target == platform.MIPS32 && words.AnyHasPrefix(users, "-shared", "-pie", "-static-pie")
 	if family == Clang && !needsGNU && !words.AnyHasPrefix(users, "-fuse-ld=", "--ld-path=") {
@@ -82,7 +87,9 @@ func (t *Toolchain) CrossLinkFlags(family Family, users []string) []string {
 
 // findLLD takes any version's, since lld is a package of its own that the version in use may lack.
 func (t *Toolchain) findLLD() string {
-	if path, err := t.LLVM.Find("ld.lld"); err == nil {
+	// For Hexagon, clang takes a linker of any other name, such as ld.lld-19, for Qualcomm's.
+	path, err := t.LLVM.Find("ld.lld")
+	if err == nil && (t.Target != platform.Hexagon || filepath.Base(path) == "ld.lld") {
 		return path
 	}
 	if path, err := exec.LookPath("ld.lld"); err == nil {
@@ -98,6 +105,9 @@ var missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (ope
 
 // WithCrossCure adds what to try to the error of a program for another target that does not compile or link.
 func (t *Toolchain) WithCrossCure(err error) error {
+	if t.Target == platform.Hexagon {
+		return t.withHexagonCure(err)
+	}
 	if !t.Target.Cross() || !missingLibrary.MatchString(err.Error()) {
 		return err
 	}

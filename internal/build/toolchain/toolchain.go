@@ -27,6 +27,8 @@ type Toolchain struct {
 	// AddsSSE2 makes x86-32 mean what it does to the translator. Without SSE2, llc passes floats
 	// and vectors in other places.
 	AddsSSE2 bool
+	// PinsHexagon gives all versions of LLVM one default processor. IsFreestanding is set if there is no C library.
+	PinsHexagon, IsFreestanding bool
 
 	// compilers holds a func() (*Compiler, error) for each command that has been looked up.
 	compilers sync.Map

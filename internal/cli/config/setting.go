@@ -62,7 +62,8 @@ func sideSettings(o *build.Options, runner *string) []setting {
 		option("good", &o.Good, "the `SPEC` of the side that works (default 'llc -O2')"),
 		option("bad", &o.Bad, "the `SPEC` of the side that fails (default 'sz -O2')"),
 		option("target", &o.Target,
-			"build for `MACHINE`: x8664, x8632, aarch64, arm32 or mips32 (default: the inputs', else the host's)"),
+			"build for `MACHINE`: x8664, x8632, aarch64, arm32, mips32 or hexagon "+
+				"(default: the inputs', else the host's)"),
 		option("runner", runner,
 			"the `COMMAND` that runs the target's executables, such as qemu-aarch64; szbuild runs none"),
 		option("cflags", &o.CFlags, "`FLAGS` for the compilers of both sides"),

@@ -54,14 +54,23 @@ func objdumpFor(object []byte) (program, debianPackage string) {
 	return t.Triple + "-objdump", "binutils-" + t.Triple
 }
 
-// Disassemble lists the functions of an object file, by GNU objdump.
+// Disassemble lists the functions of an object file, by GNU objdump or, for Hexagon, by LLVM's.
 func Disassemble(ctx context.Context, object []byte, symbols []string) ([]Instruction, error) {
 	return disassemble(ctx, object, symbols)
 }
 
 // DisassembleWithLines lists one function, with the places that the object's line table gives.
 func DisassembleWithLines(ctx context.Context, object []byte, symbol string) ([]Instruction, error) {
-	return disassemble(ctx, object, []string{symbol}, "--line-numbers", "--inlines")
+	code, err := disassemble(ctx, object, []string{symbol}, "--line-numbers", "--inlines")
+	if isHexagon(object) {
+		addPacketPlaces(code, object, symbol)
+	}
+	return code, err
+}
+
+func isHexagon(object []byte) bool {
+	machine, _ := platform.MachineOf(object)
+	return platform.OfMachine(machine) == platform.Hexagon
 }
 
 func disassemble(ctx context.Context, object []byte, symbols []string, flags ...string) ([]Instruction, error) {
@@ -75,24 +84,38 @@ func disassemble(ctx context.Context, object []byte, symbols []string, flags ...
 		return nil, err
 	}
 	var code []Instruction
-	objdump, debianPackage := objdumpFor(object)
 	for i, symbol := range symbols {
-		args := []string{"--reloc", "--no-show-raw-insn", "--disassemble=" + symbol, "--", file.Name()}
-		cmd := exec.CommandContext(ctx, objdump, slices.Concat(flags, args)...)
-		cmd.Env = append(os.Environ(), "LC_ALL=C")
-		listing, err := cmd.Output()
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-			return nil, fmt.Errorf("objdump: %w: %s", err, exit.Stderr)
+		var function []Instruction
+		if isHexagon(object) {
+			function, err = listPackets(ctx, file.Name(), symbol)
+		} else {
+			function, err = listByGNU(ctx, object, file.Name(), symbol, flags)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%w; install %s", err, debianPackage)
+			return nil, err
 		}
 		if i > 0 {
 			code = append(code, Instruction{Text: mangled.Demangle(symbol) + ":", Shape: symbol})
 		}
-		code = append(code, parseListing(string(listing))...)
+		code = append(code, function...)
 	}
 	return code, nil
+}
+
+// listByGNU lists a function of an object that has been written to a path.
+func listByGNU(ctx context.Context, object []byte, path, symbol string, flags []string) ([]Instruction, error) {
+	objdump, debianPackage := objdumpFor(object)
+	args := []string{"--reloc", "--no-show-raw-insn", "--disassemble=" + symbol, "--", path}
+	cmd := exec.CommandContext(ctx, objdump, slices.Concat(flags, args)...)
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	listing, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, fmt.Errorf("objdump: %w: %s", err, exit.Stderr)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; install %s", err, debianPackage)
+	}
+	return parseListing(string(listing)), nil
 }
 
 // parseListing shows each relocation's target in place of the address that it has yet to fill in.

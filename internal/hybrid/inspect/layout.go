@@ -26,6 +26,7 @@ func DifferentLayouts(a, b []byte) (names []string) {
 // layouts returns, by name, a description of each type's size and its members' offsets.
 func layouts(object []byte) map[string][]string {
 	byName := map[string][]string{}
+	object, _ = withDebugRelocated(object, "")
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
 		return byName

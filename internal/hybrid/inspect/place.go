@@ -19,6 +19,7 @@ type Place struct {
 // defined, by symbol. An object without any gives none.
 func Places(object []byte) map[string]Place {
 	places := map[string]Place{}
+	object, _ = withDebugRelocated(object, "")
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
 		return places

@@ -32,6 +32,8 @@ type link struct {
 	field, base, target int64
 	kind                linkKind
 	relocType           uint32
+	// reach is that of a short link, if the machine's differ.
+	reach int64
 }
 
 type linkKind uint8

@@ -2,7 +2,9 @@ package resection
 
 import (
 	"debug/elf"
+	"encoding/binary"
 
+	"example.com/sz/internal/hybrid/hexcode"
 	"example.com/sz/internal/support/elfformat"
 )
 
@@ -22,6 +24,8 @@ type machine struct {
 	anchorReach span
 	// hasHalves is set if an address takes two relocations.
 	hasHalves bool
+	// hasPackets is set if a distance counts from a packet's start, which may be the field itself.
+	hasPackets bool
 	// interworks is set if a reference to code needs a function's symbol, which tells the instruction set.
 	interworks bool
 }
@@ -78,6 +82,16 @@ var machines = map[elf.Machine]*machine{
 		form:      mipsForm,
 		trap:      []byte{mipsBreak, 0, 0, 0},
 		hasHalves: true,
+	},
+	elf.EM_QDSP6: {
+		format:     elfformat.Format{Class: elf.ELFCLASS32},
+		scan:       scanHexagon,
+		isPadding:  isHexagonPadding,
+		form:       hexagonForm,
+		trap:       binary.LittleEndian.AppendUint32(nil, hexcode.Trap),
+		veneer:     &hexagonVeneer,
+		hasHalves:  true,
+		hasPackets: true,
 	},
 }
 

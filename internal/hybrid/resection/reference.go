@@ -41,6 +41,9 @@ type operand struct {
 	leadsForward bool
 	// takesIndex is set if that use adds an index.
 	takesIndex bool
+	// mayBeRebased is set if a datum's address may be any distance outside it. For Hexagon, LLVM shares one absolute
+	// address among accesses, at whatever offset suits them all.
+	mayBeRebased bool
 }
 
 // A reference is a relocation whose symbol is defined in this object.
@@ -101,7 +104,8 @@ func (o *file) classify(r *reference) {
 	case r.from.operands != nil:
 		r.operand = r.from.operands[r.reloc]
 		r.user = r.from.regionAt(r.offset())
-		isUnderstood = isUnderstood && r.use != undecoded && (form == relative) == (r.bias != 0)
+		hasRightBias := (form == relative) == (r.bias != 0) || o.machine.hasPackets
+		isUnderstood = isUnderstood && r.use != undecoded && hasRightBias && (!r.mayBeRebased || r.to.isCode())
 	default:
 		r.operand = operand{use: computed, scale: 1}
 	}

@@ -8,7 +8,7 @@
 //
 //	layout.go     regions, joins and pieces
 //	code.go       divides code into functions, and finds the references between them
-//	x86.go        scans x86 code, which x86_decode.go decodes; aarch64.go, arm.go and mips.go do both
+//	x86.go        scans x86 code, which x86_decode.go decodes; aarch64.go, arm.go, mips.go and hexagon.go do both
 //	marks.go      tells code from data by the mapping symbols
 //	reference.go  finds the address that each relocation stands for
 //	data.go       divides data into variables, constants and tables

@@ -190,6 +190,8 @@ func (o *file) restoreLinks(l *layout) {
 			continue
 		case o.Machine == elf.EM_AARCH64:
 			clearAArch64Field(field, k.relocType)
+		case o.Machine == elf.EM_QDSP6:
+			clearHexagonField(field)
 		case o.Format.IsREL():
 			o.Format.ClearAddend(field, elfformat.Reloc{Type: k.relocType})
 		default:

@@ -12,6 +12,7 @@ package resection
 // piece, so the search is repeated.
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -59,7 +60,8 @@ func (o *file) formCodePieces(l *layout) {
 			if !slices.Contains(p.veneers, k.target) {
 				p.veneers = append(p.veneers, k.target)
 			}
-			if o.veneerOffset(p, k.target)-k.base > o.machine.veneer.reach || round >= maxVeneerRounds {
+			reach := cmp.Or(k.reach, o.machine.veneer.reach)
+			if o.veneerOffset(p, k.target)-k.base > reach || round >= maxVeneerRounds {
 				l.joinAddresses(k.field, k.target)
 				isSettled = false
 			}

@@ -68,6 +68,9 @@ func (d Dir) WriteScript(test rerun.Test, target *platform.Target, functions []s
 	if strings.Contains(self+string(d), "\n") {
 		return "", errors.New("gdb cannot take a path with a line break")
 	}
+	if target == platform.Hexagon {
+		return "", errors.New("gdb does not know Hexagon")
+	}
 	name := nativeScript
 	if len(test.Runner) > 0 {
 		name = emulatedScript

@@ -28,7 +28,7 @@ type Baseline struct {
 // Likeness compares a failed run with the bad build's.
 func (b Baseline) Likeness(run, bad *runner.Run) blame.Likeness {
 	switch {
-	case b.areSame(run, bad), failSameCases(run, bad):
+	case b.areSame(run, bad), failSameCases(run, bad), breakSameRules(run, bad):
 		return blame.Same
 	case isAbrupt(run) && !isAbrupt(bad):
 		return blame.Foreign
@@ -102,6 +102,21 @@ func failSameCases(run, bad *runner.Run) bool {
 	cases := failedCases.Find(bad.Stdout)
 	isLong := len(bad.Stdout) > runner.HeadSize
 	return isLong && cases != nil && run.Ending() == bad.Ending() && bytes.Equal(cases, failedCases.Find(run.Stdout))
+}
+
+// violation captures the function and the rule in a line of szcheck's. The rest has a path and addresses, which vary.
+var violation = regexp.MustCompile(`(?m):(\S+)\+0x[0-9a-f]+: error: .* (\[[\w-]+\]): \{`)
+
+func breakSameRules(run, bad *runner.Run) bool {
+	violations := func(r *runner.Run) (list []string) {
+		for _, match := range violation.FindAllStringSubmatch(string(r.Stdout), -1) {
+			list = append(list, match[1]+match[2])
+		}
+		slices.Sort(list)
+		return slices.Compact(list)
+	}
+	wanted := violations(bad)
+	return wanted != nil && run.Ending() == bad.Ending() && slices.Equal(wanted, violations(run))
 }
 
 // isReordered reports whether a test command has printed the good build's lines in another order, as one

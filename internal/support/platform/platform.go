@@ -56,12 +56,17 @@ var (
 		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2,
 		machine: elf.EM_MIPS, goarch: "mipsle", arches: []string{"mipsel"},
 	}
+	// Hexagon has no libraries in Debian, and no back end in the translator.
+	Hexagon = &Target{
+		Name: "hexagon", Triple: "hexagon-unknown-linux-musl", ArgumentRegisters: 3,
+		machine: elf.EM_QDSP6, arches: []string{"hexagon"},
+	}
 
-	all = []*Target{X8664, X8632, AArch64, ARM32, MIPS32}
+	all = []*Target{X8664, X8632, AArch64, ARM32, MIPS32, Hexagon}
 )
 
 // Names lists the targets for a message.
-const Names = "x8664, x8632, aarch64, arm32 and mips32"
+const Names = "x8664, x8632, aarch64, arm32, mips32 and hexagon"
 
 func find(matches func(*Target) bool) *Target {
 	if i := slices.IndexFunc(all, matches); i >= 0 {
