@@ -1,6 +1,7 @@
 // Package szcheck finds machine code that breaks its machine's rules, without running it.
 //
-// It has the rules for Hexagon's packets, which docs/reference/szcheck.md lists.
+// It has the rules for Hexagon's packets, which docs/reference/szcheck.md lists, and those of Native Client's sandbox
+// on x86-32, which docs/reference/sandbox.md does.
 package szcheck
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"example.com/sz/szcheck/internal/finding"
 	"example.com/sz/szcheck/internal/hexagon"
+	"example.com/sz/szcheck/internal/nacl"
 )
 
 // Options adjust the rules. The zero value is the default.
@@ -63,6 +65,7 @@ type Result struct {
 // elfRules has the set of rules for each machine.
 var elfRules = map[elf.Machine]func(*elf.File, []byte, finding.Options) (finding.Result, error){
 	elf.EM_QDSP6: hexagon.CheckELF,
+	elf.EM_386:   nacl.CheckELF,
 }
 
 // Check checks the contents of an ELF file, or else of Hexagon's assembly text. An error means that the file is

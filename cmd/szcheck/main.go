@@ -18,7 +18,8 @@ import (
 
 const usage = `Usage: szcheck [FLAGS] FILE...
 
-Checks Hexagon's packets in assembly text, objects and executables, without running them. "-" is standard input.
+Checks Hexagon's packets in assembly text, objects and executables, and holds i386 ELF files to the rules of
+Native Client's sandbox. It runs nothing. "-" is standard input.
 It exits with 1 if code breaks a rule, and with 2 if a file cannot be checked.
 
 `
