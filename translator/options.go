@@ -54,6 +54,8 @@ type Options struct {
 	FramePointer string
 	// NoTailCalls and RealignStack give every function the attributes "disable-tail-calls" and "stackrealign".
 	NoTailCalls, RealignStack bool
+	// Sandbox makes code that is valid in Native Client's sandbox, which is only for x86-32.
+	Sandbox bool
 	// Threads is the number of workers: 0 means one for each core.
 	Threads int
 	// FunctionSections and DataSections give each definition a section of its own.
@@ -138,6 +140,11 @@ func (o *Options) resolve() (*compile.Options, error) {
 	}
 	if err := o.resolveMachine(resolved); err != nil {
 		return nil, err
+	}
+	if o.Sandbox {
+		if err := resolveSandbox(resolved); err != nil {
+			return nil, err
+		}
 	}
 	resolved.DisabledPasses, err = compile.ParseOptionalPasses(o.DisabledPasses)
 	if err != nil {

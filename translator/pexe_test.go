@@ -56,7 +56,7 @@ func pexeRunner(t *testing.T, target string) func(object []byte) ([]byte, error)
 	dir := t.TempDir()
 	runtime := filepath.Join(dir, "irt.o")
 	exe := filepath.Join(dir, "program")
-	command(t, irt.Source(), "clang-19", "--target="+triples[target], "-c", "-xc", "-", "-o", runtime)
+	command(t, irt.Source(), "clang-19", "--target="+triples[target], irt.Flag, "-c", "-xc", "-", "-o", runtime)
 	link := []string{"clang-19", "--target=" + triples[target], "-static", "-fuse-ld=lld"}
 	return func(object []byte) ([]byte, error) {
 		if err := os.WriteFile(exe+".o", object, 0o666); err != nil {

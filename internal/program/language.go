@@ -47,6 +47,8 @@ type ForeignIR struct {
 	OtherTargets []*platform.Target
 	// Runtime is C that each link of such a program needs.
 	Runtime func() []byte
+	// RuntimeFlag is for its compiler.
+	RuntimeFlag string
 }
 
 // The languages.

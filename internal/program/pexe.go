@@ -11,7 +11,7 @@ var pexe = &Language{
 	Form:       IR,
 	Extensions: []string{".pexe"},
 	Foreign: &ForeignIR{
-		Name: "pexe", Magic: "PEXE", ToText: translator.PexeTextFor, Runtime: irt.Source,
+		Name: "pexe", Magic: "PEXE", ToText: translator.PexeTextFor, Runtime: irt.Source, RuntimeFlag: irt.Flag,
 		OtherTargets: []*platform.Target{platform.ARM32, platform.MIPS32},
 	},
 }

@@ -77,6 +77,7 @@ func addOutputFlags(set *flag.FlagSet, o *translator.Options) {
 	set.BoolVar(&o.DataSections, "fdata-sections", o.DataSections, "give each variable a section of its own")
 	set.StringVar(&o.Prefix, "prefix", "", "put `TEXT` before the name of each symbol that the module defines")
 	set.StringVar(&o.Namespace, "namespace", "", "put definitions into the C++ namespace `NAME`, or else prefix it")
+	set.BoolVar(&o.Sandbox, "sandbox", false, "make code for Native Client's sandbox, on x8632")
 	set.BoolVar(&o.Externalize, "externalize", false, "give every definition external linkage")
 
 	const skipUsage = "leave out, and list, the functions that cannot be translated"

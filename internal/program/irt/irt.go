@@ -24,6 +24,9 @@ var (
 	start []byte
 )
 
+// Flag is for the runtime's compiler. With it, sandboxed code can reach each function by a masked call.
+const Flag = "-falign-functions=32"
+
 // Source returns the whole runtime as one file of C. It defines main, which calls pexe_start.
 func Source() []byte {
 	return bytes.Join([][]byte{common, numbers, clocks, files, memory, threads, start}, []byte("\n"))

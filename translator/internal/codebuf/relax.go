@@ -28,7 +28,9 @@ type Reach struct {
 
 type relaxer struct {
 	// Relaxes is set if the buffer has fragments.
-	Relaxes   bool
+	Relaxes bool
+	// Bundler, if set, has the code laid out as in bundles.go.
+	Bundler   Bundler
 	fragments []fragment
 	// fragmentsBefore is indexed by label.
 	fragmentsBefore []uint32
@@ -58,6 +60,9 @@ const (
 	reference fragmentKind = iota
 	codePadding
 	dataPadding
+	// These two are for bundles. The code of a unitPadding is the places of its unit.
+	unitPadding
+	referencePadding
 )
 
 // A longLine is the text that replaces a line of the listing if a reference gets its long form.
@@ -120,6 +125,10 @@ func (b *Buffer) align(to uint32, kind fragmentKind) {
 // relax gives each fragment its final length and its bytes.
 func (b *Buffer) relax() {
 	b.cursor = 0
+	if b.Bundler != nil {
+		b.relaxInBundles()
+		return
+	}
 	if len(b.fragments) == 0 {
 		return
 	}

@@ -150,9 +150,12 @@ func (im *importer) importSection(s *elf.Section, group uint32) position {
 	}
 	align := max(s.Addralign, 1)
 	var offset uint64
-	if s.Type == elf.SHT_NOBITS {
+	switch {
+	case s.Type == elf.SHT_NOBITS:
 		offset = im.Section(id).Reserve(s.Size, align)
-	} else {
+	case im.options.Sandbox && flags&elf.SHF_EXECINSTR != 0:
+		offset = im.appendBundles(id, s)
+	default:
 		offset = im.Section(id).Append(contentsOf(s), align)
 	}
 	return position{id, offset}

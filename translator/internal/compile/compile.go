@@ -51,6 +51,7 @@ type Options struct {
 	Externalize                    bool
 	FunctionSections, DataSections bool
 	SkipUnimplemented              bool
+	Sandbox                        bool
 	Verify                         bool
 	// ReadOnly decodes the module, and makes no code.
 	ReadOnly       bool
@@ -153,6 +154,9 @@ func (j *job) open(input []byte) {
 	}
 	j.disablePasses()
 	j.options.Overrides.apply(j.module)
+	if j.options.Sandbox {
+		j.dropBranchProtection()
+	}
 	j.checkProcessor()
 	j.checkFeatures()
 	j.findFarVariables()

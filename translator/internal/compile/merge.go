@@ -227,6 +227,9 @@ func (m *merger) placeFunction(f *function) {
 	} else {
 		section.Relocs = append(section.Relocs, f.relocs...)
 	}
+	if f.data != nil {
+		m.placeData(f, id, offset)
+	}
 	m.frames.add(m, f, id, offset)
 	m.markCode(f, id, offset)
 	m.listPatchable(g, id, offset)

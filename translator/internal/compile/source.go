@@ -61,6 +61,9 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 		}
 		names = append(names, t.Triple)
 	}
+	if j.options.Sandbox {
+		ir.FailUnsupported("a module for the target %q; the sandbox is only for x8632", triple)
+	}
 	supported := strings.Join(names, ", ")
 	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, supported)
 	return ir.Layout{}

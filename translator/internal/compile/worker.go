@@ -77,6 +77,8 @@ type function struct {
 	// relocs name globals by id. An id past the module's is one of the externs of owner, which compiled it.
 	relocs []object.Reloc
 	owner  *worker
+	// data is nil outside the sandbox.
+	data *target.Data
 	// frame is its call frame instructions.
 	frame   []byte
 	listing []object.Line
@@ -264,6 +266,7 @@ func (w *worker) keep(f *function, code *target.Code) {
 	f.align = code.Align
 	f.relocs = w.relocs.Clone(code.Relocs)
 	f.owner = w
+	f.data = code.Data
 	f.frame = w.bytes.Clone(code.Frame)
 	if len(code.Unwinding) > 0 {
 		f.unwinding = w.bytes.Clone(code.Unwinding)

@@ -134,9 +134,20 @@ type Code struct {
 	Listing        []object.Line
 	// Marks has the source positions, by ascending offset.
 	Marks []ir.Mark
+	// Data is set if the constants and jump tables are not in Bytes. It outlives the next call.
+	Data *Data
 
 	// Statistics.
 	FrameBytes, Instructions int
+}
+
+// Data is a function's read-only data, to which its code refers by an extern's Name.
+type Data struct {
+	Name  string
+	Bytes []byte
+	Align uint64
+	// Relocs have no symbols. Their addends are offsets in the function.
+	Relocs []object.Reloc
 }
 
 // A BlockReloc is a relocation for the address of a block in another function, which is its symbol.

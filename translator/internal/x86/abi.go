@@ -166,7 +166,7 @@ func (a *resultAssigner) next(t ir.Type) mir.Reg {
 func (a *arch) canReturn(conv ir.CallConv, types []ir.Type) bool {
 	results := resultAssigner{conv: conv, is32: a.is32}
 	for _, t := range types {
-		if results.next(t) == 0 {
+		if r := results.next(t); r == 0 || a.sandboxes && r == a.scratch {
 			return false
 		}
 	}

@@ -19,6 +19,8 @@ type arch struct {
 	canaryOffset int32
 	// copyPieces is the types in which memory is copied.
 	copyPieces []ir.Type
+	// sandboxes is set for the code of sandbox.go.
+	sandboxes bool
 }
 
 const (

@@ -281,6 +281,8 @@ func (c *combiner) memoryOperandBytes(in *mir.Inst) uint8 {
 	switch e := &encodings[in.Op]; {
 	case e.traits&(mir.TakesMemory|mir.TakesVector) == 0 || e.traits&mir.NoFallthrough != 0:
 		return 0
+	case e.pointerSized && c.sandboxes: // a call's target is masked in a register
+		return 0
 	case e.pointerSized:
 		return c.wordBytes
 	default:

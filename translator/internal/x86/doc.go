@@ -55,5 +55,6 @@
 //	frame*.go              frame layout, prologue and epilogue, and call frame information
 //	assembler*.go          instructions to bytes, with relocations.go and low_bytes.go
 //	relax.go               the two forms of a branch, for package codebuf
+//	sandbox.go             what Native Client's sandbox changes
 //	printer.go             assembly text
 package x86

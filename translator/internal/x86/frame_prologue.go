@@ -125,11 +125,13 @@ func (e *emitter) epilogue(exit *mir.Inst) {
 }
 
 func (e *emitter) putExit(exit *mir.Inst) {
-	switch exit.Op {
-	case opRet:
-		e.putOneByte(opRet, 0)
-	case opJump:
+	switch {
+	case exit.Op == opJump:
 		e.putTransfer(exit)
+	case e.sandboxes:
+		e.putMaskedExit(exit)
+	case exit.Op == opRet:
+		e.putOneByte(opRet, 0)
 	default:
 		e.put(exit)
 	}

@@ -63,16 +63,20 @@ func (e *emitter) findIndirectTargets() {
 		return
 	}
 	e.isIndirectTarget = arena.Remake(e.isIndirectTarget, int(e.code.NumLabels))
-	for _, block := range e.f.Order {
-		if end := e.f.Terminator(block); end.Op == ir.IndirectJump {
-			for _, to := range e.f.List(end) {
-				e.isIndirectTarget[e.BlockLabels[to]] = true
+	markIndirectTargets(e.isIndirectTarget, e.f, e.code, e.BlockLabels)
+}
+
+func markIndirectTargets(isTarget []bool, f *ir.Func, code *mir.Func, blockLabels []mir.LabelID) {
+	for _, block := range f.Order {
+		if end := f.Terminator(block); end.Op == ir.IndirectJump {
+			for _, to := range f.List(end) {
+				isTarget[blockLabels[to]] = true
 			}
 		}
 	}
-	for i := range e.code.Insts {
-		if in := &e.code.Insts[i]; in.Op == opCallSite {
-			e.isIndirectTarget[in.Label()] = true
+	for i := range code.Insts {
+		if in := &code.Insts[i]; in.Op == opCallSite {
+			isTarget[in.Label()] = true
 		}
 	}
 }
@@ -81,6 +85,10 @@ func (e *emitter) findIndirectTargets() {
 func (e *emitter) putTransfer(in *mir.Inst) {
 	switch {
 	case in.Op == opCallIndirect || in.Op == opJumpIndirect:
+		if e.sandboxes {
+			e.putMasked(in)
+			return
+		}
 		if in.IsUntracked() && e.has(ir.BranchTargets) {
 			e.PutBytes(noTrackPrefix)
 		}

@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"example.com/sz/internal/support/nacl386"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/target"
@@ -91,6 +92,9 @@ func (e *emitter) setjmp() {
 	e.putMemory(opStore, 0, rax, rdi, e.words(1))
 	e.put(&mir.Inst{Op: opMovImm, Size: 4, Def: rax})
 	e.jump(done)
+	if e.sandboxes {
+		e.AlignCode(nacl386.BundleSize)
+	}
 	e.Bind(resumed)
 	e.markLanding()
 	one := mir.Inst{Op: opMovImm, Size: 4, Def: rax}

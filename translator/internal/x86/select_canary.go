@@ -26,6 +26,8 @@ func (s *selector) loadCanary() mir.Reg {
 		at = mir.Based(s.guardAddress(guard.Symbol))
 	case prefix != s.threadSegment().prefix:
 		at.Base = s.intConstant(0)
+	case s.sandboxes: // it may read only the first two words through the segment
+		return s.Load(s.word, mir.Based(s.threadPointer()).Plus(at.Disp), true)
 	default:
 		return s.Load(s.word, at, false)
 	}

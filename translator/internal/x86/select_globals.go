@@ -25,6 +25,9 @@ func (s *selector) initPICBase() {
 
 // atCode is an address in the function's own code, constant pool or jump tables.
 func (s *selector) atCode(mode mir.Mode, label mir.LabelID, disp int32) mir.Address {
+	if s.sandboxes && mode == mir.AtConstant { // moveData gives it a symbol
+		return s.atSymbol(mode, 0, disp)
+	}
 	return mir.Address{Mode: mode, Ref: mir.Ref(label), Disp: disp, AddressRegs: mir.AddressRegs{Base: s.picBase}}
 }
 

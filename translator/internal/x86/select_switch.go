@@ -31,12 +31,18 @@ func (s *selector) Rebase(size uint8, r mir.Reg, lowest int64) mir.Reg {
 
 // TestBit implements lower.Branches.
 func (s *selector) TestBit(mask int64, index mir.Reg) lower.Condition {
+	if s.sandboxes {
+		return s.testBitByShift(mask, index)
+	}
 	s.setFlags(opBt, s.wordBytes, index, s.intConstant(mask))
 	return onFlags(ifBelow) // bt puts the bit in the carry flag
 }
 
 // TableEntry implements lower.Branches.
 func (s *selector) TableEntry(table mir.LabelID, index mir.Reg) mir.Reg {
+	if s.sandboxes {
+		return s.sandboxTableEntry(table, index)
+	}
 	base := s.AddressOf(s.atCode(mir.AtLabel, table, 0))
 	load := mir.Indexed(base, index, 2).Into(opMovsx32, s.wordBytes)
 	if s.is32 {

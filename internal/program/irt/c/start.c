@@ -63,10 +63,19 @@ extern void pexe_start(uintptr_t *info);
 
 static uintptr_t *startup_info;
 
+#ifdef __i386__
+// This is the same as below, by a call that ends a bundle.
+static void enter(void) {
+  __asm__ volatile("and $-16, %%esp; sub $12, %%esp; push %0; " CALL_ECX "movl $0, (%%esp); call *%2"
+                   : : "a"(startup_info), "c"(pexe_start), "S"(irt_exit) : "memory");
+  __builtin_unreachable();
+}
+#else
 static void enter(void) {
   pexe_start(startup_info);
   _exit(0);
 }
+#endif
 
 int main(int argc, char **argv, char **envp) {
   int envc = 0;

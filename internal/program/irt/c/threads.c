@@ -10,6 +10,7 @@ __asm__(
     ".globl __pexe_setjmp, __pexe_longjmp\n"
     ".type __pexe_setjmp, @function\n"
     ".type __pexe_longjmp, @function\n"
+    ".balign 32\n"
     "__pexe_setjmp:\n"
     "  mov 4(%esp), %edx\n"
     "  mov %ebx, 0(%edx)\n"
@@ -22,6 +23,7 @@ __asm__(
     "  mov %eax, 20(%edx)\n"
     "  xor %eax, %eax\n"
     "  ret\n"
+    ".balign 32\n"
     "__pexe_longjmp:\n"
     "  mov 4(%esp), %edx\n"
     "  mov 8(%esp), %eax\n"
@@ -35,8 +37,10 @@ __asm__(
     "  mov 16(%edx), %esp\n"
     "  jmp *%ecx\n"
     ".popsection\n");
+// Sandboxed code returns to the start of a bundle of 32 bytes, so each call into the pexe ends one.
+#define CALL_ECX ".balign 32; .skip 30, 0x90; call *%%ecx; "
 #define CALL_ON(stack, start) \
-  __asm__ volatile("mov %0, %%esp; xor %%ebp, %%ebp; call *%1; ud2" : : "a"(stack), "c"(start) : "memory")
+  __asm__ volatile("mov %0, %%esp; xor %%ebp, %%ebp; " CALL_ECX "ud2" : : "a"(stack), "c"(start) : "memory")
 #else
 // A pexe's buffer has room for the C library's.
 _Static_assert(sizeof(jmp_buf) <= 1024, "the size that a pexe gives");
