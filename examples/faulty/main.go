@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -68,7 +69,7 @@ func (b *backend) Compile(ctx context.Context, req *plugin.Request) (*plugin.Res
 	if err != nil {
 		return nil, err
 	}
-	if err := plant(result.Object, j.functions); err != nil {
+	if err := plant(result.Object, j.functions, slices.Contains(j.args, "-sandbox")); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -81,6 +82,7 @@ func (b *backend) parse(ctx context.Context, args []string) (j job, err error) {
 		j.functions = append(j.functions, strings.Split(names, ",")...)
 		return nil
 	})
+	isSandboxed := flags.Bool("sandbox", false, "")
 	if err := flags.Parse(args); err != nil {
 		return j, fmt.Errorf("%w; the arguments are [-in FUNCTION]... [SPEC]", err)
 	}
@@ -89,6 +91,9 @@ func (b *backend) parse(ctx context.Context, args []string) (j job, err error) {
 		spec = []string{"sz"}
 	}
 	j.args = spec[1:]
+	if *isSandboxed {
+		j.args = append(j.args, "-sandbox")
+	}
 	j.wrapped, err = b.open(ctx, spec[0])
 	return j, err
 }

@@ -26,8 +26,11 @@ var traps = map[elf.Machine]trap{
 
 var thumbTrap = trap{code: []byte{1, 0xde}}
 
+// sandboxTrap is a bundle of hlt, which raises SIGSEGV and leaves the code valid in Native Client's sandbox.
+var sandboxTrap = trap{code: bytes.Repeat([]byte{0xf4}, 32), reach: 31}
+
 // plant overwrites the first instruction of each named function that the object defines.
-func plant(object []byte, functions []string) error {
+func plant(object []byte, functions []string, isSandboxed bool) error {
 	file, err := elf.NewFile(bytes.NewReader(object))
 	if err != nil {
 		return fmt.Errorf("the wrapped backend's output: %w", err)
@@ -35,6 +38,9 @@ func plant(object []byte, functions []string) error {
 	machineTrap, ok := traps[file.Machine]
 	if !ok {
 		return fmt.Errorf("faults cannot be planted in code for %v", file.Machine)
+	}
+	if isSandboxed {
+		machineTrap = sandboxTrap
 	}
 	symbols, err := file.Symbols()
 	if err != nil {

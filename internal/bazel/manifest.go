@@ -100,6 +100,9 @@ func refuseOverridden(o build.Options, test runner.Settings) error {
 				setting.name)
 		}
 	}
+	if o.Sandbox {
+		return errors.New("-sandbox does not apply to a Bazel target: put it in the SPECs of both sides")
+	}
 	if len(o.Inputs.Files) > 0 {
 		return fmt.Errorf("%s: a Bazel target names its own inputs", o.Inputs.Files[0])
 	}
@@ -131,6 +134,7 @@ func (m *Manifest) BuildOptions(given build.Options) build.Options {
 		Target:      m.Target,
 		Link:        build.LinkOptions{Flags: shell.Join(m.LinkFlags...)},
 		FillSkipped: given.FillSkipped,
+		RunsInvalid: given.RunsInvalid,
 		Tools:       given.Tools,
 	}
 	o.Tools.LLVM = m.LLVM + "/"

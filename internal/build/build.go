@@ -99,7 +99,7 @@ func newBuild(
 	}
 	env.frontEnd.modules = p.Modules
 	b := &Build{Good: good.newSide(env), Bad: bad.newSide(env), Splits: splits, options: o, env: env}
-	b.objects = &objectMaker{env: env, good: b.Good, bad: b.Bad, fillSkipped: o.FillSkipped}
+	b.objects = &objectMaker{env: env, good: b.Good, bad: b.Bad, fillSkipped: o.FillSkipped, runsInvalid: o.RunsInvalid}
 	b.objects.prepared = map[preparedKey][len(program.Roles)]object{}
 	b.linker, err = newLinker(ctx, env, o.Link)
 	return b, err

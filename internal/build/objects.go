@@ -19,6 +19,7 @@ type objectMaker struct {
 	env         *environment
 	good, bad   *Side
 	fillSkipped bool
+	runsInvalid bool
 	// plain holds, by role and module, the objects as the user asked for them, once they are compiled.
 	plain [len(program.Roles)][]object
 	// prepared holds those that have been compiled for a scope of some files, which may then be widened.
@@ -188,6 +189,9 @@ func (k *objectMaker) object(ctx context.Context, side *Side, m *program.Module,
 	o, err := side.producer.compile(ctx, m, preparedFor(split, side.role))
 	if err == nil {
 		err = k.env.tools.CheckMachine(o.data)
+	}
+	if err == nil && side.isSandboxed() {
+		err = k.validate(side, m, o.data)
 	}
 	if err != nil {
 		return o, fmt.Errorf("%s: %s: %w", m.Name, side.title(), k.env.tools.WithCrossCure(err))

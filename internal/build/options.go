@@ -20,7 +20,10 @@ type Options struct {
 	Split hybrid.Split
 	// FillSkipped takes the functions that the bad side leaves out from the good side.
 	FillSkipped bool
-	Tools       ToolOptions
+	// Sandbox has both sides make code for Native Client's sandbox. RunsInvalid makes it a note, and no error, if the
+	// bad side's breaks the rules.
+	Sandbox, RunsInvalid bool
+	Tools                ToolOptions
 }
 
 // LinkOptions say how objects become an executable.
@@ -73,6 +76,9 @@ func (b *Build) Flags(split hybrid.Split) []string {
 	add("-link", o.Link.Command)
 	if split != hybrid.Functions {
 		add("-split", string(split))
+	}
+	if o.Sandbox {
+		flags = append(flags, sandboxFlag)
 	}
 	if o.FillSkipped {
 		flags = append(flags, "-fill-skipped")

@@ -39,6 +39,9 @@ type Pairing struct {
 
 // Pair compiles what a scope needs of both sides, and matches their functions.
 func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
+	if err := b.checkSandboxLink(b.Good, b.Bad); err != nil {
+		return nil, err
+	}
 	p = &Pairing{Scope: scope, build: b}
 	switch {
 	case b.hasPlannedUnits(scope):
@@ -50,6 +53,9 @@ func (b *Build) Pair(ctx context.Context, scope Scope) (p *Pairing, err error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	for i := range p.units {
+		p.units[i].Sandboxed = b.Bad.isSandboxed()
 	}
 	if err := p.limitFolding(ctx); err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func compileRuntime(ctx context.Context, env *environment) ([]hybrid.Object, err
 		_, err := m.ForeignText() // which says what is wrong
 		return nil, fmt.Errorf("%s: %w", m.Name, err)
 	}
-	return compileSupport(ctx, env, "the "+format.Name+" runtime", format.Runtime(), "-O2", "-fPIE")
+	return compileSupport(ctx, env, "the "+format.Name+" runtime", format.Runtime(), "-O2", "-fPIE", format.RuntimeFlag)
 }
 
 // compileSupport compiles C of our own, with clang.

@@ -91,11 +91,16 @@ type spec struct {
 	command, args []string
 }
 
-func specOf(o Options, role program.Role) (spec, error) {
+func specOf(o Options, role program.Role) (s spec, err error) {
 	if tree := o.Inputs.Tree(role); tree != "" {
-		return spec{role: role, text: tree, kind: treeKind}, nil
+		s = spec{role: role, text: tree, kind: treeKind}
+	} else {
+		s, err = parseSpec(role, o.spec(role))
 	}
-	return parseSpec(role, o.spec(role))
+	if err != nil || !o.Sandbox {
+		return s, err
+	}
+	return s.inSandbox()
 }
 
 func parseSpec(role program.Role, text string) (spec, error) {
@@ -125,6 +130,9 @@ func (s spec) title() string { return fmt.Sprintf("the %v side (%s)", s.role, s.
 // claims returns what the SPEC says of the target.
 func (s spec) claims() []platform.Claim {
 	claims := platform.ClaimsOfFlags(s.title(), s.args)
+	if s.isSandboxed() {
+		claims = append(claims, platform.Claim{Who: sandboxFlag, Target: platform.X8632})
+	}
 	if len(claims) == 0 && s.kind.takesSource {
 		return platform.ClaimsOfCompiler(s.title(), s.program())
 	}

@@ -13,6 +13,9 @@ var errSkipped = errors.New("the bad side left functions out; -fill-skipped take
 
 // LinkBoth writes the two unmixed executables.
 func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
+	if err := b.checkSandboxLink(b.Good, b.Bad); err != nil {
+		return err
+	}
 	// Compiling both sides at once keeps the cores busy.
 	if !b.HasCrates() {
 		if _, err := b.objects.compile(ctx, asGiven, b.Good, b.Bad); err != nil {
@@ -29,6 +32,9 @@ func (b *Build) LinkBoth(ctx context.Context, good, bad string) error {
 func (b *Build) Link(ctx context.Context, side *Side, output string) error {
 	if b.HasCrates() {
 		return b.linkCrates(ctx, side, output)
+	}
+	if err := b.checkSandboxLink(side); err != nil {
+		return err
 	}
 	compiled, err := b.objects.compile(ctx, asGiven, side)
 	if err != nil {

@@ -48,6 +48,8 @@ type arch struct {
 	landingPad []byte
 	// trap fills the space between slots. No instruction is shorter.
 	trap []byte
+	// fillsAlignment is set if the last slot is padded too, since a linker's own padding may not be allowed.
+	fillsAlignment bool
 	// tracer is nil if a switchboard cannot show which functions run.
 	tracer *tracer
 	// bodyListReloc is the type for a 32-bit address, if szcheck has rules for the machine. See bodylist.go.

@@ -31,3 +31,14 @@ var x8632 = arch{
 	bodyListReloc: uint32(elf.R_386_32),
 	thunkPrefixes: []string{"__x86.get_pc_thunk."},
 }
+
+// x8632Sandboxed is for Native Client's sandbox. Functions start bundles there, and so do their slots, whose direct
+// jumps are valid. A segment's prefix and int3 are not, nor are the tracer's calls of the system.
+func x8632Sandboxed() *arch {
+	a := x8632
+	a.nop = x8664.nop
+	a.trap = []byte{0xf4} // hlt
+	a.tracer = nil
+	a.fillsAlignment = true
+	return &a
+}

@@ -63,6 +63,8 @@ type Unit struct {
 	Missing []string
 	// Outside marks a whole file that is not among the suspects. A switchboard takes it from the good side.
 	Outside bool
+	// Sandboxed is set if both objects are for Native Client's sandbox, whose rules a switchboard must then keep.
+	Sandboxed bool
 }
 
 // Item is something that a hybrid takes from one side or the other.

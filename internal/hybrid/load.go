@@ -68,6 +68,9 @@ func (p *Program) load(units []Unit) error {
 			p.inputs[s] = append(p.inputs[s], in)
 		}
 	}
+	if units[0].Sandboxed {
+		p.arch = x8632Sandboxed()
+	}
 	return nil
 }
 

@@ -175,6 +175,9 @@ func (p *Program) buildBoard(marks string) (board *elfedit.File, jumps []int) {
 		}
 		jumps = append(jumps, jump)
 	}
+	if p.arch.fillsAlignment {
+		b.align(b.slots.Align)
+	}
 	b.slots.Size = b.end()
 	if marks != "" {
 		b.finishTracer()

@@ -103,6 +103,7 @@ func journalledSettings(o Options) map[string]any {
 		"target":        b.Target,
 		"split":         b.Split,
 		"fillskipped":   b.FillSkipped,
+		"sandbox":       b.Sandbox,
 		"llvm":          b.Tools.LLVM,
 		"plugin":        b.Tools.Plugin,
 		"plugintimeout": b.Tools.PluginTimeout,

@@ -8,7 +8,7 @@ import (
 
 // A setting that the journal missed would let a changed search replay stale verdicts.
 func TestEverySettingIsJournalled(t *testing.T) {
-	harmless := []string{"Out", "Report", "Cache", "CacheSize", "Clean", "Reduce", "ReduceTime"}
+	harmless := []string{"Out", "Report", "Cache", "CacheSize", "Clean", "Reduce", "ReduceTime", "RunsInvalid"}
 	var options Options
 	unset := journalledSettings(options)
 	var visit func(reflect.Value)

@@ -56,6 +56,9 @@ func (s setting) or(short string) setting {
 
 const defaultGood, defaultBad = "llc -O2", "sz -O2"
 
+// defaultSandboxedGood stands in for llc, which has no sandbox.
+const defaultSandboxedGood = "sz -Om1"
+
 // sideSettings are those that every command has for a build.
 func sideSettings(o *build.Options, runner *string) []setting {
 	return []setting{
@@ -90,6 +93,8 @@ func programSettings(o *build.Options, manifest *string) []setting {
 		option("compdb", &o.Inputs.CompDB, "take the sources and their flags from this compile_commands.json `FILE`"),
 		option("good-objects", &o.Inputs.GoodObjects, "take the good side's .o and .a files from the build tree `DIR`"),
 		option("bad-objects", &o.Inputs.BadObjects, "take the bad side's .o and .a files from the build tree `DIR`"),
+		option("sandbox", &o.Sandbox,
+			"make and validate code for Native Client's sandbox; the default of -good is then 'sz -Om1'"),
 		option("main", &o.Inputs.Main, "of several programs, build the one whose main is in `FILE`"),
 		option("split", (*string)(&o.Split),
 			"how finely to mix compilers' objects: `HOW` is functions (default), inlined, as-is, calls or files"),
@@ -107,6 +112,9 @@ func patternSettings(p *selection.Patterns) []setting {
 
 // finishProgram checks that there is a program. A Bazel target is one, and has its own default sides.
 func finishProgram(o *build.Options, isBazel bool, origins map[string]origin) error {
+	if o.Sandbox && origins["good"].source == fromDefault {
+		o.Good = defaultSandboxedGood
+	}
 	if isBazel {
 		if origins["good"].source == fromDefault {
 			o.Good = ""

@@ -82,6 +82,7 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	if err := finishProgram(&s.Build, s.Bazel.IsGiven(), origins); err != nil {
 		return err
 	}
+	s.Build.RunsInvalid = true // a search is for wrong code
 	test, err := s.chooseMetric(origins)
 	if err != nil {
 		return err

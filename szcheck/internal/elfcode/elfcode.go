@@ -18,6 +18,7 @@ type Span struct {
 	// Name is the function's. Outside all functions it is the nearest label's, or else the section's.
 	Name    string
 	Offset  uint64 // of Code from Name
+	Section int    // the index in the file's
 	Address uint64
 	Code    []byte
 	Data    bool // the symbol is a variable
@@ -67,7 +68,10 @@ func Spans(file *elf.File) ([]Span, error) {
 		if file.Type == elf.ET_REL {
 			base = 0
 		}
-		spans = append(spans, divide(section.Name, base, code, slices.Concat(bodies, bySection[i]))...)
+		for _, span := range divide(section.Name, base, code, slices.Concat(bodies, bySection[i])) {
+			span.Section = i
+			spans = append(spans, span)
+		}
 	}
 	return slices.DeleteFunc(spans, mixed.leavesOut), nil
 }
