@@ -15,6 +15,8 @@ type Folder struct {
 	uses      []uint32
 	definedAt []uint32
 	renamed   []Reg
+	// stale counts the operands that have yet to be renamed.
+	stale uint32
 }
 
 // maxFoldDistance is how many instructions a fold may span. More would lengthen its operands' live ranges too much.
@@ -26,11 +28,28 @@ func (f *Folder) Start(code *Func, uses []uint32) {
 	f.uses = uses
 	f.definedAt = arena.Remake(f.definedAt, len(uses))
 	f.renamed = arena.Remake(f.renamed, len(uses))
+	f.stale = 0
 	f.BlockStart = 0
 }
 
 // Enter makes instruction i the current one, and gives it the registers that replace its operands.
 func (f *Folder) Enter(i int) {
+	if f.stale > 0 {
+		f.renameOperands(i)
+	}
+}
+
+// Leave records what instruction i has come to define.
+func (f *Folder) Leave(i int, in *Inst) {
+	f.definedAt[in.Def] = uint32(i + 1)
+	start := max(int(f.BlockStart), i+2-maxFoldDistance)
+	if in.IsLabel() {
+		start = i + 1
+	}
+	f.BlockStart = uint32(start)
+}
+
+func (f *Folder) renameOperands(i int) {
 	in := &f.code.Insts[i]
 	if in.Op == Edge {
 		moves := f.code.MovesOf(in)
@@ -41,24 +60,13 @@ func (f *Folder) Enter(i int) {
 	}
 	f.rename(&in.Use[0])
 	f.rename(&in.Use[1])
-	if in.Use[2] != 0 {
-		f.rename(&in.Use[2])
-	}
-	f.BlockStart = max(f.BlockStart, uint32(max(i+1-maxFoldDistance, 0)))
-}
-
-// Leave records what instruction i has come to define.
-func (f *Folder) Leave(i int) {
-	in := &f.code.Insts[i]
-	if in.IsLabel() {
-		f.BlockStart = uint32(i + 1)
-	}
-	f.definedAt[in.Def] = uint32(i + 1)
+	f.rename(&in.Use[2])
 }
 
 func (f *Folder) rename(r *Reg) {
 	if other := f.renamed[*r]; other != 0 {
 		*r = other
+		f.stale--
 	}
 }
 
@@ -107,6 +115,7 @@ func (f *Folder) Replace(in *Inst, by Reg) {
 		f.DropUse(r)
 	}
 	f.renamed[in.Def] = by
+	f.stale += f.uses[in.Def]
 	f.uses[by] += f.uses[in.Def]
 	*in = Inst{}
 }

@@ -9,11 +9,11 @@ const (
 	Nop Op = iota
 	// Copy sets Def to Use[0].
 	Copy
+	// Edge makes the parallel moves Func.MovesOf, and then jumps to its Label.
+	Edge
 	// Label defines its Label, and starts an EBB that jumps enter. From regalloc.Global until block
 	// layout, it has a Frequency.
 	Label
-	// Edge makes the parallel moves Func.MovesOf, and then jumps to its Label.
-	Edge
 	// LocalLabel defines a Label inside an EBB, and only that EBB jumps to it. For regalloc.OnePass, it
 	// has no phis, nothing jumps to one that is a block's, and a branch that skips just an Edge
 	// is the only way to its own.

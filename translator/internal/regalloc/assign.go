@@ -24,35 +24,57 @@ const (
 
 // assign gives each bundle a register or splits it.
 func (a *Global) assign() {
-	a.sorter.Reset()
-	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
-		if b := &a.bundles[v]; b.first != 0 {
-			a.sorter.Add(uint32(v), a.priority(b))
-		}
-	}
 	a.assigned = arena.Resize(a.assigned, len(a.bundles))
 	copy(a.assigned, physicalRegs[:])
 	a.splitter.reset(len(a.graph.Blocks))
 	a.renewBudget()
-	for _, v := range a.sorter.Sorted() {
+	a.sorter.Reset()
+	a.densest = a.densest[:0]
+	for v := mir.FirstVirtual; int(v) < len(a.bundles); v++ {
 		b := &a.bundles[v]
-		var r mir.Reg
-		if b.flags&isHoisted == 0 {
-			r = a.choose(a.freeThroughout(b), b, b.weight)
-		}
-		if r == 0 {
-			a.assigned[v] = isSplit
-			a.split(mir.Reg(v))
+		if b.first == 0 {
 			continue
 		}
-		a.assigned[v] = uint8(r)
-		a.f.Clobbered |= r.Bit()
-		for s := b.first; s != 0; s = a.segments[s].next {
-			a.busy.take(a.segments[s].from, a.segments[s].to, r)
+		// Of the densest, those with a hint go first, while that register is free.
+		switch density := a.density(b); {
+		case density < maxDensity:
+			a.sorter.Add(uint32(v), density)
+		case b.hint != 0:
+			a.assignBundle(v)
+		default:
+			a.densest = append(a.densest, v)
 		}
+	}
+	for _, v := range a.densest {
+		a.assignBundle(v)
+	}
+	for _, v := range a.sorter.Sorted() {
+		a.assignBundle(mir.Reg(v))
 	}
 	for _, v := range a.merged {
 		a.assigned[v] = a.assigned[a.root(v)]
+	}
+}
+
+func (a *Global) assignBundle(v mir.Reg) {
+	b := &a.bundles[v]
+	free := a.allocatable[b.class]
+	if b.flags&isHoisted != 0 {
+		free = 0
+	}
+	for s := b.first; s != 0 && free != 0; s = a.segments[s].next {
+		free &^= a.busy.within(a.segments[s].from, a.segments[s].to)
+	}
+	r := a.choose(free, b, b.weight)
+	if r == 0 {
+		a.assigned[v] = isSplit
+		a.split(v)
+		return
+	}
+	a.assigned[v] = uint8(r)
+	a.f.Clobbered |= r.Bit()
+	for s := b.first; s != 0; s = a.segments[s].next {
+		a.busy.take(a.segments[s].from, a.segments[s].to, r)
 	}
 }
 
@@ -64,31 +86,17 @@ var physicalRegs = func() (regs [mir.FirstVirtual]uint8) {
 	return regs
 }()
 
-// priority is a bundle's density. Of the densest, those with a hint go first, while that register is free.
-func (a *Global) priority(b *bundle) float32 {
-	if s := &a.segments[b.first]; s.next != 0 || s.to-s.from > shortLength {
-		length := a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
-		for s.next != 0 {
-			s = &a.segments[s.next]
-			length += a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
-		}
-		if density := b.weight / float32(length); density < maxDensity {
-			return density
-		}
+func (a *Global) density(b *bundle) float32 {
+	s := &a.segments[b.first]
+	if s.next == 0 && s.to-s.from <= shortLength {
+		return maxDensity
 	}
-	if b.hint != 0 {
-		return 2 * maxDensity
+	length := a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
+	for s.next != 0 {
+		s = &a.segments[s.next]
+		length += a.frequencyFrom[s.from/2] - a.frequencyFrom[(s.to+1)/2]
 	}
-	return maxDensity
-}
-
-// freeThroughout is the registers that are free in all of a bundle's live range.
-func (a *Global) freeThroughout(b *bundle) mir.RegSet {
-	free := a.allocatable[b.class]
-	for s := b.first; s != 0 && free != 0; s = a.segments[s].next {
-		free &^= a.busy.within(a.segments[s].from, a.segments[s].to)
-	}
-	return free
+	return b.weight / float32(length)
 }
 
 // choose picks one of the free registers for a bundle. It returns zero if there is none, or if the

@@ -68,6 +68,8 @@ type Global struct {
 	loopConstants
 	liveness
 	affinities []affinity
+	// densest is the bundles of maxDensity that have no hint.
+	densest []mir.Reg
 	// assigned is indexed by register: the physical register that it has for life, or isSplit.
 	assigned []uint8
 	splitter

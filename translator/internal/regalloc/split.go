@@ -10,19 +10,22 @@
 //	    '-- latch
 //
 // Splitting at a position, as linear scan does, would depend on where those blocks stand in the code. So
-// Global splits along the flow graph. It cuts the live range into a piece for each block (split_pieces.go), and then:
+// Global splits along the flow graph. It finds the registers that could help (split_accesses.go), cuts the live range
+// into a piece for each block (split_pieces.go), and then:
 //
 //  1. picks the register with the least interference in those pieces,
 //  2. finds how far from each end of each piece that register is free,
 //  3. chooses the region: the blocks that the bundle enters in the register (split_region.go), and
 //  4. reserves the register there, and around the uses in other blocks.
 //
-// It repeats that with other registers for the pieces that got nothing. Outside its reservations the bundle
+// It repeats that with another register for the pieces that got nothing. Outside its reservations the bundle
 // is in its slot, or in whatever register the rewrite can spare.
 
 package regalloc
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/mir"
 )
@@ -35,12 +38,13 @@ type splitter struct {
 	// to it, and of those that start within it.
 	entryReservations, innerReservations []uint32
 
-	// pieces is those of the bundle being split.
-	pieces []piece
+	// accesses and pieces are those of the bundle being split.
+	accesses []access
+	pieces   []piece
 	// pieceOf is indexed by block. used lists the pieces that have occurrences, and region those in the region.
 	pieceOf, used, region []*piece
-	// nearUse is indexed by block: the latest bundle that has a use near it.
-	nearUse []mir.Reg
+	// near has a bit for each block that may get a piece. It is all zero between bundles.
+	near []uint64
 	// recheck is the worklist of pieces that may have to leave the region.
 	recheck []*piece
 }
@@ -97,7 +101,7 @@ type pieceFit struct {
 
 const (
 	// maxRounds is the number of registers that one bundle may have in different places.
-	maxRounds = 3
+	maxRounds = 2
 	// minReuse is how many occurrences for each definition make reservations worth their compile time.
 	minReuse = 2.5
 )
@@ -116,7 +120,7 @@ func (s *splitter) reset(blocks int) {
 	s.entryReservations = arena.Remake(s.entryReservations, blocks)
 	s.innerReservations = arena.Remake(s.innerReservations, blocks)
 	s.pieceOf = arena.Remake(s.pieceOf, blocks)
-	s.nearUse = arena.Remake(s.nearUse, blocks)
+	s.near = arena.Remake(s.near, blocks/64+2)
 }
 
 func (a *Global) split(v mir.Reg) {
@@ -129,57 +133,40 @@ func (a *Global) split(v mir.Reg) {
 	if isRarelyUsed || b.flags&isLiveEverywhere != 0 || a.budget <= 0 {
 		return
 	}
+	a.findAccesses(v)
+	candidates := a.worthwhileRegs(b, 0)
+	if candidates == 0 {
+		return
+	}
 	a.findPieces(v)
-	for round := range maxRounds {
+	for round := 1; candidates != 0; round++ {
 		a.budget -= len(a.pieces)
-		r := a.bestRegister(b, float32(round)*minReuse*defFrequency)
-		if r == 0 {
-			break
-		}
-		a.fitPieces(v, r)
+		r := a.choose(a.leastInterfering(candidates), b, saveCost)
+		a.fitPieces(r)
 		a.chooseRegion()
 		before := len(a.reservations)
 		a.reserveRegion(v, r)
-		if len(a.reservations) == before {
+		if len(a.reservations) == before || round == maxRounds {
 			break
 		}
+		a.accesses = slices.DeleteFunc(a.accesses, func(x access) bool { return a.pieceOf[x.block].isReserved })
+		candidates = a.worthwhileRegs(b, float32(round)*minReuse*defFrequency) &^ r.Bit()
 	}
 	for i := range a.pieces {
 		a.pieceOf[a.pieces[i].block] = nil
 	}
 }
 
-// eachOccurrence skips the moves that were coalesced.
-func (a *Global) eachOccurrence(v mir.Reg, visit func(*piece, *occurrence)) {
-	for i := a.bundles[v].firstOccurrence; i != 0; i = a.occurrences[i].next {
-		if o := &a.occurrences[i]; o.peer == 0 || a.root(o.peer) != v {
-			visit(a.pieceOf[a.blockOf[o.position/2]], o)
-		}
+// leastInterfering is the best of the candidates, for the pieces that have no reservation.
+func (a *Global) leastInterfering(candidates mir.RegSet) (best mir.RegSet) {
+	if candidates&(candidates-1) == 0 {
+		return candidates
 	}
-}
-
-// bestRegister picks the register with the least interference in the pieces that have no reservation.
-// It returns zero unless those of them that use the bundle run more often than minGain.
-func (a *Global) bestRegister(b *bundle, minGain float32) mir.Reg {
-	var gain, hottest float32
-	for _, p := range a.used {
-		if !p.isReserved {
-			gain += p.frequency
-			hottest = max(hottest, p.frequency)
-		}
+	// No piece counts as more frequent than the hottest access.
+	var maxFrequency float32
+	for i := range a.accesses {
+		maxFrequency = max(maxFrequency, a.accesses[i].frequency)
 	}
-	if gain <= max(minGain, b.weight/64) {
-		return 0
-	}
-	candidates := a.allocatable[b.class]
-	if gain < 2*saveCost {
-		candidates &^= a.unsaved()
-	}
-	return a.choose(a.leastInterfering(candidates, hottest), b, saveCost)
-}
-
-// leastInterfering is the best of the candidates. No piece counts as more frequent than maxFrequency.
-func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (best mir.RegSet) {
 	// useFactor is how much more interference counts in a piece that uses the bundle.
 	const useFactor = 4
 	var interference [mir.FirstVirtual]float32
@@ -196,7 +183,7 @@ func (a *Global) leastInterfering(candidates mir.RegSet, maxFrequency float32) (
 			weight *= useFactor
 			// A call clobbers most registers, but leaves them free at the piece's ends. One that is busy
 			// there too is worse.
-			addToEach(&interference, (a.busy.at(p.from)|a.busy.at(p.to-1))&candidates, weight)
+			addToEach(&interference, candidates&^(a.busy.at(p.from)|a.busy.at(p.to-1)), -weight)
 		}
 		if candidates&^p.busy != free {
 			addToEach(&interference, free, -freeWeight)
@@ -225,7 +212,7 @@ func addToEach(sums *[mir.FirstVirtual]float32, regs mir.RegSet, weight float32)
 }
 
 // fitPieces finds each piece's head and tail for r.
-func (a *Global) fitPieces(v, r mir.Reg) {
+func (a *Global) fitPieces(r mir.Reg) {
 	for i := range a.pieces {
 		p := &a.pieces[i]
 		p.pieceFit = pieceFit{headLimit: p.to, tailLimit: p.from, group: uint32(i)}
@@ -237,22 +224,24 @@ func (a *Global) fitPieces(v, r mir.Reg) {
 			p.tailLimit = a.busy.previousBusy(p.to-1, r) + 1
 		}
 	}
-	a.eachOccurrence(v, func(p *piece, o *occurrence) {
-		inHead := o.position < p.headLimit
-		inTail := o.start() >= p.tailLimit
+	for i := range a.accesses {
+		x := &a.accesses[i]
+		p := a.pieceOf[x.block]
+		inHead := x.to <= p.headLimit
+		inTail := x.from >= p.tailLimit
 		if inHead {
-			p.headEnd = max(p.headEnd, o.position+1)
+			p.headEnd = max(p.headEnd, x.to)
 		}
 		if inTail {
-			if p.tailEnd == 0 || o.start() < p.tailStart {
-				p.tailStart = o.start()
+			if p.tailEnd == 0 || x.from < p.tailStart {
+				p.tailStart = x.from
 			}
-			p.tailEnd = max(p.tailEnd, o.position+1)
+			p.tailEnd = max(p.tailEnd, x.to)
 		}
-		if o.isDef && (inHead || inTail) {
+		if x.isDef && (inHead || inTail) {
 			p.numDefs++
 		}
-	})
+	}
 }
 
 // reserveRegion makes the reservations of r that the pieces call for, and decides where to spill.

@@ -52,6 +52,7 @@ func (c *Combiner) run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
 	for i := range code.Insts {
 		in := &code.Insts[i]
 		if in.Op == mir.Nop {
+			c.Leave(i, in)
 			continue
 		}
 		c.Enter(i)
@@ -72,7 +73,7 @@ func (c *Combiner) run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
 				c.share(in)
 			}
 		}
-		c.Leave(i)
+		c.Leave(i, in)
 	}
 }
 

@@ -13,11 +13,13 @@ const (
 	maxMemcmpWords = 2
 )
 
+const memcmpArguments = 3
+
 // expandMemcmp expands a short call of memcmp inline, or one of bcmp, which LLVM makes of a memcmp that is only
 // compared with zero. For any other call it returns zero.
 func (s *Simplifier) expandMemcmp(call ir.Inst) ir.Value {
 	f := s.f
-	if call.ListLen() != 3 || call.Type != ir.I32 {
+	if call.ListLen() != memcmpArguments || call.Type != ir.I32 {
 		return 0
 	}
 	args := f.List(&call)

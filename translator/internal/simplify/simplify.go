@@ -5,6 +5,7 @@
 package simplify
 
 import (
+	"math"
 	"slices"
 
 	"example.com/sz/translator/internal/arena"
@@ -57,6 +58,10 @@ func (s *Simplifier) Run(f *ir.Func, target *legalize.Target) {
 		s.stamp++
 		span.Start = uint32(len(f.Code))
 		for _, v := range code {
+			if in := &f.Insts[v]; len(s.increments) == 0 && isKept(in) {
+				f.Code = append(f.Code, v)
+				continue
+			}
 			simpler := s.instruction(v)
 			if simpler != v {
 				f.Insts[simpler].Flags |= f.Insts[v].Flags & ir.FeedsPhi
@@ -91,6 +96,13 @@ func (s *Simplifier) markPhiInputs() {
 	}
 }
 
+// isKept is a quick test for most instructions that stay as they are. It tests the rarest conditions first, and so
+// mostly branches alike for all.
+func isKept(in *ir.Inst) bool {
+	mayBeMemcmp := in.ListLen() == memcmpArguments && in.Type == ir.I32
+	return !mayBeMemcmp && !in.Type.IsVector() && !isComputation(in.Op)
+}
+
 // instruction emits v and returns it, or returns the value that replaces it.
 func (s *Simplifier) instruction(v ir.Value) ir.Value {
 	f := s.f
@@ -123,9 +135,7 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 		return v
 	}
 	in.A = f.Resolve(in.A)
-	if in.Op.IsBinary() || in.Op == ir.Offset {
-		in.B = f.Resolve(in.B)
-	}
+	in.B = f.Resolve(in.B)
 	if in.Op == ir.Offset {
 		s.foldAddress(v)
 	}
@@ -134,9 +144,17 @@ func (s *Simplifier) instruction(v ir.Value) ir.Value {
 
 // isComputation reports whether op is a candidate for CSE: an integer operation on A and B. Those on floats
 // depend on the dynamic rounding mode, and the selector repeats comparisons at their uses anyway.
-func isComputation(op ir.Op) bool {
-	return op >= ir.Add && op < ir.FAdd || op == ir.ZExt || op == ir.SExt || op == ir.Offset
-}
+func isComputation(op ir.Op) bool { return computations[op] }
+
+var computations = func() (is [math.MaxUint8 + 1]bool) {
+	for op := ir.Add; op < ir.FAdd; op++ {
+		is[op] = true
+	}
+	for _, op := range [...]ir.Op{ir.ZExt, ir.SExt, ir.Offset} {
+		is[op] = true
+	}
+	return is
+}()
 
 // cse returns an earlier computation of the block that equals v, or else emits v and returns it.
 // A loop's increment by a constant is held back for emitIncrementsBefore.
@@ -173,10 +191,12 @@ func (s *Simplifier) areEqual(x, y *ir.Inst) bool {
 }
 
 func (s *Simplifier) hashOf(v ir.Value) uint32 {
-	if in := &s.f.Insts[v]; in.Op == ir.Const {
-		return in.Bits32()
+	in := &s.f.Insts[v]
+	hash, bits := uint32(v), in.Bits32()
+	if in.Op == ir.Const {
+		hash = bits
 	}
-	return uint32(v)
+	return hash
 }
 
 // emitIncrementsBefore emits the held increments if v uses one, or is a call or a terminator. Sunk that far, an

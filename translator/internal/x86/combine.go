@@ -14,6 +14,7 @@ import (
 //	x = load [p]; y = add x, a; store y, [p] =>  add [p], a
 //	x = and a, 8; test x, x                  =>  test a, 8
 //	x = shl b, 2; y = add a, x               =>  y = lea [a + b*4]
+//	x = mov 1; esi = copy x                  =>  esi = mov 1
 //
 // It also drops extensions of values that are already extended. A folded instruction becomes a Nop.
 // Nothing is folded across a label, nor a load across an instruction that may write memory.
@@ -26,49 +27,65 @@ type combiner struct {
 	vex bool
 	// Since the position barrier, memory is unchanged, and instructions are near enough to be folded.
 	barrier uint32
+	// mayWrite is set for the operations that a load must not move past.
+	mayWrite [numOps]bool
 }
 
 // Combine implements target.Backend.
 func (b *backend) Combine(code *mir.Func, uses []uint32) {
 	c := &b.combiner
 	c.Start(code, uses)
-	c.barrier = 0
 	c.vex = b.features.Has(cpu.AVX)
-	for i := range code.Insts {
-		in := &code.Insts[i]
-		if in.Op == mir.Nop {
-			continue
-		}
-		c.barrier = max(c.barrier, c.BlockStart)
+	insts := code.Insts
+	// The tests are written to need one branch for most instructions, since each kind would be mispredicted.
+	var barrier uint32
+	for i := range insts {
+		in := &insts[i]
 		c.Enter(i)
-		if in.Op >= mir.FirstTargetOp {
+		if foldableOperands(in).IsVirtual() {
+			c.barrier = max(barrier, c.BlockStart)
 			c.combine(in)
 		}
-		if isLoadBarrier(in) {
-			c.barrier = uint32(i + 1)
+		if c.mayWrite[in.Op] {
+			barrier = uint32(i + 1)
 		}
-		c.Leave(i)
+		if in.HasSideEffects {
+			barrier = uint32(i + 1)
+		}
+		c.Leave(i, in)
 	}
 }
 
-// isLoadBarrier reports whether a load must not move past an instruction.
-func isLoadBarrier(in *mir.Inst) bool {
-	if in.HasSideEffects {
-		return true
+func (c *combiner) findWriters() {
+	for op := mir.Copy + 1; op < numOps; op++ {
+		c.mayWrite[op] = encodings[op].traits&mir.Pure == 0 && encodings[op].quirk != shiftByCL
 	}
-	e := &encodings[in.Op]
-	return e.traits&mir.Pure == 0 && in.Op != mir.Copy && in.Op != mir.Nop && e.quirk != shiftByCL
+}
+
+// foldableOperands is the bitwise or of the registers whose definitions an instruction might absorb.
+func foldableOperands(in *mir.Inst) mir.Reg {
+	first, second := in.Use[0], in.Use[1]
+	operands := first | second
+	if in.Mode != mir.NoMemory {
+		operands = 0
+	}
+	if in.Op == opStore {
+		operands = first
+	}
+	if in.Op == opLea {
+		operands = second
+	}
+	return operands
 }
 
 func (c *combiner) combine(in *mir.Inst) {
-	if in.Op == opStore {
+	switch in.Op {
+	case mir.Copy:
+		c.foldConstant(in)
+		return
+	case opStore:
 		c.foldReadModifyWrite(in)
 		c.storeFromSSE(in)
-	}
-	if in.Mode != mir.NoMemory && in.Op != opLea {
-		return
-	}
-	switch in.Op {
 	case opLoad, opMovzx8, opMovzx16, opMovsx8, opMovsx16, opMovsx32:
 		if c.isRedundantExtension(in) {
 			c.Replace(in, in.Use[1])
@@ -96,6 +113,20 @@ func (c *combiner) combine(in *mir.Inst) {
 	if in.Mode == mir.NoMemory {
 		c.foldLoad(in)
 	}
+}
+
+// foldConstant computes a constant straight into a physical register. The allocator would get the same code, but
+// arguments are so often constants that it saves much time.
+func (c *combiner) foldConstant(move *mir.Inst) {
+	def := c.DefWithUses(move.Use[0], 1, c.BlockStart)
+	if def == nil || !def.Rematerializable || move.Def.IsVirtual() {
+		return
+	}
+	to, position := move.Def, move.Position
+	*move = *def
+	move.Def, move.Position = to, position
+	move.Rematerializable = false
+	*def = mir.Inst{}
 }
 
 // chooseFusedForm orders the operands of a fused multiplication and addition, of which one is overwritten and one may

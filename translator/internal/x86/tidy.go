@@ -14,33 +14,60 @@ func (b *backend) Tidy(code *mir.Func) {
 	var liveConds uint32
 	for i := len(insts) - 1; i > 0; i-- {
 		in, previous := &insts[i], &insts[i-1]
-		switch in.Op {
-		case mir.LoadImmediate, opMovImm:
-			b.tidyImmediate(in, liveConds != 0)
-		case opLea:
-			if in.Mode == mir.AtRegister && in.Use[1] == in.Def && in.Use[2] == 0 && liveConds == 0 {
-				addend := in.Disp()
-				*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}}
-				in.SetImm(addend)
-			}
-		case opAdd:
-			if isThreeAddressAdd(previous, in) && liveConds == 0 {
-				turnIntoLea(in, mir.Indexed(previous.Use[0], in.Use[1], 0))
-				*previous = mir.Inst{}
-			}
-		case opTest:
-			const zeroOrSign = 1<<ifEqual | 1<<ifNotEqual | 1<<ifSign | 1<<ifNoSign
-			if in.Use[0] == in.Use[1] && liveConds&^zeroOrSign == 0 && setsFlagsOf(previous, in.Use[0], in.Size) {
-				*in = mir.Inst{}
-				continue
-			}
+		role := b.tidyRoles[in.Op]
+		if role&mayBeTidied != 0 {
+			b.tidyInst(in, previous, liveConds)
+			role = b.tidyRoles[in.Op]
 		}
-		traits := encodings[in.Op].traits
-		if traits&mir.SetsFlags != 0 || isBasicALU(in.Op) {
+		if role&killsFlags != 0 {
 			liveConds = 0
 		}
-		if traits&mir.ReadsFlags != 0 {
-			liveConds |= 1 << in.Cond()
+		liveConds |= uint32(role&readsFlags) << (in.Cond() % 32)
+	}
+}
+
+// A tidyRole is what Tidy needs to know of an operation, in a form that takes few branches.
+type tidyRole uint8
+
+const (
+	readsFlags tidyRole = 1 << iota
+	killsFlags
+	mayBeTidied
+)
+
+func (b *backend) findTidyRoles() {
+	for op := range numOps {
+		if encodings[op].traits&mir.SetsFlags != 0 || isBasicALU(op) {
+			b.tidyRoles[op] |= killsFlags
+		}
+		if encodings[op].traits&mir.ReadsFlags != 0 {
+			b.tidyRoles[op] |= readsFlags
+		}
+	}
+	for _, op := range [...]mir.Op{mir.LoadImmediate, opMovImm, opLea, opAdd, opTest} {
+		b.tidyRoles[op] |= mayBeTidied
+	}
+}
+
+func (b *backend) tidyInst(in, previous *mir.Inst, liveConds uint32) {
+	switch in.Op {
+	case mir.LoadImmediate, opMovImm:
+		b.tidyImmediate(in, liveConds != 0)
+	case opLea:
+		if in.Use[1] == in.Def && in.Mode == mir.AtRegister && in.Use[2] == 0 && liveConds == 0 {
+			addend := in.Disp()
+			*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}}
+			in.SetImm(addend)
+		}
+	case opAdd:
+		if isThreeAddressAdd(previous, in) && liveConds == 0 {
+			turnIntoLea(in, mir.Indexed(previous.Use[0], in.Use[1], 0))
+			*previous = mir.Inst{}
+		}
+	case opTest:
+		const zeroOrSign = 1<<ifEqual | 1<<ifNotEqual | 1<<ifSign | 1<<ifNoSign
+		if setsFlagsOf(previous, in.Use[0], in.Size) && in.Use[0] == in.Use[1] && liveConds&^zeroOrSign == 0 {
+			*in = mir.Inst{}
 		}
 	}
 }

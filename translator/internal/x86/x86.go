@@ -83,6 +83,7 @@ type backend struct {
 	emitter     emitter
 	upperHalves upperHalves
 	x87Freer    x87Freer
+	tidyRoles   [numOps]tidyRole
 }
 
 // newBackend reserves buffers for functions of up to so many IR values.
@@ -92,6 +93,10 @@ func (a *arch) newBackend(values int, optimizes bool) target.Backend {
 	b.arch = a
 	b.Init(&b.selector, a.description(), values, optimizes)
 	b.combiner.arch = a
+	if optimizes {
+		b.combiner.findWriters()
+		b.findTidyRoles()
+	}
 	b.emitter.arch = a
 	b.emitter.Init(a, a.frames(), values, optimizes)
 	return b
