@@ -59,11 +59,12 @@ func csmithProgram(target rig.Target, seed int) testprog.Program {
 	v := versions[seed%len(versions)]
 	level := fmt.Sprint("-O", seed%4)
 	return testprog.Program{
-		Name:    fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]),
-		Key:     append(key, level, rig.Stamp("/usr/bin/csmith")),
-		Target:  target,
-		LLC:     rig.LLC{LLVM: v, Level: "-O0"},
-		Seconds: 1,
+		Name:      fmt.Sprintf("%d/clang%d/%s", seed, v, level[1:]),
+		Key:       append(key, level, rig.Stamp("/usr/bin/csmith")),
+		Target:    target,
+		LLC:       rig.LLC{LLVM: v, Level: "-O0"},
+		Seconds:   1,
+		MayNotEnd: true,
 		Emit: func(dir string) error {
 			if err := rig.Run(dir, generate...); err != nil {
 				return err

@@ -30,6 +30,8 @@ type Program struct {
 	LinkFlags []string
 	// Seconds limits the run of llc's build.
 	Seconds int
+	// MayNotEnd keeps that limit under an emulator too, since nearly all such programs that reach it would never end.
+	MayNotEnd bool
 	// Observe, if set, replaces running ./program for its output.
 	Observe func(dir string) (string, error)
 	// Twin is set if llc cannot build the program for this target. It is the same program for another, whose output
@@ -64,7 +66,11 @@ func (p Program) Reference() (string, error) {
 				return err
 			}
 		}
-		output, err := p.buildAndRun(dir, scratch, p.Seconds, func(module, object string) error {
+		seconds := p.Target.Seconds(p.Seconds)
+		if p.MayNotEnd {
+			seconds = p.Seconds
+		}
+		output, err := p.buildAndRun(dir, scratch, seconds, func(module, object string) error {
 			return p.LLC.Compile(p.Target, scratch, module, object)
 		})
 		if err != nil {
@@ -119,7 +125,7 @@ func (p Program) compare(szc rig.Szc, filetype, dir string) error {
 			return err
 		}
 	}
-	got, err := p.buildAndRun(dir, scratch, p.Seconds*slowdown, func(module, object string) error {
+	got, err := p.buildAndRun(dir, scratch, p.Target.Seconds(p.Seconds*slowdown), func(module, object string) error {
 		return translate(szc, filetype, scratch, filepath.Join(inputs, filepath.Base(module)), object)
 	})
 	switch {
@@ -166,7 +172,6 @@ func (p Program) buildAndRun(dir, scratch string, seconds int, compile compiler)
 	if p.Observe != nil {
 		return p.Observe(scratch)
 	}
-	seconds = p.Target.Seconds(seconds)
 	wall := max(time.Duration(10*seconds)*time.Second, 2*time.Minute)
 	output, _, err := rig.Command{Dir: scratch, Args: p.Target.Run("./program"), Seconds: seconds, Wall: wall}.Run()
 	return output, err
