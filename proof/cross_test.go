@@ -42,12 +42,12 @@ func proveCross(t *testing.T, target rig.Target) {
 
 // TestSSE does the same for the intrinsics of the MMX, SSE and SSE2 headers.
 func TestSSE(t *testing.T) {
-	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "sse", cross.SSE, 24) })
+	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "sse", cross.SSE, 48) })
 }
 
 // TestExtensions does the same for those from SSE3 to AVX2.
 func TestExtensions(t *testing.T) {
-	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "extensions", cross.Extensions, 80) })
+	onTargets(t, func(t *testing.T, target rig.Target) { proveHeaders(t, target, "extensions", cross.Extensions, 160) })
 }
 
 func proveHeaders(
@@ -57,8 +57,14 @@ func proveHeaders(
 		return
 	}
 	var batches []cross.Batch
-	for _, v := range versions {
-		for _, level := range []string{"-O0", "-O2"} {
+	for i, v := range versions {
+		clangLevels := []string{"-O0", "-O2"}
+		if isSample() {
+			// Reading the headers is most of the cost, so a sample has each clang at just one level, the
+			// other on the other target.
+			clangLevels = clangLevels[(i+int(*seed%2)+target.PointerBits/32)%2:][:1]
+		}
+		for _, level := range clangLevels {
 			cases, err := list(target, rig.LLC{LLVM: v, Level: level})
 			if err != nil {
 				t.Fatal(err)

@@ -124,6 +124,9 @@ func (p proof[T]) checkAll(t *testing.T, szc rig.Szc, list passList, items []T) 
 	})
 }
 
+// isSample reports whether the flags ask for neither all cases nor named ones.
+func isSample() bool { return !*long && only == nil }
+
 // choose returns the items that the flags ask for: by default a seeded sample of the given size,
 // which differs between targets.
 func choose[T any](target rig.Target, items []T, sampleSize int, name func(T) string) []T {

@@ -19,7 +19,7 @@ const (
 
 // TestOptimiser runs a small sample of the proofs with -passes. The long runs are asked for with that flag.
 func TestOptimiser(t *testing.T) {
-	if *passes != "" || *long || only != nil {
+	if *passes != "" || !isSample() {
 		return
 	}
 	allLevels := *levels
@@ -31,7 +31,7 @@ func TestOptimiser(t *testing.T) {
 	}
 	provePrograms(t, rig.Targets["x8664"])
 	proveLines(t, rig.Targets["x8664"])
-	proveHeaders(t, rig.Targets["x8664"], "sse", cross.SSE, 24)
+	proveHeaders(t, rig.Targets["x8664"], "sse", cross.SSE, 48)
 	*passes = randomPasses
 	onTargets(t, proveCsmith)
 	proveTorture(t, rig.Targets["x8664"])

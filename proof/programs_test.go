@@ -73,7 +73,7 @@ func provePrograms(t *testing.T, target rig.Target) {
 				builds = append(builds, throughFiletypes(p)...)
 			}
 		}
-		chosen = append(chosen, choose(target, builds, 2, buildName)...)
+		chosen = append(chosen, choose(target, builds, 1, buildName)...)
 	}
 	proveBuilds(t, target, "programs", chosen)
 }

@@ -36,7 +36,7 @@ func TestRust(t *testing.T) {
 		}
 		builds = append(builds, throughFiletypes(p)...)
 	}
-	if !*long && only == nil {
+	if isSample() {
 		builds = builds[:1]
 	}
 	proveBuilds(t, target, "rust", choose(target, builds, 1, buildName))

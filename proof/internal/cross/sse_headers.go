@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/sz/proof/internal/rig"
 )
@@ -36,9 +37,16 @@ var (
 	untestable = regexp.MustCompile(`undefined|cast\w+128_\w+256|_mm_monitor|_mm_mwait|512|_maskz?_gf`)
 )
 
+// parsedHeaders keeps what headerPrototypes has found, which several proofs ask for at each level.
+var parsedHeaders sync.Map
+
 // headerPrototypes returns the prototype of each intrinsic in one clang's headers. Those of the
 // functions come from the headers' text, and those of the macros from a table.
 func headerPrototypes(target rig.Target, llvm rig.LLVM) (prototypes []prototype, err error) {
+	key := fmt.Sprint(target.Name, llvm)
+	if known, ok := parsedHeaders.Load(key); ok {
+		return known.([]prototype), nil
+	}
 	headers, err := readHeaders(target, llvm)
 	if err != nil {
 		return nil, err
@@ -62,6 +70,7 @@ func headerPrototypes(target rig.Target, llvm rig.LLVM) (prototypes []prototype,
 		}
 	}
 	slices.SortStableFunc(prototypes, func(a, b prototype) int { return strings.Compare(a.name, b.name) })
+	parsedHeaders.Store(key, prototypes)
 	return prototypes, nil
 }
 

@@ -5,6 +5,7 @@
 //   INDEX PAIRING ROW differs THEIRS OURS      (hexadecimal, with the guards)
 //   INDEX PAIRING ROW died REASON
 //   INDEX 0 0 done
+#include <fenv.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,8 +37,14 @@ struct request {
   uint32_t index, in_size, out_size, rows;
 };
 
+// A job is a request with its rows.
+static struct job {
+  struct request request;
+  unsigned char *rows;
+} jobs[sizeof cases / sizeof *cases];
+
 // A pairing's low bit picks the entry, and its high bit the peer.
-static volatile struct { uint32_t pairing, row; } *progress;
+static volatile struct { uint32_t job, pairing, row; } *progress;
 
 // Peers have no parameters to spare for these.
 unsigned char *proof_in, *proof_out;
@@ -142,31 +149,48 @@ static void compare(const struct request *r, const unsigned char *rows) {
   fflush(stdout);
 }
 
+// An emulator would translate all of this file again in each process. So there, one goes on until a case ends it.
+#if __x86_64__ || __i386__
+enum { SHARES_PROCESS = 0 };
+#else
+enum { SHARES_PROCESS = 1 };
+#endif
+
+static void run_jobs(uint32_t first, uint32_t end, unsigned char *input_end) {
+  for (uint32_t i = first; i < end; i++) {
+    progress->job = i;
+    proof_in = input_end - jobs[i].request.in_size;
+    fesetenv(FE_DFL_ENV);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 5}, 0);
+    compare(&jobs[i].request, jobs[i].rows);
+  }
+}
+
 int main(void) {
   progress = mmap(0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   // The input ends at a page that faults, which catches a load that reads too much.
   unsigned char *in = mmap(0, ROOM + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (progress == MAP_FAILED || in == MAP_FAILED || mprotect(in + ROOM, PAGE, PROT_NONE))
     return perror("mmap"), 1;
-  struct request r;
-  while (fread(&r, sizeof r, 1, stdin) == 1) {
+  uint32_t count = 0;
+  for (struct request r; fread(&r, sizeof r, 1, stdin) == 1; count++) {
     size_t size = (size_t)r.in_size * r.rows;
-    unsigned char *rows = malloc(size + 1);
-    if (!rows || fread(rows, 1, size, stdin) != size)
+    jobs[count] = (struct job){r, malloc(size + 1)};
+    if (!jobs[count].rows || fread(jobs[count].rows, 1, size, stdin) != size)
       return perror("rows"), 1;
-    proof_in = in + ROOM - r.in_size;
-    // A process for each case, so that a crash or a hang spoils no other.
+  }
+  // The cases run in a child, so that a crash or a hang spoils no other.
+  for (uint32_t next = 0; next < count; next = progress->job + 1) {
+    progress->job = next;
     pid_t child = fork();
     if (child == 0) {
-      setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 5}, 0);
-      compare(&r, rows);
+      run_jobs(next, SHARES_PROCESS ? count : next + 1, in + ROOM);
       _exit(0);
     }
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0)
       return perror("fork"), 1;
     if (status)
-      die(&r, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited");
-    free(rows);
+      die(&jobs[progress->job].request, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process exited");
   }
 }
