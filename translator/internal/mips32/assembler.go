@@ -25,13 +25,18 @@ func isAccess(op mir.Op) bool { return op >= opLoad && op <= opStoreFloat }
 
 func accessOf(in *mir.Inst) *access { return &accesses[in.Op][bits.TrailingZeros8(in.Size)] }
 
+// word is an instruction with the operands that most have.
+func (e *encoding) word(def, first, second mir.Reg, imm int32) uint32 {
+	f := e.form
+	registers := number(def)*f.fields[0] | number(first)*f.fields[1] | number(second)*f.fields[2]
+	return e.bits | registers | uint32(imm)&f.immMask<<(f.immShift&31)
+}
+
 // encode is the word for an instruction.
 func encode(in *mir.Inst) uint32 {
 	e := &encodings[in.Op]
-	f := e.form
-	code := e.bits | uint32(in.Imm())&f.immMask<<f.immShift | uint32(in.Size>>3)*f.double
-	code |= number(in.Def)*f.fields[0] | number(in.Use[0])*f.fields[1]
-	code |= number(in.Use[1])*f.fields[2] | number(in.Use[2])*f.fields[3]
+	code := e.word(in.Def, in.Use[0], in.Use[1], in.Imm())
+	code |= number(in.Use[2])*e.form.fields[3] | uint32(in.Size>>3)*e.form.double
 	switch {
 	case isAccess(in.Op):
 		code |= accessOf(in).opcode<<26 | uint32(uint16(in.Disp()))
@@ -51,7 +56,7 @@ func (a *assembler) putWord(code uint32) {
 // put assembles one instruction.
 func (a *assembler) put(in *mir.Inst) {
 	a.putWord(encode(in))
-	a.recent.add(in, a.Here())
+	a.recent.add(effectOf(in), a.Here())
 	if a.Lists {
 		a.List(a.Here()-wordBytes, "\t"+instructionText(in, ""))
 	}
@@ -64,10 +69,15 @@ func instruction(op mir.Op, def, first, second mir.Reg, imm int32) mir.Inst {
 	return in
 }
 
-// putOn assembles such an instruction.
+// putOn assembles such an instruction, which is no access. It is so common that only a listing makes a mir.Inst.
 func (a *assembler) putOn(op mir.Op, def, first, second mir.Reg, imm int32) {
-	in := instruction(op, def, first, second, imm)
-	a.put(&in)
+	e := &encodings[op]
+	a.putWord(e.word(def, first, second, imm))
+	a.recent.add(e.effect(def, first, second), a.Here())
+	if a.Lists {
+		in := instruction(op, def, first, second, imm)
+		a.List(a.Here()-wordBytes, "\t"+instructionText(&in, ""))
+	}
 }
 
 // putAccess assembles a load or a store of a word.
@@ -85,14 +95,32 @@ func wordAccess(op mir.Op, r mir.Reg, address mir.Address) mir.Inst {
 	return in
 }
 
+// A relocation asks the linker for a part of a global's address or of its entry.
+type relocation struct {
+	kind   elf.R_MIPS
+	id     ir.GlobalID
+	addend int32
+}
+
+// putRelocatedOn assembles opLui, opAddiu or the opLoad of a word, with a relocation for its number.
+func (a *assembler) putRelocatedOn(op mir.Op, def, source mir.Reg, r relocation) {
+	in := mir.Inst{Op: op, Size: wordBytes, Def: def}
+	if op == opLoad {
+		in.Mode, in.Use[1] = mir.AtRegister, source
+	} else {
+		in.Use[0] = source
+	}
+	a.putRelocated(&in, r)
+}
+
 // putRelocated assembles an instruction whose immediate or displacement the linker fills in.
-func (a *assembler) putRelocated(in mir.Inst, kind elf.R_MIPS, id ir.GlobalID, addend int32) {
-	a.Relocate(a.Here(), uint32(kind), id, int64(addend))
-	a.putWord(encode(&in))
-	a.recent.add(&in, a.Here())
+func (a *assembler) putRelocated(in *mir.Inst, r relocation) {
+	a.Relocate(a.Here(), uint32(r.kind), r.id, int64(r.addend))
+	a.putWord(encode(in))
+	a.recent.add(effectOf(in), a.Here())
 	if a.Lists {
-		symbol := object.WithOffset(object.QuoteName(a.f.GlobalAt(id).Name), int64(addend))
-		a.List(a.Here()-wordBytes, "\t"+instructionText(&in, modifiers[kind]+"("+symbol+")"))
+		symbol := object.WithOffset(object.QuoteName(a.f.GlobalAt(r.id).Name), int64(r.addend))
+		a.List(a.Here()-wordBytes, "\t"+instructionText(in, modifiers[r.kind]+"("+symbol+")"))
 	}
 }
 

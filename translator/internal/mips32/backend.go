@@ -42,7 +42,7 @@ func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet,
 	e := &b.emitter
 	e.f = f
 	e.recent = window{}
-	e.got.plan(code, b.Machine.Traits, assembled, b.Has(ir.Naked))
+	e.got.plan(code, assembled, b.Has(ir.Naked))
 	e.Run(f, code, assembled, listing)
 	return e.Finish(code, &b.Selection)
 }

@@ -37,6 +37,19 @@ func (e effect) conflicts(other effect) bool {
 	return (e.writes&(other.reads|other.writes)|e.reads&other.writes)&^zeroReg.Bit() != 0
 }
 
+func (e *encoding) effect(def, first, second mir.Reg) effect {
+	return effect{e.reads | first.Bit() | second.Bit(), e.writes | def.Bit()}
+}
+
+func effectOf(in *mir.Inst) effect {
+	all := encodings[in.Op].effect(in.Def, in.Use[0], in.Use[1])
+	all.reads |= in.Use[2].Bit()
+	if in.HasSideEffects {
+		all.writes |= memory
+	}
+	return all
+}
+
 const windowLength = 8
 
 // A window is the effects of the latest instructions, in a ring.
@@ -47,12 +60,7 @@ type window struct {
 }
 
 // add notes an instruction that ends at an offset.
-func (w *window) add(in *mir.Inst, end uint32) {
-	e := &encodings[in.Op]
-	added := effect{e.reads | in.Use[0].Bit() | in.Use[1].Bit() | in.Use[2].Bit(), e.writes | in.Def.Bit()}
-	if in.HasSideEffects {
-		added.writes |= memory
-	}
+func (w *window) add(added effect, end uint32) {
 	if end != w.end+wordBytes {
 		w.count = 0 // other bytes came between
 	}

@@ -48,29 +48,28 @@ const (
 )
 
 // plan finds where $gp is live, in one backward scan. It takes it to be live wherever a jump goes back to.
-func (p *gotPlan) plan(code *mir.Func, traits []mir.Traits, snippets []target.Snippet, isNaked bool) {
+func (p *gotPlan) plan(code *mir.Func, snippets []target.Snippet, isNaked bool) {
 	*p = gotPlan{reloads: p.reloads[:0], labels: arena.Remake(p.labels, int(code.NumLabels))}
 	isLiveAt := func(label mir.LabelID) bool { return p.labels[label]&(isScanned|needsGOT) != isScanned }
 	isLive := false
 	for i := len(code.Insts) - 1; i >= 0; i-- {
 		in := &code.Insts[i]
 		switch {
-		case in.Op >= risc.FirstTargetOp && in.Op != opJr:
-			isLive = isLive && in.Op != opTrap
+		case !changesLiveness[in.Op]:
 		case in.IsLabel() && isLive:
 			p.labels[in.Label()] |= isScanned | needsGOT
 		case in.IsLabel():
 			p.labels[in.Label()] |= isScanned
 		case in.Op == mir.Jump:
 			isLive = isLiveAt(in.Label())
-		case traits[in.Op]&mir.Branches != 0:
+		case in.Op == risc.Branch, in.Op == risc.BranchOnRegister:
 			isLive = isLive || isLiveAt(in.Label())
 		case in.Op == risc.CallSite:
 			p.labels[in.Label()] |= isLandingPad
 			p.isSaved = true
 		case in.Op == opJr, in.Op == mir.BranchTargets:
 			isLive = true
-		case in.Op == risc.Return, in.Op == risc.TailJump:
+		case in.Op == risc.Return, in.Op == risc.TailJump, in.Op == opTrap:
 			isLive = false
 		case in.Op == risc.Call, in.Op == risc.Asm:
 			// Macros in asm may use the GOT, and make calls.
@@ -80,7 +79,7 @@ func (p *gotPlan) plan(code *mir.Func, traits []mir.Traits, snippets []target.Sn
 			p.isUsed = p.isUsed || in.Op == risc.Asm && hasCode
 			isLive = in.Op == risc.Asm && (hasCode || isLive)
 		}
-		if usesGOT(in.Mode) {
+		if modesWithGOT>>in.Mode&1 != 0 {
 			isLive, p.isUsed = true, true
 		}
 	}
@@ -91,8 +90,14 @@ func (p *gotPlan) plan(code *mir.Func, traits []mir.Traits, snippets []target.Sn
 	}
 }
 
-func usesGOT(mode mir.Mode) bool {
-	return mode == mir.AtGlobal || mode >= risc.AtForeignBlock && mode != atFixedTLSOffset
+// modesWithGOT has a bit for each addressing mode that reads $gp.
+const modesWithGOT uint32 = 1<<mir.AtGlobal | 1<<risc.AtForeignBlock | 1<<risc.AtGOT | 1<<atTLSIndex | 1<<atTLSOffset
+
+// changesLiveness has the operations that plan looks at. One test passes over the rest, which are most.
+var changesLiveness = [numOps]bool{
+	mir.Label: true, mir.LocalLabel: true, mir.Jump: true, mir.BranchTargets: true,
+	risc.Branch: true, risc.BranchOnRegister: true, risc.Call: true, risc.CallSite: true, risc.Asm: true,
+	risc.Return: true, risc.TailJump: true, opJr: true, opTrap: true,
 }
 
 // BeforeFrame implements risc.Hooks. The linker makes _gp_disp the distance from its first use to the GOT.
@@ -104,8 +109,8 @@ func (e *emitter) BeforeFrame() {
 		return
 	}
 	id, fromEntry := e.f.Extern("", "_gp_disp", ""), int32(e.Here())
-	e.putRelocated(instruction(opLui, gp, 0, 0, 0), elf.R_MIPS_HI16, id, fromEntry)
-	e.putRelocated(instruction(opAddiu, gp, gp, 0, 0), elf.R_MIPS_LO16, id, fromEntry)
+	e.putRelocatedOn(opLui, gp, 0, relocation{elf.R_MIPS_HI16, id, fromEntry})
+	e.putRelocatedOn(opAddiu, gp, gp, relocation{elf.R_MIPS_LO16, id, fromEntry})
 	e.recent.close()
 	e.putOn(opAddu, gp, gp, t9, 0)
 }
@@ -138,8 +143,14 @@ func (e *emitter) afterCall() {
 // moveGOTPointer stores $gp in its slot, or loads it from there.
 func (e *emitter) moveGOTPointer(op mir.Op) {
 	if e.got.isSaved {
-		e.got.access = wordAccess(op, gp, mir.InSlot(e.got.slot))
-		e.Access(&e.got.access)
+		e.got.access = mir.Inst{Op: op, Size: wordBytes}
+		in := mir.InSlot(e.got.slot).Set(&e.got.access)
+		if op == opLoad {
+			in.Def = gp
+		} else {
+			in.Use[0] = gp
+		}
+		e.Access(in)
 	}
 }
 
@@ -147,7 +158,7 @@ func (e *emitter) isLocal(id ir.GlobalID) bool { return e.f.GlobalAt(id).Linkage
 
 // loadEntry loads an entry of the GOT.
 func (e *emitter) loadEntry(r mir.Reg, kind elf.R_MIPS, id ir.GlobalID, addend int32) {
-	e.putRelocated(wordAccess(opLoad, r, mir.Based(gp)), kind, id, addend)
+	e.putRelocatedOn(opLoad, r, gp, relocation{kind, id, addend})
 }
 
 // loadGlobalEntry loads that of a global symbol. kind is R_MIPS_GOT16, or R_MIPS_CALL16 if it may be bound lazily.
@@ -160,9 +171,9 @@ func (e *emitter) loadGlobalEntry(r mir.Reg, kind elf.R_MIPS, id ir.GlobalID) {
 	if kind == elf.R_MIPS_CALL16 {
 		high, low = elf.R_MIPS_CALL_HI16, elf.R_MIPS_CALL_LO16
 	}
-	e.putRelocated(instruction(opLui, r, 0, 0, 0), high, id, 0)
+	e.putRelocatedOn(opLui, r, 0, relocation{high, id, 0})
 	e.putOn(opAddu, r, r, gp, 0)
-	e.putRelocated(wordAccess(opLoad, r, mir.Based(r)), low, id, 0)
+	e.putRelocatedOn(opLoad, r, r, relocation{low, id, 0})
 }
 
 // hasManyEntries reports whether the module has more global symbols than a small GOT is sure to hold.
@@ -184,7 +195,7 @@ func (e *emitter) hasManyEntries() bool {
 func (e *emitter) putGlobalAddress(r mir.Reg, id ir.GlobalID, offset int32) {
 	if e.isLocal(id) {
 		e.loadEntry(r, elf.R_MIPS_GOT16, id, offset)
-		e.putRelocated(instruction(opAddiu, r, r, 0, 0), elf.R_MIPS_LO16, id, offset)
+		e.putRelocatedOn(opAddiu, r, r, relocation{elf.R_MIPS_LO16, id, offset})
 		return
 	}
 	e.loadGlobalEntry(r, elf.R_MIPS_GOT16, id)
@@ -206,12 +217,12 @@ func (e *emitter) address(in *mir.Inst) {
 		e.RelocateBlock(e.Here(), uint32(elf.R_MIPS_LO16), id, in.ForeignBlock(), 0)
 		e.putWord(encode(&rest))
 	case atTLSIndex:
-		e.putRelocated(instruction(opAddiu, r, gp, 0, 0), elf.R_MIPS_TLS_GD, id, 0)
+		e.putRelocatedOn(opAddiu, r, gp, relocation{elf.R_MIPS_TLS_GD, id, 0})
 	case atTLSOffset:
 		e.loadEntry(r, elf.R_MIPS_TLS_GOTTPREL, id, 0)
 	case atFixedTLSOffset:
-		e.putRelocated(instruction(opLui, r, 0, 0, 0), elf.R_MIPS_TLS_TPREL_HI16, id, 0)
-		e.putRelocated(instruction(opAddiu, r, r, 0, 0), elf.R_MIPS_TLS_TPREL_LO16, id, 0)
+		e.putRelocatedOn(opLui, r, 0, relocation{elf.R_MIPS_TLS_TPREL_HI16, id, 0})
+		e.putRelocatedOn(opAddiu, r, r, relocation{elf.R_MIPS_TLS_TPREL_LO16, id, 0})
 	default:
 		e.putGlobalAddress(r, id, in.Disp())
 	}
@@ -225,7 +236,7 @@ func (e *emitter) accessLocal(in *mir.Inst) {
 	}
 	e.loadEntry(page, elf.R_MIPS_GOT16, in.Global(), in.Disp())
 	access := *in
-	e.putRelocated(*mir.Based(page).Set(&access), elf.R_MIPS_LO16, in.Global(), in.Disp())
+	e.putRelocated(mir.Based(page).Set(&access), relocation{elf.R_MIPS_LO16, in.Global(), in.Disp()})
 }
 
 // loadCallee puts in $t9 the function that a direct call names.
