@@ -18,12 +18,13 @@ import (
 	"example.com/sz/internal/testutil/cmdtest"
 )
 
-const projectsUsage = "the projects to mix between compilers: any of tangle, json, eigen, chess, sqlite and zstd"
+const projectsUsage = "the projects to mix between compilers: tangle, or any of the nine but glpk"
 
 var (
 	projects = flag.String("projects", "tangle", projectsUsage)
 	mixes    = flag.Int("mixes", 20, "how many random hybrids of each project to run, for each pair of compilers")
 	split    = flag.String("split", "functions", "how to mix them")
+	emulated = flag.String("emulated", "", "a `target` to mix them for, with the translator against gcc and llc")
 )
 
 // project is a program's sources, and a shell command that runs it as $0.
@@ -41,20 +42,27 @@ var (
 	compilers = []sides{{"gcc-12 -O1", "clang-19 -O2"}}
 	// oddPairs are for the C++ projects. Only tangle is small enough to try them all.
 	oddPairs = []sides{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}}
+	// translatorPairs replace the others on an emulated target.
+	translatorPairs = []sides{
+		{"gcc-12 -O1", "sz -Om1"}, {"gcc-12 -O1", "sz -O2"}, {"llc-19 -O1", "sz -Om1"}, {"llc-19 -O1", "sz -O2"},
+	}
 )
 
-// workloads are the arguments that make the C++ programs brief.
-var workloads = map[string]string{"json": "2", "eigen": "60", "chess": "3"}
+// workloads are the arguments that make the programs brief.
+var workloads = map[string]string{
+	"json": "2", "eigen": "60", "chess": "3",
+	"bzip2": "1", "lua": "drivers/brief.lua", "duktape": `"$(cat testdata/duktape/brief.js)"`,
+}
 
 // sources returns the settings that build a program of the manifest from its sources.
 func sources(t *testing.T, name, cflags string) build.Options {
-	s, err := builtin(t, name)[0].Options(t.Context(), build.Options{CFlags: cflags})
+	s, err := builtin(t, name)[0].Options(t.Context(), build.Options{CFlags: cflags, Target: *emulated})
 	check(t, err)
 	return s
 }
 
 func openProject(t *testing.T, name string) project {
-	p := project{script: `"$0"`, pairs: levels}
+	p := project{script: `"$0" ` + workloads[name], pairs: levels}
 	switch name {
 	case "tangle":
 		p.Inputs.Files, _ = filepath.Glob("testdata/tangle/*.c*")
@@ -62,8 +70,12 @@ func openProject(t *testing.T, name string) project {
 		p.pairs = slices.Concat(levels, oddPairs)
 	case "json", "eigen", "chess":
 		p.Options = sources(t, name, "")
-		p.script = `"$0" ` + workloads[name]
 		p.pairs = slices.Concat(levels, compilers, oddPairs[:2])
+	case "bzip2", "lua":
+		p.Options = sources(t, name, "")
+	case "duktape":
+		p.Options = sources(t, name, "")
+		p.Inputs.Files[0] = "testdata/duktape/eval.c" // in place of the driver
 	case "sqlite":
 		p.Options = sources(t, name, `'-DROWS="3000"'`)
 	case "zstd":
@@ -72,6 +84,11 @@ func openProject(t *testing.T, name string) project {
 		t.Fatalf("there is no project named %s", name)
 	}
 	p.Split = hybrid.Split(*split)
+	if *emulated != "" {
+		p.Target = *emulated
+		p.pairs = translatorPairs
+		p.script = strings.ReplaceAll(p.script, `"$0"`, emulators[p.Target]+` "$0"`)
+	}
 	return p
 }
 
@@ -102,14 +119,15 @@ func TestMixing(t *testing.T) {
 				p.Good, p.Bad = pair.good, pair.bad
 				t.Run(p.Good+" against "+p.Bad, p.testHybrids)
 			}
-			if name == "zstd" {
+			if name == "zstd" && *emulated == "" {
 				t.Run("fault", p.testZstdFault)
 			}
 		})
 	}
 }
 
-// testHybrids patches each hybrid into a switchboard, and gives every tenth an ordinary link too.
+// testHybrids runs the plain bad build. Then it patches each hybrid into a switchboard, and gives every tenth an
+// ordinary link too.
 func (p project) testHybrids(t *testing.T) {
 	ctx := t.Context()
 	dir := t.TempDir()
@@ -119,6 +137,10 @@ func (p project) testHybrids(t *testing.T) {
 	defer b.Close()
 	check(t, b.Link(ctx, b.Good, linked))
 	want := run(t, "sh", "-c", p.script, linked)
+	check(t, b.Link(ctx, b.Bad, linked))
+	if got := run(t, "sh", "-c", p.script, linked); !bytes.Equal(got, want) {
+		t.Fatalf("the bad side alone:\ngot:\n%swant:\n%s", got, want)
+	}
 	program, err := b.Pair(ctx, build.Scope{Split: p.Split})
 	check(t, err)
 	board, err := program.LinkSwitchboard(ctx, patched)
