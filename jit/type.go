@@ -43,10 +43,7 @@ type Number interface {
 }
 
 // TypeFor is the type that stands for T.
-func TypeFor[T Scalar]() Type {
-	t, _ := code.TypeFor(reflect.TypeFor[T]())
-	return Type(t)
-}
+func TypeFor[T Scalar]() Type { return Type(code.TypeOfKind(reflect.TypeFor[T]().Kind())) }
 
 func (t Type) code() code.Type { return code.Type(t) }
 

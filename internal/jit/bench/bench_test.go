@@ -40,7 +40,8 @@ func loadORC(b *testing.B) {
 			b.Fatalf("cannot build the driver of ORC, which needs g++ and llvm-19-dev: %v\n%s", err, output)
 		}
 	}
-	purego.RegisterLibFunc(&orcCompile, must(purego.Dlopen(path, purego.RTLD_NOW)), "orc_compile")
+	// ORC looks for the C library's functions among the global symbols.
+	purego.RegisterLibFunc(&orcCompile, must(purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)), "orc_compile")
 }
 
 func must[T any](value T, err error) T {

@@ -13,9 +13,10 @@ next:
 	ADDQ $8, DI
 	MOVQ 8(SI), AX
 	MOVQ AX, (DI)
-	MOVQ (SI), AX
-	SUBQ SI, AX
-	ADDQ AX, SI
+	MOVQ SI, DX
+	MOVQ (SI), SI
+	MOVQ SI, AX
+	SUBQ DX, AX
 	CMPQ AX, $(1<<24)
 	JHI  done
 	DECQ CX

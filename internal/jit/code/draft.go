@@ -15,7 +15,13 @@ type Draft struct {
 	runs []run
 	flow flow
 	// recent has constants to use again, by a hash.
-	recent [1 << recentBits]Value
+	recent [1 << recentBits]recentConst
+}
+
+type recentConst struct {
+	bits  uint64
+	value Value
+	typ   Type
 }
 
 const recentBits = 8
@@ -54,7 +60,10 @@ func (d *Draft) Release() { drafts.Put(d) }
 // Add appends an instruction to the current block.
 func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
 	v := len(d.Insts)
-	d.Insts = append(d.Insts, Inst{})
+	if v == cap(d.Insts) {
+		d.Insts = append(d.Insts, Inst{})
+	}
+	d.Insts = d.Insts[:v+1]
 	// Copying a whole Inst that was just made on the stack would stall on store forwarding.
 	in := &d.Insts[v]
 	in.Op, in.Aux = op, aux
@@ -74,13 +83,15 @@ func (d *Draft) AddConstant(op Op, t Type, index int) Value {
 func (d *Draft) Const(t Type, bits uint64) Value {
 	bits &= t.LaneMask()
 	const goldenRatio = 0x9e3779b97f4a7c15
-	v := &d.recent[(bits+uint64(t)<<20)*goldenRatio>>(64-recentBits)]
-	if in := &d.Insts[*v]; in.Bits() == bits && in.Type == t && in.Op == Const {
-		return *v
+	c := &d.recent[(bits+uint64(t)<<20)*goldenRatio>>(64-recentBits)]
+	if c.bits == bits && c.typ == t {
+		return c.value
 	}
-	*v = d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
-	d.Constants = append(d.Constants, *v)
-	return *v
+	v := d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
+	c.bits, c.typ = bits, t
+	c.value = v
+	d.Constants = append(d.Constants, v)
+	return v
 }
 
 // NewSlot adds a stack slot, and returns its address.

@@ -84,9 +84,12 @@ var typesByKind = [...]Type{
 
 // TypeFor is the scalar that stands for a type of Go, if one does.
 func TypeFor(t reflect.Type) (Type, bool) {
-	scalar := typesByKind[t.Kind()]
+	scalar := TypeOfKind(t.Kind())
 	return scalar, scalar != Void
 }
+
+// TypeOfKind is Void for a kind that no scalar stands for.
+func TypeOfKind(k reflect.Kind) Type { return typesByKind[k] }
 
 // IsValue reports whether there are values of the type.
 func (t Type) IsValue() bool {
@@ -121,7 +124,14 @@ func (t Type) IsSigned() bool { return t.Element()-Int8 <= Int64-Int8 }
 func (t Type) IsFloat() bool { return t.Element()-Float32 <= Float64-Float32 }
 
 // LaneMask has the bits of one lane set.
-func (t Type) LaneMask() uint64 { return 1<<t.Bits() - 1 }
+func (t Type) LaneMask() uint64 { return laneMasks[t.Element()] }
+
+var laneMasks = func() (masks [len(scalars)]uint64) {
+	for t := range masks {
+		masks[t] = 1<<scalars[t].bits - 1
+	}
+	return masks
+}()
 
 // Signed is the number that the bits of a lane stand for, if it is signed.
 func (t Type) Signed(bits uint64) int64 {

@@ -29,6 +29,14 @@ func (e *encoding) isWide(in *mir.Inst) bool { return in.Size == 32 || e.forms =
 
 func isUpperReg(r mir.Reg) bool { return r != 0 && hwEncoding(r) >= 8 }
 
+// upperBit is 1 for such a register.
+func upperBit(r mir.Reg) (bit byte) {
+	if isUpperReg(r) {
+		bit = 1
+	}
+	return bit
+}
+
 // vexOperands gives the registers in the reg, vvvv and r/m fields. vvvv is zero if there is no such operand.
 func (e *encoding) vexOperands(in *mir.Inst) (reg, vvvv, rm mir.Reg) {
 	reg, rm = e.operands(in)
@@ -85,7 +93,7 @@ func (a *assembler) putVEX(in *mir.Inst, e *encoding) {
 		out[0] = a.threadSegment().prefix
 		n++
 	}
-	n += e.putVEXPrefix(out[n:], in, [...]mir.Reg{reg, index, rm}, vvvv)
+	n += e.putVEXPrefix(out[n:], in, upperBit(reg)<<7|upperBit(index)<<6|upperBit(rm)<<5, vvvv)
 	out[n] = opcode
 	n++
 	immediateBytes := 0
@@ -97,6 +105,8 @@ func (a *assembler) putVEX(in *mir.Inst, e *encoding) {
 	case inRegister:
 		out[n] = modRegister | regField<<3 | hwEncoding(rm)&7
 		n++
+	case index == in.Use[2]:
+		n += a.putAddress(out[n:], uint32(base+n), in, regField<<3, immediateBytes)
 	default:
 		address := *in
 		address.Use[2] = index
@@ -109,8 +119,8 @@ func (a *assembler) putVEX(in *mir.Inst, e *encoding) {
 	a.Bytes = a.Bytes[:base+n+immediateBytes]
 }
 
-// putVEXPrefix writes the prefix and returns its length. extended is the registers that R, X and B extend.
-func (e *encoding) putVEXPrefix(out []byte, in *mir.Inst, extended [3]mir.Reg, vvvv mir.Reg) int {
+// putVEXPrefix writes the prefix and returns its length. extended has R, X and B, not yet inverted.
+func (e *encoding) putVEXPrefix(out []byte, in *mir.Inst, extended byte, vvvv mir.Reg) int {
 	first := byte(vexMap0F)
 	switch e.opcode >> 8 {
 	case 0x0f38:
@@ -118,11 +128,7 @@ func (e *encoding) putVEXPrefix(out []byte, in *mir.Inst, extended [3]mir.Reg, v
 	case 0x0f3a:
 		first = 3
 	}
-	for i, r := range extended {
-		if !isUpperReg(r) {
-			first |= 0x80 >> i
-		}
-	}
+	first |= extended ^ 0xe0
 	second := byte(15 << 3)
 	if vvvv != 0 {
 		second ^= hwEncoding(vvvv) << 3

@@ -97,7 +97,7 @@ func (s *selector) vectorConstant(image []byte) mir.Reg {
 // loadConstant loads bytes from the constant pool.
 func (s *selector) loadConstant(class mir.RegClass, load mir.Op, image []byte) mir.Reg {
 	from := s.atCode(mir.AtConstant, 0, s.PoolConstant(image))
-	r := s.EmitDef(class, from.Into(load, 0))
+	r := from.Set(s.AddDef(class, load, 0)).Def
 	s.MarkRematerializable()
 	return r
 }

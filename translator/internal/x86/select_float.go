@@ -34,7 +34,13 @@ func (s *selector) floatOperation(in *ir.Inst) mir.Reg {
 		op = [...]mir.Op{opAddss, opSubss, opMulss, opDivss, opMinss, opMaxss}[in.Op-ir.FAdd] + floatVariant(t)
 		b = s.Reg(in.B)
 	}
-	return s.EmitDef(lower.ClassOf(t), mir.Inst{Op: op, Size: vectorSize(t), Use: [3]mir.Reg{a, b}})
+	return s.twoOperands(lower.ClassOf(t), op, vectorSize(t), a, b)
+}
+
+func (s *selector) twoOperands(class mir.RegClass, op mir.Op, size uint8, a, b mir.Reg) mir.Reg {
+	in := s.AddDef(class, op, size)
+	in.Use[0], in.Use[1] = a, b
+	return in.Def
 }
 
 // fusedMultiplyAdd takes negated operands as they were, since there is an instruction for each choice of signs.
@@ -124,12 +130,12 @@ func (s *selector) convertFloat(in *ir.Inst) mir.Reg {
 		return s.alu(opCvttss2si+floatVariant(from), lower.SizeOf(to), 0, a)
 	}
 	// These write only part of their register, so clearing it first breaks a false dependency.
-	cleared := s.EmitDef(mir.Float, mir.Inst{Op: opClear})
-	convert := mir.Inst{Op: opCvtsi2ss + floatVariant(to), Size: lower.SizeOf(from), Use: [3]mir.Reg{cleared, a}}
+	cleared := s.AddDef(mir.Float, opClear, 0).Def
+	op := opCvtsi2ss + floatVariant(to)
 	if from.IsFloat() {
-		convert.Op = opCvtss2sd + floatVariant(from)
+		op = opCvtss2sd + floatVariant(from)
 	}
-	return s.EmitDef(mir.Float, convert)
+	return s.twoOperands(mir.Float, op, lower.SizeOf(from), cleared, a)
 }
 
 func vectorConversion(from, to ir.Type) mir.Op {

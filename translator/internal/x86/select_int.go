@@ -17,8 +17,6 @@ var intOps = [...]mir.Op{
 
 func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	switch in.Op {
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
-		return s.arithmetic(in)
 	case ir.Shl, ir.LShr, ir.AShr, ir.RotateLeft, ir.RotateRight:
 		return s.shift(in)
 	case ir.UDiv, ir.SDiv, ir.URem, ir.SRem:
@@ -61,6 +59,10 @@ func (s *selector) arithmetic(in *ir.Inst) mir.Reg {
 	op := intOps[in.Op]
 	size := lower.ALUSize(in.Type)
 	a, b := in.A, in.B
+	// Without a constant, no branch depends on the operation.
+	if x, y := s.Regs[a], s.Regs[b]; x != 0 && y != 0 {
+		return s.alu(op, size, x, y)
+	}
 	if s.F.Insts[a].Op == ir.Const && in.Op != ir.Sub {
 		a, b = b, a
 	}

@@ -50,6 +50,11 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.loadValue(in)
 	case ir.Store:
 		s.store(in)
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
+		if !in.Type.IsVector() {
+			return s.arithmetic(in)
+		}
+		return s.vectorOperation(in)
 	case ir.Offset:
 		if !s.IsRematerialized(in) {
 			return s.AddressOf(s.offsetAddress(in))
