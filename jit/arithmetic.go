@@ -57,14 +57,13 @@ func (f *Function) unary(o operation, x Value) Value {
 }
 
 func (f *Function) binary(o operation, x, y Value) Value {
-	op := o.on(x.typ)
-	switch {
-	case !f.isNearPair(x, y) && !f.usePair(x, y):
-		return Value{}
-	case op == code.Nop:
-		return f.unfit(x)
+	if op := o.on(x.typ); f.isNearPair(x, y) && op != code.Nop && f.draft.HasRoom() {
+		return f.defined(f.draft.Put(op, 0, x.typ, x.id, y.id, 0), x.typ)
 	}
-	return f.defined(f.draft.Add(op, 0, x.typ, x.id, y.id, 0), x.typ)
+	if !f.usePair(x, y) {
+		return Value{}
+	}
+	return f.apply(o, x, y.id, 0)
 }
 
 func (f *Function) ternary(o operation, x, y, z Value) Value {

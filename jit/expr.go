@@ -103,8 +103,8 @@ func apply2(op func(*Function, Value, Value) Value, x, y Value) Value {
 
 // combine is apply2 for an operation that is one instruction. The usual case takes no further call.
 func combine(o operation, x, y Value) Value {
-	if f, op := x.f, o.on(x.typ); f != nil && f.isNearPair(x, y) && op != code.Nop {
-		return f.defined(f.draft.Add(op, 0, x.typ, x.id, y.id, 0), x.typ)
+	if f, op := x.f, o.on(x.typ); f != nil && f.isNearPair(x, y) && op != code.Nop && f.draft.HasRoom() {
+		return f.defined(f.draft.Put(op, 0, x.typ, x.id, y.id, 0), x.typ)
 	}
 	return checkAndCombine(o, x, y)
 }

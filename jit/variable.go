@@ -50,18 +50,23 @@ func (v Variable) Type() Type { return Type(v.typ) }
 // Get is the variable's value at this point.
 func (v Variable) Get() Value {
 	f := v.f
+	if f == nil || !f.isOpen || isMask(v.typ) || !f.draft.HasRoom() {
+		return v.checkAndGet()
+	}
+	return f.defined(f.draft.Put(code.Load, 0, v.typ, v.slot, 0, v.number), v.typ)
+}
+
+func (v Variable) checkAndGet() Value {
+	f := v.f
 	if f == nil || !f.canEmit() {
 		return Value{}
 	}
-	if isMask(v.typ) {
-		return v.getMask()
+	held := heldAs(v.typ)
+	x := f.emit(code.Load, held, v.slot, 0, v.number)
+	if held != v.typ {
+		return f.compare(code.ICmp, code.SLT, x, f.constant(held, 0))
 	}
-	return f.defined(f.draft.Add(code.Load, 0, v.typ, v.slot, 0, v.number), v.typ)
-}
-
-func (v Variable) getMask() Value {
-	f, held := v.f, heldAs(v.typ)
-	return f.compare(code.ICmp, code.SLT, f.emit(code.Load, held, v.slot, 0, v.number), f.constant(held, 0))
+	return x
 }
 
 // Set changes the variable's value.
@@ -70,11 +75,11 @@ func (v Variable) Set(x Value) { v.set(x, false) }
 // set may spread a scalar over the variable's lanes.
 func (v Variable) set(x Value, spreads bool) {
 	f := v.f
-	if f == nil || !f.isNear(x) || x.typ != v.typ || isMask(v.typ) {
+	if f == nil || !f.isNear(x) || x.typ != v.typ || isMask(v.typ) || !f.draft.HasRoom() {
 		v.checkAndSet(x, spreads)
 		return
 	}
-	f.draft.Add(code.Store, 0, code.Void, v.slot, x.id, v.number)
+	f.draft.Put(code.Store, 0, code.Void, v.slot, x.id, v.number)
 }
 
 func (v Variable) checkAndSet(x Value, spreads bool) {

@@ -59,10 +59,18 @@ func (d *Draft) Release() { drafts.Put(d) }
 
 // Add appends an instruction to the current block.
 func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
-	v := len(d.Insts)
-	if v == cap(d.Insts) {
-		d.Insts = append(d.Insts, Inst{})
+	if !d.HasRoom() {
+		d.Insts = slices.Grow(d.Insts, 1)
 	}
+	return d.Put(op, aux, t, a, b, c)
+}
+
+// HasRoom reports whether Put may be called.
+func (d *Draft) HasRoom() bool { return len(d.Insts) < cap(d.Insts) }
+
+// Put is Add for the hottest paths. It makes no call, so they need not save their registers.
+func (d *Draft) Put(op Op, aux uint8, t Type, a, b, c Value) Value {
+	v := len(d.Insts)
 	d.Insts = d.Insts[:v+1]
 	// Copying a whole Inst that was just made on the stack would stall on store forwarding.
 	in := &d.Insts[v]

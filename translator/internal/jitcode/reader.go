@@ -97,7 +97,8 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	from := r.source.Globals[id].Body
 	r.from, r.f = from, f
 	f.Reset(r.module, id)
-	r.values = arena.Remake(r.values, len(from.Insts))
+	r.values = arena.Resize(r.values, len(from.Insts))
+	r.values[0] = 0
 	r.Loads, r.Stores = 0, 0
 	r.variables = arena.Remake(r.variables, len(from.Slots)+1)
 	r.variableMask = 0

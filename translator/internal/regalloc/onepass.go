@@ -141,7 +141,7 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 		return
 	}
 	a.liveFlags = a.liveFlags&^traits | traits&mir.ReadsFlags/(mir.ReadsFlags/mir.SetsFlags)
-	if traits&(mir.Tied|mir.Constrained|mir.Unwinds) != 0 || in.Def.IsPhysical() || in.Op == mir.BranchTargets {
+	if traits&(mir.Constrained|mir.Unwinds) != 0 || in.Def.IsPhysical() || in.Op == mir.BranchTargets {
 		a.rewriteFixed(in, traits)
 		return
 	}
@@ -150,11 +150,20 @@ func (a *OnePass) rewriteInst(in *mir.Inst) {
 	}
 	a.taken &^= result.reg.Bit()
 	r0, r1 := a.values[in.Use[0]].reg, a.values[in.Use[1]].reg
-	if r0 == 0 {
+	switch {
+	case traits&mir.Tied != 0:
+		if r0 != 0 || r1 == 0 && a.isGlobal(in.Use[0]) {
+			a.emitTied(in, traits, result.reg)
+			return
+		}
+		r0 = result.reg
+		a.assign(in.Use[0], r0)
+		r1 = a.values[in.Use[1]].reg
+	case r0 == 0:
 		r0 = a.allocate(in.Use[0], r1.Bit()|a.values[in.Use[2]].reg.Bit())
 		r1 = a.values[in.Use[1]].reg
 	}
-	if r1 == 0 && in.Mode != mir.NoMemory && in.Use[2] == 0 {
+	if r1 == 0 && in.Use[2] == 0 && (in.Mode != mir.NoMemory || !a.isGlobal(in.Use[1])) {
 		r1 = a.allocate(in.Use[1], r0.Bit())
 	}
 	if r1 == 0 || in.Use[2] != 0 {

@@ -15,6 +15,7 @@ const (
 	shortVEX = 0xc5
 	longVEX  = 0xc4
 	vexW     = 0x80
+	vexVVVV  = 0x78
 	vexL     = 0x04
 	vexMap0F = 1
 )
@@ -93,7 +94,9 @@ func (a *assembler) putVEX(in *mir.Inst, e *encoding) {
 		out[0] = a.threadSegment().prefix
 		n++
 	}
-	n += e.putVEXPrefix(out[n:], in, upperBit(reg)<<7|upperBit(index)<<6|upperBit(rm)<<5, vvvv)
+	uppers := upperBit(reg)<<7 | upperBit(index)<<6 | upperBit(rm)<<5
+	first, second := e.vexBytes(in, vvvv)
+	n += putVEXBytes(out[n:], first|^uppers&0xe0, second)
 	out[n] = opcode
 	n++
 	immediateBytes := 0
@@ -119,17 +122,16 @@ func (a *assembler) putVEX(in *mir.Inst, e *encoding) {
 	a.Bytes = a.Bytes[:base+n+immediateBytes]
 }
 
-// putVEXPrefix writes the prefix and returns its length. extended has R, X and B, not yet inverted.
-func (e *encoding) putVEXPrefix(out []byte, in *mir.Inst, extended byte, vvvv mir.Reg) int {
-	first := byte(vexMap0F)
+// vexBytes is the last two of the long prefix, without R, X and B.
+func (e *encoding) vexBytes(in *mir.Inst, vvvv mir.Reg) (first, second byte) {
+	first = vexMap0F
 	switch e.opcode >> 8 {
 	case 0x0f38:
 		first = 2
 	case 0x0f3a:
 		first = 3
 	}
-	first |= extended ^ 0xe0
-	second := byte(15 << 3)
+	second = vexVVVV
 	if vvvv != 0 {
 		second ^= hwEncoding(vvvv) << 3
 	}
@@ -147,6 +149,11 @@ func (e *encoding) putVEXPrefix(out []byte, in *mir.Inst, extended byte, vvvv mi
 	if e.is64(in) || e.sizing == alwaysVEXW {
 		second |= vexW
 	}
+	return first, second
+}
+
+// putVEXBytes takes the last two of the long prefix, and writes the short one if it can. It returns the length.
+func putVEXBytes(out []byte, first, second byte) int {
 	const plainXAndB = 0x60
 	if first&0x7f == plainXAndB|vexMap0F && second&vexW == 0 {
 		out[0], out[1] = shortVEX, first&0x80|second

@@ -7,7 +7,7 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// Most instructions are plain: they have no VEX prefix, and name no label or symbol. Their bytes follow from their
+// Most instructions are plain: they name no label or symbol. Their bytes follow from their
 // shape, which is the operation, its width and the addressing mode, but for the numbers of the registers, the
 // displacement and the immediate. A module has about a hundred shapes, so the emitter makes a template for each
 // (template.go), and encodes runs of plain instructions in one loop. A listing takes the general way, so assembling it
@@ -64,11 +64,12 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			break
 		}
 		out := (*[plainRoom]byte)(e.Bytes[start : start+plainRoom : start+plainRoom])
-		if in.Op < mir.FirstTargetOp {
-			if in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
+		if in.Op < mir.FirstTargetOp || in.Mode == mir.AtSlot && isWordAccess(in, e.wordBytes) {
+			if in.Op < mir.FirstTargetOp && in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
 				break
 			}
-			// The allocator's moves of words need no template. They have REX.W on x86-64, and no REX on x86-32.
+			// Moves of words between registers and slots need no template. They have REX.W on x86-64, and no REX on
+			// x86-32.
 			fields := (asReg + onlyGeneral).of(in.Use[0])
 			opcode, length := uint64(storeOpcode), uint64(1)
 			var operands uint64
@@ -76,7 +77,7 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 				fields += (asRM + onlyGeneral).of(in.Def)
 				operands = uint64(fields>>modRMShift) | modRegister
 			} else {
-				if in.Op == mir.Reload {
+				if in.Def != 0 {
 					fields, opcode = (asReg + onlyGeneral).of(in.Def), loadOpcode
 				}
 				if in.Mode != mir.AtSlot || in.Size != e.wordBytes {
@@ -139,10 +140,20 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		}
 
 		// Each part is stored whether or not it is needed, and the next one overwrites what is not.
-		out[0] = t.prefix
-		n := uint64(t.prefixBytes & 1)
-		out[n] = rex | byte(fields)&15
-		n += (uint64(byte(fields)) + 255) >> 8
+		var n uint64
+		if t.vexMap == 0 {
+			out[0] = t.prefix
+			n = uint64(t.prefixBytes & 1)
+			out[n] = rex | byte(fields)&15
+			n += (uint64(byte(fields)) + 255) >> 8
+		} else {
+			// With an upper register in r/m, swapping the operands may give the short prefix.
+			if fields&(rexB&15) != 0 && in.Mode == mir.NoMemory || t.vvvvMask != 0 && in.Use[0] == 0 {
+				break
+			}
+			first, second := ^byte(fields)<<5|t.vexMap, t.prefix^hwEncoding(in.Use[0])<<3&t.vvvvMask
+			n = uint64(putVEXBytes(out[:], first, second))
+		}
 		binary.LittleEndian.PutUint32(out[n:n+4:n+4], opcode)
 		n += uint64(t.opcodeBytes & 3)
 		binary.LittleEndian.PutUint64(out[n:n+8:n+8], operands)
@@ -152,6 +163,11 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	}
 	e.Instructions -= len(insts)
 	return insts
+}
+
+// isWordAccess reports whether an instruction loads or stores a word, with no index.
+func isWordAccess(in *mir.Inst, wordBytes uint8) bool {
+	return (in.Op == opLoad || in.Op == opStore) && in.Size == wordBytes && in.Use[2] == 0
 }
 
 // withDisp is the bytes of a memory operand, from ModRM to the displacement, and their number.

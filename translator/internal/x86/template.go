@@ -24,7 +24,9 @@ type template struct {
 	prefix                                   uint8
 	prefixBytes, opcodeBytes, immediateBytes uint8
 	variation                                variation
-	_                                        [3]byte // a power of two is quicker to index
+	// vexMap is zero without VEX. With it, prefix is its last byte, and vvvvMask has the bits that Use[0] sets there.
+	vexMap, vvvvMask uint8
+	_                byte // a power of two is quicker to index
 }
 
 // A variation is how the opcode depends on more than the shape.
@@ -142,13 +144,16 @@ func isOnlyBytes(op mir.Op) bool {
 	return op < firstPseudo && encodings[op].layout != branch && encodings[op].quirk != indirect
 }
 
-// newTemplate makes that of an instruction's shape, by the rules of putOperation. If the shape is not plain, all its
-// instructions are exceptions.
+// newTemplate makes that of an instruction's shape, by the rules of putOperation or putVEX. If the shape is not plain,
+// all its instructions are exceptions.
 func (e *emitter) newTemplate(in *mir.Inst) template {
 	model := modelOf(in)
 	enc := &encodings[model.Op]
 	hasOddImmediate := enc.immediate >= imm64 || enc.immediate != noImmediate && enc.traits&mir.Constrained != 0
-	hasOddPrefix := enc.usesVEX(e.vex) || in.Size == wideBytes || enc.is16(&model) && enc.prefix != 0
+	hasOddPrefix := in.Size == wideBytes || enc.is16(&model) && enc.prefix != 0
+	if enc.usesVEX(e.vex) {
+		hasOddPrefix = e.is32 || !enc.hasPlainVEX(in)
+	}
 	hasOddCondition := enc.quirk == conditional && enc.opcode>>8 != 0x0f
 	hasOddOperands := in.Mode > mir.AtOutgoing || enc.layout == bare || hasOddCondition
 	t := template{shape: shapeOf(in)}
@@ -157,8 +162,14 @@ func (e *emitter) newTemplate(in *mir.Inst) template {
 		return t
 	}
 	var f form
-	f.choose(enc, &model)
-	t.setOpcode(enc, &f, &model)
+	if enc.usesVEX(e.vex) {
+		f.layout = enc.layout
+		f.reg, f.rm = enc.operands(&model)
+		t.setVEXOpcode(enc, &model)
+	} else {
+		f.choose(enc, &model)
+		t.setOpcode(enc, &f, &model)
+	}
 	t.first, t.second = ignored, ignored
 	if model.Def != 0 {
 		t.def = ignored
@@ -222,5 +233,27 @@ func (t *template) setOpcode(enc *encoding, f *form, model *mir.Inst) {
 		t.variation = byCondition
 	case enc.quirk == shiftByCount:
 		t.variation = byShiftCount
+	}
+}
+
+// hasPlainVEX reports whether an instruction's form with VEX has two operands in ModRM, and at most Use[0] in vvvv.
+func (e *encoding) hasPlainVEX(in *mir.Inst) bool {
+	hasForm := in.Size != wideBytes || e.forms&vex256 != 0
+	hasTwoOperands := (e.layout == toReg || e.layout == toRM) && e.place != scattered
+	return hasForm && hasTwoOperands && e.vvvv <= lastSource && e.immediate <= imm8
+}
+
+// setVEXOpcode is setOpcode for such a form.
+func (t *template) setVEXOpcode(enc *encoding, model *mir.Inst) {
+	t.vexMap, t.prefix = enc.vexBytes(model, 0)
+	if enc.vvvv != 0 {
+		t.vvvvMask = vexVVVV
+	}
+	t.opcode, t.opcodeBytes = uint32(byte(enc.opcode)), 1
+	if enc.immediate == imm8 {
+		t.immediateBytes = 1
+	}
+	if model.Mode == mir.NoMemory {
+		t.fields = modRegister << modRMShift
 	}
 }
