@@ -88,7 +88,7 @@ func TestBareTargetLegalizesTheProofsPrograms(t *testing.T) {
 		t.Fatal("no programs", err)
 	}
 	// The operands of inline asm need the registers that they name.
-	sources = slices.DeleteFunc(sources, func(path string) bool { return strings.Contains(path, "/asm-") })
+	sources = slices.DeleteFunc(sources, func(path string) bool { return strings.Contains(path, "/asm/") })
 	forBareTargets(t, sources, func(t *testing.T, options *Options, module []byte) {
 		j := openForLegalizing(t, options, module)
 		j.compileAll(func(*function) bool { return true })
