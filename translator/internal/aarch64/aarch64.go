@@ -26,6 +26,7 @@ func Target() *target.Target {
 		Reservable: (x0 + 28).Bit(),
 		Object:     objectMachine(),
 		Frames:     frames,
+		Debugging:  debugging,
 		Syntax:     syntax,
 		NewBackend: newBackend,
 	}

@@ -26,6 +26,7 @@ func Target() *target.Target {
 		Machine:    machine(),
 		Object:     objectMachine(),
 		Frames:     frames,
+		Debugging:  debugging,
 		Syntax:     syntax,
 		NewBackend: newBackend,
 	}

@@ -77,7 +77,7 @@ func endsWithAsmCall(f *ir.Func) bool {
 func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Flags) {
 	f := d.f
 	sig := d.signatureAt(d.next())
-	if d.hasDebugInformation && d.callsDebugIntrinsic() {
+	if d.hasDebugInformation && d.readDebugCall() {
 		return
 	}
 	callee := d.nextAddress()

@@ -112,6 +112,7 @@ func (d *Decoder) start(id ir.GlobalID, f *ir.Func) {
 	d.localMetadata.reset()
 	d.positions.locations = d.positions.locations[:0]
 	d.positions.firstValue = 0
+	d.positions.records, d.positions.lacksPosition = d.positions.records[:0], false
 	d.attachments = bitstream.Cursor{}
 	d.instructions = 0
 	d.branches = d.branches[:0]

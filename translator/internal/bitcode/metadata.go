@@ -2,42 +2,60 @@ package bitcode
 
 import (
 	"iter"
+	"math"
 
 	"example.com/sz/translator/internal/bitstream"
+	"example.com/sz/translator/internal/ir"
 )
 
-// This file indexes metadata, for branch weights, source positions, module flags and constrained comparisons.
+// This file indexes metadata, for branch weights, debug information, module flags and constrained comparisons.
 //
 // Strings and nodes share one series of ids: the module's, and then those of the current function. Most functions
 // need none of their own, so those are parsed on first use. Metadata does not change what code means, so a
 // reference to a node that is missing, or of the wrong kind, reads as none.
 
 // Records of a metadata block. The operands that name a string or a node hold a ref, unless a comment says "id".
+// The code that reads an entity lists its operands.
 const (
-	metadataValue       = 2 // [type, value]
-	metadataNode        = 3 // [operands...]
-	metadataName        = 4
-	metadataKind        = 6
-	metadataLocation    = 7 // [is distinct, line, column, id of the scope, inlined at]
-	metadataNamedNode   = 10
-	metadataFile        = 16 // [is distinct, name, directory]
-	metadataComposite   = 18 // [flags, tag, name, file, line, scope]
-	metadataUnit        = 20
-	metadataSubprogram  = 21
-	metadataBlock       = 22 // [is distinct, scope, file]
-	metadataBlockFile   = 23 // likewise
-	metadataNamespace   = 24 // [flags, scope, name]
-	metadataStrings     = 35
-	metadataAttachment  = 36
-	metadataIndexOffset = 38
-	metadataIndex       = 39
+	metadataValue            = 2 // [type, value]
+	metadataNode             = 3 // [operands...]
+	metadataName             = 4
+	metadataKind             = 6
+	metadataLocation         = 7 // [is distinct, line, column, id of the scope, inlined at]
+	metadataNamedNode        = 10
+	metadataSubrange         = 13
+	metadataEnumerator       = 14
+	metadataBasicType        = 15
+	metadataFile             = 16 // [is distinct, name, directory]
+	metadataDerivedType      = 17
+	metadataComposite        = 18
+	metadataSubroutineType   = 19
+	metadataUnit             = 20
+	metadataSubprogram       = 21
+	metadataBlock            = 22 // [is distinct, scope, file]
+	metadataBlockFile        = 23 // likewise
+	metadataNamespace        = 24 // [flags, scope, name]
+	metadataTemplateType     = 25
+	metadataTemplateValue    = 26
+	metadataGlobalVariable   = 27
+	metadataLocalVariable    = 28
+	metadataExpression       = 29
+	metadataImport           = 31
+	metadataStrings          = 35
+	metadataAttachment       = 36
+	metadataGlobalExpression = 37
+	metadataIndexOffset      = 38
+	metadataIndex            = 39
 )
 
 // keptOperands is how many of a record's operands may be needed.
 var keptOperands = [...]int{
-	metadataValue: 2, metadataNode: 5, metadataLocation: 5, metadataFile: 3, metadataComposite: 6,
-	metadataUnit: unitEmission + 1, metadataSubprogram: subprogramUnit + 1,
-	metadataBlock: 3, metadataBlockFile: 3, metadataNamespace: 3,
+	metadataValue: 2, metadataNode: math.MaxInt, metadataLocation: 5, metadataFile: 3,
+	metadataSubrange: 4, metadataEnumerator: 4, metadataBasicType: 6, metadataDerivedType: 12, metadataComposite: 17,
+	metadataSubroutineType: 3, metadataUnit: unitImports + 1, metadataSubprogram: subprogramRetained + 1,
+	metadataBlock: 3, metadataBlockFile: 3, metadataNamespace: 3, metadataTemplateType: 3, metadataTemplateValue: 6,
+	metadataGlobalVariable: 10, metadataLocalVariable: 8, metadataExpression: math.MaxInt, metadataImport: 6,
+	metadataGlobalExpression: 3,
 }
 
 // A ref is one more than the id of a string or a node, or zero for none.
@@ -47,6 +65,15 @@ type ref uint32
 type node struct {
 	code     uint8
 	operands []uint32
+	// highs follows the operands, with their high halves, if any has one.
+	highs []uint32
+}
+
+func (n node) wide(i int) uint64 {
+	if i < len(n.highs) {
+		return uint64(n.highs[i])<<32 | uint64(n.operands[i])
+	}
+	return uint64(n.operand(i))
 }
 
 func (n node) operand(i int) uint32 {
@@ -68,11 +95,17 @@ type metadataTable struct {
 	flags []uint64
 	// attached is the metadata of variables and declarations that may matter.
 	attached []attachment
+	// described is their debug information, and units the ids of the compile units.
+	described []attachment
+	units     []uint64
+	// entities is indexed like entries, once it is filled in.
+	entities []*ir.Entity
 }
 
 // A metadataEntry delimits a node's operands, or with the code metadataStrings a string's text.
 type metadataEntry struct {
 	code       uint8
+	hasHighs   bool
 	start, end uint32
 }
 
@@ -80,6 +113,7 @@ func (t *metadataTable) reset() {
 	t.entries = t.entries[:0]
 	t.operands = t.operands[:0]
 	t.text = t.text[:0]
+	t.entities = t.entities[:0]
 }
 
 func (t *metadataTable) read(r *bitstream.Reader) {
@@ -90,6 +124,9 @@ func (t *metadataTable) read(r *bitstream.Reader) {
 		case metadataName:
 			name = text(r.Operands)
 		case metadataNamedNode:
+			if name == unitsName {
+				t.units = append(t.units, r.Operands...)
+			}
 			if name == moduleFlagsName {
 				t.flags = append(t.flags, r.Operands...)
 			} else if len(r.Operands) > 0 {
@@ -97,15 +134,18 @@ func (t *metadataTable) read(r *bitstream.Reader) {
 			}
 		case metadataAttachment: // [global, (kind, node)...]
 			for i := 1; i < len(r.Operands); i += 2 {
-				if kind := r.Operands[i]; kind >= firstRareKind || kind == associatedKind {
-					t.attached = append(t.attached, attachment{r.Operands[0], kind, ref(optional(r.Operands, i+1) + 1)})
+				a := attachment{r.Operands[0], r.Operands[i], ref(optional(r.Operands, i+1) + 1)}
+				if a.kind >= firstRareKind || a.kind == associatedKind {
+					t.attached = append(t.attached, a)
+				} else if a.kind == debugKind {
+					t.described = append(t.described, a)
 				}
 			}
 		case metadataStrings:
 			for s := range eachString(r.Operands, r.Blob) {
 				start := uint32(len(t.text))
 				t.text = append(t.text, s...)
-				t.entries = append(t.entries, metadataEntry{metadataStrings, start, uint32(len(t.text))})
+				t.entries = append(t.entries, metadataEntry{metadataStrings, false, start, uint32(len(t.text))})
 			}
 		default:
 			t.addNode(r.Code, r.Operands)
@@ -118,14 +158,16 @@ func (t *metadataTable) addNode(code uint64, operands []uint64) {
 		code = 0
 	}
 	start := uint32(len(t.operands))
-	// A struct's type for alias analysis has a name, and then a pair for each field.
-	if code != metadataNode || len(operands)%2 == 0 {
-		operands = operands[:min(len(operands), keptOperands[code])]
-	}
+	operands = operands[:min(len(operands), keptOperands[code])]
+	var highs uint64
 	for _, operand := range operands {
 		t.operands = append(t.operands, uint32(operand))
+		highs |= operand >> 32
 	}
-	t.entries = append(t.entries, metadataEntry{uint8(code), start, uint32(len(t.operands))})
+	t.entries = append(t.entries, metadataEntry{uint8(code), highs != 0, start, uint32(len(t.operands))})
+	for i := 0; highs != 0 && i < len(operands); i++ {
+		t.operands = append(t.operands, uint32(operands[i]>>32))
+	}
 }
 
 func (t *metadataTable) node(r ref) node {
@@ -133,7 +175,11 @@ func (t *metadataTable) node(r ref) node {
 		return node{}
 	}
 	e := t.entries[r-1]
-	return node{e.code, t.operands[e.start:e.end]}
+	n := node{code: e.code, operands: t.operands[e.start:e.end]}
+	if e.hasHighs {
+		n.highs = t.operands[e.end:][:len(n.operands)]
+	}
+	return n
 }
 
 func (t *metadataTable) string(r ref) string {

@@ -101,6 +101,9 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 	}
 	m.readModuleFlags()
 	m.finishGlobals()
+	if m.hasDebugInformation {
+		m.readUnits()
+	}
 }
 
 // needTypes reads the types, unless that is done already.

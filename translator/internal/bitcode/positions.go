@@ -1,12 +1,13 @@
 package bitcode
 
 import (
+	"debug/dwarf"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
 )
 
-// This file reads source positions, and of the debug information only what they lead to.
+// This file reads source positions.
 //
 // A record after an instruction gives its line, its scope, and for inlined code the location of the call. A scope
 // is a chain of lexical blocks that ends in a subprogram. A location has those three things again:
@@ -21,29 +22,40 @@ const (
 	unitFile     = 2
 	unitProducer = 3
 	unitEmission = 8 // zero if the positions are only for remarks
+	unitEnums    = 9
+	unitTypes    = 10
+	unitGlobals  = 12
+	unitImports  = 13
 
-	subprogramScope       = 1
-	subprogramName        = 2
-	subprogramLinkageName = 3
-	subprogramFile        = 4
-	subprogramLine        = 5
-	subprogramBodyLine    = 7
-	subprogramKind        = 9
-	subprogramFlags       = 11
-	subprogramUnit        = 12
+	subprogramScope        = 1
+	subprogramName         = 2
+	subprogramLinkageName  = 3
+	subprogramFile         = 4
+	subprogramLine         = 5
+	subprogramType         = 6
+	subprogramBodyLine     = 7
+	subprogramKind         = 9
+	subprogramVirtualIndex = 10
+	subprogramFlags        = 11
+	subprogramUnit         = 12
+	subprogramTemplates    = 13
+	subprogramDeclaration  = 14
+	subprogramRetained     = 15
 )
 
-// Bits of subprogramKind and subprogramFlags.
+// Bits of subprogramKind.
 const (
+	kindVirtual    = 3
 	kindLocal      = 1 << 2
+	kindDefinition = 1 << 3
 	kindMain       = 1 << 8
-	flagArtificial = 1 << 6
 )
 
 const (
 	// debugKind is the kind of a !dbg attachment.
-	debugKind    = 0
-	tagNamespace = 0x39
+	debugKind = 0
+	// emitsAll is the unitEmission of -g.
+	emitsAll = 1
 	// maxScopeDepth bounds each chain of scopes or of inlined calls, which damaged input may close into a cycle.
 	maxScopeDepth = 1000
 )
@@ -61,12 +73,14 @@ type location struct {
 type positionReader struct {
 	// locations is indexed by one less than a position.
 	locations []location
-	// firstValue is the first that the latest instruction made.
+	// firstValue is the first that the latest instruction made, and firstIndex where in Code it starts.
 	firstValue ir.Value
+	firstIndex uint32
 	// resolved has the file and the frame of each context.
 	resolved map[context]ir.Place
 	// objects is File.objects for the function's own nodes.
 	objects map[ref]any
+	variableReader
 }
 
 // notePosition sees each record of a function with debug information, before it is decoded.
@@ -79,20 +93,32 @@ func (d *Decoder) notePosition(code uint64, ops []uint64) {
 		fallthrough
 	case instDebugLocAgain:
 		d.f.SetPositions(p.firstValue, ir.Position(len(p.locations)))
+		if p.lacksPosition {
+			p.records[len(p.records)-1].position = ir.Position(len(p.locations))
+		}
+	case instDebugValue, instDebugDeclare, instDebugAssign, instDebugSimple:
+		d.noteDebugRecord(code, ops)
 	default:
-		p.firstValue = ir.Value(len(d.f.Insts))
+		if code < instBlockAddrUsers {
+			p.firstValue, p.firstIndex = ir.Value(len(d.f.Insts)), uint32(len(d.f.Code))
+			p.lacksPosition = false
+		}
 	}
 }
 
-// callsDebugIntrinsic reports whether the callee that comes next is one such as llvm.dbg.value, which bitcode has up
-// to LLVM 18. Even a value for its address would renumber the others, and so could change the code.
-func (d *Decoder) callsDebugIntrinsic() bool {
+// readDebugCall reports whether the callee that comes next is one such as llvm.dbg.value, and if so notes the call.
+// Even a value for its address would renumber the others, and so could change the code.
+func (d *Decoder) readDebugCall() bool {
 	id := uint64(uint32(len(d.values)) - uint32(optional(d.rest(), 0)))
 	if id >= uint64(len(d.globals)) {
 		return false
 	}
 	g := &d.Module.Globals[id]
-	return g.Intrinsic == ir.Ignored && g.Type == ir.Void && strings.HasPrefix(g.Name, "llvm.dbg.")
+	isDebug := g.Intrinsic == ir.Ignored && g.Type == ir.Void && strings.HasPrefix(g.Name, "llvm.dbg.")
+	if isDebug {
+		d.noteDebugCall(g.Name, d.rest())
+	}
+	return isDebug
 }
 
 // resolvePositions fills in the frames and places of the function just decoded, if it has a subprogram.
@@ -114,6 +140,9 @@ func (d *Decoder) resolvePositions() {
 	source.Places = append(source.Places, ir.Place{File: own.File, Line: own.BodyLine})
 	for _, l := range p.locations {
 		source.Places = append(source.Places, d.place(l, maxScopeDepth))
+	}
+	if own.Unit.HasVariables {
+		d.readVariables()
 	}
 }
 
@@ -154,6 +183,9 @@ func (d *Decoder) resolve(c context, depth int) ir.Place {
 	case scope.code == metadataBlock || scope.code == metadataBlockFile:
 		place.Frame = d.resolve(context{scope.ref(1), c.inlinedAt}, depth-1).Frame
 		place.File = d.file(scope.ref(2))
+		if block := d.scope(c.scope); block.Is(dwarf.TagLexDwarfBlock) && source.Frames[0].Unit.HasVariables {
+			place.Block = block
+		}
 	case scope.code == metadataSubprogram:
 		subprogram := d.subprogram(c.scope)
 		place.File = subprogram.File
@@ -216,6 +248,8 @@ func (d *Decoder) unit(r ref) *ir.Unit {
 			File:     d.file(n.ref(unitFile)),
 			Producer: d.name(n.ref(unitProducer)),
 			Language: uint16(n.operand(unitLanguage)),
+
+			HasVariables: n.operand(unitEmission) == emitsAll,
 		}
 	})
 }
@@ -226,55 +260,10 @@ func (d *Decoder) subprogram(r ref) *ir.Subprogram {
 		return nil
 	}
 	return interned(d, r, func() *ir.Subprogram {
-		s := &ir.Subprogram{
-			Name:         d.name(n.ref(subprogramName)),
-			LinkageName:  d.name(n.ref(subprogramLinkageName)),
-			Unit:         d.unit(n.ref(subprogramUnit)),
-			File:         d.file(n.ref(subprogramFile)),
-			Line:         n.operand(subprogramLine),
-			BodyLine:     n.operand(subprogramBodyLine),
-			IsLocal:      n.operand(subprogramKind)&kindLocal != 0,
-			IsMain:       n.operand(subprogramKind)&kindMain != 0,
-			IsArtificial: n.operand(subprogramFlags)&flagArtificial != 0,
+		return &ir.Subprogram{
+			Entity:   d.entity(r),
+			Unit:     d.unit(n.ref(subprogramUnit)),
+			BodyLine: n.operand(subprogramBodyLine),
 		}
-		if scope := n.ref(subprogramScope); d.isScopeChainFinite(scope) {
-			s.Scope = d.scope(scope)
-		}
-		return s
-	})
-}
-
-// parentScope is that of a namespace or a type. ok is false for any other node.
-func parentScope(n node) (parent ref, ok bool) {
-	if n.code == metadataComposite {
-		return n.ref(5), true
-	}
-	return n.ref(1), n.code == metadataNamespace
-}
-
-func (d *Decoder) isScopeChainFinite(r ref) bool {
-	for range maxScopeDepth {
-		parent, ok := parentScope(d.node(r))
-		if !ok {
-			return true
-		}
-		r = parent
-	}
-	return false
-}
-
-// scope is nil unless r is a namespace or a type. So a class that is local to a function stands at the top.
-func (d *Decoder) scope(r ref) *ir.Scope {
-	n := d.node(r)
-	parent, ok := parentScope(n)
-	if !ok {
-		return nil
-	}
-	return interned(d, r, func() *ir.Scope {
-		s := &ir.Scope{Parent: d.scope(parent), Name: d.name(n.ref(2)), Tag: tagNamespace}
-		if n.code == metadataComposite {
-			s.Tag = uint16(n.operand(1))
-		}
-		return s
 	})
 }

@@ -236,7 +236,7 @@ var rules = [numSubjects][]rule{
 	moduleFlag: {
 		{names: names{"PIC Level"}, readFlag: readPICLevel},
 		{names: names{"PIE Level"}, readFlag: readPIELevel},
-		{names: names{"Debug Info Version"}, why: "source positions are read if it is there"},
+		{names: names{"Debug Info Version"}, why: "debug information is read if it is there"},
 		{names: names{"SemanticInterposition"}, why: "the optimiser then assumes nothing of exported definitions"},
 		{names: names{"Code Model"}, readFlag: readCodeModel},
 		{names: names{"Large Data Threshold"}, readFlag: readDataThreshold},

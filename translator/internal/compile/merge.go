@@ -87,7 +87,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		return nil, err
 	}
 	m.frames.finish(m)
-	m.debug.Finish(m.Object, func(name string) object.SectionID {
+	m.debug.Finish(m.Object, m.module, &m.target.Debugging, func(name string) object.SectionID {
 		return m.section(sectionKey{name: name}, cmp.Or(m.Machine.DebugType, elf.SHT_PROGBITS), 0)
 	})
 	m.setGroupSignatures()

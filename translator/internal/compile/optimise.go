@@ -13,6 +13,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/legalize"
 	"example.com/sz/translator/internal/optimise"
+	"example.com/sz/translator/internal/variables"
 )
 
 // loadOptimised stands in a recipe for all its passes up to legalization.
@@ -32,6 +33,7 @@ type reader struct {
 	*job
 	decoder
 	orderer      ir.Orderer
+	tracer       variables.Tracer
 	expander     legalize.Expander
 	readsWeights bool
 }
@@ -45,6 +47,9 @@ func (r *reader) Function(id ir.GlobalID, f *ir.Func) {
 	}
 	if r.options.Verify {
 		f.Verify(ir.FailMalformed)
+	}
+	if f.HasVariables() {
+		r.tracer.Run(f, true)
 	}
 	r.expander.Run(f)
 	r.observe(f, expandConstants.name)

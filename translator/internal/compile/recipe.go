@@ -42,7 +42,7 @@ type pass struct {
 // The passes of both recipes.
 var (
 	decode             = pass{"decode", func(w *worker) { w.decoder.Function(w.id, &w.ir) }, rawIR}
-	orderBlocks        = pass{"order blocks", func(w *worker) { w.orderer.Run(&w.ir) }, sourceIR}
+	orderBlocks        = pass{"order blocks", (*worker).orderBlocks, sourceIR}
 	expandConstants    = pass{"expand constants", func(w *worker) { w.expander.Run(&w.ir) }, ssaIR}
 	legalizeOperations = pass{"legalize", func(w *worker) { w.legalizer.Run(&w.ir, w.legal()) }, legalIR}
 	selectInstructions = pass{"select", (*worker).selectInstructions, machineCode}
@@ -57,7 +57,7 @@ var om1 = []pass{
 	expandConstants,
 	legalizeOperations,
 	selectInstructions,
-	{"allocate", func(w *worker) { w.onePass.Run(&w.mir, w.machine()) }, allocatedOnePass},
+	{"allocate", (*worker).allocateInOnePass, allocatedOnePass},
 	fillPositions,
 	encode,
 }
@@ -75,7 +75,7 @@ var o2 = []pass{
 	{"combine", func(w *worker) { w.backend.Combine(&w.mir, w.uses) }, machineCode},
 	{"find loops", func(w *worker) { w.graph.Run(&w.mir, w.machine()) }, machineCode},
 	{"hoist", func(w *worker) { w.hoister.Run(&w.mir, &w.graph, w.machine()) }, machineCode},
-	{"allocate", func(w *worker) { w.global.Run(&w.mir, &w.graph, w.machine()) }, allocatedGlobal},
+	{"allocate", (*worker).allocateGlobally, allocatedGlobal},
 	fillPositions,
 	{"shrink-wrap", func(w *worker) { w.wrapper.Run(&w.mir, w.machine()) }, machineCode},
 	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.machine()) }, machineCode},

@@ -46,6 +46,8 @@ type worker struct {
 	wrapper layout.Wrapper
 	layout  layout.Layout
 
+	debugState
+
 	// The current function, in each of its forms.
 	id      ir.GlobalID
 	current *function
@@ -180,13 +182,24 @@ func (w *worker) machine() *mir.Machine { return w.variant().machine }
 
 func (w *worker) selectInstructions() {
 	w.backend.Select(&w.ir, &w.mir)
-	w.mir.MarksOrigins = w.options.Verify
+	w.mir.MarksOrigins = w.followsVariables() || w.options.Verify
 }
 
-func (w *worker) fillPositions() {
-	if w.ir.HasPositions() {
-		w.mir.FillPositions()
+func (w *worker) orderBlocks() {
+	w.orderer.Run(&w.ir)
+	if w.ir.HasVariables() {
+		w.tracer.Run(&w.ir, false)
 	}
+}
+
+func (w *worker) allocateInOnePass() {
+	w.onePass.Run(&w.mir, w.machine())
+	w.noteAllocation(w.onePass.Input())
+}
+
+func (w *worker) allocateGlobally() {
+	w.global.Run(&w.mir, &w.graph, w.machine())
+	w.noteAllocation(w.global.Input())
 }
 
 func (w *worker) compile(f *function) {
@@ -237,6 +250,9 @@ func (w *worker) encode() {
 	}
 	needsListing := w.options.Listing || w.options.Verbose&ShowAssembly != 0
 	spills, reloads := w.countSpills()
+	if w.hasVariables {
+		w.locator.Number()
+	}
 	w.code = w.backend.Encode(&w.ir, &w.mir, snippets, needsListing)
 	w.checkFrameSize()
 	if !w.dropsCode {
@@ -275,7 +291,7 @@ func (w *worker) keep(f *function, code *target.Code) {
 		f.listing = code.Listing
 	}
 	if w.ir.HasPositions() {
-		f.debug = dwarf.NewFunction(&w.ir.Source, code.Marks, code.Size)
+		f.debug = w.describe(code)
 	}
 	if e := code.Exceptions; e != nil {
 		w.table, f.typesEnd = e.AppendTable(w.table[:0], code.Size)

@@ -1,12 +1,13 @@
-// Package dwarf writes the debug information that says where code comes from: lines, functions and inlined
-// frames. It describes no variables and no types.
+// Package dwarf writes the debug information of an object: lines, functions and inlined frames, and for a unit
+// that asks for them types and variables.
 //
 // A worker makes a Function from the positions that the encoder noted. The merge gives them to a Writer in the
 // order of the input, so the result is the same for any number of workers. Each compile unit gets:
 //
 //	.debug_line     a sequence of rows for each function
-//	.debug_info     a tree of namespaces and types, with the functions in them, and their inlined calls in those
-//	.debug_ranges   the addresses of the unit, and of each inlined call whose code is in pieces
+//	.debug_info     a tree of namespaces and types, with the functions in them, and their scopes and variables in those
+//	.debug_ranges   the addresses of the unit, and of each scope whose code is in pieces
+//	.debug_loc      the locations of each variable that has no fixed one
 //
 // Every address counts from the start of its own function. So a linker may drop or move any of them, as it does
 // in a hybrid. The version is 4, which every reader takes and which links with any other.
@@ -17,6 +18,7 @@ import (
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/target"
 )
 
 const version = 4
@@ -33,7 +35,11 @@ func (w *Writer) Add(f *Function, symbol object.SymbolID, offset uint64) {
 		return
 	}
 	f.symbol, f.offset = symbol, offset
-	source := f.frames[0].Unit
+	u := w.unit(f.frames[0].Unit)
+	u.functions = append(u.functions, f)
+}
+
+func (w *Writer) unit(source *ir.Unit) *unit {
 	u := w.unitOf[source]
 	if u == nil {
 		if w.unitOf == nil {
@@ -43,11 +49,19 @@ func (w *Writer) Add(f *Function, symbol object.SymbolID, offset uint64) {
 		w.unitOf[source] = u
 		w.units = append(w.units, u)
 	}
-	u.functions = append(u.functions, f)
+	return u
 }
 
-// Finish puts the sections into an object, unless there are no functions. sectionNamed finds or adds one.
-func (w *Writer) Finish(o *object.Object, sectionNamed func(name string) object.SectionID) {
+// Finish puts the sections into the object of a module, unless there is nothing to describe. sectionNamed finds or adds
+// one.
+func (w *Writer) Finish(
+	o *object.Object, m *ir.Module, machine *target.Debugging, sectionNamed func(name string) object.SectionID,
+) {
+	for _, source := range m.Units {
+		if len(source.Retained) > 0 {
+			w.unit(source)
+		}
+	}
 	if len(w.units) == 0 {
 		return
 	}
@@ -55,8 +69,8 @@ func (w *Writer) Finish(o *object.Object, sectionNamed func(name string) object.
 		id := sectionNamed(name)
 		return &section{object: o, id: id, base: o.Section(id).Size}
 	}
-	s := sections{abbreviations: open(".debug_abbrev"), info: open(".debug_info")}
-	s.codes = map[string]byte{}
+	s := sections{abbreviations: open(".debug_abbrev"), info: open(".debug_info"), machine: machine, open: open}
+	s.codes = map[string]uint64{}
 	s.ranges, s.lines = open(".debug_ranges"), open(".debug_line")
 	for _, u := range w.units {
 		u.sections = &s
@@ -64,15 +78,28 @@ func (w *Writer) Finish(o *object.Object, sectionNamed func(name string) object.
 		u.writeLines()
 	}
 	s.abbreviations.byte(0)
-	for _, finished := range [...]*section{s.abbreviations, s.info, s.ranges, s.lines} {
-		o.Section(finished.id).Append(finished.bytes, 1)
+	for _, finished := range [...]*section{s.abbreviations, s.info, s.ranges, s.lines, s.lists} {
+		if finished != nil {
+			o.Section(finished.id).Append(finished.bytes, 1)
+		}
 	}
 }
 
 // sections is what all units write to.
 type sections struct {
 	abbreviations, info, ranges, lines *section
+	// lists is .debug_loc, or nil until it is needed.
+	lists   *section
+	open    func(name string) *section
+	machine *target.Debugging
 	entryWriter
+}
+
+func (s *sections) locations() *section {
+	if s.lists == nil {
+		s.lists = s.open(".debug_loc")
+	}
+	return s.lists
 }
 
 // A section is the bytes that will follow the base bytes which an object's section has, from inline asm.
@@ -110,7 +137,10 @@ func (s *section) word(n uint64) {
 
 // relocate adds a relocation for the field of so many bytes that comes next.
 func (s *section) relocate(size int, symbol object.SymbolID, addend uint64) {
-	kind := s.object.Machine.Absolute[2+size/8]
+	s.relocateAs(s.object.Machine.Absolute[2+size/8], symbol, addend)
+}
+
+func (s *section) relocateAs(kind uint32, symbol object.SymbolID, addend uint64) {
 	at := s.base + uint64(len(s.bytes))
 	s.object.Relocate(s.id, object.Reloc{Offset: at, Type: kind, Symbol: symbol, Addend: int64(addend)})
 }

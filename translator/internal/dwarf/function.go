@@ -5,16 +5,16 @@ import (
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/variables"
 )
 
 // A Function is the debug information of one. It does not depend on a worker's buffers.
 type Function struct {
 	// rows starts at offset zero, and each has some code.
-	rows []row
-	// extents is indexed like frames.
-	frames  []ir.Frame
-	extents []extent
-	size    uint32
+	rows   []row
+	frames []ir.Frame
+	root   *scope
+	size   uint32
 	// The code is at offset from symbol.
 	symbol object.SymbolID
 	offset uint64
@@ -28,20 +28,18 @@ type row struct {
 	endsPrologue bool
 }
 
-// An extent is the code of an inlined frame with all that was inlined into it, and those of its calls that have any.
-type extent struct {
-	pieces []piece
-	calls  []ir.FrameID
-}
-
-// A piece is a range of offsets in a function.
-type piece struct{ start, end uint32 }
-
-// NewFunction describes size bytes of code. The marks ascend, and what precedes the first is the prologue.
-func NewFunction(source *ir.Source, marks []ir.Mark, size uint32) *Function {
+// NewFunction describes size bytes of code. The marks ascend, and what precedes the first is the prologue. The locator
+// is nil if the function has no variables.
+func NewFunction(source *ir.Source, marks []ir.Mark, size uint32, locator *variables.Locator) *Function {
 	f := &Function{frames: slices.Clone(source.Frames), size: size}
 	f.findRows(source.Places, marks)
-	f.findExtents()
+	finder := scopeFinder{Function: f, locator: locator, scopes: map[scopeKey]*scope{}}
+	f.root = finder.scopeAt(&source.Places[0])
+	f.root.pieces = []piece{{0, size}}
+	finder.findExtents()
+	if finder.hasMoving {
+		finder.findStays()
+	}
 	return f
 }
 
@@ -54,6 +52,7 @@ func (f *Function) findRows(places []ir.Place, marks []ir.Mark) {
 			continue
 		}
 		r := row{offset: mark.Offset, Place: places[mark.Position]}
+		r.Moment = 0
 		r.endsPrologue = inPrologue && r.Line != 0
 		inPrologue = inPrologue && !r.endsPrologue
 		switch last := &f.rows[len(f.rows)-1]; {
@@ -65,31 +64,10 @@ func (f *Function) findRows(places []ir.Place, marks []ir.Mark) {
 	}
 }
 
-// findExtents adds the code of each row to its frame, and to those around that.
-func (f *Function) findExtents() {
-	f.extents = make([]extent, len(f.frames))
-	for i, r := range f.rows {
-		code := piece{r.offset, f.size}
-		if i+1 < len(f.rows) {
-			code.end = f.rows[i+1].offset
-		}
-		for id := r.Frame; id != 0; id = f.frames[id].Call.Frame {
-			f.extend(id, code)
-		}
+// staticsOf is the static variables of a scope.
+func (f *Function) staticsOf(s *scope) []*ir.Entity {
+	if s.block != nil {
+		return s.block.Statics
 	}
+	return f.frames[s.frame].Statics
 }
-
-func (f *Function) extend(id ir.FrameID, code piece) {
-	e := &f.extents[id]
-	switch last := len(e.pieces) - 1; {
-	case last < 0:
-		caller := &f.extents[f.frames[id].Call.Frame]
-		caller.calls = append(caller.calls, id)
-	case e.pieces[last].end == code.start:
-		e.pieces[last].end = code.end
-		return
-	}
-	e.pieces = append(e.pieces, code)
-}
-
-func (f *Function) hasCalls(id ir.FrameID) bool { return len(f.extents[id].calls) > 0 }

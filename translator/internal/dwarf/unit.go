@@ -3,17 +3,18 @@ package dwarf
 import (
 	"debug/dwarf"
 	"encoding/binary"
+	"slices"
 
 	"example.com/sz/translator/internal/ir"
 )
 
-// This file writes a unit's part of .debug_info.
+// This file writes a unit's part of .debug_info, and in that its functions.
 //
 // A function that is never inlined has one entry. Any other has an abstract entry, with its names, and each copy of
 // its code has an entry that refers to that one. A unit has its own abstract entries, even for the functions that
 // LTO inlined from another.
 
-// A unit is an ir.Unit that has code in the object.
+// A unit is an ir.Unit that has code or variables in the object.
 type unit struct {
 	*ir.Unit
 	*sections
@@ -21,90 +22,37 @@ type unit struct {
 	files     fileTable
 
 	// start is the offset of its header.
-	start       int
-	top         scope
-	scopes      map[*ir.Scope]*scope
-	subprograms map[*ir.Subprogram]*subprogram
-	// origins is the references to abstract entries, which may come later.
-	origins []origin
-}
-
-// A scope is the members of an ir.Scope, or of the top level, in the order of their first use.
-type scope struct {
-	*ir.Scope
-	scopes      []*scope
-	subprograms []*subprogram
-}
-
-type subprogram struct {
-	*ir.Subprogram
-	// bodies is its copies that are not inlined.
-	bodies    []*Function
-	isInlined bool
-	// abstract is the offset of its abstract entry.
-	abstract int
-}
-
-type origin struct {
-	field int
-	of    *subprogram
+	start int
+	top   node
+	nodes map[*ir.Entity]*node
+	// pending is the nodes whose references have yet to be followed.
+	pending []*node
+	lengths map[*ir.Entity]*length
 }
 
 func newUnit(source *ir.Unit) *unit {
 	return &unit{
-		Unit:        source,
-		files:       fileTable{numbers: map[ir.SourceFile]uint32{}, known: map[*ir.SourceFile]uint32{}},
-		scopes:      map[*ir.Scope]*scope{},
-		subprograms: map[*ir.Subprogram]*subprogram{},
+		Unit:    source,
+		files:   fileTable{numbers: map[ir.SourceFile]uint32{}, known: map[*ir.SourceFile]uint32{}},
+		nodes:   map[*ir.Entity]*node{},
+		lengths: map[*ir.Entity]*length{},
 	}
-}
-
-func (u *unit) scope(source *ir.Scope) *scope {
-	if source == nil {
-		return &u.top
-	}
-	s := u.scopes[source]
-	if s == nil {
-		s = &scope{Scope: source}
-		u.scopes[source] = s
-		parent := u.scope(source.Parent)
-		parent.scopes = append(parent.scopes, s)
-	}
-	return s
-}
-
-func (u *unit) subprogram(source *ir.Subprogram) *subprogram {
-	s := u.subprograms[source]
-	if s == nil {
-		s = &subprogram{Subprogram: source}
-		u.subprograms[source] = s
-		parent := u.scope(source.Scope)
-		parent.subprograms = append(parent.subprograms, s)
-	}
-	return s
 }
 
 func (u *unit) writeEntries() {
 	u.files.number(u.File)
-	for _, f := range u.functions {
-		own := u.subprogram(f.frames[0].Subprogram)
-		own.bodies = append(own.bodies, f)
-		for id := 1; id < len(f.frames); id++ {
-			if len(f.extents[id].pieces) > 0 {
-				u.subprogram(f.frames[id].Subprogram).isInlined = true
-			}
-		}
-	}
+	u.findNodes()
 	u.start = u.info.beginLength()
 	u.info.uint16(version)
 	u.info.reference(u.abbreviations, 0)
 	u.info.byte(byte(u.info.wordBytes()))
 	u.writeRoot()
-	u.writeMembers(&u.top)
+	u.writeChildren(&u.top, true)
 	u.info.endLength(u.start)
-	for _, o := range u.origins {
-		binary.LittleEndian.PutUint32(u.info.bytes[o.field:], uint32(o.of.abstract-u.start))
+	for _, r := range u.references {
+		binary.LittleEndian.PutUint32(u.info.bytes[r.field:], uint32(*r.to-u.start))
 	}
+	u.references = u.references[:0]
 }
 
 func (u *unit) writeRoot() {
@@ -135,59 +83,88 @@ func (u *unit) endRanges() {
 	u.ranges.word(0)
 }
 
-func (u *unit) writeMembers(parent *scope) {
-	for _, s := range parent.subprograms {
-		u.writeSubprogram(s)
-	}
-	for _, s := range parent.scopes {
-		tag := dwarf.Tag(s.Tag)
-		if tag != dwarf.TagNamespace && tag != dwarf.TagClassType && tag != dwarf.TagUnionType {
-			tag = dwarf.TagStructType
-		}
-		u.begin(tag, true)
-		u.text(dwarf.AttrName, s.Name)
-		u.flag(dwarf.AttrDeclaration, tag != dwarf.TagNamespace)
-		u.end()
-		u.writeMembers(s)
-	}
-	u.endChildren()
-}
-
-func (u *unit) writeSubprogram(s *subprogram) {
-	if s.isInlined {
+func (u *unit) writeSubprogram(n *node) {
+	n.offset = len(u.info.bytes)
+	isAbstract := n.isInlined || len(n.bodies) != 1
+	if isAbstract {
 		const wasInlined = 1
-		s.abstract = len(u.info.bytes)
-		u.begin(dwarf.TagSubprogram, false)
-		u.describe(s)
-		u.number(dwarf.AttrInline, wasInlined)
-		u.end()
-	}
-	for _, f := range s.bodies {
-		u.begin(dwarf.TagSubprogram, f.hasCalls(0))
-		u.addresses(f, piece{0, f.size})
-		if s.isInlined {
-			u.refer(s)
-		} else {
-			u.describe(s)
+		// A debugger would add an abstract entry's parameters to those of each copy.
+		hasParameters := n.Has(ir.IsDeclaration) && n.Type.Is(dwarf.TagSubroutineType) && len(n.Type.Members) > 0
+		u.begin(dwarf.TagSubprogram, hasParameters || len(n.children) > 0)
+		u.describe(n.Entity)
+		if n.isInlined {
+			u.number(dwarf.AttrInline, wasInlined)
 		}
 		u.end()
-		u.writeCalls(f, 0)
+		if hasParameters {
+			u.writeParameters(n.Type)
+		}
+		u.writeChildren(n, hasParameters)
+	}
+	for _, f := range n.bodies {
+		isVariadic := u.HasVariables && n.Type.Is(dwarf.TagSubroutineType) && slices.Contains(n.Type.Members, nil)
+		hasChildren := u.hasChildren(f, f.root) || isVariadic || !isAbstract && len(n.children) > 0
+		u.begin(dwarf.TagSubprogram, hasChildren)
+		u.addresses(f, piece{0, f.size})
+		if u.HasVariables {
+			u.expression(dwarf.AttrFrameBase, opFrameAddress)
+		}
+		if isAbstract {
+			u.referTo(dwarf.AttrAbstractOrigin, &n.offset)
+		} else {
+			u.describe(n.Entity)
+		}
+		u.end()
+		u.writeScope(f, f.root)
+		if isVariadic {
+			u.begin(dwarf.TagUnspecifiedParameters, false)
+			u.end()
+		}
+		if !isAbstract {
+			u.writeChildren(n, hasChildren)
+		} else if hasChildren {
+			u.endChildren()
+		}
 	}
 }
 
-func (u *unit) describe(s *subprogram) {
-	u.text(dwarf.AttrLinkageName, s.LinkageName)
-	u.text(dwarf.AttrName, s.Name)
-	u.number(dwarf.AttrDeclFile, u.files.number(s.File))
-	u.number(dwarf.AttrDeclLine, s.Line)
-	u.flag(dwarf.AttrExternal, !s.IsLocal)
-	u.flag(dwarf.AttrArtificial, s.IsArtificial)
-	u.flag(dwarf.AttrMainSubprogram, s.IsMain)
+func (u *unit) describe(e *ir.Entity) {
+	hasDeclaration := u.HasVariables && e.Related != nil
+	if hasDeclaration {
+		u.refer(dwarf.AttrSpecification, e.Related)
+	}
+	if !hasDeclaration || e.LinkageName != e.Related.LinkageName {
+		u.text(dwarf.AttrLinkageName, e.LinkageName)
+	}
+	if !hasDeclaration {
+		u.text(dwarf.AttrName, e.Name)
+	}
+	u.number(dwarf.AttrDeclFile, u.files.number(e.File))
+	u.number(dwarf.AttrDeclLine, e.Line)
+	u.flag(dwarf.AttrExternal, !e.Has(ir.IsLocalToUnit))
+	u.flag(dwarf.AttrArtificial, e.Has(ir.IsArtificial))
+	u.flag(dwarf.AttrMainSubprogram, e.Has(ir.IsMain))
+	if !u.HasVariables {
+		return
+	}
+	if e.Type != nil {
+		u.refer(dwarf.AttrType, e.Type.Type)
+	}
+	u.flag(dwarf.AttrPrototyped, e.Has(ir.IsPrototyped))
+	u.flag(dwarf.AttrNoreturn, e.Has(ir.NeverReturns))
+	u.flag(dwarf.AttrDeclaration, e.Has(ir.IsDeclaration))
+	u.access(e)
+	if e.Has(ir.IsVirtual) {
+		u.number(dwarf.AttrVirtuality, 1)
+		u.expression(dwarf.AttrVtableElemLoc, binary.AppendUvarint([]byte{opConstu}, e.Number)...)
+	}
 }
 
-func (u *unit) refer(s *subprogram) {
-	u.origins = append(u.origins, origin{len(u.info.bytes), s})
-	u.attribute(dwarf.AttrAbstractOrigin, formUnitOffset).uint32(0)
+// refer adds an attribute, unless the entity is nil.
+func (u *unit) refer(name dwarf.Attr, e *ir.Entity) {
+	if n := u.nodes[e]; n != nil {
+		u.referTo(name, &n.offset)
+	}
 }
 
 // addresses adds the attributes that say where an entry's code is.
@@ -204,20 +181,52 @@ func (u *unit) addresses(f *Function, pieces ...piece) {
 	u.endRanges()
 }
 
-// writeCalls writes the calls that were inlined into a frame, as the children of its entry.
-func (u *unit) writeCalls(f *Function, caller ir.FrameID) {
-	for _, id := range f.extents[caller].calls {
-		frame := &f.frames[id]
-		u.begin(dwarf.TagInlinedSubroutine, f.hasCalls(id))
-		u.refer(u.subprograms[frame.Subprogram])
-		u.addresses(f, f.extents[id].pieces...)
-		u.number(dwarf.AttrCallFile, u.files.number(frame.Call.File))
-		u.number(dwarf.AttrCallLine, frame.Call.Line)
-		u.number(dwarf.AttrCallColumn, frame.Call.Column)
-		u.end()
-		u.writeCalls(f, id)
+func (u *unit) hasChildren(f *Function, s *scope) bool {
+	return len(s.children) > 0 || u.HasVariables && len(s.locals)+len(f.staticsOf(s)) > 0
+}
+
+// writeScope writes the variables, the lexical blocks and the inlined calls in one.
+func (u *unit) writeScope(f *Function, s *scope) {
+	if u.HasVariables {
+		u.writeVariables(f, s)
 	}
-	if f.hasCalls(caller) {
-		u.endChildren()
+	for _, inner := range s.children {
+		if inner.block != nil {
+			u.begin(dwarf.TagLexDwarfBlock, u.hasChildren(f, inner))
+		} else {
+			frame := &f.frames[inner.frame]
+			u.begin(dwarf.TagInlinedSubroutine, u.hasChildren(f, inner))
+			u.refer(dwarf.AttrAbstractOrigin, frame.Entity)
+			u.number(dwarf.AttrCallFile, u.files.number(frame.Call.File))
+			u.number(dwarf.AttrCallLine, frame.Call.Line)
+			u.number(dwarf.AttrCallColumn, frame.Call.Column)
+		}
+		u.addresses(f, inner.pieces...)
+		u.end()
+		u.writeScope(f, inner)
+		if u.hasChildren(f, inner) {
+			u.endChildren()
+		}
+	}
+}
+
+func (u *unit) writeVariables(f *Function, s *scope) {
+	for i := range s.locals {
+		v := &s.locals[i]
+		if length := u.lengths[v.Entity]; length != nil {
+			length.offset = len(u.info.bytes)
+		}
+		u.begin(v.Tag, false)
+		u.text(dwarf.AttrName, v.Name)
+		u.refer(dwarf.AttrType, v.Type)
+		u.declaredAt(v.Entity)
+		u.flag(dwarf.AttrArtificial, v.Has(ir.IsArtificial))
+		u.localLocation(f, v, s.pieces[len(s.pieces)-1].end)
+		u.end()
+	}
+	for _, v := range f.staticsOf(s) {
+		u.begin(dwarf.TagVariable, false)
+		u.describeStatic(v)
+		u.end()
 	}
 }

@@ -12,25 +12,27 @@ type Copier struct {
 	// Values maps those of the source to their copies. Zero is not copied yet.
 	Values    []ir.Value
 	positions positionMap
-	operand   func(ir.Value) ir.Value
+	// call is the position of the one that is being inlined.
+	call    ir.Position
+	operand func(ir.Value) ir.Value
 }
 
 // StartInlining forgets all copies. The next are in a new frame, which the instruction call calls.
 func (c *Copier) StartInlining(from *ir.Func, to *Func, call ir.Value) {
-	source := &to.Source
-	c.start(from, to, ir.FrameID(len(source.Frames)))
+	c.start(from, to)
+	c.call = to.PositionOf(call)
 	if !from.HasPositions() {
-		c.positions.fallback = to.PositionOf(call)
+		c.positions.fallback = c.call
 	} else if to.HasPositions() {
-		frame := ir.Frame{Subprogram: from.Source.Frames[0].Subprogram, Call: source.Places[to.PositionOf(call)]}
-		source.Frames = append(source.Frames, frame)
+		c.positions.addFrame(0, to.Source.Places[c.call])
 	}
 }
 
-func (c *Copier) start(from *ir.Func, to *Func, root ir.FrameID) {
+func (c *Copier) start(from *ir.Func, to *Func) {
 	c.from, c.to = from, to
+	c.call = 0
 	c.Values = arena.Remake(c.Values, len(from.Insts))
-	c.positions.start(&from.Source, &to.Source, root)
+	c.positions.start(&from.Source, &to.Source)
 	if c.operand == nil {
 		c.operand = c.Operand
 	}
@@ -102,7 +104,12 @@ func (c *Copier) Inst(v ir.Value) ir.Value {
 	}
 	copied := to.New(in)
 	if to.HasPositions() {
-		to.SetPositions(copied, c.positions.position(c.from.PositionOf(v)))
+		position := c.positions.position(c.from.PositionOf(v))
+		// The stores of the parameters must not count as the callee's first line.
+		if position == 0 && in.Op == ir.Store && c.from.HasVariables() {
+			position = c.call
+		}
+		to.SetPositions(copied, position)
 	}
 	c.Values[v] = copied
 	return copied
@@ -125,13 +132,14 @@ func (p *Packer) Pack(f *ir.Func, keepsNumbers bool) *ir.Func {
 	to := &p.body
 	to.Reset(f.Module, f.ID)
 	to.HasStrictFloats = f.HasStrictFloats
-	if f.HasPositions() {
-		to.Source.Frames = append(to.Source.Frames, f.Source.Frames[0])
-		to.Source.Places = append(to.Source.Places, f.Source.Places[0])
-	}
 	p.packed.Func = to
 	p.packed.resetConstants(len(f.Code))
-	p.copier.start(f, &p.packed, 0)
+	p.copier.start(f, &p.packed)
+	if f.HasPositions() {
+		noteStaleHomes(f)
+		p.copier.positions.addFrame(0, ir.Place{})
+		to.Source.Places = append(to.Source.Places, f.Source.Places[0])
+	}
 	p.number(f, keepsNumbers)
 	for _, b := range f.Order {
 		start := len(to.Code)
@@ -152,6 +160,7 @@ func (p *Packer) Pack(f *ir.Func, keepsNumbers bool) *ir.Func {
 			}
 		}
 	}
+	p.copier.Finish()
 	return to
 }
 

@@ -128,6 +128,9 @@ func (f *Func) Replace(v, by ir.Value) {
 // Remove drops an instruction that has no uses, or whose users go too. A Param stays.
 func (f *Func) Remove(v ir.Value) {
 	if in := &f.Insts[v]; in.Op != ir.Param {
+		if in.Op == ir.Trunc && f.HasVariables() {
+			f.noteTruncation(v)
+		}
 		*in = ir.Inst{}
 		f.markDirty(f.BlockOf(v))
 	}

@@ -13,17 +13,36 @@ type positionMap struct {
 	frames []ir.FrameID
 	// fallback is the position of every copy if the source has none.
 	fallback ir.Position
+	// copied lists the operands whose frames have been copied.
+	copied []operandRange
 }
 
-// start maps the source's own frame to root.
-func (m *positionMap) start(from, to *ir.Source, root ir.FrameID) {
+// An operandRange is a part of the copy's Operands.
+type operandRange struct{ first, count uint32 }
+
+func (m *positionMap) start(from, to *ir.Source) {
 	m.from, m.to = from, to
 	m.places = arena.Remake(m.places, len(from.Places))
 	m.frames = arena.Remake(m.frames, len(from.Frames))
 	m.fallback = 0
-	if len(m.frames) > 0 {
-		m.frames[0] = root + 1
+	m.copied = m.copied[:0]
+}
+
+// addFrame copies one, whose call has been copied.
+func (m *positionMap) addFrame(id ir.FrameID, call ir.Place) {
+	frame := m.from.Frames[id]
+	frame.Call = call
+	if frame.Origin != 0 {
+		frame.FirstOperand = m.to.Frames[call.Frame].FirstOperand
+	} else if frame.Variables != nil {
+		operands := m.from.OperandsOf(&frame)
+		first := uint32(len(m.to.Operands))
+		m.copied = append(m.copied, operandRange{first, uint32(len(operands))})
+		m.to.Operands = append(m.to.Operands, operands...)
+		frame.FirstOperand = first
 	}
+	m.to.Frames = append(m.to.Frames, frame)
+	m.frames[id] = ir.FrameID(len(m.to.Frames))
 }
 
 func (m *positionMap) position(p ir.Position) ir.Position {
@@ -39,10 +58,7 @@ func (m *positionMap) position(p ir.Position) ir.Position {
 
 func (m *positionMap) place(p ir.Place) ir.Place {
 	if m.frames[p.Frame] == 0 {
-		frame := m.from.Frames[p.Frame]
-		frame.Call = m.place(frame.Call)
-		m.to.Frames = append(m.to.Frames, frame)
-		m.frames[p.Frame] = ir.FrameID(len(m.to.Frames))
+		m.addFrame(p.Frame, m.place(m.from.Frames[p.Frame].Call))
 	}
 	p.Frame = m.frames[p.Frame] - 1
 	return p

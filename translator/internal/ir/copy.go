@@ -15,6 +15,7 @@ func (f *Func) CopyFrom(from *Func) {
 	f.Source.Frames = append(f.Source.Frames, from.Source.Frames...)
 	f.Source.Places = append(f.Source.Places, from.Source.Places...)
 	f.Source.positions = append(f.Source.positions, from.Source.positions...)
+	f.Source.Operands = append(f.Source.Operands, from.Source.Operands...)
 }
 
 // SetPosition gives one instruction a position.

@@ -27,6 +27,8 @@ type Module struct {
 	Aggregates  []Aggregate
 	OpaqueNames []string
 	ByVals      []ByVal
+	// Units is the compile units that have variables.
+	Units []*Unit
 	ModuleRequests
 	// Warnings and AccessPaths are the parts that are not frozen.
 	Warnings    Warnings

@@ -24,12 +24,20 @@ type Place struct {
 	File         *SourceFile
 	Line, Column uint32
 	Frame        FrameID
+	// Moment and Block, the innermost lexical one, are set only in a frame that has Variables.
+	Moment Moment
+	Block  *Entity
 }
 
 // A Frame is one copy of a subprogram's code. For an inlined one, Call is in an earlier frame.
 type Frame struct {
 	*Subprogram
 	Call Place
+	// Origin is the id that it had when it was read. The frames that were read as one function share their Variables,
+	// and each copy of those has its own operands, from FirstOperand on.
+	Variables    *Variables
+	Origin       FrameID
+	FirstOperand uint32
 }
 
 // Source is the debug information of a function.
@@ -40,6 +48,12 @@ type Source struct {
 	Places []Place
 	// positions is indexed by value, and may be shorter than Func.Insts.
 	positions []Position
+	// Records lasts from the reader until they are traced, and LostStores from a pass until the function is packed.
+	Records    []Record
+	Operands   []Operand
+	LostStores []LostStore
+	// Truncated has the operand of each Trunc that was removed, for as long. Its low bits are as good.
+	Truncated map[Value]Value
 }
 
 // A SourceFile is a path, and the directory that it is relative to unless it is absolute.
@@ -51,25 +65,17 @@ type Unit struct {
 	Producer string
 	// Language is numbered as in DWARF.
 	Language uint16
+	// HasVariables is set if it asks for more than lines. Retained is then what it describes even if no code uses it.
+	HasVariables bool
+	Retained     []*Entity
 }
 
-// A Scope is a namespace or a type that holds subprograms.
-type Scope struct {
-	Parent *Scope
-	Name   string
-	// Tag is numbered as in DWARF.
-	Tag uint16
-}
-
-// A Subprogram is a function of the source. Like units and scopes, each has one address within a module.
+// A Subprogram is a function of the source that has a body. Like a unit, it has one address within a module.
 type Subprogram struct {
-	Name, LinkageName string
-	Unit              *Unit
-	Scope             *Scope
-	File              *SourceFile
-	// Line is that of its name, and BodyLine that of its opening brace.
-	Line, BodyLine                uint32
-	IsLocal, IsArtificial, IsMain bool
+	*Entity
+	Unit *Unit
+	// BodyLine is that of its opening brace.
+	BodyLine uint32
 }
 
 // Reset empties s, and keeps its memory.
@@ -77,6 +83,10 @@ func (s *Source) Reset() {
 	s.Frames = s.Frames[:0]
 	s.Places = s.Places[:0]
 	s.positions = s.positions[:0]
+	s.Records = s.Records[:0]
+	s.Operands = s.Operands[:0]
+	s.LostStores = s.LostStores[:0]
+	s.Truncated = nil
 }
 
 // HasPositions reports whether f has debug information.

@@ -289,7 +289,7 @@ func (w *Wrapper) rewrite(body uint32) {
 			f.Insts = append(f.Insts, w.wholeOf(i)...)
 		}
 	}
-	f.HasLatePrologue = true
+	f.HasLatePrologue, f.StandIns = true, &w.standIn
 }
 
 func (w *Wrapper) startBlock(i uint32, frequency float32) {

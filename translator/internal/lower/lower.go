@@ -166,6 +166,8 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 	b.target.Enter()
 	b.hasPositions = f.HasPositions()
 	b.positioned = len(out.Insts)
+	out.ValueRegs, out.FirstSlot = b.Regs, b.slotBase
+	out.EntryLength = len(out.Insts)
 	for i, block := range f.Order {
 		b.edges.next = 0
 		if i+1 < len(f.Order) {

@@ -40,6 +40,13 @@ type Func struct {
 	// once it is not.
 	SavesLate       RegSet
 	HasLatePrologue bool
+	// StandIns has, for each of SavesLate, the register that takes its place where there is no frame.
+	StandIns *[FirstVirtual]Reg
+	// ValueRegs maps the IR's values to virtual registers, and FirstSlot is the IR's first. EntryLength counts the
+	// instructions that receive the parameters. All three are as the selector leaves the code.
+	ValueRegs   []Reg
+	FirstSlot   SlotID
+	EntryLength int
 }
 
 // A LabelID names a position in the code. The first ones have the numbers of the IR's blocks.

@@ -1,6 +1,15 @@
 package mir
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"slices"
+
+	"example.com/sz/translator/internal/ir"
+)
+
+// RemoveMarks removes those that MarksOrigins asks for.
+func (f *Func) RemoveMarks() {
+	f.Insts = slices.DeleteFunc(f.Insts, func(in Inst) bool { return in.Op == Nop })
+}
 
 // SetPositions gives a source position to the instructions from first on.
 func (f *Func) SetPositions(first int, p ir.Position) {

@@ -76,7 +76,7 @@ func (r *rewriter) Check() {
 	for _, start := range slices.Sorted(maps.Keys(c.entries)) {
 		c.run(start)
 	}
-	r.f.Insts = slices.DeleteFunc(r.f.Insts, func(in mir.Inst) bool { return in.Op == mir.Nop })
+	r.f.RemoveMarks()
 }
 
 func newChecker(r *rewriter) *checker {

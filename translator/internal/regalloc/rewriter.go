@@ -25,6 +25,9 @@ func rematAt(index uint32) rematID { return rematID(index + 1) }
 
 func (id rematID) index() uint32 { return uint32(id - 1) }
 
+// Input is the instructions that the marks of the last function refer to.
+func (r *rewriter) Input() []mir.Inst { return r.input }
+
 // markOrigin emits a Nop that tells Check where an instruction of the input takes effect. A Copy or
 // an Edge is complete at its mark. Any other instruction comes right after its mark.
 func (r *rewriter) markOrigin(index uint32) {

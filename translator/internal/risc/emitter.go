@@ -94,6 +94,7 @@ func (e *Emitter) Run(f *ir.Func, code *mir.Func, snippets []target.Snippet, lis
 	e.out.Reset(f.ID, code.NumLabels, len(snippets), listing)
 	e.findIndirectTargets()
 	e.layOutFrame()
+	e.out.BaseToCFA = e.frame.incoming
 	if e.selected.Optimizes && e.machine.FitsPair != nil {
 		e.pairAccesses()
 	}

@@ -12,8 +12,8 @@ import (
 //	ldr x0, [x1, #8]; add x1, x1, #8     =>  ldr x0, [x1, #8]!
 //	ldr x0, [x2]; ldr x1, [x2, #8]       =>  ldp x0, x1, [x2]
 
-// window is how many instructions a peephole looks ahead.
-const window = 16
+// PeepholeWindow is how many instructions a peephole looks ahead.
+const PeepholeWindow = 16
 
 func (m *Machine) isPlainAccess(in *mir.Inst) bool {
 	return m.isAccess(in.Op) && in.Mode == mir.AtRegister && in.Use[2] == 0
@@ -34,7 +34,9 @@ func writes(in *mir.Inst, r mir.Reg) bool {
 
 func touches(in *mir.Inst, r mir.Reg) bool { return in.Def == r || slices.Contains(in.Use[:], r) }
 
-func following(insts []mir.Inst, i int) []mir.Inst { return insts[i+1 : min(i+1+window, len(insts))] }
+func following(insts []mir.Inst, i int) []mir.Inst {
+	return insts[i+1 : min(i+1+PeepholeWindow, len(insts))]
+}
 
 // foldUpdates folds the update of a base register into an access before it.
 func (m *Machine) foldUpdates(code *mir.Func) {

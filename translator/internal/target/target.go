@@ -32,10 +32,23 @@ type Target struct {
 	Reservable mir.RegSet
 	Object     *object.Machine
 	Frames     unwind.Convention
+	Debugging  Debugging
 	Syntax     Syntax
 	// NewBackend makes a Backend with buffers for functions of up to room IR values. If it optimizes,
 	// only regalloc.Global can allocate its code.
 	NewBackend func(room int, optimizes bool) Backend
+}
+
+// Debugging is what debug information needs to know of a target to say where variables are.
+type Debugging struct {
+	// Register is DWARF's number for one that holds a value of a class, if a debugger can read that.
+	Register func(r mir.Reg, class mir.RegClass) (number uint16, isNamed bool)
+	// TLSOffset is the relocation of a word for a variable's offset in its thread-local block, less TLSBias. Without
+	// one, debuggers go by the symbol.
+	TLSOffset uint32
+	TLSBias   uint64
+	// MovesUp and MovesDown are the most instructions that a pass after allocation moves a write across.
+	MovesUp, MovesDown int
 }
 
 // Syntax is what the shared code needs to know of a target's assembly text.
@@ -136,6 +149,8 @@ type Code struct {
 	Marks []ir.Mark
 	// Data is set if the constants and jump tables are not in Bytes. It outlives the next call.
 	Data *Data
+	// BaseToCFA is the distance from what the offsets of slots count from, up to the canonical frame address.
+	BaseToCFA int32
 
 	// Statistics.
 	FrameBytes, Instructions int

@@ -33,6 +33,7 @@ func (e *emitter) emitFunction(
 		e.globalName = func(id ir.GlobalID) string { return f.GlobalAt(id).Name }
 	}
 	e.layOutFrame()
+	e.BaseToCFA = e.frame.incoming
 	if e.vex != e.templatesHaveVEX {
 		clear(e.templates[:])
 		e.templatesHaveVEX = e.vex

@@ -56,7 +56,7 @@ func (b *backend) tidyInst(in, previous *mir.Inst, liveConds uint32) {
 	case opLea:
 		if in.Use[1] == in.Def && in.Mode == mir.AtRegister && in.Use[2] == 0 && liveConds == 0 {
 			addend := in.Disp()
-			*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}}
+			*in = mir.Inst{Op: opAddImm, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Def}, Position: in.Position}
 			in.SetImm(addend)
 		}
 	case opAdd:
@@ -91,7 +91,7 @@ func turnIntoLea(add *mir.Inst, sum mir.Address) {
 func (a *arch) tidyImmediate(in *mir.Inst, flagsLive bool) {
 	switch {
 	case in.Imm() == 0 && !flagsLive:
-		*in = mir.Inst{Op: opXor, Size: 4, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}}
+		*in = mir.Inst{Op: opXor, Size: 4, Def: in.Def, Use: [3]mir.Reg{in.Def, in.Def}, Position: in.Position}
 	case in.Imm() >= 0 || in.Op == opMovImm || a.is32:
 		in.Op = opMovImm
 		in.Size = 4

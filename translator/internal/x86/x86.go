@@ -26,6 +26,7 @@ func Target64() *target.Target {
 		MachineWith: arch64.machine,
 		Object:      objectMachine64(),
 		Frames:      arch64.frames(),
+		Debugging:   arch64.debugging(),
 		Syntax:      syntax,
 		NewBackend:  arch64.newBackend,
 	}
@@ -69,6 +70,7 @@ func Target32() *target.Target {
 		MachineWith: arch32.machine,
 		Object:      objectMachine32(),
 		Frames:      arch32.frames(),
+		Debugging:   arch32.debugging(),
 		Syntax:      syntax,
 		NewBackend:  arch32.newBackend,
 	}

@@ -26,6 +26,7 @@ type Cloner struct {
 	copies   []ir.Value
 	hasSlots bool
 	inputs   []ir.Value
+	rebinder
 }
 
 // Size counts the instructions of a block that cost anything. ok is false if the block cannot be copied.
@@ -84,6 +85,9 @@ func (c *Cloner) Isolate() {
 			f.MapOperands(v, reach)
 		}
 	}
+	if f.HasVariables() {
+		c.rebind()
+	}
 	f.Commit()
 	c.copies = arena.Remake(c.copies, len(f.Insts))
 }
@@ -115,7 +119,11 @@ func (c *Cloner) reach(v, at ir.Value) ir.Value {
 		c.copies[v] = f.NewSlot(f.Module.SizeOf(t), f.Module.AlignOf(t))
 		f.InsertAtEnd(f.BlockOf(v), ir.Inst{Op: ir.Store, A: v, B: c.copies[v]})
 	}
-	return f.InsertBefore(at, ir.Inst{Op: ir.Load, Type: t, A: c.copies[v]})
+	load := f.InsertBefore(at, ir.Inst{Op: ir.Load, Type: t, A: c.copies[v]})
+	if f.HasVariables() {
+		c.noteOutsideUse(v, at, load)
+	}
+	return load
 }
 
 // Repair commits, and puts the values that left their regions back into registers.

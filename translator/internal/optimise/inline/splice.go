@@ -77,6 +77,7 @@ func (n *Inliner) splice(s *site) {
 		stack = n.emit(f.MakeIntrinsic(ir.StackSave, "llvm.stacksave", word), s.call)
 	}
 	result := n.copyBlocks(s)
+	n.copier.Finish()
 	if stack != 0 {
 		n.emit(f.MakeIntrinsic(ir.StackRestore, "llvm.stackrestore", ir.Void, stack), s.call)
 	}

@@ -32,6 +32,8 @@ type DSE struct {
 
 type overwrite struct {
 	alias.Location
+	// by is the write, or the latest of them.
+	by ir.Value
 	// isTyped is set once a load has been passed that differs from it only by its type.
 	isTyped bool
 }
@@ -79,14 +81,15 @@ func (d *DSE) removeOverwritten(b ir.Block) {
 		in := f.Insts[v]
 		if isPlainWrite(&in) {
 			l, _ := d.aliases.Accessed(&in)
-			if d.isOverwritten(&l) {
+			if by := d.overwriter(&l); by != 0 {
+				f.NoteLostStore(d.aliases.SlotOf(&l), v, by)
 				f.Remove(v)
 				continue
 			}
 			if len(d.overwritten) == maxOverwritten {
 				d.overwritten = slices.Delete(d.overwritten, 0, 1)
 			}
-			d.overwritten = append(d.overwritten, overwrite{Location: l})
+			d.overwritten = append(d.overwritten, overwrite{Location: l, by: v})
 		}
 		if len(d.overwritten) > 0 && in.Op >= ir.Load && !in.Op.IsTerminator() {
 			d.passOver(v, &in)
@@ -97,9 +100,13 @@ func (d *DSE) removeOverwritten(b ir.Block) {
 	d.blocks[b].end = uint32(len(d.atStart))
 }
 
-func (d *DSE) isOverwritten(l *alias.Location) bool {
+// overwriter is a later write that covers a location, or zero.
+func (d *DSE) overwriter(l *alias.Location) ir.Value {
 	covers := func(o overwrite) bool { return o.Covers(l) && (!o.isTyped || o.Tag == l.Tag) }
-	return slices.ContainsFunc(d.overwritten, covers)
+	if at := slices.IndexFunc(d.overwritten, covers); at >= 0 {
+		return d.overwritten[at].by
+	}
+	return 0
 }
 
 // meetSuccessors keeps what all successors overwrite. One that a back edge leads to has nothing yet.
@@ -116,6 +123,9 @@ func (d *DSE) meetSuccessors(b ir.Block) {
 			at := slices.IndexFunc(there, func(other overwrite) bool { return other.Location == o.Location })
 			if at >= 0 {
 				o.isTyped = o.isTyped || there[at].isTyped
+				if d.f.IndexOf(there[at].by) > d.f.IndexOf(o.by) {
+					o.by = there[at].by
+				}
 				kept = append(kept, o)
 			}
 		}
@@ -256,6 +266,14 @@ func (d *DSE) readThrough(address ir.Value) slotSet {
 	return d.escaped
 }
 
+func (d *DSE) removeUnreadWrite(v ir.Value) {
+	if d.f.HasVariables() {
+		l, _ := d.aliases.Accessed(&d.f.Insts[v])
+		d.f.NoteLostStore(d.aliases.SlotOf(&l), v, 0)
+	}
+	d.f.Remove(v)
+}
+
 // propagate makes one round over the blocks, and reports whether any has more live slots than it had.
 func (d *DSE) propagate(removes bool) (changed bool) {
 	f := d.f
@@ -267,7 +285,7 @@ func (d *DSE) propagate(removes bool) (changed bool) {
 		for _, use := range slices.Backward(d.uses[d.blocks[b].first:d.blocks[b].end]) {
 			if use.writes != 0 && live&use.writes == 0 {
 				if removes {
-					f.Remove(use.value)
+					d.removeUnreadWrite(use.value)
 				}
 				continue
 			}

@@ -150,6 +150,7 @@ func (m *LICM) promote(store *loopAccess) {
 	accesses := m.accesses
 	for _, b := range m.loop.Blocks {
 		current := m.valueAtStart(b, t)
+		f.NoteLostStore(m.aliases.SlotOf(&store.location), f.End(m.loop.Preheader), f.End(b))
 		for ; len(accesses) > 0 && f.BlockOf(accesses[0].value) == b; accesses = accesses[1:] {
 			a := &accesses[0]
 			switch in := &f.Insts[a.value]; {
