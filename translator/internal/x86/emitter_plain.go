@@ -64,12 +64,17 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			break
 		}
 		out := (*[plainRoom]byte)(e.Bytes[start : start+plainRoom : start+plainRoom])
-		if in.Op < mir.FirstTargetOp || in.Mode == mir.AtSlot && isWordAccess(in, e.wordBytes) {
-			if in.Op < mir.FirstTargetOp && in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
+		if in.Mode == mir.AtSlot && movesQuadword(in) && e.frame.base == rbp && !e.is32 {
+			code, length := frameAccess(in.Def|in.Use[0], in.Def != 0, in.Disp()+e.code.Slots[in.Slot()].Offset)
+			binary.LittleEndian.PutUint64(out[:], code)
+			e.Bytes = e.Bytes[:start+length]
+			continue
+		}
+		if in.Op < mir.FirstTargetOp {
+			if in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
 				break
 			}
-			// Moves of words between registers and slots need no template. They have REX.W on x86-64, and no REX on
-			// x86-32.
+			// The allocator's moves of words need no template. They have REX.W on x86-64, and no REX on x86-32.
 			fields := (asReg + onlyGeneral).of(in.Use[0])
 			opcode, length := uint64(storeOpcode), uint64(1)
 			var operands uint64
@@ -77,7 +82,7 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 				fields += (asRM + onlyGeneral).of(in.Def)
 				operands = uint64(fields>>modRMShift) | modRegister
 			} else {
-				if in.Def != 0 {
+				if in.Op == mir.Reload {
 					fields, opcode = (asReg + onlyGeneral).of(in.Def), loadOpcode
 				}
 				if in.Mode != mir.AtSlot || in.Size != e.wordBytes {
@@ -165,9 +170,24 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	return insts
 }
 
-// isWordAccess reports whether an instruction loads or stores a word, with no index.
-func isWordAccess(in *mir.Inst, wordBytes uint8) bool {
-	return (in.Op == opLoad || in.Op == opStore) && in.Size == wordBytes && in.Use[2] == 0
+// movesQuadword reports whether an instruction loads or stores all of a general register, with no index.
+func movesQuadword(in *mir.Inst) bool {
+	isMove := in.Op == opLoad || in.Op == opStore || in.Op == mir.Reload || in.Op == mir.Spill
+	return isMove && in.Size == 8 && in.Use[2] == 0 && in.Def|in.Use[0] < xmm0
+}
+
+// frameAccess encodes such a move from or to disp(%rbp). A third of -Om1's code is those.
+func frameAccess(r mir.Reg, isLoad bool, disp int32) (code uint64, length int) {
+	const store = rexW | storeOpcode<<8 | (modDisp8|rmNoBase)<<16
+	number := uint64(r - rax)
+	code = store | number&8>>1 | number&7<<19 | uint64(disp)<<24
+	if isLoad {
+		code += (loadOpcode - storeOpcode) << 8
+	}
+	if fitsByte(disp) {
+		return code, 4
+	}
+	return code + (modDisp32-modDisp8)<<16, 7
 }
 
 // withDisp is the bytes of a memory operand, from ModRM to the displacement, and their number.
