@@ -78,7 +78,7 @@ var o2 = []pass{
 	{"allocate", (*worker).allocateGlobally, allocatedGlobal},
 	fillPositions,
 	{"shrink-wrap", func(w *worker) { w.wrapper.Run(&w.mir, w.machine()) }, machineCode},
-	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.machine()) }, machineCode},
+	{"lay out", func(w *worker) { w.layout.Run(&w.mir, w.machine(), &w.wrapper) }, machineCode},
 	{"tidy", func(w *worker) { w.backend.Tidy(&w.mir) }, machineCode},
 	encode,
 }

@@ -130,6 +130,7 @@ func (j *job) newWorker() *worker {
 		w.mir.ReserveRewrites()
 		w.graph.Reserve(room)
 		w.global.Reserve(room)
+		w.wrapper.Reserve(room)
 		w.layout.Reserve(room)
 	} else {
 		w.onePass.Reserve(room)

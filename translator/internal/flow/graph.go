@@ -22,6 +22,8 @@ type Graph struct {
 	lastSource []uint32
 	// fixedLabels is the targets of the jumps that cannot be redirected.
 	fixedLabels []mir.LabelID
+	// isInTopologicalOrder is set if every edge leads forward, and every block is reachable.
+	isInTopologicalOrder bool
 	loopFinder
 }
 
@@ -222,12 +224,15 @@ func (g *Graph) addTargetEdges(latest *Block, targets []mir.LabelID, isJumpTable
 // findTargets replaces the labels in the edges by blocks, and counts the edges into each.
 func (g *Graph) findTargets() {
 	blocks, blockAt := g.Blocks, g.BlockAt
+	shortest := 1
 	for e := range g.Edges {
 		edge := &g.Edges[e]
 		blockAt[len(blockAt)-1] = edge.From + 1 // that of nextBlock
 		edge.To = blockAt[edge.To]
 		blocks[edge.To].numIn++
+		shortest = min(shortest, int(edge.To)-int(edge.From))
 	}
+	g.isInTopologicalOrder = shortest > 0
 	for _, label := range g.fixedLabels {
 		blocks[blockAt[label]].HasFixedLabel = true
 	}
@@ -240,6 +245,9 @@ func (g *Graph) findInEdges() {
 		block := &g.Blocks[b]
 		block.firstIn = total
 		total += block.numIn
+		if block.numIn == 0 && b > 0 {
+			g.isInTopologicalOrder = false
+		}
 		block.numIn = 0
 	}
 	blocks := g.Blocks

@@ -83,12 +83,30 @@ func (g *Graph) LoopBlocks(header uint32) []uint32 {
 }
 
 func (g *Graph) findLoops() {
+	g.nodes = arena.Remake(g.nodes, len(g.Blocks))
+	g.headers = g.headers[:0]
+	if g.isInTopologicalOrder {
+		g.rankInOrder()
+		return
+	}
 	g.searchDepthFirst()
 	for _, header := range g.headers {
 		g.pushPredecessors(header, header)
 		g.collectLoop(header)
 	}
 	g.rankBlocks()
+}
+
+// rankInOrder is all that a graph needs which isInTopologicalOrder.
+func (g *Graph) rankInOrder() {
+	n := len(g.nodes)
+	g.ranked = arena.Resize(g.ranked, n)
+	g.postorder = arena.Resize(g.postorder, n)
+	for b := range n {
+		g.nodes[b].rank = uint32(b)
+		g.ranked[b] = uint32(b)
+		g.postorder[n-1-b] = uint32(b)
+	}
 }
 
 // collectLoop walks backwards from the sources of a header's back edges, which are on the stack.
@@ -132,10 +150,8 @@ func (g *Graph) outermost(b uint32) uint32 {
 
 // searchDepthFirst numbers the reachable blocks in preorder, lists them in postorder, and finds the headers.
 func (g *Graph) searchDepthFirst() {
-	nodes := arena.Remake(g.nodes, len(g.Blocks))
-	g.nodes = nodes
+	nodes := g.nodes
 	g.postorder = g.postorder[:0]
-	g.headers = g.headers[:0]
 	g.stack = g.stack[:0]
 	var b uint32
 	found := uint32(1)

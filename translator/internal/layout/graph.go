@@ -34,6 +34,12 @@ type block struct {
 	isPlaced bool
 }
 
+// Reserve makes room for the code of so many IR values.
+func (g *graph) Reserve(values int) {
+	g.blocks = make([]block, 0, values/3)
+	g.starts = make([]uint32, 0, values*3/2)
+}
+
 func (g *graph) read(f *mir.Func, input []mir.Inst, machine *mir.Machine) {
 	g.f = f
 	g.traits = machine.Traits

@@ -48,15 +48,15 @@ func (e edgeID) from() uint32 { return uint32(e / 2) }
 
 func (e edgeID) isBranch() bool { return e%2 != 0 }
 
-// Reserve makes room for the code of so many IR values.
-func (l *Layout) Reserve(values int) {
-	l.blocks = make([]block, 0, values/3)
-	l.starts = make([]uint32, 0, values*3/2)
-}
-
 // Run reorders the code that regalloc.Global leaves. It sets the Alignment of the labels that start hot loops.
-func (l *Layout) Run(f *mir.Func, machine *mir.Machine) {
-	l.read(f, f.Rewrite(), machine)
+// If a Wrapper has just read the same code, it takes over that one's graph.
+func (l *Layout) Run(f *mir.Func, machine *mir.Machine, wrapper *Wrapper) {
+	if input := f.Rewrite(); wrapper.isCurrent {
+		l.graph, wrapper.graph = wrapper.graph, l.graph
+		wrapper.isCurrent = false
+	} else {
+		l.read(f, input, machine)
+	}
 	l.prologue = 0
 	for f.HasLatePrologue && l.input[l.blocks[l.prologue].start+1].Op != mir.BuildFrame {
 		l.prologue++

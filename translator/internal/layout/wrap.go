@@ -34,7 +34,9 @@ const (
 // A Wrapper is the pass. It keeps its buffers between functions.
 type Wrapper struct {
 	graph
-	machine *mir.Machine
+	// isCurrent is set if the graph is that of the code as Run left it.
+	isCurrent bool
+	machine   *mir.Machine
 	// states is indexed like blocks.
 	states   []wrapState
 	examined int
@@ -67,10 +69,12 @@ const (
 // and the next starts with BuildFrame.
 func (w *Wrapper) Run(f *mir.Func, machine *mir.Machine) {
 	w.machine = machine
+	w.isCurrent = false
 	if f.SavesLate == 0 || !w.mayEscape(f) {
 		return
 	}
 	w.read(f, f.Insts, machine)
+	w.isCurrent = true
 	w.states = arena.Remake(w.states, len(w.blocks))
 	w.examined = 0
 	if w.escapeOf(0) != sometimes {
@@ -266,6 +270,7 @@ func (w *Wrapper) mayReadFlags(i uint32) bool {
 func (w *Wrapper) rewrite(body uint32) {
 	f := w.f
 	f.Rewrite()
+	w.isCurrent = false
 	for _, i := range w.region {
 		w.states[i].label = w.labelOf(&w.blocks[i])
 	}

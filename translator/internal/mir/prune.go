@@ -4,9 +4,6 @@ import (
 	"example.com/sz/translator/internal/arena"
 )
 
-// IsRemovable reports whether a Pure instruction is dead when its result is unused.
-func (in *Inst) IsRemovable() bool { return !in.HasSideEffects && (in.Def == 0 || in.Def.IsVirtual()) }
-
 // Prune is dead code elimination: it turns the instructions whose results are unused into Nops. It
 // returns the number of uses of each virtual register, reusing the memory of its argument.
 func (m *Machine) Prune(f *Func, uses []uint32) []uint32 {

@@ -141,6 +141,8 @@ func (a *Global) Reserve(values int) {
 	a.blockOf = make([]uint32, 0, 2*values)
 	a.frequencyFrom = make([]float64, 0, values*3/2)
 	a.busy.levels[0] = make([]mir.RegSet, 0, 3*values)
+	a.merged = make([]mir.Reg, 0, values/2)
+	a.densest = make([]mir.Reg, 0, values/2)
 	a.affinities = make([]affinity, 0, values)
 }
 

@@ -48,11 +48,10 @@ func (o *occupancy) set(i uint32, atRead, atWrite mir.RegSet) {
 func (o *occupancy) summarize() {
 	o.depth = 1
 	for o.depth < len(o.levels) && len(o.levels[o.depth-1]) > 8*fanOut {
-		below := o.levels[o.depth-1]
-		end := uint32(len(below) - window)
-		above := arena.Remake(o.levels[o.depth], int(end/fanOut)+1+window)
-		for from := uint32(0); from < end; from += fanOut {
-			above[from/fanOut] = union(below, from, min(from+fanOut, end))
+		end := len(o.levels[o.depth-1]) - window
+		above := arena.Remake(o.levels[o.depth], end/fanOut+1+window)
+		for from := 0; from < end; from += fanOut {
+			above[from>>fanOutBits] = o.union(o.depth-1, from, min(from+fanOut, end))
 		}
 		o.levels[o.depth] = above
 		o.depth++
@@ -62,22 +61,22 @@ func (o *occupancy) summarize() {
 func (o *occupancy) at(position uint32) mir.RegSet { return o.levels[0][position] }
 
 // within is the registers that are busy anywhere in [from, to).
-func (o *occupancy) within(from, to uint32) mir.RegSet {
-	if to-from > 2*fanOut {
-		return o.withinLong(from, to)
-	}
-	return union(o.levels[0], from, to)
-}
+func (o *occupancy) within(from, to uint32) mir.RegSet { return o.union(0, int(from), int(to)) }
 
-func (o *occupancy) withinLong(from, to uint32) (all mir.RegSet) {
-	level := 0
-	for ; to-from > 2*fanOut && level+1 < o.depth; level++ {
+// union is that of the sets [from, to) of a level.
+func (o *occupancy) union(level, from, to int) (all mir.RegSet) {
+	if to-from > 2*fanOut && level+1 < o.depth {
 		// Take the ragged ends from this level, and the middle from the next.
-		up, down := (from+fanOut-1)/fanOut, to/fanOut
-		all |= union(o.levels[level], from, up*fanOut) | union(o.levels[level], down*fanOut, to)
-		from, to = up, down
+		up, down := (from+fanOut-1)>>fanOutBits, to>>fanOutBits
+		return o.union(level, from, up*fanOut) | o.union(level+1, up, down) | o.union(level, down*fanOut, to)
 	}
-	return all | union(o.levels[level], from, to)
+	sets := o.levels[level]
+	for ; to-from > window; from += window {
+		w := sets[from : from+window : from+window]
+		all |= w[0] | w[1] | w[2] | w[3] | w[4] | w[5] | w[6] | w[7]
+	}
+	w, m := sets[from:from+window:from+window], &windowMasks[to-from]
+	return all | w[0]&m[0] | w[1]&m[1] | w[2]&m[2] | w[3]&m[3] | w[4]&m[4] | w[5]&m[5] | w[6]&m[6] | w[7]&m[7]
 }
 
 // nextBusy is the first position, from the given one on, at which r is busy. There must be one.
@@ -106,37 +105,14 @@ func (o *occupancy) freeRunMask(position uint32, r mir.Reg) uint32 {
 	return 1<<((level-1)*fanOutBits) - 1
 }
 
-// union is that of sets[from:to].
-func union(sets []mir.RegSet, from, to uint32) (all mir.RegSet) {
-	i, end := int(from), int(to)
-	for ; end-i > window; i += window {
-		w := sets[i : i+window : i+window]
-		all |= w[0] | w[1] | w[2] | w[3] | w[4] | w[5] | w[6] | w[7]
-	}
-	w, m := sets[i:i+window:i+window], &windowMasks[end-i]
-	return all | w[0]&m[0] | w[1]&m[1] | w[2]&m[2] | w[3]&m[3] | w[4]&m[4] | w[5]&m[5] | w[6]&m[6] | w[7]&m[7]
-}
+// take marks r as busy in [from, to), which is not empty.
+func (o *occupancy) take(from, to uint32, r mir.Reg) { o.include(0, int(from), int(to), r.Bit()) }
 
-// take marks r as busy in [from, to).
-func (o *occupancy) take(from, to uint32, r mir.Reg) {
-	bit := r.Bit()
-	include(o.levels[0], from, to, bit)
-	for level := 1; level < o.depth; level++ {
-		from, to = from/fanOut, (to-1)/fanOut+1
-		// Most intervals are short, and lie within two entries of a higher level.
-		sets := o.levels[level]
-		sets[from] |= bit
-		sets[to-1] |= bit
-		if to-from > 2 {
-			include(sets, from, to, bit)
-		}
-	}
-}
-
-// include adds a register to each of sets[from:to].
-func include(sets []mir.RegSet, from, to uint32, bit mir.RegSet) {
-	i, end := int(from), int(to)
-	for ; end-i > window; i += window {
+// include adds a register to the sets [from, to) of a level, and to those above them.
+func (o *occupancy) include(level, from, to int, bit mir.RegSet) {
+	sets := o.levels[level]
+	i := from
+	for ; to-i > window; i += window {
 		w := sets[i : i+window : i+window]
 		w[0] |= bit
 		w[1] |= bit
@@ -147,7 +123,7 @@ func include(sets []mir.RegSet, from, to uint32, bit mir.RegSet) {
 		w[6] |= bit
 		w[7] |= bit
 	}
-	w, m := sets[i:i+window:i+window], &windowMasks[end-i]
+	w, m := sets[i:i+window:i+window], &windowMasks[to-i]
 	w[0] |= bit & m[0]
 	w[1] |= bit & m[1]
 	w[2] |= bit & m[2]
@@ -156,4 +132,16 @@ func include(sets []mir.RegSet, from, to uint32, bit mir.RegSet) {
 	w[5] |= bit & m[5]
 	w[6] |= bit & m[6]
 	w[7] |= bit & m[7]
+	// Most intervals are short, and lie within two entries of a higher level.
+	first, last := from, to-1
+	for level++; level < o.depth; level++ {
+		first, last = first>>fanOutBits, last>>fanOutBits
+		if last-first > 1 {
+			o.include(level, first, last+1, bit)
+			return
+		}
+		sets = o.levels[level]
+		sets[first] |= bit
+		sets[last] |= bit
+	}
 }

@@ -16,7 +16,9 @@ func (a *Global) rewrite() {
 	for b := range uint32(len(a.graph.Blocks)) {
 		block := &a.graph.Blocks[b]
 		a.emitLabel(a.labels[b], block.Frequency)
-		a.enterBlock(b)
+		if !a.agreesWith(b) || a.innerReservations[b] != 0 {
+			a.enterBlock(b)
+		}
 		start, exit := block.Start, a.exitOf(block)
 		if a.input[start].IsLabel() {
 			start++

@@ -165,33 +165,30 @@ func (a *Global) leastInterfering(candidates mir.RegSet) (best mir.RegSet) {
 	// No piece counts as more frequent than the hottest access.
 	var maxFrequency float32
 	for i := range a.accesses {
-		maxFrequency = max(maxFrequency, a.accesses[i].frequency)
+		if frequency := a.accesses[i].frequency; frequency > maxFrequency {
+			maxFrequency = frequency
+		}
 	}
 	// useFactor is how much more interference counts in a piece that uses the bundle.
 	const useFactor = 4
-	var interference [mir.FirstVirtual]float32
-	// Only differences matter, and fewer registers are free than busy. Neighbours tend to have the same ones free.
-	var free mir.RegSet
-	var freeWeight float32
+	var interference interferenceSums
 	for i := range a.pieces {
 		p := &a.pieces[i]
-		weight := min(p.frequency, maxFrequency)
-		switch {
-		case p.isReserved:
+		if p.isReserved || p.numOccurrences == 0 && candidates&^p.busy == 0 {
 			continue
-		case p.numOccurrences > 0:
+		}
+		weight := p.frequency
+		if weight > maxFrequency {
+			weight = maxFrequency
+		}
+		if p.numOccurrences > 0 {
 			weight *= useFactor
 			// A call clobbers most registers, but leaves them free at the piece's ends. One that is busy
 			// there too is worse.
-			addToEach(&interference, candidates&^(a.busy.at(p.from)|a.busy.at(p.to-1)), -weight)
+			interference.add(candidates, a.busy.at(p.from)|a.busy.at(p.to-1), weight)
 		}
-		if candidates&^p.busy != free {
-			addToEach(&interference, free, -freeWeight)
-			free, freeWeight = candidates&^p.busy, 0
-		}
-		freeWeight += weight
+		interference.add(candidates, p.busy, weight)
 	}
-	addToEach(&interference, free, -freeWeight)
 	least := interference[candidates.First()]
 	for r := range candidates.All {
 		if interference[r] < least {
@@ -205,9 +202,17 @@ func (a *Global) leastInterfering(candidates mir.RegSet) (best mir.RegSet) {
 	return best
 }
 
-func addToEach(sums *[mir.FirstVirtual]float32, regs mir.RegSet, weight float32) {
+// interferenceSums is indexed by register. Only the differences between those of the candidates matter.
+type interferenceSums [mir.FirstVirtual]float32
+
+// add counts against the busy candidates, or for the others if those are fewer.
+func (s *interferenceSums) add(candidates, busy mir.RegSet, weight float32) {
+	regs := candidates & busy
+	if free := candidates &^ busy; free.Len() < regs.Len() {
+		regs, weight = free, -weight
+	}
 	for ; regs != 0; regs &= regs - 1 {
-		sums[regs.First()%mir.FirstVirtual] += weight
+		s[regs.First()%mir.FirstVirtual] += weight
 	}
 }
 

@@ -1,11 +1,15 @@
 // Many attempts to split a bundle find no register that is worth a reservation, and cutting it into pieces costs much
 // more than looking at its few occurrences. A reservation pays only if it carries the bundle from one occurrence to the
 // next. So the register must be free between two in one block, or else both from one to the end of its block and from
-// the start of a block to one. Only such registers are tried.
+// the start of a block to one. Only such registers are tried. The second kind counts only in loops: elsewhere the
+// rewrite's cache does about as well.
 
 package regalloc
 
-import "example.com/sz/translator/internal/mir"
+import (
+	"example.com/sz/translator/internal/flow"
+	"example.com/sz/translator/internal/mir"
+)
 
 // minShare is the part of a bundle's weight that a register must be able to serve.
 const minShare = 1.0 / 6
@@ -32,17 +36,18 @@ func (a *Global) findAccesses(v mir.Reg) {
 		x := &accesses[len(accesses)-1]
 		x.block = a.blockOf[o.position/2]
 		x.from, x.to = o.start(), o.position+1
-		x.frequency = a.graph.Blocks[x.block].Frequency
+		block := &a.graph.Blocks[x.block]
+		x.frequency = block.Frequency
 		x.isDef = o.isDef
 		if all&^a.busy.at(x.from) == 0 {
 			continue
 		}
-		x.freeAfter = all &^ a.busy.within(x.from, a.blockEnd(x.block))
+		x.freeAfter = all &^ a.busy.within(x.from, 2*block.End)
 		if n := len(accesses); n > 1 && accesses[n-2].block == x.block {
 			x.freeBetween = all &^ a.busy.within(min(accesses[n-2].from, x.from), max(accesses[n-2].to, x.to))
 		}
-		if !x.isDef {
-			x.freeBefore = all &^ a.busy.within(a.blockStart(x.block), x.to)
+		if !x.isDef && block.Loop != flow.NoLoop {
+			x.freeBefore = all &^ a.busy.within(2*block.Start, x.to)
 		}
 	}
 	a.accesses = accesses
