@@ -189,6 +189,9 @@ func (a *Global) propagateLiveness(allowed int) (isComplete bool) {
 		block := uint32(64*word + bits.Len64(pending[word]) - 1)
 		pending[word] &^= 1 << (block % 64)
 		live := sets[block].liveIn
+		if live == 0 {
+			continue
+		}
 		predecessors := a.graph.Predecessors(block)
 		left = max(left-len(predecessors), 0)
 		for _, from := range predecessors {
