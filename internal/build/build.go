@@ -85,7 +85,7 @@ func newBuild(
 		return nil, err
 	}
 	p.Retarget(tools.Target)
-	tools.IsFreestanding = tools.Target == platform.Hexagon && !namesSysroot(o, p)
+	tools.IsFreestanding = tools.Target == platform.Hexagon && !bringsLibraries(o, p)
 	if o.Inputs.CompDB != "" {
 		leaveOutFortran(p, tools, o.Link, good, bad)
 	}

@@ -15,6 +15,7 @@ import (
 	"example.com/sz/internal/build/recording"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/shell"
 )
 
@@ -104,8 +105,11 @@ func (l *linker) asRecorded(d hybrid.Driver, b *program.Binary) hybrid.Driver {
 	if b.Link.Env != nil {
 		launcher = slices.Concat([]string{"env"}, b.Link.Env, launcher)
 	}
+	if l.tools.Target != platform.Hexagon { // which may have no libraries
+		flags = append(slices.Clip(flags), "-lm")
+	}
 	return hybrid.Driver{
-		Command: fmt.Sprintf("cd %s && %s {objects} %s -lm -Wl,--build-id -o {output}", quote([]string{b.Link.Dir}),
+		Command: fmt.Sprintf("cd %s && %s {objects} %s -Wl,--build-id -o {output}", quote([]string{b.Link.Dir}),
 			quote(launcher, []string{compiler}, accepted(b.Before)), quote(accepted(b.After), flags)),
 		Objects: slices.Concat(b.Fixed, d.Objects),
 	}

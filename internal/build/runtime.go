@@ -11,10 +11,11 @@ import (
 	"example.com/sz/internal/program"
 )
 
-// namesSysroot reports whether any flags say where the target's libraries are.
-func namesSysroot(o Options, p *program.Program) bool {
+// bringsLibraries reports whether the user's own build links the program, or any flags say where its libraries are.
+func bringsLibraries(o Options, p *program.Program) bool {
 	given := []string{o.Good, o.Bad, o.CFlags, o.Link.Command, o.Link.Flags, o.Link.GoodFlags, o.Link.BadFlags}
-	return strings.Contains(strings.Join(append(given, p.Modules[0].Flags...), " "), "--sysroot")
+	given = append(given, p.Modules[0].Flags...)
+	return p.Binaries != nil || strings.Contains(strings.Join(given, " "), "--sysroot")
 }
 
 // compileRuntime returns the object that a program needs if it has no C library, or is in foreign IR.
