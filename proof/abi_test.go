@@ -18,10 +18,12 @@ const maxShrunk = 12
 func TestABI(t *testing.T) { onTargets(t, proveABI) }
 
 func proveABI(t *testing.T, target rig.Target) {
-	proveABIFor(t, target, "")
-	if target.IsARM32() {
-		t.Run("neon", func(t *testing.T) { proveABIFor(t, target.WithNEON(), "") })
+	if !target.IsARM32() {
+		proveABIFor(t, target, "")
+		return
 	}
+	t.Run("neon", func(t *testing.T) { proveABIFor(t, target.WithNEON(), "") })
+	t.Run("scalar", func(t *testing.T) { proveABIFor(t, target.WithoutNEON(), "") })
 }
 
 // proveABIFor is the proof for functions that name a processor, or none. An extension changes only how vectors go.

@@ -15,7 +15,16 @@ func batchProof(name string) proof[cross.Batch] {
 }
 
 // TestCross compares each operation at each type with llc's code for it.
-func TestCross(t *testing.T) { onTargets(t, proveCross) }
+func TestCross(t *testing.T) {
+	onTargets(t, func(t *testing.T, target rig.Target) {
+		if !target.IsARM32() {
+			proveCross(t, target)
+			return
+		}
+		t.Run("neon", func(t *testing.T) { proveCross(t, target) })
+		t.Run("scalar", func(t *testing.T) { proveCross(t, target.WithoutNEON()) })
+	})
+}
 
 // crossBatch has the references for cases in IR.
 func crossBatch(target rig.Target, cases []cross.Case) cross.Batch {
@@ -85,7 +94,10 @@ func proveHeaders(
 func TestNEON(t *testing.T) { onTargets(t, proveNEON) }
 
 func proveNEON(t *testing.T, target rig.Target) {
-	if !target.IsAArch64() {
+	if target.IsARM32() {
+		target = target.WithNEON()
+		target.CFlags = []string{"-march=armv8-a", "-mfpu=neon-fp-armv8"}
+	} else if !target.IsAArch64() {
 		return
 	}
 	var batches []cross.Batch

@@ -97,6 +97,8 @@ func needsTwin(name string, target rig.Target, v rig.LLVM) bool {
 var programFlags = map[string][]string{
 	"branches-aarch64": {"-mbranch-protection=standard"},
 	"exceptions":       {"-fexceptions"},
+	"neon-arm32":       {"-mcpu=cortex-a15", "-mfpu=neon-vfpv4"},
+	"profile-arm32":    {"-pg", "-meabi", "gnu"},
 	"probes":           {"-fstack-clash-protection"},
 	"protector":        {"-fstack-protector-strong"},
 }
@@ -108,6 +110,9 @@ func wholeProgram(t *testing.T, target rig.Target, dir string, v rig.LLVM, flags
 		t.Fatal(err)
 	}
 	name := filepath.Base(dir)
+	if name == "neon-arm32" {
+		target = target.WithNEON()
+	}
 	p := testprog.Program{
 		Name:      fmt.Sprintf("%s/clang%d/%s", name, v, strings.Join(flags, "")[1:]),
 		Target:    target.Dynamic(),

@@ -43,24 +43,9 @@ func All(target rig.Target) []Signature {
 		name := fmt.Sprint("random/", i)
 		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer}
 		g.isEmbedded = target.IsEmbedded()
-		if s := g.signature(name); !target.HasNEON() || !mayMisalignQuad(s.result.value) {
-			all = append(all, s)
-		}
+		all = append(all, g.signature(name))
 	}
 	return all
-}
-
-// mayMisalignQuad reports whether a vector of 128 bits or more follows something that may fill an odd number of
-// doubles. szc refuses to return such a value with NEON.
-func mayMisalignQuad(v value) bool {
-	var mayBeOdd, found bool
-	v.walk("", func(_ string, t cross.Type) {
-		isLong := t.Lanes > 1 && t.Lanes*max(t.Bits, 8) > 64
-		found = found || isLong && mayBeOdd
-		fillsQuads := isLong && t.Lanes*t.Bits%128 == 0
-		mayBeOdd = mayBeOdd || !fillsQuads && (t.Lanes > 0 || t.Kind == cross.Floating)
-	})
-	return found
 }
 
 // OfVectors returns signatures for functions with wider vector registers: each vector in each position, also in a

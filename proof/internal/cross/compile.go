@@ -48,8 +48,8 @@ func (b Batch) referenceObjects(llc rig.LLC, runs []*caseRun) ([]string, error) 
 			return "", err
 		}
 		key := []any{module, llc, llc.LLVM.Stamp()}
-		for _, flag := range b.Target.SzcFlags { // these tell the variants of a target apart
-			key = append(key, flag)
+		if b.Target.HasNEON() {
+			key = append(key, "neon")
 		}
 		dir, err := rig.Cached("object", key, func(dir string) error {
 			return llc.Compile(b.Target, dir, module, "llc.o")

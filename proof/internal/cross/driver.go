@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ func driverObject(target rig.Target) (string, error) {
 	return filepath.Join(dir, "driver.o"), err
 }
 
+var undefinedSymbol = regexp.MustCompile(`undefined symbol: (\w+)`)
+
 // execute links the objects with the driver, and gives each case its verdict.
 func (b Batch) execute(scratch string, objects []string, runs []*caseRun) error {
 	if len(runs) == 0 {
@@ -45,6 +48,13 @@ func (b Batch) execute(scratch string, objects []string, runs []*caseRun) error 
 	flags := []string{"-Wl,--warn-unresolved-symbols,--error-limit=0"}
 	inputs := slices.Concat(objects, []string{driver})
 	warnings, err := b.Target.Link(scratch, "driver", flags, inputs...)
+	if missing := undefinedSymbol.FindAllStringSubmatch(warnings, -1); missing != nil && b.Target.IsARM32() {
+		// There lld would just skip the call.
+		for _, match := range missing {
+			inputs = append(inputs, "--defsym="+match[1]+"=abort")
+		}
+		_, err = b.Target.Link(scratch, "driver", flags, inputs...)
+	}
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ var (
 type neonPrototype struct {
 	name, result string
 	parameters   []string
+	// flushes is set on ARM32, where llc computes with NEON on floats and szc does not.
+	flushes bool
 }
 
 // NEON returns a case for each intrinsic of ARMv8.0 on integers, floats and doubles in one clang's arm_neon.h.
@@ -45,6 +47,7 @@ func NEON(target rig.Target, clang rig.LLC) ([]Case, error) {
 	}
 	var cases []Case
 	for _, p := range neonPrototypes(string(header)) {
+		p.flushes = target.IsARM32()
 		isOther := func(cType string) bool { return cType != "" && !neonType.MatchString(cType) }
 		if !isOther(p.result) && !slices.ContainsFunc(p.parameters, isOther) && !neonExtension.MatchString(p.name) {
 			name := fmt.Sprintf("%s/clang%d/%s", p.name, clang.LLVM, strings.TrimPrefix(clang.Level, "-"))
@@ -94,6 +97,10 @@ func neonValueType(cType string) Type {
 func (p neonPrototype) build() Function {
 	f := Function{Rows: 100, slack: anyNaN}
 	var args, statements []string
+	if p.flushes {
+		// In this mode, all instructions flush tiny floats to zero as those of NEON do.
+		statements = append(statements, "__builtin_arm_set_fpscr(1 << 24);")
+	}
 	for i, cType := range p.parameters {
 		name := fmt.Sprint("argument ", i)
 		// The most that an intrinsic loads or stores is four registers.

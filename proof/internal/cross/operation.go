@@ -177,10 +177,13 @@ func (s *suite) addForm(o operation, how form) {
 }
 
 // softFloat matches the names of cases on the floats that the libgcc of ARM32 or MIPS has no routines for.
-var softFloat = regexp.MustCompile(`f16|f128|fp16|fp128|half|bfloat`)
+var softFloat = map[string]*regexp.Regexp{
+	"arm32":  regexp.MustCompile(`bf16|f128|fp128|bfloat`),
+	"mips32": regexp.MustCompile(`f16|f128|fp16|fp128|half|bfloat`),
+}
 
 func (s *suite) addCase(name string, build func() Function) {
-	if s.target.IsEmbedded() && softFloat.MatchString(name) {
+	if s.target.IsEmbedded() && softFloat[s.target.Name].MatchString(name) {
 		return
 	}
 	// The names say f80 or x86_fp80.

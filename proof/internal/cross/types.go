@@ -120,10 +120,10 @@ var (
 	allTypes   = slices.Concat(allInts, allFloats)
 )
 
-// TypesOf is those of the types that a target can pass: only x86 has x86_fp80, and on ARM32 and MIPS floats of
+// TypesOf is those of the types that a target can pass: only x86 has x86_fp80, and on MIPS floats of
 // 16 bits are refused.
 func TypesOf(target rig.Target, types []Type) []Type {
 	return slices.DeleteFunc(slices.Clone(types), func(t Type) bool {
-		return t.elem() == Float(80) && !target.IsX86() || t.Kind == Floating && t.Bits == 16 && target.IsEmbedded()
+		return t.elem() == Float(80) && !target.IsX86() || t.Kind == Floating && t.Bits == 16 && target.IsMIPS()
 	})
 }

@@ -36,6 +36,11 @@ func (t Target) IsEmbedded() bool { return t.IsARM32() || t.IsMIPS() }
 // WithNEON is ARM32 with that extension, which changes how vectors are passed.
 func (t Target) WithNEON() Target {
 	t.LLCFlags = []string{"-mattr=+neon"}
+	return t
+}
+
+// WithoutNEON is ARM32 with szc kept off it too. Otherwise only llc is.
+func (t Target) WithoutNEON() Target {
 	t.SzcFlags = t.LLCFlags
 	return t
 }
@@ -94,7 +99,7 @@ var Targets = map[string]Target{
 		PointerBits: 32,
 		DataLayout:  "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
 		LinkFlags:   []string{"-static"},
-		// That is Debian's default. With NEON, llc's vectors would flush tiny floats to zero.
+		// With NEON, llc's vectors would flush tiny floats to zero.
 		LLCFlags: []string{"-mattr=-neon"},
 		Emulator: []string{"qemu-arm", "-L", sysrootOfARM32},
 		Sysroot:  sysrootOfARM32,

@@ -115,7 +115,7 @@ func (c *combiner) foldExtensionsIntoProduct(in *mir.Inst) {
 	defB, b := c.singleField(in.Use[1])
 	isWord := a == risc.Field{Width: 32} || a == risc.Field{Width: 32, Signed: true} && defA.Size == 8
 	if in.Size == 8 && isWord && a == b && defA.Size == defB.Size {
-		in.Op = withSign(opUmaddl, a.Signed)
+		in.Op = risc.WithSign(opUmaddl, a.Signed)
 		in.Use[0], in.Use[1] = defA.Use[0], defB.Use[0]
 		*defA, *defB = mir.Inst{}, mir.Inst{}
 	}
@@ -199,7 +199,7 @@ func (c *combiner) foldLanes(in *mir.Inst) {
 	a, b := c.Single(in.Use[0]), c.Single(in.Use[1])
 	if in.Op == opMulLanes {
 		if isExtension(a) && isExtension(b) && a.Op == b.Op && a.Scale == b.Scale {
-			in.Op = withSign(opUmull, a.Op == opSshll)
+			in.Op = risc.WithSign(opUmull, a.Op == opSshll)
 			in.Size, in.Scale = a.Size, a.Scale
 			in.Use[0], in.Use[1] = a.Use[0], b.Use[0]
 			*a, *b = mir.Inst{}, mir.Inst{}
@@ -209,7 +209,7 @@ func (c *combiner) foldLanes(in *mir.Inst) {
 	for i, def := range [...]*mir.Inst{b, a} {
 		switch other := in.Use[i]; {
 		case isExtension(def):
-			in.Op = withSign(opUaddw, def.Op == opSshll)
+			in.Op = risc.WithSign(opUaddw, def.Op == opSshll)
 			in.Size, in.Scale = def.Size, def.Scale
 			in.Use[0], in.Use[1] = other, def.Use[0]
 		case def != nil && def.Op == opMulLanes && def.Size == in.Size:

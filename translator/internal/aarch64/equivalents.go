@@ -27,19 +27,20 @@ var floatOps = [...]mir.Op{
 
 var conversionOps = [...]mir.Op{ir.FPToUI: opFcvtzu, ir.FPToSI: opFcvtzs, ir.UIToFP: opUcvtf, ir.SIToFP: opScvtf}
 
-// vectorOps maps an IR operation to its instruction on lanes of integers.
-var vectorOps = [...]mir.Op{
-	ir.Add: opAddLanes, ir.Sub: opSubLanes, ir.Mul: opMulLanes,
-	ir.And: opAndLanes, ir.Or: opOrrLanes, ir.Xor: opEorLanes,
-	ir.SMin: opSmin, ir.SMax: opSmax, ir.UMin: opUmin, ir.UMax: opUmax,
-	ir.UAddSat: opUqadd, ir.SAddSat: opSqadd, ir.USubSat: opUqsub, ir.SSubSat: opSqsub,
-	ir.Abs: opAbs, ir.LeadingZeros: opClzLanes,
-}
-
-// laneComparisons has the predicates that take one instruction.
-var laneComparisons = [ir.SLE + 1]mir.Op{
-	ir.FOEQ: opFcmeq, ir.FOGT: opFcmgt, ir.FOGE: opFcmge,
-	ir.EQ: opCmeq, ir.UGT: opCmhi, ir.UGE: opCmhs, ir.SGT: opCmgt, ir.SGE: opCmge,
+var laneOps = risc.LaneOps{
+	Direct: []mir.Op{
+		ir.Add: opAddLanes, ir.Sub: opSubLanes, ir.Mul: opMulLanes,
+		ir.And: opAndLanes, ir.Or: opOrrLanes, ir.Xor: opEorLanes,
+		ir.SMin: opSmin, ir.SMax: opSmax, ir.UMin: opUmin, ir.UMax: opUmax,
+		ir.UAddSat: opUqadd, ir.SAddSat: opSqadd, ir.USubSat: opUqsub, ir.SSubSat: opSqsub,
+		ir.Abs: opAbs, ir.LeadingZeros: opClzLanes,
+	},
+	Comparisons: [ir.SLE + 1]mir.Op{
+		ir.FOEQ: opFcmeq, ir.FOGT: opFcmgt, ir.FOGE: opFcmge,
+		ir.EQ: opCmeq, ir.UGT: opCmhi, ir.UGE: opCmhs, ir.SGT: opCmgt, ir.SGE: opCmge,
+	},
+	ShiftLeft: opShl, ShiftRight: opUshr, ShiftBy: opUshl,
+	Negate: opNeg, Not: opNot, CountBits: opCnt, AddPairs: opUaddlp, ReverseIn16: opRevIn16,
 }
 
 // rmwOps has, for each operation, its instruction, and what stands between the exclusive load and store.

@@ -92,7 +92,7 @@ func fieldOf(in *mir.Inst) risc.Field {
 
 // setField makes an instruction move a field, in registers of its Size.
 func setField(in *mir.Inst, f risc.Field) {
-	in.Op = withSign(opUbfm, f.Signed)
+	in.Op = risc.WithSign(opUbfm, f.Signed)
 	in.SetImm(int32((f.From - f.To) & (8*in.Size - 1)))
 	in.Scale = f.From + f.Width - 1
 }

@@ -280,11 +280,3 @@ func invertedForm(op mir.Op) mir.Op { return op + 1 }
 
 // immediateForm is the variant of any of those that takes an immediate.
 func immediateForm(op mir.Op) mir.Op { return op + 2 }
-
-// withSign is the signed variant of an unsigned operation, if that is wanted.
-func withSign(op mir.Op, signed bool) mir.Op {
-	if signed {
-		return op + 1
-	}
-	return op
-}

@@ -46,11 +46,11 @@ func number(r mir.Reg) uint32 { return uint32(r-1) & 31 }
 func isVector(r mir.Reg) bool { return r-v0 < 32 }
 
 // dwarfNumber is a register's number in call frame information.
-func dwarfNumber(r mir.Reg) uint8 {
+func dwarfNumber(r mir.Reg) uint16 {
 	if isVector(r) {
-		return 64 + uint8(number(r))
+		return 64 + uint16(number(r))
 	}
-	return uint8(number(r))
+	return uint16(number(r))
 }
 
 // sizeLetters names a float or a lane, by the log2 of its bytes.

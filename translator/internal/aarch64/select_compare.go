@@ -12,7 +12,7 @@ import (
 func (s *selector) Compare(in *ir.Inst) mir.Reg {
 	switch p := in.Pred(); {
 	case in.Type.IsVector():
-		return s.compareLanes(p, s.F.TypeOf(in.A), s.Reg(in.A), s.Reg(in.B))
+		return s.CompareLanes(&laneOps, p, risc.LaneBytes(in.Type), s.Reg(in.A), s.Reg(in.B))
 	case nzcv.Decides(p):
 		return s.SetIf(s.compare(in))
 	case p == ir.FFalse:
@@ -216,7 +216,7 @@ func (s *selector) Choose(in *ir.Inst) mir.Reg {
 	switch lower.ClassOf(in.Type) {
 	case mir.Float:
 		then, otherwise := s.Reg(in.B), s.Reg(in.C)
-		return s.choose(opFcsel, max(laneBytes(in.Type), 4), s.testBool(in.A), then, otherwise)
+		return s.choose(opFcsel, max(risc.LaneBytes(in.Type), 4), s.testBool(in.A), then, otherwise)
 	case mir.Vector:
 		then, otherwise := s.Reg(in.B), s.Reg(in.C)
 		mask := s.choose(opCsinv, 4, s.testBool(in.A).Inverse(), zeroReg, zeroReg)

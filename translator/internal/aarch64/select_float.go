@@ -4,6 +4,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/nzcv"
+	"example.com/sz/translator/internal/risc"
 )
 
 // onLanes is the variant for vectors of an operation on scalar floats.
@@ -11,7 +12,7 @@ func onLanes(op mir.Op) mir.Op { return op + 1 }
 
 // FloatOperation implements risc.Operations.
 func (s *selector) FloatOperation(in *ir.Inst) mir.Reg {
-	op, size := floatOps[in.Op], laneBytes(in.Type)
+	op, size := floatOps[in.Op], risc.LaneBytes(in.Type)
 	if op == opFmadd {
 		return s.multiplyAdd(in)
 	}
@@ -42,9 +43,9 @@ func (s *selector) multiplyAdd(in *ir.Inst) mir.Reg {
 		op, addend = opFnmsub, s.Negated(addend)
 	}
 	if in.Type.IsVector() {
-		return s.multiplyLanes(onLanes(op), laneBytes(in.Type), s.Reg(addend), a, b)
+		return s.multiplyLanes(onLanes(op), risc.LaneBytes(in.Type), s.Reg(addend), a, b)
 	}
-	return s.Ternary(mir.Float, op, laneBytes(in.Type), s.Reg(a), s.Reg(b), s.Reg(addend))
+	return s.Ternary(mir.Float, op, risc.LaneBytes(in.Type), s.Reg(a), s.Reg(b), s.Reg(addend))
 }
 
 // multiplyLanes is a product of vectors, which is accumulated if there is an addend. A factor that repeats one lane
@@ -78,7 +79,7 @@ func (s *selector) TestNegativeOrNaN(size uint8, r mir.Reg) condition {
 
 // ConvertFloat implements risc.Operations.
 func (s *selector) ConvertFloat(in *ir.Inst) mir.Reg {
-	from, to := laneBytes(s.F.TypeOf(in.A)), laneBytes(in.Type)
+	from, to := risc.LaneBytes(s.F.TypeOf(in.A)), risc.LaneBytes(in.Type)
 	a := s.Reg(in.A)
 	switch {
 	case in.Type.IsVector():
@@ -99,7 +100,7 @@ func (s *selector) convertLanes(op ir.Op, from, to uint8, a mir.Reg) mir.Reg {
 	case op == ir.FPExt:
 		return s.Lanes(opFcvtl, from, a, 0)
 	case from < to:
-		a = s.Lanes(withSign(opUshll, op == ir.SIToFP), from, a, 0)
+		a = s.Lanes(risc.WithSign(opUshll, op == ir.SIToFP), from, a, 0)
 	}
 	converted := s.Lanes(onLanes(conversionOps[op]), max(from, to), a, 0)
 	if from > to {

@@ -24,9 +24,9 @@ func (s *selector) intOperation(in *ir.Inst) mir.Reg {
 	case ir.UMulHigh, ir.SMulHigh:
 		signed := in.Op == ir.SMulHigh
 		if size == 8 {
-			return s.ALU(withSign(opUmulh, signed), 8, s.Reg(in.A), s.Reg(in.B))
+			return s.ALU(risc.WithSign(opUmulh, signed), 8, s.Reg(in.A), s.Reg(in.B))
 		}
-		product := s.ALU(withSign(opUmaddl, signed), 8, s.Reg(in.A), s.Reg(in.B))
+		product := s.ALU(risc.WithSign(opUmaddl, signed), 8, s.Reg(in.A), s.Reg(in.B))
 		return s.MoveField(8, product, risc.Field{From: 32, Width: 32})
 	case ir.SMin, ir.SMax, ir.UMin, ir.UMax:
 		picksFirst := [...]ir.Pred{ir.SLT, ir.SGT, ir.ULT, ir.UGT}[in.Op-ir.SMin]

@@ -1,7 +1,6 @@
 package aarch64
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,24 +18,15 @@ import (
 
 // A neonCall is a call of one of the target's intrinsics.
 type neonCall struct {
-	name, stem    string
-	op            mir.Op
-	args, results []ir.Value
-	// isShort is set if the last vector in the name has 64 bits.
-	isShort bool
-}
-
-// require rejects a call whose operands are not those of its instruction.
-func (c *neonCall) require(holds bool) {
-	if !holds {
-		ir.FailUnsupported("the intrinsic %s", c.name)
-	}
+	risc.TargetCall
+	stem string
+	op   mir.Op
 }
 
 // parseIntrinsic reads a name such as llvm.aarch64.neon.smaxv.i32.v8i8.
-func parseIntrinsic(name string) neonCall {
-	c := neonCall{name: name}
-	rest, isOurs := strings.CutPrefix(name, "llvm.aarch64.")
+func parseIntrinsic(call risc.TargetCall) neonCall {
+	c := neonCall{TargetCall: call}
+	rest, isOurs := strings.CutPrefix(c.Name, "llvm.aarch64.")
 	for _, family := range [...]string{"neon.", "sisd.", "crypto.", "scalar."} {
 		rest = strings.TrimPrefix(rest, family)
 	}
@@ -45,57 +35,44 @@ func parseIntrinsic(name string) neonCall {
 		c.stem, rest, _ = strings.Cut(rest, ".")
 	}
 	c.op = intrinsicOps()[c.stem]
-	c.require(isOurs && c.op != 0)
-	for suffix := range strings.SplitSeq(rest, ".") {
-		if strings.HasPrefix(suffix, "v") {
-			c.isShort = slices.Contains([]string{"v8i8", "v4i16", "v2i32", "v2f32", "v1i64", "v1f64"}, suffix)
-		}
-	}
+	c.Require(isOurs && c.op != 0)
 	return c
 }
 
-func (s *selector) targetIntrinsic(v ir.Value, in *ir.Inst) {
-	c := parseIntrinsic(s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
-	var single [1]ir.Value
-	c.args, c.results = s.F.List(in), s.ResultsOf(v, &single)
+func (s *selector) targetIntrinsic(v ir.Value) {
+	c := parseIntrinsic(s.TargetCallAt(v))
 	switch e := encodingOf(c.op); {
 	case e.traits&mir.Constrained != 0:
 		s.onRow(&c)
 	case e.form == hint || e.form == barrier:
-		c.require(len(c.args) == 1 && len(c.results) == 0)
+		c.Require(len(c.Args) == 1 && len(c.Results) == 0)
 		limit := int32(15)
 		if e.form == hint {
 			limit = 127
 		}
-		s.Out.Add(c.op, 8).SetImm(s.ConstantArgument(c.args[0], limit))
+		s.Out.Add(c.op, 8).SetImm(s.ConstantArgument(c.Args[0], limit))
 	case e.form == toSystem:
-		c.require(s.areIntegers(c.args, 1) && len(c.results) == 0)
-		s.Effect(c.op, 8, s.Reg(c.args[0]), 0)
+		c.Require(s.AreOfClass(mir.Integer, c.Args, 1) && len(c.Results) == 0)
+		s.Effect(c.op, 8, s.Reg(c.Args[0]), 0)
 	case e.form == fromSystem:
-		c.require(len(c.args) == 0 && s.areIntegers(c.results, 1))
-		s.Regs[c.results[0]] = s.ALU(c.op, 8, 0, 0)
+		c.Require(len(c.Args) == 0 && s.AreOfClass(mir.Integer, c.Results, 1))
+		s.Regs[c.Results[0]] = s.ALU(c.op, 8, 0, 0)
 	case e.form == checksum:
-		c.require(s.areIntegers(c.args, 2) && s.areIntegers(c.results, 1))
-		s.Regs[c.results[0]] = s.ALU(c.op, e.sizes, s.Reg(c.args[0]), s.Reg(c.args[1]))
+		c.Require(s.AreOfClass(mir.Integer, c.Args, 2) && s.AreOfClass(mir.Integer, c.Results, 1))
+		s.Regs[c.Results[0]] = s.ALU(c.op, e.sizes, s.Reg(c.Args[0]), s.Reg(c.Args[1]))
 	default:
-		c.require(len(c.args) > 0 && len(c.results) == 1)
+		c.Require(len(c.Args) > 0 && len(c.Results) == 1)
 		if e.form == across || e.form == acrossLong || strings.HasSuffix(c.stem, "v") {
-			s.Regs[c.results[0]] = s.reduction(&c)
+			s.Regs[c.Results[0]] = s.reduction(&c)
 		} else {
-			s.Regs[c.results[0]] = s.asResult(&c, s.onEachLane(&c))
+			s.Regs[c.Results[0]] = s.asResult(&c, s.onEachLane(&c))
 		}
 	}
 }
 
-// areIntegers reports whether there are n values, all in general registers.
-func (s *selector) areIntegers(values []ir.Value, n int) bool {
-	isOther := func(v ir.Value) bool { return lower.ClassOf(s.F.TypeOf(v)) != mir.Integer }
-	return len(values) == n && !slices.ContainsFunc(values, isOther)
-}
-
 // checkSize returns the Size for the call's operation, if that can have it.
 func (c *neonCall) checkSize(size uint8) uint8 {
-	c.require(encodingOf(c.op).sizes&size != 0)
+	c.Require(encodingOf(c.op).sizes&size != 0)
 	return size
 }
 
@@ -105,14 +82,14 @@ func (s *selector) asVector(v ir.Value) mir.Reg {
 	case mir.Integer:
 		return s.ToVector(mir.Vector, lower.ALUSize(t), s.Reg(v))
 	case mir.Float:
-		return s.Lanes(opFmov, max(laneBytes(t), 4), s.Reg(v), 0)
+		return s.Lanes(opFmov, max(risc.LaneBytes(t), 4), s.Reg(v), 0)
 	}
 	return s.Reg(v)
 }
 
 // asResult is the first lane of a vector, if the call's result is an integer.
 func (s *selector) asResult(c *neonCall, vector mir.Reg) mir.Reg {
-	if t := s.F.TypeOf(c.results[0]); lower.ClassOf(t) == mir.Integer {
+	if t := s.F.TypeOf(c.Results[0]); lower.ClassOf(t) == mir.Integer {
 		return s.FromVector(lower.ALUSize(t), vector)
 	}
 	return vector
@@ -121,37 +98,37 @@ func (s *selector) asResult(c *neonCall, vector mir.Reg) mir.Reg {
 func (s *selector) onEachLane(c *neonCall) mir.Reg {
 	e := encodingOf(c.op)
 	f := &forms[e.form]
-	size, resultSize := laneBytes(s.F.TypeOf(c.args[0])), laneBytes(s.F.TypeOf(c.results[0]))
+	size, resultSize := risc.LaneBytes(s.F.TypeOf(c.Args[0])), risc.LaneBytes(s.F.TypeOf(c.Results[0]))
 	switch {
 	case strings.HasPrefix(f.syntax, "H"):
 		size /= 2
 	case strings.HasPrefix(e.name, "fcvt") && e.form == oneFloatVector && size != resultSize:
 		return s.convertAcrossSizes(c, size)
 	case !strings.HasPrefix(f.syntax, "L"):
-		c.require(size == resultSize)
+		c.Require(size == resultSize)
 	}
 	in := mir.Inst{Op: c.op, Size: c.checkSize(size)}
-	args := c.args
+	args := c.Args
 	if f.immediate != noImmediate {
 		in.SetImm(s.shiftCount(c, size, f.immediate == rightCount))
 		args = args[:len(args)-1]
 	}
 	var lane ir.Value
-	if strings.Contains(c.name, ".lane") && len(args) == 3 {
+	if strings.Contains(c.Name, ".lane") && len(args) == 3 {
 		args, lane = args[:2], args[2]
 	}
 	sources := 1 + strings.Count(f.syntax, "m")
 	if e.traits&mir.Tied != 0 {
 		sources++
 	}
-	c.require(len(args) == sources)
+	c.Require(len(args) == sources)
 	for i, v := range args {
 		in.Use[i] = s.asVector(v)
 	}
 	if lane != 0 {
 		in.Use[1] = s.WithImm(mir.Vector, opDupLane, size, in.Use[1], 0, s.ConstantArgument(lane, int32(16/size-1)))
 	}
-	if isOnPairs := strings.HasSuffix(e.name, "p") && sources == 2; isOnPairs && c.isShort {
+	if isOnPairs := strings.HasSuffix(e.name, "p") && sources == 2; isOnPairs && c.IsShort {
 		both := s.Lanes(opZip1, 8, in.Use[0], in.Use[1])
 		in.Use[0], in.Use[1] = both, both
 	}
@@ -160,8 +137,8 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 
 // convertAcrossSizes converts a scalar float of size bytes to an integer of the other size, by way of 64 bits.
 func (s *selector) convertAcrossSizes(c *neonCall, size uint8) mir.Reg {
-	c.require(len(c.args) == 1 && lower.ClassOf(s.F.TypeOf(c.args[0])) == mir.Float && s.areIntegers(c.results, 1))
-	x := s.asVector(c.args[0])
+	c.Require(len(c.Args) == 1 && lower.ClassOf(s.F.TypeOf(c.Args[0])) == mir.Float && s.AreOfClass(mir.Integer, c.Results, 1))
+	x := s.asVector(c.Args[0])
 	if c.checkSize(size) == 4 {
 		return s.Lanes(c.op, 8, s.Lanes(opFcvtl, 4, x, 0), 0)
 	}
@@ -171,7 +148,7 @@ func (s *selector) convertAcrossSizes(c *neonCall, size uint8) mir.Reg {
 
 // shiftCount is the call's last operand: a constant, or a vector that repeats one.
 func (s *selector) shiftCount(c *neonCall, size uint8, isRight bool) int32 {
-	v := c.args[len(c.args)-1]
+	v := c.Args[len(c.Args)-1]
 	n, isConstant := s.F.Insts[v].Bits(), s.F.Insts[v].Op == ir.Const
 	if t := s.F.TypeOf(v); t.IsVector() {
 		// The high half of a short one is undefined.
@@ -179,18 +156,18 @@ func (s *selector) shiftCount(c *neonCall, size uint8, isRight bool) int32 {
 		isConstant = s.F.Insts[v].Op == ir.Data || s.F.Insts[v].Op == ir.Zero
 	}
 	if isRight {
-		c.require(isConstant && n-1 < 8*uint64(size))
+		c.Require(isConstant && n-1 < 8*uint64(size))
 	} else {
-		c.require(isConstant && n < 8*uint64(size))
+		c.Require(isConstant && n < 8*uint64(size))
 	}
 	return int32(n)
 }
 
 // reduction combines all the lanes of a vector.
 func (s *selector) reduction(c *neonCall) mir.Reg {
-	t := s.F.TypeOf(c.args[0])
-	c.require(t.IsVector() && len(c.args) == 1)
-	size, r := laneBytes(t), s.Reg(c.args[0])
+	t := s.F.TypeOf(c.Args[0])
+	c.Require(t.IsVector() && len(c.Args) == 1)
+	size, r := risc.LaneBytes(t), s.Reg(c.Args[0])
 	if c.op == opAddv && size == 8 {
 		c.op = opAddp
 	}
@@ -198,19 +175,19 @@ func (s *selector) reduction(c *neonCall) mir.Reg {
 	switch form := encodingOf(c.op).form; {
 	case form != across && form != acrossLong:
 		lanes := t.Lanes()
-		if c.isShort {
+		if c.IsShort {
 			lanes /= 2
 		}
 		for ; lanes > 1; lanes /= 2 {
 			r = s.Lanes(c.op, size, r, r)
 		}
 		return s.asResult(c, r)
-	case c.isShort && strings.Contains(c.stem, "add"):
+	case c.IsShort && strings.Contains(c.stem, "add"):
 		r = s.Lanes(opFmov, 8, r, 0) // which clears the high half
-	case c.isShort:
+	case c.IsShort:
 		r = s.Lanes(opDupLane, 8, r, 0)
 	}
-	c.require(s.areIntegers(c.results, 1))
+	c.Require(s.AreOfClass(mir.Integer, c.Results, 1))
 	result := s.asResult(c, s.Lanes(c.op, size, r, 0))
 	if encodingOf(c.op).form == acrossLong {
 		size *= 2
@@ -232,9 +209,9 @@ func (s *selector) onRow(c *neonCall) {
 	loads := strings.HasPrefix(c.stem, "ld")
 	in := mir.Inst{Op: c.op}
 	in.SetDisp(int32(count))
-	args := c.args
+	args := c.Args
 	take := func(isVector bool) ir.Value {
-		c.require(len(args) > 0 && s.F.TypeOf(args[0]).IsVector() == isVector)
+		c.Require(len(args) > 0 && s.F.TypeOf(args[0]).IsVector() == isVector)
 		v := args[0]
 		args = args[1:]
 		return v
@@ -251,30 +228,30 @@ func (s *selector) onRow(c *neonCall) {
 	var defs mir.RegSet
 	switch {
 	case loads:
-		c.require(len(c.results) == count && s.F.TypeOf(c.results[0]).IsVector())
-		in.Size = laneBytes(s.F.TypeOf(c.results[0]))
+		c.Require(len(c.Results) == count && s.F.TypeOf(c.Results[0]).IsVector())
+		in.Size = risc.LaneBytes(s.F.TypeOf(c.Results[0]))
 		defs = (1<<count - 1) << firstInRow
 	case e.form == lookUpRow:
-		c.require(len(c.results) == 1 && s.F.TypeOf(c.results[0]).IsVector())
+		c.Require(len(c.Results) == 1 && s.F.TypeOf(c.Results[0]).IsVector())
 		in.Size, in.Def = 1, s.Out.NewReg(mir.Vector)
-		s.Regs[c.results[0]] = in.Def
+		s.Regs[c.Results[0]] = in.Def
 	default:
-		c.require(len(c.results) == 0)
-		in.Size = laneBytes(s.F.TypeOf(c.args[0]))
+		c.Require(len(c.Results) == 0)
+		in.Size = risc.LaneBytes(s.F.TypeOf(c.Args[0]))
 	}
 	if e.form == oneStructure {
 		in.Scale = uint8(s.ConstantArgument(take(false), int32(16/in.Size-1)))
-	} else if e.form == structures && c.isShort {
+	} else if e.form == structures && c.IsShort {
 		in.Scale = 1
 		if in.Size == 8 && !strings.HasSuffix(c.stem, "r") {
 			// Vectors of one lane have nothing to interleave.
 			in.Op = intrinsicOps()[c.stem[:len("ld")]+"1x"+strconv.Itoa(count)]
 		}
 	}
-	c.require(len(args) == 1 && (e.form == lookUpRow || s.areIntegers(args, 1)))
+	c.Require(len(args) == 1 && (e.form == lookUpRow || s.AreOfClass(mir.Integer, args, 1)))
 	in.Use[1] = s.Reg(take(e.form == lookUpRow))
 	s.EmitConstrained(in, s.CopyToLocations(), defs, 0)
 	for i := range defs.Len() {
-		s.Regs[c.results[i]] = s.CopyFrom(firstInRow+mir.Reg(i), mir.Vector)
+		s.Regs[c.Results[i]] = s.CopyFrom(firstInRow+mir.Reg(i), mir.Vector)
 	}
 }

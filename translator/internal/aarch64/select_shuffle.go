@@ -4,13 +4,14 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/risc"
 )
 
 // A shuffle that no one instruction does is a look-up in a table of bytes.
 
 func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 	m, a, b := s.MaskOf(in)
-	size := laneBytes(in.Type)
+	size := risc.LaneBytes(in.Type)
 	if scalar, _ := s.InsertedAt(a, 0); scalar != 0 && m.IsSplatOf(0) {
 		if in.Type.IsInt() {
 			return s.Lanes(opDupInt, size, s.Reg(scalar), 0)
@@ -19,7 +20,7 @@ func (s *selector) shuffle(in *ir.Inst) mir.Reg {
 	}
 	first := s.Reg(a)
 	if half, signed, ok := s.MatchWidening(&m, a, b); ok {
-		return s.onHalf(withSign(opUshll, signed), size, first, 0, half)
+		return s.onHalf(risc.WithSign(opUshll, signed), size, first, 0, half)
 	}
 	second := first
 	if a == b {
@@ -52,7 +53,7 @@ func (s *selector) permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
 	case lower.Window:
 		return s.WithImm(mir.Vector, opExt, 1, a, b, int32(p.N)*int32(size))
 	case lower.Reverse:
-		return s.reverseLanes(size, uint8(p.N), a)
+		return s.ReverseLanes(&laneOps, size, uint8(p.N), a)
 	case lower.ReplaceLane:
 		return s.moveLane(size, a, int32(p.N), [...]mir.Reg{a, b}[p.From/lanes], uint8(p.From%lanes))
 	}

@@ -29,9 +29,6 @@ func (s *selector) Compute(in *ir.Inst) mir.Reg {
 	return s.intOperation(in)
 }
 
-// laneBytes is the size of a scalar, or of a vector's lanes.
-func laneBytes(t ir.Type) uint8 { return uint8(t.Bits() / 8) }
-
 // Intrinsic implements risc.Operations.
 func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	args := s.F.List(in)
@@ -50,7 +47,7 @@ func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 	case ir.CompareSwapPair:
 		s.compareSwapPair(in)
 	default:
-		s.targetIntrinsic(v, in)
+		s.targetIntrinsic(v)
 	}
 	return 0
 }

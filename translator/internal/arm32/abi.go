@@ -52,8 +52,9 @@ func (a *assigner) Reset(m *ir.Module, conv ir.CallConv, isVariadic bool) {
 // Next implements lower.Assigner.
 func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	attr := attrs[0]
-	if attr&ir.AttrNest != 0 {
-		ir.FailUnsupported("a static chain, on ARM")
+	if attr&ir.AttrNest != 0 && a.isBase {
+		// It would go in ip. With hard float, llc takes it for any other pointer.
+		ir.FailUnsupported("a static chain in a variadic function, on ARM")
 	}
 	if byVal := a.m.ByValOf(attr); byVal != nil {
 		return a.nextStruct(byVal)
@@ -61,10 +62,10 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	size := max(uint64(t.Bytes()), wordBytes)
 	isGrouped := attr&ir.AttrGrouped != 0 && !a.isBase
 	startsGroup := isGrouped && attr.GroupLength() != 0
-	align := size
+	align := min(size, stackAlign)
 	// Of a group, only the first part is aligned. llc takes an f128, whose alignment is 16, for mere words.
 	switch isSplit := attr&ir.AttrSplit != 0; {
-	case isGrouped && !startsGroup:
+	case isGrouped && !startsGroup, t.IsFloat() && !isGrouped && !a.isBase:
 	case isSplit && attr.StackAlign() == stackAlign, startsGroup && t.IsInt() && attr.StackAlign() > wordBytes:
 		align = stackAlign
 	}
@@ -72,8 +73,9 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	for startsGroup && parts < len(attrs) && attrs[parts]&ir.AttrGrouped != 0 && attrs[parts].GroupLength() == 0 {
 		parts++
 	}
-	if t.IsFloat() && !a.isBase {
-		return a.nextFloat(size, align, parts, attr&ir.AttrQuad != 0)
+	isInWords := t.IsFloat() || t.IsVector()
+	if isInWords && !a.isBase {
+		return a.nextFloat(size, align, parts)
 	}
 	if align == stackAlign {
 		a.words = ir.AlignUp(a.words, 2)
@@ -84,20 +86,21 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	if a.words == argumentWords {
 		return a.OnStack(size, align)
 	}
-	at := lower.Location{Reg: r0 + mir.Reg(a.words), InWords: t.IsFloat(), Words: uint8(size / wordBytes)}
+	at := lower.Location{Reg: r0 + mir.Reg(a.words), InWords: isInWords, Words: uint8(size / wordBytes)}
+	if a.words+int(at.Words) > argumentWords {
+		// The high half of a vector goes on the stack.
+		at.Words /= 2
+		at.Offset = a.OnStack(size/2, align).Offset - int32(size/2)
+	}
 	a.words += int(at.Words)
 	return at
 }
 
-// nextFloat places one, and reserves the registers for the parts that go with it.
-func (a *assigner) nextFloat(size, align uint64, parts int, isQuad bool) lower.Location {
+// nextFloat places a float or a vector, and reserves the registers for the parts that go with it.
+func (a *assigner) nextFloat(size, align uint64, parts int) lower.Location {
 	width := int(size / wordBytes)
 	if a.reserved == 0 {
-		step := width
-		if isQuad {
-			step, parts = 2*width, max(parts, 2)
-		}
-		if !a.reserve(parts*width, step) {
+		if !a.reserve(parts*width, width) {
 			return a.OnStack(size, align)
 		}
 		a.reserved = parts
@@ -108,7 +111,7 @@ func (a *assigner) nextFloat(size, align uint64, parts int, isQuad bool) lower.L
 	if width == 1 {
 		return inHalf(single)
 	}
-	return lower.Location{Reg: d0 + mir.Reg(single/2)}
+	return lower.Location{Reg: d0 + mir.Reg(single/2), InWords: width > 2, Words: uint8(width / 2)}
 }
 
 // reserve finds the first so many free singles that start at a multiple of step. If there are none, it closes all.
@@ -158,21 +161,22 @@ func (*assigner) HasHome() bool { return false }
 
 // NextResult implements risc.Assigner. It marks a register with upperHalf if need be.
 func (a *assigner) NextResult(t ir.Type) mir.Reg {
-	at := a.nextResult(t)
+	at := a.Next(t, []ir.Attr{0})
 	return at.Reg | mir.Reg(at.Offset)*upperHalf
 }
-
-func (a *assigner) nextResult(t ir.Type) lower.Location { return a.Next(t, []ir.Attr{0}) }
 
 // canReturn reports whether results of these types all fit in registers.
 func canReturn(conv ir.CallConv, types []ir.Type) bool {
 	a := assigner{isBase: isBase(conv, false)}
-	return !slices.ContainsFunc(types, func(t ir.Type) bool { return a.nextResult(t).Reg == 0 })
+	for _, t := range types {
+		a.NextResult(t)
+	}
+	return a.Used == 0
 }
 
-// passedVector is legalize.Passing.Vector.
+// passedVector is legalize.Passing.Vector, with NEON.
 func passedVector(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
-	if f.Global().FuncAttrs&ir.HasNEON == 0 || t.Lanes() == 1 && t.Element() != ir.I64 {
+	if t.IsFloat() && t.Bits() == 16 || t.Lanes() == 1 && t.Element() != ir.I64 {
 		return ir.Void, legalize.PassedLane(t, ir.I32)
 	}
 	return legalize.PassNEON(f, t)

@@ -22,7 +22,9 @@ func Target() *target.Target {
 		Triple:     "armv7-unknown-linux-gnueabihf",
 		Accepts:    accepts,
 		Layout:     ir.Layout{Word: ir.I32, I64Align: 8, WideIntAlign: 8, F80Align: 16, Vector128Align: 8},
-		Legal:      legalOperations(),
+		Legal:      legalOperations(0),
+		Extensions: ir.LacksNEON | ir.HasDivision | ir.FusesProducts,
+		LegalFor:   legalOperations,
 		Machine:    machine(),
 		Object:     objectMachine(),
 		Frames:     frames,
@@ -65,13 +67,12 @@ var syntax = target.Syntax{
 // machine describes the registers and operations to the shared passes.
 func machine() *mir.Machine {
 	const results mir.RegSet = 3<<r0 | 1<<d0
-	floats := allFloats &^ allScratch
 	return description().Complete(mir.Machine{
-		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral, floats, floats},
-		Scratch:     [mir.NumClasses]mir.Reg{lr, floatScratch, floatScratch},
-		SlotSize:    [mir.NumClasses]uint8{wordBytes, 8, 8},
+		Allocatable: [mir.NumClasses]mir.RegSet{plainGeneral, allFloats &^ allScratch, allVectors &^ allScratch},
+		Scratch:     [mir.NumClasses]mir.Reg{lr, floatScratch, vectorScratch},
+		SlotSize:    [mir.NumClasses]uint8{wordBytes, 8, 16},
 		// The registers of results come last, so that hints find them free.
-		Preferred:       []mir.RegSet{argumentRegs &^ results, results},
+		Preferred:       []mir.RegSet{argumentRegs&^results | allVectors, results},
 		IsWorthHoisting: isWorthHoisting,
 	})
 }
@@ -81,11 +82,12 @@ func description() *risc.Machine {
 	return &risc.Machine{
 		Description: lower.Description{
 			Word:         ir.I32,
-			Traits:       risc.Traits(int(numOps), func(op mir.Op) mir.Traits { return encodings[op].traits }),
+			Traits:       risc.Traits(int(firstIntrinsic)+len(intrinsics), traitsOf),
 			TrapOp:       opTrap,
 			ExceptionReg: r0,
 			SelectorReg:  r0 + 1,
-			VectorRegs:   allFloats,
+			VectorRegs:   allFloats | allVectors | allVectors<<1,
+			FloatRegs:    allFloats,
 			StackAlign:   stackAlign,
 		},
 		Ops: risc.Ops{
@@ -98,10 +100,10 @@ func description() *risc.Machine {
 		LinkRegister:  lr,
 		Scratch:       [...]mir.Reg{ip, 0},
 		RegName:       regName,
-		OpName:        func(op mir.Op) string { return encodings[op].name },
+		OpName:        opName,
 		CallerSaved:   callerSaved,
 		CalleeSaved:   calleeSaved,
-		AsmRegs:       plainGeneral | allFloats | lr.Bit(),
+		AsmRegs:       plainGeneral | allFloats | allVectors | lr.Bit(),
 		CostlyAsmRegs: calleeSaved | allScratch,
 		AlsoClobbered: secondOfQuad,
 		HasEvenPairs:  true,
@@ -116,7 +118,7 @@ func description() *risc.Machine {
 		Comment:        syntax.Comment,
 		AssembleSimple: risc.WithoutOperands(simpleInstructions),
 		NewAssigner:    func() risc.Assigner { return new(assigner) },
-		DwarfNumber:    func(r mir.Reg) uint8 { return uint8(number(r)) },
+		DwarfNumber:    dwarfNumber,
 		ExcessOf:       excessOf,
 		FitsUpdate:     func(step int32) bool { return step >= -halfReach && step <= halfReach },
 	}
@@ -129,7 +131,7 @@ func excessOf(disp int32, size uint8) int32 {
 		return disp - disp%(halfReach+1)
 	case size < 8:
 		return disp - disp%(wordReach+1)
-	case disp%wordBytes != 0:
+	case size == 16, disp%wordBytes != 0:
 		return disp
 	}
 	return disp - disp%(floatReach+wordBytes)

@@ -19,7 +19,7 @@ func (*selector) PlainCodes(codes string) string {
 	if !strings.HasPrefix(codes, "{") {
 		return plainCodes.Replace(codes)
 	}
-	if kind, n := splitName(strings.Trim(codes, "{}")); kind == 's' && n%2 != 0 || kind == 'q' {
+	if kind, n := splitName(strings.Trim(codes, "{}")); kind == 's' && n%2 != 0 {
 		ir.FailUnsupported("inline asm with an operand in %s", codes)
 	}
 	return codes
@@ -48,7 +48,9 @@ func (*selector) RegNamed(name string) mir.Reg {
 		return d0 + n/2
 	case kind == 'd' && n < 16:
 		return d0 + n
-	case kind == 'q' && n < 8:
+	case kind == 'd':
+		return d0 + n&^1
+	case kind == 'q' && n < 16:
 		return d0 + 2*n
 	}
 	return aliases[name]
@@ -68,7 +70,9 @@ func (*selector) ConditionNamed(name string) (c condition, ok bool) { return nzc
 // VectorsFor implements risc.AsmSyntax.
 func (*selector) VectorsFor(codes string) mir.RegSet {
 	switch {
-	case strings.ContainsAny(codes, "wt"):
+	case strings.Contains(codes, "w"):
+		return allFloats | allVectors | allVectors<<1
+	case strings.Contains(codes, "t"):
 		return allFloats
 	case strings.Contains(codes, "x"):
 		return allFloats & argumentRegs
@@ -99,10 +103,18 @@ func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
 }
 
 // OperandText implements risc.AsmSyntax. The modifier Q names the low word of a pair, and H and R the high one.
+// Those of a vector are e and f.
 func (*selector) OperandText(o *inlineasm.Operand, modifier string) string {
+	isQuad := isFloat(o.Reg) && o.Type.IsVector()
 	switch isPlain := modifier == ""; {
 	case o.Place == inlineasm.InMemory && isPlain, modifier == "a":
 		return "[" + regName(o.Reg) + "]"
+	case isQuad && (isPlain || modifier == "q"):
+		return quadName(o.Reg)
+	case isQuad && (modifier == "e" || modifier == "f"):
+		return regName(o.Reg + mir.Reg(modifier[0]-'e'))
+	case isQuad && modifier == "h":
+		return listText(mir.SetOf(o.Reg, o.Reg+1))
 	case isFloat(o.Reg) && isPlain && o.Type.Bytes() < 8:
 		return singleName(o.Reg, 0)
 	case isPlain, modifier == "Q", modifier == "P", modifier == "m":

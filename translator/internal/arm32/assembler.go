@@ -78,6 +78,9 @@ func memoryBits(in *mir.Inst) uint32 {
 	if in.Disp() >= 0 {
 		code, distance = code|upBit, uint32(in.Disp())
 	}
+	if isVector(in.Def) {
+		code |= upperD
+	}
 	switch in.Mode {
 	case risc.PreIndexed:
 		code |= beforeBit | writeBackBit

@@ -2,6 +2,7 @@ package arm32
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -127,6 +128,77 @@ func putAccesses(e *emitter, in mir.Inst) {
 			e.put(address.Set(&in))
 		}
 	}
+}
+
+// neonImmediates lists those of a form at the limits of its field.
+func neonImmediates(f *neonForm, size int32) []int32 {
+	switch f.extra {
+	case leftCount:
+		if f != oneLong {
+			return []int32{0, 1, 8*size - 1}
+		}
+	case rightCount:
+		return []int32{1, 5, 8 * size}
+	case splatLane, oneLane:
+		return []int32{0, 1, 8 / size, 16/size - 1}
+	case byteOffset, smallNumber:
+		return []int32{1, 4, 15}
+	case splatImm:
+		return []int32{0, 0x5a, 0xa5}
+	}
+	return []int32{0}
+}
+
+// withNEONRegisters gives an operation the registers that its syntax asks for, with its halves high or low.
+func withNEONRegisters(op mir.Op, first mir.Reg, areHigh bool) mir.Inst {
+	in := mir.Inst{Op: op}
+	regs := []*mir.Reg{&in.Def, &in.Use[1], &in.Use[2]}
+	kinds := slices.DeleteFunc([]byte(neonEncodingOf(op).form.syntax), func(b byte) bool { return !isKind(b) })
+	for i, kind := range kinds {
+		switch r := (first + 6*mir.Reg(i)) % 16; {
+		case kind == 'R':
+			*regs[i] = r0 + r%11
+		case kind == 'W':
+			*regs[i] = q8
+		case kind == 'D' && !areHigh && op != opZipHalves && op != opZipWords:
+			*regs[i] = d0 + r + 1
+		default:
+			*regs[i] = q8 + r
+		}
+		if areHigh && kind == 'D' && op != opZipHalves && op != opZipWords {
+			in.Scale |= 1 << i
+		}
+	}
+	return in
+}
+
+func TestEveryFormOfNEONAgreesWithLLVM(t *testing.T) {
+	e := newTestEmitter()
+	for op := opLoadBytes; int(op-firstIntrinsic) < len(intrinsics) || op < firstIntrinsic; op++ {
+		encoding := neonEncodingOf(op)
+		for size := uint8(1); size <= 16; size *= 2 {
+			for _, imm := range neonImmediates(encoding.form, int32(size)) {
+				for first := mir.Reg(0); first < 16 && encoding.sizes&size != 0; first += 2 {
+					in := withNEONRegisters(op, first, first%4 == 0)
+					in.Size = size
+					in.SetImm(imm)
+					if encoding.form == ofBytes && first > 8 {
+						in.Mode = risc.PostIndexed
+					}
+					e.putNEON(&in)
+				}
+			}
+		}
+	}
+	e.loadFloat(q8+3, 8, 0)
+	e.code.Constants = make([]byte, 8)
+	for i, line := range e.Listing {
+		if _, text, isRaw := strings.Cut(line.Text, " @ "); isRaw {
+			const version8 = ".arch armv8.4-a\n.fpu crypto-neon-fp-armv8\n"
+			e.Listing[i].Text = version8 + text + "\n" + syntax.Opening
+		}
+	}
+	checkAgainstLLVM(t, e)
 }
 
 func TestReferencesAgreeWithLLVM(t *testing.T) {

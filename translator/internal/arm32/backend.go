@@ -60,9 +60,26 @@ func survey(code *mir.Func, assembled []target.Snippet) (size int) {
 	return size
 }
 
-// isArithmetic accepts the operations on integers that have nothing to do with the flags.
-func isArithmetic(op mir.Op) bool {
-	return op >= opAdd && op <= opThreadPointer && encodings[op].traits == mir.Pure
+func traitsOf(op mir.Op) mir.Traits {
+	if op >= numOps {
+		return neonEncodingOf(op).traits
+	}
+	return encodings[op].traits
 }
 
-func isWorthHoisting(in *mir.Inst) bool { return in.Def.IsVirtual() && isArithmetic(in.Op) }
+func opName(op mir.Op) string {
+	if op >= numOps {
+		return neonEncodingOf(op).name
+	}
+	return encodings[op].name
+}
+
+// isArithmetic accepts the operations on integers and on vectors that have nothing to do with the flags.
+func isArithmetic(op mir.Op) bool {
+	isOnLanes := op >= opAddLanes && op < firstIntrinsic
+	return (op >= opAdd && op <= opThreadPointer || isOnLanes) && traitsOf(op) == mir.Pure
+}
+
+func isWorthHoisting(in *mir.Inst) bool {
+	return in.Def.IsVirtual() && !in.Rematerializable && isArithmetic(in.Op)
+}

@@ -42,7 +42,11 @@ func (c *combiner) Fold(in *mir.Inst) {
 	case opLoad, opStore:
 		c.foldIndex(in)
 	case opFadd:
-		c.foldFloatProduct(in)
+		c.foldProduct(in, opFmul, opFmla)
+	case opAddLanes:
+		c.foldProduct(in, opMulLanes, opMulAddLanes)
+	case opAndLanes:
+		c.foldComplement(in)
 	}
 }
 
@@ -143,12 +147,23 @@ func (c *combiner) foldIndex(in *mir.Inst) {
 	}
 }
 
-// foldFloatProduct changes no result, since vmla rounds the product too.
-func (c *combiner) foldFloatProduct(in *mir.Inst) {
+// foldProduct changes no result, since vmla rounds a product of floats too.
+func (c *combiner) foldProduct(in *mir.Inst, product, both mir.Op) {
 	for i, r := range in.Use[:2] {
-		if def := c.Single(r); def != nil && def.Op == opFmul && c.HasOneUse(in.Use[1-i]) {
-			in.Op = opFmla
+		if def := c.Single(r); def != nil && def.Op == product && def.Size == in.Size && c.HasOneUse(in.Use[1-i]) {
+			in.Op = both
 			in.Use = [3]mir.Reg{in.Use[1-i], def.Use[0], def.Use[1]}
+			*def = mir.Inst{}
+			return
+		}
+	}
+}
+
+func (c *combiner) foldComplement(in *mir.Inst) {
+	for i, r := range in.Use[:2] {
+		if def := c.Single(r); def != nil && def.Op == opNot {
+			in.Op = opBicLanes
+			in.Use = [3]mir.Reg{in.Use[1-i], def.Use[0]}
 			*def = mir.Inst{}
 			return
 		}

@@ -21,9 +21,16 @@ type emitter struct {
 // Put implements risc.Encoder.
 func (e *emitter) Put(in *mir.Inst) {
 	switch {
+	case in.Op >= numOps && traitsOf(in.Op) == mir.Constrained:
+		e.accessStructures(in)
+	case in.Op >= numOps:
+		e.putNEON(in)
 	case in.Op < risc.FirstTargetOp || in.Op >= firstPseudo:
 		e.expand(in)
+	case isAccess(in.Op) && isVector(risc.Transferred(in)):
+		e.accessBytes(in)
 	case isAccess(in.Op):
+		in.Size = min(in.Size, 8) // an allocator may spill a float as if it were a vector
 		e.access(in)
 	case in.Op == opFcmp || in.Op == opFcmpZero:
 		e.put(in)
@@ -60,9 +67,12 @@ func (e *emitter) access(in *mir.Inst) {
 
 // Move implements risc.Encoder. That of a float takes the upper half along, which may hold an argument.
 func (e *emitter) Move(to, from mir.Reg) {
-	if isFloat(to) {
+	switch {
+	case isVector(to):
+		e.putNEON(&mir.Inst{Op: opOrrLanes, Def: to, Use: [3]mir.Reg{from, from}})
+	case isFloat(to):
 		e.put(&mir.Inst{Op: opFmov, Size: 8, Def: to, Use: [3]mir.Reg{from}})
-	} else {
+	default:
 		e.putOn(opMov, to, 0, from)
 	}
 }

@@ -120,6 +120,8 @@ var encodings = withImmediateForms([numOps]encoding{
 	opMls:           {"mls", 0x00600090, productSum, pure},
 	opSmmul:         {"smmul", 0x0750f010, product, pure},
 	opUmull:         {"umull", 0x0080c090, longProduct, pure},
+	opUdiv:          {"udiv", 0x0730f010, product, pure},
+	opSdiv:          {"sdiv", 0x0710f010, product, pure},
 	opUbfx:          {"ubfx", 0x07e00050, extracting, pure},
 	opSbfx:          {"sbfx", 0x07a00050, extracting, pure},
 	opClz:           {"clz", 0x016f0f10, unary, pure},
@@ -134,6 +136,7 @@ var encodings = withImmediateForms([numOps]encoding{
 	opFmul:         {"vmul.*", 0x0e200a00, threeFloats, pure},
 	opFdiv:         {"vdiv.*", 0x0e800a00, threeFloats, pure},
 	opFmla:         {"vmla.*", 0x0e000a00, floatSum, pureTied},
+	opFma:          {"vfma.*", 0x0ea00a00, floatSum, pureTied},
 	opFneg:         {"vneg.*", 0x0eb10a40, twoFloats, pure},
 	opFabs:         {"vabs.*", 0x0eb00ac0, twoFloats, pure},
 	opFsqrt:        {"vsqrt.*", 0x0eb10ac0, twoFloats, pure},
@@ -180,6 +183,7 @@ var encodings = withImmediateForms([numOps]encoding{
 	opSwapLoop:     {name: "swaploop", traits: mir.Tied},
 	opSwapPairLoop: {name: "swappairloop", traits: mir.Constrained},
 	opLoadPair:     {name: "loadpair", traits: mir.Constrained},
+	opProfile:      {name: "profile", traits: mir.Constrained | mir.Calls},
 })
 
 func withImmediateForms(table [numOps]encoding) *[numOps]encoding {

@@ -19,7 +19,7 @@ var helpers = map[string]string{
 }
 
 // legalOperations declares the operations and types that the selector accepts. The legalizer rewrites all others.
-func legalOperations() *legalize.Target {
+func legalOperations(attrs ir.FuncAttrs) *legalize.Target {
 	set := legalize.Types
 	word, floats := set(ir.I32), set(ir.F32, ir.F64)
 	ints := set(ir.I8, ir.I16) | word
@@ -29,11 +29,10 @@ func legalOperations() *legalize.Target {
 		Passing: legalize.Passing{
 			CanReturn:            canReturn,
 			VariadicConv:         baseConv,
-			Vector:               passedVector,
-			VectorsAsDoubles:     true,
 			IsGroup:              isGroup,
 			SplitAlign:           risc.SplitAlign32,
 			HalvesPromotedBefore: math.MaxInt,
+			PadsHalves:           true,
 		},
 		Library:    legalize.Library{Renamed: helpers, RenamedConv: baseConv, EndsCleanup: true},
 		Addressing: legalize.Addressing{LoopPointers: 4, TakesIndex: takesIndex},
@@ -44,7 +43,44 @@ func legalOperations() *legalize.Target {
 	t.Allow(word, floats, ir.FPToUI)
 	t.Allow(ints, word, ir.AtomicRMW, ir.CompareSwap)
 	t.AllowRMW(ir.RMWExchange, ir.RMWAdd, ir.RMWSub, ir.RMWXor)
+	if attrs&ir.HasDivision != 0 {
+		t.AllowEach(word, ir.UDiv, ir.SDiv)
+	}
+	if attrs&ir.FusesProducts != 0 {
+		t.AllowEach(floats, ir.FMulAdd)
+	}
+	if attrs&ir.LacksNEON == 0 {
+		allowVectors(t)
+	}
 	return t
 }
 
-func takesIndex(scale uint8, t ir.Type) bool { return t.IsInt() && (t != ir.I16 || scale == 0) }
+// allowVectors adds NEON, but for its arithmetic on floats.
+func allowVectors(t *legalize.Target) {
+	set := legalize.Types
+	narrow := set(ir.V16I8, ir.V8I16, ir.V4I32)
+	ints := narrow | set(ir.V2I64)
+	vectors := ints | set(ir.V4F32, ir.V2F64)
+	t.Registers |= vectors
+	t.Unaligned |= vectors | set(ir.F64)
+	t.Passing.Vector, t.Passing.HasShortVectors = passedVector, true
+	t.AsmTakesDoubles = true
+
+	t.AllowEach(ints, ir.Add, ir.Sub, ir.Shl, ir.LShr, ir.AShr, ir.And, ir.Or, ir.Xor, ir.PopCount, ir.ByteSwap)
+	t.AllowEach(ints, ir.UAddSat, ir.SAddSat, ir.USubSat, ir.SSubSat, ir.Select)
+	t.AllowEach(narrow, ir.Mul, ir.UMulHigh, ir.SMulHigh, ir.SMin, ir.SMax, ir.UMin, ir.UMax)
+	t.AllowEach(narrow, ir.Abs, ir.LeadingZeros, ir.ICmp)
+	t.Allow(vectors, set(ir.I1), ir.Select)
+	t.Allow(set(ir.V4F32), set(ir.V4I32), ir.Select, ir.SIToFP, ir.UIToFP)
+	t.Allow(set(ir.V2F64), set(ir.V2I64), ir.Select)
+	t.Allow(set(ir.V4I32), set(ir.V4F32), ir.FPToSI, ir.FPToUI)
+	t.Allow(vectors, vectors, ir.Bitcast)
+	t.Allow(vectors, set(ir.I32), ir.Load)
+	t.Allow(set(ir.Void), vectors, ir.Store)
+	t.Allow(set(ir.I8, ir.I16, ir.I32, ir.F32, ir.F64), vectors, ir.ExtractLane)
+	t.AllowEach(vectors, ir.InsertLane, ir.Shuffle)
+}
+
+func takesIndex(scale uint8, t ir.Type) bool {
+	return t.IsInt() && !t.IsVector() && (t != ir.I16 || scale == 0)
+}

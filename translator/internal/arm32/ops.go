@@ -55,7 +55,9 @@ const (
 	opMls   // Use[2] - Use[0]*Use[1]
 	opSmmul // the high word of a signed product
 	opUmull // that of an unsigned one
-	opUbfx  // has its position in Imm, and its width in Scale
+	opUdiv
+	opSdiv
+	opUbfx // has its position in Imm, and its width in Scale
 	opSbfx
 	opClz
 	opRbit
@@ -70,6 +72,7 @@ const (
 	opFmul
 	opFdiv
 	opFmla // Use[0] + Use[1]*Use[2], rounded twice
+	opFma  // likewise, rounded once
 	opFneg
 	opFabs
 	opFsqrt
@@ -118,6 +121,7 @@ const (
 	opSwapLoop     // stores Use[2] at the address Use[1], if Use[0] is there
 	opSwapPairLoop // stores r2 and r3 at the address r4, if r0 and r1 are there
 	opLoadPair     // sets r0 and r1 at once, from the address r0
+	opProfile      // calls its Global with r0 pushed
 	numOps
 
 	firstPseudo = opSetIf

@@ -18,7 +18,10 @@ func (e *emitter) expand(in *mir.Inst) {
 		e.putConstant(in.Def, in.Imm())
 	case risc.Literal:
 		e.UseScratch()
-		e.loadFloat(in.Def, in.Size, in.Disp())
+		e.loadFloat(in.Def, min(in.Size, 8), in.Disp())
+		if isVector(in.Def) {
+			e.loadFloat(in.Def+1, 8, in.Disp()+8)
+		}
 	case risc.Address:
 		e.address(in)
 	case risc.Branch:
@@ -42,6 +45,9 @@ func (e *emitter) expand(in *mir.Inst) {
 		e.swapLoop(in)
 	case opSwapPairLoop:
 		e.swapPairLoop()
+	case opProfile:
+		e.Push(r0.Bit())
+		e.branchToGlobal(in.Global(), true)
 	case opLoadPair:
 		e.exclusive(opLoadExclusive, 8, r0, 0, r0)
 		e.putOn(opClearExclusive, 0, 0, 0)

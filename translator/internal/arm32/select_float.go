@@ -21,7 +21,10 @@ var floatOps = [...]mir.Op{
 // FloatOperation implements risc.Operations.
 func (s *selector) FloatOperation(in *ir.Inst) mir.Reg {
 	a, size := s.Reg(in.A), lower.SizeOf(in.Type)
-	if in.Op.IsUnary() {
+	switch {
+	case in.Op == ir.FMulAdd:
+		return s.Ternary(mir.Float, opFma, size, s.Reg(in.C), a, s.Reg(in.B))
+	case in.Op.IsUnary():
 		return s.OnFloats(floatOps[in.Op], size, a, 0)
 	}
 	return s.OnFloats(floatOps[in.Op], size, a, s.Reg(in.B))
@@ -75,12 +78,6 @@ func (s *selector) FloatConstant(image uint64, size uint8) mir.Reg {
 	in := s.Constant(mir.Float, risc.Literal, size, 0)
 	in.SetDisp(s.PoolConstant(bytes[:]))
 	return in.Def
-}
-
-// VectorConstant implements risc.Constants. The legalizer leaves none.
-func (*selector) VectorConstant([16]byte) mir.Reg {
-	ir.FailInternal("a vector, on ARM")
-	return 0
 }
 
 // ToVector implements risc.Arithmetic.

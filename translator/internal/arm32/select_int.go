@@ -13,7 +13,7 @@ import (
 var intOps = [...]mir.Op{
 	ir.Add: opAdd, ir.Sub: opSub, ir.Mul: opMul, ir.And: opAnd, ir.Or: opOrr, ir.Xor: opEor,
 	ir.Shl: opLsl, ir.LShr: opLsr, ir.AShr: opAsr, ir.UMulHigh: opUmull, ir.SMulHigh: opSmmul,
-	ir.LeadingZeros: opClz, ir.BitReverse: opRbit, ir.ByteSwap: opRev,
+	ir.LeadingZeros: opClz, ir.BitReverse: opRbit, ir.ByteSwap: opRev, ir.UDiv: opUdiv, ir.SDiv: opSdiv,
 }
 
 // Compute implements risc.Operations.
@@ -25,7 +25,7 @@ func (s *selector) Compute(in *ir.Inst) mir.Reg {
 		return s.shift(in)
 	case ir.RotateLeft, ir.RotateRight:
 		return s.rotate(in)
-	case ir.UMulHigh, ir.SMulHigh:
+	case ir.UMulHigh, ir.SMulHigh, ir.UDiv, ir.SDiv:
 		return s.alu(intOps[in.Op], s.Reg(in.A), s.Reg(in.B))
 	case ir.LeadingZeros, ir.BitReverse, ir.ByteSwap:
 		return s.alu(intOps[in.Op], s.Reg(in.A), 0)

@@ -19,7 +19,7 @@ func (s *selector) Fit(address mir.Address, size uint8) mir.Address {
 	switch {
 	case address.Mode == mir.AtGlobal:
 		return s.WithinGlobal(address)
-	case address.Disp != 0, size == 8, size == 2 && address.Scale != 0:
+	case address.Disp != 0, size >= 8, size == 2 && address.Scale != 0:
 		return mir.Based(s.AddIndex(address)).Plus(address.Disp)
 	}
 	return address

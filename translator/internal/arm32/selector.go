@@ -1,8 +1,6 @@
 package arm32
 
 import (
-	"strings"
-
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/risc"
@@ -13,25 +11,54 @@ type selector struct{ risc.Selector32 }
 
 // Instruction implements lower.Target.
 func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
-	if in.Op == ir.Call {
-		s.prepareCall(in)
+	switch in.Op {
+	case ir.Call:
+		if s.F.Global().Requests != nil && s.callsProfiler(in) {
+			s.profile()
+			return 0
+		}
+		s.checkTail(in)
+	case ir.Load:
+		if isLooseDouble(in.Type, in.Flags) {
+			return s.loadHalf(mir.Float, s.Address(in.A), !in.Flags.IsPlain())
+		}
+	case ir.Store:
+		if isLooseDouble(s.F.TypeOf(in.A), in.Flags) {
+			s.storeHalf(s.Reg(in.A), s.Address(in.B))
+			return 0
+		}
+	case ir.ExtractLane:
+		return s.extractLane(in)
+	case ir.Bitcast, ir.Intrinsic, ir.Result:
+	default:
+		if in.Type.IsVector() {
+			return s.vectorOperation(in)
+		}
 	}
 	return s.Selector.Instruction(v, in)
 }
 
-// prepareCall keeps a call from becoming a jump if its floats come back in other registers than the function's own.
-// It rejects the hook of -pg, which has a convention of its own.
-func (s *selector) prepareCall(in *ir.Inst) {
+// checkTail keeps a call from becoming a jump if its result comes back in other registers than the function's own.
+func (s *selector) checkTail(in *ir.Inst) {
 	g := s.F.Global()
-	if !in.Type.IsInt() && isBase(in.CallConv(), in.Flags&ir.Variadic != 0) != isBase(g.CallConv, g.Variadic) {
-		if g.Type != ir.Void {
-			in.Flags &^= ir.Tail
-		}
+	isInteger := in.Type.IsInt() && !in.Type.IsVector()
+	differs := isBase(in.CallConv(), in.Flags&ir.Variadic != 0) != isBase(g.CallConv, g.Variadic)
+	if differs && !isInteger && g.Type != ir.Void {
+		in.Flags &^= ir.Tail
 	}
+}
+
+// callsProfiler matches the hook of -pg in GNU's ABI. Either the legalizer or LLVM's optimiser has added its call.
+func (s *selector) callsProfiler(in *ir.Inst) bool {
 	callee := &s.F.Insts[in.A]
-	if g.Requests != nil && s.IsDirect(callee) && strings.HasSuffix(s.F.GlobalAt(callee.Global()).Name, "mcount") {
-		ir.FailUnsupported("profiling with -pg, on ARM")
-	}
+	return callee.Op == ir.Address && s.F.GlobalAt(callee.Global()).Name == "llvm.arm.gnu.eabi.mcount"
+}
+
+// profile calls the routine for that hook, which pops the function's return address off the stack.
+func (s *selector) profile() {
+	call := risc.CallOf(s.F.Extern("", "__gnu_mcount_nc", ""))
+	call.Op = opProfile
+	s.InRegs(call, r0, 0, callerSaved, s.OwnReturnAddress())
 }
 
 // Intrinsic implements risc.Operations.
@@ -44,6 +71,12 @@ func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 		s.Effect(opPrefetch, wordBytes, s.Reg(args[0]), 0)
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
+	case ir.TargetIntrinsic:
+		if s.callsProfiler(in) {
+			s.profile()
+		} else {
+			s.targetIntrinsic(v)
+		}
 	case ir.RoundingMode:
 		// The mode in bits 22 and 23 of the status is one less than C's.
 		const modeShift = 22

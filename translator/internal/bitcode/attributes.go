@@ -210,6 +210,18 @@ type resolvedFeatures struct {
 	rules           []*rule
 }
 
+// allFeatures lists those of a function, with what LLVM infers for ARM32. A later one overrides an earlier one.
+func (f *File) allFeatures(g *attributeGroup) string {
+	list := g.featureList + "," + f.defaults.Features
+	if strings.HasPrefix(f.Module.Triple, "arm-") {
+		list = "-d32," + list // NEON is the default only from version 7 on
+	}
+	if g.processor == "cortex-a5" || g.processor == "cortex-a7" {
+		list += ",+slowfpvfmx"
+	}
+	return list
+}
+
 // applyFeatures remembers its last answer, since most of a module's groups ask the same.
 func (f *File) applyFeatures(g *attributeGroup) {
 	last := &f.lastFeatures
@@ -219,7 +231,7 @@ func (f *File) applyFeatures(g *attributeGroup) {
 	if !last.isSet || last.processor != g.processor || last.list != g.featureList {
 		*last = resolvedFeatures{isSet: true, processor: g.processor, list: g.featureList}
 		last.features = f.defaults.Resolve(g.processor, g.featureList)
-		for feature := range strings.SplitSeq(g.featureList+","+f.defaults.Features, ",") {
+		for feature := range strings.SplitSeq(f.allFeatures(g), ",") {
 			// On ARM32, this forbids only the instructions that version 8 has added.
 			isOfOlderFPU := feature == "-fp-armv8" && f.Module.Layout.Word == ir.I32
 			if r := ruleFor(targetFeature, feature); r != nil && !isOfOlderFPU {

@@ -23,7 +23,7 @@ type unwinder struct {
 type row struct {
 	at       uint32
 	distance int32
-	register uint8
+	register uint16
 	rule     Rule
 }
 
@@ -41,7 +41,7 @@ const (
 )
 
 // AddRow adds a rule that holds from here on. The register has its DWARF number.
-func (b *Buffer) AddRow(rule Rule, register uint8, distance int32) {
+func (b *Buffer) AddRow(rule Rule, register uint16, distance int32) {
 	b.rows = append(b.rows, row{at: b.Here(), register: register, distance: distance, rule: rule})
 }
 
@@ -65,7 +65,7 @@ func (b *Buffer) encodeRows() []byte {
 		p.At(int(b.relaxed(r.at)))
 		switch r.rule {
 		case DefCFA:
-			p.FrameAt(r.register, r.distance)
+			p.FrameAt(byte(r.register), r.distance)
 		case Saved:
 			p.Saved(r.register, uint32(r.distance)/uint32(b.convention.WordBytes))
 		case Restored:

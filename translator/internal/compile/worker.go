@@ -147,14 +147,14 @@ type variant struct {
 
 // A variantKey is all that decides a function's variant.
 type variantKey struct {
-	features     cpu.Features
-	restrictions ir.FuncAttrs
+	features cpu.Features
+	attrs    ir.FuncAttrs
 }
 
 // variant is that of the current function.
 func (w *worker) variant() variant {
 	g := &w.module.Globals[w.id]
-	key := variantKey{g.Features, g.FuncAttrs & (legalize.Restrictions | ir.ReservesX28)}
+	key := variantKey{g.Features, g.FuncAttrs & (legalize.Restrictions | ir.ReservesX28 | w.target.Extensions)}
 	v := variant{w.target.Legal, w.target.Machine}
 	if key == (variantKey{}) {
 		return v
@@ -165,10 +165,13 @@ func (w *worker) variant() variant {
 	if w.target.LegalWith != nil {
 		v = variant{w.target.LegalWith(key.features), w.target.MachineWith(key.features)}
 	}
-	if key.restrictions&legalize.Restrictions != 0 {
-		v.legal = v.legal.Restricted(key.restrictions)
+	if w.target.LegalFor != nil {
+		v.legal = w.target.LegalFor(key.attrs)
 	}
-	if key.restrictions&ir.ReservesX28 != 0 {
+	if key.attrs&legalize.Restrictions != 0 {
+		v.legal = v.legal.Restricted(key.attrs)
+	}
+	if key.attrs&ir.ReservesX28 != 0 {
 		machine := *v.machine
 		machine.Allocatable[mir.Integer] &^= w.target.Reservable
 		v.machine = &machine

@@ -75,8 +75,10 @@ const (
 	OddFloatRegisters
 	// LargeGOT means that on MIPS a global symbol's entry of the GOT may be out of one instruction's reach.
 	LargeGOT
-	// HasNEON means that llc passes vectors whole on ARM32, and not a lane at a time.
-	HasNEON
+	// LacksNEON, HasDivision and FusesProducts say which of ARM32's optional instructions a function may use.
+	LacksNEON
+	HasDivision
+	FusesProducts
 
 	// GeneralOnly is what -mgeneral-regs-only asks for.
 	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters

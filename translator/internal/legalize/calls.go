@@ -12,13 +12,7 @@ func (l *Legalizer) returnsInMemory(conv ir.CallConv, isVariadic bool, t ir.Type
 	if isVariadic && rules.VariadicConv != ir.CConv {
 		conv = rules.VariadicConv
 	}
-	if !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t) {
-		return true
-	}
-	if rules.VectorsAsDoubles {
-		l.checkQuadsAligned(t)
-	}
-	return false
+	return !rules.CanReturn(conv, l.passedTypes(t)) || rules.ReturnsInMemory != nil && rules.ReturnsInMemory(l.m, t)
 }
 
 // resultFlags is the flags of an access to a result in memory.

@@ -43,10 +43,16 @@ func (l *Legalizer) fitRegisters(result ir.Type, args []ir.Value) bool {
 // output a Result.
 func (l *Legalizer) callOnRegisters(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value {
 	t := in.Type
+	isDouble := func(t ir.Type) bool {
+		return in.Op == ir.Call && l.target.AsmTakesDoubles && l.isChunked(t) && l.isShortVector(t)
+	}
 	registers := l.makeValues(len(args), func(i int) ir.Value {
 		operand := l.typeOf(args[i])
 		register := l.asmRegister(operand)
-		if l.partCount(operand) > 1 {
+		switch {
+		case isDouble(operand):
+			return l.shortToDouble(args[i])
+		case l.partCount(operand) > 1:
 			return l.bitcast(args[i], register)
 		}
 		return l.parts(args[i])[0]
@@ -64,9 +70,16 @@ func (l *Legalizer) callOnRegisters(in ir.Inst, args []ir.Value, attrs []ir.Attr
 		count = l.partCount(t)
 		outputType = func(i int) ir.Type { return l.partType(t, i) }
 	}
-	outputs := l.makeValues(count, func(i int) ir.Value { return l.result(i, l.asmRegister(outputType(i))) })
+	outputs := l.makeValues(count, func(i int) ir.Value {
+		if isDouble(outputType(i)) {
+			return l.result(i, ir.F64)
+		}
+		return l.result(i, l.asmRegister(outputType(i)))
+	})
 	for i, v := range outputs {
 		switch want := outputType(i); {
+		case isDouble(want):
+			outputs[i] = l.doubleToShort(v, want)
 		case want.IsVector():
 			outputs[i] = l.fromParts(want, v)
 		case l.partCount(want) > 1:

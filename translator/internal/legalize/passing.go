@@ -44,14 +44,13 @@ type Passing struct {
 	HalvesInRegistersSince int
 	// HalvesPromotedBefore is the first version that does not pass a half as the f32 of its value.
 	HalvesPromotedBefore int
+	// PadsHalves is set if that f32 has just the bits of the half, which may then be of either kind.
+	PadsHalves bool
 	// Vector is the vector that f passes t as, with as many lanes. If that is Void, each lane goes alone, as a
 	// lane. Without this function, all do. It may also be an integer with all of t's bits.
 	Vector func(f *ir.Func, t ir.Type) (whole, lane ir.Type)
 	// HasShortVectors is set if there are registers for vectors of 64 bits. Calls pass those as an f64.
 	HasShortVectors bool
-	// VectorsAsDoubles is set if a vector that goes whole has no register of ours, and takes one for each 64 bits. The
-	// first of each two then has ir.AttrQuad.
-	VectorsAsDoubles bool
 	// IsGroup, if set, reports whether the parts of an aggregate or a vector get ir.AttrGrouped.
 	IsGroup func(m *ir.Module, t ir.Type) bool
 	// SplitAlign is set if the registers or the stack slots of a value that is split are aligned by its type. The
@@ -79,6 +78,10 @@ func PassedLane(t, word ir.Type) ir.Type {
 
 func (l *Legalizer) isPassedAsInteger(t ir.Type) bool {
 	return t.IsFloat() && (l.asWords.Has(t) || !l.target.Registers.Has(t))
+}
+
+func (l *Legalizer) isPaddedHalf(t ir.Type) bool {
+	return l.promotesHalves && l.target.Passing.PadsHalves && isHalf(t)
 }
 
 func (l *Legalizer) isShortVector(t ir.Type) bool {
@@ -173,13 +176,11 @@ func (l *Legalizer) passRegisters(v ir.Value, attr ir.Attr) {
 			return
 		}
 		v = l.convertPassed(v, whole, true)
-		if l.target.Passing.VectorsAsDoubles {
-			l.passDoubles(v, attr)
-			return
-		}
 		if l.isShortVector(whole) {
-			v = l.lane(l.bitcast(l.parts(v)[0], ir.V2F64), 0)
+			v = l.shortToDouble(v)
 		}
+	case l.isPaddedHalf(t):
+		v = l.bitcast(l.zextOrTrunc(l.bitsOf(v), ir.I32), ir.F32)
 	case t == ir.F16 && l.promotesHalves && l.f.Insts[v].Op == ir.Const && l.f.Insts[v].Bits() == 0:
 		v = l.zero(ir.F32) // a dummy must emit no code
 	case t == ir.F16 && l.promotesHalves:
@@ -208,13 +209,12 @@ func (l *Legalizer) receive(t ir.Type, registers *[]ir.Value) ir.Value {
 			})
 		case !whole.IsVector():
 			return l.bitcast(l.receive(whole, registers), t)
-		case l.target.Passing.VectorsAsDoubles:
-			return l.convertPassed(l.receiveDoubles(whole, registers), t, false)
 		case l.isShortVector(whole):
-			register := l.withLane(l.zero(ir.V2F64), 0, l.takeParts(ir.F64, registers))
-			return l.convertPassed(l.fromParts(whole, l.bitcast(register, l.chunkType(whole))), t, false)
+			return l.convertPassed(l.doubleToShort(l.takeParts(ir.F64, registers), whole), t, false)
 		}
 		return l.convertPassed(l.takeParts(whole, registers), t, false)
+	case l.isPaddedHalf(t):
+		return l.bitcast(l.zextOrTrunc(l.bitsOf(l.takeParts(ir.F32, registers)), ir.I16), t)
 	case t == ir.F16 && l.promotesHalves:
 		return l.convertFloat(l.takeParts(ir.F32, registers), t)
 	case l.isPassedAsInteger(t):

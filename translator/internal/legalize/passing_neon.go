@@ -33,45 +33,14 @@ func PassNEON(f *ir.Func, t ir.Type) (whole, lane ir.Type) {
 	return ir.Void, lane
 }
 
-// doublesFor is the vector of doubles that has room for t.
-func doublesFor(t ir.Type) ir.Type { return ir.Vector(max(ir.CeilPow2(t.TotalBits())/64, 1), ir.F64) }
-
-// passDoubles is passRegisters for Passing.VectorsAsDoubles.
-func (l *Legalizer) passDoubles(v ir.Value, attr ir.Attr) {
-	t := doublesFor(l.typeOf(v))
-	doubles := l.bitcast(l.zextOrTrunc(l.toInteger(v), ir.Int(t.TotalBits())), t)
-	for i := range t.Lanes() {
-		if i%2 == 0 && t.Lanes() > 1 {
-			l.passed.add(l.lane(doubles, i), attr|ir.AttrQuad)
-		} else {
-			l.passed.add(l.lane(doubles, i), attr)
-		}
-	}
+// shortToDouble is the f64 that has the bits of a vector of at most 64.
+func (l *Legalizer) shortToDouble(v ir.Value) ir.Value {
+	return l.lane(l.bitcast(l.parts(v)[0], ir.V2F64), 0)
 }
 
-// receiveDoubles is its inverse.
-func (l *Legalizer) receiveDoubles(t ir.Type, registers *[]ir.Value) ir.Value {
-	doubles := l.scalarize(doublesFor(t), func(int) ir.Value { return l.takeParts(ir.F64, registers) })
-	return l.bitcast(l.zextOrTrunc(l.toInteger(doubles), ir.Int(t.TotalBits())), t)
-}
-
-// checkQuadsAligned rejects a result in which a vector would have to skip a double, to start in an even one. The parts
-// of a result have no attributes that could say so.
-func (l *Legalizer) checkQuadsAligned(t ir.Type) {
-	first := len(l.passed.values)
-	l.pass(l.zero(t), ir.AttrLibrary)
-	singles, doubles := 0, 0
-	for i := first; i < len(l.passed.values); i++ {
-		switch part := l.typeOf(l.passed.values[i]); {
-		case part == ir.F32:
-			singles++
-		case part == ir.F64 && l.passed.attrs[i]&ir.AttrQuad != 0 && ((singles+1)/2+doubles)%2 != 0:
-			ir.FailUnsupported("a result in which a long vector follows other floats, with NEON")
-		case part == ir.F64:
-			doubles++
-		}
-	}
-	l.passed.truncate(first)
+// doubleToShort is its inverse.
+func (l *Legalizer) doubleToShort(v ir.Value, t ir.Type) ir.Value {
+	return l.fromParts(t, l.bitcast(l.withLane(l.zero(ir.V2F64), 0, v), l.chunkType(t)))
 }
 
 // IsUniformArray is Passing.IsGroup for AArch64: an array whose scalars and vectors, at any depth, all have one type.

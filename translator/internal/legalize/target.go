@@ -104,6 +104,8 @@ type Target struct {
 	FusesByLibrary bool
 	// MovesWords is set if the selector takes ir.WordOf and ir.JoinWords.
 	MovesWords bool
+	// AsmTakesDoubles is set if inline asm has a vector of 64 bits in the register of an f64.
+	AsmTakesDoubles bool
 	// ThroughVectors is the operations on integers that the selector does in vector registers.
 	ThroughVectors []ir.Op
 	// rmw has a bit for each operation of an AtomicRMW that is legal.

@@ -95,8 +95,8 @@ type Description struct {
 	CallSiteOp, TrapOp mir.Op
 	// ExceptionReg and SelectorReg are where the unwinder leaves a landing pad's values.
 	ExceptionReg, SelectorReg mir.Reg
-	// VectorRegs is the registers for floats and vectors.
-	VectorRegs mir.RegSet
+	// VectorRegs is the registers for floats and vectors, and FloatRegs those of them that are too narrow for a vector.
+	VectorRegs, FloatRegs mir.RegSet
 	// StackAlign is the alignment of the stack pointer at a call. Zero stands for frame.StackAlign.
 	StackAlign uint64
 	// RelaxesGOT is set if the linker turns a load from the GOT into the address itself, where it can.
@@ -105,7 +105,10 @@ type Description struct {
 
 // ClassOfReg is the widest class of a physical register.
 func (d *Description) ClassOfReg(r mir.Reg) mir.RegClass {
-	if d.VectorRegs.Has(r) {
+	switch {
+	case d.FloatRegs.Has(r):
+		return mir.Float
+	case d.VectorRegs.Has(r):
 		return mir.Vector
 	}
 	return mir.Integer

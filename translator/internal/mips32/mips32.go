@@ -99,7 +99,7 @@ func description() *risc.Machine {
 		Comment:         syntax.Comment,
 		AssembleSimple:  risc.WithoutOperands(simpleInstructions),
 		NewAssigner:     func() risc.Assigner { return new(assigner) },
-		DwarfNumber:     func(r mir.Reg) uint8 { return uint8(r) },
+		DwarfNumber:     func(r mir.Reg) uint16 { return uint16(r) },
 		ExcessOf:        func(disp int32, _ uint8) int32 { return disp - int32(int16(disp)) },
 		LacksIndex:      true,
 		LacksPLT:        true,

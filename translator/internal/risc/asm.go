@@ -44,7 +44,11 @@ func (s *Selector) inlineAsm(v ir.Value) {
 	var defs mir.RegSet
 	s.ClearLocations()
 	for i := range st.Operands {
-		switch o := &st.Operands[i]; {
+		o := &st.Operands[i]
+		if s.ClassOfReg(o.High) == mir.Vector {
+			o.High = 0 // this pair is one register
+		}
+		switch {
 		case !o.Place.UsesRegister():
 		case o.IsOutput && o.Place == inlineasm.InReg:
 			defs |= (o.Reg.Bit() | o.High.Bit()) &^ 1
@@ -127,6 +131,9 @@ func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
 	general := s.machine.AsmRegs &^ s.VectorRegs
 	o.Choices = s.target.VectorsFor(codes)
 	class := lower.ClassOf(o.Type)
+	if s.FloatRegs != 0 && class != mir.Vector {
+		o.Choices &= s.FloatRegs
+	}
 	if strings.ContainsAny(codes, "rgXp") && (class == mir.Integer || class == mir.Float && o.Choices == 0) {
 		o.Choices = general
 	}
@@ -136,7 +143,7 @@ func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
 	case !o.IsOutput && !o.IsIndirect && s.isAllowedImmediate(codes, &s.F.Insts[o.Value]):
 		o.Place = inlineasm.AsImmediate
 	case o.Choices != 0 && o.Type != ir.Void:
-		o.IsPair = o.Choices == general && s.needsPair(o.Type)
+		o.IsPair = o.Choices == general && s.needsPair(o.Type) || s.isQuad(o.Type)
 		o.IsEvenPair = o.IsPair && s.machine.HasEvenPairs
 	case allowsMemory && !o.IsOutput:
 		o.Place, o.Choices = inlineasm.InMemory, general
@@ -157,10 +164,14 @@ func (s *Selector) chooseNamedPlace(o *inlineasm.Operand, name string) {
 	}
 	o.Reg = s.regNamed(name)
 	isTooWide := !s.VectorRegs.Has(o.Reg) && lower.ClassOf(o.Type) == mir.Vector
-	if o.Reg == 0 || o.Reg == m.FramePointer || o.Type == ir.Void || isTooWide {
+	isMisfit := s.FloatRegs != 0 && s.ClassOfReg(o.Reg) == mir.Vector
+	if s.isQuad(o.Type) {
+		isMisfit = o.Reg%2 != 0
+	}
+	if o.Reg == 0 || o.Reg == m.FramePointer || o.Type == ir.Void || isTooWide || isMisfit {
 		o.FailUnsupported()
 	}
-	if !s.VectorRegs.Has(o.Reg) && s.needsPair(o.Type) {
+	if !s.VectorRegs.Has(o.Reg) && s.needsPair(o.Type) || s.isQuad(o.Type) {
 		o.IsPair, o.High = true, o.Reg+1
 	}
 	s.asmNamesScratch = s.asmNamesScratch || o.Reg == m.Scratch[0] || o.Reg == m.Scratch[1]
@@ -195,8 +206,20 @@ func (s *Selector) asmInput(o *inlineasm.Operand) mir.Reg {
 // needsPair reports whether a type takes two general registers. An i64 comes as an f64.
 func (s *Selector) needsPair(t ir.Type) bool { return s.doubles != nil && t == ir.F64 }
 
-// passPair queues the words of an input.
+// isQuad reports whether a type takes two registers for doubles.
+func (s *Selector) isQuad(t ir.Type) bool { return s.FloatRegs != 0 && t.IsVector() }
+
+// passPair queues the words of an input, or the halves of a vector.
 func (s *Selector) passPair(o *inlineasm.Operand) {
+	if s.FloatRegs.Has(o.High) != s.isQuad(o.Type) {
+		o.FailUnsupported() // it is tied to another kind of value
+	}
+	if s.isQuad(o.Type) {
+		quads, r := s.target.(Quads), s.Reg(o.Value)
+		s.PassIn(o.Reg, quads.HalfOf(r, 0))
+		s.PassIn(o.High, quads.HalfOf(r, 1))
+		return
+	}
 	if o.Type != ir.F64 {
 		o.FailUnsupported() // a word that is tied to a pair
 	}
@@ -230,7 +253,7 @@ func (s *Selector) asmOutputs(st *inlineasm.Statement) {
 				o.Output = s.CopyFrom(o.Reg, s.ClassOfReg(o.Reg))
 			}
 			if o.High != 0 {
-				o.HighOutput = s.CopyFrom(o.High, mir.Integer)
+				o.HighOutput = s.CopyFrom(o.High, s.ClassOfReg(o.High))
 			}
 		}
 	}
@@ -238,6 +261,8 @@ func (s *Selector) asmOutputs(st *inlineasm.Statement) {
 		switch {
 		case o.Place == inlineasm.InFlags:
 			o.Output = s.target.SetIf(o.Cond)
+		case s.FloatRegs.Has(o.High):
+			o.Output = s.target.(Quads).JoinHalves(o.Output, o.HighOutput)
 		case o.High != 0:
 			o.Output = s.doubles.JoinWords(o.Output, o.HighOutput)
 		default:

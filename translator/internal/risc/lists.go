@@ -78,11 +78,11 @@ func (e *Emitter) bytesOf(regs mir.RegSet) int32 {
 	return int32(e.selected.wordBytes) * int32(regs.Len())
 }
 
-// describeList adds a row for each general register of a list, whose lowest is at a depth.
+// describeList adds a row for each register of a list, whose lowest is at a depth.
 func (e *Emitter) describeList(rule codebuf.Rule, regs mir.RegSet, depth int32) {
-	for r := range (regs &^ e.machine.VectorRegs).All {
+	for r := range regs.All {
 		e.out.AddRow(rule, e.machine.DwarfNumber(r), depth)
-		depth -= int32(e.selected.wordBytes)
+		depth -= e.bytesOf(r.Bit())
 	}
 }
 

@@ -53,7 +53,7 @@ type Machine struct {
 	// AssembleSimple encodes a statement of inline asm, if it is one that needs no external assembler.
 	AssembleSimple func(words []string) (code uint32, ok bool)
 	NewAssigner    func() Assigner
-	DwarfNumber    func(mir.Reg) uint8
+	DwarfNumber    func(mir.Reg) uint16
 	// ExcessOf is the part of a displacement that an access of size bytes cannot hold.
 	ExcessOf func(disp int32, size uint8) int32
 	// FitsUpdate reports whether an access can add a step to its base. It is nil if none can.

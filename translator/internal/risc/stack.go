@@ -76,7 +76,14 @@ func (s *Selector) frameAddress(depth ir.Value) mir.Reg {
 
 // SavedReturnAddress is that of the frame at a constant depth, with any signature.
 func (s *Selector) SavedReturnAddress(depth ir.Value) mir.Reg {
-	return s.Load(s.Word, mir.Based(s.frameAddress(depth)).Plus(int32(s.wordBytes)), false)
+	return s.returnAddressIn(s.frameAddress(depth))
+}
+
+// OwnReturnAddress is that of the current function.
+func (s *Selector) OwnReturnAddress() mir.Reg { return s.returnAddressIn(s.ownFrameAddress()) }
+
+func (s *Selector) returnAddressIn(record mir.Reg) mir.Reg {
+	return s.Load(s.Word, mir.Based(record).Plus(int32(s.wordBytes)), false)
 }
 
 // stackPointer is the current one, which unlike other addresses in the frame is no constant.

@@ -20,6 +20,13 @@ type Doubles interface {
 	JoinWords(low, high mir.Reg) mir.Reg
 }
 
+// Quads is what it adds if it has vectors, and FloatRegs of which two hold one.
+type Quads interface {
+	// HalfOf is the low (0) or the high (1) double of a vector.
+	HalfOf(vector mir.Reg, index int) mir.Reg
+	JoinHalves(low, high mir.Reg) mir.Reg
+}
+
 const wordBytes32 = 4
 
 // PassWords implements lower.WordPasser.

@@ -25,7 +25,10 @@ type Target struct {
 	// Legal is for a function without features. LegalWith, if set, makes the one for any other.
 	Legal     *legalize.Target
 	LegalWith func(cpu.Features) *legalize.Target
-	// Machine and MachineWith are likewise.
+	// Extensions is the attributes that change what is legal. LegalFor makes the one for a function with some of them.
+	Extensions ir.FuncAttrs
+	LegalFor   func(ir.FuncAttrs) *legalize.Target
+	// Machine and MachineWith are like Legal and LegalWith.
 	Machine     *mir.Machine
 	MachineWith func(cpu.Features) *mir.Machine
 	// Reservable is the register that ir.ReservesX28 takes from the allocators.

@@ -49,17 +49,17 @@ func (p *Program) FrameAt(register byte, offset int32) {
 }
 
 // Saved says that a register is saved so many words below the CFA.
-func (p *Program) Saved(register byte, words uint32) {
+func (p *Program) Saved(register uint16, words uint32) {
 	p.onRegister(opOffset, opOffsetExtended, register)
 	p.Bytes = binary.AppendUvarint(p.Bytes, uint64(words))
 }
 
 // Restored says that a register has the caller's value again.
-func (p *Program) Restored(register byte) { p.onRegister(opRestore, opRestoreExtended, register) }
+func (p *Program) Restored(register uint16) { p.onRegister(opRestore, opRestoreExtended, register) }
 
-func (p *Program) onRegister(op, extendedOp, register byte) {
+func (p *Program) onRegister(op, extendedOp byte, register uint16) {
 	if register < 64 {
-		p.Bytes = append(p.Bytes, op|register)
+		p.Bytes = append(p.Bytes, op|byte(register))
 	} else {
 		p.Bytes = binary.AppendUvarint(append(p.Bytes, extendedOp), uint64(register))
 	}
@@ -130,7 +130,7 @@ func (c Convention) AppendCommon(out []byte, hasPersonality, signsWithBKey bool)
 		initial.FrameAt(c.StackPointer, 0)
 	} else {
 		initial.FrameAt(c.StackPointer, int32(c.WordBytes))
-		initial.Saved(c.ReturnAddress, 1)
+		initial.Saved(uint16(c.ReturnAddress), 1)
 	}
 	return finishRecord(initial.Bytes, start), personality
 }

@@ -8,7 +8,7 @@ import (
 // This file adds the rows of call frame information (CFI), which say how to find the canonical frame address (CFA).
 
 func (e *emitter) addCFI(rule codebuf.Rule, r mir.Reg, distance int32) {
-	e.AddRow(rule, e.dwarfNumber(r), distance)
+	e.AddRow(rule, uint16(e.dwarfNumber(r)), distance)
 }
 
 func (e *emitter) defCFA(r mir.Reg, distance int32) { e.addCFI(codebuf.DefCFA, r, distance) }

@@ -76,6 +76,8 @@ __asm__(".text; .arm; .type checked_call, %function; checked_call:\n"
         ".irp r,r4,r5,r6,r7,r8,r9,r10,r11; cmp \\r, ip; movne r0, #1; .endr\n"
         ".irp r,d8,d9,d10,d11,d12,d13,d14,d15; vmov r1, r2, \\r; cmp r1, ip; cmpeq r2, ip; movne r0, #1; .endr\n"
         "vpop {d8-d15}; pop {r3-r11, pc}");
+// llc calls this to round a double to a half, and libgcc has it under another name.
+__asm__(".globl __aeabi_d2h; .type __aeabi_d2h, %function; __aeabi_d2h: b __gnu_d2h_ieee");
 #elif __mips__
 __asm__(".text; .set push; .set reorder; .set at; checked_call:\n"
         "li $8, 0x55555555\n"
