@@ -159,19 +159,27 @@ func (a *assigner) Unnamed() lower.Location {
 // HasHome implements risc.Assigner.
 func (*assigner) HasHome() bool { return false }
 
-// NextResult implements risc.Assigner. It marks a register with upperHalf if need be.
+// NextResult implements risc.Assigner. It marks a register with upperHalf if need be, and gives zero if none is left.
 func (a *assigner) NextResult(t ir.Type) mir.Reg {
-	at := a.Next(t, []ir.Attr{0})
-	return at.Reg | mir.Reg(at.Offset)*upperHalf
+	if !a.isBase {
+		at := a.Next(t, []ir.Attr{0})
+		if at.Reg == 0 {
+			return 0
+		}
+		return at.Reg | mir.Reg(at.Offset)*upperHalf
+	}
+	// Unlike an argument, a word may fill the gap before a double. So these are handed out as floats' registers are.
+	words := max(t.Bytes()/wordBytes, 1)
+	if !a.reserve(words, min(words, 2)) || a.next+words > argumentWords {
+		return 0
+	}
+	return r0 + mir.Reg(a.next)
 }
 
 // canReturn reports whether results of these types all fit in registers.
 func canReturn(conv ir.CallConv, types []ir.Type) bool {
 	a := assigner{isBase: isBase(conv, false)}
-	for _, t := range types {
-		a.NextResult(t)
-	}
-	return a.Used == 0
+	return !slices.ContainsFunc(types, func(t ir.Type) bool { return a.NextResult(t) == 0 })
 }
 
 // passedVector is legalize.Passing.Vector, with NEON.

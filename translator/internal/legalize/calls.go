@@ -74,7 +74,8 @@ func (l *Legalizer) call(in ir.Inst, args []ir.Value, attrs []ir.Attr) ir.Value 
 		// A musttail call passes on the caller's own.
 		sret = l.resultAddress
 		if in.Flags&ir.MustTail == 0 || sret == 0 {
-			sret = f.NewSlot(l.m.SizeOf(t), min(l.m.AlignOf(t), 1<<12))
+			// llc counts on the preferred alignment, which for a vector may be more than the type needs.
+			sret = f.NewSlot(l.m.SizeOf(t), min(max(l.m.AlignOf(t), vectorBits/8), 1<<12))
 		}
 		l.passed.add(sret, ir.AttrSRet)
 		in.Flags &^= ir.Tail
