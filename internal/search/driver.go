@@ -144,7 +144,8 @@ func (d *driver) find(ctx context.Context) (answer, error) {
 		return answer{}, err
 	}
 	if d.options.Metric.Name != "" {
-		if ans, err := d.rank(ctx); !errors.Is(err, errNoNumber) {
+		rankAll := func(r *ranker) (answer, error) { return r.rankAll(ctx) }
+		if ans, err := d.rank(ctx, rankAll); !errors.Is(err, errNoNumber) {
 			return ans, err
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // There is nothing to build. A probe's "executable" is a plan, which the program reads: see package plan. The runs of
 // the good and the bad build show what routines there are, and those are the suspects. jit_routines.go lists them,
-// jit_plans.go makes and runs the probes, and jit_report.go describes what is found.
+// jit_plans.go makes and runs the probes, jit_rank.go ranks by a metric, and jit_report.go describes what is found.
 
 package search
 
@@ -31,6 +31,8 @@ type jitDriver struct {
 	routines []plan.Routine
 	key      plan.Key
 	suspects []jitSuspect
+	// firstRoutines are those of the good build's first run.
+	firstRoutines []plan.Routine
 }
 
 // A jitCulprit is a confirmed set of suspects.
@@ -46,6 +48,7 @@ func runJIT(ctx context.Context, o Options, work *workspace, events progress.Sin
 		return nil, err
 	}
 	test.Variables = []string{} // the command has no {}
+	test.Metric = o.Metric.kind()
 	s := &subject{options: o, test: test, width: o.Strategy.Jobs, testFiles: guessTestFiles(test, "")}
 	s.executor = &planExecutor{local{test: test, dir: work.dir}, work.path(planErrorsName)}
 	defer s.executor.close()
@@ -79,6 +82,8 @@ type jitAnswer struct {
 	culprits []jitCulprit
 	// good is the last run, in which nothing is bad.
 	good result
+	// ranker is set if the culprits were ranked by a metric.
+	ranker *ranker
 }
 
 func (d *jitDriver) find(ctx context.Context) (jitAnswer, error) {
@@ -87,7 +92,18 @@ func (d *jitDriver) find(ctx context.Context) (jitAnswer, error) {
 	if err := d.checkGoodBuild(ctx); err != nil {
 		return jitAnswer{}, err
 	}
-	keys, err := d.survey(ctx)
+	if err := d.survey(ctx); err != nil {
+		return jitAnswer{}, err
+	}
+	if d.options.Metric.Name != "" {
+		if ans, err := d.rankRoutines(ctx); !errors.Is(err, errNoNumber) {
+			return ans, err
+		}
+	}
+	if err := d.checkBadBuild(ctx); err != nil {
+		return jitAnswer{}, err
+	}
+	keys, err := d.readLogs()
 	if err != nil {
 		return jitAnswer{}, err
 	}
@@ -181,9 +197,7 @@ func (d *jitDriver) oracle(ctx context.Context, round [][]int) ([]bisect.Verdict
 // confirmed runs a culprit once more, and has the program keep its objects.
 func (d *jitDriver) confirmed(ctx context.Context, blamed blame.Culprit) (c jitCulprit, err error) {
 	set := slices.Concat(blamed.Members, blamed.Needs)
-	c = jitCulprit{Culprit: blamed, plan: d.planOf(set)}
-	c.plan = d.logging(c.plan, "culprit-"+d.suspects[set[0]].id)
-	c.plan.KeepsObjects = true
+	c = jitCulprit{Culprit: blamed, plan: d.culpritPlan(set)}
 	c.run, err = d.confirm(ctx, d.probeOfSet(set), d.probeOf("the culprit alone", c.plan).keepingOutput())
 	if errors.Is(err, errUnconfirmed) {
 		err = d.tester.contradiction("the culprit alone")

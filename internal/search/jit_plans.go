@@ -102,6 +102,13 @@ func (d *jitDriver) planOf(set []int) *plan.Plan {
 	return p
 }
 
+// culpritPlan is planOf, and has the program keep the objects of those.
+func (d *jitDriver) culpritPlan(set []int) *plan.Plan {
+	p := d.logging(d.planOf(set), "culprit-"+d.suspects[set[0]].id)
+	p.KeepsObjects = true
+	return p
+}
+
 func (d *jitDriver) logPath(name string) string { return filepath.Join(d.records, name+".jsonl") }
 
 // logging has a plan record its routines in the log with a name.

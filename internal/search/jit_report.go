@@ -40,13 +40,16 @@ func (d *jitDriver) conclude(ctx context.Context, found jitAnswer, result *bisec
 			path := filepath.Join(filepath.Dir(d.records), e.BadFile)
 			entry.Reproduce = plan.Variable + "=" + shell.Join(path, "sh", "-c", d.options.Test.Command)
 		}
-		if d.options.Explain {
+		if d.explains(found, i) {
 			entry.Explanation, err = d.explain(ctx, c, routines, d.work.outPath(numbered("reproducer", i)))
 			if err != nil {
 				return err
 			}
 		}
 		result.Culprits = append(result.Culprits, entry)
+	}
+	if found.ranker != nil {
+		found.ranker.annotate(result)
 	}
 	result.Functions = len(idsOf(d.routines, d.key))
 	result.Rest = found.Rest
@@ -142,10 +145,12 @@ func (d *jitDriver) describe(all jitAnswer, found jitCulprit, routines []plan.Ro
 	for _, i := range found.Needs {
 		note("To fail as the bad build does, it needs %s from the bad side too.", d.suspects[i].routines[0].Name)
 	}
-	if all.IsCureUnknown {
+	switch {
+	case all.ranker != nil: // the rest is of failures
+	case all.IsCureUnknown:
 		note("Not proven from both ends: whether the bad build passes without this could not be checked, since %s.",
 			testCannotTell)
-	} else if !c.Cures {
+	case !c.Cures:
 		note("Not proven from both ends: the bad build still fails with this taken from the good side. %s",
 			d.otherCauses(answer{}))
 	}

@@ -26,42 +26,42 @@ type jitSuspect struct {
 	routines []plan.Routine
 }
 
-// survey runs the good build again and then the bad one, and reads what routines they make. It returns the keys to
-// search by, best first.
-func (d *jitDriver) survey(ctx context.Context) ([]plan.Key, error) {
-	const againName = "good-again"
+// againName is that of the log of the good build's second run.
+const againName = "good-again"
+
+// survey looks at the routines that the good build has made, and runs it again.
+func (d *jitDriver) survey(ctx context.Context) error {
 	t := d.tester
 	good, hasOptedIn, err := plan.ReadLog(d.logPath(program.Good.String()))
-	d.routines = good
+	d.routines, d.firstRoutines = good, good
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case !hasOptedIn:
-		return nil, errors.Join(errors.New("no program of the test has opted in to -jit: call jit.AllowBisection() "+
+		return errors.Join(errors.New("no program of the test has opted in to -jit: call jit.AllowBisection() "+
 			"at the start of main, and see that the variable "+plan.Variable+" reaches it"), d.work.journal.Retire())
 	case len(good) == 0:
-		return nil, errors.Join(errors.New("the program has opted in to -jit, but compiles no routine after that"),
+		return errors.Join(errors.New("the program has opted in to -jit, but compiles no routine after that"),
 			d.work.journal.Retire())
 	}
 	if err := d.compileAhead(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	// With several jobs it runs twice at once, which shows up a test whose runs disturb each other.
 	control := d.probeOf(noneBad, d.logging(d.newPlan(plan.Good), againName))
 	results, err := t.round(ctx, slices.Repeat([]probe{control}, min(2, t.width)), t.limit())
-	if err != nil {
-		return nil, err
+	if err == nil && slices.ContainsFunc(results, func(r result) bool { return r.verdict == bisect.Fail }) {
+		return t.contradiction(noneBad)
 	}
-	if slices.ContainsFunc(results, func(r result) bool { return r.verdict == bisect.Fail }) {
-		return nil, t.contradiction(noneBad)
-	}
-	if err := d.checkBadBuild(ctx); err != nil {
-		return nil, err
-	}
+	return err
+}
+
+// readLogs lists the routines of the survey and of the bad build. It returns the keys to search by, best first.
+func (d *jitDriver) readLogs() ([]plan.Key, error) {
 	again, _, againErr := plan.ReadLog(d.logPath(againName))
 	bad, _, badErr := plan.ReadLog(d.logPath(program.Bad.String()))
-	d.routines = slices.Concat(good, again, bad)
-	return chooseKeys(good, again), errors.Join(againErr, badErr)
+	d.routines = slices.Concat(d.firstRoutines, again, bad)
+	return chooseKeys(d.firstRoutines, again), errors.Join(againErr, badErr)
 }
 
 // chooseKeys compares two runs. If more than the names changes between them, that need not touch the culprit, so the

@@ -51,8 +51,8 @@ type rankResult struct {
 	remarks []string
 }
 
-// rank searches for what moves the metric, once the good build has passed.
-func (d *driver) rank(ctx context.Context) (answer, error) {
+// rank searches for what moves the metric, once the good build has passed. rankAll does that from the start.
+func (d *driver) rank(ctx context.Context, rankAll func(*ranker) (answer, error)) (answer, error) {
 	t := d.tester
 	isTime := t.test.Metric == runner.ProcessorTime
 	r := &ranker{driver: d, meter: metric.NewMeter(d.options.Metric.budget(), isTime)}
@@ -62,10 +62,11 @@ func (d *driver) rank(ctx context.Context) (answer, error) {
 	if err := r.checkBuilds(ctx); err != nil {
 		return answer{}, err
 	}
-	ans, err := r.rankAll(ctx)
+	ans, err := rankAll(r)
 	if errors.Is(err, metric.ErrNoisy) {
 		d.events.Notef("%v, so the metric is noisy; starting again", err)
-		ans, err = r.rankAll(ctx)
+		r.rankResult = rankResult{}
+		ans, err = rankAll(r)
 	}
 	switch {
 	case errors.Is(err, metric.ErrSpent):
@@ -103,7 +104,6 @@ func (r *ranker) checkBuilds(ctx context.Context) (err error) {
 }
 
 func (r *ranker) rankAll(ctx context.Context) (answer, error) {
-	r.rankResult = rankResult{}
 	if err := r.measureGap(ctx); err != nil {
 		return answer{}, err
 	}

@@ -156,14 +156,22 @@ func (r *ranker) remarkOnRest() {
 }
 
 // narrowForExplaining keeps only an answer's first culprit, and reports whether -explain can work on it.
-// From then on a run fails if its number is that culprit's, and passes if it is the control's.
 func (r *ranker) narrowForExplaining(found *answer) bool {
+	if !r.judgeBetween(found.good.Run, found.culprits[0].run.Run) {
+		return false
+	}
+	found.culprits = found.culprits[:1]
+	return true
+}
+
+// judgeBetween reports whether the metric can give verdicts. From then on a run fails if its number is that of bad,
+// and passes if it is that of good.
+func (r *ranker) judgeBetween(good, bad *runner.Run) bool {
 	if r.meter.IsNoisy {
 		r.events.Notef("-explain is left out: it needs a metric that is the same in every run")
 		return false
 	}
-	found.culprits = found.culprits[:1]
-	r.tester.test.Landmarks = &runner.Landmarks{Good: found.good.Run, Bad: found.culprits[0].run.Run, Tolerance: 0.5}
+	r.tester.test.Landmarks = &runner.Landmarks{Good: good, Bad: bad, Tolerance: 0.5}
 	clear(r.tester.latest)
 	return true
 }

@@ -13,7 +13,7 @@ import (
 // jitKeys are the settings that bear on a search among routines.
 var jitKeys = []string{
 	"jit", "good", "bad", "llvm", "plugin-timeout", "cache", "cache-size", "include", "exclude",
-	"test", "stdin", "timeout", "all", "flaky", "no-trace", "jobs", "explain", "out", "json",
+	"test", "metric", "metric-runs", "stdin", "timeout", "all", "flaky", "no-trace", "jobs", "explain", "out", "json",
 }
 
 // finishJIT refuses the flags that describe a build. A file or a variable may have such settings for other searches.
@@ -27,6 +27,9 @@ func (s *Bisect) finishJIT(origins map[string]origin) error {
 			return fmt.Errorf("-jit and -%s exclude each other: the program is run as it is, by -test", setting.key)
 		}
 	}
+	if _, err := s.chooseMetric(origins); err != nil {
+		return err
+	}
 	if s.Test.Command == "" {
 		return errors.New("-jit needs -test, such as -test ./app")
 	}
@@ -38,6 +41,7 @@ func (s *Bisect) finishJIT(origins map[string]origin) error {
 		Build:    build.Options{Good: s.Build.Good, Bad: s.Build.Bad, Tools: s.Build.Tools},
 		Patterns: s.Patterns,
 		Test:     runner.Settings{Command: s.Test.Command, Stdin: s.Test.Stdin, Timeout: s.Test.Timeout},
+		Metric:   s.Metric,
 		Strategy: s.Strategy,
 		Explain:  s.Explain,
 		Out:      s.Out,

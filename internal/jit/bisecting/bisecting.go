@@ -95,16 +95,17 @@ func (f *Follower) mix(m *module, routines []plan.Routine) (image *backend.Image
 	}
 	for side := range f.plan.Sides {
 		takes := func(routine string) bool { return sides[routine] == side }
-		if !slices.ContainsFunc(routines, func(r plan.Routine) bool { return takes(r.Name) }) {
+		isUsed := slices.ContainsFunc(routines, func(r plan.Routine) bool { return takes(r.Name) })
+		if !isUsed && !f.plan.CompilesBoth {
 			continue
 		}
-		c, err := f.compile(m, side)
-		if err != nil {
+		switch c, err := f.compile(m, side); {
+		case err != nil:
 			return nil, err
-		}
-		if image == nil {
+		case !isUsed:
+		case image == nil:
 			image = c.image
-		} else {
+		default:
 			image = loader.Mix(image, c.image, takes)
 		}
 	}

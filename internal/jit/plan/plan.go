@@ -41,6 +41,8 @@ type Plan struct {
 	Key     Key            `json:"key"`
 	Chosen  map[string]int `json:"chosen,omitempty"`
 	Default int            `json:"default"`
+	// CompilesBoth has the good and the bad side compile every module, so that the time for that is always the same.
+	CompilesBoth bool `json:"compiles_both,omitempty"`
 
 	// Log receives each Routine, and the directory Modules their text. With KeepsObjects those are only the chosen
 	// routines, and Modules also gets their objects from the good and the bad side.

@@ -95,7 +95,9 @@ func (s Summary) writeRanking(w io.Writer) {
 	first := s.Culprits[0]
 	writeVerdict(w, first.Explanation)
 	fmt.Fprintf(w, "Found %s in %d runs.\n", words.Count(len(s.Culprits), "culprit"), s.Runs)
-	if s.Page != "" {
+	if s.Page != "" && s.IsJIT {
+		fmt.Fprintln(w, "The chart is in", s.Page+", and the plans are beside it")
+	} else if s.Page != "" {
 		fmt.Fprintln(w, "The chart is in", s.Page+", and the executables are beside it")
 	}
 	fmt.Fprintln(w, sentence(Gap(s.Metric)))
@@ -106,7 +108,11 @@ func (s Summary) writeRanking(w io.Writer) {
 	for _, set := range s.Partners {
 		fmt.Fprintf(w, "Not at fault, but they move it when only some of them are bad: %s.\n", names(set))
 	}
-	fmt.Fprintf(w, "To build the hybrid with the first culprit alone:\n  %s\n", first.Reproduce)
+	if !s.IsJIT {
+		fmt.Fprintf(w, "To build the hybrid with the first culprit alone:\n  %s\n", first.Reproduce)
+	} else if first.Reproduce != "" {
+		fmt.Fprintf(w, "To run the test with just the first culprit bad:\n  %s\n", first.Reproduce)
+	}
 	if first.Explanation != nil {
 		writeExplanation(w, first.Explanation)
 	}
