@@ -1,5 +1,5 @@
 // A front end makes many blocks that only one other jumps to, such as the step of a loop whose body has no Continue.
-// For a routine that gets no passes, the reader appends each to the block before, which spares every later pass a block.
+// For a routine that gets no passes, the reader appends each to the block before, which spares all later passes work.
 
 package jitcode
 
