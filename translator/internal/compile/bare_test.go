@@ -87,8 +87,10 @@ func TestBareTargetLegalizesTheProofsPrograms(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatal("no programs", err)
 	}
-	// The operands of inline asm need the registers that they name.
-	sources = slices.DeleteFunc(sources, func(path string) bool { return strings.Contains(path, "/asm/") })
+	// The operands of inline asm need the registers that they name, and ARM's programs do not compile for x86.
+	sources = slices.DeleteFunc(sources, func(path string) bool {
+		return strings.Contains(path, "/asm/") || strings.Contains(path, "-arm32/")
+	})
 	forBareTargets(t, sources, func(t *testing.T, options *Options, module []byte) {
 		j := openForLegalizing(t, options, module)
 		j.compileAll(func(*function) bool { return true })
