@@ -11,7 +11,6 @@ import (
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/hybrid/resection"
 	"example.com/sz/internal/program"
-	"example.com/sz/internal/support/shell"
 )
 
 // GoodHost returns the good side's object of the file, as a host for [hybrid.Graft].
@@ -61,12 +60,8 @@ type Generator struct {
 
 // Generator returns that of a SPEC, for the files input and output.
 func (w *Workbench) Generator(ctx context.Context, line []string, input, output string) (Generator, error) {
-	s, err := parseSpec(program.Bad, shell.Join(line...))
+	side, err := w.openSide(ctx, line)
 	if err != nil {
-		return Generator{}, err
-	}
-	side := s.newSide(w.build.env)
-	if err := side.open(ctx); err != nil {
 		return Generator{}, err
 	}
 	if llc, ok := side.producer.(llcSide); ok {

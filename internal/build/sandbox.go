@@ -16,21 +16,24 @@ import (
 
 const sandboxFlag = "-sandbox"
 
+func (s spec) isPlugin() bool { return s.kind == translatorKind || s.kind == pluginKind }
+
 func (s spec) isSandboxed() bool {
 	isFlag := func(arg string) bool {
 		arg = strings.TrimSuffix(arg, "=true")
 		return arg == sandboxFlag || arg == "-"+sandboxFlag
 	}
-	return (s.kind == translatorKind || s.kind == pluginKind) && slices.ContainsFunc(s.args, isFlag)
+	return s.isPlugin() && slices.ContainsFunc(s.args, isFlag)
 }
 
 // inSandbox returns the SPEC with the flag.
 func (s spec) inSandbox() (spec, error) {
-	if !s.isSandboxed() {
-		s.args = append(slices.Clone(s.args), sandboxFlag)
+	if !s.isPlugin() {
+		return s, fmt.Errorf("-sandbox: %s cannot make code for it; a side must be sz or a plugin", s.title())
 	}
 	if !s.isSandboxed() {
-		return s, fmt.Errorf("-sandbox: %s cannot make code for it; a side must be sz or a plugin", s.title())
+		s.args = append(slices.Clone(s.args), sandboxFlag)
+		s.text += " " + sandboxFlag
 	}
 	return s, nil
 }

@@ -272,14 +272,23 @@ func (w *Workbench) Optimise(ctx context.Context, ir []byte, llvmOptions ...stri
 	return runClangOnIR(ctx, c, ir, llvmOptions, "-emit-llvm")
 }
 
-// Generate runs only the code generator of a SPEC, which must be a clang or take IR, and returns an object.
-func (w *Workbench) Generate(ctx context.Context, line []string, ir []byte, llvmOptions ...string) (Output, error) {
+// openSide makes a side of any SPEC whose code can stand in for the bad side's.
+func (w *Workbench) openSide(ctx context.Context, line []string) (*Side, error) {
 	s, err := parseSpec(program.Bad, shell.Join(line...))
 	if err != nil {
-		return Output{}, err
+		return nil, err
+	}
+	if w.build.Bad.isSandboxed() && !s.isSandboxed() {
+		return nil, errors.New("it makes no code for the sandbox")
 	}
 	side := s.newSide(w.build.env)
-	if err := side.open(ctx); err != nil {
+	return side, side.open(ctx)
+}
+
+// Generate runs only the code generator of a SPEC, which must be a clang or take IR, and returns an object.
+func (w *Workbench) Generate(ctx context.Context, line []string, ir []byte, llvmOptions ...string) (Output, error) {
+	side, err := w.openSide(ctx, line)
+	if err != nil {
 		return Output{}, err
 	}
 	generator, ok := side.producer.(codeGenerator)

@@ -240,7 +240,7 @@ func testAwkward(t *testing.T, w *workspace) {
 func testPexe(t *testing.T, w *workspace) {
 	w.addArchive("testdata/pexe.txtar")
 	w.add("pexe/prog.pexe", string(pexetest.Assemble(w.read("pexe/prog.pasm"))))
-	w.call(t, "test", "//pexe:pexe_test")
+	w.call(t, "test", "//pexe:pexe_test", "//pexe:sandbox_test")
 	report, _ := w.search(t, w.bazelRun("//pexe:bisect"))
 	wantCulprit(t, report, "adler32")
 }
