@@ -95,17 +95,17 @@ func (in *Inst) isExactForm() bool {
 	}
 	const longestNop = "\x0f\x1f\x84\x00\x00\x00\x00\x00"
 	prefixes, rest := string(in.bytes[:in.prefixes]), string(in.bytes[in.prefixes:in.Length])
-	switch {
-	case prefixes == "\x66":
+	switch prefixes {
+	case "\x66":
 		return rest == longestNop || rest == "\x0f\x1f\x44\x00\x00"
-	case prefixes == "\x65":
+	case "\x65":
 		address, isLoad := strings.CutPrefix(rest, "\xa1")
 		if in.opcode == 0x8b && in.modRM&^(7<<3) == 5 {
 			address, isLoad = rest[2:], true
 		}
 		return isLoad && (address == "\x00\x00\x00\x00" || address == "\x04\x00\x00\x00")
 	}
-	return rest == longestNop && prefixes[0] == operandSize && strings.TrimLeft(prefixes, "f") == "\x2e" // f is 0x66
+	return rest == longestNop && prefixes[0] == operandSize && strings.TrimLeft(prefixes, "\x66") == "\x2e"
 }
 
 func isSegment(prefix byte) bool { return len(prefixNames[prefix]) == 2 }

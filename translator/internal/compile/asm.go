@@ -12,6 +12,8 @@ import (
 	"bytes"
 	"debug/elf"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/sz/translator/internal/ir"
@@ -89,6 +91,13 @@ func (j *job) assembleSnippets() (*assembly, error) {
 		return nil, fmt.Errorf("inline asm: the assembler stopped before the functions' snippets")
 	}
 	j.compileAll(func(f *function) bool { return ready[f] })
+	if j.firstFailure() == nil && slices.ContainsFunc(slices.Collect(maps.Keys(ready)), j.isSkipped) {
+		// The sandbox has refused a snippet, whose symbols and sections must go with its function.
+		for f := range ready {
+			f.asm.assembled = nil
+		}
+		return j.assembleSnippets()
+	}
 	return a, nil
 }
 

@@ -67,7 +67,7 @@ type Options struct {
 	Timing, Stats bool
 	// Warn, if set, receives each warning of a translation that succeeds.
 	Warn func(text string)
-	// Assemble turns assembly text into an ELF object. It is called at most once.
+	// Assemble turns assembly text into an ELF object.
 	Assemble func(text []byte, triple string, llvmVersion int) ([]byte, error)
 }
 
