@@ -70,7 +70,7 @@ func (g *graph) findLabels() {
 // findBlocks takes the jump and the branch off the end of each.
 func (g *graph) findBlocks() {
 	input, blockAt := g.input, g.blockAt
-	blocks := arena.Remake(g.blocks, len(g.starts)-1)
+	blocks := arena.Resize(g.blocks, len(g.starts)-1)
 	g.blocks = blocks
 	for i := range blocks {
 		b := &blocks[i]
@@ -81,6 +81,8 @@ func (g *graph) findBlocks() {
 		b.nextAlias = none
 		b.next, b.previous = none, none
 		b.otherEnd = uint32(i)
+		b.backFrequency = 0
+		b.isPlaced = false
 		jump := &input[b.end-1]
 		if jump.Op != mir.Jump {
 			continue

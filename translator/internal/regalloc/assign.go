@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// maxDensity caps the priority. The bundles that are used at every few instructions all reach it, so
+	// maxDensity caps the density. The bundles that are used at every few instructions all reach it, so
 	// they are taken in the order of the code, which packs them into the fewest registers.
 	maxDensity = 0.25
 	// A bundle of at most shortLength positions has maxDensity in any case.
@@ -62,8 +62,10 @@ func (a *Global) assignBundle(v mir.Reg) {
 	if b.flags&isHoisted != 0 {
 		free = 0
 	}
-	for s := b.first; s != 0 && free != 0; s = a.segments[s].next {
-		free &^= a.busy.within(a.segments[s].from, a.segments[s].to)
+	for next := b.first; next != 0 && free != 0; {
+		s := &a.segments[next]
+		next = s.next
+		free &^= a.busy.within(s.from, s.to)
 	}
 	r := a.choose(free, b, b.weight)
 	if r == 0 {
@@ -73,8 +75,10 @@ func (a *Global) assignBundle(v mir.Reg) {
 	}
 	a.assigned[v] = uint8(r)
 	a.f.Clobbered |= r.Bit()
-	for s := b.first; s != 0; s = a.segments[s].next {
-		a.busy.take(a.segments[s].from, a.segments[s].to, r)
+	for next := b.first; next != 0; {
+		s := &a.segments[next]
+		next = s.next
+		a.busy.take(s.from, s.to, r)
 	}
 }
 

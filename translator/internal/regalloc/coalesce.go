@@ -85,10 +85,7 @@ func (a *Global) tryMerge(x, y mir.Reg) bool {
 	case segments[early.cursor].from <= start:
 		p = early.cursor
 	}
-	for next := segments[p].next; next != 0 && segments[next].from <= start; next = segments[p].next {
-		p = next
-		a.budget--
-	}
+	p = a.lastStartingBy(p, start)
 	if a.interfere(p, late.first) {
 		return false
 	}
@@ -108,18 +105,29 @@ func (a *Global) tryMerge(x, y mir.Reg) bool {
 // interfere reports whether the lists of segments from p and from q on overlap. It charges the budget.
 func (a *Global) interfere(p, q uint32) bool {
 	segments := a.segments
-	for p != 0 && q != 0 {
-		switch {
-		case segments[p].to <= segments[q].from:
-			p = segments[p].next
-		case segments[q].to <= segments[p].from:
-			q = segments[q].next
-		default:
+	x, y := &segments[p], &segments[q]
+	for {
+		if y.to <= x.from {
+			x, y = y, x
+		} else if x.to > y.from {
 			return true
 		}
 		a.budget--
+		if x.next == 0 {
+			return false
+		}
+		x = &segments[x.next]
 	}
-	return false
+}
+
+// lastStartingBy is the last segment, from p on, that starts no later than a position. It charges the budget.
+func (a *Global) lastStartingBy(p, position uint32) uint32 {
+	segments := a.segments
+	for next := segments[p].next; next != 0 && segments[next].from <= position; next = segments[next].next {
+		p = next
+		a.budget--
+	}
+	return p
 }
 
 // splice merges the list q into the one that continues after p, and joins the segments that touch.

@@ -11,6 +11,7 @@ import (
 	"math/bits"
 
 	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
 )
 
@@ -217,7 +218,7 @@ func (a *Global) collectSegments() {
 	for word := a.lowest; word <= a.highest; word++ {
 		for rest := a.touched[word]; rest != 0; rest &= rest - 1 {
 			block := 64*word + uint32(bits.TrailingZeros64(rest))
-			sets := &a.sets[block]
+			sets, bounds := &a.sets[block], &a.graph.Blocks[block]
 			through := sets.liveIn & sets.liveOut &^ sets.defined
 			kept := open & through
 			if block != next {
@@ -227,11 +228,11 @@ func (a *Global) collectSegments() {
 				a.endRuns(open&^kept, next-1)
 			}
 			for started := through &^ kept; started != 0; started &= started - 1 {
-				a.batch[bits.TrailingZeros64(started)%maxBatch].from = a.blockStart(block)
+				a.batch[bits.TrailingZeros64(started)%maxBatch].from = 2 * bounds.Start
 			}
 			for partly := (sets.liveIn | sets.defined) &^ through; partly != 0; partly &= partly - 1 {
 				i := bits.TrailingZeros64(partly) % maxBatch
-				a.addPartOfBlock(&a.batch[i], block, sets.liveIn>>i&1 != 0, sets.liveOut>>i&1 != 0)
+				a.addPartOfBlock(&a.batch[i], bounds, sets.liveIn>>i&1 != 0, sets.liveOut>>i&1 != 0)
 			}
 			*sets = liveSets{}
 			open, next = through, block+1
@@ -250,16 +251,22 @@ func (a *Global) endRuns(members uint64, last uint32) {
 }
 
 // addPartOfBlock adds the segments of a block in which a register is defined or dies.
-func (a *Global) addPartOfBlock(m *batchMember, block uint32, isLiveIn, isLiveOut bool) {
-	from, to := a.blockStart(block), a.blockEnd(block)
+func (a *Global) addPartOfBlock(m *batchMember, block *flow.Block, isLiveIn, isLiveOut bool) {
+	from, to := 2*block.Start, 2*block.End
 	// These are the positions just after its definition and its last use, or zero for none.
 	var defEnd, useEnd uint32
-	for ; m.next != 0 && a.occurrences[m.next].position < to; m.next = a.occurrences[m.next].next {
-		if o := &a.occurrences[m.next]; o.isDef {
+	occurrences, next := a.occurrences, m.next
+	for o := &occurrences[next]; o.position < to; o = &occurrences[next] {
+		if o.isDef {
 			defEnd = o.position + 1
-		} else if o.position >= from {
+		} else {
 			useEnd = max(useEnd, o.position+1)
 		}
+		next = o.next
+	}
+	m.next = next
+	if useEnd <= from {
+		useEnd = 0 // those uses were in blocks that it is live through
 	}
 	if !isLiveOut {
 		to = useEnd

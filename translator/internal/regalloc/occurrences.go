@@ -6,6 +6,8 @@
 package regalloc
 
 import (
+	"math"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/flow"
 	"example.com/sz/translator/internal/mir"
@@ -17,7 +19,7 @@ func (a *Global) resetOccurrences() {
 	a.frequencyFrom = arena.Resize(a.frequencyFrom, n+1)
 	a.frequencyFrom[n] = 0
 	a.busy.reset(2*n + 1)
-	a.occurrences = append(a.occurrences[:0], occurrence{})
+	a.occurrences = append(a.occurrences[:0], occurrence{position: math.MaxUint32}) // it is after every block
 	a.affinities = a.affinities[:0]
 	a.constants = a.constants[:0]
 	a.sorter.Reset()
