@@ -25,7 +25,7 @@ func (s shape) kernel(statements int) kernel {
 	return kernel{name: s.name, n: 5, build: func(a arguments) jit.Expr[int] { return s.build(a, statements) }}
 }
 
-// scalarStatements builds arithmetic on a few variables, accesses, branches and short loops. It is ORC's best case,
+// scalarStatements builds arithmetic on a few variables, accesses, branches and short loops. It suits ORC,
 // since LLVM's fast selector takes each of its instructions.
 func scalarStatements(a arguments, statements int) jit.Expr[int] {
 	f := a.f
