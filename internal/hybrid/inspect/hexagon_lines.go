@@ -91,10 +91,11 @@ func placedRanges(data *dwarf.Data) []placedRange {
 			slices.Reverse(calls)
 			return append(rows, calls...)
 		}
-		if entry.Tag == dwarf.TagCompileUnit {
+		switch entry.Tag {
+		case dwarf.TagCompileUnit:
 			unit = newCompileUnit(data, entry)
 			rows = append(rows, unit.rows(entry)...)
-		} else if entry.Tag == dwarf.TagInlinedSubroutine {
+		case dwarf.TagInlinedSubroutine:
 			calls = append(calls, unit.inlinedCall(entry)...)
 		}
 	}
