@@ -21,7 +21,7 @@ type optimiser struct {
 
 var (
 	byNobody = optimiser{"O0", []string{"-O0"}, Options{Level: Om1}}
-	byLLVM   = optimiser{"llvm", []string{"-O2"}, Options{Level: O2}}
+	byLLVM   = optimiser{"llvm", []string{"-O2"}, Options{Level: O2, FileType: Assembly}}
 	byPasses = optimiser{
 		"passes", []string{"-O2", "-Xclang", "-disable-llvm-passes"}, Options{Level: O2, Passes: "default"},
 	}
@@ -53,6 +53,9 @@ func buildForGDB(t *testing.T, path string, version int, target string, o optimi
 	clang := []string{fmt.Sprint("clang-", version), "--target=" + triples[target], "-g", "-c", "-emit-llvm", "-o", "-"}
 	o.Target = target
 	object := translate(t, command(t, nil, slices.Concat(clang, o.flags, []string{path})...), o.Options)
+	if o.FileType == Assembly {
+		object = assembleText(t, target, object)
+	}
 	command(t, object, "llvm-dwarfdump-22", "--verify", "-")
 	exe = filepath.Join(t.TempDir(), "program")
 	if err := os.WriteFile(exe+".o", object, 0o666); err != nil {

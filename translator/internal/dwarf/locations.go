@@ -34,7 +34,7 @@ const (
 // isDefined reports whether the object has a global. Debug information must not make the linker look for one.
 func (s *sections) isDefined(id ir.GlobalID) bool {
 	symbol := &s.info.object.Symbols[id]
-	return symbol.Section != object.Undefined
+	return symbol.Section != object.Undefined && symbol.Type != uint8(elf.STT_GNU_IFUNC)
 }
 
 func (s *sections) isThreadLocal(id ir.GlobalID) bool {

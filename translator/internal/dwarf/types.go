@@ -189,7 +189,7 @@ func (u *unit) describeStatic(e *ir.Entity) {
 }
 
 func (u *unit) declaredAt(e *ir.Entity) {
-	if e.Line != 0 && e.File != nil {
+	if e.File != nil && (e.Line != 0 || e.Tag == dwarf.TagSubprogram) {
 		u.number(dwarf.AttrDeclFile, u.files.number(e.File))
 		u.number(dwarf.AttrDeclLine, e.Line)
 	}

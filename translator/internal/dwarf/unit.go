@@ -139,8 +139,7 @@ func (u *unit) describe(e *ir.Entity) {
 	if !hasDeclaration {
 		u.text(dwarf.AttrName, e.Name)
 	}
-	u.number(dwarf.AttrDeclFile, u.files.number(e.File))
-	u.number(dwarf.AttrDeclLine, e.Line)
+	u.declaredAt(e)
 	u.flag(dwarf.AttrExternal, !e.Has(ir.IsLocalToUnit))
 	u.flag(dwarf.AttrArtificial, e.Has(ir.IsArtificial))
 	u.flag(dwarf.AttrMainSubprogram, e.Has(ir.IsMain))

@@ -21,6 +21,9 @@ type Copier struct {
 func (c *Copier) StartInlining(from *ir.Func, to *Func, call ir.Value) {
 	c.start(from, to)
 	c.call = to.PositionOf(call)
+	// A callee keeps the operands of code that has gone, so its size does not bound them.
+	const operandsAtLeast, operandsForEachValue = 1 << 16, 16
+	c.positions.maxOperands = operandsAtLeast + operandsForEachValue*len(to.Insts)
 	if !from.HasPositions() {
 		c.positions.fallback = c.call
 	} else if to.HasPositions() {

@@ -15,6 +15,8 @@ type positionMap struct {
 	fallback ir.Position
 	// copied lists the operands whose frames have been copied.
 	copied []operandRange
+	// maxOperands bounds those of the copy. A frame that would exceed it has no variables.
+	maxOperands int
 }
 
 // An operandRange is a part of the copy's Operands.
@@ -26,15 +28,21 @@ func (m *positionMap) start(from, to *ir.Source) {
 	m.frames = arena.Remake(m.frames, len(from.Frames))
 	m.fallback = 0
 	m.copied = m.copied[:0]
+	m.maxOperands = len(from.Operands)
 }
 
 // addFrame copies one, whose call has been copied.
 func (m *positionMap) addFrame(id ir.FrameID, call ir.Place) {
 	frame := m.from.Frames[id]
 	frame.Call = call
-	if frame.Origin != 0 {
-		frame.FirstOperand = m.to.Frames[call.Frame].FirstOperand
-	} else if frame.Variables != nil {
+	switch {
+	case frame.Variables == nil:
+	case frame.Origin != 0:
+		caller := &m.to.Frames[call.Frame]
+		frame.Variables, frame.FirstOperand = caller.Variables, caller.FirstOperand
+	case len(m.to.Operands)+len(frame.Variables.Bindings) > m.maxOperands:
+		frame.Variables = nil
+	default:
 		operands := m.from.OperandsOf(&frame)
 		first := uint32(len(m.to.Operands))
 		m.copied = append(m.copied, operandRange{first, uint32(len(operands))})

@@ -56,6 +56,8 @@ func relocatedField(kind uint32) object.Field {
 		spelled.Spelling = "%s"
 	case elf.R_MIPS_PC32:
 		spelled.Spelling = "%s-."
+	case elf.R_MIPS_TLS_DTPREL32:
+		spelled.Spelling, spelled.Directive = "%s", "dtprelword"
 	}
 	return spelled
 }

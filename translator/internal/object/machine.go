@@ -65,6 +65,8 @@ type Field struct {
 	// Spelling, if there is one, is the expression that makes an assembler write such a relocation
 	// for the symbol %s.
 	Spelling string
+	// Directive, if there is one, takes the place of the usual one for so many bytes.
+	Directive string
 }
 
 func (m *Machine) format() elfformat.Format {

@@ -360,7 +360,7 @@ func (w *textWriter) printREL(r Reloc, data []byte, room uint64) (covered uint64
 		value = strconv.FormatInt(r.Addend, 10)
 	}
 	if field.Bytes > 0 {
-		w.printf("\t.%s\t%s\n", dataDirectives[field.Bytes], value)
+		w.printf("\t.%s\t%s\n", cmp.Or(field.Directive, dataDirectives[field.Bytes]), value)
 	}
 	return field.Bytes
 }

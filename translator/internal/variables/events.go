@@ -45,7 +45,7 @@ type piece struct {
 
 type variableInfo struct {
 	pieces []uint32
-	// lacksStores is set if it has a record of the kind NotStored.
+	// lacksStores is set if it is ever assigned other than by a store.
 	lacksStores bool
 	// escapes is set once the address of its slot has been used for more than plain accesses.
 	escapes bool
@@ -89,7 +89,7 @@ func (t *Tracer) findEvents(mayPromote bool) {
 		t.pointers = arena.Remake(t.pointers, len(f.Insts))
 	}
 	for i := range f.Source.Records {
-		if r := &f.Source.Records[i]; r.Kind == ir.NotStored {
+		if r := &f.Source.Records[i]; r.Kind == ir.NotStored || r.Kind == ir.Assigned {
 			t.infos[r.Variable].lacksStores = true
 		}
 	}

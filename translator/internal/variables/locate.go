@@ -3,6 +3,7 @@ package variables
 // This file writes locations as DWARF's expressions. The frame base is the canonical frame address.
 
 import (
+	"debug/dwarf"
 	"encoding/binary"
 
 	"example.com/sz/translator/internal/ir"
@@ -53,6 +54,16 @@ func (l *Locator) IsFixed(frame *ir.Frame, v *ir.LocalVariable) bool {
 
 // Locate finds a variable at the current point, which is at a moment of its frame. The expression is in buffer.
 func (l *Locator) Locate(buffer []byte, frame *ir.Frame, v *ir.LocalVariable, moment ir.Moment) Location {
+	out := l.locate(buffer, frame, v, moment)
+	// The first line may be the copy of a loop's test, which has no bindings. A breakpoint on the function stops there.
+	isOwnParameter := v.Tag == dwarf.TagFormalParameter && frame.Origin == 0 && frame.FirstOperand == 0
+	if l.isAtFirstLine && isOwnParameter && len(out.Expression) == 0 {
+		return l.locate(out.Expression, frame, v, 0)
+	}
+	return out
+}
+
+func (l *Locator) locate(buffer []byte, frame *ir.Frame, v *ir.LocalVariable, moment ir.Moment) Location {
 	out := Location{Global: ir.NoGlobal, Expression: buffer[:0]}
 	operands := l.f.Source.OperandsOf(frame)
 	size := uint32(min(v.TypeBits()/8, 1<<28))

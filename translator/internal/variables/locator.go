@@ -38,6 +38,8 @@ type Locator struct {
 	trusted mir.RegSet
 	// trustsSlots is likewise.
 	trustsSlots bool
+	// isAtFirstLine is set if it is the first with a line, and in the entry block.
+	isAtFirstLine bool
 }
 
 // A stackArgument is at an offset from the canonical frame address. One that is passed byval has that address for
@@ -188,6 +190,7 @@ func (l *Locator) Number() {
 // Encoded takes the finished code. It returns the marks with the positions of the source.
 func (l *Locator) Encoded(code *target.Code, marks []ir.Mark) []ir.Mark {
 	l.encoded, l.current = code, nil
+	l.isAtFirstLine = false
 	if !l.isFollowing() {
 		return append(marks, code.Marks...)
 	}
@@ -248,6 +251,7 @@ func (l *Locator) Points(yield func(offset uint32, place *ir.Place) bool) {
 	if !yield(0, &places[0]) {
 		return
 	}
+	isInPrologue := true
 	for i, mark := range l.encoded.Marks {
 		length := l.lengthOf(i)
 		if length == 0 {
@@ -261,6 +265,9 @@ func (l *Locator) Points(yield func(offset uint32, place *ir.Place) bool) {
 		}
 		p := &l.points[mark.Position]
 		l.visit(p, p.isAfter)
+		hasLine := p.position != 0 && places[p.position].Line != 0
+		l.isAtFirstLine = isInPrologue && hasLine && p.instruction != 0 && l.instructions[p.instruction-1].block < l.entry
+		isInPrologue = isInPrologue && !hasLine
 		if !yield(mark.Offset, &places[p.position]) {
 			return
 		}
@@ -288,7 +295,7 @@ func (l *Locator) visitEntry() {
 
 // visit makes known what holds before a point's instruction, or else once that has done its clobbering.
 func (l *Locator) visit(p *point, hasClobbered bool) {
-	l.current = p
+	l.current, l.isAtFirstLine = p, false
 	if p.instruction == 0 {
 		l.known, l.next = l.known[:0], 0
 		return

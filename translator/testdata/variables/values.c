@@ -96,6 +96,10 @@ KEEP int loop(int n) {
   return result + n + (previous == 100);
 }
 
+KEEP void rotated(const struct list *from, const struct list *end) {
+  for (; from != end; from = from->next) use(from);
+}
+
 // Each variable is dead at its stop, or its memory is not what the source has.
 KEEP int dead(int early) {
   int changed = 1, stored = 3;
@@ -121,6 +125,7 @@ int main(void) {
   many(k, 2 * k, 3 * k, 4 * k, 5 * k, 6 * k, 7 * k, 8 * k, 9 * k, 10 * k);
   aggregates((struct point){3 * k, 4 * k}, l);
   variadic(k, 2);
+  rotated(list.next, list.next->next);
   in_memory(20 * k);
   lengths(4 * k);
   handler(4 * k);

@@ -1,6 +1,7 @@
 break scalars
 break many
 break aggregates
+break rotated
 break stop
 continue
 output c => -5 '\373'
@@ -29,6 +30,8 @@ info args => a = 1 b = 2 c = 3 d = 4 e = 5 f = 6 g = 7 h = 8 i = 9 j = 10
 continue
 output p => {x = 3, y = 4}
 output l => {a = {1, 2, 3, 4, 5}, name = "large"}
+continue
+output from->inner + end->inner => 14
 continue
 up
 output taken => 20
