@@ -1,6 +1,10 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"cmp"
+
+	"example.com/sz/translator/internal/ir"
+)
 
 func (l *Legalizer) beginBlock(b ir.Block) {
 	l.block = b
@@ -76,26 +80,30 @@ func (l *Legalizer) setIncoming(phi ir.Value, edge int, v ir.Value, from ir.Bloc
 // finishPhis fills in the operands and predecessors of the input's phis, once all blocks are legal.
 func (l *Legalizer) finishPhis() {
 	f := l.f
-	hasNewBlocks := len(f.Blocks) > len(l.lastBlock)
+	if len(f.Blocks) > len(l.lastBlock) {
+		l.renameSources()
+	}
 	for i := range l.oldPhis {
 		old := &l.oldPhis[i]
-		if old.replacement == 0 && !hasNewBlocks {
-			continue
-		}
-		for edge := range old.ListLen() {
-			from := f.Extras(&old.Inst)[edge]
-			reached := from == 0 || l.lastBlock[from] != 0
-			if reached {
-				from = l.lastBlock[from]
-			}
+		for edge, from := range f.Extras(&old.Inst) {
 			l.arena = l.arena[:0]
-			switch {
-			case old.replacement == 0:
-				f.Extras(&old.Inst)[edge] = from
-			case reached:
-				l.setIncoming(old.replacement, edge, l.operand(f.List(&old.Inst)[edge]), from)
-			default:
+			if isReached := from == 0 || l.lastBlock[from] != 0; isReached {
+				l.setIncoming(old.replacement, edge, l.operand(f.List(&old.Inst)[edge]), l.lastBlock[from])
+			} else {
 				l.setIncoming(old.replacement, edge, l.zero(old.Type), from)
+			}
+		}
+	}
+}
+
+// renameSources gives the phis that were kept the predecessors that loops have split off.
+func (l *Legalizer) renameSources() {
+	f := l.f
+	for _, v := range f.Code {
+		if in := &f.Insts[v]; in.Op == ir.Phi && v < l.firstNew {
+			sources := f.Extras(in)
+			for edge, from := range sources {
+				sources[edge] = cmp.Or(l.lastBlock[from], from)
 			}
 		}
 	}

@@ -40,6 +40,7 @@ func (l *Legalizer) hasIdiomsOfSSE() bool { return l.target.Allows(ir.Average, i
 // isReviewed reports whether an operation on vectors is lowered even if it is legal. That holds for those that may end
 // an idiom. It also holds for the extensions, with which all idioms start, so that startIdioms is sure to be called.
 func (l *Legalizer) isReviewed(in *ir.Inst) bool {
+	l.hasMetVectors = true
 	switch in.Op {
 	case ir.ZExt, ir.SExt:
 		return l.Optimizes

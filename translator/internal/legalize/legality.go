@@ -1,25 +1,51 @@
 package legalize
 
-import "example.com/sz/translator/internal/ir"
+import (
+	"math/bits"
 
-// firstIllegal is the first instruction that the target does not take, or zero, and the place of its block in Order.
-func (l *Legalizer) firstIllegal() (at int, v ir.Value) {
+	"example.com/sz/translator/internal/arena"
+	"example.com/sz/translator/internal/ir"
+)
+
+// markIllegal fills l.illegal, and reports whether it marks any. One run over all the code spares the branches at the
+// end of each block.
+func (l *Legalizer) markIllegal() bool {
+	code := l.f.Code
+	at := l.countLegal(code)
+	l.illegal = l.illegal[:0]
+	if at == len(code) {
+		return false
+	}
+	l.illegal = arena.Remake(l.illegal, len(code)/64+1)
+	for at < len(code) {
+		l.illegal[at/64] |= 1 << (at % 64)
+		at += 1 + l.countLegal(code[at+1:])
+	}
+	return true
+}
+
+// nextIllegal is the first index from start on that l.illegal marks, or end if that is less.
+func (l *Legalizer) nextIllegal(start, end uint32) uint32 {
+	for ; start < end && int(start/64) < len(l.illegal); start = start&^63 + 64 {
+		if marks := l.illegal[start/64] >> (start % 64); marks != 0 {
+			return min(start+uint32(bits.TrailingZeros64(marks)), end)
+		}
+	}
+	return end
+}
+
+// firstIllegal is the first instruction in Order that the target does not take, or zero.
+func (l *Legalizer) firstIllegal() ir.Value {
 	f := l.f
-	// One run over all the code spares the branches at the end of each block.
-	legal := uint32(l.countLegal(f.Code))
-	if int(legal) == len(f.Code) {
-		return len(f.Order), 0
+	if !l.markIllegal() {
+		return 0
 	}
-	for at, b := range f.Order {
-		if f.Blocks[b].End <= legal {
-			continue
-		}
-		code := f.BlockCode(b)
-		if n := l.countLegal(code); n < len(code) {
-			return at, code[n]
+	for _, b := range f.Order {
+		if at := l.nextIllegal(f.Blocks[b].Start, f.Blocks[b].End); at < f.Blocks[b].End {
+			return f.Code[at]
 		}
 	}
-	return len(f.Order), 0
+	return 0
 }
 
 // countLegal is the number of instructions before the first illegal one. It asks isLegal only about the rarer

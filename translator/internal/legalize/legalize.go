@@ -56,8 +56,11 @@ type Legalizer struct {
 	// limit bounds the number of instructions and pool entries.
 	limit     int
 	hasCopies bool
-	// firstCopyAt and phisBeforeCopy are the lengths of the code and of oldPhis when hasCopies was set.
-	firstCopyAt, phisBeforeCopy int
+	// firstCopyAt is the length of the code when hasCopies was set.
+	firstCopyAt int
+	// illegal has a bit for each index in the input's code, or is empty if none would be set.
+	illegal       []uint64
+	hasMetVectors bool
 
 	// firstNew is the first value that is not of the input. splitConstants has the parts of its long constants.
 	firstNew       ir.Value
@@ -88,10 +91,10 @@ type Legalizer struct {
 	types []ir.Type
 }
 
-// An oldPhi is a phi of the input, for finishPhis.
+// An oldPhi is an illegal phi of the input, for finishPhis.
 type oldPhi struct {
 	ir.Inst
-	// replacement is the phis of its parts, or zero if it is legal.
+	// replacement is the phis of its parts.
 	replacement ir.Value
 }
 
@@ -99,29 +102,20 @@ type oldPhi struct {
 func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	l.start(f, target)
 	l.applyRequests()
-	legalBlocks, illegal := l.firstIllegal()
-	if illegal == 0 && l.returnsDirectly() {
+	if l.firstIllegal() == 0 && l.returnsDirectly() {
 		return
 	}
 	l.startIdioms()
+	if l.findsIdioms && l.hasMetVectors {
+		l.markIllegal() // now with those that may end an idiom
+	}
 	l.firstNew = ir.Value(len(f.Insts))
 	clear(l.splitConstants)
 	l.lastBlock = arena.Remake(l.lastBlock, len(f.Blocks))
 	l.oldCode, f.Code = f.Code, l.oldCode[:0]
 	l.oldOrder, f.Order = f.Order, l.oldOrder[:0]
-	for at, b := range l.oldOrder {
-		code := l.oldCode[f.Blocks[b].Start:f.Blocks[b].End]
-		l.beginBlock(b)
-		if b == 0 {
-			code = l.parameters(code)
-		}
-		if at < legalBlocks {
-			l.keep(code)
-		} else {
-			l.instructions(code)
-		}
-		l.endBlock()
-		l.lastBlock[b] = l.block
+	for rest := l.oldOrder; len(rest) > 0; rest = l.keepBlocks(rest[1:]) {
+		l.rewriteBlock(rest[0])
 	}
 	l.finishPhis()
 	if l.hasCopies {
@@ -133,10 +127,12 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 func (l *Legalizer) resolveCopies() {
 	f := l.f
 	f.ResolveCopiesIn(f.Code[l.firstCopyAt:])
-	for i := range l.oldPhis[:l.phisBeforeCopy] {
-		inputs := f.List(&l.oldPhis[i].Inst)
-		for edge, v := range inputs {
-			inputs[edge] = f.Resolve(v)
+	for _, b := range f.Order {
+		if int(f.Blocks[b].Start) >= l.firstCopyAt {
+			break
+		}
+		for code := f.BlockCode(b); f.Insts[code[0]].Op == ir.Phi; code = code[1:] {
+			f.ResolveOperands(code[0])
 		}
 	}
 }
@@ -176,6 +172,7 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	l.castSlot = 0
 	l.resultAddress = 0
 	l.hasCopies = false
+	l.hasMetVectors = false
 }
 
 func (l *Legalizer) returnsDirectly() bool {
@@ -191,34 +188,56 @@ func (l *Legalizer) Verify(f *ir.Func, target *Target) {
 	l.direct = target.Registers
 	l.Optimizes = false
 	l.verifies = true
-	if _, v := l.firstIllegal(); v != 0 {
+	if v := l.firstIllegal(); v != 0 {
 		ir.FailInternal("%s is not legal", f.Format(v))
 	}
 }
 
-// instructions keeps those that are legal, and replaces the others.
-func (l *Legalizer) instructions(code []ir.Value) {
-	for {
-		n := l.countLegal(code)
-		l.keep(code[:n])
-		if n == len(code) {
-			return
-		}
-		l.instruction(code[n])
-		code = code[n+1:]
+// rewriteBlock keeps the instructions that are legal, and replaces the others.
+func (l *Legalizer) rewriteBlock(b ir.Block) {
+	f := l.f
+	start, end := f.Blocks[b].Start, f.Blocks[b].End
+	l.beginBlock(b)
+	if b == 0 {
+		start = end - uint32(len(l.parameters(l.oldCode[start:end])))
 	}
+	for start < end {
+		at := l.nextIllegal(start, end)
+		f.Code = append(f.Code, l.oldCode[start:at]...)
+		if at < end {
+			l.instruction(l.oldCode[at])
+		}
+		start = at + 1
+	}
+	l.endBlock()
+	l.lastBlock[b] = l.block
 }
 
-// keep appends legal instructions, of which any phis come first.
-func (l *Legalizer) keep(code []ir.Value) {
+// keepBlocks keeps blocks for as long as they are legal, and returns the rest. It copies adjacent ones at once.
+func (l *Legalizer) keepBlocks(blocks []ir.Block) []ir.Block {
 	f := l.f
-	f.Code = append(f.Code, code...)
-	for _, v := range code {
-		if f.Insts[v].Op != ir.Phi {
-			return
+	// The code from start to end is yet to be copied.
+	var start, end uint32
+	kept := 0
+	for ; kept < len(blocks); kept++ {
+		b := blocks[kept]
+		span := &f.Blocks[b]
+		if l.nextIllegal(span.Start, span.End) < span.End {
+			break
 		}
-		l.oldPhis = append(l.oldPhis, oldPhi{Inst: f.Insts[v]})
+		if span.Start != end {
+			f.Code = append(f.Code, l.oldCode[start:end]...)
+			start = span.Start
+		}
+		end = span.End
+		moved := uint32(len(f.Code)) - start
+		span.Start += moved
+		span.End += moved
+		l.lastBlock[b] = b
 	}
+	f.Code = append(f.Code, l.oldCode[start:end]...)
+	f.Order = append(f.Order, blocks[:kept]...)
+	return blocks[kept:]
 }
 
 // instruction replaces one that is illegal.
@@ -242,7 +261,19 @@ func (l *Legalizer) instruction(v ir.Value) {
 	if f.TypeOf(result) != in.Type {
 		ir.FailInternal("legalizing %v gave %v for %v", in.Op, f.TypeOf(result), in.Type)
 	}
+	if l.isLatest(result, first) && !l.findsIdioms {
+		// Nothing uses the result yet. In the old value's place, it leaves no copy to propagate.
+		f.Insts[v], f.Insts[result] = f.Insts[result], ir.Inst{}
+		f.Code[len(f.Code)-1] = v
+		return
+	}
 	l.replace(v, result)
+}
+
+// isLatest reports whether v was made since first, ends the code, and is no phi.
+func (l *Legalizer) isLatest(v, first ir.Value) bool {
+	code := l.f.Code
+	return v >= first && len(code) > 0 && code[len(code)-1] == v && l.f.Insts[v].Op != ir.Phi
 }
 
 // beginInstruction drops what the last one left, and returns the first value that this one will make.
@@ -254,10 +285,11 @@ func (l *Legalizer) beginInstruction() ir.Value {
 
 func (l *Legalizer) replace(old, v ir.Value) {
 	l.f.Replace(old, v)
-	if !l.hasCopies {
-		l.firstCopyAt, l.phisBeforeCopy = len(l.f.Code), len(l.oldPhis)
+	// All that use a value of an illegal type are replaced too, and so resolve their own operands.
+	if !l.hasCopies && l.target.Registers.Has(l.typeOf(v)) {
+		l.firstCopyAt = len(l.f.Code)
+		l.hasCopies = true
 	}
-	l.hasCopies = true
 }
 
 // lower emits legal code for an instruction whose operands are in their legal form.
