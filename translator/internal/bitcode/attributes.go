@@ -77,6 +77,8 @@ type attributeList struct {
 	parameters []*attributeGroup
 	// aligns has the align of the first two parameters, for memcpy and memset.
 	aligns [2]uint64
+	// isPlain is set unless it changesCalls.
+	isPlain bool
 }
 
 // applyTo adds the parameters' attributes to attrs, which has an entry for each. A byval entry is final.
@@ -104,6 +106,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 	plain := attributeGroup{}
 	f.applyFeatures(&plain)
 	empty := attributeList{rarities: &plain.rarities, funcAttrs: plain.funcAttrs, features: plain.features}
+	empty.isPlain = !empty.changesCalls()
 	f.attributes = []attributeList{empty}
 	groups := map[uint64]*attributeGroup{}
 	for _, body := range groupBlocks {
@@ -137,6 +140,7 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 					list.parameters = append(list.parameters, g)
 				}
 			}
+			list.isPlain = !list.changesCalls()
 			f.attributes = append(f.attributes, list)
 		}
 	}

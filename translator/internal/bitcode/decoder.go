@@ -54,6 +54,7 @@ type Decoder struct {
 
 	// reader is in the function's block, and nested serves its sub-blocks.
 	reader, nested bitstream.Reader
+	shortcuts      *bitstream.Shortcuts
 	// consumed counts the operands of the current record that have been read.
 	consumed    int
 	block       ir.Block
@@ -156,33 +157,18 @@ func (d *Decoder) Function(id ir.GlobalID, f *ir.Func) {
 	d.parameters(entry)
 	r := &d.reader
 	r.Enter(entry.body, blockFunction, &d.info)
+	if !d.shortcuts.Suit(entry.body) {
+		d.shortcuts = d.info.NewShortcuts(entry.body, blockFunction, shortShapes[:])
+	}
 	for kind := r.Next(); kind != bitstream.End; kind = r.Next() {
 		switch {
 		case kind == bitstream.Record:
 			if d.hasDebugInformation {
 				d.notePosition(r.Code, r.Operands)
 			}
-			isRead := false
-			switch r.Code {
-			case instLoad:
-				isRead = d.shortLoad(r.Operands)
-			case instStore:
-				isRead = d.shortStore(r.Operands)
-			case instBinary:
-				isRead = d.shortBinary(r.Operands)
-			case instCast:
-				isRead = d.shortCast(r.Operands)
-			case instCompare:
-				isRead = d.shortCompare(r.Operands)
-			case instBranch:
-				isRead = d.shortBranch(r.Operands)
-			case instGEP:
-				isRead = d.shortGEP(r.Operands)
-			}
-			if !isRead {
-				d.anyRecord()
-			}
+			d.anyRecord()
 			d.instructions++
+			d.shortRecords()
 		case r.Code == blockConstants:
 			d.readLocalConstants(r.Body)
 		case r.Code == blockMetadata:

@@ -201,6 +201,7 @@ func (m *moduleReader) finishGlobals() {
 			continue
 		}
 		g.FuncAttrs = list.funcAttrs | m.defaultProtection(list)
+		entry.calls = callKindOf(g, entry.signature, list)
 		g.Features = list.features
 		g.ResultAttr = list.result
 		g.Facts |= list.facts

@@ -196,16 +196,19 @@ func (d *Decoder) rareInstruction(code uint64) {
 	}
 }
 
-// checkAtBlockStart checks that the current block is not the entry, and holds only phis so far.
-func (d *Decoder) checkAtBlockStart(instruction string) {
+// isAtBlockStart reports whether the current block is not the entry, and holds only phis so far.
+func (d *Decoder) isAtBlockStart() bool {
 	f := d.f
-	if d.block != 0 && int(d.block) < len(f.Blocks) {
-		isEmpty := len(f.Code) <= int(f.Blocks[d.block].Start)
-		if isEmpty || f.Insts[f.Code[len(f.Code)-1]].Op == ir.Phi {
-			return
-		}
+	if d.block == 0 || int(d.block) >= len(f.Blocks) {
+		return false
 	}
-	ir.FailMalformed("a %s is not at the start of a block with predecessors", instruction)
+	return len(f.Code) <= int(f.Blocks[d.block].Start) || f.Insts[f.Code[len(f.Code)-1]].Op == ir.Phi
+}
+
+func (d *Decoder) checkAtBlockStart(instruction string) {
+	if !d.isAtBlockStart() {
+		ir.FailMalformed("a %s is not at the start of a block with predecessors", instruction)
+	}
 }
 
 // phi reads [type, (value, block)...]. Its relative ids are signed.
@@ -217,26 +220,21 @@ func (d *Decoder) phi() {
 	n := len(ops) / 2
 	start := len(f.Pool)
 	f.Pool = slices.Grow(f.Pool, 2*n)[:start+2*n]
-	blocks := f.Pool[start+n:]
-	for i := range blocks {
-		block := ops[2*i+1]
-		if block >= uint64(len(f.Blocks)) {
-			f.CheckedBlock(block)
-		}
-		blocks[i] = ir.Block(block)
-	}
 	for i := range n {
-		id := uint32(len(d.values)) - uint32(signed(ops[2*i]))
-		v := d.known(id)
-		switch {
-		case uint(id) >= uint(len(d.values)):
-			d.phiRefs = append(d.phiRefs, phiRef{ir.PoolIndex(start + i), id, t})
-		case f.TypeOf(v) != t:
-			v = d.valueOf(id, t)
-		}
-		f.Pool[start+i] = v
+		block := f.CheckedBlock(ops[2*i+1])
+		v := d.phiInput(ir.PoolIndex(start+i), uint32(len(d.values))-uint32(signed(ops[2*i])), t)
+		f.Pool[start+i], f.Pool[start+n+i] = v, block
 	}
 	d.define(f.Emit(ir.MakeWithList(ir.Phi, t, ir.PoolIndex(start), n)))
+}
+
+// phiInput is the value for an operand of a phi. It is zero for a forward reference, which is patched later.
+func (d *Decoder) phiInput(operand ir.PoolIndex, id uint32, t ir.Type) ir.Value {
+	if uint(id) < uint(len(d.values)) {
+		return d.valueOf(id, t)
+	}
+	d.phiRefs = append(d.phiRefs, phiRef{operand, id, t})
+	return 0
 }
 
 func (d *Decoder) needPersonality() {

@@ -33,6 +33,7 @@ type globalEntry struct {
 	personality uint64
 	// unsupported names what keeps a definition from being translated, if anything does.
 	unsupported string
+	calls       callKind
 }
 
 type moduleReader struct {

@@ -42,11 +42,9 @@ func alignment(encoded uint64) uint64 {
 
 // signed decodes a number whose sign is in its lowest bit.
 func signed(encoded uint64) uint64 {
-	switch {
-	case encoded&1 == 0:
-		return encoded >> 1
-	case encoded == 1:
+	if encoded == 1 {
 		return 1 << 63
 	}
-	return -(encoded >> 1)
+	sign := encoded & 1
+	return encoded>>1 ^ -sign + sign
 }

@@ -39,6 +39,8 @@ type Reader struct {
 	// fields is the storage of the abbreviations that this block defines.
 	fields []field
 	padded view
+	// peekedEnd is the position at which the latest Bits end.
+	peekedEnd uint64
 }
 
 // Enter starts on the body of a block.

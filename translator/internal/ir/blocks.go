@@ -30,12 +30,13 @@ func (f *Func) EndBlock(b Block, terminator Inst) Value {
 
 // CloseBlock is EndBlock for a terminator that has been emitted.
 func (f *Func) CloseBlock(b Block) {
-	if int(b) >= len(f.Blocks) {
+	blocks, end := f.Blocks, uint32(len(f.Code))
+	if uint(b) >= uint(len(blocks)) {
 		panic(errTooManyBlocks)
 	}
-	f.Blocks[b].End = uint32(len(f.Code))
-	if int(b)+1 < len(f.Blocks) {
-		f.Blocks[b+1].Start = uint32(len(f.Code))
+	blocks[b].End = end
+	if next := uint(b) + 1; next < uint(len(blocks)) {
+		blocks[next].Start = end
 	}
 }
 

@@ -117,8 +117,10 @@ func (f *Func) Emit(in Inst) Value {
 // Append is Emit for the hottest paths: it adds a Nop for the caller to fill in. The pointer is valid until another
 // instruction is added.
 func (f *Func) Append() (Value, *Inst) {
-	f.Code = append(f.Code, Value(len(f.Insts)))
-	return f.blank()
+	v := Value(len(f.Insts))
+	f.Code = append(f.Code, v)
+	f.Insts = append(f.Insts, Inst{})
+	return v, &f.Insts[len(f.Insts)-1]
 }
 
 func (f *Func) blank() (Value, *Inst) {

@@ -181,6 +181,12 @@ func (in *Inst) SetBranch(condition Value, then, otherwise Block) {
 	in.B, in.C = then, otherwise
 }
 
+// SetCall makes a Nop a Call, which has no arguments yet.
+func (in *Inst) SetCall(conv CallConv, result Type, callee Value) {
+	in.Op, in.aux = Call, uint8(conv)
+	in.Type, in.A = result, callee
+}
+
 // ListStart is where the list of an instruction that has one starts in Func.Pool. See Func.List.
 func (in *Inst) ListStart() PoolIndex { return PoolIndex(in.B) }
 
