@@ -102,11 +102,16 @@ func (b *Buffer) NewLabel() mir.LabelID {
 
 // Bind puts a label here.
 func (b *Buffer) Bind(label mir.LabelID) {
-	b.Labels[label] = b.Here()
-	b.fragmentsBefore[label] = uint32(len(b.fragments))
+	b.BindUnlisted(label)
 	if b.Lists {
 		b.listLabel(label)
 	}
+}
+
+// BindUnlisted is Bind without a line in the listing. It is small enough to inline.
+func (b *Buffer) BindUnlisted(label mir.LabelID) {
+	b.Labels[label] = b.Here()
+	b.fragmentsBefore[label] = uint32(len(b.fragments))
 }
 
 func (b *Buffer) listLabel(label mir.LabelID) { b.List(b.Here(), b.LabelName(label)+":") }
@@ -230,13 +235,19 @@ func (b *Buffer) putConstants(code *mir.Func) {
 }
 
 func (b *Buffer) resolveFixups() {
-	for _, f := range b.fixups {
-		at := b.relaxed(f.at)
-		from := at
+	if b.Relaxes {
+		for i := range b.fixups {
+			b.fixups[i].at = b.relaxed(b.fixups[i].at)
+		}
+	}
+	code := b.Bytes
+	for i := range b.fixups {
+		f := &b.fixups[i]
+		at, from := int(f.at), f.at
 		if f.from != FromField {
 			from = b.offsetOf(f.from)
 		}
-		field := b.Bytes[at : at+4 : at+4]
+		field := code[at : at+4 : at+4]
 		binary.LittleEndian.PutUint32(field, binary.LittleEndian.Uint32(field)+b.offsetOf(f.to)-from)
 	}
 }

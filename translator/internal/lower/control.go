@@ -6,6 +6,10 @@ import (
 )
 
 func (b *Builder) terminator(in *ir.Inst) {
+	if in.IsJumpOrBranch() && !b.Optimizes && b.edges.blocks[b.Block].firstInput == 0 {
+		b.branchWithoutMoves(in)
+		return
+	}
 	b.FindEdgeInputs()
 	switch in.Op {
 	case ir.Jump, ir.InvokeJump:
@@ -54,6 +58,25 @@ func (b *Builder) branch(in *ir.Inst) {
 		b.LocalLabel(skip)
 	}
 	b.endBlock(other)
+}
+
+// branchWithoutMoves is a jump or a branch of -Om1 whose targets have no phis.
+func (b *Builder) branchWithoutMoves(in *ir.Inst) {
+	last := in.Target()
+	if in.Op == ir.Branch && in.Then() != in.Else() {
+		c, taken := b.target.Test(in.A), in.Then()
+		last = in.Else()
+		if taken == b.edges.next {
+			taken, last = last, taken
+			c = c.Inverse()
+		}
+		b.BranchIf(c, mir.LabelID(taken))
+	}
+	if to := &b.edges.blocks[last]; last == b.edges.next && to.predecessors == 1 && !to.hasPhis {
+		to.extendsEBB = true
+	} else {
+		b.Out.Add(mir.Edge, 0).SetLabel(mir.LabelID(last))
+	}
 }
 
 // A Condition is what a branch tests: the flags, or the registers A and B as the target's Code says.

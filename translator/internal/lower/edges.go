@@ -25,6 +25,8 @@ import (
 // edges is what the Builder knows of the control flow graph.
 type edges struct {
 	blocks []blockInfo
+	// withPhis lists the blocks that have any.
+	withPhis []ir.Block
 	// inputs holds the linked lists of phi inputs. Index zero ends a list.
 	inputs []phiInput
 	// stubs await emission: after all the blocks, or when optimizing after the current one.
@@ -92,19 +94,39 @@ func (b *Builder) findEdges() {
 	e.inputs = append(e.inputs[:0], phiInput{})
 	e.stubs = e.stubs[:0]
 	e.indirectJumps = 0
-	b.BlockLabels = b.BlockLabels[:0]
-	for block := range f.Blocks {
-		b.BlockLabels = append(b.BlockLabels, mir.LabelID(block))
+	labels := slices.Grow(b.BlockLabels[:0], len(f.Blocks))[:len(f.Blocks)]
+	for block := range labels {
+		labels[block] = mir.LabelID(block)
 	}
-	var buffer [2]ir.Block
+	b.BlockLabels = labels
+	e.withPhis = slices.Grow(e.withPhis[:0], len(f.Order))
+	e.countPredecessors(f)
+	for _, block := range e.withPhis {
+		b.findInputs(block)
+	}
+	if e.indirectJumps > 0 {
+		b.labelIndirectTargets()
+	}
+}
+
+// countPredecessors also fills withPhis, which has room for all blocks.
+func (e *edges) countPredecessors(f *ir.Func) {
+	insts, code := f.Insts, f.Code
+	withPhis, n := e.withPhis[:len(f.Order)], 0
 	for _, block := range f.Order {
-		end := f.Terminator(block)
+		span := &f.Blocks[block]
+		withPhis[n] = block
+		if insts[code[span.Start]].Op == ir.Phi {
+			n++
+		}
+		end := &insts[code[span.End-1]]
 		if end.IsJumpOrBranch() {
 			first, second := end.BothTargets() // nothing asks for the entry's count
 			e.blocks[first].predecessors++
 			e.blocks[second].predecessors++
 			continue
 		}
+		var buffer [2]ir.Block
 		for _, to := range f.Successors(end, &buffer) {
 			e.blocks[to].predecessors++
 		}
@@ -112,14 +134,7 @@ func (b *Builder) findEdges() {
 			e.indirectJumps++
 		}
 	}
-	for _, block := range f.Order {
-		if f.Insts[f.Code[f.Blocks[block].Start]].Op == ir.Phi {
-			b.findInputs(block)
-		}
-	}
-	if e.indirectJumps > 0 {
-		b.labelIndirectTargets()
-	}
+	e.withPhis = withPhis[:n]
 }
 
 // labelIndirectTargets makes the address of a block with phis that of a stub.

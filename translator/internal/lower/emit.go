@@ -50,11 +50,14 @@ func (b *Builder) EmitConstrained(in mir.Inst, uses, defs, clobbers mir.RegSet) 
 // AddConstrained is EmitConstrained for hot paths, as AddDef is EmitDef.
 func (b *Builder) AddConstrained(op mir.Op, uses, defs, clobbers mir.RegSet) *mir.Inst {
 	b.HasCalls = b.HasCalls || b.Traits[op]&mir.Calls != 0
-	in := b.Out.Add(op, 0)
-	in.SetConstraint(b.Out.NewConstraint(mir.Constraint{}))
-	c := b.Out.ConstraintOf(in)
+	out := b.Out
+	out.Constraints = append(out.Constraints, mir.Constraint{})
+	id := len(out.Constraints) - 1
+	c := &out.Constraints[id]
 	c.Uses, c.Defs = uses, defs
 	c.Clobbers = clobbers
+	in := out.Add(op, 0)
+	in.SetConstraint(mir.ConstraintID(id))
 	return in
 }
 

@@ -175,6 +175,21 @@ func (f *Func) Append(in *Inst) *Inst {
 	return added
 }
 
+// Spare is the blank instruction that AddSpare would add, or nil if there is no room for one. Unlike Add, the two make
+// no call, so a function that uses them need not spill its variables.
+func (f *Func) Spare() *Inst {
+	n := len(f.Insts)
+	if n >= cap(f.Insts) {
+		return nil
+	}
+	in := &f.Insts[:n+1][n]
+	*in = Inst{}
+	return in
+}
+
+// AddSpare adds the Spare.
+func (f *Func) AddSpare() { f.Insts = f.Insts[:len(f.Insts)+1] }
+
 // MovesOf is the parallel moves of an Edge.
 func (f *Func) MovesOf(edge *Inst) []Move {
 	return f.Moves[edge.ListStart() : edge.ListStart()+edge.ListLen()]

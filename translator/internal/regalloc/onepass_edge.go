@@ -35,7 +35,11 @@ func (a *OnePass) isPhi(v mir.Reg) bool { return int(v) < len(a.phis) && a.phis[
 
 func (a *OnePass) findPhis() {
 	f := a.f
-	a.phis = a.phis[:0]
+	end := mir.Reg(0)
+	for i := range f.Moves {
+		end = max(end, f.Moves[i].To+1)
+	}
+	a.phis = arena.Remake(a.phis, int(end))
 	a.edgeInto = arena.Remake(a.edgeInto, int(f.NumLabels))
 	for _, index := range f.EdgesWithMoves {
 		edge := &a.code[index]
@@ -46,9 +50,6 @@ func (a *OnePass) findPhis() {
 			a.edgeInto[edge.Label()] = moveList{edge.ListStart(), edge.ListLen()}
 		}
 		for _, move := range f.MovesOf(edge) {
-			if missing := int(move.To) + 1 - len(a.phis); missing > 0 {
-				a.phis = append(a.phis, make([]phi, missing)...)
-			}
 			// A register that the edges into several labels set needs a place that suits them all.
 			if old := &a.phis[move.To]; old.entry == 0 {
 				*old = p

@@ -110,6 +110,11 @@ func (a *OnePass) emitTied(in *mir.Inst, traits mir.Traits, result mir.Reg) {
 func (a *OnePass) rewriteCopy(in *mir.Inst) {
 	to, from := in.Def, in.Use[0]
 	switch {
+	case !to.IsVirtual() && a.locked.Has(to):
+		// An argument, as a rule.
+		a.locked &^= to.Bit()
+		a.taken &^= to.Bit()
+		a.f.Clobbered |= to.Bit()
 	case !to.IsVirtual():
 		a.definePhysical(to)
 	case a.values[to] == value{}:

@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"slices"
+
 	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -34,6 +36,7 @@ func (e *emitter) emitFunction(
 	}
 	e.layOutFrame()
 	e.BaseToCFA = e.frame.incoming
+	e.hasQuadwordFrame = e.frame.base == rbp && !e.is32
 	if e.vex != e.templatesHaveVEX {
 		clear(e.templates[:])
 		e.templatesHaveVEX = e.vex
@@ -48,19 +51,26 @@ func (e *emitter) emitFunction(
 }
 
 func (e *emitter) body(snippets []target.Snippet) {
-	for insts := e.code.Insts; len(insts) > 0; {
+	for insts := slices.Clip(e.code.Insts); len(insts) > 0; {
 		in := &insts[0]
 		e.MarkPosition(in)
 		switch in.Op {
 		case mir.Nop:
 		case mir.Label, mir.LocalLabel:
-			e.label(in)
+			if in.Alignment() > 1 || len(e.isIndirectTarget) > 0 || e.Lists {
+				e.label(in)
+			} else {
+				e.BindUnlisted(in.Label())
+			}
 		case mir.Jump:
-			if !codebuf.FallsInto(in.Label(), insts[1:]) {
+			if len(insts) == 1 || !codebuf.FallsInto(in.Label(), insts[1:2:2]) {
 				e.jump(in.Label())
 			}
 		case opBranch:
-			e.branch(in, insts[1:])
+			if len(insts) > 2 {
+				codebuf.AbsorbJump(in, insts[1:3:3])
+			}
+			e.branch(in)
 		case opCall:
 			e.call(in)
 		default:
@@ -70,7 +80,7 @@ func (e *emitter) body(snippets []target.Snippet) {
 			}
 			e.emit((*[1]mir.Inst)(insts), snippets)
 		}
-		insts = insts[1:]
+		insts = insts[1:len(insts):len(insts)]
 	}
 }
 
@@ -202,12 +212,15 @@ func (e *emitter) move(to, from mir.Reg) {
 	e.putOne(&[1]mir.Inst{{Op: op, Size: e.wordBytes, Def: to, Use: [3]mir.Reg{1: from}}})
 }
 
-func (e *emitter) branch(in *mir.Inst, following []mir.Inst) {
-	codebuf.AbsorbJump(in, following)
-	if in.Cond() >= ifOrderedEqual {
+func (e *emitter) branch(in *mir.Inst) {
+	switch {
+	case in.Cond() >= ifOrderedEqual:
 		e.branchOnFloatEquality(in)
-	} else {
+	case e.Lists:
 		e.jumpIf(in.Cond(), in.Label())
+	default:
+		e.Instructions++
+		e.putJump(shortBranch+byte(in.Cond()), in.Label())
 	}
 }
 

@@ -18,6 +18,8 @@ type plainEncoder struct {
 	// templates is a cache, by the hash of the shape. It is for functions with or without VEX.
 	templates        [1 << templateBits]template
 	templatesHaveVEX bool
+	// hasQuadwordFrame is set if frameAccess can reach the slots.
+	hasQuadwordFrame bool
 }
 
 const (
@@ -54,20 +56,19 @@ func (e *emitter) putOne(in *[1]mir.Inst) {
 
 // putPlain is putRun without a listing. Its loop makes no call, so that its variables stay in registers.
 func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
-	position := insts[0].Position
+	position, start := insts[0].Position, len(e.Bytes)
 	e.Instructions += len(insts)
 	// With its length for its capacity, the slice takes a register less.
 	for insts = slices.Clip(insts); len(insts) > 0; insts = insts[1:len(insts):len(insts)] {
 		in := &insts[0]
-		start := len(e.Bytes)
 		if in.Position != position || uint(start+plainRoom) > uint(cap(e.Bytes)) {
 			break
 		}
 		out := (*[plainRoom]byte)(e.Bytes[start : start+plainRoom : start+plainRoom])
-		if in.Mode == mir.AtSlot && movesQuadword(in) && e.frame.base == rbp && !e.is32 {
+		if in.Mode == mir.AtSlot && movesQuadword(in) && e.hasQuadwordFrame {
 			code, length := frameAccess(in.Def|in.Use[0], in.Def != 0, in.Disp()+e.code.Slots[in.Slot()].Offset)
 			binary.LittleEndian.PutUint64(out[:], code)
-			e.Bytes = e.Bytes[:start+length]
+			start += length
 			continue
 		}
 		if in.Op < mir.FirstTargetOp {
@@ -97,7 +98,7 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			out[0] = rexW | byte(fields)
 			n := uint64(e.wordBytes >> 3 & 1)
 			binary.LittleEndian.PutUint64(out[n:n+8:n+8], operands<<8|opcode)
-			e.Bytes = e.Bytes[:start+int(n+length)+1]
+			start += int(n+length) + 1
 			continue
 		}
 
@@ -164,8 +165,9 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		binary.LittleEndian.PutUint64(out[n:n+8:n+8], operands)
 		n += length & 7
 		binary.LittleEndian.PutUint32(out[n:n+4:n+4], uint32(in.Imm()))
-		e.Bytes = e.Bytes[:start+int(n)+int(immediateBytes)]
+		start += int(n) + int(immediateBytes)
 	}
+	e.Bytes = e.Bytes[:start]
 	e.Instructions -= len(insts)
 	return insts
 }

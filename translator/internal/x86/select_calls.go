@@ -7,6 +7,9 @@ import (
 )
 
 func (s *selector) call(v ir.Value, in *ir.Inst) {
+	if isSelected := s.simpleCall(v, in); isSelected {
+		return
+	}
 	switch {
 	case s.F.Insts[in.A].Op == ir.Asm:
 		s.inlineAsm(v)
@@ -28,10 +31,6 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	}
 	placed := s.place(in, mir.Address{Mode: mir.AtOutgoing})
 	s.ReserveOutgoing(placed.stackBytes, placed.stackAlign)
-	if s.isSimpleCall(in, placed) {
-		s.simpleCall(v, in)
-		return
-	}
 	call := s.callTo(in.A)
 	call.Size = wideIf(placed.usesWide)
 	if in.Flags&ir.NoTrack != 0 && call.Op == opCallIndirect {
@@ -71,33 +70,6 @@ func (s *selector) plainCall(v ir.Value, in *ir.Inst) {
 	}
 	s.copyResults(results, s.resultRegs)
 	s.NormalizeResults(v, in, results)
-}
-
-// isSimpleCall reports whether a call is like most: direct, on x86-64, and with no result but perhaps an integer.
-func (s *selector) isSimpleCall(in *ir.Inst, placed *assigner) bool {
-	hasNoResult := in.Type == ir.Void && s.F.Insts[s.Rest[0]].Op != ir.Result
-	hasSimpleResult := hasNoResult || in.Type == ir.I32 || in.Type == ir.I64
-	mayBeSibling := s.Optimizes && len(s.Rest) == 1
-	return hasSimpleResult && !mayBeSibling && in.Flags&ir.Variadic == 0 && !s.is32 && !placed.usesWide &&
-		s.IsDirect(&s.F.Insts[in.A])
-}
-
-// simpleCall is the rest of plainCall for one that isSimpleCall.
-func (s *selector) simpleCall(v ir.Value, in *ir.Inst) {
-	var defs mir.RegSet
-	if in.Type != ir.Void {
-		defs = rax.Bit()
-	}
-	uses := s.CopyToLocations()
-	call := s.AddConstrained(opCall, uses, defs, s.callerSaved|allX87)
-	call.Mode = mir.AtGlobal
-	call.SetGlobal(s.F.Insts[in.A].Global())
-	if in.Flags&ir.Unwinds != 0 {
-		s.CallSite()
-	}
-	if defs != 0 {
-		s.Regs[v] = s.CopyFrom(rax, mir.Integer)
-	}
 }
 
 // place places a call's arguments, with those on the stack in an area. The result is valid until the next call.

@@ -8,17 +8,7 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// isVariable reports whether an access of a type is a plain one of an integer register's size, to a stack slot. Most in
-// unoptimised code are.
-func (s *selector) isVariable(address ir.Value, t ir.Type, flags ir.Flags) bool {
-	return s.F.Insts[address].Op == ir.Slot && (t == ir.I64 || t == ir.I32) && flags.IsPlain() && s.Regs[address] == 0
-}
-
 func (s *selector) loadValue(in *ir.Inst) mir.Reg {
-	if s.isVariable(in.A, in.Type, in.Flags) {
-		slot := s.SlotAddress(&s.F.Insts[in.A])
-		return slot.Set(s.AddDef(mir.Integer, opLoad, lower.ALUSize(in.Type))).Def
-	}
 	r := s.Load(in.Type, s.Address(in.A), !in.Flags.IsPlain())
 	mayBeAtomic := in.Type == ir.V2I64 && !in.Flags.IsPlain() // only an aligned move is
 	if in.Flags.Align() >= 16 && (mayBeAtomic || s.Optimizes && in.Type.IsVector() && !s.features.Has(cpu.AVX)) {
@@ -55,13 +45,9 @@ func (s *selector) Load(t ir.Type, from mir.Address, hasSideEffects bool) mir.Re
 }
 
 func (s *selector) store(in *ir.Inst) {
-	switch t, r := s.F.TypeOf(in.A), s.Regs[in.A]; {
-	case r != 0 && s.isVariable(in.B, t, in.Flags):
-		slot := s.SlotAddress(&s.F.Insts[in.B])
-		slot.Set(s.Out.Add(opStore, lower.ALUSize(t))).Use[0] = r
-	case in.Flags.Ordering() == ir.SeqCst:
-		s.exchange(opXchg, t, s.Reg(in.A), s.Address(in.B))
-	default:
+	if in.Flags.Ordering() == ir.SeqCst {
+		s.exchange(opXchg, s.F.TypeOf(in.A), s.Reg(in.A), s.Address(in.B))
+	} else {
 		s.StoreValue(in.A, s.Address(in.B))
 	}
 }

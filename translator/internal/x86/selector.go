@@ -47,9 +47,9 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 	switch in.Op {
 	case ir.Load:
-		return s.loadValue(in)
+		return s.plainLoad(in)
 	case ir.Store:
-		s.store(in)
+		s.plainStore(in)
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		if !in.Type.IsVector() {
 			return s.arithmetic(in)
@@ -57,9 +57,11 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.vectorOperation(in)
 	case ir.Offset:
 		if !s.IsRematerialized(in) {
-			return s.AddressOf(s.offsetAddress(in))
+			return s.plainOffset(v, in)
 		}
-	case ir.ICmp, ir.FCmp:
+	case ir.ICmp:
+		return s.plainComparison(in)
+	case ir.FCmp:
 		return s.comparison(in)
 	case ir.AddOverflows, ir.SubOverflows, ir.MulOverflows:
 		return s.setcc(s.checkOverflow(in))
