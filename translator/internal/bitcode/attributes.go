@@ -107,7 +107,12 @@ func (f *File) readAttributes(groupBlocks, listBlocks []bitstream.Cursor) {
 	f.applyFeatures(&plain)
 	empty := attributeList{rarities: &plain.rarities, funcAttrs: plain.funcAttrs, features: plain.features}
 	empty.isPlain = !empty.changesCalls()
-	f.attributes = []attributeList{empty}
+	const usualListBits = 48
+	room := uint64(1)
+	for _, body := range listBlocks {
+		room += body.BitsLeft() / usualListBits
+	}
+	f.attributes = append(make([]attributeList, 0, min(room, 1<<12)), empty)
 	groups := map[uint64]*attributeGroup{}
 	for _, body := range groupBlocks {
 		for r := f.reader(body, blockAttributeGroup); r.NextRecord(); {

@@ -58,6 +58,7 @@ func (m *moduleReader) read(body bitstream.Cursor) {
 	room := min(len(m.stringTable)/shortName, int(body.BitsLeft()/smallGlobalBits), 1<<13)
 	m.Module.Globals = make([]ir.Global, 0, room)
 	m.globals = make([]globalEntry, 0, room)
+	bodies = make([]bitstream.Cursor, 0, room/2)
 	r := m.reader(body, blockModule)
 	for entry := r.Next(); entry != bitstream.End; entry = r.Next() {
 		if entry == bitstream.Record {

@@ -44,7 +44,7 @@ var shortShapes = [...]bitstream.Shape{
 // shortRecords reads records for as long as they are of those cases.
 func (d *Decoder) shortRecords() {
 	for {
-		l, b := d.reader.Peek(d.shortcuts)
+		l, b := d.shortcuts.Match(d.reader.Peek())
 		if d.hasDebugInformation && l.Shape != 0 {
 			d.notePosition(shortShapes[l.Shape].Code, nil)
 		}

@@ -27,6 +27,9 @@ func (d *Decoder) shortGEP(l *bitstream.Layout, b bitstream.Bits) bool {
 	if in := &f.Insts[base]; in.Type != d.word || in.Op == ir.Address || in.Op == ir.Const || in.Op == ir.Copy {
 		return false
 	}
+	if length == 2 && current == ir.I8 {
+		return d.shortByteGEP(base, b)
+	}
 	if !m.IsSized(current) {
 		return false
 	}
@@ -83,6 +86,30 @@ func (d *Decoder) shortGEP(l *bitstream.Layout, b bitstream.Bits) bool {
 		base = v
 	}
 	d.define(base)
+	return true
+}
+
+// shortByteGEP reads the one index of a GEP on bytes. From LLVM 19 on, most are those.
+func (d *Decoder) shortByteGEP(base ir.Value, b bitstream.Bits) bool {
+	f := d.f
+	distance, b := b.Item()
+	index, offset := d.earlier(distance), int64(0)
+	if index == 0 {
+		index = d.operand(distance, b)
+	}
+	in := &f.Insts[index]
+	if in.Op == ir.Const {
+		index, offset = 0, in.Signed()
+	}
+	isEmpty := index == 0 && offset == 0
+	if in.Type != d.word || isEmpty || offset != int64(int32(offset)) || !d.reader.Consume(b) {
+		return false
+	}
+	v, in := f.Append()
+	in.Op, in.Type = ir.Offset, d.word
+	in.A, in.B = base, index
+	in.SetDisp(int32(offset))
+	d.define(v)
 	return true
 }
 

@@ -7,9 +7,9 @@ import (
 
 // Next dispatches on how a record is stored, loops over its operands and stores them. Then its caller dispatches again,
 // on the code. For the commonest records that is more work than what follows. So a caller may list their shapes, and
-// have Peek tell with one look-up which of those comes next. It then reads the operands from a word in a register:
+// have Match tell with one look-up which of those comes next. It then reads the operands from a word in a register:
 //
-//	if layout, bits := r.Peek(shortcuts); layout.Shape == load {
+//	if layout, bits := shortcuts.Match(r.Peek()); layout.Shape == load {
 //		address, bits := bits.Item()
 //		typeID, align, bits := bits.Pair(layout)
 //		if r.Consume(bits) { ... }
@@ -151,9 +151,11 @@ func (b Bits) Holds() bool { return b.left >= 0 }
 // Invalid is bits that do not hold.
 func (Bits) Invalid() Bits { return Bits{left: -1} }
 
-// Peek returns the layout of the next record, and the start of its operands.
-func (r *Reader) Peek(s *Shortcuts) (*Layout, Bits) {
-	b := r.bitsAt(r.position)
+// Peek returns the start of the next record.
+func (r *Reader) Peek() Bits { return r.bitsAt(r.position) }
+
+// Match returns the layout of the record that Peek has found, and the start of its operands.
+func (s *Shortcuts) Match(b Bits) (*Layout, Bits) {
 	l := &s.layouts[s.byKey[b.word%(1<<keyBits)]%maxLayouts]
 	if uint32(b.word)&l.headMask != l.head {
 		l = &s.layouts[0]

@@ -29,8 +29,9 @@ type merger struct {
 	shared map[sectionKey]object.SectionID
 	// groups is indexed by comdat: its section group's index in Groups plus one, or zero until it has one.
 	groups []uint32
-	// byName is built on first use.
-	byName map[string]object.SymbolID
+	// byName has the names that were asked for, or all.
+	byName      map[string]object.SymbolID
+	hasAllNames bool
 	// functionOf finds a global's entry in job.functions.
 	functionOf []*function
 	// retained is what llvm.used lists.
@@ -56,6 +57,7 @@ func (j *job) merge(asm *assembly) (*object.Object, error) {
 		shared:        map[sectionKey]object.SectionID{},
 		groups:        make([]uint32, len(j.module.Comdats)),
 		functionOf:    make([]*function, len(j.module.Globals)),
+		byName:        map[string]object.SymbolID{},
 		retained:      map[ir.GlobalID]bool{},
 		skippedIFuncs: map[ir.GlobalID]bool{},
 		aliasEnds:     map[ir.GlobalID]aliasEnd{},
@@ -122,8 +124,11 @@ func (m *merger) catchFor(id ir.GlobalID, do func(ir.GlobalID)) error {
 var elfVisibility = [...]elf.SymVis{elf.STV_DEFAULT, elf.STV_HIDDEN, elf.STV_PROTECTED}
 
 func (m *merger) declareSymbols() {
-	const spare = 64 // room for the symbols of sections and of library routines
+	// Sections have symbols too, and so do library routines. A comdat has a section, and may have an exception table.
+	sections := 16 + 2*len(m.module.Comdats)
+	spare := sections + 48
 	globals := m.module.Globals
+	m.Sections = make([]object.Section, 0, sections)
 	m.Symbols = make([]object.Symbol, len(globals), len(globals)+spare)
 	for id := range globals {
 		g := &globals[id]
@@ -171,20 +176,28 @@ func (m *merger) define(id ir.GlobalID, kind elf.SymType, section object.Section
 
 // symbolNamed is the module's symbol with a name, or a new undefined one.
 func (m *merger) symbolNamed(name string) object.SymbolID {
-	if m.byName == nil {
-		m.byName = make(map[string]object.SymbolID, len(m.module.Globals))
-		for id := range m.module.Globals {
-			if g := &m.module.Globals[id]; g.Linkage != ir.Private {
-				m.byName[g.Name] = object.SymbolID(id)
-			}
-		}
-	}
 	id, known := m.byName[name]
+	if !known && !m.hasAllNames {
+		id, known = m.searchName(name)
+	}
 	if !known {
 		id = m.AddSymbol(object.Symbol{Name: name, Binding: uint8(elf.STB_GLOBAL)})
 		m.byName[name] = id
 	}
 	return id
+}
+
+// searchName adds a global to byName. Most modules ask for only a few names, so it adds all only after some searches.
+func (m *merger) searchName(name string) (id object.SymbolID, isFound bool) {
+	const maxSearches = 12
+	m.hasAllNames = len(m.byName) >= maxSearches
+	for i := range m.module.Globals {
+		if g := &m.module.Globals[i]; g.Linkage != ir.Private && (m.hasAllNames || g.Name == name) {
+			m.byName[g.Name] = object.SymbolID(i)
+		}
+	}
+	id, isFound = m.byName[name]
+	return id, isFound
 }
 
 func (m *merger) placeFunctions() {

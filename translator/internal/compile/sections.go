@@ -115,11 +115,19 @@ func (m *merger) setGroupSignatures() {
 	for i := range m.Sections {
 		member[m.Sections[i].Group] = object.SectionID(i + 1)
 	}
+	// holder is any one global of each comdat. It has the comdat's name, as a rule.
+	holder := make([]object.SymbolID, len(m.groups)+1)
+	for id := range m.module.Globals {
+		holder[m.module.Globals[id].Comdat] = object.SymbolID(id)
+	}
 	for i, group := range m.groups {
 		if group == 0 {
 			continue
 		}
-		id := m.symbolNamed(m.renamed(m.module.Comdats[i].Name))
+		name, id := m.renamed(m.module.Comdats[i].Name), holder[i+1]
+		if g := &m.module.Globals[id]; g.Name != name || g.Linkage == ir.Private {
+			id = m.symbolNamed(name)
+		}
 		s := &m.Symbols[id]
 		if s.Section == object.Undefined && !s.Used && int(id) >= len(m.module.Globals) {
 			s.Section = member[group]

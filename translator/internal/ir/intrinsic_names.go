@@ -9,6 +9,7 @@ func ClassifyIntrinsic(name string) (IntrinsicID, Op) {
 	if !ok {
 		return NotIntrinsic, Nop
 	}
+	stem = withoutTypes(stem)
 	for {
 		if op := operationNamed(stem); op != Nop {
 			return Operation, op
@@ -24,6 +25,18 @@ func ClassifyIntrinsic(name string) (IntrinsicID, Op) {
 			return TargetIntrinsic, Nop
 		}
 		stem = stem[:dot]
+	}
+}
+
+// withoutTypes drops the last words of a name that are such as i32, p0 or v4f32. Looking those up would be slow.
+func withoutTypes(name string) string {
+	for {
+		dot := strings.LastIndexByte(name, '.')
+		word := name[dot+1:]
+		if dot < 0 || len(word) < 2 || !strings.ContainsRune("ifpv", rune(word[0])) || word[1]-'0' > 9 {
+			return name
+		}
+		name = name[:dot]
 	}
 }
 

@@ -37,9 +37,10 @@ func (o *Orderer) Run(f *Func) {
 // foldBranches turns branches on constants into jumps. That makes unreachable the code that
 // __builtin_constant_p guards, which need not compile or link.
 func foldBranches(f *Func) {
-	for b := range Block(len(f.Blocks)) {
-		end := f.Terminator(b)
-		if f.Insts[end.A].Op != Const || end.Op != Branch {
+	insts, code := f.Insts, f.Code
+	for i := range f.Blocks {
+		end := &insts[code[f.Blocks[i].End-1]]
+		if insts[end.A].Op != Const || end.Op != Branch {
 			continue
 		}
 		taken, other := end.Then(), end.Else()
@@ -86,29 +87,35 @@ func (o *Orderer) checkDefinitions(f *Func) {
 func (o *Orderer) sourceOrder(f *Func) bool {
 	o.reached = arena.Remake(o.reached, len(f.Blocks))
 	o.skipped = arena.Remake(o.skipped, len(f.Blocks))
-	reached, skipped := o.reached, o.skipped
+	reached, skipped := o.reached[:len(f.Blocks)], o.skipped[:len(f.Blocks)]
 	reached[0] = true
-	f.Order = f.Order[:0]
-	var buffer [2]Block
-	for b := range Block(len(f.Blocks)) {
+	f.Order = slices.Grow(f.Order[:0], len(f.Blocks))
+	order, n := f.Order[:len(f.Blocks)], 0
+	for b := range f.Blocks {
 		if !reached[b] {
 			skipped[b] = true
 			continue
 		}
-		f.Order = append(f.Order, b)
-		end := f.Terminator(b)
-		buffer[0], buffer[1] = end.BothTargets()
-		successors := buffer[:]
-		if !end.IsJumpOrBranch() {
-			successors = f.Successors(end, &buffer)
+		order[n] = Block(b)
+		n++
+		end := &f.Insts[f.Code[f.Blocks[b].End-1]]
+		if end.IsJumpOrBranch() {
+			first, second := end.BothTargets()
+			if skipped[first] || skipped[second] {
+				return false
+			}
+			reached[first], reached[second] = true, true
+			continue
 		}
-		for _, s := range successors {
+		var buffer [2]Block
+		for _, s := range f.Successors(end, &buffer) {
 			if skipped[s] {
 				return false
 			}
 			reached[s] = true
 		}
 	}
+	f.Order = f.Order[:n]
 	return true
 }
 

@@ -87,8 +87,9 @@ func (w *elfWriter) numberSymbols() {
 func (w *elfWriter) numberSections() {
 	const usualMembers = 4
 	w.groupMembers = make([][]uint32, len(w.Groups))
+	room := make([]uint32, usualMembers*len(w.Groups))
 	for i := range w.groupMembers {
-		w.groupMembers[i] = make([]uint32, 0, usualMembers)
+		w.groupMembers[i] = room[usualMembers*i:][:0:usualMembers]
 	}
 	addMember := func(s *Section, number uint32) {
 		if s.Group != 0 {
