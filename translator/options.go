@@ -133,8 +133,7 @@ func (o *Options) resolve() (*compile.Options, error) {
 	if o.Log == nil {
 		resolved.Log = io.Discard
 	}
-	var err error
-	resolved.Targets, err = targetsNamed(o.Target)
+	err := o.resolveTargets(resolved)
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +156,17 @@ func (o *Options) resolve() (*compile.Options, error) {
 	}
 	resolved.Verbose, err = parseVerbosity(o.Verbose)
 	return resolved, err
+}
+
+// resolveTargets leaves the tables of other targets than the host's for later, unless an option names one.
+func (o *Options) resolveTargets(resolved *compile.Options) (err error) {
+	if o.Target != "" || o.Triple != "" || o.Sandbox || hostTarget() == nil {
+		resolved.Targets, err = targetsNamed(o.Target)
+		return err
+	}
+	resolved.Targets = []*target.Target{hostTarget()}
+	resolved.AllTargets = allTargets
+	return nil
 }
 
 // allTargets builds their tables once. No translation changes them.

@@ -44,12 +44,12 @@ var shortShapes = [...]bitstream.Shape{
 // shortRecords reads records for as long as they are of those cases.
 func (d *Decoder) shortRecords() {
 	for {
-		l, b := d.shortcuts.Match(d.reader.Peek())
-		if d.hasDebugInformation && l.Shape != 0 {
-			d.notePosition(shortShapes[l.Shape].Code, nil)
+		shape, l, b := d.shortcuts.Match(d.reader.Peek())
+		if d.hasDebugInformation && shape != 0 {
+			d.notePosition(shortShapes[shape].Code, nil)
 		}
 		isRead := false
-		switch l.Shape {
+		switch shape {
 		case loadShape:
 			isRead = d.shortLoad(l, b)
 		case storeShape:

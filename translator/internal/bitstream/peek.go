@@ -9,7 +9,7 @@ import (
 // on the code. For the commonest records that is more work than what follows. So a caller may list their shapes, and
 // have Match tell with one look-up which of those comes next. It then reads the operands from a word in a register:
 //
-//	if layout, bits := shortcuts.Match(r.Peek()); layout.Shape == load {
+//	if shape, layout, bits := shortcuts.Match(r.Peek()); shape == load {
 //		address, bits := bits.Item()
 //		typeID, align, bits := bits.Pair(layout)
 //		if r.Consume(bits) { ... }
@@ -29,8 +29,6 @@ type Shape struct {
 
 // A Layout is one way in which a stream stores the records of a shape.
 type Layout struct {
-	// Shape is an index in the list that NewShortcuts was given, or zero for any other record.
-	Shape uint8
 	// IsAbbreviated is false if the other operands are stored as items too.
 	IsAbbreviated bool
 	// The record starts with head: its abbreviation id, and without an abbreviation its code and any fixed length.
@@ -127,7 +125,6 @@ func (l *Layout) addOther(index int, f field, shape Shape) {
 
 // add gives a layout all the keys that start as it does. If another had one, that one's records are not found.
 func (s *Shortcuts) add(index int, l Layout) {
-	l.Shape = uint8(index / 2)
 	l.headMask = 1<<l.headBits - 1
 	s.layouts[index] = l
 	for key := l.head % (1 << keyBits); key < 1<<keyBits; key += l.headMask + 1 {
@@ -154,13 +151,14 @@ func (Bits) Invalid() Bits { return Bits{left: -1} }
 // Peek returns the start of the next record.
 func (r *Reader) Peek() Bits { return r.bitsAt(r.position) }
 
-// Match returns the layout of the record that Peek has found, and the start of its operands.
-func (s *Shortcuts) Match(b Bits) (*Layout, Bits) {
-	l := &s.layouts[s.byKey[b.word%(1<<keyBits)]%maxLayouts]
+// Match tells the record that Peek has found: the index of its shape or zero, its layout, and the start of its operands.
+func (s *Shortcuts) Match(b Bits) (shape uint8, l *Layout, operands Bits) {
+	index := s.byKey[b.word%(1<<keyBits)] % maxLayouts
+	l = &s.layouts[index]
 	if uint32(b.word)&l.headMask != l.head {
-		l = &s.layouts[0]
+		return 0, nil, b
 	}
-	return l, Bits{b.word >> (l.headBits & 63), b.left - int64(l.headBits)}
+	return index / 2, l, Bits{b.word >> (l.headBits & 63), b.left - int64(l.headBits)}
 }
 
 // bitsAt has none near the end of the block.

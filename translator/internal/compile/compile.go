@@ -36,6 +36,8 @@ const (
 type Options struct {
 	// Targets is those that the module may be for. The first serves if it names none.
 	Targets []*target.Target
+	// AllTargets, if set, takes their place for a module that the first does not accept.
+	AllTargets func() []*target.Target
 	// Triple, if set, replaces the module's.
 	Triple    string
 	Overrides Overrides

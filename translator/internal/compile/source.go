@@ -6,6 +6,7 @@ import (
 	"example.com/sz/translator/internal/bitcode"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/pexe"
+	"example.com/sz/translator/internal/target"
 )
 
 // A source is an opened module, of either format.
@@ -36,7 +37,7 @@ func (j *job) openSource(input []byte) source {
 		return source{file.Module, file.LargestBody, func(room int) decoder { return file.NewDecoder(room) }}
 	}
 	triple := pexe.Triple
-	if targets := j.options.Targets; len(targets) == 1 && !targets[0].Accepts(triple) {
+	if targets := j.targetsFor(triple); len(targets) == 1 && !targets[0].Accepts(triple) {
 		triple = targets[0].Triple
 	}
 	file := pexe.Open(input, triple)
@@ -54,7 +55,7 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 		triple = j.overriddenTriple(triple)
 	}
 	var names []string
-	for _, t := range j.options.Targets {
+	for _, t := range j.targetsFor(triple) {
 		if triple == "" || t.Accepts(triple) {
 			j.target = t
 			return t.Layout
@@ -67,6 +68,13 @@ func (j *job) chooseTarget(triple string) ir.Layout {
 	supported := strings.Join(names, ", ")
 	ir.FailUnsupported("a module for the target %q; the translator makes code for %s", triple, supported)
 	return ir.Layout{}
+}
+
+func (j *job) targetsFor(triple string) []*target.Target {
+	if o := j.options; o.AllTargets != nil && triple != "" && !o.Targets[0].Accepts(triple) {
+		return o.AllTargets()
+	}
+	return j.options.Targets
 }
 
 // overriddenTriple applies Options.Triple. It may change the system, but the front end has built in the machine.

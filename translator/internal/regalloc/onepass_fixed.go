@@ -26,6 +26,13 @@ func (a *OnePass) definePhysical(r mir.Reg) {
 
 // rewriteFixed is rewriteInst for all but the plainest instructions.
 func (a *OnePass) rewriteFixed(in *mir.Inst, traits mir.Traits) {
+	if traits&(mir.Constrained|mir.Unwinds|mir.Tied) == mir.Constrained && in.Def|in.Use[0]|in.Use[1]|in.Use[2] == 0 {
+		// A direct call, as a rule.
+		a.constrain(in)
+		*a.prepend() = *in
+		a.mark()
+		return
+	}
 	if traits&mir.Unwinds != 0 || in.Op == mir.BranchTargets {
 		// Nothing may come between this and the instruction that it describes.
 		if described := &a.code[a.index-1]; a.traits[described.Op]&mir.Constrained != 0 {
