@@ -195,6 +195,7 @@ func (s *suite) reductions() {
 		for name := range strings.FieldsSeq("fmin fmax fminimum fmaximum") {
 			o := intrinsic("vector.reduce."+name, t.elem(), of(t))
 			if name == "fmin" || name == "fmax" {
+				o.operands[0] = s.withQuietNaNs(t)
 				o.slack = anyNaNOrZero
 			}
 			s.addLive(o)

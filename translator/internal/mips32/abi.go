@@ -27,6 +27,8 @@ const (
 	homeBytes = homeWords * wordBytes
 	// fastFloats is how many floats fastcc passes in registers.
 	fastFloats = 10
+	// llvmPacksSmallVectors is the first version in which an argument that is a vector may start in an odd register.
+	llvmPacksSmallVectors = 22
 )
 
 var (
@@ -68,8 +70,10 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	if attr&ir.AttrSplit != 0 {
 		align = attr.StackAlign()
 	}
+	const startsVector = ir.AttrSplit | ir.AttrGrouped
+	isEvenVector := attr&startsVector == startsVector && a.m.LLVMVersion < llvmPacksSmallVectors
 	// A float of four bytes skips no register, and nor does what asks for more than the stack has.
-	if size == 8 || t.IsInt() && align == stackAlign {
+	if size == 8 || t.IsInt() && (align == stackAlign || isEvenVector) {
 		a.words = ir.AlignUp(a.words, 2)
 	}
 	if a.words == homeWords {

@@ -16,6 +16,7 @@ func legalOperations() *legalize.Target {
 			CanReturn:            canReturn,
 			ReturnsInMemory:      hasVectorOfFloats,
 			Vector:               passedVector,
+			IsGroup:              func(_ *ir.Module, t ir.Type) bool { return t.IsVector() },
 			SplitAlign:           risc.SplitAlign32,
 			HalvesPromotedBefore: 20,
 		},
