@@ -44,7 +44,8 @@ var (
 	oddPairs = []sides{{"gcc-12 -O3", "clang-22 -O2"}, {"clang-14 -O2", "gcc-12 -O0"}, {"gcc-12 -O2", "llc-19 -O0"}}
 	// translatorPairs replace the others on an emulated target.
 	translatorPairs = []sides{
-		{"gcc-12 -O1", "sz -Om1"}, {"gcc-12 -O1", "sz -O2"}, {"llc-19 -O1", "sz -Om1"}, {"llc-19 -O1", "sz -O2"},
+		{"gcc-12 -O1", "sz -Om1"}, {"gcc-12 -O1", "sz -O2"},
+		{"llc-19 -O0 -fast-isel=false", "sz -Om1"}, {"llc-19 -O0 -fast-isel=false", "sz -O2"},
 	}
 )
 
@@ -112,6 +113,9 @@ func openZstd(t testing.TB) project {
 
 // TestMixing checks that correct compilers' hybrids of a correct program are correct.
 func TestMixing(t *testing.T) {
+	if *emulated != "" {
+		t.Setenv("PATH", cmdtest.Install(t)+":"+os.Getenv("PATH")) // for the translator's plugin
+	}
 	for _, name := range strings.Fields(*projects) {
 		t.Run(name, func(t *testing.T) {
 			p := openProject(t, name)
