@@ -11,9 +11,5 @@ var debugging = target.Debugging{Register: debugRegister, TLSOffset: uint32(elf.
 
 // debugRegister names no vector, which DWARF would have as two doubles.
 func debugRegister(r mir.Reg, class mir.RegClass) (uint16, bool) {
-	const firstDouble = 256
-	if class == mir.Float {
-		return firstDouble + uint16(number(r)), true
-	}
-	return uint16(number(r)), class == mir.Integer
+	return dwarfNumber(r), class != mir.Vector
 }

@@ -164,19 +164,15 @@ func rowOf(op mir.Op) mir.RegSet {
 	return allVectors & ((1<<(2*count) - 1) << q8)
 }
 
-// accessBytes emits the load or the store of a whole vector, which takes no displacement.
+// accessBytes emits the load or the store of a whole vector, whose only displacement is a step to add afterwards.
 func (e *emitter) accessBytes(in *mir.Inst) {
 	base, disp := in.Use[1], in.Disp()
 	plain := mir.Inst{Op: opLoadBytes, Size: in.Size, Def: in.Def, Use: [3]mir.Reg{in.Use[0], base}}
 	if in.Op == opStoreFloat {
 		plain.Op = opStoreBytes
 	}
-	switch {
-	case in.Mode == risc.PostIndexed && disp == int32(in.Size):
+	if in.Mode == risc.PostIndexed && disp == int32(in.Size) {
 		plain.Mode, disp = in.Mode, 0
-	case in.Mode == risc.PreIndexed:
-		e.AddOffset(base, base, disp, 0)
-		disp = 0
 	}
 	e.putNEON(&plain)
 	e.AddOffset(base, base, disp, 0)

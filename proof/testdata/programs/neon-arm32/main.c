@@ -36,18 +36,35 @@ NOINLINE static int32x4_t crowded(int32x4_t a) {
 
 // More vectors are live around a loop and a call than there are registers, in a frame beyond any displacement.
 NOINLINE static int32x4_t pressure(int32x4_t a, int rounds) {
-  volatile char far[70000];
+  volatile char room[70000];
   int32x4_t b = a + 1, c = a * b, d = c - 7, e = d ^ a, f = e << 2, g = f + b, h = g * 3, i = h >> 1, j = i + c;
   double x = rounds;
   for (int n = 0; n < rounds; n++) {
     int32x4_t first = a;
     a = b, b = c + d, c = d, d = e * f, e = f, f = g - h, g = h, h = i ^ j, i = j, j = first;
-    far[n * 9000] = a[1], x = x * 1.5 + far[n * 9000];
+    room[n * 9000] = a[1], x = x * 1.5 + room[n * 9000];
     if (n == 3)
       print(a);
   }
   return a + b + c + d + e + f + g + h + i + j + (int)x;
 }
+
+// The constants and the table of these are beyond the reach of one instruction, and then of two.
+#define FAR(name, bytes)                                                                                               \
+  NOINLINE static int32x4_t name(int32x4_t a, int n) {                                                                 \
+    a = a * (int32x4_t){3, 1000, -5, 77} + (int)(one * 1.2345e3);                                                      \
+    switch (n) {                                                                                                       \
+    case 0: a += a; break;                                                                                             \
+    case 1: a ^= (int32x4_t){9, 8, 7, 6}; break;                                                                       \
+    case 2: a <<= 3; break;                                                                                            \
+    case 3: a *= a; break;                                                                                             \
+    case 4: a = -a; break;                                                                                             \
+    }                                                                                                                  \
+    __asm__ volatile("b 1f\n.space " #bytes "\n1:" : "+w"(a));                                                         \
+    return a + one;                                                                                                    \
+  }
+FAR(far, 5000)
+FAR(farther, 300000)
 
 NOINLINE static void scalars(int a, unsigned b, double x) {
   printf("%d %d %u %u %d\n", -100 / a, -100 % a, b / a, b % a, (signed char)b / (signed char)a);
@@ -66,5 +83,6 @@ int main(void) {
   print(in_asm(a, a * 3));
   print(crowded(a));
   print(pressure(a, 7 * one));
+  print(farther(far(a, one), 3 * one));
   scalars(7 * one, 0xfffffff0 * one, 1 + 0x1.00001p-12 * one);
 }
