@@ -52,6 +52,10 @@ func (a *assigner) Reset(m *ir.Module, conv ir.CallConv, isVariadic bool) {
 // Next implements lower.Assigner.
 func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	attr := attrs[0]
+	if t == ir.I32 && attr <= ir.AttrZExt|ir.AttrSExt && a.words < argumentWords {
+		a.words++
+		return lower.Location{Reg: r0 + mir.Reg(a.words-1)}
+	}
 	if attr&ir.AttrNest != 0 && a.isBase {
 		// It would go in ip. With hard float, llc takes it for any other pointer.
 		ir.FailUnsupported("a static chain in a variadic function, on ARM")

@@ -41,10 +41,10 @@ func encode(in *mir.Inst) uint32 {
 	f := e.form
 	code := e.bits | number(in.Def)*f.fields[0] | number(in.Use[0])*f.fields[1]
 	code |= number(in.Use[1])*f.fields[2] | number(in.Use[2])*f.fields[3]
-	if isConditional(in.Op) {
+	if e.traits&mir.ReadsFlags != 0 && isConditional(in.Op) {
 		code |= uint32(in.Cond()) << 28
 	} else {
-		code |= uint32(nzcv.Always) << 28
+		code |= alwaysBits
 	}
 	switch imm := uint32(in.Imm()); f.extra {
 	case shifted:
@@ -68,11 +68,25 @@ func encode(in *mir.Inst) uint32 {
 	return code
 }
 
-const upBit = 1 << 23
+const (
+	alwaysBits       = uint32(nzcv.Always) << 28
+	upBit, beforeBit = 1 << 23, 1 << 24
+)
+
+// isPlainWord matches the commonest access: of a word, a little above a register.
+func isPlainWord(in *mir.Inst) bool {
+	return in.Size == wordBytes && in.Mode == mir.AtRegister && in.Use[2] == 0 && uint32(in.Disp()) <= wordReach
+}
+
+// encodePlainWord is a short way to encode that.
+func encodePlainWord(in *mir.Inst) uint32 {
+	registers := number(risc.Transferred(in))*rd | number(in.Use[1])*rn
+	return alwaysBits | accesses[in.Op-opLoad][2].bits | upBit | beforeBit | registers | uint32(in.Disp())
+}
 
 // memoryBits is the operation of an access, and all of its operand but the registers.
 func memoryBits(in *mir.Inst) uint32 {
-	const indexBit, beforeBit, halfImmBit, writeBackBit = 1 << 25, 1 << 24, 1 << 22, 1 << 21
+	const indexBit, halfImmBit, writeBackBit = 1 << 25, 1 << 22, 1 << 21
 	a := accessOf(in)
 	code, distance := a.bits, uint32(-in.Disp())
 	if in.Disp() >= 0 {

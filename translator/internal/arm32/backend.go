@@ -29,7 +29,8 @@ func newBackend(values int, optimizes bool) target.Backend {
 func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet, listing bool) *target.Code {
 	e := &b.emitter
 	e.literalPool = literalPool{f: f, code: code, literals: e.literals[:0]}
-	if survey(code, assembled) >= nearBytes {
+	noteScratch(code)
+	if mayBeFar(code, assembled) {
 		e.far = 1
 	}
 	e.Run(f, code, assembled, listing)
@@ -40,24 +41,33 @@ func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet,
 	return finished
 }
 
-// survey returns a bound on a function's bytes. It also notes the scratch registers that it writes, since a callee
-// must save those here.
-func survey(code *mir.Func, assembled []target.Snippet) (size int) {
+// noteScratch notes the scratch registers that a function writes, since a callee must save those here.
+func noteScratch(code *mir.Func) {
+	var written mir.RegSet
+	for i := range code.Insts {
+		written |= code.Insts[i].Def.Bit()
+	}
+	code.Clobbered |= written & allScratch
+}
+
+// mayBeFar reports whether a bound on a function's bytes is beyond nearBytes.
+func mayBeFar(code *mir.Func, assembled []target.Snippet) bool {
 	const prologueBytes, plainBytes, pseudoBytes = 1 << 10, 32, 160
-	size = prologueBytes + len(code.Constants) + wordBytes*len(code.TableLabels)
+	size := prologueBytes + len(code.Constants) + wordBytes*len(code.TableLabels) + plainBytes*len(code.Insts)
+	for _, snippet := range assembled {
+		size += len(snippet.Bytes) + int(snippet.Align)
+	}
+	if size+pseudoBytes*len(code.Insts) < nearBytes {
+		return false
+	}
 	for i := range code.Insts {
 		in := &code.Insts[i]
-		code.Clobbered |= in.Def.Bit() & allScratch
-		size += plainBytes
 		mayBeLong := in.Op >= risc.TailJump && in.Op < risc.FirstTargetOp && in.Op != risc.CallSite
 		if mayBeLong || in.IsLabel() && in.Alignment() > plainBytes {
 			size += pseudoBytes
 		}
 	}
-	for _, snippet := range assembled {
-		size += len(snippet.Bytes) + int(snippet.Align)
-	}
-	return size
+	return size >= nearBytes
 }
 
 func traitsOf(op mir.Op) mir.Traits {

@@ -21,6 +21,8 @@ type emitter struct {
 // Put implements risc.Encoder.
 func (e *emitter) Put(in *mir.Inst) {
 	switch {
+	case (in.Op == opLoad || in.Op == opStore) && isPlainWord(in) && !e.Lists:
+		e.putWord(encodePlainWord(in))
 	case in.Op >= numOps && traitsOf(in.Op) == mir.Constrained:
 		e.accessStructures(in)
 	case in.Op >= numOps:
@@ -72,8 +74,10 @@ func (e *emitter) Move(to, from mir.Reg) {
 		e.putNEON(&mir.Inst{Op: opOrrLanes, Def: to, Use: [3]mir.Reg{from, from}})
 	case isFloat(to):
 		e.put(&mir.Inst{Op: opFmov, Size: 8, Def: to, Use: [3]mir.Reg{from}})
-	default:
+	case e.Lists:
 		e.putOn(opMov, to, 0, from)
+	default:
+		e.putWord(alwaysBits | encodings[opMov].bits | number(to)*rd | number(from)*rm)
 	}
 }
 

@@ -109,6 +109,10 @@ func (*selector) RegsOfResult(at mir.Reg, t ir.Type) mir.RegSet {
 
 // TakeResults implements risc.Results.
 func (s *selector) TakeResults(results []ir.Value, filled mir.RegSet) {
+	if filled == r0.Bit() && s.F.TypeOf(results[0]).IsInt() {
+		s.Regs[results[0]] = s.CopyFrom(r0, mir.Integer)
+		return
+	}
 	var copies [mir.FirstVirtual]mir.Reg
 	for r := range filled.All {
 		copies[r] = s.CopyFrom(r, s.ClassOfReg(r))

@@ -17,7 +17,9 @@ func (s *selector) Instruction(v ir.Value, in *ir.Inst) mir.Reg {
 			s.profile()
 			return 0
 		}
-		s.checkTail(in)
+		if in.Flags&ir.Tail != 0 {
+			s.checkTail(in)
+		}
 	case ir.Load:
 		if isLooseDouble(in.Type, in.Flags) {
 			return s.loadHalf(mir.Float, s.Address(in.A), !in.Flags.IsPlain())

@@ -27,6 +27,9 @@ type worker struct {
 	*job
 
 	variants map[variantKey]variant
+	// latest is the one for latestKey, which most functions share.
+	latest    variant
+	latestKey variantKey
 
 	// The passes of -Om1. -O2 has them too, but for onePass.
 	decoder   decoder
@@ -155,10 +158,17 @@ type variantKey struct {
 func (w *worker) variant() variant {
 	g := &w.module.Globals[w.id]
 	key := variantKey{g.Features, g.FuncAttrs & (legalize.Restrictions | ir.ReservesX28 | w.target.Extensions)}
-	v := variant{w.target.Legal, w.target.Machine}
 	if key == (variantKey{}) {
-		return v
+		return variant{w.target.Legal, w.target.Machine}
 	}
+	if key != w.latestKey {
+		w.latest, w.latestKey = w.variantFor(key), key
+	}
+	return w.latest
+}
+
+func (w *worker) variantFor(key variantKey) variant {
+	v := variant{w.target.Legal, w.target.Machine}
 	if cached, isCached := w.variants[key]; isCached {
 		return cached
 	}

@@ -19,6 +19,8 @@
 package legalize
 
 import (
+	"math/bits"
+
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
 )
@@ -151,12 +153,11 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	if l.plainFor != target {
 		l.findPlain()
 	}
-	for _, op := range [...]ir.Op{ir.Load, ir.Store} {
-		l.plain[op] = target.legal[op]
-		if l.needsAlignment != 0 {
-			clear(l.plain[op][:])
-		}
+	l.plain[ir.Load] = target.legal[ir.Load]
+	for rest := l.needsAlignment; rest != 0; rest &= rest - 1 {
+		l.plain[ir.Load][bits.TrailingZeros32(uint32(rest))] = 0
 	}
+	l.plain[ir.Store][bitOf(ir.Void)] = target.legal[ir.Store][bitOf(ir.Void)] &^ l.needsAlignment
 	l.asWords = target.Passing.AsWords
 	if l.m.LLVMVersion < target.Passing.HalvesInRegistersSince {
 		l.asWords |= halves

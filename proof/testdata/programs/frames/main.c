@@ -64,6 +64,9 @@ NOINLINE static int knows_its_frame(void *callers) {
 #ifdef __mips__
   // llc keeps no chain of frames there.
   return __builtin_frame_address(0) < callers && __builtin_return_address(0) != 0;
+#elif __arm__
+  // In a leaf, llc leaves the return address out of the record.
+  return __builtin_frame_address(1) == callers && __builtin_return_address(0) != 0;
 #else
   void **frame = __builtin_frame_address(0);
   return frame[1] == __builtin_return_address(0) && __builtin_frame_address(1) == callers;
