@@ -28,8 +28,11 @@ func (d *Decoder) constantAt(id uint64) (*constantTable, *constantRecord) {
 
 // constant returns the global or constant with an id, and materializes it on its first use.
 func (d *Decoder) constant(id uint64) ir.Value {
+	if id < uint64(len(d.globals)) {
+		return d.addressOf(ir.GlobalID(id))
+	}
 	table, c := d.constantAt(id)
-	if c == nil && id >= uint64(len(d.globals)) {
+	if c == nil {
 		ir.FailMalformed("value %d is not a constant", id)
 	}
 	if v := d.values[id]; v != 0 {
@@ -37,8 +40,6 @@ func (d *Decoder) constant(id uint64) ir.Value {
 	}
 	var v ir.Value
 	switch {
-	case c == nil:
-		v = d.f.NewAddress(ir.GlobalID(id), 0)
 	case c.code == constantInteger && c.isWord() && c.start < c.end:
 		v = d.f.NewConst(c.typ, signed(table.operands[c.start]))
 	case c.code == constantNull && c.isWord():
@@ -57,6 +58,15 @@ func (d *Decoder) constant(id uint64) ir.Value {
 		d.materialized = append(d.materialized, uint32(id))
 	}
 	return v
+}
+
+// addressOf is constant for a global.
+func (d *Decoder) addressOf(id ir.GlobalID) ir.Value {
+	if d.values[id] == 0 {
+		d.values[id] = d.f.NewAddress(id, 0)
+		d.materialized = append(d.materialized, uint32(id))
+	}
+	return d.values[id]
 }
 
 func (d *Decoder) materialize(table *constantTable, c *constantRecord) ir.Value {

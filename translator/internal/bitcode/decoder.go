@@ -286,8 +286,11 @@ func (d *Decoder) checkEdges() {
 	var buffer [2]ir.Block
 	for b := range ir.Block(len(f.Blocks)) {
 		end := f.Terminator(b)
-		if end.IsJumpOrBranch() && !hasPads && !d.branchesToEntry {
-			continue
+		if end.IsJumpOrBranch() && !d.branchesToEntry {
+			first, second := end.BothTargets() // the entry is no landing pad
+			if !hasPads || !f.Blocks[first].IsLandingPad && !f.Blocks[second].IsLandingPad {
+				continue
+			}
 		}
 		for i, s := range f.Successors(end, &buffer) {
 			isUnwindEdge := end.Op == ir.InvokeJump && i == 1

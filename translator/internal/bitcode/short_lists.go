@@ -178,10 +178,7 @@ func (d *Decoder) shortCall(b bitstream.Bits) bool {
 	if !d.attributes[list].isPlain {
 		return false
 	}
-	callee := d.known(uint32(id))
-	if callee == 0 {
-		callee = d.constant(id)
-	}
+	callee := d.addressOf(ir.GlobalID(id))
 	start, b := d.shortArguments(sig.parameters(), b)
 	if !r.Consume(b) {
 		return false

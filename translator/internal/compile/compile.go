@@ -172,6 +172,9 @@ func (j *job) open(input []byte) {
 
 // renameDefinitions applies Externalize and Prefix, and marks the private names.
 func (j *job) renameDefinitions() {
+	// The private names are parts of one string, which spares an allocation for each.
+	var private strings.Builder
+	renames := j.options.Namespace != "" || j.options.Prefix != ""
 	for id := range j.module.Globals {
 		g := &j.module.Globals[id]
 		if !g.Defined || isSpecial(g) {
@@ -184,9 +187,14 @@ func (j *job) renameDefinitions() {
 			j.sourceNames = append(j.sourceNames, make([]string, id+1-len(j.sourceNames))...)
 			j.sourceNames[id] = g.Name
 		}
-		g.Name = j.renamed(g.Name)
+		if renames {
+			g.Name = j.renamed(g.Name)
+		}
 		if g.Linkage == ir.Private {
-			g.Name = privatePrefix + g.Name
+			start := private.Len()
+			private.WriteString(privatePrefix)
+			private.WriteString(g.Name)
+			g.Name = private.String()[start:]
 		}
 	}
 }

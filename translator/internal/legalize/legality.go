@@ -87,7 +87,9 @@ func (l *Legalizer) findPlain() {
 	for bit := range otherType {
 		l.plain[ir.Phi][bit] = l.target.Registers >> bit & 1 * Types(ir.Void)
 	}
-	l.plain[ir.Jump][bitOf(ir.Void)] = Types(ir.Void)
+	for _, op := range [...]ir.Op{ir.Jump, ir.InvokeJump, ir.Unreachable} {
+		l.plain[op][bitOf(ir.Void)] = Types(ir.Void)
+	}
 	l.plain[ir.Branch][bitOf(ir.Void)] = Types(ir.I1)
 }
 
@@ -169,7 +171,7 @@ func (l *Legalizer) passesDirectly(in *ir.Inst) bool {
 
 func (l *Legalizer) areDirect(values []ir.Value) bool {
 	for _, v := range values {
-		if !l.direct.Has(l.f.TypeOf(v)) {
+		if t := l.f.TypeOf(v); t != l.word && !l.direct.Has(t) {
 			return false
 		}
 	}

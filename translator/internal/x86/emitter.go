@@ -74,9 +74,11 @@ func (e *emitter) body(snippets []target.Snippet) {
 		case opCall:
 			e.call(in)
 		default:
-			if rest := e.putRun(insts); len(rest) < len(insts) {
-				insts = rest
-				continue
+			if mayBePlain := in.Mode <= mir.AtOutgoing && in.Op < firstPseudo; mayBePlain {
+				if rest := e.putRun(insts); len(rest) < len(insts) {
+					insts = rest
+					continue
+				}
 			}
 			e.emit((*[1]mir.Inst)(insts), snippets)
 		}

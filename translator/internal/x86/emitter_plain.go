@@ -102,7 +102,7 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			continue
 		}
 
-		if in.Op == opBranch || in.Op == opCall {
+		if in.Op == opBranch || in.Mode > mir.AtOutgoing {
 			break
 		}
 		t := e.templateFor(shapeOf(in))

@@ -42,14 +42,23 @@ func (s *selector) plainLoad(in *ir.Inst) mir.Reg {
 }
 
 func (s *selector) plainStore(in *ir.Inst) {
-	move, r := plainMoveOf(s.F.TypeOf(in.A)), s.Regs[in.A]
-	if move.load != 0 && r != 0 && in.Flags.IsPlain() {
-		if out := s.addAccess(opStore, move.size, in.B, false); out != nil {
-			out.Use[0] = r
-			return
-		}
+	stored := &s.F.Insts[in.A]
+	move, r := plainMoveOf(stored.Type), s.Regs[in.A]
+	imm := stored.Signed()
+	isImmediate := stored.Op == ir.Const && imm == int64(int32(imm))
+	var out *mir.Inst
+	if move.load != 0 && (r != 0 || isImmediate) && in.Flags.IsPlain() {
+		out = s.addAccess(opStore, move.size, in.B, false)
 	}
-	s.store(in)
+	switch {
+	case out == nil:
+		s.store(in)
+	case isImmediate:
+		out.Op, out.HasSideEffects = opStoreImm, true
+		out.SetImm(int32(imm))
+	default:
+		out.Use[0] = r
+	}
 }
 
 func (s *selector) plainOffset(v ir.Value, in *ir.Inst) mir.Reg {

@@ -31,7 +31,7 @@ func TestTemplatesAgreeWithTheGeneralEncoder(t *testing.T) {
 				in := []mir.Inst{withDestination(form)}
 				e.Bytes = slices.Grow(e.Bytes[:0], 4*plainRoom)
 				// The first attempt may only make the template.
-				if len(e.putPlain(in)) > 0 && len(e.putPlain(in)) > 0 {
+				if rest := e.putPlain(in); len(rest) > 0 && len(e.putPlain(rest)) > 0 {
 					continue
 				}
 				length := len(e.Bytes)
