@@ -1,7 +1,9 @@
 package translator
 
 import (
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +13,8 @@ import (
 	"testing"
 	"time"
 )
+
+var variableDamages = flag.Int("variable-damages", 200, "how many damaged copies of each module with variables to try")
 
 // An optimiser is who has optimised a module, if any has.
 type optimiser struct {
@@ -49,10 +53,25 @@ func TestVariablesInGDB(t *testing.T) {
 	check("classes.cpp", 22, "x8664", byPasses)
 }
 
-func buildForGDB(t *testing.T, path string, version int, target string, o optimiser) (exe string) {
+func TestDamagedVariablesAreNeverAnInternalError(t *testing.T) {
+	for source, o := range map[string]optimiser{"values.c": byLLVM, "classes.cpp": byPasses} {
+		module := o.module(t, filepath.Join("testdata/variables", source), 19, "x8664")
+		random := rand.New(rand.NewPCG(3, 4))
+		o.Threads, o.FileType = 1, Object
+		for i := range *variableDamages {
+			_ = translateDamaged(t, flipBits(random, module, 1+i%3), o.Options) // most are refused
+		}
+	}
+}
+
+func (o optimiser) module(t *testing.T, path string, version int, target string) []byte {
 	clang := []string{fmt.Sprint("clang-", version), "--target=" + triples[target], "-g", "-c", "-emit-llvm", "-o", "-"}
+	return command(t, nil, slices.Concat(clang, o.flags, []string{path})...)
+}
+
+func buildForGDB(t *testing.T, path string, version int, target string, o optimiser) (exe string) {
 	o.Target = target
-	object := translate(t, command(t, nil, slices.Concat(clang, o.flags, []string{path})...), o.Options)
+	object := translate(t, o.module(t, path, version, target), o.Options)
 	if o.FileType == Assembly {
 		object = assembleText(t, target, object)
 	}
