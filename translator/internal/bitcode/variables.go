@@ -106,9 +106,10 @@ func (d *Decoder) readVariables() {
 			}
 		}
 	}
+	// Zero, which is no parameter, wraps around to the end.
+	byPosition := func(a, b uint32) int { return cmp.Compare(all.All[a].Number-1, all.All[b].Number-1) }
 	for _, indices := range all.InScope {
-		// Zero, which is no parameter, wraps around to the end.
-		slices.SortStableFunc(indices, func(a, b uint32) int { return cmp.Compare(all.All[a].Number-1, all.All[b].Number-1) })
+		slices.SortStableFunc(indices, byPosition)
 	}
 	source.Operands = append(source.Operands, ir.Operand{})
 }

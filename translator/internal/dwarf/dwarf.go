@@ -5,7 +5,7 @@
 // order of the input, so the result is the same for any number of workers. Each compile unit gets:
 //
 //	.debug_line     a sequence of rows for each function
-//	.debug_info     a tree of namespaces and types, with the functions in them, and their scopes and variables in those
+//	.debug_info     a tree of namespaces and types, with the functions in them, and their variables in those
 //	.debug_ranges   the addresses of the unit, and of each scope whose code is in pieces
 //	.debug_loc      the locations of each variable that has no fixed one
 //

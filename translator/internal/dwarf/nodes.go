@@ -118,9 +118,9 @@ func (u *unit) adopt(parent *node, e *ir.Entity) *node {
 // adoptAll gives a node entries of its own for the members that LLVM shares among types, such as subranges.
 func (u *unit) adoptAll(parent *node, members []*ir.Entity) {
 	for _, e := range members {
-		// Of those, only a pack has members, and no pack is in another. So damaged input cannot make copies without end.
-		isShared := e.Scope == nil && (len(e.Members)+len(e.Templates) == 0 || e.Tag == ir.TagPack && parent.Tag != e.Tag)
-		if isShared && u.nodes[e] != nil {
+		// Only leaves and outermost packs are copied, so damaged input cannot make copies without end.
+		mayCopy := len(e.Members)+len(e.Templates) == 0 || e.Tag == ir.TagPack && parent.Tag != e.Tag
+		if e.Scope == nil && mayCopy && u.nodes[e] != nil {
 			own := *e
 			own.Templates = nil
 			e = &own

@@ -266,7 +266,8 @@ func (l *Locator) Points(yield func(offset uint32, place *ir.Place) bool) {
 		p := &l.points[mark.Position]
 		l.visit(p, p.isAfter)
 		hasLine := p.position != 0 && places[p.position].Line != 0
-		l.isAtFirstLine = isInPrologue && hasLine && p.instruction != 0 && l.instructions[p.instruction-1].block < l.entry
+		isInEntry := p.instruction != 0 && l.instructions[p.instruction-1].block < l.entry
+		l.isAtFirstLine = isInPrologue && hasLine && isInEntry
 		isInPrologue = isInPrologue && !hasLine
 		if !yield(mark.Offset, &places[p.position]) {
 			return

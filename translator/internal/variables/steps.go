@@ -56,7 +56,7 @@ type instruction struct {
 	isCall       bool
 	// isBarrier is set if no later pass moves another across it, and isWithin if a debugger may see it half done.
 	isBarrier, isWithin bool
-	// isEmitted is set once it is found in the code. If not, others do its work, and the locations that it writes are distrusted nearby.
+	// isEmitted is set once it is found in the code. If not, its neighbours distrust the location that it writes.
 	isEmitted, distrustsSlots bool
 	distrusted                mir.RegSet
 }
