@@ -22,8 +22,8 @@ var (
 	llvmTests = flag.String("llvm-tests", "testdata/rules", "a directory of llvm-mc's tests, such as PacketRules")
 )
 
-// llvmMC runs llvm-mc on text. It returns the output, and the messages of each line.
-func llvmMC(t testing.TB, text string, flags ...string) ([]byte, map[int]string) {
+// runLLVMMC runs llvm-mc on text. It returns the output and the messages.
+func runLLVMMC(t testing.TB, text string, flags ...string) ([]byte, string) {
 	t.Helper()
 	cmd := exec.Command("llvm-mc-19", append([]string{"-triple=hexagon"}, flags...)...)
 	cmd.Stdin = strings.NewReader(text)
@@ -33,8 +33,15 @@ func llvmMC(t testing.TB, text string, flags ...string) ([]byte, map[int]string)
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1) {
 		t.Fatalf("llvm-mc: %v\n%s", err, stderr.String()[max(0, stderr.Len()-2000):])
 	}
+	return output, stderr.String()
+}
+
+// llvmMC returns the messages by line.
+func llvmMC(t testing.TB, text string, flags ...string) ([]byte, map[int]string) {
+	t.Helper()
+	output, stderr := runLLVMMC(t, text, flags...)
 	messages := map[int]string{}
-	for _, match := range llvmMessage.FindAllStringSubmatch(stderr.String(), -1) {
+	for _, match := range llvmMessage.FindAllStringSubmatch(stderr, -1) {
 		line, _ := strconv.Atoi(match[1])
 		messages[line] += match[2] + "\n"
 	}

@@ -41,6 +41,9 @@ type Finding struct {
 	Rule string `json:"rule"`
 	// Line counts from 1 in text, and is 0 in an ELF file.
 	Line int `json:"line,omitempty"`
+	// SourceFile and SourceLine are where the C preprocessor took Line from, if the text has its line markers.
+	SourceFile string `json:"source_file,omitempty"`
+	SourceLine int    `json:"source_line,omitempty"`
 	// Function is the function or label that the code follows. In an ELF file it is the section if there is none.
 	Function string `json:"function,omitempty"`
 	// Offset is the number of bytes from Function, in an ELF file.
@@ -80,6 +83,7 @@ func Check(contents []byte, options Options) (*Result, error) {
 		result.Findings[i] = Finding{
 			Severity: Severity(f.Severity), Rule: f.Rule, Line: f.Line, Function: f.Function, Offset: f.Offset,
 			Register: f.Register, Message: f.Message, Instructions: f.Instructions,
+			SourceFile: f.Source.File, SourceLine: f.Source.Line,
 		}
 	}
 	return result, nil

@@ -55,7 +55,7 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 		"{ immext(#64); r8 = ##64; r9 = #0; r10 = #0 }":                       "",
 		"{ r0 = CONST32(#x); r3:2 = CONST64(#1) }":                            "",
 		"{ r0 = frob(r1); memw(r2) = r0.new; r3 = #1; r3 = #1 }":              "unknown, double-write r3",
-		".macro m\n{ r0 = #1; r0 = #1 }\n.endm\nm":                            "unknown",
+		".macro m\n{ r0 = #1; r0 = #1 }\n.endm\nm":                            "double-write r0",
 		".if 1-1\npc = r0\n.elseif 2\n{ r0 = #1; r0 = #1 }\n.else\nx\n.endif": "double-write r0",
 		".ifdef x\npc = r0\n.endif\n.rept 2\nnop\n.endr":                      "",
 		".if x\npc = r0\n.endif":                                              "unknown",
@@ -102,20 +102,25 @@ func TestWordsThatTextCannotSay(t *testing.T) {
 func TestDamagedInput(t *testing.T) {
 	object := string(assemble(t, "nop\n"))
 	for text, want := range map[string]string{
-		"nop\n{ nop\n":                     "line 2: the packet has no }",
-		"{ nop\n{ nop }":                   "line 2: a { inside the packet of line 1",
-		"nop }":                            "line 1: a } without a {",
-		"/* a\n":                           "line 1: a comment is not closed",
-		".string \"a\n":                    "line 1: a string is not closed",
-		".if 1\n":                          "line 1: the block has no .endif",
-		".endr":                            "line 1: .endr belongs to no block",
-		".attribute 4, 73":                 "no rules for the processor hexagonv73",
-		"BC\xc0\xde\x00":                   "neither ELF nor assembly text",
-		"!<arch>\n":                        "archive",
-		object[:30]:                        "cut short",
-		object[:len(object)-8]:             "cut short",
-		object[:18] + "\x3e" + object[19:]: "no rules for its machine, EM_X86_64",
-		object[:36] + "\x73" + object[37:]: "no rules for the processor hexagonv73",
+		"nop\n{ nop\n":               "line 2: the packet has no }",
+		"{ nop\n{ nop }":             "line 2: a { inside the packet of line 1",
+		"nop }":                      "line 1: a } without a {",
+		"/* a\n":                     "line 1: a comment is not closed",
+		".string \"a\n":              "line 1: a string is not closed",
+		".if 1\n":                    "line 1: the block has no .endif",
+		".macro m\n.rept 2\n.endr\n": "line 1: the block has no .endm",
+		".macro m\n}\n.endm\nm":      "line 4: a } without a {",
+		".macro\n.endm":              "line 1: a macro has no name",
+		"f:\npushl %ebp\nmovl %esp, %ebp\nnop\nret": `not Hexagon's assembly (line 2 has "pushl %ebp")`,
+		"push {r4}\nldr r0, [r1]\nbl g":             "not Hexagon's assembly",
+		".endr":                                     "line 1: .endr belongs to no block",
+		".attribute 4, 73":                          "no rules for the processor hexagonv73",
+		"BC\xc0\xde\x00":                            "neither ELF nor assembly text",
+		"!<arch>\n":                                 "archive",
+		object[:30]:                                 "cut short",
+		object[:len(object)-8]:                      "cut short",
+		object[:18] + "\x3e" + object[19:]:          "no rules for its machine, EM_X86_64",
+		object[:36] + "\x73" + object[37:]:          "no rules for the processor hexagonv73",
 	} {
 		if _, err := Check([]byte(text), Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gives %v, want %q", text, err, want)
@@ -144,6 +149,7 @@ func FuzzText(f *testing.F) {
 		f.Add(line)
 	}
 	f.Add([]byte(".set n, (1<<2)/'a'\n.if n\n\"a\": if !p0 r1:0 = ##hi(n) /* c */\n.else\n.word 1\n.endif\n"))
+	f.Add(readFile(f, "testdata/macros.s"))
 	f.Fuzz(checkAnything)
 }
 

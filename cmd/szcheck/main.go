@@ -169,19 +169,22 @@ func (r *fileReport) show(out io.Writer, strict bool) int {
 		if f.Severity == szcheck.Error || strict {
 			status = statusViolation
 		}
-		place, function := fmt.Sprintf("%s+%#x", f.Function, f.Offset), ""
+		place, function := fmt.Sprintf("%s:%s+%#x", r.File, f.Function, f.Offset), ""
 		if f.Line > 0 {
-			place = fmt.Sprint(f.Line)
+			place = fmt.Sprintf("%s:%d", r.File, f.Line)
 			if f.Function != "" {
 				function = " in " + f.Function
 			}
+		}
+		if f.SourceFile != "" {
+			place = fmt.Sprintf("%s:%d", f.SourceFile, f.SourceLine)
 		}
 		label := string(f.Severity)
 		if f.Severity == szcheck.Unchecked {
 			label = "warning: unchecked"
 		}
-		fmt.Fprintf(out, "%s:%s: %s: %s [%s]%s: { %s }\n",
-			r.File, place, label, f.Message, f.Rule, function, strings.Join(f.Instructions, "; "))
+		fmt.Fprintf(out, "%s: %s: %s [%s]%s: { %s }\n",
+			place, label, f.Message, f.Rule, function, strings.Join(f.Instructions, "; "))
 	}
 	return status
 }

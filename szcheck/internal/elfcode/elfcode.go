@@ -92,15 +92,18 @@ func divide(section string, base uint64, code []byte, symbols []elf.Symbol) []Sp
 	size := uint64(len(code))
 	open := Span{Name: section, Gap: true} // runs from start to the next symbol
 	var start uint64
+	inFunction := false // open is a function without a size
 	for _, symbol := range symbols {
 		at := symbol.Value - base
 		isAlias := at == start && !open.Gap
-		if at < start || at >= size || isAlias {
+		isInnerLabel := inFunction && symbol.Info == elf.ST_INFO(elf.STB_LOCAL, elf.STT_NOTYPE)
+		if at < start || at >= size || isAlias || isInnerLabel {
 			continue
 		}
 		add(open, start, at)
 		open = Span{Name: symbol.Name, Data: elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT}
 		start = at
+		inFunction = symbol.Size == 0 && elf.ST_TYPE(symbol.Info) == elf.STT_FUNC
 		if symbol.Size > 0 {
 			start = at + min(symbol.Size, size-at)
 			add(open, at, start)

@@ -21,9 +21,16 @@ type Place struct {
 	Offset   uint64
 }
 
+// A Source is where the C preprocessor took a line from.
+type Source struct {
+	File string
+	Line int
+}
+
 // A Finding is a broken rule, or code that could not be checked.
 type Finding struct {
 	Place
+	Source       Source
 	Severity     string
 	Rule         string
 	Register     string

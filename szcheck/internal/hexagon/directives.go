@@ -12,21 +12,18 @@ type directives struct {
 	symbols expr.Symbols
 	labels  map[string]bool
 	blocks  []block
-	// inCode is whether the section is executable, then whether the previous one is.
-	inCode [2]bool
-	pushed [][2]bool
+	ended   bool // by .end
 }
 
-// A block is a conditional, a repetition or the body of a macro.
+// A block is a conditional.
 type block struct {
-	end      string
 	line     int
 	skipping bool
 	settled  bool // no later branch of the conditional can be taken
 }
 
 func newDirectives() directives {
-	return directives{symbols: expr.Symbols{}, labels: map[string]bool{}, inCode: [2]bool{true, true}}
+	return directives{symbols: expr.Symbols{}, labels: map[string]bool{}}
 }
 
 func (d *directives) skipping() bool { return len(d.blocks) > 0 && d.blocks[len(d.blocks)-1].skipping }
@@ -47,7 +44,7 @@ func (r *textReader) pass(message, text string) {
 func (r *textReader) directive(text string) error {
 	name := strings.ToLower(expr.Name(text))
 	arguments := strings.TrimSpace(text[len(expr.Name(text)):])
-	if isBlock, err := r.blockDirective(name, arguments, text); isBlock || r.skipping() {
+	if isBlock, err := r.conditional(name, arguments, text); isBlock || r.skipping() {
 		return err
 	}
 	first, second, _ := strings.Cut(arguments, ",")
@@ -67,86 +64,57 @@ func (r *textReader) directive(text string) error {
 			r.pinned = true
 			return err
 		}
+	case ".macro", ".rept", ".rep", ".irp", ".irpc":
+		r.recording = &body{opening: name, arguments: arguments, line: r.line}
+	case ".endm", ".endmacro", ".endr", ".exitm":
+		if r.nesting == 0 {
+			return fmt.Errorf("%s belongs to no block", name)
+		}
+		r.exiting = true
+	case ".purgem":
+		delete(r.macros, first)
+	case ".altmacro":
+		r.pass("this syntax of macros is not known", text)
+	case ".end":
+		r.ended = true
+	case ".err", ".error", ".abort":
+		r.pass("the assembler would stop here", text)
 	case ".include":
+		r.lacksMacros = true
 		r.pass("an included file is not read", text)
 	case ".word", ".long", ".int", ".4byte", ".byte", ".half", ".hword", ".short", ".2byte", ".quad", ".8byte",
 		".fill", ".incbin", ".inst", ".space", ".skip", ".zero", ".ascii", ".asciz", ".string":
-		if r.inCode[0] {
+		if r.active.current.isCode {
 			r.pass("data among the code", text)
 		}
 	default:
-		r.sectionDirective(name, strings.Trim(first, `"`), second)
+		r.follow(name, arguments)
 	}
 	return nil
 }
 
-func (d *directives) sectionDirective(name, section, rest string) {
-	switch name {
-	case ".text", ".data", ".bss", ".rodata":
-		d.inCode = [2]bool{name == ".text", d.inCode[0]}
-	case ".section", ".pushsection":
-		if name == ".pushsection" {
-			d.pushed = append(d.pushed, d.inCode)
-		}
-		flags, _, _ := strings.Cut(rest, ",")
-		isCode := strings.HasPrefix(section+".", ".text.") || section == ".init" || section == ".fini"
-		d.inCode = [2]bool{isCode || strings.Contains(flags, "x"), d.inCode[0]}
-	case ".previous":
-		d.inCode[0], d.inCode[1] = d.inCode[1], d.inCode[0]
-	case ".popsection":
-		if n := len(d.pushed); n > 0 {
-			d.inCode = d.pushed[n-1]
-			d.pushed = d.pushed[:n-1]
-		}
-	}
-}
-
-// blockDirective reports whether the directive opens, divides or closes a block.
-func (r *textReader) blockDirective(name, arguments, text string) (bool, error) {
-	b := block{line: r.line, skipping: r.skipping(), settled: r.skipping()}
-	switch {
-	case strings.HasPrefix(name, ".if"):
-		b.end = ".endif"
-		r.branch(&b, name[len(".if"):], arguments, text)
-	case name == ".macro": // A use of it is an unknown instruction.
-		b.end = ".endm"
-		b.skipping = true
-	case name == ".rept", name == ".irp", name == ".irpc":
-		b.end = ".endr"
-		count, known := r.constant(arguments)
-		// Whole packets need checking only once.
-		repeatsPackets := name == ".rept" && known && r.open == 0
-		if !b.skipping && !repeatsPackets {
-			r.pass("a repetition is not expanded", text)
-		}
-		b.skipping = b.skipping || !repeatsPackets || count == 0
-	case name == ".else", name == ".elseif", name == ".endif", name == ".endm", name == ".endmacro", name == ".endr":
-		return true, r.continueBlock(name, arguments, text)
-	default:
-		return false, nil
-	}
-	r.blocks = append(r.blocks, b)
-	return true, nil
-}
-
-func (r *textReader) continueBlock(name, arguments, text string) error {
-	end := strings.TrimSuffix(name, "acro")
-	if strings.HasPrefix(name, ".else") {
-		end = ".endif"
+// conditional reports whether the directive opens, divides or closes a block.
+func (r *textReader) conditional(name, arguments, text string) (bool, error) {
+	if test, opens := strings.CutPrefix(name, ".if"); opens {
+		b := block{line: r.line, settled: r.skipping()}
+		r.branch(&b, test, arguments, text)
+		r.blocks = append(r.blocks, b)
+		return true, nil
 	}
 	last := len(r.blocks) - 1
-	if last < 0 || r.blocks[last].end != end {
-		return fmt.Errorf("%s belongs to no block", name)
-	}
-	switch name {
-	case ".else":
+	switch {
+	case name != ".else" && name != ".elseif" && name != ".endif":
+		return false, nil
+	case last < 0:
+		return true, fmt.Errorf("%s belongs to no block", name)
+	case name == ".else":
 		r.branch(&r.blocks[last], "", "1", text)
-	case ".elseif":
+	case name == ".elseif":
 		r.branch(&r.blocks[last], "", arguments, text)
 	default:
 		r.blocks = r.blocks[:last]
 	}
-	return nil
+	return true, nil
 }
 
 // branch enters a branch of a conditional. The test is what follows ".if" in the directive's name.
@@ -155,17 +123,30 @@ func (r *textReader) branch(b *block, test, arguments, text string) {
 	if b.settled {
 		return
 	}
-	n, known := r.constant(arguments)
-	defined := r.labels[arguments]
-	holds, isTest := map[string]bool{
-		"": n != 0, "ne": n != 0, "eq": n == 0, "gt": n > 0, "ge": n >= 0, "lt": n < 0, "le": n <= 0,
-		"def": defined, "ndef": !defined, "notdef": !defined,
-	}[test]
-	if !isTest || !known && !strings.HasSuffix(test, "def") {
+	holds, known := r.evaluate(test, arguments)
+	if !known {
 		r.pass("the condition cannot be evaluated, so its branches are skipped", text)
 		b.settled = true
 		return
 	}
 	b.skipping = !holds
 	b.settled = holds
+}
+
+func (d *directives) evaluate(test, arguments string) (holds, known bool) {
+	switch test {
+	case "def", "ndef", "notdef":
+		return d.labels[arguments] == (test == "def"), true
+	case "b", "nb":
+		return (arguments == "") == (test == "b"), true
+	case "c", "nc", "eqs", "nes":
+		left, right, isPair := strings.Cut(arguments, ",")
+		isSame := strings.TrimSpace(left) == strings.TrimSpace(right)
+		return isSame == (test[0] != 'n'), isPair && strings.Count(left, `"`)%2 == 0
+	}
+	n, isConstant := d.constant(arguments)
+	holds, isTest := map[string]bool{
+		"": n != 0, "ne": n != 0, "eq": n == 0, "gt": n > 0, "ge": n >= 0, "lt": n < 0, "le": n <= 0,
+	}[test]
+	return holds, isTest && isConstant
 }

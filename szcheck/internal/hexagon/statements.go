@@ -1,7 +1,7 @@
 package hexagon
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 )
 
@@ -11,12 +11,13 @@ type splitter struct {
 	line int
 }
 
-// next returns a statement without its comments, which may be empty, and the line that it starts on.
+// next returns a statement without its comments, which may be empty, and the line that it starts on, or that
+// has the error. A comment that starts with # is a statement, since the C preprocessor's lines look the same.
 func (s *splitter) next() (string, int, error) {
 	s.rest = strings.TrimLeft(s.rest, " \t\r\f\v")
 	line := s.line
 	if strings.HasPrefix(s.rest, "#") {
-		s.skipLine()
+		return strings.TrimSpace(s.skipLine()), line, nil
 	}
 	if strings.HasPrefix(s.rest, "{") {
 		s.rest = s.rest[1:]
@@ -36,7 +37,7 @@ func (s *splitter) next() (string, int, error) {
 		case '"':
 			n := quotedLength(text)
 			if n < 0 {
-				return "", line, fmt.Errorf("line %d: a string is not closed", s.line)
+				return "", s.line, errors.New("a string is not closed")
 			}
 			i += n - 1
 		case '\'':
@@ -52,7 +53,7 @@ func (s *splitter) next() (string, int, error) {
 			}
 			comment, _, closed := strings.Cut(text[2:], "*/")
 			if !closed {
-				return "", line, fmt.Errorf("line %d: a comment is not closed", s.line)
+				return "", s.line, errors.New("a comment is not closed")
 			}
 			s.line += strings.Count(comment, "\n")
 			before = s.cut(before, i, i+len(comment)+len("/**/"))
@@ -72,12 +73,13 @@ func (s *splitter) cut(before string, end, resume int) string {
 	return statement
 }
 
-func (s *splitter) skipLine() {
+func (s *splitter) skipLine() (skipped string) {
 	end := strings.IndexByte(s.rest, '\n')
 	if end < 0 {
 		end = len(s.rest)
 	}
-	s.rest = s.rest[end:]
+	skipped, s.rest = s.rest[:end], s.rest[end:]
+	return skipped
 }
 
 // quotedLength returns the length of the string or character that starts text, or -1 if its line ends first.

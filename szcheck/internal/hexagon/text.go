@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/sz/szcheck/internal/expr"
@@ -15,13 +16,15 @@ import (
 type textReader struct {
 	*checker
 	directives
+	sections
+	expansions
+	origin
 	parser *isa.Parser
 	// pinned says that the options or the text name a processor. Until then any version's instructions will do.
-	pinned   bool
-	function string
-	line     int
-	open     int  // the line of the open {, or 0
-	extend   bool // an immext waits for its instruction
+	pinned bool
+	line   int
+	open   int  // the line of the open {, or 0
+	extend bool // an immext waits for its instruction
 }
 
 // CheckText checks assembly text.
@@ -32,29 +35,84 @@ func CheckText(text string, options finding.Options) (finding.Result, error) {
 	}
 	r := &textReader{checker: newChecker(version, options), directives: newDirectives(), pinned: options.CPU != ""}
 	r.parser = r.table.NewParser(r.symbols)
-	s := splitter{rest: strings.TrimPrefix(text, "\ufeff"), line: 1}
-	for s.rest != "" {
-		statement, line, err := s.next()
-		if err != nil {
-			return finding.Result{}, err
-		}
-		r.line = line
-		if err := r.statement(statement); err != nil {
-			return finding.Result{}, fmt.Errorf("line %d: %w", line, err)
-		}
+	r.sections = newSections()
+	r.macros = map[string]*definition{}
+	if err := r.read(strings.TrimPrefix(text, "\ufeff"), 1); err != nil {
+		return finding.Result{}, cmp.Or(r.checkMachine(r.result.Instructions), fmt.Errorf("line %d: %w", r.line, err))
 	}
-	if r.open != 0 {
-		return finding.Result{}, fmt.Errorf("line %d: the packet has no }", r.open)
+	if err := cmp.Or(r.checkMachine(r.result.Instructions), r.checkClosed()); err != nil {
+		return finding.Result{}, err
 	}
-	if n := len(r.blocks); n > 0 {
-		return finding.Result{}, fmt.Errorf("line %d: the block has no %s", r.blocks[n-1].line, r.blocks[n-1].end)
+	if r.expanded > 0 {
+		r.result.Findings = distinct(r.result.Findings)
+	}
+	for i := range r.result.Findings {
+		f := &r.result.Findings[i]
+		f.Source = r.sourceOf(f.Line)
 	}
 	r.result.CPU = r.version.String()
 	return r.result, nil
 }
 
+// read takes the file, or a statement of an expansion. After an error, r.line is where that is.
+func (r *textReader) read(text string, firstLine int) error {
+	s := splitter{rest: text, line: firstLine}
+	for s.rest != "" && !r.ended && !r.exiting {
+		statement, line, err := s.next()
+		r.line = line
+		if err != nil {
+			return err
+		}
+		if err := r.statement(statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *textReader) checkClosed() error {
+	switch {
+	case r.recording != nil:
+		return fmt.Errorf("line %d: the block has no %s", r.recording.line, endOf[r.recording.opening])
+	case r.open != 0:
+		return fmt.Errorf("line %d: the packet has no }", r.open)
+	case len(r.blocks) > 0 && !r.ended:
+		return fmt.Errorf("line %d: the block has no .endif", r.blocks[len(r.blocks)-1].line)
+	}
+	return nil
+}
+
+// distinct drops the findings that a repetition has made again.
+func distinct(findings []finding.Finding) []finding.Finding {
+	type key struct {
+		finding.Place
+		message, instructions string
+	}
+	seen := map[key]bool{}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		k := key{f.Place, f.Message, strings.Join(f.Instructions, ";")}
+		isRepeat := seen[k]
+		seen[k] = true
+		return isRepeat
+	})
+}
+
 func (r *textReader) statement(text string) error {
+	switch {
+	case text == "":
+		return nil
+	case text[0] == '#':
+		r.comment(text)
+		return nil
+	case r.recording != nil:
+		return r.record(text)
+	}
 	text = r.cutLabels(text)
+	if len(r.macros) > 0 && !r.skipping() {
+		if d := r.macros[expr.Name(text)]; d != nil {
+			return r.use(d, text)
+		}
+	}
 	switch {
 	case text == "":
 	case text[0] == '.':
@@ -83,7 +141,9 @@ func (r *textReader) statement(text string) error {
 	return nil
 }
 
-func (r *textReader) beginHere() { r.begin(finding.Place{Line: r.line, Function: r.function}) }
+func (r *textReader) beginHere() {
+	r.begin(finding.Place{Line: r.line, Function: r.active.current.function})
+}
 
 func (r *textReader) finish() {
 	if r.extend {
@@ -105,9 +165,7 @@ func (r *textReader) cutLabels(text string) string {
 		}
 		if !r.skipping() {
 			r.labels[name] = true
-			if isLocal := strings.HasPrefix(name, ".L") || name[0] >= '0' && name[0] <= '9'; !isLocal {
-				r.function = strings.Trim(name, `"`)
-			}
+			r.label(strings.Trim(name, `"`))
 		}
 		text = strings.TrimSpace(rest)
 	}
@@ -153,6 +211,7 @@ func (r *textReader) instruction(text string) {
 		r.partial = true
 		r.fail(ruleOperand, err.Error(), m)
 	case err != nil:
+		r.noteUnknown(text, r.line)
 		r.unchecked(err.Error(), m.String())
 	case m.Kind == isa.Extender:
 		r.extend = true
