@@ -142,7 +142,7 @@ func (k *checker) run(ctx context.Context, command, executable string) (seconds 
 		return 0, fmt.Errorf("its test cannot tell: %s%s", ending, printed)
 	default:
 		if run.LacksEmulator() {
-			return 0, runner.ErrNoEmulator
+			return 0, runner.NoEmulator(executable)
 		}
 		if command == k.test && k.program.Test == "" && !run.TimedOut {
 			ending = "it does not print what is expected and exit 0" // the status is cmp's

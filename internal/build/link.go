@@ -145,6 +145,7 @@ func (l *linker) run(ctx context.Context, line linkLine, link func(hybrid.Driver
 // driver links with a side's own compiler, or with the clang that made its IR, or else with the system's compiler.
 func (l *linker) driver(line linkLine) hybrid.Driver {
 	d := hybrid.Driver{C: "cc", CXX: "c++", Command: l.command, Objects: l.runtime, Flags: line.flags}
+	d.IsSandboxed = l.runtime != nil && line.by.isSandboxed()
 	var name string
 	switch s := line.by; {
 	case l.producers[s.role] != nil:

@@ -33,6 +33,8 @@ type Driver struct {
 	Command string
 	// Objects belong to neither side, and are linked as they are after the others.
 	Objects []Object
+	// IsSandboxed says that the program is, and that the first of Objects is its runtime, which is not.
+	IsSandboxed bool
 	// Log, if set, receives what a link prints.
 	Log *strings.Builder
 }
@@ -49,6 +51,8 @@ type Object struct {
 type linkInput struct {
 	file *elfedit.File
 	data []byte
+	// isWhole says that the file was not taken apart, and so has no list of its bodies.
+	isWhole bool
 }
 
 // Link links objects as they are.
@@ -65,6 +69,12 @@ func (d Driver) linkUnedited(ctx context.Context, job *linkJob, objects []Object
 	n, err := needsOf(objects)
 	if err != nil {
 		return err
+	}
+	if d.IsSandboxed {
+		objects, err = listObjects(objects)
+		if err != nil {
+			return err
+		}
 	}
 	if err := job.addObjects(objects...); err != nil {
 		return err
@@ -111,7 +121,9 @@ func (d Driver) linkFiles(ctx context.Context, inputs iter.Seq[linkInput], outpu
 	var n needs
 	for in := range inputs {
 		n.add(in.file)
-		if in.data == nil {
+		if d.IsSandboxed && in.isWhole {
+			in.data = withAllListed(in.file).Bytes()
+		} else if in.data == nil {
 			in.data = in.file.Bytes()
 		}
 		if err := job.addObjects(Object{Name: in.file.Name, Data: in.data}); err != nil {
@@ -190,6 +202,13 @@ var noRoom = regexp.MustCompile(`(?i)no space left|disk full|quota exceeded|file
 
 // run links the job's objects and the driver's own, and delivers the result.
 func (d Driver) run(ctx context.Context, job *linkJob, n needs) error {
+	if d.IsSandboxed {
+		marked, err := markRuntime(d.Objects[0])
+		if err != nil {
+			return err
+		}
+		d.Objects = slices.Concat([]Object{marked}, d.Objects[1:])
+	}
 	if err := job.addObjects(d.Objects...); err != nil {
 		return err
 	}

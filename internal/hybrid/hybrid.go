@@ -19,6 +19,7 @@
 //	switchboard.go  defers the choice to a patch
 //	trace.go        has a switchboard show which functions run
 //	bodylist.go     tells szcheck which bodies are chosen
+//	sandbox.go      tells it which code is not a sandboxed program's
 //	driver.go       runs the system's linker
 //
 // A feature that needs care of its own has a file: asan.go, counters.go, folding.go, ifunc.go,

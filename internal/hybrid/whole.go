@@ -82,9 +82,9 @@ func isSourceFunction(arch *arch, s *elfedit.Symbol) bool {
 func (p *Program) wholeObject(w *wholeFile, s side) linkInput {
 	hasDividedFiles := len(p.globals[good]) > 0 || len(p.globals[bad]) > 0
 	if !hasDividedFiles || s == bad && w.isLTO {
-		return linkInput{file: w.files[s], data: w.objects[s]}
+		return linkInput{file: w.files[s], data: w.objects[s], isWhole: true}
 	}
-	return linkInput{file: p.withoutWeakDuplicates(w.files[s])}
+	return linkInput{file: p.withoutWeakDuplicates(w.files[s]), isWhole: true}
 }
 
 // withoutWeakDuplicates returns a whole file's object, less the weak definitions (inline functions

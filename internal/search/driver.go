@@ -201,7 +201,7 @@ func (d *driver) checkGoodBuild(ctx context.Context) error {
 	case r.verdict == bisect.Fail:
 		reason := fmt.Sprintf("the good build fails (%s)%s", r.reason, r.output())
 		if r.LacksEmulator() {
-			reason += "\n" + runner.ErrNoEmulator.Error()
+			reason += "\n" + runner.NoEmulator(d.unmixed(program.Good).path).Error()
 		} else {
 			reason += d.sharedFlagsHint()
 		}

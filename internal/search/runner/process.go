@@ -37,7 +37,7 @@ func (r request) supervise(ctx context.Context, files stdio, started func(group 
 	start := time.Now()
 	err = cmd.Start()
 	if errors.Is(err, syscall.ENOEXEC) {
-		return nil, ErrNoEmulator
+		return nil, NoEmulator(r.Executable)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot run the test: %w", err)

@@ -3,7 +3,10 @@ package runner
 import (
 	"bytes"
 	"errors"
+	"os"
 	"regexp"
+
+	"example.com/sz/internal/support/platform"
 )
 
 // startFailures matches, by exit status, the end of standard error when a program could not be started.
@@ -29,8 +32,16 @@ func (r *Run) NeverStarted() bool {
 	return message != nil && len(r.Stdout) == 0 && message.Match(bytes.TrimSpace(r.Stderr))
 }
 
-// ErrNoEmulator means that the program is for another machine.
-var ErrNoEmulator = errors.New("this machine cannot run the program: give an emulator, as in -runner qemu-aarch64")
+// NoEmulator is the error for an executable of another machine.
+func NoEmulator(executable string) error {
+	const problem = "this machine cannot run the program: give an emulator"
+	contents, _ := os.ReadFile(executable)
+	machine, _ := platform.MachineOf(contents)
+	if target := platform.OfMachine(machine); target != nil {
+		return errors.New(problem + ", as in -runner " + target.Emulator)
+	}
+	return errors.New(problem + " with -runner")
+}
 
-// LacksEmulator reports whether a test's shell hit the cause of [ErrNoEmulator], whatever its exit status.
+// LacksEmulator reports whether a test's shell hit the cause of [NoEmulator], whatever its exit status.
 func (r *Run) LacksEmulator() bool { return bytes.Contains(r.Stderr, []byte(": Exec format error\n")) }

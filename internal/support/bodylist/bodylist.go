@@ -18,6 +18,10 @@ const (
 	SlotSection = "sz_switchboard"
 )
 
+// RuntimeSection marks a sandboxed program that is linked with its runtime and a C library, which break the rules.
+// Only the code in its list counts.
+const RuntimeSection = ".sz_runtime"
+
 // A Choice says when a body counts, besides whenever one that needs it does.
 type Choice uint32
 

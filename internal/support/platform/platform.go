@@ -20,6 +20,8 @@ type Target struct {
 	Triple string
 	// Debian is the architecture in the names of the cross libraries' packages.
 	Debian string
+	// Emulator is the qemu that runs its programs.
+	Emulator string
 	// ArgumentRegisters is how many 64-bit integers a call passes in registers.
 	ArgumentRegisters int
 
@@ -36,29 +38,29 @@ type Target struct {
 // The targets.
 var (
 	X8664 = &Target{
-		Name: "x8664", Triple: "x86_64-linux-gnu", Debian: "amd64", ArgumentRegisters: 6,
+		Name: "x8664", Triple: "x86_64-linux-gnu", Debian: "amd64", ArgumentRegisters: 6, Emulator: "qemu-x86_64",
 		machine: elf.EM_X86_64, goarch: "amd64", arches: []string{"x86_64", "amd64"},
 	}
 	X8632 = &Target{
-		Name: "x8632", Triple: "i686-linux-gnu", Debian: "i386", ArgumentRegisters: 0,
+		Name: "x8632", Triple: "i686-linux-gnu", Debian: "i386", ArgumentRegisters: 0, Emulator: "qemu-i386",
 		machine: elf.EM_386, goarch: "386", arches: []string{"i386", "i486", "i586", "i686"},
 	}
 	AArch64 = &Target{
-		Name: "aarch64", Triple: "aarch64-linux-gnu", Debian: "arm64", ArgumentRegisters: 8,
+		Name: "aarch64", Triple: "aarch64-linux-gnu", Debian: "arm64", ArgumentRegisters: 8, Emulator: "qemu-aarch64",
 		machine: elf.EM_AARCH64, goarch: "arm64", arches: []string{"aarch64", "arm64"},
 	}
 	ARM32 = &Target{
-		Name: "arm32", Triple: "arm-linux-gnueabihf", Debian: "armhf", ArgumentRegisters: 2,
+		Name: "arm32", Triple: "arm-linux-gnueabihf", Debian: "armhf", ArgumentRegisters: 2, Emulator: "qemu-arm",
 		machine: elf.EM_ARM, goarch: "arm", environment: "eabihf",
 		arches: []string{"arm", "thumb"}, llvmTriple: "armv7-unknown-linux-gnueabihf",
 	}
 	MIPS32 = &Target{
-		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2,
+		Name: "mips32", Triple: "mipsel-linux-gnu", Debian: "mipsel", ArgumentRegisters: 2, Emulator: "qemu-mipsel",
 		machine: elf.EM_MIPS, goarch: "mipsle", arches: []string{"mipsel"},
 	}
 	// Hexagon has no libraries in Debian, and no back end in the translator.
 	Hexagon = &Target{
-		Name: "hexagon", Triple: "hexagon-unknown-linux-musl", ArgumentRegisters: 3,
+		Name: "hexagon", Triple: "hexagon-unknown-linux-musl", ArgumentRegisters: 3, Emulator: "qemu-hexagon",
 		machine: elf.EM_QDSP6, arches: []string{"hexagon"},
 	}
 

@@ -17,6 +17,8 @@ import (
 // A hybrid has the bodies of a file, each list by address. For any other file they are empty.
 type hybrid struct {
 	chosen, others []bodylist.Body
+	// hasRuntime says that code which is in no body is not the program's.
+	hasRuntime bool
 }
 
 func readHybrid(file *elf.File) (h hybrid, err error) {
@@ -37,6 +39,7 @@ func readHybrid(file *elf.File) (h hybrid, err error) {
 		return h, errors.New("it is a hybrid that has lost its section " + bodylist.Section +
 			", which says what code it has chosen; link it without removing that")
 	}
+	h.hasRuntime = len(list) > 0 && file.Section(bodylist.RuntimeSection) != nil
 	h.chosen, h.others, err = bodylist.Read(list, slots)
 	for _, bodies := range [][]bodylist.Body{h.chosen, h.others} {
 		slices.SortStableFunc(bodies, func(a, b bodylist.Body) int { return cmp.Compare(startOf(a), startOf(b)) })
@@ -57,7 +60,7 @@ func (h hybrid) symbols() (symbols []elf.Symbol) {
 
 // leavesOut reports whether a span is in a body that was not chosen. A link may have folded that with one that was.
 func (h hybrid) leavesOut(span Span) bool {
-	return holds(h.others, span.Address) && !holds(h.chosen, span.Address)
+	return (h.hasRuntime || holds(h.others, span.Address)) && !holds(h.chosen, span.Address)
 }
 
 func holds(bodies []bodylist.Body, address uint64) bool {

@@ -187,6 +187,8 @@ func (v *validator) checkUnit(p position, u *nacl386.Unit) int {
 		report(finding.Error, violation("bundle", "a masked %s and its mask are not in one bundle", u.Name()))
 	case size > left:
 		report(finding.Error, violation("bundle", "%s crosses into the next bundle", u.Name()))
+	case size == left-1 && u.IsCall():
+		report(finding.Error, violation("call", "a call must end its bundle, and leaves 1 byte of it"))
 	case size < left && u.IsCall():
 		report(finding.Error, violation("call", "a call must end its bundle, and leaves %d bytes of it", left-size))
 	}
