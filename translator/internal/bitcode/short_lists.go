@@ -151,7 +151,7 @@ func (d *Decoder) shortPhi(b bitstream.Bits) bool {
 }
 
 // shortCall reads [attributes, convention and flags, function type, callee, arguments...], if the callee is a global
-// that returns a number or nothing, and no attribute matters.
+// that returns a number or nothing, and no attribute matters but those that extend arguments.
 func (d *Decoder) shortCall(b bitstream.Bits) bool {
 	f, r := d.f, &d.reader
 	length, b := b.Item()
@@ -182,6 +182,11 @@ func (d *Decoder) shortCall(b bitstream.Bits) bool {
 	start, b := d.shortArguments(sig.parameters(), b)
 	if !r.Consume(b) {
 		return false
+	}
+	own, declared := &d.attributes[list], &d.attributes[entry.attributes]
+	if len(own.parameters)+len(declared.parameters) > 0 {
+		own.applyTo(f.Pool[int(start)+n:])
+		declared.applyTo(f.Pool[int(start)+n:])
 	}
 	v, in := f.Append()
 	in.SetCall(callConv(callFlags>>1&conventionMask), sig.result(), callee)
@@ -240,8 +245,13 @@ func callKindOf(g *ir.Global, sig *signature, attributes *attributeList) callKin
 	return generalCalls
 }
 
-// changesCalls reports whether a call that has these attributes, or whose callee does, differs from one without.
+// changesCalls reports whether a call that has these attributes, or whose callee does, differs from one without
+// in more than the extension of arguments. On MIPS nearly every call has those.
 func (l *attributeList) changesCalls() bool {
 	const ofCalls = ir.Untracked | ir.CallReturnsTwice | ir.CallIsNoBuiltin
-	return len(l.parameters) > 0 || l.refusal != "" || l.funcAttrs&ofCalls != 0 || l.result&^ir.AttrSExt != 0
+	doesMore := func(p *attributeGroup) bool { return p.attr&^(ir.AttrZExt|ir.AttrSExt) != 0 }
+	if slices.ContainsFunc(l.parameters, doesMore) {
+		return true
+	}
+	return l.refusal != "" || l.funcAttrs&ofCalls != 0 || l.result&^ir.AttrSExt != 0
 }

@@ -75,14 +75,22 @@ func (m *Machine) format() elfformat.Format {
 		format.Class = elf.ELFCLASS32
 	}
 	if m.Field != nil {
-		format.AddendField = m.addendField
+		format.AddendField = m.addendFields()
 	}
 	return format
 }
 
-func (m *Machine) addendField(relocType uint32) elfformat.Field {
-	field := m.Field(relocType)
-	return elfformat.Field{Size: field.Bytes, Immediate: field.Immediate}
+// addendFields is Field, as package elfformat wants it. It keeps its answers, since each relocation asks.
+func (m *Machine) addendFields() func(relocType uint32) elfformat.Field {
+	var known [256]elfformat.Field // a type of ELF32 has eight bits
+	return func(relocType uint32) elfformat.Field {
+		entry := &known[uint8(relocType)]
+		if entry.Size == 0 {
+			field := m.Field(relocType)
+			*entry = elfformat.Field{Size: field.Bytes, Immediate: field.Immediate}
+		}
+		return *entry
+	}
 }
 
 // ReadRelocs decodes a table of relocations from another writer's file, for a section with these

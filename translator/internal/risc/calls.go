@@ -146,10 +146,10 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 	s.PlaceArguments(in, s.outgoing, mir.Address{Mode: mir.AtOutgoing})
 	stackBytes := s.outgoing.StackBytes()
 	stackAlign := s.outgoing.StackAlign()
-	call := s.callTo(in.A)
+	callee := s.calleeReg(in.A)
 	uses := s.CopyToLocations()
 	if s.Optimizes && stackBytes <= s.machine.HomeBytes && s.isSiblingCall(v, in) {
-		s.tailJump(call, uses)
+		s.tailJump(in.A, callee, uses)
 		return
 	}
 	s.ReserveOutgoing(stackBytes, stackAlign)
@@ -165,7 +165,7 @@ func (s *Selector) PlainCall(v ir.Value, in *ir.Inst) {
 			defs |= s.results.RegsOfResult(s.Regs[result], s.F.TypeOf(result))
 		}
 	}
-	s.EmitConstrained(call, uses, defs, s.machine.CallerSaved)
+	s.setCallee(s.AddConstrained(Call, uses, defs, s.machine.CallerSaved), in.A, callee)
 	if in.Flags&ir.Unwinds != 0 {
 		s.CallSite()
 	}
@@ -183,12 +183,20 @@ func (s *Selector) takeResults(results []ir.Value, filled mir.RegSet) {
 	}
 }
 
-// callTo makes the instruction that calls a value, without emitting it.
-func (s *Selector) callTo(callee ir.Value) mir.Inst {
+// calleeReg is the register of a function that is called, or zero if the call is direct.
+func (s *Selector) calleeReg(callee ir.Value) mir.Reg {
 	if in := &s.F.Insts[callee]; s.IsDirect(in) && (s.machine.LacksPLT || !s.F.AvoidsPLT(in.Global())) {
-		return CallOf(in.Global())
+		return 0
 	}
-	return mir.Inst{Op: Call, Use: [3]mir.Reg{s.Reg(callee)}}
+	return s.Reg(callee)
+}
+
+// setCallee completes a Call or a TailJump. r is from calleeReg.
+func (s *Selector) setCallee(call *mir.Inst, callee ir.Value, r mir.Reg) {
+	if r == 0 {
+		OfGlobal(mir.AtGlobal, s.F.Insts[callee].Global()).Set(call)
+	}
+	call.Use[0] = r
 }
 
 // CallOf is a direct call.
@@ -209,9 +217,8 @@ func (s *Selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 }
 
 // tailJump ends the block with a jump in place of a call, whose arguments are in the registers uses.
-func (s *Selector) tailJump(call mir.Inst, uses mir.RegSet) {
-	call.Op = TailJump
-	s.EmitConstrained(call, uses, 0, 0)
+func (s *Selector) tailJump(callee ir.Value, r mir.Reg, uses mir.RegSet) {
+	s.setCallee(s.AddConstrained(TailJump, uses, 0, 0), callee, r)
 	s.Rest = nil
 }
 
@@ -219,14 +226,14 @@ func (s *Selector) mustTailCall(in *ir.Inst) {
 	if s.Preserved != s.machine.CalleeSaved {
 		ir.FailUnsupported("musttail in a convention that preserves more registers")
 	}
-	call := s.callTo(in.A)
+	callee := s.calleeReg(in.A)
 	s.PlaceMustTail(in, s.outgoing, s.Params.StackBytes())
 	s.checkCanary()
 	// A variadic thunk forwards the registers that may hold its unnamed arguments.
 	for r := range s.unnamedRegs().All {
 		s.PassIn(r, s.Unnamed[r])
 	}
-	s.tailJump(call, s.CopyToLocations())
+	s.tailJump(in.A, callee, s.CopyToLocations())
 }
 
 // InRegs emits an instruction whose operands, and then so many results, are in the registers from first on.

@@ -257,7 +257,10 @@ func (e *Emitter) resolveAddress(in *mir.Inst) {
 // Access emits a load or a store, by way of a scratch register if its displacement is too large.
 func (e *Emitter) Access(in *mir.Inst) {
 	e.resolveAddress(in)
-	if in.Mode == mir.AtRegister && in.Disp() != 0 {
+	// Any machine reaches so far with an aligned scalar.
+	const nearBytes = 256
+	isNear := uint32(in.Disp()) < nearBytes && in.Disp()&int32(in.Size-1) == 0 && in.Size <= 8
+	if in.Mode == mir.AtRegister && !isNear {
 		if excess := e.machine.ExcessOf(in.Disp(), in.Size); excess != 0 {
 			scratch := e.machine.Scratch[0]
 			e.UseScratch()
