@@ -139,20 +139,20 @@ func instruction(op mir.Op, def, first, second mir.Reg, imm int32) mir.Inst {
 
 // putOn assembles an instruction on registers.
 func (a *assembler) putOn(op mir.Op, def, first, second mir.Reg) {
-	in := instruction(op, def, first, second, 0)
-	a.put(&in)
+	a.putShifted(op, def, first, second, shiftLeft, 0)
 }
 
 // putImm assembles the twin of an operation that takes an immediate.
 func (a *assembler) putImm(op mir.Op, def, first mir.Reg, imm int32) {
-	in := instruction(immediateForm(op), def, first, 0, imm)
-	a.put(&in)
+	a.putShifted(immediateForm(op), def, first, 0, imm, 0)
 }
 
 // putShifted assembles an instruction whose second operand is shifted.
 func (a *assembler) putShifted(op mir.Op, def, first, second mir.Reg, kind int32, count uint8) {
-	in := instruction(op, def, first, second, kind)
-	in.Scale = count
+	// A copy of what instruction has just written would stall.
+	in := mir.Inst{Op: op, Size: wordBytes, Scale: count, Def: def}
+	in.Use[0], in.Use[1] = first, second
+	in.SetImm(kind)
 	a.put(&in)
 }
 

@@ -46,6 +46,10 @@ func (e *emitter) Put(in *mir.Inst) {
 func (e *emitter) access(in *mir.Inst) {
 	reach, disp := accessOf(in).reach, in.Disp()
 	isOfFloat := reach == floatReach
+	if !isOfFloat && in.Use[2] == 0 && disp >= -reach && disp <= reach {
+		e.put(in) // as most are, so they are spared the copy
+		return
+	}
 	plain := *in
 	switch base, index := in.Use[1], in.Use[2]; {
 	case index != 0 && (isOfFloat || reach == halfReach && in.Scale != 0):
