@@ -151,7 +151,7 @@ func (Bits) Invalid() Bits { return Bits{left: -1} }
 // Peek returns the start of the next record.
 func (r *Reader) Peek() Bits { return r.bitsAt(r.position) }
 
-// Match tells the record that Peek has found: the index of its shape or zero, its layout, and the start of its operands.
+// Match identifies what Peek has found: the index of its shape or zero, its layout, and the start of its operands.
 func (s *Shortcuts) Match(b Bits) (shape uint8, l *Layout, operands Bits) {
 	index := s.byKey[b.word%(1<<keyBits)] % maxLayouts
 	l = &s.layouts[index]
