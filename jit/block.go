@@ -40,10 +40,10 @@ func (f *Function) Block() Block { return Block{f, f.current} }
 
 // SetBlock makes b the current block, so that instructions go to its end.
 func (f *Function) SetBlock(b Block) {
-	if f.isBuilding() && (b.f == f || f.owns(b)) {
-		f.draft.Enter(b.id)
+	if f.draft != nil && b.f == f || f.isBuilding() && f.owns(b) {
 		f.current = b.id
 		f.isOpen = !f.draft.HasEnded(b.id)
+		f.draft.Enter(b.id)
 	}
 }
 
@@ -69,7 +69,9 @@ func (f *Function) refuseTarget(b Block) bool {
 }
 
 func (f *Function) end(op code.Op, a, b, c code.Value) {
-	f.draft.End(f.current, f.draft.Add(op, 0, code.Void, a, b, c))
+	d := f.draft
+	d.MakeRoom()
+	d.End(f.current, d.Put(op, 0, code.Void, a, b, c))
 	f.isOpen = false
 }
 
@@ -82,7 +84,8 @@ func (f *Function) Jump(target Block) {
 
 // Branch ends the current block, and goes on at then if the Bool condition is true.
 func (f *Function) Branch(condition Value, then, otherwise Block) {
-	if f.useAs(condition, code.Bool, "condition") && f.isTarget(then) && f.isTarget(otherwise) {
+	isBool := f.isNearAs(condition, code.Bool) || f.useAs(condition, code.Bool, "condition")
+	if isBool && f.isTarget(then) && f.isTarget(otherwise) {
 		f.end(code.Branch, condition.id, then.id, otherwise.id)
 	}
 }

@@ -47,7 +47,8 @@ func (f *Function) Compare(x Value, r Relation, y Value) Value {
 
 func (f *Function) compare(op code.Op, p code.Pred, x, y Value) Value {
 	t := x.typ.With(code.Bool)
-	return f.defined(f.draft.Add(op, uint8(p), t, x.id, y.id, 0), t)
+	f.draft.MakeRoom()
+	return f.defined(f.draft.Put(op, uint8(p), t, x.id, y.id, 0), t)
 }
 
 // Eq is x == y. It and the next five are as in Go, so only Ne is true for a NaN.

@@ -62,6 +62,10 @@ func (f *Function) hasConstants(t Type, isOfKind bool) bool {
 // Int is a constant of an integer type. A vector takes a value for each lane, or one for all. Like all constants, it
 // can be used in any block.
 func (f *Function) Int(t Type, values ...int64) Value {
+	// Whatever a lane's sign, it holds the numbers that leave its top bit clear.
+	if len(values) == 1 && f.draft != nil && t >= Int8 && t <= Uint64 && uint64(values[0]) <= t.code().LaneMask()>>1 {
+		return f.constant(t.code(), uint64(values[0]))
+	}
 	if !f.hasConstants(t, t.IsInteger()) {
 		return Value{}
 	}

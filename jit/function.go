@@ -195,7 +195,8 @@ func (f *Function) defined(id code.Value, t code.Type) Value { return Value{f, i
 
 // emit adds an instruction whose operands have been checked.
 func (f *Function) emit(op code.Op, t code.Type, a, b, c code.Value) Value {
-	return Value{f, f.draft.Add(op, 0, t, a, b, c), f.current, t}
+	f.draft.MakeRoom()
+	return f.defined(f.draft.Put(op, 0, t, a, b, c), t)
 }
 
 // finish makes the routine's body, unless the module has an error, and gives up the buffers.

@@ -59,10 +59,15 @@ func (d *Draft) Release() { drafts.Put(d) }
 
 // Add appends an instruction to the current block.
 func (d *Draft) Add(op Op, aux uint8, t Type, a, b, c Value) Value {
-	if !d.HasRoom() {
-		d.Insts = slices.Grow(d.Insts, 1)
-	}
+	d.MakeRoom()
 	return d.Put(op, aux, t, a, b, c)
+}
+
+// MakeRoom lets Put be called once. Unlike Add, the two are inlined.
+func (d *Draft) MakeRoom() {
+	if !d.HasRoom() {
+		d.Insts = append(d.Insts, Inst{})[:len(d.Insts)]
+	}
 }
 
 // HasRoom reports whether Put may be called.
@@ -95,7 +100,8 @@ func (d *Draft) Const(t Type, bits uint64) Value {
 	if c.bits == bits && c.typ == t {
 		return c.value
 	}
-	v := d.Add(Const, 0, t, Value(bits), Value(bits>>32), 0)
+	d.MakeRoom()
+	v := d.Put(Const, 0, t, Value(bits), Value(bits>>32), 0)
 	c.bits, c.typ = bits, t
 	c.value = v
 	d.Constants = append(d.Constants, v)
@@ -170,34 +176,43 @@ func (d *Draft) Finish() *Func {
 	order, ranks := d.flow.order, d.flow.ranks
 	f := &Func{
 		Insts:     slices.Clone(d.Insts),
-		Runs:      make([]Run, 0, len(d.runs)),
 		Constants: slices.Clone(d.Constants),
-		Ends:      make([]uint32, len(order)),
 		Pool:      slices.Clone(d.Pool),
 		Slots:     slices.Clone(d.Slots),
 	}
-	runs := f.Runs
+	runs, ends := make([]Run, 0, len(d.runs)), make([]uint32, len(order))
+	entries := make([]Entry, len(order))
+	entries[0] = FromAfar
 	for i, b := range order {
 		block := &d.blocks[b]
 		r := block.firstRun
-		for ; d.endOf(r) <= block.terminator; r = d.runs[r].next {
+		for ; r != block.lastRun && d.endOf(r) <= block.terminator; r = d.runs[r].next {
 			runs = append(runs, Run{d.runs[r].start, d.endOf(r)})
 		}
 		runs = append(runs, Run{d.runs[r].start, block.terminator + 1})
-		f.Ends[i] = uint32(len(runs))
+		ends[i] = uint32(len(runs))
+		renumber := func(target *Block, way Entry) {
+			*target = ranks[*target] - 1
+			if *target != Block(i+1) {
+				way = FromAfar
+			}
+			entries[*target] |= way
+		}
 		switch end := &f.Insts[block.terminator]; end.Op {
 		case Jump, Yield:
-			end.B = ranks[end.B] - 1
+			renumber(&end.B, ByJump)
 		case Branch:
-			end.B, end.C = ranks[end.B]-1, ranks[end.C]-1
+			renumber(&end.B, ByBranch)
+			renumber(&end.C, ByBranch)
 		case Switch:
 			targets := f.Successors(end, new([2]Block))
-			for n, target := range targets {
-				targets[n] = ranks[target] - 1
+			for n := range targets {
+				renumber(&targets[n], ByBranch)
 			}
 		}
 	}
-	f.Runs = runs
+	f.Runs, f.Ends = runs, ends
+	f.Entries = entries
 	return f
 }
 

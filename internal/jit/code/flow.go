@@ -12,7 +12,6 @@ type flow struct {
 
 	// nodes is indexed by rank, and is empty until the dominators are needed.
 	nodes []node
-	edges []edge
 	// backEdges are those that do not lead to a higher rank.
 	backEdges []backEdge
 }
@@ -22,14 +21,8 @@ type node struct {
 	parent Block
 	// The block dominates those whose first lies in [first, first+size). Its children have taken used of those.
 	first, size, used uint32
-	firstEdge         uint32
-}
-
-// An edge is one in a list of those that lead to a block. Zero ends the list.
-type edge struct {
-	// from is a rank.
-	from Block
-	next uint32
+	// latest is the rank of the predecessor that the current round has met last, or zero.
+	latest Block
 }
 
 // A backEdge joins two ranks.
@@ -88,64 +81,50 @@ func (g *flow) isAncestor(a, b Block) bool {
 	return g.nodes[b].first-g.nodes[a].first < g.nodes[a].size
 }
 
-// findDominators uses the method of Cooper, Harvey and Kennedy. Its first round sees no back edges, and is the only one
-// if each of those leads to a dominator, as in any loop with one entry.
+// findDominators uses the method of Cooper, Harvey and Kennedy, but takes the edges by their sources, and so needs no
+// lists of predecessors. One round is enough if each back edge leads to a dominator, as in any loop with one entry.
 func (g *flow) findDominators(d *Draft) {
-	g.findPredecessors(d)
+	g.nodes = append(g.nodes[:0], make([]node, len(g.order)+1)...)
 	g.nodes[1].parent = 1
-	g.refine()
+	g.followForwardEdges(d)
 	g.number()
-	if !slices.ContainsFunc(g.backEdges, func(e backEdge) bool { return !g.isAncestor(e.to, e.from) }) {
-		return
+	for slices.ContainsFunc(g.backEdges, g.bypassesParent) {
+		for _, e := range g.backEdges {
+			g.nodes[e.to].parent = g.commonAncestor(g.nodes[e.to].parent, e.from)
+		}
+		for i := range g.nodes {
+			g.nodes[i] = node{parent: g.nodes[i].parent}
+		}
+		g.followForwardEdges(d)
+		g.number()
 	}
-	for hasChanged := true; hasChanged; {
-		hasChanged = g.refine()
-	}
-	for i := range g.nodes {
-		g.nodes[i].size, g.nodes[i].used = 0, 0
-	}
-	g.number()
 }
 
-// findPredecessors lists each block's, from the last to the first.
-func (g *flow) findPredecessors(d *Draft) {
-	nodes := append(g.nodes[:0], make([]node, len(g.order)+1)...)
-	edges := append(g.edges[:0], edge{})
+// bypassesParent reports whether an edge shows that its target's parent is not a dominator.
+func (g *flow) bypassesParent(e backEdge) bool { return !g.isAncestor(g.nodes[e.to].parent, e.from) }
+
+// followForwardEdges raises each block's parent to an ancestor of its earlier predecessors, and lists the back edges.
+func (g *flow) followForwardEdges(d *Draft) {
+	nodes, ranks := g.nodes, g.ranks
 	g.backEdges = g.backEdges[:0]
 	var buffer [2]Block
 	for i, b := range g.order {
+		from := Block(i + 1)
 		for _, s := range d.successorsOf(b, &buffer) {
-			from, to := Block(i+1), g.ranks[s]
-			edges = append(edges, edge{from, nodes[to].firstEdge})
-			nodes[to].firstEdge = uint32(len(edges) - 1)
-			if to <= from {
+			to := ranks[s]
+			switch n := &nodes[to]; {
+			case to <= from:
 				g.backEdges = append(g.backEdges, backEdge{from, to})
-			}
-		}
-	}
-	g.nodes, g.edges = nodes, edges
-}
-
-// refine is one round: each block's parent becomes the nearest common ancestor of those predecessors that have one.
-func (g *flow) refine() (hasChanged bool) {
-	nodes, edges := g.nodes, g.edges
-	for rank := 2; rank < len(nodes); rank++ {
-		n := &nodes[rank]
-		var common Block
-		// From the last predecessor on, a chain of branches to one block takes a step for each.
-		for e := n.firstEdge; e != 0; e = edges[e].next {
-			switch from := edges[e].from; {
-			case nodes[from].parent == 0:
-			case common == 0:
-				common = from
+			case n.parent == 0:
+				n.parent, n.latest = from, from
+			case n.latest == 0:
+				n.parent, n.latest = g.commonAncestor(n.parent, from), from
 			default:
-				common = g.commonAncestor(common, from)
+				// Both are ancestors of the latest. From that, a chain of branches to one block takes a step for each.
+				n.parent, n.latest = min(n.parent, g.commonAncestor(n.latest, from)), from
 			}
 		}
-		hasChanged = hasChanged || n.parent != common
-		n.parent = common
 	}
-	return hasChanged
 }
 
 // commonAncestor works on ranks.

@@ -103,6 +103,16 @@ func (s StackSlot) Align() int {
 // A Run is the instructions from Start up to End. Those that are not constants follow each other in one block.
 type Run struct{ Start, End Value }
 
+// An Entry is the ways that lead to a block.
+type Entry uint8
+
+// The entries. A block with several predecessors has the bits of each.
+const (
+	ByJump   Entry = 1 << iota // of the block before
+	ByBranch                   // any other terminator of the block before
+	FromAfar                   // any other block, or the caller
+)
+
 // A Func is the body of a routine.
 type Func struct {
 	Insts []Inst
@@ -112,6 +122,8 @@ type Func struct {
 	Constants []Value
 	// Ends has, for each block, where it ends in Runs. The next starts there.
 	Ends []uint32
+	// Entries has how each block is entered.
+	Entries []Entry
 	// Pool holds lists of operands, types, blocks and lanes.
 	Pool  []Value
 	Slots []StackSlot

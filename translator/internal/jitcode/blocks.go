@@ -9,43 +9,24 @@ import (
 	"example.com/sz/translator/internal/ir"
 )
 
-// A block is what becomes of one of the module's.
-type block struct {
-	// number is that of the IR's block, which it is a part of.
-	number ir.Block
-	// isJoin is set if it is entered otherwise than by falling out of the one before. Registers keep their values in
-	// all others.
-	isJoin bool
-	// isAppended means that it continues the block before.
-	isAppended bool
-}
-
-func (r *Reader) planBlocks() {
-	from := r.from
-	r.blocks = arena.Remake(r.blocks, len(from.Ends))
-	blocks := r.blocks
-	blocks[0].isJoin = true
-	var buffer [2]code.Block
-	for b := range code.Block(len(blocks)) {
-		end := from.Terminator(b)
-		if end.Op == code.Jump && end.Target() == b+1 {
-			blocks[b+1].isAppended = r.Forwards
-			continue
-		}
-		for _, successor := range from.Successors(end, &buffer) {
-			if successor != b+1 {
-				blocks[successor].isJoin = true
-			}
-		}
+// numberBlocks finds the IR's block that each of the module's is a part of.
+func (r *Reader) numberBlocks() {
+	f, entries := r.f, r.from.Entries
+	r.appended = 0
+	if r.Forwards {
+		r.appended = code.ByJump
 	}
-	number := ir.Block(0)
-	for i := 1; i < len(blocks); i++ {
-		b := &blocks[i]
-		b.isAppended = b.isAppended && !b.isJoin
-		if !b.isAppended {
-			number++
+	blocks, count := arena.Resize(r.blocks, len(entries)), 0
+	for b, entry := range entries {
+		if entry != r.appended {
+			count++
 		}
-		b.number = number
+		blocks[b] = ir.Block(count - 1)
+	}
+	r.blocks = blocks
+	f.Blocks, f.Order = arena.Remake(f.Blocks, count), arena.Resize(f.Order, count)
+	for b := range f.Order {
+		f.Order[b] = ir.Block(b)
 	}
 }
 
@@ -55,28 +36,25 @@ func (r *Reader) beginBlock() {
 }
 
 // terminator ends the IR's block, unless the next is appended to that.
-func (r *Reader) terminator(in *code.Inst) {
+func (r *Reader) terminator(b code.Block, in *code.Inst) {
 	f := r.f
-	switch in.Op {
-	case code.Jump:
-		target := r.blocks[in.Target()]
-		if target.isAppended {
-			return
-		}
-		_, out := f.Append()
-		out.SetJump(target.number)
-	case code.Branch:
-		_, out := f.Append()
-		out.SetBranch(r.values[in.A], r.blocks[in.Then()].number, r.blocks[in.Else()].number)
-	default:
+	switch {
+	case in.Op == code.Branch:
+		_, out := r.put()
+		out.SetBranch(r.values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])
+	case in.Op != code.Jump:
 		r.rareTerminator(in, r.values[in.A])
+		r.makeRoom()
+	case r.from.Entries[in.Target()] == r.appended:
+		return
+	default:
+		_, out := r.put()
+		out.SetJump(r.blocks[in.Target()])
 	}
 	if r.firstGap != noGap {
 		r.closeGaps()
 	}
-	f.Order = append(f.Order, ir.Block(len(f.Blocks)))
-	f.Blocks = append(f.Blocks, ir.Span{})
-	span := &f.Blocks[len(f.Blocks)-1]
+	span := &f.Blocks[r.blocks[b]]
 	span.Start, span.End = r.blockStart, uint32(len(f.Code))
 	r.beginBlock()
 }
@@ -87,9 +65,9 @@ func (r *Reader) rareTerminator(in *code.Inst, a ir.Value) {
 	case in.Op == code.Switch:
 		cases := r.list(in)
 		for _, b := range r.from.Extras(in) {
-			f.Pool = append(f.Pool, r.blocks[b].number)
+			f.Pool = append(f.Pool, r.blocks[b])
 		}
-		f.Pool = append(f.Pool, r.blocks[r.from.Default(in)].number)
+		f.Pool = append(f.Pool, r.blocks[r.from.Default(in)])
 		f.Emit(ir.MakeSwitch(a, cases, len(r.from.List(in))))
 	case in.Op == code.Return && a == 0:
 		r.emit(ir.Return, ir.Void, 0, 0, 0)

@@ -5,6 +5,7 @@ package jitcode
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"example.com/sz/internal/jit/code"
 	"example.com/sz/translator/internal/arena"
@@ -27,7 +28,9 @@ type Reader struct {
 	f      *ir.Func
 	// values has the IR for each value that has been decoded.
 	values []ir.Value
-	blocks []block
+	// blocks has the IR's for each of the module's. Those whose entry is appended continue the one before.
+	blocks   []ir.Block
+	appended code.Entry
 	// variables is indexed by code.Inst.Variable. variableMask clears that unless the reader Forwards.
 	variables    []variable
 	variableMask code.Value
@@ -36,7 +39,7 @@ type Reader struct {
 	blockStart, firstGap uint32
 	// firstValue is the first that the block can define.
 	firstValue ir.Value
-	// joinedAt is one more than the last block that isJoin.
+	// joinedAt is one more than the last block that is entered from afar. In all others, registers keep their values.
 	joinedAt uint32
 }
 
@@ -108,26 +111,70 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	for _, v := range from.Constants {
 		r.values[v] = r.constant(&from.Insts[v])
 	}
-	r.planBlocks()
+	r.makeRoom()
+	r.numberBlocks()
 	r.beginBlock()
 	runs := from.Runs
 	next := uint32(0)
 	for b, end := range from.Ends {
-		if r.blocks[b].isJoin {
+		if from.Entries[b]&code.FromAfar != 0 {
 			r.joinedAt = uint32(b + 1)
 		}
-		for ; next < end; next++ {
-			r.run(runs[next])
+		for ; next < end-1; next++ {
+			r.run(runs[next].Start, runs[next].End)
 		}
+		last := runs[next]
+		next++
+		r.run(last.Start, last.End-1)
+		r.terminator(code.Block(b), &from.Insts[last.End-1])
 	}
 }
 
-// run has short paths for the commonest instructions.
-func (r *Reader) run(run code.Run) {
-	f, values := r.f, r.values
-	insts := r.from.Insts[:run.End]
-	for v := int(run.Start); v < len(insts); v++ {
+// makeRoom lets put add an instruction for each of the module's. It must follow any other way of adding one.
+func (r *Reader) makeRoom() {
+	if f := r.f; min(cap(f.Insts)-len(f.Insts), cap(f.Code)-len(f.Code)) < len(r.values) {
+		r.grow()
+	}
+}
+
+func (r *Reader) grow() {
+	f := r.f
+	f.Insts, f.Code = slices.Grow(f.Insts, len(r.values)), slices.Grow(f.Code, len(r.values))
+}
+
+// put is the IR's Append without a call to grow, around which a loop would have to save its registers.
+func (r *Reader) put() (ir.Value, *ir.Inst) {
+	f := r.f
+	v, place := len(f.Insts), len(f.Code)
+	f.Insts, f.Code = f.Insts[:v+1], f.Code[:place+1]
+	out := &f.Insts[v]
+	f.Code[place] = ir.Value(v)
+	*out = ir.Inst{}
+	return ir.Value(v), out
+}
+
+// run decodes instructions that are no terminators.
+func (r *Reader) run(start, end code.Value) {
+	for v := r.commonRun(start, end); v < end; v = r.commonRun(v+1, end) {
+		r.values[v] = r.instruction(&r.from.Insts[v])
+		r.makeRoom()
+	}
+}
+
+// commonRun decodes the commonest instructions, and makes no call. It returns the first that it leaves.
+func (r *Reader) commonRun(start, end code.Value) code.Value {
+	insts, values := r.from.Insts[:end], r.values
+	for v := uint(start); v < uint(len(insts)); v++ {
 		switch in := &insts[v]; {
+		case in.Op.IsConstant():
+		case in.Op.IsBinary() || in.Op == code.ICmp:
+			op, t := counterparts[in.Op].op, typeOf(in.Type)
+			a, b := values[in.A], values[in.B]
+			result, out := r.put()
+			out.Op, out.Type = op, t
+			out.SetPred(ir.Pred(in.Pred()))
+			out.A, out.B = a, b
+			values[v] = result
 		case in.Op == code.Load:
 			r.Loads++
 			number := in.Variable() & r.variableMask
@@ -136,7 +183,7 @@ func (r *Reader) run(run code.Run) {
 				values[v] = variable.value
 				continue
 			}
-			result, out := f.Append()
+			result, out := r.put()
 			out.Op, out.Type = ir.Load, typeOf(in.Type)
 			out.Flags = accessFlags[in.Access()]
 			out.A = values[in.A]
@@ -144,20 +191,20 @@ func (r *Reader) run(run code.Run) {
 			if number != 0 {
 				variable.since, variable.value = r.joinedAt, result
 			}
-		case in.Op.IsConstant():
-		case in.Op.IsBinary():
-			result, out := f.Append()
-			out.Op, out.Type = counterparts[in.Op].op, typeOf(in.Type)
-			out.A, out.B = values[in.A], values[in.B]
-			values[v] = result
 		case in.Op == code.Store:
-			r.store(in)
-		case in.Op >= code.Jump:
-			r.terminator(in)
+			r.Stores++
+			store, out := r.put()
+			out.Op = ir.Store
+			out.Flags = accessFlags[in.Access()]
+			out.A, out.B = values[in.B], values[in.A]
+			if number := in.Variable() & r.variableMask; number != 0 {
+				r.noteStore(&r.variables[number], store, out.A)
+			}
 		default:
-			values[v] = r.instruction(in)
+			return code.Value(v)
 		}
 	}
+	return end
 }
 
 func (r *Reader) constant(in *code.Inst) ir.Value {

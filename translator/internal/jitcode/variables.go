@@ -11,7 +11,6 @@ package jitcode
 import (
 	"math"
 
-	"example.com/sz/internal/jit/code"
 	"example.com/sz/translator/internal/ir"
 )
 
@@ -27,24 +26,15 @@ type variable struct {
 
 const noGap = math.MaxUint32
 
-func (r *Reader) store(in *code.Inst) {
-	r.Stores++
+// noteStore drops the variable's last store, if that is in the current block. The new one ends the code.
+func (r *Reader) noteStore(v *variable, store, value ir.Value) {
 	f := r.f
-	store, out := f.Append()
-	out.Op = ir.Store
-	out.Flags = accessFlags[in.Access()]
-	out.A, out.B = r.values[in.B], r.values[in.A]
-	number := in.Variable() & r.variableMask
-	if number == 0 {
-		return
-	}
-	v := &r.variables[number]
 	if v.store >= r.firstValue {
 		f.Insts[v.store] = ir.Inst{}
 		f.Code[v.place] = 0
 		r.firstGap = min(r.firstGap, v.place)
 	}
-	v.since, v.value = r.joinedAt, out.A
+	v.since, v.value = r.joinedAt, value
 	v.store, v.place = store, uint32(len(f.Code)-1)
 }
 

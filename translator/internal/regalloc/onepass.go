@@ -81,12 +81,8 @@ func (a *OnePass) Reserve(values int) { a.values = make([]value, 0, values*3/2) 
 // Run rewrites f to use physical registers and stack slots.
 func (a *OnePass) Run(f *mir.Func, machine *mir.Machine) {
 	a.reset(f, machine)
-	code := a.code
-	for i := len(code) - 1; i >= 0; i-- {
-		a.index = i
-		switch in := &code[i]; {
-		case in.Op > mir.LocalLabel:
-			a.rewriteInst(in)
+	for a.index = len(a.code); a.rewriteRun(); {
+		switch in := &a.code[a.index]; {
 		case in.Op == mir.Copy:
 			a.rewriteCopy(in)
 		case in.Op == mir.Edge:
@@ -132,49 +128,64 @@ var fixedValues = func() (values [mir.FirstVirtual]value) {
 	return values
 }()
 
-// rewriteInst frees the register of an instruction's result, finds some for its operands, and emits it.
-func (a *OnePass) rewriteInst(in *mir.Inst) {
-	traits := a.traits[in.Op]
-	result := a.values[in.Def]
-	isUnused := uint32(result.reg%noOperand)|uint32(result.slot) == 0
-	if isUnused && traits&(mir.Pure|a.liveFlags) == mir.Pure && !in.HasSideEffects {
-		return
-	}
-	a.liveFlags = a.liveFlags&^traits | traits&mir.ReadsFlags/(mir.ReadsFlags/mir.SetsFlags)
-	if traits&(mir.Constrained|mir.Unwinds) != 0 || in.Def.IsPhysical() || in.Op == mir.BranchTargets {
-		a.rewriteFixed(in, traits)
-		return
-	}
-	if result.reg == 0 || result.slot != 0 {
-		result.reg = a.spillResult(in.Def, 0)
-	}
-	a.taken &^= result.reg.Bit()
-	r0, r1 := a.values[in.Use[0]].reg, a.values[in.Use[1]].reg
-	switch {
-	case traits&mir.Tied != 0:
-		if r0 != 0 || r1 == 0 && a.isGlobal(in.Use[0]) {
-			a.emitTied(in, traits, result.reg)
-			return
+// rewriteRun goes back from the current instruction to the next copy, edge or label, and reports whether there is one.
+// For each on the way, it frees the register of the result, finds some for the operands, and emits it.
+func (a *OnePass) rewriteRun() bool {
+	code := a.code[:a.index]
+	for i := len(code) - 1; i >= 0; i-- {
+		a.index = i
+		in := &code[i]
+		if in.Op <= mir.LocalLabel {
+			return true
 		}
-		r0 = result.reg
-		a.assign(in.Use[0], r0)
-		r1 = a.values[in.Use[1]].reg
-	case r0 == 0:
-		r0 = a.allocate(in.Use[0], r1.Bit()|a.values[in.Use[2]].reg.Bit())
-		r1 = a.values[in.Use[1]].reg
+		traits := a.traits[in.Op]
+		result := a.values[in.Def]
+		isUnused := uint32(result.reg%noOperand)|uint32(result.slot) == 0
+		if isUnused && traits&(mir.Pure|a.liveFlags) == mir.Pure && !in.HasSideEffects {
+			continue
+		}
+		a.liveFlags = a.liveFlags&^traits | traits&mir.ReadsFlags/(mir.ReadsFlags/mir.SetsFlags)
+		if traits&(mir.Constrained|mir.Unwinds) != 0 || in.Def.IsPhysical() || in.Op == mir.BranchTargets {
+			a.rewriteFixed(in, traits)
+			continue
+		}
+		if result.reg == 0 || result.slot != 0 {
+			result.reg = a.spillResult(in.Def, 0)
+		}
+		r0, r1 := a.values[in.Use[0]].reg, a.values[in.Use[1]].reg
+		switch {
+		case traits&mir.Tied == 0:
+			a.taken &^= result.reg.Bit()
+			if r0 == 0 {
+				r0 = a.allocate(in.Use[0], r1.Bit()|a.values[in.Use[2]].reg.Bit())
+				r1 = a.values[in.Use[1]].reg
+			}
+		case r0 != 0 || r1 == 0 && a.isGlobal(in.Use[0]):
+			a.taken &^= result.reg.Bit()
+			a.emitTied(in, traits, result.reg)
+			continue
+		default:
+			// The first operand dies here, so the register stays taken.
+			r0 = result.reg
+			a.values[in.Use[0]].reg, a.holder[r0%mir.FirstVirtual] = r0, in.Use[0]
+			if in.Use[1] == in.Use[0] {
+				r1 = r0
+			}
+		}
+		if r1 == 0 && in.Use[2] == 0 && (in.Mode != mir.NoMemory || !a.isGlobal(in.Use[1])) {
+			r1 = a.allocate(in.Use[1], r0.Bit())
+		}
+		if r1 == 0 || in.Use[2] != 0 {
+			a.emitWithOperands(in, result.reg, r0, in.Use[1])
+			continue
+		}
+		out := a.prepend()
+		*out = *in
+		out.Def = result.reg % noOperand
+		out.Use[0], out.Use[1] = r0%noOperand, r1%noOperand
+		a.mark()
 	}
-	if r1 == 0 && in.Use[2] == 0 && (in.Mode != mir.NoMemory || !a.isGlobal(in.Use[1])) {
-		r1 = a.allocate(in.Use[1], r0.Bit())
-	}
-	if r1 == 0 || in.Use[2] != 0 {
-		a.emitWithOperands(in, result.reg, r0, in.Use[1])
-		return
-	}
-	out := a.prepend()
-	*out = *in
-	out.Def = result.reg % noOperand
-	out.Use[0], out.Use[1] = r0%noOperand, r1%noOperand
-	a.mark()
+	return false
 }
 
 // emitWithOperands emits an instruction whose first operand has the register r0. It finds one for the second, v1, and

@@ -24,7 +24,7 @@ func (a *OnePass) definePhysical(r mir.Reg) {
 	a.f.Clobbered |= r.Bit()
 }
 
-// rewriteFixed is rewriteInst for all but the plainest instructions.
+// rewriteFixed takes the instructions that name a register or have a Constraint.
 func (a *OnePass) rewriteFixed(in *mir.Inst, traits mir.Traits) {
 	if traits&(mir.Constrained|mir.Unwinds|mir.Tied) == mir.Constrained && in.Def|in.Use[0]|in.Use[1]|in.Use[2] == 0 {
 		// A direct call, as a rule.
