@@ -8,7 +8,7 @@ import (
 
 // GNU ld has no relocation for the offset of a thread-local variable.
 var debugging = target.Debugging{
-	Register:  func(r mir.Reg, _ mir.RegClass) (uint16, bool) { return uint16(dwarfNumber(r)), true },
+	Register:  func(r mir.Reg, _ mir.RegClass) (uint16, bool) { return dwarfNumber(r), true },
 	MovesUp:   risc.PeepholeWindow,
 	MovesDown: 1,
 }

@@ -71,7 +71,8 @@ const (
 
 // flagsFor has, for each condition, values of the flags N, Z, C and V under which it holds.
 var flagsFor = [nzcv.Always]uint8{
-	nzcv.Equal: 4, nzcv.HigherOrSame: 2, nzcv.Minus: 8, nzcv.Overflow: 1, nzcv.Higher: 2, nzcv.Less: 8, nzcv.LessOrEqual: 4,
+	nzcv.Equal: 4, nzcv.HigherOrSame: 2, nzcv.Minus: 8, nzcv.Overflow: 1,
+	nzcv.Higher: 2, nzcv.Less: 8, nzcv.LessOrEqual: 4,
 }
 
 // The addressing modes of this target.

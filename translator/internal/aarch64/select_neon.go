@@ -137,7 +137,8 @@ func (s *selector) onEachLane(c *neonCall) mir.Reg {
 
 // convertAcrossSizes converts a scalar float of size bytes to an integer of the other size, by way of 64 bits.
 func (s *selector) convertAcrossSizes(c *neonCall, size uint8) mir.Reg {
-	c.Require(len(c.Args) == 1 && lower.ClassOf(s.F.TypeOf(c.Args[0])) == mir.Float && s.AreOfClass(mir.Integer, c.Results, 1))
+	takesFloat := len(c.Args) == 1 && lower.ClassOf(s.F.TypeOf(c.Args[0])) == mir.Float
+	c.Require(takesFloat && s.AreOfClass(mir.Integer, c.Results, 1))
 	x := s.asVector(c.Args[0])
 	if c.checkSize(size) == 4 {
 		return s.Lanes(c.op, 8, s.Lanes(opFcvtl, 4, x, 0), 0)

@@ -61,7 +61,8 @@ func (s *selector) VAStart(list mir.Address) {
 	s.StoreReg(ir.I32, s.IntConstant(int64(16*(named.vectors-argumentRegs))), list.Plus(vaVectorOffset))
 }
 
-// VAArg implements risc.Operations. It has no branches: it computes the outcome for the registers and for the stack, and picks one.
+// VAArg implements risc.Operations. It has no branches: it computes the outcome for the registers and for the stack,
+// and picks one.
 func (s *selector) VAArg(in *ir.Inst) mir.Reg {
 	list := mir.Based(s.Reg(in.A))
 	topField, offsetField := list.Plus(vaGeneralTop), list.Plus(vaGeneralOffset)

@@ -45,7 +45,7 @@ type Passes struct {
 }
 
 // Combine implements target.Backend.
-func (p Passes) Combine(code *mir.Func, uses []uint32) { p.Folds.run(p.Folds, p.Machine, code, uses) }
+func (p Passes) Combine(code *mir.Func, uses []uint32) { p.Folds.Run(p.Folds, p.Machine, code, uses) }
 
 // Tidy implements target.Backend, for a machine that has FitsUpdate.
 func (p Passes) Tidy(code *mir.Func) { p.Machine.foldUpdates(code) }

@@ -19,8 +19,8 @@ type Folds interface {
 	IsWorthSharing(in *mir.Inst) bool
 	// IsCheapConstant reports whether a definition costs no more than a copy, and reads no register.
 	IsCheapConstant(in *mir.Inst) bool
-	// run comes with the embedded Combiner.
-	run(folds Folds, m *Machine, code *mir.Func, uses []uint32)
+	// Run comes with the embedded Combiner.
+	Run(folds Folds, m *Machine, code *mir.Func, uses []uint32)
 }
 
 // A Combiner keeps its buffers between functions.
@@ -40,8 +40,8 @@ type Combiner struct {
 
 const availableBits = 7
 
-// run combines the instructions of a function. uses is what Prune returned.
-func (c *Combiner) run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
+// Run combines the instructions of a function. uses is what Prune returned.
+func (c *Combiner) Run(folds Folds, m *Machine, code *mir.Func, uses []uint32) {
 	c.Start(code, uses)
 	c.machine = m
 	c.classes = code.Classes
