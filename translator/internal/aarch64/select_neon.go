@@ -32,7 +32,7 @@ func parseIntrinsic(call risc.TargetCall) neonCall {
 	}
 	c.stem = rest
 	if intrinsicOps()[rest] == 0 {
-		c.stem, rest, _ = strings.Cut(rest, ".")
+		c.stem, _, _ = strings.Cut(rest, ".")
 	}
 	c.op = intrinsicOps()[c.stem]
 	c.Require(isOurs && c.op != 0)
