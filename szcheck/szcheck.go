@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 
+	"example.com/sz/internal/support/ar"
 	"example.com/sz/szcheck/internal/finding"
 	"example.com/sz/szcheck/internal/hexagon"
 	"example.com/sz/szcheck/internal/nacl"
@@ -93,7 +94,7 @@ func apply(contents []byte, options finding.Options) (finding.Result, error) {
 	switch {
 	case bytes.HasPrefix(contents, []byte(elf.ELFMAG)):
 		return applyToELF(contents, options)
-	case bytes.HasPrefix(contents, []byte("!<arch>\n")), bytes.HasPrefix(contents, []byte("!<thin>\n")):
+	case ar.Is(contents):
 		return finding.Result{}, errors.New("it is an archive; check its members")
 	case bytes.HasPrefix(contents, []byte("#!/")):
 		return finding.Result{}, errors.New("it is a script; in a search, {} is the executable only without -runner")

@@ -10,15 +10,17 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"example.com/sz/internal/support/ar"
 	"example.com/sz/internal/support/outfile"
 	"example.com/sz/szcheck"
 )
 
 const usage = `Usage: szcheck [FLAGS] FILE...
 
-Checks Hexagon's packets in assembly text, objects and executables, and holds i386 ELF files to the rules of
+Checks Hexagon's packets in assembly text, objects, archives and executables, and holds i386 ELF files to the rules of
 Native Client's sandbox. It runs nothing. "-" is standard input.
 It exits with 1 if code breaks a rule, and with 2 if a file cannot be checked.
 
@@ -114,11 +116,12 @@ func run(args []string) (int, error) {
 	status := statusLegal
 	all := report{Version: reportVersion}
 	for _, name := range o.files {
-		file := check(name, o.Options)
-		all.Files = append(all.Files, file)
-		status = max(status, file.show(out, o.strict))
-		if err := out.Flush(); err != nil {
-			return statusError, err
+		for _, file := range check(name, o.Options) {
+			all.Files = append(all.Files, file)
+			status = max(status, file.show(out, o.strict))
+			if err := out.Flush(); err != nil {
+				return statusError, err
+			}
 		}
 	}
 	return status, all.write(o.json)
@@ -143,19 +146,37 @@ func read(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-func check(name string, options szcheck.Options) fileReport {
-	file := fileReport{File: name}
+// check returns the report of a file, or one for each object of an archive.
+func check(name string, options szcheck.Options) (files []fileReport) {
 	contents, err := read(name)
-	if err == nil {
-		file.Result, err = szcheck.Check(contents, options)
-	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if err != nil {
-		file.Error = err.Error()
+		return []fileReport{{File: name, Error: err.Error()}}
 	}
-	return file
+	if !ar.Is(contents) {
+		return []fileReport{checkContents(name, contents, options)}
+	}
+	objects, err := ar.Objects(contents, filepath.Dir(name))
+	if err == nil && len(objects) == 0 {
+		err = errors.New("the archive has no objects")
+	}
+	if err != nil {
+		return []fileReport{{File: name, Error: err.Error()}}
+	}
+	for _, o := range objects {
+		files = append(files, checkContents(name+"("+o.Name+")", o.Data, options))
+	}
+	return files
+}
+
+func checkContents(name string, contents []byte, options szcheck.Options) fileReport {
+	result, err := szcheck.Check(contents, options)
+	if err != nil {
+		return fileReport{File: name, Error: err.Error()}
+	}
+	return fileReport{File: name, Result: result}
 }
 
 // show prints a file's findings, one to a line, and returns its status.

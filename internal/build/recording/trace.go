@@ -10,6 +10,7 @@ import (
 	"example.com/sz/internal/build/cache"
 	"example.com/sz/internal/hybrid"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/ar"
 )
 
 var (
@@ -63,7 +64,7 @@ func readTrace(trace, dir string, s store) (listing, error) {
 func (r *traceReader) read(line string) (isInput bool, err error) {
 	path := program.Within(r.dir, line)
 	if libraryName.MatchString(path) && exists(path) {
-		if program.IsThinArchive(path) {
+		if ar.IsThin(path) {
 			for _, member := range r.membersOf(path) {
 				r.thinArchives[cache.Sum(member.Data)] = path
 			}

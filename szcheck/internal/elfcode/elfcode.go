@@ -23,6 +23,8 @@ type Span struct {
 	Code    []byte
 	Data    bool // the symbol is a variable
 	Gap     bool // no symbol covers it, so it may hold the linker's padding
+	// BeforeFunction says that a function starts where it ends.
+	BeforeFunction bool
 }
 
 // Place names a byte of the span.
@@ -100,6 +102,7 @@ func divide(section string, base uint64, code []byte, symbols []elf.Symbol) []Sp
 		if at < start || at >= size || isAlias || isInnerLabel {
 			continue
 		}
+		open.BeforeFunction = elf.ST_TYPE(symbol.Info) == elf.STT_FUNC
 		add(open, start, at)
 		open = Span{Name: symbol.Name, Data: elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT}
 		start = at

@@ -16,6 +16,8 @@ const (
 	// flagsOffset is where e_flags is in a 32-bit header. Its low bits are the version, as hex digits.
 	flagsOffset = 36
 	versionBits = 0x3ff
+	// signature is no instruction. -fsanitize=function puts it before a function, with a hash of the type.
+	signature = 0xc105cafe
 )
 
 // CheckELF checks an object, an executable or a shared library, which was read from data.
@@ -56,6 +58,10 @@ func (c *checker) readSpan(span *elfcode.Span) {
 			at += wordSize
 			continue
 		}
+		if binary.LittleEndian.Uint32(span.Code[at:]) == signature {
+			at += 2 * wordSize
+			continue
+		}
 		c.begin(span.Place(at))
 		address := uint32(span.Address) + uint32(at)
 		words = words[:0]
@@ -72,6 +78,11 @@ func (c *checker) readSpan(span *elfcode.Span) {
 			c.fail(ruleSize, fmt.Sprintf("the packet has %d words, and four is the most", len(words)), c.members...)
 		} else {
 			c.check()
+		}
+		// -fsanitize=kcfi puts just a hash there, which may look like any instruction.
+		if span.Gap && span.BeforeFunction && at == len(span.Code) && len(words) == 1 && c.failed() {
+			c.result.Findings = c.result.Findings[:c.first]
+			c.unchecked("data before a function", fmt.Sprintf(".word 0x%08x", words[0]))
 		}
 	}
 	if at < len(span.Code) {
