@@ -117,5 +117,7 @@ func description() *risc.Machine {
 		ExcessOf:        excessOf,
 		FitsUpdate:      fitsUnscaled,
 		FitsPair:        fitsPair,
+
+		KeepsFramePointer: "str x29, [sp, #-16]!\n%s\nldr x29, [sp], #16",
 	}
 }

@@ -121,6 +121,8 @@ func description() *risc.Machine {
 		DwarfNumber:    dwarfNumber,
 		ExcessOf:       excessOf,
 		FitsUpdate:     func(step int32) bool { return step >= -halfReach && step <= halfReach },
+
+		KeepsFramePointer: "str r11, [sp, #-8]!\n%s\nldr r11, [sp], #8",
 	}
 }
 

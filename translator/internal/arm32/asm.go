@@ -81,18 +81,22 @@ func (*selector) VectorsFor(codes string) mir.RegSet {
 }
 
 // TakesConstant implements risc.AsmSyntax.
-func (*selector) TakesConstant(codes string, in *ir.Inst) bool {
+func (s *selector) TakesConstant(codes string, in *ir.Inst) bool {
 	n := int32(in.Signed())
+	fits := isImmediate
+	if s.asksForThumb() {
+		fits = isThumbImmediate
+	}
 	return strings.ContainsFunc(codes, func(code rune) bool {
 		switch code {
 		case 'I':
-			return isImmediate(n)
+			return fits(n)
 		case 'J':
 			return n >= -wordReach && n <= wordReach
 		case 'K':
-			return isImmediate(^n)
+			return fits(^n)
 		case 'L':
-			return isImmediate(-n)
+			return fits(-n)
 		case 'M':
 			return n >= 0 && n <= 32 || ir.IsPow2(uint64(uint32(n)))
 		case 'j':

@@ -19,7 +19,7 @@
 //     Without it, vectors are scalars. An i64 is two words.
 //   - ip belongs to the emitter, and lr, d8 and q15 are the allocators' scratch registers.
 //
-// All code is ARM, even for a function that asks for Thumb. The two call each other freely. It is
+// All code but inline asm is ARM, even for a function that asks for Thumb. The two call each other freely. It is
 // position-independent: the distance to a global is a literal after the function, as references.go says.
 //
 // # The files

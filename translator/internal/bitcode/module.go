@@ -145,6 +145,9 @@ func (m *moduleReader) record(code uint64, ops []uint64) {
 		m.dataLayout = text(ops)
 	case moduleAsm:
 		m.Module.Asm = text(ops)
+		if strings.HasPrefix(m.Module.Triple, "thumb") { // the assembler starts in ARM code
+			m.Module.Asm = ".thumb; " + m.Module.Asm
+		}
 	case moduleSection:
 		m.sections = append(m.sections, text(ops))
 	case moduleSourceFile:

@@ -195,6 +195,8 @@ var rules = [numSubjects][]rule{
 		{names: names{"-neon"}, funcAttrs: ir.NoImplicitFloat | ir.LacksNEON},
 		{names: names{"-d32"}, funcAttrs: ir.LacksNEON},
 		{names: names{"+neon"}, clears: ir.LacksNEON},
+		{names: names{"+thumb-mode"}, funcAttrs: ir.ThumbMode},
+		{names: names{"-thumb-mode"}, clears: ir.ThumbMode},
 		{names: names{"+hwdiv-arm"}, funcAttrs: ir.HasDivision},
 		{names: names{"-hwdiv-arm"}, clears: ir.HasDivision},
 		{names: names{"+vfp4", "+vfp4d16"}, funcAttrs: ir.FusesProducts},

@@ -37,6 +37,8 @@ type importer struct {
 	places []position
 	// addresses is what each of its symbols became, from symbol 1 on.
 	addresses []address
+	// leavesThumb holds the sections that have Thumb code, and end in ARM code.
+	leavesThumb map[elf.SectionIndex]bool
 }
 
 func (m *merger) importAssembly(a *assembly) {
@@ -48,6 +50,7 @@ func (m *merger) importAssembly(a *assembly) {
 		ir.FailUnsupported("more than 30,000 statements of inline asm in a module")
 	}
 	im := importer{merger: m, assembly: a, places: make([]position, len(a.elf.Sections))}
+	im.leavesThumb = im.sectionsLeavingThumb(symbols)
 	groups := im.importGroups()
 	for i, section := range a.elf.Sections {
 		im.places[i] = im.importSection(section, groups[uint32(i)])
@@ -226,10 +229,12 @@ func (im *importer) importSymbol(s elf.Symbol) address {
 	return address{symbol: id}
 }
 
-// importMarker keeps a mapping symbol, of which many have one name. A snippet's would hold for the code after it too.
+// importMarker keeps a mapping symbol, of which many have one name. A snippet's last would hold for the code after
+// it too, so its symbols are kept only where they are needed and that one is right.
 func (im *importer) importMarker(s elf.Symbol, place position) {
 	section := im.elf.Sections[s.Section]
-	if _, isSnippet := im.owners[section.Name]; !isSnippet && !im.options.Text && section.Size > 0 {
+	_, isSnippet := im.owners[section.Name]
+	if (!isSnippet || im.leavesThumb[s.Section]) && !im.options.Text && s.Value < section.Size {
 		im.AddSymbol(object.Symbol{Name: s.Name, Section: place.section, Value: place.offset + s.Value})
 	}
 }

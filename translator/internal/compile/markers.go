@@ -3,6 +3,7 @@
 package compile
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"slices"
@@ -22,6 +23,22 @@ const thumbMarker = "$t"
 func (m *merger) isMarker(name string) bool {
 	name, _, _ = strings.Cut(name, ".")
 	return m.Machine.CodeMarker != "" && (name == m.Machine.CodeMarker || name == dataMarker || name == thumbMarker)
+}
+
+// sectionsLeavingThumb finds the assembler's sections that have Thumb code, and whose last mapping symbol is ARM's.
+func (im *importer) sectionsLeavingThumb(symbols []elf.Symbol) map[elf.SectionIndex]bool {
+	hasThumb, leaves := map[elf.SectionIndex]bool{}, map[elf.SectionIndex]bool{}
+	byAddress := func(a, b elf.Symbol) int { return cmp.Compare(a.Value, b.Value) }
+	markers := slices.DeleteFunc(slices.Clone(symbols), func(s elf.Symbol) bool {
+		isInSection := int(s.Section) < len(im.elf.Sections) && s.Value < im.elf.Sections[s.Section].Size
+		return !im.isMarker(s.Name) || !isInSection
+	})
+	slices.SortStableFunc(markers, byAddress)
+	for _, s := range markers {
+		hasThumb[s.Section] = hasThumb[s.Section] || strings.HasPrefix(s.Name, thumbMarker)
+		leaves[s.Section] = hasThumb[s.Section] && strings.HasPrefix(s.Name, im.Machine.CodeMarker)
+	}
+	return leaves
 }
 
 // markCode adds the mapping symbols of a function, which tell disassemblers and linkers its instructions from the

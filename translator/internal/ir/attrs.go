@@ -79,6 +79,8 @@ const (
 	LacksNEON
 	HasDivision
 	FusesProducts
+	// ThumbMode means that the function's inline asm is written for ARM32's other instruction set.
+	ThumbMode
 
 	// GeneralOnly is what -mgeneral-regs-only asks for.
 	GeneralOnly = SoftFloat | NoImplicitFloat | NoVectorRegisters

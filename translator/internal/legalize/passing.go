@@ -156,7 +156,8 @@ func (l *Legalizer) splitAlign(t ir.Type) uint64 {
 
 func (l *Legalizer) checkNotSoftFloat(t ir.Type) {
 	if l.f.Global().FuncAttrs&ir.SoftFloat != 0 {
-		ir.FailUnsupported("passing %v, or computing with it, in a function built without SSE2 or NEON", t)
+		ir.FailUnsupported("passing %v, or computing with it, in a function built for soft float, "+
+			"or without SSE2 or NEON", t)
 	}
 }
 

@@ -107,5 +107,7 @@ func description() *risc.Machine {
 		DescribesHalves: true,
 		SRetResult:      v0,
 		HomeBytes:       homeBytes,
+
+		KeepsFramePointer: "addiu $sp, $sp, -24\nsw $fp, 16($sp)\n%s\nlw $fp, 16($sp)\naddiu $sp, $sp, 24",
 	}
 }

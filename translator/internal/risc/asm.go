@@ -1,6 +1,7 @@
 package risc
 
 import (
+	"fmt"
 	"strings"
 
 	"example.com/sz/translator/internal/inlineasm"
@@ -32,11 +33,19 @@ type AsmSyntax interface {
 	ConstantText(n int64, o *inlineasm.Operand, modifier string) string
 }
 
+// A ModeSwitcher is the AsmSyntax of a machine whose asm may be for another instruction set than the code around it.
+type ModeSwitcher interface {
+	// InOwnMode returns text that enters the set of the current function's asm, and leaves it at the end.
+	InOwnMode(text string) string
+	// GeneralFor is the general registers that a constraint's letters allow in that set.
+	GeneralFor(codes string) mir.RegSet
+}
+
 // inlineAsm selects v, which is a call of inline asm.
 func (s *Selector) inlineAsm(v ir.Value) {
 	st := inlineasm.Parse(&s.Builder, s, v)
 	st.AssignRegisters(s.machine.CostlyAsmRegs)
-	text := st.Expand(s.machine.Comment, s.operandText)
+	text := s.enclose(st, st.Expand(s.machine.Comment, s.operandText))
 	if strings.Contains(st.Asm.Text, "sp") {
 		// With a frame pointer, an unwinder finds the frame whatever the text does to the stack.
 		s.moveStack()
@@ -61,6 +70,25 @@ func (s *Selector) inlineAsm(v ir.Value) {
 		}
 	}
 	st.Emit(Asm, text, defs, func() { s.asmOutputs(st) })
+}
+
+// enclose adds what a statement needs before and after its text. No operand is addressed from the stack pointer, so
+// that may move.
+func (s *Selector) enclose(st *inlineasm.Statement, text string) string {
+	if modes, ok := s.target.(ModeSwitcher); ok && !st.MayJump() {
+		if _, isSimple := (Passes{Machine: s.machine}).Assemble(text); !isSimple {
+			text = modes.InOwnMode(text)
+		}
+	}
+	framePointer := s.machine.FramePointer
+	if !st.Clobbers.Has(framePointer) {
+		return text
+	}
+	if st.MayJump() {
+		ir.FailUnsupported("inline asm that changes the frame pointer, and may jump or throw")
+	}
+	st.Clobbers &^= framePointer.Bit()
+	return fmt.Sprintf(s.machine.KeepsFramePointer, text)
 }
 
 // operandText is an inlineasm.OperandText.
@@ -96,10 +124,7 @@ func (s *Selector) regNamed(braced string) mir.Reg {
 // Clobber implements inlineasm.Target. A function with inline asm always saves the link register.
 func (s *Selector) Clobber(st *inlineasm.Statement, name string) {
 	r := s.regNamed(name)
-	if r == s.machine.FramePointer {
-		ir.FailUnsupported("inline asm that changes the frame pointer")
-	}
-	st.Clobbers |= r.Bit() & s.machine.AsmRegs
+	st.Clobbers |= r.Bit() & (s.machine.AsmRegs | s.machine.FramePointer.Bit())
 	if also := s.machine.AlsoClobbered; also != nil {
 		st.Clobbers |= also(strings.ToLower(strings.Trim(name, "{}")))
 	}
@@ -120,6 +145,10 @@ func (s *Selector) TypeOfSize(size uint64) ir.Type {
 
 // ChoosePlace implements inlineasm.Target. It picks an immediate for a constant, else a register, else memory.
 func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
+	general := s.machine.AsmRegs &^ s.VectorRegs
+	if modes, ok := s.target.(ModeSwitcher); ok {
+		general = modes.GeneralFor(codes)
+	}
 	codes = s.target.PlainCodes(codes)
 	if strings.HasPrefix(codes, "{") {
 		s.chooseNamedPlace(o, codes)
@@ -128,7 +157,6 @@ func (s *Selector) ChoosePlace(o *inlineasm.Operand, codes string) {
 	if strings.ContainsAny(codes, "@^") {
 		o.FailUnsupported() // a constraint of several letters
 	}
-	general := s.machine.AsmRegs &^ s.VectorRegs
 	o.Choices = s.target.VectorsFor(codes)
 	class := lower.ClassOf(o.Type)
 	if s.FloatRegs != 0 && class != mir.Vector {

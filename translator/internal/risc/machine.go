@@ -50,6 +50,8 @@ type Machine struct {
 	VAListBytes uint64
 	// Comment starts a comment in assembly text.
 	Comment string
+	// KeepsFramePointer is assembly that saves the frame pointer on the stack around %s.
+	KeepsFramePointer string
 	// AssembleSimple encodes a statement of inline asm, if it is one that needs no external assembler.
 	AssembleSimple func(words []string) (code uint32, ok bool)
 	NewAssigner    func() Assigner

@@ -145,6 +145,7 @@ func (n *Inliner) canInline(call *ir.Inst, callee *Callee) bool {
 	case !isForced && g.Facts&^caller.Facts&ir.NullIsValid != 0:
 	case !isForced && g.FuncAttrs&^caller.FuncAttrs&^(inherited|dropped) != 0, g.FuncAttrs&ir.Naked != 0:
 	case g.Requests != nil && !n.canDropRequests(g.Requests):
+	case !isForced && (g.FuncAttrs^caller.FuncAttrs)&ir.ThumbMode != 0: // its asm is for the other instruction set
 	case !caller.Features.Has(g.Features), callee.traits&hasWideCall != 0 && caller.Features != g.Features:
 	case callee.traits&hasLandingPad != 0 && caller.Personality != ir.NoGlobal && caller.Personality != g.Personality:
 	default:
