@@ -60,5 +60,7 @@ func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, 
 	if err != nil {
 		return err
 	}
-	return b.linker.linkModules(ctx, b.linker.lineOf(side), p.modules, objects, output, flag)
+	line := b.linker.lineOf(side)
+	line.flags = append(line.flags, flag) // so that a link for another machine is not static, if it cannot be
+	return b.linker.linkModules(ctx, line, p.modules, objects, output, flag)
 }

@@ -3,6 +3,7 @@ package explain
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -98,7 +99,12 @@ func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (san
 		f.runs[s] = sanitizerRun{problem: fmt.Sprintf("%s was not run: %s.", s.name, brief(err))}
 		return f.runs[s], nil
 	}
-	run, verdict, err := e.Observe(ctx, "the good build under "+s.name, executable, s.options(executable+"-logs"))
+	options := s.options(executable + "-logs")
+	if target := e.Build.Target(); target.Cross() && os.Getenv("QEMU_LD_PREFIX") == "" {
+		// This link may be the only dynamic one, so the runner need not name the libraries. Its -L overrides this.
+		options.Env = append(options.Env, "QEMU_LD_PREFIX=/usr/"+target.Triple)
+	}
+	run, verdict, err := e.Observe(ctx, "the good build under "+s.name, executable, options)
 	if err != nil {
 		return sanitizerRun{}, fatalError{err}
 	}
