@@ -79,8 +79,8 @@ func newBuild(
 	if err != nil {
 		return nil, err
 	}
-	claims := slices.Concat(p.Claims(), platform.ClaimsOfFlags("-cflags", cflags), good.claims(), bad.claims())
-	tools, err := openToolchain(ctx, o, claims, [2]spec{good, bad}, events)
+	specs := [...]spec{good, bad}
+	tools, err := openToolchain(ctx, o, slices.Concat(p.Claims(), claimsOf(cflags, specs)), specs, events)
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +103,11 @@ func newBuild(
 	b.objects.prepared = map[preparedKey][len(program.Roles)]object{}
 	b.linker, err = newLinker(ctx, env, o.Link)
 	return b, err
+}
+
+// claimsOf returns what the user's flags and the sides say of the target.
+func claimsOf(cflags []string, specs [2]spec) []platform.Claim {
+	return slices.Concat(platform.ClaimsOfFlags("-cflags", cflags), specs[0].claims(), specs[1].claims())
 }
 
 // openToolchain settles the target, the version of LLVM and the cache.

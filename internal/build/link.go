@@ -199,7 +199,11 @@ func (l *linker) wrapperDriver(ctx context.Context, line linkLine) hybrid.Driver
 
 // flagsFor completes a line's flags for a family of compilers.
 func (l *linker) flagsFor(family toolchain.Family, flags []string) []string {
-	flags = slices.Concat(l.tools.CrossLinkFlags(family, flags), flags)
+	if l.binaries[0] == nil {
+		flags = slices.Concat(l.tools.CrossLinkFlags(family, flags), flags)
+	} else { // the user's build says what is static, and which linker links
+		flags = slices.Concat(l.tools.TargetFlags(family), flags)
+	}
 	if family == toolchain.Clang {
 		return append(flags, "-Qunused-arguments") // -Werror would make errors of those that only compile
 	}

@@ -10,6 +10,7 @@ import (
 	"example.com/sz/internal/build/recording"
 	"example.com/sz/internal/build/toolchain"
 	"example.com/sz/internal/program"
+	"example.com/sz/internal/support/platform"
 	"example.com/sz/internal/support/progress"
 	"example.com/sz/internal/support/shell"
 )
@@ -40,16 +41,19 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 		return c, errors.New("with -build, rustc takes no -cflags or -ldflags: put -Clink-arg=FLAG in the SPECs")
 	}
 	o.Tools.Cache = "off"
-	tools, err := openToolchain(ctx, o, nil, specs, events)
-	if err != nil {
-		return c, err
-	}
-	if isRust {
-		return goodRustc(ctx, tools, specs[program.Good])
-	}
 	flags, err := shell.Split("cflags", o.CFlags)
 	if err != nil {
 		return c, err
+	}
+	tools, err := openToolchain(ctx, o, claimsOf(flags, specs), specs, events)
+	if err != nil {
+		return c, err
+	}
+	if isRust && o.Target != "" {
+		return c, errors.New("with -build, rustc takes no -target: cargo builds as -build says")
+	}
+	if isRust {
+		return goodRustc(ctx, tools, specs[program.Good])
 	}
 	ldflags, err := shell.Split("ldflags", o.Link.Flags+" "+o.Link.GoodFlags)
 	if err != nil {
@@ -62,6 +66,10 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 	}
 	c.Flags = notMatching(flags, onlyForLink...)
 	c.LinkFlags = slices.Concat(matching(flags, onlyForLink...), ldflags)
+	if tools.Target.Cross() {
+		c.Triple = tools.Target.Triple
+		c.LeavesHosts = o.Target != "" && tools.Target != platform.X8632 // whose programs the host can run
+	}
 	c.Commands = map[program.Driver][]string{}
 	c.OtherNames = map[program.Driver]string{}
 	languages := map[program.Driver]*program.Language{program.CDriver: program.C, program.CXXDriver: program.CXX}
@@ -74,6 +82,9 @@ func goodCompilers(ctx context.Context, o Options, events progress.Sink) (c reco
 			return c, err
 		}
 		c.Commands[driver] = compiler.Command
+		const mayBeShared = true
+		c.TargetFlags = append(tools.TargetFlags(compiler.Family),
+			tools.HexagonClangFlags(compiler.Family, flags, mayBeShared)...)
 		// A makefile may name the very compiler that fails.
 		if bad := specs[program.Bad]; bad.kind.takesSource {
 			path, _ := tools.Path(bad.program(), language) // the bad side reports that it is missing

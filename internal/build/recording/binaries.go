@@ -22,7 +22,8 @@ const BundleMarker = ".sz-bundle"
 
 const nothingLinkedCure = `If the build was up to date, or remembers another compiler, add -clean, as in
 -clean 'make distclean', -clean 'cargo clean' or -clean 'rm -rf build'.
-If it names its compiler by a path, have it use $CC, $CXX or $RUSTC`
+If it names its compiler by a path, have it use $CC, $CXX or $RUSTC.
+A cross build needs -target, and must not call its cross compiler plain cc or gcc`
 
 // Find returns the recorded binaries that are in the tree, or where they were linked, in the order of their names.
 func (r *Recorder) Find() (program.Recording, error) { return r.find(nil) }

@@ -19,9 +19,9 @@ import (
 // linkerDriver is the Driver of the wrapper for ld. Other links than partial ones pass it by.
 const linkerDriver program.Driver = "ld"
 
-// writeLinkerWrapper does nothing on a system that has no ld.
-func writeLinkerWrapper(self, bin string, s store) error {
-	linker, err := exec.LookPath(string(linkerDriver))
+// writeLinkerWrapper does nothing on a system that has no linker of that name.
+func writeLinkerWrapper(self, bin, name string, s store) error {
+	linker, err := exec.LookPath(name)
 	if err != nil || filepath.Dir(linker) == bin {
 		return nil //nolint:nilerr // the build cannot run it either
 	}
@@ -31,7 +31,7 @@ func writeLinkerWrapper(self, bin string, s store) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(bin, string(linkerDriver)), []byte(text), 0o700)
+	return renameio.WriteFile(filepath.Join(bin, name), []byte(text), 0o700)
 }
 
 // isPartialLink reports whether a call only joins objects. A script or a renamed symbol would do more.

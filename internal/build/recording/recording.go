@@ -7,6 +7,7 @@
 //
 //	recording.go  the directory of the records, and running the build
 //	wrapper.go    what runs in place of a compiler
+//	names.go      the names by which a build may call one
 //	trace.go      the objects that a link has taken
 //	stripped.go   knowing an object that has been stripped
 //	variables.go  the directories that the environment gives a compiler
@@ -46,6 +47,11 @@ type Compilers struct {
 	Commands map[program.Driver][]string
 	// Flags follow the build's own. LinkFlags follow those where it links.
 	Flags, LinkFlags []string
+	// TargetFlags go before the build's own.
+	TargetFlags []string `json:",omitempty"`
+	// Triple is set for another machine. LeavesHosts then keeps the host's compilers for the build's generators.
+	Triple      string `json:"-"`
+	LeavesHosts bool   `json:"-"`
 	// Rust is set if the only command is rustc.
 	Rust *Rust `json:",omitempty"`
 	// OtherNames are more names by which the build may call each, such as those of the bad side.
@@ -91,6 +97,12 @@ func Open(compilers Compilers, events progress.Sink) (*Recorder, error) {
 	// The other compilers follow from the one for C.
 	goodSide := fmt.Sprintf("%q %q %q", compilers.Commands[program.CDriver], compilers.Flags, compilers.LinkFlags)
 	bin, write := "bin", writeWrappers
+	if compilers.Triple != "" {
+		goodSide += fmt.Sprintf("%q", compilers.TargetFlags)
+	}
+	if compilers.LeavesHosts { // the scripts of an earlier search may have the host's names
+		bin = "bin-" + compilers.Triple
+	}
 	if compilers.Rust != nil {
 		goodSide += fmt.Sprintf("%q", compilers.Commands[program.RustDriver])
 		bin, write = "bin-rust", writeRustWrappers

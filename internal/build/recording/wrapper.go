@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -45,7 +43,7 @@ func (w wrapper) script(self string) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf(script, shell.Join(self), shell.Join(WrapperFlag, string(settings)),
-		shell.Join(w.Commands[w.Driver]...), shell.Join(w.Flags...)), nil
+		shell.Join(slices.Concat(w.Commands[w.Driver], w.TargetFlags)...), shell.Join(w.Flags...)), nil
 }
 
 // drivers says how builds find each compiler.
@@ -77,19 +75,9 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 		if err != nil {
 			return nil, err
 		}
-		// The variable is a bare name, since makefiles cannot take a path with spaces. If it is the
-		// compiler's own, a build that stores it finds that one when we are gone.
-		name := filepath.Base(command[len(command)-1])
-		if !program.DriverName.MatchString(name) || slices.Contains(taken, name) {
-			name = driver.names[0]
-		}
+		name := compilers.variableName(command, driver.names, taken)
 		taken = append(taken, name)
-		names := slices.Concat(driver.names, longNames(driver.names), []string{name})
-		if other := compilers.OtherNames[driver.Driver]; program.DriverName.MatchString(other) {
-			names = append(names, other)
-		}
-		slices.Sort(names)
-		for _, each := range slices.Compact(names) {
+		for _, each := range compilers.scriptNames(driver.Driver, name, driver.names) {
 			if err := renameio.WriteFile(filepath.Join(bin, each), []byte(text), 0o700); err != nil {
 				return nil, err
 			}
@@ -98,30 +86,17 @@ func writeWrappers(bin string, compilers Compilers, s store) (env []string, err 
 			env = append(env, variable+"="+name)
 		}
 	}
-	if err := writeLinkerWrapper(self, bin, s); err != nil {
-		return nil, err
+	linkers := []string{string(linkerDriver)}
+	if compilers.Triple != "" {
+		linkers = append(linkers, compilers.Triple+"-ld")
+	}
+	for _, name := range linkers {
+		if err := writeLinkerWrapper(self, bin, name, s); err != nil {
+			return nil, err
+		}
 	}
 	// A hit in ccache would hide a compilation from us.
 	return append(env, "PATH="+bin+":"+os.Getenv("PATH"), "CCACHE_DISABLE=1"), nil
-}
-
-// longName matches a compiler's name with this machine's triplet or a version. The group is the short name.
-var longName = regexp.MustCompile(`^(?:` + machines[runtime.GOARCH] + `(?:-\w+)?-linux-gnu-)?([a-z+]+)(?:-[\d.]+)?$`)
-
-var machines = map[string]string{"amd64": "x86_64", "arm64": "aarch64"}
-
-// longNames returns the other names that those have on PATH, such as gcc-12 and x86_64-linux-gnu-gcc.
-func longNames(short []string) (names []string) {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		entries, _ := os.ReadDir(dir) // PATH may name what is not there
-		for _, entry := range entries {
-			match := longName.FindStringSubmatch(entry.Name())
-			if match != nil && slices.Contains(short, match[1]) {
-				names = append(names, entry.Name())
-			}
-		}
-	}
-	return names
 }
 
 // RunWrapper takes the arguments that follow [WrapperFlag], and returns the compiler's exit status.
@@ -180,7 +155,7 @@ func (w wrapper) run(args []string) error {
 // compiler returns the good side's, which must not find the scripts on its own PATH.
 func (w wrapper) compiler(args []string, extra ...string) *exec.Cmd {
 	command := w.Commands[w.Driver]
-	cmd := exec.Command(command[0], slices.Concat(command[1:], args, w.Flags, extra)...)
+	cmd := exec.Command(command[0], slices.Concat(command[1:], w.TargetFlags, args, w.Flags, extra)...)
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return dir == w.Bin })
 	cmd.Env = append(cmd.Environ(), "PATH="+strings.Join(path, ":"))
 	cmd.Stdin = os.Stdin

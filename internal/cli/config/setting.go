@@ -135,7 +135,6 @@ func finishProgram(o *build.Options, isBazel bool, origins map[string]origin) er
 		"-bad-objects":  o.Inputs.BadObjects,
 		"-main":         o.Inputs.Main,
 		"-link":         o.Link.Command,
-		"-target":       o.Target,
 	})
 }
 

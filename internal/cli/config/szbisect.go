@@ -96,8 +96,11 @@ func (s *Bisect) finish(origins map[string]origin) error {
 	if s.Build.Inputs.Build != "" && s.Test.Command == "" {
 		return errors.New("-build needs -test, such as -test 'make check'")
 	}
-	placing := map[string]string{"-install": s.Test.Install, "-runner": s.Test.Runner}
-	return refuseBesideBuild(s.Build.Inputs.Build, placing)
+	if s.Build.Inputs.Build != "" && s.Test.Runner != "" {
+		return errors.New("-build and -runner exclude each other: have -test start the emulator, " +
+			"as in -test 'qemu-arm -L /usr/arm-linux-gnueabihf ./check'")
+	}
+	return refuseBesideBuild(s.Build.Inputs.Build, map[string]string{"-install": s.Test.Install})
 }
 
 // checkReduce also turns on -explain, which -reduce starts from.
