@@ -151,8 +151,10 @@ func (f *Function) useFromAfar(x Value) bool {
 	}
 	if definition := &f.trail.blocks[x.block]; definition.lastUser != f.current+1 {
 		definition.lastUser = f.current + 1
-		f.trail.uses = append(f.trail.uses, use{definition: x.block, user: f.current})
-		callsite.Capture(&f.trail.uses[len(f.trail.uses)-1].site)
+		f.trail.uses = append(f.trail.uses, use{})
+		u := &f.trail.uses[len(f.trail.uses)-1]
+		u.definition, u.user = x.block, f.current
+		callsite.Capture(&u.site)
 	}
 	return true
 }
