@@ -96,8 +96,8 @@ func (s *selector) compareSwapPair(in *ir.Inst) {
 		swap, clobbers = s.atomicHelper(opCas, 16, in.Flags), callerSaved
 	}
 	s.InRegs(swap, x0, 2, clobbers, s.Reg(args[1]), s.Reg(args[2]), s.Reg(args[3]), s.Reg(args[4]), s.Reg(args[0]))
-	s.Regs[s.Rest[0]] = s.CopyFrom(x0, mir.Integer)
-	s.Regs[s.Rest[1]] = s.CopyFrom(x0+1, mir.Integer)
+	s.Regs[s.Rest()[0]] = s.CopyFrom(x0, mir.Integer)
+	s.Regs[s.Rest()[1]] = s.CopyFrom(x0+1, mir.Integer)
 }
 
 // atomicHelper is a call of the routine of libgcc that does what an instruction does, such as __aarch64_ldadd4_acq.

@@ -68,8 +68,8 @@ func (s *selector) compareSwapPair(args []ir.Value) {
 		// This is how a load comes, and its memory may be read-only.
 		s.InRegs(mir.Inst{Op: opLoadPair}, r0, 2, 0, s.Reg(args[0]))
 	}
-	s.Regs[s.Rest[0]] = s.CopyFrom(r0, mir.Integer)
-	s.Regs[s.Rest[1]] = s.CopyFrom(r0+1, mir.Integer)
+	s.Regs[s.Rest()[0]] = s.CopyFrom(r0, mir.Integer)
+	s.Regs[s.Rest()[1]] = s.CopyFrom(r0+1, mir.Integer)
 }
 
 // Fence implements risc.Operations.

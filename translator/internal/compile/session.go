@@ -197,6 +197,7 @@ func (s *Session) worker() *worker {
 	}
 	if *w == nil {
 		*w = s.job.newWorker()
+		(*w).mir.OmitsUnusedLabels = !s.options.Optimize
 		s.job.workers = append(s.job.workers, *w)
 	}
 	return *w

@@ -17,7 +17,7 @@ func (st *Statement) bind(target Target, args []ir.Value, attrs []ir.Attr) {
 	results := st.results
 	var labels []ir.Block
 	// Only the last asm of a block can be its asm goto.
-	if end := b.F.Terminator(b.Block); end.Op == ir.AsmJump && !slices.ContainsFunc(b.Rest, st.isAsmCall) {
+	if end := b.F.Terminator(b.Block); end.Op == ir.AsmJump && !slices.ContainsFunc(b.Rest(), st.isAsmCall) {
 		labels = b.F.List(end)[1:]
 		b.FindEdgeInputs()
 	}

@@ -57,7 +57,7 @@ type exit struct{ label, edge mir.LabelID }
 func (st *Statement) emitExits(defs mir.RegSet, copyOutputs func()) {
 	b := st.builder
 	results := st.results
-	for _, v := range b.Rest[:len(b.Rest)-1] {
+	for _, v := range b.Rest()[:len(b.Rest())-1] {
 		if b.F.Insts[v].Op != ir.Result {
 			ir.FailUnsupported("an output of asm goto that does not fill a register")
 		}

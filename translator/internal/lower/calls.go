@@ -66,10 +66,10 @@ func (b *Builder) ResultsOf(call ir.Value, single *[1]ir.Value) []ir.Value {
 		return single[:]
 	}
 	n := 0
-	for b.F.Insts[b.Rest[n]].Op == ir.Result {
+	for b.F.Insts[b.Rest()[n]].Op == ir.Result {
 		n++
 	}
-	return b.Rest[:n]
+	return b.Rest()[:n]
 }
 
 // PlaceArguments stores a call's stack arguments in an area, and queues the rest for CopyToLocations.

@@ -6,10 +6,6 @@ import (
 )
 
 func (b *Builder) terminator(in *ir.Inst) {
-	if in.IsJumpOrBranch() && !b.Optimizes && b.edges.blocks[b.Block].firstInput == 0 {
-		b.branchWithoutMoves(in)
-		return
-	}
 	b.FindEdgeInputs()
 	switch in.Op {
 	case ir.Jump, ir.InvokeJump:

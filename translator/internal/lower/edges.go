@@ -212,17 +212,6 @@ func (b *Builder) StartEBB(label mir.LabelID) {
 // LocalLabel binds a label that only the current EBB jumps to.
 func (b *Builder) LocalLabel(label mir.LabelID) { b.Out.Add(mir.LocalLabel, 0).SetLabel(label) }
 
-func (b *Builder) beginBlock(block ir.Block) {
-	b.Block = block
-	switch {
-	case block == 0:
-	case b.edges.blocks[block].extendsEBB:
-		b.LocalLabel(mir.LabelID(block))
-	default:
-		b.StartEBB(mir.LabelID(block))
-	}
-}
-
 // blockStamp identifies the current block, and is never zero.
 func (b *Builder) blockStamp() uint32 { return uint32(b.Block) + 1 }
 

@@ -24,7 +24,7 @@ func (b *Builder) padRegisters(pad ir.Block) *blockInfo {
 }
 
 func (b *Builder) landingPad() {
-	exception, selector := b.Rest[0], b.Rest[1]
+	exception, selector := b.Rest()[0], b.Rest()[1]
 	if b.edges.blocks[b.Block].hasPhis {
 		pad := b.padRegisters(b.Block)
 		b.Regs[exception], b.Regs[selector] = pad.exception, pad.selector

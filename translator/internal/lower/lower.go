@@ -42,6 +42,19 @@ type Target interface {
 	Branches
 }
 
+// A RunSelector is a Target that takes runs of the commonest instructions in one call, at -Om1. It gives the same code.
+type RunSelector interface {
+	// SelectRun selects the first instruction and any common ones after it, sets their Regs, and returns their
+	// number. It cannot ask for the Rest.
+	SelectRun(code []ir.Value) int
+}
+
+var isCommon = [1 << 8]bool{
+	ir.Load: true, ir.Store: true, ir.Offset: true, ir.ICmp: true,
+	ir.Add: true, ir.Sub: true, ir.Mul: true, ir.And: true, ir.Or: true, ir.Xor: true,
+	ir.FAdd: true, ir.FSub: true, ir.FMul: true, ir.FDiv: true,
+}
+
 // Values is how a target puts values in registers.
 type Values interface {
 	// Materialize computes a value that has no register of its own, such as a constant.
@@ -120,15 +133,18 @@ type Builder struct {
 	Out *mir.Func
 	// Regs maps each value to its virtual register. An instruction with two results may replace an entry.
 	Regs []mir.Reg
-	// Block is the current block, and Rest what follows the current instruction in it.
+	// Block is the current block.
 	Block     ir.Block
-	Rest      []ir.Value
 	Optimizes bool
 	Description
 	target.Selection
 	Entry
 
 	target Target
+	// runs is the target, if it is a RunSelector and may be used as one for this function.
+	runs RunSelector
+	// next and end locate the Rest in the function's code. A slice would cost a write barrier for each instruction.
+	next, end uint32
 	// ebbStart and blockStart are the first registers made in the current EBB and the current block.
 	ebbStart, blockStart mir.Reg
 	// scratchSlot is the slot behind ScratchMemory, if hasScratchSlot is set.
@@ -168,6 +184,10 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 	b.reserveCanary()
 	b.target.Enter()
 	b.hasPositions = f.HasPositions()
+	b.runs = nil
+	if !b.Optimizes && !b.hasPositions {
+		b.runs, _ = b.target.(RunSelector)
+	}
 	b.positioned = len(out.Insts)
 	out.ValueRegs, out.FirstSlot = b.Regs, b.slotBase
 	out.EntryLength = len(out.Insts)
@@ -190,15 +210,28 @@ func (b *Builder) Run(f *ir.Func, out *mir.Func) {
 }
 
 func (b *Builder) selectBlock(block ir.Block) {
-	b.beginBlock(block)
+	f := b.F
+	b.Block = block
+	switch {
+	case block == 0:
+	case !b.edges.blocks[block].extendsEBB:
+		b.StartEBB(mir.LabelID(block))
+	case !b.Out.OmitsUnusedLabels:
+		b.LocalLabel(mir.LabelID(block))
+	}
 	b.blockStart = mir.Reg(len(b.Out.Classes))
-	b.Rest = b.F.BlockCode(block)
+	span := &f.Blocks[block]
+	b.next, b.end = span.Start, span.End
 	b.siblings.entered = 0
-	// A tail call empties Rest.
-	for len(b.Rest) > 1 {
-		v := b.Rest[0]
-		b.Rest = b.Rest[1:len(b.Rest):len(b.Rest)]
-		switch in := &b.F.Insts[v]; {
+	for b.next+1 < b.end {
+		v := f.Code[b.next]
+		in := &f.Insts[v]
+		if b.runs != nil && isCommon[in.Op] {
+			b.next += uint32(b.runs.SelectRun(f.Code[b.next : b.end-1]))
+			continue
+		}
+		b.next++
+		switch {
 		case in.Op < ir.Param || in.Op > ir.Result && in.Op != ir.LandingPad:
 			if r := b.target.Instruction(v, in); r != 0 {
 				b.Regs[v] = r
@@ -210,15 +243,26 @@ func (b *Builder) selectBlock(block ir.Block) {
 			b.position(v)
 		}
 	}
-	if len(b.Rest) > 0 {
-		v := b.Rest[0]
-		b.Rest = b.Rest[:0]
-		b.terminator(&b.F.Insts[v])
-		if b.hasPositions {
-			b.position(v)
-		}
+	if b.next == b.end {
+		return
+	}
+	v := f.Code[b.next]
+	b.next++
+	if in := &f.Insts[v]; in.IsJumpOrBranch() && !b.Optimizes && b.edges.blocks[block].firstInput == 0 {
+		b.branchWithoutMoves(in)
+	} else {
+		b.terminator(in)
+	}
+	if b.hasPositions {
+		b.position(v)
 	}
 }
+
+// Rest is what follows the current instruction in its block.
+func (b *Builder) Rest() []ir.Value { return b.F.Code[b.next:b.end] }
+
+// SkipRest ends the block after the current instruction, which is a tail call.
+func (b *Builder) SkipRest() { b.next = b.end }
 
 // position gives the source position of v to the instructions that were selected for it.
 func (b *Builder) position(v ir.Value) {

@@ -24,7 +24,7 @@ type siblings struct {
 // FindSibling is an earlier Sub or Mul of x and y in the current block, or zero.
 func (b *Builder) FindSibling(op ir.Op, x, y ir.Value) ir.Value {
 	code := b.F.BlockCode(b.Block)
-	selected := len(code) - len(b.Rest)
+	selected := len(code) - len(b.Rest())
 	for _, v := range code[b.siblings.entered:selected] {
 		if in := &b.F.Insts[v]; in.Op == ir.Sub || in.Op == ir.Mul {
 			*b.siblingEntry(in.Op, in.A, in.B) = v

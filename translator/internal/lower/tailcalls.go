@@ -14,10 +14,10 @@ import (
 // and its value, if it has one, is the call's as it is. The target must still compare the two conventions.
 func (b *Builder) IsInTailPosition(v ir.Value, call *ir.Inst) (isTail, returnsValue bool) {
 	isAllowed := b.F.Global().FuncAttrs&ir.NoTailCalls == 0 && !b.Out.ReturnsTwice && !b.HasCanary
-	if call.Flags&(ir.Tail|ir.ReturnsTwice|ir.NoTrack) != ir.Tail || len(b.Rest) != 1 || !isAllowed {
+	if call.Flags&(ir.Tail|ir.ReturnsTwice|ir.NoTrack) != ir.Tail || len(b.Rest()) != 1 || !isAllowed {
 		return false, false
 	}
-	end, result := b.lookThroughJump(&b.F.Insts[b.Rest[0]], v)
+	end, result := b.lookThroughJump(&b.F.Insts[b.Rest()[0]], v)
 	if end.Op != ir.Return || end.ListLen() > 1 {
 		return false, false
 	}
@@ -51,7 +51,7 @@ func (b *Builder) lookThroughJump(end *ir.Inst, v ir.Value) (*ir.Inst, ir.Value)
 // arguments, which have the same types as the callee's. The new ones are staged in a slot first, since one may
 // be a copy of an old one.
 func (b *Builder) PlaceMustTail(call *ir.Inst, a Assigner, size uint64) {
-	if b.F.Insts[b.Rest[len(b.Rest)-1]].Op != ir.Return {
+	if b.F.Insts[b.Rest()[len(b.Rest())-1]].Op != ir.Return {
 		ir.FailMalformed("a musttail call is not followed by a return")
 	}
 	staging := mir.InSlot(b.Out.NewSlot(uint32(size), frame.StackAlign))

@@ -34,6 +34,9 @@ type Func struct {
 	// MarksOrigins asks the allocator to mark, with a Nop, where each instruction of its input takes
 	// effect. The allocation checker needs those marks.
 	MarksOrigins bool
+	// OmitsUnusedLabels lets the selector of -Om1 give no label to a block that only the one before falls into. It is
+	// for a source in which no block's address is taken, and lasts over Reset.
+	OmitsUnusedLabels bool
 	// Clobbered is the physical registers that the allocated code writes.
 	Clobbered RegSet
 	// SavesLate is the callee-saved registers, if the prologue need not be at the entry. HasLatePrologue is set
@@ -131,6 +134,8 @@ func (f *Func) Reset() {
 
 		EBBs:           f.EBBs[:0],
 		EdgesWithMoves: f.EdgesWithMoves[:0],
+
+		OmitsUnusedLabels: f.OmitsUnusedLabels,
 	}
 }
 

@@ -219,7 +219,7 @@ func (s *Selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 // tailJump ends the block with a jump in place of a call, whose arguments are in the registers uses.
 func (s *Selector) tailJump(callee ir.Value, r mir.Reg, uses mir.RegSet) {
 	s.setCallee(s.AddConstrained(TailJump, uses, 0, 0), callee, r)
-	s.Rest = nil
+	s.SkipRest()
 }
 
 func (s *Selector) mustTailCall(in *ir.Inst) {

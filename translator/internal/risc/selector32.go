@@ -121,7 +121,7 @@ func (s *Selector32) Intrinsic(_ ir.Value, in *ir.Inst) mir.Reg {
 		return s.SavedReturnAddress(s.F.List(in)[0])
 	case ir.CycleCounter:
 		// No program can read one of 64 bits, so as with llc it is zero.
-		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = s.IntConstant(0), s.IntConstant(0)
+		s.Regs[s.Rest()[0]], s.Regs[s.Rest()[1]] = s.IntConstant(0), s.IntConstant(0)
 	default:
 		ir.FailUnsupported("the intrinsic %s", s.F.GlobalAt(s.F.Insts[in.A].Global()).Name)
 	}

@@ -57,7 +57,7 @@ func (e *emitter) body(snippets []target.Snippet) {
 		switch in.Op {
 		case mir.Nop:
 		case mir.Label, mir.LocalLabel:
-			if in.Alignment() > 1 || len(e.isIndirectTarget) > 0 || e.Lists {
+			if !e.isPlainLabel(in) || e.Lists {
 				e.label(in)
 			} else {
 				e.BindUnlisted(in.Label())

@@ -4,14 +4,16 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"example.com/sz/translator/internal/codebuf"
 	"example.com/sz/translator/internal/mir"
+	"example.com/sz/translator/internal/target"
 )
 
-// Most instructions are plain: they name no label or symbol. Their bytes follow from their
-// shape, which is the operation, its width and the addressing mode, but for the numbers of the registers, the
-// displacement and the immediate. A module has about a hundred shapes, so the emitter makes a template for each
-// (template.go), and encodes runs of plain instructions in one loop. A listing takes the general way, so assembling it
-// shows that both ways give the same bytes.
+// Most instructions are plain: their memory operand names no label or symbol. Their bytes follow from their shape, which
+// is the operation, its width and the addressing mode, but for the numbers of the registers, the displacement and the
+// immediate. A module has about a hundred shapes, so the emitter makes a template for each (template.go), and encodes
+// runs of plain instructions in one loop. That takes the simplest labels and branches too, lest the runs be short.
+// A listing takes the general way, so assembling it shows that both ways give the same bytes.
 
 // A plainEncoder is the emitter's state for plain instructions.
 type plainEncoder struct {
@@ -30,6 +32,10 @@ const (
 	storeOpcode, loadOpcode = 0x89, 0x8b
 	// shiftByOne is added to the opcode of a shift by an immediate.
 	shiftByOne = 0x10
+	// arithmeticOpcode is that of add, cmp and their like with a full immediate.
+	arithmeticOpcode, onAccumulator = 0x81, 5
+	// forwardBranch is what putJump writes for a branch to a label that is yet to come.
+	forwardBranch, forwardBranchBytes = 0x0f | longBranch<<8 | 0xffff_fffc<<16, 6
 )
 
 func shapeOf(in *mir.Inst) uint32 { return uint32(in.Op) | uint32(in.Size)<<16 | uint32(in.Mode)<<24 }
@@ -54,7 +60,7 @@ func (e *emitter) putOne(in *[1]mir.Inst) {
 	}
 }
 
-// putPlain is putRun without a listing. Its loop makes no call, so that its variables stay in registers.
+// putPlain is putRun without a listing. Its loop seldom makes a call, so that its variables stay in registers.
 func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	position, start := insts[0].Position, len(e.Bytes)
 	e.Instructions += len(insts)
@@ -70,6 +76,18 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			binary.LittleEndian.PutUint64(out[:], code)
 			start += length
 			continue
+		}
+		switch {
+		case in.Op >= mir.FirstTargetOp:
+		case in.Op == mir.Label && e.isPlainLabel(in):
+			e.Bytes = e.Bytes[:start]
+			e.BindUnlisted(in.Label())
+			e.Instructions--
+			continue
+		case in.Op == mir.Spill && isSSE(in.Use[0]):
+			in.Op = slotOp(in.Use[0], in.Size, opStore, opStoresd, opStoreups)
+		case in.Op == mir.Reload && isSSE(in.Def):
+			in.Op = slotOp(in.Def, in.Size, opLoad, opLoadsd, opLoadups)
 		}
 		if in.Op < mir.FirstTargetOp {
 			if in.Op != mir.Copy && in.Op != mir.Spill && in.Op != mir.Reload {
@@ -102,7 +120,16 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			continue
 		}
 
-		if in.Op == opBranch || in.Mode > mir.AtOutgoing {
+		if in.Op == opBranch {
+			if !e.isPlainBranch(insts) {
+				break
+			}
+			binary.LittleEndian.PutUint64(out[:], forwardBranch+uint64(in.Cond())<<8)
+			start += forwardBranchBytes
+			e.AddDistance(uint32(start-4), in.Label(), codebuf.FromField)
+			continue
+		}
+		if in.Mode > mir.AtOutgoing {
 			break
 		}
 		t := e.templateFor(shapeOf(in))
@@ -111,6 +138,18 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			break
 		}
 		fields := t.fields + t.def.of(in.Def) + t.first.of(in.Use[0])
+		if t.isShort {
+			fields += t.second.of(in.Use[1])
+			if fields >= isException {
+				break
+			}
+			code := t.opcode | uint32(byte(fields>>modRMShift))<<(t.opcodeBytes&3*8)
+			n := (uint(byte(fields)) + 255) >> 8 & 1
+			out[0] = rex | byte(fields)&15
+			binary.LittleEndian.PutUint32(out[n:n+4:n+4], code)
+			start += int(n) + int(t.opcodeBytes) + 1
+			continue
+		}
 		var operands uint64
 		length := uint64(1)
 		if in.Mode == mir.NoMemory {
@@ -138,7 +177,11 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		if t.variation != noVariation {
 			opcode, immediateBytes = t.vary(in)
 			if immediateBytes > 1 && in.Mode == mir.NoMemory && fields&(7<<modRMShift|rexB&15) == 0 {
-				break // rax has a shorter form
+				if opcode != arithmeticOpcode {
+					break
+				}
+				// rax has a form without ModRM, whose opcode has the extension from there.
+				opcode, length = uint32(operands)&(7<<3)|onAccumulator, 0
 			}
 		}
 		if fields >= isException {
@@ -170,6 +213,18 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	e.Bytes = e.Bytes[:start]
 	e.Instructions -= len(insts)
 	return insts
+}
+
+// isPlainLabel reports whether a label needs no padding and no mark for indirect branches.
+func (e *emitter) isPlainLabel(in *mir.Inst) bool {
+	return in.Alignment() <= 1 && len(e.isIndirectTarget) == 0
+}
+
+// isPlainBranch reports whether the first instruction, a branch, goes forwards, has a length that is known at once, and
+// has no jump after it to absorb.
+func (e *emitter) isPlainBranch(insts []mir.Inst) bool {
+	return len(insts) > 1 && insts[1].Op != mir.Jump && !e.Relaxes && insts[0].Cond() < ifOrderedEqual &&
+		e.Labels[insts[0].Label()] == target.NoOffset
 }
 
 // movesQuadword reports whether an instruction loads or stores all of a general register, with no index.

@@ -43,8 +43,8 @@ func (s *selector) compareSwapPair(args []ir.Value) {
 		s.CopyTo(r, words[i])
 	}
 	s.EmitConstrained(at.Into(opCmpxchgPair, s.wordBytes), mir.SetOf(physical[:]...), mir.SetOf(rax, rdx), 0)
-	s.Regs[s.Rest[0]] = s.CopyFrom(rax, mir.Integer)
-	s.Regs[s.Rest[1]] = s.CopyFrom(rdx, mir.Integer)
+	s.Regs[s.Rest()[0]] = s.CopyFrom(rax, mir.Integer)
+	s.Regs[s.Rest()[1]] = s.CopyFrom(rdx, mir.Integer)
 }
 
 // fence needs an instruction only to keep a store before a later load, which the strongest ordering asks for.

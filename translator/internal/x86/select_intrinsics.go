@@ -84,7 +84,7 @@ func (s *selector) readCounter(op mir.Op, uses mir.RegSet) mir.Reg {
 	s.EmitConstrained(mir.Inst{Op: op}, uses, mir.SetOf(rax, rdx), 0)
 	low, high := s.CopyFrom(rax, mir.Integer), s.CopyFrom(rdx, mir.Integer)
 	if s.is32 {
-		s.Regs[s.Rest[0]], s.Regs[s.Rest[1]] = low, high
+		s.Regs[s.Rest()[0]], s.Regs[s.Rest()[1]] = low, high
 		return 0
 	}
 	return s.alu(opOr, 8, low, s.aluImm(opShlImm, 8, high, 32))

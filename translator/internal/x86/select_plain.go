@@ -6,9 +6,47 @@ import (
 	"example.com/sz/translator/internal/mir"
 )
 
-// Most instructions are loads, stores, offsets, comparisons and calls on integers that have registers already. The
+// Most instructions are loads, stores, offsets, comparisons and calls on scalars that have registers already. The
 // general way takes several calls for each, and passes an address through them in seven registers. The methods here
 // give the same code for those cases in one or two. Any other they leave to the general way.
+
+// plainArithmetic has those of intOps that need only their two registers.
+var plainArithmetic = [1 << 8]mir.Op{
+	ir.Add: opAdd, ir.Sub: opSub, ir.Mul: opImul, ir.And: opAnd, ir.Or: opOr, ir.Xor: opXor,
+}
+
+// SelectRun implements lower.RunSelector.
+func (s *selector) SelectRun(code []ir.Value) int {
+	for i, v := range code {
+		in := &s.F.Insts[v]
+		switch op := plainArithmetic[in.Op]; {
+		case op != 0 && !in.Type.IsVector():
+			x, y := s.Regs[in.A], s.Regs[in.B]
+			if min(x, y) == 0 {
+				s.Regs[v] = s.arithmetic(in)
+				continue
+			}
+			result := s.Out.NewReg(mir.Integer)
+			s.Regs[v] = result
+			out := s.Out.Add(op, lower.ALUSize(in.Type))
+			out.Def = result
+			out.Use[0], out.Use[1] = x, y
+		case in.Op == ir.Load:
+			s.Regs[v] = s.plainLoad(in)
+		case in.Op == ir.Store:
+			s.plainStore(in)
+		case in.Op == ir.ICmp:
+			s.Regs[v] = s.plainComparison(in)
+		case in.Op >= ir.FAdd && in.Op <= ir.FDiv:
+			s.Regs[v] = s.floatOperation(in)
+		case in.Op == ir.Offset || op != 0:
+			s.Regs[v] = s.Instruction(v, in)
+		default:
+			return i
+		}
+	}
+	return len(code)
+}
 
 // A plainMove is how to load and store an integer.
 type plainMove struct {
@@ -30,6 +68,13 @@ var plainMoves = [...]plainMove{0: {opMovzx8, 4, 1}, 1: {opMovzx16, 4, 2}, 3: {o
 
 func (s *selector) plainLoad(in *ir.Inst) mir.Reg {
 	move := plainMoveOf(in.Type)
+	class := mir.Integer
+	if isPlainFloat(in.Type) {
+		move, class = plainMove{load: opLoadss, loadSize: 4}, mir.Float
+		if in.Type == ir.F64 {
+			move.load = opLoadsd
+		}
+	}
 	if move.load == 0 || !in.Flags.IsPlain() {
 		return s.loadValue(in)
 	}
@@ -37,9 +82,11 @@ func (s *selector) plainLoad(in *ir.Inst) mir.Reg {
 	if out == nil {
 		return s.loadValue(in)
 	}
-	out.Def = s.Out.NewReg(mir.Integer)
+	out.Def = s.Out.NewReg(class)
 	return out.Def
 }
+
+func isPlainFloat(t ir.Type) bool { return t == ir.F32 || t == ir.F64 }
 
 func (s *selector) plainStore(in *ir.Inst) {
 	stored := &s.F.Insts[in.A]
@@ -47,8 +94,14 @@ func (s *selector) plainStore(in *ir.Inst) {
 	imm := stored.Signed()
 	isImmediate := stored.Op == ir.Const && imm == int64(int32(imm))
 	var out *mir.Inst
-	if move.load != 0 && (r != 0 || isImmediate) && in.Flags.IsPlain() {
+	switch {
+	case !in.Flags.IsPlain():
+	case move.load != 0 && (r != 0 || isImmediate):
 		out = s.addAccess(opStore, move.size, in.B, false)
+	case stored.Type == ir.F32 && r != 0:
+		out = s.addAccess(opStoress, 0, in.B, false)
+	case stored.Type == ir.F64 && r != 0:
+		out = s.addAccess(opStoresd, 0, in.B, false)
 	}
 	switch {
 	case out == nil:
@@ -135,36 +188,49 @@ func (s *selector) plainComparison(in *ir.Inst) mir.Reg {
 	return set.Def
 }
 
-// simpleCall selects a direct call on x86-64 whose arguments are integers in registers, and that has no result but
-// perhaps an integer. It reports whether this is one.
+// simpleCall selects a direct call on x86-64 whose arguments are a few integers and floats, and that has no result but
+// perhaps one of those. It reports whether this is one.
 func (s *selector) simpleCall(v ir.Value, in *ir.Inst) bool {
 	const unusual = ir.Variadic | ir.MustTail | ir.ReturnsTwice
 	f := s.F
-	hasNoResult := in.Type == ir.Void && f.Insts[s.Rest[0]].Op != ir.Result
-	hasSimpleResult := hasNoResult || in.Type == ir.I32 || in.Type == ir.I64
-	mayBeSibling := s.Optimizes && len(s.Rest) == 1
+	hasNoResult := in.Type == ir.Void && f.Insts[s.Rest()[0]].Op != ir.Result
+	// At -O2, a call of sqrt becomes an instruction.
+	hasFloatResult := isPlainFloat(in.Type) && !s.Optimizes
+	hasSimpleResult := hasNoResult || in.Type == ir.I32 || in.Type == ir.I64 || hasFloatResult
+	mayBeSibling := s.Optimizes && len(s.Rest()) == 1
 	hasUsualConvention := !s.is32 && (in.CallConv() == ir.CConv || in.CallConv() == ir.FastConv)
 	callee, args := &f.Insts[in.A], f.List(in)
 	if !hasSimpleResult || mayBeSibling || !hasUsualConvention || in.Flags&unusual != 0 ||
 		len(args) > len(argumentRegs) || !s.IsDirect(callee) {
 		return false
 	}
+	var sources, targets [len(argumentRegs)]mir.Reg
+	floats := 0
 	for i, attr := range f.Extras(in) {
-		if attr != 0 || plainMoveOf(f.TypeOf(args[i])).size == 0 {
+		switch t := f.TypeOf(args[i]); {
+		case attr == 0 && plainMoveOf(t).size != 0:
+			targets[i] = argumentRegs[i-floats]
+		case attr == 0 && isPlainFloat(t):
+			targets[i] = xmm0 + mir.Reg(floats)
+			floats++
+		default:
 			return false
 		}
 	}
-	var sources [len(argumentRegs)]mir.Reg
 	for i, arg := range args {
 		sources[i] = s.Reg(arg)
 	}
 	var uses, defs mir.RegSet
 	for i, source := range sources[:len(args)] {
-		s.CopyTo(argumentRegs[i], source)
-		uses |= argumentRegs[i].Bit()
+		s.CopyTo(targets[i], source)
+		uses |= targets[i].Bit()
+	}
+	result, class := rax, mir.Integer
+	if hasFloatResult {
+		result, class = xmm0, mir.Float
 	}
 	if in.Type != ir.Void {
-		defs = rax.Bit()
+		defs = result.Bit()
 	}
 	call := s.AddConstrained(opCall, uses, defs, s.callerSaved|allX87)
 	call.Mode = mir.AtGlobal
@@ -173,7 +239,7 @@ func (s *selector) simpleCall(v ir.Value, in *ir.Inst) bool {
 		s.CallSite()
 	}
 	if defs != 0 {
-		s.Regs[v] = s.CopyFrom(rax, mir.Integer)
+		s.Regs[v] = s.CopyFrom(result, class)
 	}
 	return true
 }

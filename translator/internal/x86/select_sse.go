@@ -53,8 +53,8 @@ func (s *selector) targetIntrinsic(in *ir.Inst) mir.Reg {
 func (s *selector) hasSignature(in *ir.Inst, want signature) bool {
 	var buffer [8]byte
 	letters := buffer[:0]
-	for i := 0; s.F.Insts[s.Rest[i]].Op == ir.Result; i++ {
-		letters = append(letters, signatureLetter(s.F.TypeOf(s.Rest[i]))-'a'+'A')
+	for i := 0; s.F.Insts[s.Rest()[i]].Op == ir.Result; i++ {
+		letters = append(letters, signatureLetter(s.F.TypeOf(s.Rest()[i]))-'a'+'A')
 	}
 	if len(letters) == 0 {
 		letters = append(letters, signatureLetter(in.Type))

@@ -43,7 +43,7 @@ func (s *selector) tailJump(call mir.Inst, uses mir.RegSet) {
 		uses |= callee.Bit()
 	}
 	s.EmitConstrained(jump, uses, 0, 0)
-	s.Rest = nil
+	s.SkipRest()
 }
 
 // forwardsWide reports whether the function is a variadic thunk that must pass on whole ymm registers.

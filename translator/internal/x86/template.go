@@ -26,7 +26,8 @@ type template struct {
 	variation                                variation
 	// vexMap is zero without VEX. With it, prefix is its last byte, and vvvvMask has the bits that Use[0] sets there.
 	vexMap, vvvvMask uint8
-	_                byte // a power of two is quicker to index
+	// isShort is set if there is only REX, the opcode and ModRM. It also makes the size a power of two.
+	isShort bool
 }
 
 // A variation is how the opcode depends on more than the shape.
@@ -169,6 +170,7 @@ func (e *emitter) newTemplate(in *mir.Inst) template {
 	} else {
 		f.choose(enc, &model)
 		t.setOpcode(enc, &f, &model)
+		t.isShort = in.Mode == mir.NoMemory && t.prefixBytes|t.immediateBytes == 0 && t.variation == noVariation
 	}
 	t.first, t.second = ignored, ignored
 	if model.Def != 0 {
