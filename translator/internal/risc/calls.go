@@ -210,6 +210,9 @@ func (s *Selector) isSiblingCall(v ir.Value, call *ir.Inst) bool {
 			return false
 		}
 	}
+	if s.F.Global().Variadic {
+		return false // the callee may have a va_list that points to the saved registers
+	}
 	isTail, _ := s.IsInTailPosition(v, call)
 	// A callee that has a home for its registers gets the function's own.
 	hasRoom := s.outgoing.StackBytes() == 0 || s.outgoing.HasHome() && s.Params.HasHome()
