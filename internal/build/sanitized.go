@@ -15,9 +15,19 @@ var lenientFlags = []string{
 	"-fno-strict-float-cast-overflow",
 }
 
+// A Sanitizing says which compiler makes a sanitized build.
+type Sanitizing uint8
+
+// The newest clang, or the target's gcc, may stand in for the good side's compiler.
+const (
+	ByGoodSide Sanitizing = iota
+	ByNewestClang
+	ByCrossGCC
+)
+
 // LinkSanitized writes the good build with a flag such as -fsanitize=address, under the bad side's rules of the
-// language. With byClang, the newest clang stands in for the good side's compiler.
-func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, output string) error {
+// language.
+func (p *Pairing) LinkSanitized(ctx context.Context, flag string, by Sanitizing, output string) error {
 	b := p.build
 	if !slices.ContainsFunc(p.modules, func(m *program.Module) bool { return m.Is(program.Source) }) {
 		return errors.New("it needs the program's C or C++ source")
@@ -26,12 +36,12 @@ func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, 
 		return errors.New("it needs C, C++ or Fortran; for Rust, try Miri")
 	}
 	side := b.Good.spec
-	if byClang {
-		clang, err := b.LLVM().FindNewest("clang")
+	if by != ByGoodSide {
+		compiler, err := b.standIn(by)
 		if err != nil {
 			return err
 		}
-		side = side.portedTo(clang)
+		side = side.portedTo(compiler)
 		side.args = append(side.args, "-O0") // it may be the very compiler whose optimiser is under suspicion
 	}
 	side.args = slices.DeleteFunc(slices.Clone(side.args), func(arg string) bool {
@@ -42,7 +52,7 @@ func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, 
 			o, err := b.objects.object(ctx, b.Good, m, asGiven)
 			return o.data, err
 		}
-		if byClang && m.Language.OnlyBy != "" {
+		if by == ByNewestClang && m.Language.OnlyBy != "" {
 			return nil, errors.New("clang cannot compile " + m.Language.Name)
 		}
 		c, err := b.env.frontEnd.compilation(ctx, side, m)
@@ -63,4 +73,11 @@ func (p *Pairing) LinkSanitized(ctx context.Context, flag string, byClang bool, 
 	line := b.linker.lineOf(side)
 	line.flags = append(line.flags, flag) // so that a link for another machine is not static, if it cannot be
 	return b.linker.linkModules(ctx, line, p.modules, objects, output, flag)
+}
+
+func (b *Build) standIn(by Sanitizing) (string, error) {
+	if by == ByCrossGCC {
+		return b.env.tools.CrossGCC()
+	}
+	return b.LLVM().FindNewest("clang")
 }

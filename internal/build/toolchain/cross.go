@@ -101,6 +101,16 @@ func (t *Toolchain) findLLD() string {
 	return ""
 }
 
+// CrossGCC returns the path of a gcc for the target. Debian's may have only a name with its version.
+func (t *Toolchain) CrossGCC() (string, error) {
+	name := t.Target.Triple + "-gcc"
+	path, err := t.lookUp(name)
+	if paths, _ := filepath.Glob("/usr/bin/" + name + "-[0-9]*"); err != nil && len(paths) > 0 {
+		return paths[len(paths)-1], nil
+	}
+	return path, err
+}
+
 var missingLibrary = regexp.MustCompile(`file not found|No such file|cannot (open|find)|unable to find library`)
 
 // WithCrossCure adds what to try to the error of a program for another target that does not compile or link.

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"example.com/sz/bisect"
+	"example.com/sz/internal/build"
 	"example.com/sz/internal/program"
 	"example.com/sz/internal/search/runner"
 )
@@ -88,13 +90,7 @@ func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (san
 	}
 	executable := filepath.Join(e.Scratch, fmt.Sprint("sanitized-", len(f.runs)))
 	defer runner.RemoveTree(executable)
-	err := e.Pairing.LinkSanitized(ctx, s.flag, s.byClang, executable)
-	if err != nil && !s.byClang && !e.Build.Good.IsGCC() {
-		// Each clang has run-time libraries of its own, and few people install those of an old one.
-		if e.Pairing.LinkSanitized(ctx, s.flag, true, executable) == nil {
-			err = nil
-		}
-	}
+	by, err := e.linkSanitized(ctx, s, executable)
 	if err != nil {
 		f.runs[s] = sanitizerRun{problem: fmt.Sprintf("%s was not run: %s.", s.name, brief(err))}
 		return f.runs[s], nil
@@ -116,8 +112,40 @@ func (e *Explainer) sanitize(ctx context.Context, f Findings, s *sanitizer) (san
 			result.problem += " It fills new memory and moves data, so the program may count on either."
 		}
 	}
+	switch {
+	case by != build.ByCrossGCC, len(result.findings) > 0:
+	case verdict != bisect.Pass:
+		const format = "Only gcc has %s for this machine. It reports nothing, but the test fails with its build (%s).%s"
+		result.problem = fmt.Sprintf(format, s.name, run.Ending(), lastLine(run.Stderr))
+	case s == ubsan:
+		result.problem = "Only gcc has UBSan for this machine. It reports nothing, but sees less than clang's."
+	}
 	f.runs[s] = result
 	return result, nil
+}
+
+// linkSanitized tries each compiler that may have a sanitizer's libraries. Its error is that of the first.
+func (e *Explainer) linkSanitized(ctx context.Context, s *sanitizer, executable string) (build.Sanitizing, error) {
+	candidates := []build.Sanitizing{build.ByGoodSide}
+	switch {
+	case s.byClang:
+		candidates[0] = build.ByNewestClang
+	case !e.Build.Good.IsGCC():
+		// Each clang has run-time libraries of its own, and few people install those of an old one or another machine.
+		candidates = append(candidates, build.ByNewestClang)
+		if e.Build.Target().Cross() {
+			candidates = append(candidates, build.ByCrossGCC)
+		}
+	}
+	var first error
+	for _, by := range candidates {
+		err := e.Pairing.LinkSanitized(ctx, s.flag, by, executable)
+		if err == nil {
+			return by, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return candidates[0], first
 }
 
 // options send the reports to files in the directory logs, since a test may hide standard error.
