@@ -184,6 +184,8 @@ var encodings = withImmediateForms([numOps]encoding{
 	opSwapPairLoop: {name: "swappairloop", traits: mir.Constrained},
 	opLoadPair:     {name: "loadpair", traits: mir.Constrained},
 	opProfile:      {name: "profile", traits: mir.Constrained | mir.Calls},
+	opSetjmp:       {name: "setjmp", traits: mir.Constrained | mir.Calls},
+	opLongjmp:      {name: "longjmp", traits: mir.Constrained},
 })
 
 func withImmediateForms(table [numOps]encoding) *[numOps]encoding {

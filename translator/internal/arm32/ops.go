@@ -122,6 +122,8 @@ const (
 	opSwapPairLoop // stores r2 and r3 at the address r4, if r0 and r1 are there
 	opLoadPair     // sets r0 and r1 at once, from the address r0
 	opProfile      // calls its Global with r0 pushed
+	opSetjmp       // completes the buffer at r0, and sets r0
+	opLongjmp      // resumes from the buffer at r0
 	numOps
 
 	firstPseudo = opSetIf

@@ -48,6 +48,10 @@ func (e *emitter) expand(in *mir.Inst) {
 	case opProfile:
 		e.Push(r0.Bit())
 		e.branchToGlobal(in.Global(), true)
+	case opSetjmp:
+		e.setjmp()
+	case opLongjmp:
+		e.longjmp()
 	case opLoadPair:
 		e.exclusive(opLoadExclusive, 8, r0, 0, r0)
 		e.putOn(opClearExclusive, 0, 0, 0)

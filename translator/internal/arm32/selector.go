@@ -71,6 +71,10 @@ func (s *selector) Intrinsic(v ir.Value, in *ir.Inst) mir.Reg {
 		return s.alu(opThreadPointer, 0, 0)
 	case ir.Prefetch:
 		s.Effect(opPrefetch, wordBytes, s.Reg(args[0]), 0)
+	case ir.BuiltinSetjmp:
+		return s.setjmp(s.Reg(args[0]))
+	case ir.BuiltinLongjmp:
+		s.InRegs(mir.Inst{Op: opLongjmp}, r0, 0, 0, s.Reg(args[0]))
 	case ir.CompareSwapPair:
 		s.compareSwapPair(args)
 	case ir.TargetIntrinsic:

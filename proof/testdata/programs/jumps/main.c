@@ -37,8 +37,8 @@ NOINLINE static void survivors(void) {
 
 static void on_signal(int number) { siglongjmp(masked, number); }
 
-// clang has no such builtins for AArch64 and MIPS, and on ARM32 szc refuses them.
-#if defined __aarch64__ || defined __arm__ || defined __mips__
+// clang has no such builtins for AArch64 and MIPS.
+#if defined __aarch64__ || defined __mips__
 #define __builtin_setjmp(buffer) _setjmp(*(jmp_buf *)(buffer))
 #define __builtin_longjmp(buffer, value) _longjmp(*(jmp_buf *)(buffer), value)
 #endif
