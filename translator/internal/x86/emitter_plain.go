@@ -9,10 +9,10 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// Most instructions are plain: their memory operand names no label or symbol. Their bytes follow from their shape, which
-// is the operation, its width and the addressing mode, but for the numbers of the registers, the displacement and the
-// immediate. A module has about a hundred shapes, so the emitter makes a template for each (template.go), and encodes
-// runs of plain instructions in one loop. That takes the simplest labels and branches too, lest the runs be short.
+// Most instructions are plain: their memory operand names no label or symbol. Their bytes follow from their shape,
+// which is the operation, its width and the addressing mode, but for the numbers of the registers, the displacement and
+// the immediate. A module has about a hundred shapes, so the emitter makes a template for each (template.go), and
+// encodes runs of plain instructions in one loop. That takes the simplest labels and branches too, to keep runs long.
 // A listing takes the general way, so assembling it shows that both ways give the same bytes.
 
 // A plainEncoder is the emitter's state for plain instructions.
@@ -61,6 +61,8 @@ func (e *emitter) putOne(in *[1]mir.Inst) {
 }
 
 // putPlain is putRun without a listing. Its loop seldom makes a call, so that its variables stay in registers.
+//
+//nolint:funlen // its parts are too large for Go to inline
 func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 	position, start := insts[0].Position, len(e.Bytes)
 	e.Instructions += len(insts)
