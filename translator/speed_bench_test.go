@@ -9,7 +9,7 @@ import (
 	"example.com/sz/translator"
 )
 
-var modulesDir = flag.String("modules", "", "a `directory` of bitcode for BenchmarkModules, as szspec -modules writes")
+var modulesDir = flag.String("modules", "", "a `glob` of directories of bitcode, as szspec -modules writes them")
 
 // BenchmarkModules translates each module in a warm process, which is what a profile for the compiler should see.
 func BenchmarkModules(b *testing.B) {

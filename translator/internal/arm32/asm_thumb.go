@@ -2,7 +2,7 @@ package arm32
 
 import (
 	"math/bits"
-	"regexp"
+	"strings"
 
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
@@ -20,8 +20,39 @@ const (
 	lowRegs mir.RegSet = 0xff << r0
 )
 
-// plainReturn would stay in Thumb, and a naked function's caller may be ours.
-var plainReturn = regexp.MustCompile(`(?i)\bmov\s+pc\s*,\s*lr\b`)
+// exchangingReturns replaces each mov pc, lr. That would stay in Thumb, and a naked function's caller may be ours.
+func exchangingReturns(text string) string {
+	var out strings.Builder
+	for i := 0; i < len(text); {
+		rest, isReturn := cutTokens(text[i:], "mov", "pc", ",", "lr")
+		if isReturn && (i == 0 || !isNameByte(text[i-1])) && (rest == "" || !isNameByte(rest[0])) {
+			out.WriteString("bx lr")
+			i = len(text) - len(rest)
+		} else {
+			out.WriteByte(text[i])
+			i++
+		}
+	}
+	return out.String()
+}
+
+// cutTokens removes tokens from the start of text, in any case and with any blanks between them.
+func cutTokens(text string, tokens ...string) (rest string, found bool) {
+	for i, token := range tokens {
+		if i > 0 {
+			text = strings.TrimLeft(text, " \t")
+		}
+		if len(text) < len(token) || !strings.EqualFold(text[:len(token)], token) {
+			return "", false
+		}
+		text = text[len(token):]
+	}
+	return text, true
+}
+
+func isNameByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
 
 func (s *selector) asksForThumb() bool { return s.Has(ir.ThumbMode) }
 
@@ -30,7 +61,7 @@ func (s *selector) InOwnMode(text string) string {
 	if !s.asksForThumb() {
 		return text
 	}
-	return enterThumb + plainReturn.ReplaceAllString(text, "bx lr") + leaveThumb
+	return enterThumb + exchangingReturns(text) + leaveThumb
 }
 
 // GeneralFor implements risc.ModeSwitcher.
