@@ -3,6 +3,7 @@ package build
 import (
 	"os"
 	"reflect"
+	"slices"
 	"testing"
 
 	"example.com/sz/internal/hybrid"
@@ -31,8 +32,8 @@ func TestAPlanFillsEveryFieldOfAUnit(t *testing.T) {
 	}
 	for field, value := range reflect.ValueOf(pairing.units[0]).Fields() {
 		// Step.Object refuses a side that leaves functions out, and a plan takes every file apart.
-		// limitFolding fills in Plain afterwards, for a plan too.
-		if value.IsZero() && field.Name != "Missing" && field.Name != "Outside" && field.Name != "Plain" {
+		// Pair fills in Plain and Sandboxed afterwards, for a plan too.
+		if value.IsZero() && !slices.Contains([]string{"Missing", "Outside", "Plain", "Sandboxed"}, field.Name) {
 			t.Errorf("hybrid.Unit.%s is lost under Bazel: have a Step write it, and plan.go read it", field.Name)
 		}
 	}
