@@ -57,13 +57,19 @@ func (s fencedSyntax) inOrder(lines []string) []string {
 	return lines
 }
 
-// reachesUnfenced reports whether a path without a fence leads from an instruction to one that is wanted.
-func (s fencedSyntax) reachesUnfenced(lines []string, start int, isWanted func(line string) bool) bool {
+// A matcher picks lines of a disassembly.
+type matcher func(line string) bool
+
+func noLine(string) bool { return false }
+
+// reachesUnfenced reports whether a path leads from an instruction to one that is wanted.
+// It must pass no fence, and no instruction that is avoided.
+func (s fencedSyntax) reachesUnfenced(lines []string, start int, isWanted, isAvoided matcher) bool {
 	const instructionBytes = 4
 	seen := map[int]bool{}
 	var visit func(i int) bool
 	visit = func(i int) bool {
-		if i >= len(lines) || seen[i] || s.fence.MatchString(lines[i]) {
+		if i >= len(lines) || seen[i] || s.fence.MatchString(lines[i]) || isAvoided(lines[i]) {
 			return false
 		}
 		seen[i] = true
@@ -82,7 +88,7 @@ func (s fencedSyntax) reachesUnfenced(lines []string, start int, isWanted func(l
 func (s fencedSyntax) violation(c atomicCase, lines []string) string {
 	lines = s.inOrder(lines)
 	if c.Operation == "fence" {
-		if s.reachesUnfenced(lines, 0, s.returns.MatchString) {
+		if s.reachesUnfenced(lines, 0, s.returns.MatchString, noLine) {
 			return "no fence"
 		}
 		return ""
@@ -90,24 +96,30 @@ func (s fencedSyntax) violation(c atomicCase, lines []string) string {
 	isRead, isWrite := s.loadExclusive.MatchString, s.storeExclusive.MatchString
 	success, failure, isSwap := strings.Cut(c.Ordering, " ")
 	// last is the accesses that a fence must follow.
-	last, needsLast := isRead, acquires(c.Ordering)
+	last := isRead
 	switch {
 	case c.Operation == "load":
 		last = func(line string) bool { return s.load.MatchString(line) && !s.inFrame.MatchString(line) }
 	case c.Operation == "store":
 		isWrite = func(line string) bool { return s.store.MatchString(line) && !s.inFrame.MatchString(line) }
 		last = isWrite
-	case isSwap && !acquires(failure):
-		last = isWrite
 	}
 	if !slices.ContainsFunc(lines, last) {
 		return "no atomic access"
 	}
-	if c.Operation != "load" && releases(success) && s.reachesUnfenced(lines, 0, isWrite) {
+	if c.Operation != "load" && releases(success) && s.reachesUnfenced(lines, 0, isWrite, noLine) {
 		return "a write follows no fence"
 	}
 	for i, line := range lines {
-		if needsLast && last(line) && s.reachesUnfenced(lines, i, s.returns.MatchString) {
+		needsFence, isAvoided := last(line) && acquires(success), matcher(noLine)
+		// A swap has failed if it returns without a write, and has succeeded if it does not read again.
+		switch {
+		case isSwap && isRead(line):
+			needsFence, isAvoided = acquires(failure), isWrite
+		case isSwap && isWrite(line):
+			needsFence, isAvoided = acquires(success), isRead
+		}
+		if needsFence && s.reachesUnfenced(lines, i, s.returns.MatchString, isAvoided) {
 			return "no fence follows " + line
 		}
 	}

@@ -225,6 +225,9 @@ func checkTheCheck(t *testing.T, target rig.Target, dir string, cases []atomicCa
 		isWeak := c.Ordering == "monotonic" || c.Ordering == "acquire" || c.Ordering == "release"
 		strongest := c
 		strongest.Ordering = "seq_cst"
+		if c.Ordering == "monotonic monotonic" || c.Ordering == "release monotonic" {
+			isWeak, strongest.Ordering = true, "seq_cst seq_cst"
+		}
 		if isUpdate && isWeak && strongest.violation(target, lines) == "" {
 			t.Errorf("llc's code for %s passes as seq_cst", c.Name())
 		}
