@@ -97,10 +97,10 @@ func (s fencedSyntax) violation(c atomicCase, lines []string) string {
 	success, failure, isSwap := strings.Cut(c.Ordering, " ")
 	// last is the accesses that a fence must follow.
 	last := isRead
-	switch {
-	case c.Operation == "load":
+	switch c.Operation {
+	case "load":
 		last = func(line string) bool { return s.load.MatchString(line) && !s.inFrame.MatchString(line) }
-	case c.Operation == "store":
+	case "store":
 		isWrite = func(line string) bool { return s.store.MatchString(line) && !s.inFrame.MatchString(line) }
 		last = isWrite
 	}
