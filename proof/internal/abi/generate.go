@@ -39,6 +39,9 @@ func All(target rig.Target) []Signature {
 			all = append(all, amongWords(leaf(t))...)
 		}
 	}
+	if target.IsARM32() {
+		all = append(all, nearGroups(pointer)...)
+	}
 	for i := range randomSignatures {
 		name := fmt.Sprint("random/", i)
 		g := generator{Rand: cross.Seeded(name), types: types, floats: floats, pointer: pointer}
@@ -102,6 +105,35 @@ func arrays(element value) []Signature {
 		} {
 			name := fmt.Sprintf("ccc/%s/array%d-%s", element.leaf.Short(), length, position.name)
 			all = append(all, Signature{Name: name, convention: "ccc", result: p, parameters: position.parameters})
+		}
+	}
+	return all
+}
+
+// nearGroups returns signatures with types that llc keeps together on ARM32, and with their like that it does not.
+// The two differ when few registers are left, and for words only if the stack is in use by then.
+func nearGroups(pointer cross.Type) []Signature {
+	structOf := func(fields ...value) value { return value{fields: fields} }
+	arrayOf := func(element value) value { return value{fields: repeat(element, 2), array: true} }
+	values := []value{
+		structOf(double.value, value{fields: []value{}}, double.value),
+		structOf(double.value, structOf(double.value)),
+	}
+	for _, t := range []cross.Type{pointer, cross.Int(32)} {
+		pair, quad := leaf(t.Times(2)), leaf(t.Times(4))
+		values = append(values, pair, quad, arrayOf(leaf(t)), arrayOf(quad), structOf(pair, double.value))
+		values = append(values, structOf(leaf(cross.Int(16).Times(4)), pair), structOf(arrayOf(pair)))
+	}
+	var all []Signature
+	for i, v := range values {
+		p := parameter{value: v}
+		for words := range 4 {
+			for doubles := 5; doubles <= 9; doubles++ {
+				all = append(all, Signature{
+					Name:       fmt.Sprintf("ccc/near-group%d/after%d-%d", i, words, doubles),
+					convention: "ccc", parameters: after(words, doubles, p, word, double),
+				})
+			}
 		}
 	}
 	return all

@@ -40,6 +40,8 @@ type assigner struct {
 	singles uint32
 	// reserved counts the parts of a group or a vector that have registers already, from the single next on.
 	reserved, next int
+	// grouped is the type of the latest part of a group.
+	grouped ir.Type
 }
 
 func isBase(conv ir.CallConv, isVariadic bool) bool { return isVariadic || conv == baseConv }
@@ -66,6 +68,9 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	size := max(uint64(t.Bytes()), wordBytes)
 	isGrouped := attr&ir.AttrGrouped != 0 && !a.isBase
 	startsGroup := isGrouped && attr.GroupLength() != 0
+	if isGrouped {
+		a.checkAlike(t, startsGroup)
+	}
 	align := min(size, stackAlign)
 	// Of a group, only the first part is aligned. llc takes an f128, whose alignment is 16, for mere words.
 	switch isSplit := attr&ir.AttrSplit != 0; {
@@ -98,6 +103,15 @@ func (a *assigner) Next(t ir.Type, attrs []ir.Attr) lower.Location {
 	}
 	a.words += int(at.Words)
 	return at
+}
+
+// checkAlike refuses a group whose parts need different kinds of register. llc puts all of those in one kind.
+func (a *assigner) checkAlike(t ir.Type, startsGroup bool) {
+	hasFloat := t.IsFloat() || a.grouped.IsFloat()
+	if !startsGroup && !t.IsVector() && hasFloat && t != a.grouped {
+		ir.FailUnsupported("passing a struct of unlike vectors without NEON")
+	}
+	a.grouped = t
 }
 
 // nextFloat places a float or a vector, and reserves the registers for the parts that go with it.
@@ -219,13 +233,13 @@ func isGroup(m *ir.Module, t ir.Type) bool {
 	return count > 0
 }
 
-// leavesOf yields the scalars and vectors of a type.
+// leavesOf yields the scalars and vectors of a type, and any member that is empty.
 func leavesOf(m *ir.Module, t ir.Type) func(yield func(ir.Type) bool) {
 	return func(yield func(ir.Type) bool) { yieldLeaves(m, t, yield) }
 }
 
 func yieldLeaves(m *ir.Module, t ir.Type, yield func(ir.Type) bool) bool {
-	if !t.IsAggregate() {
+	if !t.IsAggregate() || m.Aggregate(t).Length == 0 {
 		return yield(t)
 	}
 	a := m.Aggregate(t)

@@ -105,6 +105,7 @@ func (d *Decoder) call(attributes *attributeList, convention uint64, flags ir.Fl
 			d.checkAttr(attr, f.TypeOf(d.scratch[i]))
 		}
 	}
+	sig.markPointers(f.Pool[int(start)+n:])
 	flags |= d.keepCallFacts(attributes)
 	if sig.variadic {
 		flags |= ir.Variadic

@@ -208,6 +208,7 @@ func (d *Decoder) parameters(entry *globalEntry) {
 	}
 	d.scratch = arena.Remake(d.scratch, len(sig.parameters()))
 	d.attributesAt(entry.attributes).applyTo(d.scratch)
+	sig.markPointers(d.scratch)
 	for i, t := range sig.parameters() {
 		d.sized(t)
 		attr := d.scratch[i]

@@ -238,7 +238,7 @@ func callKindOf(g *ir.Global, sig *signature, attributes *attributeList) callKin
 	switch {
 	case g.Intrinsic == ir.Ignored && g.Type == ir.Void && !strings.HasPrefix(g.Name, "llvm.dbg."):
 		return ignoredCalls
-	case g.Intrinsic != ir.NotIntrinsic || sig.variadic || sig.hasMMX || !attributes.isPlain:
+	case g.Intrinsic != ir.NotIntrinsic || sig.variadic || sig.hasMMX || sig.withPointers != nil || !attributes.isPlain:
 	case isNumeric && (g.Type == ir.Void || g.Type.IsNumeric()):
 		return shortCalls
 	}

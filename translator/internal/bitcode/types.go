@@ -48,9 +48,11 @@ const maxObjectSize = 1 << 62
 type typeEntry struct {
 	ir.Type
 	// depth is how deeply aggregates nest in the type.
-	depth     uint32
-	isMMX     bool
-	signature *signature
+	depth uint32
+	isMMX bool
+	// hasPointers is ir.AttrPointers for a value of the type. isPointer is only for finding that out.
+	hasPointers, isPointer bool
+	signature              *signature
 }
 
 type signature struct {
@@ -58,6 +60,17 @@ type signature struct {
 	types    []ir.Type
 	variadic bool
 	hasMMX   bool
+	// withPointers lists the parameters that get ir.AttrPointers.
+	withPointers []int
+}
+
+// markPointers sets ir.AttrPointers in attrs, which has an entry for each argument that is not metadata.
+func (s *signature) markPointers(attrs []ir.Attr) {
+	for _, i := range s.withPointers {
+		if i < len(attrs) {
+			attrs[i] |= ir.AttrPointers
+		}
+	}
 }
 
 func (s *signature) result() ir.Type { return s.types[0] }
@@ -107,17 +120,33 @@ func (t *typeReader) entry(code uint64, ops []uint64) typeEntry {
 		need(ops, 2)
 		s := &signature{variadic: ops[0] != 0, types: t.list(ops[1:])}
 		s.hasMMX = slices.ContainsFunc(ops[1:], func(id uint64) bool { return t.types[id].isMMX })
+		for i, id := range ops[2:] {
+			if t.hasPointers(id) {
+				s.withPointers = append(s.withPointers, i)
+			}
+		}
 		return typeEntry{Type: ir.Indexed(ir.KindOpaque, 1), signature: s}
 	case typeArray: // [length, element]
 		need(ops, 2)
 		array := t.array(ops[0], t.typeAt(ops[1]))
-		return typeEntry{Type: array, depth: t.depthAbove(ops[1:2])}
+		return typeEntry{Type: array, depth: t.depthAbove(ops[1:2]), hasPointers: t.isOrHasPointers(ops[1])}
 	case typeLiteralStruct, typeNamedStruct: // [is packed, fields...]
 		need(ops, 1)
 		structure := t.structure(ops[0] != 0, t.list(ops[1:]))
-		return typeEntry{Type: structure, depth: t.depthAbove(ops[1:])}
+		hasPointers := slices.ContainsFunc(ops[1:], t.hasPointers)
+		return typeEntry{Type: structure, depth: t.depthAbove(ops[1:]), hasPointers: hasPointers}
+	case typeVector:
+		vector := t.simple(code, ops)
+		return typeEntry{Type: vector, hasPointers: t.isOrHasPointers(ops[1])}
 	}
-	return typeEntry{Type: t.simple(code, ops), isMMX: code == typeMMX}
+	isPointer := code == typePointer || code == typeOpaquePointer
+	return typeEntry{Type: t.simple(code, ops), isMMX: code == typeMMX, isPointer: isPointer}
+}
+
+func (t *typeReader) hasPointers(id uint64) bool { return t.types[id].hasPointers }
+
+func (t *typeReader) isOrHasPointers(id uint64) bool {
+	return t.types[id].isPointer || t.hasPointers(id)
 }
 
 func (t *typeReader) list(ids []uint64) []ir.Type {

@@ -107,6 +107,8 @@ const (
 	AttrUnsupported
 	// AttrGrouped marks each part of an aggregate that goes into consecutive registers, or else all on the stack.
 	AttrGrouped
+	// AttrPointers marks an argument that has an array or a vector of pointers in it, which its type does not show.
+	AttrPointers
 
 	groupShift      = iota
 	stackAlignShift = groupShift + 4

@@ -53,6 +53,8 @@ type Passing struct {
 	HasShortVectors bool
 	// IsGroup, if set, reports whether the parts of an aggregate or a vector get ir.AttrGrouped.
 	IsGroup func(m *ir.Module, t ir.Type) bool
+	// LeavesPointersUngrouped is set if no argument with ir.AttrPointers is a group, whatever IsGroup says.
+	LeavesPointersUngrouped bool
 	// SplitAlign is set if the registers or the stack slots of a value that is split are aligned by its type. The
 	// first part's StackAlign then has that alignment. Such a convention ignores alignstack.
 	SplitAlign func(m *ir.Module, t ir.Type) uint64
@@ -106,10 +108,17 @@ func (l *Legalizer) pass(v ir.Value, attr ir.Attr) {
 	if l.typeOf(v) == ir.I128 || l.typeOf(v) == ir.F128 {
 		l.passed.attrs[first] |= ir.AttrQuad
 	}
-	hasParts := l.typeOf(v).IsAggregate() || l.typeOf(v).IsVector()
-	if isGroup := l.target.Passing.IsGroup; isGroup != nil && hasParts && isGroup(l.m, l.typeOf(v)) {
+	if l.isGroup(l.typeOf(v), attr) {
 		l.markGroup(l.passed.attrs[first:], l.typeOf(v))
 	}
+}
+
+func (l *Legalizer) isGroup(t ir.Type, attr ir.Attr) bool {
+	rules := &l.target.Passing
+	if rules.IsGroup == nil || rules.LeavesPointersUngrouped && attr&ir.AttrPointers != 0 {
+		return false
+	}
+	return (t.IsAggregate() || t.IsVector()) && rules.IsGroup(l.m, t)
 }
 
 // markGroup marks the parts of an aggregate. The first says how many there are, and how they align on the stack.
