@@ -19,19 +19,16 @@ func (f *Function) NewBlock() Block {
 	if !f.isBuilding() {
 		return Block{}
 	}
-	t := f.trail
-	t.makers = append(t.makers, callsite.Site{})
-	callsite.Capture(&t.makers[len(t.makers)-1])
-	return f.anotherBlock()
+	b := f.draft.NewBlock()
+	callsite.CaptureShallow(f.trail.addMaker(b))
+	return Block{f, b}
 }
 
 // anotherBlock is NewBlock within a call that has just made one, and so need not be noted again.
 func (f *Function) anotherBlock() Block {
-	t := f.trail
-	if t == nil {
+	if f.draft == nil {
 		return Block{}
 	}
-	t.blocks = append(t.blocks, blockTrail{maker: uint32(len(t.makers) - 1)})
 	return Block{f, f.draft.NewBlock()}
 }
 

@@ -3,7 +3,6 @@ package jit
 import (
 	"example.com/sz/internal/jit/callsite"
 	"example.com/sz/internal/jit/code"
-	"example.com/sz/internal/jit/spare"
 )
 
 // A Function builds one routine. Its methods append instructions to the current block, which at first is the entry.
@@ -29,29 +28,6 @@ type Function struct {
 	loop loop
 }
 
-// A trail is what is needed to blame a mistake that shows only when the routine is complete.
-type trail struct {
-	blocks []blockTrail
-	// makers has the calls that have made blocks.
-	makers []callsite.Site
-	uses   []use
-}
-
-type blockTrail struct {
-	// maker is an index in trail.makers.
-	maker uint32
-	// lastUser is one more than the block that last used one of its values.
-	lastUser code.Block
-}
-
-// A use is one of a value from another block.
-type use struct {
-	site             callsite.Site
-	definition, user code.Block
-}
-
-var trails spare.Pool[trail]
-
 // A Value is a constant, a parameter or the result of an instruction. It belongs to one [Function]. The zero Value is
 // none, and is what an operation returns if it is a mistake.
 type Value struct {
@@ -75,11 +51,8 @@ func (m *Module) NewFunction(name string, result Type, params ...Type) *Function
 	m.functions = append(m.functions, f)
 	f.params, f.result = s.Params, s.Result
 	f.draft = code.NewDraft()
-	f.trail = trails.Get()
-	f.trail.uses = f.trail.uses[:0]
-	f.trail.blocks = append(f.trail.blocks[:0], blockTrail{})
-	f.trail.makers = append(f.trail.makers[:0], callsite.Site{})
-	callsite.Capture(&f.trail.makers[0])
+	f.trail = newTrail()
+	callsite.CaptureShallow(f.trail.addMaker(0))
 	f.isOpen = true
 	for i, t := range s.Params {
 		f.draft.Add(code.Param, 0, t, 0, 0, code.Value(i))
@@ -149,12 +122,8 @@ func (f *Function) useFromAfar(x Value) bool {
 		f.fail("an operand belongs to another function, %q", x.f.name)
 		return false
 	}
-	if definition := &f.trail.blocks[x.block]; definition.lastUser != f.current+1 {
-		definition.lastUser = f.current + 1
-		f.trail.uses = append(f.trail.uses, use{})
-		u := &f.trail.uses[len(f.trail.uses)-1]
-		u.definition, u.user = x.block, f.current
-		callsite.Capture(&u.site)
+	if site := f.trail.addUse(crossing{x.block, f.current}); site != nil {
+		callsite.Capture(site)
 	}
 	return true
 }
@@ -217,17 +186,4 @@ func (f *Function) finish() {
 	trails.Put(f.trail)
 	f.draft, f.trail = nil, nil
 	f.isOpen = false
-}
-
-func (f *Function) checkFlow() error {
-	if open, found := f.draft.Sort(); found {
-		maker := &f.trail.makers[f.trail.blocks[open].maker]
-		return errorAt(maker, f.name, "a block that starts here has no terminator, such as Return")
-	}
-	for i := range f.trail.uses {
-		if u := &f.trail.uses[i]; !f.draft.Reaches(u.definition, u.user) {
-			return errorAt(&u.site, f.name, "an operand is not defined on every path to here; use a Variable")
-		}
-	}
-	return nil
 }

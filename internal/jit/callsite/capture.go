@@ -2,8 +2,8 @@
 
 package callsite
 
-// Capture fills in a site that is all zeros. It stops at a frame pointer that leaves the goroutine's stack, as that
-// of a callback from C may.
+// capture stores up to depth return addresses, which is at least two. It stops at a frame pointer that leaves the
+// goroutine's stack, as that of a callback from C may.
 //
 //go:noescape
-func Capture(s *Site)
+func capture(addresses *uintptr, depth int)

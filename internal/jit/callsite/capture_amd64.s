@@ -1,13 +1,13 @@
-#include "go_asm.h"
 #include "textflag.h"
 
 // A frame pointer points at the caller's, and the return address follows that.
-TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
-	MOVQ s+0(FP), DI
+TEXT ·capture(SB), NOSPLIT|NOFRAME, $0-16
+	MOVQ addresses+0(FP), DI
 	MOVQ BP, SI
 	MOVQ (SP), AX
 	MOVQ AX, (DI)
-	MOVQ $(const_depth-1), CX
+	MOVQ depth+8(FP), CX
+	DECQ CX
 
 next:
 	ADDQ $8, DI

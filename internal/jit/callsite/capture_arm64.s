@@ -1,12 +1,12 @@
-#include "go_asm.h"
 #include "textflag.h"
 
 // A frame pointer points at the caller's, and the return address follows that.
-TEXT ·Capture(SB), NOSPLIT|NOFRAME, $0-8
-	MOVD   s+0(FP), R0
+TEXT ·capture(SB), NOSPLIT|NOFRAME, $0-16
+	MOVD   addresses+0(FP), R0
 	MOVD   R29, R1
 	MOVD.P R30, 8(R0)
-	MOVD   $(const_depth-1), R2
+	MOVD   depth+8(FP), R2
+	SUB    $1, R2
 	MOVD   $(1<<24), R5
 
 next:

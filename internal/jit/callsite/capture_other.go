@@ -2,7 +2,10 @@
 
 package callsite
 
-import "runtime"
+import (
+	"runtime"
+	"unsafe"
+)
 
-// Capture fills in a site that is all zeros.
-func Capture(s *Site) { runtime.Callers(2, s[:]) }
+// capture stores up to depth return addresses.
+func capture(addresses *uintptr, depth int) { runtime.Callers(2, unsafe.Slice(addresses, depth)) }

@@ -49,6 +49,7 @@ func NewDraft() *Draft {
 	d.Slots = d.Slots[:0]
 	d.Constants = d.Constants[:0]
 	d.blocks = d.blocks[:0]
+	d.flow.order, d.flow.ranks = d.flow.order[:0], d.flow.ranks[:0]
 	d.runs = append(d.runs[:0], run{})
 	d.Enter(d.NewBlock())
 	return d
@@ -117,6 +118,7 @@ func (d *Draft) NewSlot(s StackSlot) Value {
 // NewBlock adds an empty block.
 func (d *Draft) NewBlock() Block {
 	d.blocks = append(d.blocks, draftBlock{})
+	d.flow.ranks = append(d.flow.ranks, 0)
 	return Block(len(d.blocks) - 1)
 }
 
@@ -134,7 +136,10 @@ func (d *Draft) Enter(b Block) {
 }
 
 // End records the terminator of a block.
-func (d *Draft) End(b Block, terminator Value) { d.blocks[b].terminator = terminator }
+func (d *Draft) End(b Block, terminator Value) {
+	d.blocks[b].terminator = terminator
+	d.flow.add(b)
+}
 
 // HasEnded reports whether a block has its terminator.
 func (d *Draft) HasEnded(b Block) bool { return d.blocks[b].terminator != 0 }
@@ -159,7 +164,7 @@ func (d *Draft) isEmpty(b Block) bool {
 // Sort finds the flow of control, for Reaches and Finish. It returns a block that lacks a terminator, if there is one.
 // An empty block that cannot be reached does not count.
 func (d *Draft) Sort() (open Block, found bool) {
-	d.flow.sort(d)
+	d.flow.analyse(d)
 	for b := range Block(len(d.blocks)) {
 		if !d.HasEnded(b) && (d.flow.isReachable(b) || !d.isEmpty(b)) {
 			return b, true
@@ -169,11 +174,12 @@ func (d *Draft) Sort() (open Block, found bool) {
 }
 
 // Reaches reports whether every path to the block use leads through the block definition.
-func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(d, definition, use) }
+func (d *Draft) Reaches(definition, use Block) bool { return d.flow.dominates(definition, use) }
 
 // Finish makes the routine's Func, which shares no memory with the draft. It must follow Sort.
 func (d *Draft) Finish() *Func {
 	order, ranks := d.flow.order, d.flow.ranks
+	nodes := d.flow.nodes[1:]
 	f := &Func{
 		Insts:     slices.Clone(d.Insts),
 		Constants: slices.Clone(d.Constants),
@@ -182,8 +188,13 @@ func (d *Draft) Finish() *Func {
 	}
 	runs, ends := make([]Run, 0, len(d.runs)), make([]uint32, len(order))
 	entries := make([]Entry, len(order))
-	entries[0] = FromAfar
+	// A block that the one before dominates has no other predecessor, but by a back edge.
+	fromBefore := FromAfar
 	for i, b := range order {
+		entries[i] = FromAfar
+		if nodes[i].parent == Block(i) {
+			entries[i] = fromBefore
+		}
 		block := &d.blocks[b]
 		r := block.firstRun
 		for ; r != block.lastRun && d.endOf(r) <= block.terminator; r = d.runs[r].next {
@@ -191,25 +202,22 @@ func (d *Draft) Finish() *Func {
 		}
 		runs = append(runs, Run{d.runs[r].start, block.terminator + 1})
 		ends[i] = uint32(len(runs))
-		renumber := func(target *Block, way Entry) {
-			*target = ranks[*target] - 1
-			if *target != Block(i+1) {
-				way = FromAfar
-			}
-			entries[*target] |= way
-		}
+		fromBefore = ByBranch
 		switch end := &f.Insts[block.terminator]; end.Op {
 		case Jump, Yield:
-			renumber(&end.B, ByJump)
+			end.B = ranks[end.B] - 1
+			fromBefore = ByJump
 		case Branch:
-			renumber(&end.B, ByBranch)
-			renumber(&end.C, ByBranch)
+			end.B, end.C = ranks[end.B]-1, ranks[end.C]-1
 		case Switch:
 			targets := f.Successors(end, new([2]Block))
-			for n := range targets {
-				renumber(&targets[n], ByBranch)
+			for n, target := range targets {
+				targets[n] = ranks[target] - 1
 			}
 		}
+	}
+	for _, e := range d.flow.backEdges {
+		entries[e.to-1] = FromAfar
 	}
 	f.Runs, f.Ends = runs, ends
 	f.Entries = entries

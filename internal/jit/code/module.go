@@ -103,14 +103,14 @@ func (s StackSlot) Align() int {
 // A Run is the instructions from Start up to End. Those that are not constants follow each other in one block.
 type Run struct{ Start, End Value }
 
-// An Entry is the ways that lead to a block.
+// An Entry is how a block is reached.
 type Entry uint8
 
-// The entries. A block with several predecessors has the bits of each.
+// The entries.
 const (
-	ByJump   Entry = 1 << iota // of the block before
-	ByBranch                   // any other terminator of the block before
-	FromAfar                   // any other block, or the caller
+	ByJump   Entry = 1 + iota // only by that of the block before
+	ByBranch                  // only by any other terminator of the block before
+	FromAfar                  // from some other block, or from the caller
 )
 
 // A Func is the body of a routine.

@@ -23,7 +23,7 @@ const (
 	// chunkBytes is how much of the file is mapped at a time, unless a block needs more.
 	chunkBytes = 1 << 20
 	// residentBytes, at the start of the file, are not given back when they are free. They are the first to be used.
-	residentBytes = 64 << 10
+	residentBytes = chunkBytes
 
 	readAndExecute = unix.PROT_READ | unix.PROT_EXEC
 )

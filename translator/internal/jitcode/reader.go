@@ -117,7 +117,7 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	runs := from.Runs
 	next := uint32(0)
 	for b, end := range from.Ends {
-		if from.Entries[b]&code.FromAfar != 0 {
+		if from.Entries[b] == code.FromAfar {
 			r.joinedAt = uint32(b + 1)
 		}
 		for ; next < end-1; next++ {
