@@ -129,6 +129,9 @@ func (op Op) IsElementwise() bool { return op >= SMin && op <= FunnelLeft }
 // IsConversion reports whether op converts its operand to another type.
 func (op Op) IsConversion() bool { return op >= Trunc && op <= IntToPtr }
 
+// IsTerminator reports whether op ends a block.
+func (op Op) IsTerminator() bool { return op >= Jump }
+
 // String is LLVM's name for the instruction, or for the intrinsic without "llvm." and its types.
 func (op Op) String() string { return ops[op].name }
 

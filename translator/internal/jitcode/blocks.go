@@ -35,27 +35,18 @@ func (r *Reader) beginBlock() {
 	r.firstValue = ir.Value(len(r.f.Insts))
 }
 
-// terminator ends the IR's block, unless the next is appended to that.
-func (r *Reader) terminator(b code.Block, in *code.Inst) {
+// endBlock follows a terminator in the IR.
+func (r *Reader) endBlock() {
 	f := r.f
-	switch {
-	case in.Op == code.Branch:
-		_, out := r.put()
-		out.SetBranch(r.values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])
-	case in.Op != code.Jump:
-		r.rareTerminator(in, r.values[in.A])
-		r.makeRoom()
-	case r.from.Entries[in.Target()] == r.appended:
-		return
-	default:
-		_, out := r.put()
-		out.SetJump(r.blocks[in.Target()])
-	}
 	if r.firstGap != noGap {
 		r.closeGaps()
 	}
-	span := &f.Blocks[r.blocks[b]]
+	span := &f.Blocks[r.blocks[r.block]]
 	span.Start, span.End = r.blockStart, uint32(len(f.Code))
+	r.block++
+	if entries := r.from.Entries; int(r.block) < len(entries) && entries[r.block] == code.FromAfar {
+		r.joinedAt = uint32(r.block + 1)
+	}
 	r.beginBlock()
 }
 

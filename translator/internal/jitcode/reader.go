@@ -31,6 +31,8 @@ type Reader struct {
 	// blocks has the IR's for each of the module's. Those whose entry is appended continue the one before.
 	blocks   []ir.Block
 	appended code.Entry
+	// block is the current one of the module's.
+	block code.Block
 	// variables is indexed by code.Inst.Variable. variableMask clears that unless the reader Forwards.
 	variables    []variable
 	variableMask code.Value
@@ -113,21 +115,23 @@ func (r *Reader) Function(id ir.GlobalID, f *ir.Func) {
 	}
 	r.makeRoom()
 	r.numberBlocks()
+	r.block, r.joinedAt = 0, 1
 	r.beginBlock()
-	runs := from.Runs
-	next := uint32(0)
-	for b, end := range from.Ends {
-		if from.Entries[b] == code.FromAfar {
-			r.joinedAt = uint32(b + 1)
+	for _, run := range from.Runs {
+		for v := r.commonRun(run.Start, run.End); v < run.End; v = r.commonRun(v+1, run.End) {
+			r.rareInstruction(v)
 		}
-		for ; next < end-1; next++ {
-			r.run(runs[next].Start, runs[next].End)
-		}
-		last := runs[next]
-		next++
-		r.run(last.Start, last.End-1)
-		r.terminator(code.Block(b), &from.Insts[last.End-1])
 	}
+}
+
+func (r *Reader) rareInstruction(v code.Value) {
+	if in := &r.from.Insts[v]; in.Op.IsTerminator() {
+		r.rareTerminator(in, r.values[in.A])
+		r.endBlock()
+	} else {
+		r.values[v] = r.instruction(in)
+	}
+	r.makeRoom()
 }
 
 // makeRoom lets put add an instruction for each of the module's. It must follow any other way of adding one.
@@ -151,14 +155,6 @@ func (r *Reader) put() (ir.Value, *ir.Inst) {
 	f.Code[place] = ir.Value(v)
 	*out = ir.Inst{}
 	return ir.Value(v), out
-}
-
-// run decodes instructions that are no terminators.
-func (r *Reader) run(start, end code.Value) {
-	for v := r.commonRun(start, end); v < end; v = r.commonRun(v+1, end) {
-		r.values[v] = r.instruction(&r.from.Insts[v])
-		r.makeRoom()
-	}
 }
 
 // commonRun decodes the commonest instructions, and makes no call. It returns the first that it leaves.
@@ -200,6 +196,18 @@ func (r *Reader) commonRun(start, end code.Value) code.Value {
 			if number := in.Variable() & r.variableMask; number != 0 {
 				r.noteStore(&r.variables[number], store, out.A)
 			}
+		case in.Op == code.Branch:
+			_, out := r.put()
+			out.SetBranch(values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])
+			r.endBlock()
+			return end
+		case in.Op == code.Jump && r.from.Entries[in.Target()] == r.appended:
+			r.block++
+		case in.Op == code.Jump:
+			_, out := r.put()
+			out.SetJump(r.blocks[in.Target()])
+			r.endBlock()
+			return end
 		default:
 			return code.Value(v)
 		}
