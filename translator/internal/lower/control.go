@@ -68,9 +68,12 @@ func (b *Builder) branchWithoutMoves(in *ir.Inst) {
 		}
 		b.BranchIf(c, mir.LabelID(taken))
 	}
-	if to := &b.edges.blocks[last]; last == b.edges.next && to.predecessors == 1 && !to.hasPhis {
+	switch to := &b.edges.blocks[last]; {
+	case last == b.edges.next && to.predecessors == 1 && !to.hasPhis:
 		to.extendsEBB = true
-	} else {
+	case last == b.edges.next && !b.hasPositions:
+		// The edge would give no code, and only debug information has a use for it.
+	default:
 		b.Out.Add(mir.Edge, 0).SetLabel(mir.LabelID(last))
 	}
 }

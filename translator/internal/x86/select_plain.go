@@ -1,6 +1,9 @@
 package x86
 
 import (
+	"math"
+	"math/bits"
+
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
 	"example.com/sz/translator/internal/mir"
@@ -23,7 +26,7 @@ func (s *selector) SelectRun(code []ir.Value) int {
 		case op != 0 && !in.Type.IsVector():
 			x, y := s.Regs[in.A], s.Regs[in.B]
 			if min(x, y) == 0 {
-				s.Regs[v] = s.arithmetic(in)
+				s.Regs[v] = s.plainImmediate(in, x)
 				continue
 			}
 			result := s.Out.NewReg(mir.Integer)
@@ -46,6 +49,47 @@ func (s *selector) SelectRun(code []ir.Value) int {
 		}
 	}
 	return len(code)
+}
+
+// An immediateUse is how arithmetic on a register takes an immediate. Being a table, it spares a branch on the operation,
+// which no predictor foresees.
+type immediateUse struct {
+	op mir.Op
+	// operand is the register's index in Use.
+	operand uint8
+	mode    mir.Mode
+	// maxSize is the widest that the operation need be.
+	maxSize uint8
+	// inDisp has all bits set if the immediate is a displacement, and isFactor if it is a factor.
+	inDisp, isFactor int32
+}
+
+var immediateUses = [1 << 8]immediateUse{
+	ir.Add: {op: opLea, operand: 1, mode: mir.AtRegister, maxSize: 8, inDisp: -1},
+	ir.Sub: {op: opSubImm, maxSize: 8},
+	ir.Mul: {op: opImulImm, operand: 1, maxSize: 8, isFactor: -1},
+	ir.And: {op: opAndImm, maxSize: 4},
+	ir.Or:  {op: opOrImm, maxSize: 8},
+	ir.Xor: {op: opXorImm, maxSize: 8},
+}
+
+// plainImmediate takes arithmetic on the register x and a positive immediate that has no shorter form.
+func (s *selector) plainImmediate(in *ir.Inst, x mir.Reg) mir.Reg {
+	const greatestOddByLea = 9
+	second, use := &s.F.Insts[in.B], &immediateUses[in.Op]
+	if x == 0 || second.Op != ir.Const || in.Type != ir.I32 && in.Type != ir.I64 {
+		return s.arithmetic(in)
+	}
+	n := second.Bits()
+	odd := int32(n >> (bits.TrailingZeros64(n) & 63))
+	if n-1 >= math.MaxInt32 || n == 0xff || n == 0xffff || (odd-greatestOddByLea-1)&use.isFactor < 0 {
+		return s.arithmetic(in)
+	}
+	out := s.AddDef(mir.Integer, use.op, min(lower.ALUSize(in.Type), use.maxSize))
+	out.Mode, out.Use[use.operand&1] = use.mode, x
+	out.SetDisp(int32(n) & use.inDisp)
+	out.SetImm(int32(n) &^ use.inDisp)
+	return out.Def
 }
 
 // A plainMove is how to load and store an integer.
