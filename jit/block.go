@@ -39,8 +39,7 @@ func (f *Function) Block() Block { return Block{f, f.current} }
 func (f *Function) SetBlock(b Block) {
 	if f.draft != nil && b.f == f || f.isBuilding() && f.owns(b) {
 		f.current = b.id
-		f.isOpen = !f.draft.HasEnded(b.id)
-		f.draft.Enter(b.id)
+		f.isOpen = f.draft.Enter(b.id)
 	}
 }
 
@@ -68,7 +67,7 @@ func (f *Function) refuseTarget(b Block) bool {
 func (f *Function) end(op code.Op, a, b, c code.Value) {
 	d := f.draft
 	d.MakeRoom()
-	d.End(f.current, d.Put(op, 0, code.Void, a, b, c))
+	d.End(d.Put(op, 0, code.Void, a, b, c))
 	f.isOpen = false
 }
 

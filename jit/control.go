@@ -1,5 +1,7 @@
 package jit
 
+import "example.com/sz/internal/jit/code"
+
 // A loop is where Continue and Break go.
 type loop struct{ next, exit Block }
 
@@ -10,7 +12,7 @@ func (f *Function) fill(b Block, body func(), next Block) {
 		body()
 	}
 	if f.isOpen {
-		f.Jump(next)
+		f.end(code.Jump, 0, next.id, 0)
 	}
 }
 

@@ -113,14 +113,22 @@ func checkAndCombine(o operation, x, y Value) Value {
 	return apply2(func(f *Function, x, y Value) Value { return f.binary(o, x, y) }, x, y)
 }
 
+// relate is apply2 for a comparison whose result depends on its operands.
+func relate(x Value, r Relation, y Value) Value {
+	switch f := x.f; {
+	case f == nil || x.typ != y.typ:
+		return apply2(func(f *Function, x, y Value) Value { return f.Compare(x, r, y) }, x, y)
+	case x.typ.IsSigned() && f.isNearPair(x, y) && f.draft.HasRoom():
+		t := x.typ.With(code.Bool)
+		return f.defined(f.draft.Put(code.ICmp, uint8(integerPredicates[r&^Unordered][1]), t, x.id, y.id, 0), t)
+	}
+	return x.f.Compare(x, r, y)
+}
+
 func (x Expr[T]) unary(op func(*Function, Value) Value) Expr[T] { return Expr[T]{apply1(op, x.value)} }
 
 func (x Expr[T]) binary(op func(*Function, Value, Value) Value, y Expr[T]) Expr[T] {
 	return Expr[T]{apply2(op, x.value, y.value)}
-}
-
-func (x Expr[T]) compare(op func(*Function, Value, Value) Value, y Expr[T]) Expr[bool] {
-	return Expr[bool]{apply2(op, x.value, y.value)}
 }
 
 // Add is x + y.
@@ -175,22 +183,22 @@ func (x Expr[T]) Sqrt() Expr[T] { return x.unary((*Function).Sqrt) }
 func (x Expr[T]) Floor() Expr[T] { return x.unary((*Function).Floor) }
 
 // Eq is x == y.
-func (x Expr[T]) Eq(y Expr[T]) Expr[bool] { return x.compare((*Function).Eq, y) }
+func (x Expr[T]) Eq(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Equal, y.value)} }
 
 // Ne is x != y.
-func (x Expr[T]) Ne(y Expr[T]) Expr[bool] { return x.compare((*Function).Ne, y) }
+func (x Expr[T]) Ne(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Below|Above|Unordered, y.value)} }
 
 // Lt is x < y.
-func (x Expr[T]) Lt(y Expr[T]) Expr[bool] { return x.compare((*Function).Lt, y) }
+func (x Expr[T]) Lt(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Below, y.value)} }
 
 // Le is x <= y.
-func (x Expr[T]) Le(y Expr[T]) Expr[bool] { return x.compare((*Function).Le, y) }
+func (x Expr[T]) Le(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Below|Equal, y.value)} }
 
 // Gt is x > y.
-func (x Expr[T]) Gt(y Expr[T]) Expr[bool] { return x.compare((*Function).Gt, y) }
+func (x Expr[T]) Gt(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Above, y.value)} }
 
 // Ge is x >= y.
-func (x Expr[T]) Ge(y Expr[T]) Expr[bool] { return x.compare((*Function).Ge, y) }
+func (x Expr[T]) Ge(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Above|Equal, y.value)} }
 
 // Splat is the vector with the scalar x in each of so many lanes.
 func (x Expr[T]) Splat(lanes int) Expr[T] {

@@ -109,7 +109,7 @@ func (m *machine) rewrite(needsCell []bool) {
 				m.copy(v)
 			}
 		}
-		m.End(b+1, Value(len(m.Insts)-1))
+		m.End(Value(len(m.Insts) - 1))
 	}
 	m.Sort()
 }
@@ -155,7 +155,7 @@ func (m *machine) dispatch(resumptions []Block) {
 	}
 	m.Pool = append(append(m.Pool, resumptions[1:]...), resumptions[0])
 	state := m.Add(Load, 0, Uint32, m.state, 0, 0)
-	m.End(0, m.Add(Switch, 0, Void, state, start, Value(len(resumptions)-1)))
+	m.End(m.Add(Switch, 0, Void, state, start, Value(len(resumptions)-1)))
 }
 
 // copy adds an old instruction to the current block.

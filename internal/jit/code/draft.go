@@ -10,10 +10,11 @@ import (
 // calls of Enter is a run of one block, so that an instruction costs no bookkeeping.
 type Draft struct {
 	Func
-	blocks []draftBlock
-	// runs has an unused first entry, so that zero is no run. The last is still growing.
-	runs []run
-	flow flow
+	blocks  []draftBlock
+	current Block
+	// earlierRuns has an unused first entry, so that zero is no run.
+	earlierRuns []earlierRun
+	flow        flow
 	// recent has constants to use again, by a hash.
 	recent [1 << recentBits]recentConst
 }
@@ -27,15 +28,16 @@ type recentConst struct {
 const recentBits = 8
 
 type draftBlock struct {
-	firstRun, lastRun uint32
-	terminator        Value
+	// Its last run is from start through the terminator. Most blocks have no other.
+	start, terminator Value
+	// earlier is the run before that.
+	earlier uint32
 }
 
-// A run is the instructions from start to the start of the run after it in Draft.runs.
-type run struct {
-	start Value
-	// next is the block's next run.
-	next uint32
+// An earlierRun is one after which the builder left its block for another.
+type earlierRun struct {
+	Run
+	earlier uint32
 }
 
 var drafts spare.Pool[Draft]
@@ -50,8 +52,9 @@ func NewDraft() *Draft {
 	d.Constants = d.Constants[:0]
 	d.blocks = d.blocks[:0]
 	d.flow.order, d.flow.ranks = d.flow.order[:0], d.flow.ranks[:0]
-	d.runs = append(d.runs[:0], run{})
-	d.Enter(d.NewBlock())
+	d.earlierRuns = append(d.earlierRuns[:0], earlierRun{})
+	d.current = d.NewBlock()
+	d.blocks[0].start = Value(len(d.Insts))
 	return d
 }
 
@@ -122,51 +125,60 @@ func (d *Draft) NewBlock() Block {
 	return Block(len(d.blocks) - 1)
 }
 
-// Enter makes a block the current one.
-func (d *Draft) Enter(b Block) {
-	r := uint32(len(d.runs))
-	d.runs = append(d.runs, run{start: Value(len(d.Insts))})
+// Enter makes a block the current one, and reports whether that lacks its terminator.
+func (d *Draft) Enter(b Block) (isOpen bool) {
+	if !d.hasEnded(d.current) {
+		d.interrupt()
+	}
+	d.current = b
 	block := &d.blocks[b]
-	if block.firstRun == 0 {
-		block.firstRun = r
-	} else {
-		d.runs[block.lastRun].next = r
+	if block.terminator == 0 {
+		block.start = Value(len(d.Insts))
 	}
-	block.lastRun = r
+	return block.terminator == 0
 }
 
-// End records the terminator of a block.
-func (d *Draft) End(b Block, terminator Value) {
-	d.blocks[b].terminator = terminator
-	d.flow.add(b)
-}
-
-// HasEnded reports whether a block has its terminator.
-func (d *Draft) HasEnded(b Block) bool { return d.blocks[b].terminator != 0 }
-
-// endOf is where a run ends.
-func (d *Draft) endOf(r uint32) Value {
-	if int(r)+1 < len(d.runs) {
-		return d.runs[r+1].start
+// interrupt ends the run of the current block, which is open.
+func (d *Draft) interrupt() {
+	block, end := &d.blocks[d.current], Value(len(d.Insts))
+	if block.start < end {
+		d.earlierRuns = append(d.earlierRuns, earlierRun{Run{block.start, end}, block.earlier})
+		block.start, block.earlier = end, uint32(len(d.earlierRuns)-1)
 	}
-	return Value(len(d.Insts))
 }
 
+// End records the terminator of the current block.
+func (d *Draft) End(terminator Value) {
+	d.blocks[d.current].terminator = terminator
+	d.flow.add(d.current)
+}
+
+func (d *Draft) hasEnded(b Block) bool { return d.blocks[b].terminator != 0 }
+
+// appendEarlierRuns appends all of a block's but the last.
+func (d *Draft) appendEarlierRuns(runs []Run, b Block) []Run {
+	first := len(runs)
+	for r := d.blocks[b].earlier; r != 0; r = d.earlierRuns[r].earlier {
+		runs = append(runs, d.earlierRuns[r].Run)
+	}
+	slices.Reverse(runs[first:])
+	return runs
+}
+
+// isEmpty is for an open block that has been interrupted.
 func (d *Draft) isEmpty(b Block) bool {
-	for r := d.blocks[b].firstRun; r != 0; r = d.runs[r].next {
-		if slices.ContainsFunc(d.Insts[d.runs[r].start:d.endOf(r)], func(in Inst) bool { return !in.Op.IsConstant() }) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(d.appendEarlierRuns(nil, b), func(r Run) bool {
+		return slices.ContainsFunc(d.Insts[r.Start:r.End], func(in Inst) bool { return !in.Op.IsConstant() })
+	})
 }
 
 // Sort finds the flow of control, for Reaches and Finish. It returns a block that lacks a terminator, if there is one.
 // An empty block that cannot be reached does not count.
 func (d *Draft) Sort() (open Block, found bool) {
+	d.Enter(d.current) // which interrupts it, if it is open
 	d.flow.analyse(d)
 	for b := range Block(len(d.blocks)) {
-		if !d.HasEnded(b) && (d.flow.isReachable(b) || !d.isEmpty(b)) {
+		if !d.hasEnded(b) && (d.flow.isReachable(b) || !d.isEmpty(b)) {
 			return b, true
 		}
 	}
@@ -186,7 +198,7 @@ func (d *Draft) Finish() *Func {
 		Pool:      slices.Clone(d.Pool),
 		Slots:     slices.Clone(d.Slots),
 	}
-	runs, ends := make([]Run, 0, len(d.runs)), make([]uint32, len(order))
+	runs, ends := make([]Run, 0, len(order)+len(d.earlierRuns)), make([]uint32, len(order))
 	entries := make([]Entry, len(order))
 	// A block that the one before dominates has no other predecessor, but by a back edge.
 	fromBefore := FromAfar
@@ -196,11 +208,10 @@ func (d *Draft) Finish() *Func {
 			entries[i] = fromBefore
 		}
 		block := &d.blocks[b]
-		r := block.firstRun
-		for ; r != block.lastRun && d.endOf(r) <= block.terminator; r = d.runs[r].next {
-			runs = append(runs, Run{d.runs[r].start, d.endOf(r)})
+		if block.earlier != 0 {
+			runs = d.appendEarlierRuns(runs, b)
 		}
-		runs = append(runs, Run{d.runs[r].start, block.terminator + 1})
+		runs = append(runs, Run{block.start, block.terminator + 1})
 		ends[i] = uint32(len(runs))
 		fromBefore = ByBranch
 		switch end := &f.Insts[block.terminator]; end.Op {
