@@ -172,6 +172,14 @@ func (in *Inst) IsJumpOrBranch() bool { return in.Op-Jump <= Branch-Jump }
 // apart, so a walk that can ignore an edge to the entry is quicker with this than with Func.Successors.
 func (in *Inst) BothTargets() (first, second Block) { return in.B, in.C & -Block(in.Op-Jump) }
 
+// SetOffset makes a Nop an Offset.
+func (in *Inst) SetOffset(word Type, base, index Value, scale uint8, disp int32) {
+	in.Op, in.aux = Offset, scale
+	in.Type = word
+	in.A, in.B = base, index
+	in.C = Value(disp)
+}
+
 // SetJump makes a Nop a Jump.
 func (in *Inst) SetJump(target Block) { in.Op, in.B = Jump, target }
 

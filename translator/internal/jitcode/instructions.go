@@ -106,28 +106,24 @@ func (r *Reader) computation(in *code.Inst, t ir.Type, a, b ir.Value) ir.Value {
 	return a
 }
 
-// element is base + index*size.
-func (r *Reader) element(base, index ir.Value, size uint64) ir.Value {
+// asOffset finds the operands of the Offset that adds index*size, if one can.
+func (r *Reader) asOffset(index ir.Value, size uint64) (scaled ir.Value, scale uint8, disp int32, ok bool) {
 	const maxScale = 8
-	f := r.f
-	if in := &f.Insts[index]; in.Op == ir.Const {
-		switch offset := in.Signed() * int64(size); {
-		case offset == 0:
-			return base
-		case offset == int64(int32(offset)):
-			return f.Emit(ir.MakeOffset(word, base, 0, 0, int32(offset)))
-		}
+	in := &r.f.Insts[index]
+	if offset := in.Bits() * size; in.Op == ir.Const && offset == uint64(int32(offset)) {
+		return 0, 0, int32(offset), true
 	}
-	shift := bits.TrailingZeros64(size)
-	switch {
-	case !ir.IsPow2(size):
+	return index, uint8(bits.TrailingZeros64(size)), 0, size <= maxScale && size&(size-1) == 0
+}
+
+// element is base + index*size, where no Offset can scale the index.
+func (r *Reader) element(base, index ir.Value, size uint64) ir.Value {
+	if ir.IsPow2(size) {
+		index = r.emit(ir.Shl, word, index, r.integer(word, uint64(bits.TrailingZeros64(size))), 0)
+	} else {
 		index = r.emit(ir.Mul, word, index, r.integer(word, size), 0)
-	case size > maxScale:
-		index = r.emit(ir.Shl, word, index, r.integer(word, uint64(shift)), 0)
-	default:
-		return f.Emit(ir.MakeOffset(word, base, index, uint8(shift), 0))
 	}
-	return f.Emit(ir.MakeOffset(word, base, index, 0, 0))
+	return r.f.Emit(ir.MakeOffset(word, base, index, 0, 0))
 }
 
 func (r *Reader) mulHigh(extend ir.Op, t ir.Type, a, b ir.Value) ir.Value {

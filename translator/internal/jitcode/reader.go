@@ -196,6 +196,17 @@ func (r *Reader) commonRun(start, end code.Value) code.Value {
 			if number := in.Variable() & r.variableMask; number != 0 {
 				r.noteStore(&r.variables[number], store, out.A)
 			}
+		case in.Op == code.Element:
+			index, scale, disp, ok := r.asOffset(values[in.B], uint64(in.Index()))
+			if !ok {
+				return code.Value(v)
+			}
+			values[v] = values[in.A]
+			if index != 0 || disp != 0 {
+				result, out := r.put()
+				out.SetOffset(word, values[in.A], index, scale, disp)
+				values[v] = result
+			}
 		case in.Op == code.Branch:
 			_, out := r.put()
 			out.SetBranch(values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])

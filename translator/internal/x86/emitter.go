@@ -74,7 +74,7 @@ func (e *emitter) body(snippets []target.Snippet) {
 		case opCall:
 			e.call(in)
 		default:
-			if mayBePlain := in.Mode <= mir.AtOutgoing && in.Op < firstPseudo; mayBePlain {
+			if mayBePlain := e.isPlainMode(in.Mode) && in.Op < firstPseudo; mayBePlain {
 				if rest := e.putRun(insts); len(rest) < len(insts) {
 					insts = rest
 					continue

@@ -9,7 +9,7 @@ import (
 	"example.com/sz/translator/internal/target"
 )
 
-// Most instructions are plain: their memory operand names no label or symbol. Their bytes follow from their shape,
+// Most instructions are plain: their memory operand names no symbol. Their bytes follow from their shape,
 // which is the operation, its width and the addressing mode, but for the numbers of the registers, the displacement and
 // the immediate. A module has about a hundred shapes, so the emitter makes a template for each (template.go), and
 // encodes runs of plain instructions in one loop. That takes the simplest labels and branches too, to keep runs long.
@@ -131,9 +131,6 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 			e.AddDistance(uint32(start-4), in.Label(), codebuf.FromField)
 			continue
 		}
-		if in.Mode > mir.AtOutgoing {
-			break
-		}
 		t := e.templateFor(shapeOf(in))
 		if t.shape != shapeOf(in) {
 			*t = e.newTemplate(in) // for the next time, since the loop must not go on after a call
@@ -157,6 +154,8 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		if in.Mode == mir.NoMemory {
 			fields += t.second.of(in.Use[1])
 			operands = uint64(fields >> modRMShift)
+		} else if in.Mode == mir.AtConstant {
+			operands, length = uint64(byte(fields>>modRMShift)|rmNoBase)|uint64(in.Disp()-4)<<8, 5
 		} else {
 			base, disp := in.Use[1], in.Disp()
 			switch in.Mode {
@@ -211,6 +210,9 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		n += length & 7
 		binary.LittleEndian.PutUint32(out[n:n+4:n+4], uint32(in.Imm()))
 		start += int(n) + int(immediateBytes)
+		if in.Mode == mir.AtConstant {
+			e.AddDistance(uint32(start-4), e.Pool, codebuf.FromField)
+		}
 	}
 	e.Bytes = e.Bytes[:start]
 	e.Instructions -= len(insts)

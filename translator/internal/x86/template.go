@@ -156,7 +156,8 @@ func (e *emitter) newTemplate(in *mir.Inst) template {
 		hasOddPrefix = e.is32 || !enc.hasPlainVEX(in)
 	}
 	hasOddCondition := enc.quirk == conditional && enc.opcode>>8 != 0x0f
-	hasOddOperands := in.Mode > mir.AtOutgoing || enc.layout == bare || hasOddCondition
+	hasOddOperands := !e.isPlainMode(in.Mode) || enc.layout == bare || hasOddCondition
+	hasOddImmediate = hasOddImmediate || in.Mode == mir.AtConstant && enc.immediate != noImmediate
 	t := template{shape: shapeOf(in)}
 	if !isOnlyBytes(in.Op) || hasOddImmediate || hasOddPrefix || hasOddOperands {
 		t.fields = isException
@@ -190,6 +191,11 @@ func (e *emitter) newTemplate(in *mir.Inst) template {
 		t.fields = isException // nothing would notice an instruction of this shape without a result
 	}
 	return t
+}
+
+// isPlainMode reports whether an operand needs no symbol, and no label but that of the constant pool, from rip.
+func (e *emitter) isPlainMode(mode mir.Mode) bool {
+	return mode <= mir.AtOutgoing || mode == mir.AtConstant && !e.is32
 }
 
 // variantFor is that of the role of an operand of so many bytes.
