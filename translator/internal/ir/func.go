@@ -55,6 +55,8 @@ type Func struct {
 	Slots  []StackSlot
 	Asms   []InlineAsm
 	Source Source
+	// NumParams counts the Params, which legalization may strew among other code. It is zero before that.
+	NumParams int
 	// Externs names the library routines that this and earlier functions call.
 	Externs       Externs
 	HasConstExprs bool
@@ -74,6 +76,7 @@ func (f *Func) Reserve(values int) {
 // Reset empties f for another function, and keeps its memory.
 func (f *Func) Reset(m *Module, id GlobalID) {
 	f.Module, f.ID = m, id
+	f.NumParams = 0
 	f.HasConstExprs = false
 	f.HasForwardUses = false
 	f.HasStrictFloats = false

@@ -46,6 +46,7 @@ func (l *Legalizer) parameters(code []ir.Value) []ir.Value {
 		l.passed.truncate(0)
 		l.replace(code[0], l.receive(in.Type, &registers))
 	}
+	f.NumParams = position
 	return code
 }
 

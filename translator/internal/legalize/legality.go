@@ -61,7 +61,8 @@ func (l *Legalizer) countLegal(code []ir.Value) int {
 // countPlain is the number of instructions that are legal for their operations and scalar types alone. It has no branch
 // that depends on the operation.
 func (l *Legalizer) countPlain(code []ir.Value) int {
-	insts := l.f.Insts
+	insts, plain := l.f.Insts, &l.plain
+	bitsOf := &scalarBits
 	for i, v := range code {
 		in := &insts[v]
 		result, operand := in.Type, insts[in.A].Type
@@ -69,7 +70,7 @@ func (l *Legalizer) countPlain(code []ir.Value) int {
 		if result > ir.F128 || operand > ir.F128 || in.Flags.IsAtomic() {
 			return i
 		}
-		if l.plain[in.Op][scalarBits[result]]>>(scalarBits[operand]&31)&1 == 0 {
+		if plain[in.Op][bitsOf[result]%typeSetBits]>>(bitsOf[operand]%typeSetBits)&1 == 0 {
 			return i
 		}
 	}
@@ -81,7 +82,7 @@ func (l *Legalizer) findPlain() {
 	l.plainFor = l.target
 	for op := ir.Add; op <= ir.NearbyInt; op++ {
 		if !isDivision(op) {
-			l.plain[op] = l.target.legal[op]
+			copy(l.plain[op][:], l.target.legal[op][:])
 		}
 	}
 	for bit := range otherType {

@@ -20,6 +20,7 @@ package legalize
 
 import (
 	"math/bits"
+	"slices"
 
 	"example.com/sz/translator/internal/arena"
 	"example.com/sz/translator/internal/ir"
@@ -53,7 +54,7 @@ type Legalizer struct {
 	// verifies is set while it only checks the result of an earlier run.
 	verifies bool
 	// plain is like plainFor.legal, for the operations that are legal if their types are.
-	plain    [ir.NumOps][otherType + 1]TypeSet
+	plain    [1 << 8][typeSetBits]TypeSet
 	plainFor *Target
 	// limit bounds the number of instructions and pool entries.
 	limit     int
@@ -105,6 +106,7 @@ func (l *Legalizer) Run(f *ir.Func, target *Target) {
 	l.start(f, target)
 	l.applyRequests()
 	if l.firstIllegal() == 0 && l.returnsDirectly() {
+		f.NumParams = slices.IndexFunc(f.BlockCode(0), func(v ir.Value) bool { return f.Insts[v].Op != ir.Param })
 		return
 	}
 	l.startIdioms()
@@ -153,7 +155,7 @@ func (l *Legalizer) start(f *ir.Func, target *Target) {
 	if l.plainFor != target {
 		l.findPlain()
 	}
-	l.plain[ir.Load] = target.legal[ir.Load]
+	copy(l.plain[ir.Load][:], target.legal[ir.Load][:])
 	for rest := l.needsAlignment; rest != 0; rest &= rest - 1 {
 		l.plain[ir.Load][bits.TrailingZeros32(uint32(rest))] = 0
 	}

@@ -20,6 +20,9 @@ var registerTypes = [...]ir.Type{
 // otherType is the bit of every other type. No set has it.
 const otherType = len(registerTypes)
 
+// typeSetBits is the width of a TypeSet. A table of that length needs no check of bounds.
+const typeSetBits = 32
+
 // scalarBits maps a scalar type to its bit. It is a table since the legality scan needs it for every instruction.
 var scalarBits = func() (table [ir.F128 + 1]uint8) {
 	for i := range table {

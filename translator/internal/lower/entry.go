@@ -32,6 +32,9 @@ func (b *Builder) LocateParams(a Assigner) {
 	b.attrs = b.attrs[:0]
 	b.locations = b.locations[:0]
 	for _, v := range b.F.BlockCode(0) {
+		if len(b.params) == b.F.NumParams {
+			break
+		}
 		if in := &b.F.Insts[v]; in.Op == ir.Param {
 			b.params = append(b.params, v)
 			b.attrs = append(b.attrs, in.ParamAttr())

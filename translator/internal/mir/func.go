@@ -15,7 +15,9 @@ type Func struct {
 	EdgesWithMoves []uint32
 	NumBlocks      uint32
 	// Classes is indexed by register, physical ones included.
-	Classes     []RegClass
+	Classes []RegClass
+	// HasClass says which classes the virtual registers have.
+	HasClass    [NumClasses]bool
 	Moves       []Move
 	Constraints []Constraint
 	Slots       []Slot
@@ -210,8 +212,10 @@ func (f *Func) ConstraintOf(in *Inst) *Constraint { return &f.Constraints[in.Con
 
 // NewReg makes a virtual register.
 func (f *Func) NewReg(class RegClass) Reg {
+	r := Reg(len(f.Classes))
 	f.Classes = append(f.Classes, class)
-	return Reg(len(f.Classes) - 1)
+	f.HasClass[class] = true
+	return r
 }
 
 // WidestClass is one whose slots can hold any register of the function.

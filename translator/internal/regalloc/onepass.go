@@ -131,7 +131,7 @@ var fixedValues = func() (values [mir.FirstVirtual]value) {
 // rewriteRun goes back from the current instruction to the next copy, edge or label, and reports whether there is one.
 // For each on the way, it frees the register of the result, finds some for the operands, and emits it.
 func (a *OnePass) rewriteRun() bool {
-	code := a.code[:a.index]
+	code, values := a.code[:a.index], a.values
 	for i := len(code) - 1; i >= 0; i-- {
 		a.index = i
 		in := &code[i]
@@ -139,26 +139,26 @@ func (a *OnePass) rewriteRun() bool {
 			return true
 		}
 		traits := a.traits[in.Op]
-		result := a.values[in.Def]
+		result := values[in.Def]
 		isUnused := uint32(result.reg%noOperand)|uint32(result.slot) == 0
 		if isUnused && traits&(mir.Pure|a.liveFlags) == mir.Pure && !in.HasSideEffects {
 			continue
 		}
 		a.liveFlags = a.liveFlags&^traits | traits&mir.ReadsFlags/(mir.ReadsFlags/mir.SetsFlags)
-		if traits&(mir.Constrained|mir.Unwinds) != 0 || in.Def.IsPhysical() || in.Op == mir.BranchTargets {
+		if traits&(mir.Constrained|mir.Unwinds|mir.Delimits) != 0 || in.Def.IsPhysical() {
 			a.rewriteFixed(in, traits)
 			continue
 		}
 		if result.reg == 0 || result.slot != 0 {
 			result.reg = a.spillResult(in.Def, 0)
 		}
-		r0, r1 := a.values[in.Use[0]].reg, a.values[in.Use[1]].reg
+		r0, r1 := values[in.Use[0]].reg, values[in.Use[1]].reg
 		switch {
 		case traits&mir.Tied == 0:
 			a.taken &^= result.reg.Bit()
 			if r0 == 0 {
-				r0 = a.allocate(in.Use[0], r1.Bit()|a.values[in.Use[2]].reg.Bit())
-				r1 = a.values[in.Use[1]].reg
+				r0 = a.allocate(in.Use[0], r1.Bit()|values[in.Use[2]].reg.Bit())
+				r1 = values[in.Use[1]].reg
 			}
 		case r0 != 0 || r1 == 0 && a.isGlobal(in.Use[0]):
 			a.taken &^= result.reg.Bit()
@@ -167,7 +167,7 @@ func (a *OnePass) rewriteRun() bool {
 		default:
 			// The first operand dies here, so the register stays taken.
 			r0 = result.reg
-			a.values[in.Use[0]].reg, a.holder[r0%mir.FirstVirtual] = r0, in.Use[0]
+			values[in.Use[0]].reg, a.holder[r0%mir.FirstVirtual] = r0, in.Use[0]
 			if in.Use[1] == in.Use[0] {
 				r1 = r0
 			}

@@ -35,7 +35,7 @@ func (s *selector) Enter() {
 	if s.forwardsWide() {
 		s.receivesWide = true
 		for r := range (s.varArgRegs() & allSSE).All {
-			s.Out.Classes[s.Unnamed[r]] = mir.Wide
+			s.Out.Classes[s.Unnamed[r]], s.Out.HasClass[mir.Wide] = mir.Wide, true
 		}
 	}
 	s.initPICBase()

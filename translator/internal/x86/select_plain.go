@@ -20,30 +20,31 @@ var plainArithmetic = [1 << 8]mir.Op{
 
 // SelectRun implements lower.RunSelector.
 func (s *selector) SelectRun(code []ir.Value) int {
+	insts := s.F.Insts
+	regs := s.Regs[:len(insts)]
 	for i, v := range code {
-		in := &s.F.Insts[v]
+		in := &insts[v]
 		switch op := plainArithmetic[in.Op]; {
 		case op != 0 && !in.Type.IsVector():
-			x, y := s.Regs[in.A], s.Regs[in.B]
+			x, y := regs[in.A], regs[in.B]
 			if min(x, y) == 0 {
-				s.Regs[v] = s.plainImmediate(in, x)
+				regs[v] = s.plainImmediate(in, x)
 				continue
 			}
-			result := s.Out.NewReg(mir.Integer)
-			s.Regs[v] = result
 			out := s.Out.Add(op, lower.ALUSize(in.Type))
-			out.Def = result
 			out.Use[0], out.Use[1] = x, y
+			out.Def = s.Out.NewReg(mir.Integer)
+			regs[v] = out.Def
 		case in.Op == ir.Load:
-			s.Regs[v] = s.plainLoad(in)
+			regs[v] = s.plainLoad(in)
 		case in.Op == ir.Store:
 			s.plainStore(in)
 		case in.Op == ir.ICmp:
-			s.Regs[v] = s.plainComparison(in)
+			regs[v] = s.plainComparison(in)
 		case in.Op >= ir.FAdd && in.Op <= ir.FDiv:
-			s.Regs[v] = s.floatOperation(in)
+			regs[v] = s.floatOperation(in)
 		case in.Op == ir.Offset || op != 0:
-			s.Regs[v] = s.Instruction(v, in)
+			regs[v] = s.Instruction(v, in)
 		default:
 			return i
 		}

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"slices"
-
 	"example.com/sz/translator/internal/cpu"
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/lower"
@@ -37,7 +35,7 @@ func (s *selector) Select(f *ir.Func, out *mir.Func) {
 	s.slotUses = s.slotUses[:0]
 	s.clobbersWide = false
 	s.Run(f, out)
-	out.HasWide = s.features.Has(cpu.AVX) && (s.clobbersWide || slices.Contains(out.Classes, mir.Wide))
+	out.HasWide = s.features.Has(cpu.AVX) && (s.clobbersWide || out.HasClass[mir.Wide])
 	if len(s.slotUses) > 0 {
 		s.KeepFramePointer()
 	}

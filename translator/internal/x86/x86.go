@@ -143,7 +143,7 @@ func (b *backend) Encode(f *ir.Func, code *mir.Func, assembled []target.Snippet,
 	if code.HasWide {
 		b.upperHalves.run(code, b.receivesWide, b.Preserved&allSSE != 0)
 	}
-	if slices.Contains(code.Classes[mir.FirstVirtual:], mir.Extended) {
+	if code.HasClass[mir.Extended] {
 		b.x87Freer.run(code)
 	}
 	return b.emitter.emitFunction(f, code, &b.Selection, assembled, listing)
