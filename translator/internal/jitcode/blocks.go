@@ -31,14 +31,14 @@ func (r *Reader) numberBlocks() {
 }
 
 func (r *Reader) beginBlock() {
-	r.blockStart, r.firstGap = uint32(len(r.f.Code)), noGap
+	r.blockStart, r.hasGaps = uint32(len(r.f.Code)), false
 	r.firstValue = ir.Value(len(r.f.Insts))
 }
 
 // endBlock follows a terminator in the IR.
 func (r *Reader) endBlock() {
 	f := r.f
-	if r.firstGap != noGap {
+	if r.hasGaps {
 		r.closeGaps()
 	}
 	span := &f.Blocks[r.blocks[r.block]]

@@ -107,9 +107,9 @@ func (r *Reader) computation(in *code.Inst, t ir.Type, a, b ir.Value) ir.Value {
 }
 
 // asOffset finds the operands of the Offset that adds index*size, if one can.
-func (r *Reader) asOffset(index ir.Value, size uint64) (scaled ir.Value, scale uint8, disp int32, ok bool) {
+func asOffset(insts []ir.Inst, index ir.Value, size uint64) (scaled ir.Value, scale uint8, disp int32, ok bool) {
 	const maxScale = 8
-	in := &r.f.Insts[index]
+	in := &insts[index]
 	if offset := in.Bits() * size; in.Op == ir.Const && offset == uint64(int32(offset)) {
 		return 0, 0, int32(offset), true
 	}

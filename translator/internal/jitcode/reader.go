@@ -36,9 +36,9 @@ type Reader struct {
 	// variables is indexed by code.Inst.Variable. variableMask clears that unless the reader Forwards.
 	variables    []variable
 	variableMask code.Value
-	// blockStart is where the current block starts in the IR's code, and firstGap the place of its first store that
-	// was dropped, or noGap.
-	blockStart, firstGap uint32
+	// blockStart is where the current block starts in the IR's code. hasGaps is set if a store of it was dropped.
+	blockStart uint32
+	hasGaps    bool
 	// firstValue is the first that the block can define.
 	firstValue ir.Value
 	// joinedAt is one more than the last block that is entered from afar. In all others, registers keep their values.
@@ -134,96 +134,98 @@ func (r *Reader) rareInstruction(v code.Value) {
 	r.makeRoom()
 }
 
-// makeRoom lets put add an instruction for each of the module's. It must follow any other way of adding one.
+// makeRoom lets commonRun add an instruction for each of the module's. It must follow any other way of adding one.
 func (r *Reader) makeRoom() {
-	if f := r.f; min(cap(f.Insts)-len(f.Insts), cap(f.Code)-len(f.Code)) < len(r.values) {
+	if f := r.f; min(cap(f.Insts)-len(f.Insts), cap(f.Code)-len(f.Code)) <= len(r.values) {
 		r.grow()
 	}
 }
 
 func (r *Reader) grow() {
 	f := r.f
-	f.Insts, f.Code = slices.Grow(f.Insts, len(r.values)), slices.Grow(f.Code, len(r.values))
+	f.Insts, f.Code = slices.Grow(f.Insts, len(r.values)+1), slices.Grow(f.Code, len(r.values)+1)
 }
 
-// put is the IR's Append without a call to grow, around which a loop would have to save its registers.
-func (r *Reader) put() (ir.Value, *ir.Inst) {
-	f := r.f
-	v, place := len(f.Insts), len(f.Code)
-	f.Insts, f.Code = f.Insts[:v+1], f.Code[:place+1]
-	out := &f.Insts[v]
-	f.Code[place] = ir.Value(v)
-	*out = ir.Inst{}
-	return ir.Value(v), out
-}
-
-// commonRun decodes the commonest instructions, and makes no call. It returns the first that it leaves.
+// commonRun decodes the commonest instructions, with no call before the block's end. It returns the first that it leaves.
 func (r *Reader) commonRun(start, end code.Value) code.Value {
-	insts, values := r.from.Insts[:end], r.values
-	for v := uint(start); v < uint(len(insts)); v++ {
-		switch in := &insts[v]; {
+	insts, values := r.from.Insts[:end], r.values[:end]
+	// next is the value that the IR's next instruction defines.
+	room, next := r.f.Insts[:cap(r.f.Insts)], ir.Value(len(r.f.Insts))
+	v := uint(start)
+loop:
+	for ; v < uint(len(insts)); v++ {
+		in, out := &insts[v], &room[next]
+		*out = ir.Inst{}
+		switch {
 		case in.Op.IsConstant():
+			continue
 		case in.Op.IsBinary() || in.Op == code.ICmp:
-			op, t := counterparts[in.Op].op, typeOf(in.Type)
-			a, b := values[in.A], values[in.B]
-			result, out := r.put()
-			out.Op, out.Type = op, t
+			out.Op, out.Type = counterparts[in.Op].op, typeOf(in.Type)
 			out.SetPred(ir.Pred(in.Pred()))
-			out.A, out.B = a, b
-			values[v] = result
+			out.A, out.B = r.values[in.A], r.values[in.B]
 		case in.Op == code.Load:
 			r.Loads++
-			number := in.Variable() & r.variableMask
-			variable := &r.variables[number]
-			if variable.since == r.joinedAt {
-				values[v] = variable.value
-				continue
+			if number := in.Variable() & r.variableMask; number != 0 {
+				variable := &r.variables[number]
+				if variable.since == r.joinedAt {
+					values[v] = variable.value
+					continue
+				}
+				variable.since, variable.value = r.joinedAt, next
 			}
-			result, out := r.put()
 			out.Op, out.Type = ir.Load, typeOf(in.Type)
 			out.Flags = accessFlags[in.Access()]
-			out.A = values[in.A]
-			values[v] = result
-			if number != 0 {
-				variable.since, variable.value = r.joinedAt, result
-			}
+			out.A = r.values[in.A]
 		case in.Op == code.Store:
 			r.Stores++
-			store, out := r.put()
 			out.Op = ir.Store
 			out.Flags = accessFlags[in.Access()]
-			out.A, out.B = values[in.B], values[in.A]
+			out.A, out.B = r.values[in.B], r.values[in.A]
 			if number := in.Variable() & r.variableMask; number != 0 {
-				r.noteStore(&r.variables[number], store, out.A)
+				r.noteStore(&r.variables[number], next, out.A)
 			}
 		case in.Op == code.Element:
-			index, scale, disp, ok := r.asOffset(values[in.B], uint64(in.Index()))
+			index, scale, disp, ok := asOffset(room, r.values[in.B], uint64(in.Index()))
 			if !ok {
-				return code.Value(v)
+				break loop
 			}
-			values[v] = values[in.A]
-			if index != 0 || disp != 0 {
-				result, out := r.put()
-				out.SetOffset(word, values[in.A], index, scale, disp)
-				values[v] = result
+			if index == 0 && disp == 0 {
+				values[v] = r.values[in.A]
+				continue
 			}
+			out.SetOffset(word, r.values[in.A], index, scale, disp)
 		case in.Op == code.Branch:
-			_, out := r.put()
-			out.SetBranch(values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])
+			out.SetBranch(r.values[in.A], r.blocks[in.Then()], r.blocks[in.Else()])
+			r.accept(next + 1)
 			r.endBlock()
 			return end
 		case in.Op == code.Jump && r.from.Entries[in.Target()] == r.appended:
 			r.block++
+			continue
 		case in.Op == code.Jump:
-			_, out := r.put()
 			out.SetJump(r.blocks[in.Target()])
+			r.accept(next + 1)
 			r.endBlock()
 			return end
 		default:
-			return code.Value(v)
+			break loop
 		}
+		values[v] = next
+		next++
 	}
-	return end
+	r.accept(next)
+	return code.Value(v)
+}
+
+// accept adds to the function the instructions up to end, which have been written past its last.
+func (r *Reader) accept(end ir.Value) {
+	f := r.f
+	first, place := len(f.Insts), len(f.Code)
+	f.Insts, f.Code = f.Insts[:end], f.Code[:place+int(end)-first]
+	added := f.Code[place:]
+	for i := range added {
+		added[i] = ir.Value(first + i)
+	}
 }
 
 func (r *Reader) constant(in *code.Inst) ir.Value {

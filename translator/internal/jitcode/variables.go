@@ -8,42 +8,33 @@
 
 package jitcode
 
-import (
-	"math"
-
-	"example.com/sz/translator/internal/ir"
-)
+import "example.com/sz/translator/internal/ir"
 
 // A variable is what is known of one since the code last joined with other code.
 type variable struct {
 	// since is the Reader's joinedAt at the time.
 	since uint32
 	value ir.Value
-	// store is the last one, which counts only within its block. place is where it is in the IR's code.
+	// store is the last one, which counts only within its block.
 	store ir.Value
-	place uint32
 }
 
-const noGap = math.MaxUint32
-
-// noteStore drops the variable's last store, if that is in the current block. The new one ends the code.
+// noteStore drops the variable's last store, if that is in the current block.
 func (r *Reader) noteStore(v *variable, store, value ir.Value) {
-	f := r.f
 	if v.store >= r.firstValue {
-		f.Insts[v.store] = ir.Inst{}
-		f.Code[v.place] = 0
-		r.firstGap = min(r.firstGap, v.place)
+		r.f.Insts[:store][v.store] = ir.Inst{}
+		r.hasGaps = true
 	}
 	v.since, v.value = r.joinedAt, value
-	v.store, v.place = store, uint32(len(f.Code)-1)
+	v.store = store
 }
 
 // closeGaps takes the stores that were dropped out of the current block.
 func (r *Reader) closeGaps() {
-	list, kept := r.f.Code, r.firstGap
+	insts, list, kept := r.f.Insts, r.f.Code, r.blockStart
 	for _, v := range list[kept:] {
 		list[kept] = v
-		if v != 0 {
+		if insts[v].Op != ir.Nop {
 			kept++
 		}
 	}
