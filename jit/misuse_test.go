@@ -144,6 +144,18 @@ var wrongFlow = []mistake{
 		s.here().If(jit.As[bool](s.c), func() { s.Return(s.i) })
 		s.SetBlock(s.NewBlock())
 	}},
+	{"IfElse", "no terminator", func(s *scene) {
+		s.If(jit.As[bool](s.c), nil)
+		ifElse := s.IfElse
+		ifElse(jit.As[bool](s.here().c), nil, nil)
+		s.SetBlock(s.NewBlock())
+	}},
+	{"For", "no terminator", func(s *scene) {
+		loop := jit.For[int32]
+		loop(s.here().Function, jit.As[int32](s.i), jit.As[int32](s.i), 1, nil)
+		s.SetBlock(s.NewBlock())
+	}},
+	{"NewCoroutine", "no terminator", func(s *scene) { s.here().m.NewCoroutine("open", jit.Int32) }},
 	{"Mul", "not defined on every path", func(s *scene) {
 		var inner jit.Value
 		s.If(jit.As[bool](s.c), func() { inner = s.Add(s.i, s.i) })
