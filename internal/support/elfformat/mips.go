@@ -28,7 +28,7 @@ func MIPSAddendField(relocType uint32) Field {
 	case elf.R_MIPS_LO16, elf.R_MIPS_GPREL16, elf.R_MIPS_LITERAL, elf.R_MIPS_CALL16, elf.R_MIPS_TLS_GD,
 		elf.R_MIPS_TLS_LDM, elf.R_MIPS_TLS_GOTTPREL, elf.R_MIPS_TLS_DTPREL_HI16, elf.R_MIPS_TLS_DTPREL_LO16,
 		elf.R_MIPS_TLS_TPREL_HI16, elf.R_MIPS_TLS_TPREL_LO16:
-		return Field{Size: 4, Immediate: &mipsLow}
+		return Field{Size: 4, Immediate: mipsLow{}}
 	}
 	return Field{}
 }
@@ -36,12 +36,20 @@ func MIPSAddendField(relocType uint32) Field {
 var (
 	mipsJump   = scattered{2, []bitRange{{0, 26}}}
 	mipsBranch = scattered{2, []bitRange{{0, 16}}}
-	mipsLow    = scattered{0, []bitRange{{0, 16}}}
 )
+
+// mipsLow is the low half of an instruction. Most relocations have it, so it is no [scattered].
+type mipsLow struct{}
+
+func (mipsLow) Get(instruction []byte) int64 { return signed(instruction[:2]) }
+
+func (mipsLow) Put(instruction []byte, addend int64) { putSigned(instruction[:2], addend) }
 
 // mipsHigh is the high half of an addend. It is rounded, since the low half is signed.
 type mipsHigh struct{}
 
-func (mipsHigh) Get(instruction []byte) int64 { return mipsLow.Get(instruction) << 16 }
+func (mipsHigh) Get(instruction []byte) int64 { return mipsLow{}.Get(instruction) << 16 }
 
-func (mipsHigh) Put(instruction []byte, addend int64) { mipsLow.Put(instruction, (addend+0x8000)>>16) }
+func (mipsHigh) Put(instruction []byte, addend int64) {
+	mipsLow{}.Put(instruction, (addend+0x8000)>>16)
+}

@@ -9,6 +9,7 @@ import (
 	"example.com/sz/translator/internal/ir"
 	"example.com/sz/translator/internal/mir"
 	"example.com/sz/translator/internal/object"
+	"example.com/sz/translator/internal/risc"
 )
 
 // An assembler encodes real instructions, whose operands all fit.
@@ -16,7 +17,8 @@ type assembler struct {
 	codebuf.Buffer
 	// f has the globals.
 	f *ir.Func
-	// fillsSlots is set if any branch may take an earlier instruction into its delay slot, and not only a return.
+	// fillsSlots is set if any branch may take an earlier instruction into its delay slot. Otherwise only a return
+	// does, and only the release of the frame.
 	fillsSlots bool
 	recent     window
 }
@@ -34,18 +36,24 @@ func (e *encoding) word(def, first, second mir.Reg, imm int32) uint32 {
 
 // encode is the word for an instruction.
 func encode(in *mir.Inst) uint32 {
+	if isAccess(in.Op) {
+		return encodeAccess(in)
+	}
 	e := &encodings[in.Op]
 	code := e.word(in.Def, in.Use[0], in.Use[1], in.Imm())
 	code |= number(in.Use[2])*e.form.fields[3] | uint32(in.Size>>3)*e.form.double
-	switch {
-	case isAccess(in.Op):
-		code |= accessOf(in).opcode<<26 | uint32(uint16(in.Disp()))
-	case in.Op == opExt:
+	switch in.Op {
+	case opExt:
 		code |= uint32(in.Scale-1) * rd
-	case in.Op == opIns:
+	case opIns:
 		code |= (uint32(in.Imm()) + uint32(in.Scale) - 1) * rd
 	}
 	return code
+}
+
+func encodeAccess(in *mir.Inst) uint32 {
+	registers := number(in.Use[1])*rs | number(risc.Transferred(in))*rt
+	return accessOf(in).opcode<<26 | registers | uint32(uint16(in.Disp()))
 }
 
 func (a *assembler) putWord(code uint32) {
@@ -56,7 +64,9 @@ func (a *assembler) putWord(code uint32) {
 // put assembles one instruction.
 func (a *assembler) put(in *mir.Inst) {
 	a.putWord(encode(in))
-	a.recent.add(effectOf(in), a.Here())
+	if a.fillsSlots {
+		a.recent.add(effectOf(in), a.Here())
+	}
 	if a.Lists {
 		a.List(a.Here()-wordBytes, "\t"+instructionText(in, ""))
 	}
@@ -73,7 +83,9 @@ func instruction(op mir.Op, def, first, second mir.Reg, imm int32) mir.Inst {
 func (a *assembler) putOn(op mir.Op, def, first, second mir.Reg, imm int32) {
 	e := &encodings[op]
 	a.putWord(e.word(def, first, second, imm))
-	a.recent.add(e.effect(def, first, second), a.Here())
+	if a.fillsSlots || def == sp {
+		a.recent.add(e.effect(def, first, second), a.Here())
+	}
 	if a.Lists {
 		in := instruction(op, def, first, second, imm)
 		a.List(a.Here()-wordBytes, "\t"+instructionText(&in, ""))
@@ -117,7 +129,9 @@ func (a *assembler) putRelocatedOn(op mir.Op, def, source mir.Reg, r relocation)
 func (a *assembler) putRelocated(in *mir.Inst, r relocation) {
 	a.Relocate(a.Here(), uint32(r.kind), r.id, int64(r.addend))
 	a.putWord(encode(in))
-	a.recent.add(effectOf(in), a.Here())
+	if a.fillsSlots {
+		a.recent.add(effectOf(in), a.Here())
+	}
 	if a.Lists {
 		symbol := object.WithOffset(object.QuoteName(a.f.GlobalAt(r.id).Name), int64(r.addend))
 		a.List(a.Here()-wordBytes, "\t"+instructionText(in, modifiers[r.kind]+"("+symbol+")"))

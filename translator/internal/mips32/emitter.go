@@ -21,9 +21,12 @@ type emitter struct {
 
 // Put implements risc.Encoder.
 func (e *emitter) Put(in *mir.Inst) {
-	if in.Op < risc.FirstTargetOp || in.Op >= opJr || in.Mode == mir.AtGlobal {
+	switch {
+	case in.Op < risc.FirstTargetOp || in.Op >= opJr || in.Mode == mir.AtGlobal:
 		e.expand(in)
-	} else {
+	case isAccess(in.Op) && !e.fillsSlots && !e.Lists:
+		e.putWord(encodeAccess(in)) // as half of all are
+	default:
 		e.put(in)
 	}
 }

@@ -52,8 +52,8 @@ func (p *gotPlan) plan(code *mir.Func, snippets []target.Snippet, isNaked bool) 
 	*p = gotPlan{reloads: p.reloads[:0], labels: arena.Remake(p.labels, int(code.NumLabels))}
 	isLiveAt := func(label mir.LabelID) bool { return p.labels[label]&(isScanned|needsGOT) != isScanned }
 	isLive := false
-	for i := len(code.Insts) - 1; i >= 0; i-- {
-		in := &code.Insts[i]
+	for insts := code.Insts; len(insts) > 0; insts = insts[:len(insts)-1] {
+		in := &insts[len(insts)-1]
 		switch {
 		case !changesLiveness[in.Op]:
 		case in.IsLabel() && isLive:

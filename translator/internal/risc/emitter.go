@@ -104,6 +104,9 @@ func (e *Emitter) Run(f *ir.Func, code *mir.Func, snippets []target.Snippet, lis
 		in := &insts[i]
 		e.out.MarkPosition(in)
 		switch {
+		case in.Op == mir.Spill || in.Op == mir.Reload:
+			e.turnIntoAccess(in)
+			e.Access(in)
 		case in.Op < mir.FirstTargetOp:
 			e.sharedOp(in, insts[i+1:])
 		case in.Op < FirstTargetOp:
@@ -149,7 +152,7 @@ func (e *Emitter) findIndirectTargets() {
 	}
 }
 
-// sharedOp emits one of the operations that all targets share.
+// sharedOp emits one of the other operations that all targets share.
 func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 	switch in.Op {
 	case mir.Label, mir.LocalLabel:
@@ -164,9 +167,6 @@ func (e *Emitter) sharedOp(in *mir.Inst, following []mir.Inst) {
 		}
 	case mir.Copy:
 		e.encoder.Move(in.Def, in.Use[0])
-	case mir.Spill, mir.Reload:
-		e.turnIntoAccess(in)
-		e.Access(in)
 	case mir.LoadImmediate:
 		e.putConstant(in.Def, in.Imm())
 	case mir.SpillImmediate:
