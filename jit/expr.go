@@ -186,7 +186,9 @@ func (x Expr[T]) Floor() Expr[T] { return x.unary((*Function).Floor) }
 func (x Expr[T]) Eq(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Equal, y.value)} }
 
 // Ne is x != y.
-func (x Expr[T]) Ne(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Below|Above|Unordered, y.value)} }
+func (x Expr[T]) Ne(y Expr[T]) Expr[bool] {
+	return Expr[bool]{relate(x.value, Below|Above|Unordered, y.value)}
+}
 
 // Lt is x < y.
 func (x Expr[T]) Lt(y Expr[T]) Expr[bool] { return Expr[bool]{relate(x.value, Below, y.value)} }

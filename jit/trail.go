@@ -63,7 +63,8 @@ func (f *Function) checkFlow() error {
 	t := f.trail
 	if open, found := f.draft.Sort(); found {
 		next := sort.Search(len(t.makers), func(i int) bool { return t.makers[i].first > open })
-		return errorAt(t.makers[next-1].site.Site(), f.name, "a block that starts here has no terminator, such as Return")
+		site := t.makers[next-1].site.Site()
+		return errorAt(site, f.name, "a block that starts here has no terminator, such as Return")
 	}
 	for i := range t.uses {
 		if u := &t.uses[i]; !f.draft.Reaches(u.definition, u.user) {

@@ -146,7 +146,8 @@ func (r *Reader) grow() {
 	f.Insts, f.Code = slices.Grow(f.Insts, len(r.values)+1), slices.Grow(f.Code, len(r.values)+1)
 }
 
-// commonRun decodes the commonest instructions, with no call before the block's end. It returns the first that it leaves.
+// commonRun decodes the commonest instructions, and returns the first that it leaves. Its loop makes no call, so its
+// variables stay in registers.
 func (r *Reader) commonRun(start, end code.Value) code.Value {
 	insts, values := r.from.Insts[:end], r.values[:end]
 	// next is the value that the IR's next instruction defines.

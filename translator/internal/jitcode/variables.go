@@ -31,7 +31,8 @@ func (r *Reader) noteStore(v *variable, store, value ir.Value) {
 
 // closeGaps takes the stores that were dropped out of the current block.
 func (r *Reader) closeGaps() {
-	insts, list, kept := r.f.Insts, r.f.Code, r.blockStart
+	insts, list := r.f.Insts, r.f.Code
+	kept := r.blockStart
 	for _, v := range list[kept:] {
 		list[kept] = v
 		if insts[v].Op != ir.Nop {

@@ -151,12 +151,13 @@ func (e *emitter) putPlain(insts []mir.Inst) []mir.Inst {
 		}
 		var operands uint64
 		length := uint64(1)
-		if in.Mode == mir.NoMemory {
+		switch in.Mode {
+		case mir.NoMemory:
 			fields += t.second.of(in.Use[1])
 			operands = uint64(fields >> modRMShift)
-		} else if in.Mode == mir.AtConstant {
+		case mir.AtConstant:
 			operands, length = uint64(byte(fields>>modRMShift)|rmNoBase)|uint64(in.Disp()-4)<<8, 5
-		} else {
+		default:
 			base, disp := in.Use[1], in.Disp()
 			switch in.Mode {
 			case mir.AtRegister:

@@ -52,8 +52,8 @@ func (s *selector) SelectRun(code []ir.Value) int {
 	return len(code)
 }
 
-// An immediateUse is how arithmetic on a register takes an immediate. Being a table, it spares a branch on the operation,
-// which no predictor foresees.
+// An immediateUse is how arithmetic on a register takes an immediate. A table of them spares a branch on the
+// operation, which no predictor foresees.
 type immediateUse struct {
 	op mir.Op
 	// operand is the register's index in Use.
@@ -83,7 +83,8 @@ func (s *selector) plainImmediate(in *ir.Inst, x mir.Reg) mir.Reg {
 	}
 	n := second.Bits()
 	odd := int32(n >> (bits.TrailingZeros64(n) & 63))
-	if n-1 >= math.MaxInt32 || n == 0xff || n == 0xffff || (odd-greatestOddByLea-1)&use.isFactor < 0 {
+	isSmallFactor := (odd-greatestOddByLea-1)&use.isFactor < 0
+	if n == 0 || n > math.MaxInt32 || n == 0xff || n == 0xffff || isSmallFactor {
 		return s.arithmetic(in)
 	}
 	out := s.AddDef(mir.Integer, use.op, min(lower.ALUSize(in.Type), use.maxSize))
