@@ -7,40 +7,26 @@ import (
 	"example.com/sz/translator/internal/risc"
 )
 
-// A shuffle that no one instruction does is a look-up in a table of bytes.
+// This file implements risc.Shuffler.
 
-func (s *selector) shuffle(in *ir.Inst) mir.Reg {
-	m, a, b := s.MaskOf(in)
-	size := risc.LaneBytes(in.Type)
-	if scalar, _ := s.InsertedAt(a, 0); scalar != 0 && m.IsSplatOf(0) {
-		if in.Type.IsInt() {
-			return s.Lanes(opDupInt, size, s.Reg(scalar), 0)
-		}
-		return s.Lanes(opDupLane, size, s.Reg(scalar), 0)
+func (s *selector) Broadcast(t ir.Type, scalar mir.Reg) mir.Reg {
+	if t.IsInt() {
+		return s.Lanes(opDupInt, risc.LaneBytes(t), scalar, 0)
 	}
-	first := s.Reg(a)
-	if half, signed, ok := s.MatchWidening(&m, a, b); ok {
-		return s.onHalf(risc.WithSign(opUshll, signed), size, first, 0, half)
-	}
-	second := first
-	if a == b {
-		m.MergeSources()
-	} else {
-		second = s.Reg(b)
-	}
-	if p := m.AsPermutation(a == b); p.Kind != lower.NoPermutation {
-		return s.permute(p, first, second)
-	}
-	// An index beyond the table gives zero, or with tbx leaves the byte as it is.
-	r := s.Lanes(opTbl, 1, first, s.VectorConstant(m.Bytes()))
-	if a == b {
-		return r
-	}
-	swapped := m.Swapped()
-	return s.Ternary(mir.Vector, opTbx, 1, r, second, s.VectorConstant(swapped.Bytes()))
+	return s.Lanes(opDupLane, risc.LaneBytes(t), scalar, 0)
 }
 
-func (s *selector) permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
+func (s *selector) Widen(size uint8, r mir.Reg, half uint8, signed bool) mir.Reg {
+	return s.onHalf(risc.WithSign(opUshll, signed), size, r, 0, half)
+}
+
+func (s *selector) LookUp(table, indices mir.Reg) mir.Reg { return s.Lanes(opTbl, 1, table, indices) }
+
+func (s *selector) LookUpMore(r, table, indices mir.Reg) mir.Reg {
+	return s.Ternary(mir.Vector, opTbx, 1, r, table, indices)
+}
+
+func (s *selector) Permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
 	if p.Swaps {
 		a, b = b, a
 	}

@@ -12,7 +12,7 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	case ir.InsertLane:
 		return s.insertLane(in)
 	case ir.Shuffle:
-		return s.shuffle(in)
+		return s.Shuffle(s, in)
 	case ir.UMulHigh, ir.SMulHigh:
 		op := risc.WithSign(opUmull, in.Op == ir.SMulHigh)
 		a, b := s.Reg(in.A), s.Reg(in.B)

@@ -7,37 +7,21 @@ import (
 	"example.com/sz/translator/internal/risc"
 )
 
-func (s *selector) shuffle(in *ir.Inst) mir.Reg {
-	m, a, b := s.MaskOf(in)
-	size := risc.LaneBytes(in.Type)
-	if scalar, _ := s.InsertedAt(a, 0); scalar != 0 && m.IsSplatOf(0) {
-		if in.Type.IsInt() {
-			return s.Lanes(opSplatInt, size, s.Reg(scalar), 0)
-		}
-		return s.splat(size, s.Reg(scalar), 0)
+// This file implements risc.Shuffler. A look-up in a table of bytes makes one half at a time.
+
+func (s *selector) Broadcast(t ir.Type, scalar mir.Reg) mir.Reg {
+	if t.IsInt() {
+		return s.Lanes(opSplatInt, risc.LaneBytes(t), scalar, 0)
 	}
-	first := s.Reg(a)
-	if half, signed, ok := s.MatchWidening(&m, a, b); ok {
-		return s.widen(size, first, int(half), signed)
-	}
-	second := first
-	if a == b {
-		m.MergeSources()
-	} else {
-		second = s.Reg(b)
-	}
-	if p := m.AsPermutation(a == b); p.Kind != lower.NoPermutation {
-		return s.permute(p, first, second)
-	}
-	// A look-up in a table of bytes makes one half at a time.
-	indices := s.VectorConstant(m.Bytes())
-	r := s.lookUpHigh(opSetLookedUp, s.Lanes(opLookUp, 16, first, indices), first, indices)
-	if a == b {
-		return r
-	}
-	swapped := m.Swapped()
-	indices = s.VectorConstant(swapped.Bytes())
-	return s.lookUpHigh(opLookUpMore, s.Ternary(mir.Vector, opLookUpMore, 16, r, second, indices), second, indices)
+	return s.splat(risc.LaneBytes(t), scalar, 0)
+}
+
+func (s *selector) LookUp(table, indices mir.Reg) mir.Reg {
+	return s.lookUpHigh(opSetLookedUp, s.Lanes(opLookUp, 16, table, indices), table, indices)
+}
+
+func (s *selector) LookUpMore(r, table, indices mir.Reg) mir.Reg {
+	return s.lookUpHigh(opLookUpMore, s.Ternary(mir.Vector, opLookUpMore, 16, r, table, indices), table, indices)
 }
 
 func (s *selector) lookUpHigh(op mir.Op, r, table, indices mir.Reg) mir.Reg {
@@ -46,8 +30,8 @@ func (s *selector) lookUpHigh(op mir.Op, r, table, indices mir.Reg) mir.Reg {
 	return in.Def
 }
 
-func (s *selector) widen(size uint8, r mir.Reg, half int, signed bool) mir.Reg {
-	return s.onHalves(risc.WithSign(opZeroExtend, signed), size, r, 0, uint8(half)*firstIsHigh).Def
+func (s *selector) Widen(size uint8, r mir.Reg, half uint8, signed bool) mir.Reg {
+	return s.onHalves(risc.WithSign(opZeroExtend, signed), size, r, 0, half*firstIsHigh).Def
 }
 
 func (s *selector) splat(size uint8, r mir.Reg, lane int) mir.Reg {
@@ -58,7 +42,7 @@ func (s *selector) splat(size uint8, r mir.Reg, lane int) mir.Reg {
 }
 
 // permute does without vzip, vuzp and vtrn on two vectors, since those overwrite both.
-func (s *selector) permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
+func (s *selector) Permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
 	if p.Swaps {
 		a, b = b, a
 	}

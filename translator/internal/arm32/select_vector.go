@@ -17,7 +17,7 @@ func (s *selector) vectorOperation(in *ir.Inst) mir.Reg {
 	case ir.InsertLane:
 		return s.insertLane(in)
 	case ir.Shuffle:
-		return s.shuffle(in)
+		return s.Shuffle(s, in)
 	case ir.ICmp:
 		return s.CompareLanes(&laneOps, in.Pred(), size, s.Reg(in.A), s.Reg(in.B))
 	case ir.Select:
