@@ -32,8 +32,8 @@ func followPlan() {
 	}
 	follower := bisecting.Follow(path)
 	compile := func(m *code.Module) (*backend.Image, error) {
-		var site callsite.Site
-		callsite.Capture(&site)
+		site := make(callsite.Site, callsite.Deep)
+		callsite.Capture(site)
 		call := site.Entry()
 		return follower.Compile(m, call.File, call.Line)
 	}

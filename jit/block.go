@@ -8,7 +8,8 @@ import (
 )
 
 // A Block is a list of instructions that is entered at its start, and ends with a terminator: Jump, Branch, Switch,
-// Return, Trap or Unreachable. Only an empty block that is never reached may lack one.
+// Return, Trap or Unreachable. Only an empty block that is never reached may lack one. Nothing may jump to the entry
+// block.
 type Block struct {
 	f  *Function
 	id code.Block
@@ -20,7 +21,7 @@ func (f *Function) NewBlock() Block {
 		return Block{}
 	}
 	b := f.draft.NewBlock()
-	callsite.CaptureShallow(f.trail.addMaker(b))
+	callsite.Capture(f.trail.addMaker(b))
 	return Block{f, b}
 }
 

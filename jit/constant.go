@@ -96,13 +96,16 @@ func (f *Function) Uint(t Type, bits ...uint64) Value {
 	return f.lanes(t.code(), bits)
 }
 
-// Float is like [Function.Int], for floats. It rounds to the nearest Float32.
+// Float is like [Function.Int], for floats. It rounds to the nearest Float32, but not to an infinity.
 func (f *Function) Float(t Type, values ...float64) Value {
 	if !f.hasConstants(t, t.IsFloat()) {
 		return Value{}
 	}
 	bits := make([]uint64, 0, usualLanes)
 	for _, x := range values {
+		if t.Element() == Float32 && math.IsInf(float64(float32(x)), 0) && !math.IsInf(x, 0) {
+			return f.fail("%v overflows %v", x, t.Element())
+		}
 		bits = append(bits, floatBits(t.code(), x))
 	}
 	return f.lanes(t.code(), bits)

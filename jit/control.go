@@ -36,6 +36,7 @@ func (f *Function) IfElse(condition Expr[bool], then, otherwise func()) {
 }
 
 // While builds a loop that runs its body as long as the condition is true. With a nil condition only Break ends it.
+// The condition is a part of the loop, so Break and Continue there are this loop's.
 func (f *Function) While(condition func() Expr[bool], body func()) {
 	test := f.NewBlock()
 	f.repeat(test, test, condition, body)
@@ -46,13 +47,13 @@ func (f *Function) repeat(test, next Block, condition func() Expr[bool], body fu
 	start, exit := f.anotherBlock(), f.anotherBlock()
 	f.Jump(test)
 	f.SetBlock(test)
+	outer := f.loop
+	f.loop = loop{next, exit}
 	if condition == nil {
 		f.Jump(start)
 	} else {
 		f.Branch(condition().value, start, exit)
 	}
-	outer := f.loop
-	f.loop = loop{next, exit}
 	f.fill(start, body, next)
 	f.loop = outer
 	f.SetBlock(exit)

@@ -54,6 +54,24 @@ func TestLoopsMatchGo(t *testing.T) {
 	})
 }
 
+func TestBreakInAConditionLeavesItsOwnLoop(t *testing.T) {
+	m := jit.NewModule("rounds")
+	f := m.NewFunction("rounds", jit.Int64)
+	rounds := jit.NewVar(jit.Const(f, 0))
+	jit.For(f, jit.Const(f, 0), jit.Const(f, 5), 1, func(i jit.Expr[int]) {
+		f.While(func() jit.Expr[bool] {
+			f.If(rounds.Get().Gt(i), f.Break)
+			return jit.Const(f, true)
+		}, func() { rounds.Set(rounds.Get().Add(i.Const(1))) })
+	})
+	f.Return(rounds.Get().Value())
+	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
+		if got := routine[func() int](t, p, "rounds")(); got != 5 {
+			t.Errorf("got %d, want 5", got)
+		}
+	})
+}
+
 func TestNothingNeedFollowBranchesThatAllReturn(t *testing.T) {
 	m := jit.NewModule("sign")
 	f := m.NewFunction("sign", jit.Int8, jit.Float64)

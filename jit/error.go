@@ -34,7 +34,7 @@ func (e *Error) Error() string {
 // Unwrap is [ErrClosed] if the mistake is the use of a closed program, and otherwise nil.
 func (e *Error) Unwrap() error { return e.cause }
 
-func errorAt(site *callsite.Site, routine, format string, args ...any) error {
+func errorAt(site callsite.Site, routine, format string, args ...any) error {
 	call := site.Entry()
 	message := fmt.Errorf(format, args...)
 	e := &Error{File: call.File, Line: call.Line, Op: call.Callee, Routine: routine, Message: message.Error()}
@@ -46,17 +46,17 @@ func errorAt(site *callsite.Site, routine, format string, args ...any) error {
 
 // misuse blames the call that is in progress.
 func misuse(format string, args ...any) error {
-	var site callsite.Site
-	callsite.Capture(&site)
-	return errorAt(&site, "", format, args...)
+	site := make(callsite.Site, callsite.Deep)
+	callsite.Capture(site)
+	return errorAt(site, "", format, args...)
 }
 
 // failIn keeps the module's first error. Later ones mostly follow from it.
 func (m *Module) failIn(routine, format string, args ...any) {
 	if m.err == nil {
-		var site callsite.Site
-		callsite.Capture(&site)
-		m.err = errorAt(&site, routine, format, args...)
+		site := make(callsite.Site, callsite.Deep)
+		callsite.Capture(site)
+		m.err = errorAt(site, routine, format, args...)
 	}
 }
 

@@ -52,7 +52,7 @@ func (m *Module) NewFunction(name string, result Type, params ...Type) *Function
 	f.params, f.result = s.Params, s.Result
 	f.draft = code.NewDraft()
 	f.trail = newTrail()
-	callsite.CaptureShallow(f.trail.addMaker(0))
+	callsite.Capture(f.trail.addMaker(0))
 	f.isOpen = true
 	for i, t := range s.Params {
 		f.draft.Add(code.Param, 0, t, 0, 0, code.Value(i))
@@ -152,11 +152,16 @@ func (f *Function) usePair(x, y Value) bool {
 
 // isType checks that there are values of a type.
 func (f *Function) isType(t Type) bool {
-	if !t.code().IsValue() {
+	return t.code().IsValue() || f.refuseType(t)
+}
+
+func (f *Function) refuseType(t Type) bool {
+	if t.code() == code.Invalid {
+		f.fail("it is given an invalid type: a Vector has 1 to %d lanes of Bool or a number", code.MaxLanes)
+	} else {
 		f.fail("no value has the type %v", t)
-		return false
 	}
-	return true
+	return false
 }
 
 func (f *Function) unfit(x Value) Value { return f.fail("it does not apply to the type %v", x.typ) }

@@ -58,7 +58,7 @@ func (m *Module) checkLibraryType(name string, declared code.Signature) {
 // A declaration is the call that has made an [Extern].
 type declaration struct {
 	name string
-	site callsite.Site
+	site [callsite.Deep]uintptr
 }
 
 // An unresolvedError is the failure to find what a name stands for.
@@ -72,7 +72,7 @@ func (m *Module) blameDeclaration(err error) error {
 	if unresolved, ok := errors.AsType[unresolvedError](err); ok {
 		for i := range m.declarations {
 			if d := &m.declarations[i]; d.name == unresolved.name {
-				return errorAt(&d.site, "", "%w", unresolved.error)
+				return errorAt(d.site[:], "", "%w", unresolved.error)
 			}
 		}
 	}

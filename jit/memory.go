@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"math"
 	"math/bits"
 
 	"example.com/sz/internal/jit/code"
@@ -80,8 +81,19 @@ func (f *Function) StoreWith(address, x Value, a Access) {
 
 // Index is the address of element i in an array of t that starts at base. i has any integer type, and is not checked.
 func (f *Function) Index(t Type, base, i Value) Value {
-	if !f.isNearAs(base, code.Pointer) && !f.useAddress(base) || !f.isType(t) {
+	if !f.isType(t) {
 		return Value{}
+	}
+	return f.Stride(t.Size(), base, i)
+}
+
+// Stride is [Function.Index] for elements that are so many bytes apart, such as structs or the rows of a matrix.
+func (f *Function) Stride(bytes int, base, i Value) Value {
+	if !f.isNearAs(base, code.Pointer) && !f.useAddress(base) {
+		return Value{}
+	}
+	if bytes < 1 || bytes > math.MaxInt32 {
+		return f.fail("a stride must be from 1 to %d bytes, not %d", math.MaxInt32, bytes)
 	}
 	if !f.isNearAs(i, code.Int64) {
 		i = f.words(i, 1, "index")
@@ -89,7 +101,7 @@ func (f *Function) Index(t Type, base, i Value) Value {
 	if i.f == nil {
 		return Value{}
 	}
-	return f.emit(code.Element, code.Pointer, base.id, i.id, code.Value(t.Size()))
+	return f.emit(code.Element, code.Pointer, base.id, i.id, code.Value(bytes))
 }
 
 // Offset is the address so many bytes after base, such as that of a field from [unsafe.Offsetof].

@@ -64,7 +64,9 @@ var wrongTypes = []mistake{
 	{"Int", "-1 overflows uint64", func(s *scene) { s.here().Int(jit.Uint64, -1) }},
 	{"Int", "2 values", func(s *scene) { s.here().Int(s.v.Type(), 1, 2) }},
 	{"Float", "no constant of the type int32", func(s *scene) { s.here().Float(jit.Int32, 1) }},
-	{"Zero", "invalid type", func(s *scene) { s.here().Zero(jit.Vector(65, jit.Int8)) }},
+	{"Float", "1e+300 overflows float32", func(s *scene) { s.here().Float(jit.Float32, 1e300) }},
+	{"Stride", "not 0", func(s *scene) { s.here().Stride(0, s.p, s.i) }},
+	{"Zero", "invalid type: a Vector has 1 to 64 lanes", func(s *scene) { s.here().Zero(jit.Vector(65, jit.Int8)) }},
 	{"Load", "address has the type int32", func(s *scene) { s.here().Load(jit.Int32, s.i) }},
 	{"Load", "type void", func(s *scene) { s.here().Load(jit.Void, s.p) }},
 	{"LoadWith", "order Release", func(s *scene) { s.here().LoadWith(jit.Int32, s.p, jit.Access{Order: jit.Release}) }},
@@ -165,6 +167,16 @@ var wrongFlow = []mistake{
 		var inner jit.Expr[int32]
 		jit.For(s.Function, jit.As[int32](s.i), jit.As[int32](s.i), 1, func(i jit.Expr[int32]) { inner = i.Neg() })
 		s.If(jit.As[bool](s.c), func() { jit.As[int32](s.here().v).Div(inner) })
+	}},
+	{"Add", "not defined on every path", func(s *scene) {
+		var inner jit.Expr[int32]
+		s.If(jit.As[bool](s.c), func() { inner = jit.As[int32](s.i).Neg() })
+		add := jit.As[int32](s.v).Add
+		s.here().Return(add(inner).Extract(0).Value())
+	}},
+	{"Add", "the zero Value", func(s *scene) {
+		add := jit.As[int32](s.i).Add
+		s.here().Return(add(jit.Expr[int32]{}).Value())
 	}},
 	{"Store", "not defined on every path", func(s *scene) {
 		entry, later := s.Block(), s.NewBlock()

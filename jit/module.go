@@ -28,7 +28,7 @@ type Module struct {
 	err     error
 	// declarations and firstPrintf are for mistakes that show only when the module is loaded or written.
 	declarations []declaration
-	firstPrintf  *callsite.Site
+	firstPrintf  callsite.Site
 	// callsAddresses is set by CallAddress.
 	callsAddresses bool
 
@@ -131,7 +131,7 @@ func (e *Extern) callee() symbol {
 func (m *Module) declare(g code.Global) *Extern {
 	if m.isOpen() {
 		m.declarations = append(m.declarations, declaration{name: g.Name})
-		callsite.Capture(&m.declarations[len(m.declarations)-1].site)
+		callsite.Capture(m.declarations[len(m.declarations)-1].site[:])
 	}
 	return &Extern{m.addNamed(g)}
 }

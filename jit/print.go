@@ -73,7 +73,7 @@ func (f *Function) Printf(format string, args ...Value) {
 	}
 	m := f.module
 	if m.firstPrintf == nil {
-		m.firstPrintf = new(callsite.Site)
+		m.firstPrintf = make(callsite.Site, callsite.Deep)
 		callsite.Capture(m.firstPrintf)
 	}
 	p := m.ownPrinter()

@@ -18,13 +18,13 @@ type trail struct {
 
 // A maker is the call that has made the blocks from first up to that of the next.
 type maker struct {
-	site  callsite.ShallowSite
+	site  [callsite.Shallow]uintptr
 	first code.Block
 }
 
 // A use is one of a value from another block.
 type use struct {
-	site callsite.Site
+	site [callsite.Nested]uintptr
 	crossing
 }
 
@@ -39,15 +39,15 @@ func newTrail() *trail {
 }
 
 // addMaker returns the site to capture.
-func (t *trail) addMaker(first code.Block) *callsite.ShallowSite {
+func (t *trail) addMaker(first code.Block) callsite.Site {
 	t.makers = append(t.makers, maker{})
 	m := &t.makers[len(t.makers)-1]
 	m.first = first
-	return &m.site
+	return m.site[:]
 }
 
 // addUse returns the site to capture, or nil if an earlier use stands for this one.
-func (t *trail) addUse(c crossing) *callsite.Site {
+func (t *trail) addUse(c crossing) callsite.Site {
 	recent := &t.recent[int(c.definition)%len(t.recent)]
 	if *recent == c {
 		return nil
@@ -56,19 +56,19 @@ func (t *trail) addUse(c crossing) *callsite.Site {
 	t.uses = append(t.uses, use{})
 	u := &t.uses[len(t.uses)-1]
 	u.crossing = c
-	return &u.site
+	return u.site[:]
 }
 
 func (f *Function) checkFlow() error {
 	t := f.trail
 	if open, found := f.draft.Sort(); found {
 		next := sort.Search(len(t.makers), func(i int) bool { return t.makers[i].first > open })
-		site := t.makers[next-1].site.Site()
-		return errorAt(site, f.name, "a block that starts here has no terminator, such as Return")
+		const message = "a block that starts here, or right after this call, has no terminator, such as Return"
+		return errorAt(t.makers[next-1].site[:], f.name, message)
 	}
 	for i := range t.uses {
 		if u := &t.uses[i]; !f.draft.Reaches(u.definition, u.user) {
-			return errorAt(&u.site, f.name, "an operand is not defined on every path to here; use a Variable")
+			return errorAt(u.site[:], f.name, "an operand is not defined on every path to here; use a Variable")
 		}
 	}
 	return nil

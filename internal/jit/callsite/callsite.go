@@ -11,24 +11,22 @@ import (
 	"strings"
 )
 
-// A Site is the return addresses of the innermost calls, for more than the builder's nest. Zeros follow the last.
-type Site [12]uintptr
+// A Site is the return addresses of the innermost calls. Zeros follow the last.
+type Site []uintptr
 
-// A ShallowSite is quicker to capture. It suits a call that the user's makes itself, or through a generated wrapper.
-type ShallowSite [5]uintptr
+// The lengths of a site. Each reaches the user's call without inlining too, and through the wrappers that Go makes for
+// method values and generic functions. The first two are no longer than that needs, since their captures are many.
+const (
+	// Shallow suits a function that the user's calls, or one that such a function does.
+	Shallow = 5
+	// Nested suits the check of an operand.
+	Nested = 15
+	// Deep suits any other place.
+	Deep = 32
+)
 
 // Capture fills in a site that is all zeros.
-func Capture(s *Site) { capture(&s[0], len(s)) }
-
-// CaptureShallow does the same.
-func CaptureShallow(s *ShallowSite) { capture(&s[0], len(s)) }
-
-// Site has the same calls.
-func (s *ShallowSite) Site() *Site {
-	var whole Site
-	copy(whole[:], s[:])
-	return &whole
-}
+func Capture(s Site) { capture(&s[0], len(s)) }
 
 // A Call is one from outside into a package.
 type Call struct {
@@ -39,12 +37,12 @@ type Call struct {
 }
 
 // Entry finds the call that entered the package of Entry's caller, which must be the one that captured the site.
-func (s *Site) Entry() Call {
+func (s Site) Entry() Call {
 	_, here, _, _ := runtime.Caller(0)
 	_, file, _, _ := runtime.Caller(1)
 	own := filepath.Dir(file)
 	// CallersFrames expands what was inlined at an address only if another follows.
-	frames := runtime.CallersFrames(append(slices.Clone(s[:]), 0))
+	frames := runtime.CallersFrames(append(slices.Clone(s), 0))
 	var call Call
 	for more := true; more; {
 		var frame runtime.Frame
