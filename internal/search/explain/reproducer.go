@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -185,11 +186,6 @@ func (r *reproducer) addBackEndCommand(ctx context.Context, function []byte) ([]
 		code, _, err := runTool(ctx, r.compiler.Path, function, append(args, "-")...)
 		return code, err
 	}
-	// A wrapper of llc may take only what the search gives it, which is bitcode on standard input.
-	if code, _, err := runTool(ctx, r.compiler.Path, function, args...); err == nil {
-		r.Commands = append(r.Commands, shell.Join(command...)+" <function.ll")
-		return code, nil
-	}
 	assembler, shown, err := r.tool("llvm-as")
 	if err != nil {
 		return nil, err
@@ -198,9 +194,17 @@ func (r *reproducer) addBackEndCommand(ctx context.Context, function []byte) ([]
 	if err != nil {
 		return nil, err
 	}
-	r.Commands = append(r.Commands, shell.Join(shown)+" <function.ll | "+shell.Join(command...))
 	code, _, err := runTool(ctx, r.compiler.Path, bitcode, args...)
-	return code, err
+	if err != nil {
+		return nil, err
+	}
+	// A wrapper of llc may take only what the search gives it, which is bitcode, and need not fail on anything else.
+	if fromText, _, err := runTool(ctx, r.compiler.Path, function, args...); err == nil && bytes.Equal(fromText, code) {
+		r.Commands = append(r.Commands, shell.Join(command...)+" <function.ll")
+	} else {
+		r.Commands = append(r.Commands, shell.Join(shown)+" <function.ll | "+shell.Join(command...))
+	}
+	return code, nil
 }
 
 // backEndFlags returns the flags that run only the bad side's back end on IR, and those to add for

@@ -231,6 +231,17 @@ func (f *File) allFeatures(g *attributeGroup) string {
 	return list
 }
 
+// isHarmlessHere reports whether a feature's rule is for its namesake on another machine.
+func (f *File) isHarmlessHere(feature string) bool {
+	switch feature {
+	case "-fp-armv8": // on ARM32, it forbids only the instructions that version 8 has added
+		return f.Module.Layout.Word == ir.I32
+	case "-fp64": // on MIPS, it is -mfp32, under which our code runs too
+		return strings.HasPrefix(f.Module.Triple, "mips")
+	}
+	return false
+}
+
 // applyFeatures remembers its last answer, since most of a module's groups ask the same.
 func (f *File) applyFeatures(g *attributeGroup) {
 	last := &f.lastFeatures
@@ -241,9 +252,7 @@ func (f *File) applyFeatures(g *attributeGroup) {
 		*last = resolvedFeatures{isSet: true, processor: g.processor, list: g.featureList}
 		last.features = f.defaults.Resolve(g.processor, g.featureList)
 		for feature := range strings.SplitSeq(f.allFeatures(g), ",") {
-			// On ARM32, this forbids only the instructions that version 8 has added.
-			isOfOlderFPU := feature == "-fp-armv8" && f.Module.Layout.Word == ir.I32
-			if r := ruleFor(targetFeature, feature); r != nil && !isOfOlderFPU {
+			if r := ruleFor(targetFeature, feature); r != nil && !f.isHarmlessHere(feature) {
 				last.rules = append(last.rules, r)
 			}
 		}
