@@ -48,16 +48,16 @@ func TestAddressesFollowGosLayout(t *testing.T) {
 func TestStrides(t *testing.T) {
 	strides := []int{1, 8, 24, 72, 4096, math.MaxInt32}
 	m := jit.NewModule("strides")
-	for _, bytes := range strides {
-		f := m.NewFunction(fmt.Sprint(bytes), jit.Int64, jit.Int64, jit.Int16)
-		p := f.Stride(bytes, f.Bitcast(f.Param(0), jit.Pointer), f.Param(1))
-		f.Return(f.Bitcast(f.Stride(bytes, p, f.Int(jit.Int8, 3)), jit.Int64))
+	for _, stride := range strides {
+		f := m.NewFunction(fmt.Sprint(stride), jit.Int64, jit.Int64, jit.Int16)
+		p := f.Stride(stride, f.Bitcast(f.Param(0), jit.Pointer), f.Param(1))
+		f.Return(f.Bitcast(f.Stride(stride, p, f.Int(jit.Int8, 3)), jit.Int64))
 	}
 	atEachLevel(t, m, func(t *testing.T, p *jit.Program) {
-		for _, bytes := range strides {
-			got := routine[func(int, int16) int](t, p, fmt.Sprint(bytes))(5, -100)
-			if want := 5 + (-100+3)*bytes; got != want {
-				t.Errorf("with a stride of %d, got %d, want %d", bytes, got, want)
+		for _, stride := range strides {
+			got := routine[func(int, int16) int](t, p, fmt.Sprint(stride))(5, -100)
+			if want := 5 + (-100+3)*stride; got != want {
+				t.Errorf("with a stride of %d, got %d, want %d", stride, got, want)
 			}
 		}
 	})
