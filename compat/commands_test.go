@@ -34,11 +34,19 @@ const (
 
 // operandKeys lists the commands that have flags, each with the key for its operands if it reads sz.yaml.
 var operandKeys = map[string]string{
-	"szbisect": "inputs", "szbuild": "inputs", "szspec": "programs", "szc": "", "szcheck": "",
+	"szbisect": "inputs", "szbuild": "inputs", "szspec": "programs", "szc": "", "szcheck": "", "szsl": "",
 }
 
-// sampleValues are for the flags that refuse "1", which is a fine bool, number, duration and name.
-var sampleValues = map[string]string{"filetype": "obj", "split": "functions", "target": "x8664", "verbose": "none"}
+// sampleValues are for the flags that refuse "1", which is a fine bool, number and name.
+var sampleValues = map[string]string{
+	"filetype": "obj", "split": "functions", "target": "x8664", "verbose": "none",
+	// szc takes these as llc's.
+	"debugger-tune": "gdb", "dwarf-version": "5", "exception-model": "default", "float-abi": "default",
+	"fp-contract": "on", "march": "x86-64", "relocation-model": "pic", "thread-model": "posix",
+	"x": "ir", "x86-asm-syntax": "att",
+	// These are szsl's.
+	"child": "a=b", "filter": "linear", "size": "1x1", "tile": "clamp", "timeout": "1s", "uniform": "a=1",
+}
 
 func sampleValue(name string) string { return cmp.Or(sampleValues[name], "1") }
 
@@ -145,7 +153,7 @@ func (c command) describe() map[string]option {
 	for name, help := range entries {
 		o := option{Flag: c.flagKind(name), Key: c.readsKey(name)}
 		if o.Flag == "" && !o.Key {
-			c.t.Fatalf("%s refuses -%s=%s: add to sampleValues", c.name, name, sampleValue(name))
+			c.t.Errorf("%s refuses -%s=%s: add to sampleValues", c.name, name, sampleValue(name))
 		}
 		if match := literalDefault.FindStringSubmatch(help); match != nil {
 			o.Default = unquote.Replace(match[1])

@@ -1,4 +1,4 @@
-// A stub is a package's API as Go declarations without bodies.
+// A stub is a package's API as Go declarations with no code.
 //
 // apidiff's own stored form, export data, holds the paths of source files, and only some versions of Go
 // can read it. apidiff also knows a type of another package by its path alone. If a public name exposes
@@ -66,7 +66,7 @@ func (w *stubWriter) declare(object types.Object) {
 	case *types.Var:
 		w.line("var", object.Name(), w.spell(object.Type()))
 	case *types.Func:
-		w.line("func", object.Name(), w.signature(object))
+		w.line("func", object.Name(), w.signature(object), "{}") // a generic one must have a body
 	case *types.TypeName:
 		w.declareType(object)
 	}

@@ -46,9 +46,10 @@ func TestReleases(t *testing.T) {
 		p = product{source: *recordSource, bin: filepath.Join(*recordSource, "bin")}
 		dirs = []string{filepath.Join(releasesDir, *recordName)}
 	} else {
-		p = product{source: absolute(t, ".."), bin: cmdtest.Install(t, "./cmd/szspec", "./cmd/szcheck")}
+		p = product{source: absolute(t, ".."), bin: cmdtest.Install(t, "./cmd/szspec", "./cmd/szcheck", "./cmd/szsl")}
 		dirs = glob(t, releasesDir, "*")
 		t.Run("guard", func(t *testing.T) { checkCommandBreaks(t, p) })
+		t.Run("recordable", func(t *testing.T) { checkRecordable(t, p) })
 	}
 	checks := map[string]func(*testing.T, release, product){
 		"go":        checkGoAPI,
@@ -65,6 +66,19 @@ func TestReleases(t *testing.T) {
 				check(t, r, p)
 			})
 		}
+	}
+}
+
+// checkRecordable describes today's names and flags, so that one which cannot be recorded shows before its release.
+func checkRecordable(t *testing.T, p product) {
+	public, imports := loadPackages(t, p.source)
+	for _, path := range public {
+		pkg, err := imports.Import(path)
+		must(t, err)
+		reportBreaks(t, goBreaks(t, path, stub(pkg), stub(pkg), imports))
+	}
+	for name := range operandKeys {
+		newCommand(t, p, name).describe()
 	}
 }
 
