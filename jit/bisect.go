@@ -32,9 +32,7 @@ func followPlan() {
 	}
 	follower := bisecting.Follow(path)
 	compile := func(m *code.Module) (*backend.Image, error) {
-		site := make(callsite.Site, callsite.Deep)
-		callsite.Capture(site)
-		call := site.Entry()
+		call := callsite.Here().Entry()
 		return follower.Compile(m, call.File, call.Line)
 	}
 	compileByPlan.Store(&compile)

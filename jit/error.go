@@ -46,17 +46,13 @@ func errorAt(site callsite.Site, routine, format string, args ...any) error {
 
 // misuse blames the call that is in progress.
 func misuse(format string, args ...any) error {
-	site := make(callsite.Site, callsite.Deep)
-	callsite.Capture(site)
-	return errorAt(site, "", format, args...)
+	return errorAt(callsite.Here(), "", format, args...)
 }
 
 // failIn keeps the module's first error. Later ones mostly follow from it.
 func (m *Module) failIn(routine, format string, args ...any) {
 	if m.err == nil {
-		site := make(callsite.Site, callsite.Deep)
-		callsite.Capture(site)
-		m.err = errorAt(site, routine, format, args...)
+		m.err = errorAt(callsite.Here(), routine, format, args...)
 	}
 }
 

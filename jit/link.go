@@ -58,7 +58,7 @@ func (m *Module) checkLibraryType(name string, declared code.Signature) {
 // A declaration is the call that has made an [Extern].
 type declaration struct {
 	name string
-	site [callsite.Deep]uintptr
+	site [callsite.Nested]uintptr
 }
 
 // An unresolvedError is the failure to find what a name stands for.

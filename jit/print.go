@@ -73,8 +73,7 @@ func (f *Function) Printf(format string, args ...Value) {
 	}
 	m := f.module
 	if m.firstPrintf == nil {
-		m.firstPrintf = make(callsite.Site, callsite.Deep)
-		callsite.Capture(m.firstPrintf)
+		m.firstPrintf = callsite.Here()
 	}
 	p := m.ownPrinter()
 	callback := func(record unsafe.Pointer) {

@@ -15,18 +15,24 @@ import (
 type Site []uintptr
 
 // The lengths of a site. Each reaches the user's call without inlining too, and through the wrappers that Go makes for
-// method values and generic functions. The first two are no longer than that needs, since their captures are many.
+// method values and generic functions. They are no longer than that needs, since their captures are many.
 const (
 	// Shallow suits a function that the user's calls, or one that such a function does.
 	Shallow = 5
-	// Nested suits the check of an operand.
+	// Nested suits the check of an operand, or a declaration.
 	Nested = 15
-	// Deep suits any other place.
-	Deep = 32
 )
 
 // Capture fills in a site that is all zeros.
 func Capture(s Site) { capture(&s[0], len(s)) }
+
+// Here captures a site that is long enough for any place. It suits one that is seldom reached.
+func Here() Site {
+	const depth = 32
+	s := make(Site, depth)
+	Capture(s)
+	return s
+}
 
 // A Call is one from outside into a package.
 type Call struct {

@@ -41,7 +41,7 @@ func (s *selector) splat(size uint8, r mir.Reg, lane int) mir.Reg {
 	return s.WithImm(mir.Vector, opSplatLane, size, r, 0, int32(lane))
 }
 
-// permute does without vzip, vuzp and vtrn on two vectors, since those overwrite both.
+// Permute does without vzip, vuzp and vtrn on two vectors, since those overwrite both.
 func (s *selector) Permute(p lower.Permutation, a, b mir.Reg) mir.Reg {
 	if p.Swaps {
 		a, b = b, a

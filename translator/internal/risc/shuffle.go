@@ -16,7 +16,6 @@ type Shuffler interface {
 	// LookUp picks bytes of a table. An index beyond that gives zero, and with LookUpMore the byte of r.
 	LookUp(table, indices mir.Reg) mir.Reg
 	LookUpMore(r, table, indices mir.Reg) mir.Reg
-	VectorConstant(image [16]byte) mir.Reg
 }
 
 // Shuffle selects one for NEON.
@@ -38,10 +37,10 @@ func (s *Selector) Shuffle(machine Shuffler, in *ir.Inst) mir.Reg {
 	if p := m.AsPermutation(a == b); p.Kind != lower.NoPermutation {
 		return machine.Permute(p, first, second)
 	}
-	r := machine.LookUp(first, machine.VectorConstant(m.Bytes()))
+	r := machine.LookUp(first, s.target.VectorConstant(m.Bytes()))
 	if a == b {
 		return r
 	}
 	swapped := m.Swapped()
-	return machine.LookUpMore(r, second, machine.VectorConstant(swapped.Bytes()))
+	return machine.LookUpMore(r, second, s.target.VectorConstant(swapped.Bytes()))
 }
